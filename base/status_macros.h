@@ -1,0 +1,28 @@
+// Early returns for absl::Status, which Abseil itself does not ship.
+#pragma once
+
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+
+#define NATGRAD_RETURN_IF_ERROR(expression)                                 \
+  do {                                                                      \
+    if (absl::Status natgrad_status = (expression); !natgrad_status.ok()) { \
+      return natgrad_status;                                                \
+    }                                                                       \
+  } while (false)
+
+// NATGRAD_ASSIGN_OR_RETURN(const Space space, Space::Create(parameters));
+#define NATGRAD_ASSIGN_OR_RETURN(declaration, expression) \
+  NATGRAD_ASSIGN_OR_RETURN_AS(NATGRAD_JOIN(natgrad_result_, __LINE__), declaration, expression)
+
+// NOLINTBEGIN(bugprone-macro-parentheses): a declaration cannot stand in parentheses.
+#define NATGRAD_ASSIGN_OR_RETURN_AS(result, declaration, expression) \
+  auto result = (expression);                                        \
+  if (!result.ok()) return std::move(result).status();               \
+  declaration = *std::move(result)
+// NOLINTEND(bugprone-macro-parentheses)
+
+#define NATGRAD_JOIN(left, right) NATGRAD_JOIN_EXPANDED(left, right)
+#define NATGRAD_JOIN_EXPANDED(left, right) left##right

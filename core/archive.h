@@ -1,0 +1,158 @@
+// State as bytes. One function describes a type's state for both saving and restoring:
+//
+//   void Transfer(Archive& archive) { archive(mean_, step_size_, random_); }
+//
+// It takes numbers, enums, optionals, pairs, arrays, sequences, maps, sets, Eigen matrices and
+// anything with a Transfer of its own. The bytes are exact, and hold no names or types.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+
+namespace natgrad {
+
+class Archive {
+ public:
+  template <typename... States>
+  static std::string Save(States&... states) {
+    Archive archive;
+    archive(states...);
+    return std::move(archive.saved_);
+  }
+
+  // After an error the states are unusable.
+  template <typename... States>
+  static absl::Status Restore(std::string_view bytes, States&... states) {
+    Archive archive;
+    archive.unread_ = bytes;
+    archive(states...);
+    if (archive.mismatch_ || !archive.unread_->empty()) {
+      return absl::DataLossError("the saved state does not have the expected layout");
+    }
+    return absl::OkStatus();
+  }
+
+  bool restoring() const { return unread_.has_value(); }
+
+  // For a Transfer that finds the restored state impossible.
+  void Reject() { mismatch_ = true; }
+
+  template <typename... Values>
+  void operator()(Values&... values) {
+    (TransferValue(values), ...);
+  }
+
+ private:
+  Archive() = default;
+
+  template <typename T>
+  void TransferValue(T& value) {
+    if constexpr (requires { value.Transfer(*this); }) {
+      value.Transfer(*this);
+    } else if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
+      TransferBytes(&value, sizeof value);
+    } else if constexpr (requires { value.has_value(); }) {
+      TransferOptional(value);
+    } else if constexpr (requires { value.second; }) {
+      (*this)(value.first, value.second);
+    } else if constexpr (requires { value.rows(); }) {
+      TransferMatrix(value);
+    } else if constexpr (requires { typename T::mapped_type; }) {
+      TransferMap(value);
+    } else if constexpr (requires { typename T::key_type; }) {
+      TransferSet(value);
+    } else {
+      TransferSequence(value);
+    }
+  }
+
+  template <typename T>
+  void TransferOptional(std::optional<T>& value) {
+    bool present = value.has_value();
+    TransferValue(present);
+    if (restoring()) value = present ? std::optional<T>(std::in_place) : std::nullopt;
+    if (present) TransferValue(*value);
+  }
+
+  template <typename Matrix>
+  void TransferMatrix(Matrix& matrix) {
+    uint64_t rows = matrix.rows();
+    uint64_t columns = matrix.cols();
+    (*this)(rows, columns);
+    if (restoring()) {
+      if (rows > UINT32_MAX || columns > UINT32_MAX || !CanRead(rows * columns)) return Reject();
+      matrix.resize(rows, columns);
+    }
+    TransferBytes(matrix.data(), matrix.size() * sizeof *matrix.data());
+  }
+
+  template <typename Sequence>
+  void TransferSequence(Sequence& sequence) {
+    if constexpr (requires { sequence.resize(0); }) sequence.resize(TransferSize(sequence.size()));
+    if constexpr (std::is_arithmetic_v<typename Sequence::value_type> &&
+                  requires { sequence.data(); }) {
+      TransferBytes(sequence.data(), sequence.size() * sizeof *sequence.data());
+    } else {
+      for (auto& element : sequence) TransferValue(element);
+    }
+  }
+
+  // Keys are saved in order, so that equal hash tables give equal bytes.
+  template <typename Map>
+  void TransferMap(Map& map) {
+    std::vector<typename Map::key_type> keys;
+    for (const auto& entry : map) keys.push_back(entry.first);
+    std::sort(keys.begin(), keys.end());
+    TransferSequence(keys);
+    if (restoring()) map.clear();
+    for (const auto& key : keys) TransferValue(map[key]);
+  }
+
+  template <typename Set>
+  void TransferSet(Set& set) {
+    std::vector<typename Set::key_type> keys(set.begin(), set.end());
+    std::sort(keys.begin(), keys.end());
+    TransferSequence(keys);
+    if (restoring()) set = Set(keys.begin(), keys.end());
+  }
+
+  uint64_t TransferSize(uint64_t size) {
+    TransferValue(size);
+    if (!restoring() || CanRead(size)) return size;
+    Reject();
+    return 0;
+  }
+
+  void TransferBytes(void* bytes, size_t size) {
+    if (size == 0) return;
+    if (!restoring()) {
+      saved_.append(static_cast<const char*>(bytes), size);
+    } else if (CanRead(size)) {
+      std::memcpy(bytes, unread_->data(), size);
+      unread_->remove_prefix(size);
+    } else {
+      Reject();
+    }
+  }
+
+  bool CanRead(uint64_t size) const { return !mismatch_ && size <= unread_->size(); }
+
+  std::string saved_;
+  std::optional<std::string_view> unread_;  // Unset while saving.
+  bool mismatch_ = false;
+};
+
+// Raise it with any change to what a Transfer holds. A snapshot of another version is not read:
+// its optimizer is rebuilt from the stored trials.
+inline constexpr int kArchiveVersion = 1;
+
+}  // namespace natgrad

@@ -1,0 +1,41 @@
+// What an optimizer can say about the distribution that it samples.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/space/space.h"
+
+namespace natgrad {
+
+// Past this many variables a Gaussian's axes and correlations are left out.
+inline constexpr int kMaxDescribedCovariance = 200;
+
+// In search coordinates, where each variable's first standard deviation is 1.
+struct GaussianSummary {
+  std::vector<int> variables;  // Positions in a point.
+  double step_size = 0;
+  std::vector<double> standard_deviations;  // With the step size included.
+  std::vector<double> axis_lengths;         // Longest first.
+  std::vector<double> correlations;         // Row after row.
+};
+
+struct Marginal {
+  int variable = 0;
+  std::vector<double> probabilities;  // For the variable's values in rising order.
+};
+
+struct Distribution {
+  std::string algorithm;
+  int64_t updates = 0;
+  int64_t results_used = 0;
+  int population = 0;
+  int restarts = 0;
+  std::optional<Point> center;  // The mean or the most likely point; it lies in the space.
+  std::optional<GaussianSummary> gaussian;
+  std::vector<Marginal> marginals;
+};
+
+}  // namespace natgrad

@@ -1,0 +1,64 @@
+// The interface of every algorithm, and of everything that wraps one.
+//
+// An optimizer minimizes. It is a deterministic function of its problem and of the calls made to
+// it, so repeating the calls rebuilds it exactly. It is not safe for concurrent use.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "core/distribution.h"
+#include "core/outcome.h"
+#include "core/space/space.h"
+
+namespace natgrad {
+
+class Archive;
+
+// The caller's name for a point. Tickets are positive, and each Propose gets a greater one than
+// any that has named a point before.
+using Ticket = int64_t;
+
+// For observing a point that has no name.
+inline constexpr Ticket kNoTicket = 0;
+
+struct Convergence {
+  enum class Reason : uint8_t { kConverged, kExhausted, kAllFailed, kAllEqual };
+
+  Reason reason = Reason::kConverged;
+  std::string message;  // A clause for the user, without a capital or a full stop.
+};
+
+class Optimizer {
+ public:
+  virtual ~Optimizer() = default;
+
+  // A point of the space, which is in flight under `ticket` from now on. Nothing means that the
+  // optimizer has converged or needs a result first, which it may only while a point is in flight.
+  virtual std::optional<Point> Propose(Ticket ticket) = 0;
+
+  // Results come in any order and after any delay. If `ticket` is in flight, `point` is the one
+  // proposed; otherwise it is any point of the space.
+  virtual void Observe(Ticket ticket, const Point& point, const Outcome& outcome) = 0;
+
+  // Ends a flight without a result. Does nothing if `ticket` is not in flight.
+  virtual void Withdraw(Ticket ticket) = 0;
+
+  // The number of proposals that may be made in all, past ones included. It can change at any time.
+  virtual void SetBudget(std::optional<int64_t> /*max_evaluations*/) {}
+
+  // How many points to propose together when every result is awaited before the next generation.
+  virtual int GenerationSize() const = 0;
+
+  // Why there is nothing more to propose. A later result or a new budget may take it back.
+  virtual std::optional<Convergence> Converged() const = 0;
+
+  virtual Distribution Describe() const = 0;
+
+  // Saves or restores, as the archive directs, all that changes after construction, the random
+  // generator included. Restoring starts from a new optimizer for the same problem.
+  virtual void Transfer(Archive& archive) = 0;
+};
+
+}  // namespace natgrad

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+namespace natgrad {
+
+// What evaluating a point gave. Every number is finite, and smaller values are better.
+struct Outcome {
+  static Outcome Failure() { return {.failed = true}; }
+
+  double Violation() const {
+    double sum = 0;
+    for (const double constraint : constraints) sum += std::max(constraint, 0.0);
+    return sum;
+  }
+
+  bool feasible() const { return !failed && Violation() == 0; }
+
+  template <typename Archive>
+  void Transfer(Archive& archive) {
+    archive(value, constraints, failed);
+  }
+
+  double value = 0;
+  // Each holds when <= 0. All successes of one problem have the same number.
+  std::vector<double> constraints = {};
+  // The point cannot be evaluated, and the other fields mean nothing.
+  bool failed = false;
+};
+
+// Feasible outcomes by value, then infeasible ones by violation, then failures.
+inline bool RanksBefore(const Outcome& left, const Outcome& right) {
+  if (left.failed || right.failed) return !left.failed;
+  const double left_violation = left.Violation();
+  const double right_violation = right.Violation();
+  if (left_violation != right_violation) return left_violation < right_violation;
+  return left.value < right.value;
+}
+
+}  // namespace natgrad

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/space/space.h"
+
+namespace natgrad {
+
+struct OptionValue {
+  std::variant<bool, double, std::string, std::vector<OptionValue>> value;
+};
+
+using Options = std::map<std::string, OptionValue>;
+
+// All that is fixed when an optimizer is made.
+struct Problem {
+  Space space;
+  uint64_t seed = 0;
+  bool noisy = false;
+  // Whether each generation ends before the next begins, which makes the points independent of
+  // the number of workers and the order of their results.
+  bool generational = false;
+  Options options = {};
+};
+
+}  // namespace natgrad

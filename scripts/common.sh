@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# Set-up steps that the scripts share. Each does nothing when its work is already done.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$root/build
+venv=$build/venv
+
+# Installs the Debian packages that scripts/packages/NAME.txt lists, for each NAME given.
+install_packages() {
+  local list package missing=() sudo=()
+  for list in "$@"; do
+    while read -r package; do
+      [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+        missing+=("$package")
+    done <"$root/scripts/packages/$list.txt"
+  done
+  ((${#missing[@]})) || return 0
+  if ! command -v apt-get >/dev/null; then
+    echo "These scripts need Debian 12. Elsewhere, install the equivalents of: ${missing[*]}" >&2
+    return 1
+  fi
+  ((EUID == 0)) || sudo=(sudo)
+  echo "Installing ${missing[*]}"
+  "${sudo[@]}" apt-get update -qq
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Builds the given CMake targets.
+build_targets() {
+  install_packages build
+  export CCACHE_BASEDIR=$root
+  cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING -DNATGRAD_WERROR=ON \
+    -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=mold >/dev/null
+  cmake --build "$build" --parallel "$(nproc)" --target "$@"
+}
+
+# Installs the Python client and the given requirement files into build/venv.
+install_python() {
+  local file arguments=()
+  install_packages python
+  [[ -x $venv/bin/pip ]] || /usr/bin/python3 -m venv "$venv"
+  for file in "$@"; do arguments+=(--requirement "$root/$file"); done
+  "$venv/bin/pip" install --quiet "${arguments[@]}" --editable "$root/client/python"
+}

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+
+namespace natgrad::server {
+
+struct ServerOptions {
+  // HOST:PORT for gRPC. Port 0 takes a free one.
+  std::string listen = "127.0.0.1:0";
+  // HOST:PORT for HTTP. Unset: no HTTP.
+  std::optional<std::string> http;
+  // The folder of the SQLite store, made if missing. Unset: all is kept in memory and lost at exit.
+  std::optional<std::filesystem::path> data;
+};
+
+// The whole service. Destroying it answers the calls in progress, refuses new ones, saves the
+// optimizers' state and closes the store. It logs through spdlog's default logger.
+class Server {
+ public:
+  // Fails, saying which, if a port or the data folder is in use.
+  static absl::StatusOr<std::unique_ptr<Server>> Start(const ServerOptions& options);
+
+  virtual ~Server() = default;
+
+  // With the ports that were really bound.
+  virtual std::string address() const = 0;
+  virtual std::optional<std::string> http_address() const = 0;
+};
+
+}  // namespace natgrad::server
