@@ -1,0 +1,44 @@
+import os
+from pathlib import Path
+
+import pytest
+from support.server_process import ServerProcess
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@pytest.fixture(autouse=True)
+def without_user_settings(monkeypatch):
+    monkeypatch.delenv("NATGRAD_SERVER", raising=False)
+    monkeypatch.delenv("NATGRAD_TOKEN", raising=False)
+
+
+@pytest.fixture(scope="session")
+def natgrad_binary():
+    binary = Path(os.environ.get("NATGRAD_BINARY", ROOT / "build/bin/natgrad")).resolve()
+    if not binary.is_file():
+        pytest.fail(f"{binary} is missing: run scripts/build, or set NATGRAD_BINARY", pytrace=False)
+    return binary
+
+
+@pytest.fixture
+def start_server(natgrad_binary, tmp_path_factory):
+    """Starts a server on a fresh data folder, or in memory. It ends with the test."""
+    servers = []
+
+    def start(in_memory=False):
+        folder = tmp_path_factory.mktemp("server")
+        data = None if in_memory else folder / "data"
+        servers.append(ServerProcess(natgrad_binary, folder / "server.log", data))
+        servers[-1].start()
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.kill()
+        print(server.log.read_text())  # pytest shows it when the test has failed.
+
+
+@pytest.fixture
+def server(start_server):
+    return start_server()
