@@ -23,6 +23,8 @@ using Ticket = int64_t;
 // For observing a point that has no name.
 inline constexpr Ticket kNoTicket = 0;
 
+inline constexpr int kMaxPopulation = 100'000;
+
 struct Convergence {
   enum class Reason : uint8_t { kConverged, kExhausted, kAllFailed, kAllEqual };
 

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <cstdint>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "core/space/parameter.h"
+#include "core/space/variable.h"
 
 namespace natgrad {
 
@@ -16,6 +20,9 @@ using Point = std::vector<double>;
 inline constexpr int kMaxParameters = 10'000;
 inline constexpr int kMaxVariables = 100'000;
 inline constexpr int kMaxOptions = 10'000;
+inline constexpr int kMaxNameBytes = 256;
+inline constexpr double kMaxMagnitude = 1e300;  // Of a bound, a scale or a first guess.
+inline constexpr double kMaxInteger = 0x1p53;
 
 // A checked list of parameters. Immutable, and cheap to copy.
 class Space {
@@ -23,6 +30,9 @@ class Space {
   // Errors name fields as the API does, such as "parameters[2].real.lower", and their cause names
   // the parameter.
   static absl::StatusOr<Space> Create(std::vector<Parameter> parameters);
+
+  // A placeholder without parameters.
+  Space();
 
   const std::vector<Parameter>& parameters() const;
 
@@ -39,6 +49,35 @@ class Space {
   // Checks a parameter's values that come from outside, and removes rounding error from them.
   // An error gives the cause and names no field.
   absl::StatusOr<std::vector<double>> Admit(int parameter, std::span<const double> values) const;
+
+  const std::vector<Variable>& variables() const;
+  const Variable& variable(int position) const { return variables()[position]; }
+
+  // The positions of the variables that are not fixed.
+  const std::vector<int>& free_variables() const;
+
+  // Whether every variable is.
+  bool discrete() const;
+
+  // The number of points, unless a variable is continuous or they are more than 2^63 - 1.
+  std::optional<int64_t> PointCount() const;
+
+  // Each variable on its own, as Variable::Sample describes.
+  Point Sample(Random& random) const;
+
+  // Whether any variable has a first guess.
+  bool has_initial() const;
+
+  // The first guesses, with samples for the variables that have none.
+  Point InitialOrSample(Random& random) const;
+
+  // Exactly, with no allowance for rounding.
+  bool Contains(std::span<const double> point) const;
+
+ private:
+  struct Layout;
+
+  std::shared_ptr<const Layout> layout_;
 };
 
 }  // namespace natgrad

@@ -1,0 +1,1 @@
+natgrad_test(core_test natgrad_core)

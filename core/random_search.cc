@@ -1,0 +1,46 @@
+#include "core/random_search.h"
+
+#include <utility>
+
+#include "core/archive.h"
+#include "core/random.h"
+
+namespace natgrad {
+namespace {
+
+class RandomSearch final : public Optimizer {
+ public:
+  RandomSearch(const Problem& problem, int population)
+      : space_(problem.space), population_(population), random_(problem.seed) {}
+
+  std::optional<Point> Propose(Ticket /*ticket*/) override {
+    return std::exchange(started_, true) ? space_.Sample(random_) : space_.InitialOrSample(random_);
+  }
+
+  void Observe(Ticket /*ticket*/, const Point& /*point*/, const Outcome& /*outcome*/) override {}
+  void Withdraw(Ticket /*ticket*/) override {}
+  int GenerationSize() const override { return population_; }
+  std::optional<Convergence> Converged() const override { return std::nullopt; }
+
+  Distribution Describe() const override {
+    return {.algorithm = "random", .population = population_};
+  }
+
+  void Transfer(Archive& archive) override { archive(random_, started_); }
+
+ private:
+  const Space space_;
+  const int population_;
+  Random random_;
+  bool started_ = false;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Optimizer>> MakeRandomSearch(const Problem& problem,
+                                                            OptionReader& options) {
+  return std::make_unique<RandomSearch>(
+      problem, options.WholeNumber("population", 1, kMaxPopulation).value_or(100));
+}
+
+}  // namespace natgrad

@@ -1,0 +1,56 @@
+#include "core/registry.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "core/option_reader.h"
+#include "core/random_search.h"
+
+namespace natgrad {
+namespace {
+
+struct Algorithm {
+  const char* name;
+  // Refuses a space that it cannot search, with an error that names the field "algorithm".
+  absl::StatusOr<std::unique_ptr<Optimizer>> (*make)(const Problem&, OptionReader&);
+};
+
+constexpr Algorithm kAlgorithms[] = {
+    {"random", MakeRandomSearch},
+};
+
+}  // namespace
+
+std::vector<std::string> AlgorithmNames() {
+  std::vector<std::string> names;
+  for (const Algorithm& algorithm : kAlgorithms) names.emplace_back(algorithm.name);
+  return names;
+}
+
+std::string ResolveAlgorithm(const std::string& name, const Problem& problem) {
+  if (name != "auto") return name;
+  const bool boolean = std::ranges::all_of(problem.space.variables(), [](const Variable& variable) {
+    return variable.fixed() || variable.levels() == 2;
+  });
+  return boolean ? "sngd" : "cma-es";
+}
+
+absl::StatusOr<std::unique_ptr<Optimizer>> MakeOptimizer(const std::string& name,
+                                                         const Problem& problem) {
+  const Algorithm* algorithm =
+      std::ranges::find(kAlgorithms, ResolveAlgorithm(name, problem), &Algorithm::name);
+  if (algorithm == std::end(kAlgorithms)) {
+    return FieldError("algorithm", absl::StrCat("unknown algorithm; the algorithms are auto, ",
+                                                absl::StrJoin(AlgorithmNames(), ", ")));
+  }
+  OptionReader options(problem.options);
+  NATGRAD_ASSIGN_OR_RETURN(std::unique_ptr<Optimizer> optimizer, algorithm->make(problem, options));
+  NATGRAD_RETURN_IF_ERROR(options.Finish());
+  return optimizer;
+}
+
+}  // namespace natgrad

@@ -1,0 +1,199 @@
+#include "core/space/parameter_variables.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "core/space/space.h"
+
+namespace natgrad {
+namespace {
+
+using Variables = absl::StatusOr<std::vector<Variable>>;
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+// Finer steps would make neighbouring values round to the same double.
+constexpr double kMinRelativeStep = 1e-15;
+
+constexpr double kMinScale = 1e-300;
+
+absl::Status Refuse(const std::string& field, const std::string& rule, double value) {
+  return FieldError(field, absl::StrCat("must be ", rule, ", but is ", NumberText(value)));
+}
+
+absl::Status CheckBetween(const std::string& field, double value, double least, double greatest) {
+  if (value >= least && value <= greatest) return absl::OkStatus();
+  return Refuse(field, absl::StrCat("from ", NumberText(least), " to ", NumberText(greatest)),
+                value);
+}
+
+absl::Status CheckOrder(const std::string& field, double lower, double upper) {
+  if (lower <= upper) return absl::OkStatus();
+  return Refuse(field, absl::StrCat("at most the upper bound, ", NumberText(upper)), lower);
+}
+
+absl::Status CheckBounds(const std::string& kind, double lower, double upper, double limit) {
+  NATGRAD_RETURN_IF_ERROR(CheckBetween(kind + ".lower", lower, -limit, limit));
+  NATGRAD_RETURN_IF_ERROR(CheckBetween(kind + ".upper", upper, -limit, limit));
+  return CheckOrder(kind + ".lower", lower, upper);
+}
+
+absl::Status CheckCount(const std::string& field, int64_t count, int limit) {
+  if (count >= 1 && count <= limit) return absl::OkStatus();
+  return FieldError(field, absl::StrCat("the count must be from 1 to ", limit, ", but is ", count));
+}
+
+// A list that gives no number, one for all elements, or one for each.
+class ElementList {
+ public:
+  ElementList(std::string field, const std::vector<double>& numbers)
+      : field_(std::move(field)), numbers_(numbers) {}
+
+  absl::Status CheckLength(size_t size) const {
+    if (numbers_.size() <= 1 || numbers_.size() == size) return absl::OkStatus();
+    return FieldError(field_, absl::StrCat("has ", numbers_.size(), " numbers, but needs ", size));
+  }
+
+  std::optional<double> operator[](size_t element) const {
+    if (numbers_.empty()) return std::nullopt;
+    return numbers_[numbers_.size() == 1 ? 0 : element];
+  }
+
+  std::string Field(size_t element) const {
+    return numbers_.size() > 1 ? absl::StrCat(field_, "[", element, "]") : field_;
+  }
+
+  // Passes `exempt`, and an element that is not given.
+  absl::Status Check(size_t element, double least, std::optional<double> exempt = {}) const {
+    const std::optional<double> number = (*this)[element];
+    if (!number || number == exempt) return absl::OkStatus();
+    return CheckBetween(Field(element), *number, least, kMaxMagnitude);
+  }
+
+ private:
+  std::string field_;
+  const std::vector<double>& numbers_;
+};
+
+Variables ExpandListed(const Real& real) {
+  if (real.step) return FieldError("real.values", "cannot be combined with a step");
+  NATGRAD_RETURN_IF_ERROR(CheckCount("real.values", std::ssize(real.values), kMaxOptions));
+  for (size_t i = 0; i < real.values.size(); ++i) {
+    NATGRAD_RETURN_IF_ERROR(
+        CheckBetween(absl::StrCat("real.values[", i, "]"), real.values[i], real.lower, real.upper));
+  }
+  return std::vector{Variable::Listed(real.values, real.log)};
+}
+
+Variables ExpandStepped(const Real& real) {
+  const double step = *real.step;
+  if (!(step > 0 && step < kInfinity)) return Refuse("real.step", "positive and finite", step);
+  if (real.lower == real.upper) return std::vector{Variable::Listed({real.lower}, real.log)};
+  const double finest = kMinRelativeStep * std::max(std::abs(real.lower), std::abs(real.upper));
+  if (step < finest) {
+    return Refuse("real.step", absl::StrCat("at least ", finest, " for these bounds"), step);
+  }
+  const Variable variable = Variable::Stepped(real.lower, real.upper, step, real.log);
+  if (variable.fixed()) return Refuse("real.step", "at most the distance between the bounds", step);
+  return std::vector{variable};
+}
+
+Variables Expand(const Real& real) {
+  NATGRAD_RETURN_IF_ERROR(CheckBounds("real", real.lower, real.upper, kMaxMagnitude));
+  if (real.log && real.lower <= 0) {
+    return Refuse("real.lower", "positive on a log scale", real.lower);
+  }
+  if (!real.values.empty()) return ExpandListed(real);
+  if (real.step) return ExpandStepped(real);
+  return std::vector{Variable::Continuous(real.lower, real.upper, real.log)};
+}
+
+Variables Expand(const Integer& integer) {
+  NATGRAD_RETURN_IF_ERROR(CheckBounds("integer", integer.lower, integer.upper, kMaxInteger));
+  const double lower = std::ceil(integer.lower);
+  const double upper = std::floor(integer.upper);
+  if (lower > upper) {
+    return FieldError("integer.lower",
+                      absl::StrCat("no whole number lies between ", NumberText(integer.lower),
+                                   " and ", NumberText(integer.upper)));
+  }
+  if (integer.log && lower < 1) {
+    return Refuse("integer.lower", "positive on a log scale", integer.lower);
+  }
+  return std::vector{Variable::Stepped(lower, upper, 1, integer.log)};
+}
+
+Variables Expand(const Choice& choice) {
+  NATGRAD_RETURN_IF_ERROR(CheckCount("choice.options", choice.options, kMaxOptions));
+  return std::vector{Variable::Unordered(choice.options)};
+}
+
+Variables Expand(const Ordinal& ordinal) {
+  NATGRAD_RETURN_IF_ERROR(CheckCount("ordinal.options", ordinal.options, kMaxOptions));
+  return std::vector{Variable::Stepped(0, ordinal.options - 1, 1)};
+}
+
+Variables Expand(const Vector& vector) {
+  NATGRAD_RETURN_IF_ERROR(CheckCount("vector.size", vector.size, kMaxVariables));
+  const ElementList lowers("vector.lower", vector.lower);
+  const ElementList uppers("vector.upper", vector.upper);
+  const ElementList scales("vector.scale", vector.scale);
+  for (const ElementList* list : {&lowers, &uppers, &scales}) {
+    NATGRAD_RETURN_IF_ERROR(list->CheckLength(vector.size));
+  }
+  std::vector<Variable> variables;
+  for (int i = 0; i < vector.size; ++i) {
+    NATGRAD_RETURN_IF_ERROR(lowers.Check(i, -kMaxMagnitude, -kInfinity));
+    NATGRAD_RETURN_IF_ERROR(uppers.Check(i, -kMaxMagnitude, kInfinity));
+    NATGRAD_RETURN_IF_ERROR(scales.Check(i, kMinScale));
+    const double lower = lowers[i].value_or(-kInfinity);
+    const double upper = uppers[i].value_or(kInfinity);
+    NATGRAD_RETURN_IF_ERROR(CheckOrder(lowers.Field(i), lower, upper));
+    variables.push_back(Variable::Continuous(lower, upper, /*log=*/false, scales[i]));
+  }
+  return variables;
+}
+
+Variables Expand(const Spins& spins) {
+  NATGRAD_RETURN_IF_ERROR(CheckCount("spins.size", spins.size, kMaxVariables));
+  return std::vector(spins.size, Variable::Listed({-1, 1}));
+}
+
+Variables Expand(const Bits& bits) {
+  NATGRAD_RETURN_IF_ERROR(CheckCount("bits.size", bits.size, kMaxVariables));
+  return std::vector(bits.size, Variable::Listed({0, 1}));
+}
+
+absl::Status SetInitial(const std::vector<double>& initial, std::vector<Variable>& variables) {
+  if (initial.empty()) return absl::OkStatus();
+  const ElementList guesses("initial", initial);
+  NATGRAD_RETURN_IF_ERROR(guesses.CheckLength(variables.size()));
+  for (size_t i = 0; i < variables.size(); ++i) {
+    const absl::StatusOr<double> guess = variables[i].Admit(*guesses[i]);
+    if (!guess.ok()) return Within(guesses.Field(i), guess.status());
+    NATGRAD_RETURN_IF_ERROR(guesses.Check(i, -kMaxMagnitude));
+    variables[i].set_initial(*guess);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Variables VariablesOf(const Parameter& parameter) {
+  NATGRAD_ASSIGN_OR_RETURN(
+      std::vector<Variable> variables,
+      std::visit([](const auto& kind) { return Expand(kind); }, parameter.kind));
+  NATGRAD_RETURN_IF_ERROR(SetInitial(parameter.initial, variables));
+  return variables;
+}
+
+bool HasElements(const Parameter& parameter) {
+  return std::visit([](const auto& kind) { return requires { kind.size; }; }, parameter.kind);
+}
+
+}  // namespace natgrad

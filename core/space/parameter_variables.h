@@ -1,0 +1,18 @@
+// The rules of each kind of parameter, and the variables that it stands for.
+#pragma once
+
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "core/space/parameter.h"
+#include "core/space/variable.h"
+
+namespace natgrad {
+
+// Errors name fields within the parameter, such as "real.lower" or "initial".
+absl::StatusOr<std::vector<Variable>> VariablesOf(const Parameter& parameter);
+
+// Whether the parameter's value is a list, even if of one element.
+bool HasElements(const Parameter& parameter);
+
+}  // namespace natgrad

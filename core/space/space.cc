@@ -1,0 +1,147 @@
+#include "core/space/space.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "base/field_error.h"
+#include "core/space/parameter_variables.h"
+
+namespace natgrad {
+namespace {
+
+absl::Status CheckName(const std::string& name, absl::flat_hash_set<std::string>& taken) {
+  if (name.empty()) return FieldError("name", "is required");
+  if (name.size() > kMaxNameBytes) {
+    return FieldError("name",
+                      absl::StrCat("has ", name.size(), " bytes; the limit is ", kMaxNameBytes));
+  }
+  if (std::ranges::any_of(name, absl::ascii_iscntrl)) {
+    return FieldError("name", "must not contain control characters");
+  }
+  if (!taken.insert(name).second) {
+    return FieldError("name", absl::StrCat("\"", name, "\" names two parameters"));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status NameInCause(const std::string& name, const absl::Status& status) {
+  const FieldViolation violation = *ViolationOf(status);
+  return FieldError(violation.field, absl::StrCat(violation.cause, " (parameter \"", name, "\")"));
+}
+
+absl::Status TooMany(size_t count, const char* things, int limit) {
+  return FieldError("parameters",
+                    absl::StrCat("at least ", count, " ", things, "; the limit is ", limit));
+}
+
+}  // namespace
+
+struct Space::Layout {
+  std::vector<Parameter> parameters;
+  std::vector<int> offsets = {0};  // Of each parameter, and then of the end.
+  std::vector<Variable> variables;
+  std::vector<int> free_variables;
+};
+
+Space::Space() : layout_(std::make_shared<const Layout>()) {}
+
+absl::StatusOr<Space> Space::Create(std::vector<Parameter> parameters) {
+  if (parameters.empty()) return FieldError("parameters", "a space needs at least one parameter");
+  if (parameters.size() > kMaxParameters) {
+    return TooMany(parameters.size(), "parameters", kMaxParameters);
+  }
+  Layout layout{.parameters = std::move(parameters)};
+  absl::flat_hash_set<std::string> names;
+  for (const Parameter& parameter : layout.parameters) {
+    const std::string field = absl::StrCat("parameters[", names.size(), "]");
+    if (const absl::Status name = CheckName(parameter.name, names); !name.ok()) {
+      return Within(field, name);
+    }
+    const absl::StatusOr<std::vector<Variable>> variables = VariablesOf(parameter);
+    if (!variables.ok()) return Within(field, NameInCause(parameter.name, variables.status()));
+    const size_t end = layout.variables.size() + variables->size();
+    if (end > kMaxVariables) return TooMany(end, "variables", kMaxVariables);
+    layout.variables.insert(layout.variables.end(), variables->begin(), variables->end());
+    layout.offsets.push_back(static_cast<int>(end));
+  }
+  for (int i = 0; i < layout.offsets.back(); ++i) {
+    if (!layout.variables[i].fixed()) layout.free_variables.push_back(i);
+  }
+  Space space;
+  space.layout_ = std::make_shared<const Layout>(std::move(layout));
+  return space;
+}
+
+const std::vector<Parameter>& Space::parameters() const { return layout_->parameters; }
+const std::vector<Variable>& Space::variables() const { return layout_->variables; }
+const std::vector<int>& Space::free_variables() const { return layout_->free_variables; }
+
+int Space::size() const { return layout_->offsets.back(); }
+int Space::offset(int parameter) const { return layout_->offsets[parameter]; }
+int Space::width(int parameter) const { return offset(parameter + 1) - offset(parameter); }
+
+std::string Space::VariableName(int variable) const {
+  const std::vector<int>& offsets = layout_->offsets;
+  const auto start = std::upper_bound(offsets.begin(), offsets.end(), variable) - 1;
+  const Parameter& parameter = parameters()[start - offsets.begin()];
+  if (!HasElements(parameter)) return parameter.name;
+  return absl::StrCat(parameter.name, "[", variable - *start, "]");
+}
+
+absl::StatusOr<std::vector<double>> Space::Admit(int parameter,
+                                                 std::span<const double> values) const {
+  if (std::ssize(values) != width(parameter)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("has ", values.size(), " numbers, but needs ", width(parameter)));
+  }
+  std::vector<double> admitted;
+  for (int i = 0; i < width(parameter); ++i) {
+    const absl::StatusOr<double> value = variable(offset(parameter) + i).Admit(values[i]);
+    if (!value.ok()) {
+      if (!HasElements(parameters()[parameter])) return value.status();
+      return absl::InvalidArgumentError(
+          absl::StrCat("element ", i, ": ", value.status().message()));
+    }
+    admitted.push_back(*value);
+  }
+  return admitted;
+}
+
+bool Space::discrete() const { return std::ranges::all_of(variables(), &Variable::discrete); }
+
+std::optional<int64_t> Space::PointCount() const {
+  int64_t count = 1;
+  for (const Variable& each : variables()) {
+    if (!each.discrete() || __builtin_mul_overflow(count, each.levels(), &count)) return {};
+  }
+  return count;
+}
+
+Point Space::Sample(Random& random) const {
+  Point point;
+  point.reserve(size());
+  for (const Variable& each : variables()) point.push_back(each.Sample(random));
+  return point;
+}
+
+bool Space::has_initial() const {
+  return std::ranges::any_of(parameters(), [](const auto& each) { return !each.initial.empty(); });
+}
+
+Point Space::InitialOrSample(Random& random) const {
+  Point point = Sample(random);
+  for (int i = 0; i < size(); ++i) point[i] = variable(i).initial().value_or(point[i]);
+  return point;
+}
+
+bool Space::Contains(std::span<const double> point) const {
+  return std::ranges::equal(point, variables(), [](double value, const Variable& each) {
+    return std::isfinite(value) && each.Nearest(value) == value;
+  });
+}
+
+}  // namespace natgrad

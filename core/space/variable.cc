@@ -1,0 +1,122 @@
+#include "core/space/variable.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "base/field_error.h"
+#include "core/random.h"
+
+namespace natgrad {
+namespace {
+
+// How far from `value` a number may be and still mean it, on a grid with this step.
+double GridTolerance(double value, double step) {
+  return std::min(std::max(1e-9 * step, 1e-15 * std::abs(value)), step / 4);
+}
+
+}  // namespace
+
+Variable Variable::Continuous(double lower, double upper, bool log, std::optional<double> scale) {
+  if (lower == upper) return Listed({lower}, log);
+  Variable variable(Kind::kContinuous, lower, upper, log);
+  variable.scale_ = scale;
+  return variable;
+}
+
+Variable Variable::Stepped(double lower, double upper, double step, bool log) {
+  const DecimalGrid grid(lower, step);
+  const double tolerance = GridTolerance(upper, step);
+  auto last = static_cast<int64_t>((upper - lower) / step);
+  while (grid[last + 1] - upper <= tolerance && grid[last] < upper) ++last;
+  while (grid[last] - upper > tolerance) --last;
+  // Three steps of 1 / 3 end at 1.
+  const bool reaches_upper = last > 0 && upper - grid[last] <= tolerance;
+  Variable variable(Kind::kOrdered, grid[0], reaches_upper ? upper + 0.0 : grid[last], log);
+  variable.levels_ = last + 1;
+  variable.grid_ = grid;
+  return variable;
+}
+
+Variable Variable::Listed(std::vector<double> values, bool log) {
+  for (double& value : values) value += 0.0;  // Minus zero becomes zero.
+  std::sort(values.begin(), values.end());
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  Variable variable(Kind::kOrdered, values.front(), values.back(), log);
+  variable.levels_ = std::ssize(values);
+  variable.list_ = std::make_shared<const std::vector<double>>(std::move(values));
+  return variable;
+}
+
+Variable Variable::Unordered(int options) {
+  Variable variable = Stepped(0, options - 1, 1);
+  variable.kind_ = Kind::kUnordered;
+  return variable;
+}
+
+double Variable::scale() const {
+  if (scale_) return *scale_;
+  const double range = log_ ? std::log(upper_) - std::log(lower_) : upper_ - lower_;
+  return std::isfinite(range) ? range / 4 : 1;
+}
+
+double Variable::Value(int64_t level) const {
+  if (list_) return (*list_)[level];
+  return level == levels_ - 1 ? upper_ : (*grid_)[level];
+}
+
+// For a value strictly inside the bounds. Rounding may make it one off where `value` is a level.
+int64_t Variable::LevelBelow(double value) const {
+  if (list_) return std::upper_bound(list_->begin(), list_->end(), value) - list_->begin() - 1;
+  // The difference of two whole numbers can need 54 bits.
+  const long double steps = (static_cast<long double>(value) - lower_) / grid_->step();
+  return std::min(static_cast<int64_t>(steps), levels_ - 2);
+}
+
+int64_t Variable::NearestLevel(double value) const {
+  if (!(value > lower_)) return 0;
+  if (value >= upper_) return levels_ - 1;
+  const int64_t level = LevelBelow(value);
+  const double below = Value(level);
+  const double above = Value(level + 1);
+  if (value == above) return level + 1;
+  const bool nearer_above = log_ ? above / value < value / below : above - value < value - below;
+  return nearer_above ? level + 1 : level;
+}
+
+double Variable::Nearest(double value) const {
+  return discrete() ? Value(NearestLevel(value)) : std::clamp(value, lower_, upper_) + 0.0;
+}
+
+double Variable::SampleLevel(Random& random) const {
+  if (!log_ || list_ || fixed()) return Value(static_cast<int64_t>(random.Below(levels_)));
+  // Each end gets as much room outside as it has inside.
+  const double from = 1.5 * std::log(lower_) - 0.5 * std::log(Value(1));
+  const double to = 1.5 * std::log(upper_) - 0.5 * std::log(Value(levels_ - 2));
+  return Nearest(std::exp(random.Uniform(from, to)));
+}
+
+double Variable::Sample(Random& random) const {
+  if (discrete()) return SampleLevel(random);
+  if (log_) return Nearest(std::exp(random.Uniform(std::log(lower_), std::log(upper_))));
+  if (std::isfinite(upper_ - lower_)) return Nearest(random.Uniform(lower_, upper_));
+  const double draw = initial_.value_or(Nearest(0)) + scale() * random.Normal();
+  return 2 * Nearest(draw) - draw;  // Mirrored at the one bound, if it is crossed.
+}
+
+absl::StatusOr<double> Variable::Admit(double value) const {
+  const auto refuse = [&](const auto&... cause) {
+    return absl::InvalidArgumentError(absl::StrCat(NumberText(value), cause...));
+  };
+  if (!std::isfinite(value)) return refuse(" is not a finite number");
+  const double nearest = Nearest(value);
+  const double tolerance =
+      grid_ ? GridTolerance(nearest, grid_->step()) : 1e-12 * std::abs(nearest);
+  if (std::abs(value - nearest) <= tolerance) return nearest;
+  if (value < lower_) return refuse(" is below the least value, ", NumberText(lower_));
+  if (value > upper_) return refuse(" is above the greatest value, ", NumberText(upper_));
+  return refuse(" is not an allowed value; the nearest is ", NumberText(nearest));
+}
+
+}  // namespace natgrad

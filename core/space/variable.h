@@ -1,0 +1,88 @@
+// One number of a point, as algorithms see it, whatever kind of parameter it belongs to.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "core/space/decimal_grid.h"
+
+namespace natgrad {
+
+class Random;
+
+// The values of a discrete variable are its levels, numbered from 0 in rising order. A fixed
+// variable is a discrete one with a single level.
+class Variable {
+ public:
+  enum class Kind : uint8_t {
+    kContinuous,
+    kOrdered,    // Neighbouring levels are alike: integers, grids, lists, ordinals, spins and bits.
+    kUnordered,  // A choice.
+  };
+
+  // These trust their arguments: Space::Create checks what users declare.
+  static Variable Continuous(double lower, double upper, bool log = false,
+                             std::optional<double> scale = {});
+  static Variable Stepped(double lower, double upper, double step, bool log = false);
+  static Variable Listed(std::vector<double> values, bool log = false);
+  static Variable Unordered(int options);
+
+  Kind kind() const { return kind_; }
+  bool discrete() const { return kind_ != Kind::kContinuous; }
+  bool fixed() const { return levels_ == 1; }
+
+  // The least and the greatest value. Only a continuous variable's can be infinite.
+  double lower() const { return lower_; }
+  double upper() const { return upper_; }
+
+  // Whether distances are measured between logarithms.
+  bool log() const { return log_; }
+
+  // The user's first guess, which is one of the variable's values.
+  std::optional<double> initial() const { return initial_; }
+  void set_initial(double initial) { initial_ = initial; }
+
+  // The first standard deviation, of the logarithm if log(): the user's, or else a quarter of the
+  // range, or 1 without two bounds.
+  double scale() const;
+
+  // Zero for a continuous variable.
+  int64_t levels() const { return levels_; }
+
+  // For a discrete variable. NearestLevel takes any number but NaN, and respects log().
+  double Value(int64_t level) const;
+  int64_t NearestLevel(double value) const;
+
+  // The nearest value that the variable can take.
+  double Nearest(double value) const;
+
+  // Uniform, in the logarithm if log(); listed values are equally likely. Without two bounds it is
+  // normal around the first guess or zero.
+  double Sample(Random& random) const;
+
+  // The value without its rounding error, or why the variable cannot take it.
+  absl::StatusOr<double> Admit(double value) const;
+
+ private:
+  Variable(Kind kind, double lower, double upper, bool log)
+      : kind_(kind), log_(log), lower_(lower), upper_(upper) {}
+
+  int64_t LevelBelow(double value) const;
+  double SampleLevel(Random& random) const;
+
+  Kind kind_;
+  bool log_;
+  double lower_;
+  double upper_;
+  int64_t levels_ = 0;
+  std::optional<double> initial_;
+  std::optional<double> scale_;
+  // A discrete variable has one of these two.
+  std::optional<DecimalGrid> grid_;
+  std::shared_ptr<const std::vector<double>> list_;
+};
+
+}  // namespace natgrad
