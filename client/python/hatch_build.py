@@ -1,0 +1,75 @@
+"""Generates the package natgrad.v1 from the protos when the client is built.
+
+protoc's own Python output refuses any runtime older than that protoc. So protoc gives only the
+descriptors and the type stubs, and each module is a few lines that load a descriptor.
+"""
+
+import shutil
+import tempfile
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from google.protobuf.descriptor_pb2 import FileDescriptorSet
+from grpc_tools import protoc
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+PACKAGE = "natgrad/v1"
+MODULE = """\
+# Generated from {source}. Do not edit.
+from google.protobuf import descriptor_pool as _pool
+from google.protobuf.internal import builder as _builder
+{imports}
+DESCRIPTOR = _pool.Default().AddSerializedFile({descriptor!r})
+_builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
+_builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, __name__, globals())
+"""
+
+
+def module_path(proto: str) -> str:
+    return proto.removesuffix(".proto") + "_pb2"
+
+
+def import_line(proto: str) -> str:
+    package, module = module_path(proto).rsplit("/", 1)
+    return f"from {package.replace('/', '.')} import {module} as _{module}\n"
+
+
+def generate(protos: Path, output: Path) -> None:
+    descriptors = output / "descriptors"
+    arguments = [
+        "protoc",
+        f"--proto_path={protos}",
+        f"--proto_path={files('grpc_tools') / '_proto'}",
+        f"--descriptor_set_out={descriptors}",
+        f"--pyi_out={output}",
+        *(f"{PACKAGE}/{path.name}" for path in sorted((protos / PACKAGE).glob("*.proto"))),
+    ]
+    if protoc.main(arguments) != 0:
+        raise RuntimeError(f"protoc could not compile {protos / PACKAGE}")
+    (output / PACKAGE / "__init__.py").write_text('"""The messages of the natgrad API."""\n')
+    for file in FileDescriptorSet.FromString(descriptors.read_bytes()).file:
+        imports = "".join(map(import_line, file.dependency))
+        text = MODULE.format(source=file.name, imports=imports, descriptor=file.SerializeToString())
+        (output / f"{module_path(file.name)}.py").write_text(text)
+
+
+class GenerateMessages(BuildHookInterface):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        root = Path(self.root)
+        # An sdist carries its own copy of the protos.
+        protos = root / "proto" if (root / "PKG-INFO").exists() else root.parent.parent / "proto"
+        self._scratch = tempfile.TemporaryDirectory()
+        if self.target_name == "sdist":
+            build_data["force_include"][str(protos / PACKAGE)] = f"proto/{PACKAGE}"
+            return
+        output = Path(self._scratch.name)
+        generate(protos, output)
+        if version == "editable":
+            shutil.rmtree(root / "src" / PACKAGE, ignore_errors=True)
+            shutil.copytree(output / PACKAGE, root / "src" / PACKAGE)
+        else:
+            build_data["force_include"][str(output / PACKAGE)] = PACKAGE
+
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        self._scratch.cleanup()

@@ -1,0 +1,59 @@
+"""Parameter values, to and from the wire."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from natgrad import _arguments as check
+from natgrad.v1 import space_pb2
+
+
+def encode_option(field: str, given: object) -> space_pb2.Value:
+    match value := check.plain(given):
+        case None:
+            return space_pb2.Value(none="NULL_VALUE")
+        case bool():
+            return space_pb2.Value(boolean=value)
+        case int():
+            most = check.INT64_MAX
+            return space_pb2.Value(integer=check.whole(field, value, most, least=-most - 1))
+        case float():
+            return space_pb2.Value(real=value)
+        case str():
+            return space_pb2.Value(text=check.text(field, value))
+    raise check.expected(field, "a number, a string, a bool or None", given)
+
+
+def encode(field: str, given: object) -> space_pb2.Value:
+    if isinstance(given, str) or not np.iterable(given):
+        return encode_option(field, given)
+    values = check.array(field, given)
+    shape = values.shape if values.ndim > 1 else ()
+    return space_pb2.Value(array=space_pb2.Array(values=values.ravel().tolist(), shape=shape))
+
+
+def decode(value: space_pb2.Value) -> Any:
+    match kind := value.WhichOneof("kind"):
+        case "array":
+            values = np.array(value.array.values[:], dtype=np.float64)
+            return values.reshape(tuple(value.array.shape) or -1)
+        case "spins":
+            return 2 * _unpack(value.spins) - 1
+        case "bits":
+            return _unpack(value.bits)
+        case "none" | None:
+            return None
+    return getattr(value, kind)
+
+
+def decode_point(point: Mapping[str, space_pb2.Value], names: tuple[str, ...]) -> dict[str, Any]:
+    """A map on the wire has no order, so `names` restores that of the space."""
+    return {name: decode(point[name]) for name in names if name in point}
+
+
+def _unpack(bits: space_pb2.PackedBits) -> NDArray[np.int64]:
+    # A narrower type would silently overflow in products such as `s @ s`.
+    data = np.frombuffer(bits.data, dtype=np.uint8)
+    return np.unpackbits(data, count=bits.size, bitorder="little").astype(np.int64)

@@ -1,0 +1,67 @@
+"""The probability distribution that a session samples."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from natgrad import _values
+from natgrad.v1 import distribution_pb2
+
+
+@dataclass(frozen=True, eq=False)
+class Gaussian:
+    """In search coordinates, where each variable's first standard deviation is 1.
+
+    `axis_lengths` and `correlations` are None past 200 variables.
+    """
+
+    variables: list[str]
+    step_size: float
+    standard_deviations: NDArray[np.float64]
+    axis_lengths: NDArray[np.float64] | None
+    correlations: NDArray[np.float64] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Distribution:
+    """`center` is the mean or the most likely point. `marginals` holds, by variable, the
+    probability of each option: -1 then +1 for a spin, 0 then 1 for a bit."""
+
+    algorithm: str
+    updates: int
+    results_used: int
+    population: int
+    restarts: int
+    center: dict[str, Any]
+    gaussian: Gaussian | None
+    marginals: dict[str, NDArray[np.float64]]
+
+
+def decode_distribution(
+    message: distribution_pb2.Distribution, names: tuple[str, ...]
+) -> Distribution:
+    return Distribution(
+        algorithm=message.algorithm,
+        updates=message.updates,
+        results_used=message.results_used,
+        population=message.population,
+        restarts=message.restarts,
+        center=_values.decode_point(message.center, names),
+        gaussian=_decode_gaussian(message.gaussian) if message.HasField("gaussian") else None,
+        marginals={each.variable: np.array(each.probabilities) for each in message.marginals},
+    )
+
+
+def _decode_gaussian(message: distribution_pb2.Gaussian) -> Gaussian:
+    correlations = np.array(message.correlations)
+    return Gaussian(
+        variables=list(message.variables),
+        step_size=message.step_size,
+        standard_deviations=np.array(message.standard_deviations),
+        axis_lengths=np.array(message.axis_lengths) if message.axis_lengths else None,
+        correlations=correlations.reshape(len(message.variables), -1)
+        if correlations.size
+        else None,
+    )

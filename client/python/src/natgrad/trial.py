@@ -1,0 +1,151 @@
+"""Trials, the results told for them, and the server's answer to a result."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timezone
+from enum import Enum
+from typing import Any, SupportsFloat, SupportsIndex
+
+from google.protobuf.timestamp_pb2 import Timestamp
+from numpy.typing import ArrayLike
+
+from natgrad import _arguments as check
+from natgrad import _values
+from natgrad.errors import NotFoundError, invalid
+from natgrad.v1 import trial_pb2
+
+
+class TrialState(str, Enum):
+    RUNNING = "running"
+    QUEUED = "queued"
+    COMPLETED = "completed"
+    FAILED = "failed"
+    ABANDONED = "abandoned"
+
+    def __str__(self) -> str:
+        return self.value
+
+
+_STATES = {trial_pb2.TrialState.Value(f"TRIAL_STATE_{state.name}"): state for state in TrialState}
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A point and what had become of it when it was read. `trial[name]` is one parameter.
+
+    It holds no connection, so it can be pickled and sent to another process.
+    """
+
+    id: int
+    state: TrialState
+    params: dict[str, Any]
+    value: float | None
+    constraints: list[float] = field(repr=False)
+    metrics: dict[str, float] = field(repr=False)
+    feasible: bool = field(repr=False)
+    reason: str = field(repr=False)
+    seed: int = field(repr=False)
+    attempt: int = field(repr=False)
+    imported: bool = field(repr=False)
+    worker: str = field(repr=False)
+    start_time: datetime | None = field(repr=False)
+    end_time: datetime | None = field(repr=False)
+    session_name: str = field(repr=False)
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self.params:
+            raise NotFoundError(f"no parameter is named {name!r}; there are {list(self.params)}")
+        return self.params[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.params
+
+
+@dataclass(frozen=True)
+class Result:
+    """What an evaluation gave, for the calls that take many.
+
+    `trial` is a trial or its id or, for `import_trials`, a dict of parameters. With `failure`, the
+    point cannot be evaluated. With `interruption`, the machine failed and the point goes out again.
+    """
+
+    trial: Trial | SupportsIndex | Mapping[str, Any]
+    value: SupportsFloat | None = None
+    constraints: ArrayLike | None = None
+    metrics: Mapping[str, SupportsFloat] | None = None
+    failure: str | BaseException | None = None
+    interruption: str | BaseException | None = None
+
+
+@dataclass(frozen=True)
+class Acknowledgement:
+    """A result is stored. `note` is set if it was not taken at its word, as with NaN."""
+
+    trial_id: int
+    state: TrialState
+    repeated: bool
+    note: str
+
+
+def decode_trial(message: trial_pb2.Trial, session_name: str, names: tuple[str, ...]) -> Trial:
+    return Trial(
+        id=message.id,
+        state=_STATES[message.state],
+        params=_values.decode_point(message.params, names),
+        value=message.value if message.HasField("value") else None,
+        constraints=list(message.constraints),
+        metrics=dict(sorted(message.metrics.items())),
+        feasible=message.feasible,
+        reason=message.reason,
+        seed=message.seed,
+        attempt=message.attempt,
+        imported=message.imported,
+        worker=message.worker,
+        start_time=_time(message.start_time) if message.HasField("start_time") else None,
+        end_time=_time(message.end_time) if message.HasField("end_time") else None,
+        session_name=session_name,
+    )
+
+
+def _time(message: Timestamp) -> datetime:
+    return datetime.fromtimestamp(message.seconds + message.nanos / 1e9, timezone.utc)
+
+
+def decode_acknowledgement(message: trial_pb2.Acknowledgement) -> Acknowledgement:
+    return Acknowledgement(message.trial_id, _STATES[message.state], message.repeated, message.note)
+
+
+def as_result(path: str, given: object) -> Result:
+    if isinstance(given, Result):
+        return given
+    return Result(*check.pair(path, "a Result or a pair that ends in the value", given))
+
+
+def encode_outcome(prefix: str, result: Result) -> trial_pb2.Result:
+    """All of a result but the trial that it belongs to."""
+    if result.failure is not None and result.interruption is not None:
+        raise invalid(f"{prefix}interruption", "cannot be given together with a failure")
+    metrics = check.named(f"{prefix}metrics", result.metrics)
+    return trial_pb2.Result(
+        value=check.optional_number(f"{prefix}value", result.value),
+        constraints=check.numbers(f"{prefix}constraints", result.constraints),
+        metrics={
+            name: check.number(f"{prefix}metrics[{name!r}]", x) for name, x in metrics.items()
+        },
+        failure=None if result.failure is None else check.reason(result.failure),
+        interruption=None if result.interruption is None else check.reason(result.interruption),
+    )
+
+
+def encode_result(prefix: str, result: Result, session_name: str) -> trial_pb2.Result:
+    message = encode_outcome(prefix, result)
+    trial = result.trial
+    if not isinstance(trial, Trial):
+        if not isinstance(check.plain(trial), int):
+            raise check.expected(f"{prefix}trial", "one trial or its id", trial)
+        message.trial_id = check.whole(f"{prefix}trial", trial, check.INT64_MAX)
+    elif trial.session_name == session_name:
+        message.trial_id, message.attempt = trial.id, trial.attempt
+    else:
+        raise invalid(f"{prefix}trial", f"belongs to the session {trial.session_name!r}")
+    return message
