@@ -1,0 +1,179 @@
+#include "core/wrappers/restarts.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "core/archive.h"
+#include "core/stable_hash.h"
+#include "core/wrappers/forwarding.h"
+
+namespace natgrad {
+namespace {
+
+constexpr int kMaxRestarts = 1'000'000;
+
+// Runs that end in the same optimum differ in their last digits. The second term serves an optimum
+// of zero, and shrinks for an objective whose values are all tiny.
+bool IsRealGain(double before, double after, double first) {
+  return before - after > 1e-9 * std::abs(before) + 1e-11 * std::min(1.0, std::abs(first - after));
+}
+
+// What all runs together have found.
+class Progress {
+ public:
+  void Observe(const Outcome& outcome) {
+    if (!first_) first_ = outcome;
+    varied_ = varied_ || RanksBefore(outcome, *first_) || RanksBefore(*first_, outcome);
+    if (RanksBefore(outcome, best_)) best_ = outcome;
+  }
+
+  // The current run included. While all results are alike, the limit is the session's patience.
+  int FruitlessRuns() const { return !varied_ || RunHasGained() ? 0 : fruitless_runs_ + 1; }
+
+  void EndRun() {
+    fruitless_runs_ = FruitlessRuns();
+    best_before_run_ = best_;
+  }
+
+  void Transfer(Archive& archive) {
+    archive(first_, varied_, best_, best_before_run_, fruitless_runs_);
+  }
+
+ private:
+  bool RunHasGained() const {
+    const Outcome& before = best_before_run_;
+    if (!RanksBefore(best_, before)) return false;
+    if (before.failed || before.feasible() != best_.feasible()) return true;
+    if (best_.feasible()) return IsRealGain(before.value, best_.value, first_->value);
+    return IsRealGain(before.Violation(), best_.Violation(), first_->Violation());
+  }
+
+  std::optional<Outcome> first_;
+  bool varied_ = false;
+  Outcome best_ = Outcome::Failure();
+  Outcome best_before_run_ = Outcome::Failure();
+  int fruitless_runs_ = 0;
+};
+
+class Restarts final : public ForwardingOptimizer {
+ public:
+  Restarts(RunFactory make_run, uint64_t seed, std::optional<int64_t> limit)
+      : ForwardingOptimizer(nullptr), make_run_(std::move(make_run)), seed_(seed), limit_(limit) {
+    MakeRun();
+  }
+
+  std::optional<Point> Propose(Ticket ticket) override {
+    std::optional<Point> point = inner().Propose(ticket);
+    if (!point && RestartIfDue()) point = inner().Propose(ticket);
+    if (!point) return std::nullopt;
+    last_ticket_ = ticket;
+    ++proposals_;
+    run_is_new_ = false;
+    RestartIfDue();
+    return point;
+  }
+
+  void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
+    progress_.Observe(outcome);
+    if (ticket == kNoTicket || ticket > last_ended_ticket_) {
+      inner().Observe(ticket, point, outcome);
+      run_is_new_ = false;
+    }
+    RestartIfDue();
+  }
+
+  void Withdraw(Ticket ticket) override {
+    inner().Withdraw(ticket);
+    RestartIfDue();
+  }
+
+  void SetBudget(std::optional<int64_t> budget) override {
+    budget_ = budget;
+    PassOnBudget();
+    RestartIfDue();
+  }
+
+  std::optional<Convergence> Converged() const override {
+    std::optional<Convergence> convergence = inner().Converged();
+    if (convergence && !limit_ && !run_is_new_) {
+      absl::StrAppend(&convergence->message, ", and ", kMaxFruitlessRestarts,
+                      " restarts in a row found nothing better");
+    }
+    return convergence;
+  }
+
+  Distribution Describe() const override {
+    Distribution distribution = inner().Describe();
+    distribution.restarts = restart_;
+    distribution.updates += ended_updates_;
+    distribution.results_used += ended_results_used_;
+    return distribution;
+  }
+
+  void Transfer(Archive& archive) override {
+    archive(restart_, run_is_new_, progress_, budget_, proposals_, last_ticket_, ended_proposals_,
+            last_ended_ticket_, ended_updates_, ended_results_used_);
+    if (restart_ < 0) return archive.Reject();
+    if (archive.restoring()) MakeRun();
+    archive(inner());
+  }
+
+ private:
+  bool MayRestart() const {
+    if (run_is_new_) return false;  // If it has converged already, so would the next.
+    if (limit_) return restart_ < *limit_;
+    return budget_ || progress_.FruitlessRuns() < kMaxFruitlessRestarts;
+  }
+
+  bool RestartIfDue() {
+    if (!inner().Converged() || !MayRestart()) return false;
+    const Distribution ended = Describe();
+    ended_updates_ = ended.updates;
+    ended_results_used_ = ended.results_used;
+    ended_proposals_ = proposals_;
+    last_ended_ticket_ = last_ticket_;
+    progress_.EndRun();
+    ++restart_;
+    run_is_new_ = true;
+    MakeRun();
+    return true;
+  }
+
+  void MakeRun() {
+    ReplaceInner(make_run_(restart_, CombineHash(seed_, restart_)));
+    PassOnBudget();
+  }
+
+  void PassOnBudget() {
+    if (!budget_) return inner().SetBudget(std::nullopt);
+    inner().SetBudget(std::max(*budget_, ended_proposals_) - ended_proposals_);
+  }
+
+  const RunFactory make_run_;
+  const uint64_t seed_;
+  const std::optional<int64_t> limit_;
+
+  int restart_ = 0;
+  bool run_is_new_ = true;
+  Progress progress_;
+  std::optional<int64_t> budget_;
+  int64_t proposals_ = 0;
+  Ticket last_ticket_ = kNoTicket;
+
+  // Of the runs that have ended.
+  int64_t ended_proposals_ = 0;
+  Ticket last_ended_ticket_ = kNoTicket;
+  int64_t ended_updates_ = 0;
+  int64_t ended_results_used_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Optimizer> WithRestarts(RunFactory make_run, uint64_t seed, OptionReader& options) {
+  return std::make_unique<Restarts>(std::move(make_run), seed,
+                                    options.WholeNumber("restarts", 0, kMaxRestarts));
+}
+
+}  // namespace natgrad
