@@ -7,6 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "core/gaussian/cma_es.h"
 #include "core/option_reader.h"
 #include "core/random_search.h"
 
@@ -20,6 +21,7 @@ struct Algorithm {
 };
 
 constexpr Algorithm kAlgorithms[] = {
+    {"cma-es", MakeCmaEs},
     {"random", MakeRandomSearch},
 };
 

@@ -1,0 +1,37 @@
+// "cma-es": the covariance matrix adaptation evolution strategy, with negative weights (active
+// CMA) and restarts from random points that double the population (IPOP).
+//
+// It differs from Hansen's tutorial (arXiv:1604.00772) in these ways:
+// - A Cholesky factor, renewed lazily, stands for the eigendecomposition (cma_update.h).
+// - Samples are drawn in orthogonal groups (gaussian.h).
+// - Outcomes are only ever compared, by the stop criteria of a run too (stall_detector.h). Ties
+//   share their weights, and a generation of nothing but ties widens the search.
+// - Propose never waits. An update takes as many results as there were points in flight, if that
+//   is more than the population. Late and imported results enter it with their step clipped and
+//   never with a negative weight. A population's worth of imports whose best beats the run moves
+//   the run there (cma_run.h).
+// - Bounds and discrete variables are a matter of coordinates (search_coordinates.h).
+//
+// Caveats: memory, and time for each sample, grow with the square of the dimension. Choices are
+// searched through one coordinate for each option, which is slow for long lists. Constraints act
+// only through the ranking, and noise only through the growing population.
+//
+// Options: "population" (of the first run), "step_size" (a factor on the first standard deviations,
+// which stay within what bounds and levels allow), "active", and "restarts" (restarts.h).
+#pragma once
+
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "core/optimizer.h"
+#include "core/option_reader.h"
+#include "core/problem.h"
+
+namespace natgrad {
+
+// Two matrices of this size take 256 MB.
+inline constexpr int kMaxCmaDimension = 4'000;
+
+absl::StatusOr<std::unique_ptr<Optimizer>> MakeCmaEs(const Problem& problem, OptionReader& options);
+
+}  // namespace natgrad

@@ -1,0 +1,29 @@
+// The dense kernels of the Gaussian algorithms, on OpenBLAS and LAPACKE. Of a triangular or
+// symmetric matrix, only the lower triangle is read or written.
+//
+// The first call pins OpenBLAS to one thread for the whole process: its sums would otherwise
+// depend on the number of cores, and a run would not replay.
+#pragma once
+
+#include <Eigen/Core>
+#include <vector>
+
+namespace natgrad {
+
+// columns <- lower * columns
+void MultiplyByTriangle(const Eigen::MatrixXd& lower, Eigen::MatrixXd& columns);
+
+// vector <- inverse(lower) * vector
+void SolveTriangle(const Eigen::MatrixXd& lower, Eigen::Ref<Eigen::VectorXd> vector);
+
+// symmetric <- decay * symmetric + sign * columns * columns'
+void AddOuterProducts(double decay, double sign, const Eigen::Ref<const Eigen::MatrixXd>& columns,
+                      Eigen::MatrixXd& symmetric);
+
+// Replaces a symmetric matrix by its Cholesky factor. False if it is not positive definite.
+bool FactorInPlace(Eigen::MatrixXd& symmetric);
+
+// Of a general matrix, largest first.
+std::vector<double> SingularValues(Eigen::MatrixXd matrix);
+
+}  // namespace natgrad

@@ -1,0 +1,70 @@
+#include "core/gaussian/lazy_covariance.h"
+
+#include <cmath>
+#include <utility>
+
+#include "core/gaussian/kernels.h"
+
+namespace natgrad {
+namespace {
+
+// Enough for dsyrk to run at full speed.
+constexpr int kMaxGatheredProducts = 256;
+
+// The least share of a variable's variance that the variables before it leave unexplained. Unlike
+// the condition number, it does not depend on the variables' scales, and neither does Cholesky.
+constexpr double kMinPivotShare = 1e-15;
+
+}  // namespace
+
+LazyCovariance::LazyCovariance(int dimension)
+    : matrix_(Eigen::MatrixXd::Identity(dimension, dimension)),
+      factor_(matrix_),
+      deviations_(Eigen::VectorXd::Ones(dimension)) {}
+
+void LazyCovariance::Decay(double factor) {
+  decay_ *= factor;
+  for (double& weight : added_.weights) weight *= factor;
+  for (double& weight : removed_.weights) weight *= factor;
+}
+
+void LazyCovariance::Add(double weight, const Eigen::Ref<const Eigen::VectorXd>& vector) {
+  if (weight == 0) return;
+  Products& products = weight > 0 ? added_ : removed_;
+  products.weights.push_back(std::abs(weight));
+  products.columns.insert(products.columns.end(), vector.data(), vector.data() + vector.size());
+  if (products.weights.size() == kMaxGatheredProducts) Flush();
+}
+
+void LazyCovariance::Refactor() {
+  Flush();
+  Eigen::MatrixXd factor = matrix_;
+  singular_ =
+      !FactorInPlace(factor) ||
+      (factor.diagonal().array().square() < kMinPivotShare * matrix_.diagonal().array()).any();
+  if (singular_) return;
+  factor_ = std::move(factor);
+  deviations_ = matrix_.diagonal().cwiseSqrt();
+}
+
+void LazyCovariance::Flush() {
+  Flush(added_, +1);
+  Flush(removed_, -1);
+}
+
+void LazyCovariance::Flush(Products& products, double sign) {
+  Eigen::Map<Eigen::MatrixXd> columns(products.columns.data(), matrix_.rows(),
+                                      products.weights.size());
+  for (int i = 0; i < columns.cols(); ++i) columns.col(i) *= std::sqrt(products.weights[i]);
+  AddOuterProducts(std::exchange(decay_, 1), sign, columns, matrix_);
+  products.weights.clear();
+  products.columns.clear();
+}
+
+void LazyCovariance::Transfer(Archive& archive) {
+  const Eigen::Index n = deviations_.size();
+  archive(matrix_, decay_, added_, removed_, factor_, deviations_, singular_);
+  if (deviations_.size() != n) archive.Reject();
+}
+
+}  // namespace natgrad

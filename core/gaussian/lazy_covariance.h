@@ -1,0 +1,61 @@
+// A covariance matrix C that is changed by weighted outer products and used through its Cholesky
+// factor A, with C = A A'. Products are gathered and added together, and A follows only on
+// Refactor, so that the O(n^3) work can be shared among many updates.
+#pragma once
+
+#include <Eigen/Core>
+#include <vector>
+
+#include "core/archive.h"
+
+namespace natgrad {
+
+class LazyCovariance {
+ public:
+  // The identity.
+  explicit LazyCovariance(int dimension);
+
+  // C <- factor * C
+  void Decay(double factor);
+
+  // C <- C + weight * vector * vector'. The weight may be negative.
+  void Add(double weight, const Eigen::Ref<const Eigen::VectorXd>& vector);
+
+  // Brings A up to date. If C is singular to working precision, A stays as it was.
+  void Refactor();
+
+  // Whether Refactor has found C singular.
+  bool singular() const { return singular_; }
+
+  // A, with zeros above the diagonal.
+  const Eigen::MatrixXd& factor() const { return factor_; }
+
+  // The square roots of the diagonal of A A'.
+  const Eigen::VectorXd& deviations() const { return deviations_; }
+
+  void Transfer(Archive& archive);
+
+ private:
+  // Outer products whose weights have one sign.
+  struct Products {
+    void Transfer(Archive& archive) { archive(weights, columns); }
+
+    std::vector<double> weights;  // Absolute values.
+    std::vector<double> columns;
+  };
+
+  void Flush();
+  void Flush(Products& products, double sign);
+
+  // C = decay_ * matrix_ + added_ - removed_
+  Eigen::MatrixXd matrix_;
+  double decay_ = 1;
+  Products added_;
+  Products removed_;
+
+  Eigen::MatrixXd factor_;
+  Eigen::VectorXd deviations_;
+  bool singular_ = false;
+};
+
+}  // namespace natgrad

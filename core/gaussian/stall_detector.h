@@ -1,0 +1,40 @@
+// Tells when a run's results have stopped improving. It only compares outcomes, so no change of
+// the objective's scale or offset, nor any other monotone one, moves the stop.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "core/archive.h"
+#include "core/gaussian/cma_update.h"
+#include "core/optimizer.h"
+#include "core/outcome.h"
+
+namespace natgrad {
+
+class StallDetector {
+ public:
+  explicit StallDetector(int dimension) : dimension_(dimension) {}
+
+  // Takes note of a generation, and says why the run should end if it should.
+  std::optional<Convergence> Record(std::span<const ScoredSample> ranked);
+
+  // The best outcome recorded, or a failure.
+  const Outcome& best() const { return best_; }
+
+  void Transfer(Archive& archive) {
+    archive(best_, best_median_, generations_, last_progress_, repeats_of_best_, flat_streak_);
+  }
+
+ private:
+  int dimension_;
+  Outcome best_ = Outcome::Failure();
+  Outcome best_median_ = Outcome::Failure();
+  int64_t generations_ = 0;
+  int64_t last_progress_ = 0;  // The generation that last improved either of the above.
+  int repeats_of_best_ = 0;    // Generations whose best tied with best_.
+  int flat_streak_ = 0;
+};
+
+}  // namespace natgrad

@@ -1,0 +1,155 @@
+#include "core/space/search_axes.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+namespace natgrad {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr double kGreatest = std::numeric_limits<double>::max();
+
+// No search gets this far, and sums and squares of such coordinates stay finite.
+constexpr double kFarthest = 1e150;
+
+// A discrete variable's range is 4 long, and a third of a range is nearly uniform already.
+constexpr double kMaxDiscreteDeviation = 4.0 / 3;
+constexpr double kMinChoiceDeviation = 0.5;
+
+// Over a narrow range a log scale is linear, and logarithms would only lose digits.
+bool NeedsLog(const Variable& variable) {
+  return variable.log() && variable.upper() > 1.000001 * variable.lower();
+}
+
+// The z for which a standard normal number exceeds z with the given probability, by bisection.
+double NormalReach(double probability) {
+  double reach = 0;
+  for (int halvings = 0; halvings < 16; ++halvings) {
+    const double trial = reach + std::ldexp(4, -halvings);
+    if (std::erfc(trial / std::numbers::sqrt2) / 2 >= probability) reach = trial;
+  }
+  return reach;
+}
+
+}  // namespace
+
+RealAxis::RealAxis(const Variable& variable)
+    : log_(NeedsLog(variable)),
+      lower_(std::max(variable.lower(), -kGreatest)),
+      upper_(std::min(variable.upper(), kGreatest)),
+      warped_lower_(Warp(variable.lower())),
+      warped_upper_(Warp(variable.upper())) {
+  const double range = warped_upper_ - warped_lower_;
+  const double anchor = variable.initial()  ? Warp(*variable.initial())
+                        : range < kInfinity ? warped_lower_ + range / 2
+                                            : variable.Nearest(0);
+  // A scale too small to change the start would freeze the variable.
+  scale_ = std::max(variable.log() ? range / 4 : variable.scale(), 1e-14 * std::abs(anchor));
+  scale_ = std::max(std::min(scale_, range / 2), std::numeric_limits<double>::denorm_min());
+  const bool one_sided = !variable.initial() && range == kInfinity;
+  origin_ = one_sided ? std::clamp(0.0, warped_lower_ + scale_, warped_upper_ - scale_) : anchor;
+
+  const double width = range / scale_;
+  bend_ = std::min(0.4, width / 10);
+  lower_mirror_ = std::max((warped_lower_ - origin_) / scale_ - bend_ / 2, -kFarthest);
+  upper_mirror_ = std::min((warped_upper_ - origin_) / scale_ + bend_ / 2, kFarthest);
+  max_deviation_ = std::max(1.0, width / 3);
+  if (variable.initial()) start_ = Coordinate(*variable.initial(), 0);
+}
+
+double RealAxis::Warp(double value) const { return log_ ? std::log(value) : value; }
+
+double RealAxis::Mirror(double coordinate) const {
+  if (coordinate >= lower_mirror_ && coordinate <= upper_mirror_) return coordinate;
+  const double period = 2 * (upper_mirror_ - lower_mirror_);
+  return coordinate < lower_mirror_
+             ? lower_mirror_ + std::abs(std::remainder(lower_mirror_ - coordinate, period))
+             : upper_mirror_ - std::abs(std::remainder(coordinate - upper_mirror_, period));
+}
+
+double RealAxis::Value(double coordinate) const {
+  coordinate = Mirror(coordinate);
+  const double above = coordinate - lower_mirror_;
+  const double below = upper_mirror_ - coordinate;
+  const double warped = above < bend_   ? warped_lower_ + above * above / (2 * bend_) * scale_
+                        : below < bend_ ? warped_upper_ - below * below / (2 * bend_) * scale_
+                                        : origin_ + coordinate * scale_;
+  if (warped <= warped_lower_) return lower_;
+  if (warped >= warped_upper_) return upper_;
+  return std::clamp(log_ ? std::exp(warped) : warped, lower_, upper_);
+}
+
+double RealAxis::Coordinate(double value, double near) const {
+  const double warped = Warp(value);
+  const double above = (warped - warped_lower_) / scale_;
+  const double below = (warped_upper_ - warped) / scale_;
+  const double inside =
+      std::clamp(2 * above < bend_   ? lower_mirror_ + std::sqrt(2 * bend_ * above)
+                 : 2 * below < bend_ ? upper_mirror_ - std::sqrt(2 * bend_ * below)
+                                     : (warped - origin_) / scale_,
+                 lower_mirror_, upper_mirror_);
+  if (near >= lower_mirror_ && near <= upper_mirror_) return inside;
+  const double period = 2 * (upper_mirror_ - lower_mirror_);
+  const double mirrored = 2 * (near < lower_mirror_ ? lower_mirror_ : upper_mirror_) - inside;
+  const double to_inside = std::remainder(inside - near, period);
+  const double to_mirrored = std::remainder(mirrored - near, period);
+  return near + (std::abs(to_inside) < std::abs(to_mirrored) ? to_inside : to_mirrored);
+}
+
+LevelAxis::LevelAxis(const Variable& variable, double escape)
+    : variable_(variable), log_(NeedsLog(variable)), reach_(NormalReach(escape / 2)) {
+  const double first = log_ ? std::log(variable.lower()) : 0;
+  const double last = log_ ? std::log(variable.upper()) : variable.levels() - 1;
+  origin_ = (first + last) / 2;
+  scale_ = (last - first) / 4;
+}
+
+int64_t LevelAxis::Level(double coordinate) const {
+  const double warped = origin_ + scale_ * std::clamp(coordinate, -2.0, 2.0);
+  if (log_) return variable_.NearestLevel(std::exp(warped));
+  return std::clamp<int64_t>(std::llround(warped), 0, variable_.levels() - 1);
+}
+
+double LevelAxis::LevelCoordinate(int64_t level) const {
+  return ((log_ ? std::log(variable_.Value(level)) : level) - origin_) / scale_;
+}
+
+// The deviation spans the gap to the next level, and past the end levels the mean stays in reach
+// of the last change of level.
+void LevelAxis::Confine(double& mean, double& deviation) const {
+  const int64_t last = variable_.levels() - 1;
+  const int64_t level = Level(mean);
+  const double here = LevelCoordinate(level);
+  const double gap = std::max(here - LevelCoordinate(std::max<int64_t>(level - 1, 0)),
+                              LevelCoordinate(std::min(level + 1, last)) - here);
+  deviation = std::max(std::min(deviation, kMaxDiscreteDeviation), gap / (2 * reach_));
+  const double margin = reach_ * deviation - gap / 2;
+  if (level == 0) mean = std::max(mean, here - margin);
+  if (level == last) mean = std::min(mean, here + margin);
+}
+
+ChoiceAxes::ChoiceAxes(const Variable& variable, double escape)
+    : options_(variable.levels()), reach_(NormalReach(escape / (options_ - 1))) {}
+
+double ChoiceAxes::Value(const Eigen::Ref<const Eigen::VectorXd>& coordinates) {
+  return std::max_element(coordinates.begin(), coordinates.end()) - coordinates.begin();
+}
+
+void ChoiceAxes::Favour(double option, Coordinates coordinates) {
+  double& favoured = coordinates[static_cast<int>(option)];
+  if ((coordinates.array() >= favoured).count() > 1) favoured = coordinates.maxCoeff() + 1;
+}
+
+// Every option stays in reach of the leading one.
+void ChoiceAxes::Confine(Coordinates mean, Coordinates deviations) const {
+  deviations = deviations.cwiseMax(kMinChoiceDeviation).cwiseMin(kMaxDiscreteDeviation);
+  const int leader = static_cast<int>(Value(mean));
+  for (int i = 0; i < options_; ++i) {
+    const double least = mean[leader] - reach_ * std::hypot(deviations[leader], deviations[i]);
+    mean[i] = std::max(mean[i], least);
+  }
+}
+
+}  // namespace natgrad

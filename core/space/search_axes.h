@@ -1,0 +1,91 @@
+// How each kind of variable is laid along search coordinates. See search_coordinates.h.
+#pragma once
+
+#include <Eigen/Core>
+#include <cstdint>
+
+#include "core/space/variable.h"
+
+namespace natgrad {
+
+// A continuous variable. Its coordinate is linear in the value or its logarithm, except that it
+// bends along a parabola near a bound and is mirrored beyond. An optimum on a bound thus becomes
+// an ordinary smooth minimum, and no stretch of the coordinate is flat.
+class RealAxis {
+ public:
+  explicit RealAxis(const Variable& variable);
+
+  double Value(double coordinate) const;
+
+  // Of the mirror images that give `value`, the closest to `near`.
+  double Coordinate(double value, double near) const;
+
+  // The coordinate of the first guess, or else 0.
+  double start() const { return start_; }
+
+  // A wider distribution would only overlap its own mirror images.
+  double max_deviation() const { return max_deviation_; }
+
+ private:
+  double Warp(double value) const;
+  double Mirror(double coordinate) const;
+
+  bool log_;
+  double lower_;
+  double upper_;
+  // In warped values.
+  double warped_lower_;
+  double warped_upper_;
+  double scale_;
+  double origin_;
+  // In coordinates: the mirrors, where the value is a bound, and the length of each parabola.
+  double lower_mirror_;
+  double upper_mirror_;
+  double bend_;
+  double start_ = 0;
+  double max_deviation_;
+};
+
+// An ordered variable. Its levels stand between -2 and 2, evenly or by their logarithms, and a
+// coordinate gives the nearest one.
+class LevelAxis {
+ public:
+  // A sample leaves the mean's level with a probability of about `escape` at least.
+  LevelAxis(const Variable& variable, double escape);
+
+  double Value(double coordinate) const { return variable_.Value(Level(coordinate)); }
+  double Coordinate(double value) const { return LevelCoordinate(variable_.NearestLevel(value)); }
+  void Confine(double& mean, double& deviation) const;
+
+ private:
+  int64_t Level(double coordinate) const;
+  double LevelCoordinate(int64_t level) const;
+
+  Variable variable_;
+  bool log_;
+  double origin_;
+  double scale_;
+  double reach_;  // The most standard deviations from the mean to another level.
+};
+
+// A choice. Each option has a coordinate, and the greatest wins, so that no option is nearer to
+// one than to another.
+class ChoiceAxes {
+ public:
+  using Coordinates = Eigen::Ref<Eigen::VectorXd>;
+
+  ChoiceAxes(const Variable& variable, double escape);
+
+  int size() const { return options_; }
+  static double Value(const Eigen::Ref<const Eigen::VectorXd>& coordinates);
+
+  // Raises the option's coordinate, unless it wins already.
+  static void Favour(double option, Coordinates coordinates);
+  void Confine(Coordinates mean, Coordinates deviations) const;
+
+ private:
+  int options_;
+  double reach_;
+};
+
+}  // namespace natgrad
