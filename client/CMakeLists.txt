@@ -1,0 +1,10 @@
+natgrad_library(natgrad_client cpp)
+target_link_libraries(natgrad_client
+  PUBLIC natgrad_base natgrad_proto absl::time
+  PRIVATE natgrad_grpc absl::random_random absl::str_format Threads::Threads)
+
+pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
+natgrad_library(natgrad_worker worker)
+target_link_libraries(natgrad_worker
+  PUBLIC natgrad_client
+  PRIVATE PkgConfig::RE2 PkgConfig::TOML Threads::Threads)

@@ -1,0 +1,221 @@
+#include "client/cpp/client.h"
+
+#include <google/protobuf/util/time_util.h>
+
+#include <mutex>
+#include <utility>
+
+#include "base/status_macros.h"
+#include "client/cpp/connection.h"
+#include "client/cpp/lease_keeper.h"
+
+namespace natgrad::client {
+namespace {
+
+constexpr int kPageSize = 1000;
+constexpr int kMaxBatch = 10'000;
+
+template <typename Request>
+Request About(const std::string& session_id) {
+  Request request;
+  request.set_session_id(session_id);
+  return request;
+}
+
+}  // namespace
+
+struct Session::State {
+  // Calls `method` in this client's name and keeps track of what the answer says.
+  template <typename Request, typename Response>
+  absl::StatusOr<Response> Exchange(grpc::Status (Stub::*method)(grpc::ClientContext*,
+                                                                 const Request&, Response*),
+                                    Request request) {
+    request.set_session_id(id);
+    request.set_worker(connection->options().worker);
+    NATGRAD_ASSIGN_OR_RETURN(Response response, connection->Call(method, request));
+    if constexpr (requires { request.results(); }) {
+      for (const v1::Result& result : request.results()) {
+        leases.Drop(result.trial_id(), result.attempt());
+      }
+    }
+    if constexpr (requires { response.trials(); }) {
+      const std::chrono::milliseconds duration(
+          google::protobuf::util::TimeUtil::DurationToMilliseconds(response.lease_duration()));
+      for (const v1::Trial& trial : response.trials()) {
+        leases.Hold(trial.id(), trial.attempt(), duration);
+      }
+    }
+    Note(response.progress());
+    return response;
+  }
+
+  // Answers to different threads may arrive out of order.
+  void Note(const v1::Progress& progress) {
+    const std::lock_guard lock(mutex);
+    if (progress.revision() >= newest.revision()) newest = progress;
+  }
+
+  template <typename Response>
+  absl::StatusOr<Response> Noted(absl::StatusOr<Response> response) {
+    if (response.ok()) Note(response->progress());
+    return response;
+  }
+
+  // A renewal that fails is made again at the next interval.
+  std::vector<int64_t> Renew(const LeaseKeeper::Leases& held, const std::stop_token& stop) {
+    std::vector<int64_t> lost;
+    for (auto next = held.begin(); next != held.end();) {
+      auto request = About<v1::RenewLeasesRequest>(id);
+      for (; next != held.end() && request.leases_size() < kMaxBatch; ++next) {
+        v1::Lease& lease = *request.add_leases();
+        lease.set_trial_id(next->first);
+        lease.set_attempt(next->second);
+      }
+      const auto response = Noted(connection->Call(&Stub::RenewLeases, std::move(request), stop));
+      if (!response.ok()) break;
+      lost.insert(lost.end(), response->lost_trial_ids().begin(), response->lost_trial_ids().end());
+    }
+    return lost;
+  }
+
+  const std::shared_ptr<Connection> connection;
+  const std::string id;
+  std::mutex mutex;
+  v1::Progress newest;  // Guarded by mutex.
+  // Last, because its thread uses the others.
+  LeaseKeeper leases{std::bind_front(&State::Renew, this)};
+};
+
+Session::Session(const std::shared_ptr<Connection>& connection, const v1::Session& session)
+    : state_(new State{.connection = connection, .id = session.id()}) {
+  state_->Note(session.progress());
+}
+
+const std::string& Session::id() const { return state_->id; }
+
+bool Session::done() const {
+  const std::lock_guard lock(state_->mutex);
+  return state_->newest.state() == v1::SESSION_STATE_STOPPED;
+}
+
+absl::StatusOr<v1::AskResponse> Session::Ask(int count) const {
+  v1::AskRequest request;
+  request.set_count(count);
+  return state_->Exchange(&Stub::Ask, std::move(request));
+}
+
+absl::StatusOr<v1::TellResponse> Session::Tell(const std::vector<v1::Result>& results) const {
+  v1::TellRequest request;
+  request.mutable_results()->Add(results.begin(), results.end());
+  return state_->Exchange(&Stub::Tell, std::move(request));
+}
+
+absl::StatusOr<v1::TellAndAskResponse> Session::TellAndAsk(const std::vector<v1::Result>& results,
+                                                           int count) const {
+  v1::TellAndAskRequest request;
+  request.mutable_results()->Add(results.begin(), results.end());
+  request.set_count(count);
+  return state_->Exchange(&Stub::TellAndAsk, std::move(request));
+}
+
+absl::Status Session::ReleaseLeases() const {
+  auto request = About<v1::ReleaseLeasesRequest>(id());
+  request.set_worker(state_->connection->options().worker);
+  return state_->connection->Call(&Stub::ReleaseLeases, std::move(request)).status();
+}
+
+absl::StatusOr<v1::Session> Session::Get() const {
+  return state_->Noted(
+      state_->connection->Call(&Stub::GetSession, About<v1::GetSessionRequest>(id())));
+}
+
+absl::StatusOr<v1::Session> Session::Update(const SessionUpdate& update) const {
+  v1::UpdateSessionRequest request;
+  request.mutable_session()->set_id(id());
+  if (update.budget) {
+    *request.mutable_session()->mutable_budget() = *update.budget;
+    request.mutable_update_mask()->add_paths("budget");
+  }
+  if (update.paused) {
+    request.mutable_session()->set_paused(*update.paused);
+    request.mutable_update_mask()->add_paths("paused");
+  }
+  return state_->Noted(state_->connection->Call(&Stub::UpdateSession, std::move(request)));
+}
+
+absl::StatusOr<v1::Distribution> Session::GetDistribution() const {
+  return state_->connection->Call(&Stub::GetDistribution, About<v1::GetDistributionRequest>(id()));
+}
+
+absl::StatusOr<v1::Trial> Session::GetTrial(int64_t trial_id) const {
+  auto request = About<v1::GetTrialRequest>(id());
+  request.set_trial_id(trial_id);
+  return state_->connection->Call(&Stub::GetTrial, std::move(request));
+}
+
+absl::Status Session::ForEachTrial(const std::function<absl::Status(const v1::Trial&)>& visit,
+                                   const std::string& filter) const {
+  auto request = About<v1::ListTrialsRequest>(id());
+  request.set_page_size(kPageSize);
+  request.set_filter(filter);
+  do {
+    NATGRAD_ASSIGN_OR_RETURN(const auto page, state_->connection->Call(&Stub::ListTrials, request));
+    for (const v1::Trial& trial : page.trials()) NATGRAD_RETURN_IF_ERROR(visit(trial));
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  return absl::OkStatus();
+}
+
+absl::StatusOr<v1::ImportTrialsResponse> Session::Import(
+    const std::vector<v1::ImportedTrial>& trials) const {
+  auto request = About<v1::ImportTrialsRequest>(id());
+  request.mutable_trials()->Add(trials.begin(), trials.end());
+  return state_->Noted(state_->connection->Call(&Stub::ImportTrials, std::move(request)));
+}
+
+absl::StatusOr<Client> Client::Connect(const std::string& address, ClientOptions options) {
+  NATGRAD_ASSIGN_OR_RETURN(auto connection, Connection::Open(address, std::move(options)));
+  return Client(std::move(connection));
+}
+
+absl::StatusOr<Session> Client::CreateSession(const std::string& id, const v1::Spec& spec,
+                                              const v1::Budget& budget) const {
+  v1::CreateSessionRequest request;
+  request.mutable_session()->set_id(id);
+  *request.mutable_session()->mutable_spec() = spec;
+  *request.mutable_session()->mutable_budget() = budget;
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Session session,
+                           connection_->Call(&Stub::CreateSession, std::move(request)));
+  return Session(connection_, session);
+}
+
+absl::StatusOr<Session> Client::OpenSession(const std::string& id) const {
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Session session,
+                           connection_->Call(&Stub::GetSession, About<v1::GetSessionRequest>(id)));
+  return Session(connection_, session);
+}
+
+absl::StatusOr<std::vector<v1::Session>> Client::ListSessions(const std::string& filter) const {
+  v1::ListSessionsRequest request;
+  request.set_page_size(kPageSize);
+  request.set_filter(filter);
+  std::vector<v1::Session> sessions;
+  do {
+    NATGRAD_ASSIGN_OR_RETURN(const auto page, connection_->Call(&Stub::ListSessions, request));
+    sessions.insert(sessions.end(), page.sessions().begin(), page.sessions().end());
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  return sessions;
+}
+
+absl::Status Client::DeleteSession(const std::string& id) const {
+  // The deletion may be sent twice, so it cannot tell whether the session was ever there.
+  NATGRAD_RETURN_IF_ERROR(OpenSession(id).status());
+  auto request = About<v1::DeleteSessionRequest>(id);
+  request.set_allow_missing(true);
+  return connection_->Call(&Stub::DeleteSession, std::move(request)).status();
+}
+
+void Client::Close() const { connection_->Close(); }
+
+}  // namespace natgrad::client

@@ -1,0 +1,85 @@
+// The C++ client. Both handles are cheap to copy and safe to use from many threads. A call that
+// meets an outage is sent again under the same request id, so it takes effect once. Where a field
+// is at fault, ViolationOf() in base/field_error.h names it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "client/cpp/options.h"
+#include "natgrad/v1/service.pb.h"
+
+namespace natgrad::client {
+
+class Connection;
+
+struct SessionUpdate {
+  // Replaces the whole budget.
+  std::optional<v1::Budget> budget;
+  std::optional<bool> paused;
+};
+
+// One session on a server. The lease of each trial that it hands out is renewed in the background,
+// until the trial's result is told or the last copy of the handle is gone.
+class Session {
+ public:
+  const std::string& id() const;
+  // Whether the session was stopped in the newest answer to this handle.
+  bool done() const;
+
+  // Up to `count` trials. If there is none and the session is not done, wait for `retry_delay`.
+  absl::StatusOr<v1::AskResponse> Ask(int count = 1) const;
+  // Stores all of the results or none. ALREADY_EXISTS: one of the trials has another result.
+  absl::StatusOr<v1::TellResponse> Tell(const std::vector<v1::Result>& results) const;
+  absl::StatusOr<v1::TellAndAskResponse> TellAndAsk(const std::vector<v1::Result>& results,
+                                                    int count = 1) const;
+  // Queues the trials that an earlier process held under this client's worker name.
+  absl::Status ReleaseLeases() const;
+
+  absl::StatusOr<v1::Session> Get() const;
+  absl::StatusOr<v1::Session> Update(const SessionUpdate& update) const;
+  absl::StatusOr<v1::Distribution> GetDistribution() const;
+
+  absl::StatusOr<v1::Trial> GetTrial(int64_t trial_id) const;
+  // Visits trials in the order of their ids, a page at a time, until `visit` fails.
+  absl::Status ForEachTrial(const std::function<absl::Status(const v1::Trial&)>& visit,
+                            const std::string& filter = "") const;
+  absl::StatusOr<v1::ImportTrialsResponse> Import(
+      const std::vector<v1::ImportedTrial>& trials) const;
+
+ private:
+  friend class Client;
+  struct State;
+
+  Session(const std::shared_ptr<Connection>& connection, const v1::Session& session);
+
+  std::shared_ptr<State> state_;
+};
+
+class Client {
+ public:
+  // Fails without retrying if no natgrad server answers at HOST:PORT.
+  static absl::StatusOr<Client> Connect(const std::string& address, ClientOptions options = {});
+
+  // Opens the session if it exists with the same spec; its budget then stays as it is.
+  absl::StatusOr<Session> CreateSession(const std::string& id, const v1::Spec& spec,
+                                        const v1::Budget& budget = {}) const;
+  absl::StatusOr<Session> OpenSession(const std::string& id) const;
+  absl::StatusOr<std::vector<v1::Session>> ListSessions(const std::string& filter = "") const;
+  absl::Status DeleteSession(const std::string& id) const;
+
+  // Ends every present and future call of this client and its sessions with CANCELLED.
+  void Close() const;
+
+ private:
+  explicit Client(std::shared_ptr<Connection> connection) : connection_(std::move(connection)) {}
+
+  std::shared_ptr<Connection> connection_;
+};
+
+}  // namespace natgrad::client

@@ -1,0 +1,68 @@
+// The library's use of gRPC: one channel, request ids and retries. Not a public header.
+#pragma once
+
+#include <grpcpp/channel.h>
+#include <grpcpp/client_context.h>
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "base/status_macros.h"
+#include "client/cpp/options.h"
+#include "natgrad/v1/service.grpc.pb.h"
+
+namespace natgrad::client {
+
+using Stub = v1::NatgradService::Stub;
+
+std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address);
+
+absl::Status NoServerError(const std::string& address, absl::string_view cause);
+
+class Connection {
+ public:
+  static absl::StatusOr<std::shared_ptr<Connection>> Open(const std::string& address,
+                                                          ClientOptions options);
+
+  Connection(std::string address, ClientOptions options);
+
+  const ClientOptions& options() const { return options_; }
+
+  // Gives the request an id if it can have one, and sends it until the server answers.
+  template <typename Request, typename Response>
+  absl::StatusOr<Response> Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
+                                                             Response*),
+                                Request request, const std::stop_token& cancel = {}) {
+    if constexpr (requires { request.request_id(); }) request.set_request_id(NewRequestId());
+    Response response;
+    const Send send = [&](grpc::ClientContext* context) {
+      return (stub_.*method)(context, request, &response);
+    };
+    NATGRAD_RETURN_IF_ERROR(Retry(send, cancel));
+    return response;
+  }
+
+  void Close() { closed_.request_stop(); }
+
+ private:
+  using Send = std::function<grpc::Status(grpc::ClientContext*)>;
+
+  static std::string NewRequestId();
+
+  absl::Status Attempt(const Send& send, absl::Duration timeout, const std::stop_token& cancel);
+  absl::Status Retry(const Send& send, const std::stop_token& cancel);
+  void NoteOutage(const absl::Status& status);
+
+  const std::string address_;
+  const ClientOptions options_;
+  const std::shared_ptr<grpc::Channel> channel_;
+  Stub stub_;
+  std::stop_source closed_;
+  std::atomic<bool> in_outage_ = false;
+};
+
+}  // namespace natgrad::client

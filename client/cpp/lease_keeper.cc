@@ -1,0 +1,33 @@
+#include "client/cpp/lease_keeper.h"
+
+#include <algorithm>
+
+namespace natgrad::client {
+
+void LeaseKeeper::Hold(int64_t trial_id, int attempt, std::chrono::milliseconds duration) {
+  const std::lock_guard lock(mutex_);
+  held_[trial_id] = attempt;
+  if (thread_.joinable()) return;
+  const auto interval = std::max(duration / 3, std::chrono::milliseconds(10));
+  thread_ = std::jthread([this, interval](const std::stop_token& stop) { Run(stop, interval); });
+}
+
+void LeaseKeeper::Drop(int64_t trial_id, int attempt) {
+  const std::lock_guard lock(mutex_);
+  const auto lease = held_.find(trial_id);
+  if (lease != held_.end() && (attempt == 0 || lease->second == attempt)) held_.erase(lease);
+}
+
+void LeaseKeeper::Run(const std::stop_token& stop, std::chrono::milliseconds interval) {
+  while (true) {
+    std::unique_lock lock(mutex_);
+    if (stopped_.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); })) return;
+    const Leases leases = held_;
+    lock.unlock();
+    for (const int64_t trial_id : renew_(leases, stop)) {
+      if (leases.contains(trial_id)) Drop(trial_id, leases.at(trial_id));
+    }
+  }
+}
+
+}  // namespace natgrad::client

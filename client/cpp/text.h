@@ -1,0 +1,21 @@
+// Values as text. Every number reads back exactly.
+#pragma once
+
+#include <string>
+
+#include "natgrad/v1/space.pb.h"
+
+namespace natgrad::client {
+
+// With a question mark for each byte that is not part of a character.
+std::string ValidUtf8(std::string bytes);
+
+// Text as it is, and an array's elements with spaces between them.
+std::string PlainText(const v1::Value& value);
+
+std::string JsonText(const v1::Value& value);
+std::string JsonString(const std::string& text);
+// JSON has no NaN or infinity: they are the strings "NaN", "Infinity" and "-Infinity".
+std::string JsonNumber(double number);
+
+}  // namespace natgrad::client

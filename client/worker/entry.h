@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/time/time.h"
+
+namespace toml {
+inline namespace v3 {
+class node;
+}  // namespace v3
+}  // namespace toml
+
+namespace natgrad::worker {
+
+// What reading one TOML file has found.
+struct Findings {
+  std::string file;
+  // The first error.
+  absl::Status status;
+  // See Job::places.
+  std::map<std::string, std::string> places;
+};
+
+// A value in a TOML file, or a key that is absent. Reading it as the wrong type records an error
+// and gives an empty value, so a reader runs straight through and checks the Findings once.
+class Entry {
+ public:
+  enum class Type { kAbsent, kBoolean, kInteger, kReal, kText, kList, kTable, kOther };
+
+  Entry(const toml::node& root, Findings& findings) : node_(&root), findings_(&findings) {}
+
+  Type type() const;
+  explicit operator bool() const { return node_ != nullptr; }
+  const std::string& key() const { return key_; }
+
+  Entry operator[](const std::string& key) const;
+  // In the order of the file.
+  std::vector<Entry> Members() const;
+  void Allow(const std::vector<std::string>& keys) const;
+  std::vector<Entry> Items() const;
+
+  bool Boolean() const;
+  double Number() const;
+  int64_t Integer(int64_t least, int64_t most = std::numeric_limits<int32_t>::max()) const;
+  std::string Text() const;
+  // One of `words`, in any letter case.
+  std::string Word(const std::vector<std::string>& words) const;
+  // Seconds, or text such as "1h30m".
+  absl::Duration Duration() const;
+
+  // Notes that this entry is the API's `field`.
+  Entry As(const std::string& field) const;
+  void Fail(const std::string& cause) const;
+  // For an error that has its place in another file.
+  void FailElsewhere(const std::string& message) const;
+
+ private:
+  // Records an error if the entry is not of the type.
+  bool Expect(Type expected, const std::string& description) const;
+  Entry Child(const toml::node* node, const std::string& key) const;
+  std::string Place() const;
+
+  const toml::node* node_;
+  Findings* findings_;
+  std::string key_;
+  std::string path_;
+  int line_ = 1;
+};
+
+}  // namespace natgrad::worker
