@@ -1,7 +1,9 @@
 import os
 from pathlib import Path
 
+import natgrad as ng
 import pytest
+from support.raw_client import RawClient
 from support.server_process import ServerProcess
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -42,3 +44,20 @@ def start_server(natgrad_binary, tmp_path_factory):
 @pytest.fixture
 def server(start_server):
     return start_server()
+
+
+@pytest.fixture
+def client(server):
+    with ng.connect(server.address, retry_for=30) as client:
+        yield client
+
+
+@pytest.fixture
+def other_client(server):
+    with ng.connect(server.address, worker="other") as client:
+        yield client
+
+
+@pytest.fixture
+def raw(server):
+    return RawClient(server.address)

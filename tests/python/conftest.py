@@ -1,0 +1,53 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+import natgrad as ng
+import pytest
+from support.raw_client import SERVICE, message_class
+
+
+class ScriptedServer(grpc.GenericRpcHandler):
+    """Records calls, and plays what the real server cannot be made to do on demand.
+
+    `script[method]` lists the next answers, each a status code or a response's fields. After
+    those, the answer is an empty message.
+    """
+
+    def __init__(self):
+        self.script = {}
+        self.calls = []
+        self.metadata = {}
+
+    def requests(self, method):
+        return [request for name, request in self.calls if name == method]
+
+    def service(self, details):
+        method = SERVICE.methods_by_name.get(details.method.rsplit("/", 1)[1])
+        if method is None:
+            return None
+
+        def answer(data, context):
+            self.calls.append((method.name, message_class(method.input_type).FromString(data)))
+            self.metadata = dict(details.invocation_metadata)
+            step = self.script[method.name].pop(0) if self.script.get(method.name) else {}
+            if isinstance(step, grpc.StatusCode):
+                context.abort(step, "as scripted")
+            return message_class(method.output_type)(**step).SerializeToString()
+
+        return grpc.unary_unary_rpc_method_handler(answer)
+
+
+@pytest.fixture
+def scripted():
+    handler = ScriptedServer()
+    server = grpc.server(ThreadPoolExecutor(2), [handler])
+    handler.address = f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
+    server.start()
+    yield handler
+    server.stop(None).wait()
+
+
+@pytest.fixture
+def scripted_client(scripted):
+    with ng.connect(scripted.address) as client:
+        yield client
