@@ -7,9 +7,14 @@
 #include "absl/strings/str_join.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "core/boolean/sngd.h"
+#include "core/boolean/spin_coding.h"
 #include "core/gaussian/cma_es.h"
 #include "core/option_reader.h"
 #include "core/random_search.h"
+#include "core/wrappers/distinct_points.h"
+#include "core/wrappers/generational.h"
+#include "core/wrappers/patience.h"
 
 namespace natgrad {
 namespace {
@@ -23,6 +28,7 @@ struct Algorithm {
 constexpr Algorithm kAlgorithms[] = {
     {"cma-es", MakeCmaEs},
     {"random", MakeRandomSearch},
+    {"sngd", MakeSngd},
 };
 
 }  // namespace
@@ -35,10 +41,7 @@ std::vector<std::string> AlgorithmNames() {
 
 std::string ResolveAlgorithm(const std::string& name, const Problem& problem) {
   if (name != "auto") return name;
-  const bool boolean = std::ranges::all_of(problem.space.variables(), [](const Variable& variable) {
-    return variable.fixed() || variable.levels() == 2;
-  });
-  return boolean ? "sngd" : "cma-es";
+  return CheckBoolean(problem.space).ok() ? "sngd" : "cma-es";
 }
 
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeOptimizer(const std::string& name,
@@ -51,6 +54,11 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeOptimizer(const std::string& name
   }
   OptionReader options(problem.options);
   NATGRAD_ASSIGN_OR_RETURN(std::unique_ptr<Optimizer> optimizer, algorithm->make(problem, options));
+  if (problem.space.discrete() && !problem.noisy) {
+    optimizer = WithDistinctPoints(std::move(optimizer), problem.space, problem.seed);
+  }
+  optimizer = WithPatience(std::move(optimizer), problem.space, options);
+  if (problem.generational) optimizer = WithGenerations(std::move(optimizer), problem.noisy);
   NATGRAD_RETURN_IF_ERROR(options.Finish());
   return optimizer;
 }

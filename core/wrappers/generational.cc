@@ -1,0 +1,105 @@
+#include "core/wrappers/generational.h"
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "core/archive.h"
+#include "core/wrappers/forwarding.h"
+
+namespace natgrad {
+namespace {
+
+class Generational final : public ForwardingOptimizer {
+ public:
+  Generational(std::unique_ptr<Optimizer> inner, bool noisy)
+      : ForwardingOptimizer(std::move(inner)), noisy_(noisy) {}
+
+  std::optional<Point> Propose(Ticket ticket) override {
+    if (held_.empty()) DrawGeneration();
+    if (waiting_.empty()) return std::nullopt;
+    const size_t member = waiting_.front();
+    waiting_.pop_front();
+    in_flight_[ticket] = member;
+    return held_[member].point;
+  }
+
+  void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
+    if (const auto flight = in_flight_.extract(ticket)) {
+      held_[flight.mapped()].outcome = outcome;
+    } else if (!AnswerWaitingTwin(point, outcome)) {
+      held_.push_back({kNoTicket, point, outcome});
+    }
+    PassOnIfComplete();
+  }
+
+  void Withdraw(Ticket ticket) override {
+    in_flight_.erase(ticket);
+    PassOnIfComplete();
+  }
+
+  std::optional<Convergence> Converged() const override {
+    return held_.empty() ? inner().Converged() : std::nullopt;
+  }
+
+  void Transfer(Archive& archive) override {
+    archive(last_inner_ticket_, held_, waiting_, in_flight_, inner());
+  }
+
+ private:
+  struct Held {
+    void Transfer(Archive& archive) { archive(inner_ticket, point, outcome); }
+
+    Ticket inner_ticket = kNoTicket;
+    Point point;
+    std::optional<Outcome> outcome = {};
+  };
+
+  void DrawGeneration() {
+    for (int left = inner().GenerationSize(); left > 0; --left) {
+      std::optional<Point> point = inner().Propose(last_inner_ticket_ + 1);
+      if (!point) return;
+      waiting_.push_back(held_.size());
+      held_.push_back({++last_inner_ticket_, *std::move(point)});
+    }
+  }
+
+  // An imported point may have been drawn but not yet handed out.
+  bool AnswerWaitingTwin(const Point& point, const Outcome& outcome) {
+    if (noisy_) return false;
+    const auto twin =
+        std::ranges::find_if(waiting_, [&](size_t member) { return held_[member].point == point; });
+    if (twin == waiting_.end()) return false;
+    held_[*twin].outcome = outcome;
+    waiting_.erase(twin);
+    return true;
+  }
+
+  void PassOnIfComplete() {
+    if (!waiting_.empty() || !in_flight_.empty()) return;
+    for (const Held& held : std::exchange(held_, {})) {
+      if (held.outcome) {
+        inner().Observe(held.inner_ticket, held.point, *held.outcome);
+      } else {
+        inner().Withdraw(held.inner_ticket);
+      }
+    }
+  }
+
+  const bool noisy_;
+  Ticket last_inner_ticket_ = kNoTicket;
+  std::vector<Held> held_;  // The generation, then results of other points.
+  // Positions in `held_`.
+  std::deque<size_t> waiting_;
+  absl::flat_hash_map<Ticket, size_t> in_flight_;
+};
+
+}  // namespace
+
+std::unique_ptr<Optimizer> WithGenerations(std::unique_ptr<Optimizer> inner, bool noisy) {
+  return std::make_unique<Generational>(std::move(inner), noisy);
+}
+
+}  // namespace natgrad

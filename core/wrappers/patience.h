@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "core/optimizer.h"
+#include "core/option_reader.h"
+#include "core/space/space.h"
+
+namespace natgrad {
+
+// Stops when the first results have all failed or all been equal, until one differs. The option
+// "patience" says after how many; the default is 100 + 10 sqrt(free variables).
+std::unique_ptr<Optimizer> WithPatience(std::unique_ptr<Optimizer> inner, const Space& space,
+                                        OptionReader& options);
+
+}  // namespace natgrad
