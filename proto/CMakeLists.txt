@@ -4,3 +4,8 @@ natgrad_proto_library(natgrad_proto ROOT ${CMAKE_CURRENT_SOURCE_DIR} MESSAGES ${
 natgrad_proto_library(natgrad_grpc ROOT ${CMAKE_CURRENT_SOURCE_DIR}
   SERVICES natgrad/v1/service.proto)
 target_link_libraries(natgrad_grpc PUBLIC natgrad_proto gRPC::grpc++)
+
+find_path(GRPC_PROTO_ROOT grpc/health/v1/health.proto PATH_SUFFIXES share/grpc-proto REQUIRED)
+natgrad_proto_library(natgrad_health ROOT ${GRPC_PROTO_ROOT}
+  MESSAGES grpc/health/v1/health.proto SERVICES grpc/health/v1/health.proto)
+target_link_libraries(natgrad_health PUBLIC gRPC::grpc++)

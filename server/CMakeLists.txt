@@ -1,0 +1,32 @@
+find_package(SQLite3 REQUIRED)
+pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
+
+natgrad_library(natgrad_store store)
+target_link_libraries(natgrad_store
+  PUBLIC natgrad_base Threads::Threads
+  PRIVATE SQLite::SQLite3 spdlog::spdlog absl::flat_hash_map)
+
+natgrad_proto_library(natgrad_records ROOT ${PROJECT_SOURCE_DIR}
+  MESSAGES server/session/records.proto)
+target_link_libraries(natgrad_records PUBLIC natgrad_proto)
+
+# The whole service but its transports, so that it can be tested without them.
+natgrad_library(natgrad_session session)
+target_link_libraries(natgrad_session
+  PUBLIC natgrad_core natgrad_records natgrad_store absl::time
+  PRIVATE absl::random_random PkgConfig::RE2 spdlog::spdlog)
+
+natgrad_library(natgrad_rpc rpc)
+target_link_libraries(natgrad_rpc
+  PUBLIC natgrad_session
+  PRIVATE natgrad_grpc natgrad_health gRPC::grpc++_reflection)
+
+natgrad_library(natgrad_http http)
+target_link_libraries(natgrad_http PUBLIC natgrad_session PRIVATE PkgConfig::HTTPLIB)
+
+add_library(natgrad_server STATIC server.cc)
+natgrad_expose(natgrad_server ${CMAKE_CURRENT_SOURCE_DIR})
+natgrad_warnings(natgrad_server)
+target_link_libraries(natgrad_server
+  PUBLIC natgrad_base spdlog::spdlog
+  PRIVATE natgrad_rpc natgrad_http absl::synchronization PkgConfig::RE2)

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <thread>
+
+#include "absl/status/statusor.h"
+#include "server/session/service.h"
+
+namespace httplib {
+class Server;
+}  // namespace httplib
+
+namespace natgrad::server {
+
+// Serves /healthz: 200 while the service accepts writes, and otherwise 503 with the reason.
+class HttpServer {
+ public:
+  // Port 0 takes a free one. The service must outlive the server.
+  static absl::StatusOr<std::unique_ptr<HttpServer>> Start(const std::string& host, int port,
+                                                           Service& service);
+
+  HttpServer(const HttpServer&) = delete;
+  HttpServer& operator=(const HttpServer&) = delete;
+  ~HttpServer();
+
+  int port() const { return port_; }
+
+ private:
+  HttpServer(std::unique_ptr<httplib::Server> bound, int port);
+
+  std::unique_ptr<httplib::Server> server_;
+  int port_;
+  std::thread listener_;
+};
+
+}  // namespace natgrad::server

@@ -1,0 +1,88 @@
+#include "server/rpc/rpc_server.h"
+
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/grpcpp.h>
+#include <grpcpp/health_check_service_interface.h>
+
+#include <chrono>
+#include <mutex>
+
+#include "grpc/health/v1/health.pb.h"
+#include "server/rpc/handlers.h"
+#include "server/session/limits.h"
+
+namespace natgrad::server {
+namespace {
+
+constexpr std::chrono::seconds kShutdownGrace(5);
+// Threads that stay for the next call. Past this many, each call would start and end one.
+constexpr int kIdleThreads = 64;
+constexpr int kLeastPingIntervalMilliseconds = 5'000;
+
+void EnableHealthAndReflection() {
+  grpc::EnableDefaultHealthCheckService(true);
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  // gRPC's health service has no descriptor of its own, so reflection needs this one linked in.
+  grpc::health::v1::HealthCheckRequest::descriptor();
+}
+
+class GrpcServer final : public RpcServer {
+ public:
+  GrpcServer(const std::string& address, Service& service) : service_(service), handlers_(service) {
+    static std::once_flag once;
+    std::call_once(once, EnableHealthAndReflection);
+    grpc::ServerBuilder builder;
+    builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &port_);
+    // Or a second server would share the port in silence.
+    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+    // Workers sit idle through long evaluations, and may ping to keep their connection.
+    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+    builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
+                               kLeastPingIntervalMilliseconds);
+    builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
+    builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, kIdleThreads);
+    builder.RegisterService(&handlers_);
+    server_ = builder.BuildAndStart();
+  }
+
+  ~GrpcServer() override {
+    if (!server_) return;
+    server_->GetHealthCheckService()->Shutdown();
+    handlers_.EndStreams();
+    server_->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
+  }
+
+  bool listening() const { return server_ != nullptr; }
+  int port() const override { return port_; }
+
+  void RefreshHealth() override {
+    const bool serving = service_.health().ok();
+    if (std::exchange(serving_, serving) == serving) return;
+    for (const char* name : {"", v1::NatgradService::service_full_name()}) {
+      server_->GetHealthCheckService()->SetServingStatus(name, serving);
+    }
+  }
+
+ private:
+  Service& service_;
+  Handlers handlers_;
+  int port_ = 0;
+  bool serving_ = false;
+  std::unique_ptr<grpc::Server> server_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const std::string& address,
+                                                            Service& service) {
+  auto server = std::make_unique<GrpcServer>(address, service);
+  if (!server->listening()) {
+    return absl::FailedPreconditionError(
+        "cannot listen on " + address +
+        ": the port is in use, or the address is not this machine's");
+  }
+  server->RefreshHealth();
+  return server;
+}
+
+}  // namespace natgrad::server

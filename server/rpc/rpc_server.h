@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "server/session/service.h"
+
+namespace natgrad::server {
+
+// The service over gRPC, with health checks and reflection. Destroying it ends the watch streams
+// and answers the other calls in progress.
+class RpcServer {
+ public:
+  // The service must outlive the server.
+  static absl::StatusOr<std::unique_ptr<RpcServer>> Start(const std::string& address,
+                                                          Service& service);
+
+  virtual ~RpcServer() = default;
+
+  virtual int port() const = 0;
+
+  // Tells health checks whether the service accepts writes.
+  virtual void RefreshHealth() = 0;
+};
+
+}  // namespace natgrad::server

@@ -1,0 +1,91 @@
+#include "server/server.h"
+
+#include <re2/re2.h>
+
+#include <thread>
+
+#include "absl/strings/str_cat.h"
+#include "absl/synchronization/notification.h"
+#include "absl/time/clock.h"
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "server/http/http_server.h"
+#include "server/rpc/rpc_server.h"
+#include "server/session/service.h"
+#include "server/store/sqlite_store.h"
+
+namespace natgrad::server {
+namespace {
+
+constexpr absl::Duration kSweepInterval = absl::Seconds(1);
+
+struct Address {
+  // An IPv6 host stands in brackets, as in "[::1]:7070".
+  static absl::StatusOr<Address> Parse(const std::string& field, const std::string& text) {
+    Address address;
+    if (RE2::FullMatch(text, R"((\[[^\]]+\]|[^:\[\]]+):(\d{1,5}))", &address.host, &address.port) &&
+        address.port <= UINT16_MAX) {
+      return address;
+    }
+    return FieldError(field, absl::StrCat("\"", text, "\" is not HOST:PORT"));
+  }
+
+  std::string BareHost() const { return host[0] == '[' ? host.substr(1, host.size() - 2) : host; }
+  std::string WithPort(int bound_port) const { return absl::StrCat(host, ":", bound_port); }
+
+  std::string host;
+  int port = 0;
+};
+
+class RunningServer final : public Server {
+ public:
+  absl::Status Start(const ServerOptions& options) {
+    NATGRAD_ASSIGN_OR_RETURN(listen_, Address::Parse("listen", options.listen));
+    if (options.http) {
+      NATGRAD_ASSIGN_OR_RETURN(http_listen_, Address::Parse("http", *options.http));
+    }
+    NATGRAD_ASSIGN_OR_RETURN(store_, OpenSqliteStore({.folder = options.data}));
+    service_ = std::make_unique<Service>(*store_, absl::Now);
+    NATGRAD_ASSIGN_OR_RETURN(rpc_, RpcServer::Start(options.listen, *service_));
+    if (options.http) {
+      NATGRAD_ASSIGN_OR_RETURN(
+          http_, HttpServer::Start(http_listen_.BareHost(), http_listen_.port, *service_));
+    }
+    sweeper_ = std::jthread([this] {
+      while (!stopping_.WaitForNotificationWithTimeout(kSweepInterval)) {
+        service_->Sweep();
+        rpc_->RefreshHealth();
+      }
+    });
+    return absl::OkStatus();
+  }
+
+  ~RunningServer() override { stopping_.Notify(); }
+
+  std::string address() const override { return listen_.WithPort(rpc_->port()); }
+
+  std::optional<std::string> http_address() const override {
+    return http_ ? std::optional(http_listen_.WithPort(http_->port())) : std::nullopt;
+  }
+
+ private:
+  Address listen_;
+  Address http_listen_;
+  // Each uses those above it, and so ends before them.
+  std::unique_ptr<Store> store_;
+  std::unique_ptr<Service> service_;
+  std::unique_ptr<RpcServer> rpc_;
+  std::unique_ptr<HttpServer> http_;
+  absl::Notification stopping_;
+  std::jthread sweeper_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& options) {
+  auto server = std::make_unique<RunningServer>();
+  NATGRAD_RETURN_IF_ERROR(server->Start(options));
+  return server;
+}
+
+}  // namespace natgrad::server

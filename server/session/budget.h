@@ -1,0 +1,25 @@
+// When a session stops, and why.
+#pragma once
+
+#include <optional>
+
+#include "absl/status/statusor.h"
+#include "core/optimizer.h"
+#include "natgrad/v1/service.pb.h"
+#include "server/session/goal.h"
+#include "server/session/records.pb.h"
+
+namespace natgrad::server {
+
+// Errors name fields within the budget.
+absl::Status CheckBudget(const v1::Budget& budget);
+
+// The status with the budget and the pause as the request sets them.
+absl::StatusOr<storage::SessionStatus> Updated(storage::SessionStatus status,
+                                               const v1::UpdateSessionRequest& request);
+
+// Sets the state, stop reason and stop message from the rest of the status.
+void DecideState(const Goal& goal, const std::optional<Convergence>& convergence,
+                 storage::SessionStatus& status);
+
+}  // namespace natgrad::server

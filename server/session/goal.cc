@@ -1,0 +1,144 @@
+#include "server/session/goal.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "server/session/limits.h"
+
+namespace natgrad::server {
+namespace {
+
+absl::Status CheckSizes(const v1::Result& result) {
+  NATGRAD_RETURN_IF_ERROR(CheckSize("failure", result.failure().size(), kMaxReasonBytes, "bytes"));
+  NATGRAD_RETURN_IF_ERROR(
+      CheckSize("constraints", result.constraints_size(), kMaxConstraints, "constraints"));
+  NATGRAD_RETURN_IF_ERROR(CheckSize("metrics", result.metrics_size(), kMaxMetrics, "metrics"));
+  for (const auto& [name, value] : result.metrics()) {
+    if (const auto violation = ViolationOf(CheckName("metrics", name))) {
+      return FieldError("metrics", "a name " + violation->cause);
+    }
+  }
+  return absl::OkStatus();
+}
+
+bool SameNumber(double left, double right) {
+  return left == right || (std::isnan(left) && std::isnan(right));
+}
+
+double FiniteDifference(double left, double right) {
+  constexpr double kLargest = std::numeric_limits<double>::max();
+  return std::clamp(left - right, -kLargest, kLargest);
+}
+
+std::string MetricField(const std::string& name) { return absl::StrCat("metrics[\"", name, "\"]"); }
+
+}  // namespace
+
+Goal::Goal(const v1::Spec& spec)
+    : metric_(spec.objectives(0).metric()),
+      maximize_(spec.objectives(0).direction() == v1::DIRECTION_MAXIMIZE),
+      constraints_(spec.constraints().begin(), spec.constraints().end()) {}
+
+absl::StatusOr<Verdict> Goal::Judge(const v1::Result& result,
+                                    std::optional<int>& told_constraints) const {
+  NATGRAD_RETURN_IF_ERROR(CheckSizes(result));
+  Verdict verdict;
+  v1::Trial& trial = verdict.trial;
+  *trial.mutable_constraints() = result.constraints();
+  *trial.mutable_metrics() = result.metrics();
+  if (result.has_value()) {
+    const double metric = trial.mutable_metrics()->insert({metric_, result.value()}).first->second;
+    if (!SameNumber(metric, result.value())) {
+      return FieldError("value", absl::StrCat("is ", NumberText(result.value()), " but ",
+                                              MetricField(metric_), " is ", NumberText(metric)));
+    }
+  }
+
+  trial.set_state(v1::TRIAL_STATE_FAILED);
+  if (result.has_failure()) {
+    trial.set_reason(result.failure());
+    return verdict;
+  }
+  NATGRAD_ASSIGN_OR_RETURN(const std::string non_finite, FindNonFinite(trial));
+  if (!non_finite.empty()) {
+    trial.set_reason(non_finite);
+    verdict.note = non_finite + ", which counts as a failure of this point";
+    return verdict;
+  }
+
+  if (told_constraints.value_or(result.constraints_size()) != result.constraints_size()) {
+    return FieldError("constraints",
+                      absl::StrCat("has ", result.constraints_size(),
+                                   " numbers, but earlier results had ", *told_constraints));
+  }
+  told_constraints = result.constraints_size();
+  trial.set_state(v1::TRIAL_STATE_COMPLETED);
+  trial.set_value(trial.metrics().at(metric_));
+  trial.set_feasible(OutcomeOf(trial).feasible());
+  return verdict;
+}
+
+absl::StatusOr<std::string> Goal::FindNonFinite(const v1::Trial& trial) const {
+  const auto value = trial.metrics().find(metric_);
+  if (value == trial.metrics().end()) {
+    return FieldError("value", absl::StrCat("is required, or else ", MetricField(metric_)));
+  }
+  if (!std::isfinite(value->second)) return "the value is " + NumberText(value->second);
+  for (int i = 0; i < trial.constraints_size(); ++i) {
+    if (!std::isfinite(trial.constraints(i))) {
+      return absl::StrCat("constraints[", i, "] is ", NumberText(trial.constraints(i)));
+    }
+  }
+  for (const v1::Constraint& constraint : constraints_) {
+    const auto metric = trial.metrics().find(constraint.metric());
+    if (metric == trial.metrics().end()) {
+      return FieldError(MetricField(constraint.metric()), "is required, as a constraint limits it");
+    }
+    if (!std::isfinite(metric->second)) {
+      return absl::StrCat(MetricField(constraint.metric()), " is ", NumberText(metric->second));
+    }
+  }
+  return "";
+}
+
+Outcome Goal::OutcomeOf(const v1::Trial& trial) const {
+  if (trial.state() != v1::TRIAL_STATE_COMPLETED) return Outcome::Failure();
+  Outcome outcome{.value = Orient(trial.value()),
+                  .constraints = {trial.constraints().begin(), trial.constraints().end()}};
+  for (const v1::Constraint& limits : constraints_) {
+    const double metric = trial.metrics().at(limits.metric());
+    if (limits.has_lower()) outcome.constraints.push_back(FiniteDifference(limits.lower(), metric));
+    if (limits.has_upper()) outcome.constraints.push_back(FiniteDifference(metric, limits.upper()));
+  }
+  return outcome;
+}
+
+bool Goal::Agree(const v1::Trial& left, const v1::Trial& right) const {
+  const Outcome first = OutcomeOf(left);
+  const Outcome second = OutcomeOf(right);
+  return first.failed == second.failed && first.value == second.value &&
+         first.constraints == second.constraints;
+}
+
+std::string DescribeResult(const v1::Trial& trial) {
+  if (trial.state() != v1::TRIAL_STATE_COMPLETED) return "a failure: " + trial.reason();
+  std::string text = "the value " + NumberText(trial.value());
+  if (!trial.constraints().empty()) {
+    const auto append = [](std::string* out, double number) { out->append(NumberText(number)); };
+    absl::StrAppend(&text, ", constraints [", absl::StrJoin(trial.constraints(), ", ", append),
+                    "]");
+  }
+  if (trial.metrics_size() > 1) {
+    for (const auto& [name, value] : trial.metrics()) {
+      absl::StrAppend(&text, ", ", name, " = ", NumberText(value));
+    }
+  }
+  return text;
+}
+
+}  // namespace natgrad::server

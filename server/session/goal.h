@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "core/outcome.h"
+#include "natgrad/v1/session.pb.h"
+
+namespace natgrad::server {
+
+// What a result makes of a trial.
+struct Verdict {
+  // Only the state, value, constraints, metrics, feasibility and reason.
+  v1::Trial trial;
+  // For the caller, when the result was not taken at its word.
+  std::string note;
+};
+
+// A session's objective and constraints, which give meaning to metrics.
+class Goal {
+ public:
+  // The spec must be complete.
+  explicit Goal(const v1::Spec& spec);
+
+  // Judges a success or a failure. The first success sets `told_constraints`, the number of
+  // constraints that every later one must have. Errors name fields within the result.
+  absl::StatusOr<Verdict> Judge(const v1::Result& result,
+                                std::optional<int>& told_constraints) const;
+
+  // A completed or failed trial as the optimizer sees it.
+  Outcome OutcomeOf(const v1::Trial& trial) const;
+
+  // Whether two completed or failed trials say the same to the optimizer.
+  bool Agree(const v1::Trial& left, const v1::Trial& right) const;
+
+  // Turns a value into one to minimize, and back.
+  double Orient(double value) const { return maximize_ ? -value : value; }
+
+ private:
+  // The first number that is needed but not finite, in words; empty if there is none.
+  absl::StatusOr<std::string> FindNonFinite(const v1::Trial& trial) const;
+
+  std::string metric_;
+  bool maximize_;
+  std::vector<v1::Constraint> constraints_;
+};
+
+// A finished trial's result in words, such as "the value 1.5".
+std::string DescribeResult(const v1::Trial& trial);
+
+}  // namespace natgrad::server

@@ -1,0 +1,75 @@
+#include "server/session/history.h"
+
+#include "absl/strings/str_cat.h"
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "server/session/limits.h"
+
+namespace natgrad::server {
+
+absl::Status SessionNotFound(const std::string& id) {
+  return FieldError("session_id", absl::StrCat("there is no session \"", id, "\""),
+                    absl::StatusCode::kNotFound);
+}
+
+absl::StatusOr<SessionRow> ReadSessionRow(Store& store, const std::string& id) {
+  NATGRAD_RETURN_IF_ERROR(CheckName("session_id", id));
+  NATGRAD_ASSIGN_OR_RETURN(std::optional<SessionRow> row, store.FindSession(id));
+  if (!row) return SessionNotFound(id);
+  return *std::move(row);
+}
+
+absl::StatusOr<v1::Session> ViewSession(Store& store, const SessionRow& row) {
+  NATGRAD_ASSIGN_OR_RETURN(auto definition, ParseStored<storage::Definition>(row.definition));
+  NATGRAD_ASSIGN_OR_RETURN(const auto status, ParseStored<storage::SessionStatus>(row.status.body));
+  v1::Session session;
+  session.set_id(row.id);
+  session.mutable_spec()->Swap(definition.mutable_spec());
+  session.set_chosen_algorithm(definition.chosen_algorithm());
+  *session.mutable_create_time() = definition.create_time();
+  *session.mutable_budget() = status.budget();
+  session.set_paused(status.paused());
+  *session.mutable_progress() = status.progress();
+  *session.mutable_update_time() = status.update_time();
+  if (const int64_t best_id = status.progress().best_trial_id(); best_id != 0) {
+    absl::StatusOr<storage::TrialRecord> best = History(store, row.key).ReadTrial(best_id);
+    // It was deleted since its row was read.
+    if (absl::IsNotFound(best.status())) return SessionNotFound(row.id);
+    NATGRAD_RETURN_IF_ERROR(best.status());
+    session.mutable_best_trial()->Swap(best->mutable_trial());
+  }
+  return session;
+}
+
+absl::StatusOr<storage::TrialRecord> History::ReadTrial(int64_t id) const {
+  NATGRAD_ASSIGN_OR_RETURN(const std::optional<TrialRow> row, store_->FindTrial(key_, id));
+  if (row) return ParseStored<storage::TrialRecord>(row->body);
+  return FieldError("trial_id", absl::StrCat("the session has no trial ", id),
+                    absl::StatusCode::kNotFound);
+}
+
+absl::StatusOr<storage::Event> History::ReadEvent(int64_t revision) const {
+  NATGRAD_ASSIGN_OR_RETURN(const Page<EventRow> page,
+                           store_->ListEvents(key_, revision - 1, {.rows = 1}));
+  if (page.rows.empty())
+    return absl::DataLossError(absl::StrCat("event ", revision, " is missing"));
+  return ParseStored<storage::Event>(page.rows.front().body);
+}
+
+absl::Status History::VisitEvents(int64_t after_revision, const EventVisitor& visit) const {
+  for (bool more = true; more;) {
+    NATGRAD_ASSIGN_OR_RETURN(
+        const Page<EventRow> page,
+        store_->ListEvents(key_, after_revision, {kMaxPageSize, kMaxPageBytes}));
+    for (const EventRow& row : page.rows) {
+      NATGRAD_ASSIGN_OR_RETURN(const auto event, ParseStored<storage::Event>(row.body));
+      NATGRAD_ASSIGN_OR_RETURN(const bool go_on, visit(row.revision, event));
+      if (!go_on) return absl::OkStatus();
+      after_revision = row.revision;
+    }
+    more = page.more;
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace natgrad::server

@@ -1,0 +1,49 @@
+// Typed reads of what a store holds. They take no session's lock.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "server/session/records.pb.h"
+#include "server/store/store.h"
+
+namespace natgrad::server {
+
+template <typename Message>
+absl::StatusOr<Message> ParseStored(const std::string& bytes) {
+  Message message;
+  if (message.ParseFromString(bytes)) return message;
+  return absl::DataLossError("a stored " + message.GetTypeName() + " is damaged");
+}
+
+absl::Status SessionNotFound(const std::string& id);
+
+// NOT_FOUND names the field "session_id".
+absl::StatusOr<SessionRow> ReadSessionRow(Store& store, const std::string& id);
+
+// The session as the API shows it.
+absl::StatusOr<v1::Session> ViewSession(Store& store, const SessionRow& row);
+
+// The past of one session.
+class History {
+ public:
+  // Returns whether to go on to the next event.
+  using EventVisitor = std::function<absl::StatusOr<bool>(int64_t, const storage::Event&)>;
+
+  History(Store& store, SessionKey key) : store_(&store), key_(key) {}
+
+  // NOT_FOUND names the field "trial_id".
+  absl::StatusOr<storage::TrialRecord> ReadTrial(int64_t id) const;
+
+  absl::StatusOr<storage::Event> ReadEvent(int64_t revision) const;
+
+  // In order, with their revisions.
+  absl::Status VisitEvents(int64_t after_revision, const EventVisitor& visit) const;
+
+ private:
+  Store* store_;
+  SessionKey key_;
+};
+
+}  // namespace natgrad::server

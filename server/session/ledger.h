@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/time/time.h"
+#include "server/session/records.pb.h"
+#include "server/store/store.h"
+
+namespace natgrad::server {
+
+// A session's open trials with their leases, and the count of trials in each state. Finished
+// trials pass through it to the store. Not safe for concurrent use.
+class Ledger {
+ public:
+  // `progress` holds the counts so far.
+  Ledger(const v1::Spec& spec, v1::Progress progress);
+
+  // Takes back a stored open trial. Its worker could not renew while the server was down, so its
+  // lease lasts at least a full term from `server_start`.
+  void Restore(storage::TrialRecord record, absl::Time server_start);
+
+  int64_t next_id() const;
+  int64_t running() const { return counts_.running(); }
+  int64_t open() const { return open_.size(); }
+  int64_t evaluations() const;
+  void ReportCounts(v1::Progress& progress) const;
+
+  // A moving mean of how long the trials took that finished since it was loaded.
+  std::optional<absl::Duration> typical_duration() const { return typical_duration_; }
+
+  // Null if the trial is not running or queued.
+  const storage::TrialRecord* FindOpen(int64_t id) const;
+
+  // Adds a trial that has its point and no state, under next_id().
+  const v1::Trial& LeaseNew(v1::Trial trial, const std::string& worker, absl::Time now);
+
+  // The oldest queued trial, or null.
+  const v1::Trial* LeaseQueued(const std::string& worker, absl::Time now);
+
+  // Whether that attempt still holds the trial. An expired lease is taken up again if the trial
+  // has not gone to another worker. Attempt zero is the current one.
+  bool Renew(int64_t id, int attempt, absl::Time now);
+
+  // Queues a running trial, or abandons it after too many interruptions. Returns its new state.
+  v1::TrialState Interrupt(int64_t id, const std::string& reason, absl::Time now);
+
+  // Queues the worker's trials, and returns their ids.
+  std::vector<int64_t> Release(const std::string& worker);
+
+  // Queues the trials whose leases have run out, or abandons them. Returns those abandoned.
+  std::vector<int64_t> Expire(absl::Time now);
+
+  // Files a trial that has its result. `previous` is its state before, unspecified for an import.
+  void Finish(storage::TrialRecord record, v1::TrialState previous, absl::Time now);
+
+  bool has_changes() const { return !changes_.empty(); }
+  // The rows to store since the last call, in order.
+  std::vector<TrialRow> TakeChanges() { return std::exchange(changes_, {}); }
+
+ private:
+  // A trial's state changes between these two, which keep the indexes and counts.
+  void Leave(const v1::Trial& trial);
+  void Enter(const storage::TrialRecord& record);
+
+  void Index(const v1::Trial& trial);
+  void Count(v1::TrialState state, int64_t difference);
+  void StartAttempt(storage::TrialRecord& record, const std::string& worker, absl::Time now);
+  void Queue(storage::TrialRecord& record, const std::string& reason);
+  void Abandon(const storage::TrialRecord& record, const std::string& reason, absl::Time now);
+
+  absl::Duration lease_duration_;
+  int max_attempts_;
+  uint64_t seed_;
+
+  v1::Progress counts_;
+  std::map<int64_t, storage::TrialRecord> open_;
+  std::set<std::pair<absl::Time, int64_t>> expiries_;  // Of the running trials.
+  std::set<int64_t> queued_;
+  std::optional<absl::Duration> typical_duration_;
+  std::vector<TrialRow> changes_;
+};
+
+}  // namespace natgrad::server

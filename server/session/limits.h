@@ -1,0 +1,42 @@
+// What the service accepts. Those of a space are in core/space/space.h; docs/api.md lists all.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "absl/status/status.h"
+
+namespace natgrad::server {
+
+inline constexpr size_t kMaxRequestBytes = size_t{64} << 20U;
+inline constexpr size_t kMaxSpecBytes = size_t{8} << 20U;
+// Lists stop short of the 4 MiB that gRPC clients accept by default.
+inline constexpr size_t kMaxPageBytes = size_t{3} << 20U;
+inline constexpr int kDefaultPageSize = 100;
+inline constexpr int kMaxPageSize = 1'000;
+
+inline constexpr int kMaxBatch = 10'000;
+inline constexpr int kMaxMetrics = 1'000;
+inline constexpr int kMaxConstraints = 1'000;
+inline constexpr size_t kMaxNameBytes = 256;
+inline constexpr size_t kMaxReasonBytes = size_t{16} << 10U;
+
+// A session at either limit answers an ask with a retry delay.
+inline constexpr int64_t kMaxOpenTrials = 100'000;
+inline constexpr int64_t kMaxOpenVariables = 25'000'000;
+
+inline constexpr int kMaxInterruptions = 100;
+inline constexpr int64_t kRememberedRevisions = 100'000;
+inline constexpr int kMaxWatchers = 1'000;
+
+// Within kMaxNameBytes, and without control characters. It may be empty.
+absl::Status CheckLabel(const std::string& field, const std::string& text);
+
+// A label that is not empty.
+absl::Status CheckName(const std::string& field, const std::string& text);
+
+// `unit` is plural, as in "bytes".
+absl::Status CheckSize(const std::string& field, size_t size, size_t limit, const char* unit);
+
+}  // namespace natgrad::server

@@ -1,0 +1,54 @@
+// Checks a batch of results before anything changes, so that a refused call leaves no trace.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "natgrad/v1/service.pb.h"
+#include "server/session/journal.h"
+#include "server/session/ledger.h"
+#include "server/session/search.h"
+
+namespace natgrad::server {
+
+// One checked result.
+struct Report {
+  enum class Effect : uint8_t { kNone, kInterrupt, kFinish };
+
+  Effect effect = Effect::kNone;
+  v1::TrialState previous_state = v1::TRIAL_STATE_UNSPECIFIED;
+  // The trial as the result leaves it. For an interruption, only the reason is new.
+  storage::TrialRecord record;
+  Point point;
+  std::string note;
+};
+
+struct Reports {
+  std::vector<Report> reports;
+  // The number of constraints that results must have from now on.
+  std::optional<int> told_constraints;
+};
+
+class ReportChecker {
+ public:
+  ReportChecker(const Search& search, const Ledger& ledger, const Journal& journal,
+                const storage::SessionStatus& status);
+
+  // Errors name fields within the request.
+  absl::StatusOr<Reports> Check(const v1::TellAndAskRequest& request);
+  absl::StatusOr<Reports> Check(const v1::ImportTrialsRequest& request);
+
+ private:
+  absl::StatusOr<Report> CheckTold(const v1::Result& result);
+  absl::StatusOr<Report> CheckImported(const v1::ImportedTrial& imported);
+  absl::StatusOr<storage::TrialRecord> ReadTrial(int64_t id) const;
+
+  const Search& search_;
+  const Ledger& ledger_;
+  const Journal& journal_;
+  std::optional<int> told_constraints_;
+};
+
+}  // namespace natgrad::server

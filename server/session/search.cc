@@ -1,0 +1,154 @@
+#include "server/session/search.h"
+
+#include <spdlog/spdlog.h>
+
+#include "base/status_macros.h"
+#include "core/archive.h"
+#include "core/registry.h"
+#include "core/stable_hash.h"
+#include "server/session/spec.h"
+
+namespace natgrad::server {
+namespace {
+
+uint64_t Checksum(const storage::Snapshot& snapshot) {
+  return CombineHash(StableHash(snapshot.state()), snapshot.revision());
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Search>> Search::Create(const v1::Spec& spec,
+                                                       const std::string& algorithm) {
+  NATGRAD_ASSIGN_OR_RETURN(SpaceCodec codec, SpaceCodec::Create(spec.parameters()));
+  NATGRAD_ASSIGN_OR_RETURN(Problem problem, ToProblem(spec, codec.space()));
+  std::string chosen = ResolveAlgorithm(algorithm, problem);
+  std::unique_ptr<Search> search(
+      new Search(std::move(chosen), std::move(codec), Goal(spec), std::move(problem)));
+  NATGRAD_RETURN_IF_ERROR(search->Reset());
+  return search;
+}
+
+Search::Search(std::string algorithm, SpaceCodec codec, Goal goal, Problem problem)
+    : algorithm_(std::move(algorithm)),
+      codec_(std::move(codec)),
+      goal_(std::move(goal)),
+      problem_(std::move(problem)),
+      incumbent_(problem_.noisy) {}
+
+absl::Status Search::Reset() {
+  NATGRAD_ASSIGN_OR_RETURN(optimizer_, MakeOptimizer(algorithm_, problem_));
+  incumbent_ = Incumbent(problem_.noisy);
+  declined_ = false;
+  return absl::OkStatus();
+}
+
+void Search::ReportBest(v1::Progress& progress) const {
+  if (const std::optional<Incumbent::Best> best = incumbent_.best()) {
+    progress.set_best_trial_id(best->id);
+    progress.set_best_value(goal_.Orient(best->value));
+  } else {
+    progress.clear_best_trial_id();
+    progress.clear_best_value();
+  }
+}
+
+std::optional<v1::Trial> Search::Propose(int64_t id) {
+  if (declined_) return std::nullopt;
+  const std::optional<Point> point = optimizer_->Propose(id);
+  if (!point) {
+    declined_ = true;
+    steps_.add_steps()->set_declined(id);
+    return std::nullopt;
+  }
+  steps_.add_steps()->set_proposed(id);
+  v1::Trial trial;
+  codec_.Encode(*point, *trial.mutable_params());
+  return trial;
+}
+
+void Search::Observe(const v1::Trial& trial, const Point& point) {
+  const Outcome outcome = goal_.OutcomeOf(trial);
+  optimizer_->Observe(trial.id(), point, outcome);
+  incumbent_.Observe(trial.id(), point, outcome);
+  declined_ = false;
+  steps_.add_steps()->set_observed(trial.id());
+}
+
+void Search::Withdraw(int64_t id) {
+  optimizer_->Withdraw(id);
+  declined_ = false;
+  steps_.add_steps()->set_withdrawn(id);
+}
+
+void Search::SetBudget(const v1::Budget& budget) {
+  const int64_t limit = budget.max_evaluations();
+  optimizer_->SetBudget(limit > 0 ? std::optional(limit) : std::nullopt);
+  declined_ = false;
+  steps_.add_steps()->set_max_evaluations(limit);
+}
+
+std::string Search::Snapshot(int64_t revision) {
+  storage::Snapshot snapshot;
+  snapshot.set_revision(revision);
+  snapshot.set_archive_version(kArchiveVersion);
+  snapshot.set_state(Archive::Save(*optimizer_, incumbent_, declined_));
+  snapshot.set_checksum(Checksum(snapshot));
+  return snapshot.SerializeAsString();
+}
+
+absl::StatusOr<int64_t> Search::Restore(const std::string& bytes) {
+  NATGRAD_ASSIGN_OR_RETURN(const auto snapshot, ParseStored<storage::Snapshot>(bytes));
+  if (snapshot.checksum() != Checksum(snapshot)) return absl::DataLossError("it is damaged");
+  if (snapshot.archive_version() != kArchiveVersion) {
+    return absl::FailedPreconditionError("it is from another release");
+  }
+  NATGRAD_RETURN_IF_ERROR(Archive::Restore(snapshot.state(), *optimizer_, incumbent_, declined_));
+  return snapshot.revision();
+}
+
+absl::StatusOr<int64_t> Search::Recover(const std::optional<std::string>& snapshot,
+                                        const History& history) {
+  const absl::StatusOr<int64_t> restored = snapshot ? Restore(*snapshot) : 0;
+  if (!restored.ok()) {
+    spdlog::warn("rebuilding an optimizer from its trials, as its snapshot is unusable: {}",
+                 std::string(restored.status().message()));
+    NATGRAD_RETURN_IF_ERROR(Reset());
+  }
+  int64_t repeated = 0;
+  NATGRAD_RETURN_IF_ERROR(history.VisitEvents(
+      restored.value_or(0), [&](int64_t, const storage::Event& event) -> absl::StatusOr<bool> {
+        for (const storage::Step& step : event.steps()) {
+          NATGRAD_RETURN_IF_ERROR(Repeat(step, history));
+        }
+        repeated += event.steps_size();
+        steps_.Clear();
+        return true;
+      }));
+  return repeated;
+}
+
+// The stored trials are facts. Where this build proposes another point than the one that was
+// stored, it takes its own back, and later learns of the stored one as of any foreign point.
+absl::Status Search::Repeat(const storage::Step& step, const History& history) {
+  if (step.has_max_evaluations()) {
+    v1::Budget budget;
+    budget.set_max_evaluations(step.max_evaluations());
+    SetBudget(budget);
+  } else if (step.has_withdrawn()) {
+    Withdraw(step.withdrawn());
+  } else if (step.has_declined()) {
+    if (Propose(step.declined())) Withdraw(step.declined());
+  } else {
+    const int64_t id = step.has_proposed() ? step.proposed() : step.observed();
+    NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord record, history.ReadTrial(id));
+    NATGRAD_ASSIGN_OR_RETURN(const Point point, codec_.Decode(record.trial().params()));
+    if (step.has_observed()) {
+      Observe(record.trial(), point);
+    } else if (optimizer_->Propose(id) != point) {
+      Withdraw(id);
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace natgrad::server

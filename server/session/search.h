@@ -1,0 +1,70 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "core/incumbent.h"
+#include "core/optimizer.h"
+#include "core/problem.h"
+#include "server/session/goal.h"
+#include "server/session/history.h"
+#include "server/session/records.pb.h"
+#include "server/session/space_codec.h"
+
+namespace natgrad::server {
+
+// A session's optimizer and best trial. Every call to the optimizer is noted as a step, so that a
+// snapshot and the steps since rebuild it. Not safe for concurrent use.
+class Search {
+ public:
+  // The spec must be complete; errors name fields within it. `algorithm` may be "auto".
+  static absl::StatusOr<std::unique_ptr<Search>> Create(const v1::Spec& spec,
+                                                        const std::string& algorithm);
+
+  const std::string& algorithm() const { return algorithm_; }
+  const SpaceCodec& codec() const { return codec_; }
+  const Goal& goal() const { return goal_; }
+  const Optimizer& optimizer() const { return *optimizer_; }
+  void ReportBest(v1::Progress& progress) const;
+
+  // A trial that has only its point, or nothing if the optimizer needs a result first.
+  std::optional<v1::Trial> Propose(int64_t id);
+  void Observe(const v1::Trial& trial, const Point& point);
+  void Withdraw(int64_t id);
+  void SetBudget(const v1::Budget& budget);
+
+  bool has_steps() const { return !steps_.steps().empty(); }
+  // An event that holds the steps since the last call.
+  storage::Event TakeSteps() { return std::exchange(steps_, {}); }
+
+  // The state after all steps so far, of which the last belongs to event `revision`.
+  std::string Snapshot(int64_t revision);
+
+  // Brings a new search to where the stored one stood, and returns the number of steps repeated.
+  // Without a usable snapshot, that is all of them.
+  absl::StatusOr<int64_t> Recover(const std::optional<std::string>& snapshot,
+                                  const History& history);
+
+ private:
+  Search(std::string algorithm, SpaceCodec codec, Goal goal, Problem problem);
+
+  absl::Status Reset();
+  // Returns the snapshot's revision.
+  absl::StatusOr<int64_t> Restore(const std::string& bytes);
+  absl::Status Repeat(const storage::Step& step, const History& history);
+
+  std::string algorithm_;
+  SpaceCodec codec_;
+  Goal goal_;
+  Problem problem_;
+
+  std::unique_ptr<Optimizer> optimizer_;
+  Incumbent incumbent_;
+  // The optimizer had no point and nothing has changed since, so asking again would only add steps.
+  bool declined_ = false;
+  storage::Event steps_;
+};
+
+}  // namespace natgrad::server

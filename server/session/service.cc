@@ -1,0 +1,241 @@
+#include "server/session/service.h"
+
+#include <spdlog/spdlog.h>
+
+#include "absl/random/random.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "server/session/budget.h"
+#include "server/session/history.h"
+#include "server/session/limits.h"
+#include "server/session/list_query.h"
+#include "server/session/spec.h"
+
+namespace natgrad::server {
+namespace {
+
+// Ask and Tell are the two halves of TellAndAsk.
+template <typename Request>
+v1::TellAndAskRequest Widen(const Request& request) {
+  v1::TellAndAskRequest wide;
+  wide.set_session_id(request.session_id());
+  wide.set_worker(request.worker());
+  wide.set_request_id(request.request_id());
+  return wide;
+}
+
+// For requests that carry the id inside a session.
+absl::Status AsSessionIdField(const absl::Status& status) {
+  const std::optional<FieldViolation> violation = ViolationOf(status);
+  if (!violation || violation->field != "session_id") return status;
+  return FieldError("session.id", violation->cause, status.code());
+}
+
+}  // namespace
+
+Service::Service(Store& store, Clock clock)
+    : store_(store),
+      environment_{.store = &store, .clock = clock, .server_start = clock()},
+      sessions_(environment_) {}
+
+template <typename Action>
+std::invoke_result_t<Action, Session&> Service::WithSession(const std::string& id,
+                                                            const Action& act) {
+  NATGRAD_RETURN_IF_ERROR(CheckName("session_id", id));
+  NATGRAD_RETURN_IF_ERROR(store_.health());
+  std::invoke_result_t<Action, Session&> response;
+  NATGRAD_RETURN_IF_ERROR(sessions_.Use(id, [&](std::unique_ptr<Session>& session) -> absl::Status {
+    if (!session) {
+      NATGRAD_ASSIGN_OR_RETURN(const SessionRow row, ReadSessionRow(store_, id));
+      NATGRAD_ASSIGN_OR_RETURN(session, Session::Load(environment_, row));
+    }
+    response = act(*session);
+    return absl::OkStatus();
+  }));
+  return response;
+}
+
+absl::StatusOr<v1::Session> Service::CreateSession(const v1::CreateSessionRequest& request) {
+  const v1::Session& asked = request.session();
+  NATGRAD_RETURN_IF_ERROR(CheckName("session.id", asked.id()));
+  NATGRAD_RETURN_IF_ERROR(
+      CheckSize("session.spec", asked.spec().ByteSizeLong(), kMaxSpecBytes, "bytes"));
+  NATGRAD_RETURN_IF_ERROR(Within("session.budget", CheckBudget(asked.budget())));
+  NATGRAD_RETURN_IF_ERROR(sessions_.Use(asked.id(), [&](std::unique_ptr<Session>& session) {
+    return CreateIfMissing(asked, session);
+  }));
+  NATGRAD_ASSIGN_OR_RETURN(const SessionRow row, ReadSessionRow(store_, asked.id()));
+  return ViewSession(store_, row);
+}
+
+absl::Status Service::CreateIfMissing(v1::Session asked, std::unique_ptr<Session>& in_memory) {
+  if (in_memory) NATGRAD_RETURN_IF_ERROR(store_.Await(in_memory->last_write()));
+  NATGRAD_ASSIGN_OR_RETURN(const std::optional<SessionRow> row, store_.FindSession(asked.id()));
+  if (row) {
+    NATGRAD_ASSIGN_OR_RETURN(const auto stored, ParseStored<storage::Definition>(row->definition));
+    const absl::StatusOr<v1::Spec> spec = CompleteSpec(asked.spec(), stored.spec().seed());
+    return Within("session.spec", spec.ok() ? CheckSameSpec(stored.spec(), *spec) : spec.status());
+  }
+
+  absl::BitGen random;
+  // 32 bits survive every language's numbers, and are short enough to type.
+  absl::StatusOr<v1::Spec> spec = CompleteSpec(asked.spec(), absl::Uniform<uint32_t>(random));
+  if (!spec.ok()) return Within("session.spec", spec.status());
+  *asked.mutable_spec() = *std::move(spec);
+  absl::StatusOr<std::unique_ptr<Session>> created =
+      Session::Create(environment_, absl::Uniform<SessionKey>(random, 1, INT64_MAX), asked);
+  if (!created.ok()) return Within("session.spec", created.status());
+  in_memory = *std::move(created);
+  spdlog::info("created session \"{}\"", asked.id());
+  return absl::OkStatus();
+}
+
+absl::StatusOr<v1::Session> Service::GetSession(const v1::GetSessionRequest& request) {
+  NATGRAD_ASSIGN_OR_RETURN(const SessionRow row, ReadSessionRow(store_, request.session_id()));
+  return ViewSession(store_, row);
+}
+
+absl::StatusOr<v1::ListSessionsResponse> Service::ListSessions(
+    const v1::ListSessionsRequest& request) {
+  NATGRAD_ASSIGN_OR_RETURN(const ListQuery query, ParseListQuery(request));
+  NATGRAD_ASSIGN_OR_RETURN(const Page<SessionRow> page,
+                           store_.ListSessions(query.after_id, query.conditions, query.limit));
+  v1::ListSessionsResponse response;
+  if (page.more) response.set_next_page_token(query.NextPageToken(page.rows.back().id));
+  size_t bytes = 0;
+  for (const SessionRow& row : page.rows) {
+    absl::StatusOr<v1::Session> session = ViewSession(store_, row);
+    if (absl::IsNotFound(session.status())) continue;
+    NATGRAD_RETURN_IF_ERROR(session.status());
+    // The store's limit did not count the best trials.
+    bytes += session->ByteSizeLong();
+    if (bytes > kMaxPageBytes && !response.sessions().empty()) {
+      response.set_next_page_token(query.NextPageToken(response.sessions().rbegin()->id()));
+      break;
+    }
+    *response.add_sessions() = *std::move(session);
+  }
+  return response;
+}
+
+absl::StatusOr<v1::Session> Service::UpdateSession(const v1::UpdateSessionRequest& request) {
+  const std::string& id = request.session().id();
+  const absl::StatusOr<storage::SessionStatus> status =
+      WithSession(id, [&](Session& session) { return session.Update(request); });
+  NATGRAD_RETURN_IF_ERROR(AsSessionIdField(status.status()));
+  NATGRAD_ASSIGN_OR_RETURN(SessionRow row, ReadSessionRow(store_, id));
+  // The answer is the session as this call left it, whatever came after.
+  row.status.body = status->SerializeAsString();
+  return ViewSession(store_, row);
+}
+
+absl::StatusOr<google::protobuf::Empty> Service::DeleteSession(
+    const v1::DeleteSessionRequest& request) {
+  const std::string& id = request.session_id();
+  NATGRAD_RETURN_IF_ERROR(CheckName("session_id", id));
+  NATGRAD_RETURN_IF_ERROR(sessions_.Use(id, [&](std::unique_ptr<Session>& session) -> absl::Status {
+    if (session) NATGRAD_RETURN_IF_ERROR(store_.Await(session->last_write()));
+    NATGRAD_ASSIGN_OR_RETURN(const std::optional<SessionRow> row, store_.FindSession(id));
+    if (!row) return request.allow_missing() ? absl::OkStatus() : SessionNotFound(id);
+    session.reset();
+    NATGRAD_RETURN_IF_ERROR(store_.Await(store_.Write({.session = row->key, .deletion = true})));
+    spdlog::info("deleted session \"{}\"", id);
+    return absl::OkStatus();
+  }));
+  return google::protobuf::Empty();
+}
+
+absl::StatusOr<Watch> Service::WatchSession(const v1::WatchSessionRequest& request) {
+  return Watch::Start(store_, request);
+}
+
+absl::StatusOr<v1::AskResponse> Service::Ask(const v1::AskRequest& request) {
+  v1::TellAndAskRequest wide = Widen(request);
+  wide.set_count(request.count());
+  NATGRAD_ASSIGN_OR_RETURN(v1::TellAndAskResponse answer, TellAndAsk(wide));
+  v1::AskResponse response;
+  response.mutable_trials()->Swap(answer.mutable_trials());
+  response.set_allocated_retry_delay(answer.release_retry_delay());
+  response.set_allocated_lease_duration(answer.release_lease_duration());
+  response.set_allocated_progress(answer.release_progress());
+  return response;
+}
+
+absl::StatusOr<v1::TellResponse> Service::Tell(const v1::TellRequest& request) {
+  if (request.results().empty()) return FieldError("results", "is required");
+  v1::TellAndAskRequest wide = Widen(request);
+  *wide.mutable_results() = request.results();
+  NATGRAD_ASSIGN_OR_RETURN(v1::TellAndAskResponse answer,
+                           WithSession(request.session_id(), [&](Session& session) {
+                             return session.TellAndAsk(wide, /*count=*/0);
+                           }));
+  v1::TellResponse response;
+  response.mutable_acknowledgements()->Swap(answer.mutable_acknowledgements());
+  response.set_allocated_progress(answer.release_progress());
+  return response;
+}
+
+absl::StatusOr<v1::TellAndAskResponse> Service::TellAndAsk(const v1::TellAndAskRequest& request) {
+  if (request.count() < 0 || request.count() > kMaxBatch) {
+    return FieldError("count",
+                      absl::StrCat("is ", request.count(), "; it must be from 1 to ", kMaxBatch));
+  }
+  return WithSession(request.session_id(), [&](Session& session) {
+    return session.TellAndAsk(request, std::max(request.count(), 1));
+  });
+}
+
+absl::StatusOr<v1::RenewLeasesResponse> Service::RenewLeases(
+    const v1::RenewLeasesRequest& request) {
+  return WithSession(request.session_id(),
+                     [&](Session& session) { return session.Renew(request); });
+}
+
+absl::StatusOr<v1::ReleaseLeasesResponse> Service::ReleaseLeases(
+    const v1::ReleaseLeasesRequest& request) {
+  return WithSession(request.session_id(),
+                     [&](Session& session) { return session.Release(request); });
+}
+
+absl::StatusOr<v1::Trial> Service::GetTrial(const v1::GetTrialRequest& request) {
+  NATGRAD_ASSIGN_OR_RETURN(const SessionRow row, ReadSessionRow(store_, request.session_id()));
+  NATGRAD_ASSIGN_OR_RETURN(storage::TrialRecord record,
+                           History(store_, row.key).ReadTrial(request.trial_id()));
+  return std::move(*record.mutable_trial());
+}
+
+absl::StatusOr<v1::ListTrialsResponse> Service::ListTrials(const v1::ListTrialsRequest& request) {
+  NATGRAD_ASSIGN_OR_RETURN(const SessionRow session, ReadSessionRow(store_, request.session_id()));
+  NATGRAD_ASSIGN_OR_RETURN(const ListQuery query, ParseListQuery(request));
+  int64_t after_id = 0;
+  if (!query.after_id.empty() && !absl::SimpleAtoi(query.after_id, &after_id)) {
+    return FieldError("page_token", "is damaged");
+  }
+  NATGRAD_ASSIGN_OR_RETURN(const Page<TrialRow> page,
+                           store_.ListTrials(session.key, after_id, query.conditions, query.limit));
+  v1::ListTrialsResponse response;
+  for (const TrialRow& row : page.rows) {
+    NATGRAD_ASSIGN_OR_RETURN(auto record, ParseStored<storage::TrialRecord>(row.body));
+    response.add_trials()->Swap(record.mutable_trial());
+  }
+  if (page.more)
+    response.set_next_page_token(query.NextPageToken(absl::StrCat(page.rows.back().id)));
+  return response;
+}
+
+absl::StatusOr<v1::ImportTrialsResponse> Service::ImportTrials(
+    const v1::ImportTrialsRequest& request) {
+  return WithSession(request.session_id(),
+                     [&](Session& session) { return session.Import(request); });
+}
+
+absl::StatusOr<v1::Distribution> Service::GetDistribution(
+    const v1::GetDistributionRequest& request) {
+  return WithSession(request.session_id(), [](Session& session) {
+    return absl::StatusOr<v1::Distribution>(session.Describe());
+  });
+}
+
+}  // namespace natgrad::server

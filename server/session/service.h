@@ -1,0 +1,62 @@
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "natgrad/v1/service.pb.h"
+#include "server/session/clock.h"
+#include "server/session/session_cache.h"
+#include "server/session/watch.h"
+#include "server/store/store.h"
+
+namespace natgrad::server {
+
+// The API, as proto/natgrad/v1/service.proto describes it, for any transport to call. A call
+// blocks until its effect is on disk. Safe for concurrent use.
+class Service {
+ public:
+  // The store must outlive the service.
+  Service(Store& store, Clock clock);
+  Service(const Service&) = delete;
+  Service& operator=(const Service&) = delete;
+  // Snapshots every session, so that the next start repeats no step. No call may be in progress.
+  ~Service() { sessions_.Clear(); }
+
+  absl::StatusOr<v1::Session> CreateSession(const v1::CreateSessionRequest& request);
+  absl::StatusOr<v1::Session> GetSession(const v1::GetSessionRequest& request);
+  absl::StatusOr<v1::ListSessionsResponse> ListSessions(const v1::ListSessionsRequest& request);
+  absl::StatusOr<v1::Session> UpdateSession(const v1::UpdateSessionRequest& request);
+  absl::StatusOr<google::protobuf::Empty> DeleteSession(const v1::DeleteSessionRequest& request);
+  absl::StatusOr<Watch> WatchSession(const v1::WatchSessionRequest& request);
+
+  absl::StatusOr<v1::AskResponse> Ask(const v1::AskRequest& request);
+  absl::StatusOr<v1::TellResponse> Tell(const v1::TellRequest& request);
+  absl::StatusOr<v1::TellAndAskResponse> TellAndAsk(const v1::TellAndAskRequest& request);
+  absl::StatusOr<v1::RenewLeasesResponse> RenewLeases(const v1::RenewLeasesRequest& request);
+  absl::StatusOr<v1::ReleaseLeasesResponse> ReleaseLeases(const v1::ReleaseLeasesRequest& request);
+
+  absl::StatusOr<v1::Trial> GetTrial(const v1::GetTrialRequest& request);
+  absl::StatusOr<v1::ListTrialsResponse> ListTrials(const v1::ListTrialsRequest& request);
+  absl::StatusOr<v1::ImportTrialsResponse> ImportTrials(const v1::ImportTrialsRequest& request);
+
+  absl::StatusOr<v1::Distribution> GetDistribution(const v1::GetDistributionRequest& request);
+
+  // Expires leases and drops idle sessions from memory. Call it about once a second.
+  void Sweep() { sessions_.Sweep(); }
+
+  // Why writes are refused.
+  absl::Status health() const { return store_.health(); }
+
+  size_t sessions_in_memory() const { return sessions_.size(); }
+
+ private:
+  // Calls `act` on the session, loaded if need be.
+  template <typename Action>
+  std::invoke_result_t<Action, Session&> WithSession(const std::string& id, const Action& act);
+
+  absl::Status CreateIfMissing(v1::Session asked, std::unique_ptr<Session>& in_memory);
+
+  Store& store_;
+  const Environment environment_;
+  SessionCache sessions_;
+};
+
+}  // namespace natgrad::server

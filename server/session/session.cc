@@ -1,0 +1,312 @@
+#include "server/session/session.h"
+
+#include <algorithm>
+#include <type_traits>
+
+#include "absl/strings/str_cat.h"
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "server/session/budget.h"
+#include "server/session/distribution_view.h"
+#include "server/session/limits.h"
+
+namespace natgrad::server {
+namespace {
+
+constexpr absl::Duration kShortestRetryDelay = absl::Milliseconds(5);
+constexpr absl::Duration kLongestRetryDelay = absl::Seconds(1);
+
+// A receipt leaves out the points, which are large and are stored with their trials.
+template <typename Response>
+std::string Abridge(Response response) {
+  if constexpr (std::is_same_v<Response, v1::TellAndAskResponse>) {
+    for (v1::Trial& trial : *response.mutable_trials()) trial.clear_params();
+  }
+  return response.SerializeAsString();
+}
+
+template <typename Response>
+absl::StatusOr<Response> Unabridge(const std::string& answer, const History& history) {
+  NATGRAD_ASSIGN_OR_RETURN(auto response, ParseStored<Response>(answer));
+  if constexpr (std::is_same_v<Response, v1::TellAndAskResponse>) {
+    for (v1::Trial& trial : *response.mutable_trials()) {
+      NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord record, history.ReadTrial(trial.id()));
+      *trial.mutable_params() = record.trial().params();
+    }
+  }
+  return response;
+}
+
+}  // namespace
+
+Session::Session(const Environment& environment, SessionKey key, const v1::Spec& spec,
+                 storage::SessionStatus status, std::unique_ptr<Search> search)
+    : environment_(environment),
+      lease_duration_(FromProto(spec.lease_duration())),
+      status_(std::move(status)),
+      search_(std::move(search)),
+      ledger_(spec, status_.progress()),
+      journal_(*environment.store, key),
+      now_(std::max(FromProto(status_.update_time()), environment.server_start)) {}
+
+absl::StatusOr<std::unique_ptr<Session>> Session::Create(const Environment& environment,
+                                                         SessionKey key, const v1::Session& asked) {
+  const v1::Spec& spec = asked.spec();
+  NATGRAD_ASSIGN_OR_RETURN(std::unique_ptr<Search> search, Search::Create(spec, spec.algorithm()));
+  storage::SessionStatus status;
+  *status.mutable_budget() = asked.budget();
+  status.set_paused(asked.paused());
+  std::unique_ptr<Session> session(
+      new Session(environment, key, spec, std::move(status), std::move(search)));
+  session->Begin();
+  session->search_->SetBudget(asked.budget());
+  session->Assess();
+
+  storage::Definition definition;
+  *definition.mutable_spec() = spec;
+  definition.set_chosen_algorithm(session->search_->algorithm());
+  *definition.mutable_create_time() = ToProto(session->now_);
+  session->Commit({.creation = Change::Creation{asked.id(), definition.SerializeAsString()}});
+  return session;
+}
+
+absl::StatusOr<std::unique_ptr<Session>> Session::Load(const Environment& environment,
+                                                       const SessionRow& row) {
+  NATGRAD_ASSIGN_OR_RETURN(const auto definition, ParseStored<storage::Definition>(row.definition));
+  NATGRAD_ASSIGN_OR_RETURN(const auto status, ParseStored<storage::SessionStatus>(row.status.body));
+  NATGRAD_ASSIGN_OR_RETURN(std::unique_ptr<Search> search,
+                           Search::Create(definition.spec(), definition.chosen_algorithm()));
+  std::unique_ptr<Session> session(
+      new Session(environment, row.key, definition.spec(), status, std::move(search)));
+
+  Store& store = *environment.store;
+  NATGRAD_ASSIGN_OR_RETURN(const std::optional<std::string> snapshot, store.FindSnapshot(row.key));
+  if (snapshot) session->pacer_.NoteSnapshot(snapshot->size());
+  const absl::Time start = environment.clock();
+  NATGRAD_ASSIGN_OR_RETURN(const int64_t steps,
+                           session->search_->Recover(snapshot, History(store, row.key)));
+  session->pacer_.AddWork(steps, environment.clock() - start);
+
+  NATGRAD_RETURN_IF_ERROR(session->journal_.Recover(status.progress().revision()));
+  NATGRAD_ASSIGN_OR_RETURN(const std::vector<TrialRow> open, store.ListOpenTrials(row.key));
+  for (const TrialRow& trial : open) {
+    NATGRAD_ASSIGN_OR_RETURN(auto record, ParseStored<storage::TrialRecord>(trial.body));
+    session->ledger_.Restore(std::move(record), environment.server_start);
+  }
+  return session;
+}
+
+template <typename Response, typename Request, typename Action>
+absl::StatusOr<Response> Session::Once(const Request& request, const Action& act) {
+  const std::string& id = request.request_id();
+  NATGRAD_RETURN_IF_ERROR(CheckLabel("request_id", id));
+  NATGRAD_ASSIGN_OR_RETURN(const std::optional<storage::Receipt> first, journal_.FindReceipt(id));
+  if (first) {
+    if (first->fingerprint() != ReceiptIndex::Fingerprint(request)) {
+      return FieldError("request_id", absl::StrCat("\"", id, "\" was used for a different call"));
+    }
+    NATGRAD_ASSIGN_OR_RETURN(const History history, journal_.Settle());
+    return Unabridge<Response>(first->answer(), history);
+  }
+
+  Begin();
+  NATGRAD_ASSIGN_OR_RETURN(Response response, act());
+  std::optional<storage::Receipt> receipt;
+  if (!id.empty()) {
+    receipt.emplace();
+    receipt->set_request_id(id);
+    receipt->set_fingerprint(ReceiptIndex::Fingerprint(request));
+    receipt->set_answer(Abridge(response));
+  }
+  Commit({}, std::move(receipt));
+  return response;
+}
+
+absl::StatusOr<v1::TellAndAskResponse> Session::TellAndAsk(const v1::TellAndAskRequest& request,
+                                                           int count) {
+  using Response = v1::TellAndAskResponse;
+  return Once<Response>(request, [&]() -> absl::StatusOr<Response> {
+    NATGRAD_RETURN_IF_ERROR(CheckLabel("worker", request.worker()));
+    NATGRAD_ASSIGN_OR_RETURN(Reports reports,
+                             ReportChecker(*search_, ledger_, journal_, status_).Check(request));
+    Response response;
+    Apply(std::move(reports), *response.mutable_acknowledgements());
+    if (count > 0) Lease(count, request.worker(), response);
+    *response.mutable_progress() = Assess();
+    return response;
+  });
+}
+
+absl::StatusOr<v1::RenewLeasesResponse> Session::Renew(const v1::RenewLeasesRequest& request) {
+  if (request.leases().empty()) return FieldError("leases", "is required");
+  NATGRAD_RETURN_IF_ERROR(CheckSize("leases", request.leases_size(), kMaxBatch, "leases"));
+  Begin();
+  v1::RenewLeasesResponse response;
+  for (const v1::Lease& lease : request.leases()) {
+    if (!ledger_.Renew(lease.trial_id(), lease.attempt(), now_)) {
+      response.add_lost_trial_ids(lease.trial_id());
+    }
+  }
+  *response.mutable_progress() = Assess();
+  Commit();
+  return response;
+}
+
+absl::StatusOr<v1::ReleaseLeasesResponse> Session::Release(
+    const v1::ReleaseLeasesRequest& request) {
+  using Response = v1::ReleaseLeasesResponse;
+  return Once<Response>(request, [&]() -> absl::StatusOr<Response> {
+    NATGRAD_RETURN_IF_ERROR(CheckName("worker", request.worker()));
+    Response response;
+    for (const int64_t id : ledger_.Release(request.worker())) response.add_trial_ids(id);
+    Assess();
+    return response;
+  });
+}
+
+absl::StatusOr<v1::ImportTrialsResponse> Session::Import(const v1::ImportTrialsRequest& request) {
+  using Response = v1::ImportTrialsResponse;
+  return Once<Response>(request, [&]() -> absl::StatusOr<Response> {
+    NATGRAD_ASSIGN_OR_RETURN(Reports reports,
+                             ReportChecker(*search_, ledger_, journal_, status_).Check(request));
+    Response response;
+    Apply(std::move(reports), *response.mutable_acknowledgements());
+    *response.mutable_progress() = Assess();
+    return response;
+  });
+}
+
+absl::StatusOr<storage::SessionStatus> Session::Update(const v1::UpdateSessionRequest& request) {
+  using Response = storage::SessionStatus;
+  return Once<Response>(request, [&]() -> absl::StatusOr<Response> {
+    NATGRAD_ASSIGN_OR_RETURN(storage::SessionStatus updated, Updated(status_, request));
+    if (updated.budget().max_evaluations() != status_.budget().max_evaluations()) {
+      search_->SetBudget(updated.budget());
+    }
+    status_ = std::move(updated);
+    NoteChange();
+    Assess();
+    return status_;
+  });
+}
+
+v1::Distribution Session::Describe() const {
+  return ViewDistribution(search_->optimizer().Describe(), search_->codec());
+}
+
+void Session::Tick() {
+  Begin();
+  ExpireLeases();
+  Assess();
+  Commit();
+}
+
+void Session::Checkpoint() {
+  if (pacer_.up_to_date()) return;
+  std::string snapshot = search_->Snapshot(status_.progress().revision());
+  pacer_.NoteSnapshot(snapshot.size());
+  journal_.AppendSnapshot(std::move(snapshot));
+}
+
+void Session::Begin() {
+  const absl::Time before = std::exchange(now_, environment_.clock());
+  if (ledger_.running() == 0) return;
+  // No lease outlasts a longer silence, so no trial ran through it.
+  const absl::Duration busy = std::clamp(now_ - before, absl::ZeroDuration(), lease_duration_);
+  v1::Progress& progress = *status_.mutable_progress();
+  *progress.mutable_elapsed() = ToProto(FromProto(progress.elapsed()) + busy);
+}
+
+const v1::Progress& Session::Assess() {
+  v1::Progress& progress = *status_.mutable_progress();
+  const v1::SessionState before = progress.state();
+  ledger_.ReportCounts(progress);
+  search_->ReportBest(progress);
+  DecideState(search_->goal(), search_->optimizer().Converged(), status_);
+  if (progress.state() != before || ledger_.has_changes() || search_->has_steps()) NoteChange();
+  return progress;
+}
+
+void Session::NoteChange() {
+  if (std::exchange(changed_, true)) return;
+  status_.mutable_progress()->set_revision(status_.progress().revision() + 1);
+  *status_.mutable_update_time() = ToProto(now_);
+}
+
+void Session::Commit(Change change, std::optional<storage::Receipt> receipt) {
+  if (!std::exchange(changed_, false)) return;
+  storage::Event event = search_->TakeSteps();
+  if (receipt) *event.mutable_receipt() = *std::move(receipt);
+  change.trials = ledger_.TakeChanges();
+  journal_.Append(std::move(change), status_, event);
+  pacer_.AddWork(event.steps_size(), std::max(environment_.clock() - now_, absl::ZeroDuration()));
+  if (pacer_.due()) Checkpoint();
+}
+
+void Session::Apply(Reports reports,
+                    google::protobuf::RepeatedPtrField<v1::Acknowledgement>& answers) {
+  if (reports.told_constraints) status_.set_told_constraints(*reports.told_constraints);
+  for (Report& report : reports.reports) {
+    const v1::Trial& trial = report.record.trial();
+    v1::Acknowledgement& answer = *answers.Add();
+    answer.set_trial_id(trial.id());
+    answer.set_state(trial.state());
+    answer.set_repeated(report.effect == Report::Effect::kNone);
+    answer.set_note(report.note);
+    if (report.effect == Report::Effect::kInterrupt) {
+      answer.set_state(ledger_.Interrupt(trial.id(), trial.reason(), now_));
+      if (answer.state() == v1::TRIAL_STATE_ABANDONED) search_->Withdraw(trial.id());
+    } else if (report.effect == Report::Effect::kFinish) {
+      search_->Observe(trial, report.point);
+      ledger_.Finish(std::move(report.record), report.previous_state, now_);
+    }
+  }
+}
+
+void Session::ExpireLeases() {
+  for (const int64_t id : ledger_.Expire(now_)) search_->Withdraw(id);
+}
+
+void Session::Lease(int count, const std::string& worker, v1::TellAndAskResponse& response) {
+  ExpireLeases();
+  *response.mutable_lease_duration() = ToProto(lease_duration_);
+  const bool active = Assess().state() == v1::SESSION_STATE_ACTIVE;
+  size_t bytes = 0;
+  while (active && response.trials_size() < count) {
+    const v1::Trial* trial = LeaseOne(worker);
+    if (trial == nullptr) break;
+    *response.add_trials() = *trial;
+    // The next trial will be about as large as this one.
+    const size_t size = trial->ByteSizeLong();
+    bytes += size;
+    if (bytes + size > kMaxPageBytes) break;
+  }
+  if (response.trials().empty() && Assess().state() != v1::SESSION_STATE_STOPPED) {
+    *response.mutable_retry_delay() = ToProto(RetryDelay());
+  }
+}
+
+const v1::Trial* Session::LeaseOne(const std::string& worker) {
+  const v1::Budget& budget = status_.budget();
+  if (budget.has_max_evaluations() &&
+      ledger_.evaluations() + ledger_.running() >= budget.max_evaluations()) {
+    return nullptr;
+  }
+  if (const v1::Trial* queued = ledger_.LeaseQueued(worker, now_)) return queued;
+  if (ledger_.open() >= kMaxOpenTrials ||
+      ledger_.open() * search_->codec().space().size() >= kMaxOpenVariables) {
+    return nullptr;
+  }
+  std::optional<v1::Trial> proposed = search_->Propose(ledger_.next_id());
+  return proposed ? &ledger_.LeaseNew(*std::move(proposed), worker, now_) : nullptr;
+}
+
+// A waiting worker loses about a twentieth of an evaluation, and slow sessions are seldom polled.
+absl::Duration Session::RetryDelay() const {
+  const v1::Progress& progress = status_.progress();
+  if (status_.paused()) return kLongestRetryDelay;
+  const absl::Duration typical = ledger_.typical_duration().value_or(FromProto(progress.elapsed()));
+  return std::clamp(typical / 10, kShortestRetryDelay, kLongestRetryDelay);
+}
+
+}  // namespace natgrad::server

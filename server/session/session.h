@@ -1,0 +1,89 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "natgrad/v1/service.pb.h"
+#include "server/session/clock.h"
+#include "server/session/journal.h"
+#include "server/session/ledger.h"
+#include "server/session/reports.h"
+#include "server/session/search.h"
+#include "server/session/snapshot_pacer.h"
+
+namespace natgrad::server {
+
+// What all sessions of a server share.
+struct Environment {
+  Store* store = nullptr;
+  Clock clock;
+  absl::Time server_start;
+};
+
+// A session in memory. Each call is refused whole or queues one change; its answer may be sent
+// once last_write() is on disk. Not safe for concurrent use.
+class Session {
+ public:
+  // The spec must be complete, and the id free. Errors name fields within the spec.
+  static absl::StatusOr<std::unique_ptr<Session>> Create(const Environment& environment,
+                                                         SessionKey key, const v1::Session& asked);
+  static absl::StatusOr<std::unique_ptr<Session>> Load(const Environment& environment,
+                                                       const SessionRow& row);
+
+  // Leases up to `count` trials, whatever the request's own count.
+  absl::StatusOr<v1::TellAndAskResponse> TellAndAsk(const v1::TellAndAskRequest& request,
+                                                    int count);
+  absl::StatusOr<v1::RenewLeasesResponse> Renew(const v1::RenewLeasesRequest& request);
+  absl::StatusOr<v1::ReleaseLeasesResponse> Release(const v1::ReleaseLeasesRequest& request);
+  absl::StatusOr<v1::ImportTrialsResponse> Import(const v1::ImportTrialsRequest& request);
+  absl::StatusOr<storage::SessionStatus> Update(const v1::UpdateSessionRequest& request);
+  v1::Distribution Describe() const;
+
+  // Lets time pass without a call: leases expire, and the time limit may be reached.
+  void Tick();
+
+  // Queues a snapshot, unless the last one is up to date.
+  void Checkpoint();
+
+  WriteId last_write() const { return journal_.last_write(); }
+
+ private:
+  Session(const Environment& environment, SessionKey key, const v1::Spec& spec,
+          storage::SessionStatus status, std::unique_ptr<Search> search);
+
+  // Answers a repeated request from its receipt, and any other by `act`.
+  template <typename Response, typename Request, typename Action>
+  absl::StatusOr<Response> Once(const Request& request, const Action& act);
+
+  // Every call that may change something goes through these three, in order.
+  // Reads the clock.
+  void Begin();
+  // Brings the progress up to date.
+  const v1::Progress& Assess();
+  // Queues what changed, if anything did.
+  void Commit(Change change = {}, std::optional<storage::Receipt> receipt = std::nullopt);
+
+  // Gives the current call its revision.
+  void NoteChange();
+
+  void Apply(Reports reports, google::protobuf::RepeatedPtrField<v1::Acknowledgement>& answers);
+  void ExpireLeases();
+  void Lease(int count, const std::string& worker, v1::TellAndAskResponse& response);
+  const v1::Trial* LeaseOne(const std::string& worker);
+  absl::Duration RetryDelay() const;
+
+  const Environment& environment_;
+  const absl::Duration lease_duration_;
+  storage::SessionStatus status_;
+  std::unique_ptr<Search> search_;
+  Ledger ledger_;
+  Journal journal_;
+  SnapshotPacer pacer_;
+
+  absl::Time now_;        // Of the current call, or else the last.
+  bool changed_ = false;  // By the current call. Elapsed time alone is no change.
+};
+
+}  // namespace natgrad::server

@@ -1,0 +1,134 @@
+#include "server/session/space_codec.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "server/session/limits.h"
+
+namespace natgrad::server {
+namespace {
+
+std::vector<double> Numbers(const google::protobuf::RepeatedField<double>& field) {
+  return {field.begin(), field.end()};
+}
+
+template <typename Bounded>
+absl::Status CheckBoundsAreSet(const std::string& kind, const Bounded& range) {
+  if (range.has_lower() && range.has_upper()) return absl::OkStatus();
+  return FieldError(kind + (range.has_lower() ? ".upper" : ".lower"), "is required");
+}
+
+absl::StatusOr<ParameterKind> ToKind(const v1::Parameter& parameter) {
+  switch (parameter.kind_case()) {
+    case v1::Parameter::kReal: {
+      const v1::Real& real = parameter.real();
+      NATGRAD_RETURN_IF_ERROR(CheckBoundsAreSet("real", real));
+      return Real{real.lower(), real.upper(), real.log(),
+                  real.has_step() ? std::optional(real.step()) : std::nullopt,
+                  Numbers(real.values())};
+    }
+    case v1::Parameter::kInteger: {
+      const v1::Integer& integer = parameter.integer();
+      NATGRAD_RETURN_IF_ERROR(CheckBoundsAreSet("integer", integer));
+      return Integer{integer.lower(), integer.upper(), integer.log()};
+    }
+    case v1::Parameter::kChoice:
+      return Choice{parameter.choice().options_size()};
+    case v1::Parameter::kOrdinal:
+      return Ordinal{parameter.ordinal().options_size()};
+    case v1::Parameter::kVector: {
+      const v1::Vector& vector = parameter.vector();
+      return Vector{vector.size(), Numbers(vector.lower()), Numbers(vector.upper()),
+                    Numbers(vector.scale())};
+    }
+    case v1::Parameter::kSpins:
+      return Spins{parameter.spins().size()};
+    case v1::Parameter::kBits:
+      return Bits{parameter.bits().size()};
+    case v1::Parameter::KIND_NOT_SET:
+      return FieldError("kind", "is required");
+    default:
+      return FieldError(
+          v1::Parameter::descriptor()->FindFieldByNumber(parameter.kind_case())->name(),
+          "this server has no algorithm for manifolds", absl::StatusCode::kUnimplemented);
+  }
+}
+
+absl::Status AddParameter(const v1::Parameter& declared, std::vector<Parameter>& parameters,
+                          std::vector<ValueCodec>& values) {
+  NATGRAD_ASSIGN_OR_RETURN(ParameterKind kind, ToKind(declared));
+  NATGRAD_ASSIGN_OR_RETURN(ValueCodec codec, ValueCodec::Create(declared));
+  absl::StatusOr<std::vector<double>> initial = std::vector<double>();
+  if (declared.has_initial()) initial = codec.Decode(declared.initial());
+  if (!initial.ok()) return Within("initial", initial.status());
+  parameters.push_back({declared.name(), std::move(kind), *std::move(initial)});
+  values.push_back(std::move(codec));
+  return absl::OkStatus();
+}
+
+std::string ParamField(const std::string& name) { return absl::StrCat("params[\"", name, "\"]"); }
+
+}  // namespace
+
+absl::StatusOr<SpaceCodec> SpaceCodec::Create(
+    const google::protobuf::RepeatedPtrField<v1::Parameter>& declared) {
+  NATGRAD_RETURN_IF_ERROR(CheckSize("parameters", declared.size(), kMaxParameters, "parameters"));
+  std::vector<Parameter> parameters;
+  std::vector<ValueCodec> values;
+  for (const v1::Parameter& parameter : declared) {
+    const std::string field = absl::StrCat("parameters[", parameters.size(), "]");
+    NATGRAD_RETURN_IF_ERROR(CheckName(field + ".name", parameter.name()));
+    const absl::Status status = AddParameter(parameter, parameters, values);
+    if (const auto violation = ViolationOf(status)) {
+      return FieldError(absl::StrCat(field, ".", violation->field),
+                        absl::StrCat(violation->cause, " (parameter \"", parameter.name(), "\")"),
+                        status.code());
+    }
+  }
+  NATGRAD_ASSIGN_OR_RETURN(Space space, Space::Create(std::move(parameters)));
+  return SpaceCodec(std::move(space), std::move(values));
+}
+
+void SpaceCodec::Encode(const Point& point, Params& params) const {
+  for (size_t i = 0; i < values_.size(); ++i) {
+    params[space_.parameters()[i].name] =
+        values_[i].Encode(std::span(point).subspan(space_.offset(i), space_.width(i)));
+  }
+}
+
+absl::StatusOr<Point> SpaceCodec::Admit(const Params& params) const {
+  if (params.size() > values_.size()) {
+    const std::vector<Parameter>& known = space_.parameters();
+    for (const auto& entry : params) {
+      NATGRAD_RETURN_IF_ERROR(CheckLabel("params", entry.first));
+      const auto named = [&](const Parameter& parameter) { return parameter.name == entry.first; };
+      if (std::none_of(known.begin(), known.end(), named)) {
+        return FieldError(ParamField(entry.first), "is not a parameter of this session");
+      }
+    }
+  }
+  return Read(params, /*admit=*/true);
+}
+
+absl::StatusOr<Point> SpaceCodec::Decode(const Params& params) const {
+  return Read(params, /*admit=*/false);
+}
+
+absl::StatusOr<Point> SpaceCodec::Read(const Params& params, bool admit) const {
+  Point point;
+  point.reserve(space_.size());
+  for (size_t i = 0; i < values_.size(); ++i) {
+    const std::string& name = space_.parameters()[i].name;
+    const auto found = params.find(name);
+    if (found == params.end()) return FieldError(ParamField(name), "is required");
+    absl::StatusOr<std::vector<double>> numbers = values_[i].Decode(found->second);
+    if (numbers.ok() && admit) numbers = space_.Admit(i, *numbers);
+    if (!numbers.ok()) return Within(ParamField(name), numbers.status());
+    point.insert(point.end(), numbers->begin(), numbers->end());
+  }
+  return point;
+}
+
+}  // namespace natgrad::server

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
+#include "natgrad/v1/space.pb.h"
+
+namespace natgrad::server {
+
+// Translates between one parameter's values in the API and its numbers in a point.
+class ValueCodec {
+ public:
+  // Errors name fields within the parameter.
+  static absl::StatusOr<ValueCodec> Create(const v1::Parameter& parameter);
+
+  v1::Value Encode(std::span<const double> numbers) const;
+
+  // Checks the value's type, but not its length or range. An error names no field.
+  absl::StatusOr<std::vector<double>> Decode(const v1::Value& value) const;
+
+ private:
+  absl::Status SetOptions(const google::protobuf::RepeatedPtrField<v1::Value>& options);
+
+  v1::Parameter::KindCase kind_ = v1::Parameter::KIND_NOT_SET;
+  std::vector<v1::Value> options_;
+  absl::flat_hash_map<std::string, int> option_indices_;  // By OptionText.
+};
+
+}  // namespace natgrad::server

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace natgrad::server {
+
+struct Blob {
+  std::string_view bytes;
+};
+
+using SqlValue = std::variant<std::nullptr_t, int64_t, double, std::string_view, Blob>;
+
+template <typename T>
+SqlValue OrNull(const std::optional<T>& value) {
+  return value ? SqlValue(*value) : SqlValue(nullptr);
+}
+
+// The current row of a query.
+class SqlRow {
+ public:
+  explicit SqlRow(sqlite3_stmt* statement) : statement_(statement) {}
+
+  bool IsNull(int column) const;
+  int64_t Integer(int column) const;
+  double Real(int column) const;
+  std::string Bytes(int column) const;
+
+ private:
+  sqlite3_stmt* statement_;
+};
+
+// One SQLite connection, which keeps its prepared statements. Not safe for concurrent use.
+class SqliteConnection {
+ public:
+  // Returns whether to go on to the next row.
+  using RowVisitor = std::function<bool(const SqlRow&)>;
+
+  // `vfs` names a registered SQLite VFS; empty is the operating system's.
+  static absl::StatusOr<std::unique_ptr<SqliteConnection>> Open(const std::string& path,
+                                                                const std::string& vfs);
+
+  SqliteConnection(const SqliteConnection&) = delete;
+  SqliteConnection& operator=(const SqliteConnection&) = delete;
+  ~SqliteConnection();
+
+  // Several statements, without arguments or results.
+  absl::Status RunScript(const std::string& sql);
+
+  absl::Status Run(std::string_view sql, std::initializer_list<SqlValue> arguments = {});
+  absl::Status Query(std::string_view sql, std::span<const SqlValue> arguments,
+                     const RowVisitor& visit);
+  absl::StatusOr<int64_t> QueryInteger(std::string_view sql);
+
+  // Commits what `work` does, or rolls it back if anything fails.
+  absl::Status Transact(const std::function<absl::Status()>& work);
+
+  // By the last statement.
+  int64_t changed_rows() const;
+
+ private:
+  explicit SqliteConnection(sqlite3* database) : database_(database) {}
+
+  absl::StatusOr<sqlite3_stmt*> Prepare(std::string_view sql);
+  absl::Status LastError() const;
+
+  sqlite3* database_;
+  absl::flat_hash_map<std::string, sqlite3_stmt*> statements_;
+};
+
+}  // namespace natgrad::server

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "server/store/store.h"
+
+namespace natgrad::server {
+
+inline constexpr char kDatabaseFileName[] = "natgrad.db";
+
+struct SqliteOptions {
+  // Unset: the database is in memory, where reads and writes take turns.
+  std::optional<std::filesystem::path> folder = {};
+  // A registered SQLite VFS, for injecting faults. Empty: the operating system's.
+  std::string vfs = {};
+};
+
+absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const SqliteOptions& options);
+
+}  // namespace natgrad::server
