@@ -1,7 +1,5 @@
 #include "core/random_search.h"
 
-#include <utility>
-
 #include "core/archive.h"
 #include "core/random.h"
 
@@ -13,9 +11,7 @@ class RandomSearch final : public Optimizer {
   RandomSearch(const Problem& problem, int population)
       : space_(problem.space), population_(population), random_(problem.seed) {}
 
-  std::optional<Point> Propose(Ticket /*ticket*/) override {
-    return std::exchange(started_, true) ? space_.Sample(random_) : space_.InitialOrSample(random_);
-  }
+  std::optional<Point> Propose(Ticket /*ticket*/) override { return space_.Sample(random_); }
 
   void Observe(Ticket /*ticket*/, const Point& /*point*/, const Outcome& /*outcome*/) override {}
   void Withdraw(Ticket /*ticket*/) override {}
@@ -26,13 +22,12 @@ class RandomSearch final : public Optimizer {
     return {.algorithm = "random", .population = population_};
   }
 
-  void Transfer(Archive& archive) override { archive(random_, started_); }
+  void Transfer(Archive& archive) override { archive(random_); }
 
  private:
   const Space space_;
   const int population_;
   Random random_;
-  bool started_ = false;
 };
 
 }  // namespace

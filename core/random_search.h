@@ -1,4 +1,4 @@
-// "random": the first guess if there is one, then independent uniform samples. It learns nothing.
+// "random": independent uniform samples. It learns nothing.
 #pragma once
 
 #include <memory>

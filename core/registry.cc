@@ -13,6 +13,7 @@
 #include "core/option_reader.h"
 #include "core/random_search.h"
 #include "core/wrappers/distinct_points.h"
+#include "core/wrappers/first_guess.h"
 #include "core/wrappers/generational.h"
 #include "core/wrappers/patience.h"
 
@@ -54,6 +55,9 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeOptimizer(const std::string& name
   }
   OptionReader options(problem.options);
   NATGRAD_ASSIGN_OR_RETURN(std::unique_ptr<Optimizer> optimizer, algorithm->make(problem, options));
+  if (problem.space.has_initial()) {
+    optimizer = WithFirstGuess(std::move(optimizer), problem.space, problem.seed);
+  }
   if (problem.space.discrete() && !problem.noisy) {
     optimizer = WithDistinctPoints(std::move(optimizer), problem.space, problem.seed);
   }

@@ -35,15 +35,13 @@ class SngdRun final : public Optimizer {
         size_(static_cast<int>(space_.free_variables().size())),
         settings_(settings),
         model_(size_, /*margin=*/1.0 / std::max(size_, 4)),
-        random_(seed),
-        initial_is_due_(from_initial) {
+        random_(seed) {
     if (from_initial) LeanTowardInitial();
   }
 
   std::optional<Point> Propose(Ticket ticket) override {
     if (Stalled()) return std::nullopt;
     in_flight_.insert(ticket);
-    if (std::exchange(initial_is_due_, false)) return space_.InitialOrSample(random_);
     return PointOf(space_, model_.Sample(random_));
   }
 
@@ -80,8 +78,8 @@ class SngdRun final : public Optimizer {
   }
 
   void Transfer(Archive& archive) override {
-    archive(model_, random_, initial_is_due_, in_flight_, samples_, outcomes_, own_results_, best_,
-            best_median_, stalled_updates_, stalled_results_, updates_, results_used_);
+    archive(model_, random_, in_flight_, samples_, outcomes_, own_results_, best_, best_median_,
+            stalled_updates_, stalled_results_, updates_, results_used_);
   }
 
  private:
@@ -129,7 +127,6 @@ class SngdRun final : public Optimizer {
   const Settings settings_;
   IndependenceModel model_;
   Random random_;
-  bool initial_is_due_;
   absl::flat_hash_set<Ticket> in_flight_;
 
   // The batch.
