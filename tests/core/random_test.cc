@@ -38,6 +38,17 @@ TEST(RandomTest, NormalHasTheRightDistributionIntoItsTails) {
   }
 }
 
+TEST(RandomTest, SuccessiveDrawsAndNeighbouringSeedsAreIndependent) {
+  int far_out = 0;
+  for (uint64_t seed = 0; seed < 10'000; ++seed) {
+    Random random(seed);
+    double sum = Random(seed + 1).Normal();
+    for (int i = 1; i < 49; ++i) sum += random.Normal();
+    far_out += std::abs(sum / 7) > 2 ? 1 : 0;
+  }
+  ExpectFrequency(far_out, 10'000, std::erfc(std::sqrt(2)));
+}
+
 TEST(RandomTest, FillingEqualsSingleDraws) {
   std::vector<double> draws(1000);
   Random(5).FillNormal(draws);

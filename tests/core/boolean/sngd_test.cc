@@ -1,0 +1,97 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/boolean/independence_model.h"
+#include "core/ranks.h"
+#include "core/registry.h"
+#include "tests/core/driver.h"
+#include "tests/support/status_matchers.h"
+
+namespace natgrad {
+namespace {
+
+using testing::DoubleNear;
+using testing::ElementsAre;
+
+Outcome CountZeros(const Point& bits) { return {1.0 * std::ranges::count(bits, 0)}; }
+
+// f = x1 + 2 x2 + 3 x1 x2 at theta = (0.3, -0.2), with every point weighted by its probability.
+TEST(IndependenceModelTest, NaturalGradientIsExactOnTheWholeSpace) {
+  IndependenceModel model(2, 0.01);
+  model.Move(std::vector{0.3, -0.2}, 1);
+  const double p = model.probabilities()[0];
+  const double q = model.probabilities()[1];
+  EXPECT_NEAR(2 * p - 1, 0.2913126125, 1e-10);
+  EXPECT_NEAR(2 * q - 1, -0.1973753202, 1e-10);
+  const std::vector<SpinVector> points = {{1, 1}, {1, -1}, {-1, 1}, {-1, -1}};
+  const std::vector weights = {p * q, p * (1 - q), (1 - p) * q, (1 - p) * (1 - q)};
+  EXPECT_THAT(
+      IndependenceModel::NaturalGradient(points, std::vector<double>{6, -4, -2, 0}, weights, 0),
+      ElementsAre(DoubleNear(0.4078740393, 1e-10), DoubleNear(2.8739378374, 1e-10)));
+}
+
+TEST(IndependenceModelTest, ASpinThatAllSamplesShareDoesNotMove) {
+  const std::vector<SpinVector> points = {{1, 1}, {1, -1}};
+  EXPECT_THAT(
+      IndependenceModel::NaturalGradient(points, std::vector{3.0, 1.0}, std::vector{0.5, 0.5}, 0),
+      ElementsAre(0, 1));
+}
+
+TEST(RanksTest, TiesShareARankAndFailuresAreLast) {
+  const std::vector<Outcome> outcomes = {Outcome::Failure(), {2}, {-1, {1}}, {2}, {1}};
+  EXPECT_THAT(CenteredRanks(outcomes), ElementsAre(0.8, -0.2, 0.4, -0.2, -0.8));
+}
+
+TEST(SngdTest, SolvesOneMaxAndLeadingOnes) {
+  for (const uint64_t seed : {0, 1, 2}) {
+    Driver one_max("sngd", {SpaceOf(Bits{100}), seed}, CountZeros);
+    one_max.Run(900);
+    EXPECT_EQ(one_max.best().value, 0);
+    Driver leading_ones("sngd", {SpaceOf(Bits{40}), seed}, [](const Point& bits) {
+      return Outcome{1.0 * (bits.end() - std::ranges::find(bits, 0))};
+    });
+    leading_ones.Run(3000);
+    EXPECT_EQ(leading_ones.best().value, 0);
+  }
+}
+
+TEST(SngdTest, DependsOnlyOnTheOrderOfValues) {
+  Driver plain("sngd", {SpaceOf(Bits{30})}, CountZeros);
+  Driver warped("sngd", {SpaceOf(Bits{30})},
+                [](const Point& bits) { return Outcome{std::exp(CountZeros(bits).value)}; });
+  plain.Run(300, 4);
+  warped.Run(300, 4);
+  EXPECT_TRUE(plain.points() == warped.points());
+}
+
+TEST(SngdTest, MarginalsStopAtTheMargin) {
+  const Space space = Unwrap(Space::Create({{"fixed", Real{7, 7}}, {"x", Bits{20}}}));
+  Driver driver("sngd", {.space = space, .noisy = true, .options = {{"restarts", {0.0}}}},
+                CountZeros);
+  driver.Run(10'000);
+  const Distribution distribution = driver.optimizer().Describe();
+  EXPECT_EQ(distribution.center, driver.best_point());
+  EXPECT_EQ(distribution.results_used, std::ssize(driver.points()));
+  ASSERT_EQ(distribution.marginals.size(), 20U);
+  EXPECT_EQ(distribution.marginals[0].variable, 1);
+  double greatest = 0;
+  for (const Marginal& marginal : distribution.marginals) {
+    EXPECT_DOUBLE_EQ(marginal.probabilities.at(0) + marginal.probabilities.at(1), 1);
+    EXPECT_GT(marginal.probabilities[1], 0.9);
+    greatest = std::max(greatest, marginal.probabilities[1]);
+  }
+  EXPECT_NEAR(greatest, 1 - 1.0 / 20, 1e-12);
+}
+
+TEST(SngdTest, NamesAVariableThatIsNotTwoValued) {
+  const Space space = Unwrap(Space::Create({{"x", Bits{2}}, {"turns", Integer{1, 3}}}));
+  EXPECT_THAT(MakeOptimizer("sngd", {space}), IsFieldError("algorithm", "\"turns\" has 3"));
+  EXPECT_THAT(MakeOptimizer("sngd", {SpaceOf(Vector{2})}),
+              IsFieldError("algorithm", "\"x[0]\" is continuous"));
+}
+
+}  // namespace
+}  // namespace natgrad

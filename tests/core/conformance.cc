@@ -1,0 +1,81 @@
+#include "tests/core/conformance.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/registry.h"
+#include "tests/support/status_matchers.h"
+
+namespace natgrad {
+
+std::vector<Space> Conformance::Accepted(const std::vector<Space>& spaces) {
+  std::vector<Space> accepted;
+  for (const Space& space : spaces) {
+    const absl::Status status = MakeOptimizer(GetParam(), {space}).status();
+    if (status.ok()) {
+      accepted.push_back(space);
+    } else {
+      EXPECT_THAT(status, IsFieldError("algorithm", ""));
+    }
+  }
+  EXPECT_FALSE(accepted.empty()) << "this test needs a space for " << GetParam();
+  return accepted;
+}
+
+std::vector<Space> Conformance::LargeSpaces() {
+  return Accepted({
+      SpaceOf(Vector{4}, {0.5}),
+      SpaceOf(Vector{3, {0}, {}}),
+      SpaceOf(Spins{24}),
+      Unwrap(Space::Create({{"n", Integer{0, 40}}, {"m", Integer{1, 500, true}}})),
+      Unwrap(Space::Create({{"bits", Bits{16}},
+                            {"fixed", Real{2.5, 2.5}},
+                            {"switch", Choice{2}, {1}},
+                            {"pair", Real{1, 10, false, {}, {2.2, 4.7}}}})),
+      Unwrap(Space::Create({{"resistor", Real{1e2, 1e5, true}},
+                            {"width", Real{0.1, 2, false, 0.1}},
+                            {"gain", Real{0.5, 100, true, 0.5}},
+                            {"capacitor", Real{1e-9, 1e-6, true, {}, {1e-9, 2.2e-8, 4.7e-7}}},
+                            {"turns", Integer{0.5, 7.5}},
+                            {"fixed", Integer{3, 3}},
+                            {"material", Choice{3}},
+                            {"grade", Ordinal{4}},
+                            {"shape", Vector{2, {-1}, {1, 3}}},
+                            {"taps", Bits{2}}})),
+  });
+}
+
+std::vector<Space> Conformance::LearnableSpaces() {
+  return Accepted({SpaceOf(Vector{5, {-5}, {5}}), SpaceOf(Bits{40})});
+}
+
+Driver Conformance::Start(const Problem& problem) {
+  return {GetParam(), problem, Bowl(problem.space)};
+}
+
+Point Target(const Space& space) {
+  Random random(12345);
+  return space.Sample(random);
+}
+
+Objective Bowl(const Space& space) {
+  return [space, target = Target(space)](const Point& point) {
+    Outcome outcome;
+    for (const int i : space.free_variables()) {
+      const Variable& variable = space.variable(i);
+      const double distance =
+          variable.log() ? std::log(point[i] / target[i]) : point[i] - target[i];
+      outcome.value += std::pow(distance / variable.scale(), 2);
+    }
+    return outcome;
+  };
+}
+
+INSTANTIATE_TEST_SUITE_P(Algorithms, Conformance, testing::ValuesIn(AlgorithmNames()),
+                         [](const testing::TestParamInfo<std::string>& algorithm) {
+                           std::string name = algorithm.param;
+                           std::ranges::replace(name, '-', '_');
+                           return name;
+                         });
+
+}  // namespace natgrad

@@ -1,0 +1,36 @@
+// The fixture of the tests that every registered algorithm passes.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <string>
+#include <vector>
+
+#include "tests/core/driver.h"
+
+namespace natgrad {
+
+class Conformance : public testing::TestWithParam<std::string> {
+ protected:
+  // Those that the algorithm accepts, which must be at least one.
+  static std::vector<Space> Accepted(const std::vector<Space>& spaces);
+
+  // A space of every sort, each too large to exhaust.
+  static std::vector<Space> LargeSpaces();
+
+  // Bounded spaces in which a search that learns is far ahead of one that does not.
+  static std::vector<Space> LearnableSpaces();
+
+  static bool Learns() { return GetParam() != "random"; }
+
+  // On the objective Bowl.
+  static Driver Start(const Problem& problem);
+};
+
+// Where each variable is best.
+Point Target(const Space& space);
+
+// The squared distance from the target, in units of each variable's scale.
+Objective Bowl(const Space& space);
+
+}  // namespace natgrad

@@ -1,0 +1,81 @@
+#include "tests/core/driver.h"
+
+#include <gtest/gtest.h>
+
+#include <stdexcept>
+#include <utility>
+
+#include "core/archive.h"
+#include "core/registry.h"
+#include "tests/support/status_matchers.h"
+
+namespace natgrad {
+
+Space SpaceOf(ParameterKind kind, std::vector<double> initial) {
+  return Unwrap(Space::Create({{"x", std::move(kind), std::move(initial)}}));
+}
+
+Driver::Driver(std::string algorithm, Problem problem, Objective objective)
+    : algorithm_(std::move(algorithm)),
+      problem_(std::move(problem)),
+      objective_(std::move(objective)),
+      optimizer_(Unwrap(MakeOptimizer(algorithm_, problem_))) {}
+
+bool Driver::Ask() {
+  const std::optional<Point> point = optimizer_->Propose(last_ticket_ + 1);
+  if (!point) {
+    EXPECT_TRUE(!in_flight_.empty() || optimizer_->Converged()) << "it waits for nothing";
+    return false;
+  }
+  if (!problem_.space.Contains(*point)) {
+    throw std::runtime_error("outside the space: " + testing::PrintToString(*point));
+  }
+  in_flight_.push_back({++last_ticket_, *point});
+  points_.push_back(*point);
+  return true;
+}
+
+Driver::Trial Driver::TakeTrial() {
+  std::swap(in_flight_[order_.Below(in_flight_.size())], in_flight_.back());
+  Trial trial = std::move(in_flight_.back());
+  in_flight_.pop_back();
+  return trial;
+}
+
+void Driver::Tell() {
+  const Trial trial = TakeTrial();
+  const Outcome outcome = objective_(trial.point);
+  if (RanksBefore(outcome, best_)) {
+    best_ = outcome;
+    best_point_ = trial.point;
+  }
+  optimizer_->Observe(trial.ticket, trial.point, outcome);
+}
+
+void Driver::Withdraw() { optimizer_->Withdraw(TakeTrial().ticket); }
+
+void Driver::Import(const Point& point) {
+  optimizer_->Observe(++last_ticket_, point, objective_(point));
+}
+
+void Driver::Advance(int total, int workers) {
+  while (std::ssize(points_) < total) {
+    if (in_flight() < workers && Ask()) continue;
+    if (in_flight_.empty()) return;
+    Tell();
+  }
+}
+
+void Driver::Run(int total, int workers) {
+  Advance(total, workers);
+  while (!in_flight_.empty()) Tell();
+}
+
+void Driver::Resume() {
+  const std::string saved = Archive::Save(*optimizer_);
+  optimizer_ = Unwrap(MakeOptimizer(algorithm_, problem_));
+  ASSERT_THAT(Archive::Restore(saved, *optimizer_), IsOk());
+  ASSERT_TRUE(Archive::Save(*optimizer_) == saved);
+}
+
+}  // namespace natgrad

@@ -1,0 +1,92 @@
+#include "core/incumbent.h"
+
+#include <gtest/gtest.h>
+
+#include <cfloat>
+
+#include "core/archive.h"
+#include "core/random.h"
+
+namespace natgrad {
+namespace {
+
+TEST(IncumbentTest, OnlyFeasibleOutcomesCountAndTiesGoToTheLowerId) {
+  for (const bool noisy : {false, true}) {
+    Incumbent incumbent(noisy);
+    incumbent.Observe(1, {1}, Outcome::Failure());
+    incumbent.Observe(2, {2}, {-9, {0.1}});
+    EXPECT_FALSE(incumbent.best());
+    for (const int id : {5, 4, 6}) incumbent.Observe(id, {1.0 * id}, {2, {0}});
+    incumbent.Observe(3, {3}, {3, {0}});
+    EXPECT_EQ(incumbent.best().value().id, 4);
+    EXPECT_EQ(incumbent.best().value().value, 2);
+  }
+}
+
+TEST(IncumbentTest, PoolsResultsAtOnePointUnderNoise) {
+  Incumbent incumbent(/*noisy=*/true);
+  incumbent.Observe(1, {0}, {1});
+  incumbent.Observe(2, {1}, {2});
+  incumbent.Observe(3, {0}, {9});
+  EXPECT_EQ(incumbent.best()->id, 2);
+  incumbent.Observe(4, {1}, {4});
+  EXPECT_EQ(incumbent.best()->id, 2);
+  EXPECT_EQ(incumbent.best()->value, 3);
+}
+
+TEST(IncumbentTest, ALuckyDrawDoesNotBeatAWellMeasuredPoint) {
+  Incumbent incumbent(/*noisy=*/true);
+  Random random(0);
+  int id = 0;
+  while (++id <= 50) incumbent.Observe(id, {0}, {id % 2 == 0 ? 1.0 : -1.0});
+  while (++id <= 3 * Incumbent::kMaxPooledPoints) {
+    incumbent.Observe(id, {1.0 * id}, {0.5 + random.Normal()});
+  }
+  EXPECT_EQ(incumbent.best()->id, 1);
+  EXPECT_NEAR(incumbent.best()->value, 0, 1e-15);
+  EXPECT_LT(Archive::Save(incumbent).size(), 41U * Incumbent::kMaxPooledPoints);
+  incumbent.Observe(id, {-1}, {-10});
+  EXPECT_EQ(incumbent.best()->id, id);
+}
+
+TEST(IncumbentTest, LargeNoiseFarAwayDoesNotBlurGoodPoints) {
+  Incumbent incumbent(/*noisy=*/true);
+  int id = 0;
+  for (const double value : {1e6, 1.2e6, 0.9e6, 1.1e6}) incumbent.Observe(++id, {0}, {value});
+  for (const double value : {100, 101, 99}) incumbent.Observe(++id, {1}, {value});
+  incumbent.Observe(++id, {2}, {1});
+  EXPECT_EQ(incumbent.best()->id, id);
+}
+
+TEST(IncumbentTest, HugeValuesDoNotOverflow) {
+  Incumbent incumbent(/*noisy=*/true);
+  int id = 0;
+  for (const double value : {DBL_MAX, DBL_MAX, -DBL_MAX, -DBL_MAX}) {
+    incumbent.Observe(++id, {0}, {value});
+  }
+  incumbent.Observe(++id, {1}, {-1e300});
+  EXPECT_EQ(incumbent.best()->id, 1);
+  EXPECT_NEAR(incumbent.best()->value, 0, 1e-15 * DBL_MAX);
+}
+
+TEST(IncumbentTest, ResumesExactly) {
+  for (const bool noisy : {false, true}) {
+    Incumbent steady(noisy);
+    Incumbent resumed(noisy);
+    Random random(1);
+    for (int id = 1; id <= 200; ++id) {
+      const Point point = {1.0 * random.Below(20)};
+      const Outcome outcome{random.Normal()};
+      steady.Observe(id, point, outcome);
+      resumed.Observe(id, point, outcome);
+      const std::string saved = Archive::Save(resumed);
+      resumed = Incumbent(noisy);
+      ASSERT_TRUE(Archive::Restore(saved, resumed).ok());
+      ASSERT_EQ(resumed.best()->id, steady.best()->id);
+      ASSERT_EQ(resumed.best()->value, steady.best()->value);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace natgrad

@@ -1,0 +1,57 @@
+#include "core/registry.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "core/option_reader.h"
+#include "tests/core/driver.h"
+#include "tests/support/status_matchers.h"
+
+namespace natgrad {
+namespace {
+
+TEST(RegistryTest, AutoChoosesByTheFreeVariables) {
+  const Space boolean =
+      Unwrap(Space::Create({{"a", Spins{3}}, {"b", Choice{2}}, {"fixed", Real{1, 1}}}));
+  EXPECT_EQ(ResolveAlgorithm("auto", {boolean}), "sngd");
+  EXPECT_EQ(ResolveAlgorithm("auto", {SpaceOf(Choice{3})}), "cma-es");
+  EXPECT_EQ(ResolveAlgorithm("auto", {SpaceOf(Real{0, 1})}), "cma-es");
+  EXPECT_EQ(ResolveAlgorithm("random", {boolean}), "random");
+}
+
+TEST(RegistryTest, AnUnknownNameListsTheKnownOnes) {
+  EXPECT_THAT(MakeOptimizer("magic", {SpaceOf(Bits{2})}), IsFieldError("algorithm", "random"));
+}
+
+TEST(OptionReaderTest, ReadsEachType) {
+  const Options options = {{"a", {0.5}}, {"b", {3.0}}, {"c", {true}}, {"d", {std::string("y")}}};
+  OptionReader reader(options);
+  EXPECT_EQ(reader.Number("a", 0, 0.5), 0.5);
+  EXPECT_EQ(reader.WholeNumber("b", 3, 9), 3);
+  EXPECT_EQ(reader.Flag("c"), true);
+  EXPECT_THAT(reader.Finish(), IsFieldError("options.d", "the options are a, b, c"));
+  EXPECT_EQ(reader.OneOf("d", {"x", "y"}), "y");
+  EXPECT_EQ(reader.Number("absent", 0, 1), std::nullopt);
+  EXPECT_THAT(reader.Finish(), IsOk());
+}
+
+TEST(OptionReaderTest, AWrongValueGivesTheRuleAndTheValue) {
+  const std::vector<std::pair<OptionValue, std::string>> cases = {
+      {{std::nan("")}, "nan"},
+      {{2.5}, "2.5"},
+      {{10.0}, "10"},
+      {{true}, "true"},
+      {{std::string("3\n")}, R"("3\n")"}};
+  for (const auto& [value, text] : cases) {
+    const Options options = {{"n", value}};
+    OptionReader reader(options);
+    EXPECT_EQ(reader.WholeNumber("n", 1, 9), std::nullopt);
+    EXPECT_THAT(reader.Finish(), IsFieldError("options.n", "from 1 to 9, but is " + text));
+  }
+  const Options options = {{"x", {std::nan("")}}};
+  EXPECT_EQ(OptionReader(options).Number("x", 0, 1), std::nullopt);
+}
+
+}  // namespace
+}  // namespace natgrad
