@@ -1,0 +1,3 @@
+find_package(SQLite3 REQUIRED)
+
+natgrad_test(server_test natgrad_session SQLite::SQLite3 spdlog::spdlog)

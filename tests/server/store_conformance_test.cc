@@ -1,0 +1,126 @@
+#include <gtest/gtest.h>
+
+#include <functional>
+
+#include "server/store/sqlite_store.h"
+#include "tests/support/scratch_folder.h"
+#include "tests/support/status_matchers.h"
+
+namespace natgrad::server {
+namespace {
+
+using testing::ElementsAre;
+using testing::Field;
+using testing::IsEmpty;
+
+struct StoreKind {
+  std::string name;
+  std::function<absl::StatusOr<std::unique_ptr<Store>>(const std::filesystem::path&)> open;
+};
+
+// What every store must do.
+class StoreConformance : public testing::TestWithParam<StoreKind> {
+ protected:
+  static constexpr PageLimit kAll{100, 1000};
+
+  void Commit(Change change) {
+    ASSERT_THAT(store_->Await(store_->Write(std::move(change))), IsOk());
+  }
+
+  void CreateWithTrials(SessionKey key, const std::string& id) {
+    Commit(
+        {.session = key,
+         .creation = Change::Creation{id, "definition"},
+         .status = StatusRow{1, "status"},
+         .trials = {{1, 3, false, 0.5, "one"}, {2, 1, true, {}, "two"}, {3, 3, false, -2, "three"}},
+         .event = EventRow{1, -7, "event"},
+         .snapshot = "snapshot"});
+  }
+
+  static auto HasId(int64_t id) { return Field(&TrialRow::id, id); }
+
+  ScratchFolder folder_;
+  std::unique_ptr<Store> store_ = Unwrap(GetParam().open(folder_.path()));
+};
+
+TEST_P(StoreConformance, KeepsBytesAndTextsExactly) {
+  const std::string id = "'; DROP TABLE trials; -- é";
+  const std::string bytes("\0\xff\0", 3);
+  Commit({.session = 5,
+          .creation = Change::Creation{id, bytes},
+          .status = StatusRow{2, ""},
+          .trials = {{1, 3, false, 0.1 + 0.2, bytes}}});
+  const SessionRow session = *Unwrap(store_->FindSession(id));
+  EXPECT_EQ(session.key, 5);
+  EXPECT_EQ(session.definition, bytes);
+  EXPECT_EQ(session.status.state, 2);
+  EXPECT_EQ(Unwrap(store_->FindTrial(5, 1))->value, 0.1 + 0.2);
+  EXPECT_EQ(Unwrap(store_->FindTrial(5, 1))->body, bytes);
+  EXPECT_FALSE(Unwrap(store_->FindSession("other")));
+  EXPECT_FALSE(Unwrap(store_->FindSnapshot(5)));
+}
+
+TEST_P(StoreConformance, LaterWritesReplaceEarlierOnes) {
+  CreateWithTrials(1, "a");
+  EXPECT_THAT(Unwrap(store_->ListOpenTrials(1)), ElementsAre(HasId(2)));
+  store_->Write(
+      {.session = 1, .status = StatusRow{1, "second"}, .trials = {{2, 2, true, {}, "x"}}});
+  Commit({.session = 1,
+          .status = StatusRow{3, "third"},
+          .trials = {{2, 3, false, 1, "done"}},
+          .snapshot = "new"});
+  EXPECT_EQ(Unwrap(store_->FindStatus(1))->body, "third");
+  EXPECT_EQ(Unwrap(store_->FindTrial(1, 2))->body, "done");
+  EXPECT_EQ(Unwrap(store_->FindSnapshot(1)), "new");
+  EXPECT_THAT(Unwrap(store_->ListOpenTrials(1)), IsEmpty());
+}
+
+TEST_P(StoreConformance, PagesEndAtEitherLimitButAreNeverEmpty) {
+  CreateWithTrials(1, "a");
+  EXPECT_THAT(Unwrap(store_->ListTrials(1, 0, {}, {2, 1000})).rows,
+              ElementsAre(HasId(1), HasId(2)));
+  EXPECT_THAT(Unwrap(store_->ListTrials(1, 0, {}, {100, 1})).rows, ElementsAre(HasId(1)));
+  EXPECT_TRUE(Unwrap(store_->ListTrials(1, 0, {}, {2, 1000})).more);
+  EXPECT_FALSE(Unwrap(store_->ListTrials(1, 1, {}, {2, 1000})).more);
+  const Condition negative{Condition::Column::kValue, Condition::Comparison::kLess, 0};
+  EXPECT_THAT(Unwrap(store_->ListTrials(1, 0, {negative}, kAll)).rows, ElementsAre(HasId(3)));
+}
+
+TEST_P(StoreConformance, ListsEventsAndTheirRequests) {
+  CreateWithTrials(1, "a");
+  Commit({.session = 1, .event = EventRow{2, std::nullopt, "second"}});
+  EXPECT_THAT(Unwrap(store_->ListEvents(1, 1, kAll)).rows,
+              ElementsAre(Field(&EventRow::body, "second")));
+  EXPECT_THAT(Unwrap(store_->ListRequests(1, 0)),
+              ElementsAre(Field(&RequestRow::request_hash, -7)));
+}
+
+TEST_P(StoreConformance, DeletionTakesOnlyItsSession) {
+  CreateWithTrials(1, "a");
+  CreateWithTrials(2, "b");
+  Commit({.session = 1, .deletion = true});
+  EXPECT_THAT(Unwrap(store_->ListSessions("", {}, kAll)).rows,
+              ElementsAre(Field(&SessionRow::id, "b")));
+  EXPECT_FALSE(Unwrap(store_->FindStatus(1)));
+  EXPECT_FALSE(Unwrap(store_->FindTrial(1, 1)));
+  EXPECT_THAT(Unwrap(store_->ListEvents(1, 0, kAll)).rows, IsEmpty());
+  EXPECT_TRUE(Unwrap(store_->FindTrial(2, 1)));
+}
+
+TEST_P(StoreConformance, ChangeIsStoredWholeOrNotAtAll) {
+  CreateWithTrials(1, "a");
+  const WriteId clashing = store_->Write(
+      {.session = 1, .status = StatusRow{1, "new"}, .event = EventRow{1, {}, "again"}});
+  EXPECT_FALSE(store_->Await(clashing).ok());
+  EXPECT_EQ(Unwrap(store_->FindStatus(1))->body, "status");
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Stores, StoreConformance,
+    testing::Values(StoreKind{"Sqlite",
+                              [](const auto& folder) { return OpenSqliteStore({folder}); }},
+                    StoreKind{"Memory", [](const auto&) { return OpenSqliteStore({}); }}),
+    [](const auto& kind) { return kind.param.name; });
+
+}  // namespace
+}  // namespace natgrad::server
