@@ -1,7 +1,28 @@
 function(natgrad_warnings target)
+  # GCC 12 gives -Wrestrict for correct uses of std::string.
   target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-sign-compare
+    -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-sign-compare -Wno-restrict
     $<$<BOOL:${NATGRAD_WERROR}>:-Werror>)
+endfunction()
+
+set(NATGRAD_APART "" CACHE STRING "Folders being edited, whose files are compiled one by one")
+
+# Adds every source file in and below `folder`. Most compile time goes to the headers of gRPC and
+# Eigen, so each folder is one translation unit, in which private names must not clash.
+function(natgrad_sources target folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  target_sources(${target} PRIVATE ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH group)
+    cmake_path(RELATIVE_PATH group BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    if(NOT group IN_LIST NATGRAD_APART)
+      string(MAKE_C_IDENTIFIER ${group} group)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+  natgrad_expose(${target} ${folder})
+  natgrad_warnings(${target})
 endfunction()
 
 # Lets `target`, and whatever links it, include `folder` by its path from the project's root.
@@ -19,10 +40,8 @@ endfunction()
 function(natgrad_library target folder)
   cmake_path(ABSOLUTE_PATH folder NORMALIZE)
   string(REGEX REPLACE "/$" "" folder ${folder})
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
-  add_library(${target} STATIC ${sources})
-  natgrad_expose(${target} ${folder})
-  natgrad_warnings(${target})
+  add_library(${target} STATIC)
+  natgrad_sources(${target} ${folder})
 endfunction()
 
 # A static library of generated code. MESSAGES and SERVICES are files below ROOT.

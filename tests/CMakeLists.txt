@@ -6,10 +6,8 @@ add_custom_target(tests)
 
 # A test program of every source file in and below the calling folder, linked to the other arguments.
 function(natgrad_test target)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
-  add_executable(${target} ${sources})
-  natgrad_warnings(${target})
-  natgrad_expose(${target} ${CMAKE_CURRENT_SOURCE_DIR})
+  add_executable(${target})
+  natgrad_sources(${target} ${CMAKE_CURRENT_SOURCE_DIR})
   natgrad_expose(${target} ${PROJECT_SOURCE_DIR}/tests/support)
   # Test bodies compile in half the time unoptimized; the code under test stays optimized.
   target_compile_options(${target} PRIVATE -O0)

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <string>
 
 #include "absl/strings/str_cat.h"
@@ -14,8 +13,6 @@ namespace natgrad {
 namespace {
 
 using Variables = absl::StatusOr<std::vector<Variable>>;
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // Finer steps would make neighbouring values round to the same double.
 constexpr double kMinRelativeStep = 1e-15;

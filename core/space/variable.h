@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -12,6 +13,8 @@
 namespace natgrad {
 
 class Random;
+
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // The values of a discrete variable are its levels, numbered from 0 in rising order. A fixed
 // variable is a discrete one with a single level.

@@ -46,8 +46,9 @@ class Handlers final : public v1::NatgradService::Service {
  private:
   template <typename Response>
   static grpc::Status Reply(absl::StatusOr<Response> answer, Response& response) {
-    if (answer.ok()) response = *std::move(answer);
-    return ToGrpcStatus(answer.status());
+    if (!answer.ok()) return ToGrpcStatus(answer.status());
+    response = *std::move(answer);
+    return grpc::Status::OK;
   }
 
   absl::Status Stream(const grpc::ServerContext& context, const v1::WatchSessionRequest& request,

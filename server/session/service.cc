@@ -35,7 +35,7 @@ absl::Status AsSessionIdField(const absl::Status& status) {
 
 }  // namespace
 
-Service::Service(Store& store, Clock clock)
+Service::Service(Store& store, const Clock& clock)
     : store_(store),
       environment_{.store = &store, .clock = clock, .server_start = clock()},
       sessions_(environment_) {}

@@ -14,7 +14,7 @@ namespace natgrad::server {
 class Service {
  public:
   // The store must outlive the service.
-  Service(Store& store, Clock clock);
+  Service(Store& store, const Clock& clock);
   Service(const Service&) = delete;
   Service& operator=(const Service&) = delete;
   // Snapshots every session, so that the next start repeats no step. No call may be in progress.

@@ -18,10 +18,12 @@ constexpr absl::Duration kLongestRetryDelay = absl::Seconds(1);
 
 // A receipt leaves out the points, which are large and are stored with their trials.
 template <typename Response>
-std::string Abridge(Response response) {
-  if constexpr (std::is_same_v<Response, v1::TellAndAskResponse>) {
-    for (v1::Trial& trial : *response.mutable_trials()) trial.clear_params();
-  }
+std::string Abridge(const Response& response) {
+  return response.SerializeAsString();
+}
+
+std::string Abridge(v1::TellAndAskResponse response) {
+  for (v1::Trial& trial : *response.mutable_trials()) trial.clear_params();
   return response.SerializeAsString();
 }
 

@@ -18,11 +18,11 @@ namespace {
 using testing::ElementsAre;
 
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 std::vector<double> Levels(ParameterKind kind) {
   const Variable variable = SpaceOf(std::move(kind)).variable(0);
   std::vector<double> values;
+  values.reserve(variable.levels());
   for (int64_t level = 0; level < variable.levels(); ++level) {
     values.push_back(variable.Value(level));
   }
