@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
+#include "base/status_macros.h"
 #include "core/gaussian/cma_rates.h"
 #include "core/gaussian/cma_run.h"
 #include "core/wrappers/restarts.h"
@@ -16,35 +17,32 @@ namespace {
 constexpr int kMaxCmaPopulation = 10'000;
 constexpr int kMaxDoublings = 9;
 
+absl::Status CheckCount(const char* what, int count, int limit) {
+  if (count <= limit) return absl::OkStatus();
+  return FieldError("algorithm", absl::StrCat("cma-es takes at most ", limit, " ", what,
+                                              ", but the space has ", count));
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeCmaEs(const Problem& problem,
                                                      OptionReader& options) {
-  const int dimension = SearchCoordinates::DimensionOf(problem.space);
-  if (dimension > kMaxCmaDimension) {
-    return FieldError("algorithm",
-                      absl::StrCat("cma-es takes at most ", kMaxCmaDimension,
-                                   " free variables, counting each option of a choice as one, but "
-                                   "the space has ",
-                                   dimension));
-  }
+  const int dimension = problem.space.free_variables().size();
+  NATGRAD_RETURN_IF_ERROR(CheckCount("free variables", dimension, kMaxCmaDimension));
+  NATGRAD_RETURN_IF_ERROR(CheckCount(
+      "options over all choices", ChoiceProbabilities::OptionCount(problem.space), kMaxCmaOptions));
   const CmaSettings first{
       .population = static_cast<int>(options.WholeNumber("population", 2, kMaxCmaPopulation)
-                                         .value_or(DefaultPopulation(dimension))),
+                                         .value_or(DefaultPopulation(std::max(dimension, 1)))),
       .step_size = options.Number("step_size", 1e-12, 1e6).value_or(1),
       .active = options.Flag("active").value_or(true)};
 
-  auto make_run = [first, space = problem.space,
-                   coordinates = std::make_shared<const SearchCoordinates>(problem.space)](
-                      int restart, uint64_t seed) {
-    Random random(seed);
+  auto make_run = [first, space = problem.space](int restart, uint64_t seed) {
     CmaSettings settings = first;
     settings.population =
         std::min(first.population << std::min(restart, kMaxDoublings), kMaxCmaPopulation);
-    const Eigen::VectorXd start =
-        restart == 0 ? coordinates->start()
-                     : coordinates->ToPosition(space.Sample(random), coordinates->start());
-    return std::make_unique<CmaRun>(coordinates, start, settings, random);
+    settings.random_start = restart > 0;
+    return std::make_unique<CmaRun>(space, settings, seed);
   };
   return WithRestarts(std::move(make_run), problem.seed, options);
 }

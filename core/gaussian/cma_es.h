@@ -3,18 +3,20 @@
 //
 // It differs from Hansen's tutorial (arXiv:1604.00772) in these ways:
 // - A Cholesky factor, renewed lazily, stands for the eigendecomposition (cma_update.h).
-// - Samples are drawn in orthogonal groups (gaussian.h).
+// - Samples are drawn in orthogonal groups (gaussian.h), and the covariance learns faster
+//   (cma_rates.h).
 // - Outcomes are only ever compared, by the stop criteria of a run too (stall_detector.h). Ties
 //   share their weights, and a generation of nothing but ties widens the search.
 // - Propose never waits. An update takes as many results as there were points in flight, if that
 //   is more than the population. Late and imported results enter it with their step clipped and
 //   never with a negative weight. A population's worth of imports whose best beats the run moves
 //   the run there (cma_run.h).
-// - Bounds and discrete variables are a matter of coordinates (search_coordinates.h).
+// - Bounds and ordered discrete variables are a matter of coordinates (search_coordinates.h).
+//   Choices have probabilities of their own (choice_probabilities.h).
 //
-// Caveats: memory, and time for each sample, grow with the square of the dimension. Choices are
-// searched through one coordinate for each option, which is slow for long lists. Constraints act
-// only through the ranking, and noise only through the growing population.
+// Caveats: memory, and time for each sample, grow with the square of the dimension. No dependence
+// between a choice and another variable is learned. Constraints act only through the ranking, and
+// noise is met only by the growing population.
 //
 // Options: "population" (of the first run), "step_size" (a factor on the first standard deviations,
 // which stay within what bounds and levels allow), "active", and "restarts" (restarts.h).
@@ -31,6 +33,8 @@ namespace natgrad {
 
 // Two matrices of this size take 256 MB.
 inline constexpr int kMaxCmaDimension = 4'000;
+// Of all choices together; each sample goes through them.
+inline constexpr int kMaxCmaOptions = 1'000'000;
 
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeCmaEs(const Problem& problem, OptionReader& options);
 

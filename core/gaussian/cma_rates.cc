@@ -31,12 +31,12 @@ CmaRates::CmaRates(int dimension, int population, bool active) : weights(populat
   const std::span<double> negative = std::span(weights).last(population / 2);
 
   selected = EffectiveCount(positive);
-  step_path = (selected + 2) / (n + selected + 5);
+  step_path = (selected + 2) / (n + selected + 3);
   step_damping = 1 + 2 * std::max(0.0, std::sqrt((selected - 1) / (n + 1)) - 1) + step_path;
   covariance_path = (4 + selected / n) / (n + 4 + 2 * selected / n);
-  rank_one = 2 / ((n + 1.3) * (n + 1.3) + selected);
+  rank_one = 2.8 / ((n + 1.3) * (n + 1.3) + selected);
   rank_mu =
-      std::min(1 - rank_one, 2 * (selected + 1 / selected - 1.75) / ((n + 2) * (n + 2) + selected));
+      std::min(1 - rank_one, 3 * (selected + 1 / selected - 1.75) / ((n + 2) * (n + 2) + selected));
   expected_length = std::sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n * n));
 
   const double without_decay = 1 + rank_one / rank_mu;

@@ -1,5 +1,7 @@
 // The weights and learning rates of CMA-ES. Comments give each one's symbol in N. Hansen, "The CMA
-// Evolution Strategy: A Tutorial" (arXiv:1604.00772).
+// Evolution Strategy: A Tutorial" (arXiv:1604.00772). The covariance learns about one and a half
+// times as fast as usual and the step size's path is a little shorter, which saves evaluations with
+// orthogonal samples.
 #pragma once
 
 #include <vector>

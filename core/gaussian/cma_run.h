@@ -3,11 +3,11 @@
 
 #include <Eigen/Core>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "core/gaussian/choice_probabilities.h"
 #include "core/gaussian/cma_update.h"
 #include "core/gaussian/gaussian.h"
 #include "core/gaussian/stall_detector.h"
@@ -24,12 +24,12 @@ struct CmaSettings {
   int population = 0;  // The least number of results in an update; at least 2.
   double step_size = 1;
   bool active = true;
+  bool random_start = false;  // Instead of SearchCoordinates::start.
 };
 
 class CmaRun final : public Optimizer {
  public:
-  CmaRun(std::shared_ptr<const SearchCoordinates> coordinates, const Eigen::VectorXd& start,
-         const CmaSettings& settings, const Random& random);
+  CmaRun(const Space& space, const CmaSettings& settings, uint64_t seed);
 
   std::optional<Point> Propose(Ticket ticket) override;
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override;
@@ -63,15 +63,17 @@ class CmaRun final : public Optimizer {
 
   void ObserveImport(const Point& point, const Outcome& outcome);
   Sample SampleAt(const Point& point) const;
+  double ImportSpread() const;
   bool ImportsLeadElsewhere() const;
   void MoveToImports();
   void EnlistImports();
 
-  std::shared_ptr<const SearchCoordinates> coordinates_;
+  SearchCoordinates coordinates_;
   CmaSettings settings_;
   Random random_;
   Gaussian gaussian_;
   CmaUpdate update_;
+  ChoiceProbabilities choices_;
   StallDetector stall_;
   std::optional<Convergence> convergence_;
 

@@ -16,12 +16,13 @@
 namespace natgrad {
 
 struct ScoredSample {
-  void Transfer(Archive& archive) { archive(sample, outcome, injected); }
+  void Transfer(Archive& archive) { archive(sample, outcome, injected, options); }
 
   Sample sample;
   Outcome outcome;
   // Not drawn from the Gaussian as it is now: only the sample's position is valid.
   bool injected = false;
+  std::vector<int> options = {};  // Of the choices, which the Gaussian does not cover.
 };
 
 // Best first; ties keep their order.
@@ -39,6 +40,9 @@ class CmaUpdate {
 
   // `ranked` has two samples or more, and their number may differ from call to call.
   void Apply(std::span<ScoredSample> ranked, Gaussian& gaussian);
+
+  // What the samples of the last generation that was not flat counted for in the mean.
+  std::span<const double> mean_weights() const { return mean_weights_; }
 
   int64_t generations() const { return generations_; }
 

@@ -87,14 +87,13 @@ void Gaussian::Refactor() {
   undrawn_ = 0;
 }
 
-GaussianSummary Gaussian::Summarize(const std::vector<int>& coordinates) const {
-  const Eigen::VectorXd deviations = Deviations()(coordinates);
+GaussianSummary Gaussian::Summarize() const {
+  const Eigen::VectorXd deviations = Deviations();
   GaussianSummary summary{.step_size = step_size_,
                           .standard_deviations = {deviations.begin(), deviations.end()}};
-  if (coordinates.empty() || coordinates.size() > kMaxDescribedCovariance) return summary;
+  if (dimension() > kMaxDescribedCovariance) return summary;
 
-  const Eigen::MatrixXd unit_rows =
-      covariance_.factor()(coordinates, Eigen::all).rowwise().normalized();
+  const Eigen::MatrixXd unit_rows = covariance_.factor().rowwise().normalized();
   const Eigen::MatrixXd correlations = unit_rows.lazyProduct(unit_rows.transpose());
   summary.correlations.assign(correlations.data(), correlations.data() + correlations.size());
   summary.axis_lengths = SingularValues(deviations.asDiagonal() * unit_rows);

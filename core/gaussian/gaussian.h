@@ -66,8 +66,8 @@ class Gaussian {
   LazyCovariance& covariance() { return covariance_; }
   void Refactor();
 
-  // Of the marginal distribution of the given coordinates. `variables` is left empty.
-  GaussianSummary Summarize(const std::vector<int>& coordinates) const;
+  // `variables` is left empty.
+  GaussianSummary Summarize() const;
 
   void Transfer(Archive& archive);
 

@@ -20,6 +20,8 @@ class StallDetector {
   // Takes note of a generation, and says why the run should end if it should.
   std::optional<Convergence> Record(std::span<const ScoredSample> ranked);
 
+  void Reset() { *this = StallDetector(dimension_); }
+
   // The best outcome recorded, or a failure.
   const Outcome& best() const { return best_; }
 

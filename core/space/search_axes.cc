@@ -8,7 +8,6 @@
 namespace natgrad {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kGreatest = std::numeric_limits<double>::max();
 
 // No search gets this far, and sums and squares of such coordinates stay finite.
@@ -16,7 +15,6 @@ constexpr double kFarthest = 1e150;
 
 // A discrete variable's range is 4 long, and a third of a range is nearly uniform already.
 constexpr double kMaxDiscreteDeviation = 4.0 / 3;
-constexpr double kMinChoiceDeviation = 0.5;
 
 // Over a narrow range a log scale is linear, and logarithms would only lose digits.
 bool NeedsLog(const Variable& variable) {
@@ -128,28 +126,6 @@ void LevelAxis::Confine(double& mean, double& deviation) const {
   const double margin = reach_ * deviation - gap / 2;
   if (level == 0) mean = std::max(mean, here - margin);
   if (level == last) mean = std::min(mean, here + margin);
-}
-
-ChoiceAxes::ChoiceAxes(const Variable& variable, double escape)
-    : options_(variable.levels()), reach_(NormalReach(escape / (options_ - 1))) {}
-
-double ChoiceAxes::Value(const Eigen::Ref<const Eigen::VectorXd>& coordinates) {
-  return std::max_element(coordinates.begin(), coordinates.end()) - coordinates.begin();
-}
-
-void ChoiceAxes::Favour(double option, Coordinates coordinates) {
-  double& favoured = coordinates[static_cast<int>(option)];
-  if ((coordinates.array() >= favoured).count() > 1) favoured = coordinates.maxCoeff() + 1;
-}
-
-// Every option stays in reach of the leading one.
-void ChoiceAxes::Confine(Coordinates mean, Coordinates deviations) const {
-  deviations = deviations.cwiseMax(kMinChoiceDeviation).cwiseMin(kMaxDiscreteDeviation);
-  const int leader = static_cast<int>(Value(mean));
-  for (int i = 0; i < options_; ++i) {
-    const double least = mean[leader] - reach_ * std::hypot(deviations[leader], deviations[i]);
-    mean[i] = std::max(mean[i], least);
-  }
 }
 
 }  // namespace natgrad

@@ -1,7 +1,6 @@
 // How each kind of variable is laid along search coordinates. See search_coordinates.h.
 #pragma once
 
-#include <Eigen/Core>
 #include <cstdint>
 
 #include "core/space/variable.h"
@@ -66,26 +65,6 @@ class LevelAxis {
   double origin_;
   double scale_;
   double reach_;  // The most standard deviations from the mean to another level.
-};
-
-// A choice. Each option has a coordinate, and the greatest wins, so that no option is nearer to
-// one than to another.
-class ChoiceAxes {
- public:
-  using Coordinates = Eigen::Ref<Eigen::VectorXd>;
-
-  ChoiceAxes(const Variable& variable, double escape);
-
-  int size() const { return options_; }
-  static double Value(const Eigen::Ref<const Eigen::VectorXd>& coordinates);
-
-  // Raises the option's coordinate, unless it wins already.
-  static void Favour(double option, Coordinates coordinates);
-  void Confine(Coordinates mean, Coordinates deviations) const;
-
- private:
-  int options_;
-  double reach_;
 };
 
 }  // namespace natgrad

@@ -3,10 +3,7 @@
 #include <algorithm>
 
 namespace natgrad {
-namespace {
 
-// How often a settled discrete variable takes another value: rarely enough that most samples keep
-// all of them, and so still teach the continuous variables something.
 double EscapeProbability(const Space& space) {
   const auto count = std::ranges::count_if(space.variables(), [](const Variable& variable) {
     return variable.discrete() && !variable.fixed();
@@ -14,49 +11,25 @@ double EscapeProbability(const Space& space) {
   return 0.4 / std::max<double>(count, 3);
 }
 
-bool HasAxisPerOption(const Variable& variable) {
-  return variable.kind() == Variable::Kind::kUnordered && variable.levels() > 2;
-}
-
-}  // namespace
-
-int SearchCoordinates::DimensionOf(const Space& space) {
-  int dimension = 0;
-  for (const int index : space.free_variables()) {
-    dimension += HasAxisPerOption(space.variable(index)) ? space.variable(index).levels() : 1;
-  }
-  return std::max(dimension, 1);
-}
-
 SearchCoordinates::SearchCoordinates(const Space& space) {
   for (const Variable& variable : space.variables()) fixed_values_.push_back(variable.lower());
   const double escape = EscapeProbability(space);
-  int dimension = 0;
   for (const int index : space.free_variables()) {
     const Variable& variable = space.variable(index);
-    if (HasAxisPerOption(variable)) {
-      choices_.push_back({ChoiceAxes(variable, escape), index, dimension});
-      dimension += choices_.back().axis.size();
-      continue;
-    }
+    if (variable.kind() == Variable::Kind::kUnordered) continue;
+    const int coordinate = variables_.size();
     if (variable.discrete()) {
-      levels_.push_back({LevelAxis(variable, escape), index, dimension});
+      levels_.push_back({LevelAxis(variable, escape), index, coordinate});
     } else {
-      reals_.push_back({RealAxis(variable), index, dimension});
+      reals_.push_back({RealAxis(variable), index, coordinate});
     }
-    scalar_variables_.push_back(index);
-    scalar_coordinates_.push_back(dimension++);
+    variables_.push_back(index);
   }
 
-  start_.setZero(DimensionOf(space));
+  start_.setZero(std::max<int>(variables_.size(), 1));
   for (const auto& [axis, variable, at] : reals_) start_[at] = axis.start();
   for (const auto& [axis, variable, at] : levels_) {
     if (const auto guess = space.variable(variable).initial()) start_[at] = axis.Coordinate(*guess);
-  }
-  for (const auto& [axis, variable, at] : choices_) {
-    if (const auto guess = space.variable(variable).initial()) {
-      ChoiceAxes::Favour(*guess, start_.segment(at, axis.size()));
-    }
   }
 }
 
@@ -64,9 +37,6 @@ Point SearchCoordinates::ToPoint(const Eigen::Ref<const Eigen::VectorXd>& positi
   Point point = fixed_values_;
   for (const auto& [axis, variable, at] : reals_) point[variable] = axis.Value(position[at]);
   for (const auto& [axis, variable, at] : levels_) point[variable] = axis.Value(position[at]);
-  for (const auto& [axis, variable, at] : choices_) {
-    point[variable] = ChoiceAxes::Value(position.segment(at, axis.size()));
-  }
   return point;
 }
 
@@ -77,9 +47,6 @@ Eigen::VectorXd SearchCoordinates::ToPosition(const Point& point,
     position[at] = axis.Coordinate(point[variable], near[at]);
   }
   for (const auto& [axis, variable, at] : levels_) position[at] = axis.Coordinate(point[variable]);
-  for (const auto& [axis, variable, at] : choices_) {
-    ChoiceAxes::Favour(point[variable], position.segment(at, axis.size()));
-  }
   return position;
 }
 
@@ -88,9 +55,6 @@ void SearchCoordinates::Confine(Eigen::VectorXd& mean, Eigen::VectorXd& deviatio
     deviations[at] = std::min(deviations[at], axis.max_deviation());
   }
   for (const auto& [axis, variable, at] : levels_) axis.Confine(mean[at], deviations[at]);
-  for (const auto& [axis, variable, at] : choices_) {
-    axis.Confine(mean.segment(at, axis.size()), deviations.segment(at, axis.size()));
-  }
 }
 
 bool SearchCoordinates::ContinuousBelow(const Eigen::VectorXd& deviations, double tolerance) const {

@@ -1,8 +1,8 @@
 // A space as R^n, for algorithms that search with a continuous distribution.
 //
 // Every position of R^n gives a point of the space, so an algorithm needs no bounds. Coordinates
-// are scaled so that 1 is a good first standard deviation for each. Fixed variables have none, a
-// choice among three or more has one for each option, and any other variable has one.
+// are scaled so that 1 is a good first standard deviation for each. Each free variable has one,
+// except for choices, which have no order: they are left to the algorithm.
 #pragma once
 
 #include <Eigen/Core>
@@ -13,19 +13,22 @@
 
 namespace natgrad {
 
+// How often a settled discrete variable should take another value: rarely enough that most samples
+// keep all of them, and so still teach the continuous variables something.
+double EscapeProbability(const Space& space);
+
 class SearchCoordinates {
  public:
-  // The caller has checked that DimensionOf(space) is a size it can hold.
   explicit SearchCoordinates(const Space& space);
 
-  // At least 1: a space of one point gets a coordinate that does nothing.
-  static int DimensionOf(const Space& space);
+  // At least 1: a space that needs no coordinate gets one that does nothing.
   int dimension() const { return start_.size(); }
 
   // The first guess, or else the middle of the range. Without two bounds it is 0, or one standard
   // deviation inside the bound if 0 is not that far inside.
   const Eigen::VectorXd& start() const { return start_; }
 
+  // Choices are at their first option.
   Point ToPoint(const Eigen::Ref<const Eigen::VectorXd>& position) const;
 
   // Many positions give the same point. This one is close to `near`.
@@ -38,9 +41,8 @@ class SearchCoordinates {
   // Whether there are continuous variables, and all of their deviations are below `tolerance`.
   bool ContinuousBelow(const Eigen::VectorXd& deviations, double tolerance) const;
 
-  // The variables that have exactly one coordinate, in rising order, and those coordinates.
-  const std::vector<int>& scalar_variables() const { return scalar_variables_; }
-  const std::vector<int>& scalar_coordinates() const { return scalar_coordinates_; }
+  // For each coordinate, its variable's position in a point.
+  const std::vector<int>& variables() const { return variables_; }
 
  private:
   template <typename Axis>
@@ -53,9 +55,7 @@ class SearchCoordinates {
   Point fixed_values_;
   std::vector<Placed<RealAxis>> reals_;
   std::vector<Placed<LevelAxis>> levels_;
-  std::vector<Placed<ChoiceAxes>> choices_;
-  std::vector<int> scalar_variables_;
-  std::vector<int> scalar_coordinates_;
+  std::vector<int> variables_;
   Eigen::VectorXd start_;
 };
 
