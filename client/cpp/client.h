@@ -32,7 +32,7 @@ class Session {
   // Whether the session was stopped in the newest answer to this handle.
   bool done() const;
 
-  // Up to `count` trials. If there is none and the session is not done, wait for `retry_delay`.
+  // Up to `count` trials. If there is none and the session is not done, wait for RetryDelay().
   absl::StatusOr<v1::AskResponse> Ask(int count = 1) const;
   // Stores all of the results or none. ALREADY_EXISTS: one of the trials has another result.
   absl::StatusOr<v1::TellResponse> Tell(const std::vector<v1::Result>& results) const;
@@ -60,6 +60,13 @@ class Session {
 
   std::shared_ptr<State> state_;
 };
+
+// How long to wait before asking again: zero if the answer has trials or the session is done.
+template <typename Answer>
+absl::Duration RetryDelay(const Answer& answer) {
+  const google::protobuf::Duration& delay = answer.retry_delay();
+  return absl::Seconds(delay.seconds()) + absl::Nanoseconds(delay.nanos());
+}
 
 class Client {
  public:

@@ -30,7 +30,7 @@ struct Findings {
 // and gives an empty value, so a reader runs straight through and checks the Findings once.
 class Entry {
  public:
-  enum class Type { kAbsent, kBoolean, kInteger, kReal, kText, kList, kTable, kOther };
+  enum class Type : uint8_t { kAbsent, kBoolean, kInteger, kReal, kText, kList, kTable, kOther };
 
   Entry(const toml::node& root, Findings& findings) : node_(&root), findings_(&findings) {}
 

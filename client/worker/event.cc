@@ -20,7 +20,8 @@ bool WaitForAny(std::initializer_list<int> descriptors, absl::Duration timeout) 
   for (const int descriptor : descriptors) watched.push_back({.fd = descriptor, .events = POLLIN});
   const auto start = std::chrono::steady_clock::now();
   while (true) {
-    const absl::Duration left = timeout - absl::FromChrono(std::chrono::steady_clock::now() - start);
+    const absl::Duration left =
+        timeout - absl::FromChrono(std::chrono::steady_clock::now() - start);
     const timespec wait = absl::ToTimespec(std::clamp(left, absl::ZeroDuration(), absl::Hours(1)));
     const int ready = ppoll(watched.data(), watched.size(), &wait, nullptr);
     if (ready > 0) return true;

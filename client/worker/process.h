@@ -14,7 +14,7 @@ namespace natgrad::worker {
 inline constexpr size_t kMaxOutputBytes = 8 << 20;
 
 struct ProcessResult {
-  enum class End { kExited, kSignalled, kTimedOut, kStopped };
+  enum class End : uint8_t { kExited, kSignalled, kTimedOut, kStopped };
 
   End end = End::kExited;
   // The exit code or the signal.

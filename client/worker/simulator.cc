@@ -112,9 +112,8 @@ absl::StatusOr<v1::Result> Evaluate(const Simulator& simulator, const v1::Trial&
   for (const Input& input : simulator.inputs) {
     NATGRAD_RETURN_IF_ERROR(Place(input, values, scratch.path()));
   }
-  NATGRAD_ASSIGN_OR_RETURN(
-      const ProcessResult run,
-      RunProcess(Command(simulator, values), scratch, simulator.timeout, stop));
+  NATGRAD_ASSIGN_OR_RETURN(const ProcessResult run, RunProcess(Command(simulator, values), scratch,
+                                                               simulator.timeout, stop));
   if (WasInterrupted(run, stop)) return client::Interruption(trial, kStoppedReason);
 
   const absl::StatusOr<client::Metrics> metrics = ReadMetrics(simulator, run, scratch.path());

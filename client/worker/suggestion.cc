@@ -34,16 +34,15 @@ std::string Suggest(const std::string& word, const std::vector<std::string>& all
   std::string advice;
   size_t nearest = 1 + (word.size() + 1) / 3;
   for (const std::string& candidate : allowed) {
-    const size_t distance =
-        word.size() > kMaxWordBytes ? nearest : EditDistance(word, candidate);
+    const size_t distance = word.size() > kMaxWordBytes ? nearest : EditDistance(word, candidate);
     if (distance >= nearest) continue;
     nearest = distance;
     advice = absl::StrCat("did you mean \"", candidate, "\"? ");
   }
   const auto end = allowed.begin() + std::min(allowed.size(), kMaxListed);
-  return absl::StrCat(advice, advice.empty() ? "allowed: " : "Allowed: ",
-                      absl::StrJoin(allowed.begin(), end, ", "),
-                      end == allowed.end() ? "" : ", ...");
+  return absl::StrCat(
+      advice, advice.empty() ? "allowed: " : "Allowed: ", absl::StrJoin(allowed.begin(), end, ", "),
+      end == allowed.end() ? "" : ", ...");
 }
 
 }  // namespace natgrad::worker

@@ -1,7 +1,5 @@
 #include "client/worker/worker.h"
 
-#include <google/protobuf/util/time_util.h>
-
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
@@ -49,7 +47,7 @@ class Worker {
       if (!answer.ok()) continue;
       if (answer->trials().empty()) {
         if (answer->progress().state() == v1::SESSION_STATE_STOPPED) break;
-        Idle(answer->retry_delay());
+        Idle(client::RetryDelay(*answer));
         continue;
       }
       // A new generation may have begun, with work for the idle slots too.
@@ -91,11 +89,9 @@ class Worker {
     options_.on_trouble(absl::StrCat("trial ", result.trial_id(), " ", what));
   }
 
-  void Idle(const google::protobuf::Duration& delay) {
-    const std::chrono::microseconds wait(
-        google::protobuf::util::TimeUtil::DurationToMicroseconds(delay));
+  void Idle(absl::Duration delay) {
     std::unique_lock lock(mutex_);
-    if (!closing_) idle_.wait_for(lock, wait);
+    if (!closing_) idle_.wait_for(lock, absl::ToChronoMicroseconds(delay));
   }
 
   const client::Session& session_;

@@ -1,0 +1,1 @@
+natgrad_test(client_tests natgrad_worker natgrad_server)

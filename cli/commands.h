@@ -1,0 +1,53 @@
+// The commands, each in a file of its name. main.cc fills in their arguments.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "absl/status/status.h"
+
+namespace natgrad::cli {
+
+// Each command reads those that it has flags for.
+struct Arguments {
+  // The job file, or the session's name.
+  std::string job;
+  std::string session;
+
+  std::string server;
+  std::optional<std::string> data;
+  bool json = false;
+
+  std::optional<std::string> listen;
+  std::string http = "127.0.0.1:7071";
+  bool in_memory = false;
+
+  std::optional<int> workers;
+  std::optional<std::string> name;
+
+  std::string filter;
+  std::string format = "csv";
+
+  std::optional<int64_t> max_evaluations;
+  std::optional<double> target;
+  std::optional<std::string> max_duration;
+  bool no_target = false;
+};
+
+inline constexpr char kDefaultAddress[] = "127.0.0.1:7070";
+inline constexpr char kDefaultData[] = "natgrad-data";
+
+absl::Status Serve(const Arguments& arguments);
+absl::Status Run(const Arguments& arguments);
+absl::Status Create(const Arguments& arguments);
+absl::Status Worker(const Arguments& arguments);
+absl::Status List(const Arguments& arguments);
+absl::Status Show(const Arguments& arguments);
+absl::Status Export(const Arguments& arguments);
+absl::Status Pause(const Arguments& arguments);
+absl::Status Resume(const Arguments& arguments);
+absl::Status Delete(const Arguments& arguments);
+absl::Status Health(const Arguments& arguments);
+
+}  // namespace natgrad::cli

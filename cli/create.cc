@@ -1,0 +1,19 @@
+#include "base/status_macros.h"
+#include "cli/commands.h"
+#include "cli/jobs.h"
+#include "cli/report.h"
+#include "cli/service.h"
+
+namespace natgrad::cli {
+
+absl::Status Create(const Arguments& arguments) {
+  NATGRAD_ASSIGN_OR_RETURN(const worker::Job job, worker::LoadJob(arguments.job));
+  NATGRAD_ASSIGN_OR_RETURN(const Service service, OpenService(arguments));
+  NATGRAD_ASSIGN_OR_RETURN(const client::Session session, OpenJob(service.client, job));
+  const absl::StatusOr<v1::Session> state = session.Update({.budget = job.session.budget()});
+  if (!state.ok()) return worker::Locate(job, state.status());
+  PrintState(*state, arguments.json);
+  return absl::OkStatus();
+}
+
+}  // namespace natgrad::cli

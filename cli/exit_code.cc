@@ -1,0 +1,37 @@
+#include "cli/exit_code.h"
+
+#include <string>
+
+#include "absl/strings/cord.h"
+
+namespace natgrad::cli {
+namespace {
+
+constexpr char kPayload[] = "natgrad/exit-code";
+
+}  // namespace
+
+absl::Status ExitWith(int code, absl::string_view message) {
+  absl::Status status = absl::UnknownError(message);
+  status.SetPayload(kPayload, absl::Cord(std::to_string(code)));
+  return status;
+}
+
+int ExitCodeOf(const absl::Status& status) {
+  if (const auto code = status.GetPayload(kPayload)) return std::stoi(std::string(*code));
+  switch (status.code()) {
+    case absl::StatusCode::kOk:
+      return 0;
+    case absl::StatusCode::kInvalidArgument:
+    case absl::StatusCode::kAlreadyExists:
+      return kBadInput;
+    case absl::StatusCode::kUnavailable:
+      return kNoServer;
+    case absl::StatusCode::kNotFound:
+      return kNoSession;
+    default:
+      return kOtherError;
+  }
+}
+
+}  // namespace natgrad::cli

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "absl/status/status.h"
+
+namespace natgrad::cli {
+
+inline constexpr int kOtherError = 1;
+inline constexpr int kBadInput = 2;
+inline constexpr int kNoServer = 3;
+inline constexpr int kNoSession = 4;
+inline constexpr int kNothingFeasible = 5;
+// Plus the signal's number, as in a shell.
+inline constexpr int kSignalled = 128;
+
+// An error that ends the program with `code`.
+absl::Status ExitWith(int code, absl::string_view message);
+
+int ExitCodeOf(const absl::Status& status);
+
+}  // namespace natgrad::cli

@@ -1,0 +1,91 @@
+#include "cli/jobs.h"
+
+#include <sched.h>
+
+#include <functional>
+
+#include "absl/strings/str_cat.h"
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "cli/exit_code.h"
+#include "cli/progress_view.h"
+#include "cli/service.h"
+#include "cli/signals.h"
+#include "client/worker/worker.h"
+
+namespace natgrad::cli {
+namespace {
+
+// A batch scheduler may allow us fewer than the machine has.
+int UsableCores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+client::ClientOptions PatientOptions(const std::string& worker, ProgressView& view) {
+  return {.worker = worker,
+          .retry_timeout = absl::InfiniteDuration(),
+          .on_outage = [&view](const absl::Status& status) {
+            view.Say(status.ok() ? "the server is back"
+                                 : absl::StrCat(status.message(), "; results are kept for it"));
+          }};
+}
+
+absl::Status Prepare(const client::Session& session, const worker::Job& job, const Shift& shift,
+                     ProgressView& view) {
+  if (shift.stable_name) NATGRAD_RETURN_IF_ERROR(session.ReleaseLeases());
+  const absl::StatusOr<v1::Session> state =
+      shift.owns_session ? session.Update({.budget = job.session.budget(), .paused = false})
+                         : session.Get();
+  if (!state.ok()) return worker::Locate(job, state.status());
+  const int64_t earlier = state->progress().evaluations();
+  view.SetBudget(state->budget());
+  view.Say(absl::StrCat(earlier > 0 ? "resuming \"" : "starting \"", session.id(), "\"",
+                        earlier > 0 ? absl::StrCat(" after ", earlier, " evaluations") : "",
+                        " with ", *job.workers, *job.workers == 1 ? " worker" : " workers"));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<worker::Job> LoadRunnableJob(const Arguments& arguments) {
+  NATGRAD_ASSIGN_OR_RETURN(worker::Job job, worker::LoadJob(arguments.job));
+  if (!job.simulator) return FieldError(arguments.job, "has no [simulator] to run");
+  job.workers = arguments.workers.value_or(job.workers.value_or(UsableCores()));
+  if (*job.workers < 1 || *job.workers > worker::kMaxSlots) {
+    return FieldError("--workers", absl::StrCat("must be from 1 to ", worker::kMaxSlots));
+  }
+  return job;
+}
+
+absl::StatusOr<client::Session> OpenJob(const client::Client& client, const worker::Job& job) {
+  auto session = client.CreateSession(job.session.id(), job.session.spec(), job.session.budget());
+  if (session.ok()) return session;
+  absl::Status status = worker::Locate(job, session.status());
+  if (!absl::IsAlreadyExists(status)) return status;
+  return absl::AlreadyExistsError(absl::StrCat(
+      status.message(), "\nA session's space, goal and search cannot change. Undo the change, give",
+      " the job a new name,\nor remove the old trials with `natgrad delete`."));
+}
+
+absl::StatusOr<v1::Session> Work(const worker::Job& job, const Shift& shift) {
+  ProgressView view;
+  NATGRAD_ASSIGN_OR_RETURN(const client::Client client,
+                           Connect(shift.address, PatientOptions(shift.worker, view)));
+  NATGRAD_ASSIGN_OR_RETURN(const client::Session session, OpenJob(client, job));
+  NATGRAD_RETURN_IF_ERROR(Prepare(session, job, shift, view));
+
+  const worker::WorkerOptions options{
+      .slots = *job.workers,
+      .on_progress = std::bind_front(&ProgressView::Update, &view),
+      .on_trouble = std::bind_front(&ProgressView::Complain, &view)};
+  NATGRAD_RETURN_IF_ERROR(
+      worker::RunWorker(client, session, *job.simulator, options, CatchStopSignals()));
+  if (const int signal = CaughtSignal()) {
+    return ExitWith(kSignalled + signal, "interrupted; run the same command to go on");
+  }
+  ReleaseStopSignals();
+  return session.Get();
+}
+
+}  // namespace natgrad::cli

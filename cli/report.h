@@ -1,0 +1,30 @@
+// Sessions in words, and as JSON.
+#pragma once
+
+#include <string>
+
+#include "natgrad/v1/distribution.pb.h"
+#include "natgrad/v1/session.pb.h"
+
+namespace natgrad::cli {
+
+// The API's JSON form on one line, with the field names of the protos.
+std::string Json(const google::protobuf::Message& message);
+
+std::string StateName(v1::SessionState state);
+std::string StateName(v1::TrialState state);
+
+// Six significant digits.
+std::string Rounded(double number);
+// Such as "120 of 500".
+std::string EvaluationsText(const v1::Progress& progress, const v1::Budget& budget);
+// Such as "1m12s".
+std::string DurationText(const google::protobuf::Duration& duration);
+
+// One line that says whether the session goes on, or all of it as JSON.
+void PrintState(const v1::Session& session, bool json);
+// The settings, the counts and the best trial.
+void PrintSession(const v1::Session& session);
+void PrintDistribution(const v1::Spec& spec, const v1::Distribution& distribution);
+
+}  // namespace natgrad::cli

@@ -1,0 +1,38 @@
+#include <iostream>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "cli/commands.h"
+#include "cli/embedded.h"
+#include "cli/exit_code.h"
+#include "cli/jobs.h"
+#include "cli/report.h"
+#include "cli/terminal.h"
+
+namespace natgrad::cli {
+
+absl::Status Run(const Arguments& arguments) {
+  NATGRAD_ASSIGN_OR_RETURN(const worker::Job job, LoadRunnableJob(arguments));
+  const std::string data = arguments.data.value_or(kDefaultData);
+  server::ServerOptions options{.data = data};
+  if (arguments.listen) options.listen = *arguments.listen;
+  NATGRAD_ASSIGN_OR_RETURN(const auto server, StartServer(options, Logging::kWarnings));
+  Note(absl::StrCat("trials are stored in ", data, "; to look at the run, use --server ",
+                    server->address()));
+
+  // The data folder admits one run at a time, so every run can have the same name.
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Session session, Work(job, {.address = server->address(),
+                                                                 .worker = "run",
+                                                                 .stable_name = true,
+                                                                 .owns_session = true}));
+  if (arguments.json) {
+    PrintRecord(Json(session));
+  } else {
+    std::cerr << '\n';
+    PrintSession(session);
+  }
+  if (session.has_best_trial()) return absl::OkStatus();
+  return ExitWith(kNothingFeasible, "no trial succeeded within the constraints");
+}
+
+}  // namespace natgrad::cli

@@ -1,0 +1,27 @@
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "cli/commands.h"
+#include "cli/report.h"
+#include "cli/service.h"
+#include "cli/terminal.h"
+
+namespace natgrad::cli {
+
+absl::Status Show(const Arguments& arguments) {
+  NATGRAD_ASSIGN_OR_RETURN(const Service service, OpenService(arguments));
+  NATGRAD_ASSIGN_OR_RETURN(const auto session, service.client.OpenSession(arguments.session));
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, session.Get());
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Distribution distribution, session.GetDistribution());
+  if (arguments.json) {
+    // The session as the other commands print it, with one more member.
+    std::string json = Json(state);
+    json.insert(json.size() - 1, absl::StrCat(R"(,"distribution":)", Json(distribution)));
+    PrintRecord(json);
+  } else {
+    PrintSession(state);
+    PrintDistribution(state.spec(), distribution);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace natgrad::cli

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "client/worker/event.h"
+
+namespace natgrad::cli {
+
+// From now on, SIGINT and SIGTERM set this event instead of ending the process.
+const worker::Event& CatchStopSignals();
+
+// Lets the signals end the process again.
+void ReleaseStopSignals();
+
+// Zero if none has come.
+int CaughtSignal();
+
+}  // namespace natgrad::cli

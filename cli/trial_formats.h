@@ -1,0 +1,33 @@
+// Trials as CSV and as JSON Lines. Every number reads back exactly.
+#pragma once
+
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "natgrad/v1/session.pb.h"
+
+namespace natgrad::cli {
+
+std::string JsonLine(const v1::Spec& spec, const v1::Trial& trial);
+
+// A table with a column for each element, metric and constraint of the trials that were added.
+class CsvLayout {
+ public:
+  explicit CsvLayout(v1::Spec spec) : spec_(std::move(spec)) {}
+
+  void Add(const v1::Trial& trial);
+
+  std::string Header() const;
+  std::string Row(const v1::Trial& trial) const;
+
+ private:
+  v1::Spec spec_;
+  // Each parameter's elements, as the first trial has them.
+  std::vector<std::string> variables_;
+  std::set<std::string> metrics_;
+  int constraints_ = 0;
+};
+
+}  // namespace natgrad::cli

@@ -1,0 +1,178 @@
+#include "client/cpp/client.h"
+
+#include <future>
+#include <set>
+
+#include "absl/time/clock.h"
+#include "client/cpp/space.h"
+#include "client/cpp/trial.h"
+#include "client/worker/event.h"
+#include "client/worker/files.h"
+#include "server/server.h"
+#include "tests/support/status_matchers.h"
+
+namespace natgrad::client {
+namespace {
+
+using absl::StatusCode;
+using ::testing::AllOf;
+using ::testing::AnyOf;
+using ::testing::Each;
+using ::testing::SizeIs;
+
+v1::Spec Line() {
+  v1::Spec spec = MakeSpec({Real("x", -5, 5)});
+  spec.set_seed(1);
+  return spec;
+}
+
+v1::Budget Evaluations(int count) {
+  v1::Budget budget;
+  budget.set_max_evaluations(count);
+  return budget;
+}
+
+class ClientTest : public ::testing::Test {
+ protected:
+  ClientTest() { StartServer(); }
+
+  void StartServer() {
+    server_ = Unwrap(server::Server::Start({.listen = address_, .data = folder_.path()}));
+    address_ = server_->address();
+  }
+
+  Client Connect(ClientOptions options = {}) const {
+    return Unwrap(Client::Connect(address_, std::move(options)));
+  }
+
+  // A client that sets `outage_` when it finds the server gone.
+  Client ConnectWatching() {
+    return Connect({.on_outage = [this](const absl::Status&) { outage_.Set(); }});
+  }
+
+  const worker::ScratchFolder folder_ = Unwrap(worker::ScratchFolder::Create());
+  std::string address_ = "127.0.0.1:0";
+  std::unique_ptr<server::Server> server_;
+  worker::Event outage_;
+};
+
+TEST_F(ClientTest, ThreadsShareASessionAndMeetItsBudgetExactly) {
+  const Session session = Unwrap(Connect().CreateSession("line", Line(), Evaluations(100)));
+  const auto work = [&] {
+    int count = 0;
+    while (!session.done()) {
+      const v1::AskResponse answer = Unwrap(session.Ask(3));
+      absl::SleepFor(RetryDelay(answer));
+      for (const v1::Trial& trial : answer.trials()) {
+        Unwrap(session.Tell({Success(trial, std::abs(Unwrap(GetReal(trial, "x")) - 1))}));
+        ++count;
+      }
+    }
+    return count;
+  };
+  std::future<int> other = std::async(std::launch::async, work);
+  const int own = work();
+  EXPECT_EQ(own + other.get(), 100);
+  EXPECT_NEAR(Unwrap(GetReal(Unwrap(session.Get()).best_trial(), "x")), 1, 0.5);
+
+  Unwrap(session.Update({.budget = Evaluations(101)}));
+  EXPECT_FALSE(session.done());
+}
+
+TEST_F(ClientTest, ReadsEveryKindOfValue) {
+  v1::Spec spec =
+      MakeSpec({LogReal("r", 2, 2), Integer("n", 3, 3), Choice("c", {"a", "b"}),
+                Ordinal("o", {false, true}), Vector("v", 2), Spins("s", 9), Bits("b", 17)});
+  spec.set_algorithm("random");
+  const v1::Trial trial = Unwrap(Unwrap(Connect().CreateSession("all", spec)).Ask()).trials(0);
+  EXPECT_EQ(Unwrap(GetReal(trial, "r")), 2);
+  EXPECT_EQ(Unwrap(GetInteger(trial, "n")), 3);
+  EXPECT_THAT(Unwrap(GetText(trial, "c")), AnyOf("a", "b"));
+  EXPECT_THAT(GetBoolean(trial, "o"), IsOk());
+  EXPECT_THAT(Unwrap(GetArray(trial, "v")), SizeIs(2));
+  EXPECT_THAT(Unwrap(GetArray(trial, "s")), AllOf(SizeIs(9), Each(AnyOf(-1, 1))));
+  EXPECT_THAT(Unwrap(GetArray(trial, "b")), AllOf(SizeIs(17), Each(AnyOf(0, 1))));
+  EXPECT_THAT(GetReal(trial, "c"), IsFieldError("c", "not a number"));
+  EXPECT_THAT(GetArray(trial, "w"), IsFieldError("w", "no such parameter"));
+}
+
+TEST_F(ClientTest, ErrorsCarryTheField) {
+  EXPECT_THAT(Connect().CreateSession("bad", MakeSpec({Real("x", 0, 1), LogReal("y", 0, 1)})),
+              IsFieldError("session.spec.parameters[1].real.lower", ""));
+  EXPECT_THAT(Connect().OpenSession("absent"), IsError(StatusCode::kNotFound, "absent"));
+  EXPECT_THAT(Connect().DeleteSession("absent"), IsError(StatusCode::kNotFound, "absent"));
+  EXPECT_THAT(Client::Connect(address_, {.token = "a\nb"}), IsFieldError("token", "printable"));
+}
+
+TEST_F(ClientTest, AnyBytesMakeAReason) {
+  const Session session = Unwrap(Connect().CreateSession("line", Line()));
+  const v1::Trial trial = Unwrap(session.Ask()).trials(0);
+  std::string reason = "\xff";
+  for (int i = 0; i < 10'000; ++i) reason += "\u00b5";
+  Unwrap(session.Tell({Failure(trial, reason)}));
+  EXPECT_THAT(Unwrap(session.GetTrial(trial.id())).reason(),
+              AllOf(SizeIs(16 << 10), ::testing::StartsWith("?\u00b5")));
+}
+
+TEST_F(ClientTest, VisitsTrialsAcrossPages) {
+  const Session session = Unwrap(Connect().CreateSession("line", Line()));
+  std::vector<v1::ImportedTrial> trials(2500);
+  for (int i = 0; i < trials.size(); ++i) {
+    (*trials[i].mutable_params())["x"] = MakeValue(i / 1000.0);
+    trials[i].mutable_result()->set_value(i);
+  }
+  Unwrap(session.Import(trials));
+  std::set<double> values;
+  const auto collect = [&](const v1::Trial& trial) {
+    values.insert(trial.value());
+    return absl::OkStatus();
+  };
+  EXPECT_THAT(session.ForEachTrial(collect, "value >= 100"), IsOk());
+  EXPECT_THAT(values, SizeIs(2400));
+}
+
+TEST_F(ClientTest, RenewsALeaseInTheBackground) {
+  v1::Spec spec = Line();
+  spec.mutable_lease_duration()->set_seconds(1);
+  const Session session = Unwrap(Connect().CreateSession("line", spec));
+  const v1::Trial trial = Unwrap(session.Ask()).trials(0);
+  const auto expiry = [&] { return Unwrap(session.GetTrial(trial.id())).lease_expire_time(); };
+  const int64_t first_expiry = trial.lease_expire_time().seconds();
+  for (int i = 0; i < 200 && expiry().seconds() <= first_expiry; ++i) {
+    absl::SleepFor(absl::Milliseconds(50));
+  }
+  EXPECT_GT(expiry().seconds(), first_expiry);
+}
+
+TEST_F(ClientTest, TellsThroughARestart) {
+  const Session session = Unwrap(ConnectWatching().CreateSession("line", Line()));
+  const v1::Trial trial = Unwrap(session.Ask()).trials(0);
+  server_.reset();
+  auto told =
+      std::async(std::launch::async, [&] { return session.TellAndAsk({Success(trial, 4)}); });
+  outage_.Wait();
+  StartServer();
+  const v1::Progress progress = Unwrap(told.get()).progress();
+  EXPECT_EQ(progress.completed(), 1);
+  EXPECT_EQ(progress.running(), 1);
+}
+
+TEST_F(ClientTest, AnOutageEndsInAnErrorOrByClosing) {
+  const Client impatient = Connect({.retry_timeout = absl::Milliseconds(50)});
+  const Client patient = ConnectWatching();
+  server_.reset();
+  EXPECT_THAT(impatient.ListSessions(), IsError(StatusCode::kUnavailable, address_));
+  auto listed = std::async(std::launch::async, [&] { return patient.ListSessions(); });
+  outage_.Wait();
+  patient.Close();
+  EXPECT_THAT(listed.get(), IsError(StatusCode::kCancelled, "closed"));
+}
+
+TEST_F(ClientTest, FirstContactIsNotRetried) {
+  server_.reset();
+  EXPECT_THAT(Client::Connect(address_, {.connect_timeout = absl::Hours(1)}),
+              IsError(StatusCode::kUnavailable, "no natgrad server answers at " + address_));
+}
+
+}  // namespace
+}  // namespace natgrad::client

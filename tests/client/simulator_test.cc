@@ -1,0 +1,82 @@
+#include "client/worker/simulator.h"
+
+#include "tests/support/status_matchers.h"
+
+namespace natgrad::worker {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::EndsWith;
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
+
+// Runs a script, whose $0 is the trial's seed, for the last number that it prints.
+Simulator Script(const std::string& script) {
+  Simulator simulator{.program = "sh", .metrics = {{.name = "value"}}};
+  for (const std::string& word : {std::string("-c"), script, std::string("{{trial.seed}}")}) {
+    simulator.arguments.push_back(Unwrap(Template::Parse(word, PlaceholderShapes({}))));
+  }
+  return simulator;
+}
+
+absl::StatusOr<v1::Result> RunOnce(const Simulator& simulator) {
+  v1::Trial trial;
+  trial.set_seed(42);
+  return Evaluate(simulator, trial, Event());
+}
+
+double ValueOf(const Simulator& simulator) {
+  const v1::Result result = Unwrap(RunOnce(simulator));
+  EXPECT_EQ(result.failure(), "");
+  return result.metrics().contains("value") ? result.metrics().at("value") : -1;
+}
+
+std::string FailureOf(const Simulator& simulator) { return Unwrap(RunOnce(simulator)).failure(); }
+
+TEST(Simulator, ReadsStandardOutputAlone) { EXPECT_EQ(ValueOf(Script("echo $0; echo 1 >&2")), 42); }
+
+TEST(Simulator, StartsInAnEmptyFolderWithNoInput) {
+  EXPECT_EQ(ValueOf(Script("cat; ls -A | wc -l")), 0);
+}
+
+TEST(Simulator, ReadsAMetricFromAFile) {
+  Simulator simulator = Script("echo 1; echo 2 > out.txt");
+  simulator.metrics[0].file = "out.txt";
+  EXPECT_EQ(ValueOf(simulator), 2);
+  simulator.metrics[0].file = "other.txt";
+  EXPECT_THAT(FailureOf(simulator), HasSubstr("other.txt: No such file"));
+}
+
+TEST(Simulator, FailsOnAnExitCodeWithTheEndOfBothStreams) {
+  EXPECT_EQ(FailureOf(Script("echo 1; printf 'bad \\377' >&2; exit 3")),
+            "exit code 3\nstandard output:\n1\nstandard error:\nbad ?");
+}
+
+TEST(Simulator, FailsOnACrash) {
+  EXPECT_THAT(FailureOf(Script("echo 1; kill -KILL $$")), StartsWith("killed by signal 9"));
+}
+
+TEST(Simulator, KeepsOnlyTheEndOfAFlood) {
+  EXPECT_EQ(ValueOf(Script("yes word | head -c 40000000; echo 5")), 5);
+  const std::string reason = FailureOf(Script("echo 5; yes word | head -c 40000000; echo end"));
+  EXPECT_THAT(reason, AllOf(HasSubstr("in the last 8388608 bytes"), EndsWith("word\nend")));
+  EXPECT_LT(reason.size(), 2000);
+}
+
+TEST(Simulator, DoesNotWaitForAChildThatHoldsItsOutputOpen) {
+  EXPECT_EQ(ValueOf(Script("sleep 1000 & echo 6")), 6);
+}
+
+TEST(Simulator, TimesOutWhileItPrints) {
+  Simulator simulator = Script("yes 1");
+  simulator.timeout = absl::Milliseconds(50);
+  EXPECT_THAT(FailureOf(simulator), StartsWith("timed out after 50ms"));
+}
+
+TEST(Simulator, ReportsAProgramThatCannotStart) {
+  EXPECT_THAT(RunOnce({.program = "no-such-simulator"}),
+              IsError(absl::StatusCode::kFailedPrecondition, "cannot start no-such-simulator"));
+}
+
+}  // namespace
+}  // namespace natgrad::worker

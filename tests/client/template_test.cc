@@ -1,0 +1,70 @@
+#include "client/worker/template.h"
+
+#include "client/cpp/space.h"
+#include "tests/support/status_matchers.h"
+
+namespace natgrad::worker {
+namespace {
+
+using ::testing::ElementsAre;
+
+const Shapes kShapes = {{"r1", 0}, {"kind", 0}, {"x", 3}, {"s", 10}, {"odd[1]", 0}};
+
+Values Point() {
+  Values values;
+  values["r1"] = client::MakeValue(0.1 + 0.2);
+  values["kind"] = client::MakeValue("a \"b\"; {{r1}}");
+  values["odd[1]"] = client::MakeValue(7);
+  for (const double element : {1.5, -2.0, 1e-9}) values["x"].mutable_array()->add_values(element);
+  values["s"].mutable_spins()->set_data("\x81\x02");
+  values["s"].mutable_spins()->set_size(10);
+  return values;
+}
+
+std::string Render(const std::string& text) {
+  return Unwrap(Template::Parse(text, kShapes)).Render(Point());
+}
+
+TEST(Template, WritesNumbersThatReadBackExactly) {
+  EXPECT_EQ(Render("r1 a b {{r1}}\r\n{{ x[2] }}"), "r1 a b 0.30000000000000004\r\n1e-09");
+}
+
+TEST(Template, WritesWholeArraysAndPackedSpins) {
+  EXPECT_EQ(Render("{{x}}"), "1.5 -2 1e-09");
+  EXPECT_EQ(Render("{{s}}/{{s[9]}}"), "1 -1 -1 -1 -1 -1 -1 1 -1 1/1");
+}
+
+TEST(Template, WritesJsonOnRequest) {
+  EXPECT_EQ(Render(R"({"x":{{x|json}},"k":{{kind | json}}})"),
+            R"({"x":[1.5,-2,1e-09],"k":"a \"b\"; {{r1}}"})");
+}
+
+TEST(Template, LeavesOtherBracesAndBytesAlone) {
+  const std::string text = "{2*{r1}} {{r1}*2} ${r1} {\"a\":{\"b\":1}} \xb5\xff {{\n}}";
+  EXPECT_EQ(Render(text), text);
+  EXPECT_EQ(Render("{{{x[0]}}} {{}}r1}}"), "{1.5} {{r1}}");
+}
+
+TEST(Template, PrefersAParameterWhoseNameLooksLikeAnElement) {
+  EXPECT_EQ(Render("{{odd[1]}}"), "7");
+}
+
+TEST(Template, SplitsOnlyALoneArrayIntoWords) {
+  const auto words = [](const std::string& text) {
+    return Unwrap(Template::Parse(text, kShapes)).RenderWords(Point());
+  };
+  EXPECT_THAT(words("{{x}}"), ElementsAre("1.5", "-2", "1e-09"));
+  EXPECT_THAT(words("-x={{x}}"), ElementsAre("-x=1.5 -2 1e-09"));
+  EXPECT_THAT(words("{{kind}}"), ElementsAre("a \"b\"; {{r1}}"));
+  EXPECT_THAT(words(""), ElementsAre(""));
+}
+
+TEST(Template, RefusesABadPlaceholderByLine) {
+  EXPECT_THAT(Template::Parse("a\n\n{{R1}}", kShapes), IsFieldError("3", "did you mean \"r1\""));
+  EXPECT_THAT(Template::Parse("{{x[3]}}", kShapes), IsFieldError("1", "elements 0 to 2"));
+  EXPECT_THAT(Template::Parse("{{r1[0]}}", kShapes), IsFieldError("1", "has no elements"));
+  EXPECT_THAT(Template::Parse("{{x[-1]}}", kShapes), IsFieldError("1", "unknown placeholder"));
+}
+
+}  // namespace
+}  // namespace natgrad::worker
