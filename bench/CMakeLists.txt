@@ -1,0 +1,4 @@
+# The optimizers behind a C interface, for the benchmarks in Python. Nothing else links it.
+add_library(natgrad_bench MODULE bridge.cc)
+natgrad_warnings(natgrad_bench)
+target_link_libraries(natgrad_bench PRIVATE natgrad_core)

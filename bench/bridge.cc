@@ -1,0 +1,115 @@
+// A C interface over MakeOptimizer, so that benchmarks drive the optimizers in process, beside
+// their peers in Python. bridge.py is its only caller, and passes arrays of the right length.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/status_macros.h"
+#include "core/registry.h"
+
+namespace natgrad {
+namespace {
+
+struct Bridge {
+  void AddParameter(ParameterKind kind, std::vector<double> initial = {}) {
+    parameters.push_back({.name = "p" + std::to_string(parameters.size()),
+                          .kind = std::move(kind),
+                          .initial = std::move(initial)});
+  }
+
+  absl::Status Start(const std::string& algorithm) {
+    NATGRAD_ASSIGN_OR_RETURN(problem.space, Space::Create(parameters));
+    NATGRAD_ASSIGN_OR_RETURN(optimizer, MakeOptimizer(algorithm, problem));
+    return absl::OkStatus();
+  }
+
+  std::vector<Parameter> parameters;
+  Problem problem;
+  std::unique_ptr<Optimizer> optimizer;
+  Ticket last_ticket = kNoTicket;
+  std::string error;
+};
+
+std::vector<double> List(const double* numbers, int count) { return {numbers, numbers + count}; }
+
+}  // namespace
+
+extern "C" {
+
+Bridge* natgrad_new() { return new Bridge; }
+
+void natgrad_delete(Bridge* bridge) { delete bridge; }
+
+void natgrad_add_vector(Bridge* bridge, int size, const double* lower, int lower_count,
+                        const double* upper, int upper_count, const double* scale, int scale_count,
+                        const double* initial, int initial_count) {
+  bridge->AddParameter(Vector{.size = size,
+                              .lower = List(lower, lower_count),
+                              .upper = List(upper, upper_count),
+                              .scale = List(scale, scale_count)},
+                       List(initial, initial_count));
+}
+
+void natgrad_add_integer(Bridge* bridge, double lower, double upper) {
+  bridge->AddParameter(Integer{.lower = lower, .upper = upper});
+}
+
+void natgrad_add_choice(Bridge* bridge, int options) { bridge->AddParameter(Choice{options}); }
+
+void natgrad_add_bits(Bridge* bridge, int size) { bridge->AddParameter(Bits{size}); }
+
+void natgrad_set_flag(Bridge* bridge, const char* name, bool flag) {
+  bridge->problem.options[name].value = flag;
+}
+
+void natgrad_set_number(Bridge* bridge, const char* name, double number) {
+  bridge->problem.options[name].value = number;
+}
+
+void natgrad_set_word(Bridge* bridge, const char* name, const char* word) {
+  bridge->problem.options[name].value = std::string(word);
+}
+
+// The length of a point, or 0 after an error.
+int natgrad_start(Bridge* bridge, const char* algorithm, uint64_t seed, bool noisy,
+                  bool generational) {
+  bridge->problem.seed = seed;
+  bridge->problem.noisy = noisy;
+  bridge->problem.generational = generational;
+  const absl::Status status = bridge->Start(algorithm);
+  bridge->error = std::string(status.message());
+  return status.ok() ? bridge->problem.space.size() : 0;
+}
+
+const char* natgrad_error(const Bridge* bridge) { return bridge->error.c_str(); }
+
+void natgrad_set_budget(Bridge* bridge, int64_t max_evaluations) {
+  bridge->optimizer->SetBudget(max_evaluations);
+}
+
+// The point's ticket, or 0 if there is none to give.
+Ticket natgrad_ask(Bridge* bridge, double* point) {
+  const std::optional<Point> proposal = bridge->optimizer->Propose(++bridge->last_ticket);
+  if (!proposal) return kNoTicket;
+  std::ranges::copy(*proposal, point);
+  return bridge->last_ticket;
+}
+
+// As in the service, a number that is not finite makes the point a failure.
+void natgrad_tell(Bridge* bridge, Ticket ticket, const double* point, double value,
+                  const double* constraints, int constraint_count) {
+  const Outcome outcome{.value = value, .constraints = List(constraints, constraint_count)};
+  const auto finite = [](double number) { return std::isfinite(number); };
+  const bool valid = finite(value) && std::ranges::all_of(outcome.constraints, finite);
+  bridge->optimizer->Observe(ticket, List(point, bridge->problem.space.size()),
+                             valid ? outcome : Outcome::Failure());
+}
+
+}  // extern "C"
+
+}  // namespace natgrad

@@ -1,0 +1,153 @@
+"""natgrad's optimizers in this process, through the library built from bridge.cc."""
+
+import ctypes
+import functools
+import weakref
+from collections.abc import Mapping, Sequence
+from ctypes import c_bool, c_char_p, c_double, c_int, c_int64, c_uint64, c_void_p
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Point = NDArray[np.float64]
+
+_LIBRARY_PATH = Path(__file__).resolve().parents[1] / "build/bench/libnatgrad_bench.so"
+# Numbers go in as bytes, which ctypes passes several times faster than arrays.
+_NUMBERS = c_char_p
+
+# For each function, its result and its arguments after the handle.
+_SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
+    "natgrad_delete": (None, []),
+    "natgrad_add_vector": (None, [c_int, *[_NUMBERS, c_int] * 4]),
+    "natgrad_add_integer": (None, [c_double, c_double]),
+    "natgrad_add_choice": (None, [c_int]),
+    "natgrad_add_bits": (None, [c_int]),
+    "natgrad_set_flag": (None, [c_char_p, c_bool]),
+    "natgrad_set_number": (None, [c_char_p, c_double]),
+    "natgrad_set_word": (None, [c_char_p, c_char_p]),
+    "natgrad_start": (c_int, [c_char_p, c_uint64, c_bool, c_bool]),
+    "natgrad_error": (c_char_p, []),
+    "natgrad_set_budget": (None, [c_int64]),
+    "natgrad_ask": (c_int64, [c_void_p]),
+    "natgrad_tell": (None, [c_int64, _NUMBERS, c_double, _NUMBERS, c_int]),
+}
+
+
+@functools.cache
+def _library() -> ctypes.CDLL:
+    library = ctypes.CDLL(str(_LIBRARY_PATH))
+    library.natgrad_new.restype = c_void_p
+    for name, (result, arguments) in _SIGNATURES.items():
+        function = getattr(library, name)
+        function.restype = result
+        function.argtypes = [c_void_p, *arguments]
+    return library
+
+
+def _counted(numbers: ArrayLike) -> tuple[bytes, int]:
+    array = np.asarray(numbers, dtype=np.float64)
+    return array.tobytes(), array.size
+
+
+@dataclass(frozen=True)
+class Vector:
+    """Each list is empty, one number for all elements, or one for each."""
+
+    size: int
+    lower: ArrayLike = ()
+    upper: ArrayLike = ()
+    scale: ArrayLike = ()
+    initial: ArrayLike = ()
+
+
+@dataclass(frozen=True)
+class Integer:
+    lower: int
+    upper: int
+
+
+@dataclass(frozen=True)
+class Choice:
+    options: int
+
+
+@dataclass(frozen=True)
+class Bits:
+    size: int
+
+
+Parameter = Vector | Integer | Choice | Bits
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`point` holds the parameters' values one after another; ticket 0 marks a foreign point."""
+
+    point: Point
+    ticket: int = 0
+
+
+class Optimizer:
+    """Minimizes. `budget` informs the algorithm's plans; stopping is up to the caller."""
+
+    def __init__(
+        self,
+        algorithm: str,
+        space: Sequence[Parameter],
+        *,
+        seed: int,
+        options: Mapping[str, bool | float | str] | None = None,
+        budget: int | None = None,
+        noisy: bool = False,
+        generational: bool = False,
+    ) -> None:
+        self._library = _library()
+        self._handle = self._library.natgrad_new()
+        weakref.finalize(self, self._library.natgrad_delete, self._handle)
+        for parameter in space:
+            self._add(parameter)
+        for name, value in (options or {}).items():
+            self._set(name.encode(), value)
+        self._size: int = self._library.natgrad_start(
+            self._handle, algorithm.encode(), seed, noisy, generational
+        )
+        if not self._size:
+            raise ValueError(self._library.natgrad_error(self._handle).decode())
+        self._proposal = (c_double * self._size)()
+        if budget is not None:
+            self._library.natgrad_set_budget(self._handle, budget)
+
+    def ask(self) -> Trial | None:
+        """None if the optimizer has converged or needs a result first."""
+        ticket = self._library.natgrad_ask(self._handle, self._proposal)
+        return Trial(np.frombuffer(self._proposal).copy(), ticket) if ticket else None
+
+    def tell(self, trial: Trial, value: float, constraints: ArrayLike = ()) -> None:
+        """A constraint holds when <= 0. NaN and infinities make the point a failure."""
+        point, size = _counted(trial.point)
+        if size != self._size:
+            raise ValueError(f"a point has {self._size} numbers, not {size}")
+        self._library.natgrad_tell(self._handle, trial.ticket, point, value, *_counted(constraints))
+
+    def _add(self, parameter: Parameter) -> None:
+        match parameter:
+            case Vector(size, lower, upper, scale, initial):
+                lists = (*_counted(lower), *_counted(upper), *_counted(scale), *_counted(initial))
+                self._library.natgrad_add_vector(self._handle, size, *lists)
+            case Integer(lower, upper):
+                self._library.natgrad_add_integer(self._handle, lower, upper)
+            case Choice(options):
+                self._library.natgrad_add_choice(self._handle, options)
+            case Bits(size):
+                self._library.natgrad_add_bits(self._handle, size)
+
+    def _set(self, name: bytes, value: bool | float | str) -> None:
+        if isinstance(value, bool):
+            self._library.natgrad_set_flag(self._handle, name, value)
+        elif isinstance(value, str):
+            self._library.natgrad_set_word(self._handle, name, value.encode())
+        else:
+            self._library.natgrad_set_number(self._handle, name, value)
