@@ -4,6 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
 venv=$build/venv
+node_tools=$build/node/node_modules/.bin
 
 # Installs the Debian packages that scripts/packages/NAME.txt lists, for each NAME given.
 install_packages() {
@@ -42,4 +43,12 @@ install_python() {
   [[ -x $venv/bin/pip ]] || /usr/bin/python3 -m venv "$venv"
   for file in "$@"; do arguments+=(--requirement "$root/$file"); done
   "$venv/bin/pip" install --quiet "${arguments[@]}" --editable "$root/client/python"
+}
+
+# Installs what scripts/package.json lists, with its programs in $node_tools.
+install_node_tools() {
+  command -v npm >/dev/null || install_packages node
+  [[ -d $node_tools ]] && cmp -s "$root/scripts/package.json" "$build/node/package.json" && return
+  install -D -m 644 "$root/scripts/package.json" "$build/node/package.json"
+  npm install --prefix "$build/node" --silent --no-audit --no-fund
 }
