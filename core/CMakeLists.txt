@@ -4,4 +4,5 @@ pkg_check_modules(BLAS REQUIRED IMPORTED_TARGET openblas lapacke)
 natgrad_library(natgrad_core .)
 target_link_libraries(natgrad_core
   PUBLIC natgrad_base Eigen3::Eigen absl::flat_hash_map absl::flat_hash_set
+    absl::inlined_vector Threads::Threads
   PRIVATE PkgConfig::BLAS absl::str_format)

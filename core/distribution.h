@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/boolean/polynomial.h"
 #include "core/space/space.h"
 
 namespace natgrad {
@@ -27,6 +28,19 @@ struct Marginal {
   std::vector<double> probabilities;  // For the variable's values in rising order.
 };
 
+// What a search has learned about the objective. Spin i is free variable i, and +1 its upper value.
+struct LearnedModel {
+  Polynomial polynomial;
+  // Whether it predicts a rising function of the value, such as its rank, and not the value.
+  bool of_ranks = false;
+  // Whether it has reproduced every result, with more results than it has terms.
+  bool exact = false;
+  int64_t results = 0;  // To which it was fitted.
+  // On results that it had not seen: the share of the variance explained, and Spearman's rho.
+  std::optional<double> held_out_r2;
+  std::optional<double> held_out_rank_correlation;
+};
+
 struct Distribution {
   std::string algorithm;
   int64_t updates = 0;
@@ -36,6 +50,7 @@ struct Distribution {
   std::optional<Point> center;  // The mean or the most likely point; it lies in the space.
   std::optional<GaussianSummary> gaussian;
   std::vector<Marginal> marginals;
+  std::optional<LearnedModel> model;
 };
 
 }  // namespace natgrad

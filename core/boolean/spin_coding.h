@@ -1,15 +1,11 @@
 // Boolean algorithms see each free variable as a spin: -1 for its lower value, +1 for its upper.
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
 #include "absl/status/status.h"
+#include "core/boolean/polynomial.h"
 #include "core/space/space.h"
 
 namespace natgrad {
-
-using SpinVector = std::vector<int8_t>;
 
 // Whether every free variable has two values. The error names the first that has more.
 absl::Status CheckBoolean(const Space& space);

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/gaussian/kernels.h"
+#include "core/linear/kernels.h"
 
 namespace natgrad {
 namespace {

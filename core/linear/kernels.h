@@ -1,5 +1,5 @@
-// The dense kernels of the Gaussian algorithms, on OpenBLAS and LAPACKE. Of a triangular or
-// symmetric matrix, only the lower triangle is read or written.
+// Dense linear algebra on OpenBLAS and LAPACKE. Of a triangular or symmetric matrix,
+// only the lower triangle is read or written.
 //
 // The first call pins OpenBLAS to one thread for the whole process: its sums would otherwise
 // depend on the number of cores, and a run would not replay.
@@ -9,6 +9,12 @@
 #include <vector>
 
 namespace natgrad {
+
+using MatrixView = Eigen::Ref<const Eigen::MatrixXd>;
+
+// left * right, and left' * right.
+Eigen::MatrixXd Product(const MatrixView& left, const MatrixView& right);
+Eigen::MatrixXd TransposedProduct(const MatrixView& left, const MatrixView& right);
 
 // columns <- lower * columns
 void MultiplyByTriangle(const Eigen::MatrixXd& lower, Eigen::MatrixXd& columns);
@@ -22,6 +28,12 @@ void AddOuterProducts(double decay, double sign, const Eigen::Ref<const Eigen::M
 
 // Replaces a symmetric matrix by its Cholesky factor. False if it is not positive definite.
 bool FactorInPlace(Eigen::MatrixXd& symmetric);
+
+// Replaces a symmetric matrix by its whole inverse. False if it is not positive definite.
+bool InvertInPlace(Eigen::MatrixXd& symmetric);
+
+// Copies the lower triangle to the upper one.
+void Symmetrize(Eigen::MatrixXd& matrix);
 
 // Of a general matrix, largest first.
 std::vector<double> SingularValues(Eigen::MatrixXd matrix);

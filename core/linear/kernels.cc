@@ -1,0 +1,102 @@
+#include "core/linear/kernels.h"
+
+#include <cblas.h>
+#include <lapacke.h>
+
+#include <algorithm>
+#include <mutex>
+
+namespace natgrad {
+namespace {
+
+void PinToOneThread() {
+  static std::once_flag pinned;
+  std::call_once(pinned, openblas_set_num_threads, 1);
+}
+
+Eigen::MatrixXd GeneralProduct(CBLAS_TRANSPOSE form, const MatrixView& left,
+                               const MatrixView& right) {
+  PinToOneThread();
+  Eigen::MatrixXd product =
+      Eigen::MatrixXd::Zero(form == CblasTrans ? left.cols() : left.rows(), right.cols());
+  if (product.size() == 0 || right.rows() == 0) return product;
+  if (right.cols() == 1) {
+    cblas_dgemv(CblasColMajor, form, left.rows(), left.cols(), 1.0, left.data(), left.outerStride(),
+                right.data(), 1, 1.0, product.data(), 1);
+  } else {
+    cblas_dgemm(CblasColMajor, form, CblasNoTrans, product.rows(), product.cols(), right.rows(),
+                1.0, left.data(), left.outerStride(), right.data(), right.outerStride(), 1.0,
+                product.data(), product.rows());
+  }
+  return product;
+}
+
+}  // namespace
+
+Eigen::MatrixXd Product(const MatrixView& left, const MatrixView& right) {
+  return GeneralProduct(CblasNoTrans, left, right);
+}
+
+Eigen::MatrixXd TransposedProduct(const MatrixView& left, const MatrixView& right) {
+  return GeneralProduct(CblasTrans, left, right);
+}
+
+void MultiplyByTriangle(const Eigen::MatrixXd& lower, Eigen::MatrixXd& columns) {
+  PinToOneThread();
+  const int n = lower.rows();
+  cblas_dtrmm(CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, n, columns.cols(),
+              1.0, lower.data(), n, columns.data(), n);
+}
+
+void SolveTriangle(const Eigen::MatrixXd& lower, Eigen::Ref<Eigen::VectorXd> vector) {
+  PinToOneThread();
+  const int n = lower.rows();
+  cblas_dtrsv(CblasColMajor, CblasLower, CblasNoTrans, CblasNonUnit, n, lower.data(), n,
+              vector.data(), 1);
+}
+
+void AddOuterProducts(double decay, double sign, const Eigen::Ref<const Eigen::MatrixXd>& columns,
+                      Eigen::MatrixXd& symmetric) {
+  PinToOneThread();
+  const int n = symmetric.rows();
+  cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, n, columns.cols(), sign, columns.data(),
+              columns.outerStride(), decay, symmetric.data(), n);
+}
+
+bool FactorInPlace(Eigen::MatrixXd& symmetric) {
+  PinToOneThread();
+  const int n = symmetric.rows();
+  return LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', n, symmetric.data(), n) == 0 &&
+         symmetric.diagonal().allFinite();
+}
+
+bool InvertInPlace(Eigen::MatrixXd& symmetric) {
+  const int n = symmetric.rows();
+  if (!FactorInPlace(symmetric)) return false;
+  if (LAPACKE_dpotri_work(LAPACK_COL_MAJOR, 'L', n, symmetric.data(), n) != 0) return false;
+  Symmetrize(symmetric);
+  return true;
+}
+
+void Symmetrize(Eigen::MatrixXd& matrix) {
+  // In tiles, since a row of a large matrix touches a cache line for each element.
+  constexpr int kTile = 32;
+  const int n = matrix.rows();
+  for (int first = 0; first < n; first += kTile) {
+    for (int row = first; row < n; ++row) {
+      for (int column = first; column < std::min(first + kTile, row); ++column) {
+        matrix(column, row) = matrix(row, column);
+      }
+    }
+  }
+}
+
+std::vector<double> SingularValues(Eigen::MatrixXd matrix) {
+  PinToOneThread();
+  std::vector<double> values(std::min(matrix.rows(), matrix.cols()));
+  LAPACKE_dgesdd(LAPACK_COL_MAJOR, 'N', matrix.rows(), matrix.cols(), matrix.data(), matrix.rows(),
+                 values.data(), nullptr, 1, nullptr, 1);
+  return values;
+}
+
+}  // namespace natgrad
