@@ -43,7 +43,9 @@ TermClassifier::TermClassifier(std::span<const Monomial> support, int spins)
       parents_.insert(key ^ Key(spin));
       for (const int other : term) {
         uint8_t& links = links_[size_t{1} * spin * spins + other];
-        if (other != spin && links < 2 && ++links == 1) neighbours_[spin].push_back(other);
+        if (other == spin || links == 2) continue;
+        if (links == 0) neighbours_[spin].push_back(other);
+        ++links;
       }
     }
   }
