@@ -7,7 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
-#include "core/boolean/sngd.h"
+#include "core/boolean/sngd/sngd.h"
 #include "core/boolean/spin_coding.h"
 #include "core/gaussian/cma_es.h"
 #include "core/option_reader.h"

@@ -1,4 +1,4 @@
-#include "core/boolean/sngd.h"
+#include "core/boolean/sngd/sngd.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +10,7 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "core/archive.h"
-#include "core/boolean/independence_model.h"
+#include "core/boolean/sngd/independence_model.h"
 #include "core/ranks.h"
 #include "core/wrappers/restarts.h"
 

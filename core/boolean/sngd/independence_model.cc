@@ -1,4 +1,4 @@
-#include "core/boolean/independence_model.h"
+#include "core/boolean/sngd/independence_model.h"
 
 #include <algorithm>
 #include <cmath>

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/boolean/independence_model.h"
+#include "core/boolean/sngd/independence_model.h"
 #include "core/ranks.h"
 #include "core/registry.h"
 #include "tests/core/driver.h"
