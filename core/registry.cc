@@ -10,6 +10,7 @@
 #include "core/boolean/sngd/sngd.h"
 #include "core/boolean/spin_coding.h"
 #include "core/gaussian/cma_es.h"
+#include "core/igo/igo.h"
 #include "core/option_reader.h"
 #include "core/random_search.h"
 #include "core/wrappers/distinct_points.h"
@@ -28,6 +29,7 @@ struct Algorithm {
 
 constexpr Algorithm kAlgorithms[] = {
     {"cma-es", MakeCmaEs},
+    {"igo", MakeIgo},
     {"random", MakeRandomSearch},
     {"sngd", MakeSngd},
 };

@@ -1,0 +1,122 @@
+#include "core/igo/categorical_family.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "base/field_error.h"
+#include "core/archive.h"
+
+namespace natgrad {
+namespace {
+
+// Raises each probability to `least`, at the cost of what the others have above it.
+void KeepAbove(double least, std::vector<double>& probabilities) {
+  double excess = 0;
+  for (double& probability : probabilities) {
+    probability = std::max(probability - least, 0.0);
+    excess += probability;
+  }
+  const double room = std::max(1 - least * probabilities.size(), 0.0);
+  for (double& probability : probabilities) {
+    probability = least + (excess > 0 ? room * probability / excess : 0);
+  }
+}
+
+class CategoricalFamily final : public IgoFamily {
+ public:
+  CategoricalFamily(Space space, double margin, bool from_initial)
+      : space_(std::move(space)), margin_(margin) {
+    // Samples differ from a first guess in about 2 sqrt(size) places, and a quarter at most.
+    const double straying = 2 / std::sqrt(std::max<double>(space_.free_variables().size(), 64));
+    for (const int position : space_.free_variables()) {
+      const Variable& variable = space_.variable(position);
+      std::vector<double> probabilities(variable.levels(), 1.0 / variable.levels());
+      if (from_initial && variable.initial()) {
+        std::ranges::fill(probabilities, straying / (variable.levels() - 1));
+        probabilities[variable.NearestLevel(*variable.initial())] = 1 - straying;
+      }
+      marginals_.push_back({position, std::move(probabilities)});
+    }
+  }
+
+  Point Sample(Random& random) const override {
+    return PointWith([&](const std::vector<double>& probabilities) {
+      double rest = random.Uniform();
+      size_t level = 0;
+      for (; level + 1 < probabilities.size() && rest >= probabilities[level]; ++level) {
+        rest -= probabilities[level];
+      }
+      return level;
+    });
+  }
+
+  void Step(std::span<const Point> points, std::span<const double> weights) override {
+    const double total_weight = std::accumulate(weights.begin(), weights.end(), 0.0);
+    for (auto& [position, probabilities] : marginals_) {
+      const Variable& variable = space_.variable(position);
+      for (double& probability : probabilities) probability *= 1 - total_weight;
+      for (size_t i = 0; i < points.size(); ++i) {
+        if (weights[i] != 0)
+          probabilities[variable.NearestLevel(points[i][position])] += weights[i];
+      }
+      KeepAbove(margin_ / (variable.levels() - 1), probabilities);
+    }
+  }
+
+  void Describe(Distribution& distribution) const override {
+    distribution.marginals = marginals_;
+    distribution.center = PointWith([](const std::vector<double>& probabilities) {
+      return std::ranges::max_element(probabilities) - probabilities.begin();
+    });
+  }
+
+  void Transfer(Archive& archive) override {
+    for (auto& [position, probabilities] : marginals_) {
+      archive(probabilities);
+      if (std::ssize(probabilities) != space_.variable(position).levels()) return archive.Reject();
+    }
+  }
+
+ private:
+  template <typename ChooseLevel>
+  Point PointWith(const ChooseLevel& choose_level) const {
+    Point point;
+    point.reserve(space_.size());
+    for (const Variable& variable : space_.variables()) point.push_back(variable.lower());
+    for (const auto& [position, probabilities] : marginals_) {
+      point[position] = space_.variable(position).Value(choose_level(probabilities));
+    }
+    return point;
+  }
+
+  const Space space_;
+  const double margin_;
+  std::vector<Marginal> marginals_;
+};
+
+}  // namespace
+
+absl::StatusOr<IgoFamilyPlan> PlanCategoricalFamily(const Space& space, OptionReader& options) {
+  int dimension = 0;
+  for (const int position : space.free_variables()) {
+    const int64_t levels = space.variable(position).levels();
+    if (levels == 0 || levels > kMaxCategoricalLevels) {
+      return FieldError("algorithm",
+                        absl::StrCat("needs variables with at most ", kMaxCategoricalLevels,
+                                     " values, but \"", space.VariableName(position), "\" ",
+                                     levels == 0 ? "is continuous" : absl::StrCat("has ", levels)));
+    }
+    dimension += levels - 1;
+  }
+  const double margin = options.Number("margin", 0, 0.5)
+                            .value_or(1 / std::max<double>(space.free_variables().size(), 4));
+  return IgoFamilyPlan{dimension, [space, margin](bool from_initial) {
+                         return std::make_unique<CategoricalFamily>(space, margin, from_initial);
+                       }};
+}
+
+}  // namespace natgrad

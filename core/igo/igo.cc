@@ -1,0 +1,130 @@
+#include "core/igo/igo.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "core/archive.h"
+#include "core/batcher.h"
+#include "core/igo/categorical_family.h"
+#include "core/igo/quantile_weights.h"
+#include "core/wrappers/restarts.h"
+
+namespace natgrad {
+namespace {
+
+// A batch of this many numbers takes 200 MB.
+constexpr int kMaxBatchNumbers = 25'000'000;
+
+struct IgoSettings {
+  int population = 0;
+  double step_size = 0;
+  QuantileWeights::Shape shape = QuantileWeights::Shape::kLinear;
+  std::optional<double> selection = {};  // For truncation. Unset: the best result alone.
+};
+
+IgoSettings Preset(const std::string& name, int dimension) {
+  using enum QuantileWeights::Shape;
+  const double root = std::sqrt(dimension);
+  const int small = 4 + 2 * static_cast<int>(std::lround(root));
+  // The size of population at which selection outweighs genetic drift.
+  const int steady = 10 + 2 * static_cast<int>(std::lround(root * std::log1p(dimension) / 2));
+  if (name == "pbil") return {small, 0.1, kTruncation};
+  if (name == "compact-ga") return {2, 1.0 / steady, kSigned};
+  if (name == "umda") return {steady, 1, kTruncation, 0.5};
+  if (name == "cross-entropy") return {5 * small, 0.7, kTruncation, 0.1};
+  return {small, 0.5, kLinear};
+}
+
+absl::StatusOr<IgoSettings> ReadIgoSettings(OptionReader& options, int dimension, int max_batch) {
+  IgoSettings settings =
+      Preset(options.OneOf("preset", {"linear", "pbil", "compact-ga", "umda", "cross-entropy"})
+                 .value_or(""),
+             dimension);
+  settings.population = options.WholeNumber("population", 2, max_batch)
+                            .value_or(std::min(settings.population, max_batch));
+  settings.step_size = options.Number("step_size", 1e-6, 1).value_or(settings.step_size);
+  if (const std::optional<double> selection = options.Number("selection", 1e-6, 0.99)) {
+    if (settings.shape != QuantileWeights::Shape::kTruncation) {
+      return FieldError("options.selection", "needs the preset pbil, umda or cross-entropy");
+    }
+    settings.selection = selection;
+  }
+  return settings;
+}
+
+class IgoRun final : public Optimizer {
+ public:
+  IgoRun(std::unique_ptr<IgoFamily> family, const IgoSettings& settings, const BatchRules& rules,
+         uint64_t seed)
+      : settings_(settings), family_(std::move(family)), batcher_(rules), random_(seed) {}
+
+  std::optional<Point> Propose(Ticket ticket) override {
+    if (Converged()) return std::nullopt;
+    batcher_.Launch(ticket);
+    return family_->Sample(random_);
+  }
+
+  void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
+    if (batcher_.Add(ticket, outcome)) points_.push_back(point);
+    if (batcher_.ready()) Update();
+  }
+
+  void Withdraw(Ticket ticket) override { batcher_.Withdraw(ticket); }
+
+  int GenerationSize() const override { return settings_.population; }
+
+  std::optional<Convergence> Converged() const override { return batcher_.Converged(); }
+
+  Distribution Describe() const override {
+    Distribution distribution = batcher_.Describe("igo");
+    family_->Describe(distribution);
+    return distribution;
+  }
+
+  void Transfer(Archive& archive) override { archive(*family_, batcher_, random_, points_); }
+
+ private:
+  void Update() {
+    // A batch that has grown with the fleet stands for several.
+    const double step = std::min(settings_.step_size * points_.size() / settings_.population, 1.0);
+    const QuantileWeights shape{settings_.shape,
+                                settings_.selection.value_or(1.0 / settings_.population)};
+    std::vector<double> weights = shape.Of(batcher_.Close());
+    for (double& weight : weights) weight *= step;
+    family_->Step(points_, weights);
+    points_.clear();
+  }
+
+  const IgoSettings settings_;
+  const std::unique_ptr<IgoFamily> family_;
+  Batcher batcher_;
+  Random random_;
+  std::vector<Point> points_;  // Of the batch.
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Optimizer>> MakeIgo(const Problem& problem, OptionReader& options) {
+  NATGRAD_ASSIGN_OR_RETURN(const IgoFamilyPlan plan, PlanCategoricalFamily(problem.space, options));
+  const int max_batch = std::min(kMaxPopulation, kMaxBatchNumbers / problem.space.size());
+  NATGRAD_ASSIGN_OR_RETURN(const IgoSettings settings,
+                           ReadIgoSettings(options, plan.dimension, max_batch));
+  // At the margin, one sample in about e * dimension is a given neighbour of the center.
+  const BatchRules rules{.population = settings.population,
+                         .max_size = max_batch,
+                         .stall_batches = std::max(10L, std::lround(5 / settings.step_size)),
+                         .stall_results = 20L * plan.dimension};
+  return WithRestarts(
+      [plan, settings, rules](int restart, uint64_t seed) {
+        return std::make_unique<IgoRun>(plan.start(/*from_initial=*/restart == 0), settings, rules,
+                                        seed);
+      },
+      problem.seed, options);
+}
+
+}  // namespace natgrad

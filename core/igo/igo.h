@@ -1,0 +1,23 @@
+// "igo": information-geometric optimization (Ollivier, Arnold, Auger and Hansen), with restarts.
+// After each batch of results, the distribution moves by
+//
+//   step_size * sum_i w_i * (natural gradient of ln p at x_i)
+//
+// where w_i depends on the rank of x_i alone. Particular weights and steps make this PBIL, the
+// compact GA, UMDA or the cross-entropy method. Late and imported results enter like any other.
+//
+// docs/sngd.md lists the options.
+#pragma once
+
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "core/optimizer.h"
+#include "core/option_reader.h"
+#include "core/problem.h"
+
+namespace natgrad {
+
+absl::StatusOr<std::unique_ptr<Optimizer>> MakeIgo(const Problem& problem, OptionReader& options);
+
+}  // namespace natgrad
