@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
+#include "absl/status/statusor.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -19,10 +21,43 @@ std::string Printable(const std::string& text) {
 
 std::string Show(bool flag) { return flag ? "true" : "false"; }
 std::string Show(double number) { return NumberText(number); }
-std::string Show(const std::string& text) { return absl::StrCat("\"", Printable(text), "\""); }
-std::string Show(const std::vector<OptionValue>& /*list*/) { return "a list"; }
+std::string Show(const std::string& text) { return QuotedOption(text); }
+std::string Show(const std::vector<OptionValue>& list) {
+  return absl::StrCat("a list of ", list.size());
+}
+
+absl::Status WrongValue(const std::string& field, const std::string& rule,
+                        const OptionValue& given) {
+  const std::string shown = std::visit([](const auto& value) { return Show(value); }, given.value);
+  return FieldError(field, absl::StrCat("must be ", rule, ", but is ", shown));
+}
+
+absl::StatusOr<std::vector<std::string>> ToNames(const std::string& field, const OptionValue& given,
+                                                 int least, int greatest) {
+  if (const auto* name = std::get_if<std::string>(&given.value); name != nullptr && least <= 1) {
+    return std::vector{*name};
+  }
+  const auto* list = std::get_if<std::vector<OptionValue>>(&given.value);
+  if (list == nullptr || std::ssize(*list) < least || std::ssize(*list) > greatest) {
+    const std::string range = least == greatest ? "" : absl::StrCat(least, " to ");
+    return WrongValue(field, absl::StrCat("a list of ", range, greatest, " names"), given);
+  }
+  std::vector<std::string> names;
+  for (const OptionValue& element : *list) {
+    const auto* name = std::get_if<std::string>(&element.value);
+    if (name == nullptr) {
+      return WrongValue(absl::StrCat(field, "[", names.size(), "]"), "a name", element);
+    }
+    names.push_back(*name);
+  }
+  return names;
+}
 
 }  // namespace
+
+std::string QuotedOption(const std::string& text) {
+  return absl::StrCat("\"", Printable(text), "\"");
+}
 
 template <typename T, typename Predicate>
 std::optional<T> OptionReader::Read(const std::string& name, const std::string& rule,
@@ -32,9 +67,7 @@ std::optional<T> OptionReader::Read(const std::string& name, const std::string& 
   if (found == options_.end()) return std::nullopt;
   const auto& given = found->second.value;
   if (const T* value = std::get_if<T>(&given); value != nullptr && obeys(*value)) return *value;
-  const std::string shown = std::visit([](const auto& value) { return Show(value); }, given);
-  first_error_.Update(
-      FieldError("options." + name, absl::StrCat("must be ", rule, ", but is ", shown)));
+  first_error_.Update(WrongValue("options." + name, rule, found->second));
   return std::nullopt;
 }
 
@@ -62,6 +95,25 @@ std::optional<std::string> OptionReader::OneOf(const std::string& name,
   return Read<std::string>(
       name, absl::StrCat("one of ", absl::StrJoin(words, ", ")),
       [&](const std::string& word) { return std::ranges::find(words, word) != words.end(); });
+}
+
+std::optional<std::vector<std::vector<std::string>>> OptionReader::NameLists(
+    const std::string& name, int max_lists, int least, int greatest) {
+  const auto given = Read<std::vector<OptionValue>>(
+      name, absl::StrCat("a list of 1 to ", max_lists, " lists of names"),
+      [&](const auto& list) { return !list.empty() && std::ssize(list) <= max_lists; });
+  if (!given) return std::nullopt;
+  std::vector<std::vector<std::string>> lists;
+  for (const OptionValue& element : *given) {
+    absl::StatusOr<std::vector<std::string>> names =
+        ToNames(absl::StrCat("options.", name, "[", lists.size(), "]"), element, least, greatest);
+    if (!names.ok()) {
+      first_error_.Update(names.status());
+      return std::nullopt;
+    }
+    lists.push_back(*std::move(names));
+  }
+  return lists;
 }
 
 absl::Status OptionReader::Finish() const {

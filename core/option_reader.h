@@ -11,6 +11,9 @@
 
 namespace natgrad {
 
+// For a message: in quotes, escaped and cut short.
+std::string QuotedOption(const std::string& text);
+
 // Reads options by name. An option that is absent or wrong reads as nothing, so a factory takes its
 // default and carries on; the registry asks for the first error at the end:
 //
@@ -27,6 +30,17 @@ class OptionReader {
   std::optional<int64_t> WholeNumber(const std::string& name, int64_t least, int64_t greatest);
   std::optional<bool> Flag(const std::string& name);
   std::optional<std::string> OneOf(const std::string& name, const std::vector<std::string>& words);
+
+  // From 1 to `max_lists` lists, each of `least` to `greatest` texts. A lone text is a list of one.
+  std::optional<std::vector<std::vector<std::string>>> NameLists(const std::string& name,
+                                                                 int max_lists, int least,
+                                                                 int greatest);
+
+  // Whether it was given, rightly or not.
+  bool Has(const std::string& name) const { return options_.contains(name); }
+
+  // For a factory that checks options against each other, which a wrong value would mislead.
+  const absl::Status& first_error() const { return first_error_; }
 
   // The first wrong value, or else an option that nothing asked for. Errors name "options.NAME".
   absl::Status Finish() const;

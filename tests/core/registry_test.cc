@@ -53,5 +53,26 @@ TEST(OptionReaderTest, AWrongValueGivesTheRuleAndTheValue) {
   EXPECT_EQ(OptionReader(options).Number("x", 0, 1), std::nullopt);
 }
 
+TEST(OptionReaderTest, ReadsListsOfNamesAndPointsAtAWrongElement) {
+  using List = std::vector<OptionValue>;
+  const OptionValue name{std::string("a")};
+  const OptionValue pair{List{name, {std::string("b")}}};
+  const Options options = {{"x", {List{pair, name}}}};
+  EXPECT_EQ(OptionReader(options).NameLists("x", 2, 1, 2),
+            (std::vector<std::vector<std::string>>{{"a", "b"}, {"a"}}));
+
+  const auto error_of = [](const OptionValue& value) {
+    const Options wrong = {{"x", value}};
+    OptionReader reader(wrong);
+    EXPECT_EQ(reader.NameLists("x", 2, 2, 2), std::nullopt);
+    return reader.Finish();
+  };
+  EXPECT_THAT(error_of(name), IsFieldError("options.x", "1 to 2 lists of names, but is \"a\""));
+  EXPECT_THAT(error_of({List{pair, pair, pair}}), IsFieldError("options.x", "is a list of 3"));
+  EXPECT_THAT(error_of({List{pair, name}}), IsFieldError("options.x[1]", "a list of 2 names"));
+  EXPECT_THAT(error_of({List{pair, {List{name, {4.0}}}}}),
+              IsFieldError("options.x[1][1]", "must be a name, but is 4"));
+}
+
 }  // namespace
 }  // namespace natgrad
