@@ -8,6 +8,7 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "core/boolean/sngd/sngd.h"
+#include "core/boolean/spin_algorithms.h"
 #include "core/boolean/spin_coding.h"
 #include "core/gaussian/cma_es.h"
 #include "core/igo/igo.h"
@@ -28,10 +29,10 @@ struct Algorithm {
 };
 
 constexpr Algorithm kAlgorithms[] = {
-    {"cma-es", MakeCmaEs},
-    {"igo", MakeIgo},
-    {"random", MakeRandomSearch},
-    {"sngd", MakeSngd},
+    {"annealing", MakeAnnealing},    {"boolean-portfolio", MakeBooleanPortfolio},
+    {"cma-es", MakeCmaEs},           {"igo", MakeIgo},
+    {"random", MakeRandomSearch},    {"sngd", MakeSngd},
+    {"sparse-sngd", MakeSparseSngd},
 };
 
 }  // namespace
@@ -44,7 +45,8 @@ std::vector<std::string> AlgorithmNames() {
 
 std::string ResolveAlgorithm(const std::string& name, const Problem& problem) {
   if (name != "auto") return name;
-  return CheckBoolean(problem.space).ok() ? "sngd" : "cma-es";
+  if (CheckModellable(problem.space).ok()) return "boolean-portfolio";
+  return CheckBoolean(problem.space).ok() ? "annealing" : "cma-es";
 }
 
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeOptimizer(const std::string& name,

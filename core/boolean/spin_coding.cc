@@ -1,6 +1,7 @@
 #include "core/boolean/spin_coding.h"
 
 #include "absl/strings/str_cat.h"
+#include "core/stable_hash.h"
 
 namespace natgrad {
 namespace {
@@ -37,6 +38,10 @@ Point PointOf(const Space& space, const SpinVector& spins) {
     point.push_back(variable.fixed() || *spin++ < 0 ? variable.lower() : variable.upper());
   }
   return point;
+}
+
+uint64_t HashOf(const SpinVector& spins) {
+  return StableHash(std::string_view(reinterpret_cast<const char*>(spins.data()), spins.size()));
 }
 
 SpinVector InitialSpins(const Space& space) {

@@ -13,6 +13,9 @@ absl::Status CheckBoolean(const Space& space);
 SpinVector SpinsOf(const Space& space, const Point& point);
 Point PointOf(const Space& space, const SpinVector& spins);
 
+// May be stored.
+uint64_t HashOf(const SpinVector& spins);
+
 // Zero where there is no first guess.
 SpinVector InitialSpins(const Space& space);
 

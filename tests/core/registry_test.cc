@@ -14,7 +14,8 @@ namespace {
 TEST(RegistryTest, AutoChoosesByTheFreeVariables) {
   const Space boolean =
       Unwrap(Space::Create({{"a", Spins{3}}, {"b", Choice{2}}, {"fixed", Real{1, 1}}}));
-  EXPECT_EQ(ResolveAlgorithm("auto", {boolean}), "sngd");
+  EXPECT_EQ(ResolveAlgorithm("auto", {boolean}), "boolean-portfolio");
+  EXPECT_EQ(ResolveAlgorithm("auto", {SpaceOf(Bits{4001})}), "annealing");
   EXPECT_EQ(ResolveAlgorithm("auto", {SpaceOf(Choice{3})}), "cma-es");
   EXPECT_EQ(ResolveAlgorithm("auto", {SpaceOf(Real{0, 1})}), "cma-es");
   EXPECT_EQ(ResolveAlgorithm("random", {boolean}), "random");

@@ -87,11 +87,12 @@ SignMatrix SignMatrix::Products(std::span<const Monomial> monomials) const {
   return products;
 }
 
-void SignMatrix::Correlate(const SignPlanes& vector, std::vector<double>& products,
-                           int first) const {
+void SignMatrix::Correlate(const SignPlanes& vector, std::vector<double>& products, int first,
+                           int end) const {
   constexpr int kBatchGroups = 32;
   const DifferenceCounter count = DifferenceCounters().front();
-  const int groups = groups_.size() / words_;
+  end = std::min(end, columns_);
+  const int groups = (end + kLanes - 1) / kLanes;
   const double agreement = ((1 << vector.count) - 1.0) * rows_;
   products.resize(columns_);
   std::array<int32_t, size_t{kBatchGroups} * kLanes> counts;
@@ -100,7 +101,7 @@ void SignMatrix::Correlate(const SignPlanes& vector, std::vector<double>& produc
     count(std::span(groups_).subspan(size_t{1} * group * words_, batch * words_), words_,
           vector.words.data(), vector.count, counts.data());
     const int start = group * kLanes;
-    for (int i = 0; i < std::min<int>(counts.size(), columns_ - start); ++i) {
+    for (int i = 0; i < std::min<int>(counts.size(), end - start); ++i) {
       products[start + i] = vector.step * (agreement - 2.0 * counts[i]);
     }
   }

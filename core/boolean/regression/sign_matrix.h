@@ -2,6 +2,7 @@
 // an inner product is rows - 2 popcount.
 #pragma once
 
+#include <climits>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -50,8 +51,9 @@ class SignMatrix {
   // A column for each monomial.
   SignMatrix Products(std::span<const Monomial> monomials) const;
 
-  // A' v. Columns before `first` may be left out of `products`, which is resized as needed.
-  void Correlate(const SignPlanes& vector, std::vector<double>& products, int first = 0) const;
+  // A' v. Columns outside [first, end) may be left out of `products`, which is resized as needed.
+  void Correlate(const SignPlanes& vector, std::vector<double>& products, int first = 0,
+                 int end = INT_MAX) const;
   // About how long that takes, in nanoseconds.
   double CorrelationCost(int planes) const { return columns_ * (2 + 0.35 * words_ * planes); }
 

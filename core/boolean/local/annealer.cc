@@ -1,0 +1,86 @@
+#include "core/boolean/local/annealer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/boolean/gibbs_sampler.h"
+
+namespace natgrad {
+namespace {
+
+constexpr int kFirstCycleSweeps = 10;
+constexpr int kRisesRemembered = 100;
+constexpr int kPatienceSweeps = 100;
+
+}  // namespace
+
+Annealer::Annealer(int spins, const Cooling& cooling, uint64_t seed)
+    : spins_(spins), cooling_(cooling), random_(seed), order_(spins) {
+  std::iota(order_.begin(), order_.end(), 0);
+  random_.Shuffle(order_);
+}
+
+SpinVector Annealer::Propose(Ticket ticket, const SearchProgress& progress) {
+  if (!walker_) {
+    if (!progress.best || progress.best->outcome.failed) return UniformSpins(spins_, random_);
+    walker_.emplace(*progress.best);
+  }
+  const double temperature = NextTemperature(progress);
+  if (std::optional<SpinVector> retry = walker_->ProposeLateMoves(ticket)) return *retry;
+  return walker_->Propose(ticket, {order_[tries_++ % spins_]},
+                          -temperature * std::log1p(-random_.Uniform()));
+}
+
+double Annealer::NextTemperature(const SearchProgress& progress) {
+  double length = std::ldexp(1.0 * kFirstCycleSweeps * spins_, cycles_);
+  // A cycle that would leave too little for the next takes the rest of the budget.
+  if (const std::optional<int64_t> left = progress.proposals_left()) {
+    const double available = 1.0 * tries_in_cycle_ + std::max<int64_t>(*left, 1);
+    if (available < 3 * length) length = available;
+  }
+  const double factor = cooling_.Temperature(std::min(1.0, ++tries_in_cycle_ / length));
+  if (tries_in_cycle_ >= length && progress.proposals_left().value_or(INT64_MAX) > 1) {
+    ++cycles_;
+    tries_in_cycle_ = 0;
+  }
+  // The first sweep is greedy, which is all that a sum of single effects needs.
+  return rises_ == 0 || tries_ < spins_ ? 0 : factor * std::exp(mean_log_rise_);
+}
+
+void Annealer::Observe(Ticket ticket, const Solution& result, const SearchProgress& progress) {
+  if (!walker_) return;
+  const std::optional<Walker::Try> ended = walker_->Observe(ticket, result);
+  if (!ended) {
+    if (RanksBefore(result.outcome, progress.best->outcome)) walker_->MoveTo(result);
+    return;
+  }
+  if (!ended->flips.empty() && ended->before.feasible() && result.outcome.feasible()) {
+    MeasureRise(std::abs(result.outcome.value - ended->before.value));
+  }
+}
+
+// A fall counts too: it is the rise of the flip back.
+void Annealer::MeasureRise(double rise) {
+  if (!std::isnormal(rise)) return;
+  mean_log_rise_ +=
+      (std::log(rise) - mean_log_rise_) / std::min<int64_t>(++rises_, kRisesRemembered);
+}
+
+void Annealer::Withdraw(Ticket ticket) {
+  if (walker_) walker_->Withdraw(ticket);
+}
+
+std::optional<std::string> Annealer::ReasonToStop(const SearchProgress& progress) const {
+  return StallReason(progress, kPatienceSweeps * (spins_ + 1));
+}
+
+Distribution Annealer::Describe() const {
+  return {.algorithm = "annealing", .updates = walker_ ? walker_->moves() : 0, .restarts = cycles_};
+}
+
+void Annealer::Transfer(Archive& archive) {
+  archive(random_, walker_, tries_, cycles_, tries_in_cycle_, rises_, mean_log_rise_);
+}
+
+}  // namespace natgrad

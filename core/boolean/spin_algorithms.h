@@ -1,0 +1,23 @@
+// The factories of the algorithms that are a SpinSearch.
+#pragma once
+
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "core/optimizer.h"
+#include "core/option_reader.h"
+#include "core/problem.h"
+
+namespace natgrad {
+
+absl::StatusOr<std::unique_ptr<Optimizer>> MakeAnnealing(const Problem& problem,
+                                                         OptionReader& options);
+absl::StatusOr<std::unique_ptr<Optimizer>> MakeSparseSngd(const Problem& problem,
+                                                          OptionReader& options);
+absl::StatusOr<std::unique_ptr<Optimizer>> MakeBooleanPortfolio(const Problem& problem,
+                                                                OptionReader& options);
+
+// Whether the space is Boolean, and small enough for the last two.
+absl::Status CheckModellable(const Space& space);
+
+}  // namespace natgrad
