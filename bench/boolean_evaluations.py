@@ -23,7 +23,11 @@ Family = Callable[[int, np.random.Generator], Problem]
 
 
 def families(glass_folder: Path | None) -> dict[str, Family]:
-    glasses = [problems.spin_glass(f) for f in sorted(glass_folder.glob("*_pm_*"))] if glass_folder else []
+    glasses = (
+        [problems.spin_glass(f) for f in sorted(glass_folder.glob("*_pm_*"))]
+        if glass_folder
+        else []
+    )
     small = [glass for glass in glasses if glass.size == 100]
     large = [glass for glass in glasses if glass.size == 400]
     found: dict[str, Family] = {}

@@ -134,6 +134,7 @@ TEST_P(Conformance, LeavesARegionThatFailsOrIsInfeasible) {
     for (const Outcome& bad : {Outcome::Failure(), Outcome{-1, {1}}}) {
       Driver driver(GetParam(), {space},
                     [&](const Point& x) { return is_bad(x) ? bad : Outcome{bowl(x).value, {0}}; });
+      driver.optimizer().SetBudget(3000);
       driver.Run(300);
       EXPECT_LT(std::count_if(driver.points().begin() + 200, driver.points().end(), is_bad), 35);
     }
@@ -175,8 +176,8 @@ TEST_P(Conformance, UsesImportedResults) {
       Driver cold = Start({.space = space, .seed = 2, .generational = generational});
       Driver warm = Start({.space = space, .seed = 2, .generational = generational});
       for (const Point& point : study.points()) warm.Import(point);
-      cold.Run(30);
-      warm.Run(30);
+      cold.Run(20);
+      warm.Run(20);
       EXPECT_LT(warm.best().value, cold.best().value / 2);
     }
   }

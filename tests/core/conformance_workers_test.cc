@@ -52,6 +52,7 @@ TEST_P(Conformance, ConvergesWithoutABudgetAndGoesOnWithOne) {
 TEST_P(Conformance, AnswersManyAsksBeforeAnyTell) {
   for (const Space& space : LargeSpaces()) {
     Driver driver = Start({space});
+    driver.optimizer().SetBudget(5000);
     driver.Advance(1000, 1000);
     EXPECT_EQ(driver.in_flight(), 1000);
     driver.Run(1100);

@@ -50,7 +50,8 @@ def test_spins_are_solved(solve):
     session = solve(
         {"s": ng.Spins(20)}, lambda t: t["s"].sum(), 5000, direction="maximize", target=20
     )
-    assert (session.algorithm, session.stop_reason, session.best().value) == ("sngd", "target", 20)
+    assert (session.stop_reason, session.best().value) == ("target", 20)
+    assert session.algorithm == "boolean-portfolio"
 
 
 @pytest.mark.parametrize("width", [1, 1e-9])
@@ -142,7 +143,7 @@ def test_the_search_leaves_a_region_that_crashes(client):
     assert session.best().value < 1e-3
 
 
-@pytest.mark.parametrize("algorithm", ["cma-es", "sngd", "random"])
+@pytest.mark.parametrize("algorithm", ["auto", "cma-es", "sngd", "random"])
 def test_a_small_space_is_exhausted_without_repeats(solve, algorithm):
     session = solve({"b": ng.Bits(5)}, lambda t: t["b"] @ [1, 2, 4, 8, 16], algorithm=algorithm)
     assert sorted(trial.value for trial in session.trials()) == list(range(32))
