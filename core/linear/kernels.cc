@@ -91,6 +91,26 @@ void Symmetrize(Eigen::MatrixXd& matrix) {
   }
 }
 
+bool SolveSquare(Eigen::MatrixXd square, Eigen::VectorXd& vector) {
+  PinToOneThread();
+  const int n = square.rows();
+  std::vector<lapack_int> pivots(n);
+  return LAPACKE_dgesv_work(LAPACK_COL_MAJOR, n, 1, square.data(), n, pivots.data(), vector.data(),
+                            n) == 0;
+}
+
+std::vector<std::complex<double>> Eigenvalues(Eigen::MatrixXd square) {
+  PinToOneThread();
+  const int n = square.rows();
+  std::vector<double> real(n);
+  std::vector<double> imaginary(n);
+  LAPACKE_dgeev(LAPACK_COL_MAJOR, 'N', 'N', n, square.data(), n, real.data(), imaginary.data(),
+                nullptr, 1, nullptr, 1);
+  std::vector<std::complex<double>> eigenvalues(n);
+  for (int i = 0; i < n; ++i) eigenvalues[i] = {real[i], imaginary[i]};
+  return eigenvalues;
+}
+
 std::vector<double> SingularValues(Eigen::MatrixXd matrix) {
   PinToOneThread();
   std::vector<double> values(std::min(matrix.rows(), matrix.cols()));

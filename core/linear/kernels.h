@@ -6,6 +6,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <complex>
 #include <vector>
 
 namespace natgrad {
@@ -34,6 +35,12 @@ bool InvertInPlace(Eigen::MatrixXd& symmetric);
 
 // Copies the lower triangle to the upper one.
 void Symmetrize(Eigen::MatrixXd& matrix);
+
+// vector <- inverse(square) * vector. False if the matrix is singular.
+bool SolveSquare(Eigen::MatrixXd square, Eigen::VectorXd& vector);
+
+// Of a general square matrix, in no order.
+std::vector<std::complex<double>> Eigenvalues(Eigen::MatrixXd square);
 
 // Of a general matrix, largest first.
 std::vector<double> SingularValues(Eigen::MatrixXd matrix);
