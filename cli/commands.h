@@ -9,6 +9,26 @@
 
 namespace natgrad::cli {
 
+struct AnalysisArguments {
+  std::optional<std::string> polynomial;
+  std::optional<std::string> file;
+  bool maximize = false;
+
+  bool geometry = false;
+  bool flows = false;
+  bool critical_points = false;
+  bool facets = false;
+  bool all = false;
+
+  std::string family;
+  std::string statistics;
+  bool hierarchical = false;
+  std::string eta;
+  std::string theta;
+  std::string parameterization;
+  std::optional<double> duration;
+};
+
 // Each command reads those that it has flags for.
 struct Arguments {
   // The job file, or the session's name.
@@ -33,6 +53,8 @@ struct Arguments {
   std::optional<double> target;
   std::optional<std::string> max_duration;
   bool no_target = false;
+
+  AnalysisArguments analysis;
 };
 
 inline constexpr char kDefaultAddress[] = "127.0.0.1:7070";
@@ -45,6 +67,7 @@ absl::Status Worker(const Arguments& arguments);
 absl::Status List(const Arguments& arguments);
 absl::Status Show(const Arguments& arguments);
 absl::Status Export(const Arguments& arguments);
+absl::Status Analyze(const Arguments& arguments);
 absl::Status Pause(const Arguments& arguments);
 absl::Status Resume(const Arguments& arguments);
 absl::Status Delete(const Arguments& arguments);

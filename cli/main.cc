@@ -34,6 +34,7 @@ class CommandLine {
     AddJobCommands();
     AddServerCommands();
     AddReadingCommands();
+    AddAnalyze();
     AddChangingCommands();
   }
 
@@ -117,8 +118,9 @@ class CommandLine {
     list.add_option("--filter", arguments_.filter, "A comparison of state");
     AddJson(list);
 
-    CLI::App& show = Add(Show, "show", "Show a session's progress, best trial and distribution",
-                         "natgrad show filter\n  natgrad show filter --data natgrad-data --json");
+    CLI::App& show =
+        Add(Show, "show", "Show a session's progress, best trial, distribution and model",
+            "natgrad show filter\n  natgrad show filter --data natgrad-data --json");
     AddSession(show);
     AddJson(show);
 
@@ -131,6 +133,50 @@ class CommandLine {
     write.add_flag("--json", arguments_.json, "The same as --format jsonl")
         ->excludes(write.add_option("--format", arguments_.format, "[csv]")
                        ->transform(CLI::IsMember({"csv", "jsonl"}, CLI::ignore_case)));
+  }
+
+  void AddAnalyze() {
+    CLI::App& app =
+        Add(Analyze, "analyze", "Bound the optimum of a learned or typed polynomial",
+            "natgrad analyze glass --data natgrad-data\n"
+            "  natgrad analyze --file couplings.txt\n"
+            "  natgrad analyze --polynomial 'x1 + 2 x2 + 3 x1 x2' --all --eta -0.8,0.5");
+    AnalysisArguments& given = arguments_.analysis;
+    CLI::Option* session =
+        app.add_option("SESSION", arguments_.session, "The session whose model to analyze");
+    AddServerOrData(app);
+    CLI::Option* text = app.add_option("--polynomial", given.polynomial,
+                                       "In spins, or in bits as in 'bits: a, b; a - 2 a b'");
+    app.add_option("--file", given.file, "The same from a file, whose lines are summed")
+        ->type_name("FILE")
+        ->excludes(session, text->excludes(session));
+    app.add_flag("--maximize", given.maximize, "A session has its own direction")
+        ->excludes(session);
+    AddJson(app);
+    AddFamilyParts(app, given);
+  }
+
+  static void AddFamilyParts(CLI::App& app, AnalysisArguments& given) {
+    app.option_defaults()->group("For a few variables");
+    app.add_flag("--geometry", given.geometry, "Parameters, entropy and gradients at the start");
+    app.add_flag("--flows", given.flows, "Vanilla and natural gradient flows from the start");
+    app.add_flag("--critical-points", given.critical_points, "Of the natural flow, with types");
+    app.add_flag("--facets", given.facets, "Of the marginal polytope");
+    app.add_flag("--all", given.all, "All four");
+    app.add_option("--family", given.family, "The exponential family [independence]")
+        ->transform(
+            CLI::IsMember({"independence", "pairwise", "saturated", "terms"}, CLI::ignore_case))
+        ->excludes(
+            app.add_option("--statistics", given.statistics, "Or its own, as in 'x2, x1*x2'"));
+    app.add_flag("--hierarchical", given.hierarchical, "Add every factor of a statistic");
+    app.add_option("--eta", given.eta, "The start, in expectation parameters [uniform]")
+        ->type_name("X,Y,...");
+    app.add_option("--theta", given.theta,
+                   "In natural parameters, for the statistics after --eta's")
+        ->type_name("X,Y,...");
+    app.add_option("--parameterization", given.parameterization, "Of the flows [both]")
+        ->transform(CLI::IsMember({"natural", "expectation"}, CLI::ignore_case));
+    app.add_option("--duration", given.duration, "Cut the flows off at this time [at their end]");
   }
 
   void AddChangingCommands() {

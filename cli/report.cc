@@ -17,13 +17,6 @@
 namespace natgrad::cli {
 namespace {
 
-// The distribution's view stops after this many rows or numbers.
-constexpr size_t kShown = 10;
-
-std::string LastWord(const std::string& enumerator) {
-  return absl::AsciiStrToLower(enumerator.substr(enumerator.rfind('_') + 1));
-}
-
 std::string StateText(const v1::Progress& progress) {
   if (progress.stop_message().empty()) return StateName(progress.state());
   return absl::StrCat(StateName(progress.state()), ": ", progress.stop_message());
@@ -102,16 +95,6 @@ std::string ShortText(const v1::Value& value) {
   return value.has_real() ? Rounded(value.real()) : client::PlainText(value);
 }
 
-void PrintFirstRows(const std::vector<std::string>& header, Rows rows) {
-  if (rows.empty()) return;
-  const size_t hidden = rows.size() - std::min(rows.size(), kShown);
-  rows.resize(rows.size() - hidden);
-  rows.insert(rows.begin(), header);
-  if (hidden > 0) rows.push_back({absl::StrCat("(", hidden, " more)")});
-  std::cout << '\n';
-  PrintTable(rows, "  ");
-}
-
 }  // namespace
 
 std::string Json(const google::protobuf::Message& message) {
@@ -121,6 +104,20 @@ std::string Json(const google::protobuf::Message& message) {
   std::string json;
   google::protobuf::util::MessageToJsonString(message, &json, options);
   return json;
+}
+
+std::string LastWord(const std::string& enumerator) {
+  return absl::AsciiStrToLower(enumerator.substr(enumerator.rfind('_') + 1));
+}
+
+void PrintFirstRows(const std::vector<std::string>& header, Rows rows) {
+  if (rows.empty()) return;
+  const size_t hidden = rows.size() - std::min(rows.size(), kShown);
+  rows.resize(rows.size() - hidden);
+  rows.insert(rows.begin(), header);
+  if (hidden > 0) rows.push_back({absl::StrCat("(", hidden, " more)")});
+  std::cout << '\n';
+  PrintTable(rows, "  ");
 }
 
 std::string StateName(v1::SessionState state) { return LastWord(v1::SessionState_Name(state)); }

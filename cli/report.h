@@ -2,7 +2,9 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
+#include "cli/terminal.h"
 #include "natgrad/v1/distribution.pb.h"
 #include "natgrad/v1/session.pb.h"
 
@@ -11,6 +13,14 @@ namespace natgrad::cli {
 // The API's JSON form on one line, with the field names of the protos.
 std::string Json(const google::protobuf::Message& message);
 
+// Long lists stop after this many rows or numbers.
+inline constexpr size_t kShown = 10;
+
+// A table after a blank line, unless there are no rows.
+void PrintFirstRows(const std::vector<std::string>& header, Rows rows);
+
+// "active" for SESSION_STATE_ACTIVE.
+std::string LastWord(const std::string& enumerator);
 std::string StateName(v1::SessionState state);
 std::string StateName(v1::TrialState state);
 

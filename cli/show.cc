@@ -1,6 +1,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "cli/commands.h"
+#include "cli/model_report.h"
 #include "cli/report.h"
 #include "cli/service.h"
 #include "cli/terminal.h"
@@ -20,6 +21,7 @@ absl::Status Show(const Arguments& arguments) {
   } else {
     PrintSession(state);
     PrintDistribution(state.spec(), distribution);
+    if (distribution.has_model()) PrintModel(distribution.model());
   }
   return absl::OkStatus();
 }

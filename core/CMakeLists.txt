@@ -1,8 +1,9 @@
 find_package(Eigen3 CONFIG REQUIRED)
 pkg_check_modules(BLAS REQUIRED IMPORTED_TARGET openblas lapacke)
+pkg_check_modules(POLYTOPES REQUIRED clp qhull_r)
 
 natgrad_library(natgrad_core .)
 target_link_libraries(natgrad_core
   PUBLIC natgrad_base Eigen3::Eigen absl::flat_hash_map absl::flat_hash_set
     absl::inlined_vector Threads::Threads
-  PRIVATE PkgConfig::BLAS absl::str_format)
+  PRIVATE PkgConfig::BLAS ${POLYTOPES_LINK_LIBRARIES} absl::str_format)

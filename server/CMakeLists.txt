@@ -10,10 +10,13 @@ natgrad_proto_library(natgrad_records ROOT ${PROJECT_SOURCE_DIR}
   MESSAGES server/session/records.proto)
 target_link_libraries(natgrad_records PUBLIC natgrad_proto)
 
+natgrad_library(natgrad_analysis analysis)
+target_link_libraries(natgrad_analysis PUBLIC natgrad_core natgrad_proto)
+
 # The whole service but its transports, so that it can be tested without them.
 natgrad_library(natgrad_session session)
 target_link_libraries(natgrad_session
-  PUBLIC natgrad_core natgrad_records natgrad_store absl::time
+  PUBLIC natgrad_analysis natgrad_core natgrad_records natgrad_store absl::time
   PRIVATE absl::random_random PkgConfig::RE2 spdlog::spdlog)
 
 natgrad_library(natgrad_rpc rpc)

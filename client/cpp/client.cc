@@ -216,6 +216,10 @@ absl::Status Client::DeleteSession(const std::string& id) const {
   return connection_->Call(&Stub::DeleteSession, std::move(request)).status();
 }
 
+absl::StatusOr<v1::AnalyzeResponse> Client::Analyze(const v1::AnalyzeRequest& request) const {
+  return connection_->Call(&Stub::Analyze, request);
+}
+
 void Client::Close() const { connection_->Close(); }
 
 }  // namespace natgrad::client

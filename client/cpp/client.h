@@ -80,6 +80,9 @@ class Client {
   absl::StatusOr<std::vector<v1::Session>> ListSessions(const std::string& filter = "") const;
   absl::Status DeleteSession(const std::string& id) const;
 
+  // Of a typed polynomial or of a session's learned model.
+  absl::StatusOr<v1::AnalyzeResponse> Analyze(const v1::AnalyzeRequest& request) const;
+
   // Ends every present and future call of this client and its sessions with CANCELLED.
   void Close() const;
 

@@ -41,6 +41,7 @@ class Handlers final : public v1::NatgradService::Service {
   NATGRAD_UNARY(ListTrials, v1::ListTrialsResponse)
   NATGRAD_UNARY(ImportTrials, v1::ImportTrialsResponse)
   NATGRAD_UNARY(GetDistribution, v1::Distribution)
+  NATGRAD_UNARY(Analyze, v1::AnalyzeResponse)
 #undef NATGRAD_UNARY
 
  private:

@@ -1,5 +1,7 @@
 #include "server/session/distribution_view.h"
 
+#include "server/session/model_view.h"
+
 namespace natgrad::server {
 namespace {
 
@@ -17,7 +19,8 @@ void ViewGaussian(const GaussianSummary& gaussian, const Space& space, v1::Gauss
 
 }  // namespace
 
-v1::Distribution ViewDistribution(const Distribution& distribution, const SpaceCodec& codec) {
+v1::Distribution ViewDistribution(const Distribution& distribution, const SpaceCodec& codec,
+                                  const Goal& goal) {
   v1::Distribution view;
   view.set_algorithm(distribution.algorithm);
   view.set_updates(distribution.updates);
@@ -33,6 +36,8 @@ v1::Distribution ViewDistribution(const Distribution& distribution, const SpaceC
     added.set_variable(codec.space().VariableName(marginal.variable));
     Copy(marginal.probabilities, added.mutable_probabilities());
   }
+  if (distribution.model)
+    *view.mutable_model() = ModelView(*distribution.model, codec, goal).Message();
   return view;
 }
 

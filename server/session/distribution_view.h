@@ -2,11 +2,13 @@
 
 #include "core/distribution.h"
 #include "natgrad/v1/distribution.pb.h"
+#include "server/session/goal.h"
 #include "server/session/space_codec.h"
 
 namespace natgrad::server {
 
 // The distribution as the API shows it, with variables by name.
-v1::Distribution ViewDistribution(const Distribution& distribution, const SpaceCodec& codec);
+v1::Distribution ViewDistribution(const Distribution& distribution, const SpaceCodec& codec,
+                                  const Goal& goal);
 
 }  // namespace natgrad::server

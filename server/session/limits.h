@@ -29,6 +29,8 @@ inline constexpr int64_t kMaxOpenVariables = 25'000'000;
 inline constexpr int kMaxInterruptions = 100;
 inline constexpr int64_t kRememberedRevisions = 100'000;
 inline constexpr int kMaxWatchers = 1'000;
+// Each may keep a core busy for seconds.
+inline constexpr int kMaxAnalyses = 4;
 
 // Within kMaxNameBytes, and without control characters. It may be empty.
 absl::Status CheckLabel(const std::string& field, const std::string& text);

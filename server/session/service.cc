@@ -2,11 +2,13 @@
 
 #include <spdlog/spdlog.h>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/random/random.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "server/analysis/analyze.h"
 #include "server/session/budget.h"
 #include "server/session/history.h"
 #include "server/session/limits.h"
@@ -236,6 +238,40 @@ absl::StatusOr<v1::Distribution> Service::GetDistribution(
   return WithSession(request.session_id(), [](Session& session) {
     return absl::StatusOr<v1::Distribution>(session.Describe());
   });
+}
+
+absl::StatusOr<v1::AnalyzeResponse> Service::Analyze(const v1::AnalyzeRequest& request) {
+  const absl::Cleanup leave = [this] { --analyses_; };
+  if (++analyses_ > kMaxAnalyses) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the server is at its limit of ", kMaxAnalyses, " analyses at a time"));
+  }
+  if (request.has_session_id()) return AnalyzeSession(request);
+  if (!request.has_polynomial()) return FieldError("polynomial", "or session_id is required");
+  NATGRAD_ASSIGN_OR_RETURN(const AnalysisSubject subject, TypedSubject(request));
+  NATGRAD_ASSIGN_OR_RETURN(v1::AnalyzeResponse response, AnalyzeSubject(subject, request));
+  *response.mutable_polynomial() = ViewPolynomial(subject.named);
+  return response;
+}
+
+absl::StatusOr<v1::AnalyzeResponse> Service::AnalyzeSession(const v1::AnalyzeRequest& request) {
+  if (request.direction() != v1::DIRECTION_UNSPECIFIED) {
+    return FieldError("direction", "must be unset, because a session has its own");
+  }
+  // Only this copy is made under the session's lock.
+  NATGRAD_ASSIGN_OR_RETURN(const std::optional<ModelView> model,
+                           WithSession(request.session_id(), [](Session& session) {
+                             return absl::StatusOr<std::optional<ModelView>>(session.Model());
+                           }));
+  NATGRAD_ASSIGN_OR_RETURN(const SessionRow row, ReadSessionRow(store_, request.session_id()));
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Session session, ViewSession(store_, row));
+  if (model) return model->Analyze(session, request);
+  return FieldError(
+      "session_id",
+      absl::StrCat("\"", session.id(), "\" has no learned model after ",
+                   session.progress().completed(), " results of ", session.chosen_algorithm(),
+                   "; sparse-sngd and sngd learn one on two-valued variables"),
+      absl::StatusCode::kFailedPrecondition);
 }
 
 }  // namespace natgrad::server

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "absl/status/statusor.h"
 #include "natgrad/v1/service.pb.h"
 #include "server/session/clock.h"
@@ -38,6 +40,7 @@ class Service {
   absl::StatusOr<v1::ImportTrialsResponse> ImportTrials(const v1::ImportTrialsRequest& request);
 
   absl::StatusOr<v1::Distribution> GetDistribution(const v1::GetDistributionRequest& request);
+  absl::StatusOr<v1::AnalyzeResponse> Analyze(const v1::AnalyzeRequest& request);
 
   // Expires leases and drops idle sessions from memory. Call it about once a second.
   void Sweep() { sessions_.Sweep(); }
@@ -53,10 +56,12 @@ class Service {
   std::invoke_result_t<Action, Session&> WithSession(const std::string& id, const Action& act);
 
   absl::Status CreateIfMissing(v1::Session asked, std::unique_ptr<Session>& in_memory);
+  absl::StatusOr<v1::AnalyzeResponse> AnalyzeSession(const v1::AnalyzeRequest& request);
 
   Store& store_;
   const Environment environment_;
   SessionCache sessions_;
+  std::atomic<int> analyses_ = 0;  // In progress.
 };
 
 }  // namespace natgrad::server

@@ -193,7 +193,13 @@ absl::StatusOr<storage::SessionStatus> Session::Update(const v1::UpdateSessionRe
 }
 
 v1::Distribution Session::Describe() const {
-  return ViewDistribution(search_->optimizer().Describe(), search_->codec());
+  return ViewDistribution(search_->optimizer().Describe(), search_->codec(), search_->goal());
+}
+
+std::optional<ModelView> Session::Model() const {
+  std::optional<LearnedModel> model = search_->optimizer().Describe().model;
+  if (!model) return std::nullopt;
+  return ModelView(*std::move(model), search_->codec(), search_->goal());
 }
 
 void Session::Tick() {

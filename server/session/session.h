@@ -9,6 +9,7 @@
 #include "server/session/clock.h"
 #include "server/session/journal.h"
 #include "server/session/ledger.h"
+#include "server/session/model_view.h"
 #include "server/session/reports.h"
 #include "server/session/search.h"
 #include "server/session/snapshot_pacer.h"
@@ -40,6 +41,7 @@ class Session {
   absl::StatusOr<v1::ImportTrialsResponse> Import(const v1::ImportTrialsRequest& request);
   absl::StatusOr<storage::SessionStatus> Update(const v1::UpdateSessionRequest& request);
   v1::Distribution Describe() const;
+  std::optional<ModelView> Model() const;
 
   // Lets time pass without a call: leases expire, and the time limit may be reached.
   void Tick();

@@ -79,6 +79,18 @@ TEST_F(ClientTest, ThreadsShareASessionAndMeetItsBudgetExactly) {
   EXPECT_FALSE(session.done());
 }
 
+TEST_F(ClientTest, AnalyzesAPolynomialButNoSessionWithoutAModel) {
+  const Client client = Connect();
+  v1::AnalyzeRequest request;
+  request.set_polynomial("a b + b c + a c");
+  EXPECT_EQ(Unwrap(client.Analyze(request)).bound().value(), -1);
+
+  Unwrap(client.CreateSession("line", Line()));
+  request.set_session_id("line");
+  EXPECT_THAT(client.Analyze(request),
+              IsError(StatusCode::kFailedPrecondition, "no learned model"));
+}
+
 TEST_F(ClientTest, ReadsEveryKindOfValue) {
   v1::Spec spec =
       MakeSpec({LogReal("r", 2, 2), Integer("n", 3, 3), Choice("c", {"a", "b"}),

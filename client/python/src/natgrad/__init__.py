@@ -1,5 +1,6 @@
 """The client of natgrad, a black-box optimization service. Start with `connect`."""
 
+from natgrad.analysis import Analysis, CriticalPoint, Flow, Gap, Geometry, Optimum
 from natgrad.client import Client, connect
 from natgrad.distribution import Distribution, Gaussian
 from natgrad.errors import (
@@ -14,6 +15,7 @@ from natgrad.errors import (
     UnavailableError,
     UnimplementedError,
 )
+from natgrad.model import LearnedModel, Polynomial
 from natgrad.progress import Budget, Progress, SessionState, Update
 from natgrad.session import Session
 from natgrad.space import (
@@ -39,22 +41,30 @@ from natgrad.trial import Acknowledgement, Result, Trial, TrialState
 __all__ = [
     "Acknowledgement",
     "AlreadyExistsError",
+    "Analysis",
     "Bits",
     "Budget",
     "Choice",
     "Client",
+    "CriticalPoint",
     "Distribution",
     "FailedPreconditionError",
     "FixedRank",
+    "Flow",
+    "Gap",
     "Gaussian",
+    "Geometry",
     "Grassmann",
     "Integer",
     "InvalidArgumentError",
+    "LearnedModel",
     "NatgradError",
     "NoFeasibleTrialError",
     "NotFoundError",
+    "Optimum",
     "Ordinal",
     "Parameter",
+    "Polynomial",
     "Progress",
     "Real",
     "ResourceExhaustedError",

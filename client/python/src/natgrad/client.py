@@ -6,16 +6,21 @@ import secrets
 import socket
 from collections.abc import Mapping
 from datetime import timedelta
-from typing import Any, Literal, SupportsFloat, SupportsIndex
+from typing import TYPE_CHECKING, Any, Literal, SupportsFloat, SupportsIndex
 
 from natgrad import _arguments as check
 from natgrad import _spec
+from natgrad._analysis_request import AnalysisOptions, encode_request
 from natgrad._connection import Connection
 from natgrad._leases import LeaseKeeper
+from natgrad.analysis import Analysis, decode_analysis
 from natgrad.errors import NatgradError, invalid
 from natgrad.session import PAGE_SIZE, Session
 from natgrad.space import Parameter
-from natgrad.v1 import service_pb2, session_pb2
+from natgrad.v1 import analysis_pb2, service_pb2, session_pb2
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 DEFAULT_ADDRESS = "127.0.0.1:7070"
 
@@ -113,6 +118,24 @@ class Client:
             if not page.next_page_token:
                 return sessions
             request.page_token = page.next_page_token
+
+    def analyze(
+        self,
+        polynomial: str,
+        *,
+        direction: Literal["minimize", "maximize"] = "minimize",
+        **options: "Unpack[AnalysisOptions]",
+    ) -> Analysis:
+        """Bounds the optimum of a polynomial such as "x1 + 2 x2 + 3 x1 x2".
+
+        For a few variables, `geometry`, `flows`, `critical_points` and `facets` ask for more, on
+        the `family` or `statistics` given and from the start `eta` or `theta`.
+        """
+        request = encode_request(options)
+        request.polynomial = check.text("polynomial", polynomial)
+        request.direction = check.keyword("direction", direction, _spec.DIRECTIONS)
+        response = self._connection.call("Analyze", request, analysis_pb2.AnalyzeResponse)
+        return decode_analysis(response)
 
     def _create(self, session: session_pb2.Session) -> session_pb2.Session:
         request = service_pb2.CreateSessionRequest(session=session)

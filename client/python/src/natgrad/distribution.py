@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from natgrad import _values
+from natgrad.model import LearnedModel, decode_model
 from natgrad.v1 import distribution_pb2
 
 
@@ -37,6 +38,7 @@ class Distribution:
     center: dict[str, Any]
     gaussian: Gaussian | None
     marginals: dict[str, NDArray[np.float64]]
+    model: LearnedModel | None
 
 
 def decode_distribution(
@@ -51,6 +53,7 @@ def decode_distribution(
         center=_values.decode_point(message.center, names),
         gaussian=_decode_gaussian(message.gaussian) if message.HasField("gaussian") else None,
         marginals={each.variable: np.array(each.probabilities) for each in message.marginals},
+        model=decode_model(message.model) if message.HasField("model") else None,
     )
 
 

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from datetime import timedelta
 from types import EllipsisType
-from typing import Any, SupportsFloat, SupportsIndex
+from typing import TYPE_CHECKING, Any, SupportsFloat, SupportsIndex
 
 from google.protobuf.empty_pb2 import Empty
 from google.protobuf.field_mask_pb2 import FieldMask
@@ -13,10 +13,13 @@ from numpy.typing import ArrayLike
 
 from natgrad import _arguments as check
 from natgrad import _spec, _values
+from natgrad._analysis_request import AnalysisOptions, encode_request
 from natgrad._connection import Connection, new_request_id
 from natgrad._leases import LeaseKeeper
+from natgrad.analysis import Analysis, decode_analysis
 from natgrad.distribution import Distribution, decode_distribution
 from natgrad.errors import NoFeasibleTrialError
+from natgrad.model import LearnedModel
 from natgrad.progress import Budget, Progress, SessionState, Update, decode_budget, decode_progress
 from natgrad.trial import (
     Acknowledgement,
@@ -28,7 +31,10 @@ from natgrad.trial import (
     encode_outcome,
     encode_result,
 )
-from natgrad.v1 import distribution_pb2, service_pb2, session_pb2, trial_pb2
+from natgrad.v1 import analysis_pb2, distribution_pb2, service_pb2, session_pb2, trial_pb2
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 logger = logging.getLogger("natgrad")
 
@@ -200,6 +206,17 @@ class Session:
         request = service_pb2.GetDistributionRequest(session_id=self.name)
         message = self._connection.call("GetDistribution", request, distribution_pb2.Distribution)
         return decode_distribution(message, self._names)
+
+    def model(self) -> LearnedModel | None:
+        """What the search has learned about the objective, if it learns a model and has one yet."""
+        return self.distribution().model
+
+    def analyze(self, **options: "Unpack[AnalysisOptions]") -> Analysis:
+        """As `Client.analyze`, on the learned model, and with the best trial's `gap`."""
+        request = encode_request(options)
+        request.session_id = self.name
+        response = self._connection.call("Analyze", request, analysis_pb2.AnalyzeResponse)
+        return decode_analysis(response)
 
     def watch(self, after_revision: SupportsIndex | None = None) -> Generator[Update, None, None]:
         """Yields changes until the session stops, missing none if the server restarts.

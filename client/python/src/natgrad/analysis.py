@@ -1,0 +1,163 @@
+"""What `analyze` returns. docs/analysis.md gives the mathematics."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from natgrad import _values
+from natgrad.model import Polynomial, decode_model, decode_polynomial
+from natgrad.v1 import analysis_pb2, session_pb2
+
+
+@dataclass(frozen=True)
+class Optimum:
+    value: float
+    point: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Gap:
+    """The model gives `predicted` at the best trial, and is nowhere better by more than `distance`.
+
+    That speaks of the objective only as far as the model is right.
+    """
+
+    best_trial_id: int
+    best_value: float
+    predicted: float
+    distance: float
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    """One distribution of the family. Derivatives are in the natural parameters."""
+
+    natural: NDArray[np.float64]
+    expectation: NDArray[np.float64]
+    log_partition: float
+    entropy: float
+    value: float
+    gradient: NDArray[np.float64]
+    natural_gradient: NDArray[np.float64]
+    fisher: NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Flow:
+    """Each array has a row for each time.
+
+    `end` is "converged", "boundary", "duration" or "unfinished".
+    """
+
+    times: NDArray[np.float64]
+    natural: NDArray[np.float64]
+    expectation: NDArray[np.float64]
+    values: NDArray[np.float64]
+    end: str
+
+
+@dataclass(frozen=True, eq=False)
+class CriticalPoint:
+    """`type` is "stable", "unstable", "saddle", "center" or "degenerate", and `place` is "vertex",
+    "face", "interior" or "outside"."""
+
+    expectation: NDArray[np.float64]
+    value: float
+    type: str
+    place: str
+    eigenvalues: NDArray[np.complex128]
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """Parts that were not asked for are None or empty.
+
+    A session's `polynomial` is its `LearnedModel`. `flows` are by gradient and parameterization, as
+    in `flows["vanilla", "expectation"]`. A row of `facets` says `row[0] + row[1:] @ eta >= 0`.
+    """
+
+    polynomial: Polynomial
+    direction: str
+    bound: float
+    bound_converged: bool
+    optimum: Optimum | None
+    gap: Gap | None
+    statistics: list[tuple[str, ...]]
+    geometry: Geometry | None
+    flows: dict[tuple[str, str], Flow]
+    critical_points: list[CriticalPoint]
+    critical_points_complete: bool
+    facets: NDArray[np.int64] | None
+
+
+def decode_analysis(message: analysis_pb2.AnalyzeResponse) -> Analysis:
+    polynomial = (
+        decode_model(message.model)
+        if message.HasField("model")
+        else decode_polynomial(message.polynomial)
+    )
+    point = _values.decode_point(message.optimum.point, tuple(polynomial.variables))
+    gap = message.gap
+    facets = [[facet.offset, *facet.coefficients] for facet in message.facets]
+    return Analysis(
+        polynomial=polynomial,
+        direction=_word(session_pb2.Direction.Name(message.direction)),
+        bound=message.bound.value,
+        bound_converged=message.bound.converged,
+        optimum=Optimum(message.optimum.value, point) if message.HasField("optimum") else None,
+        gap=Gap(gap.best_trial_id, gap.best_value, gap.predicted, gap.distance)
+        if message.HasField("gap")
+        else None,
+        statistics=[tuple(statistic.variables) for statistic in message.statistics],
+        geometry=_decode_geometry(message.geometry) if message.HasField("geometry") else None,
+        flows={_flow_key(flow): _decode_flow(flow) for flow in message.flows},
+        critical_points=list(map(_decode_critical_point, message.critical_points.points)),
+        critical_points_complete=message.critical_points.complete,
+        facets=np.array(facets, dtype=np.int64) if facets else None,
+    )
+
+
+def _word(enumerator: str) -> str:
+    return enumerator.rpartition("_")[2].lower()
+
+
+def _decode_geometry(message: analysis_pb2.Geometry) -> Geometry:
+    return Geometry(
+        natural=np.array(message.natural),
+        expectation=np.array(message.expectation),
+        log_partition=message.log_partition,
+        entropy=message.entropy,
+        value=message.value,
+        gradient=np.array(message.gradient),
+        natural_gradient=np.array(message.natural_gradient),
+        fisher=np.array(message.fisher).reshape(len(message.natural), -1),
+    )
+
+
+def _flow_key(message: analysis_pb2.Flow) -> tuple[str, str]:
+    return (
+        _word(analysis_pb2.Gradient.Name(message.gradient)),
+        _word(analysis_pb2.Parameterization.Name(message.parameterization)),
+    )
+
+
+def _decode_flow(message: analysis_pb2.Flow) -> Flow:
+    return Flow(
+        times=np.array([point.time for point in message.points]),
+        natural=np.array([point.natural[:] for point in message.points]),
+        expectation=np.array([point.expectation[:] for point in message.points]),
+        values=np.array([point.value for point in message.points]),
+        end=_word(analysis_pb2.FlowEnd.Name(message.end)),
+    )
+
+
+def _decode_critical_point(message: analysis_pb2.CriticalPoint) -> CriticalPoint:
+    return CriticalPoint(
+        expectation=np.array(message.expectation),
+        value=message.value,
+        type=_word(analysis_pb2.CriticalType.Name(message.type)),
+        place=_word(analysis_pb2.Place.Name(message.place)),
+        eigenvalues=np.array([complex(each.real, each.imaginary) for each in message.eigenvalues]),
+    )

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+
+#include "absl/status/statusor.h"
+#include "core/boolean/polynomial.h"
+
+namespace natgrad {
+
+inline constexpr int kMaxBoundTerms = 10'000;
+// In matrix entries touched, at about a nanosecond each.
+inline constexpr int64_t kBoundWork = 5'000'000'000;
+
+struct LowerBound {
+  double value = 0;
+  // Whether no violated inequality was left. If not, the work ran out first.
+  bool converged = false;
+};
+
+// A number that no value of the polynomial is below, from its linear relaxation with cutting
+// planes. It holds however little work is allowed.
+absl::StatusOr<LowerBound> BoundMinimum(const Polynomial& polynomial, int64_t work = kBoundWork);
+
+}  // namespace natgrad

@@ -1,0 +1,49 @@
+import re
+
+import pytest
+
+TOY = ("analyze", "--polynomial", "x1 + 2 x2 + 3 x1 x2")
+
+
+def rows(output):
+    return [re.split(r"\s{2,}", line.strip()) for line in output.splitlines()]
+
+
+def test_the_toy_problem_needs_no_server_and_leaves_no_files(cli):
+    table = rows(cli(*TOY, "--all", "--eta", "-0.8,0.5").stdout)
+    assert ["lower bound", "-4"] in table
+    assert ["minimum", "-4 at x1 = 1, x2 = -1"] in table
+    assert ["vertex", "stable", "-2", "(-1, 1)"] in table
+    assert ["interior", "saddle", "-0.666667", "(-0.6667, -0.3333)"] in table
+    assert ["1 - E[x2] >= 0"] in table
+    assert [row[-1] for row in table if row[0] == "natural"] == ["(-1, 1)", "(-1, 1)"]
+    assert [path.name for path in cli.folder.iterdir()] == ["scratch"]
+
+
+def test_a_family_of_ones_own_removes_the_local_minimum(cli):
+    analysis = cli.json(*TOY, "--critical-points", "--statistics", "x2, x1*x2")
+    points = analysis["critical_points"]["points"]
+    assert [each["value"] for each in points if each["type"] == "CRITICAL_TYPE_STABLE"] == [-4]
+
+
+def test_a_file_in_bits_is_maximized(cli):
+    (cli.folder / "qubo.txt").write_bytes(b"\xef\xbb\xbfbits: *\r\n-3 a b # clash\r\n2 a\r\nb\r\n")
+    table = rows(cli("analyze", "--file", "qubo.txt", "--maximize").stdout)
+    assert ["upper bound", "2"] in table
+    assert ["maximum", "2 at a = 1, b = 0"] in table
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "give a SESSION, --polynomial or --file"),
+        (["--file", "absent.txt"], "absent.txt: No such file"),
+        (["--file", "comma.txt"], "comma.txt: line 2, column 2: unexpected comma"),
+        (["--polynomial", "-a b c d e f", "--facets"], "6 variables; the limit"),
+        (["--polynomial", "a", "--flows", "--eta", "half"], '--eta: "half" is not a number'),
+        (["job", "--polynomial", "a"], "excludes"),
+    ],
+)
+def test_bad_input_exits_with_2(cli, arguments, message):
+    (cli.folder / "comma.txt").write_text("a\n1,5 b\n")
+    assert message in cli("analyze", *arguments, code=2).stderr
