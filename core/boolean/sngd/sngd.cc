@@ -1,145 +1,135 @@
 #include "core/boolean/sngd/sngd.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
-#include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "core/archive.h"
-#include "core/boolean/sngd/independence_model.h"
-#include "core/ranks.h"
+#include "core/batcher.h"
+#include "core/boolean/sngd/descent.h"
+#include "core/boolean/sngd/exact_model.h"
+#include "core/boolean/spin_coding.h"
+#include "core/paced_job.h"
 #include "core/wrappers/restarts.h"
 
 namespace natgrad {
 namespace {
 
-// Bounds the memory of a batch, at one byte for each spin.
-constexpr int kMaxBatchSpins = 200'000'000;
-
-// Damps the step of a spin whose rarer value occurs in only a few samples.
-constexpr double kRidge = 0.1;
-
-struct Settings {
-  int population = 0;
-  double step_size = 0;
-};
+// The work on a step that each result pays for, in nanoseconds.
+constexpr double kStepSlice = 5e6;
+// A step on fewer statistics times results is not worth a thread.
+constexpr int64_t kMaxInlineStep = 50'000;
 
 class SngdRun final : public Optimizer {
  public:
-  SngdRun(Space space, const Settings& settings, uint64_t seed, bool from_initial)
+  SngdRun(Space space, std::shared_ptr<const SngdSettings> settings, const SpinVector& guess,
+          uint64_t seed)
       : space_(std::move(space)),
-        size_(static_cast<int>(space_.free_variables().size())),
-        settings_(settings),
-        model_(size_, /*margin=*/1.0 / std::max(size_, 4)),
+        settings_(std::move(settings)),
+        batcher_(settings_->batches),
         random_(seed) {
-    if (from_initial) LeanTowardInitial();
+    Adopt(SngdState::Start(guess));
   }
 
   std::optional<Point> Propose(Ticket ticket) override {
-    if (Stalled()) return std::nullopt;
-    in_flight_.insert(ticket);
-    return PointOf(space_, model_.Sample(random_));
+    if (Converged()) return std::nullopt;
+    batcher_.Launch(ticket);
+    return PointOf(space_, model_->Sample(state_.pool, random_));
   }
 
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
-    own_results_ += static_cast<int>(in_flight_.erase(ticket));
-    samples_.push_back(SpinsOf(space_, point));
-    outcomes_.push_back(outcome);
-    // Batches grow with the fleet, so that a result is about one update late at most.
-    if (std::ssize(samples_) >= std::max<int64_t>(settings_.population, std::ssize(in_flight_))) {
-      Update();
+    SpinVector spins = SpinsOf(space_, point);
+    if (batcher_.Add(ticket, outcome) && IsNews(spins)) batch_.Add(std::move(spins), outcome);
+    if (!grant_ && batcher_.ready()) {
+      batcher_.Close();
+      // A distribution that mostly repeats itself waits, and so grows no colder.
+      if (2 * batch_.size() >= GenerationSize()) BeginStep();
     }
+    if (grant_) PayForStep();
   }
 
-  void Withdraw(Ticket ticket) override { in_flight_.erase(ticket); }
+  void Withdraw(Ticket ticket) override { batcher_.Withdraw(ticket); }
 
-  int GenerationSize() const override { return settings_.population; }
+  int GenerationSize() const override { return settings_->batches.population; }
 
-  std::optional<Convergence> Converged() const override {
-    if (!Stalled()) return std::nullopt;
-    return Convergence{.message = absl::StrCat(stalled_updates_, " updates brought no gain")};
-  }
+  std::optional<Convergence> Converged() const override { return batcher_.Converged(); }
 
   Distribution Describe() const override {
-    Distribution distribution{.algorithm = "sngd",
-                              .updates = updates_,
-                              .results_used = results_used_,
-                              .population = settings_.population,
-                              .center = PointOf(space_, model_.Mode())};
-    for (int i = 0; i < size_; ++i) {
-      const double upper = model_.probabilities()[i];
-      distribution.marginals.push_back({space_.free_variables()[i], {1 - upper, upper}});
+    Distribution distribution = batcher_.Describe("sngd");
+    distribution.updates = state_.steps;
+    distribution.center = PointOf(space_, state_.mode);
+    for (size_t spin = 0; const double mean : model_->Means()) {
+      distribution.marginals.push_back(
+          {space_.free_variables()[spin++], {(1 - mean) / 2, (1 + mean) / 2}});
+    }
+    if (state_.gradient.regression.held_out_rank_correlation || state_.gradient.regression.exact) {
+      LearnedModel model = state_.gradient.regression;
+      model.polynomial = Simplified(std::move(model.polynomial));
+      if (!model.polynomial.empty()) distribution.model = std::move(model);
     }
     return distribution;
   }
 
   void Transfer(Archive& archive) override {
-    archive(model_, random_, in_flight_, samples_, outcomes_, own_results_, best_, best_median_,
-            stalled_updates_, stalled_results_, updates_, results_used_);
+    archive(state_, batcher_, random_, batch_, recent_, grant_, step_seed_);
+    if (!archive.restoring()) return;
+    if (std::ssize(state_.mode) != settings_->size) return archive.Reject();
+    model_ = state_.MakeModel(*settings_);
   }
 
  private:
-  // Samples then differ from the first guess in about 2 sqrt(size) places, and a quarter at most.
-  void LeanTowardInitial() {
-    const SpinVector initial = InitialSpins(space_);
-    const double flip_probability = 2 / std::sqrt(std::max(size_, 64));
-    model_.Move(std::vector<double>(initial.begin(), initial.end()),
-                std::atanh(1 - 2 * flip_probability));
+  void Adopt(SngdState state) {
+    state_ = std::move(state);
+    model_ = state_.MakeModel(*settings_);
   }
 
-  void Update() {
-    const std::vector<double> weights(samples_.size(), 1.0 / static_cast<double>(samples_.size()));
-    model_.Move(
-        IndependenceModel::NaturalGradient(samples_, CenteredRanks(outcomes_), weights, kRidge),
-        -settings_.step_size);
-    ++updates_;
-    results_used_ += std::ssize(samples_);
-    TrackProgress();
-    samples_.clear();
-    outcomes_.clear();
-    own_results_ = 0;
+  bool IsNews(const SpinVector& spins) const {
+    return settings_->keeps_repeats || !(batch_.Contains(spins) || recent_.Contains(spins));
   }
 
-  // The median shows progress that a lucky best would hide. Imported results cannot stall a run.
-  void TrackProgress() {
-    std::sort(outcomes_.begin(), outcomes_.end(), RanksBefore);
-    const Outcome& median = outcomes_[outcomes_.size() / 2];
-    if (RanksBefore(outcomes_.front(), best_) || RanksBefore(median, best_median_)) {
-      best_ = std::min(best_, outcomes_.front(), RanksBefore);
-      best_median_ = std::min(best_median_, median, RanksBefore);
-      stalled_updates_ = 0;
-      stalled_results_ = 0;
-    } else if (own_results_ > 0) {
-      ++stalled_updates_;
-      stalled_results_ += own_results_;
+  void BeginStep() {
+    recent_.Append(std::exchange(batch_, {}), settings_->memory);
+    step_seed_ = random_.NextWord();
+    if (settings_->model == SngdSettings::Model::kIndependence &&
+        int64_t{settings_->size} * std::max(settings_->size, recent_.size()) <= kMaxInlineStep) {
+      WorkMeter meter;
+      Adopt(state_.Next(*settings_, recent_, Random(step_seed_), meter));
+    } else {
+      grant_ = 0;
     }
   }
 
-  // At the margin, one sample in e * size flips a given spin and no other.
-  bool Stalled() const { return stalled_updates_ >= 10 && stalled_results_ >= 20 * size_; }
+  // Until the step is paid for, proposals come from the distribution before it.
+  void PayForStep() {
+    if (!step_) {
+      step_.emplace([settings = settings_, state = state_, recent = recent_,
+                     random = Random(step_seed_)](WorkMeter& meter) {
+        return state.Next(*settings, recent, random, meter);
+      });
+    }
+    *grant_ += kStepSlice;
+    std::optional<SngdState> next = step_->Take(*grant_);
+    if (!next) return;
+    step_.reset();
+    grant_.reset();
+    Adopt(*std::move(next));
+  }
 
   const Space space_;
-  const int size_;
-  const Settings settings_;
-  IndependenceModel model_;
+  const std::shared_ptr<const SngdSettings> settings_;
+  SngdState state_;
+  std::unique_ptr<SpinModel> model_;
+  Batcher batcher_;
   Random random_;
-  absl::flat_hash_set<Ticket> in_flight_;
+  RecentResults batch_;
+  RecentResults recent_;
 
-  // The batch.
-  std::vector<SpinVector> samples_;
-  std::vector<Outcome> outcomes_;
-  int own_results_ = 0;
-
-  Outcome best_ = Outcome::Failure();
-  Outcome best_median_ = Outcome::Failure();
-  int64_t stalled_updates_ = 0;
-  int64_t stalled_results_ = 0;
-  int64_t updates_ = 0;
-  int64_t results_used_ = 0;
+  // Set while a step is under way. Its job is not saved, but begun again from the same input.
+  std::optional<double> grant_;
+  uint64_t step_seed_ = 0;
+  std::optional<PacedJob<SngdState>> step_;
 };
 
 }  // namespace
@@ -147,17 +137,13 @@ class SngdRun final : public Optimizer {
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeSngd(const Problem& problem, OptionReader& options) {
   const Space& space = problem.space;
   NATGRAD_RETURN_IF_ERROR(Within("algorithm", CheckBoolean(space)));
-  const int max_population = std::min(kMaxPopulation, kMaxBatchSpins / space.size());
-  const int64_t population = 4 + std::lround(2 * std::sqrt(space.free_variables().size()));
-  const Settings settings{
-      .population = static_cast<int>(
-          options.WholeNumber("population", 2, max_population).value_or(population)),
-      .step_size = options.Number("step_size", 1e-6, 1e3).value_or(2)};
-  return WithRestarts(
-      [space, settings](int restart, uint64_t seed) {
-        return std::make_unique<SngdRun>(space, settings, seed, /*from_initial=*/restart == 0);
-      },
-      problem.seed, options);
+  NATGRAD_ASSIGN_OR_RETURN(SngdSettings read, SngdSettings::Read(problem, options));
+  const auto settings = std::make_shared<const SngdSettings>(std::move(read));
+  const auto make_run = [space, settings](int restart, uint64_t seed) {
+    const SpinVector guess = restart == 0 ? InitialSpins(space) : SpinVector(settings->size);
+    return std::make_unique<SngdRun>(space, settings, guess, seed);
+  };
+  return WithLastingExactModel(WithRestarts(make_run, problem.seed, options), space);
 }
 
 }  // namespace natgrad

@@ -1,12 +1,12 @@
-// "sngd": stochastic natural gradient descent (Malagò, Matteucci and Pistone, 2011) on the
-// independence model, with restarts. After each batch of results,
+// "sngd": stochastic natural gradient descent (Malagò, Matteucci and Pistone, 2011) on an
+// exponential family of spins with statistics T, with restarts. After each batch of results,
 //
-//   theta <- theta - step_size * Cov(T, T)^-1 Cov(f, T)
+//   theta <- theta - step * Cov(T, T)^-1 Cov(f, T)
 //
-// where f is the rank within the batch. Both covariances come from the batch, which makes the step
-// a regression of f on T, so late and imported results enter like any other.
+// Both covariances come from the latest results, which makes the step a regression of f on T, so
+// late and imported results enter like any other.
 //
-// Options: "population", "step_size", "restarts".
+// docs/sngd.md lists the options.
 #pragma once
 
 #include <memory>

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/boolean/sngd/independence_model.h"
 #include "core/ranks.h"
 #include "core/registry.h"
 #include "tests/core/driver.h"
@@ -13,32 +12,9 @@
 namespace natgrad {
 namespace {
 
-using testing::DoubleNear;
 using testing::ElementsAre;
 
 Outcome CountZeros(const Point& bits) { return {1.0 * std::ranges::count(bits, 0)}; }
-
-// f = x1 + 2 x2 + 3 x1 x2 at theta = (0.3, -0.2), with every point weighted by its probability.
-TEST(IndependenceModelTest, NaturalGradientIsExactOnTheWholeSpace) {
-  IndependenceModel model(2, 0.01);
-  model.Move(std::vector{0.3, -0.2}, 1);
-  const double p = model.probabilities()[0];
-  const double q = model.probabilities()[1];
-  EXPECT_NEAR(2 * p - 1, 0.2913126125, 1e-10);
-  EXPECT_NEAR(2 * q - 1, -0.1973753202, 1e-10);
-  const std::vector<SpinVector> points = {{1, 1}, {1, -1}, {-1, 1}, {-1, -1}};
-  const std::vector weights = {p * q, p * (1 - q), (1 - p) * q, (1 - p) * (1 - q)};
-  EXPECT_THAT(
-      IndependenceModel::NaturalGradient(points, std::vector<double>{6, -4, -2, 0}, weights, 0),
-      ElementsAre(DoubleNear(0.4078740393, 1e-10), DoubleNear(2.8739378374, 1e-10)));
-}
-
-TEST(IndependenceModelTest, ASpinThatAllSamplesShareDoesNotMove) {
-  const std::vector<SpinVector> points = {{1, 1}, {1, -1}};
-  EXPECT_THAT(
-      IndependenceModel::NaturalGradient(points, std::vector{3.0, 1.0}, std::vector{0.5, 0.5}, 0),
-      ElementsAre(0, 1));
-}
 
 TEST(RanksTest, TiesShareARankAndFailuresAreLast) {
   const std::vector<Outcome> outcomes = {Outcome::Failure(), {2}, {-1, {1}}, {2}, {1}};

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/archive.h"
+#include "core/boolean/polynomial.h"
+#include "core/outcome.h"
+
+namespace natgrad {
+
+// Oldest first.
+struct RecentResults {
+  int size() const { return static_cast<int>(spins.size()); }
+
+  bool Contains(const SpinVector& point) const;
+  void Add(SpinVector point, Outcome outcome);
+
+  // Adds a batch, and forgets the earlier results that do not fit into `memory` beside it.
+  void Append(RecentResults batch, int memory);
+
+  std::span<const SpinVector> batch_spins() const { return std::span(spins).last(batch_size); }
+  std::span<const Outcome> batch_outcomes() const { return std::span(outcomes).last(batch_size); }
+
+  // As one batch. Of equals, the later are taken.
+  RecentResults Best(int count) const;
+
+  void Transfer(Archive& archive);
+
+  std::vector<SpinVector> spins;
+  std::vector<Outcome> outcomes;
+  int batch_size = 0;  // Of the latest.
+};
+
+}  // namespace natgrad

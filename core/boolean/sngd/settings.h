@@ -1,0 +1,57 @@
+// The options of `sngd`, checked and with their defaults. docs/sngd.md describes them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "core/batcher.h"
+#include "core/boolean/polynomial.h"
+#include "core/boolean/sngd/gradient_estimator.h"
+#include "core/boolean/sngd/markov_field.h"
+#include "core/option_reader.h"
+#include "core/problem.h"
+
+namespace natgrad {
+
+struct SngdSettings {
+  enum class Model : uint8_t { kIndependence, kGiven, kLearned, kTransformed };
+  enum class Values : uint8_t { kAuto, kRaw, kRanks };
+  enum class Pool : uint8_t { kUniform, kLatest, kBest };
+
+  static absl::StatusOr<SngdSettings> Read(const Problem& problem, OptionReader& options);
+
+  bool selects_statistics() const {
+    return model == Model::kLearned || model == Model::kTransformed;
+  }
+  bool samples_exactly() const {
+    return model == Model::kIndependence || model == Model::kTransformed;
+  }
+
+  int size = 0;  // The number of spins.
+  Model model = Model::kIndependence;
+  std::vector<Monomial> statistics;  // Unless they are selected.
+  // For selected statistics.
+  bool hierarchical = false;
+  int max_order = 0;
+
+  BatchRules batches;
+  int memory = 0;  // How many of the latest results a gradient is estimated from.
+  // Without noise, a repeated point tells a regression nothing and makes chance look significant.
+  bool keeps_repeats = true;
+  double selection = 1;
+  Values values = Values::kAuto;
+
+  bool natural = true;
+  // Each is automatic if unset.
+  std::optional<GradientEstimator::Method> estimator;
+  std::optional<double> ridge;
+  std::optional<double> step_size;
+  std::optional<double> max_kl;
+
+  ChainSettings chain;
+  Pool pool = Pool::kUniform;
+};
+
+}  // namespace natgrad
