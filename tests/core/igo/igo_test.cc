@@ -28,64 +28,82 @@ std::unique_ptr<Optimizer> BareIgo(const Space& space, const Options& options) {
   return igo;
 }
 
-// Maps a bit's probability and its values in a generation, best first, to the next probability.
-using BitRule = std::function<double(double probability, const Numbers& ranked_bits)>;
+// Maps a level's probability to the next. `hits` says which points of a generation had that level,
+// best first.
+using LevelRule = std::function<double(double probability, const std::vector<bool>& hits)>;
 
-// The bits are read as a binary number, so only equal points tie.
-void ExpectToFollow(const Options& options, int generations, const BitRule& rule) {
-  constexpr int kBits = 30;
-  const std::unique_ptr<Optimizer> igo = BareIgo(SpaceOf(Bits{kBits}), options);
-  Numbers expected(kBits, 0.5);
-  Ticket ticket = 0;
-  for (int generation = 0; generation < generations; ++generation) {
-    std::vector<Point> points;
-    while (std::ssize(points) < igo->GenerationSize()) points.push_back(*igo->Propose(++ticket));
-    ticket -= std::ssize(points);
-    for (const Point& point : points) {
-      double value = 0;
-      for (const double bit : point) value = 2 * value + bit;
-      igo->Observe(++ticket, point, {value});
-    }
-    std::ranges::sort(points);
-    const std::vector<Marginal> marginals = igo->Describe().marginals;
-    for (int bit = 0; bit < kBits; ++bit) {
-      Numbers ranked_bits;
-      for (const Point& point : points) ranked_bits.push_back(point[bit]);
-      expected[bit] = rule(expected[bit], ranked_bits);
-      ASSERT_NEAR(marginals[bit].probabilities[1], expected[bit], 1e-12) << generation;
-    }
+// A point is read as the digits of its value, so only equal points tie.
+std::vector<Point> RunGeneration(Optimizer& igo, int levels, Ticket& ticket) {
+  std::vector<Point> points;
+  while (std::ssize(points) < igo.GenerationSize()) points.push_back(*igo.Propose(++ticket));
+  ticket -= std::ssize(points);
+  for (const Point& point : points) {
+    double value = 0;
+    for (const double digit : point) value = levels * value + digit;
+    igo.Observe(++ticket, point, {value});
   }
-  EXPECT_LT(expected[0], 0.2);
+  std::ranges::sort(points);
+  return points;
 }
 
-double ShareOfOnes(const Numbers& ranked_bits, int best) {
-  return std::count(ranked_bits.begin(), ranked_bits.begin() + best, 1) / (1.0 * best);
+constexpr int kDigits = 24;
+
+void ExpectToFollow(int levels, const Options& options, int generations, const LevelRule& rule) {
+  std::vector<Parameter> digits(kDigits, {"", Choice{levels}});
+  for (char name = 'a'; Parameter & digit : digits) digit.name = name++;
+  const std::unique_ptr<Optimizer> igo = BareIgo(Unwrap(Space::Create(digits)), options);
+  std::vector expected(kDigits, Numbers(levels, 1.0 / levels));
+  Ticket ticket = 0;
+  for (int generation = 0; generation < generations; ++generation) {
+    const std::vector<Point> ranked = RunGeneration(*igo, levels, ticket);
+    const std::vector<Marginal> marginals = igo->Describe().marginals;
+    for (int digit = 0; digit < kDigits; ++digit) {
+      for (int level = 0; level < levels; ++level) {
+        std::vector<bool> hits(ranked.size());
+        for (size_t i = 0; i < hits.size(); ++i) hits[i] = ranked[i][digit] == level;
+        expected[digit][level] = rule(expected[digit][level], hits);
+      }
+      ASSERT_THAT(marginals[digit].probabilities, Pointwise(DoubleNear(1e-12), expected[digit]))
+          << levels << " levels, generation " << generation;
+    }
+  }
+  EXPECT_GT(expected[0][0], 0.8);
+}
+
+// Bernoulli and categorical variables without a margin, and Bernoulli variables with the default.
+void ExpectTextbookUpdate(Options options, int generations, const LevelRule& rule) {
+  ExpectToFollow(2, options, generations, [&](double p, const std::vector<bool>& hits) {
+    return std::clamp(rule(p, hits), 1.0 / kDigits, 1 - 1.0 / kDigits);
+  });
+  options["margin"] = {0.0};
+  for (const int levels : {2, 4}) ExpectToFollow(levels, options, generations, rule);
+}
+
+double ShareAmongBest(const std::vector<bool>& hits, int best) {
+  return std::count(hits.begin(), hits.begin() + best, true) / (1.0 * best);
 }
 
 TEST(IgoTest, PbilMovesTowardTheBestPoint) {
-  ExpectToFollow({{"preset", Word("pbil")}, {"margin", {0.0}}}, 40,
-                 [](double p, const Numbers& bits) { return 0.9 * p + 0.1 * bits[0]; });
+  ExpectTextbookUpdate({{"preset", Word("pbil")}}, 40, [](double p, const auto& hits) {
+    return 0.9 * p + 0.1 * ShareAmongBest(hits, 1);
+  });
 }
 
-TEST(IgoTest, CompactGaShiftsBitsWhereWinnerAndLoserDiffer) {
-  ExpectToFollow({{"preset", Word("compact-ga")}, {"step_size", {1.0 / 50}}}, 150,
-                 [](double p, const Numbers& bits) {
-                   if (bits.at(0) != bits.at(1)) p += bits[0] == 1 ? 1.0 / 50 : -1.0 / 50;
-                   return std::clamp(p, 1.0 / 30, 1 - 1.0 / 30);
-                 });
+TEST(IgoTest, CompactGaShiftsFromTheLoserToTheWinner) {
+  ExpectTextbookUpdate(
+      {{"preset", Word("compact-ga")}, {"step_size", {1.0 / 64}}}, 200,
+      [](double p, const auto& hits) { return p + (int{hits.at(0)} - int{hits.at(1)}) / 64.0; });
 }
 
 TEST(IgoTest, UmdaTakesTheFrequenciesOfTheBetterHalf) {
-  ExpectToFollow({{"preset", Word("umda")}, {"population", {40.0}}}, 10,
-                 [](double /*p*/, const Numbers& bits) {
-                   return std::clamp(ShareOfOnes(bits, 20), 1.0 / 30, 1 - 1.0 / 30);
-                 });
+  ExpectTextbookUpdate({{"preset", Word("umda")}, {"population", {40.0}}}, 10,
+                       [](double /*p*/, const auto& hits) { return ShareAmongBest(hits, 20); });
 }
 
 TEST(IgoTest, CrossEntropySmoothsTheFrequenciesOfTheElite) {
-  ExpectToFollow(
-      {{"preset", Word("cross-entropy")}, {"population", {80.0}}, {"margin", {0.0}}}, 8,
-      [](double p, const Numbers& bits) { return 0.3 * p + 0.7 * ShareOfOnes(bits, 8); });
+  ExpectTextbookUpdate(
+      {{"preset", Word("cross-entropy")}, {"population", {80.0}}}, 8,
+      [](double p, const auto& hits) { return 0.3 * p + 0.7 * ShareAmongBest(hits, 8); });
 }
 
 TEST(IgoTest, LevelsTakeTheirFrequenciesAndKeepTheMargin) {
@@ -143,6 +161,15 @@ TEST(IgoTest, RefusesWhatItCannotDo) {
               IsFieldError("algorithm", "\"x[0]\" is continuous"));
   EXPECT_THAT(MakeOptimizer("igo", {.space = SpaceOf(Bits{9}), .options = {{"selection", {0.3}}}}),
               IsFieldError("options.selection", "needs the preset"));
+  const Options wrong = {{"preset", Word("ga")},
+                         {"population", {1.0}},
+                         {"step_size", {1.5}},
+                         {"selection", {1.0}},
+                         {"margin", {0.6}}};
+  for (const auto& option : wrong) {
+    EXPECT_THAT(MakeOptimizer("igo", {.space = SpaceOf(Bits{9}), .options = {option}}),
+                IsFieldError("options." + option.first, "but is"));
+  }
 }
 
 }  // namespace
