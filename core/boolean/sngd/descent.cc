@@ -22,9 +22,7 @@ constexpr double kLeastVarianceShare = 1e-4;
 // The way from the uniform distribution to an optimum is about sqrt(size) long in the Fisher
 // metric, and a regression that predicts well can go most of it at once.
 double AutomaticStep(const SngdSettings& settings, const SngdGradient& gradient) {
-  if (settings.estimator == GradientEstimator::Method::kDiagonal || !settings.natural) {
-    return kIndependenceStep;
-  }
+  if (!settings.regresses()) return settings.samples_exactly() ? kIndependenceStep : kUntrustedStep;
   return kUntrustedStep + std::sqrt(settings.size) * std::pow(gradient.trust, 4);
 }
 

@@ -77,12 +77,12 @@ absl::Status ReadSizes(OptionReader& options, SngdSettings& settings) {
 
   int population = 4 + std::lround(2 * std::sqrt(size));
   int memory = 0;
-  if (settings.model == Model::kGiven) {
-    population = std::max(population, statistics / 16);
-    memory = 4 * statistics + 40;
-  } else if (settings.selects_statistics()) {
+  if (settings.selects_statistics()) {
     population = std::max(population, size / 2);
     memory = 40 * size + 1000;
+  } else if (settings.model == Model::kGiven || settings.regresses()) {
+    population = std::max(population, statistics / 16);
+    memory = 4 * statistics + 40;
   }
   population = options.WholeNumber("population", 2, max_rows).value_or(population);
   memory = std::max(population, std::min(memory, kMaxAutomaticKeptBytes / row_bytes));
@@ -150,8 +150,8 @@ absl::StatusOr<SngdSettings> SngdSettings::Read(const Problem& problem, OptionRe
   SngdSettings settings{.size = static_cast<int>(space.free_variables().size())};
   NATGRAD_RETURN_IF_ERROR(ReadModel(space, options, settings));
   settings.keeps_repeats = problem.noisy || settings.model == Model::kIndependence;
-  NATGRAD_RETURN_IF_ERROR(ReadSizes(options, settings));
   NATGRAD_RETURN_IF_ERROR(ReadGradient(options, settings));
+  NATGRAD_RETURN_IF_ERROR(ReadSizes(options, settings));
   NATGRAD_RETURN_IF_ERROR(ReadSampler(options, settings));
   return settings;
 }

@@ -28,6 +28,7 @@ struct SngdSettings {
   bool samples_exactly() const {
     return model == Model::kIndependence || model == Model::kTransformed;
   }
+  bool regresses() const { return natural && estimator != GradientEstimator::Method::kDiagonal; }
 
   int size = 0;  // The number of spins.
   Model model = Model::kIndependence;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string>
 
 #include "core/ranks.h"
 #include "core/registry.h"
@@ -31,6 +32,15 @@ TEST(SngdTest, SolvesOneMaxAndLeadingOnes) {
     });
     leading_ones.Run(3000);
     EXPECT_EQ(leading_ones.best().value, 0);
+  }
+}
+
+TEST(SngdTest, EveryEstimatorSolvesOneMaxWithItsDefaults) {
+  for (const std::string estimator : {"diagonal", "covariance", "regression"}) {
+    Driver driver("sngd", {.space = SpaceOf(Bits{100}), .options = {{"estimator", {estimator}}}},
+                  CountZeros);
+    driver.Run(700);
+    EXPECT_EQ(driver.best().value, 0) << estimator;
   }
 }
 
