@@ -1,5 +1,6 @@
 import re
 
+import natgrad as ng
 import pytest
 
 TOY = ("analyze", "--polynomial", "x1 + 2 x2 + 3 x1 x2")
@@ -47,3 +48,29 @@ def test_a_file_in_bits_is_maximized(cli):
 def test_bad_input_exits_with_2(cli, arguments, message):
     (cli.folder / "comma.txt").write_text("a\n1,5 b\n")
     assert message in cli("analyze", *arguments, code=2).stderr
+
+
+def test_show_and_analyze_give_a_sessions_model(cli, server, client):
+    session = client.create_session(
+        "gain", {"b": ng.Bits(16)}, algorithm="sparse-sngd", direction="maximize", seed=1
+    )
+    where = ("gain", "--server", server.address)
+    assert "no learned model" in cli("analyze", *where, code=1).stderr
+    for _ in range(50):
+        session.tell_many(
+            [(each, 8 * each["b"][0] * each["b"][1] - 6 * each["b"][1]) for each in session.ask(4)]
+        )
+
+    shown = rows(cli("show", *where).stdout)
+    assert ["model", "3 terms of order up to 2 in 2 variables"] in shown
+    assert ["b[0]*b[1]", "2"] in shown
+    assert ["b[1]", "-1"] in shown
+    assert ["In these terms a bit is -1 for 0 and +1 for 1."] in shown
+    model = cli.json("show", *where)["distribution"]["model"]
+    assert model["exact"]
+    terms = {tuple(term["variables"]): term["coefficient"] for term in model["polynomial"]["terms"]}
+    assert terms == pytest.approx({(): -1, ("b[0]",): 2, ("b[1]",): -1, ("b[0]", "b[1]"): 2})
+
+    analysis = rows(cli("analyze", *where).stdout)
+    assert ["maximum", "2 at b[0] = 1, b[1] = 1"] in analysis
+    assert ["The best trial is an optimum of the model."] in analysis

@@ -8,8 +8,9 @@
 namespace natgrad {
 
 inline constexpr int kMaxBoundTerms = 10'000;
-// In matrix entries touched, at about a nanosecond each.
-inline constexpr int64_t kBoundWork = 5'000'000'000;
+// In matrix entries touched, at a few nanoseconds each, so that a call ends well before a client's
+// deadline.
+inline constexpr int64_t kBoundWork = 1'000'000'000;
 
 struct LowerBound {
   double value = 0;

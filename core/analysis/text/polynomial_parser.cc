@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
+#include "core/analysis/text/likely_mistakes.h"
 
 namespace natgrad {
 namespace {
@@ -28,6 +29,7 @@ class PolynomialParser {
   }
 
   absl::StatusOr<Polynomial> Parse() {
+    if (next_->kind == Kind::kEnd) return absl::InvalidArgumentError("has no terms");
     NATGRAD_ASSIGN_OR_RETURN(Polynomial polynomial, Sum());
     if (next_->kind == Kind::kEnd) return polynomial;
     return next_->Is(',') ? next_->Error("unexpected comma; a decimal number has a point")
@@ -159,6 +161,7 @@ absl::StatusOr<TypedPolynomial> ParsePolynomial(std::string_view text) {
   NATGRAD_ASSIGN_OR_RETURN(std::vector<PolynomialToken> tokens, TokenizePolynomial(text));
   TypedPolynomial typed;
   NATGRAD_ASSIGN_OR_RETURN(typed.variables, ExtractVariables(tokens));
+  NATGRAD_RETURN_IF_ERROR(RefuseLikelyMistakes(tokens));
   NATGRAD_ASSIGN_OR_RETURN(typed.polynomial, PolynomialParser(tokens, typed.variables).Parse());
   return typed;
 }

@@ -18,6 +18,7 @@ TEST(PolynomialParserTest, ReadsTheManyWaysToWriteOnePolynomial) {
            "x1; 2 x2; 3 x1 x2;",
            "x1 +\n 2 *\n x2\n + 3 x1\n * x2",
            "\ufeff# The toy problem\r\n\r\n\tx1 \r\n+2\u00a0x2 # a field\r\n3 x1 x2\r\n\r\n",
+           "x1 - 1\nx2(2 + 3 x1) +1",
            "x1\r2 x2\r3 x1 x2",
            "\u2212(\u2013x1 \u2212 2\u00b7x2) + 3 \u00d7 \"x1\" x2",
        }) {
@@ -56,7 +57,8 @@ TEST(PolynomialParserTest, BitsAreZeroOrOne) {
 
 TEST(PolynomialParserTest, ErrorsGiveThePositionAndTheCause) {
   for (const auto& [text, error] : std::vector<std::pair<std::string, std::string>>{
-           {"", "line 1, column 1: expected a number, a variable or \"(\", but the text ends"},
+           {"# Empty\n", "has no terms"},
+           {"x +", "line 1, column 4: expected a number, a variable or \"(\", but the text ends"},
            {"x +\r\n  y * * z", "line 2, column 7: expected a number"},
            {"x \u2212 y\u00b2", "line 1, column 6: unexpected \"\u00b2\""},
            {"2 (x + y", "column 3: the parenthesis is not closed"},
@@ -68,6 +70,9 @@ TEST(PolynomialParserTest, ErrorsGiveThePositionAndTheCause) {
            {"Toy problem\n-x + 2 y", "line 1, column 1: the line looks like a title"},
            {"x + 2 y\n\nEnd", "line 3, column 1: the line looks like a title"},
            {"f(x) = x", "column 6: unexpected \"=\"; give the polynomial alone"},
+           {"x + NaN y", "column 5: NaN is no finite number"},
+           {"sin(x)", "column 1: sin looks like a function"},
+           {"x1 x2 -1.5\nx2 x3 +2", "line 1, column 7: a coefficient stands first"},
            {"x / y", "column 3: a divisor"},
            {"x / (1 - 1)", "column 3: a divisor"},
            {"x / 0", "column 3: a divisor"},
