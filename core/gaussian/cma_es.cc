@@ -7,7 +7,9 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "core/gaussian/cma_rates.h"
-#include "core/gaussian/cma_run.h"
+#include "core/gaussian/cma_strategy.h"
+#include "core/gaussian/encoding/choice_probabilities.h"
+#include "core/gaussian/run/gaussian_run.h"
 #include "core/wrappers/restarts.h"
 
 namespace natgrad {
@@ -31,18 +33,19 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeCmaEs(const Problem& problem,
   NATGRAD_RETURN_IF_ERROR(CheckCount("free variables", dimension, kMaxCmaDimension));
   NATGRAD_RETURN_IF_ERROR(CheckCount(
       "options over all choices", ChoiceProbabilities::OptionCount(problem.space), kMaxCmaOptions));
-  const CmaSettings first{
+  const RunSettings first{
+      .algorithm = "cma-es",
+      .make_strategy = CmaStrategy(options.Flag("active").value_or(true)),
       .population = static_cast<int>(options.WholeNumber("population", 2, kMaxCmaPopulation)
                                          .value_or(DefaultPopulation(std::max(dimension, 1)))),
-      .step_size = options.Number("step_size", 1e-12, 1e6).value_or(1),
-      .active = options.Flag("active").value_or(true)};
+      .step_size = options.Number("step_size", 1e-12, 1e6).value_or(1)};
 
-  auto make_run = [first, space = problem.space](int restart, uint64_t seed) {
-    CmaSettings settings = first;
+  auto make_run = [first, problem](int restart, uint64_t seed) {
+    RunSettings settings = first;
     settings.population =
         std::min(first.population << std::min(restart, kMaxDoublings), kMaxCmaPopulation);
     settings.random_start = restart > 0;
-    return std::make_unique<CmaRun>(space, settings, seed);
+    return MakeGaussianRun(problem, std::move(settings), seed);
   };
   return WithRestarts(std::move(make_run), problem.seed, options);
 }

@@ -10,7 +10,7 @@
 // - Propose never waits. An update takes as many results as there were points in flight, if that
 //   is more than the population. Late and imported results enter it with their step clipped and
 //   never with a negative weight. A population's worth of imports whose best beats the run moves
-//   the run there (cma_run.h).
+//   the run there (gaussian_run.h).
 // - Bounds and ordered discrete variables are a matter of coordinates (search_coordinates.h).
 //   Choices have probabilities of their own (choice_probabilities.h).
 //

@@ -11,18 +11,6 @@ constexpr double kWidening = 1.5;
 
 }  // namespace
 
-void Rank(std::vector<ScoredSample>& generation) {
-  std::ranges::stable_sort(generation, RanksBefore, &ScoredSample::outcome);
-}
-
-bool IsFlat(std::span<const ScoredSample> ranked) {
-  return !RanksBefore(ranked.front().outcome, ranked.back().outcome);
-}
-
-double MaxInjectedLength(int dimension) {
-  return std::sqrt(dimension) + 2.0 * dimension / (dimension + 2);
-}
-
 CmaUpdate::CmaUpdate(int dimension, bool active)
     : dimension_(dimension),
       active_(active),
@@ -31,7 +19,6 @@ CmaUpdate::CmaUpdate(int dimension, bool active)
       rates_(dimension, DefaultPopulation(dimension), active) {}
 
 void CmaUpdate::Apply(std::span<ScoredSample> ranked, Gaussian& gaussian) {
-  ++generations_;
   if (IsFlat(ranked)) return gaussian.ScaleStepSize(kWidening);
 
   if (rates_.weights.size() != ranked.size()) rates_ = CmaRates(dimension_, ranked.size(), active_);
@@ -132,7 +119,7 @@ void CmaUpdate::RefactorIfDue(Gaussian& gaussian) {
 }
 
 void CmaUpdate::Transfer(Archive& archive) {
-  archive(generations_, step_path_, step_path_variance_, covariance_path_, learned_since_refactor_);
+  archive(step_path_, step_path_variance_, covariance_path_, learned_since_refactor_);
 }
 
 }  // namespace natgrad

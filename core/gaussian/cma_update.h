@@ -4,35 +4,14 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <cstdint>
 #include <span>
 #include <vector>
 
 #include "core/archive.h"
 #include "core/gaussian/cma_rates.h"
 #include "core/gaussian/gaussian.h"
-#include "core/outcome.h"
 
 namespace natgrad {
-
-struct ScoredSample {
-  void Transfer(Archive& archive) { archive(sample, outcome, injected, options); }
-
-  Sample sample;
-  Outcome outcome;
-  // Not drawn from the Gaussian as it is now: only the sample's position is valid.
-  bool injected = false;
-  std::vector<int> options = {};  // Of the choices, which the Gaussian does not cover.
-};
-
-// Best first; ties keep their order.
-void Rank(std::vector<ScoredSample>& generation);
-
-// Whether all outcomes of a ranked generation tie.
-bool IsFlat(std::span<const ScoredSample> ranked);
-
-// The longest Mahalanobis step that an injected sample may make: sqrt(n) + 2n / (n + 2).
-double MaxInjectedLength(int dimension);
 
 class CmaUpdate {
  public:
@@ -43,8 +22,6 @@ class CmaUpdate {
 
   // What the samples of the last generation that was not flat counted for in the mean.
   std::span<const double> mean_weights() const { return mean_weights_; }
-
-  int64_t generations() const { return generations_; }
 
   void Transfer(Archive& archive);
 
@@ -61,7 +38,6 @@ class CmaUpdate {
   int dimension_;
   bool active_;
 
-  int64_t generations_ = 0;
   Eigen::VectorXd step_path_;        // p_sigma
   double step_path_variance_ = 0;    // Of its elements under random selection; tends to 1.
   Eigen::VectorXd covariance_path_;  // p_c

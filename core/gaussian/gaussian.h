@@ -10,27 +10,10 @@
 #include "core/archive.h"
 #include "core/distribution.h"
 #include "core/gaussian/lazy_covariance.h"
+#include "core/gaussian/sample.h"
 #include "core/random.h"
 
 namespace natgrad {
-
-// One point in the three forms above, in one allocation.
-class Sample {
- public:
-  explicit Sample(int dimension = 0) : forms_(dimension, 3) {}
-
-  auto whitened() { return forms_.col(0); }  // z
-  auto whitened() const { return forms_.col(0); }
-  auto step() { return forms_.col(1); }  // y
-  auto step() const { return forms_.col(1); }
-  auto position() { return forms_.col(2); }  // x
-  auto position() const { return forms_.col(2); }
-
-  void Transfer(Archive& archive) { archive(forms_); }
-
- private:
-  Eigen::MatrixXd forms_;
-};
 
 class Gaussian {
  public:

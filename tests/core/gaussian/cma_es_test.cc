@@ -11,7 +11,7 @@
 #include <numbers>
 
 #include "core/archive.h"
-#include "core/gaussian/cma_run.h"
+#include "core/gaussian/run/gaussian_run.h"
 #include "core/random.h"
 #include "core/registry.h"
 #include "tests/support/status_matchers.h"

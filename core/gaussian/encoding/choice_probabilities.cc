@@ -1,4 +1,4 @@
-#include "core/gaussian/choice_probabilities.h"
+#include "core/gaussian/encoding/choice_probabilities.h"
 
 #include <algorithm>
 #include <cmath>

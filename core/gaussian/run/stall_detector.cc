@@ -1,4 +1,4 @@
-#include "core/gaussian/stall_detector.h"
+#include "core/gaussian/run/stall_detector.h"
 
 #include <algorithm>
 

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "core/archive.h"
-#include "core/gaussian/cma_update.h"
+#include "core/gaussian/sample.h"
 #include "core/optimizer.h"
 #include "core/outcome.h"
 
@@ -24,6 +24,8 @@ class StallDetector {
 
   // The best outcome recorded, or a failure.
   const Outcome& best() const { return best_; }
+
+  int64_t generations() const { return generations_; }
 
   void Transfer(Archive& archive) {
     archive(best_, best_median_, generations_, last_progress_, repeats_of_best_, flat_streak_);

@@ -7,7 +7,7 @@
 
 #include "core/archive.h"
 #include "core/distribution.h"
-#include "core/gaussian/cma_update.h"
+#include "core/gaussian/sample.h"
 #include "core/random.h"
 #include "core/space/space.h"
 
