@@ -10,7 +10,6 @@
 #include "core/gaussian/cma_strategy.h"
 #include "core/gaussian/encoding/choice_probabilities.h"
 #include "core/gaussian/run/gaussian_run.h"
-#include "core/wrappers/restarts.h"
 
 namespace natgrad {
 namespace {
@@ -27,8 +26,7 @@ absl::Status CheckCount(const char* what, int count, int limit) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Optimizer>> MakeCmaEs(const Problem& problem,
-                                                     OptionReader& options) {
+absl::StatusOr<RunFactory> CmaEsRuns(const Problem& problem, OptionReader& options) {
   const int dimension = problem.space.free_variables().size();
   NATGRAD_RETURN_IF_ERROR(CheckCount("free variables", dimension, kMaxCmaDimension));
   NATGRAD_RETURN_IF_ERROR(CheckCount(
@@ -40,13 +38,18 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeCmaEs(const Problem& problem,
                                          .value_or(DefaultPopulation(std::max(dimension, 1)))),
       .step_size = options.Number("step_size", 1e-12, 1e6).value_or(1)};
 
-  auto make_run = [first, problem](int restart, uint64_t seed) {
+  return [first, problem](int restart, uint64_t seed) {
     RunSettings settings = first;
     settings.population =
         std::min(first.population << std::min(restart, kMaxDoublings), kMaxCmaPopulation);
     settings.random_start = restart > 0;
     return MakeGaussianRun(problem, std::move(settings), seed);
   };
+}
+
+absl::StatusOr<std::unique_ptr<Optimizer>> MakeCmaEs(const Problem& problem,
+                                                     OptionReader& options) {
+  NATGRAD_ASSIGN_OR_RETURN(RunFactory make_run, CmaEsRuns(problem, options));
   return WithRestarts(std::move(make_run), problem.seed, options);
 }
 

@@ -28,6 +28,7 @@
 #include "core/optimizer.h"
 #include "core/option_reader.h"
 #include "core/problem.h"
+#include "core/wrappers/restarts.h"
 
 namespace natgrad {
 
@@ -35,6 +36,9 @@ namespace natgrad {
 inline constexpr int kMaxCmaDimension = 4'000;
 // Of all choices together; each sample goes through them.
 inline constexpr int kMaxCmaOptions = 1'000'000;
+
+// The runs alone, for an algorithm that wraps each of them.
+absl::StatusOr<RunFactory> CmaEsRuns(const Problem& problem, OptionReader& options);
 
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeCmaEs(const Problem& problem, OptionReader& options);
 
