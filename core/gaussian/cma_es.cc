@@ -6,8 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
-#include "core/gaussian/cma_rates.h"
-#include "core/gaussian/cma_strategy.h"
+#include "core/gaussian/cma/cma_rates.h"
+#include "core/gaussian/cma/cma_strategy.h"
 #include "core/gaussian/encoding/choice_probabilities.h"
 #include "core/gaussian/run/gaussian_run.h"
 

@@ -1,4 +1,4 @@
-#include "core/gaussian/cma_update.h"
+#include "core/gaussian/cma/cma_update.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

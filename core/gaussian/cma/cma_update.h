@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/archive.h"
-#include "core/gaussian/cma_rates.h"
+#include "core/gaussian/cma/cma_rates.h"
 #include "core/gaussian/gaussian.h"
 
 namespace natgrad {

@@ -1,4 +1,4 @@
-#include "core/gaussian/cma_rates.h"
+#include "core/gaussian/cma/cma_rates.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
-#include "core/gaussian/cma_strategy.h"
+#include "core/gaussian/cma/cma_strategy.h"
 
-#include "core/gaussian/cma_update.h"
+#include "core/gaussian/cma/cma_update.h"
 #include "core/gaussian/gaussian.h"
 
 namespace natgrad {
