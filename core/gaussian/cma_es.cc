@@ -33,7 +33,8 @@ absl::StatusOr<RunFactory> CmaEsRuns(const Problem& problem, OptionReader& optio
       "options over all choices", ChoiceProbabilities::OptionCount(problem.space), kMaxCmaOptions));
   const RunSettings first{
       .algorithm = "cma-es",
-      .make_strategy = CmaStrategy(options.Flag("active").value_or(true)),
+      .make_strategy = CmaStrategy(options.Flag("active").value_or(true),
+                                   options.Flag("diagonal").value_or(true)),
       .population = static_cast<int>(options.WholeNumber("population", 2, kMaxCmaPopulation)
                                          .value_or(DefaultPopulation(std::max(dimension, 1)))),
       .step_size = options.Number("step_size", 1e-12, 1e6).value_or(1)};

@@ -42,6 +42,8 @@ class Gaussian {
   void set_mean(const Eigen::VectorXd& mean) { mean_ = mean; }
   void ScaleStepSize(double factor) { step_size_ *= factor; }
 
+  void Stretch(const Eigen::VectorXd& factors) { scales_.array() *= factors.array(); }
+
   // Stretches each coordinate to the given standard deviation. Correlations stay.
   void SetDeviations(const Eigen::VectorXd& deviations);
 

@@ -11,8 +11,6 @@ namespace {
 // Enough for dsyrk to run at full speed.
 constexpr int kMaxGatheredProducts = 256;
 
-// The least share of a variable's variance that the variables before it leave unexplained. Unlike
-// the condition number, it does not depend on the variables' scales, and neither does Cholesky.
 constexpr double kMinPivotShare = 1e-15;
 
 }  // namespace

@@ -33,6 +33,13 @@ class LazyCovariance {
   // The square roots of the diagonal of A A'.
   const Eigen::VectorXd& deviations() const { return deviations_; }
 
+  // The least share of a variable's variance that the variables before it leave unexplained, at
+  // the last Refactor. It is 1 without correlations. Unlike the condition number, it does not
+  // depend on the variables' scales, and neither does Cholesky.
+  double least_pivot_share() const {
+    return factor_.diagonal().cwiseQuotient(deviations_).cwiseAbs2().minCoeff();
+  }
+
   void Transfer(Archive& archive);
 
  private:

@@ -22,8 +22,6 @@ double EffectiveCount(std::span<const double> weights) {
 
 }  // namespace
 
-int DefaultPopulation(int dimension) { return 4 + static_cast<int>(3 * std::log(dimension)); }
-
 CmaRates::CmaRates(int dimension, int population, bool active) : weights(population) {
   const double n = dimension;
   for (int i = 0; i < population; ++i) weights[i] = std::log((population + 1) / (2.0 * (i + 1)));
@@ -38,6 +36,11 @@ CmaRates::CmaRates(int dimension, int population, bool active) : weights(populat
   rank_mu =
       std::min(1 - rank_one, 3 * (selected + 1 / selected - 1.75) / ((n + 2) * (n + 2) + selected));
   expected_length = std::sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n * n));
+
+  diagonal_rank_one = 1 / (4 * std::pow(n + 1, 0.75) + selected / 2);
+  const double rank_mu_gain = selected + 1 / selected - 2 + population / (2.0 * population + 10);
+  diagonal_rank_mu = std::min(1 - diagonal_rank_one, rank_mu_gain * diagonal_rank_one);
+  diagonal_path = std::sqrt(selected * diagonal_rank_one) / 2;
 
   const double without_decay = 1 + rank_one / rank_mu;
   const double balanced = 1 + 2 * EffectiveCount(negative) / (selected + 2);

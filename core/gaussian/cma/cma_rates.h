@@ -6,10 +6,9 @@
 
 #include <vector>
 
-namespace natgrad {
+#include "core/gaussian/selection.h"
 
-// lambda = 4 + floor(3 ln n)
-int DefaultPopulation(int dimension);
+namespace natgrad {
 
 struct CmaRates {
   // The population is at least 2. Unless `active`, no weight is negative.
@@ -23,6 +22,11 @@ struct CmaRates {
   double rank_one = 0;          // c_1
   double rank_mu = 0;           // c_mu
   double expected_length = 0;   // E|N(0, I)|
+
+  // c_c, c_1 and c_mu for the scales of the coordinates, from the paper of diagonal_update.h.
+  double diagonal_path = 0;
+  double diagonal_rank_one = 0;
+  double diagonal_rank_mu = 0;
 };
 
 }  // namespace natgrad

@@ -4,7 +4,8 @@
 
 namespace natgrad {
 
-// CMA-ES with a full covariance matrix. Unless `active`, bad samples do not shrink it.
-StrategyFactory CmaStrategy(bool active = true);
+// CMA-ES with a full covariance matrix. Unless `active`, bad samples do not shrink it. With
+// `diagonal`, the scales of the coordinates also learn on their own (diagonal_update.h).
+StrategyFactory CmaStrategy(bool active = true, bool diagonal = true);
 
 }  // namespace natgrad

@@ -140,6 +140,16 @@ TEST(CmaEsTest, NegativeWeightsSaveEvaluations) {
             Search(Free(10), Ellipsoid, 1, {{"active", {false}}}).RunTo(1e-8, 10'000));
 }
 
+TEST(CmaEsTest, DiagonalDecodingHalvesTheEvaluationsOnASeparableObjective) {
+  const auto objective = [](const Point& x) {
+    double sum = 0;
+    for (int i = 0; i < x.size(); ++i) sum += std::pow(2, i) * x[i] * x[i];
+    return sum;
+  };
+  EXPECT_LT(2 * Search(Free(20), objective).RunTo(1e-8, 20'000),
+            Search(Free(20), objective, 1, {{"diagonal", {false}}}).RunTo(1e-8, 20'000));
+}
+
 TEST(CmaEsTest, RestartsWithTwiceThePopulationFindTheGlobalOptimum) {
   Search search(Box(4, -5, 5), Rastrigin);
   search->SetBudget(100'000);

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/gaussian/cma/cma_strategy.h"
+
 namespace natgrad {
 namespace {
 
@@ -25,7 +27,7 @@ ScoredSample At(double x, double y, Outcome outcome, bool injected = false) {
 Gaussian AfterUpdate(std::vector<ScoredSample> generation) {
   Gaussian gaussian(VectorXd::Zero(2), 1);
   Rank(generation);
-  CmaUpdate(2, /*active=*/true).Apply(generation, gaussian);
+  CmaUpdate(2, /*active=*/true, /*diagonal=*/false).Apply(generation, gaussian);
   gaussian.Refactor();
   return gaussian;
 }
@@ -92,9 +94,11 @@ TEST(CmaUpdateTest, FeasibleSamplesLead) {
 
 TEST(CmaUpdateTest, AGenerationOfTiesOnlyWidens) {
   for (const Outcome& outcome : {Outcome{3}, Outcome::Failure()}) {
-    const Gaussian gaussian = AfterUpdate({At(1, 0, outcome), At(0, 1, outcome)});
-    EXPECT_TRUE(gaussian.mean().isZero());
-    EXPECT_TRUE(gaussian.Deviations().isApproxToConstant(1.5));
+    const std::unique_ptr<Strategy> strategy = CmaStrategy()(VectorXd::Zero(2), 1);
+    std::vector<ScoredSample> ties = {At(1, 0, outcome), At(0, 1, outcome)};
+    strategy->Update(ties);
+    EXPECT_TRUE(strategy->mean().isZero());
+    EXPECT_TRUE(strategy->Deviations().isApproxToConstant(1.5));
   }
 }
 

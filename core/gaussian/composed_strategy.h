@@ -1,0 +1,51 @@
+// A Strategy from its two halves: a normal distribution, and a rule that adapts it.
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "core/gaussian/selection.h"
+#include "core/gaussian/strategy.h"
+
+namespace natgrad {
+
+template <typename Normal, typename Rule>
+class ComposedStrategy final : public Strategy {
+ public:
+  ComposedStrategy(Normal normal, Rule rule) : normal_(std::move(normal)), rule_(std::move(rule)) {}
+
+  const Eigen::VectorXd& mean() const override { return normal_.mean(); }
+  void set_mean(const Eigen::VectorXd& mean) override { normal_.set_mean(mean); }
+  double step_size() const override { return normal_.step_size(); }
+  Eigen::VectorXd Deviations() const override { return normal_.Deviations(); }
+  void SetDeviations(const Eigen::VectorXd& deviations) override {
+    normal_.SetDeviations(deviations);
+  }
+  bool singular() const override { return normal_.singular(); }
+  Sample Draw(Random& random, int group) override { return normal_.Draw(random, group); }
+  bool Locate(Sample& sample, double max_length) const override {
+    return normal_.Locate(sample, max_length);
+  }
+  void Update(std::span<ScoredSample> ranked) override {
+    if (IsFlat(ranked)) return normal_.ScaleStepSize(kWidening);
+    rule_.Apply(ranked, normal_);
+  }
+  std::span<const double> mean_weights() const override { return rule_.selection().mean_weights(); }
+  GaussianSummary Summarize() const override { return normal_.Summarize(); }
+  void Transfer(Archive& archive) override { archive(normal_, rule_); }
+
+ private:
+  Normal normal_;
+  Rule rule_;
+};
+
+// The rule is made from the dimension and the settings.
+template <typename Normal, typename Rule, typename... Settings>
+StrategyFactory Compose(Settings... settings) {
+  return [settings...](const Eigen::VectorXd& mean, double step_size) {
+    return std::make_unique<ComposedStrategy<Normal, Rule>>(Normal(mean, step_size),
+                                                            Rule(mean.size(), settings...));
+  };
+}
+
+}  // namespace natgrad
