@@ -70,6 +70,13 @@ bool FactorInPlace(Eigen::MatrixXd& symmetric) {
          symmetric.diagonal().allFinite();
 }
 
+void SolveFactored(const Eigen::MatrixXd& factor, Eigen::MatrixXd& columns) {
+  PinToOneThread();
+  const int n = factor.rows();
+  LAPACKE_dpotrs_work(LAPACK_COL_MAJOR, 'L', n, columns.cols(), factor.data(), n, columns.data(),
+                      n);
+}
+
 bool InvertInPlace(Eigen::MatrixXd& symmetric) {
   const int n = symmetric.rows();
   if (!FactorInPlace(symmetric)) return false;

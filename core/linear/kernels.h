@@ -30,6 +30,9 @@ void AddOuterProducts(double decay, double sign, const Eigen::Ref<const Eigen::M
 // Replaces a symmetric matrix by its Cholesky factor. False if it is not positive definite.
 bool FactorInPlace(Eigen::MatrixXd& symmetric);
 
+// columns <- inverse(factor * factor') * columns
+void SolveFactored(const Eigen::MatrixXd& factor, Eigen::MatrixXd& columns);
+
 // Replaces a symmetric matrix by its whole inverse. False if it is not positive definite.
 bool InvertInPlace(Eigen::MatrixXd& symmetric);
 
