@@ -11,9 +11,12 @@
 #include "core/boolean/spin_algorithms.h"
 #include "core/boolean/spin_coding.h"
 #include "core/gaussian/cma_es.h"
+#include "core/gaussian/large/large_scale.h"
+#include "core/gaussian/nes/nes.h"
 #include "core/igo/igo.h"
 #include "core/option_reader.h"
 #include "core/random_search.h"
+#include "core/simplex/nelder_mead.h"
 #include "core/wrappers/distinct_points.h"
 #include "core/wrappers/first_guess.h"
 #include "core/wrappers/generational.h"
@@ -29,10 +32,18 @@ struct Algorithm {
 };
 
 constexpr Algorithm kAlgorithms[] = {
-    {"annealing", MakeAnnealing},    {"boolean-portfolio", MakeBooleanPortfolio},
-    {"cma-es", MakeCmaEs},           {"igo", MakeIgo},
-    {"random", MakeRandomSearch},    {"sngd", MakeSngd},
+    {"annealing", MakeAnnealing},
+    {"boolean-portfolio", MakeBooleanPortfolio},
+    {"cma-es", MakeCmaEs},
+    {"igo", MakeIgo},
+    {"lm-ma-es", MakeLmMaEs},
+    {"nelder-mead", MakeNelderMead},
+    {"random", MakeRandomSearch},
+    {"sep-cma-es", MakeSepCmaEs},
+    {"snes", MakeSnes},
+    {"sngd", MakeSngd},
     {"sparse-sngd", MakeSparseSngd},
+    {"xnes", MakeXnes},
 };
 
 }  // namespace

@@ -1,5 +1,5 @@
 // "cma-es": the covariance matrix adaptation evolution strategy, with negative weights (active
-// CMA) and restarts from random points that double the population (IPOP).
+// CMA), diagonal decoding (diagonal_update.h) and restarts from random points (restart_schedule.h).
 //
 // It differs from Hansen's tutorial (arXiv:1604.00772) in these ways:
 // - A Cholesky factor, renewed lazily, stands for the eigendecomposition (cma_update.h).
@@ -18,8 +18,7 @@
 // between a choice and another variable is learned. Constraints act only through the ranking, and
 // noise is met only by the growing population.
 //
-// Options: "population" (of the first run), "step_size" (a factor on the first standard deviations,
-// which stay within what bounds and levels allow), "active", and "restarts" (restarts.h).
+// docs/gaussian.md lists the options.
 #pragma once
 
 #include <memory>
@@ -34,8 +33,6 @@ namespace natgrad {
 
 // Two matrices of this size take 256 MB.
 inline constexpr int kMaxCmaDimension = 4'000;
-// Of all choices together; each sample goes through them.
-inline constexpr int kMaxCmaOptions = 1'000'000;
 
 // The runs alone, for an algorithm that wraps each of them.
 absl::StatusOr<RunFactory> CmaEsRuns(const Problem& problem, OptionReader& options);

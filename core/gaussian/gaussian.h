@@ -6,19 +6,30 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <utility>
 
 #include "core/archive.h"
 #include "core/distribution.h"
 #include "core/gaussian/lazy_covariance.h"
+#include "core/gaussian/normal_draws.h"
 #include "core/gaussian/sample.h"
 #include "core/random.h"
 
 namespace natgrad {
 
-class Gaussian {
+// Fills in the axes and the correlations, from the standard deviations and A.
+void SummarizeShape(const Eigen::MatrixXd& factor, GaussianSummary& summary);
+
+// `Covariance` stores C in some form. LazyCovariance shows what it has to offer.
+template <typename Covariance>
+class BasicGaussian {
  public:
   // Isotropic.
-  Gaussian(Eigen::VectorXd mean, double step_size);
+  BasicGaussian(Eigen::VectorXd mean, double step_size)
+      : mean_(std::move(mean)),
+        step_size_(step_size),
+        scales_(Eigen::VectorXd::Ones(mean_.size())),
+        covariance_(mean_.size()) {}
 
   int dimension() const { return mean_.size(); }
   const Eigen::VectorXd& mean() const { return mean_; }
@@ -26,48 +37,75 @@ class Gaussian {
   bool singular() const { return covariance_.singular(); }
 
   // The standard deviation of each coordinate of x.
-  Eigen::VectorXd Deviations() const;
+  Eigen::VectorXd Deviations() const {
+    return step_size_ * scales_.cwiseProduct(covariance_.deviations());
+  }
 
-  // Samples are made up to `group` at a time, by one matrix product. Those of a group have
-  // orthogonal z as far as the dimension allows, which explores better than independent ones and
-  // leaves the distribution of each unchanged.
-  Sample Draw(Random& random, int group);
+  // Samples are made up to `group` at a time.
+  Sample Draw(Random& random, int group) {
+    Sample sample(dimension());
+    draws_.Next(random, group, covariance_, sample);
+    sample.position() = mean_ + step_size_ * scales_.cwiseProduct(sample.step());
+    return sample;
+  }
 
   // Sets y and z from the sample's position, shortened if need be so that |z| <= max_length.
   // Returns whether they were shortened.
-  bool Locate(Sample& sample, double max_length) const;
+  bool Locate(Sample& sample, double max_length) const {
+    // Farther than any length that is kept, and near enough that nothing overflows.
+    constexpr double kFar = 1e50;
+    sample.step() = (sample.position() - mean_).cwiseQuotient(step_size_ * scales_);
+    sample.step() = sample.step().cwiseMin(kFar).cwiseMax(-kFar);
+    sample.whitened() = sample.step();
+    covariance_.Solve(sample.whitened());
+    const double length = sample.whitened().norm();
+    if (length <= max_length) return false;
+    sample.step() *= max_length / length;
+    sample.whitened() *= max_length / length;
+    return true;
+  }
 
-  // mean <- mean + step_size * scales .* step
-  void Move(const Eigen::VectorXd& step);
+  void Move(const Eigen::VectorXd& step) { mean_ += step_size_ * scales_.cwiseProduct(step); }
   void set_mean(const Eigen::VectorXd& mean) { mean_ = mean; }
   void ScaleStepSize(double factor) { step_size_ *= factor; }
-
   void Stretch(const Eigen::VectorXd& factors) { scales_.array() *= factors.array(); }
 
   // Stretches each coordinate to the given standard deviation. Correlations stay.
-  void SetDeviations(const Eigen::VectorXd& deviations);
+  void SetDeviations(const Eigen::VectorXd& deviations) {
+    scales_.array() *=
+        deviations.array() / (step_size_ * scales_.cwiseProduct(covariance_.deviations())).array();
+  }
 
   // Changes to C reach the samples at the next Refactor.
-  LazyCovariance& covariance() { return covariance_; }
-  void Refactor();
+  Covariance& covariance() { return covariance_; }
+  void Refactor() {
+    covariance_.Refactor();
+    draws_.Discard();
+  }
 
   // `variables` is left empty.
-  GaussianSummary Summarize() const;
+  GaussianSummary Summarize() const {
+    const Eigen::VectorXd deviations = Deviations();
+    GaussianSummary summary{.step_size = step_size_,
+                            .standard_deviations = {deviations.begin(), deviations.end()}};
+    if (dimension() > kMaxDescribedCovariance) return summary;
+    Eigen::MatrixXd factor;
+    covariance_.Multiply(Eigen::MatrixXd::Identity(dimension(), dimension()), factor);
+    SummarizeShape(factor, summary);
+    return summary;
+  }
 
-  void Transfer(Archive& archive);
+  void Transfer(Archive& archive) { archive(mean_, step_size_, scales_, covariance_, draws_); }
 
  private:
-  void DrawGroup(Random& random, int size);
-
   Eigen::VectorXd mean_;
   double step_size_;
   Eigen::VectorXd scales_;
-  LazyCovariance covariance_;
-
-  // The current group's z and y. The first `undrawn_` columns are yet to be handed out.
-  Eigen::MatrixXd whitened_;
-  Eigen::MatrixXd steps_;
-  int undrawn_ = 0;
+  Covariance covariance_;
+  NormalDraws draws_;
 };
+
+// With a full covariance matrix.
+using Gaussian = BasicGaussian<LazyCovariance>;
 
 }  // namespace natgrad

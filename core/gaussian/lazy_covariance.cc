@@ -45,6 +45,15 @@ void LazyCovariance::Refactor() {
   deviations_ = matrix_.diagonal().cwiseSqrt();
 }
 
+void LazyCovariance::Multiply(const Eigen::MatrixXd& whitened, Eigen::MatrixXd& steps) const {
+  steps = whitened;
+  MultiplyByTriangle(factor_, steps);
+}
+
+void LazyCovariance::Solve(const Eigen::Ref<Eigen::VectorXd>& vector) const {
+  SolveTriangle(factor_, vector);
+}
+
 void LazyCovariance::Flush() {
   Flush(added_, +1);
   Flush(removed_, -1);

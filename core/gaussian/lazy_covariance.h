@@ -27,6 +27,12 @@ class LazyCovariance {
   // Whether Refactor has found C singular.
   bool singular() const { return singular_; }
 
+  // steps <- A whitened
+  void Multiply(const Eigen::MatrixXd& whitened, Eigen::MatrixXd& steps) const;
+
+  // vector <- inverse(A) vector
+  void Solve(const Eigen::Ref<Eigen::VectorXd>& vector) const;
+
   // A, with zeros above the diagonal.
   const Eigen::MatrixXd& factor() const { return factor_; }
 

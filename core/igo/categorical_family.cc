@@ -6,8 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
-#include "base/field_error.h"
 #include "core/archive.h"
 
 namespace natgrad {
@@ -100,18 +98,15 @@ class CategoricalFamily final : public IgoFamily {
 
 }  // namespace
 
-absl::StatusOr<IgoFamilyPlan> PlanCategoricalFamily(const Space& space, OptionReader& options) {
+bool IsCategorical(const Space& space) {
+  return std::ranges::all_of(space.variables(), [](const Variable& variable) {
+    return variable.discrete() && variable.levels() <= kMaxCategoricalLevels;
+  });
+}
+
+IgoFamilyPlan PlanCategoricalFamily(const Space& space, OptionReader& options) {
   int dimension = 0;
-  for (const int position : space.free_variables()) {
-    const int64_t levels = space.variable(position).levels();
-    if (levels == 0 || levels > kMaxCategoricalLevels) {
-      return FieldError("algorithm",
-                        absl::StrCat("needs variables with at most ", kMaxCategoricalLevels,
-                                     " values, but \"", space.VariableName(position), "\" ",
-                                     levels == 0 ? "is continuous" : absl::StrCat("has ", levels)));
-    }
-    dimension += levels - 1;
-  }
+  for (const Variable& variable : space.variables()) dimension += variable.levels() - 1;
   const double margin = options.Number("margin", 0, 0.5)
                             .value_or(1 / std::max<double>(space.free_variables().size(), 4));
   return IgoFamilyPlan{dimension, [space, margin](bool from_initial) {

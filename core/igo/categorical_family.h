@@ -2,7 +2,6 @@
 // The order of the levels plays no part.
 #pragma once
 
-#include "absl/status/statusor.h"
 #include "core/igo/family.h"
 #include "core/option_reader.h"
 
@@ -10,7 +9,10 @@ namespace natgrad {
 
 inline constexpr int kMaxCategoricalLevels = 100;
 
-// Reads the option "margin". Refuses a space with a variable of too many levels.
-absl::StatusOr<IgoFamilyPlan> PlanCategoricalFamily(const Space& space, OptionReader& options);
+// Whether every variable is discrete, with at most so many levels.
+bool IsCategorical(const Space& space);
+
+// For such a space. Reads the option "margin".
+IgoFamilyPlan PlanCategoricalFamily(const Space& space, OptionReader& options);
 
 }  // namespace natgrad

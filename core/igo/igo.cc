@@ -11,6 +11,7 @@
 #include "core/archive.h"
 #include "core/batcher.h"
 #include "core/igo/categorical_family.h"
+#include "core/igo/gaussian_igo.h"
 #include "core/igo/quantile_weights.h"
 #include "core/wrappers/restarts.h"
 
@@ -110,7 +111,8 @@ class IgoRun final : public Optimizer {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeIgo(const Problem& problem, OptionReader& options) {
-  NATGRAD_ASSIGN_OR_RETURN(const IgoFamilyPlan plan, PlanCategoricalFamily(problem.space, options));
+  if (!IsCategorical(problem.space)) return MakeGaussianIgo(problem, options);
+  const IgoFamilyPlan plan = PlanCategoricalFamily(problem.space, options);
   const int max_batch = std::min(kMaxPopulation, kMaxBatchNumbers / problem.space.size());
   NATGRAD_ASSIGN_OR_RETURN(const IgoSettings settings,
                            ReadIgoSettings(options, plan.dimension, max_batch));

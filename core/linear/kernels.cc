@@ -4,6 +4,7 @@
 #include <lapacke.h>
 
 #include <algorithm>
+#include <cmath>
 #include <mutex>
 
 namespace natgrad {
@@ -104,6 +105,16 @@ bool SolveSquare(Eigen::MatrixXd square, Eigen::VectorXd& vector) {
   std::vector<lapack_int> pivots(n);
   return LAPACKE_dgesv_work(LAPACK_COL_MAJOR, n, 1, square.data(), n, pivots.data(), vector.data(),
                             n) == 0;
+}
+
+Eigen::VectorXd DiagonalizeInPlace(Eigen::MatrixXd& symmetric) {
+  PinToOneThread();
+  const int n = symmetric.rows();
+  Eigen::VectorXd eigenvalues(n);
+  if (LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'L', n, symmetric.data(), n, eigenvalues.data()) != 0) {
+    eigenvalues.setConstant(std::nan(""));
+  }
+  return eigenvalues;
 }
 
 std::vector<std::complex<double>> Eigenvalues(Eigen::MatrixXd square) {

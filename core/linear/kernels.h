@@ -42,6 +42,10 @@ void Symmetrize(Eigen::MatrixXd& matrix);
 // vector <- inverse(square) * vector. False if the matrix is singular.
 bool SolveSquare(Eigen::MatrixXd square, Eigen::VectorXd& vector);
 
+// Replaces a symmetric matrix by its eigenvectors, and returns the eigenvalues in rising order.
+// They are NaN if the iteration fails.
+Eigen::VectorXd DiagonalizeInPlace(Eigen::MatrixXd& symmetric);
+
 // Of a general square matrix, in no order.
 std::vector<std::complex<double>> Eigenvalues(Eigen::MatrixXd square);
 

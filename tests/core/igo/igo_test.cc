@@ -155,10 +155,11 @@ TEST(IgoTest, EveryPresetSolvesBitsAndChoicesWithAnyFleet) {
 }
 
 TEST(IgoTest, RefusesWhatItCannotDo) {
-  EXPECT_THAT(MakeOptimizer("igo", {SpaceOf(Integer{0, 100})}),
-              IsFieldError("algorithm", "at most 100 values, but \"x\" has 101"));
-  EXPECT_THAT(MakeOptimizer("igo", {SpaceOf(Vector{2})}),
-              IsFieldError("algorithm", "\"x[0]\" is continuous"));
+  EXPECT_THAT(MakeOptimizer("igo", {SpaceOf(Vector{501})}),
+              IsFieldError("algorithm", "at most 500 free variables"));
+  EXPECT_THAT(MakeOptimizer("igo", {.space = SpaceOf(Integer{0, 100}),
+                                    .options = {{"preset", Word("pbil")}}}),
+              IsFieldError("options.preset", "rank-mu"));
   EXPECT_THAT(MakeOptimizer("igo", {.space = SpaceOf(Bits{9}), .options = {{"selection", {0.3}}}}),
               IsFieldError("options.selection", "needs the preset"));
   const Options wrong = {{"preset", Word("ga")},

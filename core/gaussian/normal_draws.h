@@ -1,0 +1,42 @@
+// Standard normal vectors z and their images y, made in groups by one matrix product. The z of a
+// group are orthogonal as far as the dimension allows, which explores better than independent ones
+// and leaves the distribution of each unchanged.
+#pragma once
+
+#include <Eigen/Core>
+
+#include "core/archive.h"
+#include "core/gaussian/sample.h"
+#include "core/random.h"
+
+namespace natgrad {
+
+class NormalDraws {
+ public:
+  // Sets z and y. A new group has up to `group` samples.
+  template <typename Covariance>
+  void Next(Random& random, int group, const Covariance& covariance, Sample& sample) {
+    if (undrawn_ == 0) {
+      DrawWhitened(random, sample.whitened().size(), group);
+      covariance.Multiply(whitened_, steps_);
+    }
+    --undrawn_;
+    sample.whitened() = whitened_.col(undrawn_);
+    sample.step() = steps_.col(undrawn_);
+  }
+
+  // For when the covariance has changed.
+  void Discard() { undrawn_ = 0; }
+
+  void Transfer(Archive& archive);
+
+ private:
+  void DrawWhitened(Random& random, int dimension, int group);
+
+  // The first `undrawn_` columns are yet to be handed out.
+  Eigen::MatrixXd whitened_;
+  Eigen::MatrixXd steps_;
+  int undrawn_ = 0;
+};
+
+}  // namespace natgrad

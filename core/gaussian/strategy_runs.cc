@@ -1,0 +1,77 @@
+#include "core/gaussian/strategy_runs.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "core/gaussian/encoding/choice_probabilities.h"
+#include "core/gaussian/restart_schedule.h"
+#include "core/gaussian/run/gaussian_run.h"
+#include "core/gaussian/selection.h"
+
+namespace natgrad {
+namespace {
+
+constexpr int kMaxSamples = 10'000;
+// A generation with this many coordinates in all takes 240 MB.
+constexpr int kMaxGenerationCoordinates = 10'000'000;
+
+absl::Status CheckLimits(const StrategyPlan& plan, const Space& space) {
+  const auto refusal = [&](int limit, const char* what, int count, const std::string& advice) {
+    return FieldError("algorithm", absl::StrCat(plan.algorithm, " takes at most ", limit, " ", what,
+                                                ", but the space has ", count, advice));
+  };
+  if (const int count = space.free_variables().size(); count > plan.max_dimension) {
+    return refusal(plan.max_dimension, "free variables", count,
+                   absl::StrCat("; sep-cma-es and lm-ma-es take up to ", kMaxVariables));
+  }
+  if (const int count = ChoiceProbabilities::OptionCount(space); count > kMaxChoiceOptions) {
+    return refusal(kMaxChoiceOptions, "options over all choices", count, "");
+  }
+  return absl::OkStatus();
+}
+
+RestartSchedule ReadRestartSchedule(OptionReader& options) {
+  const auto name = options.OneOf("restart_schedule", {"ipop", "bipop", "constant"});
+  if (name == "bipop") return RestartSchedule::kBipop;
+  return name == "constant" ? RestartSchedule::kConstant : RestartSchedule::kIpop;
+}
+
+}  // namespace
+
+absl::StatusOr<RunFactory> StrategyRuns(const StrategyPlan& plan, const Problem& problem,
+                                        OptionReader& options) {
+  NATGRAD_RETURN_IF_ERROR(CheckLimits(plan, problem.space));
+  const int dimension = std::max<int>(problem.space.free_variables().size(), 1);
+  const int max_population = std::min(kMaxSamples, kMaxGenerationCoordinates / dimension);
+  const int population =
+      std::min(plan.population.value_or(DefaultPopulation(dimension)), max_population);
+  const RunSettings first{
+      .algorithm = plan.algorithm,
+      .make_strategy = plan.make_strategy,
+      .population = static_cast<int>(
+          options.WholeNumber("population", 2, max_population).value_or(population)),
+      .step_size = options.Number(plan.spread_option, 1e-12, 1e6).value_or(1)};
+  const RestartSchedule schedule = ReadRestartSchedule(options);
+
+  return [first, schedule, max_population, problem](int restart, uint64_t seed) {
+    const RunSize size = ScheduledRun(schedule, {first.population, first.step_size}, max_population,
+                                      restart, problem.seed);
+    RunSettings settings = first;
+    settings.population = size.population;
+    settings.step_size = size.step_size;
+    settings.random_start = restart > 0;
+    return MakeGaussianRun(problem, std::move(settings), seed);
+  };
+}
+
+absl::StatusOr<std::unique_ptr<Optimizer>> MakeWithRestarts(const StrategyPlan& plan,
+                                                            const Problem& problem,
+                                                            OptionReader& options) {
+  NATGRAD_ASSIGN_OR_RETURN(RunFactory make_run, StrategyRuns(plan, problem, options));
+  return WithRestarts(std::move(make_run), problem.seed, options);
+}
+
+}  // namespace natgrad

@@ -1,0 +1,180 @@
+#include "core/simplex/nelder_mead.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "core/simplex/simplex.h"
+#include "core/space/search_coordinates.h"
+#include "core/wrappers/restarts.h"
+
+namespace natgrad {
+namespace {
+
+// As shares of the first simplex's size.
+constexpr double kCollapsedSize = 1e-12;
+constexpr double kRunawaySize = 1e100;
+constexpr double kSamePlace = 1e-6;
+
+// How often a run doubles a simplex whose vertices all tie.
+constexpr int kMaxWidenings = 10;
+
+struct SimplexSettings {
+  double step_size = 1;
+  bool adaptive = true;
+  int population = 1;
+};
+
+class SimplexRun final : public Optimizer {
+ public:
+  SimplexRun(const Space& space, const SimplexSettings& settings, bool first, uint64_t seed)
+      : settings_(settings),
+        coordinates_(space),
+        random_(seed),
+        simplex_(coordinates_.dimension(),
+                 SimplexCoefficients::For(settings.adaptive ? coordinates_.dimension() : 2)),
+        corner_(coordinates_.start()),
+        awaits_guess_(first && space.has_initial()) {
+    if (!first) corner_ = coordinates_.ToPosition(space.Sample(random_), corner_);
+    simplex_.Rebuild(corner_, settings_.step_size, random_);
+    if (!awaits_guess_) simplex_.Place(corner_);
+  }
+
+  std::optional<Point> Propose(Ticket ticket) override {
+    if (converged_) return std::nullopt;
+    FollowImports();
+    return coordinates_.ToPoint(simplex_.Propose(ticket, random_));
+  }
+
+  void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
+    if (converged_) return;
+    ++results_;
+    if (Leads(outcome)) last_progress_ = results_;
+    if (simplex_.Land(ticket, outcome)) return CheckProgress();
+    Vertex vertex{coordinates_.ToPosition(point, simplex_.center()), outcome};
+    // The first guess is proposed from outside, and its result is the first simplex's corner.
+    if (std::exchange(awaits_guess_, false)) return simplex_.Rest(std::move(vertex));
+    const auto place = std::ranges::upper_bound(imports_, outcome, RanksBefore, &Vertex::outcome);
+    imports_.insert(place, std::move(vertex));
+    if (std::ssize(imports_) > coordinates_.dimension() + 2) imports_.pop_back();
+  }
+
+  void Withdraw(Ticket ticket) override { simplex_.Land(ticket, std::nullopt); }
+  int GenerationSize() const override { return std::max(settings_.population, simplex_.waiting()); }
+
+  std::optional<Convergence> Converged() const override {
+    if (!converged_) return std::nullopt;
+    return Convergence{.message = "a new simplex found nothing better"};
+  }
+
+  Distribution Describe() const override {
+    return {.algorithm = "nelder-mead",
+            .updates = simplex_.moves(),
+            .results_used = results_,
+            .population = simplex_.vertices(),
+            .center = coordinates_.ToPoint(simplex_.center())};
+  }
+
+  void Transfer(Archive& archive) override {
+    archive(random_, simplex_, corner_, imports_, awaits_guess_, converged_, widenings_, results_,
+            last_progress_);
+  }
+
+ private:
+  bool Leads(const Outcome& outcome) const {
+    return simplex_.best() == nullptr || RanksBefore(outcome, simplex_.best()->outcome);
+  }
+
+  void RebuildAt(Vertex corner, double length) {
+    corner_ = corner.position;
+    simplex_.Rebuild(corner_, length, random_);
+    simplex_.Rest(std::move(corner));
+    last_progress_ = results_;
+  }
+
+  // The best imports need not span the space, so they only say where to build and how large.
+  void FollowImports() {
+    std::vector<Vertex> imports = std::exchange(imports_, {});
+    if (imports.empty() || !Leads(imports.front().outcome)) return;
+    const bool many = std::ssize(imports) > coordinates_.dimension() + 1;
+    const double distance = geometry::Distance(imports.front().position,
+                                               many ? imports.back().position : simplex_.center());
+    const double length = many && distance > 0 ? distance : std::max(distance, simplex_.size());
+    RebuildAt(std::move(imports.front()), std::min(length, settings_.step_size));
+  }
+
+  void CheckProgress() {
+    const double size = simplex_.size() / settings_.step_size;
+    converged_ = !(size < kRunawaySize);
+    const bool stalled = results_ - last_progress_ > 100L * simplex_.vertices();
+    const bool flat = simplex_.Flat();
+    if (converged_ || simplex_.best() == nullptr || !(flat || stalled || size < kCollapsedSize)) {
+      return;
+    }
+    if (geometry::Distance(corner_, simplex_.center()) > kSamePlace * settings_.step_size) {
+      RebuildAt(*simplex_.best(), settings_.step_size);
+    } else if (flat && size > 0.99 && widenings_ < kMaxWidenings) {
+      RebuildAt(*simplex_.best(), settings_.step_size * (2 << widenings_++));
+    } else {
+      converged_ = true;
+    }
+  }
+
+  const SimplexSettings settings_;
+  const SearchCoordinates coordinates_;
+  Random random_;
+  Simplex simplex_;
+  geometry::Position corner_;    // Where the simplex was last built.
+  std::vector<Vertex> imports_;  // The best since the last proposal.
+  bool awaits_guess_;
+  bool converged_ = false;
+  int widenings_ = 0;
+  int64_t results_ = 0;
+  int64_t last_progress_ = 0;
+};
+
+absl::Status CheckSimplexSpace(const Space& space) {
+  const std::vector<int>& free = space.free_variables();
+  if (free.size() > kMaxSimplexDimension) {
+    return FieldError("algorithm",
+                      absl::StrCat("nelder-mead takes at most ", kMaxSimplexDimension,
+                                   " free variables, but the space has ", free.size()));
+  }
+  const auto two_valued = [&](int position) { return space.variable(position).levels() == 2; };
+  if (!free.empty() && std::ranges::all_of(free, two_valued)) {
+    return FieldError("algorithm", "nelder-mead needs a variable with more than two values");
+  }
+  return absl::OkStatus();
+}
+
+// Its points are those of `space`.
+absl::StatusOr<Space> WithOrderedChoices(const Space& space) {
+  std::vector<Parameter> parameters = space.parameters();
+  for (Parameter& parameter : parameters) {
+    if (const Choice* choice = std::get_if<Choice>(&parameter.kind)) {
+      parameter.kind = Ordinal{choice->options};
+    }
+  }
+  return Space::Create(std::move(parameters));
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Optimizer>> MakeNelderMead(const Problem& problem,
+                                                          OptionReader& options) {
+  NATGRAD_RETURN_IF_ERROR(CheckSimplexSpace(problem.space));
+  NATGRAD_ASSIGN_OR_RETURN(const Space space, WithOrderedChoices(problem.space));
+  const SimplexSettings settings{
+      .step_size = options.Number("step_size", 1e-12, 1e6).value_or(1),
+      .adaptive = options.Flag("adaptive").value_or(true),
+      .population = static_cast<int>(options.WholeNumber("population", 1, 1000).value_or(1))};
+  return WithRestarts(
+      [space, settings](int restart, uint64_t seed) {
+        return std::make_unique<SimplexRun>(space, settings, restart == 0, seed);
+      },
+      problem.seed, options);
+}
+
+}  // namespace natgrad
