@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/status_macros.h"
+#include "core/archive.h"
 #include "core/registry.h"
 
 namespace natgrad {
@@ -108,6 +109,23 @@ void natgrad_tell(Bridge* bridge, Ticket ticket, const double* point, double val
   const bool valid = finite(value) && std::ranges::all_of(outcome.constraints, finite);
   bridge->optimizer->Observe(ticket, List(point, bridge->problem.space.size()),
                              valid ? outcome : Outcome::Failure());
+}
+
+// Asks and tells `count` times, with the given values whatever the points. Returns how many were
+// used.
+int natgrad_feed(Bridge* bridge, const double* values, int count) {
+  for (int used = 0; used < count; ++used) {
+    const std::optional<Point> point = bridge->optimizer->Propose(++bridge->last_ticket);
+    if (!point) return used;
+    bridge->optimizer->Observe(bridge->last_ticket, *point, {values[used]});
+  }
+  return count;
+}
+
+// Describes and saves the optimizer, as a session does, and returns the snapshot's size.
+int64_t natgrad_snapshot(Bridge* bridge) {
+  bridge->optimizer->Describe();
+  return Archive::Save(*bridge->optimizer).size();
 }
 
 }  // extern "C"

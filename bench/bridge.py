@@ -31,6 +31,8 @@ _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "natgrad_start": (c_int, [c_char_p, c_uint64, c_bool, c_bool]),
     "natgrad_error": (c_char_p, []),
     "natgrad_set_budget": (None, [c_int64]),
+    "natgrad_feed": (c_int, [_NUMBERS, c_int]),
+    "natgrad_snapshot": (c_int64, []),
     "natgrad_ask": (c_int64, [c_void_p]),
     "natgrad_tell": (None, [c_int64, _NUMBERS, c_double, _NUMBERS, c_int]),
 }
@@ -131,6 +133,14 @@ class Optimizer:
         if size != self._size:
             raise ValueError(f"a point has {self._size} numbers, not {size}")
         self._library.natgrad_tell(self._handle, trial.ticket, point, value, *_counted(constraints))
+
+    def feed(self, values: ArrayLike) -> int:
+        """Tells the values to as many new trials, in a C++ loop. Returns how many were used."""
+        return int(self._library.natgrad_feed(self._handle, *_counted(values)))
+
+    def snapshot_bytes(self) -> int:
+        """Describes and saves the optimizer, as a session does."""
+        return int(self._library.natgrad_snapshot(self._handle))
 
     def _add(self, parameter: Parameter) -> None:
         match parameter:
