@@ -2,3 +2,5 @@
 add_library(natgrad_bench MODULE bridge.cc)
 natgrad_warnings(natgrad_bench)
 target_link_libraries(natgrad_bench PRIVATE natgrad_core)
+# Calls within the library are direct, as they are in the natgrad binary.
+target_link_options(natgrad_bench PRIVATE LINKER:-Bsymbolic-functions)

@@ -24,7 +24,11 @@ class Archive {
  public:
   template <typename... States>
   static std::string Save(States&... states) {
+    // Measured first, since a string that grows needs twice its size while it moves.
     Archive archive;
+    archive.measured_ = 0;
+    archive(states...);
+    archive.saved_.reserve(*std::exchange(archive.measured_, std::nullopt));
     archive(states...);
     return std::move(archive.saved_);
   }
@@ -134,7 +138,9 @@ class Archive {
 
   void TransferBytes(void* bytes, size_t size) {
     if (size == 0) return;
-    if (!restoring()) {
+    if (measured_) {
+      *measured_ += size;
+    } else if (!restoring()) {
       saved_.append(static_cast<const char*>(bytes), size);
     } else if (CanRead(size)) {
       std::memcpy(bytes, unread_->data(), size);
@@ -147,12 +153,13 @@ class Archive {
   bool CanRead(uint64_t size) const { return !mismatch_ && size <= unread_->size(); }
 
   std::string saved_;
+  std::optional<size_t> measured_;          // Set while bytes are only counted.
   std::optional<std::string_view> unread_;  // Unset while saving.
   bool mismatch_ = false;
 };
 
 // Raise it with any change to what a Transfer holds. A snapshot of another version is not read:
 // its optimizer is rebuilt from the stored trials.
-inline constexpr int kArchiveVersion = 1;
+inline constexpr int kArchiveVersion = 2;
 
 }  // namespace natgrad

@@ -43,9 +43,15 @@ class BasicGaussian {
 
   // Samples are made up to `group` at a time.
   Sample Draw(Random& random, int group) {
-    Sample sample(dimension());
-    draws_.Next(random, group, covariance_, sample);
-    sample.position() = mean_ + step_size_ * scales_.cwiseProduct(sample.step());
+    const int n = dimension();
+    const auto [whitened, step] = draws_.Next(random, n, group, covariance_);
+    Sample sample(n);
+    // With few variables, one plain loop is twice as fast as three vector expressions.
+    for (int i = 0; i < n; ++i) {
+      sample.whitened()[i] = whitened[i];
+      sample.step()[i] = step[i];
+      sample.position()[i] = mean_[i] + step_size_ * (scales_[i] * step[i]);
+    }
     return sample;
   }
 

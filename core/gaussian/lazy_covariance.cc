@@ -4,12 +4,16 @@
 #include <utility>
 
 #include "core/linear/kernels.h"
+#include "core/linear/short_vectors.h"
 
 namespace natgrad {
 namespace {
 
 // Enough for dsyrk to run at full speed.
 constexpr int kMaxGatheredProducts = 256;
+
+// Up to this dimension, allocating a factor would be a noticeable part of computing it.
+constexpr int kMaxKeptScratch = 500;
 
 constexpr double kMinPivotShare = 1e-15;
 
@@ -36,16 +40,25 @@ void LazyCovariance::Add(double weight, const Eigen::Ref<const Eigen::VectorXd>&
 
 void LazyCovariance::Refactor() {
   Flush();
-  Eigen::MatrixXd factor = matrix_;
-  singular_ =
-      !FactorInPlace(factor) ||
-      (factor.diagonal().array().square() < kMinPivotShare * matrix_.diagonal().array()).any();
-  if (singular_) return;
-  factor_ = std::move(factor);
-  deviations_ = matrix_.diagonal().cwiseSqrt();
+  singular_ = !Factor() || (next_factor_.diagonal().array().square() <
+                            kMinPivotShare * matrix_.diagonal().array())
+                               .any();
+  if (!singular_) {
+    factor_.swap(next_factor_);
+    deviations_ = matrix_.diagonal().cwiseSqrt();
+  }
+  if (matrix_.rows() > kMaxKeptScratch) next_factor_.resize(0, 0);
+}
+
+bool LazyCovariance::Factor() {
+  if (IsShortColumn(matrix_.rows())) return FactorShort(matrix_, next_factor_);
+  if (next_factor_.size() == 0) next_factor_.setZero(matrix_.rows(), matrix_.rows());
+  next_factor_.triangularView<Eigen::Lower>() = matrix_;
+  return FactorInPlace(next_factor_);
 }
 
 void LazyCovariance::Multiply(const Eigen::MatrixXd& whitened, Eigen::MatrixXd& steps) const {
+  if (IsShortColumn(factor_.rows())) return ShortProduct(factor_, whitened, steps);
   steps = whitened;
   MultiplyByTriangle(factor_, steps);
 }
@@ -62,8 +75,13 @@ void LazyCovariance::Flush() {
 void LazyCovariance::Flush(Products& products, double sign) {
   Eigen::Map<Eigen::MatrixXd> columns(products.columns.data(), matrix_.rows(),
                                       products.weights.size());
-  for (int i = 0; i < columns.cols(); ++i) columns.col(i) *= std::sqrt(products.weights[i]);
-  AddOuterProducts(std::exchange(decay_, 1), sign, columns, matrix_);
+  if (IsShortColumn(matrix_.rows())) {
+    AddShortOuterProducts(std::exchange(decay_, 1), sign, products.weights.data(), columns,
+                          matrix_);
+  } else {
+    for (int i = 0; i < columns.cols(); ++i) columns.col(i) *= std::sqrt(products.weights[i]);
+    AddOuterProducts(std::exchange(decay_, 1), sign, columns, matrix_);
+  }
   products.weights.clear();
   products.columns.clear();
 }

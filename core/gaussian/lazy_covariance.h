@@ -57,6 +57,7 @@ class LazyCovariance {
     std::vector<double> columns;
   };
 
+  bool Factor();
   void Flush();
   void Flush(Products& products, double sign);
 
@@ -67,6 +68,7 @@ class LazyCovariance {
   Products removed_;
 
   Eigen::MatrixXd factor_;
+  Eigen::MatrixXd next_factor_;  // Scratch.
   Eigen::VectorXd deviations_;
   bool singular_ = false;
 };

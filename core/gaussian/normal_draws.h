@@ -6,23 +6,26 @@
 #include <Eigen/Core>
 
 #include "core/archive.h"
-#include "core/gaussian/sample.h"
 #include "core/random.h"
 
 namespace natgrad {
 
 class NormalDraws {
  public:
-  // Sets z and y. A new group has up to `group` samples.
+  struct Draw {
+    const double* whitened;
+    const double* step;
+  };
+
+  // Valid until the next call. A new group has up to `group` samples.
   template <typename Covariance>
-  void Next(Random& random, int group, const Covariance& covariance, Sample& sample) {
+  Draw Next(Random& random, int dimension, int group, const Covariance& covariance) {
     if (undrawn_ == 0) {
-      DrawWhitened(random, sample.whitened().size(), group);
+      DrawWhitened(random, dimension, group);
       covariance.Multiply(whitened_, steps_);
     }
     --undrawn_;
-    sample.whitened() = whitened_.col(undrawn_);
-    sample.step() = steps_.col(undrawn_);
+    return {&whitened_(0, undrawn_), &steps_(0, undrawn_)};
   }
 
   // For when the covariance has changed.

@@ -39,6 +39,10 @@ void Selection::SumSteps(std::span<const ScoredSample> ranked) {
     squares += mean_weights_[i] * mean_weights_[i];
   }
   selected_ = 1 / squares;
+  for (int i = 0; i < ranked.size(); ++i) {
+    if (shape_weights_[i] >= 0) continue;
+    shape_weights_[i] *= n / (ranked[i].sample.whitened().squaredNorm() + 1e-300);
+  }
 }
 
 }  // namespace natgrad

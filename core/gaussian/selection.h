@@ -32,9 +32,10 @@ class Selection {
 
   // Not negative; they sum to 1.
   std::span<const double> mean_weights() const { return mean_weights_; }
-  // Of either sign, but never negative for an injected sample.
+  // Of either sign, but never negative for an injected sample. After Recombine, a negative one is
+  // scaled as if |z|^2 were n, which bounds the variance that one sample can remove.
   std::span<const double> shape_weights() const { return shape_weights_; }
-  double shape_total() const { return shape_total_; }
+  double shape_total() const { return shape_total_; }  // Before that scaling.
 
   double selected() const { return selected_; }                  // mu_eff = 1 / sum w_i^2
   const Eigen::VectorXd& step() const { return step_; }          // <y> = sum w_i y_i
@@ -50,11 +51,5 @@ class Selection {
   Eigen::VectorXd step_;
   Eigen::VectorXd whitened_;
 };
-
-// A negative weight acts as if |z|^2 were n, which bounds the variance that one sample can remove.
-inline double BoundedWeight(double weight, const Sample& sample) {
-  const auto z = sample.whitened();
-  return weight < 0 ? weight * z.size() / (z.squaredNorm() + 1e-300) : weight;
-}
 
 }  // namespace natgrad

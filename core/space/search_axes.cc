@@ -67,7 +67,7 @@ double RealAxis::Mirror(double coordinate) const {
              : upper_mirror_ - std::abs(std::remainder(coordinate - upper_mirror_, period));
 }
 
-double RealAxis::Value(double coordinate) const {
+double RealAxis::CurvedValue(double coordinate) const {
   coordinate = Mirror(coordinate);
   const double above = coordinate - lower_mirror_;
   const double below = upper_mirror_ - coordinate;

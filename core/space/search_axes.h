@@ -1,6 +1,7 @@
 // How each kind of variable is laid along search coordinates. See search_coordinates.h.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "core/space/variable.h"
@@ -14,7 +15,12 @@ class RealAxis {
  public:
   explicit RealAxis(const Variable& variable);
 
-  double Value(double coordinate) const;
+  double Value(double coordinate) const {
+    if (log_ || coordinate - lower_mirror_ < bend_ || upper_mirror_ - coordinate < bend_) {
+      return CurvedValue(coordinate);
+    }
+    return std::min(std::max(origin_ + coordinate * scale_, lower_), upper_);
+  }
 
   // Of the mirror images that give `value`, the closest to `near`.
   double Coordinate(double value, double near) const;
@@ -28,6 +34,7 @@ class RealAxis {
  private:
   double Warp(double value) const;
   double Mirror(double coordinate) const;
+  double CurvedValue(double coordinate) const;
 
   bool log_;
   double lower_;

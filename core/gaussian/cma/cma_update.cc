@@ -54,17 +54,16 @@ void CmaUpdate::AdaptCovariance(std::span<const ScoredSample> ranked, bool hold_
       std::max(0.0, 1 + rates_.rank_one * (delta - 1) - rates_.rank_mu * selection_.shape_total()));
   covariance.Add(rates_.rank_one, covariance_path_.sum());
   for (int i = 0; i < ranked.size(); ++i) {
-    const Sample& sample = ranked[i].sample;
-    covariance.Add(rates_.rank_mu * BoundedWeight(weights[i], sample), sample.step());
+    covariance.Add(rates_.rank_mu * weights[i], ranked[i].sample.step());
   }
 }
 
 // A generation takes at most n (c_1 + c_mu) of the variance along any direction. Refactoring
-// before that adds up to a half keeps C positive definite, and costs O(n^2) for each sample.
+// before that adds up to 0.8 keeps C positive definite, and costs O(n^2) for each sample.
 void CmaUpdate::RefactorIfDue(Gaussian& gaussian) {
   const double learned = dimension_ * (rates_.rank_one + rates_.rank_mu);
   learned_since_refactor_ += learned;
-  if (learned_since_refactor_ + learned <= 0.5) return;
+  if (learned_since_refactor_ + learned <= 0.8) return;
   gaussian.Refactor();
   learned_since_refactor_ = 0;
 }

@@ -12,9 +12,8 @@ const Eigen::VectorXd& DiagonalUpdate::Apply(const CmaRates& rates, const Select
   path_.Advance(rates.diagonal_path, hold_path ? 0 : selection.selected(), factors_);
   factors_.setZero();
   for (int i = 0; i < ranked.size(); ++i) {
-    const Sample& sample = ranked[i].sample;
-    const double weight = BoundedWeight(selection.shape_weights()[i], sample);
-    if (weight != 0) factors_ += weight * sample.step().cwiseAbs2();
+    const double weight = selection.shape_weights()[i];
+    if (weight != 0) factors_ += weight * ranked[i].sample.step().cwiseAbs2();
   }
   const auto rank_one = path_.sum().array().square() - path_.variance();
   const auto rank_mu = factors_.array() / deviations.array().square() - selection.shape_total();
