@@ -11,6 +11,7 @@
 
 #include "base/status_macros.h"
 #include "core/archive.h"
+#include "core/incumbent.h"
 #include "core/registry.h"
 
 namespace natgrad {
@@ -32,6 +33,7 @@ struct Bridge {
   std::vector<Parameter> parameters;
   Problem problem;
   std::unique_ptr<Optimizer> optimizer;
+  Incumbent incumbent{/*noisy=*/true};
   Ticket last_ticket = kNoTicket;
   std::string error;
 };
@@ -104,11 +106,20 @@ Ticket natgrad_ask(Bridge* bridge, double* point) {
 // As in the service, a number that is not finite makes the point a failure.
 void natgrad_tell(Bridge* bridge, Ticket ticket, const double* point, double value,
                   const double* constraints, int constraint_count) {
-  const Outcome outcome{.value = value, .constraints = List(constraints, constraint_count)};
+  Outcome outcome{.value = value, .constraints = List(constraints, constraint_count)};
   const auto finite = [](double number) { return std::isfinite(number); };
-  const bool valid = finite(value) && std::ranges::all_of(outcome.constraints, finite);
-  bridge->optimizer->Observe(ticket, List(point, bridge->problem.space.size()),
-                             valid ? outcome : Outcome::Failure());
+  if (!finite(value) || !std::ranges::all_of(outcome.constraints, finite)) {
+    outcome = Outcome::Failure();
+  }
+  const Point evaluated = List(point, bridge->problem.space.size());
+  bridge->optimizer->Observe(ticket, evaluated, outcome);
+  if (bridge->problem.noisy) bridge->incumbent.Observe(ticket, evaluated, outcome);
+}
+
+// Of a noisy problem; 0 if there is none.
+Ticket natgrad_best_ticket(const Bridge* bridge) {
+  const std::optional<Incumbent::Best> best = bridge->incumbent.best();
+  return best ? best->id : kNoTicket;
 }
 
 // Asks and tells `count` times, with the given values whatever the points. Returns how many were

@@ -35,6 +35,7 @@ _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "natgrad_snapshot": (c_int64, []),
     "natgrad_ask": (c_int64, [c_void_p]),
     "natgrad_tell": (None, [c_int64, _NUMBERS, c_double, _NUMBERS, c_int]),
+    "natgrad_best_ticket": (c_int64, []),
 }
 
 
@@ -141,6 +142,9 @@ class Optimizer:
     def snapshot_bytes(self) -> int:
         """Describes and saves the optimizer, as a session does."""
         return int(self._library.natgrad_snapshot(self._handle))
+    def best_ticket(self) -> int:
+        """The trial that a noisy session would call its best, or 0."""
+        return int(self._library.natgrad_best_ticket(self._handle))
 
     def _add(self, parameter: Parameter) -> None:
         match parameter:

@@ -63,6 +63,14 @@ std::string ElapsedText(const v1::Session& session) {
   return absl::StrCat(elapsed, " of ", DurationText(session.budget().max_duration()));
 }
 
+template <typename Numbers>
+std::string FirstNumbers(const Numbers& numbers) {
+  const auto end = numbers.begin() + std::min<size_t>(numbers.size(), kShown);
+  return absl::StrJoin(numbers.begin(), end, " ",
+                       [](std::string* out, double number) { *out += Rounded(number); }) +
+         (end == numbers.end() ? "" : " ...");
+}
+
 void PrintBest(const v1::Session& session) {
   const v1::Trial& best = session.best_trial();
   std::cout << "\nbest parameters (trial " << best.id() << ")\n";
@@ -79,15 +87,9 @@ void PrintBest(const v1::Session& session) {
   if (session.spec().noisy()) {
     metrics.push_back({"mean at this point", NumberText(session.progress().best_value())});
   }
+  if (!best.constraints().empty())
+    metrics.push_back({"constraints", FirstNumbers(best.constraints())});
   PrintTable(metrics, "  ");
-}
-
-template <typename Numbers>
-std::string FirstNumbers(const Numbers& numbers) {
-  const auto end = numbers.begin() + std::min<size_t>(numbers.size(), kShown);
-  return absl::StrJoin(numbers.begin(), end, " ",
-                       [](std::string* out, double number) { *out += Rounded(number); }) +
-         (end == numbers.end() ? "" : " ...");
 }
 
 std::string ShortText(const v1::Value& value) {
@@ -163,6 +165,7 @@ void PrintDistribution(const v1::Spec& spec, const v1::Distribution& distributio
   const v1::Gaussian& gaussian = distribution.gaussian();
   std::cout << "\ndistribution\n";
   Rows summary = {{"updates", absl::StrCat(distribution.updates())},
+                  {"results used", absl::StrCat(distribution.results_used())},
                   {"population", absl::StrCat(distribution.population())},
                   {"restarts", absl::StrCat(distribution.restarts())}};
   if (distribution.has_gaussian()) summary.push_back({"step size", Rounded(gaussian.step_size())});

@@ -18,7 +18,8 @@ class Archive;
 //
 // Under noise, results at one point are pooled: the value is their mean and the id their lowest.
 // Points are compared by an upper confidence bound, so a lucky draw does not beat a point that has
-// been measured well.
+// been measured well. A single draw does not count at all if a repeated point has given a lower
+// one, which guards against noise with heavy tails. A point is feasible if most of its results are.
 class Incumbent {
  public:
   // Past this many points, the less promising half is forgotten.
@@ -40,10 +41,12 @@ class Incumbent {
  private:
   struct Pool {
     void Add(int64_t result_id, double value);
+    bool feasible() const { return count > rejected; }
     void Transfer(Archive& archive);
 
     int64_t id = INT64_MAX;
-    int64_t count = 0;
+    int32_t count = 0;     // Of the feasible results, which alone are pooled.
+    int32_t rejected = 0;  // The others.
     double mean = 0;
     double half_deviation = 0;  // Half the draws' standard deviation, which cannot overflow.
   };
@@ -59,8 +62,9 @@ class Incumbent {
 
   bool noisy_;
   int64_t points_seen_ = 0;
+  std::optional<double> least_repeated_draw_;
   absl::flat_hash_map<uint64_t, Pool> pools_;  // By the point's hash. Without noise, only the best.
-  std::map<Rank, Pool> ranking_;               // The same pools.
+  std::map<Rank, Pool> ranking_;               // Those that are feasible.
 };
 
 }  // namespace natgrad

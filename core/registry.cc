@@ -21,6 +21,7 @@
 #include "core/wrappers/first_guess.h"
 #include "core/wrappers/generational.h"
 #include "core/wrappers/patience.h"
+#include "core/wrappers/repeats.h"
 
 namespace natgrad {
 namespace {
@@ -75,6 +76,9 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeOptimizer(const std::string& name
   }
   if (problem.space.discrete() && !problem.noisy) {
     optimizer = WithDistinctPoints(std::move(optimizer), problem.space, problem.seed);
+  }
+  if (!problem.space.discrete() && problem.noisy) {
+    optimizer = WithRepeats(std::move(optimizer), problem);
   }
   optimizer = WithPatience(std::move(optimizer), problem.space, options);
   if (problem.generational) optimizer = WithGenerations(std::move(optimizer), problem.noisy);

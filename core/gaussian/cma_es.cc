@@ -9,7 +9,10 @@ namespace {
 StrategyPlan CmaPlan(OptionReader& options) {
   const bool active = options.Flag("active").value_or(true);
   const bool diagonal = options.Flag("diagonal").value_or(true);
-  return {"cma-es", CmaStrategy(active, diagonal), kMaxCmaDimension};
+  return {.algorithm = "cma-es",
+          .make_strategy = CmaStrategy(active, diagonal),
+          .max_dimension = kMaxCmaDimension,
+          .adopt_late = true};
 }
 
 }  // namespace

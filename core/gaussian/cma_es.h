@@ -7,16 +7,13 @@
 //   (cma_rates.h).
 // - Outcomes are only ever compared, by the stop criteria of a run too (stall_detector.h). Ties
 //   share their weights, and a generation of nothing but ties widens the search.
-// - Propose never waits. An update takes as many results as there were points in flight, if that
-//   is more than the population. Late and imported results enter it with their step clipped and
-//   never with a negative weight. A population's worth of imports whose best beats the run moves
-//   the run there (gaussian_run.h).
+// - Propose never waits. Late and imported results, constraints and noise are the run's concern
+//   (gaussian_run.h).
 // - Bounds and ordered discrete variables are a matter of coordinates (search_coordinates.h).
 //   Choices have probabilities of their own (choice_probabilities.h).
 //
 // Caveats: memory, and time for each sample, grow with the square of the dimension. No dependence
-// between a choice and another variable is learned. Constraints act only through the ranking, and
-// noise is met only by the growing population.
+// between a choice and another variable is learned.
 //
 // docs/gaussian.md lists the options.
 #pragma once

@@ -27,6 +27,7 @@ struct StrategyPlan {
   std::optional<int> population = {};  // Unset: DefaultPopulation.
   // The option that scales the first standard deviations.
   std::string spread_option = "step_size";
+  bool adopt_late = false;  // As in RunSettings.
 };
 
 // The runs alone, for an algorithm that wraps each of them.

@@ -7,6 +7,22 @@
 #include "tests/support/status_matchers.h"
 
 namespace natgrad {
+namespace {
+
+// With trials in flight, withdrawn and imported.
+std::vector<Point> EventfulRun(Driver driver, const Space& space, int length, bool resume) {
+  Random random(3);
+  driver.optimizer().SetBudget(length + length / 5);
+  for (int total = 0; total < length; total += 1 + total / 6) {
+    driver.Advance(total, 4);
+    if (total % 3 == 1) driver.Import(space.Sample(random));
+    if (total % 4 == 1 && driver.in_flight() > 0) driver.Withdraw();
+    if (resume) driver.Resume();
+  }
+  return driver.points();
+}
+
+}  // namespace
 
 std::vector<Space> Conformance::Accepted(const std::vector<Space>& spaces) {
   std::vector<Space> accepted;
@@ -51,6 +67,15 @@ std::vector<Space> Conformance::LearnableSpaces() {
 
 Driver Conformance::Start(const Problem& problem) {
   return {GetParam(), problem, Bowl(problem.space)};
+}
+
+void Conformance::ExpectExactResume(Problem problem, const Objective& objective, int length) {
+  for (const bool generational : {false, true}) {
+    problem.generational = generational;
+    EXPECT_TRUE(
+        EventfulRun({GetParam(), problem, objective}, problem.space, length, /*resume=*/true) ==
+        EventfulRun({GetParam(), problem, objective}, problem.space, length, /*resume=*/false));
+  }
 }
 
 Point Target(const Space& space) {

@@ -25,6 +25,9 @@ class Conformance : public testing::TestWithParam<std::string> {
 
   // On the objective Bowl.
   static Driver Start(const Problem& problem);
+
+  // Under both schedules, a run that is saved and restored often proposes the same points.
+  static void ExpectExactResume(Problem problem, const Objective& objective, int length);
 };
 
 // Where each variable is best.

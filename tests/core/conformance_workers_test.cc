@@ -84,27 +84,9 @@ TEST_P(Conformance, EndsWhenEveryTrialOfASmallSpaceIsWithdrawn) {
   }
 }
 
-// Long enough to cross restarts, with trials in flight, withdrawn and imported.
-std::vector<Point> EventfulRun(Driver driver, const Space& space, bool resume) {
-  Random random(3);
-  driver.optimizer().SetBudget(3000);
-  for (int total = 0; total < 2500; total += 1 + total / 6) {
-    driver.Advance(total, 4);
-    if (total % 3 == 1) driver.Import(space.Sample(random));
-    if (total % 4 == 1 && driver.in_flight() > 0) driver.Withdraw();
-    if (resume) driver.Resume();
-  }
-  return driver.points();
-}
-
+// Long enough to cross restarts.
 TEST_P(Conformance, ResumesExactly) {
-  for (const Space& space : LargeSpaces()) {
-    for (const bool generational : {false, true}) {
-      const Problem problem{.space = space, .generational = generational};
-      EXPECT_TRUE(EventfulRun(Start(problem), space, /*resume=*/true) ==
-                  EventfulRun(Start(problem), space, /*resume=*/false));
-    }
-  }
+  for (const Space& space : LargeSpaces()) ExpectExactResume({space}, Bowl(space), 2500);
 }
 
 TEST_P(Conformance, RefusesATruncatedState) {

@@ -15,6 +15,14 @@ Space SpaceOf(ParameterKind kind, std::vector<double> initial) {
   return Unwrap(Space::Create({{"x", std::move(kind), std::move(initial)}}));
 }
 
+Objective WithNoise(Objective objective, double deviation, uint64_t seed) {
+  return [exact = std::move(objective), deviation, random = Random(seed)](const Point& x) mutable {
+    Outcome outcome = exact(x);
+    outcome.value += deviation * random.Normal();
+    return outcome;
+  };
+}
+
 Driver::Driver(std::string algorithm, Problem problem, Objective objective)
     : algorithm_(std::move(algorithm)),
       problem_(std::move(problem)),

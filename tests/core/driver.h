@@ -18,6 +18,9 @@ using Objective = std::function<Outcome(const Point&)>;
 // One parameter "x".
 Space SpaceOf(ParameterKind kind, std::vector<double> initial = {});
 
+// Adds normal noise to the value. A copy goes on with the same draws.
+Objective WithNoise(Objective objective, double deviation, uint64_t seed = 0);
+
 class Driver {
  public:
   Driver(std::string algorithm, Problem problem, Objective objective);

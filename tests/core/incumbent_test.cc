@@ -49,6 +49,29 @@ TEST(IncumbentTest, ALuckyDrawDoesNotBeatAWellMeasuredPoint) {
   EXPECT_EQ(incumbent.best()->id, id);
 }
 
+TEST(IncumbentTest, UnderNoiseAPointIsFeasibleIfMostOfItsResultsAre) {
+  Incumbent incumbent(/*noisy=*/true);
+  incumbent.Observe(1, {0}, {1, {-1}});
+  incumbent.Observe(2, {0}, {1, {1}});
+  EXPECT_FALSE(incumbent.best());
+  incumbent.Observe(3, {0}, {3, {-1}});
+  EXPECT_EQ(incumbent.best().value().value, 2);
+  for (int id = 4; id < 2 * Incumbent::kMaxPooledPoints; ++id) {
+    incumbent.Observe(id, {1.0 * id}, Outcome::Failure());
+  }
+  EXPECT_EQ(incumbent.best().value().id, 1);
+  EXPECT_LT(Archive::Save(incumbent).size(), 41U * Incumbent::kMaxPooledPoints);
+}
+
+TEST(IncumbentTest, OutliersDoNotCountOnceTheWorstHasBeenMeasuredAgain) {
+  Incumbent incumbent(/*noisy=*/true);
+  int id = 0;
+  for (const double value : {0.9, 1.1, 0.9, 1.1}) incumbent.Observe(++id, {0}, {value});
+  incumbent.Observe(++id, {1}, {-500});
+  for (const double value : {-1000, 7, 7}) incumbent.Observe(++id, {2}, {value});
+  EXPECT_EQ(incumbent.best()->id, 1);
+}
+
 TEST(IncumbentTest, LargeNoiseFarAwayDoesNotBlurGoodPoints) {
   Incumbent incumbent(/*noisy=*/true);
   int id = 0;

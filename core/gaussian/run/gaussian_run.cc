@@ -5,8 +5,11 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "core/gaussian/constraints/lagrangian.h"
 #include "core/gaussian/encoding/encoding.h"
 #include "core/gaussian/encoding/imports.h"
+#include "core/gaussian/noise/noise_control.h"
+#include "core/gaussian/run/fleet.h"
 #include "core/gaussian/run/stall_detector.h"
 
 namespace natgrad {
@@ -21,25 +24,29 @@ constexpr double kGreatestScale = 1e100;
 
 class GaussianRun final : public Optimizer {
  public:
-  GaussianRun(const Space& space, RunSettings settings, uint64_t seed)
+  GaussianRun(const Problem& problem, RunSettings settings, uint64_t seed)
       : settings_(std::move(settings)),
         random_(seed),
-        encoding_(space),
+        encoding_(problem.space),
         imports_(settings_.population, settings_.step_size),
         stall_(encoding_.parameter_count()) {
     const Eigen::VectorXd& start = encoding_.start();
     strategy_ = settings_.make_strategy(
-        settings_.random_start ? encoding_.Encode(space.Sample(random_), start) : start,
+        settings_.random_start ? encoding_.Encode(problem.space.Sample(random_), start) : start,
         settings_.step_size);
     encoding_.Confine(*strategy_);
+    if (problem.noisy) noise_.emplace(settings_.population, encoding_.dimension());
   }
 
   std::optional<Point> Propose(Ticket ticket) override {
+    if (!convergence_ && generation_.size() >= Population()) Update();
     if (convergence_) return std::nullopt;
-    Sample sample = strategy_->Draw(random_, Population());
+    const bool probe = lagrangian_.has_probe();
+    Sample sample = probe ? lagrangian_.TakeProbe(ticket) : strategy_->Draw(random_, Population());
     Point point = encoding_.Decode(sample.position(), random_);
-    flights_.emplace(ticket, Flight{std::move(sample), updates_, moves_});
-    most_in_flight_ = std::max<int>(most_in_flight_, flights_.size());
+    flights_.emplace(ticket, Flight{std::move(sample), updates_, moves_, probe});
+    fleet_.Launch();
+    ++proposals_;
     return point;
   }
 
@@ -51,14 +58,34 @@ class GaussianRun final : public Optimizer {
       return;
     }
     Flight& flight = landed.mapped();
-    if (updates_ - flight.updates > kMaxStaleness) return;
-    generation_.push_back({std::move(flight.sample), outcome, /*injected=*/flight.moves != moves_,
-                           encoding_.OptionsIn(point)});
-    if (generation_.size() >= Population()) Update();
+    if (flight.probe) lagrangian_.LandProbe(ticket, outcome);
+    const int64_t age = updates_ - flight.updates;
+    if (age > kMaxStaleness) return;
+    fleet_.Land(age);
+    const bool injected =
+        flight.probe || flight.moves != moves_ || (age > 0 && !settings_.adopt_late);
+    if (age > 0 && !injected) {
+      strategy_->Locate(flight.sample, MaxInjectedLength(encoding_.dimension()));
+    }
+    generation_.push_back(
+        {std::move(flight.sample), outcome, injected, encoding_.OptionsIn(point)});
+    if (generation_.size() >= fleet_.ResultsToAwait(GenerationSize())) Update();
   }
 
-  void Withdraw(Ticket ticket) override { most_in_flight_ -= flights_.erase(ticket); }
-  int GenerationSize() const override { return settings_.population; }
+  void Withdraw(Ticket ticket) override {
+    const auto withdrawn = flights_.extract(ticket);
+    if (withdrawn.empty()) return;
+    lagrangian_.LandProbe(ticket, Outcome::Failure());
+    const int64_t age = updates_ - withdrawn.mapped().updates;
+    if (age <= kMaxStaleness) fleet_.Withdraw(age);
+  }
+
+  void SetBudget(std::optional<int64_t> budget) override { budget_ = budget; }
+
+  int GenerationSize() const override {
+    return noise_ ? noise_->population() : settings_.population;
+  }
+
   std::optional<Convergence> Converged() const override { return convergence_; }
 
   Distribution Describe() const override {
@@ -67,13 +94,15 @@ class GaussianRun final : public Optimizer {
     distribution.updates = updates_;
     distribution.results_used = results_used_;
     distribution.population = Population();
+    if (noise_ && distribution.gaussian) SteadyCenter(distribution);
     return distribution;
   }
 
   void Transfer(Archive& archive) override {
     bool converged = convergence_.has_value();
-    archive(random_, *strategy_, encoding_, imports_, stall_, converged, flights_, most_in_flight_,
-            generation_, updates_, moves_, results_used_);
+    archive(random_, *strategy_, encoding_, imports_, stall_, converged, flights_, fleet_,
+            generation_, updates_, moves_, results_used_, lagrangian_, budget_, proposals_);
+    if (noise_) archive(*noise_);
     if (!converged) return;
     if (archive.restoring()) convergence_.emplace();
     archive(convergence_->message);
@@ -81,30 +110,45 @@ class GaussianRun final : public Optimizer {
 
  private:
   struct Flight {
-    void Transfer(Archive& archive) { archive(sample, updates, moves); }
+    void Transfer(Archive& archive) { archive(sample, updates, moves, probe); }
 
     Sample sample;
     // The counts when it was drawn.
     int64_t updates = 0;
     int64_t moves = 0;
+    bool probe = false;
   };
 
-  // With fewer results in an update than points in flight, most results would be several updates
-  // late, and the search would diverge.
-  int Population() const { return std::max(settings_.population, most_in_flight_); }
+  int Population() const { return fleet_.Population(GenerationSize()); }
+
+  // Under noise the center is what gets recommended, and the mean is not the best guess.
+  void SteadyCenter(Distribution& distribution) const {
+    const std::optional<Eigen::VectorXd>& position =
+        lagrangian_.feasible_probe() ? lagrangian_.feasible_probe() : noise_->settled_mean();
+    if (!position) return;
+    Random unused(0);
+    const Point point = encoding_.Decode(*position, unused);
+    for (const int variable : distribution.gaussian->variables) {
+      (*distribution.center)[variable] = point[variable];
+    }
+  }
 
   void Update() {
     results_used_ += std::ssize(generation_);
     Rank(generation_);
     results_used_ += imports_.Enlist(generation_, encoding_, *strategy_);
-    encoding_.Update(generation_, *strategy_);
     convergence_ = stall_.Record(generation_);
+    if (noise_) noise_->Record(generation_);
+    // From here on the outcomes may be scores, which compare only within this generation.
+    if (!generation_.front().outcome.constraints.empty()) lagrangian_.Rerank(generation_);
+    encoding_.Update(generation_, *strategy_);
+    if (noise_) noise_->Adapt(*strategy_);
+    if (!convergence_ && noise_) convergence_ = noise_->Converged(proposals_, budget_);
     if (!convergence_) convergence_ = CheckShape();
     if (!convergence_) encoding_.Confine(*strategy_);
     generation_.clear();
-    most_in_flight_ = flights_.size();
+    fleet_.Age();
     ++updates_;
-    ++moves_;
   }
 
   std::optional<Convergence> CheckShape() const {
@@ -138,14 +182,18 @@ class GaussianRun final : public Optimizer {
   std::unique_ptr<Strategy> strategy_;
   Imports imports_;
   StallDetector stall_;
+  Lagrangian lagrangian_;
+  std::optional<NoiseControl> noise_;
   std::optional<Convergence> convergence_;
 
   absl::flat_hash_map<Ticket, Flight> flights_;
-  int most_in_flight_ = 0;  // Since the last update, less those withdrawn.
+  Fleet fleet_;
   std::vector<ScoredSample> generation_;
 
+  std::optional<int64_t> budget_;
+  int64_t proposals_ = 0;
   int64_t updates_ = 0;
-  int64_t moves_ = 0;  // Changes of the distribution, by updates or imports.
+  int64_t moves_ = 0;  // New starts of the distribution, which no earlier sample belongs to.
   int64_t results_used_ = 0;
 };
 
@@ -153,7 +201,7 @@ class GaussianRun final : public Optimizer {
 
 std::unique_ptr<Optimizer> MakeGaussianRun(const Problem& problem, RunSettings settings,
                                            uint64_t seed) {
-  return std::make_unique<GaussianRun>(problem.space, std::move(settings), seed);
+  return std::make_unique<GaussianRun>(problem, std::move(settings), seed);
 }
 
 }  // namespace natgrad

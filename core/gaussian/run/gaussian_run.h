@@ -1,8 +1,10 @@
 // One run of an evolution strategy over a space, from a start until it converges.
 //
-// Propose never waits. An update takes as many results as there were points in flight, if that is
-// more than the population. Late and imported results enter it as injected samples. A population's
-// worth of imports whose best beats the run moves the run there.
+// Propose never waits, and the population follows the points in flight (fleet.h). A late result is
+// located in the current distribution, with its step clipped.
+// Imported results enter as injected samples, and a population's worth of them whose best beats the
+// run moves the run there. Constraints change the ranking (lagrangian.h), and noise the population
+// (noise_control.h).
 #pragma once
 
 #include <cstdint>
@@ -15,15 +17,15 @@
 
 namespace natgrad {
 
-// A result that arrives after more updates than this is left out.
-inline constexpr int kMaxStaleness = 10;
-
 struct RunSettings {
   std::string algorithm;
   StrategyFactory make_strategy;
   int population = 0;  // The least number of results in an update; at least 2.
   double step_size = 1;
   bool random_start = false;  // Instead of SearchCoordinates::start.
+  // Whether a late result counts like a fresh one, negative weight included, and not as injected.
+  // That helps a strategy whose bad samples shape only the covariance, and misleads a mean.
+  bool adopt_late = false;
 };
 
 // The problem's own seed and options are not used.

@@ -11,7 +11,7 @@
 #include <numbers>
 
 #include "core/archive.h"
-#include "core/gaussian/run/gaussian_run.h"
+#include "core/gaussian/run/fleet.h"
 #include "core/random.h"
 #include "core/registry.h"
 #include "tests/support/status_matchers.h"
@@ -266,18 +266,18 @@ TEST(CmaEsTest, UsesLateResultsSafely) {
     Search search(Free(10), Ellipsoid, seed, {{"restarts", {0.0}}});
     times.push_back(search.RunFleetTo(1e-8, 40, 400));
     const Distribution distribution = search->Describe();
-    EXPECT_EQ(distribution.population, 40);
+    EXPECT_NEAR(distribution.population, 30, 1);
     EXPECT_GT(distribution.results_used, 0.98 * search.points().size());
   }
-  EXPECT_THAT(times, Each(Lt(200)));
+  EXPECT_THAT(times, Each(Lt(170)));
 }
 
 TEST(CmaEsTest, ThePopulationFollowsThePointsInFlight) {
   Search search(Box(10, -5, 5), Sphere);
   for (int i = 0; i < 100; ++i) search.Ask();
-  EXPECT_EQ(search->Describe().population, 100);
+  EXPECT_EQ(search->Describe().population, 50);
   for (Ticket ticket = 1; ticket <= 30; ++ticket) search->Withdraw(ticket);
-  EXPECT_EQ(search->Describe().population, 70);
+  EXPECT_EQ(search->Describe().population, 39);
   for (Ticket ticket = 31; ticket <= 100; ++ticket) search.Tell(ticket);
   const Distribution distribution = search->Describe();
   EXPECT_EQ(distribution.updates, 1);

@@ -1,0 +1,73 @@
+// Constraints and noise, for every algorithm.
+#include <gmock/gmock.h>
+
+#include <cfloat>
+#include <cmath>
+#include <utility>
+
+#include "tests/core/conformance.h"
+
+namespace natgrad {
+namespace {
+
+// The bowl, with a linear constraint that cuts off its bottom, a flag, and a constraint that holds.
+Objective ConstrainedBowl(const Space& space) {
+  return [space, bowl = Bowl(space), target = Target(space)](const Point& x) {
+    double sum = 0;
+    for (const int i : space.free_variables()) {
+      sum += (x[i] - target[i]) / space.variable(i).scale();
+    }
+    const double value = bowl(x).value;
+    return Outcome{value, {1e6 * (0.3 - sum), value > 30 ? 1.0 : 0.0, -1 - value}};
+  };
+}
+
+TEST_P(Conformance, ResumesExactlyWithConstraints) {
+  for (const Space& space : LargeSpaces()) {
+    ExpectExactResume({.space = space}, ConstrainedBowl(space), 600);
+  }
+}
+
+TEST_P(Conformance, ResumesExactlyUnderNoise) {
+  for (const Space& space : LargeSpaces()) {
+    ExpectExactResume({.space = space, .noisy = true}, WithNoise(Bowl(space), 3), 600);
+  }
+}
+
+TEST_P(Conformance, GenerationsDoNotDependOnWorkersWithConstraintsAndNoise) {
+  for (const Space& space : LearnableSpaces()) {
+    const auto points = [&](int workers) {
+      const Objective constrained = ConstrainedBowl(space);
+      // The noise is a function of the point, so that the order of results does not change it.
+      Driver driver(GetParam(), {.space = space, .noisy = true, .generational = true},
+                    [&](const Point& x) {
+                      Outcome outcome = constrained(x);
+                      outcome.value += std::sin(1e9 * outcome.value);
+                      return outcome;
+                    });
+      driver.optimizer().SetBudget(1000);
+      driver.Run(1000, workers);
+      return driver.points();
+    };
+    const std::vector<Point> alone = points(1);
+    EXPECT_EQ(alone.size(), 1000U);
+    EXPECT_TRUE(points(7) == alone);
+  }
+}
+
+TEST_P(Conformance, SurvivesHugeAndTinyConstraints) {
+  for (const Space& space : LearnableSpaces()) {
+    const Objective constrained = ConstrainedBowl(space);
+    Driver driver(GetParam(), {space}, [&](const Point& x) {
+      const Outcome outcome = constrained(x);
+      const double level = std::tanh(outcome.constraints[0] / 1e7);
+      return Outcome{DBL_MAX * std::tanh(outcome.value / 200 - 1),
+                     {DBL_MAX * level, 1e-320 * level, 1e-300 * level}};
+    });
+    driver.Run(600, 3);
+    EXPECT_TRUE(driver.best().feasible());
+  }
+}
+
+}  // namespace
+}  // namespace natgrad
