@@ -142,6 +142,7 @@ class Optimizer:
     def snapshot_bytes(self) -> int:
         """Describes and saves the optimizer, as a session does."""
         return int(self._library.natgrad_snapshot(self._handle))
+
     def best_ticket(self) -> int:
         """The trial that a noisy session would call its best, or 0."""
         return int(self._library.natgrad_best_ticket(self._handle))

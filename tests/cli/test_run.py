@@ -92,6 +92,17 @@ def test_a_missing_measurement_is_a_failure_with_the_output(cli):
     assert trials[0]["reason"].endswith("gain 1\nit diverged")
 
 
+def test_a_run_says_that_nothing_is_feasible_and_how_many_results_it_used(cli):
+    cli.job(evaluations=9, search='algorithm = "cma-es"\n[goal]\nconstraints.value.upper = -1')
+    result = cli("run", "job.toml", "--workers", 1, code=5)
+    assert "no feasible trial" in result.stdout
+    assert "no trial succeeded within the constraints" in result.stderr
+    shown = cli("show", "job", "--data", "natgrad-data").stdout
+    assert "no feasible trial" in shown
+    assert re.search(r"updates +2\n +results used +8\n", shown)
+    assert "best_trial" not in cli.json("show", "job", "--data", "natgrad-data")
+
+
 def test_a_timeout_kills_the_whole_group(cli):
     script = """trap '' TERM; sleep 1000 & echo $$ $! > "$NOTES/pids"; echo 1; wait"""
     cli.job(script, evaluations=1, more="timeout = 1")

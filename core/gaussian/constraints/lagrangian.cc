@@ -16,6 +16,9 @@ constexpr double kRidge = 1e-9;
 // Stands for the spread of f + lambda' g where all functions are linear.
 constexpr double kLeastSpread = 1e-8;
 
+// Positions take 80 MB at most, unless one generation takes more.
+constexpr int kMaxRememberedNumbers = 10'000'000;
+
 // The score's penalty and the probe's caution, as factors on the curvature.
 constexpr double kStiffness = 2;
 
@@ -89,9 +92,10 @@ int Lagrangian::Remember(std::span<const ScoredSample> generation) {
   const int count = outcomes_.back().constraints.size();
   multipliers_.resize(count);
   errors_.resize(count, kFirstProbeError);
-  const int independent =
-      std::min<int>({count, static_cast<int>(positions_.back().size()), kMaxMultipliers});
-  const int kept = std::max<int>(added, 20 + 3 * independent);
+  const int dimension = positions_.back().size();
+  const int independent = std::min({count, dimension, kMaxMultipliers});
+  const int kept =
+      std::max(added, std::min(20 + 3 * independent, kMaxRememberedNumbers / dimension));
   const int surplus = std::max<int>(std::ssize(outcomes_) - kept, 0);
   outcomes_.erase(outcomes_.begin(), outcomes_.begin() + surplus);
   positions_.erase(positions_.begin(), positions_.begin() + surplus);
