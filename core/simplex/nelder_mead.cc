@@ -15,8 +15,10 @@ namespace {
 
 // As shares of the first simplex's size.
 constexpr double kCollapsedSize = 1e-12;
-constexpr double kRunawaySize = 1e100;
 constexpr double kSamePlace = 1e-6;
+
+// Beyond it, squared distances would soon overflow.
+constexpr double kRunawaySize = 1e100;
 
 // How often a run doubles a simplex whose vertices all tie.
 constexpr int kMaxWidenings = 10;
@@ -66,7 +68,8 @@ class SimplexRun final : public Optimizer {
 
   std::optional<Convergence> Converged() const override {
     if (!converged_) return std::nullopt;
-    return Convergence{.message = "a new simplex found nothing better"};
+    return Convergence{.message = RanAway() ? "the simplex has reached the limits of floating point"
+                                            : "a new simplex found nothing better"};
   }
 
   Distribution Describe() const override {
@@ -86,6 +89,8 @@ class SimplexRun final : public Optimizer {
   bool Leads(const Outcome& outcome) const {
     return simplex_.best() == nullptr || RanksBefore(outcome, simplex_.best()->outcome);
   }
+
+  bool RanAway() const { return !(simplex_.size() < kRunawaySize); }
 
   void RebuildAt(Vertex corner, double length) {
     corner_ = corner.position;
@@ -107,7 +112,7 @@ class SimplexRun final : public Optimizer {
 
   void CheckProgress() {
     const double size = simplex_.size() / settings_.step_size;
-    converged_ = !(size < kRunawaySize);
+    converged_ = RanAway();
     const bool stalled = results_ - last_progress_ > 100L * simplex_.vertices();
     const bool flat = simplex_.Flat();
     if (converged_ || simplex_.best() == nullptr || !(flat || stalled || size < kCollapsedSize)) {
