@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
-#include "core/simplex/simplex.h"
+#include "core/simplex/lookahead.h"
 #include "core/space/search_coordinates.h"
 #include "core/wrappers/restarts.h"
 
@@ -37,6 +37,7 @@ class SimplexRun final : public Optimizer {
         random_(seed),
         simplex_(coordinates_.dimension(),
                  SimplexCoefficients::For(settings.adaptive ? coordinates_.dimension() : 2)),
+        lookahead_(coordinates_.dimension()),
         corner_(coordinates_.start()),
         awaits_guess_(first && space.has_initial()) {
     if (!first) corner_ = coordinates_.ToPosition(space.Sample(random_), corner_);
@@ -47,14 +48,14 @@ class SimplexRun final : public Optimizer {
   std::optional<Point> Propose(Ticket ticket) override {
     if (converged_) return std::nullopt;
     FollowImports();
-    return coordinates_.ToPoint(simplex_.Propose(ticket, random_));
+    return coordinates_.ToPoint(lookahead_.Propose(ticket, simplex_, random_));
   }
 
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
     if (converged_) return;
     ++results_;
     if (Leads(outcome)) last_progress_ = results_;
-    if (simplex_.Land(ticket, outcome)) return CheckProgress();
+    if (lookahead_.Land(ticket, outcome, simplex_)) return CheckProgress();
     Vertex vertex{coordinates_.ToPosition(point, simplex_.center()), outcome};
     // The first guess is proposed from outside, and its result is the first simplex's corner.
     if (std::exchange(awaits_guess_, false)) return simplex_.Rest(std::move(vertex));
@@ -63,7 +64,7 @@ class SimplexRun final : public Optimizer {
     if (std::ssize(imports_) > coordinates_.dimension() + 2) imports_.pop_back();
   }
 
-  void Withdraw(Ticket ticket) override { simplex_.Land(ticket, std::nullopt); }
+  void Withdraw(Ticket ticket) override { lookahead_.Land(ticket, std::nullopt, simplex_); }
   int GenerationSize() const override { return std::max(settings_.population, simplex_.waiting()); }
 
   std::optional<Convergence> Converged() const override {
@@ -81,8 +82,8 @@ class SimplexRun final : public Optimizer {
   }
 
   void Transfer(Archive& archive) override {
-    archive(random_, simplex_, corner_, imports_, awaits_guess_, converged_, widenings_, results_,
-            last_progress_);
+    archive(random_, simplex_, lookahead_, corner_, imports_, awaits_guess_, converged_, widenings_,
+            results_, last_progress_);
   }
 
  private:
@@ -96,6 +97,7 @@ class SimplexRun final : public Optimizer {
     corner_ = corner.position;
     simplex_.Rebuild(corner_, length, random_);
     simplex_.Rest(std::move(corner));
+    lookahead_.Forget();
     last_progress_ = results_;
   }
 
@@ -113,7 +115,8 @@ class SimplexRun final : public Optimizer {
   void CheckProgress() {
     const double size = simplex_.size() / settings_.step_size;
     converged_ = RanAway();
-    const bool stalled = results_ - last_progress_ > 100L * simplex_.vertices();
+    const bool stalled =
+        results_ - last_progress_ > 100L * (simplex_.vertices() + lookahead_.guesses());
     const bool flat = simplex_.Flat();
     if (converged_ || simplex_.best() == nullptr || !(flat || stalled || size < kCollapsedSize)) {
       return;
@@ -131,6 +134,7 @@ class SimplexRun final : public Optimizer {
   const SearchCoordinates coordinates_;
   Random random_;
   Simplex simplex_;
+  Lookahead lookahead_;
   geometry::Position corner_;    // Where the simplex was last built.
   std::vector<Vertex> imports_;  // The best since the last proposal.
   bool awaits_guess_;

@@ -1,6 +1,7 @@
 #include "core/simplex/simplex.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace natgrad {
@@ -16,7 +17,10 @@ using geometry::Position;
 
 SimplexCoefficients SimplexCoefficients::For(int dimension) {
   const double n = std::max(dimension, 2);
-  return {.expansion = 1 + 2 / n, .contraction = 0.75 - 0.5 / n, .shrinkage = 1 - 1 / n};
+  return {.expansion = 1 + 2 / n,
+          .contraction = 0.75 - 0.5 / n,
+          .shrinkage = 1 - 1 / n,
+          .complex_reflection = 1 + std::min(0.25, 4 / n)};
 }
 
 void Simplex::Rebuild(const Position& corner, double length, Random& random) {
@@ -47,9 +51,16 @@ void Simplex::Rest(Vertex vertex) {
 
 const Position& Simplex::Propose(Ticket ticket, Random& random) {
   Move move = NextMove(random);
-  if (move.step != Step::kPlace) move.trial = TrialOf(move);
+  if (move.step != Step::kPlace) move.trial = TrialOf(move, random);
   most_in_flight_ = std::max<int>(most_in_flight_, flying_.size() + 1);
   return flying_.emplace(ticket, std::move(move)).first->second.trial;
+}
+
+// How many more than n + 1 must rest for a move to start beside so many others.
+int Simplex::SpareVertices(int others) const {
+  if (others <= 0) return 0;
+  const int against_flattening = 0.8 * dimension_ * std::sqrt(dimension_);
+  return std::min(against_flattening + others / 2, kMaxSpareVertices - 1);
 }
 
 Simplex::Move Simplex::NextMove(Random& random) {
@@ -57,7 +68,7 @@ Simplex::Move Simplex::NextMove(Random& random) {
   if (!waiting_.empty()) {
     move = std::move(waiting_.front());
     waiting_.pop_front();
-  } else if (std::ssize(resting_) > dimension_) {
+  } else if (std::ssize(resting_) > dimension_ + SpareVertices(in_flight())) {
     move = {.step = Step::kReflect, .origin = std::move(resting_.back())};
     resting_.pop_back();
   } else {
@@ -67,9 +78,15 @@ Simplex::Move Simplex::NextMove(Random& random) {
   return move;
 }
 
-Position Simplex::TrialOf(const Move& move) const {
-  std::vector<const Position*> base(std::min<size_t>(dimension_, resting_.size()));
+Position Simplex::TrialOf(const Move& move, Random& random) const {
+  std::vector<const Position*> base(resting_.size());
   for (size_t i = 0; i < base.size(); ++i) base[i] = &resting_[i].position;
+  const bool is_complex = std::ssize(base) > dimension_;
+  if (is_complex) {
+    for (int i = 0; i < dimension_; ++i)
+      std::swap(base[i], base[i + random.Below(base.size() - i)]);
+    base.resize(dimension_);
+  }
   const Position centroid = geometry::Centroid(base);
   switch (move.step) {
     case Step::kExpand:
@@ -79,7 +96,8 @@ Position Simplex::TrialOf(const Move& move) const {
     case Step::kContractInside:
       return Along(centroid, move.origin.position, coefficients_.contraction);
     default:
-      return Along(centroid, move.origin.position, -1);
+      return Along(centroid, move.origin.position,
+                   is_complex ? -coefficients_.complex_reflection : -1);
   }
 }
 
@@ -106,13 +124,27 @@ bool Simplex::Land(Ticket ticket, const std::optional<Outcome>& outcome) {
   return true;
 }
 
+void Simplex::LandAll(const Outcome& outcome) {
+  while (!flying_.empty()) Land(flying_.begin()->first, outcome);
+}
+
+void Simplex::Rename(Ticket flight, Ticket name) {
+  auto move = flying_.extract(flight);
+  move.key() = name;
+  flying_.insert(std::move(move));
+}
+
+Outcome Simplex::MedianOutcome() const {
+  return resting_.empty() ? Outcome::Failure() : resting_[(resting_.size() - 1) / 2].outcome;
+}
+
 // kReflect if the reflection is good as it is.
 Simplex::Step Simplex::StepAfterReflection(const Move& move) const {
   const auto beats = [&](const Vertex& other) {
     return RanksBefore(move.reflected.outcome, other.outcome);
   };
   if (beats(resting_.front())) return Step::kExpand;
-  if (beats(resting_[std::min<size_t>(dimension_, resting_.size()) - 1])) return Step::kReflect;
+  if (beats(resting_.back())) return Step::kReflect;
   return beats(move.origin) ? Step::kContractOutside : Step::kContractInside;
 }
 
@@ -143,7 +175,8 @@ void Simplex::Shrink(const Vertex& origin) {
 
 // Those that workers have left behind.
 void Simplex::DropSpareVertices() {
-  while (vertices() > dimension_ + most_in_flight_ && std::ssize(resting_) > dimension_ + 1) {
+  const int wanted = dimension_ + most_in_flight_ + SpareVertices(most_in_flight_ - 1);
+  while (vertices() > wanted && std::ssize(resting_) > dimension_ + 1) {
     resting_.pop_back();
   }
   most_in_flight_ = flying_.size();

@@ -1,17 +1,18 @@
 // The Nelder-Mead simplex, for any number of points in flight.
 //
 // A vertex either rests or is on the move. Each request starts a move of the worst resting vertex
-// through the centroid of the n best, as long as n stay behind, and otherwise adds a vertex. With
-// one point in flight this is the classical method. With w of them there are n + w vertices, and a
-// vertex whose contraction fails shrinks alone.
+// through the centroid of n others, if enough of them rest, and otherwise adds a vertex. With one
+// point in flight this is the classical method. With more, the spare vertices make it a complex, as
+// in Box's method: the n are drawn at random, reflections overshoot so that it does not flatten,
+// and a vertex whose contraction fails shrinks alone.
 #pragma once
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <optional>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "core/archive.h"
 #include "core/optimizer.h"
 #include "core/simplex/geometry.h"
@@ -25,6 +26,7 @@ struct SimplexCoefficients {
   double expansion;
   double contraction;
   double shrinkage;
+  double complex_reflection;  // In place of 1, while there are spare vertices.
 };
 
 struct Vertex {
@@ -53,6 +55,11 @@ class Simplex {
   // False if `ticket` is not in flight.
   bool Land(Ticket ticket, const std::optional<Outcome>& outcome);
 
+  // For looking ahead (lookahead.h).
+  void LandAll(const Outcome& outcome);
+  void Rename(Ticket flight, Ticket name);
+  Outcome MedianOutcome() const;
+
   // Null until a vertex rests.
   const Vertex* best() const { return resting_.empty() ? nullptr : &resting_.front(); }
   const geometry::Position& center() const { return best() ? best()->position : corner_; }
@@ -64,6 +71,7 @@ class Simplex {
   bool Flat() const;
 
   int vertices() const { return resting_.size() + waiting_.size() + flying_.size(); }
+  int in_flight() const { return flying_.size(); }
   int waiting() const { return waiting_.size(); }
   int64_t moves() const { return moves_; }
 
@@ -81,8 +89,9 @@ class Simplex {
     Vertex reflected = {};
   };
 
+  int SpareVertices(int others) const;
   Move NextMove(Random& random);
-  geometry::Position TrialOf(const Move& move) const;
+  geometry::Position TrialOf(const Move& move, Random& random) const;
   Step StepAfterReflection(const Move& move) const;
   void Conclude(Move move, Vertex trial);
   void Shrink(const Vertex& origin);
@@ -95,7 +104,7 @@ class Simplex {
   double size_ = 0;
   std::vector<Vertex> resting_;  // Best first.
   std::deque<Move> waiting_;     // For a request.
-  absl::flat_hash_map<Ticket, Move> flying_;
+  std::map<Ticket, Move> flying_;
   int64_t moves_ = 0;
 
   // Since spare vertices were last dropped.

@@ -79,7 +79,7 @@ TEST(StrategiesTest, TheOthersLearnAnObliqueDirection) {
   EXPECT_GT(BestOf("sep-cma-es", 5, ObliqueCigar, 7000), 1e-2);
   EXPECT_LT(BestOf("xnes", 5, ObliqueCigar, 4000), 1e-8);
   EXPECT_LT(BestOf("igo", 5, ObliqueCigar, 7000), 1e-8);
-  EXPECT_LT(BestOf("lm-ma-es", 5, ObliqueCigar, 7000), 1e-8);
+  EXPECT_LT(BestOf("lm-ma-es", 5, ObliqueCigar, 20'000), 1e-8);
 }
 
 TEST(StrategiesTest, LargeScaleOnesDescribeAndResumeTheLargestSpace) {

@@ -1,5 +1,6 @@
 #include "core/simplex/simplex.h"
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -76,11 +77,23 @@ TEST(NelderMeadTest, MoreWorkersNeedFewerRounds) {
   }
 }
 
+TEST(NelderMeadTest, LookingAheadKeepsThePathOfOneWorker) {
+  const Problem problem{SpaceOf(Vector{8})};
+  Driver alone("nelder-mead", problem, Rosenbrock);
+  Driver team("nelder-mead", problem, Rosenbrock);
+  alone.Run(200);
+  team.Run(4 * 160, 4);
+  for (const Point& point : alone.points()) {
+    ASSERT_THAT(team.points(),
+                testing::Contains(testing::Pointwise(testing::DoubleNear(1e-6), point)));
+  }
+}
+
 TEST(NelderMeadTest, TheVerticesFollowTheWorkers) {
   Driver driver("nelder-mead", {SpaceOf(Vector{5})}, Rosenbrock);
-  driver.Advance(200, 20);
-  EXPECT_EQ(driver.optimizer().Describe().population, 25);
-  driver.Advance(300, 1);
+  driver.Advance(500, 20);
+  EXPECT_EQ(driver.optimizer().Describe().population, 5 + 20 + 17);
+  driver.Advance(700, 1);
   EXPECT_EQ(driver.optimizer().Describe().population, 6);
 }
 
