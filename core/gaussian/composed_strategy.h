@@ -19,7 +19,18 @@ class ComposedStrategy final : public Strategy {
   double step_size() const override { return normal_.step_size(); }
   Eigen::VectorXd Deviations() const override { return normal_.Deviations(); }
   void SetDeviations(const Eigen::VectorXd& deviations) override {
+    // A margin that undoes every fall of the step size must not let it underflow.
+    if (step_size() < 1e-20 && step_size() < 1e-20 * deviations.minCoeff()) {
+      normal_.ScaleStepSize(1e20);
+    }
     normal_.SetDeviations(deviations);
+  }
+  void SetCorrelations(const Eigen::MatrixXd& factor) override {
+    if constexpr (requires { normal_.covariance().factor(); }) {
+      normal_.covariance().Decay(0);
+      for (const auto column : factor.colwise()) normal_.covariance().Add(1, column);
+      normal_.Refactor();
+    }
   }
   bool singular() const override { return normal_.singular(); }
   Sample Draw(Random& random, int group) override { return normal_.Draw(random, group); }

@@ -25,6 +25,10 @@ class Strategy {
   virtual Eigen::VectorXd Deviations() const = 0;
   virtual void SetDeviations(const Eigen::VectorXd& deviations) = 0;
 
+  // Before the first sample, from their Cholesky factor. A strategy without a full covariance
+  // matrix ignores them.
+  virtual void SetCorrelations(const Eigen::MatrixXd& factor) = 0;
+
   // Whether rounding has made the distribution unusable.
   virtual bool singular() const = 0;
 

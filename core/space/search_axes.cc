@@ -16,6 +16,8 @@ constexpr double kFarthest = 1e150;
 // A discrete variable's range is 4 long, and a third of a range is nearly uniform already.
 constexpr double kMaxDiscreteDeviation = 4.0 / 3;
 
+constexpr double kSettledFactor = 1.3;
+
 // Over a narrow range a log scale is linear, and logarithms would only lose digits.
 bool NeedsLog(const Variable& variable) {
   return variable.log() && variable.upper() > 1.000001 * variable.lower();
@@ -101,7 +103,7 @@ LevelAxis::LevelAxis(const Variable& variable, double escape)
   const double first = log_ ? std::log(variable.lower()) : 0;
   const double last = log_ ? std::log(variable.upper()) : variable.levels() - 1;
   origin_ = (first + last) / 2;
-  scale_ = (last - first) / 4;
+  scale_ = (last - first) / 4 * variable.levels() / (variable.levels() - 1);
 }
 
 int64_t LevelAxis::Level(double coordinate) const {
@@ -116,16 +118,18 @@ double LevelAxis::LevelCoordinate(int64_t level) const {
 
 // The deviation spans the gap to the next level, and past the end levels the mean stays in reach
 // of the last change of level.
-void LevelAxis::Confine(double& mean, double& deviation) const {
+bool LevelAxis::Confine(double& mean, double& deviation) const {
   const int64_t last = variable_.levels() - 1;
   const int64_t level = Level(mean);
   const double here = LevelCoordinate(level);
   const double gap = std::max(here - LevelCoordinate(std::max<int64_t>(level - 1, 0)),
                               LevelCoordinate(std::min(level + 1, last)) - here);
-  deviation = std::max(std::min(deviation, kMaxDiscreteDeviation), gap / (2 * reach_));
+  const double least = gap / (2 * reach_);
+  deviation = std::max(std::min(deviation, kMaxDiscreteDeviation), least);
   const double margin = reach_ * deviation - gap / 2;
   if (level == 0) mean = std::max(mean, here - margin);
   if (level == last) mean = std::min(mean, here + margin);
+  return deviation < kSettledFactor * least;
 }
 
 }  // namespace natgrad

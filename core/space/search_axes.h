@@ -52,16 +52,20 @@ class RealAxis {
   double max_deviation_;
 };
 
-// An ordered variable. Its levels stand between -2 and 2, evenly or by their logarithms, and a
-// coordinate gives the nearest one.
+// An ordered variable. Its levels share the stretch from -2 to 2, evenly or by their logarithms,
+// and a coordinate gives the nearest one.
 class LevelAxis {
  public:
-  // A sample leaves the mean's level with a probability of about `escape` at least.
+  // A sample leaves the mean's level with a probability of `escape` at least, or half of that
+  // at the first and the last level.
   LevelAxis(const Variable& variable, double escape);
 
   double Value(double coordinate) const { return variable_.Value(Level(coordinate)); }
   double Coordinate(double value) const { return LevelCoordinate(variable_.NearestLevel(value)); }
-  void Confine(double& mean, double& deviation) const;
+  double Center(double coordinate) const { return LevelCoordinate(Level(coordinate)); }
+
+  // Returns whether the variable has settled: its deviation is about the least that it may have.
+  bool Confine(double& mean, double& deviation) const;
 
  private:
   int64_t Level(double coordinate) const;

@@ -8,7 +8,7 @@ double EscapeProbability(const Space& space) {
   const auto count = std::ranges::count_if(space.variables(), [](const Variable& variable) {
     return variable.discrete() && !variable.fixed();
   });
-  return 0.4 / std::max<double>(count, 3);
+  return 0.25 / std::max<double>(count, 3);
 }
 
 SearchCoordinates::SearchCoordinates(const Space& space) {
@@ -50,11 +50,33 @@ Eigen::VectorXd SearchCoordinates::ToPosition(const Point& point,
   return position;
 }
 
-void SearchCoordinates::Confine(Eigen::VectorXd& mean, Eigen::VectorXd& deviations) const {
+void SearchCoordinates::Center(Eigen::Ref<Eigen::VectorXd> position) const {
+  for (const auto& [axis, variable, at] : levels_) position[at] = axis.Center(position[at]);
+}
+
+std::optional<int> SearchCoordinates::SetLevel(int variable, double value,
+                                               Eigen::Ref<Eigen::VectorXd> position) const {
+  const auto level = std::ranges::find(levels_, variable, &Placed<LevelAxis>::variable);
+  if (level == levels_.end()) return std::nullopt;
+  position[level->coordinate] = level->axis.Coordinate(value);
+  return level->coordinate;
+}
+
+int SearchCoordinates::Confine(Eigen::VectorXd& mean, Eigen::VectorXd& deviations) const {
   for (const auto& [axis, variable, at] : reals_) {
     deviations[at] = std::min(deviations[at], axis.max_deviation());
   }
-  for (const auto& [axis, variable, at] : levels_) axis.Confine(mean[at], deviations[at]);
+  int settled = 0;
+  for (const auto& [axis, variable, at] : levels_)
+    settled += axis.Confine(mean[at], deviations[at]);
+  return settled;
+}
+
+std::vector<int> SearchCoordinates::ContinuousCoordinates() const {
+  std::vector<int> coordinates;
+  coordinates.reserve(reals_.size());
+  for (const auto& real : reals_) coordinates.push_back(real.coordinate);
+  return coordinates;
 }
 
 bool SearchCoordinates::ContinuousBelow(const Eigen::VectorXd& deviations, double tolerance) const {

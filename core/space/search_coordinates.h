@@ -6,6 +6,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <optional>
 #include <vector>
 
 #include "core/space/search_axes.h"
@@ -34,12 +35,23 @@ class SearchCoordinates {
   // Many positions give the same point. This one is close to `near`.
   Eigen::VectorXd ToPosition(const Point& point, const Eigen::VectorXd& near) const;
 
+  // Moves each discrete variable's coordinate to the middle of its level. The point stays the same.
+  void Center(Eigen::Ref<Eigen::VectorXd> position) const;
+
+  // Gives a discrete variable a value, and returns its coordinate. A choice has none.
+  std::optional<int> SetLevel(int variable, double value,
+                              Eigen::Ref<Eigen::VectorXd> position) const;
+
   // Changes a distribution's mean and standard deviations so that no discrete variable freezes at
-  // one value, and no bounded one spreads wider than its range has use for.
-  void Confine(Eigen::VectorXd& mean, Eigen::VectorXd& deviations) const;
+  // one value, and no bounded one spreads wider than its range has use for. Returns how many
+  // discrete variables have settled at their least deviation.
+  int Confine(Eigen::VectorXd& mean, Eigen::VectorXd& deviations) const;
 
   // Whether there are continuous variables, and all of their deviations are below `tolerance`.
   bool ContinuousBelow(const Eigen::VectorXd& deviations, double tolerance) const;
+
+  bool has_levels() const { return !levels_.empty(); }
+  std::vector<int> ContinuousCoordinates() const;
 
   // For each coordinate, its variable's position in a point.
   const std::vector<int>& variables() const { return variables_; }

@@ -7,7 +7,7 @@ namespace natgrad {
 namespace {
 
 constexpr double kGuessShare = 0.5;
-constexpr double kFavouredShare = 0.75;
+constexpr double kMaxChoiceRate = 0.7;
 
 bool IsFreeChoice(const Variable& variable) {
   return variable.kind() == Variable::Kind::kUnordered && !variable.fixed();
@@ -22,7 +22,8 @@ std::vector<double> Leaning(int options, double option, double share) {
 
 }  // namespace
 
-ChoiceProbabilities::ChoiceProbabilities(const Space& space, double escape) : escape_(escape) {
+ChoiceProbabilities::ChoiceProbabilities(const Space& space, double escape, bool noisy)
+    : escape_(escape) {
   for (const int index : space.free_variables()) {
     const Variable& variable = space.variable(index);
     if (!IsFreeChoice(variable)) continue;
@@ -31,7 +32,9 @@ ChoiceProbabilities::ChoiceProbabilities(const Space& space, double escape) : es
         {index, Leaning(variable.levels(), guess.value_or(0), guess ? kGuessShare : 0)});
   }
   // The more variables share the credit for a result, the less it says about each.
-  rate_ = 0.5 / std::sqrt(space.free_variables().size() + 1);
+  // Noise says less still.
+  rate_ =
+      std::min(kMaxChoiceRate, (noisy ? 0.5 : 1.5) / std::sqrt(space.free_variables().size() + 1));
 }
 
 int ChoiceProbabilities::OptionCount(const Space& space) {
@@ -80,7 +83,8 @@ void ChoiceProbabilities::Update(std::span<const ScoredSample> ranked,
 }
 
 void ChoiceProbabilities::RaiseToFloor(std::vector<double>& probabilities) const {
-  const double floor = escape_ / (probabilities.size() - 1);
+  const double others = probabilities.size() - 1;
+  const double floor = escape_ * std::clamp(std::sqrt(others) / 2, 1.0, 3.0) / others;
   double above = 0;
   for (const double probability : probabilities) above += std::max(probability - floor, 0.0);
   const double scale = (1 - floor * probabilities.size()) / above;
@@ -97,9 +101,18 @@ void ChoiceProbabilities::Widen() {
   }
 }
 
-void ChoiceProbabilities::Favour(const Point& point) {
+void ChoiceProbabilities::Favour(std::span<const int> options, double share) {
+  for (int choice = 0; choice < choices_.size(); ++choice) {
+    std::vector<double>& probabilities = choices_[choice].probabilities;
+    for (double& probability : probabilities) probability *= 1 - share;
+    probabilities[options[choice]] += share;
+    RaiseToFloor(probabilities);
+  }
+}
+
+void ChoiceProbabilities::Reset() {
   for (auto& [variable, probabilities] : choices_) {
-    probabilities = Leaning(probabilities.size(), point[variable], kFavouredShare);
+    std::ranges::fill(probabilities, 1.0 / probabilities.size());
   }
 }
 

@@ -16,8 +16,8 @@ namespace natgrad {
 class ChoiceProbabilities {
  public:
   // Uniform, but leaning to first guesses. However settled a choice becomes, its other options
-  // keep about the probability `escape` among them.
-  ChoiceProbabilities(const Space& space, double escape);
+  // keep about the probability `escape` among them, and up to three times that in a long list.
+  ChoiceProbabilities(const Space& space, double escape, bool noisy);
 
   // Of all free choices together.
   static int OptionCount(const Space& space);
@@ -34,8 +34,11 @@ class ChoiceProbabilities {
   // A step towards equal probabilities.
   void Widen();
 
-  // Gives most of the probability to the options in `point`.
-  void Favour(const Point& point);
+  // Moves `share` of each choice's probability to the given option.
+  void Favour(std::span<const int> options, double share);
+
+  // To equal probabilities.
+  void Reset();
 
   const std::vector<Marginal>& marginals() const { return choices_; }
 

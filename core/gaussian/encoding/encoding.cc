@@ -1,33 +1,93 @@
 #include "core/gaussian/encoding/encoding.h"
 
-namespace natgrad {
+#include <algorithm>
 
-Encoding::Encoding(const Space& space)
+namespace natgrad {
+namespace {
+
+// The share of the way that each update goes towards the best recent sample.
+constexpr double kElitePull = 0.3;
+constexpr double kSmallPopulation = 16;
+// The share of a choice's probability that goes to its option in a new best sample.
+constexpr double kEliteOptionShare = 0.4;
+// A sample that stays the best for longer may have been lucky, or sit in a needle.
+constexpr int kMaxEliteAge = 8;
+
+bool HasFreeDiscreteVariable(const Space& space) {
+  return std::ranges::any_of(space.free_variables(),
+                             [&](int index) { return space.variable(index).discrete(); });
+}
+
+}  // namespace
+
+Encoding::Encoding(const Space& space, bool noisy)
     : coordinates_(space),
-      choices_(space, EscapeProbability(space)),
-      parameter_count_(coordinates_.dimension() + ChoiceProbabilities::OptionCount(space)) {}
+      choices_(space, EscapeProbability(space), noisy),
+      continuous_step_(coordinates_.has_levels() ? coordinates_.ContinuousCoordinates()
+                                                 : std::vector<int>()),
+      parameter_count_(coordinates_.dimension() + ChoiceProbabilities::OptionCount(space)),
+      trusts_samples_(!noisy && HasFreeDiscreteVariable(space)) {}
 
 Point Encoding::Decode(const Eigen::Ref<const Eigen::VectorXd>& position, Random& random) const {
   Point point = coordinates_.ToPoint(position);
   choices_.Draw(random, point);
+  if (held_) point[held_->variable] = held_->value;
   return point;
 }
 
+void Encoding::NoteBest(const ScoredSample& best) {
+  if (!trusts_samples_ || best.outcome.failed) return;
+  if (elite_ && ++elite_->age <= kMaxEliteAge && !RanksBefore(best.outcome, elite_->outcome))
+    return;
+  elite_ = Elite{best.sample.position(), best.outcome};
+  if (held_) coordinates_.SetLevel(held_->variable, held_->value, elite_->position);
+  coordinates_.Center(elite_->position);
+}
+
 void Encoding::Update(std::span<ScoredSample> ranked, Strategy& strategy) {
-  strategy.Update(ranked);
   if (IsFlat(ranked)) {
-    choices_.Widen();
-  } else {
-    choices_.Update(ranked, strategy.mean_weights());
+    strategy.Update(ranked);
+    return choices_.Widen();
+  }
+  const bool centering = trusts_samples_ && coordinates_.has_levels();
+  if (centering) CenterSelected(ranked, strategy);
+  strategy.Update(ranked);
+  if (centering) continuous_step_.Adapt(ranked, 1.0 * settled_ / dimension(), strategy);
+  choices_.Update(ranked, strategy.mean_weights());
+  if (!elite_) return;
+  // A large population is there to see past local optima, which one sample does not.
+  const double pull = kElitePull * std::min(1.0, kSmallPopulation / ranked.size());
+  strategy.set_mean(strategy.mean() + pull * (elite_->position - strategy.mean()));
+  if (elite_->age == 0) choices_.Favour(ranked.front().options, kEliteOptionShare);
+}
+
+// Bad samples stay as they were drawn: most of them changed a level, and their long centred steps
+// would teach the covariance against the changes that the margin is there to keep.
+void Encoding::CenterSelected(std::span<ScoredSample> ranked, const Strategy& strategy) const {
+  for (ScoredSample& scored : ranked.first(ranked.size() / 2)) {
+    if (held_) coordinates_.SetLevel(held_->variable, held_->value, scored.sample.position());
+    coordinates_.Center(scored.sample.position());
+    strategy.Locate(scored.sample, 2 * MaxInjectedLength(dimension()));
   }
 }
 
-void Encoding::Confine(Strategy& strategy) const {
+void Encoding::Confine(Strategy& strategy) {
   Eigen::VectorXd mean = strategy.mean();
   Eigen::VectorXd deviations = strategy.Deviations();
-  coordinates_.Confine(mean, deviations);
+  if (held_) {
+    const std::optional<int> at = coordinates_.SetLevel(held_->variable, held_->value, mean);
+    if (at) deviations[*at] = 0;
+  }
+  settled_ = coordinates_.Confine(mean, deviations);
   strategy.set_mean(mean);
   strategy.SetDeviations(deviations);
+}
+
+void Encoding::Reset() {
+  choices_.Reset();
+  continuous_step_.Reset();
+  elite_.reset();
+  held_.reset();
 }
 
 Distribution Encoding::Describe(const Strategy& strategy) const {

@@ -4,11 +4,26 @@
 #include <cmath>
 #include <utility>
 
+#include "core/gaussian/encoding/shape_estimate.h"
+
 namespace natgrad {
 namespace {
 
 // As a share of the first standard deviations.
 constexpr double kMinDeviationAfterImport = 1e-3;
+constexpr double kDeviationAfterDoubt = 0.3;
+constexpr int kMaxHalvings = 16;
+
+// As many imports are kept as a shape has use for, in bounded memory.
+constexpr int kKeptPerCoordinate = 12;
+constexpr int kMinKept = 50;
+constexpr int kMaxKeptCoordinates = 1'000'000;
+
+int Capacity(int dimension, int population) {
+  const int useful = kKeptPerCoordinate * std::min(dimension, kMaxCorrelatedDimension);
+  return std::max(population / 2,
+                  std::min(std::max(useful, kMinKept), kMaxKeptCoordinates / dimension));
+}
 
 Sample SampleAt(const Point& point, const Encoding& encoding, const Strategy& strategy) {
   Sample sample(encoding.dimension());
@@ -16,62 +31,112 @@ Sample SampleAt(const Point& point, const Encoding& encoding, const Strategy& st
   return sample;
 }
 
-}  // namespace
-
-bool Imports::Add(const Point& point, const Outcome& outcome) {
-  ++count_;
-  const int kept = population_ / 2;
-  const auto place = std::ranges::upper_bound(best_, outcome, RanksBefore, &Import::outcome);
-  const bool among_best = !outcome.failed && place - best_.begin() < kept;
-  if (among_best) {
-    best_.insert(place, {point, outcome});
-    if (best_.size() > kept) best_.pop_back();
+// The step size at which samples around the first position reach the others.
+double Spread(const Eigen::MatrixXd& positions, const Shape& shape, double greatest) {
+  double spread = 0;
+  for (const auto position : positions.colwise()) {
+    spread = std::max(spread, shape.Length(position - positions.col(0)));
   }
-  return count_ == population_ || (count_ > population_ && among_best);
+  if (spread == 0) return greatest;
+  return std::clamp(spread / std::sqrt(positions.rows()), kMinDeviationAfterImport * greatest,
+                    greatest);
 }
 
-// The standard deviation at which samples around the best import reach the next best ones.
-double Imports::Spread(const Encoding& encoding, const Eigen::VectorXd& center) const {
-  double spread = best_.size() == 1 ? step_size_ : 0;
-  for (const Import& import : best_) {
-    const double distance = (encoding.Encode(import.point, center) - center).norm();
-    spread = std::max(spread, distance / std::sqrt(encoding.dimension()));
+}  // namespace
+
+Imports::Imports(int dimension, int population, double step_size, bool noisy)
+    : population_(population),
+      capacity_(Capacity(dimension, population)),
+      step_size_(step_size),
+      noisy_(noisy) {}
+
+void Imports::Add(const Point& point, const Outcome& outcome) {
+  ++count_;
+  const auto place = std::ranges::upper_bound(best_, outcome, RanksBefore, &Import::outcome);
+  const bool kept = !outcome.failed && place - best_.begin() < capacity_;
+  if (kept) {
+    best_.insert(place, {point, outcome});
+    if (best_.size() > capacity_) best_.pop_back();
   }
-  return std::clamp(spread, kMinDeviationAfterImport * step_size_, step_size_);
+  has_news_ = has_news_ || count_ == population_ || (count_ > population_ && kept);
+}
+
+int Imports::LeaderCount() const { return std::min<int>(best_.size(), population_ / 2); }
+
+Eigen::MatrixXd Imports::Positions(int count, const Encoding& encoding,
+                                   const Eigen::VectorXd& near) const {
+  Eigen::MatrixXd positions(encoding.dimension(), count);
+  for (int i = 0; i < count; ++i) positions.col(i) = encoding.Encode(best_[i].point, near);
+  return positions;
 }
 
 bool Imports::LeadElsewhere(const Outcome& run_best, bool begun, const Encoding& encoding,
                             const Strategy& strategy) const {
   if (best_.empty() || !RanksBefore(best_.front().outcome, run_best)) return false;
+  if (!begun) return true;
   const int n = encoding.dimension();
   Sample sample = SampleAt(best_.front().point, encoding, strategy);
-  return !begun ||
-         4 * Spread(encoding, sample.position()) < strategy.Deviations().norm() / std::sqrt(n) ||
+  const double spread = Spread(Positions(LeaderCount(), encoding, sample.position()),
+                               {.scales = Eigen::VectorXd::Ones(n)}, step_size_);
+  return 4 * spread < strategy.Deviations().norm() / std::sqrt(n) ||
          strategy.Locate(sample, 2 * MaxInjectedLength(n));
 }
 
 std::unique_ptr<Strategy> Imports::StartAtBest(const StrategyFactory& make_strategy,
                                                Encoding& encoding) const {
-  const Point& best = best_.front().point;
-  const Eigen::VectorXd mean = encoding.Encode(best, Eigen::VectorXd::Zero(encoding.dimension()));
-  encoding.Favour(best);
-  return make_strategy(mean, Spread(encoding, mean));
+  const int good = std::clamp<int64_t>(count_ / 5, LeaderCount(), best_.size());
+  const Eigen::MatrixXd positions =
+      Positions(good, encoding, Eigen::VectorXd::Zero(encoding.dimension()));
+  const Shape shape = EstimateShape(positions);
+  const double spread = Spread(positions.leftCols(LeaderCount()), shape, step_size_);
+  std::unique_ptr<Strategy> strategy = make_strategy(positions.col(0), spread);
+  if (shape.factor.size() > 0) strategy->SetCorrelations(shape.factor);
+  strategy->SetDeviations(spread * shape.scales);
+
+  // A running mean of equal probabilities and the good imports; then the best counts for half.
+  encoding.Reset();
+  for (int i = 0; i < good; ++i) encoding.Favour(best_[i].point, 1.0 / (i + 2));
+  encoding.Favour(best_.front().point, 0.5);
+  return strategy;
 }
 
 // Imports worse than the median would only push the run's own bad samples up into the selected
 // half.
 int64_t Imports::Enlist(std::vector<ScoredSample>& ranked, const Encoding& encoding,
                         const Strategy& strategy) {
+  if (std::exchange(starting_, false) && !best_.empty() && !noisy_) {
+    anchor_ = best_.front();
+    halvings_ = 0;
+  }
+  if (anchor_ && !RanksBefore(anchor_->outcome, ranked.front().outcome)) anchor_.reset();
   if (!best_.empty()) {
     const Outcome median = ranked[ranked.size() / 2].outcome;
+    best_.resize(LeaderCount());
     for (const Import& import : std::exchange(best_, {})) {
-      if (!RanksBefore(import.outcome, median)) break;
+      if (!RanksBefore(import.outcome, median) || !encoding.Allows(import.point)) continue;
       ranked.push_back({SampleAt(import.point, encoding, strategy), import.outcome,
                         /*injected=*/true, encoding.OptionsIn(import.point)});
     }
     Rank(ranked);
   }
+  has_news_ = false;
   return std::exchange(count_, 0);
+}
+
+std::unique_ptr<Strategy> Imports::CloseIn(const StrategyFactory& make_strategy, Encoding& encoding,
+                                           Strategy& strategy) {
+  if (!anchor_) return nullptr;
+  const Eigen::VectorXd position = encoding.Encode(anchor_->point, strategy.mean());
+  const bool doubted = ++halvings_ > kMaxHalvings;
+  if (doubted) encoding.Reset();
+  encoding.Favour(anchor_->point, 0.5);
+  if (doubted) {
+    anchor_.reset();
+    return make_strategy(position, kDeviationAfterDoubt * step_size_);
+  }
+  strategy.set_mean(position);
+  strategy.SetDeviations(strategy.Deviations() / 2);
+  return nullptr;
 }
 
 }  // namespace natgrad

@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "core/gaussian/constraints/lagrangian.h"
 #include "core/gaussian/encoding/encoding.h"
+#include "core/gaussian/encoding/excursions.h"
 #include "core/gaussian/encoding/imports.h"
 #include "core/gaussian/noise/noise_control.h"
 #include "core/gaussian/run/fleet.h"
@@ -27,8 +28,9 @@ class GaussianRun final : public Optimizer {
   GaussianRun(const Problem& problem, RunSettings settings, uint64_t seed)
       : settings_(std::move(settings)),
         random_(seed),
-        encoding_(problem.space),
-        imports_(settings_.population, settings_.step_size),
+        encoding_(problem.space, problem.noisy),
+        imports_(encoding_.dimension(), settings_.population, settings_.step_size, problem.noisy),
+        excursions_(problem.space, problem.noisy),
         stall_(encoding_.parameter_count()) {
     const Eigen::VectorXd& start = encoding_.start();
     strategy_ = settings_.make_strategy(
@@ -39,8 +41,10 @@ class GaussianRun final : public Optimizer {
   }
 
   std::optional<Point> Propose(Ticket ticket) override {
+    MoveIfImportsLead();
     if (!convergence_ && generation_.size() >= Population()) Update();
     if (convergence_) return std::nullopt;
+    if (std::optional<Point> change = excursions_.ProposeChange(ticket)) return change;
     const bool probe = lagrangian_.has_probe();
     Sample sample = probe ? lagrangian_.TakeProbe(ticket) : strategy_->Draw(random_, Population());
     Point point = encoding_.Decode(sample.position(), random_);
@@ -53,15 +57,19 @@ class GaussianRun final : public Optimizer {
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
     auto landed = flights_.extract(ticket);
     if (convergence_) return;
-    if (landed.empty()) {
-      if (imports_.Add(point, outcome)) MoveIfImportsLead();
-      return;
+    if (excursions_.EndChange(ticket)) {
+      ++results_used_;
+      return Replace(excursions_.ObserveChange(point, outcome, settings_.make_strategy, encoding_));
     }
+    if (landed.empty()) return imports_.Add(point, outcome);
+    MoveIfImportsLead();
     Flight& flight = landed.mapped();
     if (flight.probe) lagrangian_.LandProbe(ticket, outcome);
     const int64_t age = updates_ - flight.updates;
     if (age > kMaxStaleness) return;
     fleet_.Land(age);
+    if (!encoding_.Allows(point)) return;
+    excursions_.Observe(point, outcome, encoding_);
     const bool injected =
         flight.probe || flight.moves != moves_ || (age > 0 && !settings_.adopt_late);
     if (age > 0 && !injected) {
@@ -73,6 +81,7 @@ class GaussianRun final : public Optimizer {
   }
 
   void Withdraw(Ticket ticket) override {
+    excursions_.EndChange(ticket);
     const auto withdrawn = flights_.extract(ticket);
     if (withdrawn.empty()) return;
     lagrangian_.LandProbe(ticket, Outcome::Failure());
@@ -89,7 +98,7 @@ class GaussianRun final : public Optimizer {
   std::optional<Convergence> Converged() const override { return convergence_; }
 
   Distribution Describe() const override {
-    Distribution distribution = encoding_.Describe(*strategy_);
+    Distribution distribution = ImportsLead() ? DescribeMoved() : encoding_.Describe(*strategy_);
     distribution.algorithm = settings_.algorithm;
     distribution.updates = updates_;
     distribution.results_used = results_used_;
@@ -100,8 +109,8 @@ class GaussianRun final : public Optimizer {
 
   void Transfer(Archive& archive) override {
     bool converged = convergence_.has_value();
-    archive(random_, *strategy_, encoding_, imports_, stall_, converged, flights_, fleet_,
-            generation_, updates_, moves_, results_used_, lagrangian_, budget_, proposals_);
+    archive(random_, *strategy_, encoding_, imports_, excursions_, stall_, converged, flights_,
+            fleet_, generation_, updates_, moves_, results_used_, lagrangian_, budget_, proposals_);
     if (noise_) archive(*noise_);
     if (!converged) return;
     if (archive.restoring()) convergence_.emplace();
@@ -137,14 +146,19 @@ class GaussianRun final : public Optimizer {
     results_used_ += std::ssize(generation_);
     Rank(generation_);
     results_used_ += imports_.Enlist(generation_, encoding_, *strategy_);
+    encoding_.NoteBest(generation_.front());
     convergence_ = stall_.Record(generation_);
     if (noise_) noise_->Record(generation_);
     // From here on the outcomes may be scores, which compare only within this generation.
     if (!generation_.front().outcome.constraints.empty()) lagrangian_.Rerank(generation_);
     encoding_.Update(generation_, *strategy_);
+    Replace(imports_.CloseIn(settings_.make_strategy, encoding_, *strategy_));
     if (noise_) noise_->Adapt(*strategy_);
     if (!convergence_ && noise_) convergence_ = noise_->Converged(proposals_, budget_);
     if (!convergence_) convergence_ = CheckShape();
+    if (!convergence_) convergence_ = excursions_.Settled(generation_, encoding_, *strategy_);
+    if (convergence_) Replace(excursions_.SetOut(settings_.make_strategy, random_, encoding_));
+    if (convergence_) excursions_.ReturnHome(encoding_, *strategy_);
     if (!convergence_) encoding_.Confine(*strategy_);
     generation_.clear();
     fleet_.Age();
@@ -164,16 +178,38 @@ class GaussianRun final : public Optimizer {
     return std::nullopt;
   }
 
-  void MoveIfImportsLead() {
-    Outcome best = stall_.best();
-    for (const ScoredSample& scored : generation_)
-      best = std::min(best, scored.outcome, RanksBefore);
-    if (!imports_.LeadElsewhere(best, stall_.generations() > 0, encoding_, *strategy_)) return;
-    strategy_ = imports_.StartAtBest(settings_.make_strategy, encoding_);
+  // Goes on with a new strategy, if there is one.
+  void Replace(std::unique_ptr<Strategy> strategy) {
+    if (!strategy) return;
+    strategy_ = std::move(strategy);
     encoding_.Confine(*strategy_);
+    convergence_.reset();
     stall_.Reset();
     for (ScoredSample& scored : generation_) scored.injected = true;
     ++moves_;
+  }
+
+  bool ImportsLead() const {
+    if (!imports_.has_news() || convergence_) return false;
+    Outcome best = std::min(stall_.best(), excursions_.best(), RanksBefore);
+    for (const ScoredSample& scored : generation_)
+      best = std::min(best, scored.outcome, RanksBefore);
+    return imports_.LeadElsewhere(best, stall_.generations() > 0, encoding_, *strategy_);
+  }
+
+  Distribution DescribeMoved() const {
+    Encoding encoding = encoding_;
+    const std::unique_ptr<Strategy> strategy =
+        imports_.StartAtBest(settings_.make_strategy, encoding);
+    encoding.Confine(*strategy);
+    return encoding.Describe(*strategy);
+  }
+
+  // Only when the run goes on, so that a long list of imports is judged once and as a whole.
+  void MoveIfImportsLead() {
+    if (!ImportsLead()) return imports_.Dismiss();
+    Replace(imports_.StartAtBest(settings_.make_strategy, encoding_));
+    imports_.NoteStart();
   }
 
   const RunSettings settings_;
@@ -181,6 +217,7 @@ class GaussianRun final : public Optimizer {
   Encoding encoding_;
   std::unique_ptr<Strategy> strategy_;
   Imports imports_;
+  Excursions excursions_;
   StallDetector stall_;
   Lagrangian lagrangian_;
   std::optional<NoiseControl> noise_;

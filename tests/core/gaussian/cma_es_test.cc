@@ -242,7 +242,7 @@ TEST(CmaEsTest, ASettledChoiceKeepsItsOtherOptions) {
   Search search({Box(2, -5, 5)[0], {"choice", Choice{3}}}, Sphere);
   ASSERT_NE(search.RunTo(1e-12, 2000), kNever);
   const std::vector<double> probabilities = search->Describe().marginals.at(0).probabilities;
-  EXPECT_THAT(probabilities, Pointwise(DoubleNear(0.005), {0.2 / 3, 1 - 0.4 / 3, 0.2 / 3}));
+  EXPECT_THAT(probabilities, Pointwise(DoubleNear(0.005), {0.125 / 3, 1 - 0.25 / 3, 0.125 / 3}));
 }
 
 TEST(CmaEsTest, BitsDoNotFreeze) {

@@ -123,8 +123,8 @@ TEST(SearchCoordinatesTest, AConfinedDistributionStillVariesEachDiscreteVariable
     const Point point = coordinates.ToPoint(position);
     for (int k = 0; k < 4; ++k) shares[k] += (point[k] != center[k]) / 5000.0;
   }
-  // 0.4 / 4 variables; a level at an end has a neighbour on one side only.
-  EXPECT_THAT(shares, Pointwise(DoubleNear(0.025), {0.1, 0.05, 0.05, 0.05}));
+  // 0.25 / 4 variables; a level at an end has a neighbour on one side only.
+  EXPECT_THAT(shares, Pointwise(DoubleNear(0.01), {0.0625, 0.031, 0.031, 0.031}));
 }
 
 }  // namespace
