@@ -125,7 +125,10 @@ bool LevelAxis::Confine(double& mean, double& deviation) const {
   const double gap = std::max(here - LevelCoordinate(std::max<int64_t>(level - 1, 0)),
                               LevelCoordinate(std::min(level + 1, last)) - here);
   const double least = gap / (2 * reach_);
-  deviation = std::max(std::min(deviation, kMaxDiscreteDeviation), least);
+  // Of two levels, the mean alone says how sure the search is, however slowly its width adapts.
+  const double doubt = last == 1 ? std::max(0.0, 1 - std::abs(mean)) : 1;
+  const double greatest = least + doubt * (kMaxDiscreteDeviation - least);
+  deviation = std::max(std::min(deviation, greatest), least);
   const double margin = reach_ * deviation - gap / 2;
   if (level == 0) mean = std::max(mean, here - margin);
   if (level == last) mean = std::min(mean, here + margin);

@@ -4,7 +4,7 @@
 // located in the current distribution, with its step clipped.
 // Imported results enter as injected samples, and a population's worth of them whose best beats the
 // run moves the run there. Constraints change the ranking (lagrangian.h), and noise the population
-// (noise_control.h).
+// (noise_control.h). With discrete variables it ends only after some excursions (excursions.h).
 #pragma once
 
 #include <cstdint>
