@@ -3,7 +3,7 @@
 //
 // It differs from Hansen's tutorial (arXiv:1604.00772) in these ways:
 // - A Cholesky factor, renewed lazily, stands for the eigendecomposition (cma_update.h).
-// - Samples are drawn in orthogonal groups (gaussian.h), and the covariance learns faster
+// - Samples are drawn in orthogonal groups (normal_draws.h), and the covariance learns faster
 //   (cma_rates.h).
 // - Outcomes are only ever compared, by the stop criteria of a run too (stall_detector.h). Ties
 //   share their weights, and a generation of nothing but ties widens the search.
