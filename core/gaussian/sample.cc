@@ -21,6 +21,7 @@ void RankByCounting(std::vector<ScoredSample>& generation) {
   uint64_t taken = 0;
   for (int i = 0; i < size; ++i) {
     unsigned place = 0;
+#pragma GCC unroll 4
     for (int j = 0; j < size; ++j) place += values[j] < values[i] ? 1 : 0;
     place += std::countr_one(taken >> place);  // Past earlier ties.
     taken |= uint64_t{1} << place;

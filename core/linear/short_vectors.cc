@@ -1,5 +1,6 @@
 #include "core/linear/short_vectors.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <type_traits>
@@ -38,6 +39,11 @@ class ShortColumn {
  public:
   [[gnu::always_inline]] explicit ShortColumn(int length) : last_(length - kQuad) {}
 
+  [[gnu::always_inline]] ShortColumn(int length, const double* column) : ShortColumn(length) {
+#pragma GCC unroll kMaxQuads
+    for (int i = 0; i < kQuads; ++i) quads_[i] = QuadAt(column + Offset(i));
+  }
+
   [[gnu::always_inline]] void Add(double weight, const double* column) {
 #pragma GCC unroll kMaxQuads
     for (int i = 0; i < kQuads; ++i) quads_[i] += weight * QuadAt(column + Offset(i));
@@ -46,6 +52,28 @@ class ShortColumn {
   [[gnu::always_inline]] void Store(double weight, double* column) const {
 #pragma GCC unroll kMaxQuads
     for (int i = 0; i < kQuads; ++i) QuadAt(column + Offset(i)) = weight * quads_[i];
+  }
+
+  // For Dot, which must count each element once.
+  [[gnu::always_inline]] void ClearOverlap() {
+    const Quad lanes = {0, 1, 2, 3};
+    const double overlap = kQuad * (kQuads - 1) - last_;
+    quads_[kQuads - 1] = lanes < overlap ? Quad{} : quads_[kQuads - 1];
+  }
+
+  [[gnu::always_inline]] double Dot(const double* column) const {
+    Quad sum = {};
+#pragma GCC unroll kMaxQuads
+    for (int i = 0; i < kQuads; ++i) sum += quads_[i] * QuadAt(column + Offset(i));
+    return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+  }
+
+  // column <- column - weight * this
+  [[gnu::always_inline]] void SubtractFrom(double weight, double* column) const {
+    const Quad last = QuadAt(column + last_) - weight * quads_[kQuads - 1];
+#pragma GCC unroll kMaxQuads
+    for (int i = 0; i + 1 < kQuads; ++i) QuadAt(column + Offset(i)) -= weight * quads_[i];
+    QuadAt(column + last_) = last;
   }
 
  private:
@@ -87,8 +115,7 @@ template <int kQuads>
 [[NATGRAD_WIDE]] bool FactorIn(int n, const double* symmetric, double* factor) {
   double* column = factor;
   for (int j = 0; j < n; ++j, symmetric += n, column += n) {
-    ShortColumn<kQuads> rest(n);
-    rest.Add(1, symmetric);
+    ShortColumn<kQuads> rest(n, symmetric);
     double pivot = symmetric[j];
     for (const double* earlier = factor; earlier != column; earlier += n) {
       rest.Add(-earlier[j], earlier);
@@ -100,6 +127,29 @@ template <int kQuads>
   // What lies above the diagonal has had no effect on the rest.
   for (int j = 1; j < n; ++j) std::fill_n(factor += n, j, 0.0);
   return true;
+}
+
+template <int kQuads>
+[[NATGRAD_WIDE]] void GramSchmidtIn(double* columns, int n, int count, Eigen::Index stride) {
+  std::array<double, kMaxOrthogonalized> squared_lengths;  // NOLINT(*-member-init)
+  for (int j = 0; j < count; ++j) {
+    ShortColumn<kQuads> once(n, columns + j * stride);
+    once.ClearOverlap();
+    squared_lengths[j] = once.Dot(columns + j * stride);
+  }
+  for (int j = 0; j < count; ++j, columns += stride) {
+    const ShortColumn<kQuads> done(n, columns);
+    ShortColumn<kQuads> once = done;
+    once.ClearOverlap();
+    const double remainder = once.Dot(columns);
+    if (remainder == 0) continue;
+    const double inverse = 1 / remainder;
+    double* later = columns + stride;
+    for (int k = j + 1; k < count; ++k, later += stride) {
+      done.SubtractFrom(once.Dot(later) * inverse, later);
+    }
+    done.Store(std::sqrt(squared_lengths[j] * inverse), columns);
+  }
 }
 
 // Calls `kernel` with the number of quads as a type.
@@ -188,7 +238,11 @@ bool FactorShort(const Eigen::MatrixXd& symmetric, Eigen::MatrixXd& factor) {
 }
 
 void Orthogonalize(Eigen::Ref<Eigen::MatrixXd> columns) {
-  if (HasWideVectors()) {
+  if (IsShortColumn(columns.rows())) {
+    WithQuads(columns.rows(), [&](auto quads) {
+      GramSchmidtIn<quads>(columns.data(), columns.rows(), columns.cols(), columns.outerStride());
+    });
+  } else if (HasWideVectors()) {
     WideGramSchmidt(columns.data(), columns.rows(), columns.cols(), columns.outerStride());
   } else {
     GramSchmidt(columns.data(), columns.rows(), columns.cols(), columns.outerStride());
