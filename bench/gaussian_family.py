@@ -29,7 +29,7 @@ Objective = Callable[[Point], float]
 Solver = Callable[[Objective, Iterator[Point], int], None]
 
 
-def natgrad(algorithm: str, **options: str) -> Solver:
+def natgrad(algorithm: str, **options: str | bool) -> Solver:
     def solve(objective: Objective, starts: Iterator[Point], seed: int) -> None:
         start = next(starts)
         space = [Vector(start.size, scale=STEP_SIZE, initial=start)]
@@ -81,6 +81,10 @@ TABLES: dict[int, list[tuple[str, Solver, tuple[int, ...]]]] = {
         ("`nelder-mead`", natgrad("nelder-mead"), UNIMODAL),
         ("SciPy, adaptive Nelder-Mead", scipy_nelder_mead, UNIMODAL),
     ],
+    40: [
+        ("`cma-es`", natgrad("cma-es"), (2, 10, 11)),
+        ("`cma-es`, not diagonal", natgrad("cma-es", diagonal=False), (2, 10, 11)),
+    ],
     5: [
         (f"`cma-es`, {schedule}", natgrad("cma-es", restart_schedule=schedule), RUGGED)
         for schedule in ("ipop", "bipop", "constant")
@@ -128,7 +132,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dimensions", type=int, nargs="+", default=list(TABLES), choices=TABLES)
     parser.add_argument("--first-instance", type=int, default=101)
-    parser.add_argument("--instances", type=int, default=11, help="how many")
+    parser.add_argument("--instances", type=int, default=9, help="how many")
     arguments = parser.parse_args()
     if min(arguments.first_instance, arguments.instances) < 1:
         parser.error("--first-instance and --instances must be at least 1")

@@ -6,9 +6,9 @@
 
 #include <cstdint>
 #include <deque>
-#include <map>
 #include <optional>
 
+#include "absl/container/btree_map.h"
 #include "core/simplex/simplex.h"
 
 namespace natgrad {
@@ -42,9 +42,9 @@ class Lookahead {
                                                 const Simplex& simplex) const;
 
   int max_workers_;
-  std::map<Ticket, geometry::Position> guesses_;  // In flight, and not yet wanted.
-  std::deque<Vertex> unclaimed_;                  // The latest results of such guesses.
-  int64_t calm_requests_;                         // Since there were more than `max_workers_`.
+  absl::btree_map<Ticket, geometry::Position> guesses_;  // In flight, and not yet wanted.
+  std::deque<Vertex> unclaimed_;                         // The latest results of such guesses.
+  int64_t calm_requests_;  // Since there were more than `max_workers_`.
 };
 
 }  // namespace natgrad

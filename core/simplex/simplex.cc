@@ -130,8 +130,7 @@ void Simplex::LandAll(const Outcome& outcome) {
 
 void Simplex::Rename(Ticket flight, Ticket name) {
   auto move = flying_.extract(flight);
-  move.key() = name;
-  flying_.insert(std::move(move));
+  flying_.emplace(name, std::move(move.mapped()));
 }
 
 Outcome Simplex::MedianOutcome() const {

@@ -9,10 +9,10 @@
 
 #include <cstdint>
 #include <deque>
-#include <map>
 #include <optional>
 #include <vector>
 
+#include "absl/container/btree_map.h"
 #include "core/archive.h"
 #include "core/optimizer.h"
 #include "core/simplex/geometry.h"
@@ -104,7 +104,7 @@ class Simplex {
   double size_ = 0;
   std::vector<Vertex> resting_;  // Best first.
   std::deque<Move> waiting_;     // For a request.
-  std::map<Ticket, Move> flying_;
+  absl::btree_map<Ticket, Move> flying_;
   int64_t moves_ = 0;
 
   // Since spare vertices were last dropped.
