@@ -19,8 +19,8 @@ constexpr double kLeastSpread = 1e-8;
 // Positions take 80 MB at most, unless one generation takes more.
 constexpr int kMaxRememberedNumbers = 10'000'000;
 
-// The score's penalty and the probe's caution, as factors on the curvature.
-constexpr double kStiffness = 2;
+// A factor on the curvature, which shortens the probe's step along the constraints.
+constexpr double kProbeCaution = 2;
 
 // A probe aims so many of its recent errors inside each constraint.
 constexpr double kProbeMargin = 2;
@@ -116,7 +116,7 @@ Eigen::VectorXd Lagrangian::SolveMultipliers(const LocalModel& model, const Subp
   }
   levels /= fresh.size();
 
-  const double radius = std::sqrt(positions_.back().size() + 2) / 2;
+  const double radius = 0.6 * std::sqrt(positions_.back().size() + 2);
   for (int round = 0; round < 2; ++round) {
     multipliers = subproblem.Multipliers(levels, curvature_, multipliers);
     curvature_ = std::clamp(subproblem.Slope(multipliers).norm(), kLeastSpread, 1.0) / radius;
@@ -133,13 +133,12 @@ Eigen::VectorXd Lagrangian::SolveMultipliers(const LocalModel& model, const Subp
 
 double Lagrangian::Score(const LocalModel& model, const Eigen::VectorXd& multipliers,
                          const Outcome& outcome) const {
-  const double penalty = kStiffness * curvature_;
   double score = model.value.Deviation(outcome.value);
   for (int i = 0; i < model.near.size(); ++i) {
     const auto& [index, scale] = model.near[i];
     const double multiplier = i < multipliers.size() ? multipliers[i] : 0;
-    const double level = std::max(scale.Size(outcome.constraints[index]), -multiplier / penalty);
-    score += level * (multiplier + penalty * level / 2);
+    const double level = std::max(scale.Size(outcome.constraints[index]), -multiplier / curvature_);
+    score += level * (multiplier + curvature_ * level / 2);
   }
   return score;
 }
@@ -175,7 +174,7 @@ std::optional<Lagrangian::Probe> Lagrangian::MakeProbe(const LocalModel& model,
   Eigen::VectorXd levels(count);
   for (int i = 0; i < count; ++i)
     levels[i] = predict(i) + kProbeMargin * errors_[model.near[i].index];
-  const double curvature = kStiffness * curvature_;
+  const double curvature = kProbeCaution * curvature_;
   Eigen::VectorXd step =
       subproblem.Slope(subproblem.Multipliers(levels, curvature, multipliers)) / -curvature;
   step.array() -= step.mean();
