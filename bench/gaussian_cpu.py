@@ -5,7 +5,6 @@ call is taken off its time. Exits with 1 if a ratio exceeds 0.67.
 """
 
 import argparse
-import math
 import sys
 import time
 from collections.abc import Callable
@@ -16,7 +15,7 @@ from bridge import Optimizer, Vector
 from modcma import c_maes
 
 # For each dimension: enough evaluations for several factorizations, and how many rounds to time.
-PLAN = {10: (2_000, 200), 100: (4_000, 20), 1000: (3_200, 3)}
+PLAN = {10: (2_000, 200), 100: (4_000, 20), 1000: (3_200, 5)}
 MAX_RATIO = 0.67
 
 
@@ -56,18 +55,22 @@ def time_callback(values: list[float]) -> float:
     return microseconds(partial(strategy.mutate, objective_of(values))) / len(values)
 
 
+def time_round(dimension: int, evaluations: int, seed: int) -> tuple[float, float, float, float]:
+    """A row of the table. The three timings follow each other, so they meet the same load."""
+    values = np.random.default_rng(seed).random(evaluations).tolist()
+    ours = time_natgrad(dimension, values, seed)
+    callback = time_callback(values)
+    theirs = time_peer(dimension, values) - callback
+    return ours, theirs, ours / theirs, callback
+
+
 def compare(dimension: int) -> float:
-    """Prints a row of the best times of all rounds, and returns the ratio."""
+    """Prints the medians over all rounds, and returns that of the ratios."""
     evaluations, rounds = PLAN[dimension]
-    ours = theirs = callback = math.inf
-    for seed in range(rounds):
-        values = np.random.default_rng(seed).random(evaluations).tolist()
-        ours = min(ours, time_natgrad(dimension, values, seed))
-        theirs = min(theirs, time_peer(dimension, values))
-        callback = min(callback, time_callback(values))
-    theirs -= callback
-    print(f"| {dimension} | {ours:.3g} | {theirs:.3g} | {ours / theirs:.2f} | {callback:.2f} |")
-    return ours / theirs
+    rows = [time_round(dimension, evaluations, seed) for seed in range(rounds)]
+    ours, theirs, ratio, callback = np.median(rows, axis=0)
+    print(f"| {dimension} | {ours:.3g} | {theirs:.3g} | {ratio:.2f} | {callback:.2f} |")
+    return float(ratio)
 
 
 def main() -> int:
