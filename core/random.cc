@@ -71,7 +71,20 @@ double Random::Normal() { return Normal(Ziggurat::Get()); }
 
 void Random::FillNormal(std::span<double> numbers) {
   const Ziggurat& ziggurat = Ziggurat::Get();
-  for (double& number : numbers) number = Normal(ziggurat);
+  for (auto next = numbers.begin(); next != numbers.end();) {
+    // The common case, on a copy that stays in registers. A draw that misses is made again in full.
+    Random copy = *this;
+    for (; next != numbers.end(); ++next) {
+      Random advanced = copy;
+      const uint64_t word = advanced.NextWord();
+      const size_t layer = word % kLayers;
+      *next = (2 * Fraction(word) - 1) * ziggurat.width[layer];
+      if (std::abs(*next) >= ziggurat.width[layer + 1]) break;
+      copy = advanced;
+    }
+    *this = copy;
+    if (next != numbers.end()) *next++ = Normal(ziggurat);
+  }
 }
 
 double Random::NormalTail() {

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 namespace natgrad {
@@ -12,17 +13,24 @@ namespace {
 
 constexpr int kMaxCounted = 32;
 
+// Two at a time. Past an odd `size` there is a value that is below none.
+unsigned CountBelow(const std::array<double, kMaxCounted + 1>& values, int size, double limit) {
+  using Pair [[gnu::vector_size(16)]] = double;
+  decltype(Pair{} < limit) counts = {};
+  for (int j = 0; j < size; j += 2) counts -= Pair{values[j], values[j + 1]} < limit;
+  return counts[0] + counts[1];
+}
+
 // Counts each value's place, which has no branches to mispredict and moves each sample once.
 void RankByCounting(std::vector<ScoredSample>& generation) {
   const int size = generation.size();
-  std::array<double, kMaxCounted> values{};
+  std::array<double, kMaxCounted + 1> values;  // NOLINT(*-member-init)
+  values[size] = std::numeric_limits<double>::infinity();
   for (int i = 0; i < size; ++i) values[i] = generation[i].outcome.value;
   std::array<uint8_t, kMaxCounted> order{};
   uint64_t taken = 0;
   for (int i = 0; i < size; ++i) {
-    unsigned place = 0;
-#pragma GCC unroll 4
-    for (int j = 0; j < size; ++j) place += values[j] < values[i] ? 1 : 0;
+    unsigned place = CountBelow(values, size, values[i]);
     place += std::countr_one(taken >> place);  // Past earlier ties.
     taken |= uint64_t{1} << place;
     order[place] = i;

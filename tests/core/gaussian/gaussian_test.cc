@@ -48,6 +48,19 @@ TEST(LazyCovarianceTest, KeepsItsFactorWhenTheMatrixIsNotPositiveDefinite) {
   EXPECT_TRUE(lazy.factor().isIdentity());
 }
 
+TEST(RankTest, SortsByValueAndKeepsTheOrderOfTies) {
+  Random random(1);
+  for (int size = 1; size < 36; ++size) {
+    std::vector<ScoredSample> ranked(size);
+    for (int i = 0; i < size; ++i) ranked[i] = {Sample(), {1.0 * random.Below(6)}, false, {i}};
+    Rank(ranked);
+    for (int i = 1; i < size; ++i) {
+      EXPECT_LT(std::pair(ranked[i - 1].outcome.value, ranked[i - 1].options.at(0)),
+                std::pair(ranked[i].outcome.value, ranked[i].options.at(0)));
+    }
+  }
+}
+
 TEST(GaussianTest, SamplesHaveItsMeanAndCovariance) {
   Gaussian gaussian = Correlated();
   Random random(1);
