@@ -105,7 +105,7 @@ def _curvatures(random: Generator) -> Problem:
     center, cost = random.uniform(-4, 4, 5), _costs(random, 5, 4)
     weights = 10 ** random.uniform(-1, 2, (5, 4))
     return _with_choices(
-        5, [4] * 5, lambda x, c: weights[np.arange(5), c] @ np.square(x - center) + cost(c)
+        5, [4] * 5, lambda x, c: float(weights[np.arange(5), c] @ np.square(x - center)) + cost(c)
     )
 
 

@@ -83,7 +83,9 @@ def report(suite: str, budget: int, shares: dict[str, Runtimes], by_function: bo
         print_row(name, *(f"{share[i]:.3f}" for share in shares.values()))
     print_row("All", *(f"{share.mean():.3f}" for share in shares.values()))
 
-    pairs = [(ours, peer) for ours in shares if ours not in PEERS for peer in shares if peer in PEERS]
+    pairs = [
+        (ours, peer) for ours in shares if ours not in PEERS for peer in shares if peer in PEERS
+    ]
     for ours, peer in pairs:
         lead = np.round(shares[ours] - shares[peer], 9)
         print(

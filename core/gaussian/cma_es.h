@@ -9,8 +9,7 @@
 //   share their weights, and a generation of nothing but ties widens the search.
 // - Propose never waits. Late and imported results, constraints and noise are the run's concern
 //   (gaussian_run.h).
-// - Bounds and ordered discrete variables are a matter of coordinates (search_coordinates.h).
-//   Choices have probabilities of their own (choice_probabilities.h).
+// - Bounds, discrete variables and choices are the encoding's concern (encoding.h).
 //
 // Caveats: memory, and time for each sample, grow with the square of the dimension. No dependence
 // between a choice and another variable is learned.
