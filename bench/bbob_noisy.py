@@ -88,7 +88,7 @@ def solve_with_natgrad(name: str, problem: NoisyProblem) -> float:
     """Returns the gap of the session's best point."""
     space = [Vector(problem.dimension, scale=STEP_SIZE, initial=problem.start())]
     optimizer = Optimizer(name, space, seed=problem.seed, budget=problem.log.budget, noisy=True)
-    points = {}
+    points: dict[int, Point] = {}
     while len(points) < problem.log.budget and (trial := optimizer.ask()):
         points[trial.ticket] = trial.point
         optimizer.tell(trial, problem(trial.point))
