@@ -185,6 +185,7 @@ class GaussianRun final : public Optimizer {
     encoding_.Confine(*strategy_);
     convergence_.reset();
     stall_.Reset();
+    lagrangian_ = Lagrangian();
     for (ScoredSample& scored : generation_) scored.injected = true;
     ++moves_;
   }
