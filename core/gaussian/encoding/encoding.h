@@ -23,6 +23,15 @@
 
 namespace natgrad {
 
+// The best recent sample.
+struct Elite {
+  void Transfer(Archive& archive) { archive(position, outcome, age); }
+
+  Eigen::VectorXd position;
+  Outcome outcome;
+  int age = 0;  // In generations.
+};
+
 class Encoding {
  public:
   // Under noise no single sample is trusted, and discrete variables get only their margin.
@@ -77,14 +86,6 @@ class Encoding {
   void Transfer(Archive& archive) { archive(choices_, continuous_step_, settled_, elite_, held_); }
 
  private:
-  struct Elite {
-    void Transfer(Archive& archive) { archive(position, outcome, age); }
-
-    Eigen::VectorXd position;
-    Outcome outcome;
-    int age = 0;  // In generations.
-  };
-
   void CenterSelected(std::span<ScoredSample> ranked, const Strategy& strategy) const;
 
   SearchCoordinates coordinates_;
