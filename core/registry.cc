@@ -15,6 +15,8 @@
 #include "core/gaussian/nes/nes.h"
 #include "core/igo/igo.h"
 #include "core/option_reader.h"
+#include "core/portfolio/local_phase.h"
+#include "core/portfolio/real_portfolio.h"
 #include "core/random_search.h"
 #include "core/simplex/nelder_mead.h"
 #include "core/wrappers/distinct_points.h"
@@ -38,8 +40,10 @@ constexpr Algorithm kAlgorithms[] = {
     {"cma-es", MakeCmaEs},
     {"igo", MakeIgo},
     {"lm-ma-es", MakeLmMaEs},
+    {"lq-cma-es", MakeLqCmaEs},
     {"nelder-mead", MakeNelderMead},
     {"random", MakeRandomSearch},
+    {"real-portfolio", MakeRealPortfolio},
     {"sep-cma-es", MakeSepCmaEs},
     {"snes", MakeSnes},
     {"sngd", MakeSngd},
@@ -58,7 +62,9 @@ std::vector<std::string> AlgorithmNames() {
 std::string ResolveAlgorithm(const std::string& name, const Problem& problem) {
   if (name != "auto") return name;
   if (CheckModellable(problem.space).ok()) return "boolean-portfolio";
-  return CheckBoolean(problem.space).ok() ? "annealing" : "cma-es";
+  if (CheckBoolean(problem.space).ok()) return "annealing";
+  if (problem.space.free_variables().size() > kMaxLocalDimension) return "sep-cma-es";
+  return problem.noisy ? "cma-es" : "real-portfolio";
 }
 
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeOptimizer(const std::string& name,

@@ -17,8 +17,11 @@ StrategyPlan CmaPlan(OptionReader& options) {
 
 }  // namespace
 
-absl::StatusOr<RunFactory> CmaEsRuns(const Problem& problem, OptionReader& options) {
-  return StrategyRuns(CmaPlan(options), problem, options);
+absl::StatusOr<RunFactory> CmaEsRuns(const Problem& problem, int population,
+                                     OptionReader& options) {
+  StrategyPlan plan = CmaPlan(options);
+  plan.population = population;
+  return StrategyRuns(plan, problem, options);
 }
 
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeCmaEs(const Problem& problem,

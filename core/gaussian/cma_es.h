@@ -30,8 +30,9 @@ namespace natgrad {
 // Two matrices of this size take 256 MB.
 inline constexpr int kMaxCmaDimension = 4'000;
 
-// The runs alone, for an algorithm that wraps each of them.
-absl::StatusOr<RunFactory> CmaEsRuns(const Problem& problem, OptionReader& options);
+// The runs alone, for an algorithm that wraps each of them. `population` is the default of that
+// option.
+absl::StatusOr<RunFactory> CmaEsRuns(const Problem& problem, int population, OptionReader& options);
 
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeCmaEs(const Problem& problem, OptionReader& options);
 

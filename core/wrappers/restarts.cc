@@ -8,6 +8,7 @@
 #include "core/archive.h"
 #include "core/stable_hash.h"
 #include "core/wrappers/forwarding.h"
+#include "core/wrappers/run_judge.h"
 
 namespace natgrad {
 namespace {
@@ -31,6 +32,8 @@ class Progress {
 
   // The current run included. While all results are alike, the limit is the session's patience.
   int FruitlessRuns() const { return !varied_ || RunHasGained() ? 0 : fruitless_runs_ + 1; }
+
+  const Outcome& best_before_run() const { return best_before_run_; }
 
   void EndRun() {
     fruitless_runs_ = FruitlessRuns();
@@ -59,13 +62,17 @@ class Progress {
 
 class Restarts final : public ForwardingOptimizer {
  public:
-  Restarts(RunFactory make_run, uint64_t seed, std::optional<int64_t> limit)
-      : ForwardingOptimizer(nullptr), make_run_(std::move(make_run)), seed_(seed), limit_(limit) {
+  Restarts(RunFactory make_run, uint64_t seed, std::optional<int64_t> limit, RunEnd end)
+      : ForwardingOptimizer(nullptr),
+        make_run_(std::move(make_run)),
+        seed_(seed),
+        limit_(limit),
+        end_(end) {
     MakeRun();
   }
 
   std::optional<Point> Propose(Ticket ticket) override {
-    std::optional<Point> point = inner().Propose(ticket);
+    std::optional<Point> point = judge_.Verdict() ? std::nullopt : inner().Propose(ticket);
     if (!point && RestartIfDue()) point = inner().Propose(ticket);
     if (!point) return std::nullopt;
     last_ticket_ = ticket;
@@ -80,6 +87,9 @@ class Restarts final : public ForwardingOptimizer {
     if (ticket == kNoTicket || ticket > last_ended_ticket_) {
       inner().Observe(ticket, point, outcome);
       run_is_new_ = false;
+    }
+    if (end_ == RunEnd::kJudged && ticket > last_ended_ticket_) {
+      judge_.Observe(outcome, inner().GenerationSize(), progress_.best_before_run());
     }
     RestartIfDue();
   }
@@ -96,7 +106,7 @@ class Restarts final : public ForwardingOptimizer {
   }
 
   std::optional<Convergence> Converged() const override {
-    std::optional<Convergence> convergence = inner().Converged();
+    std::optional<Convergence> convergence = RunConvergence();
     if (convergence && !limit_ && !run_is_new_) {
       absl::StrAppend(&convergence->message, ", and ", kMaxFruitlessRestarts,
                       " restarts in a row found nothing better");
@@ -114,13 +124,17 @@ class Restarts final : public ForwardingOptimizer {
 
   void Transfer(Archive& archive) override {
     archive(restart_, run_is_new_, progress_, budget_, proposals_, last_ticket_, ended_proposals_,
-            last_ended_ticket_, ended_updates_, ended_results_used_);
+            last_ended_ticket_, ended_updates_, ended_results_used_, judge_);
     if (restart_ < 0) return archive.Reject();
     if (archive.restoring()) MakeRun();
     archive(inner());
   }
 
  private:
+  std::optional<Convergence> RunConvergence() const {
+    return judge_.Verdict() ? judge_.Verdict() : inner().Converged();
+  }
+
   bool MayRestart() const {
     if (run_is_new_) return false;  // If it has converged already, so would the next.
     if (limit_) return restart_ < *limit_;
@@ -128,13 +142,14 @@ class Restarts final : public ForwardingOptimizer {
   }
 
   bool RestartIfDue() {
-    if (!inner().Converged() || !MayRestart()) return false;
+    if (!RunConvergence() || !MayRestart()) return false;
     const Distribution ended = Describe();
     ended_updates_ = ended.updates;
     ended_results_used_ = ended.results_used;
     ended_proposals_ = proposals_;
     last_ended_ticket_ = last_ticket_;
     progress_.EndRun();
+    judge_ = {};
     ++restart_;
     run_is_new_ = true;
     MakeRun();
@@ -154,10 +169,12 @@ class Restarts final : public ForwardingOptimizer {
   const RunFactory make_run_;
   const uint64_t seed_;
   const std::optional<int64_t> limit_;
+  const RunEnd end_;
 
   int restart_ = 0;
   bool run_is_new_ = true;
   Progress progress_;
+  RunJudge judge_;
   std::optional<int64_t> budget_;
   int64_t proposals_ = 0;
   Ticket last_ticket_ = kNoTicket;
@@ -171,9 +188,10 @@ class Restarts final : public ForwardingOptimizer {
 
 }  // namespace
 
-std::unique_ptr<Optimizer> WithRestarts(RunFactory make_run, uint64_t seed, OptionReader& options) {
+std::unique_ptr<Optimizer> WithRestarts(RunFactory make_run, uint64_t seed, OptionReader& options,
+                                        RunEnd end) {
   return std::make_unique<Restarts>(std::move(make_run), seed,
-                                    options.WholeNumber("restarts", 0, kMaxRestarts));
+                                    options.WholeNumber("restarts", 0, kMaxRestarts), end);
 }
 
 }  // namespace natgrad

@@ -46,9 +46,8 @@ def main() -> None:
         learned = model.coefficient(f"s[{i}]", f"s[{j}]")
         recovered += abs(learned - coupling) < 1e-6
         print(f"{f's[{i}] s[{j}]':<14}{coupling:+4d} {learned:+8.4f}")
-    print(
-        f"\nRecovered {recovered} of {len(couplings)} couplings in a model of {len(model.terms)} terms."
-    )
+    terms = len(model.terms)
+    print(f"\nRecovered {recovered} of {len(couplings)} couplings in a model of {terms} terms.")
     print(f"No state of that model has an energy below {session.analyze().bound:g}.")
 
 

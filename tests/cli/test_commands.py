@@ -66,7 +66,7 @@ def test_a_session_from_creation_to_deletion(cli, server, monkeypatch):
 
     for worker in [cli.start("worker", "job.toml", "--workers", 2) for _ in range(2)]:
         assert "job is stopped" in cli.finish(worker).stdout
-    assert re.search(r"job +stopped +cma-es +20 of 20 ", cli("list").stdout)
+    assert re.search(r"job +stopped +real-portfolio +20 of 20 ", cli("list").stdout)
     assert "stays stopped" in cli("resume", "job", code=1).stderr
 
     cli("resume", "job", "--max-evaluations", 25, "--max-duration", "1h")
@@ -76,7 +76,7 @@ def test_a_session_from_creation_to_deletion(cli, server, monkeypatch):
     assert shown["progress"]["completed"] == "25"
     assert shown["distribution"]["gaussian"]["variables"] == ["x"]
     text = cli("show", "job").stdout
-    assert "cma-es (chosen by auto)" in text
+    assert "real-portfolio (chosen by auto)" in text
     assert shown["progress"]["stop_message"] in text
     assert re.search(r"^seed +1$", text, re.MULTILINE)
     assert float(re.search(r"\n  x +(\S+)", text)[1]) == shown["best_trial"]["params"]["x"]["real"]

@@ -176,8 +176,9 @@ TEST_P(Conformance, UsesImportedResults) {
       Driver cold = Start({.space = space, .seed = 2, .generational = generational});
       Driver warm = Start({.space = space, .seed = 2, .generational = generational});
       for (const Point& point : study.points()) warm.Import(point);
-      cold.Run(20);
-      warm.Run(20);
+      // Few enough that no cold start has solved the bowl.
+      cold.Run(10);
+      warm.Run(10);
       EXPECT_LT(warm.best().value, cold.best().value / 2);
     }
   }

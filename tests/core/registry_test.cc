@@ -16,8 +16,10 @@ TEST(RegistryTest, AutoChoosesByTheFreeVariables) {
       Unwrap(Space::Create({{"a", Spins{3}}, {"b", Choice{2}}, {"fixed", Real{1, 1}}}));
   EXPECT_EQ(ResolveAlgorithm("auto", {boolean}), "boolean-portfolio");
   EXPECT_EQ(ResolveAlgorithm("auto", {SpaceOf(Bits{4001})}), "annealing");
-  EXPECT_EQ(ResolveAlgorithm("auto", {SpaceOf(Choice{3})}), "cma-es");
-  EXPECT_EQ(ResolveAlgorithm("auto", {SpaceOf(Real{0, 1})}), "cma-es");
+  EXPECT_EQ(ResolveAlgorithm("auto", {SpaceOf(Choice{3})}), "real-portfolio");
+  EXPECT_EQ(ResolveAlgorithm("auto", {SpaceOf(Real{0, 1})}), "real-portfolio");
+  EXPECT_EQ(ResolveAlgorithm("auto", {.space = SpaceOf(Real{0, 1}), .noisy = true}), "cma-es");
+  EXPECT_EQ(ResolveAlgorithm("auto", {SpaceOf(Vector{1001})}), "sep-cma-es");
   EXPECT_EQ(ResolveAlgorithm("random", {boolean}), "random");
 }
 

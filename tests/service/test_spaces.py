@@ -43,7 +43,7 @@ def test_the_first_program_of_the_manual(server):
             session.tell(trial, simulate(trial["r1"], trial["x"]))
     assert session.best().value < 1e-5
     assert session.best().params["r1"] == pytest.approx(1000, rel=0.01)
-    assert (len(session.trials()), session.algorithm) == (2000, "cma-es")
+    assert (len(session.trials()), session.algorithm) == (2000, "real-portfolio")
 
 
 def test_spins_are_solved(solve):

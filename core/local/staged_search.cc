@@ -1,0 +1,57 @@
+#include "core/local/staged_search.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace natgrad {
+namespace {
+
+int GreatestExponent(std::span<const double> values) {
+  double greatest = 0;
+  for (const double value : values) {
+    if (value < kInfinity) greatest = std::max(greatest, std::abs(value));
+  }
+  return greatest > 0 ? std::ilogb(greatest) + 1 : 0;
+}
+
+}  // namespace
+
+std::optional<Eigen::VectorXd> StagedSearch::Propose(Ticket ticket) {
+  if (waiting_.empty()) return std::nullopt;
+  const int index = waiting_.front();
+  waiting_.pop_front();
+  in_flight_[ticket] = index;
+  return Probe(index);
+}
+
+void StagedSearch::Observe(Ticket ticket, const Outcome& outcome) {
+  const auto landed = in_flight_.extract(ticket);
+  if (landed.empty()) return;
+  if (outcome.feasible()) values_[landed.mapped()] = outcome.value;
+  if (!waiting_.empty() || !in_flight_.empty()) return;
+
+  if (!exponent_) exponent_ = GreatestExponent(values_);
+  for (double& value : values_) {
+    value = std::ldexp(value, -*exponent_);
+    // Squares of values must stay finite. Simulators use such numbers to say that they failed.
+    if (std::abs(value) > 1e100) value = kInfinity;
+  }
+  BeginStage(Advance(values_));
+}
+
+void StagedSearch::Withdraw(Ticket ticket) {
+  if (const auto flight = in_flight_.extract(ticket)) waiting_.push_front(flight.mapped());
+}
+
+void StagedSearch::BeginStage(int probes) {
+  values_.assign(probes, kInfinity);
+  for (int index = 0; index < probes; ++index) waiting_.push_back(index);
+}
+
+void StagedSearch::Transfer(Archive& archive) {
+  archive(values_, waiting_, in_flight_, exponent_);
+  TransferPlan(archive);
+}
+
+}  // namespace natgrad

@@ -1,0 +1,79 @@
+#include "core/portfolio/real_portfolio.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "base/status_macros.h"
+#include "core/gaussian/cma_es.h"
+#include "core/gaussian/selection.h"
+#include "core/portfolio/local_phase.h"
+#include "core/stable_hash.h"
+#include "core/surrogate/surrogate.h"
+#include "core/wrappers/forwarding.h"
+
+namespace natgrad {
+namespace {
+
+class Named final : public ForwardingOptimizer {
+ public:
+  Named(std::unique_ptr<Optimizer> inner, std::string algorithm)
+      : ForwardingOptimizer(std::move(inner)), algorithm_(std::move(algorithm)) {}
+
+  Distribution Describe() const override {
+    Distribution distribution = inner().Describe();
+    distribution.algorithm = algorithm_;
+    return distribution;
+  }
+
+ private:
+  const std::string algorithm_;
+};
+
+bool IsContinuous(const Space& space) {
+  return !space.discrete() && std::ranges::none_of(space.free_variables(), [&](int i) {
+    return space.variable(i).discrete();
+  });
+}
+
+absl::StatusOr<std::unique_ptr<Optimizer>> AssistedCmaEs(const Problem& problem,
+                                                         int population_factor,
+                                                         OptionReader& options) {
+  const int dimension = std::max<int>(problem.space.free_variables().size(), 1);
+  NATGRAD_ASSIGN_OR_RETURN(
+      RunFactory make_run,
+      CmaEsRuns(problem, population_factor * DefaultPopulation(dimension), options));
+  if (problem.noisy) return WithRestarts(std::move(make_run), problem.seed, options);
+  if (SuitsSurrogate(problem.space)) {
+    make_run = [make_plain = std::move(make_run), space = problem.space](int restart,
+                                                                         uint64_t seed) {
+      return WithSurrogate(make_plain(restart, seed), space);
+    };
+  }
+  // With discrete variables a run makes excursions, which would look like a lack of progress.
+  return WithRestarts(std::move(make_run), problem.seed, options,
+                      IsContinuous(problem.space) ? RunEnd::kJudged : RunEnd::kConverged);
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Optimizer>> MakeLqCmaEs(const Problem& problem,
+                                                       OptionReader& options) {
+  NATGRAD_ASSIGN_OR_RETURN(auto optimizer, AssistedCmaEs(problem, 1, options));
+  return std::make_unique<Named>(std::move(optimizer), "lq-cma-es");
+}
+
+// Descents take care of simple valleys, so the population is sized for many local minima.
+absl::StatusOr<std::unique_ptr<Optimizer>> MakeRealPortfolio(const Problem& problem,
+                                                             OptionReader& options) {
+  const bool local = !problem.noisy && IsContinuous(problem.space) &&
+                     problem.space.free_variables().size() <= kMaxLocalDimension;
+  NATGRAD_ASSIGN_OR_RETURN(auto optimizer, AssistedCmaEs(problem, local ? 2 : 1, options));
+  if (local) {
+    optimizer = WithLocalPhase(std::move(optimizer), problem.space,
+                               CombineHash(problem.seed, StableHash("local phase")));
+  }
+  return std::make_unique<Named>(std::move(optimizer), "real-portfolio");
+}
+
+}  // namespace natgrad
