@@ -160,6 +160,6 @@ class Archive {
 
 // Raise it with any change to what a Transfer holds. A snapshot of another version is not read:
 // its optimizer is rebuilt from the stored trials.
-inline constexpr int kArchiveVersion = 4;
+inline constexpr int kArchiveVersion = 5;
 
 }  // namespace natgrad

@@ -19,7 +19,7 @@ struct Outcome {
 
   template <typename Archive>
   void Transfer(Archive& archive) {
-    archive(value, constraints, failed);
+    archive(value, constraints, failed, gradient);
   }
 
   double value = 0;
@@ -27,6 +27,8 @@ struct Outcome {
   std::vector<double> constraints = {};
   // The point cannot be evaluated, and the other fields mean nothing.
   bool failed = false;
+  // Of the value, along each number of the point. Empty unless the evaluation gave it.
+  std::vector<double> gradient = {};
 };
 
 // Feasible outcomes by value, then infeasible ones by violation, then failures.

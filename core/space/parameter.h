@@ -1,6 +1,7 @@
 // The kinds of parameter, as a user declares them.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <variant>
@@ -48,7 +49,26 @@ struct Bits {
   int size = 0;
 };
 
-using ParameterKind = std::variant<Real, Integer, Choice, Ordinal, Vector, Spins, Bits>;
+// A point of a manifold. A matrix stands in a point row after row.
+struct Curved {
+  enum class Kind : uint8_t {
+    kSphere,
+    kTorus,
+    kRotation,
+    kRigidMotion,
+    kSpd,
+    kFixedRank,
+    kStiefel,
+    kGrassmann,
+  };
+
+  Kind kind = Kind::kSphere;
+  int rows = 0;     // Or the size, for a kind that has only that.
+  int columns = 0;  // For fixed rank, Stiefel and Grassmann.
+  int rank = 0;     // For fixed rank.
+};
+
+using ParameterKind = std::variant<Real, Integer, Choice, Ordinal, Vector, Spins, Bits, Curved>;
 
 struct Parameter {
   std::string name;

@@ -45,6 +45,8 @@ struct Space::Layout {
   std::vector<int> offsets = {0};  // Of each parameter, and then of the end.
   std::vector<Variable> variables;
   std::vector<int> free_variables;
+  std::vector<int> flat_variables;
+  std::vector<PlacedManifold> manifolds;
 };
 
 Space::Space() : layout_(std::make_shared<const Layout>()) {}

@@ -24,6 +24,14 @@ inline constexpr int kMaxNameBytes = 256;
 inline constexpr double kMaxMagnitude = 1e300;  // Of a bound, a scale or a first guess.
 inline constexpr double kMaxInteger = 0x1p53;
 
+class Manifold;
+
+// A parameter whose variables are tied to each other. Each is continuous and has no bounds.
+struct PlacedManifold {
+  std::shared_ptr<const Manifold> manifold;
+  int offset = 0;  // In a point.
+};
+
 // A checked list of parameters. Immutable, and cheap to copy.
 class Space {
  public:
@@ -55,6 +63,14 @@ class Space {
 
   // The positions of the variables that are not fixed.
   const std::vector<int>& free_variables() const;
+
+  // Those of them that belong to no manifold.
+  const std::vector<int>& flat_variables() const;
+
+  const std::vector<PlacedManifold>& manifolds() const;
+
+  // The number of flat variables, plus the dimensions of the manifolds.
+  int dimension() const;
 
   // Whether every variable is.
   bool discrete() const;
