@@ -20,7 +20,7 @@ constexpr double kShortestStep = 1e-13;
 }  // namespace
 
 QuasiNewton::QuasiNewton(Eigen::VectorXd start, Random& random)
-    : StagedSearch(2 * start.size() + 1),
+    : StagedSearch(1),
       position_(std::move(start)),
       basis_(Eigen::MatrixXd::Zero(dimension(), dimension())),
       spacing_(kFirstSpacing * random.Uniform(0.5, 1.5)),
@@ -28,14 +28,19 @@ QuasiNewton::QuasiNewton(Eigen::VectorXd start, Random& random)
   for (int i = 0; i < dimension(); ++i) basis_(i, i) = random.Below(2) == 0 ? 1 : -1;
 }
 
-// Differences go forward along each column, then backward, then to the start itself.
+// Differences go forward along each column, and then backward.
 Eigen::VectorXd QuasiNewton::Probe(int index) const {
   if (stage_ == Stage::kLine) return position_ + *line_.next() * direction_;
-  if (index == 2 * dimension()) return position_;
+  if (stage_ == Stage::kStart) return position_;
   return position_ + (index < dimension() ? spacing_ : -spacing_) * basis_.col(index % dimension());
 }
 
 int QuasiNewton::Advance(std::span<const double> values) {
+  if (stage_ == Stage::kStart) {
+    value_ = values.front();
+    stage_ = Stage::kFirstDifferences;
+    return value_ < kInfinity ? 2 * dimension() : 0;
+  }
   if (stage_ == Stage::kFirstDifferences) return TakeFirstDifferences(values);
   if (stage_ == Stage::kDifferences) return TakeDifferences(values);
   line_.Record(values.front());
@@ -45,8 +50,6 @@ int QuasiNewton::Advance(std::span<const double> values) {
 // Central differences also give each coordinate's curvature, which sets its column's length.
 int QuasiNewton::TakeFirstDifferences(std::span<const double> values) {
   const int n = dimension();
-  value_ = values.back();
-  if (value_ == kInfinity) return 0;
   slopes_ = Slopes(values);
   Eigen::VectorXd curvatures = slopes_.cwiseAbs() / (2 * kLongestStep);
   for (int i = 0; i < n; ++i) {

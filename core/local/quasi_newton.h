@@ -25,7 +25,7 @@ class QuasiNewton final : public StagedSearch {
   int iterations() const { return iterations_; }
 
  private:
-  enum class Stage : uint8_t { kFirstDifferences, kDifferences, kLine };
+  enum class Stage : uint8_t { kStart, kFirstDifferences, kDifferences, kLine };
 
   Eigen::VectorXd Probe(int index) const override;
   int Advance(std::span<const double> values) override;
@@ -41,7 +41,7 @@ class QuasiNewton final : public StagedSearch {
   int EndLine();
   int RetryDifferences();
 
-  Stage stage_ = Stage::kFirstDifferences;
+  Stage stage_ = Stage::kStart;
   Eigen::VectorXd position_;
   double value_ = 0;
   Eigen::MatrixXd basis_;  // S

@@ -79,7 +79,7 @@ SeparableSearch::SeparableSearch(Eigen::VectorXd base, const Eigen::VectorXd& lo
   }
 }
 
-// One probe on each line, then the joint point, and in the first stage the base.
+// One probe on each line, then the joint point if it is new, and in the first stage the base.
 Eigen::VectorXd SeparableSearch::Probe(int index) const {
   if (index == lines_.size()) return joint_;
   Eigen::VectorXd position = base_;
@@ -94,7 +94,8 @@ int SeparableSearch::Advance(std::span<const double> values) {
     base_value_ = values.back();
     for (int i = 0; i < n; ++i) joint_change_ += values[i] - base_value_;
   }
-  const double interaction = std::abs(values[n] - base_value_ - joint_change_);
+  const double interaction =
+      values.size() > n ? std::abs(values[n] - base_value_ - joint_change_) : 0;
   if (interaction > kMaxInteraction * std::abs(joint_change_) + n * kNegligibleGain) return 0;
 
   const double change_before = stages_ == 1 ? 0 : joint_change_;
@@ -109,9 +110,11 @@ int SeparableSearch::Advance(std::span<const double> values) {
     joint_[i] = Lowest(knots).at;
     joint_change_ += Lowest(knots).value;
   }
-  if (joint_change_ < change_before - n * kNegligibleGain) last_gain_ = stages_;
+  const bool gained = joint_change_ < change_before - n * kNegligibleGain;
+  if (gained) last_gain_ = stages_;
   const bool stalled = stages_ >= std::max(kLeastStages, 2 * last_gain_);
-  return stalled || stages_ >= kMaxStages ? 0 : n + 1;
+  if (stalled || stages_ >= kMaxStages) return 0;
+  return gained && (joint_.array() != base_.array()).count() > 1 ? n + 1 : n;
 }
 
 void SeparableSearch::TransferPlan(Archive& archive) {

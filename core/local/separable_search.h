@@ -2,8 +2,8 @@
 // own line through a base point, by parabolas where one promises a gain and otherwise by halving
 // the interval in which a gain is most plausible (Baudis and Posik's Brent-STEP).
 //
-// Each stage also evaluates the best of all lines together. The search ends as soon as that value
-// shows that variables interact, which for most functions is at once.
+// After a gain it also evaluates the best of all lines together. The search ends as soon as that
+// value shows that variables interact, which for most functions is at once.
 #pragma once
 
 #include <Eigen/Core>

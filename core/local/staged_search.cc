@@ -7,12 +7,12 @@
 namespace natgrad {
 namespace {
 
-int GreatestExponent(std::span<const double> values) {
+std::optional<int> GreatestExponent(std::span<const double> values) {
   double greatest = 0;
   for (const double value : values) {
     if (value < kInfinity) greatest = std::max(greatest, std::abs(value));
   }
-  return greatest > 0 ? std::ilogb(greatest) + 1 : 0;
+  return greatest > 0 ? std::optional(std::ilogb(greatest) + 1) : std::nullopt;
 }
 
 }  // namespace
@@ -33,7 +33,7 @@ void StagedSearch::Observe(Ticket ticket, const Outcome& outcome) {
 
   if (!exponent_) exponent_ = GreatestExponent(values_);
   for (double& value : values_) {
-    value = std::ldexp(value, -*exponent_);
+    value = std::ldexp(value, -exponent_.value_or(0));
     // Squares of values must stay finite. Simulators use such numbers to say that they failed.
     if (std::abs(value) > 1e100) value = kInfinity;
   }

@@ -35,7 +35,7 @@ class StagedSearch {
   virtual Eigen::VectorXd Probe(int index) const = 0;
 
   // Takes a stage's values, and returns the number of probes in the next stage, or 0 to end.
-  // A failure is infinite. Values are scaled so that the first stage's do not exceed 1.
+  // A failure is infinite. Values are scaled so that the first nonzero ones are about 1.
   virtual int Advance(std::span<const double> values) = 0;
 
   virtual void TransferPlan(Archive& archive) = 0;

@@ -108,7 +108,9 @@ class Surrogate final : public ForwardingOptimizer {
 
   void DrawGeneration() {
     if (model_.fitted() && pace_.Due()) {
-      if (std::optional<Point> optimum = model_.Optimum(pace_.radius())) {
+      std::optional<Point> optimum = model_.Optimum(pace_.radius());
+      const auto is_optimum = [&](const auto& flight) { return flight.second.point == optimum; };
+      if (optimum && std::ranges::none_of(in_flight_, is_optimum)) {
         waiting_.push_back({kNoTicket, *std::move(optimum)});
         pace_.Tried();
       }

@@ -22,7 +22,8 @@ def test_bonds_from_python_solve_a_chain(client, option):
         target=1 - SIZE,
         max_evaluations=150,
     )
-    session.optimize(antiferromagnet)
+    while trials := session.ask(1):
+        session.tell(trials[0], antiferromagnet(trials[0]))
     assert session.best().value == 1 - SIZE
 
 

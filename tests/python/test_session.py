@@ -134,7 +134,7 @@ def test_distributions(client):
     gaussian = client.create_session("g", PLANE).distribution().gaussian
     assert gaussian.variables == ["x[0]", "x[1]"]
     assert gaussian.correlations == pytest.approx(np.eye(2))
-    spins = client.create_session("s", {"s": ng.Spins(30)}).distribution()
+    spins = client.create_session("s", {"s": ng.Spins(30)}, "sngd").distribution()
     assert spins.gaussian is None
     assert spins.marginals["s[29]"] == pytest.approx([0.5, 0.5])
 

@@ -102,7 +102,7 @@ def test_restarts_change_no_trial_of_any_algorithm(server, client, schedule):
         return {session.name.removeprefix(prefix): facts(session.trials()) for session in sessions}
 
     uninterrupted = run("a", {})
-    assert all(len(trials) > 100 for trials in uninterrupted.values())
+    assert not {name: len(trials) for name, trials in uninterrupted.items() if len(trials) < steps}
     assert run("b", restarts) == uninterrupted
 
 

@@ -130,17 +130,27 @@ def test_patience_with_useless_results_is_bounded(solve, algorithm, value, reaso
     assert session.stop_reason == reason and session.stop_message
 
 
-def test_the_search_leaves_a_region_that_crashes(client):
+def solve_beside_crashes(client, algorithm, **settings):
     space = {"x": ng.Vector(2, lower=-5, upper=5, initial=[-1, -1])}
-    session = client.create_session("s", space, seed=1, max_evaluations=240)
+    session = client.create_session("s", space, algorithm, seed=1, max_evaluations=240, **settings)
     while trials := session.ask(6):
         session.tell_many(
             ng.Result(t, failure="crash") if t["x"][0] < 0 else ng.Result(t, bowl(t))
             for t in trials
         )
-    failed = [trial.id for trial in session.trials("state = failed")]
+    return session, [trial.id for trial in session.trials("state = failed")]
+
+
+def test_the_search_leaves_a_region_that_crashes(client):
+    session, failed = solve_beside_crashes(client, "cma-es")
     assert failed and max(failed) < 180
     assert session.best().value < 1e-3
+
+
+def test_auto_gets_from_a_guess_that_crashes_to_the_optimum_with_few_failures(client):
+    session, failed = solve_beside_crashes(client, "auto", target=1e-8)
+    assert session.stop_reason == "target"
+    assert 0 < len(failed) < 20
 
 
 @pytest.mark.parametrize("algorithm", ["auto", "cma-es", "sngd", "random"])

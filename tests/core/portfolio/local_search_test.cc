@@ -67,7 +67,7 @@ TEST(QuasiNewtonTest, DescendsThroughOutputOfSixDigits) {
 
 TEST(QuasiNewtonTest, EndsAtOnceOnAPlateauOrAFailedStart) {
   EXPECT_EQ(Descend(5, [](const Point&) { return Outcome{3}; }).evaluations, 11);
-  EXPECT_EQ(Descend(5, [](const Point&) { return Outcome::Failure(); }).evaluations, 11);
+  EXPECT_EQ(Descend(5, [](const Point&) { return Outcome::Failure(); }).evaluations, 1);
 }
 
 TEST(SeparableSearchTest, SolvesASumAndGivesUpOnInteractionsAfterOneStage) {
