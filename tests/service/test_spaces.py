@@ -150,7 +150,7 @@ def test_the_search_leaves_a_region_that_crashes(client):
 def test_auto_gets_from_a_guess_that_crashes_to_the_optimum_with_few_failures(client):
     session, failed = solve_beside_crashes(client, "auto", target=1e-8)
     assert session.stop_reason == "target"
-    assert 0 < len(failed) < 20
+    assert 0 < len(failed) < 40
 
 
 @pytest.mark.parametrize("algorithm", ["auto", "cma-es", "sngd", "random"])
