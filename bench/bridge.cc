@@ -66,6 +66,14 @@ void natgrad_add_choice(Bridge* bridge, int options) { bridge->AddParameter(Choi
 
 void natgrad_add_bits(Bridge* bridge, int size) { bridge->AddParameter(Bits{size}); }
 
+void natgrad_add_curved(Bridge* bridge, int kind, int rows, int columns, int rank,
+                        const double* initial, int initial_count) {
+  bridge->AddParameter(
+      Curved{
+          .kind = static_cast<Curved::Kind>(kind), .rows = rows, .columns = columns, .rank = rank},
+      List(initial, initial_count));
+}
+
 void natgrad_set_flag(Bridge* bridge, const char* name, bool flag) {
   bridge->problem.options[name].value = flag;
 }

@@ -1,6 +1,7 @@
 """natgrad's optimizers in this process, through the library built from bridge.cc."""
 
 import ctypes
+import enum
 import functools
 import weakref
 from collections.abc import Mapping, Sequence
@@ -25,6 +26,7 @@ _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "natgrad_add_integer": (None, [c_double, c_double]),
     "natgrad_add_choice": (None, [c_int]),
     "natgrad_add_bits": (None, [c_int]),
+    "natgrad_add_curved": (None, [c_int, c_int, c_int, c_int, _NUMBERS, c_int]),
     "natgrad_set_flag": (None, [c_char_p, c_bool]),
     "natgrad_set_number": (None, [c_char_p, c_double]),
     "natgrad_set_word": (None, [c_char_p, c_char_p]),
@@ -82,7 +84,31 @@ class Bits:
     size: int
 
 
-Parameter = Vector | Integer | Choice | Bits
+class Manifold(enum.IntEnum):
+    """Curved::Kind of core/space/parameter.h."""
+
+    SPHERE = 0
+    TORUS = 1
+    ROTATION = 2
+    RIGID_MOTION = 3
+    SPD = 4
+    FIXED_RANK = 5
+    STIEFEL = 6
+    GRASSMANN = 7
+
+
+@dataclass(frozen=True)
+class Curved:
+    """A point of a manifold. A matrix stands in a trial's point row after row."""
+
+    kind: Manifold
+    rows: int
+    columns: int = 0
+    rank: int = 0
+    initial: ArrayLike = ()
+
+
+Parameter = Vector | Integer | Choice | Bits | Curved
 
 
 @dataclass(frozen=True)
@@ -158,6 +184,9 @@ class Optimizer:
                 self._library.natgrad_add_choice(self._handle, options)
             case Bits(size):
                 self._library.natgrad_add_bits(self._handle, size)
+            case Curved(kind, rows, columns, rank, initial):
+                sizes = (rows, columns, rank)
+                self._library.natgrad_add_curved(self._handle, kind, *sizes, *_counted(initial))
 
     def _set(self, name: bytes, value: bool | float | str) -> None:
         if isinstance(value, bool):
