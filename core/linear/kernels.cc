@@ -5,15 +5,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <mutex>
+
+#include "core/linear/one_thread.h"
 
 namespace natgrad {
 namespace {
-
-void PinToOneThread() {
-  static std::once_flag pinned;
-  std::call_once(pinned, openblas_set_num_threads, 1);
-}
 
 Eigen::MatrixXd GeneralProduct(CBLAS_TRANSPOSE form, const MatrixView& left,
                                const MatrixView& right) {

@@ -22,22 +22,30 @@ class Manifold {
   // A good first standard deviation along each direction of a frame.
   virtual double scale() const = 0;
 
-  // The longest useful step. Exp cuts longer ones short where they would overflow.
+  // The longest useful step, which is infinite where lengths have the user's units. Exp cuts
+  // longer ones short only where they would overflow.
   virtual double max_step() const = 0;
 
   // Where a search starts without a first guess, such as the identity.
   virtual Ambient Origin() const = 0;
 
-  // Uniform on a compact manifold, and otherwise spread around the origin by about scale().
-  virtual Ambient Sample(Random& random) const = 0;
+  // Uniform on a compact manifold, and otherwise spread around `center` by about scale().
+  virtual Ambient SampleAround(const Ambient& center, Random& random) const = 0;
+  Ambient Sample(Random& random) const { return SampleAround(Origin(), random); }
 
-  // The nearest point to any finite numbers.
+  // The nearest point to any finite numbers. A point stays bit for bit.
   virtual Ambient Nearest(const Ambient& numbers) const = 0;
 
   // Up to rounding.
   virtual bool Contains(const Ambient& numbers) const = 0;
 
-  virtual double Inner(const Ambient& point, const Ambient& left, const Ambient& right) const = 0;
+  // The metric: for each column, the numbers whose dot product with a tangent vector is Inner.
+  virtual Eigen::MatrixXd Covectors(const Ambient& point,
+                                    const Eigen::MatrixXd& tangents) const = 0;
+
+  double Inner(const Ambient& point, const Ambient& left, const Ambient& right) const {
+    return left.dot(Covectors(point, right).col(0));
+  }
 
   // The tangent part of any numbers.
   virtual Ambient Project(const Ambient& point, const Ambient& numbers) const = 0;
@@ -45,7 +53,8 @@ class Manifold {
   // dimension() tangent vectors as columns, orthonormal under Inner.
   virtual Eigen::MatrixXd Frame(const Ambient& point) const = 0;
 
-  // The exponential map and its inverse, or else a retraction and its inverse.
+  // The exponential map and its inverse, or else a retraction and its inverse. A step of zero
+  // changes no bit.
   virtual Ambient Exp(const Ambient& point, const Ambient& tangent) const = 0;
   virtual Ambient Log(const Ambient& from, const Ambient& to) const = 0;
 

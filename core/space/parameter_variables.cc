@@ -7,6 +7,8 @@
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "core/manifold/factory.h"
+#include "core/space/curved_values.h"
 #include "core/space/space.h"
 
 namespace natgrad {
@@ -166,6 +168,11 @@ Variables Expand(const Bits& bits) {
   return std::vector(bits.size, Variable::Listed({0, 1}));
 }
 
+Variables Expand(const Curved& curved) {
+  NATGRAD_ASSIGN_OR_RETURN(const std::shared_ptr<const Manifold> manifold, MakeManifold(curved));
+  return std::vector(manifold->size(), Variable::Continuous(-kInfinity, kInfinity));
+}
+
 absl::Status SetInitial(const std::vector<double>& initial, std::vector<Variable>& variables) {
   if (initial.empty()) return absl::OkStatus();
   const ElementList guesses("initial", initial);
@@ -179,6 +186,16 @@ absl::Status SetInitial(const std::vector<double>& initial, std::vector<Variable
   return absl::OkStatus();
 }
 
+absl::Status ProjectInitial(const Curved& curved, std::vector<Variable>& variables) {
+  std::vector<double> guess;
+  guess.reserve(variables.size());
+  for (const Variable& variable : variables) guess.push_back(*variable.initial());
+  const absl::StatusOr<std::vector<double>> point = AdmitCurved(curved, guess);
+  if (!point.ok()) return Within("initial", point.status());
+  for (size_t i = 0; i < variables.size(); ++i) variables[i].set_initial((*point)[i]);
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 Variables VariablesOf(const Parameter& parameter) {
@@ -186,11 +203,16 @@ Variables VariablesOf(const Parameter& parameter) {
       std::vector<Variable> variables,
       std::visit([](const auto& kind) { return Expand(kind); }, parameter.kind));
   NATGRAD_RETURN_IF_ERROR(SetInitial(parameter.initial, variables));
+  const Curved* curved = std::get_if<Curved>(&parameter.kind);
+  if (curved != nullptr && !parameter.initial.empty()) {
+    NATGRAD_RETURN_IF_ERROR(ProjectInitial(*curved, variables));
+  }
   return variables;
 }
 
 bool HasElements(const Parameter& parameter) {
-  return std::visit([](const auto& kind) { return requires { kind.size; }; }, parameter.kind);
+  return std::holds_alternative<Curved>(parameter.kind) ||
+         std::visit([](const auto& kind) { return requires { kind.size; }; }, parameter.kind);
 }
 
 }  // namespace natgrad

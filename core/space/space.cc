@@ -8,6 +8,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
+#include "base/status_macros.h"
+#include "core/manifold/factory.h"
+#include "core/space/curved_values.h"
 #include "core/space/parameter_variables.h"
 
 namespace natgrad {
@@ -38,6 +41,15 @@ absl::Status TooMany(size_t count, const char* things, int limit) {
                     absl::StrCat("at least ", count, " ", things, "; the limit is ", limit));
 }
 
+// Where a manifold's samples gather: its first guess, or else its origin.
+Ambient SampleCenter(const Space& space, const PlacedManifold& placed) {
+  Ambient center = placed.manifold->Origin();
+  for (int i = 0; i < center.size(); ++i) {
+    center[i] = space.variable(placed.offset + i).initial().value_or(center[i]);
+  }
+  return center;
+}
+
 }  // namespace
 
 struct Space::Layout {
@@ -47,6 +59,31 @@ struct Space::Layout {
   std::vector<int> free_variables;
   std::vector<int> flat_variables;
   std::vector<PlacedManifold> manifolds;
+  int curved_dimension = 0;
+  size_t frame_numbers = 0;
+
+  absl::Status Append(const Parameter& parameter, const std::vector<Variable>& added) {
+    const int start = offsets.back();
+    const size_t end = start + added.size();
+    if (end > kMaxVariables) return TooMany(end, "variables", kMaxVariables);
+    variables.insert(variables.end(), added.begin(), added.end());
+    offsets.push_back(static_cast<int>(end));
+    const Curved* curved = std::get_if<Curved>(&parameter.kind);
+    for (int i = start; i < offsets.back(); ++i) {
+      if (variables[i].fixed()) continue;
+      free_variables.push_back(i);
+      if (curved == nullptr) flat_variables.push_back(i);
+    }
+    if (curved == nullptr) return absl::OkStatus();
+    manifolds.push_back({.manifold = *MakeManifold(*curved), .offset = start});
+    const int dimension = manifolds.back().manifold->dimension();
+    curved_dimension += dimension;
+    frame_numbers += added.size() * dimension;
+    if (frame_numbers <= kMaxFrameNumbers) return absl::OkStatus();
+    return TooMany(frame_numbers,
+                   "numbers in tangent frames (each manifold's numbers times its dimension)",
+                   kMaxFrameNumbers);
+  }
 };
 
 Space::Space() : layout_(std::make_shared<const Layout>()) {}
@@ -65,13 +102,7 @@ absl::StatusOr<Space> Space::Create(std::vector<Parameter> parameters) {
     }
     const absl::StatusOr<std::vector<Variable>> variables = VariablesOf(parameter);
     if (!variables.ok()) return Within(field, NameInCause(parameter.name, variables.status()));
-    const size_t end = layout.variables.size() + variables->size();
-    if (end > kMaxVariables) return TooMany(end, "variables", kMaxVariables);
-    layout.variables.insert(layout.variables.end(), variables->begin(), variables->end());
-    layout.offsets.push_back(static_cast<int>(end));
-  }
-  for (int i = 0; i < layout.offsets.back(); ++i) {
-    if (!layout.variables[i].fixed()) layout.free_variables.push_back(i);
+    NATGRAD_RETURN_IF_ERROR(layout.Append(parameter, *variables));
   }
   Space space;
   space.layout_ = std::make_shared<const Layout>(std::move(layout));
@@ -81,6 +112,12 @@ absl::StatusOr<Space> Space::Create(std::vector<Parameter> parameters) {
 const std::vector<Parameter>& Space::parameters() const { return layout_->parameters; }
 const std::vector<Variable>& Space::variables() const { return layout_->variables; }
 const std::vector<int>& Space::free_variables() const { return layout_->free_variables; }
+const std::vector<int>& Space::flat_variables() const { return layout_->flat_variables; }
+const std::vector<PlacedManifold>& Space::manifolds() const { return layout_->manifolds; }
+
+int Space::dimension() const {
+  return static_cast<int>(flat_variables().size()) + layout_->curved_dimension;
+}
 
 int Space::size() const { return layout_->offsets.back(); }
 int Space::offset(int parameter) const { return layout_->offsets[parameter]; }
@@ -91,7 +128,12 @@ std::string Space::VariableName(int variable) const {
   const auto start = std::upper_bound(offsets.begin(), offsets.end(), variable) - 1;
   const Parameter& parameter = parameters()[start - offsets.begin()];
   if (!HasElements(parameter)) return parameter.name;
-  return absl::StrCat(parameter.name, "[", variable - *start, "]");
+  const int element = variable - *start;
+  const Curved* curved = std::get_if<Curved>(&parameter.kind);
+  if (const int columns = curved != nullptr ? MatrixColumns(*curved) : 0; columns > 0) {
+    return absl::StrCat(parameter.name, "[", element / columns, ",", element % columns, "]");
+  }
+  return absl::StrCat(parameter.name, "[", element, "]");
 }
 
 absl::StatusOr<std::vector<double>> Space::Admit(int parameter,
@@ -110,6 +152,9 @@ absl::StatusOr<std::vector<double>> Space::Admit(int parameter,
     }
     admitted.push_back(*value);
   }
+  if (const Curved* curved = std::get_if<Curved>(&parameters()[parameter].kind)) {
+    return AdmitCurved(*curved, values);
+  }
   return admitted;
 }
 
@@ -126,7 +171,16 @@ std::optional<int64_t> Space::PointCount() const {
 Point Space::Sample(Random& random) const {
   Point point;
   point.reserve(size());
-  for (const Variable& each : variables()) point.push_back(each.Sample(random));
+  const auto sample_flat_until = [&](int end) {
+    for (int i = static_cast<int>(point.size()); i < end; ++i)
+      point.push_back(variable(i).Sample(random));
+  };
+  for (const PlacedManifold& placed : manifolds()) {
+    sample_flat_until(placed.offset);
+    const Ambient sample = placed.manifold->SampleAround(SampleCenter(*this, placed), random);
+    point.insert(point.end(), sample.data(), sample.data() + sample.size());
+  }
+  sample_flat_until(size());
   return point;
 }
 
@@ -141,9 +195,14 @@ Point Space::InitialOrSample(Random& random) const {
 }
 
 bool Space::Contains(std::span<const double> point) const {
-  return std::ranges::equal(point, variables(), [](double value, const Variable& each) {
+  const auto allowed = [](double value, const Variable& each) {
     return std::isfinite(value) && each.Nearest(value) == value;
-  });
+  };
+  const auto on_manifold = [&](const PlacedManifold& placed) {
+    return placed.manifold->Contains(Ambient::Map(&point[placed.offset], placed.manifold->size()));
+  };
+  return std::ranges::equal(point, variables(), allowed) &&
+         std::ranges::all_of(manifolds(), on_manifold);
 }
 
 }  // namespace natgrad

@@ -1,0 +1,66 @@
+// Matrices with orthonormal columns. A step moves the span along its geodesic and turns the columns
+// within it. Unlike the polar and QR retractions, this one has an inverse for any two points, but
+// for square ones of opposite determinants, which no path joins.
+
+#include <numbers>
+
+#include "core/linear/decompositions.h"
+#include "core/linear/kernels.h"
+#include "core/manifold/kinds.h"
+#include "core/manifold/matrices.h"
+#include "core/manifold/orthonormal_columns.h"
+#include "core/manifold/rotation_group.h"
+
+namespace natgrad {
+namespace {
+
+class StiefelManifold final : public OrthonormalColumns {
+ public:
+  StiefelManifold(int rows, int columns)
+      : OrthonormalColumns(rows, columns, (rows - columns) * columns + PlaneCount(columns)) {}
+
+  Matrix Frame(const Ambient& point) const override {
+    const Matrix basis = ToMatrix(point);
+    const int planes = PlaneCount(columns());
+    Matrix frame(size(), dimension());
+    for (int i = 0; i < planes; ++i)
+      frame.col(i) = ToNumbers(TurnInPlane(basis, i)) / std::numbers::sqrt2;
+    frame.rightCols(dimension() - planes) = SpanFrame(basis);
+    return frame;
+  }
+
+  // By projection, which may shorten.
+  Matrix Transport(const Ambient& /*from*/, const Ambient& to,
+                   const Matrix& tangents) const override {
+    const Matrix end = ToMatrix(to);
+    return MapTangents(tangents, [&](const Matrix& tangent) { return TangentPart(end, tangent); });
+  }
+
+ private:
+  Matrix TangentPart(const Matrix& point, const Matrix& matrix) const override {
+    return matrix - Product(point, SymmetricPart(TransposedProduct(point, matrix)));
+  }
+
+  Matrix Follow(const Matrix& point, const Matrix& tangent) const override {
+    const Matrix turn = RotationExp(SkewPart(TransposedProduct(point, tangent)));
+    return PolarFactor(Product(Swing(point, PartOutside(point, tangent)), turn));
+  }
+
+  Matrix StepBetween(const Matrix& from, const Matrix& to) const override {
+    Svd cosines(TransposedProduct(from, to));
+    if (!HasPositiveDeterminant(OuterProduct(cosines.left, cosines.right))) {
+      cosines.right.rightCols(1) *= -1;
+      cosines.values[columns() - 1] *= -1;
+    }
+    const Matrix turn = OuterProduct(cosines.left, cosines.right);
+    return SpanStep(from, to, cosines) + Product(from, RotationLog(turn));
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<const Manifold> MakeStiefel(int rows, int columns) {
+  return std::make_shared<StiefelManifold>(rows, columns);
+}
+
+}  // namespace natgrad
