@@ -63,7 +63,7 @@ std::string ResolveAlgorithm(const std::string& name, const Problem& problem) {
   if (name != "auto") return name;
   if (CheckModellable(problem.space).ok()) return "boolean-portfolio";
   if (CheckBoolean(problem.space).ok()) return "annealing";
-  if (problem.space.free_variables().size() > kMaxLocalDimension) return "sep-cma-es";
+  if (problem.space.dimension() > kMaxLocalDimension) return "sep-cma-es";
   return problem.noisy ? "cma-es" : "real-portfolio";
 }
 

@@ -23,7 +23,7 @@ absl::Status CheckLimits(const StrategyPlan& plan, const Space& space) {
     return FieldError("algorithm", absl::StrCat(plan.algorithm, " takes at most ", limit, " ", what,
                                                 ", but the space has ", count, advice));
   };
-  if (const int count = space.free_variables().size(); count > plan.max_dimension) {
+  if (const int count = space.dimension(); count > plan.max_dimension) {
     return refusal(plan.max_dimension, "free variables", count,
                    absl::StrCat("; sep-cma-es and lm-ma-es take up to ", kMaxVariables));
   }
@@ -44,7 +44,7 @@ RestartSchedule ReadRestartSchedule(OptionReader& options) {
 absl::StatusOr<RunFactory> StrategyRuns(const StrategyPlan& plan, const Problem& problem,
                                         OptionReader& options) {
   NATGRAD_RETURN_IF_ERROR(CheckLimits(plan, problem.space));
-  const int dimension = std::max<int>(problem.space.free_variables().size(), 1);
+  const int dimension = std::max(problem.space.dimension(), 1);
   const int max_population = std::min(kMaxSamples, kMaxGenerationCoordinates / dimension);
   const int population =
       std::min(plan.population.value_or(DefaultPopulation(dimension)), max_population);

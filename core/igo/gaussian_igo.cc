@@ -55,7 +55,7 @@ StrategyFactory GaussianIgoStrategy(const GaussianIgoSettings& settings) {
 
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeGaussianIgo(const Problem& problem,
                                                            OptionReader& options) {
-  const int dimension = problem.space.free_variables().size();
+  const int dimension = problem.space.dimension();
   GaussianIgoSettings settings;
   int population = 2 * DefaultPopulation(dimension);
   if (options.OneOf("preset", {"rank-mu", "cross-entropy"}) == "cross-entropy") {

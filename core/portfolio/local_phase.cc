@@ -18,7 +18,7 @@ class LocalPhase final : public ForwardingOptimizer {
  public:
   LocalPhase(std::unique_ptr<Optimizer> global, const Space& space, uint64_t seed)
       : ForwardingOptimizer(std::move(global)),
-        dimension_(space.free_variables().size()),
+        dimension_(space.dimension()),
         local_(space, seed) {}
 
   std::optional<Point> Propose(Ticket ticket) override {

@@ -26,7 +26,10 @@ constexpr double kFruitlessDescents = 40;
 }  // namespace
 
 LocalSearches::LocalSearches(const Space& space, uint64_t seed)
-    : space_(space), coordinates_(space), random_(seed) {}
+    : space_(space),
+      coordinates_(space),
+      random_(seed),
+      tried_separable_(!space.manifolds().empty()) {}
 
 StagedSearch& LocalSearches::current() {
   return kind_ == Kind::kSeparable ? static_cast<StagedSearch&>(separable_) : descent_;
@@ -41,7 +44,9 @@ double LocalSearches::Share(double rival) const {
     if (!InDoubt()) return 1;
     return best_.value < rival ? kEvenShare : kEvenShare / 2;
   }
-  if (best_is_unexplored_ || !tried_separable_ || (kind_ == Kind::kSeparable && busy())) return 1;
+  if (kind_ == Kind::kNone || best_is_unexplored_ || !tried_separable_ ||
+      (kind_ == Kind::kSeparable && busy()))
+    return 1;
   if (!DescentsArePromising(rival)) return kLeastShare;
   const double share = best_.value <= rival ? kEvenShare : kEvenShare / 2;
   return std::max(kLeastShare,
@@ -56,6 +61,8 @@ bool LocalSearches::InDoubt() const {
 
 // They are if their ends differ by much more than the rival's lead: another may well beat it.
 bool LocalSearches::DescentsArePromising(double rival) const {
+  // A start that was chosen for its symmetry may have no slope.
+  if (reach_ == 0 && ends_.empty()) return true;
   if (reach_ < kFarReach) return false;
   if (ends_.size() < 4) return true;
   std::vector<double> ends(ends_.begin(), ends_.end());
@@ -101,6 +108,7 @@ void LocalSearches::BeginNext() {
 void LocalSearches::BeginDescent(Kind kind, Eigen::VectorXd start) {
   kind_ = kind;
   start_ = std::move(start);
+  coordinates_.Recenter(start_);
   descent_ = QuasiNewton(start_, random_);
 }
 
@@ -131,6 +139,7 @@ void LocalSearches::Observe(Ticket ticket, const Point& point, const Outcome& ou
   }
   if (descent_.iterations() == iterations) return;
 
+  coordinates_.Recenter(descent_.position());
   reach_ = std::max(reach_, (descent_.position() - start_).norm() / std::sqrt(start_.size()));
   recent_bests_.push_back(run_best_);
   if (recent_bests_.size() <= kJudgedIterations) return;
@@ -153,8 +162,9 @@ void LocalSearches::Import(const Point& point, double value) {
 }
 
 void LocalSearches::Transfer(Archive& archive) {
-  archive(random_, best_, best_is_unexplored_, kind_, descent_, separable_, tried_separable_,
-          start_, best_at_start_, run_best_, recent_bests_, reach_, ends_, fruitless_descents_);
+  archive(coordinates_, random_, best_, best_is_unexplored_, kind_, descent_, separable_,
+          tried_separable_, start_, best_at_start_, run_best_, recent_bests_, reach_, ends_,
+          fruitless_descents_);
 }
 
 }  // namespace natgrad

@@ -1,7 +1,7 @@
 // The local searches of a real space, one after another, and the share of evaluations they deserve:
 //
 //   1. A descent from the start, or from the best imported result.
-//   2. A search that solves the objective if its variables do not interact.
+//   2. A search that solves the objective if its variables do not interact, unless on a manifold.
 //   3. Descents from random points, each abandoned once it cannot catch up.
 #pragma once
 
@@ -64,7 +64,7 @@ class LocalSearches {
   bool DescentsArePromising(double rival) const;
 
   const Space space_;
-  const SearchCoordinates coordinates_;
+  SearchCoordinates coordinates_;
   Random random_;
   Found best_;
   bool best_is_unexplored_ = false;  // No descent has led there or begun there.
@@ -72,7 +72,7 @@ class LocalSearches {
   Kind kind_ = Kind::kNone;
   QuasiNewton descent_;
   SeparableSearch separable_;
-  bool tried_separable_ = false;
+  bool tried_separable_;
 
   // Of the current search.
   Eigen::VectorXd start_;

@@ -39,7 +39,7 @@ bool IsContinuous(const Space& space) {
 absl::StatusOr<std::unique_ptr<Optimizer>> AssistedCmaEs(const Problem& problem,
                                                          int population_factor,
                                                          OptionReader& options) {
-  const int dimension = std::max<int>(problem.space.free_variables().size(), 1);
+  const int dimension = std::max(problem.space.dimension(), 1);
   NATGRAD_ASSIGN_OR_RETURN(
       RunFactory make_run,
       CmaEsRuns(problem, population_factor * DefaultPopulation(dimension), options));
@@ -67,7 +67,7 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeLqCmaEs(const Problem& problem,
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeRealPortfolio(const Problem& problem,
                                                              OptionReader& options) {
   const bool local = !problem.noisy && IsContinuous(problem.space) &&
-                     problem.space.free_variables().size() <= kMaxLocalDimension;
+                     problem.space.dimension() <= kMaxLocalDimension;
   NATGRAD_ASSIGN_OR_RETURN(auto optimizer, AssistedCmaEs(problem, local ? 2 : 1, options));
   if (local) {
     optimizer = WithLocalPhase(std::move(optimizer), problem.space,

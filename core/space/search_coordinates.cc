@@ -3,6 +3,17 @@
 #include <algorithm>
 
 namespace natgrad {
+namespace {
+
+Ambient FirstGuessOrOrigin(const Space& space, const PlacedManifold& placed) {
+  Ambient start = placed.manifold->Origin();
+  for (int i = 0; i < start.size(); ++i) {
+    start[i] = space.variable(placed.offset + i).initial().value_or(start[i]);
+  }
+  return start;
+}
+
+}  // namespace
 
 double EscapeProbability(const Space& space) {
   const auto count = std::ranges::count_if(space.variables(), [](const Variable& variable) {
@@ -14,7 +25,7 @@ double EscapeProbability(const Space& space) {
 SearchCoordinates::SearchCoordinates(const Space& space) {
   for (const Variable& variable : space.variables()) fixed_values_.push_back(variable.lower());
   const double escape = EscapeProbability(space);
-  for (const int index : space.free_variables()) {
+  for (const int index : space.flat_variables()) {
     const Variable& variable = space.variable(index);
     if (variable.kind() == Variable::Kind::kUnordered) continue;
     const int coordinate = variables_.size();
@@ -24,6 +35,10 @@ SearchCoordinates::SearchCoordinates(const Space& space) {
       reals_.push_back({RealAxis(variable), index, coordinate});
     }
     variables_.push_back(index);
+  }
+  for (const PlacedManifold& placed : space.manifolds()) {
+    frames_.emplace_back(placed, FirstGuessOrOrigin(space, placed), variables_.size());
+    for (int k = 0; k < frames_.back().dimension(); ++k) variables_.push_back(placed.offset + k);
   }
 
   start_.setZero(std::max<int>(variables_.size(), 1));
@@ -37,6 +52,7 @@ Point SearchCoordinates::ToPoint(const Eigen::Ref<const Eigen::VectorXd>& positi
   Point point = fixed_values_;
   for (const auto& [axis, variable, at] : reals_) point[variable] = axis.Value(position[at]);
   for (const auto& [axis, variable, at] : levels_) point[variable] = axis.Value(position[at]);
+  for (const SearchFrame& frame : frames_) frame.SetPoint(position, point);
   return point;
 }
 
@@ -47,7 +63,12 @@ Eigen::VectorXd SearchCoordinates::ToPosition(const Point& point,
     position[at] = axis.Coordinate(point[variable], near[at]);
   }
   for (const auto& [axis, variable, at] : levels_) position[at] = axis.Coordinate(point[variable]);
+  for (const SearchFrame& frame : frames_) frame.SetPosition(point, position);
   return position;
+}
+
+void SearchCoordinates::Recenter(const Eigen::VectorXd& position) {
+  for (SearchFrame& frame : frames_) frame.RollTo(position);
 }
 
 void SearchCoordinates::Center(Eigen::Ref<Eigen::VectorXd> position) const {
@@ -66,6 +87,7 @@ int SearchCoordinates::Confine(Eigen::VectorXd& mean, Eigen::VectorXd& deviation
   for (const auto& [axis, variable, at] : reals_) {
     deviations[at] = std::min(deviations[at], axis.max_deviation());
   }
+  for (const SearchFrame& frame : frames_) frame.Confine(deviations);
   int settled = 0;
   for (const auto& [axis, variable, at] : levels_)
     settled += axis.Confine(mean[at], deviations[at]);
@@ -76,12 +98,23 @@ std::vector<int> SearchCoordinates::ContinuousCoordinates() const {
   std::vector<int> coordinates;
   coordinates.reserve(reals_.size());
   for (const auto& real : reals_) coordinates.push_back(real.coordinate);
+  for (const SearchFrame& frame : frames_) {
+    for (int k = 0; k < frame.dimension(); ++k) coordinates.push_back(frame.first() + k);
+  }
   return coordinates;
 }
 
 bool SearchCoordinates::ContinuousBelow(const Eigen::VectorXd& deviations, double tolerance) const {
   const auto below = [&](const auto& real) { return deviations[real.coordinate] < tolerance; };
-  return !reals_.empty() && std::ranges::all_of(reals_, below);
+  const auto all_below = [&](const SearchFrame& frame) {
+    return deviations.segment(frame.first(), frame.dimension()).maxCoeff() < tolerance;
+  };
+  return reals_.size() + frames_.size() > 0 && std::ranges::all_of(reals_, below) &&
+         std::ranges::all_of(frames_, all_below);
+}
+
+void SearchCoordinates::Transfer(Archive& archive) {
+  for (SearchFrame& frame : frames_) archive(frame);
 }
 
 }  // namespace natgrad

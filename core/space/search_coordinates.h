@@ -2,7 +2,8 @@
 //
 // Every position of R^n gives a point of the space, so an algorithm needs no bounds. Coordinates
 // are scaled so that 1 is a good first standard deviation for each. Each free variable has one,
-// except for choices, which have no order: they are left to the algorithm.
+// except for choices, which have no order: they are left to the algorithm. After them
+// come those of each manifold, which are accurate near the position of the last Recenter.
 #pragma once
 
 #include <Eigen/Core>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "core/space/search_axes.h"
+#include "core/space/search_frame.h"
 #include "core/space/space.h"
 
 namespace natgrad {
@@ -35,6 +37,9 @@ class SearchCoordinates {
   // Many positions give the same point. This one is close to `near`.
   Eigen::VectorXd ToPosition(const Point& point, const Eigen::VectorXd& near) const;
 
+  // Rolls each manifold's frame to this position, whose point stays the same.
+  void Recenter(const Eigen::VectorXd& position);
+
   // Moves each discrete variable's coordinate to the middle of its level. The point stays the same.
   void Center(Eigen::Ref<Eigen::VectorXd> position) const;
 
@@ -53,8 +58,11 @@ class SearchCoordinates {
   bool has_levels() const { return !levels_.empty(); }
   std::vector<int> ContinuousCoordinates() const;
 
-  // For each coordinate, its variable's position in a point.
+  // For each coordinate, its variable's position in a point. A manifold's k-th coordinate is
+  // given as its k-th number.
   const std::vector<int>& variables() const { return variables_; }
+
+  void Transfer(Archive& archive);
 
  private:
   template <typename Axis>
@@ -67,6 +75,7 @@ class SearchCoordinates {
   Point fixed_values_;
   std::vector<Placed<RealAxis>> reals_;
   std::vector<Placed<LevelAxis>> levels_;
+  std::vector<SearchFrame> frames_;
   std::vector<int> variables_;
   Eigen::VectorXd start_;
 };

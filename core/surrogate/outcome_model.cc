@@ -101,11 +101,12 @@ void OutcomeModel::Refit() {
   const int count = rows.size();
   if (count < 2) return;
   anchor_ = **std::ranges::min_element(rows, RanksBefore, &Result::outcome);
+  coordinates_.SetAnchor(anchor_.point);
 
   Eigen::MatrixXd offsets(count, coordinates_.dimension());
   Eigen::MatrixXd outputs(count, 1 + anchor_.outcome.constraints.size());
   for (int i = 0; i < count; ++i) {
-    offsets.row(i) = coordinates_.Offset(anchor_.point, rows[i]->point);
+    offsets.row(i) = coordinates_.Offset(rows[i]->point);
     outputs.row(i) = HalfOutputs(rows[i]->outcome, anchor_.outcome.value);
   }
   scales_ = outputs.cwiseAbs().colwise().maxCoeff().cwiseMax(DBL_MIN);
@@ -119,7 +120,7 @@ void OutcomeModel::Refit() {
 
 Outcome OutcomeModel::Predict(const Point& point) const {
   const Eigen::VectorXd halves =
-      scales_.cwiseProduct(fit_->Values(fit_->Whiten(coordinates_.Offset(anchor_.point, point))));
+      scales_.cwiseProduct(fit_->Values(fit_->Whiten(coordinates_.Offset(point))));
   Outcome outcome{.value = Finite(2 * (anchor_.outcome.value / 2 + halves[0]))};
   for (int i = 1; i < halves.size(); ++i) outcome.constraints.push_back(Finite(2 * halves[i]));
   return outcome;
@@ -127,8 +128,7 @@ Outcome OutcomeModel::Predict(const Point& point) const {
 
 bool OutcomeModel::Covers(const Point& point) const {
   if (least_offset_.size() == 0) return true;
-  const Eigen::ArrayXd offset =
-      coordinates_.Offset(anchor_.point, point).head(least_offset_.size());
+  const Eigen::ArrayXd offset = coordinates_.Offset(point).head(least_offset_.size());
   return (offset >= least_offset_.array() && offset <= greatest_offset_.array()).all();
 }
 
@@ -169,12 +169,12 @@ std::optional<Point> OutcomeModel::Optimum(double radius) const {
   if (!fit_->curved()) return std::nullopt;
   const std::optional<Eigen::VectorXd> offset =
       OptimalOffset(*fit_, {.fixed = coordinates_.discrete_dimension(),
-                            .least = coordinates_.LeastOffset(anchor_.point),
-                            .greatest = coordinates_.GreatestOffset(anchor_.point),
+                            .least = coordinates_.LeastOffset(),
+                            .greatest = coordinates_.GreatestOffset(),
                             .margins = Margins(),
                             .radius = radius});
   if (!offset || !offset->allFinite()) return std::nullopt;
-  Point point = coordinates_.Moved(anchor_.point, *offset);
+  Point point = coordinates_.Moved(*offset);
   if (Knows(point)) return std::nullopt;
   return point;
 }
@@ -182,6 +182,8 @@ std::optional<Point> OutcomeModel::Optimum(double radius) const {
 void OutcomeModel::Transfer(Archive& archive) {
   archive(results_, new_results_, checked_, trusted_, fit_, anchor_, scales_, least_offset_,
           greatest_offset_);
+  if (archive.restoring() && fit_ && coordinates_.Fits(anchor_.point))
+    coordinates_.SetAnchor(anchor_.point);
 }
 
 }  // namespace natgrad

@@ -70,7 +70,7 @@ class Patience final : public ForwardingOptimizer {
 
 std::unique_ptr<Optimizer> WithPatience(std::unique_ptr<Optimizer> inner, const Space& space,
                                         OptionReader& options) {
-  const int64_t automatic = 100 + std::lround(10 * std::sqrt(space.free_variables().size()));
+  const int64_t automatic = 100 + std::lround(10 * std::sqrt(space.dimension()));
   return std::make_unique<Patience>(
       std::move(inner), options.WholeNumber("patience", 2, kMaxPatience).value_or(automatic));
 }

@@ -33,8 +33,7 @@ ChoiceProbabilities::ChoiceProbabilities(const Space& space, double escape, bool
   }
   // The more variables share the credit for a result, the less it says about each.
   // Noise says less still.
-  rate_ =
-      std::min(kMaxChoiceRate, (noisy ? 0.5 : 1.5) / std::sqrt(space.free_variables().size() + 1));
+  rate_ = std::min(kMaxChoiceRate, (noisy ? 0.5 : 1.5) / std::sqrt(space.dimension() + 1));
 }
 
 int ChoiceProbabilities::OptionCount(const Space& space) {

@@ -79,6 +79,7 @@ void Encoding::Confine(Strategy& strategy) {
     if (at) deviations[*at] = 0;
   }
   settled_ = coordinates_.Confine(mean, deviations);
+  coordinates_.Recenter(mean);
   strategy.set_mean(mean);
   strategy.SetDeviations(deviations);
 }

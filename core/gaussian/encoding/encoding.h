@@ -60,7 +60,8 @@ class Encoding {
   // Updates the strategy and the choices.
   void Update(std::span<ScoredSample> ranked, Strategy& strategy);
 
-  // Keeps discrete variables from freezing, and bounded ones from spreading without use.
+  // Keeps discrete variables from freezing, and bounded ones from spreading without use. The
+  // frames of manifolds follow the mean.
   void Confine(Strategy& strategy);
 
   // Forgets all that was learned, and any hold, for the sake of a new strategy.
@@ -83,7 +84,9 @@ class Encoding {
   // With the center, the Gaussian and the marginals filled in.
   Distribution Describe(const Strategy& strategy) const;
 
-  void Transfer(Archive& archive) { archive(choices_, continuous_step_, settled_, elite_, held_); }
+  void Transfer(Archive& archive) {
+    archive(coordinates_, choices_, continuous_step_, settled_, elite_, held_);
+  }
 
  private:
   void CenterSelected(std::span<ScoredSample> ranked, const Strategy& strategy) const;

@@ -136,10 +136,11 @@ class GaussianRun final : public Optimizer {
         lagrangian_.feasible_probe() ? lagrangian_.feasible_probe() : noise_->settled_mean();
     if (!position) return;
     Random unused(0);
-    const Point point = encoding_.Decode(*position, unused);
-    for (const int variable : distribution.gaussian->variables) {
-      (*distribution.center)[variable] = point[variable];
+    Point point = encoding_.Decode(*position, unused);
+    for (const Marginal& choice : distribution.marginals) {
+      point[choice.variable] = (*distribution.center)[choice.variable];
     }
+    distribution.center = std::move(point);
   }
 
   void Update() {
