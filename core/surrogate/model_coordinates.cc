@@ -41,6 +41,10 @@ Eigen::VectorXd ModelCoordinates::Offset(const Point& anchor, const Point& point
   return offset;
 }
 
+bool ModelCoordinates::SameLevels(const Point& left, const Point& right) const {
+  return std::ranges::all_of(discrete_, [&](int index) { return left[index] == right[index]; });
+}
+
 Point ModelCoordinates::Moved(const Point& anchor, const Eigen::VectorXd& offset) const {
   Point point = anchor;
   int at = discrete_dimension();

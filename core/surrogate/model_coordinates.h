@@ -18,6 +18,9 @@ class ModelCoordinates {
   // The coordinates of discrete variables, which come first.
   int discrete_dimension() const { return dimension_ - continuous_.size(); }
 
+  // Whether the discrete variables are equal.
+  bool SameLevels(const Point& left, const Point& right) const;
+
   Eigen::VectorXd Offset(const Point& anchor, const Point& point) const;
 
   // Discrete variables stay as in the anchor, and the others within their bounds.

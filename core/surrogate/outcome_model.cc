@@ -110,8 +110,6 @@ void OutcomeModel::Refit() {
   }
   scales_ = outputs.cwiseAbs().colwise().maxCoeff().cwiseMax(DBL_MIN);
   outputs.array().rowwise() /= scales_.transpose().array();
-  least_offset_ = offsets.leftCols(coordinates_.discrete_dimension()).colwise().minCoeff();
-  greatest_offset_ = offsets.leftCols(coordinates_.discrete_dimension()).colwise().maxCoeff();
 
   fit_ =
       QuadraticFit::Create(offsets, outputs, Eigen::VectorXd::LinSpaced(count, kGreatestWeight, 1));
@@ -126,10 +124,7 @@ Outcome OutcomeModel::Predict(const Point& point) const {
 }
 
 bool OutcomeModel::Covers(const Point& point) const {
-  if (least_offset_.size() == 0) return true;
-  const Eigen::ArrayXd offset =
-      coordinates_.Offset(anchor_.point, point).head(least_offset_.size());
-  return (offset >= least_offset_.array() && offset <= greatest_offset_.array()).all();
+  return coordinates_.SameLevels(anchor_.point, point);
 }
 
 // A constraint counts only if it is broken, in fact or in the prediction.
@@ -180,8 +175,7 @@ std::optional<Point> OutcomeModel::Optimum(double radius) const {
 }
 
 void OutcomeModel::Transfer(Archive& archive) {
-  archive(results_, new_results_, checked_, trusted_, fit_, anchor_, scales_, least_offset_,
-          greatest_offset_);
+  archive(results_, new_results_, checked_, trusted_, fit_, anchor_, scales_);
 }
 
 }  // namespace natgrad

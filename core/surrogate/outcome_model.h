@@ -35,7 +35,8 @@ class OutcomeModel {
 
   // These need a fit.
   Outcome Predict(const Point& point) const;
-  // Whether the fit has seen values around those of the point's discrete variables.
+  // Whether the point has the discrete variables of the best result. Changes of those are too rare
+  // and too large for a prediction to stand in for an evaluation.
   bool Covers(const Point& point) const;
   // Within `radius` spreads of the best result, and with its discrete variables. Nothing if that
   // is no new point.
@@ -68,9 +69,6 @@ class OutcomeModel {
   // Its outputs are (value - anchor's value) / scale, and constraint / scale.
   Result anchor_;
   Eigen::VectorXd scales_;
-  // Of the rows, in the discrete coordinates.
-  Eigen::VectorXd least_offset_;
-  Eigen::VectorXd greatest_offset_;
 };
 
 }  // namespace natgrad

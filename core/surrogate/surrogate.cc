@@ -142,28 +142,28 @@ class Surrogate final : public ForwardingOptimizer {
            std::ranges::none_of(waiting_, [&](const auto& next) { return MustEvaluate(next); });
   }
 
-  // True and predicted values would not rank fairly together, so all are predicted. They are
-  // shifted to agree at the best evaluated one, as `inner` also compares across generations.
+  // True and predicted values would not rank fairly together, so all that the model covers are
+  // predicted. They are shifted to agree at the best evaluated one, as `inner` also compares across
+  // generations.
   void AnswerFromModel() {
     std::vector<Candidate> generation = std::exchange(waiting_, {});
     for (auto& [ticket, flight] : in_flight_) {
-      if (!std::exchange(flight.answered, true)) generation.push_back(flight);
-    }
-    for (Candidate& candidate : generation) {
-      candidate.outcome =
-          model_.Covers(candidate.point) ? model_.Predict(candidate.point) : Outcome::Failure();
+      if (flight.answered || !model_.Covers(flight.point)) continue;
+      flight.answered = true;
+      generation.push_back(flight);
     }
     double half_shift = 0;
     Outcome best = Outcome::Failure();
     for (Candidate& candidate : std::exchange(evaluated_, {})) {
-      if (!candidate.outcome.failed) {
-        const Outcome actual = std::exchange(candidate.outcome, model_.Predict(candidate.point));
-        if (RanksBefore(actual, best)) half_shift = actual.value / 2 - candidate.outcome.value / 2;
-        best = std::min(best, actual, RanksBefore);
+      if (model_.Covers(candidate.point) && RanksBefore(candidate.outcome, best)) {
+        best = candidate.outcome;
+        half_shift = best.value / 2 - model_.Predict(candidate.point).value / 2;
       }
       generation.push_back(std::move(candidate));
     }
     for (Candidate& candidate : generation) {
+      if (candidate.outcome.failed || !model_.Covers(candidate.point)) continue;
+      candidate.outcome = model_.Predict(candidate.point);
       double& value = candidate.outcome.value;
       value = std::clamp(2 * (value / 2 + half_shift), -DBL_MAX, DBL_MAX);
     }
