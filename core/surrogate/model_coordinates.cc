@@ -61,6 +61,10 @@ Eigen::VectorXd ModelCoordinates::Offset(const Point& point) const {
   return offset;
 }
 
+bool ModelCoordinates::SameLevels(const Point& left, const Point& right) const {
+  return std::ranges::all_of(discrete_, [&](int index) { return left[index] == right[index]; });
+}
+
 Point ModelCoordinates::Moved(const Eigen::VectorXd& offset) const {
   Point point = anchor_;
   int at = discrete_dimension();

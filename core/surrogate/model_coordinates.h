@@ -20,6 +20,9 @@ class ModelCoordinates {
   // The coordinates of discrete variables, which come first.
   int discrete_dimension() const { return discrete_dimension_; }
 
+  // Whether the discrete variables are equal.
+  bool SameLevels(const Point& left, const Point& right) const;
+
   // False for the anchor of a damaged state.
   bool Fits(const Point& anchor) const { return space_.Contains(anchor); }
 
