@@ -10,6 +10,9 @@ namespace {
 
 constexpr double kLeastShare = 0.05;
 constexpr double kEvenShare = 0.5;
+// With few variables a descent costs far less than a run of the rival.
+constexpr int kFewVariables = 5;
+constexpr double kCheapDescentShare = 0.85;
 // In first standard deviations.
 constexpr double kFarReach = 0.4;
 constexpr double kSameBasin = 0.1;
@@ -48,7 +51,8 @@ double LocalSearches::Share(double rival) const {
       (kind_ == Kind::kSeparable && busy()))
     return 1;
   if (!DescentsArePromising(rival)) return kLeastShare;
-  const double share = best_.value <= rival ? kEvenShare : kEvenShare / 2;
+  const double usual = coordinates_.dimension() <= kFewVariables ? kCheapDescentShare : kEvenShare;
+  const double share = best_.value <= rival ? usual : usual / 2;
   return std::max(kLeastShare,
                   share * std::min(1.0, kFruitlessDescents / (fruitless_descents_ + 1.0)));
 }
