@@ -81,23 +81,25 @@ void OutcomeModel::RefitIfDue() {
   checked_ = true;
 }
 
-// The best first. Near a constraint's boundary, points on both sides matter, and the latest most.
-std::vector<const OutcomeModel::Result*> OutcomeModel::RowsByImportance() const {
+// The best first. Near a constraint's boundary points on both sides matter, so there all count
+// alike.
+OutcomeModel::Rows OutcomeModel::WeightedRows() const {
   std::vector<const Result*> rows;
-  for (auto result = results_.rbegin(); result != results_.rend(); ++result) {
-    if (!result->outcome.failed) rows.push_back(&*result);
+  for (const Result& result : results_) {
+    if (!result.outcome.failed) rows.push_back(&result);
   }
-  if (std::ranges::all_of(rows, &Outcome::feasible, &Result::outcome)) {
-    std::ranges::stable_sort(rows, RanksBefore, &Result::outcome);
+  if (!std::ranges::all_of(rows, &Outcome::feasible, &Result::outcome)) {
+    return {rows, Eigen::VectorXd::Ones(rows.size())};
   }
+  std::ranges::stable_sort(rows, RanksBefore, &Result::outcome);
   rows.resize(std::min<size_t>(rows.size(), kFittedShare * capacity_));
-  return rows;
+  return {rows, Eigen::VectorXd::LinSpaced(rows.size(), kGreatestWeight, 1)};
 }
 
 void OutcomeModel::Refit() {
   new_results_ = 0;
   fit_.reset();
-  const std::vector<const Result*> rows = RowsByImportance();
+  const auto [rows, weights] = WeightedRows();
   const int count = rows.size();
   if (count < 2) return;
   anchor_ = **std::ranges::min_element(rows, RanksBefore, &Result::outcome);
@@ -112,8 +114,7 @@ void OutcomeModel::Refit() {
   scales_ = outputs.cwiseAbs().colwise().maxCoeff().cwiseMax(DBL_MIN);
   outputs.array().rowwise() /= scales_.transpose().array();
 
-  fit_ =
-      QuadraticFit::Create(offsets, outputs, Eigen::VectorXd::LinSpaced(count, kGreatestWeight, 1));
+  fit_ = QuadraticFit::Create(offsets, outputs, weights);
 }
 
 Outcome OutcomeModel::Predict(const Point& point) const {

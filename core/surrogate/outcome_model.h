@@ -52,8 +52,13 @@ class OutcomeModel {
     Outcome outcome;
   };
 
+  struct Rows {
+    std::vector<const Result*> results;
+    Eigen::VectorXd weights;
+  };
+
   bool Knows(const Point& point) const;
-  std::vector<const Result*> RowsByImportance() const;
+  Rows WeightedRows() const;
   void Refit();
   Eigen::VectorXd Margins() const;
   bool RanksWell() const;
