@@ -10,6 +10,7 @@
 #include "core/boolean/sngd/sngd.h"
 #include "core/boolean/spin_algorithms.h"
 #include "core/boolean/spin_coding.h"
+#include "core/descent/riemannian_gd.h"
 #include "core/gaussian/cma_es.h"
 #include "core/gaussian/large/large_scale.h"
 #include "core/gaussian/nes/nes.h"
@@ -44,6 +45,7 @@ constexpr Algorithm kAlgorithms[] = {
     {"nelder-mead", MakeNelderMead},
     {"random", MakeRandomSearch},
     {"real-portfolio", MakeRealPortfolio},
+    {"riemannian-gd", MakeRiemannianGd},
     {"sep-cma-es", MakeSepCmaEs},
     {"snes", MakeSnes},
     {"sngd", MakeSngd},
