@@ -71,12 +71,32 @@ std::string FirstNumbers(const Numbers& numbers) {
          (end == numbers.end() ? "" : " ...");
 }
 
+// A matrix takes a line for each of its rows, with its columns aligned.
+void AddValue(const std::string& name, const v1::Value& value, Rows& rows) {
+  if (client::Columns(value) == 0) return rows.push_back({name, client::PlainText(value)});
+  const client::Matrix matrix = client::MatrixRows(value);
+  std::vector<size_t> widths(client::Columns(value));
+  for (const std::vector<double>& row : matrix) {
+    for (size_t i = 0; i < row.size(); ++i) {
+      widths[i] = std::max(widths[i], NumberText(row[i]).size());
+    }
+  }
+  for (const std::vector<double>& row : matrix) {
+    std::string line;
+    for (size_t i = 0; i < row.size(); ++i) {
+      const std::string number = NumberText(row[i]);
+      line += number + std::string(widths[i] + 2 - number.size(), ' ');
+    }
+    rows.push_back({&row == &matrix.front() ? name : "", line});
+  }
+}
+
 void PrintBest(const v1::Session& session) {
   const v1::Trial& best = session.best_trial();
   std::cout << "\nbest parameters (trial " << best.id() << ")\n";
   Rows parameters;
   for (const v1::Parameter& parameter : session.spec().parameters()) {
-    parameters.push_back({parameter.name(), client::PlainText(best.params().at(parameter.name()))});
+    AddValue(parameter.name(), best.params().at(parameter.name()), parameters);
   }
   PrintTable(parameters, "  ");
 
@@ -93,6 +113,14 @@ void PrintBest(const v1::Session& session) {
 }
 
 std::string ShortText(const v1::Value& value) {
+  if (client::Columns(value) > 0) {
+    std::vector<std::string> rows;
+    for (const std::vector<double>& row : client::MatrixRows(value)) {
+      if (rows.size() * row.size() >= kShown) return absl::StrJoin(rows, "; ") + "; ...";
+      rows.push_back(FirstNumbers(row));
+    }
+    return absl::StrJoin(rows, "; ");
+  }
   if (client::IsArray(value)) return FirstNumbers(client::Elements(value));
   return value.has_real() ? Rounded(value.real()) : client::PlainText(value);
 }

@@ -5,6 +5,7 @@
 #include "cli/report.h"
 #include "cli/service.h"
 #include "cli/terminal.h"
+#include "cli/trial_formats.h"
 
 namespace natgrad::cli {
 
@@ -14,9 +15,11 @@ absl::Status Show(const Arguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, session.Get());
   NATGRAD_ASSIGN_OR_RETURN(const v1::Distribution distribution, session.GetDistribution());
   if (arguments.json) {
-    // The session as the other commands print it, with one more member.
+    // The session as the other commands print it, with two more members.
     std::string json = Json(state);
-    json.insert(json.size() - 1, absl::StrCat(R"(,"distribution":)", Json(distribution)));
+    json.insert(json.size() - 1, absl::StrCat(R"(,"best_params":)",
+                                              JsonParams(state.spec(), state.best_trial().params()),
+                                              R"(,"distribution":)", Json(distribution)));
     PrintRecord(json);
   } else {
     PrintSession(state);

@@ -48,12 +48,18 @@ void AppendCells(const v1::Value& value, Texts& cells) {
 
 }  // namespace
 
-std::string JsonLine(const v1::Spec& spec, const v1::Trial& trial) {
-  Texts params;
+std::string JsonParams(const v1::Spec& spec,
+                       const google::protobuf::Map<std::string, v1::Value>& values) {
+  Texts members;
   for (const v1::Parameter& parameter : spec.parameters()) {
-    params.push_back(absl::StrCat(JsonString(parameter.name()), ":",
-                                  client::JsonText(trial.params().at(parameter.name()))));
+    const auto value = values.find(parameter.name());
+    if (value == values.end()) continue;
+    members.push_back(absl::StrCat(JsonString(value->first), ":", client::JsonText(value->second)));
   }
+  return absl::StrCat("{", absl::StrJoin(members, ","), "}");
+}
+
+std::string JsonLine(const v1::Spec& spec, const v1::Trial& trial) {
   Texts metrics;
   for (const auto& [name, number] : trial.metrics()) {
     metrics.push_back(absl::StrCat(JsonString(name), ":", JsonNumber(number)));
@@ -67,9 +73,10 @@ std::string JsonLine(const v1::Spec& spec, const v1::Trial& trial) {
       {"state", absl::StrCat("\"", StateName(trial.state()), "\"")},
       {"value", trial.has_value() ? JsonNumber(trial.value()) : "null"},
       {"feasible", BooleanText(trial.feasible())},
-      {"params", absl::StrCat("{", absl::StrJoin(params, ","), "}")},
+      {"params", JsonParams(spec, trial.params())},
       {"metrics", absl::StrCat("{", absl::StrJoin(metrics, ","), "}")},
       {"constraints", absl::StrCat("[", absl::StrJoin(constraints, ","), "]")},
+      {"gradient", JsonParams(spec, trial.gradient())},
       {"reason", JsonString(trial.reason())},
       {"worker", JsonString(trial.worker())},
       {"attempt", absl::StrCat(trial.attempt())},
@@ -87,8 +94,11 @@ void CsvLayout::Add(const v1::Trial& trial) {
   for (const v1::Parameter& parameter : spec_.parameters()) {
     const v1::Value& value = trial.params().at(parameter.name());
     if (!client::IsArray(value)) variables_.push_back(parameter.name());
+    const int columns = client::Columns(value);
     for (size_t i = 0, size = client::Elements(value).size(); i < size; ++i) {
-      variables_.push_back(absl::StrCat(parameter.name(), "[", i, "]"));
+      const std::string index =
+          columns > 0 ? absl::StrCat(i / columns, "][", i % columns) : absl::StrCat(i);
+      variables_.push_back(absl::StrCat(parameter.name(), "[", index, "]"));
     }
   }
 }

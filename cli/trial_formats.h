@@ -10,6 +10,10 @@
 
 namespace natgrad::cli {
 
+// An object of plain values in the order of the space, with a matrix as a list of its rows.
+std::string JsonParams(const v1::Spec& spec,
+                       const google::protobuf::Map<std::string, v1::Value>& values);
+
 std::string JsonLine(const v1::Spec& spec, const v1::Trial& trial);
 
 // A table with a column for each element, metric and constraint of the trials that were added.

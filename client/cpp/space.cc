@@ -9,6 +9,12 @@ v1::Parameter Named(const std::string& name) {
   return parameter;
 }
 
+template <typename Kind>
+void SetShape(Kind& kind, int rows, int columns) {
+  kind.set_rows(rows);
+  kind.set_columns(columns);
+}
+
 }  // namespace
 
 v1::Parameter Real(const std::string& name, double lower, double upper) {
@@ -65,6 +71,55 @@ v1::Parameter Bits(const std::string& name, int size) {
   return parameter;
 }
 
+v1::Parameter Sphere(const std::string& name, int size) {
+  v1::Parameter parameter = Named(name);
+  parameter.mutable_sphere()->set_size(size);
+  return parameter;
+}
+
+v1::Parameter Torus(const std::string& name, int size) {
+  v1::Parameter parameter = Named(name);
+  parameter.mutable_torus()->set_size(size);
+  return parameter;
+}
+
+v1::Parameter Rotation(const std::string& name, int size) {
+  v1::Parameter parameter = Named(name);
+  parameter.mutable_rotation()->set_size(size);
+  return parameter;
+}
+
+v1::Parameter RigidMotion(const std::string& name, int size) {
+  v1::Parameter parameter = Named(name);
+  parameter.mutable_rigid_motion()->set_size(size);
+  return parameter;
+}
+
+v1::Parameter Spd(const std::string& name, int size) {
+  v1::Parameter parameter = Named(name);
+  parameter.mutable_spd()->set_size(size);
+  return parameter;
+}
+
+v1::Parameter FixedRank(const std::string& name, int rows, int columns, int rank) {
+  v1::Parameter parameter = Named(name);
+  SetShape(*parameter.mutable_fixed_rank(), rows, columns);
+  parameter.mutable_fixed_rank()->set_rank(rank);
+  return parameter;
+}
+
+v1::Parameter Stiefel(const std::string& name, int rows, int columns) {
+  v1::Parameter parameter = Named(name);
+  SetShape(*parameter.mutable_stiefel(), rows, columns);
+  return parameter;
+}
+
+v1::Parameter Grassmann(const std::string& name, int rows, int columns) {
+  v1::Parameter parameter = Named(name);
+  SetShape(*parameter.mutable_grassmann(), rows, columns);
+  return parameter;
+}
+
 v1::Spec MakeSpec(const std::vector<v1::Parameter>& parameters) {
   v1::Spec spec;
   spec.mutable_parameters()->Add(parameters.begin(), parameters.end());
@@ -77,6 +132,17 @@ v1::Value MakeValue(const Option& option) {
   if (const auto* integer = std::get_if<int64_t>(&option)) value.set_integer(*integer);
   if (const auto* real = std::get_if<double>(&option)) value.set_real(*real);
   if (const auto* text = std::get_if<std::string>(&option)) value.set_text(*text);
+  return value;
+}
+
+v1::Value MakeArray(std::span<const double> numbers, int columns) {
+  v1::Value value;
+  v1::Array& array = *value.mutable_array();
+  array.mutable_values()->Add(numbers.begin(), numbers.end());
+  if (columns > 0) {
+    array.add_shape(array.values_size() / columns);
+    array.add_shape(columns);
+  }
   return value;
 }
 

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -24,10 +25,21 @@ v1::Parameter Vector(const std::string& name, int size,
                      double upper = std::numeric_limits<double>::infinity());
 v1::Parameter Spins(const std::string& name, int size);
 v1::Parameter Bits(const std::string& name, int size);
+v1::Parameter Sphere(const std::string& name, int size);
+v1::Parameter Torus(const std::string& name, int size);
+v1::Parameter Rotation(const std::string& name, int size);
+v1::Parameter RigidMotion(const std::string& name, int size);
+v1::Parameter Spd(const std::string& name, int size);
+v1::Parameter FixedRank(const std::string& name, int rows, int columns, int rank);
+v1::Parameter Stiefel(const std::string& name, int rows, int columns);
+v1::Parameter Grassmann(const std::string& name, int rows, int columns);
 
 // Minimizes the metric "value" with the algorithm "auto".
 v1::Spec MakeSpec(const std::vector<v1::Parameter>& parameters);
 
 v1::Value MakeValue(const Option& option);
+
+// A vector or, with a number of columns, a matrix row after row.
+v1::Value MakeArray(std::span<const double> numbers, int columns = 0);
 
 }  // namespace natgrad::client

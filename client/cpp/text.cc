@@ -13,9 +13,14 @@
 namespace natgrad::client {
 namespace {
 
-std::string Join(const v1::Value& array, const char* separator, std::string (*format)(double)) {
-  return absl::StrJoin(Elements(array), separator,
+std::string Join(const std::vector<double>& numbers, const char* separator,
+                 std::string (*format)(double)) {
+  return absl::StrJoin(numbers, separator,
                        [&](std::string* out, double element) { *out += format(element); });
+}
+
+std::string JsonList(const std::vector<double>& numbers) {
+  return absl::StrCat("[", Join(numbers, ",", JsonNumber), "]");
 }
 
 }  // namespace
@@ -27,11 +32,15 @@ std::string ValidUtf8(std::string bytes) {
 
 std::string PlainText(const v1::Value& value) {
   if (value.has_text()) return value.text();
-  return IsArray(value) ? Join(value, " ", NumberText) : JsonText(value);
+  return IsArray(value) ? Join(Elements(value), " ", NumberText) : JsonText(value);
 }
 
 std::string JsonText(const v1::Value& value) {
-  if (IsArray(value)) return absl::StrCat("[", Join(value, ",", JsonNumber), "]");
+  if (Columns(value) > 0) {
+    const auto append = [](std::string* out, const auto& row) { *out += JsonList(row); };
+    return absl::StrCat("[", absl::StrJoin(MatrixRows(value), ",", append), "]");
+  }
+  if (IsArray(value)) return JsonList(Elements(value));
   if (value.has_real()) return JsonNumber(value.real());
   if (value.has_integer()) return absl::StrCat(value.integer());
   if (value.has_text()) return JsonString(value.text());

@@ -13,6 +13,7 @@ std::string ValidUtf8(std::string bytes);
 // Text as it is, and an array's elements with spaces between them.
 std::string PlainText(const v1::Value& value);
 
+// A matrix is a list of its rows.
 std::string JsonText(const v1::Value& value);
 std::string JsonString(const std::string& text);
 // JSON has no NaN or infinity: they are the strings "NaN", "Infinity" and "-Infinity".

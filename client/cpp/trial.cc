@@ -4,6 +4,7 @@
 
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "client/cpp/space.h"
 #include "client/cpp/text.h"
 
 namespace natgrad::client {
@@ -65,6 +66,12 @@ absl::StatusOr<std::vector<double>> GetArray(const v1::Trial& trial, const std::
   return Elements(*value);
 }
 
+absl::StatusOr<Matrix> GetMatrix(const v1::Trial& trial, const std::string& name) {
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Value* value, Find(trial, name));
+  if (Columns(*value) == 0) return FieldError(name, "is not a matrix");
+  return MatrixRows(*value);
+}
+
 bool IsArray(const v1::Value& value) {
   return value.has_array() || value.has_spins() || value.has_bits();
 }
@@ -73,6 +80,20 @@ std::vector<double> Elements(const v1::Value& value) {
   if (value.has_spins()) return Unpack(value.spins(), -1);
   if (value.has_bits()) return Unpack(value.bits(), 0);
   return {value.array().values().begin(), value.array().values().end()};
+}
+
+int Columns(const v1::Value& value) {
+  return value.array().shape_size() == 2 ? std::max(value.array().shape(1), 0) : 0;
+}
+
+Matrix MatrixRows(const v1::Value& value) {
+  const auto& numbers = value.array().values();
+  const int columns = Columns(value);
+  Matrix rows;
+  for (auto row = numbers.begin(); columns > 0 && numbers.end() - row >= columns; row += columns) {
+    rows.emplace_back(row, row + columns);
+  }
+  return rows;
 }
 
 v1::Result Success(const v1::Trial& trial, double value, const Metrics& metrics) {
@@ -85,6 +106,15 @@ v1::Result Success(const v1::Trial& trial, const Metrics& metrics) {
   v1::Result result = ResultOf(trial);
   for (const auto& [name, number] : metrics) (*result.mutable_metrics())[name] = number;
   return result;
+}
+
+void AddDerivative(v1::Result& result, const std::string& name, double derivative) {
+  (*result.mutable_gradient())[name].set_real(derivative);
+}
+
+void AddDerivatives(v1::Result& result, const std::string& name,
+                    std::span<const double> derivatives) {
+  (*result.mutable_gradient())[name] = MakeArray(derivatives);
 }
 
 v1::Result Failure(const v1::Trial& trial, const std::string& reason) {

@@ -42,7 +42,21 @@ v1::Value ReadScalar(const Entry& entry) {
 v1::Value ReadInitial(const Entry& entry) {
   if (entry.type() != Type::kList) return ReadScalar(entry);
   v1::Value value;
-  ReadNumbers(entry, *value.mutable_array()->mutable_values());
+  v1::Array& array = *value.mutable_array();
+  const std::vector<Entry> rows = entry.Items();
+  if (rows.empty() || rows.front().type() != Type::kList) {
+    ReadNumbers(entry, *array.mutable_values());
+    return value;
+  }
+  const size_t columns = rows.front().Items().size();
+  array.add_shape(rows.size());
+  array.add_shape(columns);
+  for (const Entry& row : rows) {
+    if (row.Items().size() != columns) {
+      row.Fail(absl::StrCat("must have ", columns, " numbers, as the first row does"));
+    }
+    ReadNumbers(row, *array.mutable_values());
+  }
   return value;
 }
 
@@ -85,11 +99,30 @@ int ReadSize(const Entry& entry) {
   return entry["size"].Integer(1);
 }
 
+template <typename Kind>
+void ReadShape(const Entry& entry, Kind& kind) {
+  kind.set_rows(entry["rows"].Integer(1));
+  kind.set_columns(entry["columns"].Integer(1));
+}
+
+template <typename Kind>
+void ReadFrame(const Entry& entry, Kind& kind) {
+  entry.Allow({"type", "rows", "columns", "initial"});
+  ReadShape(entry, kind);
+}
+
+void ReadFixedRank(const Entry& entry, v1::FixedRank& matrix) {
+  entry.Allow({"type", "rows", "columns", "rank", "initial"});
+  ReadShape(entry, matrix);
+  matrix.set_rank(entry["rank"].Integer(1));
+}
+
 v1::Parameter ReadParameter(const Entry& entry, const std::string& field) {
   v1::Parameter parameter;
   parameter.set_name(entry.key());
-  const std::string type =
-      entry["type"].Word({"real", "integer", "choice", "ordinal", "vector", "spins", "bits"});
+  const std::string type = entry["type"].Word(
+      {"real", "integer", "choice", "ordinal", "vector", "spins", "bits", "sphere", "torus",
+       "rotation", "rigid_motion", "spd", "fixed_rank", "stiefel", "grassmann"});
   if (type == "real") ReadReal(entry, *parameter.mutable_real());
   if (type == "integer") ReadInteger(entry, *parameter.mutable_integer());
   if (type == "choice") ReadOptions(entry, *parameter.mutable_choice());
@@ -97,6 +130,14 @@ v1::Parameter ReadParameter(const Entry& entry, const std::string& field) {
   if (type == "vector") ReadVector(entry, *parameter.mutable_vector());
   if (type == "spins") parameter.mutable_spins()->set_size(ReadSize(entry));
   if (type == "bits") parameter.mutable_bits()->set_size(ReadSize(entry));
+  if (type == "sphere") parameter.mutable_sphere()->set_size(ReadSize(entry));
+  if (type == "torus") parameter.mutable_torus()->set_size(ReadSize(entry));
+  if (type == "rotation") parameter.mutable_rotation()->set_size(ReadSize(entry));
+  if (type == "rigid_motion") parameter.mutable_rigid_motion()->set_size(ReadSize(entry));
+  if (type == "spd") parameter.mutable_spd()->set_size(ReadSize(entry));
+  if (type == "fixed_rank") ReadFixedRank(entry, *parameter.mutable_fixed_rank());
+  if (type == "stiefel") ReadFrame(entry, *parameter.mutable_stiefel());
+  if (type == "grassmann") ReadFrame(entry, *parameter.mutable_grassmann());
   if (entry["initial"]) {
     *parameter.mutable_initial() = ReadInitial(entry["initial"].As(field + ".initial"));
   }

@@ -94,10 +94,9 @@ std::string Excerpt(const char* stream, const Tail& tail) {
 
 Shapes PlaceholderShapes(const v1::Spec& spec) {
   Shapes shapes;
-  for (const auto& [name, value] : BuiltIns({}, {})) shapes[name] = 0;
+  for (const auto& [name, value] : BuiltIns({}, {})) shapes[name] = {};
   for (const v1::Parameter& parameter : spec.parameters()) {
-    shapes[parameter.name()] =
-        std::max({parameter.vector().size(), parameter.spins().size(), parameter.bits().size()});
+    shapes[parameter.name()] = ShapeOf(parameter);
   }
   return shapes;
 }

@@ -8,6 +8,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
+#include "base/status_macros.h"
+#include "client/cpp/space.h"
 #include "client/cpp/text.h"
 #include "client/cpp/trial.h"
 #include "client/worker/suggestion.h"
@@ -45,52 +47,82 @@ absl::StatusOr<Template::Placeholder> Template::ParsePlaceholder(std::string ins
   Placeholder placeholder;
   absl::StripAsciiWhitespace(&inside);
   placeholder.json = RE2::Replace(&inside, json, "");
+  std::string& name = placeholder.name = inside;
+  std::vector<int> indices;
+  std::string stem;
   int index = 0;
-  if (!shapes.contains(inside) && RE2::FullMatch(inside, element, &placeholder.name, &index)) {
-    placeholder.element = index;
-  } else {
-    placeholder.name = inside;
+  while (!shapes.contains(name) && indices.size() < 2 &&
+         RE2::FullMatch(name, element, &stem, &index)) {
+    name = stem;
+    indices.insert(indices.begin(), index);
+  }
+  const size_t dot = name.rfind('.');
+  if (!shapes.contains(name) && dot != std::string::npos && dot + 1 < name.size() &&
+      shapes.contains(name.substr(0, dot))) {
+    placeholder.form = name.substr(dot + 1);
+    name.resize(dot);
   }
 
-  const auto shape = shapes.find(placeholder.name);
-  if (shape == shapes.end()) {
+  const auto found = shapes.find(name);
+  if (found == shapes.end()) {
     std::vector<std::string> names;
-    for (const auto& [name, size] : shapes) names.push_back(name);
-    return absl::InvalidArgumentError("unknown placeholder; " + Suggest(placeholder.name, names));
+    for (const auto& [known, shape] : shapes) names.push_back(known);
+    return absl::InvalidArgumentError("unknown placeholder; " + Suggest(name, names));
   }
-  const auto& [name, size] = *shape;
-  if (placeholder.element && index >= size) {
-    return absl::InvalidArgumentError(size == 0
-                                          ? name + " has no elements"
-                                          : absl::StrCat(name, " has elements 0 to ", size - 1));
-  }
+  NATGRAD_ASSIGN_OR_RETURN(const Shape shape, ShapeOfForm(found->second, placeholder.form));
+  if (!indices.empty()) NATGRAD_RETURN_IF_ERROR(Index(shape, indices, placeholder));
   return placeholder;
 }
 
+absl::Status Template::Index(const Shape& shape, const std::vector<int>& indices,
+                             Placeholder& placeholder) {
+  const auto refuse = [&](const auto&... cause) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        placeholder.name, placeholder.form.empty() ? "" : ".", placeholder.form, cause...));
+  };
+  const bool matrix = shape.columns > 0;
+  if (shape.rows == 0) return refuse(" has no elements");
+  if (indices.size() > 1 && !matrix) return refuse(" is not a matrix");
+  if (indices[0] >= shape.rows) {
+    return refuse(matrix ? " has rows 0 to " : " has elements 0 to ", shape.rows - 1);
+  }
+  const int column = indices.size() > 1 ? indices[1] : 0;
+  if (matrix && column >= shape.columns) return refuse(" has columns 0 to ", shape.columns - 1);
+  placeholder.element = matrix ? indices[0] * shape.columns + column : indices[0];
+  placeholder.row_length = indices.size() == 1 ? shape.columns : 0;
+  return absl::OkStatus();
+}
+
+v1::Value Template::Select(const Placeholder& placeholder, const Values& values,
+                           Unpacked& unpacked) {
+  const v1::Value& value = values.at(placeholder.name);
+  if (!placeholder.element) return InForm(value, placeholder.form);
+  std::vector<double>& elements = unpacked[{placeholder.name, placeholder.form}];
+  if (elements.empty()) elements = client::Elements(InForm(value, placeholder.form));
+  if (placeholder.row_length == 0) return client::MakeValue(elements.at(*placeholder.element));
+  return client::MakeArray(
+      std::span(elements).subspan(*placeholder.element, placeholder.row_length));
+}
+
 std::string Template::Render(const Values& values) const {
-  std::map<std::string, std::vector<double>> unpacked;
+  Unpacked unpacked;
   std::string text;
-  for (const auto& [before, name, element, json] : placeholders_) {
-    const v1::Value& value = values.at(name);
-    text += before;
-    if (element) {
-      if (!unpacked.contains(name)) unpacked[name] = client::Elements(value);
-      text += NumberText(unpacked[name].at(*element));
-    } else {
-      text += json ? client::JsonText(value) : client::PlainText(value);
-    }
+  for (const Placeholder& placeholder : placeholders_) {
+    const v1::Value value = Select(placeholder, values, unpacked);
+    text += placeholder.before;
+    text += placeholder.json ? client::JsonText(value) : client::PlainText(value);
   }
   return text + end_;
 }
 
 std::vector<std::string> Template::RenderWords(const Values& values) const {
   if (placeholders_.size() != 1 || !end_.empty()) return {Render(values)};
-  const auto& [before, name, element, json] = placeholders_.front();
-  if (!before.empty() || element || json || !client::IsArray(values.at(name))) {
-    return {Render(values)};
-  }
+  const Placeholder& lone = placeholders_.front();
+  Unpacked unpacked;
+  const v1::Value value = Select(lone, values, unpacked);
+  if (!lone.before.empty() || lone.json || !client::IsArray(value)) return {Render(values)};
   std::vector<std::string> words;
-  for (const double number : client::Elements(values.at(name))) words.push_back(NumberText(number));
+  for (const double number : client::Elements(value)) words.push_back(NumberText(number));
   return words;
 }
 

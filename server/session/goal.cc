@@ -118,13 +118,6 @@ Outcome Goal::OutcomeOf(const v1::Trial& trial) const {
   return outcome;
 }
 
-bool Goal::Agree(const v1::Trial& left, const v1::Trial& right) const {
-  const Outcome first = OutcomeOf(left);
-  const Outcome second = OutcomeOf(right);
-  return first.failed == second.failed && first.value == second.value &&
-         first.constraints == second.constraints;
-}
-
 std::string DescribeResult(const v1::Trial& trial) {
   if (trial.state() != v1::TRIAL_STATE_COMPLETED) return "a failure: " + trial.reason();
   std::string text = "the value " + NumberText(trial.value());
@@ -138,7 +131,7 @@ std::string DescribeResult(const v1::Trial& trial) {
       absl::StrAppend(&text, ", ", name, " = ", NumberText(value));
     }
   }
-  return text;
+  return trial.gradient().empty() ? text : text + " and a gradient";
 }
 
 }  // namespace natgrad::server

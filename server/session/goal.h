@@ -12,7 +12,7 @@ namespace natgrad::server {
 
 // What a result makes of a trial.
 struct Verdict {
-  // Only the state, value, constraints, metrics, feasibility and reason.
+  // Only the state, value, constraints, metrics, gradient, feasibility and reason.
   v1::Trial trial;
   // For the caller, when the result was not taken at its word.
   std::string note;
@@ -29,11 +29,8 @@ class Goal {
   absl::StatusOr<Verdict> Judge(const v1::Result& result,
                                 std::optional<int>& told_constraints) const;
 
-  // A completed or failed trial as the optimizer sees it.
+  // Of a completed or failed trial, without its gradient.
   Outcome OutcomeOf(const v1::Trial& trial) const;
-
-  // Whether two completed or failed trials say the same to the optimizer.
-  bool Agree(const v1::Trial& left, const v1::Trial& right) const;
 
   // Turns a value into one to minimize, and back.
   double Orient(double value) const { return maximize_ ? -value : value; }

@@ -78,11 +78,11 @@ absl::StatusOr<Report> ReportChecker::CheckTold(const v1::Result& result) {
     return report;
   }
 
-  NATGRAD_ASSIGN_OR_RETURN(const Verdict verdict, search_.goal().Judge(result, told_constraints_));
+  NATGRAD_ASSIGN_OR_RETURN(const Verdict verdict, search_.Judge(result, told_constraints_));
   if (!HasResult(trial)) {
     Adopt(verdict, report);
     NATGRAD_ASSIGN_OR_RETURN(report.point, search_.codec().Decode(trial.params()));
-  } else if (search_.goal().Agree(trial, verdict.trial)) {
+  } else if (search_.Agree(trial, verdict.trial)) {
     report.note = verdict.note;
   } else {
     return absl::AlreadyExistsError(
@@ -97,8 +97,7 @@ absl::StatusOr<Report> ReportChecker::CheckImported(const v1::ImportedTrial& imp
   }
   Report report;
   NATGRAD_ASSIGN_OR_RETURN(report.point, search_.codec().Admit(imported.params()));
-  const absl::StatusOr<Verdict> verdict =
-      search_.goal().Judge(imported.result(), told_constraints_);
+  const absl::StatusOr<Verdict> verdict = search_.Judge(imported.result(), told_constraints_);
   if (!verdict.ok()) return Within("result", verdict.status());
   Adopt(*verdict, report);
   v1::Trial& trial = *report.record.mutable_trial();

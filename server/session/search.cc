@@ -42,6 +42,31 @@ absl::Status Search::Reset() {
   return absl::OkStatus();
 }
 
+absl::StatusOr<Verdict> Search::Judge(const v1::Result& result,
+                                      std::optional<int>& told_constraints) const {
+  NATGRAD_ASSIGN_OR_RETURN(Verdict verdict, goal_.Judge(result, told_constraints));
+  if (verdict.trial.state() == v1::TRIAL_STATE_COMPLETED && !result.gradient().empty()) {
+    NATGRAD_ASSIGN_OR_RETURN(*verdict.trial.mutable_gradient(),
+                             codec_.AdmitGradient(result.gradient()));
+  }
+  return verdict;
+}
+
+Outcome Search::OutcomeOf(const v1::Trial& trial) const {
+  Outcome outcome = goal_.OutcomeOf(trial);
+  // A trial's gradient was checked when it was told.
+  outcome.gradient = codec_.DecodeGradient(trial.gradient()).value_or(std::vector<double>());
+  for (double& derivative : outcome.gradient) derivative = goal_.Orient(derivative);
+  return outcome;
+}
+
+bool Search::Agree(const v1::Trial& left, const v1::Trial& right) const {
+  const Outcome first = OutcomeOf(left);
+  const Outcome second = OutcomeOf(right);
+  return first.failed == second.failed && first.value == second.value &&
+         first.constraints == second.constraints && first.gradient == second.gradient;
+}
+
 void Search::ReportBest(v1::Progress& progress) const {
   if (const std::optional<Incumbent::Best> best = incumbent_.best()) {
     progress.set_best_trial_id(best->id);
@@ -67,7 +92,7 @@ std::optional<v1::Trial> Search::Propose(int64_t id) {
 }
 
 void Search::Observe(const v1::Trial& trial, const Point& point) {
-  const Outcome outcome = goal_.OutcomeOf(trial);
+  const Outcome outcome = OutcomeOf(trial);
   optimizer_->Observe(trial.id(), point, outcome);
   incumbent_.Observe(trial.id(), point, outcome);
   declined_ = false;

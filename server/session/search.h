@@ -27,6 +27,17 @@ class Search {
   const SpaceCodec& codec() const { return codec_; }
   const Goal& goal() const { return goal_; }
   const Optimizer& optimizer() const { return *optimizer_; }
+
+  // As Goal::Judge, and a completed trial gets its gradient.
+  absl::StatusOr<Verdict> Judge(const v1::Result& result,
+                                std::optional<int>& told_constraints) const;
+
+  // A completed or failed trial as the optimizer sees it.
+  Outcome OutcomeOf(const v1::Trial& trial) const;
+
+  // Whether two completed or failed trials say the same to the optimizer.
+  bool Agree(const v1::Trial& left, const v1::Trial& right) const;
+
   void ReportBest(v1::Progress& progress) const;
 
   // A trial that has only its point, or nothing if the optimizer needs a result first.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
@@ -47,12 +48,28 @@ absl::StatusOr<ParameterKind> ToKind(const v1::Parameter& parameter) {
       return Spins{parameter.spins().size()};
     case v1::Parameter::kBits:
       return Bits{parameter.bits().size()};
-    case v1::Parameter::KIND_NOT_SET:
-      return FieldError("kind", "is required");
+    case v1::Parameter::kSphere:
+      return Curved{Curved::Kind::kSphere, parameter.sphere().size()};
+    case v1::Parameter::kTorus:
+      return Curved{Curved::Kind::kTorus, parameter.torus().size()};
+    case v1::Parameter::kRotation:
+      return Curved{Curved::Kind::kRotation, parameter.rotation().size()};
+    case v1::Parameter::kRigidMotion:
+      return Curved{Curved::Kind::kRigidMotion, parameter.rigid_motion().size()};
+    case v1::Parameter::kSpd:
+      return Curved{Curved::Kind::kSpd, parameter.spd().size()};
+    case v1::Parameter::kFixedRank: {
+      const v1::FixedRank& matrix = parameter.fixed_rank();
+      return Curved{Curved::Kind::kFixedRank, matrix.rows(), matrix.columns(), matrix.rank()};
+    }
+    case v1::Parameter::kStiefel:
+      return Curved{Curved::Kind::kStiefel, parameter.stiefel().rows(),
+                    parameter.stiefel().columns()};
+    case v1::Parameter::kGrassmann:
+      return Curved{Curved::Kind::kGrassmann, parameter.grassmann().rows(),
+                    parameter.grassmann().columns()};
     default:
-      return FieldError(
-          v1::Parameter::descriptor()->FindFieldByNumber(parameter.kind_case())->name(),
-          "this server has no algorithm for manifolds", absl::StatusCode::kUnimplemented);
+      return FieldError("kind", "is required");
   }
 }
 
@@ -68,7 +85,28 @@ absl::Status AddParameter(const v1::Parameter& declared, std::vector<Parameter>&
   return absl::OkStatus();
 }
 
-std::string ParamField(const std::string& name) { return absl::StrCat("params[\"", name, "\"]"); }
+std::string EntryField(const char* map, const std::string& name) {
+  return absl::StrCat(map, "[\"", name, "\"]");
+}
+
+std::string ParamField(const std::string& name) { return EntryField("params", name); }
+
+absl::Status CheckNamesAreKnown(const char* map, const Params& entries, const Space& space) {
+  absl::flat_hash_set<absl::string_view> known;
+  for (const Parameter& parameter : space.parameters()) known.insert(parameter.name);
+  for (const auto& entry : entries) {
+    if (known.contains(entry.first)) continue;
+    NATGRAD_RETURN_IF_ERROR(CheckLabel(map, entry.first));
+    return FieldError(EntryField(map, entry.first), "is not a parameter of this session");
+  }
+  return absl::OkStatus();
+}
+
+bool IsContinuous(const Space& space, int parameter) {
+  return !std::ranges::all_of(
+      std::span(space.variables()).subspan(space.offset(parameter), space.width(parameter)),
+      &Variable::discrete);
+}
 
 }  // namespace
 
@@ -100,20 +138,44 @@ void SpaceCodec::Encode(const Point& point, Params& params) const {
 
 absl::StatusOr<Point> SpaceCodec::Admit(const Params& params) const {
   if (params.size() > values_.size()) {
-    const std::vector<Parameter>& known = space_.parameters();
-    for (const auto& entry : params) {
-      NATGRAD_RETURN_IF_ERROR(CheckLabel("params", entry.first));
-      const auto named = [&](const Parameter& parameter) { return parameter.name == entry.first; };
-      if (std::none_of(known.begin(), known.end(), named)) {
-        return FieldError(ParamField(entry.first), "is not a parameter of this session");
-      }
-    }
+    NATGRAD_RETURN_IF_ERROR(CheckNamesAreKnown("params", params, space_));
   }
   return Read(params, /*admit=*/true);
 }
 
 absl::StatusOr<Point> SpaceCodec::Decode(const Params& params) const {
   return Read(params, /*admit=*/false);
+}
+
+absl::StatusOr<Params> SpaceCodec::AdmitGradient(const Params& told) const {
+  NATGRAD_RETURN_IF_ERROR(CheckNamesAreKnown("gradient", told, space_));
+  NATGRAD_ASSIGN_OR_RETURN(const std::vector<double> numbers, DecodeGradient(told));
+  Params gradient;
+  for (size_t i = 0; i < values_.size(); ++i) {
+    const std::string& name = space_.parameters()[i].name;
+    if (!told.contains(name)) continue;
+    gradient[name] =
+        values_[i].Encode(std::span(numbers).subspan(space_.offset(i), space_.width(i)));
+  }
+  return gradient;
+}
+
+absl::StatusOr<std::vector<double>> SpaceCodec::DecodeGradient(const Params& gradient) const {
+  if (gradient.empty()) return std::vector<double>();
+  std::vector<double> numbers(space_.size());
+  for (size_t i = 0; i < values_.size(); ++i) {
+    const std::string& name = space_.parameters()[i].name;
+    const auto found = gradient.find(name);
+    if (found == gradient.end()) {
+      if (!IsContinuous(space_, i)) continue;
+      return FieldError(EntryField("gradient", name),
+                        "is required, as a gradient covers every continuous parameter");
+    }
+    const auto derivatives = values_[i].DecodeDerivatives(found->second, space_.width(i));
+    if (!derivatives.ok()) return Within(EntryField("gradient", name), derivatives.status());
+    std::ranges::copy(*derivatives, numbers.begin() + space_.offset(i));
+  }
+  return numbers;
 }
 
 absl::StatusOr<Point> SpaceCodec::Read(const Params& params, bool admit) const {

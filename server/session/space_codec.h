@@ -29,6 +29,13 @@ class SpaceCodec {
   // Exactly the point that Encode was given.
   absl::StatusOr<Point> Decode(const Params& params) const;
 
+  // A told gradient as it is stored, each entry in its parameter's shape. Errors name fields from
+  // "gradient" on.
+  absl::StatusOr<Params> AdmitGradient(const Params& told) const;
+
+  // In the layout of a point, with zeros where a parameter has no entry. Empty if all have none.
+  absl::StatusOr<std::vector<double>> DecodeGradient(const Params& gradient) const;
+
  private:
   SpaceCodec(Space space, std::vector<ValueCodec> values)
       : space_(std::move(space)), values_(std::move(values)) {}

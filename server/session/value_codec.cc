@@ -1,10 +1,12 @@
 #include "server/session/value_codec.h"
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "core/space/space.h"
@@ -64,11 +66,26 @@ absl::StatusOr<std::vector<double>> Unpack(const v1::PackedBits& packed, double 
   return numbers;
 }
 
+std::vector<int64_t> MatrixShape(const v1::Parameter& parameter) {
+  const auto square = [](int64_t size) { return std::vector{size, size}; };
+  const auto oblong = [](const auto& kind) {
+    return std::vector<int64_t>{kind.rows(), kind.columns()};
+  };
+  if (parameter.has_rotation()) return square(parameter.rotation().size());
+  if (parameter.has_rigid_motion()) return square(int64_t{1} + parameter.rigid_motion().size());
+  if (parameter.has_spd()) return square(parameter.spd().size());
+  if (parameter.has_fixed_rank()) return oblong(parameter.fixed_rank());
+  if (parameter.has_stiefel()) return oblong(parameter.stiefel());
+  if (parameter.has_grassmann()) return oblong(parameter.grassmann());
+  return {};
+}
+
 }  // namespace
 
 absl::StatusOr<ValueCodec> ValueCodec::Create(const v1::Parameter& parameter) {
   ValueCodec codec;
   codec.kind_ = parameter.kind_case();
+  codec.shape_ = MatrixShape(parameter);
   if (parameter.has_choice()) {
     NATGRAD_RETURN_IF_ERROR(Within("choice", codec.SetOptions(parameter.choice().options())));
   } else if (parameter.has_ordinal()) {
@@ -112,6 +129,7 @@ v1::Value ValueCodec::Encode(std::span<const double> numbers) const {
       break;
     default:
       value.mutable_array()->mutable_values()->Add(numbers.begin(), numbers.end());
+      value.mutable_array()->mutable_shape()->Add(shape_.begin(), shape_.end());
   }
   return value;
 }
@@ -123,6 +141,7 @@ absl::StatusOr<std::vector<double>> ValueCodec::Decode(const v1::Value& value) c
     if (found != option_indices_.end()) return std::vector{static_cast<double>(found->second)};
     return absl::InvalidArgumentError(absl::StrCat(text, " is not one of the options"));
   }
+  if (!shape_.empty()) return DecodeMatrix(value);
   if (value.has_real()) return std::vector{value.real()};
   if (value.has_integer()) return std::vector{static_cast<double>(value.integer())};
   if (kind_ == v1::Parameter::kReal || kind_ == v1::Parameter::kInteger) {
@@ -134,6 +153,43 @@ absl::StatusOr<std::vector<double>> ValueCodec::Decode(const v1::Value& value) c
     return absl::InvalidArgumentError("must be a vector of numbers");
   }
   return std::vector(value.array().values().begin(), value.array().values().end());
+}
+
+absl::StatusOr<std::vector<double>> ValueCodec::DecodeMatrix(const v1::Value& value) const {
+  const auto refuse = [&](const std::string& given) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("must be a ", shape_[0], " by ", shape_[1], " matrix", given));
+  };
+  if (!value.has_array()) return refuse("");
+  const v1::Array& array = value.array();
+  if (array.shape_size() > 2)
+    return refuse(absl::StrCat(", but has ", array.shape_size(), " axes"));
+  if (!array.shape().empty() && !std::ranges::equal(array.shape(), shape_)) {
+    return refuse(", but its shape is " + absl::StrJoin(array.shape(), " by "));
+  }
+  if (array.values_size() != shape_[0] * shape_[1]) {
+    return refuse(absl::StrCat(", but has ", array.values_size(), " numbers"));
+  }
+  return std::vector(array.values().begin(), array.values().end());
+}
+
+absl::StatusOr<std::vector<double>> ValueCodec::DecodeDerivatives(const v1::Value& value,
+                                                                  int width) const {
+  using Kind = v1::Parameter;
+  for (const auto discrete :
+       {Kind::kInteger, Kind::kChoice, Kind::kOrdinal, Kind::kSpins, Kind::kBits}) {
+    if (kind_ == discrete) return absl::InvalidArgumentError("is discrete, and has no derivative");
+  }
+  NATGRAD_ASSIGN_OR_RETURN(std::vector<double> numbers, Decode(value));
+  if (numbers.size() != width) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("must have ", width, " numbers, but has ", numbers.size()));
+  }
+  for (const double number : numbers) {
+    if (std::isfinite(number)) continue;
+    return absl::InvalidArgumentError("must be finite, but holds " + NumberText(number));
+  }
+  return numbers;
 }
 
 }  // namespace natgrad::server

@@ -18,13 +18,19 @@ class ValueCodec {
 
   v1::Value Encode(std::span<const double> numbers) const;
 
-  // Checks the value's type, but not its length or range. An error names no field.
+  // Checks the value's type and a matrix's shape, but no vector's length and no range. An error
+  // names no field.
   absl::StatusOr<std::vector<double>> Decode(const v1::Value& value) const;
 
+  // One finite number for each of the parameter's `width` variables.
+  absl::StatusOr<std::vector<double>> DecodeDerivatives(const v1::Value& value, int width) const;
+
  private:
+  absl::StatusOr<std::vector<double>> DecodeMatrix(const v1::Value& value) const;
   absl::Status SetOptions(const google::protobuf::RepeatedPtrField<v1::Value>& options);
 
   v1::Parameter::KindCase kind_ = v1::Parameter::KIND_NOT_SET;
+  std::vector<int64_t> shape_;  // Rows and columns; empty for all but a matrix.
   std::vector<v1::Value> options_;
   absl::flat_hash_map<std::string, int> option_indices_;  // By OptionText.
 };

@@ -56,6 +56,29 @@ class ClientTest : public ::testing::Test {
   worker::Event outage_;
 };
 
+TEST_F(ClientTest, ReadsMatricesAndTellsGradients) {
+  v1::Spec spec = MakeSpec({Real("x", -5, 5), Sphere("v", 3), Torus("a", 2), Rotation("r", 3),
+                            RigidMotion("pose", 2), Spd("c", 2), FixedRank("m", 3, 2, 1),
+                            Stiefel("frame", 4, 2), Grassmann("plane", 4, 2)});
+  *spec.mutable_parameters(4)->mutable_initial() =
+      MakeArray(std::vector<double>{1, 0, 7, 0, 1, 8, 0, 0, 1}, 3);
+  const Session session = Unwrap(Connect().CreateSession("curved", spec, Evaluations(5)));
+  const v1::Trial trial = Unwrap(session.Ask(1)).trials(0);
+  EXPECT_EQ(Unwrap(GetMatrix(trial, "pose")), (Matrix{{1, 0, 7}, {0, 1, 8}, {0, 0, 1}}));
+  EXPECT_THAT(Unwrap(GetMatrix(trial, "m")), AllOf(SizeIs(3), Each(SizeIs(2))));
+  EXPECT_THAT(GetMatrix(trial, "v"), IsFieldError("v", "not a matrix"));
+
+  v1::Result result = Success(trial, 1.0);
+  AddDerivative(result, "x", 2);
+  EXPECT_THAT(session.Tell({result}), IsFieldError("results[0].gradient[\"v\"]", "is required"));
+  for (const auto& [name, value] : trial.params()) {
+    if (IsArray(value)) AddDerivatives(result, name, Elements(value));
+  }
+  Unwrap(session.Tell({result}));
+  EXPECT_EQ(MatrixRows(Unwrap(session.GetTrial(trial.id())).gradient().at("frame")),
+            Unwrap(GetMatrix(trial, "frame")));
+}
+
 TEST_F(ClientTest, ThreadsShareASessionAndMeetItsBudgetExactly) {
   const Session session = Unwrap(Connect().CreateSession("line", Line(), Evaluations(100)));
   const auto work = [&] {

@@ -29,7 +29,13 @@ def encode_option(field: str, given: object) -> space_pb2.Value:
 def encode(field: str, given: object) -> space_pb2.Value:
     if isinstance(given, str) or not np.iterable(given):
         return encode_option(field, given)
+    return encode_numbers(field, given)
+
+
+def encode_numbers(field: str, given: object) -> space_pb2.Value:
     values = check.array(field, given)
+    if values.ndim == 0:
+        return space_pb2.Value(real=float(values))
     shape = values.shape if values.ndim > 1 else ()
     return space_pb2.Value(array=space_pb2.Array(values=values.ravel().tolist(), shape=shape))
 

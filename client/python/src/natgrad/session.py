@@ -85,12 +85,15 @@ class Session:
         value: SupportsFloat | None = None,
         constraints: ArrayLike | None = None,
         metrics: Mapping[str, SupportsFloat] | None = None,
+        *,
+        gradient: Mapping[str, ArrayLike] | None = None,
     ) -> Acknowledgement:
         """Stores a result. A constraint holds when <= 0. NaN or an infinity is a failure.
 
-        `value` may be left out if `metrics` holds the objective.
+        `value` may be left out if `metrics` holds the objective. `gradient` holds the objective's
+        partial derivatives for every continuous parameter, each in that parameter's shape.
         """
-        return self._tell_one(Result(trial, value, constraints, metrics))
+        return self._tell_one(Result(trial, value, constraints, metrics, gradient=gradient))
 
     def fail(
         self, trial: Trial | SupportsIndex, reason: str | BaseException = "no reason was given"

@@ -42,6 +42,7 @@ class Trial:
     value: float | None
     constraints: list[float] = field(repr=False)
     metrics: dict[str, float] = field(repr=False)
+    gradient: dict[str, Any] = field(repr=False)
     feasible: bool = field(repr=False)
     reason: str = field(repr=False)
     seed: int = field(repr=False)
@@ -75,6 +76,7 @@ class Result:
     metrics: Mapping[str, SupportsFloat] | None = None
     failure: str | BaseException | None = None
     interruption: str | BaseException | None = None
+    gradient: Mapping[str, ArrayLike] | None = None
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,7 @@ def decode_trial(message: trial_pb2.Trial, session_name: str, names: tuple[str, 
         value=message.value if message.HasField("value") else None,
         constraints=list(message.constraints),
         metrics=dict(sorted(message.metrics.items())),
+        gradient=_values.decode_point(message.gradient, names),
         feasible=message.feasible,
         reason=message.reason,
         seed=message.seed,
@@ -126,11 +129,16 @@ def encode_outcome(prefix: str, result: Result) -> trial_pb2.Result:
     if result.failure is not None and result.interruption is not None:
         raise invalid(f"{prefix}interruption", "cannot be given together with a failure")
     metrics = check.named(f"{prefix}metrics", result.metrics)
+    gradient = check.named(f"{prefix}gradient", result.gradient)
     return trial_pb2.Result(
         value=check.optional_number(f"{prefix}value", result.value),
         constraints=check.numbers(f"{prefix}constraints", result.constraints),
         metrics={
             name: check.number(f"{prefix}metrics[{name!r}]", x) for name, x in metrics.items()
+        },
+        gradient={
+            name: _values.encode_numbers(f"{prefix}gradient[{name!r}]", x)
+            for name, x in gradient.items()
         },
         failure=None if result.failure is None else check.reason(result.failure),
         interruption=None if result.interruption is None else check.reason(result.interruption),
