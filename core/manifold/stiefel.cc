@@ -36,6 +36,13 @@ class StiefelManifold final : public OrthonormalColumns {
     return MapTangents(tangents, [&](const Matrix& tangent) { return TangentPart(end, tangent); });
   }
 
+  // Where no path leads, the straight line stands in.
+  double Distance(const Ambient& from, const Ambient& to) const override {
+    const bool apart = rows() == columns() &&
+                       !HasPositiveDeterminant(TransposedProduct(ToMatrix(from), ToMatrix(to)));
+    return apart ? (to - from).norm() : OrthonormalColumns::Distance(from, to);
+  }
+
  private:
   Matrix TangentPart(const Matrix& point, const Matrix& matrix) const override {
     return matrix - Product(point, SymmetricPart(TransposedProduct(point, matrix)));
