@@ -20,6 +20,7 @@
 #include "core/portfolio/real_portfolio.h"
 #include "core/random_search.h"
 #include "core/simplex/nelder_mead.h"
+#include "core/swarm/pso.h"
 #include "core/wrappers/distinct_points.h"
 #include "core/wrappers/first_guess.h"
 #include "core/wrappers/generational.h"
@@ -43,6 +44,7 @@ constexpr Algorithm kAlgorithms[] = {
     {"lm-ma-es", MakeLmMaEs},
     {"lq-cma-es", MakeLqCmaEs},
     {"nelder-mead", MakeNelderMead},
+    {"pso", MakePso},
     {"random", MakeRandomSearch},
     {"real-portfolio", MakeRealPortfolio},
     {"riemannian-gd", MakeRiemannianGd},
