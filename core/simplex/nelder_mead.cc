@@ -48,6 +48,7 @@ class SimplexRun final : public Optimizer {
   std::optional<Point> Propose(Ticket ticket) override {
     if (converged_) return std::nullopt;
     FollowImports();
+    coordinates_.Recenter(simplex_.center());
     return coordinates_.ToPoint(lookahead_.Propose(ticket, simplex_, random_));
   }
 
@@ -82,8 +83,8 @@ class SimplexRun final : public Optimizer {
   }
 
   void Transfer(Archive& archive) override {
-    archive(random_, simplex_, lookahead_, corner_, imports_, awaits_guess_, converged_, widenings_,
-            results_, last_progress_);
+    archive(coordinates_, random_, simplex_, lookahead_, corner_, imports_, awaits_guess_,
+            converged_, widenings_, results_, last_progress_);
   }
 
  private:
@@ -131,7 +132,7 @@ class SimplexRun final : public Optimizer {
   }
 
   const SimplexSettings settings_;
-  const SearchCoordinates coordinates_;
+  SearchCoordinates coordinates_;
   Random random_;
   Simplex simplex_;
   Lookahead lookahead_;
@@ -145,12 +146,12 @@ class SimplexRun final : public Optimizer {
 };
 
 absl::Status CheckSimplexSpace(const Space& space) {
-  const std::vector<int>& free = space.free_variables();
-  if (free.size() > kMaxSimplexDimension) {
+  if (space.dimension() > kMaxSimplexDimension) {
     return FieldError("algorithm",
                       absl::StrCat("nelder-mead takes at most ", kMaxSimplexDimension,
-                                   " free variables, but the space has ", free.size()));
+                                   " dimensions, but the space has ", space.dimension()));
   }
+  const std::vector<int>& free = space.free_variables();
   const auto two_valued = [&](int position) { return space.variable(position).levels() == 2; };
   if (!free.empty() && std::ranges::all_of(free, two_valued)) {
     return FieldError("algorithm", "nelder-mead needs a variable with more than two values");

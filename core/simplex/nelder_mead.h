@@ -1,5 +1,6 @@
 // "nelder-mead": the simplex method (simplex.h, lookahead.h) in the search coordinates of a space,
-// which take care of bounds and levels. A choice is treated as an ordinal.
+// which take care of bounds and levels. A choice is treated as an ordinal. On a manifold the
+// coordinates touch the best vertex, so a centroid is one step of Karcher's mean from there.
 //
 // A simplex can collapse where there is no minimum. So a run builds a new one at its best point,
 // and ends only when that leads back there. docs/gaussian.md lists the options.

@@ -117,7 +117,7 @@ TEST(NelderMeadTest, AnObjectiveWithoutAMinimumEndsTheRun) {
 
 TEST(NelderMeadTest, RefusesWhatItCannotDo) {
   EXPECT_THAT(MakeOptimizer("nelder-mead", {SpaceOf(Vector{501})}),
-              IsFieldError("algorithm", "at most 500 free variables"));
+              IsFieldError("algorithm", "at most 500 dimensions"));
   EXPECT_THAT(MakeOptimizer("nelder-mead", {SpaceOf(Bits{9})}),
               IsFieldError("algorithm", "more than two values"));
 }
