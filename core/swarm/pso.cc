@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <deque>
-#include <map>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "base/field_error.h"
 #include "core/archive.h"
 #include "core/swarm/flight_space.h"
@@ -176,7 +176,7 @@ class SwarmRun final : public Optimizer {
 
   Random random_;
   std::deque<Particle> resting_;  // In the order of their turns.
-  std::map<Ticket, Particle> flying_;
+  absl::flat_hash_map<Ticket, Particle> flying_;
   Memory best_;
   int64_t results_ = 0;
   int64_t sweeps_ = 0;
