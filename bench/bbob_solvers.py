@@ -21,7 +21,7 @@ def solve(solver: str, objective: Objective, problem: cocoex.Problem, budget: in
     random = np.random.default_rng(seed)
 
     def next_start() -> Point:
-        return random.uniform(-START_RANGE, START_RANGE, problem.dimension)
+        return random.uniform(-START_RANGE, START_RANGE, int(problem.dimension))
 
     if solver in PYCMA:
         options = {"seed": seed, "verbose": -9}

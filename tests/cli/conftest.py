@@ -1,11 +1,13 @@
 import json
 import os
 import subprocess
+import sys
 import time
 from pathlib import Path
 
 import pytest
 
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 PATIENCE_SECONDS = 60
 
 JOB = """\
@@ -98,3 +100,22 @@ def cli(natgrad_binary, tmp_path):
     for process in runner.started:
         with process:
             process.kill()
+
+
+@pytest.fixture
+def example(start_server, tmp_path):
+    """Runs a script of examples/ against a real server, in the test's folder."""
+    server = start_server(in_memory=True)
+
+    def run(script, *arguments, code=0):
+        process = subprocess.run(
+            [sys.executable, EXAMPLES / script, *map(str, arguments)],
+            env=os.environ | {"NATGRAD_SERVER": server.address},
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+        )
+        assert process.returncode == code, process.stderr
+        return process
+
+    return run

@@ -1,21 +1,11 @@
 import itertools
-import os
 import re
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 
-EXAMPLE = Path(__file__).resolve().parents[2] / "examples/spin_glass/ground_state.py"
 
-
-def test_the_ground_state_and_every_coupling_are_found(server):
-    output = subprocess.check_output(
-        [sys.executable, EXAMPLE, "--side", "4"],
-        env=os.environ | {"NATGRAD_SERVER": server.address},
-        text=True,
-    )
+def test_the_ground_state_and_every_coupling_are_found(example):
+    output = example("spin_glass/ground_state.py", "--side", 4).stdout
     rows = re.findall(r"^s\[(\d+)\] s\[(\d+)\] +(\S+) +(\S+)$", output, re.MULTILINE)
     first, second, true, learned = np.array(rows, dtype=float).astype(int).T
     assert len(true) == 32 and (true == learned).all()
