@@ -10,6 +10,7 @@
 #include "core/boolean/sngd/sngd.h"
 #include "core/boolean/spin_algorithms.h"
 #include "core/boolean/spin_coding.h"
+#include "core/descent/riemannian_gd.h"
 #include "core/gaussian/cma_es.h"
 #include "core/gaussian/large/large_scale.h"
 #include "core/gaussian/nes/nes.h"
@@ -19,6 +20,7 @@
 #include "core/portfolio/real_portfolio.h"
 #include "core/random_search.h"
 #include "core/simplex/nelder_mead.h"
+#include "core/swarm/pso.h"
 #include "core/wrappers/distinct_points.h"
 #include "core/wrappers/first_guess.h"
 #include "core/wrappers/generational.h"
@@ -42,8 +44,10 @@ constexpr Algorithm kAlgorithms[] = {
     {"lm-ma-es", MakeLmMaEs},
     {"lq-cma-es", MakeLqCmaEs},
     {"nelder-mead", MakeNelderMead},
+    {"pso", MakePso},
     {"random", MakeRandomSearch},
     {"real-portfolio", MakeRealPortfolio},
+    {"riemannian-gd", MakeRiemannianGd},
     {"sep-cma-es", MakeSepCmaEs},
     {"snes", MakeSnes},
     {"sngd", MakeSngd},
