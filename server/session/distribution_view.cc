@@ -1,5 +1,6 @@
 #include "server/session/distribution_view.h"
 
+#include "absl/strings/str_cat.h"
 #include "server/session/model_view.h"
 
 namespace natgrad::server {
@@ -9,8 +10,20 @@ void Copy(const std::vector<double>& from, google::protobuf::RepeatedField<doubl
   to->Add(from.begin(), from.end());
 }
 
+std::string CoordinateName(const Space& space, int variable) {
+  for (int i = 0; i < space.parameters().size() && !space.manifolds().empty(); ++i) {
+    const Parameter& parameter = space.parameters()[i];
+    const int element = variable - space.offset(i);
+    if (std::holds_alternative<Curved>(parameter.kind) && element >= 0 &&
+        element < space.width(i)) {
+      return absl::StrCat(parameter.name, ".tangent[", element, "]");
+    }
+  }
+  return space.VariableName(variable);
+}
+
 void ViewGaussian(const GaussianSummary& gaussian, const Space& space, v1::Gaussian& view) {
-  for (const int variable : gaussian.variables) view.add_variables(space.VariableName(variable));
+  for (const int variable : gaussian.variables) view.add_variables(CoordinateName(space, variable));
   view.set_step_size(gaussian.step_size);
   Copy(gaussian.standard_deviations, view.mutable_standard_deviations());
   Copy(gaussian.axis_lengths, view.mutable_axis_lengths());

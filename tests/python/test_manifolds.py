@@ -132,3 +132,9 @@ def test_other_points_are_refused(client, given, cause):
     session = client.create_session("import", {"r": ng.Rotation(3)})
     with pytest.raises(ng.InvalidArgumentError, match=rf'params\["r"\].*{cause}'):
         session.import_trials([({"r": given}, 1.0)])
+
+
+def test_a_distribution_names_tangent_coordinates(client):
+    session = client.create_session("s", {"r": ng.Rotation(3), "x": ng.Real(0, 1)})
+    names = session.distribution().gaussian.variables
+    assert names == ["x", "r.tangent[0]", "r.tangent[1]", "r.tangent[2]"]
