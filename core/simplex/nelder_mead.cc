@@ -23,6 +23,9 @@ constexpr double kRunawaySize = 1e100;
 // How often a run doubles a simplex whose vertices all tie.
 constexpr int kMaxWidenings = 10;
 
+// Log is only approximate far away on some manifolds, so an import is approached in steps.
+constexpr int kRollsToImport = 12;
+
 struct SimplexSettings {
   double step_size = 1;
   bool adaptive = true;
@@ -33,6 +36,7 @@ class SimplexRun final : public Optimizer {
  public:
   SimplexRun(const Space& space, const SimplexSettings& settings, bool first, uint64_t seed)
       : settings_(settings),
+        curved_(!space.manifolds().empty()),
         coordinates_(space),
         random_(seed),
         simplex_(coordinates_.dimension(),
@@ -61,6 +65,7 @@ class SimplexRun final : public Optimizer {
     // The first guess is proposed from outside, and its result is the first simplex's corner.
     if (std::exchange(awaits_guess_, false)) return simplex_.Rest(std::move(vertex));
     const auto place = std::ranges::upper_bound(imports_, outcome, RanksBefore, &Vertex::outcome);
+    if (curved_ && place == imports_.begin()) best_import_ = point;
     imports_.insert(place, std::move(vertex));
     if (std::ssize(imports_) > coordinates_.dimension() + 2) imports_.pop_back();
   }
@@ -85,6 +90,7 @@ class SimplexRun final : public Optimizer {
   void Transfer(Archive& archive) override {
     archive(coordinates_, random_, simplex_, lookahead_, corner_, imports_, awaits_guess_,
             converged_, widenings_, results_, last_progress_);
+    if (curved_) archive(best_import_);
   }
 
  private:
@@ -110,7 +116,15 @@ class SimplexRun final : public Optimizer {
     const double distance = geometry::Distance(imports.front().position,
                                                many ? imports.back().position : simplex_.center());
     const double length = many && distance > 0 ? distance : std::max(distance, simplex_.size());
+    if (curved_) RollTo(best_import_, imports.front().position);
     RebuildAt(std::move(imports.front()), std::min(length, settings_.step_size));
+  }
+
+  void RollTo(const Point& point, geometry::Position& position) {
+    for (int roll = 0; roll < kRollsToImport; ++roll) {
+      coordinates_.Recenter(position);
+      position = coordinates_.ToPosition(point, position);
+    }
   }
 
   void CheckProgress() {
@@ -132,12 +146,14 @@ class SimplexRun final : public Optimizer {
   }
 
   const SimplexSettings settings_;
+  const bool curved_;
   SearchCoordinates coordinates_;
   Random random_;
   Simplex simplex_;
   Lookahead lookahead_;
   geometry::Position corner_;    // Where the simplex was last built.
   std::vector<Vertex> imports_;  // The best since the last proposal.
+  Point best_import_;            // The first of them, in a curved space.
   bool awaits_guess_;
   bool converged_ = false;
   int widenings_ = 0;

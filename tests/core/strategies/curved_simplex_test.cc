@@ -1,9 +1,10 @@
 #include <gtest/gtest.h>
 
-#include <vector>
+#include <cmath>
 
 #include "core/manifold/manifold.h"
 #include "core/registry.h"
+#include "core/space/search_frame.h"
 #include "tests/core/driver.h"
 #include "tests/support/status_matchers.h"
 
@@ -12,25 +13,22 @@ namespace {
 
 using Kind = Curved::Kind;
 
-// The squared distance to a random point of the space, in its first manifold's own metric.
+// Minimizes the squared distance to a random point of the manifold.
 class CurvedSimplexTest : public testing::TestWithParam<Curved> {
  protected:
-  CurvedSimplexTest() {
-    Random random(3);
-    goal_ = problem_.space.Sample(random);
+  double DistanceToGoal(const Point& point) const {
+    const PlacedManifold& placed = problem_.space.manifolds().front();
+    return placed.manifold->Distance(PartOf(goal_, placed), PartOf(point, placed));
   }
 
   Driver MakeDriver() const {
-    return {"nelder-mead", problem_, [this](const Point& point) {
-              const double distance = problem_.space.manifolds().front().manifold->Distance(
-                  Ambient::Map(goal_.data(), goal_.size()),
-                  Ambient::Map(point.data(), point.size()));
-              return Outcome{distance * distance};
-            }};
+    return {"nelder-mead", problem_,
+            [this](const Point& point) { return Outcome{std::pow(DistanceToGoal(point), 2)}; }};
   }
 
   const Problem problem_{.space = SpaceOf(GetParam()), .options = {{"restarts", {0.0}}}};
-  Point goal_;
+  Random random_{3};
+  Point goal_ = problem_.space.Sample(random_);
 };
 
 TEST_P(CurvedSimplexTest, OneRunReachesAFarPointAndEnds) {
@@ -54,15 +52,15 @@ TEST_P(CurvedSimplexTest, ResumesExactly) {
 }
 
 TEST_P(CurvedSimplexTest, MovesToAFarImport) {
-  Driver driver = MakeDriver();
-  driver.Run(10);
-  driver.Import(goal_);
-  driver.Run(11);
-  const Point center = driver.optimizer().Describe().center.value();
-  EXPECT_LT(
-      problem_.space.manifolds().front().manifold->Distance(
-          Ambient::Map(goal_.data(), goal_.size()), Ambient::Map(center.data(), center.size())),
-      1e-6);
+  for (int attempt = 0; attempt < 20; ++attempt) {
+    goal_ = problem_.space.Sample(random_);
+    Driver driver = MakeDriver();
+    driver.Run(2);
+    driver.Import(goal_);
+    driver.Resume();
+    driver.Run(3);
+    EXPECT_LT(DistanceToGoal(driver.optimizer().Describe().center.value()), 1e-6) << attempt;
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Manifolds, CurvedSimplexTest,
