@@ -110,11 +110,12 @@ int SeparableSearch::Advance(std::span<const double> values) {
     joint_[i] = Lowest(knots).at;
     joint_change_ += Lowest(knots).value;
   }
-  const bool gained = joint_change_ < change_before - n * kNegligibleGain;
-  if (gained) last_gain_ = stages_;
+  if (joint_change_ < change_before - n * kNegligibleGain) last_gain_ = stages_;
   const bool stalled = stages_ >= std::max(kLeastStages, 2 * last_gain_);
   if (stalled || stages_ >= kMaxStages) return 0;
-  return gained && (joint_.array() != base_.array()).count() > 1 ? n + 1 : n;
+  const bool joint_is_new =
+      joint_change_ < change_before && (joint_.array() != base_.array()).count() > 1;
+  return joint_is_new ? n + 1 : n;
 }
 
 void SeparableSearch::TransferPlan(Archive& archive) {
