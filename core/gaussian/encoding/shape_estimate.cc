@@ -61,7 +61,8 @@ Shape EstimateShape(const Eigen::MatrixXd& positions) {
   Shape shape{.scales = Eigen::VectorXd::Ones(n)};
   Eigen::MatrixXd steps = UnitSteps(positions);
   if (steps.cols() < kStepsForScales) return shape;
-  const bool correlated = n <= kMaxCorrelatedDimension && steps.cols() + 1 >= kStepsPerCoordinate * n;
+  const bool correlated =
+      n <= kMaxCorrelatedDimension && steps.cols() + 1 >= kStepsPerCoordinate * n;
   for (int round = 0; round < kShapeRounds; ++round) {
     shape.scales = ScalesOf(steps);
     if (correlated) shape.factor = CorrelationFactor(steps);

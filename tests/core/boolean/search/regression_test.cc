@@ -68,7 +68,8 @@ TEST(SignMatrixTest, ProductsMatchTheDenseMatrix) {
     const SignMatrix columns = samples.matrix.Products(support);
     const Eigen::MatrixXd dense = samples.Design(support);
     const Eigen::VectorXd times = dense * Eigen::Vector4d(1, 0, -2.5, 4);
-    EXPECT_THAT(columns.Times(std::vector<double>{1, 0, -2.5, 4}), Pointwise(DoubleNear(1e-12), times));
+    EXPECT_THAT(columns.Times(std::vector<double>{1, 0, -2.5, 4}),
+                Pointwise(DoubleNear(1e-12), times));
     const Eigen::VectorXd sums =
         dense.transpose() * Eigen::VectorXd::Map(samples.values.data(), rows);
     EXPECT_THAT(columns.TransposeTimes(samples.values), Pointwise(DoubleNear(1e-9), sums));
