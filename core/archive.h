@@ -83,7 +83,7 @@ class Archive {
   void TransferOptional(std::optional<T>& value) {
     bool present = value.has_value();
     TransferValue(present);
-    if (restoring()) value = present ? std::optional<T>(std::in_place) : std::nullopt;
+    if (restoring()) value = present ? std::optional<T>(T()) : std::nullopt;
     if (present) TransferValue(*value);
   }
 
@@ -114,6 +114,7 @@ class Archive {
   template <typename Map>
   void TransferMap(Map& map) {
     std::vector<typename Map::key_type> keys;
+    keys.reserve(map.size());
     for (const auto& entry : map) keys.push_back(entry.first);
     std::sort(keys.begin(), keys.end());
     TransferSequence(keys);

@@ -61,6 +61,7 @@ double NextOnLine(const std::vector<Knot>& knots, bool halve) {
   }
   // Asking for a real gain keeps the halving away from the best knot.
   std::vector<double> values;
+  values.reserve(knots.size());
   for (const Knot& knot : knots) values.push_back(knot.value);
   std::ranges::nth_element(values, values.begin() + values.size() / 2);
   return EasiestMiddle(knots,

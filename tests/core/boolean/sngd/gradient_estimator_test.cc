@@ -21,6 +21,7 @@ class Sampled {
   Sampled(std::vector<SpinVector> samples, const Polynomial& objective)
       : samples_(std::move(samples)) {
     std::vector<Outcome> outcomes;
+    outcomes.reserve(samples_.size());
     for (const SpinVector& spins : samples_) outcomes.push_back({Evaluate(objective, spins)});
     values_ = *ShapedValues::Raw(outcomes);
   }

@@ -51,6 +51,7 @@ TEST(NoiseControlTest, IdleBlocksDoubleThePopulationAndBriskOnesHalveIt) {
   NoiseControl control(10, 5);
   const auto block = [&](double level) {
     std::vector<ScoredSample> ranked;
+    ranked.reserve(control.population());
     for (int i = 0; i < control.population(); ++i) {
       ranked.push_back({Sample(5), {level + (i + 0.5) / control.population()}});
     }
