@@ -127,6 +127,7 @@ bool OrdersExactly(const LeastSquares& fit, const std::vector<double>& scores) {
   if (scores.size() < 3 * fit.support().size() + 20 || fit.support().size() == 1) return false;
   const std::vector<double> predictions = Predictions(fit);
   std::vector<std::pair<double, double>> pairs;
+  pairs.reserve(scores.size());
   for (size_t row = 0; row < scores.size(); ++row)
     pairs.emplace_back(scores[row], predictions[row]);
   std::ranges::sort(pairs);
@@ -150,6 +151,7 @@ std::vector<double> ScaleValues(const Design& design, FitnessModels& models) {
   models.center = std::midpoint(least.value, greatest.value);
   models.half_range = std::max(greatest.value / 2 - least.value / 2, DBL_MIN);
   std::vector<double> targets;
+  targets.reserve(design.outcomes.size());
   for (const Outcome& outcome : design.outcomes) {
     targets.push_back((outcome.value / 2 - models.center / 2) / models.half_range);
   }
@@ -167,6 +169,7 @@ Polynomial Rescaled(const FitnessModels& from, const FitnessModels& to) {
 
 FitnessModel FitHazard(const Design& design, const FitnessModel& previous, WorkMeter& meter) {
   std::vector<double> targets;
+  targets.reserve(design.outcomes.size());
   for (const Outcome& outcome : design.outcomes) targets.push_back(outcome.feasible() ? 0 : 1);
   LeastSquares fit(*design.samples, std::move(targets), SupportOf(previous.polynomial), meter);
   SelectSubset(fit, kHazardLimits, meter);
