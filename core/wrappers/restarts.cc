@@ -72,7 +72,7 @@ class Restarts final : public ForwardingOptimizer {
   }
 
   std::optional<Point> Propose(Ticket ticket) override {
-    std::optional<Point> point = judge_.Verdict() ? std::nullopt : inner().Propose(ticket);
+    std::optional<Point> point = JudgedOver() ? std::nullopt : inner().Propose(ticket);
     if (!point && RestartIfDue()) point = inner().Propose(ticket);
     if (!point) return std::nullopt;
     last_ticket_ = ticket;
@@ -131,8 +131,10 @@ class Restarts final : public ForwardingOptimizer {
   }
 
  private:
+  bool JudgedOver() const { return end_ == RunEnd::kJudged && judge_.Verdict(); }
+
   std::optional<Convergence> RunConvergence() const {
-    return judge_.Verdict() ? judge_.Verdict() : inner().Converged();
+    return JudgedOver() ? judge_.Verdict() : inner().Converged();
   }
 
   bool MayRestart() const {
