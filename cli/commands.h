@@ -1,4 +1,4 @@
-// The commands, each in a file of its name. main.cc fills in their arguments.
+// The commands, each in a file of its name. flags/ fills in their arguments.
 #pragma once
 
 #include <cstdint>

@@ -1,0 +1,95 @@
+#include "cli/flags/command_line.h"
+
+#include <cstdlib>
+#include <iostream>
+
+#include "cli/exit_code.h"
+#include "cli/terminal.h"
+
+namespace natgrad::cli {
+namespace {
+
+constexpr char kFooter[] = R"(Examples:
+  natgrad run examples/filter/job.toml          everything on this machine
+  natgrad serve --listen 0.0.0.0:7070           a server, and then on each machine:
+  natgrad worker job.toml --server HOST:7070
+
+Exit codes:
+  0 success          2 bad arguments or job file   4 no such session
+  1 another error    3 no server answers           5 a run found no feasible trial
+  130, 143 interrupted by SIGINT, SIGTERM
+
+NATGRAD_SERVER stands in for --server. NATGRAD_TOKEN is sent as a bearer token.
+`natgrad COMMAND --help` describes a command.)";
+
+}  // namespace
+
+CommandLine::CommandLine() {
+  const char* server = std::getenv("NATGRAD_SERVER");
+  arguments_.server = server != nullptr && *server != '\0' ? server : kDefaultAddress;
+  app_.set_version_flag("--version", "natgrad " NATGRAD_VERSION);
+  app_.footer(kFooter);
+  app_.require_subcommand(0, 1);
+}
+
+int CommandLine::Main(int argc, char** argv) {
+  try {
+    app_.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app_.exit(request);
+  } catch (const CLI::ParseError& error) {
+    Note(std::string("natgrad: ") + error.what() + "\nRun with --help for more information.");
+    return kBadInput;
+  }
+  if (chosen_ == nullptr) {
+    std::cerr << app_.help();
+    return kBadInput;
+  }
+  absl::Status status = chosen_(arguments_);
+  if (!std::cout.flush()) status.Update(absl::DataLossError("cannot write to standard output"));
+  if (!status.ok()) Note("natgrad: " + std::string(status.message()));
+  return ExitCodeOf(status);
+}
+
+CLI::App& CommandLine::Add(Command command, const std::string& name, const std::string& description,
+                           const std::string& examples) {
+  CLI::App& app = *app_.add_subcommand(name, description);
+  app.footer("Examples:\n  " + examples)->callback([this, command] { chosen_ = command; });
+  return app;
+}
+
+void CommandLine::AddJob(CLI::App& app) {
+  app.add_option("JOB", arguments_.job, "The job file")->required();
+}
+
+void CommandLine::AddSession(CLI::App& app) {
+  app.add_option("SESSION", arguments_.session, "The session's name")->required();
+  AddServerOrData(app);
+}
+
+void CommandLine::AddServerOrData(CLI::App& app) {
+  AddServer(app)->excludes(AddData(app, "Use the folder of a run or server that has ended"));
+}
+
+CLI::Option* CommandLine::AddServer(CLI::App& app) {
+  return app.add_option("--server", arguments_.server, "[NATGRAD_SERVER, or 127.0.0.1:7070]")
+      ->type_name("HOST:PORT");
+}
+
+CLI::Option* CommandLine::AddData(CLI::App& app, const std::string& description) {
+  return app.add_option("--data", arguments_.data, description)->type_name("DIR");
+}
+
+void CommandLine::AddListen(CLI::App& app, const std::string& description) {
+  app.add_option("--listen", arguments_.listen, description)->type_name("HOST:PORT");
+}
+
+void CommandLine::AddWorkers(CLI::App& app) {
+  app.add_option("--workers", arguments_.workers,
+                 "Simulators at a time [the job's number, or one for each core]")
+      ->type_name("N");
+}
+
+void CommandLine::AddJson(CLI::App& app) { app.add_flag("--json", arguments_.json, "Print JSON"); }
+
+}  // namespace natgrad::cli

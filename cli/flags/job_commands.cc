@@ -1,0 +1,35 @@
+#include "cli/flags/command_line.h"
+
+namespace natgrad::cli {
+
+void AddJobCommands(CommandLine& line) {
+  Arguments& arguments = line.arguments();
+  CLI::App& run =
+      line.Add(Run, "run", "Run a job on this machine; run it again to resume",
+               "natgrad run job.toml\n  natgrad run job.toml --workers 8 --data results");
+  line.AddJob(run);
+  line.AddWorkers(run);
+  line.AddData(run, "Where the trials are stored [./natgrad-data]");
+  line.AddListen(run, "Where other commands and workers can reach the run [a free loopback port]");
+  line.AddJson(run);
+
+  CLI::App& create = line.Add(Create, "create", "Create a job's session, or apply its budget",
+                              "natgrad create job.toml --server HOST:7070");
+  line.AddJob(create);
+  line.AddServer(create);
+  line.AddJson(create);
+
+  CLI::App& worker = line.Add(Worker, "worker", "Evaluate a job's trials for a server",
+                              "natgrad worker job.toml --server HOST:7070 --workers 16");
+  line.AddJob(worker);
+  line.AddServer(worker);
+  line.AddWorkers(worker);
+  worker
+      .add_option("--name", arguments.name,
+                  "A name that no other worker has. Restarted under it, the worker takes its "
+                  "trials back at once [HOST-PID]")
+      ->type_name("NAME");
+  line.AddJson(worker);
+}
+
+}  // namespace natgrad::cli

@@ -1,0 +1,17 @@
+#include "cli/flags/main.h"
+
+#include "cli/flags/command_line.h"
+
+namespace natgrad::cli {
+
+int Main(int argc, char** argv) {
+  CommandLine line;
+  AddJobCommands(line);
+  AddServerCommands(line);
+  AddReadingCommands(line);
+  AddAnalyzeCommand(line);
+  AddChangingCommands(line);
+  return line.Main(argc, argv);
+}
+
+}  // namespace natgrad::cli
