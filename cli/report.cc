@@ -97,6 +97,9 @@ void PrintBest(const v1::Session& session) {
   Rows parameters;
   for (const v1::Parameter& parameter : session.spec().parameters()) {
     AddValue(parameter.name(), best.params().at(parameter.name()), parameters);
+    const v1::Series series = parameter.real().series();
+    if (series != v1::SERIES_UNSPECIFIED)
+      parameters.back().push_back(absl::StrCat("(E", series, ")"));
   }
   PrintTable(parameters, "  ");
 

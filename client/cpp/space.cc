@@ -30,6 +30,12 @@ v1::Parameter LogReal(const std::string& name, double lower, double upper) {
   return parameter;
 }
 
+v1::Parameter Series(const std::string& name, double lower, double upper, v1::Series series) {
+  v1::Parameter parameter = LogReal(name, lower, upper);
+  parameter.mutable_real()->set_series(series);
+  return parameter;
+}
+
 v1::Parameter Integer(const std::string& name, double lower, double upper) {
   v1::Parameter parameter = Named(name);
   parameter.mutable_integer()->set_lower(lower);

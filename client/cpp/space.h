@@ -17,6 +17,8 @@ using Option = std::variant<bool, int64_t, double, std::string>;
 
 v1::Parameter Real(const std::string& name, double lower, double upper);
 v1::Parameter LogReal(const std::string& name, double lower, double upper);
+// Standard part values, such as those of v1::SERIES_E24.
+v1::Parameter Series(const std::string& name, double lower, double upper, v1::Series series);
 v1::Parameter Integer(const std::string& name, double lower, double upper);
 v1::Parameter Choice(const std::string& name, const std::vector<Option>& options);
 v1::Parameter Ordinal(const std::string& name, const std::vector<Option>& options);

@@ -68,10 +68,14 @@ void ReadRange(const Entry& entry, Range& range) {
 }
 
 void ReadReal(const Entry& entry, v1::Real& real) {
-  entry.Allow({"type", "lower", "upper", "log", "step", "values", "initial"});
+  entry.Allow({"type", "lower", "upper", "log", "step", "values", "series", "initial"});
   ReadRange(entry, real);
   if (entry["step"]) real.set_step(entry["step"].Number());
   ReadNumbers(entry["values"], *real.mutable_values());
+  if (entry["series"]) {
+    const std::string name = entry["series"].Word({"e3", "e6", "e12", "e24", "e48", "e96", "e192"});
+    real.set_series(static_cast<v1::Series>(std::stoi(name.substr(1))));
+  }
 }
 
 void ReadInteger(const Entry& entry, v1::Integer& integer) {

@@ -7,6 +7,7 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "server/session/limits.h"
+#include "server/session/series.h"
 
 namespace natgrad::server {
 namespace {
@@ -26,6 +27,11 @@ absl::StatusOr<ParameterKind> ToKind(const v1::Parameter& parameter) {
     case v1::Parameter::kReal: {
       const v1::Real& real = parameter.real();
       NATGRAD_RETURN_IF_ERROR(CheckBoundsAreSet("real", real));
+      if (real.series() != v1::SERIES_UNSPECIFIED) {
+        const absl::StatusOr<std::vector<double>> values = SeriesValues(real);
+        if (!values.ok()) return Within("real", values.status());
+        return Real{real.lower(), real.upper(), /*log=*/true, std::nullopt, *values};
+      }
       return Real{real.lower(), real.upper(), real.log(),
                   real.has_step() ? std::optional(real.step()) : std::nullopt,
                   Numbers(real.values())};

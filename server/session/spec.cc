@@ -139,6 +139,10 @@ absl::StatusOr<v1::Spec> CompleteSpec(v1::Spec spec, uint64_t default_seed) {
   NATGRAD_RETURN_IF_ERROR(CheckName("algorithm", spec.algorithm()));
   if (spec.options().fields().empty()) spec.clear_options();
   if (!spec.has_seed()) spec.set_seed(default_seed);
+  for (v1::Parameter& parameter : *spec.mutable_parameters()) {
+    if (parameter.real().series() != v1::SERIES_UNSPECIFIED)
+      parameter.mutable_real()->set_log(true);
+  }
   NATGRAD_RETURN_IF_ERROR(CompleteGoal(spec));
   NATGRAD_RETURN_IF_ERROR(CompleteScheduling(spec));
   return spec;
