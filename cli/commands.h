@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 
@@ -29,6 +30,25 @@ struct AnalysisArguments {
   std::optional<double> duration;
 };
 
+struct TellArguments {
+  int64_t trial = 0;
+  int attempt = 0;
+  std::optional<std::string> value;
+  std::vector<std::string> metrics;
+  std::vector<std::string> constraints;
+  std::optional<std::string> failure;
+  std::optional<std::string> interruption;
+};
+
+struct ForkArguments {
+  std::vector<std::string> bounds;
+  std::vector<std::string> limits;
+  std::optional<std::string> minimize;
+  std::optional<std::string> maximize;
+  std::optional<std::string> algorithm;
+  std::optional<uint64_t> seed;
+};
+
 // Each command reads those that it has flags for.
 struct Arguments {
   // The job file, or the session's name.
@@ -48,6 +68,8 @@ struct Arguments {
 
   std::string filter;
   std::string format = "csv";
+  std::string file;
+  bool no_wait = false;
 
   std::optional<int64_t> max_evaluations;
   std::optional<double> target;
@@ -55,6 +77,8 @@ struct Arguments {
   bool no_target = false;
 
   AnalysisArguments analysis;
+  TellArguments tell;
+  ForkArguments fork;
 };
 
 inline constexpr char kDefaultAddress[] = "127.0.0.1:7070";
@@ -67,6 +91,8 @@ absl::Status Worker(const Arguments& arguments);
 absl::Status List(const Arguments& arguments);
 absl::Status Show(const Arguments& arguments);
 absl::Status Export(const Arguments& arguments);
+absl::Status Ask(const Arguments& arguments);
+absl::Status Tell(const Arguments& arguments);
 absl::Status Analyze(const Arguments& arguments);
 absl::Status Pause(const Arguments& arguments);
 absl::Status Resume(const Arguments& arguments);

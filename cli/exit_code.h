@@ -9,6 +9,8 @@ inline constexpr int kBadInput = 2;
 inline constexpr int kNoServer = 3;
 inline constexpr int kNoSession = 4;
 inline constexpr int kNothingFeasible = 5;
+inline constexpr int kStopped = 6;
+inline constexpr int kNoTrialYet = 7;
 // Plus the signal's number, as in a shell.
 inline constexpr int kSignalled = 128;
 

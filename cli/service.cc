@@ -26,6 +26,7 @@ absl::Status RequireStore(const std::filesystem::path& data) {
 absl::StatusOr<Service> OpenService(const Arguments& arguments) {
   NATGRAD_RETURN_IF_ERROR(RequireUtf8("SESSION", arguments.session));
   NATGRAD_RETURN_IF_ERROR(RequireUtf8("--filter", arguments.filter));
+  NATGRAD_RETURN_IF_ERROR(RequireUtf8("--name", arguments.name.value_or("")));
   std::unique_ptr<server::Server> embedded;
   if (arguments.data) {
     NATGRAD_RETURN_IF_ERROR(RequireStore(*arguments.data));
@@ -33,7 +34,8 @@ absl::StatusOr<Service> OpenService(const Arguments& arguments) {
   }
   NATGRAD_ASSIGN_OR_RETURN(
       client::Client client,
-      Connect(embedded ? embedded->address() : arguments.server, {.retry_timeout = kRetryTimeout}));
+      Connect(embedded ? embedded->address() : arguments.server,
+              {.worker = arguments.name.value_or(""), .retry_timeout = kRetryTimeout}));
   return Service{std::move(embedded), std::move(client)};
 }
 

@@ -17,6 +17,7 @@ constexpr char kFooter[] = R"(Examples:
 Exit codes:
   0 success          2 bad arguments or job file   4 no such session
   1 another error    3 no server answers           5 a run found no feasible trial
+  6 ask: the session has stopped                   7 ask: no trial can be given now
   130, 143 interrupted by SIGINT, SIGTERM
 
 NATGRAD_SERVER stands in for --server. NATGRAD_TOKEN is sent as a bearer token.

@@ -22,6 +22,18 @@ bool EndsRow(int character) { return character == '\n' || character == '\r' || c
 
 bool IsBlank(const std::string& cell) { return cell.empty(); }
 
+absl::StatusOr<double> Parse(const std::string& cell, const char* comma) {
+  std::string text = absl::StrReplaceAll(absl::StripAsciiWhitespace(cell),
+                                         {{",", comma}, {"D", "e"}, {"d", "e"}, {"\u2212", "-"}});
+  if (text.starts_with('+') && !text.starts_with("+-")) text.erase(0, 1);
+  double number = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  if (stop == end && error == std::errc()) return number;
+  return absl::InvalidArgumentError(
+      Quoted(cell) + (stop == end && !text.empty() ? " is out of range" : " is not a number"));
+}
+
 }  // namespace
 
 absl::StatusOr<CsvReader> CsvReader::Open(std::istream& input, std::string name,
@@ -157,17 +169,7 @@ int CsvReader::Take() {
 }
 
 absl::StatusOr<double> CsvReader::Number(const std::string& cell) {
-  std::string text = absl::StrReplaceAll(absl::StripAsciiWhitespace(cell),
-                                         {{",", "."}, {"D", "e"}, {"d", "e"}, {"\u2212", "-"}});
-  if (text.starts_with('+') && !text.starts_with("+-")) text.erase(0, 1);
-  double number = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
-  if (stop != end || error != std::errc()) {
-    return absl::InvalidArgumentError(
-        Quoted(cell) + (stop == end && !text.empty() ? " is out of range" : " is not a number"));
-  }
-
+  NATGRAD_ASSIGN_OR_RETURN(const double number, Parse(cell, "."));
   const size_t place = cell.find_first_of(".,");
   if (place == std::string::npos || cell[place] == decimal_mark_) return number;
   static const RE2 grouped(R"(\D*[1-9]\d{0,2},\d{3}\s*)");
@@ -221,6 +223,8 @@ absl::StatusOr<std::vector<double>> ReadColumn(std::istream& input, const std::s
     numbers.push_back(*number);
   }
 }
+
+absl::StatusOr<double> ParseNumber(const std::string& text) { return Parse(text, ","); }
 
 std::string Quoted(const std::string& cell) {
   if (cell.size() <= kQuotedBytes) return absl::StrCat("\"", cell, "\"");

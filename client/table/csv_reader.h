@@ -74,6 +74,9 @@ class CsvReader {
 absl::StatusOr<std::vector<double>> ReadColumn(std::istream& input, const std::string& name,
                                                const std::string& heading);
 
+// As CsvReader::Number, but with a decimal point only.
+absl::StatusOr<double> ParseNumber(const std::string& text);
+
 // In quotes and cut short, for a message.
 std::string Quoted(const std::string& cell);
 
