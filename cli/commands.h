@@ -91,6 +91,8 @@ absl::Status Worker(const Arguments& arguments);
 absl::Status List(const Arguments& arguments);
 absl::Status Show(const Arguments& arguments);
 absl::Status Export(const Arguments& arguments);
+absl::Status Import(const Arguments& arguments);
+absl::Status Fork(const Arguments& arguments);
 absl::Status Ask(const Arguments& arguments);
 absl::Status Tell(const Arguments& arguments);
 absl::Status Analyze(const Arguments& arguments);

@@ -16,7 +16,12 @@ std::string JsonParams(const v1::Spec& spec,
 
 std::string JsonLine(const v1::Spec& spec, const v1::Trial& trial);
 
-// A table with a column for each element, metric and constraint of the trials that were added.
+// Such as "r1", "x[0]" and "m[0][2]", for the values of one point in the order of the space.
+std::vector<std::string> VariableNames(const v1::Spec& spec,
+                                       const google::protobuf::Map<std::string, v1::Value>& values);
+
+// A table with a column for each element, metric, derivative and constraint of the trials that were
+// added.
 class CsvLayout {
  public:
   explicit CsvLayout(v1::Spec spec) : spec_(std::move(spec)) {}
@@ -32,6 +37,8 @@ class CsvLayout {
   std::vector<std::string> variables_;
   std::set<std::string> metrics_;
   int constraints_ = 0;
+  // The shapes of the parameters that have derivatives.
+  google::protobuf::Map<std::string, v1::Value> gradient_;
 };
 
 }  // namespace natgrad::cli

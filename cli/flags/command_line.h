@@ -43,6 +43,7 @@ class CommandLine {
 void AddJobCommands(CommandLine& line);
 void AddServerCommands(CommandLine& line);
 void AddReadingCommands(CommandLine& line);
+void AddTransferCommands(CommandLine& line);
 void AddScriptCommands(CommandLine& line);
 void AddAnalyzeCommand(CommandLine& line);
 void AddChangingCommands(CommandLine& line);

@@ -9,6 +9,7 @@ int Main(int argc, char** argv) {
   AddJobCommands(line);
   AddServerCommands(line);
   AddReadingCommands(line);
+  AddTransferCommands(line);
   AddScriptCommands(line);
   AddAnalyzeCommand(line);
   AddChangingCommands(line);

@@ -1,0 +1,128 @@
+#include "cli/transfer/csv_columns.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <map>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "cli/transfer/trial_record.h"
+#include "cli/trial_formats.h"
+#include "client/cpp/text.h"
+#include "client/table/csv_reader.h"
+#include "server/session/limits.h"
+
+namespace natgrad::cli {
+
+void NameIndex::Add(const std::string& name) {
+  by_lower_case_[absl::AsciiStrToLower(name)].push_back(static_cast<int>(names_.size()));
+  names_.push_back(name);
+}
+
+std::optional<int> NameIndex::Find(const std::string& name) const {
+  const auto alike = by_lower_case_.find(absl::AsciiStrToLower(name));
+  if (alike == by_lower_case_.end()) return std::nullopt;
+  for (const int index : alike->second) {
+    if (names_[index] == name || alike->second.size() == 1) return index;
+  }
+  return std::nullopt;
+}
+
+CsvColumns::CsvColumns(const Intake& intake) {
+  server::Params shapes;
+  intake.codec().Encode(Point(intake.codec().space().size()), shapes);
+  for (const std::string& name : VariableNames(intake.spec(), shapes)) variables_.Add(name);
+  for (const std::string& name : intake.metrics()) metrics_.Add(name);
+}
+
+bool CsvColumns::IsKnown(const std::string& heading) const {
+  return Prefixed(heading).value_or(Column()).kind != Column::Kind::kUnknown ||
+         Plain(heading, {}).kind != Column::Kind::kUnknown;
+}
+
+absl::StatusOr<Column> CsvColumns::Prefixed(const std::string& heading) const {
+  using enum Column::Kind;
+  static const RE2 constraint(R"((?i)constraints\[(\d+)\])");
+  if (int index = 0; RE2::FullMatch(heading, constraint, &index)) {
+    if (index < server::kMaxConstraints) return Column{kConstraint, index};
+    return absl::InvalidArgumentError(
+        absl::StrCat("is past the limit of ", server::kMaxConstraints, " constraints"));
+  }
+  const size_t start = heading.find('.') + 1;
+  const std::string prefix = absl::AsciiStrToLower(heading.substr(0, start));
+  const std::string name = heading.substr(start);
+  if (prefix == "metrics.") {
+    if (client::ValidUtf8(name) != name) return absl::InvalidArgumentError("is not UTF-8");
+    const std::optional<int> known = metrics_.Find(name);
+    return Column{.kind = kMetric, .metric = known ? metrics_.names()[*known] : name};
+  }
+  if (prefix != "params." && prefix != "gradient.") return Column();
+  const std::optional<int> index = variables_.Find(name);
+  if (!index) return absl::InvalidArgumentError("is not a parameter of this session");
+  return Column{prefix == "params." ? kVariable : kDerivative, *index};
+}
+
+Column CsvColumns::Plain(const std::string& heading, const std::set<Column>& taken) const {
+  using enum Column::Kind;
+  static const std::map<std::string, Column::Kind> fields = {
+      {"value", kValue}, {"state", kState}, {"reason", kReason}, {"feasible", kFeasible}};
+  std::vector<Column> meanings;
+  if (const auto index = variables_.Find(heading)) meanings.push_back({kVariable, *index});
+  if (const auto index = metrics_.Find(heading)) {
+    // The metric "l" is not the parameter "L".
+    const bool exact = metrics_.names()[*index] == heading &&
+                       (meanings.empty() || variables()[meanings[0].index] != heading);
+    meanings.insert(exact ? meanings.begin() : meanings.end(),
+                    {.kind = kMetric, .metric = metrics_.names()[*index]});
+  }
+  const std::string lower = absl::AsciiStrToLower(heading);
+  if (fields.contains(lower)) meanings.push_back({fields.at(lower)});
+  if (IsBookkeeping(lower)) meanings.push_back({kBookkeeping});
+  for (const Column& meaning : meanings) {
+    if (!taken.contains(meaning)) return meaning;
+  }
+  return meanings.empty() ? Column() : meanings.front();
+}
+
+absl::StatusOr<std::vector<Column>> CsvColumns::Resolve(
+    const std::vector<std::string>& headings) const {
+  using enum Column::Kind;
+  const std::set<std::string> written(headings.begin(), headings.end());
+  std::vector<Column> columns;
+  for (const std::string& heading : headings) {
+    absl::StatusOr<Column> column = Prefixed(heading);
+    if (!column.ok()) return Within(ColumnField(heading), column.status());
+    // Two metrics may differ in letter case alone.
+    if (column->kind == kMetric && written.contains("metrics." + column->metric)) {
+      column->metric = heading.substr(heading.find('.') + 1);
+    }
+    columns.push_back(*std::move(column));
+  }
+  const std::set<Column> prefixed(columns.begin(), columns.end());
+  std::map<Column, size_t> places;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i].kind == kUnknown) columns[i] = Plain(headings[i], prefixed);
+    if (columns[i].kind == kUnknown || columns[i].kind == kBookkeeping) continue;
+    const auto [first, is_new] = places.emplace(columns[i], i);
+    if (is_new) continue;
+    return FieldError(ColumnField(headings[i]), "repeats " + ColumnField(headings[first->second]));
+  }
+  return columns;
+}
+
+absl::Status CsvColumns::CheckComplete(const std::vector<Column>& columns) const {
+  std::vector<bool> present(variables().size());
+  for (const Column& column : columns) {
+    if (column.kind == Column::Kind::kVariable) present[column.index] = true;
+  }
+  const auto missing = std::find(present.begin(), present.end(), false);
+  if (missing == present.end()) return absl::OkStatus();
+  return FieldError(ColumnField(variables()[missing - present.begin()]), "is missing");
+}
+
+std::string ColumnField(const std::string& heading) { return "column " + table::Quoted(heading); }
+
+}  // namespace natgrad::cli

@@ -1,0 +1,63 @@
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "cli/commands.h"
+#include "cli/service.h"
+#include "cli/transfer/intake.h"
+#include "cli/transfer/spool.h"
+#include "cli/transfer/trial_record.h"
+
+namespace natgrad::cli {
+namespace {
+
+// The readers go back in their input, so what comes from a pipe is copied to a file.
+absl::StatusOr<std::fstream> OpenSeekable(const std::string& path) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored)) return FieldError(path, "is a folder");
+  std::fstream file;
+  if (path != "-") {
+    file.open(path, std::ios::in | std::ios::binary);
+    if (!file) return FieldError(path, std::strerror(errno));
+    if (std::filesystem::is_regular_file(path, ignored)) return file;
+  }
+  std::istream& source = path == "-" ? std::cin : file;
+  NATGRAD_ASSIGN_OR_RETURN(std::fstream copy, OpenNamelessFile());
+  std::string block(size_t{1} << 16U, '\0');
+  while (copy && source.read(block.data(), std::ssize(block)).gcount() > 0) {
+    copy.write(block.data(), source.gcount());
+  }
+  if (source.bad()) return FieldError(path, "cannot be read");
+  if (!copy.flush() || !copy.seekg(0)) return absl::DataLossError("cannot write under TMPDIR");
+  return copy;
+}
+
+// Whether the first thing in it is a brace. The export of no trials is empty.
+bool IsJsonLines(std::istream& input) {
+  char first = '{';
+  while (input >> first && kByteOrderMark.find(first) != std::string_view::npos) first = '{';
+  input.clear();
+  input.seekg(0);
+  return first == '{';
+}
+
+}  // namespace
+
+absl::Status Import(const Arguments& arguments) {
+  // First, as the command that fills a pipe may hold the same data folder.
+  NATGRAD_ASSIGN_OR_RETURN(std::fstream input, OpenSeekable(arguments.file));
+  NATGRAD_ASSIGN_OR_RETURN(const Service service, OpenService(arguments));
+  NATGRAD_ASSIGN_OR_RETURN(const auto session, service.client.OpenSession(arguments.session));
+  NATGRAD_ASSIGN_OR_RETURN(Intake intake, Intake::Open(session));
+  const auto read = IsJsonLines(input) ? ReadJsonTrials : ReadCsvTrials;
+  const absl::Status status =
+      read(input, arguments.file == "-" ? "standard input" : arguments.file, intake);
+  if (status.ok()) return intake.Finish(arguments.json);
+  return {status.code(), std::string(status.message()) + "\nNothing was imported."};
+}
+
+}  // namespace natgrad::cli

@@ -1,0 +1,147 @@
+#include "cli/transfer/intake.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "base/status_macros.h"
+#include "cli/report.h"
+#include "cli/terminal.h"
+#include "client/cpp/text.h"
+#include "core/stable_hash.h"
+
+namespace natgrad::cli {
+namespace {
+
+constexpr size_t kBatchTrials = 1'000;
+constexpr size_t kBatchBytes = size_t{1} << 20U;
+
+uint64_t HashNumber(uint64_t hash, double number) {
+  // Text keeps neither the sign of a zero nor that of a NaN for certain.
+  return CombineHash(hash, std::isnan(number) ? 1 : std::bit_cast<uint64_t>(number + 0.0));
+}
+
+// Of the point and the numbers that it gave. An editor may change a reason's line ends.
+uint64_t Fingerprint(const Point& point, const v1::Trial& trial) {
+  uint64_t metrics = 0;  // A sum, as a map has no order.
+  for (const auto& [name, number] : trial.metrics())
+    metrics += HashNumber(StableHash(name), number);
+  uint64_t hash = CombineHash(metrics, trial.state());
+  for (const double number : point) hash = HashNumber(hash, number);
+  for (const double number : trial.constraints()) hash = HashNumber(hash, number);
+  return hash;
+}
+
+}  // namespace
+
+Intake::Intake(const client::Session& session, v1::Spec spec, server::SpaceCodec codec, Spool spool)
+    : session_(session),
+      spec_(std::move(spec)),
+      codec_(std::move(codec)),
+      goal_(spec_),
+      spool_(std::move(spool)),
+      metrics_{spec_.objectives(0).metric()} {
+  for (const v1::Constraint& limit : spec_.constraints()) metrics_.insert(limit.metric());
+}
+
+absl::StatusOr<Intake> Intake::Open(const client::Session& session) {
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, session.Get());
+  NATGRAD_ASSIGN_OR_RETURN(auto codec, server::SpaceCodec::Create(state.spec().parameters()));
+  NATGRAD_ASSIGN_OR_RETURN(Spool spool, Spool::Create());
+  Intake intake(session, state.spec(), std::move(codec), std::move(spool));
+  NATGRAD_RETURN_IF_ERROR(session.ForEachTrial(std::bind_front(&Intake::Remember, &intake)));
+  return intake;
+}
+
+absl::Status Intake::Remember(const v1::Trial& stored) {
+  if (stored.has_value()) told_constraints_ = stored.constraints_size();
+  for (const auto& [name, number] : stored.metrics()) metrics_.insert(name);
+  // Admitted as its copy in a file would be.
+  const absl::StatusOr<Point> point = codec_.Admit(stored.params());
+  if (point.ok()) ++unmatched_[Fingerprint(*point, stored)];
+  return absl::OkStatus();
+}
+
+absl::Status Intake::Add(const v1::ImportedTrial& trial) {
+  NATGRAD_ASSIGN_OR_RETURN(const Point point, codec_.Admit(trial.params()));
+  NATGRAD_ASSIGN_OR_RETURN(const server::Verdict verdict,
+                           goal_.Judge(trial.result(), told_constraints_));
+  if (verdict.trial.has_value() && !trial.result().gradient().empty()) {
+    NATGRAD_RETURN_IF_ERROR(codec_.AdmitGradient(trial.result().gradient()).status());
+  }
+  const auto stored = unmatched_.find(Fingerprint(point, verdict.trial));
+  if (stored != unmatched_.end() && stored->second > 0) {
+    --stored->second;
+    ++present_;
+  } else {
+    spool_.Add(trial);
+    ++added_;
+  }
+  return absl::OkStatus();
+}
+
+void Intake::LeaveOut(const std::string& kind, const std::string& example) {
+  Omission& omission = omissions_[kind];
+  if (omission.count++ == 0) omission.example = example;
+}
+
+absl::Status Intake::Send() {
+  std::vector<v1::ImportedTrial> batch;
+  size_t bytes = 0;
+  const auto flush = [&] {
+    bytes = 0;
+    return session_.Import(std::exchange(batch, {})).status();
+  };
+  v1::ImportedTrial trial;
+  NATGRAD_RETURN_IF_ERROR(spool_.Replay(trial, [&] {
+    bytes += trial.ByteSizeLong();
+    batch.emplace_back().Swap(&trial);
+    return batch.size() < kBatchTrials && bytes < kBatchBytes ? absl::OkStatus() : flush();
+  }));
+  return batch.empty() ? absl::OkStatus() : flush();
+}
+
+absl::Status Intake::Finish(bool json) {
+  if (const absl::Status sent = Send(); !sent.ok()) {
+    return {sent.code(), absl::StrCat(sent.message(), "\nRun the same command again to go on.")};
+  }
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, session_.Get());
+  if (json) {
+    PrintJson(state);
+  } else {
+    PrintWords(state);
+  }
+  return absl::OkStatus();
+}
+
+void Intake::PrintJson(const v1::Session& state) const {
+  std::vector<std::string> omissions;
+  omissions.reserve(omissions_.size());
+  for (const auto& [kind, omission] : omissions_) {
+    omissions.push_back(absl::StrCat(R"({"count":)", omission.count, R"(,"cause":)",
+                                     client::JsonString(kind), R"(,"example":)",
+                                     client::JsonString(omission.example), "}"));
+  }
+  PrintRecord(absl::StrCat(R"({"added":)", added_, R"(,"already_there":)", present_,
+                           R"(,"left_out":[)", absl::StrJoin(omissions, ","), R"(],"session":)",
+                           Json(state), "}"));
+}
+
+void Intake::PrintWords(const v1::Session& state) const {
+  Rows rows = {{"added", absl::StrCat(added_)}};
+  if (present_ > 0) rows.push_back({"already there", absl::StrCat(present_)});
+  for (const auto& [kind, omission] : omissions_) {
+    rows.push_back({"left out", absl::StrCat(omission.count),
+                    absl::StrCat(kind, " (", omission.example, ")")});
+  }
+  if (state.has_best_trial()) {
+    rows.push_back({"best value", Rounded(state.progress().best_value())});
+  }
+  PrintTable(rows);
+  PrintState(state, /*json=*/false);
+}
+
+}  // namespace natgrad::cli

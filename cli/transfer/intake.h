@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
+#include "cli/transfer/spool.h"
+#include "client/cpp/client.h"
+#include "server/session/goal.h"
+#include "server/session/space_codec.h"
+
+namespace natgrad::cli {
+
+// Results on their way into a session. Each is checked by the server's own rules before any is
+// sent, and those that the session has are not sent again.
+class Intake {
+ public:
+  static absl::StatusOr<Intake> Open(const client::Session& session);
+
+  const v1::Spec& spec() const { return spec_; }
+  const server::SpaceCodec& codec() const { return codec_; }
+  // Those of the goal and of the stored trials.
+  const std::set<std::string>& metrics() const { return metrics_; }
+
+  // Errors name a field, such as params["x"] or metrics["gain"].
+  absl::Status Add(const v1::ImportedTrial& trial);
+  // Counts a trial that has no place in the session. Each kind keeps its first example.
+  void LeaveOut(const std::string& kind, const std::string& example);
+
+  // Sends what was added, and prints what became of all.
+  absl::Status Finish(bool json);
+
+ private:
+  struct Omission {
+    int64_t count = 0;
+    std::string example;
+  };
+
+  Intake(const client::Session& session, v1::Spec spec, server::SpaceCodec codec, Spool spool);
+
+  absl::Status Remember(const v1::Trial& stored);
+  absl::Status Send();
+  void PrintJson(const v1::Session& state) const;
+  void PrintWords(const v1::Session& state) const;
+
+  client::Session session_;
+  v1::Spec spec_;
+  server::SpaceCodec codec_;
+  server::Goal goal_;
+  Spool spool_;
+  std::set<std::string> metrics_;
+  std::optional<int> told_constraints_;
+  // How many stored trials have each fingerprint and are not yet matched by one that was added.
+  absl::flat_hash_map<uint64_t, int64_t> unmatched_;
+  int64_t added_ = 0;
+  int64_t present_ = 0;
+  std::map<std::string, Omission> omissions_;
+};
+
+}  // namespace natgrad::cli

@@ -1,0 +1,45 @@
+#include "cli/transfer/option_cells.h"
+
+#include "absl/strings/ascii.h"
+#include "client/cpp/text.h"
+
+namespace natgrad::cli {
+namespace {
+
+std::string Loosely(const std::string& text) {
+  return absl::AsciiStrToLower(absl::StripAsciiWhitespace(text));
+}
+
+}  // namespace
+
+OptionCells::OptionCells(const v1::Parameter& parameter) {
+  for (const v1::Value& option : OptionsOf(parameter)) {
+    const std::string text = client::PlainText(option);
+    exact_[option.has_text() ? "'" + text : text] = option;
+    if (option.has_real()) numbers_[option.real()] = option;
+    if (option.has_integer()) numbers_[static_cast<double>(option.integer())] = option;
+    if (option.has_boolean()) exact_[absl::AsciiStrToUpper(text)] = option;
+    if (option.has_none()) exact_[""] = option;
+    const auto [place, is_new] = loose_.emplace(Loosely(text), option);
+    if (!is_new) place->second.Clear();
+  }
+}
+
+absl::StatusOr<v1::Value> OptionCells::Find(const std::string& cell,
+                                            table::CsvReader& reader) const {
+  for (const std::string& key : {cell, "'" + cell}) {
+    if (const auto found = exact_.find(key); found != exact_.end()) return found->second;
+  }
+  if (!numbers_.empty()) {
+    const absl::StatusOr<double> number =
+        reader.Number(cell.substr(cell.starts_with("'-") ? 1 : 0));
+    if (number.ok() && numbers_.contains(*number)) return numbers_.at(*number);
+  }
+  const auto found = loose_.find(Loosely(cell));
+  if (found != loose_.end() && found->second.kind_case() != v1::Value::KIND_NOT_SET) {
+    return found->second;
+  }
+  return absl::InvalidArgumentError(table::Quoted(cell) + " is not one of the options");
+}
+
+}  // namespace natgrad::cli

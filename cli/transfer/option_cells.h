@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
+#include "client/table/csv_reader.h"
+#include "natgrad/v1/space.pb.h"
+
+namespace natgrad::cli {
+
+// Empty for all but a choice or an ordinal.
+inline const auto& OptionsOf(const v1::Parameter& parameter) {
+  return parameter.has_choice() ? parameter.choice().options() : parameter.ordinal().options();
+}
+
+// Finds the option of a choice or ordinal that a cell means. An apostrophe in front makes it text;
+// without one, a number, boolean or null comes before a text that looks the same.
+class OptionCells {
+ public:
+  explicit OptionCells(const v1::Parameter& parameter);
+
+  bool empty() const { return exact_.empty(); }
+  absl::StatusOr<v1::Value> Find(const std::string& cell, table::CsvReader& reader) const;
+
+ private:
+  absl::flat_hash_map<std::string, v1::Value> exact_;
+  absl::flat_hash_map<double, v1::Value> numbers_;
+  // In lower case and without padding. A value of no kind stands where two options meet.
+  absl::flat_hash_map<std::string, v1::Value> loose_;
+};
+
+}  // namespace natgrad::cli

@@ -1,0 +1,117 @@
+import natgrad as ng
+import pytest
+
+DATA = ("--data", "natgrad-data")
+SCRIPT = """awk "BEGIN { printf \\"error %.17g\\\\nsize %.17g\\", ($1 - 3) ^ 2, $1 }" """
+GOAL = """
+[goal]
+metric = "error"
+constraints.size = { upper = 1.5 }
+[metrics]
+error = 'error (\\S+)'
+size = 'size (\\S+)'
+"""
+
+
+@pytest.fixture
+def source(client, server, monkeypatch):
+    monkeypatch.setenv("NATGRAD_SERVER", server.address)
+    return client.create_session("old", {"x": ng.Real(0, 10)}, max_evaluations=50, seed=1)
+
+
+def fill(cli):
+    """Results at x = 0 to 9 with the value x, a failure, a NaN, and a trial that is running."""
+    rows = [f"{x},{x},{x * x if x else ''},1,," for x in range(10)]
+    rows += ["0.5,,,,failed,crashed", "1.5,NaN,2.25,,,"]
+    header = "x,value,metrics.area,gradient.x,state,reason"
+    (cli.folder / "old.csv").write_text("\n".join([header, *rows]))
+    cli("import", "old", "old.csv")
+    cli("ask", "old")
+
+
+def causes(report):
+    return {item["cause"]: item["count"] for item in report["left_out"]}
+
+
+def test_a_run_goes_on_from_a_fork_with_wider_bounds_and_limits(cli):
+    cli.job(SCRIPT, evaluations=30, space='x = { type = "real", lower = 0, upper = 2 }', more=GOAL)
+    before = cli.json("run", "job.toml", "--workers", 1)
+    assert 1.5**2 <= before["best_trial"]["value"]
+    old = cli.trials()
+    assert [trial["feasible"] for trial in old] == [t["params"]["x"] <= 1.5 for t in old]
+    assert not all(trial["feasible"] for trial in old)
+
+    job = (cli.folder / "job.toml").read_text()
+    assert "another name" in cli("fork", "job", "job.toml", *DATA, code=2).stderr
+    job = job.replace('"job"', '"wide"').replace("upper = 2", "upper = 9").replace("1.5", "4")
+    (cli.folder / "wide.toml").write_text(job)
+    forked = cli.json("fork", "job", "wide.toml", *DATA)
+    assert (forked["added"], forked["left_out"]) == (30, [])
+    assert forked["session"]["best_trial"]["value"] == min(trial["value"] for trial in old)
+
+    after = cli.json("run", "wide.toml", "--workers", 1)
+    assert after["best_trial"]["value"] < 1e-2
+    assert (after["progress"]["evaluations"], after["progress"]["imported"]) == ("30", "30")
+    assert "already there  30" in cli("fork", "job", "wide.toml", *DATA).stdout
+    assert cli.trials() == old
+
+
+def test_narrower_bounds_and_a_grid_leave_points_out(cli, source):
+    fill(cli)
+    words = cli("fork", "old", "--name", "narrow", "--bounds", "x=:5").stdout
+    assert 'params["x"] does not fit (trial 7: 6 is above the greatest value, 5)' in words
+    cli.job(space='x = { type = "integer", lower = 0, upper = 20 }')
+    report = cli.json("fork", "old", "job.toml")
+    assert (report["added"], causes(report)) == (
+        10,
+        {'params["x"] does not fit': 2, "no result": 1},
+    )
+
+
+def test_another_goal_judges_the_stored_metrics_anew(cli, source, server):
+    fill(cli)
+    flags = ("--maximize", "area", "--limit", "area=2:50", "--algorithm", "nelder-mead")
+    report = cli.json("fork", "old", "--name", "new", *flags)
+    assert causes(report) == {'no metric "area"': 1, "no result": 1}
+    assert report["session"]["chosen_algorithm"] == "nelder-mead"
+    assert report["session"]["best_trial"]["value"] == 49
+    trials = cli.trials("--server", server.address, session="new")
+    assert [(t["state"], t["value"], t["reason"]) for t in trials[-2:]] == [
+        ("failed", None, "crashed"),
+        ("completed", 2.25, ""),
+    ]
+    assert not any(trial["gradient"] for trial in trials)
+
+    report = cli.json("fork", "new", "--name", "free", "--limit", "area=:")
+    assert report["session"]["best_trial"]["value"] == 81
+    cli("fork", "old", "--name", "same")
+    assert cli.trials("--server", server.address, session="same")[0]["gradient"] == {"x": 1}
+
+
+def test_a_killed_fork_goes_on_without_doubling(cli, source, client):
+    count = 8000
+    (cli.folder / "many.csv").write_text("x,value\n" + "1,1\n2,3\n" * (count // 2))
+    cli("import", "old", "many.csv")
+    fork = ("fork", "old", "--name", "new", "--algorithm", "random")
+    new = client.create_session("new", {"x": ng.Real(0, 10)}, algorithm="random", seed=1)
+    process = cli.start(*fork)
+    cli.wait_until(lambda: new.progress.imported > 0)
+    process.kill()
+    process.wait()
+    cli(*fork)
+    assert new.progress.imported == count
+
+
+def test_bad_changes_create_nothing(cli, source):
+    for flags, message in [
+        ([], "--name: is required"),
+        (["--name", "new", "--bounds", "y=0:1"], '"y" is no parameter'),
+        (["--name", "new", "--bounds", "x=1"], "must be NAME=LOW:HIGH"),
+        (["--name", "new", "--bounds", "x=20:"], "lower"),
+        (["--name", "new", "--limit", "area=a:"], "is not a number"),
+        (["--name", "new", "--algorithm", "magic"], "unknown algorithm"),
+        (["job.toml", "--name", "new"], "excludes"),
+    ]:
+        assert message in cli("fork", "old", *flags, code=2).stderr
+    cli("fork", "absent", "--name", "new", code=4)
+    assert [session["id"] for session in cli.json("list")] == ["old"]
