@@ -25,7 +25,7 @@ target_link_libraries(natgrad_rpc
   PRIVATE natgrad_grpc natgrad_health gRPC::grpc++_reflection)
 
 natgrad_library(natgrad_http http)
-target_link_libraries(natgrad_http PUBLIC natgrad_session PRIVATE PkgConfig::HTTPLIB)
+target_link_libraries(natgrad_http PUBLIC natgrad_session PRIVATE PkgConfig::HTTPLIB PkgConfig::RE2)
 
 add_library(natgrad_server STATIC server.cc)
 natgrad_expose(natgrad_server ${CMAKE_CURRENT_SOURCE_DIR})

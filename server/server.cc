@@ -1,6 +1,7 @@
 #include "server/server.h"
 
 #include <re2/re2.h>
+#include <spdlog/spdlog.h>
 
 #include <thread>
 
@@ -51,6 +52,7 @@ class RunningServer final : public Server {
       NATGRAD_ASSIGN_OR_RETURN(
           http_, HttpServer::Start(http_listen_.BareHost(), http_listen_.port, *service_));
     }
+    if (http_) spdlog::info("HTTP is on http://{}", http_listen_.WithPort(http_->port()));
     sweeper_ = std::jthread([this] {
       while (!stopping_.WaitForNotificationWithTimeout(kSweepInterval)) {
         service_->Sweep();
@@ -60,7 +62,10 @@ class RunningServer final : public Server {
     return absl::OkStatus();
   }
 
-  ~RunningServer() override { stopping_.Notify(); }
+  ~RunningServer() override {
+    stopping_.Notify();
+    if (service_) service_->EndStreams();
+  }
 
   std::string address() const override { return listen_.WithPort(rpc_->port()); }
 

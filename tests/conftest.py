@@ -28,10 +28,11 @@ def start_server(natgrad_binary, tmp_path_factory):
     """Starts a server on a fresh data folder, or in memory. It ends with the test."""
     servers = []
 
-    def start(in_memory=False):
+    def start(in_memory=False, http=False):
         folder = tmp_path_factory.mktemp("server")
         data = None if in_memory else folder / "data"
         servers.append(ServerProcess(natgrad_binary, folder / "server.log", data))
+        servers[-1].http = "127.0.0.1:0" if http else "off"
         servers[-1].start()
         return servers[-1]
 

@@ -3,9 +3,18 @@
 #include <httplib.h>
 
 #include "absl/strings/str_cat.h"
+#include "server/http/connection_threads.h"
+#include "server/http/exchange.h"
+#include "server/http/gateway.h"
+#include "server/session/limits.h"
 
 namespace natgrad::server {
 namespace {
+
+// A shutdown waits this long for an idle connection.
+constexpr time_t kIdleConnectionSeconds = 2;
+constexpr size_t kRequestsPerConnection = 10'000;
+constexpr char kAnyPath[] = R"([\s\S]*)";
 
 // The library's default is SO_REUSEPORT, with which a second server would share the port.
 void AllowQuickRestart(socket_t socket) {
@@ -15,18 +24,63 @@ void AllowQuickRestart(socket_t socket) {
   fcntl(socket, F_SETFD, FD_CLOEXEC);
 }
 
+// No answer is worth fetching in parts, and the library does not check a range against the body.
+httplib::Server::HandlerResponse IgnoreRanges(const httplib::Request& request,
+                                              httplib::Response& /*response*/) {
+  const_cast<httplib::Request&>(request).ranges.clear();
+  return httplib::Server::HandlerResponse::Unhandled;
+}
+
+void AddRoutes(Service& service, httplib::Server& server) {
+  server.Get("/healthz", [&service](const httplib::Request&, httplib::Response& response) {
+    const absl::Status health = service.health();
+    response.status = health.ok() ? 200 : 503;
+    response.set_content(absl::StrCat(health.ok() ? "ok" : health.message(), "\n"), "text/plain");
+  });
+  const httplib::Server::Handler without_body = [&service](const auto& request, auto& response) {
+    AnswerApi(service, request, "", response);
+  };
+  const httplib::Server::HandlerWithContentReader with_body =
+      [&service](const auto& request, auto& response, const auto& reader) {
+        const absl::StatusOr<std::string> body = ReadBody(request, reader);
+        if (!body.ok()) return Refuse(body.status(), response);
+        AnswerApi(service, request, *body, response);
+      };
+  server.Get(kAnyPath, without_body).Options(kAnyPath, without_body);
+  server.Post(kAnyPath, with_body).Put(kAnyPath, with_body);
+  server.Patch(kAnyPath, with_body).Delete(kAnyPath, with_body);
+}
+
+// Gives the library's own refusals the form of all others.
+httplib::Server::HandlerResponse ExplainRefusal(const httplib::Request& request,
+                                                httplib::Response& response) {
+  IgnoreRanges(request, response);
+  if (!response.has_header("Content-Type")) {
+    Refuse(absl::InvalidArgumentError(
+               response.status == 414 ? "the URL is over the limit of 8 KiB"
+                                      : "the request is not HTTP/1.1 that this server can read"),
+           response.status, response);
+  }
+  return httplib::Server::HandlerResponse::Handled;
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const std::string& host, int port,
                                                               Service& service) {
   auto server = std::make_unique<httplib::Server>();
-  server->set_socket_options(AllowQuickRestart);
-  server->set_payload_max_length(0);
-  server->Get("/healthz", [&service](const httplib::Request&, httplib::Response& response) {
-    const absl::Status health = service.health();
-    response.status = health.ok() ? 200 : 503;
-    response.set_content(absl::StrCat(health.ok() ? "ok" : health.message(), "\n"), "text/plain");
-  });
+  const auto listener = std::make_shared<socket_t>();
+  server->set_socket_options(
+      [listener](socket_t socket) { AllowQuickRestart(*listener = socket); });
+  server->new_task_queue = [] { return new ConnectionThreads(kMaxHttpConnections); };
+  server->set_tcp_nodelay(true);
+  server->set_keep_alive_timeout(kIdleConnectionSeconds);
+  server->set_keep_alive_max_count(kRequestsPerConnection);
+  server->set_default_headers(
+      {{"X-Content-Type-Options", "nosniff"}, {"Cache-Control", "no-store"}});
+  server->set_pre_routing_handler(IgnoreRanges);
+  server->set_error_handler(httplib::Server::HandlerWithResponse(ExplainRefusal));
+  AddRoutes(service, *server);
   const int bound =
       port == 0 ? server->bind_to_any_port(host) : (server->bind_to_port(host, port) ? port : -1);
   if (bound < 0) {
@@ -34,6 +88,8 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const std::string&
         absl::StrCat("cannot listen for HTTP on ", host, ":", port,
                      ": the port is in use, or the address is not this machine's"));
   }
+  // The library's backlog of 5 would drop the connections of workers that start together.
+  listen(*listener, SOMAXCONN);
   return std::unique_ptr<HttpServer>(new HttpServer(std::move(server), bound));
 }
 

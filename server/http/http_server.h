@@ -13,7 +13,8 @@ class Server;
 
 namespace natgrad::server {
 
-// Serves /healthz: 200 while the service accepts writes, and otherwise 503 with the reason.
+// Serves the API as JSON, and /healthz: 200 while the service accepts writes, and otherwise 503
+// with the reason.
 class HttpServer {
  public:
   // Port 0 takes a free one. The service must outlive the server.

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <atomic>
-
 #include "natgrad/v1/service.grpc.pb.h"
 #include "server/rpc/status.h"
 #include "server/session/service.h"
@@ -12,9 +10,6 @@ namespace natgrad::server {
 class Handlers final : public v1::NatgradService::Service {
  public:
   explicit Handlers(server::Service& service) : service_(service) {}
-
-  // Makes every watch stream end with UNAVAILABLE.
-  void EndStreams() { ending_ = true; }
 
   grpc::Status WatchSession(grpc::ServerContext* context, const v1::WatchSessionRequest* request,
                             grpc::ServerWriter<v1::WatchSessionResponse>* writer) override;
@@ -52,12 +47,7 @@ class Handlers final : public v1::NatgradService::Service {
     return grpc::Status::OK;
   }
 
-  absl::Status Stream(const grpc::ServerContext& context, const v1::WatchSessionRequest& request,
-                      grpc::ServerWriter<v1::WatchSessionResponse>& writer);
-
   server::Service& service_;
-  std::atomic<int> watchers_ = 0;
-  std::atomic<bool> ending_ = false;
 };
 
 }  // namespace natgrad::server

@@ -48,7 +48,6 @@ class GrpcServer final : public RpcServer {
   ~GrpcServer() override {
     if (!server_) return;
     server_->GetHealthCheckService()->Shutdown();
-    handlers_.EndStreams();
     server_->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
   }
 

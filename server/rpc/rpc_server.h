@@ -8,8 +8,8 @@
 
 namespace natgrad::server {
 
-// The service over gRPC, with health checks and reflection. Destroying it ends the watch streams
-// and answers the other calls in progress.
+// The service over gRPC, with health checks and reflection. Destroying it answers the calls in
+// progress.
 class RpcServer {
  public:
   // The service must outlive the server.

@@ -70,6 +70,9 @@ absl::Status CheckBudget(const v1::Budget& budget) {
                       absl::StrCat("is ", budget.max_evaluations(), "; it must be at least 1"));
   }
   if (!std::isfinite(budget.target())) return FieldError("target", "must be finite");
+  if (budget.max_duration().nanos() < 0 || budget.max_duration().nanos() > 999'999'999) {
+    return FieldError("max_duration.nanos", "must be from 0 to 999999999");
+  }
   const absl::Duration duration = FromProto(budget.max_duration());
   if (budget.has_max_duration() &&
       (duration <= absl::ZeroDuration() || duration > absl::Hours(24 * 365 * 100))) {

@@ -29,6 +29,7 @@ inline constexpr int64_t kMaxOpenVariables = 25'000'000;
 inline constexpr int kMaxInterruptions = 100;
 inline constexpr int64_t kRememberedRevisions = 100'000;
 inline constexpr int kMaxWatchers = 1'000;
+inline constexpr int kMaxHttpConnections = 4'000;
 // Each may keep a core busy for seconds.
 inline constexpr int kMaxAnalyses = 4;
 

@@ -153,6 +153,12 @@ absl::StatusOr<Watch> Service::WatchSession(const v1::WatchSessionRequest& reque
   return Watch::Start(store_, request);
 }
 
+absl::StatusOr<std::unique_ptr<WatchStream>> Service::StreamSession(
+    const v1::WatchSessionRequest& request) {
+  NATGRAD_ASSIGN_OR_RETURN(Watch watch, WatchSession(request));
+  return WatchStream::Open(std::move(watch), streams_);
+}
+
 absl::StatusOr<v1::AskResponse> Service::Ask(const v1::AskRequest& request) {
   v1::TellAndAskRequest wide = Widen(request);
   wide.set_count(request.count());

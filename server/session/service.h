@@ -6,7 +6,7 @@
 #include "natgrad/v1/service.pb.h"
 #include "server/session/clock.h"
 #include "server/session/session_cache.h"
-#include "server/session/watch.h"
+#include "server/session/watch_stream.h"
 #include "server/store/store.h"
 
 namespace natgrad::server {
@@ -28,6 +28,8 @@ class Service {
   absl::StatusOr<v1::Session> UpdateSession(const v1::UpdateSessionRequest& request);
   absl::StatusOr<google::protobuf::Empty> DeleteSession(const v1::DeleteSessionRequest& request);
   absl::StatusOr<Watch> WatchSession(const v1::WatchSessionRequest& request);
+  absl::StatusOr<std::unique_ptr<WatchStream>> StreamSession(
+      const v1::WatchSessionRequest& request);
 
   absl::StatusOr<v1::AskResponse> Ask(const v1::AskRequest& request);
   absl::StatusOr<v1::TellResponse> Tell(const v1::TellRequest& request);
@@ -45,6 +47,9 @@ class Service {
   // Expires leases and drops idle sessions from memory. Call it about once a second.
   void Sweep() { sessions_.Sweep(); }
 
+  // Makes every stream end with UNAVAILABLE.
+  void EndStreams() { streams_.ending = true; }
+
   // Why writes are refused.
   absl::Status health() const { return store_.health(); }
 
@@ -61,6 +66,7 @@ class Service {
   Store& store_;
   const Environment environment_;
   SessionCache sessions_;
+  StreamCensus streams_;
   std::atomic<int> analyses_ = 0;  // In progress.
 };
 

@@ -17,11 +17,12 @@ class ServerProcess:
         self.log = log
         self.data = data
         self.address = "127.0.0.1:0"
+        self.http = "off"
         self._process: subprocess.Popen[str] | None = None
 
     def command(self) -> list[str]:
         store = ["--data", str(self.data)] if self.data else ["--in-memory"]
-        return [str(self.binary), "serve", "--listen", self.address, "--http", "off", *store]
+        return [str(self.binary), "serve", "--listen", self.address, "--http", self.http, *store]
 
     def start(self) -> None:
         """Returns once the server is ready."""
@@ -38,6 +39,8 @@ class ServerProcess:
             self.kill()
             raise RuntimeError(f"the server did not start: {line!r}\n{self.log.read_text()}")
         self.address = ready[1]
+        if self.http != "off":
+            self.http = re.findall(r"HTTP is on \w+://([\w.:]+)", self.log.read_text())[-1]
 
     def stop(self, signal_number: int = signal.SIGTERM) -> int | None:
         """Returns the exit code, or None if the server was not running."""

@@ -1,0 +1,89 @@
+#include "server/http/binding.h"
+
+#include <re2/re2.h>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "base/field_error.h"
+#include "google/protobuf/field_mask.pb.h"
+
+namespace natgrad::server {
+namespace {
+
+using google::protobuf::FieldDescriptor;
+using google::protobuf::Message;
+
+bool IsUtf8(const std::string& text) {
+  static const RE2 characters(R"([\x{0}-\x{D7FF}\x{E000}-\x{10FFFF}]*)");
+  return RE2::FullMatch(text, characters);
+}
+
+std::string SnakeCase(absl::string_view name) {
+  std::string snake;
+  for (const char letter : name) {
+    if (absl::ascii_isupper(letter)) snake += '_';
+    snake += absl::ascii_tolower(letter);
+  }
+  return snake;
+}
+
+absl::Status SetFromText(const FieldDescriptor& field, const std::string& text, Message& message) {
+  const google::protobuf::Reflection& fields = *message.GetReflection();
+  const auto expected = [&](const char* kind) {
+    return absl::InvalidArgumentError(absl::StrCat("is \"", text, "\"; it must be ", kind));
+  };
+  if (field.cpp_type() == FieldDescriptor::CPPTYPE_STRING) {
+    const std::string in_body = fields.GetString(message, &field);
+    if (!in_body.empty() && in_body != text) {
+      return absl::InvalidArgumentError("differs between the URL and the body");
+    }
+    fields.SetString(&message, &field, text);
+  } else if (field.cpp_type() == FieldDescriptor::CPPTYPE_INT32) {
+    int32_t number = 0;
+    if (!absl::SimpleAtoi(text, &number)) return expected("a whole number of 32 bits");
+    fields.SetInt32(&message, &field, number);
+  } else if (field.cpp_type() == FieldDescriptor::CPPTYPE_INT64) {
+    int64_t number = 0;
+    if (!absl::SimpleAtoi(text, &number)) return expected("a whole number");
+    fields.SetInt64(&message, &field, number);
+  } else if (field.cpp_type() == FieldDescriptor::CPPTYPE_BOOL) {
+    bool truth = false;
+    if (!absl::SimpleAtob(text, &truth)) return expected("true or false");
+    fields.SetBool(&message, &field, truth);
+  } else if (field.message_type() == google::protobuf::FieldMask::descriptor()) {
+    auto& mask =
+        static_cast<google::protobuf::FieldMask&>(*fields.MutableMessage(&message, &field));
+    for (const absl::string_view name : absl::StrSplit(text, ',', absl::SkipEmpty())) {
+      mask.add_paths(SnakeCase(name));
+    }
+  } else {
+    return absl::InvalidArgumentError("belongs in the body, not in the URL");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status BindWithin(absl::string_view path, const std::string& text, Message& message) {
+  const std::pair<std::string, std::string> names = absl::StrSplit(path, absl::MaxSplits('.', 1));
+  const FieldDescriptor* field = message.GetDescriptor()->FindFieldByName(names.first);
+  const bool nested = !names.second.empty();
+  if (field == nullptr || (nested && field->message_type() == nullptr)) {
+    return absl::InvalidArgumentError("is not a field of this request");
+  }
+  if (field->is_repeated())
+    return absl::InvalidArgumentError("belongs in the body, not in the URL");
+  if (!nested) return SetFromText(*field, text, message);
+  return BindWithin(names.second, text, *message.GetReflection()->MutableMessage(&message, field));
+}
+
+}  // namespace
+
+absl::Status BindField(const std::string& path, const std::string& text, Message& request) {
+  const std::string field = absl::CHexEscape(SnakeCase(path));
+  if (field.size() > 100) return FieldError("query", "has a name that is too long for a field");
+  if (!IsUtf8(text)) return FieldError(field, "must be UTF-8");
+  return Within(field, BindWithin(field, text, request));
+}
+
+}  // namespace natgrad::server

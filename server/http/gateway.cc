@@ -1,0 +1,167 @@
+#include "server/http/gateway.h"
+
+#include <re2/re2.h>
+
+#include <deque>
+#include <functional>
+#include <vector>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "server/http/binding.h"
+#include "server/http/exchange.h"
+#include "server/http/json.h"
+
+namespace natgrad::server {
+namespace {
+
+// What a route has to make its request from.
+struct Call {
+  const std::string& body;
+  httplib::Params fields;  // From the path and the query.
+};
+
+using Answerer = std::function<absl::Status(Service&, const Call&, httplib::Response&)>;
+
+template <typename Request>
+absl::StatusOr<Request> Assemble(const Call& call) {
+  Request request;
+  if constexpr (requires { request.mutable_session(); }) {
+    NATGRAD_RETURN_IF_ERROR(ParseJson(call.body, *request.mutable_session()));
+  } else {
+    NATGRAD_RETURN_IF_ERROR(ParseJson(call.body, request));
+  }
+  for (const auto& [path, text] : call.fields) {
+    NATGRAD_RETURN_IF_ERROR(BindField(path, text, request));
+  }
+  return request;
+}
+
+template <typename Request, typename Response>
+Answerer Unary(absl::StatusOr<Response> (Service::*method)(const Request&)) {
+  return [method](Service& service, const Call& call, httplib::Response& response) {
+    NATGRAD_ASSIGN_OR_RETURN(const Request request, Assemble<Request>(call));
+    NATGRAD_ASSIGN_OR_RETURN(const Response answer, (service.*method)(request));
+    response.set_content(PrintJson(answer), kJsonType);
+    return absl::OkStatus();
+  };
+}
+
+absl::Status StreamLines(Service& service, const Call& call, httplib::Response& response) {
+  NATGRAD_ASSIGN_OR_RETURN(const auto request, Assemble<v1::WatchSessionRequest>(call));
+  NATGRAD_ASSIGN_OR_RETURN(const std::shared_ptr<WatchStream> stream,
+                           service.StreamSession(request));
+  response.set_chunked_content_provider(
+      "application/x-ndjson", [stream](size_t /*offset*/, httplib::DataSink& sink) {
+        const auto write = [&sink](const std::string& line) {
+          return sink.write(line.data(), line.size());
+        };
+        const absl::Status end = stream->Run({
+            .send = [&write](const auto& message) { return write(PrintJson(message)); },
+            .connected = sink.is_writable,
+        });
+        if (absl::IsCancelled(end)) return false;
+        if (!end.ok()) write(PrintError(end, HttpStatusOf(end.code())));
+        sink.done();
+        return true;
+      });
+  return absl::OkStatus();
+}
+
+class Route {
+ public:
+  // In `path`, {field} stands for one segment that gives that field of the request.
+  Route(std::string method, const std::string& path, Answerer answer)
+      : method_(std::move(method)), pattern_(Pattern(path)), answer_(std::move(answer)) {}
+
+  const std::string& method() const { return method_; }
+  const std::string& pattern() const { return pattern_.pattern(); }
+  const Answerer& answer() const { return answer_; }
+
+  // The path is still percent-encoded, so an id may hold any character.
+  std::optional<httplib::Params> Match(const std::string& path) const {
+    std::vector<re2::StringPiece> groups(fields_.size() + 1);
+    if (!pattern_.Match(path, 0, path.size(), RE2::ANCHOR_BOTH, groups.data(), groups.size())) {
+      return std::nullopt;
+    }
+    httplib::Params fields;
+    for (size_t i = 0; i < fields_.size(); ++i) {
+      fields.emplace(fields_[i], httplib::detail::decode_url(std::string(groups[i + 1]), false));
+    }
+    return fields;
+  }
+
+ private:
+  std::string Pattern(std::string path) {
+    const RE2 placeholder(R"(\{([\w.]+)\})");
+    std::string field;
+    while (RE2::PartialMatch(path, placeholder, &field)) {
+      fields_.push_back(field);
+      RE2::Replace(&path, placeholder, "([^/]+)");
+    }
+    return path;
+  }
+
+  std::string method_;
+  std::vector<std::string> fields_;
+  RE2 pattern_;
+  Answerer answer_;
+};
+
+// The first path that matches counts, so ":ask" is a verb and not the end of an id.
+std::deque<Route> MakeRoutes() {
+  const std::string session = "/v1/sessions/{session_id}";
+  std::deque<Route> routes;
+  routes.emplace_back("POST", session + ":tellAndAsk", Unary(&Service::TellAndAsk));
+  routes.emplace_back("POST", session + ":ask", Unary(&Service::Ask));
+  routes.emplace_back("POST", session + ":tell", Unary(&Service::Tell));
+  routes.emplace_back("POST", session + ":renewLeases", Unary(&Service::RenewLeases));
+  routes.emplace_back("POST", session + ":releaseLeases", Unary(&Service::ReleaseLeases));
+  routes.emplace_back("POST", session + ":analyze", Unary(&Service::Analyze));
+  routes.emplace_back("GET", session + ":watch", StreamLines);
+  routes.emplace_back("POST", "/v1/sessions", Unary(&Service::CreateSession));
+  routes.emplace_back("GET", "/v1/sessions", Unary(&Service::ListSessions));
+  routes.emplace_back("GET", session, Unary(&Service::GetSession));
+  routes.emplace_back("PATCH", "/v1/sessions/{session.id}", Unary(&Service::UpdateSession));
+  routes.emplace_back("DELETE", session, Unary(&Service::DeleteSession));
+  routes.emplace_back("GET", session + "/trials", Unary(&Service::ListTrials));
+  routes.emplace_back("GET", session + "/trials/{trial_id}", Unary(&Service::GetTrial));
+  routes.emplace_back("POST", session + "/trials:import", Unary(&Service::ImportTrials));
+  routes.emplace_back("GET", session + "/distribution", Unary(&Service::GetDistribution));
+  routes.emplace_back("POST", "/v1:analyze", Unary(&Service::Analyze));
+  return routes;
+}
+
+}  // namespace
+
+void AnswerApi(Service& service, const httplib::Request& request, const std::string& body,
+               httplib::Response& response) {
+  static const std::deque<Route> routes = MakeRoutes();
+  const std::string path = request.target.substr(0, request.target.find('?'));
+  std::vector<std::string> allowed;
+  const Route* matched = nullptr;
+  for (const Route& route : routes) {
+    if (matched != nullptr && route.pattern() != matched->pattern()) continue;
+    std::optional<httplib::Params> fields = route.Match(path);
+    if (!fields) continue;
+    matched = &route;
+    if (route.method() != request.method) {
+      allowed.push_back(route.method());
+      continue;
+    }
+    fields->insert(request.params.begin(), request.params.end());
+    const absl::Status status = route.answer()(service, {body, *std::move(fields)}, response);
+    if (!status.ok()) Refuse(status, response);
+    return;
+  }
+  const std::string shown = absl::CHexEscape(path.substr(0, 300));
+  if (allowed.empty()) return Refuse(absl::NotFoundError(shown + " is not a route"), response);
+  const std::string methods = absl::StrJoin(allowed, ", ");
+  response.set_header("Allow", methods);
+  Refuse(absl::UnimplementedError(absl::StrCat(shown, " takes only ", methods)), 405, response);
+}
+
+}  // namespace natgrad::server

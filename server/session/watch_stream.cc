@@ -1,0 +1,35 @@
+#include "server/session/watch_stream.h"
+
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "base/status_macros.h"
+#include "server/session/limits.h"
+
+namespace natgrad::server {
+namespace {
+
+// Also gathers a fast session's changes into few messages.
+constexpr absl::Duration kWatchInterval = absl::Milliseconds(100);
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<WatchStream>> WatchStream::Open(Watch watch, StreamCensus& census) {
+  std::unique_ptr<WatchStream> stream(new WatchStream(std::move(watch), census));
+  if (++census.open <= kMaxWatchers) return stream;
+  return absl::ResourceExhaustedError(
+      absl::StrCat("the server is at its limit of ", kMaxWatchers, " watchers"));
+}
+
+absl::Status WatchStream::Run(const Receiver& receiver) {
+  while (!census_.ending) {
+    NATGRAD_ASSIGN_OR_RETURN(const std::optional<v1::WatchSessionResponse> message, watch_.Next());
+    if (!receiver.connected() || (message && !receiver.send(*message))) {
+      return absl::CancelledError("the watcher left");
+    }
+    if (watch_.ended()) return absl::OkStatus();
+    if (watch_.caught_up()) absl::SleepFor(kWatchInterval);
+  }
+  return absl::UnavailableError("the server is shutting down");
+}
+
+}  // namespace natgrad::server
