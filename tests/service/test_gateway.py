@@ -70,7 +70,7 @@ def test_many_workers_meet_the_budget_exactly(gateway, raw):
     gateway("POST", "/v1/sessions", {"id": "s", "spec": LINE, "budget": {"maxEvaluations": 200}})
     with ThreadPoolExecutor(24) as pool:
         shares = list(pool.map(work, [gateway] * 24))
-    assert sorted(sum(shares, [])) == list(range(1, 201))
+    assert sorted(trial for share in shares for trial in share) == list(range(1, 201))
     over_http = ParseDict(gateway("GET", S), session_pb2.Session())
     assert over_http == raw.GetSession(session_id="s")
     assert over_http.best_trial.value < 1e-4
