@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import natgrad as ng
 import pytest
 from grpc import StatusCode
-from natgrad._connection import Connection
+from natgrad._connection import BlockingConnection
 from support.workers import PLANE, eventually
 
 ACKNOWLEDGED = {"acknowledgements": [{"trial_id": 1, "state": "TRIAL_STATE_COMPLETED"}]}
@@ -107,7 +107,11 @@ def test_closing_ends_a_call_that_waits(server, client):
 
 def test_an_empty_ask_waits_but_not_for_long(scripted, scripted_client, monkeypatch):
     waits = []
-    monkeypatch.setattr(Connection, "sleep", lambda _, seconds: waits.append(seconds))
+
+    async def sleep(_, seconds):
+        waits.append(seconds)
+
+    monkeypatch.setattr(BlockingConnection, "sleep", sleep)
     delays = [{"nanos": 250_000_000}, {"seconds": 60}, {"seconds": 60}]
     scripted.script["Ask"] = [{"retry_delay": delay} for delay in delays]
     session = scripted_client.session("s")

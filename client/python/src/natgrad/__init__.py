@@ -1,21 +1,28 @@
-"""The client of natgrad, a black-box optimization service. Start with `connect`."""
+"""The client of natgrad, a black-box optimization service. Start with `minimize` or `connect`."""
 
+from natgrad._minimize import minimize
 from natgrad.analysis import Analysis, CriticalPoint, Flow, Gap, Geometry, Optimum
+from natgrad.async_client import AsyncClient, connect_async
+from natgrad.async_session import AsyncSession
 from natgrad.client import Client, connect
 from natgrad.distribution import Distribution, Gaussian
 from natgrad.errors import (
     AlreadyExistsError,
+    EvaluationError,
     FailedPreconditionError,
     InvalidArgumentError,
     NatgradError,
     NoFeasibleTrialError,
     NotFoundError,
     ResourceExhaustedError,
+    Retry,
     UnauthenticatedError,
     UnavailableError,
     UnimplementedError,
 )
 from natgrad.model import LearnedModel, Polynomial
+from natgrad.optimize_result import OptimizeResult
+from natgrad.private_server import start_server
 from natgrad.progress import Budget, Progress, SessionState, Update
 from natgrad.session import Session
 from natgrad.space import (
@@ -42,12 +49,15 @@ __all__ = [
     "Acknowledgement",
     "AlreadyExistsError",
     "Analysis",
+    "AsyncClient",
+    "AsyncSession",
     "Bits",
     "Budget",
     "Choice",
     "Client",
     "CriticalPoint",
     "Distribution",
+    "EvaluationError",
     "FailedPreconditionError",
     "FixedRank",
     "Flow",
@@ -61,6 +71,7 @@ __all__ = [
     "NatgradError",
     "NoFeasibleTrialError",
     "NotFoundError",
+    "OptimizeResult",
     "Optimum",
     "Ordinal",
     "Parameter",
@@ -69,6 +80,7 @@ __all__ = [
     "Real",
     "ResourceExhaustedError",
     "Result",
+    "Retry",
     "RigidMotion",
     "Rotation",
     "Session",
@@ -86,4 +98,7 @@ __all__ = [
     "Update",
     "Vector",
     "connect",
+    "connect_async",
+    "minimize",
+    "start_server",
 ]

@@ -1,12 +1,14 @@
 """Calls to one server, repeated through its outages."""
 
+import asyncio
 import contextlib
 import random
 import threading
 import time
 import uuid
-from collections.abc import Generator
-from typing import TypeVar
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, Callable, Generator
+from typing import Any, TypeVar
 
 import grpc
 from google.protobuf.empty_pb2 import Empty
@@ -28,6 +30,7 @@ CHANNEL_OPTIONS = (
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
     ("grpc.use_local_subchannel_pool", 1),
+    ("grpc.enable_http_proxy", 0),
     # Notices a host that vanished. gRPC servers forbid more than one ping in five minutes.
     ("grpc.keepalive_time_ms", 360_000),
 )
@@ -76,46 +79,53 @@ class Outage:
         return max(self._deadline - time.monotonic(), 0)
 
 
-class Connection:
-    """Thread-safe. A request that changes something must be safe to repeat."""
+class Connection(ABC):
+    """A request that changes something must be safe to repeat."""
 
-    def __init__(self, address: str, token: str | None, retry_for: float) -> None:
+    def __init__(self, address: str, token: str | None, retry_for: float, channel: Any) -> None:
         self.address = address
         self._retry_for = retry_for
         self._metadata = (("authorization", f"Bearer {token}"),) if token else ()
-        self._channel = grpc.insecure_channel(address, CHANNEL_OPTIONS)
+        self._channel = channel
         self._closed = threading.Event()
 
-    def close(self) -> None:
-        self._closed.set()
-        self._channel.close()
+    @abstractmethod
+    async def close(self) -> None: ...
 
-    def sleep(self, seconds: float) -> None:
-        """Returns early if the connection is closed."""
-        self._closed.wait(seconds)
+    @abstractmethod
+    async def sleep(self, seconds: float) -> None: ...
 
-    def wait_for_server(self, patience: float) -> None:
+    @abstractmethod
+    async def _answer(self, call: Any) -> Any:
+        """The response of a unary call."""
+
+    @abstractmethod
+    async def _read(self, call: Any) -> Any:
+        """The next message of a stream, or None at its end."""
+
+    async def wait_for_server(self, patience: float) -> None:
         try:
-            self._repeat("/grpc.health.v1.Health/Check", Empty(), Empty, patience, patience)
+            await self._repeat("/grpc.health.v1.Health/Check", Empty(), Empty, patience, patience)
         except UnavailableError as error:
             raise UnavailableError(f"{error}. Is `natgrad serve` running there?") from None
         except NatgradError:
             pass  # Even a refusal shows that a server is there.
 
-    def call(self, method: str, request: Message, response: type[Response]) -> Response:
-        return self._repeat(SERVICE + method, request, response, self._retry_for, ATTEMPT_SECONDS)
+    async def call(self, method: str, request: Message, response: type[Response]) -> Response:
+        path = SERVICE + method
+        return await self._repeat(path, request, response, self._retry_for, ATTEMPT_SECONDS)
 
-    def call_once(
+    async def call_once(
         self, method: str, request: Message, response: type[Response], timeout: float
     ) -> Response:
         try:
-            return self._attempt(SERVICE + method, request, response, timeout, wait=True)
+            return await self._attempt(SERVICE + method, request, response, timeout, wait=True)
         except grpc.RpcError as error:
             raise from_rpc(error) from None
 
-    def stream(
+    async def stream(
         self, method: str, request: Message, response: type[Response]
-    ) -> Generator[Response, None, None]:
+    ) -> AsyncGenerator[Response, None]:
         """After an outage, sends `request` again as it then stands. The caller moves it on."""
         outage = None
         while True:
@@ -124,45 +134,92 @@ class Connection:
                     call = self._channel.unary_stream(
                         SERVICE + method, type(request).SerializeToString, response.FromString
                     )(request, metadata=self._metadata)
-                try:
-                    for message in call:
-                        outage = None
-                        yield message
-                    return
-                finally:
-                    call.cancel()
+                    try:
+                        while (message := await self._read(call)) is not None:
+                            outage = None
+                            yield message
+                        return
+                    finally:
+                        call.cancel()
             except grpc.RpcError as error:
                 outage = outage or Outage(self.address, self._retry_for)
-                self.sleep(outage.pause_after(error))
+                await self.sleep(outage.pause_after(error))
 
-    def _repeat(
+    async def _repeat(
         self, path: str, request: Message, response: type[Response], patience: float, timeout: float
     ) -> Response:
         outage = None
         while True:
             try:
                 # The first attempt does not wait for a connection, to learn why there is none.
-                return self._attempt(path, request, response, timeout, wait=outage is not None)
+                return await self._attempt(path, request, response, timeout, outage is not None)
             except grpc.RpcError as error:
                 silent = error.code() == grpc.StatusCode.DEADLINE_EXCEEDED
                 outage = outage or Outage(self.address, patience, spent=timeout if silent else 0)
-                self.sleep(outage.pause_after(error))
+                await self.sleep(outage.pause_after(error))
                 timeout = min(ATTEMPT_SECONDS, outage.remaining())
 
-    def _attempt(
+    async def _attempt(
         self, path: str, request: Message, response: type[Response], timeout: float, wait: bool
     ) -> Response:
         with self._while_open():
             method = self._channel.unary_unary(
                 path, type(request).SerializeToString, response.FromString
             )
-            return method(request, timeout=timeout, metadata=self._metadata, wait_for_ready=wait)
+            answer: Response = await self._answer(
+                method(request, timeout=timeout, metadata=self._metadata, wait_for_ready=wait)
+            )
+            return answer
 
     @contextlib.contextmanager
     def _while_open(self) -> Generator[None, None, None]:
         try:
             yield
-        except (ValueError, grpc.RpcError):
+        except (ValueError, grpc.RpcError, grpc.aio.UsageError, asyncio.CancelledError):
             if self._closed.is_set():
                 raise FailedPreconditionError("the client is closed") from None
             raise
+
+
+class BlockingConnection(Connection):
+    """Thread-safe. Its coroutines block and never suspend."""
+
+    def __init__(self, address: str, token: str | None, retry_for: float) -> None:
+        super().__init__(address, token, retry_for, grpc.insecure_channel(address, CHANNEL_OPTIONS))
+        self.after_close: Callable[[], object] = lambda: None
+
+    async def close(self) -> None:
+        self._closed.set()
+        self._channel.close()
+        self.after_close()
+
+    async def sleep(self, seconds: float) -> None:
+        self._closed.wait(seconds)
+
+    async def _answer(self, call: Any) -> Any:
+        return call
+
+    async def _read(self, call: Any) -> Any:
+        return next(call, None)
+
+
+class AsyncioConnection(Connection):
+    """Belongs to the event loop in which it was made."""
+
+    def __init__(self, address: str, token: str | None, retry_for: float) -> None:
+        channel = grpc.aio.insecure_channel(address, CHANNEL_OPTIONS)
+        super().__init__(address, token, retry_for, channel)
+
+    async def close(self) -> None:
+        self._closed.set()
+        await self._channel.close()
+
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
+    async def _answer(self, call: Any) -> Any:
+        return await call
+
+    async def _read(self, call: Any) -> Any:
+        message = await call.read()
+        return message if isinstance(message, Message) else None

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
 from natgrad._arguments import MAX_BATCH
-from natgrad._connection import Connection
+from natgrad._blocking import finish
+from natgrad._connection import BlockingConnection
 from natgrad.errors import NatgradError, NotFoundError
 from natgrad.trial import Trial
 from natgrad.v1 import service_pb2
@@ -31,9 +32,12 @@ class _Holding:
 
 
 class LeaseKeeper:
-    """Thread-safe. Its one thread runs only while there is something to renew."""
+    """Thread-safe. Its one thread runs only while there is something to renew.
 
-    def __init__(self, connection: Connection) -> None:
+    The asyncio client uses it too, so that leases outlast a blocked event loop.
+    """
+
+    def __init__(self, connection: BlockingConnection) -> None:
         self._connection = connection
         self._changed = threading.Condition()  # Guards the fields below.
         self._holdings: dict[str, _Holding] = {}
@@ -71,6 +75,7 @@ class LeaseKeeper:
         with self._changed:
             self._holdings.clear()
             self._changed.notify()
+        finish(self._connection.close())
 
     def _run(self) -> None:
         while due := self._wait_until_due():
@@ -102,8 +107,10 @@ class LeaseKeeper:
     def _renew(self, session_name: str, attempts: dict[int, int]) -> None:
         leases = [service_pb2.Lease(trial_id=id, attempt=n) for id, n in attempts.items()]
         request = service_pb2.RenewLeasesRequest(session_id=session_name, leases=leases)
-        response = self._connection.call_once(
-            "RenewLeases", request, service_pb2.RenewLeasesResponse, CALL_SECONDS
+        response = finish(
+            self._connection.call_once(
+                "RenewLeases", request, service_pb2.RenewLeasesResponse, CALL_SECONDS
+            )
         )
         self.drop(session_name, ((id, attempts[id]) for id in response.lost_trial_ids))
 

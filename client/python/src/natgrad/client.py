@@ -1,38 +1,19 @@
-"""The connection to a server, and its sessions."""
+"""The blocking connection to a server."""
 
-import os
-import re
-import secrets
-import socket
-from collections.abc import Mapping
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any, Literal, SupportsFloat, SupportsIndex
 
-from natgrad import _arguments as check
-from natgrad import _spec
-from natgrad._analysis_request import AnalysisOptions, encode_request
-from natgrad._connection import Connection
-from natgrad._leases import LeaseKeeper
-from natgrad.analysis import Analysis, decode_analysis
-from natgrad.errors import NatgradError, invalid
-from natgrad.session import PAGE_SIZE, Session
-from natgrad.space import Parameter
-from natgrad.v1 import analysis_pb2, service_pb2, session_pb2
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
-DEFAULT_ADDRESS = "127.0.0.1:7070"
+from natgrad._blocking import blocking, finish
+from natgrad.async_client import AsyncClient
+from natgrad.session import Session, opening
 
 
 class Client:
-    """Thread-safe. Made by `connect`."""
+    """Thread-safe. Made by `connect` or `start_server`."""
 
-    def __init__(self, connection: Connection, worker: str) -> None:
-        self.address = connection.address
-        self.worker = worker
-        self._connection = connection
-        self._leases = LeaseKeeper(connection)
+    def __init__(self, twin: AsyncClient) -> None:
+        self.address = twin.address
+        self.worker = twin.worker
+        self._twin = twin
 
     def __repr__(self) -> str:
         return f"<natgrad.Client of {self.address}>"
@@ -43,114 +24,14 @@ class Client:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def close(self) -> None:
-        """Ends calls in progress. The leases of trials that are still held run out."""
-        self._leases.close()
-        self._connection.close()
-
-    def create_session(
-        self,
-        name: str,
-        space: Mapping[str, Parameter],
-        algorithm: str = "auto",
-        seed: SupportsIndex | None = None,
-        max_evaluations: SupportsIndex | None = None,
-        *,
-        direction: Literal["minimize", "maximize"] = "minimize",
-        noisy: bool = False,
-        objective: str = "value",
-        constraints: Mapping[str, tuple[float | None, float | None]] | None = None,
-        schedule: Literal["asynchronous", "generational"] = "asynchronous",
-        options: Mapping[str, Any] | None = None,
-        target: SupportsFloat | None = None,
-        max_duration: float | timedelta | None = None,
-        lease_duration: float | timedelta | None = None,
-        max_attempts: SupportsIndex | None = None,
-    ) -> Session:
-        """Creates the session, or joins it if it exists with the same spec.
-
-        A session that exists keeps its budget, except that a smaller `max_evaluations` is raised.
-        `objective` names a metric, and `constraints` gives (lower, upper) limits by metric.
-        Durations are in seconds.
-        """
-        goal = session_pb2.Objective(
-            metric=check.text("objective", objective),
-            direction=check.keyword("direction", direction, _spec.DIRECTIONS),
-        )
-        spec = session_pb2.Spec(
-            parameters=_spec.encode_space(space),
-            objectives=[goal],
-            constraints=_spec.encode_constraints(constraints),
-            algorithm=check.text("algorithm", algorithm),
-            options=_spec.encode_options(options),
-            noisy=check.flag("noisy", noisy),
-            schedule=check.keyword("schedule", schedule, _spec.SCHEDULES),
-            lease_duration=check.duration("lease_duration", lease_duration),
-        )
-        if seed is not None:
-            spec.seed = check.whole("seed", seed, check.UINT64_MAX)
-        if max_attempts is not None:
-            spec.max_attempts = check.whole("max_attempts", max_attempts, least=1)
-        budget = _spec.encode_budget(max_evaluations, target, max_duration)
-        stored = self._create(
-            session_pb2.Session(id=check.text("name", name), spec=spec, budget=budget)
-        )
-        session = self._handle(stored)
-        limited = stored.budget.HasField("max_evaluations")
-        if limited and stored.budget.max_evaluations < budget.max_evaluations:
-            session.set_budget(max_evaluations=budget.max_evaluations)
-        return session
-
-    def session(self, name: str) -> Session:
-        """A session that exists."""
-        request = service_pb2.GetSessionRequest(session_id=check.text("name", name))
-        return self._handle(self._connection.call("GetSession", request, session_pb2.Session))
+    close = blocking(AsyncClient.close)
+    create_session = opening(AsyncClient.create_session)
+    session = opening(AsyncClient.session)
+    analyze = blocking(AsyncClient.analyze)
 
     def sessions(self, filter: str | None = None) -> list[Session]:
         """All sessions by name, or those that match, such as "state != stopped"."""
-        request = service_pb2.ListSessionsRequest(
-            page_size=PAGE_SIZE, filter=check.text("filter", filter or "")
-        )
-        sessions: list[Session] = []
-        while True:
-            page = self._connection.call("ListSessions", request, service_pb2.ListSessionsResponse)
-            sessions.extend(map(self._handle, page.sessions))
-            if not page.next_page_token:
-                return sessions
-            request.page_token = page.next_page_token
-
-    def analyze(
-        self,
-        polynomial: str,
-        *,
-        direction: Literal["minimize", "maximize"] = "minimize",
-        **options: "Unpack[AnalysisOptions]",
-    ) -> Analysis:
-        """Bounds the optimum of a polynomial such as "x1 + 2 x2 + 3 x1 x2".
-
-        For a few variables, `geometry`, `flows`, `critical_points` and `facets` ask for more, on
-        the `family` or `statistics` given and from the start `eta` or `theta`.
-        """
-        request = encode_request(options)
-        request.polynomial = check.text("polynomial", polynomial)
-        request.direction = check.keyword("direction", direction, _spec.DIRECTIONS)
-        response = self._connection.call("Analyze", request, analysis_pb2.AnalyzeResponse)
-        return decode_analysis(response)
-
-    def _create(self, session: session_pb2.Session) -> session_pb2.Session:
-        request = service_pb2.CreateSessionRequest(session=session)
-        try:
-            return self._connection.call("CreateSession", request, session_pb2.Session)
-        except NatgradError as error:
-            # The server's path counts parameters, but the caller knows them by name.
-            place = re.search(r"\.parameters\[(\d+)\]", error.field or "")
-            if place and int(place[1]) < len(session.spec.parameters):
-                name = session.spec.parameters[int(place[1])].name
-                raise type(error)(f"space[{name!r}]: {error}", error.field) from None
-            raise
-
-    def _handle(self, message: session_pb2.Session) -> Session:
-        return Session(self._connection, self._leases, self.worker, message)
+        return [Session(twin) for twin in finish(self._twin.sessions(filter))]
 
 
 def connect(
@@ -166,26 +47,5 @@ def connect(
     The defaults are $NATGRAD_SERVER (or else 127.0.0.1:7070) and $NATGRAD_TOKEN. From then on, each
     call outlasts an outage of `retry_for` seconds. `worker` is the name kept with trials.
     """
-    if address is None:
-        address = os.environ.get("NATGRAD_SERVER") or DEFAULT_ADDRESS
-    if not check.text("address", address) or address.startswith(("http://", "https://")):
-        raise check.expected("address", "HOST:PORT", address)
-    if worker is None:
-        worker = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}"
-    worker = check.text("worker", worker)
-    patience = min(check.seconds("connect_timeout", connect_timeout), check.INT32_MAX)
-    connection = Connection(address, _token(token), check.seconds("retry_for", retry_for))
-    try:
-        connection.wait_for_server(patience)
-    except BaseException:
-        connection.close()
-        raise
-    return Client(connection, worker)
-
-
-def _token(given: str | None) -> str:
-    token = os.environ.get("NATGRAD_TOKEN", "") if given is None else given
-    # A token read from a file ends in a newline. The error must not show the secret.
-    if not isinstance(token, str) or not re.fullmatch(r"[ -~]*", token.strip()):
-        raise invalid("token", "must be a string of printable ASCII characters")
-    return token.strip()
+    twin = AsyncClient(address, token, worker, connect_timeout, retry_for, blocking=True)
+    return Client(finish(twin))

@@ -52,6 +52,22 @@ class UnavailableError(NatgradError):
     """The server did not answer in time. The call may or may not have taken effect."""
 
 
+class EvaluationError(NatgradError):
+    """`optimize` gave up, because the function always raises or its executor cannot run it."""
+
+
+class Retry(Exception):
+    """Raised by the function under `optimize` to say that the machine failed, not the point.
+
+    The point goes out again and the optimizer learns nothing. The slot rests for `after` seconds,
+    by default 0.1 and twice as long with each attempt, up to a minute.
+    """
+
+    def __init__(self, reason: object = "no reason was given", after: float | None = None) -> None:
+        super().__init__(reason)
+        self.after = after
+
+
 _BY_STATUS: dict[grpc.StatusCode, type[NatgradError]] = {
     grpc.StatusCode.INVALID_ARGUMENT: InvalidArgumentError,
     grpc.StatusCode.OUT_OF_RANGE: InvalidArgumentError,

@@ -64,13 +64,14 @@ class Trial:
 
 @dataclass(frozen=True)
 class Result:
-    """What an evaluation gave, for the calls that take many.
+    """What an evaluation gave, for `optimize` and the calls that take many.
 
-    `trial` is a trial or its id or, for `import_trials`, a dict of parameters. With `failure`, the
-    point cannot be evaluated. With `interruption`, the machine failed and the point goes out again.
+    `trial` is a trial or its id or, for `import_trials`, a dict of parameters. `optimize` needs
+    none. With `failure`, the point cannot be evaluated. With `interruption`, the machine failed and
+    the point goes out again.
     """
 
-    trial: Trial | SupportsIndex | Mapping[str, Any]
+    trial: Trial | SupportsIndex | Mapping[str, Any] | None = None
     value: SupportsFloat | None = None
     constraints: ArrayLike | None = None
     metrics: Mapping[str, SupportsFloat] | None = None

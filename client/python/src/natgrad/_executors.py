@@ -1,0 +1,101 @@
+"""The executors that `optimize` makes for itself."""
+
+import functools
+import multiprocessing
+import queue
+import threading
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from typing import Any
+
+
+class ProcessDied(Exception):
+    """The process that ran this one call died."""
+
+
+def _complete(future: Future[Any], call: Callable[[], Any]) -> None:
+    if future.set_running_or_notify_cancel():
+        try:
+            future.set_result(call())
+        except BaseException as error:
+            future.set_exception(error)
+
+
+class CallingThread(Executor):
+    """Suits debuggers, and simulators that need the main thread."""
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        future.set_result(fn(*args, **kwargs))
+        return future
+
+
+class Threads(Executor):
+    """Unlike a ThreadPoolExecutor, it lets Python exit after Ctrl-C while calls still run."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._started = 0
+        self._calls: queue.SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None]
+        self._calls = queue.SimpleQueue()
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        if self._started < self._count:
+            self._started += 1
+            threading.Thread(target=self._work, name="natgrad-worker", daemon=True).start()
+        self._calls.put((future, functools.partial(fn, *args, **kwargs)))
+        return future
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        for _ in range(self._started):
+            self._calls.put(None)
+
+    def _work(self) -> None:
+        while call := self._calls.get():
+            _complete(*call)
+
+
+class Processes(Threads):
+    """Each thread has its own process, so a crash is blamed on one call and spares the rest."""
+
+    def __init__(self, count: int, f: Callable[..., Any]) -> None:
+        super().__init__(count)
+        self._f = f
+        self._lock = threading.Lock()  # Guards the fields below.
+        self._pools: dict[int, ProcessPoolExecutor] = {}
+        self._ended = False
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        return super().submit(self._call, functools.partial(fn, *args, **kwargs))
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        super().shutdown()
+        with self._lock:
+            self._ended = True
+            pools, self._pools = self._pools, {}
+        for pool in pools.values():
+            # Only Python 3.14 has a public way to end a call that is running.
+            for process in list(pool._processes.values()):
+                process.kill()
+            pool.shutdown()
+
+    def _call(self, call: Callable[[], Any]) -> Any:
+        thread = threading.get_ident()
+        # A process that cannot even load the function is no fault of a point.
+        if thread not in self._pools:
+            self._start(thread).result()
+        try:
+            return self._pools[thread].submit(call).result()
+        except BrokenExecutor:
+            with self._lock:
+                self._pools.pop(thread, None)
+            raise ProcessDied("the process that evaluated it died") from None
+
+    def _start(self, thread: int) -> Future[Any]:
+        with self._lock:
+            if self._ended:
+                raise RuntimeError("the executor has been shut down")
+            # Forking a process that has threads, as gRPC does, can deadlock.
+            self._pools[thread] = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+            return self._pools[thread].submit(callable, self._f)

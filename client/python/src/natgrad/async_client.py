@@ -1,0 +1,201 @@
+"""The connection to a server, and its sessions. The blocking `Client` runs this same code."""
+
+import os
+import re
+import secrets
+import socket
+from collections.abc import Generator, Mapping
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any, Literal, SupportsFloat, SupportsIndex
+
+from natgrad import _arguments as check
+from natgrad import _spec
+from natgrad._analysis_request import AnalysisOptions, encode_request
+from natgrad._connection import AsyncioConnection, BlockingConnection, Connection
+from natgrad._leases import LeaseKeeper
+from natgrad.analysis import Analysis, decode_analysis
+from natgrad.async_session import PAGE_SIZE, AsyncSession
+from natgrad.errors import NatgradError, invalid
+from natgrad.space import Parameter
+from natgrad.v1 import analysis_pb2, service_pb2, session_pb2
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+DEFAULT_ADDRESS = "127.0.0.1:7070"
+
+
+class AsyncClient:
+    """Made by `connect_async`. Awaiting it, or entering it, waits for the server."""
+
+    def __init__(
+        self,
+        address: str | None,
+        token: str | None,
+        worker: str | None,
+        connect_timeout: float | timedelta,
+        retry_for: float | timedelta,
+        *,
+        blocking: bool,
+    ) -> None:
+        if address is None:
+            address = os.environ.get("NATGRAD_SERVER") or DEFAULT_ADDRESS
+        if not check.text("address", address) or address.startswith(("http://", "https://")):
+            raise check.expected("address", "HOST:PORT", address)
+        if worker is None:
+            worker = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}"
+        self.address = address
+        self.worker = check.text("worker", worker)
+        self._patience = min(check.seconds("connect_timeout", connect_timeout), check.INT32_MAX)
+        settings = address, _token(token), check.seconds("retry_for", retry_for)
+        self._blocking = BlockingConnection(*settings)
+        self._connection: Connection = self._blocking if blocking else AsyncioConnection(*settings)
+        self._leases = LeaseKeeper(self._blocking)
+
+    def __repr__(self) -> str:
+        return f"<natgrad.AsyncClient of {self.address}>"
+
+    def __await__(self) -> Generator[Any, None, "AsyncClient"]:
+        return self.__aenter__().__await__()
+
+    async def __aenter__(self) -> "AsyncClient":
+        try:
+            await self._connection.wait_for_server(self._patience)
+        except BaseException:
+            await self.close()
+            raise
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        """Ends calls in progress. The leases of trials that are still held run out."""
+        self._leases.close()
+        await self._connection.close()
+
+    async def create_session(
+        self,
+        name: str,
+        space: Mapping[str, Parameter],
+        algorithm: str = "auto",
+        seed: SupportsIndex | None = None,
+        max_evaluations: SupportsIndex | None = None,
+        *,
+        direction: Literal["minimize", "maximize"] = "minimize",
+        noisy: bool = False,
+        objective: str = "value",
+        constraints: Mapping[str, tuple[float | None, float | None]] | None = None,
+        schedule: Literal["asynchronous", "generational"] = "asynchronous",
+        options: Mapping[str, Any] | None = None,
+        target: SupportsFloat | None = None,
+        max_duration: float | timedelta | None = None,
+        lease_duration: float | timedelta | None = None,
+        max_attempts: SupportsIndex | None = None,
+    ) -> AsyncSession:
+        """Creates the session, or joins it if it exists with the same spec.
+
+        A session that exists keeps its budget, except that a smaller `max_evaluations` is raised.
+        `objective` names a metric, and `constraints` gives (lower, upper) limits by metric.
+        Durations are in seconds.
+        """
+        goal = session_pb2.Objective(
+            metric=check.text("objective", objective),
+            direction=check.keyword("direction", direction, _spec.DIRECTIONS),
+        )
+        spec = session_pb2.Spec(
+            parameters=_spec.encode_space(space),
+            objectives=[goal],
+            constraints=_spec.encode_constraints(constraints),
+            algorithm=check.text("algorithm", algorithm),
+            options=_spec.encode_options(options),
+            noisy=check.flag("noisy", noisy),
+            schedule=check.keyword("schedule", schedule, _spec.SCHEDULES),
+            lease_duration=check.duration("lease_duration", lease_duration),
+        )
+        if seed is not None:
+            spec.seed = check.whole("seed", seed, check.UINT64_MAX)
+        if max_attempts is not None:
+            spec.max_attempts = check.whole("max_attempts", max_attempts, least=1)
+        budget = _spec.encode_budget(max_evaluations, target, max_duration)
+        stored = await self._create(
+            session_pb2.Session(id=check.text("name", name), spec=spec, budget=budget)
+        )
+        session = self._handle(stored)
+        limited = stored.budget.HasField("max_evaluations")
+        if limited and stored.budget.max_evaluations < budget.max_evaluations:
+            await session.set_budget(max_evaluations=budget.max_evaluations)
+        return session
+
+    async def session(self, name: str) -> AsyncSession:
+        """A session that exists."""
+        request = service_pb2.GetSessionRequest(session_id=check.text("name", name))
+        return self._handle(await self._connection.call("GetSession", request, session_pb2.Session))
+
+    async def sessions(self, filter: str | None = None) -> list[AsyncSession]:
+        """All sessions by name, or those that match, such as "state != stopped"."""
+        request = service_pb2.ListSessionsRequest(
+            page_size=PAGE_SIZE, filter=check.text("filter", filter or "")
+        )
+        sessions: list[AsyncSession] = []
+        while True:
+            page = await self._connection.call(
+                "ListSessions", request, service_pb2.ListSessionsResponse
+            )
+            sessions.extend(map(self._handle, page.sessions))
+            if not page.next_page_token:
+                return sessions
+            request.page_token = page.next_page_token
+
+    async def analyze(
+        self,
+        polynomial: str,
+        *,
+        direction: Literal["minimize", "maximize"] = "minimize",
+        **options: "Unpack[AnalysisOptions]",
+    ) -> Analysis:
+        """Bounds the optimum of a polynomial such as "x1 + 2 x2 + 3 x1 x2".
+
+        For a few variables, `geometry`, `flows`, `critical_points` and `facets` ask for more, on
+        the `family` or `statistics` given and from the start `eta` or `theta`.
+        """
+        request = encode_request(options)
+        request.polynomial = check.text("polynomial", polynomial)
+        request.direction = check.keyword("direction", direction, _spec.DIRECTIONS)
+        response = await self._connection.call("Analyze", request, analysis_pb2.AnalyzeResponse)
+        return decode_analysis(response)
+
+    async def _create(self, session: session_pb2.Session) -> session_pb2.Session:
+        request = service_pb2.CreateSessionRequest(session=session)
+        try:
+            return await self._connection.call("CreateSession", request, session_pb2.Session)
+        except NatgradError as error:
+            # The server's path counts parameters, but the caller knows them by name.
+            place = re.search(r"\.parameters\[(\d+)\]", error.field or "")
+            if place and int(place[1]) < len(session.spec.parameters):
+                name = session.spec.parameters[int(place[1])].name
+                raise type(error)(f"space[{name!r}]: {error}", error.field) from None
+            raise
+
+    def _handle(self, message: session_pb2.Session) -> AsyncSession:
+        return AsyncSession(self._connection, self._leases, self.worker, message)
+
+
+def connect_async(
+    address: str | None = None,
+    token: str | None = None,
+    *,
+    worker: str | None = None,
+    connect_timeout: float | timedelta = 5,
+    retry_for: float | timedelta = 120,
+) -> AsyncClient:
+    """As `connect`, for asyncio. Use it with `async with` or `await`."""
+    return AsyncClient(address, token, worker, connect_timeout, retry_for, blocking=False)
+
+
+def _token(given: str | None) -> str:
+    token = os.environ.get("NATGRAD_TOKEN", "") if given is None else given
+    # A token read from a file ends in a newline. The error must not show the secret.
+    if not isinstance(token, str) or not re.fullmatch(r"[ -~]*", token.strip()):
+        raise invalid("token", "must be a string of printable ASCII characters")
+    return token.strip()

@@ -1,0 +1,373 @@
+"""One search of one space. The blocking `Session` runs this same code."""
+
+import contextlib
+import dataclasses
+import logging
+from collections.abc import AsyncGenerator, Callable, Iterable, Mapping, Sequence
+from datetime import timedelta
+from types import EllipsisType
+from typing import TYPE_CHECKING, Any, SupportsFloat, SupportsIndex
+
+from google.protobuf.empty_pb2 import Empty
+from google.protobuf.field_mask_pb2 import FieldMask
+from numpy.typing import ArrayLike
+
+from natgrad import _arguments as check
+from natgrad import _spec, _values
+from natgrad._analysis_request import AnalysisOptions, encode_request
+from natgrad._connection import Connection, new_request_id
+from natgrad._dataframe import to_dataframe
+from natgrad._leases import LeaseKeeper
+from natgrad._optimize import optimize
+from natgrad._slots import AsyncioSlots
+from natgrad.analysis import Analysis, decode_analysis
+from natgrad.distribution import Distribution, decode_distribution
+from natgrad.errors import NoFeasibleTrialError
+from natgrad.model import LearnedModel
+from natgrad.optimize_result import OptimizeResult
+from natgrad.progress import Budget, Progress, SessionState, Update, decode_budget, decode_progress
+from natgrad.trial import (
+    Acknowledgement,
+    Result,
+    Trial,
+    as_result,
+    decode_acknowledgement,
+    decode_trial,
+    encode_outcome,
+    encode_result,
+)
+from natgrad.v1 import analysis_pb2, distribution_pb2, service_pb2, session_pb2, trial_pb2
+
+if TYPE_CHECKING:
+    import pandas
+    from typing_extensions import Unpack
+
+logger = logging.getLogger("natgrad")
+
+PAGE_SIZE = 1000
+LONGEST_WAIT_SECONDS = 1.0
+
+Results = Iterable[Result | tuple[Trial | SupportsIndex, SupportsFloat]]
+
+
+class AsyncSession:
+    """A handle from `AsyncClient.create_session` or `AsyncClient.session`.
+
+    Only `name`, `seed` and `algorithm` are kept here. All else is read from the server each time,
+    because other workers change it.
+    """
+
+    def __init__(
+        self, connection: Connection, leases: LeaseKeeper, worker: str, message: session_pb2.Session
+    ) -> None:
+        self.name: str = message.id
+        self.seed: int = message.spec.seed
+        self.algorithm: str = message.chosen_algorithm
+        self._names = tuple(parameter.name for parameter in message.spec.parameters)
+        self._connection = connection
+        self._leases = leases
+        self._worker = worker
+
+    def __repr__(self) -> str:
+        return f"<natgrad.AsyncSession {self.name!r} at {self._connection.address}>"
+
+    async def optimize(
+        self,
+        f: Callable[[Trial], Any],
+        workers: SupportsIndex | None = None,
+        *,
+        executor: Any = None,
+        progress: bool | None = None,
+        max_failures: SupportsIndex | None = None,
+    ) -> OptimizeResult:
+        """As `Session.optimize`. `f` may be a coroutine function, which runs as `workers` tasks.
+
+        Cancelling the call gives back the trials that are running.
+        """
+        return await optimize(self, AsyncioSlots(f, workers, executor), progress, max_failures)
+
+    async def ask(self, n: SupportsIndex = 1, *, wait: bool = True) -> list[Trial]:
+        """Up to `n` trials, whose leases are renewed until they are told or garbage collected.
+
+        If none can be given now, returns [] after a pause of at most a second, so that a loop does
+        not spin. `wait=False` skips the pause.
+        """
+        count = _count(n)
+        if count == 0:
+            return []
+        request = service_pb2.AskRequest(
+            session_id=self.name, count=count, worker=self._worker, request_id=new_request_id()
+        )
+        return await self._take(
+            await self._connection.call("Ask", request, service_pb2.AskResponse), wait
+        )
+
+    async def tell(
+        self,
+        trial: Trial | SupportsIndex,
+        value: SupportsFloat | None = None,
+        constraints: ArrayLike | None = None,
+        metrics: Mapping[str, SupportsFloat] | None = None,
+        *,
+        gradient: Mapping[str, ArrayLike] | None = None,
+    ) -> Acknowledgement:
+        """Stores a result. A constraint holds when <= 0. NaN or an infinity is a failure.
+
+        `value` may be left out if `metrics` holds the objective. `gradient` holds the objective's
+        partial derivatives for every continuous parameter, each in that parameter's shape.
+        """
+        return await self._tell_one(Result(trial, value, constraints, metrics, gradient=gradient))
+
+    async def fail(
+        self, trial: Trial | SupportsIndex, reason: str | BaseException = "no reason was given"
+    ) -> Acknowledgement:
+        """This point cannot be evaluated. It ranks worst, so the search moves away."""
+        return await self._tell_one(Result(trial, failure=check.reason(reason)))
+
+    async def interrupt(
+        self, trial: Trial | SupportsIndex, reason: str | BaseException = "no reason was given"
+    ) -> Acknowledgement:
+        """My machine failed. The point goes out again, and the optimizer learns nothing."""
+        return await self._tell_one(Result(trial, interruption=check.reason(reason)))
+
+    async def tell_many(self, results: Results) -> list[Acknowledgement]:
+        """Stores all or none of up to 10,000 results, each a `Result` or a (trial, value) pair."""
+        return await self._tell(self._encode_results(results))
+
+    async def tell_and_ask(
+        self, results: Results, n: SupportsIndex = 1, *, wait: bool = True
+    ) -> list[Trial]:
+        """`tell_many`, then `ask`, in one round trip and one commit."""
+        count = _count(n)
+        messages = self._encode_results(results)
+        if count == 0:
+            await self._tell(messages)
+            return []
+        return await self._take(await self._exchange(self._exchange_request(messages, count)), wait)
+
+    async def import_trials(
+        self, results: Iterable[Result | tuple[Mapping[str, Any], SupportsFloat]]
+    ) -> list[Acknowledgement]:
+        """Stores all or none of up to 10,000 earlier results, which cost no budget.
+
+        Each is a (params, value) pair, or a `Result` with the params in place of the trial.
+        """
+        request = service_pb2.ImportTrialsRequest(session_id=self.name, request_id=new_request_id())
+        for index, each in enumerate(check.listed("results", results)):
+            request.trials.append(_encode_import(f"results[{index}]", each))
+        if not request.trials:
+            return []
+        response = await self._connection.call(
+            "ImportTrials", request, service_pb2.ImportTrialsResponse
+        )
+        return self._settle([], response.acknowledgements)
+
+    async def release_leases(self) -> list[int]:
+        """Gives back every trial held under this client's worker name, and returns their ids."""
+        request = service_pb2.ReleaseLeasesRequest(
+            session_id=self.name, worker=self._worker, request_id=new_request_id()
+        )
+        answer = await self._connection.call(
+            "ReleaseLeases", request, service_pb2.ReleaseLeasesResponse
+        )
+        return list(answer.trial_ids)
+
+    async def progress(self) -> Progress:
+        return decode_progress((await self._read()).progress)
+
+    async def done(self) -> bool:
+        """Whether the session has stopped. Raising its budget makes this false again."""
+        return (await self.progress()).state is SessionState.STOPPED
+
+    async def stop_reason(self) -> str | None:
+        """Such as "max_evaluations", "target" or "converged". None unless the session is done."""
+        return (await self.progress()).stop_reason
+
+    async def stop_message(self) -> str:
+        return (await self.progress()).stop_message
+
+    async def budget(self) -> Budget:
+        return decode_budget((await self._read()).budget)
+
+    async def best(self) -> Trial:
+        """The best feasible trial. If the session is noisy, `value` is the mean at its point."""
+        message = await self._read()
+        progress = message.progress
+        if not message.HasField("best_trial"):
+            raise NoFeasibleTrialError(
+                f"session {self.name!r} has no feasible trial: {progress.completed} broke a "
+                f"constraint, {progress.failed} failed and {progress.running} are running"
+            )
+        return dataclasses.replace(self._decode(message.best_trial), value=progress.best_value)
+
+    async def trial(self, id: SupportsIndex) -> Trial:
+        trial_id = check.whole("id", id, check.INT64_MAX)
+        request = service_pb2.GetTrialRequest(session_id=self.name, trial_id=trial_id)
+        return self._decode(await self._connection.call("GetTrial", request, trial_pb2.Trial))
+
+    async def trials(self, filter: str | None = None) -> list[Trial]:
+        """All trials by id, or those that match, such as "state = completed AND value < 0.5"."""
+        request = service_pb2.ListTrialsRequest(
+            session_id=self.name, page_size=PAGE_SIZE, filter=check.text("filter", filter or "")
+        )
+        trials: list[Trial] = []
+        while True:
+            page = await self._connection.call(
+                "ListTrials", request, service_pb2.ListTrialsResponse
+            )
+            trials.extend(map(self._decode, page.trials))
+            if not page.next_page_token:
+                return trials
+            request.page_token = page.next_page_token
+
+    async def to_dataframe(self, filter: str | None = None) -> "pandas.DataFrame":
+        """One row for each of `trials(filter)`, by id. It needs pandas."""
+        return to_dataframe(await self.trials(filter), self._names)
+
+    async def distribution(self) -> Distribution:
+        request = service_pb2.GetDistributionRequest(session_id=self.name)
+        message = await self._connection.call(
+            "GetDistribution", request, distribution_pb2.Distribution
+        )
+        return decode_distribution(message, self._names)
+
+    async def model(self) -> LearnedModel | None:
+        """What the search has learned about the objective, if it learns a model and has one yet."""
+        return (await self.distribution()).model
+
+    async def analyze(self, **options: "Unpack[AnalysisOptions]") -> Analysis:
+        """As `Client.analyze`, on the learned model, and with the best trial's `gap`."""
+        request = encode_request(options)
+        request.session_id = self.name
+        response = await self._connection.call("Analyze", request, analysis_pb2.AnalyzeResponse)
+        return decode_analysis(response)
+
+    async def watch(
+        self, after_revision: SupportsIndex | None = None
+    ) -> AsyncGenerator[Update, None]:
+        """Yields changes until the session stops, missing none if the server restarts.
+
+        It starts from now, or with `after_revision=0` from the first trial.
+        """
+        start = (await self.progress()).revision if after_revision is None else after_revision
+        request = service_pb2.WatchSessionRequest(
+            session_id=self.name,
+            after_revision=check.whole("after_revision", start, check.INT64_MAX),
+        )
+        stream = self._connection.stream("WatchSession", request, service_pb2.WatchSessionResponse)
+        async with contextlib.aclosing(stream) as changes:
+            async for change in changes:
+                request.after_revision = change.revision
+                trials = [self._decode(message) for message in change.trials]
+                yield Update(decode_progress(change.progress), trials, change.revision)
+
+    async def pause(self) -> None:
+        """Hands out no more trials. Results are still accepted."""
+        await self._update(session_pb2.Session(id=self.name, paused=True), ["paused"])
+
+    async def resume(self) -> None:
+        await self._update(session_pb2.Session(id=self.name, paused=False), ["paused"])
+
+    async def set_budget(
+        self,
+        max_evaluations: SupportsIndex | EllipsisType | None = ...,
+        target: SupportsFloat | EllipsisType | None = ...,
+        max_duration: float | timedelta | EllipsisType | None = ...,
+    ) -> None:
+        """Changes the limits that are given. None removes a limit."""
+        given = {"max_evaluations": max_evaluations, "target": target, "max_duration": max_duration}
+        limits = {name: limit for name, limit in given.items() if limit is not ...}
+        if limits:
+            session = session_pb2.Session(id=self.name, budget=_spec.encode_budget(**limits))
+            await self._update(session, [f"budget.{name}" for name in limits])
+
+    async def delete(self) -> None:
+        """Removes the session and all its trials from the server."""
+        request = service_pb2.DeleteSessionRequest(session_id=self.name, allow_missing=True)
+        await self._connection.call("DeleteSession", request, Empty)
+        self._leases.drop_session(self.name)
+
+    async def _read(self) -> session_pb2.Session:
+        request = service_pb2.GetSessionRequest(session_id=self.name)
+        return await self._connection.call("GetSession", request, session_pb2.Session)
+
+    async def _update(self, session: session_pb2.Session, paths: list[str]) -> None:
+        request = service_pb2.UpdateSessionRequest(
+            session=session, update_mask=FieldMask(paths=paths), request_id=new_request_id()
+        )
+        await self._connection.call("UpdateSession", request, session_pb2.Session)
+
+    def _decode(self, message: trial_pb2.Trial) -> Trial:
+        return decode_trial(message, self.name, self._names)
+
+    def _exchange_request(
+        self, results: list[trial_pb2.Result], count: int
+    ) -> service_pb2.TellAndAskRequest:
+        return service_pb2.TellAndAskRequest(
+            session_id=self.name,
+            results=results,
+            count=count,
+            worker=self._worker,
+            request_id=new_request_id(),
+        )
+
+    async def _exchange(
+        self, request: service_pb2.TellAndAskRequest
+    ) -> service_pb2.TellAndAskResponse:
+        response = await self._connection.call(
+            "TellAndAsk", request, service_pb2.TellAndAskResponse
+        )
+        self._settle(request.results, response.acknowledgements)
+        return response
+
+    async def _take(
+        self, response: service_pb2.AskResponse | service_pb2.TellAndAskResponse, wait: bool
+    ) -> list[Trial]:
+        trials = [self._decode(message) for message in response.trials]
+        if trials:
+            self._leases.hold(self.name, trials, response.lease_duration.ToNanoseconds() / 1e9)
+        elif wait:
+            delay = response.retry_delay.ToNanoseconds() / 1e9
+            await self._connection.sleep(min(delay, LONGEST_WAIT_SECONDS))
+        return trials
+
+    def _encode_results(self, results: Results) -> list[trial_pb2.Result]:
+        return [
+            encode_result(f"results[{index}].", as_result(f"results[{index}]", each), self.name)
+            for index, each in enumerate(check.listed("results", results))
+        ]
+
+    async def _tell_one(self, result: Result) -> Acknowledgement:
+        return (await self._tell([encode_result("", result, self.name)]))[0]
+
+    async def _tell(self, results: list[trial_pb2.Result]) -> list[Acknowledgement]:
+        if not results:
+            return []
+        request = service_pb2.TellRequest(
+            session_id=self.name, results=results, worker=self._worker, request_id=new_request_id()
+        )
+        response = await self._connection.call("Tell", request, service_pb2.TellResponse)
+        return self._settle(results, response.acknowledgements)
+
+    def _settle(
+        self, results: Sequence[trial_pb2.Result], answers: Sequence[trial_pb2.Acknowledgement]
+    ) -> list[Acknowledgement]:
+        self._leases.drop(self.name, ((result.trial_id, result.attempt) for result in results))
+        for answer in answers:
+            if answer.note:
+                logger.warning("session %r, trial %d: %s", self.name, answer.trial_id, answer.note)
+        return [decode_acknowledgement(answer) for answer in answers]
+
+
+def _count(n: SupportsIndex) -> int:
+    return min(check.whole("n", n, check.INT64_MAX), check.MAX_BATCH)
+
+
+def _encode_import(path: str, given: object) -> service_pb2.ImportedTrial:
+    result = as_result(path, given)
+    point: Any = result.trial.params if isinstance(result.trial, Trial) else result.trial
+    params = check.named(f"{path}.params", point)
+    return service_pb2.ImportedTrial(
+        params={name: _values.encode(f"{path}.params[{name!r}]", x) for name, x in params.items()},
+        result=encode_outcome(f"{path}.", result),
+    )

@@ -1,0 +1,126 @@
+"""Real Optuna studies, with their sampler switched."""
+
+import math
+import pickle
+
+import natgrad as ng
+import optuna
+import pytest
+from natgrad.optuna import NatgradSampler
+
+optuna.logging.set_verbosity(optuna.logging.ERROR)
+
+
+def bowl(trial):
+    return (trial.suggest_float("x", -5, 5) - 1) ** 2 + (trial.suggest_float("y", -5, 5) + 2) ** 2
+
+
+@pytest.fixture
+def sampler(client):
+    return NatgradSampler(client, seed=1)
+
+
+@pytest.fixture
+def study(sampler):
+    return optuna.create_study(sampler=sampler)
+
+
+def test_one_line_switches_a_study(natgrad_binary, monkeypatch):
+    monkeypatch.setenv("NATGRAD_BINARY", str(natgrad_binary))
+    study = optuna.create_study(direction="maximize", sampler=NatgradSampler(seed=1))
+    study.optimize(lambda trial: -bowl(trial), n_trials=60)
+    assert study.best_value > -1e-8
+
+    study.sampler = pickle.loads(pickle.dumps(study.sampler))
+    study.optimize(lambda trial: -bowl(trial), n_trials=1)
+    assert study.sampler.session.progress.imported == 60
+
+
+def test_every_distribution_is_searched(study, sampler):
+    def f(trial):
+        trial.suggest_float("fixed", 2, 2)
+        return (
+            (math.log10(trial.suggest_float("rate", 1e-6, 1, log=True)) + 3) ** 2
+            + (trial.suggest_float("drop", 0.1, 0.9, step=0.1) - 0.3) ** 2 * 10
+            + math.log2(trial.suggest_int("width", 1, 1024, log=True) / 8) ** 2
+            + (trial.suggest_int("odd", 1, 21, step=2) - 7) ** 2 / 10
+            + (trial.suggest_categorical("kind", ["a", None, 2.5, True]) is not None)
+        )
+
+    study.optimize(f, n_trials=250)
+    best = {"fixed": 2, "rate": 1e-3, "drop": 0.3, "width": 8, "odd": 7}
+    assert study.best_params["kind"] is None
+    assert {name: study.best_params[name] for name in best} == pytest.approx(best, rel=0.2)
+    assert type(study.best_params["odd"]) is int
+    assert [t.value for t in sampler.session.trials()] == [t.value for t in study.trials]
+
+
+def test_the_session_follows_a_space_that_is_defined_by_the_run(study, sampler):
+    def f(trial):
+        return bowl(trial) + (trial.suggest_float("z", 0, 1) if trial.number % 5 < 4 else 0)
+
+    study.optimize(f, n_trials=20)
+    assert list(sampler.session.best().params) == ["x", "y"]
+    assert sampler.session.progress.completed == 20
+
+
+def test_failed_and_pruned_trials_rank_worst(study, sampler):
+    def f(trial):
+        trial.suggest_float("x", -5, 5)
+        if trial.number == 2:
+            raise ArithmeticError
+        value = bowl(trial)
+        if trial.number == 3:
+            raise optuna.TrialPruned
+        return math.nan if trial.number == 4 else value
+
+    study.optimize(f, n_trials=6, catch=ArithmeticError)
+    reasons = [trial.reason.split()[-1] for trial in sampler.session.trials("state != completed")]
+    assert reasons == ["FAIL", "PRUNED", "FAIL"]
+
+
+@pytest.mark.filterwarnings("ignore:Fixed parameter")
+def test_earlier_and_enqueued_trials_count_with_their_true_parameters(sampler):
+    study = optuna.create_study(sampler=optuna.samplers.RandomSampler(1))
+    study.enqueue_trial({"x": 99, "y": 0})
+    study.optimize(bowl, n_trials=5)
+    study.sampler = sampler
+    study.enqueue_trial({"x": 1, "y": -2})
+    study.enqueue_trial({"x": 3})
+    study.optimize(bowl, n_trials=5)
+    stored = sorted((t.value, t["x"], t["y"]) for t in sampler.session.trials())
+    assert stored == sorted((t.value, t.params["x"], t.params["y"]) for t in study.trials[1:])
+
+
+def test_threads_tell_each_result_to_its_own_point(study, sampler):
+    study.optimize(bowl, n_trials=60, n_jobs=4)
+    for trial in sampler.session.trials("state = completed"):
+        assert trial.value == bowl(optuna.trial.FixedTrial(trial.params))
+    progress = sampler.session.progress
+    assert progress.running == 0 and progress.evaluations >= 50
+
+
+@pytest.mark.parametrize("by_function", [False, True])
+def test_constraints_steer_the_search(client, by_function):
+    def f(trial):
+        value = bowl(trial)
+        if not by_function:
+            trial.set_constraint("right", 2 - trial.params["x"])
+        return value
+
+    limits = (lambda trial: [2 - trial.params["x"]]) if by_function else None
+    study = optuna.create_study(sampler=NatgradSampler(client, seed=1, constraints_func=limits))
+    study.optimize(f, n_trials=150)
+    assert study.best_value == pytest.approx(1, abs=0.02)
+
+
+def test_a_study_goes_on_when_its_space_is_exhausted(study, sampler):
+    study.optimize(lambda trial: trial.suggest_int("n", 1, 4), n_trials=8)
+    assert sorted(trial.value for trial in study.trials[:4]) == [1, 2, 3, 4]
+    assert (len(study.trials), sampler.session.stop_reason) == (8, "exhausted")
+
+
+def test_several_objectives_are_refused(sampler):
+    study = optuna.create_study(directions=["minimize"] * 2, sampler=sampler)
+    with pytest.raises(ng.InvalidArgumentError, match="several objectives"):
+        study.optimize(lambda trial: (0, 0), n_trials=1)
