@@ -12,7 +12,7 @@ namespace natgrad::server {
 namespace {
 
 uint64_t Checksum(const storage::Snapshot& snapshot) {
-  return CombineHash(StableHash(snapshot.state()), snapshot.revision());
+  return CombineHash(StableHash(snapshot.state()) ^ snapshot.seed(), snapshot.revision());
 }
 
 }  // namespace
@@ -40,6 +40,18 @@ absl::Status Search::Reset() {
   incumbent_ = Incumbent(problem_.noisy);
   declined_ = false;
   return absl::OkStatus();
+}
+
+absl::Status Search::ResetWithSeed(uint64_t seed) {
+  problem_.seed = seed;
+  reseeded_ = true;
+  return Reset();
+}
+
+void Search::Reseed(uint64_t salt) {
+  // The same problem gave an optimizer before.
+  ResetWithSeed(CombineHash(problem_.seed, salt)).IgnoreError();
+  steps_.add_steps()->set_seed(problem_.seed);
 }
 
 absl::StatusOr<Verdict> Search::Judge(const v1::Result& result,
@@ -117,6 +129,7 @@ std::string Search::Snapshot(int64_t revision) {
   snapshot.set_revision(revision);
   snapshot.set_archive_version(kArchiveVersion);
   snapshot.set_state(Archive::Save(*optimizer_, incumbent_, declined_));
+  if (reseeded_) snapshot.set_seed(problem_.seed);
   snapshot.set_checksum(Checksum(snapshot));
   return snapshot.SerializeAsString();
 }
@@ -127,6 +140,7 @@ absl::StatusOr<int64_t> Search::Restore(const std::string& bytes) {
   if (snapshot.archive_version() != kArchiveVersion) {
     return absl::FailedPreconditionError("it is from another release");
   }
+  if (snapshot.has_seed()) NATGRAD_RETURN_IF_ERROR(ResetWithSeed(snapshot.seed()));
   NATGRAD_RETURN_IF_ERROR(Archive::Restore(snapshot.state(), *optimizer_, incumbent_, declined_));
   return snapshot.revision();
 }
@@ -155,6 +169,7 @@ absl::StatusOr<int64_t> Search::Recover(const std::optional<std::string>& snapsh
 // The stored trials are facts. Where this build proposes another point than the one that was
 // stored, it takes its own back, and later learns of the stored one as of any foreign point.
 absl::Status Search::Repeat(const storage::Step& step, const History& history) {
+  if (step.has_seed()) return ResetWithSeed(step.seed());
   if (step.has_max_evaluations()) {
     v1::Budget budget;
     budget.set_max_evaluations(step.max_evaluations());

@@ -45,6 +45,8 @@ class Search {
   void Observe(const v1::Trial& trial, const Point& point);
   void Withdraw(int64_t id);
   void SetBudget(const v1::Budget& budget);
+  // Starts anew, without a budget, from the seed mixed with `salt`. Only before the first trial.
+  void Reseed(uint64_t salt);
 
   bool has_steps() const { return !steps_.steps().empty(); }
   // An event that holds the steps since the last call.
@@ -62,6 +64,7 @@ class Search {
   Search(std::string algorithm, SpaceCodec codec, Goal goal, Problem problem);
 
   absl::Status Reset();
+  absl::Status ResetWithSeed(uint64_t seed);
   // Returns the snapshot's revision.
   absl::StatusOr<int64_t> Restore(const std::string& bytes);
   absl::Status Repeat(const storage::Step& step, const History& history);
@@ -70,6 +73,7 @@ class Search {
   SpaceCodec codec_;
   Goal goal_;
   Problem problem_;
+  bool reseeded_ = false;
 
   std::unique_ptr<Optimizer> optimizer_;
   Incumbent incumbent_;

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "core/stable_hash.h"
 #include "server/session/budget.h"
 #include "server/session/distribution_view.h"
 #include "server/session/limits.h"
@@ -171,6 +172,11 @@ absl::StatusOr<v1::ImportTrialsResponse> Session::Import(const v1::ImportTrialsR
   return Once<Response>(request, [&]() -> absl::StatusOr<Response> {
     NATGRAD_ASSIGN_OR_RETURN(Reports reports,
                              ReportChecker(*search_, ledger_, journal_, status_).Check(request));
+    if (ledger_.next_id() == 1) {
+      // The trials may come from a session with this seed, whose points would be drawn again.
+      search_->Reseed(StableHash(reports.reports.back().point));
+      search_->SetBudget(status_.budget());
+    }
     Response response;
     Apply(std::move(reports), *response.mutable_acknowledgements());
     *response.mutable_progress() = Assess();

@@ -40,3 +40,15 @@ def test_the_winner_meets_the_target_and_is_stable(cli):
     error_db, ringing_volts = check_circuit(parts, cli.folder)
     assert error_db < 0.1
     assert ringing_volts < 1e-3
+
+
+def test_the_winner_on_standard_parts_is_stable_too(cli):
+    session = cli.json("run", EXAMPLE / "e24.toml", "--workers", 1)
+    assert session["progress"]["stop_reason"] == "STOP_REASON_TARGET"
+    parts = {name: value["real"] for name, value in session["best_trial"]["params"].items()}
+    e24 = "10 11 12 13 15 16 18 20 22 24 27 30 33 36 39 43 47 51 56 62 68 75 82 91"
+    standard = {float(f"{digits}e{power}") for digits in e24.split() for power in range(-11, 5)}
+    assert set(parts.values()) <= standard
+    error_db, ringing_volts = check_circuit(parts, cli.folder)
+    assert error_db < 0.1
+    assert ringing_volts < 1e-3

@@ -36,7 +36,7 @@ def causes(report):
 def test_a_run_goes_on_from_a_fork_with_wider_bounds_and_limits(cli):
     cli.job(SCRIPT, evaluations=30, space='x = { type = "real", lower = 0, upper = 2 }', more=GOAL)
     before = cli.json("run", "job.toml", "--workers", 1)
-    assert 1.5**2 <= before["best_trial"]["value"]
+    assert before["best_trial"]["value"] >= 1.5**2
     old = cli.trials()
     assert [trial["feasible"] for trial in old] == [t["params"]["x"] <= 1.5 for t in old]
     assert not all(trial["feasible"] for trial in old)
@@ -54,6 +54,23 @@ def test_a_run_goes_on_from_a_fork_with_wider_bounds_and_limits(cli):
     assert (after["progress"]["evaluations"], after["progress"]["imported"]) == ("30", "30")
     assert "already there  30" in cli("fork", "job", "wide.toml", *DATA).stdout
     assert cli.trials() == old
+
+
+@pytest.mark.parametrize("algorithm", ["random", "cma-es"])
+def test_a_fork_with_the_same_seed_draws_new_points_whatever_the_restarts(cli, algorithm):
+    cli.job(evaluations=3, search=f'algorithm = "{algorithm}"')
+    cli("run", "job.toml", "--workers", 1)
+    job = (cli.folder / "job.toml").read_text()
+    points = {}
+    for name, budgets in [("straight", [9]), ("stepwise", [4, 9])]:
+        cli("fork", "job", "--name", name, "--max-evaluations", 9, *DATA)
+        for budget in budgets:
+            text = job.replace('"job"', f'"{name}"').replace("= 3", f"= {budget}")
+            (cli.folder / "new.toml").write_text(text)
+            cli("run", "new.toml", "--workers", 1)
+        points[name] = [trial["params"]["x"] for trial in cli.trials(session=name)]
+    assert len(set(points["straight"])) == 12
+    assert points["straight"] == points["stepwise"]
 
 
 def test_narrower_bounds_and_a_grid_leave_points_out(cli, source):

@@ -92,8 +92,9 @@ def test_an_export_imports_exactly_and_only_once(cli, client, form):
     "text",
     [
         "r1,fan,kind,value\n1.5,true,A,-2\n2,false,b,0.25",
-        "\ufeffBench results;;;\r\n;;;\r\nR1;Fan;KIND;Value\r\n1,5;TRUE;a;-2\r\n2;FALSE;B;2,5E-01\r\n",
-        "sep=\t\nkind\tnote\tPARAMS.R1\tfan\tmetrics.value\nA\tx\t 1.5\tTrue\t-2\n\nb\t\t2\tfalse\t.25",
+        "\ufeffBench;;;\r\n;;;\r\nR1;Fan;KIND;Value\r\n1,5;TRUE;a;-2\r\n2;FALSE;B;2,5E-01\r\n",
+        "sep=\t\nkind\tnote\tPARAMS.R1\tfan\tmetrics.value\n"
+        "A\tx\t 1.5\tTrue\t-2\n\nb\t\t2\tfalse\t.25",
         '\ufeff{"params": {"r1": 1.5, "fan": true, "kind": "A"}, "value": -2}\r\n\r\n'
         '{"params": {"r1": 2, "fan": false, "kind": "b"}, "metrics": {"value": 0.25}}',
     ],

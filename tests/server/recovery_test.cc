@@ -58,6 +58,26 @@ TEST_P(EveryAlgorithm, ContinuesWithTheSameTrialsAfterAnyRestart) {
   EXPECT_EQ(interrupted, uninterrupted);
 }
 
+TEST_F(RecoveryTest, SeedThatAnImportChangedSurvivesAnyRestart) {
+  const auto begin = [&] {
+    Create(kPlane + std::string("seed: 1 algorithm: 'random'"));
+    Restart();
+    EXPECT_THAT(TryImport("trials { params { key: 'x' value { array { values: [1, 1] } } } "
+                          "result { value: 2 } }"),
+                IsOk());
+  };
+  begin();
+  const std::string uninterrupted = Points(Evaluate(10));
+  Delete();
+
+  begin();
+  CrashAndRestart();
+  std::string interrupted = Points(Evaluate(5));
+  Restart();
+  interrupted += Points(Evaluate(5));
+  EXPECT_EQ(interrupted, uninterrupted);
+}
+
 INSTANTIATE_TEST_SUITE_P(Recovery, EveryAlgorithm,
                          testing::Combine(testing::ValuesIn(AlgorithmNames()),
                                           testing::Values("SCHEDULE_ASYNCHRONOUS",
