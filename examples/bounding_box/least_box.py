@@ -1,7 +1,6 @@
 """Finds the oriented bounding box of least volume around a mesh, by a search over rotations.
 
-Start `natgrad serve`, then run this. It prints the box, and draws it beside that of the principal
-axes (PCA).
+It prints the box, and draws it beside that of the principal axes (PCA).
 """
 
 import argparse
@@ -15,25 +14,19 @@ from meshes import read_mesh, tilted_chair
 from picture import draw
 from scipy.spatial import ConvexHull
 
-BATCH = 4  # An evaluation is quicker than a call to the server.
-
 
 def search(points: Array, first_guess: Array, arguments: argparse.Namespace) -> Box:
-    # The name lets a second run on the same mesh resume, or share the work.
+    # On a shared server, the name lets a second run on the same mesh resume, or share the work.
     digest = hashlib.sha256(points.tobytes()).hexdigest()[:12]
-    session = ng.connect().create_session(
-        f"box-{digest}-{arguments.algorithm}-{arguments.seed}",
+    result = ng.minimize(
+        lambda trial: Box.around(points, trial["axes"]).volume,
         {"axes": ng.Rotation(3, initial=first_guess)},
+        name=f"box-{digest}-{arguments.algorithm}-{arguments.seed}",
         algorithm=arguments.algorithm,
         seed=arguments.seed,
         max_evaluations=arguments.evaluations,
     )
-    while not session.done:
-        trials = session.ask(BATCH)
-        while trials:
-            results = [(trial, Box.around(points, trial["axes"]).volume) for trial in trials]
-            trials = session.tell_and_ask(results, BATCH)
-    return Box.around(points, session.best()["axes"])
+    return Box.around(points, result.x["axes"])
 
 
 def numbers(values: Array) -> str:

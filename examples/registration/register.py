@@ -1,7 +1,7 @@
 """Finds the rigid motion that lays one point cloud onto another, without known pairs of points.
 
-Start `natgrad serve`, then run this. Both clouds should cover the same object. Without files it
-samples a knotted curve twice, and moves one sample at random.
+Both clouds should cover the same object. Without files it samples a knotted curve twice, and moves
+one sample at random.
 """
 
 import argparse
@@ -20,7 +20,6 @@ Array = NDArray[np.float64]
 MAX_FILE_BYTES = 256 << 20
 MAX_COORDINATE = 1e100
 MOVED_POINTS = 200  # Of the source, in each evaluation.
-BATCH = 4  # An evaluation is quicker than a call to the server.
 
 
 def read_cloud(path: Path) -> Array:
@@ -63,22 +62,18 @@ def register(source: Array, target: Array, arguments: argparse.Namespace) -> tup
         distances, _ = tree.query(move(pose, sample))
         return float(np.mean(distances**2))
 
-    # The name lets a second run on the same clouds resume, or share the work.
+    # On a shared server, the name lets a second run on the same clouds resume, or share the work.
     digest = hashlib.sha256(source.tobytes() + target.tobytes()).hexdigest()[:12]
-    session = ng.connect().create_session(
-        f"registration-{digest}-{arguments.algorithm}-{arguments.seed}",
+    result = ng.minimize(
+        lambda trial: mean_square(trial["pose"]),
         {"pose": ng.RigidMotion(3)},
+        name=f"registration-{digest}-{arguments.algorithm}-{arguments.seed}",
         algorithm=arguments.algorithm,
         seed=arguments.seed,
         max_evaluations=arguments.evaluations,
     )
-    while not session.done:
-        trials = session.ask(BATCH)
-        while trials:
-            results = [(trial, mean_square(trial["pose"])) for trial in trials]
-            trials = session.tell_and_ask(results, BATCH)
 
-    motion = np.array(session.best()["pose"])
+    motion = np.array(result.x["pose"])
     distance = radius * np.sqrt(mean_square(motion))
     motion[:3, 3] = target_center + radius * motion[:3, 3] - motion[:3, :3] @ source_center
     return motion, distance

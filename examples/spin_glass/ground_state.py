@@ -24,13 +24,7 @@ def main() -> None:
     session = ng.connect().create_session(
         f"glass-{arguments.side}-{arguments.seed}", {"s": ng.Spins(sites.size)}, seed=arguments.seed
     )
-    while not session.done:
-        session.tell_many(
-            [
-                (trial, couplings @ (trial["s"][first] * trial["s"][second]))
-                for trial in session.ask(8)
-            ]
-        )
+    session.optimize(lambda trial: couplings @ (trial["s"][first] * trial["s"][second]))
 
     best = session.best()
     print(f"Energy {best.value:g} at evaluation {best.id}; stopped since {session.stop_message}.")

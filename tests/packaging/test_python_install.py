@@ -4,10 +4,10 @@ import os
 import shutil
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
 import pytest
+import tomllib
 from uv import find_uv_bin
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -64,7 +64,9 @@ def sources(tmp_path_factory):
     run("git", "add", ".", cwd=copy)
     author = ["-c", "user.name=test", "-c", "user.email=test@localhost", "-c", "commit.gpgsign=no"]
     run("git", *author, "commit", "--message", "Copy", cwd=copy)
-    run(find_uv_bin(), "build", "--python", sys.executable, "-o", folder, cwd=copy / "client/python")
+    run(
+        find_uv_bin(), "build", "--python", sys.executable, "-o", folder, cwd=copy / "client/python"
+    )
     return {
         "wheel": next(folder.glob("*.whl")),
         "sdist": next(folder.glob("*.tar.gz")),

@@ -40,9 +40,7 @@ KINDS = {
 
 
 def solve(session, objective):
-    while trials := session.ask(4):
-        session.tell_many([(trial, objective(trial)) for trial in trials])
-    return session.best()
+    return session.optimize(objective).trial
 
 
 @pytest.mark.parametrize("algorithm", ["auto", "riemannian-gd"])

@@ -73,7 +73,7 @@ def test_exceptions_and_nan_fail_their_points(session, caplog):
     assert session.optimize(f).success
     reasons = {trial.id: trial.reason for trial in session.trials("state = failed")}
     assert list(reasons) == [1, 5, 6, 10, 20, 30]
-    assert "nan" in reasons[1] and "not None" in reasons[5] and "refused" in reasons[6]
+    assert "nan" in reasons[1].lower() and "not None" in reasons[5] and "refused" in reasons[6]
     assert "in f\n" in reasons[10] and "ZeroDivisionError" in reasons[10]
     assert len(caplog.records) == 1
 

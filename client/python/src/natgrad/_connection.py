@@ -154,10 +154,12 @@ class Connection(ABC):
                 # The first attempt does not wait for a connection, to learn why there is none.
                 return await self._attempt(path, request, response, timeout, outage is not None)
             except grpc.RpcError as error:
-                silent = error.code() == grpc.StatusCode.DEADLINE_EXCEEDED
-                outage = outage or Outage(self.address, patience, spent=timeout if silent else 0)
-                await self.sleep(outage.pause_after(error))
-                timeout = min(ATTEMPT_SECONDS, outage.remaining())
+                failure = error
+            # Not in the handler: Dask pickles an error's context, and gRPC's errors hold locks.
+            silent = failure.code() == grpc.StatusCode.DEADLINE_EXCEEDED
+            outage = outage or Outage(self.address, patience, spent=timeout if silent else 0)
+            await self.sleep(outage.pause_after(failure))
+            timeout = min(ATTEMPT_SECONDS, outage.remaining())
 
     async def _attempt(
         self, path: str, request: Message, response: type[Response], timeout: float, wait: bool

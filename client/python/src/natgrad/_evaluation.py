@@ -1,7 +1,5 @@
 """Calls the user's function, wherever the executor runs it, and reads what it gave."""
 
-import dataclasses
-import math
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -85,20 +83,12 @@ def _as_result(returned: Any) -> Result:
     if isinstance(returned, Result):
         if not isinstance(returned.trial, Trial | None):
             raise check.expected("Result.trial", "the trial, or left out", returned.trial)
-        result = returned
-    elif hasattr(returned, "items"):
+        return returned
+    if hasattr(returned, "items"):
         metrics = check.named("metrics", returned)
         parts = {key: metrics.pop(key) for key in ("constraints", "gradient") if key in metrics}
-        result = Result(metrics=metrics, **parts)
-    else:
-        result = Result(value=check.number("value", returned))
-    if result.value is None or result.failure is not None or result.interruption is not None:
-        return result
-    # The server would say the same, but with a warning for each.
-    value = check.number("value", result.value)
-    if math.isfinite(value):
-        return result
-    return dataclasses.replace(result, value=None, failure=f"the value is {value}")
+        return Result(metrics=metrics, **parts)
+    return Result(value=check.number("value", returned))
 
 
 def _encode(result: Result) -> bytes:

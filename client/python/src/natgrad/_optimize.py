@@ -146,7 +146,8 @@ class _Loop:
         results = [outcome.message(trial) for trial, outcome in self._finished.items()]
         self._unanswered = self._session._exchange_request(results, count)
         try:
-            response = await self._session._exchange(self._unanswered)
+            # The notes say that NaN is a failure, which is no news here.
+            response = await self._session._exchange(self._unanswered, logging.INFO)
         except (InvalidArgumentError, AlreadyExistsError):
             self._unanswered = None
             if not results:

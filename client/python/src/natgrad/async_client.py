@@ -14,8 +14,8 @@ from natgrad._analysis_request import AnalysisOptions, encode_request
 from natgrad._connection import AsyncioConnection, BlockingConnection, Connection
 from natgrad._leases import LeaseKeeper
 from natgrad.analysis import Analysis, decode_analysis
-from natgrad.async_session import PAGE_SIZE, AsyncSession
-from natgrad.errors import NatgradError, invalid
+from natgrad.async_session import PAGE_SIZE, AsyncSession, create
+from natgrad.errors import invalid
 from natgrad.space import Parameter
 from natgrad.v1 import analysis_pb2, service_pb2, session_pb2
 
@@ -118,8 +118,9 @@ class AsyncClient:
         if max_attempts is not None:
             spec.max_attempts = check.whole("max_attempts", max_attempts, least=1)
         budget = _spec.encode_budget(max_evaluations, target, max_duration)
-        stored = await self._create(
-            session_pb2.Session(id=check.text("name", name), spec=spec, budget=budget)
+        stored = await create(
+            self._connection,
+            session_pb2.Session(id=check.text("name", name), spec=spec, budget=budget),
         )
         session = self._handle(stored)
         limited = stored.budget.HasField("max_evaluations")
@@ -164,18 +165,6 @@ class AsyncClient:
         request.direction = check.keyword("direction", direction, _spec.DIRECTIONS)
         response = await self._connection.call("Analyze", request, analysis_pb2.AnalyzeResponse)
         return decode_analysis(response)
-
-    async def _create(self, session: session_pb2.Session) -> session_pb2.Session:
-        request = service_pb2.CreateSessionRequest(session=session)
-        try:
-            return await self._connection.call("CreateSession", request, session_pb2.Session)
-        except NatgradError as error:
-            # The server's path counts parameters, but the caller knows them by name.
-            place = re.search(r"\.parameters\[(\d+)\]", error.field or "")
-            if place and int(place[1]) < len(session.spec.parameters):
-                name = session.spec.parameters[int(place[1])].name
-                raise type(error)(f"space[{name!r}]: {error}", error.field) from None
-            raise
 
     def _handle(self, message: session_pb2.Session) -> AsyncSession:
         return AsyncSession(self._connection, self._leases, self.worker, message)

@@ -3,17 +3,18 @@
 import contextlib
 import dataclasses
 import logging
+import re
 from collections.abc import AsyncGenerator, Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
 from types import EllipsisType
-from typing import TYPE_CHECKING, Any, SupportsFloat, SupportsIndex
+from typing import TYPE_CHECKING, Any, Literal, SupportsFloat, SupportsIndex
 
 from google.protobuf.empty_pb2 import Empty
 from google.protobuf.field_mask_pb2 import FieldMask
 from numpy.typing import ArrayLike
 
 from natgrad import _arguments as check
-from natgrad import _spec, _values
+from natgrad import _fork, _spec, _values
 from natgrad._analysis_request import AnalysisOptions, encode_request
 from natgrad._connection import Connection, new_request_id
 from natgrad._dataframe import to_dataframe
@@ -22,10 +23,11 @@ from natgrad._optimize import optimize
 from natgrad._slots import AsyncioSlots
 from natgrad.analysis import Analysis, decode_analysis
 from natgrad.distribution import Distribution, decode_distribution
-from natgrad.errors import NoFeasibleTrialError
+from natgrad.errors import NatgradError, NoFeasibleTrialError, invalid
 from natgrad.model import LearnedModel
 from natgrad.optimize_result import OptimizeResult
 from natgrad.progress import Budget, Progress, SessionState, Update, decode_budget, decode_progress
+from natgrad.space import Parameter
 from natgrad.trial import (
     Acknowledgement,
     Result,
@@ -207,18 +209,8 @@ class AsyncSession:
 
     async def trials(self, filter: str | None = None) -> list[Trial]:
         """All trials by id, or those that match, such as "state = completed AND value < 0.5"."""
-        request = service_pb2.ListTrialsRequest(
-            session_id=self.name, page_size=PAGE_SIZE, filter=check.text("filter", filter or "")
-        )
-        trials: list[Trial] = []
-        while True:
-            page = await self._connection.call(
-                "ListTrials", request, service_pb2.ListTrialsResponse
-            )
-            trials.extend(map(self._decode, page.trials))
-            if not page.next_page_token:
-                return trials
-            request.page_token = page.next_page_token
+        pages = self._pages(check.text("filter", filter or ""))
+        return [self._decode(message) async for page in pages for message in page]
 
     async def to_dataframe(self, filter: str | None = None) -> "pandas.DataFrame":
         """One row for each of `trials(filter)`, by id. It needs pandas."""
@@ -281,11 +273,65 @@ class AsyncSession:
             session = session_pb2.Session(id=self.name, budget=_spec.encode_budget(**limits))
             await self._update(session, [f"budget.{name}" for name in limits])
 
+    async def fork(
+        self,
+        name: str,
+        space: Mapping[str, Parameter] | None = None,
+        *,
+        constraints: Mapping[str, tuple[float | None, float | None]] | None = None,
+        objective: str | None = None,
+        direction: Literal["minimize", "maximize"] | None = None,
+        algorithm: str | None = None,
+        options: Mapping[str, Any] | None = None,
+        seed: SupportsIndex | None = None,
+        max_evaluations: SupportsIndex | None = None,
+        target: SupportsFloat | None = None,
+    ) -> "AsyncSession":
+        """A new session with the changes given, and with those of this one's results that fit it.
+
+        `space` and `constraints` replace the entries that they name, and (None, None) removes a
+        limit. The log says what was left out. Called again, it adds only what is missing.
+        """
+        if name == self.name:
+            raise invalid("name", f"the new session needs another name than {name!r}")
+        old = await self._read()
+        new = session_pb2.Session(id=check.text("name", name), spec=old.spec, budget=old.budget)
+        _fork.change_space(new.spec, space)
+        _fork.change_constraints(new.spec, constraints)
+        _fork.change_objective(new, objective, direction)
+        if options is not None or algorithm not in (None, old.spec.algorithm):
+            new.spec.ClearField("options")
+        changes = session_pb2.Spec(
+            algorithm=check.text("algorithm", algorithm or ""),
+            options=_spec.encode_options(options),
+            seed=None if seed is None else check.whole("seed", seed, check.UINT64_MAX),
+        )
+        new.spec.MergeFrom(changes)
+        new.budget.MergeFrom(_spec.encode_budget(max_evaluations, target))
+        stored = await create(self._connection, new)
+        fork = AsyncSession(self._connection, self._leases, self._worker, stored)
+        same_metric = objective in (None, old.spec.objectives[0].metric)
+        await _fork.carry(self, fork, with_gradients=same_metric)
+        return fork
+
     async def delete(self) -> None:
         """Removes the session and all its trials from the server."""
         request = service_pb2.DeleteSessionRequest(session_id=self.name, allow_missing=True)
         await self._connection.call("DeleteSession", request, Empty)
         self._leases.drop_session(self.name)
+
+    async def _pages(self, filter: str) -> AsyncGenerator[Sequence[trial_pb2.Trial], None]:
+        request = service_pb2.ListTrialsRequest(
+            session_id=self.name, page_size=PAGE_SIZE, filter=filter
+        )
+        while True:
+            page = await self._connection.call(
+                "ListTrials", request, service_pb2.ListTrialsResponse
+            )
+            yield page.trials
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token
 
     async def _read(self) -> session_pb2.Session:
         request = service_pb2.GetSessionRequest(session_id=self.name)
@@ -312,12 +358,12 @@ class AsyncSession:
         )
 
     async def _exchange(
-        self, request: service_pb2.TellAndAskRequest
+        self, request: service_pb2.TellAndAskRequest, level: int = logging.WARNING
     ) -> service_pb2.TellAndAskResponse:
         response = await self._connection.call(
             "TellAndAsk", request, service_pb2.TellAndAskResponse
         )
-        self._settle(request.results, response.acknowledgements)
+        self._settle(request.results, response.acknowledgements, level)
         return response
 
     async def _take(
@@ -350,13 +396,31 @@ class AsyncSession:
         return self._settle(results, response.acknowledgements)
 
     def _settle(
-        self, results: Sequence[trial_pb2.Result], answers: Sequence[trial_pb2.Acknowledgement]
+        self,
+        results: Sequence[trial_pb2.Result],
+        answers: Sequence[trial_pb2.Acknowledgement],
+        level: int = logging.WARNING,
     ) -> list[Acknowledgement]:
         self._leases.drop(self.name, ((result.trial_id, result.attempt) for result in results))
         for answer in answers:
             if answer.note:
-                logger.warning("session %r, trial %d: %s", self.name, answer.trial_id, answer.note)
+                logger.log(
+                    level, "session %r, trial %d: %s", self.name, answer.trial_id, answer.note
+                )
         return [decode_acknowledgement(answer) for answer in answers]
+
+
+async def create(connection: Connection, session: session_pb2.Session) -> session_pb2.Session:
+    request = service_pb2.CreateSessionRequest(session=session)
+    try:
+        return await connection.call("CreateSession", request, session_pb2.Session)
+    except NatgradError as error:
+        # The server's path counts parameters, but the caller knows them by name.
+        place = re.search(r"\.parameters\[(\d+)\]", error.field or "")
+        if place and int(place[1]) < len(session.spec.parameters):
+            name = session.spec.parameters[int(place[1])].name
+            raise type(error)(f"space[{name!r}]: {error}", error.field) from None
+        raise
 
 
 def _count(n: SupportsIndex) -> int:

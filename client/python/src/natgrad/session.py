@@ -81,6 +81,7 @@ class Session:
     pause = blocking(AsyncSession.pause)
     resume = blocking(AsyncSession.resume)
     set_budget = blocking(AsyncSession.set_budget)
+    fork = opening(AsyncSession.fork)
     delete = blocking(AsyncSession.delete)
 
     @property

@@ -13,6 +13,8 @@ from natgrad.v1 import space_pb2
 
 Option = float | int | str | bool | None
 
+SERIES = {f"e{number}": number for number in space_pb2.Series.values() if number}
+
 
 class Parameter(ABC):
     """The base of all kinds. Each takes `initial`, a first guess."""
@@ -36,7 +38,8 @@ class Real(Parameter):
     """A float between two bounds, both included.
 
     `step` allows only lower + k * step. `values` allows only those listed, and the bounds then
-    default to the least and the greatest of them.
+    default to the least and the greatest of them. `series` allows only the standard part values
+    of "E3" to "E192", and implies `log`.
     """
 
     _kind = "real"
@@ -46,6 +49,7 @@ class Real(Parameter):
     step: SupportsFloat | None = None
     values: ArrayLike | None = None
     initial: SupportsFloat | None = None
+    series: str | None = None
 
     def _fields(self, path: str) -> dict[str, Any]:
         values = check.numbers(f"{path}.values", self.values)
@@ -54,7 +58,10 @@ class Real(Parameter):
         lower = min(values, default=None) if self.lower is None else self.lower
         upper = max(values, default=None) if self.upper is None else self.upper
         step = check.optional_number(f"{path}.step", self.step)
-        return _interval(path, lower, upper, self.log) | {"step": step, "values": values}
+        fields = _interval(path, lower, upper, self.log) | {"step": step, "values": values}
+        if self.series is not None:
+            fields["series"] = check.keyword(f"{path}.series", self.series, SERIES)
+        return fields
 
 
 @dataclass(frozen=True)

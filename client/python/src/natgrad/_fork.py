@@ -1,0 +1,131 @@
+"""Carries the results of one session into another, whose server judges each anew."""
+
+import logging
+import math
+import re
+from collections import Counter
+from collections.abc import Hashable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from natgrad import _arguments as check
+from natgrad import _spec, _values
+from natgrad._connection import new_request_id
+from natgrad.errors import InvalidArgumentError, invalid
+from natgrad.space import Parameter
+from natgrad.v1 import service_pb2, session_pb2, space_pb2, trial_pb2
+
+if TYPE_CHECKING:
+    from natgrad.async_session import AsyncSession
+
+logger = logging.getLogger("natgrad")
+
+ENDED = (trial_pb2.TRIAL_STATE_COMPLETED, trial_pb2.TRIAL_STATE_FAILED)
+# The reason that the server gives when a number that the goal needs is not finite.
+NOT_FINITE = re.compile(r'(the value|constraints\[\d+\]|metrics\[".*"\]) is -?(nan|inf\w*)', re.I)
+
+
+def change_space(spec: session_pb2.Spec, space: Mapping[str, Parameter] | None) -> None:
+    parameters = {parameter.name: parameter for parameter in spec.parameters}
+    for changed in _spec.encode_space(space or {}):
+        if changed.name not in parameters:
+            raise invalid(f"space[{changed.name!r}]", f"is none of {list(parameters)}")
+        parameters[changed.name].CopyFrom(changed)
+
+
+def change_constraints(spec: session_pb2.Spec, constraints: Mapping[str, Any] | None) -> None:
+    limits = {
+        each.metric: each for each in [*spec.constraints, *_spec.encode_constraints(constraints)]
+    }
+    kept = [each for each in limits.values() if each.HasField("lower") or each.HasField("upper")]
+    changed = session_pb2.Spec(constraints=kept)
+    spec.ClearField("constraints")
+    spec.MergeFrom(changed)
+
+
+def change_objective(session: session_pb2.Session, metric: object, direction: object) -> None:
+    goal = session.spec.objectives[0]
+    before = goal.metric, goal.direction
+    if metric is not None:
+        goal.metric = check.text("objective", metric)
+    if direction is not None:
+        goal.direction = check.keyword("direction", direction, _spec.DIRECTIONS)
+    if (goal.metric, goal.direction) != before:
+        session.budget.ClearField("target")
+
+
+async def carry(source: "AsyncSession", target: "AsyncSession", with_gradients: bool) -> None:
+    present = Counter([_fingerprint(t) async for page in target._pages("") for t in page])
+    left_out: dict[str, list[str]] = {}
+    async for page in source._pages(""):
+        missing = []
+        for trial in page:
+            if trial.state not in ENDED:
+                left_out.setdefault("no result", []).append(f"trial {trial.id}")
+            elif present and present[key := _fingerprint(trial)] > 0:
+                present[key] -= 1
+            else:
+                missing.append((trial.id, _carried(trial, with_gradients)))
+        await _send(target, missing, left_out)
+    for cause, cases in left_out.items():
+        logger.warning("fork %r left out %d: %s (%s)", target.name, len(cases), cause, cases[0])
+
+
+async def _send(
+    target: "AsyncSession",
+    trials: list[tuple[int, service_pb2.ImportedTrial]],
+    left_out: dict[str, list[str]],
+) -> None:
+    """One refusal voids its whole batch, so batches shrink after one and grow without."""
+    size = len(trials)
+    while trials:
+        request = service_pb2.ImportTrialsRequest(
+            session_id=target.name,
+            trials=[trial for _, trial in trials[:size]],
+            request_id=new_request_id(),
+        )
+        try:
+            await target._connection.call("ImportTrials", request, service_pb2.ImportTrialsResponse)
+        except InvalidArgumentError as error:
+            place = re.fullmatch(r"trials\[(\d+)\]\.(?:result\.)?(.*)", error.field or "")
+            if not place:
+                raise
+            index, field = int(place[1]), place[2]
+            if field.startswith("gradient"):
+                trials[index][1].result.ClearField("gradient")
+            else:
+                cause = str(error).removeprefix(f"{error.field}: ")
+                example = f"trial {trials.pop(index)[0]}: {cause}"
+                left_out.setdefault(f"{field} does not fit", []).append(example)
+            size = max(index, 1)
+        else:
+            del trials[:size]
+            size *= 2
+
+
+def _carried(trial: trial_pb2.Trial, with_gradient: bool) -> service_pb2.ImportedTrial:
+    """Without the value, which the new goal takes from the metrics."""
+    result = trial_pb2.Result(
+        metrics=trial.metrics,
+        constraints=trial.constraints,
+        gradient=trial.gradient if with_gradient else None,
+    )
+    finite = all(map(math.isfinite, [*trial.metrics.values(), *trial.constraints]))
+    if not trial.HasField("value") and (finite or not NOT_FINITE.fullmatch(trial.reason)):
+        result.failure = trial.reason
+    return service_pb2.ImportedTrial(params=trial.params, result=result)
+
+
+def _fingerprint(trial: trial_pb2.Trial) -> int:
+    point = sorted((name, _coarse(value)) for name, value in trial.params.items())
+    return hash((tuple(point), repr(sorted(trial.metrics.items())), repr(list(trial.constraints))))
+
+
+def _coarse(value: space_pb2.Value) -> Hashable:
+    """An import may change the last bits of a number."""
+    decoded = _values.decode(value)
+    if decoded is None or isinstance(decoded, str):
+        return decoded
+    fraction, exponent = np.frexp(np.asarray(decoded, dtype=np.float64) + 0.0)
+    return bytes(np.ldexp(np.round(fraction, 6), exponent).tobytes())
