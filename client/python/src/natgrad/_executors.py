@@ -2,6 +2,7 @@
 
 import functools
 import multiprocessing
+import os
 import queue
 import threading
 from collections.abc import Callable
@@ -19,6 +20,17 @@ def _complete(future: Future[Any], call: Callable[[], Any]) -> None:
             future.set_result(call())
         except BaseException as error:
             future.set_exception(error)
+
+
+def _end_with_parent() -> None:
+    """A pool's process would wait for ever for a parent that was killed."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 class CallingThread(Executor):
@@ -97,5 +109,6 @@ class Processes(Threads):
             if self._ended:
                 raise RuntimeError("the executor has been shut down")
             # Forking a process that has threads, as gRPC does, can deadlock.
-            self._pools[thread] = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+            context = multiprocessing.get_context("spawn")
+            self._pools[thread] = ProcessPoolExecutor(1, context, _end_with_parent)
             return self._pools[thread].submit(callable, self._f)
