@@ -64,6 +64,9 @@ struct Arguments {
   bool in_memory = false;
 
   std::optional<int> workers;
+  bool dry_run = false;
+  // A number, or "best".
+  std::string rerun_trial;
   std::optional<std::string> name;
 
   std::string filter;
@@ -88,6 +91,7 @@ absl::Status Serve(const Arguments& arguments);
 absl::Status Run(const Arguments& arguments);
 absl::Status Create(const Arguments& arguments);
 absl::Status Worker(const Arguments& arguments);
+absl::Status Rerun(const Arguments& arguments);
 absl::Status List(const Arguments& arguments);
 absl::Status Show(const Arguments& arguments);
 absl::Status Export(const Arguments& arguments);

@@ -2,9 +2,11 @@
 
 #include <sched.h>
 
+#include <filesystem>
 #include <functional>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "cli/exit_code.h"
@@ -20,6 +22,14 @@ namespace {
 int UsableCores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+// A session's name may be any text.
+std::string FolderName(const std::string& session) {
+  constexpr size_t kMaxBytes = 200;
+  std::string name = absl::StrReplaceAll(session, {{"%", "%25"}, {"/", "%2F"}});
+  if (name.starts_with('.')) name.replace(0, 1, "%2E");
+  return name.substr(0, kMaxBytes);
 }
 
 client::ClientOptions PatientOptions(const std::string& worker, ProgressView& view) {
@@ -68,6 +78,10 @@ absl::StatusOr<client::Session> OpenJob(const client::Client& client, const work
       " the job a new name,\nor remove the old trials with `natgrad delete`."));
 }
 
+std::string KeptPrefix(const worker::Job& job) {
+  return absl::StrCat("natgrad-trials/", FolderName(job.session.id()), "/trial-");
+}
+
 absl::StatusOr<v1::Session> Work(const worker::Job& job, const Shift& shift) {
   ProgressView view;
   NATGRAD_ASSIGN_OR_RETURN(const client::Client client,
@@ -77,10 +91,14 @@ absl::StatusOr<v1::Session> Work(const worker::Job& job, const Shift& shift) {
 
   const worker::WorkerOptions options{
       .slots = *job.workers,
+      .unsent_folder = std::filesystem::path("natgrad-unsent") / FolderName(session.id()),
+      .outlasts_pause = !shift.owns_session,
+      .evaluator = {.kept_prefix = KeptPrefix(job),
+                    .on_trouble = std::bind_front(&ProgressView::Complain, &view)},
       .on_progress = std::bind_front(&ProgressView::Update, &view),
-      .on_trouble = std::bind_front(&ProgressView::Complain, &view)};
+      .on_news = std::bind_front(&ProgressView::Say, &view)};
   NATGRAD_RETURN_IF_ERROR(
-      worker::RunWorker(client, session, *job.simulator, options, CatchStopSignals()));
+      worker::RunWorker(client, session, *job.simulator, options, CatchWorkerSignals()));
   if (const int signal = CaughtSignal()) {
     return ExitWith(kSignalled + signal, "interrupted; run the same command to go on");
   }

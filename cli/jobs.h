@@ -16,6 +16,9 @@ absl::StatusOr<worker::Job> LoadRunnableJob(const Arguments& arguments);
 // Creates the job's session or, if it exists with the same spec, opens it.
 absl::StatusOr<client::Session> OpenJob(const client::Client& client, const worker::Job& job);
 
+// The path of a trial's folder, if it is kept, but for the trial's id.
+std::string KeptPrefix(const worker::Job& job);
+
 struct Shift {
   std::string address;
   std::string worker;

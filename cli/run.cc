@@ -3,6 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "cli/commands.h"
+#include "cli/dry_run.h"
 #include "cli/embedded.h"
 #include "cli/exit_code.h"
 #include "cli/jobs.h"
@@ -13,6 +14,7 @@ namespace natgrad::cli {
 
 absl::Status Run(const Arguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const worker::Job job, LoadRunnableJob(arguments));
+  if (arguments.dry_run) return DryRun(job, arguments.json);
   const std::string data = arguments.data.value_or(kDefaultData);
   server::ServerOptions options{.data = data};
   if (arguments.listen) options.listen = *arguments.listen;

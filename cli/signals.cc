@@ -8,10 +8,11 @@ namespace {
 
 // Never destroyed, since a signal may come during exit.
 const worker::Event* stop = nullptr;
+const worker::Event* abort_at_once = nullptr;
 std::atomic<int> caught = 0;
 
 void Handle(int signal) {
-  caught = signal;
+  if (caught.exchange(signal) != 0 || signal == SIGINT) abort_at_once->Set();
   stop->Set();
 }
 
@@ -23,10 +24,15 @@ void HandleWith(void (*handler)(int)) {
 }  // namespace
 
 const worker::Event& CatchStopSignals() {
-  if (stop == nullptr) stop = new worker::Event;
+  if (stop == nullptr) {
+    stop = new worker::Event;
+    abort_at_once = new worker::Event;
+  }
   HandleWith(Handle);
   return *stop;
 }
+
+worker::Stop CatchWorkerSignals() { return {.drain = CatchStopSignals(), .abort = *abort_at_once}; }
 
 void ReleaseStopSignals() { HandleWith(SIG_DFL); }
 

@@ -10,4 +10,4 @@ pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
 natgrad_library(natgrad_worker worker)
 target_link_libraries(natgrad_worker
   PUBLIC natgrad_client natgrad_table
-  PRIVATE PkgConfig::RE2 PkgConfig::TOML Threads::Threads)
+  PRIVATE absl::str_format PkgConfig::RE2 PkgConfig::TOML Threads::Threads)

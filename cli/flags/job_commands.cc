@@ -11,6 +11,7 @@ void AddJobCommands(CommandLine& line) {
   line.AddWorkers(run);
   line.AddData(run, "Where the trials are stored [./natgrad-data]");
   line.AddListen(run, "Where other commands and workers can reach the run [a free loopback port]");
+  run.add_flag("--dry-run", arguments.dry_run, "Check the job with one evaluation; store nothing");
   line.AddJson(run);
 
   CLI::App& create = line.Add(Create, "create", "Create a job's session, or apply its budget",
@@ -30,6 +31,14 @@ void AddJobCommands(CommandLine& line) {
                   "trials back at once [HOST-PID]")
       ->type_name("NAME");
   line.AddJson(worker);
+
+  CLI::App& rerun = line.Add(Rerun, "rerun", "Repeat one trial and keep its folder; store nothing",
+                             "natgrad rerun job.toml 17 --data natgrad-data\n"
+                             "  natgrad rerun job.toml best --server HOST:7070");
+  line.AddJob(rerun);
+  rerun.add_option("TRIAL", arguments.rerun_trial, "The trial's number, or best")->required();
+  line.AddServerOrData(rerun);
+  line.AddJson(rerun);
 }
 
 }  // namespace natgrad::cli

@@ -1,6 +1,5 @@
 #include "client/worker/event.h"
 
-#include <poll.h>
 #include <sys/eventfd.h>
 
 #include <algorithm>
@@ -18,6 +17,10 @@ bool Event::Wait(absl::Duration timeout) const { return WaitForAny({descriptor()
 bool WaitForAny(std::initializer_list<int> descriptors, absl::Duration timeout) {
   std::vector<pollfd> watched;
   for (const int descriptor : descriptors) watched.push_back({.fd = descriptor, .events = POLLIN});
+  return WaitForAny(watched, timeout);
+}
+
+bool WaitForAny(std::span<pollfd> watched, absl::Duration timeout) {
   const auto start = std::chrono::steady_clock::now();
   while (true) {
     const absl::Duration left =

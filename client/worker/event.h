@@ -1,6 +1,9 @@
 #pragma once
 
+#include <poll.h>
+
 #include <initializer_list>
+#include <span>
 
 #include "absl/time/time.h"
 #include "client/worker/descriptor.h"
@@ -28,5 +31,14 @@ class Event {
 // Whether any of the descriptors became readable within `timeout`.
 bool WaitForAny(std::initializer_list<int> descriptors,
                 absl::Duration timeout = absl::InfiniteDuration());
+bool WaitForAny(std::span<pollfd> watched, absl::Duration timeout);
+
+// The two ways to end a worker early. Whoever sets `abort` sets `drain` too.
+struct Stop {
+  // Start nothing new.
+  const Event& drain;
+  // End what is running.
+  const Event& abort;
+};
 
 }  // namespace natgrad::worker

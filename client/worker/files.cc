@@ -1,5 +1,7 @@
 #include "client/worker/files.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
@@ -8,6 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
+#include "client/worker/descriptor.h"
 
 namespace natgrad::worker {
 
@@ -41,20 +44,54 @@ absl::Status WriteFile(const fs::path& path, const std::string& text) {
   return file ? absl::OkStatus() : SystemError("cannot write " + path.string(), errno);
 }
 
+absl::Status WriteDurably(const fs::path& path, const std::string& text) {
+  const auto sync = [](const fs::path& target) {
+    return fsync(Descriptor(open(target.c_str(), O_RDONLY | O_CLOEXEC)).get()) == 0;
+  };
+  std::error_code ignored;
+  fs::create_directories(path.parent_path(), ignored);
+  const fs::path draft = path.string() + ".part";
+  NATGRAD_RETURN_IF_ERROR(WriteFile(draft, text));
+  if (sync(draft) && rename(draft.c_str(), path.c_str()) == 0 && sync(path.parent_path())) {
+    return absl::OkStatus();
+  }
+  return SystemError("cannot write " + path.string(), errno);
+}
+
+bool StaysInside(const fs::path& path) {
+  const fs::path normal = path.lexically_normal();
+  return path.is_relative() && !normal.empty() && normal != "." && *normal.begin() != "..";
+}
+
 absl::Status SystemError(const std::string& what, int error) {
   return absl::FailedPreconditionError(
       absl::StrCat(what, ": ", std::generic_category().message(error)));
 }
 
-absl::StatusOr<ScratchFolder> ScratchFolder::Create() {
+absl::StatusOr<ScratchFolder> ScratchFolder::Create(fs::path parent) {
   std::error_code error;
-  const fs::path parent = fs::temp_directory_path(error);
+  if (parent.empty()) parent = fs::temp_directory_path(error);
   if (error) return SystemError("cannot use TMPDIR", error.value());
   std::string path = fs::absolute(parent / "natgrad-trial-XXXXXX", error);
   if (mkdtemp(path.data()) == nullptr) {
     return SystemError("cannot make a folder in " + parent.string(), errno);
   }
   return ScratchFolder(path);
+}
+
+absl::StatusOr<fs::path> ScratchFolder::KeepAs(const fs::path& wanted) const {
+  std::error_code error;
+  fs::create_directories(wanted.parent_path(), error);
+  fs::path place = wanted;
+  for (int copy = 2; !error && !fs::create_directory(place, path_, error); ++copy) {
+    place = absl::StrCat(wanted.string(), "-", copy);
+  }
+  if (!error) fs::rename(path_, place, error);
+  if (error == std::errc::cross_device_link) {
+    fs::copy(path_, place, fs::copy_options::recursive | fs::copy_options::copy_symlinks, error);
+  }
+  if (error) return SystemError("cannot keep a folder as " + wanted.string(), error.value());
+  return place;
 }
 
 ScratchFolder::~ScratchFolder() {

@@ -22,18 +22,28 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, size_t m
 
 absl::Status WriteFile(const std::filesystem::path& path, const std::string& text);
 
+// After a crash of the machine the file is whole or absent. Its folder is made if need be.
+absl::Status WriteDurably(const std::filesystem::path& path, const std::string& text);
+
+// Whether the path is relative, and names something below the folder that it starts from.
+bool StaysInside(const std::filesystem::path& path);
+
 // "WHAT: " and the system's words for `error`.
 absl::Status SystemError(const std::string& what, int error);
 
-// A new private folder under TMPDIR, removed with this object.
+// A new private folder, removed with this object.
 class ScratchFolder {
  public:
-  static absl::StatusOr<ScratchFolder> Create();
+  // An empty `parent` is TMPDIR.
+  static absl::StatusOr<ScratchFolder> Create(std::filesystem::path parent = {});
 
   ScratchFolder(ScratchFolder&& other) noexcept : path_(std::exchange(other.path_, {})) {}
   ~ScratchFolder();
 
   const std::filesystem::path& path() const { return path_; }
+
+  // Moves the folder to `wanted` or, if that is taken, to WANTED-2 and so on. Returns the place.
+  absl::StatusOr<std::filesystem::path> KeepAs(const std::filesystem::path& wanted) const;
 
  private:
   explicit ScratchFolder(std::filesystem::path path) : path_(std::move(path)) {}

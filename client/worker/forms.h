@@ -15,6 +15,8 @@ struct Shape {
   int64_t rows = 0;     // A vector's elements. A scalar has none.
   int64_t columns = 0;  // Only a matrix has them.
   Meaning meaning = Meaning::kNumbers;
+
+  bool operator==(const Shape&) const = default;
 };
 
 Shape ShapeOf(const v1::Parameter& parameter);

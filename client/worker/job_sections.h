@@ -19,4 +19,20 @@ v1::Session ReadSession(const Entry& root);
 Simulator ReadSimulator(const Entry& root, const v1::Spec& spec,
                         const std::filesystem::path& job_folder);
 
+// [metrics], and the simulator's `constraints` and `gradient`. The rest must have been read.
+void ReadMetrics(const Entry& root, Simulator& simulator);
+
+// The keys of [simulator] that say what becomes of a trial and of its folder.
+void ReadRules(const Entry& section, Simulator& simulator);
+
+OutputFile ReadOutputFile(const Entry& entry);
+
+// What `parse` makes of the entry's text. Its error becomes the entry's.
+template <typename Parsed>
+Parsed Checked(const Entry& entry, absl::StatusOr<Parsed> (*parse)(const std::string&)) {
+  const absl::StatusOr<Parsed> parsed = parse(entry.Text());
+  if (!parsed.ok()) entry.Fail(std::string(parsed.status().message()));
+  return parsed.value_or(Parsed());
+}
+
 }  // namespace natgrad::worker

@@ -1,11 +1,12 @@
-#include <algorithm>
 #include <set>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
+#include "client/worker/drivers/dakota.h"
+#include "client/worker/drivers/nomad.h"
+#include "client/worker/inputs.h"
 #include "client/worker/job_sections.h"
-#include "client/worker/suggestion.h"
 
 namespace natgrad::worker {
 namespace {
@@ -13,11 +14,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kMaxTemplateBytes = 64 << 20;
-
-bool StaysInside(const fs::path& path) {
-  const fs::path normal = path.lexically_normal();
-  return path.is_relative() && !normal.empty() && normal != "." && *normal.begin() != "..";
-}
 
 // A path below the job's folder keeps its place; any other comes in under its last name.
 Input ReadInput(const Entry& entry, const fs::path& job_folder) {
@@ -44,7 +40,6 @@ std::vector<Input> ReadInputs(const Entry& section, const Shapes& shapes,
                               const fs::path& job_folder) {
   std::vector<Input> inputs;
   std::set<fs::path> names;
-  // Templates come last, so that one can replace a file of a copied folder.
   for (const std::string key : {"files", "templates"}) {
     for (const Entry& entry : section[key].Items()) {
       Input input = ReadInput(entry, job_folder);
@@ -54,6 +49,31 @@ std::vector<Input> ReadInputs(const Entry& section, const Shapes& shapes,
     }
   }
   return inputs;
+}
+
+// An argument, or the value of an environment variable.
+Template ReadWord(const Entry& entry, const Shapes& shapes, bool persistent) {
+  const absl::StatusOr<Template> word = Template::Parse(entry.Text(), shapes);
+  if (!word.ok()) {
+    entry.Fail(ViolationOf(word.status())->cause);
+    return {};
+  }
+  for (const std::string& name : word->names()) {
+    if (!persistent || name == "job.dir") continue;
+    entry.Fail(
+        absl::StrCat("cannot hold {{", name, "}}: a persistent simulator serves many trials"));
+  }
+  return *word;
+}
+
+void ReadEnvironment(const Entry& environment, const Shapes& shapes, Simulator& simulator) {
+  for (const Entry& entry : environment.Members()) {
+    const std::string& name = entry.key();
+    if (name.empty() || name.find_first_of(std::string("=\0", 2)) != std::string::npos) {
+      entry.Fail("cannot be the name of an environment variable");
+    }
+    simulator.environment[name] = ReadWord(entry, shapes, simulator.persistent);
+  }
 }
 
 void ReadCommand(const Entry& command, const Shapes& shapes, Simulator& simulator) {
@@ -66,56 +86,39 @@ void ReadCommand(const Entry& command, const Shapes& shapes, Simulator& simulato
   if (simulator.program.empty() || absl::StrContains(simulator.program, "{{")) {
     words.front().Fail("must be a program's name or path, without placeholders");
   }
-  if (absl::StrContains(simulator.program, '/')) {
+  std::error_code ignored;
+  const bool local_driver = simulator.driver != nullptr &&
+                            fs::is_regular_file(simulator.job_folder / simulator.program, ignored);
+  if (local_driver || absl::StrContains(simulator.program, '/')) {
     simulator.program = (simulator.job_folder / simulator.program).lexically_normal();
   }
   for (size_t i = 1; i < words.size(); ++i) {
-    const absl::StatusOr<Template> argument = Template::Parse(words[i].Text(), shapes);
-    if (!argument.ok()) words[i].Fail(ViolationOf(argument.status())->cause);
-    simulator.arguments.push_back(argument.value_or(Template()));
+    simulator.arguments.push_back(ReadWord(words[i], shapes, simulator.persistent));
   }
 }
 
-NumberPattern ReadPattern(const Entry& entry) {
-  const absl::StatusOr<NumberPattern> pattern = NumberPattern::Create(entry.Text());
-  if (!pattern.ok()) entry.Fail(std::string(pattern.status().message()));
-  return pattern.value_or(NumberPattern());
-}
-
-Metric ReadMetric(const Entry& entry) {
-  Metric metric{.name = entry.key()};
-  if (entry.type() != Entry::Type::kTable) {
-    metric.pattern = ReadPattern(entry);
-    return metric;
+// The ways to take the whole point at once.
+void ReadConvention(const Entry& section, Simulator& simulator) {
+  simulator.persistent = section["persistent"] && section["persistent"].Boolean();
+  simulator.json_input = section["stdin"] && section["stdin"].Word({"none", "json"}) == "json";
+  const Entry dakota = section["dakota"];
+  const Entry nomad = section["nomad"];
+  if ((dakota && nomad) || (simulator.persistent && (dakota || nomad))) {
+    section.Fail("takes only one of persistent, dakota and nomad");
   }
-  entry.Allow({"pattern", "file"});
-  if (const Entry pattern = entry["pattern"]) metric.pattern = ReadPattern(pattern);
-  if (const Entry file = entry["file"]) {
-    metric.file = file.Text();
-    if (!StaysInside(*metric.file)) file.Fail("must be a path inside the trial's folder");
+  if (dakota) simulator.driver = ReadDakota(dakota, simulator.spec, simulator.job_folder);
+  if (nomad) simulator.driver = ReadNomad(nomad, simulator.spec);
+  if (const Entry startup = section["startup"]) {
+    simulator.startup = startup.Duration();
+    if (!simulator.persistent) startup.Fail("is only for a persistent simulator");
   }
-  return metric;
-}
-
-std::vector<Metric> ReadMetrics(const Entry& root, const std::string& objective) {
-  std::vector<Metric> metrics;
-  for (const Entry& entry : root["metrics"].Members()) metrics.push_back(ReadMetric(entry));
-  if (metrics.empty()) metrics.push_back({.name = objective});
-
-  std::vector<std::string> names(metrics.size());
-  std::ranges::transform(metrics, names.begin(), &Metric::name);
-  const auto require = [&](const Entry& user, const std::string& name) {
-    if (std::ranges::count(names, name) > 0) return;
-    user.Fail(absl::StrCat("\"", name, "\" is not in [metrics]; ", Suggest(name, names)));
-  };
-  require(root["goal"]["metric"], objective);
-  for (const Entry& entry : root["goal"]["constraints"].Members()) require(entry, entry.key());
-  return metrics;
 }
 
 // A parameter that cannot reach the simulator would only waste the budget.
 void RequireEveryParameter(const Entry& space, const Simulator& simulator) {
+  if (simulator.json_input || simulator.persistent || simulator.driver != nullptr) return;
   std::set<std::string> used;
+  for (const auto& [name, value] : simulator.environment) used.merge(value.names());
   for (const Template& argument : simulator.arguments) used.merge(argument.names());
   for (const Input& input : simulator.inputs) {
     if (input.content) used.merge(input.content->names());
@@ -123,7 +126,7 @@ void RequireEveryParameter(const Entry& space, const Simulator& simulator) {
   for (const Entry& parameter : space.Members()) {
     if (used.contains(parameter.key())) continue;
     parameter.Fail(absl::StrCat("never reaches the simulator; put {{", parameter.key(),
-                                "}} in the command or a template"));
+                                "}} in the command, a template or the environment"));
   }
 }
 
@@ -131,13 +134,18 @@ void RequireEveryParameter(const Entry& space, const Simulator& simulator) {
 
 Simulator ReadSimulator(const Entry& root, const v1::Spec& spec, const fs::path& job_folder) {
   const Entry section = root["simulator"];
-  section.Allow({"command", "templates", "files", "timeout", "workers"});
+  section.Allow({"command", "templates", "files", "environment", "stdin", "persistent", "startup",
+                 "dakota", "nomad", "constraints", "gradient", "timeout", "workers", "keep",
+                 "success_codes", "fail", "retry", "pause_after"});
   const Shapes shapes = PlaceholderShapes(spec);
   std::error_code ignored;
-  Simulator simulator{.job_folder = fs::canonical(job_folder / ".", ignored)};
+  Simulator simulator{.spec = spec, .job_folder = fs::canonical(job_folder / ".", ignored)};
+  ReadConvention(section, simulator);
   ReadCommand(section["command"], shapes, simulator);
+  ReadEnvironment(section["environment"], shapes, simulator);
   simulator.inputs = ReadInputs(section, shapes, job_folder);
-  simulator.metrics = ReadMetrics(root, spec.objectives(0).metric());
+  ReadMetrics(root, simulator);
+  ReadRules(section, simulator);
   if (const Entry timeout = section["timeout"]) simulator.timeout = timeout.Duration();
   RequireEveryParameter(root["space"], simulator);
   return simulator;

@@ -8,10 +8,12 @@
 #include <cerrno>
 #include <chrono>
 #include <csignal>
+#include <cstring>
 #include <thread>
 
-#include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
+#include "client/worker/pipes.h"
 
 namespace natgrad::worker {
 namespace {
@@ -25,24 +27,31 @@ constexpr absl::Duration kGrace = absl::Seconds(2);
 // when we are killed with SIGKILL. PR_SET_PDEATHSIG would miss the simulator's children.
 constexpr char kGuardScript[] = R"(trap '' HUP INT TERM; read -r _; rm -rf -- "$1"; kill -KILL 0)";
 
-struct Pipe {
-  Descriptor reader;
-  Descriptor writer;
-};
-
-absl::StatusOr<Pipe> MakePipe() {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) return SystemError("cannot make a pipe", errno);
-  return Pipe{Descriptor(ends[0]), Descriptor(ends[1])};
-}
-
 struct SpawnOptions {
   std::filesystem::path folder = "/";
   // Zero: a new group.
   pid_t group = 0;
+  // Added to our own.
+  std::map<std::string, std::string> environment;
   // Standard input, output and error. Negative: /dev/null.
   std::array<int, 3> streams = {-1, -1, -1};
 };
+
+std::vector<std::string> Environment(const std::map<std::string, std::string>& added) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!added.contains(std::string(*entry, strcspn(*entry, "=")))) entries.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : added) entries.push_back(absl::StrCat(name, "=", value));
+  return entries;
+}
+
+// With a null pointer at the end.
+std::vector<char*> Pointers(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  for (size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
+  return pointers;
+}
 
 absl::StatusOr<pid_t> Spawn(std::vector<std::string> command, const SpawnOptions& options) {
   posix_spawn_file_actions_t actions;
@@ -66,11 +75,10 @@ absl::StatusOr<pid_t> Spawn(std::vector<std::string> command, const SpawnOptions
   sigfillset(&every_signal);
   posix_spawnattr_setsigdefault(&attributes, &every_signal);
 
-  std::vector<char*> arguments(command.size() + 1);
-  for (size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
+  std::vector<std::string> environment = Environment(options.environment);
   pid_t pid = 0;
-  const int error =
-      posix_spawnp(&pid, arguments[0], &actions, &attributes, arguments.data(), environ);
+  const int error = posix_spawnp(&pid, command[0].c_str(), &actions, &attributes,
+                                 Pointers(command).data(), Pointers(environment).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) return SystemError("cannot start " + command[0], error);
@@ -83,116 +91,110 @@ int Reap(pid_t pid) {
   return status;
 }
 
-// Keeps the end of what comes through a pipe.
-class Capture {
- public:
-  explicit Capture(Descriptor reader) : reader_(std::move(reader)) {
-    fcntl(reader_.get(), F_SETFL, O_NONBLOCK);
-  }
+}  // namespace
 
-  int descriptor() const { return reader_.get(); }
-
-  // Reads what is there, but no more than a pipe can hold, so that no writer can keep us here.
-  void Read() {
-    std::array<char, 64 << 10> buffer;
-    for (int reads = 0; reads < 16; ++reads) {
-      const ssize_t size = read(reader_.get(), buffer.data(), buffer.size());
-      if (size == 0) reader_ = Descriptor();
-      if (size <= 0) return;
-      tail_.text.append(buffer.data(), size);
-      if (tail_.text.size() > 2 * kMaxOutputBytes) Trim();
-    }
-  }
-
-  Tail Finish() {
-    Read();
-    if (tail_.text.size() > kMaxOutputBytes) Trim();
-    return std::move(tail_);
-  }
-
- private:
-  void Trim() {
-    tail_.text.erase(0, tail_.text.size() - kMaxOutputBytes);
-    tail_.cut = true;
-  }
-
-  Descriptor reader_;
-  Tail tail_;
-};
-
-struct Running {
-  // Reads the output until the program exits, the time is up or `stop` is set.
-  End Follow(absl::Duration timeout, const Event* stop) {
-    const auto start = std::chrono::steady_clock::now();
-    while (!exited.is_set()) {
-      if (stop != nullptr && stop->is_set()) return End::kStopped;
-      const absl::Duration spent = absl::FromChrono(std::chrono::steady_clock::now() - start);
-      if (spent >= timeout) return End::kTimedOut;
-      WaitForAny({exited.descriptor(), stop != nullptr ? stop->descriptor() : -1,
-                  output.descriptor(), errors.descriptor()},
-                 timeout - spent);
-      output.Read();
-      errors.Read();
-    }
-    return End::kExited;
-  }
-
+struct Process::State {
+  Pipe lifeline;
+  Feed input;
   Capture output;
   Capture errors;
   Event exited;
+  pid_t guard = 0;
+  // Zero once the program is reaped.
+  pid_t pid = 0;
+  std::jthread waiter;
 };
 
-absl::StatusOr<ProcessResult> RunInGroup(const std::vector<std::string>& command,
-                                         SpawnOptions options, absl::Duration timeout,
-                                         const Event& stop) {
-  NATGRAD_ASSIGN_OR_RETURN(Pipe output, MakePipe());
-  NATGRAD_ASSIGN_OR_RETURN(Pipe errors, MakePipe());
-  Running running{Capture(std::move(output.reader)), Capture(std::move(errors.reader))};
-  if (running.exited.descriptor() < 0) return SystemError("cannot watch a process", EMFILE);
-  options.streams = {-1, output.writer.get(), errors.writer.get()};
-  NATGRAD_ASSIGN_OR_RETURN(const pid_t pid, Spawn(command, options));
-  output.writer = Descriptor();
-  errors.writer = Descriptor();
+Process::Process(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Process::Process(Process&& other) noexcept = default;
 
-  // The program stays a zombie until the last signal is sent, so its id cannot be reused.
-  std::jthread waiter([&] {
-    siginfo_t info;
-    TEMP_FAILURE_RETRY(waitid(P_PID, pid, &info, WEXITED | WNOWAIT));
-    running.exited.Set();
-  });
-  End end = running.Follow(timeout, &stop);
-  if (end != End::kExited) {
-    kill(-options.group, SIGTERM);
-    running.Follow(kGrace, nullptr);
-  }
-  kill(-options.group, SIGKILL);
-  // A program such as `timeout` or `setsid` leaves for a group of its own.
-  kill(-pid, SIGKILL);
-  kill(pid, SIGKILL);
-  waiter.join();
-
-  const int status = Reap(pid);
-  if (end == End::kExited && WIFSIGNALED(status)) end = End::kSignalled;
-  return ProcessResult{.end = end,
-                       .code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status),
-                       .output = running.output.Finish(),
-                       .errors = running.errors.Finish()};
+Process::~Process() {
+  if (state_ == nullptr) return;
+  if (state_->pid != 0) Finish(End::kStopped);
+  kill(state_->guard, SIGKILL);
+  Reap(state_->guard);
 }
 
-}  // namespace
-
-absl::StatusOr<ProcessResult> RunProcess(const std::vector<std::string>& command,
-                                         const ScratchFolder& scratch, absl::Duration timeout,
-                                         const Event& stop) {
-  NATGRAD_ASSIGN_OR_RETURN(const Pipe lifeline, MakePipe());
-  NATGRAD_ASSIGN_OR_RETURN(const pid_t guard,
+absl::StatusOr<Process> Process::Start(const Invocation& invocation, const ScratchFolder& scratch) {
+  NATGRAD_ASSIGN_OR_RETURN(Pipe lifeline, MakePipe());
+  NATGRAD_ASSIGN_OR_RETURN(Pipe input, MakePipe());
+  NATGRAD_ASSIGN_OR_RETURN(Pipe output, MakePipe());
+  NATGRAD_ASSIGN_OR_RETURN(Pipe errors, MakePipe());
+  auto owned = std::make_unique<State>(State{std::move(lifeline), Feed(std::move(input)),
+                                             Capture(std::move(output.reader)),
+                                             Capture(std::move(errors.reader))});
+  State& state = *owned;
+  if (state.exited.descriptor() < 0) return SystemError("cannot watch a process", EMFILE);
+  NATGRAD_ASSIGN_OR_RETURN(state.guard,
                            Spawn({"/bin/sh", "-c", kGuardScript, "natgrad-guard", scratch.path()},
-                                 {.streams = {lifeline.reader.get(), -1, -1}}));
-  const absl::Cleanup end_guard = [guard] {
-    kill(guard, SIGKILL);
-    Reap(guard);
+                                 {.streams = {state.lifeline.reader.get(), -1, -1}}));
+  state.lifeline.reader = Descriptor();
+  Process process(std::move(owned));
+  const SpawnOptions options{
+      .folder = scratch.path(),
+      .group = state.guard,
+      .environment = invocation.environment,
+      .streams = {state.input.reader(), output.writer.get(), errors.writer.get()}};
+  NATGRAD_ASSIGN_OR_RETURN(state.pid, Spawn(invocation.command, options));
+
+  // The program stays a zombie until the last signal is sent, so its id cannot be reused.
+  state.waiter = std::jthread([&state] {
+    siginfo_t info;
+    TEMP_FAILURE_RETRY(waitid(P_PID, state.pid, &info, WEXITED | WNOWAIT));
+    state.exited.Set();
+  });
+  return process;
+}
+
+void Process::Send(const std::string& text) { state_->input.Add(text); }
+
+void Process::CloseInput() { state_->input.Close(); }
+
+End Process::Follow(absl::Duration timeout, const Event* stop, const Listener& listener) {
+  const auto start = std::chrono::steady_clock::now();
+  bool answered = false;
+  const auto hear = [&](absl::string_view piece) {
+    answered = answered || (listener && listener(piece));
   };
-  return RunInGroup(command, {.folder = scratch.path(), .group = guard}, timeout, stop);
+  while (true) {
+    // Looked at first, so that the program's last words are read.
+    const bool exited = state_->exited.is_set();
+    state_->input.Write();
+    state_->output.Read(hear);
+    state_->errors.Read();
+    if (answered) return End::kAnswered;
+    if (exited) return End::kExited;
+    if (stop != nullptr && stop->is_set()) return End::kStopped;
+    const absl::Duration spent = absl::FromChrono(std::chrono::steady_clock::now() - start);
+    if (spent >= timeout) return End::kTimedOut;
+    std::array<pollfd, 5> watched = {{{state_->exited.descriptor(), POLLIN},
+                                      {stop != nullptr ? stop->descriptor() : -1, POLLIN},
+                                      {state_->output.descriptor(), POLLIN},
+                                      {state_->errors.descriptor(), POLLIN},
+                                      {state_->input.waiting(), POLLOUT}}};
+    WaitForAny(watched, timeout - spent);
+  }
+}
+
+ProcessResult Process::Finish(End end) {
+  ProcessResult result{.end = end};
+  if (end != End::kAnswered) {
+    if (end != End::kExited) {
+      kill(-state_->guard, SIGTERM);
+      Follow(kGrace, nullptr);
+    }
+    kill(-state_->guard, SIGKILL);
+    // A program such as `timeout` or `setsid` leaves for a group of its own.
+    kill(-state_->pid, SIGKILL);
+    kill(state_->pid, SIGKILL);
+    state_->waiter.join();
+    const int status = Reap(std::exchange(state_->pid, 0));
+    if (end == End::kExited && WIFSIGNALED(status)) result.end = End::kSignalled;
+    result.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
+  }
+  result.output = state_->output.Take();
+  result.errors = state_->errors.Take();
+  return result;
 }
 
 }  // namespace natgrad::worker

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -10,11 +13,8 @@
 
 namespace natgrad::worker {
 
-// How much of the end of each stream or result file is read.
-inline constexpr size_t kMaxOutputBytes = 8 << 20;
-
 struct ProcessResult {
-  enum class End : uint8_t { kExited, kSignalled, kTimedOut, kStopped };
+  enum class End : uint8_t { kExited, kSignalled, kTimedOut, kStopped, kAnswered };
 
   End end = End::kExited;
   // The exit code or the signal.
@@ -23,11 +23,41 @@ struct ProcessResult {
   Tail errors;
 };
 
-// Runs a program in `scratch` and in a process group of its own. The whole group is killed when the
-// program ends, at the timeout, on `stop`, and if this process dies, which also removes `scratch`.
-// An error means that the program could not be started.
-absl::StatusOr<ProcessResult> RunProcess(const std::vector<std::string>& command,
-                                         const ScratchFolder& scratch, absl::Duration timeout,
-                                         const Event& stop);
+struct Invocation {
+  std::vector<std::string> command;
+  // Added to the worker's own.
+  std::map<std::string, std::string> environment;
+};
+
+// A program in a process group of its own. The whole group is killed with this object, and also if
+// this process dies, which removes the program's folder too.
+class Process {
+ public:
+  // Gets standard output piece by piece, and says whether an answer is complete.
+  using Listener = std::function<bool(absl::string_view)>;
+
+  static absl::StatusOr<Process> Start(const Invocation& invocation, const ScratchFolder& scratch);
+
+  Process(Process&& other) noexcept;
+  ~Process();
+
+  // Both take effect during Follow.
+  void Send(const std::string& text);
+  void CloseInput();
+
+  // Passes input and output until the program exits or answers, the time is up or `stop` is set.
+  ProcessResult::End Follow(absl::Duration timeout, const Event* stop,
+                            const Listener& listener = nullptr);
+  // Gives the output since the last call. Unless `end` is an answer, it ends the group, and the
+  // object has no further use.
+  ProcessResult Finish(ProcessResult::End end);
+
+ private:
+  struct State;
+
+  explicit Process(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
 
 }  // namespace natgrad::worker

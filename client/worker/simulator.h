@@ -1,15 +1,17 @@
-// One evaluation: write the inputs, run the command, read the metrics.
+// What a job file says about evaluating a trial.
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "absl/status/statusor.h"
 #include "absl/time/time.h"
-#include "client/worker/event.h"
-#include "client/worker/measurement.h"
+#include "client/worker/drivers/driver.h"
+#include "client/worker/output/outputs.h"
 #include "client/worker/template.h"
 #include "natgrad/v1/session.pb.h"
 
@@ -25,26 +27,56 @@ struct Input {
 
 struct Metric {
   std::string name;
-  NumberPattern pattern;
-  // In the trial's folder. Unset: standard output.
-  std::optional<std::filesystem::path> file;
+  Source source;
 };
+
+// Recognizes a simulation by its exit code or by its words.
+struct Rule {
+  std::set<int> exit_codes;
+  // Sought in standard output, standard error and `file`.
+  std::optional<TextPattern> pattern;
+  OutputFile file;
+};
+
+struct Retry {
+  Rule rule;
+  // The first wait; later ones are longer.
+  absl::Duration delay = absl::Seconds(5);
+  int attempts = 20;
+};
+
+// Whose folders are kept.
+enum class Keep : uint8_t { kNone, kFailed, kAll };
 
 struct Simulator {
+  v1::Spec spec;
   std::filesystem::path job_folder;
+
   std::string program;
   std::vector<Template> arguments;
+  std::map<std::string, Template> environment;
   std::vector<Input> inputs;
-  std::vector<Metric> metrics;
+  bool json_input = false;
+  // Null: the job's own inputs and metrics are all.
+  std::shared_ptr<const Driver> driver;
+  // Whether one process answers many trials, in JSON lines.
+  bool persistent = false;
+
   absl::Duration timeout = absl::InfiniteDuration();
+  // Added to the timeout of a persistent process's first trial.
+  absl::Duration startup;
+
+  std::vector<Metric> metrics;
+  std::optional<Source> constraints;
+  std::optional<Source> gradient;
+
+  // Empty: any.
+  std::set<int> success_codes = {0};
+  Rule fail;
+  Retry retry;
+  Keep keep = Keep::kNone;
+  // Failures in a row. Zero: never.
+  int pause_after = 10;
 };
-
-// The parameters of `spec`, and trial.id, trial.seed and job.dir.
-Shapes PlaceholderShapes(const v1::Spec& spec);
-
-// A success, a failure or, once `stop` is set, an interruption. An error means that this machine
-// cannot run the simulator.
-absl::StatusOr<v1::Result> Evaluate(const Simulator& simulator, const v1::Trial& trial,
-                                    const Event& stop);
 
 }  // namespace natgrad::worker

@@ -4,46 +4,81 @@
 #include <condition_variable>
 #include <mutex>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "client/cpp/trial.h"
+#include "client/worker/failure_streak.h"
+#include "client/worker/outbox.h"
 
 namespace natgrad::worker {
 namespace {
 
-// How long a stopping worker waits for its simulators and then for the server.
+// A result is written to disk when it has waited for between one and two of these.
+constexpr absl::Duration kTick = absl::Milliseconds(250);
+// How long a stopping worker waits for the server after its last simulation.
 constexpr absl::Duration kFarewell = absl::Seconds(5);
 
 class Worker {
  public:
   Worker(const client::Session& session, const Simulator& simulator, const WorkerOptions& options,
-         const Event& stop)
-      : session_(session), simulator_(simulator), options_(options), stop_(stop) {}
+         const Stop& stop)
+      : session_(session),
+        simulator_(simulator),
+        options_(options),
+        stop_(stop),
+        outbox_(options.unsent_folder, options.on_news),
+        streak_(simulator.pause_after) {}
 
-  // Runs one slot to its end, after which the others ask for no more trials.
-  void RunSlot() { Close(Work()); }
-
-  void Close(const absl::Status& status) {
-    const std::lock_guard lock(mutex_);
-    status_.Update(status);
-    closing_ = true;
-    idle_.notify_all();
-  }
-
-  absl::Status status() {
-    const std::lock_guard lock(mutex_);
+  absl::Status Run(const client::Client& client) {
+    const Event ended;
+    std::jthread watcher([&] { Watch(client, ended); });
+    Close(outbox_.Deliver(session_), /*only_on_error=*/true);
+    std::vector<std::jthread> slots(options_.slots);
+    // When one slot ends, the others ask for no more trials.
+    for (std::jthread& slot : slots) slot = std::jthread([this] { Close(Work()); });
+    slots.clear();
+    ended.Set();
+    watcher.join();
+    outbox_.Close();
     return status_;
   }
 
  private:
+  // At most one result, as the API takes it.
+  using Finished = std::vector<v1::Result>;
+
+  void Watch(const client::Client& client, const Event& ended) {
+    while (!WaitForAny({ended.descriptor(), stop_.drain.descriptor()}, kTick)) {
+      outbox_.SaveWaiting();
+    }
+    Close(absl::OkStatus());
+    if (simulating_ > 0 && !stop_.abort.is_set()) {
+      options_.on_news("finishing the running trials; another signal gives them back");
+    }
+    for (absl::Duration quiet; !ended.Wait(kTick);) {
+      outbox_.SaveWaiting();
+      quiet = simulating_ > 0 ? absl::ZeroDuration() : quiet + kTick;
+      if (quiet >= kFarewell) client.Close();
+    }
+  }
+
+  void Close(const absl::Status& status, bool only_on_error = false) {
+    if (only_on_error && status.ok()) return;
+    const std::lock_guard lock(mutex_);
+    if (!absl::IsCancelled(status) || !stop_.drain.is_set()) status_.Update(status);
+    closing_ = true;
+    idle_.notify_all();
+  }
+
   absl::Status Work() {
-    std::vector<v1::Result> finished;
-    while (!closing_ && !stop_.is_set()) {
+    Evaluator evaluator(simulator_, options_.evaluator);
+    Finished finished;
+    while (!closing_ && !stop_.drain.is_set()) {
       const absl::StatusOr<v1::TellAndAskResponse> answer = session_.TellAndAsk(finished);
-      NATGRAD_RETURN_IF_ERROR(Review(finished, answer));
-      finished.clear();
+      NATGRAD_ASSIGN_OR_RETURN(const bool paused, Review(finished, answer));
       if (!answer.ok()) continue;
       if (answer->trials().empty()) {
         if (answer->progress().state() == v1::SESSION_STATE_STOPPED) break;
@@ -52,41 +87,86 @@ class Worker {
       }
       // A new generation may have begun, with work for the idle slots too.
       idle_.notify_one();
-      finished.push_back(Run(answer->trials(0)));
+      const v1::Trial& trial = answer->trials(0);
+      finished.push_back(paused ? client::Interruption(trial, "every trial was failing")
+                                : Simulate(evaluator, trial));
     }
-    return finished.empty() ? absl::OkStatus() : Review(finished, session_.Tell(finished));
-  }
-
-  v1::Result Run(const v1::Trial& trial) {
-    absl::StatusOr<v1::Result> result = Evaluate(simulator_, trial, stop_);
-    if (result.ok()) return *std::move(result);
-    Close(result.status());
-    return client::Interruption(trial, std::string(result.status().message()));
-  }
-
-  // Passes on what the server made of `told`. Losing a race for a trial is no error.
-  template <typename Response>
-  absl::Status Review(const std::vector<v1::Result>& told, const absl::StatusOr<Response>& answer) {
-    if (absl::IsAlreadyExists(answer.status()) && !told.empty()) {
-      Report(told.front(), absl::StrCat("was finished elsewhere: ", answer.status().message()));
-      return absl::OkStatus();
-    }
-    if (absl::IsCancelled(answer.status()) && stop_.is_set()) {
-      for (const v1::Result& result : told) Report(result, "could not be reported to the server");
-      return absl::OkStatus();
-    }
-    NATGRAD_RETURN_IF_ERROR(answer.status());
-    options_.on_progress(answer->progress());
-    for (int i = 0; i < answer->acknowledgements_size(); ++i) {
-      const std::string& note = answer->acknowledgements(i).note();
-      if (told.at(i).has_failure()) Report(told[i], "failed: " + told[i].failure());
-      if (!note.empty()) Report(told[i], "has a note: " + note);
+    while (!finished.empty()) {
+      NATGRAD_RETURN_IF_ERROR(Review(finished, session_.Tell(finished)).status());
     }
     return absl::OkStatus();
   }
 
+  v1::Result Simulate(Evaluator& evaluator, const v1::Trial& trial) {
+    ++simulating_;
+    absl::StatusOr<Evaluation> evaluation = evaluator.Evaluate(trial, stop_);
+    --simulating_;
+    if (!evaluation.ok()) {
+      Close(evaluation.status());
+      return client::Interruption(trial, std::string(evaluation.status().message()));
+    }
+    outbox_.Add(trial, evaluation->result);
+    return std::move(evaluation->result);
+  }
+
+  // Passes on what the server made of `told`, and leaves there what has yet to be told. Returns
+  // whether the failures have become too many. Losing a race for a trial is no error.
+  template <typename Response>
+  absl::StatusOr<bool> Review(Finished& told, const absl::StatusOr<Response>& answer) {
+    if (answer.ok()) options_.on_progress(answer->progress());
+    if (told.empty()) {
+      NATGRAD_RETURN_IF_ERROR(answer.status());
+      return false;
+    }
+    const v1::Result result = std::exchange(told, {}).front();
+    const bool success = result.problem_case() == v1::Result::PROBLEM_NOT_SET;
+    if (absl::IsInvalidArgument(answer.status()) && success) {
+      told.push_back(Refused(result, answer.status()));
+      return false;
+    }
+    if (!absl::IsAlreadyExists(answer.status())) NATGRAD_RETURN_IF_ERROR(answer.status());
+    outbox_.Remove(result.trial_id());
+    if (!answer.ok()) {
+      Report(result, absl::StrCat("was finished elsewhere: ", answer.status().message()));
+      return false;
+    }
+    const std::string& note = answer->acknowledgements(0).note();
+    if (!note.empty()) Report(result, "has a note: " + note);
+    if (success) streak_.NoteSuccess();
+    if (!result.has_failure()) return false;
+    Report(result, "failed: " + result.failure());
+    const auto alarm = streak_.NoteFailure(result.failure(), answer->progress().completed());
+    if (!alarm || closing_ || session_.done()) return false;
+    Close(Pause(*alarm), /*only_on_error=*/true);
+    return true;
+  }
+
+  // As when the number of constraints changes from trial to trial.
+  static v1::Result Refused(const v1::Result& result, const absl::Status& status) {
+    v1::Trial trial;
+    trial.set_id(result.trial_id());
+    trial.set_attempt(result.attempt());
+    return client::Failure(trial, absl::StrCat("the result was refused: ", status.message()));
+  }
+
+  // An error ends this worker.
+  absl::Status Pause(const FailureStreak::Alarm& alarm) {
+    if (alarm.others_succeed) {
+      return absl::FailedPreconditionError(
+          alarm.message + "\nThis worker stops: others succeed, so look at this machine.");
+    }
+    NATGRAD_RETURN_IF_ERROR(session_.Update({.paused = true}).status());
+    const std::string message = absl::StrCat(
+        alarm.message, "\nThe session is paused, to spare its budget. Find the cause with ",
+        "`natgrad run JOB --dry-run`,\nor raise simulator.pause_after. To go on, ",
+        options_.outlasts_pause ? "use `natgrad resume`." : "run the same command.");
+    if (!options_.outlasts_pause) return absl::FailedPreconditionError(message);
+    options_.on_news(message);
+    return absl::OkStatus();
+  }
+
   void Report(const v1::Result& result, const std::string& what) const {
-    options_.on_trouble(absl::StrCat("trial ", result.trial_id(), " ", what));
+    options_.evaluator.on_trouble(absl::StrCat("trial ", result.trial_id(), " ", what));
   }
 
   void Idle(absl::Duration delay) {
@@ -97,7 +177,10 @@ class Worker {
   const client::Session& session_;
   const Simulator& simulator_;
   const WorkerOptions& options_;
-  const Event& stop_;
+  const Stop stop_;
+  Outbox outbox_;
+  FailureStreak streak_;
+  std::atomic<int> simulating_ = 0;
 
   std::mutex mutex_;
   std::condition_variable idle_;
@@ -108,20 +191,8 @@ class Worker {
 }  // namespace
 
 absl::Status RunWorker(const client::Client& client, const client::Session& session,
-                       const Simulator& simulator, const WorkerOptions& options,
-                       const Event& stop) {
-  Worker worker(session, simulator, options, stop);
-  const Event ended;
-  const std::jthread watcher([&] {
-    WaitForAny({ended.descriptor(), stop.descriptor()});
-    worker.Close(absl::OkStatus());
-    if (!ended.Wait(kFarewell)) client.Close();
-  });
-  std::vector<std::jthread> slots(options.slots);
-  for (std::jthread& slot : slots) slot = std::jthread([&] { worker.RunSlot(); });
-  slots.clear();
-  ended.Set();
-  return worker.status();
+                       const Simulator& simulator, const WorkerOptions& options, const Stop& stop) {
+  return Worker(session, simulator, options, stop).Run(client);
 }
 
 }  // namespace natgrad::worker

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <string>
 
 #include "absl/status/status.h"
 #include "client/cpp/client.h"
-#include "client/worker/event.h"
-#include "client/worker/simulator.h"
+#include "client/worker/evaluator.h"
 
 namespace natgrad::worker {
 
@@ -16,15 +16,21 @@ inline constexpr int kMaxSlots = 1024;
 struct WorkerOptions {
   // How many simulators run at a time.
   int slots = 1;
+  // Where results wait while the server does not answer.
+  std::filesystem::path unsent_folder;
+  // Whether to wait for the end of a pause that this worker's failures caused, or to return.
+  bool outlasts_pause = true;
+  // Its on_trouble also hears of failures, and of results that were not taken at their word.
+  EvaluatorOptions evaluator;
   std::function<void(const v1::Progress&)> on_progress = [](const v1::Progress&) {};
-  // A trial failed, or the server did not take a result at its word.
-  std::function<void(const std::string&)> on_trouble = [](const std::string&) {};
+  // What is rare, and must be shown.
+  std::function<void(const std::string&)> on_news = [](const std::string&) {};
 };
 
-// Evaluates trials until the session stops or `stop` is set, which kills the simulators and gives
-// their trials back. If the server then stays silent for some seconds, `client` is closed. After an
-// error, the running simulators finish and no more start.
+// Evaluates trials until the session stops or `stop` asks for an end. After a drain or an error,
+// the running simulators finish and no more start; an abort kills them and gives their trials back.
+// If the server then stays silent for some seconds, `client` is closed.
 absl::Status RunWorker(const client::Client& client, const client::Session& session,
-                       const Simulator& simulator, const WorkerOptions& options, const Event& stop);
+                       const Simulator& simulator, const WorkerOptions& options, const Stop& stop);
 
 }  // namespace natgrad::worker

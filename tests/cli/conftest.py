@@ -29,6 +29,8 @@ class Cli:
     """Runs the real binary in a folder of its own, which scripts know as $NOTES."""
 
     SQUARE = """awk "BEGIN { printf \\"%.17g\\", ($1 - 1) ^ 2 }" """
+    # Every trial waits until the test lets it go.
+    GATED = """echo $$ > "$NOTES/pids"; until [ -e "$NOTES/go" ]; do sleep 0.01; done; echo "$2" """
 
     def __init__(self, binary, folder):
         self.binary = binary
@@ -48,6 +50,11 @@ class Cli:
             more=more,
         )
         (self.folder / "job.toml").write_text(text)
+
+    def python(self, source):
+        """Writes a simulator, and returns its command."""
+        (self.folder / "simulator.py").write_text(source)
+        return [sys.executable, "-S", "{{job.dir}}/simulator.py"]
 
     def start(self, *arguments, **options):
         environment = os.environ | {"TMPDIR": str(self.scratch), "NOTES": str(self.folder)}
@@ -70,6 +77,9 @@ class Cli:
     def trials(self, *where, session="job"):
         output = self("export", session, "--json", *(where or ("--data", "natgrad-data"))).stdout
         return [json.loads(line) for line in output.splitlines()]
+
+    def names(self, folder):
+        return sorted(path.name for path in folder.iterdir())
 
     def wait_until(self, condition):
         deadline = time.monotonic() + PATIENCE_SECONDS

@@ -7,8 +7,8 @@ import signal
 
 import pytest
 
-COMMANDS = """serve run create worker list show export import fork ask tell analyze pause resume
-delete health"""
+COMMANDS = """serve run create worker rerun list show export import fork ask tell analyze pause
+resume delete health"""
 
 
 def test_every_command_has_help_with_an_example(cli):

@@ -8,8 +8,6 @@ import pytest
 HANG_ONCE = """
 if [ "$2" = 12 ] && [ ! -e "$NOTES/pids" ]; then sleep 1000 & echo $$ $! > "$NOTES/pids"; wait; fi
 """
-# Every trial waits until the test lets it go.
-GATED = """echo $$ > "$NOTES/pids"; until [ -e "$NOTES/go" ]; do sleep 0.01; done; echo "$2" """
 
 
 def history(trials):
@@ -59,9 +57,7 @@ def test_paths_are_relative_to_the_job_file(cli):
     assert [trial["value"] == trial["params"]["x"] for trial in cli.trials()] == [True] * 5
 
 
-@pytest.mark.parametrize(
-    ("stop", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)]
-)
+@pytest.mark.parametrize(("stop", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_an_interrupted_run_resumes_with_the_same_trials(cli, stop, code):
     cli.job(HANG_ONCE + cli.SQUARE, evaluations=30, search='lease = "1h"')
     process = cli.start("run", "job.toml", "--workers", 1, start_new_session=True)
@@ -118,7 +114,7 @@ def test_a_command_that_cannot_start_stops_the_run_and_costs_nothing(cli):
 
 
 def test_a_run_can_be_looked_at(cli):
-    cli.job(GATED)
+    cli.job(cli.GATED)
     process = cli.start("run", "job.toml", "--workers", 1)
     address = re.search(r"--server (\S+)", process.stderr.readline())[1]
     cli.note("pids")
@@ -128,7 +124,7 @@ def test_a_run_can_be_looked_at(cli):
 
 
 def test_a_worker_keeps_its_result_through_an_outage(cli, server):
-    cli.job(GATED)
+    cli.job(cli.GATED)
     worker = cli.start("worker", "job.toml", "--workers", 1, "--server", server.address)
     cli.note("pids")
     server.kill()
@@ -140,18 +136,9 @@ def test_a_worker_keeps_its_result_through_an_outage(cli, server):
     assert [(trial["value"], trial["attempt"]) for trial in trials] == [(i, 1) for i in range(1, 6)]
 
 
-def test_a_worker_can_be_stopped_during_an_outage(cli, server):
-    cli.job(GATED)
-    worker = cli.start("worker", "job.toml", "--workers", 1, "--server", server.address)
-    cli.note("pids")
-    server.kill()
-    worker.terminate()
-    assert "trial 1 could not be reported" in cli.finish(worker, 143).stderr
-
-
 def test_a_worker_goes_on_when_another_has_finished_its_trial(cli, server):
     worker = ("worker", "job.toml", "--workers", 1, "--name", "twin", "--server", server.address)
-    cli.job(GATED)
+    cli.job(cli.GATED)
     slow = cli.start(*worker)
     cli.note("pids")
     cli.job("echo -$2")

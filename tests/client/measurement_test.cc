@@ -1,4 +1,4 @@
-#include "client/worker/measurement.h"
+#include "client/worker/output/measurement.h"
 
 #include <cmath>
 

@@ -1,5 +1,6 @@
-#include "client/worker/simulator.h"
-
+#include "base/status_macros.h"
+#include "client/worker/evaluator.h"
+#include "client/worker/inputs.h"
 #include "tests/support/status_matchers.h"
 
 namespace natgrad::worker {
@@ -22,7 +23,10 @@ Simulator Script(const std::string& script) {
 absl::StatusOr<v1::Result> RunOnce(const Simulator& simulator) {
   v1::Trial trial;
   trial.set_seed(42);
-  return Evaluate(simulator, trial, Event());
+  const Event never;
+  NATGRAD_ASSIGN_OR_RETURN(const Evaluation evaluation,
+                           Evaluator(simulator, {}).Evaluate(trial, {never, never}));
+  return evaluation.result;
 }
 
 double ValueOf(const Simulator& simulator) {
@@ -41,9 +45,9 @@ TEST(Simulator, StartsInAnEmptyFolderWithNoInput) {
 
 TEST(Simulator, ReadsAMetricFromAFile) {
   Simulator simulator = Script("echo 1; echo 2 > out.txt");
-  simulator.metrics[0].file = "out.txt";
+  simulator.metrics[0].source.file = "out.txt";
   EXPECT_EQ(ValueOf(simulator), 2);
-  simulator.metrics[0].file = "other.txt";
+  simulator.metrics[0].source.file = "other.txt";
   EXPECT_THAT(FailureOf(simulator), HasSubstr("other.txt: No such file"));
 }
 

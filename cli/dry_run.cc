@@ -1,0 +1,37 @@
+#include "cli/dry_run.h"
+
+#include <filesystem>
+
+#include "base/status_macros.h"
+#include "cli/embedded.h"
+#include "cli/jobs.h"
+#include "cli/service.h"
+#include "cli/single_trial.h"
+#include "cli/terminal.h"
+
+namespace natgrad::cli {
+
+absl::Status DryRun(const worker::Job& job, bool json) {
+  NATGRAD_ASSIGN_OR_RETURN(const auto server, StartServer({}, Logging::kWarnings));
+  NATGRAD_ASSIGN_OR_RETURN(const client::Client client, Connect(server->address(), {}));
+  NATGRAD_ASSIGN_OR_RETURN(const client::Session session, OpenJob(client, job));
+  NATGRAD_ASSIGN_OR_RETURN(const v1::AskResponse answer, session.Ask());
+  if (answer.trials().empty()) {
+    return absl::FailedPreconditionError("there is no trial: " + answer.progress().stop_message());
+  }
+  const v1::Trial& trial = answer.trials(0);
+  std::error_code ignored;
+  NATGRAD_ASSIGN_OR_RETURN(
+      const worker::Evaluation evaluation,
+      EvaluateAlone(job, trial,
+                    std::filesystem::temp_directory_path(ignored) / "natgrad-dry-run-"));
+  PrintEvaluation(job.session.spec(), trial, evaluation, json);
+  NATGRAD_RETURN_IF_ERROR(RequireSuccess(evaluation));
+  // The server has rules of its own, as for the names of metrics.
+  NATGRAD_RETURN_IF_ERROR(session.Tell({evaluation.result}).status());
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Trial judged, session.GetTrial(trial.id()));
+  Note(judged.feasible() ? "the job works" : "the job works; this point breaks a constraint");
+  return absl::OkStatus();
+}
+
+}  // namespace natgrad::cli

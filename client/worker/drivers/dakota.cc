@@ -1,0 +1,138 @@
+#include "client/worker/drivers/dakota.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "client/worker/drivers/dakota_parameters.h"
+#include "client/worker/drivers/dakota_results.h"
+#include "client/worker/gradient.h"
+
+namespace natgrad::worker {
+namespace {
+
+struct Dakota : Driver {
+  std::vector<std::string> Metrics() const override { return request.responses; }
+
+  absl::Status Prepare(const v1::Trial& trial, const std::filesystem::path& folder,
+                       Invocation& invocation) const override {
+    invocation.command.insert(invocation.command.end(), {parameters_file, results_file});
+    invocation.environment.insert({{"PATH", search_path},
+                                   {"DAKOTA_PARAMETERS_FILE", parameters_file},
+                                   {"DAKOTA_RESULTS_FILE", results_file}});
+    return WriteFile(folder / parameters_file,
+                     DakotaParameters(spec, trial, request, invocation.command.front()));
+  }
+
+  absl::Status Read(Outputs& outputs, v1::Result& result) const override {
+    NATGRAD_ASSIGN_OR_RETURN(const Tail* tail, outputs.Text(results_file));
+    if (tail->cut) return absl::OutOfRangeError("the results file is larger than 8 MiB");
+    NATGRAD_ASSIGN_OR_RETURN(const DakotaResults results, ParseDakotaResults(tail->text));
+    const std::vector<std::string>& responses = request.responses;
+    if (results.values.size() != responses.size()) {
+      return absl::InvalidArgumentError(absl::StrCat("the results file has ", results.values.size(),
+                                                     " values for ", responses.size(),
+                                                     " responses"));
+    }
+    for (size_t i = 0; i < responses.size(); ++i) {
+      if (labeled && results.labels[i] != responses[i]) {
+        return absl::InvalidArgumentError(absl::StrCat(
+            "value ", i + 1, " of the results file lacks the label \"", responses[i], "\""));
+      }
+      (*result.mutable_metrics())[responses[i]] = results.values[i];
+    }
+    if (!request.gradient_of) return absl::OkStatus();
+    // A driver that ignores the active set vector writes every gradient.
+    const size_t count = results.gradients.size();
+    if (count != 1 && count != responses.size()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("the results file has ", count, " gradients, and one was asked for"));
+    }
+    return SetGradient(spec, results.gradients[count == 1 ? 0 : *request.gradient_of], result);
+  }
+
+  v1::Spec spec;
+  DakotaRequest request;
+  std::string parameters_file;
+  std::string results_file;
+  std::string search_path;
+  bool labeled = false;
+};
+
+std::vector<std::string> ReadTexts(const Entry& list) {
+  std::vector<std::string> texts;
+  for (const Entry& item : list.Items()) texts.push_back(item.Text());
+  return texts;
+}
+
+std::string ReadFileName(const Entry& entry, const std::string& otherwise) {
+  const std::string name = entry ? entry.Text() : otherwise;
+  if (name.empty() || name.find('/') != std::string::npos) entry.Fail("must be a name without a /");
+  return name;
+}
+
+// The files have a line for each value, and no escapes.
+void RequireWritable(const Entry& section, const v1::Spec& spec, const DakotaRequest& request) {
+  const auto refuse = [&](const std::string& text, const char* characters, const char* what) {
+    if (text.find_first_of(characters) == std::string::npos) return;
+    section.Fail(absl::StrCat("a parameters file cannot hold \"", text, "\", which has ", what));
+  };
+  const auto label = [&](const std::string& text) { refuse(text, " \t\r\n", "white space"); };
+  const auto value = [&](const std::string& text) {
+    refuse(text, "\r\n\"", "a line end or a quotation mark");
+  };
+  std::ranges::for_each(request.responses, label);
+  std::ranges::for_each(request.components, value);
+  for (const v1::Parameter& parameter : spec.parameters()) {
+    label(parameter.name());
+    for (const v1::Value& option : parameter.choice().options()) value(option.text());
+    for (const v1::Value& option : parameter.ordinal().options()) value(option.text());
+  }
+}
+
+DakotaRequest ReadRequest(const Entry& section, const v1::Spec& spec) {
+  const Entry format = section["format"];
+  DakotaRequest request{.aprepro = format && format.Word({"standard", "aprepro"}) == "aprepro",
+                        .responses = ReadTexts(section["responses"]),
+                        .components = ReadTexts(section["analysis_components"])};
+  std::vector<std::string>& responses = request.responses;
+  if (std::set(responses.begin(), responses.end()).size() < responses.size()) {
+    section["responses"].Fail("has a name twice");
+  }
+  const std::string& objective = spec.objectives(0).metric();
+  if (responses.empty()) {
+    responses.push_back(objective);
+    for (const v1::Constraint& constraint : spec.constraints()) {
+      if (constraint.metric() != objective) responses.push_back(constraint.metric());
+    }
+  }
+  if (const Entry gradients = section["gradients"]; gradients && gradients.Boolean()) {
+    request.gradient_of = std::ranges::find(responses, objective) - responses.begin();
+    if (request.gradient_of == responses.size()) gradients.Fail("needs the goal among `responses`");
+  }
+  return request;
+}
+
+}  // namespace
+
+std::shared_ptr<const Driver> ReadDakota(const Entry& section, const v1::Spec& spec,
+                                         const std::filesystem::path& job_folder) {
+  section.Allow({"format", "responses", "gradients", "labeled", "analysis_components",
+                 "parameters_file", "results_file"});
+  auto dakota = std::make_shared<Dakota>();
+  dakota->spec = spec;
+  dakota->request = ReadRequest(section, spec);
+  RequireWritable(section, spec, dakota->request);
+  dakota->parameters_file = ReadFileName(section["parameters_file"], "params.in");
+  dakota->results_file = ReadFileName(section["results_file"], "results.out");
+  dakota->labeled = section["labeled"] && section["labeled"].Boolean();
+  // Drivers count on finding their tools in the work directory and beside the study.
+  const char* path = std::getenv("PATH");
+  dakota->search_path =
+      absl::StrCat(".:", job_folder.string(), ":", path != nullptr ? path : "/usr/bin:/bin");
+  return dakota;
+}
+
+}  // namespace natgrad::worker

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "client/worker/output/outputs.h"
+#include "client/worker/process.h"
+#include "natgrad/v1/trial.pb.h"
+
+namespace natgrad::worker {
+
+// Another optimizer's convention for giving a program its point and reading its answer.
+class Driver {
+ public:
+  virtual ~Driver() = default;
+
+  // The metrics that every success has.
+  virtual std::vector<std::string> Metrics() const = 0;
+  // Writes the point into `folder`, and adds the arguments that name the files.
+  virtual absl::Status Prepare(const v1::Trial& trial, const std::filesystem::path& folder,
+                               Invocation& invocation) const = 0;
+  // An error says why the point fails.
+  virtual absl::Status Read(Outputs& outputs, v1::Result& result) const = 0;
+};
+
+}  // namespace natgrad::worker

@@ -1,0 +1,108 @@
+#include "client/worker/drivers/nomad.h"
+
+#include <algorithm>
+#include <map>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "base/status_macros.h"
+#include "client/cpp/text.h"
+#include "client/worker/suggestion.h"
+
+namespace natgrad::worker {
+namespace {
+
+constexpr char kPointFile[] = "x.txt";
+
+enum class Role : uint8_t { kObjective, kConstraint, kExtra };
+
+std::vector<std::string> Words(absl::string_view text) {
+  return absl::StrSplit(text, absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty());
+}
+
+struct Nomad : Driver {
+  std::vector<std::string> Metrics() const override {
+    std::vector<std::string> names(roles.size());
+    for (size_t i = 0; i < roles.size(); ++i) {
+      names[i] = roles[i] == Role::kObjective ? objective : absl::StrCat("output_", i + 1);
+    }
+    return names;
+  }
+
+  absl::Status Prepare(const v1::Trial& trial, const std::filesystem::path& folder,
+                       Invocation& invocation) const override {
+    std::vector<std::string> point;
+    for (const std::string& name : parameters) {
+      const v1::Value& value = trial.params().at(name);
+      point.push_back(value.has_boolean() ? absl::StrCat(value.boolean() ? 1 : 0)
+                                          : client::PlainText(value));
+    }
+    invocation.command.emplace_back(kPointFile);
+    return WriteFile(folder / kPointFile, absl::StrJoin(point, " ") + "\n");
+  }
+
+  absl::Status Read(Outputs& outputs, v1::Result& result) const override {
+    NATGRAD_ASSIGN_OR_RETURN(const Tail* tail, outputs.Text(file));
+    const std::vector<std::string> words = Words(absl::StripPrefix(tail->text, "\uFEFF"));
+    if (words.size() != roles.size()) {
+      return absl::InvalidArgumentError(absl::StrCat("the black box gave ", words.size(),
+                                                     " outputs, and the job lists ", roles.size()));
+    }
+    const std::vector<std::string> names = Metrics();
+    for (size_t i = 0; i < roles.size(); ++i) {
+      const absl::StatusOr<double> number = ParseNumber(words[i]);
+      if (!number.ok() && roles[i] == Role::kExtra) continue;
+      NATGRAD_ASSIGN_OR_RETURN((*result.mutable_metrics())[names[i]], number);
+      if (roles[i] == Role::kConstraint) result.add_constraints(*number);
+    }
+    return absl::OkStatus();
+  }
+
+  std::vector<std::string> parameters;
+  std::string objective;
+  std::vector<Role> roles;
+  OutputFile file;
+};
+
+std::vector<Role> ReadRoles(const Entry& outputs) {
+  const std::map<std::string, Role> types = {
+      {"OBJ", Role::kObjective},      {"PB", Role::kConstraint},  {"CSTR", Role::kConstraint},
+      {"EB", Role::kConstraint},      {"PEB", Role::kConstraint}, {"F", Role::kConstraint},
+      {"NOTHING", Role::kExtra},      {"EXTRA_O", Role::kExtra},  {"-", Role::kExtra},
+      {"CNT_EVAL", Role::kExtra},     {"STAT_AVG", Role::kExtra}, {"STAT_SUM", Role::kExtra},
+      {"BBO_UNDEFINED", Role::kExtra}};
+  std::vector<std::string> known;
+  known.reserve(types.size());
+  for (const auto& [type, role] : types) known.push_back(type);
+  std::vector<Role> roles;
+  for (const std::string& type : Words(absl::AsciiStrToUpper(outputs.Text()))) {
+    if (types.contains(type)) {
+      roles.push_back(types.at(type));
+    } else {
+      outputs.Fail(absl::StrCat("\"", type, "\" is unknown; ", Suggest(type, known)));
+    }
+  }
+  if (std::ranges::count(roles, Role::kObjective) != 1) outputs.Fail("must have exactly one OBJ");
+  return roles;
+}
+
+}  // namespace
+
+std::shared_ptr<const Driver> ReadNomad(const Entry& section, const v1::Spec& spec) {
+  section.Allow({"outputs", "redirection"});
+  auto nomad = std::make_shared<Nomad>();
+  nomad->objective = spec.objectives(0).metric();
+  nomad->roles = section["outputs"] ? ReadRoles(section["outputs"]) : std::vector{Role::kObjective};
+  if (section["redirection"] && !section["redirection"].Boolean()) {
+    nomad->file = absl::StrCat(kPointFile, ".output");
+  }
+  for (const v1::Parameter& parameter : spec.parameters()) {
+    nomad->parameters.push_back(parameter.name());
+  }
+  return nomad;
+}
+
+}  // namespace natgrad::worker

@@ -1,0 +1,20 @@
+// A gradient as simulators write it: one list over the continuous parameters, in their order.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "natgrad/v1/session.pb.h"
+
+namespace natgrad::worker {
+
+bool IsContinuous(const v1::Parameter& parameter);
+
+std::vector<std::string> ContinuousNames(const v1::Spec& spec);
+
+absl::Status SetGradient(const v1::Spec& spec, std::span<const double> derivatives,
+                         v1::Result& result);
+
+}  // namespace natgrad::worker

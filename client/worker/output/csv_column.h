@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "client/worker/files.h"
+
+namespace natgrad::worker {
+
+// The numbers below a heading in a CSV table.
+struct CsvColumn {
+  // That of the last row.
+  absl::StatusOr<double> Find(const Tail& output) const;
+  absl::StatusOr<std::vector<double>> FindAll(const Tail& output) const;
+
+  std::string heading;
+};
+
+}  // namespace natgrad::worker

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "client/worker/files.h"
+#include "client/worker/output/csv_column.h"
+#include "client/worker/output/json_path.h"
+#include "client/worker/output/measurement.h"
+
+namespace natgrad::worker {
+
+// In the trial's folder. Unset: standard output.
+using OutputFile = std::optional<std::filesystem::path>;
+
+// Where a number, or a list of them, is found.
+struct Source {
+  std::variant<NumberPattern, JsonPath, CsvColumn> place;
+  OutputFile file;
+};
+
+// What one simulation wrote. Each file is read once, and parsed as JSON once.
+class Outputs {
+ public:
+  Outputs(Tail standard_output, std::filesystem::path folder);
+
+  absl::StatusOr<const Tail*> Text(const OutputFile& file);
+  absl::StatusOr<const Json*> AsJson(const OutputFile& file);
+
+  // Of a pattern, the last match; of a column, the last row.
+  absl::StatusOr<double> Number(const Source& source);
+  // Every match, element or row. Of a JSON object, the members `keys`.
+  absl::StatusOr<std::vector<double>> Numbers(const Source& source,
+                                              const std::vector<std::string>& keys = {});
+
+ private:
+  absl::StatusOr<const Json*> Find(const JsonPath& path, const OutputFile& file);
+
+  std::filesystem::path folder_;
+  std::map<OutputFile, Tail> texts_;
+  std::map<OutputFile, Json> jsons_;
+};
+
+}  // namespace natgrad::worker

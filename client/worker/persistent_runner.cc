@@ -1,0 +1,117 @@
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "base/status_macros.h"
+#include "client/worker/inputs.h"
+#include "client/worker/pipes.h"
+#include "client/worker/runner.h"
+
+namespace natgrad::worker {
+namespace {
+
+// For a simulator to end by itself once its input is closed.
+constexpr absl::Duration kLeaveTime = absl::Seconds(2);
+
+// Picks the answer from among the lines of a log: an object that has no id, or the trial's.
+class ReplyFinder {
+ public:
+  explicit ReplyFinder(int64_t trial_id) : trial_id_(trial_id) {}
+
+  bool Hear(absl::string_view piece) {
+    while (true) {
+      const size_t end = piece.find('\n');
+      line_.append(piece.data(), std::min({end, piece.size(), kMaxOutputBytes - line_.size()}));
+      if (end == absl::string_view::npos) return false;
+      if (IsReply()) return true;
+      line_.clear();
+      piece.remove_prefix(end + 1);
+    }
+  }
+
+  const std::string& line() const { return line_; }
+
+ private:
+  // A garbled object counts, so that its trial fails at once and does not wait for the timeout.
+  bool IsReply() const {
+    if (!absl::StartsWith(absl::StripLeadingAsciiWhitespace(line_), "{")) return false;
+    const Json json = FindJson(line_).value_or(Json());
+    const auto& members = json.struct_value().fields();
+    return !members.contains("id") || NumberOf(members.at("id")).value_or(0) == trial_id_;
+  }
+
+  int64_t trial_id_;
+  std::string line_;
+};
+
+class PersistentRunner : public Runner {
+ public:
+  explicit PersistentRunner(const Simulator& simulator) : simulator_(simulator) {}
+
+  ~PersistentRunner() override {
+    if (!process_) return;
+    process_->CloseInput();
+    process_->Finish(process_->Follow(kLeaveTime, nullptr));
+  }
+
+  absl::StatusOr<Simulation> Run(const v1::Trial& trial, const Event& abort) override {
+    using End = ProcessResult::End;
+    // An end between two trials is the fault of neither.
+    if (process_ && process_->Follow(absl::ZeroDuration(), nullptr) == End::kExited) {
+      process_.reset();
+    }
+    if (process_) {
+      NATGRAD_ASSIGN_OR_RETURN(Simulation simulation, Exchange(trial, simulator_.timeout, abort));
+      const bool retired = simulation.process.end == End::kExited && simulation.process.code == 0;
+      if (!retired) return simulation;
+    }
+    NATGRAD_RETURN_IF_ERROR(Start());
+    return Exchange(trial, simulator_.startup + simulator_.timeout, abort);
+  }
+
+ private:
+  absl::Status Start() {
+    NATGRAD_ASSIGN_OR_RETURN(ScratchFolder home, ScratchFolder::Create());
+    NATGRAD_RETURN_IF_ERROR(CopyFiles(simulator_, home.path()));
+    invocation_ = MakeInvocation(simulator_, PlaceholderValues(simulator_, {}));
+    NATGRAD_ASSIGN_OR_RETURN(Process process, Process::Start(invocation_, home));
+    home_.emplace(std::move(home));
+    process_.emplace(std::move(process));
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<Simulation> Exchange(const v1::Trial& trial, absl::Duration timeout,
+                                      const Event& abort) {
+    NATGRAD_ASSIGN_OR_RETURN(ScratchFolder scratch, ScratchFolder::Create(home_->path()));
+    Simulation simulation{std::move(scratch), invocation_};
+    const std::filesystem::path& folder = simulation.folder.path();
+    NATGRAD_RETURN_IF_ERROR(
+        WriteTemplates(simulator_, PlaceholderValues(simulator_, trial), folder));
+    simulation.request = RequestLine(simulator_, trial, folder);
+
+    ReplyFinder finder(trial.id());
+    process_->Send(simulation.request);
+    simulation.process = process_->Finish(
+        process_->Follow(timeout, &abort, std::bind_front(&ReplyFinder::Hear, &finder)));
+    if (simulation.process.end == ProcessResult::End::kAnswered) {
+      simulation.reply = finder.line();
+    } else {
+      process_.reset();
+    }
+    return simulation;
+  }
+
+  const Simulator& simulator_;
+  Invocation invocation_;
+  // The process's folder. It holds the trial's, so that both go if the worker is killed.
+  std::optional<ScratchFolder> home_;
+  std::optional<Process> process_;
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> MakePersistentRunner(const Simulator& simulator) {
+  return std::make_unique<PersistentRunner>(simulator);
+}
+
+}  // namespace natgrad::worker

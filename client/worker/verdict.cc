@@ -1,0 +1,146 @@
+#include "client/worker/verdict.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "client/cpp/trial.h"
+#include "client/worker/gradient.h"
+
+namespace natgrad::worker {
+namespace {
+
+constexpr size_t kReasonTailBytes = 1500;
+
+// The reason that a persistent simulator gives under `key`.
+std::optional<std::string> Declared(const std::string& key, const Simulation& simulation,
+                                    Outputs& outputs) {
+  if (!simulation.reply) return std::nullopt;
+  const absl::StatusOr<const Json*> reply = outputs.AsJson(std::nullopt);
+  if (!reply.ok() || !(*reply)->struct_value().fields().contains(key)) return std::nullopt;
+  const Json& reason = (*reply)->struct_value().fields().at(key);
+  if (reason.string_value().empty() && !reason.bool_value()) return std::nullopt;
+  return absl::StrCat("the simulator says: ", reason.bool_value() ? key : reason.string_value());
+}
+
+// What the rule recognizes, if anything.
+std::optional<std::string> Apply(const Rule& rule, const ProcessResult& run, Outputs& outputs) {
+  if (run.end == ProcessResult::End::kExited && rule.exit_codes.contains(run.code)) {
+    return absl::StrCat("exit code ", run.code);
+  }
+  if (!rule.pattern) return std::nullopt;
+  const Tail* file = rule.file ? outputs.Text(rule.file).value_or(nullptr) : nullptr;
+  for (const Tail* tail : {&run.output, &run.errors, file}) {
+    if (tail == nullptr) continue;
+    if (const auto match = rule.pattern->Find(*tail)) {
+      return absl::StrCat("the output has \"", *match, "\"");
+    }
+  }
+  return std::nullopt;
+}
+
+absl::Status CheckEnd(const Simulator& simulator, const ProcessResult& run) {
+  if (run.end == ProcessResult::End::kAnswered) return absl::OkStatus();
+  if (run.end == ProcessResult::End::kTimedOut) {
+    return absl::UnknownError("timed out after " + absl::FormatDuration(simulator.timeout));
+  }
+  if (run.end == ProcessResult::End::kSignalled) {
+    return absl::UnknownError(
+        absl::StrCat("killed by signal ", run.code, " (", strsignal(run.code), ")"));
+  }
+  if (simulator.persistent) {
+    return absl::UnknownError(absl::StrCat("exit code ", run.code, " before an answer"));
+  }
+  const std::set<int>& allowed = simulator.success_codes;
+  if (allowed.empty() || allowed.contains(run.code)) return absl::OkStatus();
+  return absl::UnknownError(absl::StrCat("exit code ", run.code));
+}
+
+// Names every metric that is missing, so that one dry run shows them all.
+absl::Status Measure(const Simulator& simulator, Outputs& outputs, v1::Result& result) {
+  if (simulator.driver != nullptr) NATGRAD_RETURN_IF_ERROR(simulator.driver->Read(outputs, result));
+  std::string missing;
+  const auto found = [&](const auto& answer, const std::string& what) {
+    if (answer.ok()) return true;
+    absl::StrAppend(&missing, missing.empty() ? "" : "\n", "no value for ", what, ": ",
+                    answer.status().message());
+    return false;
+  };
+  for (const Metric& metric : simulator.metrics) {
+    const absl::StatusOr<double> number = outputs.Number(metric.source);
+    if (found(number, "\"" + metric.name + "\""))
+      (*result.mutable_metrics())[metric.name] = *number;
+  }
+  if (simulator.constraints) {
+    const auto numbers = outputs.Numbers(*simulator.constraints);
+    if (found(numbers, "the constraints")) {
+      result.mutable_constraints()->Add(numbers->begin(), numbers->end());
+    }
+  }
+  if (simulator.gradient) {
+    const auto numbers = outputs.Numbers(*simulator.gradient, ContinuousNames(simulator.spec));
+    if (found(numbers, "the gradient")) {
+      NATGRAD_RETURN_IF_ERROR(SetGradient(simulator.spec, *numbers, result));
+    }
+  }
+  return missing.empty() ? absl::OkStatus() : absl::UnknownError(missing);
+}
+
+// The server would fail the trial too, but has no output to give as the reason.
+absl::Status RequireFinite(const v1::Spec& spec, const v1::Result& result) {
+  absl::Status status;
+  const auto check = [&](const std::string& name, double number) {
+    if (!std::isfinite(number))
+      status.Update(absl::UnknownError(name + " is " + NumberText(number)));
+  };
+  const auto check_metric = [&](const std::string& name) {
+    if (result.metrics().contains(name)) check("\"" + name + "\"", result.metrics().at(name));
+  };
+  for (const v1::Objective& objective : spec.objectives()) check_metric(objective.metric());
+  for (const v1::Constraint& constraint : spec.constraints()) check_metric(constraint.metric());
+  for (const double number : result.constraints()) check("a constraint", number);
+  return status;
+}
+
+std::string Excerpt(const char* stream, const Tail& tail) {
+  const absl::string_view text = absl::StripAsciiWhitespace(tail.text);
+  if (text.empty()) return "";
+  const size_t start = text.size() - std::min(text.size(), kReasonTailBytes);
+  return absl::StrCat("\n", stream, ":\n", start > 0 ? "..." : "", text.substr(start));
+}
+
+}  // namespace
+
+v1::Result Judge(const Simulator& simulator, const v1::Trial& trial, const Simulation& simulation) {
+  const ProcessResult& run = simulation.process;
+  Outputs outputs(simulation.reply ? Tail{*simulation.reply} : run.output,
+                  simulation.folder.path());
+  const auto recognize = [&](const std::string& key, const Rule& rule) {
+    const std::optional<std::string> reason = Declared(key, simulation, outputs);
+    return reason ? reason : Apply(rule, run, outputs);
+  };
+  const auto explain = [&](absl::string_view reason) {
+    return absl::StrCat(reason, Excerpt("standard output", run.output),
+                        Excerpt("standard error", run.errors));
+  };
+  if (const auto reason = recognize("retry", simulator.retry.rule)) {
+    return client::Interruption(trial, explain(*reason));
+  }
+  if (const auto reason = recognize("failure", simulator.fail)) {
+    return client::Failure(trial, explain(*reason));
+  }
+  v1::Result result = client::Success(trial, client::Metrics());
+  absl::Status status = CheckEnd(simulator, run);
+  if (status.ok()) status = Measure(simulator, outputs, result);
+  if (status.ok()) status = RequireFinite(simulator.spec, result);
+  if (status.ok()) return result;
+  v1::Result failure = client::Failure(trial, explain(status.message()));
+  *failure.mutable_metrics() = result.metrics();
+  return failure;
+}
+
+}  // namespace natgrad::worker

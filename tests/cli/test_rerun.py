@@ -1,0 +1,56 @@
+"""`natgrad rerun` and `natgrad run --dry-run`."""
+
+import re
+from pathlib import Path
+
+DATA = ("--data", "natgrad-data")
+METRICS = "[metrics]\nvalue = 'f (\\S+)'\nmass = 'mass (\\S+)'"
+
+
+def test_rerun_compares_keeps_the_folder_and_stores_nothing(cli):
+    command = ["sh", "-c", "echo $1 > seed; echo f $0 mass $2", "{{x}}", "{{trial.seed}}"]
+    cli.job(command=[*command, "1"], more=METRICS)
+    cli("run", "job.toml")
+    before = cli.trials()
+    cli.job(command=[*command, "2"], more=METRICS)
+    shown = cli("rerun", "job.toml", 3, *DATA).stdout
+    assert re.search(r"mass +1 +2 +differs\nvalue +(\S+) +\1 +same\n", shown)
+    assert re.search(r"folder +natgrad-trials/job/trial-3\n", shown)
+    assert int((cli.folder / "natgrad-trials/job/trial-3/seed").read_text()) == before[2]["seed"]
+    assert cli.json("rerun", "job.toml", 3, *DATA)["folder"] == "natgrad-trials/job/trial-3-2"
+    best = cli.json("rerun", "job.toml", "best", *DATA)["result"]["metrics"]["value"]
+    assert best == min(trial["value"] for trial in before)
+    assert cli.trials() == before
+
+
+def test_rerun_refuses_what_it_cannot_repeat(cli):
+    cli.job()
+    cli("run", "job.toml")
+    assert "TRIAL" in cli("rerun", "job.toml", "last", *DATA, code=2).stderr
+    assert "99" in cli("rerun", "job.toml", 99, *DATA, code=4).stderr
+    cli.job(space='x = { type = "vector", size = 2 }')
+    assert "space.x" in cli("rerun", "job.toml", 1, *DATA, code=2).stderr
+
+
+def test_a_dry_run_evaluates_once_and_stores_nothing(cli):
+    cli.job("echo $2 >> $NOTES/calls; echo f 7 mass 8 | tee out", more=METRICS)
+    result = cli("run", "job.toml", "--dry-run")
+    assert re.search(r"command +sh -c 'echo \$2 .*mass +8\nvalue +7\n", result.stdout, re.DOTALL)
+    assert "the job works" in result.stderr
+    assert (Path(re.search(r"folder +(.+)", result.stdout)[1]) / "out").exists()
+    assert cli.note("calls") == ["1"]
+    assert cli.names(cli.folder) == ["calls", "job.toml", "scratch"]
+
+
+def test_a_dry_run_names_every_missing_metric(cli):
+    cli.job("echo weight 8", more=METRICS)
+    message = cli("run", "job.toml", "--dry-run", code=5).stderr
+    assert re.search(r'for "value".*for "mass".*weight 8', message, re.DOTALL)
+
+
+def test_a_sessions_name_cannot_lead_out_of_the_kept_folders(cli):
+    cli.job(evaluations=1, more='keep = "all"')
+    job = cli.folder / "job.toml"
+    job.write_text(job.read_text().replace('"job"', '"../a/b"'))
+    cli("run", "job.toml")
+    assert cli.names(cli.folder / "natgrad-trials") == ["%2E.%2Fa%2Fb"]
