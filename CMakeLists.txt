@@ -32,6 +32,9 @@ add_subdirectory(server)
 add_subdirectory(client)
 add_subdirectory(cli)
 
+include(cmake/install.cmake)
+include(cmake/package.cmake)
+
 if(NATGRAD_TESTS)
   enable_testing()
   add_subdirectory(tests EXCLUDE_FROM_ALL)

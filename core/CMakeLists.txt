@@ -6,6 +6,7 @@ natgrad_library(natgrad_core .)
 target_link_libraries(natgrad_core
   PUBLIC natgrad_base Eigen3::Eigen absl::flat_hash_map absl::flat_hash_set
     absl::inlined_vector Threads::Threads
-  PRIVATE PkgConfig::BLAS ${POLYTOPES_LINK_LIBRARIES} absl::str_format)
+  PRIVATE "$<BUILD_INTERFACE:PkgConfig::BLAS;${POLYTOPES_LINK_LIBRARIES}>"
+    $<INSTALL_INTERFACE:PkgConfig::natgrad_numerics> absl::str_format)
 # Position-independent code would otherwise keep functions of one file from being inlined.
 target_compile_options(natgrad_core PRIVATE -fno-semantic-interposition)

@@ -27,6 +27,13 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# Installs the examples' languages. One that is on the PATH stays, wherever it came from.
+install_languages() {
+  command -v go >/dev/null || install_packages go
+  { command -v javac && command -v mvn; } >/dev/null || install_packages java
+  command -v node >/dev/null || install_packages node
+}
+
 # Builds the given CMake targets.
 build_targets() {
   install_packages build
