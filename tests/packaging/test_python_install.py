@@ -15,7 +15,7 @@ PROJECT = tomllib.loads((ROOT / "client/python/pyproject.toml").read_text())["pr
 OLDEST = [requirement.replace(">=", "==") for requirement in PROJECT["dependencies"]]
 
 MAIN_JOB = """
-import asyncio, math, sys
+import asyncio, math, sys, unittest
 import natgrad as ng
 
 def simulate(r1, x):
@@ -35,6 +35,8 @@ assert abs(session.best().params["r1"] - 4700) < 20, session.best()
 async def watch():
     async with ng.connect_async(sys.argv[1]) as client:
         session = await client.session("filter")
+        with unittest.TestCase().assertRaises(ng.InvalidArgumentError):
+            await session.trials("no filter")
         return sum([len(update.trials) async for update in session.watch(0)])
 
 assert asyncio.run(watch()) == session.progress.evaluations

@@ -22,7 +22,7 @@ def test_the_table_has_the_columns_and_numbers_of_an_export(natgrad_binary, serv
     numeric = ["value", "params.value", "params.turn[0][1]", "metrics.gain", "constraints[0]"]
     pandas.testing.assert_frame_equal(table[numeric], exported[numeric], check_dtype=False)
     assert list(table["params.kind"]) == [trial["kind"] for trial in session.trials()]
-    assert list(table.state[-3:]) == ["completed", "failed", "running"]
+    assert list(table.state.iloc[-3:]) == ["completed", "failed", "running"]
     assert (table.end_time - table.start_time).notna().sum() == 11
     assert list(session.to_dataframe("state = failed").reason) == ["it diverged"]
     assert len(empty) == 0 and empty.value.dtype == float

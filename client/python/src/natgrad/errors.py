@@ -91,7 +91,8 @@ def from_rpc(error: grpc.RpcError) -> NatgradError:
 
 
 def _field_at_fault(error: grpc.RpcError) -> str | None:
-    trailers = dict(error.trailing_metadata() or ())  # type: ignore[arg-type,var-annotated]
+    # In old versions of grpc.aio, the metadata has a `keys` that misleads `dict`.
+    trailers = dict(iter(error.trailing_metadata() or ()))  # type: ignore[arg-type,var-annotated]
     for detail in error_pb2.Status.FromString(trailers.get("grpc-status-details-bin", b"")).details:
         if detail.type_url.endswith("/google.rpc.BadRequest"):
             for violation in error_pb2.BadRequest.FromString(detail.value).field_violations:
