@@ -7,7 +7,7 @@ import threading
 import time
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, Callable, Generator
+from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
 from typing import Any, TypeVar
 
 import grpc
@@ -211,17 +211,28 @@ class AsyncioConnection(Connection):
     def __init__(self, address: str, token: str | None, retry_for: float) -> None:
         channel = grpc.aio.insecure_channel(address, CHANNEL_OPTIONS)
         super().__init__(address, token, retry_for, channel)
+        self._awaited: set[Any] = set()
 
     async def close(self) -> None:
         self._closed.set()
+        # Old versions of grpc.aio leave these hanging.
+        for call in list(self._awaited):
+            call.cancel()
         await self._channel.close()
 
     async def sleep(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
 
     async def _answer(self, call: Any) -> Any:
-        return await call
+        return await self._await(call, call)
 
     async def _read(self, call: Any) -> Any:
-        message = await call.read()
+        message = await self._await(call, call.read())
         return message if isinstance(message, Message) else None
+
+    async def _await(self, call: Any, step: Awaitable[Any]) -> Any:
+        self._awaited.add(call)
+        try:
+            return await step
+        finally:
+            self._awaited.discard(call)
