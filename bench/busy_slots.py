@@ -41,7 +41,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--algorithms", nargs="+", default=["auto", "cma-es"])
     parser.add_argument("--slots", type=int, default=32)
-    parser.add_argument("--evaluations", type=int, default=5000)
+    parser.add_argument("--evaluations", type=int, default=4000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--build", type=Path, default=BUILD)
     options = parser.parse_args()

@@ -27,7 +27,7 @@ bool WasInterrupted(const ProcessResult& run, const Stop& stop) {
 
 absl::StatusOr<std::filesystem::path> KeepFolder(const Simulation& simulation,
                                                  const std::string& wanted) {
-  NATGRAD_ASSIGN_OR_RETURN(const std::filesystem::path folder, simulation.folder.KeepAs(wanted));
+  NATGRAD_ASSIGN_OR_RETURN(std::filesystem::path folder, simulation.folder.KeepAs(wanted));
   if (!simulation.request.empty()) {
     NATGRAD_RETURN_IF_ERROR(WriteFile(folder / "natgrad.stdin", simulation.request));
   }

@@ -1,5 +1,8 @@
 #include "client/worker/worker.h"
 
+#include <sys/resource.h>
+
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
@@ -20,6 +23,17 @@ namespace {
 constexpr absl::Duration kTick = absl::Milliseconds(250);
 // How long a stopping worker waits for the server after its last simulation.
 constexpr absl::Duration kFarewell = absl::Seconds(5);
+
+// The usual soft limit would admit about 150 slots. Simulators inherit it, so it grows no further
+// than needed.
+void AllowDescriptors(int slots) {
+  constexpr rlim_t kForEachSlot = 10;
+  constexpr rlim_t kForTheRest = 256;
+  rlimit limit = {};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = std::clamp(kForEachSlot * slots + kForTheRest, limit.rlim_cur, limit.rlim_max);
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
 
 class Worker {
  public:
@@ -192,6 +206,7 @@ class Worker {
 
 absl::Status RunWorker(const client::Client& client, const client::Session& session,
                        const Simulator& simulator, const WorkerOptions& options, const Stop& stop) {
+  AllowDescriptors(options.slots);
   return Worker(session, simulator, options, stop).Run(client);
 }
 

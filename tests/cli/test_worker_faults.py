@@ -1,6 +1,7 @@
 """Simulators that misbehave, and workers and servers that are stopped or killed."""
 
 import re
+import resource
 import signal
 from pathlib import Path
 
@@ -63,6 +64,15 @@ def test_a_gigabyte_of_output_takes_little_memory(cli):
     script = "yes 'a line of the log' | head -c 1G; echo; grep VmHWM /proc/$PPID/status"
     cli.job(script, evaluations=1, more="[metrics]\nvalue = 'VmHWM:\\s*(\\d+) kB'")
     assert 0 < cli.json("run", "job.toml")["progress"]["best_value"] < 200_000
+
+
+def test_many_slots_fit_under_a_low_soft_limit_on_files(cli):
+    def lower_limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (64, 1024))
+
+    cli.job("sleep 0.5; echo $1", evaluations=30, search='algorithm = "random"')
+    cli.finish(cli.start("run", "job.toml", "--workers", 30, preexec_fn=lower_limit))
+    assert [trial["state"] for trial in cli.trials()] == ["completed"] * 30
 
 
 def test_the_budget_is_exact_after_a_worker_and_then_the_server_are_killed(cli, server):

@@ -75,6 +75,7 @@ std::string DakotaParameters(const v1::Spec& spec, const v1::Trial& trial,
                              const DakotaRequest& request, const std::string& program) {
   const std::vector<Line> variables = Variables(spec, trial);
   std::vector<Line> functions;
+  functions.reserve(request.responses.size());
   for (size_t i = 0; i < request.responses.size(); ++i) {
     functions.push_back({absl::StrCat(kValueBit | (request.gradient_of == i ? kGradientBit : 0)),
                          absl::StrCat("ASV_", i + 1, ":", request.responses[i])});
@@ -86,6 +87,7 @@ std::string DakotaParameters(const v1::Spec& spec, const v1::Trial& trial,
   }
   const std::string driver = std::filesystem::path(program).filename();
   std::vector<Line> components;
+  components.reserve(request.components.size());
   for (size_t i = 0; i < request.components.size(); ++i) {
     components.push_back(
         {request.components[i], absl::StrCat("AC_", i + 1, ":", driver), Domain::kStringSet});
