@@ -62,6 +62,8 @@ struct Arguments {
   std::optional<std::string> listen;
   std::string http = "127.0.0.1:7071";
   bool in_memory = false;
+  std::optional<std::string> postgres;
+  std::optional<int> postgres_connections;
 
   std::optional<int> workers;
   bool dry_run = false;

@@ -16,7 +16,7 @@ absl::Status Run(const Arguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const worker::Job job, LoadRunnableJob(arguments));
   if (arguments.dry_run) return DryRun(job, arguments.json);
   const std::string data = arguments.data.value_or(kDefaultData);
-  server::ServerOptions options{.data = data};
+  server::ServerOptions options{.store = {.data = data}};
   if (arguments.listen) options.listen = *arguments.listen;
   NATGRAD_ASSIGN_OR_RETURN(const auto server, StartServer(options, Logging::kWarnings));
   Note(absl::StrCat("trials are stored in ", data, "; to look at the run, use --server ",

@@ -30,7 +30,8 @@ absl::StatusOr<Service> OpenService(const Arguments& arguments) {
   std::unique_ptr<server::Server> embedded;
   if (arguments.data) {
     NATGRAD_RETURN_IF_ERROR(RequireStore(*arguments.data));
-    NATGRAD_ASSIGN_OR_RETURN(embedded, StartServer({.data = arguments.data}, Logging::kWarnings));
+    NATGRAD_ASSIGN_OR_RETURN(embedded,
+                             StartServer({.store = {.data = arguments.data}}, Logging::kWarnings));
   }
   NATGRAD_ASSIGN_OR_RETURN(
       client::Client client,

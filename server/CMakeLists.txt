@@ -1,10 +1,11 @@
 find_package(SQLite3 REQUIRED)
+pkg_check_modules(LIBPQ REQUIRED IMPORTED_TARGET libpq)
 pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
 
 natgrad_library(natgrad_store store)
 target_link_libraries(natgrad_store
   PUBLIC natgrad_base Threads::Threads
-  PRIVATE SQLite::SQLite3 spdlog::spdlog absl::flat_hash_map)
+  PRIVATE SQLite::SQLite3 PkgConfig::LIBPQ spdlog::spdlog absl::flat_hash_map)
 
 natgrad_proto_library(natgrad_records ROOT ${PROJECT_SOURCE_DIR}
   MESSAGES server/session/records.proto)

@@ -13,7 +13,6 @@
 #include "server/http/http_server.h"
 #include "server/rpc/rpc_server.h"
 #include "server/session/service.h"
-#include "server/store/sqlite_store.h"
 
 namespace natgrad::server {
 namespace {
@@ -45,7 +44,7 @@ class RunningServer final : public Server {
     if (options.http) {
       NATGRAD_ASSIGN_OR_RETURN(http_listen_, Address::Parse("http", *options.http));
     }
-    NATGRAD_ASSIGN_OR_RETURN(store_, OpenSqliteStore({.folder = options.data}));
+    NATGRAD_ASSIGN_OR_RETURN(store_, OpenStore(options.store));
     service_ = std::make_unique<Service>(*store_, absl::Now);
     NATGRAD_ASSIGN_OR_RETURN(rpc_, RpcServer::Start(options.listen, *service_));
     if (options.http) {

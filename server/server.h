@@ -1,11 +1,11 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "server/store/location.h"
 
 namespace natgrad::server {
 
@@ -14,8 +14,7 @@ struct ServerOptions {
   std::string listen = "127.0.0.1:0";
   // HOST:PORT for HTTP. Unset: no HTTP.
   std::optional<std::string> http;
-  // The folder of the SQLite store, made if missing. Unset: all is kept in memory and lost at exit.
-  std::optional<std::filesystem::path> data;
+  StoreLocation store;
 };
 
 // The whole service. Destroying it answers the calls in progress, refuses new ones, saves the

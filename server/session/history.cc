@@ -12,14 +12,14 @@ absl::Status SessionNotFound(const std::string& id) {
                     absl::StatusCode::kNotFound);
 }
 
-absl::StatusOr<SessionRow> ReadSessionRow(Store& store, const std::string& id) {
-  NATGRAD_RETURN_IF_ERROR(CheckName("session_id", id));
-  NATGRAD_ASSIGN_OR_RETURN(std::optional<SessionRow> row, store.FindSession(id));
-  if (!row) return SessionNotFound(id);
+absl::StatusOr<SessionRow> ReadSessionRow(StoreReader& store, const SessionName& name) {
+  NATGRAD_RETURN_IF_ERROR(CheckName("session_id", name.id));
+  NATGRAD_ASSIGN_OR_RETURN(std::optional<SessionRow> row, store.FindSession(name));
+  if (!row) return SessionNotFound(name.id);
   return *std::move(row);
 }
 
-absl::StatusOr<v1::Session> ViewSession(Store& store, const SessionRow& row) {
+absl::StatusOr<v1::Session> ViewSession(StoreReader& store, const SessionRow& row) {
   NATGRAD_ASSIGN_OR_RETURN(auto definition, ParseStored<storage::Definition>(row.definition));
   NATGRAD_ASSIGN_OR_RETURN(const auto status, ParseStored<storage::SessionStatus>(row.status.body));
   v1::Session session;
@@ -46,6 +46,19 @@ absl::StatusOr<storage::TrialRecord> History::ReadTrial(int64_t id) const {
   if (row) return ParseStored<storage::TrialRecord>(row->body);
   return FieldError("trial_id", absl::StrCat("the session has no trial ", id),
                     absl::StatusCode::kNotFound);
+}
+
+absl::StatusOr<History::Trials> History::ReadTrials(const std::vector<int64_t>& ids) const {
+  Trials trials;
+  if (ids.empty()) return trials;
+  NATGRAD_ASSIGN_OR_RETURN(const std::vector<TrialRow> rows, store_->FindTrials(key_, ids));
+  for (const TrialRow& row : rows) {
+    NATGRAD_ASSIGN_OR_RETURN(trials[row.id], ParseStored<storage::TrialRecord>(row.body));
+  }
+  for (const int64_t id : ids) {
+    if (!trials.contains(id)) return absl::DataLossError(absl::StrCat("trial ", id, " is missing"));
+  }
+  return trials;
 }
 
 absl::StatusOr<storage::Event> History::ReadEvent(int64_t revision) const {

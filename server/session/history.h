@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "server/session/records.pb.h"
 #include "server/store/store.h"
@@ -20,10 +21,10 @@ absl::StatusOr<Message> ParseStored(const std::string& bytes) {
 absl::Status SessionNotFound(const std::string& id);
 
 // NOT_FOUND names the field "session_id".
-absl::StatusOr<SessionRow> ReadSessionRow(Store& store, const std::string& id);
+absl::StatusOr<SessionRow> ReadSessionRow(StoreReader& store, const SessionName& name);
 
 // The session as the API shows it.
-absl::StatusOr<v1::Session> ViewSession(Store& store, const SessionRow& row);
+absl::StatusOr<v1::Session> ViewSession(StoreReader& store, const SessionRow& row);
 
 // The past of one session.
 class History {
@@ -31,10 +32,15 @@ class History {
   // Returns whether to go on to the next event.
   using EventVisitor = std::function<absl::StatusOr<bool>(int64_t, const storage::Event&)>;
 
-  History(Store& store, SessionKey key) : store_(&store), key_(key) {}
+  using Trials = absl::flat_hash_map<int64_t, storage::TrialRecord>;
+
+  History(StoreReader& store, SessionKey key) : store_(&store), key_(key) {}
 
   // NOT_FOUND names the field "trial_id".
   absl::StatusOr<storage::TrialRecord> ReadTrial(int64_t id) const;
+
+  // With one read of the store. All must exist.
+  absl::StatusOr<Trials> ReadTrials(const std::vector<int64_t>& ids) const;
 
   absl::StatusOr<storage::Event> ReadEvent(int64_t revision) const;
 
@@ -42,7 +48,7 @@ class History {
   absl::Status VisitEvents(int64_t after_revision, const EventVisitor& visit) const;
 
  private:
-  Store* store_;
+  StoreReader* store_;
   SessionKey key_;
 };
 

@@ -12,6 +12,11 @@ absl::Status Journal::Recover(int64_t revision) {
   return absl::OkStatus();
 }
 
+void Journal::Remember(int64_t revision, const storage::Event& event) {
+  if (event.has_receipt())
+    receipts_.Add({revision, ReceiptIndex::Hash(event.receipt().request_id())});
+}
+
 void Journal::Append(Change change, const storage::SessionStatus& status,
                      const storage::Event& event) {
   const int64_t revision = status.progress().revision();

@@ -14,15 +14,20 @@ namespace natgrad::server {
 // One session's writes, and the reads that must see them. Not safe for concurrent use.
 class Journal {
  public:
-  Journal(Store& store, SessionKey key) : store_(&store), key_(key) {}
+  Journal(StoreWriter& store, SessionKey key) : store_(&store), key_(key) {}
 
   // Loads the requests that are still remembered at `revision`.
   absl::Status Recover(int64_t revision);
+
+  // Notes the request of an event that is stored.
+  void Remember(int64_t revision, const storage::Event& event);
 
   // Queues the change, with the status and with the event that leads to its revision.
   void Append(Change change, const storage::SessionStatus& status, const storage::Event& event);
 
   void AppendSnapshot(std::string snapshot);
+
+  SessionKey key() const { return key_; }
 
   // No reply may reveal a change before this write is on disk.
   WriteId last_write() const { return last_write_; }
@@ -34,7 +39,7 @@ class Journal {
   absl::StatusOr<std::optional<storage::Receipt>> FindReceipt(const std::string& request_id) const;
 
  private:
-  Store* store_;
+  StoreWriter* store_;
   SessionKey key_;
   WriteId last_write_ = 0;
   ReceiptIndex receipts_;

@@ -24,6 +24,8 @@ Ledger::Ledger(const v1::Spec& spec, v1::Progress progress)
 
 void Ledger::Restore(storage::TrialRecord record, absl::Time server_start) {
   v1::Trial& trial = *record.mutable_trial();
+  if (const auto known = open_.extract(trial.id())) Unindex(known.mapped().trial());
+  if (!IsOpen(trial.state())) return;
   if (trial.state() == v1::TRIAL_STATE_RUNNING) {
     *trial.mutable_lease_expire_time() =
         ToProto(std::max(FromProto(trial.lease_expire_time()), server_start + lease_duration_));
@@ -179,6 +181,10 @@ void Ledger::Abandon(const storage::TrialRecord& record, const std::string& reas
 
 void Ledger::Leave(const v1::Trial& trial) {
   Count(trial.state(), -1);
+  Unindex(trial);
+}
+
+void Ledger::Unindex(const v1::Trial& trial) {
   expiries_.erase({FromProto(trial.lease_expire_time()), trial.id()});
   queued_.erase(trial.id());
 }

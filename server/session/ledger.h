@@ -21,9 +21,10 @@ class Ledger {
   // `progress` holds the counts so far.
   Ledger(const v1::Spec& spec, v1::Progress progress);
 
-  // Takes back a stored open trial. Its worker could not renew while the server was down, so its
-  // lease lasts at least a full term from `server_start`.
+  // Takes a trial as it is stored, in place of what it knew of it, and leaves the counts. A worker
+  // could not renew while the server was down, so its lease lasts a full term from `server_start`.
   void Restore(storage::TrialRecord record, absl::Time server_start);
+  void SetCounts(const v1::Progress& progress) { counts_ = progress; }
 
   int64_t next_id() const;
   int64_t running() const { return counts_.running(); }
@@ -33,6 +34,9 @@ class Ledger {
 
   // A moving mean of how long the trials took that finished since it was loaded.
   std::optional<absl::Duration> typical_duration() const { return typical_duration_; }
+
+  // Some trial must be running.
+  absl::Time next_expiry() const { return expiries_.begin()->first; }
 
   // Null if the trial is not running or queued.
   const storage::TrialRecord* FindOpen(int64_t id) const;
@@ -69,6 +73,7 @@ class Ledger {
   void Enter(const storage::TrialRecord& record);
 
   void Index(const v1::Trial& trial);
+  void Unindex(const v1::Trial& trial);
   void Count(v1::TrialState state, int64_t difference);
   void StartAttempt(storage::TrialRecord& record, const std::string& worker, absl::Time now);
   void Queue(storage::TrialRecord& record, const std::string& reason);

@@ -11,6 +11,9 @@
 namespace natgrad::server {
 namespace {
 
+constexpr size_t kMostTrialsPerRead = 500;
+constexpr size_t kNumbersPerRead = 1'000'000;
+
 uint64_t Checksum(const storage::Snapshot& snapshot) {
   return CombineHash(StableHash(snapshot.state()) ^ snapshot.seed(), snapshot.revision());
 }
@@ -153,22 +156,48 @@ absl::StatusOr<int64_t> Search::Recover(const std::optional<std::string>& snapsh
                  std::string(restored.status().message()));
     NATGRAD_RETURN_IF_ERROR(Reset());
   }
+  return Follow(history, restored.value_or(0), [](int64_t, const storage::Event&) {});
+}
+
+absl::StatusOr<int64_t> Search::Follow(
+    const History& history, int64_t after_revision,
+    const std::function<void(int64_t, const storage::Event&)>& note) {
   int64_t repeated = 0;
+  std::vector<storage::Step> steps;
   NATGRAD_RETURN_IF_ERROR(history.VisitEvents(
-      restored.value_or(0), [&](int64_t, const storage::Event& event) -> absl::StatusOr<bool> {
-        for (const storage::Step& step : event.steps()) {
-          NATGRAD_RETURN_IF_ERROR(Repeat(step, history));
-        }
+      after_revision, [&](int64_t revision, const storage::Event& event) -> absl::StatusOr<bool> {
+        note(revision, event);
         repeated += event.steps_size();
-        steps_.Clear();
+        for (const storage::Step& step : event.steps()) {
+          steps.push_back(step);
+          if (steps.size() < trials_per_read()) continue;
+          NATGRAD_RETURN_IF_ERROR(RepeatAll(std::exchange(steps, {}), history));
+        }
         return true;
       }));
+  NATGRAD_RETURN_IF_ERROR(RepeatAll(steps, history));
   return repeated;
+}
+
+size_t Search::trials_per_read() const {
+  return std::clamp<size_t>(kNumbersPerRead / codec_.space().size(), 1, kMostTrialsPerRead);
+}
+
+absl::Status Search::RepeatAll(const std::vector<storage::Step>& steps, const History& history) {
+  std::vector<int64_t> ids;
+  for (const storage::Step& step : steps) {
+    if (step.has_proposed()) ids.push_back(step.proposed());
+    if (step.has_observed()) ids.push_back(step.observed());
+  }
+  NATGRAD_ASSIGN_OR_RETURN(const History::Trials trials, history.ReadTrials(ids));
+  for (const storage::Step& step : steps) NATGRAD_RETURN_IF_ERROR(Repeat(step, trials));
+  steps_.Clear();
+  return absl::OkStatus();
 }
 
 // The stored trials are facts. Where this build proposes another point than the one that was
 // stored, it takes its own back, and later learns of the stored one as of any foreign point.
-absl::Status Search::Repeat(const storage::Step& step, const History& history) {
+absl::Status Search::Repeat(const storage::Step& step, const History::Trials& trials) {
   if (step.has_seed()) return ResetWithSeed(step.seed());
   if (step.has_max_evaluations()) {
     v1::Budget budget;
@@ -180,7 +209,7 @@ absl::Status Search::Repeat(const storage::Step& step, const History& history) {
     if (Propose(step.declined())) Withdraw(step.declined());
   } else {
     const int64_t id = step.has_proposed() ? step.proposed() : step.observed();
-    NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord record, history.ReadTrial(id));
+    const storage::TrialRecord& record = trials.at(id);
     NATGRAD_ASSIGN_OR_RETURN(const Point point, codec_.Decode(record.trial().params()));
     if (step.has_observed()) {
       Observe(record.trial(), point);

@@ -60,6 +60,14 @@ class Search {
   absl::StatusOr<int64_t> Recover(const std::optional<std::string>& snapshot,
                                   const History& history);
 
+  // Repeats the steps of the events after a revision, and returns their number. `note` sees each
+  // event.
+  absl::StatusOr<int64_t> Follow(const History& history, int64_t after_revision,
+                                 const std::function<void(int64_t, const storage::Event&)>& note);
+
+  // How many trials are read from the store at once.
+  size_t trials_per_read() const;
+
  private:
   Search(std::string algorithm, SpaceCodec codec, Goal goal, Problem problem);
 
@@ -67,7 +75,8 @@ class Search {
   absl::Status ResetWithSeed(uint64_t seed);
   // Returns the snapshot's revision.
   absl::StatusOr<int64_t> Restore(const std::string& bytes);
-  absl::Status Repeat(const storage::Step& step, const History& history);
+  absl::Status RepeatAll(const std::vector<storage::Step>& steps, const History& history);
+  absl::Status Repeat(const storage::Step& step, const History::Trials& trials);
 
   std::string algorithm_;
   SpaceCodec codec_;

@@ -37,9 +37,10 @@ absl::Status AsSessionIdField(const absl::Status& status) {
 
 }  // namespace
 
-Service::Service(Store& store, const Clock& clock)
+Service::Service(Store& store, const Clock& clock, std::string project)
     : store_(store),
-      environment_{.store = &store, .clock = clock, .server_start = clock()},
+      environment_{
+          .store = &store, .clock = clock, .project = std::move(project), .server_start = clock()},
       sessions_(environment_) {}
 
 template <typename Action>
@@ -48,15 +49,21 @@ std::invoke_result_t<Action, Session&> Service::WithSession(const std::string& i
   NATGRAD_RETURN_IF_ERROR(CheckName("session_id", id));
   NATGRAD_RETURN_IF_ERROR(store_.health());
   std::invoke_result_t<Action, Session&> response;
-  NATGRAD_RETURN_IF_ERROR(sessions_.Use(id, [&](std::unique_ptr<Session>& session) -> absl::Status {
-    if (!session) {
-      NATGRAD_ASSIGN_OR_RETURN(const SessionRow row, ReadSessionRow(store_, id));
-      NATGRAD_ASSIGN_OR_RETURN(session, Session::Load(environment_, row));
-    }
-    response = act(*session);
-    return absl::OkStatus();
-  }));
+  NATGRAD_RETURN_IF_ERROR(
+      sessions_.Use(id, [&](StoreWriter& store, std::unique_ptr<Session>& session) -> absl::Status {
+        if (!session) {
+          NATGRAD_ASSIGN_OR_RETURN(const SessionRow row, ReadSessionRow(store, Named(id)));
+          NATGRAD_ASSIGN_OR_RETURN(session, Session::Load(environment_, store, row));
+        }
+        response = act(*session);
+        return absl::OkStatus();
+      }));
   return response;
+}
+
+void Service::Sweep() {
+  if (!store_.health().ok()) environment_.last_outage = absl::ToUnixMicros(environment_.clock());
+  sessions_.Sweep();
 }
 
 absl::StatusOr<v1::Session> Service::CreateSession(const v1::CreateSessionRequest& request) {
@@ -65,16 +72,19 @@ absl::StatusOr<v1::Session> Service::CreateSession(const v1::CreateSessionReques
   NATGRAD_RETURN_IF_ERROR(
       CheckSize("session.spec", asked.spec().ByteSizeLong(), kMaxSpecBytes, "bytes"));
   NATGRAD_RETURN_IF_ERROR(Within("session.budget", CheckBudget(asked.budget())));
-  NATGRAD_RETURN_IF_ERROR(sessions_.Use(asked.id(), [&](std::unique_ptr<Session>& session) {
-    return CreateIfMissing(asked, session);
-  }));
-  NATGRAD_ASSIGN_OR_RETURN(const SessionRow row, ReadSessionRow(store_, asked.id()));
+  NATGRAD_RETURN_IF_ERROR(
+      sessions_.Use(asked.id(), [&](StoreWriter& store, std::unique_ptr<Session>& session) {
+        return CreateIfMissing(asked, store, session);
+      }));
+  NATGRAD_ASSIGN_OR_RETURN(const SessionRow row, ReadSessionRow(store_, Named(asked.id())));
   return ViewSession(store_, row);
 }
 
-absl::Status Service::CreateIfMissing(v1::Session asked, std::unique_ptr<Session>& in_memory) {
-  if (in_memory) NATGRAD_RETURN_IF_ERROR(store_.Await(in_memory->last_write()));
-  NATGRAD_ASSIGN_OR_RETURN(const std::optional<SessionRow> row, store_.FindSession(asked.id()));
+absl::Status Service::CreateIfMissing(v1::Session asked, StoreWriter& store,
+                                      std::unique_ptr<Session>& in_memory) {
+  if (in_memory) NATGRAD_RETURN_IF_ERROR(store.Await(in_memory->last_write()));
+  NATGRAD_ASSIGN_OR_RETURN(const std::optional<SessionRow> row,
+                           store.FindSession(Named(asked.id())));
   if (row) {
     NATGRAD_ASSIGN_OR_RETURN(const auto stored, ParseStored<storage::Definition>(row->definition));
     const absl::StatusOr<v1::Spec> spec = CompleteSpec(asked.spec(), stored.spec().seed());
@@ -87,7 +97,7 @@ absl::Status Service::CreateIfMissing(v1::Session asked, std::unique_ptr<Session
   if (!spec.ok()) return Within("session.spec", spec.status());
   *asked.mutable_spec() = *std::move(spec);
   absl::StatusOr<std::unique_ptr<Session>> created =
-      Session::Create(environment_, absl::Uniform<SessionKey>(random, 1, INT64_MAX), asked);
+      Session::Create(environment_, store, absl::Uniform<SessionKey>(random, 1, INT64_MAX), asked);
   if (!created.ok()) return Within("session.spec", created.status());
   in_memory = *std::move(created);
   spdlog::info("created session \"{}\"", asked.id());
@@ -95,15 +105,17 @@ absl::Status Service::CreateIfMissing(v1::Session asked, std::unique_ptr<Session
 }
 
 absl::StatusOr<v1::Session> Service::GetSession(const v1::GetSessionRequest& request) {
-  NATGRAD_ASSIGN_OR_RETURN(const SessionRow row, ReadSessionRow(store_, request.session_id()));
+  NATGRAD_ASSIGN_OR_RETURN(const SessionRow row,
+                           ReadSessionRow(store_, Named(request.session_id())));
   return ViewSession(store_, row);
 }
 
 absl::StatusOr<v1::ListSessionsResponse> Service::ListSessions(
     const v1::ListSessionsRequest& request) {
   NATGRAD_ASSIGN_OR_RETURN(const ListQuery query, ParseListQuery(request));
-  NATGRAD_ASSIGN_OR_RETURN(const Page<SessionRow> page,
-                           store_.ListSessions(query.after_id, query.conditions, query.limit));
+  NATGRAD_ASSIGN_OR_RETURN(
+      const Page<SessionRow> page,
+      store_.ListSessions(Named(query.after_id), query.conditions, query.limit));
   v1::ListSessionsResponse response;
   if (page.more) response.set_next_page_token(query.NextPageToken(page.rows.back().id));
   size_t bytes = 0;
@@ -127,7 +139,7 @@ absl::StatusOr<v1::Session> Service::UpdateSession(const v1::UpdateSessionReques
   const absl::StatusOr<storage::SessionStatus> status =
       WithSession(id, [&](Session& session) { return session.Update(request); });
   NATGRAD_RETURN_IF_ERROR(AsSessionIdField(status.status()));
-  NATGRAD_ASSIGN_OR_RETURN(SessionRow row, ReadSessionRow(store_, id));
+  NATGRAD_ASSIGN_OR_RETURN(SessionRow row, ReadSessionRow(store_, Named(id)));
   // The answer is the session as this call left it, whatever came after.
   row.status.body = status->SerializeAsString();
   return ViewSession(store_, row);
@@ -137,20 +149,21 @@ absl::StatusOr<google::protobuf::Empty> Service::DeleteSession(
     const v1::DeleteSessionRequest& request) {
   const std::string& id = request.session_id();
   NATGRAD_RETURN_IF_ERROR(CheckName("session_id", id));
-  NATGRAD_RETURN_IF_ERROR(sessions_.Use(id, [&](std::unique_ptr<Session>& session) -> absl::Status {
-    if (session) NATGRAD_RETURN_IF_ERROR(store_.Await(session->last_write()));
-    NATGRAD_ASSIGN_OR_RETURN(const std::optional<SessionRow> row, store_.FindSession(id));
-    if (!row) return request.allow_missing() ? absl::OkStatus() : SessionNotFound(id);
-    session.reset();
-    NATGRAD_RETURN_IF_ERROR(store_.Await(store_.Write({.session = row->key, .deletion = true})));
-    spdlog::info("deleted session \"{}\"", id);
-    return absl::OkStatus();
-  }));
+  NATGRAD_RETURN_IF_ERROR(
+      sessions_.Use(id, [&](StoreWriter& store, std::unique_ptr<Session>& session) -> absl::Status {
+        if (session) NATGRAD_RETURN_IF_ERROR(store.Await(session->last_write()));
+        NATGRAD_ASSIGN_OR_RETURN(const std::optional<SessionRow> row, store.FindSession(Named(id)));
+        if (!row) return request.allow_missing() ? absl::OkStatus() : SessionNotFound(id);
+        session.reset();
+        NATGRAD_RETURN_IF_ERROR(store.Await(store.Write({.session = row->key, .deletion = true})));
+        spdlog::info("deleted session \"{}\"", id);
+        return absl::OkStatus();
+      }));
   return google::protobuf::Empty();
 }
 
 absl::StatusOr<Watch> Service::WatchSession(const v1::WatchSessionRequest& request) {
-  return Watch::Start(store_, request);
+  return Watch::Start(store_, environment_.project, request);
 }
 
 absl::StatusOr<std::unique_ptr<WatchStream>> Service::StreamSession(
@@ -208,14 +221,16 @@ absl::StatusOr<v1::ReleaseLeasesResponse> Service::ReleaseLeases(
 }
 
 absl::StatusOr<v1::Trial> Service::GetTrial(const v1::GetTrialRequest& request) {
-  NATGRAD_ASSIGN_OR_RETURN(const SessionRow row, ReadSessionRow(store_, request.session_id()));
+  NATGRAD_ASSIGN_OR_RETURN(const SessionRow row,
+                           ReadSessionRow(store_, Named(request.session_id())));
   NATGRAD_ASSIGN_OR_RETURN(storage::TrialRecord record,
                            History(store_, row.key).ReadTrial(request.trial_id()));
   return std::move(*record.mutable_trial());
 }
 
 absl::StatusOr<v1::ListTrialsResponse> Service::ListTrials(const v1::ListTrialsRequest& request) {
-  NATGRAD_ASSIGN_OR_RETURN(const SessionRow session, ReadSessionRow(store_, request.session_id()));
+  NATGRAD_ASSIGN_OR_RETURN(const SessionRow session,
+                           ReadSessionRow(store_, Named(request.session_id())));
   NATGRAD_ASSIGN_OR_RETURN(const ListQuery query, ParseListQuery(request));
   int64_t after_id = 0;
   if (!query.after_id.empty() && !absl::SimpleAtoi(query.after_id, &after_id)) {
@@ -269,7 +284,8 @@ absl::StatusOr<v1::AnalyzeResponse> Service::AnalyzeSession(const v1::AnalyzeReq
                            WithSession(request.session_id(), [](Session& session) {
                              return absl::StatusOr<std::optional<ModelView>>(session.Model());
                            }));
-  NATGRAD_ASSIGN_OR_RETURN(const SessionRow row, ReadSessionRow(store_, request.session_id()));
+  NATGRAD_ASSIGN_OR_RETURN(const SessionRow row,
+                           ReadSessionRow(store_, Named(request.session_id())));
   NATGRAD_ASSIGN_OR_RETURN(const v1::Session session, ViewSession(store_, row));
   if (model) return model->Analyze(session, request);
   return FieldError(

@@ -11,12 +11,14 @@
 
 namespace natgrad::server {
 
-// The API, as proto/natgrad/v1/service.proto describes it, for any transport to call. A call
+inline constexpr char kDefaultProject[] = "default";
+
+// The API of one project, as proto/natgrad/v1/service.proto describes it. A call
 // blocks until its effect is on disk. Safe for concurrent use.
 class Service {
  public:
   // The store must outlive the service.
-  Service(Store& store, const Clock& clock);
+  Service(Store& store, const Clock& clock, std::string project = kDefaultProject);
   Service(const Service&) = delete;
   Service& operator=(const Service&) = delete;
   // Snapshots every session, so that the next start repeats no step. No call may be in progress.
@@ -45,7 +47,7 @@ class Service {
   absl::StatusOr<v1::AnalyzeResponse> Analyze(const v1::AnalyzeRequest& request);
 
   // Expires leases and drops idle sessions from memory. Call it about once a second.
-  void Sweep() { sessions_.Sweep(); }
+  void Sweep();
 
   // Makes every stream end with UNAVAILABLE.
   void EndStreams() { streams_.ending = true; }
@@ -60,11 +62,14 @@ class Service {
   template <typename Action>
   std::invoke_result_t<Action, Session&> WithSession(const std::string& id, const Action& act);
 
-  absl::Status CreateIfMissing(v1::Session asked, std::unique_ptr<Session>& in_memory);
+  SessionName Named(const std::string& id) const { return {environment_.project, id}; }
+
+  absl::Status CreateIfMissing(v1::Session asked, StoreWriter& store,
+                               std::unique_ptr<Session>& in_memory);
   absl::StatusOr<v1::AnalyzeResponse> AnalyzeSession(const v1::AnalyzeRequest& request);
 
   Store& store_;
-  const Environment environment_;
+  Environment environment_;
   SessionCache sessions_;
   StreamCensus streams_;
   std::atomic<int> analyses_ = 0;  // In progress.

@@ -16,6 +16,8 @@ namespace {
 
 constexpr absl::Duration kShortestRetryDelay = absl::Milliseconds(5);
 constexpr absl::Duration kLongestRetryDelay = absl::Seconds(1);
+// Further behind than this, a snapshot is the quicker way.
+constexpr int64_t kMostRevisionsToCatchUp = 2'000;
 
 // A receipt leaves out the points, which are large and are stored with their trials.
 template <typename Response>
@@ -42,25 +44,27 @@ absl::StatusOr<Response> Unabridge(const std::string& answer, const History& his
 
 }  // namespace
 
-Session::Session(const Environment& environment, SessionKey key, const v1::Spec& spec,
-                 storage::SessionStatus status, std::unique_ptr<Search> search)
+Session::Session(const Environment& environment, StoreWriter& store, SessionKey key,
+                 const v1::Spec& spec, storage::SessionStatus status,
+                 std::unique_ptr<Search> search)
     : environment_(environment),
       lease_duration_(FromProto(spec.lease_duration())),
       status_(std::move(status)),
       search_(std::move(search)),
       ledger_(spec, status_.progress()),
-      journal_(*environment.store, key),
+      journal_(store, key),
       now_(std::max(FromProto(status_.update_time()), environment.server_start)) {}
 
 absl::StatusOr<std::unique_ptr<Session>> Session::Create(const Environment& environment,
-                                                         SessionKey key, const v1::Session& asked) {
+                                                         StoreWriter& store, SessionKey key,
+                                                         const v1::Session& asked) {
   const v1::Spec& spec = asked.spec();
   NATGRAD_ASSIGN_OR_RETURN(std::unique_ptr<Search> search, Search::Create(spec, spec.algorithm()));
   storage::SessionStatus status;
   *status.mutable_budget() = asked.budget();
   status.set_paused(asked.paused());
   std::unique_ptr<Session> session(
-      new Session(environment, key, spec, std::move(status), std::move(search)));
+      new Session(environment, store, key, spec, std::move(status), std::move(search)));
   session->Begin();
   session->search_->SetBudget(asked.budget());
   session->Assess();
@@ -69,20 +73,20 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Create(const Environment& envi
   *definition.mutable_spec() = spec;
   definition.set_chosen_algorithm(session->search_->algorithm());
   *definition.mutable_create_time() = ToProto(session->now_);
-  session->Commit({.creation = Change::Creation{asked.id(), definition.SerializeAsString()}});
+  session->Commit({.creation = Change::Creation{{environment.project, asked.id()},
+                                                definition.SerializeAsString()}});
   return session;
 }
 
 absl::StatusOr<std::unique_ptr<Session>> Session::Load(const Environment& environment,
-                                                       const SessionRow& row) {
+                                                       StoreWriter& store, const SessionRow& row) {
   NATGRAD_ASSIGN_OR_RETURN(const auto definition, ParseStored<storage::Definition>(row.definition));
   NATGRAD_ASSIGN_OR_RETURN(const auto status, ParseStored<storage::SessionStatus>(row.status.body));
   NATGRAD_ASSIGN_OR_RETURN(std::unique_ptr<Search> search,
                            Search::Create(definition.spec(), definition.chosen_algorithm()));
   std::unique_ptr<Session> session(
-      new Session(environment, row.key, definition.spec(), status, std::move(search)));
+      new Session(environment, store, row.key, definition.spec(), status, std::move(search)));
 
-  Store& store = *environment.store;
   NATGRAD_ASSIGN_OR_RETURN(const std::optional<std::string> snapshot, store.FindSnapshot(row.key));
   if (snapshot) session->pacer_.NoteSnapshot(snapshot->size());
   const absl::Time start = environment.clock();
@@ -97,6 +101,41 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Load(const Environment& enviro
     session->ledger_.Restore(std::move(record), environment.server_start);
   }
   return session;
+}
+
+bool Session::CatchUp(const Claim::Current& current) {
+  absl::StatusOr<storage::SessionStatus> stored =
+      ParseStored<storage::SessionStatus>(current.status.body);
+  if (!stored.ok() || current.key != journal_.key()) return false;
+  const int64_t behind = stored->progress().revision() - status_.progress().revision();
+  const absl::Time update_time = FromProto(stored->update_time());
+  // A database that was put back to an earlier state may have come to the same revision anew.
+  if (behind == 0) return update_time == FromProto(status_.update_time());
+  if (behind < 0 || behind > kMostRevisionsToCatchUp || !FollowEvents().ok()) return false;
+  status_ = *std::move(stored);
+  ledger_.SetCounts(status_.progress());
+  now_ = update_time;
+  return true;
+}
+
+absl::Status Session::FollowEvents() {
+  NATGRAD_ASSIGN_OR_RETURN(const History history, journal_.Settle());
+  const absl::Time start = environment_.clock();
+  std::vector<int64_t> changed;
+  const auto note = [&](int64_t revision, const storage::Event& event) {
+    journal_.Remember(revision, event);
+    changed.insert(changed.end(), event.changed_trials().begin(), event.changed_trials().end());
+  };
+  NATGRAD_ASSIGN_OR_RETURN(const int64_t steps,
+                           search_->Follow(history, status_.progress().revision(), note));
+  pacer_.AddWork(steps, std::max(environment_.clock() - start, absl::ZeroDuration()));
+  for (size_t first = 0; first < changed.size(); first += search_->trials_per_read()) {
+    const size_t last = std::min(changed.size(), first + search_->trials_per_read());
+    NATGRAD_ASSIGN_OR_RETURN(History::Trials trials,
+                             history.ReadTrials({changed.begin() + first, changed.begin() + last}));
+    for (auto& [id, record] : trials) ledger_.Restore(std::move(record), environment_.server_start);
+  }
+  return absl::OkStatus();
 }
 
 template <typename Response, typename Request, typename Action>
@@ -215,8 +254,17 @@ void Session::Tick() {
   Commit();
 }
 
+bool Session::TickIsDue() const {
+  const absl::Time now = environment_.clock();
+  if (ledger_.running() == 0) return false;
+  if (ledger_.next_expiry() <= now) return true;
+  const v1::Budget& budget = status_.budget();
+  return budget.has_max_duration() && status_.progress().state() != v1::SESSION_STATE_STOPPED &&
+         FromProto(status_.progress().elapsed()) + (now - now_) >= FromProto(budget.max_duration());
+}
+
 void Session::Checkpoint() {
-  if (pacer_.up_to_date()) return;
+  if (!CheckpointIsDue()) return;
   std::string snapshot = search_->Snapshot(status_.progress().revision());
   pacer_.NoteSnapshot(snapshot.size());
   journal_.AppendSnapshot(std::move(snapshot));
@@ -252,6 +300,7 @@ void Session::Commit(Change change, std::optional<storage::Receipt> receipt) {
   storage::Event event = search_->TakeSteps();
   if (receipt) *event.mutable_receipt() = *std::move(receipt);
   change.trials = ledger_.TakeChanges();
+  for (const TrialRow& trial : change.trials) event.add_changed_trials(trial.id);
   journal_.Append(std::move(change), status_, event);
   pacer_.AddWork(event.steps_size(), std::max(environment_.clock() - now_, absl::ZeroDuration()));
   if (pacer_.due()) Checkpoint();
@@ -278,6 +327,8 @@ void Session::Apply(Reports reports,
 }
 
 void Session::ExpireLeases() {
+  // No worker could renew while the store was away.
+  if (now_ < absl::FromUnixMicros(environment_.last_outage) + lease_duration_) return;
   for (const int64_t id : ledger_.Expire(now_)) search_->Withdraw(id);
 }
 

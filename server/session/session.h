@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,11 +17,14 @@
 
 namespace natgrad::server {
 
-// What all sessions of a server share.
+// What all sessions of a project share.
 struct Environment {
   Store* store = nullptr;
   Clock clock;
+  std::string project;
   absl::Time server_start;
+  // When the store was last seen to refuse writes, in Unix microseconds.
+  std::atomic<int64_t> last_outage = 0;
 };
 
 // A session in memory. Each call is refused whole or queues one change; its answer may be sent
@@ -29,9 +33,13 @@ class Session {
  public:
   // The spec must be complete, and the id free. Errors name fields within the spec.
   static absl::StatusOr<std::unique_ptr<Session>> Create(const Environment& environment,
-                                                         SessionKey key, const v1::Session& asked);
+                                                         StoreWriter& store, SessionKey key,
+                                                         const v1::Session& asked);
   static absl::StatusOr<std::unique_ptr<Session>> Load(const Environment& environment,
-                                                       const SessionRow& row);
+                                                       StoreWriter& store, const SessionRow& row);
+
+  // Takes in what other servers have stored. After false it is of no more use: load it again.
+  bool CatchUp(const Claim::Current& current);
 
   // Leases up to `count` trials, whatever the request's own count.
   absl::StatusOr<v1::TellAndAskResponse> TellAndAsk(const v1::TellAndAskRequest& request,
@@ -45,15 +53,19 @@ class Session {
 
   // Lets time pass without a call: leases expire, and the time limit may be reached.
   void Tick();
+  bool TickIsDue() const;
 
   // Queues a snapshot, unless the last one is up to date.
   void Checkpoint();
+  bool CheckpointIsDue() const { return !pacer_.up_to_date(); }
 
   WriteId last_write() const { return journal_.last_write(); }
 
  private:
-  Session(const Environment& environment, SessionKey key, const v1::Spec& spec,
+  Session(const Environment& environment, StoreWriter& store, SessionKey key, const v1::Spec& spec,
           storage::SessionStatus status, std::unique_ptr<Search> search);
+
+  absl::Status FollowEvents();
 
   // Answers a repeated request from its receipt, and any other by `act`.
   template <typename Response, typename Request, typename Action>

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "base/status_macros.h"
-
 namespace natgrad::server {
 namespace {
 
@@ -15,28 +13,20 @@ constexpr absl::Duration kIdleTimeAmongMany = absl::Seconds(2);
 
 }  // namespace
 
-absl::Status SessionCache::Use(const std::string& id, const Work& work) {
+absl::Status SessionCache::Use(const std::string& id, const Slot::Work& work) {
   std::shared_ptr<Slot> slot;
   {
     const std::lock_guard lock(mutex_);
     std::shared_ptr<Slot>& shared = slots_[id];
-    if (!shared) shared = std::make_shared<Slot>();
+    if (!shared) {
+      std::unique_ptr<Claim> claim = environment_.store->NewClaim({environment_.project, id});
+      shared = claim ? NewSharedSlot(environment_, std::move(claim)) : NewSoleSlot(environment_);
+    }
     slot = shared;
   }
-  Store& store = *environment_.store;
-  absl::Status status;
-  WriteId last_write = 0;
-  {
-    const std::lock_guard lock(slot->mutex);
-    if (!slot->session) status = store.Await(slot->last_write);
-    if (status.ok()) status = work(slot->session);
-    if (slot->session) slot->last_write = std::max(slot->last_write, slot->session->last_write());
-    slot->last_use = environment_.clock();
-    last_write = slot->last_write;
-  }
-  const absl::Status stored = store.Await(last_write);
+  absl::Status status = slot->Use(work);
   Release(id, std::move(slot));
-  return stored.ok() ? status : stored;
+  return status;
 }
 
 void SessionCache::Sweep() {
@@ -57,16 +47,7 @@ void SessionCache::DropUnusedSince(absl::Time cutoff) {
     slots.assign(slots_.begin(), slots_.end());
   }
   WriteId last_write = 0;
-  for (const auto& [id, slot] : slots) {
-    const std::unique_lock lock(slot->mutex, std::try_to_lock);
-    if (!lock || !slot->session) continue;
-    slot->session->Tick();
-    const bool idle = slot->last_use < cutoff;
-    if (idle) slot->session->Checkpoint();
-    slot->last_write = std::max(slot->last_write, slot->session->last_write());
-    last_write = std::max(last_write, slot->last_write);
-    if (idle) slot->session.reset();
-  }
+  for (const auto& [id, slot] : slots) last_write = std::max(last_write, slot->Tend(cutoff));
   // Nobody awaits an answer, and the store logs its own failure.
   environment_.store->Await(last_write).IgnoreError();
   for (auto& [id, slot] : slots) Release(id, std::move(slot));
@@ -76,7 +57,7 @@ void SessionCache::Release(const std::string& id, std::shared_ptr<Slot> slot) {
   const std::lock_guard lock(mutex_);
   // Holds are taken and dropped only under mutex_, so the count is exact, and with no other hold
   // the slot needs no lock.
-  if (slot.use_count() == 2 && !slot->session) slots_.erase(id);
+  if (slot.use_count() == 2 && slot->empty()) slots_.erase(id);
   slot.reset();
 }
 

@@ -24,8 +24,10 @@ absl::StatusOr<std::optional<v1::Trial>> EndedTrial(const storage::Step& step,
 
 }  // namespace
 
-absl::StatusOr<Watch> Watch::Start(Store& store, const v1::WatchSessionRequest& request) {
-  NATGRAD_ASSIGN_OR_RETURN(const SessionRow row, ReadSessionRow(store, request.session_id()));
+absl::StatusOr<Watch> Watch::Start(StoreReader& store, const std::string& project,
+                                   const v1::WatchSessionRequest& request) {
+  NATGRAD_ASSIGN_OR_RETURN(const SessionRow row,
+                           ReadSessionRow(store, {project, request.session_id()}));
   if (request.after_revision() < 0) return FieldError("after_revision", "must not be negative");
   Watch watch(store, row);
   if (request.has_after_revision()) watch.revision_ = request.after_revision();

@@ -13,7 +13,8 @@ namespace natgrad::server {
 // watcher that stalls holds no memory and delays nobody.
 class Watch {
  public:
-  static absl::StatusOr<Watch> Start(Store& store, const v1::WatchSessionRequest& request);
+  static absl::StatusOr<Watch> Start(StoreReader& store, const std::string& project,
+                                     const v1::WatchSessionRequest& request);
 
   // What has happened since the last message, if anything. There is always a first message.
   absl::StatusOr<std::optional<v1::WatchSessionResponse>> Next();
@@ -25,12 +26,12 @@ class Watch {
   bool ended() const { return caught_up_ && stopped_; }
 
  private:
-  Watch(Store& store, const SessionRow& row) : store_(&store), id_(row.id), key_(row.key) {}
+  Watch(StoreReader& store, const SessionRow& row) : store_(&store), id_(row.id), key_(row.key) {}
 
   // Adds trials until the message is full or has those of the revision `last`.
   absl::Status AddTrials(int64_t last, v1::WatchSessionResponse& message);
 
-  Store* store_;
+  StoreReader* store_;
   std::string id_;
   SessionKey key_;
   std::optional<int64_t> revision_;  // The last event that was sent whole.

@@ -33,20 +33,25 @@ struct Binder {
   int index;
 };
 
+class SqliteRow final : public SqlRow {
+ public:
+  explicit SqliteRow(sqlite3_stmt* statement) : statement_(statement) {}
+
+  bool IsNull(int column) const override {
+    return sqlite3_column_type(statement_, column) == SQLITE_NULL;
+  }
+  int64_t Integer(int column) const override { return sqlite3_column_int64(statement_, column); }
+  double Real(int column) const override { return sqlite3_column_double(statement_, column); }
+  std::string Bytes(int column) const override {
+    const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_, column));
+    return {bytes, bytes + sqlite3_column_bytes(statement_, column)};
+  }
+
+ private:
+  sqlite3_stmt* statement_;
+};
+
 }  // namespace
-
-bool SqlRow::IsNull(int column) const {
-  return sqlite3_column_type(statement_, column) == SQLITE_NULL;
-}
-
-int64_t SqlRow::Integer(int column) const { return sqlite3_column_int64(statement_, column); }
-
-double SqlRow::Real(int column) const { return sqlite3_column_double(statement_, column); }
-
-std::string SqlRow::Bytes(int column) const {
-  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_, column));
-  return {bytes, bytes + sqlite3_column_bytes(statement_, column)};
-}
 
 absl::StatusOr<std::unique_ptr<SqliteConnection>> SqliteConnection::Open(const std::string& path,
                                                                          const std::string& vfs) {
@@ -83,7 +88,7 @@ absl::Status SqliteConnection::Query(std::string_view sql, std::span<const SqlVa
     if (std::visit(Binder{statement, ++index}, argument) != SQLITE_OK) return LastError();
   }
   int code = sqlite3_step(statement);
-  while (code == SQLITE_ROW && visit(SqlRow(statement))) code = sqlite3_step(statement);
+  while (code == SQLITE_ROW && visit(SqliteRow(statement))) code = sqlite3_step(statement);
   absl::Status status = code == SQLITE_ROW || code == SQLITE_DONE ? absl::OkStatus() : LastError();
   sqlite3_reset(statement);
   return status;
@@ -105,6 +110,13 @@ absl::Status SqliteConnection::Transact(const std::function<absl::Status()>& wor
   // Some errors have rolled the transaction back already.
   if (!status.ok()) Run("ROLLBACK").IgnoreError();
   return status;
+}
+
+absl::Status SqliteConnection::CopyFrom(SqliteConnection& source) {
+  sqlite3_backup* backup = sqlite3_backup_init(database_, "main", source.database_, "main");
+  if (backup == nullptr) return LastError();
+  sqlite3_backup_step(backup, -1);
+  return sqlite3_backup_finish(backup) == SQLITE_OK ? absl::OkStatus() : LastError();
 }
 
 int64_t SqliteConnection::changed_rows() const { return sqlite3_changes64(database_); }

@@ -4,69 +4,44 @@
 #include <functional>
 #include <initializer_list>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <variant>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "server/store/sql.h"
 
 struct sqlite3;
 struct sqlite3_stmt;
 
 namespace natgrad::server {
 
-struct Blob {
-  std::string_view bytes;
-};
-
-using SqlValue = std::variant<std::nullptr_t, int64_t, double, std::string_view, Blob>;
-
-template <typename T>
-SqlValue OrNull(const std::optional<T>& value) {
-  return value ? SqlValue(*value) : SqlValue(nullptr);
-}
-
-// The current row of a query.
-class SqlRow {
- public:
-  explicit SqlRow(sqlite3_stmt* statement) : statement_(statement) {}
-
-  bool IsNull(int column) const;
-  int64_t Integer(int column) const;
-  double Real(int column) const;
-  std::string Bytes(int column) const;
-
- private:
-  sqlite3_stmt* statement_;
-};
-
 // One SQLite connection, which keeps its prepared statements. Not safe for concurrent use.
-class SqliteConnection {
+class SqliteConnection final : public SqlWriter {
  public:
-  // Returns whether to go on to the next row.
-  using RowVisitor = std::function<bool(const SqlRow&)>;
-
   // `vfs` names a registered SQLite VFS; empty is the operating system's.
   static absl::StatusOr<std::unique_ptr<SqliteConnection>> Open(const std::string& path,
                                                                 const std::string& vfs);
 
   SqliteConnection(const SqliteConnection&) = delete;
   SqliteConnection& operator=(const SqliteConnection&) = delete;
-  ~SqliteConnection();
+  ~SqliteConnection() override;
 
   // Several statements, without arguments or results.
   absl::Status RunScript(const std::string& sql);
 
-  absl::Status Run(std::string_view sql, std::initializer_list<SqlValue> arguments = {});
+  absl::Status Run(std::string_view sql, std::initializer_list<SqlValue> arguments) override;
+  absl::Status Run(std::string_view sql) { return Run(sql, {}); }
   absl::Status Query(std::string_view sql, std::span<const SqlValue> arguments,
                      const RowVisitor& visit);
   absl::StatusOr<int64_t> QueryInteger(std::string_view sql);
 
   // Commits what `work` does, or rolls it back if anything fails.
   absl::Status Transact(const std::function<absl::Status()>& work);
+
+  // Replaces this database.
+  absl::Status CopyFrom(SqliteConnection& source);
 
   // By the last statement.
   int64_t changed_rows() const;

@@ -12,13 +12,15 @@ constexpr int64_t kApplicationId = 0x6e677264;  // "ngrd"
 
 // Entry i takes version i to version i + 1. A released entry never changes.
 constexpr std::array kMigrations = {R"sql(
-  CREATE TABLE sessions (key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, definition BLOB NOT NULL);
+  CREATE TABLE sessions (
+    key INTEGER PRIMARY KEY, project TEXT NOT NULL, id TEXT NOT NULL, definition BLOB NOT NULL,
+    UNIQUE (project, id));
   CREATE TABLE statuses (session INTEGER PRIMARY KEY, state INTEGER NOT NULL, body BLOB NOT NULL);
   CREATE TABLE snapshots (session INTEGER PRIMARY KEY, body BLOB NOT NULL);
   CREATE TABLE trials (
     session INTEGER NOT NULL, id INTEGER NOT NULL, state INTEGER NOT NULL, open INTEGER NOT NULL,
     value REAL, body BLOB NOT NULL, UNIQUE (session, id));
-  CREATE INDEX open_trials ON trials (session, id) WHERE open;
+  CREATE INDEX open_trials ON trials (session, id) WHERE open = 1;
   CREATE TABLE events (
     session INTEGER NOT NULL, revision INTEGER NOT NULL, request_hash INTEGER, body BLOB NOT NULL,
     UNIQUE (session, revision));

@@ -1,8 +1,8 @@
 // Where sessions are kept. A store orders and indexes bytes; it does not know what they mean.
-// Every method is safe for concurrent use.
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +13,12 @@ namespace natgrad::server {
 
 // Tells a session from an earlier one of the same id.
 using SessionKey = int64_t;
+
+// Each project has its own ids.
+struct SessionName {
+  std::string project;
+  std::string id;
+};
 
 // What every change of a session rewrites.
 struct StatusRow {
@@ -49,7 +55,7 @@ struct RequestRow {
 // What one call did to one session. It is stored whole or not at all.
 struct Change {
   struct Creation {
-    std::string id;
+    SessionName name;
     std::string definition;
   };
 
@@ -86,29 +92,26 @@ struct Page {
 // A place in the order of writes. Zero is before all of them.
 using WriteId = uint64_t;
 
-class Store {
+// Reads see only what is on disk, and hold up no write.
+class StoreReader {
  public:
-  virtual ~Store() = default;
+  virtual ~StoreReader() = default;
 
-  // Queues a change behind all earlier ones, and returns at once.
-  virtual WriteId Write(Change change) = 0;
+  // Those that have a session, in order.
+  virtual absl::StatusOr<std::vector<std::string>> ListProjects() = 0;
+  virtual absl::StatusOr<int64_t> CountSessions(const std::string& project) = 0;
 
-  // Returns once that write and all before it are on disk. Concurrent callers share a commit.
-  virtual absl::Status Await(WriteId write) = 0;
-
-  // Why writes are refused. After one failed commit, no later write is stored.
-  virtual absl::Status health() const = 0;
-
-  // Reads see only what is on disk, and hold up no write.
-
-  virtual absl::StatusOr<std::optional<SessionRow>> FindSession(const std::string& id) = 0;
+  virtual absl::StatusOr<std::optional<SessionRow>> FindSession(const SessionName& name) = 0;
   virtual absl::StatusOr<std::optional<StatusRow>> FindStatus(SessionKey session) = 0;
-  // Conditions are on the state.
-  virtual absl::StatusOr<Page<SessionRow>> ListSessions(const std::string& after_id,
+  // Of one project, in the order of their ids' bytes. Conditions are on the state.
+  virtual absl::StatusOr<Page<SessionRow>> ListSessions(const SessionName& after,
                                                         const std::vector<Condition>& conditions,
                                                         PageLimit limit) = 0;
 
   virtual absl::StatusOr<std::optional<TrialRow>> FindTrial(SessionKey session, int64_t id) = 0;
+  // Those that exist, each once, in any order.
+  virtual absl::StatusOr<std::vector<TrialRow>> FindTrials(SessionKey session,
+                                                           const std::vector<int64_t>& ids) = 0;
   virtual absl::StatusOr<Page<TrialRow>> ListTrials(SessionKey session, int64_t after_id,
                                                     const std::vector<Condition>& conditions,
                                                     PageLimit limit) = 0;
@@ -121,6 +124,47 @@ class Store {
                                                                int64_t after_revision) = 0;
 
   virtual absl::StatusOr<std::optional<std::string>> FindSnapshot(SessionKey session) = 0;
+};
+
+// What a session in memory needs of a store.
+class StoreWriter : public virtual StoreReader {
+ public:
+  // Queues a change behind all earlier ones, and returns at once.
+  virtual WriteId Write(Change change) = 0;
+
+  // Returns once that write and all before it are on disk. Concurrent callers share a commit.
+  virtual absl::Status Await(WriteId write) = 0;
+};
+
+// A server's turn at one session of a store that other servers share. Between Begin and Commit no
+// other server changes the session, Await only makes writes visible to the claim's own reads, and
+// after an error all fails. Not safe for concurrent use.
+class Claim : public StoreWriter {
+ public:
+  struct Current {
+    SessionKey key = 0;
+    StatusRow status;
+  };
+  enum class Patience : uint8_t { kWait, kGiveUp };
+
+  // Returns how the session stands, if it exists. kGiveUp is ABORTED while it is another's turn.
+  virtual absl::StatusOr<std::optional<Current>> Begin(Patience patience) = 0;
+
+  // Ends the turn. After an error, its writes are all stored or none is.
+  virtual absl::Status Commit() = 0;
+};
+
+// Safe for concurrent use.
+class Store : public StoreWriter {
+ public:
+  // Why writes are refused.
+  virtual absl::Status health() const = 0;
+
+  // Null if no other server can use the store. It must not outlive the store.
+  virtual std::unique_ptr<Claim> NewClaim(const SessionName& /*name*/) { return nullptr; }
+
+  // A reader, for one thread, to which the store stays as it is now. It must not outlive the store.
+  virtual absl::StatusOr<std::unique_ptr<StoreReader>> Freeze() = 0;
 };
 
 }  // namespace natgrad::server

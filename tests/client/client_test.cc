@@ -37,7 +37,8 @@ class ClientTest : public ::testing::Test {
   ClientTest() { StartServer(); }
 
   void StartServer() {
-    server_ = Unwrap(server::Server::Start({.listen = address_, .data = folder_.path()}));
+    server_ =
+        Unwrap(server::Server::Start({.listen = address_, .store = {.data = folder_.path()}}));
     address_ = server_->address();
   }
 

@@ -23,7 +23,7 @@ class RecoveryTest : public ServiceTest {
   void Delete() { ASSERT_THAT(service_->DeleteSession(Text{"session_id: 's'"}), IsOk()); }
 
   std::optional<std::string> Snapshot() {
-    return Unwrap(store_->FindSnapshot(Unwrap(ReadSessionRow(*store_, "s")).key));
+    return Unwrap(store_->FindSnapshot(Unwrap(ReadSessionRow(*store_, {kDefaultProject, "s"})).key));
   }
 };
 
@@ -107,7 +107,7 @@ TEST_F(RecoveryTest, StoredTrialsStandWhenTheOptimizerWouldProposeOthers) {
   const v1::Trial open = AskOne();
   const v1::Session before = GetSession();
   auto definition =
-      Unwrap(ParseStored<storage::Definition>(Unwrap(ReadSessionRow(*store_, "s")).definition));
+      Unwrap(ParseStored<storage::Definition>(Unwrap(ReadSessionRow(*store_, {kDefaultProject, "s"})).definition));
   definition.mutable_spec()->set_seed(2);
   CrashAndRestart("UPDATE sessions SET definition = x'" +
                   absl::BytesToHexString(definition.SerializeAsString()) + "'");

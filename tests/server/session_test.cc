@@ -91,7 +91,7 @@ TEST_F(SessionTest, BusySessionHoldsUpNoOtherAndNoSweep) {
   std::promise<void> released;
   const std::jthread slow([&] {
     EXPECT_THAT(cache.Use("slow",
-                          [&](std::unique_ptr<Session>&) {
+                          [&](StoreWriter&, std::unique_ptr<Session>&) {
                             entered.set_value();
                             released.get_future().wait();
                             return absl::OkStatus();
@@ -99,7 +99,7 @@ TEST_F(SessionTest, BusySessionHoldsUpNoOtherAndNoSweep) {
                 IsOk());
   });
   entered.get_future().wait();
-  EXPECT_THAT(cache.Use("quick", [](std::unique_ptr<Session>&) { return absl::OkStatus(); }),
+  EXPECT_THAT(cache.Use("quick", [](StoreWriter&, std::unique_ptr<Session>&) { return absl::OkStatus(); }),
               IsOk());
   cache.Sweep();
   released.set_value();

@@ -2,7 +2,9 @@
 
 #include <functional>
 
+#include "server/store/location.h"
 #include "server/store/sqlite_store.h"
+#include "tests/server/scratch_database.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/status_matchers.h"
 
@@ -30,7 +32,7 @@ class StoreConformance : public testing::TestWithParam<StoreKind> {
   void CreateWithTrials(SessionKey key, const std::string& id) {
     Commit(
         {.session = key,
-         .creation = Change::Creation{id, "definition"},
+         .creation = Change::Creation{{"p", id}, "definition"},
          .status = StatusRow{1, "status"},
          .trials = {{1, 3, false, 0.5, "one"}, {2, 1, true, {}, "two"}, {3, 3, false, -2, "three"}},
          .event = EventRow{1, -7, "event"},
@@ -47,16 +49,16 @@ TEST_P(StoreConformance, KeepsBytesAndTextsExactly) {
   const std::string id = "'; DROP TABLE trials; -- é";
   const std::string bytes("\0\xff\0", 3);
   Commit({.session = 5,
-          .creation = Change::Creation{id, bytes},
+          .creation = Change::Creation{{"p", id}, bytes},
           .status = StatusRow{2, ""},
           .trials = {{1, 3, false, 0.1 + 0.2, bytes}}});
-  const SessionRow session = *Unwrap(store_->FindSession(id));
+  const SessionRow session = *Unwrap(store_->FindSession({"p", id}));
   EXPECT_EQ(session.key, 5);
   EXPECT_EQ(session.definition, bytes);
   EXPECT_EQ(session.status.state, 2);
   EXPECT_EQ(Unwrap(store_->FindTrial(5, 1))->value, 0.1 + 0.2);
   EXPECT_EQ(Unwrap(store_->FindTrial(5, 1))->body, bytes);
-  EXPECT_FALSE(Unwrap(store_->FindSession("other")));
+  EXPECT_FALSE(Unwrap(store_->FindSession({"p", "other"})));
   EXPECT_FALSE(Unwrap(store_->FindSnapshot(5)));
 }
 
@@ -99,12 +101,40 @@ TEST_P(StoreConformance, DeletionTakesOnlyItsSession) {
   CreateWithTrials(1, "a");
   CreateWithTrials(2, "b");
   Commit({.session = 1, .deletion = true});
-  EXPECT_THAT(Unwrap(store_->ListSessions("", {}, kAll)).rows,
+  EXPECT_THAT(Unwrap(store_->ListSessions({"p", ""}, {}, kAll)).rows,
               ElementsAre(Field(&SessionRow::id, "b")));
   EXPECT_FALSE(Unwrap(store_->FindStatus(1)));
   EXPECT_FALSE(Unwrap(store_->FindTrial(1, 1)));
   EXPECT_THAT(Unwrap(store_->ListEvents(1, 0, kAll)).rows, IsEmpty());
   EXPECT_TRUE(Unwrap(store_->FindTrial(2, 1)));
+}
+
+TEST_P(StoreConformance, ProjectsAreApartAndIdsAreInTheOrderOfTheirBytes) {
+  CreateWithTrials(1, "a");
+  CreateWithTrials(2, "B");
+  Commit({.session = 3, .creation = Change::Creation{{"q", "a"}, ""}, .status = StatusRow{1, ""}});
+  EXPECT_THAT(Unwrap(store_->ListProjects()), ElementsAre("p", "q"));
+  EXPECT_EQ(Unwrap(store_->CountSessions("p")), 2);
+  EXPECT_EQ(Unwrap(store_->FindSession({"q", "a"}))->key, 3);
+  EXPECT_THAT(Unwrap(store_->ListSessions({"p", ""}, {}, kAll)).rows,
+              ElementsAre(Field(&SessionRow::id, "B"), Field(&SessionRow::id, "a")));
+  EXPECT_TRUE(Unwrap(store_->ListSessions({"p", ""}, {}, {100, 20})).more);
+}
+
+TEST_P(StoreConformance, FindsSeveralTrialsAtOnce) {
+  CreateWithTrials(1, "a");
+  EXPECT_THAT(Unwrap(store_->FindTrials(1, {3, 1, 3, 9})),
+              testing::UnorderedElementsAre(HasId(1), HasId(3)));
+}
+
+TEST_P(StoreConformance, FrozenReaderSeesNoLaterWrite) {
+  CreateWithTrials(1, "a");
+  const std::unique_ptr<StoreReader> frozen = Unwrap(store_->Freeze());
+  Commit({.session = 1, .deletion = true});
+  CreateWithTrials(2, "b");
+  EXPECT_THAT(Unwrap(frozen->ListSessions({"p", ""}, {}, kAll)).rows,
+              ElementsAre(Field(&SessionRow::id, "a")));
+  EXPECT_EQ(Unwrap(frozen->ListTrials(1, 0, {}, kAll)).rows.size(), 3);
 }
 
 TEST_P(StoreConformance, ChangeIsStoredWholeOrNotAtAll) {
@@ -117,9 +147,11 @@ TEST_P(StoreConformance, ChangeIsStoredWholeOrNotAtAll) {
 
 INSTANTIATE_TEST_SUITE_P(
     Stores, StoreConformance,
-    testing::Values(StoreKind{"Sqlite",
-                              [](const auto& folder) { return OpenSqliteStore({folder}); }},
-                    StoreKind{"Memory", [](const auto&) { return OpenSqliteStore({}); }}),
+    testing::Values(
+        StoreKind{"Sqlite", [](const auto& folder) { return OpenSqliteStore({folder}); }},
+        StoreKind{"Memory", [](const auto&) { return OpenSqliteStore({}); }},
+        StoreKind{"Postgres",
+                  [](const auto&) { return OpenStore({.postgres = NewScratchDatabase()}); }}),
     [](const auto& kind) { return kind.param.name; });
 
 }  // namespace

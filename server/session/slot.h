@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "server/session/session.h"
+
+namespace natgrad::server {
+
+// The place in memory of the session of one id, with its lock. Safe for concurrent use.
+class Slot {
+ public:
+  // Gets the session in memory, or null, and may replace it. All its reads and writes go through
+  // the store that it gets, which holds all that was ever written while the session is null.
+  using Work = std::function<absl::Status(StoreWriter&, std::unique_ptr<Session>&)>;
+
+  virtual ~Slot() = default;
+
+  // Runs `work` under the lock. Returns once all that the session has written is on disk; so even
+  // an error reveals nothing that a crash could take back.
+  virtual absl::Status Use(const Work& work) = 0;
+
+  // Unless the session is busy: lets time pass in it, and drops it if it was last used before
+  // `cutoff`. Returns a write that the caller must await.
+  virtual WriteId Tend(absl::Time cutoff) = 0;
+
+  // Only for a caller that knows no other to be using the slot.
+  virtual bool empty() const = 0;
+};
+
+// For a store that this server has to itself.
+std::unique_ptr<Slot> NewSoleSlot(const Environment& environment);
+
+// For a store that other servers change too.
+std::unique_ptr<Slot> NewSharedSlot(const Environment& environment, std::unique_ptr<Claim> claim);
+
+}  // namespace natgrad::server

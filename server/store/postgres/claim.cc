@@ -1,0 +1,95 @@
+#include "server/store/postgres/claim.h"
+
+#include <array>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "server/store/postgres/statements.h"
+
+namespace natgrad::server {
+namespace {
+
+class PostgresClaim final : public Claim, public PostgresReader {
+ public:
+  PostgresClaim(PostgresPool& pool, SessionName name) : pool_(pool), name_(std::move(name)) {}
+
+  absl::StatusOr<std::optional<Current>> Begin(Patience patience) override {
+    NATGRAD_ASSIGN_OR_RETURN(connection_, pool_.Borrow());
+    wrote_ = false;
+    absl::StatusOr<std::optional<Current>> current = Lock(patience);
+    if (!current.ok()) Commit().IgnoreError();
+    return current;
+  }
+
+  absl::Status Commit() override {
+    absl::Status status = Await(0);
+    // A lock alone would make COMMIT sync the disk.
+    status.Update(connection_->Run(wrote_ ? "COMMIT" : "ROLLBACK"));
+    status.Update(connection_->Finish());
+    connection_.reset();
+    return status;
+  }
+
+  WriteId Write(Change change) override {
+    unsent_.push_back(std::move(change));
+    wrote_ = true;
+    return 0;
+  }
+
+  // The database runs statements in the order in which they were sent.
+  absl::Status Await(WriteId /*write*/) override {
+    return SendChanges(std::exchange(unsent_, {}), *connection_);
+  }
+
+ private:
+  absl::Status Query(const SqlQuery& query, const RowVisitor& visit) override {
+    NATGRAD_RETURN_IF_ERROR(Await(0));
+    return QueryOn(*connection_, query, visit);
+  }
+
+  absl::StatusOr<std::optional<Current>> Lock(Patience patience) {
+    NATGRAD_RETURN_IF_ERROR(connection_->Run("BEGIN"));
+    NATGRAD_ASSIGN_OR_RETURN(std::optional<Current> current,
+                             LockRow(patience == Patience::kWait ? "" : " SKIP LOCKED"));
+    if (current) return current;
+    if (patience == Patience::kGiveUp) {
+      NATGRAD_ASSIGN_OR_RETURN(const std::optional<SessionRow> row, FindSession(name_));
+      if (row) return absl::AbortedError("it is another server's turn");
+      return std::nullopt;
+    }
+    // With no row to lock, the name is locked, so that two servers cannot both create it.
+    NATGRAD_RETURN_IF_ERROR(connection_->Run(
+        "SELECT pg_advisory_xact_lock(hashtext($1), hashtext($2))", {name_.project, name_.id}));
+    return LockRow("");
+  }
+
+  absl::StatusOr<std::optional<Current>> LockRow(const char* manner) {
+    std::optional<Current> current;
+    const std::array<SqlValue, 2> arguments = {name_.project, name_.id};
+    NATGRAD_RETURN_IF_ERROR(connection_->Query(
+        absl::StrCat("SELECT session, state, body FROM statuses WHERE session = "
+                     "(SELECT key FROM sessions WHERE project = $1 AND id = $2) FOR UPDATE",
+                     manner),
+        arguments, [&current](const SqlRow& row) {
+          current = {row.Integer(0), StatusRow{static_cast<int>(row.Integer(1)), row.Bytes(2)}};
+          return false;
+        }));
+    return current;
+  }
+
+  PostgresPool& pool_;
+  const SessionName name_;
+  // Of the current turn.
+  PostgresPool::Loan connection_;
+  std::vector<Change> unsent_;
+  bool wrote_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Claim> NewPostgresClaim(PostgresPool& pool, SessionName name) {
+  return std::make_unique<PostgresClaim>(pool, std::move(name));
+}
+
+}  // namespace natgrad::server

@@ -1,0 +1,132 @@
+#include "server/store/postgres/postgres_store.h"
+
+#include <spdlog/spdlog.h>
+
+#include <condition_variable>
+#include <thread>
+
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "server/store/group_commit.h"
+#include "server/store/postgres/claim.h"
+#include "server/store/postgres/schema.h"
+#include "server/store/postgres/statements.h"
+
+namespace natgrad::server {
+namespace {
+
+constexpr int kLeastConnections = 3;
+constexpr std::chrono::milliseconds kProbeInterval(500);
+
+class FrozenPostgres final : public PostgresReader {
+ public:
+  explicit FrozenPostgres(std::unique_ptr<PostgresConnection> connection)
+      : connection_(std::move(connection)) {}
+
+ private:
+  absl::Status Query(const SqlQuery& query, const RowVisitor& visit) override {
+    return QueryOn(*connection_, query, visit);
+  }
+
+  std::unique_ptr<PostgresConnection> connection_;
+};
+
+// Asks the database now and then whether it takes writes. Safe for concurrent use.
+class PostgresProbe {
+ public:
+  explicit PostgresProbe(const std::string& url) : pool_(url, 1) {}
+
+  absl::Status health() const {
+    const std::lock_guard lock(mutex_);
+    return health_;
+  }
+
+ private:
+  absl::Status Ask() {
+    NATGRAD_ASSIGN_OR_RETURN(const PostgresPool::Loan connection, pool_.Borrow());
+    // It changes nothing, and a standby refuses it.
+    NATGRAD_RETURN_IF_ERROR(connection->Run("DELETE FROM format WHERE false"));
+    return connection->Finish();
+  }
+
+  void Watch(const std::stop_token& stop) {
+    std::condition_variable_any stopped;
+    std::unique_lock lock(mutex_);
+    while (!stopped.wait_for(lock, stop, kProbeInterval, [&] { return stop.stop_requested(); })) {
+      lock.unlock();
+      absl::Status answer = Ask();
+      lock.lock();
+      if (health_.ok() && !answer.ok()) spdlog::error("{}", std::string(answer.message()));
+      if (!health_.ok() && answer.ok()) spdlog::info("PostgreSQL answers again");
+      health_ = std::move(answer);
+    }
+  }
+
+  PostgresPool pool_;
+  mutable std::mutex mutex_;
+  absl::Status health_;  // Guarded by mutex_.
+  std::jthread watcher_{[this](const std::stop_token& stop) { Watch(stop); }};
+};
+
+class PostgresStore final : public Store, public PostgresReader {
+ public:
+  // Reads have their own connections, so that they never wait behind locked sessions.
+  explicit PostgresStore(const PostgresOptions& options)
+      : url_(options.url),
+        readers_(url_, ReadersAmong(options.connections)),
+        writers_(url_, options.connections - ReadersAmong(options.connections) - 1),
+        probe_(url_) {}
+
+  WriteId Write(Change change) override { return commits_.Write(std::move(change)); }
+  absl::Status Await(WriteId write) override { return commits_.Await(write); }
+  absl::Status health() const override { return probe_.health(); }
+
+  std::unique_ptr<Claim> NewClaim(const SessionName& name) override {
+    return NewPostgresClaim(writers_, name);
+  }
+
+  absl::StatusOr<std::unique_ptr<StoreReader>> Freeze() override {
+    NATGRAD_ASSIGN_OR_RETURN(auto connection, PostgresConnection::Open(url_));
+    NATGRAD_RETURN_IF_ERROR(connection->Run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"));
+    // A transaction's moment is that of its first read.
+    NATGRAD_RETURN_IF_ERROR(connection->Run("SELECT version FROM format"));
+    NATGRAD_RETURN_IF_ERROR(connection->Finish());
+    return std::make_unique<FrozenPostgres>(std::move(connection));
+  }
+
+ private:
+  static int ReadersAmong(int connections) { return std::max(1, connections / 4); }
+
+  absl::Status Query(const SqlQuery& query, const RowVisitor& visit) override {
+    NATGRAD_ASSIGN_OR_RETURN(const PostgresPool::Loan connection, readers_.Borrow());
+    return QueryOn(*connection, query, visit);
+  }
+
+  absl::Status Commit(const std::vector<Change>& changes) {
+    NATGRAD_ASSIGN_OR_RETURN(const PostgresPool::Loan connection, writers_.Borrow());
+    NATGRAD_RETURN_IF_ERROR(connection->Run("BEGIN"));
+    NATGRAD_RETURN_IF_ERROR(SendChanges(changes, *connection));
+    NATGRAD_RETURN_IF_ERROR(connection->Run("COMMIT"));
+    return connection->Finish();
+  }
+
+  const std::string url_;
+  PostgresPool readers_;
+  PostgresPool writers_;
+  PostgresProbe probe_;
+  GroupCommit commits_{[this](const std::vector<Change>& changes) { return Commit(changes); }};
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Store>> OpenPostgresStore(const PostgresOptions& options) {
+  if (options.connections < kLeastConnections) {
+    return FieldError("postgres-connections",
+                      "must be at least " + std::to_string(kLeastConnections));
+  }
+  NATGRAD_ASSIGN_OR_RETURN(const auto connection, PostgresConnection::Open(options.url));
+  NATGRAD_RETURN_IF_ERROR(MigratePostgresSchema(*connection));
+  return std::make_unique<PostgresStore>(options);
+}
+
+}  // namespace natgrad::server

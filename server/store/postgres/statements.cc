@@ -1,0 +1,40 @@
+#include "server/store/postgres/statements.h"
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "server/store/sql_writes.h"
+
+namespace natgrad::server {
+
+PostgresReader::PostgresReader()
+    : SqlReader(
+          {.open_trials = "trials", .in_list = "= ANY (translate($2, '[]', '{}')::bigint[])"}) {}
+
+absl::Status PostgresReader::QueryOn(PostgresConnection& connection, const SqlQuery& query,
+                                     const RowVisitor& visit) {
+  if (!query.limit) return connection.Query(query.sql, query.arguments, visit);
+  // A result arrives whole, so the database must end it just past the page.
+  const char* size = absl::StrContains(query.sql, "definition")
+                         ? "octet_length(body) + octet_length(definition)"
+                         : "octet_length(body)";
+  std::vector<SqlValue> arguments = query.arguments;
+  arguments.emplace_back(int64_t{query.limit->rows} + 1);
+  arguments.emplace_back(static_cast<int64_t>(std::min<size_t>(query.limit->bytes, INT64_MAX)));
+  const std::string sql = absl::StrCat(
+      "SELECT * FROM (SELECT *, row_number() OVER earlier AS place, sum(", size,
+      ") OVER earlier AS bytes FROM (", query.sql, " LIMIT $", arguments.size() - 1,
+      ") AS rows WINDOW earlier AS (ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)) AS sized "
+      "WHERE place <= 2 OR bytes <= $",
+      arguments.size());
+  return connection.Query(sql, arguments, visit);
+}
+
+absl::Status SendChanges(std::span<const Change> changes, PostgresConnection& to) {
+  return WriteChanges(changes, to, [&to](SessionKey deleted) {
+    NATGRAD_RETURN_IF_ERROR(to.Run("DELETE FROM trials WHERE session = $1", {deleted}));
+    return to.Run("DELETE FROM events WHERE session = $1", {deleted});
+  });
+}
+
+}  // namespace natgrad::server

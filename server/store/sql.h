@@ -1,0 +1,49 @@
+// What the SQL stores have in common. Arguments are $1, $2, ..., first used in that order.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "absl/status/status.h"
+
+namespace natgrad::server {
+
+struct Blob {
+  std::string_view bytes;
+};
+
+using SqlValue = std::variant<std::nullptr_t, int64_t, double, std::string_view, Blob>;
+
+template <typename T>
+SqlValue OrNull(const std::optional<T>& value) {
+  return value ? SqlValue(*value) : SqlValue(nullptr);
+}
+
+// The current row of a query. Every integer column has 64 bits.
+class SqlRow {
+ public:
+  virtual ~SqlRow() = default;
+
+  virtual bool IsNull(int column) const = 0;
+  virtual int64_t Integer(int column) const = 0;
+  virtual double Real(int column) const = 0;
+  virtual std::string Bytes(int column) const = 0;
+};
+
+// Returns whether to go on to the next row.
+using RowVisitor = std::function<bool(const SqlRow&)>;
+
+// Takes statements that return no rows.
+class SqlWriter {
+ public:
+  virtual ~SqlWriter() = default;
+
+  virtual absl::Status Run(std::string_view sql, std::initializer_list<SqlValue> arguments) = 0;
+};
+
+}  // namespace natgrad::server

@@ -1,0 +1,180 @@
+#include "server/store/sql_reader.h"
+
+#include <array>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "base/status_macros.h"
+
+namespace natgrad::server {
+namespace {
+
+constexpr char kSelectSessions[] =
+    "SELECT key, id, definition, state, body FROM sessions JOIN statuses ON session = key "
+    "WHERE project = $1";
+constexpr char kSelectTrials[] = "SELECT id, state, open, value, body FROM ";
+
+// Each Read fills a row from the columns of its query, and returns the row's size in a page.
+size_t Read(const SqlRow& from, SessionRow& row) {
+  row = {from.Integer(0), from.Bytes(1), from.Bytes(2),
+         StatusRow{static_cast<int>(from.Integer(3)), from.Bytes(4)}};
+  return row.definition.size() + row.status.body.size();
+}
+
+size_t Read(const SqlRow& from, StatusRow& row) {
+  row = {static_cast<int>(from.Integer(0)), from.Bytes(1)};
+  return row.body.size();
+}
+
+size_t Read(const SqlRow& from, TrialRow& row) {
+  row = {from.Integer(0), static_cast<int>(from.Integer(1)), from.Integer(2) != 0,
+         from.IsNull(3) ? std::nullopt : std::optional(from.Real(3)), from.Bytes(4)};
+  return row.body.size();
+}
+
+size_t Read(const SqlRow& from, EventRow& row) {
+  row = {from.Integer(0), from.IsNull(1) ? std::nullopt : std::optional(from.Integer(1)),
+         from.Bytes(2)};
+  return row.body.size();
+}
+
+size_t Read(const SqlRow& from, RequestRow& row) {
+  row = {from.Integer(0), from.Integer(1)};
+  return sizeof row;
+}
+
+size_t Read(const SqlRow& from, std::string& row) {
+  row = from.Bytes(0);
+  return row.size();
+}
+
+size_t Read(const SqlRow& from, int64_t& row) {
+  row = from.Integer(0);
+  return sizeof row;
+}
+
+// Adds the conditions and the order by id.
+SqlQuery Filtered(SqlQuery query, const std::vector<Condition>& conditions) {
+  constexpr std::array kColumns = {"id", "state", "value"};
+  constexpr std::array kComparisons = {"=", "!=", "<", "<=", ">", ">="};
+  for (const Condition& condition : conditions) {
+    const double operand = condition.operand;
+    // PostgreSQL uses the index of an integer column only for an integer.
+    const bool whole = std::abs(operand) < 0x1p53 && operand == std::trunc(operand);
+    query.arguments.push_back(whole ? SqlValue(static_cast<int64_t>(operand)) : operand);
+    absl::StrAppend(&query.sql, " AND ", kColumns.at(static_cast<size_t>(condition.column)), " ",
+                    kComparisons.at(static_cast<size_t>(condition.comparison)), " $",
+                    query.arguments.size());
+  }
+  query.sql += " ORDER BY id";
+  return query;
+}
+
+}  // namespace
+
+template <typename Row>
+absl::StatusOr<Page<Row>> SqlReader::List(const SqlQuery& query) {
+  const PageLimit limit = query.limit.value_or(PageLimit{.rows = INT32_MAX, .bytes = SIZE_MAX});
+  Page<Row> page;
+  size_t bytes = 0;
+  NATGRAD_RETURN_IF_ERROR(Query(query, [&](const SqlRow& from) {
+    Row row;
+    bytes += Read(from, row);
+    page.more = page.rows.size() == limit.rows || (bytes > limit.bytes && !page.rows.empty());
+    if (!page.more) page.rows.push_back(std::move(row));
+    return !page.more;
+  }));
+  return page;
+}
+
+template <typename Row>
+absl::StatusOr<std::vector<Row>> SqlReader::ListAll(const SqlQuery& query) {
+  NATGRAD_ASSIGN_OR_RETURN(Page<Row> page, List<Row>(query));
+  return std::move(page.rows);
+}
+
+template <typename Row>
+absl::StatusOr<std::optional<Row>> SqlReader::Find(const SqlQuery& query) {
+  NATGRAD_ASSIGN_OR_RETURN(std::vector<Row> rows, ListAll<Row>(query));
+  return rows.empty() ? std::nullopt : std::optional(std::move(rows.front()));
+}
+
+absl::StatusOr<std::vector<std::string>> SqlReader::ListProjects() {
+  return ListAll<std::string>({"SELECT DISTINCT project FROM sessions ORDER BY project"});
+}
+
+absl::StatusOr<int64_t> SqlReader::CountSessions(const std::string& project) {
+  NATGRAD_ASSIGN_OR_RETURN(
+      const std::optional<int64_t> count,
+      Find<int64_t>({"SELECT count(*) FROM sessions WHERE project = $1", {project}}));
+  return count.value_or(0);
+}
+
+absl::StatusOr<std::optional<SessionRow>> SqlReader::FindSession(const SessionName& name) {
+  return Find<SessionRow>({absl::StrCat(kSelectSessions, " AND id = $2"), {name.project, name.id}});
+}
+
+absl::StatusOr<std::optional<StatusRow>> SqlReader::FindStatus(SessionKey session) {
+  return Find<StatusRow>({"SELECT state, body FROM statuses WHERE session = $1", {session}});
+}
+
+absl::StatusOr<Page<SessionRow>> SqlReader::ListSessions(const SessionName& after,
+                                                         const std::vector<Condition>& conditions,
+                                                         PageLimit limit) {
+  return List<SessionRow>(
+      Filtered({absl::StrCat(kSelectSessions, " AND id > $2"), {after.project, after.id}, limit},
+               conditions));
+}
+
+absl::StatusOr<std::optional<TrialRow>> SqlReader::FindTrial(SessionKey session, int64_t id) {
+  return Find<TrialRow>(
+      {absl::StrCat(kSelectTrials, "trials WHERE session = $1 AND id = $2"), {session, id}});
+}
+
+absl::StatusOr<std::vector<TrialRow>> SqlReader::FindTrials(SessionKey session,
+                                                            const std::vector<int64_t>& ids) {
+  const std::string list = absl::StrCat("[", absl::StrJoin(ids, ","), "]");
+  return ListAll<TrialRow>(
+      {absl::StrCat(kSelectTrials, "trials WHERE session = $1 AND id ", dialect_.in_list),
+       {session, list}});
+}
+
+absl::StatusOr<Page<TrialRow>> SqlReader::ListTrials(SessionKey session, int64_t after_id,
+                                                     const std::vector<Condition>& conditions,
+                                                     PageLimit limit) {
+  return List<TrialRow>(
+      Filtered({absl::StrCat(kSelectTrials, "trials WHERE session = $1 AND id > $2"),
+                {session, after_id},
+                limit},
+               conditions));
+}
+
+absl::StatusOr<std::vector<TrialRow>> SqlReader::ListOpenTrials(SessionKey session) {
+  return ListAll<TrialRow>(
+      {absl::StrCat(kSelectTrials, dialect_.open_trials, " WHERE session = $1 AND open = 1"),
+       {session}});
+}
+
+absl::StatusOr<Page<EventRow>> SqlReader::ListEvents(SessionKey session, int64_t after_revision,
+                                                     PageLimit limit) {
+  return List<EventRow>(
+      {"SELECT revision, request_hash, body FROM events WHERE session = $1 AND revision > $2 "
+       "ORDER BY revision",
+       {session, after_revision},
+       limit});
+}
+
+absl::StatusOr<std::vector<RequestRow>> SqlReader::ListRequests(SessionKey session,
+                                                                int64_t after_revision) {
+  return ListAll<RequestRow>(
+      {"SELECT revision, request_hash FROM events WHERE session = $1 AND revision > $2 "
+       "AND request_hash IS NOT NULL ORDER BY revision",
+       {session, after_revision}});
+}
+
+absl::StatusOr<std::optional<std::string>> SqlReader::FindSnapshot(SessionKey session) {
+  return Find<std::string>({"SELECT body FROM snapshots WHERE session = $1", {session}});
+}
+
+}  // namespace natgrad::server

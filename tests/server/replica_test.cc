@@ -1,0 +1,185 @@
+#include <thread>
+
+#include "absl/container/flat_hash_set.h"
+#include "server/store/location.h"
+#include "tests/server/scratch_database.h"
+#include "tests/server/service_fixture.h"
+
+namespace natgrad::server {
+namespace {
+
+using testing::HasSubstr;
+
+// Two services on one database. The fixture's calls go to one, until Switch.
+class ReplicaTest : public ServiceTest {
+ protected:
+  ReplicaTest() {
+    for (int replica = 0; replica < 2; ++replica) {
+      Switch();
+      service_.reset();
+      store_ = Unwrap(OpenStore({.postgres = url_}));
+      service_ = std::make_unique<Service>(*store_, [this] { return now_; });
+    }
+  }
+
+  ~ReplicaTest() override {
+    service_.reset();
+    other_.reset();
+  }
+
+  void Switch() {
+    store_.swap(other_store_);
+    service_.swap(other_);
+  }
+
+  const std::string url_ = NewScratchDatabase();
+  std::unique_ptr<Store> other_store_;
+  std::unique_ptr<Service> other_;
+};
+
+TEST_F(ReplicaTest, TakingTurnsGivesTheTrialsOfOneServer) {
+  const std::string bits = "parameters { name: 'x' bits { size: 20 } } ";
+  for (const std::string& spec :
+       {std::string(kPlane), kPlane + std::string("algorithm: 'cma-es'"), bits}) {
+    std::vector<v1::Trial> shared;
+    Create(spec + " seed: 3");
+    for (const int count : {1, 1, 2, 30, 1, 7, 20}) {
+      for (v1::Trial& trial : Evaluate(count)) shared.push_back(std::move(trial));
+      Switch();
+    }
+    ASSERT_THAT(service_->DeleteSession(Text{"session_id: 's'"}), IsOk());
+    Create(spec + " seed: 3");
+    const std::vector<v1::Trial> alone = Evaluate(62);
+    ASSERT_EQ(shared.size(), 62);
+    for (size_t i = 0; i < alone.size(); ++i) EXPECT_THAT(shared[i], EqualsProto(alone[i]));
+    ASSERT_THAT(service_->DeleteSession(Text{"session_id: 's'"}), IsOk());
+  }
+}
+
+TEST_F(ReplicaTest, RepeatedCallGetsItsFirstAnswerFromAnyReplica) {
+  Create();
+  Switch();
+  AskOne();
+  Switch();
+  const Text ask{"session_id: 's' request_id: 'once'"};
+  const v1::AskResponse first = Unwrap(service_->Ask(ask));
+  EXPECT_THAT(Unwrap(other_->Ask(ask)), EqualsProto(first));
+  Tell(2, "value: 1");
+  Switch();
+  EXPECT_TRUE(Tell(2, "value: 1").repeated());
+  EXPECT_TRUE(absl::IsAlreadyExists(TryTell("results { trial_id: 2 value: 5 }").status()));
+}
+
+TEST_F(ReplicaTest, RenewalAtOneReplicaHoldsAtTheOther) {
+  Create();
+  AskOne();
+  now_ += absl::Seconds(50);
+  ASSERT_THAT(other_->RenewLeases(Text{"session_id: 's' leases { trial_id: 1 }"}), IsOk());
+  now_ += absl::Seconds(50);
+  service_->Sweep();
+  EXPECT_EQ(GetTrial(1).state(), v1::TRIAL_STATE_RUNNING);
+  now_ += absl::Seconds(11);
+  service_->Sweep();
+  EXPECT_EQ(GetTrial(1).state(), v1::TRIAL_STATE_QUEUED);
+  Switch();
+  EXPECT_EQ(AskOne().attempt(), 2);
+}
+
+TEST_F(ReplicaTest, PauseAndTimeLimitHoldAtBoth) {
+  Create(kPlane, "max_duration { seconds: 10 }");
+  AskOne();
+  Switch();
+  ASSERT_THAT(Update("paused: true"), IsOk());
+  Switch();
+  EXPECT_TRUE(Ask().trials().empty());
+  now_ += absl::Seconds(11);
+  other_->Sweep();
+  EXPECT_EQ(GetProgress().stop_reason(), v1::STOP_REASON_MAX_DURATION);
+}
+
+TEST_F(ReplicaTest, SessionMadeAnewElsewhereReplacesTheOneInMemory) {
+  Create();
+  Evaluate(3);
+  Switch();
+  ASSERT_THAT(service_->DeleteSession(Text{"session_id: 's'"}), IsOk());
+  Create("parameters { name: 'x' bits { size: 4 } }");
+  Switch();
+  const v1::Trial trial = AskOne();
+  EXPECT_EQ(trial.id(), 1);
+  EXPECT_TRUE(trial.params().at("x").has_bits());
+  ASSERT_THAT(other_->DeleteSession(Text{"session_id: 's'"}), IsOk());
+  EXPECT_TRUE(absl::IsNotFound(TryTell("results { trial_id: 1 value: 1 }").status()));
+}
+
+TEST_F(ReplicaTest, WorkersThatStartTogetherShareOneSessionAndAnExactBudget) {
+  std::vector<std::vector<int64_t>> shares(16);
+  {
+    std::vector<std::jthread> workers;
+    workers.reserve(shares.size());
+    for (size_t i = 0; i < shares.size(); ++i) {
+      workers.emplace_back([&ids = shares[i], &service = i % 2 == 0 ? *service_ : *other_, i] {
+        ASSERT_THAT(service.CreateSession(Text{
+                        absl::StrCat("session { id: 's' spec {", kPlane,
+                                     "algorithm: 'random' } budget { max_evaluations: 300 } }")}),
+                    IsOk());
+        for (std::string results;;) {
+          const Text call{
+              absl::StrCat("session_id: 's' request_id: '", i, "-", ids.size(), "' ", results)};
+          const v1::TellAndAskResponse answer = Unwrap(service.TellAndAsk(call));
+          if (answer.trials().empty()) return;
+          ids.push_back(answer.trials(0).id());
+          results = absl::StrCat("results { trial_id: ", ids.back(), " value: ", ids.back(), "}");
+        }
+      });
+    }
+  }
+  absl::flat_hash_set<int64_t> ids;
+  for (const std::vector<int64_t>& share : shares) {
+    for (const int64_t id : share) EXPECT_TRUE(ids.insert(id).second);
+  }
+  EXPECT_EQ(ids.size(), 300);
+  EXPECT_EQ(GetProgress().completed(), 300);
+}
+
+TEST_F(ReplicaTest, FailedCommitIsNotAcknowledgedAndLeavesNoTraceInMemory) {
+  Create();
+  AskOne();
+  ASSERT_EQ(RunInDatabase(
+                url_, "ALTER TABLE natgrad.events ADD CONSTRAINT broken CHECK (false) NOT VALID"),
+            "");
+  EXPECT_TRUE(absl::IsUnavailable(TryTell("results { trial_id: 1 value: 1 }").status()));
+  ASSERT_EQ(RunInDatabase(url_, "ALTER TABLE natgrad.events DROP CONSTRAINT broken"), "");
+  EXPECT_EQ(GetProgress().completed(), 0);
+  EXPECT_FALSE(Tell(1, "value: 2").repeated());
+  EXPECT_EQ(GetTrial(1).value(), 2);
+}
+
+TEST_F(ReplicaTest, ProjectsHaveTheirOwnSessions) {
+  Create();
+  Evaluate(2);
+  service_ = std::make_unique<Service>(*store_, [this] { return now_; }, "other");
+  EXPECT_TRUE(Unwrap(service_->ListSessions({})).sessions().empty());
+  EXPECT_TRUE(absl::IsNotFound(service_->GetSession(Text{"session_id: 's'"}).status()));
+  Create();
+  EXPECT_EQ(AskOne().id(), 1);
+}
+
+TEST_F(ReplicaTest, NewerFormatIsRefusedByName) {
+  ASSERT_EQ(RunInDatabase(url_, "UPDATE natgrad.format SET version = 99"), "");
+  EXPECT_THAT(std::string(OpenStore({.postgres = url_}).status().message()),
+              HasSubstr("format 99"));
+}
+
+TEST(PostgresUrl, NoErrorShowsThePassword) {
+  for (const char* url :
+       {"postgresql://me:hunter2%zz@127.0.0.1/db", "postgresql://me:a@hunter2@127.0.0.1/db",
+        "postgresql://me:hunter2/a@127.0.0.1/db", "mysql://me:hunter2@127.0.0.1/db",
+        "postgresql://me:hunter2@/db?host=/nonexistent"}) {
+    const absl::Status status = OpenStore({.postgres = url}).status();
+    EXPECT_FALSE(status.ok());
+    EXPECT_THAT(status.ToString(), testing::Not(HasSubstr("hunter2")));
+  }
+}
+
+}  // namespace
+}  // namespace natgrad::server

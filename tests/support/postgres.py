@@ -1,0 +1,108 @@
+"""A private PostgreSQL cluster on a Unix socket.
+
+As a program, it runs its arguments with the cluster's URL in NATGRAD_TEST_POSTGRES.
+"""
+
+import contextlib
+import itertools
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+PATIENCE_SECONDS = 60
+# PostgreSQL refuses to run as root.
+OWNER = {"user": "postgres", "group": "postgres"} if os.geteuid() == 0 else {}
+
+
+def program(name: str) -> str:
+    folder = subprocess.check_output(["pg_config", "--bindir"], text=True).strip()
+    return f"{folder}/{name}"
+
+
+class PostgresCluster:
+    def __init__(self) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix="natgrad-postgres-"))
+        self._names = (f"test{number}" for number in itertools.count())
+        self._process: subprocess.Popen[bytes] | None = None
+        if OWNER:
+            shutil.chown(self.folder, **OWNER)
+        options = [
+            "--no-sync",
+            "--auth=trust",
+            "--username=natgrad",
+            "--encoding=UTF8",
+            "--no-locale",
+        ]
+        subprocess.run(
+            [program("initdb"), *options, "data"],
+            cwd=self.folder,
+            check=True,
+            capture_output=True,
+            **OWNER,
+        )
+
+    def __enter__(self) -> "PostgresCluster":
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.kill()
+        shutil.rmtree(self.folder)
+
+    def url(self, database: str = "postgres") -> str:
+        return f"postgresql:///{database}?host={self.folder}&user=natgrad"
+
+    def sql(self, statement: str, url: str | None = None) -> str:
+        command = [program("psql"), "-XAtq", "-v", "ON_ERROR_STOP=1", "-c", statement]
+        return subprocess.check_output([*command, url or self.url()], text=True).strip()
+
+    def new_database(self) -> str:
+        """Returns its URL."""
+        name = next(self._names)
+        self.sql(f"CREATE DATABASE {name}")
+        return self.url(name)
+
+    def start(self) -> None:
+        """Returns once it accepts connections."""
+        command = [program("postgres"), "-D", "data", "-k", str(self.folder), "-h", ""]
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while time.monotonic() < deadline:
+            # It ends at once while processes of its last life still hold the shared memory.
+            if self._process is None or self._process.poll() is not None:
+                with (self.folder / "log").open("a") as log:
+                    self._process = subprocess.Popen(
+                        command, cwd=self.folder, stdout=log, stderr=log, **OWNER
+                    )
+            if subprocess.call([program("pg_isready"), "-q", "-d", self.url()]) == 0:
+                return
+            time.sleep(0.05)
+        raise RuntimeError(f"PostgreSQL did not start:\n{(self.folder / 'log').read_text()}")
+
+    def kill(self) -> None:
+        """SIGKILL for all its processes."""
+        process, self._process = self._process, None
+        if process is None or process.poll() is not None:
+            return
+        process.send_signal(signal.SIGSTOP)
+        children = subprocess.run(
+            ["pgrep", "-P", str(process.pid)], capture_output=True, check=False
+        )
+        for child in children.stdout.split():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(int(child), signal.SIGKILL)
+        process.kill()
+        process.wait()
+
+
+if __name__ == "__main__":
+    with PostgresCluster() as cluster:
+        sys.exit(
+            subprocess.call(
+                sys.argv[1:], env={**os.environ, "NATGRAD_TEST_POSTGRES": cluster.url()}
+            )
+        )
