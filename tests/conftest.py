@@ -3,6 +3,7 @@ from pathlib import Path
 
 import natgrad as ng
 import pytest
+from support.postgres import PostgresCluster
 from support.raw_client import RawClient
 from support.server_process import ServerProcess
 
@@ -12,6 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 @pytest.fixture(autouse=True)
 def without_user_settings(monkeypatch):
     monkeypatch.delenv("NATGRAD_SERVER", raising=False)
+    monkeypatch.delenv("NATGRAD_POSTGRES", raising=False)
     monkeypatch.delenv("NATGRAD_TOKEN", raising=False)
 
 
@@ -23,16 +25,30 @@ def natgrad_binary():
     return binary
 
 
+@pytest.fixture(scope="session")
+def postgres_cluster():
+    with PostgresCluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def postgres(postgres_cluster):
+    """Running, also after a test that killed it."""
+    postgres_cluster.start()
+    return postgres_cluster
+
+
 @pytest.fixture
 def start_server(natgrad_binary, tmp_path_factory):
     """Starts a server on a fresh data folder, or in memory. It ends with the test."""
     servers = []
 
-    def start(in_memory=False, http=False):
+    def start(in_memory=False, http=False, postgres=None):
         folder = tmp_path_factory.mktemp("server")
         data = None if in_memory else folder / "data"
         servers.append(ServerProcess(natgrad_binary, folder / "server.log", data))
         servers[-1].http = "127.0.0.1:0" if http else "off"
+        servers[-1].postgres = postgres
         servers[-1].start()
         return servers[-1]
 

@@ -23,7 +23,8 @@ class RecoveryTest : public ServiceTest {
   void Delete() { ASSERT_THAT(service_->DeleteSession(Text{"session_id: 's'"}), IsOk()); }
 
   std::optional<std::string> Snapshot() {
-    return Unwrap(store_->FindSnapshot(Unwrap(ReadSessionRow(*store_, {kDefaultProject, "s"})).key));
+    return Unwrap(
+        store_->FindSnapshot(Unwrap(ReadSessionRow(*store_, {kDefaultProject, "s"})).key));
   }
 };
 
@@ -106,8 +107,8 @@ TEST_F(RecoveryTest, StoredTrialsStandWhenTheOptimizerWouldProposeOthers) {
   Evaluate(30);
   const v1::Trial open = AskOne();
   const v1::Session before = GetSession();
-  auto definition =
-      Unwrap(ParseStored<storage::Definition>(Unwrap(ReadSessionRow(*store_, {kDefaultProject, "s"})).definition));
+  auto definition = Unwrap(ParseStored<storage::Definition>(
+      Unwrap(ReadSessionRow(*store_, {kDefaultProject, "s"})).definition));
   definition.mutable_spec()->set_seed(2);
   CrashAndRestart("UPDATE sessions SET definition = x'" +
                   absl::BytesToHexString(definition.SerializeAsString()) + "'");

@@ -99,8 +99,9 @@ TEST_F(SessionTest, BusySessionHoldsUpNoOtherAndNoSweep) {
                 IsOk());
   });
   entered.get_future().wait();
-  EXPECT_THAT(cache.Use("quick", [](StoreWriter&, std::unique_ptr<Session>&) { return absl::OkStatus(); }),
-              IsOk());
+  EXPECT_THAT(
+      cache.Use("quick", [](StoreWriter&, std::unique_ptr<Session>&) { return absl::OkStatus(); }),
+      IsOk());
   cache.Sweep();
   released.set_value();
 }

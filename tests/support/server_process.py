@@ -18,10 +18,13 @@ class ServerProcess:
         self.data = data
         self.address = "127.0.0.1:0"
         self.http = "off"
+        self.postgres: str | None = None
         self._process: subprocess.Popen[str] | None = None
 
     def command(self) -> list[str]:
         store = ["--data", str(self.data)] if self.data else ["--in-memory"]
+        if self.postgres:
+            store = ["--postgres", self.postgres]
         return [str(self.binary), "serve", "--listen", self.address, "--http", self.http, *store]
 
     def start(self) -> None:
