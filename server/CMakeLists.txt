@@ -20,13 +20,19 @@ target_link_libraries(natgrad_session
   PUBLIC natgrad_analysis natgrad_core natgrad_records natgrad_store absl::time
   PRIVATE absl::random_random PkgConfig::RE2 spdlog::spdlog)
 
+find_package(OpenSSL REQUIRED)
+natgrad_library(natgrad_access access)
+target_link_libraries(natgrad_access
+  PUBLIC natgrad_session
+  PRIVATE OpenSSL::SSL PkgConfig::RE2 spdlog::spdlog)
+
 natgrad_library(natgrad_rpc rpc)
 target_link_libraries(natgrad_rpc
-  PUBLIC natgrad_session
+  PUBLIC natgrad_access
   PRIVATE natgrad_grpc natgrad_health gRPC::grpc++_reflection)
 
 natgrad_library(natgrad_http http)
-target_link_libraries(natgrad_http PUBLIC natgrad_session PRIVATE PkgConfig::HTTPLIB PkgConfig::RE2)
+target_link_libraries(natgrad_http PUBLIC natgrad_access PRIVATE PkgConfig::HTTPLIB PkgConfig::RE2)
 
 add_library(natgrad_server STATIC server.cc)
 natgrad_expose(natgrad_server ${CMAKE_CURRENT_SOURCE_DIR})

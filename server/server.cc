@@ -10,9 +10,9 @@
 #include "absl/time/clock.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "server/access/gate.h"
 #include "server/http/http_server.h"
 #include "server/rpc/rpc_server.h"
-#include "server/session/service.h"
 
 namespace natgrad::server {
 namespace {
@@ -45,16 +45,17 @@ class RunningServer final : public Server {
       NATGRAD_ASSIGN_OR_RETURN(http_listen_, Address::Parse("http", *options.http));
     }
     NATGRAD_ASSIGN_OR_RETURN(store_, OpenStore(options.store));
-    service_ = std::make_unique<Service>(*store_, absl::Now);
-    NATGRAD_ASSIGN_OR_RETURN(rpc_, RpcServer::Start(options.listen, *service_));
+    projects_ = std::make_unique<Projects>(*store_, absl::Now);
+    gate_ = std::make_unique<Gate>(*projects_);
+    NATGRAD_ASSIGN_OR_RETURN(rpc_, RpcServer::Start(options.listen, *gate_));
     if (options.http) {
       NATGRAD_ASSIGN_OR_RETURN(
-          http_, HttpServer::Start(http_listen_.BareHost(), http_listen_.port, *service_));
+          http_, HttpServer::Start(http_listen_.BareHost(), http_listen_.port, *gate_));
     }
     if (http_) spdlog::info("HTTP is on http://{}", http_listen_.WithPort(http_->port()));
     sweeper_ = std::jthread([this] {
       while (!stopping_.WaitForNotificationWithTimeout(kSweepInterval)) {
-        service_->Sweep();
+        projects_->Sweep();
         rpc_->RefreshHealth();
       }
     });
@@ -63,7 +64,7 @@ class RunningServer final : public Server {
 
   ~RunningServer() override {
     stopping_.Notify();
-    if (service_) service_->EndStreams();
+    if (projects_) projects_->EndStreams();
   }
 
   std::string address() const override { return listen_.WithPort(rpc_->port()); }
@@ -77,7 +78,8 @@ class RunningServer final : public Server {
   Address http_listen_;
   // Each uses those above it, and so ends before them.
   std::unique_ptr<Store> store_;
-  std::unique_ptr<Service> service_;
+  std::unique_ptr<Projects> projects_;
+  std::unique_ptr<Gate> gate_;
   std::unique_ptr<RpcServer> rpc_;
   std::unique_ptr<HttpServer> http_;
   absl::Notification stopping_;

@@ -20,11 +20,17 @@ namespace {
 
 // What a route has to make its request from.
 struct Call {
-  const std::string& body;
+  Gate& gate;
+  std::string authorization;
+  Pass pass;
+  std::string body;
   httplib::Params fields;  // From the path and the query.
 };
 
-using Answerer = std::function<absl::Status(Service&, const Call&, httplib::Response&)>;
+struct Answerer {
+  Method method;
+  std::function<absl::Status(const Call&, httplib::Response&)> answer;
+};
 
 template <typename Request>
 absl::StatusOr<Request> Assemble(const Call& call) {
@@ -41,27 +47,29 @@ absl::StatusOr<Request> Assemble(const Call& call) {
 }
 
 template <typename Request, typename Response>
-Answerer Unary(absl::StatusOr<Response> (Service::*method)(const Request&)) {
-  return [method](Service& service, const Call& call, httplib::Response& response) {
-    NATGRAD_ASSIGN_OR_RETURN(const Request request, Assemble<Request>(call));
-    NATGRAD_ASSIGN_OR_RETURN(const Response answer, (service.*method)(request));
-    response.set_content(PrintJson(answer), kJsonType);
-    return absl::OkStatus();
-  };
+Answerer Unary(Method method, absl::StatusOr<Response> (Service::*serve)(const Request&)) {
+  return {method, [serve](const Call& call, httplib::Response& response) {
+            NATGRAD_ASSIGN_OR_RETURN(const Request request, Assemble<Request>(call));
+            NATGRAD_RETURN_IF_ERROR(call.pass.Allows(request));
+            NATGRAD_ASSIGN_OR_RETURN(const Response answer, (call.pass.service().*serve)(request));
+            response.set_content(PrintJson(answer), kJsonType);
+            return absl::OkStatus();
+          }};
 }
 
-absl::Status StreamLines(Service& service, const Call& call, httplib::Response& response) {
+absl::Status StreamLines(const Call& call, httplib::Response& response) {
   NATGRAD_ASSIGN_OR_RETURN(const auto request, Assemble<v1::WatchSessionRequest>(call));
   NATGRAD_ASSIGN_OR_RETURN(const std::shared_ptr<WatchStream> stream,
-                           service.StreamSession(request));
+                           call.pass.service().StreamSession(request));
   response.set_chunked_content_provider(
-      "application/x-ndjson", [stream](size_t /*offset*/, httplib::DataSink& sink) {
+      "application/x-ndjson", [stream, call](size_t /*offset*/, httplib::DataSink& sink) {
         const auto write = [&sink](const std::string& line) {
           return sink.write(line.data(), line.size());
         };
         const absl::Status end = stream->Run({
             .send = [&write](const auto& message) { return write(PrintJson(message)); },
             .connected = sink.is_writable,
+            .admitted = [&call] { return call.gate.Confirm(call.authorization, call.pass); },
         });
         if (absl::IsCancelled(end)) return false;
         if (!end.ok()) write(PrintError(end, HttpStatusOf(end.code())));
@@ -115,29 +123,50 @@ class Route {
 std::deque<Route> MakeRoutes() {
   const std::string session = "/v1/sessions/{session_id}";
   std::deque<Route> routes;
-  routes.emplace_back("POST", session + ":tellAndAsk", Unary(&Service::TellAndAsk));
-  routes.emplace_back("POST", session + ":ask", Unary(&Service::Ask));
-  routes.emplace_back("POST", session + ":tell", Unary(&Service::Tell));
-  routes.emplace_back("POST", session + ":renewLeases", Unary(&Service::RenewLeases));
-  routes.emplace_back("POST", session + ":releaseLeases", Unary(&Service::ReleaseLeases));
-  routes.emplace_back("POST", session + ":analyze", Unary(&Service::Analyze));
-  routes.emplace_back("GET", session + ":watch", StreamLines);
-  routes.emplace_back("POST", "/v1/sessions", Unary(&Service::CreateSession));
-  routes.emplace_back("GET", "/v1/sessions", Unary(&Service::ListSessions));
-  routes.emplace_back("GET", session, Unary(&Service::GetSession));
-  routes.emplace_back("PATCH", "/v1/sessions/{session.id}", Unary(&Service::UpdateSession));
-  routes.emplace_back("DELETE", session, Unary(&Service::DeleteSession));
-  routes.emplace_back("GET", session + "/trials", Unary(&Service::ListTrials));
-  routes.emplace_back("GET", session + "/trials/{trial_id}", Unary(&Service::GetTrial));
-  routes.emplace_back("POST", session + "/trials:import", Unary(&Service::ImportTrials));
-  routes.emplace_back("GET", session + "/distribution", Unary(&Service::GetDistribution));
-  routes.emplace_back("POST", "/v1:analyze", Unary(&Service::Analyze));
+  routes.emplace_back("POST", session + ":tellAndAsk",
+                      Unary(Method::kTellAndAsk, &Service::TellAndAsk));
+  routes.emplace_back("POST", session + ":ask", Unary(Method::kAsk, &Service::Ask));
+  routes.emplace_back("POST", session + ":tell", Unary(Method::kTell, &Service::Tell));
+  routes.emplace_back("POST", session + ":renewLeases",
+                      Unary(Method::kRenewLeases, &Service::RenewLeases));
+  routes.emplace_back("POST", session + ":releaseLeases",
+                      Unary(Method::kReleaseLeases, &Service::ReleaseLeases));
+  routes.emplace_back("POST", session + ":analyze", Unary(Method::kAnalyze, &Service::Analyze));
+  routes.emplace_back("GET", session + ":watch", Answerer{Method::kWatchSession, StreamLines});
+  routes.emplace_back("POST", "/v1/sessions",
+                      Unary(Method::kCreateSession, &Service::CreateSession));
+  routes.emplace_back("GET", "/v1/sessions", Unary(Method::kListSessions, &Service::ListSessions));
+  routes.emplace_back("GET", session, Unary(Method::kGetSession, &Service::GetSession));
+  routes.emplace_back("PATCH", "/v1/sessions/{session.id}",
+                      Unary(Method::kUpdateSession, &Service::UpdateSession));
+  routes.emplace_back("DELETE", session, Unary(Method::kDeleteSession, &Service::DeleteSession));
+  routes.emplace_back("GET", session + "/trials", Unary(Method::kListTrials, &Service::ListTrials));
+  routes.emplace_back("GET", session + "/trials/{trial_id}",
+                      Unary(Method::kGetTrial, &Service::GetTrial));
+  routes.emplace_back("POST", session + "/trials:import",
+                      Unary(Method::kImportTrials, &Service::ImportTrials));
+  routes.emplace_back("GET", session + "/distribution",
+                      Unary(Method::kGetDistribution, &Service::GetDistribution));
+  routes.emplace_back("POST", "/v1:analyze", Unary(Method::kAnalyze, &Service::Analyze));
   return routes;
+}
+
+absl::Status AdmitAndAnswer(Gate& gate, const Answerer& answerer, httplib::Params fields,
+                            const httplib::Request& request, const httplib::ContentReader* reader,
+                            httplib::Response& response) {
+  Call call{.gate = gate,
+            .authorization = request.get_header_value("Authorization"),
+            .fields = std::move(fields)};
+  NATGRAD_ASSIGN_OR_RETURN(call.pass, gate.Admit(call.authorization, answerer.method));
+  if (reader != nullptr) {
+    NATGRAD_ASSIGN_OR_RETURN(call.body, ReadBody(request, *reader));
+  }
+  return answerer.answer(call, response);
 }
 
 }  // namespace
 
-void AnswerApi(Service& service, const httplib::Request& request, const std::string& body,
+void AnswerApi(Gate& gate, const httplib::Request& request, const httplib::ContentReader* reader,
                httplib::Response& response) {
   static const std::deque<Route> routes = MakeRoutes();
   const std::string path = request.target.substr(0, request.target.find('?'));
@@ -153,7 +182,8 @@ void AnswerApi(Service& service, const httplib::Request& request, const std::str
       continue;
     }
     fields->insert(request.params.begin(), request.params.end());
-    const absl::Status status = route.answer()(service, {body, *std::move(fields)}, response);
+    const absl::Status status =
+        AdmitAndAnswer(gate, route.answer(), *std::move(fields), request, reader, response);
     if (!status.ok()) Refuse(status, response);
     return;
   }

@@ -31,20 +31,18 @@ httplib::Server::HandlerResponse IgnoreRanges(const httplib::Request& request,
   return httplib::Server::HandlerResponse::Unhandled;
 }
 
-void AddRoutes(Service& service, httplib::Server& server) {
-  server.Get("/healthz", [&service](const httplib::Request&, httplib::Response& response) {
-    const absl::Status health = service.health();
+void AddRoutes(Gate& gate, httplib::Server& server) {
+  server.Get("/healthz", [&gate](const httplib::Request&, httplib::Response& response) {
+    const absl::Status health = gate.projects().health();
     response.status = health.ok() ? 200 : 503;
     response.set_content(absl::StrCat(health.ok() ? "ok" : health.message(), "\n"), "text/plain");
   });
-  const httplib::Server::Handler without_body = [&service](const auto& request, auto& response) {
-    AnswerApi(service, request, "", response);
+  const httplib::Server::Handler without_body = [&gate](const auto& request, auto& response) {
+    AnswerApi(gate, request, nullptr, response);
   };
   const httplib::Server::HandlerWithContentReader with_body =
-      [&service](const auto& request, auto& response, const auto& reader) {
-        const absl::StatusOr<std::string> body = ReadBody(request, reader);
-        if (!body.ok()) return Refuse(body.status(), response);
-        AnswerApi(service, request, *body, response);
+      [&gate](const auto& request, auto& response, const auto& reader) {
+        AnswerApi(gate, request, &reader, response);
       };
   server.Get(kAnyPath, without_body).Options(kAnyPath, without_body);
   server.Post(kAnyPath, with_body).Put(kAnyPath, with_body);
@@ -67,7 +65,7 @@ httplib::Server::HandlerResponse ExplainRefusal(const httplib::Request& request,
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const std::string& host, int port,
-                                                              Service& service) {
+                                                              Gate& gate) {
   auto server = std::make_unique<httplib::Server>();
   const auto listener = std::make_shared<socket_t>();
   server->set_socket_options(
@@ -80,7 +78,7 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const std::string&
       {{"X-Content-Type-Options", "nosniff"}, {"Cache-Control", "no-store"}});
   server->set_pre_routing_handler(IgnoreRanges);
   server->set_error_handler(httplib::Server::HandlerWithResponse(ExplainRefusal));
-  AddRoutes(service, *server);
+  AddRoutes(gate, *server);
   const int bound =
       port == 0 ? server->bind_to_any_port(host) : (server->bind_to_port(host, port) ? port : -1);
   if (bound < 0) {

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "absl/status/statusor.h"
-#include "server/session/service.h"
+#include "server/access/gate.h"
 
 namespace httplib {
 class Server;
@@ -17,9 +17,9 @@ namespace natgrad::server {
 // with the reason.
 class HttpServer {
  public:
-  // Port 0 takes a free one. The service must outlive the server.
+  // Port 0 takes a free one. The gate must outlive the server.
   static absl::StatusOr<std::unique_ptr<HttpServer>> Start(const std::string& host, int port,
-                                                           Service& service);
+                                                           Gate& gate);
 
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;

@@ -2,14 +2,25 @@
 
 namespace natgrad::server {
 
+std::string_view AuthorizationOf(const grpc::ServerContext& context) {
+  const auto found = context.client_metadata().find("authorization");
+  if (found == context.client_metadata().end()) return {};
+  return {found->second.data(), found->second.size()};
+}
+
 grpc::Status Handlers::WatchSession(grpc::ServerContext* context,
                                     const v1::WatchSessionRequest* request,
                                     grpc::ServerWriter<v1::WatchSessionResponse>* writer) {
-  const absl::StatusOr<std::unique_ptr<WatchStream>> stream = service_.StreamSession(*request);
+  const std::string_view authorization = AuthorizationOf(*context);
+  const absl::StatusOr<Pass> pass = gate_.Admit(authorization, Method::kWatchSession);
+  if (!pass.ok()) return ToGrpcStatus(pass.status());
+  const absl::StatusOr<std::unique_ptr<WatchStream>> stream =
+      pass->service().StreamSession(*request);
   if (!stream.ok()) return ToGrpcStatus(stream.status());
   return ToGrpcStatus((*stream)->Run({
       .send = [writer](const v1::WatchSessionResponse& message) { return writer->Write(message); },
       .connected = [context] { return !context->IsCancelled(); },
+      .admitted = [&] { return gate_.Confirm(authorization, *pass); },
   }));
 }
 

@@ -1,24 +1,27 @@
 #pragma once
 
 #include "natgrad/v1/service.grpc.pb.h"
+#include "server/access/gate.h"
 #include "server/rpc/status.h"
-#include "server/session/service.h"
 
 namespace natgrad::server {
+
+// Empty if the call has none.
+std::string_view AuthorizationOf(const grpc::ServerContext& context);
 
 // Each call has a thread of its own, so it may wait for its session or for the disk.
 class Handlers final : public v1::NatgradService::Service {
  public:
-  explicit Handlers(server::Service& service) : service_(service) {}
+  explicit Handlers(Gate& gate) : gate_(gate) {}
 
   grpc::Status WatchSession(grpc::ServerContext* context, const v1::WatchSessionRequest* request,
                             grpc::ServerWriter<v1::WatchSessionResponse>* writer) override;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a type cannot stand in parentheses.
-#define NATGRAD_UNARY(Method, Response)                                         \
-  grpc::Status Method(grpc::ServerContext*, const v1::Method##Request* request, \
-                      Response* response) override {                            \
-    return Reply(service_.Method(*request), *response);                         \
+#define NATGRAD_UNARY(Name, Response)                                                             \
+  grpc::Status Name(grpc::ServerContext* context, const v1::Name##Request* request,               \
+                    Response* response) override {                                                \
+    return Serve(*context, server::Method::k##Name, &server::Service::Name, *request, *response); \
   }
   // NOLINTEND(bugprone-macro-parentheses)
 
@@ -40,14 +43,21 @@ class Handlers final : public v1::NatgradService::Service {
 #undef NATGRAD_UNARY
 
  private:
-  template <typename Response>
-  static grpc::Status Reply(absl::StatusOr<Response> answer, Response& response) {
+  template <typename Request, typename Response>
+  grpc::Status Serve(const grpc::ServerContext& context, Method method,
+                     absl::StatusOr<Response> (server::Service::*serve)(const Request&),
+                     const Request& request, Response& response) {
+    const absl::StatusOr<Pass> pass = gate_.Admit(AuthorizationOf(context), method);
+    if (!pass.ok()) return ToGrpcStatus(pass.status());
+    if (const absl::Status allowed = pass->Allows(request); !allowed.ok())
+      return ToGrpcStatus(allowed);
+    absl::StatusOr<Response> answer = (pass->service().*serve)(request);
     if (!answer.ok()) return ToGrpcStatus(answer.status());
     response = *std::move(answer);
     return grpc::Status::OK;
   }
 
-  server::Service& service_;
+  Gate& gate_;
 };
 
 }  // namespace natgrad::server

@@ -28,7 +28,7 @@ void EnableHealthAndReflection() {
 
 class GrpcServer final : public RpcServer {
  public:
-  GrpcServer(const std::string& address, Service& service) : service_(service), handlers_(service) {
+  GrpcServer(const std::string& address, Gate& gate) : gate_(gate), handlers_(gate) {
     static std::once_flag once;
     std::call_once(once, EnableHealthAndReflection);
     grpc::ServerBuilder builder;
@@ -55,7 +55,7 @@ class GrpcServer final : public RpcServer {
   int port() const override { return port_; }
 
   void RefreshHealth() override {
-    const bool serving = service_.health().ok();
+    const bool serving = gate_.projects().health().ok();
     if (std::exchange(serving_, serving) == serving) return;
     for (const char* name : {"", v1::NatgradService::service_full_name()}) {
       server_->GetHealthCheckService()->SetServingStatus(name, serving);
@@ -63,7 +63,7 @@ class GrpcServer final : public RpcServer {
   }
 
  private:
-  Service& service_;
+  Gate& gate_;
   Handlers handlers_;
   int port_ = 0;
   bool serving_ = false;
@@ -73,8 +73,8 @@ class GrpcServer final : public RpcServer {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const std::string& address,
-                                                            Service& service) {
-  auto server = std::make_unique<GrpcServer>(address, service);
+                                                            Gate& gate) {
+  auto server = std::make_unique<GrpcServer>(address, gate);
   if (!server->listening()) {
     return absl::FailedPreconditionError(
         "cannot listen on " + address +

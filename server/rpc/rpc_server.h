@@ -4,7 +4,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "server/session/service.h"
+#include "server/access/gate.h"
 
 namespace natgrad::server {
 
@@ -12,9 +12,8 @@ namespace natgrad::server {
 // progress.
 class RpcServer {
  public:
-  // The service must outlive the server.
-  static absl::StatusOr<std::unique_ptr<RpcServer>> Start(const std::string& address,
-                                                          Service& service);
+  // The gate must outlive the server.
+  static absl::StatusOr<std::unique_ptr<RpcServer>> Start(const std::string& address, Gate& gate);
 
   virtual ~RpcServer() = default;
 

@@ -22,6 +22,7 @@ absl::StatusOr<std::unique_ptr<WatchStream>> WatchStream::Open(Watch watch, Stre
 
 absl::Status WatchStream::Run(const Receiver& receiver) {
   while (!census_.ending) {
+    NATGRAD_RETURN_IF_ERROR(receiver.admitted());
     NATGRAD_ASSIGN_OR_RETURN(const std::optional<v1::WatchSessionResponse> message, watch_.Next());
     if (!receiver.connected() || (message && !receiver.send(*message))) {
       return absl::CancelledError("the watcher left");

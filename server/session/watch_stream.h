@@ -22,6 +22,8 @@ class WatchStream {
     // Returns whether the message went out.
     std::function<bool(const v1::WatchSessionResponse&)> send;
     std::function<bool()> connected;
+    // An error ends the stream.
+    std::function<absl::Status()> admitted = absl::OkStatus;
   };
 
   static absl::StatusOr<std::unique_ptr<WatchStream>> Open(Watch watch, StreamCensus& census);

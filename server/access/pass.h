@@ -1,0 +1,26 @@
+#pragma once
+
+#include "absl/status/status.h"
+#include "server/access/projects.h"
+#include "server/access/role.h"
+
+namespace natgrad::server {
+
+// What a caller's token grants.
+struct Pass {
+  Service& service() const { return project->service; }
+
+  // The checks that depend on what a request holds.
+  absl::Status Allows(const v1::UpdateSessionRequest& request) const;
+  absl::Status Allows(const google::protobuf::Message&) const { return absl::OkStatus(); }
+
+  Project* project = nullptr;
+  Role role = Role::kReader;
+  // An admin whose token names no project, or anyone on a server without tokens. The operator's
+  // metrics and backups cover all projects; everyone else's cover `project` alone.
+  bool is_operator = false;
+
+  bool operator==(const Pass&) const = default;
+};
+
+}  // namespace natgrad::server
