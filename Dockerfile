@@ -21,4 +21,5 @@ VOLUME /data
 EXPOSE 7070 7071
 HEALTHCHECK --interval=10s --timeout=6s CMD ["natgrad", "health"]
 ENTRYPOINT ["natgrad"]
-CMD ["serve", "--listen", "0.0.0.0:7070", "--http", "0.0.0.0:7071", "--data", "/data"]
+CMD ["serve", "--listen", "0.0.0.0:7070", "--http", "0.0.0.0:7071", "--data", "/data", \
+     "--token-file", "/data/tokens", "--make-token"]

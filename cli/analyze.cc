@@ -83,7 +83,7 @@ absl::StatusOr<v1::AnalyzeResponse> AnalyzeText(const AnalysisArguments& given,
   request.set_polynomial(*text);
 
   NATGRAD_ASSIGN_OR_RETURN(const auto server, StartServer({}, Logging::kWarnings));
-  NATGRAD_ASSIGN_OR_RETURN(const client::Client client, Connect(server->address(), {}));
+  NATGRAD_ASSIGN_OR_RETURN(const client::Client client, Connect({server->address()}, {}));
   absl::StatusOr<v1::AnalyzeResponse> response = client.Analyze(request);
   const std::optional<FieldViolation> violation = ViolationOf(response.status());
   if (violation && violation->field == "polynomial") return FieldError(source, violation->cause);

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "client/cpp/options.h"
+#include "server/access/options.h"
 
 namespace natgrad::cli {
 
@@ -56,11 +58,13 @@ struct Arguments {
   std::string session;
 
   std::string server;
+  client::TlsOptions tls;
   std::optional<std::string> data;
   bool json = false;
 
   std::optional<std::string> listen;
   std::string http = "127.0.0.1:7071";
+  server::AccessOptions access;
   bool in_memory = false;
   std::optional<std::string> postgres;
   std::optional<int> postgres_connections;

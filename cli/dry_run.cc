@@ -13,7 +13,7 @@ namespace natgrad::cli {
 
 absl::Status DryRun(const worker::Job& job, bool json) {
   NATGRAD_ASSIGN_OR_RETURN(const auto server, StartServer({}, Logging::kWarnings));
-  NATGRAD_ASSIGN_OR_RETURN(const client::Client client, Connect(server->address(), {}));
+  NATGRAD_ASSIGN_OR_RETURN(const client::Client client, Connect({server->address()}, {}));
   NATGRAD_ASSIGN_OR_RETURN(const client::Session session, OpenJob(client, job));
   NATGRAD_ASSIGN_OR_RETURN(const v1::AskResponse answer, session.Ask());
   if (answer.trials().empty()) {

@@ -29,6 +29,9 @@ int ExitCodeOf(const absl::Status& status) {
       return kNoServer;
     case absl::StatusCode::kNotFound:
       return kNoSession;
+    case absl::StatusCode::kUnauthenticated:
+    case absl::StatusCode::kPermissionDenied:
+      return kNotAllowed;
     default:
       return kOtherError;
   }

@@ -11,6 +11,7 @@ inline constexpr int kNoSession = 4;
 inline constexpr int kNothingFeasible = 5;
 inline constexpr int kStopped = 6;
 inline constexpr int kNoTrialYet = 7;
+inline constexpr int kNotAllowed = 8;
 // Plus the signal's number, as in a shell.
 inline constexpr int kSignalled = 128;
 

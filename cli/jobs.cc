@@ -85,7 +85,7 @@ std::string KeptPrefix(const worker::Job& job) {
 absl::StatusOr<v1::Session> Work(const worker::Job& job, const Shift& shift) {
   ProgressView view;
   NATGRAD_ASSIGN_OR_RETURN(const client::Client client,
-                           Connect(shift.address, PatientOptions(shift.worker, view)));
+                           Connect(shift.server, PatientOptions(shift.worker, view)));
   NATGRAD_ASSIGN_OR_RETURN(const client::Session session, OpenJob(client, job));
   NATGRAD_RETURN_IF_ERROR(Prepare(session, job, shift, view));
 

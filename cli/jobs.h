@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "cli/commands.h"
+#include "cli/service.h"
 #include "client/cpp/client.h"
 #include "client/worker/job.h"
 
@@ -20,7 +21,7 @@ absl::StatusOr<client::Session> OpenJob(const client::Client& client, const work
 std::string KeptPrefix(const worker::Job& job);
 
 struct Shift {
-  std::string address;
+  Endpoint server;
   std::string worker;
   // Whether an earlier process may have left trials under this worker's name.
   bool stable_name = false;

@@ -9,6 +9,7 @@
 #include "cli/jobs.h"
 #include "cli/report.h"
 #include "cli/terminal.h"
+#include "server/access/token_file.h"
 
 namespace natgrad::cli {
 
@@ -16,17 +17,21 @@ absl::Status Run(const Arguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const worker::Job job, LoadRunnableJob(arguments));
   if (arguments.dry_run) return DryRun(job, arguments.json);
   const std::string data = arguments.data.value_or(kDefaultData);
-  server::ServerOptions options{.store = {.data = data}};
+  server::ServerOptions options{.store = {.data = data}, .access = arguments.access};
+  if (options.access.token_file) {
+    NATGRAD_ASSIGN_OR_RETURN(options.access.own_token, server::NewToken());
+  }
   if (arguments.listen) options.listen = *arguments.listen;
   NATGRAD_ASSIGN_OR_RETURN(const auto server, StartServer(options, Logging::kWarnings));
   Note(absl::StrCat("trials are stored in ", data, "; to look at the run, use --server ",
                     server->address()));
 
   // The data folder admits one run at a time, so every run can have the same name.
-  NATGRAD_ASSIGN_OR_RETURN(const v1::Session session, Work(job, {.address = server->address(),
-                                                                 .worker = "run",
-                                                                 .stable_name = true,
-                                                                 .owns_session = true}));
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Session session,
+                           Work(job, {.server = {server->address(), options.access.own_token},
+                                      .worker = "run",
+                                      .stable_name = true,
+                                      .owns_session = true}));
   if (arguments.json) {
     PrintRecord(Json(session));
   } else {

@@ -10,6 +10,7 @@ namespace natgrad::cli {
 
 absl::Status Serve(const Arguments& arguments) {
   server::ServerOptions options{.listen = arguments.listen.value_or(kDefaultAddress)};
+  options.access = arguments.access;
   if (arguments.http != "off") options.http = arguments.http;
   options.store.postgres = arguments.postgres;
   const char* url = std::getenv("NATGRAD_POSTGRES");

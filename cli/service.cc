@@ -21,6 +21,11 @@ absl::Status RequireStore(const std::filesystem::path& data) {
   return FieldError("--data", data.string() + " holds no natgrad store");
 }
 
+std::string FlagOrVariable(const std::string& flag, const char* variable) {
+  const char* value = std::getenv(variable);
+  return flag.empty() && value != nullptr ? value : flag;
+}
+
 }  // namespace
 
 absl::StatusOr<Service> OpenService(const Arguments& arguments) {
@@ -35,14 +40,29 @@ absl::StatusOr<Service> OpenService(const Arguments& arguments) {
   }
   NATGRAD_ASSIGN_OR_RETURN(
       client::Client client,
-      Connect(embedded ? embedded->address() : arguments.server,
+      Connect(embedded ? Endpoint{embedded->address()} : RemoteEndpoint(arguments),
               {.worker = arguments.name.value_or(""), .retry_timeout = kRetryTimeout}));
   return Service{std::move(embedded), std::move(client)};
 }
 
-absl::StatusOr<client::Client> Connect(const std::string& address, client::ClientOptions options) {
-  if (const char* token = std::getenv("NATGRAD_TOKEN")) options.token = token;
-  return client::Client::Connect(address, std::move(options));
+Endpoint RemoteEndpoint(const Arguments& arguments) {
+  Endpoint endpoint{.address = arguments.server, .token = FlagOrVariable("", "NATGRAD_TOKEN")};
+  client::TlsOptions tls{
+      .ca = FlagOrVariable(arguments.tls.ca, "NATGRAD_TLS_CA"),
+      .cert = FlagOrVariable(arguments.tls.cert, "NATGRAD_TLS_CERT"),
+      .key = FlagOrVariable(arguments.tls.key, "NATGRAD_TLS_KEY"),
+      .server_name = FlagOrVariable(arguments.tls.server_name, "NATGRAD_TLS_SERVER_NAME")};
+  if (tls.ca.empty() && tls.cert.empty() && tls.key.empty() && tls.server_name.empty())
+    return endpoint;
+  if (tls.ca == "system") tls.ca.clear();
+  endpoint.tls = std::move(tls);
+  return endpoint;
+}
+
+absl::StatusOr<client::Client> Connect(const Endpoint& endpoint, client::ClientOptions options) {
+  options.token = endpoint.token;
+  options.tls = endpoint.tls;
+  return client::Client::Connect(endpoint.address, std::move(options));
 }
 
 absl::Status RequireUtf8(const std::string& flag, const std::string& text) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -18,8 +19,17 @@ struct Service {
 
 absl::StatusOr<Service> OpenService(const Arguments& arguments);
 
-// Adds NATGRAD_TOKEN to the options.
-absl::StatusOr<client::Client> Connect(const std::string& address, client::ClientOptions options);
+// A server's address, and what it takes to be let in.
+struct Endpoint {
+  std::string address;
+  std::string token;
+  std::optional<client::TlsOptions> tls;
+};
+
+// That of --server, with NATGRAD_TOKEN and the TLS flags or their variables.
+Endpoint RemoteEndpoint(const Arguments& arguments);
+
+absl::StatusOr<client::Client> Connect(const Endpoint& endpoint, client::ClientOptions options);
 
 // Refuses an argument that the API cannot carry.
 absl::Status RequireUtf8(const std::string& flag, const std::string& text);

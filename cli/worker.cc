@@ -15,7 +15,7 @@ absl::Status Worker(const Arguments& arguments) {
   utsname machine = {};
   uname(&machine);
   const Shift shift{
-      .address = arguments.server,
+      .server = RemoteEndpoint(arguments),
       .worker = arguments.name.value_or(absl::StrCat(machine.nodename, "-", getpid())),
       .stable_name = arguments.name.has_value()};
   NATGRAD_RETURN_IF_ERROR(RequireUtf8("--name", shift.worker));

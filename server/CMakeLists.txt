@@ -23,7 +23,7 @@ target_link_libraries(natgrad_session
 find_package(OpenSSL REQUIRED)
 natgrad_library(natgrad_access access)
 target_link_libraries(natgrad_access
-  PUBLIC natgrad_session
+  PUBLIC natgrad_session absl::flat_hash_map absl::synchronization
   PRIVATE OpenSSL::SSL PkgConfig::RE2 spdlog::spdlog)
 
 natgrad_library(natgrad_rpc rpc)
@@ -32,7 +32,9 @@ target_link_libraries(natgrad_rpc
   PRIVATE natgrad_grpc natgrad_health gRPC::grpc++_reflection)
 
 natgrad_library(natgrad_http http)
-target_link_libraries(natgrad_http PUBLIC natgrad_access PRIVATE PkgConfig::HTTPLIB PkgConfig::RE2)
+target_link_libraries(natgrad_http
+  PUBLIC natgrad_access
+  PRIVATE OpenSSL::SSL PkgConfig::HTTPLIB PkgConfig::RE2)
 
 add_library(natgrad_server STATIC server.cc)
 natgrad_expose(natgrad_server ${CMAKE_CURRENT_SOURCE_DIR})

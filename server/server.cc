@@ -10,7 +10,10 @@
 #include "absl/time/clock.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "server/access/exposure.h"
 #include "server/access/gate.h"
+#include "server/access/tls.h"
+#include "server/access/token_keeper.h"
 #include "server/http/http_server.h"
 #include "server/rpc/rpc_server.h"
 
@@ -41,18 +44,24 @@ class RunningServer final : public Server {
  public:
   absl::Status Start(const ServerOptions& options) {
     NATGRAD_ASSIGN_OR_RETURN(listen_, Address::Parse("listen", options.listen));
+    NATGRAD_RETURN_IF_ERROR(CheckExposure("--listen", listen_.BareHost(), options.access));
     if (options.http) {
       NATGRAD_ASSIGN_OR_RETURN(http_listen_, Address::Parse("http", *options.http));
+      NATGRAD_RETURN_IF_ERROR(CheckExposure("--http", http_listen_.BareHost(), options.access));
     }
+    NATGRAD_ASSIGN_OR_RETURN(const std::optional<Tls> tls, Tls::Load(options.access.tls));
     NATGRAD_ASSIGN_OR_RETURN(store_, OpenStore(options.store));
     projects_ = std::make_unique<Projects>(*store_, absl::Now);
-    gate_ = std::make_unique<Gate>(*projects_);
-    NATGRAD_ASSIGN_OR_RETURN(rpc_, RpcServer::Start(options.listen, *gate_));
+    gate_ = std::make_unique<Gate>(*projects_, options.access.max_request_rate);
+    NATGRAD_ASSIGN_OR_RETURN(tokens_, TokenKeeper::Start(options.access, *gate_));
+    NATGRAD_ASSIGN_OR_RETURN(rpc_, RpcServer::Start(options.listen, *gate_, tls));
     if (options.http) {
-      NATGRAD_ASSIGN_OR_RETURN(
-          http_, HttpServer::Start(http_listen_.BareHost(), http_listen_.port, *gate_));
+      NATGRAD_ASSIGN_OR_RETURN(http_, HttpServer::Start(http_listen_.BareHost(), http_listen_.port,
+                                                        *gate_, tls, options.access.http_hosts));
     }
-    if (http_) spdlog::info("HTTP is on http://{}", http_listen_.WithPort(http_->port()));
+    if (http_)
+      spdlog::info("HTTP is on {}://{}", tls ? "https" : "http",
+                   http_listen_.WithPort(http_->port()));
     sweeper_ = std::jthread([this] {
       while (!stopping_.WaitForNotificationWithTimeout(kSweepInterval)) {
         projects_->Sweep();
@@ -80,6 +89,7 @@ class RunningServer final : public Server {
   std::unique_ptr<Store> store_;
   std::unique_ptr<Projects> projects_;
   std::unique_ptr<Gate> gate_;
+  std::unique_ptr<TokenKeeper> tokens_;
   std::unique_ptr<RpcServer> rpc_;
   std::unique_ptr<HttpServer> http_;
   absl::Notification stopping_;

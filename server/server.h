@@ -5,6 +5,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "server/access/options.h"
 #include "server/store/location.h"
 
 namespace natgrad::server {
@@ -15,6 +16,7 @@ struct ServerOptions {
   // HOST:PORT for HTTP. Unset: no HTTP.
   std::optional<std::string> http;
   StoreLocation store;
+  AccessOptions access;
 };
 
 // The whole service. Destroying it answers the calls in progress, refuses new ones, saves the

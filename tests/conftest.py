@@ -3,6 +3,7 @@ from pathlib import Path
 
 import natgrad as ng
 import pytest
+from support.guarded_server import GuardedServer
 from support.postgres import PostgresCluster
 from support.raw_client import RawClient
 from support.server_process import ServerProcess
@@ -14,7 +15,8 @@ ROOT = Path(__file__).resolve().parent.parent
 def without_user_settings(monkeypatch):
     monkeypatch.delenv("NATGRAD_SERVER", raising=False)
     monkeypatch.delenv("NATGRAD_POSTGRES", raising=False)
-    monkeypatch.delenv("NATGRAD_TOKEN", raising=False)
+    for name in ("TOKEN", "TLS_CA", "TLS_CERT", "TLS_KEY", "TLS_SERVER_NAME"):
+        monkeypatch.delenv(f"NATGRAD_{name}", raising=False)
 
 
 @pytest.fixture(scope="session")
@@ -56,6 +58,18 @@ def start_server(natgrad_binary, tmp_path_factory):
     for server in servers:
         server.kill()
         print(server.log.read_text())  # pytest shows it when the test has failed.
+
+
+@pytest.fixture
+def guarded(natgrad_binary, tmp_path_factory):
+    """A server with a token file, not yet started. No test may get a token into its log."""
+    server = GuardedServer(natgrad_binary, tmp_path_factory.mktemp("guarded"))
+    yield server
+    server.kill()
+    log = server.log.read_text()
+    print(log)
+    assert "secret" not in log
+    assert "PRIVATE KEY-----" not in log
 
 
 @pytest.fixture

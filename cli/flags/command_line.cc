@@ -11,13 +11,14 @@ namespace {
 
 constexpr char kFooter[] = R"(Examples:
   natgrad run examples/filter/job.toml          everything on this machine
-  natgrad serve --listen 0.0.0.0:7070           a server, and then on each machine:
-  natgrad worker job.toml --server HOST:7070
+  natgrad serve --listen 0.0.0.0:7070 --token-file tokens --make-token
+  natgrad worker job.toml --server HOST:7070    on each machine, with NATGRAD_TOKEN set
 
 Exit codes:
   0 success          2 bad arguments or job file   4 no such session
   1 another error    3 no server answers           5 a run found no feasible trial
   6 ask: the session has stopped                   7 ask: no trial can be given now
+  8 the token is missing, wrong or of too low a role
   130, 143 interrupted by SIGINT, SIGTERM
 
 NATGRAD_SERVER stands in for --server. NATGRAD_TOKEN is sent as a bearer token.
@@ -73,6 +74,16 @@ void CommandLine::AddServerOrData(CLI::App& app) {
 }
 
 CLI::Option* CommandLine::AddServer(CLI::App& app) {
+  const auto add_tls = [&](const char* flag, std::string& value, const char* type,
+                           const char* help) {
+    app.add_option(flag, value, help)->type_name(type)->group("TLS");
+  };
+  client::TlsOptions& tls = arguments_.tls;
+  add_tls("--tls-ca", tls.ca, "FILE|system", "Use TLS, and trust this authority [NATGRAD_TLS_CA]");
+  add_tls("--tls-cert", tls.cert, "FILE", "This client's certificate [NATGRAD_TLS_CERT]");
+  add_tls("--tls-key", tls.key, "FILE", "Its key [NATGRAD_TLS_KEY]");
+  add_tls("--tls-server-name", tls.server_name, "NAME",
+          "The name in the server's certificate [NATGRAD_TLS_SERVER_NAME, or HOST]");
   return app.add_option("--server", arguments_.server, "[NATGRAD_SERVER, or 127.0.0.1:7070]")
       ->type_name("HOST:PORT");
 }
@@ -83,6 +94,17 @@ CLI::Option* CommandLine::AddData(CLI::App& app, const std::string& description)
 
 void CommandLine::AddListen(CLI::App& app, const std::string& description) {
   app.add_option("--listen", arguments_.listen, description)->type_name("HOST:PORT");
+  server::AccessOptions& access = arguments_.access;
+  CLI::Option* tokens =
+      app.add_option("--token-file", access.token_file,
+                     "Admit only these tokens, one a line: TOKEN [reader|worker|admin [PROJECT]]")
+          ->type_name("FILE");
+  app.add_flag("--make-token", access.make_token,
+               "If that file is missing, write it with a new admin token")
+      ->needs(tokens);
+  app.add_flag("--allow-anonymous", access.allow_anonymous,
+               "Listen beyond loopback without tokens: anyone is an admin")
+      ->excludes(tokens);
 }
 
 void CommandLine::AddWorkers(CLI::App& app) {

@@ -29,6 +29,7 @@ class CommandLine {
   void AddServerOrData(CLI::App& app);
   CLI::Option* AddServer(CLI::App& app);
   CLI::Option* AddData(CLI::App& app, const std::string& description);
+  // With the flags that say who may connect.
   void AddListen(CLI::App& app, const std::string& description);
   void AddWorkers(CLI::App& app);
   void AddJson(CLI::App& app);

@@ -1,11 +1,38 @@
 #include "cli/flags/command_line.h"
 
 namespace natgrad::cli {
+namespace {
+
+void AddProtection(CLI::App& serve, server::AccessOptions& access) {
+  // An unset variable in a script must not turn TLS off.
+  const CLI::Validator named([](const std::string& path) { return path.empty() ? "is empty" : ""; },
+                             "");
+  const auto add_file = [&](const char* flag, std::string& path, const char* help) {
+    serve.add_option(flag, path, help)->type_name("FILE")->check(named);
+  };
+  add_file("--tls-cert", access.tls.cert, "Serve gRPC and HTTP over TLS, with this PEM chain");
+  add_file("--tls-key", access.tls.key, "Its key");
+  add_file("--tls-client-ca", access.tls.client_ca,
+           "Demand a client certificate from this authority");
+  serve
+      .add_option("--http-host", access.http_hosts,
+                  "Another name under which HTTP is reached, as behind a proxy; may be repeated")
+      ->type_name("NAME[:PORT]")
+      ->delimiter(',');
+  serve
+      .add_option("--max-request-rate", access.max_request_rate,
+                  "Calls a second in each project; 0 is any number [200000]")
+      ->type_name("N")
+      ->check(CLI::Range(0, 1'000'000'000).description(""));
+}
+
+}  // namespace
 
 void AddServerCommands(CommandLine& line) {
   Arguments& arguments = line.arguments();
-  CLI::App& serve = line.Add(Serve, "serve", "Serve sessions until SIGINT or SIGTERM",
-                             "natgrad serve\n  natgrad serve --listen 0.0.0.0:7070 --data results");
+  CLI::App& serve = line.Add(
+      Serve, "serve", "Serve sessions until SIGINT or SIGTERM",
+      "natgrad serve\n  natgrad serve --listen 0.0.0.0:7070 --token-file tokens --make-token");
   line.AddListen(serve, "The gRPC address; port 0 takes a free one [127.0.0.1:7070]");
   serve.add_option("--http", arguments.http, "The HTTP address [127.0.0.1:7071]")
       ->type_name("HOST:PORT|off");
@@ -21,6 +48,7 @@ void AddServerCommands(CommandLine& line) {
       ->type_name("N");
   serve.add_flag("--in-memory", arguments.in_memory, "Store nothing: all is lost at exit")
       ->excludes(data, postgres);
+  AddProtection(serve, arguments.access);
 
   CLI::App& health = line.Add(Health, "health", "Exit with 0 if a server is serving",
                               "natgrad health --server 127.0.0.1:7070");

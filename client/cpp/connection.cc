@@ -1,8 +1,5 @@
 #include "client/cpp/connection.h"
 
-#include <grpcpp/create_channel.h>
-#include <grpcpp/security/credentials.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -12,25 +9,35 @@
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
 #include "base/field_error.h"
+#include "base/retry_hint.h"
+#include "client/cpp/channel.h"
 #include "natgrad/v1/error.pb.h"
 
 namespace natgrad::client {
 namespace {
 
-constexpr int kMaxMessageBytes = 64 << 20;
 constexpr absl::Duration kFirstPause = absl::Milliseconds(20);
 constexpr absl::Duration kLongestPause = absl::Milliseconds(500);
+constexpr absl::Duration kLongestHint = absl::Seconds(1);
 
 absl::Status FromGrpc(const grpc::Status& status) {
   const auto code = static_cast<absl::StatusCode>(status.error_code());
   v1::Status details;
-  v1::BadRequest request;
-  if (details.ParseFromString(status.error_details()) && !details.details().empty() &&
-      request.ParseFromString(details.details(0).value()) && !request.field_violations().empty()) {
+  absl::Status plain(code, status.error_message());
+  if (!details.ParseFromString(status.error_details()) || details.details().empty()) return plain;
+  const google::protobuf::Any& detail = details.details(0);
+  if (v1::RetryInfo retry; detail.type_url().ends_with("/google.rpc.RetryInfo") &&
+                           retry.ParseFromString(detail.value())) {
+    const absl::Duration delay = absl::Seconds(retry.retry_delay().seconds()) +
+                                 absl::Nanoseconds(retry.retry_delay().nanos());
+    return WithRetryHint(plain, absl::ToChronoMicroseconds(delay));
+  }
+  if (v1::BadRequest request;
+      request.ParseFromString(detail.value()) && !request.field_violations().empty()) {
     const v1::BadRequest::FieldViolation& violation = request.field_violations(0);
     return FieldError(violation.field(), violation.description(), code);
   }
-  return {code, status.error_message()};
+  return plain;
 }
 
 // A server that is shutting down cancels the calls it has not begun.
@@ -39,24 +46,17 @@ bool IsOutage(const absl::Status& status) {
          absl::IsCancelled(status);
 }
 
+// How long to wait, if the status is a refusal for the request rate. The random part keeps the
+// clients that were refused together from coming back together.
+std::optional<absl::Duration> PauseForRate(const absl::Status& status, absl::Duration backoff) {
+  const auto hint = RetryHintOf(status);
+  if (!hint || !absl::IsResourceExhausted(status)) return std::nullopt;
+  thread_local absl::BitGen random;
+  return std::min(absl::FromChrono(*hint), kLongestHint) +
+         backoff * absl::Uniform(random, 0.0, 1.0);
+}
+
 }  // namespace
-
-std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
-  grpc::ChannelArguments arguments;
-  arguments.SetMaxReceiveMessageSize(kMaxMessageBytes);
-  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
-  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
-  // A shared pool would hand a new client the failure of an old one.
-  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  // A web proxy in the environment would also capture calls to loopback.
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
-}
-
-absl::Status NoServerError(const std::string& address, absl::string_view cause) {
-  return absl::UnavailableError(
-      absl::StrCat("no natgrad server answers at ", address, " (", cause, ")"));
-}
 
 absl::StatusOr<std::shared_ptr<Connection>> Connection::Open(const std::string& address,
                                                              ClientOptions options) {
@@ -64,7 +64,8 @@ absl::StatusOr<std::shared_ptr<Connection>> Connection::Open(const std::string& 
   if (!std::ranges::all_of(options.token, absl::ascii_isprint)) {
     return FieldError("token", "must be printable ASCII");
   }
-  auto connection = std::make_shared<Connection>(address, std::move(options));
+  NATGRAD_ASSIGN_OR_RETURN(auto channel, OpenChannel(address, options.tls));
+  auto connection = std::make_shared<Connection>(address, std::move(options), std::move(channel));
   const Send probe = [&](grpc::ClientContext* context) {
     v1::ListSessionsRequest request;
     request.set_page_size(1);
@@ -73,16 +74,18 @@ absl::StatusOr<std::shared_ptr<Connection>> Connection::Open(const std::string& 
   };
   const absl::Status status = connection->Attempt(probe, connection->options_.connect_timeout, {});
   if (IsOutage(status) || absl::IsUnimplemented(status)) {
-    return NoServerError(address, status.message());
+    return NoServerError(address, status.message(), connection->options_.tls.has_value());
   }
-  NATGRAD_RETURN_IF_ERROR(status);
+  // The rate is checked after the token.
+  if (!RetryHintOf(status)) NATGRAD_RETURN_IF_ERROR(status);
   return connection;
 }
 
-Connection::Connection(std::string address, ClientOptions options)
+Connection::Connection(std::string address, ClientOptions options,
+                       std::shared_ptr<grpc::Channel> channel)
     : address_(std::move(address)),
       options_(std::move(options)),
-      channel_(OpenChannel(address_)),
+      channel_(std::move(channel)),
       stub_(channel_) {}
 
 std::string Connection::NewRequestId() {
@@ -110,7 +113,10 @@ absl::Status Connection::Retry(const Send& send, const std::stop_token& cancel) 
     absl::Status status = Attempt(send, options_.call_timeout, cancel);
     if (!IsOutage(status)) {
       NoteOutage(absl::OkStatus());
-      return status;
+      const std::optional<absl::Duration> wait = PauseForRate(status, pause);
+      if (!wait || absl::Now() >= give_up) return status;
+      absl::SleepFor(*wait);
+      continue;
     }
     if (closed_.stop_requested() || cancel.stop_requested()) continue;
     status = absl::UnavailableError(

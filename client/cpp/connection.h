@@ -19,16 +19,12 @@ namespace natgrad::client {
 
 using Stub = v1::NatgradService::Stub;
 
-std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address);
-
-absl::Status NoServerError(const std::string& address, absl::string_view cause);
-
 class Connection {
  public:
   static absl::StatusOr<std::shared_ptr<Connection>> Open(const std::string& address,
                                                           ClientOptions options);
 
-  Connection(std::string address, ClientOptions options);
+  Connection(std::string address, ClientOptions options, std::shared_ptr<grpc::Channel> channel);
 
   const ClientOptions& options() const { return options_; }
 

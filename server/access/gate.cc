@@ -1,18 +1,94 @@
 #include "server/access/gate.h"
 
+#include <openssl/evp.h>
+
+#include <cstdlib>
+#include <mutex>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "base/retry_hint.h"
+#include "base/status_macros.h"
+
 namespace natgrad::server {
+namespace {
 
-Gate::Gate(Projects& projects)
-    : projects_(projects),
-      open_pass_{
-          .project = &projects.Get(kDefaultProject), .role = Role::kAdmin, .is_operator = true} {}
-
-absl::StatusOr<Pass> Gate::Admit(std::string_view /*authorization*/, Method /*method*/) {
-  return open_pass_;
+absl::StatusOr<std::string_view> BearerToken(std::string_view authorization) {
+  constexpr absl::string_view kScheme = "Bearer ";
+  const absl::string_view header(authorization.data(), authorization.size());
+  if (!absl::StartsWithIgnoreCase(header, kScheme)) {
+    return absl::UnauthenticatedError(
+        "this server needs a token: set NATGRAD_TOKEN, or send \"Authorization: Bearer TOKEN\"");
+  }
+  const absl::string_view token = absl::StripAsciiWhitespace(header.substr(kScheme.size()));
+  return std::string_view(token.data(), token.size());
 }
 
-absl::Status Gate::Confirm(std::string_view /*authorization*/, const Pass& /*pass*/) {
-  return absl::OkStatus();
+}  // namespace
+
+Gate::Gate(Projects& projects, int max_request_rate)
+    : projects_(projects), max_request_rate_(max_request_rate), anyone_(HolderOf({})) {}
+
+void Gate::RequireTokens(const std::vector<Grant>& grants) {
+  const std::lock_guard lock(mutex_);
+  anyone_.reset();
+  holders_.clear();
+  for (const Grant& grant : grants) holders_[DigestOf(grant.token)] = HolderOf(grant);
+}
+
+absl::StatusOr<Pass> Gate::Admit(std::string_view authorization, Method method) {
+  NATGRAD_ASSIGN_OR_RETURN(const Holder holder, Identify(authorization));
+  const MethodRule& rule = RuleOf(method);
+  if (holder.pass.role < rule.least_role) {
+    return absl::PermissionDeniedError(absl::StrCat(rule.name, " needs the role ",
+                                                    NameOf(rule.least_role), ", and the token has ",
+                                                    NameOf(holder.pass.role)));
+  }
+  // Metrics matter most in an overload.
+  if (holder.rate == nullptr || method == Method::kMetrics) return holder.pass;
+  const auto wait = holder.rate->Take(std::chrono::steady_clock::now());
+  if (!wait) return holder.pass;
+  return WithRetryHint(absl::ResourceExhaustedError(absl::StrCat(
+                           "the project is at its limit of ", max_request_rate_,
+                           " requests a second (--max-request-rate); try again shortly")),
+                       std::chrono::ceil<std::chrono::microseconds>(*wait));
+}
+
+absl::Status Gate::Confirm(std::string_view authorization, const Pass& pass) {
+  NATGRAD_ASSIGN_OR_RETURN(const Holder holder, Identify(authorization));
+  if (holder.pass.project == pass.project) return absl::OkStatus();
+  return absl::PermissionDeniedError("the token now belongs to another project");
+}
+
+Gate::Digest Gate::DigestOf(std::string_view token) {
+  // Looking the algorithm up costs more than using it.
+  static const EVP_MD* const sha256 = EVP_MD_fetch(nullptr, "SHA256", nullptr);
+  Digest digest{};
+  // Going on would make all tokens equal.
+  if (EVP_Digest(token.data(), token.size(), digest.data(), nullptr, sha256, nullptr) != 1) {
+    std::abort();
+  }
+  return digest;
+}
+
+Gate::Holder Gate::HolderOf(const Grant& grant) {
+  const std::string name = grant.project.value_or(kDefaultProject);
+  Holder holder{.pass = {.project = &projects_.Get(name),
+                         .role = grant.role,
+                         .is_operator = grant.role == Role::kAdmin && !grant.project}};
+  if (max_request_rate_ > 0)
+    holder.rate = &rates_.try_emplace(name, max_request_rate_).first->second;
+  return holder;
+}
+
+absl::StatusOr<Gate::Holder> Gate::Identify(std::string_view authorization) {
+  const std::shared_lock lock(mutex_);
+  if (anyone_) return *anyone_;
+  NATGRAD_ASSIGN_OR_RETURN(const std::string_view token, BearerToken(authorization));
+  const auto found = holders_.find(DigestOf(token));
+  if (found != holders_.end()) return found->second;
+  return absl::UnauthenticatedError("the token is wrong, or has been revoked");
 }
 
 }  // namespace natgrad::server

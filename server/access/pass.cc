@@ -7,7 +7,9 @@ namespace natgrad::server {
 absl::Status Pass::Allows(const v1::UpdateSessionRequest& request) const {
   const auto& paths = request.update_mask().paths();
   // A worker pauses a session in which every trial fails.
-  const bool only_pauses = paths.size() == 1 && paths[0] == "paused" && request.session().paused();
+  const bool spares_budget =
+      paths.empty() ? !request.session().has_budget() : paths.size() == 1 && paths[0] == "paused";
+  const bool only_pauses = spares_budget && request.session().paused();
   if (only_pauses || role == Role::kAdmin) return absl::OkStatus();
   return absl::PermissionDeniedError(
       absl::StrCat("changing a budget or ending a pause needs the role admin, and the token has ",

@@ -3,6 +3,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
+#include "base/retry_hint.h"
 #include "server/http/json.h"
 #include "server/session/limits.h"
 
@@ -38,6 +39,11 @@ absl::StatusOr<std::string> ReadBody(const httplib::Request& request,
 void Refuse(const absl::Status& error, int http_status, httplib::Response& response) {
   response.status = http_status;
   response.set_header("Connection", "close");
+  if (absl::IsUnauthenticated(error)) response.set_header("WWW-Authenticate", "Bearer");
+  if (const auto delay = RetryHintOf(error)) {
+    response.set_header("Retry-After",
+                        absl::StrCat(std::chrono::ceil<std::chrono::seconds>(*delay).count()));
+  }
   const std::string body = PrintError(error, http_status);
   // The library closes a connection only when a provider fails.
   response.set_content_provider(body.size(), kJsonType,

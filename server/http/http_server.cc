@@ -3,9 +3,11 @@
 #include <httplib.h>
 
 #include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
 #include "server/http/connection_threads.h"
 #include "server/http/exchange.h"
 #include "server/http/gateway.h"
+#include "server/http/site_check.h"
 #include "server/session/limits.h"
 
 namespace natgrad::server {
@@ -25,10 +27,32 @@ void AllowQuickRestart(socket_t socket) {
 }
 
 // No answer is worth fetching in parts, and the library does not check a range against the body.
-httplib::Server::HandlerResponse IgnoreRanges(const httplib::Request& request,
-                                              httplib::Response& /*response*/) {
+void IgnoreRanges(const httplib::Request& request) {
   const_cast<httplib::Request&>(request).ranges.clear();
-  return httplib::Server::HandlerResponse::Unhandled;
+}
+
+absl::StatusOr<std::unique_ptr<httplib::Server>> NewServer(const std::optional<Tls>& tls) {
+  if (!tls) return std::make_unique<httplib::Server>();
+  absl::Status status = absl::InternalError("OpenSSL cannot start");
+  std::unique_ptr<httplib::Server> server =
+      std::make_unique<httplib::SSLServer>([&](SSL_CTX& context) {
+        status = tls->Configure(context);
+        return status.ok();
+      });
+  NATGRAD_RETURN_IF_ERROR(status);
+  return server;
+}
+
+// What is checked before any route. Probes come under any name, and have no certificate.
+absl::Status Screen(const SiteCheck& sites, const httplib::Request& request) {
+  const bool is_probe =
+      request.path == "/healthz" || request.path == "/livez" || request.path == "/readyz";
+  if (is_probe && request.method == "GET") return absl::OkStatus();
+  if (request.ssl != nullptr && SSL_get_verify_mode(request.ssl) != SSL_VERIFY_NONE &&
+      SSL_get0_peer_certificate(request.ssl) == nullptr) {
+    return absl::UnauthenticatedError("this server needs a client certificate");
+  }
+  return sites.Check(request);
 }
 
 void AddRoutes(Gate& gate, httplib::Server& server) {
@@ -52,7 +76,7 @@ void AddRoutes(Gate& gate, httplib::Server& server) {
 // Gives the library's own refusals the form of all others.
 httplib::Server::HandlerResponse ExplainRefusal(const httplib::Request& request,
                                                 httplib::Response& response) {
-  IgnoreRanges(request, response);
+  IgnoreRanges(request);
   if (!response.has_header("Content-Type")) {
     Refuse(absl::InvalidArgumentError(
                response.status == 414 ? "the URL is over the limit of 8 KiB"
@@ -64,9 +88,11 @@ httplib::Server::HandlerResponse ExplainRefusal(const httplib::Request& request,
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const std::string& host, int port,
-                                                              Gate& gate) {
-  auto server = std::make_unique<httplib::Server>();
+absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(
+    const std::string& host, int port, Gate& gate, const std::optional<Tls>& tls,
+    const std::vector<std::string>& public_hosts) {
+  NATGRAD_ASSIGN_OR_RETURN(const SiteCheck sites, SiteCheck::For(host, public_hosts));
+  NATGRAD_ASSIGN_OR_RETURN(std::unique_ptr<httplib::Server> server, NewServer(tls));
   const auto listener = std::make_shared<socket_t>();
   server->set_socket_options(
       [listener](socket_t socket) { AllowQuickRestart(*listener = socket); });
@@ -74,9 +100,16 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const std::string&
   server->set_tcp_nodelay(true);
   server->set_keep_alive_timeout(kIdleConnectionSeconds);
   server->set_keep_alive_max_count(kRequestsPerConnection);
-  server->set_default_headers(
-      {{"X-Content-Type-Options", "nosniff"}, {"Cache-Control", "no-store"}});
-  server->set_pre_routing_handler(IgnoreRanges);
+  server->set_default_headers({{"X-Content-Type-Options", "nosniff"},
+                               {"Cache-Control", "no-store"},
+                               {"X-Frame-Options", "DENY"}});
+  server->set_pre_routing_handler([sites](const auto& request, auto& response) {
+    IgnoreRanges(request);
+    const absl::Status status = Screen(sites, request);
+    if (status.ok()) return httplib::Server::HandlerResponse::Unhandled;
+    Refuse(status, response);
+    return httplib::Server::HandlerResponse::Handled;
+  });
   server->set_error_handler(httplib::Server::HandlerWithResponse(ExplainRefusal));
   AddRoutes(gate, *server);
   const int bound =

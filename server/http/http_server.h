@@ -3,9 +3,11 @@
 #include <memory>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "server/access/gate.h"
+#include "server/access/tls.h"
 
 namespace httplib {
 class Server;
@@ -18,8 +20,9 @@ namespace natgrad::server {
 class HttpServer {
  public:
   // Port 0 takes a free one. The gate must outlive the server.
-  static absl::StatusOr<std::unique_ptr<HttpServer>> Start(const std::string& host, int port,
-                                                           Gate& gate);
+  static absl::StatusOr<std::unique_ptr<HttpServer>> Start(
+      const std::string& host, int port, Gate& gate, const std::optional<Tls>& tls,
+      const std::vector<std::string>& public_hosts);
 
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;

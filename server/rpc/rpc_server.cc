@@ -26,13 +26,24 @@ void EnableHealthAndReflection() {
   grpc::health::v1::HealthCheckRequest::descriptor();
 }
 
+std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const std::optional<Tls>& tls) {
+  if (!tls) return grpc::InsecureServerCredentials();
+  grpc::SslServerCredentialsOptions options(
+      tls->client_ca.empty() ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
+                             : GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
+  options.pem_root_certs = tls->client_ca;
+  options.pem_key_cert_pairs.push_back({tls->key, tls->chain});
+  return grpc::SslServerCredentials(options);
+}
+
 class GrpcServer final : public RpcServer {
  public:
-  GrpcServer(const std::string& address, Gate& gate) : gate_(gate), handlers_(gate) {
+  GrpcServer(const std::string& address, Gate& gate, const std::optional<Tls>& tls)
+      : gate_(gate), handlers_(gate) {
     static std::once_flag once;
     std::call_once(once, EnableHealthAndReflection);
     grpc::ServerBuilder builder;
-    builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &port_);
+    builder.AddListeningPort(address, CredentialsOf(tls), &port_);
     // Or a second server would share the port in silence.
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
     // Workers sit idle through long evaluations, and may ping to keep their connection.
@@ -72,9 +83,9 @@ class GrpcServer final : public RpcServer {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const std::string& address,
-                                                            Gate& gate) {
-  auto server = std::make_unique<GrpcServer>(address, gate);
+absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const std::string& address, Gate& gate,
+                                                            const std::optional<Tls>& tls) {
+  auto server = std::make_unique<GrpcServer>(address, gate, tls);
   if (!server->listening()) {
     return absl::FailedPreconditionError(
         "cannot listen on " + address +

@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "server/access/gate.h"
+#include "server/access/tls.h"
 
 namespace natgrad::server {
 
@@ -13,7 +14,8 @@ namespace natgrad::server {
 class RpcServer {
  public:
   // The gate must outlive the server.
-  static absl::StatusOr<std::unique_ptr<RpcServer>> Start(const std::string& address, Gate& gate);
+  static absl::StatusOr<std::unique_ptr<RpcServer>> Start(const std::string& address, Gate& gate,
+                                                          const std::optional<Tls>& tls);
 
   virtual ~RpcServer() = default;
 

@@ -3,7 +3,9 @@
 #include <string>
 
 #include "base/field_error.h"
+#include "base/retry_hint.h"
 #include "natgrad/v1/error.pb.h"
+#include "server/session/clock.h"
 
 namespace natgrad::server {
 namespace {
@@ -20,6 +22,17 @@ std::string Shorten(std::string text) {
   return text.substr(0, end) + "...";
 }
 
+grpc::Status WithDetail(grpc::StatusCode code, const std::string& message,
+                        const google::protobuf::Message& detail) {
+  v1::Status details;
+  details.set_code(code);
+  details.set_message(message);
+  google::protobuf::Any& packed = *details.add_details();
+  packed.set_type_url("type.googleapis.com/google.rpc." + detail.GetDescriptor()->name());
+  packed.set_value(detail.SerializeAsString());
+  return {code, message, details.SerializeAsString()};
+}
+
 }  // namespace
 
 grpc::Status ToGrpcStatus(const absl::Status& status) {
@@ -27,6 +40,11 @@ grpc::Status ToGrpcStatus(const absl::Status& status) {
   // Abseil and gRPC number their codes alike.
   const auto code = static_cast<grpc::StatusCode>(status.code());
   const std::string message = Shorten(std::string(status.message()));
+  if (const auto delay = RetryHintOf(status)) {
+    v1::RetryInfo retry;
+    *retry.mutable_retry_delay() = ToProto(absl::FromChrono(*delay));
+    return WithDetail(code, message, retry);
+  }
   const std::optional<FieldViolation> violation = ViolationOf(status);
   if (!violation) return {code, message};
 
@@ -34,13 +52,7 @@ grpc::Status ToGrpcStatus(const absl::Status& status) {
   v1::BadRequest::FieldViolation& detail = *bad_request.add_field_violations();
   detail.set_field(Shorten(violation->field));
   detail.set_description(Shorten(violation->cause));
-  v1::Status details;
-  details.set_code(code);
-  details.set_message(message);
-  google::protobuf::Any& packed = *details.add_details();
-  packed.set_type_url("type.googleapis.com/google.rpc.BadRequest");
-  packed.set_value(bad_request.SerializeAsString());
-  return {code, message, details.SerializeAsString()};
+  return WithDetail(code, message, bad_request);
 }
 
 }  // namespace natgrad::server

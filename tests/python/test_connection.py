@@ -74,6 +74,7 @@ def test_a_change_is_repeated_under_one_request_id(scripted, scripted_client, me
     ("status", "kind"),
     [
         (StatusCode.UNAUTHENTICATED, ng.UnauthenticatedError),
+        (StatusCode.PERMISSION_DENIED, ng.PermissionDeniedError),
         (StatusCode.RESOURCE_EXHAUSTED, ng.ResourceExhaustedError),
         (StatusCode.INTERNAL, ng.NatgradError),
     ],

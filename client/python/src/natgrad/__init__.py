@@ -14,6 +14,7 @@ from natgrad.errors import (
     NatgradError,
     NoFeasibleTrialError,
     NotFoundError,
+    PermissionDeniedError,
     ResourceExhaustedError,
     Retry,
     UnauthenticatedError,
@@ -43,6 +44,7 @@ from natgrad.space import (
     Torus,
     Vector,
 )
+from natgrad.tls import Tls
 from natgrad.trial import Acknowledgement, Result, Trial, TrialState
 
 __all__ = [
@@ -75,6 +77,7 @@ __all__ = [
     "Optimum",
     "Ordinal",
     "Parameter",
+    "PermissionDeniedError",
     "Polynomial",
     "Progress",
     "Real",
@@ -89,6 +92,7 @@ __all__ = [
     "Sphere",
     "Spins",
     "Stiefel",
+    "Tls",
     "Torus",
     "Trial",
     "TrialState",

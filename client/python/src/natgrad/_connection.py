@@ -14,7 +14,14 @@ import grpc
 from google.protobuf.empty_pb2 import Empty
 from google.protobuf.message import Message
 
-from natgrad.errors import FailedPreconditionError, NatgradError, UnavailableError, from_rpc
+from natgrad.errors import (
+    FailedPreconditionError,
+    NatgradError,
+    UnavailableError,
+    from_rpc,
+    retry_hint,
+)
+from natgrad.tls import Encryption
 
 Response = TypeVar("Response", bound=Message)
 
@@ -50,6 +57,14 @@ def is_outage(error: grpc.RpcError) -> bool:
     )
 
 
+def open_channel(library: Any, address: str, encryption: Encryption | None) -> Any:
+    """`library` is grpc or grpc.aio."""
+    if encryption is None:
+        return library.insecure_channel(address, CHANNEL_OPTIONS)
+    options = CHANNEL_OPTIONS + encryption.options
+    return library.secure_channel(address, encryption.credentials, options)
+
+
 class Outage:
     """Decides, for one call, whether and when to try again."""
 
@@ -62,13 +77,16 @@ class Outage:
 
     def pause_after(self, error: grpc.RpcError) -> float:
         """The seconds to wait before the next attempt. Raises if there is to be none."""
-        if not is_outage(error):
+        hint = retry_hint(error)
+        if hint is None and not is_outage(error):
             raise from_rpc(error) from None
         if error.code() != grpc.StatusCode.DEADLINE_EXCEEDED:
             self._cause = error.details() or self._cause
         self._pause = min(2 * self._pause, LONGEST_PAUSE_SECONDS)
-        pause = self._pause * random.SystemRandom().uniform(0.5, 1)
+        pause = (hint or 0) + self._pause * random.SystemRandom().uniform(0.5, 1)
         if pause >= self.remaining():
+            if hint is not None:
+                raise from_rpc(error) from None
             raise UnavailableError(
                 f"the natgrad server at {self._address} is unavailable after "
                 f"{self._patience:g} s of trying: {self._cause}"
@@ -107,7 +125,8 @@ class Connection(ABC):
         try:
             await self._repeat("/grpc.health.v1.Health/Check", Empty(), Empty, patience, patience)
         except UnavailableError as error:
-            raise UnavailableError(f"{error}. Is `natgrad serve` running there?") from None
+            advice = "" if "Connection refused" in str(error) else ", and does `tls` match it"
+            raise UnavailableError(f"{error}. Is `natgrad serve` running there{advice}?") from None
         except NatgradError:
             pass  # Even a refusal shows that a server is there.
 
@@ -159,7 +178,8 @@ class Connection(ABC):
             silent = failure.code() == grpc.StatusCode.DEADLINE_EXCEEDED
             outage = outage or Outage(self.address, patience, spent=timeout if silent else 0)
             await self.sleep(outage.pause_after(failure))
-            timeout = min(ATTEMPT_SECONDS, outage.remaining())
+            if retry_hint(failure) is None:
+                timeout = min(ATTEMPT_SECONDS, outage.remaining())
 
     async def _attempt(
         self, path: str, request: Message, response: type[Response], timeout: float, wait: bool
@@ -186,8 +206,14 @@ class Connection(ABC):
 class BlockingConnection(Connection):
     """Thread-safe. Its coroutines block and never suspend."""
 
-    def __init__(self, address: str, token: str | None, retry_for: float) -> None:
-        super().__init__(address, token, retry_for, grpc.insecure_channel(address, CHANNEL_OPTIONS))
+    def __init__(
+        self,
+        address: str,
+        token: str | None,
+        retry_for: float,
+        encryption: Encryption | None = None,
+    ) -> None:
+        super().__init__(address, token, retry_for, open_channel(grpc, address, encryption))
         self.after_close: Callable[[], object] = lambda: None
 
     async def close(self) -> None:
@@ -208,8 +234,14 @@ class BlockingConnection(Connection):
 class AsyncioConnection(Connection):
     """Belongs to the event loop in which it was made."""
 
-    def __init__(self, address: str, token: str | None, retry_for: float) -> None:
-        channel = grpc.aio.insecure_channel(address, CHANNEL_OPTIONS)
+    def __init__(
+        self,
+        address: str,
+        token: str | None,
+        retry_for: float,
+        encryption: Encryption | None = None,
+    ) -> None:
+        channel = open_channel(grpc.aio, address, encryption)
         super().__init__(address, token, retry_for, channel)
         self._awaited: set[Any] = set()
 

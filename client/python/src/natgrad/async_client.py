@@ -12,11 +12,12 @@ from natgrad import _arguments as check
 from natgrad import _spec
 from natgrad._analysis_request import AnalysisOptions, encode_request
 from natgrad._connection import AsyncioConnection, BlockingConnection, Connection
-from natgrad._leases import LeaseKeeper
+from natgrad._leases import LeaseKeeper, logger
 from natgrad.analysis import Analysis, decode_analysis
 from natgrad.async_session import PAGE_SIZE, AsyncSession, create
-from natgrad.errors import invalid
+from natgrad.errors import PermissionDeniedError, invalid
 from natgrad.space import Parameter
+from natgrad.tls import Tls, encryption_for
 from natgrad.v1 import analysis_pb2, service_pb2, session_pb2
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class AsyncClient:
         self,
         address: str | None,
         token: str | None,
+        tls: Tls | bool | None,
         worker: str | None,
         connect_timeout: float | timedelta,
         retry_for: float | timedelta,
@@ -47,7 +49,12 @@ class AsyncClient:
         self.address = address
         self.worker = check.text("worker", worker)
         self._patience = min(check.seconds("connect_timeout", connect_timeout), check.INT32_MAX)
-        settings = address, _token(token), check.seconds("retry_for", retry_for)
+        settings = (
+            address,
+            _token(token),
+            check.seconds("retry_for", retry_for),
+            encryption_for(tls),
+        )
         self._blocking = BlockingConnection(*settings)
         self._connection: Connection = self._blocking if blocking else AsyncioConnection(*settings)
         self._leases = LeaseKeeper(self._blocking)
@@ -95,7 +102,7 @@ class AsyncClient:
     ) -> AsyncSession:
         """Creates the session, or joins it if it exists with the same spec.
 
-        A session that exists keeps its budget, except that a smaller `max_evaluations` is raised.
+        A session that exists keeps its budget, except that an admin raises `max_evaluations`.
         `objective` names a metric, and `constraints` gives (lower, upper) limits by metric.
         Durations are in seconds.
         """
@@ -125,7 +132,11 @@ class AsyncClient:
         session = self._handle(stored)
         limited = stored.budget.HasField("max_evaluations")
         if limited and stored.budget.max_evaluations < budget.max_evaluations:
-            await session.set_budget(max_evaluations=budget.max_evaluations)
+            try:
+                await session.set_budget(max_evaluations=budget.max_evaluations)
+            except PermissionDeniedError as error:
+                kept = stored.budget.max_evaluations
+                logger.warning("session %r keeps its %d evaluations: %s", name, kept, error)
         return session
 
     async def session(self, name: str) -> AsyncSession:
@@ -174,12 +185,13 @@ def connect_async(
     address: str | None = None,
     token: str | None = None,
     *,
+    tls: Tls | bool | None = None,
     worker: str | None = None,
     connect_timeout: float | timedelta = 5,
     retry_for: float | timedelta = 120,
 ) -> AsyncClient:
     """As `connect`, for asyncio. Use it with `async with` or `await`."""
-    return AsyncClient(address, token, worker, connect_timeout, retry_for, blocking=False)
+    return AsyncClient(address, token, tls, worker, connect_timeout, retry_for, blocking=False)
 
 
 def _token(given: str | None) -> str:

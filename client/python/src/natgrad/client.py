@@ -5,6 +5,7 @@ from datetime import timedelta
 from natgrad._blocking import blocking, finish
 from natgrad.async_client import AsyncClient
 from natgrad.session import Session, opening
+from natgrad.tls import Tls
 
 
 class Client:
@@ -38,6 +39,7 @@ def connect(
     address: str | None = None,
     token: str | None = None,
     *,
+    tls: Tls | bool | None = None,
     worker: str | None = None,
     connect_timeout: float | timedelta = 5,
     retry_for: float | timedelta = 120,
@@ -46,6 +48,8 @@ def connect(
 
     The defaults are $NATGRAD_SERVER (or else 127.0.0.1:7070) and $NATGRAD_TOKEN. From then on, each
     call outlasts an outage of `retry_for` seconds. `worker` is the name kept with trials.
+    `tls` is a `Tls`, True for the system's authorities, or False; by default $NATGRAD_TLS_CA and
+    its kin decide.
     """
-    twin = AsyncClient(address, token, worker, connect_timeout, retry_for, blocking=True)
+    twin = AsyncClient(address, token, tls, worker, connect_timeout, retry_for, blocking=True)
     return Client(finish(twin))

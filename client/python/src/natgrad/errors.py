@@ -37,11 +37,15 @@ class NoFeasibleTrialError(FailedPreconditionError):
 
 
 class ResourceExhaustedError(NatgradError):
-    """A message is too large, or the server is out of room."""
+    """A message is too large, or the project is at a limit."""
 
 
 class UnauthenticatedError(NatgradError):
     """The token is missing or wrong."""
+
+
+class PermissionDeniedError(NatgradError):
+    """The token's role does not allow the call."""
 
 
 class UnimplementedError(NatgradError):
@@ -76,7 +80,7 @@ _BY_STATUS: dict[grpc.StatusCode, type[NatgradError]] = {
     grpc.StatusCode.FAILED_PRECONDITION: FailedPreconditionError,
     grpc.StatusCode.RESOURCE_EXHAUSTED: ResourceExhaustedError,
     grpc.StatusCode.UNAUTHENTICATED: UnauthenticatedError,
-    grpc.StatusCode.PERMISSION_DENIED: UnauthenticatedError,
+    grpc.StatusCode.PERMISSION_DENIED: PermissionDeniedError,
     grpc.StatusCode.UNIMPLEMENTED: UnimplementedError,
 }
 
@@ -90,11 +94,24 @@ def from_rpc(error: grpc.RpcError) -> NatgradError:
     return kind(error.details() or error.code().name, _field_at_fault(error))
 
 
+def retry_hint(error: grpc.RpcError) -> float | None:
+    """The seconds to wait, if the call was refused for the project's request rate."""
+    if error.code() != grpc.StatusCode.RESOURCE_EXHAUSTED:
+        return None
+    if (detail := _detail(error, "RetryInfo")) is None:
+        return None
+    return error_pb2.RetryInfo.FromString(detail).retry_delay.ToNanoseconds() / 1e9
+
+
 def _field_at_fault(error: grpc.RpcError) -> str | None:
+    request = error_pb2.BadRequest.FromString(_detail(error, "BadRequest") or b"")
+    return next((violation.field for violation in request.field_violations), None)
+
+
+def _detail(error: grpc.RpcError, kind: str) -> bytes | None:
     # In old versions of grpc.aio, the metadata has a `keys` that misleads `dict`.
     trailers = dict(iter(error.trailing_metadata() or ()))  # type: ignore[arg-type,var-annotated]
-    for detail in error_pb2.Status.FromString(trailers.get("grpc-status-details-bin", b"")).details:
-        if detail.type_url.endswith("/google.rpc.BadRequest"):
-            for violation in error_pb2.BadRequest.FromString(detail.value).field_violations:
-                return violation.field
-    return None
+    details = error_pb2.Status.FromString(trailers.get("grpc-status-details-bin", b"")).details
+    return next(
+        (one.value for one in details if one.type_url.endswith(f"/google.rpc.{kind}")), None
+    )

@@ -43,7 +43,9 @@ def start_server(data: Location | None = None, *, binary: Location | None = None
         process = _launch(command, log)
         try:
             # Under one name, a run can take back the trials of one that was killed.
-            client = connect(_address(process, log), token="", worker="local", retry_for=5)
+            client = connect(
+                _address(process, log), token="", tls=False, worker="local", retry_for=5
+            )
         except BaseException:
             _stop(process, os.getpid())
             raise

@@ -1,0 +1,20 @@
+// Reaching a server, with or without TLS. Not a public header.
+#pragma once
+
+#include <grpcpp/channel.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "client/cpp/options.h"
+
+namespace natgrad::client {
+
+absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& address,
+                                                           const std::optional<TlsOptions>& tls);
+
+absl::Status NoServerError(const std::string& address, absl::string_view cause, bool with_tls);
+
+}  // namespace natgrad::client

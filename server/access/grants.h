@@ -1,0 +1,25 @@
+// The text of a token file.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "server/access/role.h"
+
+namespace natgrad::server {
+
+struct Grant {
+  std::string token;
+  Role role = Role::kAdmin;
+  std::optional<std::string> project;
+
+  bool operator==(const Grant&) const = default;
+};
+
+// An error gives the line and nothing that stands in it, since any word may be a misplaced token.
+absl::StatusOr<std::vector<Grant>> ParseGrants(std::string_view text);
+
+}  // namespace natgrad::server

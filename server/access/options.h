@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace natgrad::server {
+
+// Paths of PEM files. All empty: no TLS.
+struct TlsFiles {
+  std::string cert;
+  std::string key;
+  // If set, clients need a certificate that one of these authorities signed.
+  std::string client_ca;
+};
+
+// docs/access.md describes each under the name of its flag.
+struct AccessOptions {
+  // Unset: every caller is the operator.
+  std::optional<std::string> token_file;
+  bool make_token = false;
+  // An operator's token beside those of the file, for a client in the server's own process.
+  std::string own_token;
+  bool allow_anonymous = false;
+  TlsFiles tls;
+  std::vector<std::string> http_hosts;
+  // Calls a second in each project. 0: any number.
+  int max_request_rate = 200'000;
+};
+
+}  // namespace natgrad::server

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <thread>
+
+#include "absl/status/statusor.h"
+#include "absl/synchronization/notification.h"
+#include "server/access/gate.h"
+#include "server/access/options.h"
+#include "server/access/token_file.h"
+
+namespace natgrad::server {
+
+// Keeps a gate's tokens the same as the file's. It has a thread of its own, so that a store that
+// hangs cannot hold up a revocation.
+class TokenKeeper {
+ public:
+  // Null if the options name no file. The gate must outlive the keeper.
+  static absl::StatusOr<std::unique_ptr<TokenKeeper>> Start(const AccessOptions& options,
+                                                            Gate& gate);
+
+  TokenKeeper(const TokenKeeper&) = delete;
+  TokenKeeper& operator=(const TokenKeeper&) = delete;
+  ~TokenKeeper() { stopping_.Notify(); }
+
+ private:
+  TokenKeeper(const std::string& path, std::string own_token, Gate& gate)
+      : file_(path), own_token_(std::move(own_token)), gate_(gate) {}
+
+  void Apply(std::vector<Grant> grants);
+  void Follow();
+
+  TokenFile file_;
+  const std::string own_token_;
+  Gate& gate_;
+  absl::Notification stopping_;
+  std::jthread follower_;
+};
+
+}  // namespace natgrad::server

@@ -1,0 +1,91 @@
+#include "server/http/site_check.h"
+
+#include <arpa/inet.h>
+#include <re2/re2.h>
+#include <sys/utsname.h>
+
+#include <optional>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "base/field_error.h"
+
+namespace natgrad::server {
+namespace {
+
+// Of NAME[:PORT] in lower case.
+std::optional<std::string> NameOfHost(const std::string& host) {
+  static const RE2 form(R"((\[[0-9a-f:.]+\]|[a-z0-9_-]+(?:\.[a-z0-9_-]+)*)\.?(?::\d{1,5})?)");
+  std::string name;
+  return RE2::FullMatch(host, form, &name) ? std::optional(name) : std::nullopt;
+}
+
+absl::Status ForeignSite(const std::string& header, const std::string& value) {
+  return FieldError(
+      header,
+      absl::StrCat("\"", absl::CHexEscape(value.substr(0, 300)),
+                   "\" is another site; if it is this server, name it with --http-host"),
+      absl::StatusCode::kPermissionDenied);
+}
+
+// A picture or a script is fetched without an Origin. A link to a page is harmless.
+bool IsEmbeddedElsewhere(const httplib::Request& request) {
+  const std::string site = request.get_header_value("Sec-Fetch-Site");
+  if (site != "cross-site" && site != "same-site") return false;
+  return request.get_header_value("Sec-Fetch-Dest") != "document" ||
+         request.path.starts_with("/v1");
+}
+
+}  // namespace
+
+absl::StatusOr<SiteCheck> SiteCheck::For(const std::string& listen_host,
+                                         const std::vector<std::string>& public_hosts) {
+  utsname machine = {};
+  uname(&machine);
+  SiteCheck check;
+  check.names_ = {"localhost", absl::AsciiStrToLower(listen_host),
+                  absl::AsciiStrToLower(machine.nodename)};
+  for (const std::string& given : public_hosts) {
+    const std::string host = absl::AsciiStrToLower(given);
+    const std::optional<std::string> name = NameOfHost(host);
+    if (!name) return FieldError("--http-host", "\"" + given + "\" is not NAME or NAME:PORT");
+    check.names_.insert(*name);
+    check.public_hosts_.insert(host);
+  }
+  return check;
+}
+
+absl::Status SiteCheck::Check(const httplib::Request& request) const {
+  const std::string host = absl::AsciiStrToLower(request.get_header_value("Host"));
+  // Browsers always send one.
+  if (request.has_header("Host") && !IsOwnHost(host, request)) return ForeignSite("Host", host);
+  const std::string origin = absl::AsciiStrToLower(request.get_header_value("Origin"));
+  if (request.has_header("Origin") && !IsOwnOrigin(origin, host))
+    return ForeignSite("Origin", origin);
+  if (IsEmbeddedElsewhere(request)) {
+    return absl::PermissionDeniedError("a page of another site may not use this server");
+  }
+  return absl::OkStatus();
+}
+
+bool SiteCheck::IsOwnHost(const std::string& host, const httplib::Request& request) const {
+  const std::optional<std::string> name = NameOfHost(host);
+  if (!name) return false;
+  // Only a name can be made to point here by someone else's DNS.
+  in_addr address = {};
+  if (name->starts_with('[') || inet_pton(AF_INET, name->c_str(), &address) == 1) return true;
+  if (names_.contains(*name)) return true;
+  return request.ssl != nullptr && X509_check_host(SSL_get_certificate(request.ssl), name->data(),
+                                                   name->size(), 0, nullptr) == 1;
+}
+
+bool SiteCheck::IsOwnOrigin(const std::string& origin, const std::string& host) const {
+  static const RE2 form("https?://(.+)");
+  std::string page_host;
+  // A proxy may have replaced the Host.
+  return RE2::FullMatch(origin, form, &page_host) &&
+         (page_host == host || public_hosts_.contains(page_host));
+}
+
+}  // namespace natgrad::server
