@@ -56,6 +56,7 @@ absl::StatusOr<v1::Trial> AwaitTrial(const client::Session& session, const Argum
     const bool paused = answer.progress().state() == v1::SESSION_STATE_PAUSED;
     // Nobody could end the pause while we hold the data folder.
     if (arguments.no_wait || (paused && arguments.data)) {
+      if (!answer.limit_reached().empty()) return ExitWith(kNoTrialYet, answer.limit_reached());
       return ExitWith(
           kNoTrialYet,
           session.id() + (paused ? " is paused" : " needs the results of running trials"));

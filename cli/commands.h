@@ -51,6 +51,15 @@ struct ForkArguments {
   std::optional<uint64_t> seed;
 };
 
+struct OperationArguments {
+  std::optional<int64_t> max_sessions;
+  std::optional<int64_t> max_running_trials;
+  std::optional<int64_t> max_optimizer_bytes;
+  std::string drain_delay = "0s";
+  std::string log_format = "text";
+  std::string log_level = "info";
+};
+
 // Each command reads those that it has flags for.
 struct Arguments {
   // The job file, or the session's name.
@@ -86,6 +95,7 @@ struct Arguments {
   bool no_target = false;
 
   AnalysisArguments analysis;
+  OperationArguments operation;
   TellArguments tell;
   ForkArguments fork;
 };

@@ -8,7 +8,7 @@
 
 namespace natgrad::cli {
 
-enum class Logging : uint8_t { kAll, kWarnings };
+enum class Logging : uint8_t { kAsSet, kWarnings };
 
 // Starts a server in this process, with its log on standard error.
 absl::StatusOr<std::unique_ptr<server::Server>> StartServer(const server::ServerOptions& options,

@@ -1,12 +1,24 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "base/field_error.h"
 #include "base/status_macros.h"
 #include "cli/commands.h"
 #include "cli/embedded.h"
 #include "cli/signals.h"
+#include "server/log/log.h"
 
 namespace natgrad::cli {
+namespace {
+
+server::ProjectLimits LimitsOf(const OperationArguments& given) {
+  const server::ProjectLimits usual;
+  return {.sessions = given.max_sessions.value_or(usual.sessions),
+          .running_trials = given.max_running_trials.value_or(usual.running_trials),
+          .optimizer_bytes = given.max_optimizer_bytes.value_or(usual.optimizer_bytes)};
+}
+
+}  // namespace
 
 absl::Status Serve(const Arguments& arguments) {
   server::ServerOptions options{.listen = arguments.listen.value_or(kDefaultAddress)};
@@ -24,10 +36,23 @@ absl::Status Serve(const Arguments& arguments) {
   if (arguments.postgres_connections)
     options.store.postgres_connections = *arguments.postgres_connections;
 
-  const worker::Event& stop = CatchStopSignals();
-  NATGRAD_ASSIGN_OR_RETURN(const auto server, StartServer(options, Logging::kAll));
+  const OperationArguments& operation = arguments.operation;
+  options.limits = LimitsOf(operation);
+  absl::Duration drain_delay;
+  if (!absl::ParseDuration(operation.drain_delay, &drain_delay) ||
+      drain_delay < absl::ZeroDuration()) {
+    return FieldError("--drain-delay", "must be a time such as 5s");
+  }
+  server::StartLog(
+      operation.log_format == "json" ? server::LogFormat::kJson : server::LogFormat::kText,
+      operation.log_level);
+
+  const worker::Stop stop = CatchWorkerSignals();
+  NATGRAD_ASSIGN_OR_RETURN(const auto server, StartServer(options, Logging::kAsSet));
   std::cout << "natgrad is serving on " << server->address() << '\n' << std::flush;
-  stop.Wait();
+  stop.drain.Wait();
+  server->BeginDrain();
+  stop.abort.Wait(drain_delay);
   return absl::OkStatus();
 }
 

@@ -2,6 +2,9 @@ find_package(SQLite3 REQUIRED)
 pkg_check_modules(LIBPQ REQUIRED IMPORTED_TARGET libpq)
 pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
 
+natgrad_library(natgrad_log log)
+target_link_libraries(natgrad_log PRIVATE absl::time PkgConfig::RE2 protobuf::libprotobuf spdlog::spdlog)
+
 natgrad_library(natgrad_store store)
 target_link_libraries(natgrad_store
   PUBLIC natgrad_base Threads::Threads
@@ -17,7 +20,7 @@ target_link_libraries(natgrad_analysis PUBLIC natgrad_core natgrad_proto)
 # The whole service but its transports, so that it can be tested without them.
 natgrad_library(natgrad_session session)
 target_link_libraries(natgrad_session
-  PUBLIC natgrad_analysis natgrad_core natgrad_records natgrad_store absl::time
+  PUBLIC natgrad_analysis natgrad_core natgrad_log natgrad_records natgrad_store absl::time
   PRIVATE absl::random_random PkgConfig::RE2 spdlog::spdlog)
 
 find_package(OpenSSL REQUIRED)
@@ -31,14 +34,15 @@ target_link_libraries(natgrad_rpc
   PUBLIC natgrad_access
   PRIVATE natgrad_grpc natgrad_health gRPC::grpc++_reflection)
 
+pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 natgrad_library(natgrad_http http)
 target_link_libraries(natgrad_http
   PUBLIC natgrad_access
-  PRIVATE OpenSSL::SSL PkgConfig::HTTPLIB PkgConfig::RE2)
+  PRIVATE OpenSSL::SSL PkgConfig::HTTPLIB PkgConfig::PROMETHEUS PkgConfig::RE2)
 
 add_library(natgrad_server STATIC server.cc)
 natgrad_expose(natgrad_server ${CMAKE_CURRENT_SOURCE_DIR})
 natgrad_warnings(natgrad_server)
 target_link_libraries(natgrad_server
-  PUBLIC natgrad_base spdlog::spdlog
+  PUBLIC natgrad_base natgrad_log spdlog::spdlog
   PRIVATE natgrad_rpc natgrad_http absl::synchronization PkgConfig::RE2)

@@ -51,7 +51,7 @@ class RunningServer final : public Server {
     }
     NATGRAD_ASSIGN_OR_RETURN(const std::optional<Tls> tls, Tls::Load(options.access.tls));
     NATGRAD_ASSIGN_OR_RETURN(store_, OpenStore(options.store));
-    projects_ = std::make_unique<Projects>(*store_, absl::Now);
+    projects_ = std::make_unique<Projects>(*store_, absl::Now, options.limits);
     gate_ = std::make_unique<Gate>(*projects_, options.access.max_request_rate);
     NATGRAD_ASSIGN_OR_RETURN(tokens_, TokenKeeper::Start(options.access, *gate_));
     NATGRAD_ASSIGN_OR_RETURN(rpc_, RpcServer::Start(options.listen, *gate_, tls));
@@ -59,6 +59,7 @@ class RunningServer final : public Server {
       NATGRAD_ASSIGN_OR_RETURN(http_, HttpServer::Start(http_listen_.BareHost(), http_listen_.port,
                                                         *gate_, tls, options.access.http_hosts));
     }
+    spdlog::info("gRPC is on {}", address());
     if (http_)
       spdlog::info("HTTP is on {}://{}", tls ? "https" : "http",
                    http_listen_.WithPort(http_->port()));
@@ -74,6 +75,12 @@ class RunningServer final : public Server {
   ~RunningServer() override {
     stopping_.Notify();
     if (projects_) projects_->EndStreams();
+  }
+
+  void BeginDrain() override {
+    spdlog::info("draining");
+    projects_->BeginDrain();
+    rpc_->RefreshHealth();
   }
 
   std::string address() const override { return listen_.WithPort(rpc_->port()); }

@@ -6,6 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "server/access/options.h"
+#include "server/session/project_limits.h"
 #include "server/store/location.h"
 
 namespace natgrad::server {
@@ -17,6 +18,7 @@ struct ServerOptions {
   std::optional<std::string> http;
   StoreLocation store;
   AccessOptions access;
+  ProjectLimits limits;
 };
 
 // The whole service. Destroying it answers the calls in progress, refuses new ones, saves the
@@ -27,6 +29,9 @@ class Server {
   static absl::StatusOr<std::unique_ptr<Server>> Start(const ServerOptions& options);
 
   virtual ~Server() = default;
+
+  // Fails the readiness checks from now on, and goes on serving.
+  virtual void BeginDrain() = 0;
 
   // With the ports that were really bound.
   virtual std::string address() const = 0;

@@ -45,12 +45,13 @@ def start_server(natgrad_binary, tmp_path_factory):
     """Starts a server on a fresh data folder, or in memory. It ends with the test."""
     servers = []
 
-    def start(in_memory=False, http=False, postgres=None):
+    def start(in_memory=False, http=False, postgres=None, flags=()):
         folder = tmp_path_factory.mktemp("server")
         data = None if in_memory else folder / "data"
         servers.append(ServerProcess(natgrad_binary, folder / "server.log", data))
         servers[-1].http = "127.0.0.1:0" if http else "off"
         servers[-1].postgres = postgres
+        servers[-1].flags = [str(flag) for flag in flags]
         servers[-1].start()
         return servers[-1]
 

@@ -26,6 +26,32 @@ void AddProtection(CLI::App& serve, server::AccessOptions& access) {
       ->check(CLI::Range(0, 1'000'000'000).description(""));
 }
 
+void AddOperationFlags(CLI::App& serve, OperationArguments& given) {
+  const CLI::Validator positive = CLI::Range(int64_t{1}, INT64_MAX).description("");
+  const char* limits = "Limits of each project";
+  serve.add_option("--max-sessions", given.max_sessions, "[100000]")
+      ->type_name("N")
+      ->check(positive)
+      ->group(limits);
+  serve.add_option("--max-running-trials", given.max_running_trials, "[1000000]")
+      ->type_name("N")
+      ->check(positive)
+      ->group(limits);
+  serve.add_option("--max-optimizer-memory", given.max_optimizer_bytes, "[4GiB]")
+      ->type_name("SIZE")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true).description(""))
+      ->check(positive)
+      ->group(limits);
+  serve
+      .add_option("--drain-delay", given.drain_delay,
+                  "After SIGTERM, serve this long while not ready [0s]")
+      ->type_name("TIME");
+  serve.add_option("--log-format", given.log_format, "[text]")
+      ->transform(CLI::IsMember({"text", "json"}, CLI::ignore_case));
+  serve.add_option("--log-level", given.log_level, "[info]")
+      ->transform(CLI::IsMember({"debug", "info", "warning", "error"}, CLI::ignore_case));
+}
+
 }  // namespace
 
 void AddServerCommands(CommandLine& line) {
@@ -49,6 +75,7 @@ void AddServerCommands(CommandLine& line) {
   serve.add_flag("--in-memory", arguments.in_memory, "Store nothing: all is lost at exit")
       ->excludes(data, postgres);
   AddProtection(serve, arguments.access);
+  AddOperationFlags(serve, arguments.operation);
 
   CLI::App& health = line.Add(Health, "health", "Exit with 0 if a server is serving",
                               "natgrad health --server 127.0.0.1:7070");

@@ -96,6 +96,9 @@ class Worker {
       if (!answer.ok()) continue;
       if (answer->trials().empty()) {
         if (answer->progress().state() == v1::SESSION_STATE_STOPPED) break;
+        if (!answer->limit_reached().empty() && !told_of_limit_.exchange(true)) {
+          options_.on_news("some slots wait: " + answer->limit_reached());
+        }
         Idle(client::RetryDelay(*answer));
         continue;
       }
@@ -195,6 +198,7 @@ class Worker {
   Outbox outbox_;
   FailureStreak streak_;
   std::atomic<int> simulating_ = 0;
+  std::atomic<bool> told_of_limit_ = false;
 
   std::mutex mutex_;
   std::condition_variable idle_;

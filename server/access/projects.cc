@@ -6,7 +6,7 @@ namespace natgrad::server {
 
 Project& Projects::Get(const std::string& name) {
   const std::lock_guard lock(mutex_);
-  Project& project = projects_.try_emplace(name, store_, clock_, name).first->second;
+  Project& project = projects_.try_emplace(name, store_, clock_, name, limits_).first->second;
   if (streams_ended_) project.service.EndStreams();
   return project;
 }

@@ -6,24 +6,27 @@
 #include <string>
 #include <utility>
 
+#include "server/access/call_tally.h"
 #include "server/session/service.h"
 
 namespace natgrad::server {
 
 // All that a server holds for one project. Safe for concurrent use.
 struct Project {
-  Project(Store& store, const Clock& clock, const std::string& project_name)
-      : name(project_name), service(store, clock, project_name) {}
+  Project(Store& store, const Clock& clock, const std::string& project_name, ProjectLimits limits)
+      : name(project_name), service(store, clock, project_name, limits) {}
 
   const std::string name;
   Service service;
+  CallTally calls;
 };
 
 // The projects of one server. Safe for concurrent use.
 class Projects {
  public:
   // The store must outlive the projects.
-  Projects(Store& store, Clock clock) : store_(store), clock_(std::move(clock)) {}
+  Projects(Store& store, Clock clock, ProjectLimits limits = {})
+      : store_(store), clock_(std::move(clock)), limits_(limits) {}
 
   // Made on first use, and kept until the end.
   Project& Get(const std::string& name);
@@ -34,11 +37,22 @@ class Projects {
   // As those of Service, for every project.
   void Sweep();
   void EndStreams();
-  absl::Status health() const { return store_.health(); }
+
+  // Why calls should go to another server.
+  absl::Status readiness() const {
+    return draining_ ? absl::UnavailableError("the server is draining") : store_.health();
+  }
+  void BeginDrain() { draining_ = true; }
+
+  // Those that the gate let into no project.
+  CallTally& refused_calls() { return refused_calls_; }
 
  private:
   Store& store_;
   const Clock clock_;
+  const ProjectLimits limits_;
+  std::atomic<bool> draining_ = false;
+  CallTally refused_calls_;
   std::mutex mutex_;
   std::map<std::string, Project> projects_;  // Guarded by mutex_.
   bool streams_ended_ = false;               // Guarded by mutex_.

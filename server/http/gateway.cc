@@ -11,9 +11,11 @@
 #include "absl/strings/str_join.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "server/access/tallied_call.h"
 #include "server/http/binding.h"
 #include "server/http/exchange.h"
 #include "server/http/json.h"
+#include "server/http/metrics.h"
 
 namespace natgrad::server {
 namespace {
@@ -76,6 +78,12 @@ absl::Status StreamLines(const Call& call, httplib::Response& response) {
         sink.done();
         return true;
       });
+  return absl::OkStatus();
+}
+
+absl::Status AnswerMetrics(const Call& call, httplib::Response& response) {
+  response.set_content(MetricsText(call.gate.projects(), call.pass),
+                       "text/plain; version=0.0.4; charset=utf-8");
   return absl::OkStatus();
 }
 
@@ -148,6 +156,7 @@ std::deque<Route> MakeRoutes() {
   routes.emplace_back("GET", session + "/distribution",
                       Unary(Method::kGetDistribution, &Service::GetDistribution));
   routes.emplace_back("POST", "/v1:analyze", Unary(Method::kAnalyze, &Service::Analyze));
+  routes.emplace_back("GET", "/metrics", Answerer{Method::kMetrics, AnswerMetrics});
   return routes;
 }
 
@@ -157,11 +166,13 @@ absl::Status AdmitAndAnswer(Gate& gate, const Answerer& answerer, httplib::Param
   Call call{.gate = gate,
             .authorization = request.get_header_value("Authorization"),
             .fields = std::move(fields)};
-  NATGRAD_ASSIGN_OR_RETURN(call.pass, gate.Admit(call.authorization, answerer.method));
-  if (reader != nullptr) {
-    NATGRAD_ASSIGN_OR_RETURN(call.body, ReadBody(request, *reader));
-  }
-  return answerer.answer(call, response);
+  return TalliedCall(gate, call.authorization, answerer.method, [&](const Pass& pass) {
+    call.pass = pass;
+    if (reader != nullptr) {
+      NATGRAD_ASSIGN_OR_RETURN(call.body, ReadBody(request, *reader));
+    }
+    return answerer.answer(call, response);
+  });
 }
 
 }  // namespace

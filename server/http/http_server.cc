@@ -56,8 +56,11 @@ absl::Status Screen(const SiteCheck& sites, const httplib::Request& request) {
 }
 
 void AddRoutes(Gate& gate, httplib::Server& server) {
-  server.Get("/healthz", [&gate](const httplib::Request&, httplib::Response& response) {
-    const absl::Status health = gate.projects().health();
+  server.Get("/livez", [](const httplib::Request&, httplib::Response& response) {
+    response.set_content("ok\n", "text/plain");
+  });
+  server.Get("/healthz|/readyz", [&gate](const httplib::Request&, httplib::Response& response) {
+    const absl::Status health = gate.projects().readiness();
     response.status = health.ok() ? 200 : 503;
     response.set_content(absl::StrCat(health.ok() ? "ok" : health.message(), "\n"), "text/plain");
   });

@@ -15,8 +15,7 @@ class Server;
 
 namespace natgrad::server {
 
-// Serves the API as JSON, and /healthz: 200 while the service accepts writes, and otherwise 503
-// with the reason.
+// Serves the API as JSON, the metrics and the health checks.
 class HttpServer {
  public:
   // Port 0 takes a free one. The gate must outlive the server.

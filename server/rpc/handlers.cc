@@ -12,15 +12,19 @@ grpc::Status Handlers::WatchSession(grpc::ServerContext* context,
                                     const v1::WatchSessionRequest* request,
                                     grpc::ServerWriter<v1::WatchSessionResponse>* writer) {
   const std::string_view authorization = AuthorizationOf(*context);
-  const absl::StatusOr<Pass> pass = gate_.Admit(authorization, Method::kWatchSession);
-  if (!pass.ok()) return ToGrpcStatus(pass.status());
-  const absl::StatusOr<std::unique_ptr<WatchStream>> stream =
-      pass->service().StreamSession(*request);
-  if (!stream.ok()) return ToGrpcStatus(stream.status());
-  return ToGrpcStatus((*stream)->Run({
+  Pass pass;
+  std::unique_ptr<WatchStream> stream;
+  const absl::Status opened =
+      TalliedCall(gate_, authorization, Method::kWatchSession, [&](const Pass& granted) {
+        pass = granted;
+        NATGRAD_ASSIGN_OR_RETURN(stream, pass.service().StreamSession(*request));
+        return absl::OkStatus();
+      });
+  if (!opened.ok()) return ToGrpcStatus(opened);
+  return ToGrpcStatus(stream->Run({
       .send = [writer](const v1::WatchSessionResponse& message) { return writer->Write(message); },
       .connected = [context] { return !context->IsCancelled(); },
-      .admitted = [&] { return gate_.Confirm(authorization, *pass); },
+      .admitted = [&] { return gate_.Confirm(authorization, pass); },
   }));
 }
 

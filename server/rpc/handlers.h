@@ -1,7 +1,8 @@
 #pragma once
 
+#include "base/status_macros.h"
 #include "natgrad/v1/service.grpc.pb.h"
-#include "server/access/gate.h"
+#include "server/access/tallied_call.h"
 #include "server/rpc/status.h"
 
 namespace natgrad::server {
@@ -47,14 +48,11 @@ class Handlers final : public v1::NatgradService::Service {
   grpc::Status Serve(const grpc::ServerContext& context, Method method,
                      absl::StatusOr<Response> (server::Service::*serve)(const Request&),
                      const Request& request, Response& response) {
-    const absl::StatusOr<Pass> pass = gate_.Admit(AuthorizationOf(context), method);
-    if (!pass.ok()) return ToGrpcStatus(pass.status());
-    if (const absl::Status allowed = pass->Allows(request); !allowed.ok())
-      return ToGrpcStatus(allowed);
-    absl::StatusOr<Response> answer = (pass->service().*serve)(request);
-    if (!answer.ok()) return ToGrpcStatus(answer.status());
-    response = *std::move(answer);
-    return grpc::Status::OK;
+    return ToGrpcStatus(TalliedCall(gate_, AuthorizationOf(context), method, [&](const Pass& pass) {
+      NATGRAD_RETURN_IF_ERROR(pass.Allows(request));
+      NATGRAD_ASSIGN_OR_RETURN(response, (pass.service().*serve)(request));
+      return absl::OkStatus();
+    }));
   }
 
   Gate& gate_;

@@ -66,7 +66,8 @@ class GrpcServer final : public RpcServer {
   int port() const override { return port_; }
 
   void RefreshHealth() override {
-    const bool serving = gate_.projects().health().ok();
+    const std::lock_guard lock(health_mutex_);
+    const bool serving = gate_.projects().readiness().ok();
     if (std::exchange(serving_, serving) == serving) return;
     for (const char* name : {"", v1::NatgradService::service_full_name()}) {
       server_->GetHealthCheckService()->SetServingStatus(name, serving);
@@ -77,7 +78,8 @@ class GrpcServer final : public RpcServer {
   Gate& gate_;
   Handlers handlers_;
   int port_ = 0;
-  bool serving_ = false;
+  std::mutex health_mutex_;
+  bool serving_ = false;  // Guarded by health_mutex_.
   std::unique_ptr<grpc::Server> server_;
 };
 

@@ -26,6 +26,9 @@ inline constexpr size_t kMaxReasonBytes = size_t{16} << 10U;
 inline constexpr int64_t kMaxOpenTrials = 100'000;
 inline constexpr int64_t kMaxOpenVariables = 25'000'000;
 
+// So that a slow session cannot take all of a server's threads.
+inline constexpr int kMaxCallsInSession = 2'000;
+
 inline constexpr int kMaxInterruptions = 100;
 inline constexpr int64_t kRememberedRevisions = 100'000;
 inline constexpr int kMaxWatchers = 1'000;

@@ -9,6 +9,7 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "server/analysis/analyze.h"
+#include "server/log/log.h"
 #include "server/session/budget.h"
 #include "server/session/history.h"
 #include "server/session/limits.h"
@@ -35,13 +36,33 @@ absl::Status AsSessionIdField(const absl::Status& status) {
   return FieldError("session.id", violation->cause, status.code());
 }
 
+constexpr char kNoRoom[] = "natgrad/no-room";
+
+absl::Status NoRoom(absl::Status status) {
+  status.SetPayload(kNoRoom, {});
+  return status;
+}
+
 }  // namespace
 
-Service::Service(Store& store, const Clock& clock, std::string project)
+Service::Service(Store& store, const Clock& clock, std::string project, ProjectLimits limits)
     : store_(store),
-      environment_{
-          .store = &store, .clock = clock, .project = std::move(project), .server_start = clock()},
-      sessions_(environment_) {}
+      environment_{.store = &store,
+                   .clock = clock,
+                   .project = std::move(project),
+                   .server_start = clock(),
+                   .limits = limits},
+      sessions_(environment_),
+      quota_(store, environment_.project, limits.sessions, clock) {}
+
+absl::Status Service::Use(const std::string& id, const Slot::Work& work) {
+  const LogField project_field("project", project());
+  const LogField session_field("session", id);
+  const absl::Status status = sessions_.Use(id, work);
+  if (!status.GetPayload(kNoRoom)) return status;
+  sessions_.MakeRoom();
+  return sessions_.Use(id, work);
+}
 
 template <typename Action>
 std::invoke_result_t<Action, Session&> Service::WithSession(const std::string& id,
@@ -50,8 +71,15 @@ std::invoke_result_t<Action, Session&> Service::WithSession(const std::string& i
   NATGRAD_RETURN_IF_ERROR(store_.health());
   std::invoke_result_t<Action, Session&> response;
   NATGRAD_RETURN_IF_ERROR(
-      sessions_.Use(id, [&](StoreWriter& store, std::unique_ptr<Session>& session) -> absl::Status {
+      Use(id, [&](StoreWriter& store, std::unique_ptr<Session>& session) -> absl::Status {
         if (!session) {
+          if (const int64_t limit = environment_.limits.optimizer_bytes;
+              usage().optimizer_bytes >= limit) {
+            // UNAVAILABLE makes a client keep its result and try again.
+            return NoRoom(absl::UnavailableError(
+                absl::StrCat("the project's sessions in use fill its limit of ", limit,
+                             " bytes of optimizer memory")));
+          }
           NATGRAD_ASSIGN_OR_RETURN(const SessionRow row, ReadSessionRow(store, Named(id)));
           NATGRAD_ASSIGN_OR_RETURN(session, Session::Load(environment_, store, row));
         }
@@ -63,6 +91,7 @@ std::invoke_result_t<Action, Session&> Service::WithSession(const std::string& i
 
 void Service::Sweep() {
   if (!store_.health().ok()) environment_.last_outage = absl::ToUnixMicros(environment_.clock());
+  const LogField project_field("project", project());
   sessions_.Sweep();
 }
 
@@ -72,16 +101,20 @@ absl::StatusOr<v1::Session> Service::CreateSession(const v1::CreateSessionReques
   NATGRAD_RETURN_IF_ERROR(
       CheckSize("session.spec", asked.spec().ByteSizeLong(), kMaxSpecBytes, "bytes"));
   NATGRAD_RETURN_IF_ERROR(Within("session.budget", CheckBudget(asked.budget())));
+  bool reserved = false;
+  const absl::Cleanup settle = [&] {
+    if (reserved) quota_.Settle();
+  };
   NATGRAD_RETURN_IF_ERROR(
-      sessions_.Use(asked.id(), [&](StoreWriter& store, std::unique_ptr<Session>& session) {
-        return CreateIfMissing(asked, store, session);
+      Use(asked.id(), [&](StoreWriter& store, std::unique_ptr<Session>& session) {
+        return CreateIfMissing(asked, store, session, reserved);
       }));
   NATGRAD_ASSIGN_OR_RETURN(const SessionRow row, ReadSessionRow(store_, Named(asked.id())));
   return ViewSession(store_, row);
 }
 
 absl::Status Service::CreateIfMissing(v1::Session asked, StoreWriter& store,
-                                      std::unique_ptr<Session>& in_memory) {
+                                      std::unique_ptr<Session>& in_memory, bool& reserved) {
   if (in_memory) NATGRAD_RETURN_IF_ERROR(store.Await(in_memory->last_write()));
   NATGRAD_ASSIGN_OR_RETURN(const std::optional<SessionRow> row,
                            store.FindSession(Named(asked.id())));
@@ -91,6 +124,8 @@ absl::Status Service::CreateIfMissing(v1::Session asked, StoreWriter& store,
     return Within("session.spec", spec.ok() ? CheckSameSpec(stored.spec(), *spec) : spec.status());
   }
 
+  if (!reserved) NATGRAD_RETURN_IF_ERROR(quota_.Reserve());
+  reserved = true;
   absl::BitGen random;
   // 32 bits survive every language's numbers, and are short enough to type.
   absl::StatusOr<v1::Spec> spec = CompleteSpec(asked.spec(), absl::Uniform<uint32_t>(random));
@@ -98,9 +133,11 @@ absl::Status Service::CreateIfMissing(v1::Session asked, StoreWriter& store,
   *asked.mutable_spec() = *std::move(spec);
   absl::StatusOr<std::unique_ptr<Session>> created =
       Session::Create(environment_, store, absl::Uniform<SessionKey>(random, 1, INT64_MAX), asked);
+  if (absl::IsResourceExhausted(created.status()))
+    return NoRoom(Within("session.spec", created.status()));
   if (!created.ok()) return Within("session.spec", created.status());
   in_memory = *std::move(created);
-  spdlog::info("created session \"{}\"", asked.id());
+  spdlog::info("created the session");
   return absl::OkStatus();
 }
 
@@ -150,13 +187,13 @@ absl::StatusOr<google::protobuf::Empty> Service::DeleteSession(
   const std::string& id = request.session_id();
   NATGRAD_RETURN_IF_ERROR(CheckName("session_id", id));
   NATGRAD_RETURN_IF_ERROR(
-      sessions_.Use(id, [&](StoreWriter& store, std::unique_ptr<Session>& session) -> absl::Status {
+      Use(id, [&](StoreWriter& store, std::unique_ptr<Session>& session) -> absl::Status {
         if (session) NATGRAD_RETURN_IF_ERROR(store.Await(session->last_write()));
         NATGRAD_ASSIGN_OR_RETURN(const std::optional<SessionRow> row, store.FindSession(Named(id)));
         if (!row) return request.allow_missing() ? absl::OkStatus() : SessionNotFound(id);
         session.reset();
         NATGRAD_RETURN_IF_ERROR(store.Await(store.Write({.session = row->key, .deletion = true})));
-        spdlog::info("deleted session \"{}\"", id);
+        spdlog::info("deleted the session");
         return absl::OkStatus();
       }));
   return google::protobuf::Empty();
@@ -179,6 +216,7 @@ absl::StatusOr<v1::AskResponse> Service::Ask(const v1::AskRequest& request) {
   v1::AskResponse response;
   response.mutable_trials()->Swap(answer.mutable_trials());
   response.set_allocated_retry_delay(answer.release_retry_delay());
+  response.set_limit_reached(answer.limit_reached());
   response.set_allocated_lease_duration(answer.release_lease_duration());
   response.set_allocated_progress(answer.release_progress());
   return response;

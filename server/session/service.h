@@ -6,6 +6,7 @@
 #include "natgrad/v1/service.pb.h"
 #include "server/session/clock.h"
 #include "server/session/session_cache.h"
+#include "server/session/session_quota.h"
 #include "server/session/watch_stream.h"
 #include "server/store/store.h"
 
@@ -18,7 +19,8 @@ inline constexpr char kDefaultProject[] = "default";
 class Service {
  public:
   // The store must outlive the service.
-  Service(Store& store, const Clock& clock, std::string project = kDefaultProject);
+  Service(Store& store, const Clock& clock, std::string project = kDefaultProject,
+          ProjectLimits limits = {});
   Service(const Service&) = delete;
   Service& operator=(const Service&) = delete;
   // Snapshots every session, so that the next start repeats no step. No call may be in progress.
@@ -55,6 +57,9 @@ class Service {
   // Why writes are refused.
   absl::Status health() const { return store_.health(); }
 
+  const std::string& project() const { return environment_.project; }
+  const Usage& usage() const { return environment_.usage; }
+  absl::StatusOr<int64_t> CountSessions() const { return store_.CountSessions(project()); }
   size_t sessions_in_memory() const { return sessions_.size(); }
 
  private:
@@ -62,15 +67,19 @@ class Service {
   template <typename Action>
   std::invoke_result_t<Action, Session&> WithSession(const std::string& id, const Action& act);
 
+  // As SessionCache::Use. If `work` finds no room, idle sessions make some and it runs again.
+  absl::Status Use(const std::string& id, const Slot::Work& work);
+
   SessionName Named(const std::string& id) const { return {environment_.project, id}; }
 
   absl::Status CreateIfMissing(v1::Session asked, StoreWriter& store,
-                               std::unique_ptr<Session>& in_memory);
+                               std::unique_ptr<Session>& in_memory, bool& reserved);
   absl::StatusOr<v1::AnalyzeResponse> AnalyzeSession(const v1::AnalyzeRequest& request);
 
   Store& store_;
   Environment environment_;
   SessionCache sessions_;
+  SessionQuota quota_;
   StreamCensus streams_;
   std::atomic<int> analyses_ = 0;  // In progress.
 };

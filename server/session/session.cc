@@ -1,5 +1,7 @@
 #include "server/session/session.h"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 #include <type_traits>
 
@@ -65,6 +67,14 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Create(const Environment& envi
   status.set_paused(asked.paused());
   std::unique_ptr<Session> session(
       new Session(environment, store, key, spec, std::move(status), std::move(search)));
+  const int64_t bytes = session->search_->Snapshot(0).size();
+  session->optimizer_bytes_.Set(bytes);
+  if (environment.usage.optimizer_bytes > environment.limits.optimizer_bytes) {
+    return absl::ResourceExhaustedError(absl::StrCat(
+        "its optimizer needs ", bytes, " bytes, and the project's limit of ",
+        environment.limits.optimizer_bytes,
+        " has no room for that; choose a lighter algorithm, or raise --max-optimizer-memory"));
+  }
   session->Begin();
   session->search_->SetBudget(asked.budget());
   session->Assess();
@@ -100,6 +110,9 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Load(const Environment& enviro
     NATGRAD_ASSIGN_OR_RETURN(auto record, ParseStored<storage::TrialRecord>(trial.body));
     session->ledger_.Restore(std::move(record), environment.server_start);
   }
+  session->running_trials_.Set(session->ledger_.running());
+  session->optimizer_bytes_.Set(snapshot ? snapshot->size() : session->search_->Snapshot(0).size());
+  ++environment.usage.session_loads;
   return session;
 }
 
@@ -114,6 +127,7 @@ bool Session::CatchUp(const Claim::Current& current) {
   if (behind < 0 || behind > kMostRevisionsToCatchUp || !FollowEvents().ok()) return false;
   status_ = *std::move(stored);
   ledger_.SetCounts(status_.progress());
+  running_trials_.Set(ledger_.running());
   now_ = update_time;
   return true;
 }
@@ -267,6 +281,7 @@ void Session::Checkpoint() {
   if (!CheckpointIsDue()) return;
   std::string snapshot = search_->Snapshot(status_.progress().revision());
   pacer_.NoteSnapshot(snapshot.size());
+  optimizer_bytes_.Set(snapshot.size());
   journal_.AppendSnapshot(std::move(snapshot));
 }
 
@@ -283,8 +298,12 @@ const v1::Progress& Session::Assess() {
   v1::Progress& progress = *status_.mutable_progress();
   const v1::SessionState before = progress.state();
   ledger_.ReportCounts(progress);
+  running_trials_.Set(progress.running());
   search_->ReportBest(progress);
   DecideState(search_->goal(), search_->optimizer().Converged(), status_);
+  if (progress.state() != before && progress.state() == v1::SESSION_STATE_STOPPED) {
+    spdlog::info("the session stopped: {}", progress.stop_message());
+  }
   if (progress.state() != before || ledger_.has_changes() || search_->has_steps()) NoteChange();
   return progress;
 }
@@ -323,13 +342,29 @@ void Session::Apply(Reports reports,
       search_->Observe(trial, report.point);
       ledger_.Finish(std::move(report.record), report.previous_state, now_);
     }
+    if (!answer.repeated()) NoteEnd(answer.state());
   }
+}
+
+void Session::NoteEnd(v1::TrialState state) {
+  Usage& usage = environment_.usage;
+  if (state == v1::TRIAL_STATE_COMPLETED) ++usage.completed_trials;
+  if (state == v1::TRIAL_STATE_FAILED) ++usage.failed_trials;
+  if (state == v1::TRIAL_STATE_ABANDONED) ++usage.abandoned_trials;
 }
 
 void Session::ExpireLeases() {
   // No worker could renew while the store was away.
   if (now_ < absl::FromUnixMicros(environment_.last_outage) + lease_duration_) return;
-  for (const int64_t id : ledger_.Expire(now_)) search_->Withdraw(id);
+  const int64_t running = ledger_.running();
+  for (const int64_t id : ledger_.Expire(now_)) {
+    search_->Withdraw(id);
+    NoteEnd(v1::TRIAL_STATE_ABANDONED);
+  }
+  if (const int64_t expired = running - ledger_.running(); expired > 0) {
+    environment_.usage.expired_leases += expired;
+    spdlog::warn("leases expired: {}", expired);
+  }
 }
 
 void Session::Lease(int count, const std::string& worker, v1::TellAndAskResponse& response) {
@@ -338,7 +373,7 @@ void Session::Lease(int count, const std::string& worker, v1::TellAndAskResponse
   const bool active = Assess().state() == v1::SESSION_STATE_ACTIVE;
   size_t bytes = 0;
   while (active && response.trials_size() < count) {
-    const v1::Trial* trial = LeaseOne(worker);
+    const v1::Trial* trial = LeaseOne(worker, response);
     if (trial == nullptr) break;
     *response.add_trials() = *trial;
     // The next trial will be about as large as this one.
@@ -347,20 +382,31 @@ void Session::Lease(int count, const std::string& worker, v1::TellAndAskResponse
     if (bytes + size > kMaxPageBytes) break;
   }
   if (response.trials().empty() && Assess().state() != v1::SESSION_STATE_STOPPED) {
-    *response.mutable_retry_delay() = ToProto(RetryDelay());
+    *response.mutable_retry_delay() =
+        ToProto(response.limit_reached().empty() ? RetryDelay() : kLongestRetryDelay);
   }
 }
 
-const v1::Trial* Session::LeaseOne(const std::string& worker) {
+const v1::Trial* Session::LeaseOne(const std::string& worker, v1::TellAndAskResponse& response) {
   const v1::Budget& budget = status_.budget();
   if (budget.has_max_evaluations() &&
       ledger_.evaluations() + ledger_.running() >= budget.max_evaluations()) {
     return nullptr;
   }
+  const auto at_limit = [&](std::string limit) {
+    ++environment_.usage.asks_at_limit;
+    response.set_limit_reached(std::move(limit));
+    return nullptr;
+  };
+  // Assess gives the place back if no trial takes it.
+  if (const int64_t limit = environment_.limits.running_trials; !running_trials_.TryAdd(limit)) {
+    return at_limit(absl::StrCat("the project is at its limit of ", limit, " running trials"));
+  }
   if (const v1::Trial* queued = ledger_.LeaseQueued(worker, now_)) return queued;
   if (ledger_.open() >= kMaxOpenTrials ||
       ledger_.open() * search_->codec().space().size() >= kMaxOpenVariables) {
-    return nullptr;
+    return at_limit(
+        absl::StrCat("the session is at its limit of ", ledger_.open(), " open trials"));
   }
   std::optional<v1::Trial> proposed = search_->Propose(ledger_.next_id());
   return proposed ? &ledger_.LeaseNew(*std::move(proposed), worker, now_) : nullptr;

@@ -11,9 +11,11 @@
 #include "server/session/journal.h"
 #include "server/session/ledger.h"
 #include "server/session/model_view.h"
+#include "server/session/project_limits.h"
 #include "server/session/reports.h"
 #include "server/session/search.h"
 #include "server/session/snapshot_pacer.h"
+#include "server/session/usage.h"
 
 namespace natgrad::server {
 
@@ -23,6 +25,8 @@ struct Environment {
   Clock clock;
   std::string project;
   absl::Time server_start;
+  ProjectLimits limits;
+  mutable Usage usage;
   // When the store was last seen to refuse writes, in Unix microseconds.
   std::atomic<int64_t> last_outage = 0;
 };
@@ -32,6 +36,7 @@ struct Environment {
 class Session {
  public:
   // The spec must be complete, and the id free. Errors name fields within the spec.
+  // RESOURCE_EXHAUSTED: the project has no room for its optimizer.
   static absl::StatusOr<std::unique_ptr<Session>> Create(const Environment& environment,
                                                          StoreWriter& store, SessionKey key,
                                                          const v1::Session& asked);
@@ -85,7 +90,9 @@ class Session {
   void Apply(Reports reports, google::protobuf::RepeatedPtrField<v1::Acknowledgement>& answers);
   void ExpireLeases();
   void Lease(int count, const std::string& worker, v1::TellAndAskResponse& response);
-  const v1::Trial* LeaseOne(const std::string& worker);
+  // Null if there is none; `response` then names the limit, if that is why.
+  const v1::Trial* LeaseOne(const std::string& worker, v1::TellAndAskResponse& response);
+  void NoteEnd(v1::TrialState state);
   absl::Duration RetryDelay() const;
 
   const Environment& environment_;
@@ -95,6 +102,8 @@ class Session {
   Ledger ledger_;
   Journal journal_;
   SnapshotPacer pacer_;
+  Share running_trials_{environment_.usage.running_trials};
+  Share optimizer_bytes_{environment_.usage.optimizer_bytes};
 
   absl::Time now_;        // Of the current call, or else the last.
   bool changed_ = false;  // By the current call. Elapsed time alone is no change.

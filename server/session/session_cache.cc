@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
+#include "server/log/log.h"
+#include "server/session/limits.h"
+
 namespace natgrad::server {
 namespace {
 
@@ -22,6 +26,10 @@ absl::Status SessionCache::Use(const std::string& id, const Slot::Work& work) {
       std::unique_ptr<Claim> claim = environment_.store->NewClaim({environment_.project, id});
       shared = claim ? NewSharedSlot(environment_, std::move(claim)) : NewSoleSlot(environment_);
     }
+    if (shared.use_count() > kMaxCallsInSession) {
+      return absl::UnavailableError(
+          absl::StrCat("the session has ", kMaxCallsInSession, " calls waiting"));
+    }
     slot = shared;
   }
   absl::Status status = slot->Use(work);
@@ -32,6 +40,8 @@ absl::Status SessionCache::Use(const std::string& id, const Slot::Work& work) {
 void SessionCache::Sweep() {
   DropUnusedSince(environment_.clock() - (size() > kManySessions ? kIdleTimeAmongMany : kIdleTime));
 }
+
+void SessionCache::MakeRoom() { DropUnusedSince(environment_.clock() - kIdleTimeAmongMany); }
 
 void SessionCache::Clear() { DropUnusedSince(absl::InfiniteFuture()); }
 
@@ -47,7 +57,10 @@ void SessionCache::DropUnusedSince(absl::Time cutoff) {
     slots.assign(slots_.begin(), slots_.end());
   }
   WriteId last_write = 0;
-  for (const auto& [id, slot] : slots) last_write = std::max(last_write, slot->Tend(cutoff));
+  for (const auto& [id, slot] : slots) {
+    const LogField session_field("session", id);
+    last_write = std::max(last_write, slot->Tend(cutoff));
+  }
   // Nobody awaits an answer, and the store logs its own failure.
   environment_.store->Await(last_write).IgnoreError();
   for (auto& [id, slot] : slots) Release(id, std::move(slot));

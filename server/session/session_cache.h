@@ -21,6 +21,9 @@ class SessionCache {
   // Ticks every session that is not busy, and drops those that are idle.
   void Sweep();
 
+  // Drops the sessions that have been idle for a moment.
+  void MakeRoom();
+
   // Snapshots and drops every session.
   void Clear();
 

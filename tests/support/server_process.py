@@ -18,6 +18,7 @@ class ServerProcess:
         self.data = data
         self.address = "127.0.0.1:0"
         self.http = "off"
+        self.flags: list[str] = []
         self.postgres: str | None = None
         self._process: subprocess.Popen[str] | None = None
 
@@ -25,7 +26,16 @@ class ServerProcess:
         store = ["--data", str(self.data)] if self.data else ["--in-memory"]
         if self.postgres:
             store = ["--postgres", self.postgres]
-        return [str(self.binary), "serve", "--listen", self.address, "--http", self.http, *store]
+        return [
+            str(self.binary),
+            "serve",
+            "--listen",
+            self.address,
+            "--http",
+            self.http,
+            *store,
+            *self.flags,
+        ]
 
     def start(self) -> None:
         """Returns once the server is ready."""
@@ -56,6 +66,10 @@ class ServerProcess:
                 return process.wait(PATIENCE_SECONDS)
             finally:
                 process.kill()
+
+    def send(self, signal_number: int) -> None:
+        assert self._process is not None
+        self._process.send_signal(signal_number)
 
     def kill(self) -> None:
         self.stop(signal.SIGKILL)

@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import logging
 import re
+import warnings
 from collections.abc import AsyncGenerator, Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
 from types import EllipsisType
@@ -370,6 +371,8 @@ class AsyncSession:
         self, response: service_pb2.AskResponse | service_pb2.TellAndAskResponse, wait: bool
     ) -> list[Trial]:
         trials = [self._decode(message) for message in response.trials]
+        if response.limit_reached:
+            warnings.warn(response.limit_reached, stacklevel=1)
         if trials:
             self._leases.hold(self.name, trials, response.lease_duration.ToNanoseconds() / 1e9)
         elif wait:

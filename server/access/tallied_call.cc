@@ -1,0 +1,39 @@
+#include "server/access/tallied_call.h"
+
+#include <spdlog/spdlog.h>
+
+#include "server/log/log.h"
+
+namespace natgrad::server {
+namespace {
+
+// A client's mistake is no news to the operator, and an outage is logged once, by the store.
+void LogCall(const absl::StatusOr<Pass>& pass, Method method, const absl::Status& status,
+             std::chrono::nanoseconds duration) {
+  const bool our_fault = absl::IsInternal(status) || absl::IsDataLoss(status);
+  const spdlog::level::level_enum level = our_fault ? spdlog::level::err : spdlog::level::debug;
+  if (!spdlog::should_log(level)) return;
+  const std::string code = absl::StatusCodeToString(status.code());
+  const std::string microseconds = std::to_string(duration.count() / 1'000);
+  const LogField project_field("project", pass.ok() ? std::string_view(pass->project->name) : "");
+  const LogField method_field("method", std::string_view(RuleOf(method).name));
+  const LogField code_field("code", code);
+  const LogField time_field("microseconds", microseconds);
+  spdlog::log(level, "{}", status.ok() ? "answered a call" : std::string(status.message()));
+}
+
+}  // namespace
+
+absl::Status TalliedCall(Gate& gate, std::string_view authorization, Method method,
+                         absl::FunctionRef<absl::Status(const Pass&)> serve) {
+  const auto start = std::chrono::steady_clock::now();
+  const absl::StatusOr<Pass> pass = gate.Admit(authorization, method);
+  absl::Status status = pass.ok() ? serve(*pass) : pass.status();
+  const std::chrono::nanoseconds duration = std::chrono::steady_clock::now() - start;
+  CallTally& tally = pass.ok() ? pass->project->calls : gate.projects().refused_calls();
+  tally.at(static_cast<size_t>(method)).Add(status.code(), duration);
+  LogCall(pass, method, status, duration);
+  return status;
+}
+
+}  // namespace natgrad::server

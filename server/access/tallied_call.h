@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+
+#include "absl/functional/function_ref.h"
+#include "server/access/gate.h"
+
+namespace natgrad::server {
+
+// Admits a call and serves it, and notes its outcome in the metrics and the log.
+absl::Status TalliedCall(Gate& gate, std::string_view authorization, Method method,
+                         absl::FunctionRef<absl::Status(const Pass&)> serve);
+
+}  // namespace natgrad::server
