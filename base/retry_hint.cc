@@ -12,7 +12,8 @@ constexpr char kRetryPayload[] = "natgrad/retry-microseconds";
 }  // namespace
 
 absl::Status WithRetryHint(absl::Status refusal, std::chrono::microseconds delay) {
-  refusal.SetPayload(kRetryPayload, absl::Cord(std::to_string(delay.count())));
+  // From a view: Clang and GCC give the constructor from a string different names.
+  refusal.SetPayload(kRetryPayload, absl::Cord(absl::string_view(std::to_string(delay.count()))));
   return refusal;
 }
 

@@ -1,3 +1,4 @@
+#include <csignal>
 #include <cstdlib>
 #include <iostream>
 
@@ -47,6 +48,8 @@ absl::Status Serve(const Arguments& arguments) {
       operation.log_format == "json" ? server::LogFormat::kJson : server::LogFormat::kText,
       operation.log_level);
 
+  // A limit on the size of files is then a full disk, and no sudden death.
+  std::signal(SIGXFSZ, SIG_IGN);
   const worker::Stop stop = CatchWorkerSignals();
   NATGRAD_ASSIGN_OR_RETURN(const auto server, StartServer(options, Logging::kAsSet));
   std::cout << "natgrad is serving on " << server->address() << '\n' << std::flush;

@@ -45,4 +45,4 @@ natgrad_expose(natgrad_server ${CMAKE_CURRENT_SOURCE_DIR})
 natgrad_warnings(natgrad_server)
 target_link_libraries(natgrad_server
   PUBLIC natgrad_base natgrad_log spdlog::spdlog
-  PRIVATE natgrad_rpc natgrad_http absl::synchronization PkgConfig::RE2)
+  PRIVATE natgrad_rpc natgrad_http PkgConfig::RE2)

@@ -6,9 +6,8 @@
 #include <thread>
 
 #include "absl/strings/str_cat.h"
-#include "absl/synchronization/notification.h"
-#include "absl/time/clock.h"
 #include "base/field_error.h"
+#include "base/pause.h"
 #include "base/status_macros.h"
 #include "server/access/exposure.h"
 #include "server/access/gate.h"
@@ -20,7 +19,11 @@
 namespace natgrad::server {
 namespace {
 
-constexpr absl::Duration kSweepInterval = absl::Seconds(1);
+constexpr std::chrono::seconds kSweepInterval(1);
+
+Clock ClockOf(const Store& store) {
+  return {[&store] { return absl::FromChrono(store.Now()); }, SteadyNow};
+}
 
 struct Address {
   // An IPv6 host stands in brackets, as in "[::1]:7070".
@@ -51,7 +54,7 @@ class RunningServer final : public Server {
     }
     NATGRAD_ASSIGN_OR_RETURN(const std::optional<Tls> tls, Tls::Load(options.access.tls));
     NATGRAD_ASSIGN_OR_RETURN(store_, OpenStore(options.store));
-    projects_ = std::make_unique<Projects>(*store_, absl::Now, options.limits);
+    projects_ = std::make_unique<Projects>(*store_, ClockOf(*store_), options.limits);
     gate_ = std::make_unique<Gate>(*projects_, options.access.max_request_rate);
     NATGRAD_ASSIGN_OR_RETURN(tokens_, TokenKeeper::Start(options.access, *gate_));
     NATGRAD_ASSIGN_OR_RETURN(rpc_, RpcServer::Start(options.listen, *gate_, tls));
@@ -63,8 +66,8 @@ class RunningServer final : public Server {
     if (http_)
       spdlog::info("HTTP is on {}://{}", tls ? "https" : "http",
                    http_listen_.WithPort(http_->port()));
-    sweeper_ = std::jthread([this] {
-      while (!stopping_.WaitForNotificationWithTimeout(kSweepInterval)) {
+    sweeper_ = std::jthread([this](const std::stop_token& stop) {
+      while (Pause(kSweepInterval, stop)) {
         projects_->Sweep();
         rpc_->RefreshHealth();
       }
@@ -73,7 +76,7 @@ class RunningServer final : public Server {
   }
 
   ~RunningServer() override {
-    stopping_.Notify();
+    sweeper_.request_stop();
     if (projects_) projects_->EndStreams();
   }
 
@@ -99,7 +102,6 @@ class RunningServer final : public Server {
   std::unique_ptr<TokenKeeper> tokens_;
   std::unique_ptr<RpcServer> rpc_;
   std::unique_ptr<HttpServer> http_;
-  absl::Notification stopping_;
   std::jthread sweeper_;
 };
 

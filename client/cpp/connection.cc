@@ -105,7 +105,7 @@ absl::Status Connection::Attempt(const Send& send, absl::Duration timeout,
 }
 
 absl::Status Connection::Retry(const Send& send, const std::stop_token& cancel) {
-  const absl::Time give_up = absl::Now() + options_.retry_timeout;
+  const auto start = std::chrono::steady_clock::now();
   for (absl::Duration pause = kFirstPause;; pause = std::min(2 * pause, kLongestPause)) {
     if (closed_.stop_requested() || cancel.stop_requested()) {
       return absl::CancelledError("the client was closed");
@@ -122,7 +122,8 @@ absl::Status Connection::Retry(const Send& send, const std::stop_token& cancel) 
     status = absl::UnavailableError(
         absl::StrCat("the server at ", address_, " is unavailable (", status.message(), ")"));
     NoteOutage(status);
-    if (absl::Now() >= give_up) return status;
+    const absl::Duration waited = absl::FromChrono(std::chrono::steady_clock::now() - start);
+    if (waited >= options_.retry_timeout) return status;
     // gRPC reconnects promptly only while some thread waits on the channel.
     if (channel_->GetState(/*try_to_connect=*/true) == GRPC_CHANNEL_READY) {
       absl::SleepFor(pause);

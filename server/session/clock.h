@@ -1,6 +1,8 @@
 #pragma once
 
+#include <concepts>
 #include <functional>
+#include <memory>
 
 #include "absl/time/time.h"
 #include "google/protobuf/duration.pb.h"
@@ -8,8 +10,34 @@
 
 namespace natgrad::server {
 
-// The time now. Safe for concurrent use.
-using Clock = std::function<absl::Time()>;
+// The time now, and since when it has run without a break. A span across a break says nothing about
+// how long a worker was silent. Copies share their breaks. Safe for concurrent use.
+class Clock {
+ public:
+  using Reading = std::function<absl::Time()>;
+
+  // One that never jumps.
+  template <std::invocable Now>
+    requires(!std::same_as<Now, Clock>)
+  Clock(Now now) : Clock(std::move(now), nullptr) {}
+
+  // It is a break when `wall` moves against `steady`, and when the process has stood still. So read
+  // it every few seconds.
+  Clock(Reading wall, Reading steady);
+
+  absl::Time operator()() const;
+
+  // The clock's making is its first.
+  absl::Time last_break() const;
+  void NoteBreak() const;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+// It never jumps, and its origin means nothing.
+absl::Time SteadyNow();
 
 inline absl::Duration FromProto(const google::protobuf::Duration& duration) {
   return absl::Seconds(duration.seconds()) + absl::Nanoseconds(duration.nanos());

@@ -10,6 +10,9 @@
 namespace natgrad::server {
 namespace {
 
+// Replicas' clocks differ by less.
+constexpr absl::Duration kClockSlack = absl::Seconds(1);
+
 bool IsOpen(v1::TrialState state) {
   return state == v1::TRIAL_STATE_RUNNING || state == v1::TRIAL_STATE_QUEUED;
 }
@@ -22,14 +25,10 @@ Ledger::Ledger(const v1::Spec& spec, v1::Progress progress)
       seed_(spec.seed()),
       counts_(std::move(progress)) {}
 
-void Ledger::Restore(storage::TrialRecord record, absl::Time server_start) {
-  v1::Trial& trial = *record.mutable_trial();
+void Ledger::Restore(storage::TrialRecord record) {
+  const v1::Trial& trial = record.trial();
   if (const auto known = open_.extract(trial.id())) Unindex(known.mapped().trial());
   if (!IsOpen(trial.state())) return;
-  if (trial.state() == v1::TRIAL_STATE_RUNNING) {
-    *trial.mutable_lease_expire_time() =
-        ToProto(std::max(FromProto(trial.lease_expire_time()), server_start + lease_duration_));
-  }
   Index(trial);
   const int64_t id = trial.id();
   open_[id] = std::move(record);
@@ -114,6 +113,14 @@ std::vector<int64_t> Ledger::Release(const std::string& worker) {
     }
   }
   return released;
+}
+
+bool Ledger::HasOverlongLease(absl::Time now) const {
+  return !expiries_.empty() && expiries_.rbegin()->first > now + lease_duration_ + kClockSlack;
+}
+
+void Ledger::ShortenOverlongLeases(absl::Time now) {
+  while (HasOverlongLease(now)) Renew(expiries_.rbegin()->second, /*attempt=*/0, now);
 }
 
 std::vector<int64_t> Ledger::Expire(absl::Time now) {

@@ -21,9 +21,8 @@ class Ledger {
   // `progress` holds the counts so far.
   Ledger(const v1::Spec& spec, v1::Progress progress);
 
-  // Takes a trial as it is stored, in place of what it knew of it, and leaves the counts. A worker
-  // could not renew while the server was down, so its lease lasts a full term from `server_start`.
-  void Restore(storage::TrialRecord record, absl::Time server_start);
+  // Takes a trial as it is stored, in place of what it knew of it, and leaves the counts.
+  void Restore(storage::TrialRecord record);
   void SetCounts(const v1::Progress& progress) { counts_ = progress; }
 
   int64_t next_id() const;
@@ -56,6 +55,10 @@ class Ledger {
 
   // Queues the worker's trials, and returns their ids.
   std::vector<int64_t> Release(const std::string& worker);
+
+  // A lease that has more than a full term left is from before the clock was set back.
+  bool HasOverlongLease(absl::Time now) const;
+  void ShortenOverlongLeases(absl::Time now);
 
   // Queues the trials whose leases have run out, or abandons them. Returns those abandoned.
   std::vector<int64_t> Expire(absl::Time now);

@@ -105,18 +105,21 @@ absl::StatusOr<ListQuery> Parse(const Request& request, const std::string& paren
   query.scope = absl::StrCat(absl::Hex(scope), ":");
   if (request.page_token().empty()) return query;
   std::string token;
-  if (!absl::WebSafeBase64Unescape(request.page_token(), &token) ||
-      !token.starts_with(query.scope)) {
+  if (absl::WebSafeBase64Unescape(request.page_token(), &token)) {
+    query.after_id = token.substr(token.find(':') + 1);
+  }
+  if (query.NextPageToken(query.after_id) != request.page_token()) {
     return FieldError("page_token", "did not come from this list with this filter");
   }
-  query.after_id = token.substr(query.scope.size());
   return query;
 }
 
 }  // namespace
 
 std::string ListQuery::NextPageToken(const std::string& last_id) const {
-  return absl::WebSafeBase64Escape(scope + last_id);
+  // The hash covers the id too, or a damaged one could reach the store as bytes that are no text.
+  return absl::WebSafeBase64Escape(
+      absl::StrCat(absl::Hex(StableHash(scope + last_id)), ":", last_id));
 }
 
 absl::StatusOr<ListQuery> ParseListQuery(const v1::ListSessionsRequest& request) {

@@ -47,11 +47,8 @@ absl::Status NoRoom(absl::Status status) {
 
 Service::Service(Store& store, const Clock& clock, std::string project, ProjectLimits limits)
     : store_(store),
-      environment_{.store = &store,
-                   .clock = clock,
-                   .project = std::move(project),
-                   .server_start = clock(),
-                   .limits = limits},
+      environment_{
+          .store = &store, .clock = clock, .project = std::move(project), .limits = limits},
       sessions_(environment_),
       quota_(store, environment_.project, limits.sessions, clock) {}
 
@@ -90,7 +87,7 @@ std::invoke_result_t<Action, Session&> Service::WithSession(const std::string& i
 }
 
 void Service::Sweep() {
-  if (!store_.health().ok()) environment_.last_outage = absl::ToUnixMicros(environment_.clock());
+  if (!store_.health().ok()) environment_.clock.NoteBreak();
   const LogField project_field("project", project());
   sessions_.Sweep();
 }

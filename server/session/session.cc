@@ -55,7 +55,7 @@ Session::Session(const Environment& environment, StoreWriter& store, SessionKey 
       search_(std::move(search)),
       ledger_(spec, status_.progress()),
       journal_(store, key),
-      now_(std::max(FromProto(status_.update_time()), environment.server_start)) {}
+      now_(FromProto(status_.update_time())) {}
 
 absl::StatusOr<std::unique_ptr<Session>> Session::Create(const Environment& environment,
                                                          StoreWriter& store, SessionKey key,
@@ -108,7 +108,7 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Load(const Environment& enviro
   NATGRAD_ASSIGN_OR_RETURN(const std::vector<TrialRow> open, store.ListOpenTrials(row.key));
   for (const TrialRow& trial : open) {
     NATGRAD_ASSIGN_OR_RETURN(auto record, ParseStored<storage::TrialRecord>(trial.body));
-    session->ledger_.Restore(std::move(record), environment.server_start);
+    session->ledger_.Restore(std::move(record));
   }
   session->running_trials_.Set(session->ledger_.running());
   session->optimizer_bytes_.Set(snapshot ? snapshot->size() : session->search_->Snapshot(0).size());
@@ -136,18 +136,23 @@ absl::Status Session::FollowEvents() {
   NATGRAD_ASSIGN_OR_RETURN(const History history, journal_.Settle());
   const absl::Time start = environment_.clock();
   std::vector<int64_t> changed;
+  std::optional<uint32_t> parent;
   const auto note = [&](int64_t revision, const storage::Event& event) {
+    if (!parent) parent = event.parent();
     journal_.Remember(revision, event);
     changed.insert(changed.end(), event.changed_trials().begin(), event.changed_trials().end());
   };
   NATGRAD_ASSIGN_OR_RETURN(const int64_t steps,
                            search_->Follow(history, status_.progress().revision(), note));
-  pacer_.AddWork(steps, std::max(environment_.clock() - start, absl::ZeroDuration()));
+  if (parent != status_.update_time().nanos()) {
+    return absl::AbortedError("the database was put back, and has gone on another way");
+  }
+  pacer_.AddWork(steps, environment_.clock() - start);
   for (size_t first = 0; first < changed.size(); first += search_->trials_per_read()) {
     const size_t last = std::min(changed.size(), first + search_->trials_per_read());
     NATGRAD_ASSIGN_OR_RETURN(History::Trials trials,
                              history.ReadTrials({changed.begin() + first, changed.begin() + last}));
-    for (auto& [id, record] : trials) ledger_.Restore(std::move(record), environment_.server_start);
+    for (auto& [id, record] : trials) ledger_.Restore(std::move(record));
   }
   return absl::OkStatus();
 }
@@ -271,10 +276,12 @@ void Session::Tick() {
 bool Session::TickIsDue() const {
   const absl::Time now = environment_.clock();
   if (ledger_.running() == 0) return false;
-  if (ledger_.next_expiry() <= now) return true;
+  if (ledger_.next_expiry() <= now && LeasesMayExpire(now)) return true;
+  if (ledger_.HasOverlongLease(now)) return true;
   const v1::Budget& budget = status_.budget();
   return budget.has_max_duration() && status_.progress().state() != v1::SESSION_STATE_STOPPED &&
-         FromProto(status_.progress().elapsed()) + (now - now_) >= FromProto(budget.max_duration());
+         FromProto(status_.progress().elapsed()) + BusyUntil(now) >=
+             FromProto(budget.max_duration());
 }
 
 void Session::Checkpoint() {
@@ -286,12 +293,18 @@ void Session::Checkpoint() {
 }
 
 void Session::Begin() {
-  const absl::Time before = std::exchange(now_, environment_.clock());
-  if (ledger_.running() == 0) return;
+  const absl::Time now = environment_.clock();
+  if (ledger_.running() > 0) {
+    v1::Progress& progress = *status_.mutable_progress();
+    *progress.mutable_elapsed() = ToProto(FromProto(progress.elapsed()) + BusyUntil(now));
+  }
+  now_ = now;
+}
+
+absl::Duration Session::BusyUntil(absl::Time now) const {
   // No lease outlasts a longer silence, so no trial ran through it.
-  const absl::Duration busy = std::clamp(now_ - before, absl::ZeroDuration(), lease_duration_);
-  v1::Progress& progress = *status_.mutable_progress();
-  *progress.mutable_elapsed() = ToProto(FromProto(progress.elapsed()) + busy);
+  return std::clamp(now - std::max(now_, environment_.clock.last_break()), absl::ZeroDuration(),
+                    lease_duration_);
 }
 
 const v1::Progress& Session::Assess() {
@@ -311,17 +324,19 @@ const v1::Progress& Session::Assess() {
 void Session::NoteChange() {
   if (std::exchange(changed_, true)) return;
   status_.mutable_progress()->set_revision(status_.progress().revision() + 1);
+  parent_ = status_.update_time().nanos();
   *status_.mutable_update_time() = ToProto(now_);
 }
 
 void Session::Commit(Change change, std::optional<storage::Receipt> receipt) {
   if (!std::exchange(changed_, false)) return;
   storage::Event event = search_->TakeSteps();
+  event.set_parent(parent_);
   if (receipt) *event.mutable_receipt() = *std::move(receipt);
   change.trials = ledger_.TakeChanges();
   for (const TrialRow& trial : change.trials) event.add_changed_trials(trial.id);
   journal_.Append(std::move(change), status_, event);
-  pacer_.AddWork(event.steps_size(), std::max(environment_.clock() - now_, absl::ZeroDuration()));
+  pacer_.AddWork(event.steps_size(), environment_.clock() - now_);
   if (pacer_.due()) Checkpoint();
 }
 
@@ -353,9 +368,14 @@ void Session::NoteEnd(v1::TrialState state) {
   if (state == v1::TRIAL_STATE_ABANDONED) ++usage.abandoned_trials;
 }
 
+// No worker could renew while the server or its store was away, or within a jump of the clock.
+bool Session::LeasesMayExpire(absl::Time now) const {
+  return now >= environment_.clock.last_break() + lease_duration_;
+}
+
 void Session::ExpireLeases() {
-  // No worker could renew while the store was away.
-  if (now_ < absl::FromUnixMicros(environment_.last_outage) + lease_duration_) return;
+  ledger_.ShortenOverlongLeases(now_);
+  if (!LeasesMayExpire(now_)) return;
   const int64_t running = ledger_.running();
   for (const int64_t id : ledger_.Expire(now_)) {
     search_->Withdraw(id);

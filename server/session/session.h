@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
@@ -24,11 +23,8 @@ struct Environment {
   Store* store = nullptr;
   Clock clock;
   std::string project;
-  absl::Time server_start;
   ProjectLimits limits;
   mutable Usage usage;
-  // When the store was last seen to refuse writes, in Unix microseconds.
-  std::atomic<int64_t> last_outage = 0;
 };
 
 // A session in memory. Each call is refused whole or queues one change; its answer may be sent
@@ -84,10 +80,14 @@ class Session {
   // Queues what changed, if anything did.
   void Commit(Change change = {}, std::optional<storage::Receipt> receipt = std::nullopt);
 
+  // How much of the time since the last call counts as elapsed, if trials were running.
+  absl::Duration BusyUntil(absl::Time now) const;
+
   // Gives the current call its revision.
   void NoteChange();
 
   void Apply(Reports reports, google::protobuf::RepeatedPtrField<v1::Acknowledgement>& answers);
+  bool LeasesMayExpire(absl::Time now) const;
   void ExpireLeases();
   void Lease(int count, const std::string& worker, v1::TellAndAskResponse& response);
   // Null if there is none; `response` then names the limit, if that is why.
@@ -107,6 +107,7 @@ class Session {
 
   absl::Time now_;        // Of the current call, or else the last.
   bool changed_ = false;  // By the current call. Elapsed time alone is no change.
+  uint32_t parent_ = 0;   // Of the current call's event.
 };
 
 }  // namespace natgrad::server

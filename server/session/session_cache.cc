@@ -38,7 +38,10 @@ absl::Status SessionCache::Use(const std::string& id, const Slot::Work& work) {
 }
 
 void SessionCache::Sweep() {
-  DropUnusedSince(environment_.clock() - (size() > kManySessions ? kIdleTimeAmongMany : kIdleTime));
+  const absl::Time cutoff =
+      environment_.clock() - (size() > kManySessions ? kIdleTimeAmongMany : kIdleTime);
+  // A jump of the clock makes no session idle.
+  DropUnusedSince(environment_.clock.last_break() > cutoff ? absl::InfinitePast() : cutoff);
 }
 
 void SessionCache::MakeRoom() { DropUnusedSince(environment_.clock() - kIdleTimeAmongMany); }

@@ -29,6 +29,8 @@ class SharedSlot final : public Slot {
       // Or each call in the queue would wait out the same timeout.
       if (refusals_ != earlier_refusals) return last_refusal_;
       if (absl::Status begun = Begin(Claim::Patience::kWait); !begun.ok()) {
+        // It may be a worker that cannot renew its leases.
+        environment_.clock.NoteBreak();
         ++refusals_;
         return last_refusal_ = std::move(begun);
       }

@@ -12,7 +12,9 @@ namespace natgrad::server {
 class SnapshotPacer {
  public:
   void AddWork(int64_t steps, absl::Duration computing) {
-    if (steps > 0) repeat_cost_ += computing + steps * kReadCostPerStep;
+    // The clock may have been set back meanwhile.
+    if (steps > 0)
+      repeat_cost_ += std::max(computing, absl::ZeroDuration()) + steps * kReadCostPerStep;
   }
 
   void NoteSnapshot(size_t bytes) {

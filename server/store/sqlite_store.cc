@@ -80,6 +80,8 @@ class SqliteStore final : public Store, public SqliteReader {
     for (SharedConnection& reader : readers_) {
       NATGRAD_ASSIGN_OR_RETURN(reader.connection, SqliteConnection::Open(path, options.vfs));
     }
+    // A failure shows in health(), and leaves a full disk readable.
+    Await(Write({})).IgnoreError();
     return absl::OkStatus();
   }
 
@@ -100,6 +102,9 @@ class SqliteStore final : public Store, public SqliteReader {
   absl::Status Commit(const std::vector<Change>& changes) {
     const std::lock_guard lock(writer_.mutex);
     SqliteConnection& connection = *writer_.connection;
+    // The last server may have died between a write and its sync. Its client is about to send that
+    // call again, and to hear that it is stored. A checkpoint makes that true.
+    if (std::exchange(opening_, false)) return connection.RunScript("PRAGMA wal_checkpoint");
     return connection.Transact([&]() -> absl::Status {
       NATGRAD_RETURN_IF_ERROR(WriteChanges(changes, connection, [&](SessionKey deleted) {
         purging_ = true;
@@ -131,6 +136,7 @@ class SqliteStore final : public Store, public SqliteReader {
   std::string path_;
   std::string vfs_;
   SharedConnection writer_;
+  bool opening_ = true;  // Guarded by writer_.mutex.
   bool purging_ = true;  // Deleted sessions may have rows left. Guarded by writer_.mutex.
   std::vector<SharedConnection> readers_;
   std::atomic<size_t> next_reader_ = 0;

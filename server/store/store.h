@@ -1,6 +1,7 @@
 // Where sessions are kept. A store orders and indexes bytes; it does not know what they mean.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -159,6 +160,11 @@ class Store : public StoreWriter {
  public:
   // Why writes are refused.
   virtual absl::Status health() const = 0;
+
+  // By the clock that all servers of this store go by.
+  virtual std::chrono::system_clock::time_point Now() const {
+    return std::chrono::system_clock::now();
+  }
 
   // Null if no other server can use the store. It must not outlive the store.
   virtual std::unique_ptr<Claim> NewClaim(const SessionName& /*name*/) { return nullptr; }

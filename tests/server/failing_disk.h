@@ -6,13 +6,14 @@
 
 namespace natgrad::server {
 
-// The operating system's SQLite VFS, with syncs that are counted and can be made to fail.
+// The operating system's SQLite VFS, with syncs that are counted, and faults to switch on.
 class FailingDisk {
  public:
   static constexpr char kName[] = "failing-disk";
 
   FailingDisk() : vfs_(*sqlite3_vfs_find(nullptr)) {
     fail_syncs = false;
+    full = false;
     vfs_.zName = kName;
     vfs_.xOpen = Open;
     sqlite3_vfs_register(&vfs_, /*makeDflt=*/0);
@@ -22,6 +23,7 @@ class FailingDisk {
   ~FailingDisk() { sqlite3_vfs_unregister(&vfs_); }
 
   static inline std::atomic<bool> fail_syncs = false;
+  static inline std::atomic<bool> full = false;
   static inline std::atomic<int> syncs = 0;
 
  private:
@@ -37,6 +39,11 @@ class FailingDisk {
       replaced.xSync = [](sqlite3_file* log, int sync_flags) {
         ++syncs;
         return fail_syncs ? SQLITE_IOERR_FSYNC : real_methods->xSync(log, sync_flags);
+      };
+      replaced.xWrite = [](sqlite3_file* log, const void* bytes, int size, sqlite3_int64 offset) {
+        if (!full) return real_methods->xWrite(log, bytes, size, offset);
+        real_methods->xWrite(log, bytes, size / 2, offset);
+        return SQLITE_FULL;
       };
       return replaced;
     }();

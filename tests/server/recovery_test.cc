@@ -147,6 +147,24 @@ TEST_F(RecoveryTest, FailedSyncIsNeverAcknowledgedAndStopsAllWrites) {
   EXPECT_EQ(GetProgress().completed(), 1);
 }
 
+TEST_F(RecoveryTest, FullDiskRefusesWritesKeepsReadsAndLosesNothing) {
+  Create();
+  Ask(2);
+  Tell(1, "value: 1");
+  FailingDisk::full = true;
+  const auto refused = IsError(StatusCode::kUnavailable, "disk is full");
+  EXPECT_THAT(TryTell("results { trial_id: 2 value: 2 }"), refused);
+  EXPECT_EQ(GetProgress().completed(), 1);
+  CrashAndRestart();
+  EXPECT_EQ(GetTrial(1).value(), 1);
+  EXPECT_THAT(TryTell("results { trial_id: 2 value: 2 }"), refused);
+
+  FailingDisk::full = false;
+  Restart();
+  EXPECT_FALSE(Tell(2, "value: 2").repeated());
+  EXPECT_EQ(GetProgress().completed(), 2);
+}
+
 TEST_F(RecoveryTest, EveryChangeIsSyncedBeforeItsAnswer) {
   Create();
   for (int id = 1; id <= 5; ++id) {

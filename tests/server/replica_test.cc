@@ -154,6 +154,50 @@ TEST_F(ReplicaTest, FailedCommitIsNotAcknowledgedAndLeavesNoTraceInMemory) {
   EXPECT_EQ(GetTrial(1).value(), 2);
 }
 
+TEST_F(ReplicaTest, DamagedSnapshotIsRebuiltFromTheTrials) {
+  Create(kPlane + std::string("seed: 1"));
+  const v1::Trial expected = Evaluate(21).back();
+  for (const char* damage : {"''", "substr(body, 1, 99)", "overlay(body PLACING 'junk' FROM 60)"}) {
+    ASSERT_THAT(service_->DeleteSession(Text{"session_id: 's'"}), IsOk());
+    Create(kPlane + std::string("seed: 1"));
+    Evaluate(20);
+    service_ = std::make_unique<Service>(*store_, [this] { return now_; });
+    ASSERT_TRUE(Unwrap(store_->FindSnapshot(Unwrap(store_->FindSession({"default", "s"}))->key)));
+    ASSERT_EQ(RunInDatabase(url_, std::string("UPDATE natgrad.snapshots SET body = ") + damage),
+              "");
+    EXPECT_THAT(AskOne(), EqualsProto(expected)) << damage;
+  }
+}
+
+// As after a restore, or a failover to a standby that was behind.
+TEST_F(ReplicaTest, DatabaseThatWasPutBackAndWentOnReplacesWhatIsInMemory) {
+  Create();
+  ASSERT_EQ(RunInDatabase(url_, "CREATE TABLE saved AS TABLE natgrad.statuses"), "");
+  now_ += absl::Milliseconds(1);
+  Ask(5);
+  ASSERT_EQ(RunInDatabase(url_,
+                          "TRUNCATE natgrad.statuses, natgrad.trials, natgrad.snapshots;"
+                          "DELETE FROM natgrad.events WHERE revision > 1;"
+                          "INSERT INTO natgrad.statuses TABLE saved"),
+            "");
+  now_ += absl::Milliseconds(1);
+  Switch();
+  Evaluate(2);
+  Switch();
+  EXPECT_EQ(AskOne().id(), 3);
+}
+
+TEST_F(ReplicaTest, DamagedPageTokenIsTheCallersFault) {
+  Create();
+  ASSERT_THAT(
+      service_->CreateSession(Text{absl::StrCat("session { id: 'abc' spec {", kPlane, "}}")}),
+      IsOk());
+  std::string token = Unwrap(service_->ListSessions(Text{"page_size: 1"})).next_page_token();
+  token[token.size() - 2] = token[token.size() - 3] = '_';
+  EXPECT_TRUE(absl::IsInvalidArgument(
+      service_->ListSessions(Text{"page_token: '" + token + "'"}).status()));
+}
+
 TEST_F(ReplicaTest, ProjectsHaveTheirOwnSessions) {
   Create();
   Evaluate(2);

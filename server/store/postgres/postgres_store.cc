@@ -1,14 +1,10 @@
 #include "server/store/postgres/postgres_store.h"
 
-#include <spdlog/spdlog.h>
-
-#include <condition_variable>
-#include <thread>
-
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "server/store/group_commit.h"
 #include "server/store/postgres/claim.h"
+#include "server/store/postgres/probe.h"
 #include "server/store/postgres/schema.h"
 #include "server/store/postgres/statements.h"
 
@@ -16,7 +12,6 @@ namespace natgrad::server {
 namespace {
 
 constexpr int kLeastConnections = 3;
-constexpr std::chrono::milliseconds kProbeInterval(500);
 
 class FrozenPostgres final : public PostgresReader {
  public:
@@ -31,43 +26,6 @@ class FrozenPostgres final : public PostgresReader {
   std::unique_ptr<PostgresConnection> connection_;
 };
 
-// Asks the database now and then whether it takes writes. Safe for concurrent use.
-class PostgresProbe {
- public:
-  explicit PostgresProbe(const std::string& url) : pool_(url, 1) {}
-
-  absl::Status health() const {
-    const std::lock_guard lock(mutex_);
-    return health_;
-  }
-
- private:
-  absl::Status Ask() {
-    NATGRAD_ASSIGN_OR_RETURN(const PostgresPool::Loan connection, pool_.Borrow());
-    // It changes nothing, and a standby refuses it.
-    NATGRAD_RETURN_IF_ERROR(connection->Run("DELETE FROM format WHERE false"));
-    return connection->Finish();
-  }
-
-  void Watch(const std::stop_token& stop) {
-    std::condition_variable_any stopped;
-    std::unique_lock lock(mutex_);
-    while (!stopped.wait_for(lock, stop, kProbeInterval, [&] { return stop.stop_requested(); })) {
-      lock.unlock();
-      absl::Status answer = Ask();
-      lock.lock();
-      if (health_.ok() && !answer.ok()) spdlog::error("{}", std::string(answer.message()));
-      if (!health_.ok() && answer.ok()) spdlog::info("PostgreSQL answers again");
-      health_ = std::move(answer);
-    }
-  }
-
-  PostgresPool pool_;
-  mutable std::mutex mutex_;
-  absl::Status health_;  // Guarded by mutex_.
-  std::jthread watcher_{[this](const std::stop_token& stop) { Watch(stop); }};
-};
-
 class PostgresStore final : public Store, public PostgresReader {
  public:
   // Reads have their own connections, so that they never wait behind locked sessions.
@@ -80,6 +38,7 @@ class PostgresStore final : public Store, public PostgresReader {
   WriteId Write(Change change) override { return commits_.Write(std::move(change)); }
   absl::Status Await(WriteId write) override { return commits_.Await(write); }
   absl::Status health() const override { return probe_.health(); }
+  std::chrono::system_clock::time_point Now() const override { return probe_.Now(); }
 
   std::unique_ptr<Claim> NewClaim(const SessionName& name) override {
     return NewPostgresClaim(writers_, name);
