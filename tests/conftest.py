@@ -29,7 +29,7 @@ def natgrad_binary():
 
 @pytest.fixture(scope="session")
 def postgres_cluster():
-    with PostgresCluster() as cluster:
+    with PostgresCluster(syncs=False) as cluster:
         yield cluster
 
 

@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 PATIENCE_SECONDS = 60
@@ -24,8 +25,20 @@ def program(name: str) -> str:
     return f"{folder}/{name}"
 
 
+def signal_family(process: subprocess.Popen[bytes], number: int) -> None:
+    # Stopped, it starts no more children.
+    process.send_signal(signal.SIGSTOP)
+    children = subprocess.run(["pgrep", "-P", str(process.pid)], capture_output=True, check=False)
+    for child in children.stdout.split():
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(int(child), number)
+    process.send_signal(number)
+
+
 class PostgresCluster:
-    def __init__(self) -> None:
+    def __init__(self, syncs: bool = True) -> None:
+        """Without `syncs` it is much quicker, and still loses nothing when it is killed."""
+        self._flags = [] if syncs else ["-F"]
         self.folder = Path(tempfile.mkdtemp(prefix="natgrad-postgres-"))
         self._names = (f"test{number}" for number in itertools.count())
         self._process: subprocess.Popen[bytes] | None = None
@@ -70,6 +83,7 @@ class PostgresCluster:
     def start(self) -> None:
         """Returns once it accepts connections."""
         command = [program("postgres"), "-D", "data", "-k", str(self.folder), "-h", ""]
+        command += self._flags
         deadline = time.monotonic() + PATIENCE_SECONDS
         while time.monotonic() < deadline:
             # It ends at once while processes of its last life still hold the shared memory.
@@ -86,21 +100,23 @@ class PostgresCluster:
     def kill(self) -> None:
         """SIGKILL for all its processes."""
         process, self._process = self._process, None
-        if process is None or process.poll() is not None:
-            return
-        process.send_signal(signal.SIGSTOP)
-        children = subprocess.run(
-            ["pgrep", "-P", str(process.pid)], capture_output=True, check=False
-        )
-        for child in children.stdout.split():
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(int(child), signal.SIGKILL)
-        process.kill()
-        process.wait()
+        if process is not None and process.poll() is None:
+            signal_family(process, signal.SIGKILL)
+            process.wait()
+
+    @contextlib.contextmanager
+    def frozen(self) -> Iterator[None]:
+        """It keeps its connections and answers nothing."""
+        assert self._process is not None
+        signal_family(self._process, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            signal_family(self._process, signal.SIGCONT)
 
 
 if __name__ == "__main__":
-    with PostgresCluster() as cluster:
+    with PostgresCluster(syncs=False) as cluster:
         sys.exit(
             subprocess.call(
                 sys.argv[1:], env={**os.environ, "NATGRAD_TEST_POSTGRES": cluster.url()}

@@ -20,6 +20,7 @@ class ServerProcess:
         self.http = "off"
         self.flags: list[str] = []
         self.postgres: str | None = None
+        self.environment: dict[str, str] | None = None
         self._process: subprocess.Popen[str] | None = None
 
     def command(self) -> list[str]:
@@ -37,12 +38,17 @@ class ServerProcess:
             *self.flags,
         ]
 
+    @property
+    def pid(self) -> int:
+        assert self._process is not None, "the server is not running"
+        return self._process.pid
+
     def start(self) -> None:
         """Returns once the server is ready."""
         assert self._process is None, "the server is already running"
         with self.log.open("a") as log:
             self._process = subprocess.Popen(
-                self.command(), stdout=subprocess.PIPE, stderr=log, text=True
+                self.command(), stdout=subprocess.PIPE, stderr=log, text=True, env=self.environment
             )
         output = self._process.stdout
         assert output is not None
