@@ -23,6 +23,7 @@ find_package(PkgConfig REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 
+include(cmake/sanitize.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(base)

@@ -13,7 +13,8 @@ constexpr char kPayload[] = "natgrad/exit-code";
 
 absl::Status ExitWith(int code, absl::string_view message) {
   absl::Status status = absl::UnknownError(message);
-  status.SetPayload(kPayload, absl::Cord(std::to_string(code)));
+  // From a view: Clang and GCC give the constructor from a string different names.
+  status.SetPayload(kPayload, absl::Cord(absl::string_view(std::to_string(code))));
   return status;
 }
 

@@ -1,7 +1,8 @@
 function(natgrad_warnings target)
   # GCC 12 gives -Wrestrict for correct uses of std::string.
   target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-sign-compare -Wno-restrict
+    -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-sign-compare
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
     $<$<BOOL:${NATGRAD_WERROR}>:-Werror>)
 endfunction()
 

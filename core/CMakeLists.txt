@@ -10,3 +10,7 @@ target_link_libraries(natgrad_core
     $<INSTALL_INTERFACE:PkgConfig::natgrad_numerics> absl::str_format)
 # Position-independent code would otherwise keep functions of one file from being inlined.
 target_compile_options(natgrad_core PRIVATE -fno-semantic-interposition)
+if(NATGRAD_SANITIZE)
+  # Tracing every comparison for the fuzzers would slow the arithmetic many times over.
+  target_compile_options(natgrad_core PRIVATE -O1 -fno-sanitize-coverage=trace-cmp,stack-depth)
+endif()

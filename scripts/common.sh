@@ -43,6 +43,16 @@ build_targets() {
   cmake --build "$build" --parallel "$(nproc)" --target "$@"
 }
 
+# Builds the given CMake targets in build/KIND, where KIND is address or thread.
+build_sanitized() {
+  install_packages build sanitize
+  export CCACHE_BASEDIR=$root
+  cmake -S "$root" -B "$build/$1" -G Ninja --log-level=WARNING -DNATGRAD_SANITIZE="$1" \
+    -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
+    -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=mold >/dev/null
+  cmake --build "$build/$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:2}"
+}
+
 # Installs the Python client and the given requirement files into build/venv.
 install_python() {
   local file arguments=()

@@ -26,7 +26,7 @@ target_link_libraries(natgrad_session
 find_package(OpenSSL REQUIRED)
 natgrad_library(natgrad_access access)
 target_link_libraries(natgrad_access
-  PUBLIC natgrad_session absl::flat_hash_map absl::synchronization
+  PUBLIC natgrad_session absl::flat_hash_map
   PRIVATE OpenSSL::SSL PkgConfig::RE2 spdlog::spdlog)
 
 natgrad_library(natgrad_rpc rpc)

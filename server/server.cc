@@ -7,10 +7,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
-#include "base/pause.h"
 #include "base/status_macros.h"
 #include "server/access/exposure.h"
 #include "server/access/gate.h"
+#include "server/access/pause.h"
 #include "server/access/tls.h"
 #include "server/access/token_keeper.h"
 #include "server/http/http_server.h"

@@ -1,11 +1,12 @@
 #include "server/access/token_keeper.h"
 
 #include "base/status_macros.h"
+#include "server/access/pause.h"
 
 namespace natgrad::server {
 namespace {
 
-constexpr absl::Duration kPollInterval = absl::Milliseconds(250);
+constexpr std::chrono::milliseconds kPollInterval(250);
 
 }  // namespace
 
@@ -17,7 +18,7 @@ absl::StatusOr<std::unique_ptr<TokenKeeper>> TokenKeeper::Start(const AccessOpti
   if (options.make_token) NATGRAD_RETURN_IF_ERROR(keeper->file_.MakeIfMissing());
   NATGRAD_ASSIGN_OR_RETURN(std::vector<Grant> grants, keeper->file_.Load());
   keeper->Apply(std::move(grants));
-  keeper->follower_ = std::jthread(&TokenKeeper::Follow, keeper.get());
+  keeper->follower_ = std::jthread(std::bind_front(&TokenKeeper::Follow, keeper.get()));
   return keeper;
 }
 
@@ -26,8 +27,8 @@ void TokenKeeper::Apply(std::vector<Grant> grants) {
   gate_.RequireTokens(grants);
 }
 
-void TokenKeeper::Follow() {
-  while (!stopping_.WaitForNotificationWithTimeout(kPollInterval)) {
+void TokenKeeper::Follow(const std::stop_token& stop) {
+  while (Pause(kPollInterval, stop)) {
     if (std::optional<std::vector<Grant>> grants = file_.Poll()) Apply(*std::move(grants));
   }
 }

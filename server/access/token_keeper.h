@@ -4,7 +4,6 @@
 #include <thread>
 
 #include "absl/status/statusor.h"
-#include "absl/synchronization/notification.h"
 #include "server/access/gate.h"
 #include "server/access/options.h"
 #include "server/access/token_file.h"
@@ -21,19 +20,17 @@ class TokenKeeper {
 
   TokenKeeper(const TokenKeeper&) = delete;
   TokenKeeper& operator=(const TokenKeeper&) = delete;
-  ~TokenKeeper() { stopping_.Notify(); }
 
  private:
   TokenKeeper(const std::string& path, std::string own_token, Gate& gate)
       : file_(path), own_token_(std::move(own_token)), gate_(gate) {}
 
   void Apply(std::vector<Grant> grants);
-  void Follow();
+  void Follow(const std::stop_token& stop);
 
   TokenFile file_;
   const std::string own_token_;
   Gate& gate_;
-  absl::Notification stopping_;
   std::jthread follower_;
 };
 

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <stop_token>
 
-namespace natgrad {
+namespace natgrad::server {
 
 // False once stopped. Abseil's waits go by the wall clock, and would last through a jump back.
 inline bool Pause(std::chrono::nanoseconds duration, const std::stop_token& stop) {
@@ -15,4 +15,4 @@ inline bool Pause(std::chrono::nanoseconds duration, const std::stop_token& stop
                                                  [&stop] { return stop.stop_requested(); });
 }
 
-}  // namespace natgrad
+}  // namespace natgrad::server

@@ -1,0 +1,184 @@
+// Two services get the same calls. One restarts when the input says so, and the other never does.
+#include <spdlog/spdlog.h>
+
+#include "core/registry.h"
+#include "google/protobuf/util/message_differencer.h"
+#include "server/store/sqlite_store.h"
+#include "tests/fuzz/targets/sample_session.h"
+#include "tests/support/audit.h"
+
+namespace natgrad::fuzz {
+namespace {
+
+using google::protobuf::util::MessageDifferencer;
+using server::Service;
+
+constexpr std::array kSpaces = {
+    "parameters { name: 'x' vector { size: 2 lower: -5 upper: 5 } }",
+    "parameters { name: 'x' bits { size: 3 } }",
+    "parameters { name: 'x' spins { size: 12 } }",
+    "parameters { name: 'x' rotation { size: 3 } }",
+    "parameters { name: 'x' real { lower: 0 upper: 1 } }"
+    "parameters { name: 'n' integer { lower: 0 upper: 3 } }",
+};
+constexpr std::array kOddValues = {"0", "-0", "1e308", "-1e308", "5e-324", "nan", "inf", "1"};
+
+class Twins {
+ public:
+  absl::Status Create(const std::string& spec) {
+    return Call(&Service::CreateSession, "session { id: 's' spec {" + spec + "} }").status();
+  }
+
+  void Step(char verb, uint8_t number) {
+    const std::string trial = absl::StrCat("trial_id: ", newest_ - number % 8);
+    const std::string worker = absl::StrCat("worker: 'w", number % 2, "' ");
+    switch (verb) {
+      case 'a':
+        return Exchange(absl::StrCat(worker, "count: ", number % 8));
+      case 'v':
+        return Exchange(absl::StrCat("results {", trial, " value: ", number / 8, "}"));
+      case 'o':
+        return Exchange(absl::StrCat("results {", trial, " value: ", kOddValues[number / 32], "}"));
+      case 'c':
+        return Exchange(absl::StrCat("results {", trial, " value: ", number % 5,
+                                     " constraints: ", kOddValues[number / 32], "}"));
+      case 'f':
+        return Exchange("results {" + trial + " failure: 'no' }");
+      case 'i':
+        return Exchange("results {" + trial + " interruption: 'no' }");
+      case 'l':
+        return Send(&Service::RenewLeases, "session_id: 's' leases {" + trial + "}");
+      case 'g':
+        return Send(&Service::ReleaseLeases, "session_id: 's' " + worker);
+      case 'm':
+        return Import(newest_ - number % 8, number / 8);
+      case 'b':
+        return Send(&Service::UpdateSession,
+                    absl::StrCat("session { id: 's' paused: ", number > 200,
+                                 " budget { max_evaluations: ", number % 64, "} } ",
+                                 "update_mask { paths: ['paused', 'budget'] }"));
+      case 'd':
+        return Send(&Service::GetDistribution, "session_id: 's'");
+      case 't':
+        now_ += absl::Seconds(number - 32);
+        return;
+      case 'r':
+        return Restart();
+      default:
+        return;
+    }
+  }
+
+  void Check() {
+    for (Service* service : {&steady_, &*restarted_}) {
+      const std::string complaint = server::Audit(*service, "s", told_);
+      Require(complaint.empty(), complaint);
+    }
+  }
+
+ private:
+  template <typename Request, typename Response>
+  using Method = absl::StatusOr<Response> (Service::*)(const Request&);
+
+  template <typename Request, typename Response>
+  absl::StatusOr<Response> Call(Method<Request, Response> method, const std::string& text) {
+    const auto request = FromText<Request>(text);
+    const int64_t revision = Revision();
+    absl::StatusOr<Response> answer = (steady_.*method)(request);
+    const absl::StatusOr<Response> twin = (*restarted_.*method)(request);
+    Require(answer.status() == twin.status(), "a restart changed the verdict on " + text);
+    Require(!absl::IsInternal(answer.status()) && !absl::IsDataLoss(answer.status()) &&
+                !absl::IsUnavailable(answer.status()),
+            answer.status().ToString());
+    Require(answer.ok() || Revision() == revision, "a refused call changed something: " + text);
+    if constexpr (std::is_same_v<Response, v1::TellAndAskResponse>) {
+      if (!answer.ok()) return answer;
+      Require(std::ranges::equal(answer->trials(), twin->trials(), MessageDifferencer::Equals),
+              "a restart changed the trials");
+      // A call that changed nothing leaves no receipt.
+      Require(Revision() == revision ||
+                  MessageDifferencer::Equals(*answer, Must((steady_.*method)(request))),
+              "a repeated call got another answer");
+    }
+    return answer;
+  }
+
+  template <typename Request, typename Response>
+  void Send(Method<Request, Response> method, const std::string& text) {
+    Call(method, text).IgnoreError();
+  }
+
+  void Exchange(const std::string& fields) {
+    const std::string text = absl::StrCat("session_id: 's' request_id: '", ++calls_, "' ", fields);
+    const absl::StatusOr<v1::TellAndAskResponse> answer = Call(&Service::TellAndAsk, text);
+    if (!answer.ok()) return;
+    for (const v1::Acknowledgement& answered : answer->acknowledgements()) {
+      if (answered.state() != v1::TRIAL_STATE_COMPLETED || answered.repeated()) continue;
+      const double value = FromText<v1::TellAndAskRequest>(text).results(0).value();
+      Require(told_.emplace(answered.trial_id(), value).second, "a trial took two results");
+    }
+    for (const v1::Trial& trial : answer->trials()) {
+      Require(!told_.contains(trial.id()), "a completed trial went out again");
+      newest_ = std::max(newest_, trial.id());
+    }
+    const v1::Budget budget = Must(steady_.GetSession(get_)).budget();
+    const v1::Progress& progress = answer->progress();
+    Require(answer->trials().empty() || !budget.has_max_evaluations() ||
+                progress.evaluations() + progress.running() <= budget.max_evaluations(),
+            "a trial went out past the budget");
+  }
+
+  // The point of an earlier trial, with another value.
+  void Import(int64_t id, double value) {
+    const auto known = steady_.GetTrial(
+        FromText<v1::GetTrialRequest>(absl::StrCat("session_id: 's' trial_id: ", id)));
+    if (!known.ok()) return;
+    v1::ImportedTrial trial;
+    *trial.mutable_params() = known->params();
+    trial.mutable_result()->set_value(value);
+    Send(&Service::ImportTrials, "session_id: 's' trials {" + trial.ShortDebugString() + "}");
+  }
+
+  void Restart() {
+    restarted_.emplace(*restarted_store_, [this] { return now_; });
+    // A restart prolongs the leases.
+    steady_clock_.NoteBreak();
+  }
+
+  int64_t Revision() {
+    return steady_.GetSession(get_).value_or(v1::Session()).progress().revision();
+  }
+
+  const v1::GetSessionRequest get_ = FromText<v1::GetSessionRequest>("session_id: 's'");
+  absl::Time now_ = absl::FromUnixSeconds(1'700'000'000);
+  server::Clock steady_clock_{[this] { return now_; }};
+  std::unique_ptr<server::Store> steady_store_ = Must(server::OpenSqliteStore({}));
+  std::unique_ptr<server::Store> restarted_store_ = Must(server::OpenSqliteStore({}));
+  Service steady_{*steady_store_, steady_clock_};
+  std::optional<Service> restarted_{std::in_place, *restarted_store_, [this] { return now_; }};
+  server::Told told_;
+  int64_t newest_ = 0;
+  int calls_ = 0;
+};
+
+}  // namespace
+
+// Three bytes choose the algorithm, the space and the settings. Each further two are a call.
+absl::Status Requests(const std::string& input) {
+  if (input.size() < 3) return absl::InvalidArgumentError("too short");
+  spdlog::set_level(spdlog::level::off);
+  const auto byte = [&input](size_t index) { return static_cast<uint8_t>(input[index]); };
+  std::vector<std::string> algorithms = AlgorithmNames();
+  algorithms.insert(algorithms.begin(), "auto");
+  Twins twins;
+  const absl::Status created = twins.Create(
+      absl::StrCat(kSpaces[byte(1) % kSpaces.size()], " seed: 1 max_attempts: 2 algorithm: '",
+                   algorithms[(byte(0) ^ 'A') % algorithms.size()], "' noisy: ", byte(2) % 2,
+                   " schedule: ", 1 + byte(2) / 2 % 2));
+  if (!created.ok()) return created;
+  for (size_t i = 3; i + 1 < input.size(); i += 2) twins.Step(input[i], byte(i + 1));
+  twins.Check();
+  return absl::OkStatus();
+}
+
+}  // namespace natgrad::fuzz
