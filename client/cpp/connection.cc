@@ -105,7 +105,9 @@ absl::Status Connection::Attempt(const Send& send, absl::Duration timeout,
 }
 
 absl::Status Connection::Retry(const Send& send, const std::stop_token& cancel) {
-  const auto start = std::chrono::steady_clock::now();
+  const auto out_of_time = [this, start = std::chrono::steady_clock::now()] {
+    return absl::FromChrono(std::chrono::steady_clock::now() - start) >= options_.retry_timeout;
+  };
   for (absl::Duration pause = kFirstPause;; pause = std::min(2 * pause, kLongestPause)) {
     if (closed_.stop_requested() || cancel.stop_requested()) {
       return absl::CancelledError("the client was closed");
@@ -114,7 +116,7 @@ absl::Status Connection::Retry(const Send& send, const std::stop_token& cancel) 
     if (!IsOutage(status)) {
       NoteOutage(absl::OkStatus());
       const std::optional<absl::Duration> wait = PauseForRate(status, pause);
-      if (!wait || absl::Now() >= give_up) return status;
+      if (!wait || out_of_time()) return status;
       absl::SleepFor(*wait);
       continue;
     }
@@ -122,8 +124,7 @@ absl::Status Connection::Retry(const Send& send, const std::stop_token& cancel) 
     status = absl::UnavailableError(
         absl::StrCat("the server at ", address_, " is unavailable (", status.message(), ")"));
     NoteOutage(status);
-    const absl::Duration waited = absl::FromChrono(std::chrono::steady_clock::now() - start);
-    if (waited >= options_.retry_timeout) return status;
+    if (out_of_time()) return status;
     // gRPC reconnects promptly only while some thread waits on the channel.
     if (channel_->GetState(/*try_to_connect=*/true) == GRPC_CHANNEL_READY) {
       absl::SleepFor(pause);
