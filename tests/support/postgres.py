@@ -14,10 +14,11 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 PATIENCE_SECONDS = 60
 # PostgreSQL refuses to run as root.
-OWNER = {"user": "postgres", "group": "postgres"} if os.geteuid() == 0 else {}
+OWNER: dict[str, Any] = {"user": "postgres", "group": "postgres"} if os.geteuid() == 0 else {}
 
 
 def program(name: str) -> str:
