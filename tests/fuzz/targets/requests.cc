@@ -129,7 +129,7 @@ class Twins {
   }
 
   // The point of an earlier trial, with another value.
-  void Import(int64_t id, double value) {
+  void Import(int64_t id, int value) {
     const auto known = steady_.GetTrial(
         FromText<v1::GetTrialRequest>(absl::StrCat("session_id: 's' trial_id: ", id)));
     if (!known.ok()) return;
@@ -171,7 +171,7 @@ absl::Status Requests(const std::string& input) {
   std::vector<std::string> algorithms = AlgorithmNames();
   algorithms.insert(algorithms.begin(), "auto");
   Twins twins;
-  const absl::Status created = twins.Create(
+  absl::Status created = twins.Create(
       absl::StrCat(kSpaces[byte(1) % kSpaces.size()], " seed: 1 max_attempts: 2 algorithm: '",
                    algorithms[(byte(0) ^ 'A') % algorithms.size()], "' noisy: ", byte(2) % 2,
                    " schedule: ", 1 + byte(2) / 2 % 2));
