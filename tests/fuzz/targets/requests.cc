@@ -60,7 +60,7 @@ class Twins {
       case 'd':
         return Send(&Service::GetDistribution, "session_id: 's'");
       case 't':
-        now_ += absl::Seconds(number - 32);
+        now_ += absl::Seconds(number);
         return;
       case 'r':
         return Restart();
@@ -140,9 +140,9 @@ class Twins {
   }
 
   void Restart() {
-    restarted_.emplace(*restarted_store_, [this] { return now_; });
-    // A restart prolongs the leases.
-    steady_clock_.NoteBreak();
+    // A restart prolongs the leases. First, or the shutdown would expire some on one side only.
+    clock_.NoteBreak();
+    restarted_.emplace(*restarted_store_, clock_);
   }
 
   int64_t Revision() {
@@ -151,11 +151,11 @@ class Twins {
 
   const v1::GetSessionRequest get_ = FromText<v1::GetSessionRequest>("session_id: 's'");
   absl::Time now_ = absl::FromUnixSeconds(1'700'000'000);
-  server::Clock steady_clock_{[this] { return now_; }};
+  server::Clock clock_{[this] { return now_; }};
   std::unique_ptr<server::Store> steady_store_ = Must(server::OpenSqliteStore({}));
   std::unique_ptr<server::Store> restarted_store_ = Must(server::OpenSqliteStore({}));
-  Service steady_{*steady_store_, steady_clock_};
-  std::optional<Service> restarted_{std::in_place, *restarted_store_, [this] { return now_; }};
+  Service steady_{*steady_store_, clock_};
+  std::optional<Service> restarted_{std::in_place, *restarted_store_, clock_};
   server::Told told_;
   int64_t newest_ = 0;
   int calls_ = 0;
