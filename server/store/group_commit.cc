@@ -18,11 +18,8 @@ absl::Status GroupCommit::Await(WriteId write) {
   std::unique_lock lock(mutex_);
   while (last_committed_ < write) {
     if (!health_.ok()) return health_;
-    if (committing_) {
-      commit_ended_.wait(lock);
-    } else {
-      CommitQueue(lock);
-    }
+    if (last_taken_ == last_committed_) return CommitQueue(std::move(lock));
+    waiting_.at(write > last_taken_ ? queue_turn_ : 1 - queue_turn_).wait(lock);
   }
   return absl::OkStatus();
 }
@@ -32,16 +29,15 @@ absl::Status GroupCommit::health() const {
   return health_;
 }
 
-void GroupCommit::CommitQueue(std::unique_lock<std::mutex>& lock) {
+absl::Status GroupCommit::CommitQueue(std::unique_lock<std::mutex> lock) {
   const std::vector<Change> group = std::exchange(queue_, {});
-  const WriteId last = last_queued_;
-  committing_ = true;
+  last_taken_ = last_queued_;
+  const size_t turn = std::exchange(queue_turn_, 1 - queue_turn_);
   lock.unlock();
   const absl::Status status = commit_(group);
   lock.lock();
-  committing_ = false;
   if (status.ok()) {
-    last_committed_ = last;
+    last_committed_ = last_taken_;
   } else {
     // After a failed sync the kernel may have dropped the pages, and a second try would succeed
     // without them. UNAVAILABLE makes clients keep their results until the restart.
@@ -51,7 +47,15 @@ void GroupCommit::CommitQueue(std::unique_lock<std::mutex>& lock) {
     queue_.clear();
     spdlog::error("{}", std::string(health_.message()));
   }
-  commit_ended_.notify_all();
+  absl::Status health = health_;
+  lock.unlock();
+  if (health.ok()) {
+    waiting_.at(1 - turn).notify_one();
+  } else {
+    waiting_.at(1 - turn).notify_all();
+  }
+  waiting_.at(turn).notify_all();
+  return health;
 }
 
 }  // namespace natgrad::server

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <condition_variable>
 #include <functional>
 #include <mutex>
@@ -24,17 +25,20 @@ class GroupCommit {
   absl::Status health() const;
 
  private:
-  void CommitQueue(std::unique_lock<std::mutex>& lock);
+  absl::Status CommitQueue(std::unique_lock<std::mutex> lock);
 
   const Committer commit_;
 
   mutable std::mutex mutex_;
-  std::condition_variable commit_ended_;
+  // Groups take turns at these, so that the end of a commit wakes its own writers, and only one of
+  // the next group's.
+  std::array<std::condition_variable, 2> waiting_;
   // Guarded by mutex_.
   std::vector<Change> queue_;
   WriteId last_queued_ = 0;
+  WriteId last_taken_ = 0;  // From the queue. Past last_committed_ during a commit.
   WriteId last_committed_ = 0;
-  bool committing_ = false;
+  size_t queue_turn_ = 0;  // Where the writers of the queue wait.
   absl::Status health_;
 };
 

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/status_macros.h"
+#include "server/store/page_filler.h"
 
 namespace natgrad::server {
 namespace {
@@ -76,16 +77,13 @@ SqlQuery Filtered(SqlQuery query, const std::vector<Condition>& conditions) {
 template <typename Row>
 absl::StatusOr<Page<Row>> SqlReader::List(const SqlQuery& query) {
   const PageLimit limit = query.limit.value_or(PageLimit{.rows = INT32_MAX, .bytes = SIZE_MAX});
-  Page<Row> page;
-  size_t bytes = 0;
+  PageFiller<Row> page(limit);
   NATGRAD_RETURN_IF_ERROR(Query(query, [&](const SqlRow& from) {
     Row row;
-    bytes += Read(from, row);
-    page.more = page.rows.size() == limit.rows || (bytes > limit.bytes && !page.rows.empty());
-    if (!page.more) page.rows.push_back(std::move(row));
-    return !page.more;
+    const size_t bytes = Read(from, row);
+    return page.Add(std::move(row), bytes);
   }));
-  return page;
+  return page.Take();
 }
 
 template <typename Row>

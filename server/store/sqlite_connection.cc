@@ -112,13 +112,6 @@ absl::Status SqliteConnection::Transact(const std::function<absl::Status()>& wor
   return status;
 }
 
-absl::Status SqliteConnection::CopyFrom(SqliteConnection& source) {
-  sqlite3_backup* backup = sqlite3_backup_init(database_, "main", source.database_, "main");
-  if (backup == nullptr) return LastError();
-  sqlite3_backup_step(backup, -1);
-  return sqlite3_backup_finish(backup) == SQLITE_OK ? absl::OkStatus() : LastError();
-}
-
 int64_t SqliteConnection::changed_rows() const { return sqlite3_changes64(database_); }
 
 absl::StatusOr<sqlite3_stmt*> SqliteConnection::Prepare(std::string_view sql) {

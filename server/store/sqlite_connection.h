@@ -40,9 +40,6 @@ class SqliteConnection final : public SqlWriter {
   // Commits what `work` does, or rolls it back if anything fails.
   absl::Status Transact(const std::function<absl::Status()>& work);
 
-  // Replaces this database.
-  absl::Status CopyFrom(SqliteConnection& source);
-
   // By the last statement.
   int64_t changed_rows() const;
 

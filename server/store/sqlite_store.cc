@@ -1,5 +1,6 @@
 #include "server/store/sqlite_store.h"
 
+#include <array>
 #include <atomic>
 #include <mutex>
 #include <utility>
@@ -76,7 +77,6 @@ class SqliteStore final : public Store, public SqliteReader {
     NATGRAD_RETURN_IF_ERROR(writer_.connection->RunScript(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST;"
         "PRAGMA journal_size_limit = 67108864"));
-    readers_ = std::vector<SharedConnection>(options.folder ? kReaders : 0);
     for (SharedConnection& reader : readers_) {
       NATGRAD_ASSIGN_OR_RETURN(reader.connection, SqliteConnection::Open(path, options.vfs));
     }
@@ -91,10 +91,6 @@ class SqliteStore final : public Store, public SqliteReader {
 
   absl::StatusOr<std::unique_ptr<StoreReader>> Freeze() override {
     NATGRAD_ASSIGN_OR_RETURN(auto connection, SqliteConnection::Open(path_, vfs_));
-    if (readers_.empty()) {
-      const std::lock_guard lock(writer_.mutex);
-      NATGRAD_RETURN_IF_ERROR(connection->CopyFrom(*writer_.connection));
-    }
     return FrozenSqlite::Begin(std::move(connection));
   }
 
@@ -123,7 +119,7 @@ class SqliteStore final : public Store, public SqliteReader {
       std::unique_lock lock(reader.mutex, std::try_to_lock);
       if (lock) return {reader.connection.get(), std::move(lock)};
     }
-    SharedConnection& busy = readers_.empty() ? writer_ : readers_[next_reader_++ % kReaders];
+    SharedConnection& busy = readers_[next_reader_++ % kReaders];
     return {busy.connection.get(), std::unique_lock(busy.mutex)};
   }
 
@@ -138,7 +134,7 @@ class SqliteStore final : public Store, public SqliteReader {
   SharedConnection writer_;
   bool opening_ = true;  // Guarded by writer_.mutex.
   bool purging_ = true;  // Deleted sessions may have rows left. Guarded by writer_.mutex.
-  std::vector<SharedConnection> readers_;
+  std::array<SharedConnection, kReaders> readers_;
   std::atomic<size_t> next_reader_ = 0;
   GroupCommit commits_{[this](const std::vector<Change>& changes) { return Commit(changes); }};
 };
@@ -146,13 +142,9 @@ class SqliteStore final : public Store, public SqliteReader {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const SqliteOptions& options) {
-  std::unique_ptr<FolderLock> lock;
-  std::string path = ":memory:";
-  if (options.folder) {
-    NATGRAD_ASSIGN_OR_RETURN(lock, FolderLock::Acquire(*options.folder));
-    // Absolute, or SQLite would read a folder named "file:..." as a URI.
-    path = std::filesystem::absolute(*options.folder / kDatabaseFileName);
-  }
+  NATGRAD_ASSIGN_OR_RETURN(std::unique_ptr<FolderLock> lock, FolderLock::Acquire(options.folder));
+  // Absolute, or SQLite would read a folder named "file:..." as a URI.
+  const std::string path = std::filesystem::absolute(options.folder / kDatabaseFileName);
   auto store = std::make_unique<SqliteStore>();
   const absl::Status status = store->Open(path, options, std::move(lock));
   if (status.ok()) return store;

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -13,8 +12,7 @@ namespace natgrad::server {
 inline constexpr char kDatabaseFileName[] = "natgrad.db";
 
 struct SqliteOptions {
-  // Unset: the database is in memory, where reads and writes take turns.
-  std::optional<std::filesystem::path> folder = {};
+  std::filesystem::path folder;
   // A registered SQLite VFS, for injecting faults. Empty: the operating system's.
   std::string vfs = {};
 };

@@ -88,6 +88,21 @@ TEST_P(StoreConformance, PagesEndAtEitherLimitButAreNeverEmpty) {
   EXPECT_THAT(Unwrap(store_->ListTrials(1, 0, {negative}, kAll)).rows, ElementsAre(HasId(3)));
 }
 
+TEST_P(StoreConformance, EveryConditionMustHoldAndAMissingValueMeetsNone) {
+  CreateWithTrials(1, "a");
+  using enum Condition::Column;
+  using enum Condition::Comparison;
+  const auto listed = [&](const std::vector<Condition>& conditions) {
+    return Unwrap(store_->ListTrials(1, 0, conditions, kAll)).rows;
+  };
+  EXPECT_THAT(listed({{kValue, kUnequal, 0.5}}), ElementsAre(HasId(3)));
+  EXPECT_THAT(listed({{kValue, kAtLeast, 0.5}}), ElementsAre(HasId(1)));
+  EXPECT_THAT(listed({{kId, kAtMost, 2}}), ElementsAre(HasId(1), HasId(2)));
+  EXPECT_THAT(listed({{kState, kEqual, 3}, {kId, kGreater, 1}}), ElementsAre(HasId(3)));
+  EXPECT_THAT(Unwrap(store_->ListSessions({"p", ""}, {{kState, kUnequal, 1}}, kAll)).rows,
+              IsEmpty());
+}
+
 TEST_P(StoreConformance, ListsEventsAndTheirRequests) {
   CreateWithTrials(1, "a");
   Commit({.session = 1, .event = EventRow{2, std::nullopt, "second"}});
@@ -149,7 +164,7 @@ INSTANTIATE_TEST_SUITE_P(
     Stores, StoreConformance,
     testing::Values(
         StoreKind{"Sqlite", [](const auto& folder) { return OpenSqliteStore({folder}); }},
-        StoreKind{"Memory", [](const auto&) { return OpenSqliteStore({}); }},
+        StoreKind{"Memory", [](const auto&) { return OpenStore({}); }},
         StoreKind{"Postgres",
                   [](const auto&) { return OpenStore({.postgres = NewScratchDatabase()}); }}),
     [](const auto& kind) { return kind.param.name; });

@@ -1,0 +1,278 @@
+#include "server/store/memory_store.h"
+
+#include <algorithm>
+#include <atomic>
+#include <compare>
+#include <map>
+#include <mutex>
+#include <utility>
+
+#include "absl/container/btree_map.h"
+#include "absl/container/btree_set.h"
+#include "absl/container/node_hash_map.h"
+#include "server/store/page_filler.h"
+
+namespace natgrad::server {
+namespace {
+
+struct SessionTables {
+  std::string definition;
+  std::optional<StatusRow> status;
+  absl::btree_map<int64_t, TrialRow> trials;
+  absl::btree_set<int64_t> open_trials;
+  absl::btree_map<int64_t, EventRow> events;
+  std::optional<std::string> snapshot;
+  SessionName name;
+};
+
+struct Tables {
+  // By project, then id. No project is empty.
+  std::map<std::string, std::map<std::string, SessionKey>> projects;
+  absl::node_hash_map<SessionKey, SessionTables> sessions;
+};
+
+// As in SQL, a missing value meets no condition.
+bool Holds(const Condition& condition, std::optional<double> value) {
+  if (!value) return false;
+  const std::partial_ordering order = *value <=> condition.operand;
+  switch (condition.comparison) {
+    case Condition::Comparison::kEqual:
+      return std::is_eq(order);
+    case Condition::Comparison::kUnequal:
+      return std::is_neq(order);
+    case Condition::Comparison::kLess:
+      return std::is_lt(order);
+    case Condition::Comparison::kAtMost:
+      return std::is_lteq(order);
+    case Condition::Comparison::kGreater:
+      return std::is_gt(order);
+    case Condition::Comparison::kAtLeast:
+      return std::is_gteq(order);
+  }
+  return false;
+}
+
+bool MeetsAll(const TrialRow& trial, const std::vector<Condition>& conditions) {
+  return std::ranges::all_of(conditions, [&](const Condition& condition) {
+    if (condition.column == Condition::Column::kValue) return Holds(condition, trial.value);
+    return Holds(condition, condition.column == Condition::Column::kId ? trial.id : trial.state);
+  });
+}
+
+class MemoryStore final : public Store {
+ public:
+  explicit MemoryStore(Tables tables = {}) : tables_(std::move(tables)) {}
+
+  WriteId Write(Change change) override {
+    // Freed after the lock, since it may hold millions of rows.
+    decltype(tables_.sessions)::node_type deleted;
+    const std::lock_guard lock(mutex_);
+    const WriteId write = ++last_write_;
+    if (refused_from_ != kNever) return write;
+    if (change.deletion) {
+      deleted = tables_.sessions.extract(change.session);
+      if (deleted) Unlist(deleted.mapped().name);
+    } else if (!Apply(std::move(change))) {
+      refused_from_ = write;
+    }
+    return write;
+  }
+
+  absl::Status Await(WriteId write) override {
+    return write < refused_from_ ? absl::OkStatus() : health();
+  }
+
+  absl::Status health() const override {
+    if (refused_from_ == kNever) return absl::OkStatus();
+    return absl::UnavailableError(
+        "the server accepts no writes until it is restarted, because one clashed with a stored "
+        "row");
+  }
+
+  absl::StatusOr<std::unique_ptr<StoreReader>> Freeze() override {
+    const std::lock_guard lock(mutex_);
+    return std::make_unique<MemoryStore>(tables_);
+  }
+
+  absl::StatusOr<std::vector<std::string>> ListProjects() override {
+    const std::lock_guard lock(mutex_);
+    std::vector<std::string> names;
+    names.reserve(tables_.projects.size());
+    for (const auto& [name, ids] : tables_.projects) names.push_back(name);
+    return names;
+  }
+
+  absl::StatusOr<int64_t> CountSessions(const std::string& project) override {
+    const std::lock_guard lock(mutex_);
+    return KeysOf(project).size();
+  }
+
+  absl::StatusOr<std::optional<SessionRow>> FindSession(const SessionName& name) override {
+    const std::lock_guard lock(mutex_);
+    const auto& keys = KeysOf(name.project);
+    const auto found = keys.find(name.id);
+    return found == keys.end() ? std::nullopt : RowOf(found->second);
+  }
+
+  absl::StatusOr<std::optional<StatusRow>> FindStatus(SessionKey session) override {
+    const std::lock_guard lock(mutex_);
+    return TablesOf(session).status;
+  }
+
+  absl::StatusOr<Page<SessionRow>> ListSessions(const SessionName& after,
+                                                const std::vector<Condition>& conditions,
+                                                PageLimit limit) override {
+    const std::lock_guard lock(mutex_);
+    const auto& keys = KeysOf(after.project);
+    PageFiller<SessionRow> page(limit);
+    for (auto next = keys.upper_bound(after.id); next != keys.end(); ++next) {
+      std::optional<SessionRow> row = RowOf(next->second);
+      if (!row || !MeetsAll({.state = row->status.state}, conditions)) continue;
+      const size_t bytes = row->definition.size() + row->status.body.size();
+      if (!page.Add(*std::move(row), bytes)) break;
+    }
+    return page.Take();
+  }
+
+  absl::StatusOr<std::optional<TrialRow>> FindTrial(SessionKey session, int64_t id) override {
+    const std::lock_guard lock(mutex_);
+    const auto& trials = TablesOf(session).trials;
+    const auto found = trials.find(id);
+    return found == trials.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  absl::StatusOr<std::vector<TrialRow>> FindTrials(SessionKey session,
+                                                   const std::vector<int64_t>& ids) override {
+    const absl::btree_set<int64_t> distinct(ids.begin(), ids.end());
+    const std::lock_guard lock(mutex_);
+    return TrialsAmong(TablesOf(session), distinct);
+  }
+
+  absl::StatusOr<Page<TrialRow>> ListTrials(SessionKey session, int64_t after_id,
+                                            const std::vector<Condition>& conditions,
+                                            PageLimit limit) override {
+    const std::lock_guard lock(mutex_);
+    return PageAfter(TablesOf(session).trials, after_id, limit,
+                     [&](const TrialRow& trial) { return MeetsAll(trial, conditions); });
+  }
+
+  absl::StatusOr<std::vector<TrialRow>> ListOpenTrials(SessionKey session) override {
+    const std::lock_guard lock(mutex_);
+    const SessionTables& tables = TablesOf(session);
+    return TrialsAmong(tables, tables.open_trials);
+  }
+
+  absl::StatusOr<Page<EventRow>> ListEvents(SessionKey session, int64_t after_revision,
+                                            PageLimit limit) override {
+    const std::lock_guard lock(mutex_);
+    return PageAfter(TablesOf(session).events, after_revision, limit,
+                     [](const EventRow&) { return true; });
+  }
+
+  absl::StatusOr<std::vector<RequestRow>> ListRequests(SessionKey session,
+                                                       int64_t after_revision) override {
+    const std::lock_guard lock(mutex_);
+    const auto& events = TablesOf(session).events;
+    std::vector<RequestRow> requests;
+    for (auto next = events.upper_bound(after_revision); next != events.end(); ++next) {
+      if (const auto& hash = next->second.request_hash) requests.push_back({next->first, *hash});
+    }
+    return requests;
+  }
+
+  absl::StatusOr<std::optional<std::string>> FindSnapshot(SessionKey session) override {
+    const std::lock_guard lock(mutex_);
+    return TablesOf(session).snapshot;
+  }
+
+ private:
+  static constexpr WriteId kNever = UINT64_MAX;
+
+  template <typename Row, typename Filter>
+  static Page<Row> PageAfter(const absl::btree_map<int64_t, Row>& rows, int64_t after,
+                             PageLimit limit, const Filter& wanted) {
+    PageFiller<Row> page(limit);
+    for (auto next = rows.upper_bound(after); next != rows.end(); ++next) {
+      if (wanted(next->second) && !page.Add(next->second, next->second.body.size())) break;
+    }
+    return page.Take();
+  }
+
+  static std::vector<TrialRow> TrialsAmong(const SessionTables& tables,
+                                           const absl::btree_set<int64_t>& ids) {
+    std::vector<TrialRow> rows;
+    for (const int64_t id : ids) {
+      const auto found = tables.trials.find(id);
+      if (found != tables.trials.end()) rows.push_back(found->second);
+    }
+    return rows;
+  }
+
+  // Changes nothing and returns false if the session or the event exists already.
+  bool Apply(Change change) {
+    SessionTables& tables = tables_.sessions[change.session];
+    if (change.event && tables.events.contains(change.event->revision)) return false;
+    if (auto& creation = change.creation) {
+      const SessionName& name = creation->name;
+      if (!tables.name.id.empty() ||
+          !tables_.projects[name.project].emplace(name.id, change.session).second) {
+        return false;
+      }
+      tables.name = name;
+      tables.definition = std::move(creation->definition);
+    }
+    for (TrialRow& trial : change.trials) {
+      const int64_t id = trial.id;
+      if (trial.open) {
+        tables.open_trials.insert(id);
+      } else {
+        tables.open_trials.erase(id);
+      }
+      tables.trials.insert_or_assign(id, std::move(trial));
+    }
+    if (auto& event = change.event) {
+      const int64_t revision = event->revision;
+      tables.events.try_emplace(tables.events.end(), revision, *std::move(event));
+    }
+    if (change.status) tables.status = std::move(change.status);
+    if (change.snapshot) tables.snapshot = std::move(change.snapshot);
+    return true;
+  }
+
+  void Unlist(const SessionName& name) {
+    auto& keys = tables_.projects[name.project];
+    keys.erase(name.id);
+    if (keys.empty()) tables_.projects.erase(name.project);
+  }
+
+  const std::map<std::string, SessionKey>& KeysOf(const std::string& project) const {
+    const auto found = tables_.projects.find(project);
+    return found == tables_.projects.end() ? no_keys_ : found->second;
+  }
+
+  const SessionTables& TablesOf(SessionKey session) const {
+    const auto found = tables_.sessions.find(session);
+    return found == tables_.sessions.end() ? no_tables_ : found->second;
+  }
+
+  std::optional<SessionRow> RowOf(SessionKey session) const {
+    const SessionTables& tables = TablesOf(session);
+    if (!tables.status) return std::nullopt;
+    return SessionRow{session, tables.name.id, tables.definition, *tables.status};
+  }
+
+  const std::map<std::string, SessionKey> no_keys_;
+  const SessionTables no_tables_{};
+  std::atomic<WriteId> refused_from_ = kNever;
+
+  std::mutex mutex_;
+  // Guarded by mutex_.
+  Tables tables_;
+  WriteId last_write_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Store> NewMemoryStore() { return std::make_unique<MemoryStore>(); }
+
+}  // namespace natgrad::server
