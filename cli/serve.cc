@@ -1,3 +1,5 @@
+#include <sys/resource.h>
+
 #include <csignal>
 #include <cstdlib>
 #include <iostream>
@@ -17,6 +19,14 @@ server::ProjectLimits LimitsOf(const OperationArguments& given) {
   return {.sessions = given.max_sessions.value_or(usual.sessions),
           .running_trials = given.max_running_trials.value_or(usual.running_trials),
           .optimizer_bytes = given.max_optimizer_bytes.value_or(usual.optimizer_bytes)};
+}
+
+// Each connection takes a descriptor, and the usual soft limit is 1,024.
+void AllowAllDescriptors() {
+  rlimit limit = {};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 }  // namespace
@@ -48,6 +58,7 @@ absl::Status Serve(const Arguments& arguments) {
       operation.log_format == "json" ? server::LogFormat::kJson : server::LogFormat::kText,
       operation.log_level);
 
+  AllowAllDescriptors();
   // A limit on the size of files is then a full disk, and no sudden death.
   std::signal(SIGXFSZ, SIG_IGN);
   const worker::Stop stop = CatchWorkerSignals();

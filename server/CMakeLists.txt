@@ -32,7 +32,7 @@ target_link_libraries(natgrad_access
 natgrad_library(natgrad_rpc rpc)
 target_link_libraries(natgrad_rpc
   PUBLIC natgrad_access
-  PRIVATE natgrad_grpc natgrad_health gRPC::grpc++_reflection)
+  PRIVATE natgrad_grpc natgrad_health gRPC::grpc++_reflection absl::synchronization)
 
 pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 natgrad_library(natgrad_http http)

@@ -9,15 +9,12 @@
 
 #include "grpc/health/v1/health.pb.h"
 #include "server/rpc/handlers.h"
-#include "server/session/limits.h"
+#include "server/rpc/transport_settings.h"
 
 namespace natgrad::server {
 namespace {
 
 constexpr std::chrono::seconds kShutdownGrace(5);
-// Threads that stay for the next call. Past this many, each call would start and end one.
-constexpr int kIdleThreads = 64;
-constexpr int kLeastPingIntervalMilliseconds = 5'000;
 
 void EnableHealthAndReflection() {
   grpc::EnableDefaultHealthCheckService(true);
@@ -44,14 +41,7 @@ class GrpcServer final : public RpcServer {
     std::call_once(once, EnableHealthAndReflection);
     grpc::ServerBuilder builder;
     builder.AddListeningPort(address, CredentialsOf(tls), &port_);
-    // Or a second server would share the port in silence.
-    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-    // Workers sit idle through long evaluations, and may ping to keep their connection.
-    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
-    builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
-                               kLeastPingIntervalMilliseconds);
-    builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
-    builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, kIdleThreads);
+    ApplyTransportSettings(builder);
     builder.RegisterService(&handlers_);
     server_ = builder.BuildAndStart();
   }

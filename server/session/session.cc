@@ -27,9 +27,17 @@ std::string Abridge(const Response& response) {
   return response.SerializeAsString();
 }
 
-std::string Abridge(v1::TellAndAskResponse response) {
-  for (v1::Trial& trial : *response.mutable_trials()) trial.clear_params();
-  return response.SerializeAsString();
+// The points are set aside and put back, which is quicker than a copy without them.
+std::string Abridge(v1::TellAndAskResponse& response) {
+  std::vector<google::protobuf::Map<std::string, v1::Value>> points(response.trials_size());
+  const auto swap_points = [&] {
+    for (int i = 0; i < points.size(); ++i)
+      response.mutable_trials(i)->mutable_params()->swap(points[i]);
+  };
+  swap_points();
+  std::string answer = response.SerializeAsString();
+  swap_points();
+  return answer;
 }
 
 template <typename Response>

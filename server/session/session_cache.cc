@@ -1,5 +1,7 @@
 #include "server/session/session_cache.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -38,10 +40,13 @@ absl::Status SessionCache::Use(const std::string& id, const Slot::Work& work) {
 }
 
 void SessionCache::Sweep() {
+  const size_t before = size();
   const absl::Time cutoff =
-      environment_.clock() - (size() > kManySessions ? kIdleTimeAmongMany : kIdleTime);
+      environment_.clock() - (before > kManySessions ? kIdleTimeAmongMany : kIdleTime);
   // A jump of the clock makes no session idle.
   DropUnusedSince(environment_.clock.last_break() > cutoff ? absl::InfinitePast() : cutoff);
+  // Or the allocator would keep what they held.
+  if (size() < before) malloc_trim(0);
 }
 
 void SessionCache::MakeRoom() { DropUnusedSince(environment_.clock() - kIdleTimeAmongMany); }

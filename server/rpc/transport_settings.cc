@@ -1,0 +1,30 @@
+#include "server/rpc/transport_settings.h"
+
+#include "absl/synchronization/mutex.h"
+#include "server/session/limits.h"
+
+namespace natgrad::server {
+namespace {
+
+// Threads that stay for the next call. Past this many, each call would start and end one.
+constexpr int kIdleThreads = 64;
+constexpr int kLeastPingIntervalMilliseconds = 5'000;
+
+}  // namespace
+
+void ApplyTransportSettings(grpc::ServerBuilder& builder) {
+  // Or a second server would share the port in silence.
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  // Workers sit idle through long evaluations, and may ping to keep their connection.
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
+                             kLeastPingIntervalMilliseconds);
+  // Nothing reads these counters.
+  builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
+  // Debian builds Abseil with this debugging aid, which takes a global lock at each of gRPC's.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+  builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
+  builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, kIdleThreads);
+}
+
+}  // namespace natgrad::server
