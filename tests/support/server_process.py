@@ -23,6 +23,11 @@ class ServerProcess:
         self.environment: dict[str, str] | None = None
         self._process: subprocess.Popen[str] | None = None
 
+    @property
+    def pid(self) -> int:
+        assert self._process is not None, "the server is not running"
+        return self._process.pid
+
     def command(self) -> list[str]:
         store = ["--data", str(self.data)] if self.data else ["--in-memory"]
         if self.postgres:
@@ -53,7 +58,7 @@ class ServerProcess:
         output = self._process.stdout
         assert output is not None
         line = output.readline() if select.select([output], [], [], PATIENCE_SECONDS)[0] else ""
-        ready = re.fullmatch(r"natgrad is serving on (\S+)\n", line)
+        ready = re.fullmatch(r"\w+ is serving on (\S+)\n", line)
         if not ready:
             self.kill()
             raise RuntimeError(f"the server did not start: {line!r}\n{self.log.read_text()}")

@@ -3,7 +3,7 @@
 
 #include "core/registry.h"
 #include "google/protobuf/util/message_differencer.h"
-#include "server/store/sqlite_store.h"
+#include "server/store/memory_store.h"
 #include "tests/fuzz/targets/sample_session.h"
 #include "tests/support/audit.h"
 
@@ -152,8 +152,8 @@ class Twins {
   const v1::GetSessionRequest get_ = FromText<v1::GetSessionRequest>("session_id: 's'");
   absl::Time now_ = absl::FromUnixSeconds(1'700'000'000);
   server::Clock clock_{[this] { return now_; }};
-  std::unique_ptr<server::Store> steady_store_ = Must(server::OpenSqliteStore({}));
-  std::unique_ptr<server::Store> restarted_store_ = Must(server::OpenSqliteStore({}));
+  std::unique_ptr<server::Store> steady_store_ = server::NewMemoryStore();
+  std::unique_ptr<server::Store> restarted_store_ = server::NewMemoryStore();
   Service steady_{*steady_store_, clock_};
   std::optional<Service> restarted_{std::in_place, *restarted_store_, clock_};
   server::Told told_;

@@ -4,7 +4,7 @@
 
 #include "server/access/grants.h"
 #include "server/http/gateway.h"
-#include "server/store/sqlite_store.h"
+#include "server/store/memory_store.h"
 #include "tests/fuzz/targets/sample_session.h"
 
 namespace natgrad::fuzz {
@@ -20,7 +20,7 @@ struct SampleService {
     Must(service.Ask(FromText<v1::AskRequest>("session_id: 's' count: 3")));
   }
 
-  std::unique_ptr<server::Store> store = Must(server::OpenSqliteStore({}));
+  std::unique_ptr<server::Store> store = server::NewMemoryStore();
   server::Projects projects{*store, absl::UnixEpoch};
   server::Service& service = projects.Get(server::kDefaultProject).service;
 };
