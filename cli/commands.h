@@ -89,6 +89,10 @@ struct Arguments {
   std::string file;
   bool no_wait = false;
 
+  bool replace = false;
+  bool skip_existing = false;
+  bool check = false;
+
   std::optional<int64_t> max_evaluations;
   std::optional<double> target;
   std::optional<std::string> max_duration;
@@ -119,6 +123,8 @@ absl::Status Analyze(const Arguments& arguments);
 absl::Status Pause(const Arguments& arguments);
 absl::Status Resume(const Arguments& arguments);
 absl::Status Delete(const Arguments& arguments);
+absl::Status Backup(const Arguments& arguments);
+absl::Status Restore(const Arguments& arguments);
 absl::Status Health(const Arguments& arguments);
 
 }  // namespace natgrad::cli

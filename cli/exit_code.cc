@@ -18,6 +18,11 @@ absl::Status ExitWith(int code, absl::string_view message) {
   return status;
 }
 
+absl::Status OfStore(const absl::Status& status) {
+  const bool misleading = absl::IsUnavailable(status) || absl::IsNotFound(status);
+  return misleading ? ExitWith(kOtherError, status.message()) : status;
+}
+
 int ExitCodeOf(const absl::Status& status) {
   if (const auto code = status.GetPayload(kPayload)) return std::stoi(std::string(*code));
   switch (status.code()) {

@@ -18,6 +18,9 @@ inline constexpr int kSignalled = 128;
 // An error that ends the program with `code`.
 absl::Status ExitWith(int code, absl::string_view message);
 
+// For what a store says: it speaks of no server and no session, so it gets neither's code.
+absl::Status OfStore(const absl::Status& status);
+
 int ExitCodeOf(const absl::Status& status);
 
 }  // namespace natgrad::cli

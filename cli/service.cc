@@ -14,13 +14,6 @@ namespace {
 
 constexpr absl::Duration kRetryTimeout = absl::Seconds(30);
 
-// A server would make a new store in a mistyped folder, and report that it has no sessions.
-absl::Status RequireStore(const std::filesystem::path& data) {
-  std::error_code ignored;
-  if (std::filesystem::exists(data / "natgrad.db", ignored)) return absl::OkStatus();
-  return FieldError("--data", data.string() + " holds no natgrad store");
-}
-
 std::string FlagOrVariable(const std::string& flag, const char* variable) {
   const char* value = std::getenv(variable);
   return flag.empty() && value != nullptr ? value : flag;
@@ -34,7 +27,7 @@ absl::StatusOr<Service> OpenService(const Arguments& arguments) {
   NATGRAD_RETURN_IF_ERROR(RequireUtf8("--name", arguments.name.value_or("")));
   std::unique_ptr<server::Server> embedded;
   if (arguments.data) {
-    NATGRAD_RETURN_IF_ERROR(RequireStore(*arguments.data));
+    NATGRAD_RETURN_IF_ERROR(RequireStore("--data", *arguments.data));
     NATGRAD_ASSIGN_OR_RETURN(embedded,
                              StartServer({.store = {.data = arguments.data}}, Logging::kWarnings));
   }
@@ -63,6 +56,12 @@ absl::StatusOr<client::Client> Connect(const Endpoint& endpoint, client::ClientO
   options.token = endpoint.token;
   options.tls = endpoint.tls;
   return client::Client::Connect(endpoint.address, std::move(options));
+}
+
+absl::Status RequireStore(const std::string& flag, const std::filesystem::path& data) {
+  std::error_code ignored;
+  if (std::filesystem::exists(data / "natgrad.db", ignored)) return absl::OkStatus();
+  return FieldError(flag, data.string() + " holds no natgrad store");
 }
 
 absl::Status RequireUtf8(const std::string& flag, const std::string& text) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -30,6 +31,9 @@ struct Endpoint {
 Endpoint RemoteEndpoint(const Arguments& arguments);
 
 absl::StatusOr<client::Client> Connect(const Endpoint& endpoint, client::ClientOptions options);
+
+// A server would make a new store in a mistyped folder, and report that it has no sessions.
+absl::Status RequireStore(const std::string& flag, const std::filesystem::path& data);
 
 // Refuses an argument that the API cannot carry.
 absl::Status RequireUtf8(const std::string& flag, const std::string& text);

@@ -14,6 +14,13 @@ natgrad_proto_library(natgrad_records ROOT ${PROJECT_SOURCE_DIR}
   MESSAGES server/session/records.proto)
 target_link_libraries(natgrad_records PUBLIC natgrad_proto)
 
+find_package(ZLIB REQUIRED)
+natgrad_proto_library(natgrad_parts ROOT ${PROJECT_SOURCE_DIR} MESSAGES server/backup/parts.proto)
+natgrad_library(natgrad_backup backup)
+target_link_libraries(natgrad_backup
+  PUBLIC natgrad_parts natgrad_store
+  PRIVATE absl::random_random ZLIB::ZLIB)
+
 natgrad_library(natgrad_analysis analysis)
 target_link_libraries(natgrad_analysis PUBLIC natgrad_core natgrad_proto)
 
@@ -26,7 +33,7 @@ target_link_libraries(natgrad_session
 find_package(OpenSSL REQUIRED)
 natgrad_library(natgrad_access access)
 target_link_libraries(natgrad_access
-  PUBLIC natgrad_session absl::flat_hash_map
+  PUBLIC natgrad_backup natgrad_session absl::flat_hash_map
   PRIVATE OpenSSL::SSL PkgConfig::RE2 spdlog::spdlog)
 
 natgrad_library(natgrad_rpc rpc)

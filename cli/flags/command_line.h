@@ -48,5 +48,6 @@ void AddTransferCommands(CommandLine& line);
 void AddScriptCommands(CommandLine& line);
 void AddAnalyzeCommand(CommandLine& line);
 void AddChangingCommands(CommandLine& line);
+void AddBackupCommands(CommandLine& line);
 
 }  // namespace natgrad::cli

@@ -13,6 +13,7 @@ int Main(int argc, char** argv) {
   AddScriptCommands(line);
   AddAnalyzeCommand(line);
   AddChangingCommands(line);
+  AddBackupCommands(line);
   return line.Main(argc, argv);
 }
 

@@ -220,6 +220,12 @@ absl::StatusOr<v1::AnalyzeResponse> Client::Analyze(const v1::AnalyzeRequest& re
   return connection_->Call(&Stub::Analyze, request);
 }
 
+absl::Status Client::Backup(const std::function<absl::Status(std::string_view)>& write) const {
+  return connection_->Stream<v1::BackupResponse>(
+      &Stub::Backup, v1::BackupRequest(),
+      [&write](const v1::BackupResponse& piece) { return write(piece.data()); });
+}
+
 void Client::Close() const { connection_->Close(); }
 
 }  // namespace natgrad::client

@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -82,6 +83,9 @@ class Client {
 
   // Of a typed polynomial or of a session's learned model.
   absl::StatusOr<v1::AnalyzeResponse> Analyze(const v1::AnalyzeRequest& request) const;
+
+  // Passes on the bytes of a backup file, until `write` fails. It is not tried again.
+  absl::Status Backup(const std::function<absl::Status(std::string_view)>& write) const;
 
   // Ends every present and future call of this client and its sessions with CANCELLED.
   void Close() const;

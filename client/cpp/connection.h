@@ -42,6 +42,21 @@ class Connection {
     return response;
   }
 
+  // Reads a stream to its end or to the first error of `visit`, with no deadline and no retry.
+  template <typename Response, typename Method, typename Request>
+  absl::Status Stream(Method method, const Request& request,
+                      const std::function<absl::Status(const Response&)>& visit) {
+    absl::Status visited;
+    const Send send = [&](grpc::ClientContext* context) {
+      const auto reader = (stub_.*method)(context, request);
+      for (Response response; visited.ok() && reader->Read(&response);) visited = visit(response);
+      if (!visited.ok()) context->TryCancel();
+      return reader->Finish();
+    };
+    const absl::Status end = Attempt(send, absl::InfiniteDuration(), {});
+    return visited.ok() ? end : visited;
+  }
+
   void Close() { closed_.request_stop(); }
 
  private:

@@ -10,6 +10,11 @@ namespace natgrad::server {
 struct Pass {
   Service& service() const { return project->service; }
 
+  // Unset: all projects.
+  std::optional<std::string> scope() const {
+    return is_operator ? std::nullopt : std::optional(project->name);
+  }
+
   // The checks that depend on what a request holds.
   absl::Status Allows(const v1::UpdateSessionRequest& request) const;
   absl::Status Allows(const google::protobuf::Message&) const { return absl::OkStatus(); }

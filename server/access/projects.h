@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "server/access/call_tally.h"
+#include "server/backup/stream.h"
 #include "server/session/service.h"
 
 namespace natgrad::server {
@@ -31,6 +32,8 @@ class Projects {
   // Made on first use, and kept until the end.
   Project& Get(const std::string& name);
 
+  backup::Streams& backups() { return backups_; }
+
   // In the order of their names, and under no lock.
   void ForEach(const std::function<void(Project&)>& visit);
 
@@ -49,6 +52,7 @@ class Projects {
 
  private:
   Store& store_;
+  backup::Streams backups_{store_};
   const Clock clock_;
   const ProjectLimits limits_;
   std::atomic<bool> draining_ = false;

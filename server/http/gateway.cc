@@ -87,6 +87,23 @@ absl::Status AnswerMetrics(const Call& call, httplib::Response& response) {
   return absl::OkStatus();
 }
 
+// An error leaves out the last chunk, so that no client takes the file for whole.
+absl::Status StreamBackup(const Call& call, httplib::Response& response) {
+  NATGRAD_RETURN_IF_ERROR(Assemble<v1::BackupRequest>(call).status());
+  NATGRAD_ASSIGN_OR_RETURN(const auto stream,
+                           call.gate.projects().backups().Open(call.pass.scope()));
+  response.set_chunked_content_provider(
+      "application/octet-stream", [stream, call](size_t /*offset*/, httplib::DataSink& sink) {
+        const absl::Status end = stream([&](std::string_view bytes) {
+          if (!sink.write(bytes.data(), bytes.size())) return absl::CancelledError();
+          return call.gate.Confirm(call.authorization, call.pass);
+        });
+        if (end.ok()) sink.done();
+        return end.ok();
+      });
+  return absl::OkStatus();
+}
+
 class Route {
  public:
   // In `path`, {field} stands for one segment that gives that field of the request.
@@ -157,6 +174,7 @@ std::deque<Route> MakeRoutes() {
                       Unary(Method::kGetDistribution, &Service::GetDistribution));
   routes.emplace_back("POST", "/v1:analyze", Unary(Method::kAnalyze, &Service::Analyze));
   routes.emplace_back("GET", "/metrics", Answerer{Method::kMetrics, AnswerMetrics});
+  routes.emplace_back("GET", "/v1:backup", Answerer{Method::kBackup, StreamBackup});
   return routes;
 }
 

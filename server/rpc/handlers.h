@@ -17,6 +17,8 @@ class Handlers final : public v1::NatgradService::Service {
 
   grpc::Status WatchSession(grpc::ServerContext* context, const v1::WatchSessionRequest* request,
                             grpc::ServerWriter<v1::WatchSessionResponse>* writer) override;
+  grpc::Status Backup(grpc::ServerContext* context, const v1::BackupRequest* request,
+                      grpc::ServerWriter<v1::BackupResponse>* writer) override;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a type cannot stand in parentheses.
 #define NATGRAD_UNARY(Name, Response)                                                             \

@@ -13,4 +13,9 @@ absl::StatusOr<std::unique_ptr<Store>> OpenStore(const StoreLocation& location) 
   return NewMemoryStore();
 }
 
+absl::StatusOr<std::unique_ptr<StoreReader>> FreezeStore(const StoreLocation& location) {
+  if (location.postgres) return FreezePostgresStore(*location.postgres);
+  return FreezeSqliteStore(location.data.value());
+}
+
 }  // namespace natgrad::server

@@ -10,6 +10,7 @@
 namespace natgrad::server {
 
 class Store;
+class StoreReader;
 
 // With neither a folder nor a URL, all is kept in memory and lost at exit.
 struct StoreLocation {
@@ -22,5 +23,8 @@ struct StoreLocation {
 };
 
 absl::StatusOr<std::unique_ptr<Store>> OpenStore(const StoreLocation& location);
+
+// As Store::Freeze, of a folder or a database that exists, whether or not a server is using it.
+absl::StatusOr<std::unique_ptr<StoreReader>> FreezeStore(const StoreLocation& location);
 
 }  // namespace natgrad::server

@@ -34,6 +34,20 @@ absl::StatusOr<bool> PurgeSome(SqliteConnection& connection) {
   return false;
 }
 
+// A restore writes a session's status first and its own row last.
+absl::Status DiscardUnfinishedCopies(SqliteConnection& connection) {
+  constexpr char kUnfinished[] = " FROM statuses WHERE session NOT IN (SELECT key FROM sessions)";
+  NATGRAD_ASSIGN_OR_RETURN(const int64_t unfinished,
+                           connection.QueryInteger(absl::StrCat("SELECT count(*)", kUnfinished)));
+  if (unfinished == 0) return absl::OkStatus();
+  return connection.Transact([&] {
+    return connection.RunScript(
+        absl::StrCat("REPLACE INTO deleted_sessions SELECT session", kUnfinished,
+                     "; DELETE FROM snapshots WHERE session IN deleted_sessions"
+                     "; DELETE FROM statuses WHERE session IN deleted_sessions"));
+  });
+}
+
 struct SharedConnection {
   std::mutex mutex;
   std::unique_ptr<SqliteConnection> connection;  // Guarded by mutex.
@@ -77,6 +91,8 @@ class SqliteStore final : public Store, public SqliteReader {
     NATGRAD_RETURN_IF_ERROR(writer_.connection->RunScript(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST;"
         "PRAGMA journal_size_limit = 67108864"));
+    // On a full disk they wait, unseen, for a later start.
+    DiscardUnfinishedCopies(*writer_.connection).IgnoreError();
     for (SharedConnection& reader : readers_) {
       NATGRAD_ASSIGN_OR_RETURN(reader.connection, SqliteConnection::Open(path, options.vfs));
     }
@@ -149,6 +165,21 @@ absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const SqliteOptions& opti
   const absl::Status status = store->Open(path, options, std::move(lock));
   if (status.ok()) return store;
   return absl::Status(status.code(), absl::StrCat(path, " cannot be opened: ", status.message()));
+}
+
+absl::StatusOr<std::unique_ptr<StoreReader>> FreezeSqliteStore(
+    const std::filesystem::path& folder) {
+  const std::string path = std::filesystem::absolute(folder / kDatabaseFileName);
+  auto frozen = [&]() -> absl::StatusOr<std::unique_ptr<StoreReader>> {
+    NATGRAD_ASSIGN_OR_RETURN(auto connection, SqliteConnection::Open(path, ""));
+    // This leaves the migration only its checks, as an older server may be using the database.
+    NATGRAD_RETURN_IF_ERROR(connection->RunScript("PRAGMA query_only = ON"));
+    NATGRAD_RETURN_IF_ERROR(MigrateSchema(*connection));
+    return FrozenSqlite::Begin(std::move(connection));
+  }();
+  if (frozen.ok()) return frozen;
+  return absl::Status(frozen.status().code(),
+                      absl::StrCat(path, " cannot be read: ", frozen.status().message()));
 }
 
 }  // namespace natgrad::server

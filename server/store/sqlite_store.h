@@ -19,4 +19,7 @@ struct SqliteOptions {
 
 absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const SqliteOptions& options);
 
+// Takes no lock on the folder, and changes no row.
+absl::StatusOr<std::unique_ptr<StoreReader>> FreezeSqliteStore(const std::filesystem::path& folder);
+
 }  // namespace natgrad::server

@@ -45,12 +45,7 @@ class PostgresStore final : public Store, public PostgresReader {
   }
 
   absl::StatusOr<std::unique_ptr<StoreReader>> Freeze() override {
-    NATGRAD_ASSIGN_OR_RETURN(auto connection, PostgresConnection::Open(url_));
-    NATGRAD_RETURN_IF_ERROR(connection->Run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"));
-    // A transaction's moment is that of its first read.
-    NATGRAD_RETURN_IF_ERROR(connection->Run("SELECT version FROM format"));
-    NATGRAD_RETURN_IF_ERROR(connection->Finish());
-    return std::make_unique<FrozenPostgres>(std::move(connection));
+    return FreezePostgresStore(url_);
   }
 
  private:
@@ -86,6 +81,14 @@ absl::StatusOr<std::unique_ptr<Store>> OpenPostgresStore(const PostgresOptions& 
   NATGRAD_ASSIGN_OR_RETURN(const auto connection, PostgresConnection::Open(options.url));
   NATGRAD_RETURN_IF_ERROR(MigratePostgresSchema(*connection));
   return std::make_unique<PostgresStore>(options);
+}
+
+absl::StatusOr<std::unique_ptr<StoreReader>> FreezePostgresStore(const std::string& url) {
+  NATGRAD_ASSIGN_OR_RETURN(auto connection, PostgresConnection::Open(url));
+  NATGRAD_RETURN_IF_ERROR(connection->Run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"));
+  // A transaction's moment is that of its first read.
+  NATGRAD_RETURN_IF_ERROR(RequireCurrentPostgresSchema(*connection));
+  return std::make_unique<FrozenPostgres>(std::move(connection));
 }
 
 }  // namespace natgrad::server

@@ -17,4 +17,7 @@ struct PostgresOptions {
 // calls are UNAVAILABLE. Its own Write and Await are for filling it; sessions write through claims.
 absl::StatusOr<std::unique_ptr<Store>> OpenPostgresStore(const PostgresOptions& options);
 
+// Only reads, so a standby will do.
+absl::StatusOr<std::unique_ptr<StoreReader>> FreezePostgresStore(const std::string& url);
+
 }  // namespace natgrad::server

@@ -91,4 +91,15 @@ absl::Status MigratePostgresSchema(PostgresConnection& connection) {
   return connection.Finish();
 }
 
+absl::Status RequireCurrentPostgresSchema(PostgresConnection& connection) {
+  NATGRAD_ASSIGN_OR_RETURN(const int64_t version, StoredVersion(connection));
+  if (version == kPostgresVersion) return absl::OkStatus();
+  if (version == 0) {
+    return absl::FailedPreconditionError("the PostgreSQL database holds no natgrad store");
+  }
+  return absl::FailedPreconditionError(absl::StrCat("the PostgreSQL database has storage format ",
+                                                    version, " and this natgrad has ",
+                                                    kPostgresVersion));
+}
+
 }  // namespace natgrad::server

@@ -9,4 +9,6 @@ namespace natgrad::server {
 // may call it at once. A newer format is refused and left untouched.
 absl::Status MigratePostgresSchema(PostgresConnection& connection);
 
+absl::Status RequireCurrentPostgresSchema(PostgresConnection& connection);
+
 }  // namespace natgrad::server

@@ -1,0 +1,107 @@
+#include "server/backup/session_copy.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/random/random.h"
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+
+namespace natgrad::backup {
+
+SessionCopy::SessionCopy(Head head, server::Store& store)
+    : head_(std::move(head)),
+      key_(absl::Uniform<server::SessionKey>(absl::BitGen(), 1, INT64_MAX)),
+      claim_(store.NewClaim({head_.project(), head_.id()})),
+      writer_(claim_ ? static_cast<server::StoreWriter&>(*claim_) : store) {}
+
+absl::StatusOr<std::unique_ptr<SessionCopy>> SessionCopy::Begin(const Head& head,
+                                                                server::Store& store) {
+  std::unique_ptr<SessionCopy> copy(new SessionCopy(head, store));
+  if (copy->claim_) {
+    NATGRAD_RETURN_IF_ERROR(copy->claim_->Begin(server::Claim::Patience::kWait).status());
+  }
+  copy->unfinished_ = true;
+  NATGRAD_ASSIGN_OR_RETURN(const auto taken,
+                           copy->writer_.FindSession({head.project(), head.id()}));
+  if (taken) return absl::AlreadyExistsError(NameOf(head) + " was created during the restore");
+  // A status without its session tells SQLite's next start what a killed copy has left.
+  copy->writer_.Write({.session = copy->key_, .status = {{head.state(), head.status()}}});
+  return copy;
+}
+
+SessionCopy::~SessionCopy() {
+  if (!unfinished_) return;
+  writer_.Await(writer_.Write({.session = key_, .deletion = true})).IgnoreError();
+  if (claim_) claim_->Commit().IgnoreError();
+}
+
+absl::Status SessionCopy::Add(const Part& part) {
+  if (part.has_trials()) return AddTrials(part.trials());
+  return part.has_events() ? AddEvents(part.events()) : AddSnapshot(part.snapshot());
+}
+
+absl::Status SessionCopy::Finish() {
+  const server::SessionName name = {head_.project(), head_.id()};
+  NATGRAD_RETURN_IF_ERROR(
+      writer_.Await(writer_.Write({.session = key_, .creation = {{name, head_.definition()}}})));
+  NATGRAD_ASSIGN_OR_RETURN(const auto stored, writer_.FindSession(name));
+  NATGRAD_RETURN_IF_ERROR(Check(stored && IsSame(*stored, head_), "settings"));
+  unfinished_ = false;
+  return claim_ ? claim_->Commit() : absl::OkStatus();
+}
+
+absl::Status SessionCopy::AddTrials(const Trials& trials) {
+  server::Change change{.session = key_};
+  for (const Trials::Row& row : trials.rows()) change.trials.push_back(ToRow(row));
+  NATGRAD_RETURN_IF_ERROR(writer_.Await(writer_.Write(std::move(change))));
+  NATGRAD_ASSIGN_OR_RETURN(
+      const auto stored, writer_.ListTrials(key_, last_trial_, {}, {trials.rows_size(), SIZE_MAX}));
+  if (!stored.rows.empty()) last_trial_ = stored.rows.back().id;
+  const auto same = [](const server::TrialRow& row, const Trials::Row& original) {
+    const server::TrialRow other = ToRow(original);
+    return row.id == other.id && row.state == other.state && row.open == other.open &&
+           row.value == other.value && row.body == other.body;
+  };
+  return Check(std::ranges::equal(stored.rows, trials.rows(), same), "trials");
+}
+
+absl::Status SessionCopy::AddEvents(const Events& events) {
+  server::WriteId last = 0;
+  for (const Events::Row& row : events.rows()) {
+    last = writer_.Write({.session = key_, .event = ToRow(row)});
+  }
+  NATGRAD_RETURN_IF_ERROR(writer_.Await(last));
+  NATGRAD_ASSIGN_OR_RETURN(
+      const auto stored, writer_.ListEvents(key_, last_revision_, {events.rows_size(), SIZE_MAX}));
+  if (!stored.rows.empty()) last_revision_ = stored.rows.back().revision;
+  const auto same = [](const server::EventRow& row, const Events::Row& original) {
+    const server::EventRow other = ToRow(original);
+    return row.revision == other.revision && row.request_hash == other.request_hash &&
+           row.body == other.body;
+  };
+  return Check(std::ranges::equal(stored.rows, events.rows(), same), "events");
+}
+
+absl::Status SessionCopy::AddSnapshot(const std::string& snapshot) {
+  NATGRAD_RETURN_IF_ERROR(writer_.Await(writer_.Write({.session = key_, .snapshot = snapshot})));
+  NATGRAD_ASSIGN_OR_RETURN(const auto stored, writer_.FindSnapshot(key_));
+  return Check(stored == snapshot, "snapshot");
+}
+
+absl::Status SessionCopy::Check(bool same, const char* what) const {
+  if (same) return absl::OkStatus();
+  return absl::DataLossError(
+      absl::StrCat("the ", what, " of ", NameOf(head_), " did not read back as written"));
+}
+
+bool IsSame(const server::SessionRow& row, const Head& head) {
+  return row.definition == head.definition() && row.status.state == head.state() &&
+         row.status.body == head.status();
+}
+
+std::string NameOf(const Head& head) {
+  return absl::StrCat("session \"", head.id(), "\" of project \"", head.project(), "\"");
+}
+
+}  // namespace natgrad::backup

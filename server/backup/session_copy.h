@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "server/backup/parts.h"
+
+namespace natgrad::backup {
+
+// Writes one session into a store, and reads back each part to check it. Nobody sees the session
+// before Finish, and a copy that is destroyed earlier takes its rows away.
+class SessionCopy {
+ public:
+  // ALREADY_EXISTS if the name is taken.
+  static absl::StatusOr<std::unique_ptr<SessionCopy>> Begin(const Head& head, server::Store& store);
+
+  SessionCopy(const SessionCopy&) = delete;
+  SessionCopy& operator=(const SessionCopy&) = delete;
+  ~SessionCopy();
+
+  // Trials, events or the snapshot.
+  absl::Status Add(const Part& part);
+  absl::Status Finish();
+
+ private:
+  SessionCopy(Head head, server::Store& store);
+
+  absl::Status AddTrials(const Trials& trials);
+  absl::Status AddEvents(const Events& events);
+  absl::Status AddSnapshot(const std::string& snapshot);
+  absl::Status Check(bool same, const char* what) const;
+
+  const Head head_;
+  // A new one, as replicas and the purge of deleted rows may remember the old.
+  const server::SessionKey key_;
+  // On a shared store the copy is one turn, and so one transaction.
+  const std::unique_ptr<server::Claim> claim_;
+  server::StoreWriter& writer_;
+  bool unfinished_ = false;
+  int64_t last_trial_ = -1;
+  int64_t last_revision_ = -1;
+};
+
+// Whether `row` is that session at the same change.
+bool IsSame(const server::SessionRow& row, const Head& head);
+
+// For messages.
+std::string NameOf(const Head& head);
+
+}  // namespace natgrad::backup

@@ -1,0 +1,50 @@
+// Backups that a server sends to its clients.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "server/store/store.h"
+
+namespace natgrad::backup {
+
+// Safe for concurrent use.
+class Streams {
+ public:
+  // Each keeps the database from reclaiming space, and may keep a core busy.
+  static constexpr size_t kMostAtOnce = 2;
+  static constexpr size_t kMaxPieceBytes = size_t{1} << 20U;
+
+  // Sends the bytes of the file in pieces. It stops at the first error of `send`.
+  using Stream =
+      std::function<absl::Status(const std::function<absl::Status(std::string_view)>& send)>;
+
+  // The store must outlive this object, and this object its streams.
+  explicit Streams(server::Store& store) : store_(store) {}
+
+  // Of the store as it is now. With no project: of all. A project's own backups run one at a
+  // time, so that it cannot take every place.
+  absl::StatusOr<Stream> Open(const std::optional<std::string>& project);
+
+  // Makes every stream end with UNAVAILABLE.
+  void End();
+
+ private:
+  struct Place;
+
+  absl::Status SendPieces(std::string_view bytes,
+                          const std::function<absl::Status(std::string_view)>& send);
+
+  server::Store& store_;
+  std::mutex mutex_;
+  std::multiset<std::optional<std::string>> running_;  // Guarded by mutex_.
+  bool ending_ = false;                                // Guarded by mutex_.
+};
+
+}  // namespace natgrad::backup
