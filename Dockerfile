@@ -16,6 +16,8 @@ RUN apt-get update \
  && useradd --uid 10001 --user-group --no-create-home natgrad \
  && install -d -o natgrad -g natgrad /data
 COPY --from=build /src/build/bin/natgrad /usr/local/bin/
+# The user has no home, and ngspice 39 crashes without the variable.
+ENV HOME=/tmp
 USER 10001:10001
 VOLUME /data
 EXPOSE 7070 7071

@@ -7,8 +7,8 @@ set(shared_dir ${CMAKE_INSTALL_DATADIR}/natgrad)
 install(TARGETS natgrad COMPONENT runtime)
 install(DIRECTORY proto/natgrad DESTINATION ${shared_dir}/proto COMPONENT runtime)
 # Running an example in the checkout leaves files that are no part of it.
-install(DIRECTORY docs examples DESTINATION ${shared_dir} COMPONENT runtime USE_SOURCE_PERMISSIONS
-  REGEX "/(__pycache__|natgrad-data|node_modules|go/natgrad|java/target|cpp/build)$" EXCLUDE)
+install(DIRECTORY deploy docs examples DESTINATION ${shared_dir} COMPONENT runtime USE_SOURCE_PERMISSIONS
+  REGEX "/(__pycache__|[.]env|secrets|natgrad-data|node_modules|go/natgrad|java/target|cpp/build)$" EXCLUDE)
 install(FILES README.md LICENSE DESTINATION ${shared_dir} COMPONENT runtime)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright COMPONENT runtime)
 
