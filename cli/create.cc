@@ -1,3 +1,5 @@
+#include <google/protobuf/util/message_differencer.h>
+
 #include "base/status_macros.h"
 #include "cli/commands.h"
 #include "cli/jobs.h"
@@ -10,7 +12,12 @@ absl::Status Create(const Arguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const worker::Job job, worker::LoadJob(arguments.job));
   NATGRAD_ASSIGN_OR_RETURN(const Service service, OpenService(arguments));
   NATGRAD_ASSIGN_OR_RETURN(const client::Session session, OpenJob(service.client, job));
-  const absl::StatusOr<v1::Session> state = session.Update({.budget = job.session.budget()});
+  absl::StatusOr<v1::Session> state = session.Get();
+  // Only an admin may update a budget, even to what it is.
+  if (state.ok() &&
+      !google::protobuf::util::MessageDifferencer::Equals(state->budget(), job.session.budget())) {
+    state = session.Update({.budget = job.session.budget()});
+  }
   if (!state.ok()) return worker::Locate(job, state.status());
   PrintState(*state, arguments.json);
   return absl::OkStatus();

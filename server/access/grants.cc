@@ -39,6 +39,10 @@ absl::Status CheckToken(const std::string& token) {
     return absl::InvalidArgumentError(
         "the token has a comma, semicolon or quote; write TOKEN ROLE PROJECT with spaces between");
   }
+  // The HTTP library decodes headers as if they were URLs.
+  if (RE2::PartialMatch(token, "%(u[[:xdigit:]]{2})?[[:xdigit:]]{2}")) {
+    return absl::InvalidArgumentError("the token has a percent escape, which HTTP would change");
+  }
   return absl::OkStatus();
 }
 

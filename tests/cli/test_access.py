@@ -29,6 +29,8 @@ def test_a_refusal_has_its_own_exit_code(cli, guarded, use):
     assert "needs the role worker" in cli("worker", "job.toml", code=8).stderr
     use(WORKER)
     cli("worker", "job.toml", "--name", "one")
+    cli.job(evaluations=6)
+    assert "needs the role admin" in cli("create", "job.toml", code=8).stderr
     assert "needs the role admin" in cli("delete", "job", code=8).stderr
     use(ADMIN)
     cli("delete", "job")
@@ -37,9 +39,8 @@ def test_a_refusal_has_its_own_exit_code(cli, guarded, use):
 def test_a_worker_may_pause_a_failing_session(cli, guarded, use):
     guarded.start()
     cli.job("exit 1", more="pause_after = 2")
-    use(ADMIN)
-    cli("create", "job.toml")
     use(WORKER)
+    cli("create", "job.toml")
     cli.start("worker", "job.toml", "--workers", 1)
     cli.wait_until(lambda: cli.json("show", "job")["progress"]["state"] == "SESSION_STATE_PAUSED")
 

@@ -184,6 +184,7 @@ def test_a_file_from_windows_is_read(guarded):
         (b"# nothing yet\n", "holds no token"),
         (b"\r\nreader secret", "line 2: the second word must be reader, worker or admin"),
         (b"secret,reader,red", "line 1: the token has a comma"),
+        (b"secret%41", "line 1: the token has a percent escape"),
         (b"secret reader red more", "line 1: has more than"),
         (b"secret reader ../red", "line 1: the project must be"),
         (b"secret reader\nsecret admin", "line 2: gives the token of line 1 another role"),
@@ -191,7 +192,7 @@ def test_a_file_from_windows_is_read(guarded):
         (b"secret" * 200, "line 1: the token is over the limit"),
         ("secret".encode("utf-16"), "save it as UTF-8"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_bad_file_stops_the_start(guarded, content, cause):
     guarded.tokens.write_bytes(content)
