@@ -32,13 +32,13 @@ class GuardedServer(ServerProcess):
         self.http = "127.0.0.1:0"
         self.tokens = folder / "tokens"
         self.tokens.write_text(TOKENS)
-        self.more: list[str] = []
+        self.flags = ["--log-level", "debug"]
 
     def command(self) -> list[str]:
-        return [*super().command(), "--token-file", str(self.tokens), *self.more]
+        return [*super().command(), "--token-file", str(self.tokens)]
 
     def start(self, *flags: object) -> None:
-        self.more += map(str, flags)
+        self.flags += map(str, flags)
         super().start()
 
     def refusal(self, *flags: object) -> str:
