@@ -62,6 +62,11 @@ class Archive {
   void TransferValue(T& value) {
     if constexpr (requires { value.Transfer(*this); }) {
       value.Transfer(*this);
+    } else if constexpr (std::is_same_v<T, bool>) {
+      uint8_t byte = !restoring() && value;
+      TransferBytes(&byte, 1);
+      if (byte > 1) Reject();
+      if (restoring()) value = byte == 1;
     } else if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
       TransferBytes(&value, sizeof value);
     } else if constexpr (requires { value.has_value(); }) {
@@ -94,6 +99,11 @@ class Archive {
     (*this)(rows, columns);
     if (restoring()) {
       if (rows > UINT32_MAX || columns > UINT32_MAX || !CanRead(rows * columns)) return Reject();
+      // A vector, or a matrix of fixed size, cannot take every shape.
+      const auto fits = [](int fixed, uint64_t size) { return fixed < 0 || fixed == size; };
+      if (!fits(Matrix::RowsAtCompileTime, rows) || !fits(Matrix::ColsAtCompileTime, columns)) {
+        return Reject();
+      }
       matrix.resize(rows, columns);
     }
     TransferBytes(matrix.data(), matrix.size() * sizeof *matrix.data());

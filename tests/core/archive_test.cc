@@ -79,5 +79,14 @@ TEST(ArchiveTest, RefusesAHugeSizeWithoutAllocating) {
   EXPECT_EQ(numbers.size() + matrix.size(), 0U);
 }
 
+TEST(ArchiveTest, RefusesWhatTheTypeCannotHold) {
+  uint8_t two = 2;
+  bool flag = false;
+  EXPECT_FALSE(Archive::Restore(Archive::Save(two), flag).ok());
+  Eigen::MatrixXd matrix = Eigen::MatrixXd::Identity(2, 3);
+  Eigen::VectorXd vector;
+  EXPECT_FALSE(Archive::Restore(Archive::Save(matrix), vector).ok());
+}
+
 }  // namespace
 }  // namespace natgrad
