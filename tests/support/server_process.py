@@ -23,11 +23,6 @@ class ServerProcess:
         self.environment: dict[str, str] | None = None
         self._process: subprocess.Popen[str] | None = None
 
-    @property
-    def pid(self) -> int:
-        assert self._process is not None, "the server is not running"
-        return self._process.pid
-
     def command(self) -> list[str]:
         store = ["--data", str(self.data)] if self.data else ["--in-memory"]
         if self.postgres:
