@@ -24,6 +24,7 @@ constexpr std::array kMigrations = {R"sql(
   CREATE TABLE events (
     session INTEGER NOT NULL, revision INTEGER NOT NULL, request_hash INTEGER, body BLOB NOT NULL,
     UNIQUE (session, revision));
+  CREATE INDEX requests ON events (session, revision, request_hash) WHERE request_hash IS NOT NULL;
   CREATE TABLE deleted_sessions (session INTEGER PRIMARY KEY);
 )sql"};
 
