@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import natgrad as ng
@@ -9,6 +10,9 @@ from support.raw_client import RawClient
 from support.server_process import ServerProcess
 
 ROOT = Path(__file__).resolve().parent.parent
+
+# A shell starts background jobs with SIGINT ignored, which the tests' children would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
