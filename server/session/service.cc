@@ -55,7 +55,7 @@ Service::Service(Store& store, const Clock& clock, std::string project, ProjectL
 absl::Status Service::Use(const std::string& id, const Slot::Work& work) {
   const LogField project_field("project", project());
   const LogField session_field("session", id);
-  const absl::Status status = sessions_.Use(id, work);
+  absl::Status status = sessions_.Use(id, work);
   if (!status.GetPayload(kNoRoom)) return status;
   sessions_.MakeRoom();
   return sessions_.Use(id, work);
