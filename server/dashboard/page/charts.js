@@ -1,0 +1,155 @@
+// Chart.js in the page's theme.
+
+import { fill, html } from "./dom.js";
+import { formatNumber } from "./format.js";
+
+/** @typedef {import("chart.js").ChartConfiguration<any, any, any>} Configuration */
+
+/** @type {typeof import("chart.js").Chart} */
+const Chart = Reflect.get(globalThis, "Chart");
+const darkScheme = matchMedia("(prefers-color-scheme: dark)");
+const SERIES_COLORS = 8;
+
+/** @param {string} name */
+const cssVariable = (name) =>
+  getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+
+/**
+ * A color of style.css, such as "accent", for a canvas.
+ * @param {string} name
+ */
+export function color(name, opacity = 1) {
+  return cssVariable(name) + Math.round(255 * opacity).toString(16).padStart(2, "0");
+}
+
+/** @param {number} index */
+export const seriesColor = (index, opacity = 1) =>
+  color(`series-${index % SERIES_COLORS}`, opacity);
+
+function applyTheme() {
+  Chart.defaults.set({
+    animation: false,
+    maintainAspectRatio: false,
+    color: color("muted"),
+    font: { family: cssVariable("sans"), size: 11.5 },
+    elements: { line: { borderWidth: 2 } },
+    plugins: {
+      legend: { display: false, position: "bottom", labels: { boxWidth: 10, boxHeight: 10 } },
+      tooltip: {
+        backgroundColor: color("text"),
+        titleColor: color("surface"),
+        bodyColor: color("surface"),
+        displayColors: false,
+        padding: 8,
+      },
+    },
+  });
+}
+
+applyTheme();
+darkScheme.addEventListener("change", applyTheme);
+
+/**
+ * Leaves a logarithmic axis a few round ticks, where Chart.js would put nine in each decade.
+ * @param {import("chart.js").Scale} scale
+ */
+function thinLogarithmicTicks(scale) {
+  const [low, high] = [Math.log10(scale.min), Math.log10(scale.max)];
+  if (!(high - low >= 1)) return;
+  const stride = Math.ceil((high - low) / 6);
+  const leads = high - low < 2.5 ? [1, 2, 5] : [1];
+  const values = [];
+  for (let power = stride * Math.floor(low / stride); power <= high; power += stride) {
+    values.push(...leads.map((lead) => Number(`${lead}e${power}`)));
+  }
+  scale.ticks = values
+    .filter((value) => value >= scale.min && value <= scale.max)
+    .map((value) => ({ value }));
+}
+
+/**
+ * The options of a numeric axis. Call it inside the function given to `draw`.
+ * @param {string} title Empty for none.
+ * @param {{log?: boolean, ticks?: object} & Record<string, unknown>} [options] Others go to Chart.js.
+ * @returns {any}
+ */
+export function axis(title, { log = false, ticks = {}, ...others } = {}) {
+  return {
+    type: log ? "logarithmic" : "linear",
+    title: { display: title !== "", text: title, color: color("muted") },
+    grid: { color: color("grid"), borderColor: color("border"), tickColor: color("border") },
+    ticks: {
+      color: color("muted"),
+      maxRotation: 0,
+      maxTicksLimit: 8,
+      autoSkipPadding: 12,
+      callback: (/** @type {number} */ value) => formatNumber(value, 8),
+      ...ticks,
+    },
+    afterBuildTicks: log ? thinLogarithmicTicks : undefined,
+    ...others,
+  };
+}
+
+/**
+ * A chart that follows the color scheme. The CSS variable --plot-height sets its height.
+ * @param {string} name What a screen reader calls it.
+ */
+export function plot(name) {
+  const canvas = html("canvas", { role: "img", "aria-label": name });
+  const placeholder = html("p", { class: "empty", hidden: true });
+  /** @type {import("chart.js").Chart | undefined} */
+  let chart;
+  /** @type {(() => Configuration) | undefined} */
+  let configure;
+
+  function render() {
+    if (!configure) return;
+    const configuration = configure();
+    if (!chart) {
+      chart = new Chart(canvas, configuration);
+      return;
+    }
+    // Chart.js remembers by a dataset's identity whether the reader has hidden it.
+    const old = new Map(chart.data.datasets.map((dataset) => [dataset.label, dataset]));
+    chart.data.labels = configuration.data.labels;
+    chart.data.datasets = configuration.data.datasets.map((dataset) => {
+      const same = dataset.label === undefined ? undefined : old.get(dataset.label);
+      old.delete(dataset.label);
+      return Object.assign(same ?? {}, dataset);
+    });
+    chart.options = configuration.options ?? {};
+    chart.update();
+  }
+
+  function dispose() {
+    darkScheme.removeEventListener("change", render);
+    chart?.destroy();
+    chart = configure = undefined;
+  }
+
+  return {
+    element: html("div", { class: "plot" }, canvas, placeholder),
+    /**
+     * @param {() => Configuration} configuration Called again when the color scheme changes.
+     * @param {string} [description] What the chart shows, for a screen reader.
+     */
+    draw(configuration, description = "") {
+      configure = configuration;
+      canvas.hidden = false;
+      placeholder.hidden = true;
+      fill(canvas, description);
+      canvas.setAttribute("aria-description", description);
+      darkScheme.addEventListener("change", render);
+      render();
+    },
+    /** @param {string} reason Shown in the chart's place. */
+    clear(reason) {
+      dispose();
+      canvas.hidden = true;
+      placeholder.hidden = false;
+      fill(placeholder, reason);
+    },
+    dispose,
+  };
+}

@@ -1,0 +1,112 @@
+// Builds elements. A string is always text, never markup.
+
+/** @typedef {Node | string | false | null | undefined} Child Only nodes and strings are shown. */
+/** @typedef {Record<string, string | number | boolean | undefined | EventListener>} Attributes */
+/** @typedef {{element: HTMLElement, dispose: () => void}} View */
+
+/**
+ * @param {Child[]} children
+ * @returns {(Node | string)[]}
+ */
+const shown = (children) => children.flatMap((child) => child || []);
+
+/**
+ * @template {Element} E
+ * @param {E} node
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+function furnish(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") node.addEventListener(name.slice("on".length), value);
+    else if (typeof value === "boolean") node.toggleAttribute(name, value);
+    else if (value !== undefined) node.setAttribute(name, String(value));
+  }
+  node.append(...shown(children));
+  return node;
+}
+
+/**
+ * For example `html("button", {class: "primary", disabled: false, onclick: save}, "Save")`.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes} [attributes]
+ * @param {Child[]} children
+ */
+export function html(tag, attributes = {}, ...children) {
+  return furnish(document.createElement(tag), attributes, children);
+}
+
+/**
+ * @template {keyof SVGElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes} [attributes]
+ * @param {Child[]} children
+ */
+export function svg(tag, attributes = {}, ...children) {
+  return furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/**
+ * @param {Node} node
+ * @param {Node} wanted
+ */
+function patch(node, wanted) {
+  if (node.isEqualNode(wanted)) return;
+  if (node.nodeName !== wanted.nodeName) {
+    node.parentNode?.replaceChild(wanted, node);
+  } else if (node instanceof Element && wanted instanceof Element) {
+    for (const name of node.getAttributeNames()) {
+      if (!wanted.hasAttribute(name)) node.removeAttribute(name);
+    }
+    for (const { name, value } of wanted.attributes) {
+      if (node.getAttribute(name) !== value) node.setAttribute(name, value);
+    }
+    fill(node, ...wanted.childNodes);
+  } else {
+    node.nodeValue = wanted.nodeValue;
+  }
+}
+
+/**
+ * Makes `parent` look as if it held `children`, changing only what differs, so that focus, selection
+ * and scrolling survive a live update. Old nodes are reused, so the children must have no listeners
+ * and no `style`: listen on `parent`.
+ * @param {Element} parent
+ * @param {Child[]} children
+ */
+export function fill(parent, ...children) {
+  const old = [...parent.childNodes];
+  const wanted = shown(children).map((child) => (child instanceof Node ? child : new Text(child)));
+  wanted.forEach((node, i) => (i < old.length ? patch(old[i], node) : parent.append(node)));
+  for (const node of old.slice(wanted.length)) node.remove();
+}
+
+/**
+ * A titled part of a page.
+ * @param {string} title
+ * @param {Child[]} children
+ */
+export function section(title, ...children) {
+  const heading = html("h2", { tabindex: -1 }, title);
+  return html("section", { class: "section stack", "aria-label": title }, heading, ...children);
+}
+
+/**
+ * @param {string} title
+ * @param {Child[]} children
+ */
+export function card(title, ...children) {
+  return html("div", { class: "card" }, html("h3", {}, title), ...children);
+}
+
+/**
+ * A list of names and values. An entry without a value is left out.
+ * @param {[string, Child][]} entries
+ */
+export function facts(entries) {
+  const pairs = entries.flatMap(([name, value]) =>
+    value ? [html("dt", {}, name), html("dd", {}, value)] : [],
+  );
+  return html("dl", { class: "facts" }, ...pairs);
+}

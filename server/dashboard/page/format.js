@@ -1,0 +1,66 @@
+// Numbers, times and names as a person reads them.
+
+/** @import { Numeric } from "./messages.js" */
+
+/** Stands where there is no value. */
+export const MISSING = "–";
+
+/**
+ * To some significant digits, with an exponent if it is very large or small.
+ * @param {Numeric | undefined} numeric
+ */
+export function formatNumber(numeric, digits = 6) {
+  if (numeric === undefined) return MISSING;
+  const number = Number(numeric);
+  const size = Math.abs(number);
+  if (Number.isInteger(number) && size < 1e6) return String(number);
+  const rounded = Number(number.toPrecision(digits));
+  return size < 1e-3 || size >= 1e6 ? rounded.toExponential().replace("+", "") : String(rounded);
+}
+
+/** @param {Numeric} count */
+export const formatCount = (count) => Number(count).toLocaleString("en-US");
+
+/**
+ * Such as "1 trial" and "1,200 trials".
+ * @param {Numeric} count
+ * @param {string} noun
+ */
+export const counted = (count, noun) =>
+  `${formatCount(count)} ${noun}${Number(count) === 1 ? "" : "s"}`;
+
+/** @param {string | undefined} duration As the gateway writes it, such as "1.5s". */
+export const secondsOf = (duration) => parseFloat(duration ?? "0");
+
+/** @param {number} seconds */
+export function formatSeconds(seconds) {
+  if (seconds === 0) return "0 s";
+  if (seconds < 0.9995) return `${formatNumber(seconds * 1000, 3)} ms`;
+  if (seconds < 59.95) return `${formatNumber(seconds, 3)} s`;
+  /** @type {(count: number, base: number, large: string, small: string) => string} */
+  const pair = (count, base, large, small) =>
+    `${Math.floor(count / base)} ${large}${count % base ? ` ${count % base} ${small}` : ""}`;
+  if (seconds < 3599.5) return pair(Math.round(seconds), 60, "min", "s");
+  if (seconds < 86_370) return pair(Math.round(seconds / 60), 60, "h", "min");
+  return pair(Math.round(seconds / 3600), 24, "d", "h");
+}
+
+/**
+ * In the reader's time zone.
+ * @param {string} timestamp
+ */
+export const formatTime = (timestamp) =>
+  new Date(timestamp).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+
+/**
+ * "TRIAL_STATE_FAILED" gives "failed".
+ * @param {string} state
+ */
+export const stateName = (state) => state.replace(/^.*_STATE_/, "").toLowerCase();
+
+/**
+ * @param {string} text
+ * @param {number} length
+ */
+export const shorten = (text, length) =>
+  text.length > length ? `${text.slice(0, length - 1)}…` : text;

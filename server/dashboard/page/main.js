@@ -1,0 +1,60 @@
+// The dashboard's entry: shows the view that the address names.
+
+import { access, token } from "./api.js";
+import { missingCard } from "./missing_view.js";
+import { sessionListView } from "./session_list.js";
+import { sessionPage } from "./session_page.js";
+import { tokenView } from "./token_view.js";
+
+/** @import { View } from "./dom.js" */
+/** @typedef {{title: string, tab?: string, open: () => View}} Route */
+
+const app = /** @type {HTMLElement} */ (document.getElementById("app"));
+const signOut = /** @type {HTMLElement} */ (document.getElementById("forget-token"));
+/** @type {View | undefined} */
+let view;
+
+/**
+ * @param {string} hash
+ * @returns {Route}
+ */
+function routeOf(hash) {
+  if (["", "#/"].includes(hash)) return { title: "Sessions", tab: "#/", open: sessionListView };
+  // Unlike decodeURIComponent, this takes a stray percent sign as it is.
+  const escaped = hash.match(/^#\/sessions\/(.+)$/)?.[1].replace(/[+&]/g, encodeURIComponent);
+  const id = escaped && new URLSearchParams(`id=${escaped}`).get("id");
+  if (id) return { title: id, tab: "#/", open: () => sessionPage(id) };
+  const element = missingCard("No such page", `The dashboard has nothing at ${hash}.`);
+  return { title: "No such page", open: () => ({ element, dispose() {} }) };
+}
+
+/** @param {Route} route */
+function show({ title, tab, open }) {
+  view?.dispose();
+  view = open();
+  app.replaceChildren(view.element);
+  document.title = `${title} · natgrad`;
+  for (const link of document.querySelectorAll(".masthead nav a")) {
+    link.ariaCurrent = link.getAttribute("href") === tab ? "page" : null;
+  }
+  signOut.hidden = !token.get();
+  scrollTo(0, 0);
+}
+
+function navigate() {
+  show(routeOf(location.hash));
+  app.focus({ preventScroll: true });
+}
+
+access.addEventListener("unauthenticated", () => {
+  const refused = token.get() !== null;
+  token.forget();
+  show({ title: "Sign in", open: () => tokenView(refused, navigate) });
+  app.querySelector("input")?.focus();
+});
+signOut.addEventListener("click", () => {
+  token.forget();
+  navigate();
+});
+addEventListener("hashchange", navigate);
+show(routeOf(location.hash));

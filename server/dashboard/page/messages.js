@@ -1,0 +1,141 @@
+// The types of the gateway's JSON, as far as the page reads it. proto/natgrad/v1 explains them.
+
+/** @typedef {number | string} Numeric A 64-bit integer, NaN or an infinity comes as a string. */
+
+/**
+ * @typedef {object} Value
+ * @property {Numeric} [real]
+ * @property {string} [integer]
+ * @property {string} [text]
+ * @property {boolean} [boolean]
+ * @property {null} [none]
+ * @property {{values: Numeric[], shape: number[]}} [array]
+ * @property {{data: string, size: number}} [spins]
+ * @property {{data: string, size: number}} [bits]
+ */
+
+/**
+ * @typedef {object} Parameter It has one kind; those not named here are arrays.
+ * @property {string} name
+ * @property {{lower: number, upper: number, log: boolean, series: string}} [real]
+ * @property {{lower: number, upper: number, log: boolean}} [integer]
+ * @property {{options: Value[]}} [choice]
+ * @property {{options: Value[]}} [ordinal]
+ * @property {{size: number}} [spins]
+ * @property {{size: number}} [bits]
+ */
+
+/** @typedef {{metric: string, lower?: Numeric, upper?: Numeric}} Constraint */
+
+/**
+ * @typedef {object} Spec
+ * @property {Parameter[]} parameters
+ * @property {{metric: string, direction: string}[]} objectives
+ * @property {Constraint[]} constraints
+ * @property {string} algorithm
+ * @property {Record<string, unknown>} [options]
+ * @property {string} seed
+ * @property {boolean} noisy
+ * @property {string} schedule
+ * @property {string} leaseDuration
+ */
+
+/** @typedef {{maxEvaluations?: string, target?: Numeric, maxDuration?: string}} Budget */
+
+/**
+ * @typedef {object} Progress
+ * @property {string} state
+ * @property {string} stopReason
+ * @property {string} stopMessage
+ * @property {string} evaluations
+ * @property {string} running
+ * @property {string} queued
+ * @property {string} completed
+ * @property {string} failed
+ * @property {string} abandoned
+ * @property {string} imported
+ * @property {string} bestTrialId
+ * @property {number} [bestValue]
+ * @property {string} [elapsed]
+ * @property {string} revision
+ */
+
+/**
+ * @typedef {object} Trial
+ * @property {string} id
+ * @property {string} state
+ * @property {Record<string, Value>} params
+ * @property {number} [value]
+ * @property {Numeric[]} constraints
+ * @property {Record<string, Numeric>} metrics
+ * @property {boolean} feasible
+ * @property {string} reason
+ * @property {boolean} imported
+ * @property {string} worker
+ * @property {number} attempt
+ * @property {number} seed
+ * @property {string} [startTime]
+ * @property {string} [endTime]
+ * @property {Record<string, Value>} gradient
+ */
+
+/**
+ * @typedef {object} Session
+ * @property {string} id
+ * @property {Spec} spec
+ * @property {Budget} [budget]
+ * @property {boolean} paused
+ * @property {string} chosenAlgorithm
+ * @property {Progress} progress
+ * @property {Trial} [bestTrial]
+ * @property {string} createTime
+ * @property {string} updateTime
+ */
+
+/** @typedef {{results: string, elapsed?: string, trialId: string, value: number}} Improvement */
+
+/**
+ * @typedef {object} Moment
+ * @property {string} results
+ * @property {string} algorithm
+ * @property {string} updates
+ * @property {number} restarts
+ * @property {number} [stepSize]
+ * @property {number[]} axisLengths
+ * @property {Record<string, number>} standardDeviations
+ * @property {Record<string, number>} probabilities
+ */
+
+/** @typedef {{name: string, values: Numeric[]}} Column */
+
+/**
+ * @typedef {object} TrialSample
+ * @property {string[]} ids
+ * @property {string[]} states
+ * @property {boolean[]} feasible
+ * @property {Numeric[]} values
+ * @property {Column[]} variables
+ * @property {number} variableCount
+ * @property {Column[]} metrics
+ * @property {Column[]} constraints
+ */
+
+/**
+ * @typedef {object} Attempt
+ * @property {string} trialId
+ * @property {string} state
+ * @property {string} worker
+ * @property {string} startTime
+ * @property {string} [endTime]
+ */
+
+/**
+ * @typedef {object} Overview
+ * @property {Session} session
+ * @property {Improvement[]} improvements
+ * @property {Moment[]} moments
+ * @property {TrialSample} sample
+ * @property {Attempt[]} attempts
+ */
+
+export {};

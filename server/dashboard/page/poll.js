@@ -1,0 +1,61 @@
+// Keeps a view up to date while its tab is visible.
+
+import { ApiError } from "./api.js";
+import { fill } from "./dom.js";
+
+const PAUSE_MS = 1000;
+// A slow step is followed by a pause this many times as long, which spares both ends.
+const PAUSE_PER_STEP = 3;
+const LONGEST_PAUSE_MS = 10_000;
+
+/** @param {string} text */
+function showTrouble(text) {
+  fill(/** @type {HTMLElement} */ (document.getElementById("connection")), text);
+}
+
+/**
+ * Runs `step` now and after each pause. An ApiError from it is shown until a step succeeds.
+ * @param {(signal: AbortSignal) => Promise<void>} step
+ * @returns {{now: () => void, stop: () => void}} Both abort a step in progress.
+ */
+export function poll(step) {
+  let current = new AbortController();
+  let timer = 0;
+  let stopped = false;
+
+  function interrupt() {
+    current.abort();
+    clearTimeout(timer);
+  }
+
+  async function now() {
+    interrupt();
+    if (stopped) return;
+    const { signal } = (current = new AbortController());
+    const start = performance.now();
+    try {
+      await step(signal);
+      if (!signal.aborted) showTrouble("");
+    } catch (error) {
+      if (signal.aborted) return;
+      if (!(error instanceof ApiError)) throw error;
+      showTrouble(`${error.message}. Trying again…`);
+    }
+    if (signal.aborted || document.hidden) return;
+    const pause = Math.max(PAUSE_MS, PAUSE_PER_STEP * (performance.now() - start));
+    timer = setTimeout(now, Math.min(pause, LONGEST_PAUSE_MS));
+  }
+
+  const followVisibility = () => (document.hidden ? clearTimeout(timer) : now());
+  document.addEventListener("visibilitychange", followVisibility);
+  queueMicrotask(now);
+  return {
+    now,
+    stop() {
+      stopped = true;
+      interrupt();
+      document.removeEventListener("visibilitychange", followVisibility);
+      showTrouble("");
+    },
+  };
+}

@@ -1,0 +1,59 @@
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from support.server_process import PATIENCE_SECONDS
+
+expect.set_options(timeout=1000 * PATIENCE_SECONDS)
+
+
+# Playwright runs an event loop in this thread, which must be gone before other folders' tests.
+@pytest.fixture(scope="package")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path="/usr/bin/chromium")
+
+
+@pytest.fixture
+def page(browser):
+    """Fails its test on an uncaught error, a breach of the CSP or a request to another origin."""
+    context = browser.new_context(
+        viewport={"width": 1280, "height": 900},
+        locale="en-US",
+        permissions=["clipboard-read", "clipboard-write"],
+    )
+    page = context.new_page()
+    problems = []
+
+    def check_message(message):
+        if "Content Security Policy" in message.text:
+            problems.append(message.text)
+
+    def check_request(request):
+        if request.is_navigation_request() or request.url.startswith(("data:", "blob:")):
+            return
+        if urlsplit(request.url)[:2] != urlsplit(page.url)[:2] or page.url.startswith("file:"):
+            problems.append(f"a request to {request.url}")
+
+    page.on("pageerror", lambda error: problems.append(error.stack or error.message))
+    page.on("console", check_message)
+    page.on("request", check_request)
+    yield page
+    context.close()
+    assert not problems
+
+
+@pytest.fixture
+def server(start_server):
+    return start_server(in_memory=True, http=True)
+
+
+@pytest.fixture
+def visit(page, server):
+    """`visit("#/explorer")` opens that address of the server's dashboard, and gives the page."""
+
+    def open_address(address=""):
+        page.goto(f"http://{server.http}/{address}")
+        return page
+
+    return open_address
