@@ -53,7 +53,7 @@ absl::StatusOr<RunFactory> StrategyRuns(const StrategyPlan& plan, const Problem&
       .make_strategy = plan.make_strategy,
       .population = static_cast<int>(
           options.WholeNumber("population", 2, max_population).value_or(population)),
-      .step_size = options.Number(plan.spread_option, 1e-12, 1e6).value_or(1),
+      .step_size = options.Number("step_size", 1e-12, 1e6).value_or(1),
       .adopt_late = plan.adopt_late};
   const RestartSchedule schedule = ReadRestartSchedule(options);
 

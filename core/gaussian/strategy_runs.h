@@ -25,9 +25,7 @@ struct StrategyPlan {
   StrategyFactory make_strategy;
   int max_dimension = kMaxVariables;
   std::optional<int> population = {};  // Unset: DefaultPopulation.
-  // The option that scales the first standard deviations.
-  std::string spread_option = "step_size";
-  bool adopt_late = false;  // As in RunSettings.
+  bool adopt_late = false;             // As in RunSettings.
 };
 
 // The runs alone, for an algorithm that wraps each of them.

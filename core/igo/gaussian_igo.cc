@@ -26,7 +26,7 @@ class GaussianIgoUpdate {
     selection_.Recombine(gaussian, ranked);
 
     const double selected = selection_.selected();
-    const double step = settings_.step_size.value_or(
+    const double step = settings_.learning_rate.value_or(
         selected / (selected + (dimension_ + 2.0) * (dimension_ + 2.0) / 3));
     LazyCovariance& covariance = gaussian.covariance();
     covariance.Decay(1 - step);
@@ -60,14 +60,13 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeGaussianIgo(const Problem& proble
   int population = 2 * DefaultPopulation(dimension);
   if (options.OneOf("preset", {"rank-mu", "cross-entropy"}) == "cross-entropy") {
     // Past a step of about 0.7 it would shrink even on a slope, and stop short.
-    settings = {.in_expectations = true, .selection = 0.1, .step_size = 0.3};
+    settings = {.in_expectations = true, .selection = 0.1, .learning_rate = 0.3};
     population = 20 * (dimension + 2);
   }
   settings.selection = options.Number("selection", 1e-6, 0.99).value_or(settings.selection);
-  if (const auto step_size = options.Number("step_size", 1e-6, 1)) settings.step_size = step_size;
-  return MakeWithRestarts(
-      {"igo", GaussianIgoStrategy(settings), kMaxEagerDimension, population, "spread"}, problem,
-      options);
+  if (const auto rate = options.Number("learning_rate", 1e-6, 1)) settings.learning_rate = rate;
+  return MakeWithRestarts({"igo", GaussianIgoStrategy(settings), kMaxEagerDimension, population},
+                          problem, options);
 }
 
 }  // namespace natgrad

@@ -17,8 +17,8 @@ struct GaussianIgoSettings {
   // A straight step in (E[x], E[x x']) is the smoothed cross-entropy method. Otherwise the step is
   // in the mean and the covariance, which is the rank-mu update, and the mean takes a whole one.
   bool in_expectations = false;
-  double selection = 0.25;               // The best share of a generation, with equal weights.
-  std::optional<double> step_size = {};  // Unset: as long as the selected samples can bear.
+  double selection = 0.25;                   // The best share of a generation, with equal weights.
+  std::optional<double> learning_rate = {};  // Unset: as long as the selected samples can bear.
 };
 
 StrategyFactory GaussianIgoStrategy(const GaussianIgoSettings& settings);

@@ -23,7 +23,7 @@ constexpr int kMaxBatchNumbers = 25'000'000;
 
 struct IgoSettings {
   int population = 0;
-  double step_size = 0;
+  double learning_rate = 0;
   QuantileWeights::Shape shape = QuantileWeights::Shape::kLinear;
   std::optional<double> selection = {};  // For truncation. Unset: the best result alone.
 };
@@ -48,7 +48,8 @@ absl::StatusOr<IgoSettings> ReadIgoSettings(OptionReader& options, int dimension
              dimension);
   settings.population = options.WholeNumber("population", 2, max_batch)
                             .value_or(std::min(settings.population, max_batch));
-  settings.step_size = options.Number("step_size", 1e-6, 1).value_or(settings.step_size);
+  settings.learning_rate =
+      options.Number("learning_rate", 1e-6, 1).value_or(settings.learning_rate);
   if (const std::optional<double> selection = options.Number("selection", 1e-6, 0.99)) {
     if (settings.shape != QuantileWeights::Shape::kTruncation) {
       return FieldError("options.selection", "needs the preset pbil, umda or cross-entropy");
@@ -92,7 +93,8 @@ class IgoRun final : public Optimizer {
  private:
   void Update() {
     // A batch that has grown with the fleet stands for several.
-    const double step = std::min(settings_.step_size * points_.size() / settings_.population, 1.0);
+    const double step =
+        std::min(settings_.learning_rate * points_.size() / settings_.population, 1.0);
     const QuantileWeights shape{settings_.shape,
                                 settings_.selection.value_or(1.0 / settings_.population)};
     std::vector<double> weights = shape.Of(batcher_.Close());
@@ -119,7 +121,7 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeIgo(const Problem& problem, Optio
   // At the margin, one sample in about e * dimension is a given neighbour of the center.
   const BatchRules rules{.population = settings.population,
                          .max_size = max_batch,
-                         .stall_batches = std::max(10L, std::lround(5 / settings.step_size)),
+                         .stall_batches = std::max(10L, std::lround(5 / settings.learning_rate)),
                          .stall_results = 20L * plan.dimension};
   return WithRestarts(
       [plan, settings, rules](int restart, uint64_t seed) {

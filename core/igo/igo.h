@@ -1,7 +1,7 @@
 // "igo": information-geometric optimization (Ollivier, Arnold, Auger and Hansen), with restarts.
 // After each batch of results, the distribution moves by
 //
-//   step_size * sum_i w_i * (natural gradient of ln p at x_i)
+//   learning_rate * sum_i w_i * (natural gradient of ln p at x_i)
 //
 // where w_i depends on the rank of x_i alone. Particular weights and steps make this PBIL, the
 // compact GA, UMDA or the cross-entropy method. Late and imported results enter like any other.

@@ -28,7 +28,7 @@ double AutomaticStep(const SngdSettings& settings, const SngdGradient& gradient)
 
 double StepLength(const SngdSettings& settings, const SngdState& state,
                   const SngdGradient& gradient, Random& random, WorkMeter& meter) {
-  if (!settings.max_kl) return settings.step_size.value_or(AutomaticStep(settings, gradient));
+  if (!settings.max_kl) return settings.learning_rate.value_or(AutomaticStep(settings, gradient));
   double squares = 0;
   for (const Term& term : gradient.direction) squares += term.coefficient * term.coefficient;
   const double variance =
@@ -36,7 +36,7 @@ double StepLength(const SngdSettings& settings, const SngdState& state,
                kLeastVarianceShare * squares);
   if (!(variance > 0)) return 0;
   return std::min(std::sqrt(2 * *settings.max_kl / variance),
-                  settings.step_size.value_or(kInfinity));
+                  settings.learning_rate.value_or(kInfinity));
 }
 
 // The parameters of `theta` for the statistics of `direction`. A monomial that has ceased to be one

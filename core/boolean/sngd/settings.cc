@@ -114,7 +114,7 @@ absl::Status ReadGradient(OptionReader& options, SngdSettings& settings) {
       ReadEnum<Method>(options, "estimator", {"diagonal", "covariance", "regression"});
   if (plain && !settings.estimator) settings.estimator = Method::kDiagonal;
   settings.ridge = options.Number("ridge", 0, 1e6);
-  settings.step_size = options.Number("step_size", 1e-6, 1e3);
+  settings.learning_rate = options.Number("learning_rate", 1e-6, 1e3);
   settings.max_kl = options.Number("max_kl", 1e-9, 1e6);
 
   if (!settings.natural) {
@@ -134,12 +134,12 @@ absl::Status ReadSampler(OptionReader& options, SngdSettings& settings) {
   settings.chain = {.cooling = ReadEnum<Cooling::Scheme>(options, "cooling",
                                                          {"geometric", "linear", "inverse-linear"})
                                    .value_or(Cooling::Scheme::kLinear),
-                    .first_temperature = options.Number("temperature", 1, 1e6),
+                    .first_temperature = options.Number("first_temperature", 1, 1e6),
                     .sweeps = options.WholeNumber("sweeps", 1, kMaxSweeps)};
   settings.pool = ReadEnum<SngdSettings::Pool>(options, "pool", {"uniform", "latest", "best"})
                       .value_or(SngdSettings::Pool::kUniform);
   if (!settings.samples_exactly() || settings.size == 0) return absl::OkStatus();
-  return RefuseAny(options, {"cooling", "temperature", "sweeps", "pool"},
+  return RefuseAny(options, {"cooling", "first_temperature", "sweeps", "pool"},
                    "is for the Gibbs sampler, but this model is sampled exactly");
 }
 

@@ -48,7 +48,7 @@ struct SngdSettings {
   // Each is automatic if unset.
   std::optional<GradientEstimator::Method> estimator;
   std::optional<double> ridge;
-  std::optional<double> step_size;
+  std::optional<double> learning_rate;
   std::optional<double> max_kl;
 
   ChainSettings chain;

@@ -91,7 +91,7 @@ TEST(IgoTest, PbilMovesTowardTheBestPoint) {
 
 TEST(IgoTest, CompactGaShiftsFromTheLoserToTheWinner) {
   ExpectTextbookUpdate(
-      {{"preset", Word("compact-ga")}, {"step_size", {1.0 / 64}}}, 200,
+      {{"preset", Word("compact-ga")}, {"learning_rate", {1.0 / 64}}}, 200,
       [](double p, const auto& hits) { return p + (int{hits.at(0)} - int{hits.at(1)}) / 64.0; });
 }
 
@@ -164,7 +164,7 @@ TEST(IgoTest, RefusesWhatItCannotDo) {
               IsFieldError("options.selection", "needs the preset"));
   const Options wrong = {{"preset", Word("ga")},
                          {"population", {1.0}},
-                         {"step_size", {1.5}},
+                         {"learning_rate", {1.5}},
                          {"selection", {1.0}},
                          {"margin", {0.6}}};
   for (const auto& option : wrong) {

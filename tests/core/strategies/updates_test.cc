@@ -96,7 +96,8 @@ TEST(NesUpdateTest, SnesFollowsItsDiagonal) {
 }
 
 TEST(GaussianIgoTest, RankMuIsAStraightStepAlongTheNaturalGradient) {
-  const auto igo = GaussianIgoStrategy({.selection = 0.5, .step_size = 0.4})(VectorXd{{1, -3}}, 2);
+  const auto igo =
+      GaussianIgoStrategy({.selection = 0.5, .learning_rate = 0.4})(VectorXd{{1, -3}}, 2);
   std::vector<ScoredSample> ranked = Generation(*igo, 5);
   const NaturalGradient gradient(*igo, ranked, {0.4, 0.4, 0.2});
   const VectorXd mean = igo->mean() + gradient.mean;

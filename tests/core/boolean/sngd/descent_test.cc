@@ -33,7 +33,7 @@ void ExpectTheta(const SngdState& state, const Polynomial& expected) {
 
 Options ToyOptions(Options options) {
   options.insert({{"monomials", NamesOf(SupportOf(ToyProblem()))},
-                  {"step_size", {0.5}},
+                  {"learning_rate", {0.5}},
                   {"values", Text("raw")}});
   return options;
 }
@@ -74,9 +74,9 @@ TEST(SngdStepTest, TheTrustRegionBoundsTheDivergence) {
     return sum;
   };
   EXPECT_NEAR(divergence({{"max_kl", {0.01}}}), 0.01, 2e-4);
-  EXPECT_NEAR(divergence({{"max_kl", {0.01}}, {"step_size", {9.0}}}), 0.01, 2e-4);
-  EXPECT_EQ(divergence({{"max_kl", {0.01}}, {"step_size", {0.01}}}),
-            divergence({{"step_size", {0.01}}}));
+  EXPECT_NEAR(divergence({{"max_kl", {0.01}}, {"learning_rate", {9.0}}}), 0.01, 2e-4);
+  EXPECT_EQ(divergence({{"max_kl", {0.01}}, {"learning_rate", {0.01}}}),
+            divergence({{"learning_rate", {0.01}}}));
   // A field's Fisher metric is estimated from samples.
   EXPECT_NEAR(divergence(ToyOptions({{"max_kl", {0.01}}})), 0.01, 0.004);
 }

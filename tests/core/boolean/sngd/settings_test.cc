@@ -71,10 +71,10 @@ TEST(SngdSettingsTest, RefusesAWrongValueOfEachOptionByName) {
                                 {"gradient", Text("newton")},
                                 {"estimator", Text("exact")},
                                 {"ridge", {-1.0}},
-                                {"step_size", {0.0}},
+                                {"learning_rate", {0.0}},
                                 {"max_kl", {0.0}},
                                 {"cooling", Text("fast")},
-                                {"temperature", {0.5}},
+                                {"first_temperature", {0.5}},
                                 {"sweeps", {0.0}},
                                 {"pool", Text("worst")},
                                 {"restarts", {-1.0}}};
