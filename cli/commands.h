@@ -44,7 +44,7 @@ struct TellArguments {
 
 struct ForkArguments {
   std::vector<std::string> bounds;
-  std::vector<std::string> limits;
+  std::vector<std::string> constraints;
   std::optional<std::string> minimize;
   std::optional<std::string> maximize;
   std::optional<std::string> algorithm;

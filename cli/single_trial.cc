@@ -85,7 +85,7 @@ absl::StatusOr<worker::Evaluation> EvaluateAlone(const worker::Job& job, const v
                                                  const std::string& kept_prefix) {
   worker::Simulator simulator = job.simulator.value_or(worker::Simulator());
   simulator.keep = worker::Keep::kAll;
-  simulator.retry.attempts = 1;
+  simulator.retry.max_attempts = 1;
   const worker::Event& signalled = CatchStopSignals();
   auto evaluation = worker::Evaluator(simulator, {.kept_prefix = kept_prefix, .on_trouble = Note})
                         .Evaluate(trial, {.drain = signalled, .abort = signalled});

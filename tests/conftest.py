@@ -84,7 +84,7 @@ def server(start_server):
 
 @pytest.fixture
 def client(server):
-    with ng.connect(server.address, retry_for=30) as client:
+    with ng.connect(server.address, retry_timeout=30) as client:
         yield client
 
 

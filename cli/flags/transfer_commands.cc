@@ -15,7 +15,8 @@ void AddChanges(CLI::App& fork, CLI::Option* job, Arguments& arguments) {
   };
   add("--name", arguments.name, "NAME", "Of the new session");
   add("--bounds", given.bounds, "PARAMETER=LOW:HIGH", "An empty side stays; may be repeated");
-  add("--limit", given.limits, "METRIC=LOW:HIGH", "An empty side has none; may be repeated");
+  add("--constraint", given.constraints, "METRIC=LOW:HIGH",
+      "An empty side has none; may be repeated");
   CLI::Option* minimize = add("--minimize", given.minimize, "METRIC", "The new objective");
   add("--maximize", given.maximize, "METRIC", "The new objective")->excludes(minimize);
   add("--algorithm", given.algorithm, "NAME", "With its default options");
@@ -37,7 +38,7 @@ void AddTransferCommands(CommandLine& line) {
   CLI::App& fork = line.Add(
       Fork, "fork", "Start a changed session from another's results",
       "natgrad fork filter wider.toml --data natgrad-data\n"
-      "  natgrad fork filter --name wider --bounds r1=100:1e6 --limit ringing_volts=:1e-4");
+      "  natgrad fork filter --name wider --bounds r1=100:1e6 --constraint ringing_volts=:1e-4");
   line.AddSession(fork);
   AddChanges(fork, fork.add_option("JOB", arguments.job, "The new session's job file"), arguments);
   line.AddJson(fork);

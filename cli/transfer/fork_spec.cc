@@ -105,8 +105,8 @@ absl::StatusOr<v1::Session> ChangedByFlags(const v1::Session& source, const Argu
     NATGRAD_ASSIGN_OR_RETURN(const NamedRange range, ParseRange("--bounds", text));
     NATGRAD_RETURN_IF_ERROR(ChangeBounds(range, spec));
   }
-  for (const std::string& text : given.limits) {
-    NATGRAD_ASSIGN_OR_RETURN(const NamedRange range, ParseRange("--limit", text));
+  for (const std::string& text : given.constraints) {
+    NATGRAD_ASSIGN_OR_RETURN(const NamedRange range, ParseRange("--constraint", text));
     ChangeLimit(range, spec);
   }
   if (given.minimize) {

@@ -93,7 +93,7 @@ absl::Status Intake::Send() {
   size_t bytes = 0;
   const auto flush = [&] {
     bytes = 0;
-    return session_.Import(std::exchange(batch, {})).status();
+    return session_.ImportTrials(std::exchange(batch, {})).status();
   };
   v1::ImportedTrial trial;
   NATGRAD_RETURN_IF_ERROR(spool_.Replay(trial, [&] {

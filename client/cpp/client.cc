@@ -154,10 +154,11 @@ absl::StatusOr<v1::Trial> Session::GetTrial(int64_t trial_id) const {
 }
 
 absl::Status Session::ForEachTrial(const std::function<absl::Status(const v1::Trial&)>& visit,
-                                   const std::string& filter) const {
+                                   const std::string& filter, const std::string& order_by) const {
   auto request = About<v1::ListTrialsRequest>(id());
   request.set_page_size(kPageSize);
   request.set_filter(filter);
+  request.set_order_by(order_by);
   do {
     NATGRAD_ASSIGN_OR_RETURN(const auto page, state_->connection->Call(&Stub::ListTrials, request));
     for (const v1::Trial& trial : page.trials()) NATGRAD_RETURN_IF_ERROR(visit(trial));
@@ -166,7 +167,7 @@ absl::Status Session::ForEachTrial(const std::function<absl::Status(const v1::Tr
   return absl::OkStatus();
 }
 
-absl::StatusOr<v1::ImportTrialsResponse> Session::Import(
+absl::StatusOr<v1::ImportTrialsResponse> Session::ImportTrials(
     const std::vector<v1::ImportedTrial>& trials) const {
   auto request = About<v1::ImportTrialsRequest>(id());
   request.mutable_trials()->Add(trials.begin(), trials.end());

@@ -47,10 +47,11 @@ class Session {
   absl::StatusOr<v1::Distribution> GetDistribution() const;
 
   absl::StatusOr<v1::Trial> GetTrial(int64_t trial_id) const;
-  // Visits trials in the order of their ids, a page at a time, until `visit` fails.
+  // Visits trials a page at a time, until `visit` fails. They come by id, or in an order such as
+  // "value desc".
   absl::Status ForEachTrial(const std::function<absl::Status(const v1::Trial&)>& visit,
-                            const std::string& filter = "") const;
-  absl::StatusOr<v1::ImportTrialsResponse> Import(
+                            const std::string& filter = "", const std::string& order_by = "") const;
+  absl::StatusOr<v1::ImportTrialsResponse> ImportTrials(
       const std::vector<v1::ImportedTrial>& trials) const;
 
  private:

@@ -51,7 +51,7 @@ absl::StatusOr<Evaluation> Evaluator::Evaluate(const v1::Trial& trial, const Sto
     NATGRAD_ASSIGN_OR_RETURN(Evaluation evaluation, Attempt(trial, stop));
     if (!evaluation.result.has_interruption() || stop.drain.is_set()) return evaluation;
     const std::string& reason = evaluation.result.interruption();
-    if (attempt >= retry.attempts) {
+    if (attempt >= retry.max_attempts) {
       return absl::FailedPreconditionError(absl::StrCat("trial ", trial.id(),
                                                         " met the retry rule at attempt ", attempt,
                                                         ", the last: ", reason));

@@ -22,10 +22,12 @@ Rule ReadRule(const Entry& entry) {
 }
 
 Retry ReadRetry(const Entry& entry) {
-  entry.Allow({"exit_codes", "pattern", "file", "delay", "attempts"});
+  entry.Allow({"exit_codes", "pattern", "file", "delay", "max_attempts"});
   Retry retry{.rule = ReadRule(entry)};
   if (entry["delay"]) retry.delay = entry["delay"].Duration();
-  if (entry["attempts"]) retry.attempts = static_cast<int>(entry["attempts"].Integer(1));
+  if (const Entry most = entry["max_attempts"]) {
+    retry.max_attempts = static_cast<int>(most.Integer(1));
+  }
   return retry;
 }
 

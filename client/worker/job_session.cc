@@ -73,7 +73,8 @@ uint64_t ReadSeed(const Entry& entry) {
 }
 
 void ReadSearch(const Entry& search, v1::Spec& spec) {
-  search.Allow({"algorithm", "options", "seed", "noisy", "schedule", "lease", "max_attempts"});
+  search.Allow(
+      {"algorithm", "options", "seed", "noisy", "schedule", "lease_duration", "max_attempts"});
   const auto field = [&](const std::string& key) { return search[key].As("session.spec." + key); };
   if (const Entry entry = field("algorithm")) spec.set_algorithm(entry.Text());
   if (const Entry entry = field("seed")) spec.set_seed(ReadSeed(entry));
@@ -83,7 +84,7 @@ void ReadSearch(const Entry& search, v1::Spec& spec) {
     const bool generational = entry.Word({"asynchronous", "generational"}) == "generational";
     spec.set_schedule(generational ? v1::SCHEDULE_GENERATIONAL : v1::SCHEDULE_ASYNCHRONOUS);
   }
-  if (const Entry entry = search["lease"].As("session.spec.lease_duration")) {
+  if (const Entry entry = field("lease_duration")) {
     *spec.mutable_lease_duration() = ReadDuration(entry);
   }
   for (const Entry& option : field("options").Members()) {

@@ -108,8 +108,8 @@ void ReadConvention(const Entry& section, Simulator& simulator) {
   }
   if (dakota) simulator.driver = ReadDakota(dakota, simulator.spec, simulator.job_folder);
   if (nomad) simulator.driver = ReadNomad(nomad, simulator.spec);
-  if (const Entry startup = section["startup"]) {
-    simulator.startup = startup.Duration();
+  if (const Entry startup = section["startup_timeout"]) {
+    simulator.startup_timeout = startup.Duration();
     if (!simulator.persistent) startup.Fail("is only for a persistent simulator");
   }
 }
@@ -134,9 +134,9 @@ void RequireEveryParameter(const Entry& space, const Simulator& simulator) {
 
 Simulator ReadSimulator(const Entry& root, const v1::Spec& spec, const fs::path& job_folder) {
   const Entry section = root["simulator"];
-  section.Allow({"command", "templates", "files", "environment", "stdin", "persistent", "startup",
-                 "dakota", "nomad", "constraints", "gradient", "timeout", "workers", "keep",
-                 "success_codes", "fail", "retry", "pause_after"});
+  section.Allow({"command", "templates", "files", "environment", "stdin", "persistent",
+                 "startup_timeout", "dakota", "nomad", "constraints", "gradient", "timeout",
+                 "workers", "keep", "success_codes", "fail", "retry", "pause_after"});
   const Shapes shapes = PlaceholderShapes(spec);
   std::error_code ignored;
   Simulator simulator{.spec = spec, .job_folder = fs::canonical(job_folder / ".", ignored)};

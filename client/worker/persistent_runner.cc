@@ -66,7 +66,7 @@ class PersistentRunner : public Runner {
       if (!retired) return simulation;
     }
     NATGRAD_RETURN_IF_ERROR(Start());
-    return Exchange(trial, simulator_.startup + simulator_.timeout, abort);
+    return Exchange(trial, simulator_.startup_timeout + simulator_.timeout, abort);
   }
 
  private:

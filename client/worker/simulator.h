@@ -42,7 +42,7 @@ struct Retry {
   Rule rule;
   // The first wait; later ones are longer.
   absl::Duration delay = absl::Seconds(5);
-  int attempts = 20;
+  int max_attempts = 20;
 };
 
 // Whose folders are kept.
@@ -64,7 +64,7 @@ struct Simulator {
 
   absl::Duration timeout = absl::InfiniteDuration();
   // Added to the timeout of a persistent process's first trial.
-  absl::Duration startup;
+  absl::Duration startup_timeout;
 
   std::vector<Metric> metrics;
   std::optional<Source> constraints;

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 LOOP = """
-while trial=$("$0" ask job --name script) || { echo "$?"; false; }; do
+while trial=$("$0" ask job --worker script) || { echo "$?"; false; }; do
   eval "$trial"
   printf %s "$param_the_mode" > "seen$trial_id"
   set -- $param_PATH
@@ -79,7 +79,7 @@ def test_every_kind_of_result(cli, create):
 
 
 def test_ask_waits_for_an_expired_lease_and_a_late_result_counts(cli, create):
-    trials = create(evaluations=1, search='lease = "1s"')
+    trials = create(evaluations=1, search='lease_duration = "1s"')
     cli("pause", "job")
     assert "is paused" in cli("ask", "job", "--no-wait", code=7).stderr
     cli("resume", "job")

@@ -87,7 +87,7 @@ def test_narrower_bounds_and_a_grid_leave_points_out(cli, source):
 
 def test_another_goal_judges_the_stored_metrics_anew(cli, source, server):
     fill(cli)
-    flags = ("--maximize", "area", "--limit", "area=2:50", "--algorithm", "nelder-mead")
+    flags = ("--maximize", "area", "--constraint", "area=2:50", "--algorithm", "nelder-mead")
     report = cli.json("fork", "old", "--name", "new", *flags)
     assert causes(report) == {'no metric "area"': 1, "no result": 1}
     assert report["session"]["chosen_algorithm"] == "nelder-mead"
@@ -99,7 +99,7 @@ def test_another_goal_judges_the_stored_metrics_anew(cli, source, server):
     ]
     assert not any(trial["gradient"] for trial in trials)
 
-    report = cli.json("fork", "new", "--name", "free", "--limit", "area=:")
+    report = cli.json("fork", "new", "--name", "free", "--constraint", "area=:")
     assert report["session"]["best_trial"]["value"] == 81
     cli("fork", "old", "--name", "same")
     assert cli.trials("--server", server.address, session="same")[0]["gradient"] == {"x": 1}
@@ -125,7 +125,7 @@ def test_bad_changes_create_nothing(cli, source):
         (["--name", "new", "--bounds", "y=0:1"], '"y" is no parameter'),
         (["--name", "new", "--bounds", "x=1"], "must be NAME=LOW:HIGH"),
         (["--name", "new", "--bounds", "x=20:"], "lower"),
-        (["--name", "new", "--limit", "area=a:"], "is not a number"),
+        (["--name", "new", "--constraint", "area=a:"], "is not a number"),
         (["--name", "new", "--algorithm", "magic"], "unknown algorithm"),
         (["job.toml", "--name", "new"], "excludes"),
     ]:

@@ -59,7 +59,7 @@ def test_paths_are_relative_to_the_job_file(cli):
 
 @pytest.mark.parametrize(("stop", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_an_interrupted_run_resumes_with_the_same_trials(cli, stop, code):
-    cli.job(HANG_ONCE + cli.SQUARE, evaluations=30, search='lease = "1h"')
+    cli.job(HANG_ONCE + cli.SQUARE, evaluations=30, search='lease_duration = "1h"')
     process = cli.start("run", "job.toml", "--workers", 1, start_new_session=True)
     pids = cli.note("pids")
     os.killpg(process.pid, stop)

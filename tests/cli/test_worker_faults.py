@@ -77,7 +77,7 @@ def test_many_slots_fit_under_a_low_soft_limit_on_files(cli):
 
 def test_the_budget_is_exact_after_a_worker_and_then_the_server_are_killed(cli, server):
     script = """echo $2 >> "$NOTES/calls"; sleep 1000 & sleep 0.05; """ + cli.SQUARE
-    cli.job(script, evaluations=120, search="lease = 2")
+    cli.job(script, evaluations=120, search="lease_duration = 2")
     calls = cli.folder / "calls"
     calls.touch()
     command = ("worker", "job.toml", "--workers", 3, "--server", server.address)
@@ -115,7 +115,7 @@ def test_a_busy_licence_costs_no_budget(cli, busy, rule):
 
 def test_the_last_retry_gives_the_trial_back(cli):
     cli.job(
-        BUSY_TWICE % "exit 75", more="retry = { exit_codes = [75], delay = 0.01, attempts = 2 }"
+        BUSY_TWICE % "exit 75", more="retry = { exit_codes = [75], delay = 0.01, max_attempts = 2 }"
     )
     assert "exit code 75" in cli("run", "job.toml", "--workers", 1, code=1).stderr
     assert [trial["state"] for trial in cli.trials()] == ["queued"]

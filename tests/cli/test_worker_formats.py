@@ -98,7 +98,7 @@ def test_a_result_that_the_server_refuses_fails_its_trial_alone(cli):
         ("fail.file = 'log'", "simulator.fail.pattern: is required"),
         ("environment = { 'A=B' = 'c' }", "cannot be the name of an environment variable"),
         ("persistent = true", "command[4]: cannot hold {{x}}"),
-        ("startup = 5", "is only for a persistent simulator"),
+        ("startup_timeout = 5", "is only for a persistent simulator"),
         ("nomad.outputs = 'OBJ PD'", '"PD" is unknown'),
         ("nomad.outputs = 'OBJ OBJ'", "exactly one OBJ"),
         ("dakota.responses = ['f']", '"value" is not in [metrics] or among the driver'),

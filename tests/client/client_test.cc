@@ -157,7 +157,7 @@ TEST_F(ClientTest, VisitsTrialsAcrossPages) {
     (*trials[i].mutable_params())["x"] = MakeValue(i / 1000.0);
     trials[i].mutable_result()->set_value(i);
   }
-  Unwrap(session.Import(trials));
+  Unwrap(session.ImportTrials(trials));
   std::set<double> values;
   const auto collect = [&](const v1::Trial& trial) {
     values.insert(trial.value());

@@ -84,7 +84,7 @@ TEST_F(JobTest, ReadsEverySettingAndKeepsTheOrderOfTheSpace) {
     seed = "18446744073709551615"
     noisy = true
     schedule = "generational"
-    lease = 1.5
+    lease_duration = 1.5
     max_attempts = 2)"));
   v1::Session expected;
   ASSERT_TRUE(google::protobuf::TextFormat::ParseFromString(R"(

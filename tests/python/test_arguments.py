@@ -98,7 +98,7 @@ def test_a_bad_setting_is_named_and_nothing_is_sent(scripted, scripted_client, a
 @pytest.mark.parametrize(
     ("call", "field"),
     [
-        (lambda session: session.ask(-1), "n"),
+        (lambda session: session.ask(-1), "count"),
         (lambda session: session.tell(1, "0.5"), "value"),
         (lambda session: session.tell(1, np.ones(2)), "value"),
         (lambda session: session.tell(1, np.complex128(1j)), "value"),

@@ -87,7 +87,7 @@ def test_a_refusal_is_not_repeated(scripted, scripted_client, status, kind):
 
 
 def test_patience_with_an_outage_ends(server):
-    with ng.connect(server.address, retry_for=0.3) as client:
+    with ng.connect(server.address, retry_timeout=0.3) as client:
         session = client.create_session("s", PLANE)
         [trial] = session.ask()
         server.kill()

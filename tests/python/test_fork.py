@@ -37,7 +37,7 @@ def contents(session):
         ({"space": {"a": ng.Real(3, 20)}}, "--bounds a=3:20"),
         (
             {"constraints": {"mass": (None, None), "gain": (9, None)}},
-            "--limit mass=: --limit gain=9:",
+            "--constraint mass=: --constraint gain=9:",
         ),
         ({"objective": "gain", "direction": "maximize"}, "--maximize gain"),
         ({"algorithm": "auto", "seed": 0, "target": -2}, "--algorithm auto --seed 0 --target=-2"),

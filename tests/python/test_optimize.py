@@ -81,7 +81,7 @@ def test_exceptions_and_nan_fail_their_points(session, caplog):
 def test_retry_repeats_the_point_at_no_cost(session):
     def f(trial):
         if trial.id == 2 and trial.attempt < 3:
-            raise ng.Retry("the licence server is busy", after=0.01)
+            raise ng.Retry("the licence server is busy", delay=0.01)
         return bowl(trial)
 
     session.optimize(f, workers=2)

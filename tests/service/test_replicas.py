@@ -40,7 +40,7 @@ def test_a_client_goes_on_with_the_replica_that_is_left(replicas):
 
 
 def test_a_result_waits_out_a_crash_of_the_database(replicas, postgres):
-    with ng.connect(replicas[0].address, retry_for=30) as client, ThreadPoolExecutor() as pool:
+    with ng.connect(replicas[0].address, retry_timeout=30) as client, ThreadPoolExecutor() as pool:
         session = client.create_session("s", PLANE)
         first, second = session.ask(2)
         session.tell(first, 1)

@@ -21,7 +21,7 @@ def test_a_refusal_says_when_to_come_back_and_spares_other_projects(guarded):
     assert guarded.status_for(STRANGER) == 200
     assert gateway.send("GET", "/healthz").status == 200
     with (
-        ng.connect(guarded.address, ADMIN, retry_for=0.01) as client,
+        ng.connect(guarded.address, ADMIN, retry_timeout=0.01) as client,
         pytest.raises(ng.ResourceExhaustedError, match="--max-request-rate"),
     ):
         [client.sessions() for _ in range(5)]

@@ -49,7 +49,7 @@ class Load:
         first = index // len(SESSIONS) % len(self.addresses)
         order = self.addresses[first:] + self.addresses[:first]
         address = order[0] if index < WORKERS // 2 else "ipv4:" + ",".join(order)
-        with ng.connect(address, retry_for=PATIENCE_SECONDS) as client:
+        with ng.connect(address, retry_timeout=PATIENCE_SECONDS) as client:
             session = client.session(name)
             while not self.enough.is_set():
                 trials = session.ask(1 + index % 3, wait=False)

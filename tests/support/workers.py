@@ -28,7 +28,7 @@ def work(session, objective=bowl, batch=1):
 
 def in_parallel(address, count, job):
     """Runs job(client, index) on `count` clients at once, and returns what each returned."""
-    clients = [ng.connect(address, retry_for=30) for _ in range(count)]
+    clients = [ng.connect(address, retry_timeout=30) for _ in range(count)]
     with ThreadPoolExecutor(count) as pool:
         try:
             return list(pool.map(job, clients, range(count)))

@@ -100,9 +100,9 @@ class Outage:
 class Connection(ABC):
     """A request that changes something must be safe to repeat."""
 
-    def __init__(self, address: str, token: str | None, retry_for: float, channel: Any) -> None:
+    def __init__(self, address: str, token: str | None, retry_timeout: float, channel: Any) -> None:
         self.address = address
-        self._retry_for = retry_for
+        self._retry_timeout = retry_timeout
         self._metadata = (("authorization", f"Bearer {token}"),) if token else ()
         self._channel = channel
         self._closed = threading.Event()
@@ -132,7 +132,7 @@ class Connection(ABC):
 
     async def call(self, method: str, request: Message, response: type[Response]) -> Response:
         path = SERVICE + method
-        return await self._repeat(path, request, response, self._retry_for, ATTEMPT_SECONDS)
+        return await self._repeat(path, request, response, self._retry_timeout, ATTEMPT_SECONDS)
 
     async def call_once(
         self, method: str, request: Message, response: type[Response], timeout: float
@@ -161,7 +161,7 @@ class Connection(ABC):
                     finally:
                         call.cancel()
             except grpc.RpcError as error:
-                outage = outage or Outage(self.address, self._retry_for)
+                outage = outage or Outage(self.address, self._retry_timeout)
                 await self.sleep(outage.pause_after(error))
 
     async def _repeat(
@@ -210,10 +210,10 @@ class BlockingConnection(Connection):
         self,
         address: str,
         token: str | None,
-        retry_for: float,
+        retry_timeout: float,
         encryption: Encryption | None = None,
     ) -> None:
-        super().__init__(address, token, retry_for, open_channel(grpc, address, encryption))
+        super().__init__(address, token, retry_timeout, open_channel(grpc, address, encryption))
         self.after_close: Callable[[], object] = lambda: None
 
     async def close(self) -> None:
@@ -238,11 +238,11 @@ class AsyncioConnection(Connection):
         self,
         address: str,
         token: str | None,
-        retry_for: float,
+        retry_timeout: float,
         encryption: Encryption | None = None,
     ) -> None:
         channel = open_channel(grpc.aio, address, encryption)
-        super().__init__(address, token, retry_for, channel)
+        super().__init__(address, token, retry_timeout, channel)
         self._awaited: set[Any] = set()
 
     async def close(self) -> None:

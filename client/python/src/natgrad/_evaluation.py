@@ -59,12 +59,12 @@ async def evaluate_async(f: Function, trial: Trial) -> Outcome:
 
 def _rest(trial: Trial, given: float | None) -> float:
     doubled = FIRST_REST_SECONDS * 2.0 ** min(trial.attempt - 1, 20)
-    return min(doubled, LONGEST_REST_SECONDS) if given is None else check.number("after", given)
+    return min(doubled, LONGEST_REST_SECONDS) if given is None else check.number("delay", given)
 
 
 def _raised(error: Exception, trial: Trial) -> Outcome:
     if isinstance(error, Retry):
-        return interrupted(error, trial, error.after)
+        return interrupted(error, trial, error.delay)
     frames = error.__traceback__.tb_next if error.__traceback__ else None
     text = "".join(traceback.format_exception(type(error), error, frames))
     return failed(text.rstrip(), isinstance(error, MISTAKES))

@@ -56,9 +56,9 @@ def change_objective(session: session_pb2.Session, metric: object, direction: ob
 
 
 async def carry(source: "AsyncSession", target: "AsyncSession", with_gradients: bool) -> None:
-    present = Counter([_fingerprint(t) async for page in target._pages("") for t in page])
+    present = Counter([_fingerprint(t) async for page in target._pages() for t in page])
     left_out: dict[str, list[str]] = {}
-    async for page in source._pages(""):
+    async for page in source._pages():
         missing = []
         for trial in page:
             if trial.state not in ENDED:

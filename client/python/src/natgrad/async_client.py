@@ -36,7 +36,7 @@ class AsyncClient:
         tls: Tls | bool | None,
         worker: str | None,
         connect_timeout: float | timedelta,
-        retry_for: float | timedelta,
+        retry_timeout: float | timedelta,
         *,
         blocking: bool,
     ) -> None:
@@ -52,7 +52,7 @@ class AsyncClient:
         settings = (
             address,
             _token(token),
-            check.seconds("retry_for", retry_for),
+            check.seconds("retry_timeout", retry_timeout),
             encryption_for(tls),
         )
         self._blocking = BlockingConnection(*settings)
@@ -188,10 +188,10 @@ def connect_async(
     tls: Tls | bool | None = None,
     worker: str | None = None,
     connect_timeout: float | timedelta = 5,
-    retry_for: float | timedelta = 120,
+    retry_timeout: float | timedelta = 120,
 ) -> AsyncClient:
     """As `connect`, for asyncio. Use it with `async with` or `await`."""
-    return AsyncClient(address, token, tls, worker, connect_timeout, retry_for, blocking=False)
+    return AsyncClient(address, token, tls, worker, connect_timeout, retry_timeout, blocking=False)
 
 
 def _token(given: str | None) -> str:

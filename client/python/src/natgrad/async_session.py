@@ -89,13 +89,13 @@ class AsyncSession:
         """
         return await optimize(self, AsyncioSlots(f, workers, executor), progress, max_failures)
 
-    async def ask(self, n: SupportsIndex = 1, *, wait: bool = True) -> list[Trial]:
-        """Up to `n` trials, whose leases are renewed until they are told or garbage collected.
+    async def ask(self, count: SupportsIndex = 1, *, wait: bool = True) -> list[Trial]:
+        """Up to `count` trials, whose leases are renewed until they are told or garbage collected.
 
         If none can be given now, returns [] after a pause of at most a second, so that a loop does
         not spin. `wait=False` skips the pause.
         """
-        count = _count(n)
+        count = _count(count)
         if count == 0:
             return []
         request = service_pb2.AskRequest(
@@ -138,10 +138,10 @@ class AsyncSession:
         return await self._tell(self._encode_results(results))
 
     async def tell_and_ask(
-        self, results: Results, n: SupportsIndex = 1, *, wait: bool = True
+        self, results: Results, count: SupportsIndex = 1, *, wait: bool = True
     ) -> list[Trial]:
         """`tell_many`, then `ask`, in one round trip and one commit."""
-        count = _count(n)
+        count = _count(count)
         messages = self._encode_results(results)
         if count == 0:
             await self._tell(messages)
@@ -208,14 +208,39 @@ class AsyncSession:
         request = service_pb2.GetTrialRequest(session_id=self.name, trial_id=trial_id)
         return self._decode(await self._connection.call("GetTrial", request, trial_pb2.Trial))
 
-    async def trials(self, filter: str | None = None) -> list[Trial]:
-        """All trials by id, or those that match, such as "state = completed AND value < 0.5"."""
-        pages = self._pages(check.text("filter", filter or ""))
+    async def trials(
+        self,
+        filter: str | None = None,
+        *,
+        order_by: str | None = None,
+        limit: SupportsIndex | None = None,
+    ) -> list[Trial]:
+        """All trials, or those that match, such as "state = completed AND value < 0.5".
+
+        They come by id, or in an order such as "value" or "metrics.gain desc". `limit` keeps only
+        so many of the first.
+        """
+        pages = self._pages(
+            check.text("filter", filter or ""),
+            check.text("order_by", order_by or ""),
+            check.INT64_MAX if limit is None else check.whole("limit", limit, check.INT64_MAX),
+        )
         return [self._decode(message) async for page in pages for message in page]
 
-    async def to_dataframe(self, filter: str | None = None) -> "pandas.DataFrame":
-        """One row for each of `trials(filter)`, by id. It needs pandas."""
-        return to_dataframe(await self.trials(filter), self._names)
+    async def to_dataframe(
+        self,
+        filter: str | None = None,
+        *,
+        order_by: str | None = None,
+        limit: SupportsIndex | None = None,
+    ) -> "pandas.DataFrame":
+        """One row for each of `trials`, with the id as its index. It needs pandas."""
+        return to_dataframe(await self.trials(filter, order_by=order_by, limit=limit), self._names)
+
+    async def report(self) -> str:
+        """An HTML page about the session that needs no server and no network. Save it as UTF-8."""
+        request = service_pb2.GetReportRequest(session_id=self.name)
+        return (await self._connection.call("GetReport", request, service_pb2.Report)).html
 
     async def distribution(self) -> Distribution:
         request = service_pb2.GetDistributionRequest(session_id=self.name)
@@ -321,11 +346,14 @@ class AsyncSession:
         await self._connection.call("DeleteSession", request, Empty)
         self._leases.drop_session(self.name)
 
-    async def _pages(self, filter: str) -> AsyncGenerator[Sequence[trial_pb2.Trial], None]:
+    async def _pages(
+        self, filter: str = "", order_by: str = "", limit: int = check.INT64_MAX
+    ) -> AsyncGenerator[Sequence[trial_pb2.Trial], None]:
         request = service_pb2.ListTrialsRequest(
-            session_id=self.name, page_size=PAGE_SIZE, filter=filter
+            session_id=self.name, filter=filter, order_by=order_by
         )
-        while True:
+        while limit > 0:
+            request.page_size = min(PAGE_SIZE, limit)
             page = await self._connection.call(
                 "ListTrials", request, service_pb2.ListTrialsResponse
             )
@@ -333,6 +361,7 @@ class AsyncSession:
             if not page.next_page_token:
                 return
             request.page_token = page.next_page_token
+            limit -= len(page.trials)
 
     async def _read(self) -> session_pb2.Session:
         request = service_pb2.GetSessionRequest(session_id=self.name)
@@ -426,8 +455,8 @@ async def create(connection: Connection, session: session_pb2.Session) -> sessio
         raise
 
 
-def _count(n: SupportsIndex) -> int:
-    return min(check.whole("n", n, check.INT64_MAX), check.MAX_BATCH)
+def _count(given: SupportsIndex) -> int:
+    return min(check.whole("count", given, check.INT64_MAX), check.MAX_BATCH)
 
 
 def _encode_import(path: str, given: object) -> service_pb2.ImportedTrial:

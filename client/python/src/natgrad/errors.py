@@ -63,13 +63,13 @@ class EvaluationError(NatgradError):
 class Retry(Exception):
     """Raised by the function under `optimize` to say that the machine failed, not the point.
 
-    The point goes out again and the optimizer learns nothing. The slot rests for `after` seconds,
+    The point goes out again and the optimizer learns nothing. The slot rests for `delay` seconds,
     by default 0.1 and twice as long with each attempt, up to a minute.
     """
 
-    def __init__(self, reason: object = "no reason was given", after: float | None = None) -> None:
+    def __init__(self, reason: object = "no reason was given", delay: float | None = None) -> None:
         super().__init__(reason)
-        self.after = after
+        self.delay = delay
 
 
 _BY_STATUS: dict[grpc.StatusCode, type[NatgradError]] = {

@@ -44,7 +44,7 @@ def start_server(data: Location | None = None, *, binary: Location | None = None
         try:
             # Under one name, a run can take back the trials of one that was killed.
             client = connect(
-                _address(process, log), token="", tls=False, worker="local", retry_for=5
+                _address(process, log), token="", tls=False, worker="local", retry_timeout=5
             )
         except BaseException:
             _stop(process, os.getpid())
