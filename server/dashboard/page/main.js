@@ -1,6 +1,7 @@
 // The dashboard's entry: shows the view that the address names.
 
 import { access, token } from "./api.js";
+import { explorerView } from "./explorer_view.js";
 import { missingCard } from "./missing_view.js";
 import { sessionListView } from "./session_list.js";
 import { sessionPage } from "./session_page.js";
@@ -20,6 +21,9 @@ let view;
  */
 function routeOf(hash) {
   if (["", "#/"].includes(hash)) return { title: "Sessions", tab: "#/", open: sessionListView };
+  if (/^#\/explorer($|\?)/.test(hash)) {
+    return { title: "Geometry explorer", tab: "#/explorer", open: explorerView };
+  }
   // Unlike decodeURIComponent, this takes a stray percent sign as it is.
   const escaped = hash.match(/^#\/sessions\/(.+)$/)?.[1].replace(/[+&]/g, encodeURIComponent);
   const id = escaped && new URLSearchParams(`id=${escaped}`).get("id");

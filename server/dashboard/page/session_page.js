@@ -1,6 +1,7 @@
 // The live page of one session.
 
 import { call, sessionPath } from "./api.js";
+import { boundSource } from "./distribution_source.js";
 import { html } from "./dom.js";
 import { poll } from "./poll.js";
 import { sessionView } from "./session_view.js";
@@ -12,6 +13,7 @@ import { sessionView } from "./session_view.js";
 export function sessionPage(id) {
   const path = sessionPath(id);
   const view = sessionView();
+  const bounds = boundSource(id, view.update);
   let shownRevision = "";
 
   /**
@@ -29,7 +31,7 @@ export function sessionPage(id) {
   const polling = poll(async (signal) => {
     const { progress } = await call(path, { signal });
     if (progress.revision === shownRevision) return;
-    view.update(await load(signal));
+    bounds.update(await load(signal));
     shownRevision = progress.revision;
   });
 
@@ -37,6 +39,7 @@ export function sessionPage(id) {
     element: html("div", {}, view.element),
     dispose() {
       polling.stop();
+      bounds.dispose();
       view.dispose();
     },
   };

@@ -1,0 +1,55 @@
+// The distribution that a session samples, and the model that it has learned.
+
+import { correlationPanel } from "./distribution_correlations.js";
+import {
+  axisLengthPanel,
+  deviationHistoryPanel,
+  probabilityHistoryPanel,
+  stepSizePanel,
+} from "./distribution_history.js";
+import { deviationPanel, optionPanel, probabilityPanel } from "./distribution_variables.js";
+import { fill, html, section } from "./dom.js";
+import { counted, formatCount } from "./format.js";
+import { boundPanel, termPanel } from "./interaction_bound.js";
+import { graphPanel } from "./interaction_graph.js";
+
+/** @param {import("./distribution_messages.js").Distribution} distribution */
+const summaryOf = ({ algorithm, population, updates, restarts }) =>
+  `Sampling now: ${algorithm}, with a population of ${formatCount(population)}, ` +
+  `after ${counted(updates, "update")} and ${counted(restarts, "restart")}.`;
+
+/**
+ * It makes no request.
+ * @returns {import("./session_view.js").Part}
+ */
+export function distributionView() {
+  const summary = html("p", { class: "muted" });
+  const shapes = [
+    stepSizePanel(),
+    axisLengthPanel(),
+    deviationHistoryPanel(),
+    deviationPanel(),
+    correlationPanel(),
+    probabilityHistoryPanel(),
+    probabilityPanel(),
+    optionPanel(),
+  ];
+  const [graph, bound, terms] = [graphPanel(), boundPanel(), termPanel()];
+  const panels = [...shapes, graph, bound, terms];
+  const grid = html("div", { class: "grid shapes" }, ...shapes.map(({ element }) => element));
+  const aside = html("div", { class: "stack" }, bound.element, terms.element);
+  const learned = section("Learned model", html("div", { class: "learned" }, graph.element, aside));
+  learned.hidden = true;
+  return {
+    element: html("div", { class: "stack" }, section("Distribution", summary, grid), learned),
+    update(snapshot) {
+      learned.hidden = !snapshot.distribution.model;
+      grid.hidden = false;
+      panels.forEach((panel) => panel.update(snapshot));
+      grid.hidden = shapes.every(({ element }) => element.hidden);
+      const absence = grid.hidden && " It has no Gaussian and no probabilities to draw.";
+      fill(summary, summaryOf(snapshot.distribution), absence);
+    },
+    dispose: () => panels.forEach((panel) => panel.dispose()),
+  };
+}

@@ -1,0 +1,164 @@
+// Asks the server for the explorer's pictures, with one request in flight at most.
+
+import { ApiError, call } from "./api.js";
+import { MODELS, PLANES } from "./explorer_settings.js";
+
+/** @import { CriticalPoint, Flow, Member, Polynomial } from "./distribution_messages.js" */
+/** @import { Settings } from "./explorer_settings.js" */
+
+/**
+ * @typedef {object} Picture
+ * @property {Settings} settings
+ * @property {Polynomial} polynomial
+ * @property {string[][]} statistics
+ * @property {number} optimum
+ * @property {Member} start
+ * @property {Flow[]} flows
+ * @property {(CriticalPoint & {natural?: number[]})[]} criticalPoints
+ * @property {Flow[]} [portrait] Natural flows from other starts. They come last.
+ */
+
+const PAUSE_MS = 60;
+const REST_MS = 250;
+// As shares of the plane's half width. None is on a diagonal, where flows often meet a saddle.
+const PORTRAIT_STARTS = [-0.6, 0.05, 0.65].flatMap((along) => [
+  [along, 0.95],
+  [0.95, -along],
+  [-along, -0.95],
+  [-0.95, along],
+]);
+
+/** @param {number} milliseconds */
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/**
+ * The request for both flows.
+ * @param {Settings} settings
+ * @param {string[][]} statistics
+ * @param {number[]} start
+ */
+function flowRequest({ polynomial, direction, parameters, coupling }, statistics, start) {
+  const rest = statistics.length > start.length ? [coupling] : [];
+  return {
+    polynomial,
+    direction: `DIRECTION_${direction.toUpperCase()}`,
+    family: { statistics: statistics.map((variables) => ({ variables })) },
+    parameterization: `PARAMETERIZATION_${parameters.toUpperCase()}`,
+    start:
+      parameters === "natural"
+        ? { natural: [...start, ...rest] }
+        : { expectation: start, natural: rest },
+    flows: true,
+  };
+}
+
+/** @param {Settings} settings */
+const portraitKey = (settings) => JSON.stringify({ ...settings, start: undefined });
+
+/**
+ * Settings that are overtaken while a request is out are skipped, so pictures come in order.
+ * @param {(picture: Picture) => void} show
+ * @param {(error: ApiError) => void} refuse Called only for the newest settings.
+ */
+export function pictureSource(show, refuse) {
+  const lifetime = new AbortController();
+  /** @type {Settings | undefined} */
+  let waiting;
+  /** @type {Promise<void> | undefined} */
+  let working;
+  /** @type {Picture | undefined} */
+  let last;
+
+  /** @param {object} body */
+  const analyze = (body) => call("v1:analyze", { body, signal: lifetime.signal });
+
+  /**
+   * @param {string} text
+   * @returns {Promise<Polynomial>}
+   */
+  async function expand(text) {
+    if (last?.settings.polynomial === text) return last.polynomial;
+    const { polynomial } = await analyze({ polynomial: text });
+    const count = polynomial.variables.length;
+    if (count === 2) return polynomial;
+    const cause = `the explorer needs 2 variables, and this has ${count}`;
+    throw new ApiError("INVALID_ARGUMENT", `polynomial: ${cause}`);
+  }
+
+  /**
+   * @param {Settings} settings
+   * @returns {Promise<Picture>}
+   */
+  async function loadPicture(settings) {
+    const polynomial = await expand(settings.polynomial);
+    const statistics = MODELS[settings.model].map((positions) =>
+      positions.map((position) => polynomial.variables[position].name),
+    );
+    const request = flowRequest(settings, statistics, settings.start);
+    const answer = await analyze({ ...request, geometry: true, criticalPoints: true });
+    for (const point of answer.criticalPoints.points) {
+      if (settings.parameters !== "natural" || point.place !== "PLACE_INTERIOR") continue;
+      const { geometry } = await analyze({
+        polynomial: request.polynomial,
+        family: request.family,
+        start: { expectation: point.expectation },
+        geometry: true,
+      });
+      point.natural = geometry.natural;
+    }
+    const sameLandscape = last && portraitKey(last.settings) === portraitKey(settings);
+    return {
+      settings,
+      polynomial,
+      statistics,
+      optimum: answer.optimum.value,
+      start: answer.geometry,
+      flows: answer.flows,
+      criticalPoints: answer.criticalPoints.points,
+      portrait: sameLandscape ? last?.portrait : undefined,
+    };
+  }
+
+  /**
+   * Gives nothing if newer settings come first.
+   * @param {Picture} picture
+   */
+  async function loadPortrait({ settings, statistics }) {
+    /** @type {Flow[]} */
+    const flows = [];
+    await pause(REST_MS);
+    for (const shares of PORTRAIT_STARTS) {
+      if (waiting) return undefined;
+      const start = shares.map((share) => share * PLANES[settings.parameters].reach);
+      flows.push(...(await analyze(flowRequest(settings, statistics, start))).flows);
+    }
+    return flows.filter((flow) => flow.gradient === "GRADIENT_NATURAL");
+  }
+
+  async function work() {
+    while (waiting && !lifetime.signal.aborted) {
+      const settings = waiting;
+      waiting = undefined;
+      try {
+        show((last = await loadPicture(settings)));
+        await pause(PAUSE_MS);
+        if (waiting || last.portrait) continue;
+        last.portrait = await loadPortrait(last);
+        if (!waiting) show(last);
+      } catch (error) {
+        if (lifetime.signal.aborted) return;
+        if (!(error instanceof ApiError)) throw error;
+        if (!waiting) refuse(error);
+      }
+    }
+  }
+
+  return {
+    /** @param {Settings} settings */
+    request(settings) {
+      waiting = settings;
+      working ??= work().finally(() => (working = undefined));
+    },
+    dispose: () => lifetime.abort(),
+  };
+}

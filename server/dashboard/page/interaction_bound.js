@@ -1,0 +1,121 @@
+// How far a learned model can be trusted, and what its bound says of the best trial.
+
+import { panel } from "./distribution_panel.js";
+import { facts, fill, html } from "./dom.js";
+import { counted, formatNumber } from "./format.js";
+import { termsByStrength } from "./interaction_graph.js";
+
+/** @import { Analysis, LearnedModel } from "./distribution_messages.js" */
+/** @import { Snapshot } from "./session_view.js" */
+
+const LISTED_TERMS = 6;
+
+const KINDS = {
+  exact: {
+    badge: "exact",
+    tone: "good",
+    meaning: "The model has reproduced every result, with more results than it has terms.",
+    caveat: "That holds for the objective too, unless it has a term that no result has revealed.",
+  },
+  approximate: {
+    badge: "approximate",
+    tone: "warning",
+    meaning: "The model fits the results only roughly, so its bound does not bind the objective.",
+    caveat: "The model is not exact, so the objective may have better points.",
+  },
+  ranks: {
+    badge: "of ranks",
+    tone: "warning",
+    meaning: "The model predicts the order of the results, not their values.",
+    caveat: "Its numbers are not in the objective's units, and do not bound it.",
+  },
+};
+
+/** @param {LearnedModel} model */
+const kindOf = ({ ofRanks, exact }) => KINDS[ofRanks ? "ranks" : exact ? "exact" : "approximate"];
+
+/**
+ * With enough digits to tell a bound from a value just above it, if the model deserves them.
+ * @param {number} number
+ * @param {LearnedModel} model
+ */
+const precise = (number, model) => formatNumber(number, model.exact ? 8 : 5);
+
+/**
+ * @param {Analysis} analysis
+ * @returns {[string, string | undefined][]}
+ */
+function boundFacts({ model, direction, bound, optimum, gap }) {
+  const [side, best] = direction.endsWith("MAXIMIZE") ? ["Upper", "maximum"] : ["Lower", "minimum"];
+  const looseness = bound.converged ? "" : " (cut off at the work limit; it may be loose)";
+  return [
+    [`${side} bound (LP)`, precise(bound.value, model) + looseness],
+    [`Model's ${best}`, optimum && precise(optimum.value, model)],
+    ["Best value", gap && `${precise(gap.bestValue, model)} (trial ${gap.bestTrialId})`],
+    ["Model at that trial", gap && precise(gap.predicted, model)],
+  ];
+}
+
+/** @param {Analysis} analysis */
+function verdict({ model, gap }) {
+  if (!gap) return html("p", { class: "notice" }, "No trial is feasible.");
+  const { tone, caveat } = kindOf(model);
+  const claim =
+    gap.distance === 0
+      ? "The best trial is an optimum of the model."
+      : `The best trial is at most ${precise(gap.distance, model)} from the model's optimum.`;
+  const shownTone = tone === "good" && gap.distance > 0 ? "accent" : tone;
+  return html("p", { class: `notice ${shownTone}` }, `${claim} ${caveat}`);
+}
+
+/** @param {Snapshot} snapshot */
+function boundParts({ overview, distribution, analysis, analysisNote }) {
+  if (!analysis) return [html("p", { class: "muted" }, analysisNote ?? "No bound was computed.")];
+  const [then, now] = [analysis.model, distribution.model].map((model) =>
+    JSON.stringify([model?.polynomial.terms, model?.exact]),
+  );
+  const outdated =
+    then !== now || (analysis.gap?.bestTrialId ?? "0") !== overview.session.progress.bestTrialId;
+  const age = `As of the model fitted to ${counted(analysis.model.results, "result")}.`;
+  return [
+    facts(boundFacts(analysis)),
+    verdict(analysis),
+    outdated && html("p", { class: "hint" }, `${age} The search has moved since.`),
+  ];
+}
+
+/** @param {LearnedModel} model */
+function modelFacts(model) {
+  const { badge, tone } = kindOf(model);
+  const { heldOutR2: r2, heldOutRankCorrelation: rho } = model;
+  const terms = termsByStrength(model.polynomial);
+  return facts([
+    ["Model", html("span", { class: `badge ${tone}` }, badge)],
+    ["Size", `${counted(terms.length, "term")}, from ${counted(model.results, "result")}`],
+    ["Held-out R²", !model.exact && r2 !== undefined && formatNumber(r2, 3)],
+    ["Held-out Spearman", !model.exact && rho !== undefined && formatNumber(rho, 3)],
+  ]);
+}
+
+export function boundPanel() {
+  const body = html("div", { class: "bound" });
+  return panel("Bound", [body], (snapshot, reveal) => {
+    const { model } = snapshot.distribution;
+    if (!model) return;
+    reveal(kindOf(model).meaning);
+    fill(body, modelFacts(model), ...boundParts(snapshot));
+  });
+}
+
+export function termPanel() {
+  const list = html("ol", { class: "terms" });
+  return panel("Strongest terms", [list], ({ distribution: { model } }, reveal) => {
+    const terms = model ? termsByStrength(model.polynomial).slice(0, LISTED_TERMS) : [];
+    if (terms.length === 0) return;
+    reveal("A variable stands as −1 for its first value and +1 for its last.");
+    const items = terms.map(({ variables, coefficient }) =>
+      html("li", {}, html("b", {}, formatNumber(coefficient, 4)), " ", variables.join(" · ")),
+    );
+    fill(list, ...items);
+  });
+}
