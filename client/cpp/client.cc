@@ -147,6 +147,22 @@ absl::StatusOr<v1::Distribution> Session::GetDistribution() const {
   return state_->connection->Call(&Stub::GetDistribution, About<v1::GetDistributionRequest>(id()));
 }
 
+absl::StatusOr<v1::Overview> Session::GetOverview() const {
+  return state_->connection->Call(&Stub::GetOverview, About<v1::GetOverviewRequest>(id()));
+}
+
+absl::StatusOr<v1::Report> Session::GetReport() const {
+  return state_->connection->Call(&Stub::GetReport, About<v1::GetReportRequest>(id()));
+}
+
+absl::Status Session::Watch(
+    int64_t after_revision,
+    const std::function<absl::Status(const v1::WatchSessionResponse&)>& visit) const {
+  auto request = About<v1::WatchSessionRequest>(id());
+  request.set_after_revision(after_revision);
+  return state_->connection->Stream(&Stub::WatchSession, request, visit);
+}
+
 absl::StatusOr<v1::Trial> Session::GetTrial(int64_t trial_id) const {
   auto request = About<v1::GetTrialRequest>(id());
   request.set_trial_id(trial_id);

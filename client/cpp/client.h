@@ -45,6 +45,13 @@ class Session {
   absl::StatusOr<v1::Session> Get() const;
   absl::StatusOr<v1::Session> Update(const SessionUpdate& update) const;
   absl::StatusOr<v1::Distribution> GetDistribution() const;
+  absl::StatusOr<v1::Overview> GetOverview() const;
+  absl::StatusOr<v1::Report> GetReport() const;
+  // Visits the changes after a revision, until the session stops or `visit` fails. It is not tried
+  // again: after an outage, call it with the `revision` of the last message.
+  absl::Status Watch(
+      int64_t after_revision,
+      const std::function<absl::Status(const v1::WatchSessionResponse&)>& visit) const;
 
   absl::StatusOr<v1::Trial> GetTrial(int64_t trial_id) const;
   // Visits trials a page at a time, until `visit` fails. They come by id, or in an order such as

@@ -21,14 +21,16 @@ absl::StatusOr<std::unique_ptr<WatchStream>> WatchStream::Open(Watch watch, Stre
 }
 
 absl::Status WatchStream::Run(const Receiver& receiver) {
-  while (!census_.ending) {
+  // One more look at the end: the server of `natgrad run` ends as soon as its session has stopped.
+  for (bool last = false; !last;) {
+    last = census_.ending;
     NATGRAD_RETURN_IF_ERROR(receiver.admitted());
     NATGRAD_ASSIGN_OR_RETURN(const std::optional<v1::WatchSessionResponse> message, watch_.Next());
     if (!receiver.connected() || (message && !receiver.send(*message))) {
       return absl::CancelledError("the watcher left");
     }
     if (watch_.ended()) return absl::OkStatus();
-    if (watch_.caught_up()) absl::SleepFor(kWatchInterval);
+    if (!last && watch_.caught_up()) absl::SleepFor(kWatchInterval);
   }
   return absl::UnavailableError("the server is shutting down");
 }
