@@ -72,7 +72,7 @@ struct Arguments {
   bool json = false;
 
   std::optional<std::string> listen;
-  std::string http = "127.0.0.1:7071";
+  std::optional<std::string> http;
   server::AccessOptions access;
   bool in_memory = false;
   std::optional<std::string> postgres;
@@ -87,6 +87,7 @@ struct Arguments {
   std::string filter;
   std::string format = "csv";
   std::string file;
+  std::optional<std::string> output;
   bool no_wait = false;
 
   bool replace = false;
@@ -105,6 +106,7 @@ struct Arguments {
 };
 
 inline constexpr char kDefaultAddress[] = "127.0.0.1:7070";
+inline constexpr char kDefaultHttp[] = "127.0.0.1:7071";
 inline constexpr char kDefaultData[] = "natgrad-data";
 
 absl::Status Serve(const Arguments& arguments);
@@ -114,6 +116,8 @@ absl::Status Worker(const Arguments& arguments);
 absl::Status Rerun(const Arguments& arguments);
 absl::Status List(const Arguments& arguments);
 absl::Status Show(const Arguments& arguments);
+absl::Status Watch(const Arguments& arguments);
+absl::Status Report(const Arguments& arguments);
 absl::Status Export(const Arguments& arguments);
 absl::Status Import(const Arguments& arguments);
 absl::Status Fork(const Arguments& arguments);

@@ -3,8 +3,8 @@
 #include "base/status_macros.h"
 #include "cli/commands.h"
 #include "cli/jobs.h"
-#include "cli/report.h"
 #include "cli/service.h"
+#include "cli/session_text.h"
 
 namespace natgrad::cli {
 

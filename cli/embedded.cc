@@ -1,5 +1,7 @@
 #include "cli/embedded.h"
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "cli/exit_code.h"
 #include "server/log/log.h"
 
@@ -11,6 +13,14 @@ absl::StatusOr<std::unique_ptr<server::Server>> StartServer(const server::Server
   auto server = server::Server::Start(options);
   if (server.ok() || absl::IsInvalidArgument(server.status())) return server;
   return ExitWith(kOtherError, server.status().message());
+}
+
+std::optional<std::string> DashboardUrl(const server::Server& server, bool tls) {
+  if (!server.http_address()) return std::nullopt;
+  // Browsers refuse the addresses that stand for every interface.
+  return absl::StrReplaceAll(
+      absl::StrCat(tls ? "https://" : "http://", *server.http_address(), "/"),
+      {{"//0.0.0.0:", "//127.0.0.1:"}, {"//[::]:", "//[::1]:"}});
 }
 
 }  // namespace natgrad::cli

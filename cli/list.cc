@@ -1,8 +1,8 @@
 #include "absl/strings/str_join.h"
 #include "base/status_macros.h"
 #include "cli/commands.h"
-#include "cli/report.h"
 #include "cli/service.h"
+#include "cli/session_text.h"
 #include "cli/terminal.h"
 
 namespace natgrad::cli {

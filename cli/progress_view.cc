@@ -1,14 +1,12 @@
 #include "cli/progress_view.h"
 
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
 #include <iostream>
 
-#include "absl/strings/str_cat.h"
-#include "cli/report.h"
+#include "cli/session_text.h"
 #include "cli/terminal.h"
 
 namespace natgrad::cli {
@@ -21,23 +19,6 @@ constexpr milliseconds kFirstLogInterval(1000);
 constexpr milliseconds kLongestLogInterval(60'000);
 constexpr int kMaxComplaints = 3;
 constexpr char kEraseLine[] = "\r\x1b[K";
-
-std::string Line(const v1::Progress& progress, const v1::Budget& budget) {
-  std::string line =
-      absl::StrCat(EvaluationsText(progress, budget), " evaluations, best ",
-                   progress.has_best_value() ? Rounded(progress.best_value()) : "none yet");
-  if (progress.running() > 0) absl::StrAppend(&line, ", ", progress.running(), " running");
-  if (progress.failed() > 0) absl::StrAppend(&line, ", ", progress.failed(), " failed");
-  absl::StrAppend(&line, ", ", DurationText(progress.elapsed()));
-  return progress.state() == v1::SESSION_STATE_PAUSED ? line + ", paused" : line;
-}
-
-// A line that wraps could not be rewritten.
-std::string Fitted(const std::string& line) {
-  winsize size = {};
-  ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-  return size.ws_col > 0 ? line.substr(0, size.ws_col - 1) : line;
-}
 
 }  // namespace
 
@@ -89,9 +70,9 @@ void ProgressView::Run(const std::stop_token& stop) {
 
 void ProgressView::Draw() {
   if (!progress_) return;
-  const std::string line = Line(*progress_, budget_);
+  const std::string line = ProgressText(*progress_, budget_);
   if (line == shown_) return;
-  std::cerr << (terminal_ ? kEraseLine + Fitted(line) : line + "\n");
+  std::cerr << (terminal_ ? kEraseLine + Fitted(line, SizeOfTerminal(STDERR_FILENO)) : line + "\n");
   shown_ = line;
 }
 

@@ -1,227 +1,29 @@
-#include "cli/report.h"
+#include <unistd.h>
 
-#include <google/protobuf/util/json_util.h>
-
-#include <algorithm>
 #include <iostream>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
-#include "absl/time/time.h"
 #include "base/field_error.h"
-#include "cli/terminal.h"
-#include "client/cpp/text.h"
-#include "client/cpp/trial.h"
+#include "base/status_macros.h"
+#include "cli/commands.h"
+#include "cli/exit_code.h"
+#include "cli/service.h"
+#include "client/worker/files.h"
 
 namespace natgrad::cli {
-namespace {
 
-std::string StateText(const v1::Progress& progress) {
-  if (progress.stop_message().empty()) return StateName(progress.state());
-  return absl::StrCat(StateName(progress.state()), ": ", progress.stop_message());
-}
-
-std::string GoalText(const v1::Session& session) {
-  std::vector<std::string> parts;
-  for (const v1::Objective& objective : session.spec().objectives()) {
-    const bool maximize = objective.direction() == v1::DIRECTION_MAXIMIZE;
-    parts.push_back(absl::StrCat(maximize ? "maximize " : "minimize ", objective.metric()));
+absl::Status Report(const Arguments& arguments) {
+  if (!arguments.output && isatty(STDOUT_FILENO) != 0) {
+    return FieldError("--output", "is needed in a terminal, as in -o report.html");
   }
-  if (session.budget().has_target()) {
-    parts.push_back("target " + NumberText(session.budget().target()));
+  NATGRAD_ASSIGN_OR_RETURN(const Service service, OpenService(arguments));
+  NATGRAD_ASSIGN_OR_RETURN(const auto session, service.client.OpenSession(arguments.session));
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Report report, session.GetReport());
+  if (!arguments.output) {
+    std::cout << report.html();
+    return absl::OkStatus();
   }
-  for (const v1::Constraint& limit : session.spec().constraints()) {
-    if (limit.has_lower()) parts.push_back(limit.metric() + " >= " + NumberText(limit.lower()));
-    if (limit.has_upper()) parts.push_back(limit.metric() + " <= " + NumberText(limit.upper()));
-  }
-  return absl::StrJoin(parts, ", ");
-}
-
-std::string AlgorithmText(const v1::Session& session) {
-  const v1::Spec& spec = session.spec();
-  return absl::StrCat(session.chosen_algorithm(),
-                      spec.algorithm() == "auto" ? " (chosen by auto)" : "", ", ",
-                      LastWord(v1::Schedule_Name(spec.schedule())), spec.noisy() ? ", noisy" : "");
-}
-
-std::string CountsText(const v1::Progress& progress) {
-  std::string text = absl::StrCat(progress.completed(), " completed");
-  for (const auto& [count, state] : {std::pair(progress.failed(), "failed"),
-                                     {progress.abandoned(), "abandoned"},
-                                     {progress.running(), "running"},
-                                     {progress.queued(), "queued"},
-                                     {progress.imported(), "imported"}}) {
-    if (count > 0) absl::StrAppend(&text, ", ", count, " ", state);
-  }
-  return text;
-}
-
-std::string ElapsedText(const v1::Session& session) {
-  std::string elapsed = DurationText(session.progress().elapsed());
-  if (!session.budget().has_max_duration()) return elapsed;
-  return absl::StrCat(elapsed, " of ", DurationText(session.budget().max_duration()));
-}
-
-template <typename Numbers>
-std::string FirstNumbers(const Numbers& numbers) {
-  const auto end = numbers.begin() + std::min<size_t>(numbers.size(), kShown);
-  return absl::StrJoin(numbers.begin(), end, " ",
-                       [](std::string* out, double number) { *out += Rounded(number); }) +
-         (end == numbers.end() ? "" : " ...");
-}
-
-// A matrix takes a line for each of its rows, with its columns aligned.
-void AddValue(const std::string& name, const v1::Value& value, Rows& rows) {
-  if (client::Columns(value) == 0) return rows.push_back({name, client::PlainText(value)});
-  const client::Matrix matrix = client::MatrixRows(value);
-  std::vector<size_t> widths(client::Columns(value));
-  for (const std::vector<double>& row : matrix) {
-    for (size_t i = 0; i < row.size(); ++i) {
-      widths[i] = std::max(widths[i], NumberText(row[i]).size());
-    }
-  }
-  for (const std::vector<double>& row : matrix) {
-    std::string line;
-    for (size_t i = 0; i < row.size(); ++i) {
-      const std::string number = NumberText(row[i]);
-      line += number + std::string(widths[i] + 2 - number.size(), ' ');
-    }
-    rows.push_back({&row == &matrix.front() ? name : "", line});
-  }
-}
-
-void PrintBest(const v1::Session& session) {
-  const v1::Trial& best = session.best_trial();
-  std::cout << "\nbest parameters (trial " << best.id() << ")\n";
-  Rows parameters;
-  for (const v1::Parameter& parameter : session.spec().parameters()) {
-    AddValue(parameter.name(), best.params().at(parameter.name()), parameters);
-    const v1::Series series = parameter.real().series();
-    if (series != v1::SERIES_UNSPECIFIED)
-      parameters.back().push_back(absl::StrCat("(E", series, ")"));
-  }
-  PrintTable(parameters, "  ");
-
-  std::cout << "\nmetrics\n";
-  Rows metrics;
-  for (const auto& [name, number] : best.metrics()) metrics.push_back({name, NumberText(number)});
-  std::ranges::sort(metrics);
-  if (session.spec().noisy()) {
-    metrics.push_back({"mean at this point", NumberText(session.progress().best_value())});
-  }
-  if (!best.constraints().empty())
-    metrics.push_back({"constraints", FirstNumbers(best.constraints())});
-  PrintTable(metrics, "  ");
-}
-
-std::string ShortText(const v1::Value& value) {
-  if (client::Columns(value) > 0) {
-    std::vector<std::string> rows;
-    for (const std::vector<double>& row : client::MatrixRows(value)) {
-      if (rows.size() * row.size() >= kShown) return absl::StrJoin(rows, "; ") + "; ...";
-      rows.push_back(FirstNumbers(row));
-    }
-    return absl::StrJoin(rows, "; ");
-  }
-  if (client::IsArray(value)) return FirstNumbers(client::Elements(value));
-  return value.has_real() ? Rounded(value.real()) : client::PlainText(value);
-}
-
-}  // namespace
-
-std::string Json(const google::protobuf::Message& message) {
-  google::protobuf::util::JsonPrintOptions options;
-  options.always_print_primitive_fields = true;
-  options.preserve_proto_field_names = true;
-  std::string json;
-  google::protobuf::util::MessageToJsonString(message, &json, options);
-  return json;
-}
-
-std::string LastWord(const std::string& enumerator) {
-  return absl::AsciiStrToLower(enumerator.substr(enumerator.rfind('_') + 1));
-}
-
-void PrintFirstRows(const std::vector<std::string>& header, Rows rows) {
-  if (rows.empty()) return;
-  const size_t hidden = rows.size() - std::min(rows.size(), kShown);
-  rows.resize(rows.size() - hidden);
-  rows.insert(rows.begin(), header);
-  if (hidden > 0) rows.push_back({absl::StrCat("(", hidden, " more)")});
-  std::cout << '\n';
-  PrintTable(rows, "  ");
-}
-
-std::string StateName(v1::SessionState state) { return LastWord(v1::SessionState_Name(state)); }
-
-std::string StateName(v1::TrialState state) { return LastWord(v1::TrialState_Name(state)); }
-
-std::string Rounded(double number) { return absl::StrCat(number); }
-
-std::string EvaluationsText(const v1::Progress& progress, const v1::Budget& budget) {
-  if (!budget.has_max_evaluations()) return absl::StrCat(progress.evaluations());
-  return absl::StrCat(progress.evaluations(), " of ", budget.max_evaluations());
-}
-
-std::string DurationText(const google::protobuf::Duration& duration) {
-  const int tenths = duration.seconds() < 10 ? duration.nanos() / 100'000'000 : 0;
-  if (duration.seconds() == 0) return absl::StrCat("0.", tenths, "s");
-  return absl::FormatDuration(absl::Seconds(duration.seconds()) + absl::Milliseconds(100 * tenths));
-}
-
-void PrintState(const v1::Session& session, bool json) {
-  PrintRecord(json ? Json(session)
-                   : Printable(absl::StrCat(session.id(), " is ", StateText(session.progress()))));
-}
-
-void PrintSession(const v1::Session& session) {
-  const v1::Progress& progress = session.progress();
-  PrintTable({{"session", session.id()},
-              {"state", StateText(progress)},
-              {"goal", GoalText(session)},
-              {"algorithm", AlgorithmText(session)},
-              {"seed", absl::StrCat(session.spec().seed())},
-              {"evaluations", EvaluationsText(progress, session.budget())},
-              {"trials", CountsText(progress)},
-              {"elapsed", ElapsedText(session)}});
-  if (session.has_best_trial()) {
-    PrintBest(session);
-  } else {
-    std::cout << "\nno feasible trial\n";
-  }
-}
-
-void PrintDistribution(const v1::Spec& spec, const v1::Distribution& distribution) {
-  const v1::Gaussian& gaussian = distribution.gaussian();
-  std::cout << "\ndistribution\n";
-  Rows summary = {{"updates", absl::StrCat(distribution.updates())},
-                  {"results used", absl::StrCat(distribution.results_used())},
-                  {"population", absl::StrCat(distribution.population())},
-                  {"restarts", absl::StrCat(distribution.restarts())}};
-  if (distribution.has_gaussian()) summary.push_back({"step size", Rounded(gaussian.step_size())});
-  PrintTable(summary, "  ");
-
-  Rows centers;
-  for (const v1::Parameter& parameter : spec.parameters()) {
-    const auto center = distribution.center().find(parameter.name());
-    if (center != distribution.center().end()) {
-      centers.push_back({parameter.name(), ShortText(center->second)});
-    }
-  }
-  PrintFirstRows({"PARAMETER", "CENTER"}, std::move(centers));
-
-  Rows spreads;
-  for (int i = 0; i < gaussian.standard_deviations_size(); ++i) {
-    spreads.push_back({gaussian.variables(i), Rounded(gaussian.standard_deviations(i))});
-  }
-  PrintFirstRows({"VARIABLE", "SPREAD (1 AT THE START)"}, std::move(spreads));
-
-  Rows marginals;
-  for (const v1::Marginal& marginal : distribution.marginals()) {
-    marginals.push_back({marginal.variable(), FirstNumbers(marginal.probabilities())});
-  }
-  PrintFirstRows({"VARIABLE", "PROBABILITIES"}, std::move(marginals));
+  const absl::Status written = worker::WriteFile(*arguments.output, report.html());
+  return written.ok() ? written : ExitWith(kOtherError, written.message());
 }
 
 }  // namespace natgrad::cli

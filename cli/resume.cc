@@ -5,8 +5,8 @@
 #include "base/status_macros.h"
 #include "cli/commands.h"
 #include "cli/exit_code.h"
-#include "cli/report.h"
 #include "cli/service.h"
+#include "cli/session_text.h"
 
 namespace natgrad::cli {
 

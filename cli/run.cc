@@ -7,7 +7,7 @@
 #include "cli/embedded.h"
 #include "cli/exit_code.h"
 #include "cli/jobs.h"
-#include "cli/report.h"
+#include "cli/session_text.h"
 #include "cli/terminal.h"
 #include "server/access/token_file.h"
 
@@ -22,9 +22,12 @@ absl::Status Run(const Arguments& arguments) {
     NATGRAD_ASSIGN_OR_RETURN(options.access.own_token, server::NewToken());
   }
   if (arguments.listen) options.listen = *arguments.listen;
+  if (arguments.http != "off") options.http = arguments.http;
   NATGRAD_ASSIGN_OR_RETURN(const auto server, StartServer(options, Logging::kWarnings));
   Note(absl::StrCat("trials are stored in ", data, "; to look at the run, use --server ",
                     server->address()));
+  const std::optional<std::string> dashboard = DashboardUrl(*server, /*tls=*/false);
+  if (dashboard) Note("the dashboard is at " + *dashboard);
 
   // The data folder admits one run at a time, so every run can have the same name.
   NATGRAD_ASSIGN_OR_RETURN(const v1::Session session,
@@ -38,6 +41,8 @@ absl::Status Run(const Arguments& arguments) {
     std::cerr << '\n';
     PrintSession(session);
   }
+  if (dashboard)
+    Note("the dashboard ends with the run; `natgrad serve --data " + data + "` shows it again");
   if (session.has_best_trial()) return absl::OkStatus();
   return ExitWith(kNothingFeasible, "no trial succeeded within the constraints");
 }

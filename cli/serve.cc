@@ -9,6 +9,7 @@
 #include "cli/commands.h"
 #include "cli/embedded.h"
 #include "cli/signals.h"
+#include "client/cpp/text.h"
 #include "server/log/log.h"
 
 namespace natgrad::cli {
@@ -29,12 +30,23 @@ void AllowAllDescriptors() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+void Announce(const std::string& address, const std::optional<std::string>& dashboard, bool json) {
+  if (json) {
+    std::cout << R"({"address":)" << client::JsonString(address) << R"(,"dashboard":)"
+              << (dashboard ? client::JsonString(*dashboard) : "null") << "}\n";
+  } else {
+    std::cout << "natgrad is serving on " << address << '\n';
+    if (dashboard) std::cout << "the dashboard is at " << *dashboard << '\n';
+  }
+  std::cout.flush();
+}
+
 }  // namespace
 
 absl::Status Serve(const Arguments& arguments) {
   server::ServerOptions options{.listen = arguments.listen.value_or(kDefaultAddress)};
   options.access = arguments.access;
-  if (arguments.http != "off") options.http = arguments.http;
+  if (arguments.http != "off") options.http = arguments.http.value_or(kDefaultHttp);
   options.store.postgres = arguments.postgres;
   const char* url = std::getenv("NATGRAD_POSTGRES");
   if (!arguments.in_memory && !arguments.postgres) {
@@ -63,7 +75,8 @@ absl::Status Serve(const Arguments& arguments) {
   std::signal(SIGXFSZ, SIG_IGN);
   const worker::Stop stop = CatchWorkerSignals();
   NATGRAD_ASSIGN_OR_RETURN(const auto server, StartServer(options, Logging::kAsSet));
-  std::cout << "natgrad is serving on " << server->address() << '\n' << std::flush;
+  Announce(server->address(), DashboardUrl(*server, !options.access.tls.cert.empty()),
+           arguments.json);
   stop.drain.Wait();
   server->BeginDrain();
   stop.abort.Wait(drain_delay);

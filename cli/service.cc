@@ -12,8 +12,6 @@
 namespace natgrad::cli {
 namespace {
 
-constexpr absl::Duration kRetryTimeout = absl::Seconds(30);
-
 std::string FlagOrVariable(const std::string& flag, const char* variable) {
   const char* value = std::getenv(variable);
   return flag.empty() && value != nullptr ? value : flag;
@@ -21,7 +19,7 @@ std::string FlagOrVariable(const std::string& flag, const char* variable) {
 
 }  // namespace
 
-absl::StatusOr<Service> OpenService(const Arguments& arguments) {
+absl::StatusOr<Service> OpenService(const Arguments& arguments, absl::Duration retry_timeout) {
   NATGRAD_RETURN_IF_ERROR(RequireUtf8("SESSION", arguments.session));
   NATGRAD_RETURN_IF_ERROR(RequireUtf8("--filter", arguments.filter));
   NATGRAD_RETURN_IF_ERROR(RequireUtf8("--name", arguments.name.value_or("")));
@@ -34,7 +32,7 @@ absl::StatusOr<Service> OpenService(const Arguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(
       client::Client client,
       Connect(embedded ? Endpoint{embedded->address()} : RemoteEndpoint(arguments),
-              {.worker = arguments.name.value_or(""), .retry_timeout = kRetryTimeout}));
+              {.worker = arguments.name.value_or(""), .retry_timeout = retry_timeout}));
   return Service{std::move(embedded), std::move(client)};
 }
 

@@ -18,7 +18,9 @@ struct Service {
   client::Client client;
 };
 
-absl::StatusOr<Service> OpenService(const Arguments& arguments);
+// A call waits out an outage of `retry_timeout`.
+absl::StatusOr<Service> OpenService(const Arguments& arguments,
+                                    absl::Duration retry_timeout = absl::Seconds(30));
 
 // A server's address, and what it takes to be let in.
 struct Endpoint {

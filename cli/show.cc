@@ -1,9 +1,8 @@
-#include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "cli/commands.h"
-#include "cli/model_report.h"
-#include "cli/report.h"
+#include "cli/model_text.h"
 #include "cli/service.h"
+#include "cli/session_text.h"
 #include "cli/terminal.h"
 #include "cli/trial_formats.h"
 
@@ -15,12 +14,7 @@ absl::Status Show(const Arguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, session.Get());
   NATGRAD_ASSIGN_OR_RETURN(const v1::Distribution distribution, session.GetDistribution());
   if (arguments.json) {
-    // The session as the other commands print it, with two more members.
-    std::string json = Json(state);
-    json.insert(json.size() - 1, absl::StrCat(R"(,"best_params":)",
-                                              JsonParams(state.spec(), state.best_trial().params()),
-                                              R"(,"distribution":)", Json(distribution)));
-    PrintRecord(json);
+    PrintRecord(JsonSession(state, R"("distribution":)" + Json(distribution)));
   } else {
     PrintSession(state);
     PrintDistribution(state.spec(), distribution);

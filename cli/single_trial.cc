@@ -10,7 +10,7 @@
 #include "absl/strings/str_replace.h"
 #include "base/field_error.h"
 #include "cli/exit_code.h"
-#include "cli/report.h"
+#include "cli/session_text.h"
 #include "cli/signals.h"
 #include "client/cpp/text.h"
 

@@ -4,8 +4,8 @@
 #include "base/status_macros.h"
 #include "cli/commands.h"
 #include "cli/flag_values.h"
-#include "cli/report.h"
 #include "cli/service.h"
+#include "cli/session_text.h"
 #include "cli/terminal.h"
 #include "client/cpp/trial.h"
 

@@ -1,6 +1,7 @@
 #include "cli/terminal.h"
 
 #include <re2/re2.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -14,8 +15,10 @@
 namespace natgrad::cli {
 namespace {
 
+bool StartsCharacter(char byte) { return (byte & 0xc0) != 0x80; }
+
 size_t CountCharacters(const std::string& utf8) {
-  return std::ranges::count_if(utf8, [](char byte) { return (byte & 0xc0) != 0x80; });
+  return std::ranges::count_if(utf8, StartsCharacter);
 }
 
 }  // namespace
@@ -34,6 +37,21 @@ std::string Printable(const std::string& text) {
   return printable + rest.as_string();
 }
 
+TerminalSize SizeOfTerminal(int descriptor) {
+  winsize size = {};
+  ioctl(descriptor, TIOCGWINSZ, &size);
+  if (size.ws_col == 0 || size.ws_row == 0) return {};
+  return {.columns = size.ws_col, .rows = size.ws_row};
+}
+
+std::string Fitted(const std::string& line, const TerminalSize& size) {
+  size_t characters = 0;
+  const auto too_far = [&](char byte) {
+    return StartsCharacter(byte) && ++characters == size.columns;
+  };
+  return {line.begin(), std::ranges::find_if(line, too_far)};
+}
+
 void Note(const std::string& message) {
   const std::string spaced = absl::StrReplaceAll(message, {{"\r\n", "\n"}, {"\t", "  "}});
   std::string text;
@@ -43,7 +61,7 @@ void Note(const std::string& message) {
   std::cerr << text;
 }
 
-void PrintTable(const Rows& rows, const std::string& indent) {
+std::vector<std::string> TableLines(const Rows& rows, const std::string& indent) {
   Rows table = rows;
   std::vector<size_t> widths;
   for (std::vector<std::string>& row : table) {
@@ -53,13 +71,19 @@ void PrintTable(const Rows& rows, const std::string& indent) {
       widths[column] = std::max(widths[column], CountCharacters(row[column]));
     }
   }
+  std::vector<std::string> lines;
   for (const std::vector<std::string>& row : table) {
     std::string line = indent;
     for (size_t column = 0; column < row.size(); ++column) {
       line += row[column] + std::string(widths[column] + 2 - CountCharacters(row[column]), ' ');
     }
-    std::cout << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
+    lines.push_back(line.substr(0, line.find_last_not_of(' ') + 1));
   }
+  return lines;
+}
+
+void PrintTable(const Rows& rows, const std::string& indent) {
+  for (const std::string& line : TableLines(rows, indent)) std::cout << line << '\n';
 }
 
 void PrintRecord(const std::string& record) {

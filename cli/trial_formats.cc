@@ -12,7 +12,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "base/field_error.h"
-#include "cli/report.h"
+#include "cli/session_text.h"
 #include "client/cpp/text.h"
 #include "client/cpp/trial.h"
 
@@ -79,6 +79,13 @@ std::string JsonParams(const v1::Spec& spec,
     members.push_back(absl::StrCat(JsonString(value->first), ":", client::JsonText(value->second)));
   }
   return absl::StrCat("{", absl::StrJoin(members, ","), "}");
+}
+
+std::string JsonSession(const v1::Session& session, const std::string& members) {
+  std::string json = Json(session);
+  json.pop_back();
+  return absl::StrCat(json, R"(,"best_params":)",
+                      JsonParams(session.spec(), session.best_trial().params()), ",", members, "}");
 }
 
 std::string JsonLine(const v1::Spec& spec, const v1::Trial& trial) {

@@ -49,7 +49,11 @@ int CommandLine::Main(int argc, char** argv) {
   }
   absl::Status status = chosen_(arguments_);
   if (!std::cout.flush()) status.Update(absl::DataLossError("cannot write to standard output"));
-  if (!status.ok()) Note("natgrad: " + std::string(status.message()));
+  // A server that lacks a call gives only the code.
+  if (!status.ok()) {
+    Note("natgrad: " + (status.message().empty() ? absl::StatusCodeToString(status.code())
+                                                 : std::string(status.message())));
+  }
   return ExitCodeOf(status);
 }
 

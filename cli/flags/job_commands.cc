@@ -6,11 +6,13 @@ void AddJobCommands(CommandLine& line) {
   Arguments& arguments = line.arguments();
   CLI::App& run =
       line.Add(Run, "run", "Run a job on this machine; run it again to resume",
-               "natgrad run job.toml\n  natgrad run job.toml --workers 8 --data results");
+               "natgrad run job.toml\n  natgrad run job.toml --workers 8 --http 127.0.0.1:7071");
   line.AddJob(run);
   line.AddWorkers(run);
   line.AddData(run, "Where the trials are stored [./natgrad-data]");
   line.AddListen(run, "Where other commands and workers can reach the run [a free loopback port]");
+  run.add_option("--http", arguments.http, "Serve the dashboard here while the run lasts [off]")
+      ->type_name("HOST:PORT|off");
   run.add_flag("--dry-run", arguments.dry_run, "Check the job with one evaluation; store nothing");
   line.AddJson(run);
 

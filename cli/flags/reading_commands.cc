@@ -17,6 +17,18 @@ void AddReadingCommands(CommandLine& line) {
   line.AddSession(show);
   line.AddJson(show);
 
+  CLI::App& watch =
+      line.Add(Watch, "watch", "Follow a session until it stops",
+               "natgrad watch filter\n  natgrad watch filter --json > progress.jsonl");
+  line.AddSession(watch);
+  line.AddJson(watch);
+
+  CLI::App& report = line.Add(Report, "report", "Write a session's report as one HTML file",
+                              "natgrad report filter -o filter.html --data natgrad-data");
+  line.AddSession(report);
+  report.add_option("-o,--output", arguments.output, "The file to write [standard output]")
+      ->type_name("FILE");
+
   CLI::App& write = line.Add(Export, "export", "Print a session's trials as CSV or JSON Lines",
                              "natgrad export filter > trials.csv\n"
                              "  natgrad export filter --json --filter 'value < 0.5'");

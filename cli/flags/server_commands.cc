@@ -60,7 +60,9 @@ void AddServerCommands(CommandLine& line) {
       Serve, "serve", "Serve sessions until SIGINT or SIGTERM",
       "natgrad serve\n  natgrad serve --listen 0.0.0.0:7070 --token-file tokens --make-token");
   line.AddListen(serve, "The gRPC address; port 0 takes a free one [127.0.0.1:7070]");
-  serve.add_option("--http", arguments.http, "The HTTP address [127.0.0.1:7071]")
+  serve
+      .add_option("--http", arguments.http,
+                  "The dashboard's and the JSON API's address [127.0.0.1:7071]")
       ->type_name("HOST:PORT|off");
   CLI::Option* data = line.AddData(serve, "Where the sessions are stored [./natgrad-data]");
   CLI::Option* postgres =
@@ -74,6 +76,7 @@ void AddServerCommands(CommandLine& line) {
       ->type_name("N");
   serve.add_flag("--in-memory", arguments.in_memory, "Store nothing: all is lost at exit")
       ->excludes(data, postgres);
+  line.AddJson(serve);
   AddProtection(serve, arguments.access);
   AddOperationFlags(serve, arguments.operation);
 

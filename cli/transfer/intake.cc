@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/status_macros.h"
-#include "cli/report.h"
+#include "cli/session_text.h"
 #include "cli/terminal.h"
 #include "client/cpp/text.h"
 #include "core/stable_hash.h"

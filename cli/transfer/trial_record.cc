@@ -5,7 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
-#include "cli/report.h"
+#include "cli/session_text.h"
 #include "cli/terminal.h"
 #include "client/table/csv_reader.h"
 

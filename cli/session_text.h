@@ -30,8 +30,16 @@ std::string Rounded(double number);
 std::string EvaluationsText(const v1::Progress& progress, const v1::Budget& budget);
 // Such as "1m12s".
 std::string DurationText(const google::protobuf::Duration& duration);
+// Such as "120 of 500 evaluations, best 0.3, 8 running, 1m12s".
+std::string ProgressText(const v1::Progress& progress, const v1::Budget& budget);
+// The objective, the target and the limits.
+std::string GoalText(const v1::Session& session);
+// One line, with rounded numbers and only the first of an array's.
+std::string ShortText(const v1::Value& value);
+// A printable line that says whether the session goes on.
+std::string StateSentence(const v1::Session& session);
 
-// One line that says whether the session goes on, or all of it as JSON.
+// That line, or all of the session as JSON.
 void PrintState(const v1::Session& session, bool json);
 // The settings, the counts and the best trial.
 void PrintSession(const v1::Session& session);

@@ -1,4 +1,4 @@
-#include "cli/model_report.h"
+#include "cli/model_text.h"
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "cli/report.h"
+#include "cli/session_text.h"
 #include "client/cpp/text.h"
 
 namespace natgrad::cli {

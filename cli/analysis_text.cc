@@ -1,4 +1,4 @@
-#include "cli/analysis_report.h"
+#include "cli/analysis_text.h"
 
 #include <cmath>
 #include <iostream>
@@ -7,8 +7,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "cli/model_report.h"
-#include "cli/report.h"
+#include "cli/model_text.h"
+#include "cli/session_text.h"
 #include "cli/terminal.h"
 #include "client/cpp/text.h"
 

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "natgrad/v1/overview.pb.h"
+
+namespace natgrad::cli {
+
+// The best value against the number of results, as block characters with labelled axes. No line is
+// wider than `columns`, unless that leaves no room. Empty: no trial has been feasible.
+std::vector<std::string> CurveLines(const v1::Overview& overview, size_t columns);
+
+}  // namespace natgrad::cli
