@@ -39,7 +39,7 @@ export const messageOf = (error) => (error instanceof Error ? error.message : St
 
 /**
  * Gives the answer's JSON. Throws an ApiError, or the reason of `signal` once that is aborted.
- * @param {string} path Relative, such as "v1:analyze".
+ * @param {string} path Relative, such as "v1/sessions" or "./v1:analyze".
  * @param {object} [options]
  * @param {Record<string, string | number>} [options.query]
  * @param {object} [options.body]

@@ -124,12 +124,17 @@ export function controlsView(current, change) {
   );
 
   return {
-    element: html(
+    examples: html("div", { class: "row presets" }, "Examples", ...presets),
+    polynomial: html(
       "div",
       { class: "card controls" },
       field("Polynomial in two spins", text),
       error,
       slider.element,
+    ),
+    family: html(
+      "div",
+      { class: "card controls" },
       html(
         "div",
         { class: "fields" },
@@ -138,7 +143,6 @@ export function controlsView(current, change) {
         field("Direction", selects.direction),
       ),
       html("div", { class: "fields starts" }, ...starts.map(({ element }) => element)),
-      html("div", { class: "row presets", role: "group", "aria-label": "Examples" }, ...presets),
     ),
     /** @param {Settings} settings */
     showSettings(settings) {

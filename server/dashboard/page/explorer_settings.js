@@ -40,10 +40,10 @@ const DEFAULTS = {
 /** @type {[string, Partial<Settings>][]} */
 const EXAMPLES = [
   ["No interaction", { polynomial: "x1 + 2 x2 + 0 x1 x2", start: [0.6, 0.9] }],
-  ["Weak", { polynomial: "x1 + 2 x2 + 0.85 x1 x2", start: [0.6, 0.9] }],
+  ["A weak one", { polynomial: "x1 + 2 x2 + 0.85 x1 x2", start: [0.6, 0.9] }],
   ["A center", { polynomial: "x1 + 2 x2 + 1.25 x1 x2", start: [-0.4, 0.9] }],
   ["A local minimum", { polynomial: "x1 + 2 x2 + 5 x1 x2" }],
-  ["A model without it", { polynomial: "x1 + 2 x2 + 5 x1 x2", model: "second", start: [0.5, 0.4] }],
+  ["A better model", { polynomial: "x1 + 2 x2 + 5 x1 x2", model: "second", start: [0.5, 0.4] }],
   ["A plateau", { parameters: "natural", start: [2, 1.5] }],
 ];
 

@@ -70,7 +70,7 @@ export function pictureSource(show, refuse) {
   let last;
 
   /** @param {object} body */
-  const analyze = (body) => call("v1:analyze", { body, signal: lifetime.signal });
+  const analyze = (body) => call("./v1:analyze", { body, signal: lifetime.signal });
 
   /**
    * @param {string} text

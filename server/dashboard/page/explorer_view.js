@@ -32,8 +32,9 @@ export function explorerView() {
   const body = html(
     "div",
     { class: "explorer" },
-    controls.element,
+    controls.polynomial,
     html("div", { class: "card picture" }, plane.element, key),
+    controls.family,
     card("Flows", flows),
     card("Critical points", criticalPoints),
   );
@@ -87,6 +88,7 @@ export function explorerView() {
       { class: "stack" },
       html("h1", {}, "Geometry explorer"),
       html("p", { class: "muted" }, INTRODUCTION),
+      controls.examples,
       body,
     ),
     dispose() {
