@@ -70,7 +70,7 @@ function thinLogarithmicTicks(scale) {
 /**
  * The options of a numeric axis. Call it inside the function given to `draw`.
  * @param {string} title Empty for none.
- * @param {{log?: boolean, ticks?: object} & Record<string, unknown>} [options] Others go to Chart.js.
+ * @param {{log?: boolean, ticks?: object} & Record<string, unknown>} [options] As in Chart.js.
  * @returns {any}
  */
 export function axis(title, { log = false, ticks = {}, ...others } = {}) {

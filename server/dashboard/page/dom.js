@@ -68,29 +68,46 @@ function patch(node, wanted) {
   }
 }
 
+/** @param {Node} node */
+const keyOf = (node) => (node instanceof Element ? node.getAttribute("data-key") : null);
+
 /**
- * Makes `parent` look as if it held `children`, changing only what differs, so that focus, selection
- * and scrolling survive a live update. Old nodes are reused, so the children must have no listeners
- * and no `style`: listen on `parent`.
+ * Makes `parent` look as if it held `children`, changing only what differs, so that focus,
+ * selection and scrolling survive a live update. An old node is reused for the child in its place,
+ * or with its `data-key`. So give the children no listeners and no `style`: listen on `parent`.
  * @param {Element} parent
  * @param {Child[]} children
  */
 export function fill(parent, ...children) {
-  const old = [...parent.childNodes];
   const wanted = shown(children).map((child) => (child instanceof Node ? child : new Text(child)));
-  wanted.forEach((node, i) => (i < old.length ? patch(old[i], node) : parent.append(node)));
-  for (const node of old.slice(wanted.length)) node.remove();
+  const keys = new Set(wanted.map(keyOf));
+  for (const node of [...parent.childNodes]) if (!keys.has(keyOf(node))) node.remove();
+  const old = [...parent.childNodes];
+  let used = 0;
+  for (const node of wanted) {
+    if (used < old.length && keyOf(old[used]) === keyOf(node)) patch(old[used++], node);
+    else parent.insertBefore(node, old[used] ?? null);
+  }
+  for (const node of old.slice(used)) node.remove();
 }
 
 /**
- * A titled part of a page.
+ * A titled part of a page, with a legend or controls beside the title.
+ * @param {string} title
+ * @param {Child[]} tools
+ * @param {Child[]} children
+ */
+export function toolSection(title, tools, ...children) {
+  const heading = html("h2", { tabindex: -1 }, title);
+  const top = html("div", { class: "row section-top" }, heading, ...tools);
+  return html("section", { class: "section stack", "aria-label": title }, top, ...children);
+}
+
+/**
  * @param {string} title
  * @param {Child[]} children
  */
-export function section(title, ...children) {
-  const heading = html("h2", { tabindex: -1 }, title);
-  return html("section", { class: "section stack", "aria-label": title }, heading, ...children);
-}
+export const section = (title, ...children) => toolSection(title, [], ...children);
 
 /**
  * @param {string} title

@@ -15,6 +15,12 @@ const signOut = /** @type {HTMLElement} */ (document.getElementById("forget-toke
 /** @type {View | undefined} */
 let view;
 
+/** @type {(title: string, explanation: string) => Route} */
+const deadEnd = (title, explanation) => ({
+  title,
+  open: () => ({ element: missingCard(title, explanation), dispose() {} }),
+});
+
 /**
  * @param {string} hash
  * @returns {Route}
@@ -27,9 +33,11 @@ function routeOf(hash) {
   // Unlike decodeURIComponent, this takes a stray percent sign as it is.
   const escaped = hash.match(/^#\/sessions\/(.+)$/)?.[1].replace(/[+&]/g, encodeURIComponent);
   const id = escaped && new URLSearchParams(`id=${escaped}`).get("id");
-  if (id) return { title: id, tab: "#/", open: () => sessionPage(id) };
-  const element = missingCard("No such page", `The dashboard has nothing at ${hash}.`);
-  return { title: "No such page", open: () => ({ element, dispose() {} }) };
+  if (!id) return deadEnd("No such page", `The dashboard has nothing at ${hash}.`);
+  if (id === "." || id === "..") {
+    return deadEnd("Out of reach", `A browser cannot ask for “${id}”. Use the command line.`);
+  }
+  return { title: id, tab: "#/", open: () => sessionPage(id, navigate) };
 }
 
 /** @param {Route} route */

@@ -1,8 +1,51 @@
 // The report's entry: shows the session that the file holds, and makes no request.
 
+import { html, toolSection } from "./dom.js";
+import { formatCount, formatTime } from "./format.js";
 import { sessionView } from "./session_view.js";
+import { trialTable } from "./trial_table.js";
 
+/** @import { Trial } from "./messages.js" */
+/** @import { Part, Snapshot } from "./session_view.js" */
+
+/** @type {Snapshot & {best: Trial[], failed: Trial[]}} */
 const report = JSON.parse(document.getElementById("report")?.textContent ?? "");
-const view = sessionView();
+const { id, progress } = report.overview.session;
+
+/**
+ * @param {HTMLElement} element
+ * @returns {Part}
+ */
+const fixed = (element) => ({ element, update() {}, dispose() {} });
+
+/**
+ * @param {string} title
+ * @param {Trial[]} trials
+ * @param {string} selection
+ */
+function trialSection(title, trials, selection) {
+  const table = trialTable(title);
+  table.show(report.overview, trials);
+  const section = toolSection(title, [html("p", { class: "hint" }, selection)], table.element);
+  section.hidden = trials.length === 0;
+  return section;
+}
+
+/** @type {(trials: Trial[], total: string) => string} */
+const share = (trials, total) => `${formatCount(trials.length)} of ${formatCount(total)}`;
+
+const { best, failed } = report;
+const view = sessionView({
+  aside: fixed(html("p", { class: "hint" }, `A natgrad report of ${formatTime(report.time)}`)),
+  trials: fixed(
+    html(
+      "div",
+      { class: "stack excerpts" },
+      trialSection("Best trials", best, `${share(best, progress.completed)} completed`),
+      trialSection("Failures", failed, `The newest ${share(failed, progress.failed)}`),
+    ),
+  ),
+});
+document.title = `${id} · natgrad report`;
 document.getElementById("app")?.append(view.element);
 view.update(report);

@@ -2,17 +2,122 @@
 
 import { call } from "./api.js";
 import { fill, html } from "./dom.js";
+import { formatCount, formatNumber, formatSeconds, formatTime, secondsOf } from "./format.js";
+import { formatGoal } from "./goal.js";
 import { poll } from "./poll.js";
+import { budgetBar } from "./summary_view.js";
+import { badge, copyButton, pager, stateFilter } from "./widgets.js";
+
+/** @import { Child } from "./dom.js" */
+/** @import { Session } from "./messages.js" */
+
+const PAGE_SIZE = 25;
+
+const FIRST_SESSION = `import natgrad as ng
+
+client = ng.connect("127.0.0.1:7070")
+space = {"x": ng.Vector(5, lower=-5, upper=5)}
+session = client.create_session("first", space, max_evaluations=500)
+session.optimize(lambda trial: ((trial["x"] - 1) ** 2).sum())`;
+
+const FIRST_JOB = `natgrad create job.toml --server 127.0.0.1:7070
+natgrad worker job.toml --server 127.0.0.1:7070`;
+
+/** @type {[heading: string, style: string, cell: (session: Session) => Child][]} */
+const COLUMNS = [
+  [
+    "Session",
+    "name",
+    ({ id, spec, chosenAlgorithm }) =>
+      html(
+        "div",
+        {},
+        html("a", { href: `#/sessions/${encodeURIComponent(id)}` }, id),
+        html("p", { class: "hint" }, `${formatGoal(spec)} · ${chosenAlgorithm}`),
+      ),
+  ],
+  ["State", "", ({ progress }) => badge(progress.state)],
+  ["Best value", "number", ({ progress }) => formatNumber(progress.bestValue)],
+  [
+    "Evaluations",
+    "number wide",
+    (session) => {
+      const limit = session.budget?.maxEvaluations;
+      const rest = limit && html("span", { class: "muted" }, ` / ${formatCount(limit)}`);
+      return html("div", {}, formatCount(session.progress.evaluations), rest, budgetBar(session));
+    },
+  ],
+  ["Running", "number wide", ({ progress }) => formatCount(progress.running)],
+  ["Failed", "number wide", ({ progress }) => formatCount(progress.failed)],
+  ["Elapsed", "number wider", ({ progress }) => formatSeconds(secondsOf(progress.elapsed))],
+  ["Last change", "number wider muted", ({ updateTime }) => formatTime(updateTime)],
+];
+
+/** @param {Session[]} sessions */
+function sessionTable(sessions) {
+  const headings = COLUMNS.map(([heading, style]) => html("th", { class: style }, heading));
+  const rows = sessions.map((session) =>
+    html(
+      "tr",
+      { "data-key": session.id },
+      ...COLUMNS.map(([, style, cell]) => html("td", { class: style }, cell(session))),
+    ),
+  );
+  return html(
+    "table",
+    { class: "sessions", "aria-label": "Sessions" },
+    html("thead", {}, html("tr", {}, ...headings)),
+    html("tbody", {}, ...rows),
+  );
+}
+
+function welcomeCard() {
+  /** @type {(title: string, code: string) => HTMLElement[]} */
+  const recipe = (title, code) => [
+    html("div", { class: "row spread" }, html("h3", {}, title), copyButton("Copy", () => code)),
+    html("pre", { tabindex: 0 }, code),
+  ];
+  return html(
+    "div",
+    { class: "card narrow", hidden: true },
+    html("h1", {}, "No sessions yet"),
+    html(
+      "p",
+      { class: "muted" },
+      "Start one, and it appears here. If the server has another ",
+      html("code", {}, "--listen"),
+      " address, use that.",
+    ),
+    ...recipe("With a job file and your simulator", FIRST_JOB),
+    ...recipe("From Python", FIRST_SESSION),
+    html("p", {}, html("a", { href: "#/explorer" }, "Or explore the geometry of a small model")),
+  );
+}
 
 /** @returns {import("./dom.js").View} */
 export function sessionListView() {
-  const list = html("ul");
+  const pages = pager("Pages of sessions", () => polling.now());
+  const states = stateFilter(["active", "paused", "stopped"], pages.restart);
+  const rows = html("div", { class: "card flush scroller" });
+  const list = html(
+    "div",
+    { class: "stack", hidden: true },
+    html("div", { class: "row spread" }, html("h1", {}, "Sessions"), states.element),
+    rows,
+    pages.element,
+  );
+  const welcome = welcomeCard();
+
   const polling = poll(async (signal) => {
-    /** @type {{sessions: import("./messages.js").Session[]}} */
-    const { sessions } = await call("v1/sessions", { signal });
-    const link = (/** @type {string} */ id) =>
-      html("a", { href: `#/sessions/${encodeURIComponent(id)}` }, id);
-    fill(list, ...sessions.map(({ id }) => html("li", {}, link(id))));
+    const query = { pageSize: PAGE_SIZE, pageToken: pages.token(), filter: states.filter() };
+    /** @type {{sessions: Session[], nextPageToken: string}} */
+    const { sessions, nextPageToken } = await call("v1/sessions", { query, signal });
+    list.hidden = sessions.length === 0 && !query.pageToken && !query.filter;
+    welcome.hidden = !list.hidden;
+    const nothing = html("p", { class: "empty" }, "No session matches.");
+    fill(rows, sessions.length > 0 ? sessionTable(sessions) : nothing);
+    pages.show(nextPageToken);
   });
-  return { element: html("div", {}, html("h1", {}, "Sessions"), list), dispose: polling.stop };
+
+  return { element: html("div", {}, list, welcome), dispose: polling.stop };
 }

@@ -1,0 +1,149 @@
+// A plot for each variable: the value against it, or it against the trial's number.
+
+import { axis } from "./charts.js";
+import { fill, html, toolSection } from "./dom.js";
+import { formatCount, formatNumber, shorten } from "./format.js";
+import { resultsOf } from "./goal.js";
+import {
+  dotSeries,
+  placeValue,
+  plotGrid,
+  sampleLegend,
+  scatter,
+  trialAxis,
+  trialNote,
+  trialSeries,
+} from "./sample_plots.js";
+import { valueAxisControl } from "./value_axis.js";
+import { elementsOf, formatScalar, optionsOf, searchesLogarithm, variableOf } from "./values.js";
+import { chooser, pager } from "./widgets.js";
+
+/** @import { Column, Overview, Parameter } from "./messages.js" */
+/** @import { Panel } from "./sample_plots.js" */
+/** @import { ValueAxis } from "./value_axis.js" */
+
+const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
+
+/**
+ * How a variable's numbers in the sample are placed and named. The dots of an option, a spin or a
+ * bit are spread a little, so that they do not hide each other.
+ * @param {Parameter} parameter
+ */
+function variableAxis(parameter) {
+  const options = optionsOf(parameter)?.map((option) => elementsOf(option)[0]);
+  const labels = options?.map((option) => formatScalar(option)) ?? [];
+  if (parameter.spins) labels.push("−1", "+1");
+  if (parameter.bits) labels.push("0", "1");
+  const indexOf = (/** @type {number} */ number) => (options ? number : Number(number > 0));
+  if (labels.length === 0) {
+    const ticks = { maxTicksLimit: 6, precision: parameter.integer ? 0 : undefined };
+    return {
+      options: () => axis("", { log: searchesLogarithm(parameter), ticks }),
+      place: (/** @type {number} */ number) => number,
+      name: (/** @type {number} */ number) => formatScalar(number),
+    };
+  }
+  return {
+    options: () =>
+      axis("", {
+        min: -0.5,
+        max: labels.length - 0.5,
+        ticks: { callback: (/** @type {number} */ i) => shorten(labels[i], 12), maxTicksLimit: 12 },
+        afterBuildTicks: (/** @type {import("chart.js").Scale} */ scale) => {
+          const stride = Math.ceil(labels.length / 24);
+          scale.ticks = labels.flatMap((_, value) => (value % stride ? [] : [{ value }]));
+        },
+      }),
+    place: (/** @type {number} */ number, /** @type {number} */ id) =>
+      indexOf(number) + 0.5 * (((id * GOLDEN_RATIO) % 1) - 0.5),
+    name: (/** @type {number} */ number) => labels[indexOf(number)],
+    optionValues: options,
+  };
+}
+
+/**
+ * @param {Overview} overview
+ * @param {Column} column
+ * @param {ValueAxis | undefined} valueAxis Unset: the variable goes against the trial's number.
+ * @returns {Panel}
+ */
+function panelOf({ session: { spec, bestTrial }, sample }, { name, values }, valueAxis) {
+  const { parameter, read } = variableOf(spec, name);
+  const variable = variableAxis(parameter);
+  const scalar = bestTrial && read(bestTrial.params);
+  const best = variable.optionValues?.indexOf(scalar ?? null) ?? Number(scalar);
+
+  /** @type {(id: string, number: number, value: number) => import("./sample_plots.js").Dot} */
+  const dot = (id, number, value) => {
+    const note = [trialNote(id, value), `${shorten(name, 24)} = ${variable.name(number)}`];
+    const place = variable.place(number, Number(id));
+    if (!valueAxis) return { x: Number(id), y: place, note };
+    return { x: place, ...placeValue(valueAxis, value), note };
+  };
+  const configure = () => {
+    const datasets = [
+      ...trialSeries(sample, (i) => dot(sample.ids[i], +values[i], +sample.values[i])),
+      dotSeries("Best", bestTrial ? [dot(bestTrial.id, best, Number(bestTrial.value))] : []),
+    ];
+    return valueAxis
+      ? scatter(datasets, variable.options(), valueAxis.options(""))
+      : scatter(datasets, trialAxis(), variable.options());
+  };
+  const description = bestTrial
+    ? `The best value, ${formatNumber(bestTrial.value)}, is at ${variable.name(best)}.`
+    : "No trial is feasible.";
+  return { name, description, configure };
+}
+
+/**
+ * @param {(firstVariable: number) => void} [onTurn] Unset: only the first variables are to be had.
+ * @returns {import("./session_view.js").Part}
+ */
+export function parametersView(onTurn) {
+  /** @type {Overview} */
+  let overview;
+  const grid = plotGrid();
+  const legend = html("div", { class: "row hint" });
+  const scale = valueAxisControl(draw);
+  const kinds = { value: "value against variable", trial: "variable against trial" };
+  const kind = chooser("Plot", kinds, draw);
+  const pages = pager("Pages of variables", () => onTurn?.(Number(pages.token())));
+  const rest = html("p", { class: "hint", hidden: true });
+  const element = toolSection(
+    "Parameters",
+    [legend, scale.element, kind.element],
+    grid.element,
+    onTurn ? pages.element : rest,
+  );
+
+  function draw() {
+    const { sample, session } = overview;
+    element.hidden = resultsOf(session.progress) === 0;
+    if (element.hidden) return;
+    const valueAxis = scale.fit(overview);
+    kind.element.hidden = session.progress.completed === "0";
+    const againstValue = kind.value() === "value" && !kind.element.hidden;
+    scale.element.hidden ||= !againstValue;
+    grid.draw(
+      sample.variables.map((each) => panelOf(overview, each, againstValue ? valueAxis : undefined)),
+    );
+    fill(legend, ...sampleLegend(overview, session.bestTrial ? ["Best"] : []));
+
+    const first = Number(pages.token());
+    const end = first + sample.variables.length;
+    const range = [first + 1, end, sample.variableCount].map(formatCount);
+    const label = `Variables ${range[0]} to ${range[1]} of ${range[2]}`;
+    pages.show(end < sample.variableCount ? String(end) : "", label);
+    fill(rest, label);
+    rest.hidden = pages.element.hidden;
+  }
+
+  return {
+    element,
+    update(snapshot) {
+      overview = snapshot.overview;
+      draw();
+    },
+    dispose: grid.dispose,
+  };
+}

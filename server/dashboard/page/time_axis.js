@@ -1,0 +1,23 @@
+// An axis of seconds, with ticks that a clock would call round.
+
+import { axis } from "./charts.js";
+import { formatSeconds } from "./format.js";
+
+const MOST_TICKS = 7;
+const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
+const STEPS = [
+  ...[10, 15, 30],
+  ...[1, 2, 5, 10, 15, 30].map((count) => count * MINUTE),
+  ...[1, 2, 3, 6, 12].map((count) => count * HOUR),
+  ...[1, 2, 5, 10, 20, 50, 100].map((count) => count * DAY),
+];
+
+/**
+ * @param {string} title
+ * @param {number} seconds The axis goes from zero to at least this.
+ */
+export function timeAxis(title, seconds) {
+  const stepSize = seconds > 40 ? STEPS.find((step) => step * MOST_TICKS >= seconds) : undefined;
+  const ticks = { stepSize, callback: formatSeconds };
+  return axis(title, { min: 0, suggestedMax: seconds, ticks });
+}

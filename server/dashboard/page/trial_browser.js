@@ -1,0 +1,104 @@
+// Pages of a session's trials, sorted and filtered by the server.
+
+import { call, messageOf } from "./api.js";
+import { fill, html, toolSection } from "./dom.js";
+import { maximizes, resultsOf } from "./goal.js";
+import { trialTable } from "./trial_table.js";
+import { button, enable, pager, stateFilter } from "./widgets.js";
+
+/** @import { Overview } from "./messages.js" */
+
+const PAGE_SIZE = 15;
+// A sort or a filter reads the whole session. Past these sizes it is repeated only on request.
+const MOST_TRIALS_RESCANNED = 5000;
+const MOST_NUMBERS_RESCANNED = 500_000;
+
+/**
+ * @param {string} path The session's.
+ * @returns {import("./session_view.js").Part & {catchUp: () => void}}
+ */
+export function trialBrowser(path) {
+  /** @type {Overview} */
+  let overview;
+  let order = { key: "id", descending: true };
+  let shownRevision = "";
+  /** @type {AbortController | undefined} */
+  let loading;
+
+  const pages = pager("Pages of trials", request);
+  const states = stateFilter(
+    ["completed", "failed", "running", "queued", "abandoned"],
+    pages.restart,
+  );
+  const table = trialTable("Trials", (key) => {
+    const bestFirst = key === "value" && maximizes(overview.session.spec);
+    order = { key, descending: key === order.key ? !order.descending : bestFirst };
+    pages.restart();
+  });
+  const refresh = button("Refresh", request);
+  const status = html("span", { class: "hint" });
+  const problem = html("p", { class: "notice bad", role: "alert" });
+
+  async function load() {
+    loading?.abort();
+    const { signal } = (loading = new AbortController());
+    const { revision } = overview.session.progress;
+    const query = {
+      pageSize: PAGE_SIZE,
+      pageToken: pages.token(),
+      filter: states.filter(),
+      orderBy: order.key + (order.descending ? " desc" : ""),
+    };
+    try {
+      const { trials, nextPageToken } = await call(`${path}/trials`, { query, signal });
+      table.show(overview, trials, order);
+      pages.show(nextPageToken);
+      shownRevision = revision;
+      fill(problem);
+    } catch (error) {
+      if (signal.aborted) return;
+      shownRevision = "";
+      fill(problem, `The trials could not be loaded. ${messageOf(error)}`);
+    }
+    loading = undefined;
+    table.element.ariaBusy = null;
+    showStaleness(shownRevision === "");
+  }
+
+  function request() {
+    table.element.ariaBusy = "true";
+    load();
+  }
+
+  /** @param {boolean} stale */
+  function showStaleness(stale) {
+    fill(status, stale && "The session has changed since this page was loaded.");
+    enable(refresh, stale);
+    refresh.hidden = !stale && document.activeElement !== refresh;
+  }
+
+  function isCheap() {
+    if (order.key === "id" && !states.filter()) return true;
+    const trials = resultsOf(overview.session.progress);
+    const numbers = trials * overview.sample.variableCount;
+    return trials <= MOST_TRIALS_RESCANNED && numbers <= MOST_NUMBERS_RESCANNED;
+  }
+
+  function catchUp() {
+    if (loading || shownRevision === overview.session.progress.revision) return;
+    if (isCheap() && !table.isInUse()) load();
+    else showStaleness(true);
+  }
+
+  refresh.hidden = true;
+  const tools = [status, refresh, states.element];
+  return {
+    element: toolSection("Trials", tools, problem, table.element, pages.element),
+    update(snapshot) {
+      overview = snapshot.overview;
+      catchUp();
+    },
+    catchUp,
+    dispose: () => loading?.abort(),
+  };
+}

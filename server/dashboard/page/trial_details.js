@@ -1,0 +1,162 @@
+// All that one trial holds.
+
+import { facts, html, svg } from "./dom.js";
+import { formatCount, formatNumber, formatSeconds, formatTime } from "./format.js";
+import { AT_MOST_ZERO, breaks, formatLimits, limitsOf } from "./goal.js";
+import {
+  columnsOf,
+  formatScalar,
+  formatValue,
+  inOrder,
+  plainPoint,
+  plainValue,
+  searchesLogarithm,
+} from "./values.js";
+import { badge, copyButton } from "./widgets.js";
+
+/** @import { Child } from "./dom.js" */
+/** @import { Limits } from "./goal.js" */
+/** @import { Numeric, Parameter, Spec, Trial, Value } from "./messages.js" */
+/** @import { Scalar } from "./values.js" */
+
+const MOST_ROWS = 100;
+const MOST_ELEMENTS = 40;
+const LARGEST_MATRIX = 8;
+
+/** @param {Trial} trial */
+export const trialBadge = ({ state, feasible }) =>
+  badge(state === "TRIAL_STATE_COMPLETED" && !feasible ? "infeasible" : state);
+
+/**
+ * Empty unless it has started and ended.
+ * @param {Trial} trial
+ */
+export const formatDuration = ({ startTime, endTime }) =>
+  startTime && endTime ? formatSeconds((Date.parse(endTime) - Date.parse(startTime)) / 1000) : "";
+
+/**
+ * Copies every digit of every parameter.
+ * @param {() => {spec: Spec, trial: Trial}} source
+ */
+export const copyPointButton = (source) =>
+  copyButton("Copy as JSON", () => {
+    const { spec, trial } = source();
+    return JSON.stringify(plainPoint(spec, trial.params));
+  });
+
+/** @param {Value} value */
+function valueCell(value) {
+  const shape = value.array?.shape ?? [];
+  if (!columnsOf(value) || Math.max(...shape) > LARGEST_MATRIX) {
+    return html("code", {}, formatValue(value, MOST_ELEMENTS));
+  }
+  const rows = /** @type {Scalar[][]} */ (plainValue(value)).map((row) =>
+    row.map((element) => formatScalar(element, 4)),
+  );
+  const width = Math.max(...rows.flat().map((text) => text.length));
+  const lines = rows.map((row) => row.map((text) => text.padStart(width)).join("  "));
+  return html("pre", {}, lines.join("\n"));
+}
+
+/**
+ * Where a number lies between its bounds.
+ * @param {Parameter} parameter
+ * @param {Value} value
+ */
+function rangeGauge(parameter, value) {
+  const range = parameter.real ?? parameter.integer;
+  if (!range || range.lower === range.upper) return undefined;
+  const warp = searchesLogarithm(parameter) ? Math.log : Number;
+  const [lower, upper, at] = [range.lower, range.upper, Number(plainValue(value))].map(warp);
+  const x = `${(100 * (at - lower)) / (upper - lower)}%`;
+  return html(
+    "span",
+    { class: "gauge hint" },
+    html("span", {}, formatNumber(range.lower, 3)),
+    svg(
+      "svg",
+      { "aria-hidden": "true" },
+      svg("line", { x1: 0, x2: "100%", y1: "50%", y2: "50%" }),
+      svg("circle", { cx: x, cy: "50%", r: 4 }),
+    ),
+    html("span", {}, formatNumber(range.upper, 3)),
+  );
+}
+
+/**
+ * @template Entry
+ * @param {string} name
+ * @param {Entry[]} entries
+ * @param {(entry: Entry, index: number) => [name: string, value: Child, remark?: Child]} cellsOf
+ */
+function namedValues(name, entries, cellsOf) {
+  const rows = entries.slice(0, MOST_ROWS).map((entry, index) => {
+    const [heading, value, remark] = cellsOf(entry, index);
+    return html(
+      "tr",
+      {},
+      html("th", { scope: "row" }, heading),
+      html("td", { colspan: remark ? 1 : 2 }, value),
+      remark && html("td", { class: "remark" }, remark),
+    );
+  });
+  const rest = entries.length - rows.length;
+  const more = html("td", { colspan: 3, class: "hint" }, `and ${formatCount(rest)} more`);
+  const body = html("tbody", {}, ...rows, rest > 0 && html("tr", {}, more));
+  return rows.length > 0 && html("table", { class: "named" }, html("caption", {}, name), body);
+}
+
+/**
+ * The trial's parameters, metrics and constraints.
+ * @param {Spec} spec
+ * @param {Trial} trial
+ */
+export function pointTables(spec, trial) {
+  /** @typedef {[name: string, value: Numeric, limits: Limits]} Measure */
+  const measures = [
+    ...Object.entries(trial.metrics)
+      .sort(([a], [b]) => a.localeCompare(b))
+      .map(([name, value]) => /** @type {Measure} */ ([name, value, limitsOf(spec, name)])),
+    ...trial.constraints.map(
+      (value, i) => /** @type {Measure} */ ([`constraints[${i}]`, value, AT_MOST_ZERO]),
+    ),
+  ];
+  return [
+    namedValues("Parameters", inOrder(spec, trial.params), ([name, value], i) => [
+      name,
+      valueCell(value),
+      rangeGauge(spec.parameters[i], value),
+    ]),
+    namedValues("Metrics", measures, ([name, value, limits]) => {
+      const [rule, tone] = [formatLimits(limits), breaks(limits, value) ? "bad" : "good"];
+      const verdict = `${tone === "bad" ? "not " : ""}${rule}`;
+      const remark = rule && html("span", { class: `badge ${tone}` }, verdict);
+      return [name, html("code", {}, formatNumber(value)), remark];
+    }),
+  ];
+}
+
+/**
+ * @param {Spec} spec
+ * @param {Trial} trial
+ * @returns {Child[]}
+ */
+export function trialDetails(spec, trial) {
+  return [
+    facts([
+      ["State", trialBadge(trial)],
+      ["Value", trial.value !== undefined && String(trial.value)],
+      ["Worker", trial.imported ? "none: it was imported" : trial.worker],
+      ["Started", trial.startTime && formatTime(trial.startTime)],
+      ["Duration", formatDuration(trial)],
+      ["Attempts", trial.attempt > 1 && String(trial.attempt)],
+      ["Seed", String(trial.seed)],
+    ]),
+    trial.reason && html("pre", { class: "reason", tabindex: 0 }, trial.reason),
+    ...pointTables(spec, trial),
+    namedValues("Gradient", inOrder(spec, trial.gradient), ([name, value]) => [
+      name,
+      valueCell(value),
+    ]),
+  ];
+}

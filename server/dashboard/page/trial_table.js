@@ -1,0 +1,195 @@
+// A table of trials. A trial's number opens its details.
+
+import { fill, html } from "./dom.js";
+import { formatNumber, MISSING, shorten } from "./format.js";
+import { AT_MOST_ZERO, breaks, limitsOf, objectiveOf } from "./goal.js";
+import { copyPointButton, formatDuration, trialBadge, trialDetails } from "./trial_details.js";
+import { elementsOf, formatScalar, formatValue, isArray, optionsOf, subscript } from "./values.js";
+import { dialog } from "./widgets.js";
+
+/** @import { Child } from "./dom.js" */
+/** @import { Limits } from "./goal.js" */
+/** @import { Numeric, Overview, Spec, Trial } from "./messages.js" */
+/** @typedef {{key: string, descending: boolean}} Order The key is one of ListTrials.order_by. */
+
+/**
+ * @typedef {object} Column
+ * @property {string} heading
+ * @property {string} [key] Unset: it cannot be sorted.
+ * @property {string} [style]
+ * @property {(trial: Trial) => Child} cell
+ */
+
+// A space with no more variables has a column for each, and a larger one for each parameter.
+const MOST_PARAMETER_COLUMNS = 12;
+const DIGITS = 5;
+
+/**
+ * @param {Overview} overview
+ * @param {Trial} example
+ * @returns {Column[]}
+ */
+function parameterColumns({ session, sample }, example) {
+  return session.spec.parameters.slice(0, MOST_PARAMETER_COLUMNS).flatMap((parameter) => {
+    const { name } = parameter;
+    const value = example.params[name];
+    if (isArray(value) && sample.variableCount > MOST_PARAMETER_COLUMNS) {
+      /** @type {Column} */
+      const column = {
+        heading: name,
+        style: value.array ? "" : "symbols",
+        cell: ({ params }) => formatValue(params[name], 5, 3),
+      };
+      return [column];
+    }
+    return elementsOf(value).map((_, i) => ({
+      heading: name + subscript(value, i, ","),
+      key: `params.${name}${subscript(value, i, ",")}`,
+      style: optionsOf(parameter) ? "" : "number",
+      cell: ({ params }) => shorten(formatScalar(elementsOf(params[name])[i], DIGITS), 32),
+    }));
+  });
+}
+
+/**
+ * @param {Numeric | undefined} value
+ * @param {Limits} limits
+ */
+function measureCell(value, limits) {
+  const text = formatNumber(value, DIGITS);
+  const broken = value !== undefined && breaks(limits, value);
+  return broken ? html("strong", { class: "broken", title: "Outside its limits" }, text) : text;
+}
+
+/**
+ * @param {Overview} overview
+ * @param {Trial[]} trials
+ * @returns {Column[]}
+ */
+function columnsFor(overview, trials) {
+  const { spec, progress } = overview.session;
+  const { metrics, constraints } = overview.sample;
+  /** @type {Column} */
+  const reason = { heading: "Reason", style: "reason", cell: (each) => shorten(each.reason, 200) };
+  return [
+    {
+      heading: "Trial",
+      key: "id",
+      cell: ({ id }) =>
+        html("button", { class: "link", value: id, "aria-label": `Trial ${id}` }, id),
+    },
+    {
+      heading: "State",
+      key: "state",
+      cell: (trial) =>
+        trial.id === progress.bestTrialId
+          ? html("span", { class: "badge best" }, "best")
+          : trialBadge(trial),
+    },
+    {
+      heading: objectiveOf(spec),
+      key: "value",
+      style: "number",
+      cell: ({ value }) => formatNumber(value),
+    },
+    ...(trials.some((trial) => trial.reason) ? [reason] : []),
+    ...parameterColumns(overview, trials[0]),
+    ...metrics.map(({ name }) => ({
+      heading: name,
+      key: `metrics.${name}`,
+      style: "number",
+      cell: (/** @type {Trial} */ { metrics }) =>
+        measureCell(Object.hasOwn(metrics, name) ? metrics[name] : undefined, limitsOf(spec, name)),
+    })),
+    ...constraints.map(({ name }, i) => ({
+      heading: name,
+      style: "number",
+      cell: (/** @type {Trial} */ trial) => measureCell(trial.constraints[i], AT_MOST_ZERO),
+    })),
+    {
+      heading: "Worker",
+      key: "worker",
+      style: "muted",
+      cell: ({ worker, imported }) => (imported ? "imported" : shorten(worker, 32) || MISSING),
+    },
+    {
+      heading: "Duration",
+      key: "duration",
+      style: "number muted",
+      cell: (trial) => formatDuration(trial) || MISSING,
+    },
+  ];
+}
+
+/**
+ * @param {Column} column
+ * @param {Order | undefined} order
+ */
+function headingCell({ heading, key, style }, order) {
+  const text = shorten(heading, 32);
+  const direction = order?.descending ? "descending" : "ascending";
+  return html(
+    "th",
+    {
+      class: style,
+      "data-key": key ?? heading,
+      "aria-sort": key && key === order?.key ? direction : undefined,
+    },
+    key && order ? html("button", { class: "sort", value: key }, text) : text,
+  );
+}
+
+/**
+ * @param {string} name
+ * @param {(key: string) => void} [onSort]
+ */
+export function trialTable(name, onSort) {
+  /** @type {{spec: Spec, trials: Trial[]}} */
+  let shown;
+  /** @type {{spec: Spec, trial: Trial}} */
+  let opened;
+  const body = html("div", { class: "stack" });
+  const details = dialog("Trial", body, html("div", {}, copyPointButton(() => opened)));
+  const rows = html("div", { class: "card flush scroller trials" });
+
+  rows.addEventListener("click", ({ target }) => {
+    if (!(target instanceof HTMLButtonElement)) return;
+    if (target.matches(".sort")) return onSort?.(target.value);
+    const trial = /** @type {Trial} */ (shown.trials.find(({ id }) => id === target.value));
+    opened = { spec: shown.spec, trial };
+    fill(body, ...trialDetails(shown.spec, trial));
+    details.open(`Trial ${trial.id}`);
+  });
+
+  return {
+    element: html("div", {}, rows, details.element),
+    /** Whether new rows would take something away from under the reader. */
+    isInUse() {
+      const selection = getSelection();
+      const selected = selection?.type === "Range" && selection.containsNode(rows, true);
+      return selected || details.element.open || rows.querySelector("td :focus-visible") !== null;
+    },
+    /**
+     * @param {Overview} overview
+     * @param {Trial[]} trials
+     * @param {Order} [order] Unset: the table cannot be sorted.
+     */
+    show(overview, trials, order) {
+      shown = { spec: overview.session.spec, trials };
+      if (trials.length === 0) return fill(rows, html("p", { class: "empty" }, "No trials."));
+      const columns = columnsFor(overview, trials);
+      const cells = (/** @type {Trial} */ trial) =>
+        columns.map(({ heading, key, style, cell }) =>
+          html("td", { class: style, "data-key": key ?? heading }, cell(trial)),
+        );
+      const lines = trials.map((trial) => html("tr", { "data-key": trial.id }, ...cells(trial)));
+      const table = html(
+        "table",
+        { "aria-label": name },
+        html("thead", {}, html("tr", {}, ...columns.map((each) => headingCell(each, order)))),
+        html("tbody", {}, ...lines),
+      );
+      fill(rows, table);
+    },
+  };
+}

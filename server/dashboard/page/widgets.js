@@ -1,0 +1,153 @@
+// Small controls that several views use.
+
+import { fill, html } from "./dom.js";
+import { stateName } from "./format.js";
+
+/** @import { Child } from "./dom.js" */
+
+/** @type {Record<string, string>} */
+const TONES = {
+  active: "good",
+  paused: "warning",
+  running: "accent",
+  queued: "warning",
+  completed: "good",
+  infeasible: "warning",
+  failed: "bad",
+};
+
+/** @param {string} state Of a session or a trial, or "infeasible". */
+export function badge(state) {
+  const name = stateName(state);
+  return html("span", { class: `badge ${TONES[name] ?? ""}` }, name);
+}
+
+/**
+ * Unlike `disabled`, this leaves the keyboard's focus where it is.
+ * @param {HTMLElement} control
+ * @param {boolean} enabled
+ */
+export function enable(control, enabled) {
+  control.ariaDisabled = enabled ? null : "true";
+}
+
+/**
+ * @param {string} label
+ * @param {() => void} action Not called while `enable` has turned the button off.
+ */
+export function button(label, action) {
+  const element = html("button", { type: "button" }, label);
+  element.addEventListener("click", () => element.ariaDisabled || action());
+  return element;
+}
+
+/**
+ * @param {string} label
+ * @param {Record<string, string>} options The text of each value.
+ * @param {() => void} onChange
+ */
+export function chooser(label, options, onChange) {
+  const select = html(
+    "select",
+    { onchange: onChange, "aria-label": label },
+    ...Object.entries(options).map(([value, text]) => html("option", { value }, text)),
+  );
+  return { element: html("label", {}, label, select), value: () => select.value };
+}
+
+/**
+ * A choice of one state, or all. `filter` gives it in the API's form.
+ * @param {string[]} states
+ * @param {() => void} onChange
+ */
+export function stateFilter(states, onChange) {
+  const options = Object.fromEntries(states.map((state) => [`state = ${state}`, state]));
+  const { element, value } = chooser("State", { "": "all", ...options }, onChange);
+  return { element, filter: value };
+}
+
+/**
+ * @param {string} label
+ * @param {() => string} text
+ */
+export function copyButton(label, text) {
+  const element = button(label, () => {
+    // navigator.clipboard is missing from a page that comes over plain HTTP from another machine.
+    const source = html("textarea", { class: "unseen", readonly: true }, text());
+    element.after(source);
+    source.select();
+    const copied = document.execCommand("copy");
+    source.remove();
+    element.focus();
+    fill(element, copied ? "Copied" : "The browser refused");
+    setTimeout(() => fill(element, label), 2000);
+  });
+  return element;
+}
+
+/**
+ * A modal dialog, which Escape and its button close.
+ * @param {string} title
+ * @param {Child[]} children
+ */
+export function dialog(title, ...children) {
+  const heading = html("h2", {}, title);
+  const close = button("Close", () => element.close());
+  close.className = "quiet";
+  const top = html("div", { class: "row spread" }, heading, close);
+  const element = html("dialog", {}, html("div", { class: "stack" }, top, ...children));
+  return {
+    element,
+    open(text = title) {
+      fill(heading, text);
+      element.ariaLabel = text;
+      element.showModal();
+    },
+  };
+}
+
+/**
+ * Previous and Next, over the page tokens of a list.
+ * @param {string} name
+ * @param {() => void} onTurn
+ */
+export function pager(name, onTurn) {
+  /** @type {string[]} */
+  let tokens = [];
+  let nextToken = "";
+  const previous = button("Previous", () => turn(tokens.slice(0, -1)));
+  const next = button("Next", () => turn([...tokens, nextToken]));
+  const place = html("span", { class: "hint" });
+  const element = html(
+    "div",
+    { class: "row pager", role: "group", "aria-label": name, hidden: true },
+    place,
+    previous,
+    next,
+  );
+
+  /** @param {string[]} path */
+  function turn(path) {
+    tokens = path;
+    enable(previous, tokens.length > 0);
+    enable(next, false);
+    onTurn();
+  }
+
+  return {
+    element,
+    token: () => tokens.at(-1) ?? "",
+    restart: () => turn([]),
+    /**
+     * @param {string} nextPageToken Of the page that is now shown.
+     * @param {string} [label]
+     */
+    show(nextPageToken, label = `Page ${tokens.length + 1}`) {
+      nextToken = nextPageToken;
+      enable(previous, tokens.length > 0);
+      enable(next, nextToken !== "");
+      fill(place, label);
+      element.hidden = tokens.length === 0 && nextToken === "";
+    },
+  };
+}
