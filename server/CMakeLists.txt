@@ -24,11 +24,16 @@ target_link_libraries(natgrad_backup
 natgrad_library(natgrad_analysis analysis)
 target_link_libraries(natgrad_analysis PUBLIC natgrad_core natgrad_proto)
 
+natgrad_library(natgrad_json json)
+target_link_libraries(natgrad_json PUBLIC natgrad_base natgrad_proto PRIVATE PkgConfig::RE2)
+
+add_subdirectory(dashboard)
+
 # The whole service but its transports, so that it can be tested without them.
 natgrad_library(natgrad_session session)
 target_link_libraries(natgrad_session
   PUBLIC natgrad_analysis natgrad_core natgrad_log natgrad_records natgrad_store absl::time
-  PRIVATE absl::random_random PkgConfig::RE2 spdlog::spdlog)
+  PRIVATE natgrad_dashboard natgrad_json absl::random_random PkgConfig::RE2 spdlog::spdlog)
 
 find_package(OpenSSL REQUIRED)
 natgrad_library(natgrad_access access)
@@ -44,8 +49,8 @@ target_link_libraries(natgrad_rpc
 pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 natgrad_library(natgrad_http http)
 target_link_libraries(natgrad_http
-  PUBLIC natgrad_access
-  PRIVATE OpenSSL::SSL PkgConfig::HTTPLIB PkgConfig::PROMETHEUS PkgConfig::RE2)
+  PUBLIC natgrad_access natgrad_json
+  PRIVATE natgrad_dashboard OpenSSL::SSL PkgConfig::HTTPLIB PkgConfig::PROMETHEUS PkgConfig::RE2)
 
 add_library(natgrad_server STATIC server.cc)
 natgrad_expose(natgrad_server ${CMAKE_CURRENT_SOURCE_DIR})

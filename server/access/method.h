@@ -22,6 +22,8 @@
   METHOD(ListTrials, kReader)      \
   METHOD(ImportTrials, kWorker)    \
   METHOD(GetDistribution, kReader) \
+  METHOD(GetOverview, kReader)     \
+  METHOD(GetReport, kReader)       \
   METHOD(Analyze, kReader)         \
   METHOD(Backup, kAdmin)           \
   METHOD(Metrics, kReader)

@@ -34,6 +34,18 @@ Events ToPart(std::vector<server::EventRow> rows) {
   return events;
 }
 
+absl::Status ReadMilestonePart(server::StoreReader& reader, server::SessionKey session,
+                               const PartSink& sink) {
+  NATGRAD_ASSIGN_OR_RETURN(auto milestones, reader.ListMilestones(session));
+  Part part;
+  for (server::MilestoneRow& from : milestones) {
+    Milestones::Row& row = *part.mutable_milestones()->add_rows();
+    row.set_place(from.place);
+    row.set_body(std::move(from.body));
+  }
+  return milestones.empty() ? absl::OkStatus() : sink(part);
+}
+
 absl::Status ReadTrialParts(server::StoreReader& reader, server::SessionKey session,
                             const PartSink& sink) {
   for (int64_t after = -1;;) {
@@ -70,6 +82,7 @@ absl::Status ReadSessionParts(server::StoreReader& reader, const std::string& pr
   NATGRAD_RETURN_IF_ERROR(sink(part));
   NATGRAD_RETURN_IF_ERROR(ReadTrialParts(reader, session.key, sink));
   NATGRAD_RETURN_IF_ERROR(ReadEventParts(reader, session.key, sink));
+  NATGRAD_RETURN_IF_ERROR(ReadMilestonePart(reader, session.key, sink));
   NATGRAD_ASSIGN_OR_RETURN(std::optional<std::string> snapshot, reader.FindSnapshot(session.key));
   if (!snapshot) return absl::OkStatus();
   part.set_snapshot(*std::move(snapshot));

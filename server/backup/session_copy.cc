@@ -38,6 +38,7 @@ SessionCopy::~SessionCopy() {
 
 absl::Status SessionCopy::Add(const Part& part) {
   if (part.has_trials()) return AddTrials(part.trials());
+  if (part.has_milestones()) return AddMilestones(part.milestones());
   return part.has_events() ? AddEvents(part.events()) : AddSnapshot(part.snapshot());
 }
 
@@ -81,6 +82,14 @@ absl::Status SessionCopy::AddEvents(const Events& events) {
            row.body == other.body;
   };
   return Check(std::ranges::equal(stored.rows, events.rows(), same), "events");
+}
+
+absl::Status SessionCopy::AddMilestones(const Milestones& milestones) {
+  std::vector<server::MilestoneRow> rows;
+  for (const Milestones::Row& row : milestones.rows()) rows.push_back({row.place(), row.body()});
+  NATGRAD_RETURN_IF_ERROR(writer_.Await(writer_.Write({.session = key_, .milestones = rows})));
+  NATGRAD_ASSIGN_OR_RETURN(const auto stored, writer_.ListMilestones(key_));
+  return Check(stored == rows, "milestones");
 }
 
 absl::Status SessionCopy::AddSnapshot(const std::string& snapshot) {

@@ -18,7 +18,7 @@ class SessionCopy {
   SessionCopy& operator=(const SessionCopy&) = delete;
   ~SessionCopy();
 
-  // Trials, events or the snapshot.
+  // Trials, events, milestones or the snapshot.
   absl::Status Add(const Part& part);
   absl::Status Finish();
 
@@ -27,6 +27,7 @@ class SessionCopy {
 
   absl::Status AddTrials(const Trials& trials);
   absl::Status AddEvents(const Events& events);
+  absl::Status AddMilestones(const Milestones& milestones);
   absl::Status AddSnapshot(const std::string& snapshot);
   absl::Status Check(bool same, const char* what) const;
 

@@ -4,7 +4,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/retry_hint.h"
-#include "server/http/json.h"
+#include "server/json/json.h"
 #include "server/session/limits.h"
 
 namespace natgrad::server {

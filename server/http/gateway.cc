@@ -14,8 +14,8 @@
 #include "server/access/tallied_call.h"
 #include "server/http/binding.h"
 #include "server/http/exchange.h"
-#include "server/http/json.h"
 #include "server/http/metrics.h"
+#include "server/json/json.h"
 
 namespace natgrad::server {
 namespace {
@@ -172,6 +172,9 @@ std::deque<Route> MakeRoutes() {
                       Unary(Method::kImportTrials, &Service::ImportTrials));
   routes.emplace_back("GET", session + "/distribution",
                       Unary(Method::kGetDistribution, &Service::GetDistribution));
+  routes.emplace_back("GET", session + "/overview",
+                      Unary(Method::kGetOverview, &Service::GetOverview));
+  routes.emplace_back("GET", session + "/report", Unary(Method::kGetReport, &Service::GetReport));
   routes.emplace_back("POST", "/v1:analyze", Unary(Method::kAnalyze, &Service::Analyze));
   routes.emplace_back("GET", "/metrics", Answerer{Method::kMetrics, AnswerMetrics});
   routes.emplace_back("GET", "/v1:backup", Answerer{Method::kBackup, StreamBackup});

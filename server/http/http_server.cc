@@ -7,6 +7,7 @@
 #include "server/http/connection_threads.h"
 #include "server/http/exchange.h"
 #include "server/http/gateway.h"
+#include "server/http/page_routes.h"
 #include "server/http/site_check.h"
 #include "server/session/limits.h"
 
@@ -64,6 +65,7 @@ void AddRoutes(Gate& gate, httplib::Server& server) {
     response.status = health.ok() ? 200 : 503;
     response.set_content(absl::StrCat(health.ok() ? "ok" : health.message(), "\n"), "text/plain");
   });
+  AddPageRoutes(server);
   const httplib::Server::Handler without_body = [&gate](const auto& request, auto& response) {
     AnswerApi(gate, request, nullptr, response);
   };

@@ -42,6 +42,8 @@ class Handlers final : public v1::NatgradService::Service {
   NATGRAD_UNARY(ListTrials, v1::ListTrialsResponse)
   NATGRAD_UNARY(ImportTrials, v1::ImportTrialsResponse)
   NATGRAD_UNARY(GetDistribution, v1::Distribution)
+  NATGRAD_UNARY(GetOverview, v1::Overview)
+  NATGRAD_UNARY(GetReport, v1::Report)
   NATGRAD_UNARY(Analyze, v1::AnalyzeResponse)
 #undef NATGRAD_UNARY
 

@@ -10,6 +10,16 @@ void Copy(const std::vector<double>& from, google::protobuf::RepeatedField<doubl
   to->Add(from.begin(), from.end());
 }
 
+void ViewGaussian(const GaussianSummary& gaussian, const Space& space, v1::Gaussian& view) {
+  for (const int variable : gaussian.variables) view.add_variables(CoordinateName(space, variable));
+  view.set_step_size(gaussian.step_size);
+  Copy(gaussian.standard_deviations, view.mutable_standard_deviations());
+  Copy(gaussian.axis_lengths, view.mutable_axis_lengths());
+  Copy(gaussian.correlations, view.mutable_correlations());
+}
+
+}  // namespace
+
 std::string CoordinateName(const Space& space, int variable) {
   for (int i = 0; i < space.parameters().size() && !space.manifolds().empty(); ++i) {
     const Parameter& parameter = space.parameters()[i];
@@ -21,16 +31,6 @@ std::string CoordinateName(const Space& space, int variable) {
   }
   return space.VariableName(variable);
 }
-
-void ViewGaussian(const GaussianSummary& gaussian, const Space& space, v1::Gaussian& view) {
-  for (const int variable : gaussian.variables) view.add_variables(CoordinateName(space, variable));
-  view.set_step_size(gaussian.step_size);
-  Copy(gaussian.standard_deviations, view.mutable_standard_deviations());
-  Copy(gaussian.axis_lengths, view.mutable_axis_lengths());
-  Copy(gaussian.correlations, view.mutable_correlations());
-}
-
-}  // namespace
 
 v1::Distribution ViewDistribution(const Distribution& distribution, const SpaceCodec& codec,
                                   const Goal& goal) {

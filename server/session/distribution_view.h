@@ -8,6 +8,9 @@
 namespace natgrad::server {
 
 // The distribution as the API shows it, with variables by name.
+// The name of a Gaussian's variable, which on a manifold is a tangent direction.
+std::string CoordinateName(const Space& space, int variable);
+
 v1::Distribution ViewDistribution(const Distribution& distribution, const SpaceCodec& codec,
                                   const Goal& goal);
 

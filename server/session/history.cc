@@ -7,6 +7,15 @@
 
 namespace natgrad::server {
 
+absl::StatusOr<std::vector<v1::Trial>> ParseTrials(const std::vector<TrialRow>& rows) {
+  std::vector<v1::Trial> trials;
+  for (const TrialRow& row : rows) {
+    NATGRAD_ASSIGN_OR_RETURN(auto record, ParseStored<storage::TrialRecord>(row.body));
+    trials.push_back(std::move(*record.mutable_trial()));
+  }
+  return trials;
+}
+
 absl::Status SessionNotFound(const std::string& id) {
   return FieldError("session_id", absl::StrCat("there is no session \"", id, "\""),
                     absl::StatusCode::kNotFound);

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
@@ -17,6 +18,8 @@ absl::StatusOr<Message> ParseStored(const std::string& bytes) {
   if (message.ParseFromString(bytes)) return message;
   return absl::DataLossError("a stored " + message.GetTypeName() + " is damaged");
 }
+
+absl::StatusOr<std::vector<v1::Trial>> ParseTrials(const std::vector<TrialRow>& rows);
 
 absl::Status SessionNotFound(const std::string& id);
 

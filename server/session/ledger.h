@@ -29,6 +29,7 @@ class Ledger {
   int64_t running() const { return counts_.running(); }
   int64_t open() const { return open_.size(); }
   int64_t evaluations() const;
+  int64_t results() const { return counts_.completed() + counts_.failed(); }
   void ReportCounts(v1::Progress& progress) const;
 
   // A moving mean of how long the trials took that finished since it was loaded.

@@ -106,20 +106,20 @@ absl::StatusOr<ListQuery> Parse(const Request& request, const std::string& paren
   if (request.page_token().empty()) return query;
   std::string token;
   if (absl::WebSafeBase64Unescape(request.page_token(), &token)) {
-    query.after_id = token.substr(token.find(':') + 1);
+    query.after = token.substr(token.find(':') + 1);
   }
-  if (query.NextPageToken(query.after_id) != request.page_token()) {
-    return FieldError("page_token", "did not come from this list with this filter");
+  if (query.NextPageToken(query.after) != request.page_token()) {
+    return FieldError("page_token", "did not come from this list with this filter and order");
   }
   return query;
 }
 
 }  // namespace
 
-std::string ListQuery::NextPageToken(const std::string& last_id) const {
-  // The hash covers the id too, or a damaged one could reach the store as bytes that are no text.
-  return absl::WebSafeBase64Escape(
-      absl::StrCat(absl::Hex(StableHash(scope + last_id)), ":", last_id));
+std::string ListQuery::NextPageToken(const std::string& place) const {
+  // The hash covers the place too, or a damaged one could reach the store as bytes that are no
+  // text.
+  return absl::WebSafeBase64Escape(absl::StrCat(absl::Hex(StableHash(scope + place)), ":", place));
 }
 
 absl::StatusOr<ListQuery> ParseListQuery(const v1::ListSessionsRequest& request) {
@@ -128,7 +128,7 @@ absl::StatusOr<ListQuery> ParseListQuery(const v1::ListSessionsRequest& request)
 }
 
 absl::StatusOr<ListQuery> ParseListQuery(const v1::ListTrialsRequest& request) {
-  return Parse(request, request.session_id(),
+  return Parse(request, absl::StrCat(request.session_id(), "\n", request.order_by()),
                {{{"id", Column::kId}, {"state", Column::kState}, {"value", Column::kValue}},
                 v1::TrialState_descriptor(),
                 "TRIAL_STATE_"});

@@ -11,13 +11,13 @@
 namespace natgrad::server {
 
 struct ListQuery {
-  // For the page that follows the row with this id.
-  std::string NextPageToken(const std::string& last_id) const;
+  // For the page that follows this place in the list.
+  std::string NextPageToken(const std::string& place) const;
 
   std::vector<Condition> conditions;
   PageLimit limit;
-  std::string after_id;  // Empty on the first page.
-  std::string scope;     // Ties a token to the list that it came from.
+  std::string after;  // Empty on the first page.
+  std::string scope;  // Ties a token to the list that it came from.
 };
 
 absl::StatusOr<ListQuery> ParseListQuery(const v1::ListSessionsRequest& request);

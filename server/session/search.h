@@ -38,6 +38,8 @@ class Search {
   // Whether two completed or failed trials say the same to the optimizer.
   bool Agree(const v1::Trial& left, const v1::Trial& right) const;
 
+  // Its value is the one to minimize.
+  std::optional<Incumbent::Best> best() const { return incumbent_.best(); }
   void ReportBest(v1::Progress& progress) const;
 
   // A trial that has only its point, or nothing if the optimizer needs a result first.

@@ -4,17 +4,20 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/random/random.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "server/analysis/analyze.h"
+#include "server/dashboard/report_page.h"
 #include "server/log/log.h"
 #include "server/session/budget.h"
 #include "server/session/history.h"
 #include "server/session/limits.h"
 #include "server/session/list_query.h"
+#include "server/session/overview.h"
+#include "server/session/report_contents.h"
 #include "server/session/spec.h"
+#include "server/session/trial_list.h"
 
 namespace natgrad::server {
 namespace {
@@ -147,9 +150,8 @@ absl::StatusOr<v1::Session> Service::GetSession(const v1::GetSessionRequest& req
 absl::StatusOr<v1::ListSessionsResponse> Service::ListSessions(
     const v1::ListSessionsRequest& request) {
   NATGRAD_ASSIGN_OR_RETURN(const ListQuery query, ParseListQuery(request));
-  NATGRAD_ASSIGN_OR_RETURN(
-      const Page<SessionRow> page,
-      store_.ListSessions(Named(query.after_id), query.conditions, query.limit));
+  NATGRAD_ASSIGN_OR_RETURN(const Page<SessionRow> page,
+                           store_.ListSessions(Named(query.after), query.conditions, query.limit));
   v1::ListSessionsResponse response;
   if (page.more) response.set_next_page_token(query.NextPageToken(page.rows.back().id));
   size_t bytes = 0;
@@ -267,20 +269,8 @@ absl::StatusOr<v1::ListTrialsResponse> Service::ListTrials(const v1::ListTrialsR
   NATGRAD_ASSIGN_OR_RETURN(const SessionRow session,
                            ReadSessionRow(store_, Named(request.session_id())));
   NATGRAD_ASSIGN_OR_RETURN(const ListQuery query, ParseListQuery(request));
-  int64_t after_id = 0;
-  if (!query.after_id.empty() && !absl::SimpleAtoi(query.after_id, &after_id)) {
-    return FieldError("page_token", "is damaged");
-  }
-  NATGRAD_ASSIGN_OR_RETURN(const Page<TrialRow> page,
-                           store_.ListTrials(session.key, after_id, query.conditions, query.limit));
-  v1::ListTrialsResponse response;
-  for (const TrialRow& row : page.rows) {
-    NATGRAD_ASSIGN_OR_RETURN(auto record, ParseStored<storage::TrialRecord>(row.body));
-    response.add_trials()->Swap(record.mutable_trial());
-  }
-  if (page.more)
-    response.set_next_page_token(query.NextPageToken(absl::StrCat(page.rows.back().id)));
-  return response;
+  NATGRAD_ASSIGN_OR_RETURN(const TrialOrder order, ParseTrialOrder(request.order_by(), session));
+  return ListInOrder(store_, session.key, query, order);
 }
 
 absl::StatusOr<v1::ImportTrialsResponse> Service::ImportTrials(
@@ -291,9 +281,35 @@ absl::StatusOr<v1::ImportTrialsResponse> Service::ImportTrials(
 
 absl::StatusOr<v1::Distribution> Service::GetDistribution(
     const v1::GetDistributionRequest& request) {
-  return WithSession(request.session_id(), [](Session& session) {
-    return absl::StatusOr<v1::Distribution>(session.Describe());
-  });
+  return Describe(request.session_id());
+}
+
+absl::StatusOr<v1::Distribution> Service::Describe(const std::string& id) {
+  return WithSession(
+      id, [](Session& session) { return absl::StatusOr<v1::Distribution>(session.Describe()); });
+}
+
+absl::StatusOr<v1::Overview> Service::GetOverview(const v1::GetOverviewRequest& request) {
+  NATGRAD_ASSIGN_OR_RETURN(const SessionRow row,
+                           ReadSessionRow(store_, Named(request.session_id())));
+  return ReadOverview(store_, row, request.first_variable());
+}
+
+absl::StatusOr<v1::Report> Service::GetReport(const v1::GetReportRequest& request) {
+  NATGRAD_ASSIGN_OR_RETURN(const SessionRow row,
+                           ReadSessionRow(store_, Named(request.session_id())));
+  NATGRAD_ASSIGN_OR_RETURN(ReportContents contents, ReadReportContents(store_, row));
+  contents.time = ToProto(environment_.clock());
+  NATGRAD_ASSIGN_OR_RETURN(contents.distribution, Describe(request.session_id()));
+  if (contents.distribution.has_model()) {
+    v1::AnalyzeRequest question;
+    question.set_session_id(request.session_id());
+    // A model too large for a bound still leaves a report.
+    if (auto analysis = Analyze(question); analysis.ok()) contents.analysis = *std::move(analysis);
+  }
+  v1::Report report;
+  report.set_html(ReportPage(contents.Json()));
+  return report;
 }
 
 absl::StatusOr<v1::AnalyzeResponse> Service::Analyze(const v1::AnalyzeRequest& request) {

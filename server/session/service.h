@@ -46,6 +46,8 @@ class Service {
   absl::StatusOr<v1::ImportTrialsResponse> ImportTrials(const v1::ImportTrialsRequest& request);
 
   absl::StatusOr<v1::Distribution> GetDistribution(const v1::GetDistributionRequest& request);
+  absl::StatusOr<v1::Overview> GetOverview(const v1::GetOverviewRequest& request);
+  absl::StatusOr<v1::Report> GetReport(const v1::GetReportRequest& request);
   absl::StatusOr<v1::AnalyzeResponse> Analyze(const v1::AnalyzeRequest& request);
 
   // Expires leases and drops idle sessions from memory. Call it about once a second.
@@ -74,6 +76,7 @@ class Service {
 
   absl::Status CreateIfMissing(v1::Session asked, StoreWriter& store,
                                std::unique_ptr<Session>& in_memory, bool& reserved);
+  absl::StatusOr<v1::Distribution> Describe(const std::string& id);
   absl::StatusOr<v1::AnalyzeResponse> AnalyzeSession(const v1::AnalyzeRequest& request);
 
   Store& store_;

@@ -324,6 +324,7 @@ const v1::Progress& Session::Assess() {
   DecideState(search_->goal(), search_->optimizer().Converged(), status_);
   if (progress.state() != before && progress.state() == v1::SESSION_STATE_STOPPED) {
     spdlog::info("the session stopped: {}", progress.stop_message());
+    milestones_.NoteMoment(ledger_.results(), *search_);
   }
   if (progress.state() != before || ledger_.has_changes() || search_->has_steps()) NoteChange();
   return progress;
@@ -342,6 +343,7 @@ void Session::Commit(Change change, std::optional<storage::Receipt> receipt) {
   event.set_parent(parent_);
   if (receipt) *event.mutable_receipt() = *std::move(receipt);
   change.trials = ledger_.TakeChanges();
+  change.milestones = milestones_.Take();
   for (const TrialRow& trial : change.trials) event.add_changed_trials(trial.id);
   journal_.Append(std::move(change), status_, event);
   pacer_.AddWork(event.steps_size(), environment_.clock() - now_);
@@ -351,6 +353,7 @@ void Session::Commit(Change change, std::optional<storage::Receipt> receipt) {
 void Session::Apply(Reports reports,
                     google::protobuf::RepeatedPtrField<v1::Acknowledgement>& answers) {
   if (reports.told_constraints) status_.set_told_constraints(*reports.told_constraints);
+  const int64_t results = ledger_.results();
   for (Report& report : reports.reports) {
     const v1::Trial& trial = report.record.trial();
     v1::Acknowledgement& answer = *answers.Add();
@@ -362,11 +365,27 @@ void Session::Apply(Reports reports,
       answer.set_state(ledger_.Interrupt(trial.id(), trial.reason(), now_));
       if (answer.state() == v1::TRIAL_STATE_ABANDONED) search_->Withdraw(trial.id());
     } else if (report.effect == Report::Effect::kFinish) {
-      search_->Observe(trial, report.point);
-      ledger_.Finish(std::move(report.record), report.previous_state, now_);
+      Finish(report);
     }
     if (!answer.repeated()) NoteEnd(answer.state());
   }
+  if (Milestones::MomentIsDue(results, ledger_.results())) {
+    milestones_.NoteMoment(ledger_.results(), *search_);
+  }
+}
+
+void Session::Finish(Report& report) {
+  const std::optional<Incumbent::Best> before = search_->best();
+  search_->Observe(report.record.trial(), report.point);
+  ledger_.Finish(std::move(report.record), report.previous_state, now_);
+  const std::optional<Incumbent::Best> best = search_->best();
+  if (!best || (before && before->id == best->id && before->value == best->value)) return;
+  v1::Improvement improvement;
+  improvement.set_results(ledger_.results());
+  *improvement.mutable_elapsed() = status_.progress().elapsed();
+  improvement.set_trial_id(best->id);
+  improvement.set_value(search_->goal().Orient(best->value));
+  milestones_.NoteImprovement(std::move(improvement));
 }
 
 void Session::NoteEnd(v1::TrialState state) {

@@ -9,6 +9,7 @@
 #include "server/session/clock.h"
 #include "server/session/journal.h"
 #include "server/session/ledger.h"
+#include "server/session/milestones.h"
 #include "server/session/model_view.h"
 #include "server/session/project_limits.h"
 #include "server/session/reports.h"
@@ -87,6 +88,7 @@ class Session {
   void NoteChange();
 
   void Apply(Reports reports, google::protobuf::RepeatedPtrField<v1::Acknowledgement>& answers);
+  void Finish(Report& report);
   bool LeasesMayExpire(absl::Time now) const;
   void ExpireLeases();
   void Lease(int count, const std::string& worker, v1::TellAndAskResponse& response);
@@ -101,6 +103,7 @@ class Session {
   std::unique_ptr<Search> search_;
   Ledger ledger_;
   Journal journal_;
+  Milestones milestones_;
   SnapshotPacer pacer_;
   Share running_trials_{environment_.usage.running_trials};
   Share optimizer_bytes_{environment_.usage.optimizer_bytes};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <compare>
+#include <iterator>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -21,6 +22,7 @@ struct SessionTables {
   absl::btree_map<int64_t, TrialRow> trials;
   absl::btree_set<int64_t> open_trials;
   absl::btree_map<int64_t, EventRow> events;
+  absl::btree_map<int64_t, MilestoneRow> milestones;
   std::optional<std::string> snapshot;
   SessionName name;
 };
@@ -152,8 +154,18 @@ class MemoryStore final : public Store {
                                             const std::vector<Condition>& conditions,
                                             PageLimit limit) override {
     const std::lock_guard lock(mutex_);
-    return PageAfter(TablesOf(session).trials, after_id, limit,
-                     [&](const TrialRow& trial) { return MeetsAll(trial, conditions); });
+    const auto& trials = TablesOf(session).trials;
+    return PageOf(trials.upper_bound(after_id), trials.end(), limit,
+                  [&](const TrialRow& trial) { return MeetsAll(trial, conditions); });
+  }
+
+  absl::StatusOr<Page<TrialRow>> ListTrialsBefore(SessionKey session, int64_t before_id,
+                                                  const std::vector<Condition>& conditions,
+                                                  PageLimit limit) override {
+    const std::lock_guard lock(mutex_);
+    const auto& trials = TablesOf(session).trials;
+    return PageOf(std::reverse_iterator(trials.lower_bound(before_id)), trials.rend(), limit,
+                  [&](const TrialRow& trial) { return MeetsAll(trial, conditions); });
   }
 
   absl::StatusOr<std::vector<TrialRow>> ListOpenTrials(SessionKey session) override {
@@ -165,8 +177,9 @@ class MemoryStore final : public Store {
   absl::StatusOr<Page<EventRow>> ListEvents(SessionKey session, int64_t after_revision,
                                             PageLimit limit) override {
     const std::lock_guard lock(mutex_);
-    return PageAfter(TablesOf(session).events, after_revision, limit,
-                     [](const EventRow&) { return true; });
+    const auto& events = TablesOf(session).events;
+    return PageOf(events.upper_bound(after_revision), events.end(), limit,
+                  [](const EventRow&) { return true; });
   }
 
   absl::StatusOr<std::vector<RequestRow>> ListRequests(SessionKey session,
@@ -180,6 +193,13 @@ class MemoryStore final : public Store {
     return requests;
   }
 
+  absl::StatusOr<std::vector<MilestoneRow>> ListMilestones(SessionKey session) override {
+    const std::lock_guard lock(mutex_);
+    std::vector<MilestoneRow> rows;
+    for (const auto& [place, row] : TablesOf(session).milestones) rows.push_back(row);
+    return rows;
+  }
+
   absl::StatusOr<std::optional<std::string>> FindSnapshot(SessionKey session) override {
     const std::lock_guard lock(mutex_);
     return TablesOf(session).snapshot;
@@ -188,11 +208,10 @@ class MemoryStore final : public Store {
  private:
   static constexpr WriteId kNever = UINT64_MAX;
 
-  template <typename Row, typename Filter>
-  static Page<Row> PageAfter(const absl::btree_map<int64_t, Row>& rows, int64_t after,
-                             PageLimit limit, const Filter& wanted) {
+  template <typename Iterator, typename Filter, typename Row = Iterator::value_type::second_type>
+  static Page<Row> PageOf(Iterator next, Iterator end, PageLimit limit, const Filter& wanted) {
     PageFiller<Row> page(limit);
-    for (auto next = rows.upper_bound(after); next != rows.end(); ++next) {
+    for (; next != end; ++next) {
       if (wanted(next->second) && !page.Add(next->second, next->second.body.size())) break;
     }
     return page.Take();
@@ -234,6 +253,7 @@ class MemoryStore final : public Store {
       const int64_t revision = event->revision;
       tables.events.try_emplace(tables.events.end(), revision, *std::move(event));
     }
+    for (const MilestoneRow& row : change.milestones) tables.milestones[row.place] = row;
     if (change.status) tables.status = std::move(change.status);
     if (change.snapshot) tables.snapshot = std::move(change.snapshot);
     return true;

@@ -40,6 +40,11 @@ size_t Read(const SqlRow& from, EventRow& row) {
   return row.body.size();
 }
 
+size_t Read(const SqlRow& from, MilestoneRow& row) {
+  row = {from.Integer(0), from.Bytes(1)};
+  return row.body.size();
+}
+
 size_t Read(const SqlRow& from, RequestRow& row) {
   row = {from.Integer(0), from.Integer(1)};
   return sizeof row;
@@ -55,8 +60,9 @@ size_t Read(const SqlRow& from, int64_t& row) {
   return sizeof row;
 }
 
-// Adds the conditions and the order by id.
-SqlQuery Filtered(SqlQuery query, const std::vector<Condition>& conditions) {
+// Adds the conditions and the order.
+SqlQuery Filtered(SqlQuery query, const std::vector<Condition>& conditions,
+                  const char* order = "id") {
   constexpr std::array kColumns = {"id", "state", "value"};
   constexpr std::array kComparisons = {"=", "!=", "<", "<=", ">", ">="};
   for (const Condition& condition : conditions) {
@@ -68,7 +74,7 @@ SqlQuery Filtered(SqlQuery query, const std::vector<Condition>& conditions) {
                     kComparisons.at(static_cast<size_t>(condition.comparison)), " $",
                     query.arguments.size());
   }
-  query.sql += " ORDER BY id";
+  absl::StrAppend(&query.sql, " ORDER BY ", order);
   return query;
 }
 
@@ -148,6 +154,16 @@ absl::StatusOr<Page<TrialRow>> SqlReader::ListTrials(SessionKey session, int64_t
                conditions));
 }
 
+absl::StatusOr<Page<TrialRow>> SqlReader::ListTrialsBefore(SessionKey session, int64_t before_id,
+                                                           const std::vector<Condition>& conditions,
+                                                           PageLimit limit) {
+  return List<TrialRow>(
+      Filtered({absl::StrCat(kSelectTrials, "trials WHERE session = $1 AND id < $2"),
+                {session, before_id},
+                limit},
+               conditions, "id DESC"));
+}
+
 absl::StatusOr<std::vector<TrialRow>> SqlReader::ListOpenTrials(SessionKey session) {
   return ListAll<TrialRow>(
       {absl::StrCat(kSelectTrials, dialect_.open_trials, " WHERE session = $1 AND open = 1"),
@@ -169,6 +185,11 @@ absl::StatusOr<std::vector<RequestRow>> SqlReader::ListRequests(SessionKey sessi
       {"SELECT revision, request_hash FROM events WHERE session = $1 AND revision > $2 "
        "AND request_hash IS NOT NULL ORDER BY revision",
        {session, after_revision}});
+}
+
+absl::StatusOr<std::vector<MilestoneRow>> SqlReader::ListMilestones(SessionKey session) {
+  return ListAll<MilestoneRow>(
+      {"SELECT place, body FROM milestones WHERE session = $1 ORDER BY place", {session}});
 }
 
 absl::StatusOr<std::optional<std::string>> SqlReader::FindSnapshot(SessionKey session) {

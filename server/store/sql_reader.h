@@ -31,11 +31,15 @@ class SqlReader : public virtual StoreReader {
   absl::StatusOr<Page<TrialRow>> ListTrials(SessionKey session, int64_t after_id,
                                             const std::vector<Condition>& conditions,
                                             PageLimit limit) override;
+  absl::StatusOr<Page<TrialRow>> ListTrialsBefore(SessionKey session, int64_t before_id,
+                                                  const std::vector<Condition>& conditions,
+                                                  PageLimit limit) override;
   absl::StatusOr<std::vector<TrialRow>> ListOpenTrials(SessionKey session) override;
   absl::StatusOr<Page<EventRow>> ListEvents(SessionKey session, int64_t after_revision,
                                             PageLimit limit) override;
   absl::StatusOr<std::vector<RequestRow>> ListRequests(SessionKey session,
                                                        int64_t after_revision) override;
+  absl::StatusOr<std::vector<MilestoneRow>> ListMilestones(SessionKey session) override;
   absl::StatusOr<std::optional<std::string>> FindSnapshot(SessionKey session) override;
 
  protected:

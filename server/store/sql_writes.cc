@@ -9,7 +9,7 @@ namespace {
 absl::Status DeleteSessionRows(SessionKey session, SqlWriter& from) {
   for (const char* sql :
        {"DELETE FROM sessions WHERE key = $1", "DELETE FROM statuses WHERE session = $1",
-        "DELETE FROM snapshots WHERE session = $1"}) {
+        "DELETE FROM snapshots WHERE session = $1", "DELETE FROM milestones WHERE session = $1"}) {
     NATGRAD_RETURN_IF_ERROR(from.Run(sql, {session}));
   }
   return absl::OkStatus();
@@ -33,6 +33,12 @@ absl::Status WriteAllButStatus(const Change& change, SqlWriter& to) {
     NATGRAD_RETURN_IF_ERROR(
         to.Run("INSERT INTO events VALUES ($1, $2, $3, $4)",
                {session, event->revision, OrNull(event->request_hash), Blob{event->body}}));
+  }
+  for (const MilestoneRow& milestone : change.milestones) {
+    NATGRAD_RETURN_IF_ERROR(
+        to.Run("INSERT INTO milestones VALUES ($1, $2, $3) "
+               "ON CONFLICT (session, place) DO UPDATE SET body = $3",
+               {session, milestone.place, Blob{milestone.body}}));
   }
   if (!change.snapshot) return absl::OkStatus();
   return to.Run(

@@ -25,6 +25,8 @@ constexpr std::array kMigrations = {R"sql(
     session INTEGER NOT NULL, revision INTEGER NOT NULL, request_hash INTEGER, body BLOB NOT NULL,
     UNIQUE (session, revision));
   CREATE INDEX requests ON events (session, revision, request_hash) WHERE request_hash IS NOT NULL;
+  CREATE TABLE milestones (
+    session INTEGER NOT NULL, place INTEGER NOT NULL, body BLOB NOT NULL, UNIQUE (session, place));
   CREATE TABLE deleted_sessions (session INTEGER PRIMARY KEY);
 )sql"};
 

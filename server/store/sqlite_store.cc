@@ -44,6 +44,7 @@ absl::Status DiscardUnfinishedCopies(SqliteConnection& connection) {
     return connection.RunScript(
         absl::StrCat("REPLACE INTO deleted_sessions SELECT session", kUnfinished,
                      "; DELETE FROM snapshots WHERE session IN deleted_sessions"
+                     "; DELETE FROM milestones WHERE session IN deleted_sessions"
                      "; DELETE FROM statuses WHERE session IN deleted_sessions"));
   });
 }

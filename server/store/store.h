@@ -48,6 +48,14 @@ struct EventRow {
   std::string body;
 };
 
+// A note on a session's course. It has few of them, whatever its length.
+struct MilestoneRow {
+  bool operator==(const MilestoneRow&) const = default;
+
+  int64_t place = 0;
+  std::string body;
+};
+
 struct RequestRow {
   int64_t revision = 0;
   int64_t request_hash = 0;
@@ -65,8 +73,9 @@ struct Change {
   std::optional<StatusRow> status;
   std::vector<TrialRow> trials;  // Each replaces the row of its id.
   std::optional<EventRow> event;
-  std::optional<std::string> snapshot;  // Replaces the last one.
-  bool deletion = false;                // Of the whole session; the rest is ignored.
+  std::vector<MilestoneRow> milestones;  // Each replaces the row of its place.
+  std::optional<std::string> snapshot;   // Replaces the last one.
+  bool deletion = false;                 // Of the whole session; the rest is ignored.
 };
 
 struct Condition {
@@ -116,6 +125,10 @@ class StoreReader {
   virtual absl::StatusOr<Page<TrialRow>> ListTrials(SessionKey session, int64_t after_id,
                                                     const std::vector<Condition>& conditions,
                                                     PageLimit limit) = 0;
+  // Newest first.
+  virtual absl::StatusOr<Page<TrialRow>> ListTrialsBefore(SessionKey session, int64_t before_id,
+                                                          const std::vector<Condition>& conditions,
+                                                          PageLimit limit) = 0;
   virtual absl::StatusOr<std::vector<TrialRow>> ListOpenTrials(SessionKey session) = 0;
 
   virtual absl::StatusOr<Page<EventRow>> ListEvents(SessionKey session, int64_t after_revision,
@@ -123,6 +136,9 @@ class StoreReader {
   // The events that have a request hash.
   virtual absl::StatusOr<std::vector<RequestRow>> ListRequests(SessionKey session,
                                                                int64_t after_revision) = 0;
+
+  // In the order of their places.
+  virtual absl::StatusOr<std::vector<MilestoneRow>> ListMilestones(SessionKey session) = 0;
 
   virtual absl::StatusOr<std::optional<std::string>> FindSnapshot(SessionKey session) = 0;
 };

@@ -27,6 +27,8 @@ constexpr std::array kPostgresMigrations = {R"sql(
   CREATE TABLE events (
     session bigint, revision bigint, request_hash bigint, body bytea NOT NULL,
     PRIMARY KEY (session, revision));
+  CREATE TABLE milestones (
+    session bigint, place bigint, body bytea NOT NULL, PRIMARY KEY (session, place));
 )sql"};
 
 constexpr int64_t kPostgresVersion = kPostgresMigrations.size();

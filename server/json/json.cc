@@ -1,4 +1,4 @@
-#include "server/http/json.h"
+#include "server/json/json.h"
 
 #include <re2/re2.h>
 

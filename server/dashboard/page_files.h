@@ -1,0 +1,18 @@
+// The files in page/, and Chart.js, as the build has embedded them.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace natgrad::server {
+
+struct PageFile {
+  std::string_view name;
+  std::string_view bytes;
+};
+
+inline constexpr std::string_view kChartLibrary = "chart.min.js";
+
+std::span<const PageFile> PageFiles();
+
+}  // namespace natgrad::server

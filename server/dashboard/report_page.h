@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace natgrad::server {
+
+// One HTML document that holds the dashboard's code and the JSON that page/report.js shows.
+std::string ReportPage(const std::string& json);
+
+}  // namespace natgrad::server

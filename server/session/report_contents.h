@@ -1,0 +1,28 @@
+// What the HTML report of a session shows.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "natgrad/v1/service.pb.h"
+#include "server/store/store.h"
+
+namespace natgrad::server {
+
+struct ReportContents {
+  // As server/dashboard/page/report.js reads it.
+  std::string Json() const;
+
+  google::protobuf::Timestamp time;
+  v1::Overview overview;
+  v1::Distribution distribution;
+  std::optional<v1::AnalyzeResponse> analysis;
+  google::protobuf::RepeatedPtrField<v1::Trial> best;
+  google::protobuf::RepeatedPtrField<v1::Trial> failed;  // Newest first.
+};
+
+// The overview and the trials, which are all that the store has of it.
+absl::StatusOr<ReportContents> ReadReportContents(StoreReader& store, const SessionRow& row);
+
+}  // namespace natgrad::server
