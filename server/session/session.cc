@@ -196,10 +196,10 @@ absl::StatusOr<v1::TellAndAskResponse> Session::TellAndAsk(const v1::TellAndAskR
   using Response = v1::TellAndAskResponse;
   return Once<Response>(request, [&]() -> absl::StatusOr<Response> {
     NATGRAD_RETURN_IF_ERROR(CheckLabel("worker", request.worker()));
-    NATGRAD_ASSIGN_OR_RETURN(Reports reports,
-                             ReportChecker(*search_, ledger_, journal_, status_).Check(request));
+    NATGRAD_ASSIGN_OR_RETURN(CheckedResults batch,
+                             ResultChecker(*search_, ledger_, journal_, status_).Check(request));
     Response response;
-    Apply(std::move(reports), *response.mutable_acknowledgements());
+    Apply(std::move(batch), *response.mutable_acknowledgements());
     if (count > 0) Lease(count, request.worker(), response);
     *response.mutable_progress() = Assess();
     return response;
@@ -236,15 +236,15 @@ absl::StatusOr<v1::ReleaseLeasesResponse> Session::Release(
 absl::StatusOr<v1::ImportTrialsResponse> Session::Import(const v1::ImportTrialsRequest& request) {
   using Response = v1::ImportTrialsResponse;
   return Once<Response>(request, [&]() -> absl::StatusOr<Response> {
-    NATGRAD_ASSIGN_OR_RETURN(Reports reports,
-                             ReportChecker(*search_, ledger_, journal_, status_).Check(request));
+    NATGRAD_ASSIGN_OR_RETURN(CheckedResults batch,
+                             ResultChecker(*search_, ledger_, journal_, status_).Check(request));
     if (ledger_.next_id() == 1) {
       // The trials may come from a session with this seed, whose points would be drawn again.
-      search_->Reseed(StableHash(reports.reports.back().point));
+      search_->Reseed(StableHash(batch.results.back().point));
       search_->SetBudget(status_.budget());
     }
     Response response;
-    Apply(std::move(reports), *response.mutable_acknowledgements());
+    Apply(std::move(batch), *response.mutable_acknowledgements());
     *response.mutable_progress() = Assess();
     return response;
   });
@@ -350,22 +350,22 @@ void Session::Commit(Change change, std::optional<storage::Receipt> receipt) {
   if (pacer_.due()) Checkpoint();
 }
 
-void Session::Apply(Reports reports,
+void Session::Apply(CheckedResults batch,
                     google::protobuf::RepeatedPtrField<v1::Acknowledgement>& answers) {
-  if (reports.told_constraints) status_.set_told_constraints(*reports.told_constraints);
+  if (batch.told_constraints) status_.set_told_constraints(*batch.told_constraints);
   const int64_t results = ledger_.results();
-  for (Report& report : reports.reports) {
-    const v1::Trial& trial = report.record.trial();
+  for (CheckedResult& checked : batch.results) {
+    const v1::Trial& trial = checked.record.trial();
     v1::Acknowledgement& answer = *answers.Add();
     answer.set_trial_id(trial.id());
     answer.set_state(trial.state());
-    answer.set_repeated(report.effect == Report::Effect::kNone);
-    answer.set_note(report.note);
-    if (report.effect == Report::Effect::kInterrupt) {
+    answer.set_repeated(checked.effect == CheckedResult::Effect::kNone);
+    answer.set_note(checked.note);
+    if (checked.effect == CheckedResult::Effect::kInterrupt) {
       answer.set_state(ledger_.Interrupt(trial.id(), trial.reason(), now_));
       if (answer.state() == v1::TRIAL_STATE_ABANDONED) search_->Withdraw(trial.id());
-    } else if (report.effect == Report::Effect::kFinish) {
-      Finish(report);
+    } else if (checked.effect == CheckedResult::Effect::kFinish) {
+      Finish(checked);
     }
     if (!answer.repeated()) NoteEnd(answer.state());
   }
@@ -374,10 +374,10 @@ void Session::Apply(Reports reports,
   }
 }
 
-void Session::Finish(Report& report) {
+void Session::Finish(CheckedResult& checked) {
   const std::optional<Incumbent::Best> before = search_->best();
-  search_->Observe(report.record.trial(), report.point);
-  ledger_.Finish(std::move(report.record), report.previous_state, now_);
+  search_->Observe(checked.record.trial(), checked.point);
+  ledger_.Finish(std::move(checked.record), checked.previous_state, now_);
   const std::optional<Incumbent::Best> best = search_->best();
   if (!best || (before && before->id == best->id && before->value == best->value)) return;
   v1::Improvement improvement;

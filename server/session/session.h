@@ -12,7 +12,7 @@
 #include "server/session/milestones.h"
 #include "server/session/model_view.h"
 #include "server/session/project_limits.h"
-#include "server/session/reports.h"
+#include "server/session/result_checker.h"
 #include "server/session/search.h"
 #include "server/session/snapshot_pacer.h"
 #include "server/session/usage.h"
@@ -87,8 +87,8 @@ class Session {
   // Gives the current call its revision.
   void NoteChange();
 
-  void Apply(Reports reports, google::protobuf::RepeatedPtrField<v1::Acknowledgement>& answers);
-  void Finish(Report& report);
+  void Apply(CheckedResults batch, google::protobuf::RepeatedPtrField<v1::Acknowledgement>& answers);
+  void Finish(CheckedResult& checked);
   bool LeasesMayExpire(absl::Time now) const;
   void ExpireLeases();
   void Lease(int count, const std::string& worker, v1::TellAndAskResponse& response);

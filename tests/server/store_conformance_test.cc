@@ -36,6 +36,7 @@ class StoreConformance : public testing::TestWithParam<StoreKind> {
          .status = StatusRow{1, "status"},
          .trials = {{1, 3, false, 0.5, "one"}, {2, 1, true, {}, "two"}, {3, 3, false, -2, "three"}},
          .event = EventRow{1, -7, "event"},
+         .milestones = {{4, "milestone"}},
          .snapshot = "snapshot"});
   }
 
@@ -70,7 +71,10 @@ TEST_P(StoreConformance, LaterWritesReplaceEarlierOnes) {
   Commit({.session = 1,
           .status = StatusRow{3, "third"},
           .trials = {{2, 3, false, 1, "done"}},
+          .milestones = {{4, "later"}, {2, "other"}},
           .snapshot = "new"});
+  EXPECT_THAT(Unwrap(store_->ListMilestones(1)),
+              ElementsAre(MilestoneRow{2, "other"}, MilestoneRow{4, "later"}));
   EXPECT_EQ(Unwrap(store_->FindStatus(1))->body, "third");
   EXPECT_EQ(Unwrap(store_->FindTrial(1, 2))->body, "done");
   EXPECT_EQ(Unwrap(store_->FindSnapshot(1)), "new");
@@ -103,6 +107,16 @@ TEST_P(StoreConformance, EveryConditionMustHoldAndAMissingValueMeetsNone) {
               IsEmpty());
 }
 
+TEST_P(StoreConformance, ListsTrialsBackwards) {
+  CreateWithTrials(1, "a");
+  CreateWithTrials(2, "b");
+  const Page<TrialRow> newest = Unwrap(store_->ListTrialsBefore(1, INT64_MAX, {}, {2, 1000}));
+  EXPECT_THAT(newest.rows, ElementsAre(HasId(3), HasId(2)));
+  EXPECT_TRUE(newest.more);
+  const Condition completed{.column = Condition::Column::kState, .operand = 3};
+  EXPECT_THAT(Unwrap(store_->ListTrialsBefore(1, 3, {completed}, kAll)).rows, ElementsAre(HasId(1)));
+}
+
 TEST_P(StoreConformance, ListsEventsAndTheirRequests) {
   CreateWithTrials(1, "a");
   Commit({.session = 1, .event = EventRow{2, std::nullopt, "second"}});
@@ -121,6 +135,7 @@ TEST_P(StoreConformance, DeletionTakesOnlyItsSession) {
   EXPECT_FALSE(Unwrap(store_->FindStatus(1)));
   EXPECT_FALSE(Unwrap(store_->FindTrial(1, 1)));
   EXPECT_THAT(Unwrap(store_->ListEvents(1, 0, kAll)).rows, IsEmpty());
+  EXPECT_THAT(Unwrap(store_->ListMilestones(1)), IsEmpty());
   EXPECT_TRUE(Unwrap(store_->FindTrial(2, 1)));
 }
 

@@ -101,6 +101,8 @@ NOT_FOUND = {
         "GetTrial": {"trial_id": 1},
         "ListTrials": {},
         "GetDistribution": {},
+        "GetOverview": {"first_variable": 1},
+        "GetReport": {},
     }.items()
 } | {
     "unknown trial": (tell(trial_id=99, value=1), "results[1].trial_id"),

@@ -31,6 +31,8 @@ RULES = {
     "ListTrials": (READER, "GET /v1/sessions/s/trials"),
     "ImportTrials": (WORKER, "POST /v1/sessions/s/trials:import"),
     "GetDistribution": (READER, "GET /v1/sessions/s/distribution"),
+    "GetOverview": (READER, "GET /v1/sessions/s/overview"),
+    "GetReport": (READER, "GET /v1/sessions/s/report"),
     "Analyze": (READER, "POST /v1:analyze"),
     "Backup": (ADMIN, None),
 }

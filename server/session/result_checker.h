@@ -13,8 +13,7 @@
 
 namespace natgrad::server {
 
-// One checked result.
-struct Report {
+struct CheckedResult {
   enum class Effect : uint8_t { kNone, kInterrupt, kFinish };
 
   Effect effect = Effect::kNone;
@@ -25,24 +24,24 @@ struct Report {
   std::string note;
 };
 
-struct Reports {
-  std::vector<Report> reports;
+struct CheckedResults {
+  std::vector<CheckedResult> results;
   // The number of constraints that results must have from now on.
   std::optional<int> told_constraints;
 };
 
-class ReportChecker {
+class ResultChecker {
  public:
-  ReportChecker(const Search& search, const Ledger& ledger, const Journal& journal,
+  ResultChecker(const Search& search, const Ledger& ledger, const Journal& journal,
                 const storage::SessionStatus& status);
 
   // Errors name fields within the request.
-  absl::StatusOr<Reports> Check(const v1::TellAndAskRequest& request);
-  absl::StatusOr<Reports> Check(const v1::ImportTrialsRequest& request);
+  absl::StatusOr<CheckedResults> Check(const v1::TellAndAskRequest& request);
+  absl::StatusOr<CheckedResults> Check(const v1::ImportTrialsRequest& request);
 
  private:
-  absl::StatusOr<Report> CheckTold(const v1::Result& result);
-  absl::StatusOr<Report> CheckImported(const v1::ImportedTrial& imported);
+  absl::StatusOr<CheckedResult> CheckTold(const v1::Result& result);
+  absl::StatusOr<CheckedResult> CheckImported(const v1::ImportedTrial& imported);
   absl::StatusOr<storage::TrialRecord> ReadTrial(int64_t id) const;
 
   const Search& search_;
