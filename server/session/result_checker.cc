@@ -38,7 +38,8 @@ absl::StatusOr<CheckedResults> ResultChecker::Check(const v1::TellAndAskRequest&
         ids.insert(result.trial_id()).second
             ? CheckTold(result)
             : FieldError("trial_id", absl::StrCat(result.trial_id(), " is in this call twice"));
-    if (!checked.ok()) return Within(absl::StrCat("results[", results.size(), "]"), checked.status());
+    if (!checked.ok())
+      return Within(absl::StrCat("results[", results.size(), "]"), checked.status());
     if (!request.worker().empty()) checked->record.mutable_trial()->set_worker(request.worker());
     results.push_back(*std::move(checked));
   }
@@ -54,7 +55,8 @@ absl::StatusOr<CheckedResults> ResultChecker::Check(const v1::ImportTrialsReques
   std::vector<CheckedResult> results;
   for (const v1::ImportedTrial& imported : request.trials()) {
     absl::StatusOr<CheckedResult> checked = CheckImported(imported);
-    if (!checked.ok()) return Within(absl::StrCat("trials[", results.size(), "]"), checked.status());
+    if (!checked.ok())
+      return Within(absl::StrCat("trials[", results.size(), "]"), checked.status());
     checked->record.mutable_trial()->set_id(ledger_.next_id() + results.size());
     results.push_back(*std::move(checked));
   }

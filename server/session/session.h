@@ -87,7 +87,8 @@ class Session {
   // Gives the current call its revision.
   void NoteChange();
 
-  void Apply(CheckedResults batch, google::protobuf::RepeatedPtrField<v1::Acknowledgement>& answers);
+  void Apply(CheckedResults batch,
+             google::protobuf::RepeatedPtrField<v1::Acknowledgement>& answers);
   void Finish(CheckedResult& checked);
   bool LeasesMayExpire(absl::Time now) const;
   void ExpireLeases();

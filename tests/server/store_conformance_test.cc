@@ -114,7 +114,8 @@ TEST_P(StoreConformance, ListsTrialsBackwards) {
   EXPECT_THAT(newest.rows, ElementsAre(HasId(3), HasId(2)));
   EXPECT_TRUE(newest.more);
   const Condition completed{.column = Condition::Column::kState, .operand = 3};
-  EXPECT_THAT(Unwrap(store_->ListTrialsBefore(1, 3, {completed}, kAll)).rows, ElementsAre(HasId(1)));
+  EXPECT_THAT(Unwrap(store_->ListTrialsBefore(1, 3, {completed}, kAll)).rows,
+              ElementsAre(HasId(1)));
 }
 
 TEST_P(StoreConformance, ListsEventsAndTheirRequests) {

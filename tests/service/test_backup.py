@@ -99,6 +99,9 @@ def test_a_restored_session_goes_on_as_the_original(natgrad, new_server, source,
     assert "Restored 1 session and 34 trials." in natgrad("restore", "b", *store_of(copy))
     assert natgrad("backup", "-", *store_of(copy)) == natgrad("backup", "-", *store_of(original))
     copy.start()
+    before, after = (RawClient(s.address).GetOverview(session_id="s") for s in (original, copy))
+    assert after.moments and after.improvements
+    assert (after.moments, after.improvements) == (before.moments, before.improvements)
     again = RawClient(copy.address).Ask(session_id="s", worker="w", request_id="once")
     assert [(t.id, t.params) for t in again.trials] == [(t.id, t.params) for t in asked.trials]
     assert advance(copy, 40) == advance(original, 40)
