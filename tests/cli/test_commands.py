@@ -1,14 +1,16 @@
 import csv
 import io
+import json
 import os
 import pty
 import re
 import signal
+from urllib.request import urlopen
 
 import pytest
 
-COMMANDS = """serve run create worker rerun list show export import fork ask tell analyze pause
-resume delete health"""
+COMMANDS = """serve run create worker rerun list show watch report export import fork ask tell
+analyze pause resume delete backup restore health"""
 
 
 def test_every_command_has_help_with_an_example(cli):
@@ -28,6 +30,7 @@ def test_every_command_has_help_with_an_example(cli):
         (["show"], "SESSION"),
         (["run", "absent.toml"], "absent.toml: No such file"),
         (["run", "job.toml", "--workers", "0"], "--workers"),
+        (["run", "job.toml", "--http", "7071"], "HOST:PORT"),
         (["serve", "--in-memory", "--data", "folder"], "excludes"),
         (["export", "job", "--format", "xml"], "xml"),
         (["list", "--data", "absent"], "absent holds no natgrad store"),
@@ -55,6 +58,17 @@ def test_serve_prints_one_line_and_ends_cleanly(cli, stop):
     cli.job()
     for command in (["health"], ["list"], ["worker", "job.toml"]):
         assert address in cli(*command, "--server", address, code=3).stderr
+
+
+def test_serve_says_where_the_dashboard_is(cli):
+    serve = ("serve", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0", "--in-memory")
+    lines = cli.start(*serve).stdout
+    lines.readline()
+    ready = json.loads(cli.start(*serve, "--json").stdout.readline())
+    cli("health", "--server", ready["address"])
+    for url in (ready["dashboard"], lines.readline().removeprefix("the dashboard is at ").strip()):
+        with urlopen(url) as page:
+            assert page.headers.get_content_type() == "text/html"
 
 
 def test_a_session_from_creation_to_deletion(cli, server, monkeypatch):

@@ -1,6 +1,8 @@
+import json
 import os
 import re
 import signal
+from urllib.request import urlopen
 
 import pytest
 
@@ -115,10 +117,13 @@ def test_a_command_that_cannot_start_stops_the_run_and_costs_nothing(cli):
 
 def test_a_run_can_be_looked_at(cli):
     cli.job(cli.GATED)
-    process = cli.start("run", "job.toml", "--workers", 1)
+    process = cli.start("run", "job.toml", "--workers", 1, "--http", "127.0.0.1:0")
     address = re.search(r"--server (\S+)", process.stderr.readline())[1]
+    dashboard = re.fullmatch(r"the dashboard is at (\S+)\n", process.stderr.readline())[1]
     cli.note("pids")
     assert cli.json("show", "job", "--server", address)["progress"]["running"] == "1"
+    with urlopen(dashboard + "v1/sessions/job") as answer:
+        assert json.load(answer)["progress"]["running"] == "1"
     (cli.folder / "go").touch()
     cli.finish(process)
 
