@@ -1,0 +1,94 @@
+"""The reference pages' Python, with the names that they leave to the reader defined."""
+
+import textwrap
+
+import pytest
+
+HEAD = """
+import asyncio
+import natgrad as ng
+import numpy as np
+
+client = ng.connect()
+space = {"r1": ng.Real(1e2, 1e5, log=True), "x": ng.Vector(10, lower=-5, upper=5)}
+
+def simulate(r1, x):
+    return np.log10(r1 / 4700) ** 2 + x @ x
+
+def f(trial):
+    return simulate(trial["r1"], trial["x"])
+"""
+
+
+@pytest.fixture
+def run(reader, start_server):
+    """Runs samples of a page between two pieces of code, with smaller budgets."""
+    reader.use_server(start_server(in_memory=True).address)
+
+    def run(page, before, words, after):
+        reader.open(f"docs/{page}.md")
+        text = "".join(map(reader.take, words)).replace("=2000", "=100").replace("=500", "=100")
+        if text.startswith("async "):
+            text = "async def main():\n" + textwrap.indent(text, "    ")
+        return reader.python(HEAD, before, text, after)
+
+    return run
+
+
+def test_the_loop_and_a_fork(run):
+    run(
+        "python",
+        "",
+        ["session.ask(8)", "session.fork"],
+        "assert session.progress.evaluations == 100 and wider.name == 'wider'",
+    )
+
+
+def test_asyncio(run):
+    before = "async def simulate(trial):\n    return trial['r1']"
+    output = run("python", before, ["connect_async"], "asyncio.run(main())")
+    assert 100 <= float(output.splitlines()[-1]) < 1000
+
+
+def test_models_and_analysis(run):
+    before = """
+session = client.create_session("glass", {"s": ng.Spins(8)}, "sparse-sngd", seed=1)
+session.optimize(lambda trial: 3 * trial["s"][0] * trial["s"][1] + trial["s"].sum())
+"""
+    exact, _, coupling = run("python", before, ["session.model()"], "").split()[:3]
+    assert (exact, float(coupling)) == ("True", pytest.approx(3))
+
+
+def test_minimize_and_a_private_server(run):
+    run("python-optimize", "", ["result.fun", "start_server"], "assert len(table) == 100")
+
+
+def test_optuna(run):
+    after = """
+study.optimize(lambda trial: trial.suggest_float("x", 0, 1), n_trials=5)
+assert study.sampler.session.progress.evaluations == 4
+"""
+    run("python-optimize", "import optuna", ["NatgradSampler"], after)
+
+
+def test_manifolds(run):
+    run("manifolds", "", ['"camera"'], "assert np.allclose(rotation @ rotation.T, np.eye(3))")
+    before = "points = np.diag([1.0, 2, 3])\ntargets = 2 * points[[1, 2, 0]]"
+    run("manifolds", before, ["misfit"], "assert abs(session.best()['s'] - 2) < 1e-3")
+
+
+def test_constraints(run):
+    before = """
+session = client.create_session("s", space)
+[trial], mass, stress, clearance = session.ask(), 3, 200e6, 0.2
+"""
+    run("constraints-and-noise", before, ["clearance"], "assert session.best().value == 3")
+
+
+def test_a_warm_start(run):
+    before = "old = client.create_session('first', space, max_evaluations=9)\nold.optimize(f)"
+    run("mixed", before, ["import_trials"], "assert new.best().value == old.best().value")
+
+
+def test_monomials(run):
+    run("sngd", "", ["bonds"], "assert client.session('chain').algorithm == 'sngd'")
