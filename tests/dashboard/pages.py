@@ -1,0 +1,73 @@
+"""Reads what a page shows."""
+
+from support.workers import eventually
+
+# Only code may make an element of it, so any such element in a page is a breach.
+MARKUP = "<img src=x onerror=alert(1)><b>"
+
+
+def tile(page, name):
+    return page.get_by_role("group", name=name, exact=True).locator("strong")
+
+
+def button(scope, name):
+    return scope.get_by_role("button", name=name, exact=True)
+
+
+def table(page, name="Trials"):
+    return page.get_by_role("table", name=name, exact=True)
+
+
+def column(page, key, name="Trials"):
+    """The cells of a table of trials under a sort key, such as "id" or "params.x[0]"."""
+    return table(page, name).locator(f'td[data-key="{key}"]')
+
+
+def chart(page, name):
+    """What Chart.js draws: the points of each series by its label, and the kinds of the axes."""
+    return page.get_by_role("img", name=name, exact=True).evaluate(
+        """canvas => {
+          const {data, scales} = Chart.getChart(canvas);
+          const series = data.datasets.map(({label, data}) => [label, data.map(p => [p.x, p.y])]);
+          const labels = scale => scale.ticks.map(tick => tick.label);
+          return {...Object.fromEntries(series), x: scales.x.type, y: scales.y.type,
+                  x_labels: labels(scales.x), y_labels: labels(scales.y)};
+        }"""
+    )
+
+
+def clipboard(page):
+    return page.evaluate("navigator.clipboard.readText()")
+
+
+def record_calls(page):
+    """A list that gains the URL of each later call to the gateway."""
+    urls = []
+    page.on("request", lambda request: "/v1/" in request.url and urls.append(request.url))
+    return urls
+
+
+def tab_to(page, control):
+    def step():
+        page.keyboard.press("Tab")
+        return control.evaluate("element => element === document.activeElement")
+
+    eventually(step)
+
+
+def export(page, label, folder):
+    """Saves a file from the open dialog, and gives its path."""
+    with page.expect_download() as download:
+        button(page, label).click()
+    path = folder / download.value.suggested_filename
+    download.value.save_as(path)
+    return path
+
+
+def tell_values(session, values):
+    """Evaluates one trial for each value. A text is the reason of a failure."""
+    trials = []
+    for value in values:
+        trials += session.ask()
+        (session.fail if isinstance(value, str) else session.tell)(trials[-1], value)
+    return trials

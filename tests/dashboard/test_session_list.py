@@ -1,0 +1,67 @@
+import natgrad as ng
+from playwright.sync_api import expect
+from support.workers import PLANE
+
+from dashboard.pages import button, clipboard, table, tell_values, tile
+
+
+def test_an_empty_server_says_how_to_start_and_the_recipe_works(visit, server):
+    page = visit()
+    expect(page.get_by_role("heading", name="No sessions yet")).to_be_visible()
+    expect(page.get_by_text("natgrad worker job.toml")).to_be_visible()
+    button(page, "Copy").last.click()
+    names = {}
+    exec(clipboard(page).replace("127.0.0.1:7070", server.address), names)
+    names["client"].close()
+    expect(table(page, "Sessions").get_by_role("row").last).to_contain_text("500 / 500")
+    expect(page.get_by_role("heading", name="No sessions yet")).to_be_hidden()
+
+
+def test_the_list_is_live_and_keeps_the_focus_on_its_session(visit, client):
+    session = client.create_session("middle", PLANE)
+    page = visit()
+    link = page.get_by_role("link", name="middle")
+    link.focus()
+    client.create_session("earlier", PLANE)
+    tell_values(session, [0.125])
+    expect(table(page, "Sessions").get_by_role("row").nth(2)).to_contain_text("0.125")
+    expect(link).to_be_focused()
+
+
+def test_the_list_is_paged_and_filtered(visit, client):
+    sessions = [client.create_session(f"s{i:02}", PLANE) for i in range(27)]
+    sessions[3].pause()
+    page = visit()
+    links = table(page, "Sessions").get_by_role("link")
+    expect(links).to_have_count(25)
+    button(page, "Next").click()
+    expect(links).to_have_text(["s25", "s26"])
+    expect(button(page, "Next")).to_be_disabled()
+    button(page, "Previous").click()
+    expect(links.first).to_have_text("s00")
+    page.get_by_label("State").select_option("paused")
+    expect(links).to_have_text(["s03"])
+    page.get_by_label("State").select_option("stopped")
+    expect(page.get_by_text("No session matches.")).to_be_visible()
+
+
+def test_a_name_full_of_the_signs_of_a_url_opens(visit, client):
+    name = "a/b:watch?c=d&e+f #g 100% é"
+    tell_values(client.create_session(name, {"x": ng.Real(0, 1)}), [7])
+    page = visit()
+    page.get_by_role("link", name=name).click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(name)
+    page.reload()
+    expect(tile(page, "Best value")).to_have_text("7")
+    page.go_back()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Sessions")
+
+
+def test_an_address_that_leads_nowhere_says_so(visit):
+    for address, text in [
+        ("#/nowhere", "The dashboard has nothing at #/nowhere."),
+        ("#/sessions/100%", "There is no session named “100%”."),
+        ("#/sessions/%00", "No such session"),
+        ("#/sessions/..", "A browser cannot ask for “..”."),
+    ]:
+        expect(visit(address).get_by_text(text)).to_be_visible()
