@@ -57,7 +57,7 @@ function thinLogarithmicTicks(scale) {
   const [low, high] = [Math.log10(scale.min), Math.log10(scale.max)];
   if (!(high - low >= 1)) return;
   const stride = Math.ceil((high - low) / 6);
-  const leads = high - low < 2.5 ? [1, 2, 5] : [1];
+  const leads = high - low < 2 ? [1, 2, 5] : [1];
   const values = [];
   for (let power = stride * Math.floor(low / stride); power <= high; power += stride) {
     values.push(...leads.map((lead) => Number(`${lead}e${power}`)));

@@ -86,13 +86,13 @@ export function progressView() {
           ...bestSeries(overview, valueAxis, (moment) => Number(moment.results)),
           ...trialSeries(sample, dotOf),
         ],
-        trialAxis("evaluations"),
+        trialAxis("Evaluations"),
         valueAxis.options(),
       );
     const againstTime = () =>
       scatter(
         bestSeries(overview, valueAxis, (moment) => secondsOf(moment.elapsed)),
-        timeAxis("time with trials running", elapsed),
+        timeAxis("Time with trials running", elapsed),
         valueAxis.options(),
       );
 

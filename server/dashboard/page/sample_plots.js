@@ -12,8 +12,8 @@ import { trialsOf } from "./goal.js";
 /** Each kind of dot: its color in style.css, and its options in Chart.js. */
 const MARKS = {
   Best: { tone: "text", order: -1, pointStyle: "rectRot", pointRadius: 5.5 },
-  Completed: { tone: "accent", order: 3, pointStyle: "circle", pointRadius: 2.25 },
-  Infeasible: { tone: "series-1", order: 2, pointStyle: "rect", pointRadius: 2.75 },
+  Completed: { tone: "accent", order: 2, pointStyle: "circle", pointRadius: 2.25 },
+  Infeasible: { tone: "series-1", order: 3, pointStyle: "rect", pointRadius: 2.75 },
   Failed: { tone: "bad", order: 1, pointStyle: "crossRot", pointRadius: 4 },
 };
 

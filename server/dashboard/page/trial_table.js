@@ -2,7 +2,7 @@
 
 import { fill, html } from "./dom.js";
 import { formatNumber, MISSING, shorten } from "./format.js";
-import { AT_MOST_ZERO, breaks, limitsOf, objectiveOf } from "./goal.js";
+import { AT_MOST_ZERO, breaks, formatLimits, limitsOf, objectiveOf } from "./goal.js";
 import { copyPointButton, formatDuration, trialBadge, trialDetails } from "./trial_details.js";
 import { elementsOf, formatScalar, formatValue, isArray, optionsOf, subscript } from "./values.js";
 import { dialog } from "./widgets.js";
@@ -58,7 +58,8 @@ function parameterColumns({ session, sample }, example) {
 function measureCell(value, limits) {
   const text = formatNumber(value, DIGITS);
   const broken = value !== undefined && breaks(limits, value);
-  return broken ? html("strong", { class: "broken", title: "Outside its limits" }, text) : text;
+  const title = `${value} is not ${formatLimits(limits)}`;
+  return broken ? html("strong", { class: "broken", title }, text) : text;
 }
 
 /**

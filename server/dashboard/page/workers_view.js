@@ -100,7 +100,7 @@ function timeline(lanes, laneHeight, first) {
     options: {
       indexAxis: "y",
       scales: {
-        x: timeAxis(`time since ${formatTime(first.attempt.startTime)}`, seconds),
+        x: timeAxis(`Time since ${formatTime(first.attempt.startTime)}`, seconds),
         y: {
           grid: { display: false, borderColor: color("border") },
           ticks: {
