@@ -4,9 +4,9 @@ import { html } from "./dom.js";
 
 const PIXELS = 420;
 const BANDS = 12;
-// A gray that shows on a light and on a dark page.
-const SHADE = [112, 128, 165];
-const DEEPEST = 115;
+// A green that shows on a light and on a dark page.
+const SHADE = [40, 170, 135];
+const DEEPEST = 95;
 
 /**
  * The picture as a data URL, most shaded where the value is best. The value is linear in each

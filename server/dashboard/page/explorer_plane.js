@@ -6,7 +6,7 @@ import { criticalMark, lastWord, parameterNames } from "./explorer_marks.js";
 import { PLANES } from "./explorer_settings.js";
 import { shorten } from "./format.js";
 
-/** @import { Flow } from "./distribution_messages.js" */
+/** @import { Member } from "./distribution_messages.js" */
 /** @import { Settings } from "./explorer_settings.js" */
 /** @import { Picture } from "./explorer_source.js" */
 
@@ -15,7 +15,7 @@ const HALF = 150;
 const MARGIN = 44;
 const EDGE = HALF + MARGIN;
 const VIEW_BOX = `${-EDGE - 44} ${-EDGE - 10} ${2 * EDGE + 56} ${2 * EDGE + 52}`;
-const ARROW_AFTER = 45;
+const SHORTEST_WITH_ARROW = 40;
 const KEY_STEP = 0.05;
 /** @type {Record<string, number[]>} */
 const KEY_DIRECTIONS = {
@@ -67,18 +67,18 @@ function axes(picture) {
 }
 
 /**
- * An arrowhead some way along a line, if it is that long.
+ * An arrowhead halfway along a line, if there is room.
  * @param {number[][]} line
  */
 function arrowhead(line) {
-  let remaining = ARROW_AFTER;
-  for (let i = 1; i < line.length; ++i) {
-    const [x, y] = line[i - 1];
-    const [dx, dy] = [line[i][0] - x, line[i][1] - y];
+  const steps = line.slice(1).map(([x, y], i) => [x - line[i][0], y - line[i][1]]);
+  const whole = steps.reduce((sum, step) => sum + Math.hypot(...step), 0);
+  let remaining = whole < SHORTEST_WITH_ARROW ? Infinity : whole / 2;
+  for (const [i, [dx, dy]] of steps.entries()) {
     const length = Math.hypot(dx, dy);
     if (length > remaining) {
       const angle = (Math.atan2(dy, dx) * 180) / Math.PI;
-      const transform = `translate(${x} ${y}) rotate(${angle}) translate(${remaining})`;
+      const transform = `translate(${line[i]}) rotate(${angle}) translate(${remaining})`;
       return svg("path", { class: "arrow", d: "M-4-3.5L1 0-4 3.5", transform });
     }
     remaining -= length;
@@ -87,11 +87,12 @@ function arrowhead(line) {
 }
 
 /**
- * @param {Flow} flow
+ * @param {Member[]} points
+ * @param {string} kind
  * @param {Settings["parameters"]} parameters
  */
-function flowLine(flow, parameters, kind = lastWord(flow.gradient)) {
-  const line = flow.points.map((point) => positionOf(point[parameters], parameters));
+function flowLine(points, kind, parameters) {
+  const line = points.map((point) => positionOf(point[parameters], parameters));
   const curve = svg("polyline", { points: line.join(" ") });
   return svg("g", { class: `flow ${kind}` }, curve, arrowhead(line));
 }
@@ -171,11 +172,14 @@ export function planeView(current, moveStart) {
       }
       const [cx, cy] = positionOf(start, parameters);
       const portrait = picture.portrait ?? [];
+      const flows = picture.flows.map(({ points, gradient }) =>
+        flowLine(points, lastWord(gradient), parameters),
+      );
       fill(
         layers,
         svg("g", {}, ...axes(picture)),
-        svg("g", {}, ...portrait.map((flow) => flowLine(flow, parameters, "portrait"))),
-        svg("g", {}, ...picture.flows.map((flow) => flowLine(flow, parameters))),
+        svg("g", {}, ...portrait.map((points) => flowLine(points, "portrait", parameters))),
+        svg("g", {}, ...flows),
         svg("g", {}, ...criticalMarks(picture)),
         svg("circle", { class: "start", cx, cy, r: 4.5 }),
       );

@@ -33,7 +33,7 @@ const DEFAULTS = {
   model: "independence",
   parameters: "expectation",
   direction: "minimize",
-  start: [-0.8, 0.5],
+  start: [0.6, 0.8],
   coupling: 0,
 };
 
@@ -42,9 +42,9 @@ const EXAMPLES = [
   ["No interaction", { polynomial: "x1 + 2 x2 + 0 x1 x2", start: [0.6, 0.9] }],
   ["A weak one", { polynomial: "x1 + 2 x2 + 0.85 x1 x2", start: [0.6, 0.9] }],
   ["A center", { polynomial: "x1 + 2 x2 + 1.25 x1 x2", start: [-0.4, 0.9] }],
-  ["A local minimum", { polynomial: "x1 + 2 x2 + 5 x1 x2" }],
-  ["A better model", { polynomial: "x1 + 2 x2 + 5 x1 x2", model: "second", start: [0.5, 0.4] }],
-  ["A plateau", { parameters: "natural", start: [2, 1.5] }],
+  ["A local minimum", { polynomial: "x1 + 2 x2 + 5 x1 x2", start: [0.2, 0.7] }],
+  ["A better model", { polynomial: "x1 + 2 x2 + 5 x1 x2", model: "second", start: [0.7, 0.14] }],
+  ["Natural parameters", { parameters: "natural", start: [1.5, 2.2] }],
 ];
 
 export const PRESETS = EXAMPLES.map(([name, changes]) => ({

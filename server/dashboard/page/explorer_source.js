@@ -15,17 +15,16 @@ import { MODELS, PLANES } from "./explorer_settings.js";
  * @property {Member} start
  * @property {Flow[]} flows
  * @property {(CriticalPoint & {natural?: number[]})[]} criticalPoints
- * @property {Flow[]} [portrait] Natural flows from other starts. They come last.
+ * @property {Member[][]} [portrait] Whole natural flows through other points. They come last.
  */
 
 const PAUSE_MS = 60;
 const REST_MS = 250;
-// As shares of the plane's half width. None is on a diagonal, where flows often meet a saddle.
-const PORTRAIT_STARTS = [-0.6, 0.05, 0.65].flatMap((along) => [
-  [along, 0.95],
-  [0.95, -along],
-  [-along, -0.95],
-  [-0.95, along],
+// As shares of the plane's half width. Flows cross one diagonal or the other. These lie just off
+// them, since a flow along one may end in a saddle.
+const PORTRAIT_POINTS = [-0.8, -0.5, -0.17, 0.17, 0.5, 0.8].flatMap((along) => [
+  [along, along + 0.03],
+  [along, 0.02 - along],
 ]);
 
 /** @param {number} milliseconds */
@@ -124,15 +123,25 @@ export function pictureSource(show, refuse) {
    * @param {Picture} picture
    */
   async function loadPortrait({ settings, statistics }) {
-    /** @type {Flow[]} */
-    const flows = [];
+    /** @type {Settings} */
+    const backward = {
+      ...settings,
+      direction: settings.direction === "minimize" ? "maximize" : "minimize",
+    };
+    const paths = [];
     await pause(REST_MS);
-    for (const shares of PORTRAIT_STARTS) {
-      if (waiting) return undefined;
+    for (const shares of PORTRAIT_POINTS) {
       const start = shares.map((share) => share * PLANES[settings.parameters].reach);
-      flows.push(...(await analyze(flowRequest(settings, statistics, start))).flows);
+      const halves = [];
+      for (const half of [backward, settings]) {
+        if (waiting) return undefined;
+        /** @type {{flows: Flow[]}} */
+        const { flows } = await analyze(flowRequest(half, statistics, start));
+        halves.push(flows.find(({ gradient }) => gradient === "GRADIENT_NATURAL")?.points ?? []);
+      }
+      paths.push([...halves[0].reverse(), ...halves[1]]);
     }
-    return flows.filter((flow) => flow.gradient === "GRADIENT_NATURAL");
+    return paths;
   }
 
   async function work() {

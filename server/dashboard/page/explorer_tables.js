@@ -55,8 +55,8 @@ export function flowTable(picture) {
   });
   const best = settings.direction === "maximize" ? "maximum" : "minimum";
   const summary =
-    `The start is η = ${pointText(start.expectation)}, θ = ${pointText(start.natural)}, ` +
-    `with expected value ${short(start.value)}. The ${best} is ${short(optimum)}.`;
+    `From η = ${pointText(start.expectation)}, θ = ${pointText(start.natural)}, ` +
+    `of value ${short(start.value)}. The ${best} is ${short(optimum)}.`;
   return [
     html("p", { class: "hint" }, summary),
     table("Ends of the flows", ["Gradient", "Ends at η", "Value", "Stops"], rows),
@@ -93,7 +93,7 @@ export function legend(picture) {
   const item = (...children) => html("li", {}, ...children);
   const meanings = [
     "Click a start, or move it with the arrow keys.",
-    isShaded(picture) && "Deeper shade is a better expected value.",
+    isShaded(picture) && "The greener, the better the expected value.",
     picture.statistics.length > 2 && "The third parameter is not drawn.",
     picture.settings.parameters === "natural"
       ? "The margin is squeezed: the vertices lie at infinity."
@@ -105,7 +105,7 @@ export function legend(picture) {
       { class: "legend", "aria-label": "Legend" },
       item(flowSymbol("natural"), "natural gradient"),
       item(flowSymbol("vanilla"), "vanilla gradient"),
-      item(flowSymbol("portrait"), "natural, from other starts"),
+      item(flowSymbol("portrait"), "other natural flows"),
       ...Object.entries(KINDS).map(([kind, { meaning }]) =>
         item(criticalSymbol(kind), `${kind}: ${meaning}`),
       ),
