@@ -127,14 +127,14 @@ export function controlsView(current, change) {
     examples: html("div", { class: "row presets" }, "Examples", ...presets),
     polynomial: html(
       "div",
-      { class: "card controls" },
+      { class: "card settings" },
       field("Polynomial in two spins", text),
       error,
       slider.element,
     ),
     family: html(
       "div",
-      { class: "card controls" },
+      { class: "card settings" },
       html(
         "div",
         { class: "fields" },

@@ -44,7 +44,7 @@ const EXAMPLES = [
   ["A center", { polynomial: "x1 + 2 x2 + 1.25 x1 x2", start: [-0.4, 0.9] }],
   ["A local minimum", { polynomial: "x1 + 2 x2 + 5 x1 x2", start: [0.2, 0.7] }],
   ["A better model", { polynomial: "x1 + 2 x2 + 5 x1 x2", model: "second", start: [0.7, 0.14] }],
-  ["Natural parameters", { parameters: "natural", start: [1.5, 2.2] }],
+  ["In θ", { parameters: "natural", start: [1.5, 2.2] }],
 ];
 
 export const PRESETS = EXAMPLES.map(([name, changes]) => ({

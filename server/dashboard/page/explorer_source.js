@@ -20,12 +20,11 @@ import { MODELS, PLANES } from "./explorer_settings.js";
 
 const PAUSE_MS = 60;
 const REST_MS = 250;
-// As shares of the plane's half width. Flows cross one diagonal or the other. These lie just off
-// them, since a flow along one may end in a saddle.
-const PORTRAIT_POINTS = [-0.8, -0.5, -0.17, 0.17, 0.5, 0.8].flatMap((along) => [
-  [along, along + 0.03],
-  [along, 0.02 - along],
-]);
+// As shares of the plane's half width. None is on a diagonal, where a flow may end in a saddle.
+const PORTRAIT_POINTS = [-0.28, 0.28, -0.85, 0.85].flatMap((x, _, all) =>
+  all.map((y) => [x, y + 0.02]),
+);
+const PORTRAIT_SPACING = 0.1;
 
 /** @param {number} milliseconds */
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
@@ -128,10 +127,16 @@ export function pictureSource(show, refuse) {
       ...settings,
       direction: settings.direction === "minimize" ? "maximize" : "minimize",
     };
+    const { reach } = PLANES[settings.parameters];
+    /** @type {Member[][]} */
     const paths = [];
     await pause(REST_MS);
     for (const shares of PORTRAIT_POINTS) {
-      const start = shares.map((share) => share * PLANES[settings.parameters].reach);
+      const start = shares.map((share) => share * reach);
+      const distances = paths
+        .flat()
+        .map(({ [settings.parameters]: [x, y] }) => Math.hypot(x - start[0], y - start[1]));
+      if (Math.min(...distances) < PORTRAIT_SPACING * reach) continue;
       const halves = [];
       for (const half of [backward, settings]) {
         if (waiting) return undefined;

@@ -80,7 +80,7 @@ export function criticalTable(picture) {
     [eigenvalueText(eigenvalues)],
   ]);
   const names = parameterNames(picture, "expectation").join(", ");
-  const hint = `The natural flow stands still at these ${names}; a stable one is a local optimum.`;
+  const hint = `The natural flow stands still at these ${names}; stable vertices are local optima.`;
   return [
     html("p", { class: "hint" }, hint),
     table("Critical points", ["Kind", "η", "Place", "Value", "Eigenvalues"], rows),
