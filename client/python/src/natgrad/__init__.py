@@ -23,6 +23,7 @@ from natgrad.errors import (
 )
 from natgrad.model import LearnedModel, Polynomial
 from natgrad.optimize_result import OptimizeResult
+from natgrad.overview import Attempt, Improvement, Moment, Overview, TrialSample
 from natgrad.private_server import start_server
 from natgrad.progress import Budget, Progress, SessionState, Update
 from natgrad.session import Session
@@ -53,6 +54,7 @@ __all__ = [
     "Analysis",
     "AsyncClient",
     "AsyncSession",
+    "Attempt",
     "Bits",
     "Budget",
     "Choice",
@@ -67,15 +69,18 @@ __all__ = [
     "Gaussian",
     "Geometry",
     "Grassmann",
+    "Improvement",
     "Integer",
     "InvalidArgumentError",
     "LearnedModel",
+    "Moment",
     "NatgradError",
     "NoFeasibleTrialError",
     "NotFoundError",
     "OptimizeResult",
     "Optimum",
     "Ordinal",
+    "Overview",
     "Parameter",
     "PermissionDeniedError",
     "Polynomial",
@@ -95,6 +100,7 @@ __all__ = [
     "Tls",
     "Torus",
     "Trial",
+    "TrialSample",
     "TrialState",
     "UnauthenticatedError",
     "UnavailableError",

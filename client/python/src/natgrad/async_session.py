@@ -27,6 +27,7 @@ from natgrad.distribution import Distribution, decode_distribution
 from natgrad.errors import NatgradError, NoFeasibleTrialError, invalid
 from natgrad.model import LearnedModel
 from natgrad.optimize_result import OptimizeResult
+from natgrad.overview import Overview, decode_overview
 from natgrad.progress import Budget, Progress, SessionState, Update, decode_budget, decode_progress
 from natgrad.space import Parameter
 from natgrad.trial import (
@@ -39,7 +40,14 @@ from natgrad.trial import (
     encode_outcome,
     encode_result,
 )
-from natgrad.v1 import analysis_pb2, distribution_pb2, service_pb2, session_pb2, trial_pb2
+from natgrad.v1 import (
+    analysis_pb2,
+    distribution_pb2,
+    overview_pb2,
+    service_pb2,
+    session_pb2,
+    trial_pb2,
+)
 
 if TYPE_CHECKING:
     import pandas
@@ -236,6 +244,19 @@ class AsyncSession:
     ) -> "pandas.DataFrame":
         """One row for each of `trials`, with the id as its index. It needs pandas."""
         return to_dataframe(await self.trials(filter, order_by=order_by, limit=limit), self._names)
+
+    async def overview(self, first_variable: SupportsIndex = 0) -> Overview:
+        """What a plot needs, at a cost that does not grow with the number of trials.
+
+        Its sample holds 12 variables, from the position `first_variable` in the space on.
+        """
+        request = service_pb2.GetOverviewRequest(
+            session_id=self.name,
+            first_variable=check.whole("first_variable", first_variable, check.INT32_MAX),
+        )
+        return decode_overview(
+            await self._connection.call("GetOverview", request, overview_pb2.Overview)
+        )
 
     async def report(self) -> str:
         """An HTML page about the session that needs no server and no network. Save it as UTF-8."""

@@ -75,6 +75,7 @@ class Session:
     trial = blocking(AsyncSession.trial)
     trials = blocking(AsyncSession.trials)
     to_dataframe = blocking(AsyncSession.to_dataframe)
+    overview = blocking(AsyncSession.overview)
     report = blocking(AsyncSession.report)
     distribution = blocking(AsyncSession.distribution)
     model = blocking(AsyncSession.model)

@@ -93,7 +93,7 @@ class Acknowledgement:
 def decode_trial(message: trial_pb2.Trial, session_name: str, names: tuple[str, ...]) -> Trial:
     return Trial(
         id=message.id,
-        state=_STATES[message.state],
+        state=decode_state(message.state),
         params=_values.decode_point(message.params, names),
         value=message.value if message.HasField("value") else None,
         constraints=list(message.constraints),
@@ -105,18 +105,25 @@ def decode_trial(message: trial_pb2.Trial, session_name: str, names: tuple[str, 
         attempt=message.attempt,
         imported=message.imported,
         worker=message.worker,
-        start_time=_time(message.start_time) if message.HasField("start_time") else None,
-        end_time=_time(message.end_time) if message.HasField("end_time") else None,
+        start_time=decode_time(message.start_time),
+        end_time=decode_time(message.end_time),
         session_name=session_name,
     )
 
 
-def _time(message: Timestamp) -> datetime:
+def decode_state(state: trial_pb2.TrialState) -> TrialState:
+    return _STATES[state]
+
+
+def decode_time(message: Timestamp) -> datetime | None:
+    if not message.ByteSize():
+        return None
     return datetime.fromtimestamp(message.seconds + message.nanos / 1e9, timezone.utc)
 
 
 def decode_acknowledgement(message: trial_pb2.Acknowledgement) -> Acknowledgement:
-    return Acknowledgement(message.trial_id, _STATES[message.state], message.repeated, message.note)
+    state = decode_state(message.state)
+    return Acknowledgement(message.trial_id, state, message.repeated, message.note)
 
 
 def as_result(path: str, given: object) -> Result:
