@@ -30,7 +30,7 @@ natgrad_export(base base)
 natgrad_export(core core)
 natgrad_export(client proto grpc client)
 
-write_basic_package_version_file(natgrad-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(natgrad-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/natgrad-config.cmake ${PROJECT_BINARY_DIR}/natgrad-config-version.cmake
   DESTINATION ${config_dir} COMPONENT development)
 

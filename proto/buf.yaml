@@ -6,3 +6,7 @@ lint:
   except:
     - RPC_REQUEST_RESPONSE_UNIQUE
     - RPC_RESPONSE_STANDARD_NAME
+breaking:
+  # The strictest set: it also protects JSON names and generated code.
+  use:
+    - FILE
