@@ -53,7 +53,7 @@ def test_one_process_answers_every_trial(cli):
     ],
 )
 def test_trouble_fails_one_trial(cli, twist, reason, expected_starts):
-    trials, starts = run(cli, f"if number == 3: {twist}", "timeout = 1\nstartup = 30")
+    trials, starts = run(cli, f"if number == 3: {twist}", "timeout = 1\nstartup_timeout = 30")
     assert [trial["id"] for trial in trials if trial["state"] != "completed"] == [3]
     assert trials[2]["reason"].startswith(reason)
     assert starts == expected_starts
@@ -64,7 +64,7 @@ def test_trouble_fails_one_trial(cli, twist, reason, expected_starts):
     [
         ("if len(asked) == 2: break", "", 0, 3),
         ('if number not in asked: answer = {"retry": "busy"}', "retry.delay = 0.01", 0, 1),
-        ("", "timeout = 1\nstartup = 30", 1.2, 1),
+        ("", "timeout = 1\nstartup_timeout = 30", 1.2, 1),
     ],
 )
 def test_a_clean_exit_a_retry_and_a_slow_start_fail_no_trial(
