@@ -69,6 +69,8 @@ struct Arguments {
   std::string server;
   client::TlsOptions tls;
   std::optional<std::string> data;
+  // Whether the command has --data, given or not.
+  bool takes_data = false;
   bool json = false;
 
   std::optional<std::string> listen;

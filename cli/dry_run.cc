@@ -1,5 +1,6 @@
 #include "cli/dry_run.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/status_macros.h"
@@ -30,6 +31,9 @@ absl::Status DryRun(const worker::Job& job, bool json) {
   // The server has rules of its own, as for the names of metrics.
   NATGRAD_RETURN_IF_ERROR(session.Tell({evaluation.result}).status());
   NATGRAD_ASSIGN_OR_RETURN(const v1::Trial judged, session.GetTrial(trial.id()));
+  if (std::ranges::any_of(job.simulator->metrics, &worker::Metric::assumed)) {
+    Note("the goal is the last number on standard output; a [metrics] table can choose another");
+  }
   Note(judged.feasible() ? "the job works" : "the job works; this point breaks a constraint");
   return absl::OkStatus();
 }

@@ -74,8 +74,10 @@ absl::StatusOr<client::Session> OpenJob(const client::Client& client, const work
   absl::Status status = worker::Locate(job, session.status());
   if (!absl::IsAlreadyExists(status)) return status;
   return absl::AlreadyExistsError(absl::StrCat(
-      status.message(), "\nA session's space, goal and search cannot change. Undo the change, give",
-      " the job a new name,\nor remove the old trials with `natgrad delete`."));
+      status.message(),
+      "\nA session's space, goal and search cannot change. Undo the change, or give",
+      " the job a new name;\n`natgrad fork` then brings the old results along. `natgrad delete`",
+      " frees the old name."));
 }
 
 std::string KeptPrefix(const worker::Job& job) {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "cli/embedded.h"
@@ -15,6 +16,16 @@ namespace {
 std::string FlagOrVariable(const std::string& flag, const char* variable) {
   const char* value = std::getenv(variable);
   return flag.empty() && value != nullptr ? value : flag;
+}
+
+// After `natgrad run` the sessions are in a folder, and no server is left to ask.
+absl::Status WithFolderAdvice(const absl::Status& status, const Arguments& arguments) {
+  if (!absl::IsUnavailable(status) || !arguments.takes_data || arguments.data ||
+      !RequireStore("--data", kDefaultData).ok()) {
+    return status;
+  }
+  return absl::UnavailableError(absl::StrCat(
+      status.message(), "\nFor the sessions that are stored here, use --data ", kDefaultData));
 }
 
 }  // namespace
@@ -29,11 +40,11 @@ absl::StatusOr<Service> OpenService(const Arguments& arguments, absl::Duration r
     NATGRAD_ASSIGN_OR_RETURN(embedded,
                              StartServer({.store = {.data = arguments.data}}, Logging::kWarnings));
   }
-  NATGRAD_ASSIGN_OR_RETURN(
-      client::Client client,
+  absl::StatusOr<client::Client> client =
       Connect(embedded ? Endpoint{embedded->address()} : RemoteEndpoint(arguments),
-              {.worker = arguments.name.value_or(""), .retry_timeout = retry_timeout}));
-  return Service{std::move(embedded), std::move(client)};
+              {.worker = arguments.name.value_or(""), .retry_timeout = retry_timeout});
+  if (!client.ok()) return WithFolderAdvice(client.status(), arguments);
+  return Service{std::move(embedded), *std::move(client)};
 }
 
 Endpoint RemoteEndpoint(const Arguments& arguments) {

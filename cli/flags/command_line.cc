@@ -60,7 +60,10 @@ int CommandLine::Main(int argc, char** argv) {
 CLI::App& CommandLine::Add(Command command, const std::string& name, const std::string& description,
                            const std::string& examples) {
   CLI::App& app = *app_.add_subcommand(name, description);
-  app.footer("Examples:\n  " + examples)->callback([this, command] { chosen_ = command; });
+  app.footer("Examples:\n  " + examples)->callback([this, command, &app] {
+    chosen_ = command;
+    arguments_.takes_data = app.get_option_no_throw("--data") != nullptr;
+  });
   return app;
 }
 

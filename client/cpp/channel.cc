@@ -70,7 +70,10 @@ absl::Status NoServerError(const std::string& address, absl::string_view cause, 
                  "that it accepts the client's certificate and key"
                : "; if it uses TLS, give its CA";
   // A failed handshake often shows as no more than a closed socket.
-  if (absl::StrContains(cause, "Connection refused")) advice = "";
+  if (absl::StrContains(cause, "Connection refused")) {
+    cause = "Connection refused";
+    advice = "";
+  }
   return absl::UnavailableError(
       absl::StrCat("no natgrad server answers at ", address, " (", cause, ")", advice));
 }

@@ -29,7 +29,7 @@ Source ReadSource(const Entry& entry, bool persistent) {
 std::vector<Metric> DefaultMetrics(const Simulator& simulator) {
   const std::string& objective = simulator.spec.objectives(0).metric();
   if (simulator.driver != nullptr) return {};
-  if (!simulator.persistent) return {{.name = objective}};
+  if (!simulator.persistent) return {{.name = objective, .assumed = true}};
   std::vector<Metric> metrics = {{objective, {JsonPath::OfMember(objective)}}};
   for (const v1::Constraint& constraint : simulator.spec.constraints()) {
     metrics.push_back({constraint.metric(), {JsonPath::OfMember(constraint.metric())}});

@@ -28,6 +28,8 @@ struct Input {
 struct Metric {
   std::string name;
   Source source;
+  // The job file does not say where it is, so it is the last number on standard output.
+  bool assumed = false;
 };
 
 // Recognizes a simulation by its exit code or by its words.

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <span>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
@@ -113,6 +115,28 @@ std::string Excerpt(const char* stream, const Tail& tail) {
   return absl::StrCat("\n", stream, ":\n", start > 0 ? "..." : "", text.substr(start));
 }
 
+// For an argument that the simulator complains of, and would have found beside the job file.
+std::string UncopiedFileAdvice(const Simulator& simulator, const Simulation& simulation) {
+  const ProcessResult& run = simulation.process;
+  for (const std::string& word : std::span(simulation.invocation.command).subspan(1)) {
+    const std::filesystem::path path = std::filesystem::path(word).lexically_normal();
+    const auto brings = [&](const Input& input) {
+      return input.name == path || input.name == *path.begin();
+    };
+    std::error_code ignored;
+    if (!std::filesystem::is_regular_file(simulator.job_folder / path, ignored) ||
+        std::filesystem::exists(simulation.folder.path() / path, ignored) ||
+        std::ranges::any_of(simulator.inputs, brings)) {
+      continue;
+    }
+    if (absl::StrContains(run.errors.text, word) || absl::StrContains(run.output.text, word)) {
+      return absl::StrCat("\nEach trial runs in a new folder. To read ", word,
+                          " where it lies, write {{job.dir}}/", word, " in the command.");
+    }
+  }
+  return "";
+}
+
 }  // namespace
 
 v1::Result Judge(const Simulator& simulator, const v1::Trial& trial, const Simulation& simulation) {
@@ -138,7 +162,8 @@ v1::Result Judge(const Simulator& simulator, const v1::Trial& trial, const Simul
   if (status.ok()) status = Measure(simulator, outputs, result);
   if (status.ok()) status = RequireFinite(simulator.spec, result);
   if (status.ok()) return result;
-  v1::Result failure = client::Failure(trial, explain(status.message()));
+  v1::Result failure =
+      client::Failure(trial, explain(status.message()) + UncopiedFileAdvice(simulator, simulation));
   *failure.mutable_metrics() = result.metrics();
   return failure;
 }

@@ -57,7 +57,9 @@ def test_serve_prints_one_line_and_ends_cleanly(cli, stop):
 
     cli.job()
     for command in (["health"], ["list"], ["worker", "job.toml"]):
-        assert address in cli(*command, "--server", address, code=3).stderr
+        message = cli(*command, "--server", address, code=3).stderr
+        assert f"{address} (Connection refused)" in message
+        assert ("--data natgrad-data" in message) == (command == ["list"])
 
 
 def test_serve_says_where_the_dashboard_is(cli):

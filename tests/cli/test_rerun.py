@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+import pytest
+
 DATA = ("--data", "natgrad-data")
 METRICS = "[metrics]\nvalue = 'f (\\S+)'\nmass = 'mass (\\S+)'"
 
@@ -36,7 +38,7 @@ def test_a_dry_run_evaluates_once_and_stores_nothing(cli):
     cli.job("echo $2 >> $NOTES/calls; echo f 7 mass 8 | tee out", more=METRICS)
     result = cli("run", "job.toml", "--dry-run")
     assert re.search(r"command +sh -c 'echo \$2 .*mass +8\nvalue +7\n", result.stdout, re.DOTALL)
-    assert "the job works" in result.stderr
+    assert result.stderr == "the job works\n"
     assert (Path(re.search(r"folder +(.+)", result.stdout)[1]) / "out").exists()
     assert cli.note("calls") == ["1"]
     assert cli.names(cli.folder) == ["calls", "job.toml", "scratch"]
@@ -46,6 +48,20 @@ def test_a_dry_run_names_every_missing_metric(cli):
     cli.job("echo weight 8", more=METRICS)
     message = cli("run", "job.toml", "--dry-run", code=5).stderr
     assert re.search(r'for "value".*for "mass".*weight 8', message, re.DOTALL)
+
+
+@pytest.mark.parametrize("more", ['stdin = "json"', "persistent = true"])
+def test_a_script_that_was_left_beside_the_job_gets_advice_that_works(cli, more):
+    (cli.folder / "model.sh").write_text("""read line; echo '{"value": 1}'""")
+    cli.job(command=["sh", "model.sh"], more=more)
+    advice = re.search(r"write (\S+) in", cli("run", "job.toml", "--dry-run", code=5).stderr)[1]
+    cli.job(command=["sh", advice], more=more)
+    assert ("last number" in cli("run", "job.toml", "--dry-run").stderr) == ("stdin" in more)
+
+    (cli.folder / "model.sh").write_text('echo "$0 is broken"; exit 1')
+    for path, files in (("model.sh", '["model.sh"]'), (advice, "[]")):
+        cli.job(command=["sh", path], more=f"{more}\nfiles = {files}")
+        assert "job.dir" not in cli("run", "job.toml", "--dry-run", code=5).stderr
 
 
 def test_a_sessions_name_cannot_lead_out_of_the_kept_folders(cli):

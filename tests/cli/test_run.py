@@ -37,6 +37,7 @@ def test_a_changed_space_is_refused_with_advice_that_works(cli):
     cli.job(space='x = { type = "real", lower = -5, upper = 6 }', evaluations=7)
     message = cli("run", "job.toml", code=2).stderr
     assert "job.toml:3: space.x" in message
+    assert "natgrad fork" in message
     assert "natgrad delete" in message
     assert len(cli.trials()) == 5
     cli("delete", "job", "--data", "natgrad-data")
