@@ -32,6 +32,8 @@ def page(browser):
     def check_request(request):
         if request.is_navigation_request() or request.url.startswith(("data:", "blob:")):
             return
+        if page.url == "about:blank":  # The last request of a page that was left.
+            return
         if urlsplit(request.url)[:2] != urlsplit(page.url)[:2] or page.url.startswith("file:"):
             problems.append(f"a request to {request.url}")
 

@@ -64,7 +64,9 @@ def test_an_update_leaves_focus_scrolling_selection_and_a_form_alone(visit, sess
 
 
 def test_a_hidden_tab_makes_no_calls(page, visit, session):
-    page.clock.install()
+    # With the clock stopped, no call is under way when the tab is hidden.
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)
     visit("#/sessions/bowl")
     expect(page.get_by_text("No trials.")).to_be_visible()
     # Headless Chromium never hides a tab.

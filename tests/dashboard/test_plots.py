@@ -20,6 +20,22 @@ def test_values_over_many_decades_get_a_log_scale_until_it_is_turned_off(visit, 
     assert chart(page, PROGRESS)["y"] == "linear"
 
 
+def test_a_log_scale_ends_near_its_values(visit, client):
+    tell_values(client.create_session("bowl", PLANE), [220, 9.8])
+    page = visit("#/sessions/bowl")
+    page.get_by_label("Log scale").first.check()
+    assert chart(page, PROGRESS)["y_labels"] == ["10", "20", "50", "100", "200"]
+
+
+def test_the_best_point_shows_a_short_vector_within_its_bounds(visit, client):
+    space = {"x": ng.Vector(2, lower=[0, -np.inf], upper=8)}
+    client.create_session("bowl", space).import_trials([({"x": [2, -3]}, 1)])
+    best = visit("#/sessions/bowl").get_by_role("region", name="Best point")
+    expect(best.get_by_role("rowheader")).to_have_text(["x[0]", "x[1]", "value"])
+    expect(best.locator("code")).to_have_text(["2", "-3", "1"])
+    expect(best.locator("circle")).to_have_attribute("cx", "25%")
+
+
 def test_a_penalty_does_not_flatten_the_other_values(visit, client):
     session = client.create_session("bowl", PLANE, "random", direction="maximize")
     tell_values(session, [-1e9, *range(30)])

@@ -2,7 +2,7 @@ import natgrad as ng
 from playwright.sync_api import expect
 from support.workers import PLANE
 
-from dashboard.pages import button, clipboard, table, tell_values, tile
+from dashboard.pages import button, clipboard, column, table, tell_values, tile
 
 
 def test_an_empty_server_says_how_to_start_and_the_recipe_works(visit, server):
@@ -65,3 +65,18 @@ def test_an_address_that_leads_nowhere_says_so(visit):
         ("#/sessions/..", "A browser cannot ask for “..”."),
     ]:
         expect(visit(address).get_by_text(text)).to_be_visible()
+
+
+def test_it_works_under_the_prefix_of_a_proxy(page, server, client):
+    def forward(route):
+        before, prefix, after = route.request.url.partition("/natgrad/")
+        if not prefix:
+            return route.abort()
+        return route.fulfill(response=route.fetch(url=f"{before}/{after}"))
+
+    tell_values(client.create_session("bowl", PLANE), [7])
+    page.route("**", forward)
+    page.goto(f"http://{server.http}/natgrad/")
+    page.get_by_role("link", name="bowl").click()
+    expect(column(page, "value")).to_have_text(["7"])
+    page.unroute_all(behavior="ignoreErrors")

@@ -42,7 +42,7 @@ def test_failures_are_listed_with_their_whole_reasons(visit, client):
     expect(page.get_by_role("dialog", name="Trial 4")).to_contain_text(long_reason)
 
 
-def test_rows_stay_while_some_are_selected(visit, client):
+def test_rows_stay_while_some_are_selected_or_about_to_be_clicked(visit, client):
     session = client.create_session("bowl", PLANE)
     tell_values(session, [1.5])
     page = visit("#/sessions/bowl")
@@ -52,6 +52,13 @@ def test_rows_stay_while_some_are_selected(visit, client):
     expect(column(page, "id")).to_have_text(["1"])
     page.evaluate("getSelection().removeAllRanges()")
     expect(column(page, "id")).to_have_text(["2", "1"])
+
+    button(page, "Trial 2").hover()
+    tell_values(session, [3])
+    expect(page.get_by_text("The session has changed")).to_be_visible()
+    expect(column(page, "id")).to_have_text(["2", "1"])
+    page.mouse.move(0, 0)
+    expect(column(page, "id")).to_have_text(["3", "2", "1"])
 
 
 def test_a_large_session_is_sampled_and_sorted_only_on_request(page, visit, client):

@@ -50,14 +50,29 @@ applyTheme();
 darkScheme.addEventListener("change", applyTheme);
 
 /**
- * Leaves a logarithmic axis a few round ticks, where Chart.js would put nine in each decade.
+ * Ends a logarithmic axis at numbers of one digit, where Chart.js would go on to a power of ten.
  * @param {import("chart.js").Scale} scale
  */
-function thinLogarithmicTicks(scale) {
+function roundLogarithmicLimits(scale) {
+  /** @type {(value: number, round: (lead: number) => number) => number} */
+  const rounded = (value, round) => {
+    const [lead, power] = value.toExponential().split("e");
+    return Number(`${round(Number(lead))}e${power}`);
+  };
+  scale.min = rounded(scale.min, Math.floor);
+  scale.max = rounded(scale.max, Math.ceil);
+}
+
+/**
+ * Gives a logarithmic axis a few round ticks, where Chart.js would put nine in each decade.
+ * @param {import("chart.js").Scale} scale
+ */
+function placeLogarithmicTicks(scale) {
   const [low, high] = [Math.log10(scale.min), Math.log10(scale.max)];
-  if (!(high - low >= 1)) return;
-  const stride = Math.ceil((high - low) / 6);
-  const leads = high - low < 2 ? [1, 2, 5] : [1];
+  const decades = high - low;
+  if (!(decades > 0 && decades < Infinity)) return;
+  const stride = Math.ceil(decades / 6);
+  const leads = decades < 0.8 ? [1, 2, 3, 4, 5, 6, 7, 8, 9] : decades < 2.2 ? [1, 2, 5] : [1];
   const values = [];
   for (let power = stride * Math.floor(low / stride); power <= high; power += stride) {
     values.push(...leads.map((lead) => Number(`${lead}e${power}`)));
@@ -66,6 +81,12 @@ function thinLogarithmicTicks(scale) {
     .filter((value) => value >= scale.min && value <= scale.max)
     .map((value) => ({ value }));
 }
+
+const LOGARITHMIC = {
+  bounds: "data",
+  afterDataLimits: roundLogarithmicLimits,
+  afterBuildTicks: placeLogarithmicTicks,
+};
 
 /**
  * The options of a numeric axis. Call it inside the function given to `draw`.
@@ -86,7 +107,7 @@ export function axis(title, { log = false, ticks = {}, ...others } = {}) {
       callback: (/** @type {number} */ value) => formatNumber(value, 8),
       ...ticks,
     },
-    afterBuildTicks: log ? thinLogarithmicTicks : undefined,
+    ...(log && LOGARITHMIC),
     ...others,
   };
 }

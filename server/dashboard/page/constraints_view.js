@@ -70,7 +70,7 @@ export function constraintsView() {
     ];
     element.hidden = panels.length === 0 || session.progress.completed === "0";
     grid.draw(element.hidden ? [] : panels);
-    fill(legend, ...sampleLegend(overview));
+    fill(legend, ...sampleLegend(overview, panels.some(({ remark }) => remark) ? ["Limit"] : []));
   }
 
   return {

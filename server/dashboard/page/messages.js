@@ -21,6 +21,7 @@
  * @property {{lower: number, upper: number, log: boolean}} [integer]
  * @property {{options: Value[]}} [choice]
  * @property {{options: Value[]}} [ordinal]
+ * @property {{size: number, lower: Numeric[], upper: Numeric[]}} [vector]
  * @property {{size: number}} [spins]
  * @property {{size: number}} [bits]
  */

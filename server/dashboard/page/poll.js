@@ -1,6 +1,6 @@
 // Keeps a view up to date while its tab is visible.
 
-import { ApiError } from "./api.js";
+import { ApiError, messageOf } from "./api.js";
 import { fill } from "./dom.js";
 
 const PAUSE_MS = 1000;
@@ -38,7 +38,10 @@ export function poll(step) {
       if (!signal.aborted) showTrouble("");
     } catch (error) {
       if (signal.aborted) return;
-      if (!(error instanceof ApiError)) throw error;
+      if (!(error instanceof ApiError)) {
+        showTrouble(`This page no longer updates: ${messageOf(error)}. Reload it.`);
+        throw error;
+      }
       showTrouble(`${error.message}. Trying again…`);
     }
     if (signal.aborted || document.hidden) return;

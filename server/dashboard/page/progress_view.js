@@ -73,7 +73,9 @@ export function progressView() {
     const results = resultsOf(progress);
     const best = formatNumber(progress.bestValue);
     const elapsed = secondsOf(progress.elapsed);
-    fill(legend, ...sampleLegend(overview));
+    const hasTarget = valueAxis.admits(Number(session.budget?.target));
+    const showsTarget = hasTarget && progress.bestValue !== undefined;
+    fill(legend, ...sampleLegend(overview, showsTarget ? ["Target"] : []));
 
     const dotOf = (/** @type {number} */ i) => {
       const value = Number(sample.values[i]);

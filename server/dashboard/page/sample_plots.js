@@ -32,7 +32,7 @@ export function dotSeries(label, dots) {
     pointStyle: data.some(({ outlier }) => outlier)
       ? data.map(({ outlier }) => (outlier ? "triangle" : pointStyle))
       : pointStyle,
-    backgroundColor: color(tone, label === "Best" ? 1 : 0.4),
+    backgroundColor: color(tone, label === "Best" ? 1 : 0.55),
     borderColor: color(label === "Best" ? "surface" : tone),
     borderWidth: label === "Best" || label === "Failed" ? 1.25 : 0,
   };
@@ -115,7 +115,7 @@ export function scatter(datasets, x, y) {
 /**
  * Explains the dots, and says so if they are not all of the trials.
  * @param {Overview} overview
- * @param {(keyof typeof MARKS)[]} [others]
+ * @param {("Best" | "Target" | "Limit")[]} [others] What else is drawn.
  */
 export function sampleLegend({ sample, session: { progress } }, others = []) {
   const present = trialSeries(sample, () => ({ x: 0, y: 0, note: [] }))
@@ -134,7 +134,7 @@ export function sampleLegend({ sample, session: { progress } }, others = []) {
 /**
  * @typedef {object} Panel
  * @property {string} name
- * @property {string} [remark] Follows the name.
+ * @property {string} [remark] Stands under the name.
  * @property {string} description For a screen reader.
  * @property {() => Configuration} configure
  */

@@ -2,7 +2,14 @@
 
 import { call } from "./api.js";
 import { fill, html } from "./dom.js";
-import { formatCount, formatNumber, formatSeconds, formatTime, secondsOf } from "./format.js";
+import {
+  counted,
+  formatCount,
+  formatNumber,
+  formatSeconds,
+  formatTime,
+  secondsOf,
+} from "./format.js";
 import { formatGoal } from "./goal.js";
 import { poll } from "./poll.js";
 import { budgetBar } from "./summary_view.js";
@@ -28,12 +35,13 @@ const COLUMNS = [
   [
     "Session",
     "name",
-    ({ id, spec, chosenAlgorithm }) =>
+    ({ id, spec, chosenAlgorithm, progress }) =>
       html(
         "div",
         {},
         html("a", { href: `#/sessions/${encodeURIComponent(id)}` }, id),
-        html("p", { class: "hint" }, `${formatGoal(spec)} · ${chosenAlgorithm}`),
+        html("p", { class: "hint wide" }, `${formatGoal(spec)} · ${chosenAlgorithm}`),
+        html("p", { class: "hint phone" }, counted(progress.evaluations, "evaluation")),
       ),
   ],
   ["State", "", ({ progress }) => badge(progress.state)],

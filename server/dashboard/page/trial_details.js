@@ -5,6 +5,7 @@ import { formatCount, formatNumber, formatSeconds, formatTime } from "./format.j
 import { AT_MOST_ZERO, breaks, formatLimits, limitsOf } from "./goal.js";
 import {
   columnsOf,
+  elementsOf,
   formatScalar,
   formatValue,
   inOrder,
@@ -22,6 +23,7 @@ import { badge, copyButton } from "./widgets.js";
 const MOST_ROWS = 100;
 const MOST_ELEMENTS = 40;
 const LARGEST_MATRIX = 8;
+const LONGEST_SPLIT_VECTOR = 12;
 
 /** @param {Trial} trial */
 export const trialBadge = ({ state, feasible }) =>
@@ -48,7 +50,8 @@ export const copyPointButton = (source) =>
 function valueCell(value) {
   const shape = value.array?.shape ?? [];
   if (!columnsOf(value) || Math.max(...shape) > LARGEST_MATRIX) {
-    return html("code", {}, formatValue(value, MOST_ELEMENTS));
+    const style = value.spins || value.bits ? "symbols" : undefined;
+    return html("code", { class: style }, formatValue(value, MOST_ELEMENTS));
   }
   const rows = /** @type {Scalar[][]} */ (plainValue(value)).map((row) =>
     row.map((element) => formatScalar(element, 4)),
@@ -59,7 +62,7 @@ function valueCell(value) {
 }
 
 /**
- * Where a number lies between its bounds.
+ * Where a number lies between its bounds, if it has two.
  * @param {Parameter} parameter
  * @param {Value} value
  */
@@ -68,6 +71,7 @@ function rangeGauge(parameter, value) {
   if (!range || range.lower === range.upper) return undefined;
   const warp = searchesLogarithm(parameter) ? Math.log : Number;
   const [lower, upper, at] = [range.lower, range.upper, Number(plainValue(value))].map(warp);
+  if (!Number.isFinite(upper - lower)) return undefined;
   const x = `${(100 * (at - lower)) / (upper - lower)}%`;
   return html(
     "span",
@@ -84,14 +88,30 @@ function rangeGauge(parameter, value) {
 }
 
 /**
+ * A parameter as it is, or each element of a short vector as a real parameter.
+ * @param {Parameter} parameter
+ * @param {Value} value
+ * @returns {[Parameter, Value][]}
+ */
+function splitShortVector(parameter, value) {
+  const { name, vector } = parameter;
+  if (!vector || vector.size > LONGEST_SPLIT_VECTOR) return [[parameter, value]];
+  return elementsOf(value).map((element, i) => {
+    const [lower, upper] = [vector.lower, vector.upper].map((all) => Number(all[i] ?? all[0]));
+    const real = { lower, upper, log: false, series: "SERIES_UNSPECIFIED" };
+    return [{ name: `${name}[${i}]`, real }, { real: Number(element) }];
+  });
+}
+
+/**
  * @template Entry
  * @param {string} name
  * @param {Entry[]} entries
- * @param {(entry: Entry, index: number) => [name: string, value: Child, remark?: Child]} cellsOf
+ * @param {(entry: Entry) => [name: string, value: Child, remark?: Child]} cellsOf
  */
 function namedValues(name, entries, cellsOf) {
-  const rows = entries.slice(0, MOST_ROWS).map((entry, index) => {
-    const [heading, value, remark] = cellsOf(entry, index);
+  const rows = entries.slice(0, MOST_ROWS).map((entry) => {
+    const [heading, value, remark] = cellsOf(entry);
     return html(
       "tr",
       {},
@@ -121,11 +141,12 @@ export function pointTables(spec, trial) {
       (value, i) => /** @type {Measure} */ ([`constraints[${i}]`, value, AT_MOST_ZERO]),
     ),
   ];
+  const params = spec.parameters.flatMap((each) => splitShortVector(each, trial.params[each.name]));
   return [
-    namedValues("Parameters", inOrder(spec, trial.params), ([name, value], i) => [
-      name,
+    namedValues("Parameters", params, ([parameter, value]) => [
+      parameter.name,
       valueCell(value),
-      rangeGauge(spec.parameters[i], value),
+      rangeGauge(parameter, value),
     ]),
     namedValues("Metrics", measures, ([name, value, limits]) => {
       const [rule, tone] = [formatLimits(limits), breaks(limits, value) ? "bad" : "good"];

@@ -168,7 +168,8 @@ export function trialTable(name, onSort) {
     isInUse() {
       const selection = getSelection();
       const selected = selection?.type === "Range" && selection.containsNode(rows, true);
-      return selected || details.element.open || rows.querySelector("td :focus-visible") !== null;
+      const aimedAt = rows.querySelector("td button:is(:focus-visible, :hover)") !== null;
+      return selected || aimedAt || details.element.open;
     },
     /**
      * @param {Overview} overview
