@@ -40,7 +40,10 @@ int CommandLine::Main(int argc, char** argv) {
   } catch (const CLI::Success& request) {
     return app_.exit(request);
   } catch (const CLI::ParseError& error) {
-    Note(std::string("natgrad: ") + error.what() + "\nRun with --help for more information.");
+    const bool unknown = app_.get_subcommands().empty() && argc > 1 && argv[1][0] != '-';
+    const std::string cause =
+        unknown ? "there is no command \"" + std::string(argv[1]) + '"' : error.what();
+    Note("natgrad: " + cause + "\nRun with --help for more information.");
     return kBadInput;
   }
   if (chosen_ == nullptr) {

@@ -2,6 +2,7 @@
 
 #include <toml++/toml.h>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
@@ -19,8 +20,11 @@ absl::StatusOr<toml::table> ParseToml(const std::filesystem::path& path) {
   try {
     return toml::parse(*text);
   } catch (const toml::parse_error& error) {
+    const char* advice = absl::StrContains(error.what(), "escape sequence")
+                             ? "; backslashes stay as they are in 'single quotes'"
+                             : "";
     return absl::InvalidArgumentError(absl::StrCat(path.string(), ":", error.source().begin.line,
-                                                   ": not valid TOML: ", error.what()));
+                                                   ": not valid TOML: ", error.what(), advice));
   }
 }
 

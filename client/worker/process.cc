@@ -11,6 +11,7 @@
 #include <cstring>
 #include <thread>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "client/worker/pipes.h"
@@ -26,6 +27,25 @@ constexpr absl::Duration kGrace = absl::Seconds(2);
 // Leads the simulator's group and reads a pipe that only this process holds open, so it acts even
 // when we are killed with SIGKILL. PR_SET_PDEATHSIG would miss the simulator's children.
 constexpr char kGuardScript[] = R"(trap '' HUP INT TERM; read -r _; rm -rf -- "$1"; kill -KILL 0)";
+
+// The system's words alone mislead: a script whose interpreter is missing is "no such file".
+absl::Status StartError(const std::string& program, int error) {
+  std::error_code ignored;
+  const bool is_path = absl::StrContains(program, '/');
+  const bool exists = is_path && std::filesystem::is_regular_file(program, ignored);
+  std::string advice;
+  if (error == ENOENT && !is_path) {
+    advice = "\nIt is not on the PATH. For a program beside the job file, write ./" + program;
+  } else if (error == ENOENT && exists) {
+    advice = "\nThe file exists, so check its #! line, and that it has no Windows line ends.";
+  } else if (error == EACCES && exists) {
+    advice = "\nIt may need `chmod +x`.";
+  } else if (error == ENOEXEC) {
+    advice = "\nA script needs a first line such as #!/bin/sh";
+  }
+  const absl::Status status = SystemError("cannot start " + program, error);
+  return {status.code(), absl::StrCat(status.message(), advice)};
+}
 
 struct SpawnOptions {
   std::filesystem::path folder = "/";
@@ -81,7 +101,7 @@ absl::StatusOr<pid_t> Spawn(std::vector<std::string> command, const SpawnOptions
                                  Pointers(command).data(), Pointers(environment).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) return SystemError("cannot start " + command[0], error);
+  if (error != 0) return StartError(command[0], error);
   return pid;
 }
 

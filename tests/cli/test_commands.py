@@ -26,7 +26,7 @@ def test_every_command_has_help_with_an_example(cli):
     ("arguments", "message"),
     [
         ([], "Usage"),
-        (["fly"], "fly"),
+        (["fly", "job.toml"], 'no command "fly"'),
         (["show"], "SESSION"),
         (["run", "absent.toml"], "absent.toml: No such file"),
         (["run", "job.toml", "--workers", "0"], "--workers"),

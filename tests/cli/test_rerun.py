@@ -64,6 +64,28 @@ def test_a_script_that_was_left_beside_the_job_gets_advice_that_works(cli, more)
         assert "job.dir" not in cli("run", "job.toml", "--dry-run", code=5).stderr
 
 
+@pytest.mark.parametrize(
+    ("program", "text", "mode", "advice"),
+    [
+        ("solve", "#!/bin/sh\n", 0o755, "write ./solve"),
+        ("./solve", "#!/bin/sh\n", 0o644, "chmod +x"),
+        ("./solve", "echo 1\n", 0o755, "#!/bin/sh"),
+        ("./solve", "#!/bin/sh\r\n", 0o755, "Windows line ends"),
+        ("./absent", "", 0o755, "absent: No such file or directory"),
+    ],
+)
+def test_a_program_that_cannot_start_is_explained(cli, program, text, mode, advice):
+    (cli.folder / "solve").write_text(text)
+    (cli.folder / "solve").chmod(mode)
+    cli.job(command=[program, "{{x}}"])
+    assert advice in cli("run", "job.toml", "--dry-run", code=1).stderr.splitlines()[-1]
+
+
+def test_a_pattern_in_double_quotes_is_explained(cli):
+    cli.job(more=METRICS.replace("'", '"'))
+    assert "single quotes" in cli("run", "job.toml", "--dry-run", code=2).stderr
+
+
 def test_a_sessions_name_cannot_lead_out_of_the_kept_folders(cli):
     cli.job(evaluations=1, more='keep = "all"')
     job = cli.folder / "job.toml"
