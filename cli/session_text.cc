@@ -1,7 +1,5 @@
 #include "cli/session_text.h"
 
-#include <google/protobuf/util/json_util.h>
-
 #include <algorithm>
 #include <iostream>
 
@@ -13,6 +11,7 @@
 #include "cli/terminal.h"
 #include "client/cpp/text.h"
 #include "client/cpp/trial.h"
+#include "server/json/json.h"
 
 namespace natgrad::cli {
 namespace {
@@ -102,12 +101,7 @@ void PrintBest(const v1::Session& session) {
 }  // namespace
 
 std::string Json(const google::protobuf::Message& message) {
-  google::protobuf::util::JsonPrintOptions options;
-  options.always_print_primitive_fields = true;
-  options.preserve_proto_field_names = true;
-  std::string json;
-  google::protobuf::util::MessageToJsonString(message, &json, options);
-  return json;
+  return server::ToJson(message, server::FieldNames::kAsDeclared);
 }
 
 std::string LastWord(const std::string& enumerator) {

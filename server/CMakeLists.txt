@@ -25,7 +25,7 @@ natgrad_library(natgrad_analysis analysis)
 target_link_libraries(natgrad_analysis PUBLIC natgrad_core natgrad_proto)
 
 natgrad_library(natgrad_json json)
-target_link_libraries(natgrad_json PUBLIC natgrad_base natgrad_proto PRIVATE PkgConfig::RE2)
+target_link_libraries(natgrad_json PUBLIC natgrad_base natgrad_proto)
 
 add_subdirectory(dashboard)
 

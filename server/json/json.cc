@@ -1,51 +1,29 @@
 #include "server/json/json.h"
 
-#include <re2/re2.h>
-
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "base/field_error.h"
 #include "google/protobuf/struct.pb.h"
 #include "google/protobuf/util/json_util.h"
+#include "server/json/json_fault.h"
 
 namespace natgrad::server {
 namespace {
-
-constexpr size_t kMaxQuotedBytes = 300;
-
-// The parser quotes the request, and may cut it within a character.
-std::string Excerpt(absl::string_view text) {
-  return absl::StrReplaceAll(absl::CHexEscape(text.substr(0, kMaxQuotedBytes)),
-                             {{"\\\"", "\""}, {"\\'", "'"}});
-}
-
-absl::Status NameField(const std::string& complaint) {
-  static const RE2 at_field(R"((?s)\(?([\w.\[\]"]*)\)?: (.*))", RE2::Latin1);
-  static const RE2 unknown(R"((?s)(?:\((.*)\) )?(.*): Cannot find field\.)", RE2::Latin1);
-  static const RE2 syntax(R"((?s)([^\n]*)\n(.*)\n *\^)", RE2::Latin1);
-  std::string first;
-  std::string second;
-  if (RE2::FullMatch(complaint, unknown, &first, &second)) {
-    return FieldError(Excerpt(first.empty() ? second : absl::StrCat(first, ".", second)),
-                      "is not a field of this request");
-  }
-  if (RE2::FullMatch(complaint, syntax, &first, &second)) {
-    return FieldError("body",
-                      absl::StrCat("is not JSON: ", Excerpt(first), " Near: ", Excerpt(second)));
-  }
-  if (RE2::FullMatch(complaint, at_field, &first, &second) && !first.empty()) {
-    return FieldError(Excerpt(first), Excerpt(second));
-  }
-  return FieldError("body", Excerpt(complaint));
-}
 
 using Fields = google::protobuf::Map<std::string, google::protobuf::Value>;
 
 Fields& AddObject(google::protobuf::Value& list) {
   return *list.mutable_list_value()->add_values()->mutable_struct_value()->mutable_fields();
+}
+
+// Protobuf 26 renamed the option.
+template <typename Options>
+void PrintUnsetFields(Options& options) {
+  if constexpr (requires { options.always_print_primitive_fields; }) {
+    options.always_print_primitive_fields = true;
+  } else {
+    options.always_print_fields_with_no_presence = true;
+  }
 }
 
 }  // namespace
@@ -57,16 +35,22 @@ absl::Status ParseJson(absl::string_view text, google::protobuf::Message& messag
   if (text.front() != '{') return FieldError("body", "must be a JSON object");
   const auto status =
       google::protobuf::util::JsonStringToMessage({text.data(), text.size()}, &message);
-  return status.ok() ? absl::OkStatus() : NameField(std::string(status.message()));
+  if (status.ok()) return absl::OkStatus();
+  return JsonFault(text, *message.GetDescriptor(), std::string(status.message()));
 }
 
-std::string PrintJson(const google::protobuf::Message& message) {
+std::string ToJson(const google::protobuf::Message& message, FieldNames names) {
   google::protobuf::util::JsonPrintOptions options;
-  options.always_print_primitive_fields = true;
+  PrintUnsetFields(options);
+  options.preserve_proto_field_names = names == FieldNames::kAsDeclared;
   std::string json;
   // It fails only for what JSON cannot hold, which the service has refused.
   (void)google::protobuf::util::MessageToJsonString(message, &json, options);
-  return json + "\n";
+  return json;
+}
+
+std::string PrintJson(const google::protobuf::Message& message) {
+  return ToJson(message, FieldNames::kCamelCase) + "\n";
 }
 
 int HttpStatusOf(absl::StatusCode code) {
