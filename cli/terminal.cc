@@ -34,7 +34,7 @@ std::string Printable(const std::string& text) {
   while (RE2::Consume(&rest, control, &plain, &character)) {
     printable += plain + absl::CHexEscape(character);
   }
-  return printable + rest.as_string();
+  return printable + std::string(rest);
 }
 
 TerminalSize SizeOfTerminal(int descriptor) {

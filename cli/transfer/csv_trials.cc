@@ -118,7 +118,8 @@ void RowReader::SetElement(int variable, double number, server::Params& values) 
   // An element that no cell gives stays NaN, and is refused.
   const Space& space = intake_.codec().space();
   auto& elements = *value.mutable_array()->mutable_values();
-  elements.Resize(space.width(index), std::numeric_limits<double>::quiet_NaN());
+  while (elements.size() < space.width(index))
+    elements.Add(std::numeric_limits<double>::quiet_NaN());
   elements[variable - space.offset(index)] = number;
 }
 

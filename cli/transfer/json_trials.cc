@@ -142,7 +142,7 @@ absl::Status AddLine(const std::string& text, int64_t line, const ParsedOptions&
   google::protobuf::Struct object;
   const auto parsed = google::protobuf::util::JsonStringToMessage(text, &object);
   if (!parsed.ok()) {
-    return absl::InvalidArgumentError("is not one JSON object: " + parsed.message().as_string());
+    return absl::InvalidArgumentError("is not one JSON object: " + std::string(parsed.message()));
   }
   TrialRecord record{.line = line};
   for (const auto& [key, json] : object.fields()) {

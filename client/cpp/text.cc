@@ -1,9 +1,10 @@
 #include "client/cpp/text.h"
 
-#include <google/protobuf/stubs/common.h>
 #include <google/protobuf/util/json_util.h>
 
+#include <bit>
 #include <cmath>
+#include <string_view>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -23,10 +24,30 @@ std::string JsonList(const std::vector<double>& numbers) {
   return absl::StrCat("[", Join(numbers, ",", JsonNumber), "]");
 }
 
+// The length of the character that `bytes` begin with, or 0 if they begin with none.
+size_t CharacterLength(std::string_view bytes) {
+  const unsigned char lead = bytes.front();
+  if (lead < 0x80) return 1;
+  const size_t length = std::countl_one(lead);
+  if (length < 2 || length > 4 || length > bytes.size()) return 0;
+  char32_t code = lead & (0x7fU >> length);
+  for (const unsigned char next : bytes.substr(1, length - 1)) {
+    if ((next & 0xc0U) != 0x80) return 0;
+    code = (code << 6U) | (next & 0x3fU);
+  }
+  constexpr char32_t kLeastOfLength[] = {0, 0, 0x80, 0x800, 0x10000};
+  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
+  return code < kLeastOfLength[length] || code > 0x10ffff || surrogate ? 0 : length;
+}
+
 }  // namespace
 
 std::string ValidUtf8(std::string bytes) {
-  google::protobuf::internal::UTF8CoerceToStructurallyValid(std::string(bytes), bytes.data(), '?');
+  for (size_t place = 0; place < bytes.size();) {
+    const size_t length = CharacterLength(std::string_view(bytes).substr(place));
+    if (length == 0) bytes[place++] = '?';
+    place += length;
+  }
   return bytes;
 }
 
@@ -52,7 +73,7 @@ std::string JsonString(const std::string& text) {
   google::protobuf::Value value;
   value.set_string_value(ValidUtf8(text));
   std::string json;
-  google::protobuf::util::MessageToJsonString(value, &json);
+  (void)google::protobuf::util::MessageToJsonString(value, &json);
   return json;
 }
 

@@ -20,7 +20,7 @@ constexpr size_t kMaxLetterBytes = 256 << 20;
 
 std::string LetterText(const google::protobuf::Message& message) {
   std::string json;
-  google::protobuf::util::MessageToJsonString(message, &json);
+  (void)google::protobuf::util::MessageToJsonString(message, &json);
   return json;
 }
 

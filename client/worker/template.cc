@@ -36,7 +36,7 @@ absl::StatusOr<Template> Template::Parse(const std::string& text, const Shapes& 
     placeholder->before = std::exchange(result.end_, "");
     result.placeholders_.push_back(*std::move(placeholder));
   }
-  result.end_ += rest.as_string();
+  result.end_ += std::string(rest);
   return result;
 }
 

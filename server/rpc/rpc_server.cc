@@ -20,7 +20,7 @@ void EnableHealthAndReflection() {
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   // gRPC's health service has no descriptor of its own, so reflection needs this one linked in.
-  grpc::health::v1::HealthCheckRequest::descriptor();
+  (void)grpc::health::v1::HealthCheckRequest::descriptor();
 }
 
 std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const std::optional<Tls>& tls) {

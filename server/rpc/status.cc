@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/retry_hint.h"
 #include "natgrad/v1/error.pb.h"
@@ -28,7 +29,8 @@ grpc::Status WithDetail(grpc::StatusCode code, const std::string& message,
   details.set_code(code);
   details.set_message(message);
   google::protobuf::Any& packed = *details.add_details();
-  packed.set_type_url("type.googleapis.com/google.rpc." + detail.GetDescriptor()->name());
+  packed.set_type_url(
+      absl::StrCat("type.googleapis.com/google.rpc.", detail.GetDescriptor()->name()));
   packed.set_value(detail.SerializeAsString());
   return {code, message, details.SerializeAsString()};
 }

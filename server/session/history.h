@@ -7,6 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
 #include "server/session/records.pb.h"
 #include "server/store/store.h"
 
@@ -16,7 +17,7 @@ template <typename Message>
 absl::StatusOr<Message> ParseStored(const std::string& bytes) {
   Message message;
   if (message.ParseFromString(bytes)) return message;
-  return absl::DataLossError("a stored " + message.GetTypeName() + " is damaged");
+  return absl::DataLossError(absl::StrCat("a stored ", message.GetTypeName(), " is damaged"));
 }
 
 absl::StatusOr<std::vector<v1::Trial>> ParseTrials(const std::vector<TrialRow>& rows);

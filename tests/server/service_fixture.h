@@ -23,7 +23,7 @@ struct Text {
   operator Message() const {
     Message message;
     if (!google::protobuf::TextFormat::ParseFromString(text, &message)) {
-      throw std::invalid_argument("not a " + message.GetTypeName() + ": " + text);
+      throw std::invalid_argument("not a " + std::string(message.GetTypeName()) + ": " + text);
     }
     return message;
   }

@@ -29,7 +29,7 @@ std::string QuoteNonFinite(const std::string& text) {
   while (RE2::Consume(&rest, next, &before, &word)) {
     absl::StrAppend(&quoted, before, "\"", word, "\"");
   }
-  return quoted + rest.as_string();
+  return quoted + std::string(rest);
 }
 
 absl::StatusOr<Json> ParseJson(absl::string_view text) {

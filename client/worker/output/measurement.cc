@@ -62,7 +62,7 @@ std::optional<std::string> TextPattern::Find(const Tail& output) const {
   const std::string text = Normalized(output);
   re2::StringPiece match;
   if (!regex_->Match(text, 0, text.size(), RE2::UNANCHORED, &match, 1)) return std::nullopt;
-  return match.substr(0, kMaxQuotedBytes).as_string();
+  return std::string(match.substr(0, kMaxQuotedBytes));
 }
 
 NumberPattern::NumberPattern() : NumberPattern(kAnyNumber) { missing_ = "there is no number"; }
