@@ -64,7 +64,8 @@ class Reader:
         output = self.start(
             "sh", "-c", f"{command.strip()} --listen 127.0.0.1:0 --http 127.0.0.1:0"
         )
-        self.use_server(output.stdout.readline().split()[-1])
+        ready = next(line for line in output.stdout if line.startswith("natgrad is serving"))
+        self.use_server(ready.split()[-1])
         return output.stdout.readline().split()[-1]
 
 

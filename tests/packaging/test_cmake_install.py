@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 import pytest
+from support.manual import samples
 from support.programs import check_booth_minimum, run
 
 WITHOUT_GRPC = ["-DCMAKE_DISABLE_FIND_PACKAGE_gRPC=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_Protobuf=ON"]
@@ -41,6 +42,32 @@ def test_the_core_runs_without_grpc_beside_a_users_own_core_folder(prefix, proje
     run("cmake", "--build", project / "build")
     check_booth_minimum(run(project / "build/in_process"))
     assert not re.search("grpc|protobuf", run("ldd", project / "build/in_process"))
+
+
+def test_the_manuals_samples_run(prefix, tmp_path, server):
+    cmake, core, client = (
+        sample.text for sample in samples("docs/cpp.md") if sample.language != "sh"
+    )
+    include, _, statements = core.partition("\n")
+    (tmp_path / "main.cc").write_text(f"""{include}
+{client.replace("2000", "20")}
+int calls = 0;
+double Simulate(double r1, const std::vector<double>&) {{ return r1; }}
+double Simulate(const natgrad::Point& point) {{ return ++calls, point[0] * point[0]; }}
+int main(int, char** argv) {{
+  {statements}
+  return calls == 100 && Optimize(argv[1]).value().has_value() ? 0 : 1;
+}}
+""")
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.25)\nproject(user CXX)\n"
+        "add_executable(my_program main.cc)\n"
+        + cmake.replace("client)", "client core)", 1)
+        + "target_link_libraries(my_program PRIVATE natgrad::core)\n"
+    )
+    run(*configure(tmp_path, prefix))
+    run("cmake", "--build", tmp_path / "build")
+    run(tmp_path / "build/my_program", server.address)
 
 
 @pytest.mark.parametrize(
