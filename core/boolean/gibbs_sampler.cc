@@ -56,10 +56,6 @@ void GibbsSampler::set_state(SpinVector state) {
   }
 }
 
-double GibbsSampler::UpProbability(int spin, double temperature) const {
-  return 1 / (1 + std::exp(-2 * LocalField(spin) / temperature));
-}
-
 void GibbsSampler::Flip(int spin) {
   value_ -= 2 * alignments_[spin];
   state_[spin] = -state_[spin];

@@ -29,7 +29,6 @@ class GibbsSampler {
   // g at the current state.
   double value() const { return value_; }
   double LocalField(int spin) const { return alignments_[spin] * state_[spin]; }
-  double UpProbability(int spin, double temperature) const;
 
   // Redraws each spin in turn.
   void Sweep(double temperature, Random& random);

@@ -5,14 +5,9 @@
 #include <cmath>
 #include <utility>
 
+#include "core/space/search_frame.h"
+
 namespace natgrad {
-namespace {
-
-Ambient PartOf(const std::vector<double>& numbers, int offset, const Manifold& manifold) {
-  return Eigen::Map<const Ambient>(numbers.data() + offset, manifold.size());
-}
-
-}  // namespace
 
 double Chart::Line::Moved(double value, double length) const {
   return std::clamp(log ? value * std::exp(scale * length) : value + scale * length, lower, upper);
@@ -39,8 +34,8 @@ Chart::Chart(Space space, Point center) : space_(std::move(space)), center_(std:
                       .upper = std::min(variable.upper(), kMaxMagnitude),
                       .scale = std::max({variable.scale(), resolution, DBL_TRUE_MIN})});
   }
-  for (const auto& [manifold, offset] : space_.manifolds()) {
-    frames_.emplace_back(manifold, PartOf(center_, offset, *manifold));
+  for (const PlacedManifold& placed : space_.manifolds()) {
+    frames_.emplace_back(placed.manifold, PartOf(center_, placed));
   }
 }
 
@@ -48,9 +43,8 @@ template <typename Visitor>
 void Chart::ForEachManifold(const Visitor& visit) const {
   int first = std::ssize(lines_);
   for (size_t i = 0; i < frames_.size(); ++i) {
-    const Manifold& manifold = frames_[i].manifold();
-    visit(frames_[i], manifold, space_.manifolds()[i].offset, first);
-    first += manifold.dimension();
+    visit(frames_[i], space_.manifolds()[i], first);
+    first += frames_[i].manifold().dimension();
   }
 }
 
@@ -59,10 +53,11 @@ Point Chart::PointAt(const Eigen::VectorXd& step) const {
   for (size_t i = 0; i < lines_.size(); ++i) {
     point[lines_[i].variable] = lines_[i].Moved(center_[lines_[i].variable], step[i]);
   }
-  ForEachManifold([&](const TangentFrame& frame, const Manifold& manifold, int offset, int first) {
+  ForEachManifold([&](const TangentFrame& frame, const PlacedManifold& placed, int first) {
+    const Manifold& manifold = *placed.manifold;
     const auto part = step.segment(first, manifold.dimension());
     if (part.isZero(0)) return;
-    std::ranges::copy(frame.PointAt(manifold.scale() * part), point.begin() + offset);
+    SetPart(frame.PointAt(manifold.scale() * part), placed, point);
   });
   return point;
 }
@@ -72,9 +67,10 @@ Eigen::VectorXd Chart::StepTo(const Point& point) const {
   for (size_t i = 0; i < lines_.size(); ++i) {
     step[i] = lines_[i].Length(center_[lines_[i].variable], point[lines_[i].variable]);
   }
-  ForEachManifold([&](const TangentFrame& frame, const Manifold& manifold, int offset, int first) {
+  ForEachManifold([&](const TangentFrame& frame, const PlacedManifold& placed, int first) {
+    const Manifold& manifold = *placed.manifold;
     step.segment(first, manifold.dimension()) =
-        frame.CoordinatesOf(PartOf(point, offset, manifold)) / manifold.scale();
+        frame.CoordinatesOf(PartOf(point, placed)) / manifold.scale();
   });
   return step;
 }
@@ -97,7 +93,8 @@ bool Chart::Blocked(int coordinate, double direction) const {
 
 double Chart::LongestMultiple(const Eigen::VectorXd& direction) const {
   double multiple = kInfinity;
-  ForEachManifold([&](const TangentFrame&, const Manifold& manifold, int, int first) {
+  ForEachManifold([&](const TangentFrame&, const PlacedManifold& placed, int first) {
+    const Manifold& manifold = *placed.manifold;
     const double length = manifold.scale() * direction.segment(first, manifold.dimension()).norm();
     if (length > 0) multiple = std::min(multiple, manifold.max_step() / length);
   });
@@ -110,9 +107,10 @@ Eigen::VectorXd Chart::Slopes(const std::vector<double>& gradient) const {
     const Line& line = lines_[i];
     slopes[i] = gradient[line.variable] * (line.log ? center_[line.variable] : 1) * line.scale;
   }
-  ForEachManifold([&](const TangentFrame& frame, const Manifold& manifold, int offset, int first) {
+  ForEachManifold([&](const TangentFrame& frame, const PlacedManifold& placed, int first) {
+    const Manifold& manifold = *placed.manifold;
     slopes.segment(first, manifold.dimension()) =
-        manifold.scale() * frame.Slopes(PartOf(gradient, offset, manifold));
+        manifold.scale() * frame.Slopes(PartOf(gradient, placed));
   });
   return slopes;
 }
@@ -120,8 +118,7 @@ Eigen::VectorXd Chart::Slopes(const std::vector<double>& gradient) const {
 void Chart::MoveTo(Point point) {
   center_ = std::move(point);
   for (size_t i = 0; i < frames_.size(); ++i) {
-    const auto& [manifold, offset] = space_.manifolds()[i];
-    const Ambient part = PartOf(center_, offset, *manifold);
+    const Ambient part = PartOf(center_, space_.manifolds()[i]);
     if (part != frames_[i].point()) frames_[i].MoveTo(part);
   }
 }

@@ -30,10 +30,6 @@ TermClass StrangerClass(int order, int parents) {
   return ClassNumber(order, parents, /*is_parent=*/false, Distances(order) - 1);
 }
 
-int OrderOf(TermClass term_class) {
-  return std::ranges::upper_bound(kFirstClasses, term_class) - kFirstClasses.begin() - 1;
-}
-
 TermClassifier::TermClassifier(std::span<const Monomial> support, int spins)
     : spins_(spins), links_(size_t{1} * spins * spins), neighbours_(spins) {
   for (const Monomial& term : support) {

@@ -25,7 +25,6 @@ inline constexpr TermClass kNoClass = kTermClasses - 1;
 
 // The class of a monomial that is as far from the support as one with so many parents can be.
 TermClass StrangerClass(int order, int parents);
-int OrderOf(TermClass term_class);
 
 class TermClassifier {
  public:

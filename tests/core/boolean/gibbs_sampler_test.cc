@@ -33,8 +33,6 @@ TEST(GibbsSamplerTest, ASpinFollowsItsLocalField) {
   GibbsSampler sampler({{{0}, 0.2}, {{0, 1}, -0.5}}, 2);
   sampler.set_state({-1, -1});
   EXPECT_DOUBLE_EQ(sampler.LocalField(0), 0.7);
-  EXPECT_NEAR(sampler.UpProbability(0, 1), 0.8021838886, 1e-10);
-  EXPECT_NEAR(sampler.UpProbability(1, 0.5 / 0.7), 0.8021838886, 1e-10);
   EXPECT_DOUBLE_EQ(sampler.typical_field(), std::sqrt((0.04 + 2 * 0.25) / 2));
 }
 
