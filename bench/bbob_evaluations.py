@@ -4,15 +4,13 @@ Exits with 1 if the geometric mean of a solver's medians over pycma's exceeds it
 """
 
 import argparse
-import contextlib
 import math
 import statistics
 import sys
 
 import cocoex
 from bbob_solvers import solve
-from bridge import Point
-from coco_targets import Finished, problems
+from coco_targets import evaluations_to_final_target, problems
 
 FUNCTIONS = (1, 2, 8, 10, 11, 12, 13, 14)
 DIMENSIONS = (2, 3, 5, 10, 20, 40)
@@ -21,18 +19,8 @@ MAX_RATIOS = {"auto": 0.25, "cma-es": 1.1}
 
 
 def evaluations_to_target(solver: str, problem: cocoex.Problem) -> float:
-    """Infinite if the solver misses the target."""
     budget = BUDGET_PER_DIMENSION * problem.dimension
-
-    def objective(point: Point) -> float:
-        value = float(problem(point))
-        if problem.final_target_hit or problem.evaluations >= budget:
-            raise Finished
-        return value
-
-    with contextlib.suppress(Finished):
-        solve(solver, objective, problem, budget)
-    return float(problem.evaluations) if problem.final_target_hit else math.inf
+    return evaluations_to_final_target(problem, budget, lambda f: solve(solver, f, problem, budget))
 
 
 def compare(solvers: list[str], dimension: int, instances: range) -> bool:

@@ -3,10 +3,11 @@
 import contextlib
 import math
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import cocoex
 import numpy as np
+from bridge import Point
 
 # Gaps to the optimum, from 100 down to 1e-8.
 TARGETS = tuple(10 ** (2 - step / 5) for step in range(51))
@@ -33,6 +34,22 @@ class TargetLog:
             self._reached += 1
         if self._reached == len(TARGETS) or self.evaluations >= self.budget:
             raise Finished
+
+
+def evaluations_to_final_target(
+    problem: cocoex.Problem, budget: int, solve: Callable[[Callable[[Point], float]], object]
+) -> float:
+    """Runs `solve` on the objective. Infinite if it misses the target."""
+
+    def objective(point: Point) -> float:
+        value = float(problem(point))
+        if problem.final_target_hit or problem.evaluations >= budget:
+            raise Finished
+        return value
+
+    with contextlib.suppress(Finished):
+        solve(objective)
+    return float(problem.evaluations) if problem.final_target_hit else math.inf
 
 
 def share_reached(logs: Iterable[TargetLog], evaluations: float) -> float:

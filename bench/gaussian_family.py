@@ -5,7 +5,6 @@ evolution strategies among them with twice the population, as natgrad's do.
 """
 
 import argparse
-import contextlib
 import itertools
 import math
 import statistics
@@ -18,7 +17,7 @@ import cocoex
 import numpy as np
 import scipy.optimize
 from bridge import Optimizer, Point, Vector
-from coco_targets import Finished, problems
+from coco_targets import evaluations_to_final_target, problems
 
 START_RANGE = 4.0
 STEP_SIZE = 2.0
@@ -93,20 +92,10 @@ TABLES: dict[int, list[tuple[str, Solver, tuple[int, ...]]]] = {
 
 
 def evaluations_to_target(solver: Solver, problem: cocoex.Problem) -> float:
-    """Infinite if the solver misses the target."""
-
-    def objective(point: Point) -> float:
-        value = float(problem(point))
-        if problem.final_target_hit or problem.evaluations >= BUDGET:
-            raise Finished
-        return value
-
     seed = 1000 * problem.id_instance + problem.id_function
     draw = np.random.default_rng(seed).uniform
     starts = (draw(-START_RANGE, START_RANGE, problem.dimension) for _ in itertools.count())
-    with contextlib.suppress(Finished):
-        solver(objective, starts, seed)
-    return float(problem.evaluations) if problem.final_target_hit else math.inf
+    return evaluations_to_final_target(problem, BUDGET, lambda f: solver(f, starts, seed))
 
 
 def cell(counts: list[float]) -> str:
