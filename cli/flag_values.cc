@@ -3,7 +3,7 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "cli/service.h"
-#include "client/table/csv_reader.h"
+#include "client/table/cell.h"
 
 namespace natgrad::cli {
 

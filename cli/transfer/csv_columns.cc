@@ -12,7 +12,7 @@
 #include "cli/transfer/trial_record.h"
 #include "cli/trial_formats.h"
 #include "client/cpp/text.h"
-#include "client/table/csv_reader.h"
+#include "client/table/cell.h"
 #include "server/session/limits.h"
 
 namespace natgrad::cli {

@@ -9,7 +9,7 @@
 #include "base/status_macros.h"
 #include "cli/flag_values.h"
 #include "cli/service.h"
-#include "client/table/csv_reader.h"
+#include "client/table/cell.h"
 #include "client/worker/suggestion.h"
 
 namespace natgrad::cli {

@@ -10,6 +10,7 @@
 #include "cli/transfer/option_cells.h"
 #include "cli/transfer/trial_record.h"
 #include "client/cpp/text.h"
+#include "client/table/cell.h"
 #include "client/table/csv_reader.h"
 
 namespace natgrad::cli {

@@ -2,6 +2,7 @@
 
 #include "absl/strings/ascii.h"
 #include "client/cpp/text.h"
+#include "client/table/cell.h"
 
 namespace natgrad::cli {
 namespace {

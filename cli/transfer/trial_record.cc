@@ -7,7 +7,7 @@
 #include "base/field_error.h"
 #include "cli/session_text.h"
 #include "cli/terminal.h"
-#include "client/table/csv_reader.h"
+#include "client/table/cell.h"
 
 namespace natgrad::cli {
 namespace {

@@ -3,36 +3,22 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "base/status_macros.h"
+#include "client/table/cell.h"
 
 namespace natgrad::table {
 namespace {
 
 constexpr int kEnd = std::char_traits<char>::eof();
-constexpr size_t kQuotedBytes = 60;
 
 bool EndsRow(int character) { return character == '\n' || character == '\r' || character == kEnd; }
 
 bool IsBlank(const std::string& cell) { return cell.empty(); }
-
-absl::StatusOr<double> Parse(const std::string& cell, const char* comma) {
-  std::string text = absl::StrReplaceAll(absl::StripAsciiWhitespace(cell),
-                                         {{",", comma}, {"D", "e"}, {"d", "e"}, {"\u2212", "-"}});
-  if (text.starts_with('+') && !text.starts_with("+-")) text.erase(0, 1);
-  double number = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
-  if (stop == end && error == std::errc()) return number;
-  return absl::InvalidArgumentError(
-      Quoted(cell) + (stop == end && !text.empty() ? " is out of range" : " is not a number"));
-}
 
 }  // namespace
 
@@ -169,7 +155,7 @@ int CsvReader::Take() {
 }
 
 absl::StatusOr<double> CsvReader::Number(const std::string& cell) {
-  NATGRAD_ASSIGN_OR_RETURN(const double number, Parse(cell, "."));
+  NATGRAD_ASSIGN_OR_RETURN(const double number, ParseNumber(cell, DecimalMark::kPointOrComma));
   const size_t place = cell.find_first_of(".,");
   if (place == std::string::npos || cell[place] == decimal_mark_) return number;
   static const RE2 grouped(R"(\D*[1-9]\d{0,2},\d{3}\s*)");
@@ -189,46 +175,6 @@ absl::StatusOr<double> CsvReader::Number(const std::string& cell) {
 
 absl::Status CsvReader::Error(int64_t line, const std::string& cause) const {
   return absl::InvalidArgumentError(absl::StrCat(name_, ":", line, ": ", cause));
-}
-
-absl::StatusOr<std::vector<double>> ReadColumn(std::istream& input, const std::string& name,
-                                               const std::string& heading) {
-  const auto alike = [&](const std::string& cell) { return absl::EqualsIgnoreCase(cell, heading); };
-  absl::StatusOr<CsvReader> reader = CsvReader::Open(input, name, alike);
-  if (absl::IsNotFound(reader.status())) {
-    return absl::NotFoundError(absl::StrCat(name, ": has no column ", Quoted(heading)));
-  }
-  NATGRAD_RETURN_IF_ERROR(reader.status());
-  const auto refuse = [&](const Row& row, absl::string_view cause) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(name, ":", row.line, ": column ", Quoted(heading), ": ", cause));
-  };
-
-  const std::vector<std::string>& headings = reader->header().cells;
-  const bool exact = std::ranges::count(headings, heading) > 0;
-  const auto matches = [&](const std::string& cell) {
-    return exact ? cell == heading : alike(cell);
-  };
-  if (std::ranges::count_if(headings, matches) > 1)
-    return refuse(reader->header(), "is there twice");
-  const size_t column = std::ranges::find_if(headings, matches) - headings.begin();
-
-  std::vector<double> numbers;
-  for (Row row;;) {
-    NATGRAD_ASSIGN_OR_RETURN(const bool found, reader->Next(row));
-    if (!found) return numbers;
-    if (row.cells[column].empty()) continue;
-    const absl::StatusOr<double> number = reader->Number(row.cells[column]);
-    if (!number.ok()) return refuse(row, number.status().message());
-    numbers.push_back(*number);
-  }
-}
-
-absl::StatusOr<double> ParseNumber(const std::string& text) { return Parse(text, ","); }
-
-std::string Quoted(const std::string& cell) {
-  if (cell.size() <= kQuotedBytes) return absl::StrCat("\"", cell, "\"");
-  return absl::StrCat("\"", cell.substr(0, kQuotedBytes), "...\"");
 }
 
 }  // namespace natgrad::table

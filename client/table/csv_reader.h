@@ -69,15 +69,4 @@ class CsvReader {
   std::string flaw_;
 };
 
-// The numbers under `heading`, which may differ in letter case if no heading matches exactly. Empty
-// cells are left out. NOT_FOUND: there is no such column.
-absl::StatusOr<std::vector<double>> ReadColumn(std::istream& input, const std::string& name,
-                                               const std::string& heading);
-
-// As CsvReader::Number, but with a decimal point only.
-absl::StatusOr<double> ParseNumber(const std::string& text);
-
-// In quotes and cut short, for a message.
-std::string Quoted(const std::string& cell);
-
 }  // namespace natgrad::table

@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "client/table/column.h"
 #include "tests/support/status_matchers.h"
 
 namespace natgrad::table {

@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
-#include "client/table/csv_reader.h"
+#include "client/table/column.h"
 
 namespace natgrad::worker {
 
