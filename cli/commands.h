@@ -87,6 +87,7 @@ struct Arguments {
   std::optional<std::string> name;
 
   std::string filter;
+  std::string order_by;
   std::string format = "csv";
   std::string file;
   std::optional<std::string> output;

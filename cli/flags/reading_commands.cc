@@ -35,6 +35,7 @@ void AddReadingCommands(CommandLine& line) {
   line.AddSession(write);
   write.add_option("--filter", arguments.filter,
                    "Comparisons of state, id or value, joined by AND");
+  write.add_option("--order-by", arguments.order_by, "Such as value, or 'metrics.gain desc' [id]");
   write.add_flag("--json", arguments.json, "The same as --format jsonl")
       ->excludes(write.add_option("--format", arguments.format, "[csv]")
                      ->transform(CLI::IsMember({"csv", "jsonl"}, CLI::ignore_case)));

@@ -115,6 +115,11 @@ def test_export_gives_every_number_exactly(cli):
         assert trial["value"] == float(row["value"]) == float(row["metrics.value"])
         assert trial["params"]["v"] == [float(row["params.v[0]"]), float(row["params.v[1]"])]
     assert cli.trials("--data", "natgrad-data", "--filter", "id > 28") == trials[28:]
+    ordered = ("--data", "natgrad-data", "--order-by", "value desc")
+    falling = sorted((trial["value"] for trial in trials), reverse=True)
+    assert [trial["value"] for trial in cli.trials(*ordered)] == falling
+    table = csv.DictReader(io.StringIO(cli("export", "job", *ordered).stdout))
+    assert [float(row["value"]) for row in table] == falling
 
 
 def test_text_stays_text_in_a_command_a_spreadsheet_and_a_terminal(cli):
