@@ -1,7 +1,10 @@
 import json
+import math
+import sys
 
 import natgrad as ng
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 from support.workers import PLANE, eventually
 
@@ -42,6 +45,23 @@ def test_a_penalty_does_not_flatten_the_other_values(visit, client):
     drawn = chart(visit("#/sessions/bowl"), PROGRESS)
     assert drawn["Best value"][-1] == [31, 29]
     assert -5 < drawn["Completed"][0][1] < 0
+
+
+def test_a_frequent_penalty_does_not_flatten_a_log_scale(visit, client):
+    session = client.create_session("bowl", PLANE, "random")
+    tell_values(session, [*[1e200] * 10, *np.logspace(0, 3, 30)])
+    drawn = chart(visit("#/sessions/bowl"), PROGRESS)
+    assert drawn["y_labels"] == ["1", "10", "100", "1000"]
+
+
+@pytest.mark.parametrize("least", [math.ulp(0), -sys.float_info.max])
+def test_the_ends_of_the_doubles_can_be_drawn(visit, client, least):
+    session = client.create_session("bowl", PLANE, "random")
+    for number in least, 1, sys.float_info.max:
+        session.tell(session.ask()[0], number, metrics={"load": number})
+    page = visit("#/sessions/bowl")
+    for name in PROGRESS, "Plot of load":
+        assert len(chart(page, name)["y_labels"]) >= 3
 
 
 def test_every_kind_of_parameter_is_plotted_and_copied(visit, client):

@@ -9,6 +9,16 @@ import { formatNumber } from "./format.js";
 const Chart = Reflect.get(globalThis, "Chart");
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 const SERIES_COLORS = 8;
+// Chart.js never finishes an axis that comes near the ends of the doubles.
+const [SMALLEST, LARGEST] = [1e-300, 1e300];
+
+/**
+ * The nearest number that an axis can hold.
+ * @param {number} number
+ * @param {boolean} log
+ */
+export const plottable = (number, log) =>
+  Math.min(Math.max(number, log ? SMALLEST : -LARGEST), LARGEST);
 
 /** @param {string} name */
 const cssVariable = (name) =>
@@ -59,8 +69,8 @@ function roundLogarithmicLimits(scale) {
     const [lead, power] = value.toExponential().split("e");
     return Number(`${round(Number(lead))}e${power}`);
   };
-  scale.min = rounded(scale.min, Math.floor);
-  scale.max = rounded(scale.max, Math.ceil);
+  scale.min = rounded(plottable(scale.min, true), Math.floor);
+  scale.max = rounded(plottable(scale.max, true), Math.ceil);
 }
 
 /**
@@ -70,7 +80,7 @@ function roundLogarithmicLimits(scale) {
 function placeLogarithmicTicks(scale) {
   const [low, high] = [Math.log10(scale.min), Math.log10(scale.max)];
   const decades = high - low;
-  if (!(decades > 0 && decades < Infinity)) return;
+  if (!(decades > 0)) return;
   const stride = Math.ceil(decades / 6);
   const leads = decades < 0.8 ? [1, 2, 3, 4, 5, 6, 7, 8, 9] : decades < 2.2 ? [1, 2, 5] : [1];
   const values = [];
@@ -82,7 +92,16 @@ function placeLogarithmicTicks(scale) {
     .map((value) => ({ value }));
 }
 
+const LINEAR = {
+  type: "linear",
+  /** @param {import("chart.js").Scale} scale */
+  afterDataLimits(scale) {
+    scale.min = plottable(scale.min, false);
+    scale.max = plottable(scale.max, false);
+  },
+};
 const LOGARITHMIC = {
+  type: "logarithmic",
   bounds: "data",
   afterDataLimits: roundLogarithmicLimits,
   afterBuildTicks: placeLogarithmicTicks,
@@ -96,7 +115,7 @@ const LOGARITHMIC = {
  */
 export function axis(title, { log = false, ticks = {}, ...others } = {}) {
   return {
-    type: log ? "logarithmic" : "linear",
+    ...(log ? LOGARITHMIC : LINEAR),
     title: { display: title !== "", text: title, color: color("muted") },
     grid: { color: color("grid"), borderColor: color("border"), tickColor: color("border") },
     ticks: {
@@ -104,10 +123,9 @@ export function axis(title, { log = false, ticks = {}, ...others } = {}) {
       maxRotation: 0,
       maxTicksLimit: 8,
       autoSkipPadding: 12,
-      callback: (/** @type {number} */ value) => formatNumber(value, 8),
+      callback: (/** @type {number} */ value) => formatNumber(value, 12),
       ...ticks,
     },
-    ...(log && LOGARITHMIC),
     ...others,
   };
 }

@@ -64,3 +64,13 @@ export const stateName = (state) => state.replace(/^.*_STATE_/, "").toLowerCase(
  */
 export const shorten = (text, length) =>
   text.length > length ? `${text.slice(0, length - 1)}…` : text;
+
+/**
+ * Keeps the end as well, where the names of a series differ.
+ * @param {string} text
+ * @param {number} length
+ */
+export function shortenInside(text, length) {
+  const end = Math.floor(length / 2);
+  return text.length > length ? shorten(text, length - end) + text.slice(-end) : text;
+}

@@ -2,7 +2,7 @@
 
 import { axis } from "./charts.js";
 import { fill, html, toolSection } from "./dom.js";
-import { formatCount, formatNumber, shorten } from "./format.js";
+import { formatCount, formatNumber, shorten, shortenInside } from "./format.js";
 import { resultsOf } from "./goal.js";
 import {
   dotSeries,
@@ -23,6 +23,8 @@ import { chooser, pager } from "./widgets.js";
 /** @import { ValueAxis } from "./value_axis.js" */
 
 const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
+// With a limit, Chart.js keeps that many labels even if they overlap.
+const TICKS_THAT_FIT = { maxTicksLimit: undefined };
 
 /**
  * How a variable's numbers in the sample are placed and named. The dots of an option, a spin or a
@@ -36,7 +38,7 @@ function variableAxis(parameter) {
   if (parameter.bits) labels.push("0", "1");
   const indexOf = (/** @type {number} */ number) => (options ? number : Number(number > 0));
   if (labels.length === 0) {
-    const ticks = { maxTicksLimit: 6, precision: parameter.integer ? 0 : undefined };
+    const ticks = { ...TICKS_THAT_FIT, precision: parameter.integer ? 0 : undefined };
     return {
       options: () => axis("", { log: searchesLogarithm(parameter), ticks }),
       place: (/** @type {number} */ number) => number,
@@ -48,7 +50,12 @@ function variableAxis(parameter) {
       axis("", {
         min: -0.5,
         max: labels.length - 0.5,
-        ticks: { callback: (/** @type {number} */ i) => shorten(labels[i], 12), maxTicksLimit: 12 },
+        ticks: {
+          ...TICKS_THAT_FIT,
+          autoSkipPadding: 2,
+          maxRotation: 45,
+          callback: (/** @type {number} */ i) => shortenInside(labels[i], 14),
+        },
         afterBuildTicks: (/** @type {import("chart.js").Scale} */ scale) => {
           const stride = Math.ceil(labels.length / 24);
           scale.ticks = labels.flatMap((_, value) => (value % stride ? [] : [{ value }]));

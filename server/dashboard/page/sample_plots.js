@@ -22,16 +22,18 @@ const MARKS = {
  * @param {Dot[]} dots Those with a NaN are left out.
  */
 export function dotSeries(label, dots) {
-  const { tone, pointStyle, ...options } = MARKS[label];
+  const { tone, pointStyle, pointRadius, order } = MARKS[label];
   const data = dots.filter(({ x, y }) => Number.isFinite(x) && Number.isFinite(y));
+  /** @type {<T>(triangle: T, usual: T) => T | T[]} */
+  const ifOutlier = (triangle, usual) =>
+    data.some((dot) => dot.outlier) ? data.map((dot) => (dot.outlier ? triangle : usual)) : usual;
   return {
-    ...options,
+    order,
     label,
     data,
     clip: false,
-    pointStyle: data.some(({ outlier }) => outlier)
-      ? data.map(({ outlier }) => (outlier ? "triangle" : pointStyle))
-      : pointStyle,
+    pointStyle: ifOutlier("triangle", pointStyle),
+    pointRadius: ifOutlier(4.5, pointRadius),
     backgroundColor: color(tone, label === "Best" ? 1 : 0.55),
     borderColor: color(label === "Best" ? "surface" : tone),
     borderWidth: label === "Best" || label === "Failed" ? 1.25 : 0,

@@ -1,7 +1,7 @@
 // A table of trials. A trial's number opens its details.
 
 import { fill, html } from "./dom.js";
-import { formatNumber, MISSING, shorten } from "./format.js";
+import { formatNumber, MISSING, shorten, shortenInside } from "./format.js";
 import { AT_MOST_ZERO, breaks, formatLimits, limitsOf, objectiveOf } from "./goal.js";
 import { copyPointButton, formatDuration, trialBadge, trialDetails } from "./trial_details.js";
 import { elementsOf, formatScalar, formatValue, isArray, optionsOf, subscript } from "./values.js";
@@ -111,7 +111,7 @@ function columnsFor(overview, trials) {
       heading: "Worker",
       key: "worker",
       style: "muted",
-      cell: ({ worker, imported }) => (imported ? "imported" : shorten(worker, 32) || MISSING),
+      cell: (trial) => (trial.imported ? "imported" : shortenInside(trial.worker, 32) || MISSING),
     },
     {
       heading: "Duration",

@@ -1,15 +1,30 @@
 // The axis of the objective's values.
 
-import { axis } from "./charts.js";
+import { axis, plottable } from "./charts.js";
 import { html } from "./dom.js";
 import { shorten } from "./format.js";
 import { maximizes, objectiveOf } from "./goal.js";
 
 /** @import { Overview } from "./messages.js" */
 
-// On a linear axis, the worst twentieth is cut off if it would take this many times the room of
-// the others, as a penalty does.
+// The worst values are cut off if they would take this many times the room of the others.
 const OUTLIER_SPAN = 10;
+const FEWEST_USUAL_VALUES = 20;
+
+/**
+ * Where an axis ends. It may leave out a penalty, however frequent, and a twentieth of the rest.
+ * @param {number[]} values From the best to the worst.
+ * @param {boolean} log
+ */
+function worstShown(values, log) {
+  const last = values.at(-1) ?? 0;
+  const others = values.filter((value) => value !== last);
+  if (others.length < FEWEST_USUAL_VALUES) return last;
+  const [warp, unwarp] = log ? [Math.log, Math.exp] : [Number, Number];
+  const [best, usual] = [others[0], others[Math.floor(0.95 * others.length)]].map(warp);
+  const cut = usual !== best && (warp(last) - best) / (usual - best) > OUTLIER_SPAN;
+  return cut ? unwarp(usual + 0.1 * (usual - best)) : last;
+}
 
 /**
  * Whether a logarithmic axis shows more of these numbers than a linear one.
@@ -52,17 +67,15 @@ export function valueAxisControl(onChange) {
       .filter(Number.isFinite)
       .sort((a, b) => sign * (a - b));
     const positive = values.length > 0 && values.every((value) => value > 0);
-    const log = positive && (wish ?? (sign > 0 && suitsLogarithm(values)));
+    const spansDecades = positive && suitsLogarithm([values[0], worstShown(values, true)]);
+    const log = positive && (wish ?? (sign > 0 && spansDecades));
     checkbox.checked = log;
     element.hidden = !positive;
 
-    const [best = 0, last = 0] = [values[0], values.at(-1)];
-    const usual = values[Math.floor(0.95 * values.length)] ?? 0;
-    const cut = !log && usual !== best && (last - best) / (usual - best) > OUTLIER_SPAN;
-    const worst = cut ? usual + 0.1 * (usual - best) : last;
+    const worst = plottable(worstShown(values, log), log);
     return {
       options: (title = shorten(objectiveOf(session.spec), 32)) => axis(title, { log }),
-      place: (value) => (sign * value > sign * worst ? worst : value),
+      place: (value) => (sign * value > sign * worst ? worst : plottable(value, log)),
       worst,
       admits: (value) => (log ? value > 0 : Number.isFinite(value)),
     };

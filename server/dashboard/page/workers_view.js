@@ -2,7 +2,7 @@
 
 import { color, plot } from "./charts.js";
 import { fill, html, toolSection } from "./dom.js";
-import { counted, formatSeconds, formatTime, shorten, stateName } from "./format.js";
+import { counted, formatSeconds, formatTime, shortenInside, stateName } from "./format.js";
 import { timeAxis } from "./time_axis.js";
 
 /** @import { Attempt } from "./messages.js" */
@@ -58,7 +58,7 @@ function laneLabels(lanes, laneHeight) {
   return lanes.map(({ worker }, i) => {
     if (worker === lanes[i - 1]?.worker || (i - labelled) * laneHeight < LABEL_HEIGHT) return "";
     labelled = i;
-    return shorten(worker, 20);
+    return shortenInside(worker, 22);
   });
 }
 
@@ -76,7 +76,7 @@ function timeline(lanes, laneHeight, first) {
       state: stateName(attempt.state),
       note: [
         `Trial ${attempt.trialId}: ${stateName(attempt.state)}`,
-        `${formatSeconds(end - start)} on ${shorten(worker, 40)}`,
+        `${formatSeconds(end - start)} on ${shortenInside(worker, 64)}`,
       ],
     })),
   );
@@ -139,7 +139,9 @@ export function workersView() {
 
       const lanes = lanesOf(spans);
       const laneHeight = Math.min(LANE_HEIGHT, LANES_HEIGHT / lanes.length);
-      chart.element.style.height = `${lanes.length * laneHeight + AXIS_HEIGHT}px`;
+      // Chart.js gives an axis no more than half of the height.
+      const height = Math.max(lanes.length * laneHeight, AXIS_HEIGHT) + AXIS_HEIGHT;
+      chart.element.style.height = `${height}px`;
       const workers = counted(new Set(lanes.map(({ worker }) => worker)).size, "worker");
       const summary = `The newest ${counted(spans.length, "trial")}, on ${workers}`;
       chart.draw(() => timeline(lanes, laneHeight, spans[0]), summary);
