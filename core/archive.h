@@ -171,6 +171,6 @@ class Archive {
 
 // Raise it with any change to what a Transfer holds. A snapshot of another version is not read:
 // its optimizer is rebuilt from the stored trials.
-inline constexpr int kArchiveVersion = 5;
+inline constexpr int kArchiveVersion = 6;
 
 }  // namespace natgrad

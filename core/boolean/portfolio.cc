@@ -88,6 +88,7 @@ std::optional<SpinVector> Portfolio::ProposeFromPyramid(Ticket ticket,
 }
 
 void Portfolio::Observe(Ticket ticket, const Solution& result, const SearchProgress& progress) {
+  best_results_.Add(result);
   if (annealing_.erase(ticket) > 0) {
     annealer_.Observe(ticket, result, progress);
     return model_.Pass(progress);
@@ -127,12 +128,13 @@ Distribution Portfolio::Describe() const {
   distribution.algorithm = "boolean-portfolio";
   distribution.updates += annealer_.Describe().updates;
   distribution.restarts = std::max<int64_t>(climbers_ - 1, 0);
+  distribution.marginals = best_results_.Marginals();
   return distribution;
 }
 
 void Portfolio::Transfer(Archive& archive) {
   archive(model_, pyramid_, annealer_, annealing_, annealed_, model_credit_, blind_start_,
-          probe_start_, climbers_, least_error_, rows_at_progress_);
+          probe_start_, climbers_, least_error_, rows_at_progress_, best_results_);
 }
 
 }  // namespace natgrad

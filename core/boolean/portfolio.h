@@ -11,6 +11,7 @@
 #include <string>
 
 #include "absl/container/flat_hash_set.h"
+#include "core/boolean/best_results.h"
 #include "core/boolean/local/annealer.h"
 #include "core/boolean/local/pyramid.h"
 #include "core/boolean/sparse/model_search.h"
@@ -52,6 +53,8 @@ class Portfolio final : public SpinSearch {
   // The held-out error of the model when it last fell by much, and the rows then.
   double least_error_ = 1;
   int rows_at_progress_ = 0;
+
+  BestResults best_results_;  // Only to be described.
 };
 
 }  // namespace natgrad

@@ -53,6 +53,9 @@ class SpinOptimizer final : public Optimizer {
     distribution.population = population_;
     distribution.results_used = progress_.results;
     if (progress_.best) distribution.center = PointOf(space_, progress_.best->spins);
+    for (Marginal& marginal : distribution.marginals) {
+      marginal.variable = space_.free_variables()[marginal.variable];
+    }
     return distribution;
   }
 

@@ -53,7 +53,7 @@ class SpinSearch {
   // Why it would stop if it had no budget to spend.
   virtual std::optional<std::string> ReasonToStop(const SearchProgress& progress) const = 0;
 
-  // The name, the counts and the model.
+  // The name, the counts, the model, and marginals whose variables are spins.
   virtual Distribution Describe() const = 0;
   virtual void Transfer(Archive& archive) = 0;
 };

@@ -69,6 +69,11 @@ double RealAxis::Mirror(double coordinate) const {
              : upper_mirror_ - std::abs(std::remainder(coordinate - upper_mirror_, period));
 }
 
+bool RealAxis::Reversed(double coordinate) const {
+  const double beyond = std::max(lower_mirror_ - coordinate, coordinate - upper_mirror_);
+  return beyond > 0 && std::remainder(beyond, 2 * (upper_mirror_ - lower_mirror_)) > 0;
+}
+
 double RealAxis::CurvedValue(double coordinate) const {
   coordinate = Mirror(coordinate);
   const double above = coordinate - lower_mirror_;

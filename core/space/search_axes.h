@@ -25,6 +25,9 @@ class RealAxis {
   // Of the mirror images that give `value`, the closest to `near`.
   double Coordinate(double value, double near) const;
 
+  // Whether the value falls as the coordinate rises, as in every other mirror image.
+  bool Reversed(double coordinate) const;
+
   // The coordinate of the first guess, or else 0.
   double start() const { return start_; }
 

@@ -67,6 +67,14 @@ Eigen::VectorXd SearchCoordinates::ToPosition(const Point& point,
   return position;
 }
 
+Eigen::VectorXd SearchCoordinates::Directions(const Eigen::VectorXd& position) const {
+  Eigen::VectorXd directions = Eigen::VectorXd::Ones(dimension());
+  for (const auto& [axis, variable, at] : reals_) {
+    if (axis.Reversed(position[at])) directions[at] = -1;
+  }
+  return directions;
+}
+
 void SearchCoordinates::Recenter(const Eigen::VectorXd& position) {
   for (SearchFrame& frame : frames_) frame.RollTo(position);
 }

@@ -37,6 +37,9 @@ class SearchCoordinates {
   // Many positions give the same point. This one is close to `near`.
   Eigen::VectorXd ToPosition(const Point& point, const Eigen::VectorXd& near) const;
 
+  // For each coordinate, -1 if its variable falls as it rises at this position, and otherwise 1.
+  Eigen::VectorXd Directions(const Eigen::VectorXd& position) const;
+
   // Rolls each manifold's frame to this position, whose point stays the same.
   void Recenter(const Eigen::VectorXd& position);
 

@@ -98,6 +98,12 @@ Distribution Encoding::Describe(const Strategy& strategy) const {
   if (!coordinates_.variables().empty()) {
     distribution.gaussian = strategy.Summarize();
     distribution.gaussian->variables = coordinates_.variables();
+    // The mean may lie in a mirror image of the space, where correlations have the opposite sign.
+    const Eigen::VectorXd directions = coordinates_.Directions(strategy.mean());
+    std::vector<double>& correlations = distribution.gaussian->correlations;
+    for (int i = 0; i < std::ssize(correlations); ++i) {
+      correlations[i] *= directions[i / dimension()] * directions[i % dimension()];
+    }
   }
   return distribution;
 }

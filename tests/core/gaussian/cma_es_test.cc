@@ -360,6 +360,20 @@ TEST(CmaEsTest, DescribesTheFreeVariablesUnderItsOptions) {
   EXPECT_EQ(distribution.gaussian->standard_deviations, (std::vector{0.25, 0.25}));
 }
 
+// From a start on a bound, about half of the searches settle in a mirror image.
+TEST(CmaEsTest, CorrelationsAreThoseOfTheValues) {
+  const auto valley = [](const Point& x) {
+    return 1e4 * std::pow(x[0] + x[1], 2) + std::pow(x[0] - x[1], 2);
+  };
+  for (int seed = 0; seed < 20; ++seed) {
+    Search search({{"a", Real{-5, 5}, {5}}, {"b", Real{-5, 5}, {-5}}}, valley, seed);
+    ASSERT_NE(search.RunTo(1e-9, 5000), kNever);
+    EXPECT_THAT(search->Describe().gaussian->correlations,
+                Pointwise(DoubleNear(0.1), {1.0, -1.0, -1.0, 1.0}))
+        << seed;
+  }
+}
+
 TEST(CmaEsTest, RefusesWhatItCannotDo) {
   const auto make = [](std::vector<Parameter> parameters, Options options = {}) {
     return MakeOptimizer("cma-es", {.space = Unwrap(Space::Create(std::move(parameters))),
