@@ -59,10 +59,9 @@ export function sessionPage(id, reopen) {
     if (shown && !outdated && isCurrent(shown, await call(path, { signal }))) {
       return trials.catchUp();
     }
-    const [overview, distribution] = await Promise.all([
-      call(`${path}/overview`, { query: { firstVariable }, signal }),
-      call(`${path}/distribution`, { signal }),
-    ]);
+    const overview = await call(`${path}/overview`, { query: { firstVariable }, signal });
+    // Second, since one that is older than the overview's revision would pass for current.
+    const distribution = await call(`${path}/distribution`, { signal });
     if (shown && shown.overview.session.createTime !== overview.session.createTime) return reopen();
     if (!shown) element.replaceChildren(view.element);
     shown = { time: new Date().toISOString(), overview, distribution };
