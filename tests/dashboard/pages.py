@@ -6,8 +6,12 @@ from support.workers import eventually
 MARKUP = "<img src=x onerror=alert(1)><b>"
 
 
+def panel(page, name):
+    return page.get_by_role("group", name=name, exact=True)
+
+
 def tile(page, name):
-    return page.get_by_role("group", name=name, exact=True).locator("strong")
+    return panel(page, name).locator("strong")
 
 
 def button(scope, name):
@@ -71,3 +75,9 @@ def tell_values(session, values):
         trials += session.ask()
         (session.fail if isinstance(value, str) else session.tell)(trials[-1], value)
     return trials
+
+
+def evaluate(session, objective, count):
+    """Four trials at a time, in an order that the session's seed fixes."""
+    for _ in range(count // 4):
+        session.tell_many([(trial, float(objective(trial))) for trial in session.ask(4)])

@@ -2,13 +2,18 @@
 
 import { panel } from "./distribution_panel.js";
 import { facts, fill, html } from "./dom.js";
-import { shorten } from "./format.js";
 
 // They show on a light and on a dark page, as the legend's do in distribution.css.
 const POSITIVE = [232, 126, 30];
 const NEGATIVE = [74, 118, 240];
 const MOST_LABELS = 12;
-const STRONGEST_PAIRS = 4;
+const STRONGEST_PAIRS = 6;
+
+/**
+ * Keeps the end, where the elements of an array differ.
+ * @param {string} name
+ */
+const abridged = (name) => (name.length > 16 ? `${name.slice(0, 9)}…${name.slice(-6)}` : name);
 
 /**
  * One pixel for each entry.
@@ -67,7 +72,7 @@ export function correlationPanel() {
     paint(canvas, correlations, size);
     const labelled = size <= MOST_LABELS ? names : [names[0], names[size - 1]];
     labels.classList.toggle("ends", labelled !== names);
-    fill(labels, ...labelled.map((name) => html("span", {}, shorten(name, 14))));
+    fill(labels, ...labelled.map((name) => html("span", {}, abridged(name))));
     fill(
       strongest,
       html("p", { class: "hint" }, "Strongest pairs"),

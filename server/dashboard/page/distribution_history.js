@@ -133,7 +133,7 @@ export const stepSizePanel = () =>
     history(
       moments,
       [{ name: "step size", of: (moment) => positive(moment.stepSize) }],
-      "It grows while steps agree in direction, and shrinks as the search closes in on an optimum.",
+      "A factor on all axes: it grows while steps agree, and shrinks while they cancel.",
       { legend: false },
     ),
   );
@@ -170,7 +170,7 @@ export const probabilityHistoryPanel = () =>
     const names = namesIn(moments, "probabilities");
     const manyValued = marginals.some(({ probabilities }) => probabilities.length > 2);
     const which = manyValued ? "likeliest value, or its last if it has two" : "last value";
-    const meaning = `Of each variable's ${which}: a line near 0 or 1 is one that is decided.`;
+    const meaning = `Of each variable's ${which}: near 0 or 1, the search favours one value.`;
     return history(
       moments,
       names.map((name) => ({ name, of: (moment) => moment.probabilities[name] })),

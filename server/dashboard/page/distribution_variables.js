@@ -38,6 +38,7 @@ function dots(names, values, reading, scale) {
       data: {
         datasets: [
           {
+            label: "Variables",
             data,
             backgroundColor: seriesColor(0),
             borderWidth: 0,
@@ -144,7 +145,7 @@ export function optionPanel() {
     if (marginals.length === 0) return;
     const shown = marginals.slice(0, MOST_ROWS);
     reveal(
-      "Each bar is split by how often the variable's values are drawn." +
+      "Each bar is split by the probabilities of a variable's values." +
         firstOf(shown.length, marginals.length),
     );
     fill(list, ...shown.map((marginal) => marginalRow(marginal, overview.session.spec.parameters)));

@@ -19,6 +19,16 @@ const summaryOf = ({ algorithm, population, updates, restarts }) =>
   `after ${counted(updates, "update")} and ${counted(restarts, "restart")}.`;
 
 /**
+ * A portfolio runs several searches, so its panels need a word more.
+ * @type {Record<string, string>}
+ */
+const REMARKS = {
+  "real-portfolio": " Its Gaussian rests during any local searches.",
+  "boolean-portfolio": " Its probabilities are shares of the 32 best points so far.",
+};
+const NOTHING_DRAWN = " It has no Gaussian and no probabilities to draw.";
+
+/**
  * It makes no request.
  * @returns {import("./session_view.js").Part}
  */
@@ -47,8 +57,9 @@ export function distributionView() {
       grid.hidden = false;
       panels.forEach((panel) => panel.update(snapshot));
       grid.hidden = shapes.every(({ element }) => element.hidden);
-      const absence = grid.hidden && " It has no Gaussian and no probabilities to draw.";
-      fill(summary, summaryOf(snapshot.distribution), absence);
+      const { distribution } = snapshot;
+      const remark = grid.hidden ? NOTHING_DRAWN : REMARKS[distribution.algorithm];
+      fill(summary, summaryOf(distribution), remark);
     },
     dispose: () => panels.forEach((panel) => panel.dispose()),
   };

@@ -8,7 +8,7 @@ import { termsByStrength } from "./interaction_graph.js";
 /** @import { Analysis, LearnedModel } from "./distribution_messages.js" */
 /** @import { Snapshot } from "./session_view.js" */
 
-const LISTED_TERMS = 6;
+const LISTED_TERMS = 10;
 
 const KINDS = {
   exact: {

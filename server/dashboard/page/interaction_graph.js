@@ -12,7 +12,7 @@ const MOST_TERMS = 400;
 const MOST_VARIABLES = 200;
 // In pixels: the greatest height, the longest edge, and the shortest that has room for names.
 const TALLEST = 560;
-const LONGEST_UNIT = 120;
+const LONGEST_UNIT = 150;
 const NAMED_UNIT = 38;
 
 /**
@@ -57,12 +57,13 @@ const titleOf = ({ variables, coefficient }) =>
  * @param {number[][]} ends
  * @param {number} strength From 0 to 1.
  * @param {number} radius Of a node.
+ * @param {number} faintest The opacity at no strength.
  */
-function joint(term, ends, strength, radius) {
+function joint(term, ends, strength, radius, faintest) {
   const look = {
     class: `term ${signOf(term)}`,
     "stroke-width": (0.8 + 0.4 * radius * strength).toFixed(2),
-    opacity: (0.35 + 0.6 * strength).toFixed(2),
+    opacity: (faintest + (0.95 - faintest) * strength).toFixed(2),
   };
   if (ends.length === 2) {
     return svg("g", look, titleOf(term), svg("path", { d: `M${ends.join("L")}` }));
@@ -89,10 +90,12 @@ function drawing(terms, { positions, width, height }, room) {
   };
   /** @param {Term} term */
   const strength = (term) => Math.abs(term.coefficient / terms[0].coefficient);
+  // In a dense graph the weak terms would hide the strong.
+  const faintest = Math.min(0.35, positions.size / terms.length);
   const joints = terms
     .filter(({ variables }) => variables.length > 1)
     .reverse()
-    .map((term) => joint(term, term.variables.map(at), strength(term), radius));
+    .map((term) => joint(term, term.variables.map(at), strength(term), radius, faintest));
   const nodes = [...positions.keys()].map((name) => {
     const own = terms.find(({ variables }) => variables.length === 1 && variables[0] === name);
     const core = own && { class: `term ${signOf(own)}`, r: radius * (0.3 + 0.7 * strength(own)) };
@@ -138,8 +141,8 @@ export function graphPanel() {
       if (terms.length === 0) return;
       const limit = ` The strongest ${terms.length} of ${formatCount(termCount)} terms.`;
       reveal(
-        "A line is a term in two variables, a square one in more, and a filled circle one in a " +
-          `single variable; the thicker, the stronger.${terms.length < termCount ? limit : ""}`,
+        "Terms of one variable fill its circle, those of two are lines, and those of more meet " +
+          `in a square. The thicker, the stronger.${terms.length < termCount ? limit : ""}`,
       );
       const key = JSON.stringify(terms);
       if (key === laidOut) return;
