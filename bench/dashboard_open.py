@@ -75,7 +75,7 @@ def main() -> None:
     with open_rig(options) as rig, sync_playwright() as playwright:
         counts = (SMALL, options.trials)
         servers = [filled_server(rig, count) for count in counts]
-        browser = playwright.chromium.launch(executable_path="/usr/bin/chromium")
+        browser = playwright.chromium.launch(executable_path="/usr/bin/chromium-headless-shell")
         open_page(browser, servers[0])  # The browser's own start is not the page's.
         rounds = [[open_page(browser, each) for each in servers] for _ in range(options.repeats)]
         small, large = zip(*rounds, strict=True)

@@ -11,7 +11,7 @@ expect.set_options(timeout=1000 * PATIENCE_SECONDS)
 @pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path="/usr/bin/chromium")
+        yield playwright.chromium.launch(executable_path="/usr/bin/chromium-headless-shell")
 
 
 @pytest.fixture
