@@ -65,6 +65,7 @@ def test_the_slider_passes_through_both_bifurcations(explore):
         points = [row[:3] for row in rows(page, "Critical points")]
         expected = [[*pair, "vertex"] for pair in zip(at_vertices.split(), VERTICES, strict=True)]
         assert points == expected + ([other] if other else []), strength
+        assert page.get_by_text("a whole line may stand still").count() == (strength in ("1", "2"))
         for kind in ("stable", "unstable", "saddle", "center", "degenerate"):
             marks = page.locator(f".plane .critical.{kind}")
             assert marks.count() == sum(point[0] == kind for point in points)
@@ -153,6 +154,7 @@ def test_a_bad_polynomial_is_explained_at_its_field(explore):
     field, error = page.get_by_label("Polynomial"), page.locator("#explorer-error")
     for text, cause in [
         ("x1 + <b>", 'line 1, column 6: unexpected "<"'),
+        ("", "polynomial: has no terms"),
         ("a b c", "the explorer needs 2 variables, and this has 3"),
     ]:
         field.fill(text)

@@ -170,9 +170,8 @@ export function controlsView(current, change) {
     },
     /** @param {string} message */
     showError(message) {
-      const cause = message.replace(/^polynomial: /, "");
-      fill(error, cause);
-      text.ariaInvalid = cause === message ? null : "true";
+      fill(error, message);
+      text.ariaInvalid = message.startsWith("polynomial: ") ? "true" : null;
       slider.disable();
     },
   };

@@ -48,7 +48,7 @@ export function flowTable(picture) {
   const rows = flows.map(({ gradient, points, end }) => {
     const { expectation, value } = points[points.length - 1];
     // Rounding error and the last stretch to a vertex would show as digits.
-    const rounded = Math.abs(value) < 1e-6 * Math.abs(start.value - optimum) ? 0 : value;
+    const rounded = Math.abs(value) < 1e-5 * Math.abs(start.value - optimum) ? 0 : value;
     const kind = lastWord(gradient);
     const ending = ENDINGS[lastWord(end)];
     return [[flowSymbol(kind), kind], [pointText(expectation)], [short(rounded)], [ending]];
@@ -81,9 +81,12 @@ export function criticalTable(picture) {
   ]);
   const names = parameterNames(picture, "expectation").join(", ");
   const hint = `The natural flow stands still at these ${names}; stable vertices are local optima.`;
+  const degenerate = points.some(({ type }) => lastWord(type) === "degenerate");
+  const caveat = "Beside a degenerate point, a whole line may stand still that is not listed.";
   return [
     html("p", { class: "hint" }, hint),
     table("Critical points", ["Kind", "η", "Place", "Value", "Eigenvalues"], rows),
+    degenerate && html("p", { class: "hint" }, caveat),
   ];
 }
 
