@@ -6,6 +6,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -44,7 +45,7 @@ class Worker {
         options_(options),
         stop_(stop),
         outbox_(options.unsent_folder, options.on_news),
-        streak_(simulator.pause_after) {}
+        streak_(simulator.pause_after, options.on_news) {}
 
   absl::Status Run(const client::Client& client) {
     const Event ended;
@@ -90,9 +91,11 @@ class Worker {
   absl::Status Work() {
     Evaluator evaluator(simulator_, options_.evaluator);
     Finished finished;
+    std::optional<FailureStreak::Turn> turn;
     while (!closing_ && !stop_.drain.is_set()) {
       const absl::StatusOr<v1::TellAndAskResponse> answer = session_.TellAndAsk(finished);
       NATGRAD_ASSIGN_OR_RETURN(const bool paused, Review(finished, answer));
+      if (finished.empty()) turn.reset();
       if (!answer.ok()) continue;
       if (answer->trials().empty()) {
         if (answer->progress().state() == v1::SESSION_STATE_STOPPED) break;
@@ -105,8 +108,14 @@ class Worker {
       // A new generation may have begun, with work for the idle slots too.
       idle_.notify_one();
       const v1::Trial& trial = answer->trials(0);
-      finished.push_back(paused ? client::Interruption(trial, "every trial was failing")
-                                : Simulate(evaluator, trial));
+      turn.emplace(streak_);
+      if (paused || turn->follows_alarm()) {
+        finished.push_back(client::Interruption(trial, "every trial was failing"));
+      } else if (stop_.drain.is_set()) {
+        finished.push_back(client::Interruption(trial, "the worker is stopping"));
+      } else {
+        finished.push_back(Simulate(evaluator, trial));
+      }
     }
     while (!finished.empty()) {
       NATGRAD_RETURN_IF_ERROR(Review(finished, session_.Tell(finished)).status());

@@ -137,6 +137,23 @@ def test_a_run_pauses_when_every_trial_fails(cli):
     assert cli.json("run", "job.toml")["progress"]["completed"] == "20"
 
 
+@pytest.mark.parametrize(("last", "code"), [("true", 0), ("false", 1)])
+def test_quick_failures_wait_for_the_verdict_of_a_slow_trial(cli, last, code):
+    script = f"""if [ $2 = 1 ]; then {cli.GATED}; {last}; exit; fi
+        until [ -e "$NOTES/pids" ]; do sleep 0.01; done; [ $2 -gt 20 ] && echo 1"""
+    cli.job(script, evaluations=30, more="pause_after = 5")
+    run = cli.start("run", "job.toml", "--workers", 3)
+    wait_for_message(run, "waiting for those that are running")
+    (cli.folder / "go").touch()
+    cli.finish(run, code)
+    states = [trial["state"] for trial in cli.trials()]
+    if code == 0:
+        assert states == ["completed"] + ["failed"] * 19 + ["completed"] * 10
+    else:
+        assert "completed" not in states
+        assert states.count("failed") < 15
+
+
 def test_a_worker_waits_in_its_pause_for_resume(cli, server):
     cli.job("""test -e "$NOTES/mended" && echo 1""", more="pause_after = 2")
     worker = start_worker(cli, server)
