@@ -4,10 +4,12 @@
 #include <filesystem>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "cli/embedded.h"
+#include "cli/exit_code.h"
 #include "client/cpp/text.h"
 
 namespace natgrad::cli {
@@ -37,8 +39,14 @@ absl::StatusOr<Service> OpenService(const Arguments& arguments, absl::Duration r
   std::unique_ptr<server::Server> embedded;
   if (arguments.data) {
     NATGRAD_RETURN_IF_ERROR(RequireStore("--data", *arguments.data));
-    NATGRAD_ASSIGN_OR_RETURN(embedded,
-                             StartServer({.store = {.data = arguments.data}}, Logging::kWarnings));
+    auto started = StartServer({.store = {.data = arguments.data}}, Logging::kWarnings);
+    if (absl::StrContains(started.status().message(), "in use by another natgrad")) {
+      return ExitWith(
+          kOtherError,
+          absl::StrCat(started.status().message(),
+                       "\nWhile it runs, use --server with the address that it printed."));
+    }
+    NATGRAD_ASSIGN_OR_RETURN(embedded, std::move(started));
   }
   absl::StatusOr<client::Client> client =
       Connect(embedded ? Endpoint{embedded->address()} : RemoteEndpoint(arguments),

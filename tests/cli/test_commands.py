@@ -51,7 +51,7 @@ def test_serve_prints_one_line_and_ends_cleanly(cli, stop):
     address = re.fullmatch(r"natgrad is serving on (\S+)\n", process.stdout.readline())[1]
     assert cli.json("health", "--server", address) == {"status": "SERVING"}
     cli("serve", "--listen", address, "--http", "off", "--in-memory", code=1)
-    cli("list", "--data", "natgrad-data", code=1)
+    assert "use --server" in cli("list", "--data", "natgrad-data", code=1).stderr
     process.send_signal(stop)
     assert cli.finish(process).stdout == ""
 
