@@ -116,6 +116,23 @@ def test_it_stops_when_every_trial_raises(session, budget, limit, spent):
     assert (session.progress.failed, session.progress.running) == (spent, 0)
 
 
+@pytest.mark.parametrize("slow_one_works", [True, False])
+def test_quick_errors_wait_for_the_verdict_of_a_slow_trial(session, slow_one_works):
+    def f(trial):
+        if trial.id == 1:
+            eventually(lambda: session.progress.failed >= 20)
+        return 1 / (slow_one_works and (trial.id == 1 or trial.id > 25))
+
+    if slow_one_works:
+        session.optimize(f, workers=2)
+        assert states(session) == ["completed"] + ["failed"] * 24 + ["completed"] * 5
+    else:
+        with pytest.raises(ng.EvaluationError, match="in a row"):
+            session.optimize(f, workers=2)
+        assert states(session)[0] == "failed"
+        assert session.progress.failed <= 22
+
+
 def test_no_feasible_trial_is_no_success(session):
     result = session.optimize(lambda trial: ng.Result(value=bowl(trial), constraints=[1]))
     assert (result.success, result.x, result.fun) == (False, None, None)

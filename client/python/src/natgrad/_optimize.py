@@ -75,10 +75,17 @@ class _Failures:
             self._has_worked = True
             self._in_a_row = 0
 
-    def check(self, nothing_completed_at_end: bool = False) -> None:
+    def too_many(self) -> bool:
         limit = self._limit or (FAILURES_LATER if self._has_worked else FAILURES_AT_FIRST)
+        return self._in_a_row >= limit
+
+    def in_doubt(self, running: int) -> bool:
+        """Failures often come much sooner than values, so running trials may yet end a streak."""
+        return running > 0 and self._limit is None and self.too_many()
+
+    def check(self, running: int, nothing_completed_at_end: bool = False) -> None:
         always = nothing_completed_at_end and self._in_a_row and not self._has_worked
-        if self._in_a_row >= limit or always:
+        if (self.too_many() and not self.in_doubt(running)) or always:
             raise EvaluationError(
                 f"f failed in {self._in_a_row} trials in a row. The last one:\n{self._last}"
             )
@@ -116,18 +123,18 @@ class _Loop:
         self._rests_until = [end for end in self._rests_until if end > now]
         free = self._slots.count() - len(self._running) - len(self._rests_until)
         pause = min([LONGEST_WAIT_SECONDS, *(end - now for end in self._rests_until)])
-        if free <= 0:
+        if free <= 0 or self._failures.in_doubt(len(self._running)):
             await self._tell_each()
-            self._failures.check()
+            self._failures.check(len(self._running))
         else:
             response, trials = await self._exchange(free)
             progress = response.progress
             self._bar.show(progress)
             stopped = progress.state == session_pb2.SESSION_STATE_STOPPED
             if stopped and not self._held:
-                self._failures.check(nothing_completed_at_end=progress.completed == 0)
+                self._failures.check(0, nothing_completed_at_end=progress.completed == 0)
                 return False
-            self._failures.check()
+            self._failures.check(len(self._running))
             for trial in trials:
                 self._start(trial)
             if not stopped and len(trials) < free:
