@@ -48,8 +48,13 @@ absl::StatusOr<KeyFunction> VariableKey(const std::string& name, const SessionRo
                            ParseStored<storage::Definition>(session.definition));
   NATGRAD_ASSIGN_OR_RETURN(const SpaceCodec codec,
                            SpaceCodec::Create(definition.spec().parameters()));
+  // Exports and templates write the variable m[0,2] as m[0][2].
+  std::string element = name;
+  static const LazyRE2 kTwoIndices = {R"((\d)\]\[(\d+\])$)"};
+  RE2::Replace(&element, *kTwoIndices, R"(\1,\2)");
   for (int position = 0; position < codec.space().size(); ++position) {
-    if (codec.space().VariableName(position) != name) continue;
+    const std::string variable = codec.space().VariableName(position);
+    if (variable != name && variable != element) continue;
     return KeyFunction([codec, position](const v1::Trial& trial) {
       const absl::StatusOr<Point> point = codec.Decode(trial.params());
       return point.ok() ? SortKey((*point)[position]) : std::nullopt;

@@ -36,6 +36,14 @@ def test_trials_come_in_the_order_asked_across_pages(session, monkeypatch):
     assert list(session.to_dataframe(order_by="value", limit=2).index) == [6, 3]
 
 
+@pytest.mark.parametrize("element", ["m[0,2]", "m[0][2]"])
+def test_trials_are_ordered_by_a_matrix_element_as_a_table_names_it(client, element):
+    session = client.create_session("turns", {"m": ng.Rotation(3)}, "random", seed=1)
+    session.ask(12)
+    column = session.to_dataframe(order_by=f"params.{element}")["params.m[0][2]"]
+    assert list(column) == sorted(trial["m"][0, 2] for trial in session.trials())
+
+
 def test_the_overview_has_the_improvements_and_the_workers(session):
     overview = session.overview()
     assert (overview.progress.completed, overview.progress.failed) == (5, 1)
