@@ -68,17 +68,17 @@ absl::Status ChangeBounds(const NamedRange& range, v1::Spec& spec) {
                                              worker::Suggest(range.name, names)));
 }
 
+// The API lets a metric have several entries. The new one takes the place of the first.
 void ChangeLimit(const NamedRange& range, v1::Spec& spec) {
   auto& limits = *spec.mutable_constraints();
-  auto limit = std::ranges::find(limits, range.name, &v1::Constraint::metric);
-  if (limit == limits.end()) {
-    limits.Add();
-    limit = limits.end() - 1;
-  }
-  limit->Clear();
-  limit->set_metric(range.name);
-  SetRange(range, *limit);
-  if (!range.lower && !range.upper) limits.erase(limit);
+  const auto named = [&](const v1::Constraint& limit) { return limit.metric() == range.name; };
+  const auto place = std::ranges::find_if(limits, named) - limits.begin();
+  limits.erase(std::remove_if(limits.begin(), limits.end(), named), limits.end());
+  if (!range.lower && !range.upper) return;
+  v1::Constraint& limit = *limits.Add();
+  limit.set_metric(range.name);
+  SetRange(range, limit);
+  std::rotate(limits.begin() + place, limits.end() - 1, limits.end());
 }
 
 absl::Status ChangeObjective(const std::string& metric, v1::Direction direction,

@@ -57,6 +57,29 @@ def test_it_gives_what_the_command_gives(natgrad_binary, server, client, old, ch
     assert contents(command("new")) == contents(old.fork("theirs", **changes)) == expected
 
 
+@pytest.mark.parametrize(
+    ("changes", "flags", "feasible"),
+    [
+        ({}, "", [False, True, False]),
+        ({"mass": (0, None)}, "--constraint mass=0:", [True, True, True]),
+    ],
+)
+def test_a_metric_with_two_entries(natgrad_binary, server, client, raw, changes, flags, feasible):
+    spec = {
+        "parameters": [{"name": "a", "real": {"lower": 0, "upper": 9}}],
+        "constraints": [{"metric": "mass", "lower": 2}, {"metric": "mass", "upper": 4}],
+    }
+    raw.CreateSession(session={"id": "old", "spec": spec})
+    old = client.session("old")
+    old.import_trials(ng.Result({"a": a}, a, metrics={"mass": a}) for a in (1, 3, 5))
+
+    old.fork("new", constraints=changes)
+    words = ["fork", "old", "--name", "theirs", "--server", server.address, *flags.split()]
+    subprocess.run([natgrad_binary, *words], check=True)
+    for name in "new", "theirs":
+        assert [trial.feasible for trial in client.session(name).trials()] == feasible
+
+
 def test_what_does_not_fit_is_logged(old, caplog):
     new = old.fork("new", {"a": ng.Real(0, 5)})
     outside = sum(trial["a"] > 5 for trial in old.trials("state != running"))

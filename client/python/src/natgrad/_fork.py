@@ -35,10 +35,15 @@ def change_space(spec: session_pb2.Spec, space: Mapping[str, Parameter] | None) 
 
 
 def change_constraints(spec: session_pb2.Spec, constraints: Mapping[str, Any] | None) -> None:
-    limits = {
-        each.metric: each for each in [*spec.constraints, *_spec.encode_constraints(constraints)]
-    }
-    kept = [each for each in limits.values() if each.HasField("lower") or each.HasField("upper")]
+    given = {each.metric: each for each in _spec.encode_constraints(constraints)}
+    # The API lets a metric have several entries. The new one takes the place of the first.
+    named = set(given)
+    limits = [
+        given.pop(each.metric, session_pb2.Constraint()) if each.metric in named else each
+        for each in spec.constraints
+    ]
+    limits.extend(given.values())
+    kept = [each for each in limits if each.HasField("lower") or each.HasField("upper")]
     changed = session_pb2.Spec(constraints=kept)
     spec.ClearField("constraints")
     spec.MergeFrom(changed)
