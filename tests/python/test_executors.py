@@ -69,6 +69,16 @@ def test_own_processes_blame_a_crash_on_its_trial(session):
     assert "died" in crashed.reason
 
 
+def test_own_processes_keep_to_the_cpus_that_are_allowed(session):
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(allowed)})
+    try:
+        session.optimize(bowl_and_process, executor="processes")
+    finally:
+        os.sched_setaffinity(0, allowed)
+    assert len(processes(session)) == 1
+
+
 def test_own_processes_end_with_the_call(session):
     session.optimize(bowl_and_process, workers=2, executor="processes")
     assert processes(session)

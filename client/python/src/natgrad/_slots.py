@@ -21,6 +21,11 @@ RECOUNT_SECONDS = 2.0
 Pending = Future[Outcome] | asyncio.Future[Outcome]
 
 
+def _usable_cpus() -> int:
+    """A batch scheduler may allow fewer than the machine has."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 class Slots(ABC):
     def __init__(self, f: Function, workers: object, executor: Any) -> None:
         if not callable(f):
@@ -38,7 +43,7 @@ class Slots(ABC):
             self._count = 1
         else:
             # Executors have no public way to give their size.
-            self._count = getattr(executor, "_max_workers", None) or os.cpu_count() or 1
+            self._count = getattr(executor, "_max_workers", None) or _usable_cpus()
             if hasattr(getattr(executor, "_client", None), "nthreads"):
                 self._cluster = executor._client
         self._executor: Executor
