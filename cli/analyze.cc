@@ -59,10 +59,12 @@ absl::StatusOr<v1::AnalyzeRequest> RequestOf(const AnalysisArguments& given) {
   if (const v1::Family family = FamilyOf(given); family.ByteSizeLong() > 0) {
     *request.mutable_family() = family;
   }
-  if (!given.eta.empty() || !given.theta.empty()) {
+  if (!given.start_expectation.empty() || !given.start_natural.empty()) {
     v1::Start& start = *request.mutable_start();
-    NATGRAD_RETURN_IF_ERROR(ReadNumbers("--eta", given.eta, *start.mutable_expectation()));
-    NATGRAD_RETURN_IF_ERROR(ReadNumbers("--theta", given.theta, *start.mutable_natural()));
+    NATGRAD_RETURN_IF_ERROR(
+        ReadNumbers("--start-expectation", given.start_expectation, *start.mutable_expectation()));
+    NATGRAD_RETURN_IF_ERROR(
+        ReadNumbers("--start-natural", given.start_natural, *start.mutable_natural()));
   }
   if (!given.parameterization.empty()) {
     request.set_parameterization(given.parameterization == "natural"

@@ -26,8 +26,8 @@ struct AnalysisArguments {
   std::string family;
   std::string statistics;
   bool hierarchical = false;
-  std::string eta;
-  std::string theta;
+  std::string start_expectation;
+  std::string start_natural;
   std::string parameterization;
   std::optional<double> duration;
 };
@@ -43,6 +43,7 @@ struct TellArguments {
 };
 
 struct ForkArguments {
+  std::optional<std::string> name;
   std::vector<std::string> bounds;
   std::vector<std::string> constraints;
   std::optional<std::string> minimize;
@@ -84,7 +85,7 @@ struct Arguments {
   bool dry_run = false;
   // A number, or "best".
   std::string rerun_trial;
-  std::optional<std::string> name;
+  std::optional<std::string> worker_name;
 
   std::string filter;
   std::string order_by;

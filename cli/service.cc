@@ -35,7 +35,7 @@ absl::Status WithFolderAdvice(const absl::Status& status, const Arguments& argum
 absl::StatusOr<Service> OpenService(const Arguments& arguments, absl::Duration retry_timeout) {
   NATGRAD_RETURN_IF_ERROR(RequireUtf8("SESSION", arguments.session));
   NATGRAD_RETURN_IF_ERROR(RequireUtf8("--filter", arguments.filter));
-  NATGRAD_RETURN_IF_ERROR(RequireUtf8("--name", arguments.name.value_or("")));
+  NATGRAD_RETURN_IF_ERROR(RequireUtf8("--worker-name", arguments.worker_name.value_or("")));
   std::unique_ptr<server::Server> embedded;
   if (arguments.data) {
     NATGRAD_RETURN_IF_ERROR(RequireStore("--data", *arguments.data));
@@ -50,7 +50,7 @@ absl::StatusOr<Service> OpenService(const Arguments& arguments, absl::Duration r
   }
   absl::StatusOr<client::Client> client =
       Connect(embedded ? Endpoint{embedded->address()} : RemoteEndpoint(arguments),
-              {.worker = arguments.name.value_or(""), .retry_timeout = retry_timeout});
+              {.worker = arguments.worker_name.value_or(""), .retry_timeout = retry_timeout});
   if (!client.ok()) return WithFolderAdvice(client.status(), arguments);
   return Service{std::move(embedded), *std::move(client)};
 }

@@ -16,9 +16,9 @@ absl::Status Worker(const Arguments& arguments) {
   uname(&machine);
   const Shift shift{
       .server = RemoteEndpoint(arguments),
-      .worker = arguments.name.value_or(absl::StrCat(machine.nodename, "-", getpid())),
-      .stable_name = arguments.name.has_value()};
-  NATGRAD_RETURN_IF_ERROR(RequireUtf8("--name", shift.worker));
+      .worker = arguments.worker_name.value_or(absl::StrCat(machine.nodename, "-", getpid())),
+      .stable_name = arguments.worker_name.has_value()};
+  NATGRAD_RETURN_IF_ERROR(RequireUtf8("--worker-name", shift.worker));
   NATGRAD_ASSIGN_OR_RETURN(const v1::Session session, Work(job, shift));
   PrintState(session, arguments.json);
   return absl::OkStatus();

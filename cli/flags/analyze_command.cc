@@ -15,9 +15,10 @@ void AddFamilyParts(CLI::App& app, AnalysisArguments& given) {
           CLI::IsMember({"independence", "pairwise", "saturated", "terms"}, CLI::ignore_case))
       ->excludes(app.add_option("--statistics", given.statistics, "Or its own, as in 'x2, x1*x2'"));
   app.add_flag("--hierarchical", given.hierarchical, "Add every factor of a statistic");
-  app.add_option("--eta", given.eta, "The start, in expectation parameters [uniform]")
+  app.add_option("--start-expectation", given.start_expectation, "The start, as eta [uniform]")
       ->type_name("X,Y,...");
-  app.add_option("--theta", given.theta, "In natural parameters, for the statistics after --eta's")
+  app.add_option("--start-natural", given.start_natural,
+                 "As theta, for the statistics that are left")
       ->type_name("X,Y,...");
   app.add_option("--parameterization", given.parameterization, "Of the flows [both]")
       ->transform(CLI::IsMember({"natural", "expectation"}, CLI::ignore_case));
@@ -28,11 +29,11 @@ void AddFamilyParts(CLI::App& app, AnalysisArguments& given) {
 
 void AddAnalyzeCommand(CommandLine& line) {
   Arguments& arguments = line.arguments();
-  CLI::App& app =
-      line.Add(Analyze, "analyze", "Bound the optimum of a learned or typed polynomial",
-               "natgrad analyze glass --data natgrad-data\n"
-               "  natgrad analyze --file couplings.txt\n"
-               "  natgrad analyze --polynomial 'x1 + 2 x2 + 3 x1 x2' --all --eta -0.8,0.5");
+  CLI::App& app = line.Add(
+      Analyze, "analyze", "Bound the optimum of a learned or typed polynomial",
+      "natgrad analyze glass --data natgrad-data\n"
+      "  natgrad analyze --file couplings.txt\n"
+      "  natgrad analyze --polynomial 'x1 + 2 x2 + 3 x1 x2' --all --start-expectation -0.8,0.5");
   AnalysisArguments& given = arguments.analysis;
   CLI::Option* session =
       app.add_option("SESSION", arguments.session, "The session whose model to analyze");

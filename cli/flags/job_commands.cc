@@ -28,7 +28,7 @@ void AddJobCommands(CommandLine& line) {
   line.AddServer(worker);
   line.AddWorkers(worker);
   worker
-      .add_option("--name", arguments.name,
+      .add_option("--worker-name", arguments.worker_name,
                   "A name that no other worker has. Restarted under it, the worker takes its "
                   "trials back at once [HOST-PID]")
       ->type_name("NAME");

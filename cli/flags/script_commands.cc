@@ -28,7 +28,8 @@ void AddScriptCommands(CommandLine& line) {
                "natgrad ask filter --json\n"
                "  trial=$(natgrad ask filter) && eval \"$trial\" && echo \"$param_r1\"");
   line.AddSession(ask);
-  ask.add_option("--worker", arguments.name, "A name to keep with the trial")->type_name("NAME");
+  ask.add_option("--worker-name", arguments.worker_name, "A name to keep with the trial")
+      ->type_name("NAME");
   ask.add_flag("--no-wait", arguments.no_wait, "Exit with 7 if no trial can be given now");
   line.AddJson(ask);
 

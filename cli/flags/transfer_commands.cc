@@ -13,7 +13,7 @@ void AddChanges(CLI::App& fork, CLI::Option* job, Arguments& arguments) {
         ->group(group)
         ->excludes(job);
   };
-  add("--name", arguments.name, "NAME", "Of the new session");
+  add("--name", given.name, "NAME", "Of the new session");
   add("--bounds", given.bounds, "PARAMETER=LOW:HIGH", "An empty side stays; may be repeated");
   add("--constraint", given.constraints, "METRIC=LOW:HIGH",
       "An empty side has none; may be repeated");

@@ -96,10 +96,11 @@ absl::Status ChangeObjective(const std::string& metric, v1::Direction direction,
 }  // namespace
 
 absl::StatusOr<v1::Session> ChangedByFlags(const v1::Session& source, const Arguments& arguments) {
-  if (!arguments.name) return FieldError("--name", "is required, or else a job file");
   const ForkArguments& given = arguments.fork;
+  if (!given.name) return FieldError("--name", "is required, or else a job file");
+  NATGRAD_RETURN_IF_ERROR(RequireUtf8("--name", *given.name));
   v1::Session session = source;
-  session.set_id(*arguments.name);
+  session.set_id(*given.name);
   v1::Spec& spec = *session.mutable_spec();
   for (const std::string& text : given.bounds) {
     NATGRAD_ASSIGN_OR_RETURN(const NamedRange range, ParseRange("--bounds", text));

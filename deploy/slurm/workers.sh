@@ -26,4 +26,4 @@ fi
 
 # A task that is requeued keeps its name, and so takes its trials back at once.
 exec natgrad worker "$job" --server "$server" --workers "$SLURM_CPUS_PER_TASK" \
-  --name "$SLURM_CLUSTER_NAME-$SLURM_ARRAY_JOB_ID-$SLURM_ARRAY_TASK_ID"
+  --worker-name "$SLURM_CLUSTER_NAME-$SLURM_ARRAY_JOB_ID-$SLURM_ARRAY_TASK_ID"

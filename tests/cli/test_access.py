@@ -28,7 +28,7 @@ def test_a_refusal_has_its_own_exit_code(cli, guarded, use):
     use(READER)
     assert "needs the role worker" in cli("worker", "job.toml", code=8).stderr
     use(WORKER)
-    cli("worker", "job.toml", "--name", "one")
+    cli("worker", "job.toml", "--worker-name", "one")
     cli.job(evaluations=6)
     assert "needs the role admin" in cli("create", "job.toml", code=8).stderr
     assert "needs the role admin" in cli("delete", "job", code=8).stderr

@@ -11,7 +11,7 @@ def rows(output):
 
 
 def test_the_toy_problem_needs_no_server_and_leaves_no_files(cli):
-    table = rows(cli(*TOY, "--all", "--eta", "-0.8,0.5").stdout)
+    table = rows(cli(*TOY, "--all", "--start-expectation", "-0.8,0.5").stdout)
     assert ["lower bound", "-4"] in table
     assert ["minimum", "-4 at x1 = 1, x2 = -1"] in table
     assert ["vertex", "stable", "-2", "(-1, 1)"] in table
@@ -41,7 +41,10 @@ def test_a_file_in_bits_is_maximized(cli):
         (["--file", "absent.txt"], "absent.txt: No such file"),
         (["--file", "comma.txt"], "comma.txt: line 2, column 2: unexpected comma"),
         (["--polynomial", "-a b c d e f", "--facets"], "6 variables; the limit"),
-        (["--polynomial", "a", "--flows", "--eta", "half"], '--eta: "half" is not a number'),
+        (
+            ["--polynomial", "a", "--flows", "--start-expectation", "half"],
+            '--start-expectation: "half" is not a number',
+        ),
         (["job", "--polynomial", "a"], "excludes"),
     ],
 )

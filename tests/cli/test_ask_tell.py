@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 LOOP = """
-while trial=$("$0" ask job --worker script) || { echo "$?"; false; }; do
+while trial=$("$0" ask job --worker-name script) || { echo "$?"; false; }; do
   eval "$trial"
   printf %s "$param_the_mode" > "seen$trial_id"
   set -- $param_PATH

@@ -35,6 +35,7 @@ def test_every_command_has_help_with_an_example(cli):
         (["export", "job", "--format", "xml"], "xml"),
         (["list", "--data", "absent"], "absent holds no natgrad store"),
         (["show", "\udcff", "--data", "absent"], "UTF-8"),
+        (["ask", "job", "--worker-name", "\udcff", "--data", "absent"], "--worker-name: must be"),
     ],
 )
 def test_bad_arguments_exit_with_2_and_change_nothing(cli, arguments, message):

@@ -122,6 +122,7 @@ def test_a_killed_fork_goes_on_without_doubling(cli, source, client):
 def test_bad_changes_create_nothing(cli, source):
     for flags, message in [
         ([], "--name: is required"),
+        (["--name", "\udcff"], "--name: must be UTF-8"),
         (["--name", "new", "--bounds", "y=0:1"], '"y" is no parameter'),
         (["--name", "new", "--bounds", "x=1"], "must be NAME=LOW:HIGH"),
         (["--name", "new", "--bounds", "x=20:"], "lower"),

@@ -143,7 +143,16 @@ def test_a_worker_keeps_its_result_through_an_outage(cli, server):
 
 
 def test_a_worker_goes_on_when_another_has_finished_its_trial(cli, server):
-    worker = ("worker", "job.toml", "--workers", 1, "--name", "twin", "--server", server.address)
+    worker = (
+        "worker",
+        "job.toml",
+        "--workers",
+        1,
+        "--worker-name",
+        "twin",
+        "--server",
+        server.address,
+    )
     cli.job(cli.GATED)
     slow = cli.start(*worker)
     cli.note("pids")

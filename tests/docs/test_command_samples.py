@@ -138,4 +138,4 @@ def test_analysis(reader):
     reader.open("docs/analysis.md")
     reader.write("couplings.txt", reader.take("Lines are summed"))
     assert reader.sh(reader.take("couplings.txt")).count("bound") >= 3
-    assert "saddle" in reader.sh(reader.take("--eta"))
+    assert "saddle" in reader.sh(reader.take("--start-expectation"))

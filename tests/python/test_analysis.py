@@ -15,7 +15,7 @@ def test_a_session_without_a_model_says_so(client):
 
 
 def test_the_toy_problem_has_its_exact_geometry(client):
-    toy = client.analyze(TOY, geometry=True, theta=[0.3, -0.2])
+    toy = client.analyze(TOY, geometry=True, start_natural=[0.3, -0.2])
     assert toy.bound == -4
     assert toy.optimum == ng.Optimum(-4, {"x1": 1, "x2": -1})
     assert toy.statistics == [("x1",), ("x2",)]
@@ -36,7 +36,7 @@ def test_maximizing_turns_the_flows_but_not_the_values(client):
 
 
 def test_a_flow_is_followed_on_the_family_and_from_the_start_given(client):
-    settings = {"flows": True, "parameterization": "expectation", "eta": [-0.8, 0.5]}
+    settings = {"flows": True, "parameterization": "expectation", "start_expectation": [-0.8, 0.5]}
     trapped = client.analyze(TOY, **settings).flows
     assert set(trapped) == {("vanilla", "expectation"), ("natural", "expectation")}
     path = trapped["natural", "expectation"].expectation
@@ -60,9 +60,13 @@ def test_facets_hold_at_every_state(client):
         ("a b c d e f", {"facets": True}, "facets"),
         ("a b c d e", {"critical_points": True, "family": "pairwise"}, "critical_points"),
         ("a b c d e f g h i", {"flows": True}, "flows"),
-        (TOY, {"flows": True, "eta": [0.5]}, "start"),
-        (TOY, {"flows": True, "eta": [float("nan"), 0]}, "start.expectation[0]"),
-        (TOY, {"flows": True, "family": "pairwise", "eta": [0.9, 0.9, -0.9]}, "start.expectation"),
+        (TOY, {"flows": True, "start_expectation": [0.5]}, "start"),
+        (TOY, {"flows": True, "start_expectation": [float("nan"), 0]}, "start.expectation[0]"),
+        (
+            TOY,
+            {"flows": True, "family": "pairwise", "start_expectation": [0.9, 0.9, -0.9]},
+            "start.expectation",
+        ),
         (TOY, {"flows": True, "statistics": ["x3"]}, "family.statistics[0]"),
         (TOY, {"flows": True, "duration": 0}, "duration"),
         (TOY, {"family": "pairwise"}, "family"),

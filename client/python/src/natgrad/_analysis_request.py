@@ -32,8 +32,8 @@ class AnalysisOptions(TypedDict, total=False):
     family: Literal["independence", "pairwise", "saturated", "terms"] | None
     statistics: Iterable[str | Iterable[str]] | None
     hierarchical: bool
-    eta: ArrayLike | None
-    theta: ArrayLike | None
+    start_expectation: ArrayLike | None
+    start_natural: ArrayLike | None
     parameterization: Literal["natural", "expectation"] | None
     duration: SupportsFloat | None
 
@@ -55,9 +55,9 @@ def encode_request(options: AnalysisOptions) -> analysis_pb2.AnalyzeRequest:
             request.family.statistics.add(variables=[check.text(field, name) for name in names])
     if check.flag("hierarchical", options.get("hierarchical", False)):
         request.family.hierarchical = True
-    if eta := check.numbers("eta", options.get("eta")):
+    if eta := check.numbers("start_expectation", options.get("start_expectation")):
         request.start.expectation.extend(eta)
-    if theta := check.numbers("theta", options.get("theta")):
+    if theta := check.numbers("start_natural", options.get("start_natural")):
         request.start.natural.extend(theta)
     if (chart := options.get("parameterization")) is not None:
         request.parameterization = check.keyword("parameterization", chart, PARAMETERIZATIONS)

@@ -169,7 +169,7 @@ class AsyncClient:
         """Bounds the optimum of a polynomial such as "x1 + 2 x2 + 3 x1 x2".
 
         For a few variables, `geometry`, `flows`, `critical_points` and `facets` ask for more, on
-        the `family` or `statistics` given and from the start `eta` or `theta`.
+        the `family` or `statistics` given and from `start_expectation` or `start_natural`.
         """
         request = encode_request(options)
         request.polynomial = check.text("polynomial", polynomial)
