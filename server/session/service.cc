@@ -316,7 +316,7 @@ absl::StatusOr<v1::AnalyzeResponse> Service::Analyze(const v1::AnalyzeRequest& r
   const absl::Cleanup leave = [this] { --analyses_; };
   if (++analyses_ > kMaxAnalyses) {
     return absl::ResourceExhaustedError(
-        absl::StrCat("the server is at its limit of ", kMaxAnalyses, " analyses at a time"));
+        absl::StrCat("the project is at its limit of ", kMaxAnalyses, " analyses at a time"));
   }
   if (request.has_session_id()) return AnalyzeSession(request);
   if (!request.has_polynomial()) return FieldError("polynomial", "or session_id is required");

@@ -17,7 +17,7 @@ absl::StatusOr<std::unique_ptr<WatchStream>> WatchStream::Open(Watch watch, Stre
   std::unique_ptr<WatchStream> stream(new WatchStream(std::move(watch), census));
   if (++census.open <= kMaxWatchers) return stream;
   return absl::ResourceExhaustedError(
-      absl::StrCat("the server is at its limit of ", kMaxWatchers, " watchers"));
+      absl::StrCat("the project is at its limit of ", kMaxWatchers, " watchers"));
 }
 
 absl::Status WatchStream::Run(const Receiver& receiver) {

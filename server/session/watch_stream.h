@@ -9,7 +9,7 @@
 
 namespace natgrad::server {
 
-// What the streams of one server share. Safe for concurrent use.
+// What the streams of one project share. Safe for concurrent use.
 struct StreamCensus {
   std::atomic<int> open = 0;
   std::atomic<bool> ending = false;
