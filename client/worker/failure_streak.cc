@@ -1,5 +1,6 @@
 #include "client/worker/failure_streak.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -26,8 +27,9 @@ FailureStreak::Turn::~Turn() {
   streak_.changed_.notify_all();
 }
 
-void FailureStreak::NoteSuccess() {
+void FailureStreak::NoteSuccess(int64_t completed) {
   const std::lock_guard lock(mutex_);
+  completed_before_ = std::max(completed_before_, completed);
   ++successes_;
   length_ = 0;
   changed_.notify_all();
@@ -36,7 +38,8 @@ void FailureStreak::NoteSuccess() {
 std::optional<FailureStreak::Alarm> FailureStreak::NoteFailure(const std::string& reason,
                                                                int64_t completed) {
   std::unique_lock lock(mutex_);
-  if (length_++ == 0) completed_before_ = completed;
+  // This answer may be older than that of a success which was noted first.
+  if (length_++ == 0) completed_before_ = std::max(completed_before_, completed);
   const int64_t successes = successes_;
   if (limit_ == 0 || in_doubt_ || length_ < limit_ * (successes > 0 ? kPatienceAfterSuccess : 1)) {
     return std::nullopt;

@@ -41,9 +41,9 @@ class FailureStreak {
   FailureStreak(int limit, std::function<void(const std::string&)> on_doubt)
       : limit_(limit), on_doubt_(std::move(on_doubt)) {}
 
-  void NoteSuccess();
-  // Needs a Turn, and may wait for all others. `completed` is the session's count. After an alarm
-  // the streak begins anew.
+  // `completed` is the session's count in the answer to that result.
+  void NoteSuccess(int64_t completed);
+  // Needs a Turn, and may wait for all others. After an alarm the streak begins anew.
   std::optional<Alarm> NoteFailure(const std::string& reason, int64_t completed);
 
  private:

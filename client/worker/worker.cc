@@ -158,7 +158,7 @@ class Worker {
     }
     const std::string& note = answer->acknowledgements(0).note();
     if (!note.empty()) Report(result, "has a note: " + note);
-    if (success) streak_.NoteSuccess();
+    if (success) streak_.NoteSuccess(answer->progress().completed());
     if (!result.has_failure()) return false;
     Report(result, "failed: " + result.failure());
     const auto alarm = streak_.NoteFailure(result.failure(), answer->progress().completed());
