@@ -60,3 +60,11 @@ def test_without_its_database_a_server_says_why_and_ends(natgrad_binary, tmp_pat
     command = [natgrad_binary, "serve", "--postgres", url, "--listen", "127.0.0.1:0"]
     ended = subprocess.run(command, capture_output=True, text=True, timeout=30)
     assert ended.returncode == 1 and "PostgreSQL" in ended.stderr and "hunter2" not in ended.stderr
+
+
+@pytest.mark.parametrize("command", [["serve", "--listen", "127.0.0.1:0"], ["backup", "b"]])
+def test_an_empty_url_is_refused(natgrad_binary, tmp_path, monkeypatch, command):
+    monkeypatch.setenv("PGHOST", str(tmp_path))
+    command = [natgrad_binary, *command, "--postgres", ""]
+    ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=30)
+    assert ended.returncode == 2 and "postgres: is empty" in ended.stderr, ended.stderr

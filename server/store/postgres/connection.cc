@@ -108,6 +108,8 @@ absl::Status PostgresError(absl::string_view message) {
 // libpq's own complaints quote the text. So does its search for a host, when a password with an
 // unescaped "@" or "/" has been split.
 absl::Status CheckUrl(const std::string& url) {
+  // As from an unset variable. libpq would choose a database of its own.
+  if (url.empty()) return FieldError("postgres", "is empty");
   const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(
       PQconninfoParse(url.c_str(), nullptr), PQconninfoFree);
   bool readable = options != nullptr;
