@@ -14,6 +14,7 @@ from pathlib import Path
 
 import natgrad as ng
 import natgrad.optuna
+from natgrad._analysis_request import AnalysisOptions
 from support.http_client import HttpClient
 from support.programs import ROOT, run
 from support.server_process import ServerProcess
@@ -165,6 +166,7 @@ def python_names():
     exported["optuna.NatgradSampler"] = natgrad.optuna.NatgradSampler
     for name, thing in exported.items():
         yield from (python_class if inspect.isclass(thing) else python_arguments)(name, thing)
+    yield from (f"python analyze takes {keyword}" for keyword in AnalysisOptions.__annotations__)
 
 
 def read_surface(binary, folder):
