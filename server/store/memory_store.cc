@@ -209,7 +209,8 @@ class MemoryStore final : public Store {
   static constexpr WriteId kNever = UINT64_MAX;
 
   template <typename Iterator, typename Filter, typename Row = Iterator::value_type::second_type>
-  static Page<Row> PageOf(Iterator next, Iterator end, PageLimit limit, const Filter& wanted) {
+  static Page<Row> PageOf(Iterator next, const Iterator& end, PageLimit limit,
+                          const Filter& wanted) {
     PageFiller<Row> page(limit);
     for (; next != end; ++next) {
       if (wanted(next->second) && !page.Add(next->second, next->second.body.size())) break;
