@@ -60,6 +60,7 @@ def test_unruly_simulators_cost_a_trial_each_and_leave_nothing(cli):
     assert cli.names(cli.scratch) == []
 
 
+@pytest.mark.uninstrumented
 def test_a_gigabyte_of_output_takes_little_memory(cli):
     script = "yes 'a line of the log' | head -c 1G; echo; grep VmHWM /proc/$PPID/status"
     cli.job(script, evaluations=1, more="[metrics]\nvalue = 'VmHWM:\\s*(\\d+) kB'")
