@@ -31,7 +31,9 @@ struct Session::State {
                                                                  const Request&, Response*),
                                     Request request) {
     request.set_session_id(id);
+    request.set_session_uid(uid);
     request.set_worker(connection->options().worker);
+    if constexpr (requires { request.renews(); }) request.set_renews(true);
     NATGRAD_ASSIGN_OR_RETURN(Response response, connection->Call(method, request));
     if constexpr (requires { request.results(); }) {
       for (const v1::Result& result : request.results()) {
@@ -66,6 +68,7 @@ struct Session::State {
     std::vector<int64_t> lost;
     for (auto next = held.begin(); next != held.end();) {
       auto request = About<v1::RenewLeasesRequest>(id);
+      request.set_session_uid(uid);
       for (; next != held.end() && request.leases_size() < kMaxBatch; ++next) {
         v1::Lease& lease = *request.add_leases();
         lease.set_trial_id(next->first);
@@ -80,6 +83,7 @@ struct Session::State {
 
   const std::shared_ptr<Connection> connection;
   const std::string id;
+  const std::string uid;
   std::mutex mutex;
   v1::Progress newest;  // Guarded by mutex.
   // Last, because its thread uses the others.
@@ -87,7 +91,7 @@ struct Session::State {
 };
 
 Session::Session(const std::shared_ptr<Connection>& connection, const v1::Session& session)
-    : state_(new State{.connection = connection, .id = session.id()}) {
+    : state_(new State{.connection = connection, .id = session.id(), .uid = session.uid()}) {
   state_->Note(session.progress());
 }
 
@@ -120,6 +124,7 @@ absl::StatusOr<v1::TellAndAskResponse> Session::TellAndAsk(const std::vector<v1:
 
 absl::Status Session::ReleaseLeases() const {
   auto request = About<v1::ReleaseLeasesRequest>(id());
+  request.set_session_uid(state_->uid);
   request.set_worker(state_->connection->options().worker);
   return state_->connection->Call(&Stub::ReleaseLeases, std::move(request)).status();
 }
@@ -132,9 +137,18 @@ absl::StatusOr<v1::Session> Session::Get() const {
 absl::StatusOr<v1::Session> Session::Update(const SessionUpdate& update) const {
   v1::UpdateSessionRequest request;
   request.mutable_session()->set_id(id());
+  request.mutable_session()->set_uid(state_->uid);
   if (update.budget) {
     *request.mutable_session()->mutable_budget() = *update.budget;
     request.mutable_update_mask()->add_paths("budget");
+  }
+  if (update.declared_budget) {
+    *request.mutable_session()->mutable_declared_budget() = *update.declared_budget;
+    request.mutable_update_mask()->add_paths("declared_budget");
+  }
+  if (update.function) {
+    *request.mutable_session()->mutable_function() = *update.function;
+    request.mutable_update_mask()->add_paths("function");
   }
   if (update.paused) {
     request.mutable_session()->set_paused(*update.paused);
@@ -186,6 +200,7 @@ absl::Status Session::ForEachTrial(const std::function<absl::Status(const v1::Tr
 absl::StatusOr<v1::ImportTrialsResponse> Session::ImportTrials(
     const std::vector<v1::ImportedTrial>& trials) const {
   auto request = About<v1::ImportTrialsRequest>(id());
+  request.set_session_uid(state_->uid);
   request.mutable_trials()->Add(trials.begin(), trials.end());
   return state_->Noted(state_->connection->Call(&Stub::ImportTrials, std::move(request)));
 }

@@ -23,6 +23,10 @@ struct SessionUpdate {
   // Replaces the whole budget.
   std::optional<v1::Budget> budget;
   std::optional<bool> paused;
+  // The budget that the program states. Only the limits that it has changed since the last time
+  // take effect, so one that was raised by hand stands.
+  std::optional<v1::Budget> declared_budget;
+  std::optional<v1::Function> function;
 };
 
 // One session on a server. The lease of each trial that it hands out is renewed in the background,

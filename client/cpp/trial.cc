@@ -30,6 +30,7 @@ v1::Result ResultOf(const v1::Trial& trial) {
   v1::Result result;
   result.set_trial_id(trial.id());
   result.set_attempt(trial.attempt());
+  result.set_ticket(trial.ticket());
   return result;
 }
 
