@@ -22,13 +22,20 @@ namespace natgrad {
 
 class Archive {
  public:
+  // The number of bytes that Save would return. No copy of the states is made.
   template <typename... States>
-  static std::string Save(States&... states) {
-    // Measured first, since a string that grows needs twice its size while it moves.
+  static size_t Size(States&... states) {
     Archive archive;
     archive.measured_ = 0;
     archive(states...);
-    archive.saved_.reserve(*std::exchange(archive.measured_, std::nullopt));
+    return *archive.measured_;
+  }
+
+  template <typename... States>
+  static std::string Save(States&... states) {
+    Archive archive;
+    // Measured first, since a string that grows needs twice its size while it moves.
+    archive.saved_.reserve(Size(states...));
     archive(states...);
     return std::move(archive.saved_);
   }

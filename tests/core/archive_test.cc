@@ -44,6 +44,12 @@ TEST(ArchiveTest, RestoresEveryKindOfValue) {
   EXPECT_TRUE(fields(restored) == fields(saved));
 }
 
+TEST(ArchiveTest, SizeIsTheLengthOfWhatIsSaved) {
+  State state = Example();
+  int number = 3;
+  EXPECT_EQ(Archive::Size(state, number), Archive::Save(state, number).size());
+}
+
 TEST(ArchiveTest, RestoringReplacesWhatWasThere) {
   State empty;
   State restored = Example();
