@@ -55,6 +55,7 @@ struct SpawnOptions {
   std::map<std::string, std::string> environment;
   // Standard input, output and error. Negative: /dev/null.
   std::array<int, 3> streams = {-1, -1, -1};
+  bool shell_reads_plain_script = false;
 };
 
 std::vector<std::string> Environment(const std::map<std::string, std::string>& added) {
@@ -101,6 +102,10 @@ absl::StatusOr<pid_t> Spawn(std::vector<std::string> command, const SpawnOptions
                                  Pointers(command).data(), Pointers(environment).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
+  if (error == ENOEXEC && options.shell_reads_plain_script) {
+    command.insert(command.begin(), {"/bin/sh", "-c", R"("$0" "$@")"});
+    return Spawn(std::move(command), options);
+  }
   if (error != 0) return StartError(command[0], error);
   return pid;
 }
@@ -154,7 +159,8 @@ absl::StatusOr<Process> Process::Start(const Invocation& invocation, const Scrat
       .folder = scratch.path(),
       .group = state.guard,
       .environment = invocation.environment,
-      .streams = {state.input.reader(), output.writer.get(), errors.writer.get()}};
+      .streams = {state.input.reader(), output.writer.get(), errors.writer.get()},
+      .shell_reads_plain_script = invocation.shell_reads_plain_script};
   NATGRAD_ASSIGN_OR_RETURN(state.pid, Spawn(invocation.command, options));
 
   // The program stays a zombie until the last signal is sent, so its id cannot be reused.

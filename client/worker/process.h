@@ -27,6 +27,8 @@ struct Invocation {
   std::vector<std::string> command;
   // Added to the worker's own.
   std::map<std::string, std::string> environment;
+  // Whether a script with no #! line is run by /bin/sh, as Dakota and NOMAD run their drivers.
+  bool shell_reads_plain_script = false;
 };
 
 // A program in a process group of its own. The whole group is killed with this object, and also if

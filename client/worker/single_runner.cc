@@ -18,6 +18,7 @@ class SingleRunner : public Runner {
     NATGRAD_RETURN_IF_ERROR(CopyFiles(simulator_, folder));
     NATGRAD_RETURN_IF_ERROR(WriteTemplates(simulator_, values, folder));
     if (simulator_.driver != nullptr) {
+      simulation.invocation.shell_reads_plain_script = true;
       NATGRAD_RETURN_IF_ERROR(simulator_.driver->Prepare(trial, folder, simulation.invocation));
     }
     if (simulator_.json_input) simulation.request = RequestLine(simulator_, trial, folder);
