@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "base/field_error.h"
 #include "cli/session_text.h"
 #include "client/cpp/text.h"
@@ -70,6 +71,11 @@ void AppendCells(const v1::Value& value, Texts& cells) {
 
 }  // namespace
 
+std::string FailureKindName(v1::FailureKind kind) {
+  if (kind == v1::FAILURE_KIND_UNSPECIFIED) return "";
+  return absl::AsciiStrToLower(absl::StripPrefix(v1::FailureKind_Name(kind), "FAILURE_KIND_"));
+}
+
 std::string JsonParams(const v1::Spec& spec,
                        const google::protobuf::Map<std::string, v1::Value>& values) {
   Texts members;
@@ -96,6 +102,7 @@ std::string JsonLine(const v1::Spec& spec, const v1::Trial& trial) {
   std::ranges::sort(metrics);
   Texts constraints;
   for (const double number : trial.constraints()) constraints.push_back(JsonNumber(number));
+  const std::string failure_kind = FailureKindName(trial.failure_kind());
 
   const std::vector<std::pair<std::string, std::string>> members = {
       {"id", absl::StrCat(trial.id())},
@@ -112,7 +119,8 @@ std::string JsonLine(const v1::Spec& spec, const v1::Trial& trial) {
       {"seed", absl::StrCat(trial.seed())},
       {"imported", BooleanText(trial.imported())},
       {"start_time", JsonTime(trial.has_start_time(), trial.start_time())},
-      {"end_time", JsonTime(trial.has_end_time(), trial.end_time())}};
+      {"end_time", JsonTime(trial.has_end_time(), trial.end_time())},
+      {"failure_kind", failure_kind.empty() ? "null" : JsonString(failure_kind)}};
   return absl::StrCat("{\"", absl::StrJoin(members, ",\"", absl::PairFormatter("\":")), "}");
 }
 
@@ -148,7 +156,7 @@ std::string CsvLayout::Header() const {
   for (const std::string& name : VariableNames(spec_, gradient_)) {
     cells.push_back(Cell("gradient." + name));
   }
-  cells.emplace_back("reason,worker,attempt,seed,imported,start_time,end_time");
+  cells.emplace_back("reason,worker,attempt,seed,imported,start_time,end_time,failure_kind");
   return absl::StrJoin(cells, ",");
 }
 
@@ -172,11 +180,12 @@ std::string CsvLayout::Row(const v1::Trial& trial) const {
       cells.resize(cells.size() + std::max(gradient_.at(name).array().values_size(), 1));
     }
   }
-  cells.insert(cells.end(),
-               {Cell(trial.reason()), Cell(trial.worker()), absl::StrCat(trial.attempt()),
-                absl::StrCat(trial.seed()), BooleanText(trial.imported()),
-                TimeText(trial.has_start_time(), trial.start_time()),
-                TimeText(trial.has_end_time(), trial.end_time())});
+  cells.insert(
+      cells.end(),
+      {Cell(trial.reason()), Cell(trial.worker()), absl::StrCat(trial.attempt()),
+       absl::StrCat(trial.seed()), BooleanText(trial.imported()),
+       TimeText(trial.has_start_time(), trial.start_time()),
+       TimeText(trial.has_end_time(), trial.end_time()), FailureKindName(trial.failure_kind())});
   return absl::StrJoin(cells, ",");
 }
 

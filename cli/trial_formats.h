@@ -10,6 +10,9 @@
 
 namespace natgrad::cli {
 
+// "reported", "not_finite" or "killed". Empty for a trial that has not failed.
+std::string FailureKindName(v1::FailureKind kind);
+
 // An object of plain values in the order of the space, with a matrix as a list of its rows.
 std::string JsonParams(const v1::Spec& spec,
                        const google::protobuf::Map<std::string, v1::Value>& values);

@@ -45,8 +45,8 @@ absl::Status AddRecord(TrialRecord record, Intake& intake) {
 }
 
 bool IsBookkeeping(const std::string& name) {
-  static const std::set<std::string> names = {"id",       "worker",     "attempt", "seed",
-                                              "imported", "start_time", "end_time"};
+  static const std::set<std::string> names = {"id",       "worker",     "attempt",  "seed",
+                                              "imported", "start_time", "end_time", "failure_kind"};
   return names.contains(name);
 }
 
