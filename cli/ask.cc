@@ -23,6 +23,10 @@ std::string ShellVariable(std::string name) {
   return "param_" + name;
 }
 
+std::string SingleQuoted(const std::string& text) {
+  return absl::StrCat("'", absl::StrReplaceAll(text, {{"'", R"('\'')"}}), "'");
+}
+
 absl::Status CheckShellVariables(const v1::Spec& spec) {
   std::map<std::string, std::string> names;
   for (const v1::Parameter& parameter : spec.parameters()) {
@@ -39,16 +43,16 @@ void PrintAssignments(const v1::Spec& spec, const v1::Trial& trial) {
   PrintRecord(absl::StrCat("trial_id=", trial.id()));
   PrintRecord(absl::StrCat("trial_seed=", trial.seed()));
   PrintRecord(absl::StrCat("trial_attempt=", trial.attempt()));
+  PrintRecord(absl::StrCat("trial_ticket=", SingleQuoted(trial.ticket())));
   for (const v1::Parameter& parameter : spec.parameters()) {
     const std::string text = client::PlainText(trial.params().at(parameter.name()));
-    PrintRecord(absl::StrCat(ShellVariable(parameter.name()), "='",
-                             absl::StrReplaceAll(text, {{"'", R"('\'')"}}), "'"));
+    PrintRecord(absl::StrCat(ShellVariable(parameter.name()), "=", SingleQuoted(text)));
   }
 }
 
 absl::StatusOr<v1::Trial> AwaitTrial(const client::Session& session, const Arguments& arguments) {
   while (true) {
-    NATGRAD_ASSIGN_OR_RETURN(const v1::AskResponse answer, session.Ask());
+    NATGRAD_ASSIGN_OR_RETURN(const v1::AskResponse answer, session.AskForAnother());
     if (!answer.trials().empty()) return answer.trials(0);
     if (session.done()) {
       return ExitWith(kStopped, session.id() + " is stopped: " + answer.progress().stop_message());

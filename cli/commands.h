@@ -35,6 +35,7 @@ struct AnalysisArguments {
 struct TellArguments {
   int64_t trial = 0;
   int attempt = 0;
+  std::string ticket;
   std::optional<std::string> value;
   std::vector<std::string> metrics;
   std::vector<std::string> constraints;

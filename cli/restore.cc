@@ -12,22 +12,25 @@
 #include "cli/service.h"
 #include "cli/terminal.h"
 #include "server/backup/file.h"
-#include "server/store/folder_lock.h"
 #include "server/store/location.h"
+#include "server/store/sqlite_store.h"
 
 namespace natgrad::cli {
 namespace {
 
-absl::StatusOr<backup::PartSource> OpenRestoreSource(const std::filesystem::path& path) {
+backup::Origin OriginOf(const std::filesystem::path& path) {
   std::error_code ignored;
-  if (!std::filesystem::is_directory(path, ignored)) return backup::OpenBackupFile(path);
+  return std::filesystem::is_directory(path, ignored) ? backup::Origin::kEndedServer
+                                                      : backup::Origin::kBackup;
+}
+
+absl::StatusOr<backup::PartSource> OpenRestoreSource(const std::filesystem::path& path) {
+  if (OriginOf(path) == backup::Origin::kBackup) return backup::OpenBackupFile(path);
   NATGRAD_RETURN_IF_ERROR(RequireStore("SOURCE", path));
   // A server that is still running there would take results that the move leaves behind.
-  NATGRAD_ASSIGN_OR_RETURN(const std::shared_ptr<server::FolderLock> lock,
-                           server::FolderLock::Acquire(path));
   NATGRAD_ASSIGN_OR_RETURN(const std::shared_ptr<server::StoreReader> reader,
-                           server::FreezeStore({.data = path}));
-  return [lock, reader](const backup::PartSink& sink) {
+                           server::FreezeSqliteStore(path, server::OtherServer::kRefuse));
+  return [reader](const backup::PartSink& sink) {
     return backup::ReadParts(*reader, std::nullopt, sink);
   };
 }
@@ -64,7 +67,7 @@ absl::Status CheckAndRestore(const Arguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const auto store, server::OpenStore(target));
   NATGRAD_ASSIGN_OR_RETURN(
       const backup::Restored restored,
-      backup::Restore(source, *store,
+      backup::Restore(source, OriginOf(arguments.file), *store,
                       arguments.skip_existing ? backup::Clash::kSkip : backup::Clash::kRefuse));
   PrintRecord(DescribeRestore(restored, arguments.json));
   return absl::OkStatus();

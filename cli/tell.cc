@@ -16,6 +16,7 @@ absl::StatusOr<v1::Result> ToldResult(const TellArguments& given) {
   v1::Trial trial;
   trial.set_id(given.trial);
   trial.set_attempt(given.attempt);
+  trial.set_ticket(given.ticket);
   const bool measured = given.value || !given.metrics.empty() || !given.constraints.empty();
   if (given.interruption) {
     if (measured) return FieldError("--interrupt", "takes no value, metric or constraint");

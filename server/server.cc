@@ -15,6 +15,7 @@
 #include "server/access/token_keeper.h"
 #include "server/http/http_server.h"
 #include "server/rpc/rpc_server.h"
+#include "server/session/stall_watch.h"
 
 namespace natgrad::server {
 namespace {
@@ -54,7 +55,9 @@ class RunningServer final : public Server {
     }
     NATGRAD_ASSIGN_OR_RETURN(const std::optional<Tls> tls, Tls::Load(options.access.tls));
     NATGRAD_ASSIGN_OR_RETURN(store_, OpenStore(options.store));
-    projects_ = std::make_unique<Projects>(*store_, ClockOf(*store_), options.limits);
+    const Clock clock = ClockOf(*store_);
+    stall_watch_ = std::make_unique<StallWatch>(clock, *store_);
+    projects_ = std::make_unique<Projects>(*store_, clock, options.limits);
     gate_ = std::make_unique<Gate>(*projects_, options.access.max_request_rate);
     NATGRAD_ASSIGN_OR_RETURN(tokens_, TokenKeeper::Start(options.access, *gate_));
     NATGRAD_ASSIGN_OR_RETURN(rpc_, RpcServer::Start(options.listen, *gate_, tls));
@@ -68,6 +71,7 @@ class RunningServer final : public Server {
                    http_listen_.WithPort(http_->port()));
     sweeper_ = std::jthread([this](const std::stop_token& stop) {
       while (Pause(kSweepInterval, stop)) {
+        store_->Recheck();
         projects_->Sweep();
         rpc_->RefreshHealth();
       }
@@ -97,6 +101,7 @@ class RunningServer final : public Server {
   Address http_listen_;
   // Each uses those above it, and so ends before them.
   std::unique_ptr<Store> store_;
+  std::unique_ptr<StallWatch> stall_watch_;
   std::unique_ptr<Projects> projects_;
   std::unique_ptr<Gate> gate_;
   std::unique_ptr<TokenKeeper> tokens_;

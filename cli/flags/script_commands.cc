@@ -54,6 +54,8 @@ void AddScriptCommands(CommandLine& line) {
       ->type_name("REASON")
       ->excludes(fail);
   tell.add_option("--attempt", given.attempt, "Interrupt only this attempt [the current one]");
+  tell.add_option("--ticket", given.ticket, "Refuse the result if the trial is now another point")
+      ->type_name("TEXT");
   line.AddJson(tell);
   tell.allow_extras()->parse_complete_callback([&tell, &given] { TakeNegativeValue(tell, given); });
 }

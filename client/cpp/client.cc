@@ -108,6 +108,13 @@ absl::StatusOr<v1::AskResponse> Session::Ask(int count) const {
   return state_->Exchange(&Stub::Ask, std::move(request));
 }
 
+absl::StatusOr<v1::AskResponse> Session::AskForAnother() const {
+  auto request = About<v1::AskRequest>(id());
+  request.set_session_uid(state_->uid);
+  request.set_worker(state_->connection->options().worker);
+  return state_->Noted(state_->connection->Call(&Stub::Ask, std::move(request)));
+}
+
 absl::StatusOr<v1::TellResponse> Session::Tell(const std::vector<v1::Result>& results) const {
   v1::TellRequest request;
   request.mutable_results()->Add(results.begin(), results.end());

@@ -39,6 +39,8 @@ class Session {
 
   // Up to `count` trials. If there is none and the session is not done, wait for RetryDelay().
   absl::StatusOr<v1::AskResponse> Ask(int count = 1) const;
+  // One trial that another process will evaluate and tell. Nothing renews its lease.
+  absl::StatusOr<v1::AskResponse> AskForAnother() const;
   // Stores all of the results or none. ALREADY_EXISTS: one of the trials has another result.
   absl::StatusOr<v1::TellResponse> Tell(const std::vector<v1::Result>& results) const;
   absl::StatusOr<v1::TellAndAskResponse> TellAndAsk(const std::vector<v1::Result>& results,

@@ -12,7 +12,7 @@ namespace natgrad::backup {
 namespace {
 
 // The bodies are those of the stores, so a new storage format needs a new number here.
-constexpr uint32_t kBackupFormat = 1;
+constexpr uint32_t kBackupFormat = 2;
 // A snapshot is one part, and neither store takes a larger value.
 constexpr uint32_t kMaxPartBytes = uint32_t{1} << 30U;
 constexpr size_t kWordBytes = sizeof(uint32_t);

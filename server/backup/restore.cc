@@ -33,7 +33,8 @@ absl::StatusOr<std::vector<bool>> PlanRestore(const PartSource& source, server::
 
 }  // namespace
 
-absl::StatusOr<Restored> Restore(const PartSource& source, server::Store& store, Clash clash) {
+absl::StatusOr<Restored> Restore(const PartSource& source, Origin origin, server::Store& store,
+                                 Clash clash) {
   Restored restored;
   NATGRAD_ASSIGN_OR_RETURN(const std::vector<bool> wanted,
                            PlanRestore(source, store, clash, restored));
@@ -41,7 +42,7 @@ absl::StatusOr<Restored> Restore(const PartSource& source, server::Store& store,
   std::unique_ptr<SessionCopy> copy;
   NATGRAD_RETURN_IF_ERROR(source([&](const Part& part) -> absl::Status {
     if (copy && (part.has_head() || part.has_end())) {
-      NATGRAD_RETURN_IF_ERROR(std::exchange(copy, nullptr)->Finish());
+      NATGRAD_RETURN_IF_ERROR(std::exchange(copy, nullptr)->Finish(origin));
     }
     if (part.has_head()) {
       if (next == wanted.size()) return absl::DataLossError("the source changed as it was read");

@@ -2,6 +2,7 @@
 
 #include "absl/status/statusor.h"
 #include "server/backup/parts.h"
+#include "server/backup/session_copy.h"
 
 namespace natgrad::backup {
 
@@ -17,6 +18,7 @@ struct Restored {
 
 // Reads the source to its end, and looks for clashes, before it changes anything. Each session
 // then arrives whole or not at all, so that it can be run again after an error.
-absl::StatusOr<Restored> Restore(const PartSource& source, server::Store& store, Clash clash);
+absl::StatusOr<Restored> Restore(const PartSource& source, Origin origin, server::Store& store,
+                                 Clash clash);
 
 }  // namespace natgrad::backup

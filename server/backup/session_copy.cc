@@ -8,6 +8,16 @@
 #include "base/status_macros.h"
 
 namespace natgrad::backup {
+namespace {
+
+// Which ids were handed out after the backup is not known, nor which an earlier restore of it went
+// on to. So new ids begin at a random one of the next thousand millions.
+int64_t LastIdToSkip(int64_t last_known_id) {
+  constexpr int64_t kMillion = 1'000'000;
+  return (last_known_id / kMillion + absl::Uniform<int64_t>(absl::BitGen(), 1, 1'000)) * kMillion;
+}
+
+}  // namespace
 
 SessionCopy::SessionCopy(Head head, server::Store& store)
     : head_(std::move(head)),
@@ -26,7 +36,7 @@ absl::StatusOr<std::unique_ptr<SessionCopy>> SessionCopy::Begin(const Head& head
                            copy->writer_.FindSession({head.project(), head.id()}));
   if (taken) return absl::AlreadyExistsError(NameOf(head) + " was created during the restore");
   // A status without its session tells SQLite's next start what a killed copy has left.
-  copy->writer_.Write({.session = copy->key_, .status = {{head.state(), head.status()}}});
+  copy->Write({.status = {{head.state(), head.status()}}});
   return copy;
 }
 
@@ -42,10 +52,20 @@ absl::Status SessionCopy::Add(const Part& part) {
   return part.has_events() ? AddEvents(part.events()) : AddSnapshot(part.snapshot());
 }
 
-absl::Status SessionCopy::Finish() {
+server::WriteId SessionCopy::Write(server::Change change) {
+  change.session = key_;
+  change.builds_on = last_write_;
+  return last_write_ = writer_.Write(std::move(change));
+}
+
+absl::Status SessionCopy::Finish(Origin origin) {
   const server::SessionName name = {head_.project(), head_.id()};
-  NATGRAD_RETURN_IF_ERROR(
-      writer_.Await(writer_.Write({.session = key_, .creation = {{name, head_.definition()}}})));
+  server::Change change{.creation = {{name, head_.definition()}}};
+  if (origin == Origin::kBackup) {
+    NATGRAD_ASSIGN_OR_RETURN(const int64_t spent, writer_.FindSpentIds(name));
+    change.spent_ids = {name, LastIdToSkip(std::max(spent, last_trial_))};
+  }
+  NATGRAD_RETURN_IF_ERROR(writer_.Await(Write(std::move(change))));
   NATGRAD_ASSIGN_OR_RETURN(const auto stored, writer_.FindSession(name));
   NATGRAD_RETURN_IF_ERROR(Check(stored && IsSame(*stored, head_), "settings"));
   unfinished_ = false;
@@ -53,9 +73,9 @@ absl::Status SessionCopy::Finish() {
 }
 
 absl::Status SessionCopy::AddTrials(const Trials& trials) {
-  server::Change change{.session = key_};
+  server::Change change;
   for (const Trials::Row& row : trials.rows()) change.trials.push_back(ToRow(row));
-  NATGRAD_RETURN_IF_ERROR(writer_.Await(writer_.Write(std::move(change))));
+  NATGRAD_RETURN_IF_ERROR(writer_.Await(Write(std::move(change))));
   NATGRAD_ASSIGN_OR_RETURN(
       const auto stored, writer_.ListTrials(key_, last_trial_, {}, {trials.rows_size(), SIZE_MAX}));
   if (!stored.rows.empty()) last_trial_ = stored.rows.back().id;
@@ -68,11 +88,8 @@ absl::Status SessionCopy::AddTrials(const Trials& trials) {
 }
 
 absl::Status SessionCopy::AddEvents(const Events& events) {
-  server::WriteId last = 0;
-  for (const Events::Row& row : events.rows()) {
-    last = writer_.Write({.session = key_, .event = ToRow(row)});
-  }
-  NATGRAD_RETURN_IF_ERROR(writer_.Await(last));
+  for (const Events::Row& row : events.rows()) Write({.event = ToRow(row)});
+  NATGRAD_RETURN_IF_ERROR(writer_.Await(last_write_));
   NATGRAD_ASSIGN_OR_RETURN(
       const auto stored, writer_.ListEvents(key_, last_revision_, {events.rows_size(), SIZE_MAX}));
   if (!stored.rows.empty()) last_revision_ = stored.rows.back().revision;
@@ -87,13 +104,13 @@ absl::Status SessionCopy::AddEvents(const Events& events) {
 absl::Status SessionCopy::AddMilestones(const Milestones& milestones) {
   std::vector<server::MilestoneRow> rows;
   for (const Milestones::Row& row : milestones.rows()) rows.push_back({row.place(), row.body()});
-  NATGRAD_RETURN_IF_ERROR(writer_.Await(writer_.Write({.session = key_, .milestones = rows})));
+  NATGRAD_RETURN_IF_ERROR(writer_.Await(Write({.milestones = rows})));
   NATGRAD_ASSIGN_OR_RETURN(const auto stored, writer_.ListMilestones(key_));
   return Check(stored == rows, "milestones");
 }
 
 absl::Status SessionCopy::AddSnapshot(const std::string& snapshot) {
-  NATGRAD_RETURN_IF_ERROR(writer_.Await(writer_.Write({.session = key_, .snapshot = snapshot})));
+  NATGRAD_RETURN_IF_ERROR(writer_.Await(Write({.snapshot = snapshot})));
   NATGRAD_ASSIGN_OR_RETURN(const auto stored, writer_.FindSnapshot(key_));
   return Check(stored == snapshot, "snapshot");
 }

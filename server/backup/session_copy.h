@@ -7,6 +7,14 @@
 
 namespace natgrad::backup {
 
+// Where a copy comes from.
+enum class Origin : uint8_t {
+  // The session may have gone on since, and workers may hold trials that the copy does not know.
+  kBackup,
+  // The copy has every trial that was handed out.
+  kEndedServer,
+};
+
 // Writes one session into a store, and reads back each part to check it. Nobody sees the session
 // before Finish, and a copy that is destroyed earlier takes its rows away.
 class SessionCopy {
@@ -20,10 +28,13 @@ class SessionCopy {
 
   // Trials, events, milestones or the snapshot.
   absl::Status Add(const Part& part);
-  absl::Status Finish();
+  absl::Status Finish(Origin origin);
 
  private:
   SessionCopy(Head head, server::Store& store);
+
+  // Each write builds on the last, so none is stored after one was lost.
+  server::WriteId Write(server::Change change);
 
   absl::Status AddTrials(const Trials& trials);
   absl::Status AddEvents(const Events& events);
@@ -38,6 +49,7 @@ class SessionCopy {
   const std::unique_ptr<server::Claim> claim_;
   server::StoreWriter& writer_;
   bool unfinished_ = false;
+  server::WriteId last_write_ = 0;
   int64_t last_trial_ = -1;
   int64_t last_revision_ = -1;
 };

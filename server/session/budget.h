@@ -14,6 +14,9 @@ namespace natgrad::server {
 // Errors name fields within the budget.
 absl::Status CheckBudget(const v1::Budget& budget);
 
+// Errors name fields from "session" on.
+absl::Status CheckFunction(const v1::Function& function);
+
 // The status with the budget and the pause as the request sets them.
 absl::StatusOr<storage::SessionStatus> Updated(storage::SessionStatus status,
                                                const v1::UpdateSessionRequest& request);

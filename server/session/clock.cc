@@ -1,24 +1,32 @@
 #include "server/session/clock.h"
 
 #include <chrono>
+#include <map>
 #include <mutex>
 
 namespace natgrad::server {
 namespace {
 
 constexpr absl::Duration kLeastJump = absl::Seconds(1);
-constexpr absl::Duration kLeastStandstill = absl::Seconds(10);
 
 }  // namespace
 
 struct Clock::State {
+  // A stall makes the earlier, shorter ones irrelevant.
+  void NoteStall(absl::Duration length, absl::Time end) {
+    if (length < kLeastStall) return;
+    stall_ends.erase(stall_ends.begin(), stall_ends.upper_bound(length));
+    stall_ends[length] = end;
+  }
+
   Reading wall;
   Reading steady;
   std::mutex mutex;
   // Guarded by mutex.
   absl::Time last_wall = wall();
   absl::Time last_steady = steady ? steady() : last_wall;
-  absl::Time last_break = last_wall;
+  // By length. The shorter of two is the later.
+  std::map<absl::Duration, absl::Time> stall_ends = {{absl::InfiniteDuration(), last_wall}};
 };
 
 Clock::Clock(Reading wall, Reading steady)
@@ -32,19 +40,19 @@ absl::Time Clock::operator()() const {
   const absl::Time steady = state.steady();
   const absl::Duration passed = steady - std::exchange(state.last_steady, steady);
   const absl::Duration jump = wall - std::exchange(state.last_wall, wall) - passed;
-  if (absl::AbsDuration(jump) >= kLeastJump || passed >= kLeastStandstill) state.last_break = wall;
+  state.NoteStall(absl::AbsDuration(jump) >= kLeastJump ? absl::InfiniteDuration() : passed, wall);
   return wall;
 }
 
-absl::Time Clock::last_break() const {
+absl::Time Clock::LastStall(absl::Duration least_length) const {
   const std::lock_guard lock(state_->mutex);
-  return state_->last_break;
+  return state_->stall_ends.lower_bound(least_length)->second;
 }
 
-void Clock::NoteBreak() const {
+void Clock::NoteStall(absl::Duration length) const {
   const absl::Time now = (*this)();
   const std::lock_guard lock(state_->mutex);
-  state_->last_break = now;
+  state_->NoteStall(length, now);
 }
 
 absl::Time SteadyNow() {

@@ -47,6 +47,10 @@ Goal::Goal(const v1::Spec& spec)
 absl::StatusOr<Verdict> Goal::Judge(const v1::Result& result,
                                     std::optional<int>& told_constraints) const {
   NATGRAD_RETURN_IF_ERROR(CheckSizes(result));
+  if (result.failure_kind() != v1::FAILURE_KIND_UNSPECIFIED && !result.has_failure()) {
+    return FieldError("failure_kind", "is given without a failure");
+  }
+  if (result.killed()) return FieldError("killed", "is given without an interruption");
   Verdict verdict;
   v1::Trial& trial = verdict.trial;
   *trial.mutable_constraints() = result.constraints();
@@ -60,13 +64,15 @@ absl::StatusOr<Verdict> Goal::Judge(const v1::Result& result,
   }
 
   trial.set_state(v1::TRIAL_STATE_FAILED);
-  if (result.has_failure()) {
+  if (result.has_failure() && !NumbersOverrule(result, trial, told_constraints)) {
     trial.set_reason(result.failure());
+    trial.set_failure_kind(std::max(result.failure_kind(), v1::FAILURE_KIND_REPORTED));
     return verdict;
   }
   NATGRAD_ASSIGN_OR_RETURN(const std::string non_finite, FindNonFinite(trial));
   if (!non_finite.empty()) {
     trial.set_reason(non_finite);
+    trial.set_failure_kind(v1::FAILURE_KIND_NOT_FINITE);
     verdict.note = non_finite + ", which counts as a failure of this point";
     return verdict;
   }
@@ -81,6 +87,14 @@ absl::StatusOr<Verdict> Goal::Judge(const v1::Result& result,
   trial.set_value(trial.metrics().at(metric_));
   trial.set_feasible(OutcomeOf(trial).feasible());
   return verdict;
+}
+
+bool Goal::NumbersOverrule(const v1::Result& failure, const v1::Trial& numbers,
+                           std::optional<int> told_constraints) const {
+  if (failure.failure_kind() != v1::FAILURE_KIND_NOT_FINITE) return false;
+  const absl::StatusOr<std::string> non_finite = FindNonFinite(numbers);
+  return non_finite.ok() && non_finite->empty() &&
+         told_constraints.value_or(numbers.constraints_size()) == numbers.constraints_size();
 }
 
 absl::StatusOr<std::string> Goal::FindNonFinite(const v1::Trial& trial) const {

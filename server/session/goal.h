@@ -12,7 +12,7 @@ namespace natgrad::server {
 
 // What a result makes of a trial.
 struct Verdict {
-  // Only the state, value, constraints, metrics, gradient, feasibility and reason.
+  // Only the state, value, constraints, metrics, gradient, feasibility, reason and kind of failure.
   v1::Trial trial;
   // For the caller, when the result was not taken at its word.
   std::string note;
@@ -36,6 +36,9 @@ class Goal {
   double Orient(double value) const { return maximize_ ? -value : value; }
 
  private:
+  // Whether a failure under another goal is a success under this one.
+  bool NumbersOverrule(const v1::Result& failure, const v1::Trial& numbers,
+                       std::optional<int> told_constraints) const;
   // The first number that is needed but not finite, in words; empty if there is none.
   absl::StatusOr<std::string> FindNonFinite(const v1::Trial& trial) const;
 

@@ -10,7 +10,7 @@ namespace natgrad::server {
 absl::StatusOr<std::vector<v1::Trial>> ParseTrials(const std::vector<TrialRow>& rows) {
   std::vector<v1::Trial> trials;
   for (const TrialRow& row : rows) {
-    NATGRAD_ASSIGN_OR_RETURN(auto record, ParseStored<storage::TrialRecord>(row.body));
+    NATGRAD_ASSIGN_OR_RETURN(auto record, ParseTrialRecord(row.body));
     trials.push_back(std::move(*record.mutable_trial()));
   }
   return trials;
@@ -33,10 +33,13 @@ absl::StatusOr<v1::Session> ViewSession(StoreReader& store, const SessionRow& ro
   NATGRAD_ASSIGN_OR_RETURN(const auto status, ParseStored<storage::SessionStatus>(row.status.body));
   v1::Session session;
   session.set_id(row.id);
+  session.set_uid(UidOf(definition));
   session.mutable_spec()->Swap(definition.mutable_spec());
   session.set_chosen_algorithm(definition.chosen_algorithm());
   *session.mutable_create_time() = definition.create_time();
   *session.mutable_budget() = status.budget();
+  if (status.has_declared_budget()) *session.mutable_declared_budget() = status.declared_budget();
+  if (status.has_function()) *session.mutable_function() = status.function();
   session.set_paused(status.paused());
   *session.mutable_progress() = status.progress();
   *session.mutable_update_time() = status.update_time();
@@ -52,7 +55,7 @@ absl::StatusOr<v1::Session> ViewSession(StoreReader& store, const SessionRow& ro
 
 absl::StatusOr<storage::TrialRecord> History::ReadTrial(int64_t id) const {
   NATGRAD_ASSIGN_OR_RETURN(const std::optional<TrialRow> row, store_->FindTrial(key_, id));
-  if (row) return ParseStored<storage::TrialRecord>(row->body);
+  if (row) return ParseTrialRecord(row->body);
   return FieldError("trial_id", absl::StrCat("the session has no trial ", id),
                     absl::StatusCode::kNotFound);
 }
@@ -62,12 +65,27 @@ absl::StatusOr<History::Trials> History::ReadTrials(const std::vector<int64_t>& 
   if (ids.empty()) return trials;
   NATGRAD_ASSIGN_OR_RETURN(const std::vector<TrialRow> rows, store_->FindTrials(key_, ids));
   for (const TrialRow& row : rows) {
-    NATGRAD_ASSIGN_OR_RETURN(trials[row.id], ParseStored<storage::TrialRecord>(row.body));
+    NATGRAD_ASSIGN_OR_RETURN(trials[row.id], ParseTrialRecord(row.body));
   }
   for (const int64_t id : ids) {
     if (!trials.contains(id)) return absl::DataLossError(absl::StrCat("trial ", id, " is missing"));
   }
   return trials;
+}
+
+absl::Status History::VisitTrials(
+    int64_t after_id, const std::function<absl::Status(const v1::Trial&)>& visit) const {
+  for (bool more = true; more;) {
+    NATGRAD_ASSIGN_OR_RETURN(const Page<TrialRow> page,
+                             store_->ListTrials(key_, after_id, {}, {kMaxPageSize, kMaxPageBytes}));
+    for (const TrialRow& row : page.rows) {
+      NATGRAD_ASSIGN_OR_RETURN(const auto record, ParseTrialRecord(row.body));
+      NATGRAD_RETURN_IF_ERROR(visit(record.trial()));
+      after_id = row.id;
+    }
+    more = page.more;
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<storage::Event> History::ReadEvent(int64_t revision) const {

@@ -7,18 +7,10 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/str_cat.h"
-#include "server/session/records.pb.h"
+#include "server/session/stored_records.h"
 #include "server/store/store.h"
 
 namespace natgrad::server {
-
-template <typename Message>
-absl::StatusOr<Message> ParseStored(const std::string& bytes) {
-  Message message;
-  if (message.ParseFromString(bytes)) return message;
-  return absl::DataLossError(absl::StrCat("a stored ", message.GetTypeName(), " is damaged"));
-}
 
 absl::StatusOr<std::vector<v1::Trial>> ParseTrials(const std::vector<TrialRow>& rows);
 
@@ -45,6 +37,10 @@ class History {
 
   // With one read of the store. All must exist.
   absl::StatusOr<Trials> ReadTrials(const std::vector<int64_t>& ids) const;
+
+  // In the order of their ids, until `visit` fails.
+  absl::Status VisitTrials(int64_t after_id,
+                           const std::function<absl::Status(const v1::Trial&)>& visit) const;
 
   absl::StatusOr<storage::Event> ReadEvent(int64_t revision) const;
 

@@ -1,14 +1,16 @@
 #include "server/session/journal.h"
 
+#include <ranges>
+
 #include "base/status_macros.h"
 #include "server/session/limits.h"
 
 namespace natgrad::server {
 
-absl::Status Journal::Recover(int64_t revision) {
+absl::Status Journal::Recover() {
   NATGRAD_ASSIGN_OR_RETURN(const std::vector<RequestRow> requests,
-                           store_->ListRequests(key_, revision - kRememberedRevisions));
-  for (const RequestRow& request : requests) receipts_.Add(request);
+                           store_->ListRequests(key_, kRememberedRequests));
+  for (const RequestRow& request : std::views::reverse(requests)) receipts_.Add(request);
   return absl::OkStatus();
 }
 
@@ -21,6 +23,7 @@ void Journal::Append(Change change, const storage::SessionStatus& status,
                      const storage::Event& event) {
   const int64_t revision = status.progress().revision();
   change.session = key_;
+  change.builds_on = last_write_;
   change.status = {.state = status.progress().state(), .body = status.SerializeAsString()};
   change.event = {.revision = revision, .body = event.SerializeAsString()};
   if (event.has_receipt()) {
@@ -31,7 +34,10 @@ void Journal::Append(Change change, const storage::SessionStatus& status,
 }
 
 void Journal::AppendSnapshot(std::string snapshot) {
-  last_write_ = store_->Write({.session = key_, .snapshot = std::move(snapshot)});
+  last_write_ = store_->Write({.session = key_,
+                               .builds_on = last_write_,
+                               .snapshot = std::move(snapshot),
+                               .dispensable = true});
 }
 
 absl::StatusOr<History> Journal::Settle() const {

@@ -16,8 +16,8 @@ class Journal {
  public:
   Journal(StoreWriter& store, SessionKey key) : store_(&store), key_(key) {}
 
-  // Loads the requests that are still remembered at `revision`.
-  absl::Status Recover(int64_t revision);
+  // Loads the requests that are still remembered.
+  absl::Status Recover();
 
   // Notes the request of an event that is stored.
   void Remember(int64_t revision, const storage::Event& event);

@@ -6,6 +6,7 @@
 #include "core/stable_hash.h"
 #include "server/session/clock.h"
 #include "server/session/limits.h"
+#include "server/session/spec.h"
 
 namespace natgrad::server {
 namespace {
@@ -13,34 +14,59 @@ namespace {
 // Replicas' clocks differ by less.
 constexpr absl::Duration kClockSlack = absl::Seconds(1);
 
+// A script that does not renew may take this many times as long as the longest evaluation so far,
+// or a day while none has ended. Paying twice costs more than a late end of the search.
+constexpr int kPatienceFactor = 10;
+constexpr absl::Duration kPatienceAtFirst = absl::Hours(24);
+
 bool IsOpen(v1::TrialState state) {
   return state == v1::TRIAL_STATE_RUNNING || state == v1::TRIAL_STATE_QUEUED;
 }
 
 }  // namespace
 
-Ledger::Ledger(const v1::Spec& spec, v1::Progress progress)
+Ledger::Ledger(const v1::Spec& spec, const storage::SessionStatus& status)
     : lease_duration_(FromProto(spec.lease_duration())),
       max_attempts_(spec.max_attempts()),
-      seed_(spec.seed()),
-      counts_(std::move(progress)) {}
+      seed_(spec.seed()) {
+  SetCounts(status);
+}
+
+void Ledger::SetCounts(const storage::SessionStatus& status) {
+  counts_ = status.progress();
+  skipped_ids_ = NextTrialId(status) - trials() - 1;
+  if (status.has_longest_silent_evaluation()) {
+    longest_silent_evaluation_ = FromProto(status.longest_silent_evaluation());
+  }
+}
 
 void Ledger::Restore(storage::TrialRecord record) {
   const v1::Trial& trial = record.trial();
   if (const auto known = open_.extract(trial.id())) Unindex(known.mapped().trial());
   if (!IsOpen(trial.state())) return;
-  Index(trial);
+  Index(record);
   const int64_t id = trial.id();
   open_[id] = std::move(record);
 }
 
-int64_t Ledger::next_id() const { return evaluations() + counts_.imported() + open() + 1; }
+absl::Duration Ledger::usual_silence() const {
+  if (silent_starts_.empty() || !longest_silent_evaluation_) return lease_duration_;
+  return std::max(lease_duration_, *longest_silent_evaluation_);
+}
+
+absl::Time Ledger::next_expiry() const {
+  return expiries_.empty() ? absl::InfiniteFuture() : expiries_.begin()->first;
+}
 
 int64_t Ledger::evaluations() const {
   return counts_.completed() + counts_.failed() + counts_.abandoned() - counts_.imported();
 }
 
-void Ledger::ReportCounts(v1::Progress& progress) const {
+void Ledger::ReportCounts(storage::SessionStatus& status) const {
+  if (longest_silent_evaluation_) {
+    *status.mutable_longest_silent_evaluation() = ToProto(*longest_silent_evaluation_);
+  }
+  v1::Progress& progress = *status.mutable_progress();
   progress.set_evaluations(evaluations());
   progress.set_running(counts_.running());
   progress.set_queued(counts_.queued());
@@ -55,16 +81,16 @@ const storage::TrialRecord* Ledger::FindOpen(int64_t id) const {
   return found == open_.end() ? nullptr : &found->second;
 }
 
-const v1::Trial& Ledger::LeaseNew(v1::Trial trial, const std::string& worker, absl::Time now) {
+const v1::Trial& Ledger::LeaseNew(v1::Trial trial, const Worker& worker, absl::Time now) {
   trial.set_id(next_id());
-  trial.set_seed(CombineHash(seed_, trial.id()) >> 33U);
+  trial.set_seed(CombineHash(seed_, trials() + 1) >> 33U);
   storage::TrialRecord& record = open_[trial.id()];
   *record.mutable_trial() = std::move(trial);
   StartAttempt(record, worker, now);
   return record.trial();
 }
 
-const v1::Trial* Ledger::LeaseQueued(const std::string& worker, absl::Time now) {
+const v1::Trial* Ledger::LeaseQueued(const Worker& worker, absl::Time now) {
   if (queued_.empty()) return nullptr;
   storage::TrialRecord& record = open_.at(*queued_.begin());
   Leave(record.trial());
@@ -72,12 +98,13 @@ const v1::Trial* Ledger::LeaseQueued(const std::string& worker, absl::Time now) 
   return &record.trial();
 }
 
-bool Ledger::Renew(int64_t id, int attempt, absl::Time now) {
-  const auto found = open_.find(id);
+bool Ledger::Renew(const v1::Lease& lease, absl::Time now) {
+  const auto found = open_.find(lease.trial_id());
   if (found == open_.end()) return false;
   storage::TrialRecord& record = found->second;
   v1::Trial& trial = *record.mutable_trial();
-  if (attempt != 0 && attempt != trial.attempt()) return false;
+  if (lease.attempt() != 0 && lease.attempt() != trial.attempt()) return false;
+  if (!lease.ticket().empty() && lease.ticket() != trial.ticket()) return false;
   if (trial.state() == v1::TRIAL_STATE_QUEUED) {
     // A renewal that was on its way when the worker gave the trial back must not undo that.
     if (!record.lapsed()) return false;
@@ -85,6 +112,7 @@ bool Ledger::Renew(int64_t id, int attempt, absl::Time now) {
     record.set_lapsed(false);
   }
   Leave(trial);
+  record.set_silent(false);
   trial.set_state(v1::TRIAL_STATE_RUNNING);
   trial.clear_reason();
   *trial.mutable_lease_expire_time() = ToProto(now + lease_duration_);
@@ -92,8 +120,10 @@ bool Ledger::Renew(int64_t id, int attempt, absl::Time now) {
   return true;
 }
 
-v1::TrialState Ledger::Interrupt(int64_t id, const std::string& reason, absl::Time now) {
+v1::TrialState Ledger::Interrupt(int64_t id, const std::string& reason, bool killed,
+                                 absl::Time now) {
   storage::TrialRecord& record = open_.at(id);
+  if (killed) record.set_kills(record.kills() + 1);
   record.set_interruptions(record.interruptions() + 1);
   if (record.interruptions() < kMaxInterruptions) {
     Queue(record, reason);
@@ -104,15 +134,47 @@ v1::TrialState Ledger::Interrupt(int64_t id, const std::string& reason, absl::Ti
   return v1::TRIAL_STATE_ABANDONED;
 }
 
-std::vector<int64_t> Ledger::Release(const std::string& worker) {
-  std::vector<int64_t> released;
-  for (auto& [id, record] : open_) {
+std::vector<int64_t> Ledger::HeldBy(const std::string& worker) const {
+  std::vector<int64_t> held;
+  for (const auto& [id, record] : open_) {
     if (record.trial().state() == v1::TRIAL_STATE_RUNNING && record.trial().worker() == worker) {
-      Queue(record, "its worker restarted");
-      released.push_back(id);
+      held.push_back(id);
     }
   }
-  return released;
+  return held;
+}
+
+std::vector<int64_t> Ledger::Expired(absl::Time now) const {
+  std::vector<int64_t> expired;
+  for (const auto& [expiry, id] : expiries_) {
+    if (expiry > now) break;
+    expired.push_back(id);
+  }
+  return expired;
+}
+
+std::optional<int64_t> Ledger::Overdue(absl::Time now) const {
+  if (silent_starts_.empty()) return std::nullopt;
+  const auto [start, id] = *silent_starts_.begin();
+  return now >= start + PatienceWithSilence() ? std::optional(id) : std::nullopt;
+}
+
+absl::Duration Ledger::PatienceWithSilence() const {
+  if (!longest_silent_evaluation_) return kPatienceAtFirst;
+  return std::max(lease_duration_, kPatienceFactor * *longest_silent_evaluation_);
+}
+
+v1::TrialState Ledger::Lose(int64_t id, Loss loss, absl::Time now) {
+  storage::TrialRecord& record = open_.at(id);
+  const char* reason = loss == Loss::kLeaseExpired ? "its lease expired" : "its worker restarted";
+  record.set_expired_leases(record.expired_leases() + 1);
+  if (record.expired_leases() >= max_attempts_) {
+    Abandon(record, absl::StrCat(reason, " on the last of ", max_attempts_, " attempts"), now);
+    return v1::TRIAL_STATE_ABANDONED;
+  }
+  record.set_lapsed(loss == Loss::kLeaseExpired);
+  Queue(record, reason);
+  return v1::TRIAL_STATE_QUEUED;
 }
 
 bool Ledger::HasOverlongLease(absl::Time now) const {
@@ -120,25 +182,11 @@ bool Ledger::HasOverlongLease(absl::Time now) const {
 }
 
 void Ledger::ShortenOverlongLeases(absl::Time now) {
-  while (HasOverlongLease(now)) Renew(expiries_.rbegin()->second, /*attempt=*/0, now);
-}
-
-std::vector<int64_t> Ledger::Expire(absl::Time now) {
-  std::vector<int64_t> abandoned;
-  while (!expiries_.empty() && expiries_.begin()->first <= now) {
-    const int64_t id = expiries_.begin()->second;
-    storage::TrialRecord& record = open_.at(id);
-    record.set_expired_leases(record.expired_leases() + 1);
-    if (record.expired_leases() < max_attempts_) {
-      record.set_lapsed(true);
-      Queue(record, "its lease expired");
-    } else {
-      Abandon(record, absl::StrCat("its lease expired on each of ", max_attempts_, " attempts"),
-              now);
-      abandoned.push_back(id);
-    }
+  v1::Lease lease;
+  while (HasOverlongLease(now)) {
+    lease.set_trial_id(expiries_.rbegin()->second);
+    Renew(lease, now);
   }
-  return abandoned;
 }
 
 void Ledger::Finish(storage::TrialRecord record, v1::TrialState previous, absl::Time now) {
@@ -148,6 +196,10 @@ void Ledger::Finish(storage::TrialRecord record, v1::TrialState previous, absl::
     open_.erase(trial.id());
     const absl::Duration duration = now - FromProto(trial.start_time());
     typical_duration_ = 0.9 * typical_duration_.value_or(duration) + 0.1 * duration;
+    if (record.silent() && trial.state() == v1::TRIAL_STATE_COMPLETED) {
+      longest_silent_evaluation_ =
+          std::max(duration, longest_silent_evaluation_.value_or(absl::ZeroDuration()));
+    }
   } else {
     Count(previous, -1);
   }
@@ -157,15 +209,18 @@ void Ledger::Finish(storage::TrialRecord record, v1::TrialState previous, absl::
   Enter(record);
 }
 
-void Ledger::StartAttempt(storage::TrialRecord& record, const std::string& worker, absl::Time now) {
+void Ledger::StartAttempt(storage::TrialRecord& record, const Worker& worker, absl::Time now) {
   record.set_lapsed(false);
+  // Whoever chose a lease of their own has said how long silence may last.
+  record.set_silent(!worker.renews && lease_duration_ == kDefaultLease);
   v1::Trial& trial = *record.mutable_trial();
   trial.set_state(v1::TRIAL_STATE_RUNNING);
   trial.clear_reason();
-  trial.set_worker(worker);
+  trial.set_worker(worker.name);
   trial.set_attempt(trial.attempt() + 1);
   *trial.mutable_start_time() = ToProto(now);
-  *trial.mutable_lease_expire_time() = ToProto(now + lease_duration_);
+  *trial.mutable_lease_expire_time() =
+      ToProto(now + (record.silent() ? PatienceWithSilence() : lease_duration_));
   Enter(record);
 }
 
@@ -193,13 +248,14 @@ void Ledger::Leave(const v1::Trial& trial) {
 
 void Ledger::Unindex(const v1::Trial& trial) {
   expiries_.erase({FromProto(trial.lease_expire_time()), trial.id()});
+  silent_starts_.erase({FromProto(trial.start_time()), trial.id()});
   queued_.erase(trial.id());
 }
 
 void Ledger::Enter(const storage::TrialRecord& record) {
   const v1::Trial& trial = record.trial();
   Count(trial.state(), +1);
-  Index(trial);
+  Index(record);
   changes_.push_back({.id = trial.id(),
                       .state = trial.state(),
                       .open = IsOpen(trial.state()),
@@ -207,8 +263,11 @@ void Ledger::Enter(const storage::TrialRecord& record) {
                       .body = record.SerializeAsString()});
 }
 
-void Ledger::Index(const v1::Trial& trial) {
-  if (trial.state() == v1::TRIAL_STATE_RUNNING) {
+void Ledger::Index(const storage::TrialRecord& record) {
+  const v1::Trial& trial = record.trial();
+  if (trial.state() == v1::TRIAL_STATE_RUNNING && record.silent()) {
+    silent_starts_.emplace(FromProto(trial.start_time()), trial.id());
+  } else if (trial.state() == v1::TRIAL_STATE_RUNNING) {
     expiries_.emplace(FromProto(trial.lease_expire_time()), trial.id());
   } else if (trial.state() == v1::TRIAL_STATE_QUEUED) {
     queued_.insert(trial.id());

@@ -10,6 +10,7 @@
 
 #include "absl/time/time.h"
 #include "server/session/records.pb.h"
+#include "server/session/trial_ids.h"
 #include "server/store/store.h"
 
 namespace natgrad::server {
@@ -18,51 +19,68 @@ namespace natgrad::server {
 // trials pass through it to the store. Not safe for concurrent use.
 class Ledger {
  public:
-  // `progress` holds the counts so far.
-  Ledger(const v1::Spec& spec, v1::Progress progress);
+  // Who asks for a trial.
+  struct Worker {
+    std::string name;
+    bool renews = false;
+  };
+
+  Ledger(const v1::Spec& spec, const storage::SessionStatus& status);
 
   // Takes a trial as it is stored, in place of what it knew of it, and leaves the counts.
   void Restore(storage::TrialRecord record);
-  void SetCounts(const v1::Progress& progress) { counts_ = progress; }
+  void SetCounts(const storage::SessionStatus& status);
 
-  int64_t next_id() const;
+  int64_t next_id() const { return trials() + 1 + skipped_ids_; }
+  int64_t trials() const { return TrialCount(counts_); }
   int64_t running() const { return counts_.running(); }
   int64_t open() const { return open_.size(); }
   int64_t evaluations() const;
   int64_t results() const { return counts_.completed() + counts_.failed(); }
-  void ReportCounts(v1::Progress& progress) const;
+  void ReportCounts(storage::SessionStatus& status) const;
 
   // A moving mean of how long the trials took that finished since it was loaded.
   std::optional<absl::Duration> typical_duration() const { return typical_duration_; }
 
-  // Some trial must be running.
-  absl::Time next_expiry() const { return expiries_.begin()->first; }
+  // How long the running trials may go without a call, while their workers are at work.
+  absl::Duration usual_silence() const;
+
+  // Of the leases that are to be renewed.
+  absl::Time next_expiry() const;
 
   // Null if the trial is not running or queued.
   const storage::TrialRecord* FindOpen(int64_t id) const;
 
   // Adds a trial that has its point and no state, under next_id().
-  const v1::Trial& LeaseNew(v1::Trial trial, const std::string& worker, absl::Time now);
+  const v1::Trial& LeaseNew(v1::Trial trial, const Worker& worker, absl::Time now);
 
   // The oldest queued trial, or null.
-  const v1::Trial* LeaseQueued(const std::string& worker, absl::Time now);
+  const v1::Trial* LeaseQueued(const Worker& worker, absl::Time now);
 
   // Whether that attempt still holds the trial. An expired lease is taken up again if the trial
   // has not gone to another worker. Attempt zero is the current one.
-  bool Renew(int64_t id, int attempt, absl::Time now);
+  bool Renew(const v1::Lease& lease, absl::Time now);
 
   // Queues a running trial, or abandons it after too many interruptions. Returns its new state.
-  v1::TrialState Interrupt(int64_t id, const std::string& reason, absl::Time now);
+  v1::TrialState Interrupt(int64_t id, const std::string& reason, bool killed, absl::Time now);
 
-  // Queues the worker's trials, and returns their ids.
-  std::vector<int64_t> Release(const std::string& worker);
+  // The ids of the running trials of that worker.
+  std::vector<int64_t> HeldBy(const std::string& worker) const;
+
+  // The running trials whose leases have run out.
+  std::vector<int64_t> Expired(absl::Time now) const;
+
+  // The trial of a worker that does not renew, if it has taken far longer than any other.
+  std::optional<int64_t> Overdue(absl::Time now) const;
+
+  // Queues a running trial whose worker is gone, or abandons it once that has happened too often.
+  // Returns its new state.
+  enum class Loss : uint8_t { kLeaseExpired, kWorkerRestarted };
+  v1::TrialState Lose(int64_t id, Loss loss, absl::Time now);
 
   // A lease that has more than a full term left is from before the clock was set back.
   bool HasOverlongLease(absl::Time now) const;
   void ShortenOverlongLeases(absl::Time now);
-
-  // Queues the trials whose leases have run out, or abandons them. Returns those abandoned.
-  std::vector<int64_t> Expire(absl::Time now);
 
   // Files a trial that has its result. `previous` is its state before, unspecified for an import.
   void Finish(storage::TrialRecord record, v1::TrialState previous, absl::Time now);
@@ -76,10 +94,11 @@ class Ledger {
   void Leave(const v1::Trial& trial);
   void Enter(const storage::TrialRecord& record);
 
-  void Index(const v1::Trial& trial);
+  absl::Duration PatienceWithSilence() const;
+  void Index(const storage::TrialRecord& record);
   void Unindex(const v1::Trial& trial);
   void Count(v1::TrialState state, int64_t difference);
-  void StartAttempt(storage::TrialRecord& record, const std::string& worker, absl::Time now);
+  void StartAttempt(storage::TrialRecord& record, const Worker& worker, absl::Time now);
   void Queue(storage::TrialRecord& record, const std::string& reason);
   void Abandon(const storage::TrialRecord& record, const std::string& reason, absl::Time now);
 
@@ -88,10 +107,13 @@ class Ledger {
   uint64_t seed_;
 
   v1::Progress counts_;
+  int64_t skipped_ids_ = 0;
   std::map<int64_t, storage::TrialRecord> open_;
-  std::set<std::pair<absl::Time, int64_t>> expiries_;  // Of the running trials.
+  std::set<std::pair<absl::Time, int64_t>> expiries_;  // Of the running trials that are renewed.
+  std::set<std::pair<absl::Time, int64_t>> silent_starts_;  // Of the other running trials.
   std::set<int64_t> queued_;
   std::optional<absl::Duration> typical_duration_;
+  std::optional<absl::Duration> longest_silent_evaluation_;
   std::vector<TrialRow> changes_;
 };
 

@@ -30,7 +30,12 @@ inline constexpr int64_t kMaxOpenVariables = 25'000'000;
 inline constexpr int kMaxCallsInSession = 2'000;
 
 inline constexpr int kMaxInterruptions = 100;
-inline constexpr int64_t kRememberedRevisions = 100'000;
+// An evaluation that is killed this often is taken to be the cause.
+inline constexpr int kMaxKills = 3;
+inline constexpr int64_t kRememberedRequests = 100'000;
+inline constexpr int kMaxFunctionParts = 1'000;
+// A larger one would hold up the writes of other sessions. Its session is rebuilt from events.
+inline constexpr size_t kMaxSnapshotBytes = size_t{256} << 20U;
 inline constexpr int kMaxWatchers = 1'000;
 inline constexpr int kMaxHttpConnections = 4'000;
 // Each may keep a core busy for seconds.

@@ -7,6 +7,7 @@
 
 #include "base/status_macros.h"
 #include "server/session/history.h"
+#include "server/session/trial_ids.h"
 #include "server/session/trial_sample.h"
 
 namespace natgrad::server {
@@ -45,7 +46,7 @@ absl::Status AddMilestones(StoreReader& store, SessionKey key, v1::Overview& ove
 
 absl::Status AddAttempts(const std::vector<TrialRow>& newest_first, v1::Overview& overview) {
   for (const TrialRow& row : std::views::reverse(newest_first)) {
-    NATGRAD_ASSIGN_OR_RETURN(const auto record, ParseStored<storage::TrialRecord>(row.body));
+    NATGRAD_ASSIGN_OR_RETURN(const auto record, ParseTrialRecord(row.body));
     const v1::Trial& trial = record.trial();
     if (!trial.has_start_time()) continue;
     v1::Attempt& attempt = *overview.add_attempts();
@@ -59,17 +60,20 @@ absl::Status AddAttempts(const std::vector<TrialRow>& newest_first, v1::Overview
 }
 
 // The stride is a power of two, so that a live plot keeps its dots as the session grows.
-std::vector<int64_t> SampledIds(const std::vector<TrialRow>& newest_first) {
+std::vector<int64_t> SampledIds(const std::vector<TrialRow>& newest_first,
+                                const storage::SessionStatus& status) {
   if (newest_first.empty()) return {};
   size_t largest = 1;
   for (const TrialRow& row : newest_first) largest = std::max(largest, row.body.size());
   const int64_t room =
       std::clamp<int64_t>(kNewestTrials.bytes / largest, kFewestSampledTrials, kMostSampledTrials);
-  const int64_t last = newest_first.front().id;
+  const int64_t count = TrialCount(status.progress());
   int64_t stride = 1;
-  while (stride * room < last) stride *= 2;
+  while (stride * room < count) stride *= 2;
   std::vector<int64_t> ids;
-  for (int64_t id = 1; id <= last; id += stride) ids.push_back(id);
+  for (int64_t number = 1; number <= count; number += stride) {
+    ids.push_back(IdOfTrialNumber(status, number));
+  }
   return ids;
 }
 
@@ -90,8 +94,9 @@ absl::StatusOr<v1::Overview> ReadOverview(StoreReader& store, const SessionRow& 
   NATGRAD_ASSIGN_OR_RETURN(const Page<TrialRow> newest,
                            store.ListTrialsBefore(row.key, INT64_MAX, {}, kNewestTrials));
   NATGRAD_RETURN_IF_ERROR(AddAttempts(newest.rows, overview));
+  NATGRAD_ASSIGN_OR_RETURN(const auto status, ParseStored<storage::SessionStatus>(row.status.body));
   NATGRAD_ASSIGN_OR_RETURN(const std::vector<v1::Trial> sample,
-                           ReadSample(store, row.key, SampledIds(newest.rows)));
+                           ReadSample(store, row.key, SampledIds(newest.rows, status)));
   NATGRAD_ASSIGN_OR_RETURN(*overview.mutable_sample(),
                            Tabulate(sample, overview.session().spec(), first_variable));
   return overview;

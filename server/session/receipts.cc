@@ -27,7 +27,7 @@ uint64_t ReceiptIndex::Fingerprint(const google::protobuf::Message& request) {
 void ReceiptIndex::Add(RequestRow request) {
   oldest_first_.push_back(request);
   revisions_[request.request_hash] = request.revision;
-  while (oldest_first_.front().revision <= request.revision - kRememberedRevisions) {
+  if (oldest_first_.size() > kRememberedRequests) {
     const auto oldest = revisions_.find(oldest_first_.front().request_hash);
     if (oldest->second == oldest_first_.front().revision) revisions_.erase(oldest);
     oldest_first_.pop_front();

@@ -11,7 +11,7 @@
 
 namespace natgrad::server {
 
-// Finds the event that holds a request's receipt, among a session's last kRememberedRevisions.
+// Finds the event that holds a request's receipt, among a session's last kRememberedRequests.
 // The receipts themselves stay in the store. Not safe for concurrent use.
 class ReceiptIndex {
  public:

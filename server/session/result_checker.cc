@@ -1,5 +1,7 @@
 #include "server/session/result_checker.h"
 
+#include <algorithm>
+
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
@@ -19,6 +21,18 @@ void Adopt(const Verdict& verdict, CheckedResult& checked) {
   trial.MergeFrom(verdict.trial);
   checked.effect = CheckedResult::Effect::kFinish;
   checked.note = verdict.note;
+}
+
+Verdict KilledTooOften(const std::string& last_reason) {
+  Verdict verdict{.note = absl::StrCat("its evaluation was killed ", kMaxKills,
+                                       " times, which counts as a failure of this point")};
+  verdict.trial.set_state(v1::TRIAL_STATE_FAILED);
+  verdict.trial.set_failure_kind(v1::FAILURE_KIND_KILLED);
+  // The reason must stay within its limit, so that a fork can import it.
+  const std::string prefix = absl::StrCat("killed ", kMaxKills, " times, last: ");
+  const bool fits = prefix.size() + last_reason.size() <= kMaxReasonBytes;
+  verdict.trial.set_reason(fits ? prefix + last_reason : last_reason);
+  return verdict;
 }
 
 }  // namespace
@@ -46,21 +60,61 @@ absl::StatusOr<CheckedResults> ResultChecker::Check(const v1::TellAndAskRequest&
   return CheckedResults{std::move(results), told_constraints_};
 }
 
-absl::StatusOr<CheckedResults> ResultChecker::Check(const v1::ImportTrialsRequest& request) {
+absl::StatusOr<CheckedResults> ResultChecker::Check(const v1::ImportTrialsRequest& request,
+                                                    KnownResults& known) {
   if (request.trials().empty()) return FieldError("trials", "is required");
   NATGRAD_RETURN_IF_ERROR(CheckSize("trials", request.trials_size(), kMaxBatch, "trials"));
   // Packed bits take 64 times as much room in memory as in the request.
   const size_t variables = size_t{1} * request.trials_size() * search_.codec().space().size();
   NATGRAD_RETURN_IF_ERROR(CheckSize("trials", variables, kMaxOpenVariables, "numbers"));
+  // A failure that this goal overrules may lack the constraints, so it must not set their number.
+  for (const v1::ImportedTrial& imported : request.trials()) {
+    if (told_constraints_) break;
+    if (imported.result().has_failure()) continue;
+    search_.Judge(imported.result(), told_constraints_).IgnoreError();
+  }
   std::vector<CheckedResult> results;
   for (const v1::ImportedTrial& imported : request.trials()) {
     absl::StatusOr<CheckedResult> checked = CheckImported(imported);
     if (!checked.ok())
       return Within(absl::StrCat("trials[", results.size(), "]"), checked.status());
-    checked->record.mutable_trial()->set_id(ledger_.next_id() + results.size());
     results.push_back(*std::move(checked));
   }
+  if (const absl::Status numbered = Number(request, known, results); !numbered.ok()) {
+    known = {};
+    return numbered;
+  }
   return CheckedResults{std::move(results), told_constraints_};
+}
+
+absl::Status ResultChecker::Number(const v1::ImportTrialsRequest& request, KnownResults& known,
+                                   std::vector<CheckedResult>& results) const {
+  const auto is_new_draw = [this](const v1::ImportedTrial& imported) {
+    return search_.noisy() && imported.occurrence() == 0;
+  };
+  NATGRAD_ASSIGN_OR_RETURN(const History history, journal_.Settle());
+  if (!std::ranges::all_of(request.trials(), is_new_draw)) {
+    NATGRAD_RETURN_IF_ERROR(known.Refresh(history, search_.codec()));
+  }
+  int64_t next_id = ledger_.next_id();
+  for (int i = 0; i < request.trials_size(); ++i) {
+    const v1::ImportedTrial& imported = request.trials(i);
+    v1::Trial& trial = *results[i].record.mutable_trial();
+    trial.set_id(next_id);
+    std::optional<int64_t> holder;
+    if (!is_new_draw(imported)) {
+      NATGRAD_ASSIGN_OR_RETURN(holder, known.FindOrAdd(imported.params(), results[i].point, trial,
+                                                       std::max<int64_t>(imported.occurrence(), 1),
+                                                       history, search_.codec()));
+    }
+    if (holder) {
+      trial.set_id(*holder);
+      results[i].effect = CheckedResult::Effect::kNone;
+    } else {
+      ++next_id;
+    }
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<CheckedResult> ResultChecker::CheckTold(const v1::Result& result) {
@@ -68,13 +122,25 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckTold(const v1::Result& result)
   NATGRAD_ASSIGN_OR_RETURN(checked.record, ReadTrial(result.trial_id()));
   v1::Trial& trial = *checked.record.mutable_trial();
   checked.previous_state = trial.state();
+  if (!result.ticket().empty() && result.ticket() != trial.ticket()) {
+    return FieldError(
+        "ticket",
+        absl::StrCat("is not that of trial ", trial.id(),
+                     ": the session was replaced or put back since it was handed out"),
+        absl::StatusCode::kNotFound);
+  }
 
   if (result.has_interruption()) {
     NATGRAD_RETURN_IF_ERROR(
         CheckSize("interruption", result.interruption().size(), kMaxReasonBytes, "bytes"));
     const bool current = result.attempt() == 0 || result.attempt() == trial.attempt();
-    if (current && trial.state() == v1::TRIAL_STATE_RUNNING) {
+    if (!current || trial.state() != v1::TRIAL_STATE_RUNNING) return checked;
+    if (result.killed() && checked.record.kills() + 1 >= kMaxKills) {
+      Adopt(KilledTooOften(result.interruption()), checked);
+      NATGRAD_ASSIGN_OR_RETURN(checked.point, search_.codec().Decode(trial.params()));
+    } else {
       checked.effect = CheckedResult::Effect::kInterrupt;
+      checked.killed = result.killed();
       trial.set_reason(result.interruption());
     }
     return checked;
@@ -97,6 +163,7 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckImported(const v1::ImportedTri
   if (imported.result().has_interruption()) {
     return FieldError("result.interruption", "is no result, and cannot be imported");
   }
+  if (imported.occurrence() < 0) return FieldError("occurrence", "must not be negative");
   CheckedResult checked;
   NATGRAD_ASSIGN_OR_RETURN(checked.point, search_.codec().Admit(imported.params()));
   const absl::StatusOr<Verdict> verdict = search_.Judge(imported.result(), told_constraints_);

@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "natgrad/v1/service.pb.h"
 #include "server/session/journal.h"
+#include "server/session/known_results.h"
 #include "server/session/ledger.h"
 #include "server/session/search.h"
 
@@ -20,6 +21,7 @@ struct CheckedResult {
   v1::TrialState previous_state = v1::TRIAL_STATE_UNSPECIFIED;
   // The trial as the result leaves it. For an interruption, only the reason is new.
   storage::TrialRecord record;
+  bool killed = false;  // Of an interruption.
   Point point;
   std::string note;
 };
@@ -37,11 +39,14 @@ class ResultChecker {
 
   // Errors name fields within the request.
   absl::StatusOr<CheckedResults> Check(const v1::TellAndAskRequest& request);
-  absl::StatusOr<CheckedResults> Check(const v1::ImportTrialsRequest& request);
+  absl::StatusOr<CheckedResults> Check(const v1::ImportTrialsRequest& request, KnownResults& known);
 
  private:
   absl::StatusOr<CheckedResult> CheckTold(const v1::Result& result);
   absl::StatusOr<CheckedResult> CheckImported(const v1::ImportedTrial& imported);
+  // Gives each result the id of the trial that has it already, or else the next free one.
+  absl::Status Number(const v1::ImportTrialsRequest& request, KnownResults& known,
+                      std::vector<CheckedResult>& results) const;
   absl::StatusOr<storage::TrialRecord> ReadTrial(int64_t id) const;
 
   const Search& search_;

@@ -92,18 +92,16 @@ void Search::ReportBest(v1::Progress& progress) const {
   }
 }
 
-std::optional<v1::Trial> Search::Propose(int64_t id) {
+std::optional<Point> Search::Propose(int64_t id) {
   if (declined_) return std::nullopt;
-  const std::optional<Point> point = optimizer_->Propose(id);
+  std::optional<Point> point = optimizer_->Propose(id);
   if (!point) {
     declined_ = true;
     steps_.add_steps()->set_declined(id);
     return std::nullopt;
   }
   steps_.add_steps()->set_proposed(id);
-  v1::Trial trial;
-  codec_.Encode(*point, *trial.mutable_params());
-  return trial;
+  return point;
 }
 
 void Search::Observe(const v1::Trial& trial, const Point& point) {
@@ -126,6 +124,8 @@ void Search::SetBudget(const v1::Budget& budget) {
   declined_ = false;
   steps_.add_steps()->set_max_evaluations(limit);
 }
+
+size_t Search::StateBytes() { return Archive::Size(*optimizer_, incumbent_); }
 
 std::string Search::Snapshot(int64_t revision) {
   storage::Snapshot snapshot;
@@ -198,6 +198,10 @@ absl::Status Search::RepeatAll(const std::vector<storage::Step>& steps, const Hi
 // The stored trials are facts. Where this build proposes another point than the one that was
 // stored, it takes its own back, and later learns of the stored one as of any foreign point.
 absl::Status Search::Repeat(const storage::Step& step, const History::Trials& trials) {
+  if (step.call_case() == storage::Step::CALL_NOT_SET) {
+    NATGRAD_RETURN_IF_ERROR(RequireKnownFields(step));
+    return absl::DataLossError("a stored step of the session is empty");
+  }
   if (step.has_seed()) return ResetWithSeed(step.seed());
   if (step.has_max_evaluations()) {
     v1::Budget budget;

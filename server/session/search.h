@@ -25,6 +25,7 @@ class Search {
 
   const std::string& algorithm() const { return algorithm_; }
   const SpaceCodec& codec() const { return codec_; }
+  bool noisy() const { return problem_.noisy; }
   const Goal& goal() const { return goal_; }
   const Optimizer& optimizer() const { return *optimizer_; }
 
@@ -42,8 +43,8 @@ class Search {
   std::optional<Incumbent::Best> best() const { return incumbent_.best(); }
   void ReportBest(v1::Progress& progress) const;
 
-  // A trial that has only its point, or nothing if the optimizer needs a result first.
-  std::optional<v1::Trial> Propose(int64_t id);
+  // Nothing if the optimizer needs a result first.
+  std::optional<Point> Propose(int64_t id);
   void Observe(const v1::Trial& trial, const Point& point);
   void Withdraw(int64_t id);
   void SetBudget(const v1::Budget& budget);
@@ -54,6 +55,8 @@ class Search {
   // An event that holds the steps since the last call.
   storage::Event TakeSteps() { return std::exchange(steps_, {}); }
 
+  // About the size of a snapshot, without making one.
+  size_t StateBytes();
   // The state after all steps so far, of which the last belongs to event `revision`.
   std::string Snapshot(int64_t revision);
 

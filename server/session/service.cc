@@ -27,6 +27,7 @@ template <typename Request>
 v1::TellAndAskRequest Widen(const Request& request) {
   v1::TellAndAskRequest wide;
   wide.set_session_id(request.session_id());
+  wide.set_session_uid(request.session_uid());
   wide.set_worker(request.worker());
   wide.set_request_id(request.request_id());
   return wide;
@@ -37,6 +38,16 @@ absl::Status AsSessionIdField(const absl::Status& status) {
   const std::optional<FieldViolation> violation = ViolationOf(status);
   if (!violation || violation->field != "session_id") return status;
   return FieldError("session.id", violation->cause, status.code());
+}
+
+// Workers may still hold its trials, so no later session of that name may use their ids.
+absl::StatusOr<Change> DeletionOf(StoreReader& store, const SessionName& name, SessionKey key) {
+  Change change{.session = key, .deletion = true};
+  NATGRAD_ASSIGN_OR_RETURN(const int64_t spent, store.FindSpentIds(name));
+  NATGRAD_ASSIGN_OR_RETURN(const Page<TrialRow> newest,
+                           store.ListTrialsBefore(key, INT64_MAX, {}, {.rows = 1}));
+  if (!newest.rows.empty()) change.spent_ids = {name, std::max(spent, newest.rows.front().id)};
+  return change;
 }
 
 constexpr char kNoRoom[] = "natgrad/no-room";
@@ -66,9 +77,9 @@ absl::Status Service::Use(const std::string& id, const Slot::Work& work) {
 
 template <typename Action>
 std::invoke_result_t<Action, Session&> Service::WithSession(const std::string& id,
+                                                            const std::string& uid,
                                                             const Action& act) {
   NATGRAD_RETURN_IF_ERROR(CheckName("session_id", id));
-  NATGRAD_RETURN_IF_ERROR(store_.health());
   std::invoke_result_t<Action, Session&> response;
   NATGRAD_RETURN_IF_ERROR(
       Use(id, [&](StoreWriter& store, std::unique_ptr<Session>& session) -> absl::Status {
@@ -83,6 +94,7 @@ std::invoke_result_t<Action, Session&> Service::WithSession(const std::string& i
           NATGRAD_ASSIGN_OR_RETURN(const SessionRow row, ReadSessionRow(store, Named(id)));
           NATGRAD_ASSIGN_OR_RETURN(session, Session::Load(environment_, store, row));
         }
+        NATGRAD_RETURN_IF_ERROR(session->RequireUid(uid));
         response = act(*session);
         return absl::OkStatus();
       }));
@@ -90,7 +102,7 @@ std::invoke_result_t<Action, Session&> Service::WithSession(const std::string& i
 }
 
 void Service::Sweep() {
-  if (!store_.health().ok()) environment_.clock.NoteBreak();
+  if (!store_.health().ok()) environment_.clock.NoteStall();
   const LogField project_field("project", project());
   sessions_.Sweep();
 }
@@ -101,6 +113,7 @@ absl::StatusOr<v1::Session> Service::CreateSession(const v1::CreateSessionReques
   NATGRAD_RETURN_IF_ERROR(
       CheckSize("session.spec", asked.spec().ByteSizeLong(), kMaxSpecBytes, "bytes"));
   NATGRAD_RETURN_IF_ERROR(Within("session.budget", CheckBudget(asked.budget())));
+  NATGRAD_RETURN_IF_ERROR(CheckFunction(asked.function()));
   bool reserved = false;
   const absl::Cleanup settle = [&] {
     if (reserved) quota_.Settle();
@@ -172,8 +185,8 @@ absl::StatusOr<v1::ListSessionsResponse> Service::ListSessions(
 
 absl::StatusOr<v1::Session> Service::UpdateSession(const v1::UpdateSessionRequest& request) {
   const std::string& id = request.session().id();
-  const absl::StatusOr<storage::SessionStatus> status =
-      WithSession(id, [&](Session& session) { return session.Update(request); });
+  const absl::StatusOr<storage::SessionStatus> status = WithSession(
+      id, request.session().uid(), [&](Session& session) { return session.Update(request); });
   NATGRAD_RETURN_IF_ERROR(AsSessionIdField(status.status()));
   NATGRAD_ASSIGN_OR_RETURN(SessionRow row, ReadSessionRow(store_, Named(id)));
   // The answer is the session as this call left it, whatever came after.
@@ -191,7 +204,8 @@ absl::StatusOr<google::protobuf::Empty> Service::DeleteSession(
         NATGRAD_ASSIGN_OR_RETURN(const std::optional<SessionRow> row, store.FindSession(Named(id)));
         if (!row) return request.allow_missing() ? absl::OkStatus() : SessionNotFound(id);
         session.reset();
-        NATGRAD_RETURN_IF_ERROR(store.Await(store.Write({.session = row->key, .deletion = true})));
+        NATGRAD_ASSIGN_OR_RETURN(Change deletion, DeletionOf(store, Named(id), row->key));
+        NATGRAD_RETURN_IF_ERROR(store.Await(store.Write(std::move(deletion))));
         spdlog::info("deleted the session");
         return absl::OkStatus();
       }));
@@ -211,6 +225,7 @@ absl::StatusOr<std::unique_ptr<WatchStream>> Service::StreamSession(
 absl::StatusOr<v1::AskResponse> Service::Ask(const v1::AskRequest& request) {
   v1::TellAndAskRequest wide = Widen(request);
   wide.set_count(request.count());
+  wide.set_renews(request.renews());
   NATGRAD_ASSIGN_OR_RETURN(v1::TellAndAskResponse answer, TellAndAsk(wide));
   v1::AskResponse response;
   response.mutable_trials()->Swap(answer.mutable_trials());
@@ -223,12 +238,13 @@ absl::StatusOr<v1::AskResponse> Service::Ask(const v1::AskRequest& request) {
 
 absl::StatusOr<v1::TellResponse> Service::Tell(const v1::TellRequest& request) {
   if (request.results().empty()) return FieldError("results", "is required");
+  NATGRAD_RETURN_IF_ERROR(CheckSize("results", request.results_size(), kMaxBatch, "results"));
   v1::TellAndAskRequest wide = Widen(request);
   *wide.mutable_results() = request.results();
-  NATGRAD_ASSIGN_OR_RETURN(v1::TellAndAskResponse answer,
-                           WithSession(request.session_id(), [&](Session& session) {
-                             return session.TellAndAsk(wide, /*count=*/0);
-                           }));
+  NATGRAD_ASSIGN_OR_RETURN(
+      v1::TellAndAskResponse answer,
+      WithSession(request.session_id(), request.session_uid(),
+                  [&](Session& session) { return session.TellAndAsk(wide, /*count=*/0); }));
   v1::TellResponse response;
   response.mutable_acknowledgements()->Swap(answer.mutable_acknowledgements());
   response.set_allocated_progress(answer.release_progress());
@@ -240,20 +256,20 @@ absl::StatusOr<v1::TellAndAskResponse> Service::TellAndAsk(const v1::TellAndAskR
     return FieldError("count",
                       absl::StrCat("is ", request.count(), "; it must be from 1 to ", kMaxBatch));
   }
-  return WithSession(request.session_id(), [&](Session& session) {
+  return WithSession(request.session_id(), request.session_uid(), [&](Session& session) {
     return session.TellAndAsk(request, std::max(request.count(), 1));
   });
 }
 
 absl::StatusOr<v1::RenewLeasesResponse> Service::RenewLeases(
     const v1::RenewLeasesRequest& request) {
-  return WithSession(request.session_id(),
+  return WithSession(request.session_id(), request.session_uid(),
                      [&](Session& session) { return session.Renew(request); });
 }
 
 absl::StatusOr<v1::ReleaseLeasesResponse> Service::ReleaseLeases(
     const v1::ReleaseLeasesRequest& request) {
-  return WithSession(request.session_id(),
+  return WithSession(request.session_id(), request.session_uid(),
                      [&](Session& session) { return session.Release(request); });
 }
 
@@ -275,7 +291,7 @@ absl::StatusOr<v1::ListTrialsResponse> Service::ListTrials(const v1::ListTrialsR
 
 absl::StatusOr<v1::ImportTrialsResponse> Service::ImportTrials(
     const v1::ImportTrialsRequest& request) {
-  return WithSession(request.session_id(),
+  return WithSession(request.session_id(), request.session_uid(),
                      [&](Session& session) { return session.Import(request); });
 }
 
@@ -285,8 +301,9 @@ absl::StatusOr<v1::Distribution> Service::GetDistribution(
 }
 
 absl::StatusOr<v1::Distribution> Service::Describe(const std::string& id) {
-  return WithSession(
-      id, [](Session& session) { return absl::StatusOr<v1::Distribution>(session.Describe()); });
+  return WithSession(id, /*uid=*/"", [](Session& session) {
+    return absl::StatusOr<v1::Distribution>(session.Describe());
+  });
 }
 
 absl::StatusOr<v1::Overview> Service::GetOverview(const v1::GetOverviewRequest& request) {
@@ -332,7 +349,7 @@ absl::StatusOr<v1::AnalyzeResponse> Service::AnalyzeSession(const v1::AnalyzeReq
   }
   // Only this copy is made under the session's lock.
   NATGRAD_ASSIGN_OR_RETURN(const std::optional<ModelView> model,
-                           WithSession(request.session_id(), [](Session& session) {
+                           WithSession(request.session_id(), /*uid=*/"", [](Session& session) {
                              return absl::StatusOr<std::optional<ModelView>>(session.Model());
                            }));
   NATGRAD_ASSIGN_OR_RETURN(const SessionRow row,

@@ -65,9 +65,10 @@ class Service {
   size_t sessions_in_memory() const { return sessions_.size(); }
 
  private:
-  // Calls `act` on the session, loaded if need be.
+  // Calls `act` on the session, loaded if need be. Unless `uid` is empty, it must be the session's.
   template <typename Action>
-  std::invoke_result_t<Action, Session&> WithSession(const std::string& id, const Action& act);
+  std::invoke_result_t<Action, Session&> WithSession(const std::string& id, const std::string& uid,
+                                                     const Action& act);
 
   // As SessionCache::Use. If `work` finds no room, idle sessions make some and it runs again.
   absl::Status Use(const std::string& id, const Slot::Work& work);

@@ -20,6 +20,10 @@ constexpr absl::Duration kShortestRetryDelay = absl::Milliseconds(5);
 constexpr absl::Duration kLongestRetryDelay = absl::Seconds(1);
 // Further behind than this, a snapshot is the quicker way.
 constexpr int64_t kMostRevisionsToCatchUp = 2'000;
+// A shorter stall leaves the elapsed time as it is, since the evaluations went on through it.
+constexpr absl::Duration kLeastOutage = absl::Seconds(10);
+// After so long without another, an import is over.
+constexpr absl::Duration kPauseAfterImport = absl::Seconds(30);
 
 // A receipt leaves out the points, which are large and are stored with their trials.
 template <typename Response>
@@ -55,13 +59,14 @@ absl::StatusOr<Response> Unabridge(const std::string& answer, const History& his
 }  // namespace
 
 Session::Session(const Environment& environment, StoreWriter& store, SessionKey key,
-                 const v1::Spec& spec, storage::SessionStatus status,
+                 const storage::Definition& definition, storage::SessionStatus status,
                  std::unique_ptr<Search> search)
     : environment_(environment),
-      lease_duration_(FromProto(spec.lease_duration())),
+      uid_(UidOf(definition)),
+      lease_duration_(FromProto(definition.spec().lease_duration())),
       status_(std::move(status)),
       search_(std::move(search)),
-      ledger_(spec, status_.progress()),
+      ledger_(definition.spec(), status_),
       journal_(store, key),
       now_(FromProto(status_.update_time())) {}
 
@@ -70,12 +75,23 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Create(const Environment& envi
                                                          const v1::Session& asked) {
   const v1::Spec& spec = asked.spec();
   NATGRAD_ASSIGN_OR_RETURN(std::unique_ptr<Search> search, Search::Create(spec, spec.algorithm()));
+  storage::Definition definition;
+  *definition.mutable_spec() = spec;
+  definition.set_chosen_algorithm(search->algorithm());
+  *definition.mutable_create_time() = ToProto(environment.clock());
+  definition.set_salt(key);
+
   storage::SessionStatus status;
   *status.mutable_budget() = asked.budget();
+  *status.mutable_declared_budget() = asked.budget();
+  if (asked.has_function()) *status.mutable_function() = asked.function();
   status.set_paused(asked.paused());
+  NATGRAD_ASSIGN_OR_RETURN(const int64_t spent_ids,
+                           store.FindSpentIds({environment.project, asked.id()}));
+  SkipSpentIds(spent_ids, status);
   std::unique_ptr<Session> session(
-      new Session(environment, store, key, spec, std::move(status), std::move(search)));
-  const int64_t bytes = session->search_->Snapshot(0).size();
+      new Session(environment, store, key, definition, std::move(status), std::move(search)));
+  const int64_t bytes = session->search_->StateBytes();
   session->optimizer_bytes_.Set(bytes);
   if (environment.usage.optimizer_bytes > environment.limits.optimizer_bytes) {
     return absl::ResourceExhaustedError(absl::StrCat(
@@ -86,11 +102,6 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Create(const Environment& envi
   session->Begin();
   session->search_->SetBudget(asked.budget());
   session->Assess();
-
-  storage::Definition definition;
-  *definition.mutable_spec() = spec;
-  definition.set_chosen_algorithm(session->search_->algorithm());
-  *definition.mutable_create_time() = ToProto(session->now_);
   session->Commit({.creation = Change::Creation{{environment.project, asked.id()},
                                                 definition.SerializeAsString()}});
   return session;
@@ -99,11 +110,16 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Create(const Environment& envi
 absl::StatusOr<std::unique_ptr<Session>> Session::Load(const Environment& environment,
                                                        StoreWriter& store, const SessionRow& row) {
   NATGRAD_ASSIGN_OR_RETURN(const auto definition, ParseStored<storage::Definition>(row.definition));
-  NATGRAD_ASSIGN_OR_RETURN(const auto status, ParseStored<storage::SessionStatus>(row.status.body));
+  NATGRAD_ASSIGN_OR_RETURN(auto status, ParseStored<storage::SessionStatus>(row.status.body));
+  NATGRAD_RETURN_IF_ERROR(RequireKnownFields(definition));
+  NATGRAD_RETURN_IF_ERROR(RequireKnownFields(status.budget()));
+  NATGRAD_ASSIGN_OR_RETURN(const int64_t spent_ids,
+                           store.FindSpentIds({environment.project, row.id}));
+  SkipSpentIds(spent_ids, status);
   NATGRAD_ASSIGN_OR_RETURN(std::unique_ptr<Search> search,
                            Search::Create(definition.spec(), definition.chosen_algorithm()));
   std::unique_ptr<Session> session(
-      new Session(environment, store, row.key, definition.spec(), status, std::move(search)));
+      new Session(environment, store, row.key, definition, status, std::move(search)));
 
   NATGRAD_ASSIGN_OR_RETURN(const std::optional<std::string> snapshot, store.FindSnapshot(row.key));
   if (snapshot) session->pacer_.NoteSnapshot(snapshot->size());
@@ -112,14 +128,14 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Load(const Environment& enviro
                            session->search_->Recover(snapshot, History(store, row.key)));
   session->pacer_.AddWork(steps, environment.clock() - start);
 
-  NATGRAD_RETURN_IF_ERROR(session->journal_.Recover(status.progress().revision()));
+  NATGRAD_RETURN_IF_ERROR(session->journal_.Recover());
   NATGRAD_ASSIGN_OR_RETURN(const std::vector<TrialRow> open, store.ListOpenTrials(row.key));
   for (const TrialRow& trial : open) {
-    NATGRAD_ASSIGN_OR_RETURN(auto record, ParseStored<storage::TrialRecord>(trial.body));
+    NATGRAD_ASSIGN_OR_RETURN(auto record, ParseTrialRecord(trial.body));
     session->ledger_.Restore(std::move(record));
   }
   session->running_trials_.Set(session->ledger_.running());
-  session->optimizer_bytes_.Set(snapshot ? snapshot->size() : session->search_->Snapshot(0).size());
+  session->optimizer_bytes_.Set(session->search_->StateBytes());
   ++environment.usage.session_loads;
   return session;
 }
@@ -134,7 +150,7 @@ bool Session::CatchUp(const Claim::Current& current) {
   if (behind == 0) return update_time == FromProto(status_.update_time());
   if (behind < 0 || behind > kMostRevisionsToCatchUp || !FollowEvents().ok()) return false;
   status_ = *std::move(stored);
-  ledger_.SetCounts(status_.progress());
+  ledger_.SetCounts(status_);
   running_trials_.Set(ledger_.running());
   now_ = update_time;
   return true;
@@ -200,7 +216,7 @@ absl::StatusOr<v1::TellAndAskResponse> Session::TellAndAsk(const v1::TellAndAskR
                              ResultChecker(*search_, ledger_, journal_, status_).Check(request));
     Response response;
     Apply(std::move(batch), *response.mutable_acknowledgements());
-    if (count > 0) Lease(count, request.worker(), response);
+    if (count > 0) Lease(count, {request.worker(), request.renews()}, response);
     *response.mutable_progress() = Assess();
     return response;
   });
@@ -212,9 +228,7 @@ absl::StatusOr<v1::RenewLeasesResponse> Session::Renew(const v1::RenewLeasesRequ
   Begin();
   v1::RenewLeasesResponse response;
   for (const v1::Lease& lease : request.leases()) {
-    if (!ledger_.Renew(lease.trial_id(), lease.attempt(), now_)) {
-      response.add_lost_trial_ids(lease.trial_id());
-    }
+    if (!ledger_.Renew(lease, now_)) response.add_lost_trial_ids(lease.trial_id());
   }
   *response.mutable_progress() = Assess();
   Commit();
@@ -227,7 +241,10 @@ absl::StatusOr<v1::ReleaseLeasesResponse> Session::Release(
   return Once<Response>(request, [&]() -> absl::StatusOr<Response> {
     NATGRAD_RETURN_IF_ERROR(CheckName("worker", request.worker()));
     Response response;
-    for (const int64_t id : ledger_.Release(request.worker())) response.add_trial_ids(id);
+    for (const int64_t id : ledger_.HeldBy(request.worker())) {
+      Lose(id, Ledger::Loss::kWorkerRestarted);
+      response.add_trial_ids(id);
+    }
     Assess();
     return response;
   });
@@ -236,9 +253,11 @@ absl::StatusOr<v1::ReleaseLeasesResponse> Session::Release(
 absl::StatusOr<v1::ImportTrialsResponse> Session::Import(const v1::ImportTrialsRequest& request) {
   using Response = v1::ImportTrialsResponse;
   return Once<Response>(request, [&]() -> absl::StatusOr<Response> {
-    NATGRAD_ASSIGN_OR_RETURN(CheckedResults batch,
-                             ResultChecker(*search_, ledger_, journal_, status_).Check(request));
-    if (ledger_.next_id() == 1) {
+    last_import_ = now_;
+    NATGRAD_ASSIGN_OR_RETURN(
+        CheckedResults batch,
+        ResultChecker(*search_, ledger_, journal_, status_).Check(request, known_results_));
+    if (ledger_.trials() == 0) {
       // The trials may come from a session with this seed, whose points would be drawn again.
       search_->Reseed(StableHash(batch.results.back().point));
       search_->SetBudget(status_.budget());
@@ -274,8 +293,22 @@ std::optional<ModelView> Session::Model() const {
   return ModelView(*std::move(model), search_->codec(), search_->goal());
 }
 
+absl::Status Session::RequireUid(const std::string& uid) const {
+  if (uid.empty() || uid == uid_) return absl::OkStatus();
+  return FieldError("session_uid", "the session was deleted, and another now has its name",
+                    absl::StatusCode::kNotFound);
+}
+
+// Clients renew after a third of a lease, so they outlast a stall of another third.
+void Session::NoteStall(absl::Duration length) {
+  if (length >= std::max(lease_duration_ / 3, Clock::kLeastStall)) {
+    last_stall_ = environment_.clock();
+  }
+}
+
 void Session::Tick() {
   Begin();
+  if (now_ > last_import_ + kPauseAfterImport) known_results_ = {};
   ExpireLeases();
   Assess();
   Commit();
@@ -294,10 +327,15 @@ bool Session::TickIsDue() const {
 
 void Session::Checkpoint() {
   if (!CheckpointIsDue()) return;
-  std::string snapshot = search_->Snapshot(status_.progress().revision());
-  pacer_.NoteSnapshot(snapshot.size());
-  optimizer_bytes_.Set(snapshot.size());
-  journal_.AppendSnapshot(std::move(snapshot));
+  const size_t bytes = search_->StateBytes();
+  pacer_.NoteSnapshot(bytes);
+  optimizer_bytes_.Set(bytes);
+  if (bytes > kMaxSnapshotBytes) {
+    spdlog::warn("the optimizer's {} bytes are too many for a snapshot, so its next load is slow",
+                 bytes);
+    return;
+  }
+  journal_.AppendSnapshot(search_->Snapshot(status_.progress().revision()));
 }
 
 void Session::Begin() {
@@ -310,15 +348,15 @@ void Session::Begin() {
 }
 
 absl::Duration Session::BusyUntil(absl::Time now) const {
-  // No lease outlasts a longer silence, so no trial ran through it.
-  return std::clamp(now - std::max(now_, environment_.clock.last_break()), absl::ZeroDuration(),
-                    lease_duration_);
+  // After a longer silence the workers are taken to be gone.
+  return std::clamp(now - std::max(now_, environment_.clock.LastStall(kLeastOutage)),
+                    absl::ZeroDuration(), ledger_.usual_silence());
 }
 
 const v1::Progress& Session::Assess() {
   v1::Progress& progress = *status_.mutable_progress();
   const v1::SessionState before = progress.state();
-  ledger_.ReportCounts(progress);
+  ledger_.ReportCounts(status_);
   running_trials_.Set(progress.running());
   search_->ReportBest(progress);
   DecideState(search_->goal(), search_->optimizer().Converged(), status_);
@@ -362,7 +400,7 @@ void Session::Apply(CheckedResults batch,
     answer.set_repeated(checked.effect == CheckedResult::Effect::kNone);
     answer.set_note(checked.note);
     if (checked.effect == CheckedResult::Effect::kInterrupt) {
-      answer.set_state(ledger_.Interrupt(trial.id(), trial.reason(), now_));
+      answer.set_state(ledger_.Interrupt(trial.id(), trial.reason(), checked.killed, now_));
       if (answer.state() == v1::TRIAL_STATE_ABANDONED) search_->Withdraw(trial.id());
     } else if (checked.effect == CheckedResult::Effect::kFinish) {
       Finish(checked);
@@ -395,32 +433,49 @@ void Session::NoteEnd(v1::TrialState state) {
   if (state == v1::TRIAL_STATE_ABANDONED) ++usage.abandoned_trials;
 }
 
-// No worker could renew while the server or its store was away, or within a jump of the clock.
+// No worker could renew while the server, its store or this session stood still, or within a jump
+// of the clock. So each gets a full lease from then on.
 bool Session::LeasesMayExpire(absl::Time now) const {
-  return now >= environment_.clock.last_break() + lease_duration_;
+  const absl::Time server_stall = environment_.clock.LastStall(lease_duration_ / 3);
+  const bool clock_was_set_back = last_stall_ > now;
+  return now >= server_stall + lease_duration_ &&
+         (clock_was_set_back || now >= last_stall_ + lease_duration_);
 }
 
 void Session::ExpireLeases() {
   ledger_.ShortenOverlongLeases(now_);
-  if (!LeasesMayExpire(now_)) return;
-  const int64_t running = ledger_.running();
-  for (const int64_t id : ledger_.Expire(now_)) {
-    search_->Withdraw(id);
-    NoteEnd(v1::TRIAL_STATE_ABANDONED);
-  }
-  if (const int64_t expired = running - ledger_.running(); expired > 0) {
-    environment_.usage.expired_leases += expired;
-    spdlog::warn("leases expired: {}", expired);
-  }
+  if (ledger_.next_expiry() > now_ || !LeasesMayExpire(now_)) return;
+  const std::vector<int64_t> expired = ledger_.Expired(now_);
+  for (const int64_t id : expired) Lose(id, Ledger::Loss::kLeaseExpired);
+  spdlog::warn("leases expired: {}", expired.size());
 }
 
-void Session::Lease(int count, const std::string& worker, v1::TellAndAskResponse& response) {
+bool Session::TakeBackOverdueTrial() {
+  const std::optional<int64_t> overdue = ledger_.Overdue(now_);
+  if (!overdue) return false;
+  Lose(*overdue, Ledger::Loss::kLeaseExpired);
+  return true;
+}
+
+void Session::Lose(int64_t id, Ledger::Loss loss) {
+  if (loss == Ledger::Loss::kLeaseExpired) ++environment_.usage.expired_leases;
+  if (ledger_.Lose(id, loss, now_) != v1::TRIAL_STATE_ABANDONED) return;
+  search_->Withdraw(id);
+  NoteEnd(v1::TRIAL_STATE_ABANDONED);
+}
+
+void Session::Lease(int count, const Ledger::Worker& worker, v1::TellAndAskResponse& response) {
   ExpireLeases();
   *response.mutable_lease_duration() = ToProto(lease_duration_);
   const bool active = Assess().state() == v1::SESSION_STATE_ACTIVE;
   size_t bytes = 0;
   while (active && response.trials_size() < count) {
     const v1::Trial* trial = LeaseOne(worker, response);
+    if (trial == nullptr && response.trials().empty() && TakeBackOverdueTrial()) {
+      Assess();
+      response.clear_limit_reached();
+      trial = LeaseOne(worker, response);
+    }
     if (trial == nullptr) break;
     *response.add_trials() = *trial;
     // The next trial will be about as large as this one.
@@ -434,7 +489,7 @@ void Session::Lease(int count, const std::string& worker, v1::TellAndAskResponse
   }
 }
 
-const v1::Trial* Session::LeaseOne(const std::string& worker, v1::TellAndAskResponse& response) {
+const v1::Trial* Session::LeaseOne(const Ledger::Worker& worker, v1::TellAndAskResponse& response) {
   const v1::Budget& budget = status_.budget();
   if (budget.has_max_evaluations() &&
       ledger_.evaluations() + ledger_.running() >= budget.max_evaluations()) {
@@ -455,8 +510,13 @@ const v1::Trial* Session::LeaseOne(const std::string& worker, v1::TellAndAskResp
     return at_limit(
         absl::StrCat("the session is at its limit of ", ledger_.open(), " open trials"));
   }
-  std::optional<v1::Trial> proposed = search_->Propose(ledger_.next_id());
-  return proposed ? &ledger_.LeaseNew(*std::move(proposed), worker, now_) : nullptr;
+  const std::optional<Point> point = search_->Propose(ledger_.next_id());
+  if (!point) return nullptr;
+  v1::Trial trial;
+  search_->codec().Encode(*point, *trial.mutable_params());
+  const uint64_t ticket = CombineHash(StableHash(uid_), StableHash(*point));
+  trial.set_ticket(absl::StrCat(absl::Hex(ticket, absl::kZeroPad16)));
+  return &ledger_.LeaseNew(std::move(trial), worker, now_);
 }
 
 // A waiting worker loses about a twentieth of an evaluation, and slow sessions are seldom polled.

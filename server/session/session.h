@@ -61,11 +61,18 @@ class Session {
   void Checkpoint();
   bool CheckpointIsDue() const { return !pacer_.up_to_date(); }
 
+  // Tells it that its calls were held up for so long. Its workers could not renew meanwhile.
+  void NoteStall(absl::Duration length);
+
+  // NOT_FOUND unless `uid` is empty or this session's.
+  absl::Status RequireUid(const std::string& uid) const;
+
   WriteId last_write() const { return journal_.last_write(); }
 
  private:
-  Session(const Environment& environment, StoreWriter& store, SessionKey key, const v1::Spec& spec,
-          storage::SessionStatus status, std::unique_ptr<Search> search);
+  Session(const Environment& environment, StoreWriter& store, SessionKey key,
+          const storage::Definition& definition, storage::SessionStatus status,
+          std::unique_ptr<Search> search);
 
   absl::Status FollowEvents();
 
@@ -92,13 +99,17 @@ class Session {
   void Finish(CheckedResult& checked);
   bool LeasesMayExpire(absl::Time now) const;
   void ExpireLeases();
-  void Lease(int count, const std::string& worker, v1::TellAndAskResponse& response);
+  void Lose(int64_t id, Ledger::Loss loss);
+  void Lease(int count, const Ledger::Worker& worker, v1::TellAndAskResponse& response);
   // Null if there is none; `response` then names the limit, if that is why.
-  const v1::Trial* LeaseOne(const std::string& worker, v1::TellAndAskResponse& response);
+  const v1::Trial* LeaseOne(const Ledger::Worker& worker, v1::TellAndAskResponse& response);
+  // Queues the trial of a script that seems to have died, if there is one.
+  bool TakeBackOverdueTrial();
   void NoteEnd(v1::TrialState state);
   absl::Duration RetryDelay() const;
 
   const Environment& environment_;
+  const std::string uid_;
   const absl::Duration lease_duration_;
   storage::SessionStatus status_;
   std::unique_ptr<Search> search_;
@@ -106,6 +117,9 @@ class Session {
   Journal journal_;
   Milestones milestones_;
   SnapshotPacer pacer_;
+  KnownResults known_results_;  // Empty but while imports go on.
+  absl::Time last_import_;
+  absl::Time last_stall_ = absl::InfinitePast();
   Share running_trials_{environment_.usage.running_trials};
   Share optimizer_bytes_{environment_.usage.optimizer_bytes};
 

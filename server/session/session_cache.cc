@@ -43,8 +43,8 @@ void SessionCache::Sweep() {
   const size_t before = size();
   const absl::Time cutoff =
       environment_.clock() - (before > kManySessions ? kIdleTimeAmongMany : kIdleTime);
-  // A jump of the clock makes no session idle.
-  DropUnusedSince(environment_.clock.last_break() > cutoff ? absl::InfinitePast() : cutoff);
+  // Neither a jump of the clock nor a stall makes a session idle.
+  DropUnusedSince(environment_.clock.LastStall(kIdleTime) > cutoff ? absl::InfinitePast() : cutoff);
   // Or the allocator would keep what they held.
   if (size() < before) malloc_trim(0);
 }

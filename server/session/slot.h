@@ -28,6 +28,12 @@ class Slot {
   virtual bool empty() const = 0;
 };
 
+// Runs `work`, and notes how long it kept the session's other callers waiting. If it throws, as
+// when memory runs out, the session may be half changed, so it is dropped and will be loaded again.
+// `last_write` is kept at the session's last write.
+absl::Status RunContained(const Slot::Work& work, StoreWriter& store,
+                          std::unique_ptr<Session>& session, WriteId& last_write);
+
 // For a store that this server has to itself.
 std::unique_ptr<Slot> NewSoleSlot(const Environment& environment);
 

@@ -30,13 +30,13 @@ class SharedSlot final : public Slot {
       if (refusals_ != earlier_refusals) return last_refusal_;
       if (absl::Status begun = Begin(Claim::Patience::kWait); !begun.ok()) {
         // It may be a worker that cannot renew its leases.
-        environment_.clock.NoteBreak();
+        environment_.clock.NoteStall();
         ++refusals_;
         return last_refusal_ = std::move(begun);
       }
     }
     const std::shared_ptr<Turn> turn = turn_;
-    const absl::Status status = work(*claim_, session_);
+    const absl::Status status = Run(work);
     last_use_ = environment_.clock();
     if (waiting_ == 0 || ++turn->calls == kMostCallsInTurn ||
         last_use_ - turn->start > kLongestTurn) {
@@ -51,9 +51,12 @@ class SharedSlot final : public Slot {
     if (!lock || turn_ || !session_) return 0;
     const bool idle = last_use_ < cutoff;
     const bool needs_turn = session_->TickIsDue() || (idle && session_->CheckpointIsDue());
-    if (needs_turn && environment_.store->health().ok() && Begin(Claim::Patience::kGiveUp).ok()) {
-      if (session_) session_->Tick();
-      if (session_ && idle) session_->Checkpoint();
+    if (needs_turn && Begin(Claim::Patience::kGiveUp).ok()) {
+      Run([idle](StoreWriter&, std::unique_ptr<Session>& session) {
+        if (session) session->Tick();
+        if (session && idle) session->Checkpoint();
+        return absl::OkStatus();
+      }).IgnoreError();
       End();
     }
     if (idle) session_.reset();
@@ -69,17 +72,33 @@ class SharedSlot final : public Slot {
     std::optional<absl::Status> stored;  // Unset until it has ended.
   };
 
+  absl::Status Run(const Work& work) {
+    WriteId unused = 0;  // A claim's writes end with its turn.
+    return RunContained(work, *claim_, session_, unused);
+  }
+
   absl::Status Begin(Claim::Patience patience) {
+    NATGRAD_RETURN_IF_ERROR(environment_.store->health());
+    const absl::Time start = SteadyNow();
     NATGRAD_ASSIGN_OR_RETURN(const std::optional<Claim::Current> current, claim_->Begin(patience));
-    if (session_ && !(current && session_->CatchUp(*current))) session_.reset();
+    Run([&](StoreWriter&, std::unique_ptr<Session>& session) {
+      if (session && !(current && session->CatchUp(*current))) session.reset();
+      if (session) session->NoteStall(SteadyNow() - start);
+      return absl::OkStatus();
+    }).IgnoreError();
     turn_ = std::make_shared<Turn>(Turn{.start = environment_.clock()});
     return absl::OkStatus();
   }
 
   void End() {
+    const absl::Time start = SteadyNow();
     turn_->stored = claim_->Commit();
+    if (session_) session_->NoteStall(SteadyNow() - start);
     // Only the store knows whether it has the turn's changes.
-    if (!turn_->stored->ok()) session_.reset();
+    if (!turn_->stored->ok()) {
+      session_.reset();
+      environment_.clock.NoteStall();
+    }
     turn_.reset();
     turn_ended_.notify_all();
   }

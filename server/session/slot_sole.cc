@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <mutex>
 
 #include "server/session/slot.h"
@@ -14,9 +13,9 @@ class SoleSlot final : public Slot {
   absl::Status Use(const Work& work) override {
     Store& store = *environment_.store;
     std::unique_lock lock(mutex_);
-    absl::Status status = session_ ? absl::OkStatus() : store.Await(last_write_);
-    if (status.ok()) status = work(store, session_);
-    const WriteId last_write = NoteWrites();
+    ForgetLostWrites();
+    absl::Status status = RunContained(work, store, session_, last_write_);
+    const WriteId last_write = last_write_;
     last_use_ = environment_.clock();
     lock.unlock();
     const absl::Status stored = store.Await(last_write);
@@ -26,10 +25,15 @@ class SoleSlot final : public Slot {
   WriteId Tend(absl::Time cutoff) override {
     const std::unique_lock lock(mutex_, std::try_to_lock);
     if (!lock || !session_) return 0;
-    session_->Tick();
+    ForgetLostWrites();
+    if (!session_) return 0;
     const bool idle = last_use_ < cutoff;
-    if (idle) session_->Checkpoint();
-    NoteWrites();
+    const auto tend = [idle](StoreWriter&, std::unique_ptr<Session>& session) {
+      session->Tick();
+      if (idle) session->Checkpoint();
+      return absl::OkStatus();
+    };
+    RunContained(tend, *environment_.store, session_, last_write_).IgnoreError();
     if (idle) session_.reset();
     return last_write_;
   }
@@ -37,9 +41,15 @@ class SoleSlot final : public Slot {
   bool empty() const override { return !session_; }
 
  private:
-  WriteId NoteWrites() {
-    if (session_) last_write_ = std::max(last_write_, session_->last_write());
-    return last_write_;
+  // A session that is ahead of the store must be loaded again.
+  void ForgetLostWrites() {
+    Store& store = *environment_.store;
+    // A load must see every write that is still to be stored.
+    if (!session_) store.Await(last_write_).IgnoreError();
+    if (!store.IsLost(last_write_)) return;
+    session_.reset();
+    last_write_ = 0;
+    environment_.clock.NoteStall();
   }
 
   const Environment& environment_;

@@ -15,7 +15,6 @@ namespace {
 
 using google::protobuf::util::MessageDifferencer;
 
-constexpr absl::Duration kDefaultLease = absl::Seconds(60);
 constexpr absl::Duration kShortestLease = absl::Milliseconds(100);
 constexpr absl::Duration kLongestLease = absl::Hours(24 * 30);
 constexpr int kDefaultAttempts = 5;
@@ -134,7 +133,6 @@ absl::StatusOr<OptionValue> ToOption(const google::protobuf::Value& value) {
 }  // namespace
 
 absl::StatusOr<v1::Spec> CompleteSpec(v1::Spec spec, uint64_t default_seed) {
-  spec.DiscardUnknownFields();
   if (spec.algorithm().empty()) spec.set_algorithm("auto");
   NATGRAD_RETURN_IF_ERROR(CheckName("algorithm", spec.algorithm()));
   if (spec.options().fields().empty()) spec.clear_options();

@@ -4,10 +4,13 @@
 #include <cstdint>
 
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "core/problem.h"
 #include "natgrad/v1/session.pb.h"
 
 namespace natgrad::server {
+
+inline constexpr absl::Duration kDefaultLease = absl::Seconds(60);
 
 // The spec with its defaults filled in. Its space and options are checked when they are used.
 absl::StatusOr<v1::Spec> CompleteSpec(v1::Spec spec, uint64_t default_seed);

@@ -93,7 +93,7 @@ absl::StatusOr<Page<TrialRow>> ScanForPage(StoreReader& store, SessionKey sessio
         store.ListTrials(session, last_id, query.conditions, {kMaxPageSize, kMaxPageBytes}));
     for (TrialRow& row : page.rows) {
       last_id = row.id;
-      NATGRAD_ASSIGN_OR_RETURN(const auto record, ParseStored<storage::TrialRecord>(row.body));
+      NATGRAD_ASSIGN_OR_RETURN(const auto record, ParseTrialRecord(row.body));
       Standing standing{order.key(record.trial()), row.id};
       if (!after || precedes(*after, standing)) leaders.Offer(std::move(standing), std::move(row));
     }

@@ -8,9 +8,12 @@
 namespace natgrad::server {
 
 // Keeps other servers out of a data folder. The kernel lets go of it when the process dies.
+//
+// Where a lock may not reach other machines, a file names the machine that has the folder. After a
+// crash that machine can take the folder again, and others once the user has deleted the file.
 class FolderLock {
  public:
-  // Makes the folder if it is missing.
+  // Makes the folder, for its owner alone, if it is missing.
   static absl::StatusOr<std::unique_ptr<FolderLock>> Acquire(const std::filesystem::path& folder);
 
   FolderLock(const FolderLock&) = delete;
@@ -20,7 +23,10 @@ class FolderLock {
  private:
   explicit FolderLock(int descriptor) : descriptor_(descriptor) {}
 
+  absl::Status ClaimForThisMachine(const std::filesystem::path& folder);
+
   int descriptor_;
+  std::filesystem::path machine_file_;  // Empty unless this lock has claimed one.
 };
 
 }  // namespace natgrad::server

@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include <new>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -10,52 +11,92 @@ namespace natgrad::server {
 
 WriteId GroupCommit::Write(Change change) {
   const std::lock_guard lock(mutex_);
-  if (health_.ok()) queue_.push_back(std::move(change));
+  if (IsAmongLost(change.builds_on)) return change.builds_on;
+  queue_.push_back(std::move(change));
   return ++last_queued_;
 }
 
 absl::Status GroupCommit::Await(WriteId write) {
   std::unique_lock lock(mutex_);
-  while (last_committed_ < write) {
-    if (!health_.ok()) return health_;
-    if (last_taken_ == last_committed_) return CommitQueue(std::move(lock));
+  while (last_settled_ < write) {
+    if (last_taken_ == last_settled_) return CommitQueue(std::move(lock));
     waiting_.at(write > last_taken_ ? queue_turn_ : 1 - queue_turn_).wait(lock);
   }
-  return absl::OkStatus();
+  return IsAmongLost(write) ? last_failure_ : absl::OkStatus();
+}
+
+bool GroupCommit::IsLost(WriteId write) const {
+  const std::lock_guard lock(mutex_);
+  return IsAmongLost(write);
+}
+
+std::chrono::nanoseconds GroupCommit::CommitAge() const {
+  const std::lock_guard lock(mutex_);
+  if (last_taken_ == last_settled_) return {};
+  return std::chrono::steady_clock::now() - commit_start_;
 }
 
 absl::Status GroupCommit::health() const {
   const std::lock_guard lock(mutex_);
-  return health_;
+  return failing_ ? last_failure_ : absl::OkStatus();
 }
 
 absl::Status GroupCommit::CommitQueue(std::unique_lock<std::mutex> lock) {
-  const std::vector<Change> group = std::exchange(queue_, {});
+  std::vector<Change> group = std::exchange(queue_, {});
   last_taken_ = last_queued_;
+  commit_start_ = std::chrono::steady_clock::now();
   const size_t turn = std::exchange(queue_turn_, 1 - queue_turn_);
   lock.unlock();
-  const absl::Status status = commit_(group);
+  absl::Status status = Commit(std::move(group));
   lock.lock();
   if (status.ok()) {
-    last_committed_ = last_taken_;
+    last_settled_ = last_taken_;
+    if (std::exchange(failing_, false)) spdlog::warn("the store takes writes again");
   } else {
-    // After a failed sync the kernel may have dropped the pages, and a second try would succeed
-    // without them. UNAVAILABLE makes clients keep their results until the restart.
-    health_ = absl::UnavailableError(absl::StrCat(
-        "the server accepts no writes until it is restarted, because a commit failed: ",
-        status.message()));
-    queue_.clear();
-    spdlog::error("{}", std::string(health_.message()));
+    LoseAllUnsettled(status);
+    status = last_failure_;
   }
-  absl::Status health = health_;
   lock.unlock();
-  if (health.ok()) {
+  if (status.ok()) {
     waiting_.at(1 - turn).notify_one();
   } else {
     waiting_.at(1 - turn).notify_all();
   }
   waiting_.at(turn).notify_all();
-  return health;
+  return status;
+}
+
+// A disk that has no room for a large snapshot may still have room for the results beside it.
+absl::Status GroupCommit::Commit(std::vector<Change> group) const {
+  const auto attempt = [&] {
+    try {
+      return commit_(group);
+    } catch (const std::bad_alloc&) {
+      return absl::ResourceExhaustedError("the server is out of memory");
+    }
+  };
+  absl::Status whole = attempt();
+  if (whole.ok() || std::erase_if(group, std::mem_fn(&Change::dispensable)) == 0) return whole;
+  spdlog::warn("a snapshot is left out, because its commit failed: {}",
+               std::string(whole.message()));
+  return attempt();
+}
+
+bool GroupCommit::IsAmongLost(WriteId write) const {
+  const auto stretch = lost_.lower_bound(write);
+  return stretch != lost_.end() && stretch->second <= write;
+}
+
+// What is queued may build on the failed group, so it is lost too.
+void GroupCommit::LoseAllUnsettled(const absl::Status& cause) {
+  const auto adjoining = lost_.extract(last_settled_);
+  lost_[last_queued_] = adjoining ? adjoining.mapped() : last_settled_ + 1;
+  last_settled_ = last_taken_ = last_queued_;
+  queue_.clear();
+  // UNAVAILABLE makes clients keep their results and send them again.
+  last_failure_ = absl::UnavailableError(absl::StrCat(
+      "the server cannot store anything for now, because a commit failed: ", cause.message()));
+  if (!std::exchange(failing_, true)) spdlog::error("{}", std::string(last_failure_.message()));
 }
 
 }  // namespace natgrad::server

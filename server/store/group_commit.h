@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <condition_variable>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <vector>
 
@@ -12,7 +14,8 @@
 namespace natgrad::server {
 
 // Lets concurrent writers share commits. The first to wait commits all that is queued; what
-// arrives meanwhile forms the next group. Safe for concurrent use.
+// arrives meanwhile forms the next group. A failed commit loses its group and all that is queued
+// behind it, and later writes are tried as usual. Safe for concurrent use.
 class GroupCommit {
  public:
   // Stores all the changes durably, or none. Never called concurrently.
@@ -20,12 +23,20 @@ class GroupCommit {
 
   explicit GroupCommit(Committer commit) : commit_(std::move(commit)) {}
 
+  // These are as in Store.
   WriteId Write(Change change);
   absl::Status Await(WriteId write);
+  bool IsLost(WriteId write) const;
+  std::chrono::nanoseconds CommitAge() const;
   absl::Status health() const;
 
  private:
   absl::Status CommitQueue(std::unique_lock<std::mutex> lock);
+  absl::Status Commit(std::vector<Change> group) const;
+
+  // The caller of these holds mutex_.
+  bool IsAmongLost(WriteId write) const;
+  void LoseAllUnsettled(const absl::Status& cause);
 
   const Committer commit_;
 
@@ -36,10 +47,13 @@ class GroupCommit {
   // Guarded by mutex_.
   std::vector<Change> queue_;
   WriteId last_queued_ = 0;
-  WriteId last_taken_ = 0;  // From the queue. Past last_committed_ during a commit.
-  WriteId last_committed_ = 0;
-  size_t queue_turn_ = 0;  // Where the writers of the queue wait.
-  absl::Status health_;
+  WriteId last_taken_ = 0;    // From the queue. Past last_settled_ during a commit.
+  WriteId last_settled_ = 0;  // Every write up to this one is stored or lost.
+  size_t queue_turn_ = 0;     // Where the writers of the queue wait.
+  std::chrono::steady_clock::time_point commit_start_;
+  std::map<WriteId, WriteId> lost_;  // The first write of each lost stretch, by its last.
+  absl::Status last_failure_;
+  bool failing_ = false;  // Whether the last commit failed.
 };
 
 }  // namespace natgrad::server

@@ -1,7 +1,6 @@
 #include "server/store/memory_store.h"
 
 #include <algorithm>
-#include <atomic>
 #include <compare>
 #include <iterator>
 #include <map>
@@ -31,6 +30,7 @@ struct Tables {
   // By project, then id. No project is empty.
   std::map<std::string, std::map<std::string, SessionKey>> projects;
   absl::node_hash_map<SessionKey, SessionTables> sessions;
+  std::map<std::pair<std::string, std::string>, int64_t> spent_ids;  // By project and id.
 };
 
 // As in SQL, a missing value meets no condition.
@@ -69,27 +69,26 @@ class MemoryStore final : public Store {
     // Freed after the lock, since it may hold millions of rows.
     decltype(tables_.sessions)::node_type deleted;
     const std::lock_guard lock(mutex_);
-    const WriteId write = ++last_write_;
-    if (refused_from_ != kNever) return write;
+    if (change.builds_on == kLost) return kLost;
+    if (const auto& spent = change.spent_ids) {
+      tables_.spent_ids[{spent->name.project, spent->name.id}] = spent->last_id;
+    }
     if (change.deletion) {
       deleted = tables_.sessions.extract(change.session);
       if (deleted) Unlist(deleted.mapped().name);
     } else if (!Apply(std::move(change))) {
-      refused_from_ = write;
+      return kLost;
     }
-    return write;
+    return ++last_write_;
   }
 
   absl::Status Await(WriteId write) override {
-    return write < refused_from_ ? absl::OkStatus() : health();
+    if (!IsLost(write)) return absl::OkStatus();
+    return absl::UnavailableError("a write clashed with a stored row");
   }
 
-  absl::Status health() const override {
-    if (refused_from_ == kNever) return absl::OkStatus();
-    return absl::UnavailableError(
-        "the server accepts no writes until it is restarted, because one clashed with a stored "
-        "row");
-  }
+  bool IsLost(WriteId write) const override { return write == kLost; }
+  absl::Status health() const override { return absl::OkStatus(); }
 
   absl::StatusOr<std::unique_ptr<StoreReader>> Freeze() override {
     const std::lock_guard lock(mutex_);
@@ -114,6 +113,12 @@ class MemoryStore final : public Store {
     const auto& keys = KeysOf(name.project);
     const auto found = keys.find(name.id);
     return found == keys.end() ? std::nullopt : RowOf(found->second);
+  }
+
+  absl::StatusOr<int64_t> FindSpentIds(const SessionName& name) override {
+    const std::lock_guard lock(mutex_);
+    const auto found = tables_.spent_ids.find({name.project, name.id});
+    return found == tables_.spent_ids.end() ? 0 : found->second;
   }
 
   absl::StatusOr<std::optional<StatusRow>> FindStatus(SessionKey session) override {
@@ -182,12 +187,11 @@ class MemoryStore final : public Store {
                   [](const EventRow&) { return true; });
   }
 
-  absl::StatusOr<std::vector<RequestRow>> ListRequests(SessionKey session,
-                                                       int64_t after_revision) override {
+  absl::StatusOr<std::vector<RequestRow>> ListRequests(SessionKey session, int64_t count) override {
     const std::lock_guard lock(mutex_);
     const auto& events = TablesOf(session).events;
     std::vector<RequestRow> requests;
-    for (auto next = events.upper_bound(after_revision); next != events.end(); ++next) {
+    for (auto next = events.rbegin(); next != events.rend() && requests.size() < count; ++next) {
       if (const auto& hash = next->second.request_hash) requests.push_back({next->first, *hash});
     }
     return requests;
@@ -206,7 +210,8 @@ class MemoryStore final : public Store {
   }
 
  private:
-  static constexpr WriteId kNever = UINT64_MAX;
+  // Stands for every write that was refused.
+  static constexpr WriteId kLost = UINT64_MAX;
 
   template <typename Iterator, typename Filter, typename Row = Iterator::value_type::second_type>
   static Page<Row> PageOf(Iterator next, const Iterator& end, PageLimit limit,
@@ -284,7 +289,6 @@ class MemoryStore final : public Store {
 
   const std::map<std::string, SessionKey> no_keys_;
   const SessionTables no_tables_{};
-  std::atomic<WriteId> refused_from_ = kNever;
 
   std::mutex mutex_;
   // Guarded by mutex_.

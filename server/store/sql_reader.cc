@@ -119,6 +119,14 @@ absl::StatusOr<std::optional<SessionRow>> SqlReader::FindSession(const SessionNa
   return Find<SessionRow>({absl::StrCat(kSelectSessions, " AND id = $2"), {name.project, name.id}});
 }
 
+absl::StatusOr<int64_t> SqlReader::FindSpentIds(const SessionName& name) {
+  NATGRAD_ASSIGN_OR_RETURN(
+      const std::optional<int64_t> last_id,
+      Find<int64_t>({"SELECT last_id FROM spent_ids WHERE project = $1 AND id = $2",
+                     {name.project, name.id}}));
+  return last_id.value_or(0);
+}
+
 absl::StatusOr<std::optional<StatusRow>> SqlReader::FindStatus(SessionKey session) {
   return Find<StatusRow>({"SELECT state, body FROM statuses WHERE session = $1", {session}});
 }
@@ -179,12 +187,11 @@ absl::StatusOr<Page<EventRow>> SqlReader::ListEvents(SessionKey session, int64_t
        limit});
 }
 
-absl::StatusOr<std::vector<RequestRow>> SqlReader::ListRequests(SessionKey session,
-                                                                int64_t after_revision) {
+absl::StatusOr<std::vector<RequestRow>> SqlReader::ListRequests(SessionKey session, int64_t count) {
   return ListAll<RequestRow>(
-      {"SELECT revision, request_hash FROM events WHERE session = $1 AND revision > $2 "
-       "AND request_hash IS NOT NULL ORDER BY revision",
-       {session, after_revision}});
+      {"SELECT revision, request_hash FROM events WHERE session = $1 AND request_hash IS NOT NULL "
+       "ORDER BY revision DESC LIMIT $2",
+       {session, count}});
 }
 
 absl::StatusOr<std::vector<MilestoneRow>> SqlReader::ListMilestones(SessionKey session) {

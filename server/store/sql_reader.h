@@ -21,6 +21,7 @@ class SqlReader : public virtual StoreReader {
   absl::StatusOr<std::vector<std::string>> ListProjects() override;
   absl::StatusOr<int64_t> CountSessions(const std::string& project) override;
   absl::StatusOr<std::optional<SessionRow>> FindSession(const SessionName& name) override;
+  absl::StatusOr<int64_t> FindSpentIds(const SessionName& name) override;
   absl::StatusOr<std::optional<StatusRow>> FindStatus(SessionKey session) override;
   absl::StatusOr<Page<SessionRow>> ListSessions(const SessionName& after,
                                                 const std::vector<Condition>& conditions,
@@ -37,8 +38,7 @@ class SqlReader : public virtual StoreReader {
   absl::StatusOr<std::vector<TrialRow>> ListOpenTrials(SessionKey session) override;
   absl::StatusOr<Page<EventRow>> ListEvents(SessionKey session, int64_t after_revision,
                                             PageLimit limit) override;
-  absl::StatusOr<std::vector<RequestRow>> ListRequests(SessionKey session,
-                                                       int64_t after_revision) override;
+  absl::StatusOr<std::vector<RequestRow>> ListRequests(SessionKey session, int64_t count) override;
   absl::StatusOr<std::vector<MilestoneRow>> ListMilestones(SessionKey session) override;
   absl::StatusOr<std::optional<std::string>> FindSnapshot(SessionKey session) override;
 

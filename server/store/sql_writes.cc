@@ -52,6 +52,12 @@ absl::Status WriteChanges(std::span<const Change> changes, SqlWriter& to,
                           const std::function<absl::Status(SessionKey)>& purge) {
   absl::flat_hash_map<SessionKey, const StatusRow*> last_statuses;
   for (const Change& change : changes) {
+    if (const auto& spent = change.spent_ids) {
+      NATGRAD_RETURN_IF_ERROR(
+          to.Run("INSERT INTO spent_ids VALUES ($1, $2, $3) "
+                 "ON CONFLICT (project, id) DO UPDATE SET last_id = $3",
+                 {spent->name.project, spent->name.id, spent->last_id}));
+    }
     if (change.deletion) {
       last_statuses.erase(change.session);
       NATGRAD_RETURN_IF_ERROR(DeleteSessionRows(change.session, to));

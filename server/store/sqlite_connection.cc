@@ -4,6 +4,7 @@
 
 #include <system_error>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 
@@ -83,15 +84,14 @@ absl::Status SqliteConnection::Run(std::string_view sql,
 absl::Status SqliteConnection::Query(std::string_view sql, std::span<const SqlValue> arguments,
                                      const RowVisitor& visit) {
   NATGRAD_ASSIGN_OR_RETURN(sqlite3_stmt* const statement, Prepare(sql));
+  const absl::Cleanup reset = [statement] { sqlite3_reset(statement); };
   int index = 0;
   for (const SqlValue& argument : arguments) {
     if (std::visit(Binder{statement, ++index}, argument) != SQLITE_OK) return LastError();
   }
   int code = sqlite3_step(statement);
   while (code == SQLITE_ROW && visit(SqliteRow(statement))) code = sqlite3_step(statement);
-  absl::Status status = code == SQLITE_ROW || code == SQLITE_DONE ? absl::OkStatus() : LastError();
-  sqlite3_reset(statement);
-  return status;
+  return code == SQLITE_ROW || code == SQLITE_DONE ? absl::OkStatus() : LastError();
 }
 
 absl::StatusOr<int64_t> SqliteConnection::QueryInteger(std::string_view sql) {
@@ -105,11 +105,12 @@ absl::StatusOr<int64_t> SqliteConnection::QueryInteger(std::string_view sql) {
 
 absl::Status SqliteConnection::Transact(const std::function<absl::Status()>& work) {
   NATGRAD_RETURN_IF_ERROR(Run("BEGIN IMMEDIATE"));
-  absl::Status status = work();
-  if (status.ok()) status = Run("COMMIT");
   // Some errors have rolled the transaction back already.
-  if (!status.ok()) Run("ROLLBACK").IgnoreError();
-  return status;
+  absl::Cleanup roll_back = [this] { Run("ROLLBACK").IgnoreError(); };
+  NATGRAD_RETURN_IF_ERROR(work());
+  NATGRAD_RETURN_IF_ERROR(Run("COMMIT"));
+  std::move(roll_back).Cancel();
+  return absl::OkStatus();
 }
 
 int64_t SqliteConnection::changed_rows() const { return sqlite3_changes64(database_); }

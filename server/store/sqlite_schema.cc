@@ -28,13 +28,17 @@ constexpr std::array kMigrations = {R"sql(
   CREATE TABLE milestones (
     session INTEGER NOT NULL, place INTEGER NOT NULL, body BLOB NOT NULL, UNIQUE (session, place));
   CREATE TABLE deleted_sessions (session INTEGER PRIMARY KEY);
+)sql",
+                                    R"sql(
+  CREATE TABLE spent_ids (
+    project TEXT NOT NULL, id TEXT NOT NULL, last_id INTEGER NOT NULL, UNIQUE (project, id));
 )sql"};
 
 constexpr int64_t kVersion = kMigrations.size();
 
 }  // namespace
 
-absl::Status MigrateSchema(SqliteConnection& connection) {
+absl::StatusOr<int64_t> ReadSchemaVersion(SqliteConnection& connection) {
   NATGRAD_ASSIGN_OR_RETURN(const int64_t owner, connection.QueryInteger("PRAGMA application_id"));
   NATGRAD_ASSIGN_OR_RETURN(const int64_t version, connection.QueryInteger("PRAGMA user_version"));
   NATGRAD_ASSIGN_OR_RETURN(const int64_t tables,
@@ -47,6 +51,11 @@ absl::Status MigrateSchema(SqliteConnection& connection) {
                                                       " and this natgrad reads up to ", kVersion,
                                                       "; use a newer natgrad"));
   }
+  return version;
+}
+
+absl::Status MigrateSchema(SqliteConnection& connection) {
+  NATGRAD_ASSIGN_OR_RETURN(const int64_t version, ReadSchemaVersion(connection));
   if (version == kVersion) return absl::OkStatus();
   return connection.Transact([&] {
     for (int64_t step = version; step < kVersion; ++step) {

@@ -1,5 +1,9 @@
 #include "server/store/sqlite_store.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <array>
 #include <atomic>
 #include <mutex>
@@ -7,6 +11,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
+#include "server/store/file_system.h"
 #include "server/store/folder_lock.h"
 #include "server/store/group_commit.h"
 #include "server/store/sql_reader.h"
@@ -18,8 +23,26 @@ namespace natgrad::server {
 namespace {
 
 constexpr size_t kReaders = 4;
+// Of a change that only tests the disk.
+constexpr SessionKey kNoSession = 0;
 // Each commit removes this many rows of deleted sessions, so that none takes long.
 constexpr int64_t kRowsPerPurge = 2'000;
+
+// The log's index is usually shared memory, which processes on two machines cannot share. With this
+// VFS, SQLite keeps it in the process and locks every other process out.
+constexpr char kVfsForSharedFolders[] = "unix-excl";
+
+// SQLite gives the files that it makes beside the database the database's permissions. The folder's
+// own stay as they are, since the user may keep other things in it.
+void MakeFilesPrivate(const std::filesystem::path& folder) {
+  const std::string database = folder / kDatabaseFileName;
+  const int created = open(database.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  if (created >= 0) close(created);
+  for (const std::string& file :
+       {database, database + "-wal", database + "-shm", (folder / "lock").string()}) {
+    chmod(file.c_str(), 0600);
+  }
+}
 
 // Removes some of what deleted sessions left behind, and returns whether there may be more.
 absl::StatusOr<bool> PurgeSome(SqliteConnection& connection) {
@@ -64,10 +87,11 @@ class SqliteReader : public SqlReader {
 class FrozenSqlite final : public SqliteReader {
  public:
   static absl::StatusOr<std::unique_ptr<StoreReader>> Begin(
-      std::unique_ptr<SqliteConnection> connection) {
+      std::unique_ptr<SqliteConnection> connection, std::unique_ptr<FolderLock> lock = nullptr) {
     // A transaction's moment is that of its first read.
     NATGRAD_RETURN_IF_ERROR(connection->RunScript("BEGIN; SELECT 1 FROM sessions LIMIT 1"));
     auto frozen = std::make_unique<FrozenSqlite>();
+    frozen->lock_ = std::move(lock);
     frozen->connection_ = std::move(connection);
     return frozen;
   }
@@ -77,17 +101,18 @@ class FrozenSqlite final : public SqliteReader {
     return connection_->Query(query.sql, query.arguments, visit);
   }
 
+  std::unique_ptr<FolderLock> lock_;  // First, so that it is the last to go.
   std::unique_ptr<SqliteConnection> connection_;
 };
 
 class SqliteStore final : public Store, public SqliteReader {
  public:
-  absl::Status Open(const std::string& path, const SqliteOptions& options,
+  absl::Status Open(const std::string& path, const std::string& vfs,
                     std::unique_ptr<FolderLock> lock) {
     lock_ = std::move(lock);
     path_ = path;
-    vfs_ = options.vfs;
-    NATGRAD_ASSIGN_OR_RETURN(writer_.connection, SqliteConnection::Open(path, options.vfs));
+    vfs_ = vfs;
+    NATGRAD_ASSIGN_OR_RETURN(writer_.connection, SqliteConnection::Open(path, vfs));
     NATGRAD_RETURN_IF_ERROR(MigrateSchema(*writer_.connection));
     NATGRAD_RETURN_IF_ERROR(writer_.connection->RunScript(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST;"
@@ -95,16 +120,22 @@ class SqliteStore final : public Store, public SqliteReader {
     // On a full disk they wait, unseen, for a later start.
     DiscardUnfinishedCopies(*writer_.connection).IgnoreError();
     for (SharedConnection& reader : readers_) {
-      NATGRAD_ASSIGN_OR_RETURN(reader.connection, SqliteConnection::Open(path, options.vfs));
+      NATGRAD_ASSIGN_OR_RETURN(reader.connection, SqliteConnection::Open(path, vfs));
     }
     // A failure shows in health(), and leaves a full disk readable.
-    Await(Write({})).IgnoreError();
+    Await(Write({.session = kNoSession})).IgnoreError();
     return absl::OkStatus();
   }
 
   WriteId Write(Change change) override { return commits_.Write(std::move(change)); }
   absl::Status Await(WriteId write) override { return commits_.Await(write); }
+  bool IsLost(WriteId write) const override { return commits_.IsLost(write); }
+  std::chrono::nanoseconds CommitAge() const override { return commits_.CommitAge(); }
   absl::Status health() const override { return commits_.health(); }
+
+  void Recheck() override {
+    if (!health().ok()) Await(Write({.session = kNoSession})).IgnoreError();
+  }
 
   absl::StatusOr<std::unique_ptr<StoreReader>> Freeze() override {
     NATGRAD_ASSIGN_OR_RETURN(auto connection, SqliteConnection::Open(path_, vfs_));
@@ -117,17 +148,39 @@ class SqliteStore final : public Store, public SqliteReader {
     SqliteConnection& connection = *writer_.connection;
     // The last server may have died between a write and its sync. Its client is about to send that
     // call again, and to hear that it is stored. A checkpoint makes that true.
-    if (std::exchange(opening_, false)) return connection.RunScript("PRAGMA wal_checkpoint");
-    return connection.Transact([&]() -> absl::Status {
-      NATGRAD_RETURN_IF_ERROR(WriteChanges(changes, connection, [&](SessionKey deleted) {
-        purging_ = true;
-        return connection.Run("REPLACE INTO deleted_sessions VALUES (?)", {deleted});
-      }));
-      if (purging_) {
-        NATGRAD_ASSIGN_OR_RETURN(purging_, PurgeSome(connection));
-      }
-      return absl::OkStatus();
-    });
+    if (opening_) {
+      NATGRAD_RETURN_IF_ERROR(connection.RunScript("PRAGMA wal_checkpoint"));
+      opening_ = false;
+      if (changes.size() == 1 && changes.front().session == kNoSession) return absl::OkStatus();
+    }
+    const bool purging_before = purging_;
+    absl::Status status = connection.Transact([&] { return WriteAndPurge(changes, connection); });
+    failed_ = !status.ok();
+    if (failed_) {
+      purging_ = purging_before;
+      // On a full disk, this lets the next commit write over the log instead of adding to it.
+      connection.RunScript("PRAGMA wal_checkpoint").IgnoreError();
+    }
+    return status;
+  }
+
+  absl::Status WriteAndPurge(const std::vector<Change>& changes, SqliteConnection& connection) {
+    // A failed sync may have left the pages of that commit unwritten. None of them is relied on:
+    // SQLite has forgotten them, and writes this commit in their place. Writing the version anew
+    // makes even an empty commit touch the disk, so that its success means something.
+    if (failed_) {
+      NATGRAD_ASSIGN_OR_RETURN(const int64_t version, ReadSchemaVersion(connection));
+      NATGRAD_RETURN_IF_ERROR(
+          connection.RunScript(absl::StrCat("PRAGMA user_version = ", version)));
+    }
+    NATGRAD_RETURN_IF_ERROR(WriteChanges(changes, connection, [&](SessionKey deleted) {
+      purging_ = true;
+      return connection.Run("REPLACE INTO deleted_sessions VALUES (?)", {deleted});
+    }));
+    if (purging_) {
+      NATGRAD_ASSIGN_OR_RETURN(purging_, PurgeSome(connection));
+    }
+    return absl::OkStatus();
   }
 
   // An idle reader if there is one, so that a long scan holds up no short read.
@@ -150,6 +203,7 @@ class SqliteStore final : public Store, public SqliteReader {
   std::string vfs_;
   SharedConnection writer_;
   bool opening_ = true;  // Guarded by writer_.mutex.
+  bool failed_ = false;  // Whether the last commit did. Guarded by writer_.mutex.
   bool purging_ = true;  // Deleted sessions may have rows left. Guarded by writer_.mutex.
   std::array<SharedConnection, kReaders> readers_;
   std::atomic<size_t> next_reader_ = 0;
@@ -162,21 +216,38 @@ absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const SqliteOptions& opti
   NATGRAD_ASSIGN_OR_RETURN(std::unique_ptr<FolderLock> lock, FolderLock::Acquire(options.folder));
   // Absolute, or SQLite would read a folder named "file:..." as a URI.
   const std::string path = std::filesystem::absolute(options.folder / kDatabaseFileName);
+  MakeFilesPrivate(options.folder);
+  NATGRAD_ASSIGN_OR_RETURN(const Sharing sharing, SharingOf(options.folder));
+  const bool shared = sharing != Sharing::kThisMachine && options.vfs.empty();
   auto store = std::make_unique<SqliteStore>();
-  const absl::Status status = store->Open(path, options, std::move(lock));
+  const absl::Status status =
+      store->Open(path, shared ? kVfsForSharedFolders : options.vfs, std::move(lock));
   if (status.ok()) return store;
   return absl::Status(status.code(), absl::StrCat(path, " cannot be opened: ", status.message()));
 }
 
-absl::StatusOr<std::unique_ptr<StoreReader>> FreezeSqliteStore(
-    const std::filesystem::path& folder) {
+absl::StatusOr<std::unique_ptr<StoreReader>> FreezeSqliteStore(const std::filesystem::path& folder,
+                                                               OtherServer other_server) {
   const std::string path = std::filesystem::absolute(folder / kDatabaseFileName);
+  NATGRAD_ASSIGN_OR_RETURN(const Sharing sharing, SharingOf(folder));
+  const bool shared = sharing != Sharing::kThisMachine;
+  absl::StatusOr<std::unique_ptr<FolderLock>> lock = nullptr;
+  if (shared || other_server == OtherServer::kRefuse) lock = FolderLock::Acquire(folder);
+  if (!lock.ok()) {
+    if (other_server == OtherServer::kRefuse) return lock.status();
+    return absl::Status(lock.status().code(),
+                        absl::StrCat(lock.status().message(),
+                                     "\nOn a network file system only its server may read a folder "
+                                     "that is in use, so give that server's address as --server."));
+  }
   auto frozen = [&]() -> absl::StatusOr<std::unique_ptr<StoreReader>> {
-    NATGRAD_ASSIGN_OR_RETURN(auto connection, SqliteConnection::Open(path, ""));
-    // This leaves the migration only its checks, as an older server may be using the database.
+    NATGRAD_ASSIGN_OR_RETURN(auto connection,
+                             SqliteConnection::Open(path, shared ? kVfsForSharedFolders : ""));
+    // An older server may be using the database, so it is not migrated. A backup reads only tables
+    // that every format so far has.
     NATGRAD_RETURN_IF_ERROR(connection->RunScript("PRAGMA query_only = ON"));
-    NATGRAD_RETURN_IF_ERROR(MigrateSchema(*connection));
-    return FrozenSqlite::Begin(std::move(connection));
+    NATGRAD_RETURN_IF_ERROR(ReadSchemaVersion(*connection).status());
+    return FrozenSqlite::Begin(std::move(connection), *std::move(lock));
   }();
   if (frozen.ok()) return frozen;
   return absl::Status(frozen.status().code(),

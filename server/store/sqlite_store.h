@@ -19,7 +19,11 @@ struct SqliteOptions {
 
 absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const SqliteOptions& options);
 
-// Takes no lock on the folder, and changes no row.
-absl::StatusOr<std::unique_ptr<StoreReader>> FreezeSqliteStore(const std::filesystem::path& folder);
+// Whether a server may be using a folder while it is read. On a network file system none may.
+enum class OtherServer : uint8_t { kAllow, kRefuse };
+
+// Changes no row.
+absl::StatusOr<std::unique_ptr<StoreReader>> FreezeSqliteStore(
+    const std::filesystem::path& folder, OtherServer other_server = OtherServer::kAllow);
 
 }  // namespace natgrad::server

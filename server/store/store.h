@@ -61,6 +61,9 @@ struct RequestRow {
   int64_t request_hash = 0;
 };
 
+// A place in the order of writes. Zero is before all of them.
+using WriteId = uint64_t;
+
 // What one call did to one session. It is stored whole or not at all.
 struct Change {
   struct Creation {
@@ -68,14 +71,24 @@ struct Change {
     std::string definition;
   };
 
+  // No new trial under this name may get an id up to `last_id`. It outlasts the session.
+  struct SpentIds {
+    SessionName name;
+    int64_t last_id = 0;
+  };
+
   SessionKey session = 0;
+  // An earlier write. If that one is lost, so is this.
+  WriteId builds_on = 0;
   std::optional<Creation> creation;
   std::optional<StatusRow> status;
   std::vector<TrialRow> trials;  // Each replaces the row of its id.
   std::optional<EventRow> event;
   std::vector<MilestoneRow> milestones;  // Each replaces the row of its place.
   std::optional<std::string> snapshot;   // Replaces the last one.
-  bool deletion = false;                 // Of the whole session; the rest is ignored.
+  std::optional<SpentIds> spent_ids;     // Replaces the last ones of that name.
+  bool deletion = false;                 // Of all the session's rows, with those of this change.
+  bool dispensable = false;              // A store may leave it out rather than fail.
 };
 
 struct Condition {
@@ -99,9 +112,6 @@ struct Page {
   bool more = false;
 };
 
-// A place in the order of writes. Zero is before all of them.
-using WriteId = uint64_t;
-
 // Reads see only what is on disk, and hold up no write.
 class StoreReader {
  public:
@@ -112,6 +122,8 @@ class StoreReader {
   virtual absl::StatusOr<int64_t> CountSessions(const std::string& project) = 0;
 
   virtual absl::StatusOr<std::optional<SessionRow>> FindSession(const SessionName& name) = 0;
+  // Change::SpentIds::last_id, or zero.
+  virtual absl::StatusOr<int64_t> FindSpentIds(const SessionName& name) = 0;
   virtual absl::StatusOr<std::optional<StatusRow>> FindStatus(SessionKey session) = 0;
   // Of one project, in the order of their ids' bytes. Conditions are on the state.
   virtual absl::StatusOr<Page<SessionRow>> ListSessions(const SessionName& after,
@@ -133,9 +145,9 @@ class StoreReader {
 
   virtual absl::StatusOr<Page<EventRow>> ListEvents(SessionKey session, int64_t after_revision,
                                                     PageLimit limit) = 0;
-  // The events that have a request hash.
+  // The last `count` events that have a request hash, newest first.
   virtual absl::StatusOr<std::vector<RequestRow>> ListRequests(SessionKey session,
-                                                               int64_t after_revision) = 0;
+                                                               int64_t count) = 0;
 
   // In the order of their places.
   virtual absl::StatusOr<std::vector<MilestoneRow>> ListMilestones(SessionKey session) = 0;
@@ -149,7 +161,8 @@ class StoreWriter : public virtual StoreReader {
   // Queues a change behind all earlier ones, and returns at once.
   virtual WriteId Write(Change change) = 0;
 
-  // Returns once that write and all before it are on disk. Concurrent callers share a commit.
+  // Returns once that write is on disk, or with an error once it is lost. All before it are then
+  // one or the other too. Concurrent callers share a commit.
   virtual absl::Status Await(WriteId write) = 0;
 };
 
@@ -174,8 +187,17 @@ class Claim : public StoreWriter {
 // Safe for concurrent use.
 class Store : public StoreWriter {
  public:
-  // Why writes are refused.
+  // Why writes fail at present.
   virtual absl::Status health() const = 0;
+
+  // Finds out whether a store that has failed takes writes again. Call it about once a second.
+  virtual void Recheck() {}
+
+  // Whether that write has failed. It never waits.
+  virtual bool IsLost(WriteId write) const = 0;
+
+  // How long the commit in progress has taken. Zero if there is none.
+  virtual std::chrono::nanoseconds CommitAge() const { return {}; }
 
   // By the clock that all servers of this store go by.
   virtual std::chrono::system_clock::time_point Now() const {

@@ -24,6 +24,22 @@ TEST_F(BudgetTest, IsExactWithManyTrialsInFlight) {
   EXPECT_THAT(response.progress().stop_message(), HasSubstr("10 evaluations"));
 }
 
+TEST_F(BudgetTest, LimitSetByHandStandsUntilTheDeclaredOneIsEdited) {
+  Create(kPlane, "max_evaluations: 5 target: 1");
+  const auto declare = [this](const std::string& budget) {
+    return Unwrap(Update("declared_budget {" + budget + "}", "paths: 'declared_budget'")).budget();
+  };
+  const auto is = [](const std::string& budget) {
+    const v1::Budget expected = Text{budget};
+    return EqualsProto(expected);
+  };
+  ASSERT_THAT(Update("budget { max_evaluations: 50 }"), IsOk());
+  CrashAndRestart();
+  EXPECT_THAT(declare("max_evaluations: 5 target: 1"), is("max_evaluations: 50 target: 1"));
+  EXPECT_THAT(declare("max_evaluations: 5"), is("max_evaluations: 50"));
+  EXPECT_THAT(declare("max_evaluations: 6"), is("max_evaluations: 6"));
+}
+
 TEST_F(BudgetTest, RaisingItContinuesTheSession) {
   Create(kPlane, "max_evaluations: 5");
   EXPECT_THAT(Evaluate(100), SizeIs(5));

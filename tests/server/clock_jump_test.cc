@@ -73,6 +73,12 @@ TEST_P(ClockJumpTest, SoDoesOneOfAServerThatStoodStill) {
   ExpectOneFullLease();
 }
 
+TEST_P(ClockJumpTest, SoDoesOneOfAServerThatStoodStillForPartOfALease) {
+  Pass(100);
+  now_ += absl::Seconds(210);
+  ExpectOneFullLease();
+}
+
 TEST_P(ClockJumpTest, TimeLimitCountsOnlyTheTimeThatPassed) {
   Pass(20);
   Jump();

@@ -126,6 +126,27 @@ TEST_F(LeaseTest, RestartedWorkerGetsOnlyItsOwnTrialsBack) {
   EXPECT_EQ(AskOne("a").id(), 3);
 }
 
+TEST_F(LeaseTest, PointThatTakesItsWorkerDownEachTimeIsAbandoned) {
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    AskOne("a");
+    ASSERT_THAT(service_->ReleaseLeases(Text{"session_id: 's' worker: 'a'"}), IsOk());
+  }
+  EXPECT_EQ(GetTrial(1).state(), v1::TRIAL_STATE_ABANDONED);
+}
+
+TEST_F(LeaseTest, ThirdKillFailsThePoint) {
+  for (const char* killed : {"true", "false", "true", "false"}) {
+    AskOne();
+    ASSERT_EQ(Tell(1, std::string("interruption: 'signal 9' killed: ") + killed).state(),
+              v1::TRIAL_STATE_QUEUED);
+  }
+  CrashAndRestart();
+  AskOne();
+  EXPECT_EQ(Tell(1, "interruption: 'signal 9' killed: true").state(), v1::TRIAL_STATE_FAILED);
+  EXPECT_EQ(GetTrial(1).failure_kind(), v1::FAILURE_KIND_KILLED);
+  EXPECT_EQ(GetTrial(1).reason(), "killed 3 times, last: signal 9");
+}
+
 TEST_F(LeaseTest, OutageDoesNotExpireLeases) {
   AskOne();
   now_ += absl::Hours(1);
@@ -134,6 +155,51 @@ TEST_F(LeaseTest, OutageDoesNotExpireLeases) {
   EXPECT_THAT(Ask().trials(), IsEmpty());
   now_ += absl::Seconds(1);
   EXPECT_EQ(AskOne().attempt(), 2);
+}
+
+// The lease is the default one, and the fixture's asks promise no renewals.
+class ScriptTest : public ServiceTest {
+ protected:
+  ScriptTest() { Create(kPlane + std::string("algorithm: 'random'"), "max_evaluations: 3"); }
+};
+
+TEST_F(ScriptTest, SlowEvaluationIsPaidOnce) {
+  AskOne("slow");
+  now_ += absl::Hours(2);
+  EXPECT_EQ(AskOne("quick").id(), 2);
+  now_ += absl::Hours(1);
+  Tell(2, "value: 2");
+  EXPECT_EQ(AskOne("quick").id(), 3);
+  Tell(3, "value: 3");
+  now_ += absl::Hours(6);
+  CrashAndRestart();
+  now_ += absl::Minutes(5);
+  EXPECT_THAT(Ask().trials(), IsEmpty());
+  EXPECT_FALSE(Tell(1, "value: 1").repeated());
+  EXPECT_EQ(GetTrial(1).attempt(), 1);
+}
+
+TEST_F(ScriptTest, TrialOfADeadScriptGoesOutLastAndAfterTenLongEvaluations) {
+  AskOne("dead");
+  for (const int id : {2, 3}) {
+    ASSERT_EQ(AskOne().id(), id);
+    now_ += absl::Minutes(1);
+    Tell(id, "value: 1");
+  }
+  Restart();
+  now_ += absl::Minutes(7);
+  EXPECT_THAT(Ask().trials(), IsEmpty());
+  now_ += absl::Minutes(1);
+  EXPECT_EQ(AskOne().id(), 1);
+}
+
+TEST_F(ScriptTest, WorkerThatRenewsOrSaysItWillHasTheUsualLease) {
+  ASSERT_THAT(service_->Ask(Text{"session_id: 's' renews: true"}), IsOk());
+  AskOne();
+  ASSERT_THAT(service_->RenewLeases(Text{"session_id: 's' leases { trial_id: 2 }"}), IsOk());
+  now_ += absl::Seconds(60);
+  EXPECT_EQ(AskOne().id(), 1);
+  EXPECT_EQ(AskOne().id(), 2);
 }
 
 }  // namespace

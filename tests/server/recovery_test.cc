@@ -128,23 +128,27 @@ TEST_F(RecoveryTest, LongRunsAreSnapshottedOnTheWay) {
   EXPECT_TRUE(Snapshot());
 }
 
-TEST_F(RecoveryTest, FailedSyncIsNeverAcknowledgedAndStopsAllWrites) {
+TEST_F(RecoveryTest, FailedSyncIsNeverAcknowledgedAndWritesGoOnOnceTheDiskWorks) {
   Create();
   Ask(2);
   FailingDisk::fail_syncs = true;
   const auto refused = IsError(StatusCode::kUnavailable, "a commit failed: disk I/O error");
   EXPECT_THAT(TryTell("results { trial_id: 1 value: 1 }"), refused);
-
-  FailingDisk::fail_syncs = false;
   EXPECT_THAT(TryTell("results { trial_id: 1 value: 1 }"), refused);
-  EXPECT_THAT(TryTell("results { trial_id: 2 value: 1 }"), refused);
   EXPECT_THAT(service_->DeleteSession(Text{"session_id: 's'"}), refused);
+  store_->Recheck();
   EXPECT_THAT(service_->health(), refused);
   EXPECT_EQ(GetProgress().completed(), 0);
+  EXPECT_THAT(service_->GetDistribution(Text{"session_id: 's'"}), IsOk());
 
-  Restart();
-  EXPECT_EQ(Tell(1, "value: 1").state(), v1::TRIAL_STATE_COMPLETED);
-  EXPECT_EQ(GetProgress().completed(), 1);
+  FailingDisk::fail_syncs = false;
+  store_->Recheck();
+  EXPECT_THAT(service_->health(), IsOk());
+  EXPECT_FALSE(Tell(2, "value: 2").repeated());
+  CrashAndRestart();
+  EXPECT_EQ(GetTrial(1).state(), v1::TRIAL_STATE_RUNNING);
+  EXPECT_EQ(GetProgress().best_value(), 2);
+  EXPECT_FALSE(Tell(1, "value: 1").repeated());
 }
 
 TEST_F(RecoveryTest, FullDiskRefusesWritesKeepsReadsAndLosesNothing) {
@@ -160,8 +164,8 @@ TEST_F(RecoveryTest, FullDiskRefusesWritesKeepsReadsAndLosesNothing) {
   EXPECT_THAT(TryTell("results { trial_id: 2 value: 2 }"), refused);
 
   FailingDisk::full = false;
-  Restart();
   EXPECT_FALSE(Tell(2, "value: 2").repeated());
+  CrashAndRestart();
   EXPECT_EQ(GetProgress().completed(), 2);
 }
 
@@ -176,13 +180,28 @@ TEST_F(RecoveryTest, EveryChangeIsSyncedBeforeItsAnswer) {
   }
 }
 
-TEST(ReceiptIndexTest, ForgetsOnlyWhatIsPastItsWindow) {
+TEST_F(RecoveryTest, RecordsOfANewerReleaseAreRefusedByName) {
+  Create();
+  AskOne();
+  // One more step, which holds field 14.
+  CrashAndRestart("UPDATE events SET body = body || x'0a027001' WHERE revision = 2");
+  EXPECT_THAT(service_->Ask(Text{"session_id: 's'"}),
+              IsError(StatusCode::kFailedPrecondition, "field 14 of natgrad.storage.Step"));
+  // More of the spec, with field 15.
+  CrashAndRestart("UPDATE sessions SET definition = definition || x'0a027801'");
+  EXPECT_THAT(service_->Ask(Text{"session_id: 's'"}),
+              IsError(StatusCode::kFailedPrecondition, "field 15 of natgrad.v1.Spec"));
+  EXPECT_EQ(GetTrial(1).state(), v1::TRIAL_STATE_RUNNING);
+}
+
+TEST(ReceiptIndexTest, ForgetsOnlyTheOldestRequestsWhateverChangesCameBetween) {
   ReceiptIndex index;
-  index.Add({1, ReceiptIndex::Hash("first")});
-  index.Add({2, ReceiptIndex::Hash("second")});
-  index.Add({kRememberedRevisions + 1, ReceiptIndex::Hash("last")});
-  EXPECT_EQ(index.Find("first"), std::nullopt);
-  EXPECT_EQ(index.Find("second"), 2);
+  constexpr int64_t kChangesBetween = 1'000'000;
+  for (int64_t i = 0; i <= kRememberedRequests; ++i) {
+    index.Add({i * kChangesBetween, ReceiptIndex::Hash(std::to_string(i))});
+  }
+  EXPECT_EQ(index.Find("0"), std::nullopt);
+  EXPECT_EQ(index.Find("1"), kChangesBetween);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <sstream>
 #include <thread>
 
+#include "server/store/file_system.h"
 #include "server/store/group_commit.h"
 #include "server/store/sqlite_connection.h"
 #include "tests/support/scratch_folder.h"
@@ -69,6 +70,35 @@ TEST_F(SqliteStoreTest, LargeDeletionIsSpreadOverLaterCommits) {
   store = Unwrap(Open());
   for (int i = 0; i < 2; ++i) ASSERT_THAT(store->Await(store->Write({.session = 2})), IsOk());
   EXPECT_EQ(Unwrap(Connect()->QueryInteger("SELECT count(*) FROM trials")), 0);
+}
+
+TEST(GroupCommitTest, SnapshotThatDoesNotFitCostsNoResult) {
+  std::vector<SessionKey> stored;
+  GroupCommit commits([&](const std::vector<Change>& group) {
+    if (std::ranges::any_of(group, &Change::dispensable)) throw std::bad_alloc();
+    for (const Change& change : group) stored.push_back(change.session);
+    return absl::OkStatus();
+  });
+  commits.Write({.session = 1});
+  commits.Write({.session = 2, .snapshot = "large", .dispensable = true});
+  EXPECT_THAT(commits.Await(commits.Write({.session = 3})), IsOk());
+  EXPECT_THAT(stored, testing::ElementsAre(1, 3));
+}
+
+TEST_F(SqliteStoreTest, FileSystemsAreTrustedByTheirTypeAndOptions) {
+  const std::string table = folder_.path() / "mounts";
+  const auto sharing = [&](const std::string& type_and_options) {
+    std::ofstream(table) << "disk / ext4 rw 0 0\n"
+                         << "server " << folder_.path().string() << " " << type_and_options
+                         << " 0 0\nother " << folder_.path().string() << "x cifs rw 0 0\n";
+    return Unwrap(SharingOf(folder_.path(), table.c_str()));
+  };
+  EXPECT_EQ(sharing("xfs rw"), Sharing::kThisMachine);
+  EXPECT_EQ(sharing("nfs4 rw,hard,local_lock=none"), Sharing::kSharedWithLocks);
+  EXPECT_EQ(sharing("nfs rw,nolock,local_lock=all"), Sharing::kSharedWithoutLocks);
+  EXPECT_EQ(sharing("lustre rw,flock"), Sharing::kSharedWithLocks);
+  EXPECT_EQ(sharing("lustre rw,localflock"), Sharing::kSharedWithoutLocks);
+  EXPECT_EQ(sharing("fuse.sshfs rw"), Sharing::kSharedWithoutLocks);
 }
 
 TEST(GroupCommitTest, WritesThatArriveDuringACommitShareTheNext) {

@@ -123,8 +123,21 @@ TEST_P(StoreConformance, ListsEventsAndTheirRequests) {
   Commit({.session = 1, .event = EventRow{2, std::nullopt, "second"}});
   EXPECT_THAT(Unwrap(store_->ListEvents(1, 1, kAll)).rows,
               ElementsAre(Field(&EventRow::body, "second")));
-  EXPECT_THAT(Unwrap(store_->ListRequests(1, 0)),
+  EXPECT_THAT(Unwrap(store_->ListRequests(1, 10)),
               ElementsAre(Field(&RequestRow::request_hash, -7)));
+  Commit({.session = 1, .event = EventRow{3, 8, "third"}});
+  Commit({.session = 1, .event = EventRow{4, 9, "fourth"}});
+  Commit({.session = 1, .event = EventRow{5, std::nullopt, "fifth"}});
+  EXPECT_THAT(Unwrap(store_->ListRequests(1, 2)),
+              ElementsAre(Field(&RequestRow::revision, 4), Field(&RequestRow::revision, 3)));
+}
+
+TEST_P(StoreConformance, SpentIdsOutlastTheirSession) {
+  CreateWithTrials(1, "a");
+  Commit({.session = 1, .spent_ids = {{{"p", "a"}, 2}}});
+  Commit({.session = 1, .spent_ids = {{{"p", "a"}, 3}}, .deletion = true});
+  EXPECT_EQ(Unwrap(store_->FindSpentIds({"p", "a"})), 3);
+  EXPECT_EQ(Unwrap(store_->FindSpentIds({"q", "a"})), 0);
 }
 
 TEST_P(StoreConformance, DeletionTakesOnlyItsSession) {
@@ -173,6 +186,17 @@ TEST_P(StoreConformance, ChangeIsStoredWholeOrNotAtAll) {
   const WriteId clashing = store_->Write(
       {.session = 1, .status = StatusRow{1, "new"}, .event = EventRow{1, {}, "again"}});
   EXPECT_FALSE(store_->Await(clashing).ok());
+  EXPECT_EQ(Unwrap(store_->FindStatus(1))->body, "status");
+}
+
+TEST_P(StoreConformance, LostWriteTakesAlongOnlyWhatBuildsOnIt) {
+  CreateWithTrials(1, "a");
+  const WriteId lost = store_->Write({.session = 1, .event = EventRow{1, {}, "again"}});
+  EXPECT_FALSE(store_->Await(lost).ok());
+  CreateWithTrials(2, "b");
+  const WriteId next = store_->Write({.session = 1, .builds_on = lost, .status = {{1, "new"}}});
+  EXPECT_TRUE(store_->IsLost(next));
+  EXPECT_FALSE(store_->Await(next).ok());
   EXPECT_EQ(Unwrap(store_->FindStatus(1))->body, "status");
 }
 

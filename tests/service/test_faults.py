@@ -3,6 +3,7 @@
 import contextlib
 import os
 import resource
+import signal
 import socket
 import time
 from pathlib import Path
@@ -60,11 +61,11 @@ def test_the_checker_sees_a_database_that_forgets(start_server, postgres):
     assert outcome.findings["a"].lost == [2] and outcome.miscounted
 
 
-def test_a_full_disk_loses_nothing_and_a_restart_with_room_goes_on(server, client, raw):
+def test_a_full_disk_loses_nothing_and_the_server_goes_on_once_there_is_room(server, client, raw):
     session = client.create_session("s", {"x": ng.Vector(100)})
     trials = session.ask(100)
     room = max(file.stat().st_size for file in server.data.iterdir()) + 100_000
-    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (room, room))
+    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (room, resource.RLIM_INFINITY))
     told = []
     with pytest.raises(grpc.RpcError, match="a commit failed") as refusal:
         for trial in trials:
@@ -76,8 +77,9 @@ def test_a_full_disk_loses_nothing_and_a_restart_with_room_goes_on(server, clien
         return [fact_of(t, t.value) for t in session.trials() if t.value is not None]
 
     assert told and check(told, stored()) == Findings()
-    server.restart()
+    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
     session.tell_many((trial, trial.id) for trial in trials[len(told) :])
+    server.restart()
     assert check([fact_of(trial, trial.id) for trial in trials], stored()) == Findings()
 
 
@@ -96,6 +98,16 @@ def test_no_lease_runs_out_while_the_database_is_away(start_server, postgres, ou
 
     progress = eventually(ask).progress
     assert (progress.running, progress.abandoned) == (2, 0)
+
+
+def test_no_lease_runs_out_in_a_short_pause_of_the_server(server, raw):
+    raw.CreateSession(session={"id": "s", "spec": SHORT_LEASE})
+    raw.Ask(session_id="s")
+    os.kill(server.pid, signal.SIGSTOP)
+    time.sleep(2.5)
+    os.kill(server.pid, signal.SIGCONT)
+    raw.Ask(session_id="s")
+    assert not raw.RenewLeases(session_id="s", leases=[{"trial_id": 1}]).lost_trial_ids
 
 
 def shift_clock(server, shift_file):

@@ -37,6 +37,7 @@ class PostgresStore final : public Store, public PostgresReader {
 
   WriteId Write(Change change) override { return commits_.Write(std::move(change)); }
   absl::Status Await(WriteId write) override { return commits_.Await(write); }
+  bool IsLost(WriteId write) const override { return commits_.IsLost(write); }
   absl::Status health() const override { return probe_.health(); }
   std::chrono::system_clock::time_point Now() const override { return probe_.Now(); }
 
@@ -87,7 +88,7 @@ absl::StatusOr<std::unique_ptr<StoreReader>> FreezePostgresStore(const std::stri
   NATGRAD_ASSIGN_OR_RETURN(auto connection, PostgresConnection::Open(url));
   NATGRAD_RETURN_IF_ERROR(connection->Run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"));
   // A transaction's moment is that of its first read.
-  NATGRAD_RETURN_IF_ERROR(RequireCurrentPostgresSchema(*connection));
+  NATGRAD_RETURN_IF_ERROR(RequireReadablePostgresSchema(*connection));
   return std::make_unique<FrozenPostgres>(std::move(connection));
 }
 

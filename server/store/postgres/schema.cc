@@ -29,6 +29,11 @@ constexpr std::array kPostgresMigrations = {R"sql(
     PRIMARY KEY (session, revision));
   CREATE TABLE milestones (
     session bigint, place bigint, body bytea NOT NULL, PRIMARY KEY (session, place));
+)sql",
+                                            R"sql(
+  CREATE TABLE spent_ids (
+    project text COLLATE "C", id text COLLATE "C", last_id bigint NOT NULL,
+    PRIMARY KEY (project, id));
 )sql"};
 
 constexpr int64_t kPostgresVersion = kPostgresMigrations.size();
@@ -49,6 +54,13 @@ absl::StatusOr<int64_t> StoredVersion(PostgresConnection& connection) {
                   "SELECT count(*) FROM pg_tables WHERE schemaname = 'natgrad' AND "
                   "tablename = 'format'"));
   return tables == 0 ? 0 : QueryNumber(connection, "SELECT version FROM format");
+}
+
+absl::Status RefuseNewerFormat(int64_t version) {
+  if (version <= kPostgresVersion) return absl::OkStatus();
+  return absl::FailedPreconditionError(absl::StrCat("the PostgreSQL database has storage format ",
+                                                    version, " and this natgrad reads up to ",
+                                                    kPostgresVersion, "; use a newer natgrad"));
 }
 
 absl::Status RequireUnicode(PostgresConnection& connection) {
@@ -76,11 +88,7 @@ absl::Status MigratePostgresSchema(PostgresConnection& connection) {
   NATGRAD_RETURN_IF_ERROR(connection.Run("BEGIN"));
   NATGRAD_RETURN_IF_ERROR(connection.Run("SELECT pg_advisory_xact_lock(hashtext('natgrad'))"));
   NATGRAD_ASSIGN_OR_RETURN(const int64_t version, StoredVersion(connection));
-  if (version > kPostgresVersion) {
-    return absl::FailedPreconditionError(absl::StrCat("the PostgreSQL database has storage format ",
-                                                      version, " and this natgrad reads up to ",
-                                                      kPostgresVersion, "; use a newer natgrad"));
-  }
+  NATGRAD_RETURN_IF_ERROR(RefuseNewerFormat(version));
   if (version == 0) NATGRAD_RETURN_IF_ERROR(EnsureNamespace(connection));
   for (int64_t step = version; step < kPostgresVersion; ++step) {
     for (const std::string& statement : std::vector<std::string>(
@@ -93,15 +101,12 @@ absl::Status MigratePostgresSchema(PostgresConnection& connection) {
   return connection.Finish();
 }
 
-absl::Status RequireCurrentPostgresSchema(PostgresConnection& connection) {
+absl::Status RequireReadablePostgresSchema(PostgresConnection& connection) {
   NATGRAD_ASSIGN_OR_RETURN(const int64_t version, StoredVersion(connection));
-  if (version == kPostgresVersion) return absl::OkStatus();
   if (version == 0) {
     return absl::FailedPreconditionError("the PostgreSQL database holds no natgrad store");
   }
-  return absl::FailedPreconditionError(absl::StrCat("the PostgreSQL database has storage format ",
-                                                    version, " and this natgrad has ",
-                                                    kPostgresVersion));
+  return RefuseNewerFormat(version);
 }
 
 }  // namespace natgrad::server

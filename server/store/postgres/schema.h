@@ -9,6 +9,7 @@ namespace natgrad::server {
 // may call it at once. A newer format is refused and left untouched.
 absl::Status MigratePostgresSchema(PostgresConnection& connection);
 
-absl::Status RequireCurrentPostgresSchema(PostgresConnection& connection);
+// For a backup, which reads only tables that every format so far has.
+absl::Status RequireReadablePostgresSchema(PostgresConnection& connection);
 
 }  // namespace natgrad::server

@@ -13,6 +13,12 @@ namespace {
 using google::protobuf::util::MessageDifferencer;
 using server::Service;
 
+// Each session has tickets of its own.
+bool SameButForTickets(v1::Trial left, const v1::Trial& right) {
+  left.set_ticket(right.ticket());
+  return MessageDifferencer::Equals(left, right);
+}
+
 constexpr std::array kSpaces = {
     "parameters { name: 'x' vector { size: 2 lower: -5 upper: 5 } }",
     "parameters { name: 'x' bits { size: 3 } }",
@@ -93,7 +99,7 @@ class Twins {
     Require(answer.ok() || Revision() == revision, "a refused call changed something: " + text);
     if constexpr (std::is_same_v<Response, v1::TellAndAskResponse>) {
       if (!answer.ok()) return answer;
-      Require(std::ranges::equal(answer->trials(), twin->trials(), MessageDifferencer::Equals),
+      Require(std::ranges::equal(answer->trials(), twin->trials(), SameButForTickets),
               "a restart changed the trials");
       // A call that changed nothing leaves no receipt.
       Require(Revision() == revision ||

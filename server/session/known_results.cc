@@ -1,0 +1,157 @@
+#include "server/session/known_results.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "base/status_macros.h"
+#include "core/stable_hash.h"
+#include "server/session/rounding.h"
+
+namespace natgrad::server {
+namespace {
+
+// Bounds the work for one imported result where a search has converged on its point.
+constexpr int kMostNeighbours = 10'000;
+
+// From 1 to 2, and different for each variable, so that two points seldom have the same sum.
+double WeightOfVariable(size_t index) { return 1 + std::ldexp(MixBits(index + 1) >> 11U, -53); }
+
+// Rises with the number, and changes by its relative change. No double's logarithm is below -750.
+double SignedLogarithm(double number) {
+  return number == 0 ? 0 : std::copysign(std::log(std::abs(number)) + 750, number);
+}
+
+// How far the first part of a key may be from that of a point within the allowances.
+double ReachOfKey(const Point& point, const std::vector<double>& allowances) {
+  double reach = 0;
+  for (size_t i = 0; i < point.size(); ++i) {
+    if (allowances[i] == 0) continue;
+    const double own = SignedLogarithm(point[i]);
+    reach += WeightOfVariable(i) * std::max(SignedLogarithm(point[i] + allowances[i]) - own,
+                                            own - SignedLogarithm(point[i] - allowances[i]));
+  }
+  const double largest_sum = 3'000.0 * point.size();
+  return reach + std::sqrt(point.size()) * largest_sum * std::numeric_limits<double>::epsilon();
+}
+
+// Admitting a point may move it too, as when a rounded unit vector is given its length back.
+std::vector<double> AllowancesOf(const Point& told, const Point& admitted, const Space& space) {
+  std::vector<double> allowances(admitted.size());
+  for (size_t i = 0; i < admitted.size(); ++i) {
+    if (space.variable(i).discrete()) continue;
+    allowances[i] = RoundingAllowance(told[i]) + std::abs(told[i] - admitted[i]);
+  }
+  return allowances;
+}
+
+// A copy may lack some of the metrics, and the gradient.
+bool HasSameResult(const v1::Trial& copy, const v1::Trial& stored) {
+  if (copy.state() != stored.state()) return false;
+  if (!copy.gradient().empty() && stored.gradient().empty()) return false;
+  if (copy.has_value() &&
+      !std::ranges::equal(copy.constraints(), stored.constraints(), MayBeCopyOf)) {
+    return false;
+  }
+  return std::all_of(copy.metrics().begin(), copy.metrics().end(), [&stored](const auto& metric) {
+    const auto found = stored.metrics().find(metric.first);
+    return MayBeCopyOf(metric.second, found == stored.metrics().end() ? NAN : found->second);
+  });
+}
+
+bool IsWithin(const Point& point, const std::vector<double>& allowances, const Point& stored) {
+  for (size_t i = 0; i < point.size(); ++i) {
+    if (std::abs(point[i] - stored[i]) > allowances[i]) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+KnownResults::Key KnownResults::KeyOf(const Point& point, const v1::Trial& trial) {
+  double place = 0;
+  for (size_t i = 0; i < point.size(); ++i)
+    place += WeightOfVariable(i) * SignedLogarithm(point[i]);
+  uint64_t metrics = 0;  // A sum, as a map has no order.
+  for (const auto& [name, number] : trial.metrics()) {
+    metrics += CombineHash(StableHash(name), StableHash(std::span(&number, 1)));
+  }
+  uint64_t hash = CombineHash(StableHash(point), metrics);
+  hash = CombineHash(hash,
+                     StableHash(std::span(trial.constraints().data(), trial.constraints().size())));
+  hash = CombineHash(CombineHash(hash, trial.state()), trial.gradient().size());
+  return {place, trial.value(), hash};
+}
+
+absl::Status KnownResults::Refresh(const History& history, const SpaceCodec& codec) {
+  matches_.clear();
+  for (const int64_t id : std::exchange(without_result_, {})) {
+    NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord record, history.ReadTrial(id));
+    NATGRAD_RETURN_IF_ERROR(Note(record.trial(), codec));
+  }
+  return history.VisitTrials(last_read_id_, [&](const v1::Trial& trial) {
+    last_read_id_ = trial.id();
+    return Note(trial, codec);
+  });
+}
+
+absl::Status KnownResults::Note(const v1::Trial& trial, const SpaceCodec& codec) {
+  if (trial.state() == v1::TRIAL_STATE_COMPLETED || trial.state() == v1::TRIAL_STATE_FAILED) {
+    NATGRAD_ASSIGN_OR_RETURN(const Point point, codec.Decode(trial.params()));
+    stored_[KeyOf(point, trial)].push_back(trial.id());
+  } else {
+    without_result_.push_back(trial.id());
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::optional<int64_t>> KnownResults::FindOrAdd(
+    const Params& told, const Point& point, const v1::Trial& trial, int64_t occurrence,
+    const History& history, const SpaceCodec& codec) {
+  const auto [entry, is_new] = matches_.try_emplace(std::get<uint64_t>(KeyOf(point, trial)));
+  std::vector<int64_t>& matches = entry->second;
+  if (is_new) {
+    NATGRAD_ASSIGN_OR_RETURN(matches, FindStored(told, point, trial, history, codec));
+  }
+  if (occurrence <= std::ssize(matches)) return matches[occurrence - 1];
+  matches.push_back(trial.id());
+  return std::nullopt;
+}
+
+absl::StatusOr<std::vector<int64_t>> KnownResults::FindStored(const Params& told,
+                                                              const Point& point,
+                                                              const v1::Trial& trial,
+                                                              const History& history,
+                                                              const SpaceCodec& codec) const {
+  const Key key = KeyOf(point, trial);
+  std::vector<int64_t> matches;
+  if (const auto identical = stored_.find(key); identical != stored_.end()) {
+    matches.assign(identical->second.begin(), identical->second.end());
+  }
+
+  NATGRAD_ASSIGN_OR_RETURN(const Point told_point, codec.Decode(told));
+  const std::vector<double> allowances = AllowancesOf(told_point, point, codec.space());
+  const double reach = ReachOfKey(point, allowances);
+  const double own_place = std::get<0>(key);
+  const double least_value = trial.value() - RoundingAllowance(trial.value());
+  const double greatest_value = trial.value() + RoundingAllowance(trial.value());
+  auto next = stored_.lower_bound({own_place - reach, least_value, 0});
+  for (int seen = 0; seen < kMostNeighbours && next != stored_.end(); ++seen) {
+    const auto [place, value, hash] = next->first;
+    if (place > own_place + reach) break;
+    if (value < least_value) {
+      next = stored_.lower_bound({place, least_value, 0});
+    } else if (value > greatest_value) {
+      next = stored_.lower_bound({place, INFINITY, 0});
+    } else if (const auto& [other_key, ids] = *next++; other_key != key) {
+      NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord record, history.ReadTrial(ids.front()));
+      NATGRAD_ASSIGN_OR_RETURN(const Point stored, codec.Decode(record.trial().params()));
+      if (IsWithin(point, allowances, stored) && HasSameResult(trial, record.trial())) {
+        matches.insert(matches.end(), ids.begin(), ids.end());
+      }
+    }
+  }
+  return matches;
+}
+
+}  // namespace natgrad::server

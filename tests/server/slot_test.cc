@@ -1,0 +1,65 @@
+#include "server/session/slot.h"
+
+#include <thread>
+
+#include "server/session/history.h"
+#include "tests/server/service_fixture.h"
+
+namespace natgrad::server {
+namespace {
+
+// The session "s" in a slot of its own, with one trial running under a lease of half a second.
+class SlotTest : public ServiceTest {
+ protected:
+  SlotTest() {
+    Create(kPlane + std::string("lease_duration { nanos: 500000000 }"));
+    AskOne();
+    service_.reset();
+  }
+
+  absl::Status Use(const std::function<void(Session&)>& act) {
+    return slot_->Use([&](StoreWriter& store, std::unique_ptr<Session>& session) {
+      if (!session) {
+        const SessionRow row = Unwrap(ReadSessionRow(store, {kDefaultProject, "s"}));
+        session = Unwrap(Session::Load(environment_, store, row));
+      }
+      act(*session);
+      return absl::OkStatus();
+    });
+  }
+
+  int64_t NextTrialOut() {
+    int64_t id = 0;
+    const auto ask = [&id](Session& session) {
+      id = Unwrap(session.TellAndAsk({}, 1)).trials(0).id();
+    };
+    EXPECT_THAT(Use(ask), IsOk());
+    return id;
+  }
+
+  Environment environment_{
+      .store = store_.get(), .clock = [this] { return now_; }, .project = kDefaultProject};
+  std::unique_ptr<Slot> slot_ = NewSoleSlot(environment_);
+};
+
+TEST_F(SlotTest, SessionThatRunsOutOfMemoryIsLoadedAgain) {
+  const auto ask_and_throw = [](Session& session) {
+    Unwrap(session.TellAndAsk({}, 1));
+    throw std::bad_alloc();
+  };
+  EXPECT_THAT(Use(ask_and_throw), IsError(absl::StatusCode::kUnavailable, "too little memory"));
+  EXPECT_TRUE(slot_->empty());
+  EXPECT_EQ(NextTrialOut(), 3);
+}
+
+TEST_F(SlotTest, SlowStepExpiresNoLease) {
+  const auto slow_step = [this](Session&) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    now_ += absl::Seconds(1);
+  };
+  ASSERT_THAT(Use(slow_step), IsOk());
+  EXPECT_EQ(NextTrialOut(), 2);
+}
+
+}  // namespace
+}  // namespace natgrad::server
