@@ -31,7 +31,7 @@ def verdict(ours: list[Run], theirs: list[Run]) -> str:
     """By evaluations if either reaches the optimum in most runs, and otherwise by value."""
     (our_cost, our_best), (their_cost, their_best) = medians(ours), medians(theirs)
     if math.isinf(our_cost) and math.isinf(their_cost):
-        return "tie" if our_best == their_best else "win" if our_best > their_best else "loss"
+        our_cost, their_cost = -our_best, -their_best
     if math.isclose(our_cost, their_cost, rel_tol=TIE):
         return "tie"
     return "win" if our_cost < their_cost else "loss"

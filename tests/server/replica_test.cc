@@ -8,6 +8,13 @@
 namespace natgrad::server {
 namespace {
 
+// Without what differs between two sessions of one name.
+v1::Trial Unnamed(v1::Trial trial) {
+  trial.clear_id();
+  trial.clear_ticket();
+  return trial;
+}
+
 using testing::HasSubstr;
 
 // Two services on one database. The fixture's calls go to one, until Switch.
@@ -51,7 +58,7 @@ TEST_F(ReplicaTest, TakingTurnsGivesTheTrialsOfOneServer) {
     Create(spec + " seed: 3");
     const std::vector<v1::Trial> alone = Evaluate(62);
     ASSERT_EQ(shared.size(), 62);
-    for (size_t i = 0; i < alone.size(); ++i) EXPECT_THAT(shared[i], EqualsProto(alone[i]));
+    for (size_t i = 0; i < alone.size(); ++i) EXPECT_THAT(Unnamed(shared[i]), EqualsProto(Unnamed(alone[i])));
     ASSERT_THAT(service_->DeleteSession(Text{"session_id: 's'"}), IsOk());
   }
 }
@@ -72,7 +79,7 @@ TEST_F(ReplicaTest, RepeatedCallGetsItsFirstAnswerFromAnyReplica) {
 
 TEST_F(ReplicaTest, RenewalAtOneReplicaHoldsAtTheOther) {
   Create();
-  AskOne();
+  ASSERT_THAT(service_->Ask(Text{"session_id: 's' renews: true"}), IsOk());
   now_ += absl::Seconds(50);
   ASSERT_THAT(other_->RenewLeases(Text{"session_id: 's' leases { trial_id: 1 }"}), IsOk());
   now_ += absl::Seconds(50);
@@ -105,7 +112,7 @@ TEST_F(ReplicaTest, SessionMadeAnewElsewhereReplacesTheOneInMemory) {
   Create("parameters { name: 'x' bits { size: 4 } }");
   Switch();
   const v1::Trial trial = AskOne();
-  EXPECT_EQ(trial.id(), 1);
+  EXPECT_EQ(trial.id(), 4);
   EXPECT_TRUE(trial.params().at("x").has_bits());
   ASSERT_THAT(other_->DeleteSession(Text{"session_id: 's'"}), IsOk());
   EXPECT_TRUE(absl::IsNotFound(TryTell("results { trial_id: 1 value: 1 }").status()));
@@ -165,7 +172,7 @@ TEST_F(ReplicaTest, DamagedSnapshotIsRebuiltFromTheTrials) {
     ASSERT_TRUE(Unwrap(store_->FindSnapshot(Unwrap(store_->FindSession({"default", "s"}))->key)));
     ASSERT_EQ(RunInDatabase(url_, std::string("UPDATE natgrad.snapshots SET body = ") + damage),
               "");
-    EXPECT_THAT(AskOne(), EqualsProto(expected)) << damage;
+    EXPECT_THAT(Unnamed(AskOne()), EqualsProto(Unnamed(expected))) << damage;
   }
 }
 

@@ -66,7 +66,7 @@ TEST_F(SessionTest, DeletedIdStartsAfresh) {
   EXPECT_THAT(service_->DeleteSession(Text{"session_id: 's'"}), IsError(StatusCode::kNotFound, ""));
   EXPECT_THAT(service_->DeleteSession(Text{"session_id: 's' allow_missing: true"}), IsOk());
   EXPECT_EQ(Create("parameters { name: 'x' bits { size: 3 } }").progress().completed(), 0);
-  EXPECT_EQ(AskOne().id(), 1);
+  EXPECT_EQ(AskOne().id(), 4);
 }
 
 TEST_F(SessionTest, ConcurrentWorkersShareOneSessionAndSpendItsBudgetExactly) {

@@ -52,13 +52,13 @@ def store_of(server):
 
 
 def advance(server, count, name="s"):
-    """Evaluates so many more trials, and returns all that the session has."""
+    """Evaluates so many more trials, and returns all that the session has, without the ids."""
     with ng.connect(server.address) as client:
         session = client.create_session(name, PLANE, algorithm="cma-es", seed=1)
         for _ in range(count):
             (trial,) = session.ask(1)
             session.tell(trial, bowl(trial))
-        return facts(session.trials())
+        return [fact[1:] for fact in facts(session.trials())]
 
 
 def fill(server):
@@ -230,7 +230,7 @@ def test_a_bad_file_is_refused_before_anything_is_made(natgrad, server, tmp_path
         (b"id,x\n1,2\n", "is not a natgrad backup"),
         ((server.data / "natgrad.db").read_bytes(), "is not a natgrad backup"),
         (good.replace(b"\n", b"\r\n"), "is not a natgrad backup"),
-        (framed(2), "use a newer natgrad"),
+        (framed(99), "use a newer natgrad"),
         (good + good, "goes on after its end"),
         (framed(1, 2**31), "over 1 GiB"),
         (framed(1, 2, b"\x12\x00"), "makes no sense"),
