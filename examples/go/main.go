@@ -55,7 +55,7 @@ func optimize(ctx context.Context, client pb.NatgradServiceClient) (*pb.Session,
 		results = nil
 		for _, trial := range answer.Trials {
 			value := booth(trial.Params["x"].GetReal(), trial.Params["y"].GetReal())
-			results = append(results, &pb.Result{TrialId: trial.Id, Value: &value})
+			results = append(results, &pb.Result{TrialId: trial.Id, Ticket: trial.Ticket, Value: &value})
 		}
 	}
 }

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 /**
- * @typedef {{ id: string, params: Record<string, { real: number }>, value?: number }} Trial
+ * @typedef {{ id: string, ticket: string, params: Record<string, { real: number }>, value?: number }} Trial
  * @typedef {{ trials: Trial[], retryDelay?: string, progress: { state: string } }} Answer
  */
 
@@ -31,14 +31,18 @@ async function call(path, body) {
 const parameters = ["x", "y"].map((name) => ({ name, real: { lower: -10, upper: 10 } }));
 await call("sessions", { id, spec: { parameters }, budget: { maxEvaluations: 60 } });
 
-/** @type {{ trialId: string, value: number }[]} */
+/** @type {{ trialId: string, ticket: string, value: number }[]} */
 let results = [];
 for (;;) {
   /** @type {Answer} */
   const { trials, retryDelay, progress } = await call(`sessions/${id}:tellAndAsk`, { results });
   if (progress.state === "SESSION_STATE_STOPPED") break;
   if (retryDelay) await sleep(1000 * parseFloat(retryDelay));
-  results = trials.map(({ id, params }) => ({ trialId: id, value: booth(params.x.real, params.y.real) }));
+  results = trials.map(({ id, ticket, params }) => ({
+    trialId: id,
+    ticket,
+    value: booth(params.x.real, params.y.real),
+  }));
 }
 
 /** @type {{ bestTrial: Trial }} */

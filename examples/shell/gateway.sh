@@ -24,7 +24,8 @@ while true; do
   [[ $delay ]] || break
   sleep "$delay"
   request=$(jq 'def booth(x; y): pow(x + 2 * y - 7; 2) + pow(2 * x + y - 5; 2);
-    {results: [.trials[] | {trialId: .id, value: booth(.params.x.real; .params.y.real)}]}' <<<"$answer")
+    {results: [.trials[] | {trialId: .id, ticket, value: booth(.params.x.real; .params.y.real)}]}' \
+    <<<"$answer")
 done
 
 call "sessions/$id" | jq -r '.bestTrial | "best \(.value) at x=\(.params.x.real) y=\(.params.y.real)"'

@@ -27,7 +27,11 @@ public final class Booth {
 
   static Result evaluate(Trial trial) {
     double value = booth(real(trial, "x"), real(trial, "y"));
-    return Result.newBuilder().setTrialId(trial.getId()).setValue(value).build();
+    return Result.newBuilder()
+        .setTrialId(trial.getId())
+        .setTicket(trial.getTicket())
+        .setValue(value)
+        .build();
   }
 
   static Session optimize(NatgradServiceBlockingStub client) throws InterruptedException {
