@@ -10,7 +10,7 @@ class ScriptedServer(grpc.GenericRpcHandler):
     """Records calls, and plays what the real server cannot be made to do on demand.
 
     `script[method]` lists the next answers, each a status code or a response's fields. After
-    those, the answer is an empty message.
+    those, the answer is an empty message. For a watch, each answer is a list of those.
     """
 
     def __init__(self):
@@ -32,9 +32,29 @@ class ScriptedServer(grpc.GenericRpcHandler):
             step = self.script[method.name].pop(0) if self.script.get(method.name) else {}
             if isinstance(step, grpc.StatusCode):
                 context.abort(step, "as scripted")
-            return message_class(method.output_type)(**step).SerializeToString()
+            return encode(step)
 
+        def encode(fields):
+            return message_class(method.output_type)(**fields).SerializeToString()
+
+        def stream(data, context):
+            self.calls.append((method.name, message_class(method.input_type).FromString(data)))
+            for step in self.script[method.name].pop(0):
+                if isinstance(step, grpc.StatusCode):
+                    context.abort(step, "as scripted")
+                yield encode(step)
+
+        if method.name == "WatchSession":
+            return grpc.unary_stream_rpc_method_handler(stream)
         return grpc.unary_unary_rpc_method_handler(answer)
+
+
+@pytest.fixture(autouse=True)
+def working_directory(tmp_path_factory, monkeypatch):
+    """The client keeps unsent results there."""
+    folder = tmp_path_factory.mktemp("working")
+    monkeypatch.chdir(folder)
+    return folder
 
 
 @pytest.fixture

@@ -5,10 +5,13 @@ from decimal import Decimal
 
 import natgrad as ng
 import numpy as np
+import pandas
 import pytest
 from natgrad import _values
 from natgrad.v1 import space_pb2
 from support.workers import PLANE
+
+HALF_MASKED = np.ma.array([1, 0], mask=[False, True])
 
 
 @pytest.mark.parametrize(
@@ -81,6 +84,14 @@ def test_any_text_is_a_reason(scripted, scripted_client, reason, stored):
         ({"space": {"x": ng.Vector(2**40)}}, "space['x'].n"),
         ({"space": {"x": ng.Vector(2, lower=[0, None])}}, "space['x'].lower"),
         ({"space": {"x": ng.Vector(2, initial=[1j, 0])}}, "space['x'].initial"),
+        ({"space": {"r1": ng.Real(np.ma.masked, 2)}}, "space['r1'].lower"),
+        ({"space": {"r1": ng.Real(-1, 2, initial=np.ma.masked)}}, "space['r1'].initial"),
+        ({"space": {"r1": ng.Real(1, 2, log=pandas.NA)}}, "space['r1'].log"),
+        ({"space": {"c": ng.Choice([1, np.ma.masked])}}, "space['c'].options[1]"),
+        ({"space": {"x": ng.Vector(2, upper=HALF_MASKED)}}, "space['x'].upper"),
+        ({"space": {"x": ng.Spd(2, initial=[HALF_MASKED, [0, 1]])}}, "space['x'].initial"),
+        ({"constraints": {"gain": (np.ma.masked, 3)}}, "constraints['gain']"),
+        ({"target": pandas.NA}, "target"),
         ({"seed": -1}, "seed"),
         ({"direction": "up"}, "direction"),
         ({"noisy": "no"}, "noisy"),
@@ -104,8 +115,12 @@ def test_a_bad_setting_is_named_and_nothing_is_sent(scripted, scripted_client, a
         (lambda session: session.tell(1, np.complex128(1j)), "value"),
         (lambda session: session.tell([1, 2], 1), "trial"),
         (lambda session: session.tell(1, 1, constraints={"a": 1}), "constraints"),
-        (lambda session: session.tell(1, 1, metrics={"gain": None}), "metrics['gain']"),
+        (lambda session: session.tell(1, 1, metrics={"gain": "high"}), "metrics['gain']"),
         (lambda session: session.tell_many([(1, 1), 2]), "results[1]"),
+        (
+            lambda session: session.import_trials([({"x": HALF_MASKED}, 1)]),
+            "results[0].params['x']",
+        ),
     ],
 )
 def test_a_bad_result_is_named(scripted_client, call, field):

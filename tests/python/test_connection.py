@@ -86,6 +86,55 @@ def test_a_refusal_is_not_repeated(scripted, scripted_client, status, kind):
     assert len(scripted.calls) == 1
 
 
+def test_a_watch_outlasts_a_reset_and_skips_heartbeats(scripted, scripted_client):
+    def update(revision, *ids):
+        trials = [{"id": id} for id in ids]
+        return {"revision": revision, "progress": {"revision": revision}, "trials": trials}
+
+    scripted.script["WatchSession"] = [
+        [update(3, 1), update(3), StatusCode.INTERNAL],
+        [update(3), update(4), update(5, 2)],
+    ]
+    assert [each.revision for each in scripted_client.session("s").watch(0)] == [3, 4, 5]
+    assert [each.after_revision for each in scripted.requests("WatchSession")] == [0, 3]
+
+
+def test_the_new_values_of_a_newer_server_are_borne(scripted, scripted_client):
+    session = scripted_client.session("s")
+    scripted.script = {
+        "GetSession": [{"progress": {"state": 99, "stop_reason": 99}}],
+        "GetTrial": [{"state": 99, "failure_kind": 99}],
+        "Tell": [{"acknowledgements": [{"state": 99}]}],
+        "GetOverview": [{"sample": {"states": [99]}}],
+        "Analyze": [{"flows": [{"end": 99}]}],
+    }
+    progress, trial = session.progress, session.trial(1)
+    [flow] = session.analyze().flows.values()
+    words = [progress.state, progress.stop_reason, trial.state, trial.failure_kind, flow.end]
+    words += [session.tell(1, 0).state, *session.overview().sample.states]
+    assert words == ["unknown"] * 7
+
+
+def test_an_estimate_and_a_gap_are_read_whole(scripted, scripted_client):
+    session = scripted_client.session("s")
+    estimate = {"trial_id": 4, "value": 1.5, "results": 3, "feasible_results": 2}
+    scripted.script = {
+        "GetSession": [{}, {"progress": {"best_estimate": estimate}}],
+        "Analyze": [{"gap": {"ignores_constraints": True}}],
+    }
+    assert session.progress.best_estimate is None
+    assert session.progress.best_estimate == ng.Estimate(standard_error=None, **estimate)
+    assert session.analyze().gap.ignores_constraints
+
+
+def test_no_trial_is_taken_whose_parameter_cannot_be_read(scripted, scripted_client):
+    scripted.script["GetSession"] = [{"spec": {"parameters": [{"name": "of_a_new_kind"}]}}]
+    session = scripted_client.session("s")
+    for call in session.ask, lambda: session.optimize(print):
+        with pytest.raises(ng.UnimplementedError, match="of_a_new_kind"):
+            call()
+
+
 def test_patience_with_an_outage_ends(server):
     with ng.connect(server.address, retry_timeout=0.3) as client:
         session = client.create_session("s", PLANE)

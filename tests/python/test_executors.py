@@ -1,6 +1,8 @@
 """`Session.optimize` on pools of threads and processes, and on a Dask cluster."""
 
+import functools
 import os
+import subprocess
 import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
@@ -8,7 +10,13 @@ from pathlib import Path
 import distributed
 import natgrad as ng
 import pytest
-from support.objectives import bowl_and_process, crash_in_trial_3, typo
+from support.objectives import (
+    bowl_and_process,
+    crash_in_trial_3,
+    killed_in_trials_3_and_5,
+    quote_a_file,
+    typo,
+)
 from support.workers import PLANE, bowl
 
 
@@ -67,6 +75,34 @@ def test_own_processes_blame_a_crash_on_its_trial(session):
     [crashed] = session.trials("state != completed")
     assert (crashed.id, crashed.state, session.progress.completed) == (3, "failed", 23)
     assert "died" in crashed.reason
+    assert (crashed.attempt, crashed.failure_kind) == (1, "reported")
+
+
+def run_a_killed_simulator(trial):
+    if trial.id == 3 or (trial.id, trial.attempt) == (5, 1):
+        subprocess.run(["sh", "-c", "kill -KILL $$"], check=True)
+    return bowl(trial)
+
+
+@pytest.mark.parametrize(
+    ("f", "executor"), [(killed_in_trials_3_and_5, "processes"), (run_a_killed_simulator, None)]
+)
+def test_a_kill_from_outside_fails_a_point_only_the_third_time(session, f, executor):
+    session.optimize(f, workers=1, executor=executor)
+    [killed] = session.trials("state != completed")
+    assert (killed.id, killed.attempt, killed.failure_kind) == (3, 3, "killed")
+    assert (session.trial(5).attempt, session.progress.completed) == (2, 23)
+
+
+@pytest.mark.parametrize("executor", [None, "processes"])
+def test_a_token_stays_out_of_reasons_and_logs(server, session, tmp_path, caplog, executor):
+    token = "token-that-f-quotes"
+    (tmp_path / "settings").write_text(token)
+    f = functools.partial(quote_a_file, tmp_path / "settings")
+    with ng.connect(server.address, token) as client, pytest.raises(ng.EvaluationError) as error:
+        client.session("s").optimize(f, workers=1, executor=executor, max_failures=1)
+    for text in session.trial(1).reason, caplog.text, str(error.value):
+        assert "the settings were [hidden]" in text and token not in text
 
 
 def test_own_processes_keep_to_the_cpus_that_are_allowed(session):

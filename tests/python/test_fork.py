@@ -80,6 +80,28 @@ def test_a_metric_with_two_entries(natgrad_binary, server, client, raw, changes,
         assert [trial.feasible for trial in client.session(name).trials()] == feasible
 
 
+def test_a_failure_is_judged_anew_by_its_kind_and_not_its_words(client):
+    old = client.create_session("old", {"a": ng.Real(0, 1)})
+    not_finite, reported = old.ask(2)
+    old.tell(not_finite, math.nan, metrics={"gain": 1})
+    numbers = {"value": math.nan, "metrics": {"gain": 2}}
+    old.tell_many([ng.Result(reported, failure=old.trial(not_finite.id).reason, **numbers)])
+    assert [trial.failure_kind for trial in old.trials()] == ["not_finite", "reported"]
+    new = old.fork("new", objective="gain")
+    assert [(t.value, t.failure_kind) for t in new.trials()] == [(1, None), (None, "reported")]
+
+
+def test_equal_draws_are_all_carried_and_only_once(client, raw):
+    old = client.create_session("old", {"a": ng.Real(0, 1)}, noisy=True)
+    old.import_trials([({"a": 0.5}, 1)] * 3)
+    function = {"digests": {"command": "abc"}}
+    raw.UpdateSession(
+        session={"id": "old", "function": function}, update_mask={"paths": ["function"]}
+    )
+    assert [old.fork("new").progress.imported for _ in range(2)] == [3, 3]
+    assert dict(raw.GetSession(session_id="new").function.digests) == function["digests"]
+
+
 def test_what_does_not_fit_is_logged(old, caplog):
     new = old.fork("new", {"a": ng.Real(0, 5)})
     outside = sum(trial["a"] > 5 for trial in old.trials("state != running"))

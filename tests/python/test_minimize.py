@@ -1,6 +1,7 @@
 """`minimize`, and the life of its private server."""
 
 import contextlib
+import functools
 import os
 import pickle
 import signal
@@ -10,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import natgrad as ng
+import numpy as np
 import pytest
 from support.objectives import typo
 from support.workers import PLANE, bowl, eventually
@@ -24,8 +26,9 @@ def f(trial):
             os._exit(0)
         print(flush=True)
         os.read(0, 1)
-    return float(trial["x"] @ trial["x"])
-ng.minimize(f, {"x": ng.Vector(2, lower=-5, upper=5)}, max_evaluations=9, data=sys.argv[1])
+    return float(((trial["x"] - 1) ** 2).sum())
+data = sys.argv[1] if sys.argv[1:] else None
+ng.minimize(f, {"x": ng.Vector(2, lower=-5, upper=5)}, max_evaluations=9, data=data)
 """
 
 
@@ -81,11 +84,115 @@ def test_the_server_ends_with_python_and_the_folder_resumes(tmp_path, how):
         assert is_served(tmp_path)
         program.send_signal(how)
         eventually(lambda: not is_served(tmp_path))
+    assert resume(tmp_path) == [5, 6, 7, 8, 9]
+
+
+def resume(data):
+    """The ids of the new trials that `STALLS_IN_TRIAL_5` evaluates when it is run again."""
     called = []
     result = ng.minimize(
-        lambda trial: called.append(trial.id) or 1, PLANE, max_evaluations=9, data=tmp_path
+        lambda trial: called.append(trial) or bowl(trial), PLANE, max_evaluations=9, data=data
     )
-    assert (called, result.nfev) == ([5, 6, 7, 8, 9], 9)
+    assert result.nfev == 9
+    assert sum(trial.state == "completed" for trial in called) in (1, 2)
+    return [trial.id for trial in called if trial.state == "running"]
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+def test_a_call_without_a_folder_says_how_to_recover(tmp_path, monkeypatch, caplog, how):
+    monkeypatch.chdir(tmp_path)
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-c", STALLS_IN_TRIAL_5], **pipes) as program:
+        program.stdout.readline()
+        [folder] = tmp_path.iterdir()
+        ng.minimize(bowl, PLANE, max_evaluations=1)
+        assert caplog.text == "", "a call that still runs is no leftover"
+        program.send_signal(how)
+        program.wait()
+        message = program.communicate()[1].decode()
+    assert f"data={str(folder)!r}" in message
+    assert folder.stat().st_mode & 0o777 == 0o700
+
+    # A scheduler kills every process of a job, so the next call must say it too.
+    ng.minimize(bowl, PLANE, max_evaluations=1)
+    assert (f"data={str(folder)!r}" in caplog.text) == (how == signal.SIGKILL)
+    eventually(lambda: not is_served(folder))
+    assert resume(folder) == [5, 6, 7, 8, 9]
+    assert list(tmp_path.iterdir()) == [folder]
+
+
+def test_an_error_before_any_result_leaves_no_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ng.EvaluationError):
+        ng.minimize(typo, PLANE)
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.fixture
+def again(client):
+    """Runs `minimize` under one name."""
+    return functools.partial(ng.minimize, space=PLANE, server=client, name="s", seed=1)
+
+
+@pytest.mark.parametrize("budget", [60, 70])
+@pytest.mark.parametrize(
+    "changed",
+    [
+        lambda trial: 2 * bowl(trial),
+        lambda trial: bowl(trial) + (bowl(trial) < 1e-3),
+        lambda trial: ng.Result(value=bowl(trial), constraints=[-1]),
+        lambda trial: 1 / 0,
+    ],
+)
+def test_a_changed_function_does_not_mix_with_stored_results(client, again, changed, budget):
+    first = again(bowl, max_evaluations=60)
+    with pytest.raises(ng.FailedPreconditionError, match=r"(?s)gave value = .*now gives.*Undo"):
+        again(changed, max_evaluations=budget)
+    assert len(client.session("s").trials()) == 60
+
+    def rewritten(trial):
+        x = trial["x"]
+        return {"value": x @ x - 2 * x.sum() + 2, "seconds": 3}
+
+    result = again(rewritten, max_evaluations=budget)
+    assert result.nfev == budget and result.fun <= first.fun
+
+
+def test_a_changed_global_shows_both_values_in_a_folder(tmp_path):
+    settings = {"offset": 3}
+
+    def f(trial):
+        return settings["offset"]
+
+    ng.minimize(f, PLANE, max_evaluations=3, data=tmp_path)
+    settings["offset"] = 4
+    with pytest.raises(ng.FailedPreconditionError, match="gave value = 3, and now gives value = 4"):
+        ng.minimize(f, PLANE, max_evaluations=3, data=tmp_path)
+
+
+@pytest.mark.parametrize("noisy", [False, True])
+def test_noise_is_no_change_but_a_shift_is(again, noisy):
+    random = np.random.default_rng(1)
+    for budget in 20, 30, 40:
+        result = again(lambda t: bowl(t) + random.normal(), max_evaluations=budget, noisy=noisy)
+        assert result.nfev == budget
+    with pytest.raises(ng.FailedPreconditionError, match="not the function"):
+        again(lambda t: bowl(t) + random.normal(1000), max_evaluations=50, noisy=noisy)
+
+
+def test_a_budget_set_by_hand_stands_until_the_program_changes_its_own(tmp_path):
+    def run(budget):
+        return ng.minimize(bowl, PLANE, max_evaluations=budget, data=tmp_path).nfev
+
+    def set_by_hand(budget):
+        with ng.start_server(tmp_path) as client:
+            client.session("minimize").set_budget(budget)
+
+    assert run(5) == 5
+    set_by_hand(8)
+    assert run(5) == 8
+    set_by_hand(100)
+    assert run(10) == 10
 
 
 def test_the_server_outlives_its_thread_and_admits_no_second(tmp_path):

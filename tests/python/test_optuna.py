@@ -7,6 +7,7 @@ import natgrad as ng
 import optuna
 import pytest
 from natgrad.optuna import NatgradSampler
+from support.guarded_server import ADMIN
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
 
@@ -61,7 +62,8 @@ def test_the_session_follows_a_space_that_is_defined_by_the_run(study, sampler):
 
     study.optimize(f, n_trials=20)
     assert list(sampler.session.best().params) == ["x", "y"]
-    assert sampler.session.progress.completed == 20
+    stored = {(t["x"], t["y"], t.value) for t in sampler.session.trials("state = completed")}
+    assert stored == {(t.params["x"], t.params["y"], t.value) for t in study.trials}
 
 
 def test_failed_and_pruned_trials_rank_worst(study, sampler):
@@ -112,6 +114,66 @@ def test_constraints_steer_the_search(client, by_function):
     study = optuna.create_study(sampler=NatgradSampler(client, seed=1, constraints_func=limits))
     study.optimize(f, n_trials=150)
     assert study.best_value == pytest.approx(1, abs=0.02)
+
+
+def test_an_infinitely_good_number_is_no_failure(study, sampler):
+    def f(trial):
+        value = bowl(trial)
+        trial.set_constraint("slack", -math.inf)
+        return -math.inf if trial.number == 2 else value
+
+    study.optimize(f, n_trials=4)
+    assert [trial.feasible for trial in sampler.session.trials()] == [True] * 4
+    assert sampler.session.best().params == study.best_params
+
+
+def test_a_trial_that_constraints_func_did_not_judge_is_not_feasible(client):
+    study = optuna.create_study(sampler=optuna.samplers.RandomSampler(1))
+    study.optimize(bowl, n_trials=3)
+    study.sampler = NatgradSampler(client, constraints_func=lambda trial: [1])
+    study.optimize(bowl, n_trials=3)
+    assert [trial.feasible for trial in study.sampler.session.trials()] == [False] * 3
+
+
+def test_a_named_constraint_that_was_not_set_holds_as_in_optuna(study, sampler):
+    def f(trial):
+        if trial.number % 2 == 0:
+            trial.set_constraint("even", 1)
+        return bowl(trial)
+
+    study.optimize(f, n_trials=6)
+    assert sampler.session.best().value == study.best_value
+
+
+def test_a_pickled_sampler_keeps_its_token(guarded):
+    guarded.start()
+    with ng.connect(guarded.address, ADMIN) as client:
+        study = optuna.create_study(sampler=NatgradSampler(client))
+        study = pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(study))))
+    study.optimize(bowl, n_trials=3)
+    assert study.sampler.session.progress.completed == 3
+
+
+def test_spaces_beyond_the_servers_limits_abort_nothing(client, study, sampler):
+    def f(trial):
+        trial.suggest_categorical("part", range(20_000))
+        assert trial.suggest_int("thirds", 1, 3 * 2**58 + 1, step=3) >= 1
+        return bowl(trial) + trial.suggest_int("key", 0, 2**60) / 2**60
+
+    study.optimize(f, n_trials=8)
+    assert sampler.session.progress.evaluations >= 3
+    assert list(sampler.session.best().params) == ["key", "x", "y"]
+
+    alone = optuna.create_study(sampler=NatgradSampler(client))
+    alone.optimize(lambda trial: trial.suggest_categorical("part", range(20_000)), n_trials=3)
+    assert (len(alone.trials), alone.sampler.session) == (3, None)
+
+
+def test_a_study_outlasts_its_session(study, sampler):
+    study.optimize(bowl, n_trials=3)
+    sampler.session.delete()
+    study.optimize(bowl, n_trials=2)
+    assert sampler.session.progress.completed == 5
 
 
 def test_a_study_goes_on_when_its_space_is_exhausted(study, sampler):

@@ -12,8 +12,19 @@ def bowl_and_process(trial):
 
 def crash_in_trial_3(trial):
     if trial.id == 3:
+        os._exit(7)
+    return bowl(trial)
+
+
+def killed_in_trials_3_and_5(trial):
+    """Trial 3 always, as for its memory, and trial 5 once, as by a scheduler."""
+    if trial.id == 3 or (trial.id, trial.attempt) == (5, 1):
         os.kill(os.getpid(), signal.SIGKILL)
     return bowl(trial)
+
+
+def quote_a_file(path, trial):
+    raise ValueError(f"the settings were {path.read_text()}")
 
 
 def typo(trial):

@@ -25,7 +25,7 @@ from natgrad.model import LearnedModel, Polynomial
 from natgrad.optimize_result import OptimizeResult
 from natgrad.overview import Attempt, Improvement, Moment, Overview, TrialSample
 from natgrad.private_server import start_server
-from natgrad.progress import Budget, Progress, SessionState, Update
+from natgrad.progress import Budget, Estimate, Progress, SessionState, Update
 from natgrad.session import Session
 from natgrad.space import (
     Bits,
@@ -61,6 +61,7 @@ __all__ = [
     "Client",
     "CriticalPoint",
     "Distribution",
+    "Estimate",
     "EvaluationError",
     "FailedPreconditionError",
     "FixedRank",

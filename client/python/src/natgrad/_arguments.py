@@ -5,6 +5,7 @@ Only types are judged here. Whether a value makes sense is for the server to say
 
 import math
 import reprlib
+import sys
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from typing import Any, TypeVar
@@ -13,6 +14,7 @@ import numpy as np
 from google.protobuf.duration_pb2 import Duration
 from numpy.typing import NDArray
 
+from natgrad import _secrets
 from natgrad.errors import InvalidArgumentError, invalid
 
 MAX_BATCH = 10_000
@@ -30,14 +32,35 @@ def expected(field: str, what: str, given: object) -> InvalidArgumentError:
 
 
 def plain(given: Any) -> Any:
-    """The Python number or list that a numpy scalar or array holds."""
+    """The Python number or list that a numpy scalar or array holds, with None where masked."""
     return given.tolist() if isinstance(given, np.generic | np.ndarray) else given
 
 
-def number(field: str, given: Any) -> float:
-    scalar = (
-        given.item() if isinstance(given, np.generic | np.ndarray) and given.size == 1 else given
-    )
+def _from_tensor(field: str, given: Any) -> Any:
+    """numpy cannot read a PyTorch tensor that needs a gradient or is on a GPU."""
+    if not hasattr(given, "requires_grad"):
+        return given
+    try:
+        return np.array(given.tolist())
+    except RuntimeError:
+        raise expected(field, "a dense tensor without a mask", given) from None
+
+
+def is_missing(given: object) -> bool:
+    """Whether this is one of the ways to say "no value" other than NaN."""
+    pandas = sys.modules.get("pandas")
+    return given is None or (pandas is not None and (given is pandas.NA or given is pandas.NaT))
+
+
+def number(field: str, given: Any, missing: float | None = None) -> float:
+    """`missing` stands in for "no value". Without it, that is refused."""
+    if type(given) is float:
+        return given
+    scalar = _from_tensor(field, given)
+    if isinstance(scalar, np.generic | np.ndarray) and scalar.size == 1:
+        scalar = None if np.ma.is_masked(scalar) else scalar.item()
+    if missing is not None and is_missing(scalar):
+        return missing
     if isinstance(scalar, str | bytes):
         raise expected(field, "a number", given)
     try:
@@ -62,26 +85,37 @@ def whole(field: str, given: object, most: int = INT32_MAX, least: int = 0) -> i
 
 
 def flag(field: str, given: object) -> bool:
-    if plain(given) not in (True, False):
+    if is_missing(given) or plain(given) not in (True, False):
         raise expected(field, "True or False", given)
     return bool(given)
 
 
-def array(field: str, given: Any) -> NDArray[np.float64]:
+def array(field: str, given: Any, missing: float | None = None) -> NDArray[np.float64]:
     try:
-        values = np.asarray(given)
-    except ValueError:
+        values = np.asarray(_unmasked(field, given))
+    except InvalidArgumentError:
+        raise
+    except (ValueError, RecursionError):
         raise expected(field, "numbers in rows of equal length", given) from None
     if values.dtype.kind in "biuf":
         return values.astype(np.float64)
-    return np.array([number(field, each) for each in values.flat]).reshape(values.shape)
+    return np.array([number(field, each, missing) for each in values.flat]).reshape(values.shape)
 
 
-def numbers(field: str, given: object) -> list[float]:
+def _unmasked(field: str, given: Any) -> Any:
+    """With None for each masked element, where numpy would read the number under the mask."""
+    if isinstance(given, list | tuple):
+        return [each if type(each) is float else _unmasked(field, each) for each in given]
+    if np.ma.is_masked(given):
+        return np.where(np.ma.getmaskarray(given), np.array(None), np.ma.getdata(given))
+    return _from_tensor(field, given)
+
+
+def numbers(field: str, given: object, missing: float | None = None) -> list[float]:
     """From None, one number, or a sequence of numbers."""
     if given is None:
         return []
-    values = array(field, given)
+    values = array(field, given, missing)
     if values.ndim > 1:
         raise expected(field, "a number or a flat list of numbers", given)
     return list(values.ravel().tolist())
@@ -100,7 +134,7 @@ def reason(given: object) -> str:
     """Keeps the end of a long reason, which is where a simulator says what went wrong."""
     message = f"{type(given).__name__}: {given}" if isinstance(given, BaseException) else given
     data = message if isinstance(message, bytes) else str(message).encode(errors="replace")
-    data = data.decode(errors="replace").encode()
+    data = _secrets.hide(data.decode(errors="replace")).encode()
     if len(data) > MAX_REASON_BYTES:
         data = b"..." + data[3 - MAX_REASON_BYTES :]
     return data.decode(errors="ignore")

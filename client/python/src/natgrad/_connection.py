@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import copy
 import random
 import threading
 import time
@@ -43,13 +44,26 @@ CHANNEL_OPTIONS = (
 )
 
 
+class _Default(int):
+    """A default that can be told from the same number given by a caller."""
+
+
+# `optimize` outlasts an outage of any length, unless its client was given a `retry_timeout`.
+DEFAULT_RETRY_SECONDS = _Default(120)
+
+
 def new_request_id() -> str:
     return uuid.uuid4().hex
 
 
+# How gRPC reports a connection that died in mid-call, or a stream that a proxy has reset.
+BROKEN_STREAM_CODES = (grpc.StatusCode.UNKNOWN, grpc.StatusCode.INTERNAL)
+
+
 def is_outage(error: grpc.RpcError) -> bool:
-    if error.code() == grpc.StatusCode.UNKNOWN:
-        return "Stream removed" in (error.details() or "")  # A connection died in mid-call.
+    if error.code() in BROKEN_STREAM_CODES:
+        # Only its own wording tells gRPC's report from an error that the server sent.
+        return any(sign in (error.details() or "") for sign in ("Stream removed", "RST_STREAM"))
     return error.code() in (
         grpc.StatusCode.UNAVAILABLE,
         grpc.StatusCode.DEADLINE_EXCEEDED,
@@ -75,10 +89,11 @@ class Outage:
         self._pause = FIRST_PAUSE_SECONDS
         self._cause = "it did not answer"
 
-    def pause_after(self, error: grpc.RpcError) -> float:
+    def pause_after(self, error: grpc.RpcError, in_stream: bool = False) -> float:
         """The seconds to wait before the next attempt. Raises if there is to be none."""
         hint = retry_hint(error)
-        if hint is None and not is_outage(error):
+        is_broken_stream = in_stream and error.code() in BROKEN_STREAM_CODES
+        if hint is None and not is_broken_stream and not is_outage(error):
             raise from_rpc(error) from None
         if error.code() != grpc.StatusCode.DEADLINE_EXCEEDED:
             self._cause = error.details() or self._cause
@@ -102,6 +117,7 @@ class Connection(ABC):
 
     def __init__(self, address: str, token: str | None, retry_timeout: float, channel: Any) -> None:
         self.address = address
+        self.has_stated_timeout = retry_timeout is not DEFAULT_RETRY_SECONDS
         self._retry_timeout = retry_timeout
         self._metadata = (("authorization", f"Bearer {token}"),) if token else ()
         self._channel = channel
@@ -120,6 +136,12 @@ class Connection(ABC):
     @abstractmethod
     async def _read(self, call: Any) -> Any:
         """The next message of a stream, or None at its end."""
+
+    def hurried(self, seconds: float) -> "Connection":
+        """The same connection, whose calls outlast an outage of at most `seconds`."""
+        view = copy.copy(self)
+        view._retry_timeout = min(self._retry_timeout, seconds)
+        return view
 
     async def wait_for_server(self, patience: float) -> None:
         try:
@@ -162,7 +184,7 @@ class Connection(ABC):
                         call.cancel()
             except grpc.RpcError as error:
                 outage = outage or Outage(self.address, self._retry_timeout)
-                await self.sleep(outage.pause_after(error))
+                await self.sleep(outage.pause_after(error, in_stream=True))
 
     async def _repeat(
         self, path: str, request: Message, response: type[Response], patience: float, timeout: float

@@ -14,6 +14,7 @@ TIME = "datetime64[ns, UTC]"
 LEADING = {"state": "string", "value": "float64", "feasible": "bool"}
 TRAILING = {
     "reason": "string",
+    "failure_kind": "string",
     "worker": "string",
     "attempt": "int64",
     "seed": "int64",

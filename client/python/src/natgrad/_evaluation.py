@@ -1,8 +1,10 @@
 """Calls the user's function, wherever the executor runs it, and reads what it gave."""
 
+import math
+import subprocess
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from natgrad import _arguments as check
@@ -16,6 +18,9 @@ FIRST_REST_SECONDS = 0.1
 LONGEST_REST_SECONDS = 60.0
 # These come from the text of a function, and seldom from a point.
 MISTAKES = (NameError, ImportError, SyntaxError, NotFoundError)
+# SIGHUP, SIGINT, SIGKILL and SIGTERM come from a user, a scheduler or a kernel that is short of
+# memory. A program that crashes ends by other signals.
+OUTSIDE_SIGNALS = (1, 2, 9, 15)
 
 
 @dataclass(frozen=True)
@@ -26,19 +31,35 @@ class Outcome:
     error: str = ""
     mistake: bool = False
     rest: float = 0
+    warning: str = ""
 
     def message(self, trial: Trial) -> trial_pb2.Result:
         message = trial_pb2.Result.FromString(self.result)
-        message.trial_id, message.attempt = trial.id, trial.attempt
+        message.trial_id, message.attempt, message.ticket = trial.id, trial.attempt, trial.ticket
         return message
 
 
 def failed(error: str, mistake: bool = False) -> Outcome:
-    return Outcome(_encode(Result(failure=error)), error, mistake)
+    return Outcome(_encode(Result(failure=error)), check.reason(error), mistake)
 
 
 def interrupted(reason: object, trial: Trial, rest: float | None = None) -> Outcome:
     return Outcome(_encode(Result(interruption=str(reason))), rest=_rest(trial, rest))
+
+
+def killed(reason: object, trial: Trial) -> Outcome:
+    """The point goes out again, but the server fails one that is killed again and again."""
+    result = trial_pb2.Result(interruption=check.reason(reason), killed=True)
+    return Outcome(result.SerializeToString(), rest=_rest(trial, None))
+
+
+def without_secrets(outcome: Outcome) -> Outcome:
+    """Another process knows only the secrets in its environment, not this one's tokens."""
+    result = trial_pb2.Result.FromString(outcome.result)
+    if not (problem := result.WhichOneof("problem")):
+        return outcome
+    setattr(result, problem, check.reason(getattr(result, problem)))
+    return replace(outcome, result=result.SerializeToString(), error=check.reason(outcome.error))
 
 
 def evaluate(f: Function, trial: Trial) -> Outcome:
@@ -65,6 +86,8 @@ def _rest(trial: Trial, given: float | None) -> float:
 def _raised(error: Exception, trial: Trial) -> Outcome:
     if isinstance(error, Retry):
         return interrupted(error, trial, error.delay)
+    if isinstance(error, subprocess.CalledProcessError) and -error.returncode in OUTSIDE_SIGNALS:
+        return killed(error, trial)
     frames = error.__traceback__.tb_next if error.__traceback__ else None
     text = "".join(traceback.format_exception(type(error), error, frames))
     return failed(text.rstrip(), isinstance(error, MISTAKES))
@@ -74,9 +97,18 @@ def _returned(returned: Any, trial: Trial) -> Outcome:
     try:
         result = _as_result(returned)
         rest = 0 if result.interruption is None else _rest(trial, None)
-        return Outcome(_encode(result), rest=rest)
+        message = encode_outcome("", result)
     except InvalidArgumentError as error:
         return failed(f"what f returned is not a result: {error}", mistake=True)
+    warning = ""
+    for name, part in message.gradient.items():
+        if not all(map(math.isfinite, [part.real, *part.array.values])):
+            warning = (
+                f"gradient[{name!r}] is not finite, so the result is stored without a gradient"
+            )
+    if warning:
+        message.ClearField("gradient")
+    return Outcome(message.SerializeToString(), rest=rest, warning=warning)
 
 
 def _as_result(returned: Any) -> Result:
@@ -88,7 +120,9 @@ def _as_result(returned: Any) -> Result:
         metrics = check.named("metrics", returned)
         parts = {key: metrics.pop(key) for key in ("constraints", "gradient") if key in metrics}
         return Result(metrics=metrics, **parts)
-    return Result(value=check.number("value", returned))
+    if returned is None:  # Most likely `return` was forgotten.
+        raise check.expected("value", "a number", returned)
+    return Result(value=returned)
 
 
 def _encode(result: Result) -> bytes:

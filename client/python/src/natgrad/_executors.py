@@ -9,9 +9,15 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from typing import Any
 
+from natgrad._evaluation import OUTSIDE_SIGNALS
+
 
 class ProcessDied(Exception):
-    """The process that ran this one call died."""
+    """The process that ran this one call crashed or exited."""
+
+
+class ProcessKilled(Exception):
+    """The process that ran this one call was killed from outside."""
 
 
 def _complete(future: Future[Any], call: Callable[[], Any]) -> None:
@@ -97,12 +103,19 @@ class Processes(Threads):
         # A process that cannot even load the function is no fault of a point.
         if thread not in self._pools:
             self._start(thread).result()
+        pool = self._pools[thread]
+        [process] = pool._processes.values()
         try:
-            return self._pools[thread].submit(call).result()
+            return pool.submit(call).result()
         except BrokenExecutor:
             with self._lock:
                 self._pools.pop(thread, None)
-            raise ProcessDied("the process that evaluated it died") from None
+        pool.shutdown()  # This collects the exit code.
+        code = process.exitcode or 0
+        if -code in OUTSIDE_SIGNALS:
+            raise ProcessKilled(f"the process that evaluated it died by signal {-code}")
+        cause = f"by signal {-code}" if code < 0 else f"with exit code {code}"
+        raise ProcessDied(f"the process that evaluated it died {cause}")
 
     def _start(self, thread: int) -> Future[Any]:
         with self._lock:

@@ -1,20 +1,18 @@
 """Carries the results of one session into another, whose server judges each anew."""
 
+import hashlib
 import logging
-import math
 import re
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from natgrad import _arguments as check
-from natgrad import _spec, _values
+from natgrad import _spec
 from natgrad._connection import new_request_id
 from natgrad.errors import InvalidArgumentError, invalid
 from natgrad.space import Parameter
-from natgrad.v1 import service_pb2, session_pb2, space_pb2, trial_pb2
+from natgrad.v1 import service_pb2, session_pb2, trial_pb2
 
 if TYPE_CHECKING:
     from natgrad.async_session import AsyncSession
@@ -22,8 +20,6 @@ if TYPE_CHECKING:
 logger = logging.getLogger("natgrad")
 
 ENDED = (trial_pb2.TRIAL_STATE_COMPLETED, trial_pb2.TRIAL_STATE_FAILED)
-# The reason that the server gives when a number that the goal needs is not finite.
-NOT_FINITE = re.compile(r'(the value|constraints\[\d+\]|metrics\[".*"\]) is -?(nan|inf\w*)', re.I)
 
 
 def change_space(spec: session_pb2.Spec, space: Mapping[str, Parameter] | None) -> None:
@@ -61,18 +57,20 @@ def change_objective(session: session_pb2.Session, metric: object, direction: ob
 
 
 async def carry(source: "AsyncSession", target: "AsyncSession", with_gradients: bool) -> None:
-    present = Counter([_fingerprint(t) async for page in target._pages() for t in page])
+    occurrences: Counter[bytes] = Counter()
     left_out: dict[str, list[str]] = {}
     async for page in source._pages():
-        missing = []
+        trials = []
         for trial in page:
             if trial.state not in ENDED:
                 left_out.setdefault("no result", []).append(f"trial {trial.id}")
-            elif present and present[key := _fingerprint(trial)] > 0:
-                present[key] -= 1
-            else:
-                missing.append((trial.id, _carried(trial, with_gradients)))
-        await _send(target, missing, left_out)
+                continue
+            carried = _carried(trial, with_gradients)
+            identity = _identity(carried)
+            occurrences[identity] += 1
+            carried.occurrence = occurrences[identity]
+            trials.append((trial.id, carried))
+        await _send(target, trials, left_out)
     for cause, cases in left_out.items():
         logger.warning("fork %r left out %d: %s (%s)", target.name, len(cases), cause, cases[0])
 
@@ -87,6 +85,7 @@ async def _send(
     while trials:
         request = service_pb2.ImportTrialsRequest(
             session_id=target.name,
+            session_uid=target._uid,
             trials=[trial for _, trial in trials[:size]],
             request_id=new_request_id(),
         )
@@ -116,21 +115,13 @@ def _carried(trial: trial_pb2.Trial, with_gradient: bool) -> service_pb2.Importe
         constraints=trial.constraints,
         gradient=trial.gradient if with_gradient else None,
     )
-    finite = all(map(math.isfinite, [*trial.metrics.values(), *trial.constraints]))
-    if not trial.HasField("value") and (finite or not NOT_FINITE.fullmatch(trial.reason)):
-        result.failure = trial.reason
+    if trial.state == trial_pb2.TRIAL_STATE_FAILED:
+        result.failure, result.failure_kind = trial.reason, trial.failure_kind
     return service_pb2.ImportedTrial(params=trial.params, result=result)
 
 
-def _fingerprint(trial: trial_pb2.Trial) -> int:
-    point = sorted((name, _coarse(value)) for name, value in trial.params.items())
-    return hash((tuple(point), repr(sorted(trial.metrics.items())), repr(list(trial.constraints))))
-
-
-def _coarse(value: space_pb2.Value) -> Hashable:
-    """An import may change the last bits of a number."""
-    decoded = _values.decode(value)
-    if decoded is None or isinstance(decoded, str):
-        return decoded
-    fraction, exponent = np.frexp(np.asarray(decoded, dtype=np.float64) + 0.0)
-    return bytes(np.ldexp(np.round(fraction, 6), exponent).tobytes())
+def _identity(trial: service_pb2.ImportedTrial) -> bytes:
+    """Equal for entries with the same point and the same numbers."""
+    result = trial_pb2.Result(metrics=trial.result.metrics, constraints=trial.result.constraints)
+    numbers = service_pb2.ImportedTrial(params=trial.params, result=result)
+    return hashlib.sha256(numbers.SerializeToString(deterministic=True)).digest()

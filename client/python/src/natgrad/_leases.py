@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from natgrad._arguments import MAX_BATCH
@@ -13,13 +14,18 @@ from natgrad._blocking import finish
 from natgrad._connection import BlockingConnection
 from natgrad.errors import NatgradError, NotFoundError
 from natgrad.trial import Trial
-from natgrad.v1 import service_pb2
+from natgrad.v1 import service_pb2, trial_pb2
 
 logger = logging.getLogger("natgrad")
 
 RENEWALS_PER_LEASE = 3
 CALL_SECONDS = 10.0
 RETRY_SECONDS = 1.0
+
+
+class SessionKey(NamedTuple):
+    name: str
+    uid: str
 
 
 @dataclass
@@ -40,12 +46,12 @@ class LeaseKeeper:
     def __init__(self, connection: BlockingConnection) -> None:
         self._connection = connection
         self._changed = threading.Condition()  # Guards the fields below.
-        self._holdings: dict[str, _Holding] = {}
+        self._holdings: dict[SessionKey, _Holding] = {}
         self._running = False
 
-    def hold(self, session_name: str, trials: list[Trial], lease_seconds: float) -> None:
+    def hold(self, session: SessionKey, trials: list[Trial], lease_seconds: float) -> None:
         with self._changed:
-            holding = self._holdings.setdefault(session_name, _Holding())
+            holding = self._holdings.setdefault(session, _Holding())
             holding.trials.update((trial.id, trial) for trial in trials)
             holding.interval = lease_seconds / RENEWALS_PER_LEASE
             due = time.monotonic() + holding.interval
@@ -56,20 +62,24 @@ class LeaseKeeper:
                 threading.Thread(target=self._run, name="natgrad-leases", daemon=True).start()
                 self._running = True
 
-    def drop(self, session_name: str, leases: Iterable[tuple[int, int]]) -> None:
-        """Takes (trial id, attempt), since another thread may already hold a later attempt.
-
-        Attempt 0 is any attempt.
-        """
+    def drop(
+        self, session: SessionKey, leases: Iterable[service_pb2.Lease | trial_pb2.Result]
+    ) -> None:
+        """Another thread may already hold a later attempt, or another trial of that id."""
         with self._changed:
-            trials = self._holdings.get(session_name, _Holding()).trials
-            for trial_id, attempt in leases:
-                if (trial := trials.get(trial_id)) and attempt in (0, trial.attempt):
-                    del trials[trial_id]
+            trials = self._holdings.get(session, _Holding()).trials
+            for lease in leases:
+                trial = trials.get(lease.trial_id)
+                if (
+                    trial
+                    and lease.attempt in (0, trial.attempt)
+                    and lease.ticket in ("", trial.ticket)
+                ):
+                    del trials[lease.trial_id]
 
-    def drop_session(self, session_name: str) -> None:
+    def drop_session(self, session: SessionKey) -> None:
         with self._changed:
-            self._holdings.pop(session_name, None)
+            self._holdings.pop(session, None)
 
     def close(self) -> None:
         with self._changed:
@@ -79,42 +89,48 @@ class LeaseKeeper:
 
     def _run(self) -> None:
         while due := self._wait_until_due():
-            session_name, leases = due
+            session, leases = due
             try:
                 for start in range(0, len(leases), MAX_BATCH):
-                    self._renew(session_name, dict(leases[start : start + MAX_BATCH]))
+                    self._renew(session, leases[start : start + MAX_BATCH])
             except NotFoundError:
-                self.drop_session(session_name)
+                self.drop_session(session)
             except NatgradError as error:
-                logger.info("could not renew leases in session %r: %s", session_name, error)
-                self._retry_soon(session_name)
+                logger.info("could not renew leases in session %r: %s", session.name, error)
+                self._retry_soon(session)
 
-    def _wait_until_due(self) -> tuple[str, list[tuple[int, int]]] | None:
+    def _wait_until_due(self) -> tuple[SessionKey, list[service_pb2.Lease]] | None:
         with self._changed:
             while self._holdings:
-                name, holding = min(self._holdings.items(), key=lambda item: item[1].due)
+                session, holding = min(self._holdings.items(), key=lambda item: item[1].due)
                 now = time.monotonic()
                 if holding.due > now:
                     self._changed.wait(min(holding.due - now, threading.TIMEOUT_MAX))
-                elif leases := [(trial.id, trial.attempt) for trial in holding.trials.values()]:
+                elif leases := list(map(lease_of, holding.trials.values())):
                     holding.due = now + holding.interval
-                    return name, leases
+                    return session, leases
                 else:
-                    del self._holdings[name]
+                    del self._holdings[session]
             self._running = False
             return None
 
-    def _renew(self, session_name: str, attempts: dict[int, int]) -> None:
-        leases = [service_pb2.Lease(trial_id=id, attempt=n) for id, n in attempts.items()]
-        request = service_pb2.RenewLeasesRequest(session_id=session_name, leases=leases)
+    def _renew(self, session: SessionKey, leases: list[service_pb2.Lease]) -> None:
+        request = service_pb2.RenewLeasesRequest(
+            session_id=session.name, session_uid=session.uid, leases=leases
+        )
         response = finish(
             self._connection.call_once(
                 "RenewLeases", request, service_pb2.RenewLeasesResponse, CALL_SECONDS
             )
         )
-        self.drop(session_name, ((id, attempts[id]) for id in response.lost_trial_ids))
+        lost = set(response.lost_trial_ids)
+        self.drop(session, (lease for lease in leases if lease.trial_id in lost))
 
-    def _retry_soon(self, session_name: str) -> None:
+    def _retry_soon(self, session: SessionKey) -> None:
         with self._changed:
-            if holding := self._holdings.get(session_name):
+            if holding := self._holdings.get(session):
                 holding.due = min(holding.due, time.monotonic() + RETRY_SECONDS)
+
+
+def lease_of(trial: Trial) -> service_pb2.Lease:
+    return service_pb2.Lease(trial_id=trial.id, attempt=trial.attempt, ticket=trial.ticket)

@@ -4,45 +4,56 @@ import contextlib
 import functools
 import logging
 import time
-from concurrent.futures import BrokenExecutor, Future
+from collections.abc import Generator
+from concurrent.futures import Future
 from typing import TYPE_CHECKING
 
 from natgrad import _arguments as check
 from natgrad._blocking import finish
+from natgrad._delivery import concerns_one_result, deliver
 from natgrad._evaluation import Outcome, failed, interrupted
+from natgrad._failures import Failures
+from natgrad._leases import lease_of
+from natgrad._outbox import Unsent
 from natgrad._progress_bar import ProgressBar
-from natgrad._slots import Pending, Slots
+from natgrad._resume import check_function
+from natgrad._slots import Pending, Slots, outcome_of
 from natgrad.errors import (
-    AlreadyExistsError,
-    EvaluationError,
+    FailedPreconditionError,
     InvalidArgumentError,
     NatgradError,
     NoFeasibleTrialError,
+    NotFoundError,
     UnavailableError,
 )
 from natgrad.optimize_result import OptimizeResult, summarize
-from natgrad.trial import Trial
-from natgrad.v1 import service_pb2, session_pb2
+from natgrad.trial import Trial, TrialState, decode_state
+from natgrad.v1 import service_pb2, session_pb2, trial_pb2
 
 if TYPE_CHECKING:
     from natgrad.async_session import AsyncSession
 
 logger = logging.getLogger("natgrad")
 
-FAILURES_AT_FIRST = 20
-FAILURES_LATER = 200  # A search can cross a region where the simulator crashes.
 LONGEST_WAIT_SECONDS = 1.0
-# Dask raises KilledWorker once a task has killed several workers.
-DEATHS = ("ProcessDied", "KilledWorker")
+# How long an exit waits for the server before it leaves its results on disk.
+EXIT_SECONDS = 5.0
 
 
 async def optimize(
-    session: "AsyncSession", slots: Slots, progress: bool | None, max_failures: object
+    session: "AsyncSession",
+    slots: Slots,
+    progress: bool | None,
+    max_failures: object,
+    checks_function: bool = False,
 ) -> OptimizeResult:
     limit = None if max_failures is None else check.whole("max_failures", max_failures, least=1)
-    bar = ProgressBar(await session._read(), progress)
-    with contextlib.closing(bar), contextlib.closing(slots):
-        await _Loop(session, slots, bar, _Failures(limit)).run()
+    with contextlib.closing(slots):
+        await session._prepare_to_ask()
+        if checks_function:
+            await check_function(session, slots)
+        with contextlib.closing(ProgressBar(await session._read(), progress)) as bar:
+            await _Loop(session, slots, bar, Failures(limit)).run()
     try:
         best = await session.best()
     except NoFeasibleTrialError:
@@ -50,80 +61,48 @@ async def optimize(
     return summarize(session.name, await session.progress(), best)
 
 
-class _Failures:
-    """Tells a broken function from one that fails at some points."""
-
-    def __init__(self, limit: int | None) -> None:
-        self._limit = limit
-        self._has_worked = False
-        self._in_a_row = 0
-        self._last = ""
-
-    def screen(self, trial: Trial, outcome: Outcome) -> None:
-        """Raises before a mistake in the function is held against a point."""
-        if outcome.mistake and not self._has_worked and self._limit is None:
-            raise EvaluationError(f"f is broken, so trial {trial.id} goes back:\n{outcome.error}")
-
-    def count(self, trial: Trial, outcome: Outcome) -> None:
-        if outcome.error:
-            level = logging.INFO if self._last else logging.WARNING
-            hint = "" if self._last else " (later failures are logged at level INFO)"
-            logger.log(level, "trial %d failed%s:\n%s", trial.id, hint, outcome.error)
-            self._in_a_row += 1
-            self._last = outcome.error
-        elif not outcome.message(trial).HasField("interruption"):
-            self._has_worked = True
-            self._in_a_row = 0
-
-    def too_many(self) -> bool:
-        limit = self._limit or (FAILURES_LATER if self._has_worked else FAILURES_AT_FIRST)
-        return self._in_a_row >= limit
-
-    def in_doubt(self, running: int) -> bool:
-        """Failures often come much sooner than values, so running trials may yet end a streak."""
-        return running > 0 and self._limit is None and self.too_many()
-
-    def check(self, running: int, nothing_completed_at_end: bool = False) -> None:
-        always = nothing_completed_at_end and self._in_a_row and not self._has_worked
-        if (self.too_many() and not self.in_doubt(running)) or always:
-            raise EvaluationError(
-                f"f failed in {self._in_a_row} trials in a row. The last one:\n{self._last}"
-            )
-
-
 class _Loop:
     """Ctrl-C can come at any line, so a trial enters one field before it leaves another."""
 
     def __init__(
-        self, session: "AsyncSession", slots: Slots, bar: ProgressBar, failures: _Failures
+        self, session: "AsyncSession", slots: Slots, bar: ProgressBar, failures: Failures
     ) -> None:
         self._session = session
         self._slots = slots
         self._bar = bar
         self._failures = failures
         self._unanswered: service_pb2.TellAndAskRequest | None = None
-        self._held: set[Trial] = set()
+        # Each trial with its message, since f may change the arrays of `trial.params` in place.
+        self._held: dict[Trial, trial_pb2.Trial] = {}
         self._running: dict[Pending, Trial] = {}
         self._finished: dict[Trial, Outcome] = {}
         self._rests_until: list[float] = []
 
     async def run(self) -> None:
-        try:
-            while await self._step():
-                pass
-        except BaseException as error:
+        with self._session._outbox.guarding(self._unsent_results):
             try:
+                while await self._step_through_outages():
+                    pass
+            except BaseException as error:
                 await self._wind_up(reachable=not isinstance(error, UnavailableError))
-            except NatgradError as second:
-                logger.warning("could not give trials back: %s", second)
-            raise
+                raise
+
+    async def _step_through_outages(self) -> bool:
+        while True:
+            try:
+                return await self._step()
+            except UnavailableError as error:
+                if self._session._connection.has_stated_timeout:
+                    raise
+                logger.warning("optimize keeps its results and goes on trying: %s", error)
 
     async def _step(self) -> bool:
         now = time.monotonic()
         self._rests_until = [end for end in self._rests_until if end > now]
         free = self._slots.count() - len(self._running) - len(self._rests_until)
         pause = min([LONGEST_WAIT_SECONDS, *(end - now for end in self._rests_until)])
-        if free <= 0 or self._failures.in_doubt(len(self._running)):
+        is_full = free <= 0 or self._failures.in_doubt(len(self._running))
+        if is_full and self._unanswered is None:
             await self._tell_each()
             self._failures.check(len(self._running))
         else:
@@ -144,111 +123,150 @@ class _Loop:
         return True
 
     def _start(self, trial: Trial) -> None:
-        try:
-            self._running[self._slots.start(trial)] = trial
-        except Exception as error:
-            raise _executor_error(error) from error
+        if trial.attempt > 1:
+            # Its lease may have run out during an outage, while its evaluation went on here.
+            for future, earlier in self._running.items():
+                if (earlier.id, earlier.ticket) == (trial.id, trial.ticket):
+                    self._running[future] = trial
+                    del self._held[earlier]
+                    return
+        self._running[self._slots.start(trial)] = trial
 
     async def _exchange(self, count: int) -> tuple[service_pb2.TellAndAskResponse, list[Trial]]:
-        results = [outcome.message(trial) for trial, outcome in self._finished.items()]
-        self._unanswered = self._session._exchange_request(results, count)
+        if self._unanswered is None:
+            results = [outcome.message(trial) for trial, outcome in self._finished.items()]
+            self._unanswered = self._session._exchange_request(results, count)
         try:
-            # The notes say that NaN is a failure, which is no news here.
-            response = await self._session._exchange(self._unanswered, logging.INFO)
-        except (InvalidArgumentError, AlreadyExistsError):
-            self._unanswered = None
-            if not results:
+            return await self._await_answer(self._unanswered)
+        except NatgradError as error:
+            if not (concerns_one_result(error) and self._finished):
                 raise
-            await self._tell_each()  # One bad result must not take the others with it.
-            return await self._exchange(count)
-        trials = await self._session._take(response, wait=False)
-        self._held.update(trials)
         self._unanswered = None
-        for trial in list(self._finished):
-            self._told(trial)
+        await self._tell_each()  # One bad result must not take the others with it.
+        return await self._exchange(count)
+
+    async def _await_answer(
+        self, request: service_pb2.TellAndAskRequest
+    ) -> tuple[service_pb2.TellAndAskResponse, list[Trial]]:
+        """Sent again, the request gives the same trials, since it keeps its id."""
+        # The notes say that NaN is a failure, which is no news here.
+        response = await self._session._exchange(request, logging.INFO)
+        trials = await self._session._take(response, wait=False)
+        self._held.update(zip(trials, response.trials, strict=True))
+        self._unanswered = None
+        states = {each.trial_id: decode_state(each.state) for each in response.acknowledgements}
+        for trial in [each for each in self._finished if each.id in states]:
+            self._told(trial, states[trial.id])
         return response, trials
 
     async def _tell_each(self) -> None:
         for trial, outcome in list(self._finished.items()):
             try:
-                await self._session._tell([outcome.message(trial)])
-            except AlreadyExistsError as error:
-                logger.warning("another worker finished trial %d first: %s", trial.id, error)
+                answer = await deliver(self._session, self._unsent(trial, outcome))
             except InvalidArgumentError as error:
                 refusal = failed(f"the server refused what f returned: {error}", mistake=True)
                 self._finished[trial] = refusal
                 self._failures.screen(trial, refusal)
-                await self._session._tell([refusal.message(trial)])
-            self._told(trial)
+                answer = await deliver(self._session, self._unsent(trial, refusal))
+            self._told(trial, answer.state if answer else None)
 
-    def _told(self, trial: Trial) -> None:
-        self._held.discard(trial)
-        self._failures.count(trial, self._finished.pop(trial))
+    def _told(self, trial: Trial, state: TrialState | None) -> None:
+        self._held.pop(trial, None)
+        outcome = self._finished.pop(trial)
+        if state is TrialState.FAILED and (result := outcome.message(trial)).killed:
+            outcome = failed(f"it was killed again and again: {result.interruption}")
+        self._failures.count(trial, outcome)
 
     def _collect(self) -> None:
         for future in [each for each in self._running if each.done()]:
             trial = self._running[future]
-            outcome = self._finished[trial] = _outcome(future, trial)
+            outcome = self._finished[trial] = outcome_of(future, trial)
             del self._running[future]
             self._failures.screen(trial, outcome)
             if outcome.rest:
                 self._rests_until.append(time.monotonic() + outcome.rest)
 
+    def _unsent(self, trial: Trial, outcome: Outcome) -> Unsent:
+        message = self._held.get(trial)
+        return Unsent(params=message.params if message else None, result=outcome.message(trial))
+
+    def _unsent_results(self) -> list[Unsent]:
+        """The outbox's thread calls this, so it works on copies."""
+        outcomes = {t: _ended_outcome(future, t) for future, t in self._running.copy().items()}
+        outcomes.update(self._finished.copy())
+        return [
+            self._unsent(trial, outcome)
+            for trial, outcome in outcomes.items()
+            if outcome and _is_worth_keeping(outcome, trial) and trial in self._held
+        ]
+
     async def _wind_up(self, reachable: bool) -> None:
-        """Errors are not stored, since Ctrl-C also kills the simulators that `f` has started."""
+        """Stores the finished results, or leaves them to the outbox, and gives the rest back."""
+        self._session = self._session._hurried(EXIT_SECONDS)
         for future, trial in self._running.items():
-            if outcome := _sound_outcome(future):
+            if outcome := _ended_outcome(future, trial):
                 self._finished[trial] = outcome
             elif not future.cancel() and isinstance(future, Future):
-                future.add_done_callback(functools.partial(self._tell_late, trial))
-        if not reachable:
-            self._session._leases.drop(self._session.name, ((t.id, t.attempt) for t in self._held))
-            return
+                tell_late = functools.partial(self._tell_late, trial, self._held.get(trial))
+                future.add_done_callback(tell_late)
+        self._running.clear()
+        try:
+            if reachable:
+                await self._give_back()
+        except NotFoundError:
+            self._held.clear()  # The session was deleted, and with it the use for its results.
+        except NatgradError as error:
+            logger.warning("could not give trials back: %s", error)
+        finally:
+            self._session._leases.drop(self._session._key, map(lease_of, self._held))
+
+    async def _give_back(self) -> None:
         if self._unanswered is not None:
-            # The same request id gives the same trials, if the first call had leased any.
-            with contextlib.suppress(InvalidArgumentError, AlreadyExistsError):
-                response = await self._session._exchange(self._unanswered)
-                self._held.update(await self._session._take(response, wait=False))
-                self._held.difference_update(self._finished)
-        for trial in list(self._held):
-            outcome = self._finished.get(trial)
-            if outcome and not outcome.error:
-                with contextlib.suppress(InvalidArgumentError, AlreadyExistsError):
-                    await self._session._tell([outcome.message(trial)])
-                    self._held.discard(trial)
-        await self._session._tell(
-            [interrupted("optimize was stopped", trial).message(trial) for trial in self._held]
-        )
+            with _ignoring_refused_results():
+                await self._await_answer(self._unanswered)
+        for trial, outcome in self._finished.items():
+            if trial in self._held and _is_worth_keeping(outcome, trial):
+                with _ignoring_refused_results():
+                    await deliver(self._session, self._unsent(trial, outcome))
+                    del self._held[trial]
+        self._finished.clear()
+        stops = {trial: interrupted("optimize was stopped", trial) for trial in self._held}
+        with _ignoring_refused_results():
+            await self._session._tell([stop.message(trial) for trial, stop in stops.items()])
+            stops.clear()
+        for trial, stop in stops.items():
+            await deliver(self._session, self._unsent(trial, stop))
 
-    def _tell_late(self, trial: Trial, future: Future[Outcome]) -> None:
-        if outcome := _sound_outcome(future):
-            with contextlib.suppress(NatgradError):
-                finish(self._session._tell([outcome.message(trial)]))
+    def _tell_late(
+        self, trial: Trial, message: trial_pb2.Trial | None, future: Future[Outcome]
+    ) -> None:
+        outcome = _ended_outcome(future, trial)
+        if outcome and _is_worth_keeping(outcome, trial):
+            params = message.params if message else None
+            unsent = Unsent(params=params, result=outcome.message(trial))
+            try:
+                finish(deliver(self._session, unsent))
+            except (UnavailableError, FailedPreconditionError):  # The client may be closed.
+                self._session._outbox.keep([unsent])
+            except NatgradError as error:
+                logger.info("the late result of trial %d was not stored: %s", trial.id, error)
 
 
-def _sound_outcome(future: Pending) -> Outcome | None:
-    if not future.done() or future.cancelled() or future.exception() or future.result().error:
+@contextlib.contextmanager
+def _ignoring_refused_results() -> Generator[None, None, None]:
+    try:
+        yield
+    except NatgradError as error:
+        if not concerns_one_result(error):
+            raise
+
+
+def _ended_outcome(future: Pending, trial: Trial) -> Outcome | None:
+    if not future.done() or future.cancelled() or future.exception():
         return None
-    return future.result()
+    return outcome_of(future, trial)
 
 
-def _outcome(future: Pending, trial: Trial) -> Outcome:
-    if future.cancelled():
-        return interrupted("the executor cancelled it", trial)
-    error = future.exception()
-    if error is None:
-        return future.result()
-    if not isinstance(error, Exception):
-        raise error
-    if type(error).__name__ in DEATHS:
-        return failed(check.reason(error))
-    raise _executor_error(error) from error
-
-
-def _executor_error(error: Exception) -> EvaluationError:
-    if isinstance(error, BrokenExecutor):
-        return EvaluationError(
-            "the executor broke, and its trials go back. Either a process could not import f, or "
-            'f crashed it, which executor="processes" outlasts'
-        )
-    return EvaluationError(f"the executor could not run f: {check.reason(error)}")
+def _is_worth_keeping(outcome: Outcome, trial: Trial) -> bool:
+    """An error is not, since Ctrl-C also kills the simulators that `f` has started."""
+    return not outcome.error and not outcome.message(trial).HasField("interruption")

@@ -7,13 +7,22 @@ import os
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Collection
-from concurrent.futures import Executor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future
 from typing import Any
 
 from natgrad import _arguments as check
-from natgrad._evaluation import Function, Outcome, evaluate, evaluate_async
-from natgrad._executors import CallingThread, Processes, Threads
-from natgrad.errors import invalid
+from natgrad._evaluation import (
+    Function,
+    Outcome,
+    evaluate,
+    evaluate_async,
+    failed,
+    interrupted,
+    killed,
+    without_secrets,
+)
+from natgrad._executors import CallingThread, ProcessDied, Processes, ProcessKilled, Threads
+from natgrad.errors import EvaluationError, invalid
 from natgrad.trial import Trial
 
 RECOUNT_SECONDS = 2.0
@@ -65,8 +74,14 @@ class Slots(ABC):
         if self._owned:
             self._executor.shutdown()
 
+    def start(self, trial: Trial) -> Pending:
+        try:
+            return self._submit(trial)
+        except Exception as error:
+            raise _executor_error(error) from error
+
     @abstractmethod
-    def start(self, trial: Trial) -> Pending: ...
+    def _submit(self, trial: Trial) -> Pending: ...
 
     @abstractmethod
     async def wait(self, running: Collection[Any], seconds: float) -> None:
@@ -81,7 +96,7 @@ class BlockingSlots(Slots):
         if executor is None and self._count == 1:
             self._executor = CallingThread()
 
-    def start(self, trial: Trial) -> Pending:
+    def _submit(self, trial: Trial) -> Pending:
         return self._executor.submit(evaluate, self._f, trial)
 
     async def wait(self, running: Collection[Any], seconds: float) -> None:
@@ -97,7 +112,7 @@ class AsyncioSlots(Slots):
         if self._is_coroutine and executor is not None:
             raise invalid("executor", "cannot run a coroutine function")
 
-    def start(self, trial: Trial) -> Pending:
+    def _submit(self, trial: Trial) -> Pending:
         if self._is_coroutine:
             return asyncio.create_task(evaluate_async(self._f, trial))
         return asyncio.wrap_future(self._executor.submit(evaluate, self._f, trial))
@@ -107,3 +122,29 @@ class AsyncioSlots(Slots):
             await asyncio.wait(running, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
         else:
             await asyncio.sleep(seconds)
+
+
+def outcome_of(future: Pending, trial: Trial) -> Outcome:
+    """Of an evaluation that has ended. Raises if the executor is at fault."""
+    if future.cancelled():
+        return interrupted("the executor cancelled it", trial)
+    error = future.exception()
+    if error is None:
+        return without_secrets(future.result())
+    if not isinstance(error, Exception):
+        raise error
+    # Dask does not say why its workers died, and on a cluster they are often preempted.
+    if isinstance(error, ProcessKilled) or type(error).__name__ == "KilledWorker":
+        return killed(error, trial)
+    if isinstance(error, ProcessDied):
+        return failed(check.reason(error))
+    raise _executor_error(error) from error
+
+
+def _executor_error(error: Exception) -> EvaluationError:
+    if isinstance(error, BrokenExecutor):
+        return EvaluationError(
+            "the executor broke, and its trials go back. Either a process could not import f, or "
+            'f crashed it, which executor="processes" outlasts'
+        )
+    return EvaluationError(f"the executor could not run f: {check.reason(error)}")

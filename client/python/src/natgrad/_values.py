@@ -12,7 +12,7 @@ from natgrad.v1 import space_pb2
 
 def encode_option(field: str, given: object) -> space_pb2.Value:
     match value := check.plain(given):
-        case None:
+        case None if given is None:
             return space_pb2.Value(none="NULL_VALUE")
         case bool():
             return space_pb2.Value(boolean=value)
@@ -32,8 +32,8 @@ def encode(field: str, given: object) -> space_pb2.Value:
     return encode_numbers(field, given)
 
 
-def encode_numbers(field: str, given: object) -> space_pb2.Value:
-    values = check.array(field, given)
+def encode_numbers(field: str, given: object, missing: float | None = None) -> space_pb2.Value:
+    values = check.array(field, given, missing)
     if values.ndim == 0:
         return space_pb2.Value(real=float(values))
     shape = values.shape if values.ndim > 1 else ()

@@ -21,13 +21,15 @@ class Optimum:
 class Gap:
     """The model gives `predicted` at the best trial, and is nowhere better by more than `distance`.
 
-    That speaks of the objective only as far as the model is right.
+    That speaks of the objective only as far as the model is right. With `ignores_constraints`, the
+    session has constraints that the model's better points may break.
     """
 
     best_trial_id: int
     best_value: float
     predicted: float
     distance: float
+    ignores_constraints: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,11 +105,13 @@ def decode_analysis(message: analysis_pb2.AnalyzeResponse) -> Analysis:
     facets = [[facet.offset, *facet.coefficients] for facet in message.facets]
     return Analysis(
         polynomial=polynomial,
-        direction=_word(session_pb2.Direction.Name(message.direction)),
+        direction=_word(session_pb2.Direction, message.direction),
         bound=message.bound.value,
         bound_converged=message.bound.converged,
         optimum=Optimum(message.optimum.value, point) if message.HasField("optimum") else None,
-        gap=Gap(gap.best_trial_id, gap.best_value, gap.predicted, gap.distance)
+        gap=Gap(
+            gap.best_trial_id, gap.best_value, gap.predicted, gap.distance, gap.ignores_constraints
+        )
         if message.HasField("gap")
         else None,
         statistics=[tuple(statistic.variables) for statistic in message.statistics],
@@ -119,8 +123,10 @@ def decode_analysis(message: analysis_pb2.AnalyzeResponse) -> Analysis:
     )
 
 
-def _word(enumerator: str) -> str:
-    return enumerator.rpartition("_")[2].lower()
+def _word(enum: Any, number: int) -> str:
+    """A newer server may send a number that has no name here."""
+    name: str = enum.Name(number) if number in enum.values() else "unknown"
+    return name.rpartition("_")[2].lower()
 
 
 def _decode_geometry(message: analysis_pb2.Geometry) -> Geometry:
@@ -138,8 +144,8 @@ def _decode_geometry(message: analysis_pb2.Geometry) -> Geometry:
 
 def _flow_key(message: analysis_pb2.Flow) -> tuple[str, str]:
     return (
-        _word(analysis_pb2.Gradient.Name(message.gradient)),
-        _word(analysis_pb2.Parameterization.Name(message.parameterization)),
+        _word(analysis_pb2.Gradient, message.gradient),
+        _word(analysis_pb2.Parameterization, message.parameterization),
     )
 
 
@@ -149,7 +155,7 @@ def _decode_flow(message: analysis_pb2.Flow) -> Flow:
         natural=np.array([point.natural[:] for point in message.points]),
         expectation=np.array([point.expectation[:] for point in message.points]),
         values=np.array([point.value for point in message.points]),
-        end=_word(analysis_pb2.FlowEnd.Name(message.end)),
+        end=_word(analysis_pb2.FlowEnd, message.end),
     )
 
 
@@ -157,7 +163,7 @@ def _decode_critical_point(message: analysis_pb2.CriticalPoint) -> CriticalPoint
     return CriticalPoint(
         expectation=np.array(message.expectation),
         value=message.value,
-        type=_word(analysis_pb2.CriticalType.Name(message.type)),
-        place=_word(analysis_pb2.Place.Name(message.place)),
+        type=_word(analysis_pb2.CriticalType, message.type),
+        place=_word(analysis_pb2.Place, message.place),
         eigenvalues=np.array([complex(each.real, each.imaginary) for each in message.eigenvalues]),
     )

@@ -9,9 +9,14 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Literal, SupportsFloat, SupportsIndex
 
 from natgrad import _arguments as check
-from natgrad import _spec
+from natgrad import _secrets, _spec
 from natgrad._analysis_request import AnalysisOptions, encode_request
-from natgrad._connection import AsyncioConnection, BlockingConnection, Connection
+from natgrad._connection import (
+    DEFAULT_RETRY_SECONDS,
+    AsyncioConnection,
+    BlockingConnection,
+    Connection,
+)
 from natgrad._leases import LeaseKeeper, logger
 from natgrad.analysis import Analysis, decode_analysis
 from natgrad.async_session import PAGE_SIZE, AsyncSession, create
@@ -49,12 +54,13 @@ class AsyncClient:
         self.address = address
         self.worker = check.text("worker", worker)
         self._patience = min(check.seconds("connect_timeout", connect_timeout), check.INT32_MAX)
-        settings = (
-            address,
-            _token(token),
-            check.seconds("retry_timeout", retry_timeout),
-            encryption_for(tls),
-        )
+        # What another process needs to connect in the same way.
+        self._arguments: dict[str, Any] = {"address": address, "token": token, "tls": tls}
+        retry_seconds: float = DEFAULT_RETRY_SECONDS
+        if retry_timeout is not DEFAULT_RETRY_SECONDS:
+            retry_seconds = check.seconds("retry_timeout", retry_timeout)
+            self._arguments["retry_timeout"] = retry_seconds
+        settings = (address, _token(token), retry_seconds, encryption_for(tls))
         self._blocking = BlockingConnection(*settings)
         self._connection: Connection = self._blocking if blocking else AsyncioConnection(*settings)
         self._leases = LeaseKeeper(self._blocking)
@@ -188,7 +194,7 @@ def connect_async(
     tls: Tls | bool | None = None,
     worker: str | None = None,
     connect_timeout: float | timedelta = 5,
-    retry_timeout: float | timedelta = 120,
+    retry_timeout: float | timedelta = DEFAULT_RETRY_SECONDS,
 ) -> AsyncClient:
     """As `connect`, for asyncio. Use it with `async with` or `await`."""
     return AsyncClient(address, token, tls, worker, connect_timeout, retry_timeout, blocking=False)
@@ -199,4 +205,5 @@ def _token(given: str | None) -> str:
     # A token read from a file ends in a newline. The error must not show the secret.
     if not isinstance(token, str) or not re.fullmatch(r"[ -~]*", token.strip()):
         raise invalid("token", "must be a string of printable ASCII characters")
+    _secrets.remember(token.strip())
     return token.strip()

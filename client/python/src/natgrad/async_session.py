@@ -1,11 +1,13 @@
 """One search of one space. The blocking `Session` runs this same code."""
 
+import asyncio
 import contextlib
+import copy
 import dataclasses
 import logging
 import re
 import warnings
-from collections.abc import AsyncGenerator, Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Generator, Iterable, Mapping, Sequence
 from datetime import timedelta
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any, Literal, SupportsFloat, SupportsIndex
@@ -19,12 +21,21 @@ from natgrad import _fork, _spec, _values
 from natgrad._analysis_request import AnalysisOptions, encode_request
 from natgrad._connection import Connection, new_request_id
 from natgrad._dataframe import to_dataframe
-from natgrad._leases import LeaseKeeper
+from natgrad._delivery import deliver_leftovers
+from natgrad._leases import LeaseKeeper, SessionKey
 from natgrad._optimize import optimize
+from natgrad._outbox import Outbox, Unsent
 from natgrad._slots import AsyncioSlots
 from natgrad.analysis import Analysis, decode_analysis
 from natgrad.distribution import Distribution, decode_distribution
-from natgrad.errors import NatgradError, NoFeasibleTrialError, invalid
+from natgrad.errors import (
+    NatgradError,
+    NoFeasibleTrialError,
+    NotFoundError,
+    UnavailableError,
+    UnimplementedError,
+    invalid,
+)
 from natgrad.model import LearnedModel
 from natgrad.optimize_result import OptimizeResult
 from natgrad.overview import Overview, decode_overview
@@ -65,7 +76,8 @@ class AsyncSession:
     """A handle from `AsyncClient.create_session` or `AsyncClient.session`.
 
     Only `name`, `seed` and `algorithm` are kept here. All else is read from the server each time,
-    because other workers change it.
+    because other workers change it. If the session is deleted, the handle changes nothing in a new
+    one of the same name.
     """
 
     def __init__(
@@ -75,6 +87,10 @@ class AsyncSession:
         self.seed: int = message.spec.seed
         self.algorithm: str = message.chosen_algorithm
         self._names = tuple(parameter.name for parameter in message.spec.parameters)
+        self._unknown_kinds = [p.name for p in message.spec.parameters if not p.WhichOneof("kind")]
+        self._uid = message.uid
+        self._key = SessionKey(self.name, self._uid)
+        self._outbox = Outbox(self.name, self._uid)
         self._connection = connection
         self._leases = leases
         self._worker = worker
@@ -106,8 +122,14 @@ class AsyncSession:
         count = _count(count)
         if count == 0:
             return []
+        await self._prepare_to_ask()
         request = service_pb2.AskRequest(
-            session_id=self.name, count=count, worker=self._worker, request_id=new_request_id()
+            session_id=self.name,
+            session_uid=self._uid,
+            count=count,
+            worker=self._worker,
+            renews=True,
+            request_id=new_request_id(),
         )
         return await self._take(
             await self._connection.call("Ask", request, service_pb2.AskResponse), wait
@@ -124,8 +146,9 @@ class AsyncSession:
     ) -> Acknowledgement:
         """Stores a result. A constraint holds when <= 0. NaN or an infinity is a failure.
 
-        `value` may be left out if `metrics` holds the objective. `gradient` holds the objective's
-        partial derivatives for every continuous parameter, each in that parameter's shape.
+        A missing number, such as a masked one, counts as NaN. `value` may be left out if `metrics`
+        holds the objective. `gradient` holds the objective's partial derivatives for every
+        continuous parameter, each in that parameter's shape.
         """
         return await self._tell_one(Result(trial, value, constraints, metrics, gradient=gradient))
 
@@ -143,18 +166,23 @@ class AsyncSession:
 
     async def tell_many(self, results: Results) -> list[Acknowledgement]:
         """Stores all or none of up to 10,000 results, each a `Result` or a (trial, value) pair."""
-        return await self._tell(self._encode_results(results))
+        messages = self._encode_results(results)
+        with self._keeping(messages):
+            return await self._tell(messages)
 
     async def tell_and_ask(
         self, results: Results, count: SupportsIndex = 1, *, wait: bool = True
     ) -> list[Trial]:
         """`tell_many`, then `ask`, in one round trip and one commit."""
         count = _count(count)
-        messages = self._encode_results(results)
         if count == 0:
-            await self._tell(messages)
+            await self.tell_many(results)
             return []
-        return await self._take(await self._exchange(self._exchange_request(messages, count)), wait)
+        messages = self._encode_results(results)
+        with self._keeping(messages):
+            await self._prepare_to_ask()
+            response = await self._exchange(self._exchange_request(messages, count))
+        return await self._take(response, wait)
 
     async def import_trials(
         self, results: Iterable[Result | tuple[Mapping[str, Any], SupportsFloat]]
@@ -163,20 +191,19 @@ class AsyncSession:
 
         Each is a (params, value) pair, or a `Result` with the params in place of the trial.
         """
-        request = service_pb2.ImportTrialsRequest(session_id=self.name, request_id=new_request_id())
-        for index, each in enumerate(check.listed("results", results)):
-            request.trials.append(_encode_import(f"results[{index}]", each))
-        if not request.trials:
-            return []
-        response = await self._connection.call(
-            "ImportTrials", request, service_pb2.ImportTrialsResponse
-        )
-        return self._settle([], response.acknowledgements)
+        trials = [
+            _encode_import(f"results[{index}]", each)
+            for index, each in enumerate(check.listed("results", results))
+        ]
+        return await self._import(trials, new_request_id()) if trials else []
 
     async def release_leases(self) -> list[int]:
         """Gives back every trial held under this client's worker name, and returns their ids."""
         request = service_pb2.ReleaseLeasesRequest(
-            session_id=self.name, worker=self._worker, request_id=new_request_id()
+            session_id=self.name,
+            session_uid=self._uid,
+            worker=self._worker,
+            request_id=new_request_id(),
         )
         answer = await self._connection.call(
             "ReleaseLeases", request, service_pb2.ReleaseLeasesResponse
@@ -294,18 +321,22 @@ class AsyncSession:
             after_revision=check.whole("after_revision", start, check.INT64_MAX),
         )
         stream = self._connection.stream("WatchSession", request, service_pb2.WatchSessionResponse)
+        last = None
         async with contextlib.aclosing(stream) as changes:
             async for change in changes:
+                if not change.trials and last == (change.revision, change.progress.revision):
+                    continue  # A heartbeat.
+                last = change.revision, change.progress.revision
                 request.after_revision = change.revision
                 trials = [self._decode(message) for message in change.trials]
                 yield Update(decode_progress(change.progress), trials, change.revision)
 
     async def pause(self) -> None:
         """Hands out no more trials. Results are still accepted."""
-        await self._update(session_pb2.Session(id=self.name, paused=True), ["paused"])
+        await self._update(session_pb2.Session(paused=True), ["paused"])
 
     async def resume(self) -> None:
-        await self._update(session_pb2.Session(id=self.name, paused=False), ["paused"])
+        await self._update(session_pb2.Session(paused=False), ["paused"])
 
     async def set_budget(
         self,
@@ -317,7 +348,7 @@ class AsyncSession:
         given = {"max_evaluations": max_evaluations, "target": target, "max_duration": max_duration}
         limits = {name: limit for name, limit in given.items() if limit is not ...}
         if limits:
-            session = session_pb2.Session(id=self.name, budget=_spec.encode_budget(**limits))
+            session = session_pb2.Session(budget=_spec.encode_budget(**limits))
             await self._update(session, [f"budget.{name}" for name in limits])
 
     async def fork(
@@ -343,6 +374,8 @@ class AsyncSession:
             raise invalid("name", f"the new session needs another name than {name!r}")
         old = await self._read()
         new = session_pb2.Session(id=check.text("name", name), spec=old.spec, budget=old.budget)
+        if old.HasField("function"):
+            new.function.CopyFrom(old.function)
         _fork.change_space(new.spec, space)
         _fork.change_constraints(new.spec, constraints)
         _fork.change_objective(new, objective, direction)
@@ -363,9 +396,11 @@ class AsyncSession:
 
     async def delete(self) -> None:
         """Removes the session and all its trials from the server."""
-        request = service_pb2.DeleteSessionRequest(session_id=self.name, allow_missing=True)
-        await self._connection.call("DeleteSession", request, Empty)
-        self._leases.drop_session(self.name)
+        with contextlib.suppress(NotFoundError):
+            await self._read()  # The name may be another session's by now.
+            request = service_pb2.DeleteSessionRequest(session_id=self.name, allow_missing=True)
+            await self._connection.call("DeleteSession", request, Empty)
+        self._leases.drop_session(self._key)
 
     async def _pages(
         self, filter: str = "", order_by: str = "", limit: int = check.INT64_MAX
@@ -386,9 +421,13 @@ class AsyncSession:
 
     async def _read(self) -> session_pb2.Session:
         request = service_pb2.GetSessionRequest(session_id=self.name)
-        return await self._connection.call("GetSession", request, session_pb2.Session)
+        message = await self._connection.call("GetSession", request, session_pb2.Session)
+        if self._uid and message.uid != self._uid:
+            raise NotFoundError(f"session {self.name!r} was deleted, and another now has its name")
+        return message
 
     async def _update(self, session: session_pb2.Session, paths: list[str]) -> None:
+        session.id, session.uid = self.name, self._uid
         request = service_pb2.UpdateSessionRequest(
             session=session, update_mask=FieldMask(paths=paths), request_id=new_request_id()
         )
@@ -397,14 +436,39 @@ class AsyncSession:
     def _decode(self, message: trial_pb2.Trial) -> Trial:
         return decode_trial(message, self.name, self._names)
 
+    def _hurried(self, seconds: float) -> "AsyncSession":
+        """The same handle, whose calls outlast an outage of at most `seconds`."""
+        view = copy.copy(self)
+        view._connection = self._connection.hurried(seconds)
+        return view
+
+    async def _prepare_to_ask(self) -> None:
+        if self._unknown_kinds:
+            raise UnimplementedError(
+                f"parameter {self._unknown_kinds[0]!r} is of a kind that this version of the "
+                "natgrad package cannot read, so it takes no trial. Upgrade the package"
+            )
+        await deliver_leftovers(self)
+
+    @contextlib.contextmanager
+    def _keeping(self, results: list[trial_pb2.Result]) -> Generator[None, None, None]:
+        """Saves results whose call ends without an answer."""
+        try:
+            yield
+        except (UnavailableError, KeyboardInterrupt, asyncio.CancelledError):
+            self._outbox.keep(Unsent(result=result) for result in results)
+            raise
+
     def _exchange_request(
         self, results: list[trial_pb2.Result], count: int
     ) -> service_pb2.TellAndAskRequest:
         return service_pb2.TellAndAskRequest(
             session_id=self.name,
+            session_uid=self._uid,
             results=results,
             count=count,
             worker=self._worker,
+            renews=True,
             request_id=new_request_id(),
         )
 
@@ -424,7 +488,7 @@ class AsyncSession:
         if response.limit_reached:
             warnings.warn(response.limit_reached, stacklevel=1)
         if trials:
-            self._leases.hold(self.name, trials, response.lease_duration.ToNanoseconds() / 1e9)
+            self._leases.hold(self._key, trials, response.lease_duration.ToNanoseconds() / 1e9)
         elif wait:
             delay = response.retry_delay.ToNanoseconds() / 1e9
             await self._connection.sleep(min(delay, LONGEST_WAIT_SECONDS))
@@ -437,16 +501,38 @@ class AsyncSession:
         ]
 
     async def _tell_one(self, result: Result) -> Acknowledgement:
-        return (await self._tell([encode_result("", result, self.name)]))[0]
+        messages = [encode_result("", result, self.name)]
+        with self._keeping(messages):
+            return (await self._tell(messages))[0]
 
     async def _tell(self, results: list[trial_pb2.Result]) -> list[Acknowledgement]:
         if not results:
             return []
         request = service_pb2.TellRequest(
-            session_id=self.name, results=results, worker=self._worker, request_id=new_request_id()
+            session_id=self.name,
+            session_uid=self._uid,
+            results=results,
+            worker=self._worker,
+            request_id=new_request_id(),
         )
         response = await self._connection.call("Tell", request, service_pb2.TellResponse)
         return self._settle(results, response.acknowledgements)
+
+    async def _import(
+        self, trials: list[service_pb2.ImportedTrial], request_id: str
+    ) -> list[Acknowledgement]:
+        request = service_pb2.ImportTrialsRequest(
+            session_id=self.name, session_uid=self._uid, trials=trials, request_id=request_id
+        )
+        response = await self._connection.call(
+            "ImportTrials", request, service_pb2.ImportTrialsResponse
+        )
+        return self._settle([], response.acknowledgements)
+
+    def _forget(self, results: Sequence[trial_pb2.Result]) -> None:
+        """These results need no more care."""
+        self._leases.drop(self._key, results)
+        self._outbox.discard(each for each in results if not each.HasField("interruption"))
 
     def _settle(
         self,
@@ -454,7 +540,7 @@ class AsyncSession:
         answers: Sequence[trial_pb2.Acknowledgement],
         level: int = logging.WARNING,
     ) -> list[Acknowledgement]:
-        self._leases.drop(self.name, ((result.trial_id, result.attempt) for result in results))
+        self._forget(results)
         for answer in answers:
             if answer.note:
                 logger.log(
@@ -469,11 +555,17 @@ async def create(connection: Connection, session: session_pb2.Session) -> sessio
         return await connection.call("CreateSession", request, session_pb2.Session)
     except NatgradError as error:
         # The server's path counts parameters, but the caller knows them by name.
-        place = re.search(r"\.parameters\[(\d+)\]", error.field or "")
-        if place and int(place[1]) < len(session.spec.parameters):
-            name = session.spec.parameters[int(place[1])].name
+        place = parameter_at_fault(error)
+        if place is not None and place < len(session.spec.parameters):
+            name = session.spec.parameters[place].name
             raise type(error)(f"space[{name!r}]: {error}", error.field) from None
         raise
+
+
+def parameter_at_fault(error: NatgradError) -> int | None:
+    """The position in the space of the parameter that the server refused."""
+    place = re.search(r"\.parameters\[(\d+)\]", error.field or "")
+    return int(place[1]) if place else None
 
 
 def _count(given: SupportsIndex) -> int:

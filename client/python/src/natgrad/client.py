@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from natgrad._blocking import blocking, finish
+from natgrad._connection import DEFAULT_RETRY_SECONDS
 from natgrad.async_client import AsyncClient
 from natgrad.session import Session, opening
 from natgrad.tls import Tls
@@ -42,14 +43,14 @@ def connect(
     tls: Tls | bool | None = None,
     worker: str | None = None,
     connect_timeout: float | timedelta = 5,
-    retry_timeout: float | timedelta = 120,
+    retry_timeout: float | timedelta = DEFAULT_RETRY_SECONDS,
 ) -> Client:
     """Connects to HOST:PORT, or raises `UnavailableError` after `connect_timeout` seconds.
 
     The defaults are $NATGRAD_SERVER (or else 127.0.0.1:7070) and $NATGRAD_TOKEN. From then on, each
-    call outlasts an outage of `retry_timeout` seconds. `worker` is the name kept with trials.
-    `tls` is a `Tls`, True for the system's authorities, or False; by default $NATGRAD_TLS_CA and
-    its kin decide.
+    call outlasts an outage of `retry_timeout` seconds; unless that is given, `optimize` outlasts
+    any. `worker` is the name kept with trials. `tls` is a `Tls`, True for the system's authorities,
+    or False; by default $NATGRAD_TLS_CA and its kin decide.
     """
     twin = AsyncClient(address, token, tls, worker, connect_timeout, retry_timeout, blocking=True)
     return Client(finish(twin))

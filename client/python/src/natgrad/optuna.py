@@ -1,5 +1,6 @@
 """An Optuna sampler whose points come from a natgrad session."""
 
+import contextlib
 import logging
 import math
 import os
@@ -9,12 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 try:
-    from optuna.distributions import (
-        BaseDistribution,
-        CategoricalDistribution,
-        FloatDistribution,
-        IntDistribution,
-    )
+    from optuna.distributions import BaseDistribution
 except ImportError as error:
     raise ImportError("natgrad.optuna needs Optuna: pip install optuna") from error
 from optuna.samplers import BaseSampler, TPESampler
@@ -23,18 +19,26 @@ from optuna.study import Study, StudyDirection
 from optuna.trial import FrozenTrial, TrialState
 
 from natgrad import _arguments as check
-from natgrad.client import Client
-from natgrad.errors import InvalidArgumentError, invalid
+from natgrad._optuna_space import (
+    CONSTRAINTS_KEY,
+    Space,
+    by_position,
+    constraints_of,
+    external_value,
+    has_listed_constraints,
+    parameters_for,
+)
+from natgrad.async_session import parameter_at_fault
+from natgrad.client import Client, connect
+from natgrad.errors import InvalidArgumentError, NotFoundError, invalid
 from natgrad.private_server import Location, client_for
 from natgrad.session import Session
-from natgrad.space import Choice, Integer, Parameter, Real
 from natgrad.trial import Result, Trial
 
 logger = logging.getLogger("natgrad")
 
-Space = dict[str, BaseDistribution]
-
-CONSTRAINTS_KEY = "constraints"  # Where Optuna's own samplers keep what `constraints_func` gave.
+# Stands for an infinitely good value, which Optuna ranks first and natgrad would fail.
+LARGEST_VALUE = 1e300
 
 
 class NatgradSampler(BaseSampler):
@@ -56,6 +60,8 @@ class NatgradSampler(BaseSampler):
         **settings: Any,
     ) -> None:
         self._server = server
+        # The arguments of `connect` by which an unpickled sampler replaces a client.
+        self._client_arguments: dict[str, Any] | None = None
         self._binary = binary
         self._seed = seed
         self._constraints_func = constraints_func
@@ -68,13 +74,18 @@ class NatgradSampler(BaseSampler):
         self._lock = threading.Lock()  # Guards the fields below, and the shared space.
         self._client: Client | None = None
         self._search: _Search | None = None
+        self._refused: Space = {}  # What the server cannot search is sampled independently.
 
     def __getstate__(self) -> dict[str, Any]:
-        server = self._server.address if isinstance(self._server, Client) else self._server
-        return vars(self) | {"_server": server, "_lock": None, "_client": None, "_search": None}
+        state = vars(self) | {"_lock": None, "_client": None, "_search": None}
+        if isinstance(self._server, Client):
+            state |= {"_server": None, "_client_arguments": self._server._twin._arguments}
+        return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _process=os.getpid(), _lock=threading.Lock())
+        # A study that an earlier release pickled lacks some of the fields.
+        vars(self).update(vars(NatgradSampler()) | state)
+        self._process, self._lock = os.getpid(), threading.Lock()
 
     @property
     def session(self) -> Session | None:
@@ -104,17 +115,12 @@ class NatgradSampler(BaseSampler):
     def sample_relative(
         self, study: Study, trial: FrozenTrial, search_space: Space
     ) -> dict[str, Any]:
-        if not search_space:
-            return {}
         with self._lock:
-            completed = study.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
-            if self._search is None or not self._search.suits(search_space, completed):
-                if self._search:
-                    self._search.end()
-                session = self._create_session(study, trial, search_space)
-                self._search = _Search(session, search_space, completed)
-            self._search.catch_up(completed)
-            return self._search.ask(trial)
+            try:
+                return self._sample(study, trial, search_space)
+            except NotFoundError:  # The session was deleted, and the study has all its results.
+                self._search = None
+                return self._sample(study, trial, search_space)
 
     def sample_independent(
         self,
@@ -128,47 +134,105 @@ class NatgradSampler(BaseSampler):
     def after_trial(
         self, study: Study, trial: FrozenTrial, state: TrialState, values: Sequence[float] | None
     ) -> None:
-        constraints = _constraints(trial)
-        if self._constraints_func and state in (TrialState.COMPLETE, TrialState.PRUNED):
-            given = check.numbers("constraints_func", self._constraints_func(trial))
-            if any(map(math.isnan, given)):
-                raise invalid("constraints_func", "returned NaN")
-            study._storage.set_trial_system_attr(trial._trial_id, CONSTRAINTS_KEY, given)
-            constraints = {str(i): value for i, value in enumerate(given)} | constraints
-        with self._lock:
-            if self._search:
-                self._search.tell(trial, state, values, constraints)
+        constraints: dict[str, float] | None = None  # Unknown, if `constraints_func` raises.
+        try:
+            constraints = self._find_constraints(study, trial, state)
+        finally:
+            # What the session cannot take now is imported from the study later.
+            with self._lock, contextlib.suppress(NotFoundError):
+                if self._search:
+                    self._search.tell(trial, state, values, constraints)
         self._independent.after_trial(study, trial, state, values)
 
+    def _find_constraints(
+        self, study: Study, trial: FrozenTrial, state: TrialState
+    ) -> dict[str, float]:
+        if not self._constraints_func or state not in (TrialState.COMPLETE, TrialState.PRUNED):
+            return constraints_of(trial)
+        returned = self._constraints_func(trial)
+        given = check.numbers("constraints_func", returned)
+        if returned is None or any(map(math.isnan, given)):
+            raise check.expected("constraints_func", "numbers other than NaN", returned)
+        study._storage.set_trial_system_attr(trial._trial_id, CONSTRAINTS_KEY, given)
+        return by_position(given) | constraints_of(trial)
+
     def _connected(self) -> Client:
-        self._client = self._client or client_for(self._server, None, self._binary)[0]
+        if self._client is None and self._client_arguments is not None:
+            self._client = connect(**self._client_arguments)
+        self._client = self._client or client_for(self._server, None, self._binary)
         return self._client
 
-    def _create_session(self, study: Study, trial: FrozenTrial, space: Space) -> Session:
+    def _sample(self, study: Study, trial: FrozenTrial, space: Space) -> dict[str, Any]:
+        completed = study.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
+        if self._constraints_func or any(map(has_listed_constraints, completed)):
+            # A trial that `constraints_func` did not judge may or may not be feasible.
+            completed = list(filter(has_listed_constraints, completed))
+        if not self._searchable(space):
+            return {}
+        if self._search is None or not self._search.suits(self._searchable(space), completed):
+            if self._search:
+                self._search.end()
+                self._search = None
+            if not (session := self._create_session(study, trial, space)):
+                return {}
+            self._search = _Search(session, self._searchable(space), completed, _maximizes(study))
+        self._search.catch_up(completed)
+        point = self._search.ask(trial)
+        # Optuna ignores a value that rounding has put off a very fine grid. The session would then
+        # offer the same point for ever.
+        self._refused |= {
+            name: space[name]
+            for name, value in point.items()
+            if not space[name]._contains(space[name].to_internal_repr(value))
+        }
+        return point
+
+    def _searchable(self, space: Space) -> Space:
+        return {name: each for name, each in space.items() if self._refused.get(name) != each}
+
+    def _create_session(self, study: Study, trial: FrozenTrial, space: Space) -> Session | None:
+        """None if the server can search none of the parameters."""
         label = "".join(filter(str.isprintable, study.study_name))[:50]
-        return self._connected().create_session(
-            f"optuna-{label}-{secrets.token_hex(4)}",
-            {name: _parameter(name, each) for name, each in space.items()},
-            # A resumed study must not draw its first points again.
-            seed=None if self._seed is None else self._seed + trial.number,
-            direction="maximize" if study.direction == StudyDirection.MAXIMIZE else "minimize",
-            **self._settings,
-        )
+        kinds = {name: parameters_for(each) for name, each in self._searchable(space).items()}
+        while True:
+            self._refused |= {name: space[name] for name, left in kinds.items() if not left}
+            parameters = {name: left[0] for name, left in kinds.items() if left}
+            if not parameters:
+                return None
+            try:
+                return self._connected().create_session(
+                    f"optuna-{label}-{secrets.token_hex(4)}",
+                    parameters,
+                    # A resumed study must not draw its first points again.
+                    seed=None if self._seed is None else self._seed + trial.number,
+                    direction="maximize" if _maximizes(study) else "minimize",
+                    **self._settings,
+                )
+            except InvalidArgumentError as error:
+                if (place := parameter_at_fault(error)) is None:
+                    raise
+                left = kinds[list(parameters)[place]]
+                del left[0]
+                if not left:
+                    logger.warning("independent_sampler draws what natgrad cannot: %s", error)
 
 
 class _Search:
     """One session, which lasts while the study's space and constraints stay the same."""
 
-    def __init__(self, session: Session, space: Space, completed: list[FrozenTrial]) -> None:
+    def __init__(
+        self, session: Session, space: Space, completed: list[FrozenTrial], maximizes: bool
+    ) -> None:
         self.session = session
+        self._best_infinity = math.inf if maximizes else -math.inf
         self._space = space
-        self._limits = sorted({name for trial in completed for name in _constraints(trial)})
+        self._limits = sorted({name for trial in completed for name in constraints_of(trial)})
         self._known: set[int] = set()
         self._asked: dict[int, Trial] = {}
 
     def suits(self, space: Space, completed: list[FrozenTrial]) -> bool:
         return space == self._space and all(
-            _constraints(trial).keys() <= set(self._limits) for trial in self._news(completed)
+            constraints_of(trial).keys() <= set(self._limits) for trial in self._news(completed)
         )
 
     def end(self) -> None:
@@ -179,7 +243,7 @@ class _Search:
         """Imports earlier trials, enqueued ones and those of other processes."""
         news = self._news(completed)
         results = [
-            Result(point, trial.value, self._in_order(_constraints(trial)))
+            self._result(point, trial.value, constraints_of(trial))
             for trial in news
             if (point := self._point(trial))
         ]
@@ -190,7 +254,7 @@ class _Search:
     def ask(self, trial: FrozenTrial) -> dict[str, Any]:
         for asked in self.session.ask(wait=False):
             self._asked[trial.number] = asked
-            return {name: each.to_external_repr(asked[name]) for name, each in self._space.items()}
+            return {name: external_value(each, asked[name]) for name, each in self._space.items()}
         return {}
 
     def tell(
@@ -198,13 +262,13 @@ class _Search:
         trial: FrozenTrial,
         state: TrialState,
         values: Sequence[float] | None,
-        constraints: dict[str, float],
+        constraints: dict[str, float] | None,
     ) -> None:
         asked = self._asked.pop(trial.number, None)
         if asked is None:
             return
         used = {
-            name: each.to_internal_repr(each.to_external_repr(asked[name]))
+            name: each.to_internal_repr(external_value(each, asked[name]))
             == trial.distributions[name].to_internal_repr(trial.params[name])
             for name, each in self._space.items()
             if name in trial.params
@@ -213,17 +277,26 @@ class _Search:
             self.session.interrupt(asked, "the study fixed some of its parameters")
         elif state != TrialState.COMPLETE or values is None:
             self.session.fail(asked, f"Optuna's trial {trial.number} ended as {state.name}")
+        elif constraints is None:
+            self.session.interrupt(asked, "constraints_func raised an error")
         elif len(used) < len(self._space) or not constraints.keys() <= set(self._limits):
             self.session.interrupt(asked, "the study's space changed")
         else:
-            self.session.tell(asked, values[0], self._in_order(constraints))
+            self.session.tell_many([self._result(asked, values[0], constraints)])
             self._known.add(trial.number)
 
     def _news(self, completed: list[FrozenTrial]) -> list[FrozenTrial]:
         return [trial for trial in completed if trial.number not in self._known]
 
-    def _in_order(self, constraints: dict[str, float]) -> list[float]:
-        return [constraints.get(name, 0.0) for name in self._limits]
+    def _result(
+        self, trial: Trial | dict[str, float], value: float | None, constraints: dict[str, float]
+    ) -> Result:
+        if value == self._best_infinity:
+            value = math.copysign(LARGEST_VALUE, self._best_infinity)
+        # To Optuna, a named constraint holds if it was not set, or is minus infinity. Zero says the
+        # same, and does not distort a model of the constraint as a huge number would.
+        numbers = [constraints.get(name, -math.inf) for name in self._limits]
+        return Result(trial, value, [0.0 if each == -math.inf else each for each in numbers])
 
     def _point(self, trial: FrozenTrial) -> dict[str, float] | None:
         if any(trial.distributions.get(name) != each for name, each in self._space.items()):
@@ -244,17 +317,5 @@ class _Search:
             self._import(results[len(results) // 2 :])
 
 
-def _constraints(trial: FrozenTrial) -> dict[str, float]:
-    if hasattr(trial, "constraints"):  # From Optuna 5.
-        return dict(trial.constraints)
-    return {str(i): value for i, value in enumerate(trial.system_attrs.get(CONSTRAINTS_KEY) or ())}
-
-
-def _parameter(name: str, distribution: BaseDistribution) -> Parameter:
-    if isinstance(distribution, CategoricalDistribution):
-        return Choice(range(len(distribution.choices)))  # A choice may be any object.
-    if isinstance(distribution, IntDistribution) and distribution.step == 1:
-        return Integer(distribution.low, distribution.high, distribution.log)
-    if isinstance(distribution, IntDistribution | FloatDistribution):
-        return Real(distribution.low, distribution.high, distribution.log, distribution.step)
-    raise check.expected(name, "a float, an int or a categorical distribution", distribution)
+def _maximizes(study: Study) -> bool:
+    return study.direction == StudyDirection.MAXIMIZE

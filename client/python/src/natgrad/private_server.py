@@ -54,17 +54,19 @@ def start_server(data: Location | None = None, *, binary: Location | None = None
     return client
 
 
-def client_for(
-    server: str | Client | None, data: Location | None, binary: Location | None
-) -> tuple[Client, bool]:
-    """A client of the server given or of a new one, and whether it is a new one."""
+def needs_private_server(server: str | Client | None, data: Location | None) -> bool:
     if server is not None and data is not None:
         raise invalid("data", "is for a private server, so it cannot be given with `server`")
-    if isinstance(server, Client):
-        return server, False
-    if server is not None or (data is None and os.environ.get("NATGRAD_SERVER")):
-        return connect(server), False
-    return start_server(data, binary=binary), True
+    return server is None and (data is not None or not os.environ.get("NATGRAD_SERVER"))
+
+
+def client_for(
+    server: str | Client | None, data: Location | None, binary: Location | None
+) -> Client:
+    """A client of the server given, or of a new one."""
+    if needs_private_server(server, data):
+        return start_server(data, binary=binary)
+    return server if isinstance(server, Client) else connect(server)
 
 
 def _path(field: str, given: Location) -> str:

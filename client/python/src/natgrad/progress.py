@@ -11,12 +11,17 @@ class SessionState(str, Enum):
     ACTIVE = "active"
     PAUSED = "paused"
     STOPPED = "stopped"
+    UNKNOWN = "unknown"  # A state of a newer server.
 
     def __str__(self) -> str:
         return self.value
 
 
-_STATES = {session_pb2.SessionState.Value(f"SESSION_STATE_{s.name}"): s for s in SessionState}
+_STATES = {
+    session_pb2.SessionState.Value(f"SESSION_STATE_{state.name}"): state
+    for state in SessionState
+    if state is not SessionState.UNKNOWN
+}
 _STOP_REASONS = {
     number: name.removeprefix("STOP_REASON_").lower() if number else None
     for name, number in session_pb2.StopReason.items()
@@ -24,8 +29,25 @@ _STOP_REASONS = {
 
 
 @dataclass(frozen=True)
+class Estimate:
+    """The pooled results at one point of a noisy session, whose mean is `value`.
+
+    `results` counts failures too. `standard_error` is None while there is only one value.
+    """
+
+    trial_id: int
+    value: float
+    standard_error: float | None
+    results: int
+    feasible_results: int
+
+
+@dataclass(frozen=True)
 class Progress:
-    """`evaluations` counts against the budget. `elapsed` is the seconds in which trials ran."""
+    """`evaluations` counts against the budget. `elapsed` is the seconds in which trials ran.
+
+    `best_estimate` is what `best_value` rests on in a noisy session, and None in any other.
+    """
 
     state: SessionState
     stop_reason: str | None
@@ -41,6 +63,7 @@ class Progress:
     best_value: float | None
     elapsed: float
     revision: int
+    best_estimate: Estimate | None = None
 
 
 @dataclass(frozen=True)
@@ -63,7 +86,7 @@ class Update:
 
 def decode_progress(message: session_pb2.Progress) -> Progress:
     return Progress(
-        state=_STATES[message.state],
+        state=_STATES.get(message.state, SessionState.UNKNOWN),
         stop_reason=_STOP_REASONS.get(message.stop_reason, "unknown"),
         stop_message=message.stop_message,
         evaluations=message.evaluations,
@@ -77,6 +100,19 @@ def decode_progress(message: session_pb2.Progress) -> Progress:
         best_value=message.best_value if message.HasField("best_value") else None,
         elapsed=message.elapsed.ToNanoseconds() / 1e9,
         revision=message.revision,
+        best_estimate=_decode_estimate(message.best_estimate)
+        if message.HasField("best_estimate")
+        else None,
+    )
+
+
+def _decode_estimate(message: session_pb2.Estimate) -> Estimate:
+    return Estimate(
+        trial_id=message.trial_id,
+        value=message.value,
+        standard_error=message.standard_error if message.HasField("standard_error") else None,
+        results=message.results,
+        feasible_results=message.feasible_results,
     )
 
 

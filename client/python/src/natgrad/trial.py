@@ -1,5 +1,6 @@
 """Trials, the results told for them, and the server's answer to a result."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
@@ -21,19 +22,30 @@ class TrialState(str, Enum):
     COMPLETED = "completed"
     FAILED = "failed"
     ABANDONED = "abandoned"
+    UNKNOWN = "unknown"  # A state of a newer server.
 
     def __str__(self) -> str:
         return self.value
 
 
-_STATES = {trial_pb2.TrialState.Value(f"TRIAL_STATE_{state.name}"): state for state in TrialState}
+_STATES = {
+    trial_pb2.TrialState.Value(f"TRIAL_STATE_{state.name}"): state
+    for state in TrialState
+    if state is not TrialState.UNKNOWN
+}
+_FAILURE_KINDS = {
+    number: name.removeprefix("FAILURE_KIND_").lower() if number else None
+    for name, number in trial_pb2.FailureKind.items()
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
     """A point and what had become of it when it was read. `trial[name]` is one parameter.
 
-    It holds no connection, so it can be pickled and sent to another process.
+    It holds no connection, so it can be pickled and sent to another process. Its `ticket` ties a
+    result to this very point. A failed trial's `failure_kind` is "reported", "not_finite" or
+    "killed".
     """
 
     id: int
@@ -52,6 +64,8 @@ class Trial:
     start_time: datetime | None = field(repr=False)
     end_time: datetime | None = field(repr=False)
     session_name: str = field(repr=False)
+    ticket: str = field(default="", repr=False)
+    failure_kind: str | None = field(default=None, repr=False)
 
     def __getitem__(self, name: str) -> Any:
         if name not in self.params:
@@ -108,11 +122,13 @@ def decode_trial(message: trial_pb2.Trial, session_name: str, names: tuple[str, 
         start_time=decode_time(message.start_time),
         end_time=decode_time(message.end_time),
         session_name=session_name,
+        ticket=message.ticket,
+        failure_kind=_FAILURE_KINDS.get(message.failure_kind, "unknown"),
     )
 
 
 def decode_state(state: trial_pb2.TrialState) -> TrialState:
-    return _STATES[state]
+    return _STATES.get(state, TrialState.UNKNOWN)
 
 
 def decode_time(message: Timestamp) -> datetime | None:
@@ -133,19 +149,21 @@ def as_result(path: str, given: object) -> Result:
 
 
 def encode_outcome(prefix: str, result: Result) -> trial_pb2.Result:
-    """All of a result but the trial that it belongs to."""
+    """All of a result but the trial that it belongs to. A number that is missing becomes NaN."""
     if result.failure is not None and result.interruption is not None:
         raise invalid(f"{prefix}interruption", "cannot be given together with a failure")
     metrics = check.named(f"{prefix}metrics", result.metrics)
     gradient = check.named(f"{prefix}gradient", result.gradient)
+    value = result.value
     return trial_pb2.Result(
-        value=check.optional_number(f"{prefix}value", result.value),
-        constraints=check.numbers(f"{prefix}constraints", result.constraints),
+        value=None if value is None else check.number(f"{prefix}value", value, math.nan),
+        constraints=check.numbers(f"{prefix}constraints", result.constraints, math.nan),
         metrics={
-            name: check.number(f"{prefix}metrics[{name!r}]", x) for name, x in metrics.items()
+            name: check.number(f"{prefix}metrics[{name!r}]", x, math.nan)
+            for name, x in metrics.items()
         },
         gradient={
-            name: _values.encode_numbers(f"{prefix}gradient[{name!r}]", x)
+            name: _values.encode_numbers(f"{prefix}gradient[{name!r}]", x, math.nan)
             for name, x in gradient.items()
         },
         failure=None if result.failure is None else check.reason(result.failure),
@@ -161,7 +179,7 @@ def encode_result(prefix: str, result: Result, session_name: str) -> trial_pb2.R
             raise check.expected(f"{prefix}trial", "one trial or its id", trial)
         message.trial_id = check.whole(f"{prefix}trial", trial, check.INT64_MAX)
     elif trial.session_name == session_name:
-        message.trial_id, message.attempt = trial.id, trial.attempt
+        message.trial_id, message.attempt, message.ticket = trial.id, trial.attempt, trial.ticket
     else:
         raise invalid(f"{prefix}trial", f"belongs to the session {trial.session_name!r}")
     return message

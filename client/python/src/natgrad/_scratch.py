@@ -1,0 +1,63 @@
+"""The data folder of a `minimize` that was given none. It outlasts the call only if that fails."""
+
+import contextlib
+import logging
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+logger = logging.getLogger("natgrad")
+
+PREFIX = "natgrad-minimize-"
+# This file is locked while the call runs, and removed once natgrad has logged where the folder is.
+MARKER = "unreported"
+# Prints its argument if its input ends without a line, as when Python is killed.
+WATCHDOG = 'read -r line || printf "%s\\n" "$0" >&2'
+
+
+class ScratchFolder:
+    """A private folder in the working directory, since a cluster wipes TMPDIR when a job ends."""
+
+    def __init__(self) -> None:
+        import fcntl  # The rest of the package also runs on Windows.
+
+        try:
+            self.path = Path(tempfile.mkdtemp(prefix=PREFIX, dir=Path.cwd()))
+        except OSError:  # The working directory is read-only.
+            self.path = Path(tempfile.mkdtemp(prefix=PREFIX))
+        # Leftovers come to light here if the watchdog died with Python, as in a power cut.
+        for marker in self.path.parent.glob(f"{PREFIX}*/{MARKER}"):
+            with contextlib.suppress(OSError), marker.open("r+") as stream:
+                fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                marker.unlink()
+                logger.warning("an earlier %s", _advice(marker.parent))
+        descriptor, name = tempfile.mkstemp(dir=self.path)
+        self._marker = os.fdopen(descriptor)
+        with contextlib.suppress(OSError):  # Without locks, no other call gets one either.
+            fcntl.flock(self._marker, fcntl.LOCK_EX)
+        Path(name).rename(self.path / MARKER)
+        self._watchdog = subprocess.Popen(
+            ["/bin/sh", "-c", WATCHDOG, _advice(self.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+
+    def close(self, keep: bool) -> None:
+        """The server must have ended."""
+        self._watchdog.communicate(b"\n")
+        (self.path / MARKER).unlink(missing_ok=True)
+        self._marker.close()
+        if keep:
+            logger.warning("%s", _advice(self.path))
+        else:
+            shutil.rmtree(self.path, ignore_errors=True)
+
+
+def _advice(folder: Path) -> str:
+    return (
+        "natgrad.minimize did not finish, and its results are kept. To go on from them, call it "
+        f"again with data={str(folder)!r}. Otherwise, delete that folder"
+    )
