@@ -1,98 +1,228 @@
-"""Durable trials a second with 32 workers, beside Optuna's gRPC proxy over SQLite."""
+"""Trials a second from Python workers, beside Optuna and Rustuna on the same kind of store."""
 
+import contextlib
+import itertools
 import math
 import multiprocessing
 import socket
+import tempfile
+import threading
 import time
 import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from importlib.metadata import version
 from multiprocessing.synchronize import Barrier
 from pathlib import Path
+from typing import Any
 
+import cmaes  # noqa: F401 (both peers need it, and forked workers then need not import it)
+import natgrad as ng
 import optuna
-from service_rig import PostgresCluster, Rig, open_rig, parser
+import rustuna
+from optuna.storages.journal import JournalFileBackend
+from service_rig import Rig, open_rig, parser
 
-WORKERS = 32
-OPTUNA_TRIALS = 3 * WORKERS
+NAMES = [f"x{i}" for i in range(10)]
+STUDY = "load"
+# Untimed trials of each worker, in which the libraries import modules and open connections.
+WARM_UP = 3
+# Each library's stores that keep results in memory, and those that keep them on disk.
+STORES = {
+    "memory": [("natgrad", "memory"), ("optuna", "memory"), ("rustuna", "memory")],
+    "disk": [
+        ("natgrad", "sqlite"),
+        ("optuna", "sqlite"),
+        ("optuna", "journal"),
+        ("rustuna", "sqlite"),
+        ("rustuna", "journal"),
+    ],
+}
+# The main process never uses gRPC, whose threads would not survive a fork.
+FORK = multiprocessing.get_context("fork")
 
 
-def serve_optuna(database: Path, port: int) -> None:
-    # With the default wait of 5 seconds, calls fail with "database is locked".
-    storage = optuna.storages.RDBStorage(
-        f"sqlite:///{database}", engine_kwargs={"connect_args": {"timeout": 120}}
+@dataclass(frozen=True)
+class Setup:
+    """`place` is a server's address, a file's path, or empty for the worker's own memory."""
+
+    library: str
+    store: str
+    sampler: str
+    place: str
+
+
+def rastrigin(point: list[float]) -> float:
+    return sum((x - 1) ** 2 + 10 * (1 - math.cos(2 * math.pi * (x - 1))) for x in point)
+
+
+def natgrad_worker(setup: Setup) -> tuple[Callable[[], None], Callable[[], int]]:
+    """One evaluation, and the number of completed trials in the store."""
+    space = {name: ng.Real(-5, 5) for name in NAMES}
+    session = ng.connect(setup.place).create_session(
+        STUDY, space, setup.sampler, seed=1, max_evaluations=10**9
     )
-    optuna.create_study(storage=storage, study_name="load")
-    optuna.storages.run_grpc_proxy_server(storage, host="127.0.0.1", port=port)
+    results: list[tuple[ng.Trial, float]] = []
+
+    def evaluate() -> None:
+        trials = session.tell_and_ask(results)
+        results[:] = [(trial, rastrigin([trial[name] for name in NAMES])) for trial in trials]
+
+    return evaluate, lambda: session.progress.completed
 
 
-def rastrigin(trial: optuna.Trial) -> float:
-    shifted = [trial.suggest_float(f"x{i}", -5, 5) - 1 for i in range(10)]
-    return sum(x * x + 10 * (1 - math.cos(2 * math.pi * x)) for x in shifted)
+def peer_storage(setup: Setup) -> Any:
+    match setup.library, setup.store:
+        case "optuna", "memory" if setup.place:
+            proxy = optuna.storages.GrpcStorageProxy(host="127.0.0.1", port=int(setup.place))
+            proxy.wait_server_ready(60)
+            return proxy
+        case "optuna", "sqlite":
+            # With the default wait of 5 seconds, calls fail with "database is locked".
+            patient = {"connect_args": {"timeout": 120}}
+            return optuna.storages.RDBStorage(f"sqlite:///{setup.place}", engine_kwargs=patient)
+        case "optuna", "journal":
+            backend = JournalFileBackend(setup.place)
+            return optuna.storages.JournalStorage(backend)
+        case "rustuna", "sqlite":
+            return rustuna.storages.SQLite3Storage(setup.place, create_database=True)
+        case "rustuna", "journal":
+            return rustuna.storages.JournalFileStorage(setup.place)
+    return None
 
 
-def work_for_optuna(port: int, trials: int, start: Barrier) -> None:
-    storage = optuna.storages.GrpcStorageProxy(host="127.0.0.1", port=port)
-    storage.wait_server_ready(60)
-    sampler = optuna.samplers.CmaEsSampler(warn_independent_sampling=False)
-    study = optuna.load_study(study_name="load", storage=storage, sampler=sampler)
-    start.wait()
-    study.optimize(rastrigin, n_trials=trials)
+def peer_worker(setup: Setup) -> tuple[Callable[[], None], Callable[[], int]]:
+    """As `natgrad_worker`."""
+    library: Any = optuna if setup.library == "optuna" else rustuna
+    samplers = {"random": library.samplers.RandomSampler, "cma-es": library.samplers.CmaEsSampler}
+    study = library.create_study(
+        study_name=STUDY,
+        storage=peer_storage(setup),
+        sampler=samplers[setup.sampler](),
+        load_if_exists=True,
+    )
+
+    def evaluate() -> None:
+        trial = study.ask()
+        value = rastrigin([trial.suggest_float(name, -5, 5) for name in NAMES])
+        study.tell(trial.number, value)
+
+    complete = library.trial.TrialState.COMPLETE
+    return evaluate, lambda: sum(trial.state == complete for trial in study.trials)
 
 
-def optuna_rate(folder: Path, workers: int, trials: int) -> float:
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
-    warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    fork = multiprocessing.get_context("fork")
-    start = fork.Barrier(workers + 1, timeout=120)
-    server = fork.Process(target=serve_optuna, args=(folder / f"optuna-{workers}.db", port))
-    share = (port, trials // workers, start)
-    fleet = [fork.Process(target=work_for_optuna, args=share) for _ in range(workers)]
-    for process in server, *fleet:
+@dataclass(frozen=True)
+class Race:
+    """What the workers of one measurement share."""
+
+    trials_each: int
+    seconds: float
+    opening: Any  # A lock, since two processes that create one SQLite file collide.
+    line: Barrier  # All meet there at the start, and again at the end.
+    completed: Any
+
+
+def work(setup: Setup, race: Race) -> None:
+    try:
+        with race.opening:
+            evaluate, count = (natgrad_worker if setup.library == "natgrad" else peer_worker)(setup)
+            for _ in range(WARM_UP):
+                evaluate()
+        race.line.wait()
+        deadline = time.monotonic() + race.seconds
+        for _ in range(race.trials_each):
+            evaluate()
+            if time.monotonic() > deadline:
+                break
+        race.line.wait()
+        race.completed.value = count()
+    except BaseException:
+        race.line.abort()
+        raise
+
+
+@contextlib.contextmanager
+def place_for(rig: Rig, library: str, store: str, workers: int) -> Iterator[str]:
+    if library == "natgrad":
+        server = rig.serve(store)
+        yield server.address
+        server.stop()
+    elif store != "memory":
+        yield str(Path(tempfile.mkdtemp(dir=rig.folder), store))
+    elif workers == 1:
+        yield ""
+    else:
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        proxy = FORK.Process(
+            target=optuna.storages.run_grpc_proxy_server,
+            args=[optuna.storages.InMemoryStorage()],
+            kwargs={"host": "127.0.0.1", "port": port},
+        )
+        proxy.start()
+        try:
+            yield str(port)
+        finally:
+            proxy.kill()
+            proxy.join()
+
+
+def measure(setup: Setup, workers: int, trials: int, seconds: float) -> tuple[int, float]:
+    """The timed trials that the store holds as completed, and their number a second."""
+    line = FORK.Barrier(workers + 1, timeout=seconds + 120)
+    race = Race(trials // workers, seconds, FORK.Lock(), line, FORK.Value("q"))
+    fleet = [FORK.Process(target=work, args=(setup, race)) for _ in range(workers)]
+    for process in fleet:
         process.start()
     try:
-        start.wait()
+        line.wait()
         began = time.monotonic()
-        for worker in fleet:
-            worker.join()
-            if worker.exitcode != 0:
-                raise RuntimeError("a worker of Optuna failed")
-        return trials / (time.monotonic() - began)
+        line.wait()
+        elapsed = time.monotonic() - began
+        for process in fleet:
+            process.join()
+        count = race.completed.value - workers * WARM_UP
+        return count, count / elapsed
     finally:
-        for process in *fleet, server:
+        for process in fleet:
             process.kill()
             process.join()
 
 
-def measure_postgres(rig: Rig, seconds: float) -> None:
-    with PostgresCluster() as cluster:
-        for replicas in (1, 2):
-            url = cluster.new_database()
-            servers = [rig.serve(url) for _ in range(replicas)]
-            for sessions in (1, 8):
-                flags = {"name": f"of{sessions}", "sessions": sessions, "seconds": seconds}
-                load = rig.load(*servers, workers=WORKERS, warm_up=500, **flags)
-                print(f"PostgreSQL, {replicas} replicas, {sessions} sessions: {load.rate:,.0f}/s")
-            for server in servers:
-                server.stop()
+def compare(rig: Rig, sampler: str, kind: str, workers: int, trials: int, seconds: float) -> None:
+    ours = math.nan
+    for library, store in STORES[kind]:
+        row = f"| {sampler} | {workers} | {library}, {store} |"
+        if (library, store) == ("rustuna", "memory") and workers > 1:
+            continue  # It has no server through which processes could share their memory.
+        with place_for(rig, library, store, workers) as place:
+            setup = Setup(library, store, sampler, place)
+            try:
+                count, rate = measure(setup, workers, trials, seconds)
+            except threading.BrokenBarrierError:
+                rig.missed |= library == "natgrad"
+                print(f"{row} a worker failed | | |", flush=True)
+                continue
+        ours = rate if library == "natgrad" else ours
+        print(f"{row} {count:,} | {rate:,.1f} | {ours / rate:.3g}x |", flush=True)
 
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("--seconds", type=float, default=10)
+    arguments.add_argument("--trials", type=int, default=2000)
+    arguments.add_argument("--seconds", type=float, default=10, help="ends a slow run early")
+    arguments.add_argument("--workers", type=int, default=4)
     options = arguments.parse_args()
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
     with open_rig(options) as rig:
-        flags = {"workers": WORKERS, "warm_up": 1000, "seconds": options.seconds}
-        echo = rig.load(rig.serve("echo"), call="echo", **flags)
-        print(f"Echo: {echo.rate:,.0f}/s")
-        ours = rig.load(rig.serve("sqlite"), **flags)
-        print(f"SQLite: {ours.rate:,.0f}/s, {ours.microseconds:.0f} us of CPU each")
-        renewals = rig.load(rig.serve("sqlite"), call="renewal", **flags)
-        print(f"Renewals: {renewals.rate:,.0f}/s, {renewals.microseconds:.0f} us of CPU each")
-        measure_postgres(rig, options.seconds / 2)
-        many, one = (optuna_rate(rig.folder, count, OPTUNA_TRIALS) for count in (WORKERS, 1))
-        print(f"Optuna {optuna.__version__}: {many:.1f}/s, and {one:.1f}/s with one worker")
-        rig.at_least("SQLite over the better of these", ours.rate / max(many, one), 100, "x")
+        print(f"Optuna {version('optuna')}, Rustuna {version('rustuna')}")
+        print("| Sampler | Workers | Library, store | Trials | A second | natgrad's over it |")
+        print("| --- | --- | --- | --- | --- | --- |", flush=True)
+        for sampler, kind, workers in itertools.product(
+            ("cma-es", "random"), STORES, (1, options.workers)
+        ):
+            compare(rig, sampler, kind, workers, options.trials, options.seconds)
 
 
 if __name__ == "__main__":
