@@ -1,7 +1,10 @@
 #include "cli/flags/command_line.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <iostream>
+#include <span>
+#include <string_view>
 
 #include "cli/exit_code.h"
 #include "cli/terminal.h"
@@ -23,6 +26,15 @@ Exit codes:
 
 NATGRAD_SERVER stands in for --server. NATGRAD_TOKEN is sent as a bearer token.
 `natgrad COMMAND --help` describes a command.)";
+
+// Every user of the machine can read a process's arguments, and a URL may hold a password.
+void HideInProcessList(std::string_view value, std::span<char*> arguments) {
+  for (char* argument : arguments) {
+    const std::string_view text = argument;
+    if (!text.ends_with(value)) continue;
+    std::fill_n(argument + text.size() - value.size(), value.size(), '*');
+  }
+}
 
 }  // namespace
 
@@ -50,6 +62,7 @@ int CommandLine::Main(int argc, char** argv) {
     std::cerr << app_.help();
     return kBadInput;
   }
+  if (arguments_.postgres) HideInProcessList(*arguments_.postgres, {argv, argv + argc});
   absl::Status status = chosen_(arguments_);
   if (!std::cout.flush()) status.Update(absl::DataLossError("cannot write to standard output"));
   // A server that lacks a call gives only the code.

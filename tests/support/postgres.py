@@ -1,4 +1,4 @@
-"""A private PostgreSQL cluster on a Unix socket.
+"""A private PostgreSQL cluster on a Unix socket, its standbys, and PgBouncer.
 
 As a program, it runs its arguments with the cluster's URL in NATGRAD_TEST_POSTGRES.
 """
@@ -8,6 +8,7 @@ import itertools
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -36,29 +37,38 @@ def signal_family(process: subprocess.Popen[bytes], number: int) -> None:
     process.send_signal(number)
 
 
+def owned_folder() -> Path:
+    folder = Path(tempfile.mkdtemp(prefix="natgrad-postgres-"))
+    if OWNER:
+        shutil.chown(folder, **OWNER)
+    return folder
+
+
+def accepts_connections(url: str) -> bool:
+    return subprocess.call([program("pg_isready"), "-q", "-d", url]) == 0
+
+
 class PostgresCluster:
-    def __init__(self, syncs: bool = True) -> None:
-        """Without `syncs` it is much quicker, and still loses nothing when it is killed."""
+    def __init__(self, syncs: bool = True, primary: "PostgresCluster | None" = None) -> None:
+        """Without `syncs` it is much quicker, and still loses nothing when it is killed.
+
+        With a `primary` it is that cluster's standby.
+        """
         self._flags = [] if syncs else ["-F"]
-        self.folder = Path(tempfile.mkdtemp(prefix="natgrad-postgres-"))
+        self.folder = owned_folder()
+        self.host = ""
+        self.port = 5432
+        self.network_namespace: str | None = None
         self._names = (f"test{number}" for number in itertools.count())
         self._process: subprocess.Popen[bytes] | None = None
-        if OWNER:
-            shutil.chown(self.folder, **OWNER)
-        options = [
-            "--no-sync",
-            "--auth=trust",
-            "--username=natgrad",
-            "--encoding=UTF8",
-            "--no-locale",
-        ]
-        subprocess.run(
-            [program("initdb"), *options, "data"],
-            cwd=self.folder,
-            check=True,
-            capture_output=True,
-            **OWNER,
-        )
+        if primary:
+            command = [program("pg_basebackup"), "--write-recovery-conf", "--checkpoint=fast"]
+            command += ["--dbname", primary.url()]
+        else:
+            command = [program("initdb"), "--auth=trust", "--username=natgrad"]
+            command += ["--encoding=UTF8", "--no-locale"]
+        command += ["--no-sync", "--pgdata=data"]
+        subprocess.run(command, cwd=self.folder, check=True, capture_output=True, **OWNER)
 
     def __enter__(self) -> "PostgresCluster":
         self.start()
@@ -68,8 +78,31 @@ class PostgresCluster:
         self.kill()
         shutil.rmtree(self.folder)
 
+    def listen(self, host: str, port: int = 0) -> None:
+        """From its next start it also takes TCP connections, from any address."""
+        if port == 0:
+            with socket.create_server((host, 0)) as free:
+                port = free.getsockname()[1]
+        self.host, self.port = host, port
+        (self.folder / "data/pg_hba.conf").write_text(
+            "local all all trust\nhost all all all trust\n"
+        )
+
+    def offer_tls(self, cert: Path, key: Path) -> None:
+        """From its next start."""
+        for source, name in [(cert, "server.crt"), (key, "server.key")]:
+            copy = shutil.copy(source, self.folder / "data" / name)
+            if OWNER:
+                shutil.chown(copy, **OWNER)
+        self._flags.append("--ssl=on")
+
+    def configure(self, name: str, value: str) -> None:
+        """Changes a setting, also for the connections that are open."""
+        self.sql(f"ALTER SYSTEM SET {name} = '{value}'")
+        self.sql("SELECT pg_reload_conf()")
+
     def url(self, database: str = "postgres") -> str:
-        return f"postgresql:///{database}?host={self.folder}&user=natgrad"
+        return f"postgresql:///{database}?host={self.folder}&port={self.port}&user=natgrad"
 
     def sql(self, statement: str, url: str | None = None) -> str:
         command = [program("psql"), "-XAtq", "-v", "ON_ERROR_STOP=1", "-c", statement]
@@ -83,17 +116,22 @@ class PostgresCluster:
 
     def start(self) -> None:
         """Returns once it accepts connections."""
-        command = [program("postgres"), "-D", "data", "-k", str(self.folder), "-h", ""]
-        command += self._flags
+        command = [program("postgres"), "-D", "data", "-k", str(self.folder), "-h", self.host]
+        command += ["-p", str(self.port), *self._flags]
+        owner = OWNER
+        if self.network_namespace:
+            become_owner = ["setpriv", "--reuid=postgres", "--regid=postgres", "--clear-groups"]
+            command = ["ip", "netns", "exec", self.network_namespace, *become_owner, *command]
+            owner = {}
         deadline = time.monotonic() + PATIENCE_SECONDS
         while time.monotonic() < deadline:
             # It ends at once while processes of its last life still hold the shared memory.
             if self._process is None or self._process.poll() is not None:
                 with (self.folder / "log").open("a") as log:
                     self._process = subprocess.Popen(
-                        command, cwd=self.folder, stdout=log, stderr=log, **OWNER
+                        command, cwd=self.folder, stdout=log, stderr=log, **owner
                     )
-            if subprocess.call([program("pg_isready"), "-q", "-d", self.url()]) == 0:
+            if accepts_connections(self.url()):
                 return
             time.sleep(0.05)
         raise RuntimeError(f"PostgreSQL did not start:\n{(self.folder / 'log').read_text()}")
@@ -114,6 +152,33 @@ class PostgresCluster:
             yield
         finally:
             signal_family(self._process, signal.SIGCONT)
+
+
+@contextlib.contextmanager
+def pgbouncer(cluster: PostgresCluster, url: str, pool_mode: str) -> Iterator[str]:
+    """Yields the URL of that database through a PgBouncer with its default sizes."""
+    folder = owned_folder()
+    (folder / "users").write_text('"natgrad" ""\n')
+    (folder / "pgbouncer.ini").write_text(f"""\
+[databases]
+* = host={cluster.folder} port={cluster.port}
+[pgbouncer]
+unix_socket_dir = {folder}
+listen_port = {cluster.port}
+auth_type = trust
+auth_file = users
+pool_mode = {pool_mode}
+""")
+    pooled_url = url.replace(str(cluster.folder), str(folder))
+    process = subprocess.Popen(["/usr/sbin/pgbouncer", "-q", "pgbouncer.ini"], cwd=folder, **OWNER)
+    try:
+        while not accepts_connections(pooled_url):
+            assert process.poll() is None, "PgBouncer did not start"
+        yield pooled_url
+    finally:
+        process.kill()
+        process.wait()
+        shutil.rmtree(folder)
 
 
 if __name__ == "__main__":

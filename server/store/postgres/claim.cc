@@ -49,7 +49,7 @@ class PostgresClaim final : public Claim, public PostgresReader {
   }
 
   absl::StatusOr<std::optional<Current>> Lock(Patience patience) {
-    NATGRAD_RETURN_IF_ERROR(connection_->Run("BEGIN"));
+    NATGRAD_RETURN_IF_ERROR(connection_->Begin());
     NATGRAD_ASSIGN_OR_RETURN(std::optional<Current> current,
                              LockRow(patience == Patience::kWait ? "" : " SKIP LOCKED"));
     if (current) return current;

@@ -8,10 +8,7 @@
 #include <bit>
 #include <cstring>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "base/field_error.h"
 #include "base/status_macros.h"
 
 namespace natgrad::server {
@@ -21,16 +18,26 @@ namespace {
 constexpr size_t kMaxPostgresStatements = 128;
 constexpr int kBinary = 1;
 
-// A database that is set to acknowledge before its sync must not do so here. A replica that hangs
-// or is cut off must not keep its locks. Every query has an index, also while the tables are too
-// small for a plan to prefer it.
+// KeepAlive leaves alone a transaction that was answered this recently.
+constexpr std::chrono::seconds kSilenceBeforeKeepAlive(2);
+
+// With $1 = 1 the settings last for the transaction, and with 0 for the connection.
 constexpr char kSettings[] = R"sql(
-  SELECT set_config('synchronous_commit', 'on', false)
-    WHERE current_setting('synchronous_commit') = 'off';
-  SET search_path = natgrad; SET default_transaction_isolation = 'read committed';
-  SET lock_timeout = '30s'; SET idle_in_transaction_session_timeout = '5min';
-  SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 3; SET tcp_keepalives_count = 3;
-  SET enable_seqscan = off; SET jit = off; SET client_min_messages = error)sql";
+  SELECT set_config(name, value, $1 = 1) FROM (VALUES
+    ('search_path', 'natgrad'),
+    -- A commit waits for the disk and for synchronous standbys, whatever the database's default.
+    ('synchronous_commit',
+      CASE current_setting('synchronous_commit') WHEN 'remote_apply' THEN 'remote_apply'
+      ELSE 'on' END),
+    -- A replica that hangs or is cut off loses its locks after ten seconds. One of its statements
+    -- may be granted a lock just before that, which makes twenty.
+    ('idle_in_transaction_session_timeout', '10s'), ('tcp_user_timeout', '9s'),
+    ('tcp_keepalives_idle', '3'), ('tcp_keepalives_interval', '2'), ('tcp_keepalives_count', '3'),
+    -- Only a wait is limited: a large session's statement would time out on every try.
+    ('lock_timeout', '30s'), ('statement_timeout', '0'),
+    -- Every query has an index, also while the tables are too small for a plan to prefer it.
+    ('enable_seqscan', 'off'), ('jit', 'off'),
+    ('client_min_messages', 'error')) AS settings (name, value))sql";
 
 using PostgresResult = std::unique_ptr<PGresult, decltype(&PQclear)>;
 
@@ -97,79 +104,92 @@ class PostgresRow final : public SqlRow {
   int row_;
 };
 
-// Whatever the cause, a client should keep its result and try again.
-absl::Status PostgresError(absl::string_view message) {
-  std::string line(absl::StripAsciiWhitespace(message));
-  std::ranges::replace_if(line, [](char byte) { return !absl::ascii_isprint(byte); }, ' ');
-  absl::RemoveExtraAsciiWhitespace(&line);
-  return absl::UnavailableError("PostgreSQL: " + line);
-}
-
-// libpq's own complaints quote the text. So does its search for a host, when a password with an
-// unescaped "@" or "/" has been split.
-absl::Status CheckUrl(const std::string& url) {
-  // As from an unset variable. libpq would choose a database of its own.
-  if (url.empty()) return FieldError("postgres", "is empty");
-  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(
-      PQconninfoParse(url.c_str(), nullptr), PQconninfoFree);
-  bool readable = options != nullptr;
-  for (const PQconninfoOption* option = options.get(); readable && option->keyword; ++option) {
-    const std::string_view name = option->keyword;
-    const bool locates = name == "host" || name == "port" || name == "dbname";
-    readable = !locates || option->val == nullptr || !absl::StrContains(option->val, '@');
-  }
-  if (readable) return absl::OkStatus();
-  return FieldError("postgres",
-                    "is not a URL such as postgresql://USER:PASSWORD@HOST:5432/DATABASE; "
-                    "percent-encode any @, / or % in the password");
+PostgresConnection::Trouble TroubleOf(const PGresult* failure) {
+  using Trouble = PostgresConnection::Trouble;
+  const char* field = PQresultErrorField(failure, PG_DIAG_SQLSTATE);
+  const std::string_view code = field != nullptr ? field : "";
+  if (code == "25006") return Trouble::kReadOnly;
+  return code == "53100" ? Trouble::kDiskFull : Trouble::kNone;
 }
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<PostgresConnection>> PostgresConnection::Open(
-    const std::string& url) {
-  NATGRAD_RETURN_IF_ERROR(CheckUrl(url));
-  // What the URL sets replaces the entries before it.
-  constexpr std::array<const char*, 9> kKeys = {
-      "connect_timeout",  "keepalives_idle",  "keepalives_interval",
-      "keepalives_count", "tcp_user_timeout", "fallback_application_name",
-      "dbname",           "client_encoding",  nullptr};
-  const std::array<const char*, 9> values = {"5",       "10",        "3",    "3",    "20000",
-                                             "natgrad", url.c_str(), "UTF8", nullptr};
-  PGconn* raw = PQconnectdbParams(kKeys.data(), values.data(), /*expand_dbname=*/1);
-  std::unique_ptr<PostgresConnection> connection(new PostgresConnection(raw));
-  if (PQstatus(raw) != CONNECTION_OK) return PostgresError(PQerrorMessage(raw));
-  // Or libpq would print them past the log.
-  PQsetNoticeProcessor(raw, [](void*, const char*) {}, nullptr);
-  const PostgresResult set(PQexec(raw, kSettings), PQclear);
-  if (PQresultStatus(set.get()) != PGRES_COMMAND_OK || PQenterPipelineMode(raw) != 1) {
-    return PostgresError(PQerrorMessage(raw));
+absl::StatusOr<std::unique_ptr<PostgresConnection>> PostgresConnection::Open(const std::string& url,
+                                                                             PostgresHost host) {
+  NATGRAD_ASSIGN_OR_RETURN(PostgresLink link, ConnectToPostgres(url, host));
+  if (PQenterPipelineMode(link.handle.get()) != 1) {
+    return PostgresError(PQerrorMessage(link.handle.get()));
   }
+  std::unique_ptr<PostgresConnection> connection(new PostgresConnection(std::move(link)));
+  if (!connection->through_pooler()) connection->SendSettings();
+  NATGRAD_RETURN_IF_ERROR(connection->Finish());
   return connection;
 }
 
-PostgresConnection::~PostgresConnection() { PQfinish(connection_); }
+absl::Status PostgresConnection::Begin(std::string_view mode) {
+  const std::lock_guard lock(mutex_);
+  // An isolation level must come before any query, and so before the settings.
+  SendStatement("BEGIN " + std::string(mode), {});
+  if (through_pooler()) SendSettings();
+  return error_;
+}
 
 absl::Status PostgresConnection::Run(std::string_view sql,
                                      std::initializer_list<SqlValue> arguments) {
+  const std::lock_guard lock(mutex_);
   Send(sql, arguments);
   return error_;
 }
 
 absl::Status PostgresConnection::Query(std::string_view sql, std::span<const SqlValue> arguments,
                                        const RowVisitor& visit) {
+  const std::lock_guard lock(mutex_);
   Send(sql, arguments);
   return Collect(&visit);
 }
 
+absl::Status PostgresConnection::Finish() {
+  const std::lock_guard lock(mutex_);
+  return Collect(nullptr);
+}
+
+void PostgresConnection::KeepAlive() {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock || BetweenTransactions()) return;
+  if (std::chrono::steady_clock::now() - last_answer_ < kSilenceBeforeKeepAlive) return;
+  SendStatement("SELECT 1", {});
+  // The connection's user gets any error from its next call.
+  Collect(nullptr).IgnoreError();
+}
+
 bool PostgresConnection::Reusable() {
+  const std::lock_guard lock(mutex_);
   // An idle connection hears from the database only as it is closed.
-  pollfd socket{.fd = PQsocket(connection_), .events = POLLIN};
-  return error_.ok() && unanswered_ == 0 && PQtransactionStatus(connection_) == PQTRANS_IDLE &&
-         poll(&socket, 1, 0) == 0;
+  pollfd socket{.fd = PQsocket(handle()), .events = POLLIN};
+  return error_.ok() && BetweenTransactions() && poll(&socket, 1, 0) == 0;
+}
+
+PostgresConnection::Trouble PostgresConnection::trouble() const {
+  const std::lock_guard lock(mutex_);
+  return trouble_;
+}
+
+bool PostgresConnection::BetweenTransactions() const {
+  return unanswered_ == 0 && PQtransactionStatus(handle()) == PQTRANS_IDLE;
 }
 
 void PostgresConnection::Send(std::string_view sql, std::span<const SqlValue> arguments) {
+  // Without Begin, all statements up to the next Collect are one transaction.
+  if (through_pooler() && BetweenTransactions()) SendSettings();
+  SendStatement(sql, arguments);
+}
+
+void PostgresConnection::SendSettings() {
+  const std::array<SqlValue, 1> for_transaction = {int64_t{through_pooler()}};
+  SendStatement(kSettings, for_transaction);
+}
+
+void PostgresConnection::SendStatement(std::string_view sql, std::span<const SqlValue> arguments) {
   if (!error_.ok()) return;
   const WireArguments wire(arguments);
   const int count = arguments.size();
@@ -178,43 +198,45 @@ void PostgresConnection::Send(std::string_view sql, std::span<const SqlValue> ar
   auto statement = statements_.find(key);
   if (statement == statements_.end()) {
     const std::string text(sql);
-    if (statements_.size() == kMaxPostgresStatements) {
-      return NoteSent(PQsendQueryParams(connection_, text.c_str(), count, wire.types.data(),
+    if (through_pooler() || statements_.size() == kMaxPostgresStatements) {
+      return NoteSent(PQsendQueryParams(handle(), text.c_str(), count, wire.types.data(),
                                         wire.values.data(), wire.lengths.data(),
                                         wire.formats.data(), kBinary));
     }
     statement = statements_.emplace(key, absl::StrCat("s", statements_.size())).first;
-    NoteSent(PQsendPrepare(connection_, statement->second.c_str(), text.c_str(), count,
-                           wire.types.data()));
+    NoteSent(
+        PQsendPrepare(handle(), statement->second.c_str(), text.c_str(), count, wire.types.data()));
   }
-  NoteSent(PQsendQueryPrepared(connection_, statement->second.c_str(), count, wire.values.data(),
+  NoteSent(PQsendQueryPrepared(handle(), statement->second.c_str(), count, wire.values.data(),
                                wire.lengths.data(), wire.formats.data(), kBinary));
 }
 
 void PostgresConnection::NoteSent(int succeeded) {
   ++unanswered_;
-  if (succeeded != 1) error_.Update(PostgresError(PQerrorMessage(connection_)));
+  if (succeeded != 1) error_.Update(PostgresError(PQerrorMessage(handle())));
 }
 
 absl::Status PostgresConnection::Collect(const RowVisitor* visit) {
   if (!error_.ok() || unanswered_ == 0) return error_;
-  if (PQpipelineSync(connection_) != 1) return error_ = PostgresError(PQerrorMessage(connection_));
+  if (PQpipelineSync(handle()) != 1) return error_ = PostgresError(PQerrorMessage(handle()));
   PostgresResult last(nullptr, PQclear);
   for (; unanswered_ > 0; --unanswered_) {
-    last.reset(PQgetResult(connection_));
+    last.reset(PQgetResult(handle()));
     const ExecStatusType outcome = PQresultStatus(last.get());
     if (outcome != PGRES_COMMAND_OK && outcome != PGRES_TUPLES_OK) {
+      trouble_ = TroubleOf(last.get());
       const char* primary = PQresultErrorField(last.get(), PG_DIAG_MESSAGE_PRIMARY);
-      return error_ = PostgresError(primary != nullptr ? primary : PQerrorMessage(connection_));
+      return error_ = PostgresError(primary != nullptr ? primary : PQerrorMessage(handle()));
     }
     // A null ends each statement's results.
-    PQclear(PQgetResult(connection_));
+    PQclear(PQgetResult(handle()));
   }
   // Outside BEGIN and COMMIT, this is where the statements are committed.
-  const PostgresResult end(PQgetResult(connection_), PQclear);
+  const PostgresResult end(PQgetResult(handle()), PQclear);
   if (PQresultStatus(end.get()) != PGRES_PIPELINE_SYNC) {
-    return error_ = PostgresError(PQerrorMessage(connection_));
+    return error_ = PostgresError(PQerrorMessage(handle()));
   }
+  last_answer_ = std::chrono::steady_clock::now();
   for (int row = 0; visit != nullptr && row < PQntuples(last.get()); ++row) {
     if (!(*visit)(PostgresRow(last.get(), row))) break;
   }

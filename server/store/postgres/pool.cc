@@ -8,52 +8,88 @@ namespace {
 constexpr std::chrono::seconds kLongestWaitForConnection(30);
 // For this long a failed attempt answers for all others, so that calls do not queue behind it.
 constexpr std::chrono::milliseconds kPauseAfterRefusal(100);
+constexpr std::chrono::seconds kLongestIdleTime(5);
+// A pooler in session mode lets other clients wait until one of its own connections is free. So
+// even a busy connection to a pooler is given back after this time.
+constexpr std::chrono::seconds kLifeThroughPooler(1);
+constexpr std::chrono::milliseconds kTendingInterval(500);
 
 }  // namespace
 
+PostgresPool::PostgresPool(PostgresDatabase& database, int limit)
+    : database_(database),
+      limit_(limit),
+      tender_([this](const std::stop_token& stop) { Tend(stop); }) {}
+
 absl::StatusOr<PostgresPool::Loan> PostgresPool::Borrow() {
   std::unique_lock lock(mutex_);
-  if (!one_returned_.wait_for(lock, kLongestWaitForConnection, [this] { return lent_ < limit_; })) {
+  if (!one_returned_.wait_for(lock, kLongestWaitForConnection,
+                              [this] { return borrowers_ < limit_; })) {
     return absl::UnavailableError(
         absl::StrCat("all ", limit_, " connections to PostgreSQL are busy"));
   }
-  ++lent_;
-  absl::StatusOr<std::unique_ptr<PostgresConnection>> connection = ReuseOrOpen(lock);
-  lock.unlock();
-  if (!connection.ok()) {
-    TakeBack(nullptr);
-    return connection.status();
+  ++borrowers_;
+  absl::StatusOr<Entry> entry = ReuseOrOpen(lock);
+  if (!entry.ok()) {
+    --borrowers_;
+    one_returned_.notify_one();
+    return entry.status();
   }
-  return Loan(connection->release(), [this](PostgresConnection* returned) {
-    TakeBack(std::unique_ptr<PostgresConnection>(returned));
+  PostgresConnection* connection = lent_.emplace_back(entry->connection).get();
+  return Loan(connection, [this, lent = *std::move(entry)](PostgresConnection*) mutable {
+    TakeBack(std::move(lent));
   });
 }
 
-absl::StatusOr<std::unique_ptr<PostgresConnection>> PostgresPool::ReuseOrOpen(
-    std::unique_lock<std::mutex>& lock) {
+absl::StatusOr<PostgresPool::Entry> PostgresPool::ReuseOrOpen(std::unique_lock<std::mutex>& lock) {
   while (!idle_.empty()) {
-    std::unique_ptr<PostgresConnection> connection = std::move(idle_.back());
+    Entry entry = std::move(idle_.back());
     idle_.pop_back();
-    if (connection->Reusable()) return connection;
+    if (!IsStale(entry) && entry.connection->Reusable()) return entry;
   }
-  if (std::chrono::steady_clock::now() < next_attempt_) return last_refusal_;
+  if (Steady::now() < next_attempt_) return last_refusal_;
+  const int64_t generation = database_.generation;
   lock.unlock();
-  absl::StatusOr<std::unique_ptr<PostgresConnection>> opened = PostgresConnection::Open(url_);
+  absl::StatusOr<std::unique_ptr<PostgresConnection>> opened =
+      PostgresConnection::Open(database_.url, PostgresHost::kWritable);
   lock.lock();
-  if (!opened.ok()) {
-    last_refusal_ = opened.status();
-    next_attempt_ = std::chrono::steady_clock::now() + kPauseAfterRefusal;
-  }
-  return opened;
+  if (opened.ok()) return Entry{*std::move(opened), generation, Steady::now() + kLifeThroughPooler};
+  last_refusal_ = opened.status();
+  next_attempt_ = Steady::now() + kPauseAfterRefusal;
+  // The pool can serve no call, and the probe's older connection must not go on saying otherwise.
+  if (lent_.empty() && idle_.empty()) ++database_.generation;
+  return last_refusal_;
 }
 
-void PostgresPool::TakeBack(std::unique_ptr<PostgresConnection> connection) {
-  // Closing it ends its transaction, whose locks others may be waiting for.
-  if (connection && !connection->Reusable()) connection.reset();
+void PostgresPool::TakeBack(Entry entry) {
+  const PostgresConnection::Trouble trouble = entry.connection->trouble();
+  if (trouble == PostgresConnection::Trouble::kReadOnly) ++database_.generation;
+  if (trouble == PostgresConnection::Trouble::kDiskFull) database_.disk_was_full = true;
+  if (!entry.connection->through_pooler()) entry.expiry = Steady::now() + kLongestIdleTime;
+  // Closing a connection ends its transaction, whose locks others may be waiting for.
+  const bool keep = !IsStale(entry) && entry.connection->Reusable();
+
   const std::lock_guard lock(mutex_);
-  if (connection) idle_.push_back(std::move(connection));
-  --lent_;
+  std::erase(lent_, entry.connection);
+  if (keep) idle_.push_back(std::move(entry));
+  --borrowers_;
   one_returned_.notify_one();
+}
+
+bool PostgresPool::IsStale(const Entry& entry) const {
+  return entry.generation != database_.generation || entry.expiry <= Steady::now();
+}
+
+void PostgresPool::Tend(const std::stop_token& stop) {
+  std::condition_variable_any stopped;
+  std::unique_lock lock(mutex_);
+  while (!stopped.wait_for(lock, stop, kTendingInterval, [&] { return stop.stop_requested(); })) {
+    std::erase_if(idle_, [this](const Entry& entry) { return IsStale(entry); });
+    const std::vector<std::shared_ptr<PostgresConnection>> lent = lent_;
+    lock.unlock();
+    for (const auto& connection : lent) connection->KeepAlive();
+    lock.lock();
+  }
 }
 
 }  // namespace natgrad::server

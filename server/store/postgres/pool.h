@@ -5,39 +5,54 @@
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <string>
+#include <thread>
 #include <vector>
 
 #include "server/store/postgres/connection.h"
+#include "server/store/postgres/database.h"
 
 namespace natgrad::server {
 
-// Connections that are opened as they are needed, up to a limit. Safe for concurrent use.
+// Connections that are opened as they are needed, up to a limit, and closed when they are not. A
+// transaction on a lent connection is kept alive. Safe for concurrent use.
 class PostgresPool {
  public:
   // Goes back to the pool when it is dropped, or is closed if it is of no more use.
   using Loan = std::unique_ptr<PostgresConnection, std::function<void(PostgresConnection*)>>;
 
-  PostgresPool(std::string url, int limit) : url_(std::move(url)), limit_(limit) {}
+  PostgresPool(PostgresDatabase& database, int limit);
 
   // Waits while all are lent.
   absl::StatusOr<Loan> Borrow();
 
  private:
-  absl::StatusOr<std::unique_ptr<PostgresConnection>> ReuseOrOpen(
-      std::unique_lock<std::mutex>& lock);
-  void TakeBack(std::unique_ptr<PostgresConnection> connection);
+  using Steady = std::chrono::steady_clock;
 
-  const std::string url_;
+  struct Entry {
+    std::shared_ptr<PostgresConnection> connection;
+    int64_t generation = 0;
+    // From then on, the connection is closed as soon as it is idle.
+    Steady::time_point expiry;
+  };
+
+  absl::StatusOr<Entry> ReuseOrOpen(std::unique_lock<std::mutex>& lock);
+  void TakeBack(Entry entry);
+  bool IsStale(const Entry& entry) const;
+  void Tend(const std::stop_token& stop);
+
+  PostgresDatabase& database_;
   const int limit_;
 
   std::mutex mutex_;
   std::condition_variable one_returned_;
   // Guarded by mutex_.
-  std::vector<std::unique_ptr<PostgresConnection>> idle_;
-  int lent_ = 0;
+  std::vector<Entry> idle_;
+  std::vector<std::shared_ptr<PostgresConnection>> lent_;
+  int borrowers_ = 0;  // Those that have a connection, and those for whom one is being opened.
   absl::Status last_refusal_;
-  std::chrono::steady_clock::time_point next_attempt_;
+  Steady::time_point next_attempt_;
+
+  std::jthread tender_;
 };
 
 }  // namespace natgrad::server

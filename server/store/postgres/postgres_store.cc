@@ -1,5 +1,7 @@
 #include "server/store/postgres/postgres_store.h"
 
+#include <spdlog/spdlog.h>
+
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "server/store/group_commit.h"
@@ -26,14 +28,22 @@ class FrozenPostgres final : public PostgresReader {
   std::unique_ptr<PostgresConnection> connection_;
 };
 
+// Unlike synchronous_commit, this setting is not a connection's to change.
+absl::Status WarnWithoutFsync(PostgresConnection& connection) {
+  return connection.Query("SELECT 1 WHERE current_setting('fsync') = 'off'", {}, [](const SqlRow&) {
+    spdlog::warn("PostgreSQL has fsync = off, so a crash of its machine can destroy the sessions");
+    return false;
+  });
+}
+
 class PostgresStore final : public Store, public PostgresReader {
  public:
   // Reads have their own connections, so that they never wait behind locked sessions.
   explicit PostgresStore(const PostgresOptions& options)
-      : url_(options.url),
-        readers_(url_, ReadersAmong(options.connections)),
-        writers_(url_, options.connections - ReadersAmong(options.connections) - 1),
-        probe_(url_) {}
+      : database_{.url = options.url},
+        readers_(database_, ReadersAmong(options.connections)),
+        writers_(database_, options.connections - ReadersAmong(options.connections) - 1),
+        probe_(database_) {}
 
   WriteId Write(Change change) override { return commits_.Write(std::move(change)); }
   absl::Status Await(WriteId write) override { return commits_.Await(write); }
@@ -46,7 +56,7 @@ class PostgresStore final : public Store, public PostgresReader {
   }
 
   absl::StatusOr<std::unique_ptr<StoreReader>> Freeze() override {
-    return FreezePostgresStore(url_);
+    return FreezePostgresStore(database_.url, PostgresHost::kWritable);
   }
 
  private:
@@ -59,13 +69,13 @@ class PostgresStore final : public Store, public PostgresReader {
 
   absl::Status Commit(const std::vector<Change>& changes) {
     NATGRAD_ASSIGN_OR_RETURN(const PostgresPool::Loan connection, writers_.Borrow());
-    NATGRAD_RETURN_IF_ERROR(connection->Run("BEGIN"));
+    NATGRAD_RETURN_IF_ERROR(connection->Begin());
     NATGRAD_RETURN_IF_ERROR(SendChanges(changes, *connection));
     NATGRAD_RETURN_IF_ERROR(connection->Run("COMMIT"));
     return connection->Finish();
   }
 
-  const std::string url_;
+  PostgresDatabase database_;
   PostgresPool readers_;
   PostgresPool writers_;
   PostgresProbe probe_;
@@ -79,14 +89,22 @@ absl::StatusOr<std::unique_ptr<Store>> OpenPostgresStore(const PostgresOptions& 
     return FieldError("postgres-connections",
                       "must be at least " + std::to_string(kLeastConnections));
   }
-  NATGRAD_ASSIGN_OR_RETURN(const auto connection, PostgresConnection::Open(options.url));
+  NATGRAD_ASSIGN_OR_RETURN(auto connection,
+                           PostgresConnection::Open(options.url, PostgresHost::kWritable));
   NATGRAD_RETURN_IF_ERROR(MigratePostgresSchema(*connection));
+  NATGRAD_RETURN_IF_ERROR(WarnWithoutFsync(*connection));
+  // A pooler may have no other connection for the store's health check.
+  connection.reset();
   return std::make_unique<PostgresStore>(options);
 }
 
-absl::StatusOr<std::unique_ptr<StoreReader>> FreezePostgresStore(const std::string& url) {
-  NATGRAD_ASSIGN_OR_RETURN(auto connection, PostgresConnection::Open(url));
-  NATGRAD_RETURN_IF_ERROR(connection->Run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"));
+absl::StatusOr<std::unique_ptr<StoreReader>> FreezePostgresStore(const std::string& url,
+                                                                 PostgresHost host) {
+  NATGRAD_ASSIGN_OR_RETURN(auto connection, PostgresConnection::Open(url, host));
+  NATGRAD_RETURN_IF_ERROR(connection->Begin("ISOLATION LEVEL REPEATABLE READ READ ONLY"));
+  // A backup locks no session, and may have to wait for whoever takes its bytes.
+  NATGRAD_RETURN_IF_ERROR(
+      connection->Run("SET LOCAL idle_in_transaction_session_timeout = '5min'"));
   // A transaction's moment is that of its first read.
   NATGRAD_RETURN_IF_ERROR(RequireReadablePostgresSchema(*connection));
   return std::make_unique<FrozenPostgres>(std::move(connection));

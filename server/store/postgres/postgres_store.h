@@ -4,6 +4,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "server/store/postgres/connect.h"
 #include "server/store/store.h"
 
 namespace natgrad::server {
@@ -18,6 +19,7 @@ struct PostgresOptions {
 absl::StatusOr<std::unique_ptr<Store>> OpenPostgresStore(const PostgresOptions& options);
 
 // Only reads, so a standby will do.
-absl::StatusOr<std::unique_ptr<StoreReader>> FreezePostgresStore(const std::string& url);
+absl::StatusOr<std::unique_ptr<StoreReader>> FreezePostgresStore(
+    const std::string& url, PostgresHost host = PostgresHost::kAny);
 
 }  // namespace natgrad::server

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <array>
 #include <condition_variable>
 
 #include "base/status_macros.h"
@@ -16,8 +17,8 @@ constexpr std::chrono::seconds kLongestSilence(3);
 
 }  // namespace
 
-PostgresProbe::PostgresProbe(const std::string& url)
-    : pool_(url, 1),
+PostgresProbe::PostgresProbe(PostgresDatabase& database)
+    : database_(database),
       clock_offset_(std::chrono::system_clock::now().time_since_epoch() -
                     Steady::now().time_since_epoch()) {
   health_ = Ask();
@@ -38,11 +39,48 @@ std::chrono::system_clock::time_point PostgresProbe::Now() const {
 }
 
 absl::Status PostgresProbe::Ask() {
-  NATGRAD_ASSIGN_OR_RETURN(const PostgresPool::Loan connection, pool_.Borrow());
+  if (!connection_ || generation_ != database_.generation || !connection_->Reusable()) {
+    connection_.reset();
+    generation_ = database_.generation;
+    NATGRAD_ASSIGN_OR_RETURN(connection_,
+                             PostgresConnection::Open(database_.url, PostgresHost::kWritable));
+  }
+  if (database_.disk_was_full) NATGRAD_RETURN_IF_ERROR(RequireRoom());
+  // It changes nothing, and a database that is read-only refuses it.
+  NATGRAD_RETURN_IF_ERROR(connection_->Run("DELETE FROM format WHERE false"));
+  NATGRAD_RETURN_IF_ERROR(ReadClock());
+  return RequireStandbys();
+}
+
+// Only a real write tells whether a disk has room. This one is rolled back, and no session has the
+// key 0. PostgreSQL does not compress snapshots.
+absl::Status PostgresProbe::RequireRoom() {
+  NATGRAD_RETURN_IF_ERROR(connection_->Begin());
+  NATGRAD_RETURN_IF_ERROR(
+      connection_->Run("INSERT INTO snapshots VALUES (0, repeat('x', 1048576)::bytea)"));
+  NATGRAD_RETURN_IF_ERROR(connection_->Run("ROLLBACK"));
+  NATGRAD_RETURN_IF_ERROR(connection_->Finish());
+  database_.disk_was_full = false;
+  return absl::OkStatus();
+}
+
+// Without its synchronous standby a database answers every statement but a write's COMMIT.
+absl::Status PostgresProbe::RequireStandbys() {
+  absl::Status standbys;
+  const std::array<SqlValue, 1> seconds = {int64_t{kLongestSilence.count()}};
+  NATGRAD_RETURN_IF_ERROR(connection_->Query(
+      "SELECT 1 FROM pg_stat_get_activity(NULL) WHERE wait_event = 'SyncRep' AND "
+      "extract(epoch FROM clock_timestamp() - query_start) > $1",
+      seconds, [&standbys](const SqlRow&) {
+        standbys = PostgresError("commits are waiting for a synchronous standby");
+        return false;
+      }));
+  return standbys;
+}
+
+absl::Status PostgresProbe::ReadClock() {
   const std::chrono::nanoseconds sent = Steady::now().time_since_epoch();
-  // It changes nothing, and a standby refuses it.
-  NATGRAD_RETURN_IF_ERROR(connection->Run("DELETE FROM format WHERE false"));
-  return connection->Query(
+  return connection_->Query(
       "SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint", {},
       [&](const SqlRow& row) {
         const std::chrono::nanoseconds there = std::chrono::microseconds(row.Integer(0));
@@ -61,10 +99,13 @@ void PostgresProbe::Watch(const std::stop_token& stop) {
     asking_since_ = Steady::now();
     lock.unlock();
     absl::Status answer = Ask();
+    // The other connections may lead to a host that is no longer the primary, where reads succeed
+    // and are out of date.
+    if (!answer.ok()) ++database_.generation;
     lock.lock();
     asking_since_.reset();
     if (health_.ok() && !answer.ok()) spdlog::error("{}", std::string(answer.message()));
-    if (!health_.ok() && answer.ok()) spdlog::info("PostgreSQL answers again");
+    if (!health_.ok() && answer.ok()) spdlog::info("PostgreSQL takes writes again");
     health_ = std::move(answer);
   }
 }

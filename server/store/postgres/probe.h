@@ -1,12 +1,12 @@
 #pragma once
 
 #include <chrono>
+#include <memory>
 #include <mutex>
 #include <optional>
-#include <string>
 #include <thread>
 
-#include "server/store/postgres/pool.h"
+#include "server/store/postgres/database.h"
 
 namespace natgrad::server {
 
@@ -14,7 +14,7 @@ namespace natgrad::server {
 // concurrent use.
 class PostgresProbe {
  public:
-  explicit PostgresProbe(const std::string& url);
+  explicit PostgresProbe(PostgresDatabase& database);
 
   absl::Status health() const;
   std::chrono::system_clock::time_point Now() const;
@@ -23,9 +23,16 @@ class PostgresProbe {
   using Steady = std::chrono::steady_clock;
 
   absl::Status Ask();
+  absl::Status RequireRoom();
+  absl::Status RequireStandbys();
+  absl::Status ReadClock();
   void Watch(const std::stop_token& stop);
 
-  PostgresPool pool_;
+  PostgresDatabase& database_;
+  // Only the thread that asks uses these two.
+  std::unique_ptr<PostgresConnection> connection_;
+  int64_t generation_ = 0;
+
   mutable std::mutex mutex_;
   // Guarded by mutex_.
   absl::Status health_;

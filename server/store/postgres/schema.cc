@@ -85,7 +85,7 @@ absl::Status EnsureNamespace(PostgresConnection& connection) {
 
 absl::Status MigratePostgresSchema(PostgresConnection& connection) {
   NATGRAD_RETURN_IF_ERROR(RequireUnicode(connection));
-  NATGRAD_RETURN_IF_ERROR(connection.Run("BEGIN"));
+  NATGRAD_RETURN_IF_ERROR(connection.Begin());
   NATGRAD_RETURN_IF_ERROR(connection.Run("SELECT pg_advisory_xact_lock(hashtext('natgrad'))"));
   NATGRAD_ASSIGN_OR_RETURN(const int64_t version, StoredVersion(connection));
   NATGRAD_RETURN_IF_ERROR(RefuseNewerFormat(version));
