@@ -14,7 +14,7 @@ RUN apt-get update \
  && xargs -a /tmp/runtime.txt apt-get install -y --no-install-recommends \
  && rm -rf /var/lib/apt/lists/* /tmp/runtime.txt \
  && useradd --uid 10001 --user-group --no-create-home natgrad \
- && install -d -o natgrad -g natgrad /data
+ && install -d -m 700 -o natgrad -g natgrad /data
 COPY --from=build /src/build/bin/natgrad /usr/local/bin/
 # The user has no home, and ngspice 39 crashes without the variable.
 ENV HOME=/tmp

@@ -5,21 +5,16 @@ kind: Job
 metadata:
   name: natgrad-workers
 spec:
-  parallelism: 8
-  backoffLimit: 50
-  podFailurePolicy:
-    rules:
-      - action: Ignore
-        onPodConditions:
-          - {type: DisruptionTarget, status: "True"}
-      # A bad job file does not get better.
-      - action: FailJob
-        onExitCodes: {operator: In, values: [2]}
+  parallelism: 16
+  # A point that needs too much memory kills its container, and must not fail the Job. The server
+  # abandons such a point after the session's max_attempts.
+  backoffLimit: 2147483647
   template:
     metadata:
       labels: {app.kubernetes.io/name: natgrad-worker}
     spec:
-      restartPolicy: Never
+      # A container that restarts keeps its name, its unsent results and its place on the node.
+      restartPolicy: OnFailure
       # After SIGTERM a worker finishes its trials. Set this above the longest evaluation.
       terminationGracePeriodSeconds: 600
       # Gives the pod a first process that reaps what simulators leave behind.
@@ -35,16 +30,21 @@ spec:
         - name: worker
           image: natgrad-worker:latest
           imagePullPolicy: IfNotPresent
-          # As many simulators as the pod has cores; the default would count the node's.
-          args: [worker, /job/job.toml, --workers=2]
+          # Kubernetes kills all of a container's processes when it runs out of memory. With one
+          # simulator in each, no other trial takes the blame. For more at once, raise parallelism.
+          args: [worker, /job/job.toml, --workers=1, --worker-name=$(POD_NAME)]
           workingDir: /tmp
           env:
             - {name: NATGRAD_SERVER, value: "natgrad:7070"}
             - name: NATGRAD_TOKEN
               valueFrom:
                 secretKeyRef: {name: natgrad-worker, key: token}
+            - name: POD_NAME
+              valueFrom:
+                fieldRef: {fieldPath: metadata.name}
           resources:
-            requests: {cpu: "2", memory: 512Mi}
+            # All of the limit is reserved, so that a hungry point cannot get other pods evicted.
+            requests: {cpu: "1", memory: 2Gi}
             limits: {memory: 2Gi}
           securityContext:
             allowPrivilegeEscalation: false

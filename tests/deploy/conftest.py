@@ -32,6 +32,7 @@ class Site:
         self.token = TOKEN
         self.job = JOB
         self.started = []
+        self.launcher = []  # Goes before natgrad on its command lines.
 
     def put(self, path, text):
         """Writes what would be at that absolute path."""
@@ -62,7 +63,8 @@ class Site:
         return process
 
     def natgrad(self, arguments, **environment):
-        return self.spawn([self.binary, *map(self.localize, arguments)], **environment)
+        command = [*self.launcher, self.binary, *map(self.localize, arguments)]
+        return self.spawn(command, **environment)
 
     def serve(self, arguments, **environment):
         server = self.natgrad(arguments, **environment)

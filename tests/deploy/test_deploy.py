@@ -1,17 +1,23 @@
 """The files of deploy/ pass their own tools, and their command lines work."""
 
 import json
+import os
 import re
 import shlex
+import signal
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import natgrad as ng
+import numpy as np
 import yaml
+from support.certificates import Authority
 from support.http_client import HttpClient
+from support.manual import samples
+from support.postgres import PostgresCluster
 from support.programs import ROOT, run
 from support.workers import PLANE, eventually
 
@@ -35,6 +41,12 @@ def free_ports(count):
 def answers(address, path):
     with suppress(OSError):
         return HttpClient(address).send("GET", path).status == 200
+
+
+def serve_with_token(site, *flags):
+    site.put("/tokens", f"{site.token} worker\n")
+    addresses = ["--listen=0.0.0.0:1", "--http=0.0.0.0:2"]
+    return site.serve(["serve", *addresses, "--token-file=/tokens", *flags])
 
 
 def check_job_is_done(worker, server, token):
@@ -97,6 +109,17 @@ def test_compose_with_replicas_outlives_each_of_them(site, postgres):
     assert answers(http, "/readyz")
 
 
+def start_container(site, job, server):
+    (container,) = job["spec"]["template"]["spec"]["containers"]
+    names = [variable["name"] for variable in container["env"]]
+    environment = dict(zip(names, [server.address, site.token, "pod-1"], strict=True))
+    arguments = [
+        re.sub(r"\$\((\w+)\)", lambda name: environment[name[1]], word)
+        for word in container["args"]
+    ]
+    return site.natgrad(arguments, HOME=str(site.folder), **environment)
+
+
 def test_kubernetes(site, postgres):
     files = sorted((site.deploy / "kubernetes").iterdir())
     run(Path(sys.executable).with_name("kubernetes-validate"), "--strict", *files)
@@ -112,12 +135,30 @@ def test_kubernetes(site, postgres):
     for probe in ["startupProbe", "livenessProbe", "readinessProbe"]:
         assert answers(server.http, container[probe]["httpGet"]["path"])
 
-    (container,) = objects["Job"]["spec"]["template"]["spec"]["containers"]
     site.put("/job/job.toml", site.job)
-    names = [variable["name"] for variable in container["env"]]
-    environment = dict(zip(names, [server.address, site.token], strict=True))
-    worker = site.natgrad(container["args"], HOME=str(site.folder), **environment)
-    check_job_is_done(worker, server, site.token)
+    check_job_is_done(start_container(site, objects["Job"], server), server, site.token)
+
+
+def test_kubernetes_abandons_only_the_point_that_kills_its_container(site):
+    job = yaml.safe_load((site.deploy / "kubernetes/workers.yaml").read_text())
+    assert job["spec"]["template"]["spec"]["restartPolicy"] == "OnFailure"
+    server = serve_with_token(site)
+    # The second trial kills its worker, which takes any other simulator with it.
+    simulator = (
+        'if [ {{trial.id}} = 2 ]; then kill -KILL "$(cat PID_FILE)"; fi; sleep 0.2; echo {{x}}'
+    )
+    simulator = simulator.replace("PID_FILE", str(site.folder / "pid"))
+    site.put("/job/job.toml", re.sub(r"'test .*'", f"'{simulator}'", site.job))
+    exit_codes = []
+    while 0 not in exit_codes:
+        assert len(exit_codes) < 10
+        worker = start_container(site, job, server)
+        site.put("/pid", str(worker.pid))
+        exit_codes.append(worker.wait(60))
+    assert exit_codes == [-signal.SIGKILL] * 5 + [0]
+    with ng.connect(server.address, token=site.token) as client:
+        outcomes = [(trial.state, trial.attempt) for trial in client.session("job").trials()]
+    assert outcomes == [("completed", 1), ("abandoned", 5), *[("completed", 1)] * 3]
 
 
 def test_systemd(site):
@@ -142,9 +183,68 @@ def test_systemd(site):
     check_job_is_done(worker, server, site.token)
 
 
+def test_systemd_encrypts_its_connections_to_postgresql(site):
+    settings = unit(site.deploy / "systemd/natgrad.service")
+    site.put("/etc/natgrad/tokens", f"{site.token}\n")
+    site.put(settings["WorkingDirectory"] + "/.keep", "")
+    # As under ProtectHome and an empty CapabilityBoundingSet.
+    (site.folder / "home").mkdir(mode=0)
+    site.launcher = ["setpriv", "--bounding-set=-all"] if os.geteuid() == 0 else []
+    hidden_home = {"HOME": str(site.folder / "home/natgrad")}
+    units_own = dict([site.localize(settings["Environment"]).split("=")])
+    arguments = shlex.split(settings["ExecStart"])[1:]
+
+    database = PostgresCluster(syncs=False)
+    database.listen("127.0.0.1")
+    database.offer_tls(*Authority(site.folder, "ca").sign("database"))
+    url = f"postgresql://natgrad@127.0.0.1:{database.port}/postgres"
+    query = "SELECT bool_and(ssl) FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) "
+    query += "WHERE application_name = 'natgrad'"
+    with database:
+        site.serve(arguments, NATGRAD_POSTGRES=url, **hidden_home | units_own)
+        assert database.sql(query) == "t"
+
+        refused = site.natgrad(arguments, NATGRAD_POSTGRES=url, **hidden_home)
+        assert refused.wait(30) == 1
+        assert re.search("Permission denied.*sslmode=disable", refused.log.read_text())
+
+        site.serve(arguments, NATGRAD_POSTGRES=url + "?sslmode=disable", **hidden_home)
+        assert database.sql(query) == "f"
+
+
+def test_nginx_as_the_manual_has_it(site):
+    grpc, http = (f"127.0.0.1:{port}" for port in free_ports(2))
+    server = serve_with_token(site)
+    (lines,) = [sample.text for sample in samples("docs/deploy.md") if sample.language == "nginx"]
+    lines = lines.replace("listen 8070", f"listen {grpc}").replace("listen 8071", f"listen {http}")
+    lines = lines.replace("127.0.0.1:7070", server.address).replace("127.0.0.1:7071", server.http)
+    kinds = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+    folders = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
+    config = "daemon off; master_process off; pid nginx.pid; error_log stderr; events {}\n"
+    config += f"http {{ access_log off; {folders}\n{lines} }}"
+    command = ["/usr/sbin/nginx", "-e", "stderr", "-p", site.folder]
+    site.spawn([*command, "-c", site.put("/nginx.conf", config)])
+    eventually(lambda: answers(http, "/readyz"))
+
+    with ng.connect(grpc, token=site.token) as client:
+        session = client.create_session(
+            "s", {"x": ng.Vector(1000, lower=0, upper=1)}, algorithm="random"
+        )
+        # More than the 1 MB that nginx takes by default.
+        session.import_trials([({"x": np.full(1000, n / 200)}, n) for n in range(200)])
+        headers = {"Authorization": f"Bearer {site.token}"}
+        with closing(HttpClient(http).connect()) as connection:
+            connection.request("GET", "/v1/sessions/s:watch", headers=headers)
+            events = connection.getresponse()
+            updates = session.watch()
+            next(updates)
+            session.tell(session.ask(1)[0], -7.25)
+            assert any(update.progress.best_value == -7.25 for update in updates)
+            assert any(b"-7.25" in line for line in events)
+
+
 def test_slurm(site):
-    site.put("/tokens", f"{site.token} worker\n")
-    server = site.serve(["serve", "--listen=0.0.0.0:1", "--http=0.0.0.0:2", "--token-file=/tokens"])
+    server = serve_with_token(site)
     site.put("/.natgrad-token", site.token + "\n")
     worker = site.spawn(
         [site.deploy / "slurm/workers.sh", site.put("/my job.toml", site.job), server.address],
