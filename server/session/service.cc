@@ -64,7 +64,7 @@ Service::Service(Store& store, const Clock& clock, std::string project, ProjectL
       environment_{
           .store = &store, .clock = clock, .project = std::move(project), .limits = limits},
       sessions_(environment_),
-      quota_(store, environment_.project, limits.sessions, clock) {}
+      quota_(environment_.project, limits.sessions, clock) {}
 
 absl::Status Service::Use(const std::string& id, const Slot::Work& work) {
   const LogField project_field("project", project());
@@ -137,7 +137,7 @@ absl::Status Service::CreateIfMissing(v1::Session asked, StoreWriter& store,
     return Within("session.spec", spec.ok() ? CheckSameSpec(stored.spec(), *spec) : spec.status());
   }
 
-  if (!reserved) NATGRAD_RETURN_IF_ERROR(quota_.Reserve());
+  if (!reserved) NATGRAD_RETURN_IF_ERROR(quota_.Reserve(store));
   reserved = true;
   absl::BitGen random;
   // 32 bits survive every language's numbers, and are short enough to type.

@@ -11,11 +11,11 @@ constexpr absl::Duration kLifeOfCount = absl::Seconds(2);
 
 }  // namespace
 
-absl::Status SessionQuota::Reserve() {
+absl::Status SessionQuota::Reserve(StoreReader& store) {
   const std::lock_guard lock(mutex_);
   const absl::Time now = clock_();
   if (at_most_ >= limit_ || absl::AbsDuration(now - counted_) > kLifeOfCount) {
-    NATGRAD_ASSIGN_OR_RETURN(const int64_t stored, store_.CountSessions(project_));
+    NATGRAD_ASSIGN_OR_RETURN(const int64_t stored, store.CountSessions(project_));
     at_most_ = stored + unsettled_;
     counted_ = now;
   }

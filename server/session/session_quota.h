@@ -14,15 +14,15 @@ namespace natgrad::server {
 // limit a count serves for some seconds. Safe for concurrent use.
 class SessionQuota {
  public:
-  SessionQuota(StoreReader& store, std::string project, int64_t limit, Clock clock)
-      : store_(store), project_(std::move(project)), limit_(limit), clock_(std::move(clock)) {}
+  SessionQuota(std::string project, int64_t limit, Clock clock)
+      : project_(std::move(project)), limit_(limit), clock_(std::move(clock)) {}
 
-  // Takes a place for a new session. Call Settle once that is stored or has failed.
-  absl::Status Reserve();
+  // Takes a place for a new session. Call Settle once that is stored or has failed. `store` is
+  // the creation's own, since a call that holds one connection must not wait for a second.
+  absl::Status Reserve(StoreReader& store);
   void Settle();
 
  private:
-  StoreReader& store_;
   const std::string project_;
   const int64_t limit_;
   const Clock clock_;

@@ -58,7 +58,8 @@ TEST_F(ReplicaTest, TakingTurnsGivesTheTrialsOfOneServer) {
     Create(spec + " seed: 3");
     const std::vector<v1::Trial> alone = Evaluate(62);
     ASSERT_EQ(shared.size(), 62);
-    for (size_t i = 0; i < alone.size(); ++i) EXPECT_THAT(Unnamed(shared[i]), EqualsProto(Unnamed(alone[i])));
+    for (size_t i = 0; i < alone.size(); ++i)
+      EXPECT_THAT(Unnamed(shared[i]), EqualsProto(Unnamed(alone[i])));
     ASSERT_THAT(service_->DeleteSession(Text{"session_id: 's'"}), IsOk());
   }
 }
@@ -159,6 +160,13 @@ TEST_F(ReplicaTest, FailedCommitIsNotAcknowledgedAndLeavesNoTraceInMemory) {
   EXPECT_EQ(GetProgress().completed(), 0);
   EXPECT_FALSE(Tell(1, "value: 2").repeated());
   EXPECT_EQ(GetTrial(1).value(), 2);
+}
+
+TEST_F(ReplicaTest, TurnThatComputesForLongerThanAHungOneMayKeepsItsLock) {
+  const std::unique_ptr<Claim> claim = store_->NewClaim({"default", "slow"});
+  ASSERT_TRUE(claim->Begin(Claim::Patience::kWait).ok());
+  std::this_thread::sleep_for(std::chrono::seconds(11));
+  EXPECT_EQ(claim->Commit(), absl::OkStatus());
 }
 
 TEST_F(ReplicaTest, DamagedSnapshotIsRebuiltFromTheTrials) {

@@ -9,7 +9,7 @@ import natgrad as ng
 import pytest
 from support.postgres import pgbouncer
 from support.programs import run
-from support.workers import PLANE, bowl, eventually
+from support.workers import PLANE, bowl, eventually, work
 
 
 def serve(binary, url):
@@ -52,6 +52,15 @@ def test_busy_replicas_share_the_default_pool_of_pgbouncer(
         )
         # The pooler's other clients get none of the replicas' settings.
         assert postgres.sql("SHOW enable_seqscan", url) == "on"
+
+
+def test_one_connection_is_enough(start_server, postgres):
+    """So no call that holds a connection of a busy pooler waits for a second."""
+    with pgbouncer(postgres, postgres.new_database(), "transaction", pool_size=1) as url:
+        server = start_server(postgres=url)
+        with ng.connect(server.address, retry_timeout=30) as client:
+            assert len(work(client.create_session("s", PLANE, max_evaluations=5))) == 5
+            client.session("s").delete()
 
 
 def test_a_pooler_without_transactions_is_refused_at_the_start(natgrad_binary, postgres):

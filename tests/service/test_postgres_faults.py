@@ -155,6 +155,18 @@ def test_a_statement_that_fails_for_one_session_stops_no_other(start_server, pos
             assert HttpClient(server.http).send("GET", "/readyz").status == 200
 
 
+def test_a_snapshot_that_cannot_be_stored_costs_no_result(start_server, postgres):
+    url = postgres.new_database()
+    server = start_server(postgres=url)
+    postgres.sql("ALTER TABLE natgrad.snapshots ADD CHECK (false)", url)
+    with ng.connect(server.address, retry_timeout=0.001) as client:
+        session = client.create_session("s", PLANE, algorithm="random")
+        while "a snapshot was left out" not in server.log.read_text():
+            session.tell_many((trial, 1) for trial in session.ask(1000))
+            assert session.progress.evaluations < 50_000
+        assert session.progress.running == 0
+
+
 @contextlib.contextmanager
 def about_to_get_the_lock(cluster, url, ask_command):
     """A replica is waiting for the only session's lock, and is granted it after the block."""

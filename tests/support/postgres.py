@@ -155,8 +155,10 @@ class PostgresCluster:
 
 
 @contextlib.contextmanager
-def pgbouncer(cluster: PostgresCluster, url: str, pool_mode: str) -> Iterator[str]:
-    """Yields the URL of that database through a PgBouncer with its default sizes."""
+def pgbouncer(
+    cluster: PostgresCluster, url: str, pool_mode: str, pool_size: int = 20
+) -> Iterator[str]:
+    """Yields the URL of that database through a PgBouncer, whose default size is also 20."""
     folder = owned_folder()
     (folder / "users").write_text('"natgrad" ""\n')
     (folder / "pgbouncer.ini").write_text(f"""\
@@ -168,6 +170,7 @@ listen_port = {cluster.port}
 auth_type = trust
 auth_file = users
 pool_mode = {pool_mode}
+default_pool_size = {pool_size}
 """)
     pooled_url = url.replace(str(cluster.folder), str(folder))
     process = subprocess.Popen(["/usr/sbin/pgbouncer", "-q", "pgbouncer.ini"], cwd=folder, **OWNER)

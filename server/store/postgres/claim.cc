@@ -1,5 +1,7 @@
 #include "server/store/postgres/claim.h"
 
+#include <spdlog/spdlog.h>
+
 #include <array>
 #include <utility>
 
@@ -27,13 +29,23 @@ class PostgresClaim final : public Claim, public PostgresReader {
     // A lock alone would make COMMIT sync the disk.
     status.Update(connection_->Run(wrote_ ? "COMMIT" : "ROLLBACK"));
     status.Update(connection_->Finish());
+    const std::optional<Change> dispensable = std::exchange(dispensable_, std::nullopt);
+    if (status.ok() && dispensable) {
+      if (const absl::Status stored = CommitAlone(*dispensable); !stored.ok()) {
+        spdlog::warn("a snapshot was left out: {}", std::string(stored.message()));
+      }
+    }
     connection_.reset();
     return status;
   }
 
   WriteId Write(Change change) override {
-    unsent_.push_back(std::move(change));
-    wrote_ = true;
+    if (change.dispensable) {
+      dispensable_ = std::move(change);
+    } else {
+      unsent_.push_back(std::move(change));
+      wrote_ = true;
+    }
     return 0;
   }
 
@@ -46,6 +58,22 @@ class PostgresClaim final : public Claim, public PostgresReader {
   absl::Status Query(const SqlQuery& query, const RowVisitor& visit) override {
     NATGRAD_RETURN_IF_ERROR(Await(0));
     return QueryOn(*connection_, query, visit);
+  }
+
+  // In a transaction of its own, so that its failure cannot take the turn's results with it.
+  absl::Status CommitAlone(const Change& change) {
+    NATGRAD_RETURN_IF_ERROR(connection_->Begin());
+    // This lock holds up only a deletion of the session, which would leave the change behind.
+    bool exists = false;
+    const std::array<SqlValue, 1> key = {change.session};
+    NATGRAD_RETURN_IF_ERROR(connection_->Query(
+        "SELECT 1 FROM sessions WHERE key = $1 FOR KEY SHARE", key, [&exists](const SqlRow&) {
+          exists = true;
+          return false;
+        }));
+    if (exists) NATGRAD_RETURN_IF_ERROR(SendChanges({&change, 1}, *connection_));
+    NATGRAD_RETURN_IF_ERROR(connection_->Run("COMMIT"));
+    return connection_->Finish();
   }
 
   absl::StatusOr<std::optional<Current>> Lock(Patience patience) {
@@ -83,6 +111,7 @@ class PostgresClaim final : public Claim, public PostgresReader {
   // Of the current turn.
   PostgresPool::Loan connection_;
   std::vector<Change> unsent_;
+  std::optional<Change> dispensable_;  // The turn's last snapshot.
   bool wrote_ = false;
 };
 
