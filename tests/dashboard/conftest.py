@@ -4,6 +4,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from support.server_process import PATIENCE_SECONDS
 
+from dashboard.pages import button, export
+
 expect.set_options(timeout=1000 * PATIENCE_SECONDS)
 
 
@@ -59,3 +61,17 @@ def visit(page, server):
         return page
 
     return open_address
+
+
+@pytest.fixture
+def open_report(server, tmp_path):
+    """Saves the report of the page's session, ends the server, and opens the file."""
+
+    def save_and_open(page):
+        button(page, "Export").click()
+        report = export(page, "HTML report", tmp_path)
+        page.goto("about:blank")
+        server.kill()
+        page.goto(report.as_uri())
+
+    return save_and_open

@@ -51,6 +51,23 @@ def record_calls(page):
     return urls
 
 
+def set_hidden(page, hidden):
+    """Headless Chromium never hides a tab, so the page is only told that it has been hidden."""
+    page.evaluate(
+        """value => {
+          Object.defineProperty(document, "hidden", {value, configurable: true});
+          document.dispatchEvent(new Event("visibilitychange"));
+        }""",
+        hidden,
+    )
+
+
+def facts(scope):
+    """The names and values of the lists of facts in a part of the page."""
+    names, values = (scope.locator(tag).all_inner_texts() for tag in ("dt", "dd"))
+    return dict(zip(names, values, strict=True))
+
+
 def tab_to(page, control):
     def step():
         page.keyboard.press("Tab")

@@ -90,6 +90,29 @@ def test_the_probabilities_of_bits_are_shares_of_the_best_points(visit, client, 
     assert [y for _, y in chart(page, "Probabilities now")["Variables"]] == shares
 
 
+def test_listed_stepped_and_series_reals_are_named_by_their_values(visit, client):
+    space = {
+        "listed": ng.Real(0, 10, values=[8, 3, 0.5]),
+        "stepped": ng.Real(-0.3, 0.3, step=0.1),
+        "coarse": ng.Real(0.68, 33, series="E6"),
+        "fine": ng.Real(9.0e-9, 9.4e-9, series="E192"),
+    }
+    session = client.create_session("parts", space, "igo", seed=1)
+    trials = session.ask(200)
+    rows = panel(visit("#/sessions/parts"), "Likeliest values now").get_by_role("listitem")
+    expect(rows).to_have_count(len(space))
+    for row, name in zip(rows.all(), space, strict=True):
+        labels = [text.split(":")[0] for text in row.locator("title").all_text_contents()]
+        assert sorted(map(float, labels)) == sorted({trial[name] for trial in trials})
+
+
+@pytest.mark.parametrize("kind", [ng.Vector(2), ng.Bits(20)], ids=["reals", "bits"])
+def test_a_search_with_no_result_waits_for_one(visit, client, kind):
+    client.create_session("new", {"x": kind})
+    section = visit("#/sessions/new").get_by_role("region", name="Distribution")
+    expect(section).to_contain_text("There is nothing to draw until results have come.")
+
+
 def test_a_search_with_no_distribution_says_so(visit, client):
     evaluate(client.create_session("blind", {"x": ng.Real(0, 1)}, "random"), lambda _: 1, 4)
     section = visit("#/sessions/blind").get_by_role("region", name="Distribution")

@@ -170,6 +170,25 @@ def test_a_bad_polynomial_is_explained_at_its_field(explore):
     assert kinds(page)["(0.5, 0.5)"] == "saddle"
 
 
+def test_a_mistyped_start_is_refused(explore):
+    page = explore(start="0.25,0.25")
+    page.get_by_label("Start η(x1)").select_text()
+    page.keyboard.type("0,5\n")
+    expect(page.get_by_text("Start η(x1): “0,5” is not a number")).to_be_visible()
+    expect(page.get_by_text("From η = (0.25, 0.25)")).to_be_visible()
+
+
+def test_a_picture_that_an_outage_held_up_comes_by_itself(explore, server):
+    page = explore()
+    server.kill()
+    page.get_by_label("Interaction strength").fill("5")
+    error = page.locator("#explorer-error")
+    expect(error).to_contain_text("The server cannot be reached")
+    server.start()
+    expect(error).to_be_hidden()
+    assert kinds(page)["(-0.4, -0.2)"] == "saddle"
+
+
 def test_sliding_past_a_slow_answer_asks_only_for_the_last_position(explore):
     page = explore()
     expect(page.locator(".plane .flow.portrait").first).to_be_attached()

@@ -3,11 +3,20 @@ import json
 import subprocess
 
 import natgrad as ng
-import pytest
 from playwright.sync_api import expect
 from support.workers import PLANE
 
-from dashboard.pages import MARKUP, button, chart, clipboard, column, export, tell_values, tile
+from dashboard.pages import (
+    MARKUP,
+    button,
+    chart,
+    clipboard,
+    column,
+    export,
+    set_hidden,
+    tell_values,
+    tile,
+)
 
 
 def csv_cells(text):
@@ -58,18 +67,21 @@ def test_a_session_too_large_for_the_browser_points_to_the_command_line(visit, c
     expect(button(page, "CSV")).to_be_disabled()
 
 
-@pytest.fixture
-def open_report(server, tmp_path):
-    """Saves the report of the page's session, ends the server, and opens the file."""
-
-    def save_and_open(page):
-        button(page, "Export").click()
-        report = export(page, "HTML report", tmp_path)
-        page.goto("about:blank")
-        server.kill()
-        page.goto(report.as_uri())
-
-    return save_and_open
+def test_an_export_has_the_trials_that_came_after_its_dialog_opened(visit, client, tmp_path):
+    # The ids of the second session go on from those of the first.
+    first = client.create_session("bowl", PLANE)
+    tell_values(first, [9] * 5)
+    first.delete()
+    session = client.create_session("bowl", PLANE)
+    tell_values(session, [1])
+    page = visit("#/sessions/bowl")
+    button(page, "Export").click()
+    set_hidden(page, True)
+    tell_values(session, [2, 3])
+    saved = json_records(export(page, "JSON Lines", tmp_path).read_text())
+    assert [trial["value"] for trial in saved] == [1, 2, 3]
+    set_hidden(page, False)
+    expect(page.get_by_text("3 trials, in the form of")).to_be_visible()
 
 
 def test_the_report_opens_from_a_file_with_no_server(visit, client, open_report):
@@ -82,6 +94,7 @@ def test_the_report_opens_from_a_file_with_no_server(visit, client, open_report)
     assert chart(page, "Best value against evaluations")["Best value"] == [[1, 5], [3, 2], [4, 2]]
     expect(column(page, "id", "Best trials")).to_have_text(["3", "4", "1"])
     expect(column(page, "Reason", "Failures")).to_have_text(["the mesh is tangled"])
+    expect(column(page, "Failure", "Failures")).to_have_text(["reported"])
     expect(button(page, "Pause")).to_have_count(0)
     button(page, "Copy as JSON").click()
     assert json.loads(clipboard(page)) == {"x": trials[2]["x"].tolist()}

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from dashboard.pages import MARKUP, evaluate, panel
+from dashboard.pages import MARKUP, evaluate, facts, panel
 
 SPINS = 12
 
@@ -19,11 +19,10 @@ def ring(spins):
     return 2 * products[0] - products[1:].sum()
 
 
-def facts(page):
+def bound_facts(page):
     bound = panel(page, "Bound")
     expect(bound).to_contain_text("bound (LP)")
-    names, values = (bound.locator(tag).all_inner_texts() for tag in ("dt", "dd"))
-    return dict(zip(names, values, strict=True))
+    return facts(bound)
 
 
 def titles(page, selector):
@@ -45,8 +44,8 @@ def test_the_graph_of_a_ring_is_a_ring_and_its_bound_proves_the_best_trial(visit
         distances = [math.dist(place, other) for other in places]
         assert set(np.argsort(distances)[1:3]) == {(i - 1) % SPINS, (i + 1) % SPINS}
 
-    shown = facts(page)
-    assert (shown["Model"], shown["Lower bound (LP)"]) == ("exact", "-11")
+    shown = bound_facts(page)
+    assert (shown["Model"], shown["Model's lower bound (LP)"]) == ("exact", "-11")
     assert shown["Best value"].startswith("-11 (trial")
     expect(panel(page, "Bound")).to_contain_text("The best trial is an optimum of the model.")
 
@@ -66,7 +65,7 @@ def test_a_maximized_model_keeps_its_sign_and_its_names(page, visit, client):
     expect(terms).to_have_text([f"3 {MARKUP} · s[0] · s[1]", "-2 s[2]"])
     expect(page.locator(".graph .term.positive rect")).to_have_count(1)
     expect(page.locator(".graph circle.term.negative")).to_have_count(1)
-    assert facts(page)["Upper bound (LP)"] == "5"
+    assert bound_facts(page)["Model's upper bound (LP)"] == "5"
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
@@ -75,10 +74,10 @@ def test_an_approximate_model_claims_nothing_of_the_objective(visit, client):
     session = client.create_session("rough", {"s": ng.Spins(SPINS)}, seed=1, max_evaluations=400)
     evaluate(session, lambda trial: ring(trial["s"]) + 0.3 * noise.normal(), 300)
     page = visit("#/sessions/rough")
-    shown = facts(page)
+    shown = bound_facts(page)
     assert shown["Model"] == "approximate"
     assert 0.9 < float(shown["Held-out R²"]) < 1
-    assert float(shown["Lower bound (LP)"]) == pytest.approx(-11, abs=1)
+    assert float(shown["Model's lower bound (LP)"]) == pytest.approx(-11, abs=1)
     expect(panel(page, "Bound")).to_contain_text("the objective may have better points")
 
 
@@ -91,4 +90,4 @@ def test_a_bound_that_was_lost_on_the_way_is_asked_for_again(page, visit, client
     expect(panel(page, "Bound")).to_contain_text("No bound:")
     expect(page.get_by_role("img", name="12 terms on 12 variables")).to_be_visible()
     page.clock.fast_forward("10:00")
-    assert facts(page)["Lower bound (LP)"] == "-11"
+    assert bound_facts(page)["Model's lower bound (LP)"] == "-11"

@@ -6,7 +6,16 @@ import pytest
 from playwright.sync_api import expect
 from support.workers import PLANE, eventually
 
-from dashboard.pages import button, chart, clipboard, column, record_calls, tell_values, tile
+from dashboard.pages import (
+    button,
+    chart,
+    clipboard,
+    column,
+    record_calls,
+    set_hidden,
+    tell_values,
+    tile,
+)
 
 
 @pytest.fixture
@@ -60,7 +69,7 @@ def test_an_update_leaves_focus_scrolling_selection_and_a_form_alone(visit, sess
     page.keyboard.type("77")
     tell_values(session, [3])
     expect(tile(page, "Evaluations")).to_have_text("3")
-    expect(page.get_by_role("spinbutton", name="Evaluations")).to_have_value("77")
+    expect(page.get_by_role("textbox", name="Evaluations")).to_have_value("77")
 
 
 def test_a_hidden_tab_makes_no_calls(page, visit, session):
@@ -69,19 +78,14 @@ def test_a_hidden_tab_makes_no_calls(page, visit, session):
     page.clock.pause_at(3600)
     visit("#/sessions/bowl")
     expect(page.get_by_text("No trials.")).to_be_visible()
-    # Headless Chromium never hides a tab.
-    set_hidden = """value => {
-      Object.defineProperty(document, "hidden", {value, configurable: true});
-      document.dispatchEvent(new Event("visibilitychange"));
-    }"""
-    page.evaluate(set_hidden, True)
+    set_hidden(page, True)
     calls = record_calls(page)
     tell_values(session, [3])
     page.clock.fast_forward("01:00")
     page.evaluate("fetch('v1/sessions').then(() => {})")
     eventually(lambda: page.title() and calls)
     assert [url.rsplit("/", 1)[1] for url in calls] == ["sessions"]
-    page.evaluate(set_hidden, False)
+    set_hidden(page, False)
     expect(tile(page, "Best value")).to_have_text("3")
 
 
@@ -96,10 +100,12 @@ def test_a_lost_server_is_shown_and_found_again(page, start_server):
         trouble = page.get_by_text(re.compile("^The server cannot be reached"))
         expect(trouble).to_be_visible()
         expect(tile(page, "Best value")).to_have_text("5")
+        button(page, "Pause").click()
+        expect(trouble).to_have_count(2)
         server.start()
         tell_values(session, [2])
         expect(tile(page, "Best value")).to_have_text("2")
-        expect(trouble).to_be_hidden()
+        expect(trouble).to_have_count(0)
 
 
 def test_a_deleted_session_is_said_to_be_gone_until_another_takes_its_name(visit, client, session):
@@ -111,3 +117,30 @@ def test_a_deleted_session_is_said_to_be_gone_until_another_takes_its_name(visit
     tell_values(client.create_session("bowl", {"y": ng.Real(0, 1)}), [8])
     expect(tile(page, "Best value")).to_have_text("8")
     expect(column(page, "params.y")).to_have_count(1)
+
+
+def test_a_new_session_of_the_same_name_starts_afresh(visit, client):
+    old = client.create_session("bowl", {"x": ng.Vector(20)})
+    tell_values(old, [5])
+    page = visit("#/sessions/bowl")
+    button(page.get_by_role("group", name="Pages of variables"), "Next").click()
+    expect(page.get_by_text("Variables 13 to 20 of 20")).to_be_visible()
+    set_hidden(page, True)
+    old.delete()
+    tell_values(client.create_session("bowl", PLANE), [8])
+    set_hidden(page, False)
+    expect(tile(page, "Best value")).to_have_text("8")
+    assert len(chart(page, "Plot of x[0]")["Completed"]) == 1
+
+
+def test_an_open_trial_follows_its_end(visit, session):
+    (trial,) = session.ask()
+    page = visit("#/sessions/bowl")
+    button(page, "Trial 1").click()
+    details = page.get_by_role("dialog")
+    expect(details).to_contain_text("running")
+    session.tell(trial, float("nan"))
+    expect(details).to_contain_text("not finite: a number that the goal needs")
+    page.keyboard.press("Escape")
+    page.get_by_role("heading", level=1).click()
+    expect(column(page, "Failure")).to_have_text(["not finite"])

@@ -1,5 +1,6 @@
 import json
 import math
+import subprocess
 import sys
 
 import natgrad as ng
@@ -8,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 from support.workers import PLANE, eventually
 
-from dashboard.pages import button, chart, clipboard, column, tell_values, tile
+from dashboard.pages import button, chart, clipboard, column, tell_values
 
 PROGRESS = "Best value against evaluations"
 
@@ -144,14 +145,6 @@ def test_a_session_of_failures_shows_where_they_were(visit, client):
     assert chart(page, "Plot of x[0]")["Failed"] == [[t.id, t["x"][0]] for t in trials]
 
 
-def test_a_noisy_session_shows_the_mean_at_its_best_point(visit, client):
-    session = client.create_session("noisy", {"x": ng.Real(0, 1)}, noisy=True)
-    session.import_trials([({"x": 0.5}, 1), ({"x": 0.5}, 2)])
-    page = visit("#/sessions/noisy")
-    expect(tile(page, "Best value")).to_have_text("1.5")
-    expect(page.get_by_text("the mean at this point is 1.5")).to_be_visible()
-
-
 def test_charts_follow_the_color_scheme(visit, client):
     tell_values(client.create_session("bowl", PLANE), [1])
     page = visit("#/sessions/bowl")
@@ -160,3 +153,27 @@ def test_charts_follow_the_color_scheme(visit, client):
     light = canvas.evaluate(line_color)
     page.emulate_media(color_scheme="dark")
     eventually(lambda: canvas.evaluate(line_color) != light)
+
+
+def test_trials_are_plotted_in_order_across_a_jump_of_their_ids(page, start_server, tmp_path):
+    server = start_server(http=True)
+    with ng.connect(server.address) as client:
+        tell_values(client.create_session("bowl", PLANE), [3, 2])
+    backup, restored = tmp_path / "backup", tmp_path / "restored"
+    subprocess.check_call([server.binary, "backup", backup, "--server", server.address])
+    server.stop()
+    subprocess.check_call([server.binary, "restore", backup, "--data", restored])
+    server.data = restored
+    server.start()
+    with ng.connect(server.address) as client:
+        session = client.session("bowl")
+        (last,) = session.ask()
+        session.tell(last, 1, metrics={"load": 7})
+    assert last.id > 1000
+    page.goto(f"http://{server.http}/#/sessions/bowl")
+    drawn = chart(page, PROGRESS)
+    assert drawn["Completed"] == [[1, 3], [2, 2], [3, 1]]
+    assert drawn["Best value"][-1] == [3, 1]
+    assert chart(page, "Plot of load")["Completed"] == [[3, 7]]
+    page.get_by_role("region", name="Parameters").get_by_role("combobox").select_option("trial")
+    assert chart(page, "Plot of x[0]")["Best"] == [[3, last["x"][0]]]

@@ -1,9 +1,14 @@
 // Calls to the JSON gateway, and the token that they carry.
 
+import { setClockBy } from "./server_clock.js";
+
 const TOKEN_KEY = "natgrad-token";
 const PATIENCE_MS = 120_000;
 
-/** Fires "unauthenticated" when the server wants another token. */
+/**
+ * Fires "unauthenticated" when the server wants another token, and "denied", with the server's
+ * message as its detail, when the server will not let this user read at all.
+ */
 export const access = new EventTarget();
 
 export class ApiError extends Error {
@@ -38,38 +43,104 @@ export const hasStatus = (error, status) => error instanceof ApiError && error.s
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
 /**
- * Gives the answer's JSON. Throws an ApiError, or the reason of `signal` once that is aborted.
- * @param {string} path Relative, such as "v1/sessions" or "./v1:analyze".
- * @param {object} [options]
- * @param {Record<string, string | number>} [options.query]
- * @param {object} [options.body]
- * @param {string} [options.method] By default POST with a body, else GET.
- * @param {AbortSignal} [options.signal]
- * @returns {Promise<any>}
+ * Whether the same call may succeed later.
+ * @param {unknown} error
  */
-export async function call(path, { query = {}, body, method, signal } = {}) {
+export const isPassing = (error) =>
+  ["UNAVAILABLE", "DEADLINE_EXCEEDED", "RESOURCE_EXHAUSTED"].some((each) => hasStatus(error, each));
+
+/**
+ * @typedef {object} CallOptions
+ * @property {Record<string, string | number>} [query]
+ * @property {object} [body]
+ * @property {string} [method] By default POST with a body, else GET.
+ * @property {AbortSignal} [signal]
+ */
+
+/**
+ * JSON has no NaN and no infinity, and JSON.stringify would send null in their place.
+ * @param {object} body
+ */
+const encode = (body) =>
+  JSON.stringify(body, (name, value) => {
+    if (typeof value !== "number" || Number.isFinite(value)) return value;
+    throw new ApiError("INVALID_ARGUMENT", `${name}: ${value} is not a finite number`);
+  });
+
+/**
+ * @param {string} path
+ * @param {CallOptions} options
+ */
+function requestOf(path, { query = {}, body, method, signal }) {
   const url = new URL(path, document.baseURI);
   for (const [name, value] of Object.entries(query)) url.searchParams.set(name, String(value));
   const bearer = token.get();
+  return new Request(url, {
+    method: method ?? (body ? "POST" : "GET"),
+    headers: bearer ? { Authorization: `Bearer ${bearer}` } : {},
+    body: body && encode(body),
+    cache: "no-store",
+    signal,
+  });
+}
+
+/** @param {string} cause */
+const unreachable = (cause) =>
+  new ApiError("UNAVAILABLE", `The server cannot be reached: ${cause}`);
+
+/**
+ * Gives the answer's JSON. Throws an ApiError, or the reason of `signal` once that is aborted.
+ * @param {string} path Relative, such as "v1/sessions" or "./v1:analyze".
+ * @param {CallOptions} [options]
+ * @returns {Promise<any>}
+ */
+export async function call(path, { signal, ...options } = {}) {
   const timeout = AbortSignal.timeout(PATIENCE_MS);
+  const either = signal ? AbortSignal.any([signal, timeout]) : timeout;
+  const request = requestOf(path, { ...options, signal: either });
   let response, answer;
   try {
-    response = await fetch(url, {
-      method: method ?? (body ? "POST" : "GET"),
-      headers: bearer ? { Authorization: `Bearer ${bearer}` } : {},
-      body: body && JSON.stringify(body),
-      cache: "no-store",
-      signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
-    });
+    const askedAt = Date.now();
+    response = await fetch(request);
+    setClockBy(response, askedAt);
     answer = await response.json();
   } catch {
     signal?.throwIfAborted();
-    const cause = response ? `the answer is HTTP ${response.status}, not JSON` : "no answer";
-    throw new ApiError("UNAVAILABLE", `The server cannot be reached: ${cause}`);
+    throw unreachable(response ? `the answer is HTTP ${response.status}, not JSON` : "no answer");
   }
   signal?.throwIfAborted();
   if (response.ok) return answer;
-  if (response.status === 401) access.dispatchEvent(new Event("unauthenticated"));
   const { status = "UNKNOWN", message = `HTTP ${response.status}` } = answer.error ?? {};
+  if (response.status === 401) access.dispatchEvent(new Event("unauthenticated"));
+  if (response.status === 403 && request.method === "GET") {
+    access.dispatchEvent(new CustomEvent("denied", { detail: message }));
+  }
   throw new ApiError(status, message);
+}
+
+/**
+ * Gives the lines of a streamed answer as they come. Throws an ApiError if the stream is refused,
+ * cut or aborted.
+ * @param {string} path
+ * @param {CallOptions} options
+ * @returns {AsyncGenerator<string>}
+ */
+export async function* streamLines(path, options) {
+  const lost = () => Promise.reject(unreachable("the stream was cut"));
+  const { ok, body } = await fetch(requestOf(path, options)).catch(lost);
+  if (!ok || !body) throw unreachable("the stream was refused");
+  const reader = body.pipeThrough(new TextDecoderStream()).getReader();
+  try {
+    for (let unfinished = ""; ; ) {
+      const { done, value } = await reader.read().catch(lost);
+      if (done) return;
+      const lines = value.split("\n");
+      lines[0] = unfinished + lines[0];
+      unfinished = lines.pop() ?? "";
+      yield* lines;
+    }
+  } finally {
+    // It rejects if the stream has already failed.
+    reader.cancel().catch(() => {});
+  }
 }

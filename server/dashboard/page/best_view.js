@@ -1,8 +1,9 @@
 // The best point, beside how the session was set up.
 
 import { card, facts, fill, html, section } from "./dom.js";
-import { formatNumber, formatSeconds, formatTime, secondsOf, shorten } from "./format.js";
-import { formatGoal, formatLimits, limitsOf } from "./goal.js";
+import { formatError, formatFeasibleShare } from "./estimate.js";
+import { formatCount, formatSeconds, formatTime, secondsOf, shorten } from "./format.js";
+import { formatBestValue, formatGoal, formatLimits, limitsOf } from "./goal.js";
 import { copyPointButton, pointTables } from "./trial_details.js";
 
 /** @import { Session, Trial } from "./messages.js" */
@@ -13,8 +14,8 @@ function setupFacts({ spec, chosenAlgorithm, createTime, updateTime }) {
   const options = Object.entries(spec.options ?? {})
     .map(([name, value]) => `${name} = ${JSON.stringify(value)}`)
     .sort();
-  const limits = spec.constraints.map(
-    ({ metric }) => `${metric} ${formatLimits(limitsOf(spec, metric))}`,
+  const limits = [...new Set(spec.constraints.map(({ metric }) => metric))].map(
+    (metric) => `${metric} ${formatLimits(limitsOf(spec, metric))}`,
   );
   return facts([
     ["Goal", formatGoal(spec)],
@@ -24,10 +25,36 @@ function setupFacts({ spec, chosenAlgorithm, createTime, updateTime }) {
     ["Values", spec.noisy ? "noisy" : "exact"],
     ["Schedule", spec.schedule.replace("SCHEDULE_", "").toLowerCase()],
     ["Seed", spec.seed],
-    ["Lease", formatSeconds(secondsOf(spec.leaseDuration))],
+    ["Lease", spec.leaseDuration && formatSeconds(secondsOf(spec.leaseDuration))],
     ["Created", formatTime(createTime)],
     ["Last change", formatTime(updateTime)],
   ]);
+}
+
+/**
+ * What is known of a noisy session's best point, from all results there.
+ * @param {Session} session
+ */
+function estimateFacts(session) {
+  const estimate = session.progress.bestEstimate;
+  if (!estimate) return undefined;
+  const error = formatError(estimate);
+  const value = formatBestValue(session);
+  return facts([
+    error ? ["Mean", `${value} ${error} (standard error)`] : ["Value", `${value}, not confirmed`],
+    ["Results at this point", formatCount(estimate.results)],
+    ["Feasible results", formatFeasibleShare(estimate)],
+  ]);
+}
+
+/**
+ * Why there is no point to show.
+ * @param {Session} session
+ */
+function absence({ spec, progress: { bestTrialId } }) {
+  if (bestTrialId === "0") return `No feasible ${spec.noisy ? "point" : "trial"} yet.`;
+  const cause = "the server went away before it sent the point";
+  return `Trial ${bestTrialId} is the best, but ${cause}. The command natgrad show prints it.`;
 }
 
 /** @returns {import("./session_view.js").Part} */
@@ -37,6 +64,7 @@ export function bestView() {
   const copy = copyPointButton(() => ({
     spec: session.spec,
     trial: /** @type {Trial} */ (session.bestTrial),
+    estimate: session.progress.bestEstimate,
   }));
   const heading = html("h3");
   const top = html("div", { class: "row spread" }, heading, copy);
@@ -47,13 +75,12 @@ export function bestView() {
     element: section("Best point", html("div", { class: "grid best" }, ...cards)),
     update({ overview }) {
       session = overview.session;
-      const { spec, bestTrial, progress } = session;
+      const { spec, bestTrial } = session;
       fill(setup, setupFacts(session));
       top.hidden = !bestTrial;
-      if (!bestTrial) return fill(point, html("p", { class: "empty" }, "No feasible trial yet."));
-      const mean = `: the mean at this point is ${formatNumber(progress.bestValue)}`;
-      fill(heading, `Trial ${bestTrial.id}`, spec.noisy && mean);
-      fill(point, ...pointTables(spec, bestTrial));
+      if (!bestTrial) return fill(point, html("p", { class: "empty" }, absence(session)));
+      fill(heading, `${spec.noisy ? "The point of trial" : "Trial"} ${bestTrial.id}`);
+      fill(point, estimateFacts(session), ...pointTables(spec, bestTrial));
     },
     dispose() {},
   };

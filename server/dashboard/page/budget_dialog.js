@@ -1,18 +1,22 @@
 // The form that changes a session's budget.
 
 import { fill, html } from "./dom.js";
-import { formatCount, formatSeconds, secondsOf } from "./format.js";
+import { errorNotice } from "./error_notice.js";
+import { formatCount, formatSeconds } from "./format.js";
+import { elapsedAt } from "./goal.js";
+import { serverTime } from "./server_clock.js";
+import { parseCount, parseReal, parseSeconds, TypingError } from "./typed_numbers.js";
 import { dialog } from "./widgets.js";
 
+/** @import { ErrorNotice } from "./error_notice.js" */
 /** @import { Budget, Session } from "./messages.js" */
 
 /**
  * @typedef {object} BudgetField
  * @property {keyof Budget} name
  * @property {string} label
- * @property {import("./dom.js").Attributes} range
  * @property {(session: Session) => string} standing
- * @property {(number: number) => string | number} encode
+ * @property {(text: string) => string | number} encode Throws a TypingError.
  */
 
 /** @type {BudgetField[]} */
@@ -20,46 +24,61 @@ const BUDGET_FIELDS = [
   {
     name: "maxEvaluations",
     label: "Evaluations",
-    range: { min: 1, step: 1 },
-    standing: ({ progress }) => `${formatCount(progress.evaluations)} are spent.`,
-    encode: (number) => number,
+    standing: ({ progress }) => `${formatCount(progress.evaluations)} spent so far.`,
+    encode: parseCount,
   },
   {
     name: "target",
     label: "Target value",
-    range: { step: "any" },
     standing: ({ progress: { bestValue } }) =>
       bestValue === undefined ? "There is no best value yet." : `The best is ${bestValue}.`,
-    encode: (number) => number,
+    encode: parseReal,
   },
   {
     name: "maxDuration",
-    label: "Time limit in seconds",
-    range: { min: 0, step: "any" },
-    standing: ({ progress }) => `${formatSeconds(secondsOf(progress.elapsed))} have elapsed.`,
-    encode: (number) => `${number.toFixed(3)}s`,
+    label: "Time limit",
+    standing(session) {
+      const elapsed = formatSeconds(elapsedAt(session, serverTime()));
+      return `${elapsed} elapsed so far. Write a time such as 90s, 45m or 1h30m.`;
+    },
+    encode: (text) => `${parseSeconds(text).toFixed(9)}s`,
   },
 ];
 
-/** @param {(mask: string[], body: object, problem: HTMLElement) => Promise<boolean>} change */
+/** @param {(mask: string[], fields: object, problem: ErrorNotice) => Promise<boolean>} change */
 export function budgetDialog(change) {
+  /** @type {Session} */
+  let session;
   const fields = BUDGET_FIELDS.map((field) => ({
     ...field,
-    input: html("input", { type: "number", placeholder: "No limit", ...field.range }),
+    input: html("input", { placeholder: "No limit", autocomplete: "off", spellcheck: "false" }),
     hint: html("p", { class: "hint" }),
   }));
-  const problem = html("p", { class: "notice bad", role: "alert" });
+  const problem = errorNotice();
+
+  function clearProblem() {
+    problem.clear();
+    for (const { input } of fields) input.ariaInvalid = null;
+  }
 
   /** @param {Event} event */
   async function save(event) {
     event.preventDefault();
+    clearProblem();
     // Only what was edited, so that a change made elsewhere in the meantime stays.
     const edited = fields.filter(({ input }) => input.value !== input.defaultValue);
-    const budget = Object.fromEntries(
-      edited
-        .filter(({ input }) => input.value !== "")
-        .map(({ name, input, encode }) => [name, encode(input.valueAsNumber)]),
-    );
+    /** @type {Record<string, string | number>} */
+    const budget = {};
+    for (const { name, label, input, encode } of edited) {
+      try {
+        if (input.value.trim() !== "") budget[name] = encode(input.value);
+      } catch (error) {
+        if (!(error instanceof TypingError)) throw error;
+        input.ariaInvalid = "true";
+        input.focus();
+        return problem.show(error, `${label}:`);
+      }
+    }
     const mask = edited.map(({ name }) => `budget.${name}`);
     if (mask.length === 0 || (await change(mask, { budget }, problem))) element.close();
   }
@@ -71,21 +90,28 @@ export function budgetDialog(change) {
     ...fields.map(({ label, input, hint }) =>
       html("div", { class: "entry" }, html("label", { class: "field" }, label, input), hint),
     ),
-    problem,
+    problem.element,
     html("div", {}, html("button", { class: "primary" }, "Save")),
   );
   const { element, open } = dialog("Budget", form);
+
+  function showStanding() {
+    for (const { hint, standing } of fields) fill(hint, standing(session));
+  }
+
   return {
     element,
-    /** @param {Session} session */
-    open(session) {
-      for (const { name, input, hint, standing } of fields) {
-        const limit = session.budget?.[name];
-        input.defaultValue = limit === undefined ? "" : String(parseFloat(String(limit)));
-        fill(hint, standing(session));
-      }
+    /** @param {Session} current */
+    update(current) {
+      session = current;
+      showStanding();
+    },
+    open() {
+      const { budget = {} } = session;
+      for (const { name, input } of fields) input.defaultValue = String(budget[name] ?? "");
       form.reset();
-      fill(problem);
+      showStanding();
+      clearProblem();
       open();
       fields[0].input.focus();
       fields[0].input.select();

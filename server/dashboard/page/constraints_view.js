@@ -2,8 +2,8 @@
 
 import { axis } from "./charts.js";
 import { fill, html, toolSection } from "./dom.js";
-import { formatCount, formatNumber, shorten } from "./format.js";
-import { AT_MOST_ZERO, breaks, formatLimits, limitsOf } from "./goal.js";
+import { formatCount, shorten } from "./format.js";
+import { AT_MOST_ZERO, breaks, formatLimits, formatMeasure, limitsOf } from "./goal.js";
 import {
   levelSeries,
   plotGrid,
@@ -11,23 +11,25 @@ import {
   scatter,
   trialAxis,
   trialNote,
+  trialPlaces,
   trialSeries,
 } from "./sample_plots.js";
 import { suitsLogarithm } from "./value_axis.js";
 import { chooser } from "./widgets.js";
 
-/** @import { Column, TrialSample } from "./messages.js" */
+/** @import { Column, Overview } from "./messages.js" */
 
 /**
- * @param {TrialSample} sample
+ * @param {Overview} overview
  * @param {Column} column
  * @param {import("./goal.js").Limits} limits
- * @param {boolean} againstValue Else against the trial's number.
+ * @param {boolean} againstValue Else against the trial's place in the session.
  * @returns {import("./sample_plots.js").Panel}
  */
-function panelOf(sample, { name, values }, limits, againstValue) {
+function panelOf(overview, { name, values }, limits, againstValue) {
+  const { sample } = overview;
   const ys = values.map(Number);
-  const xs = (againstValue ? sample.values : sample.ids).map(Number);
+  const xs = againstValue ? sample.values.map(Number) : sample.ids.map(trialPlaces(overview));
   const [knownXs, knownYs] = [xs, ys].map((numbers) => numbers.filter(Number.isFinite));
   const levels = [limits.lower, limits.upper].filter(Number.isFinite);
   const dotOf = (/** @type {number} */ i) => ({
@@ -35,7 +37,7 @@ function panelOf(sample, { name, values }, limits, againstValue) {
     y: ys[i],
     note: [
       trialNote(sample.ids[i], Number(sample.values[i])),
-      `${shorten(name, 24)} = ${formatNumber(ys[i])}`,
+      `${shorten(name, 24)} = ${formatMeasure(ys[i], limits)}`,
     ],
   });
   const configure = () =>
@@ -52,7 +54,7 @@ function panelOf(sample, { name, values }, limits, againstValue) {
 
 /** @returns {import("./session_view.js").Part} */
 export function constraintsView() {
-  /** @type {import("./messages.js").Overview} */
+  /** @type {Overview} */
   let overview;
   const grid = plotGrid();
   const legend = html("div", { class: "row hint" });
@@ -64,9 +66,9 @@ export function constraintsView() {
     const againstValue = kind.value() === "value";
     const panels = [
       ...sample.metrics.map((each) =>
-        panelOf(sample, each, limitsOf(session.spec, each.name), againstValue),
+        panelOf(overview, each, limitsOf(session.spec, each.name), againstValue),
       ),
-      ...sample.constraints.map((each) => panelOf(sample, each, AT_MOST_ZERO, againstValue)),
+      ...sample.constraints.map((each) => panelOf(overview, each, AT_MOST_ZERO, againstValue)),
     ];
     element.hidden = panels.length === 0 || session.progress.completed === "0";
     grid.draw(element.hidden ? [] : panels);

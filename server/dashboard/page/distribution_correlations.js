@@ -68,7 +68,7 @@ export function correlationPanel() {
       .filter((i) => i % size > i / size && Math.abs(correlations[i]) > 1e-9)
       .sort((a, b) => Math.abs(correlations[b]) - Math.abs(correlations[a]));
     if (pairs.length === 0) return;
-    reveal("Good points lie where an orange pair rises together, and a blue pair trades off.");
+    reveal("In the samples an orange pair rises together, and a blue pair moves in opposite ways.");
     paint(canvas, correlations, size);
     const labelled = size <= MOST_LABELS ? names : [names[0], names[size - 1]];
     labels.classList.toggle("ends", labelled !== names);

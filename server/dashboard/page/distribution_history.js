@@ -160,7 +160,7 @@ export const deviationHistoryPanel = () =>
     return history(
       moments,
       names.map((name) => ({ name, of: (moment) => positive(moment.standardDeviations[name]) })),
-      "Each variable's spread, which began at 1: the objective is most sensitive to the lowest." +
+      "Each variable's spread, which began at 1: the lower, the less the search varies it." +
         firstOf(names.length, distribution.gaussian?.variables.length ?? 0),
     );
   });
@@ -169,7 +169,8 @@ export const probabilityHistoryPanel = () =>
   chartPanel("Probabilities", ({ overview: { moments }, distribution: { marginals } }) => {
     const names = namesIn(moments, "probabilities");
     const manyValued = marginals.some(({ probabilities }) => probabilities.length > 2);
-    const which = manyValued ? "likeliest value, or its last if it has two" : "last value";
+    const second = "greater value or second option";
+    const which = manyValued ? `likeliest value or, if it has two, its ${second}` : second;
     const meaning = `Of each variable's ${which}: near 0 or 1, the search favours one value.`;
     return history(
       moments,

@@ -43,7 +43,16 @@
  * @property {string} direction
  * @property {{value: number, converged: boolean}} bound
  * @property {{value: number}} [optimum]
- * @property {{bestTrialId: string, bestValue: number, predicted: number, distance: number}} [gap]
+ * @property {Gap} [gap]
+ */
+
+/**
+ * @typedef {object} Gap
+ * @property {string} bestTrialId
+ * @property {number} bestValue
+ * @property {number} predicted
+ * @property {number} distance
+ * @property {boolean} ignoresConstraints
  */
 
 /** @typedef {{natural: number[], expectation: number[], value: number}} Member Of a family. */

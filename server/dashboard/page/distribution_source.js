@@ -1,6 +1,7 @@
 // Adds the bound of a session's learned model to its snapshots, without holding them up.
 
-import { ApiError, call, sessionPath } from "./api.js";
+import { ApiError, call, isPassing, sessionPath } from "./api.js";
+import { connection } from "./connection.js";
 
 /** @import { Analysis } from "./distribution_messages.js" */
 /** @import { Snapshot } from "./session_view.js" */
@@ -8,7 +9,6 @@ import { ApiError, call, sessionPath } from "./api.js";
 const PAUSE_MS = 5000;
 // A bound can take the server seconds. It is followed by a pause this many times as long.
 const PAUSE_PER_BOUND = 10;
-const PASSING_TROUBLES = ["UNAVAILABLE", "RESOURCE_EXHAUSTED"];
 
 /**
  * All that an analysis depends on. Empty: there is no model.
@@ -21,27 +21,31 @@ function subjectOf({ overview, distribution: { model } }) {
   return JSON.stringify([polynomial.terms, exact, ofRanks, bestTrialId, bestValue]);
 }
 
+/** @param {Snapshot | undefined} snapshot */
+const hasStopped = (snapshot) => snapshot?.overview.session.progress.state.endsWith("STOPPED");
+
 /**
  * @param {string} id The session's.
  * @param {(snapshot: Snapshot) => void} show Called on each update, and again when a bound comes.
  */
 export function boundSource(id, show) {
   const lifetime = new AbortController();
-  /** @type {Snapshot} */
+  /** @type {Snapshot | undefined} */
   let latest;
   /** @type {Analysis | undefined} */
   let analysis;
   let analysisNote = "Computing the bound…";
   let analyzed = "";
-  let busy = false;
+  let asking = false;
+  let pauseTimer = 0;
 
-  const showLatest = () => show({ ...latest, analysis, analysisNote });
+  const showLatest = () => latest && show({ ...latest, analysis, analysisNote });
 
   async function refresh() {
-    const subject = subjectOf(latest);
-    if (busy || ["", analyzed].includes(subject) || lifetime.signal.aborted) return;
-    busy = true;
-    const start = performance.now();
+    const subject = latest ? subjectOf(latest) : "";
+    if (asking || pauseTimer || ["", analyzed].includes(subject) || lifetime.signal.aborted) return;
+    asking = true;
+    const [start, askedOf] = [performance.now(), latest];
     try {
       analysis = await call(`${sessionPath(id)}:analyze`, { body: {}, signal: lifetime.signal });
       analyzed = subject;
@@ -50,23 +54,35 @@ export function boundSource(id, show) {
       if (!(error instanceof ApiError)) throw error;
       analysis = undefined;
       analysisNote = `No bound: ${error.message.replace(/^session_id: /, "")}.`;
-      analyzed = PASSING_TROUBLES.includes(error.status) ? "" : subject;
+      analyzed = isPassing(error) ? "" : subject;
     }
-    const pause = Math.max(PAUSE_MS, PAUSE_PER_BOUND * (performance.now() - start));
+    asking = false;
     showLatest();
-    setTimeout(() => {
-      busy = false;
-      refresh();
-    }, pause);
+    const pause = Math.max(PAUSE_MS, PAUSE_PER_BOUND * (performance.now() - start));
+    pauseTimer = setTimeout(endPause, pause);
+    if (hasStopped(latest) && !hasStopped(askedOf)) endPause();
   }
+
+  function endPause() {
+    clearTimeout(pauseTimer);
+    pauseTimer = 0;
+    refresh();
+  }
+
+  connection.addEventListener("restored", endPause, { signal: lifetime.signal });
 
   return {
     /** @param {Snapshot} snapshot */
     update(snapshot) {
+      // The server of `natgrad run` will be gone after the pause.
+      const justStopped = hasStopped(snapshot) && !hasStopped(latest);
       latest = snapshot;
       showLatest();
-      refresh();
+      if (justStopped) endPause();
+      else refresh();
     },
+    /** Shows nothing more until the next update, since the last snapshot is known to be behind. */
+    hold: () => void (latest = undefined),
     dispose: () => lifetime.abort(),
   };
 }

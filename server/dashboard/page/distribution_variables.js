@@ -4,10 +4,12 @@ import { axis, seriesColor } from "./charts.js";
 import { chartPanel, firstOf, panel } from "./distribution_panel.js";
 import { fill, html, svg } from "./dom.js";
 import { formatNumber, shorten } from "./format.js";
+import { levelNames } from "./levels.js";
+import { variableOf } from "./values.js";
 
 /** @import { Marginal } from "./distribution_messages.js" */
 /** @import { Figure } from "./distribution_panel.js" */
-/** @import { Parameter } from "./messages.js" */
+/** @import { Spec } from "./messages.js" */
 
 const MOST_DOTS = 1000;
 const MOST_ROWS = 16;
@@ -62,7 +64,7 @@ function dots(names, values, reading, scale) {
 export const deviationPanel = () =>
   chartPanel("Standard deviations now", ({ distribution: { gaussian } }) => {
     if (!gaussian || gaussian.variables.length <= MOST_IN_HISTORY) return undefined;
-    const reading = "A low dot is a variable that the search holds tightly.";
+    const reading = "The lower a dot, the less the search varies that variable.";
     const deviations = gaussian.standardDeviations.map(Number);
     return dots(gaussian.variables, deviations, reading, { log: true });
   });
@@ -84,36 +86,17 @@ export const probabilityPanel = () =>
     return dots(
       marginals.map(({ variable }) => variable),
       marginals.map(({ probabilities }) => probabilities[1]),
-      "Of each variable's last value, such as +1: a dot near 0.5 is still open.",
+      "Of each variable's greater value or second option: a dot near 0.5 is still open.",
       { min: 0, max: 1 },
     );
   });
 
 /**
- * The name of a variable's value at a position in its marginal.
- * @param {string} variable
- * @param {Parameter[]} parameters
- * @returns {(position: number) => string}
- */
-function valueNames(variable, parameters) {
-  /** @param {string} wanted */
-  const named = (wanted) => parameters.find(({ name }) => name === wanted);
-  const parameter = named(variable) ?? named(variable.replace(/\[\d+\]$/, ""));
-  const options = (parameter?.choice ?? parameter?.ordinal)?.options;
-  return (position) => {
-    if (options) return String(Object.values(options[position])[0]);
-    if (parameter?.integer) return String(Math.ceil(parameter.integer.lower) + position);
-    if (parameter?.spins) return ["-1", "+1"][position];
-    return parameter?.bits ? String(position) : `value ${position + 1}`;
-  };
-}
-
-/**
  * @param {Marginal} marginal
- * @param {Parameter[]} parameters
+ * @param {Spec} spec
  */
-function marginalRow({ variable, probabilities }, parameters) {
-  const nameOf = valueNames(variable, parameters);
+function marginalRow({ variable, probabilities }, spec) {
+  const nameOf = levelNames(variableOf(spec, variable).parameter);
   let total = 0;
   const values = probabilities.map((probability, position) => ({
     probability,
@@ -148,6 +131,6 @@ export function optionPanel() {
       "Each bar is split by the probabilities of a variable's values." +
         firstOf(shown.length, marginals.length),
     );
-    fill(list, ...shown.map((marginal) => marginalRow(marginal, overview.session.spec.parameters)));
+    fill(list, ...shown.map((marginal) => marginalRow(marginal, overview.session.spec)));
   });
 }

@@ -10,13 +10,21 @@ import {
 import { deviationPanel, optionPanel, probabilityPanel } from "./distribution_variables.js";
 import { fill, html, section } from "./dom.js";
 import { counted, formatCount } from "./format.js";
+import { resultsOf } from "./goal.js";
 import { boundPanel, termPanel } from "./interaction_bound.js";
 import { graphPanel } from "./interaction_graph.js";
 
-/** @param {import("./distribution_messages.js").Distribution} distribution */
-const summaryOf = ({ algorithm, population, updates, restarts }) =>
-  `Sampling now: ${algorithm}, with a population of ${formatCount(population)}, ` +
-  `after ${counted(updates, "update")} and ${counted(restarts, "restart")}.`;
+/** @import { Snapshot } from "./session_view.js" */
+
+/** @param {Snapshot} snapshot */
+function summaryOf({ overview, distribution: { algorithm, population, updates, restarts } }) {
+  const active = overview.session.progress.state === "SESSION_STATE_ACTIVE";
+  return (
+    `${active ? "Sampling now" : "The search"}: ${algorithm}, ` +
+    `with a population of ${formatCount(population)}, ` +
+    `after ${counted(updates, "update")} and ${counted(restarts, "restart")}.`
+  );
+}
 
 /**
  * A portfolio runs several searches, so its panels need a word more.
@@ -24,9 +32,19 @@ const summaryOf = ({ algorithm, population, updates, restarts }) =>
  */
 const REMARKS = {
   "real-portfolio": " Its Gaussian rests during any local searches.",
-  "boolean-portfolio": " Its probabilities are shares of the 32 best points so far.",
+  "boolean-portfolio": " Its probabilities are shares of the best points so far, up to 32.",
 };
-const NOTHING_DRAWN = " It has no Gaussian and no probabilities to draw.";
+
+/**
+ * Why no panel is shown.
+ * @param {Snapshot} snapshot
+ */
+function absenceOf({ overview, distribution: { gaussian, marginals } }) {
+  const isDrawnLater = resultsOf(overview.session.progress) === 0 || gaussian || marginals.length;
+  return isDrawnLater
+    ? " There is nothing to draw until results have come."
+    : " It has no Gaussian and no probabilities to draw.";
+}
 
 /**
  * It makes no request.
@@ -57,9 +75,8 @@ export function distributionView() {
       grid.hidden = false;
       panels.forEach((panel) => panel.update(snapshot));
       grid.hidden = shapes.every(({ element }) => element.hidden);
-      const { distribution } = snapshot;
-      const remark = grid.hidden ? NOTHING_DRAWN : REMARKS[distribution.algorithm];
-      fill(summary, summaryOf(distribution), remark);
+      const remark = grid.hidden ? absenceOf(snapshot) : REMARKS[snapshot.distribution.algorithm];
+      fill(summary, summaryOf(snapshot), remark);
     },
     dispose: () => panels.forEach((panel) => panel.dispose()),
   };

@@ -1,10 +1,12 @@
 // The explorer's form.
 
 import { fill, html } from "./dom.js";
+import { errorNotice } from "./error_notice.js";
 import { parameterNames } from "./explorer_marks.js";
 import { interactionOf, interactionReach, withInteraction } from "./explorer_polynomial.js";
-import { MODELS, PLANES, PRESETS, startCoordinate } from "./explorer_settings.js";
+import { MODELS, PRESETS, startCoordinate } from "./explorer_settings.js";
 import { formatNumber } from "./format.js";
+import { parseReal, TypingError } from "./typed_numbers.js";
 
 /** @import { Polynomial } from "./distribution_messages.js" */
 /** @import { Settings } from "./explorer_settings.js" */
@@ -107,14 +109,27 @@ export function controlsView(current, change) {
     select.addEventListener("change", () => change({ [key]: select.value }));
   }
 
+  const startError = errorNotice();
+  /**
+   * @param {number} position
+   * @param {number} number
+   */
+  function moveStart(position, number) {
+    const { start, parameters } = current();
+    if (position === 2) change({ coupling: startCoordinate(number, "natural") });
+    else change({ start: start.with(position, startCoordinate(number, parameters)) });
+  }
   const starts = [0, 1, 2].map((position) => {
-    const input = html("input", { type: "number", step: "any" });
+    const input = html("input", { autocomplete: "off", spellcheck: "false" });
     const name = new Text("Start");
     input.addEventListener("change", () => {
-      const { start, parameters } = current();
-      const number = input.valueAsNumber;
-      if (position === 2) change({ coupling: startCoordinate(number, "natural") });
-      else change({ start: start.with(position, startCoordinate(number, parameters)) });
+      try {
+        moveStart(position, parseReal(input.value));
+      } catch (problem) {
+        if (!(problem instanceof TypingError)) throw problem;
+        input.ariaInvalid = "true";
+        startError.show(problem, `${name.data}:`);
+      }
     });
     return { input, name, element: field(name, input) };
   });
@@ -143,16 +158,17 @@ export function controlsView(current, change) {
         field("Direction", selects.direction),
       ),
       html("div", { class: "fields starts" }, ...starts.map(({ element }) => element)),
+      startError.element,
     ),
     /** @param {Settings} settings */
     showSettings(settings) {
       if (text.value !== settings.polynomial) text.value = settings.polynomial;
+      startError.clear();
       selects.model.value = settings.model;
       selects.parameters.value = settings.parameters;
       selects.direction.value = settings.direction;
       [...settings.start, settings.coupling].forEach((value, i) => {
-        const { limit } = PLANES[i < 2 ? settings.parameters : "natural"];
-        Object.assign(starts[i].input, { min: -limit, max: limit, value });
+        Object.assign(starts[i].input, { value, ariaInvalid: null });
         starts[i].element.hidden = i >= MODELS[settings.model].length;
       });
     },

@@ -1,6 +1,6 @@
 // Asks the server for the explorer's pictures, with one request in flight at most.
 
-import { ApiError, call } from "./api.js";
+import { ApiError, call, isPassing } from "./api.js";
 import { MODELS, PLANES } from "./explorer_settings.js";
 
 /** @import { CriticalPoint, Flow, Member, Polynomial } from "./distribution_messages.js" */
@@ -20,6 +20,7 @@ import { MODELS, PLANES } from "./explorer_settings.js";
 
 const PAUSE_MS = 60;
 const REST_MS = 250;
+const RETRY_MS = 1000;
 // As shares of the plane's half width. None is on a diagonal, where a flow may end in a saddle.
 const PORTRAIT_POINTS = [-0.28, 0.28, -0.85, 0.85].flatMap((x, _, all) =>
   all.map((y) => [x, y + 0.02]),
@@ -56,7 +57,8 @@ const portraitKey = (settings) => JSON.stringify({ ...settings, start: undefined
 /**
  * Settings that are overtaken while a request is out are skipped, so pictures come in order.
  * @param {(picture: Picture) => void} show
- * @param {(error: ApiError) => void} refuse Called only for the newest settings.
+ * @param {(error: ApiError) => void} refuse Called only for the newest settings. After an outage
+ *   they are asked for again until the server answers.
  */
 export function pictureSource(show, refuse) {
   const lifetime = new AbortController();
@@ -162,7 +164,11 @@ export function pictureSource(show, refuse) {
       } catch (error) {
         if (lifetime.signal.aborted) return;
         if (!(error instanceof ApiError)) throw error;
-        if (!waiting) refuse(error);
+        if (waiting) continue;
+        refuse(error);
+        if (!isPassing(error)) continue;
+        await pause(RETRY_MS);
+        waiting ??= settings;
       }
     }
   }

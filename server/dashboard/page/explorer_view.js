@@ -1,5 +1,6 @@
 // The geometry explorer: gradient flows of a polynomial in two spins.
 
+import { isPassing } from "./api.js";
 import { card, fill, html } from "./dom.js";
 import { controlsView } from "./explorer_controls.js";
 import { planeView } from "./explorer_plane.js";
@@ -52,7 +53,7 @@ export function explorerView() {
       body.ariaBusy = "false";
     },
     (error) => {
-      controls.showError(error.message);
+      controls.showError(error.message + (isPassing(error) ? ". Trying again…" : ""));
       body.classList.add("outdated");
       body.ariaBusy = "false";
     },

@@ -1,13 +1,14 @@
 // Saves a session's report or its trials as a file.
 
-import { call, messageOf, sessionPath } from "./api.js";
+import { call, sessionPath } from "./api.js";
 import { fill, html } from "./dom.js";
+import { errorNotice } from "./error_notice.js";
 import { counted, formatCount } from "./format.js";
-import { trialsOf } from "./goal.js";
+import { isSameSession, trialsOf } from "./goal.js";
 import { csvLines, jsonLines } from "./trial_formats.js";
-import { button, dialog, enable } from "./widgets.js";
+import { dialog, enable, singleButton } from "./widgets.js";
 
-/** @import { Session, Trial } from "./messages.js" */
+/** @import { Overview, Session, Trial } from "./messages.js" */
 
 // The browser holds all trials at once, so a larger session is left to the command line.
 const MOST_TRIALS = 100_000;
@@ -24,18 +25,22 @@ function download(name, parts) {
 }
 
 /**
- * Those that there were at the start, so that it ends however fast new ones come.
+ * Those that there are when it is called, so that it ends however fast new ones come.
  * @param {Session} session
+ * @param {number} most How many the browser can take.
  * @param {AbortSignal} signal
  * @param {(count: number) => void} onProgress
  */
-async function allTrials({ id, progress }, signal, onProgress) {
+async function allTrials(session, most, signal, onProgress) {
+  const path = `${sessionPath(session.id)}/trials`;
+  const newest = await call(path, { query: { pageSize: 1, orderBy: "id desc" }, signal });
   /** @type {Trial[]} */
   const trials = [];
-  const query = { pageSize: 1000, pageToken: "", filter: `id <= ${trialsOf(progress)}` };
+  const query = { pageSize: 1000, pageToken: "", filter: `id <= ${newest.trials[0]?.id ?? 0}` };
   do {
-    const page = await call(`${sessionPath(id)}/trials`, { query, signal });
+    const page = await call(path, { query, signal });
     trials.push(...page.trials);
+    if (trials.length > most) throw new Error("There are too many trials for the browser.");
     onProgress(trials.length);
     query.pageToken = page.nextPageToken;
   } while (query.pageToken);
@@ -45,8 +50,10 @@ async function allTrials({ id, progress }, signal, onProgress) {
 export function exportDialog() {
   /** @type {Session} */
   let session;
+  let mostTrials = MOST_TRIALS;
   let running = new AbortController();
-  const status = html("p", { role: "status" });
+  const status = html("p", { class: "notice accent", role: "status" });
+  const problem = errorNotice();
   const aboutTrials = html("p", { class: "hint" });
 
   /**
@@ -57,31 +64,35 @@ export function exportDialog() {
     running.abort();
     const { signal } = (running = new AbortController());
     const name = `${session.id}.${extension}`;
-    status.className = "notice accent";
+    problem.clear();
     fill(status, "Loading…");
     try {
-      download(name, await produce(signal));
+      const parts = await produce(signal);
+      if (!isSameSession(session, await call(sessionPath(session.id), { signal }))) {
+        throw new Error("The session has been deleted, and another has its name.");
+      }
+      download(name, parts);
       fill(status, `Saved ${name}.`);
     } catch (error) {
       if (signal.aborted) return;
-      status.className = "notice bad";
-      fill(status, `Nothing was saved. ${messageOf(error)}`);
+      fill(status);
+      problem.show(error, "Nothing was saved.");
     }
   }
 
   /** @type {(label: string, extension: string, format: typeof csvLines) => HTMLElement} */
   const trialsButton = (label, extension, format) =>
-    button(label, () =>
+    singleButton(label, () =>
       save(extension, async (signal) => {
         const count = (/** @type {number} */ n) => fill(status, `Loaded ${counted(n, "trial")}…`);
-        return format(session.spec, await allTrials(session, signal, count));
+        return format(session.spec, await allTrials(session, mostTrials, signal, count));
       }),
     );
   const formats = [
     trialsButton("CSV", "csv", csvLines),
     trialsButton("JSON Lines", "jsonl", jsonLines),
   ];
-  const report = button("HTML report", () =>
+  const report = singleButton("HTML report", () =>
     save("html", async (signal) => [
       (await call(`${sessionPath(session.id)}/report`, { signal })).html,
     ]),
@@ -102,25 +113,26 @@ export function exportDialog() {
     offer("Report", html("p", { class: "hint" }, aboutReport), report),
     offer("Trials", aboutTrials, ...formats),
     status,
+    problem.element,
   );
   element.addEventListener("close", () => running.abort());
 
   return {
     element,
-    /**
-     * @param {Session} current
-     * @param {number} variableCount
-     */
-    open(current, variableCount) {
-      session = current;
+    /** @param {Overview} overview */
+    update(overview) {
+      session = overview.session;
       const count = trialsOf(session.progress);
-      const most = Math.min(MOST_TRIALS, Math.floor(MOST_NUMBERS / variableCount));
+      const most = Math.min(MOST_TRIALS, Math.floor(MOST_NUMBERS / overview.sample.variableCount));
+      mostTrials = most;
       for (const format of formats) enable(format, count > 0 && count <= most);
       const command = html("code", {}, "natgrad export");
       const tooMany = `The browser takes up to ${formatCount(most)} trials of this space. Use `;
       const all = `${counted(count, "trial")}, in the form of `;
       fill(aboutTrials, count <= most ? all : tooMany, command, ".");
-      status.className = "notice";
+    },
+    open() {
+      problem.clear();
       fill(status);
       open();
       report.focus();

@@ -4,6 +4,10 @@
 
 /** Stands where there is no value. */
 export const MISSING = "–";
+/** So many tell any two doubles apart. */
+export const MOST_DIGITS = 17;
+// A number is shown to about a thousandth of the range that it lies in, at least.
+const DIGITS_OF_A_RANGE = 3;
 
 /**
  * To some significant digits, with an exponent if it is very large or small.
@@ -16,6 +20,37 @@ export function formatNumber(numeric, digits = 6) {
   if (Number.isInteger(number) && size < 1e6) return String(number);
   const rounded = Number(number.toPrecision(digits));
   return size < 1e-3 || size >= 1e6 ? rounded.toExponential().replace("+", "") : String(rounded);
+}
+
+/**
+ * With as many digits as keep the number on its side of each of `levels`, so that a value just
+ * above its limit never reads as the limit itself.
+ * @param {Numeric | undefined} numeric
+ * @param {number[]} levels
+ * @param {number} digits The least.
+ * @returns {string}
+ */
+export function formatBeside(numeric, levels, digits = 6) {
+  const sides = (/** @type {number} */ number) => levels.map((at) => Math.sign(number - at)).join();
+  const text = formatNumber(numeric, digits);
+  if (digits >= MOST_DIGITS || sides(Number(text)) === sides(Number(numeric))) return text;
+  return formatBeside(numeric, levels, digits + 1);
+}
+
+/**
+ * With every digit, for a number that the user gave, such as a limit.
+ * @param {Numeric} numeric
+ */
+export const formatExact = (numeric) => formatNumber(numeric, MOST_DIGITS);
+
+/**
+ * How many digits tell apart the numbers between two bounds that are large and close together.
+ * @param {{lower: number, upper: number}} range
+ * @param {number} digits The least.
+ */
+export function digitsWithin({ lower, upper }, digits) {
+  const shared = Math.log10(Math.max(Math.abs(lower), Math.abs(upper)) / (upper - lower));
+  return Math.min(Math.max(digits, Math.ceil(shared || 0) + DIGITS_OF_A_RANGE), MOST_DIGITS);
 }
 
 /** @param {Numeric} count */
@@ -57,6 +92,13 @@ export const formatTime = (timestamp) =>
  * @param {string} state
  */
 export const stateName = (state) => state.replace(/^.*_STATE_/, "").toLowerCase();
+
+/**
+ * "FAILURE_KIND_NOT_FINITE" gives "not_finite". Empty unless the trial has failed.
+ * @param {import("./messages.js").Trial} trial
+ */
+export const failureKindName = ({ failureKind }) =>
+  failureKind.replace(/^FAILURE_KIND_(UNSPECIFIED)?/, "").toLowerCase();
 
 /**
  * @param {string} text

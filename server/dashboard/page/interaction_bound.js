@@ -2,13 +2,19 @@
 
 import { panel } from "./distribution_panel.js";
 import { facts, fill, html } from "./dom.js";
-import { counted, formatNumber } from "./format.js";
+import { counted, formatBeside, formatNumber } from "./format.js";
 import { termsByStrength } from "./interaction_graph.js";
 
 /** @import { Analysis, LearnedModel } from "./distribution_messages.js" */
 /** @import { Snapshot } from "./session_view.js" */
 
 const LISTED_TERMS = 10;
+// As a share of the model's coefficients: a smaller difference comes from arithmetic alone.
+const ROUNDING = 1e-6;
+const BEATEN =
+  "The best trial is better than any value of the model. So the model's bound is no bound of the " +
+  "objective, and the objective may have better points.";
+const IGNORES_CONSTRAINTS = "The model ignores the constraints, so its best points may break them.";
 
 const KINDS = {
   exact: {
@@ -46,41 +52,66 @@ const precise = (number, model) => formatNumber(number, model.exact ? 8 : 5);
  * @returns {[string, string | undefined][]}
  */
 function boundFacts({ model, direction, bound, optimum, gap }) {
-  const [side, best] = direction.endsWith("MAXIMIZE") ? ["Upper", "maximum"] : ["Lower", "minimum"];
+  const [side, best] = direction.endsWith("MAXIMIZE") ? ["upper", "maximum"] : ["lower", "minimum"];
   const looseness = bound.converged ? "" : " (cut off at the work limit; it may be loose)";
   return [
-    [`${side} bound (LP)`, precise(bound.value, model) + looseness],
+    [`Model's ${side} bound (LP)`, precise(bound.value, model) + looseness],
     [`Model's ${best}`, optimum && precise(optimum.value, model)],
     ["Best value", gap && `${precise(gap.bestValue, model)} (trial ${gap.bestTrialId})`],
     ["Model at that trial", gap && precise(gap.predicted, model)],
   ];
 }
 
+/**
+ * Whether the best value is one that the model holds impossible.
+ * @param {Analysis} analysis
+ */
+function beatsModel({ model, direction, bound, optimum, gap }) {
+  if (!gap || model.ofRanks) return false;
+  const limit = (optimum ?? bound).value;
+  const gain = direction.endsWith("MAXIMIZE") ? gap.bestValue - limit : limit - gap.bestValue;
+  const size = model.polynomial.terms.reduce((sum, term) => sum + Math.abs(term.coefficient), 0);
+  return gain > ROUNDING * size;
+}
+
 /** @param {Analysis} analysis */
-function verdict({ model, gap }) {
+function verdict(analysis) {
+  const { model, gap } = analysis;
   if (!gap) return html("p", { class: "notice" }, "No trial is feasible.");
+  const constraints = gap.ignoresConstraints && ` ${IGNORES_CONSTRAINTS}`;
+  if (beatsModel(analysis)) return html("p", { class: "notice warning" }, BEATEN, constraints);
   const { tone, caveat } = kindOf(model);
   const claim =
     gap.distance === 0
       ? "The best trial is an optimum of the model."
       : `The best trial is at most ${precise(gap.distance, model)} from the model's optimum.`;
   const shownTone = tone === "good" && gap.distance > 0 ? "accent" : tone;
-  return html("p", { class: `notice ${shownTone}` }, `${claim} ${caveat}`);
+  return html("p", { class: `notice ${shownTone}` }, `${claim} ${caveat}`, constraints);
+}
+
+/**
+ * Whether the model or the best trial has changed since the analysis was made.
+ * @param {Analysis} analysis
+ * @param {Snapshot} snapshot
+ */
+function isOutdated({ model, gap }, { overview, distribution }) {
+  const { bestTrialId, bestValue } = overview.session.progress;
+  const [then, now] = [model, distribution.model].map((each) =>
+    JSON.stringify([each?.polynomial.terms, each?.exact]),
+  );
+  return then !== now || (gap?.bestTrialId ?? "0") !== bestTrialId || gap?.bestValue !== bestValue;
 }
 
 /** @param {Snapshot} snapshot */
-function boundParts({ overview, distribution, analysis, analysisNote }) {
+function boundParts(snapshot) {
+  const { analysis, analysisNote } = snapshot;
   if (!analysis) return [html("p", { class: "muted" }, analysisNote ?? "No bound was computed.")];
-  const [then, now] = [analysis.model, distribution.model].map((model) =>
-    JSON.stringify([model?.polynomial.terms, model?.exact]),
-  );
-  const outdated =
-    then !== now || (analysis.gap?.bestTrialId ?? "0") !== overview.session.progress.bestTrialId;
+  if (!isOutdated(analysis, snapshot)) return [facts(boundFacts(analysis)), verdict(analysis)];
+  // Newer results may contradict what the analysis says of the best trial.
   const age = `As of the model fitted to ${counted(analysis.model.results, "result")}.`;
   return [
-    facts(boundFacts(analysis)),
-    verdict(analysis),
-    outdated && html("p", { class: "hint" }, `${age} The search has moved since.`),
+    facts(boundFacts({ ...analysis, gap: undefined })),
+    html("p", { class: "notice" }, `${age} The search has moved since, so there is no verdict.`),
   ];
 }
 
@@ -92,8 +123,8 @@ function modelFacts(model) {
   return facts([
     ["Model", html("span", { class: `badge ${tone}` }, badge)],
     ["Size", `${counted(terms.length, "term")}, from ${counted(model.results, "result")}`],
-    ["Held-out R²", !model.exact && r2 !== undefined && formatNumber(r2, 3)],
-    ["Held-out Spearman", !model.exact && rho !== undefined && formatNumber(rho, 3)],
+    ["Held-out R²", !model.exact && r2 !== undefined && formatBeside(r2, [1], 3)],
+    ["Held-out Spearman", !model.exact && rho !== undefined && formatBeside(rho, [1], 3)],
   ]);
 }
 
@@ -112,7 +143,7 @@ export function termPanel() {
   return panel("Strongest terms", [list], ({ distribution: { model } }, reveal) => {
     const terms = model ? termsByStrength(model.polynomial).slice(0, LISTED_TERMS) : [];
     if (terms.length === 0) return;
-    reveal("A variable stands as −1 for its first value and +1 for its last.");
+    reveal("A variable stands as −1 for its smaller value or first option, and as +1 otherwise.");
     const items = terms.map(({ variables, coefficient }) =>
       html("li", {}, html("b", {}, formatNumber(coefficient, 4)), " ", variables.join(" · ")),
     );

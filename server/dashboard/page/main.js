@@ -64,6 +64,10 @@ access.addEventListener("unauthenticated", () => {
   show({ title: "Sign in", open: () => tokenView(refused, navigate) });
   app.querySelector("input")?.focus();
 });
+access.addEventListener("denied", (event) => {
+  const { detail } = /** @type {CustomEvent<string>} */ (event);
+  show(deadEnd("The server does not let you in", detail));
+});
 signOut.addEventListener("click", () => {
   token.forget();
   navigate();

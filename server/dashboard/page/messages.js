@@ -15,9 +15,19 @@
  */
 
 /**
+ * @typedef {object} Real
+ * @property {number} lower
+ * @property {number} upper
+ * @property {boolean} log
+ * @property {number} [step]
+ * @property {number[]} values
+ * @property {string} series
+ */
+
+/**
  * @typedef {object} Parameter It has one kind; those not named here are arrays.
  * @property {string} name
- * @property {{lower: number, upper: number, log: boolean, series: string}} [real]
+ * @property {Real} [real]
  * @property {{lower: number, upper: number, log: boolean}} [integer]
  * @property {{options: Value[]}} [choice]
  * @property {{options: Value[]}} [ordinal]
@@ -38,7 +48,7 @@
  * @property {string} seed
  * @property {boolean} noisy
  * @property {string} schedule
- * @property {string} leaseDuration
+ * @property {string} [leaseDuration]
  */
 
 /** @typedef {{maxEvaluations?: string, target?: Numeric, maxDuration?: string}} Budget */
@@ -59,6 +69,16 @@
  * @property {number} [bestValue]
  * @property {string} [elapsed]
  * @property {string} revision
+ * @property {Estimate} [bestEstimate]
+ */
+
+/**
+ * @typedef {object} Estimate
+ * @property {string} trialId
+ * @property {number} value
+ * @property {number} [standardError]
+ * @property {string} results
+ * @property {string} feasibleResults
  */
 
 /**
@@ -71,6 +91,7 @@
  * @property {Record<string, Numeric>} metrics
  * @property {boolean} feasible
  * @property {string} reason
+ * @property {string} failureKind
  * @property {boolean} imported
  * @property {string} worker
  * @property {number} attempt
@@ -83,6 +104,7 @@
 /**
  * @typedef {object} Session
  * @property {string} id
+ * @property {string} uid
  * @property {Spec} spec
  * @property {Budget} [budget]
  * @property {boolean} paused

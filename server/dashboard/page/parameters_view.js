@@ -1,9 +1,9 @@
-// A plot for each variable: the value against it, or it against the trial's number.
+// A plot for each variable: the value against it, or it against the order of the trials.
 
 import { axis } from "./charts.js";
 import { fill, html, toolSection } from "./dom.js";
-import { formatCount, formatNumber, shorten, shortenInside } from "./format.js";
-import { resultsOf } from "./goal.js";
+import { formatCount, shorten, shortenInside } from "./format.js";
+import { formatBestValue, resultsOf } from "./goal.js";
 import {
   dotSeries,
   placeValue,
@@ -12,10 +12,19 @@ import {
   scatter,
   trialAxis,
   trialNote,
+  trialPlaces,
   trialSeries,
 } from "./sample_plots.js";
 import { valueAxisControl } from "./value_axis.js";
-import { elementsOf, formatScalar, optionsOf, searchesLogarithm, variableOf } from "./values.js";
+import {
+  digitsOf,
+  elementsOf,
+  formatScalar,
+  optionLabels,
+  optionsOf,
+  searchesLogarithm,
+  variableOf,
+} from "./values.js";
 import { chooser, pager } from "./widgets.js";
 
 /** @import { Column, Overview, Parameter } from "./messages.js" */
@@ -33,16 +42,15 @@ const TICKS_THAT_FIT = { maxTicksLimit: undefined };
  */
 function variableAxis(parameter) {
   const options = optionsOf(parameter)?.map((option) => elementsOf(option)[0]);
-  const labels = options?.map((option) => formatScalar(option)) ?? [];
-  if (parameter.spins) labels.push("−1", "+1");
-  if (parameter.bits) labels.push("0", "1");
+  const labels = optionLabels(parameter);
   const indexOf = (/** @type {number} */ number) => (options ? number : Number(number > 0));
   if (labels.length === 0) {
+    const digits = digitsOf(parameter);
     const ticks = { ...TICKS_THAT_FIT, precision: parameter.integer ? 0 : undefined };
     return {
       options: () => axis("", { log: searchesLogarithm(parameter), ticks }),
       place: (/** @type {number} */ number) => number,
-      name: (/** @type {number} */ number) => formatScalar(number),
+      name: (/** @type {number} */ number) => formatScalar(number, digits),
     };
   }
   return {
@@ -71,10 +79,13 @@ function variableAxis(parameter) {
 /**
  * @param {Overview} overview
  * @param {Column} column
- * @param {ValueAxis | undefined} valueAxis Unset: the variable goes against the trial's number.
+ * @param {ValueAxis | undefined} valueAxis Unset: the variable goes against the trial's place.
  * @returns {Panel}
  */
-function panelOf({ session: { spec, bestTrial }, sample }, { name, values }, valueAxis) {
+function panelOf(overview, { name, values }, valueAxis) {
+  const { sample, session } = overview;
+  const { spec, bestTrial, progress } = session;
+  const placeOf = trialPlaces(overview);
   const { parameter, read } = variableOf(spec, name);
   const variable = variableAxis(parameter);
   const scalar = bestTrial && read(bestTrial.params);
@@ -84,21 +95,24 @@ function panelOf({ session: { spec, bestTrial }, sample }, { name, values }, val
   const dot = (id, number, value) => {
     const note = [trialNote(id, value), `${shorten(name, 24)} = ${variable.name(number)}`];
     const place = variable.place(number, Number(id));
-    if (!valueAxis) return { x: Number(id), y: place, note };
+    if (!valueAxis) return { x: placeOf(id), y: place, note };
     return { x: place, ...placeValue(valueAxis, value), note };
   };
+  // In a noisy session the best value is a mean, which the best trial's own draw is not.
+  const bestDots = bestTrial ? [dot(bestTrial.id, best, Number(progress.bestValue))] : [];
+  for (const { note } of bestDots) note[0] = `Best value: ${formatBestValue(session)}`;
   const configure = () => {
     const datasets = [
       ...trialSeries(sample, (i) => dot(sample.ids[i], +values[i], +sample.values[i])),
-      dotSeries("Best", bestTrial ? [dot(bestTrial.id, best, Number(bestTrial.value))] : []),
+      dotSeries("Best", bestDots),
     ];
     return valueAxis
       ? scatter(datasets, variable.options(), valueAxis.options(""))
       : scatter(datasets, trialAxis(), variable.options());
   };
   const description = bestTrial
-    ? `The best value, ${formatNumber(bestTrial.value)}, is at ${variable.name(best)}.`
-    : "No trial is feasible.";
+    ? `The best value, ${formatBestValue(session)}, is at ${variable.name(best)}.`
+    : "There is no best point.";
   return { name, description, configure };
 }
 

@@ -1,17 +1,14 @@
 // Keeps a view up to date while its tab is visible.
 
 import { ApiError, messageOf } from "./api.js";
-import { fill } from "./dom.js";
+import { forgetContact, showTrouble, showUpToDate } from "./connection.js";
 
 const PAUSE_MS = 1000;
 // A slow step is followed by a pause this many times as long, which spares both ends.
 const PAUSE_PER_STEP = 3;
 const LONGEST_PAUSE_MS = 10_000;
-
-/** @param {string} text */
-function showTrouble(text) {
-  fill(/** @type {HTMLElement} */ (document.getElementById("connection")), text);
-}
+// A server that hangs, or whose packets are dropped, gives no error for minutes.
+const SILENCE_MS = 5000;
 
 /**
  * Runs `step` now and after each pause. An ApiError from it is shown until a step succeeds.
@@ -33,16 +30,20 @@ export function poll(step) {
     if (stopped) return;
     const { signal } = (current = new AbortController());
     const start = performance.now();
+    const showSilence = () => showTrouble("The server is not answering", "Waiting…");
+    const silence = setTimeout(() => signal.aborted || showSilence(), SILENCE_MS);
     try {
       await step(signal);
-      if (!signal.aborted) showTrouble("");
+      if (!signal.aborted) showUpToDate();
     } catch (error) {
       if (signal.aborted) return;
       if (!(error instanceof ApiError)) {
-        showTrouble(`This page no longer updates: ${messageOf(error)}. Reload it.`);
+        showTrouble(`This page no longer updates: ${messageOf(error)}`, "Reload it.");
         throw error;
       }
-      showTrouble(`${error.message}. Trying again…`);
+      showTrouble(error.message, "Trying again…");
+    } finally {
+      clearTimeout(silence);
     }
     if (signal.aborted || document.hidden) return;
     const pause = Math.max(PAUSE_MS, PAUSE_PER_STEP * (performance.now() - start));
@@ -58,7 +59,7 @@ export function poll(step) {
       stopped = true;
       interrupt();
       document.removeEventListener("visibilitychange", followVisibility);
-      showTrouble("");
+      forgetContact();
     },
   };
 }

@@ -3,7 +3,7 @@
 import { color, plot } from "./charts.js";
 import { card, fill, html, toolSection } from "./dom.js";
 import { counted, formatNumber, formatSeconds, secondsOf } from "./format.js";
-import { resultsOf } from "./goal.js";
+import { formatBestValue, resultsOf } from "./goal.js";
 import {
   levelSeries,
   placeValue,
@@ -11,6 +11,7 @@ import {
   scatter,
   trialAxis,
   trialNote,
+  trialPlaces,
   trialSeries,
 } from "./sample_plots.js";
 import { timeAxis } from "./time_axis.js";
@@ -71,16 +72,17 @@ export function progressView() {
     const { progress } = session;
     const valueAxis = scale.fit(overview);
     const results = resultsOf(progress);
-    const best = formatNumber(progress.bestValue);
+    const best = formatBestValue(session);
     const elapsed = secondsOf(progress.elapsed);
     const hasTarget = valueAxis.admits(Number(session.budget?.target));
     const showsTarget = hasTarget && progress.bestValue !== undefined;
     fill(legend, ...sampleLegend(overview, showsTarget ? ["Target"] : []));
 
+    const placeOf = trialPlaces(overview);
     const dotOf = (/** @type {number} */ i) => {
       const value = Number(sample.values[i]);
       const note = [trialNote(sample.ids[i], value)];
-      return { x: Number(sample.ids[i]), ...placeValue(valueAxis, value), note };
+      return { x: placeOf(sample.ids[i]), ...placeValue(valueAxis, value), note };
     };
     const againstCount = () =>
       scatter(
@@ -104,8 +106,11 @@ export function progressView() {
       byTime.clear(absence);
       fill(legend);
     } else if (progress.bestValue === undefined) {
-      byCount.draw(againstCount, `None of ${counted(results, "result")} is feasible.`);
-      byTime.clear("No trial has met every constraint yet.");
+      const none = session.spec.noisy
+        ? "No point has met every constraint often enough yet."
+        : "No trial has met every constraint yet.";
+      byCount.draw(againstCount, `There is no best value after ${counted(results, "result")}.`);
+      byTime.clear(none);
     } else {
       byCount.draw(againstCount, `${best} after ${counted(results, "result")}.`);
       byTime.draw(againstTime, `${best} after ${formatSeconds(elapsed)}.`);

@@ -5,10 +5,10 @@ import { formatCount, formatTime } from "./format.js";
 import { sessionView } from "./session_view.js";
 import { trialTable } from "./trial_table.js";
 
-/** @import { Trial } from "./messages.js" */
+/** @import { Estimate, Trial } from "./messages.js" */
 /** @import { Part, Snapshot } from "./session_view.js" */
 
-/** @type {Snapshot & {best: Trial[], failed: Trial[]}} */
+/** @type {Snapshot & {best: Trial[], estimates?: Estimate[], failed: Trial[]}} */
 const report = JSON.parse(document.getElementById("report")?.textContent ?? "");
 const { id, progress } = report.overview.session;
 
@@ -22,10 +22,11 @@ const fixed = (element) => ({ element, update() {}, dispose() {} });
  * @param {string} title
  * @param {Trial[]} trials
  * @param {string} selection
+ * @param {Estimate[]} [estimates]
  */
-function trialSection(title, trials, selection) {
+function trialSection(title, trials, selection, estimates) {
   const table = trialTable(title);
-  table.show(report.overview, trials);
+  table.show(report.overview, trials, { estimates });
   const section = toolSection(title, [html("p", { class: "hint" }, selection)], table.element);
   section.hidden = trials.length === 0;
   return section;
@@ -34,14 +35,17 @@ function trialSection(title, trials, selection) {
 /** @type {(trials: Trial[], total: string) => string} */
 const share = (trials, total) => `${formatCount(trials.length)} of ${formatCount(total)}`;
 
-const { best, failed } = report;
+const { best, estimates, failed } = report;
+const bestSection = estimates
+  ? trialSection("Best points", best, "In the order of their confirmed estimates", estimates)
+  : trialSection("Best trials", best, `${share(best, progress.completed)} completed`);
 const view = sessionView({
   aside: fixed(html("p", { class: "hint" }, `A natgrad report of ${formatTime(report.time)}`)),
   trials: fixed(
     html(
       "div",
       { class: "stack excerpts" },
-      trialSection("Best trials", best, `${share(best, progress.completed)} completed`),
+      bestSection,
       trialSection("Failures", failed, `The newest ${share(failed, progress.failed)}`),
     ),
   ),

@@ -2,7 +2,7 @@
 
 import { axis, color, plot } from "./charts.js";
 import { fill, html } from "./dom.js";
-import { counted, formatCount, formatNumber } from "./format.js";
+import { counted, formatCount, formatExact, formatNumber } from "./format.js";
 import { trialsOf } from "./goal.js";
 
 /** @import { Configuration } from "./charts.js" */
@@ -77,6 +77,22 @@ export function placeValue(valueAxis, value) {
   return { y, outlier: y !== value };
 }
 
+/**
+ * Gives a trial's place among the session's trials, from 1. Its id will not do: ids go on from
+ * those of a deleted session, and jump when a backup is restored.
+ * @param {Overview} overview Its sample has every so many trials, from the first.
+ * @returns {(id: string) => number}
+ */
+export function trialPlaces({ sample, session }) {
+  const ids = sample.ids.map(Number);
+  const steps = ids.slice(1).map((id, i) => id - ids[i]);
+  const stride = ids.length < trialsOf(session.progress) ? Math.min(...steps) : 1;
+  return (id) => {
+    const before = ids.findLastIndex((sampled) => sampled <= Number(id));
+    return 1 + before * stride + Math.min(Number(id) - ids[before], stride - 1);
+  };
+}
+
 export const trialAxis = (title = "") =>
   axis(title, { min: 0, ticks: { precision: 0, callback: formatCount } });
 
@@ -87,7 +103,7 @@ export const trialAxis = (title = "") =>
  * @param {number[]} xs The line spans them.
  */
 export function levelSeries(label, y, xs) {
-  const note = [`${label}: ${formatNumber(y)}`];
+  const note = [`${label}: ${formatExact(y)}`];
   const data = [Math.min(...xs), Math.max(...xs)].map((x) => ({ x, y, note }));
   const style = { borderColor: color("muted"), borderDash: [5, 4], borderWidth: 1.25 };
   return { label, data, showLine: true, pointRadius: 0, order: 0, ...style };

@@ -1,10 +1,11 @@
 // Pause, resume, the budget and the export.
 
-import { call, hasStatus, messageOf, sessionPath } from "./api.js";
+import { call, hasStatus, sessionPath } from "./api.js";
 import { budgetDialog } from "./budget_dialog.js";
 import { fill, html } from "./dom.js";
+import { errorNotice } from "./error_notice.js";
 import { exportDialog } from "./export_dialog.js";
-import { button, enable } from "./widgets.js";
+import { button, enable, singleButton } from "./widgets.js";
 
 /** @import { Session } from "./messages.js" */
 
@@ -17,22 +18,23 @@ const LIMIT_REASONS = /^STOP_REASON_(MAX_|TARGET)/;
 export function sessionControls(onChanged) {
   /** @type {Session} */
   let session;
-  let variableCount = 0;
-  const refusal = html("p", { class: "notice bad", role: "alert" });
+  const refusal = errorNotice();
 
   /**
    * @param {string[]} mask
-   * @param {object} body
-   * @param {HTMLElement} problem Where a refusal is shown.
+   * @param {object} fields
+   * @param {import("./error_notice.js").ErrorNotice} problem Where a refusal is shown.
    */
-  async function change(mask, body, problem) {
-    fill(problem);
+  async function change(mask, fields, problem) {
+    problem.clear();
     try {
       const query = { updateMask: mask.join(",") };
+      // With the uid, the change cannot reach another session that has taken this one's name.
+      const body = { uid: session.uid, ...fields };
       show(await call(sessionPath(session.id), { method: "PATCH", query, body }));
     } catch (error) {
       const denied = hasStatus(error, "PERMISSION_DENIED");
-      fill(problem, denied && "You may not do this. ", messageOf(error));
+      problem.show(error, denied ? "You may not do this." : "");
       return false;
     }
     onChanged();
@@ -41,13 +43,16 @@ export function sessionControls(onChanged) {
 
   const budget = budgetDialog(change);
   const exporting = exportDialog();
-  const pause = button("Pause", () => change(["paused"], { paused: !session.paused }, refusal));
-  const raise = button("Change budget", () => budget.open(session));
-  const save = button("Export", () => exporting.open(session, variableCount));
+  const pause = singleButton("Pause", () =>
+    change(["paused"], { paused: !session.paused }, refusal),
+  );
+  const raise = button("Change budget", budget.open);
+  const save = button("Export", exporting.open);
 
   /** @param {Session} current */
   function show(current) {
     session = current;
+    budget.update(session);
     const { paused, progress } = session;
     fill(pause, paused ? "Resume" : "Pause");
     enable(pause, paused || progress.state === "SESSION_STATE_ACTIVE");
@@ -60,12 +65,12 @@ export function sessionControls(onChanged) {
       "div",
       { class: "controls" },
       html("div", { class: "row" }, pause, raise, save),
-      refusal,
+      refusal.element,
       budget.element,
       exporting.element,
     ),
     update({ overview }) {
-      variableCount = overview.sample.variableCount;
+      exporting.update(overview);
       show(overview.session);
     },
     dispose: exporting.dispose,

@@ -2,16 +2,11 @@
 
 import { call } from "./api.js";
 import { fill, html } from "./dom.js";
-import {
-  counted,
-  formatCount,
-  formatNumber,
-  formatSeconds,
-  formatTime,
-  secondsOf,
-} from "./format.js";
-import { formatGoal } from "./goal.js";
+import { formatError } from "./estimate.js";
+import { counted, formatCount, formatSeconds, formatTime } from "./format.js";
+import { elapsedAt, formatBestValue, formatGoal, lacksWorker } from "./goal.js";
 import { poll } from "./poll.js";
+import { serverTime } from "./server_clock.js";
 import { budgetBar } from "./summary_view.js";
 import { badge, copyButton, pager, stateFilter } from "./widgets.js";
 
@@ -30,6 +25,10 @@ session.optimize(lambda trial: ((trial["x"] - 1) ** 2).sum())`;
 const FIRST_JOB = `natgrad create job.toml --server 127.0.0.1:7070
 natgrad worker job.toml --server 127.0.0.1:7070`;
 
+/** @type {(content: Child, note: Child) => HTMLElement} */
+const noted = (content, note) =>
+  html("div", {}, content, note && html("p", { class: "hint" }, note));
+
 /** @type {[heading: string, style: string, cell: (session: Session) => Child][]} */
 const COLUMNS = [
   [
@@ -44,8 +43,21 @@ const COLUMNS = [
         html("p", { class: "hint phone" }, counted(progress.evaluations, "evaluation")),
       ),
   ],
-  ["State", "", ({ progress }) => badge(progress.state)],
-  ["Best value", "number", ({ progress }) => formatNumber(progress.bestValue)],
+  [
+    "State",
+    "",
+    (session) =>
+      noted(badge(session.progress.state), lacksWorker(session, serverTime()) && "needs a worker"),
+  ],
+  [
+    "Best value",
+    "number",
+    (session) => {
+      const estimate = session.progress.bestEstimate;
+      const error = estimate && (formatError(estimate) || "not confirmed");
+      return noted(formatBestValue(session), error);
+    },
+  ],
   [
     "Evaluations",
     "number wide",
@@ -57,7 +69,7 @@ const COLUMNS = [
   ],
   ["Running", "number wide", ({ progress }) => formatCount(progress.running)],
   ["Failed", "number wide", ({ progress }) => formatCount(progress.failed)],
-  ["Elapsed", "number wider", ({ progress }) => formatSeconds(secondsOf(progress.elapsed))],
+  ["Elapsed", "number wider", (session) => formatSeconds(elapsedAt(session, serverTime()))],
   ["Last change", "number wider muted", ({ updateTime }) => formatTime(updateTime)],
 ];
 

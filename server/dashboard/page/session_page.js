@@ -1,15 +1,19 @@
 // The live page of one session.
 
 import { call, hasStatus, sessionPath } from "./api.js";
+import { connection, noteContact } from "./connection.js";
 import { boundSource } from "./distribution_source.js";
 import { html } from "./dom.js";
+import { isSameSession } from "./goal.js";
 import { missingCard } from "./missing_view.js";
 import { poll } from "./poll.js";
+import { serverTime } from "./server_clock.js";
 import { sessionControls } from "./session_controls.js";
 import { sessionView } from "./session_view.js";
+import { sessionWatch } from "./session_watch.js";
 import { trialBrowser } from "./trial_browser.js";
 
-/** @import { Session } from "./messages.js" */
+/** @import { Progress, Session, Trial } from "./messages.js" */
 /** @import { Snapshot } from "./session_view.js" */
 
 // The bars of running trials grow while nothing else changes.
@@ -19,10 +23,12 @@ const TIMELINE_LIFETIME_MS = 10_000;
  * @param {Snapshot} snapshot
  * @param {Session} session As it stands.
  */
-function isCurrent({ time, overview }, { progress, createTime }) {
-  const aged = progress.running !== "0" && Date.now() - Date.parse(time) > TIMELINE_LIFETIME_MS;
+function isCurrent({ time, overview }, { progress, updateTime }) {
+  const age = Date.parse(serverTime()) - Date.parse(time);
+  if (progress.running !== "0" && age > TIMELINE_LIFETIME_MS) return false;
+  // A restored backup can reach the same revision by other changes.
   const shown = overview.session;
-  return !aged && progress.revision === shown.progress.revision && createTime === shown.createTime;
+  return progress.revision === shown.progress.revision && updateTime === shown.updateTime;
 }
 
 /**
@@ -35,6 +41,8 @@ export function sessionPage(id, reopen) {
   let firstVariable = 0;
   /** @type {Snapshot | undefined} */
   let shown;
+  /** @type {Session} The last that the server said, which may be ahead of `shown`. */
+  let latest;
   let outdated = false;
 
   const trials = trialBrowser(path);
@@ -47,6 +55,7 @@ export function sessionPage(id, reopen) {
     },
   });
   const bounds = boundSource(id, view.update);
+  const watch = sessionWatch(path, takeNews, () => polling.now());
   const element = html("div", {}, html("p", { class: "empty" }, "Loading…"));
 
   function reload() {
@@ -54,27 +63,64 @@ export function sessionPage(id, reopen) {
     polling.now();
   }
 
+  /**
+   * @param {Progress} progress
+   * @param {Trial[]} ended
+   */
+  function takeNews(progress, ended) {
+    noteContact();
+    const changes = Number(progress.revision) - Number(latest.progress.revision);
+    // A watch that is catching up sends the same progress with each part of the trials.
+    if (changes < 0 || (changes === 0 && ended.length === 0)) return;
+    const known = [latest.bestTrial, ...ended];
+    const bestTrial = known.find((trial) => trial?.id === progress.bestTrialId);
+    latest = { ...latest, progress, bestTrial, updateTime: serverTime() };
+  }
+
   /** @param {AbortSignal} signal */
-  async function refresh(signal) {
-    if (shown && !outdated && isCurrent(shown, await call(path, { signal }))) {
-      return trials.catchUp();
-    }
+  async function loadSnapshot(signal) {
     const overview = await call(`${path}/overview`, { query: { firstVariable }, signal });
+    if (shown && !isSameSession(shown.overview.session, overview.session)) return reopen();
+    latest = overview.session;
     // Second, since one that is older than the overview's revision would pass for current.
     const distribution = await call(`${path}/distribution`, { signal });
-    if (shown && shown.overview.session.createTime !== overview.session.createTime) return reopen();
-    if (!shown) element.replaceChildren(view.element);
-    shown = { time: new Date().toISOString(), overview, distribution };
+    if (!view.element.isConnected) element.replaceChildren(view.element);
+    shown = { time: serverTime(), overview, distribution };
     outdated = false;
+    watch.follow(overview.session.progress);
     bounds.update(shown);
+  }
+
+  /** @param {AbortSignal} signal */
+  async function refresh(signal) {
+    if (!shown) return loadSnapshot(signal);
+    /** @type {Session} */
+    const session = await call(path, { signal });
+    if (!isSameSession(shown.overview.session, session)) return reopen();
+    latest = session;
+    if (outdated || !isCurrent(shown, session)) return loadSnapshot(signal);
+    watch.follow(session.progress);
+    view.tick(serverTime());
+    trials.catchUp();
   }
 
   /** @param {string} explanation */
   function showMissing(explanation) {
+    outdated = true;
     if (element.querySelector(".narrow")) return;
     element.replaceChildren(missingCard("No such session", explanation));
   }
 
+  /** With the server gone, the state and the best point at least are the last that it sent. */
+  function showLatestStanding() {
+    if (!shown || latest.progress.revision === shown.overview.session.progress.revision) return;
+    outdated = true;
+    bounds.hold();
+    const overview = { ...shown.overview, session: latest };
+    view.showStanding({ ...shown, time: latest.updateTime, overview });
+  }
+
+  connection.addEventListener("trouble", showLatestStanding);
   const polling = poll(async (signal) => {
     try {
       await refresh(signal);
@@ -88,7 +134,9 @@ export function sessionPage(id, reopen) {
   return {
     element,
     dispose() {
+      connection.removeEventListener("trouble", showLatestStanding);
       polling.stop();
+      watch.dispose();
       bounds.dispose();
       view.dispose();
     },

@@ -11,13 +11,17 @@ import { workersView } from "./workers_view.js";
 
 /**
  * @typedef {object} Snapshot
- * @property {string} time
+ * @property {string} time By the server's clock.
  * @property {import("./messages.js").Overview} overview
  * @property {import("./distribution_messages.js").Distribution} distribution
  * @property {import("./distribution_messages.js").Analysis} [analysis]
  * @property {string} [analysisNote] Why there is no analysis.
  */
 /** @typedef {import("./dom.js").View & {update: (snapshot: Snapshot) => void}} Part */
+
+const BEHIND =
+  "The state, the counts and the best point are the last that the server sent. " +
+  "The plots and the table of trials are older, and lack the last results.";
 
 /**
  * Buttons that lead to the sections of `page`. Links would change the route.
@@ -45,14 +49,15 @@ function contents(page) {
  * @param {Part} differences.aside Stands beside the session's name.
  * @param {Part} differences.trials
  * @param {(firstVariable: number) => void} [differences.onOtherVariables]
- * @returns {Part}
  */
 export function sessionView({ aside, trials, onOtherVariables }) {
   const summary = summaryView(aside.element);
+  const best = bestView();
+  const behind = html("p", { class: "notice warning", hidden: true }, BEHIND);
   /** @type {Part[]} */
   const sections = [
     progressView(),
-    bestView(),
+    best,
     distributionView(),
     trials,
     parametersView(onOtherVariables),
@@ -62,13 +67,22 @@ export function sessionView({ aside, trials, onOtherVariables }) {
   const parts = [aside, summary, ...sections];
   const element = html("div", { class: "stack" });
   const navigation = contents(element);
-  element.append(summary.element, navigation.element, ...sections.map((part) => part.element));
+  element.append(summary.element, behind, navigation.element);
+  element.append(...sections.map((part) => part.element));
   return {
     element,
+    /** @param {Snapshot} snapshot */
     update(snapshot) {
       for (const part of parts) part.update(snapshot);
+      behind.hidden = true;
       navigation.update();
     },
+    /** @param {Snapshot} snapshot Its session is newer than the rest of it. */
+    showStanding(snapshot) {
+      for (const part of [aside, summary, best]) part.update(snapshot);
+      behind.hidden = false;
+    },
+    tick: summary.tick,
     dispose: () => parts.forEach((part) => part.dispose()),
   };
 }

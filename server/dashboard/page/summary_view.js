@@ -1,8 +1,16 @@
 // The top of a session's page: its name, its state and its counts.
 
 import { fill, html } from "./dom.js";
-import { counted, formatCount, formatNumber, formatSeconds, secondsOf } from "./format.js";
-import { formatGoal, resultsOf } from "./goal.js";
+import { formatBasis, formatError } from "./estimate.js";
+import {
+  counted,
+  formatBeside,
+  formatCount,
+  formatExact,
+  formatSeconds,
+  secondsOf,
+} from "./format.js";
+import { elapsedAt, formatBestValue, formatGoal, lacksWorker, resultsOf } from "./goal.js";
 import { badge } from "./widgets.js";
 
 /** @import { Child } from "./dom.js" */
@@ -30,18 +38,22 @@ const tile = (name, value, ...notes) =>
     html("div", { class: "hint" }, ...notes),
   );
 
-/** @param {Session} session */
-function tiles(session) {
-  const { budget = {}, progress, spec } = session;
-  const source = `${spec.noisy ? "mean at " : ""}trial ${progress.bestTrialId}`;
+/**
+ * @param {Session} session
+ * @param {string} time
+ */
+function tiles(session, time) {
+  const { budget = {}, progress } = session;
+  const estimate = progress.bestEstimate;
+  const source = estimate ? formatBasis(estimate) : `trial ${progress.bestTrialId}`;
   const failedShare = (100 * Number(progress.failed)) / resultsOf(progress);
   return [
     tile(
       "Best value",
-      formatNumber(progress.bestValue),
+      `${formatBestValue(session)} ${estimate ? formatError(estimate) : ""}`.trim(),
       joined(
         progress.bestValue === undefined ? "none yet" : source,
-        budget.target !== undefined && `target ${formatNumber(budget.target)}`,
+        budget.target !== undefined && `target ${formatExact(budget.target)}`,
       ),
     ),
     tile(
@@ -58,13 +70,13 @@ function tiles(session) {
       "Failed",
       formatCount(progress.failed),
       joined(
-        failedShare > 0 && `${formatNumber(failedShare, 2)}% of results`,
+        failedShare > 0 && `${formatBeside(failedShare, [100], 2)}% of results`,
         ifAny(progress.abandoned, "abandoned"),
       ),
     ),
     tile(
       "Elapsed",
-      formatSeconds(secondsOf(progress.elapsed)),
+      formatSeconds(elapsedAt(session, time)),
       budget.maxDuration && `of ${formatSeconds(secondsOf(budget.maxDuration))}`,
     ),
   ];
@@ -73,9 +85,11 @@ function tiles(session) {
 /**
  * Why nothing is happening, if so.
  * @param {Session} session
+ * @param {string} time
  * @returns {[tone: string, text: string]}
  */
-function explanation({ progress, paused }) {
+function explanation(session, time) {
+  const { progress, paused } = session;
   if (progress.stopMessage) {
     const tone = progress.stopReason.startsWith("STOP_REASON_ALL_") ? "bad" : "accent";
     return [tone, `Stopped: ${progress.stopMessage}.`];
@@ -84,24 +98,40 @@ function explanation({ progress, paused }) {
   if ([progress.evaluations, progress.running, progress.queued].every((count) => count === "0")) {
     return ["accent", "No worker has asked for a trial yet."];
   }
-  return ["", ""];
+  if (!lacksWorker(session, time)) return ["", ""];
+  const ways = "natgrad worker, natgrad run or your own program";
+  return ["warning", `No trial is running. The session needs a worker to go on: ${ways}.`];
 }
 
 /**
  * @param {HTMLElement} aside Stands beside the name.
- * @returns {import("./session_view.js").Part}
+ * @returns {import("./session_view.js").Part & {tick: (time: string) => void}} `tick` moves the
+ *   clock on for a session that has not changed.
  */
 export function summaryView(aside) {
   const title = html("div", { class: "title" });
   const notice = html("p", { role: "status" });
   const counts = html("div", { class: "tiles" });
   const top = html("div", { class: "row spread" }, title, aside);
+  /** @type {Session} */
+  let session;
+
+  /** @param {string} time */
+  function tick(time) {
+    const [tone, text] = explanation(session, time);
+    notice.className = `notice ${tone}`;
+    fill(notice, text);
+    fill(counts, ...tiles(session, time));
+  }
+
   return {
     element: html("div", { class: "stack" }, top, notice, counts),
-    update({ overview: { session, sample } }) {
+    tick,
+    update({ overview, time }) {
+      session = overview.session;
       const about = joined(
         formatGoal(session.spec),
-        counted(sample.variableCount, "variable"),
+        counted(overview.sample.variableCount, "variable"),
         session.chosenAlgorithm,
         session.spec.noisy && "noisy",
       );
@@ -110,10 +140,7 @@ export function summaryView(aside) {
         html("div", { class: "row" }, html("h1", {}, session.id), badge(session.progress.state)),
         html("p", { class: "muted" }, about),
       );
-      const [tone, text] = explanation(session);
-      notice.className = `notice ${tone}`;
-      fill(notice, text);
-      fill(counts, ...tiles(session));
+      tick(time);
     },
     dispose() {},
   };

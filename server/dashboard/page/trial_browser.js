@@ -1,7 +1,8 @@
 // Pages of a session's trials, sorted and filtered by the server.
 
-import { call, messageOf } from "./api.js";
+import { ApiError, call } from "./api.js";
 import { fill, html, toolSection } from "./dom.js";
+import { errorNotice } from "./error_notice.js";
 import { maximizes, resultsOf } from "./goal.js";
 import { trialTable } from "./trial_table.js";
 import { button, enable, pager, stateFilter } from "./widgets.js";
@@ -37,7 +38,7 @@ export function trialBrowser(path) {
   });
   const refresh = button("Refresh", request);
   const status = html("span", { class: "hint" });
-  const problem = html("p", { class: "notice bad", role: "alert" });
+  const problem = errorNotice();
 
   async function load() {
     loading?.abort();
@@ -51,14 +52,14 @@ export function trialBrowser(path) {
     };
     try {
       const { trials, nextPageToken } = await call(`${path}/trials`, { query, signal });
-      table.show(overview, trials, order);
+      table.show(overview, trials, { order });
       pages.show(nextPageToken);
       shownRevision = revision;
-      fill(problem);
+      problem.clear();
     } catch (error) {
       if (signal.aborted) return;
       shownRevision = "";
-      fill(problem, `The trials could not be loaded. ${messageOf(error)}`);
+      problem.show(error, "The trials could not be loaded.");
     }
     loading = undefined;
     table.element.ariaBusy = null;
@@ -86,14 +87,27 @@ export function trialBrowser(path) {
 
   function catchUp() {
     if (loading || shownRevision === overview.session.progress.revision) return;
-    if (isCheap() && !table.isInUse()) load();
-    else showStaleness(true);
+    if (isCheap() && !table.isInUse()) return void load();
+    showStaleness(true);
+    followOpenTrial();
+  }
+
+  /** The rows hold still under an open trial, but that trial must not go on reading "running". */
+  async function followOpenTrial() {
+    const id = table.unfinishedOpenTrial();
+    if (!id) return;
+    try {
+      table.showInDetails(await call(`${path}/trials/${id}`));
+    } catch (error) {
+      // The page's own poll reports an outage, and this is tried again after it.
+      if (!(error instanceof ApiError)) throw error;
+    }
   }
 
   refresh.hidden = true;
   const tools = [status, refresh, states.element];
   return {
-    element: toolSection("Trials", tools, problem, table.element, pages.element),
+    element: toolSection("Trials", tools, problem.element, table.element, pages.element),
     update(snapshot) {
       overview = snapshot.overview;
       catchUp();

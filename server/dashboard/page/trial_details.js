@@ -1,10 +1,20 @@
 // All that one trial holds.
 
 import { facts, html, svg } from "./dom.js";
-import { formatCount, formatNumber, formatSeconds, formatTime } from "./format.js";
-import { AT_MOST_ZERO, breaks, formatLimits, limitsOf } from "./goal.js";
+import { plainEstimate } from "./estimate.js";
 import {
+  digitsWithin,
+  failureKindName,
+  formatCount,
+  formatNumber,
+  formatSeconds,
+  formatTime,
+} from "./format.js";
+import { AT_MOST_ZERO, breaks, formatLimits, formatMeasure, limitsOf } from "./goal.js";
+import {
+  boundsOf,
   columnsOf,
+  digitsOf,
   elementsOf,
   formatScalar,
   formatValue,
@@ -17,13 +27,20 @@ import { badge, copyButton } from "./widgets.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Limits } from "./goal.js" */
-/** @import { Numeric, Parameter, Spec, Trial, Value } from "./messages.js" */
+/** @import { Estimate, Numeric, Parameter, Spec, Trial, Value } from "./messages.js" */
 /** @import { Scalar } from "./values.js" */
 
 const MOST_ROWS = 100;
 const MOST_ELEMENTS = 40;
 const LARGEST_MATRIX = 8;
 const LONGEST_SPLIT_VECTOR = 12;
+
+/** @type {Record<string, string>} */
+const FAILURE_MEANINGS = {
+  reported: "reported: the worker said that this point cannot be evaluated",
+  not_finite: "not finite: a number that the goal needs is NaN, infinite or missing",
+  killed: "killed: its evaluation was ended from outside, again and again",
+};
 
 /** @param {Trial} trial */
 export const trialBadge = ({ state, feasible }) =>
@@ -37,21 +54,22 @@ export const formatDuration = ({ startTime, endTime }) =>
   startTime && endTime ? formatSeconds((Date.parse(endTime) - Date.parse(startTime)) / 1000) : "";
 
 /**
- * Copies every digit of every parameter.
- * @param {() => {spec: Spec, trial: Trial}} source
+ * Copies every digit of every parameter. A point with an estimate is copied beside that estimate.
+ * @param {() => {spec: Spec, trial: Trial, estimate?: Estimate}} source
  */
 export const copyPointButton = (source) =>
   copyButton("Copy as JSON", () => {
-    const { spec, trial } = source();
-    return JSON.stringify(plainPoint(spec, trial.params));
+    const { spec, trial, estimate } = source();
+    const params = plainPoint(spec, trial.params);
+    return JSON.stringify(estimate ? { params, estimate: plainEstimate(estimate) } : params);
   });
 
 /** @param {Value} value */
-function valueCell(value) {
+function valueCell(value, digits = 6) {
   const shape = value.array?.shape ?? [];
   if (!columnsOf(value) || Math.max(...shape) > LARGEST_MATRIX) {
     const style = value.spins || value.bits ? "symbols" : undefined;
-    return html("code", { class: style }, formatValue(value, MOST_ELEMENTS));
+    return html("code", { class: style }, formatValue(value, MOST_ELEMENTS, digits));
   }
   const rows = /** @type {Scalar[][]} */ (plainValue(value)).map((row) =>
     row.map((element) => formatScalar(element, 4)),
@@ -72,18 +90,19 @@ function rangeGauge(parameter, value) {
   const warp = searchesLogarithm(parameter) ? Math.log : Number;
   const [lower, upper, at] = [range.lower, range.upper, Number(plainValue(value))].map(warp);
   if (!Number.isFinite(upper - lower)) return undefined;
+  const formatBound = (/** @type {number} */ bound) => formatNumber(bound, digitsWithin(range, 6));
   const x = `${(100 * (at - lower)) / (upper - lower)}%`;
   return html(
     "span",
     { class: "gauge hint" },
-    html("span", {}, formatNumber(range.lower, 3)),
+    html("span", {}, formatBound(range.lower)),
     svg(
       "svg",
       { "aria-hidden": "true" },
       svg("line", { x1: 0, x2: "100%", y1: "50%", y2: "50%" }),
       svg("circle", { cx: x, cy: "50%", r: 4 }),
     ),
-    html("span", {}, formatNumber(range.upper, 3)),
+    html("span", {}, formatBound(range.upper)),
   );
 }
 
@@ -97,8 +116,7 @@ function splitShortVector(parameter, value) {
   const { name, vector } = parameter;
   if (!vector || vector.size > LONGEST_SPLIT_VECTOR) return [[parameter, value]];
   return elementsOf(value).map((element, i) => {
-    const [lower, upper] = [vector.lower, vector.upper].map((all) => Number(all[i] ?? all[0]));
-    const real = { lower, upper, log: false, series: "SERIES_UNSPECIFIED" };
+    const real = { ...boundsOf(vector, i), log: false, values: [], series: "SERIES_UNSPECIFIED" };
     return [{ name: `${name}[${i}]`, real }, { real: Number(element) }];
   });
 }
@@ -142,17 +160,18 @@ export function pointTables(spec, trial) {
     ),
   ];
   const params = spec.parameters.flatMap((each) => splitShortVector(each, trial.params[each.name]));
+  const caption = spec.noisy ? `Metrics of a single draw, trial ${trial.id}` : "Metrics";
   return [
     namedValues("Parameters", params, ([parameter, value]) => [
       parameter.name,
-      valueCell(value),
+      valueCell(value, digitsOf(parameter)),
       rangeGauge(parameter, value),
     ]),
-    namedValues("Metrics", measures, ([name, value, limits]) => {
+    namedValues(caption, measures, ([name, value, limits]) => {
       const [rule, tone] = [formatLimits(limits), breaks(limits, value) ? "bad" : "good"];
       const verdict = `${tone === "bad" ? "not " : ""}${rule}`;
       const remark = rule && html("span", { class: `badge ${tone}` }, verdict);
-      return [name, html("code", {}, formatNumber(value)), remark];
+      return [name, html("code", {}, formatMeasure(value, limits)), remark];
     }),
   ];
 }
@@ -166,7 +185,8 @@ export function trialDetails(spec, trial) {
   return [
     facts([
       ["State", trialBadge(trial)],
-      ["Value", trial.value !== undefined && String(trial.value)],
+      ["Failure", FAILURE_MEANINGS[failureKindName(trial)] ?? failureKindName(trial)],
+      [spec.noisy ? "This draw" : "Value", trial.value !== undefined && String(trial.value)],
       ["Worker", trial.imported ? "none: it was imported" : trial.worker],
       ["Started", trial.startTime && formatTime(trial.startTime)],
       ["Duration", formatDuration(trial)],

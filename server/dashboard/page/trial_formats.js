@@ -1,6 +1,6 @@
 // Trials as CSV and JSON Lines, in the forms of `natgrad export`, which `natgrad import` reads.
 
-import { stateName } from "./format.js";
+import { failureKindName, stateName } from "./format.js";
 import { elementsOf, inOrder, plainPoint, subscript } from "./values.js";
 
 /** @import { Spec, Trial, Value } from "./messages.js" */
@@ -15,6 +15,7 @@ const bookkeeping = (trial) => ({
   imported: trial.imported,
   start_time: trial.startTime ?? null,
   end_time: trial.endTime ?? null,
+  failure_kind: failureKindName(trial) || null,
 });
 
 /** @param {Trial} trial */

@@ -1,15 +1,31 @@
 // A table of trials. A trial's number opens its details.
 
 import { fill, html } from "./dom.js";
-import { formatNumber, MISSING, shorten, shortenInside } from "./format.js";
-import { AT_MOST_ZERO, breaks, formatLimits, limitsOf, objectiveOf } from "./goal.js";
+import { formatError, formatFeasibleShare } from "./estimate.js";
+import { failureKindName, formatNumber, MISSING, shorten, shortenInside } from "./format.js";
+import {
+  AT_MOST_ZERO,
+  breaks,
+  formatLimits,
+  formatMeasure,
+  limitsOf,
+  objectiveOf,
+} from "./goal.js";
 import { copyPointButton, formatDuration, trialBadge, trialDetails } from "./trial_details.js";
-import { elementsOf, formatScalar, formatValue, isArray, optionsOf, subscript } from "./values.js";
+import {
+  digitsOf,
+  elementsOf,
+  formatScalar,
+  formatValue,
+  isArray,
+  optionsOf,
+  subscript,
+} from "./values.js";
 import { dialog } from "./widgets.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Limits } from "./goal.js" */
-/** @import { Numeric, Overview, Spec, Trial } from "./messages.js" */
+/** @import { Estimate, Numeric, Overview, Spec, Trial } from "./messages.js" */
 /** @typedef {{key: string, descending: boolean}} Order The key is one of ListTrials.order_by. */
 
 /**
@@ -33,12 +49,13 @@ function parameterColumns({ session, sample }, example) {
   return session.spec.parameters.slice(0, MOST_PARAMETER_COLUMNS).flatMap((parameter) => {
     const { name } = parameter;
     const value = example.params[name];
+    const digits = digitsOf(parameter, DIGITS);
     if (isArray(value) && sample.variableCount > MOST_PARAMETER_COLUMNS) {
       /** @type {Column} */
       const column = {
         heading: name,
         style: value.array ? "" : "symbols",
-        cell: ({ params }) => formatValue(params[name], 5, 3),
+        cell: ({ params }) => formatValue(params[name], 5, digits > DIGITS ? digits : 3),
       };
       return [column];
     }
@@ -46,7 +63,7 @@ function parameterColumns({ session, sample }, example) {
       heading: name + subscript(value, i, ","),
       key: `params.${name}${subscript(value, i, ",")}`,
       style: optionsOf(parameter) ? "" : "number",
-      cell: ({ params }) => shorten(formatScalar(elementsOf(params[name])[i], DIGITS), 32),
+      cell: ({ params }) => shorten(formatScalar(elementsOf(params[name])[i], digits), 32),
     }));
   });
 }
@@ -55,11 +72,54 @@ function parameterColumns({ session, sample }, example) {
  * @param {Numeric | undefined} value
  * @param {Limits} limits
  */
-function measureCell(value, limits) {
-  const text = formatNumber(value, DIGITS);
+function measureCell(value, limits, digits = DIGITS) {
+  const text = formatMeasure(value, limits, digits);
   const broken = value !== undefined && breaks(limits, value);
   const title = `${value} is not ${formatLimits(limits)}`;
   return broken ? html("strong", { class: "broken", title }, text) : text;
+}
+
+/** @type {Column} */
+const ID_COLUMN = {
+  heading: "Trial",
+  key: "id",
+  cell: ({ id }) => html("button", { class: "link", value: id, "aria-label": `Trial ${id}` }, id),
+};
+
+/** @type {Column} */
+const FAILURE_COLUMN = {
+  heading: "Failure",
+  cell: (trial) => failureKindName(trial).replace("_", " "),
+};
+
+/** @type {Column} */
+const REASON_COLUMN = {
+  heading: "Reason",
+  style: "reason",
+  cell: ({ reason }) => shorten(reason, 200),
+};
+
+/**
+ * For one trial of each point of a noisy session. What belongs to that one draw is left out.
+ * @param {Overview} overview
+ * @param {Trial[]} trials
+ * @param {Estimate[]} estimates One for each trial.
+ * @returns {Column[]}
+ */
+function pointColumns(overview, trials, estimates) {
+  /** @type {(heading: string, text: (estimate: Estimate) => string) => Column} */
+  const column = (heading, text) => ({
+    heading,
+    style: "number",
+    cell: (trial) => text(estimates[trials.indexOf(trial)]),
+  });
+  return [
+    ID_COLUMN,
+    column(`Mean ${objectiveOf(overview.session.spec)}`, ({ value }) => formatNumber(value)),
+    column("Standard error", (estimate) => formatError(estimate) || MISSING),
+    column("Feasible results", formatFeasibleShare),
+    ...parameterColumns(overview, trials[0]),
+  ];
 }
 
 /**
@@ -67,33 +127,26 @@ function measureCell(value, limits) {
  * @param {Trial[]} trials
  * @returns {Column[]}
  */
-function columnsFor(overview, trials) {
+function trialColumns(overview, trials) {
   const { spec, progress } = overview.session;
   const { metrics, constraints } = overview.sample;
-  /** @type {Column} */
-  const reason = { heading: "Reason", style: "reason", cell: (each) => shorten(each.reason, 200) };
   return [
-    {
-      heading: "Trial",
-      key: "id",
-      cell: ({ id }) =>
-        html("button", { class: "link", value: id, "aria-label": `Trial ${id}` }, id),
-    },
+    ID_COLUMN,
     {
       heading: "State",
       key: "state",
       cell: (trial) =>
         trial.id === progress.bestTrialId
-          ? html("span", { class: "badge best" }, "best")
+          ? html("span", { class: "badge best" }, spec.noisy ? "at the best point" : "best")
           : trialBadge(trial),
     },
     {
       heading: objectiveOf(spec),
       key: "value",
       style: "number",
-      cell: ({ value }) => formatNumber(value),
+      cell: ({ value }) => measureCell(value, limitsOf(spec, objectiveOf(spec)), DIGITS + 1),
     },
-    ...(trials.some((trial) => trial.reason) ? [reason] : []),
+    ...[FAILURE_COLUMN, REASON_COLUMN].filter(({ cell }) => trials.some(cell)),
     ...parameterColumns(overview, trials[0]),
     ...metrics.map(({ name }) => ({
       heading: name,
@@ -157,10 +210,15 @@ export function trialTable(name, onSort) {
     if (!(target instanceof HTMLButtonElement)) return;
     if (target.matches(".sort")) return onSort?.(target.value);
     const trial = /** @type {Trial} */ (shown.trials.find(({ id }) => id === target.value));
-    opened = { spec: shown.spec, trial };
-    fill(body, ...trialDetails(shown.spec, trial));
+    fillDetails(trial);
     details.open(`Trial ${trial.id}`);
   });
+
+  /** @param {Trial} trial */
+  function fillDetails(trial) {
+    opened = { spec: shown.spec, trial };
+    fill(body, ...trialDetails(shown.spec, trial));
+  }
 
   return {
     element: html("div", {}, rows, details.element),
@@ -171,15 +229,26 @@ export function trialTable(name, onSort) {
       const aimedAt = rows.querySelector("td button:is(:focus-visible, :hover)") !== null;
       return selected || aimedAt || details.element.open;
     },
+    /** The id of the trial whose details are open, if it has no result yet. */
+    unfinishedOpenTrial: () =>
+      details.element.open && !/COMPLETED|FAILED/.test(opened.trial.state) && opened.trial.id,
+    /** @param {Trial} trial Ignored unless its details are the open ones. */
+    showInDetails(trial) {
+      if (trial.id === opened.trial.id) fillDetails(trial);
+    },
     /**
      * @param {Overview} overview
      * @param {Trial[]} trials
-     * @param {Order} [order] Unset: the table cannot be sorted.
+     * @param {object} [options]
+     * @param {Order} [options.order] Unset: the table cannot be sorted.
+     * @param {Estimate[]} [options.estimates] Each trial stands for the point that has this one.
      */
-    show(overview, trials, order) {
+    show(overview, trials, { order, estimates } = {}) {
       shown = { spec: overview.session.spec, trials };
       if (trials.length === 0) return fill(rows, html("p", { class: "empty" }, "No trials."));
-      const columns = columnsFor(overview, trials);
+      const columns = estimates
+        ? pointColumns(overview, trials, estimates)
+        : trialColumns(overview, trials);
       const cells = (/** @type {Trial} */ trial) =>
         columns.map(({ heading, key, style, cell }) =>
           html("td", { class: style, "data-key": key ?? heading }, cell(trial)),

@@ -1,8 +1,16 @@
 // The values of parameters, out of the gateway's form.
 
-import { formatCount, formatNumber, MISSING, shorten } from "./format.js";
+import {
+  digitsWithin,
+  formatCount,
+  formatExact,
+  formatNumber,
+  MISSING,
+  MOST_DIGITS,
+  shorten,
+} from "./format.js";
 
-/** @import { Parameter, Spec, Value } from "./messages.js" */
+/** @import { Numeric, Parameter, Spec, Value } from "./messages.js" */
 /** @typedef {number | string | boolean | null} Scalar */
 
 /**
@@ -106,6 +114,44 @@ export function formatValue(value, count, digits = 6) {
 
 /** @param {Parameter} parameter */
 export const optionsOf = (parameter) => (parameter.choice ?? parameter.ordinal)?.options;
+
+/**
+ * The names of a variable's values, if it is an option, a spin or a bit. Empty otherwise.
+ * @param {Parameter} parameter
+ */
+export function optionLabels(parameter) {
+  if (parameter.spins) return ["−1", "+1"];
+  if (parameter.bits) return ["0", "1"];
+  return (optionsOf(parameter) ?? []).map((option) =>
+    option.real === undefined ? formatScalar(elementsOf(option)[0]) : formatExact(option.real),
+  );
+}
+
+/**
+ * How many digits tell a parameter's values apart.
+ * @param {Parameter} parameter
+ * @param {number} digits The least.
+ */
+export function digitsOf(parameter, digits = 6) {
+  const { real, vector } = parameter;
+  if (optionsOf(parameter) || real?.values.length) return MOST_DIGITS;
+  if (!vector) return real ? digitsWithin(real, digits) : digits;
+  const bounded = { length: Math.max(vector.lower.length, vector.upper.length) };
+  return Array.from(bounded, (_, i) => boundsOf(vector, i)).reduce(
+    (most, bounds) => digitsWithin(bounds, most),
+    digits,
+  );
+}
+
+/**
+ * Those of one element. NaN or infinite where it has none.
+ * @param {{lower: Numeric[], upper: Numeric[]}} vector
+ * @param {number} index
+ */
+export const boundsOf = ({ lower, upper }, index) => ({
+  lower: Number(lower[index] ?? lower[0]),
+  upper: Number(upper[index] ?? upper[0]),
+});
 
 /** @param {Parameter} parameter */
 export const searchesLogarithm = ({ real, integer }) =>

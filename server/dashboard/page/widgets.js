@@ -15,11 +15,14 @@ const TONES = {
   infeasible: "warning",
   failed: "bad",
 };
+// A page that has lost its server shows these as "was active" and so on.
+const PASSING_STATES = ["active", "paused", "running", "queued"];
 
 /** @param {string} state Of a session or a trial, or "infeasible". */
 export function badge(state) {
   const name = stateName(state);
-  return html("span", { class: `badge ${TONES[name] ?? ""}` }, name);
+  const passing = PASSING_STATES.includes(name) ? " passing" : "";
+  return html("span", { class: `badge ${TONES[name] ?? ""}${passing}` }, name);
 }
 
 /**
@@ -33,11 +36,29 @@ export function enable(control, enabled) {
 
 /**
  * @param {string} label
- * @param {() => void} action Not called while `enable` has turned the button off.
+ * @param {(event: MouseEvent) => void} action Not called while `enable` has turned the button off.
  */
 export function button(label, action) {
   const element = html("button", { type: "button" }, label);
-  element.addEventListener("click", () => element.ariaDisabled || action());
+  element.addEventListener("click", (event) => element.ariaDisabled || action(event));
+  return element;
+}
+
+/**
+ * A button that acts once for a double click or a held key, and not again until it has finished.
+ * @param {string} label
+ * @param {() => Promise<unknown>} action
+ */
+export function singleButton(label, action) {
+  let acting = false;
+  const element = button(label, async ({ detail: clicks }) => {
+    if (acting || clicks > 1) return;
+    acting = true;
+    await action().finally(() => (acting = false));
+  });
+  element.addEventListener("keydown", (event) => {
+    if (event.repeat && event.key === "Enter") event.preventDefault();
+  });
   return element;
 }
 

@@ -1,0 +1,42 @@
+// Reads numbers that a person has typed. An <input type="number"> drops the keys that it does not
+// know, and so makes 2 of "2h" and 5 of "0,05".
+
+/** Its message goes after the name of the field. */
+export class TypingError extends Error {}
+
+const DECIMAL = String.raw`(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?`;
+/** @type {Record<string, number>} */
+const SECONDS_PER_UNIT = { ms: 0.001, s: 1, min: 60, m: 60, h: 3600, d: 86_400 };
+const TIME_PART = `(${DECIMAL}) *(${Object.keys(SECONDS_PER_UNIT).join("|")}) *`;
+const LONGEST_SECONDS = 100 * 365 * SECONDS_PER_UNIT.d;
+
+/** @param {string} text */
+export function parseReal(text) {
+  const number = new RegExp(`^[+-]?${DECIMAL}$`, "i").test(text.trim()) ? Number(text) : NaN;
+  if (Number.isFinite(number)) return number;
+  throw new TypingError(`“${text}” is not a number such as 0.05 or -2.4e9.`);
+}
+
+/**
+ * A point is refused even in "1.000", which is a thousand to some readers.
+ * @param {string} text
+ */
+export function parseCount(text) {
+  const number = /^\d+(e\+?\d+)?$/i.test(text.trim()) ? Number(text) : NaN;
+  if (Number.isSafeInteger(number)) return number;
+  throw new TypingError(`“${text}” is not a whole number such as 1500, of up to 15 digits.`);
+}
+
+/**
+ * Seconds, or a time with units as in a job file.
+ * @param {string} text
+ */
+export function parseSeconds(text) {
+  const trimmed = text.trim();
+  const time = new RegExp(`^${DECIMAL}$`).test(trimmed) ? `${trimmed}s` : trimmed;
+  const parts = [...time.matchAll(new RegExp(TIME_PART, "gy"))];
+  const seconds = parts.reduce((sum, [, count, unit]) => sum + +count * SECONDS_PER_UNIT[unit], 0);
+  const isWhole = parts.length > 0 && parts.map(([part]) => part).join("") === time;
+  if (isWhole && seconds <= LONGEST_SECONDS) return seconds;
+  throw new TypingError(`“${text}” is not a time such as 90s, 45m or 1h30m, of up to 100 years.`);
+}
