@@ -2,12 +2,18 @@
 
 #include <google/protobuf/util/time_util.h>
 
+#include <atomic>
 #include <mutex>
 #include <utility>
 
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "base/field_error.h"
 #include "base/status_macros.h"
 #include "client/cpp/connection.h"
 #include "client/cpp/lease_keeper.h"
+#include "client/cpp/tickets.h"
 
 namespace natgrad::client {
 namespace {
@@ -22,9 +28,44 @@ Request About(const std::string& session_id) {
   return request;
 }
 
+absl::Status ReplacedError(const std::string& session_id) {
+  return absl::NotFoundError(
+      absl::StrCat("the session \"", session_id, "\" was deleted, and another has its name now"));
+}
+
 }  // namespace
 
+std::optional<int> UnknownTrialIndex(const absl::Status& status) {
+  const std::optional<FieldViolation> violation = ViolationOf(status);
+  if (!absl::IsNotFound(status) || !violation) return std::nullopt;
+  absl::string_view field = violation->field;
+  int index = 0;
+  if (!absl::ConsumePrefix(&field, "results[") ||
+      !absl::SimpleAtoi(field.substr(0, field.find(']')), &index)) {
+    return std::nullopt;
+  }
+  return index;
+}
+
 struct Session::State {
+  // Calls `method`, and keeps the answer's progress if it is the newest. Answers to calls that
+  // overlap may arrive out of order. Otherwise the later answer counts even with a lower revision,
+  // as after a restore.
+  template <typename Method, typename Request>
+  auto CallAndNote(Method method, Request request, const std::stop_token& cancel = {}) {
+    const int64_t answers_before = answers;
+    auto response = connection->Call(method, std::move(request), cancel);
+    if (!response.ok()) return response;
+    if constexpr (requires { response->uid(); }) {
+      if (response->uid() != uid) return decltype(response)(ReplacedError(id));
+    }
+    const std::lock_guard lock(mutex);
+    if (answers++ == answers_before || response->progress().revision() >= newest.revision()) {
+      newest = response->progress();
+    }
+    return response;
+  }
+
   // Calls `method` in this client's name and keeps track of what the answer says.
   template <typename Request, typename Response>
   absl::StatusOr<Response> Exchange(grpc::Status (Stub::*method)(grpc::ClientContext*,
@@ -34,32 +75,31 @@ struct Session::State {
     request.set_session_uid(uid);
     request.set_worker(connection->options().worker);
     if constexpr (requires { request.renews(); }) request.set_renews(true);
-    NATGRAD_ASSIGN_OR_RETURN(Response response, connection->Call(method, request));
     if constexpr (requires { request.results(); }) {
-      for (const v1::Result& result : request.results()) {
-        leases.Drop(result.trial_id(), result.attempt());
+      for (int i = 0; i < request.results_size(); ++i) {
+        NATGRAD_RETURN_IF_ERROR(
+            Within(absl::StrCat("results[", i, "]"), tickets.Attach(*request.mutable_results(i))));
       }
     }
-    if constexpr (requires { response.trials(); }) {
+    absl::StatusOr<Response> response = CallAndNote(method, request);
+    if constexpr (requires { request.results(); }) {
+      const std::optional<int> unknown = UnknownTrialIndex(response.status());
+      for (int i = 0; i < request.results_size(); ++i) {
+        if (!response.ok() && unknown != i) continue;
+        const v1::Result& result = request.results(i);
+        leases.Drop(result.trial_id(), result.attempt(), result.ticket());
+        tickets.Remove(result);
+      }
+    }
+    if (!response.ok()) return response;
+    if constexpr (requires { response->trials(); }) {
       const std::chrono::milliseconds duration(
-          google::protobuf::util::TimeUtil::DurationToMilliseconds(response.lease_duration()));
-      for (const v1::Trial& trial : response.trials()) {
-        leases.Hold(trial.id(), trial.attempt(), duration);
+          google::protobuf::util::TimeUtil::DurationToMilliseconds(response->lease_duration()));
+      for (const v1::Trial& trial : response->trials()) {
+        leases.Hold(trial, duration);
+        tickets.Add(trial);
       }
     }
-    Note(response.progress());
-    return response;
-  }
-
-  // Answers to different threads may arrive out of order.
-  void Note(const v1::Progress& progress) {
-    const std::lock_guard lock(mutex);
-    if (progress.revision() >= newest.revision()) newest = progress;
-  }
-
-  template <typename Response>
-  absl::StatusOr<Response> Noted(absl::StatusOr<Response> response) {
-    if (response.ok()) Note(response->progress());
     return response;
   }
 
@@ -70,11 +110,9 @@ struct Session::State {
       auto request = About<v1::RenewLeasesRequest>(id);
       request.set_session_uid(uid);
       for (; next != held.end() && request.leases_size() < kMaxBatch; ++next) {
-        v1::Lease& lease = *request.add_leases();
-        lease.set_trial_id(next->first);
-        lease.set_attempt(next->second);
+        *request.add_leases() = next->second;
       }
-      const auto response = Noted(connection->Call(&Stub::RenewLeases, std::move(request), stop));
+      const auto response = CallAndNote(&Stub::RenewLeases, std::move(request), stop);
       if (!response.ok()) break;
       lost.insert(lost.end(), response->lost_trial_ids().begin(), response->lost_trial_ids().end());
     }
@@ -85,17 +123,21 @@ struct Session::State {
   const std::string id;
   const std::string uid;
   std::mutex mutex;
-  v1::Progress newest;  // Guarded by mutex.
+  v1::Progress newest;               // Guarded by mutex.
+  std::atomic<int64_t> answers = 0;  // Changed under mutex.
+  Tickets tickets;
   // Last, because its thread uses the others.
   LeaseKeeper leases{std::bind_front(&State::Renew, this)};
 };
 
 Session::Session(const std::shared_ptr<Connection>& connection, const v1::Session& session)
     : state_(new State{.connection = connection, .id = session.id(), .uid = session.uid()}) {
-  state_->Note(session.progress());
+  state_->newest = session.progress();
 }
 
 const std::string& Session::id() const { return state_->id; }
+
+const std::string& Session::uid() const { return state_->uid; }
 
 bool Session::done() const {
   const std::lock_guard lock(state_->mutex);
@@ -112,7 +154,7 @@ absl::StatusOr<v1::AskResponse> Session::AskForAnother() const {
   auto request = About<v1::AskRequest>(id());
   request.set_session_uid(state_->uid);
   request.set_worker(state_->connection->options().worker);
-  return state_->Noted(state_->connection->Call(&Stub::Ask, std::move(request)));
+  return state_->CallAndNote(&Stub::Ask, std::move(request));
 }
 
 absl::StatusOr<v1::TellResponse> Session::Tell(const std::vector<v1::Result>& results) const {
@@ -137,8 +179,7 @@ absl::Status Session::ReleaseLeases() const {
 }
 
 absl::StatusOr<v1::Session> Session::Get() const {
-  return state_->Noted(
-      state_->connection->Call(&Stub::GetSession, About<v1::GetSessionRequest>(id())));
+  return state_->CallAndNote(&Stub::GetSession, About<v1::GetSessionRequest>(id()));
 }
 
 absl::StatusOr<v1::Session> Session::Update(const SessionUpdate& update) const {
@@ -161,7 +202,7 @@ absl::StatusOr<v1::Session> Session::Update(const SessionUpdate& update) const {
     request.mutable_session()->set_paused(*update.paused);
     request.mutable_update_mask()->add_paths("paused");
   }
-  return state_->Noted(state_->connection->Call(&Stub::UpdateSession, std::move(request)));
+  return state_->CallAndNote(&Stub::UpdateSession, std::move(request));
 }
 
 absl::StatusOr<v1::Distribution> Session::GetDistribution() const {
@@ -209,7 +250,7 @@ absl::StatusOr<v1::ImportTrialsResponse> Session::ImportTrials(
   auto request = About<v1::ImportTrialsRequest>(id());
   request.set_session_uid(state_->uid);
   request.mutable_trials()->Add(trials.begin(), trials.end());
-  return state_->Noted(state_->connection->Call(&Stub::ImportTrials, std::move(request)));
+  return state_->CallAndNote(&Stub::ImportTrials, std::move(request));
 }
 
 absl::StatusOr<Client> Client::Connect(const std::string& address, ClientOptions options) {

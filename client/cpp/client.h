@@ -34,6 +34,8 @@ struct SessionUpdate {
 class Session {
  public:
   const std::string& id() const;
+  // Tells this session from one that gets its id after a deletion. No result reaches that one.
+  const std::string& uid() const;
   // Whether the session was stopped in the newest answer to this handle.
   bool done() const;
 
@@ -42,6 +44,7 @@ class Session {
   // One trial that another process will evaluate and tell. Nothing renews its lease.
   absl::StatusOr<v1::AskResponse> AskForAnother() const;
   // Stores all of the results or none. ALREADY_EXISTS: one of the trials has another result.
+  // NOT_FOUND: the session was deleted, or see UnknownTrialIndex().
   absl::StatusOr<v1::TellResponse> Tell(const std::vector<v1::Result>& results) const;
   absl::StatusOr<v1::TellAndAskResponse> TellAndAsk(const std::vector<v1::Result>& results,
                                                     int count = 1) const;
@@ -82,6 +85,10 @@ absl::Duration RetryDelay(const Answer& answer) {
   const google::protobuf::Duration& delay = answer.retry_delay();
   return absl::Seconds(delay.seconds()) + absl::Nanoseconds(delay.nanos());
 }
+
+// The position of the result for which a Tell was refused because the session lacks its trial, as
+// after a backup was restored. Session::ImportTrials can still store that result.
+std::optional<int> UnknownTrialIndex(const absl::Status& status);
 
 class Client {
  public:

@@ -6,24 +6,28 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <string>
 #include <thread>
 #include <vector>
+
+#include "natgrad/v1/service.pb.h"
 
 namespace natgrad::client {
 
 // Renews leases from a thread of its own, three times within their duration. Thread-safe.
 class LeaseKeeper {
  public:
-  // The attempt of each trial, by trial id.
-  using Leases = std::map<int64_t, int>;
+  // By trial id.
+  using Leases = std::map<int64_t, v1::Lease>;
   // Returns the ids of the trials whose lease is lost.
   using Renew = std::function<std::vector<int64_t>(const Leases&, const std::stop_token&)>;
 
   explicit LeaseKeeper(Renew renew) : renew_(std::move(renew)) {}
 
-  void Hold(int64_t trial_id, int attempt, std::chrono::milliseconds duration);
-  // A later attempt at the same trial stays held. Attempt 0 is any attempt.
-  void Drop(int64_t trial_id, int attempt);
+  void Hold(const v1::Trial& trial, std::chrono::milliseconds duration);
+  // A later attempt at the same trial stays held, and so does another point of the same id.
+  // Attempt 0 is any attempt.
+  void Drop(int64_t trial_id, int attempt, const std::string& ticket);
 
  private:
   void Run(const std::stop_token& stop, std::chrono::milliseconds interval);

@@ -103,6 +103,45 @@ TEST_F(ClientTest, ThreadsShareASessionAndMeetItsBudgetExactly) {
   EXPECT_FALSE(session.done());
 }
 
+TEST_F(ClientTest, AHandleDoesNotReachTheSessionThatTookItsName) {
+  const Client client = Connect();
+  const Session old = Unwrap(client.CreateSession("line", Line()));
+  const v1::Trial trial = Unwrap(old.Ask()).trials(0);
+  ASSERT_THAT(client.DeleteSession("line"), IsOk());
+  Unwrap(Unwrap(client.CreateSession("line", Line())).Ask());
+  const absl::Status told = old.Tell({Success(trial, 1.0)}).status();
+  EXPECT_EQ(told.code(), StatusCode::kNotFound);
+  EXPECT_EQ(UnknownTrialIndex(told), std::nullopt);
+  EXPECT_THAT(old.Get(), IsError(StatusCode::kNotFound, "was deleted"));
+}
+
+TEST_F(ClientTest, AResultWithOnlyAnIdDoesNotLandOnAnotherPointOfThatId) {
+  const auto copy_data = [this](const std::filesystem::path& from,
+                                const std::filesystem::path& to) {
+    server_.reset();
+    std::filesystem::remove_all(to);
+    std::filesystem::copy(from, to, std::filesystem::copy_options::recursive);
+    StartServer();
+  };
+  v1::Spec spec = Line();
+  spec.set_algorithm("random");
+  const Session session = Unwrap(Connect().CreateSession("line", spec));
+  const worker::ScratchFolder copy = Unwrap(worker::ScratchFolder::Create());
+  copy_data(folder_.path(), copy.path());
+  v1::Result result;
+  result.set_trial_id(Unwrap(session.Ask()).trials(0).id());
+  result.set_value(1);
+
+  copy_data(copy.path(), folder_.path());
+  const Session other = Unwrap(Connect().OpenSession("line"));
+  v1::ImportedTrial imported;
+  (*imported.mutable_params())["x"] = MakeValue(4.5);
+  imported.mutable_result()->set_value(2);
+  ASSERT_EQ(Unwrap(other.ImportTrials({imported})).acknowledgements(0).trial_id(),
+            result.trial_id());
+  EXPECT_EQ(UnknownTrialIndex(session.Tell({result}).status()), 0);
+}
+
 TEST_F(ClientTest, AnalyzesAPolynomialButNoSessionWithoutAModel) {
   const Client client = Connect();
   v1::AnalyzeRequest request;
