@@ -7,6 +7,7 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "client/worker/job_sections.h"
+#include "client/worker/toml_limits.h"
 #include "client/worker/worker.h"
 
 namespace natgrad::worker {
@@ -17,6 +18,9 @@ constexpr size_t kMaxJobBytes = 4 << 20;
 absl::StatusOr<toml::table> ParseToml(const std::filesystem::path& path) {
   const absl::StatusOr<std::string> text = ReadFile(path, kMaxJobBytes);
   if (!text.ok()) return absl::InvalidArgumentError(text.status().message());
+  if (const absl::Status limits = CheckTomlLimits(*text); !limits.ok()) {
+    return absl::InvalidArgumentError(absl::StrCat(path.string(), ":", limits.message()));
+  }
   try {
     return toml::parse(*text);
   } catch (const toml::parse_error& error) {

@@ -2,6 +2,7 @@
 
 #include <google/protobuf/text_format.h>
 
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "client/cpp/client.h"
 #include "server/server.h"
@@ -158,6 +159,23 @@ TEST_F(JobTest, GivesTheLineAndTheCause) {
            {R"("loss")", R"("los")", R"(job.toml:9: goal.metric: "los" is not in [metrics])"},
            {"constraints.heat", "constraints.cold", "job.toml:10: goal.constraints.cold: "}}) {
     EXPECT_THAT(ErrorWith(from, to), HasSubstr(message));
+  }
+}
+
+TEST_F(JobTest, RefusesDeepNestingAndTooManyKeysButNotTheirLookalikesInText) {
+  const auto repeated = [](const std::string& text, int count) {
+    return absl::StrJoin(std::vector(count, text), "");
+  };
+  const std::string dotted = repeated("a.", 500'000) + "a";
+  for (const std::string& deep : {dotted + " = 1", "[" + dotted + "]", repeated("'a' . ", 99),
+                                  "a = " + repeated("[", 99), repeated("a = {", 99)}) {
+    EXPECT_THAT(ErrorWith("[goal]", deep + "\n[goal]"), HasSubstr("job.toml:8: is nested deeper"));
+  }
+  EXPECT_THAT(ErrorWith("[goal]", repeated("a = 1\n", 100'001)), HasSubstr("100000 keys"));
+  const std::string lookalike = repeated("a.[{", 99);
+  for (const std::string quote : {"\"", "'", "\"\"\"", "'''"}) {
+    const std::string word = quote + lookalike + quote + ", # " + lookalike + "\n\"{{z}}\"";
+    EXPECT_EQ(ErrorWith("\"{{z}}\"", word), "");
   }
 }
 

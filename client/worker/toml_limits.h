@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "absl/status/status.h"
+
+namespace natgrad::worker {
+
+// Refuses a text that would overflow the TOML parser's stack, or keep it busy for minutes. The
+// error's field is the line.
+absl::Status CheckTomlLimits(const std::string& text);
+
+}  // namespace natgrad::worker
