@@ -13,10 +13,10 @@ absl::Status Create(const Arguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const Service service, OpenService(arguments));
   NATGRAD_ASSIGN_OR_RETURN(const client::Session session, OpenJob(service.client, job));
   absl::StatusOr<v1::Session> state = session.Get();
+  const v1::Budget& budget = job.session.budget();
   // Only an admin may update a budget, even to what it is.
-  if (state.ok() &&
-      !google::protobuf::util::MessageDifferencer::Equals(state->budget(), job.session.budget())) {
-    state = session.Update({.budget = job.session.budget()});
+  if (state.ok() && !google::protobuf::util::MessageDifferencer::Equals(state->budget(), budget)) {
+    state = session.Update({.budget = budget, .declared_budget = budget});
   }
   if (!state.ok()) return worker::Locate(job, state.status());
   PrintState(*state, arguments.json);

@@ -1,9 +1,11 @@
 #include "cli/jobs.h"
 
+#include <google/protobuf/util/message_differencer.h>
 #include <sched.h>
 
 #include <filesystem>
 #include <functional>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
@@ -17,6 +19,9 @@
 
 namespace natgrad::cli {
 namespace {
+
+constexpr char kKeptFolder[] = "natgrad-trials";
+constexpr char kUnsentFolder[] = "natgrad-unsent";
 
 // A batch scheduler may allow us fewer than the machine has.
 int UsableCores() {
@@ -45,15 +50,35 @@ absl::Status Prepare(const client::Session& session, const worker::Job& job, con
                      ProgressView& view) {
   if (shift.stable_name) NATGRAD_RETURN_IF_ERROR(session.ReleaseLeases());
   const absl::StatusOr<v1::Session> state =
-      shift.owns_session ? session.Update({.budget = job.session.budget(), .paused = false})
-                         : session.Get();
+      shift.owns_session
+          ? session.Update({.paused = false, .declared_budget = job.session.budget()})
+          : session.Get();
   if (!state.ok()) return worker::Locate(job, state.status());
   const int64_t earlier = state->progress().evaluations();
   view.SetBudget(state->budget());
   view.Say(absl::StrCat(earlier > 0 ? "resuming \"" : "starting \"", session.id(), "\"",
                         earlier > 0 ? absl::StrCat(" after ", earlier, " evaluations") : "",
                         " with ", *job.workers, *job.workers == 1 ? " worker" : " workers"));
+  if (shift.owns_session &&
+      !google::protobuf::util::MessageDifferencer::Equals(state->budget(), job.session.budget())) {
+    view.Say("the budget was changed by hand, and that stands until the job's own is edited");
+  }
   return absl::OkStatus();
+}
+
+// Also closes the folders and files that are there already, whoever made them readable.
+void MakeJobFoldersPrivate(const std::string& session) {
+  namespace fs = std::filesystem;
+  for (const fs::path root : {kKeptFolder, kUnsentFolder}) {
+    const fs::path folder = root / FolderName(session);
+    worker::MakePrivate(root);
+    worker::MakePrivate(folder);
+    std::error_code ignored;
+    for (const fs::path& path :
+         std::vector<fs::path>(fs::directory_iterator(folder, ignored), {})) {
+      worker::MakePrivate(path);
+    }
+  }
 }
 
 }  // namespace
@@ -65,6 +90,7 @@ absl::StatusOr<worker::Job> LoadRunnableJob(const Arguments& arguments) {
   if (*job.workers < 1 || *job.workers > worker::kMaxSlots) {
     return FieldError("--workers", absl::StrCat("must be from 1 to ", worker::kMaxSlots));
   }
+  MakeJobFoldersPrivate(job.session.id());
   return job;
 }
 
@@ -81,7 +107,7 @@ absl::StatusOr<client::Session> OpenJob(const client::Client& client, const work
 }
 
 std::string KeptPrefix(const worker::Job& job) {
-  return absl::StrCat("natgrad-trials/", FolderName(job.session.id()), "/trial-");
+  return absl::StrCat(kKeptFolder, "/", FolderName(job.session.id()), "/trial-");
 }
 
 absl::StatusOr<v1::Session> Work(const worker::Job& job, const Shift& shift) {
@@ -93,7 +119,7 @@ absl::StatusOr<v1::Session> Work(const worker::Job& job, const Shift& shift) {
 
   const worker::WorkerOptions options{
       .slots = *job.workers,
-      .unsent_folder = std::filesystem::path("natgrad-unsent") / FolderName(session.id()),
+      .unsent_folder = std::filesystem::path(kUnsentFolder) / FolderName(session.id()),
       .outlasts_pause = !shift.owns_session,
       .evaluator = {.kept_prefix = KeptPrefix(job),
                     .on_trouble = std::bind_front(&ProgressView::Complain, &view)},

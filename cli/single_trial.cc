@@ -111,6 +111,9 @@ void PrintEvaluation(const v1::Spec& spec, const v1::Trial& trial,
 }
 
 absl::Status RequireSuccess(const worker::Evaluation& evaluation) {
+  if (evaluation.result.has_interruption()) {
+    return ExitWith(kNothingFeasible, "the trial was " + evaluation.result.interruption());
+  }
   if (!evaluation.result.has_failure()) return absl::OkStatus();
   return ExitWith(kNothingFeasible, "the trial failed: " + evaluation.result.failure());
 }

@@ -7,7 +7,9 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "base/field_error.h"
 #include "client/worker/suggestion.h"
 
 namespace natgrad::worker {
@@ -113,6 +115,23 @@ absl::Duration Entry::Duration() const {
   if (duration > absl::ZeroDuration() && duration <= kLongestDuration) return duration;
   Fail(R"(must be a time above zero and under 100 years: seconds, or text like "90s" or "1h30m")");
   return absl::ZeroDuration();
+}
+
+std::string Entry::CanonicalText() const {
+  const std::string end(1, '\0');
+  if (type() == Type::kText) return Text() + end;
+  if (type() == Type::kBoolean) return (Boolean() ? "true" : "false") + end;
+  if (type() == Type::kInteger || type() == Type::kReal) return NumberText(Number()) + end;
+  std::vector<std::string> parts;
+  if (type() == Type::kList) {
+    for (const Entry& item : Items()) parts.push_back(item.CanonicalText());
+  } else if (type() == Type::kTable) {
+    for (const Entry& member : Members()) {
+      parts.push_back(absl::StrCat(member.key(), end, member.CanonicalText()));
+    }
+    std::ranges::sort(parts);
+  }
+  return absl::StrCat("[", end, absl::StrJoin(parts, ""), "]", end);
 }
 
 Entry Entry::As(const std::string& field) const {

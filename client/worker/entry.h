@@ -53,6 +53,9 @@ class Entry {
   // Seconds, or text such as "1h30m".
   absl::Duration Duration() const;
 
+  // The value, whatever its spelling and the order of its keys. A null character ends each word.
+  std::string CanonicalText() const;
+
   // Notes that this entry is the API's `field`.
   Entry As(const std::string& field) const;
   void Fail(const std::string& cause) const;

@@ -1,7 +1,6 @@
 #include "client/worker/evaluator.h"
 
 #include <algorithm>
-#include <csignal>
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
@@ -11,28 +10,28 @@
 namespace natgrad::worker {
 namespace {
 
-constexpr absl::Duration kSignalLag = absl::Milliseconds(500);
 constexpr char kStoppedReason[] = "the worker was stopped";
 // The longest wait before a retry, as a multiple of the first.
 constexpr int kLongestBackOff = 64;
 
-// A service manager signals a worker and its simulators together, in no fixed order.
-bool WasInterrupted(const ProcessResult& run, const Stop& stop) {
-  using End = ProcessResult::End;
-  if (run.end == End::kStopped) return true;
-  const int signal = run.end == End::kSignalled ? run.code : run.code - 128;
-  return run.end != End::kTimedOut && (signal == SIGINT || signal == SIGTERM) &&
-         stop.drain.Wait(kSignalLag);
+// A scheduler signals a worker and its simulators together, in no fixed order. The point is then
+// not to blame for a kill, nor for an exit code with which the simulator may have answered one.
+bool EndedWithTheWorker(const ProcessResult& run, const v1::Result& result, const Stop& stop) {
+  if (result.killed()) return stop.drain.Wait(kSignalLag);
+  return result.has_failure() && run.end == ProcessResult::End::kExited && run.code != 0 &&
+         stop.drain.is_set();
 }
 
 absl::StatusOr<std::filesystem::path> KeepFolder(const Simulation& simulation,
                                                  const std::string& wanted) {
   NATGRAD_ASSIGN_OR_RETURN(std::filesystem::path folder, simulation.folder.KeepAs(wanted));
   if (!simulation.request.empty()) {
-    NATGRAD_RETURN_IF_ERROR(WriteFile(folder / "natgrad.stdin", simulation.request));
+    NATGRAD_RETURN_IF_ERROR(WritePrivateFile(folder / "natgrad.stdin", simulation.request));
   }
-  NATGRAD_RETURN_IF_ERROR(WriteFile(folder / "natgrad.stdout", simulation.process.output.text));
-  NATGRAD_RETURN_IF_ERROR(WriteFile(folder / "natgrad.stderr", simulation.process.errors.text));
+  NATGRAD_RETURN_IF_ERROR(
+      WritePrivateFile(folder / "natgrad.stdout", simulation.process.output.text));
+  NATGRAD_RETURN_IF_ERROR(
+      WritePrivateFile(folder / "natgrad.stderr", simulation.process.errors.text));
   return folder;
 }
 
@@ -48,13 +47,20 @@ absl::StatusOr<Evaluation> Evaluator::Evaluate(const v1::Trial& trial, const Sto
   const Retry& retry = simulator_.retry;
   absl::Duration delay = retry.delay;
   for (int attempt = 1; !stop.drain.is_set(); ++attempt) {
-    NATGRAD_ASSIGN_OR_RETURN(Evaluation evaluation, Attempt(trial, stop));
-    if (!evaluation.result.has_interruption() || stop.drain.is_set()) return evaluation;
-    const std::string& reason = evaluation.result.interruption();
+    absl::StatusOr<Evaluation> evaluation = Attempt(trial, stop);
+    if (absl::IsResourceExhausted(evaluation.status())) {
+      evaluation =
+          Evaluation{client::Interruption(trial, std::string(evaluation.status().message()))};
+    }
+    if (!evaluation.ok() || !evaluation->result.has_interruption() || evaluation->result.killed() ||
+        stop.drain.is_set()) {
+      return evaluation;
+    }
+    const std::string& reason = evaluation->result.interruption();
     if (attempt >= retry.max_attempts) {
       return absl::FailedPreconditionError(absl::StrCat("trial ", trial.id(),
-                                                        " met the retry rule at attempt ", attempt,
-                                                        ", the last: ", reason));
+                                                        " needs another try after attempt ",
+                                                        attempt, ", the last: ", reason));
     }
     options_.on_trouble(absl::StrCat("trial ", trial.id(), " is tried again in ",
                                      absl::FormatDuration(delay), ": ", reason));
@@ -66,13 +72,21 @@ absl::StatusOr<Evaluation> Evaluator::Evaluate(const v1::Trial& trial, const Sto
 
 absl::StatusOr<Evaluation> Evaluator::Attempt(const v1::Trial& trial, const Stop& stop) {
   NATGRAD_ASSIGN_OR_RETURN(const Simulation simulation, runner_->Run(trial, stop.abort));
-  Evaluation evaluation{.result = WasInterrupted(simulation.process, stop)
-                                      ? client::Interruption(trial, kStoppedReason)
-                                      : Judge(simulator_, trial, simulation),
+  const Evaluation stopped{.result = client::Interruption(trial, kStoppedReason)};
+  if (simulation.process.end == ProcessResult::End::kStopped) return stopped;
+  Verdict verdict = Judge(simulator_, trial, simulation);
+  if (EndedWithTheWorker(simulation.process, verdict.result, stop)) return stopped;
+  if (!verdict.missing_metrics.empty()) {
+    options_.on_trouble(
+        absl::StrCat("trial ", trial.id(), " counts, but has ", verdict.missing_metrics));
+  }
+  Evaluation evaluation{.result = std::move(verdict.result),
                         .invocation = simulation.invocation,
                         .request = simulation.request};
-  const Keep needed = evaluation.result.has_failure() ? Keep::kFailed : Keep::kAll;
-  if (evaluation.result.has_interruption() || simulator_.keep < needed) return evaluation;
+  const v1::Result& result = evaluation.result;
+  const bool went_wrong = result.has_failure() || result.killed();
+  if (result.has_interruption() && !went_wrong) return evaluation;
+  if (simulator_.keep < (went_wrong ? Keep::kFailed : Keep::kAll)) return evaluation;
   const auto folder = KeepFolder(simulation, absl::StrCat(options_.kept_prefix, trial.id()));
   if (!folder.ok()) options_.on_trouble(std::string(folder.status().message()));
   evaluation.folder = folder.value_or("");

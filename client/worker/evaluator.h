@@ -11,7 +11,7 @@
 namespace natgrad::worker {
 
 struct Evaluation {
-  // A success, a failure or, after a request to stop, an interruption.
+  // A success, a failure or, after a kill or a request to stop, an interruption.
   v1::Result result;
   Invocation invocation;
   // What went to standard input.
@@ -23,7 +23,7 @@ struct Evaluation {
 struct EvaluatorOptions {
   // A folder that is kept gets this path, with the trial's id at its end.
   std::string kept_prefix;
-  // A simulation is tried again, or its folder cannot be kept.
+  // A simulation is tried again, lacks a metric, or its folder cannot be kept.
   std::function<void(const std::string&)> on_trouble = [](const std::string&) {};
 };
 

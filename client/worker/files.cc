@@ -1,6 +1,7 @@
 #include "client/worker/files.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -15,6 +16,16 @@
 namespace natgrad::worker {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+// Whoever then uses the folder reports the error.
+void CreatePrivateFolders(const fs::path& folder) {
+  fs::path partial;
+  for (const fs::path& name : folder) mkdir((partial /= name).c_str(), S_IRWXU);
+}
+
+}  // namespace
 
 absl::StatusOr<Tail> ReadTail(const fs::path& path, size_t max_bytes) {
   const std::string what = "cannot read " + path.string();
@@ -44,18 +55,42 @@ absl::Status WriteFile(const fs::path& path, const std::string& text) {
   return file ? absl::OkStatus() : SystemError("cannot write " + path.string(), errno);
 }
 
+absl::Status WritePrivateFile(const fs::path& path, const std::string& text) {
+  CreatePrivateFolders(path.parent_path());
+  const Descriptor created(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  return WriteFile(path, text);
+}
+
 absl::Status WriteDurably(const fs::path& path, const std::string& text) {
   const auto sync = [](const fs::path& target) {
     return fsync(Descriptor(open(target.c_str(), O_RDONLY | O_CLOEXEC)).get()) == 0;
   };
-  std::error_code ignored;
-  fs::create_directories(path.parent_path(), ignored);
   const fs::path draft = path.string() + ".part";
-  NATGRAD_RETURN_IF_ERROR(WriteFile(draft, text));
-  if (sync(draft) && rename(draft.c_str(), path.c_str()) == 0 && sync(path.parent_path())) {
-    return absl::OkStatus();
+  absl::Status status = WritePrivateFile(draft, text);
+  if (status.ok() &&
+      (!sync(draft) || rename(draft.c_str(), path.c_str()) != 0 || !sync(path.parent_path()))) {
+    status = SystemError("cannot write " + path.string(), errno);
   }
-  return SystemError("cannot write " + path.string(), errno);
+  if (!status.ok()) unlink(draft.c_str());
+  return status;
+}
+
+void MakePrivate(const fs::path& path) {
+  struct stat status = {};
+  if (lstat(path.c_str(), &status) != 0 || S_ISLNK(status.st_mode) || status.st_uid != geteuid()) {
+    return;
+  }
+  chmod(path.c_str(), status.st_mode & ~(S_IFMT | S_IRWXG | S_IRWXO));
+}
+
+absl::Status RequireRoom(const fs::path& folder) {
+  // Only a write shows a quota. A disk that refused a simulator may still have a few blocks.
+  constexpr size_t kProbeBytes = 64 << 10;
+  const fs::path probe = folder / ".natgrad-probe";
+  const absl::Status written = WriteFile(probe, std::string(kProbeBytes, 'x'));
+  unlink(probe.c_str());
+  if (!absl::IsResourceExhausted(written)) return absl::OkStatus();
+  return absl::ResourceExhaustedError(absl::StrCat("the disk of ", folder.string(), " is full"));
 }
 
 bool StaysInside(const fs::path& path) {
@@ -64,8 +99,9 @@ bool StaysInside(const fs::path& path) {
 }
 
 absl::Status SystemError(const std::string& what, int error) {
-  return absl::FailedPreconditionError(
-      absl::StrCat(what, ": ", std::generic_category().message(error)));
+  const bool full = error == ENOSPC || error == EDQUOT;
+  return {full ? absl::StatusCode::kResourceExhausted : absl::StatusCode::kFailedPrecondition,
+          absl::StrCat(what, ": ", std::generic_category().message(error))};
 }
 
 absl::StatusOr<ScratchFolder> ScratchFolder::Create(fs::path parent) {
@@ -81,7 +117,7 @@ absl::StatusOr<ScratchFolder> ScratchFolder::Create(fs::path parent) {
 
 absl::StatusOr<fs::path> ScratchFolder::KeepAs(const fs::path& wanted) const {
   std::error_code error;
-  fs::create_directories(wanted.parent_path(), error);
+  CreatePrivateFolders(wanted.parent_path());
   fs::path place = wanted;
   for (int copy = 2; !error && !fs::create_directory(place, path_, error); ++copy) {
     place = absl::StrCat(wanted.string(), "-", copy);
@@ -91,6 +127,7 @@ absl::StatusOr<fs::path> ScratchFolder::KeepAs(const fs::path& wanted) const {
     fs::copy(path_, place, fs::copy_options::recursive | fs::copy_options::copy_symlinks, error);
   }
   if (error) return SystemError("cannot keep a folder as " + wanted.string(), error.value());
+  MakePrivate(place);
   return place;
 }
 

@@ -22,13 +22,22 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, size_t m
 
 absl::Status WriteFile(const std::filesystem::path& path, const std::string& text);
 
-// After a crash of the machine the file is whole or absent. Its folder is made if need be.
+// Only its owner may read the file. Folders that have to be made for it are private too.
+absl::Status WritePrivateFile(const std::filesystem::path& path, const std::string& text);
+
+// Writes a private file that, after a crash of the machine, is whole or absent.
 absl::Status WriteDurably(const std::filesystem::path& path, const std::string& text);
+
+// Takes away all access of the group and of others. A link, or what is not ours, stays as it is.
+void MakePrivate(const std::filesystem::path& path);
+
+// RESOURCE_EXHAUSTED if the disk of `folder`, or our quota on it, takes no more data.
+absl::Status RequireRoom(const std::filesystem::path& folder);
 
 // Whether the path is relative, and names something below the folder that it starts from.
 bool StaysInside(const std::filesystem::path& path);
 
-// "WHAT: " and the system's words for `error`.
+// "WHAT: " and the system's words for `error`. RESOURCE_EXHAUSTED stands for a full disk.
 absl::Status SystemError(const std::string& what, int error);
 
 // A new private folder, removed with this object.

@@ -35,6 +35,8 @@ absl::Status CopyFiles(const Simulator& simulator, const fs::path& folder) {
     std::error_code error;
     fs::create_directories((folder / input.name).parent_path(), error);
     fs::copy(input.source, folder / input.name, fs::copy_options::recursive, error);
+    // The library reports a full disk as an input/output error.
+    if (error) NATGRAD_RETURN_IF_ERROR(RequireRoom(folder));
     if (error) return SystemError("cannot copy " + input.source.string(), error.value());
   }
   return absl::OkStatus();

@@ -130,6 +130,23 @@ void RequireEveryParameter(const Entry& space, const Simulator& simulator) {
   }
 }
 
+// A metric that the goal does not use is left out, so that adding one changes nothing.
+std::map<std::string, std::string> ReadSettings(const Entry& root, const v1::Spec& spec) {
+  std::map<std::string, std::string> settings;
+  for (const std::string key : {"command", "environment", "stdin", "persistent", "dakota", "nomad",
+                                "constraints", "gradient", "success_codes", "fail"}) {
+    if (const Entry entry = root["simulator"][key]) {
+      settings["simulator." + key] = entry.CanonicalText();
+    }
+  }
+  std::set<std::string> needed = {spec.objectives(0).metric()};
+  for (const v1::Constraint& constraint : spec.constraints()) needed.insert(constraint.metric());
+  for (const std::string& name : needed) {
+    if (const Entry entry = root["metrics"][name]) settings["metrics"] += entry.CanonicalText();
+  }
+  return settings;
+}
+
 }  // namespace
 
 Simulator ReadSimulator(const Entry& root, const v1::Spec& spec, const fs::path& job_folder) {
@@ -148,6 +165,7 @@ Simulator ReadSimulator(const Entry& root, const v1::Spec& spec, const fs::path&
   ReadRules(section, simulator);
   if (const Entry timeout = section["timeout"]) simulator.timeout = timeout.Duration();
   RequireEveryParameter(root["space"], simulator);
+  simulator.settings = ReadSettings(root, spec);
   return simulator;
 }
 

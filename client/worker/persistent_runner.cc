@@ -56,13 +56,15 @@ class PersistentRunner : public Runner {
 
   absl::StatusOr<Simulation> Run(const v1::Trial& trial, const Event& abort) override {
     using End = ProcessResult::End;
-    // An end between two trials is the fault of neither.
-    if (process_ && process_->Follow(absl::ZeroDuration(), nullptr) == End::kExited) {
+    // An end or a signal between two trials is the fault of neither.
+    if (process_ && (process_->Follow(absl::ZeroDuration(), nullptr) == End::kExited ||
+                     process_->WasSignalled())) {
       process_.reset();
     }
     if (process_) {
       NATGRAD_ASSIGN_OR_RETURN(Simulation simulation, Exchange(trial, simulator_.timeout, abort));
-      const bool retired = simulation.process.end == End::kExited && simulation.process.code == 0;
+      const ProcessResult& run = simulation.process;
+      const bool retired = run.end == End::kExited && run.code == 0 && run.group_signal == 0;
       if (!retired) return simulation;
     }
     NATGRAD_RETURN_IF_ERROR(Start());
@@ -88,6 +90,7 @@ class PersistentRunner : public Runner {
     NATGRAD_RETURN_IF_ERROR(
         WriteTemplates(simulator_, PlaceholderValues(simulator_, trial), folder));
     simulation.request = RequestLine(simulator_, trial, folder);
+    simulation.earlier_files = EarlierFiles(simulator_, folder);
 
     ReplyFinder finder(trial.id());
     process_->Send(simulation.request);

@@ -13,12 +13,17 @@
 
 namespace natgrad::worker {
 
+// The longest time between the signals that a scheduler sends to a worker and to its simulators.
+inline constexpr absl::Duration kSignalLag = absl::Milliseconds(500);
+
 struct ProcessResult {
   enum class End : uint8_t { kExited, kSignalled, kTimedOut, kStopped, kAnswered };
 
   End end = End::kExited;
   // The exit code or the signal.
   int code = 0;
+  // A signal that the program's whole group got from outside, whatever became of it. Zero: none.
+  int group_signal = 0;
   Tail output;
   Tail errors;
 };
@@ -46,6 +51,9 @@ class Process {
   // Both take effect during Follow.
   void Send(const std::string& text);
   void CloseInput();
+
+  // Whether the group has got a signal from outside.
+  bool WasSignalled();
 
   // Passes input and output until the program exits or answers, the time is up or `stop` is set.
   ProcessResult::End Follow(absl::Duration timeout, const Event* stop,

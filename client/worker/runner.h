@@ -6,6 +6,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "client/worker/earlier_files.h"
 #include "client/worker/process.h"
 #include "client/worker/simulator.h"
 
@@ -16,6 +17,7 @@ struct Simulation {
   Invocation invocation;
   // What went to standard input.
   std::string request;
+  EarlierFiles earlier_files;
   ProcessResult process;
   // The line with which a persistent simulator answered.
   std::optional<std::string> reply;

@@ -54,6 +54,10 @@ struct Simulator {
   v1::Spec spec;
   std::filesystem::path job_folder;
 
+  // The job's keys that bear on a result, such as "simulator.command", each with its value in a
+  // form that does not depend on the file's layout. A null character ends each word.
+  std::map<std::string, std::string> settings;
+
   std::string program;
   std::vector<Template> arguments;
   std::map<std::string, Template> environment;

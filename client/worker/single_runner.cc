@@ -22,6 +22,7 @@ class SingleRunner : public Runner {
       NATGRAD_RETURN_IF_ERROR(simulator_.driver->Prepare(trial, folder, simulation.invocation));
     }
     if (simulator_.json_input) simulation.request = RequestLine(simulator_, trial, folder);
+    simulation.earlier_files = EarlierFiles(simulator_, folder);
 
     NATGRAD_ASSIGN_OR_RETURN(Process process,
                              Process::Start(simulation.invocation, simulation.folder));

@@ -12,6 +12,8 @@
 #include "base/status_macros.h"
 #include "client/cpp/trial.h"
 #include "client/worker/gradient.h"
+#include "client/worker/secrets.h"
+#include "client/worker/signal_witness.h"
 
 namespace natgrad::worker {
 namespace {
@@ -45,14 +47,31 @@ std::optional<std::string> Apply(const Rule& rule, const ProcessResult& run, Out
   return std::nullopt;
 }
 
+std::string SignalText(int signal) {
+  return absl::StrCat("signal ", signal, " (", strsignal(signal), ")");
+}
+
+// The signal from outside that reached the simulation, or zero. A shell reports the signal that
+// killed its child as an exit code of 128 more, unless the job gives that code another meaning.
+int SignalFromOutside(const Simulator& simulator, const ProcessResult& run) {
+  constexpr int kShellOffset = 128;
+  if (run.group_signal != 0) return run.group_signal;
+  int signal = run.end == ProcessResult::End::kSignalled ? run.code : 0;
+  if (run.end == ProcessResult::End::kExited && !simulator.success_codes.contains(run.code) &&
+      !simulator.fail.exit_codes.contains(run.code) &&
+      !simulator.retry.rule.exit_codes.contains(run.code)) {
+    signal = run.code - kShellOffset;
+  }
+  return std::ranges::count(kStopSignals, signal) > 0 ? signal : 0;
+}
+
 absl::Status CheckEnd(const Simulator& simulator, const ProcessResult& run) {
   if (run.end == ProcessResult::End::kAnswered) return absl::OkStatus();
   if (run.end == ProcessResult::End::kTimedOut) {
     return absl::UnknownError("timed out after " + absl::FormatDuration(simulator.timeout));
   }
   if (run.end == ProcessResult::End::kSignalled) {
-    return absl::UnknownError(
-        absl::StrCat("killed by signal ", run.code, " (", strsignal(run.code), ")"));
+    return absl::UnknownError("killed by " + SignalText(run.code));
   }
   if (simulator.persistent) {
     return absl::UnknownError(absl::StrCat("exit code ", run.code, " before an answer"));
@@ -62,10 +81,11 @@ absl::Status CheckEnd(const Simulator& simulator, const ProcessResult& run) {
   return absl::UnknownError(absl::StrCat("exit code ", run.code));
 }
 
-// Names every metric that is missing, so that one dry run shows them all.
-absl::Status Measure(const Simulator& simulator, Outputs& outputs, v1::Result& result) {
+// Reads all that the job asks for, and has a line in `missing` for each thing that is not there, so
+// that one dry run shows them all. An error means that no goal could use the result.
+absl::Status Measure(const Simulator& simulator, Outputs& outputs, v1::Result& result,
+                     std::string& missing) {
   if (simulator.driver != nullptr) NATGRAD_RETURN_IF_ERROR(simulator.driver->Read(outputs, result));
-  std::string missing;
   const auto found = [&](const auto& answer, const std::string& what) {
     if (answer.ok()) return true;
     absl::StrAppend(&missing, missing.empty() ? "" : "\n", "no value for ", what, ": ",
@@ -77,6 +97,7 @@ absl::Status Measure(const Simulator& simulator, Outputs& outputs, v1::Result& r
     if (found(number, "\"" + metric.name + "\""))
       (*result.mutable_metrics())[metric.name] = *number;
   }
+  const size_t of_metrics = missing.size();
   if (simulator.constraints) {
     const auto numbers = outputs.Numbers(*simulator.constraints);
     if (found(numbers, "the constraints")) {
@@ -89,18 +110,20 @@ absl::Status Measure(const Simulator& simulator, Outputs& outputs, v1::Result& r
       NATGRAD_RETURN_IF_ERROR(SetGradient(simulator.spec, *numbers, result));
     }
   }
-  return missing.empty() ? absl::OkStatus() : absl::UnknownError(missing);
+  return missing.size() == of_metrics ? absl::OkStatus() : absl::UnknownError(missing);
 }
 
 // The server would fail the trial too, but has no output to give as the reason.
-absl::Status RequireFinite(const v1::Spec& spec, const v1::Result& result) {
+absl::Status RequireFinite(const v1::Spec& spec, const v1::Result& result,
+                           const std::string& missing) {
   absl::Status status;
   const auto check = [&](const std::string& name, double number) {
     if (!std::isfinite(number))
       status.Update(absl::UnknownError(name + " is " + NumberText(number)));
   };
   const auto check_metric = [&](const std::string& name) {
-    if (result.metrics().contains(name)) check("\"" + name + "\"", result.metrics().at(name));
+    if (!result.metrics().contains(name)) return status.Update(absl::UnknownError(missing));
+    check("\"" + name + "\"", result.metrics().at(name));
   };
   for (const v1::Objective& objective : spec.objectives()) check_metric(objective.metric());
   for (const v1::Constraint& constraint : spec.constraints()) check_metric(constraint.metric());
@@ -109,7 +132,8 @@ absl::Status RequireFinite(const v1::Spec& spec, const v1::Result& result) {
 }
 
 std::string Excerpt(const char* stream, const Tail& tail) {
-  const absl::string_view text = absl::StripAsciiWhitespace(tail.text);
+  // Before the cut, which could leave a part of a secret.
+  const std::string text = WithoutSecrets(absl::StripAsciiWhitespace(tail.text));
   if (text.empty()) return "";
   const size_t start = text.size() - std::min(text.size(), kReasonTailBytes);
   return absl::StrCat("\n", stream, ":\n", start > 0 ? "..." : "", text.substr(start));
@@ -139,33 +163,56 @@ std::string UncopiedFileAdvice(const Simulator& simulator, const Simulation& sim
 
 }  // namespace
 
-v1::Result Judge(const Simulator& simulator, const v1::Trial& trial, const Simulation& simulation) {
+Verdict Judge(const Simulator& simulator, const v1::Trial& trial, const Simulation& simulation) {
   const ProcessResult& run = simulation.process;
-  Outputs outputs(simulation.reply ? Tail{*simulation.reply} : run.output,
-                  simulation.folder.path());
+  const std::filesystem::path& folder = simulation.folder.path();
+  bool read_a_file = false;
+  Outputs outputs(simulation.reply ? Tail{*simulation.reply} : run.output, folder,
+                  [&](const std::filesystem::path& file, Tail content) {
+                    read_a_file = true;
+                    return simulation.earlier_files.NewPart(file, std::move(content));
+                  });
   const auto recognize = [&](const std::string& key, const Rule& rule) {
     const std::optional<std::string> reason = Declared(key, simulation, outputs);
     return reason ? reason : Apply(rule, run, outputs);
   };
   const auto explain = [&](absl::string_view reason) {
-    return absl::StrCat(reason, Excerpt("standard output", run.output),
+    return absl::StrCat(WithoutSecrets(reason), Excerpt("standard output", run.output),
                         Excerpt("standard error", run.errors));
   };
+  if (const int signal = SignalFromOutside(simulator, run)) {
+    v1::Result killed = client::Interruption(trial, explain("killed by " + SignalText(signal)));
+    killed.set_killed(true);
+    return {killed};
+  }
   if (const auto reason = recognize("retry", simulator.retry.rule)) {
-    return client::Interruption(trial, explain(*reason));
+    return {client::Interruption(trial, explain(*reason))};
   }
-  if (const auto reason = recognize("failure", simulator.fail)) {
-    return client::Failure(trial, explain(*reason));
-  }
+
   v1::Result result = client::Success(trial, client::Metrics());
-  absl::Status status = CheckEnd(simulator, run);
-  if (status.ok()) status = Measure(simulator, outputs, result);
-  if (status.ok()) status = RequireFinite(simulator.spec, result);
-  if (status.ok()) return result;
+  std::string missing;
+  const std::optional<std::string> declared_failure = recognize("failure", simulator.fail);
+  absl::Status status =
+      declared_failure ? absl::UnknownError(*declared_failure) : CheckEnd(simulator, run);
+  if (status.ok()) status = Measure(simulator, outputs, result, missing);
+  const bool ended_well = status.ok();
+  if (ended_well) status = RequireFinite(simulator.spec, result, missing);
+
+  // A full disk makes a simulator fail, or cuts its result file off, perhaps inside a number.
+  if ((!status.ok() || read_a_file) && run.end != ProcessResult::End::kTimedOut) {
+    const absl::Status room = RequireRoom(folder);
+    if (!room.ok()) return {client::Interruption(trial, explain(room.message()))};
+  }
+  if (status.ok()) return {result, WithoutSecrets(missing)};
   v1::Result failure =
       client::Failure(trial, explain(status.message()) + UncopiedFileAdvice(simulator, simulation));
   *failure.mutable_metrics() = result.metrics();
-  return failure;
+  if (ended_well) {
+    *failure.mutable_constraints() = result.constraints();
+    *failure.mutable_gradient() = result.gradient();
+    failure.set_failure_kind(v1::FAILURE_KIND_NOT_FINITE);
+  }
+  return {failure};
 }
 
 }  // namespace natgrad::worker

@@ -1,10 +1,19 @@
 #pragma once
 
+#include <string>
+
 #include "client/worker/runner.h"
 
 namespace natgrad::worker {
 
-// A success, a failure or, if the simulation is to be tried again, an interruption.
-v1::Result Judge(const Simulator& simulator, const v1::Trial& trial, const Simulation& simulation);
+struct Verdict {
+  // A success, a failure or an interruption. An interruption is `killed` if a signal from outside
+  // ended the simulation; any other asks for another try.
+  v1::Result result;
+  // Why metrics that the goal does not need are missing from a success. Empty: none is.
+  std::string missing_metrics;
+};
+
+Verdict Judge(const Simulator& simulator, const v1::Trial& trial, const Simulation& simulation);
 
 }  // namespace natgrad::worker

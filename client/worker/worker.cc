@@ -15,6 +15,7 @@
 #include "base/status_macros.h"
 #include "client/cpp/trial.h"
 #include "client/worker/failure_streak.h"
+#include "client/worker/function/guard.h"
 #include "client/worker/outbox.h"
 
 namespace natgrad::worker {
@@ -25,10 +26,10 @@ constexpr absl::Duration kTick = absl::Milliseconds(250);
 // How long a stopping worker waits for the server after its last simulation.
 constexpr absl::Duration kFarewell = absl::Seconds(5);
 
-// The usual soft limit would admit about 150 slots. Simulators inherit it, so it grows no further
+// The usual soft limit would admit about 130 slots. Simulators inherit it, so it grows no further
 // than needed.
 void AllowDescriptors(int slots) {
-  constexpr rlim_t kForEachSlot = 10;
+  constexpr rlim_t kForEachSlot = 13;
   constexpr rlim_t kForTheRest = 256;
   rlimit limit = {};
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
@@ -44,13 +45,14 @@ class Worker {
         simulator_(simulator),
         options_(options),
         stop_(stop),
-        outbox_(options.unsent_folder, options.on_news),
+        outbox_(session, options.unsent_folder, options.on_news),
+        guard_(session, simulator, options.evaluator, options.on_news, stop.drain),
         streak_(simulator.pause_after, options.on_news) {}
 
   absl::Status Run(const client::Client& client) {
     const Event ended;
     std::jthread watcher([&] { Watch(client, ended); });
-    Close(outbox_.Deliver(session_), /*only_on_error=*/true);
+    Close(Begin(), /*only_on_error=*/true);
     std::vector<std::jthread> slots(options_.slots);
     // When one slot ends, the others ask for no more trials.
     for (std::jthread& slot : slots) slot = std::jthread([this] { Close(Work()); });
@@ -58,12 +60,29 @@ class Worker {
     ended.Set();
     watcher.join();
     outbox_.Close();
-    return status_;
+    if (!absl::IsNotFound(status_)) return status_;
+    return absl::NotFoundError(absl::StrCat(
+        status_.message(), "\nThis worker stops, since the session that it worked for is gone."));
   }
 
  private:
   // At most one result, as the API takes it.
   using Finished = std::vector<v1::Result>;
+
+  // A slot's evaluator, and the version of the simulator that a persistent process was started as.
+  struct Slot {
+    std::optional<Evaluator> evaluator;
+    Digests digests;
+  };
+
+  absl::Status Begin() {
+    // Unsent results from before an edit are among those that the edited simulator must match.
+    NATGRAD_RETURN_IF_ERROR(outbox_.Deliver().status());
+    NATGRAD_RETURN_IF_ERROR(guard_.Start(options_.slots));
+    NATGRAD_ASSIGN_OR_RETURN(const std::vector<std::string> left, outbox_.Deliver());
+    for (const std::string& why : left) options_.on_news(why);
+    return absl::OkStatus();
+  }
 
   void Watch(const client::Client& client, const Event& ended) {
     while (!WaitForAny({ended.descriptor(), stop_.drain.descriptor()}, kTick)) {
@@ -89,7 +108,7 @@ class Worker {
   }
 
   absl::Status Work() {
-    Evaluator evaluator(simulator_, options_.evaluator);
+    Slot slot;
     Finished finished;
     std::optional<FailureStreak::Turn> turn;
     while (!closing_ && !stop_.drain.is_set()) {
@@ -114,7 +133,11 @@ class Worker {
       } else if (stop_.drain.is_set()) {
         finished.push_back(client::Interruption(trial, "the worker is stopping"));
       } else {
-        finished.push_back(Simulate(evaluator, trial));
+        const absl::StatusOr<v1::Result> result = Simulate(slot, trial);
+        Close(result.status(), /*only_on_error=*/true);
+        finished.push_back(
+            result.ok() ? *result
+                        : client::Interruption(trial, std::string(result.status().message())));
       }
     }
     while (!finished.empty()) {
@@ -123,16 +146,31 @@ class Worker {
     return absl::OkStatus();
   }
 
-  v1::Result Simulate(Evaluator& evaluator, const v1::Trial& trial) {
-    ++simulating_;
-    absl::StatusOr<Evaluation> evaluation = evaluator.Evaluate(trial, stop_);
-    --simulating_;
-    if (!evaluation.ok()) {
-      Close(evaluation.status());
-      return client::Interruption(trial, std::string(evaluation.status().message()));
+  // An error ends this worker.
+  absl::StatusOr<v1::Result> Simulate(Slot& slot, const v1::Trial& trial) {
+    NATGRAD_ASSIGN_OR_RETURN(const Digests before, guard_.BeforeSimulation());
+    if (!slot.evaluator || !ChangedParts(slot.digests, before).empty()) {
+      slot.evaluator.emplace(simulator_, options_.evaluator);
+      slot.digests = before;
     }
-    outbox_.Add(trial, evaluation->result);
-    return std::move(evaluation->result);
+    ++simulating_;
+    const absl::StatusOr<Evaluation> evaluation = slot.evaluator->Evaluate(trial, stop_);
+    --simulating_;
+    NATGRAD_RETURN_IF_ERROR(evaluation.status());
+    const v1::Result& result = evaluation->result;
+    if (result.has_interruption()) return result;
+
+    // The guard may wait for the server, and the result must be safe by then.
+    const bool unchanged = guard_.IsUnchangedSince(before);
+    if (unchanged) outbox_.Add(trial, result, FunctionOf(before));
+    const absl::StatusOr<bool> admitted = guard_.Admits(trial, result, before);
+    if (admitted.ok() ? !*admitted : absl::IsInvalidArgument(admitted.status())) {
+      outbox_.Remove(result);
+    }
+    NATGRAD_RETURN_IF_ERROR(admitted.status());
+    if (!*admitted) return client::Interruption(trial, "the simulator was edited while it ran");
+    if (!unchanged) outbox_.Add(trial, result, FunctionOf(guard_.CurrentDigests()));
+    return result;
   }
 
   // Passes on what the server made of `told`, and leaves there what has yet to be told. Returns
@@ -150,8 +188,12 @@ class Worker {
       told.push_back(Refused(result, answer.status()));
       return false;
     }
+    if (client::UnknownTrialIndex(answer.status())) {
+      if (!result.has_interruption()) Rescue(result);
+      return false;
+    }
     if (!absl::IsAlreadyExists(answer.status())) NATGRAD_RETURN_IF_ERROR(answer.status());
-    outbox_.Remove(result.trial_id());
+    if (!result.has_interruption()) outbox_.Remove(result);
     if (!answer.ok()) {
       Report(result, absl::StrCat("was finished elsewhere: ", answer.status().message()));
       return false;
@@ -159,12 +201,25 @@ class Worker {
     const std::string& note = answer->acknowledgements(0).note();
     if (!note.empty()) Report(result, "has a note: " + note);
     if (success) streak_.NoteSuccess(answer->progress().completed());
-    if (!result.has_failure()) return false;
-    Report(result, "failed: " + result.failure());
-    const auto alarm = streak_.NoteFailure(result.failure(), answer->progress().completed());
+    if (answer->acknowledgements(0).state() != v1::TRIAL_STATE_FAILED || success ||
+        (result.has_interruption() && !result.killed())) {
+      if (result.killed()) Report(result, "goes out again: " + result.interruption());
+      return false;
+    }
+    const std::string& reason = result.killed() ? result.interruption() : result.failure();
+    Report(result, "failed: " + reason);
+    const auto alarm = streak_.NoteFailure(reason, answer->progress().completed());
     if (!alarm || closing_ || session_.done()) return false;
     Close(Pause(*alarm), /*only_on_error=*/true);
     return true;
+  }
+
+  // For a result whose trial the session does not have, as after a backup was restored.
+  void Rescue(const v1::Result& result) {
+    const absl::Status status = outbox_.Import(result);
+    Report(result,
+           absl::StrCat("is no longer in the session, and its result ",
+                        status.ok() ? "is imported" : "cannot be imported: ", status.message()));
   }
 
   // As when the number of constraints changes from trial to trial.
@@ -172,6 +227,7 @@ class Worker {
     v1::Trial trial;
     trial.set_id(result.trial_id());
     trial.set_attempt(result.attempt());
+    trial.set_ticket(result.ticket());
     return client::Failure(trial, absl::StrCat("the result was refused: ", status.message()));
   }
 
@@ -205,6 +261,7 @@ class Worker {
   const WorkerOptions& options_;
   const Stop stop_;
   Outbox outbox_;
+  FunctionGuard guard_;
   FailureStreak streak_;
   std::atomic<int> simulating_ = 0;
   std::atomic<bool> told_of_limit_ = false;

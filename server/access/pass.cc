@@ -10,7 +10,9 @@ absl::Status Pass::Allows(const v1::UpdateSessionRequest& request) const {
   const bool spares_budget =
       paths.empty() ? !request.session().has_budget() : paths.size() == 1 && paths[0] == "paused";
   const bool only_pauses = spares_budget && request.session().paused();
-  if (only_pauses || role == Role::kAdmin) return absl::OkStatus();
+  // It also records which simulator gives the results.
+  const bool only_records = paths.size() == 1 && paths[0] == "function";
+  if (only_pauses || only_records || role == Role::kAdmin) return absl::OkStatus();
   return absl::PermissionDeniedError(
       absl::StrCat("changing a budget or ending a pause needs the role admin, and the token has ",
                    NameOf(role)));

@@ -31,6 +31,16 @@ def test_run_finds_the_optimum_and_applies_a_changed_budget(cli):
     assert list(cli.scratch.iterdir()) == []
 
 
+def test_a_budget_that_was_raised_by_hand_stands_until_the_jobs_own_is_edited(cli):
+    cli.job(evaluations=3)
+    cli("run", "job.toml")
+    cli("resume", "job", "--max-evaluations", 6, "--data", "natgrad-data")
+    assert "changed by hand" in cli("run", "job.toml").stderr
+    assert len(cli.trials()) == 6
+    cli.job(evaluations=4)
+    assert cli.json("run", "job.toml")["budget"]["max_evaluations"] == "4"
+
+
 def test_a_changed_space_is_refused_with_advice_that_works(cli):
     cli.job()
     cli("run", "job.toml")
@@ -153,10 +163,11 @@ def test_a_worker_goes_on_when_another_has_finished_its_trial(cli, server):
         "--server",
         server.address,
     )
-    cli.job(cli.GATED)
+    cli.job(
+        f"""if [ -e "$NOTES/pids" -a ! -e "$NOTES/go" ]; then echo -$2; exit; fi; {cli.GATED}"""
+    )
     slow = cli.start(*worker)
     cli.note("pids")
-    cli.job("echo -$2")
     cli(*worker)
     cli("resume", "job", "--max-evaluations", 6, "--server", server.address)
     (cli.folder / "go").touch()

@@ -196,7 +196,7 @@ def test_sigterm_drains_and_a_second_gives_the_trial_back(cli, server, signals):
 
 @pytest.mark.parametrize(("stop", "code"), [(signal.SIGTERM, 143), (signal.SIGKILL, -9)])
 def test_a_result_outlasts_its_worker_during_an_outage(cli, server, stop, code):
-    cli.job(cli.GATED, evaluations=2)
+    cli.job(f"""if [ -e "$NOTES/go" ]; then echo -$2; exit; fi; {cli.GATED}""", evaluations=2)
     worker = start_worker(cli, server)
     cli.note("pids")
     server.kill()
@@ -207,7 +207,6 @@ def test_a_result_outlasts_its_worker_during_an_outage(cli, server, stop, code):
     assert ("results kept in" in cli.finish(worker, code).stderr) == (stop == signal.SIGTERM)
 
     server.start()
-    cli.job("echo -$2", evaluations=2)
     cli.finish(start_worker(cli, server))
     assert [trial["value"] for trial in cli.trials("--server", server.address)] == [1, -2]
     assert cli.names(unsent) == []

@@ -57,7 +57,16 @@ TEST(Simulator, FailsOnAnExitCodeWithTheEndOfBothStreams) {
 }
 
 TEST(Simulator, FailsOnACrash) {
-  EXPECT_THAT(FailureOf(Script("echo 1; kill -KILL $$")), StartsWith("killed by signal 9"));
+  EXPECT_THAT(FailureOf(Script("echo 1; ulimit -c 0; kill -SEGV $$")),
+              StartsWith("killed by signal 11"));
+}
+
+TEST(Simulator, IsInterruptedByAKillUnlessTheJobExplainsItsExitCode) {
+  EXPECT_TRUE(Unwrap(RunOnce(Script("echo 1; kill -KILL $$"))).killed());
+  Simulator simulator = Script("echo 1; exit 137");
+  EXPECT_TRUE(Unwrap(RunOnce(simulator)).killed());
+  simulator.fail.exit_codes = {137};
+  EXPECT_THAT(FailureOf(simulator), StartsWith("exit code 137"));
 }
 
 TEST(Simulator, KeepsOnlyTheEndOfAFlood) {

@@ -5,13 +5,17 @@
 
 namespace natgrad::worker {
 
-Outputs::Outputs(Tail standard_output, std::filesystem::path folder) : folder_(std::move(folder)) {
+Outputs::Outputs(Tail standard_output, std::filesystem::path folder, NewPart new_part)
+    : folder_(std::move(folder)), new_part_(std::move(new_part)) {
   texts_[std::nullopt] = std::move(standard_output);
 }
 
 absl::StatusOr<const Tail*> Outputs::Text(const OutputFile& file) {
   if (file && !texts_.contains(file)) {
     NATGRAD_ASSIGN_OR_RETURN(Tail tail, ReadTail(folder_ / *file, kMaxOutputBytes));
+    if (new_part_) {
+      NATGRAD_ASSIGN_OR_RETURN(tail, new_part_(*file, std::move(tail)));
+    }
     texts_[file] = std::move(tail);
   }
   return &texts_.at(file);

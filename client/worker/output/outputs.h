@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -28,7 +29,10 @@ struct Source {
 // What one simulation wrote. Each file is read once, and parsed as JSON once.
 class Outputs {
  public:
-  Outputs(Tail standard_output, std::filesystem::path folder);
+  // Picks what the simulation wrote from the content of a file.
+  using NewPart = std::function<absl::StatusOr<Tail>(const std::filesystem::path&, Tail)>;
+
+  Outputs(Tail standard_output, std::filesystem::path folder, NewPart new_part = nullptr);
 
   absl::StatusOr<const Tail*> Text(const OutputFile& file);
   absl::StatusOr<const Json*> AsJson(const OutputFile& file);
@@ -43,6 +47,7 @@ class Outputs {
   absl::StatusOr<const Json*> Find(const JsonPath& path, const OutputFile& file);
 
   std::filesystem::path folder_;
+  NewPart new_part_;
   std::map<OutputFile, Tail> texts_;
   std::map<OutputFile, Json> jsons_;
 };

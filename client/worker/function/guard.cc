@@ -1,0 +1,155 @@
+#include "client/worker/function/guard.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "base/status_macros.h"
+
+namespace natgrad::worker {
+namespace {
+
+std::string ListOfParts(std::vector<std::string> names) {
+  constexpr size_t kMaxListed = 8;
+  if (names.size() > kMaxListed + 1) {
+    names[kMaxListed] = absl::StrCat("and ", names.size() - kMaxListed, " more");
+    names.resize(kMaxListed + 1);
+  }
+  return absl::StrJoin(names, ", ");
+}
+
+// A session of storage format 1, or one that a program filled, has values and no function.
+bool HasValuesOfKnownOrigin(const v1::Session& state) {
+  return state.progress().completed() > 0 && !state.function().digests().empty();
+}
+
+}  // namespace
+
+FunctionGuard::FunctionGuard(const client::Session& session, const Simulator& simulator,
+                             const EvaluatorOptions& options, Say say, const Event& stop)
+    : session_(session),
+      say_(std::move(say)),
+      comparison_(simulator, options, stop),
+      fingerprint_(simulator) {}
+
+absl::Status FunctionGuard::Start(int slots) {
+  const std::lock_guard lock(mutex_);
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, ReadSession());
+  return Reconcile(state, /*in_parallel=*/slots >= kMaxRepeatedTrials);
+}
+
+absl::StatusOr<Digests> FunctionGuard::BeforeSimulation() {
+  const std::lock_guard lock(mutex_);
+  NATGRAD_RETURN_IF_ERROR(refusal_);
+  Digests now = fingerprint_.Take();
+  if (!settled_ || IsAccepted(now)) return now;
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, ReadSession());
+  NATGRAD_RETURN_IF_ERROR(Reconcile(state, /*in_parallel=*/false));
+  return fingerprint_.Take();
+}
+
+bool FunctionGuard::IsUnchangedSince(const Digests& before) {
+  return fingerprint_.Changes(before, fingerprint_.Take()).empty();
+}
+
+absl::StatusOr<bool> FunctionGuard::Admits(const v1::Trial& trial, const v1::Result& result,
+                                           const Digests& before) {
+  // The simulation may have read the files at any time between the two.
+  const Digests after = fingerprint_.Take();
+  const bool learned = !result.has_failure() && fingerprint_.LearnFromSuccess(before, after);
+  const std::lock_guard lock(mutex_);
+  if (settled_ && !learned && IsAccepted(before) && IsAccepted(after)) return true;
+  NATGRAD_RETURN_IF_ERROR(refusal_);
+  NATGRAD_ASSIGN_OR_RETURN(v1::Session state, ReadSession());
+  if (!HasValuesOfKnownOrigin(state) && !fingerprint_.Changes(before, after).empty()) {
+    NATGRAD_RETURN_IF_ERROR(JudgeEditBeforeAnyValue(trial, result, before));
+    NATGRAD_ASSIGN_OR_RETURN(state, ReadSession());
+  }
+  NATGRAD_RETURN_IF_ERROR(Reconcile(state, /*in_parallel=*/false));
+  return IsAccepted(before) && IsAccepted(after);
+}
+
+bool FunctionGuard::IsAccepted(const Digests& digests) {
+  return std::ranges::any_of(accepted_, [&](const Digests& accepted) {
+    return fingerprint_.Changes(accepted, digests).empty();
+  });
+}
+
+absl::StatusOr<v1::Session> FunctionGuard::ReadSession() {
+  NATGRAD_ASSIGN_OR_RETURN(v1::Session state, session_.Get());
+  fingerprint_.LearnFromSession(DigestsOf(state.function()));
+  return state;
+}
+
+// Makes the simulator, as it is now, the session's.
+absl::Status FunctionGuard::Reconcile(const v1::Session& state, bool in_parallel) {
+  const Digests stored = DigestsOf(state.function());
+  if (HasValuesOfKnownOrigin(state)) {
+    if (!IsAccepted(stored)) {
+      if (!settled_) accepted_.clear();
+      accepted_.push_back(stored);
+    }
+    refusal_ = RequireSameResults(state, in_parallel);
+    NATGRAD_RETURN_IF_ERROR(refusal_);
+  }
+  const Digests now = fingerprint_.Take();
+  if (!IsAccepted(now)) {
+    // An edit that came just now is judged before the next simulation.
+    if (HasValuesOfKnownOrigin(state)) return absl::OkStatus();
+    accepted_ = {now};
+  }
+  settled_ = state.progress().completed() > 0;
+  if (now == stored) return absl::OkStatus();
+  return session_.Update({.function = FunctionOf(now)}).status();
+}
+
+absl::Status FunctionGuard::RequireSameResults(const v1::Session& state, bool in_parallel) {
+  for (Digests now = fingerprint_.Take(); !IsAccepted(now);) {
+    const std::string changed =
+        absl::StrCat("the simulator has changed (",
+                     ListOfParts(fingerprint_.Changes(DigestsOf(state.function()), now)), ")");
+    NATGRAD_ASSIGN_OR_RETURN(const auto trials, ChooseTrialsToRepeat(session_, state));
+    say_(absl::StrCat(changed, "; stored trials that are evaluated again: ", trials.size()));
+    NATGRAD_ASSIGN_OR_RETURN(const auto difference,
+                             comparison_.FindDifference(trials, in_parallel));
+    if (difference) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          changed, ", and so have its results.\n", *difference,
+          "\nOld and new results cannot share a session. Undo the change, give the job a new name,",
+          "\nor remove the old results with `natgrad delete`."));
+    }
+    const Digests after = TakeAfterRepeat(now);
+    if (fingerprint_.Changes(now, after).empty()) {
+      accepted_.push_back(after);
+      say_("they give the same results, so the session goes on");
+    }
+    now = after;
+  }
+  return absl::OkStatus();
+}
+
+// With no stored value to compare with, the result in hand serves as one.
+absl::Status FunctionGuard::JudgeEditBeforeAnyValue(const v1::Trial& trial,
+                                                    const v1::Result& result,
+                                                    const Digests& before) {
+  const Digests now = fingerprint_.Take();
+  if (IsAccepted(now)) return absl::OkStatus();
+  NATGRAD_ASSIGN_OR_RETURN(const bool same, comparison_.GivesAgain(trial, result));
+  const Digests after = TakeAfterRepeat(now);
+  if (!same || !fingerprint_.Changes(now, after).empty()) return absl::OkStatus();
+  if (!IsAccepted(before)) accepted_ = {before};
+  accepted_.push_back(after);
+  return absl::OkStatus();
+}
+
+Digests FunctionGuard::TakeAfterRepeat(const Digests& before) {
+  Digests after = fingerprint_.Take();
+  const std::vector<std::string> learned = fingerprint_.LearnFromRepeat(before, after);
+  if (!learned.empty()) {
+    say_("the simulator seems to write these, so their changes are ignored: " +
+         ListOfParts(learned));
+  }
+  return after;
+}
+
+}  // namespace natgrad::worker

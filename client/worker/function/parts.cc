@@ -1,0 +1,257 @@
+#include "client/worker/function/parts.h"
+
+#include <re2/re2.h>
+
+#include <array>
+#include <cstdlib>
+#include <fstream>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "client/cpp/text.h"
+
+namespace natgrad::worker {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The API takes 1,000 parts, with names of 256 bytes. Further files share one part.
+constexpr size_t kMaxFileParts = 400;
+constexpr size_t kMaxPartNameBytes = 200;
+// Of one folder's files, and of the bytes of one script that are searched for the names of others.
+constexpr size_t kMaxListedFiles = 10'000;
+constexpr size_t kMaxSearchedBytes = 1 << 20;
+// Stands for {{job.dir}} while a text is cut into words, since the real path may have spaces.
+constexpr char kJobFolderMark[] = "\x01";
+
+bool IsFile(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+bool IsFolder(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+// The system's own programs differ from machine to machine, and are no part of the user's work.
+bool IsSystemFile(const fs::path& path) {
+  static const RE2 system("/(usr/)?(s?bin|lib[^/]*|share)/.*|/(dev|proc|sys)/.*");
+  std::error_code ignored;
+  return RE2::FullMatch(fs::weakly_canonical(path, ignored).string(), system) ||
+         (path.string().starts_with("/dev/") && !path.string().starts_with("/dev/shm/"));
+}
+
+// What editors, version control, Python and natgrad itself leave among the user's files.
+bool IsLitter(const fs::path& path) {
+  static const RE2 litter(R"(\.git|\..*\.sw.|.*~|__pycache__|natgrad-(data|trials|unsent))");
+  return RE2::FullMatch(path.filename().string(), litter);
+}
+
+std::set<fs::path> FilesIn(const fs::path& folder, bool recursive) {
+  std::set<fs::path> files;
+  std::error_code ignored;
+  fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink,
+                                         ignored);
+  for (; entry != fs::end(entry) && files.size() < kMaxListedFiles; entry.increment(ignored)) {
+    const bool litter = IsLitter(entry->path());
+    if (litter || !recursive) entry.disable_recursion_pending();
+    if (!litter && entry->is_regular_file(ignored)) files.insert(entry->path());
+  }
+  return files;
+}
+
+std::string SearchableText(const fs::path& path) {
+  std::string text = ReadFile(path, kMaxSearchedBytes).value_or("");
+  return absl::StrContains(text, '\0') ? "" : text;
+}
+
+fs::path FindOnPath(const std::string& program) {
+  if (absl::StrContains(program, '/')) return program;
+  for (const absl::string_view folder :
+       absl::StrSplit(absl::NullSafeStringView(std::getenv("PATH")), ':')) {
+    fs::path path = fs::path(std::string(folder)) / program;
+    if (path.is_absolute() && IsFile(path)) return path;
+  }
+  return {};
+}
+
+class PartFinder {
+ public:
+  explicit PartFinder(const Simulator& simulator) : simulator_(simulator) {}
+
+  FunctionParts Find() && {
+    if (const fs::path program = FindOnPath(simulator_.program); !program.empty()) AddFile(program);
+    for (const auto& [name, text] : simulator_.settings) {
+      const bool names_files = name == "simulator.command" || name == "simulator.environment";
+      parts_.texts[name] = names_files ? AddNamedFiles(text) : text;
+    }
+    for (const Input& input : simulator_.inputs) {
+      if (!input.content) continue;
+      parts_.templates[PartName("template", input.name, parts_.templates.size())].insert(
+          input.source);
+      AddNamedFiles(SearchableText(input.source));
+    }
+    AddFilesOfNamedFolders();
+    AddHelperScripts();
+    for (const Input& input : simulator_.inputs) {
+      if (!input.content) AddCopiedFiles(input);
+    }
+    return std::move(parts_);
+  }
+
+ private:
+  static std::string PartName(const char* kind, const fs::path& name, size_t earlier_parts) {
+    if (earlier_parts >= kMaxFileParts) return absl::StrCat("other ", kind, "s");
+    static const RE2 control("[[:cntrl:]]");
+    std::string text = client::ValidUtf8(name.string().substr(0, kMaxPartNameBytes));
+    RE2::GlobalReplace(&text, control, "?");
+    return absl::StrCat(kind, " ", text);
+  }
+
+  bool InJobFolder(const fs::path& path) const {
+    return StaysInside(path.lexically_relative(simulator_.job_folder));
+  }
+
+  fs::path PortableName(const fs::path& path) const {
+    return InJobFolder(path) ? path.lexically_relative(simulator_.job_folder) : path.filename();
+  }
+
+  void AddFile(const fs::path& path, bool written = false) {
+    if (!InJobFolder(path) && IsSystemFile(path)) return;
+    AddPart(PortableName(path), path, written);
+  }
+
+  void AddPart(const fs::path& name, const fs::path& path, bool written = false) {
+    const bool is_new = !part_of_.contains(path);
+    if (is_new) part_of_[path] = PartName("file", name, parts_.files.size());
+    const std::string& part = part_of_[path];
+    if (written || name.extension() == ".log") {
+      // One log must not hide the files that share its part.
+      if (parts_.files.size() >= kMaxFileParts) return;
+      parts_.written.insert(part);
+    }
+    parts_.files[part].insert(path);
+    if (is_new && IsProgram(path)) unsearched_scripts_.push_back(path);
+  }
+
+  void AddCopiedFiles(const Input& input) {
+    std::error_code ignored;
+    const fs::path source = fs::absolute(input.source, ignored).lexically_normal();
+    if (!IsFolder(source)) return AddPart(input.name, source);
+    for (const fs::path& file : FilesIn(source, /*recursive=*/true)) {
+      AddPart(input.name / file.lexically_relative(source), file);
+    }
+  }
+
+  // The path that a word of a command stands for. Empty: it is relative, or is no path.
+  fs::path PathOf(const std::string& word) const {
+    const size_t mark = word.find(kJobFolderMark);
+    if (absl::StrContains(word, "{{")) return {};
+    if (mark != std::string::npos) {
+      return fs::path(simulator_.job_folder.string() + word.substr(mark + 1)).lexically_normal();
+    }
+    // "/2" and "/mass/" are more likely awk than paths.
+    const fs::path path = fs::path(word).lexically_normal();
+    const fs::path folder = path.parent_path();
+    return path.is_absolute() && folder != "/" && IsFolder(folder) ? path : fs::path();
+  }
+
+  // Adds the files that `text` names, and returns it with their portable names. The text may be a
+  // script for a shell or another interpreter, so it is cut at all that usually surrounds a path.
+  std::string AddNamedFiles(std::string text) {
+    static const RE2 job_folder(R"(\{\{\s*job\.dir\s*\}\}(?:["'](/))?)");
+    static const RE2 next_word(R"(([\x00\s"'`;|&<>()=,:]*)([^\x00\s"'`;|&<>()=,:]+))", RE2::Latin1);
+    static const RE2 quoted_rest(R"(([^\x00\n"']{1,255}))", RE2::Latin1);
+    static const RE2 redirection(R"(>\s*["']?$)", RE2::Latin1);
+    RE2::GlobalReplace(&text, job_folder, absl::StrCat(kJobFolderMark, R"(\1)"));
+    std::string portable;
+    re2::StringPiece rest(text);
+    for (std::string gap, word; RE2::Consume(&rest, next_word, &gap, &word);) {
+      // A path with spaces goes on to its closing quote, or to the end of its argument.
+      re2::StringPiece after = rest;
+      if (std::string more;
+          RE2::Consume(&after, quoted_rest, &more) && IsFile(PathOf(word + more))) {
+        word += more;
+        rest = after;
+      }
+      portable += gap + AddWord(word, RE2::PartialMatch(gap, redirection));
+    }
+    return portable + std::string(rest);
+  }
+
+  std::string AddWord(const std::string& word, bool redirected) {
+    const fs::path path = PathOf(word);
+    if (path.empty()) {
+      relative_words_.emplace(word, redirected);
+      return word;
+    }
+    if (IsFolder(path)) {
+      named_folders_.insert(path);
+      return word;
+    }
+    AddFile(path, redirected);
+    const size_t mark = word.find(kJobFolderMark);
+    return (mark == std::string::npos ? "" : word.substr(0, mark)) + PortableName(path).string();
+  }
+
+  // As in "cd {{job.dir}} && python3 model.py", "$MODELS/model.py", or "-m model" with PYTHONPATH.
+  void AddFilesOfNamedFolders() {
+    static const RE2 variable(R"(^\$\{?\w+\}?/)");
+    for (const fs::path& folder : named_folders_) {
+      for (auto [word, redirected] : relative_words_) {
+        RE2::Replace(&word, variable, "");
+        for (const char* ending : {"", ".py"}) {
+          const fs::path path = (folder / (word + ending)).lexically_normal();
+          if (IsFile(path)) AddFile(path, redirected);
+        }
+      }
+    }
+  }
+
+  // The programs beside a script that it mentions: by name or, as an import does, by their stem.
+  void AddHelperScripts() {
+    static const RE2 next_word(R"(([\w.-]*\w))", RE2::Latin1);
+    while (!unsearched_scripts_.empty()) {
+      const fs::path script = std::move(unsearched_scripts_.back());
+      unsearched_scripts_.pop_back();
+      const std::string text = SearchableText(script);
+      if (text.empty()) continue;
+      std::set<std::string> names;
+      re2::StringPiece rest(text);
+      for (std::string word; RE2::FindAndConsume(&rest, next_word, &word);) {
+        names.insert({word, word + script.extension().string()});
+      }
+      for (const fs::path& file : FilesIn(script.parent_path(), /*recursive=*/false)) {
+        if (names.contains(file.filename().string()) && IsProgram(file)) AddFile(file);
+      }
+    }
+  }
+
+  const Simulator& simulator_;
+  FunctionParts parts_;
+  std::map<fs::path, std::string> part_of_;
+  std::set<fs::path> named_folders_;
+  // Each with whether it follows a `>`.
+  std::set<std::pair<std::string, bool>> relative_words_;
+  std::vector<fs::path> unsearched_scripts_;
+};
+
+}  // namespace
+
+FunctionParts FindFunctionParts(const Simulator& simulator) { return PartFinder(simulator).Find(); }
+
+bool IsProgram(const fs::path& path) {
+  static const RE2 source_code(R"(\.(py|sh|bash|m|jl|[Rr]|pl|rb|m?js|lua|tcl|awk|jar))");
+  if (RE2::FullMatch(path.extension().string(), source_code)) return true;
+  if (!IsFile(path)) return false;
+  std::array<char, 4> start = {};
+  std::ifstream(path, std::ios::binary).read(start.data(), start.size());
+  const absl::string_view magic(start.data(), start.size());
+  return absl::StartsWith(magic, "#!") || magic == "\177ELF";
+}
+
+}  // namespace natgrad::worker

@@ -1,0 +1,35 @@
+// Starts programs, with none of this process's descriptors, signal settings or credentials.
+#pragma once
+
+#include <sys/types.h>
+
+#include <array>
+#include <csignal>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace natgrad::worker {
+
+struct SpawnOptions {
+  std::filesystem::path folder = "/";
+  // Zero: a new group.
+  pid_t group = 0;
+  // Added to our own.
+  std::map<std::string, std::string> environment;
+  // Standard input, output and error. Negative: /dev/null.
+  std::array<int, 3> streams = {-1, -1, -1};
+  sigset_t blocked_signals = {};
+  // See Invocation.
+  bool shell_reads_plain_script = false;
+};
+
+absl::StatusOr<pid_t> Spawn(std::vector<std::string> command, const SpawnOptions& options);
+
+// Waits for a child's end, and returns its status as waitpid() gives it.
+int Reap(pid_t pid);
+
+}  // namespace natgrad::worker
