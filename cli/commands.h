@@ -68,6 +68,7 @@ struct Arguments {
   std::string job;
   std::string session;
 
+  // Empty: neither --server nor NATGRAD_SERVER names one.
   std::string server;
   client::TlsOptions tls;
   std::optional<std::string> data;
@@ -111,6 +112,7 @@ struct Arguments {
 };
 
 inline constexpr char kDefaultAddress[] = "127.0.0.1:7070";
+inline constexpr int kDefaultPort = 7070;
 inline constexpr char kDefaultHttp[] = "127.0.0.1:7071";
 inline constexpr char kDefaultData[] = "natgrad-data";
 

@@ -20,9 +20,9 @@ absl::Status Health(const Arguments& arguments) {
   health::HealthCheckResponse response;
   const grpc::Status status = health::Health::NewStub(channel)->Check(&context, {}, &response);
   if (!status.ok())
-    return client::NoServerError(arguments.server, status.error_message(), server.tls.has_value());
+    return client::NoServerError(server.address, status.error_message(), server.tls.has_value());
   if (response.status() != health::HealthCheckResponse::SERVING) {
-    return absl::InternalError(absl::StrCat("the server at ", arguments.server, " is not serving"));
+    return absl::InternalError(absl::StrCat("the server at ", server.address, " is not serving"));
   }
   PrintRecord(arguments.json ? R"({"status":"SERVING"})" : "serving");
   return absl::OkStatus();

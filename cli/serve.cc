@@ -1,3 +1,4 @@
+#include <pthread.h>
 #include <sys/resource.h>
 
 #include <csignal>
@@ -28,6 +29,16 @@ void AllowAllDescriptors() {
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
   limit.rlim_cur = limit.rlim_max;
   setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+// Each call has a thread, and a cluster's `ulimit -v` counts a thread's whole stack, which is 8 MiB
+// by default.
+void UseSmallStacks() {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, size_t{2} << 20U);
+  pthread_setattr_default_np(&attributes);
+  pthread_attr_destroy(&attributes);
 }
 
 void Announce(const std::string& address, const std::optional<std::string>& dashboard, bool json) {
@@ -71,6 +82,7 @@ absl::Status Serve(const Arguments& arguments) {
       operation.log_level);
 
   AllowAllDescriptors();
+  UseSmallStacks();
   // A limit on the size of files is then a full disk, and no sudden death.
   std::signal(SIGXFSZ, SIG_IGN);
   const worker::Stop stop = CatchWorkerSignals();

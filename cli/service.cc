@@ -11,6 +11,7 @@
 #include "cli/embedded.h"
 #include "cli/exit_code.h"
 #include "client/cpp/text.h"
+#include "server/net/socket_owner.h"
 
 namespace natgrad::cli {
 namespace {
@@ -57,6 +58,8 @@ absl::StatusOr<Service> OpenService(const Arguments& arguments, absl::Duration r
 
 Endpoint RemoteEndpoint(const Arguments& arguments) {
   Endpoint endpoint{.address = arguments.server, .token = FlagOrVariable("", "NATGRAD_TOKEN")};
+  endpoint.is_default = endpoint.address.empty();
+  if (endpoint.is_default) endpoint.address = kDefaultAddress;
   client::TlsOptions tls{
       .ca = FlagOrVariable(arguments.tls.ca, "NATGRAD_TLS_CA"),
       .cert = FlagOrVariable(arguments.tls.cert, "NATGRAD_TLS_CERT"),
@@ -70,6 +73,14 @@ Endpoint RemoteEndpoint(const Arguments& arguments) {
 }
 
 absl::StatusOr<client::Client> Connect(const Endpoint& endpoint, client::ClientOptions options) {
+  // Whoever has a token or a certificate was given it for a shared server.
+  if (endpoint.is_default && endpoint.token.empty() && !endpoint.tls &&
+      server::AnotherUserListensOn(kDefaultPort)) {
+    return absl::PermissionDeniedError(absl::StrCat(
+        "the server at ", endpoint.address,
+        " belongs to another user. To use it, set NATGRAD_TOKEN or name it with --server; or "
+        "start your own with --listen, on another port"));
+  }
   options.token = endpoint.token;
   options.tls = endpoint.tls;
   return client::Client::Connect(endpoint.address, std::move(options));

@@ -27,11 +27,14 @@ struct Endpoint {
   std::string address;
   std::string token;
   std::optional<client::TlsOptions> tls;
+  // Whether the user has named no address, so that the address is the default one.
+  bool is_default = false;
 };
 
 // That of --server, with NATGRAD_TOKEN and the TLS flags or their variables.
 Endpoint RemoteEndpoint(const Arguments& arguments);
 
+// Refuses another user's server that merely happens to hold the default address.
 absl::StatusOr<client::Client> Connect(const Endpoint& endpoint, client::ClientOptions options);
 
 // A server would make a new store in a mistyped folder, and report that it has no sessions.

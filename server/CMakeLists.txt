@@ -1,6 +1,5 @@
 find_package(SQLite3 REQUIRED)
 pkg_check_modules(LIBPQ REQUIRED IMPORTED_TARGET libpq)
-pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
 
 natgrad_library(natgrad_log log)
 target_link_libraries(natgrad_log PRIVATE absl::time PkgConfig::RE2 protobuf::libprotobuf spdlog::spdlog)
@@ -41,16 +40,29 @@ target_link_libraries(natgrad_access
   PUBLIC natgrad_backup natgrad_session absl::flat_hash_map
   PRIVATE OpenSSL::SSL PkgConfig::RE2 spdlog::spdlog)
 
+natgrad_library(natgrad_net net)
+target_link_libraries(natgrad_net PUBLIC natgrad_base Threads::Threads PRIVATE spdlog::spdlog)
+
+pkg_check_modules(RAPIDJSON REQUIRED IMPORTED_TARGET RapidJSON)
+natgrad_library(natgrad_request request)
+target_link_libraries(natgrad_request
+  PUBLIC natgrad_base natgrad_proto
+  PRIVATE natgrad_session absl::flat_hash_map absl::flat_hash_set PkgConfig::RAPIDJSON PkgConfig::RE2
+          ZLIB::ZLIB)
+
 natgrad_library(natgrad_rpc rpc)
 target_link_libraries(natgrad_rpc
-  PUBLIC natgrad_access
-  PRIVATE natgrad_grpc natgrad_health gRPC::grpc++_reflection absl::synchronization)
+  PUBLIC natgrad_access natgrad_request
+  PRIVATE natgrad_grpc natgrad_health natgrad_net gRPC::grpc++_reflection absl::synchronization
+          spdlog::spdlog)
 
 pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)
+find_package(Boost CONFIG REQUIRED)
 natgrad_library(natgrad_http http)
 target_link_libraries(natgrad_http
-  PUBLIC natgrad_access natgrad_json
-  PRIVATE natgrad_dashboard OpenSSL::SSL PkgConfig::HTTPLIB PkgConfig::PROMETHEUS PkgConfig::RE2)
+  PUBLIC natgrad_access natgrad_json natgrad_request
+  PRIVATE natgrad_dashboard natgrad_net Boost::headers OpenSSL::SSL PkgConfig::PROMETHEUS
+          PkgConfig::RE2)
 
 add_library(natgrad_server STATIC server.cc)
 natgrad_expose(natgrad_server ${CMAKE_CURRENT_SOURCE_DIR})

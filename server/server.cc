@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "server/access/catch_exceptions.h"
 #include "server/access/exposure.h"
 #include "server/access/gate.h"
 #include "server/access/pause.h"
@@ -60,10 +61,12 @@ class RunningServer final : public Server {
     projects_ = std::make_unique<Projects>(*store_, clock, options.limits);
     gate_ = std::make_unique<Gate>(*projects_, options.access.max_request_rate);
     NATGRAD_ASSIGN_OR_RETURN(tokens_, TokenKeeper::Start(options.access, *gate_));
-    NATGRAD_ASSIGN_OR_RETURN(rpc_, RpcServer::Start(options.listen, *gate_, tls));
+    NATGRAD_ASSIGN_OR_RETURN(rpc_, RpcServer::Start(listen_.BareHost(), listen_.port,
+                                                    options.access, tls, *gate_, request_memory_));
     if (options.http) {
-      NATGRAD_ASSIGN_OR_RETURN(http_, HttpServer::Start(http_listen_.BareHost(), http_listen_.port,
-                                                        *gate_, tls, options.access.http_hosts));
+      NATGRAD_ASSIGN_OR_RETURN(
+          http_, HttpServer::Start(http_listen_.BareHost(), http_listen_.port, options.access, tls,
+                                   *gate_, request_memory_));
     }
     spdlog::info("gRPC is on {}", address());
     if (http_)
@@ -71,9 +74,12 @@ class RunningServer final : public Server {
                    http_listen_.WithPort(http_->port()));
     sweeper_ = std::jthread([this](const std::stop_token& stop) {
       while (Pause(kSweepInterval, stop)) {
-        store_->Recheck();
-        projects_->Sweep();
-        rpc_->RefreshHealth();
+        CatchExceptions([this] {
+          store_->Recheck();
+          projects_->Sweep();
+          rpc_->RefreshHealth();
+          return absl::OkStatus();
+        }).IgnoreError();
       }
     });
     return absl::OkStatus();
@@ -105,6 +111,7 @@ class RunningServer final : public Server {
   std::unique_ptr<Projects> projects_;
   std::unique_ptr<Gate> gate_;
   std::unique_ptr<TokenKeeper> tokens_;
+  RequestMemory request_memory_;
   std::unique_ptr<RpcServer> rpc_;
   std::unique_ptr<HttpServer> http_;
   std::jthread sweeper_;

@@ -40,7 +40,7 @@ void HideInProcessList(std::string_view value, std::span<char*> arguments) {
 
 CommandLine::CommandLine() {
   const char* server = std::getenv("NATGRAD_SERVER");
-  arguments_.server = server != nullptr && *server != '\0' ? server : kDefaultAddress;
+  if (server != nullptr) arguments_.server = server;
   app_.set_version_flag("--version", "natgrad " NATGRAD_VERSION);
   app_.footer(kFooter);
   app_.require_subcommand(0, 1);
@@ -126,7 +126,7 @@ void CommandLine::AddListen(CLI::App& app, const std::string& description) {
                "If that file is missing, write it with a new admin token")
       ->needs(tokens);
   app.add_flag("--allow-anonymous", access.allow_anonymous,
-               "Listen beyond loopback without tokens: anyone is an admin")
+               "Admit other users and machines without tokens: anyone is an admin")
       ->excludes(tokens);
 }
 

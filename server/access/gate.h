@@ -20,8 +20,9 @@ namespace natgrad::server {
 // Every call of every transport passes here, but for health checks. Safe for concurrent use.
 class Gate {
  public:
-  // Until it is given tokens, the gate takes every caller for the operator. Each project may make
-  // `max_request_rate` calls a second; 0 is any number. The projects must outlive the gate.
+  // Until it is given tokens, the gate takes every caller for the operator: the transports keep
+  // other users away from it. Each project may make `max_request_rate` calls a second; 0 is any
+  // number. The projects must outlive the gate.
   explicit Gate(Projects& projects, int max_request_rate = 0);
 
   // From now on, admits these tokens alone.

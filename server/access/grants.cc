@@ -39,9 +39,9 @@ absl::Status CheckToken(const std::string& token) {
     return absl::InvalidArgumentError(
         "the token has a comma, semicolon or quote; write TOKEN ROLE PROJECT with spaces between");
   }
-  // The HTTP library decodes headers as if they were URLs.
+  // Such a token was copied from a URL, and its holders would send it decoded.
   if (RE2::PartialMatch(token, "%(u[[:xdigit:]]{2})?[[:xdigit:]]{2}")) {
-    return absl::InvalidArgumentError("the token has a percent escape, which HTTP would change");
+    return absl::InvalidArgumentError("the token has a percent escape; write the character itself");
   }
   return absl::OkStatus();
 }

@@ -16,7 +16,9 @@ struct TlsFiles {
 
 // docs/access.md describes each under the name of its flag.
 struct AccessOptions {
-  // Unset: every caller is the operator.
+  bool AdmitsOnlyOwnUser() const { return !token_file && !allow_anonymous; }
+
+  // Unset: every caller who is let in is the operator.
   std::optional<std::string> token_file;
   bool make_token = false;
   // An operator's token beside those of the file, for a client in the server's own process.

@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "server/access/catch_exceptions.h"
 #include "server/log/log.h"
 
 namespace natgrad::server {
@@ -28,7 +29,7 @@ absl::Status TalliedCall(Gate& gate, std::string_view authorization, Method meth
                          absl::FunctionRef<absl::Status(const Pass&)> serve) {
   const auto start = std::chrono::steady_clock::now();
   const absl::StatusOr<Pass> pass = gate.Admit(authorization, method);
-  absl::Status status = pass.ok() ? serve(*pass) : pass.status();
+  absl::Status status = pass.ok() ? CatchExceptions([&] { return serve(*pass); }) : pass.status();
   const std::chrono::nanoseconds duration = std::chrono::steady_clock::now() - start;
   CallTally& tally = pass.ok() ? pass->project->calls : gate.projects().refused_calls();
   tally.at(static_cast<size_t>(method)).Add(status.code(), duration);

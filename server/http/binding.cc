@@ -5,6 +5,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "base/field_error.h"
 #include "google/protobuf/field_mask.pb.h"
@@ -78,6 +79,33 @@ absl::Status BindWithin(absl::string_view path, const std::string& text, Message
 }
 
 }  // namespace
+
+std::string PercentDecoded(std::string_view text) {
+  std::string decoded;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '%' && i + 2 < text.size() && absl::ascii_isxdigit(text[i + 1]) &&
+        absl::ascii_isxdigit(text[i + 2])) {
+      decoded += static_cast<char>(std::stoi(std::string(text.substr(i + 1, 2)), nullptr, 16));
+      i += 2;
+    } else {
+      decoded += text[i];
+    }
+  }
+  return decoded;
+}
+
+std::vector<std::pair<std::string, std::string>> QueryOf(const std::string& target) {
+  const size_t mark = target.find('?');
+  if (mark == std::string::npos) return {};
+  const std::string query = absl::StrReplaceAll(target.substr(mark + 1), {{"+", " "}});
+  std::vector<std::pair<std::string, std::string>> fields;
+  for (const absl::string_view field : absl::StrSplit(query, '&', absl::SkipEmpty())) {
+    const std::pair<std::string, std::string> parts =
+        absl::StrSplit(field, absl::MaxSplits('=', 1));
+    fields.emplace_back(PercentDecoded(parts.first), PercentDecoded(parts.second));
+  }
+  return fields;
+}
 
 absl::Status BindField(const std::string& path, const std::string& text, Message& request) {
   const std::string field = absl::CHexEscape(SnakeCase(path));

@@ -2,46 +2,63 @@
 
 #include <re2/re2.h>
 
+#include <algorithm>
 #include <deque>
 #include <functional>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "server/access/catch_exceptions.h"
 #include "server/access/tallied_call.h"
 #include "server/http/binding.h"
-#include "server/http/exchange.h"
 #include "server/http/metrics.h"
 #include "server/json/json.h"
+#include "server/request/request_bytes.h"
 
 namespace natgrad::server {
 namespace {
+
+using UrlFields = std::vector<std::pair<std::string, std::string>>;
 
 // What a route has to make its request from.
 struct Call {
   Gate& gate;
   std::string authorization;
   Pass pass;
-  std::string body;
-  httplib::Params fields;  // From the path and the query.
+  RequestBytes& body;
+  UrlFields fields;  // From the path and the query.
 };
 
 struct Answerer {
   Method method;
-  std::function<absl::Status(const Call&, httplib::Response&)> answer;
+  std::function<absl::Status(const Call&, HttpResponse&)> answer;
 };
+
+absl::Status ReadBody(const HttpRequest& request, RequestBytes& body) {
+  if (request.Header("content-type").starts_with("multipart/form-data")) {
+    return FieldError("body", "must be JSON, not a form");
+  }
+  const std::string encoding = absl::AsciiStrToLower(request.Header("content-encoding"));
+  const bool is_compressed = encoding == "gzip" || encoding == "deflate";
+  if (!is_compressed && !encoding.empty() && encoding != "identity") {
+    return FieldError("Content-Encoding", "must be gzip or deflate");
+  }
+  NATGRAD_RETURN_IF_ERROR(request.read_body(std::bind_front(&RequestBytes::Append, &body)));
+  return is_compressed && !body.bytes().empty() ? body.Decompress() : absl::OkStatus();
+}
 
 template <typename Request>
 absl::StatusOr<Request> Assemble(const Call& call) {
   Request request;
-  if constexpr (requires { request.mutable_session(); }) {
-    NATGRAD_RETURN_IF_ERROR(ParseJson(call.body, *request.mutable_session()));
-  } else {
-    NATGRAD_RETURN_IF_ERROR(ParseJson(call.body, request));
-  }
+  google::protobuf::Message* in_body = &request;
+  if constexpr (requires { request.mutable_session(); }) in_body = request.mutable_session();
+  NATGRAD_RETURN_IF_ERROR(call.body.ConvertFromJson(*in_body->GetDescriptor()));
+  NATGRAD_RETURN_IF_ERROR(call.body.ParseInto(*in_body));
   for (const auto& [path, text] : call.fields) {
     NATGRAD_RETURN_IF_ERROR(BindField(path, text, request));
   }
@@ -50,57 +67,58 @@ absl::StatusOr<Request> Assemble(const Call& call) {
 
 template <typename Request, typename Response>
 Answerer Unary(Method method, absl::StatusOr<Response> (Service::*serve)(const Request&)) {
-  return {method, [serve](const Call& call, httplib::Response& response) {
+  return {method, [serve](const Call& call, HttpResponse& response) {
             NATGRAD_ASSIGN_OR_RETURN(const Request request, Assemble<Request>(call));
             NATGRAD_RETURN_IF_ERROR(call.pass.Allows(request));
             NATGRAD_ASSIGN_OR_RETURN(const Response answer, (call.pass.service().*serve)(request));
-            response.set_content(PrintJson(answer), kJsonType);
+            response.body = PrintJson(answer);
             return absl::OkStatus();
           }};
 }
 
-absl::Status StreamLines(const Call& call, httplib::Response& response) {
+// Whether a stream may go on. Unlike the call, the function may outlive its request.
+std::function<absl::Status()> ConfirmationOf(const Call& call) {
+  return std::bind_front(&Gate::Confirm, &call.gate, call.authorization, call.pass);
+}
+
+absl::Status StreamLines(const Call& call, HttpResponse& response) {
   NATGRAD_ASSIGN_OR_RETURN(const auto request, Assemble<v1::WatchSessionRequest>(call));
   NATGRAD_ASSIGN_OR_RETURN(const std::shared_ptr<WatchStream> stream,
                            call.pass.service().StreamSession(request));
-  response.set_chunked_content_provider(
-      "application/x-ndjson", [stream, call](size_t /*offset*/, httplib::DataSink& sink) {
-        const auto write = [&sink](const std::string& line) {
-          return sink.write(line.data(), line.size());
-        };
-        const absl::Status end = stream->Run({
-            .send = [&write](const auto& message) { return write(PrintJson(message)); },
-            .connected = sink.is_writable,
-            .admitted = [&call] { return call.gate.Confirm(call.authorization, call.pass); },
-        });
-        if (absl::IsCancelled(end)) return false;
-        if (!end.ok()) write(PrintError(end, HttpStatusOf(end.code())));
-        sink.done();
-        return true;
-      });
+  response.content_type = "application/x-ndjson";
+  // Or nginx would hold the lines back until they fill its buffer.
+  response.headers["X-Accel-Buffering"] = "no";
+  response.write_body = [stream, confirm = ConfirmationOf(call)](const BodySink& sink) {
+    const WatchStream::Receiver receiver{
+        .send = [&sink](const auto& message) { return sink.write(PrintJson(message)); },
+        .connected = sink.connected,
+        .admitted = confirm,
+    };
+    const absl::Status end = CatchExceptions([&] { return stream->Run(receiver); });
+    if (absl::IsCancelled(end)) return false;
+    return end.ok() || sink.write(PrintError(end, HttpStatusOf(end.code())));
+  };
   return absl::OkStatus();
 }
 
-absl::Status AnswerMetrics(const Call& call, httplib::Response& response) {
-  response.set_content(MetricsText(call.gate.projects(), call.pass),
-                       "text/plain; version=0.0.4; charset=utf-8");
+absl::Status AnswerMetrics(const Call& call, HttpResponse& response) {
+  response.content_type = "text/plain; version=0.0.4; charset=utf-8";
+  response.body = MetricsText(call.gate.projects(), call.pass);
   return absl::OkStatus();
 }
 
 // An error leaves out the last chunk, so that no client takes the file for whole.
-absl::Status StreamBackup(const Call& call, httplib::Response& response) {
+absl::Status StreamBackup(const Call& call, HttpResponse& response) {
   NATGRAD_RETURN_IF_ERROR(Assemble<v1::BackupRequest>(call).status());
   NATGRAD_ASSIGN_OR_RETURN(const auto stream,
                            call.gate.projects().backups().Open(call.pass.scope()));
-  response.set_chunked_content_provider(
-      "application/octet-stream", [stream, call](size_t /*offset*/, httplib::DataSink& sink) {
-        const absl::Status end = stream([&](std::string_view bytes) {
-          if (!sink.write(bytes.data(), bytes.size())) return absl::CancelledError();
-          return call.gate.Confirm(call.authorization, call.pass);
-        });
-        if (end.ok()) sink.done();
-        return end.ok();
-      });
+  response.content_type = "application/octet-stream";
+  response.write_body = [stream, confirm = ConfirmationOf(call)](const BodySink& sink) {
+    const absl::Status end = stream([&](std::string_view bytes) {
+      return sink.write(bytes) ? confirm() : absl::CancelledError();
+    });
+    return end.ok();
+  };
   return absl::OkStatus();
 }
 
@@ -115,14 +133,14 @@ class Route {
   const Answerer& answer() const { return answer_; }
 
   // The path is still percent-encoded, so an id may hold any character.
-  std::optional<httplib::Params> Match(const std::string& path) const {
+  std::optional<UrlFields> Match(const std::string& path) const {
     std::vector<re2::StringPiece> groups(fields_.size() + 1);
     if (!pattern_.Match(path, 0, path.size(), RE2::ANCHOR_BOTH, groups.data(), groups.size())) {
       return std::nullopt;
     }
-    httplib::Params fields;
+    UrlFields fields;
     for (size_t i = 0; i < fields_.size(); ++i) {
-      fields.emplace(fields_[i], httplib::detail::decode_url(std::string(groups[i + 1]), false));
+      fields.emplace_back(fields_[i], PercentDecoded(std::string(groups[i + 1])));
     }
     return fields;
   }
@@ -181,49 +199,51 @@ std::deque<Route> MakeRoutes() {
   return routes;
 }
 
-absl::Status AdmitAndAnswer(Gate& gate, const Answerer& answerer, httplib::Params fields,
-                            const httplib::Request& request, const httplib::ContentReader* reader,
-                            httplib::Response& response) {
+HttpResponse AdmitAndAnswer(Gate& gate, RequestMemory& memory, const Answerer& answerer,
+                            UrlFields fields, const HttpRequest& request) {
+  RequestBytes body(memory, "body");
   Call call{.gate = gate,
-            .authorization = request.get_header_value("Authorization"),
+            .authorization = request.Header("authorization"),
+            .body = body,
             .fields = std::move(fields)};
-  return TalliedCall(gate, call.authorization, answerer.method, [&](const Pass& pass) {
-    call.pass = pass;
-    if (reader != nullptr) {
-      NATGRAD_ASSIGN_OR_RETURN(call.body, ReadBody(request, *reader));
-    }
-    return answerer.answer(call, response);
-  });
+  HttpResponse response;
+  const absl::Status status =
+      TalliedCall(gate, call.authorization, answerer.method, [&](const Pass& pass) {
+        call.pass = pass;
+        // Some programs send a body with every GET, and it has no meaning.
+        if (request.method != "GET") NATGRAD_RETURN_IF_ERROR(ReadBody(request, body));
+        return answerer.answer(call, response);
+      });
+  if (!status.ok()) return Refusal(status);
+  return response;
 }
 
 }  // namespace
 
-void AnswerApi(Gate& gate, const httplib::Request& request, const httplib::ContentReader* reader,
-               httplib::Response& response) {
+HttpResponse AnswerApi(Gate& gate, RequestMemory& memory, const HttpRequest& request) {
   static const std::deque<Route> routes = MakeRoutes();
-  const std::string path = request.target.substr(0, request.target.find('?'));
+  const std::string path = request.path();
   std::vector<std::string> allowed;
   const Route* matched = nullptr;
   for (const Route& route : routes) {
     if (matched != nullptr && route.pattern() != matched->pattern()) continue;
-    std::optional<httplib::Params> fields = route.Match(path);
+    std::optional<UrlFields> fields = route.Match(path);
     if (!fields) continue;
     matched = &route;
     if (route.method() != request.method) {
       allowed.push_back(route.method());
       continue;
     }
-    fields->insert(request.params.begin(), request.params.end());
-    const absl::Status status =
-        AdmitAndAnswer(gate, route.answer(), *std::move(fields), request, reader, response);
-    if (!status.ok()) Refuse(status, response);
-    return;
+    std::ranges::move(QueryOf(request.target), std::back_inserter(*fields));
+    return AdmitAndAnswer(gate, memory, route.answer(), *std::move(fields), request);
   }
   const std::string shown = absl::CHexEscape(path.substr(0, 300));
-  if (allowed.empty()) return Refuse(absl::NotFoundError(shown + " is not a route"), response);
+  if (allowed.empty()) return Refusal(absl::NotFoundError(shown + " is not a route"));
   const std::string methods = absl::StrJoin(allowed, ", ");
-  response.set_header("Allow", methods);
-  Refuse(absl::UnimplementedError(absl::StrCat(shown, " takes only ", methods)), 405, response);
+  HttpResponse refusal =
+      Refusal(absl::UnimplementedError(absl::StrCat(shown, " takes only ", methods)), 405);
+  refusal.headers["Allow"] = methods;
+  return refusal;
 }
 
 }  // namespace natgrad::server

@@ -1,14 +1,13 @@
 #pragma once
 
-#include <httplib.h>
-
 #include "server/access/gate.h"
+#include "server/http/message.h"
+#include "server/request/request_memory.h"
 
 namespace natgrad::server {
 
-// Answers a request for a path below /v1. docs/http.md lists the routes. The body, if
-// there is a reader for one, is read only once the gate has admitted the caller.
-void AnswerApi(Gate& gate, const httplib::Request& request, const httplib::ContentReader* reader,
-               httplib::Response& response);
+// Answers a request for the API or the metrics. docs/http.md lists the routes. The body is read
+// only once the gate has admitted the caller.
+HttpResponse AnswerApi(Gate& gate, RequestMemory& memory, const HttpRequest& request);
 
 }  // namespace natgrad::server

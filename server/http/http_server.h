@@ -2,39 +2,29 @@
 
 #include <memory>
 #include <string>
-#include <thread>
-#include <vector>
 
 #include "absl/status/statusor.h"
 #include "server/access/gate.h"
+#include "server/access/options.h"
 #include "server/access/tls.h"
-
-namespace httplib {
-class Server;
-}  // namespace httplib
+#include "server/request/request_memory.h"
 
 namespace natgrad::server {
 
-// Serves the API as JSON, the metrics and the health checks.
+// Serves the API as JSON, the dashboard, the metrics and the health checks. Destroying it answers
+// the calls in progress, and waits for no client that has yet to send its request.
 class HttpServer {
  public:
-  // Port 0 takes a free one. The gate must outlive the server.
-  static absl::StatusOr<std::unique_ptr<HttpServer>> Start(
-      const std::string& host, int port, Gate& gate, const std::optional<Tls>& tls,
-      const std::vector<std::string>& public_hosts);
+  // `host` has no brackets, and port 0 takes a free one. The gate and the memory must outlive the
+  // server.
+  static absl::StatusOr<std::unique_ptr<HttpServer>> Start(const std::string& host, int port,
+                                                           const AccessOptions& access,
+                                                           const std::optional<Tls>& tls,
+                                                           Gate& gate, RequestMemory& memory);
 
-  HttpServer(const HttpServer&) = delete;
-  HttpServer& operator=(const HttpServer&) = delete;
-  ~HttpServer();
+  virtual ~HttpServer() = default;
 
-  int port() const { return port_; }
-
- private:
-  HttpServer(std::unique_ptr<httplib::Server> bound, int port);
-
-  std::unique_ptr<httplib::Server> server_;
-  int port_;
-  std::thread listener_;
+  virtual int port() const = 0;
 };
 
 }  // namespace natgrad::server

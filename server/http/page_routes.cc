@@ -1,7 +1,5 @@
 #include "server/http/page_routes.h"
 
-#include <re2/re2.h>
-
 #include <map>
 #include <string>
 
@@ -22,26 +20,16 @@ const char* MediaTypeOf(std::string_view name) {
   return types.at(name.substr(name.rfind('.')));
 }
 
-void SendFile(const PageFile& file, httplib::Response& response) {
-  response.set_header("Content-Security-Policy", kPagePolicy);
-  // The library would compress a plain body anew for each request, with its slowest Brotli.
-  response.set_content_provider(file.bytes.size(), MediaTypeOf(file.name),
-                                [&file](size_t offset, size_t length, httplib::DataSink& sink) {
-                                  const std::string_view part = file.bytes.substr(offset, length);
-                                  return sink.write(part.data(), part.size());
-                                });
-}
-
 }  // namespace
 
-void AddPageRoutes(httplib::Server& server) {
+std::optional<HttpResponse> PageAt(const std::string& path) {
   for (const PageFile& file : PageFiles()) {
-    const std::string name(file.name);
-    server.Get(name == "index.html" ? "/" : "/assets/" + RE2::QuoteMeta(name),
-               [&file](const httplib::Request&, httplib::Response& response) {
-                 SendFile(file, response);
-               });
+    if (path != (file.name == "index.html" ? "/" : "/assets/" + std::string(file.name))) continue;
+    return HttpResponse{.content_type = MediaTypeOf(file.name),
+                        .headers = {{"Content-Security-Policy", kPagePolicy}},
+                        .embedded_body = file.bytes};
   }
+  return std::nullopt;
 }
 
 }  // namespace natgrad::server

@@ -1,10 +1,14 @@
 #pragma once
 
-#include <httplib.h>
+#include <optional>
+#include <string>
+
+#include "server/http/message.h"
 
 namespace natgrad::server {
 
-// Serves the dashboard at / and /assets/NAME. Its files hold no data, so they need no token.
-void AddPageRoutes(httplib::Server& server);
+// The dashboard's file at this path, which is / or /assets/NAME. The files hold no data, so they
+// need no token.
+std::optional<HttpResponse> PageAt(const std::string& path);
 
 }  // namespace natgrad::server

@@ -1,6 +1,8 @@
 #include "server/http/site_check.h"
 
 #include <arpa/inet.h>
+#include <openssl/ssl.h>
+#include <openssl/x509v3.h>
 #include <re2/re2.h>
 #include <sys/utsname.h>
 
@@ -30,11 +32,10 @@ absl::Status ForeignSite(const std::string& header, const std::string& value) {
 }
 
 // A picture or a script is fetched without an Origin. A link to a page is harmless.
-bool IsEmbeddedElsewhere(const httplib::Request& request) {
-  const std::string site = request.get_header_value("Sec-Fetch-Site");
+bool IsEmbeddedElsewhere(const HttpRequest& request) {
+  const std::string site = request.Header("sec-fetch-site");
   if (site != "cross-site" && site != "same-site") return false;
-  return request.get_header_value("Sec-Fetch-Dest") != "document" ||
-         request.path.starts_with("/v1");
+  return request.Header("sec-fetch-dest") != "document" || request.path().starts_with("/v1");
 }
 
 }  // namespace
@@ -56,12 +57,13 @@ absl::StatusOr<SiteCheck> SiteCheck::For(const std::string& listen_host,
   return check;
 }
 
-absl::Status SiteCheck::Check(const httplib::Request& request) const {
-  const std::string host = absl::AsciiStrToLower(request.get_header_value("Host"));
+absl::Status SiteCheck::Check(const HttpRequest& request) const {
+  const std::string host = absl::AsciiStrToLower(request.Header("host"));
   // Browsers always send one.
-  if (request.has_header("Host") && !IsOwnHost(host, request)) return ForeignSite("Host", host);
-  const std::string origin = absl::AsciiStrToLower(request.get_header_value("Origin"));
-  if (request.has_header("Origin") && !IsOwnOrigin(origin, host))
+  if (request.headers.contains("host") && !IsOwnHost(host, request))
+    return ForeignSite("Host", host);
+  const std::string origin = absl::AsciiStrToLower(request.Header("origin"));
+  if (request.headers.contains("origin") && !IsOwnOrigin(origin, host))
     return ForeignSite("Origin", origin);
   if (IsEmbeddedElsewhere(request)) {
     return absl::PermissionDeniedError("a page of another site may not use this server");
@@ -69,14 +71,14 @@ absl::Status SiteCheck::Check(const httplib::Request& request) const {
   return absl::OkStatus();
 }
 
-bool SiteCheck::IsOwnHost(const std::string& host, const httplib::Request& request) const {
+bool SiteCheck::IsOwnHost(const std::string& host, const HttpRequest& request) const {
   const std::optional<std::string> name = NameOfHost(host);
   if (!name) return false;
   // Only a name can be made to point here by someone else's DNS.
   in_addr address = {};
   if (name->starts_with('[') || inet_pton(AF_INET, name->c_str(), &address) == 1) return true;
   if (names_.contains(*name)) return true;
-  return request.ssl != nullptr && X509_check_host(SSL_get_certificate(request.ssl), name->data(),
+  return request.tls != nullptr && X509_check_host(SSL_get_certificate(request.tls), name->data(),
                                                    name->size(), 0, nullptr) == 1;
 }
 

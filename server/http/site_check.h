@@ -1,12 +1,11 @@
 #pragma once
 
-#include <httplib.h>
-
 #include <set>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "server/http/message.h"
 
 namespace natgrad::server {
 
@@ -17,10 +16,10 @@ class SiteCheck {
   static absl::StatusOr<SiteCheck> For(const std::string& listen_host,
                                        const std::vector<std::string>& public_hosts);
 
-  absl::Status Check(const httplib::Request& request) const;
+  absl::Status Check(const HttpRequest& request) const;
 
  private:
-  bool IsOwnHost(const std::string& host, const httplib::Request& request) const;
+  bool IsOwnHost(const std::string& host, const HttpRequest& request) const;
   bool IsOwnOrigin(const std::string& origin, const std::string& host) const;
 
   // In lower case.

@@ -1,11 +1,8 @@
 #include "server/json/json.h"
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/strip.h"
 #include "base/field_error.h"
 #include "google/protobuf/struct.pb.h"
 #include "google/protobuf/util/json_util.h"
-#include "server/json/json_fault.h"
 
 namespace natgrad::server {
 namespace {
@@ -27,17 +24,6 @@ void PrintUnsetFields(Options& options) {
 }
 
 }  // namespace
-
-absl::Status ParseJson(absl::string_view text, google::protobuf::Message& message) {
-  // Windows editors begin a file with a byte order mark.
-  text = absl::StripAsciiWhitespace(absl::StripPrefix(text, "\xEF\xBB\xBF"));
-  if (text.empty()) return absl::OkStatus();
-  if (text.front() != '{') return FieldError("body", "must be a JSON object");
-  const auto status =
-      google::protobuf::util::JsonStringToMessage({text.data(), text.size()}, &message);
-  if (status.ok()) return absl::OkStatus();
-  return JsonFault(text, *message.GetDescriptor(), std::string(status.message()));
-}
 
 std::string ToJson(const google::protobuf::Message& message, FieldNames names) {
   google::protobuf::util::JsonPrintOptions options;
@@ -65,6 +51,8 @@ int HttpStatusOf(absl::StatusCode code) {
       return 403;
     case absl::StatusCode::kNotFound:
       return 404;
+    case absl::StatusCode::kDeadlineExceeded:
+      return 408;
     case absl::StatusCode::kAlreadyExists:
     case absl::StatusCode::kAborted:
       return 409;

@@ -1,17 +1,13 @@
-// Messages and errors in protobuf's JSON form.
+// Writes messages and errors in protobuf's JSON form. server/request/ reads it.
 #pragma once
 
 #include <cstdint>
 #include <string>
 
 #include "absl/status/status.h"
-#include "absl/strings/string_view.h"
 #include "google/protobuf/message.h"
 
 namespace natgrad::server {
-
-// Empty text is an empty message. An error names the field at fault, or "body".
-absl::Status ParseJson(absl::string_view text, google::protobuf::Message& message);
 
 enum class FieldNames : uint8_t { kCamelCase, kAsDeclared };
 

@@ -1,31 +1,92 @@
 #include "server/rpc/handlers.h"
 
-namespace natgrad::server {
+#include "base/status_macros.h"
+#include "server/access/catch_exceptions.h"
+#include "server/access/tallied_call.h"
+#include "server/backup/watchdog.h"
+#include "server/request/request_limits.h"
+#include "server/session/limits.h"
 
-std::string_view AuthorizationOf(const grpc::ServerContext& context) {
-  const auto found = context.client_metadata().find("authorization");
-  if (found == context.client_metadata().end()) return {};
-  return {found->second.data(), found->second.size()};
+namespace natgrad::server {
+namespace {
+
+constexpr std::chrono::seconds kBackupPatience(60);
+
+template <typename Request, typename Response>
+RawService::Handler UnaryHandler(Gate& gate, Method method,
+                                 absl::StatusOr<Response> (Service::*serve)(const Request&)) {
+  return [&gate, method, serve](RawCall& call, const RawService::Send& send) {
+    return TalliedCall(gate, call.authorization(), method, [&](const Pass& pass) {
+      Request request;
+      NATGRAD_RETURN_IF_ERROR(call.Receive(kMaxRequestBytes, request));
+      NATGRAD_RETURN_IF_ERROR(pass.Allows(request));
+      NATGRAD_ASSIGN_OR_RETURN(const Response answer, (pass.service().*serve)(request));
+      return send(answer) ? absl::OkStatus() : absl::InternalError("the answer cannot be encoded");
+    });
+  };
 }
 
-grpc::Status Handlers::WatchSession(grpc::ServerContext* context,
-                                    const v1::WatchSessionRequest* request,
-                                    grpc::ServerWriter<v1::WatchSessionResponse>* writer) {
-  const std::string_view authorization = AuthorizationOf(*context);
+absl::Status SendWatch(Gate& gate, RawCall& call, const RawService::Send& send) {
   Pass pass;
   std::unique_ptr<WatchStream> stream;
-  const absl::Status opened =
-      TalliedCall(gate_, authorization, Method::kWatchSession, [&](const Pass& granted) {
+  NATGRAD_RETURN_IF_ERROR(
+      TalliedCall(gate, call.authorization(), Method::kWatchSession, [&](const Pass& granted) {
         pass = granted;
-        NATGRAD_ASSIGN_OR_RETURN(stream, pass.service().StreamSession(*request));
+        v1::WatchSessionRequest request;
+        NATGRAD_RETURN_IF_ERROR(call.Receive(kMaxSmallRequestBytes, request));
+        NATGRAD_ASSIGN_OR_RETURN(stream, pass.service().StreamSession(request));
         return absl::OkStatus();
-      });
-  if (!opened.ok()) return ToGrpcStatus(opened);
-  return ToGrpcStatus(stream->Run({
-      .send = [writer](const v1::WatchSessionResponse& message) { return writer->Write(message); },
-      .connected = [context] { return !context->IsCancelled(); },
-      .admitted = [&] { return gate_.Confirm(authorization, pass); },
-  }));
+      }));
+  const WatchStream::Receiver receiver{
+      .send = send,
+      .connected = [&call] { return !call.context().IsCancelled(); },
+      .admitted = [&] { return gate.Confirm(call.authorization(), pass); },
+  };
+  return CatchExceptions([&] { return stream->Run(receiver); });
+}
+
+absl::Status SendBackup(Gate& gate, RawCall& call, const RawService::Send& send) {
+  return TalliedCall(gate, call.authorization(), Method::kBackup, [&](const Pass& pass) {
+    v1::BackupRequest request;
+    NATGRAD_RETURN_IF_ERROR(call.Receive(kMaxSmallRequestBytes, request));
+    NATGRAD_ASSIGN_OR_RETURN(const auto stream, gate.projects().backups().Open(pass.scope()));
+    backup::Watchdog watchdog(kBackupPatience, [&call] { call.context().TryCancel(); });
+    return stream([&](std::string_view bytes) {
+      NATGRAD_RETURN_IF_ERROR(gate.Confirm(call.authorization(), pass));
+      v1::BackupResponse piece;
+      piece.set_data(bytes.data(), bytes.size());
+      if (!send(piece)) return absl::CancelledError("the client left");
+      watchdog.NoteProgress();
+      return absl::OkStatus();
+    });
+  });
+}
+
+}  // namespace
+
+void AddApiHandlers(Gate& gate, RawService& service) {
+  const auto add = [&](Method method, auto serve) {
+    service.AddUnary(RuleOf(method).name, UnaryHandler(gate, method, serve));
+  };
+  add(Method::kCreateSession, &Service::CreateSession);
+  add(Method::kGetSession, &Service::GetSession);
+  add(Method::kListSessions, &Service::ListSessions);
+  add(Method::kUpdateSession, &Service::UpdateSession);
+  add(Method::kDeleteSession, &Service::DeleteSession);
+  add(Method::kAsk, &Service::Ask);
+  add(Method::kTell, &Service::Tell);
+  add(Method::kTellAndAsk, &Service::TellAndAsk);
+  add(Method::kRenewLeases, &Service::RenewLeases);
+  add(Method::kReleaseLeases, &Service::ReleaseLeases);
+  add(Method::kGetTrial, &Service::GetTrial);
+  add(Method::kListTrials, &Service::ListTrials);
+  add(Method::kImportTrials, &Service::ImportTrials);
+  add(Method::kGetDistribution, &Service::GetDistribution);
+  add(Method::kGetOverview, &Service::GetOverview);
+  add(Method::kGetReport, &Service::GetReport);
+  add(Method::kAnalyze, &Service::Analyze);
+  service.AddStreaming("WatchSession", std::bind_front(SendWatch, std::ref(gate)));
+  service.AddStreaming("Backup", std::bind_front(SendBackup, std::ref(gate)));
 }
 
 }  // namespace natgrad::server

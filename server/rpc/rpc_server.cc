@@ -1,27 +1,30 @@
 #include "server/rpc/rpc_server.h"
 
-#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <fcntl.h>
 #include <grpcpp/grpcpp.h>
-#include <grpcpp/health_check_service_interface.h>
+#include <sys/socket.h>
 
 #include <chrono>
+#include <deque>
 #include <mutex>
 
-#include "grpc/health/v1/health.pb.h"
+#include "absl/strings/str_cat.h"
+#include "natgrad/v1/service.grpc.pb.h"
+#include "server/net/listener.h"
+#include "server/net/socket_owner.h"
 #include "server/rpc/handlers.h"
+#include "server/rpc/health.h"
+#include "server/rpc/reflection.h"
 #include "server/rpc/transport_settings.h"
 
 namespace natgrad::server {
 namespace {
 
 constexpr std::chrono::seconds kShutdownGrace(5);
-
-void EnableHealthAndReflection() {
-  grpc::EnableDefaultHealthCheckService(true);
-  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-  // gRPC's health service has no descriptor of its own, so reflection needs this one linked in.
-  (void)grpc::health::v1::HealthCheckRequest::descriptor();
-}
+// What gRPC sets on the sockets that it accepts itself.
+constexpr std::chrono::seconds kUnacknowledgedTime(20);
+// So that other users cannot take the process's file descriptors.
+constexpr size_t kMaxConnectionsOfOtherUsers = 64;
 
 std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const std::optional<Tls>& tls) {
   if (!tls) return grpc::InsecureServerCredentials();
@@ -33,57 +36,139 @@ std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const std::optional<Tls>&
   return grpc::SslServerCredentials(options);
 }
 
-class GrpcServer final : public RpcServer {
+// A grpc::Server that serves the connections that it is handed.
+class ConnectionServer {
  public:
-  GrpcServer(const std::string& address, Gate& gate, const std::optional<Tls>& tls)
-      : gate_(gate), handlers_(gate) {
-    static std::once_flag once;
-    std::call_once(once, EnableHealthAndReflection);
-    grpc::ServerBuilder builder;
-    builder.AddListeningPort(address, CredentialsOf(tls), &port_);
-    ApplyTransportSettings(builder);
-    builder.RegisterService(&handlers_);
-    server_ = builder.BuildAndStart();
+  ConnectionServer(Arrivals& arrivals, RequestMemory& memory)
+      : arrivals_(arrivals), memory_(memory) {}
+
+  ~ConnectionServer() {
+    if (server_) server_->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
   }
 
-  ~GrpcServer() override {
-    if (!server_) return;
-    server_->GetHealthCheckService()->Shutdown();
-    server_->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
+  grpc::ServerBuilder& builder() { return builder_; }
+
+  RawService& AddService(const std::string& full_name) {
+    return services_.emplace_back(full_name, arrivals_, memory_);
   }
 
-  bool listening() const { return server_ != nullptr; }
-  int port() const override { return port_; }
+  bool Start(const std::optional<Tls>& tls) {
+    ApplyTransportSettings(builder_);
+    for (RawService& service : services_) builder_.RegisterService(&service);
+    acceptor_ = builder_.experimental().AddExternalConnectionAcceptor(
+        grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
+        CredentialsOf(tls));
+    server_ = builder_.BuildAndStart();
+    return server_ != nullptr;
+  }
 
-  void RefreshHealth() override {
-    const std::lock_guard lock(health_mutex_);
-    const bool serving = gate_.projects().readiness().ok();
-    if (std::exchange(serving_, serving) == serving) return;
-    for (const char* name : {"", v1::NatgradService::service_full_name()}) {
-      server_->GetHealthCheckService()->SetServingStatus(name, serving);
-    }
+  void Serve(OwnedSocket socket) {
+    EndWhenUnacknowledgedFor(kUnacknowledgedTime, socket);
+    arrivals_.NoteConnection(socket.get());
+    grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection;
+    connection.fd = socket.Release();
+    acceptor_->HandleNewConnection(&connection);
   }
 
  private:
-  Gate& gate_;
-  Handlers handlers_;
-  int port_ = 0;
-  std::mutex health_mutex_;
-  bool serving_ = false;  // Guarded by health_mutex_.
+  Arrivals& arrivals_;
+  RequestMemory& memory_;
+  std::deque<RawService> services_;
+  grpc::ServerBuilder builder_;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor_;
   std::unique_ptr<grpc::Server> server_;
+};
+
+// Every method of the API and of reflection says why the caller is refused.
+void AddRefusals(ConnectionServer& server) {
+  const auto refuse = [](RawCall&, const RawService::Send&) { return OtherUserError(); };
+  RawService& api = server.AddService(v1::NatgradService::service_full_name());
+  for (const MethodRule& rule : kMethodRules) api.AddUnary(rule.name, refuse);
+  for (const char* version : {"v1alpha", "v1"}) {
+    server.AddService(absl::StrCat("grpc.reflection.", version, ".ServerReflection"))
+        .AddUnary("ServerReflectionInfo", refuse);
+  }
+  LeaveOutReflection(server.builder());
+}
+
+// Who a caller's user is gets decided once, when the connection is accepted. Other users'
+// connections go to a second server, which has no way to the gate.
+class GrpcServer final : public RpcServer {
+ public:
+  GrpcServer(std::unique_ptr<Listener> listener, Gate& gate, RequestMemory& memory)
+      : gate_(gate),
+        port_(listener->port()),
+        arrivals_(memory),
+        admitting_(arrivals_, memory),
+        refusing_(arrivals_, memory),
+        listener_(std::move(listener)) {}
+
+  ~GrpcServer() override { health_.End(); }
+
+  bool Serve(const AccessOptions& access, const std::optional<Tls>& tls) {
+    constexpr char kHealthService[] = "grpc.health.v1.Health";
+    RefreshHealth();
+    AddApiHandlers(gate_, admitting_.AddService(v1::NatgradService::service_full_name()));
+    health_.AddHandlers(admitting_.AddService(kHealthService));
+    AddReflection(arrivals_, admitting_.builder());
+    if (!admitting_.Start(tls)) return false;
+    const bool own_user_only = access.AdmitsOnlyOwnUser();
+    if (own_user_only) {
+      AddRefusals(refusing_);
+      health_.AddHandlers(refusing_.AddService(kHealthService));
+      if (!refusing_.Start(tls)) return false;
+    }
+    listener_->Start([this, own_user_only](OwnedSocket socket) {
+      if (own_user_only && !PeerIsOwnUser(socket.get())) return Refuse(std::move(socket));
+      admitting_.Serve(std::move(socket));
+    });
+    return true;
+  }
+
+  int port() const override { return port_; }
+
+  void RefreshHealth() override {
+    // Or an earlier answer could overwrite a later one.
+    const std::lock_guard lock(health_mutex_);
+    health_.SetServing(gate_.projects().readiness().ok());
+  }
+
+ private:
+  void Refuse(OwnedSocket socket) {
+    refused_.emplace_back(fcntl(socket.get(), F_DUPFD_CLOEXEC, 0));
+    refusing_.Serve(std::move(socket));
+    if (refused_.size() <= kMaxConnectionsOfOtherUsers) return;
+    shutdown(refused_.front().get(), SHUT_RDWR);
+    refused_.pop_front();
+  }
+
+  Gate& gate_;
+  const int port_;
+  std::mutex health_mutex_;
+  // Each uses those above it, and so ends before them.
+  Health health_;
+  Arrivals arrivals_;
+  ConnectionServer admitting_;
+  ConnectionServer refusing_;
+  // Second descriptors of the newest refused connections, for the listener's thread alone.
+  std::deque<OwnedSocket> refused_;
+  std::unique_ptr<Listener> listener_;
 };
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const std::string& address, Gate& gate,
-                                                            const std::optional<Tls>& tls) {
-  auto server = std::make_unique<GrpcServer>(address, gate, tls);
-  if (!server->listening()) {
+absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const std::string& host, int port,
+                                                            const AccessOptions& access,
+                                                            const std::optional<Tls>& tls,
+                                                            Gate& gate, RequestMemory& memory) {
+  // As on any gRPC server, 0.0.0.0 covers IPv6 too.
+  auto listener = Listener::Bind(host == "0.0.0.0" ? "::" : host, port);
+  if (!listener.ok()) {
     return absl::FailedPreconditionError(
-        "cannot listen on " + address +
-        ": the port is in use, or the address is not this machine's");
+        absl::StrCat("cannot listen on ", host, ":", port, ": ", listener.status().message()));
   }
-  server->RefreshHealth();
+  auto server = std::make_unique<GrpcServer>(*std::move(listener), gate, memory);
+  if (!server->Serve(access, tls)) return absl::InternalError("gRPC cannot start");
   return server;
 }
 

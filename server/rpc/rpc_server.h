@@ -5,7 +5,9 @@
 
 #include "absl/status/statusor.h"
 #include "server/access/gate.h"
+#include "server/access/options.h"
 #include "server/access/tls.h"
+#include "server/request/request_memory.h"
 
 namespace natgrad::server {
 
@@ -13,9 +15,12 @@ namespace natgrad::server {
 // progress.
 class RpcServer {
  public:
-  // The gate must outlive the server.
-  static absl::StatusOr<std::unique_ptr<RpcServer>> Start(const std::string& address, Gate& gate,
-                                                          const std::optional<Tls>& tls);
+  // `host` has no brackets, and port 0 takes a free one. The gate and the memory must outlive the
+  // server.
+  static absl::StatusOr<std::unique_ptr<RpcServer>> Start(const std::string& host, int port,
+                                                          const AccessOptions& access,
+                                                          const std::optional<Tls>& tls, Gate& gate,
+                                                          RequestMemory& memory);
 
   virtual ~RpcServer() = default;
 

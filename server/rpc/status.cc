@@ -23,11 +23,16 @@ std::string Shorten(std::string text) {
   return text.substr(0, end) + "...";
 }
 
-grpc::Status WithDetail(grpc::StatusCode code, const std::string& message,
-                        const google::protobuf::Message& detail) {
+v1::Status DetailsOf(grpc::StatusCode code, const std::string& message) {
   v1::Status details;
   details.set_code(code);
   details.set_message(message);
+  return details;
+}
+
+grpc::Status WithDetail(grpc::StatusCode code, const std::string& message,
+                        const google::protobuf::Message& detail) {
+  v1::Status details = DetailsOf(code, message);
   google::protobuf::Any& packed = *details.add_details();
   packed.set_type_url(
       absl::StrCat("type.googleapis.com/google.rpc.", detail.GetDescriptor()->name()));
@@ -48,7 +53,7 @@ grpc::Status ToGrpcStatus(const absl::Status& status) {
     return WithDetail(code, message, retry);
   }
   const std::optional<FieldViolation> violation = ViolationOf(status);
-  if (!violation) return {code, message};
+  if (!violation) return {code, message, DetailsOf(code, message).SerializeAsString()};
 
   v1::BadRequest bad_request;
   v1::BadRequest::FieldViolation& detail = *bad_request.add_field_violations();

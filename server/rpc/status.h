@@ -6,7 +6,8 @@
 
 namespace natgrad::server {
 
-// With a BadRequest among the details when a field is at fault.
+// Every error has details, by which a client tells it from an error that gRPC or a proxy made up.
+// A BadRequest is among them when a field is at fault.
 grpc::Status ToGrpcStatus(const absl::Status& status);
 
 }  // namespace natgrad::server

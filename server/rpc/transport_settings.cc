@@ -13,8 +13,11 @@ constexpr int kLeastPingIntervalMilliseconds = 5'000;
 }  // namespace
 
 void ApplyTransportSettings(grpc::ServerBuilder& builder) {
-  // Or a second server would share the port in silence.
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  // With this probe gRPC would buffer megabytes of each call before its token has been checked.
+  // Without it, a stream may send 64 KiB until its handler reads.
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  // gRPC puts no limit on what a message grows to. RawCall decompresses instead.
+  builder.AddChannelArgument(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
   // Workers sit idle through long evaluations, and may ping to keep their connection.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,

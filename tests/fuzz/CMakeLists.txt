@@ -1,9 +1,7 @@
-pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
-
 natgrad_library(natgrad_fuzz_targets targets)
 natgrad_expose(natgrad_fuzz_targets ${PROJECT_SOURCE_DIR}/tests/support)
 target_compile_options(natgrad_fuzz_targets PRIVATE -O0)
-target_link_libraries(natgrad_fuzz_targets PRIVATE natgrad_commands natgrad_http PkgConfig::HTTPLIB)
+target_link_libraries(natgrad_fuzz_targets PRIVATE natgrad_commands natgrad_http)
 
 add_subdirectory(replay)
 

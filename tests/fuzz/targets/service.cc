@@ -1,5 +1,4 @@
 // What a server reads.
-#include <httplib.h>
 #include <spdlog/spdlog.h>
 
 #include "server/access/grants.h"
@@ -70,26 +69,17 @@ absl::Status TokenText(const std::string& input) {
 // The first line is "METHOD TARGET", and the rest the body.
 absl::Status Gateway(const std::string& input) {
   const auto [line, body] = SplitLine(input);
-  httplib::Request request;
-  request.method = line.substr(0, line.find(' '));
-  request.target = line.substr(line.find(' ') + 1);
-  if (const size_t query = request.target.find('?'); query != std::string::npos) {
-    httplib::detail::parse_query_text(request.target.substr(query + 1), request.params);
-  }
+  const server::HttpRequest request{.method = line.substr(0, line.find(' ')),
+                                    .target = line.substr(line.find(' ') + 1),
+                                    .read_body = [&body](const auto& take) { return take(body); }};
   SampleService sample;
   server::Gate gate(sample.projects);
-  httplib::Response response;
-  request.set_header("Content-Length", std::to_string(body.size()));
-  const httplib::ContentReader reader(
-      [&body](const httplib::ContentReceiver& receive) {
-        return receive(body.data(), body.size());
-      },
-      nullptr);
-  server::AnswerApi(gate, request, &reader, response);
+  server::RequestMemory memory;
+  const server::HttpResponse response = server::AnswerApi(gate, memory, request);
   Require(response.status < 500, "the server blames itself");
   if (response.status >= 400) return absl::InvalidArgumentError(std::to_string(response.status));
   // A watch has no body yet.
-  const bool streams = response.get_header_value("Content-Type") == "application/x-ndjson";
+  const bool streams = response.content_type == "application/x-ndjson";
   Require(streams || response.body.starts_with("{"), "the answer is no JSON object");
   return absl::OkStatus();
 }

@@ -1,0 +1,59 @@
+// Requests and responses as the routes see them, whichever library reads and writes them.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+
+struct ssl_st;
+
+namespace natgrad::server {
+
+inline constexpr char kJsonType[] = "application/json; charset=utf-8";
+
+struct HttpRequest {
+  using TakePiece = std::function<absl::Status(std::string_view)>;
+
+  // The target without its query, still percent-encoded.
+  std::string path() const { return target.substr(0, target.find('?')); }
+  // Empty if there is none. The name is in lower case.
+  std::string Header(const std::string& name) const;
+
+  std::string method;
+  std::string target;
+  // By name in lower case. The values of a repeated header are joined by commas.
+  std::map<std::string, std::string> headers;
+  // Null without TLS.
+  const ssl_st* tls = nullptr;
+  // Whether the server admits only its own user, and the caller is not that user.
+  bool from_other_user = false;
+  // Waits for the body, and hands it over piece by piece, up to the first error.
+  std::function<absl::Status(const TakePiece&)> read_body;
+};
+
+// Where a body of unknown length goes.
+struct BodySink {
+  // Returns whether the bytes went out.
+  std::function<bool(std::string_view)> write;
+  std::function<bool()> connected;
+};
+
+struct HttpResponse {
+  int status = 200;
+  std::string content_type = kJsonType;
+  std::map<std::string, std::string> headers;
+  // At most one of these three is the body.
+  std::string body;
+  std::string_view embedded_body;
+  // Returns whether the body is whole. If it is not, the client sees it break off.
+  std::function<bool(const BodySink&)> write_body;
+};
+
+// An error as JSON. The connection ends after it.
+HttpResponse Refusal(const absl::Status& error, int http_status);
+HttpResponse Refusal(const absl::Status& error);
+
+}  // namespace natgrad::server

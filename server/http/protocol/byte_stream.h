@@ -1,0 +1,47 @@
+#pragma once
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/ssl/context.hpp>
+#include <boost/asio/ssl/stream.hpp>
+#include <functional>
+#include <optional>
+#include <string_view>
+
+#include "server/net/owned_socket.h"
+
+namespace natgrad::server {
+
+// A connected socket, with or without TLS. Only the thread of its io_context may use it, and the
+// stream and the bytes must last until `done` is called there.
+class ByteStream {
+ public:
+  // Gets the number of bytes, or nothing if the stream has ended or failed.
+  using Done = std::function<void(std::optional<size_t>)>;
+
+  // `tls` may be null.
+  ByteStream(boost::asio::io_context& context, OwnedSocket socket, boost::asio::ssl::context* tls);
+
+  // Null without TLS.
+  const SSL* tls() { return tls_ ? tls_->native_handle() : nullptr; }
+
+  void Handshake(const Done& done);
+  void ReadSome(boost::asio::mutable_buffer space, const Done& done);
+  void Write(std::string_view first, std::string_view second, const Done& done);
+
+  // From now on a read that would wait fails, also one that waits now.
+  void EndReading();
+  // The peer reads the end of the stream.
+  void EndWriting();
+  // All reads and writes fail.
+  void EndBoth();
+
+  // From any thread.
+  bool PeerHasLeft();
+
+ private:
+  boost::asio::ip::tcp::socket socket_;
+  std::optional<boost::asio::ssl::stream<boost::asio::ip::tcp::socket&>> tls_;
+};
+
+}  // namespace natgrad::server

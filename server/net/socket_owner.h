@@ -1,0 +1,23 @@
+// Which user is at the other end of a connection within this machine. Linux answers that through
+// sock_diag(7), and the other end has no say in the answer.
+//
+// Root counts as the process's own user: root can read that user's files and memory in any case.
+#pragma once
+
+#include <cstdint>
+
+#include "absl/status/status.h"
+
+namespace natgrad::server {
+
+// Whether the peer of this connected socket is an open socket of this process's user. In any doubt
+// it is not.
+bool PeerIsOwnUser(int socket);
+
+// What another user is told. It says how to share a server.
+absl::Status OtherUserError();
+
+// Whether a connection to this port of 127.0.0.1 would reach a socket of another user.
+bool AnotherUserListensOn(uint16_t port);
+
+}  // namespace natgrad::server

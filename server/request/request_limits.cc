@@ -1,0 +1,67 @@
+#include "server/request/request_limits.h"
+
+#include <string>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "core/space/space.h"
+#include "google/protobuf/struct.pb.h"
+#include "natgrad/v1/service.pb.h"
+#include "server/session/limits.h"
+
+namespace natgrad::server {
+namespace {
+
+// Of a field that is not in the table below, so that a new field has a limit from the start.
+constexpr size_t kMaxItemsOfAnyField = 1'000'000;
+// Of the lists that hold a handful of items in real use.
+constexpr size_t kMaxItemsOfShortList = 1'000;
+
+template <typename Message>
+const google::protobuf::FieldDescriptor* FieldOf(const char* name) {
+  return Message::descriptor()->FindFieldByName(name);
+}
+
+}  // namespace
+
+size_t MaxItemsOf(const google::protobuf::FieldDescriptor& field) {
+  static const absl::flat_hash_map<const google::protobuf::FieldDescriptor*, size_t> limits = {
+      {FieldOf<v1::TellRequest>("results"), kMaxBatch},
+      {FieldOf<v1::TellAndAskRequest>("results"), kMaxBatch},
+      {FieldOf<v1::RenewLeasesRequest>("leases"), kMaxBatch},
+      {FieldOf<v1::ImportTrialsRequest>("trials"), kMaxBatch},
+      {FieldOf<v1::ImportedTrial>("params"), kMaxParameters},
+      {FieldOf<v1::Result>("constraints"), kMaxConstraints},
+      {FieldOf<v1::Result>("metrics"), kMaxMetrics},
+      {FieldOf<v1::Result>("gradient"), kMaxParameters},
+      {FieldOf<v1::Spec>("parameters"), kMaxParameters},
+      {FieldOf<v1::Spec>("objectives"), kMaxItemsOfShortList},
+      {FieldOf<v1::Spec>("constraints"), kMaxConstraints},
+      {FieldOf<v1::Function>("digests"), kMaxFunctionParts},
+      {FieldOf<v1::Real>("values"), kMaxOptions},
+      {FieldOf<v1::Choice>("options"), kMaxOptions},
+      {FieldOf<v1::Ordinal>("options"), kMaxOptions},
+      {FieldOf<v1::Array>("shape"), kMaxItemsOfShortList},
+      {FieldOf<google::protobuf::FieldMask>("paths"), kMaxItemsOfShortList},
+      {FieldOf<google::protobuf::Struct>("fields"), kMaxItemsOfShortList},
+  };
+  const auto found = limits.find(&field);
+  return found == limits.end() ? kMaxItemsOfAnyField : found->second;
+}
+
+absl::Status TooManyItems(const google::protobuf::FieldDescriptor& field) {
+  return absl::InvalidArgumentError(
+      absl::StrCat("has too many items; the limit is ", MaxItemsOf(field)));
+}
+
+absl::Status TooManyItemsInAll() {
+  return absl::ResourceExhaustedError(
+      absl::StrCat("has more than ", kMaxRequestItems,
+                   " messages, list items and map entries; send it in parts"));
+}
+
+absl::Status RequestTooLarge(size_t max_bytes) {
+  return absl::ResourceExhaustedError(absl::StrCat("is over the limit of ", max_bytes, " bytes"));
+}
+
+}  // namespace natgrad::server

@@ -1,0 +1,91 @@
+#include "server/rpc/raw_service.h"
+
+#include <grpcpp/impl/codegen/proto_utils.h>
+
+#include <vector>
+
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "server/request/request_limits.h"
+#include "server/rpc/status.h"
+
+namespace natgrad::server {
+namespace {
+
+using grpc::ByteBuffer;
+using grpc::internal::RpcMethod;
+
+// gRPC would decompress a message of any size, so it is told to leave that to us, and then does not
+// say which messages need it. No request begins as gzip or zlib does: 0x1f is no tag at all, and
+// 0x78 is that of a field number 15.
+bool IsCompressed(std::string_view message) {
+  return message.starts_with('\x1f') || message.starts_with('\x78');
+}
+
+bool Serialize(const google::protobuf::Message& message, ByteBuffer& bytes) {
+  bool owned = false;
+  return grpc::SerializationTraits<google::protobuf::Message>::Serialize(message, &bytes, &owned)
+      .ok();
+}
+
+}  // namespace
+
+std::string_view RawCall::authorization() const {
+  const auto found = context_.client_metadata().find("authorization");
+  if (found == context_.client_metadata().end()) return {};
+  return {found->second.data(), found->second.size()};
+}
+
+absl::Status RawCall::Receive(size_t max_bytes, google::protobuf::Message& request) {
+  std::vector<grpc::Slice> pieces;
+  {
+    Arrivals::Wait wait(arrivals_, context_, max_bytes);
+    ByteBuffer message;
+    if (!reader_.Read(&message) || !message.Dump(&pieces).ok()) {
+      return absl::CancelledError("the request did not arrive");
+    }
+    wait.NoteArrival(message.Length());
+  }
+  for (grpc::Slice& piece : pieces) {
+    NATGRAD_RETURN_IF_ERROR(
+        bytes_.Append({reinterpret_cast<const char*>(piece.begin()), piece.size()}));
+    piece = grpc::Slice();
+  }
+  if (IsCompressed(bytes_.bytes())) NATGRAD_RETURN_IF_ERROR(bytes_.Decompress());
+  if (bytes_.bytes().size() <= max_bytes) return bytes_.ParseInto(request);
+  return Within("request", RequestTooLarge(max_bytes));
+}
+
+void RawService::AddUnary(const std::string& method, Handler handler) {
+  const auto serve = [handler = std::move(handler)](RawService* self, grpc::ServerContext* context,
+                                                    grpc::ServerReader<ByteBuffer>* reader,
+                                                    ByteBuffer* answer) {
+    RawCall call(*context, *reader, self->arrivals_, self->memory_);
+    return ToGrpcStatus(
+        handler(call, [answer](const auto& message) { return Serialize(message, *answer); }));
+  };
+  Add(method, RpcMethod::CLIENT_STREAMING,
+      new grpc::internal::ClientStreamingHandler<RawService, ByteBuffer, ByteBuffer>(serve, this));
+}
+
+void RawService::AddStreaming(const std::string& method, Handler handler) {
+  const auto serve = [handler = std::move(handler)](
+                         RawService* self, grpc::ServerContext* context,
+                         grpc::ServerReaderWriter<ByteBuffer, ByteBuffer>* stream) {
+    RawCall call(*context, *stream, self->arrivals_, self->memory_);
+    return ToGrpcStatus(handler(call, [stream](const auto& message) {
+      ByteBuffer bytes;
+      return Serialize(message, bytes) && stream->Write(bytes);
+    }));
+  };
+  Add(method, RpcMethod::BIDI_STREAMING,
+      new grpc::internal::BidiStreamingHandler<RawService, ByteBuffer, ByteBuffer>(serve, this));
+}
+
+void RawService::Add(const std::string& method, RpcMethod::RpcType type,
+                     grpc::internal::MethodHandler* handler) {
+  paths_.push_back("/" + full_name_ + "/" + method);
+  AddMethod(new grpc::internal::RpcServiceMethod(paths_.back().c_str(), type, handler));
+}
+
+}  // namespace natgrad::server
