@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <cstdlib>
 #include <iostream>
 
 #include "absl/strings/str_cat.h"
@@ -42,6 +43,8 @@ absl::Status KeepShowing(const client::Session& session, SessionFeed& feed, v1::
 }  // namespace
 
 absl::Status Watch(const Arguments& arguments) {
+  // gRPC would write over the panel for each error page that a proxy sends during an outage.
+  setenv("GRPC_VERBOSITY", "NONE", /*replace=*/0);
   NATGRAD_ASSIGN_OR_RETURN(const Service service, OpenService(arguments, kWatchInterval));
   NATGRAD_ASSIGN_OR_RETURN(const auto session, service.client.OpenSession(arguments.session));
   const std::unique_ptr<WatchView> view = !arguments.json && isatty(STDOUT_FILENO) != 0

@@ -20,7 +20,15 @@ constexpr absl::Duration kFirstPause = absl::Milliseconds(20);
 constexpr absl::Duration kLongestPause = absl::Milliseconds(500);
 constexpr absl::Duration kLongestHint = absl::Seconds(1);
 
+// gRPC reports a stream that a proxy has reset, or that broke off, as INTERNAL or UNKNOWN. The
+// server's own errors differ from those in that they have details.
+bool IsBrokenStream(const grpc::Status& status) {
+  return status.error_details().empty() && (status.error_code() == grpc::StatusCode::INTERNAL ||
+                                            status.error_code() == grpc::StatusCode::UNKNOWN);
+}
+
 absl::Status FromGrpc(const grpc::Status& status) {
+  if (IsBrokenStream(status)) return absl::UnavailableError(status.error_message());
   const auto code = static_cast<absl::StatusCode>(status.error_code());
   v1::Status details;
   absl::Status plain(code, status.error_message());

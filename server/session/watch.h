@@ -19,6 +19,9 @@ class Watch {
   // What has happened since the last message, if anything. There is always a first message.
   absl::StatusOr<std::optional<v1::WatchSessionResponse>> Next();
 
+  // Makes the next call of Next give a message, even if nothing has happened.
+  void RequestMessage() { caught_up_ = false; }
+
   // Whether the last message left nothing out.
   bool caught_up() const { return caught_up_; }
 
