@@ -82,7 +82,8 @@ int64_t Entry::Integer(int64_t least, int64_t most) const {
   if (type() == Type::kReal && std::abs(Number()) <= kLargestExact &&
       Number() == std::trunc(Number())) {
     number = static_cast<int64_t>(Number());
-  } else if (Expect(Type::kInteger, "a whole number")) {
+  } else if (Expect(Type::kInteger,
+                    type() == Type::kText ? "a whole number, without quotes" : "a whole number")) {
     number = node_->as_integer()->get();
   }
   if (number < least) Fail(absl::StrCat("must be at least ", least, ", but is ", number));

@@ -76,7 +76,10 @@ absl::StatusOr<Evaluation> Evaluator::Attempt(const v1::Trial& trial, const Stop
   if (simulation.process.end == ProcessResult::End::kStopped) return stopped;
   Verdict verdict = Judge(simulator_, trial, simulation);
   if (EndedWithTheWorker(simulation.process, verdict.result, stop)) return stopped;
-  if (!verdict.missing_metrics.empty()) {
+  const bool incomplete = !verdict.missing_metrics.empty();
+  if (incomplete && verdict.result.has_failure()) {
+    runner_->NoteIncompleteAnswer();
+  } else if (incomplete) {
     options_.on_trouble(
         absl::StrCat("trial ", trial.id(), " counts, but has ", verdict.missing_metrics));
   }

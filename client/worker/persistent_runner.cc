@@ -30,18 +30,21 @@ class ReplyFinder {
   }
 
   const std::string& line() const { return line_; }
+  bool has_id() const { return has_id_; }
 
  private:
   // A garbled object counts, so that its trial fails at once and does not wait for the timeout.
-  bool IsReply() const {
+  bool IsReply() {
     if (!absl::StartsWith(absl::StripLeadingAsciiWhitespace(line_), "{")) return false;
     const Json json = FindJson(line_).value_or(Json());
     const auto& members = json.struct_value().fields();
-    return !members.contains("id") || NumberOf(members.at("id")).value_or(0) == trial_id_;
+    has_id_ = members.contains("id");
+    return !has_id_ || NumberOf(members.at("id")).value_or(0) == trial_id_;
   }
 
   int64_t trial_id_;
   std::string line_;
+  bool has_id_ = false;
 };
 
 class PersistentRunner : public Runner {
@@ -71,6 +74,12 @@ class PersistentRunner : public Runner {
     return Exchange(trial, simulator_.startup_timeout + simulator_.timeout, abort);
   }
 
+  // What was taken for the answer may have been a log. The true answer would then go to the next
+  // trial, unless it has an id.
+  void NoteIncompleteAnswer() override {
+    if (!answers_with_ids_) process_.reset();
+  }
+
  private:
   absl::Status Start() {
     NATGRAD_ASSIGN_OR_RETURN(ScratchFolder home, ScratchFolder::Create());
@@ -98,6 +107,7 @@ class PersistentRunner : public Runner {
         process_->Follow(timeout, &abort, std::bind_front(&ReplyFinder::Hear, &finder)));
     if (simulation.process.end == ProcessResult::End::kAnswered) {
       simulation.reply = finder.line();
+      answers_with_ids_ = answers_with_ids_ || finder.has_id();
     } else {
       process_.reset();
     }
@@ -106,6 +116,7 @@ class PersistentRunner : public Runner {
 
   const Simulator& simulator_;
   Invocation invocation_;
+  bool answers_with_ids_ = false;
   // The process's folder. It holds the trial's, so that both go if the worker is killed.
   std::optional<ScratchFolder> home_;
   std::optional<Process> process_;

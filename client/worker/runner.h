@@ -29,6 +29,9 @@ class Runner {
 
   // An error means that this machine cannot run the simulator.
   virtual absl::StatusOr<Simulation> Run(const v1::Trial& trial, const Event& abort) = 0;
+
+  // Says that the last simulation gave none of the numbers that the goal needs, or only some.
+  virtual void NoteIncompleteAnswer() {}
 };
 
 // With a new process for each trial. `simulator` must outlive the runner.

@@ -12,8 +12,8 @@ namespace {
 
 // A job needs four levels. The parser recurses once for each part of a key and for each bracket.
 constexpr int kMaxTomlDepth = 16;
-// Ten for each parameter of the largest space. The parser searches a list of the earlier tables
-// for each key that names one.
+// Ten for each parameter of the largest space. Each part of a dotted key counts, since the parser
+// searches a list of all earlier tables for it.
 constexpr int kMaxTomlKeys = 100'000;
 
 // A string or a comment, whose characters have no meaning, or else one character that has. A string
@@ -32,7 +32,6 @@ absl::Status CheckTomlLimits(const std::string& text) {
   int brackets = 0;
   int key_parts = 1;
   int keys = 0;
-  char previous = '\n';
   re2::StringPiece rest(text);
   re2::StringPiece token;
   const auto refuse = [&](const std::string& cause) {
@@ -42,11 +41,10 @@ absl::Status CheckTomlLimits(const std::string& text) {
   while (RE2::FindAndConsume(&rest, TomlToken(), &token)) {
     const char first = token[0];
     if (first == '"' || first == '\'' || first == '#') continue;
-    if (first == '=' || (first == '[' && brackets == 0 && previous == '\n')) ++keys;
+    if (first == '=' || (first == ']' && brackets == 1)) keys += key_parts;
     if (first == '[' || first == '{') ++brackets;
     if (first == ']' || first == '}') --brackets;
     key_parts = first == '.' ? key_parts + 1 : 1;
-    previous = first;
     if (brackets > kMaxTomlDepth || key_parts > kMaxTomlDepth) {
       return refuse(absl::StrCat("is nested deeper than the limit of ", kMaxTomlDepth, " levels"));
     }

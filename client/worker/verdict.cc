@@ -212,7 +212,7 @@ Verdict Judge(const Simulator& simulator, const v1::Trial& trial, const Simulati
     *failure.mutable_gradient() = result.gradient();
     failure.set_failure_kind(v1::FAILURE_KIND_NOT_FINITE);
   }
-  return {failure};
+  return {failure, WithoutSecrets(missing)};
 }
 
 }  // namespace natgrad::worker

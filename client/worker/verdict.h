@@ -10,7 +10,7 @@ struct Verdict {
   // A success, a failure or an interruption. An interruption is `killed` if a signal from outside
   // ended the simulation; any other asks for another try.
   v1::Result result;
-  // Why metrics that the goal does not need are missing from a success. Empty: none is.
+  // Why metrics are missing; of a success, only such as the goal does not need. Empty: none is.
   std::string missing_metrics;
 };
 

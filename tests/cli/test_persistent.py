@@ -73,3 +73,22 @@ def test_a_clean_exit_a_retry_and_a_slow_start_fail_no_trial(
     trials, starts = run(cli, twist, more, start_seconds)
     assert [trial["state"] for trial in trials] == ["completed"] * 6
     assert starts == expected_starts
+
+
+def test_a_late_answer_without_an_id_goes_to_no_other_trial(cli):
+    source = """
+import json, sys
+late = None
+for line in sys.stdin:
+    request = json.loads(line)
+    answer = {"value": request["params"]["x"]}
+    if request["id"] == 2:
+        answer, late = {"level": "warning"}, answer
+    elif late:
+        answer, late = late, answer
+    print(json.dumps(answer), flush=True)
+"""
+    cli.job(command=cli.python(source), evaluations=4, more="persistent = true")
+    cli("run", "job.toml", "--workers", 1)
+    right = [trial.get("value") == trial["params"]["x"] for trial in cli.trials()]
+    assert right == [True, False, True, True]

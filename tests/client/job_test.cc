@@ -150,6 +150,7 @@ TEST_F(JobTest, GivesTheLineAndTheCause) {
             "job.toml:16: simulator.command: must list the program"},
            {"./simulate", "{{z}}", "job.toml:16: simulator.command[0]: must be a program's name"},
            {"{{z}}", "{{y}}", "job.toml:16: simulator.command[1]: {{y}}: unknown placeholder"},
+           {"ns = 10", "ns = '10'", "max_evaluations: must be a whole number, without quotes"},
            {"{{z}}", "{z}", "job.toml:3: space.z: never reaches the simulator"},
            {"space.a", "space.b", "input.txt:2: {{a}}: unknown placeholder"},
            {"input.txt", "absent.txt", "job.toml:17: simulator.templates[0]: "},
@@ -172,6 +173,7 @@ TEST_F(JobTest, RefusesDeepNestingAndTooManyKeysButNotTheirLookalikesInText) {
     EXPECT_THAT(ErrorWith("[goal]", deep + "\n[goal]"), HasSubstr("job.toml:8: is nested deeper"));
   }
   EXPECT_THAT(ErrorWith("[goal]", repeated("a = 1\n", 100'001)), HasSubstr("100000 keys"));
+  EXPECT_THAT(ErrorWith("[goal]", repeated("[a.b.c.d]\n", 25'001)), HasSubstr("100000 keys"));
   const std::string lookalike = repeated("a.[{", 99);
   for (const std::string quote : {"\"", "'", "\"\"\"", "'''"}) {
     const std::string word = quote + lookalike + quote + ", # " + lookalike + "\n\"{{z}}\"";

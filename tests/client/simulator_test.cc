@@ -14,6 +14,7 @@ using ::testing::StartsWith;
 // Runs a script, whose $0 is the trial's seed, for the last number that it prints.
 Simulator Script(const std::string& script) {
   Simulator simulator{.program = "sh", .metrics = {{.name = "value"}}};
+  simulator.spec.add_objectives()->set_metric("value");
   for (const std::string& word : {std::string("-c"), script, std::string("{{trial.seed}}")}) {
     simulator.arguments.push_back(Unwrap(Template::Parse(word, PlaceholderShapes({}))));
   }
