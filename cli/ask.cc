@@ -45,7 +45,7 @@ void PrintAssignments(const v1::Spec& spec, const v1::Trial& trial) {
   PrintRecord(absl::StrCat("trial_attempt=", trial.attempt()));
   PrintRecord(absl::StrCat("trial_ticket=", SingleQuoted(trial.ticket())));
   for (const v1::Parameter& parameter : spec.parameters()) {
-    const std::string text = client::PlainText(trial.params().at(parameter.name()));
+    const std::string text = client::InputText(trial.params().at(parameter.name()));
     PrintRecord(absl::StrCat(ShellVariable(parameter.name()), "=", SingleQuoted(text)));
   }
 }

@@ -2,10 +2,14 @@
 
 #include <google/protobuf/util/json_util.h>
 
+#include <algorithm>
+#include <array>
 #include <bit>
+#include <charconv>
 #include <cmath>
 #include <string_view>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/field_error.h"
@@ -14,14 +18,49 @@
 namespace natgrad::client {
 namespace {
 
-std::string Join(const std::vector<double>& numbers, const char* separator,
-                 std::string (*format)(double)) {
+using NumberFormat = std::string (*)(double);
+
+// Between these sizes a real is written without an exponent, in at most 40 characters.
+constexpr double kLeastPlainReal = 1e-20;
+constexpr double kGreatestPlainReal = 1e20;
+
+std::string RealText(double number) {
+  if (!std::isfinite(number)) return NumberText(number);
+  const double size = std::abs(number);
+  const bool plain = size == 0 || (size >= kLeastPlainReal && size <= kGreatestPlainReal);
+  std::array<char, 48> digits{};
+  std::string text(digits.data(),
+                   std::to_chars(digits.data(), digits.data() + digits.size(), number,
+                                 plain ? std::chars_format::fixed : std::chars_format::scientific)
+                       .ptr);
+  if (!absl::StrContains(text, '.')) text.insert(std::min(text.find('e'), text.size()), ".0");
+  return text;
+}
+
+std::string JsonReal(double number) {
+  return std::isfinite(number) ? RealText(number) : JsonNumber(number);
+}
+
+std::string Join(const std::vector<double>& numbers, const char* separator, NumberFormat format) {
   return absl::StrJoin(numbers, separator,
                        [&](std::string* out, double element) { *out += format(element); });
 }
 
-std::string JsonList(const std::vector<double>& numbers) {
-  return absl::StrCat("[", Join(numbers, ",", JsonNumber), "]");
+std::string JsonList(const std::vector<double>& numbers, NumberFormat format) {
+  return absl::StrCat("[", Join(numbers, ",", format), "]");
+}
+
+std::string JsonWith(const v1::Value& value, NumberFormat format) {
+  if (Columns(value) > 0) {
+    const auto append = [&](std::string* out, const auto& row) { *out += JsonList(row, format); };
+    return absl::StrCat("[", absl::StrJoin(MatrixRows(value), ",", append), "]");
+  }
+  if (IsArray(value)) return JsonList(Elements(value), format);
+  if (value.has_real()) return format(value.real());
+  if (value.has_integer()) return absl::StrCat(value.integer());
+  if (value.has_text()) return JsonString(value.text());
+  if (value.has_boolean()) return value.boolean() ? "true" : "false";
+  return "null";
 }
 
 // The length of the character that `bytes` begin with, or 0 if they begin with none.
@@ -56,18 +95,17 @@ std::string PlainText(const v1::Value& value) {
   return IsArray(value) ? Join(Elements(value), " ", NumberText) : JsonText(value);
 }
 
-std::string JsonText(const v1::Value& value) {
-  if (Columns(value) > 0) {
-    const auto append = [](std::string* out, const auto& row) { *out += JsonList(row); };
-    return absl::StrCat("[", absl::StrJoin(MatrixRows(value), ",", append), "]");
-  }
-  if (IsArray(value)) return JsonList(Elements(value));
-  if (value.has_real()) return JsonNumber(value.real());
-  if (value.has_integer()) return absl::StrCat(value.integer());
-  if (value.has_text()) return JsonString(value.text());
-  if (value.has_boolean()) return value.boolean() ? "true" : "false";
-  return "null";
+std::string InputText(const v1::Value& value) {
+  if (value.has_real()) return RealText(value.real());
+  return value.has_array() ? Join(Elements(value), " ", RealText) : PlainText(value);
 }
+
+std::string InputJson(const v1::Value& value) {
+  const bool whole_numbers = value.has_spins() || value.has_bits();
+  return JsonWith(value, whole_numbers ? JsonNumber : JsonReal);
+}
+
+std::string JsonText(const v1::Value& value) { return JsonWith(value, JsonNumber); }
 
 std::string JsonString(const std::string& text) {
   google::protobuf::Value value;

@@ -13,6 +13,11 @@ std::string ValidUtf8(std::string bytes);
 // Text as it is, and an array's elements with spaces between them.
 std::string PlainText(const v1::Value& value);
 
+// As PlainText and JsonText, for a simulator's input. Fortran, YAML and argparse misread 24, 1e-04
+// and -3e-05, so a real always has a decimal point, and an exponent only if its size is extreme.
+std::string InputText(const v1::Value& value);
+std::string InputJson(const v1::Value& value);
+
 // A matrix is a list of its rows.
 std::string JsonText(const v1::Value& value);
 std::string JsonString(const std::string& text);

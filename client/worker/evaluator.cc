@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "client/cpp/trial.h"
+#include "client/worker/inputs.h"
 #include "client/worker/verdict.h"
 
 namespace natgrad::worker {
@@ -44,6 +45,9 @@ Evaluator::Evaluator(const Simulator& simulator, EvaluatorOptions options)
                                    : MakeSingleRunner(simulator)) {}
 
 absl::StatusOr<Evaluation> Evaluator::Evaluate(const v1::Trial& trial, const Stop& stop) {
+  if (const absl::Status fits = CheckFormats(simulator_, trial); !fits.ok()) {
+    return Evaluation{.result = client::Failure(trial, std::string(fits.message()))};
+  }
   const Retry& retry = simulator_.retry;
   absl::Duration delay = retry.delay;
   for (int attempt = 1; !stop.drain.is_set(); ++attempt) {

@@ -29,6 +29,20 @@ Values PlaceholderValues(const Simulator& simulator, const v1::Trial& trial) {
   return values;
 }
 
+absl::Status CheckFormats(const Simulator& simulator, const v1::Trial& trial) {
+  const Values values = PlaceholderValues(simulator, trial);
+  absl::Status status;
+  const auto check = [&](const Template& text) {
+    status.Update(text.CheckFormats(simulator.spec, values));
+  };
+  for (const Template& argument : simulator.arguments) check(argument);
+  for (const auto& [name, value] : simulator.environment) check(value);
+  for (const Input& input : simulator.inputs) {
+    if (input.content) check(*input.content);
+  }
+  return status;
+}
+
 absl::Status CopyFiles(const Simulator& simulator, const fs::path& folder) {
   for (const Input& input : simulator.inputs) {
     if (input.content) continue;
@@ -68,7 +82,7 @@ std::string RequestLine(const Simulator& simulator, const v1::Trial& trial,
                         const fs::path& folder) {
   const auto member = [&](std::string* out, const v1::Parameter& parameter) {
     absl::StrAppend(out, client::JsonString(parameter.name()), ":",
-                    client::JsonText(trial.params().at(parameter.name())));
+                    client::InputJson(trial.params().at(parameter.name())));
   };
   return absl::StrCat(R"({"id":)", trial.id(), R"(,"seed":)", trial.seed(), R"(,"folder":)",
                       client::JsonString(folder), R"(,"params":{)",

@@ -13,6 +13,9 @@ namespace natgrad::worker {
 Shapes PlaceholderShapes(const v1::Spec& spec);
 Values PlaceholderValues(const Simulator& simulator, const v1::Trial& trial);
 
+// An error says why the trial fails: a placeholder's format cannot hold its point.
+absl::Status CheckFormats(const Simulator& simulator, const v1::Trial& trial);
+
 absl::Status CopyFiles(const Simulator& simulator, const std::filesystem::path& folder);
 absl::Status WriteTemplates(const Simulator& simulator, const Values& values,
                             const std::filesystem::path& folder);

@@ -7,6 +7,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "client/cpp/space.h"
@@ -15,6 +16,23 @@
 #include "client/worker/suggestion.h"
 
 namespace natgrad::worker {
+namespace {
+
+// Spins and bits are whole numbers.
+v1::Value ElementOf(const v1::Value& array, double element) {
+  if (array.has_spins() || array.has_bits())
+    return client::MakeValue(static_cast<int64_t>(element));
+  return client::MakeValue(element);
+}
+
+std::vector<v1::Value> ScalarsOf(const v1::Value& value) {
+  if (!client::IsArray(value)) return {value};
+  std::vector<v1::Value> scalars;
+  for (const double element : client::Elements(value)) scalars.push_back(ElementOf(value, element));
+  return scalars;
+}
+
+}  // namespace
 
 absl::StatusOr<Template> Template::Parse(const std::string& text, const Shapes& shapes) {
   static const RE2 pattern(R"((?s)(.*?)\{\{([^{}\n]*)\}\})", RE2::Latin1);
@@ -42,12 +60,22 @@ absl::StatusOr<Template> Template::Parse(const std::string& text, const Shapes& 
 
 absl::StatusOr<Template::Placeholder> Template::ParsePlaceholder(std::string inside,
                                                                  const Shapes& shapes) {
-  static const RE2 json(R"(\s*\|\s*json$)");
+  static const RE2 barred(R"((.*?)\s*\|\s*([^|]*))");
   static const RE2 element(R"((.*)\[(\d+)\])");
   Placeholder placeholder;
   absl::StripAsciiWhitespace(&inside);
-  placeholder.json = RE2::Replace(&inside, json, "");
+  placeholder.text = inside;
   std::string& name = placeholder.name = inside;
+  // A parameter's own name may have a bar.
+  std::string format;
+  if (!shapes.contains(inside) &&
+      !shapes.contains(inside.substr(0, inside.find('[', inside.rfind('|')))) &&
+      RE2::FullMatch(inside, barred, &name, &format)) {
+    placeholder.json = format == "json";
+    if (!placeholder.json) {
+      NATGRAD_ASSIGN_OR_RETURN(placeholder.format, FieldFormat::Parse(format));
+    }
+  }
   std::vector<int> indices;
   std::string stem;
   int index = 0;
@@ -99,9 +127,35 @@ v1::Value Template::Select(const Placeholder& placeholder, const Values& values,
   if (!placeholder.element) return InForm(value, placeholder.form);
   std::vector<double>& elements = unpacked[{placeholder.name, placeholder.form}];
   if (elements.empty()) elements = client::Elements(InForm(value, placeholder.form));
-  if (placeholder.row_length == 0) return client::MakeValue(elements.at(*placeholder.element));
+  if (placeholder.row_length == 0) return ElementOf(value, elements.at(*placeholder.element));
   return client::MakeArray(
       std::span(elements).subspan(*placeholder.element, placeholder.row_length));
+}
+
+std::vector<std::string> Template::Words(const Placeholder& placeholder, const v1::Value& value) {
+  std::vector<std::string> words;
+  for (const v1::Value& scalar : ScalarsOf(value)) {
+    words.push_back(placeholder.format ? placeholder.format->Write(scalar)
+                                       : client::InputText(scalar));
+  }
+  return words;
+}
+
+absl::Status Template::CheckFormats(const v1::Spec& spec, const Values& values) const {
+  Unpacked unpacked;
+  for (const Placeholder& placeholder : placeholders_) {
+    if (!placeholder.format) continue;
+    const auto found = std::ranges::find(spec.parameters(), placeholder.name, &v1::Parameter::name);
+    // trial.id and the like are no parameters, and must be written exactly.
+    const v1::Parameter& parameter =
+        found == spec.parameters().end() ? v1::Parameter::default_instance() : *found;
+    int element = static_cast<int>(placeholder.element.value_or(0));
+    for (const v1::Value& scalar : ScalarsOf(Select(placeholder, values, unpacked))) {
+      NATGRAD_RETURN_IF_ERROR(Within(absl::StrCat("{{", placeholder.text, "}}"),
+                                     placeholder.format->Check(scalar, parameter, element++)));
+    }
+  }
+  return absl::OkStatus();
 }
 
 std::string Template::Render(const Values& values) const {
@@ -110,7 +164,8 @@ std::string Template::Render(const Values& values) const {
   for (const Placeholder& placeholder : placeholders_) {
     const v1::Value value = Select(placeholder, values, unpacked);
     text += placeholder.before;
-    text += placeholder.json ? client::JsonText(value) : client::PlainText(value);
+    text +=
+        placeholder.json ? client::InputJson(value) : absl::StrJoin(Words(placeholder, value), " ");
   }
   return text + end_;
 }
@@ -119,11 +174,8 @@ std::vector<std::string> Template::RenderWords(const Values& values) const {
   if (placeholders_.size() != 1 || !end_.empty()) return {Render(values)};
   const Placeholder& lone = placeholders_.front();
   Unpacked unpacked;
-  const v1::Value value = Select(lone, values, unpacked);
-  if (!lone.before.empty() || lone.json || !client::IsArray(value)) return {Render(values)};
-  std::vector<std::string> words;
-  for (const double number : client::Elements(value)) words.push_back(NumberText(number));
-  return words;
+  if (!lone.before.empty() || lone.json) return {Render(values)};
+  return Words(lone, Select(lone, values, unpacked));
 }
 
 std::set<std::string> Template::names() const {

@@ -8,8 +8,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "client/worker/field_format.h"
 #include "client/worker/forms.h"
-#include "natgrad/v1/space.pb.h"
+#include "natgrad/v1/session.pb.h"
 
 namespace natgrad::worker {
 
@@ -18,13 +19,15 @@ using Shapes = std::map<std::string, Shape>;
 using Values = google::protobuf::Map<std::string, v1::Value>;
 
 // Text with placeholders: {{name}}, {{name[2]}}, {{name[0][1]}}, {{name.quaternion}} and other
-// forms, each also with |json. {{}} stands for "{{".
+// forms, each also with |json or a format such as |8.3f. {{}} stands for "{{".
 class Template {
  public:
   // An error's field is its line in `text`.
   static absl::StatusOr<Template> Parse(const std::string& text, const Shapes& shapes);
 
-  // `values` must have the shapes that Parse was given.
+  // In all three, `values` must have the shapes that Parse was given.
+  // Refuses values that a format would not write faithfully. The error names the placeholder.
+  absl::Status CheckFormats(const v1::Spec& spec, const Values& values) const;
   std::string Render(const Values& values) const;
   // One word, or one for each element if the template is an array's placeholder alone.
   std::vector<std::string> RenderWords(const Values& values) const;
@@ -35,12 +38,15 @@ class Template {
   struct Placeholder {
     // The text since the last placeholder.
     std::string before;
+    // What stands between the braces.
+    std::string text;
     std::string name;
     std::string form;  // Empty: the value as it is.
     // Set for one element or one row, which is `row_length` elements from here.
     std::optional<int64_t> element;
     int64_t row_length = 0;
     bool json = false;
+    std::optional<FieldFormat> format;
   };
 
   // The elements of each value that has been indexed, by name and form.
@@ -50,6 +56,8 @@ class Template {
   static absl::Status Index(const Shape& shape, const std::vector<int>& indices,
                             Placeholder& placeholder);
   static v1::Value Select(const Placeholder& placeholder, const Values& values, Unpacked& unpacked);
+  // One for a scalar, or one for each element.
+  static std::vector<std::string> Words(const Placeholder& placeholder, const v1::Value& value);
 
   std::vector<Placeholder> placeholders_;
   std::string end_;

@@ -39,17 +39,17 @@ std::string Render(const std::string& text) {
 }
 
 TEST(Template, WritesNumbersThatReadBackExactly) {
-  EXPECT_EQ(Render("r1 a b {{r1}}\r\n{{ x[2] }}"), "r1 a b 0.30000000000000004\r\n1e-09");
+  EXPECT_EQ(Render("r1 a b {{r1}}\r\n{{ x[2] }}"), "r1 a b 0.30000000000000004\r\n0.000000001");
 }
 
 TEST(Template, WritesWholeArraysAndPackedSpins) {
-  EXPECT_EQ(Render("{{x}}"), "1.5 -2 1e-09");
+  EXPECT_EQ(Render("{{x}}"), "1.5 -2.0 0.000000001");
   EXPECT_EQ(Render("{{s}}/{{s[9]}}"), "1 -1 -1 -1 -1 -1 -1 1 -1 1/1");
 }
 
 TEST(Template, WritesJsonOnRequest) {
   EXPECT_EQ(Render(R"({"x":{{x|json}},"k":{{kind | json}}})"),
-            R"({"x":[1.5,-2,1e-09],"k":"a \"b\"; {{r1}}"})");
+            R"({"x":[1.5,-2.0,0.000000001],"k":"a \"b\"; {{r1}}"})");
 }
 
 TEST(Template, LeavesOtherBracesAndBytesAlone) {
@@ -66,24 +66,26 @@ TEST(Template, SplitsOnlyALoneArrayIntoWords) {
   const auto words = [](const std::string& text) {
     return Unwrap(Template::Parse(text, kShapes)).RenderWords(Point());
   };
-  EXPECT_THAT(words("{{x}}"), ElementsAre("1.5", "-2", "1e-09"));
-  EXPECT_THAT(words("-x={{x}}"), ElementsAre("-x=1.5 -2 1e-09"));
+  EXPECT_THAT(words("{{x}}"), ElementsAre("1.5", "-2.0", "0.000000001"));
+  EXPECT_THAT(words("-x={{x}}"), ElementsAre("-x=1.5 -2.0 0.000000001"));
   EXPECT_THAT(words("{{kind}}"), ElementsAre("a \"b\"; {{r1}}"));
   EXPECT_THAT(words(""), ElementsAre(""));
 }
 
 TEST(Template, WritesAMatrixItsRowsAndItsElements) {
-  EXPECT_EQ(Render("{{frame}}"), "0.6 0 0.8 0 0 1");
-  EXPECT_EQ(Render("{{frame|json}}"), "[[0.6,0],[0.8,0],[0,1]]");
-  EXPECT_EQ(Render("{{frame[1]}}, {{frame[2]|json}}, {{frame[1][0]}}"), "0.8 0, [0,1], 0.8");
+  EXPECT_EQ(Render("{{frame}}"), "0.6 0.0 0.8 0.0 0.0 1.0");
+  EXPECT_EQ(Render("{{frame|json}}"), "[[0.6,0.0],[0.8,0.0],[0.0,1.0]]");
+  EXPECT_EQ(Render("{{frame[1]}}, {{frame[2]|json}}, {{frame[1][0]}}"), "0.8 0.0, [0.0,1.0], 0.8");
 }
 
 TEST(Template, WritesTheFormsOfRotationsAndMotions) {
   EXPECT_EQ(Render("{{turn.quaternion}}"), "0.5 0.5 0.5 0.5");
   EXPECT_EQ(Render("{{pose.quaternion|json}}"), "[0.5,0.5,0.5,0.5]");
-  EXPECT_EQ(Render("{{pose.euler_degrees}}, {{turn.euler[2]}}"), "90 0 90, 1.5707963267948966");
-  EXPECT_EQ(Render("{{pose.translation}}, {{slide.translation[1]}}"), "4 5 6, 8");
-  EXPECT_EQ(Render("{{slide.rotation|json}}, {{pose.rotation[2][1]}}"), "[[0,-1],[1,0]], 1");
+  EXPECT_EQ(Render("{{pose.euler_degrees}}, {{turn.euler[2]}}"),
+            "90.0 0.0 90.0, 1.5707963267948966");
+  EXPECT_EQ(Render("{{pose.translation}}, {{slide.translation[1]}}"), "4.0 5.0 6.0, 8.0");
+  EXPECT_EQ(Render("{{slide.rotation|json}}, {{pose.rotation[2][1]}}"),
+            "[[0.0,-1.0],[1.0,0.0]], 1.0");
 }
 
 TEST(Template, RefusesAPartThatAMatrixLacks) {

@@ -1,0 +1,88 @@
+"""How reals reach a simulator, and the formats of placeholders."""
+
+import json
+import math
+
+import pytest
+import yaml
+
+REALS = [24.0, 1e-4, -3e-5, 1e5, 0.1 + 0.2, -1.2345678901234567e-19, 5e-324, 1e22]
+TEXTS = (
+    "24.0 0.0001 -0.00003 100000.0 0.30000000000000004 -0.00000000000000000012345678901234568"
+    " 5.0e-324 1.0e+22"
+)
+
+
+def fixed(value):
+    return f'{{ type = "real", lower = {value!r}, upper = {value!r} }}'
+
+
+def test_a_real_has_a_point_and_is_exact_by_every_way(cli, server):
+    space = "\n".join(f"r{i} = {fixed(real)}" for i, real in enumerate(REALS))
+    space += '\ns = { type = "spins", size = 1 }\nn = { type = "integer", lower = 3, upper = 3 }'
+    words = [f"{{{{r{i}}}}}" for i in range(len(REALS))]
+    (cli.folder / "in.yaml").write_text(f"[{', '.join(words)}]")
+    script = 'cat > "$NOTES/stdin"; cp in.yaml "$NOTES/seen"; echo "$ALL" > "$NOTES/all"; echo 1'
+    more = f'stdin = "json"\ntemplates = ["in.yaml"]\nenvironment.ALL = "{" ".join(words)}"'
+    cli.job(command=["sh", "-c", script, "{{s[0]}}", "{{n}}", *words], space=space, more=more)
+
+    spin, count, *arguments = cli.json("run", "job.toml", "--dry-run")["command"][3:]
+    assert (abs(int(spin)), count) == (1, "3")
+    assert arguments == cli.note("all") == TEXTS.split()
+    assert yaml.safe_load((cli.folder / "seen").read_text()) == REALS
+    *reals, [spin], count = json.loads((cli.folder / "stdin").read_text())["params"].values()
+    assert (repr(reals), type(spin), type(count)) == (repr(REALS), int, int)
+
+    cli("create", "job.toml", "--server", server.address)
+    assignments = cli("ask", "job", "--server", server.address).stdout
+    assert all(f"param_r{i}='{text}'" in assignments for i, text in enumerate(TEXTS.split()))
+
+
+def test_formats_write_as_printf_does(cli):
+    space = f"""e = {fixed(math.e)}
+w = {fixed(24.0)}
+n = {{ type = "integer", lower = 7, upper = 7 }}
+v = {{ type = "vector", size = 2, lower = 1.5, upper = 1.5 }}
+k = {{ type = "choice", options = ["al", "al2"], initial = "al" }}"""
+    expected = {
+        "{{e|8.3f}}": ["   2.718"],
+        "{{ e | %+.4E }}": ["+2.7183E+00"],
+        "<{{e|-9.5g}}>": ["<2.7183   >"],
+        "{{w|#.0f}}{{w|4d}}": ["24.  24"],
+        "{{n|03d}}/{{n|.1f}}": ["007/7.0"],
+        "{{v|.2f}}": ["1.50", "1.50"],
+        "{{v[1]|5.1f}}{{k|-4s}}": ["  1.5al  "],
+        "{{trial.id|04d}}": ["0001"],
+    }
+    cli.job(command=["sh", "-c", "echo 1", *expected], space=space)
+    command = cli.json("run", "job.toml", "--dry-run")["command"]
+    assert command[3:] == [word for words in expected.values() for word in words]
+
+
+@pytest.mark.parametrize(
+    ("parameter", "placeholder", "cause"),
+    [
+        (fixed(12345.5), "{{x|8.3f}}", "{{x|8.3f}}: 12345.5 needs 9 columns, and its field has 8"),
+        (fixed(0.0004), "{{x|.3f}}", "0.0004 would be written as 0.000, which is outside the"),
+        (
+            '{ type = "real", lower = 0, upper = 1, values = [0.25] }',
+            "{{x|.1f}}",
+            "0.25 would be written as 0.2, which is another value",
+        ),
+        ('{ type = "choice", options = ["steel"] }', "{{x|.1f}}", "steel is not a number"),
+    ],
+)
+def test_a_format_that_cannot_hold_the_point_fails_its_trial(cli, parameter, placeholder, cause):
+    (cli.folder / "deck").write_text(placeholder)
+    space = f'x = {parameter}\ny = {{ type = "real", lower = 0, upper = 1 }}'
+    script = 'touch "$NOTES/ran"; echo {{y}}'
+    cli.job(command=["sh", "-c", script], space=space, more='templates = ["deck"]', evaluations=1)
+    cli("run", "job.toml", code=5)
+    assert cause in cli.trials()[0]["reason"]
+    assert not (cli.folder / "ran").exists()
+
+
+@pytest.mark.parametrize("form", ["8.3", "n", "999f", ".2s", "", "*f"])
+def test_an_unknown_format_is_refused_before_any_trial(cli, form):
+    cli.job(command=["echo", f"{{{{x|{form}}}}}"])
+    assert "unknown format" in cli("run", "job.toml", code=2).stderr
