@@ -6,6 +6,7 @@
 #include <map>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
@@ -40,7 +41,8 @@ CsvColumns::CsvColumns(const Intake& intake) {
 
 bool CsvColumns::IsKnown(const std::string& heading) const {
   return Prefixed(heading).value_or(Column()).kind != Column::Kind::kUnknown ||
-         Plain(heading, {}).kind != Column::Kind::kUnknown;
+         Plain(heading, {}).kind != Column::Kind::kUnknown ||
+         Foreign(heading).value_or(Column()).kind != Column::Kind::kUnknown;
 }
 
 absl::StatusOr<Column> CsvColumns::Prefixed(const std::string& heading) const {
@@ -67,8 +69,11 @@ absl::StatusOr<Column> CsvColumns::Prefixed(const std::string& heading) const {
 
 Column CsvColumns::Plain(const std::string& heading, const std::set<Column>& taken) const {
   using enum Column::Kind;
-  static const std::map<std::string, Column::Kind> fields = {
-      {"value", kValue}, {"state", kState}, {"reason", kReason}, {"feasible", kFeasible}};
+  static const std::map<std::string, Column::Kind> fields = {{"value", kValue},
+                                                             {"state", kState},
+                                                             {"reason", kReason},
+                                                             {"failure_kind", kFailureKind},
+                                                             {"feasible", kFeasible}};
   std::vector<Column> meanings;
   if (const auto index = variables_.Find(heading)) meanings.push_back({kVariable, *index});
   if (const auto index = metrics_.Find(heading)) {
@@ -85,6 +90,41 @@ Column CsvColumns::Plain(const std::string& heading, const std::set<Column>& tak
     if (!taken.contains(meaning)) return meaning;
   }
   return meanings.empty() ? Column() : meanings.front();
+}
+
+absl::StatusOr<Column> CsvColumns::Foreign(const std::string& heading) const {
+  using enum Column::Kind;
+  static const RE2 optuna("(params_|user_attrs_|values?_|system_attrs_constraints:)(.+)",
+                          RE2::Latin1);
+  static const RE2 bookkeeping(
+      "number|datetime_(?:start|complete)|duration|system_attrs_.*|eval_id|interface", RE2::Latin1);
+  if (heading == "obj_fn") return Column{kValue};
+  if (heading == "system_attrs_constraints") return Column{kConstraintList};
+  if (const auto index = FindDakotaVariable(heading)) return Column{kVariable, *index};
+  std::string prefix;
+  std::string name;
+  if (!RE2::FullMatch(heading, optuna, &prefix, &name)) {
+    return Column{RE2::FullMatch(heading, bookkeeping) ? kBookkeeping : kUnknown};
+  }
+  if (prefix == "params_") return Prefixed("params." + name);
+  if (const auto index = metrics_.Find(name)) {
+    return Column{.kind = kMetric, .metric = metrics_.names()[*index]};
+  }
+  // Resolve numbers the constraints that Optuna knows by name.
+  return Column{prefix.ends_with(':') ? kConstraint : kUnknown};
+}
+
+std::optional<int> CsvColumns::FindDakotaVariable(const std::string& heading) const {
+  static const RE2 numbered(R"((.+)_([1-9]\d*))", RE2::Latin1);
+  std::string name;
+  int number = 0;
+  if (!RE2::FullMatch(heading, numbered, &name, &number)) return std::nullopt;
+  std::optional<int> first = variables_.Find(name + "[0]");
+  if (!first) first = variables_.Find(name + "[0][0]");
+  if (!first || number > std::ssize(variables()) - *first) return std::nullopt;
+  const int index = *first + number - 1;
+  if (!absl::StartsWithIgnoreCase(variables()[index], name + "[")) return std::nullopt;
+  return index;
 }
 
 absl::StatusOr<std::vector<Column>> CsvColumns::Resolve(
@@ -109,6 +149,16 @@ absl::StatusOr<std::vector<Column>> CsvColumns::Resolve(
     const auto [first, is_new] = places.emplace(columns[i], i);
     if (is_new) continue;
     return FieldError(ColumnField(headings[i]), "repeats " + ColumnField(headings[first->second]));
+  }
+
+  // Another program's names fill only the places that ours have left.
+  int constraints = static_cast<int>(std::ranges::count(columns, kConstraint, &Column::kind));
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i].kind != kUnknown) continue;
+    absl::StatusOr<Column> column = Foreign(headings[i]);
+    if (!column.ok()) return Within(ColumnField(headings[i]), column.status());
+    if (column->kind == kConstraint) column->index = constraints++;
+    if (column->kind == kBookkeeping || places.emplace(*column, i).second) columns[i] = *column;
   }
   return columns;
 }

@@ -21,9 +21,11 @@ struct Column {
     kDerivative,
     kMetric,
     kConstraint,
+    kConstraintList,
     kValue,
     kState,
     kReason,
+    kFailureKind,
     kFeasible
   };
 
@@ -64,6 +66,10 @@ class CsvColumns {
   absl::StatusOr<Column> Prefixed(const std::string& heading) const;
   // Of a heading such as "r1". One that a prefixed column has taken may have another meaning.
   Column Plain(const std::string& heading, const std::set<Column>& taken) const;
+  // Of a heading that Optuna or Dakota gives, such as "params_r1" or "obj_fn".
+  absl::StatusOr<Column> Foreign(const std::string& heading) const;
+  // Finds x[0] under Dakota's name for it, x_1.
+  std::optional<int> FindDakotaVariable(const std::string& heading) const;
 
   NameIndex variables_;
   NameIndex metrics_;

@@ -18,14 +18,6 @@ absl::StatusOr<worker::Job> NewJob(const v1::Session& source, const Arguments& a
   return worker::Job{.session = std::move(session)};
 }
 
-// Whether the trial failed only as a number that its goal needed was not finite. Another goal may
-// not need that number.
-bool FailedByItsGoal(const v1::Trial& trial, const v1::Result& numbers, const server::Goal& goal) {
-  std::optional<int> told_constraints;
-  const absl::StatusOr<server::Verdict> verdict = goal.Judge(numbers, told_constraints);
-  return verdict.ok() && !verdict->trial.has_value() && verdict->trial.reason() == trial.reason();
-}
-
 // Without the value, which the new goal takes from the metrics.
 v1::ImportedTrial Carried(const v1::Trial& trial, const v1::Spec& source, const Intake& intake) {
   v1::ImportedTrial carried;
@@ -33,8 +25,9 @@ v1::ImportedTrial Carried(const v1::Trial& trial, const v1::Spec& source, const 
   v1::Result& result = *carried.mutable_result();
   *result.mutable_metrics() = trial.metrics();
   *result.mutable_constraints() = trial.constraints();
-  if (!trial.has_value() && !FailedByItsGoal(trial, result, server::Goal(source))) {
+  if (!trial.has_value()) {
     result.set_failure(trial.reason());
+    result.set_failure_kind(trial.failure_kind());
   }
   if (!trial.gradient().empty() &&
       source.objectives(0).metric() == intake.spec().objectives(0).metric() &&
@@ -76,6 +69,13 @@ absl::Status Fork(const Arguments& arguments) {
   const auto session = service.client.CreateSession(wanted.id(), wanted.spec(), wanted.budget());
   if (!session.ok()) {
     return arguments.job.empty() ? session.status() : worker::Locate(job, session.status());
+  }
+
+  // The results come from the old session's simulator, so a run on the fork must notice another.
+  // A fork that is repeated keeps what a run has recorded since.
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Session created, session->Get());
+  if (old.has_function() && !created.has_function()) {
+    NATGRAD_RETURN_IF_ERROR(session->Update({.function = old.function()}).status());
   }
 
   NATGRAD_ASSIGN_OR_RETURN(Intake intake, Intake::Open(*session));

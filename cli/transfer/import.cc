@@ -36,13 +36,15 @@ absl::StatusOr<std::fstream> OpenSeekable(const std::string& path) {
   return copy;
 }
 
-// Whether the first thing in it is a brace. The export of no trials is empty.
-bool IsJsonLines(std::istream& input) {
+// Whether it begins as an object or an array of them does. The export of no trials is empty.
+bool IsJson(std::istream& input) {
   char first = '{';
   while (input >> first && kByteOrderMark.find(first) != std::string_view::npos) first = '{';
+  char second = 0;
+  input >> second;
   input.clear();
   input.seekg(0);
-  return first == '{';
+  return first == '{' || (first == '[' && (second == '{' || second == ']'));
 }
 
 }  // namespace
@@ -53,7 +55,7 @@ absl::Status Import(const Arguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const Service service, OpenService(arguments));
   NATGRAD_ASSIGN_OR_RETURN(const auto session, service.client.OpenSession(arguments.session));
   NATGRAD_ASSIGN_OR_RETURN(Intake intake, Intake::Open(session));
-  const auto read = IsJsonLines(input) ? ReadJsonTrials : ReadCsvTrials;
+  const auto read = IsJson(input) ? ReadJsonTrials : ReadCsvTrials;
   const absl::Status status =
       read(input, arguments.file == "-" ? "standard input" : arguments.file, intake);
   if (status.ok()) return intake.Finish(arguments.json);

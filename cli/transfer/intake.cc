@@ -24,7 +24,8 @@ uint64_t HashNumber(uint64_t hash, double number) {
   return CombineHash(hash, std::isnan(number) ? 1 : std::bit_cast<uint64_t>(number + 0.0));
 }
 
-// Of the point and the numbers that it gave. An editor may change a reason's line ends.
+// Of the point and the numbers that it gave. The server does not tell results apart by their
+// reasons, so entries that differ in nothing else are occurrences of one result.
 uint64_t Fingerprint(const Point& point, const v1::Trial& trial) {
   uint64_t metrics = 0;  // A sum, as a map has no order.
   for (const auto& [name, number] : trial.metrics())
@@ -52,34 +53,26 @@ absl::StatusOr<Intake> Intake::Open(const client::Session& session) {
   NATGRAD_ASSIGN_OR_RETURN(auto codec, server::SpaceCodec::Create(state.spec().parameters()));
   NATGRAD_ASSIGN_OR_RETURN(Spool spool, Spool::Create());
   Intake intake(session, state.spec(), std::move(codec), std::move(spool));
-  NATGRAD_RETURN_IF_ERROR(session.ForEachTrial(std::bind_front(&Intake::Remember, &intake)));
+  NATGRAD_RETURN_IF_ERROR(session.ForEachTrial(std::bind_front(&Intake::LearnLayout, &intake)));
   return intake;
 }
 
-absl::Status Intake::Remember(const v1::Trial& stored) {
+absl::Status Intake::LearnLayout(const v1::Trial& stored) {
   if (stored.has_value()) told_constraints_ = stored.constraints_size();
   for (const auto& [name, number] : stored.metrics()) metrics_.insert(name);
-  // Admitted as its copy in a file would be.
-  const absl::StatusOr<Point> point = codec_.Admit(stored.params());
-  if (point.ok()) ++unmatched_[Fingerprint(*point, stored)];
   return absl::OkStatus();
 }
 
-absl::Status Intake::Add(const v1::ImportedTrial& trial) {
+absl::Status Intake::Add(v1::ImportedTrial trial) {
   NATGRAD_ASSIGN_OR_RETURN(const Point point, codec_.Admit(trial.params()));
   NATGRAD_ASSIGN_OR_RETURN(const server::Verdict verdict,
                            goal_.Judge(trial.result(), told_constraints_));
   if (verdict.trial.has_value() && !trial.result().gradient().empty()) {
     NATGRAD_RETURN_IF_ERROR(codec_.AdmitGradient(trial.result().gradient()).status());
   }
-  const auto stored = unmatched_.find(Fingerprint(point, verdict.trial));
-  if (stored != unmatched_.end() && stored->second > 0) {
-    --stored->second;
-    ++present_;
-  } else {
-    spool_.Add(trial);
-    ++added_;
-  }
+  const int derivatives = verdict.trial.has_value() ? trial.result().gradient_size() : 0;
+  trial.set_occurrence(++occurrences_[CombineHash(Fingerprint(point, verdict.trial), derivatives)]);
+  spool_.Add(trial);
   return absl::OkStatus();
 }
 
@@ -91,9 +84,14 @@ void Intake::LeaveOut(const std::string& kind, const std::string& example) {
 absl::Status Intake::Send() {
   std::vector<v1::ImportedTrial> batch;
   size_t bytes = 0;
-  const auto flush = [&] {
+  const auto flush = [&]() -> absl::Status {
     bytes = 0;
-    return session_.ImportTrials(std::exchange(batch, {})).status();
+    NATGRAD_ASSIGN_OR_RETURN(const v1::ImportTrialsResponse answer,
+                             session_.ImportTrials(std::exchange(batch, {})));
+    for (const v1::Acknowledgement& each : answer.acknowledgements()) {
+      ++(each.repeated() ? present_ : added_);
+    }
+    return absl::OkStatus();
   };
   v1::ImportedTrial trial;
   NATGRAD_RETURN_IF_ERROR(spool_.Replay(trial, [&] {

@@ -16,7 +16,7 @@
 namespace natgrad::cli {
 
 // Results on their way into a session. Each is checked by the server's own rules before any is
-// sent, and those that the session has are not sent again.
+// sent. The server adds those that the session does not have.
 class Intake {
  public:
   static absl::StatusOr<Intake> Open(const client::Session& session);
@@ -27,7 +27,7 @@ class Intake {
   const std::set<std::string>& metrics() const { return metrics_; }
 
   // Errors name a field, such as params["x"] or metrics["gain"].
-  absl::Status Add(const v1::ImportedTrial& trial);
+  absl::Status Add(v1::ImportedTrial trial);
   // Counts a trial that has no place in the session. Each kind keeps its first example.
   void LeaveOut(const std::string& kind, const std::string& example);
 
@@ -42,7 +42,8 @@ class Intake {
 
   Intake(const client::Session& session, v1::Spec spec, server::SpaceCodec codec, Spool spool);
 
-  absl::Status Remember(const v1::Trial& stored);
+  // Notes the metrics of a stored trial, and how many constraints it has.
+  absl::Status LearnLayout(const v1::Trial& stored);
   absl::Status Send();
   void PrintJson(const v1::Session& state) const;
   void PrintWords(const v1::Session& state) const;
@@ -54,8 +55,8 @@ class Intake {
   Spool spool_;
   std::set<std::string> metrics_;
   std::optional<int> told_constraints_;
-  // How many stored trials have each fingerprint and are not yet matched by one that was added.
-  absl::flat_hash_map<uint64_t, int64_t> unmatched_;
+  // How many of the entries so far have each fingerprint.
+  absl::flat_hash_map<uint64_t, int64_t> occurrences_;
   int64_t added_ = 0;
   int64_t present_ = 0;
   std::map<std::string, Omission> omissions_;

@@ -1,26 +1,34 @@
-#include <google/protobuf/struct.pb.h>
-#include <google/protobuf/util/json_util.h>
-
+#include <algorithm>
+#include <limits>
 #include <map>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "cli/transfer/flat_records.h"
+#include "cli/transfer/json_objects.h"
 #include "cli/transfer/option_cells.h"
 #include "cli/transfer/trial_record.h"
 #include "client/cpp/text.h"
 #include "client/table/cell.h"
-#include "client/table/csv_reader.h"
+#include "client/worker/output/json_text.h"
 
 namespace natgrad::cli {
 namespace {
 
-using JsonValue = google::protobuf::Value;
+using JsonValue = worker::Json;
+
+bool HasNoValue(const JsonValue& json) {
+  return json.has_null_value() ||
+         (json.has_string_value() && table::IsNoValue(json.string_value()));
+}
 
 // NaN and the infinities come as text.
 absl::StatusOr<double> NumberOf(const JsonValue& json) {
   if (json.has_number_value()) return json.number_value();
+  if (HasNoValue(json)) return std::numeric_limits<double>::quiet_NaN();
   if (json.has_string_value()) return table::ParseNumber(json.string_value());
   return absl::InvalidArgumentError("must be a number");
 }
@@ -71,7 +79,7 @@ absl::Status ReadObject(const JsonValue& json,
                         google::protobuf::Map<std::string, Member>& members) {
   if (!json.has_struct_value()) return absl::InvalidArgumentError("must be an object");
   for (const auto& [name, member] : json.struct_value().fields()) {
-    if (std::is_same_v<Member, double> && member.has_null_value()) continue;
+    if (std::is_same_v<Member, double> && HasNoValue(member)) continue;
     const absl::Status status = ReadMember(member, members[name]);
     if (!status.ok()) return Within(absl::StrCat("[\"", name, "\"]"), status);
   }
@@ -84,16 +92,31 @@ absl::Status ReadText(const JsonValue& json, std::string& text) {
   return absl::OkStatus();
 }
 
+// As the file spells them.
+struct OutcomeWords {
+  std::string state;
+  std::string failure_kind;
+};
+
 absl::Status ReadField(const std::string& key, const JsonValue& json, TrialRecord& record,
-                       std::set<std::string>& ignored) {
+                       OutcomeWords& words, std::set<std::string>& ignored) {
+  if (key == "value" && HasNoValue(json)) record.empty_value = true;
+  if (key == "metrics") {
+    for (const auto& [name, metric] : json.struct_value().fields()) {
+      if (HasNoValue(metric)) record.empty_metrics.insert(name);
+    }
+  }
   if (json.has_null_value()) return absl::OkStatus();
   v1::Result& result = *record.trial.mutable_result();
   if (key == "params") return ReadObject(json, *record.trial.mutable_params());
   if (key == "metrics") return ReadObject(json, *result.mutable_metrics());
   if (key == "gradient") return ReadObject(json, *result.mutable_gradient());
   if (key == "constraints") return AppendNumbers(json, *result.mutable_constraints());
-  if (key == "value") return ReadMember(json, record.value.emplace());
-  if (key == "state") return ReadText(json, record.state);
+  if (key == "value") {
+    return record.empty_value ? absl::OkStatus() : ReadMember(json, record.value.emplace());
+  }
+  if (key == "state") return ReadText(json, words.state);
+  if (key == "failure_kind") return ReadText(json, words.failure_kind);
   if (key == "reason") return ReadText(json, record.reason);
   if (key == "feasible") {
     record.exported = true;
@@ -134,51 +157,60 @@ absl::Status RestoreOptions(const ParsedOptions& parsed, server::Params& params)
   return absl::OkStatus();
 }
 
-absl::Status AddLine(const std::string& text, int64_t line, const ParsedOptions& options,
-                     Intake& intake, std::set<std::string>& ignored) {
-  if (text.size() > table::kMaxRowBytes) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("is over ", table::kMaxRowBytes >> 20U, " MiB long"));
+// Some programs put every number in quotes.
+void UnquoteNumbers(const v1::Spec& spec, server::Params& params) {
+  for (const v1::Parameter& parameter : spec.parameters()) {
+    const auto value = params.find(parameter.name());
+    if (value == params.end() || !value->second.has_text() || !OptionsOf(parameter).empty())
+      continue;
+    const absl::StatusOr<double> number = table::ParseNumber(value->second.text());
+    if (number.ok()) value->second.set_real(*number);
   }
-  google::protobuf::Struct object;
-  const auto parsed = google::protobuf::util::JsonStringToMessage(text, &object);
-  if (!parsed.ok()) {
-    return absl::InvalidArgumentError("is not one JSON object: " + std::string(parsed.message()));
-  }
+}
+
+// Reads an object in the form of an export.
+absl::Status AddNested(const JsonValue& object, int64_t line, const ParsedOptions& options,
+                       Intake& intake, std::set<std::string>& ignored) {
   TrialRecord record{.line = line};
-  for (const auto& [key, json] : object.fields()) {
+  OutcomeWords words;
+  for (const auto& [key, json] : object.struct_value().fields()) {
     NATGRAD_RETURN_IF_ERROR(
-        Within(key, ReadField(absl::AsciiStrToLower(key), json, record, ignored)));
+        Within(key, ReadField(absl::AsciiStrToLower(key), json, record, words, ignored)));
   }
+  NATGRAD_RETURN_IF_ERROR(ReadState(words.state, record));
+  NATGRAD_RETURN_IF_ERROR(ReadFailureKind(words.failure_kind, record));
   NATGRAD_RETURN_IF_ERROR(RestoreOptions(options, *record.trial.mutable_params()));
+  UnquoteNumbers(intake.spec(), *record.trial.mutable_params());
   return AddRecord(std::move(record), intake);
 }
 
-// Stops just past the limit, where std::getline would read on.
-bool ReadLine(std::streambuf& input, std::string& text) {
-  constexpr int kEndOfFile = std::char_traits<char>::eof();
-  text.clear();
-  if (input.sgetc() == kEndOfFile) return false;
-  for (int next = input.sbumpc();
-       next != kEndOfFile && next != '\n' && text.size() <= table::kMaxRowBytes;
-       next = input.sbumpc()) {
-    text += static_cast<char>(next);
-  }
-  return true;
+bool IsNested(const JsonValue& object) {
+  const auto& members = object.struct_value().fields();
+  return std::any_of(members.begin(), members.end(), [](const auto& member) {
+    return absl::EqualsIgnoreCase(member.first, "params") && member.second.has_struct_value();
+  });
 }
 
 }  // namespace
 
 absl::Status ReadJsonTrials(std::istream& input, const std::string& file, Intake& intake) {
   const ParsedOptions options = OptionsAsParsed(intake.spec());
+  FlatRecords flat(intake);
+  JsonObjects objects(input);
   std::set<std::string> ignored;
-  std::string text;
-  for (int64_t line = 1; ReadLine(*input.rdbuf(), text); ++line) {
-    if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-    if (absl::StripAsciiWhitespace(text).empty()) continue;
-    const absl::Status status = AddLine(text, line, options, intake, ignored);
-    if (status.ok()) continue;
-    return absl::InvalidArgumentError(absl::StrCat(file, ":", line, ": ", status.message()));
+  const auto add = [&](const std::string& text) {
+    const absl::StatusOr<JsonValue> object = worker::ParseJson(text);
+    if (!object.ok()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("is not one JSON object: ", object.status().message()));
+    }
+    return IsNested(*object) ? AddNested(*object, objects.line(), options, intake, ignored)
+                             : flat.Add(*object, objects.line(), ignored);
+  };
+  for (std::string text;;) {
+    const absl::StatusOr<bool> found = objects.Next(text);
+    if (found.ok() && !*found) break;
+    NATGRAD_RETURN_IF_ERROR(AtLine(file, objects.line(), found.ok() ? add(text) : found.status()));
   }
   NoteIgnored(file, ignored);
   return absl::OkStatus();

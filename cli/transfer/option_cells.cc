@@ -1,6 +1,7 @@
 #include "cli/transfer/option_cells.h"
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/strip.h"
 #include "client/cpp/text.h"
 #include "client/table/cell.h"
 
@@ -26,21 +27,32 @@ OptionCells::OptionCells(const v1::Parameter& parameter) {
   }
 }
 
+const v1::Value* OptionCells::RoundedTo(double number) const {
+  const v1::Value* found = nullptr;
+  for (const auto& [exact, option] : numbers_) {
+    if (!table::IsRoundingOf(number, exact)) continue;
+    if (found != nullptr) return nullptr;
+    found = &option;
+  }
+  return found;
+}
+
 absl::StatusOr<v1::Value> OptionCells::Find(const std::string& cell,
-                                            table::CsvReader& reader) const {
+                                            table::NumberReader& numbers) const {
   for (const std::string& key : {cell, "'" + cell}) {
     if (const auto found = exact_.find(key); found != exact_.end()) return found->second;
   }
   if (!numbers_.empty()) {
-    const absl::StatusOr<double> number =
-        reader.Number(cell.substr(cell.starts_with("'-") ? 1 : 0));
+    const absl::StatusOr<double> number = numbers.Read(cell.substr(cell.starts_with("'-") ? 1 : 0));
     if (number.ok() && numbers_.contains(*number)) return numbers_.at(*number);
+    if (const v1::Value* option = number.ok() ? RoundedTo(*number) : nullptr) return *option;
   }
   const auto found = loose_.find(Loosely(cell));
   if (found != loose_.end() && found->second.kind_case() != v1::Value::KIND_NOT_SET) {
     return found->second;
   }
-  return absl::InvalidArgumentError(table::Quoted(cell) + " is not one of the options");
+  return absl::InvalidArgumentError(table::Quoted(absl::StripPrefix(cell, "'")) +
+                                    " is not one of the options");
 }
 
 }  // namespace natgrad::cli

@@ -4,7 +4,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "client/table/csv_reader.h"
+#include "client/table/number_reader.h"
 #include "natgrad/v1/space.pb.h"
 
 namespace natgrad::cli {
@@ -21,9 +21,12 @@ class OptionCells {
   explicit OptionCells(const v1::Parameter& parameter);
 
   bool empty() const { return exact_.empty(); }
-  absl::StatusOr<v1::Value> Find(const std::string& cell, table::CsvReader& reader) const;
+  absl::StatusOr<v1::Value> Find(const std::string& cell, table::NumberReader& numbers) const;
 
  private:
+  // The one option that gives `number` when it loses digits, or null.
+  const v1::Value* RoundedTo(double number) const;
+
   absl::flat_hash_map<std::string, v1::Value> exact_;
   absl::flat_hash_map<double, v1::Value> numbers_;
   // In lower case and without padding. A value of no kind stands where two options meet.

@@ -1,6 +1,7 @@
 #include "cli/transfer/trial_record.h"
 
 #include <algorithm>
+#include <map>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -19,34 +20,91 @@ bool RepeatsMetric(const TrialRecord& record) {
                              [&](const auto& metric) { return metric.second == record.value; });
 }
 
+// The first metric of the goal for which the record has a place but no value.
+std::optional<std::string> EmptyGoalMetric(const TrialRecord& record, const v1::Spec& spec) {
+  const v1::Result& result = record.trial.result();
+  const std::string& objective = spec.objectives(0).metric();
+  if (!result.has_value() && !result.metrics().contains(objective) &&
+      (record.empty_value || record.empty_metrics.contains(objective))) {
+    return objective;
+  }
+  for (const v1::Constraint& limit : spec.constraints()) {
+    if (limit.metric() != objective && record.empty_metrics.contains(limit.metric())) {
+      return limit.metric();
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
-absl::Status AddRecord(TrialRecord record, Intake& intake) {
-  const std::string state = absl::AsciiStrToLower(record.state);
-  if (state == "running" || state == "queued" || state == "abandoned") {
-    intake.LeaveOut("no result", absl::StrCat("line ", record.line, " is ", state));
+absl::Status ReadState(const std::string& text, TrialRecord& record) {
+  // Ours, and then Optuna's. The value of a pruned trial is not that of a whole evaluation.
+  static const std::map<std::string, std::string> states = {
+      {"completed", "completed"}, {"failed", "failed"},       {"running", "running"},
+      {"queued", "queued"},       {"abandoned", "abandoned"}, {"complete", "completed"},
+      {"fail", "failed"},         {"waiting", "queued"},      {"pruned", "pruned"}};
+  if (table::IsNoValue(text)) return absl::OkStatus();
+  const auto state = states.find(absl::AsciiStrToLower(text));
+  if (state == states.end()) {
+    return FieldError(
+        "state", table::Quoted(text) + " is not completed, failed, running, queued or abandoned");
+  }
+  record.state = state->second;
+  return absl::OkStatus();
+}
+
+absl::Status ReadFailureKind(const std::string& text, TrialRecord& record) {
+  if (table::IsNoValue(text) ||
+      v1::FailureKind_Parse("FAILURE_KIND_" + absl::AsciiStrToUpper(text), &record.failure_kind)) {
     return absl::OkStatus();
   }
-  if (!state.empty() && state != "completed" && state != "failed") {
-    return FieldError("state", table::Quoted(record.state) +
-                                   " is not completed, failed, running, queued or abandoned");
-  }
+  return FieldError("failure_kind", table::Quoted(text) + " is not reported, not_finite or killed");
+}
+
+bool LeaveOutUnfinished(const TrialRecord& record, Intake& intake) {
+  if (record.state.empty() || record.state == "completed" || record.state == "failed") return false;
+  intake.LeaveOut("no result", absl::StrCat("line ", record.line, " is ", record.state));
+  return true;
+}
+
+absl::Status AddRecord(TrialRecord record, Intake& intake) {
+  if (LeaveOutUnfinished(record, intake)) return absl::OkStatus();
   v1::Result& result = *record.trial.mutable_result();
   if (record.value && !RepeatsMetric(record)) result.set_value(*record.value);
-  const bool measured =
-      result.has_value() || result.metrics().contains(intake.spec().objectives(0).metric());
-  if (state == "failed" || (state.empty() && !measured && !record.reason.empty())) {
+  const std::string& objective = intake.spec().objectives(0).metric();
+  const bool measured = result.has_value() || result.metrics().contains(objective);
+  const std::optional<std::string> empty = EmptyGoalMetric(record, intake.spec());
+  const bool has_reason = !table::IsNoValue(record.reason);
+
+  if (record.state == "failed" || (record.state.empty() && !measured && has_reason)) {
     result.set_failure(record.reason);
-  } else if (!measured) {
-    return FieldError(absl::StrCat("metrics[\"", intake.spec().objectives(0).metric(), "\"]"),
+    result.set_failure_kind(record.failure_kind);
+  } else if (empty && record.exported) {
+    // The trial succeeded under a goal that did not need this metric.
+    intake.LeaveOut("no metric " + table::Quoted(*empty), absl::StrCat("line ", record.line));
+    return absl::OkStatus();
+  } else if (!measured && !empty) {
+    return FieldError(absl::StrCat("metrics[\"", objective, "\"]"),
                       "is required as the objective, unless the state is failed");
+  } else if (record.lacks_constraints) {
+    // A later goal cannot tell that the list is short, so this failure is for good.
+    result.set_failure("the imported file has no value for a constraint");
+  } else if (empty) {
+    result.set_failure("the imported file has no value for " + table::Quoted(*empty));
+    result.set_failure_kind(v1::FAILURE_KIND_NOT_FINITE);
   }
-  return intake.Add(record.trial);
+  return intake.Add(std::move(record.trial));
+}
+
+absl::Status AtLine(const std::string& file, int64_t line, const absl::Status& status) {
+  if (status.ok()) return status;
+  return absl::InvalidArgumentError(absl::StrCat(file, ":", line, ": ", status.message()));
 }
 
 bool IsBookkeeping(const std::string& name) {
-  static const std::set<std::string> names = {"id",       "worker",     "attempt",  "seed",
-                                              "imported", "start_time", "end_time", "failure_kind"};
+  static const std::set<std::string> names = {"id",       "worker",     "attempt", "seed",
+                                              "imported", "start_time", "end_time"};
   return names.contains(name);
 }
 

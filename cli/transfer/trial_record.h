@@ -21,14 +21,28 @@ struct TrialRecord {
   // With the metrics, constraints and gradient of its result.
   v1::ImportedTrial trial;
   std::optional<double> value;
+  // The numbers for which the file has a place, but no value in this record.
+  bool empty_value = false;
+  std::set<std::string> empty_metrics;
+  bool lacks_constraints = false;
+  // In the words of an export. Empty: the file does not say.
   std::string state;
   std::string reason;
+  v1::FailureKind failure_kind = v1::FAILURE_KIND_UNSPECIFIED;
   // Whether it says `feasible`, as only an export does.
   bool exported = false;
 };
 
-// Errors name a field, as those of Intake::Add do.
+// The errors of these three name a field, as those of Intake::Add do.
+absl::Status ReadState(const std::string& text, TrialRecord& record);
+absl::Status ReadFailureKind(const std::string& text, TrialRecord& record);
 absl::Status AddRecord(TrialRecord record, Intake& intake);
+
+// Whether the record's state says that it has no result. If so, `intake` counts it.
+bool LeaveOutUnfinished(const TrialRecord& record, Intake& intake);
+
+// The same error, with the file and the line in front.
+absl::Status AtLine(const std::string& file, int64_t line, const absl::Status& status);
 
 // Whether `export` writes this field and `import` has no use for it.
 bool IsBookkeeping(const std::string& name);

@@ -1,3 +1,5 @@
+// The numbers under one heading of a table. The heading may differ in letter case if none matches
+// exactly. NOT_FOUND: there is no such column, or it has no row.
 #pragma once
 
 #include <istream>
@@ -8,8 +10,12 @@
 
 namespace natgrad::table {
 
-// The numbers under `heading`, which may differ in letter case if no heading matches exactly. Empty
-// cells are left out. NOT_FOUND: there is no such column.
+// That of the last row, whatever the earlier rows hold. NaN: the row has no value there.
+absl::StatusOr<double> ReadLastOfColumn(std::istream& input, const std::string& name,
+                                        const std::string& heading);
+
+// One for each row that reaches the column, but for a row of units. A cell without a value is an
+// error, as leaving it out would move the later numbers.
 absl::StatusOr<std::vector<double>> ReadColumn(std::istream& input, const std::string& name,
                                                const std::string& heading);
 

@@ -20,7 +20,46 @@ bool EndsRow(int character) { return character == '\n' || character == '\r' || c
 
 bool IsBlank(const std::string& cell) { return cell.empty(); }
 
+// numpy, gnuplot and Dakota put the sign of a comment in front of their header.
+void RemoveCommentSign(std::vector<std::string>& headings, bool aligned,
+                       const CsvReader::IsKnown& is_known) {
+  static const RE2 sign(R"(^[#%]\s*)", RE2::Latin1);
+  if (is_known(headings.front()) || !RE2::Replace(&headings.front(), sign, "")) return;
+  if (aligned && headings.front().empty()) headings.erase(headings.begin());
+}
+
+// A cell such as "#3" or "#N/A" is no comment.
+bool IsComment(const Row& row) {
+  const std::string& first = row.cells.front();
+  return (first == "#" && row.cells.size() == 1) || first.starts_with("# ");
+}
+
+// Whether each cell is empty or a unit, such as "Pa", "kg m^-3", "-" or "[seconds]". Words that
+// stand for a missing or failed value are not units.
+bool IsUnitsRow(const Row& row) {
+  static const RE2 bracketed(R"(\[\D.*\]|\(\D.*\)|\[1(?:/.*)?\]|\(1(?:/.*)?\))", RE2::Latin1);
+  static const RE2 symbols(R"((?:1/)?(?:[A-Za-z%\x80-\xff]{1,6}\^?-?\d?(?:[ ./*()-]+|$))+)",
+                           RE2::Latin1);
+  static const RE2 other_word("(?i)true|false|fail|failed|err|error|crash", RE2::Latin1);
+  const auto is_unit = [](const std::string& cell) {
+    return RE2::FullMatch(cell, bracketed) ||
+           (RE2::FullMatch(cell, symbols) && !RE2::FullMatch(cell, other_word) &&
+            !IsNoValue(cell) && !ParseNumber(cell).ok());
+  };
+  const int64_t units = std::ranges::count_if(row.cells, is_unit);
+  const int64_t without_unit = std::ranges::count_if(
+      row.cells, [](const std::string& cell) { return cell.empty() || cell == "-"; });
+  // In "mass," a label stands before a value that is missing.
+  const bool label_alone =
+      units == 1 && without_unit > 0 && RE2::FullMatch(row.cells.front(), symbols);
+  // In a table of one column, an empty cell or a dash is a value that is missing.
+  return (units > 0 || row.cells.size() > 1) && units + without_unit == std::ssize(row.cells) &&
+         !label_alone;
+}
+
 }  // namespace
+
+bool Row::IsEmpty() const { return std::ranges::all_of(cells, IsBlank); }
 
 absl::StatusOr<CsvReader> CsvReader::Open(std::istream& input, std::string name,
                                           const IsKnown& is_known) {
@@ -42,7 +81,7 @@ absl::StatusOr<std::string> CsvReader::ReadPreamble() {
   std::string separator;
   RE2::Consume(&rest, preamble, &separator);
   input_->pubseekoff(-std::ssize(rest), std::ios::cur, std::ios::in);
-  if (separator.empty()) return ",;\t";
+  if (separator.empty()) return ",;\t ";
   ++line_;
   return separator;
 }
@@ -58,6 +97,8 @@ absl::Status CsvReader::FindHeader(const IsKnown& is_known) {
   // A title may be a known word, so a wider row wins a tie.
   std::pair<int64_t, int64_t> best_score = {0, kMaxColumns};
   for (const char separator : separators) {
+    // A title has spaces too, so they separate only where nothing else gives a header.
+    if (separator == ' ' && best_score.first > 0) break;
     separator_ = separator;
     line_ = first_line;
     input_->pubseekpos(start, std::ios::in);
@@ -65,7 +106,12 @@ absl::Status CsvReader::FindHeader(const IsKnown& is_known) {
       const absl::StatusOr<bool> found = ReadRow(header_);
       if (!found.ok()) continue;
       if (!*found) break;
-      const std::vector<std::string>& cells = header_.cells;
+      std::vector<std::string>& cells = header_.cells;
+      const auto has_separator = [](const std::string& cell) {
+        return cell.find_first_of(",;") != std::string::npos;
+      };
+      if (separator == ' ' && std::ranges::any_of(cells, has_separator)) continue;
+      RemoveCommentSign(cells, separator == ' ', is_known);
       const std::pair<int64_t, int64_t> score = {
           std::ranges::count_if(cells, is_known),
           std::ssize(cells) - std::ranges::count_if(cells, IsBlank)};
@@ -81,20 +127,32 @@ absl::Status CsvReader::FindHeader(const IsKnown& is_known) {
         absl::StrCat(name_, ": no header was found in the first ", kMaxTitleRows, " rows"));
   }
   *this = std::move(best);
+  numbers_ = NumberReader(separator_ == ';');
   input_->pubseekpos(body, std::ios::in);
   return absl::OkStatus();
 }
 
 absl::StatusOr<bool> CsvReader::Next(Row& row) {
-  NATGRAD_ASSIGN_OR_RETURN(const bool found, ReadRow(row));
-  if (!found) return false;
   const size_t width = header_.cells.size();
-  if (row.cells.size() > width &&
-      !std::all_of(row.cells.begin() + width, row.cells.end(), IsBlank)) {
+  while (true) {
+    NATGRAD_ASSIGN_OR_RETURN(const bool found, ReadRow(row));
+    if (!found) return false;
+    // Files that were joined repeat their header.
+    if (row.cells == header_.cells || IsComment(row)) continue;
+    if (separator_ != ' ' || row.cells.front().find_first_of("#%") != 0) break;
+  }
+  row.may_be_units = !data_began_ && IsUnitsRow(row);
+  data_began_ = !row.may_be_units;
+  row.written_cells = row.cells.size();
+  const bool too_long =
+      row.cells.size() > width && !std::all_of(row.cells.begin() + width, row.cells.end(), IsBlank);
+  // Between spaces an empty cell leaves no trace, so nothing tells which one is missing.
+  if (!row.may_be_units && (too_long || (separator_ == ' ' && row.cells.size() < width))) {
     return Error(row.line,
                  absl::StrCat("has ", row.cells.size(), " cells, but the header has ", width));
   }
   row.cells.resize(width);
+  numbers_.Observe(row.cells);
   return true;
 }
 
@@ -104,6 +162,7 @@ absl::StatusOr<bool> CsvReader::ReadRow(Row& row) {
     row.cells.clear();
     bytes_ = 0;
     flaw_.clear();
+    const bool quoted = input_->sgetc() == '"';
     while (!EndsRow(ReadCell(row.cells.emplace_back()))) {
       if (row.cells.size() < kMaxColumns) continue;
       return Error(row.line, absl::StrCat("has more than ", kMaxColumns, " cells"));
@@ -112,18 +171,22 @@ absl::StatusOr<bool> CsvReader::ReadRow(Row& row) {
       return Error(row.line, absl::StrCat("the row is over ", kMaxRowBytes >> 20U, " MiB long"));
     }
     if (!flaw_.empty()) return Error(row.line, flaw_);
-    if (!std::ranges::all_of(row.cells, IsBlank)) return true;
+    // Spaces at the end of a line begin no cell.
+    if (separator_ == ' ' && row.cells.size() > 1 && row.cells.back().empty()) row.cells.pop_back();
+    if (quoted || row.cells.size() > 1 || !row.IsEmpty()) return true;
   }
   return false;
 }
 
 int CsvReader::ReadCell(std::string& cell) {
-  const auto is_padding = [this](int c) { return c != separator_ && (c == ' ' || c == '\t'); };
+  const auto is_padding = [this](int c) {
+    return (c == ' ' || c == '\t') && (c != separator_ || c == ' ');
+  };
   int next = Take();
   while (is_padding(next)) next = Take();
   const bool quoted = next == '"';
   if (quoted) next = ReadQuoted(cell);
-  for (; next != separator_ && !EndsRow(next); next = Take()) {
+  for (; !IsSeparator(next) && !EndsRow(next); next = Take()) {
     if (!quoted) {
       cell += static_cast<char>(next);
     } else if (!is_padding(next)) {
@@ -147,30 +210,15 @@ int CsvReader::ReadQuoted(std::string& cell) {
   return kEnd;
 }
 
+bool CsvReader::IsSeparator(int character) const {
+  return character == separator_ || (separator_ == ' ' && character == '\t');
+}
+
 int CsvReader::Take() {
   if (++bytes_ > kMaxRowBytes) return kEnd;
   const int next = input_->sbumpc();
   if (next == '\n' || (next == '\r' && input_->sgetc() != '\n')) ++line_;
   return next;
-}
-
-absl::StatusOr<double> CsvReader::Number(const std::string& cell) {
-  NATGRAD_ASSIGN_OR_RETURN(const double number, ParseNumber(cell, DecimalMark::kPointOrComma));
-  const size_t place = cell.find_first_of(".,");
-  if (place == std::string::npos || cell[place] == decimal_mark_) return number;
-  static const RE2 grouped(R"(\D*[1-9]\d{0,2},\d{3}\s*)");
-  if (decimal_mark_ != 0) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(Quoted(cell), " is ambiguous, as earlier numbers have a decimal ",
-                     decimal_mark_ == '.' ? "point" : "comma",
-                     "; use one decimal mark and no thousands separator"));
-  }
-  if (separator_ != ';' && RE2::FullMatch(cell, grouped)) {
-    return absl::InvalidArgumentError(
-        Quoted(cell) + " is ambiguous; use a decimal point and no thousands separator");
-  }
-  decimal_mark_ = cell[place];
-  return number;
 }
 
 absl::Status CsvReader::Error(int64_t line, const std::string& cause) const {

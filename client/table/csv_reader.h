@@ -1,5 +1,6 @@
-// Reads CSV as programs and spreadsheets save it: UTF-8 with or without a byte order mark; commas,
-// semicolons or tabs; a "sep=" line; any line ends; titles above the header; empty rows; padding.
+// Reads tables as programs and spreadsheets save them: UTF-8 with or without a byte order mark;
+// commas, semicolons, tabs or aligned columns; a "sep=" line; any line ends; titles above the
+// header; a row of units below it; comments; empty lines; padding.
 #pragma once
 
 #include <cstddef>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "client/table/number_reader.h"
 
 namespace natgrad::table {
 
@@ -23,6 +25,12 @@ struct Row {
   int64_t line = 0;
   // Without their quotes, and without the padding outside quotes.
   std::vector<std::string> cells;
+  // How many cells the file has for this row, before CsvReader::Next pads or trims it.
+  size_t written_cells = 0;
+  // Whether it stands before the data, and each cell is empty or looks like a unit.
+  bool may_be_units = false;
+
+  bool IsEmpty() const;
 };
 
 // Errors are INVALID_ARGUMENT, and read "NAME:LINE: CAUSE" or "NAME: CAUSE".
@@ -37,12 +45,11 @@ class CsvReader {
 
   const Row& header() const { return header_; }
 
-  // Reads the next row that is not empty, with one cell for each heading. False at the end.
+  // Reads the next row, with one cell for each heading. False at the end. Unlike an empty line, a
+  // row of empty cells counts, as that is how pandas writes a row of NaN.
   absl::StatusOr<bool> Next(Row& row);
 
-  // Also takes NaN, infinities, Fortran's 1.5D+03 and decimal commas. It refuses what may have a
-  // thousands separator, judging by the cells that it was given before. The error is a bare cause.
-  absl::StatusOr<double> Number(const std::string& cell);
+  NumberReader& numbers() { return numbers_; }
 
  private:
   CsvReader(std::istream& input, std::string name)
@@ -55,13 +62,16 @@ class CsvReader {
   // Each returns the character that ended its part.
   int ReadCell(std::string& cell);
   int ReadQuoted(std::string& cell);
+  bool IsSeparator(int character) const;
   int Take();
   absl::Status Error(int64_t line, const std::string& cause) const;
 
   std::streambuf* input_;
   std::string name_;
+  // A space stands for any run of spaces and tabs.
   char separator_ = ',';
-  char decimal_mark_ = 0;
+  NumberReader numbers_;
+  bool data_began_ = false;
   int64_t line_ = 1;
   Row header_;
   // Of the row that is being read.

@@ -123,3 +123,30 @@ def test_a_black_box_may_write_a_file_and_must_give_every_output(cli):
     assert (
         "gave 2 outputs, and the job lists 3" in cli("run", "job.toml", "--dry-run", code=5).stderr
     )
+
+
+@pytest.mark.parametrize(
+    ("printed", "outcome"),
+    [
+        ("1 -2 -3\\nfinished in 4 s\\n", (1, True)),
+        ("1\\n-2\\n-3\\n", (1, True)),
+        ("1 -inf -INF\\n", (1, True)),
+        ("1 inf -3\\n", (1, False)),
+        ("1 nan -3\\n", (None, False)),
+        ("1 -2\\nfinished 4\\n", (None, False)),
+        ("1 -2 -3 -4\\n", (None, False)),
+    ],
+)
+def test_a_black_boxs_output_means_what_it_does_to_nomad(cli, printed, outcome):
+    more = "nomad.outputs = 'OBJ PB EB'"
+    install(cli, f"printf '{printed}'", space=PLANE, more=more, evaluations=1)
+    cli("run", "job.toml", code=0 if outcome[1] else 5)
+    assert [(trial["value"], trial["feasible"]) for trial in cli.trials()] == [outcome]
+
+
+@pytest.mark.parametrize("broken", ["a + b - 1", '"inf"'])
+def test_infinite_constraints_do_not_stall_the_search(cli, broken):
+    script = f"""awk '{{ a = $1; b = $2
+print (a - 1) ^ 2 + (b - 1) ^ 2, (a + b <= 1 ? "-inf" : {broken}) }}' "$1" """
+    install(cli, script, space=PLANE, more="nomad.outputs = 'OBJ PB'", evaluations=250)
+    assert 0.499 < cli.json("run", "job.toml", "--workers", 1)["best_trial"]["value"] < 0.6

@@ -133,3 +133,39 @@ def test_bad_changes_create_nothing(cli, source):
         assert message in cli("fork", "old", *flags, code=2).stderr
     cli("fork", "absent", "--name", "new", code=4)
     assert [session["id"] for session in cli.json("list")] == ["old"]
+
+
+@pytest.mark.parametrize("way", ["fork", "csv", "jsonl"])
+def test_a_jobs_nan_is_judged_anew_and_its_crash_is_not(cli, server, way):
+    script = "echo size 1; [ $2 = 1 ] && echo error 2 || echo error nan; [ $2 != 3 ]"
+    where = ("--server", server.address)
+    cli.job(script, evaluations=3, more=GOAL)
+    cli("create", "job.toml", *where)
+    cli("worker", "job.toml", "--workers", 1, *where)
+    assert [t["failure_kind"] for t in cli.trials(*where)] == [None, "not_finite", "reported"]
+
+    job = (cli.folder / "job.toml").read_text().replace('"job"', '"new"')
+    (cli.folder / "new.toml").write_text(job.replace('metric = "error"', 'metric = "size"'))
+    if way == "fork":
+        cli("fork", "job", "new.toml", *where)
+    else:
+        (cli.folder / "trials").write_text(cli("export", "job", "--format", way, *where).stdout)
+        cli("create", "new.toml", *where)
+        cli("import", "new", "trials", *where)
+    assert [(t["value"], t["failure_kind"]) for t in cli.trials(*where, session="new")] == [
+        (1, None),
+        (1, None),
+        (None, "reported"),
+    ]
+
+
+def test_a_run_on_a_fork_notices_a_changed_simulator(cli):
+    cli.job(evaluations=3)
+    cli("run", "job.toml")
+    cli("fork", "job", "--name", "new", *DATA)
+    job = (cli.folder / "job.toml").read_text().replace('"job"', '"new"')
+    (cli.folder / "new.toml").write_text(job.replace("- 1)", "- 2)"))
+    assert "command" in cli("run", "new.toml", code=2).stderr
+    assert len(cli.trials(session="new")) == 3
+    (cli.folder / "new.toml").write_text(job)
+    assert cli.json("run", "new.toml")["progress"]["evaluations"] == "3"

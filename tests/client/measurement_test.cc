@@ -1,7 +1,6 @@
-#include "client/worker/output/measurement.h"
-
 #include <cmath>
 
+#include "client/worker/output/outputs.h"
 #include "tests/support/status_matchers.h"
 
 namespace natgrad::worker {
@@ -9,7 +8,7 @@ namespace {
 
 using absl::StatusCode;
 
-absl::StatusOr<double> LastNumber(const std::string& text) { return NumberPattern().Find({text}); }
+absl::StatusOr<double> LastNumber(const std::string& text) { return AnyNumber().Find({text}); }
 
 absl::StatusOr<double> Find(const std::string& pattern, const Tail& output) {
   return Unwrap(NumberPattern::Create(pattern)).Find(output);
@@ -55,7 +54,7 @@ TEST(NumberPattern, SaysWhatIsMissing) {
 }
 
 TEST(NumberPattern, SkipsALineThatWasCut) {
-  EXPECT_THAT(NumberPattern().Find({.text = "345\nend", .cut = true}),
+  EXPECT_THAT(AnyNumber().Find({.text = "345\nend", .cut = true}),
               IsError(StatusCode::kNotFound, "in the last 7 bytes"));
 }
 

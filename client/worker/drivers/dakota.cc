@@ -5,10 +5,12 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "base/status_macros.h"
 #include "client/worker/drivers/dakota_parameters.h"
 #include "client/worker/drivers/dakota_results.h"
 #include "client/worker/gradient.h"
+#include "client/worker/output/printed_text.h"
 
 namespace natgrad::worker {
 namespace {
@@ -18,16 +20,23 @@ struct Dakota : Driver {
 
   absl::Status Prepare(const v1::Trial& trial, const std::filesystem::path& folder,
                        Invocation& invocation) const override {
-    invocation.command.insert(invocation.command.end(), {parameters_file, results_file});
+    const std::string parameters = Tagged(parameters_file, trial.id());
+    const std::string results = Tagged(results_file, trial.id());
+    for (std::string& word : invocation.command) {
+      absl::StrReplaceAll({{"{PARAMETERS}", parameters}, {"{RESULTS}", results}}, &word);
+    }
+    if (!verbatim) invocation.command.insert(invocation.command.end(), {parameters, results});
     invocation.environment.insert({{"PATH", search_path},
-                                   {"DAKOTA_PARAMETERS_FILE", parameters_file},
-                                   {"DAKOTA_RESULTS_FILE", results_file}});
-    return WriteFile(folder / parameters_file,
+                                   {"DAKOTA_PARAMETERS_FILE", parameters},
+                                   {"DAKOTA_RESULTS_FILE", results}});
+    return WriteFile(folder / parameters,
                      DakotaParameters(spec, trial, request, invocation.command.front()));
   }
 
   absl::Status Read(Outputs& outputs, v1::Result& result) const override {
-    NATGRAD_ASSIGN_OR_RETURN(const Tail* tail, outputs.Text(results_file));
+    NATGRAD_ASSIGN_OR_RETURN(const Tail* tail,
+                             outputs.Text(Tagged(results_file, result.trial_id())));
+    NATGRAD_RETURN_IF_ERROR(RequireBytes(*tail));
     if (tail->cut) return absl::OutOfRangeError("the results file is larger than 8 MiB");
     NATGRAD_ASSIGN_OR_RETURN(const DakotaResults results, ParseDakotaResults(tail->text));
     const std::vector<std::string>& responses = request.responses;
@@ -41,7 +50,8 @@ struct Dakota : Driver {
         return absl::InvalidArgumentError(absl::StrCat(
             "value ", i + 1, " of the results file lacks the label \"", responses[i], "\""));
       }
-      (*result.mutable_metrics())[responses[i]] = results.values[i];
+      (*result.mutable_metrics())[responses[i]] =
+          IsConstraint(responses[i]) ? FiniteConstraint(results.values[i]) : results.values[i];
     }
     if (!request.gradient_of) return absl::OkStatus();
     // A driver that ignores the active set vector writes every gradient.
@@ -53,12 +63,23 @@ struct Dakota : Driver {
     return SetGradient(spec, results.gradients[count == 1 ? 0 : *request.gradient_of], result);
   }
 
+  std::string Tagged(const std::string& file, int64_t trial_id) const {
+    return file_tag ? absl::StrCat(file, ".", trial_id) : file;
+  }
+
+  bool IsConstraint(const std::string& response) const {
+    return response != spec.objectives(0).metric() &&
+           std::ranges::count(spec.constraints(), response, &v1::Constraint::metric) > 0;
+  }
+
   v1::Spec spec;
   DakotaRequest request;
   std::string parameters_file;
   std::string results_file;
   std::string search_path;
   bool labeled = false;
+  bool file_tag = false;
+  bool verbatim = false;
 };
 
 std::vector<std::string> ReadTexts(const Entry& list) {
@@ -120,14 +141,17 @@ DakotaRequest ReadRequest(const Entry& section, const v1::Spec& spec) {
 std::shared_ptr<const Driver> ReadDakota(const Entry& section, const v1::Spec& spec,
                                          const std::filesystem::path& job_folder) {
   section.Allow({"format", "responses", "gradients", "labeled", "analysis_components",
-                 "parameters_file", "results_file"});
+                 "parameters_file", "results_file", "file_tag", "verbatim"});
   auto dakota = std::make_shared<Dakota>();
   dakota->spec = spec;
   dakota->request = ReadRequest(section, spec);
   RequireWritable(section, spec, dakota->request);
   dakota->parameters_file = ReadFileName(section["parameters_file"], "params.in");
   dakota->results_file = ReadFileName(section["results_file"], "results.out");
-  dakota->labeled = section["labeled"] && section["labeled"].Boolean();
+  const auto is_set = [&](const char* key) { return section[key] && section[key].Boolean(); };
+  dakota->labeled = is_set("labeled");
+  dakota->file_tag = is_set("file_tag");
+  dakota->verbatim = is_set("verbatim");
   // Drivers count on finding their tools in the work directory and beside the study.
   const char* path = std::getenv("PATH");
   dakota->search_path =

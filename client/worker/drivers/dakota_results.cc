@@ -8,7 +8,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "base/status_macros.h"
-#include "client/worker/output/measurement.h"
+#include "client/table/cell.h"
 
 namespace natgrad::worker {
 namespace {
@@ -18,7 +18,7 @@ constexpr size_t kMaxShownBytes = 200;
 absl::StatusOr<std::vector<double>> ParseGradient(const std::string& text) {
   std::vector<double> numbers;
   for (const auto word : absl::StrSplit(text, absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty())) {
-    NATGRAD_ASSIGN_OR_RETURN(numbers.emplace_back(), ParseNumber(word));
+    NATGRAD_ASSIGN_OR_RETURN(numbers.emplace_back(), table::ParseNumber(word));
   }
   return numbers;
 }
@@ -44,7 +44,7 @@ absl::StatusOr<DakotaResults> ParseDakotaResults(absl::string_view text) {
     if (!RE2::Consume(&rest, word, &piece)) {
       return absl::InvalidArgumentError("the results file has a bracket that is not closed");
     }
-    const absl::StatusOr<double> number = ParseNumber(piece);
+    const absl::StatusOr<double> number = table::ParseNumber(piece);
     if (!number.ok() && !results.labels.empty() && results.labels.back().empty()) {
       results.labels.back() = piece;
       continue;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -10,6 +12,13 @@
 #include "natgrad/v1/trial.pb.h"
 
 namespace natgrad::worker {
+
+// Dakota and NOMAD take an infinite constraint as met or broken, where the server would fail the
+// trial. The largest finite number means the same to it. NaN stays NaN.
+inline double FiniteConstraint(double number) {
+  return std::clamp(number, std::numeric_limits<double>::lowest(),
+                    std::numeric_limits<double>::max());
+}
 
 // Another optimizer's convention for giving a program its point and reading its answer.
 class Driver {
@@ -21,7 +30,7 @@ class Driver {
   // Writes the point into `folder`, and adds the arguments that name the files.
   virtual absl::Status Prepare(const v1::Trial& trial, const std::filesystem::path& folder,
                                Invocation& invocation) const = 0;
-  // An error says why the point fails.
+  // `result` has its trial's id. An error says why the point fails.
   virtual absl::Status Read(Outputs& outputs, v1::Result& result) const = 0;
 };
 

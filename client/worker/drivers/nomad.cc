@@ -7,9 +7,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "base/status_macros.h"
 #include "client/cpp/text.h"
+#include "client/table/cell.h"
+#include "client/worker/output/printed_text.h"
 #include "client/worker/suggestion.h"
 
 namespace natgrad::worker {
@@ -38,7 +39,7 @@ struct Nomad : Driver {
     for (const std::string& name : parameters) {
       const v1::Value& value = trial.params().at(name);
       point.push_back(value.has_boolean() ? absl::StrCat(value.boolean() ? 1 : 0)
-                                          : client::PlainText(value));
+                                          : client::InputText(value));
     }
     invocation.command.emplace_back(kPointFile);
     return WriteFile(folder / kPointFile, absl::StrJoin(point, " ") + "\n");
@@ -46,17 +47,24 @@ struct Nomad : Driver {
 
   absl::Status Read(Outputs& outputs, v1::Result& result) const override {
     NATGRAD_ASSIGN_OR_RETURN(const Tail* tail, outputs.Text(file));
-    const std::vector<std::string> words = Words(absl::StripPrefix(tail->text, "\uFEFF"));
+    NATGRAD_RETURN_IF_ERROR(RequireBytes(*tail));
+    if (tail->cut) return absl::OutOfRangeError("the output is longer than 8 MiB");
+    const std::string printed = PrintedText(*tail);
+    const absl::string_view text = absl::StripLeadingAsciiWhitespace(printed);
+    // NOMAD reads the first line and ignores the rest. If that line is short, the outputs may stand
+    // on several lines, with nothing else.
+    std::vector<std::string> words = Words(text.substr(0, text.find('\n')));
+    if (words.size() < roles.size()) words = Words(text);
     if (words.size() != roles.size()) {
       return absl::InvalidArgumentError(absl::StrCat("the black box gave ", words.size(),
                                                      " outputs, and the job lists ", roles.size()));
     }
     const std::vector<std::string> names = Metrics();
     for (size_t i = 0; i < roles.size(); ++i) {
-      const absl::StatusOr<double> number = ParseNumber(words[i]);
-      if (!number.ok() && roles[i] == Role::kExtra) continue;
+      const absl::StatusOr<double> number = PrintedNumber(words[i]);
+      if (roles[i] == Role::kExtra && !table::ParseNumber(words[i]).ok()) continue;
       NATGRAD_ASSIGN_OR_RETURN((*result.mutable_metrics())[names[i]], number);
-      if (roles[i] == Role::kConstraint) result.add_constraints(*number);
+      if (roles[i] == Role::kConstraint) result.add_constraints(FiniteConstraint(*number));
     }
     return absl::OkStatus();
   }

@@ -2,23 +2,28 @@
 
 #include <sstream>
 
-#include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "client/table/column.h"
+#include "client/worker/output/printed_text.h"
 
 namespace natgrad::worker {
+namespace {
+
+absl::StatusOr<std::istringstream> OpenTable(const Tail& output) {
+  if (output.cut) return absl::OutOfRangeError("the table is larger than 8 MiB");
+  return std::istringstream(PrintedText(output));
+}
+
+}  // namespace
 
 absl::StatusOr<double> CsvColumn::Find(const Tail& output) const {
-  NATGRAD_ASSIGN_OR_RETURN(const std::vector<double> numbers, FindAll(output));
-  return numbers.back();
+  NATGRAD_ASSIGN_OR_RETURN(std::istringstream input, OpenTable(output));
+  return table::ReadLastOfColumn(input, "table", heading);
 }
 
 absl::StatusOr<std::vector<double>> CsvColumn::FindAll(const Tail& output) const {
-  if (output.cut) return absl::OutOfRangeError("the table is larger than 8 MiB");
-  std::istringstream input(output.text);
-  absl::StatusOr<std::vector<double>> numbers = table::ReadColumn(input, "table", heading);
-  if (!numbers.ok() || !numbers->empty()) return numbers;
-  return absl::NotFoundError(absl::StrCat("the column \"", heading, "\" is empty"));
+  NATGRAD_ASSIGN_OR_RETURN(std::istringstream input, OpenTable(output));
+  return table::ReadColumn(input, "table", heading);
 }
 
 }  // namespace natgrad::worker

@@ -1,17 +1,16 @@
 #include "client/worker/output/json_path.h"
 
-#include <google/protobuf/util/json_util.h>
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/status_macros.h"
 #include "client/cpp/text.h"
-#include "client/worker/output/measurement.h"
+#include "client/worker/output/printed_text.h"
 #include "client/worker/suggestion.h"
 
 namespace natgrad::worker {
@@ -19,26 +18,11 @@ namespace {
 
 constexpr size_t kMaxSuggestedKeys = 20;
 
-std::string QuoteNonFinite(const std::string& text) {
-  static const RE2 next(R"re((?s)((?:[^"]|"(?:[^"\\]|\\.)*")*?)(NaN|-?Infinity))re", RE2::Latin1);
-  if (!absl::StrContains(text, "NaN") && !absl::StrContains(text, "Infinity")) return text;
-  re2::StringPiece rest(text);
-  std::string quoted;
-  std::string before;
-  std::string word;
-  while (RE2::Consume(&rest, next, &before, &word)) {
-    absl::StrAppend(&quoted, before, "\"", word, "\"");
-  }
-  return quoted + std::string(rest);
-}
-
-absl::StatusOr<Json> ParseJson(absl::string_view text) {
-  Json json;
-  const auto status = google::protobuf::util::JsonStringToMessage(
-      QuoteNonFinite(client::ValidUtf8(std::string(text))), &json);
-  if (status.ok()) return json;
-  const std::string message(status.message());
-  return absl::InvalidArgumentError("not valid JSON: " + message.substr(0, message.find('\n')));
+// A log's text need not be UTF-8 for its numbers to be read.
+absl::StatusOr<Json> ParseOutput(absl::string_view text) {
+  absl::StatusOr<Json> json = ParseJson(client::ValidUtf8(std::string(text)));
+  if (json.ok()) return json;
+  return absl::InvalidArgumentError(absl::StrCat("not valid JSON: ", json.status().message()));
 }
 
 absl::StatusOr<const Json*> Step(const Json& json, const std::string& key) {
@@ -75,14 +59,14 @@ absl::Status Flatten(const Json& json, std::vector<double>& numbers) {
 absl::StatusOr<Json> FindJson(absl::string_view text) {
   text = absl::StripAsciiWhitespace(absl::StripPrefix(text, "\uFEFF"));
   if (text.empty()) return absl::NotFoundError("there is no output");
-  absl::StatusOr<Json> json = ParseJson(text);
+  absl::StatusOr<Json> json = ParseOutput(text);
   if (json.ok()) return json;
   const size_t line = text.rfind("\n{");
   if (line != absl::string_view::npos) text.remove_prefix(line + 1);
   if (text.front() != '{') return json;
   // The object ends with its line, or with a brace that begins a line, or with the last brace.
   for (const size_t end : {text.find('\n'), text.find("\n}") + 1, text.rfind('}')}) {
-    json = ParseJson(text.substr(0, std::min(end, text.size()) + 1));
+    json = ParseOutput(text.substr(0, std::min(end, text.size()) + 1));
     if (json.ok()) break;
   }
   return json;
@@ -90,11 +74,13 @@ absl::StatusOr<Json> FindJson(absl::string_view text) {
 
 absl::StatusOr<double> NumberOf(const Json& json) {
   if (json.has_number_value()) return json.number_value();
-  if (json.has_string_value()) return ParseNumber(json.string_value());
+  if (json.has_string_value()) return PrintedNumber(json.string_value());
   if (json.has_bool_value()) return json.bool_value() ? 1 : 0;
-  const char* kind = json.has_list_value() ? "a list" : "an object";
+  if (json.has_null_value()) return std::numeric_limits<double>::quiet_NaN();
+  // R writes every scalar as a list.
+  if (json.list_value().values_size() == 1) return NumberOf(json.list_value().values(0));
   return absl::InvalidArgumentError(absl::StrCat(
-      "the JSON has ", json.has_null_value() ? "null" : kind, " in place of a number"));
+      "the JSON has ", json.has_list_value() ? "a list" : "an object", " in place of a number"));
 }
 
 absl::StatusOr<std::vector<double>> NumbersOf(const Json& json,

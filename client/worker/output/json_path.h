@@ -1,22 +1,18 @@
 #pragma once
 
-#include <google/protobuf/struct.pb.h>
-
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "client/worker/output/json_text.h"
 
 namespace natgrad::worker {
 
-using Json = google::protobuf::Value;
-
-// The whole text or, among lines of a log, the last object that begins a line. NaN and Infinity
-// may stand without quotes, as Python writes them.
+// The whole text or, among lines of a log, the last object that begins a line.
 absl::StatusOr<Json> FindJson(absl::string_view text);
 
-// A number, or text that is one.
+// A number, text that is one, or a list of just one. NaN for null and for text such as "NA".
 absl::StatusOr<double> NumberOf(const Json& json);
 // Those of a list, or of lists in a list. Of an object, those of its members `keys`.
 absl::StatusOr<std::vector<double>> NumbersOf(const Json& json,

@@ -1,6 +1,7 @@
 #include "client/worker/output/outputs.h"
 
 #include "base/status_macros.h"
+#include "client/worker/output/printed_text.h"
 #include "client/worker/pipes.h"
 
 namespace natgrad::worker {
@@ -21,10 +22,16 @@ absl::StatusOr<const Tail*> Outputs::Text(const OutputFile& file) {
   return &texts_.at(file);
 }
 
+absl::StatusOr<const Tail*> Outputs::TextOfNumbers(const OutputFile& file) {
+  NATGRAD_ASSIGN_OR_RETURN(const Tail* tail, Text(file));
+  NATGRAD_RETURN_IF_ERROR(RequireBytes(*tail));
+  return tail;
+}
+
 absl::StatusOr<const Json*> Outputs::AsJson(const OutputFile& file) {
   if (!jsons_.contains(file)) {
-    NATGRAD_ASSIGN_OR_RETURN(const Tail* tail, Text(file));
-    absl::StatusOr<Json> json = FindJson(tail->text);
+    NATGRAD_ASSIGN_OR_RETURN(const Tail* tail, TextOfNumbers(file));
+    absl::StatusOr<Json> json = FindJson(PrintedText(*tail));
     if (!json.ok() && tail->cut) return absl::OutOfRangeError("the last 8 MiB hold no whole JSON");
     NATGRAD_ASSIGN_OR_RETURN(jsons_[file], std::move(json));
   }
@@ -41,9 +48,10 @@ absl::StatusOr<double> Outputs::Number(const Source& source) {
     NATGRAD_ASSIGN_OR_RETURN(const Json* json, Find(*path, source.file));
     return NumberOf(*json);
   }
-  NATGRAD_ASSIGN_OR_RETURN(const Tail* tail, Text(source.file));
+  NATGRAD_ASSIGN_OR_RETURN(const Tail* tail, TextOfNumbers(source.file));
   if (const auto* column = std::get_if<CsvColumn>(&source.place)) return column->Find(*tail);
-  return std::get<NumberPattern>(source.place).Find(*tail);
+  if (const auto* pattern = std::get_if<NumberPattern>(&source.place)) return pattern->Find(*tail);
+  return std::get<AnyNumber>(source.place).Find(*tail);
 }
 
 absl::StatusOr<std::vector<double>> Outputs::Numbers(const Source& source,
@@ -52,9 +60,11 @@ absl::StatusOr<std::vector<double>> Outputs::Numbers(const Source& source,
     NATGRAD_ASSIGN_OR_RETURN(const Json* json, Find(*path, source.file));
     return NumbersOf(*json, keys);
   }
-  NATGRAD_ASSIGN_OR_RETURN(const Tail* tail, Text(source.file));
+  NATGRAD_ASSIGN_OR_RETURN(const Tail* tail, TextOfNumbers(source.file));
   if (const auto* column = std::get_if<CsvColumn>(&source.place)) return column->FindAll(*tail);
-  return std::get<NumberPattern>(source.place).FindAll(*tail);
+  if (const auto* pattern = std::get_if<NumberPattern>(&source.place))
+    return pattern->FindAll(*tail);
+  return std::get<AnyNumber>(source.place).FindAll(*tail);
 }
 
 }  // namespace natgrad::worker

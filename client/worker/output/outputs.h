@@ -11,9 +11,11 @@
 
 #include "absl/status/statusor.h"
 #include "client/worker/files.h"
+#include "client/worker/output/any_number.h"
 #include "client/worker/output/csv_column.h"
 #include "client/worker/output/json_path.h"
-#include "client/worker/output/measurement.h"
+#include "client/worker/output/number_pattern.h"
+#include "client/worker/output/text_pattern.h"
 
 namespace natgrad::worker {
 
@@ -22,7 +24,7 @@ using OutputFile = std::optional<std::filesystem::path>;
 
 // Where a number, or a list of them, is found.
 struct Source {
-  std::variant<NumberPattern, JsonPath, CsvColumn> place;
+  std::variant<AnyNumber, NumberPattern, JsonPath, CsvColumn> place;
   OutputFile file;
 };
 
@@ -44,6 +46,8 @@ class Outputs {
                                               const std::vector<std::string>& keys = {});
 
  private:
+  // The text of a file that numbers are read from.
+  absl::StatusOr<const Tail*> TextOfNumbers(const OutputFile& file);
   absl::StatusOr<const Json*> Find(const JsonPath& path, const OutputFile& file);
 
   std::filesystem::path folder_;

@@ -147,7 +147,7 @@ class Twins {
 
   void Restart() {
     // A restart prolongs the leases. First, or the shutdown would expire some on one side only.
-    clock_.NoteBreak();
+    clock_.NoteStall();
     restarted_.emplace(*restarted_store_, clock_);
   }
 

@@ -4,6 +4,7 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "client/cpp/space.h"
+#include "client/table/cell.h"
 #include "client/worker/drivers/dakota_results.h"
 #include "client/worker/job.h"
 #include "server/session/space_codec.h"
@@ -22,8 +23,8 @@ absl::StatusOr<worker::Job> LoadJobText(const std::string& text) {
 }
 
 absl::Status ReadNumber(const std::string& text) {
-  NATGRAD_ASSIGN_OR_RETURN(const double number, worker::ParseNumber(text));
-  Require(std::isnan(number) || Must(worker::ParseNumber(NumberText(number))) == number,
+  NATGRAD_ASSIGN_OR_RETURN(const double number, table::ParseNumber(text));
+  Require(std::isnan(number) || Must(table::ParseNumber(NumberText(number))) == number,
           "the number does not read back");
   return absl::OkStatus();
 }
@@ -66,6 +67,7 @@ absl::Status TemplateText(const std::string& input) {
   values["s"].mutable_spins()->set_size(10);
   values["turn"] = client::MakeArray(Numbers{0, 0, 1, 1, 0, 0, 0, 1, 0}, 3);
   values["pose"] = client::MakeArray(Numbers{0, -1, 7, 1, 0, 8, 0, 0, 1}, 3);
+  NATGRAD_RETURN_IF_ERROR(parsed.CheckFormats({}, values));
   const std::string text = parsed.Render(values);
   Require(input.find("{{") != std::string::npos || text == input, "plain text was changed");
   Require(!parsed.RenderWords(values).empty(), "an argument vanished");

@@ -1,0 +1,235 @@
+#include "cli/transfer/row_reader.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "client/cpp/text.h"
+#include "client/table/cell.h"
+#include "client/worker/drivers/driver.h"
+
+namespace natgrad::cli {
+namespace {
+
+// Without the apostrophe that keeps a spreadsheet from running it.
+std::string Unguarded(const std::string& cell) {
+  return cell.substr(cell.starts_with('\'') ? 1 : 0);
+}
+
+// Dakota and spreadsheets drop digits, which can move a number just past its bound or off its grid.
+double BeforeRounding(double number, const Variable& variable) {
+  const double allowed = std::isfinite(number) ? variable.Nearest(number) : number;
+  return table::IsRoundingOf(number, allowed) ? allowed : number;
+}
+
+// Optuna keeps all of a trial's constraints in one cell, as in "(0.5, -1)".
+absl::Status ReadConstraintList(const std::string& cell, TrialRecord& record) {
+  if (table::IsNoValue(cell)) {
+    record.lacks_constraints = true;
+    return absl::OkStatus();
+  }
+  if (cell.find_first_of("([") != 0) return absl::InvalidArgumentError("must be a list of numbers");
+  for (const absl::string_view item : absl::StrSplit(
+           absl::string_view(cell).substr(1, cell.size() - 2), ',', absl::SkipWhitespace())) {
+    NATGRAD_ASSIGN_OR_RETURN(const double number, table::ParseNumber(item));
+    record.trial.mutable_result()->add_constraints(number);
+  }
+  return absl::OkStatus();
+}
+
+// Dakota and Optuna take an infinite constraint as met or broken, and not as a failure.
+void MakeConstraintsFinite(const v1::Spec& spec, v1::Result& result) {
+  for (double& number : *result.mutable_constraints()) number = worker::FiniteConstraint(number);
+  for (const v1::Constraint& limit : spec.constraints()) {
+    const auto metric = result.mutable_metrics()->find(limit.metric());
+    if (metric == result.mutable_metrics()->end()) continue;
+    if (limit.metric() == spec.objectives(0).metric()) continue;
+    metric->second = worker::FiniteConstraint(metric->second);
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<RowReader> RowReader::Create(const CsvColumns& known,
+                                            const std::vector<std::string>& headings,
+                                            Intake& intake) {
+  NATGRAD_ASSIGN_OR_RETURN(std::vector<Column> columns, known.Resolve(headings));
+  RowReader reader(headings, std::move(columns), intake);
+  reader.completeness_ = known.CheckComplete(reader.columns_);
+  reader.from_dakota_or_optuna_ = std::ranges::any_of(headings, [](const std::string& heading) {
+    return heading == "eval_id" || heading.starts_with("system_attrs_constraints");
+  });
+  return reader;
+}
+
+RowReader::RowReader(std::vector<std::string> headings, std::vector<Column> columns, Intake& intake)
+    : headings_(std::move(headings)), columns_(std::move(columns)), intake_(&intake) {
+  for (int i = 0; i < intake.spec().parameters_size(); ++i) {
+    options_.emplace_back(intake.spec().parameters(i));
+    parameter_of_.insert(parameter_of_.end(), intake.codec().space().width(i), i);
+  }
+}
+
+std::set<std::string> RowReader::Ignored() const {
+  std::set<std::string> ignored;
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    if (columns_[i].kind == Column::Kind::kUnknown) ignored.insert(headings_[i]);
+  }
+  ignored.erase("");
+  return ignored;
+}
+
+absl::Status RowReader::Add(const table::Row& row, table::NumberReader& numbers) {
+  using enum Column::Kind;
+  TrialRecord record{.line = row.line};
+  NATGRAD_RETURN_IF_ERROR(InColumn(ReadState(CellOf(kState, row), record)));
+  if (LeaveOutUnfinished(record, *intake_)) return absl::OkStatus();
+  // Optuna's trials may fail before they have all of their parameters.
+  if (const auto missing = record.state == "failed" ? MissingParameter(row) : std::nullopt) {
+    intake_->LeaveOut("no " + ColumnField(*missing), absl::StrCat("line ", row.line, " failed"));
+    return absl::OkStatus();
+  }
+  NATGRAD_RETURN_IF_ERROR(InColumn(ReadFailureKind(CellOf(kFailureKind, row), record)));
+  constraints_.clear();
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    const absl::Status status = ReadCell(columns_[i], row.cells[i], numbers, record);
+    if (!status.ok()) return Within(ColumnField(headings_[i]), status);
+  }
+  NATGRAD_RETURN_IF_ERROR(AppendConstraints(record));
+  if (from_dakota_or_optuna_)
+    MakeConstraintsFinite(intake_->spec(), *record.trial.mutable_result());
+  return InColumn(AddRecord(std::move(record), *intake_));
+}
+
+std::string RowReader::CellOf(Column::Kind kind, const table::Row& row) const {
+  const auto column = std::ranges::find(columns_, kind, &Column::kind);
+  return column == columns_.end() ? "" : Unguarded(row.cells[column - columns_.begin()]);
+}
+
+std::optional<std::string> RowReader::MissingParameter(const table::Row& row) const {
+  table::NumberReader numbers;
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    if (columns_[i].kind != Column::Kind::kVariable || !table::IsNoValue(row.cells[i])) continue;
+    if (!options_[parameter_of_[columns_[i].index]].Find(row.cells[i], numbers).ok()) {
+      return headings_[i];
+    }
+  }
+  return std::nullopt;
+}
+
+absl::Status RowReader::ReadCell(const Column& column, const std::string& cell,
+                                 table::NumberReader& numbers, TrialRecord& record) {
+  using enum Column::Kind;
+  const Column::Kind kind = column.kind;
+  if (kind == kUnknown || kind == kBookkeeping || kind == kState || kind == kFailureKind) {
+    return absl::OkStatus();
+  }
+  if (client::ValidUtf8(cell) != cell) {
+    return absl::InvalidArgumentError("is not UTF-8; save the file as CSV in UTF-8");
+  }
+  if (kind == kReason) {
+    record.reason = Unguarded(cell);
+  } else if (kind == kFeasible) {
+    record.exported = true;
+  } else if (kind == kConstraintList) {
+    return ReadConstraintList(cell, record);
+  } else if (kind == kVariable && !options_[parameter_of_[column.index]].empty()) {
+    const int parameter = parameter_of_[column.index];
+    const std::string& name = intake_->spec().parameters(parameter).name();
+    NATGRAD_ASSIGN_OR_RETURN((*record.trial.mutable_params())[name],
+                             options_[parameter].Find(cell, numbers));
+  } else if (kind == kVariable && cell.empty()) {
+    return absl::InvalidArgumentError("is empty");
+  } else if (kind == kVariable || !table::IsNoValue(Unguarded(cell))) {
+    return ReadNumber(column, cell, numbers, record);
+  } else if (kind == kConstraint) {
+    constraints_[column.index] = std::nullopt;
+  } else if (kind == kMetric) {
+    record.empty_metrics.insert(column.metric);
+  } else if (kind == kValue) {
+    record.empty_value = true;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status RowReader::ReadNumber(const Column& column, const std::string& cell,
+                                   table::NumberReader& numbers, TrialRecord& record) {
+  using enum Column::Kind;
+  NATGRAD_ASSIGN_OR_RETURN(const double number, numbers.Read(Unguarded(cell)));
+  v1::Result& result = *record.trial.mutable_result();
+  if (column.kind == kVariable) {
+    const Variable& variable = intake_->codec().space().variable(column.index);
+    SetElement(column.index, BeforeRounding(number, variable), *record.trial.mutable_params());
+  }
+  if (column.kind == kDerivative) SetElement(column.index, number, *result.mutable_gradient());
+  if (column.kind == kMetric) (*result.mutable_metrics())[column.metric] = number;
+  if (column.kind == kConstraint) constraints_[column.index] = number;
+  if (column.kind == kValue) record.value = number;
+  return absl::OkStatus();
+}
+
+absl::Status RowReader::AppendConstraints(TrialRecord& record) const {
+  int expected = 0;
+  int empty = 0;
+  for (const auto& [index, number] : constraints_) {
+    if (index != expected++) {
+      return FieldError(ColumnField(absl::StrCat("constraints[", expected - 1, "]")),
+                        "is empty, but a later constraint is not");
+    }
+    if (!number) {
+      ++empty;
+      continue;
+    }
+    v1::Result& result = *record.trial.mutable_result();
+    for (; empty > 0; --empty) result.add_constraints(std::numeric_limits<double>::quiet_NaN());
+    result.add_constraints(*number);
+  }
+  // An export is as wide as its longest list, which may be that of a failed trial.
+  if (empty > 0 && !record.exported) record.lacks_constraints = true;
+  return absl::OkStatus();
+}
+
+void RowReader::SetElement(int variable, double number, server::Params& values) const {
+  const int index = parameter_of_[variable];
+  const v1::Parameter& parameter = intake_->spec().parameters(index);
+  v1::Value& value = values[parameter.name()];
+  if (parameter.has_real() || parameter.has_integer()) return value.set_real(number);
+  // An element that no cell gives stays NaN, and is refused.
+  const Space& space = intake_->codec().space();
+  auto& elements = *value.mutable_array()->mutable_values();
+  while (elements.size() < space.width(index))
+    elements.Add(std::numeric_limits<double>::quiet_NaN());
+  elements[variable - space.offset(index)] = number;
+}
+
+std::string RowReader::FieldOf(const Column& column) const {
+  using enum Column::Kind;
+  if (column.kind == kValue) return "value";
+  if (column.kind == kState) return "state";
+  if (column.kind == kFailureKind) return "failure_kind";
+  if (column.kind == kReason) return "failure";
+  if (column.kind == kMetric) return absl::StrCat("metrics[\"", column.metric, "\"]");
+  if (column.kind != kVariable && column.kind != kDerivative) return "";
+  const int parameter = parameter_of_[column.index];
+  return absl::StrCat(column.kind == kVariable ? "params" : "gradient", "[\"",
+                      intake_->spec().parameters(parameter).name(), "\"]");
+}
+
+absl::Status RowReader::InColumn(const absl::Status& status) const {
+  const std::optional<FieldViolation> violation = ViolationOf(status);
+  for (size_t i = 0; violation && i < columns_.size(); ++i) {
+    if (FieldOf(columns_[i]) != violation->field) continue;
+    // An array has many columns, and the cause names its element.
+    const bool shared =
+        std::any_of(columns_.begin() + i + 1, columns_.end(),
+                    [&](const Column& other) { return FieldOf(other) == violation->field; });
+    return shared ? status : FieldError(ColumnField(headings_[i]), violation->cause);
+  }
+  return status;
+}
+
+}  // namespace natgrad::cli

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "cli/transfer/csv_columns.h"
+#include "cli/transfer/option_cells.h"
+#include "cli/transfer/trial_record.h"
+#include "client/table/csv_reader.h"
+
+namespace natgrad::cli {
+
+// Turns the rows of a table into trials. Errors name a column.
+class RowReader {
+ public:
+  // `intake` must outlive the reader.
+  static absl::StatusOr<RowReader> Create(const CsvColumns& known,
+                                          const std::vector<std::string>& headings, Intake& intake);
+
+  // The headings that mean nothing to an import.
+  std::set<std::string> Ignored() const;
+
+  // The error of a table that lacks a parameter, to which no row may be added.
+  const absl::Status& completeness() const { return completeness_; }
+
+  absl::Status Add(const table::Row& row, table::NumberReader& numbers);
+
+ private:
+  RowReader(std::vector<std::string> headings, std::vector<Column> columns, Intake& intake);
+
+  // Empty if the table has no such column.
+  std::string CellOf(Column::Kind kind, const table::Row& row) const;
+  // The heading of a parameter for which the row has no value.
+  std::optional<std::string> MissingParameter(const table::Row& row) const;
+  absl::Status ReadCell(const Column& column, const std::string& cell, table::NumberReader& numbers,
+                        TrialRecord& record);
+  absl::Status ReadNumber(const Column& column, const std::string& cell,
+                          table::NumberReader& numbers, TrialRecord& record);
+  absl::Status AppendConstraints(TrialRecord& record) const;
+  void SetElement(int variable, double number, server::Params& values) const;
+  // The same error with a column in place of the API's field, if there is such a column.
+  absl::Status InColumn(const absl::Status& status) const;
+  std::string FieldOf(const Column& column) const;
+
+  std::vector<std::string> headings_;
+  std::vector<Column> columns_;
+  Intake* intake_;
+  absl::Status completeness_;
+  bool from_dakota_or_optuna_ = false;
+  // For each parameter.
+  std::vector<OptionCells> options_;
+  // For each variable.
+  std::vector<int> parameter_of_;
+  // Of the current row, whose columns may be in any order. Unset: the cell has no value.
+  std::map<int, std::optional<double>> constraints_;
+};
+
+}  // namespace natgrad::cli

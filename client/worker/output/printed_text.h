@@ -1,0 +1,26 @@
+// What all readers of a simulator's output share.
+#pragma once
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "client/worker/files.h"
+
+namespace natgrad::worker {
+
+// The text as a terminal would show it: without colours and a byte order mark, with "\n" for every
+// kind of line end, and with "-" for the minus sign. A first line that was cut is left out, since
+// it could begin inside a number.
+std::string PrintedText(const Tail& output);
+
+// Refuses UTF-16, in which each digit would be a number of its own.
+absl::Status RequireBytes(const Tail& output);
+
+// A number, or NaN for text that stands for no value.
+absl::StatusOr<double> PrintedNumber(absl::string_view text);
+
+// NOT_FOUND with the cause, and with how much was searched if that was not all.
+absl::Status NotPrinted(const std::string& cause, const Tail& output);
+
+}  // namespace natgrad::worker
