@@ -103,9 +103,14 @@ def test_compose_with_replicas_outlives_each_of_them(site, postgres):
         clients = [stack.enter_context(ng.connect(grpc, token=token.strip())) for _ in range(2)]
         sessions = [client.create_session("s", PLANE) for client in clients]
         trials = [session.ask(1)[0] for session in sessions]
+        watches = [session.watch() for session in sessions]
+        for watch in watches:
+            next(watch)
         replicas["replica-1"].kill()
         for session, trial in zip(sessions, trials, strict=True):
             assert session.tell(trial, 1).state == "completed"
+        for watch in watches:
+            assert any(update.progress.completed == 2 for update in watch)
     assert answers(http, "/readyz")
 
 
