@@ -10,7 +10,7 @@ import grpc
 import natgrad as ng
 import pytest
 from support.http_client import HttpClient
-from support.postgres import OWNER, PostgresCluster, owned_folder, program
+from support.postgres import PostgresCluster, owned_folder, program
 from support.programs import run
 from support.raw_client import RawClient
 from support.server_process import ServerProcess
@@ -114,7 +114,7 @@ def test_no_result_is_acknowledged_before_the_standby_has_it(start_server, prima
 @pytest.fixture
 def small_disk():
     folder = owned_folder()
-    run("mount", "-t", "tmpfs", "-o", f"size=32m,uid={OWNER['user']},mode=700", "tmpfs", folder)
+    run("mount", "-t", "tmpfs", "-o", "size=32m,uid=postgres,mode=700", "tmpfs", folder)
     yield folder
     run("umount", "--lazy", folder)
     folder.rmdir()

@@ -15,11 +15,11 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 PATIENCE_SECONDS = 60
-# PostgreSQL refuses to run as root.
-OWNER: dict[str, Any] = {"user": "postgres", "group": "postgres"} if os.geteuid() == 0 else {}
+# PostgreSQL refuses to run as root. Popen's `user` would fork, which can crash beside gRPC.
+IS_ROOT = os.geteuid() == 0
+AS_OWNER = ["setpriv", "--reuid=postgres", "--regid=postgres", "--clear-groups"] if IS_ROOT else []
 
 
 def program(name: str) -> str:
@@ -39,8 +39,8 @@ def signal_family(process: subprocess.Popen[bytes], number: int) -> None:
 
 def owned_folder() -> Path:
     folder = Path(tempfile.mkdtemp(prefix="natgrad-postgres-"))
-    if OWNER:
-        shutil.chown(folder, **OWNER)
+    if IS_ROOT:
+        shutil.chown(folder, "postgres")
     return folder
 
 
@@ -68,7 +68,7 @@ class PostgresCluster:
             command = [program("initdb"), "--auth=trust", "--username=natgrad"]
             command += ["--encoding=UTF8", "--no-locale"]
         command += ["--no-sync", "--pgdata=data"]
-        subprocess.run(command, cwd=self.folder, check=True, capture_output=True, **OWNER)
+        subprocess.run([*AS_OWNER, *command], cwd=self.folder, check=True, capture_output=True)
 
     def __enter__(self) -> "PostgresCluster":
         self.start()
@@ -92,8 +92,8 @@ class PostgresCluster:
         """From its next start."""
         for source, name in [(cert, "server.crt"), (key, "server.key")]:
             copy = shutil.copy(source, self.folder / "data" / name)
-            if OWNER:
-                shutil.chown(copy, **OWNER)
+            if IS_ROOT:
+                shutil.chown(copy, "postgres")
         self._flags.append("--ssl=on")
 
     def configure(self, name: str, value: str) -> None:
@@ -116,20 +116,26 @@ class PostgresCluster:
 
     def start(self) -> None:
         """Returns once it accepts connections."""
-        command = [program("postgres"), "-D", "data", "-k", str(self.folder), "-h", self.host]
+        command = [
+            *AS_OWNER,
+            program("postgres"),
+            "-D",
+            "data",
+            "-k",
+            str(self.folder),
+            "-h",
+            self.host,
+        ]
         command += ["-p", str(self.port), *self._flags]
-        owner = OWNER
         if self.network_namespace:
-            become_owner = ["setpriv", "--reuid=postgres", "--regid=postgres", "--clear-groups"]
-            command = ["ip", "netns", "exec", self.network_namespace, *become_owner, *command]
-            owner = {}
+            command = ["ip", "netns", "exec", self.network_namespace, *command]
         deadline = time.monotonic() + PATIENCE_SECONDS
         while time.monotonic() < deadline:
             # It ends at once while processes of its last life still hold the shared memory.
             if self._process is None or self._process.poll() is not None:
                 with (self.folder / "log").open("a") as log:
                     self._process = subprocess.Popen(
-                        command, cwd=self.folder, stdout=log, stderr=log, **owner
+                        command, cwd=self.folder, stdout=log, stderr=log
                     )
             if accepts_connections(self.url()):
                 return
@@ -173,7 +179,9 @@ pool_mode = {pool_mode}
 default_pool_size = {pool_size}
 """)
     pooled_url = url.replace(str(cluster.folder), str(folder))
-    process = subprocess.Popen(["/usr/sbin/pgbouncer", "-q", "pgbouncer.ini"], cwd=folder, **OWNER)
+    process = subprocess.Popen(
+        [*AS_OWNER, "/usr/sbin/pgbouncer", "-q", "pgbouncer.ini"], cwd=folder
+    )
     try:
         while not accepts_connections(pooled_url):
             assert process.poll() is None, "PgBouncer did not start"
