@@ -1,5 +1,8 @@
+#include <chrono>
 #include <iostream>
+#include <thread>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "cli/commands.h"
@@ -8,10 +11,26 @@
 #include "cli/exit_code.h"
 #include "cli/jobs.h"
 #include "cli/session_text.h"
+#include "cli/signals.h"
 #include "cli/terminal.h"
 #include "server/access/token_file.h"
 
 namespace natgrad::cli {
+namespace {
+
+// An open page polls once a second, or less often on a slow link, and then loads what has changed.
+constexpr std::chrono::seconds kLongestPollGap(10);
+constexpr std::chrono::seconds kLastPollTime(3);
+
+void LetOpenPagesSeeTheEnd(const server::Server& server) {
+  if (CaughtSignal() != 0 || !server.WasPolledWithin(kLongestPollGap)) return;
+  std::cout.flush();
+  Note("serving the final state to the open dashboard");
+  ReleaseStopSignals();
+  std::this_thread::sleep_for(kLastPollTime);
+}
+
+}  // namespace
 
 absl::Status Run(const Arguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const worker::Job job, LoadRunnableJob(arguments));
@@ -28,6 +47,7 @@ absl::Status Run(const Arguments& arguments) {
                     server->address()));
   const std::optional<std::string> dashboard = DashboardUrl(*server, /*tls=*/false);
   if (dashboard) Note("the dashboard is at " + *dashboard);
+  const absl::Cleanup at_any_end = [&server] { LetOpenPagesSeeTheEnd(*server); };
 
   // The data folder admits one run at a time, so every run can have the same name.
   NATGRAD_ASSIGN_OR_RETURN(const v1::Session session,

@@ -102,6 +102,11 @@ class RunningServer final : public Server {
     return http_ ? std::optional(http_listen_.WithPort(http_->port())) : std::nullopt;
   }
 
+  bool WasPolledWithin(std::chrono::seconds period) const override {
+    const auto poll = http_ ? http_->last_poll() : std::nullopt;
+    return poll && std::chrono::steady_clock::now() - *poll < period;
+  }
+
  private:
   Address listen_;
   Address http_listen_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <optional>
 #include <string>
@@ -36,6 +37,9 @@ class Server {
   // With the ports that were really bound.
   virtual std::string address() const = 0;
   virtual std::optional<std::string> http_address() const = 0;
+
+  // Whether sessions were read over HTTP within `period`, as they are by an open dashboard.
+  virtual bool WasPolledWithin(std::chrono::seconds period) const = 0;
 };
 
 }  // namespace natgrad::server

@@ -2,6 +2,8 @@
 
 #include <openssl/ssl.h>
 
+#include <atomic>
+
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "server/http/gateway.h"
@@ -44,11 +46,16 @@ std::optional<HttpResponse> AnswerAtOnce(const Projects& projects, const SiteChe
   return only_reads ? PageAt(request.path()) : std::nullopt;
 }
 
+using PollTime = std::atomic<std::chrono::steady_clock::time_point>;
+
 class ListeningHttpServer final : public HttpServer {
  public:
   ListeningHttpServer(std::unique_ptr<HttpConnectionServer> connections,
-                      std::unique_ptr<Listener> listener, bool own_user_only)
-      : connections_(std::move(connections)), listener_(std::move(listener)) {
+                      std::unique_ptr<Listener> listener, bool own_user_only,
+                      std::shared_ptr<const PollTime> last_poll)
+      : last_poll_(std::move(last_poll)),
+        connections_(std::move(connections)),
+        listener_(std::move(listener)) {
     listener_->Start([this, own_user_only](OwnedSocket socket) {
       const bool from_other_user = own_user_only && !PeerIsOwnUser(socket.get());
       connections_->Serve(std::move(socket), from_other_user);
@@ -57,7 +64,13 @@ class ListeningHttpServer final : public HttpServer {
 
   int port() const override { return listener_->port(); }
 
+  std::optional<std::chrono::steady_clock::time_point> last_poll() const override {
+    const auto time = last_poll_->load();
+    return time.time_since_epoch().count() == 0 ? std::nullopt : std::optional(time);
+  }
+
  private:
+  std::shared_ptr<const PollTime> last_poll_;
   std::unique_ptr<HttpConnectionServer> connections_;
   std::unique_ptr<Listener> listener_;  // It ends first.
 };
@@ -74,12 +87,19 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const std::string&
     return absl::FailedPreconditionError(absl::StrCat("cannot listen for HTTP on ", host, ":", port,
                                                       ": ", listener.status().message()));
   }
+  const auto last_poll = std::make_shared<PollTime>();
+  const auto answer_api = [&gate, &memory, last_poll](const HttpRequest& request) {
+    if (request.method == "GET" && request.path().starts_with("/v1/sessions")) {
+      *last_poll = std::chrono::steady_clock::now();
+    }
+    return AnswerApi(gate, memory, request);
+  };
   HttpRoutes routes{
       .answer_at_once = std::bind_front(AnswerAtOnce, std::cref(gate.projects()), sites),
-      .answer_on_thread = std::bind_front(AnswerApi, std::ref(gate), std::ref(memory))};
+      .answer_on_thread = answer_api};
   NATGRAD_ASSIGN_OR_RETURN(auto connections, HttpConnectionServer::Start(std::move(routes), tls));
   return std::make_unique<ListeningHttpServer>(std::move(connections), *std::move(listener),
-                                               access.AdmitsOnlyOwnUser());
+                                               access.AdmitsOnlyOwnUser(), last_poll);
 }
 
 }  // namespace natgrad::server

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -25,6 +27,8 @@ class HttpServer {
   virtual ~HttpServer() = default;
 
   virtual int port() const = 0;
+  // When sessions were last read, as an open dashboard does every second. Unset: never.
+  virtual std::optional<std::chrono::steady_clock::time_point> last_poll() const = 0;
 };
 
 }  // namespace natgrad::server

@@ -136,7 +136,11 @@ def test_a_run_can_be_looked_at(cli):
     with urlopen(dashboard + "v1/sessions/job") as answer:
         assert json.load(answer)["progress"]["running"] == "1"
     (cli.folder / "go").touch()
+    assert any("serving the final state" in line for line in process.stderr)
+    with urlopen(dashboard + "v1/sessions/job") as answer:
+        assert json.load(answer)["progress"]["state"] == "SESSION_STATE_STOPPED"
     cli.finish(process)
+    assert "final state" not in cli("run", "job.toml", "--http", "127.0.0.1:0").stderr
 
 
 def test_a_worker_keeps_its_result_through_an_outage(cli, server):
