@@ -1,5 +1,6 @@
 import json
 import re
+import time
 
 import natgrad as ng
 import pytest
@@ -131,6 +132,16 @@ def test_a_new_session_of_the_same_name_starts_afresh(visit, client):
     set_hidden(page, False)
     expect(tile(page, "Best value")).to_have_text("8")
     assert len(chart(page, "Plot of x[0]")["Completed"]) == 1
+
+
+def test_elapsed_goes_on_during_a_trial_whatever_the_browsers_clock_says(page, visit, session, raw):
+    page.clock.install(time=time.time() + 7200)
+    raw.Ask(session_id="bowl")
+    elapsed = tile(visit("#/sessions/bowl"), "Elapsed")
+    seconds = re.compile(r"^[1-9][\d.]* s$")
+    expect(elapsed).to_have_text(seconds)
+    expect(elapsed).not_to_have_text(elapsed.inner_text())
+    expect(elapsed).to_have_text(seconds)
 
 
 def test_an_open_trial_follows_its_end(visit, session):

@@ -6,6 +6,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "server/access/catch_exceptions.h"
@@ -42,6 +43,8 @@ std::string HeadOf(const HttpResponse& answer, const std::string& framing, bool 
                                   "Cache-Control: no-store\r\n"
                                   "X-Content-Type-Options: nosniff\r\n"
                                   "X-Frame-Options: DENY\r\n");
+  // The dashboard sets its clock by this.
+  head += absl::FormatTime("Date: %a, %d %b %Y %H:%M:%S GMT\r\n", absl::Now(), absl::UTCTimeZone());
   for (const auto& [name, value] : answer.headers)
     absl::StrAppend(&head, name, ": ", value, "\r\n");
   return head + "\r\n";
