@@ -3,6 +3,7 @@
 import { axis, color, seriesColor } from "./charts.js";
 import { byName, chartPanel, firstOf } from "./distribution_panel.js";
 import { counted, formatCount, formatNumber, shorten } from "./format.js";
+import { trialAxis } from "./sample_plots.js";
 
 /** @import { Figure } from "./distribution_panel.js" */
 /** @import { Moment } from "./messages.js" */
@@ -85,7 +86,7 @@ function history(moments, series, reading, options = {}) {
       options: {
         interaction: { mode: "nearest", intersect: false },
         scales: {
-          x: axis("Results", { min: 0, suggestedMax: Number(moments.at(-1)?.results) }),
+          x: { ...trialAxis("Results"), suggestedMax: Number(moments.at(-1)?.results) },
           y: axis("", scale),
           restarts: { display: false, axis: "y", min: 0, max: 1 },
         },

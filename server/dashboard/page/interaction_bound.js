@@ -9,8 +9,8 @@ import { termsByStrength } from "./interaction_graph.js";
 /** @import { Snapshot } from "./session_view.js" */
 
 const LISTED_TERMS = 10;
-// As a share of the model's coefficients: a smaller difference comes from arithmetic alone.
-const ROUNDING = 1e-6;
+// As a share of the sum of the model's coefficients: a smaller number comes from rounding alone.
+const ROUNDING = 1e-9;
 const BEATEN =
   "The best trial is better than any value of the model. So the model's bound is no bound of the " +
   "objective, and the objective may have better points.";
@@ -40,12 +40,17 @@ const KINDS = {
 /** @param {LearnedModel} model */
 const kindOf = ({ ofRanks, exact }) => KINDS[ofRanks ? "ranks" : exact ? "exact" : "approximate"];
 
+/** @param {LearnedModel} model */
+const roundingOf = ({ polynomial }) =>
+  ROUNDING * polynomial.terms.reduce((sum, { coefficient }) => sum + Math.abs(coefficient), 0);
+
 /**
  * With enough digits to tell a bound from a value just above it, if the model deserves them.
  * @param {number} number
  * @param {LearnedModel} model
  */
-const precise = (number, model) => formatNumber(number, model.exact ? 8 : 5);
+const precise = (number, model) =>
+  formatNumber(Math.abs(number) < roundingOf(model) ? 0 : number, model.exact ? 8 : 5);
 
 /**
  * @param {Analysis} analysis
@@ -57,7 +62,7 @@ function boundFacts({ model, direction, bound, optimum, gap }) {
   return [
     [`Model's ${side} bound (LP)`, precise(bound.value, model) + looseness],
     [`Model's ${best}`, optimum && precise(optimum.value, model)],
-    ["Best value", gap && `${precise(gap.bestValue, model)} (trial ${gap.bestTrialId})`],
+    ["Best value", gap && `${formatNumber(gap.bestValue, 8)} (trial ${gap.bestTrialId})`],
     ["Model at that trial", gap && precise(gap.predicted, model)],
   ];
 }
@@ -68,10 +73,10 @@ function boundFacts({ model, direction, bound, optimum, gap }) {
  */
 function beatsModel({ model, direction, bound, optimum, gap }) {
   if (!gap || model.ofRanks) return false;
-  const limit = (optimum ?? bound).value;
+  // An exact model's optimum may miss the best value by the fit's error, but its bound does not.
+  const limit = (model.exact ? bound : (optimum ?? bound)).value;
   const gain = direction.endsWith("MAXIMIZE") ? gap.bestValue - limit : limit - gap.bestValue;
-  const size = model.polynomial.terms.reduce((sum, term) => sum + Math.abs(term.coefficient), 0);
-  return gain > ROUNDING * size;
+  return gain > roundingOf(model);
 }
 
 /** @param {Analysis} analysis */

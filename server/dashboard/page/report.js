@@ -8,9 +8,9 @@ import { trialTable } from "./trial_table.js";
 /** @import { Estimate, Trial } from "./messages.js" */
 /** @import { Part, Snapshot } from "./session_view.js" */
 
-/** @type {Snapshot & {best: Trial[], estimates?: Estimate[], failed: Trial[]}} */
+/** @type {Snapshot & {best: Trial[], estimates: Estimate[], failed: Trial[]}} */
 const report = JSON.parse(document.getElementById("report")?.textContent ?? "");
-const { id, progress } = report.overview.session;
+const { id, progress, spec } = report.overview.session;
 
 /**
  * @param {HTMLElement} element
@@ -36,7 +36,7 @@ function trialSection(title, trials, selection, estimates) {
 const share = (trials, total) => `${formatCount(trials.length)} of ${formatCount(total)}`;
 
 const { best, estimates, failed } = report;
-const bestSection = estimates
+const bestSection = spec.noisy
   ? trialSection("Best points", best, "In the order of their confirmed estimates", estimates)
   : trialSection("Best trials", best, `${share(best, progress.completed)} completed`);
 const view = sessionView({
