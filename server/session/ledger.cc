@@ -35,8 +35,8 @@ Ledger::Ledger(const v1::Spec& spec, const storage::SessionStatus& status)
 void Ledger::SetCounts(const storage::SessionStatus& status) {
   counts_ = status.progress();
   skipped_ids_ = NextTrialId(status) - trials() - 1;
-  if (status.has_longest_silent_evaluation()) {
-    longest_silent_evaluation_ = FromProto(status.longest_silent_evaluation());
+  if (status.has_longest_evaluation()) {
+    longest_evaluation_ = FromProto(status.longest_evaluation());
   }
 }
 
@@ -50,8 +50,8 @@ void Ledger::Restore(storage::TrialRecord record) {
 }
 
 absl::Duration Ledger::usual_silence() const {
-  if (silent_starts_.empty() || !longest_silent_evaluation_) return lease_duration_;
-  return std::max(lease_duration_, *longest_silent_evaluation_);
+  if (silent_starts_.empty() || !longest_evaluation_) return lease_duration_;
+  return std::max(lease_duration_, *longest_evaluation_);
 }
 
 absl::Time Ledger::next_expiry() const {
@@ -63,8 +63,8 @@ int64_t Ledger::evaluations() const {
 }
 
 void Ledger::ReportCounts(storage::SessionStatus& status) const {
-  if (longest_silent_evaluation_) {
-    *status.mutable_longest_silent_evaluation() = ToProto(*longest_silent_evaluation_);
+  if (longest_evaluation_) {
+    *status.mutable_longest_evaluation() = ToProto(*longest_evaluation_);
   }
   v1::Progress& progress = *status.mutable_progress();
   progress.set_evaluations(evaluations());
@@ -91,8 +91,17 @@ const v1::Trial& Ledger::LeaseNew(v1::Trial trial, const Worker& worker, absl::T
 }
 
 const v1::Trial* Ledger::LeaseQueued(const Worker& worker, absl::Time now) {
-  if (queued_.empty()) return nullptr;
-  storage::TrialRecord& record = open_.at(*queued_.begin());
+  const auto on_last_attempt = [this](int64_t id) {
+    const int losses = open_.at(id).expired_leases();
+    return losses >= 2 && losses + 1 == max_attempts_;
+  };
+  auto next = queued_.begin();
+  if (next != queued_.end() && on_last_attempt(*next) && !worker.name.empty() &&
+      std::ranges::any_of(HeldBy(worker.name), on_last_attempt)) {
+    next = std::ranges::find_if_not(queued_, on_last_attempt);
+  }
+  if (next == queued_.end()) return nullptr;
+  storage::TrialRecord& record = open_.at(*next);
   Leave(record.trial());
   StartAttempt(record, worker, now);
   return &record.trial();
@@ -160,8 +169,8 @@ std::optional<int64_t> Ledger::Overdue(absl::Time now) const {
 }
 
 absl::Duration Ledger::PatienceWithSilence() const {
-  if (!longest_silent_evaluation_) return kPatienceAtFirst;
-  return std::max(lease_duration_, kPatienceFactor * *longest_silent_evaluation_);
+  if (!longest_evaluation_) return kPatienceAtFirst;
+  return std::max(lease_duration_, kPatienceFactor * *longest_evaluation_);
 }
 
 v1::TrialState Ledger::Lose(int64_t id, Loss loss, absl::Time now) {
@@ -196,9 +205,8 @@ void Ledger::Finish(storage::TrialRecord record, v1::TrialState previous, absl::
     open_.erase(trial.id());
     const absl::Duration duration = now - FromProto(trial.start_time());
     typical_duration_ = 0.9 * typical_duration_.value_or(duration) + 0.1 * duration;
-    if (record.silent() && trial.state() == v1::TRIAL_STATE_COMPLETED) {
-      longest_silent_evaluation_ =
-          std::max(duration, longest_silent_evaluation_.value_or(absl::ZeroDuration()));
+    if (trial.state() == v1::TRIAL_STATE_COMPLETED) {
+      longest_evaluation_ = std::max(duration, longest_evaluation_.value_or(absl::ZeroDuration()));
     }
   } else {
     Count(previous, -1);

@@ -54,7 +54,8 @@ class Ledger {
   // Adds a trial that has its point and no state, under next_id().
   const v1::Trial& LeaseNew(v1::Trial trial, const Worker& worker, absl::Time now);
 
-  // The oldest queued trial, or null.
+  // The oldest queued trial, or null. A point may be what keeps killing its worker, so no worker
+  // gets two trials that are on their last attempt: the innocent one would be abandoned too.
   const v1::Trial* LeaseQueued(const Worker& worker, absl::Time now);
 
   // Whether that attempt still holds the trial. An expired lease is taken up again if the trial
@@ -113,7 +114,7 @@ class Ledger {
   std::set<std::pair<absl::Time, int64_t>> silent_starts_;  // Of the other running trials.
   std::set<int64_t> queued_;
   std::optional<absl::Duration> typical_duration_;
-  std::optional<absl::Duration> longest_silent_evaluation_;
+  std::optional<absl::Duration> longest_evaluation_;
   std::vector<TrialRow> changes_;
 };
 

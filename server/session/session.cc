@@ -505,6 +505,10 @@ const v1::Trial* Session::LeaseOne(const Ledger::Worker& worker, v1::TellAndAskR
     return at_limit(absl::StrCat("the project is at its limit of ", limit, " running trials"));
   }
   if (const v1::Trial* queued = ledger_.LeaseQueued(worker, now_)) return queued;
+  if (budget.has_max_evaluations() &&
+      ledger_.evaluations() + ledger_.open() >= budget.max_evaluations()) {
+    return nullptr;  // The rest of the budget is for queued trials.
+  }
   if (ledger_.open() >= kMaxOpenTrials ||
       ledger_.open() * search_->codec().space().size() >= kMaxOpenVariables) {
     return at_limit(

@@ -30,7 +30,7 @@ class SharedSlot final : public Slot {
       if (refusals_ != earlier_refusals) return last_refusal_;
       if (absl::Status begun = Begin(Claim::Patience::kWait); !begun.ok()) {
         // It may be a worker that cannot renew its leases.
-        environment_.clock.NoteStall();
+        if (session_) session_->NoteStall(absl::InfiniteDuration());
         ++refusals_;
         return last_refusal_ = std::move(begun);
       }
@@ -78,7 +78,10 @@ class SharedSlot final : public Slot {
   }
 
   absl::Status Begin(Claim::Patience patience) {
-    NATGRAD_RETURN_IF_ERROR(environment_.store->health());
+    if (absl::Status health = environment_.store->health(); !health.ok()) {
+      environment_.clock.NoteStall();
+      return health;
+    }
     const absl::Time start = SteadyNow();
     NATGRAD_ASSIGN_OR_RETURN(const std::optional<Claim::Current> current, claim_->Begin(patience));
     Run([&](StoreWriter&, std::unique_ptr<Session>& session) {
@@ -95,10 +98,7 @@ class SharedSlot final : public Slot {
     turn_->stored = claim_->Commit();
     if (session_) session_->NoteStall(SteadyNow() - start);
     // Only the store knows whether it has the turn's changes.
-    if (!turn_->stored->ok()) {
-      session_.reset();
-      environment_.clock.NoteStall();
-    }
+    if (!turn_->stored->ok()) session_.reset();
     turn_.reset();
     turn_ended_.notify_all();
   }

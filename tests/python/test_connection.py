@@ -1,5 +1,6 @@
 """Finding the server, outlasting its outages, and keeping leases."""
 
+import ctypes
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -192,3 +193,32 @@ def test_renewal_survives_an_outage_and_ends_with_the_last_trial(scripted, scrip
     assert renewing()
     session.tell(trials[0], 1)
     eventually(lambda: not renewing())
+
+
+ACKNOWLEDGED = {"acknowledgements": [{"trial_id": 1}]}
+
+
+def promises_of_renewal(scripted):
+    return [request.renews for request in scripted.requests("Ask")]
+
+
+def test_renewals_are_promised_once_a_trial_was_kept_to_its_end(scripted, scripted_client):
+    scripted.script["Ask"] = [leased(1) | {"lease_duration": {"seconds": 60}}] * 3
+    scripted.script["Tell"] = [ACKNOWLEDGED] * 2
+    session = scripted_client.session("s")
+    session.tell(session.ask()[0], 1.0)
+    only_the_id = session.ask()[0].id
+    session.tell(only_the_id, 1.0)
+    session.ask()
+    assert promises_of_renewal(scripted) == [False, True, False]
+
+
+def test_no_renewals_are_promised_after_an_evaluation_held_the_gil(scripted, scripted_client):
+    scripted.script["Ask"] = [leased(1)] * 2
+    scripted.script["Tell"] = [ACKNOWLEDGED]
+    session = scripted_client.session("s")
+    (trial,) = session.ask()
+    ctypes.PyDLL(None).usleep(300_000)
+    session.tell(trial, 1.0)
+    session.ask()
+    assert promises_of_renewal(scripted) == [False, False]

@@ -157,6 +157,18 @@ TEST_F(LeaseTest, OutageDoesNotExpireLeases) {
   EXPECT_EQ(AskOne().attempt(), 2);
 }
 
+using RestartTest = ServiceTest;
+
+TEST_F(RestartTest, TrialIsNotAbandonedForTheOneThatKillsTheirWorker) {
+  Create(kPlane + std::string("max_attempts: 3"), "max_evaluations: 2");
+  for (const int trials : {2, 2, 1}) {
+    ASSERT_EQ(Ask(2, "a").trials_size(), trials);
+    ASSERT_THAT(service_->ReleaseLeases(Text{"session_id: 's' worker: 'a'"}), IsOk());
+  }
+  EXPECT_EQ(GetTrial(1).state(), v1::TRIAL_STATE_ABANDONED);
+  EXPECT_EQ(AskOne("a").id(), 2);
+}
+
 // The lease is the default one, and the fixture's asks promise no renewals.
 class ScriptTest : public ServiceTest {
  protected:

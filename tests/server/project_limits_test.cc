@@ -59,7 +59,7 @@ TEST_F(ProjectLimitsTest, CreationsAtOnceDoNotPassTheLimit) {
 
 TEST_F(ProjectLimitsTest, SessionsShareTheRunningTrialsAndResultsAreAlwaysTaken) {
   Limit({.running_trials = 5});
-  Create();
+  Create(kPlane + std::string("lease_duration { seconds: 30 }"));
   ASSERT_THAT(Make("b"), IsOk());
   EXPECT_EQ(Ask(3).limit_reached(), "");
   EXPECT_EQ(Unwrap(AskOf("b", 3)).trials_size(), 2);

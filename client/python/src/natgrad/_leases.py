@@ -4,7 +4,7 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 from weakref import WeakValueDictionary
@@ -48,6 +48,28 @@ class LeaseKeeper:
         self._changed = threading.Condition()  # Guards the fields below.
         self._holdings: dict[SessionKey, _Holding] = {}
         self._running = False
+        self._was_starved = False
+        self._kept_last_trial = False
+
+    @property
+    def is_reliable(self) -> bool:
+        """Whether the server may take this client's silence for its death.
+
+        An evaluation that holds the GIL starves the thread, and a program that keeps only the ids
+        of its trials leaves it nothing to renew. Both show only once a trial has been told.
+        """
+        return self._kept_last_trial and not self._was_starved
+
+    def note_told(self, session: SessionKey, results: Sequence[trial_pb2.Result]) -> None:
+        with self._changed:
+            holding = self._holdings.get(session, _Holding())
+            self._note_delay(holding)
+            for result in results:
+                self._kept_last_trial = result.trial_id in holding.trials
+
+    def _note_delay(self, holding: _Holding) -> None:
+        if time.monotonic() > holding.due + holding.interval:
+            self._was_starved = True
 
     def hold(self, session: SessionKey, trials: list[Trial], lease_seconds: float) -> None:
         with self._changed:
@@ -107,6 +129,7 @@ class LeaseKeeper:
                 if holding.due > now:
                     self._changed.wait(min(holding.due - now, threading.TIMEOUT_MAX))
                 elif leases := list(map(lease_of, holding.trials.values())):
+                    self._note_delay(holding)
                     holding.due = now + holding.interval
                     return session, leases
                 else:

@@ -128,7 +128,7 @@ class AsyncSession:
             session_uid=self._uid,
             count=count,
             worker=self._worker,
-            renews=True,
+            renews=self._leases.is_reliable,
             request_id=new_request_id(),
         )
         return await self._take(
@@ -468,7 +468,7 @@ class AsyncSession:
             results=results,
             count=count,
             worker=self._worker,
-            renews=True,
+            renews=self._leases.is_reliable,
             request_id=new_request_id(),
         )
 
@@ -540,6 +540,7 @@ class AsyncSession:
         answers: Sequence[trial_pb2.Acknowledgement],
         level: int = logging.WARNING,
     ) -> list[Acknowledgement]:
+        self._leases.note_told(self._key, results)
         self._forget(results)
         for answer in answers:
             if answer.note:
