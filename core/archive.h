@@ -2,13 +2,15 @@
 //
 //   void Transfer(Archive& archive) { archive(mean_, step_size_, random_); }
 //
-// It takes numbers, enums, optionals, pairs, arrays, sequences, maps, sets, Eigen matrices and
-// anything with a Transfer of its own. The bytes are exact, and hold no names or types.
+// It takes numbers, enums, optionals, shared pointers, pairs, arrays, sequences, maps, sets, Eigen
+// matrices and anything with a Transfer of its own. The bytes are exact, and hold no names or
+// types.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -78,6 +80,8 @@ class Archive {
       TransferBytes(&value, sizeof value);
     } else if constexpr (requires { value.has_value(); }) {
       TransferOptional(value);
+    } else if constexpr (requires { value.use_count(); }) {
+      TransferShared(value);
     } else if constexpr (requires { value.second; }) {
       (*this)(value.first, value.second);
     } else if constexpr (requires { value.rows(); }) {
@@ -97,6 +101,23 @@ class Archive {
     TransferValue(present);
     if (restoring()) value = present ? std::optional<T>(T()) : std::nullopt;
     if (present) TransferValue(*value);
+  }
+
+  // An object that many pointers share is saved once, and is shared again after restoring. Each
+  // pointer is saved as the object's number. None may be null, and a state may share only one type.
+  template <typename T>
+  void TransferShared(std::shared_ptr<T>& pointer) {
+    uint64_t number =
+        std::ranges::find(shared_, pointer.get(), &std::shared_ptr<void>::get) - shared_.begin();
+    TransferValue(number);
+    if (number < shared_.size()) {
+      if (restoring()) pointer = std::static_pointer_cast<T>(shared_[number]);
+      return;
+    }
+    if (number > shared_.size()) Reject();
+    if (restoring()) pointer = std::make_shared<T>();
+    shared_.push_back(pointer);
+    TransferValue(*pointer);
   }
 
   template <typename Matrix>
@@ -173,11 +194,12 @@ class Archive {
   std::string saved_;
   std::optional<size_t> measured_;          // Set while bytes are only counted.
   std::optional<std::string_view> unread_;  // Unset while saving.
+  std::vector<std::shared_ptr<void>> shared_;
   bool mismatch_ = false;
 };
 
 // Raise it with any change to what a Transfer holds. A snapshot of another version is not read:
 // its optimizer is rebuilt from the stored trials.
-inline constexpr int kArchiveVersion = 6;
+inline constexpr int kArchiveVersion = 7;
 
 }  // namespace natgrad

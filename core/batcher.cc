@@ -12,7 +12,7 @@ bool Batcher::Add(Ticket ticket, const Outcome& outcome) {
   const bool own = in_flight_.erase(ticket) > 0;
   if (size() >= rules_.max_size) return false;
   own_results_ += static_cast<int>(own);
-  outcomes_.push_back(outcome);
+  outcomes_.push_back(outcome.ForRanking());
   return true;
 }
 

@@ -17,6 +17,15 @@ struct Outcome {
 
   bool feasible() const { return !failed && Violation() == 0; }
 
+  // Copies for an algorithm that keeps many outcomes. A gradient is as large as a point, and
+  // there may be a thousand constraints. The second ranks as this one does, by RanksBefore.
+  Outcome WithoutGradient() const { return {value, constraints, failed}; }
+  Outcome ForRanking() const {
+    Outcome brief{.value = value, .failed = failed};
+    if (const double violation = Violation(); violation > 0) brief.constraints = {violation};
+    return brief;
+  }
+
   template <typename Archive>
   void Transfer(Archive& archive) {
     archive(value, constraints, failed, gradient);

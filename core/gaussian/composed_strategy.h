@@ -34,6 +34,7 @@ class ComposedStrategy final : public Strategy {
   }
   bool singular() const override { return normal_.singular(); }
   Sample Draw(Random& random, int group) override { return normal_.Draw(random, group); }
+  void Pack(Sample& sample) const override { normal_.Pack(sample); }
   bool Locate(Sample& sample, double max_length) const override {
     return normal_.Locate(sample, max_length);
   }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <memory>
 #include <utility>
 
 #include "core/archive.h"
@@ -46,29 +47,46 @@ class BasicGaussian {
     const int n = dimension();
     const auto [whitened, step] = draws_.Next(random, n, group, covariance_);
     Sample sample(n);
+    auto z = sample.mutable_whitened();
+    auto y = sample.mutable_step();
+    auto x = sample.mutable_position();
     // With few variables, one plain loop is twice as fast as three vector expressions.
     for (int i = 0; i < n; ++i) {
-      sample.whitened()[i] = whitened[i];
-      sample.step()[i] = step[i];
-      sample.position()[i] = mean_[i] + step_size_ * (scales_[i] * step[i]);
+      z[i] = whitened[i];
+      y[i] = step[i];
+      x[i] = mean_[i] + step_size_ * (scales_[i] * step[i]);
     }
     return sample;
   }
 
+  // For a sample of the distribution as it is now. See Sample::Pack for `reach`.
+  void Pack(Sample& sample, double reach = 1) const {
+    Eigen::VectorXd scales = step_size_ * scales_;
+    if (!placement_ || placement_->mean != mean_ || placement_->scales != scales) {
+      placement_ = std::make_shared<Placement>(Placement{mean_, std::move(scales)});
+    }
+    sample.Pack(placement_, reach);
+  }
+
   // Sets y and z from the sample's position, shortened if need be so that |z| <= max_length.
-  // Returns whether they were shortened.
+  // Returns whether they were shortened. A sample that was packed is packed again.
   bool Locate(Sample& sample, double max_length) const {
     // Farther than any length that is kept, and near enough that nothing overflows.
     constexpr double kFar = 1e50;
-    sample.step() = (sample.position() - mean_).cwiseQuotient(step_size_ * scales_);
-    sample.step() = sample.step().cwiseMin(kFar).cwiseMax(-kFar);
-    sample.whitened() = sample.step();
-    covariance_.Solve(sample.whitened());
-    const double length = sample.whitened().norm();
-    if (length <= max_length) return false;
-    sample.step() *= max_length / length;
-    sample.whitened() *= max_length / length;
-    return true;
+    auto step = sample.mutable_step();
+    auto whitened = sample.mutable_whitened();
+    step = (sample.position() - mean_).cwiseQuotient(step_size_ * scales_);
+    step = step.cwiseMin(kFar).cwiseMax(-kFar);
+    whitened = step;
+    covariance_.Solve(whitened);
+    const double length = whitened.norm();
+    const bool shortened = length > max_length;
+    if (shortened) {
+      step *= max_length / length;
+      whitened *= max_length / length;
+    }
+    if (sample.was_packed()) Pack(sample, shortened ? length / max_length : 1);
+    return shortened;
   }
 
   void Move(const Eigen::VectorXd& step) { mean_ += step_size_ * scales_.cwiseProduct(step); }
@@ -109,6 +127,8 @@ class BasicGaussian {
   Eigen::VectorXd scales_;
   Covariance covariance_;
   NormalDraws draws_;
+  // The last one made, so that packed samples share it. Not part of the state.
+  mutable std::shared_ptr<Placement> placement_;
 };
 
 // With a full covariance matrix.

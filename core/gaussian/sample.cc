@@ -43,6 +43,34 @@ void RankByCounting(std::vector<ScoredSample>& generation) {
 
 }  // namespace
 
+void Sample::Pack(std::shared_ptr<Placement> placement, double reach) {
+  const Eigen::MatrixXd forms = std::exchange(FullForms(), {});
+  Packed& packed = packed_.emplace_back();
+  packed.whitened = FixedPoint<int16_t>(forms.col(0));
+  if (forms.col(1) != forms.col(0)) packed.step = FixedPoint<int32_t>(forms.col(1));
+  packed.placement = std::move(placement);
+  packed.reach = reach;
+  was_packed_ = true;
+}
+
+Sample::Form Sample::PackedWhitened() const { return packed_.front().whitened.numbers(); }
+
+Sample::Form Sample::PackedStep() const {
+  if (packed_.front().step.empty()) return PackedWhitened();
+  return packed_.front().step.numbers();
+}
+
+Sample::Form Sample::PackedPosition() const {
+  const Packed& packed = packed_.front();
+  return packed.placement->mean + packed.reach * packed.placement->scales.cwiseProduct(step());
+}
+
+void Sample::Unpack() {
+  forms_.resize(packed_.front().placement->mean.size(), 3);
+  forms_ << whitened(), step(), position();
+  packed_.clear();
+}
+
 void Rank(std::vector<ScoredSample>& generation) {
   const auto plain = [](const ScoredSample& scored) {
     return !scored.outcome.failed && scored.outcome.constraints.empty();

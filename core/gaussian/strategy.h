@@ -35,6 +35,9 @@ class Strategy {
   // About `group` samples will be drawn before the next update.
   virtual Sample Draw(Random& random, int group) = 0;
 
+  // Packs a sample that has just been drawn.
+  virtual void Pack(Sample& sample) const = 0;
+
   // Sets y and z from the sample's position, shortened if need be so that |z| <= max_length.
   // Returns whether they were shortened.
   virtual bool Locate(Sample& sample, double max_length) const = 0;

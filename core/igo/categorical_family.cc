@@ -52,16 +52,25 @@ class CategoricalFamily final : public IgoFamily {
     });
   }
 
-  void Step(std::span<const Point> points, std::span<const double> weights) override {
+  Levels LevelsOf(const Point& point) const override {
+    static_assert(kMaxCategoricalLevels <= UINT16_MAX);
+    Levels levels;
+    levels.reserve(marginals_.size());
+    for (const int position : space_.free_variables()) {
+      levels.push_back(space_.variable(position).NearestLevel(point[position]));
+    }
+    return levels;
+  }
+
+  void Step(std::span<const Levels> points, std::span<const double> weights) override {
     const double total_weight = std::accumulate(weights.begin(), weights.end(), 0.0);
-    for (auto& [position, probabilities] : marginals_) {
-      const Variable& variable = space_.variable(position);
+    for (size_t free = 0; free < marginals_.size(); ++free) {
+      std::vector<double>& probabilities = marginals_[free].probabilities;
       for (double& probability : probabilities) probability *= 1 - total_weight;
       for (size_t i = 0; i < points.size(); ++i) {
-        if (weights[i] != 0)
-          probabilities[variable.NearestLevel(points[i][position])] += weights[i];
+        if (weights[i] != 0) probabilities[points[i][free]] += weights[i];
       }
-      KeepAbove(margin_ / (variable.levels() - 1), probabilities);
+      KeepAbove(margin_ / (std::ssize(probabilities) - 1), probabilities);
     }
   }
 

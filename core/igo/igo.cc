@@ -18,7 +18,7 @@
 namespace natgrad {
 namespace {
 
-// A batch of this many numbers takes 200 MB.
+// A batch of this many numbers takes 50 MB.
 constexpr int kMaxBatchNumbers = 25'000'000;
 
 struct IgoSettings {
@@ -72,7 +72,7 @@ class IgoRun final : public Optimizer {
   }
 
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
-    if (batcher_.Add(ticket, outcome)) points_.push_back(point);
+    if (batcher_.Add(ticket, outcome)) points_.push_back(family_->LevelsOf(point));
     if (batcher_.ready()) Update();
   }
 
@@ -107,7 +107,7 @@ class IgoRun final : public Optimizer {
   const std::unique_ptr<IgoFamily> family_;
   Batcher batcher_;
   Random random_;
-  std::vector<Point> points_;  // Of the batch.
+  std::vector<IgoFamily::Levels> points_;  // Of the batch.
 };
 
 }  // namespace

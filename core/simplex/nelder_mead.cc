@@ -32,6 +32,10 @@ struct SimplexSettings {
   int population = 1;
 };
 
+// The vertices on the move then take 48 MB at most. That is 4,000 workers in 500 dimensions, and
+// further ones wait.
+constexpr int kMaxMovingCoordinates = 2'000'000;
+
 class SimplexRun final : public Optimizer {
  public:
   SimplexRun(const Space& space, const SimplexSettings& settings, bool first, uint64_t seed)
@@ -50,14 +54,17 @@ class SimplexRun final : public Optimizer {
   }
 
   std::optional<Point> Propose(Ticket ticket) override {
-    if (converged_) return std::nullopt;
+    if (converged_ || simplex_.in_flight() >= kMaxMovingCoordinates / coordinates_.dimension()) {
+      return std::nullopt;
+    }
     FollowImports();
     coordinates_.Recenter(simplex_.center());
     return coordinates_.ToPoint(lookahead_.Propose(ticket, simplex_, random_));
   }
 
-  void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
+  void Observe(Ticket ticket, const Point& point, const Outcome& told) override {
     if (converged_) return;
+    const Outcome outcome = told.ForRanking();
     ++results_;
     if (Leads(outcome)) last_progress_ = results_;
     if (lookahead_.Land(ticket, outcome, simplex_)) return CheckProgress();

@@ -22,6 +22,10 @@ constexpr double kLeastEvaluatedShare = 0.06;
 // Only the first few points of a large generation are picked by the model, which bounds the work.
 constexpr int kCarefulChoices = 32;
 
+// The points in flight are kept up to 8 MB, so that the model can answer them. Further ones wait
+// for their results.
+constexpr size_t kMaxNumbersInFlight = 1'000'000;
+
 // When to evaluate the model's optimum, and how far to look for it. Doing so in every generation
 // would leave the model nothing but its own optima to learn from, and it would go blind.
 class OptimumPace {
@@ -53,6 +57,9 @@ class Surrogate final : public ForwardingOptimizer {
 
     const auto next = MostPromising();
     Point point = next->point;
+    if (next->drawn() && in_flight_.size() * point.size() > kMaxNumbersInFlight) {
+      next->point = Point();
+    }
     in_flight_.emplace(ticket, std::move(*next));
     waiting_.erase(next);
     ++handed_out_;
@@ -73,7 +80,8 @@ class Surrogate final : public ForwardingOptimizer {
       return;
     }
     evaluated_.push_back(std::move(landed.mapped()));
-    evaluated_.back().outcome = outcome;
+    evaluated_.back().point = point;
+    evaluated_.back().outcome = outcome.WithoutGradient();
     const auto drawn = std::ranges::count_if(evaluated_, &Candidate::drawn);
     if (drawn >= inner().GenerationSize()) Answer(std::exchange(evaluated_, {}));
   }
@@ -101,7 +109,7 @@ class Surrogate final : public ForwardingOptimizer {
     void Transfer(Archive& archive) { archive(inner_ticket, point, outcome, answered); }
 
     Ticket inner_ticket = kNoTicket;
-    Point point;
+    Point point;  // Empty while in flight, if too many others are.
     Outcome outcome = {};
     bool answered = false;  // By the model, while in flight.
   };
@@ -148,7 +156,7 @@ class Surrogate final : public ForwardingOptimizer {
   void AnswerFromModel() {
     std::vector<Candidate> generation = std::exchange(waiting_, {});
     for (auto& [ticket, flight] : in_flight_) {
-      if (flight.answered || !model_.Covers(flight.point)) continue;
+      if (flight.answered || flight.point.empty() || !model_.Covers(flight.point)) continue;
       flight.answered = true;
       generation.push_back(flight);
     }

@@ -4,7 +4,8 @@
 #include <deque>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
+#include "absl/container/btree_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "base/field_error.h"
 #include "core/archive.h"
 #include "core/swarm/flight_space.h"
@@ -18,6 +19,11 @@ namespace {
 constexpr double kGatheredDistance = 1e-11;
 constexpr int kMaxFruitlessSweeps = 20;
 
+// A particle takes 24 bytes for each coordinate. For a fleet the swarm grows to 48 MB, and the
+// option "population" may raise that to 240 MB.
+constexpr int kMaxGrownCoordinates = 2'000'000;
+constexpr int kMaxSwarmCoordinates = 10'000'000;
+
 // In few dimensions a small swarm is as sure and much faster, and restarts do the exploring.
 int DefaultSwarmSize(int dimension) { return std::min(40, 6 + 2 * dimension); }
 
@@ -28,7 +34,7 @@ struct Memory {
   bool Improve(const Eigen::VectorXd& tried, const Outcome& result) {
     if (!RanksBefore(result, outcome)) return false;
     position = tried;
-    outcome = {.value = result.value, .constraints = result.constraints};
+    outcome = result.ForRanking();
     return true;
   }
 
@@ -56,6 +62,9 @@ class SwarmRun final : public Optimizer {
 
   std::optional<Point> Propose(Ticket ticket) override {
     if (Converged()) return std::nullopt;
+    if (resting_.empty() && size() >= std::max(population_, kMaxGrownCoordinates / space_.size())) {
+      return ProposeSpare(ticket);
+    }
     const bool joins = resting_.empty() || size() < population_;
     Particle& particle = flying_[ticket];
     busiest_ = std::max<int>(busiest_, flying_.size());
@@ -66,14 +75,7 @@ class SwarmRun final : public Optimizer {
     }
     particle = std::move(resting_.front());
     resting_.pop_front();
-    // A memory of failure or infeasibility would draw the particle back there.
-    const bool trusts_own =
-        !particle.best.empty() && particle.best.outcome.feasible() == best_.outcome.feasible();
-    flight_.Move(forces_, trusts_own ? particle.best.position : particle.motion.position,
-                 best_.position, random_, particle.motion);
-    Point point = flight_.PointAt(particle.motion.position);
-    flight_.Mutate(random_, point);
-    return point;
+    return Fly(particle);
   }
 
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
@@ -84,6 +86,7 @@ class SwarmRun final : public Optimizer {
       gathered_ = false;
     }
     auto flight = flying_.extract(ticket);
+    if (spare_flights_.erase(ticket) > 0) return;
     if (!flight) return Adopt(position, outcome);
     if (flight.mapped().best.Improve(position, outcome)) fruitless_sweeps_ = 0;
     Rest(std::move(flight.mapped()));
@@ -91,6 +94,7 @@ class SwarmRun final : public Optimizer {
   }
 
   void Withdraw(Ticket ticket) override {
+    spare_flights_.erase(ticket);
     if (auto flight = flying_.extract(ticket)) Rest(std::move(flight.mapped()));
   }
 
@@ -113,13 +117,36 @@ class SwarmRun final : public Optimizer {
 
   void Transfer(Archive& archive) override {
     archive(random_, resting_, flying_, best_, results_, sweeps_, results_in_sweep_, busiest_,
-            fruitless_sweeps_, gathered_);
+            fruitless_sweeps_, gathered_, spare_flights_, last_lender_);
   }
 
  private:
   int size() const { return resting_.size() + flying_.size(); }
 
   Eigen::VectorXd RandomPosition() { return flight_.PositionOf(space_.Sample(random_)); }
+
+  // Another move of one of the particles in flight, which take turns. The particle stays as it is,
+  // so the result counts only for the swarm's best.
+  Point ProposeSpare(Ticket ticket) {
+    spare_flights_.insert(ticket);
+    if (best_.empty()) return space_.Sample(random_);
+    auto lender = flying_.upper_bound(last_lender_);
+    if (lender == flying_.end()) lender = flying_.begin();
+    last_lender_ = lender->first;
+    Particle copy = lender->second;
+    return Fly(copy);
+  }
+
+  Point Fly(Particle& particle) {
+    // A memory of failure or infeasibility would draw the particle back there.
+    const bool trusts_own =
+        !particle.best.empty() && particle.best.outcome.feasible() == best_.outcome.feasible();
+    flight_.Move(forces_, trusts_own ? particle.best.position : particle.motion.position,
+                 best_.position, random_, particle.motion);
+    Point point = flight_.PointAt(particle.motion.position);
+    flight_.Mutate(random_, point);
+    return point;
+  }
 
   // Until something succeeds there is nowhere to fly, and new samples take the particle's place.
   void Rest(Particle particle) {
@@ -176,7 +203,11 @@ class SwarmRun final : public Optimizer {
 
   Random random_;
   std::deque<Particle> resting_;  // In the order of their turns.
-  absl::flat_hash_map<Ticket, Particle> flying_;
+  absl::btree_map<Ticket, Particle> flying_;
+  // Of a swarm that can grow no more: the points in flight that have no particle, and the ticket of
+  // the particle that gave the last of them.
+  absl::flat_hash_set<Ticket> spare_flights_;
+  Ticket last_lender_ = kNoTicket;
   Memory best_;
   int64_t results_ = 0;
   int64_t sweeps_ = 0;
@@ -198,8 +229,9 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakePso(const Problem& problem, Optio
   forces.inertia = options.Number("inertia", 0, 1).value_or(forces.inertia);
   forces.own_pull = options.Number("own_pull", 0, 4).value_or(forces.own_pull);
   forces.swarm_pull = options.Number("swarm_pull", 0, 4).value_or(forces.swarm_pull);
-  const int population = options.WholeNumber("population", 2, kMaxPopulation)
-                             .value_or(DefaultSwarmSize(space.dimension()));
+  const int population = std::min<int>(options.WholeNumber("population", 2, kMaxPopulation)
+                                           .value_or(DefaultSwarmSize(space.dimension())),
+                                       kMaxSwarmCoordinates / space.size());
   return WithRestarts(
       [space, forces, population](int /*restart*/, uint64_t seed) {
         return std::make_unique<SwarmRun>(space, forces, population, seed);

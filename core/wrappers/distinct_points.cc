@@ -57,7 +57,7 @@ class DistinctPoints final : public ForwardingOptimizer {
     const bool is_new = !known.has_value();
     if (is_new) known = outcome;
     if (const auto hash = hashes_.extract(ticket)) {
-      EndFlight(hash.mapped(), outcome);
+      EndFlight(hash.mapped(), point, outcome);
     } else if (is_new) {
       inner().Observe(kNoTicket, point, outcome);
     }
@@ -68,11 +68,11 @@ class DistinctPoints final : public ForwardingOptimizer {
     if (!entry) return;
     const uint64_t hash = entry.mapped();
     if (++withdrawals_[hash] < kMaxWithdrawals) {
-      unseen_.Release(flights_[hash].point);
+      if (std::optional<Point>& point = flights_[hash].point) unseen_.Release(*std::move(point));
     } else {
       settled_.try_emplace(hash);
     }
-    EndFlight(hash, std::nullopt);
+    EndFlight(hash, {}, std::nullopt);
   }
 
   void SetBudget(std::optional<int64_t> budget) override {
@@ -97,7 +97,8 @@ class DistinctPoints final : public ForwardingOptimizer {
   struct Flight {
     void Transfer(Archive& archive) { archive(point, inner_tickets); }
 
-    Point point;
+    // Kept to be handed out again after a withdrawal, unless the space is too large to run out.
+    std::optional<Point> point;
     std::vector<Ticket> inner_tickets;
   };
 
@@ -119,7 +120,8 @@ class DistinctPoints final : public ForwardingOptimizer {
   Point HandOut(Ticket ticket, const Point& point, Ticket inner_ticket) {
     const uint64_t hash = StableHash(point);
     hashes_[ticket] = hash;
-    flights_[hash] = {point, {inner_ticket}};
+    flights_[hash] = {point_count_ < INT64_MAX ? std::optional(point) : std::nullopt,
+                      {inner_ticket}};
     ++handed_out_;
     if (budget_) PassOnBudget();
     return point;
@@ -132,10 +134,10 @@ class DistinctPoints final : public ForwardingOptimizer {
     inner().SetBudget(last_inner_ticket_ + std::max<int64_t>(left, 0));
   }
 
-  void EndFlight(uint64_t hash, const std::optional<Outcome>& outcome) {
+  // The point is needed only with an outcome.
+  void EndFlight(uint64_t hash, const Point& point, const std::optional<Outcome>& outcome) {
     const auto entry = flights_.extract(hash);
-    const Flight& flight = entry.mapped();
-    for (const Ticket ticket : flight.inner_tickets) Answer(ticket, flight.point, outcome);
+    for (const Ticket ticket : entry.mapped().inner_tickets) Answer(ticket, point, outcome);
   }
 
   void Answer(Ticket inner_ticket, const Point& point, const std::optional<Outcome>& outcome) {

@@ -57,6 +57,17 @@ TEST(ArchiveTest, RestoringReplacesWhatWasThere) {
   EXPECT_EQ(Archive::Save(restored), Archive::Save(empty));
 }
 
+TEST(ArchiveTest, ASharedObjectIsSavedOnceAndSharedAgain) {
+  const auto large = std::make_shared<std::string>(1000, 'x');
+  std::vector saved = {large, std::make_shared<std::string>("small"), large};
+  EXPECT_LT(Archive::Size(saved), 1100U);
+  std::vector<std::shared_ptr<std::string>> restored;
+  ASSERT_THAT(Archive::Restore(Archive::Save(saved), restored), IsOk());
+  EXPECT_EQ(*restored.at(0), *large);
+  EXPECT_EQ(*restored.at(1), "small");
+  EXPECT_EQ(restored.at(2), restored.at(0));
+}
+
 TEST(ArchiveTest, EqualTablesGiveEqualBytes) {
   absl::flat_hash_map<int, int> rising;
   absl::flat_hash_map<int, int> falling(1000);

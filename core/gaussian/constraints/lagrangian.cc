@@ -16,8 +16,9 @@ constexpr double kRidge = 1e-9;
 // Stands for the spread of f + lambda' g where all functions are linear.
 constexpr double kLeastSpread = 1e-8;
 
-// Positions take 80 MB at most, unless one generation takes more.
+// Positions take 80 MB at most. Those beyond what the multipliers need take 8 MB at most.
 constexpr int kMaxRememberedNumbers = 10'000'000;
+constexpr int kMaxSpareNumbers = 1'000'000;
 
 // A factor on the curvature, which shortens the probe's step along the constraints.
 constexpr double kProbeCaution = 2;
@@ -79,26 +80,28 @@ void Lagrangian::Rerank(std::vector<ScoredSample>& ranked) {
   probe_ = MakeProbe(*model, subproblem, multipliers, MeanWeights(*model, multipliers, fresh));
 }
 
-// Returns the place of the generation's first success.
-int Lagrangian::Remember(std::span<const ScoredSample> generation) {
-  int added = 0;
-  for (const ScoredSample& scored : generation) {
-    if (scored.outcome.failed) continue;
-    outcomes_.push_back(scored.outcome);
-    positions_.emplace_back(scored.sample.position());
-    ++added;
-  }
-  if (added == 0) return outcomes_.size();
-  const int count = outcomes_.back().constraints.size();
+// Returns the place of the generation's first success. A generation that is too large to remember
+// is represented by evenly spaced ranks.
+int Lagrangian::Remember(std::span<const ScoredSample> ranked) {
+  const int64_t successes = std::ranges::count_if(
+      ranked, [](const ScoredSample& scored) { return !scored.outcome.failed; });
+  if (successes == 0) return outcomes_.size();
+  const int count = ranked.front().outcome.constraints.size();
   multipliers_.resize(count);
   errors_.resize(count, kFirstProbeError);
-  const int dimension = positions_.back().size();
+  const int dimension = ranked.front().sample.position().size();
   const int independent = std::min({count, dimension, kMaxMultipliers});
-  const int kept =
-      std::max(added, std::min(20 + 3 * independent, kMaxRememberedNumbers / dimension));
-  const int surplus = std::max<int>(std::ssize(outcomes_) - kept, 0);
+  const int needed = std::min(20 + 3 * independent, kMaxRememberedNumbers / dimension);
+  const int added =
+      std::min<int64_t>(successes, std::max(needed, kMaxSpareNumbers / (dimension + count)));
+  const int surplus = std::max<int>(std::ssize(outcomes_) + added - std::max(added, needed), 0);
   outcomes_.erase(outcomes_.begin(), outcomes_.begin() + surplus);
   positions_.erase(positions_.begin(), positions_.begin() + surplus);
+  for (int i = 0; i < added; ++i) {
+    const ScoredSample& scored = ranked[(2 * i + 1) * successes / added / 2];
+    outcomes_.push_back(scored.outcome);
+    positions_.emplace_back(scored.sample.position());
+  }
   return outcomes_.size() - added;
 }
 
@@ -196,9 +199,9 @@ std::optional<Lagrangian::Probe> Lagrangian::MakeProbe(const LocalModel& model,
 
 Sample Lagrangian::TakeProbe(Ticket ticket) {
   Sample sample(probe_->position.size());
-  sample.whitened().setZero();
-  sample.step().setZero();
-  sample.position() = probe_->position;
+  sample.mutable_whitened().setZero();
+  sample.mutable_step().setZero();
+  sample.mutable_position() = probe_->position;
   probes_in_flight_.emplace(ticket, *std::exchange(probe_, std::nullopt));
   return sample;
 }

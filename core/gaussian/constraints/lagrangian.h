@@ -67,7 +67,7 @@ class Lagrangian {
     std::vector<Prediction> predictions;
   };
 
-  int Remember(std::span<const ScoredSample> generation);
+  int Remember(std::span<const ScoredSample> ranked);
   Eigen::VectorXd SolveMultipliers(const LocalModel& model, const Subproblem& subproblem,
                                    std::span<const int> fresh);
   double Score(const LocalModel& model, const Eigen::VectorXd& multipliers,

@@ -65,8 +65,9 @@ void Encoding::Update(std::span<ScoredSample> ranked, Strategy& strategy) {
 // would teach the covariance against the changes that the margin is there to keep.
 void Encoding::CenterSelected(std::span<ScoredSample> ranked, const Strategy& strategy) const {
   for (ScoredSample& scored : ranked.first(ranked.size() / 2)) {
-    if (held_) coordinates_.SetLevel(held_->variable, held_->value, scored.sample.position());
-    coordinates_.Center(scored.sample.position());
+    auto position = scored.sample.mutable_position();
+    if (held_) coordinates_.SetLevel(held_->variable, held_->value, position);
+    coordinates_.Center(position);
     strategy.Locate(scored.sample, 2 * MaxInjectedLength(dimension()));
   }
 }

@@ -27,7 +27,7 @@ int Capacity(int dimension, int population) {
 
 Sample SampleAt(const Point& point, const Encoding& encoding, const Strategy& strategy) {
   Sample sample(encoding.dimension());
-  sample.position() = encoding.Encode(point, strategy.mean());
+  sample.mutable_position() = encoding.Encode(point, strategy.mean());
   return sample;
 }
 

@@ -45,11 +45,7 @@ NoiseControl::NoiseControl(int population, int dimension)
 void NoiseControl::Record(std::span<const ScoredSample> ranked) {
   const int64_t kept = std::min<int64_t>(std::ssize(ranked), kMaxKeptPerUpdate);
   for (int64_t i = 0; i < kept; ++i) {
-    const Outcome& outcome = ranked[(2 * i + 1) * ranked.size() / (2 * kept)].outcome;
-    block_.push_back({.value = outcome.value, .failed = outcome.failed});
-    if (const double violation = outcome.Violation(); violation > 0) {
-      block_.back().constraints = {violation};
-    }
+    block_.push_back(ranked[(2 * i + 1) * ranked.size() / (2 * kept)].outcome.ForRanking());
   }
 }
 

@@ -23,6 +23,10 @@ constexpr double kConvergedDeviation = 1e-12;
 constexpr double kLeastScale = 1e-100;
 constexpr double kGreatestScale = 1e100;
 
+// Samples are packed once those in flight and in the generation have this many coordinates, which
+// take 12 MB.
+constexpr int64_t kMaxFullCoordinates = 500'000;
+
 class GaussianRun final : public Optimizer {
  public:
   GaussianRun(const Problem& problem, RunSettings settings, uint64_t seed)
@@ -47,6 +51,8 @@ class GaussianRun final : public Optimizer {
     if (std::optional<Point> change = excursions_.ProposeChange(ticket)) return change;
     const bool probe = lagrangian_.has_probe();
     Sample sample = probe ? lagrangian_.TakeProbe(ticket) : strategy_->Draw(random_, Population());
+    const int64_t held = std::ssize(flights_) + std::ssize(generation_);
+    if (!probe && held * encoding_.dimension() > kMaxFullCoordinates) strategy_->Pack(sample);
     Point point = encoding_.Decode(sample.position(), random_);
     flights_.emplace(ticket, Flight{std::move(sample), updates_, moves_, probe});
     fleet_.Launch();
@@ -61,7 +67,7 @@ class GaussianRun final : public Optimizer {
       ++results_used_;
       return Replace(excursions_.ObserveChange(point, outcome, settings_.make_strategy, encoding_));
     }
-    if (landed.empty()) return imports_.Add(point, outcome);
+    if (landed.empty()) return imports_.Add(point, outcome.WithoutGradient());
     MoveIfImportsLead();
     Flight& flight = landed.mapped();
     if (flight.probe) lagrangian_.LandProbe(ticket, outcome);
@@ -75,8 +81,8 @@ class GaussianRun final : public Optimizer {
     if (age > 0 && !injected) {
       strategy_->Locate(flight.sample, MaxInjectedLength(encoding_.dimension()));
     }
-    generation_.push_back(
-        {std::move(flight.sample), outcome, injected, encoding_.OptionsIn(point)});
+    generation_.push_back({std::move(flight.sample), outcome.WithoutGradient(), injected,
+                           encoding_.OptionsIn(point)});
     if (generation_.size() >= fleet_.ResultsToAwait(GenerationSize())) Update();
   }
 

@@ -20,7 +20,7 @@ using ::testing::Pointwise;
 // For the standard normal distribution, where x = y = z.
 ScoredSample At(double x, double y, Outcome outcome, bool injected = false) {
   Sample sample(2);
-  sample.whitened() = sample.step() = sample.position() = VectorXd{{x, y}};
+  sample.mutable_whitened() = sample.mutable_step() = sample.mutable_position() = VectorXd{{x, y}};
   return {sample, std::move(outcome), injected};
 }
 

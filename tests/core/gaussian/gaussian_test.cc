@@ -90,7 +90,7 @@ TEST(GaussianTest, LocateUndoesDraw) {
   Random random(1);
   const Sample drawn = gaussian.Draw(random, 2);
   Sample located(2);
-  located.position() = drawn.position();
+  located.mutable_position() = drawn.position();
   EXPECT_FALSE(gaussian.Locate(located, 100));
   EXPECT_TRUE(located.step().isApprox(drawn.step()));
   EXPECT_TRUE(located.whitened().isApprox(drawn.whitened()));
@@ -99,7 +99,7 @@ TEST(GaussianTest, LocateUndoesDraw) {
 TEST(GaussianTest, LocateClipsTheMahalanobisLength) {
   for (const double distance : {1e3, 1e300}) {
     Sample sample(2);
-    sample.position() = VectorXd{{1 + distance, -1 + distance}};
+    sample.mutable_position() = VectorXd{{1 + distance, -1 + distance}};
     EXPECT_TRUE(Correlated().Locate(sample, 2));
     // (1, 1) has the eigenvalue 3, so y = t (1, 1) has the length t sqrt(2 / 3).
     EXPECT_TRUE(sample.step().isApprox(VectorXd::Constant(2, std::sqrt(6))));

@@ -40,7 +40,7 @@ std::vector<ScoredSample> NormalGeneration(Random& random, const Objective& obje
   for (int i = 0; i < 20; ++i) {
     const Point x = {random.Normal(), random.Normal(), random.Normal()};
     generation.push_back({Sample(3), objective(x)});
-    generation.back().sample.position() << x[0], x[1], x[2];
+    generation.back().sample.mutable_position() << x[0], x[1], x[2];
   }
   Rank(generation);
   return generation;
@@ -63,7 +63,8 @@ TEST(LagrangianTest, MultipliersConvergeToThoseOfTheKktConditions) {
     std::vector<ScoredSample> generation;
     for (int i = 0; i < 10; ++i) {
       Sample sample = strategy->Draw(random, 10);
-      const Point x(sample.position().begin(), sample.position().end());
+      const Sample::Form position = sample.position();
+      const Point x(position.begin(), position.end());
       generation.push_back(
           {std::move(sample), {SumOfSquares(x), {1000 * (1 - x[0]), 2 - x[1], x[2] - 1}}});
     }
