@@ -36,20 +36,28 @@ std::string OptimumText(const v1::Optimum& optimum, const v1::Polynomial& polyno
   return text;
 }
 
+// What the model's optimum says of the objective.
+std::string Relevance(const v1::LearnedModel& model) {
+  if (model.of_ranks()) {
+    return "The model is of ranks: its numbers are not in the objective's units, and do not bound "
+           "it.";
+  }
+  if (!model.exact()) {
+    return "The model is not exact, so it does not bound the objective, which may have better "
+           "points.";
+  }
+  return "That holds for the objective too, unless it has a term that no result has revealed.";
+}
+
 std::string Verdict(const v1::LearnedModel& model, const v1::Gap& gap) {
   const std::string claim =
       gap.distance() == 0 ? "The best trial is an optimum of the model."
                           : absl::StrCat("The best trial is at most ", Precise(gap.distance()),
                                          " from the model's optimum.");
-  if (model.of_ranks()) {
-    return claim +
-           "\nThe model is of ranks: its numbers are not in the objective's units, and do not "
-           "bound it.";
-  }
-  if (!model.exact())
-    return claim + "\nThe model is not exact, so the objective may have better points.";
-  return claim +
-         "\nThat holds for the objective too, unless it has a term that no result has revealed.";
+  return absl::StrCat(claim, "\n", Relevance(model),
+                      gap.ignores_constraints()
+                          ? "\nThis ignores the constraints, which the model's optimum may break."
+                          : "");
 }
 
 void PrintBound(const v1::AnalyzeResponse& analysis) {
@@ -58,12 +66,17 @@ void PrintBound(const v1::AnalyzeResponse& analysis) {
       analysis.has_model() ? analysis.model().polynomial() : analysis.polynomial();
   Rows rows = analysis.has_model() ? ModelSummary(analysis.model())
                                    : Rows{{"polynomial", SizeText(polynomial)}};
+  // Results may lie beyond the bound of a model that does not reproduce them.
+  const bool of_model_alone =
+      analysis.has_model() && (!analysis.model().exact() || analysis.model().of_ranks());
+  const std::string whose = of_model_alone ? "model's " : "";
   rows.push_back(
-      {maximize ? "upper bound" : "lower bound",
+      {whose + (maximize ? "upper bound" : "lower bound"),
        Precise(analysis.bound().value()) +
            (analysis.bound().converged() ? "" : " (cut off at the work limit; it may be loose)")});
   if (analysis.has_optimum()) {
-    rows.push_back({maximize ? "maximum" : "minimum", OptimumText(analysis.optimum(), polynomial)});
+    rows.push_back(
+        {whose + (maximize ? "maximum" : "minimum"), OptimumText(analysis.optimum(), polynomial)});
   }
   const v1::Gap& gap = analysis.gap();
   if (analysis.has_gap()) {

@@ -33,9 +33,9 @@ struct LearnedModel {
   Polynomial polynomial;
   // Whether it predicts a rising function of the value, such as its rank, and not the value.
   bool of_ranks = false;
-  // Whether it has reproduced every result, with more results than it has terms.
+  // Whether it reproduces every result, with more results than it has terms.
   bool exact = false;
-  int64_t results = 0;  // To which it was fitted.
+  int64_t results = 0;  // To which it was fitted or, if it is exact, which it reproduces.
   // On results that it had not seen: the share of the variance explained, and Spearman's rho.
   std::optional<double> held_out_r2;
   std::optional<double> held_out_rank_correlation;

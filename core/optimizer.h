@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "core/distribution.h"
@@ -32,6 +33,11 @@ struct Convergence {
   std::string message;  // A clause for the user, without a capital or a full stop.
 };
 
+struct Observation {
+  Point point;
+  Outcome outcome;
+};
+
 class Optimizer {
  public:
   virtual ~Optimizer() = default;
@@ -49,6 +55,14 @@ class Optimizer {
 
   // The number of proposals that may be made in all, past ones included. It can change at any time.
   virtual void SetBudget(std::optional<int64_t> /*max_evaluations*/) {}
+
+  // The value at which the caller will stop. It can change at any time. Under noise, points that
+  // may meet it are repeated; the caller's Incumbent says when they have confirmed it.
+  virtual void SetTarget(std::optional<double> /*target*/) {}
+
+  // Says that the model which Describe calls exact is not. The counterexamples, if any, are earlier
+  // results that the model misses.
+  virtual void RefuteModel(std::span<const Observation> /*counterexamples*/) {}
 
   // How many points to propose together when every result is awaited before the next generation.
   virtual int GenerationSize() const = 0;

@@ -7,6 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "core/boolean/checked_model.h"
 #include "core/boolean/sngd/sngd.h"
 #include "core/boolean/spin_algorithms.h"
 #include "core/boolean/spin_coding.h"
@@ -34,11 +35,12 @@ struct Algorithm {
   const char* name;
   // Refuses a space that it cannot search, with an error that names the field "algorithm".
   absl::StatusOr<std::unique_ptr<Optimizer>> (*make)(const Problem&, OptionReader&);
+  bool learns_model = false;
 };
 
 constexpr Algorithm kAlgorithms[] = {
     {"annealing", MakeAnnealing},
-    {"boolean-portfolio", MakeBooleanPortfolio},
+    {"boolean-portfolio", MakeBooleanPortfolio, /*learns_model=*/true},
     {"cma-es", MakeCmaEs},
     {"igo", MakeIgo},
     {"lm-ma-es", MakeLmMaEs},
@@ -50,8 +52,8 @@ constexpr Algorithm kAlgorithms[] = {
     {"riemannian-gd", MakeRiemannianGd},
     {"sep-cma-es", MakeSepCmaEs},
     {"snes", MakeSnes},
-    {"sngd", MakeSngd},
-    {"sparse-sngd", MakeSparseSngd},
+    {"sngd", MakeSngd, /*learns_model=*/true},
+    {"sparse-sngd", MakeSparseSngd, /*learns_model=*/true},
     {"xnes", MakeXnes},
 };
 
@@ -87,11 +89,14 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeOptimizer(const std::string& name
   if (problem.space.discrete() && !problem.noisy) {
     optimizer = WithDistinctPoints(std::move(optimizer), problem.space, problem.seed);
   }
-  if (!problem.space.discrete() && problem.noisy) {
-    optimizer = WithRepeats(std::move(optimizer), problem);
-  }
+  if (problem.noisy) optimizer = WithRepeats(std::move(optimizer), problem);
+  if (algorithm->learns_model) optimizer = WithCheckedModel(std::move(optimizer), problem.space);
   optimizer = WithPatience(std::move(optimizer), problem.space, options);
-  if (problem.generational) optimizer = WithGenerations(std::move(optimizer), problem.noisy);
+  if (problem.generational) {
+    optimizer = WithGenerations(std::move(optimizer), problem.noisy);
+    // The results of an unfinished generation are held back from the first check.
+    if (algorithm->learns_model) optimizer = WithCheckedModel(std::move(optimizer), problem.space);
+  }
   NATGRAD_RETURN_IF_ERROR(options.Finish());
   return optimizer;
 }

@@ -26,6 +26,9 @@ class Portfolio final : public SpinSearch {
   SpinVector Propose(Ticket ticket, const SearchProgress& progress) override;
   void Observe(Ticket ticket, const Solution& result, const SearchProgress& progress) override;
   void Withdraw(Ticket ticket) override;
+  void RefuteModel(std::span<const Solution> counterexamples) override {
+    model_.RefuteModel(counterexamples);
+  }
   std::optional<std::string> ReasonToStop(const SearchProgress& progress) const override;
   Distribution Describe() const override;
   void Transfer(Archive& archive) override;

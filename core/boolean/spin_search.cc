@@ -25,7 +25,7 @@ class SpinOptimizer final : public Optimizer {
   }
 
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
-    Solution result{SpinsOf(space_, point), outcome};
+    Solution result{SpinsOf(space_, point), outcome.ForRanking()};
     if (!result.spins.empty()) search_->Observe(ticket, result, progress_);
     progress_.results += in_flight_.erase(ticket);
     if (progress_.best && !RanksBefore(outcome, progress_.best->outcome)) return;
@@ -38,6 +38,15 @@ class SpinOptimizer final : public Optimizer {
   }
 
   void SetBudget(std::optional<int64_t> budget) override { progress_.budget = budget; }
+
+  void RefuteModel(std::span<const Observation> counterexamples) override {
+    std::vector<Solution> results;
+    results.reserve(counterexamples.size());
+    for (const auto& [point, outcome] : counterexamples) {
+      results.push_back({SpinsOf(space_, point), outcome.ForRanking()});
+    }
+    search_->RefuteModel(results);
+  }
 
   int GenerationSize() const override { return population_; }
 

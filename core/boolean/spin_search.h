@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "core/archive.h"
@@ -49,6 +50,9 @@ class SpinSearch {
   // `progress` does not include the result yet.
   virtual void Observe(Ticket ticket, const Solution& result, const SearchProgress& progress) = 0;
   virtual void Withdraw(Ticket ticket) = 0;
+
+  // As Optimizer::RefuteModel.
+  virtual void RefuteModel(std::span<const Solution> /*counterexamples*/) {}
 
   // Why it would stop if it had no budget to spend.
   virtual std::optional<std::string> ReasonToStop(const SearchProgress& progress) const = 0;

@@ -18,6 +18,10 @@ class ForwardingOptimizer : public Optimizer {
   }
   void Withdraw(Ticket ticket) override { inner_->Withdraw(ticket); }
   void SetBudget(std::optional<int64_t> budget) override { inner_->SetBudget(budget); }
+  void SetTarget(std::optional<double> target) override { inner_->SetTarget(target); }
+  void RefuteModel(std::span<const Observation> counterexamples) override {
+    inner_->RefuteModel(counterexamples);
+  }
   int GenerationSize() const override { return inner_->GenerationSize(); }
   std::optional<Convergence> Converged() const override { return inner_->Converged(); }
   Distribution Describe() const override { return inner_->Describe(); }

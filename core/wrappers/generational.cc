@@ -40,6 +40,9 @@ class Generational final : public ForwardingOptimizer {
     PassOnIfComplete();
   }
 
+  // Not passed on: when it comes depends on the order of the results.
+  void RefuteModel(std::span<const Observation> /*counterexamples*/) override {}
+
   std::optional<Convergence> Converged() const override {
     return held_.empty() ? inner().Converged() : std::nullopt;
   }

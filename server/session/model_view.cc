@@ -1,9 +1,11 @@
 #include "server/session/model_view.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "base/status_macros.h"
+#include "core/boolean/exact_model.h"
 #include "core/boolean/spin_coding.h"
 #include "core/space/parameter_variables.h"
 #include "server/analysis/analyze.h"
@@ -85,9 +87,23 @@ absl::StatusOr<v1::AnalyzeResponse> ModelView::Analyze(const v1::Session& sessio
   }
   NATGRAD_ASSIGN_OR_RETURN(v1::AnalyzeResponse response, AnalyzeSubject(subject, request));
   *response.mutable_model() = Message();
-  if (response.has_gap()) {
-    response.mutable_gap()->set_best_trial_id(session.best_trial().id());
-    response.mutable_gap()->set_best_value(session.progress().best_value());
+  if (!response.has_gap()) return response;
+  v1::Gap& gap = *response.mutable_gap();
+  const double best_value = session.progress().best_value();
+  gap.set_best_trial_id(session.best_trial().id());
+  gap.set_best_value(best_value);
+  gap.set_ignores_constraints(!session.spec().constraints().empty() ||
+                              !session.best_trial().constraints().empty());
+  if (!model_.exact || model_.of_ranks) return response;
+
+  if (std::abs(gap.predicted() - best_value) > ExactTolerance(named_.polynomial).of_any_result()) {
+    // The best trial came after this copy of the model was made.
+    response.mutable_model()->set_exact(false);
+  } else {
+    // Rounding in the fit must not put the bound beyond a result. A looser bound still holds.
+    const double bound = response.bound().value();
+    response.mutable_bound()->set_value(maximize_ ? std::max(bound, best_value)
+                                                  : std::min(bound, best_value));
   }
   return response;
 }

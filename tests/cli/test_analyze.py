@@ -77,3 +77,21 @@ def test_show_and_analyze_give_a_sessions_model(cli, server, client):
     analysis = rows(cli("analyze", *where).stdout)
     assert ["maximum", "2 at b[0] = 1, b[1] = 1"] in analysis
     assert ["The best trial is an optimum of the model."] in analysis
+
+
+def test_the_verdict_says_what_the_model_does_not_know(cli, server, client):
+    session = client.create_session("chain", {"s": ng.Spins(12)}, seed=1, max_evaluations=300)
+    while not session.done:
+        trials = session.ask(4)
+        session.tell_many([ng.Result(t, float(t["s"][:-1] @ t["s"][1:]), [-1]) for t in trials])
+    where = ("chain", "--server", server.address)
+    exact = cli("analyze", *where).stdout
+    assert ["fit", "exact on all 300 results"] in rows(exact)
+    assert ["lower bound", "-11"] in rows(exact)
+    assert "This ignores the constraints" in exact
+
+    session.import_trials([ng.Result(trials[0].params, -20, [-1])])
+    contradicted = cli("analyze", *where).stdout
+    assert ["model's lower bound", "-11"] in rows(contradicted)
+    assert "The model is not exact, so it does not bound the objective" in contradicted
+    assert "exact on all" not in cli("show", *where).stdout

@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "core/boolean/exact_model.h"
 #include "core/boolean/regression/subset_selection.h"
-#include "core/boolean/sngd/exact_model.h"
 #include "core/boolean/sngd/shaped_values.h"
 #include "core/boolean/sngd/spin_transform.h"
 #include "core/boolean/sngd/statistics.h"
@@ -60,8 +60,10 @@ HeldOutFit TestOnBatch(const LearnedModel& regression, const RecentResults& rece
 }
 
 bool StaysExact(const LearnedModel& regression, const RecentResults& recent) {
+  const double tolerance = ExactTolerance(regression.polynomial).of_any_result();
   const auto reproduces = [&](const SpinVector& spins, const Outcome& outcome) {
-    return Reproduces(regression, spins, outcome);
+    return outcome.feasible() &&
+           std::abs(Evaluate(regression.polynomial, spins) - outcome.value) <= tolerance;
   };
   return regression.exact &&
          std::ranges::equal(recent.batch_spins(), recent.batch_outcomes(), reproduces);

@@ -9,7 +9,6 @@
 #include "core/archive.h"
 #include "core/batcher.h"
 #include "core/boolean/sngd/descent.h"
-#include "core/boolean/sngd/exact_model.h"
 #include "core/boolean/spin_coding.h"
 #include "core/paced_job.h"
 #include "core/wrappers/restarts.h"
@@ -41,7 +40,9 @@ class SngdRun final : public Optimizer {
 
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
     SpinVector spins = SpinsOf(space_, point);
-    if (batcher_.Add(ticket, outcome) && IsNews(spins)) batch_.Add(std::move(spins), outcome);
+    if (batcher_.Add(ticket, outcome) && IsNews(spins)) {
+      batch_.Add(std::move(spins), outcome.ForRanking());
+    }
     if (!grant_ && batcher_.ready()) {
       batcher_.Close();
       // A distribution that mostly repeats itself waits, and so grows no colder.
@@ -143,7 +144,7 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeSngd(const Problem& problem, Opti
     const SpinVector guess = restart == 0 ? InitialSpins(space) : SpinVector(settings->size);
     return std::make_unique<SngdRun>(space, settings, guess, seed);
   };
-  return WithLastingExactModel(WithRestarts(make_run, problem.seed, options), space);
+  return WithRestarts(make_run, problem.seed, options);
 }
 
 }  // namespace natgrad

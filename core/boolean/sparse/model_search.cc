@@ -59,13 +59,24 @@ void ModelSearch::Observe(Ticket ticket, const Solution& result, const SearchPro
   if (probe && progress.best && RanksBefore(result.outcome, progress.best->outcome)) {
     fruitless_refits_ = 0;
   }
+  AddRow(result, /*blind=*/flight && !probe);
+  Pass(progress);
+}
+
+void ModelSearch::AddRow(const Solution& result, bool blind) {
   if (table_.full()) {
     ++new_results_;
   } else if (noisy_ || known_.insert(HashOf(result.spins)).second) {
-    table_.Add(result, /*blind=*/flight && !probe);
+    table_.Add(result, blind);
     ++new_results_;
   }
-  Pass(progress);
+}
+
+void ModelSearch::RefuteModel(std::span<const Solution> counterexamples) {
+  for (const Solution& result : counterexamples) AddRow(result, /*blind=*/false);
+  models_.values.exact = false;
+  models_.ranks.exact = false;
+  fruitless_refits_ = 0;
 }
 
 void ModelSearch::Pass(const SearchProgress& progress) {

@@ -26,6 +26,8 @@ class ModelSearch final : public SpinSearch {
   // Takes any result that is not its own as a row too.
   void Observe(Ticket ticket, const Solution& result, const SearchProgress& progress) override;
   void Withdraw(Ticket ticket) override { in_flight_.erase(ticket); }
+  // The counterexamples become rows, so that later fits must explain them.
+  void RefuteModel(std::span<const Solution> counterexamples) override;
   std::optional<std::string> ReasonToStop(const SearchProgress& progress) const override;
   Distribution Describe() const override;
   void Transfer(Archive& archive) override;
@@ -59,6 +61,7 @@ class ModelSearch final : public SpinSearch {
   };
 
   SpinVector BlindPoint();
+  void AddRow(const Solution& result, bool blind);
   int BatchSize() const;
   void StartRefit();
 

@@ -60,7 +60,9 @@ TEST(SngdTest, MarginalsStopAtTheMargin) {
   driver.Run(10'000);
   const Distribution distribution = driver.optimizer().Describe();
   EXPECT_EQ(distribution.center, driver.best_point());
-  EXPECT_EQ(distribution.results_used, std::ssize(driver.points()));
+  // All but the repeats of the best points.
+  EXPECT_LT(distribution.results_used, std::ssize(driver.points()));
+  EXPECT_GT(distribution.results_used, 0.9 * std::ssize(driver.points()));
   ASSERT_EQ(distribution.marginals.size(), 20U);
   EXPECT_EQ(distribution.marginals[0].variable, 1);
   double greatest = 0;

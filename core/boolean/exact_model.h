@@ -1,0 +1,29 @@
+// When a learned model counts as reproducing a result.
+#pragma once
+
+#include "core/archive.h"
+#include "core/distribution.h"
+
+namespace natgrad {
+
+// A miss is an error above this share of the model's standard deviation at uniform points.
+inline constexpr double kExactTolerance = 1e-5;
+
+// How far a model of values may be from a result and still reproduce it.
+class ExactTolerance {
+ public:
+  explicit ExactTolerance(const Polynomial& model);
+
+  double of_any_result() const { return kExactTolerance * deviation_; }
+
+  // The best value must also be right to four digits. Otherwise large terms, such as penalties,
+  // would hide that the model lacks the small ones that decide among the good points.
+  double of_best(double value) const;
+
+ private:
+  double deviation_ = 0;
+};
+
+void TransferModel(Archive& archive, LearnedModel& model);
+
+}  // namespace natgrad
