@@ -103,6 +103,16 @@ void natgrad_set_budget(Bridge* bridge, int64_t max_evaluations) {
   bridge->optimizer->SetBudget(max_evaluations);
 }
 
+void natgrad_set_target(Bridge* bridge, double target) {
+  bridge->optimizer->SetTarget(target);
+  bridge->incumbent.SetTarget(target);
+}
+
+// Whether a noisy session would stop at its target.
+bool natgrad_target_is_confirmed(const Bridge* bridge) {
+  return bridge->incumbent.target_is_confirmed();
+}
+
 // The point's ticket, or 0 if there is none to give.
 Ticket natgrad_ask(Bridge* bridge, double* point) {
   const std::optional<Point> proposal = bridge->optimizer->Propose(++bridge->last_ticket);

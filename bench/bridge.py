@@ -33,6 +33,8 @@ _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "natgrad_start": (c_int, [c_char_p, c_uint64, c_bool, c_bool]),
     "natgrad_error": (c_char_p, []),
     "natgrad_set_budget": (None, [c_int64]),
+    "natgrad_set_target": (None, [c_double]),
+    "natgrad_target_is_confirmed": (c_bool, []),
     "natgrad_feed": (c_int, [_NUMBERS, c_int]),
     "natgrad_snapshot": (c_int64, []),
     "natgrad_ask": (c_int64, [c_void_p]),
@@ -168,6 +170,13 @@ class Optimizer:
     def snapshot_bytes(self) -> int:
         """Describes and saves the optimizer, as a session does."""
         return int(self._library.natgrad_snapshot(self._handle))
+
+    def set_target(self, target: float) -> None:
+        self._library.natgrad_set_target(self._handle, target)
+
+    def target_is_confirmed(self) -> bool:
+        """Whether a noisy session would stop at its target."""
+        return bool(self._library.natgrad_target_is_confirmed(self._handle))
 
     def best_ticket(self) -> int:
         """The trial that a noisy session would call its best, or 0."""

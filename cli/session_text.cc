@@ -74,6 +74,30 @@ void AddValue(const std::string& name, const v1::Value& value, Rows& rows) {
   }
 }
 
+void PrintEstimate(const v1::Progress& progress) {
+  Rows rows = {{"mean", NumberText(progress.best_value())}};
+  if (progress.has_best_estimate()) {
+    const v1::Estimate& estimate = progress.best_estimate();
+    rows.push_back({"standard error", estimate.has_standard_error()
+                                          ? Rounded(estimate.standard_error())
+                                          : "unknown: one draw, which no repeat has confirmed"});
+    rows.push_back({"feasible", absl::StrCat(estimate.feasible_results(), " of ",
+                                             estimate.results(), " results")});
+  }
+  std::cout << "\nall results at this point\n";
+  PrintTable(rows, "  ");
+}
+
+// What the best value of a noisy session rests on.
+std::string EstimateText(const v1::Estimate& estimate) {
+  if (!estimate.has_standard_error()) return "one draw";
+  if (estimate.feasible_results() == estimate.results()) {
+    return absl::StrCat("mean of ", estimate.results());
+  }
+  return absl::StrCat("mean, ", estimate.feasible_results(), " of ", estimate.results(),
+                      " feasible");
+}
+
 void PrintBest(const v1::Session& session) {
   const v1::Trial& best = session.best_trial();
   std::cout << "\nbest parameters (trial " << best.id() << ")\n";
@@ -90,12 +114,10 @@ void PrintBest(const v1::Session& session) {
   Rows metrics;
   for (const auto& [name, number] : best.metrics()) metrics.push_back({name, NumberText(number)});
   std::ranges::sort(metrics);
-  if (session.spec().noisy()) {
-    metrics.push_back({"mean at this point", NumberText(session.progress().best_value())});
-  }
   if (!best.constraints().empty())
     metrics.push_back({"constraints", FirstNumbers(best.constraints())});
   PrintTable(metrics, "  ");
+  if (session.spec().noisy()) PrintEstimate(session.progress());
 }
 
 }  // namespace
@@ -139,6 +161,9 @@ std::string ProgressText(const v1::Progress& progress, const v1::Budget& budget)
   std::string line =
       absl::StrCat(EvaluationsText(progress, budget), " evaluations, best ",
                    progress.has_best_value() ? Rounded(progress.best_value()) : "none yet");
+  if (progress.has_best_estimate()) {
+    absl::StrAppend(&line, " (", EstimateText(progress.best_estimate()), ")");
+  }
   if (progress.running() > 0) absl::StrAppend(&line, ", ", progress.running(), " running");
   if (progress.failed() > 0) absl::StrAppend(&line, ", ", progress.failed(), " failed");
   absl::StrAppend(&line, ", ", DurationText(progress.elapsed()));

@@ -8,84 +8,109 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "core/archive.h"
+#include "core/incumbent.h"
+#include "core/noise/best_draws.h"
+#include "core/noise/constraint_noise.h"
+#include "core/noise/target_candidates.h"
+#include "core/stable_hash.h"
 #include "core/wrappers/forwarding.h"
 
 namespace natgrad {
 namespace {
 
+// In results of the search.
 constexpr int64_t kFirstRound = 64;
+// With constraints, the best draw is repeated this early to learn whether they are noisy.
+constexpr int64_t kConstraintRound = 10;
+constexpr int kConstraintRoundRepeats = 3;
+
 constexpr int kLeaderRepeats = 2;
-// With a smaller budget, repeats would take too much of it.
-constexpr int64_t kLeastBudgetForRepeats = 30;
+constexpr int kLeastCenterRepeats = 4;
+// The last round takes at most a quarter of the budget, so a smaller budget has none.
+constexpr int64_t kLeastBudgetForRepeats = 4 * kLeaderRepeats;
 
-int CenterRepeats(int64_t results) { return std::max<int>(4, 0.3 * std::sqrt(results)); }
-
-int FinalCenterRepeats(int64_t results) { return std::max<int>(4, 0.8 * std::sqrt(results)); }
+// The clearance that a draw needs to be repeated, in standard deviations of the constraints. It
+// moves with the results of the rounds, and is steady when 1 in 20 is infeasible. The search aims
+// one deviation less far inside, since its best draws are the ones that scatter towards the limit.
+constexpr double kLeastClearance = 2;
+constexpr double kClearanceRise = 0.5;
+constexpr double kClearanceFall = kClearanceRise / 19;
 
 class Repeats final : public ForwardingOptimizer {
  public:
-  Repeats(std::unique_ptr<Optimizer> inner, bool limit_restarts)
-      : ForwardingOptimizer(std::move(inner)), limit_restarts_(limit_restarts) {}
+  Repeats(std::unique_ptr<Optimizer> inner, const Problem& problem)
+      : ForwardingOptimizer(std::move(inner)),
+        continuous_(!problem.space.discrete()),
+        limit_restarts_(continuous_ && !problem.options.contains("restarts")) {}
 
   std::optional<Point> Propose(Ticket ticket) override {
-    if (queue_.empty() && OutOfRestarts()) return std::nullopt;
-    if (EndIsNear()) {
-      end_is_measured_ = true;
-      queue_.clear();
-      Enqueue(inner().Describe().center,
-              *budget_ - proposals_ - (leader_is_measured_ ? 0 : kLeaderRepeats));
+    std::optional<Point> point = candidates_.Take(ticket, incumbent_, SearchHasEnded());
+    if (!point && EndIsNear()) BeginLastRound();
+    if (!point && !queue_.empty()) point = TakeFromRound(ticket);
+    if (point) {
+      ++repeats_;
+      if (queue_.empty() && !end_is_measured_) PassOnBudget();
+    } else {
+      if (!OutOfRestarts()) point = inner().Propose(ticket);
+      if (!point) return std::nullopt;
+      candidates_.NoteSearchTrial();
     }
-    std::optional<Point> point = queue_.empty() ? inner().Propose(ticket) : TakeRepeat(ticket);
-    if (point) ++proposals_;
+    ++proposals_;
     return point;
   }
 
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
-    if (in_flight_.erase(ticket) > 0) return;
-    inner().Observe(ticket, point, outcome);
-    if (outcome.feasible() && (!leader_ || outcome.value < leading_value_)) {
-      leader_ = point;
-      leading_value_ = outcome.value;
-      leader_is_measured_ = false;
-    }
-    ++results_;
-    // A search that has found nothing, or is about to end, has no use for another round.
-    if (!leader_ || end_is_measured_) return;
-    const std::optional<Convergence> convergence = inner().Converged();
-    if (convergence && convergence->reason == Convergence::Reason::kConverged) {
-      end_is_measured_ = true;
-      Enqueue(inner().Describe().center, FinalCenterRepeats(results_));
-    } else if (results_ >= next_look_) {
-      Look();
-    }
+    const bool of_round = round_flights_.erase(ticket) > 0;
+    const bool is_repeat = of_round || candidates_.EndFlight(ticket);
+    const uint64_t hash = StableHash(point);
+    // The ids only break ties, so they need not be tickets, of which an import may have none.
+    incumbent_.Observe(++observed_, point, outcome);
+    constraint_noise_.Observe(hash, outcome, is_repeat);
+    if (incumbent_.target()) candidates_.Consider(point, incumbent_);
+    if (of_round) ObserveRoundResult(point, outcome);
+    if (!is_repeat) ObserveSearchResult(ticket, point, outcome);
   }
 
   void Withdraw(Ticket ticket) override {
-    if (in_flight_.erase(ticket) == 0) inner().Withdraw(ticket);
+    if (round_flights_.erase(ticket) == 0 && !candidates_.EndFlight(ticket)) {
+      inner().Withdraw(ticket);
+    }
   }
 
   void SetBudget(std::optional<int64_t> budget) override {
-    if (budget != budget_) end_is_measured_ = false;
+    const bool lowered = budget && budget_ && *budget < *budget_;
+    if (budget != budget_ && !lowered) end_is_measured_ = false;
     budget_ = budget;
     PassOnBudget();
   }
 
+  void SetTarget(std::optional<double> target) override {
+    incumbent_.SetTarget(target);
+    if (center_) candidates_.Consider(*center_, incumbent_);
+    if (!best_draws_.empty()) candidates_.Consider(Leader(), incumbent_);
+  }
+
   int GenerationSize() const override {
-    int size = OutOfRestarts() || inner().Converged() ? 0 : inner().GenerationSize();
+    const bool ended = SearchHasEnded();
+    int size = (ended ? 0 : inner().GenerationSize()) + candidates_.CountDue(incumbent_, ended);
     for (const Repeat& repeat : queue_) size += repeat.count;
     return std::max(size, 1);
   }
 
   std::optional<Convergence> Converged() const override {
-    if (!queue_.empty() || !in_flight_.empty()) return std::nullopt;
+    if (!queue_.empty() || !round_flights_.empty() || candidates_.has_flights() ||
+        candidates_.CountDue(incumbent_, /*search_has_ended=*/true) > 0) {
+      return std::nullopt;
+    }
     if (!OutOfRestarts()) return inner().Converged();
     return Convergence{.message = absl::StrCat(kMaxNoisyRuns, " runs have ended")};
   }
 
   void Transfer(Archive& archive) override {
-    archive(queue_, in_flight_, budget_, proposals_, repeats_, results_, next_look_, next_round_,
-            end_is_measured_, leader_, leading_value_, leader_is_measured_, center_, restarts_,
-            inner());
+    archive(incumbent_, candidates_, constraint_noise_, best_draws_, clearance_, queue_,
+            round_flights_, budget_, proposals_, repeats_, observed_, results_, next_look_,
+            next_round_, constraints_are_measured_, end_is_measured_, center_, restarts_, inner());
+    if (!(clearance_ >= 0 && clearance_ <= BestDraws::kMaxClearance)) archive.Reject();
   }
 
  private:
@@ -96,67 +121,140 @@ class Repeats final : public ForwardingOptimizer {
     int count = 0;
   };
 
-  int FinalRound() const {
-    const bool affordable = budget_ && *budget_ >= kLeastBudgetForRepeats;
-    return affordable ? FinalCenterRepeats(*budget_) + kLeaderRepeats : 0;
+  bool OutOfRestarts() const { return limit_restarts_ && !budget_ && restarts_ >= kMaxNoisyRuns; }
+  bool SearchHasEnded() const { return OutOfRestarts() || inner().Converged(); }
+
+  const Point& Leader() const { return best_draws_.Leader(static_cast<int>(clearance_)); }
+
+  int LeaderRepeats() const {
+    return incumbent_.feasibility_is_uncertain() ? Incumbent::kReliabilityRepeats : kLeaderRepeats;
   }
 
-  bool OutOfRestarts() const { return limit_restarts_ && !budget_ && restarts_ >= kMaxNoisyRuns; }
+  // The center has no first draw yet, and gets one to spare.
+  int CenterRepeats(int64_t results, bool last) const {
+    return std::max<int>(LeaderRepeats() + 2, (last ? 0.8 : 0.3) * std::sqrt(results));
+  }
+
+  int LastRoundSize() const {
+    if (!budget_ || *budget_ < kLeastBudgetForRepeats) return 0;
+    return std::min<int64_t>(CenterRepeats(*budget_, /*last=*/true) + LeaderRepeats(),
+                             *budget_ / 4);
+  }
 
   bool EndIsNear() const {
-    return budget_ && leader_ && !end_is_measured_ && proposals_ < *budget_ &&
-           *budget_ - proposals_ <= FinalRound();
+    return budget_ && !best_draws_.empty() && !end_is_measured_ && proposals_ < *budget_ &&
+           *budget_ - proposals_ <= LastRoundSize();
+  }
+
+  // How many more repeats the leader is to get. None if it has proved unreliable.
+  int LeaderRepeatsDue() const {
+    const PooledResults* pool = incumbent_.Find(StableHash(Leader()));
+    if (pool == nullptr || pool->BreaksConstraints()) return 0;
+    return std::max(LeaderRepeats() + 1 - pool->results, 0);
+  }
+
+  // Spends the rest of the budget: on the leader alone, if that leaves too little for a center.
+  void BeginLastRound() {
+    end_is_measured_ = true;
+    queue_.clear();
+    const int left = *budget_ - proposals_;
+    const int for_center = left - LeaderRepeatsDue();
+    const std::optional<Point> center = inner().Describe().center;
+    if (center && for_center >= kLeastCenterRepeats) return BeginRound(center, for_center);
+    queue_.push_back({Leader(), left});
+  }
+
+  void BeginRound(const std::optional<Point>& center, int center_repeats) {
+    next_round_ = std::max(kFirstRound, 2 * results_);
+    if (!queue_.empty()) return;  // Imports come faster than anything is asked for.
+    if (center) queue_.push_back({*center, center_repeats});
+    EnqueueLeader();
+  }
+
+  void EnqueueLeader() {
+    if (const int count = LeaderRepeatsDue(); count > 0) queue_.push_back({Leader(), count});
+  }
+
+  Point TakeFromRound(Ticket ticket) {
+    Point point = queue_.back().point;
+    if (--queue_.back().count == 0) queue_.pop_back();
+    round_flights_.insert(ticket);
+    return point;
+  }
+
+  // A point that has proved unreliable makes way for a draw that lies further inside.
+  void ObserveRoundResult(const Point& point, const Outcome& outcome) {
+    if (outcome.failed || !incumbent_.feasibility_is_uncertain()) return;
+    clearance_ =
+        std::clamp<double>(clearance_ + (outcome.feasible() ? -kClearanceFall : kClearanceRise),
+                           kLeastClearance, BestDraws::kMaxClearance);
+    const PooledResults* pool = incumbent_.Find(StableHash(point));
+    if (outcome.feasible() || pool == nullptr || !pool->BreaksConstraints()) return;
+    std::erase_if(queue_, [&](const Repeat& repeat) { return repeat.point == point; });
+    if (std::ranges::find(queue_, Leader(), &Repeat::point) == queue_.end()) EnqueueLeader();
+  }
+
+  void ObserveSearchResult(Ticket ticket, const Point& point, const Outcome& outcome) {
+    inner().Observe(ticket, point, constraint_noise_.Tightened(outcome, clearance_ - 1));
+    if (outcome.feasible()) {
+      best_draws_.Add(point, outcome.value, constraint_noise_.Clearance(outcome));
+    }
+    ++results_;
+    // A search that has found nothing, or is about to end, has no use for another round.
+    if (best_draws_.empty() || end_is_measured_) return;
+    const std::optional<Convergence> convergence = inner().Converged();
+    if (convergence && convergence->reason == Convergence::Reason::kConverged) {
+      end_is_measured_ = true;
+      center_ = inner().Describe().center;
+      BeginRound(center_, CenterRepeats(results_, /*last=*/true));
+    } else if (results_ >= next_look_) {
+      Look();
+    } else if (results_ >= kConstraintRound && !outcome.constraints.empty() &&
+               !std::exchange(constraints_are_measured_, true)) {
+      queue_.push_back({Leader(), kConstraintRoundRepeats});
+    }
   }
 
   // Describing a distribution is too slow to do for each result.
   void Look() {
     Distribution distribution = inner().Describe();
     next_look_ = results_ + 1 + results_ / 32;
-    if (std::exchange(restarts_, distribution.restarts) != distribution.restarts && center_) {
-      Enqueue(center_, OutOfRestarts() ? FinalCenterRepeats(results_) : CenterRepeats(results_));
+    // A discrete search restarts too often for a round each time.
+    const bool restarted = std::exchange(restarts_, distribution.restarts) != distribution.restarts;
+    if (restarted && center_ && continuous_) {
+      BeginRound(center_, CenterRepeats(results_, /*last=*/OutOfRestarts()));
     } else if (results_ >= next_round_) {
-      Enqueue(distribution.center, CenterRepeats(results_));
+      BeginRound(distribution.center, CenterRepeats(results_, /*last=*/false));
     }
     center_ = std::move(distribution.center);
   }
 
-  void Enqueue(const std::optional<Point>& center, int64_t count) {
-    next_round_ = std::max(kFirstRound, 2 * results_);
-    if (!queue_.empty()) return;  // Imports come faster than anything is asked for.
-    if (center && count > 0) queue_.push_back({*center, static_cast<int>(count)});
-    if (!std::exchange(leader_is_measured_, true)) queue_.push_back({*leader_, kLeaderRepeats});
-  }
-
-  Point TakeRepeat(Ticket ticket) {
-    Point point = queue_.back().point;
-    if (--queue_.back().count == 0) queue_.pop_back();
-    in_flight_.insert(ticket);
-    ++repeats_;
-    if (queue_.empty() && !end_is_measured_) PassOnBudget();
-    return point;
-  }
-
   void PassOnBudget() {
     if (!budget_) return inner().SetBudget(std::nullopt);
-    inner().SetBudget(std::max<int64_t>(*budget_ - repeats_ - FinalRound(), 1));
+    inner().SetBudget(std::max<int64_t>(*budget_ - repeats_ - LastRoundSize(), 1));
   }
 
+  const bool continuous_;  // Whether any variable is.
   const bool limit_restarts_;
-  std::vector<Repeat> queue_;
-  absl::flat_hash_set<Ticket> in_flight_;
+
+  Incumbent incumbent_{/*noisy=*/true};
+  TargetCandidates candidates_;
+  ConstraintNoise constraint_noise_;
+  BestDraws best_draws_;
+  double clearance_ = kLeastClearance;
+
+  std::vector<Repeat> queue_;  // Of the current round, which hands out the last one first.
+  absl::flat_hash_set<Ticket> round_flights_;
 
   std::optional<int64_t> budget_;
   int64_t proposals_ = 0;
   int64_t repeats_ = 0;
+  int64_t observed_ = 0;
   int64_t results_ = 0;  // Of the inner optimizer, as are the next two.
   int64_t next_look_ = kFirstRound;
   int64_t next_round_ = kFirstRound;
+  bool constraints_are_measured_ = false;
   bool end_is_measured_ = false;
-
-  // The best single draw.
-  std::optional<Point> leader_;
-  double leading_value_ = 0;
-  bool leader_is_measured_ = false;
 
   // At the last look.
   std::optional<Point> center_;
@@ -166,7 +264,7 @@ class Repeats final : public ForwardingOptimizer {
 }  // namespace
 
 std::unique_ptr<Optimizer> WithRepeats(std::unique_ptr<Optimizer> inner, const Problem& problem) {
-  return std::make_unique<Repeats>(std::move(inner), !problem.options.contains("restarts"));
+  return std::make_unique<Repeats>(std::move(inner), problem);
 }
 
 }  // namespace natgrad

@@ -7,16 +7,19 @@
 
 namespace natgrad {
 
-// Longer runs keep making luckier draws, which look like gains. So a noisy search without a budget
-// or the option "restarts" ends after this many.
+// Longer runs keep making luckier draws, which look like gains. So a noisy search with a continuous
+// variable ends after this many, unless it has a budget or the option "restarts".
 inline constexpr int kMaxNoisyRuns = 5;
 
-// For noisy problems in which points never repeat by themselves, so that the best would be the
-// luckiest draw. Evaluates the distribution's center several times, and the best single draw twice
-// more: each time the number of results has doubled, when a run has ended, and most of all at the
-// end of the budget or of the search. The Incumbent then has estimates to judge by.
+// For noisy problems, where the best would otherwise be the luckiest draw. It repeats points, so
+// that the Incumbent has estimates to judge by:
+// - In rounds, the best single draw and the distribution's center. A round comes each time the
+//   number of results has doubled, when a run has ended, and at the end of the budget or the
+//   search.
+// - At once, any point that may meet the target (core/noise/target_candidates.h).
 //
-// The inner optimizer does not see these results.
+// The inner optimizer does not see these results. It sees noisy constraints with a margin added
+// (core/noise/constraint_noise.h).
 std::unique_ptr<Optimizer> WithRepeats(std::unique_ptr<Optimizer> inner, const Problem& problem);
 
 }  // namespace natgrad

@@ -37,8 +37,10 @@ v1::StopReason ToStopReason(Convergence::Reason reason) {
 }
 
 Stop FindStop(const Goal& goal, const std::optional<Convergence>& convergence,
-              const v1::Budget& budget, const v1::Progress& progress) {
-  if (budget.has_target() && progress.has_best_value() &&
+              const storage::SessionStatus& status) {
+  const v1::Budget& budget = status.budget();
+  const v1::Progress& progress = status.progress();
+  if (budget.has_target() && progress.has_best_value() && !status.target_unconfirmed() &&
       goal.Orient(progress.best_value()) <= goal.Orient(budget.target())) {
     return {v1::STOP_REASON_TARGET,
             absl::StrCat("the target ", NumberText(budget.target()), " is reached")};
@@ -168,10 +170,25 @@ absl::StatusOr<storage::SessionStatus> Updated(storage::SessionStatus status,
   return status;
 }
 
+int64_t PlannedEvaluations(const storage::SessionStatus& status, int64_t planned) {
+  const v1::Budget& budget = status.budget();
+  const v1::Progress& progress = status.progress();
+  const int64_t limit = budget.max_evaluations();
+  if (!budget.has_max_duration() || progress.evaluations() == 0) return limit;
+  const double share =
+      absl::FDivDuration(FromProto(progress.elapsed()), FromProto(budget.max_duration()));
+  if (share < 0.5) return limit;
+  if (share >= 1) return planned;
+  const int64_t begun = progress.evaluations() + progress.running() + progress.queued();
+  int64_t expected = begun + static_cast<int64_t>(progress.evaluations() * (1 - share) / share);
+  if (limit > 0) expected = std::min(expected, limit);
+  return begun >= planned ? expected : std::min(expected, planned);
+}
+
 void DecideState(const Goal& goal, const std::optional<Convergence>& convergence,
                  storage::SessionStatus& status) {
   v1::Progress& progress = *status.mutable_progress();
-  Stop stop = FindStop(goal, convergence, status.budget(), progress);
+  Stop stop = FindStop(goal, convergence, status);
   progress.set_stop_reason(stop.reason);
   progress.set_stop_message(std::move(stop.message));
   if (stop.reason != v1::STOP_REASON_UNSPECIFIED) {

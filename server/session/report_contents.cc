@@ -5,13 +5,14 @@
 #include "base/status_macros.h"
 #include "server/json/json.h"
 #include "server/session/goal.h"
+#include "server/session/history.h"
 #include "server/session/overview.h"
 #include "server/session/trial_list.h"
 
 namespace natgrad::server {
 namespace {
 
-constexpr PageLimit kBestReported = {.rows = 100, .bytes = size_t{256} << 10U};
+constexpr PageLimit kBestReported = {.rows = kMaxBestReported, .bytes = size_t{256} << 10U};
 constexpr PageLimit kFailuresReported = {.rows = 50, .bytes = size_t{256} << 10U};
 
 ListQuery InState(v1::TrialState state, PageLimit limit) {
@@ -28,9 +29,23 @@ TrialOrder BestFirst(const v1::Session& session) {
   }};
 }
 
-std::string JsonList(const google::protobuf::RepeatedPtrField<v1::Trial>& trials) {
-  const auto append = [](std::string* out, const v1::Trial& trial) { *out += PrintJson(trial); };
-  return absl::StrCat("[", absl::StrJoin(trials, ",", append), "]");
+absl::Status ReadLeaders(const History& history, std::span<const v1::Estimate> leaders,
+                         ReportContents& contents) {
+  size_t bytes = 0;
+  for (const v1::Estimate& estimate : leaders) {
+    NATGRAD_ASSIGN_OR_RETURN(storage::TrialRecord record, history.ReadTrial(estimate.trial_id()));
+    bytes += record.ByteSizeLong();
+    if (bytes > kBestReported.bytes && !contents.best.empty()) break;
+    *contents.best.Add() = std::move(*record.mutable_trial());
+    *contents.estimates.Add() = estimate;
+  }
+  return absl::OkStatus();
+}
+
+template <typename Message>
+std::string JsonList(const google::protobuf::RepeatedPtrField<Message>& messages) {
+  const auto append = [](std::string* out, const Message& each) { *out += PrintJson(each); };
+  return absl::StrCat("[", absl::StrJoin(messages, ",", append), "]");
 }
 
 }  // namespace
@@ -39,17 +54,23 @@ std::string ReportContents::Json() const {
   return absl::StrCat(R"({"time":)", PrintJson(time), R"(,"overview":)", PrintJson(overview),
                       R"(,"distribution":)", PrintJson(distribution),
                       analysis ? R"(,"analysis":)" + PrintJson(*analysis) : "", R"(,"best":)",
-                      JsonList(best), R"(,"failed":)", JsonList(failed), "}");
+                      JsonList(best), R"(,"estimates":)", JsonList(estimates), R"(,"failed":)",
+                      JsonList(failed), "}");
 }
 
-absl::StatusOr<ReportContents> ReadReportContents(StoreReader& store, const SessionRow& row) {
+absl::StatusOr<ReportContents> ReadReportContents(StoreReader& store, const SessionRow& row,
+                                                  std::span<const v1::Estimate> leaders) {
   ReportContents contents;
   NATGRAD_ASSIGN_OR_RETURN(contents.overview, ReadOverview(store, row, 0));
-  NATGRAD_ASSIGN_OR_RETURN(
-      v1::ListTrialsResponse best,
-      ListInOrder(store, row.key, InState(v1::TRIAL_STATE_COMPLETED, kBestReported),
-                  BestFirst(contents.overview.session())));
-  contents.best.Swap(best.mutable_trials());
+  if (contents.overview.session().spec().noisy()) {
+    NATGRAD_RETURN_IF_ERROR(ReadLeaders(History(store, row.key), leaders, contents));
+  } else {
+    NATGRAD_ASSIGN_OR_RETURN(
+        v1::ListTrialsResponse best,
+        ListInOrder(store, row.key, InState(v1::TRIAL_STATE_COMPLETED, kBestReported),
+                    BestFirst(contents.overview.session())));
+    contents.best.Swap(best.mutable_trials());
+  }
   NATGRAD_ASSIGN_OR_RETURN(
       v1::ListTrialsResponse failed,
       ListInOrder(store, row.key, InState(v1::TRIAL_STATE_FAILED, kFailuresReported),

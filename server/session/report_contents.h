@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -9,6 +10,8 @@
 #include "server/store/store.h"
 
 namespace natgrad::server {
+
+inline constexpr int kMaxBestReported = 100;
 
 struct ReportContents {
   // As server/dashboard/page/report.js reads it.
@@ -19,10 +22,14 @@ struct ReportContents {
   v1::Distribution distribution;
   std::optional<v1::AnalyzeResponse> analysis;
   google::protobuf::RepeatedPtrField<v1::Trial> best;
+  // Of a noisy session: for each of `best`, all results at its point.
+  google::protobuf::RepeatedPtrField<v1::Estimate> estimates;
   google::protobuf::RepeatedPtrField<v1::Trial> failed;  // Newest first.
 };
 
-// The overview and the trials, which are all that the store has of it.
-absl::StatusOr<ReportContents> ReadReportContents(StoreReader& store, const SessionRow& row);
+// The overview and the trials, which are all that the store has of it. `leaders` are the best
+// points of a noisy session, whose single draws must not be ranked.
+absl::StatusOr<ReportContents> ReadReportContents(StoreReader& store, const SessionRow& row,
+                                                  std::span<const v1::Estimate> leaders);
 
 }  // namespace natgrad::server

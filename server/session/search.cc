@@ -6,6 +6,7 @@
 #include "core/archive.h"
 #include "core/registry.h"
 #include "core/stable_hash.h"
+#include "server/session/budget.h"
 #include "server/session/spec.h"
 
 namespace natgrad::server {
@@ -41,6 +42,7 @@ Search::Search(std::string algorithm, SpaceCodec codec, Goal goal, Problem probl
 absl::Status Search::Reset() {
   NATGRAD_ASSIGN_OR_RETURN(optimizer_, MakeOptimizer(algorithm_, problem_));
   incumbent_ = Incumbent(problem_.noisy);
+  max_evaluations_ = 0;
   declined_ = false;
   return absl::OkStatus();
 }
@@ -82,14 +84,52 @@ bool Search::Agree(const v1::Trial& left, const v1::Trial& right) const {
          first.constraints == second.constraints && first.gradient == second.gradient;
 }
 
-void Search::ReportBest(v1::Progress& progress) const {
+v1::Estimate Search::ViewEstimate(const Incumbent::Best& best) const {
+  v1::Estimate estimate;
+  estimate.set_trial_id(best.id);
+  estimate.set_value(goal_.Orient(best.value));
+  if (best.standard_error) estimate.set_standard_error(*best.standard_error);
+  estimate.set_results(best.results);
+  estimate.set_feasible_results(best.feasible_results);
+  return estimate;
+}
+
+std::vector<v1::Estimate> Search::Leaders(size_t count) const {
+  std::vector<v1::Estimate> leaders;
+  if (!problem_.noisy) return leaders;
+  for (const Incumbent::Best& each : incumbent_.Leaders(count)) {
+    leaders.push_back(ViewEstimate(each));
+  }
+  return leaders;
+}
+
+void Search::Review(storage::SessionStatus& status) {
+  if (problem_.noisy) {
+    const v1::Budget& budget = status.budget();
+    const double target = budget.has_target() ? goal_.Orient(budget.target()) : -kInfinity;
+    if (target != incumbent_.target().value_or(-kInfinity)) SetTarget(target);
+    const int64_t planned = PlannedEvaluations(status, max_evaluations_);
+    if (planned != max_evaluations_) SetMaxEvaluations(planned);
+    status.set_target_unconfirmed(!incumbent_.target_is_confirmed());
+  }
+  v1::Progress& progress = *status.mutable_progress();
   if (const std::optional<Incumbent::Best> best = incumbent_.best()) {
     progress.set_best_trial_id(best->id);
     progress.set_best_value(goal_.Orient(best->value));
+    if (problem_.noisy) *progress.mutable_best_estimate() = ViewEstimate(*best);
   } else {
     progress.clear_best_trial_id();
     progress.clear_best_value();
+    progress.clear_best_estimate();
   }
+}
+
+void Search::SetTarget(double target) {
+  const std::optional<double> value = target > -kInfinity ? std::optional(target) : std::nullopt;
+  optimizer_->SetTarget(value);
+  incumbent_.SetTarget(value);
+  declined_ = false;
+  steps_.add_steps()->set_target(target);
 }
 
 std::optional<Point> Search::Propose(int64_t id) {
@@ -118,8 +158,10 @@ void Search::Withdraw(int64_t id) {
   steps_.add_steps()->set_withdrawn(id);
 }
 
-void Search::SetBudget(const v1::Budget& budget) {
-  const int64_t limit = budget.max_evaluations();
+void Search::SetBudget(const v1::Budget& budget) { SetMaxEvaluations(budget.max_evaluations()); }
+
+void Search::SetMaxEvaluations(int64_t limit) {
+  max_evaluations_ = limit;
   optimizer_->SetBudget(limit > 0 ? std::optional(limit) : std::nullopt);
   declined_ = false;
   steps_.add_steps()->set_max_evaluations(limit);
@@ -131,7 +173,7 @@ std::string Search::Snapshot(int64_t revision) {
   storage::Snapshot snapshot;
   snapshot.set_revision(revision);
   snapshot.set_archive_version(kArchiveVersion);
-  snapshot.set_state(Archive::Save(*optimizer_, incumbent_, declined_));
+  snapshot.set_state(Archive::Save(*optimizer_, incumbent_, max_evaluations_, declined_));
   if (reseeded_) snapshot.set_seed(problem_.seed);
   snapshot.set_checksum(Checksum(snapshot));
   return snapshot.SerializeAsString();
@@ -144,7 +186,8 @@ absl::StatusOr<int64_t> Search::Restore(const std::string& bytes) {
     return absl::FailedPreconditionError("it is from another release");
   }
   if (snapshot.has_seed()) NATGRAD_RETURN_IF_ERROR(ResetWithSeed(snapshot.seed()));
-  NATGRAD_RETURN_IF_ERROR(Archive::Restore(snapshot.state(), *optimizer_, incumbent_, declined_));
+  NATGRAD_RETURN_IF_ERROR(
+      Archive::Restore(snapshot.state(), *optimizer_, incumbent_, max_evaluations_, declined_));
   return snapshot.revision();
 }
 
@@ -204,9 +247,9 @@ absl::Status Search::Repeat(const storage::Step& step, const History::Trials& tr
   }
   if (step.has_seed()) return ResetWithSeed(step.seed());
   if (step.has_max_evaluations()) {
-    v1::Budget budget;
-    budget.set_max_evaluations(step.max_evaluations());
-    SetBudget(budget);
+    SetMaxEvaluations(step.max_evaluations());
+  } else if (step.has_target()) {
+    SetTarget(step.target());
   } else if (step.has_withdrawn()) {
     Withdraw(step.withdrawn());
   } else if (step.has_declined()) {

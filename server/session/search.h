@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "core/incumbent.h"
@@ -41,7 +42,12 @@ class Search {
 
   // Its value is the one to minimize.
   std::optional<Incumbent::Best> best() const { return incumbent_.best(); }
-  void ReportBest(v1::Progress& progress) const;
+  // Of a noisy session: up to `count` points, the best first. Of any other, none.
+  std::vector<v1::Estimate> Leaders(size_t count) const;
+
+  // Writes the best trial into the status. A noisy search first takes from it the target and the
+  // time that is left, which decide when it repeats points.
+  void Review(storage::SessionStatus& status);
 
   // Nothing if the optimizer needs a result first.
   std::optional<Point> Propose(int64_t id);
@@ -76,6 +82,10 @@ class Search {
  private:
   Search(std::string algorithm, SpaceCodec codec, Goal goal, Problem problem);
 
+  void SetTarget(double target);
+  void SetMaxEvaluations(int64_t limit);
+  v1::Estimate ViewEstimate(const Incumbent::Best& best) const;
+
   absl::Status Reset();
   absl::Status ResetWithSeed(uint64_t seed);
   // Returns the snapshot's revision.
@@ -91,6 +101,7 @@ class Search {
 
   std::unique_ptr<Optimizer> optimizer_;
   Incumbent incumbent_;
+  int64_t max_evaluations_ = 0;  // As the optimizer knows it. Zero: no limit.
   // The optimizer had no point and nothing has changed since, so asking again would only add steps.
   bool declined_ = false;
   storage::Event steps_;

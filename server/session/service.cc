@@ -315,7 +315,12 @@ absl::StatusOr<v1::Overview> Service::GetOverview(const v1::GetOverviewRequest& 
 absl::StatusOr<v1::Report> Service::GetReport(const v1::GetReportRequest& request) {
   NATGRAD_ASSIGN_OR_RETURN(const SessionRow row,
                            ReadSessionRow(store_, Named(request.session_id())));
-  NATGRAD_ASSIGN_OR_RETURN(ReportContents contents, ReadReportContents(store_, row));
+  NATGRAD_ASSIGN_OR_RETURN(
+      const std::vector<v1::Estimate> leaders,
+      WithSession(request.session_id(), /*uid=*/"", [](Session& session) {
+        return absl::StatusOr<std::vector<v1::Estimate>>(session.Leaders(kMaxBestReported));
+      }));
+  NATGRAD_ASSIGN_OR_RETURN(ReportContents contents, ReadReportContents(store_, row, leaders));
   contents.time = ToProto(environment_.clock());
   NATGRAD_ASSIGN_OR_RETURN(contents.distribution, Describe(request.session_id()));
   if (contents.distribution.has_model()) {

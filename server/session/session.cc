@@ -358,7 +358,7 @@ const v1::Progress& Session::Assess() {
   const v1::SessionState before = progress.state();
   ledger_.ReportCounts(status_);
   running_trials_.Set(progress.running());
-  search_->ReportBest(progress);
+  search_->Review(status_);
   DecideState(search_->goal(), search_->optimizer().Converged(), status_);
   if (progress.state() != before && progress.state() == v1::SESSION_STATE_STOPPED) {
     spdlog::info("the session stopped: {}", progress.stop_message());

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "natgrad/v1/service.pb.h"
@@ -52,6 +53,7 @@ class Session {
   absl::StatusOr<storage::SessionStatus> Update(const v1::UpdateSessionRequest& request);
   v1::Distribution Describe() const;
   std::optional<ModelView> Model() const;
+  std::vector<v1::Estimate> Leaders(size_t count) const { return search_->Leaders(count); }
 
   // Lets time pass without a call: leases expire, and the time limit may be reached.
   void Tick();

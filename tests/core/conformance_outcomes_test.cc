@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/incumbent.h"
 #include "tests/core/conformance.h"
 
 namespace natgrad {
@@ -31,6 +32,47 @@ TEST_P(Conformance, ResumesExactlyWithConstraints) {
 TEST_P(Conformance, ResumesExactlyUnderNoise) {
   for (const Space& space : LargeSpaces()) {
     ExpectExactResume({.space = space, .noisy = true}, WithNoise(Bowl(space), 3), 600);
+  }
+}
+
+// Until the target is confirmed, or for 3,000 results. Returns the best point if it was.
+std::optional<Point> SearchForTarget(const std::string& algorithm, const Problem& problem,
+                                     const Objective& objective, double target) {
+  Incumbent incumbent(/*noisy=*/true);
+  std::vector<Point> told;
+  Driver driver(algorithm, problem, [&](const Point& x) {
+    const Outcome outcome = objective(x);
+    incumbent.Observe(std::ssize(told), x, outcome);
+    told.push_back(x);
+    return outcome;
+  });
+  driver.optimizer().SetBudget(3000);
+  driver.optimizer().SetTarget(target);
+  incumbent.SetTarget(target);
+  for (int total = 1; total <= 3000 && !incumbent.target_is_confirmed(); ++total) {
+    driver.Advance(total, 4);
+    if (total == 50) driver.Resume();
+  }
+  if (!incumbent.target_is_confirmed()) return std::nullopt;
+  return told[incumbent.best().value().id];
+}
+
+TEST_P(Conformance, ConfirmsATargetOnlyAtAPointThatMeetsIt) {
+  for (const Space& space : LearnableSpaces()) {
+    const Objective bowl = Bowl(space);
+    // A target that one random point in twenty meets.
+    Random random(1);
+    std::vector<double> values(200);
+    for (double& value : values) value = bowl(space.Sample(random)).value;
+    std::ranges::sort(values);
+    const double target = values[10] + 1e-3;
+    const Objective noisy = WithNoise(bowl, (values[100] - target) / 10);
+    const Objective flat = WithNoise([](const Point&) { return Outcome{0.5}; }, 1);
+    for (const bool generational : {false, true}) {
+      const Problem problem{.space = space, .noisy = true, .generational = generational};
+      EXPECT_LE(bowl(SearchForTarget(GetParam(), problem, noisy, target).value()).value, target);
+    }
+    EXPECT_FALSE(SearchForTarget(GetParam(), {.space = space, .noisy = true}, flat, 0));
   }
 }
 

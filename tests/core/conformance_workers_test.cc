@@ -49,6 +49,43 @@ TEST_P(Conformance, ConvergesWithoutABudgetAndGoesOnWithOne) {
   }
 }
 
+TEST_P(Conformance, TicketsMayStartAnywhereAndHaveGaps) {
+  for (const Space& space : LargeSpaces()) {
+    for (const bool noisy : {false, true}) {
+      const auto points = [&](int64_t first, int64_t gap) {
+        Driver driver(GetParam(), {.space = space, .noisy = noisy},
+                      WithNoise(Bowl(space), noisy ? 1 : 0));
+        driver.optimizer().SetBudget(300);
+        driver.optimizer().SetTarget(1);
+        driver.SkipTickets(first);
+        Random random(3);
+        for (int total = 1; total <= 300; ++total) {
+          driver.SkipTickets(gap * (total % 3));
+          driver.Advance(total, 4);
+          if (total % 50 == 0) driver.Import(space.Sample(random));
+          if (total % 70 == 0 && driver.in_flight() > 0) driver.Withdraw();
+        }
+        return driver.points();
+      };
+      EXPECT_TRUE(points(INT64_MAX / 2, 10'000'000'019) == points(0, 0));
+    }
+  }
+}
+
+// The caller holds the points in flight already, at 8 bytes for each coordinate.
+TEST_P(Conformance, FurtherPointsInFlightTakeLessMemoryThanThePointsThemselves) {
+  constexpr int kSize = 250;
+  constexpr int kFleet = 10'000;
+  Driver driver =
+      Start({Accepted({SpaceOf(Vector{kSize, {-5}, {5}}), SpaceOf(Bits{kSize})}).at(0)});
+  const auto size_with = [&](int in_flight) {
+    while (driver.in_flight() < in_flight && driver.Ask()) continue;
+    return Archive::Size(driver.optimizer());
+  };
+  const size_t before = size_with(kFleet);
+  EXPECT_LT(size_with(kFleet + 1000), before + size_t{1000} * kSize * sizeof(double));
+}
+
 TEST_P(Conformance, AnswersManyAsksBeforeAnyTell) {
   for (const Space& space : LargeSpaces()) {
     Driver driver = Start({space});

@@ -31,6 +31,9 @@ class Driver {
   const Point& best_point() const { return best_point_; }
   int in_flight() const { return static_cast<int>(in_flight_.size()); }
 
+  // Leaves out so many tickets before the next one.
+  void SkipTickets(int64_t count) { last_ticket_ += count; }
+
   // False if there is no point to be had.
   bool Ask();
 

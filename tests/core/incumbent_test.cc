@@ -44,7 +44,7 @@ TEST(IncumbentTest, ALuckyDrawDoesNotBeatAWellMeasuredPoint) {
   }
   EXPECT_EQ(incumbent.best()->id, 1);
   EXPECT_NEAR(incumbent.best()->value, 0, 1e-15);
-  EXPECT_LT(Archive::Save(incumbent).size(), 41U * Incumbent::kMaxPooledPoints);
+  EXPECT_LT(Archive::Save(incumbent).size(), 57U * Incumbent::kMaxPooledPoints);
   incumbent.Observe(id, {-1}, {-10});
   EXPECT_EQ(incumbent.best()->id, id);
 }
@@ -55,12 +55,12 @@ TEST(IncumbentTest, UnderNoiseAPointIsFeasibleIfMostOfItsResultsAre) {
   incumbent.Observe(2, {0}, {1, {1}});
   EXPECT_FALSE(incumbent.best());
   incumbent.Observe(3, {0}, {3, {-1}});
-  EXPECT_EQ(incumbent.best().value().value, 2);
+  EXPECT_DOUBLE_EQ(incumbent.best().value().value, 5.0 / 3);  // The infeasible draw counts too.
   for (int id = 4; id < 2 * Incumbent::kMaxPooledPoints; ++id) {
     incumbent.Observe(id, {1.0 * id}, Outcome::Failure());
   }
   EXPECT_EQ(incumbent.best().value().id, 1);
-  EXPECT_LT(Archive::Save(incumbent).size(), 41U * Incumbent::kMaxPooledPoints);
+  EXPECT_LT(Archive::Save(incumbent).size(), 57U * Incumbent::kMaxPooledPoints);
 }
 
 TEST(IncumbentTest, OutliersDoNotCountOnceTheWorstHasBeenMeasuredAgain) {
@@ -79,6 +79,39 @@ TEST(IncumbentTest, LargeNoiseFarAwayDoesNotBlurGoodPoints) {
   for (const double value : {100, 101, 99}) incumbent.Observe(++id, {1}, {value});
   incumbent.Observe(++id, {2}, {1});
   EXPECT_EQ(incumbent.best()->id, id);
+}
+
+TEST(IncumbentTest, APointThatProvedToKeepNoisyConstraintsBeatsBetterValues) {
+  Incumbent incumbent(/*noisy=*/true);
+  int id = 0;
+  for (const double limit : {1, -1, -2, 1, -1, -3, 2, -1})
+    incumbent.Observe(++id, {0}, {1, {limit}});
+  EXPECT_EQ(incumbent.best()->id, 2);
+  for (int repeat = 0; repeat <= Incumbent::kReliabilityRepeats; ++repeat) {
+    incumbent.Observe(++id, {1}, {5, {-5.0 - repeat}});
+  }
+  incumbent.Observe(++id, {2}, {0, {-0.1}});
+  incumbent.Observe(++id, {3}, {-1, {0.1}});
+  std::vector<int64_t> ids;
+  for (const Incumbent::Best& leader : incumbent.Leaders(10)) ids.push_back(leader.id);
+  EXPECT_EQ(ids, std::vector<int64_t>({9, 18, 2, 19}));
+  EXPECT_EQ(incumbent.best()->id, 9);
+}
+
+TEST(IncumbentTest, AConfirmedTargetStandsUntilTheMeanMissesIt) {
+  Incumbent incumbent(/*noisy=*/true);
+  incumbent.SetTarget(0);
+  int id = 0;
+  for (const double value : {-1.0, -1.1, -0.9}) incumbent.Observe(++id, {0}, {value});
+  EXPECT_FALSE(incumbent.target_is_confirmed());
+  incumbent.Observe(++id, {0}, {-1});
+  EXPECT_TRUE(incumbent.target_is_confirmed());
+  incumbent.Observe(++id, {1}, {-100});
+  incumbent.Observe(++id, {0}, {1});
+  EXPECT_TRUE(incumbent.target_is_confirmed());
+  EXPECT_EQ(incumbent.best()->id, 1);
+  incumbent.Observe(++id, {0}, {10});
+  EXPECT_FALSE(incumbent.target_is_confirmed());
 }
 
 TEST(IncumbentTest, HugeValuesDoNotOverflow) {

@@ -42,8 +42,8 @@ Answers SearchUnderNoise(const Objective& noisy, uint64_t seed, std::optional<in
   driver.optimizer().SetBudget(budget);
   driver.Run(budget.value_or(200'000), workers);
   EXPECT_TRUE(budget ? told.size() == *budget : driver.optimizer().Converged().has_value());
-  const auto [id, estimate] = incumbent.best().value();
-  return {told[id], driver.best_point(), estimate, std::ranges::count(told, told[id])};
+  const Incumbent::Best best = incumbent.best().value();
+  return {told[best.id], driver.best_point(), best.value, std::ranges::count(told, told[best.id])};
 }
 
 TEST(NoiseControlTest, IdleBlocksDoubleThePopulationAndBriskOnesHalveIt) {
