@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from dashboard.pages import MARKUP, evaluate, facts, panel
+from dashboard.pages import MARKUP, evaluate, facts, panel, tile
 
 SPINS = 12
 
@@ -91,3 +91,23 @@ def test_a_bound_that_was_lost_on_the_way_is_asked_for_again(page, visit, client
     expect(page.get_by_role("img", name="12 terms on 12 variables")).to_be_visible()
     page.clock.fast_forward("10:00")
     assert bound_facts(page)["Model's lower bound (LP)"] == "-11"
+
+
+def test_a_model_that_the_best_trial_beats_bounds_nothing(visit, client):
+    session = client.create_session("needle", {"s": ng.Spins(SPINS)}, seed=1, max_evaluations=400)
+    evaluate(session, lambda trial: ring(trial["s"]), 300)
+    page = visit("#/sessions/needle")
+    bound = panel(page, "Bound")
+    expect(bound).to_contain_text("The best trial is an optimum of the model.")
+    session.tell(session.ask()[0], -20)
+    expect(tile(page, "Best value")).to_have_text("-20")
+    assert "is an optimum" not in bound.inner_text()
+    expect(bound).to_contain_text("the model's bound is no bound of the objective")
+    assert bound_facts(page)["Model"] != "exact"
+
+
+def test_a_verdict_that_ignores_constraints_says_so(visit, client):
+    session = client.create_session("ring", {"s": ng.Spins(SPINS)}, seed=1, max_evaluations=300)
+    session.optimize(lambda trial: ng.Result(trial, ring(trial["s"]), [-1.0]))
+    bound = panel(visit("#/sessions/ring"), "Bound")
+    expect(bound).to_contain_text("The model ignores the constraints")
