@@ -35,9 +35,11 @@ function trialSection(title, trials, selection, estimates) {
 /** @type {(trials: Trial[], total: string) => string} */
 const share = (trials, total) => `${formatCount(trials.length)} of ${formatCount(total)}`;
 
+const RANKING = "Ranked by a confidence bound, so a lucky mean of few results does not lead";
+
 const { best, estimates, failed } = report;
 const bestSection = spec.noisy
-  ? trialSection("Best points", best, "In the order of their confirmed estimates", estimates)
+  ? trialSection("Best points", best, RANKING, estimates)
   : trialSection("Best trials", best, `${share(best, progress.completed)} completed`);
 const view = sessionView({
   aside: fixed(html("p", { class: "hint" }, `A natgrad report of ${formatTime(report.time)}`)),

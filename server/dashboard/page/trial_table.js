@@ -116,7 +116,7 @@ function pointColumns(overview, trials, estimates) {
   return [
     ID_COLUMN,
     column(`Mean ${objectiveOf(overview.session.spec)}`, ({ value }) => formatNumber(value)),
-    column("Standard error", (estimate) => formatError(estimate) || MISSING),
+    column("Standard error", (estimate) => formatError(estimate) || "single draw"),
     column("Feasible results", formatFeasibleShare),
     ...parameterColumns(overview, trials[0]),
   ];
