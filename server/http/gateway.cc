@@ -19,6 +19,7 @@
 #include "server/http/metrics.h"
 #include "server/json/json.h"
 #include "server/request/request_bytes.h"
+#include "server/session/limits.h"
 
 namespace natgrad::server {
 namespace {
@@ -201,7 +202,7 @@ std::deque<Route> MakeRoutes() {
 
 HttpResponse AdmitAndAnswer(Gate& gate, RequestMemory& memory, const Answerer& answerer,
                             UrlFields fields, const HttpRequest& request) {
-  RequestBytes body(memory, "body");
+  RequestBytes body(memory, "body", kMaxRequestBytes);
   Call call{.gate = gate,
             .authorization = request.Header("authorization"),
             .body = body,

@@ -18,17 +18,25 @@ namespace natgrad::server {
 
 namespace {
 
+using Stage = RequestMemory::Stage;
+
 // JsonToWire pads the text, and that must not move it.
 constexpr size_t kSpareBytes = 16;
 
 }  // namespace
 
-absl::Status RequestBytes::Append(std::string_view piece) { return AppendBeside(0, piece); }
+absl::Status RequestBytes::Append(std::string_view piece) {
+  return Add(piece, 0, Stage::kArriving);
+}
 
-absl::Status RequestBytes::AppendBeside(size_t other_bytes, std::string_view piece) {
+absl::Status RequestBytes::AppendFrom(size_t source_bytes, std::string_view piece) {
+  return Add(piece, source_bytes, Stage::kArrived);
+}
+
+absl::Status RequestBytes::Add(std::string_view piece, size_t other_bytes, Stage stage) {
   const size_t size = bytes_.size() + piece.size();
-  if (size > kMaxRequestBytes) return Within(name_, RequestTooLarge(kMaxRequestBytes));
-  NATGRAD_RETURN_IF_ERROR(reservation_.Resize(other_bytes + size));
+  if (size > max_bytes_) return Within(name_, RequestTooLarge(max_bytes_));
+  NATGRAD_RETURN_IF_ERROR(reservation_.Resize(other_bytes + size, stage));
   // A string that grows is in memory twice while it is copied, so the last step is taken early.
   // Pages that are never written take no memory.
   if (size > kMaxRequestBytes / 8) bytes_.reserve(kMaxRequestBytes + kSpareBytes);
@@ -50,7 +58,7 @@ absl::Status RequestBytes::Decompress() {
     stream.avail_out = piece.size();
     state = inflate(&stream, Z_NO_FLUSH);
     NATGRAD_RETURN_IF_ERROR(
-        AppendBeside(compressed.size(), {piece.data(), piece.size() - stream.avail_out}));
+        AppendFrom(compressed.size(), {piece.data(), piece.size() - stream.avail_out}));
   }
   if (state == Z_STREAM_END && stream.avail_in == 0) return absl::OkStatus();
   return FieldError(name_, "is cut short, or its compression is damaged");
@@ -58,7 +66,7 @@ absl::Status RequestBytes::Decompress() {
 
 absl::Status RequestBytes::ConvertFromJson(const google::protobuf::Descriptor& type) {
   const size_t most_wire_bytes = MostWireBytesFor(bytes_.size());
-  NATGRAD_RETURN_IF_ERROR(reservation_.Resize(bytes_.size() + most_wire_bytes));
+  NATGRAD_RETURN_IF_ERROR(reservation_.Resize(bytes_.size() + most_wire_bytes, Stage::kArrived));
   NATGRAD_ASSIGN_OR_RETURN(bytes_, JsonToWire(std::exchange(bytes_, {}), type));
   return absl::OkStatus();
 }
@@ -70,7 +78,7 @@ absl::Status RequestBytes::ParseInto(google::protobuf::Message& message) {
     return ViolationOf(built_bytes.status()) ? built_bytes.status()
                                              : Within(name_, built_bytes.status());
   }
-  NATGRAD_RETURN_IF_ERROR(reservation_.Resize(wire.size() + *built_bytes));
+  NATGRAD_RETURN_IF_ERROR(reservation_.Resize(wire.size() + *built_bytes, Stage::kArrived));
   if (message.ParseFromString(wire)) return absl::OkStatus();
   return FieldError(name_, "is damaged, or has text that is not UTF-8");
 }

@@ -14,11 +14,15 @@ namespace natgrad::server {
 class RequestBytes {
  public:
   // `name` stands for the whole request in errors, such as "body".
-  RequestBytes(RequestMemory& memory, const char* name) : reservation_(memory), name_(name) {}
+  RequestBytes(RequestMemory& memory, const char* name, size_t max_bytes)
+      : reservation_(memory), name_(name), max_bytes_(max_bytes) {}
 
   std::string_view bytes() const { return bytes_; }
 
+  // Adds a piece of a request that is still arriving.
   absl::Status Append(std::string_view piece);
+  // Adds a piece of a request that has arrived in another form, which takes `source_bytes`.
+  absl::Status AppendFrom(size_t source_bytes, std::string_view piece);
 
   // Replaces bytes in the format of gzip or zlib by what they hold.
   absl::Status Decompress();
@@ -30,10 +34,11 @@ class RequestBytes {
   absl::Status ParseInto(google::protobuf::Message& message);
 
  private:
-  absl::Status AppendBeside(size_t other_bytes, std::string_view piece);
+  absl::Status Add(std::string_view piece, size_t other_bytes, RequestMemory::Stage stage);
 
   RequestMemory::Reservation reservation_;
   const char* name_;
+  const size_t max_bytes_;
   std::string bytes_;
 };
 

@@ -12,31 +12,47 @@ constexpr size_t kLeastTrimmedBytes = size_t{16} << 20U;
 
 }  // namespace
 
-RequestMemory::Pool& RequestMemory::PoolFor(size_t bytes) {
-  return bytes < kLeastLargeBytes ? ordinary_ : large_;
-}
-
 RequestMemory::Reservation::~Reservation() {
+  Release();
   // Freed memory stays with the arena of the thread that used it, so the peaks of requests that
   // came one after another on different threads would add up.
-  if (bytes_ >= kLeastTrimmedBytes) malloc_trim(0);
-  Resize(0).IgnoreError();
+  if (memory_.untrimmed_bytes_ < kLeastTrimmedBytes) return;
+  memory_.untrimmed_bytes_ = 0;
+  malloc_trim(0);
 }
 
-absl::Status RequestMemory::Reservation::Resize(size_t bytes) {
-  if (bytes < kLeastCountedBytes) bytes = 0;
-  if (bytes == bytes_) return absl::OkStatus();
+absl::Status RequestMemory::Reservation::Resize(size_t bytes, Stage stage) {
+  if (bytes < kLeastCountedBytes) {
+    Release();
+    return absl::OkStatus();
+  }
   const std::lock_guard lock(memory_.mutex_);
-  Pool& old_pool = memory_.PoolFor(bytes_);
-  Pool& new_pool = memory_.PoolFor(bytes);
-  const size_t of_others = new_pool.reserved - (&new_pool == &old_pool ? bytes_ : 0);
-  if (bytes > bytes_ && of_others > 0 && of_others + bytes > new_pool.capacity) {
+  Pool* pool = bytes < kLeastLargeBytes ? &memory_.ordinary_ : &memory_.large_;
+  if (!FitsIn(*pool, bytes) && stage == Stage::kArrived) pool = &memory_.overflow_;
+  if (!FitsIn(*pool, bytes)) {
     return absl::UnavailableError("the server is busy with other large requests; try again");
   }
-  old_pool.reserved -= bytes_;
-  new_pool.reserved += bytes;
-  bytes_ = bytes;
+  MoveTo(pool, bytes);
   return absl::OkStatus();
+}
+
+void RequestMemory::Reservation::Release() {
+  if (pool_ == nullptr) return;
+  if (bytes_ >= kLeastLargeBytes) memory_.untrimmed_bytes_ += bytes_;
+  const std::lock_guard lock(memory_.mutex_);
+  MoveTo(nullptr, 0);
+}
+
+bool RequestMemory::Reservation::FitsIn(const Pool& pool, size_t bytes) const {
+  const size_t of_others = pool.reserved - (&pool == pool_ ? bytes_ : 0);
+  return of_others == 0 || of_others + bytes <= pool.capacity;
+}
+
+void RequestMemory::Reservation::MoveTo(Pool* pool, size_t bytes) {
+  if (pool_ != nullptr) pool_->reserved -= bytes_;
+  if (pool != nullptr) pool->reserved += bytes;
+  pool_ = pool;
+  bytes_ = bytes;
 }
 
 }  // namespace natgrad::server

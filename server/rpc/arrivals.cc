@@ -36,6 +36,11 @@ std::string PeerOf(const grpc::ServerContextBase& context) {
 struct Arrivals::Connection {
   Connection(int number, RequestMemory& memory) : socket(number), buffered(memory) {}
 
+  // Beside the messages that are arriving, these include frames, headers and refused messages.
+  int64_t UndeliveredBytes() const {
+    return static_cast<int64_t>(BytesReceivedOn(socket)) - delivered_bytes;
+  }
+
   const int socket;
   int64_t delivered_bytes = 0;
   RequestMemory::Reservation buffered;
@@ -48,7 +53,10 @@ Arrivals::Wait::Wait(Arrivals& arrivals, grpc::ServerContextBase& context, size_
   place_ = arrivals_.waits_.insert(arrivals_.waits_.end(), this);
   const auto found = arrivals_.connections_by_peer_.find(peer);
   // It is missing only if it has been closed.
-  if (found != arrivals_.connections_by_peer_.end()) connection_ = found->second;
+  if (found != arrivals_.connections_by_peer_.end()) {
+    connection_ = found->second;
+    undelivered_at_start_ = connection_->UndeliveredBytes();
+  }
   if (std::exchange(arrivals_.supervisor_sleeps_, false)) arrivals_.has_waits_.notify_one();
 }
 
@@ -58,7 +66,7 @@ Arrivals::Wait::~Wait() {
   if (!connection_) return;
   connection_->delivered_bytes += static_cast<int64_t>(arrived_bytes_);
   // Other waits on the connection get their share back at the next inspection.
-  if (undelivered_at_first_) connection_->buffered.Resize(0).IgnoreError();
+  if (inspected_) connection_->buffered.Release();
 }
 
 Arrivals::Arrivals(RequestMemory& memory)
@@ -130,19 +138,19 @@ Arrivals::Cancellations Arrivals::Inspect() {
 }
 
 absl::Status Arrivals::CheckBytes(Connection& connection, const std::vector<Wait*>& waits) {
-  const int64_t undelivered =
-      static_cast<int64_t>(BytesReceivedOn(connection.socket)) - connection.delivered_bytes;
+  const int64_t undelivered = connection.UndeliveredBytes();
   size_t buffered = 0;
   size_t allowed = 0;
   for (Wait* wait : waits) {
-    const int64_t at_first =
-        std::min(undelivered, wait->undelivered_at_first_.value_or(undelivered));
-    wait->undelivered_at_first_ = at_first;
-    buffered = std::max(buffered, static_cast<size_t>(undelivered - at_first));
+    wait->inspected_ = true;
+    // The count falls when a message is delivered that began to arrive before this one.
+    wait->undelivered_at_start_ = std::min(wait->undelivered_at_start_, undelivered);
+    buffered = std::max(buffered, static_cast<size_t>(undelivered - wait->undelivered_at_start_));
     // The connection also carries frames, headers and the records of TLS.
     allowed += wait->max_bytes_ + wait->max_bytes_ / 16;
   }
-  if (buffered <= allowed) return connection.buffered.Resize(buffered);
+  if (buffered <= allowed)
+    return connection.buffered.Resize(buffered, RequestMemory::Stage::kArriving);
   return absl::ResourceExhaustedError(
       absl::StrCat("request: is over the limit of ", waits.front()->max_bytes_, " bytes"));
 }

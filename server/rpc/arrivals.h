@@ -7,7 +7,6 @@
 #include <list>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <thread>
 #include <utility>
@@ -51,8 +50,9 @@ class Arrivals {
     // The rest is guarded by the mutex of `arrivals_`.
     std::list<Wait*>::iterator place_;
     std::shared_ptr<Connection> connection_;
-    // The connection's undelivered bytes when the thread first saw this wait.
-    std::optional<int64_t> undelivered_at_first_;
+    // The connection's undelivered bytes when this wait began.
+    int64_t undelivered_at_start_ = 0;
+    bool inspected_ = false;
     bool cancelled_ = false;
   };
 

@@ -4,9 +4,7 @@
 
 #include <vector>
 
-#include "base/field_error.h"
 #include "base/status_macros.h"
-#include "server/request/request_limits.h"
 #include "server/rpc/status.h"
 
 namespace natgrad::server {
@@ -38,22 +36,24 @@ std::string_view RawCall::authorization() const {
 
 absl::Status RawCall::Receive(size_t max_bytes, google::protobuf::Message& request) {
   std::vector<grpc::Slice> pieces;
+  size_t size = 0;
   {
     Arrivals::Wait wait(arrivals_, context_, max_bytes);
     ByteBuffer message;
     if (!reader_.Read(&message) || !message.Dump(&pieces).ok()) {
       return absl::CancelledError("the request did not arrive");
     }
-    wait.NoteArrival(message.Length());
+    size = message.Length();
+    wait.NoteArrival(size);
   }
+  RequestBytes& bytes = bytes_.emplace(memory_, "request", max_bytes);
   for (grpc::Slice& piece : pieces) {
     NATGRAD_RETURN_IF_ERROR(
-        bytes_.Append({reinterpret_cast<const char*>(piece.begin()), piece.size()}));
+        bytes.AppendFrom(size, {reinterpret_cast<const char*>(piece.begin()), piece.size()}));
     piece = grpc::Slice();
   }
-  if (IsCompressed(bytes_.bytes())) NATGRAD_RETURN_IF_ERROR(bytes_.Decompress());
-  if (bytes_.bytes().size() <= max_bytes) return bytes_.ParseInto(request);
-  return Within("request", RequestTooLarge(max_bytes));
+  if (IsCompressed(bytes.bytes())) NATGRAD_RETURN_IF_ERROR(bytes.Decompress());
+  return bytes.ParseInto(request);
 }
 
 void RawService::AddUnary(const std::string& method, Handler handler) {

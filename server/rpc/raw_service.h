@@ -5,6 +5,7 @@
 
 #include <deque>
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "absl/status/status.h"
@@ -19,7 +20,7 @@ class RawCall {
  public:
   RawCall(grpc::ServerContext& context, grpc::internal::ReaderInterface<grpc::ByteBuffer>& reader,
           Arrivals& arrivals, RequestMemory& memory)
-      : context_(context), reader_(reader), arrivals_(arrivals), bytes_(memory, "request") {}
+      : context_(context), reader_(reader), arrivals_(arrivals), memory_(memory) {}
 
   grpc::ServerContext& context() const { return context_; }
 
@@ -33,7 +34,8 @@ class RawCall {
   grpc::ServerContext& context_;
   grpc::internal::ReaderInterface<grpc::ByteBuffer>& reader_;
   Arrivals& arrivals_;
-  RequestBytes bytes_;
+  RequestMemory& memory_;
+  std::optional<RequestBytes> bytes_;
 };
 
 // A gRPC service whose handlers begin before their message is read. A generated service would read

@@ -4,6 +4,8 @@
 #include <grpcpp/impl/server_builder_option.h>
 #include <grpcpp/support/server_interceptor.h>
 
+#include <optional>
+
 #include "server/request/request_limits.h"
 
 namespace natgrad::server {

@@ -168,6 +168,18 @@ def test_large_requests_do_not_add_up(server):
     assert memory(server) - idle < 300 * MEGABYTE
 
 
+def test_large_requests_that_are_sent_again_all_get_their_turn(server):
+    request = IN_SESSION + field(3, b"w" * 40 * MEGABYTE)
+
+    def answer():
+        status, message = call_with_bytes(server.address, API + "Ask", request)
+        return status != "UNAVAILABLE" and message
+
+    with ThreadPoolExecutor(3) as pool:
+        for message in pool.map(eventually, [answer] * 3):
+            assert message.startswith("worker: has")
+
+
 def test_calls_that_send_no_message_give_way(server):
     released = threading.Event()
 
