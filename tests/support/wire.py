@@ -3,6 +3,7 @@
 import select
 import socket
 from collections.abc import Iterable
+from typing import Any
 
 import grpc
 
@@ -35,11 +36,12 @@ def open_channel(address: str) -> grpc.Channel:
     return grpc.insecure_channel(address, options)
 
 
-def call_with_bytes(address: str, path: str, request: bytes, **options: object) -> tuple[str, str]:
+def call_with_bytes(address: str, path: str, request: bytes, **options: Any) -> tuple[str, str]:
     """The name of the status, and its message."""
     with open_channel(address) as channel:
+        method: grpc.UnaryUnaryMultiCallable[bytes, bytes] = channel.unary_unary(path)
         try:
-            channel.unary_unary(path)(request, timeout=60, **options)
+            method(request, timeout=60, **options)
         except grpc.RpcError as error:
             return error.code().name, error.details() or ""
     return "OK", ""
