@@ -67,11 +67,12 @@ absl::StatusOr<Request> Assemble(const Call& call) {
 }
 
 template <typename Request, typename Response>
-Answerer Unary(Method method, absl::StatusOr<Response> (Service::*serve)(const Request&)) {
+Answerer Unary(Method method, absl::StatusOr<Response> (Service::*serve)(Request)) {
   return {method, [serve](const Call& call, HttpResponse& response) {
-            NATGRAD_ASSIGN_OR_RETURN(const Request request, Assemble<Request>(call));
+            NATGRAD_ASSIGN_OR_RETURN(auto request, Assemble<std::remove_cvref_t<Request>>(call));
             NATGRAD_RETURN_IF_ERROR(call.pass.Allows(request));
-            NATGRAD_ASSIGN_OR_RETURN(const Response answer, (call.pass.service().*serve)(request));
+            NATGRAD_ASSIGN_OR_RETURN(const Response answer,
+                                     (call.pass.service().*serve)(std::forward<Request>(request)));
             response.body = PrintJson(answer);
             return absl::OkStatus();
           }};

@@ -14,13 +14,14 @@ constexpr std::chrono::seconds kBackupPatience(60);
 
 template <typename Request, typename Response>
 RawService::Handler UnaryHandler(Gate& gate, Method method,
-                                 absl::StatusOr<Response> (Service::*serve)(const Request&)) {
+                                 absl::StatusOr<Response> (Service::*serve)(Request)) {
   return [&gate, method, serve](RawCall& call, const RawService::Send& send) {
     return TalliedCall(gate, call.authorization(), method, [&](const Pass& pass) {
-      Request request;
+      std::remove_cvref_t<Request> request;
       NATGRAD_RETURN_IF_ERROR(call.Receive(kMaxRequestBytes, request));
       NATGRAD_RETURN_IF_ERROR(pass.Allows(request));
-      NATGRAD_ASSIGN_OR_RETURN(const Response answer, (pass.service().*serve)(request));
+      NATGRAD_ASSIGN_OR_RETURN(const Response answer,
+                               (pass.service().*serve)(std::forward<Request>(request)));
       return send(answer) ? absl::OkStatus() : absl::InternalError("the answer cannot be encoded");
     });
   };

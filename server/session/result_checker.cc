@@ -15,8 +15,10 @@ bool HasResult(const v1::Trial& trial) {
   return trial.state() == v1::TRIAL_STATE_COMPLETED || trial.state() == v1::TRIAL_STATE_FAILED;
 }
 
-void Adopt(const Verdict& verdict, CheckedResult& checked) {
+void Adopt(Verdict verdict, CheckedResult& checked) {
   v1::Trial& trial = *checked.record.mutable_trial();
+  // A trial without a result has no metrics, and moving many is far quicker than merging them.
+  trial.mutable_metrics()->swap(*verdict.trial.mutable_metrics());
   trial.clear_reason();
   trial.MergeFrom(verdict.trial);
   checked.effect = CheckedResult::Effect::kFinish;
@@ -146,9 +148,9 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckTold(const v1::Result& result)
     return checked;
   }
 
-  NATGRAD_ASSIGN_OR_RETURN(const Verdict verdict, search_.Judge(result, told_constraints_));
+  NATGRAD_ASSIGN_OR_RETURN(Verdict verdict, search_.Judge(result, told_constraints_));
   if (!HasResult(trial)) {
-    Adopt(verdict, checked);
+    Adopt(std::move(verdict), checked);
     NATGRAD_ASSIGN_OR_RETURN(checked.point, search_.codec().Decode(trial.params()));
   } else if (search_.Agree(trial, verdict.trial)) {
     checked.note = verdict.note;
@@ -166,9 +168,9 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckImported(const v1::ImportedTri
   if (imported.occurrence() < 0) return FieldError("occurrence", "must not be negative");
   CheckedResult checked;
   NATGRAD_ASSIGN_OR_RETURN(checked.point, search_.codec().Admit(imported.params()));
-  const absl::StatusOr<Verdict> verdict = search_.Judge(imported.result(), told_constraints_);
+  absl::StatusOr<Verdict> verdict = search_.Judge(imported.result(), told_constraints_);
   if (!verdict.ok()) return Within("result", verdict.status());
-  Adopt(*verdict, checked);
+  Adopt(*std::move(verdict), checked);
   v1::Trial& trial = *checked.record.mutable_trial();
   trial.set_imported(true);
   search_.codec().Encode(checked.point, *trial.mutable_params());

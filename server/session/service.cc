@@ -236,11 +236,10 @@ absl::StatusOr<v1::AskResponse> Service::Ask(const v1::AskRequest& request) {
   return response;
 }
 
-absl::StatusOr<v1::TellResponse> Service::Tell(const v1::TellRequest& request) {
+absl::StatusOr<v1::TellResponse> Service::Tell(v1::TellRequest request) {
   if (request.results().empty()) return FieldError("results", "is required");
-  NATGRAD_RETURN_IF_ERROR(CheckSize("results", request.results_size(), kMaxBatch, "results"));
   v1::TellAndAskRequest wide = Widen(request);
-  *wide.mutable_results() = request.results();
+  wide.mutable_results()->Swap(request.mutable_results());
   NATGRAD_ASSIGN_OR_RETURN(
       v1::TellAndAskResponse answer,
       WithSession(request.session_id(), request.session_uid(),

@@ -36,7 +36,8 @@ class Service {
       const v1::WatchSessionRequest& request);
 
   absl::StatusOr<v1::AskResponse> Ask(const v1::AskRequest& request);
-  absl::StatusOr<v1::TellResponse> Tell(const v1::TellRequest& request);
+  // By value, so that a large request is moved on and not copied.
+  absl::StatusOr<v1::TellResponse> Tell(v1::TellRequest request);
   absl::StatusOr<v1::TellAndAskResponse> TellAndAsk(const v1::TellAndAskRequest& request);
   absl::StatusOr<v1::RenewLeasesResponse> RenewLeases(const v1::RenewLeasesRequest& request);
   absl::StatusOr<v1::ReleaseLeasesResponse> ReleaseLeases(const v1::ReleaseLeasesRequest& request);
