@@ -201,7 +201,9 @@ void Ledger::ShortenOverlongLeases(absl::Time now) {
 void Ledger::Finish(storage::TrialRecord record, v1::TrialState previous, absl::Time now) {
   v1::Trial& trial = *record.mutable_trial();
   if (IsOpen(previous)) {
-    Leave(open_.at(trial.id()).trial());
+    v1::Trial& open = *open_.at(trial.id()).mutable_trial();
+    Leave(open);
+    trial.mutable_params()->swap(*open.mutable_params());
     open_.erase(trial.id());
     const absl::Duration duration = now - FromProto(trial.start_time());
     typical_duration_ = 0.9 * typical_duration_.value_or(duration) + 0.1 * duration;

@@ -84,6 +84,7 @@ class Ledger {
   void ShortenOverlongLeases(absl::Time now);
 
   // Files a trial that has its result. `previous` is its state before, unspecified for an import.
+  // An open trial keeps the point that it has.
   void Finish(storage::TrialRecord record, v1::TrialState previous, absl::Time now);
 
   bool has_changes() const { return !changes_.empty(); }

@@ -54,6 +54,7 @@ absl::StatusOr<CheckedResults> ResultChecker::Check(const v1::TellAndAskRequest&
         ids.insert(result.trial_id()).second
             ? CheckTold(result)
             : FieldError("trial_id", absl::StrCat(result.trial_id(), " is in this call twice"));
+    if (checked.ok()) checked = WithPointChecked(*std::move(checked));
     if (!checked.ok())
       return Within(absl::StrCat("results[", results.size(), "]"), checked.status());
     if (!request.worker().empty()) checked->record.mutable_trial()->set_worker(request.worker());
@@ -139,7 +140,6 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckTold(const v1::Result& result)
     if (!current || trial.state() != v1::TRIAL_STATE_RUNNING) return checked;
     if (result.killed() && checked.record.kills() + 1 >= kMaxKills) {
       Adopt(KilledTooOften(result.interruption()), checked);
-      NATGRAD_ASSIGN_OR_RETURN(checked.point, search_.codec().Decode(trial.params()));
     } else {
       checked.effect = CheckedResult::Effect::kInterrupt;
       checked.killed = result.killed();
@@ -151,13 +151,24 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckTold(const v1::Result& result)
   NATGRAD_ASSIGN_OR_RETURN(Verdict verdict, search_.Judge(result, told_constraints_));
   if (!HasResult(trial)) {
     Adopt(std::move(verdict), checked);
-    NATGRAD_ASSIGN_OR_RETURN(checked.point, search_.codec().Decode(trial.params()));
   } else if (search_.Agree(trial, verdict.trial)) {
     checked.note = verdict.note;
   } else {
     return absl::AlreadyExistsError(
         absl::StrCat("trial ", trial.id(), " has already finished with ", DescribeResult(trial)));
   }
+  return checked;
+}
+
+// The ledger has the points of open trials. A batch of copies would take twice their memory again.
+absl::StatusOr<CheckedResult> ResultChecker::WithPointChecked(CheckedResult checked) const {
+  v1::Trial& trial = *checked.record.mutable_trial();
+  if (checked.effect == CheckedResult::Effect::kFinish) {
+    NATGRAD_ASSIGN_OR_RETURN(checked.point, search_.codec().Decode(trial.params()));
+    if (ledger_.FindOpen(trial.id()) == nullptr) return checked;
+  }
+  checked.point = Point();
+  Params().swap(*trial.mutable_params());
   return checked;
 }
 

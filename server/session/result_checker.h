@@ -22,6 +22,7 @@ struct CheckedResult {
   // The trial as the result leaves it. For an interruption, only the reason is new.
   storage::TrialRecord record;
   bool killed = false;  // Of an interruption.
+  // Empty, as are the record's `params`, unless the result finishes a trial that is not open.
   Point point;
   std::string note;
 };
@@ -43,6 +44,7 @@ class ResultChecker {
 
  private:
   absl::StatusOr<CheckedResult> CheckTold(const v1::Result& result);
+  absl::StatusOr<CheckedResult> WithPointChecked(CheckedResult checked) const;
   absl::StatusOr<CheckedResult> CheckImported(const v1::ImportedTrial& imported);
   // Gives each result the id of the trial that has it already, or else the next free one.
   absl::Status Number(const v1::ImportTrialsRequest& request, KnownResults& known,

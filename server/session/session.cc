@@ -403,7 +403,7 @@ void Session::Apply(CheckedResults batch,
       answer.set_state(ledger_.Interrupt(trial.id(), trial.reason(), checked.killed, now_));
       if (answer.state() == v1::TRIAL_STATE_ABANDONED) search_->Withdraw(trial.id());
     } else if (checked.effect == CheckedResult::Effect::kFinish) {
-      Finish(checked);
+      Finish(std::move(checked));
     }
     if (!answer.repeated()) NoteEnd(answer.state());
   }
@@ -412,7 +412,10 @@ void Session::Apply(CheckedResults batch,
   }
 }
 
-void Session::Finish(CheckedResult& checked) {
+void Session::Finish(CheckedResult checked) {
+  if (const storage::TrialRecord* open = ledger_.FindOpen(checked.record.trial().id())) {
+    checked.point = search_->codec().Decode(open->trial().params()).value();  // It was checked.
+  }
   const std::optional<Incumbent::Best> before = search_->best();
   search_->Observe(checked.record.trial(), checked.point);
   ledger_.Finish(std::move(checked.record), checked.previous_state, now_);

@@ -98,7 +98,7 @@ class Session {
 
   void Apply(CheckedResults batch,
              google::protobuf::RepeatedPtrField<v1::Acknowledgement>& answers);
-  void Finish(CheckedResult& checked);
+  void Finish(CheckedResult checked);
   bool LeasesMayExpire(absl::Time now) const;
   void ExpireLeases();
   void Lose(int64_t id, Ledger::Loss loss);
