@@ -107,7 +107,7 @@ def main():
     given = parser.parse_args()
     target = STORES / f"{given.name}.tar.xz"
     if target.exists():
-        parser.error(f"{target} exists, and a stored sample never changes")
+        parser.error(f"{target} exists; delete it first, unless it is of a release")
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         server = ServerProcess(given.binary.resolve(), scratch / "log", scratch / "live")

@@ -194,6 +194,23 @@ TEST_F(RecoveryTest, RecordsOfANewerReleaseAreRefusedByName) {
   EXPECT_EQ(GetTrial(1).state(), v1::TRIAL_STATE_RUNNING);
 }
 
+TEST(StoredRecordsTest, FailuresOfFormat1GetTheirKind) {
+  const auto kind_of = [](const std::string& reason) {
+    storage::TrialRecord record;
+    record.mutable_trial()->set_state(v1::TRIAL_STATE_FAILED);
+    record.mutable_trial()->set_reason(reason);
+    return Unwrap(ParseTrialRecord(record.SerializeAsString())).trial().failure_kind();
+  };
+  for (const char* reason :
+       {"the value is nan", "metrics[\"gain\"] is -inf", "constraints[2] is inf",
+        "\"gain\" is nan\nstandard output:\ngain = nan"}) {
+    EXPECT_EQ(kind_of(reason), v1::FAILURE_KIND_NOT_FINITE) << reason;
+  }
+  for (const char* reason : {"", "exit code 1\nstandard error:\nthe value is nan"}) {
+    EXPECT_EQ(kind_of(reason), v1::FAILURE_KIND_REPORTED) << reason;
+  }
+}
+
 TEST(ReceiptIndexTest, ForgetsOnlyTheOldestRequestsWhateverChangesCameBetween) {
   ReceiptIndex index;
   constexpr int64_t kChangesBetween = 1'000'000;
