@@ -193,6 +193,7 @@ def test_a_budget_set_by_hand_stands_until_the_program_changes_its_own(tmp_path)
     assert run(5) == 8
     set_by_hand(100)
     assert run(10) == 10
+    assert run(None) == 10
 
 
 def test_the_server_outlives_its_thread_and_admits_no_second(tmp_path):

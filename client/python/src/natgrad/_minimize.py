@@ -76,11 +76,16 @@ def minimize(
 def _open_private_session(
     client: Client, name: str, space: Mapping[str, Parameter], settings: dict[str, Any]
 ) -> Session:
-    """On resuming, a limit that was set by hand stands unless the program's own was edited."""
+    """On resuming, a limit stands unless the program now gives another than it did before."""
     if name not in (session.name for session in client.sessions()):
         return client.create_session(name, space, **settings)
-    budget = _spec.encode_budget(*(settings.pop(limit, None) for limit in LIMITS))
+    given = _spec.encode_budget(*(settings.pop(limit, None) for limit in LIMITS))
     session = client.create_session(name, space, **settings)
+    stored = finish(session._twin._read())
+    budget = stored.declared_budget if stored.HasField("declared_budget") else stored.budget
+    if given.HasField("max_duration"):
+        budget.ClearField("max_duration")  # Merging would mix the two times' seconds and nanos.
+    budget.MergeFrom(given)
     finish(session._twin._update(session_pb2.Session(declared_budget=budget), ["declared_budget"]))
     session.release_leases()
     return session
