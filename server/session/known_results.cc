@@ -59,11 +59,14 @@ bool HasSameResult(const v1::Trial& copy, const v1::Trial& stored) {
   });
 }
 
-bool IsWithin(const Point& point, const std::vector<double>& allowances, const Point& stored) {
+// Two designs that a person typed, such as 1.004e-11 and 1e-11, are two points however close.
+bool IsCopyOfPoint(const Point& point, const std::vector<double>& allowances, const Point& stored) {
+  bool lost_digits = false;
   for (size_t i = 0; i < point.size(); ++i) {
     if (std::abs(point[i] - stored[i]) > allowances[i]) return false;
+    lost_digits = lost_digits || (point[i] != stored[i] && LooksComputed(stored[i]));
   }
-  return true;
+  return lost_digits || point == stored;
 }
 
 }  // namespace
@@ -146,7 +149,7 @@ absl::StatusOr<std::vector<int64_t>> KnownResults::FindStored(const Params& told
     } else if (const auto& [other_key, ids] = *next++; other_key != key) {
       NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord record, history.ReadTrial(ids.front()));
       NATGRAD_ASSIGN_OR_RETURN(const Point stored, codec.Decode(record.trial().params()));
-      if (IsWithin(point, allowances, stored) && HasSameResult(trial, record.trial())) {
+      if (IsCopyOfPoint(point, allowances, stored) && HasSameResult(trial, record.trial())) {
         matches.insert(matches.end(), ids.begin(), ids.end());
       }
     }

@@ -12,6 +12,7 @@ namespace {
 
 // A number with fewer digits, such as 1 or 0.25, was more likely meant as it stands.
 constexpr int kLeastDigitsOfARoundedNumber = 5;
+constexpr int kMostTypedDigits = 8;
 // Some CSV readers miss a number that has all 17 digits by a few units in the last place.
 constexpr double kParsingError = 2e-15;
 
@@ -42,6 +43,8 @@ double RoundingAllowance(double read) {
   return std::max(units_in_last_place * std::pow(10.0, exponent + 1 - digits),
                   kParsingError * std::abs(read));
 }
+
+bool LooksComputed(double number) { return SignificantDigits(number) > kMostTypedDigits; }
 
 bool MayBeCopyOf(double read, double written) {
   if (std::isnan(read)) return std::isnan(written);

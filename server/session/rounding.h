@@ -6,6 +6,9 @@ namespace natgrad::server {
 // by its digits. Zero, NaN and the infinities are exact.
 double RoundingAllowance(double read);
 
+// Whether it has more digits than a person would type.
+bool LooksComputed(double number);
+
 // Whether `read` may be `written` with digits dropped. NaN is a copy of NaN.
 bool MayBeCopyOf(double read, double written);
 

@@ -202,7 +202,7 @@ def promises_of_renewal(scripted):
     return [request.renews for request in scripted.requests("Ask")]
 
 
-def test_renewals_are_promised_once_a_trial_was_kept_to_its_end(scripted, scripted_client):
+def test_no_renewals_are_promised_by_a_program_that_keeps_only_ids(scripted, scripted_client):
     scripted.script["Ask"] = [leased(1) | {"lease_duration": {"seconds": 60}}] * 3
     scripted.script["Tell"] = [ACKNOWLEDGED] * 2
     session = scripted_client.session("s")
@@ -210,7 +210,7 @@ def test_renewals_are_promised_once_a_trial_was_kept_to_its_end(scripted, script
     only_the_id = session.ask()[0].id
     session.tell(only_the_id, 1.0)
     session.ask()
-    assert promises_of_renewal(scripted) == [False, True, False]
+    assert promises_of_renewal(scripted) == [True, True, False]
 
 
 def test_no_renewals_are_promised_after_an_evaluation_held_the_gil(scripted, scripted_client):
@@ -221,4 +221,4 @@ def test_no_renewals_are_promised_after_an_evaluation_held_the_gil(scripted, scr
     ctypes.PyDLL(None).usleep(300_000)
     session.tell(trial, 1.0)
     session.ask()
-    assert promises_of_renewal(scripted) == [False, False]
+    assert promises_of_renewal(scripted) == [True, False]

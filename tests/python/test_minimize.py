@@ -4,9 +4,11 @@ import contextlib
 import functools
 import os
 import pickle
+import resource
 import signal
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -18,14 +20,15 @@ from support.workers import PLANE, bowl, eventually
 
 # A forked child outlives the program, as the workers of a pool do.
 STALLS_IN_TRIAL_5 = """
-import os, sys, natgrad as ng
+import os, select, sys, natgrad as ng
 def f(trial):
     if trial.id == 5:
         if os.fork() == 0:
             os.read(0, 1)
             os._exit(0)
         print(flush=True)
-        os.read(0, 1)
+        while not select.select([0], [], [], 0.05)[0]:  # One long wait could miss the signal.
+            pass
     return float(((trial["x"] - 1) ** 2).sum())
 data = sys.argv[1] if sys.argv[1:] else None
 ng.minimize(f, {"x": ng.Vector(2, lower=-5, upper=5)}, max_evaluations=9, data=data)
@@ -156,6 +159,70 @@ def test_a_changed_function_does_not_mix_with_stored_results(client, again, chan
 
     result = again(rewritten, max_evaluations=budget)
     assert result.nfev == budget and result.fun <= first.fun
+
+
+def test_a_private_server_whose_disk_is_full_is_waited_for(caplog):
+    def limit_files(size):
+        for task in Path("/proc/self/task").iterdir():
+            for pid in (task / "children").read_text().split():
+                if b"serve" in Path(f"/proc/{pid}/cmdline").read_bytes():
+                    resource.prlimit(
+                        int(pid), resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY)
+                    )
+
+    def make_room_once_it_waits():
+        eventually(lambda: "goes on trying" in caplog.text)
+        limit_files(resource.RLIM_INFINITY)
+
+    def f(trial):
+        if trial.id == 3:
+            limit_files(4096)
+            threading.Thread(target=make_room_once_it_waits).start()
+        return bowl(trial)
+
+    assert ng.minimize(f, PLANE, max_evaluations=5).nfev == 5
+
+
+def penalized(trial):
+    return bowl(trial) if trial["x"][0] > 0.5 else 1e20
+
+
+@pytest.mark.parametrize(
+    ("f", "changed"),
+    [
+        (penalized, lambda trial: penalized(trial) + 30),
+        (lambda trial: bowl(trial) - 7.5e7, lambda trial: 1.5 * bowl(trial) - 7.5e7 + 1),
+    ],
+)
+def test_a_penalty_or_an_offset_hides_no_change(again, f, changed):
+    again(f, max_evaluations=60)
+    again(f, max_evaluations=61)
+    with pytest.raises(ng.FailedPreconditionError):
+        again(changed, max_evaluations=70)
+
+
+def test_a_new_fork_is_checked_against_its_imports(client, again):
+    again(bowl, max_evaluations=20)
+    client.session("s").fork("forked")
+    with pytest.raises(ng.FailedPreconditionError):
+        again(lambda trial: bowl(trial) + 100, name="forked", max_evaluations=20)
+    assert again(bowl, name="forked", max_evaluations=20).nfev == 20
+
+
+def test_a_solver_that_starts_from_its_last_solution_is_no_change(again):
+    def new_solver():
+        solution = 0.0
+
+        def solve(trial):
+            nonlocal solution
+            while abs((error := bowl(trial) + 1 - solution) / (bowl(trial) + 1)) > 1e-4:
+                solution += error / 2
+            return solution
+
+        return solve
+
+    again(new_solver(), max_evaluations=30)
+    assert again(new_solver(), max_evaluations=31).nfev == 31
 
 
 def test_a_changed_global_shows_both_values_in_a_folder(tmp_path):

@@ -119,6 +119,14 @@ def test_a_paused_session_hands_out_nothing_and_accepts_results(client):
     assert len(session.ask()) == 1
 
 
+def test_a_handle_does_not_read_the_trials_of_a_later_session(client):
+    old = client.create_session("s", {"x": ng.Real(0, 1)})
+    old.delete()
+    client.create_session("s", {"x": ng.Real(0, 1)}).ask()
+    with pytest.raises(ng.NotFoundError, match="was deleted"):
+        old.trials()
+
+
 def test_sessions_are_listed_and_deleted(client):
     for name in ("b", "é/ ?", "a"):
         client.create_session(name, PLANE)

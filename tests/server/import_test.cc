@@ -63,6 +63,14 @@ TEST_F(RepeatedImportTest, NearbyResultsOfAConvergedSearchAreNew) {
   EXPECT_FALSE(Has("0.30000000000054321", "value: 2.5"));
 }
 
+TEST_F(RepeatedImportTest, TypedDesignsAreDistinctHoweverClose) {
+  Create(kLine);
+  ASSERT_FALSE(Has("1.004e-11", "value: 3"));
+  EXPECT_FALSE(Has("1e-11", "value: 3"));
+  ASSERT_FALSE(Has("12345.4", "value: 10001.3"));
+  EXPECT_FALSE(Has("12345", "value: 10001"));
+}
+
 TEST_F(RepeatedImportTest, EqualDrawsOfANoisySessionAllCountButACopyOfThemDoesNot) {
   Create(kLine + std::string("noisy: true"));
   EXPECT_FALSE(Has("1", "value: 0"));

@@ -22,8 +22,9 @@ constexpr double kRelativeRounding = 1e-9;
 constexpr double kCancellation = 1e-12;
 
 // A noisy number is drawn until the stored one lies within so many standard deviations of the
-// draws' mean. By Student's t with 7 degrees of freedom, Gaussian noise alone exceeds 4 once in 200
-// times, and 8 once in 10,000. The limit for constraints is wider because they may be many.
+// draws' mean. The limit grows with the draws, so that a few cannot excuse a real change. By
+// Student's t with 7 degrees of freedom, Gaussian noise alone exceeds the last limit of 4 once in
+// 200 times, and 8 once in 10,000. The limit for constraints is wider because they may be many.
 constexpr int kMaxDraws = 8;
 constexpr double kObjectiveDeviations = 4;
 constexpr double kConstraintDeviations = 8;
@@ -200,7 +201,8 @@ absl::StatusOr<std::optional<std::string>> Comparison::CompareNoisy(v1::Trial tr
     }
     for (const auto& [name, number] : SearchedNumbers(spec, result)) {
       draws[name].push_back(number);
-      const double deviations = name == objective ? kObjectiveDeviations : kConstraintDeviations;
+      const double last_limit = name == objective ? kObjectiveDeviations : kConstraintDeviations;
+      const double deviations = last_limit * (draw + 1) / kMaxDraws;
       if (in_doubt.contains(name) && FitsDraws(in_doubt[name], draws[name], deviations)) {
         in_doubt.erase(name);
       }

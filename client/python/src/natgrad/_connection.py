@@ -117,7 +117,10 @@ class Connection(ABC):
 
     def __init__(self, address: str, token: str | None, retry_timeout: float, channel: Any) -> None:
         self.address = address
-        self.has_stated_timeout = retry_timeout is not DEFAULT_RETRY_SECONDS
+        # Whether `optimize` goes on waiting once a call has given up on the server.
+        self.is_worth_waiting_for: Callable[[], bool] = lambda: (
+            retry_timeout is DEFAULT_RETRY_SECONDS
+        )
         self._retry_timeout = retry_timeout
         self._metadata = (("authorization", f"Bearer {token}"),) if token else ()
         self._channel = channel

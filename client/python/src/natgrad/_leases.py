@@ -49,7 +49,7 @@ class LeaseKeeper:
         self._holdings: dict[SessionKey, _Holding] = {}
         self._running = False
         self._was_starved = False
-        self._kept_last_trial = False
+        self._kept_last_trial = True
 
     @property
     def is_reliable(self) -> bool:

@@ -92,7 +92,7 @@ class _Loop:
             try:
                 return await self._step()
             except UnavailableError as error:
-                if self._session._connection.has_stated_timeout:
+                if not self._session._connection.is_worth_waiting_for():
                     raise
                 logger.warning("optimize keeps its results and goes on trying: %s", error)
 

@@ -30,9 +30,8 @@ class Outbox:
 
     def __init__(self, session_name: str, session_uid: str) -> None:
         self._session_name = session_name
-        self._folder = Path("natgrad-unsent", f"python-{_digest(session_name + session_uid)}")
-        with contextlib.suppress(FileNotFoundError):  # The working directory may be deleted.
-            self._folder = self._folder.absolute()
+        name = f"python-{_digest(session_name + session_uid)}"
+        self._folder = _writable_directory() / "natgrad-unsent" / name
         self._lock = threading.Lock()  # Guards the fields below.
         self._files: set[Path] = set()
         self._has_looked = False
@@ -121,6 +120,14 @@ class Outbox:
                 if file not in self._files:
                     _write(file, entry.SerializeToString())
                     self._files.add(file)
+
+
+def _writable_directory() -> Path:
+    """The working directory or, if that is read-only or deleted, the home directory."""
+    with contextlib.suppress(FileNotFoundError):
+        if os.access(Path.cwd(), os.W_OK):
+            return Path.cwd()
+    return Path(os.path.expanduser("~"))  # noqa: PTH111 (pathlib raises for a user with no home)
 
 
 def _digest(text: str) -> str:

@@ -22,17 +22,29 @@ logger = logging.getLogger("natgrad")
 
 Numbers = dict[str, float]
 
-# The typical trial has the median value of this many first ones. Far from the optimum, nearly
-# every term of a function matters.
+# The typical trial has the median of the distinct values of this many first ones. Far from the
+# optimum, nearly every term of a function matters.
 EARLY_TRIALS = 9
 # Another processor or library changes the last digits, and single precision has seven.
 RELATIVE_TOLERANCE = 1e-6
-# A number near zero is often a difference, whose rounding error has the size of its typical terms.
+# Where the numbers differ only in their last digits, as total energies do, the tolerance is this
+# share of their range instead.
+RANGE_TOLERANCE = 1e-4
+# For an imported number, which may have been rounded on its way, and for a solver that starts from
+# its last solution.
+LOOSE_TOLERANCE = 1e-3
+# A number near zero is often a difference, whose rounding error has the size of its usual terms.
+# Those are taken to be no larger than the second constant, since a larger number may be a penalty.
 CANCELLATION_TOLERANCE = 1e-12
-# A noisy function has changed if the stored number is still so many standard deviations from the
-# mean after so many draws. By Student's t, fewer than 1 in 1,000 unchanged functions are.
-STANDARD_DEVIATIONS = 6
+LARGEST_USUAL_TERM = 1e6
+# Draws that scatter agree with a stored number if it lies within so many standard deviations of
+# their mean: half a deviation for each draw, so that a few draws cannot excuse a real change. By
+# Student's t, Gaussian noise exceeds the last limit once in 200 times. The limit for constraints is
+# twice as wide, because they may be many.
+DEVIATIONS_PER_DRAW = 0.5
 MOST_DRAWS = 8
+# A function that gives this many equal draws does not scatter.
+EQUAL_DRAWS = 5
 MOST_INTERRUPTIONS = 10
 LONGEST_WAIT_SECONDS = 1.0
 
@@ -42,26 +54,28 @@ async def check_function(session: "AsyncSession", slots: Slots) -> None:
     stored = await session._read()
     if not stored.progress.completed:
         return
-    early = sorted(await _early_trials(session), key=lambda trial: trial.value)
-    if not early:
-        return
-    typical, best = early[len(early) // 2], stored.best_trial
-    check = _Check(session, slots, stored.spec, typical)
+    early = await _early_trials(session)
+    by_value = sorted({trial.value: trial for trial in early}.values(), key=lambda t: t.value)
+    typical, best = by_value[(len(by_value) - 1) // 2], stored.best_trial
+    check = _Check(session, slots, stored.spec, early)
     is_exact = await check.compare(typical) and not stored.spec.noisy
     # Under noise the best trial is a lucky draw, which the same function would not repeat.
-    if is_exact and best.id not in (0, typical.id) and not best.imported:
-        await check.compare(best)
+    second = best if is_exact else next((t for t in early if t.id != typical.id), typical)
+    if second.id not in (0, typical.id) and second.imported == typical.imported:
+        await check.compare(second)
 
 
 async def _early_trials(session: "AsyncSession") -> list[trial_pb2.Trial]:
-    """Without imported ones, which may come from a coarser model on purpose."""
-    trials: list[trial_pb2.Trial] = []
+    """Completed ones. Imported trials serve only if there are no others, as in a new fork."""
+    own: list[trial_pb2.Trial] = []
+    imported: list[trial_pb2.Trial] = []
     async with contextlib.aclosing(session._pages("state = completed")) as pages:
         async for page in pages:
-            trials.extend(trial for trial in page if not trial.imported)
-            if len(trials) >= EARLY_TRIALS:
+            own.extend(trial for trial in page if not trial.imported)
+            imported = imported or [trial for trial in page if trial.imported]
+            if len(own) >= EARLY_TRIALS:
                 break
-    return trials[:EARLY_TRIALS]
+    return (own or imported)[:EARLY_TRIALS]
 
 
 class _Check:
@@ -70,33 +84,43 @@ class _Check:
         session: "AsyncSession",
         slots: Slots,
         spec: session_pb2.Spec,
-        typical: trial_pb2.Trial,
+        early: list[trial_pb2.Trial],
     ) -> None:
         self._session = session
         self._slots = slots
         self._spec = spec
-        self._typical = self._goal_numbers(typical)
+        self._early = sorted(early, key=lambda trial: trial.value)
+        self._early_numbers = list(map(self._goal_numbers, early))
 
     async def compare(self, trial: trial_pb2.Trial) -> bool:
         """Whether the function repeats the stored result, rather than scatter around it."""
         logger.info("evaluating trial %d again, to see whether f has changed", trial.id)
-        stored = self._goal_numbers(trial)
         draws: list[Numbers | str] = []
         while len(draws) < MOST_DRAWS:
             draws.append(await self._draw(self._session._decode(trial)))
-            if self._agree(stored, [draws[-1]]):
-                return True
-            if self._agree(stored, draws):
+            if self._agree(trial, [draws[-1]], loosely=trial.imported):
+                return len(draws) == 1
+            if self._agree(trial, draws, loosely=trial.imported):
                 return False
-            if len(draws) == 2 and draws[0] == draws[1] and not self._spec.noisy:
+            if draws.count(draws[0]) == len(draws) == EQUAL_DRAWS and not self._spec.noisy:
                 break
+        if self._agree(trial, [draws[-1]], loosely=True) and await self._depends_on_last_point():
+            return False
+        stored = _describe(self._goal_numbers(trial))
         raise FailedPreconditionError(
             f"f is not the function that gave the results of session {self._session.name!r}: "
-            f"trial {trial.id} gave {_describe(stored)}, and now gives {_describe(draws[-1])}\n"
+            f"trial {trial.id} gave {stored}, and now gives {_describe(draws[-1])}\n"
             "Nothing was stored. Undo the change to resume, or pass another `name` or `data` to "
             "start anew. To go on with the old results all the same, call the session's `optimize`",
             "f",
         )
+
+    async def _depends_on_last_point(self) -> bool:
+        """Whether a middling point gives one result after a better point, another after a worse."""
+        better, middling, worse = (self._early[i] for i in (0, len(self._early) // 2, -1))
+        order = (better, middling, worse, middling)
+        draws = [await self._draw(self._session._decode(trial)) for trial in order]
+        return draws[1] != draws[3]
 
     async def _draw(self, trial: Trial) -> Numbers | str:
         """The goal's numbers, or the reason why there are none."""
@@ -124,7 +148,8 @@ class _Check:
             numbers[objective] = result.value
         return numbers | {f"constraints[{i}]": x for i, x in enumerate(result.constraints)}
 
-    def _agree(self, stored: Numbers, draws: list[Numbers | str]) -> bool:
+    def _agree(self, trial: trial_pb2.Trial, draws: list[Numbers | str], loosely: bool) -> bool:
+        stored = self._goal_numbers(trial)
         usable = [
             draw
             for draw in draws
@@ -133,15 +158,27 @@ class _Check:
             and all(map(math.isfinite, draw.values()))
         ]
         return bool(usable) and all(
-            self._is_among(name, number, [draw[name] for draw in usable])
+            self._is_among(name, number, [draw[name] for draw in usable], loosely)
             for name, number in stored.items()
         )
 
-    def _is_among(self, name: str, stored: float, draws: list[float]) -> bool:
-        rounding = RELATIVE_TOLERANCE * abs(stored)
-        rounding += CANCELLATION_TOLERANCE * abs(self._typical[name])
-        noise = STANDARD_DEVIATIONS * statistics.stdev(draws) if len(draws) > 1 else 0
-        return abs(stored - statistics.mean(draws)) <= rounding + noise
+    def _is_among(self, name: str, stored: float, draws: list[float], loosely: bool) -> bool:
+        tolerance = LOOSE_TOLERANCE * abs(stored) if loosely else 0
+        tolerance += self._rounding(name, stored)
+        if (count := len(draws)) > 1:
+            deviations = DEVIATIONS_PER_DRAW * count
+            if name != self._spec.objectives[0].metric:
+                deviations *= 2
+            tolerance += deviations * statistics.stdev(draws) * math.sqrt(1 + 1 / count)
+        return abs(stored - statistics.mean(draws)) <= tolerance
+
+    def _rounding(self, name: str, stored: float) -> float:
+        early = [numbers[name] for numbers in self._early_numbers]
+        relative = RELATIVE_TOLERANCE * abs(stored)
+        if spread := max(early) - min(early):
+            relative = min(relative, RANGE_TOLERANCE * spread)
+        usual_term = min(statistics.median_low(map(abs, early)), LARGEST_USUAL_TERM)
+        return relative + CANCELLATION_TOLERANCE * max(usual_term, abs(stored))
 
 
 def _describe(draw: Numbers | str) -> str:

@@ -405,6 +405,8 @@ class AsyncSession:
     async def _pages(
         self, filter: str = "", order_by: str = "", limit: int = check.INT64_MAX
     ) -> AsyncGenerator[Sequence[trial_pb2.Trial], None]:
+        if self._uid:
+            await self._read()  # The name may be another session's by now.
         request = service_pb2.ListTrialsRequest(
             session_id=self.name, filter=filter, order_by=order_by
         )

@@ -50,6 +50,8 @@ def start_server(data: Location | None = None, *, binary: Location | None = None
             _stop(process, os.getpid())
             raise
     connection = client._twin._blocking  # Sessions hold it too, so they keep the server alive.
+    # While the server lives, an outage is a full disk or the like, and may end.
+    connection.is_worth_waiting_for = lambda: process.poll() is None
     connection.after_close = weakref.finalize(connection, _stop, process, os.getpid())
     return client
 
