@@ -19,8 +19,9 @@ absl::Status ColumnError(const std::string& name, const Row& row, const std::str
       absl::StrCat(name, ":", row.line, ": column ", Quoted(heading), ": ", cause));
 }
 
-absl::Status EmptyColumn(const std::string& heading) {
-  return absl::NotFoundError(absl::StrCat("the column ", Quoted(heading), " is empty"));
+absl::Status EmptyColumn(const std::string& heading, int64_t stale_lines) {
+  return absl::NotFoundError(absl::StrCat("the column ", Quoted(heading),
+                                          stale_lines > 0 ? " has no new row" : " is empty"));
 }
 
 // A line of text among the rows of a wider table, such as "Done".
@@ -32,6 +33,7 @@ bool IsRemark(const Row& row) {
 
 // Visits each row of data, with the place of the column and the reader of the table's numbers.
 absl::Status ScanColumn(std::istream& input, const std::string& name, const std::string& heading,
+                        int64_t stale_lines,
                         absl::FunctionRef<absl::Status(const Row&, size_t, NumberReader&)> visit) {
   const auto alike = [&](const std::string& cell) { return absl::EqualsIgnoreCase(cell, heading); };
   absl::StatusOr<CsvReader> reader = CsvReader::Open(input, name, alike);
@@ -53,7 +55,7 @@ absl::Status ScanColumn(std::istream& input, const std::string& name, const std:
   for (Row row;;) {
     NATGRAD_ASSIGN_OR_RETURN(const bool found, reader->Next(row));
     if (!found) return absl::OkStatus();
-    if (row.may_be_units || IsRemark(row)) continue;
+    if (row.line <= stale_lines || row.may_be_units || IsRemark(row)) continue;
     NATGRAD_RETURN_IF_ERROR(visit(row, column, reader->numbers()));
   }
 }
@@ -61,8 +63,8 @@ absl::Status ScanColumn(std::istream& input, const std::string& name, const std:
 }  // namespace
 
 absl::StatusOr<double> ReadLastOfColumn(std::istream& input, const std::string& name,
-                                        const std::string& heading) {
-  absl::StatusOr<double> last = EmptyColumn(heading);
+                                        const std::string& heading, int64_t stale_lines) {
+  absl::StatusOr<double> last = EmptyColumn(heading, stale_lines);
   const auto read = [&](const Row& row, size_t column, NumberReader& numbers) {
     const std::string& cell = row.cells[column];
     last = IsNoValue(cell) ? std::numeric_limits<double>::quiet_NaN() : numbers.Read(cell);
@@ -73,12 +75,12 @@ absl::StatusOr<double> ReadLastOfColumn(std::istream& input, const std::string& 
     if (!last.ok()) last = ColumnError(name, row, heading, last.status().message());
     return absl::OkStatus();
   };
-  NATGRAD_RETURN_IF_ERROR(ScanColumn(input, name, heading, read));
+  NATGRAD_RETURN_IF_ERROR(ScanColumn(input, name, heading, stale_lines, read));
   return last;
 }
 
 absl::StatusOr<std::vector<double>> ReadColumn(std::istream& input, const std::string& name,
-                                               const std::string& heading) {
+                                               const std::string& heading, int64_t stale_lines) {
   std::vector<double> list;
   const auto read = [&](const Row& row, size_t column, NumberReader& numbers) {
     if (column >= row.written_cells) return absl::OkStatus();
@@ -89,8 +91,8 @@ absl::StatusOr<std::vector<double>> ReadColumn(std::istream& input, const std::s
     list.push_back(*number);
     return absl::OkStatus();
   };
-  NATGRAD_RETURN_IF_ERROR(ScanColumn(input, name, heading, read));
-  if (list.empty()) return EmptyColumn(heading);
+  NATGRAD_RETURN_IF_ERROR(ScanColumn(input, name, heading, stale_lines, read));
+  if (list.empty()) return EmptyColumn(heading, stale_lines);
   return list;
 }
 

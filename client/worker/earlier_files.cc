@@ -3,6 +3,7 @@
 #include <chrono>
 #include <set>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 
 namespace natgrad::worker {
@@ -15,15 +16,11 @@ namespace fs = std::filesystem;
 constexpr std::chrono::seconds kBackdating(4);
 constexpr size_t kComparedEndBytes = 1 << 20;
 
-// The files in which old lines could pass for new ones. A table is not among them: it needs its
-// old heading, and its last row is new once a row has been added.
+// The files in which old lines could pass for new ones.
 std::set<fs::path> SearchedLogs(const Simulator& simulator) {
   std::set<fs::path> logs;
-  std::set<fs::path> tables;
   const auto add = [&](const Source& source) {
-    if (!source.file) return;
-    (std::holds_alternative<CsvColumn>(source.place) ? tables : logs)
-        .insert(source.file->lexically_normal());
+    if (source.file) logs.insert(source.file->lexically_normal());
   };
   for (const Metric& metric : simulator.metrics) add(metric.source);
   if (simulator.constraints) add(*simulator.constraints);
@@ -31,7 +28,6 @@ std::set<fs::path> SearchedLogs(const Simulator& simulator) {
   for (const OutputFile& file : {simulator.fail.file, simulator.retry.rule.file}) {
     if (file) logs.insert(file->lexically_normal());
   }
-  for (const fs::path& table : tables) logs.erase(table);
   return logs;
 }
 
@@ -65,10 +61,12 @@ absl::StatusOr<Tail> EarlierFiles::NewPart(const fs::path& file, Tail content) c
   }
   if (size <= earlier.size || size - earlier.size > content.text.size()) return content;
   const size_t old_bytes = content.text.size() - (size - earlier.size);
-  const bool appended =
-      earlier.end.ends_with('\n') && absl::EndsWith({content.text.data(), old_bytes}, earlier.end);
-  if (!appended) return content;
-  return Tail{.text = content.text.substr(old_bytes)};
+  const std::string old_text = content.text.substr(0, old_bytes);
+  // "mass 1" may have been replaced by "mass 12".
+  const bool splits_word =
+      !old_text.ends_with('\n') && !absl::ascii_isspace(content.text[old_bytes]);
+  if (earlier.end.empty() || !absl::EndsWith(old_text, earlier.end) || splits_word) return content;
+  return Tail{.text = content.text.substr(old_bytes), .earlier = content.cut ? "" : old_text};
 }
 
 }  // namespace natgrad::worker

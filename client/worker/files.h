@@ -13,6 +13,8 @@ struct Tail {
   std::string text;
   // Whether anything came before `text`.
   bool cut = false;
+  // What the file held before a simulation appended `text`. A table has its heading there.
+  std::string earlier;
 };
 
 absl::StatusOr<Tail> ReadTail(const std::filesystem::path& path, size_t max_bytes);

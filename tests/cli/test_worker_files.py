@@ -33,6 +33,21 @@ def test_only_what_the_simulation_wrote_is_a_result(cli, script, outcome):
         assert cli.json("run", "job.toml", "--dry-run")["result"]["metrics"] == {"value": outcome}
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", ""])
+def test_only_the_rows_that_the_simulation_appended_count(cli, end):
+    (cli.folder / "table").write_text("t,v\n1,-50" + end)
+    more = """files = ["table"]\nconstraints = { file = "table", column = "v" }
+        [metrics]\nvalue = { file = "table", column = "v" }"""
+    append = f"({':' if end else 'echo'}; echo %s) >> table # $1"
+    cli.job(append % "solver diverged", more=more)
+    message = cli("run", "job.toml", "--dry-run", code=5).stderr
+    assert 'no value for "value"' in message
+    assert "has no new row" in message
+    cli.job(append % "2,7", more=more)
+    result = cli.json("run", "job.toml", "--dry-run")["result"]
+    assert (result["metrics"], result["constraints"]) == ({"value": 7}, [7])
+
+
 def test_a_template_is_no_result_of_a_persistent_simulator(cli):
     (cli.folder / "deck").write_text("{{x}}")
     more = 'persistent = true\ntemplates = ["deck"]\n[metrics]\nvalue.file = "deck"'

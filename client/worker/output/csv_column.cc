@@ -1,5 +1,6 @@
 #include "client/worker/output/csv_column.h"
 
+#include <algorithm>
 #include <sstream>
 
 #include "base/status_macros.h"
@@ -11,19 +12,24 @@ namespace {
 
 absl::StatusOr<std::istringstream> OpenTable(const Tail& output) {
   if (output.cut) return absl::OutOfRangeError("the table is larger than 8 MiB");
-  return std::istringstream(PrintedText(output));
+  return std::istringstream(PrintedText({.text = output.earlier + output.text}));
+}
+
+int64_t EarlierLines(const Tail& output) {
+  const std::string text = PrintedText({.text = output.earlier});
+  return std::ranges::count(text, '\n') + (text.empty() || text.ends_with('\n') ? 0 : 1);
 }
 
 }  // namespace
 
 absl::StatusOr<double> CsvColumn::Find(const Tail& output) const {
   NATGRAD_ASSIGN_OR_RETURN(std::istringstream input, OpenTable(output));
-  return table::ReadLastOfColumn(input, "table", heading);
+  return table::ReadLastOfColumn(input, "table", heading, EarlierLines(output));
 }
 
 absl::StatusOr<std::vector<double>> CsvColumn::FindAll(const Tail& output) const {
   NATGRAD_ASSIGN_OR_RETURN(std::istringstream input, OpenTable(output));
-  return table::ReadColumn(input, "table", heading);
+  return table::ReadColumn(input, "table", heading, EarlierLines(output));
 }
 
 }  // namespace natgrad::worker
