@@ -130,7 +130,6 @@ void RequireEveryParameter(const Entry& space, const Simulator& simulator) {
   }
 }
 
-// A metric that the goal does not use is left out, so that adding one changes nothing.
 std::map<std::string, std::string> ReadSettings(const Entry& root, const v1::Spec& spec) {
   std::map<std::string, std::string> settings;
   for (const std::string key : {"command", "environment", "stdin", "persistent", "dakota", "nomad",
@@ -139,10 +138,13 @@ std::map<std::string, std::string> ReadSettings(const Entry& root, const v1::Spe
       settings["simulator." + key] = entry.CanonicalText();
     }
   }
-  std::set<std::string> needed = {spec.objectives(0).metric()};
-  for (const v1::Constraint& constraint : spec.constraints()) needed.insert(constraint.metric());
-  for (const std::string& name : needed) {
-    if (const Entry entry = root["metrics"][name]) settings["metrics"] += entry.CanonicalText();
+  // Empty: the metric is read in the default way.
+  settings[kMetricPrefix + spec.objectives(0).metric()] = "";
+  for (const v1::Constraint& constraint : spec.constraints()) {
+    settings[kMetricPrefix + constraint.metric()] = "";
+  }
+  for (const Entry& entry : root["metrics"].Members()) {
+    settings[kMetricPrefix + entry.key()] = entry.CanonicalText();
   }
   return settings;
 }

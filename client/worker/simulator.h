@@ -50,6 +50,9 @@ struct Retry {
 // Whose folders are kept.
 enum class Keep : uint8_t { kNone, kFailed, kAll };
 
+// Begins the name of a metric among a simulator's `settings`.
+inline constexpr char kMetricPrefix[] = "metric ";
+
 struct Simulator {
   v1::Spec spec;
   std::filesystem::path job_folder;

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import sys
 
 import pytest
 
@@ -117,7 +118,7 @@ def test_a_script_is_watched_however_it_is_reached(cli, command, more):
     [
         ("echo a $1", "echo a 1$1", "simulator.command"),
         ('B = "2"', 'B = "3"', "simulator.environment"),
-        ("'a (", "'b (", "metrics"),
+        ("'a (", "'b (", "metric value"),
     ],
 )
 def test_the_jobs_own_settings_are_watched(cli, old, new, part):
@@ -170,6 +171,92 @@ def test_what_the_simulator_writes_is_no_change(cli, writes, exists, extra_calls
         assert CHANGED not in run(cli, workers=3)
     assert len(cli.note("ran")) == 12 + extra_calls
     assert {trial["attempt"] for trial in cli.trials()} == {1}
+
+
+@pytest.mark.parametrize(
+    ("script", "text", "used"),
+    [
+        ("main.py", "from lib.model import K\nprint(K)", "lib/model.py"),
+        ("main.py", "from lib import K\nprint(K)", "lib/__init__.py"),
+        ("main.sh", 'sh "$(dirname "$0")/lib/solver"', "lib/solver"),
+        ("main.sh", 'echo >> "$NOTES/history"; cat $(dirname $0)/k.txt', "k.txt"),
+    ],
+)
+def test_what_a_script_uses_is_watched_and_what_it_writes_is_not(cli, script, text, used):
+    (cli.folder / "lib").mkdir()
+    (cli.folder / "history").touch()
+    (cli.folder / script).write_text(text)
+    program = [sys.executable, "-SB"] if script.endswith(".py") else ["sh"]
+    content = {"lib/solver": "#!/bin/sh\necho %d", "k.txt": "%d"}.get(used, "K = %d")
+    (cli.folder / used).write_text(content % 1)
+    for evaluations in (2, 4):
+        job(cli, evaluations, [*program, "{{job.dir}}/" + script])
+        assert CHANGED not in run(cli)
+    (cli.folder / used).write_text(content % 2)
+    assert f"has changed (file {used})" in run(cli, code=2)
+
+
+def test_a_scattering_simulator_that_keeps_a_record_is_not_stopped(cli):
+    (cli.folder / "best").touch()
+    script = """echo >> $NOTES/calls; count=$(wc -l < $NOTES/calls)
+        case $count in 1|6|20) echo $count | dd of={{job.dir}}/best status=none; esac
+        echo $((count % 5)) # $1"""
+    cli.job(script, evaluations=20)
+    assert "the same results" in run(cli)
+    assert [(trial["state"], trial["attempt"]) for trial in cli.trials()] == [("completed", 1)] * 20
+    assert CHANGED not in run(cli)
+
+
+@pytest.mark.parametrize("name", ["result_$2", "history"])
+def test_files_that_simulations_add_to_an_input_folder_are_no_change(cli, name):
+    (cli.folder / "case").mkdir()
+    write_model(cli, first=f'echo $$ >> "$NOTES/case/{name}"', name="case/model.sh")
+    for evaluations in (3, 6, 9):
+        job(cli, evaluations, ["sh", "case/model.sh"], more='files = ["case"]')
+        assert CHANGED not in run(cli, workers=2)
+    assert calls(cli) == 9
+    (cli.folder / "case/options").touch()
+    assert "has changed (file case/options)" in run(cli)
+
+
+@pytest.mark.parametrize("side", ["$$", "{{trial.seed}}"])
+def test_a_fork_with_a_new_constraint_repeats_nothing(cli, side):
+    script = f"echo $2 >> $NOTES/calls; echo a $1 b {side}"
+    metrics = "[metrics]\nvalue = 'a (\\S+)'\nb = 'b (\\S+)'\n"
+    cli.job(script, evaluations=3, more=metrics)
+    run(cli)
+    cli.job(script, evaluations=3, more=metrics + "[goal]\nconstraints.b.upper = 1e10")
+    path = cli.folder / "job.toml"
+    path.write_text(path.read_text().replace('"job"', '"fork"'))
+    cli("fork", "job", "job.toml", "--data", "natgrad-data")
+    assert CHANGED not in run(cli)
+    assert calls(cli) == 6
+
+
+def test_equal_draws_of_a_rare_outcome_are_no_change(cli):
+    script = "echo >> $NOTES/calls; echo $(($(wc -l < $NOTES/calls) < 3)) # $1"
+    cli.job(script, search=NOISY)
+    run(cli)
+    cli.job(script + " A comment.", search=NOISY)
+    assert "the same results" in run(cli)
+
+
+def test_a_file_that_is_saved_during_a_check_stays_watched(cli):
+    data = cli.folder / "k"
+    data.write_text("1\n")
+    script = """echo $2 >> $NOTES/calls; head -1 {{job.dir}}/k; : $1
+        if [ $(wc -l < $NOTES/calls) = 4 ]; then set -- 0 0; fi\n"""
+    cli.job(script + WAIT_IN_TRIAL % 0, evaluations=3)
+    run(cli)
+    data.write_text("1\nsaved\n")
+    cli.job(script + WAIT_IN_TRIAL % 0, evaluations=5)
+    process = cli.start("run", "job.toml", "--workers", 1)
+    cli.note("waiting")
+    data.write_text("1\nsaved again\n")
+    (cli.folder / "go").touch()
+    cli.finish(process)
+    data.write_text("2\n")
+    assert "was 1, and now it is 2" in run(cli, code=2)
 
 
 def test_a_simulator_with_no_value_yet_is_simply_repaired(cli):

@@ -5,6 +5,7 @@
 #include <future>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
@@ -21,13 +22,17 @@ constexpr int kMaxScannedTrials = 1000;
 constexpr double kRelativeRounding = 1e-9;
 constexpr double kCancellation = 1e-12;
 
+// A simulator repeats itself if so many draws agree.
+constexpr int kAgreeingDraws = 3;
+
 // A noisy number is drawn until the stored one lies within so many standard deviations of the
 // draws' mean. The limit grows with the draws, so that a few cannot excuse a real change. By
 // Student's t with 7 degrees of freedom, Gaussian noise alone exceeds the last limit of 4 once in
-// 200 times, and 8 once in 10,000. The limit for constraints is wider because they may be many.
+// 200 times, and 8 once in 10,000. The limit for constraints is wider because they may be many,
+// and so is that for a lone trial, which no second one can confirm.
 constexpr int kMaxDraws = 8;
-constexpr double kObjectiveDeviations = 4;
-constexpr double kConstraintDeviations = 8;
+constexpr double kUsualDeviations = 4;
+constexpr double kWideDeviations = 8;
 
 using Numbers = std::map<std::string, double>;
 
@@ -35,7 +40,7 @@ std::string QuotedMetric(const std::string& metric) { return absl::StrCat("\"", 
 
 // What the search uses of a trial or a result. Other metrics, such as a run time, may well differ.
 template <typename Told>
-Numbers SearchedNumbers(const v1::Spec& spec, const Told& told) {
+Numbers SearchedNumbers(const v1::Spec& spec, const Told& told, bool noisy = false) {
   Numbers numbers;
   const auto add = [&](const std::string& metric) {
     if (told.metrics().contains(metric)) numbers[QuotedMetric(metric)] = told.metrics().at(metric);
@@ -46,7 +51,7 @@ Numbers SearchedNumbers(const v1::Spec& spec, const Told& told) {
   for (int i = 0; i < told.constraints_size(); ++i) {
     numbers[absl::StrCat("constraints[", i, "]")] = told.constraints(i);
   }
-  if (spec.noisy()) return numbers;
+  if (noisy) return numbers;
   for (const auto& [name, value] : told.gradient()) {
     const auto elements = value.has_real() ? std::vector{value.real()} : client::Elements(value);
     for (size_t i = 0; i < elements.size(); ++i) {
@@ -80,6 +85,18 @@ bool FitsDraws(double stored, const std::vector<double>& draws, double deviation
   return std::abs(stored - mean) <= deviations * deviation + kRelativeRounding * std::abs(stored);
 }
 
+// Whether the number takes few values, as a count or a 0/1 outcome does, and `value` is among them.
+// Equal draws of such a number do not show that it has no noise.
+bool IsUsualOutcome(const v1::Spec& spec, const std::vector<v1::Trial>& trials,
+                    const std::string& name, double value) {
+  std::set<double> outcomes;
+  for (const v1::Trial& trial : trials) {
+    const Numbers numbers = SearchedNumbers(spec, trial, /*noisy=*/true);
+    if (numbers.contains(name)) outcomes.insert(numbers.at(name));
+  }
+  return outcomes.contains(value) && outcomes.size() <= std::max<size_t>(2, trials.size() / 2);
+}
+
 std::string DifferenceText(const v1::Trial& trial, const std::string& name, double stored,
                            const std::string& now) {
   return absl::StrCat("In trial ", trial.id(), ", ", name, " was ", NumberText(stored),
@@ -91,13 +108,11 @@ std::string FailureText(const v1::Spec& spec, const v1::Trial& trial, const std:
                         "the trial fails: " + reason);
 }
 
-}  // namespace
-
+// Completed trials, chosen so that few changes leave them all as they are.
 absl::StatusOr<std::vector<v1::Trial>> ChooseTrialsToRepeat(const client::Session& session,
-                                                            const v1::Session& state) {
+                                                            const v1::Session& state, bool noisy) {
   // The best trial alone hides a new factor on a value of 0, or a new penalty far from it. In a
   // noisy session the best and the worst were lucky and unlucky, so the choice ignores the values.
-  const bool noisy = state.spec().noisy();
   const bool maximize = state.spec().objectives(0).direction() == v1::DIRECTION_MAXIMIZE;
   std::vector<std::string> orders = {maximize ? "value" : "value desc", "id"};
   if (noisy) orders = {"id desc", "id", "id"};
@@ -127,38 +142,88 @@ absl::StatusOr<std::vector<v1::Trial>> ChooseTrialsToRepeat(const client::Sessio
   return chosen;
 }
 
+// One future for each trial. Unless `in_parallel`, a trial is compared only when it is asked for.
+template <typename Compare>
+auto StartComparisons(const std::vector<v1::Trial>& trials, bool in_parallel, Compare compare) {
+  std::vector<std::future<std::invoke_result_t<Compare, v1::Trial>>> findings;
+  findings.reserve(trials.size());
+  for (const v1::Trial& trial : trials) {
+    findings.push_back(
+        std::async(in_parallel ? std::launch::async : std::launch::deferred, compare, trial));
+  }
+  return findings;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<v1::Trial>> NewestTrials(const client::Session& session,
+                                                    const std::string& filter) {
+  std::vector<v1::Trial> trials;
+  const auto visit = [&](const v1::Trial& trial) {
+    trials.push_back(trial);
+    trials.back().clear_params();  // They may be large.
+    trials.back().clear_gradient();
+    return std::ssize(trials) == kMaxScannedTrials ? absl::AbortedError("enough")
+                                                   : absl::OkStatus();
+  };
+  const absl::Status status = session.ForEachTrial(visit, filter, "id desc");
+  if (!status.ok() && !absl::IsAborted(status)) return status;
+  return trials;
+}
+
 Comparison::Comparison(Simulator simulator, EvaluatorOptions options, const Event& stop)
     : simulator_(std::move(simulator)), options_(std::move(options)), stop_(stop) {
   simulator_.keep = Keep::kNone;
 }
 
 absl::StatusOr<std::optional<std::string>> Comparison::FindDifference(
-    const std::vector<v1::Trial>& trials, bool in_parallel) const {
-  const auto compare = [&](const v1::Trial& trial) {
-    return simulator_.spec.noisy() ? CompareNoisy(trial) : CompareExact(trial, trials);
-  };
-  std::vector<std::future<absl::StatusOr<std::optional<std::string>>>> differences;
-  differences.reserve(trials.size());
-  for (const v1::Trial& trial : trials) {
-    differences.push_back(
-        std::async(in_parallel ? std::launch::async : std::launch::deferred, compare, trial));
+    const client::Session& session, const v1::Session& state, bool in_parallel) const {
+  if (!simulator_.spec.noisy()) {
+    NATGRAD_ASSIGN_OR_RETURN(const Trials trials,
+                             ChooseTrialsToRepeat(session, state, /*noisy=*/false));
+    const auto compare = [&](const v1::Trial& trial) { return CompareExact(trial, trials); };
+    std::optional<Difference> difference;
+    for (auto& finding : StartComparisons(trials, in_parallel, compare)) {
+      NATGRAD_ASSIGN_OR_RETURN(difference, finding.get());
+      if (difference) break;
+    }
+    if (!difference) return std::nullopt;
+    if (!difference->doubtful) return difference->text;
   }
-  for (auto& pending : differences) {
-    auto difference = pending.get();
-    if (!difference.ok() || difference->has_value()) return difference;
+  NATGRAD_ASSIGN_OR_RETURN(const Trials trials,
+                           ChooseTrialsToRepeat(session, state, /*noisy=*/true));
+  NATGRAD_ASSIGN_OR_RETURN(const Trials stored, NewestTrials(session, "state = completed"));
+  const auto compare = [&](const v1::Trial& trial) { return CompareNoisy(trial, stored); };
+  // One stored value may be an outlier, so a doubtful difference needs a second one.
+  size_t differences = 0;
+  for (auto& finding : StartComparisons(trials, in_parallel, compare)) {
+    NATGRAD_ASSIGN_OR_RETURN(const auto difference, finding.get());
+    if (!difference) continue;
+    ++differences;
+    if (!difference->doubtful || differences == 2 || trials.size() == 1) return difference->text;
   }
   return std::nullopt;
 }
 
 absl::StatusOr<bool> Comparison::GivesAgain(v1::Trial trial, const v1::Result& result) const {
+  if (result.has_failure()) {
+    // The run still shows which files the simulator writes.
+    NATGRAD_RETURN_IF_ERROR(Repeat(trial, 0).status());
+    return false;
+  }
   *trial.mutable_metrics() = result.metrics();
   *trial.mutable_constraints() = result.constraints();
   *trial.mutable_gradient() = result.gradient();
-  NATGRAD_ASSIGN_OR_RETURN(const auto difference, CompareExact(trial, {trial}));
-  return !difference && !result.has_failure();
+  NATGRAD_ASSIGN_OR_RETURN(auto difference, CompareExact(trial, {trial}));
+  if (difference && difference->doubtful) {
+    NATGRAD_ASSIGN_OR_RETURN(difference, CompareNoisy(trial, {trial}));
+  }
+  return !difference;
 }
 
-absl::StatusOr<v1::Result> Comparison::Repeat(const v1::Trial& trial) const {
+absl::StatusOr<v1::Result> Comparison::Repeat(v1::Trial trial, int draw) const {
+  // A simulator that uses the seed repeats a trial exactly, but an import's seed is not known.
+  if (trial.imported()) trial.set_seed(draw);
   NATGRAD_ASSIGN_OR_RETURN(Evaluation evaluation,
                            Evaluator(simulator_, options_).Evaluate(trial, {stop_, stop_}));
   if (!evaluation.result.has_interruption()) return std::move(evaluation.result);
@@ -166,42 +231,61 @@ absl::StatusOr<v1::Result> Comparison::Repeat(const v1::Trial& trial) const {
       "trial ", trial.id(), " could not be evaluated again: ", evaluation.result.interruption()));
 }
 
-absl::StatusOr<std::optional<std::string>> Comparison::CompareExact(
-    const v1::Trial& trial, const std::vector<v1::Trial>& peers) const {
+// A difference is doubtful if further draws do not show the same one.
+Comparison::Finding Comparison::CompareExact(const v1::Trial& trial, const Trials& peers) const {
   const v1::Spec& spec = simulator_.spec;
-  NATGRAD_ASSIGN_OR_RETURN(const v1::Result result, Repeat(trial));
-  if (result.has_failure()) return FailureText(spec, trial, result.failure());
+  const Numbers stored = SearchedNumbers(spec, trial);
   std::vector<Numbers> of_peers;
   of_peers.reserve(peers.size());
   for (const v1::Trial& peer : peers) of_peers.push_back(SearchedNumbers(spec, peer));
-  const Numbers fresh = SearchedNumbers(spec, result);
-  for (const auto& [name, stored] : SearchedNumbers(spec, trial)) {
-    if (!fresh.contains(name)) continue;
-    const double rounding =
-        kRelativeRounding * std::abs(stored) + kCancellation * UsualSize(of_peers, name);
-    if (std::abs(fresh.at(name) - stored) <= rounding) continue;
-    return DifferenceText(trial, name, stored, "it is " + NumberText(fresh.at(name)));
+  const auto agree = [&](const std::string& name, double one, double other) {
+    return std::abs(one - other) <=
+           kRelativeRounding * std::abs(one) + kCancellation * UsualSize(of_peers, name);
+  };
+
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Result first, Repeat(trial, 0));
+  Numbers changed = first.has_failure() ? Numbers() : SearchedNumbers(spec, first);
+  std::erase_if(changed, [&](const auto& number) {
+    return !stored.contains(number.first) ||
+           agree(number.first, stored.at(number.first), number.second);
+  });
+  if (!first.has_failure() && changed.empty()) return std::nullopt;
+
+  for (int draw = 1; draw < kAgreeingDraws; ++draw) {
+    NATGRAD_ASSIGN_OR_RETURN(const v1::Result next, Repeat(trial, draw));
+    const Numbers fresh = SearchedNumbers(spec, next);
+    std::erase_if(changed, [&](const auto& number) {
+      return !fresh.contains(number.first) ||
+             !agree(number.first, number.second, fresh.at(number.first));
+    });
+    if (first.has_failure() ? !next.has_failure() : changed.empty()) {
+      return Difference{.doubtful = true};
+    }
   }
-  return std::nullopt;
+  if (first.has_failure()) return Difference{.text = FailureText(spec, trial, first.failure())};
+  const auto& [name, now] = *changed.begin();
+  return Difference{.text =
+                        DifferenceText(trial, name, stored.at(name), "it is " + NumberText(now))};
 }
 
-absl::StatusOr<std::optional<std::string>> Comparison::CompareNoisy(v1::Trial trial) const {
+// A difference is doubtful unless all draws are equal.
+Comparison::Finding Comparison::CompareNoisy(const v1::Trial& trial,
+                                             const Trials& stored_trials) const {
   const v1::Spec& spec = simulator_.spec;
   const std::string objective = QuotedMetric(spec.objectives(0).metric());
-  Numbers in_doubt = SearchedNumbers(spec, trial);
+  Numbers in_doubt = SearchedNumbers(spec, trial, /*noisy=*/true);
   std::map<std::string, std::vector<double>> draws;
   std::string failure;
   for (int draw = 0; draw < kMaxDraws; ++draw) {
-    // A simulator that uses the seed repeats a trial exactly, but an import's seed is not known.
-    if (trial.imported()) trial.set_seed(draw);
-    NATGRAD_ASSIGN_OR_RETURN(const v1::Result result, Repeat(trial));
+    NATGRAD_ASSIGN_OR_RETURN(const v1::Result result, Repeat(trial, draw));
     if (result.has_failure()) {
       failure = result.failure();
       continue;
     }
-    for (const auto& [name, number] : SearchedNumbers(spec, result)) {
+    for (const auto& [name, number] : SearchedNumbers(spec, result, /*noisy=*/true)) {
       draws[name].push_back(number);
-      const double last_limit = name == objective ? kObjectiveDeviations : kConstraintDeviations;
+      const bool usual = name == objective && stored_trials.size() > 1;
+      const double last_limit = usual ? kUsualDeviations : kWideDeviations;
       const double deviations = last_limit * (draw + 1) / kMaxDraws;
       if (in_doubt.contains(name) && FitsDraws(in_doubt[name], draws[name], deviations)) {
         in_doubt.erase(name);
@@ -209,14 +293,19 @@ absl::StatusOr<std::optional<std::string>> Comparison::CompareNoisy(v1::Trial tr
     }
     if (in_doubt.empty()) return std::nullopt;
   }
+  if (draws.empty()) return Difference{.text = FailureText(spec, trial, failure), .doubtful = true};
+  std::optional<Difference> difference;
   for (const auto& [name, stored] : in_doubt) {
     if (!draws.contains(name)) continue;
     const auto [least, most] = std::ranges::minmax(draws[name]);
-    return DifferenceText(trial, name, stored,
-                          absl::StrCat(draws[name].size(), " draws lie between ", NumberText(least),
-                                       " and ", NumberText(most)));
+    if (least == most && IsUsualOutcome(spec, stored_trials, name, least)) continue;
+    const std::string range = absl::StrCat(draws[name].size(), " draws lie between ",
+                                           NumberText(least), " and ", NumberText(most));
+    difference = Difference{.text = DifferenceText(trial, name, stored, range),
+                            .doubtful = least != most || !failure.empty()};
+    if (!difference->doubtful) break;
   }
-  return FailureText(spec, trial, failure);
+  return difference;
 }
 
 }  // namespace natgrad::worker

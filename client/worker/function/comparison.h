@@ -13,9 +13,9 @@ namespace natgrad::worker {
 
 inline constexpr int kMaxRepeatedTrials = 3;
 
-// Up to that many completed trials, chosen so that few changes leave them all as they are.
-absl::StatusOr<std::vector<v1::Trial>> ChooseTrialsToRepeat(const client::Session& session,
-                                                            const v1::Session& state);
+// Up to 1,000 of the trials that pass the filter.
+absl::StatusOr<std::vector<v1::Trial>> NewestTrials(const client::Session& session,
+                                                    const std::string& filter);
 
 class Comparison {
  public:
@@ -23,17 +23,25 @@ class Comparison {
   Comparison(Simulator simulator, EvaluatorOptions options, const Event& stop);
 
   // A sentence with a stored number and the new one. Unset: the trials give what they gave before.
-  absl::StatusOr<std::optional<std::string>> FindDifference(const std::vector<v1::Trial>& trials,
+  absl::StatusOr<std::optional<std::string>> FindDifference(const client::Session& session,
+                                                            const v1::Session& state,
                                                             bool in_parallel) const;
 
   // The same for a result that is not stored. A failure never counts as the same.
   absl::StatusOr<bool> GivesAgain(v1::Trial trial, const v1::Result& result) const;
 
  private:
-  absl::StatusOr<v1::Result> Repeat(const v1::Trial& trial) const;
-  absl::StatusOr<std::optional<std::string>> CompareExact(
-      const v1::Trial& trial, const std::vector<v1::Trial>& peers) const;
-  absl::StatusOr<std::optional<std::string>> CompareNoisy(v1::Trial trial) const;
+  using Trials = std::vector<v1::Trial>;
+  struct Difference {
+    std::string text;
+    // Whether chance could have made it.
+    bool doubtful = false;
+  };
+  using Finding = absl::StatusOr<std::optional<Difference>>;
+
+  absl::StatusOr<v1::Result> Repeat(v1::Trial trial, int draw) const;
+  Finding CompareExact(const v1::Trial& trial, const Trials& peers) const;
+  Finding CompareNoisy(const v1::Trial& trial, const Trials& stored_trials) const;
 
   Simulator simulator_;
   EvaluatorOptions options_;

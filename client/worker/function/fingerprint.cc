@@ -16,6 +16,8 @@ namespace {
 
 // In place of a digest.
 constexpr char kWrittenBySimulator[] = "written by the simulator";
+// The same, followed by a digest of the file's stamp.
+constexpr char kPresumedOutput[] = "presumed output ";
 
 // A file of up to 64 MiB is read whole. Of a larger one, as many blocks are read at even distances.
 constexpr int64_t kBlockBytes = 64 << 10;
@@ -24,8 +26,9 @@ constexpr int64_t kMaxBlocks = 1024;
 // A second write within one step of the filesystem's clock would leave the stamp as it is.
 constexpr absl::Duration kCoarsestFileClock = absl::Seconds(2);
 
-// A user may well save a script twice during slow simulations, and hardly a simulator rewrites one.
-constexpr int kRepeatsToBlameForProgram = 3;
+// After so many checks in a row during which it changed, a program is presumed to be output, and
+// a data file is known to be. The latter ends the checks for a file that only one trial writes.
+constexpr int kSuspiciousChecks = 3;
 
 std::string Sha256(absl::string_view bytes) {
   std::array<unsigned char, 32> digest = {};
@@ -47,6 +50,40 @@ std::string DigestOfContent(const std::filesystem::path& path, int64_t size) {
   return Sha256(digests);
 }
 
+std::string StampOf(const struct stat& status) {
+  return absl::StrCat(status.st_ino, " ", status.st_size, " ",
+                      absl::ToUnixNanos(absl::TimeFromTimespec(status.st_ctim)));
+}
+
+// Changes with each write, even of the same content.
+std::string PresumedOutputMark(const std::set<std::filesystem::path>& paths) {
+  std::string stamps;
+  for (const std::filesystem::path& path : paths) {
+    struct stat status = {};
+    if (stat(path.c_str(), &status) == 0) stamps += StampOf(status);
+  }
+  return kPresumedOutput + Sha256(stamps);
+}
+
+// Which metrics are read depends on the goal, so one that only one side has is no difference.
+std::vector<std::string> DifferentParts(const Digests& before, const Digests& after) {
+  std::map<std::string, std::array<absl::string_view, 2>> pairs;
+  for (const auto& [name, digest] : before) pairs[name][0] = digest;
+  for (const auto& [name, digest] : after) pairs[name][1] = digest;
+  std::vector<std::string> different;
+  for (const auto& [name, pair] : pairs) {
+    if (name.starts_with(kMetricPrefix) && (pair[0].empty() || pair[1].empty())) continue;
+    if (pair[0] != pair[1]) different.push_back(name);
+  }
+  return different;
+}
+
+bool CountsAsOutput(const Digests& digests, const std::string& name) {
+  const auto found = digests.find(name);
+  return found != digests.end() &&
+         (found->second == kWrittenBySimulator || found->second.starts_with(kPresumedOutput));
+}
+
 }  // namespace
 
 Digests DigestsOf(const v1::Function& function) {
@@ -60,15 +97,10 @@ v1::Function FunctionOf(const Digests& digests) {
 }
 
 std::vector<std::string> ChangedParts(const Digests& before, const Digests& after) {
-  std::map<std::string, std::array<absl::string_view, 2>> pairs;
-  for (const auto& [name, digest] : before) pairs[name][0] = digest;
-  for (const auto& [name, digest] : after) pairs[name][1] = digest;
-  std::vector<std::string> changed;
-  for (const auto& [name, pair] : pairs) {
-    if (pair[0] != pair[1] && pair[0] != kWrittenBySimulator && pair[1] != kWrittenBySimulator) {
-      changed.push_back(name);
-    }
-  }
+  std::vector<std::string> changed = DifferentParts(before, after);
+  std::erase_if(changed, [&](const std::string& name) {
+    return CountsAsOutput(before, name) || CountsAsOutput(after, name);
+  });
   return changed;
 }
 
@@ -87,16 +119,23 @@ Digests Fingerprint::Take() {
   const std::lock_guard lock(mutex_);
   Digests digests = fixed_;
   for (const auto& [name, paths] : parts_.files) {
-    digests[name] = parts_.written.contains(name) ? kWrittenBySimulator : DigestOfFiles(paths);
+    if (parts_.written.contains(name)) {
+      digests[name] = kWrittenBySimulator;
+    } else {
+      digests[name] =
+          presumed_output_.contains(name) ? PresumedOutputMark(paths) : DigestOfFiles(paths);
+    }
   }
   return digests;
 }
 
 std::vector<std::string> Fingerprint::Changes(const Digests& before, const Digests& after) {
   if (before == after) return {};
-  std::vector<std::string> changed = ChangedParts(before, after);
+  std::vector<std::string> changed = DifferentParts(before, after);
   const std::lock_guard lock(mutex_);
-  std::erase_if(changed, [&](const std::string& name) { return parts_.written.contains(name); });
+  std::erase_if(changed, [&](const std::string& name) {
+    return parts_.written.contains(name) || presumed_output_.contains(name);
+  });
   return changed;
 }
 
@@ -107,7 +146,30 @@ void Fingerprint::LearnFromSession(const Digests& stored) {
   }
 }
 
-bool Fingerprint::LearnFromSuccess(const Digests& before, const Digests& after) {
+void Fingerprint::PresumeOutput(const Digests& files, const Digests& stored) {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [name, digest] : files) presumed_output_.insert(name);
+  for (const auto& [name, digest] : stored) {
+    if (digest.starts_with(kPresumedOutput)) presumed_output_.insert(name);
+  }
+}
+
+Digests Fingerprint::UnrecordedFiles(const Digests& stored, absl::Time time) {
+  const auto is_old_data = [&](const std::filesystem::path& path) {
+    struct stat status = {};
+    return stat(path.c_str(), &status) == 0 && absl::TimeFromTimespec(status.st_ctim) <= time &&
+           !IsProgram(path);
+  };
+  const std::lock_guard lock(mutex_);
+  Digests files;
+  for (const auto& [name, paths] : parts_.files) {
+    if (stored.contains(name) || !std::ranges::all_of(paths, is_old_data)) continue;
+    files[name] = DigestOfFiles(paths);
+  }
+  return files;
+}
+
+bool Fingerprint::LearnFromSuccess(Digests& before, Digests& after) {
   const std::vector<std::string> changed = Changes(before, after);
   const std::lock_guard lock(mutex_);
   const size_t known = parts_.written.size();
@@ -118,7 +180,15 @@ bool Fingerprint::LearnFromSuccess(const Digests& before, const Digests& after) 
   std::erase_if(absent_at_first_, [&](const std::string& name) {
     return !parts_.written.contains(name) && before.at(name) != Sha256("");
   });
-  return parts_.written.size() > known;
+  bool learned = parts_.written.size() > known;
+  for (const auto& [name, paths] : parts_.files) {
+    std::string& digest = before.at(name);
+    if (!digest.starts_with(kPresumedOutput) || digest != PresumedOutputMark(paths)) continue;
+    digest = after.at(name) = DigestOfFiles(paths);
+    presumed_output_.erase(name);
+    learned = true;
+  }
+  return learned;
 }
 
 std::vector<std::string> Fingerprint::LearnFromRepeat(const Digests& before, const Digests& after) {
@@ -129,8 +199,9 @@ std::vector<std::string> Fingerprint::LearnFromRepeat(const Digests& before, con
   for (const std::string& name : changed) {
     counts[name] = changes_in_a_row_[name] + 1;
     const bool program = std::ranges::any_of(parts_.files.at(name), IsProgram);
-    if (program && counts[name] < kRepeatsToBlameForProgram) continue;
-    parts_.written.insert(name);
+    const bool suspicious = counts[name] >= kSuspiciousChecks;
+    if (program && !suspicious) continue;
+    (suspicious && !program ? parts_.written : presumed_output_).insert(name);
     learned.push_back(name);
   }
   changes_in_a_row_ = std::move(counts);
@@ -149,8 +220,7 @@ const std::string& Fingerprint::DigestOfFile(const std::filesystem::path& path) 
   struct stat status = {};
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return (known = {}).digest;
   const absl::Time changed = absl::TimeFromTimespec(status.st_ctim);
-  const std::string stamp =
-      absl::StrCat(status.st_ino, " ", status.st_size, " ", absl::ToUnixNanos(changed));
+  const std::string stamp = StampOf(status);
   if (stamp == known.stamp) return known.digest;
   const bool settled = absl::AbsDuration(absl::Now() - changed) > kCoarsestFileClock;
   known = {.stamp = settled ? stamp : "", .digest = DigestOfContent(path, status.st_size)};

@@ -1,6 +1,7 @@
 #include "client/worker/function/guard.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -23,6 +24,18 @@ bool HasValuesOfKnownOrigin(const v1::Session& state) {
   return state.progress().completed() > 0 && !state.function().digests().empty();
 }
 
+// When the last of the newest trials ended, by the server's clock.
+absl::StatusOr<absl::Time> EndOfLastSimulation(const client::Session& session) {
+  NATGRAD_ASSIGN_OR_RETURN(const auto trials, NewestTrials(session, /*filter=*/""));
+  absl::Time last = absl::InfinitePast();
+  for (const v1::Trial& trial : trials) {
+    if (trial.imported()) continue;
+    last = std::max(last, absl::FromUnixSeconds(trial.end_time().seconds()) +
+                              absl::Nanoseconds(trial.end_time().nanos()));
+  }
+  return last;
+}
+
 }  // namespace
 
 FunctionGuard::FunctionGuard(const client::Session& session, const Simulator& simulator,
@@ -35,7 +48,20 @@ FunctionGuard::FunctionGuard(const client::Session& session, const Simulator& si
 absl::Status FunctionGuard::Start(int slots) {
   const std::lock_guard lock(mutex_);
   NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, ReadSession());
-  return Reconcile(state, /*in_parallel=*/slots >= kMaxRepeatedTrials);
+  Digests stored = DigestsOf(state.function());
+  fingerprint_.PresumeOutput({}, stored);
+  // Files are listed when a worker starts, so those that simulations have made since are new here.
+  Digests new_files;
+  if (HasValuesOfKnownOrigin(state) && !fingerprint_.Changes(stored, fingerprint_.Take()).empty()) {
+    NATGRAD_ASSIGN_OR_RETURN(const absl::Time last, EndOfLastSimulation(session_));
+    new_files = fingerprint_.UnrecordedFiles(stored, last);
+    stored.insert(new_files.begin(), new_files.end());
+    accepted_ = {DigestsOf(state.function()), stored};
+  }
+  NATGRAD_RETURN_IF_ERROR(Reconcile(state, /*in_parallel=*/slots >= kMaxRepeatedTrials));
+  fingerprint_.PresumeOutput(new_files, {});
+  has_new_files_ = !new_files.empty();
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Digests> FunctionGuard::BeforeSimulation() {
@@ -53,12 +79,13 @@ bool FunctionGuard::IsUnchangedSince(const Digests& before) {
 }
 
 absl::StatusOr<bool> FunctionGuard::Admits(const v1::Trial& trial, const v1::Result& result,
-                                           const Digests& before) {
+                                           Digests before) {
   // The simulation may have read the files at any time between the two.
-  const Digests after = fingerprint_.Take();
+  Digests after = fingerprint_.Take();
   const bool learned = !result.has_failure() && fingerprint_.LearnFromSuccess(before, after);
   const std::lock_guard lock(mutex_);
-  if (settled_ && !learned && IsAccepted(before) && IsAccepted(after)) return true;
+  const bool has_news = std::exchange(has_new_files_, false) || learned;
+  if (settled_ && !has_news && IsAccepted(before) && IsAccepted(after)) return true;
   NATGRAD_RETURN_IF_ERROR(refusal_);
   NATGRAD_ASSIGN_OR_RETURN(v1::Session state, ReadSession());
   if (!HasValuesOfKnownOrigin(state) && !fingerprint_.Changes(before, after).empty()) {
@@ -107,11 +134,10 @@ absl::Status FunctionGuard::RequireSameResults(const v1::Session& state, bool in
   for (Digests now = fingerprint_.Take(); !IsAccepted(now);) {
     const std::string changed =
         absl::StrCat("the simulator has changed (",
-                     ListOfParts(fingerprint_.Changes(DigestsOf(state.function()), now)), ")");
-    NATGRAD_ASSIGN_OR_RETURN(const auto trials, ChooseTrialsToRepeat(session_, state));
-    say_(absl::StrCat(changed, "; stored trials that are evaluated again: ", trials.size()));
+                     ListOfParts(fingerprint_.Changes(accepted_.back(), now)), ")");
+    say_(changed + "; stored trials are evaluated again");
     NATGRAD_ASSIGN_OR_RETURN(const auto difference,
-                             comparison_.FindDifference(trials, in_parallel));
+                             comparison_.FindDifference(session_, state, in_parallel));
     if (difference) {
       return absl::InvalidArgumentError(absl::StrCat(
           changed, ", and so have its results.\n", *difference,
@@ -145,11 +171,11 @@ absl::Status FunctionGuard::JudgeEditBeforeAnyValue(const v1::Trial& trial,
 Digests FunctionGuard::TakeAfterRepeat(const Digests& before) {
   Digests after = fingerprint_.Take();
   const std::vector<std::string> learned = fingerprint_.LearnFromRepeat(before, after);
-  if (!learned.empty()) {
-    say_("the simulator seems to write these, so their changes are ignored: " +
-         ListOfParts(learned));
-  }
-  return after;
+  if (learned.empty()) return after;
+  say_("the simulator seems to write these, so their changes are ignored while it does: " +
+       ListOfParts(learned));
+  // What those files hold now has not been checked, so their digests must not be accepted.
+  return fingerprint_.Take();
 }
 
 }  // namespace natgrad::worker

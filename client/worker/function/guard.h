@@ -34,8 +34,7 @@ class FunctionGuard {
   Digests CurrentDigests() { return fingerprint_.Take(); }
   bool IsUnchangedSince(const Digests& before);
   // Whether the result may be told. If not, its trial must be evaluated again.
-  absl::StatusOr<bool> Admits(const v1::Trial& trial, const v1::Result& result,
-                              const Digests& before);
+  absl::StatusOr<bool> Admits(const v1::Trial& trial, const v1::Result& result, Digests before);
 
  private:
   // All of these need mutex_.
@@ -58,6 +57,8 @@ class FunctionGuard {
   std::vector<Digests> accepted_;
   // Whether the session has values from one of those, so that no other worker can take it over.
   bool settled_ = false;
+  // Whether the session has yet to hear which new files the simulator goes on writing.
+  bool has_new_files_ = false;
   // Kept, so that each slot does not pay for the same finding.
   absl::Status refusal_;
 };

@@ -2,8 +2,10 @@
 
 #include <re2/re2.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <cstring>
 #include <fstream>
 #include <utility>
 #include <vector>
@@ -12,6 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "client/cpp/text.h"
+#include "client/worker/function/mentions.h"
 
 namespace natgrad::worker {
 namespace {
@@ -21,8 +24,11 @@ namespace fs = std::filesystem;
 // The API takes 1,000 parts, with names of 256 bytes. Further files share one part.
 constexpr size_t kMaxFileParts = 400;
 constexpr size_t kMaxPartNameBytes = 200;
-// Of one folder's files, and of the bytes of one script that are searched for the names of others.
-constexpr size_t kMaxListedFiles = 10'000;
+constexpr size_t kMaxMetricParts = 150;
+constexpr size_t kMaxListedFiles = 10'000;  // Of one folder.
+// Of the search for the files that other files mention.
+constexpr size_t kMaxSearchedFiles = 200;
+constexpr int kMaxSearchedDepth = 8;
 constexpr size_t kMaxSearchedBytes = 1 << 20;
 // Stands for {{job.dir}} while a text is cut into words, since the real path may have spaces.
 constexpr char kJobFolderMark[] = "\x01";
@@ -51,7 +57,8 @@ bool IsLitter(const fs::path& path) {
   return RE2::FullMatch(path.filename().string(), litter);
 }
 
-std::set<fs::path> FilesIn(const fs::path& folder, bool recursive) {
+// If `recursive`, the files at any depth. If not, the files and the folders.
+std::set<fs::path> ContentsOf(const fs::path& folder, bool recursive) {
   std::set<fs::path> files;
   std::error_code ignored;
   fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink,
@@ -59,7 +66,7 @@ std::set<fs::path> FilesIn(const fs::path& folder, bool recursive) {
   for (; entry != fs::end(entry) && files.size() < kMaxListedFiles; entry.increment(ignored)) {
     const bool litter = IsLitter(entry->path());
     if (litter || !recursive) entry.disable_recursion_pending();
-    if (!litter && entry->is_regular_file(ignored)) files.insert(entry->path());
+    if (!litter && (!recursive || entry->is_regular_file(ignored))) files.insert(entry->path());
   }
   return files;
 }
@@ -86,6 +93,11 @@ class PartFinder {
   FunctionParts Find() && {
     if (const fs::path program = FindOnPath(simulator_.program); !program.empty()) AddFile(program);
     for (const auto& [name, text] : simulator_.settings) {
+      if (name.starts_with(kMetricPrefix)) {
+        const std::string metric = name.substr(std::strlen(kMetricPrefix));
+        parts_.texts[PartName("metric", metric, parts_.texts.size(), kMaxMetricParts)] += text;
+        continue;
+      }
       const bool names_files = name == "simulator.command" || name == "simulator.environment";
       parts_.texts[name] = names_files ? AddNamedFiles(text) : text;
     }
@@ -96,16 +108,19 @@ class PartFinder {
       AddNamedFiles(SearchableText(input.source));
     }
     AddFilesOfNamedFolders();
-    AddHelperScripts();
     for (const Input& input : simulator_.inputs) {
       if (!input.content) AddCopiedFiles(input);
+    }
+    for (size_t i = 0; i < texts_.size(); ++i) {
+      AddFilesMentionedIn(fs::path(texts_[i]));  // A copy, since the list grows meanwhile.
     }
     return std::move(parts_);
   }
 
  private:
-  static std::string PartName(const char* kind, const fs::path& name, size_t earlier_parts) {
-    if (earlier_parts >= kMaxFileParts) return absl::StrCat("other ", kind, "s");
+  static std::string PartName(const char* kind, const fs::path& name, size_t earlier_parts,
+                              size_t max_parts = kMaxFileParts) {
+    if (earlier_parts >= max_parts) return absl::StrCat("other ", kind, "s");
     static const RE2 control("[[:cntrl:]]");
     std::string text = client::ValidUtf8(name.string().substr(0, kMaxPartNameBytes));
     RE2::GlobalReplace(&text, control, "?");
@@ -123,6 +138,14 @@ class PartFinder {
   void AddFile(const fs::path& path, bool written = false) {
     if (!InJobFolder(path) && IsSystemFile(path)) return;
     AddPart(PortableName(path), path, written);
+    const bool is_input = !written && !parts_.written.contains(part_of_[path]);
+    if (is_input && (InJobFolder(path) || IsProgram(path))) SearchLater(path);
+  }
+
+  void SearchLater(const fs::path& path) {
+    if (texts_.size() < kMaxSearchedFiles && std::ranges::count(texts_, path) == 0) {
+      texts_.push_back(path);
+    }
   }
 
   void AddPart(const fs::path& name, const fs::path& path, bool written = false) {
@@ -135,14 +158,14 @@ class PartFinder {
       parts_.written.insert(part);
     }
     parts_.files[part].insert(path);
-    if (is_new && IsProgram(path)) unsearched_scripts_.push_back(path);
+    if (is_new && IsProgram(path)) SearchLater(path);
   }
 
   void AddCopiedFiles(const Input& input) {
     std::error_code ignored;
     const fs::path source = fs::absolute(input.source, ignored).lexically_normal();
     if (!IsFolder(source)) return AddPart(input.name, source);
-    for (const fs::path& file : FilesIn(source, /*recursive=*/true)) {
+    for (const fs::path& file : ContentsOf(source, /*recursive=*/true)) {
       AddPart(input.name / file.lexically_relative(source), file);
     }
   }
@@ -201,7 +224,13 @@ class PartFinder {
   // As in "cd {{job.dir}} && python3 model.py", "$MODELS/model.py", or "-m model" with PYTHONPATH.
   void AddFilesOfNamedFolders() {
     static const RE2 variable(R"(^\$\{?\w+\}?/)");
+    std::string words;
+    for (const auto& [word, redirected] : relative_words_) {
+      absl::StrAppend(&words, redirected ? ">" : "", word, "\n");
+    }
+    const Mentions mentions(words, ".py");
     for (const fs::path& folder : named_folders_) {
+      if (InJobFolder(folder / "any")) AddMentionedFiles(mentions, folder);
       for (auto [word, redirected] : relative_words_) {
         RE2::Replace(&word, variable, "");
         for (const char* ending : {"", ".py"}) {
@@ -212,21 +241,30 @@ class PartFinder {
     }
   }
 
-  // The programs beside a script that it mentions: by name or, as an import does, by their stem.
-  void AddHelperScripts() {
-    static const RE2 next_word(R"(([\w.-]*\w))", RE2::Latin1);
-    while (!unsearched_scripts_.empty()) {
-      const fs::path script = std::move(unsearched_scripts_.back());
-      unsearched_scripts_.pop_back();
-      const std::string text = SearchableText(script);
-      if (text.empty()) continue;
-      std::set<std::string> names;
-      re2::StringPiece rest(text);
-      for (std::string word; RE2::FindAndConsume(&rest, next_word, &word);) {
-        names.insert({word, word + script.extension().string()});
-      }
-      for (const fs::path& file : FilesIn(script.parent_path(), /*recursive=*/false)) {
-        if (names.contains(file.filename().string()) && IsProgram(file)) AddFile(file);
+  void AddFilesMentionedIn(const fs::path& file) {
+    const std::string text = SearchableText(file);
+    if (text.empty()) return;
+    const Mentions mentions(text, file.has_extension() ? file.extension().string() : ".py");
+    AddMentionedFiles(mentions, file.parent_path());
+    if (file.parent_path() != simulator_.job_folder) {
+      AddMentionedFiles(mentions, simulator_.job_folder);
+    }
+  }
+
+  // A path may be put together in many ways, so it is enough that each of its names is mentioned.
+  // Outside the job's folder, only the programs that lie in `folder` itself count.
+  void AddMentionedFiles(const Mentions& mentions, const fs::path& folder, int depth = 0) {
+    if (!listings_.contains(folder)) listings_[folder] = ContentsOf(folder, /*recursive=*/false);
+    for (const fs::path& path : listings_[folder]) {
+      if (!mentions.Has(path.filename())) continue;
+      std::error_code ignored;
+      if (fs::is_symlink(path, ignored) && IsSystemFile(path)) continue;
+      if (IsFile(path)) {
+        if (IsProgram(path) || (InJobFolder(path) && !mentions.Writes(path.filename()))) {
+          AddFile(path);
+        }
+      } else if (InJobFolder(path) && depth < kMaxSearchedDepth) {
+        AddMentionedFiles(mentions, path, depth + 1);
       }
     }
   }
@@ -237,7 +275,9 @@ class PartFinder {
   std::set<fs::path> named_folders_;
   // Each with whether it follows a `>`.
   std::set<std::pair<std::string, bool>> relative_words_;
-  std::vector<fs::path> unsearched_scripts_;
+  // The files that are searched for the names of others.
+  std::vector<fs::path> texts_;
+  std::map<fs::path, std::set<fs::path>> listings_;
 };
 
 }  // namespace
