@@ -58,6 +58,18 @@ ORDINARY = {
     "f 0.5\n*** Finished\nnote: nothing to save": 0.5,
     "step 3 val.acc:1": 1,
     "*** mass = 5 ***": 5,
+    "*** 0.125 ***": 0.125,
+    "***********\n* f = 0.5 *\n***********": 0.5,
+    "f 0.5\n=-------=\nJOB DONE.\n=-------=": 0.5,
+    "f 0.5\nFailed steps: none": 0.5,
+    "p = 0.125 **": 0.125,
+    "0.125\n" + "*" * 20: 0.125,
+    "0.125\n**********\nNormal termination\n**********": 0.125,
+    '{"loss": 0.125, "error": null}': 0.125,
+    "f 0.5\nActive limits: none": 0.5,
+    "f 0.5\nExceptions: []\nNotes:": 0.5,
+    "f 0.5\nAll checks passed, none failed.": 0.5,
+    "step 4: stress = inf": math.inf,
 }
 DECORATED = {
     "a = 9.81 m/s^2": 9.81,
@@ -95,6 +107,14 @@ DECORATED = {
 }
 MISSING = [
     "stress = ********",
+    "        0.1250000000\n" + "*" * 20,
+    "stress:\n" + "*" * 20,
+    "step 4: stress = ERROR (singular)",
+    "t = 0.5, stress = ERROR (code 3)",
+    "step 4: stress = singular",
+    "step 4 stress =  MPa",
+    '{"step": 3, "error": null}',
+    "t = 0.5, error = 0.1\nt = 1.5, error = None",
     "stress ******** MPa",
     "  3  1.50********",
     "********",
@@ -128,7 +148,8 @@ DOUBTFUL = [
     "1,5",
     "1,234.5",
     "1.234,5",
-    "cost = 1 234.5",
+    "1:23.45",
+    "1.5 x 10e-3",
     "3.3k",
     "3.3µF",
     "1.5*10^-3",
@@ -156,6 +177,77 @@ def test_the_last_number(cli):
     check(cli, None, cases)
 
 
+def test_the_size_of_a_value_does_not_decide_whether_it_is_read(cli):
+    lines = ("result: 3 {}", "Margin {}", "mesh 3D {}", "grid 3 x {}", "at 12:30:45 LOSS {}")
+    values = (2.5, 10, 25.5, 105, 125.5, 1250.5, 2050, 2050.5)
+    check(cli, None, [("", line.format(value), value) for line in lines for value in values])
+
+
+def test_a_fragment_of_a_number_never_counts(cli):
+    decibels = r"([\d.]+) dB"
+    check(
+        cli,
+        "pattern",
+        [
+            (decibels, "S11 = -12.5 dB\n", REFUSED),
+            (decibels, "S11 = -1.5e-05 dB\n", REFUSED),
+            (decibels, "S11 = 1,234.5 dB\n", REFUSED),
+            (decibels, "S11 = 1.5e-05 dB\n", 1.5e-5),
+            (decibels, "S11 = -12.5 dB\nS11 = 3 dB\n", 3),
+            (decibels, "band 10-12.5 dB\n", 12.5),
+            (r"-?([\d.]+) dB", "S11 = -12.5 dB\n", 12.5),
+            (r"(-?[\d.]+) dB", "S11 = -12.5 dB\n", -12.5),
+            (r"(-?[\d.]+) dB", "S11 = 1.5e-05 dB\n", 1.5e-5),
+            (r"(-?[\d.]+) dB", "S11 = -1.5e-05 dB\n", -1.5e-5),
+            (r"f = ([\d.]+).*Pa", "f = 1.5e-05 Pa\n", 1.5e-5),
+            (r"n = (\d+)", "n = 12.5\n", REFUSED),
+            (r"n = (\d+)", "n = 12.0\n", 12),
+            (r"n = (\d+)\.", "n = 12.5\n", 12),
+            (r"n = (\d+)", "n = 1,234,567\n", REFUSED),
+            (r"n = (\d+)", "n = 120,45\n", 120),
+            (r"RESULT,(\d+)", "RESULT,120,45\n", 120),
+            (r"RESULT,([\d.]+)", "RESULT,120,450\n", 120),
+            (r"T ([\d.]+)", "T 12.5-130\n", 12.5),
+        ],
+    )
+
+
+def test_only_a_later_value_replaces_a_match(cli):
+    row = r"^\s*\d+\s+([\d.]+)"
+    check(
+        cli,
+        "pattern",
+        [
+            (r"loss = ([\d.]+) Pa", "loss = 0.5 Pa\nloss = 1.5e-05 Pa\n", 1.5e-5),
+            (r"loss = ([\d.]+)", "loss = 9.5\nfinal loss =  12.5\n", 12.5),
+            (r"loss = (\d+\.\d+)", "loss = 0.5\nloss = 0\n", REFUSED),
+            (r"loss: ([\d.]+)", "loss: 0.5\nloss: \n", NO_VALUE),
+            (r"loss: ([\d.]+)", "loss: 0.5\nloss: tensor(nan)\n", NO_VALUE),
+            (r"vout ([\d.]+)", "vout 0.5\nvout failed at step 3\n", NO_VALUE),
+            (row, " 1 0.5\n 2 ********\n", NO_VALUE),
+            (row, " 1 0.5\n 2 -0.25\n", -0.25),
+            (r"loss = ([\d.]+)", "step 1 loss = 0.5\nfinal loss = -2\n", -2),
+            (r"mass: ([\d.]+)", "mass: 0.5\nmass: -1 (unused)\n", REFUSED),
+            (r"loss.*?(\d+\.\d+)", "loss 0.5\nloss scale 1e-05\n", REFUSED),
+            (r"loss.*?(\d+\.\d+)", "loss 0.5\nloss saved to run-3\n", 0.5),
+            (r"time:\s*([\d.]+)", "time: 0.5\nSummary of time:\n", 0.5),
+            (r"([\d.]+) s", "0.5 s\nnothing saved\n", 0.5),
+            (row, " 1 0.5\n 2 inf\n", math.inf),
+            (row, " 1 0.5\n 0 failed steps\n" + "*" * 40, 0.5),
+            (r"Total\s+(\d+)", "Total 12\nTotal failed: 0\n", 12),
+            (r"Total (\d+\.\d+)", "Total 12.5\nTotal 3 warnings\n", 12.5),
+            (r"Energy\s+([\d.]+)", "Energy 0.5\n*** Energy ***\n", 0.5),
+            (r"=\s*([\d.]+)", "f = 0.5\n========\n", 0.5),
+        ],
+    )
+
+
+def test_a_dropped_sign_fails_the_trial_with_the_reason(cli):
+    cli.job("echo S11 = -12.5 dB", more="[metrics]\nvalue = '([0-9.]+) dB'")
+    result = cli.json("run", "job.toml", "--dry-run", code=5)["result"]
+    assert 'takes only "12.5" of "-12.5"' in result["failure"]
+
+
 def test_patterns(cli):
     narrow = r"loss = ([\d.]+)"
     check(
@@ -180,7 +272,7 @@ def test_patterns(cli):
             (r"loss = ([\d.e]+)", "loss = 1e-05\n", 1e-5),
             (r"([\d.]+) MPa", "5.5 MPa\nNaN MPa\n", NO_VALUE),
             (r"(\d+\.\d+)", "0.5\n*****\nnone left\n", 0.5),
-            (r"stress.*(\d+\.\d+)", "stress is -12.5\n", -12.5),
+            (r"stress.*(\d+\.\d+)", "stress is -12.5\n", REFUSED),
             (r"max.*?([\d.]+)", "max inf norm 5\n", 5),
             (r"gain = -(\S+)", "gain = -3\n", 3),
             (r"^.{4}(.{4})", "1.252.50-103\n", 2.5),

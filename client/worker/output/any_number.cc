@@ -9,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "base/status_macros.h"
 #include "client/table/cell.h"
@@ -27,25 +28,67 @@ struct Rewrite {
   const char* replacement;
 };
 
+// A pattern for a remark that there is nothing to report, such as "Warnings: none".
+std::string EmptyRemarkPattern(const char* labels) {
+  return absl::StrCat(R"((?i)\b(?:)", labels,
+                      R"()["']?\s*[=:]\s*(?:(?:none|null|nil|n/a)\b|\[\]|--?\s*$|$))");
+}
+
+// The text without its rules of stars. Fortran also fills a field that overflows with stars, so a
+// line of them is a rule only if it is long or frames text, and no number above is as wide.
+std::string WithoutRules(absl::string_view text) {
+  static const RE2 stars(R"(\s*\*{3,}\s*)", RE2::Latin1);
+  static const RE2 field(R"(\s*[-+.\dED]+)", RE2::Latin1);
+  static const RE2 title(R"([^\d=:]*[A-Za-z][^\d=:]*)", RE2::Latin1);
+  static const RE2 boxed(R"(\s*\*{1,2} [^*]*[A-Za-z][^*]* \*{1,2}\s*)", RE2::Latin1);
+  std::vector<absl::string_view> lines = absl::StrSplit(text, '\n');
+  for (size_t i = 0; i < lines.size(); ++i) {
+    if (!absl::StrContains(lines[i], '*') || !Matches(lines[i], stars)) continue;
+    if (i > 0 && lines[i - 1].size() == lines[i].size() && Matches(lines[i - 1], field)) continue;
+    if (i + 2 < lines.size() && lines[i + 2] == lines[i] && Matches(lines[i + 1], title)) {
+      lines[i] = lines[i + 2] = "";
+    } else if (absl::StripAsciiWhitespace(lines[i]).size() >= kShortestRuleOfStars ||
+               (i > 0 && Matches(lines[i - 1], boxed))) {
+      lines[i] = "";
+    }
+  }
+  return absl::StrJoin(lines, "\n");
+}
+
+// Removes remarks whose "none" or "failed" is not about a result.
+void RemoveEmptyRemarks(std::string& line) {
+  static const RE2 remark(
+      absl::StrCat(EmptyRemarkPattern("errors|(?:warning|exception|failure|violation|limit|bound|"
+                                      "note|remark|comment|message|reason|issue|problem)s?|"
+                                      "(?:active|violated) constraints|constraints violated|"
+                                      R"((?:failed|missing)(?: \w+s)?|flags|file|solver|limiter|)"
+                                      "stderr|traceback"),
+                   R"(|\b(?:none|nothing|no \w+) (?:\w+ )?(?:failed|missing|diverged)\b)"),
+      RE2::Latin1);
+  RE2::GlobalReplace(&line, remark, " ");
+}
+
 // Writes "nan" wherever the line shows that a number is missing.
 void MarkMissingValues(std::string& line) {
   static const std::string words = absl::StrCat("(?:", table::kNoValuePattern, "|failed|diverged)");
   static const Rewrite rewrites[] = {
-      // "Warnings: none" is no result.
-      {R"((?i)\b(?:warnings|errors)\s*[=:]\s*none\b)", " "},
       // Within a sentence, words such as "missing" and "none" are prose.
       {absl::StrCat(R"((=[\s"'<]*))", words, R"((?:[^\w/-]|$))"), R"(\1 nan )"},
-      {R"((:\s*)(?:None|NA|N/A|null)\s|([=:]\s*)(?i:error|overflow|invalid)\s*$)", R"(\1\2 nan )"},
+      {R"((:\s*)(?:None|NA|N/A|null)\s)", R"(\1 nan )"},
+      // An error in place of a value, with any reason or code behind it.
+      {R"(([=:]\s*)(?i:error|overflow|invalid|fail(?:ed|ure)?)\s*(?:$|[(\[][^=]*$))", R"(\1 nan )"},
+      {R"(([^=]=\s*)(?i:error|overflow|invalid|fail(?:ed|ure)?)\b[^=]*$)", R"(\1 nan )"},
       {absl::StrCat(R"((^|[\s,;:(\[<]|:\s*["']))", words, R"(["'>]*\s*(?:[,;)\]}]|\.?$))"),
        R"(\1 nan )"},
       // MATLAB's and R's empty results, and a masked element of numpy.
       {R"(([=:]\s*|^\s*)(?:\[\]|(?:numeric|integer|logical)\(0\)))", R"(\1 nan )"},
       {R"(([=:\[]\s*)(?:--?|\?+)\s*(?:[,;\]]|$)|^\s*--\s*$)", R"(\1 nan )"},
-      // Fortran fills a field that overflows with stars. Stars also decorate: around a title, in
-      // front of a sentence, or as a rule that is longer than any field.
+      // Fortran fills a field that overflows with stars. Stars also decorate: around a title or a
+      // number, in front of a sentence, or as a mark behind a labelled number.
       {R"(^\s*\*+([^*]*[A-Za-z][^*]*[^*=:\s])\s*\*+\s*$)", R"(\1)"},
       {R"(^\s*(?:\*+\s*([A-Za-z]\S*\s+\S)|\*{1,3}\s*([A-Za-z])))", R"(\1\2)"},
-      {R"(^\s*\*{27,}\s*$)", ""},
+      {R"(^\s*\*{1,5}\s*([-+.\d]+)\s*\*{1,5}\s*$)", R"(\1)"},
+      {R"(([=:]\s*[-+]?\d*\.\d+(?:[eE][-+]?\d+)?) ?\*{1,3}\s*$)", R"(\1)"},
       {R"(([A-Za-z)])\*\*(\(?[-+]?\d))", R"(\1^\2)"},
       {R"(\*{3,}|([\s=:])\*\*(?:\s|$)|([=:]\s*)\*\s*$)", R"(\1\2 nan )"},
   };
@@ -88,19 +131,22 @@ std::vector<std::string> NumberLikePieces(std::string line) {
                                             table::kNotFinitePattern, "|", table::kNoValuePattern),
                                RE2::Latin1);
   static const std::string digits =
-      R"(\.?\d(?:\.?#|[,/']\d|:\d\d|\(\d+\)|\.?(?:\^|\*\*)[({]?[-+]?\d|)"
-      R"([ED] \d\d\b| [eE][-+]\d|\s?(?:[*x]|\xc3\x97|\xc2\xb7)\s?(?:10|e?\^[-+]?\d)|)"
+      R"(\.?\d(?:\.?#|[,/']\d|:-?\d|\(\d+\)|\.?(?:\^|\*\*)[({]?[-+]?\d|)"
+      R"( [eE][-+]\d|\s?(?:[*x]|\xc3\x97|\xc2\xb7)\s?(?:10[eE]|(?:10|e)?\^[-+]?\d)|)"
       // Typographic spaces between digits, the prefix micro, and superscripts.
       R"((?:\xc2\xa0|\xe2\x80[\x89\x99\xaf])\d|\xc2[\xb2\xb3\xb5\xb9]|\xce\xbc|\xe2\x81[\xb0-\xbb])"
       R"(|\.?[\w+-])*)";
   static const RE2 piece(
       absl::StrCat(
-          // After a label: a sign that stands apart, or spaces that may mark thousands.
-          R"([=:]\s*(-\s+\.?\d\S*|-?[1-9]\d{0,2}(?: \d{3})+\b\S*))",
-          // A date that ends in its year, a number, or NaN.
-          R"(|((?:\d\d:\d\d:\d\d(?: [A-Z]+)?|)"
-          R"((?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*(?: +\d\d?,?)?) 20\d\d\b|)",
-          R"(e\^\S+|[-+]*)", digits, "|", table::kNotFinitePattern, R"((?:\(\w*\))?))",
+          // After a label, a sign that stands apart.
+          R"([=:]\s*(-\s+\.?\d\S*))",
+          // A date that ends in its year.
+          R"(|((?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|)"
+          R"(Sep(?:t|tember)?|Oct(?:ober)?|(?:Nov|Dec)(?:ember)?))"
+          R"((?: +\d\d?,?)?(?: \d\d:\d\d:\d\d(?: [A-Z]+)?)? \d{4}\S*|)",
+          // A number, or NaN. Old Fortran writes a space for the plus sign of an exponent.
+          R"([-+]?\d*\.\d+[ED] \d\d\b|e\^\S+|[-+]*)", digits, "|", table::kNotFinitePattern,
+          R"((?:\(\w*\))?))",
           // A word or a path, with any digits in it.
           R"(|([A-Za-z_/](?:[.+-]*[\w/])*))"),
       RE2::Latin1);
@@ -143,18 +189,39 @@ absl::Status ScaledArrayError() {
 
 absl::StatusOr<double> AnyNumber::Find(const Tail& output) const {
   static const RE2 scaled(ScaledArrayPattern(R"([-\d.\s]*\z)"), RE2::Latin1);
-  static const RE2 bare_equals(R"([^=\s]\s*=\s*$)", RE2::Latin1);
-  const std::string text = PrintedText(output);
+  static const RE2 bare_equals(R"(^\s*(?:[^=\s]|[^=\s].*[^=\s])\s*=\s*$)", RE2::Latin1);
+  static const RE2 no_error(EmptyRemarkPattern("error") + R"(["']?)", RE2::Latin1);
+  static const RE2 numeric_error(R"((?i)\berror["']?\s*[=:]\s*[-+]?\.?\d)", RE2::Latin1);
+  static const std::string counter = R"((?i)\b(?:step|iter|iteration|increment|epoch|run|trial))";
+  static const RE2 ends_in_counter(counter + R"(\W+\d+(?:[^\d.]\D*)?$)", RE2::Latin1);
+  static const RE2 counter_and_label(R"(^\W*)" + counter + R"(\s+\d+\W+\w\D*[=:]\D*$)",
+                                     RE2::Latin1);
+  const std::string text = WithoutRules(PrintedText(output));
   if (RE2::PartialMatch(text, scaled)) return ScaledArrayError();
   absl::string_view rest = absl::StripTrailingAsciiWhitespace(text);
-  if (absl::EndsWith(rest, ":")) return kMissing;
-  while (!rest.empty()) {
+  bool is_last_line = true;
+  bool passed_empty_error = false;
+  for (; !rest.empty(); is_last_line = false) {
     const size_t start = rest.rfind('\n') + 1;
-    const std::string line(rest.substr(start));
-    if (RE2::PartialMatch(line, bare_equals)) return kMissing;
-    const std::vector<std::string> pieces = NumberLikePieces(line);
-    if (!pieces.empty()) return NumberOfPiece(pieces.back());
+    std::string line(rest.substr(start));
     rest = rest.substr(0, std::max<size_t>(start, 1) - 1);
+    RemoveEmptyRemarks(line);
+    if (RE2::GlobalReplace(&line, no_error, " ") > 0) passed_empty_error = true;
+    if ((is_last_line && line.ends_with(':')) || RE2::PartialMatch(line, bare_equals)) {
+      return kMissing;
+    }
+    const std::vector<std::string> pieces = NumberLikePieces(line);
+    if (pieces.empty()) continue;
+    // "error: null" reports success, unless the error is itself the result.
+    if (passed_empty_error &&
+        (RE2::PartialMatch(line, ends_in_counter) || RE2::PartialMatch(text, numeric_error))) {
+      return kMissing;
+    }
+    // In "step 4: stress = singular", the 4 is not the result.
+    if (absl::ascii_isdigit(pieces.back()[0]) && RE2::PartialMatch(line, counter_and_label)) {
+      return kMissing;
+    }
+    return NumberOfPiece(pieces.back());
   }
   return NotPrinted("there is no number", output);
 }
@@ -162,11 +229,13 @@ absl::StatusOr<double> AnyNumber::Find(const Tail& output) const {
 absl::StatusOr<std::vector<double>> AnyNumber::FindAll(const Tail& output) const {
   static const RE2 scaled(ScaledArrayPattern(""), RE2::Latin1);
   if (output.cut) return absl::OutOfRangeError("the output is too long to be read as a list");
-  const std::string text = PrintedText(output);
+  const std::string text = WithoutRules(PrintedText(output));
   if (RE2::PartialMatch(text, scaled)) return ScaledArrayError();
   std::vector<double> numbers;
-  for (const absl::string_view line : absl::StrSplit(text, '\n')) {
-    for (const std::string& piece : NumberLikePieces(std::string(line))) {
+  for (const absl::string_view printed : absl::StrSplit(text, '\n')) {
+    std::string line(printed);
+    RemoveEmptyRemarks(line);
+    for (const std::string& piece : NumberLikePieces(line)) {
       NATGRAD_ASSIGN_OR_RETURN(numbers.emplace_back(), NumberOfPiece(piece));
     }
   }

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
@@ -15,12 +17,13 @@
 namespace natgrad::worker {
 namespace {
 
-// More than any number's digits.
-constexpr size_t kLookBehindBytes = 64;
+// How far a line is read on each side of a value.
+constexpr size_t kLineContextBytes = 200;
 
-// The parts of a pattern that stand before and after its one group.
+// The parts of a pattern before, in and after its one group.
 struct GroupContext {
   std::string before;
+  std::string group;
   std::string after;
 };
 
@@ -35,7 +38,9 @@ GroupContext ContextOfGroup(const std::string& pattern) {
   while (RE2::Consume(&rest, token, &text) && text != "(" && text != "(?P<" && text != "(?<") {
     context.before += text;
   }
+  context.group = text;
   for (int depth = 1; depth > 0 && RE2::Consume(&rest, token, &text);) {
+    context.group += text;
     if (text.starts_with('(')) ++depth;
     if (text == ")") --depth;
   }
@@ -43,72 +48,83 @@ GroupContext ContextOfGroup(const std::string& pattern) {
   return context;
 }
 
-// The pattern with the values that its group may have left out. Without a label beside it, a word
-// such as "none" or a row of stars could be about anything.
-std::string UnforeseenPattern(const GroupContext& context, bool takes_sign) {
+// A part of a pattern without its escapes, classes and flags.
+std::string LiteralText(std::string part) {
   static const RE2 syntax(R"(\\.|\[[^\]]*\]|\(\?\w*:?)", RE2::Latin1);
-  static const RE2 label("[A-Za-z=]", RE2::Latin1);
-  std::string literal = context.before + context.after;
-  RE2::GlobalReplace(&literal, syntax, "");
-  std::string words = R"(-?\b(?i:nan)\b)";
-  if (RE2::PartialMatch(literal, label)) {
-    words = absl::StrCat(table::kNotFinitePattern, "|", table::kNoValuePattern,
-                         R"((?:\b|$)|failed\b|diverged\b|\*{2,})");
-    // A pattern that was written for positive numbers, unless it takes the sign itself.
-    if (!takes_sign) words += R"(|-\.?\d[\d.]*(?:[eEdD][-+]?\d+)?)";
+  RE2::GlobalReplace(&part, syntax, "");
+  return part;
+}
+
+// The pattern with the values that its group may have left out.
+std::string UnforeseenPattern(const GroupContext& context, bool takes_sign) {
+  static const RE2 awaits_value(R"(=|[A-Za-z].*:)", RE2::Latin1);
+  std::string words =
+      absl::StrCat(R"((?:(?:tensor|np\.float\d+)\()?)", table::kNotFinitePattern, R"(\)?|)",
+                   takes_sign ? "" : "[-+]?", R"(\.?\d[\d.]*(?:[eEdD][-+]?\d+)?)");
+  // With nothing beside the group, a word such as "none" or a row of stars could be about anything.
+  if (!context.before.empty() || !context.after.empty()) {
+    absl::StrAppend(&words, "|", table::kNoValuePattern,
+                    R"((?:\b|$)|(?i:failed|diverged|overflow)\b|ERROR\b|\*{2,})");
   }
-  if (absl::StrContains(context.before, '=')) words += "|$";
+  if (RE2::PartialMatch(LiteralText(context.before), awaits_value)) words += "|$";
   return absl::StrCat(context.before, " *(", words, ")", context.after);
 }
 
-// How many bytes at the end of `before` belong to the number that `group` begins in.
-size_t MissedStart(absl::string_view before, absl::string_view group) {
-  static const RE2 digit(R"(^\.?\d)", RE2::Latin1);
-  static const RE2 start(R"([\s=:(\[,](-|-?\d*\.|-?\d[\d.]*(?:[eEdD][-+]?)?\d*)\z)", RE2::Latin1);
-  const std::string tail =
-      absl::StrCat(before.size() < kLookBehindBytes ? "\n" : "",
-                   before.substr(before.size() - std::min(before.size(), kLookBehindBytes)));
-  std::string missed;
-  if (RE2::PartialMatch({group.data(), group.size()}, digit)) {
-    RE2::PartialMatch(tail, start, &missed);
-  }
-  return missed.size();
-}
-
-// How many bytes at the start of `after` belong to the number that `group` ends in. A comma counts
-// if it may be a decimal comma or mark thousands, so that the number is refused.
-size_t MissedEnd(absl::string_view group, absl::string_view after) {
-  static const RE2 number(R"([-+]?\.?\d[\d.]*[eEdD]?[-+]?)", RE2::Latin1);
-  static const RE2 exponent(R"(((?:\.\d+)?(?:[eEdD]?[-+]\d+|[eEdD]\d+)|\.\d+|\.?#\w+))",
-                            RE2::Latin1);
-  static const RE2 comma(R"((,\d+(?:[eE][-+]?\d+)?|(?:[,']\d{3})+(?:\.\d+)?)(?:\s|$))",
+// The letters that are no part of a number. The lines of one print statement agree in them.
+std::string Wording(absl::string_view text) {
+  static const RE2 other(absl::StrCat(table::kNotFinitePattern, R"(|\d[eEdD][-+]?\d|[^A-Za-z])"),
                          RE2::Latin1);
-  // A sign continues a number only as the exponent that Fortran writes without its letter.
-  static const RE2 next_field(R"([-+](?:\d?\d|\d{4,}|\d+\.\d*)(?:[^\d.]|$))", RE2::Latin1);
-  if (!RE2::FullMatch({group.data(), group.size()}, number)) return 0;
-  const bool has_point = absl::StrContains(group, '.');
-  re2::StringPiece rest(after.data(), after.size());
-  std::string missed;
-  if (absl::StartsWith(after, "-") || absl::StartsWith(after, "+")) {
-    const bool after_letter = group.find_first_of("eEdD") != absl::string_view::npos;
-    if (!after_letter && (!has_point || RE2::Consume(&rest, next_field))) return 0;
-  }
-  if (!RE2::Consume(&rest, exponent, &missed) && !has_point) RE2::Consume(&rest, comma, &missed);
-  return missed.size();
+  std::string wording(text);
+  RE2::GlobalReplace(&wording, other, "");
+  return wording;
 }
 
-// '(\S+)' also takes the punctuation that follows a number.
-absl::StatusOr<double> NumberOfGroup(absl::string_view group) {
-  const absl::string_view number = group.substr(0, group.find_last_not_of(",;") + 1);
-  // An empty group shows a flaw of the pattern rather than a missing value.
-  return number.empty() ? table::ParseNumber(group) : PrintedNumber(number);
+// The parts of a line on both sides of a value.
+struct LineAround {
+  // `value` lies within `text`.
+  LineAround(absl::string_view text, absl::string_view value) {
+    const size_t start = value.data() - text.data();
+    const size_t reach = std::min(start, kLineContextBytes);
+    before = text.substr(start - reach, reach);
+    before.remove_prefix(before.rfind('\n') + 1);
+    after = text.substr(start + value.size(), kLineContextBytes);
+    after = after.substr(0, after.find('\n'));
+  }
+
+  absl::string_view before;
+  absl::string_view after;
+};
+
+bool EndsInLabel(absl::string_view text) {
+  static const RE2 label(R"(.*[^=][=:]\s*)", RE2::Latin1);
+  return Matches(text, label);
+}
+
+// Whether `word` stands for a missing value here, and is not a decoration, a label or prose.
+bool StandsForNoValue(absl::string_view word, const LineAround& line) {
+  static const RE2 opens_title(R"(\s*\*+[^*]*[A-Za-z][^*]*)", RE2::Latin1);
+  static const RE2 count(R"((?: [a-z]+)? *[=:] *\d+\s*)", RE2::Latin1);
+  static const RE2 prose(R"( [a-z]{4}.*)", RE2::Latin1);
+  if (EndsInLabel(line.before)) return true;
+  // The rule "=======".
+  if (word.empty()) return !absl::StrContains(line.before, "==");
+  if (absl::StartsWith(word, "*")) {
+    const bool starts_line = absl::StripAsciiWhitespace(line.before).empty();
+    if (starts_line && line.after.empty()) return word.size() < kShortestRuleOfStars;
+    return !Matches(line.before, opens_title);
+  }
+  if ((word == "none" || word == "nothing") && Matches(line.after, prose)) return false;
+  // "Total failed: 0".
+  return !Matches(line.after, count);
 }
 
 }  // namespace
 
 absl::StatusOr<NumberPattern> NumberPattern::Create(const std::string& pattern) {
   static const RE2 counts_columns(R"(\.\{\d+\}|\.\.\.)", RE2::Latin1);
-  static const RE2 ends_in_mark(R"((?:[-\d]|\\\.)[?\]]*$)", RE2::Latin1);
+  static const RE2 ends_in_mark(R"((?:[-\d,]|\\\.)[?\]]*$)", RE2::Latin1);
+  static const RE2 starts_with_mark(R"(^(?:\(\?:)?\[?(?:[-,eED]|\\[.d]))", RE2::Latin1);
+  static const RE2 label("[A-Za-z=]", RE2::Latin1);
   NumberPattern result;
   result.pattern_ = pattern;
   NATGRAD_ASSIGN_OR_RETURN(result.regex_, CompilePattern(pattern));
@@ -117,36 +133,82 @@ absl::StatusOr<NumberPattern> NumberPattern::Create(const std::string& pattern) 
         R"(needs one group around the number, as in 'gain = (\S+)', and has )", groups));
   }
   const GroupContext context = ContextOfGroup(pattern);
-  result.fixes_end_ = RE2::PartialMatch(pattern, counts_columns);
-  result.fixes_start_ = result.fixes_end_ || RE2::PartialMatch(context.before, ends_in_mark);
+  NATGRAD_ASSIGN_OR_RETURN(result.group_, CompilePattern(context.group));
+  const bool by_column = RE2::PartialMatch(pattern, counts_columns);
+  const bool after_mark = RE2::PartialMatch(context.before, ends_in_mark);
+  // A comma in front says where the field starts, but leaves the sign to the group.
+  const bool takes_sign = by_column || (after_mark && !context.before.ends_with(','));
+  result.edges_ = {.fixes_start = by_column || after_mark,
+                   .fixes_end = by_column || RE2::PartialMatch(context.after, starts_with_mark),
+                   .takes_fractions = Matches("1.5", *result.group_),
+                   .takes_minus = Matches("-1", *result.group_) || Matches("-1.5", *result.group_)};
+  result.labelled_ = RE2::PartialMatch(LiteralText(context.before + context.after), label);
   NATGRAD_ASSIGN_OR_RETURN(result.unforeseen_,
-                           CompilePattern(UnforeseenPattern(context, result.fixes_start_)));
+                           CompilePattern(UnforeseenPattern(context, takes_sign)));
   return result;
 }
 
 absl::StatusOr<double> NumberPattern::Find(const Tail& output) const {
-  std::string last;
+  absl::StatusOr<double> last;
   NATGRAD_RETURN_IF_ERROR(
-      Scan(output, [&](absl::string_view number) { last = std::string(number); }));
-  return NumberOfGroup(last);
+      Scan(output, [&](const absl::StatusOr<double>& number) { last = number; }));
+  return last;
 }
 
 absl::StatusOr<std::vector<double>> NumberPattern::FindAll(const Tail& output) const {
   if (output.cut) return absl::OutOfRangeError("the output is too long to be read as a list");
   std::vector<double> numbers;
   absl::Status status;
-  NATGRAD_RETURN_IF_ERROR(Scan(output, [&](absl::string_view text) {
-    if (!status.ok()) return;
-    const absl::StatusOr<double> number = NumberOfGroup(text);
-    status = number.status();
+  NATGRAD_RETURN_IF_ERROR(Scan(output, [&](const absl::StatusOr<double>& number) {
+    status.Update(number.status());
     numbers.push_back(number.value_or(0));
   }));
   NATGRAD_RETURN_IF_ERROR(status);
   return numbers;
 }
 
-absl::Status NumberPattern::Scan(const Tail& output,
-                                 absl::FunctionRef<void(absl::string_view)> visit) const {
+std::optional<absl::StatusOr<double>> NumberPattern::ReadUnforeseen(
+    absl::string_view text, absl::string_view word, absl::string_view matched) const {
+  static const RE2 number(R"([-+]?\.?\d[\d.]*(?:[eEdD][-+]?\d+)?)", RE2::Latin1);
+  static const RE2 plain(R"([\d.]+)", RE2::Latin1);
+  static const RE2 nan(R"(-?(?i:nan))", RE2::Latin1);
+  static const RE2 within_word(R"(.*\w)", RE2::Latin1);
+  const size_t start = word.data() - text.data();
+  // The spaces in front of an empty word may have led past the end of its label's line.
+  const size_t label_end = absl::StripTrailingAsciiWhitespace(text.substr(0, start)).size();
+  const LineAround line(text, word.empty() ? text.substr(label_end, 0) : word);
+  const LineAround earlier(text, matched.empty() ? word : matched);
+  const bool starts_alike = Wording(line.before) == Wording(earlier.before);
+  const bool ends_alike = Wording(line.after) == Wording(earlier.after);
+  const bool alike = starts_alike && ends_alike;
+  if (!labelled_) {
+    if (Matches(word, plain) || Matches(line.before, within_word)) return std::nullopt;
+    const bool only_numbers = Wording(absl::StrCat(line.before, " ", line.after)).empty();
+    if (!Matches(word, nan) && !only_numbers && (matched.empty() || !alike)) return std::nullopt;
+  }
+  if (!Matches(word, number)) {
+    const bool is_heading = word.empty() && absl::EndsWith(line.before, ":") && !starts_alike;
+    if (is_heading || !StandsForNoValue(word, line)) return std::nullopt;
+    return table::ParseNumber(word).value_or(std::numeric_limits<double>::quiet_NaN());
+  }
+  const CapturedNumber read = ReadCapture(text, start, start + word.size(), edges_);
+  const absl::string_view whole = text.substr(read.start, read.end - read.start);
+  const bool is_same_quantity = alike || (ends_alike && EndsInLabel(line.before));
+  if (Matches(whole, plain)) {
+    // A number with neither sign nor exponent may have been left out on purpose. If the group
+    // takes it, only the spaces in front of it were unforeseen.
+    if (is_same_quantity && Matches(word, *group_)) return read.value;
+    if (!is_same_quantity || matched.empty()) return std::nullopt;
+  } else if (is_same_quantity || !labelled_) {
+    return read.value;
+  } else if (whole == word && Matches(line.before, within_word)) {
+    return std::nullopt;
+  }
+  return absl::InvalidArgumentError(absl::StrCat("a later line has ", table::Quoted(whole),
+                                                 ", which the pattern's group does not take"));
+}
+
+absl::Status NumberPattern::Scan(const Tail& output, Visitor visit) const {
   const std::string printed = PrintedText(output);
   const absl::string_view text = printed;
   std::array<re2::StringPiece, 2> match;
@@ -155,29 +217,33 @@ absl::Status NumberPattern::Scan(const Tail& output,
     return start <= end && regex.Match(printed, start, end, RE2::UNANCHORED, match.data(), 2);
   };
   const auto past_match = [&] { return offset(match[0].end()) + (match[0].empty() ? 1 : 0); };
+  // A group that took no part in the match is empty.
+  const auto group = [&] {
+    return text.substr(offset(match[1].data() == nullptr ? match[0].end() : match[1].begin()),
+                       match[1].size());
+  };
   bool found = false;
+  absl::string_view matched;
   const auto visit_unforeseen = [&](size_t start, size_t end) {
     for (; search(*unforeseen_, start, end); start = past_match()) {
-      found = true;
-      const absl::string_view word(match[1].data(), match[1].size());
-      visit(table::ParseNumber(word).ok() ? word : "nan");
+      if (const auto number = ReadUnforeseen(text, group(), matched)) {
+        found = true;
+        visit(*number);
+      }
     }
   };
 
   size_t position = 0;
   while (search(*regex_, position, text.size())) {
-    // A group that took no part in the match is empty.
-    const re2::StringPiece whole = match[0];
-    size_t start = offset(match[1].data() == nullptr ? whole.end() : match[1].begin());
-    size_t end = start + match[1].size();
+    const size_t match_start = offset(match[0].begin());
     const size_t next = past_match();
-    const absl::string_view group = text.substr(start, end - start);
-    if (!fixes_start_) start -= MissedStart(text.substr(0, start), group);
-    if (!fixes_end_ && end == offset(whole.end())) end += MissedEnd(group, text.substr(end));
-    visit_unforeseen(position, offset(whole.begin()));
+    const size_t start = offset(group().data());
+    const CapturedNumber number = ReadCapture(text, start, start + group().size(), edges_);
+    visit_unforeseen(position, std::min(match_start, number.start));
     found = true;
-    visit(text.substr(start, end - start));
-    position = std::max(next, end);
+    visit(number.value);
+    matched = text.substr(number.start, number.end - number.start);
+    position = std::max(next, number.end);
   }
   visit_unforeseen(position, text.size());
   if (found) return absl::OkStatus();

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "client/worker/files.h"
+#include "client/worker/output/captured_number.h"
 
 namespace re2 {
 class RE2;
@@ -18,8 +20,8 @@ namespace natgrad::worker {
 //
 // People write patterns for the numbers that they have seen, such as 'loss = ([\d.]+)'. Two rules
 // keep such a pattern from giving a wrong number. "loss = nan" and "loss = -2" match too, so an
-// earlier line does not stand in for them. And of "loss = 1.5e-05" the whole number is read, not
-// just 1.5.
+// earlier line does not stand in for them. And a fragment of a number, such as the 1.5 of
+// "loss = 1.5e-05", never counts.
 class NumberPattern {
  public:
   // `pattern` is RE2 with one group, around the number. ^ and $ match at every line.
@@ -30,16 +32,25 @@ class NumberPattern {
   absl::StatusOr<std::vector<double>> FindAll(const Tail& output) const;
 
  private:
-  // Visits the text of each number. An error says that there is none.
-  absl::Status Scan(const Tail& output, absl::FunctionRef<void(absl::string_view)> visit) const;
+  using Visitor = absl::FunctionRef<void(const absl::StatusOr<double>&)>;
+
+  // Visits each number. An error says that there is none.
+  absl::Status Scan(const Tail& output, Visitor visit) const;
+  // The value of a `word` of `text` that `unforeseen_` captured, or nothing if its line is about
+  // something else. `matched` is the latest number that the pattern itself captured, if any.
+  std::optional<absl::StatusOr<double>> ReadUnforeseen(absl::string_view text,
+                                                       absl::string_view word,
+                                                       absl::string_view matched) const;
 
   std::string pattern_;
   std::shared_ptr<const re2::RE2> regex_;
   // The pattern with "nan", "None", a negative number and the like in place of its group.
   std::shared_ptr<const re2::RE2> unforeseen_;
-  // Whether the pattern itself says where the number starts or ends, even among digits.
-  bool fixes_start_ = false;
-  bool fixes_end_ = false;
+  // The group alone.
+  std::shared_ptr<const re2::RE2> group_;
+  GroupEdges edges_;
+  // Whether a word or "=" stands beside the group.
+  bool labelled_ = false;
 };
 
 }  // namespace natgrad::worker

@@ -11,6 +11,10 @@
 
 namespace natgrad::worker {
 
+bool Matches(absl::string_view text, const RE2& regex) {
+  return RE2::FullMatch({text.data(), text.size()}, regex);
+}
+
 std::string PrintedText(const Tail& output) {
   // ECMA-48's control sequences, operating system commands and choices of a character set.
   static const RE2 escape(R"(\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|\([0-~]))",

@@ -7,7 +7,17 @@
 #include "absl/strings/string_view.h"
 #include "client/worker/files.h"
 
+namespace re2 {
+class RE2;
+}  // namespace re2
+
 namespace natgrad::worker {
+
+// From this length on, a line of stars is a rule rather than a field that overflowed.
+inline constexpr size_t kShortestRuleOfStars = 20;
+
+// Whether `regex` matches the whole of `text`.
+bool Matches(absl::string_view text, const re2::RE2& regex);
 
 // The text as a terminal would show it: without colours and a byte order mark, with "\n" for every
 // kind of line end, and with "-" for the minus sign. A first line that was cut is left out, since
