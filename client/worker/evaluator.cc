@@ -76,7 +76,7 @@ absl::StatusOr<Evaluation> Evaluator::Evaluate(const v1::Trial& trial, const Sto
 
 absl::StatusOr<Evaluation> Evaluator::Attempt(const v1::Trial& trial, const Stop& stop) {
   NATGRAD_ASSIGN_OR_RETURN(const Simulation simulation, runner_->Run(trial, stop.abort));
-  const Evaluation stopped{.result = client::Interruption(trial, kStoppedReason)};
+  Evaluation stopped{.result = client::Interruption(trial, kStoppedReason)};
   if (simulation.process.end == ProcessResult::End::kStopped) return stopped;
   Verdict verdict = Judge(simulator_, trial, simulation);
   if (EndedWithTheWorker(simulation.process, verdict.result, stop)) return stopped;

@@ -55,7 +55,7 @@ absl::StatusOr<std::vector<std::string>> Outbox::Deliver() const {
   int delivered = 0;
   for (const fs::path& file : files) {
     if (file.extension() != ".json") continue;
-    const absl::Status status = DeliverFile(file);
+    absl::Status status = DeliverFile(file);
     if (absl::IsCancelled(status)) return status;
     if (status.ok()) ++delivered;
     const std::string why = absl::StrCat(file.string(), " is not reported: ", status.message());

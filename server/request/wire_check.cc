@@ -74,7 +74,7 @@ class WireWalk {
   absl::Status Locate(const absl::Status& error, const FieldDescriptor& field, uint32_t count,
                       std::string_view key) const {
     if (whole_is_at_fault_ || field.containing_type()->options().map_entry()) return error;
-    const std::string name(field.name());
+    const std::string name = absl::StrCat(field.name());
     if (!field.is_repeated() || count == 0) return Within(name, error);
     return Within(field.is_map() ? absl::StrCat(name, "[\"", Excerpt(key), "\"]")
                                  : absl::StrCat(name, "[", count - 1, "]"),

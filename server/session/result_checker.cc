@@ -83,7 +83,7 @@ absl::StatusOr<CheckedResults> ResultChecker::Check(const v1::ImportTrialsReques
       return Within(absl::StrCat("trials[", results.size(), "]"), checked.status());
     results.push_back(*std::move(checked));
   }
-  if (const absl::Status numbered = Number(request, known, results); !numbered.ok()) {
+  if (absl::Status numbered = Number(request, known, results); !numbered.ok()) {
     known = {};
     return numbered;
   }

@@ -156,16 +156,17 @@ def test_a_huge_input_is_sampled(cli):
 
 
 @pytest.mark.parametrize(
-    ("writes", "exists", "extra_calls"),
+    ("writes", "at_first", "extra_calls"),
     [
-        ("echo $2 >> {{job.dir}}/ran", True, 0),
-        ("echo $2 | tee -a {{job.dir}}/ran >&2", False, 0),
-        ("echo $2 | tee -a {{job.dir}}/ran >&2", True, 1),
+        ("echo $2 >> {{job.dir}}/ran", "\n", 0),
+        ("echo $2 | tee -a {{job.dir}}/ran >&2", None, 0),
+        ("echo $2 | tee -a {{job.dir}}/ran >&2", "", 0),
+        ("echo $2 | tee -a {{job.dir}}/ran >&2", "\n", 1),
     ],
 )
-def test_what_the_simulator_writes_is_no_change(cli, writes, exists, extra_calls):
-    if exists:
-        (cli.folder / "ran").touch()
+def test_what_the_simulator_writes_is_no_change(cli, writes, at_first, extra_calls):
+    if at_first is not None:
+        (cli.folder / "ran").write_text(at_first)
     for evaluations in (6, 12):
         cli.job(f"{writes}; echo $1", evaluations=evaluations)
         assert CHANGED not in run(cli, workers=3)
@@ -197,7 +198,7 @@ def test_what_a_script_uses_is_watched_and_what_it_writes_is_not(cli, script, te
 
 
 def test_a_scattering_simulator_that_keeps_a_record_is_not_stopped(cli):
-    (cli.folder / "best").touch()
+    (cli.folder / "best").write_text("0\n")
     script = """echo >> $NOTES/calls; count=$(wc -l < $NOTES/calls)
         case $count in 1|6|20) echo $count | dd of={{job.dir}}/best status=none; esac
         echo $((count % 5)) # $1"""

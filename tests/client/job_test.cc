@@ -2,6 +2,7 @@
 
 #include <google/protobuf/text_format.h>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "client/cpp/client.h"
@@ -176,7 +177,8 @@ TEST_F(JobTest, RefusesDeepNestingAndTooManyKeysButNotTheirLookalikesInText) {
   EXPECT_THAT(ErrorWith("[goal]", repeated("[a.b.c.d]\n", 25'001)), HasSubstr("100000 keys"));
   const std::string lookalike = repeated("a.[{", 99);
   for (const std::string quote : {"\"", "'", "\"\"\"", "'''"}) {
-    const std::string word = quote + lookalike + quote + ", # " + lookalike + "\n\"{{z}}\"";
+    const std::string word =
+        absl::StrCat(quote, lookalike, quote, ", # ", lookalike, "\n\"{{z}}\"");
     EXPECT_EQ(ErrorWith("\"{{z}}\"", word), "");
   }
 }

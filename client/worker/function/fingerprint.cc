@@ -108,10 +108,7 @@ Fingerprint::Fingerprint(const Simulator& simulator) : parts_(FindFunctionParts(
   for (const auto& [name, text] : parts_.texts) fixed_[name] = Sha256(text);
   for (const auto& [name, paths] : parts_.templates) fixed_[name] = DigestOfFiles(paths);
   for (const auto& [name, paths] : parts_.files) {
-    std::error_code ignored;
-    if (paths.size() == 1 && !std::filesystem::exists(*paths.begin(), ignored)) {
-      absent_at_first_.insert(name);
-    }
+    if (paths.size() == 1 && DigestOfFile(*paths.begin()).empty()) absent_at_first_.insert(name);
   }
 }
 
@@ -214,11 +211,13 @@ std::string Fingerprint::DigestOfFiles(const std::set<std::filesystem::path>& pa
   return Sha256(digests);
 }
 
-// Empty for what is not a file.
+// Empty for what is not a file, and for an empty one, such as a log that was made in advance.
 const std::string& Fingerprint::DigestOfFile(const std::filesystem::path& path) {
   KnownFile& known = known_[path];
   struct stat status = {};
-  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return (known = {}).digest;
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0) {
+    return (known = {}).digest;
+  }
   const absl::Time changed = absl::TimeFromTimespec(status.st_ctim);
   const std::string stamp = StampOf(status);
   if (stamp == known.stamp) return known.digest;
