@@ -27,7 +27,7 @@ class WireWalk {
  public:
   explicit WireWalk(std::string_view wire)
       : input_(reinterpret_cast<const uint8_t*>(wire.data()), static_cast<int>(wire.size())) {
-    input_.PushLimit(static_cast<int>(wire.size()));
+    std::ignore = input_.PushLimit(static_cast<int>(wire.size()));
   }
 
   // Reads up to the input's current limit. For a map's entry, it notes the key in `map_key`.
@@ -121,7 +121,7 @@ class WireWalk {
       int size = 0;
       input_.GetDirectBufferPointerInline(&start, &size);
       text = {static_cast<const char*>(start), static_cast<size_t>(size)};
-      input_.Skip(length);
+      std::ignore = input_.Skip(length);  // The length is within the limit.
     }
     input_.PopLimit(outer_limit);
     return absl::OkStatus();

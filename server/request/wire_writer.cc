@@ -25,8 +25,9 @@ void WireWriter::AddInteger(int field_number, uint64_t bits) {
 void WireWriter::AddDouble(int field_number, double number) {
   AddTag(field_number, WireTypes::WIRETYPE_FIXED64);
   std::array<uint8_t, sizeof number> bits{};
-  CodedOutputStream::WriteLittleEndian64ToArray(std::bit_cast<uint64_t>(number), bits.data());
-  bytes_.append(reinterpret_cast<const char*>(bits.data()), bits.size());
+  uint8_t* const end =
+      CodedOutputStream::WriteLittleEndian64ToArray(std::bit_cast<uint64_t>(number), bits.data());
+  bytes_.append(bits.data(), end);
 }
 
 void WireWriter::AddBytes(int field_number, std::string_view bytes) {
