@@ -134,7 +134,7 @@ absl::StatusOr<std::vector<v1::Trial>> ChooseTrialsToRepeat(const client::Sessio
         const bool enough = choose(trial) || ++scanned == kMaxScannedTrials;
         return enough ? absl::AbortedError("enough") : absl::OkStatus();
       };
-      const absl::Status status = session.ForEachTrial(visit, "state = completed", order);
+      absl::Status status = session.ForEachTrial(visit, "state = completed", order);
       if (!status.ok() && !absl::IsAborted(status)) return status;
     }
     if (!chosen.empty()) break;
@@ -166,7 +166,7 @@ absl::StatusOr<std::vector<v1::Trial>> NewestTrials(const client::Session& sessi
     return std::ssize(trials) == kMaxScannedTrials ? absl::AbortedError("enough")
                                                    : absl::OkStatus();
   };
-  const absl::Status status = session.ForEachTrial(visit, filter, "id desc");
+  absl::Status status = session.ForEachTrial(visit, filter, "id desc");
   if (!status.ok() && !absl::IsAborted(status)) return status;
   return trials;
 }
