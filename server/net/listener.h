@@ -24,6 +24,9 @@ class Listener {
 
   int port() const { return port_; }
 
+  // One of the listening sockets, which stays this listener's own.
+  int descriptor() const { return sockets_.front().get(); }
+
   // `take` gets each connection's socket, which does not block and which no child inherits.
   void Start(std::function<void(OwnedSocket)> take);
 

@@ -62,10 +62,12 @@ class ConnectionServer {
     return server_ != nullptr;
   }
 
-  void Serve(OwnedSocket socket) {
+  void Serve(OwnedSocket socket, int listening_socket) {
     EndWhenUnacknowledgedFor(kUnacknowledgedTime, socket);
     arrivals_.NoteConnection(socket.get());
     grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection;
+    // Current releases of gRPC drop a connection that names no listener.
+    connection.listener_fd = listening_socket;
     connection.fd = socket.Release();
     acceptor_->HandleNewConnection(&connection);
   }
@@ -98,6 +100,7 @@ class GrpcServer final : public RpcServer {
   GrpcServer(std::unique_ptr<Listener> listener, Gate& gate, RequestMemory& memory)
       : gate_(gate),
         port_(listener->port()),
+        listening_socket_(listener->descriptor()),
         arrivals_(memory),
         admitting_(arrivals_, memory),
         refusing_(arrivals_, memory),
@@ -120,7 +123,7 @@ class GrpcServer final : public RpcServer {
     }
     listener_->Start([this, own_user_only](OwnedSocket socket) {
       if (own_user_only && !PeerIsOwnUser(socket.get())) return Refuse(std::move(socket));
-      admitting_.Serve(std::move(socket));
+      admitting_.Serve(std::move(socket), listening_socket_);
     });
     return true;
   }
@@ -136,7 +139,7 @@ class GrpcServer final : public RpcServer {
  private:
   void Refuse(OwnedSocket socket) {
     refused_.emplace_back(fcntl(socket.get(), F_DUPFD_CLOEXEC, 0));
-    refusing_.Serve(std::move(socket));
+    refusing_.Serve(std::move(socket), listening_socket_);
     if (refused_.size() <= kMaxConnectionsOfOtherUsers) return;
     shutdown(refused_.front().get(), SHUT_RDWR);
     refused_.pop_front();
@@ -144,6 +147,7 @@ class GrpcServer final : public RpcServer {
 
   Gate& gate_;
   const int port_;
+  const int listening_socket_;
   std::mutex health_mutex_;
   // Each uses those above it, and so ends before them.
   Health health_;
