@@ -116,6 +116,8 @@ MISSING = [
     '{"step": 3, "error": null}',
     "t = 0.5, error = 0.1\nt = 1.5, error = None",
     "stress ******** MPa",
+    "step 4 stress None MPa",
+    "time 0.5 flux N/A W/m^2",
     "  3  1.50********",
     "********",
     "******** MPa",

@@ -75,6 +75,8 @@ void MarkMissingValues(std::string& line) {
       // Within a sentence, words such as "missing" and "none" are prose.
       {absl::StrCat(R"((=[\s"'<]*))", words, R"((?:[^\w/-]|$))"), R"(\1 nan )"},
       {R"((:\s*)(?:None|NA|N/A|null)\s)", R"(\1 nan )"},
+      // A missing value that only its unit follows, as in "step 4 stress None MPa".
+      {R"((\s)(?:None|NA|N/A|null)\s+[A-Za-z%][^\s=:]*\s*$)", R"(\1 nan )"},
       // An error in place of a value, with any reason or code behind it.
       {R"(([=:]\s*)(?i:error|overflow|invalid|fail(?:ed|ure)?)\s*(?:$|[(\[][^=]*$))", R"(\1 nan )"},
       {R"(([^=]=\s*)(?i:error|overflow|invalid|fail(?:ed|ure)?)\b[^=]*$)", R"(\1 nan )"},
