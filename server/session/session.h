@@ -31,6 +31,9 @@ struct Environment {
 
 // A session in memory. Each call is refused whole or queues one change; its answer may be sent
 // once last_write() is on disk. Not safe for concurrent use.
+//
+// session.cc has the steps that every call goes through. Leases, results, loading and repeated
+// requests each have a file beside it.
 class Session {
  public:
   // The spec must be complete, and the id free. Errors name fields within the spec.

@@ -1,0 +1,155 @@
+// The part of Session that makes it, loads it from the store, and keeps the next load quick.
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "server/session/limits.h"
+#include "server/session/session.h"
+
+namespace natgrad::server {
+namespace {
+
+// Further behind than this, a snapshot is the quicker way.
+constexpr int64_t kMostRevisionsToCatchUp = 2'000;
+
+}  // namespace
+
+Session::Session(const Environment& environment, StoreWriter& store, SessionKey key,
+                 const storage::Definition& definition, storage::SessionStatus status,
+                 std::unique_ptr<Search> search)
+    : environment_(environment),
+      uid_(UidOf(definition)),
+      lease_duration_(FromProto(definition.spec().lease_duration())),
+      status_(std::move(status)),
+      search_(std::move(search)),
+      ledger_(definition.spec(), status_),
+      journal_(store, key),
+      now_(FromProto(status_.update_time())) {}
+
+absl::StatusOr<std::unique_ptr<Session>> Session::Create(const Environment& environment,
+                                                         StoreWriter& store, SessionKey key,
+                                                         const v1::Session& asked) {
+  const v1::Spec& spec = asked.spec();
+  NATGRAD_ASSIGN_OR_RETURN(std::unique_ptr<Search> search, Search::Create(spec, spec.algorithm()));
+  storage::Definition definition;
+  *definition.mutable_spec() = spec;
+  definition.set_chosen_algorithm(search->algorithm());
+  *definition.mutable_create_time() = ToProto(environment.clock());
+  definition.set_salt(key);
+
+  storage::SessionStatus status;
+  *status.mutable_budget() = asked.budget();
+  *status.mutable_declared_budget() = asked.budget();
+  if (asked.has_function()) *status.mutable_function() = asked.function();
+  status.set_paused(asked.paused());
+  NATGRAD_ASSIGN_OR_RETURN(const int64_t spent_ids,
+                           store.FindSpentIds({environment.project, asked.id()}));
+  SkipSpentIds(spent_ids, status);
+  std::unique_ptr<Session> session(
+      new Session(environment, store, key, definition, std::move(status), std::move(search)));
+  const int64_t bytes = session->search_->StateBytes();
+  session->optimizer_bytes_.Set(bytes);
+  if (environment.usage.optimizer_bytes > environment.limits.optimizer_bytes) {
+    return absl::ResourceExhaustedError(absl::StrCat(
+        "its optimizer needs ", bytes, " bytes, and the project's limit of ",
+        environment.limits.optimizer_bytes,
+        " has no room for that; choose a lighter algorithm, or raise --max-optimizer-memory"));
+  }
+  session->Begin();
+  session->search_->SetBudget(asked.budget());
+  session->Assess();
+  session->Commit({.creation = Change::Creation{{environment.project, asked.id()},
+                                                definition.SerializeAsString()}});
+  return session;
+}
+
+absl::StatusOr<std::unique_ptr<Session>> Session::Load(const Environment& environment,
+                                                       StoreWriter& store, const SessionRow& row) {
+  NATGRAD_ASSIGN_OR_RETURN(const auto definition, ParseStored<storage::Definition>(row.definition));
+  NATGRAD_ASSIGN_OR_RETURN(auto status, ParseStored<storage::SessionStatus>(row.status.body));
+  NATGRAD_RETURN_IF_ERROR(RequireKnownFields(definition));
+  NATGRAD_RETURN_IF_ERROR(RequireKnownFields(status.budget()));
+  NATGRAD_ASSIGN_OR_RETURN(const int64_t spent_ids,
+                           store.FindSpentIds({environment.project, row.id}));
+  SkipSpentIds(spent_ids, status);
+  NATGRAD_ASSIGN_OR_RETURN(std::unique_ptr<Search> search,
+                           Search::Create(definition.spec(), definition.chosen_algorithm()));
+  std::unique_ptr<Session> session(
+      new Session(environment, store, row.key, definition, status, std::move(search)));
+
+  NATGRAD_ASSIGN_OR_RETURN(const std::optional<std::string> snapshot, store.FindSnapshot(row.key));
+  if (snapshot) session->pacer_.NoteSnapshot(snapshot->size());
+  const absl::Time start = environment.clock();
+  NATGRAD_ASSIGN_OR_RETURN(const int64_t steps,
+                           session->search_->Recover(snapshot, History(store, row.key)));
+  session->pacer_.AddWork(steps, environment.clock() - start);
+
+  NATGRAD_RETURN_IF_ERROR(session->journal_.Recover());
+  NATGRAD_ASSIGN_OR_RETURN(const std::vector<TrialRow> open, store.ListOpenTrials(row.key));
+  for (const TrialRow& trial : open) {
+    NATGRAD_ASSIGN_OR_RETURN(auto record, ParseTrialRecord(trial.body));
+    session->ledger_.Restore(std::move(record));
+  }
+  session->running_trials_.Set(session->ledger_.running());
+  session->optimizer_bytes_.Set(session->search_->StateBytes());
+  ++environment.usage.session_loads;
+  return session;
+}
+
+bool Session::CatchUp(const Claim::Current& current) {
+  absl::StatusOr<storage::SessionStatus> stored =
+      ParseStored<storage::SessionStatus>(current.status.body);
+  if (!stored.ok() || current.key != journal_.key()) return false;
+  const int64_t behind = stored->progress().revision() - status_.progress().revision();
+  const absl::Time update_time = FromProto(stored->update_time());
+  // A database that was put back to an earlier state may have come to the same revision anew.
+  if (behind == 0) return update_time == FromProto(status_.update_time());
+  if (behind < 0 || behind > kMostRevisionsToCatchUp || !FollowEvents().ok()) return false;
+  status_ = *std::move(stored);
+  ledger_.SetCounts(status_);
+  running_trials_.Set(ledger_.running());
+  now_ = update_time;
+  return true;
+}
+
+absl::Status Session::FollowEvents() {
+  NATGRAD_ASSIGN_OR_RETURN(const History history, journal_.Settle());
+  const absl::Time start = environment_.clock();
+  std::vector<int64_t> changed;
+  std::optional<uint32_t> parent;
+  const auto note = [&](int64_t revision, const storage::Event& event) {
+    if (!parent) parent = event.parent();
+    journal_.Remember(revision, event);
+    changed.insert(changed.end(), event.changed_trials().begin(), event.changed_trials().end());
+  };
+  NATGRAD_ASSIGN_OR_RETURN(const int64_t steps,
+                           search_->Follow(history, status_.progress().revision(), note));
+  if (parent != status_.update_time().nanos()) {
+    return absl::AbortedError("the database was put back, and has gone on another way");
+  }
+  pacer_.AddWork(steps, environment_.clock() - start);
+  for (size_t first = 0; first < changed.size(); first += search_->trials_per_read()) {
+    const size_t last = std::min(changed.size(), first + search_->trials_per_read());
+    NATGRAD_ASSIGN_OR_RETURN(History::Trials trials,
+                             history.ReadTrials({changed.begin() + first, changed.begin() + last}));
+    for (auto& [id, record] : trials) ledger_.Restore(std::move(record));
+  }
+  return absl::OkStatus();
+}
+
+void Session::Checkpoint() {
+  if (!CheckpointIsDue()) return;
+  const size_t bytes = search_->StateBytes();
+  pacer_.NoteSnapshot(bytes);
+  optimizer_bytes_.Set(bytes);
+  if (bytes > kMaxSnapshotBytes) {
+    spdlog::warn("the optimizer's {} bytes are too many for a snapshot, so its next load is slow",
+                 bytes);
+    return;
+  }
+  journal_.AppendSnapshot(search_->Snapshot(status_.progress().revision()));
+}
+
+}  // namespace natgrad::server

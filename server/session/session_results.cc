@@ -1,0 +1,92 @@
+// The part of Session that takes in told and imported results.
+#include "base/status_macros.h"
+#include "core/stable_hash.h"
+#include "server/session/limits.h"
+#include "server/session/session.h"
+#include "server/session/session_once.h"
+
+namespace natgrad::server {
+
+absl::StatusOr<v1::TellAndAskResponse> Session::TellAndAsk(const v1::TellAndAskRequest& request,
+                                                           int count) {
+  using Response = v1::TellAndAskResponse;
+  return Once<Response>(request, [&]() -> absl::StatusOr<Response> {
+    NATGRAD_RETURN_IF_ERROR(CheckLabel("worker", request.worker()));
+    NATGRAD_ASSIGN_OR_RETURN(CheckedResults batch,
+                             ResultChecker(*search_, ledger_, journal_, status_).Check(request));
+    Response response;
+    Apply(std::move(batch), *response.mutable_acknowledgements());
+    if (count > 0) Lease(count, {request.worker(), request.renews()}, response);
+    *response.mutable_progress() = Assess();
+    return response;
+  });
+}
+
+absl::StatusOr<v1::ImportTrialsResponse> Session::Import(const v1::ImportTrialsRequest& request) {
+  using Response = v1::ImportTrialsResponse;
+  return Once<Response>(request, [&]() -> absl::StatusOr<Response> {
+    last_import_ = now_;
+    NATGRAD_ASSIGN_OR_RETURN(
+        CheckedResults batch,
+        ResultChecker(*search_, ledger_, journal_, status_).Check(request, known_results_));
+    if (ledger_.trials() == 0) {
+      // The trials may come from a session with this seed, whose points would be drawn again.
+      search_->Reseed(StableHash(batch.results.back().point));
+      search_->SetBudget(status_.budget());
+    }
+    Response response;
+    Apply(std::move(batch), *response.mutable_acknowledgements());
+    *response.mutable_progress() = Assess();
+    return response;
+  });
+}
+
+void Session::Apply(CheckedResults batch,
+                    google::protobuf::RepeatedPtrField<v1::Acknowledgement>& answers) {
+  if (batch.told_constraints) status_.set_told_constraints(*batch.told_constraints);
+  const int64_t results = ledger_.results();
+  for (CheckedResult& checked : batch.results) {
+    const v1::Trial& trial = checked.record.trial();
+    v1::Acknowledgement& answer = *answers.Add();
+    answer.set_trial_id(trial.id());
+    answer.set_state(trial.state());
+    answer.set_repeated(checked.effect == CheckedResult::Effect::kNone);
+    answer.set_note(checked.note);
+    if (checked.effect == CheckedResult::Effect::kInterrupt) {
+      answer.set_state(ledger_.Interrupt(trial.id(), trial.reason(), checked.killed, now_));
+      if (answer.state() == v1::TRIAL_STATE_ABANDONED) search_->Withdraw(trial.id());
+    } else if (checked.effect == CheckedResult::Effect::kFinish) {
+      Finish(std::move(checked));
+    }
+    if (!answer.repeated()) NoteEnd(answer.state());
+  }
+  if (Milestones::MomentIsDue(results, ledger_.results())) {
+    milestones_.NoteMoment(ledger_.results(), *search_);
+  }
+}
+
+void Session::Finish(CheckedResult checked) {
+  if (const storage::TrialRecord* open = ledger_.FindOpen(checked.record.trial().id())) {
+    checked.point = search_->codec().Decode(open->trial().params()).value();  // It was checked.
+  }
+  const std::optional<Incumbent::Best> before = search_->best();
+  search_->Observe(checked.record.trial(), checked.point);
+  ledger_.Finish(std::move(checked.record), checked.previous_state, now_);
+  const std::optional<Incumbent::Best> best = search_->best();
+  if (!best || (before && before->id == best->id && before->value == best->value)) return;
+  v1::Improvement improvement;
+  improvement.set_results(ledger_.results());
+  *improvement.mutable_elapsed() = status_.progress().elapsed();
+  improvement.set_trial_id(best->id);
+  improvement.set_value(search_->goal().Orient(best->value));
+  milestones_.NoteImprovement(std::move(improvement));
+}
+
+void Session::NoteEnd(v1::TrialState state) {
+  Usage& usage = environment_.usage;
+  if (state == v1::TRIAL_STATE_COMPLETED) ++usage.completed_trials;
+  if (state == v1::TRIAL_STATE_FAILED) ++usage.failed_trials;
+  if (state == v1::TRIAL_STATE_ABANDONED) ++usage.abandoned_trials;
+}
+
+}  // namespace natgrad::server
