@@ -9,17 +9,21 @@ import gzip
 import itertools
 import multiprocessing
 import os
+import random
 import resource
+import signal
 import struct
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterable
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 import grpc
+import natgrad as ng
 from service_rig import Rig, ServerProcess, megabytes, open_rig, parser
 
 # isort: split
@@ -201,8 +205,9 @@ def work_beside(address: str, parent: Connection) -> None:
         parent.send(slowest)
 
 
-def measure(rig: Rig, binary: Path, name: str, send: Input) -> tuple[float, float]:
-    """Prints a row. Returns the seconds until the refusal, and the megabytes above idle."""
+@contextlib.contextmanager
+def served_beside(rig: Rig, binary: Path) -> Iterator[tuple[ServerProcess, Callable[[], float]]]:
+    """A new server with a worker on it, and a call that stops the worker as `work_beside` says."""
     server = CappedServer(binary, rig.folder / "log", Path(tempfile.mkdtemp(dir=rig.folder)))
     server.http = "127.0.0.1:0"
     server.flags = ["--token-file", str(rig.folder / "tokens")]
@@ -211,26 +216,99 @@ def measure(rig: Rig, binary: Path, name: str, send: Input) -> tuple[float, floa
     processes = multiprocessing.get_context("spawn")
     neighbour, parent = processes.Pipe()
     worker = processes.Process(target=work_beside, args=(server.address, parent), daemon=True)
+
+    def stop_neighbour() -> float:
+        neighbour.send("stop")
+        return float(neighbour.recv())
+
     try:
         worker.start()
         parent.close()
         neighbour.recv()
-        idle = megabytes(server)
-        start = time.monotonic()
-        refusals = send(server)
-        seconds = time.monotonic() - start
-        neighbour.send("stop")
-        slowest_trial = neighbour.recv()
-        growth = megabytes(server, peak=True) - idle
+        yield server, stop_neighbour
     finally:
         server.kill()
-    if refusals & {"OK", "200"}:
-        raise RuntimeError(f"{name}: was accepted")
-    said = ", ".join(sorted(refusals))
+
+
+def print_row(name: str, said: str, seconds: float, growth: float, slowest_trial: float) -> None:
     print(
         f"| {name} | {said} | {seconds:.2f} | {growth:.0f} | {1e3 * slowest_trial:.0f} |",
         flush=True,
     )
+
+
+def measure(rig: Rig, binary: Path, name: str, send: Input) -> tuple[float, float]:
+    """Prints a row. Returns the seconds until the refusal, and the megabytes above idle."""
+    with served_beside(rig, binary) as (server, stop_neighbour):
+        idle = megabytes(server)
+        start = time.monotonic()
+        refusals = send(server)
+        seconds = time.monotonic() - start
+        slowest_trial = stop_neighbour()
+        growth = megabytes(server, peak=True) - idle
+    if refusals & {"OK", "200"}:
+        raise RuntimeError(f"{name}: was accepted")
+    print_row(name, ", ".join(sorted(refusals)), seconds, growth, slowest_trial)
+    return seconds, growth
+
+
+def fill_with_points(address: str) -> float:
+    """Tries to keep 500 wide trials in flight. Returns the seconds of the slowest refusal."""
+    draw = random.Random(1).random
+    refusals: list[float] = []
+
+    def result(trial: ng.Trial) -> ng.Result:
+        return ng.Result(trial, value=draw(), constraints=[draw() - 0.5])
+
+    def ask_until_refused(session: ng.Session) -> list[ng.Trial]:
+        held: list[ng.Trial] = []
+        while len(held) < 500:
+            start = time.monotonic()
+            more = session.ask(7, wait=False)
+            if not more:
+                refusals.append(time.monotonic() - start)
+                return held
+            held += more
+        raise RuntimeError("500 trials of 50,000 variables were all handed out")
+
+    with ng.connect(address, TOKEN) as client, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # The client warns of each refusal.
+        space = {"x": ng.Vector(50_000, lower=-5, upper=5)}
+        session = client.create_session(
+            "wide", space, seed=1, max_evaluations=100_000, lease_duration=3600
+        )
+        session.tell_many([result(trial) for trial in ask_until_refused(session)])
+        held = ask_until_refused(session)
+        for _ in range(240):
+            held += session.tell_and_ask([result(held.pop(0))], 1)
+    return max(refusals)
+
+
+def peak_until_exit(server: ServerProcess) -> float:
+    """Stops the server, which then takes its snapshots, and returns its peak megabytes."""
+    peak = megabytes(server, peak=True)
+    server.send(signal.SIGTERM)
+    with contextlib.suppress(IndexError):  # A process that has exited reports no memory.
+        while True:
+            peak = megabytes(server, peak=True)
+            time.sleep(0.001)
+    if server.stop() != 0:
+        raise RuntimeError("the server did not stop cleanly")
+    return peak
+
+
+def measure_points_in_flight(rig: Rig, binary: Path) -> tuple[float, float]:
+    """The memory covers the trials that are served, the snapshot, and the load after a restart."""
+    with served_beside(rig, binary) as (server, stop_neighbour):
+        idle = megabytes(server)
+        seconds = fill_with_points(server.address)
+        slowest_trial = stop_neighbour()
+        peak = peak_until_exit(server)
+        server.start()
+        over_grpc(API + "Ask", field(1, b"wide"))(server)
+        growth = max(peak, megabytes(server, peak=True)) - idle
+    name = "500 trials of 50,000 variables in flight"
+    print_row(name, "`limit_reached`", seconds, growth, slowest_trial)
     return seconds, growth
 
 
@@ -260,7 +338,7 @@ def main() -> None:
         print("| Input | Refusal | Seconds | MB above idle | Neighbour's slowest trial, ms |")
         print("| --- | --- | --- | --- | --- |")
         # First, since a child's peak includes what this process held when it forked.
-        rows = [measure_job_file(rig, binary)]
+        rows = [measure_job_file(rig, binary), measure_points_in_flight(rig, binary)]
         rows += [measure(rig, binary, name, send) for name, send in inputs()]
         rig.at_most("The slowest refusal", max(row[0] for row in rows), MOST_SECONDS, " s")
         rig.at_most("The most memory", max(row[1] for row in rows), MOST_MEGABYTES, " MB")

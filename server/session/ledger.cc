@@ -23,6 +23,12 @@ bool IsOpen(v1::TrialState state) {
   return state == v1::TRIAL_STATE_RUNNING || state == v1::TRIAL_STATE_QUEUED;
 }
 
+int64_t PointBytes(const v1::Trial& trial) {
+  int64_t bytes = 0;
+  for (const auto& [name, value] : trial.params()) bytes += name.size() + value.ByteSizeLong();
+  return bytes;
+}
+
 }  // namespace
 
 Ledger::Ledger(const v1::Spec& spec, const storage::SessionStatus& status)
@@ -42,9 +48,13 @@ void Ledger::SetCounts(const storage::SessionStatus& status) {
 
 void Ledger::Restore(storage::TrialRecord record) {
   const v1::Trial& trial = record.trial();
-  if (const auto known = open_.extract(trial.id())) Unindex(known.mapped().trial());
+  if (const auto known = open_.extract(trial.id())) {
+    Unindex(known.mapped().trial());
+    open_point_bytes_ -= PointBytes(known.mapped().trial());
+  }
   if (!IsOpen(trial.state())) return;
   Index(record);
+  open_point_bytes_ += PointBytes(trial);
   const int64_t id = trial.id();
   open_[id] = std::move(record);
 }
@@ -84,6 +94,7 @@ const storage::TrialRecord* Ledger::FindOpen(int64_t id) const {
 const v1::Trial& Ledger::LeaseNew(v1::Trial trial, const Worker& worker, absl::Time now) {
   trial.set_id(next_id());
   trial.set_seed(CombineHash(seed_, trials() + 1) >> 33U);
+  open_point_bytes_ += PointBytes(trial);
   storage::TrialRecord& record = open_[trial.id()];
   *record.mutable_trial() = std::move(trial);
   StartAttempt(record, worker, now);
@@ -203,6 +214,7 @@ void Ledger::Finish(storage::TrialRecord record, v1::TrialState previous, absl::
   if (IsOpen(previous)) {
     v1::Trial& open = *open_.at(trial.id()).mutable_trial();
     Leave(open);
+    open_point_bytes_ -= PointBytes(open);
     trial.mutable_params()->swap(*open.mutable_params());
     open_.erase(trial.id());
     const absl::Duration duration = now - FromProto(trial.start_time());

@@ -35,6 +35,8 @@ class Ledger {
   int64_t trials() const { return TrialCount(counts_); }
   int64_t running() const { return counts_.running(); }
   int64_t open() const { return open_.size(); }
+  // The size of the open trials' points, as they are sent.
+  int64_t open_point_bytes() const { return open_point_bytes_; }
   int64_t evaluations() const;
   int64_t results() const { return counts_.completed() + counts_.failed(); }
   void ReportCounts(storage::SessionStatus& status) const;
@@ -111,6 +113,7 @@ class Ledger {
   v1::Progress counts_;
   int64_t skipped_ids_ = 0;
   std::map<int64_t, storage::TrialRecord> open_;
+  int64_t open_point_bytes_ = 0;
   std::set<std::pair<absl::Time, int64_t>> expiries_;  // Of the running trials that are renewed.
   std::set<std::pair<absl::Time, int64_t>> silent_starts_;  // Of the other running trials.
   std::set<int64_t> queued_;

@@ -22,9 +22,12 @@ inline constexpr int kMaxConstraints = 1'000;
 inline constexpr size_t kMaxNameBytes = 256;
 inline constexpr size_t kMaxReasonBytes = size_t{16} << 10U;
 
-// A session at either limit answers an ask with a retry delay.
+// A session at any of these limits answers an ask with a retry delay.
 inline constexpr int64_t kMaxOpenTrials = 100'000;
 inline constexpr int64_t kMaxOpenVariables = 25'000'000;
+// The points of open trials stay in memory. This counts them as they are sent, and is 10 million
+// reals. The optimizer's record of them and its snapshot take about as much again.
+inline constexpr int64_t kMaxOpenPointBytes = 80'000'000;
 
 // So that a slow session cannot take all of a server's threads.
 inline constexpr int kMaxCallsInSession = 2'000;

@@ -1,6 +1,10 @@
 #include "server/session/search.h"
 
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <spdlog/spdlog.h>
+
+#include <array>
 
 #include "base/status_macros.h"
 #include "core/archive.h"
@@ -15,8 +19,22 @@ namespace {
 constexpr size_t kMostTrialsPerRead = 500;
 constexpr size_t kNumbersPerRead = 1'000'000;
 
-uint64_t Checksum(const storage::Snapshot& snapshot) {
-  return CombineHash(StableHash(snapshot.state()) ^ snapshot.seed(), snapshot.revision());
+uint64_t Checksum(const storage::Snapshot& snapshot, std::string_view state) {
+  return CombineHash(StableHash(state) ^ snapshot.seed(), snapshot.revision());
+}
+
+// A serialized snapshot up to the first byte of its state, which is to follow as the last field.
+std::string SerializeHead(const storage::Snapshot& without_state, size_t state_bytes) {
+  constexpr uint32_t kLengthDelimited = 2;
+  constexpr uint32_t kStateField = storage::Snapshot::kStateFieldNumber;
+  std::string head = without_state.SerializeAsString();
+  {
+    google::protobuf::io::StringOutputStream appender(&head);
+    google::protobuf::io::CodedOutputStream output(&appender);
+    output.WriteTag((kStateField << 3U) | kLengthDelimited);
+    output.WriteVarint64(state_bytes);
+  }
+  return head;
 }
 
 }  // namespace
@@ -169,19 +187,26 @@ void Search::SetMaxEvaluations(int64_t limit) {
 
 size_t Search::StateBytes() { return Archive::Size(*optimizer_, incumbent_); }
 
+// Serializing a message that holds the state would copy the state. So the state is saved behind
+// some spare room, which the message's other fields then take.
 std::string Search::Snapshot(int64_t revision) {
+  std::array<char, 64> room{};
+  std::string bytes = Archive::Save(room, *optimizer_, incumbent_, max_evaluations_, declined_);
+  const std::string_view state = std::string_view(bytes).substr(room.size());
   storage::Snapshot snapshot;
   snapshot.set_revision(revision);
   snapshot.set_archive_version(kArchiveVersion);
-  snapshot.set_state(Archive::Save(*optimizer_, incumbent_, max_evaluations_, declined_));
   if (reseeded_) snapshot.set_seed(problem_.seed);
-  snapshot.set_checksum(Checksum(snapshot));
-  return snapshot.SerializeAsString();
+  snapshot.set_checksum(Checksum(snapshot, state));
+  bytes.replace(0, room.size(), SerializeHead(snapshot, state.size()));
+  return bytes;
 }
 
-absl::StatusOr<int64_t> Search::Restore(const std::string& bytes) {
+absl::StatusOr<int64_t> Search::Restore(std::string bytes) {
   NATGRAD_ASSIGN_OR_RETURN(const auto snapshot, ParseStored<storage::Snapshot>(bytes));
-  if (snapshot.checksum() != Checksum(snapshot)) return absl::DataLossError("it is damaged");
+  std::string().swap(bytes);  // Frees the stored copy before the optimizer takes its own memory.
+  if (snapshot.checksum() != Checksum(snapshot, snapshot.state()))
+    return absl::DataLossError("it is damaged");
   if (snapshot.archive_version() != kArchiveVersion) {
     return absl::FailedPreconditionError("it is from another release");
   }
@@ -191,9 +216,9 @@ absl::StatusOr<int64_t> Search::Restore(const std::string& bytes) {
   return snapshot.revision();
 }
 
-absl::StatusOr<int64_t> Search::Recover(const std::optional<std::string>& snapshot,
+absl::StatusOr<int64_t> Search::Recover(std::optional<std::string> snapshot,
                                         const History& history) {
-  const absl::StatusOr<int64_t> restored = snapshot ? Restore(*snapshot) : 0;
+  const absl::StatusOr<int64_t> restored = snapshot ? Restore(*std::move(snapshot)) : 0;
   if (!restored.ok()) {
     spdlog::warn("rebuilding an optimizer from its trials, as its snapshot is unusable: {}",
                  std::string(restored.status().message()));

@@ -68,8 +68,7 @@ class Search {
 
   // Brings a new search to where the stored one stood, and returns the number of steps repeated.
   // Without a usable snapshot, that is all of them.
-  absl::StatusOr<int64_t> Recover(const std::optional<std::string>& snapshot,
-                                  const History& history);
+  absl::StatusOr<int64_t> Recover(std::optional<std::string> snapshot, const History& history);
 
   // Repeats the steps of the events after a revision, and returns their number. `note` sees each
   // event.
@@ -89,7 +88,7 @@ class Search {
   absl::Status Reset();
   absl::Status ResetWithSeed(uint64_t seed);
   // Returns the snapshot's revision.
-  absl::StatusOr<int64_t> Restore(const std::string& bytes);
+  absl::StatusOr<int64_t> Restore(std::string bytes);
   absl::Status RepeatAll(const std::vector<storage::Step>& steps, const History& history);
   absl::Status Repeat(const storage::Step& step, const History::Trials& trials);
 

@@ -69,6 +69,11 @@ const v1::Trial* Session::LeaseOne(const Ledger::Worker& worker, v1::TellAndAskR
     return at_limit(
         absl::StrCat("the session is at its limit of ", ledger_.open(), " open trials"));
   }
+  if (ledger_.open_point_bytes() >= kMaxOpenPointBytes) {
+    return at_limit(absl::StrCat("the session's open trials are at their limit of ",
+                                 kMaxOpenPointBytes / 1'000'000,
+                                 " MB of points; it gives more as results are told"));
+  }
   const std::optional<Point> point = search_->Propose(ledger_.next_id());
   if (!point) return nullptr;
   v1::Trial trial;

@@ -79,17 +79,19 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Load(const Environment& enviro
   std::unique_ptr<Session> session(
       new Session(environment, store, row.key, definition, status, std::move(search)));
 
-  NATGRAD_ASSIGN_OR_RETURN(const std::optional<std::string> snapshot, store.FindSnapshot(row.key));
+  NATGRAD_ASSIGN_OR_RETURN(std::optional<std::string> snapshot, store.FindSnapshot(row.key));
   if (snapshot) session->pacer_.NoteSnapshot(snapshot->size());
   const absl::Time start = environment.clock();
   NATGRAD_ASSIGN_OR_RETURN(const int64_t steps,
-                           session->search_->Recover(snapshot, History(store, row.key)));
+                           session->search_->Recover(std::move(snapshot), History(store, row.key)));
   session->pacer_.AddWork(steps, environment.clock() - start);
 
   NATGRAD_RETURN_IF_ERROR(session->journal_.Recover());
-  NATGRAD_ASSIGN_OR_RETURN(const std::vector<TrialRow> open, store.ListOpenTrials(row.key));
-  for (const TrialRow& trial : open) {
-    NATGRAD_ASSIGN_OR_RETURN(auto record, ParseTrialRecord(trial.body));
+  NATGRAD_ASSIGN_OR_RETURN(std::vector<TrialRow> open, store.ListOpenTrials(row.key));
+  for (TrialRow& trial : open) {
+    // Each row is freed once it is read, so that the points are not all held twice.
+    const std::string body = std::move(trial.body);
+    NATGRAD_ASSIGN_OR_RETURN(auto record, ParseTrialRecord(body));
     session->ledger_.Restore(std::move(record));
   }
   session->running_trials_.Set(session->ledger_.running());

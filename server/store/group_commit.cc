@@ -1,5 +1,6 @@
 #include "server/store/group_commit.h"
 
+#include <malloc.h>
 #include <spdlog/spdlog.h>
 
 #include <new>
@@ -8,6 +9,19 @@
 #include "absl/strings/str_cat.h"
 
 namespace natgrad::server {
+namespace {
+
+constexpr size_t kBytesBetweenTrims = size_t{16} << 20U;
+
+size_t BytesOfTrials(const std::vector<Change>& group) {
+  size_t bytes = 0;
+  for (const Change& change : group) {
+    for (const TrialRow& trial : change.trials) bytes += trial.body.size();
+  }
+  return bytes;
+}
+
+}  // namespace
 
 WriteId GroupCommit::Write(Change change) {
   const std::lock_guard lock(mutex_);
@@ -47,7 +61,14 @@ absl::Status GroupCommit::CommitQueue(std::unique_lock<std::mutex> lock) {
   commit_start_ = std::chrono::steady_clock::now();
   const size_t turn = std::exchange(queue_turn_, 1 - queue_turn_);
   lock.unlock();
+  untrimmed_bytes_ += BytesOfTrials(group);
   absl::Status status = Commit(std::move(group));
+  // The rows, and the points of the trials that they finish, are free by now. Freed memory stays
+  // with the arena of the thread that took it, so each thread would keep its largest batch.
+  if (untrimmed_bytes_ >= kBytesBetweenTrims) {
+    untrimmed_bytes_ = 0;
+    malloc_trim(0);
+  }
   lock.lock();
   if (status.ok()) {
     last_settled_ = last_taken_;

@@ -54,6 +54,8 @@ class GroupCommit {
   std::map<WriteId, WriteId> lost_;  // The first write of each lost stretch, by its last.
   absl::Status last_failure_;
   bool failing_ = false;  // Whether the last commit failed.
+
+  size_t untrimmed_bytes_ = 0;  // Used only by the one thread that is committing.
 };
 
 }  // namespace natgrad::server

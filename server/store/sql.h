@@ -44,6 +44,13 @@ class SqlWriter {
   virtual ~SqlWriter() = default;
 
   virtual absl::Status Run(std::string_view sql, std::initializer_list<SqlValue> arguments) = 0;
+
+  // Replaces a session's snapshot, which is the one value that can have hundreds of megabytes.
+  virtual absl::Status PutSnapshot(int64_t session, Blob snapshot) {
+    return Run(
+        "INSERT INTO snapshots VALUES ($1, $2) ON CONFLICT (session) DO UPDATE SET body = $2",
+        {session, snapshot});
+  }
 };
 
 }  // namespace natgrad::server

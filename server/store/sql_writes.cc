@@ -41,9 +41,7 @@ absl::Status WriteAllButStatus(const Change& change, SqlWriter& to) {
                {session, milestone.place, Blob{milestone.body}}));
   }
   if (!change.snapshot) return absl::OkStatus();
-  return to.Run(
-      "INSERT INTO snapshots VALUES ($1, $2) ON CONFLICT (session) DO UPDATE SET body = $2",
-      {session, Blob{*change.snapshot}});
+  return to.PutSnapshot(session, Blob{*change.snapshot});
 }
 
 }  // namespace

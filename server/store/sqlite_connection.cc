@@ -81,6 +81,21 @@ absl::Status SqliteConnection::Run(std::string_view sql,
   return Query(sql, arguments, [](const SqlRow&) { return true; });
 }
 
+// SQLite builds a whole row in memory before it writes it, but for zeros at the row's end. So the
+// row is made of zeros, and the snapshot is written over them.
+absl::Status SqliteConnection::PutSnapshot(int64_t session, Blob snapshot) {
+  const int64_t size = snapshot.bytes.size();
+  NATGRAD_RETURN_IF_ERROR(Run("REPLACE INTO snapshots VALUES (?, zeroblob(?))", {session, size}));
+  sqlite3_blob* body = nullptr;
+  if (sqlite3_blob_open(database_, "main", "snapshots", "body", session, /*flags=*/1, &body) !=
+      SQLITE_OK) {
+    return LastError();
+  }
+  const absl::Cleanup close = [body] { sqlite3_blob_close(body); };
+  const int code = sqlite3_blob_write(body, snapshot.bytes.data(), size, 0);
+  return code == SQLITE_OK ? absl::OkStatus() : LastError();
+}
+
 absl::Status SqliteConnection::Query(std::string_view sql, std::span<const SqlValue> arguments,
                                      const RowVisitor& visit) {
   NATGRAD_ASSIGN_OR_RETURN(sqlite3_stmt* const statement, Prepare(sql));

@@ -32,6 +32,7 @@ class SqliteConnection final : public SqlWriter {
   absl::Status RunScript(const std::string& sql);
 
   absl::Status Run(std::string_view sql, std::initializer_list<SqlValue> arguments) override;
+  absl::Status PutSnapshot(int64_t session, Blob snapshot) override;
   absl::Status Run(std::string_view sql) { return Run(sql, {}); }
   absl::Status Query(std::string_view sql, std::span<const SqlValue> arguments,
                      const RowVisitor& visit);
