@@ -21,6 +21,17 @@ constexpr double kProvedReliability = 4.7;
 constexpr double kLikelyReliability = 2.3;
 constexpr double kPlausibleReliability = 1.1;
 
+// Once any evaluation has failed, a target needs the evidence of working that 10 repeats in a row
+// give. A point that fails half of the time ever reaches it with a probability below 1%.
+constexpr double kTargetWorking = 4.65;
+// A point is no longer pursued once the odds are 10 to 1 that it fails half of the time.
+constexpr double kHopelessWorking = -2.3;
+
+// Under random failures, a point ranks with the measured ones if so many more of its repeats have
+// worked than failed. A stricter rule would leave the best to luck where every point fails at
+// times.
+constexpr int kLeastLeadOverFailures = 3;
+
 // Equal values say nothing about the noise, and a count or a rounded value can repeat by chance.
 // So more of them are needed, above all if another point has shown that there is noise.
 constexpr int kEqualRepeatsWithoutNoise = 5;
@@ -56,6 +67,9 @@ void Incumbent::Observe(int64_t id, const Point& point, const Outcome& outcome) 
     least_repeated_draw_ = std::min(least, least_repeated_draw_.value_or(least));
   }
   pool.Add(id, outcome);
+  const bool failures_varied = failures_vary_;
+  NoteFailures(pool);
+  if (failures_vary_ != failures_varied) RebuildRanking();
   if (pool.values > 0) ranking_[RankOf(pool)] = pool;
   JudgeForTarget(hash, pool);
   if (pools_.size() > kMaxPooledPoints) ForgetWorseHalf();
@@ -64,7 +78,7 @@ void Incumbent::Observe(int64_t id, const Point& point, const Outcome& outcome) 
 // `pool` does not include the outcome yet.
 void Incumbent::NoteVariation(const PooledResults& pool, const Outcome& outcome) {
   if (outcome.failed) return;
-  const bool was_uncertain = feasibility_is_uncertain();
+  const bool was_uncertain = constraints_are_uncertain();
   any_infeasible_ |= !outcome.feasible();
   if (pool.values > 0) {
     values_vary_ |= outcome.value != pool.first_value;
@@ -74,7 +88,12 @@ void Incumbent::NoteVariation(const PooledResults& pool, const Outcome& outcome)
     half_differences_.push_back(std::abs(outcome.value / 2 - pool.mean / 2));
     if (half_differences_.size() > kKeptDifferences) half_differences_.pop_front();
   }
-  if (feasibility_is_uncertain() != was_uncertain) RebuildRanking();
+  if (constraints_are_uncertain() != was_uncertain) RebuildRanking();
+}
+
+void Incumbent::NoteFailures(const PooledResults& pool) {
+  any_failed_ |= pool.failures() > 0;
+  failures_vary_ |= pool.failures() > 0 && pool.values > 0;
 }
 
 std::optional<Incumbent::Best> Incumbent::best() const {
@@ -102,7 +121,10 @@ const PooledResults* Incumbent::Find(uint64_t hash) const {
 
 Incumbent::Feasibility Incumbent::FeasibilityOf(const PooledResults& pool) const {
   if (!pool.feasible()) return Feasibility::kUnlikely;
-  if (!feasibility_is_uncertain()) return Feasibility::kProved;
+  if (failures_vary_ && pool.repeats() - pool.failures() < kLeastLeadOverFailures) {
+    return Feasibility::kPossible;
+  }
+  if (!constraints_are_uncertain()) return Feasibility::kProved;
   const double evidence = pool.MostlyKeepsConstraints() ? pool.EvidenceOfReliability() : 0;
   if (evidence >= kProvedReliability) return Feasibility::kProved;
   if (evidence >= kLikelyReliability) return Feasibility::kLikely;
@@ -158,6 +180,7 @@ bool Incumbent::MayMeetTarget(const PooledResults& pool) const {
   if (!target_ || !pool.feasible() || pool.BreaksConstraints() || pool.mean > *target_) {
     return false;
   }
+  if (pool.EvidenceOfWorking() < kHopelessWorking) return false;
   return pool.repeats() < 2 || pool.EvidenceBelow(*target_) >= 0;
 }
 
@@ -176,6 +199,7 @@ bool Incumbent::ConfirmsTarget(const PooledResults& pool) const {
   const int least_repeats = pool.half_deviation == 0 ? equal_repeats : kLeastTargetRepeats;
   return pool.repeats() >= least_repeats && MayMeetTarget(pool) &&
          pool.EvidenceBelow(*target_, HalfNoiseNearTarget()) >= kTargetEvidence &&
+         (!any_failed_ || pool.EvidenceOfWorking() >= kTargetWorking) &&
          (!constraints_vary_ || pool.EvidenceOfReliability() >= kTargetReliability);
 }
 
@@ -211,6 +235,8 @@ void Incumbent::ForgetWorseHalf() {
 }
 
 void Incumbent::RebuildRanking() {
+  any_failed_ = failures_vary_ = false;
+  for (const auto& [hash, pool] : pools_) NoteFailures(pool);
   ranking_.clear();
   for (const auto& [hash, pool] : pools_) {
     if (pool.values > 0) ranking_[RankOf(pool)] = pool;

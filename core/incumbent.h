@@ -22,8 +22,9 @@ class Archive;
 // Under noise, results at one point are pooled, and the point is feasible if most of them are.
 // Points are compared by an upper confidence bound on their mean, so a lucky draw does not beat a
 // point that has been measured well. A single draw does not count at all if a repeated point has
-// given a lower one, which guards against noise with heavy tails. Two things outrank the bound:
+// given a lower one, which guards against noise with heavy tails. Three things outrank the bound:
 // - If the constraints are noisy too, points that have proved to keep them come first.
+// - If evaluations fail at random, points whose repeats have mostly worked come first.
 // - A point whose repeats have confirmed the target comes before all others.
 class Incumbent {
  public:
@@ -58,8 +59,8 @@ class Incumbent {
   // By the point's StableHash. Null if it has no result or is forgotten.
   const PooledResults* Find(uint64_t hash) const;
 
-  // Whether one point has given different constraints, and some result has broken one.
-  bool feasibility_is_uncertain() const { return constraints_vary_ && any_infeasible_; }
+  // Whether a point that was feasible once may break a constraint or fail the next time.
+  bool feasibility_is_uncertain() const { return constraints_are_uncertain() || failures_vary_; }
 
   void SetTarget(std::optional<double> target);
   std::optional<double> target() const { return target_; }
@@ -82,12 +83,16 @@ class Incumbent {
   using Rank = std::tuple<Feasibility, int64_t, double, int64_t>;
   using Ranking = std::map<Rank, PooledResults>;
 
+  // Whether one point has given different constraints, and some result has broken one.
+  bool constraints_are_uncertain() const { return constraints_vary_ && any_infeasible_; }
+
   Feasibility FeasibilityOf(const PooledResults& pool) const;
   Rank RankOf(const PooledResults& pool) const;
   Ranking::const_iterator FirstOf(const Ranking& ranking) const;
   bool Displaces(const PooledResults& challenger, const PooledResults& holder) const;
 
   void NoteVariation(const PooledResults& pool, const Outcome& outcome);
+  void NoteFailures(const PooledResults& pool);
   double HalfNoiseNearTarget() const;
   bool ConfirmsTarget(const PooledResults& pool) const;
   void JudgeForTarget(uint64_t hash, const PooledResults& pool);
@@ -106,6 +111,10 @@ class Incumbent {
   bool values_vary_ = false;
   bool constraints_vary_ = false;
   bool any_infeasible_ = false;
+
+  // These follow from `pools_`, and are not saved.
+  bool any_failed_ = false;
+  bool failures_vary_ = false;  // Whether one point has both failed and given a value.
 
   std::optional<double> target_;
   // For the last repeats at points whose first value met the target: half the distance from the

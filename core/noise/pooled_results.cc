@@ -53,6 +53,10 @@ double PooledResults::EvidenceOfReliability() const {
          (values - feasible_results) * std::log(0.1 / 0.5);
 }
 
+double PooledResults::EvidenceOfWorking() const {
+  return repeats() * std::log(0.8 / 0.5) + failures() * std::log(0.2 / 0.5);
+}
+
 void PooledResults::Transfer(Archive& archive) {
   archive(id, results, values, feasible_results, first_constraints, first_value, mean,
           half_deviation);

@@ -20,6 +20,7 @@ struct PooledResults {
   bool feasible() const { return feasible_results > results - feasible_results; }
 
   int repeats() const { return values - 1; }
+  int failures() const { return results - values; }
 
   // Of `mean`. Nothing with only one value.
   std::optional<double> StandardError() const;
@@ -43,6 +44,10 @@ struct PooledResults {
   // constraints 9 times in 10 and one that keeps them half of the time. The latter ever reaches an
   // evidence of E with a probability of at most exp(-E).
   double EvidenceOfReliability() const;
+
+  // The same, between a point that gives a value 8 times in 10 and one that fails half of the time.
+  // It asks for less, since a simulator may crash now and then at every point.
+  double EvidenceOfWorking() const;
 
   void Transfer(Archive& archive);
 

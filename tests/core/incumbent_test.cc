@@ -114,6 +114,46 @@ TEST(IncumbentTest, AConfirmedTargetStandsUntilTheMeanMissesIt) {
   EXPECT_FALSE(incumbent.target_is_confirmed());
 }
 
+TEST(IncumbentTest, PointsThatMostlyFailDoNotConfirmATargetByLuck) {
+  Incumbent incumbent(/*noisy=*/true);
+  incumbent.SetTarget(0);
+  Random random(0);
+  int id = 0;
+  for (int point = 0; point < 200; ++point) {
+    for (int draw = 0; draw < 12; ++draw) {
+      const bool fails = random.Below(10) < 7;
+      incumbent.Observe(++id, {1.0 * point},
+                        fails ? Outcome::Failure() : Outcome{random.Normal() - 100});
+      ASSERT_FALSE(incumbent.target_is_confirmed()) << id;
+    }
+  }
+}
+
+TEST(IncumbentTest, APointThatSeldomFailsConfirmsATarget) {
+  Incumbent incumbent(/*noisy=*/true);
+  incumbent.SetTarget(0);
+  for (int id = 1; id <= 30; ++id) {
+    incumbent.Observe(id, {0}, id % 6 == 2 ? Outcome::Failure() : Outcome{-100.0 - id % 2});
+  }
+  EXPECT_TRUE(incumbent.target_is_confirmed());
+}
+
+TEST(IncumbentTest, UnderRandomFailuresAPointThatWorksBeatsBetterValues) {
+  Incumbent incumbent(/*noisy=*/true);
+  int id = 0;
+  for (const double value : {5.0, 5.1, 4.9, 5.0}) incumbent.Observe(++id, {0}, {value});
+  incumbent.Observe(++id, {1}, {-9});
+  incumbent.Observe(++id, {2}, Outcome::Failure());
+  EXPECT_EQ(incumbent.best()->id, 5);  // A point that has only failed shows no randomness.
+  for (int draw = 0; draw < 7; ++draw) {
+    incumbent.Observe(++id, {3}, draw % 2 == 0 ? Outcome{1} : Outcome::Failure());
+  }
+  EXPECT_EQ(incumbent.best()->id, 1);
+  Incumbent resumed(/*noisy=*/true);
+  ASSERT_TRUE(Archive::Restore(Archive::Save(incumbent), resumed).ok());
+  EXPECT_EQ(resumed.best()->id, 1);
+}
+
 TEST(IncumbentTest, HugeValuesDoNotOverflow) {
   Incumbent incumbent(/*noisy=*/true);
   int id = 0;
