@@ -8,6 +8,7 @@ import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
 
+import natgrad as ng
 import pytest
 from support.http_client import HttpClient
 from support.wire import API, HEALTH_CHECK, REFLECTION, call_with_bytes, connect, field
@@ -113,6 +114,19 @@ def test_allow_anonymous_admits_other_users(serve, start_as):
     assert start_as(OTHER, "list", "--server", server.address).wait(30) == 0
     with acting_as(OTHER):
         assert HttpClient(server.http)("POST", "/v1/sessions", SESSION)["id"] == "s"
+
+
+def test_python_does_not_stumble_into_another_users_server(serve, monkeypatch):
+    server = serve("--allow-anonymous")
+    monkeypatch.setattr("natgrad.async_client.DEFAULT_ADDRESS", server.address)
+    for name in ("NATGRAD_SERVER", "NATGRAD_TOKEN"):
+        monkeypatch.delenv(name, raising=False)
+    with pytest.raises(ng.PermissionDeniedError, match="belongs to another user"):
+        ng.connect()
+    for arguments in ({"address": server.address}, {"token": "shared"}):
+        ng.connect(**arguments).close()
+    with acting_as(OWNER):
+        ng.connect().close()
 
 
 # Runs in a network of its own, where the default port is free. It prints the exit code of

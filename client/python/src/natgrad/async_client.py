@@ -18,6 +18,7 @@ from natgrad._connection import (
     Connection,
 )
 from natgrad._leases import LeaseKeeper, logger
+from natgrad._server_owner import require_own_server
 from natgrad.analysis import Analysis, decode_analysis
 from natgrad.async_session import PAGE_SIZE, AsyncSession, create
 from natgrad.errors import PermissionDeniedError, invalid
@@ -45,6 +46,7 @@ class AsyncClient:
         *,
         blocking: bool,
     ) -> None:
+        is_default = address is None and not os.environ.get("NATGRAD_SERVER")
         if address is None:
             address = os.environ.get("NATGRAD_SERVER") or DEFAULT_ADDRESS
         if not check.text("address", address) or address.startswith(("http://", "https://")):
@@ -60,7 +62,10 @@ class AsyncClient:
         if retry_timeout is not DEFAULT_RETRY_SECONDS:
             retry_seconds = check.seconds("retry_timeout", retry_timeout)
             self._arguments["retry_timeout"] = retry_seconds
-        settings = (address, _token(token), retry_seconds, encryption_for(tls))
+        token, encryption = _token(token), encryption_for(tls)
+        # Whoever has a token or a certificate was given it for a shared server.
+        self._needs_own_server = is_default and not token and encryption is None
+        settings = (address, token, retry_seconds, encryption)
         self._blocking = BlockingConnection(*settings)
         self._connection: Connection = self._blocking if blocking else AsyncioConnection(*settings)
         self._leases = LeaseKeeper(self._blocking)
@@ -74,6 +79,9 @@ class AsyncClient:
     async def __aenter__(self) -> "AsyncClient":
         try:
             await self._connection.wait_for_server(self._patience)
+            # After the wait, which sends nothing of ours, since the server may start during it.
+            if self._needs_own_server:
+                require_own_server(self.address)
         except BaseException:
             await self.close()
             raise
