@@ -16,6 +16,7 @@
 #include "cli/session_text.h"
 #include "client/cpp/text.h"
 #include "client/cpp/trial.h"
+#include "server/session/origin.h"
 
 namespace natgrad::cli {
 namespace {
@@ -104,7 +105,7 @@ std::string JsonLine(const v1::Spec& spec, const v1::Trial& trial) {
   for (const double number : trial.constraints()) constraints.push_back(JsonNumber(number));
   const std::string failure_kind = FailureKindName(trial.failure_kind());
 
-  const std::vector<std::pair<std::string, std::string>> members = {
+  std::vector<std::pair<std::string, std::string>> members = {
       {"id", absl::StrCat(trial.id())},
       {"state", absl::StrCat("\"", StateName(trial.state()), "\"")},
       {"value", trial.has_value() ? JsonNumber(trial.value()) : "null"},
@@ -121,6 +122,7 @@ std::string JsonLine(const v1::Spec& spec, const v1::Trial& trial) {
       {"start_time", JsonTime(trial.has_start_time(), trial.start_time())},
       {"end_time", JsonTime(trial.has_end_time(), trial.end_time())},
       {"failure_kind", failure_kind.empty() ? "null" : JsonString(failure_kind)}};
+  if (spec.noisy()) members.emplace_back("origin", JsonString(server::OriginOfCopy(trial)));
   return absl::StrCat("{\"", absl::StrJoin(members, ",\"", absl::PairFormatter("\":")), "}");
 }
 
@@ -157,6 +159,7 @@ std::string CsvLayout::Header() const {
     cells.push_back(Cell("gradient." + name));
   }
   cells.emplace_back("reason,worker,attempt,seed,imported,start_time,end_time,failure_kind");
+  if (spec_.noisy()) cells.emplace_back("origin");
   return absl::StrJoin(cells, ",");
 }
 
@@ -186,6 +189,7 @@ std::string CsvLayout::Row(const v1::Trial& trial) const {
        absl::StrCat(trial.seed()), BooleanText(trial.imported()),
        TimeText(trial.has_start_time(), trial.start_time()),
        TimeText(trial.has_end_time(), trial.end_time()), FailureKindName(trial.failure_kind())});
+  if (spec_.noisy()) cells.push_back(Cell(server::OriginOfCopy(trial)));
   return absl::StrJoin(cells, ",");
 }
 

@@ -8,6 +8,7 @@
 #include "cli/transfer/fork_spec.h"
 #include "cli/transfer/intake.h"
 #include "client/worker/job.h"
+#include "server/session/origin.h"
 
 namespace natgrad::cli {
 namespace {
@@ -22,6 +23,7 @@ absl::StatusOr<worker::Job> NewJob(const v1::Session& source, const Arguments& a
 v1::ImportedTrial Carried(const v1::Trial& trial, const v1::Spec& source, const Intake& intake) {
   v1::ImportedTrial carried;
   *carried.mutable_params() = trial.params();
+  carried.set_origin(server::OriginOfCopy(trial));
   v1::Result& result = *carried.mutable_result();
   *result.mutable_metrics() = trial.metrics();
   *result.mutable_constraints() = trial.constraints();

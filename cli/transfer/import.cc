@@ -36,6 +36,14 @@ absl::StatusOr<std::fstream> OpenSeekable(const std::string& path) {
   return copy;
 }
 
+// The same for a file however it is reached, and for all pipes, whose paths change with each
+// command.
+std::string LastingPath(const std::string& path) {
+  std::error_code ignored;
+  if (path == "-" || !std::filesystem::is_regular_file(path, ignored)) return "-";
+  return std::filesystem::canonical(path, ignored).string();
+}
+
 // Whether it begins as an object or an array of them does. The export of no trials is empty.
 bool IsJson(std::istream& input) {
   char first = '{';
@@ -54,7 +62,7 @@ absl::Status Import(const Arguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(std::fstream input, OpenSeekable(arguments.file));
   NATGRAD_ASSIGN_OR_RETURN(const Service service, OpenService(arguments));
   NATGRAD_ASSIGN_OR_RETURN(const auto session, service.client.OpenSession(arguments.session));
-  NATGRAD_ASSIGN_OR_RETURN(Intake intake, Intake::Open(session));
+  NATGRAD_ASSIGN_OR_RETURN(Intake intake, Intake::Open(session, LastingPath(arguments.file)));
   const auto read = IsJson(input) ? ReadJsonTrials : ReadCsvTrials;
   const absl::Status status =
       read(input, arguments.file == "-" ? "standard input" : arguments.file, intake);

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/status_macros.h"
@@ -12,6 +13,8 @@
 #include "cli/terminal.h"
 #include "client/cpp/text.h"
 #include "core/stable_hash.h"
+#include "server/session/limits.h"
+#include "server/session/origin.h"
 
 namespace natgrad::cli {
 namespace {
@@ -38,21 +41,23 @@ uint64_t Fingerprint(const Point& point, const v1::Trial& trial) {
 
 }  // namespace
 
-Intake::Intake(const client::Session& session, v1::Spec spec, server::SpaceCodec codec, Spool spool)
+Intake::Intake(const client::Session& session, v1::Spec spec, server::SpaceCodec codec, Spool spool,
+               const std::string& path)
     : session_(session),
       spec_(std::move(spec)),
       codec_(std::move(codec)),
       goal_(spec_),
       spool_(std::move(spool)),
-      metrics_{spec_.objectives(0).metric()} {
+      metrics_{spec_.objectives(0).metric()},
+      file_origins_(path) {
   for (const v1::Constraint& limit : spec_.constraints()) metrics_.insert(limit.metric());
 }
 
-absl::StatusOr<Intake> Intake::Open(const client::Session& session) {
+absl::StatusOr<Intake> Intake::Open(const client::Session& session, const std::string& path) {
   NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, session.Get());
   NATGRAD_ASSIGN_OR_RETURN(auto codec, server::SpaceCodec::Create(state.spec().parameters()));
   NATGRAD_ASSIGN_OR_RETURN(Spool spool, Spool::Create());
-  Intake intake(session, state.spec(), std::move(codec), std::move(spool));
+  Intake intake(session, state.spec(), std::move(codec), std::move(spool), path);
   NATGRAD_RETURN_IF_ERROR(session.ForEachTrial(std::bind_front(&Intake::LearnLayout, &intake)));
   return intake;
 }
@@ -60,6 +65,7 @@ absl::StatusOr<Intake> Intake::Open(const client::Session& session) {
 absl::Status Intake::LearnLayout(const v1::Trial& stored) {
   if (stored.has_value()) told_constraints_ = stored.constraints_size();
   for (const auto& [name, number] : stored.metrics()) metrics_.insert(name);
+  file_origins_.NoteStored(stored.origin());
   return absl::OkStatus();
 }
 
@@ -71,7 +77,11 @@ absl::Status Intake::Add(v1::ImportedTrial trial) {
     NATGRAD_RETURN_IF_ERROR(codec_.AdmitGradient(trial.result().gradient()).status());
   }
   const int derivatives = verdict.trial.has_value() ? trial.result().gradient_size() : 0;
-  trial.set_occurrence(++occurrences_[CombineHash(Fingerprint(point, verdict.trial), derivatives)]);
+  if (!spec_.noisy()) trial.clear_origin();
+  NATGRAD_RETURN_IF_ERROR(
+      server::CheckSize("origin", trial.origin().size(), server::kMaxOriginBytes, "bytes"));
+  fingerprints_.push_back(CombineHash(Fingerprint(point, verdict.trial), derivatives));
+  file_origins_.AddRow(fingerprints_.back());
   spool_.Add(trial);
   return absl::OkStatus();
 }
@@ -93,8 +103,14 @@ absl::Status Intake::Send() {
     }
     return absl::OkStatus();
   };
+  absl::flat_hash_map<uint64_t, int64_t> occurrences;
+  int64_t row = 0;
   v1::ImportedTrial trial;
   NATGRAD_RETURN_IF_ERROR(spool_.Replay(trial, [&] {
+    if (spec_.noisy() && trial.origin().empty()) trial.set_origin(file_origins_.OriginOf(row));
+    trial.set_occurrence(
+        ++occurrences[CombineHash(fingerprints_[row], StableHash(trial.origin()))]);
+    ++row;
     bytes += trial.ByteSizeLong();
     batch.emplace_back().Swap(&trial);
     return batch.size() < kBatchTrials && bytes < kBatchBytes ? absl::OkStatus() : flush();

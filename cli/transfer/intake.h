@@ -5,9 +5,10 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "cli/transfer/file_origins.h"
 #include "cli/transfer/spool.h"
 #include "client/cpp/client.h"
 #include "server/session/goal.h"
@@ -19,7 +20,8 @@ namespace natgrad::cli {
 // sent. The server adds those that the session does not have.
 class Intake {
  public:
-  static absl::StatusOr<Intake> Open(const client::Session& session);
+  // `path` names the file that the results come from, if any.
+  static absl::StatusOr<Intake> Open(const client::Session& session, const std::string& path = "");
 
   const v1::Spec& spec() const { return spec_; }
   const server::SpaceCodec& codec() const { return codec_; }
@@ -40,9 +42,10 @@ class Intake {
     std::string example;
   };
 
-  Intake(const client::Session& session, v1::Spec spec, server::SpaceCodec codec, Spool spool);
+  Intake(const client::Session& session, v1::Spec spec, server::SpaceCodec codec, Spool spool,
+         const std::string& path);
 
-  // Notes the metrics of a stored trial, and how many constraints it has.
+  // Notes the metrics of a stored trial, its origin, and how many constraints it has.
   absl::Status LearnLayout(const v1::Trial& stored);
   absl::Status Send();
   void PrintJson(const v1::Session& state) const;
@@ -55,8 +58,8 @@ class Intake {
   Spool spool_;
   std::set<std::string> metrics_;
   std::optional<int> told_constraints_;
-  // How many of the entries so far have each fingerprint.
-  absl::flat_hash_map<uint64_t, int64_t> occurrences_;
+  std::vector<uint64_t> fingerprints_;  // Of each entry in the spool.
+  FileOrigins file_origins_;
   int64_t added_ = 0;
   int64_t present_ = 0;
   std::map<std::string, Omission> omissions_;

@@ -120,6 +120,8 @@ absl::Status ReadField(const std::string& key, const JsonValue& json, TrialRecor
   if (key == "reason") return ReadText(json, record.reason);
   if (key == "feasible") {
     record.exported = true;
+  } else if (key == "origin") {
+    record.trial.set_origin(json.string_value());
   } else if (!IsBookkeeping(key)) {
     ignored.insert(key);
   }

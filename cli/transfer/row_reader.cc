@@ -98,6 +98,9 @@ absl::Status RowReader::Add(const table::Row& row, table::NumberReader& numbers)
   for (size_t i = 0; i < columns_.size(); ++i) {
     const absl::Status status = ReadCell(columns_[i], row.cells[i], numbers, record);
     if (!status.ok()) return Within(ColumnField(headings_[i]), status);
+    if (columns_[i].kind == kBookkeeping && headings_[i] == "origin") {
+      record.trial.set_origin(client::ValidUtf8(Unguarded(row.cells[i])));
+    }
   }
   NATGRAD_RETURN_IF_ERROR(AppendConstraints(record));
   if (from_dakota_or_optuna_)

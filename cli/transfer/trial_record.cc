@@ -70,6 +70,8 @@ bool LeaveOutUnfinished(const TrialRecord& record, Intake& intake) {
 
 absl::Status AddRecord(TrialRecord record, Intake& intake) {
   if (LeaveOutUnfinished(record, intake)) return absl::OkStatus();
+  // In a table of the user's own, a column of this name may mean anything.
+  if (!record.exported) record.trial.clear_origin();
   v1::Result& result = *record.trial.mutable_result();
   if (record.value && !RepeatsMetric(record)) result.set_value(*record.value);
   const std::string& objective = intake.spec().objectives(0).metric();
@@ -103,8 +105,8 @@ absl::Status AtLine(const std::string& file, int64_t line, const absl::Status& s
 }
 
 bool IsBookkeeping(const std::string& name) {
-  static const std::set<std::string> names = {"id",       "worker",     "attempt", "seed",
-                                              "imported", "start_time", "end_time"};
+  static const std::set<std::string> names = {"id",       "worker",     "attempt",  "seed",
+                                              "imported", "start_time", "end_time", "origin"};
   return names.contains(name);
 }
 

@@ -44,7 +44,7 @@ bool LeaveOutUnfinished(const TrialRecord& record, Intake& intake);
 // The same error, with the file and the line in front.
 absl::Status AtLine(const std::string& file, int64_t line, const absl::Status& status);
 
-// Whether `export` writes this field and `import` has no use for it.
+// Whether `export` writes this field and it is no part of the point or its result.
 bool IsBookkeeping(const std::string& name);
 
 // Tells the user which of a file's columns or keys were not used.

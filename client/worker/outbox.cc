@@ -42,7 +42,8 @@ absl::Status ImportUnsent(const client::Session& session, const UnsentResult& un
   result.clear_attempt();
   result.clear_ticket();
   // Two workers may find the same file, and a noisy session would take it for two draws.
-  imported.set_occurrence(1);
+  imported.set_origin(
+      absl::StrCat("unsent-", unsent.result().trial_id(), "-", unsent.result().ticket()));
   return session.ImportTrials({imported}).status();
 }
 

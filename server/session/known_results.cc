@@ -6,6 +6,7 @@
 
 #include "base/status_macros.h"
 #include "core/stable_hash.h"
+#include "server/session/origin.h"
 #include "server/session/rounding.h"
 
 namespace natgrad::server {
@@ -71,7 +72,7 @@ bool IsCopyOfPoint(const Point& point, const std::vector<double>& allowances, co
 
 }  // namespace
 
-KnownResults::Key KnownResults::KeyOf(const Point& point, const v1::Trial& trial) {
+KnownResults::Key KnownResults::KeyOf(const Point& point, const v1::Trial& trial) const {
   double place = 0;
   for (size_t i = 0; i < point.size(); ++i)
     place += WeightOfVariable(i) * SignedLogarithm(point[i]);
@@ -83,10 +84,12 @@ KnownResults::Key KnownResults::KeyOf(const Point& point, const v1::Trial& trial
   hash = CombineHash(hash,
                      StableHash(std::span(trial.constraints().data(), trial.constraints().size())));
   hash = CombineHash(CombineHash(hash, trial.state()), trial.gradient().size());
-  return {place, trial.value(), hash};
+  const uint64_t origin = noisy_ ? StableHash(OriginOfCopy(trial)) : 0;
+  return {origin, place, trial.value(), CombineHash(hash, origin)};
 }
 
-absl::Status KnownResults::Refresh(const History& history, const SpaceCodec& codec) {
+absl::Status KnownResults::Refresh(const History& history, const SpaceCodec& codec, bool noisy) {
+  noisy_ = noisy;
   matches_.clear();
   for (const int64_t id : std::exchange(without_result_, {})) {
     NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord record, history.ReadTrial(id));
@@ -111,11 +114,13 @@ absl::Status KnownResults::Note(const v1::Trial& trial, const SpaceCodec& codec)
 absl::StatusOr<std::optional<int64_t>> KnownResults::FindOrAdd(
     const Params& told, const Point& point, const v1::Trial& trial, int64_t occurrence,
     const History& history, const SpaceCodec& codec) {
-  const auto [entry, is_new] = matches_.try_emplace(std::get<uint64_t>(KeyOf(point, trial)));
-  std::vector<int64_t>& matches = entry->second;
+  const auto [entry, is_new] = matches_.try_emplace(std::get<3>(KeyOf(point, trial)));
+  std::vector<int64_t>& matches = entry->second.ids;
   if (is_new) {
     NATGRAD_ASSIGN_OR_RETURN(matches, FindStored(told, point, trial, history, codec));
   }
+  const int64_t entries = ++entry->second.entries;
+  if (occurrence == 0) occurrence = noisy_ ? entries : 1;
   if (occurrence <= std::ssize(matches)) return matches[occurrence - 1];
   matches.push_back(trial.id());
   return std::nullopt;
@@ -135,17 +140,18 @@ absl::StatusOr<std::vector<int64_t>> KnownResults::FindStored(const Params& told
   NATGRAD_ASSIGN_OR_RETURN(const Point told_point, codec.Decode(told));
   const std::vector<double> allowances = AllowancesOf(told_point, point, codec.space());
   const double reach = ReachOfKey(point, allowances);
-  const double own_place = std::get<0>(key);
+  const uint64_t own_origin = std::get<0>(key);
+  const double own_place = std::get<1>(key);
   const double least_value = trial.value() - RoundingAllowance(trial.value());
   const double greatest_value = trial.value() + RoundingAllowance(trial.value());
-  auto next = stored_.lower_bound({own_place - reach, least_value, 0});
+  auto next = stored_.lower_bound({own_origin, own_place - reach, least_value, 0});
   for (int seen = 0; seen < kMostNeighbours && next != stored_.end(); ++seen) {
-    const auto [place, value, hash] = next->first;
-    if (place > own_place + reach) break;
+    const auto [origin, place, value, hash] = next->first;
+    if (origin != own_origin || place > own_place + reach) break;
     if (value < least_value) {
-      next = stored_.lower_bound({place, least_value, 0});
+      next = stored_.lower_bound({origin, place, least_value, 0});
     } else if (value > greatest_value) {
-      next = stored_.lower_bound({place, INFINITY, 0});
+      next = stored_.lower_bound({origin, place, INFINITY, 0});
     } else if (const auto& [other_key, ids] = *next++; other_key != key) {
       NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord record, history.ReadTrial(ids.front()));
       NATGRAD_ASSIGN_OR_RETURN(const Point stored, codec.Decode(record.trial().params()));

@@ -7,6 +7,7 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "server/session/limits.h"
+#include "server/session/origin.h"
 
 namespace natgrad::server {
 namespace {
@@ -93,11 +94,11 @@ absl::StatusOr<CheckedResults> ResultChecker::Check(const v1::ImportTrialsReques
 absl::Status ResultChecker::Number(const v1::ImportTrialsRequest& request, KnownResults& known,
                                    std::vector<CheckedResult>& results) const {
   const auto is_new_draw = [this](const v1::ImportedTrial& imported) {
-    return search_.noisy() && imported.occurrence() == 0;
+    return search_.noisy() && imported.origin().empty();
   };
   NATGRAD_ASSIGN_OR_RETURN(const History history, journal_.Settle());
   if (!std::ranges::all_of(request.trials(), is_new_draw)) {
-    NATGRAD_RETURN_IF_ERROR(known.Refresh(history, search_.codec()));
+    NATGRAD_RETURN_IF_ERROR(known.Refresh(history, search_.codec(), search_.noisy()));
   }
   int64_t next_id = ledger_.next_id();
   for (int i = 0; i < request.trials_size(); ++i) {
@@ -106,9 +107,9 @@ absl::Status ResultChecker::Number(const v1::ImportTrialsRequest& request, Known
     trial.set_id(next_id);
     std::optional<int64_t> holder;
     if (!is_new_draw(imported)) {
-      NATGRAD_ASSIGN_OR_RETURN(holder, known.FindOrAdd(imported.params(), results[i].point, trial,
-                                                       std::max<int64_t>(imported.occurrence(), 1),
-                                                       history, search_.codec()));
+      NATGRAD_ASSIGN_OR_RETURN(
+          holder, known.FindOrAdd(imported.params(), results[i].point, trial, imported.occurrence(),
+                                  history, search_.codec()));
     }
     if (holder) {
       trial.set_id(*holder);
@@ -177,6 +178,7 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckImported(const v1::ImportedTri
     return FieldError("result.interruption", "is no result, and cannot be imported");
   }
   if (imported.occurrence() < 0) return FieldError("occurrence", "must not be negative");
+  NATGRAD_RETURN_IF_ERROR(CheckSize("origin", imported.origin().size(), kMaxOriginBytes, "bytes"));
   CheckedResult checked;
   NATGRAD_ASSIGN_OR_RETURN(checked.point, search_.codec().Admit(imported.params()));
   absl::StatusOr<Verdict> verdict = search_.Judge(imported.result(), told_constraints_);
@@ -184,6 +186,7 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckImported(const v1::ImportedTri
   Adopt(*std::move(verdict), checked);
   v1::Trial& trial = *checked.record.mutable_trial();
   trial.set_imported(true);
+  trial.set_origin(imported.origin());
   search_.codec().Encode(checked.point, *trial.mutable_params());
   return checked;
 }

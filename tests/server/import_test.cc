@@ -13,13 +13,15 @@ constexpr char kLine[] = "parameters { name: 'x' real { lower: -1e12 upper: 1e12
 class RepeatedImportTest : public ServiceTest {
  protected:
   // Whether the session had it already.
-  bool Has(const std::string& x, const std::string& result, int occurrence = 0) {
-    return Unwrap(TryImport(Entry(x, result, occurrence))).acknowledgements(0).repeated();
+  bool Has(const std::string& x, const std::string& result, int occurrence = 0,
+           const std::string& origin = "") {
+    return Unwrap(TryImport(Entry(x, result, occurrence, origin))).acknowledgements(0).repeated();
   }
 
-  static std::string Entry(const std::string& x, const std::string& result, int occurrence = 0) {
+  static std::string Entry(const std::string& x, const std::string& result, int occurrence = 0,
+                           const std::string& origin = "") {
     return absl::StrCat("trials { params { key: 'x' value { real: ", x, " } } result { ", result,
-                        " } occurrence: ", occurrence, " } ");
+                        " } occurrence: ", occurrence, " origin: '", origin, "' } ");
   }
 };
 
@@ -75,10 +77,14 @@ TEST_F(RepeatedImportTest, EqualDrawsOfANoisySessionAllCountButACopyOfThemDoesNo
   Create(kLine + std::string("noisy: true"));
   EXPECT_FALSE(Has("1", "value: 0"));
   EXPECT_FALSE(Has("1", "value: 0"));
-  EXPECT_TRUE(Has("1", "value: 0", 1));
-  EXPECT_TRUE(Has("1", "value: 0", 2));
-  EXPECT_FALSE(Has("1", "value: 0", 3));
-  EXPECT_TRUE(Has("1", "value: 0", 3));
+  EXPECT_FALSE(Has("1", "value: 0", 1, "monday"));
+  EXPECT_FALSE(Has("1", "value: 0", 2, "monday"));
+  CrashAndRestart();
+  EXPECT_TRUE(Has("1", "value: 0", 1, "monday"));
+  EXPECT_TRUE(Has("1", "value: 0", 2, "monday"));
+  EXPECT_FALSE(Has("1", "value: 0", 3, "monday"));
+  EXPECT_TRUE(Has("1", "value: 0", 3, "monday"));
+  EXPECT_FALSE(Has("1", "value: 0", 1, "tuesday"));
 }
 
 TEST_F(RepeatedImportTest, FailureForANumberThatThisGoalDoesNotNeedIsASuccess) {

@@ -56,7 +56,9 @@ def change_objective(session: session_pb2.Session, metric: object, direction: ob
         session.budget.ClearField("target")
 
 
-async def carry(source: "AsyncSession", target: "AsyncSession", with_gradients: bool) -> None:
+async def carry(
+    source: "AsyncSession", target: "AsyncSession", with_gradients: bool, noisy: bool
+) -> None:
     occurrences: Counter[bytes] = Counter()
     left_out: dict[str, list[str]] = {}
     async for page in source._pages():
@@ -66,6 +68,8 @@ async def carry(source: "AsyncSession", target: "AsyncSession", with_gradients: 
                 left_out.setdefault("no result", []).append(f"trial {trial.id}")
                 continue
             carried = _carried(trial, with_gradients)
+            if noisy:
+                carried.origin = _origin_of_copy(trial)
             identity = _identity(carried)
             occurrences[identity] += 1
             carried.occurrence = occurrences[identity]
@@ -120,8 +124,13 @@ def _carried(trial: trial_pb2.Trial, with_gradient: bool) -> service_pb2.Importe
     return service_pb2.ImportedTrial(params=trial.params, result=result)
 
 
+def _origin_of_copy(trial: trial_pb2.Trial) -> str:
+    """As the API defines it at Trial.origin."""
+    return trial.origin or f"trial-{trial.id}-{trial.end_time.seconds}-{trial.end_time.nanos}"
+
+
 def _identity(trial: service_pb2.ImportedTrial) -> bytes:
-    """Equal for entries with the same point and the same numbers."""
+    """Equal for entries with the same point, numbers and origin."""
     result = trial_pb2.Result(metrics=trial.result.metrics, constraints=trial.result.constraints)
-    numbers = service_pb2.ImportedTrial(params=trial.params, result=result)
+    numbers = service_pb2.ImportedTrial(params=trial.params, result=result, origin=trial.origin)
     return hashlib.sha256(numbers.SerializeToString(deterministic=True)).digest()

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 
 from natgrad import _arguments as check
 from natgrad._blocking import finish
-from natgrad._delivery import concerns_one_result, deliver
 from natgrad._evaluation import Outcome, failed, interrupted
 from natgrad._failures import Failures
 from natgrad._leases import lease_of
 from natgrad._outbox import Unsent
 from natgrad._progress_bar import ProgressBar
 from natgrad._resume import check_function
+from natgrad._sender import concerns_one_result
 from natgrad._slots import Pending, Slots, outcome_of
 from natgrad.errors import (
     FailedPreconditionError,
@@ -79,7 +79,7 @@ class _Loop:
         self._rests_until: list[float] = []
 
     async def run(self) -> None:
-        with self._session._outbox.guarding(self._unsent_results):
+        with self._session._sender.outbox.guarding(self._unsent_results):
             try:
                 while await self._step_through_outages():
                     pass
@@ -135,7 +135,7 @@ class _Loop:
     async def _exchange(self, count: int) -> tuple[service_pb2.TellAndAskResponse, list[Trial]]:
         if self._unanswered is None:
             results = [outcome.message(trial) for trial, outcome in self._finished.items()]
-            self._unanswered = self._session._exchange_request(results, count)
+            self._unanswered = self._session._sender.exchange_request(results, count)
         try:
             return await self._await_answer(self._unanswered)
         except NatgradError as error:
@@ -150,7 +150,7 @@ class _Loop:
     ) -> tuple[service_pb2.TellAndAskResponse, list[Trial]]:
         """Sent again, the request gives the same trials, since it keeps its id."""
         # The notes say that NaN is a failure, which is no news here.
-        response = await self._session._exchange(request, logging.INFO)
+        response = await self._session._sender.exchange(request, logging.INFO)
         trials = await self._session._take(response, wait=False)
         self._held.update(zip(trials, response.trials, strict=True))
         self._unanswered = None
@@ -162,12 +162,12 @@ class _Loop:
     async def _tell_each(self) -> None:
         for trial, outcome in list(self._finished.items()):
             try:
-                answer = await deliver(self._session, self._unsent(trial, outcome))
+                answer = await self._session._sender.deliver(self._unsent(trial, outcome))
             except InvalidArgumentError as error:
                 refusal = failed(f"the server refused what f returned: {error}", mistake=True)
                 self._finished[trial] = refusal
                 self._failures.screen(trial, refusal)
-                answer = await deliver(self._session, self._unsent(trial, refusal))
+                answer = await self._session._sender.deliver(self._unsent(trial, refusal))
             self._told(trial, answer.state if answer else None)
 
     def _told(self, trial: Trial, state: TrialState | None) -> None:
@@ -227,15 +227,15 @@ class _Loop:
         for trial, outcome in self._finished.items():
             if trial in self._held and _is_worth_keeping(outcome, trial):
                 with _ignoring_refused_results():
-                    await deliver(self._session, self._unsent(trial, outcome))
+                    await self._session._sender.deliver(self._unsent(trial, outcome))
                     del self._held[trial]
         self._finished.clear()
         stops = {trial: interrupted("optimize was stopped", trial) for trial in self._held}
         with _ignoring_refused_results():
-            await self._session._tell([stop.message(trial) for trial, stop in stops.items()])
+            await self._session._sender.tell([stop.message(trial) for trial, stop in stops.items()])
             stops.clear()
         for trial, stop in stops.items():
-            await deliver(self._session, self._unsent(trial, stop))
+            await self._session._sender.deliver(self._unsent(trial, stop))
 
     def _tell_late(
         self, trial: Trial, message: trial_pb2.Trial | None, future: Future[Outcome]
@@ -245,9 +245,9 @@ class _Loop:
             params = message.params if message else None
             unsent = Unsent(params=params, result=outcome.message(trial))
             try:
-                finish(deliver(self._session, unsent))
+                finish(self._session._sender.deliver(unsent))
             except (UnavailableError, FailedPreconditionError):  # The client may be closed.
-                self._session._outbox.keep([unsent])
+                self._session._sender.outbox.keep([unsent])
             except NatgradError as error:
                 logger.info("the late result of trial %d was not stored: %s", trial.id, error)
 

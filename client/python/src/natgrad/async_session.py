@@ -1,13 +1,11 @@
 """One search of one space. The blocking `Session` runs this same code."""
 
-import asyncio
 import contextlib
 import copy
 import dataclasses
-import logging
 import re
 import warnings
-from collections.abc import AsyncGenerator, Callable, Generator, Iterable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any, Literal, SupportsFloat, SupportsIndex
@@ -21,10 +19,9 @@ from natgrad import _fork, _spec, _values
 from natgrad._analysis_request import AnalysisOptions, encode_request
 from natgrad._connection import Connection, new_request_id
 from natgrad._dataframe import to_dataframe
-from natgrad._delivery import deliver_leftovers
 from natgrad._leases import LeaseKeeper, SessionKey
 from natgrad._optimize import optimize
-from natgrad._outbox import Outbox, Unsent
+from natgrad._sender import Sender
 from natgrad._slots import AsyncioSlots
 from natgrad.analysis import Analysis, decode_analysis
 from natgrad.distribution import Distribution, decode_distribution
@@ -32,7 +29,6 @@ from natgrad.errors import (
     NatgradError,
     NoFeasibleTrialError,
     NotFoundError,
-    UnavailableError,
     UnimplementedError,
     invalid,
 )
@@ -46,7 +42,6 @@ from natgrad.trial import (
     Result,
     Trial,
     as_result,
-    decode_acknowledgement,
     decode_trial,
     encode_outcome,
     encode_result,
@@ -63,8 +58,6 @@ from natgrad.v1 import (
 if TYPE_CHECKING:
     import pandas
     from typing_extensions import Unpack
-
-logger = logging.getLogger("natgrad")
 
 PAGE_SIZE = 1000
 LONGEST_WAIT_SECONDS = 1.0
@@ -90,7 +83,7 @@ class AsyncSession:
         self._unknown_kinds = [p.name for p in message.spec.parameters if not p.WhichOneof("kind")]
         self._uid = message.uid
         self._key = SessionKey(self.name, self._uid)
-        self._outbox = Outbox(self.name, self._uid)
+        self._sender = Sender(connection, leases, worker, self._key)
         self._connection = connection
         self._leases = leases
         self._worker = worker
@@ -167,8 +160,8 @@ class AsyncSession:
     async def tell_many(self, results: Results) -> list[Acknowledgement]:
         """Stores all or none of up to 10,000 results, each a `Result` or a (trial, value) pair."""
         messages = self._encode_results(results)
-        with self._keeping(messages):
-            return await self._tell(messages)
+        with self._sender.keeping(messages):
+            return await self._sender.tell(messages)
 
     async def tell_and_ask(
         self, results: Results, count: SupportsIndex = 1, *, wait: bool = True
@@ -179,23 +172,31 @@ class AsyncSession:
             await self.tell_many(results)
             return []
         messages = self._encode_results(results)
-        with self._keeping(messages):
+        with self._sender.keeping(messages):
             await self._prepare_to_ask()
-            response = await self._exchange(self._exchange_request(messages, count))
+            response = await self._sender.exchange(self._sender.exchange_request(messages, count))
         return await self._take(response, wait)
 
     async def import_trials(
-        self, results: Iterable[Result | tuple[Mapping[str, Any], SupportsFloat]]
+        self,
+        results: Iterable[Result | tuple[Mapping[str, Any], SupportsFloat]],
+        *,
+        origin: str | None = None,
     ) -> list[Acknowledgement]:
         """Stores all or none of up to 10,000 earlier results, which cost no budget.
 
         Each is a (params, value) pair, or a `Result` with the params in place of the trial.
+
+        In a noisy session each is a new draw, unless `origin` names the list that they come from:
+        then a later call with that list, or with that list grown, adds only what is new.
         """
         trials = [
             _encode_import(f"results[{index}]", each)
             for index, each in enumerate(check.listed("results", results))
         ]
-        return await self._import(trials, new_request_id()) if trials else []
+        for trial in trials:
+            trial.origin = check.text("origin", "" if origin is None else origin)
+        return await self._sender.import_trials(trials, new_request_id()) if trials else []
 
     async def release_leases(self) -> list[int]:
         """Gives back every trial held under this client's worker name, and returns their ids."""
@@ -391,7 +392,7 @@ class AsyncSession:
         stored = await create(self._connection, new)
         fork = AsyncSession(self._connection, self._leases, self._worker, stored)
         same_metric = objective in (None, old.spec.objectives[0].metric)
-        await _fork.carry(self, fork, with_gradients=same_metric)
+        await _fork.carry(self, fork, with_gradients=same_metric, noisy=stored.spec.noisy)
         return fork
 
     async def delete(self) -> None:
@@ -442,6 +443,7 @@ class AsyncSession:
         """The same handle, whose calls outlast an outage of at most `seconds`."""
         view = copy.copy(self)
         view._connection = self._connection.hurried(seconds)
+        view._sender = self._sender.through(view._connection)
         return view
 
     async def _prepare_to_ask(self) -> None:
@@ -450,38 +452,7 @@ class AsyncSession:
                 f"parameter {self._unknown_kinds[0]!r} is of a kind that this version of the "
                 "natgrad package cannot read, so it takes no trial. Upgrade the package"
             )
-        await deliver_leftovers(self)
-
-    @contextlib.contextmanager
-    def _keeping(self, results: list[trial_pb2.Result]) -> Generator[None, None, None]:
-        """Saves results whose call ends without an answer."""
-        try:
-            yield
-        except (UnavailableError, KeyboardInterrupt, asyncio.CancelledError):
-            self._outbox.keep(Unsent(result=result) for result in results)
-            raise
-
-    def _exchange_request(
-        self, results: list[trial_pb2.Result], count: int
-    ) -> service_pb2.TellAndAskRequest:
-        return service_pb2.TellAndAskRequest(
-            session_id=self.name,
-            session_uid=self._uid,
-            results=results,
-            count=count,
-            worker=self._worker,
-            renews=self._leases.is_reliable,
-            request_id=new_request_id(),
-        )
-
-    async def _exchange(
-        self, request: service_pb2.TellAndAskRequest, level: int = logging.WARNING
-    ) -> service_pb2.TellAndAskResponse:
-        response = await self._connection.call(
-            "TellAndAsk", request, service_pb2.TellAndAskResponse
-        )
-        self._settle(request.results, response.acknowledgements, level)
-        return response
+        await self._sender.deliver_leftovers()
 
     async def _take(
         self, response: service_pb2.AskResponse | service_pb2.TellAndAskResponse, wait: bool
@@ -504,52 +475,8 @@ class AsyncSession:
 
     async def _tell_one(self, result: Result) -> Acknowledgement:
         messages = [encode_result("", result, self.name)]
-        with self._keeping(messages):
-            return (await self._tell(messages))[0]
-
-    async def _tell(self, results: list[trial_pb2.Result]) -> list[Acknowledgement]:
-        if not results:
-            return []
-        request = service_pb2.TellRequest(
-            session_id=self.name,
-            session_uid=self._uid,
-            results=results,
-            worker=self._worker,
-            request_id=new_request_id(),
-        )
-        response = await self._connection.call("Tell", request, service_pb2.TellResponse)
-        return self._settle(results, response.acknowledgements)
-
-    async def _import(
-        self, trials: list[service_pb2.ImportedTrial], request_id: str
-    ) -> list[Acknowledgement]:
-        request = service_pb2.ImportTrialsRequest(
-            session_id=self.name, session_uid=self._uid, trials=trials, request_id=request_id
-        )
-        response = await self._connection.call(
-            "ImportTrials", request, service_pb2.ImportTrialsResponse
-        )
-        return self._settle([], response.acknowledgements)
-
-    def _forget(self, results: Sequence[trial_pb2.Result]) -> None:
-        """These results need no more care."""
-        self._leases.drop(self._key, results)
-        self._outbox.discard(each for each in results if not each.HasField("interruption"))
-
-    def _settle(
-        self,
-        results: Sequence[trial_pb2.Result],
-        answers: Sequence[trial_pb2.Acknowledgement],
-        level: int = logging.WARNING,
-    ) -> list[Acknowledgement]:
-        self._leases.note_told(self._key, results)
-        self._forget(results)
-        for answer in answers:
-            if answer.note:
-                logger.log(
-                    level, "session %r, trial %d: %s", self.name, answer.trial_id, answer.note
-                )
-        return [decode_acknowledgement(answer) for answer in answers]
+        with self._sender.keeping(messages):
+            return (await self._sender.tell(messages))[0]
 
 
 async def create(connection: Connection, session: session_pb2.Session) -> session_pb2.Session:
