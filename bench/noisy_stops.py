@@ -77,10 +77,14 @@ def run(
     return Run(list(told.values()), best, optimizer.target_is_confirmed())
 
 
+def seeds(arguments: argparse.Namespace) -> range:
+    return range(arguments.first_seed, arguments.first_seed + arguments.seeds)
+
+
 def report_target(name: str, arguments: argparse.Namespace, target: float, noise: float) -> bool:
     """Prints a row, and returns whether false stops are rare enough."""
     problem = PROBLEMS[name]
-    runs = [run(problem, arguments, seed, target, noise) for seed in range(arguments.seeds)]
+    runs = [run(problem, arguments, seed, target, noise) for seed in seeds(arguments)]
     stops = [each for each in runs if each.stopped]
     true_stops = [s for s in stops if s.best is not None and problem.value(s.best) <= target]
     waits = [
@@ -96,7 +100,7 @@ def report_target(name: str, arguments: argparse.Namespace, target: float, noise
 def report_constraint(name: str, arguments: argparse.Namespace) -> bool:
     """Prints a row, and returns whether unreliable bests are rare enough."""
     problem = PROBLEMS[name]
-    bests = [run(problem, arguments, seed).best for seed in range(arguments.seeds)]
+    bests = [run(problem, arguments, seed).best for seed in seeds(arguments)]
     chances = [
         0 if best is None else statistics.NormalDist().cdf(-problem.constraint(best))
         for best in bests
@@ -112,6 +116,7 @@ def main() -> int:
     parser.add_argument("--algorithm", default="auto")
     parser.add_argument("--problems", nargs="+", choices=PROBLEMS, default=list(PROBLEMS))
     parser.add_argument("--seeds", type=int, default=200)
+    parser.add_argument("--first-seed", type=int, default=1000, help="0 to 199 served for tuning")
     parser.add_argument("--budget", type=int, default=500)
     parser.add_argument("--workers", type=int, default=4)
     arguments = parser.parse_args()
