@@ -3,10 +3,8 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <tuple>
-#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -14,36 +12,14 @@
 #include "base/status_macros.h"
 #include "client/cpp/text.h"
 #include "client/table/cell.h"
-#include "client/worker/gradient.h"
 
 namespace natgrad::worker {
 namespace {
 
-// How far a rounded value may lie past a bound, as a share of the bound or of the range, whichever
-// is less. So a bound of pi may be written as 3.142, but one of 0.0004 not as 0.000.
-constexpr double kBoundSlack = 1e-3;
-// A point of a grid is a sum, whose last bits are rounding errors.
-constexpr double kGridSlack = 1e-12;
+constexpr int kDefaultPrintfPrecision = 6;
 
 double NumberIn(const v1::Value& scalar) {
   return scalar.has_integer() ? static_cast<double>(scalar.integer()) : scalar.real();
-}
-
-std::pair<double, double> BoundsOf(const v1::Parameter& parameter, int element) {
-  if (parameter.has_real()) return {parameter.real().lower(), parameter.real().upper()};
-  const auto of_element = [&](const auto& bounds, double otherwise) {
-    return bounds.empty() ? otherwise : bounds[std::min(element, bounds.size() - 1)];
-  };
-  constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  return {of_element(parameter.vector().lower(), -kInfinity),
-          of_element(parameter.vector().upper(), kInfinity)};
-}
-
-bool IsWithinBounds(double number, const v1::Parameter& parameter, int element) {
-  const auto [lower, upper] = BoundsOf(parameter, element);
-  const double bound = std::clamp(number, lower, upper);
-  const double scale = lower == upper ? std::abs(bound) : std::min(std::abs(bound), upper - lower);
-  return std::abs(number - bound) <= kBoundSlack * scale;
 }
 
 }  // namespace
@@ -80,8 +56,7 @@ std::string FieldFormat::Write(const v1::Value& scalar) const {
   return print('f', 0, scalar.real());
 }
 
-absl::Status FieldFormat::Check(const v1::Value& scalar, const v1::Parameter& parameter,
-                                int element) const {
+absl::Status FieldFormat::Check(const v1::Value& scalar) const {
   const std::string text = Write(scalar);
   const auto refuse = [&](const auto&... cause) {
     return absl::InvalidArgumentError(absl::StrCat(client::InputText(scalar), cause...));
@@ -94,17 +69,34 @@ absl::Status FieldFormat::Check(const v1::Value& scalar, const v1::Parameter& pa
   }
   if (conversion_ == 's') return absl::OkStatus();
 
-  const double number = NumberIn(scalar);
   NATGRAD_ASSIGN_OR_RETURN(const double written, table::ParseNumber(text));
-  const double slack =
-      scalar.has_integer() ? 0 : kGridSlack * std::max(std::abs(number), parameter.real().step());
-  if (written == number || std::abs(written - number) <= slack) return absl::OkStatus();
-  const absl::string_view digits = absl::StripAsciiWhitespace(text);
-  if (!IsContinuous(parameter)) {
-    return refuse(" would be written as ", digits, ", which is another value; use more digits");
+  if (written == NumberIn(scalar)) return absl::OkStatus();
+  return refuse(" would be written as ", absl::StripAsciiWhitespace(text),
+                ", which is another value; use more digits");
+}
+
+int FieldFormat::SignificantDigits() const {
+  const int precision = precision_ < 0 ? kDefaultPrintfPrecision : precision_;
+  return absl::ascii_tolower(conversion_) == 'e' ? precision + 1 : std::max(precision, 1);
+}
+
+bool FieldFormat::Rounds() const {
+  if (conversion_ == 's') return false;
+  return conversion_ == 'f' || conversion_ == 'd' ||
+         SignificantDigits() < std::numeric_limits<double>::max_digits10;
+}
+
+void FieldFormat::Limit(v1::Precision& precision) const {
+  if (conversion_ == 'd') {
+    precision.set_decimals(0);
+  } else if (conversion_ == 'f') {
+    const int decimals = precision_ < 0 ? kDefaultPrintfPrecision : precision_;
+    if (!precision.has_decimals() || decimals < precision.decimals()) {
+      precision.set_decimals(decimals);
+    }
+  } else if (!precision.has_digits() || SignificantDigits() < precision.digits()) {
+    precision.set_digits(SignificantDigits());
   }
-  if (IsWithinBounds(written, parameter, element)) return absl::OkStatus();
-  return refuse(" would be written as ", digits, ", which is outside the bounds; use more digits");
 }
 
 }  // namespace natgrad::worker

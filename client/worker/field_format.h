@@ -15,11 +15,19 @@ class FieldFormat {
   // As printf would write the scalar, even if that is wider than the field.
   std::string Write(const v1::Value& scalar) const;
 
-  // Refuses a scalar that the format cannot hold, or that it would round to a value which
-  // `parameter` does not allow. `element` is the scalar's place in a vector.
-  absl::Status Check(const v1::Value& scalar, const v1::Parameter& parameter, int element) const;
+  // Refuses a scalar that is too wide for the field, or that would be written as another value.
+  absl::Status Check(const v1::Value& scalar) const;
+
+  // Whether some reals lose digits in this format.
+  bool Rounds() const;
+
+  // Lowers `precision` to what this format can write. The format must be one that rounds.
+  void Limit(v1::Precision& precision) const;
 
  private:
+  // For the conversions e and g.
+  int SignificantDigits() const;
+
   std::string flags_;
   int width_ = 0;
   // Negative: printf's default.

@@ -29,18 +29,23 @@ Values PlaceholderValues(const Simulator& simulator, const v1::Trial& trial) {
   return values;
 }
 
+std::vector<const Template*> TemplatesOf(const Simulator& simulator) {
+  std::vector<const Template*> templates;
+  templates.reserve(simulator.arguments.size());
+  for (const Template& argument : simulator.arguments) templates.push_back(&argument);
+  for (const auto& [name, value] : simulator.environment) templates.push_back(&value);
+  for (const Input& input : simulator.inputs) {
+    if (input.content) templates.push_back(&*input.content);
+  }
+  return templates;
+}
+
 absl::Status CheckFormats(const Simulator& simulator, const v1::Trial& trial) {
   const Values values = PlaceholderValues(simulator, trial);
-  absl::Status status;
-  const auto check = [&](const Template& text) {
-    status.Update(text.CheckFormats(simulator.spec, values));
-  };
-  for (const Template& argument : simulator.arguments) check(argument);
-  for (const auto& [name, value] : simulator.environment) check(value);
-  for (const Input& input : simulator.inputs) {
-    if (input.content) check(*input.content);
+  for (const Template* text : TemplatesOf(simulator)) {
+    NATGRAD_RETURN_IF_ERROR(text->CheckFormats(values));
   }
-  return status;
+  return absl::OkStatus();
 }
 
 absl::Status CopyFiles(const Simulator& simulator, const fs::path& folder) {

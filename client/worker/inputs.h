@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "client/worker/simulator.h"
@@ -12,6 +13,9 @@ namespace natgrad::worker {
 // The parameters of `spec`, and trial.id, trial.seed and job.dir.
 Shapes PlaceholderShapes(const v1::Spec& spec);
 Values PlaceholderValues(const Simulator& simulator, const v1::Trial& trial);
+
+// Those of the arguments, the environment and the files.
+std::vector<const Template*> TemplatesOf(const Simulator& simulator);
 
 // An error says why the trial fails: a placeholder's format cannot hold its point.
 absl::Status CheckFormats(const Simulator& simulator, const v1::Trial& trial);

@@ -43,6 +43,8 @@ absl::StatusOr<Job> LoadJob(const std::filesystem::path& path) {
   Job job{.session = ReadSession(root)};
   if (root["simulator"] || root["metrics"]) {
     job.simulator = ReadSimulator(root, job.session.spec(), path.parent_path());
+    // The formats of the placeholders have given the parameters their precisions.
+    *job.session.mutable_spec() = job.simulator->spec;
   }
   if (const Entry workers = root["simulator"]["workers"]) {
     job.workers = workers.Integer(1, kMaxSlots);

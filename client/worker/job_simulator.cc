@@ -118,11 +118,7 @@ void ReadConvention(const Entry& section, Simulator& simulator) {
 void RequireEveryParameter(const Entry& space, const Simulator& simulator) {
   if (simulator.json_input || simulator.persistent || simulator.driver != nullptr) return;
   std::set<std::string> used;
-  for (const auto& [name, value] : simulator.environment) used.merge(value.names());
-  for (const Template& argument : simulator.arguments) used.merge(argument.names());
-  for (const Input& input : simulator.inputs) {
-    if (input.content) used.merge(input.content->names());
-  }
+  for (const Template* text : TemplatesOf(simulator)) used.merge(text->names());
   for (const Entry& parameter : space.Members()) {
     if (used.contains(parameter.key())) continue;
     parameter.Fail(absl::StrCat("never reaches the simulator; put {{", parameter.key(),
@@ -163,6 +159,10 @@ Simulator ReadSimulator(const Entry& root, const v1::Spec& spec, const fs::path&
   ReadCommand(section["command"], shapes, simulator);
   ReadEnvironment(section["environment"], shapes, simulator);
   simulator.inputs = ReadInputs(section, shapes, job_folder);
+  for (const Template* text : TemplatesOf(simulator)) {
+    const absl::Status status = text->LimitPrecisions(simulator.spec);
+    if (!status.ok()) section.Fail(std::string(status.message()));
+  }
   ReadMetrics(root, simulator);
   ReadRules(section, simulator);
   if (const Entry timeout = section["timeout"]) simulator.timeout = timeout.Duration();

@@ -13,10 +13,14 @@
 #include "client/cpp/space.h"
 #include "client/cpp/text.h"
 #include "client/cpp/trial.h"
+#include "client/worker/gradient.h"
 #include "client/worker/suggestion.h"
 
 namespace natgrad::worker {
 namespace {
+
+// The server refuses a longer vector, so no list of precisions is built for one.
+constexpr int kLongestVector = 100'000;
 
 // Spins and bits are whole numbers.
 v1::Value ElementOf(const v1::Value& array, double element) {
@@ -141,18 +145,36 @@ std::vector<std::string> Template::Words(const Placeholder& placeholder, const v
   return words;
 }
 
-absl::Status Template::CheckFormats(const v1::Spec& spec, const Values& values) const {
+absl::Status Template::LimitPrecisions(v1::Spec& spec) const {
+  auto& parameters = *spec.mutable_parameters();
+  for (const Placeholder& placeholder : placeholders_) {
+    if (!placeholder.format || !placeholder.format->Rounds()) continue;
+    const auto parameter = std::ranges::find(parameters, placeholder.name, &v1::Parameter::name);
+    if (parameter == parameters.end() || !IsContinuous(*parameter)) continue;
+    if (!parameter->has_real() && !parameter->has_vector()) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "{{", placeholder.text,
+          "}}: rounding would move the point off its manifold; use .16e, or no format"));
+    }
+    auto& precisions = *parameter->mutable_precision();
+    if (precisions.empty()) precisions.Add();
+    if (!placeholder.element) {
+      for (v1::Precision& precision : precisions) placeholder.format->Limit(precision);
+    } else if (const int size = parameter->vector().size(); size <= kLongestVector) {
+      while (precisions.size() < size) *precisions.Add() = precisions[0];
+      placeholder.format->Limit(precisions[static_cast<int>(*placeholder.element)]);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Template::CheckFormats(const Values& values) const {
   Unpacked unpacked;
   for (const Placeholder& placeholder : placeholders_) {
     if (!placeholder.format) continue;
-    const auto found = std::ranges::find(spec.parameters(), placeholder.name, &v1::Parameter::name);
-    // trial.id and the like are no parameters, and must be written exactly.
-    const v1::Parameter& parameter =
-        found == spec.parameters().end() ? v1::Parameter::default_instance() : *found;
-    int element = static_cast<int>(placeholder.element.value_or(0));
     for (const v1::Value& scalar : ScalarsOf(Select(placeholder, values, unpacked))) {
-      NATGRAD_RETURN_IF_ERROR(Within(absl::StrCat("{{", placeholder.text, "}}"),
-                                     placeholder.format->Check(scalar, parameter, element++)));
+      NATGRAD_RETURN_IF_ERROR(
+          Within(absl::StrCat("{{", placeholder.text, "}}"), placeholder.format->Check(scalar)));
     }
   }
   return absl::OkStatus();

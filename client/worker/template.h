@@ -25,9 +25,13 @@ class Template {
   // An error's field is its line in `text`.
   static absl::StatusOr<Template> Parse(const std::string& text, const Shapes& shapes);
 
+  // Lowers the precision of each real and vector in `spec` to what its formats here can write, so
+  // that the server proposes no other values. The error names the placeholder.
+  absl::Status LimitPrecisions(v1::Spec& spec) const;
+
   // In all three, `values` must have the shapes that Parse was given.
   // Refuses values that a format would not write faithfully. The error names the placeholder.
-  absl::Status CheckFormats(const v1::Spec& spec, const Values& values) const;
+  absl::Status CheckFormats(const Values& values) const;
   std::string Render(const Values& values) const;
   // One word, or one for each element if the template is an array's placeholder alone.
   std::vector<std::string> RenderWords(const Values& values) const;

@@ -10,6 +10,7 @@
 #include "core/archive.h"
 #include "core/registry.h"
 #include "core/stable_hash.h"
+#include "core/wrappers/rounded_points.h"
 #include "server/session/budget.h"
 #include "server/session/spec.h"
 
@@ -59,6 +60,7 @@ Search::Search(std::string algorithm, SpaceCodec codec, Goal goal, Problem probl
 
 absl::Status Search::Reset() {
   NATGRAD_ASSIGN_OR_RETURN(optimizer_, MakeOptimizer(algorithm_, problem_));
+  optimizer_ = WithRoundedPoints(std::move(optimizer_), codec_.grids());
   incumbent_ = Incumbent(problem_.noisy);
   max_evaluations_ = 0;
   declined_ = false;

@@ -114,6 +114,47 @@ bool IsContinuous(const Space& space, int parameter) {
       &Variable::discrete);
 }
 
+// Errors name fields within the parameter, which is the `index`-th of `space`.
+absl::Status AddGrids(const v1::Parameter& declared, const Space& space, int index,
+                      RoundingGrids& grids) {
+  const int count = declared.precision_size();
+  if (count == 0) return absl::OkStatus();
+  const v1::Real& real = declared.real();
+  const bool has_levels =
+      real.has_step() || !real.values().empty() || real.series() != v1::SERIES_UNSPECIFIED;
+  if (!declared.has_vector() && (!declared.has_real() || has_levels)) {
+    return FieldError("precision", "is only for a vector or a continuous real");
+  }
+  const int width = space.width(index);
+  if (count != 1 && count != width) {
+    return FieldError("precision", absl::StrCat("has ", count, " entries, but needs ", width));
+  }
+  for (int element = 0; element < width; ++element) {
+    const v1::Precision& given = declared.precision(count == 1 ? 0 : element);
+    RoundingGrid::Precision precision;
+    if (given.has_decimals()) precision.decimals = given.decimals();
+    if (given.has_digits()) precision.digits = given.digits();
+    const int position = space.offset(index) + element;
+    const auto grid = RoundingGrid::Create(precision, space.variable(position));
+    if (!grid.ok()) {
+      return Within(count == 1 ? "precision" : absl::StrCat("precision[", element, "]"),
+                    grid.status());
+    }
+    grids.emplace(position, *grid);
+  }
+  return absl::OkStatus();
+}
+
+// Gives an error about a field of the `index`-th parameter that parameter's place and name.
+absl::Status WithinParameter(int index, const v1::Parameter& parameter,
+                             const absl::Status& status) {
+  const auto violation = ViolationOf(status);
+  if (!violation) return status;
+  return FieldError(absl::StrCat("parameters[", index, "].", violation->field),
+                    absl::StrCat(violation->cause, " (parameter \"", parameter.name(), "\")"),
+                    status.code());
+}
+
 }  // namespace
 
 absl::StatusOr<SpaceCodec> SpaceCodec::Create(
@@ -121,18 +162,19 @@ absl::StatusOr<SpaceCodec> SpaceCodec::Create(
   NATGRAD_RETURN_IF_ERROR(CheckSize("parameters", declared.size(), kMaxParameters, "parameters"));
   std::vector<Parameter> parameters;
   std::vector<ValueCodec> values;
-  for (const v1::Parameter& parameter : declared) {
-    const std::string field = absl::StrCat("parameters[", parameters.size(), "]");
-    NATGRAD_RETURN_IF_ERROR(CheckName(field + ".name", parameter.name()));
-    const absl::Status status = AddParameter(parameter, parameters, values);
-    if (const auto violation = ViolationOf(status)) {
-      return FieldError(absl::StrCat(field, ".", violation->field),
-                        absl::StrCat(violation->cause, " (parameter \"", parameter.name(), "\")"),
-                        status.code());
-    }
+  for (int i = 0; i < declared.size(); ++i) {
+    NATGRAD_RETURN_IF_ERROR(
+        CheckName(absl::StrCat("parameters[", i, "].name"), declared[i].name()));
+    NATGRAD_RETURN_IF_ERROR(
+        WithinParameter(i, declared[i], AddParameter(declared[i], parameters, values)));
   }
   NATGRAD_ASSIGN_OR_RETURN(Space space, Space::Create(std::move(parameters)));
-  return SpaceCodec(std::move(space), std::move(values));
+  SpaceCodec codec(std::move(space), std::move(values));
+  for (int i = 0; i < declared.size(); ++i) {
+    NATGRAD_RETURN_IF_ERROR(
+        WithinParameter(i, declared[i], AddGrids(declared[i], codec.space_, i, codec.grids_)));
+  }
+  return codec;
 }
 
 void SpaceCodec::Encode(const Point& point, Params& params) const {

@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "core/space/space.h"
+#include "core/wrappers/rounded_points.h"
 #include "natgrad/v1/space.pb.h"
 #include "server/session/value_codec.h"
 
@@ -20,6 +21,8 @@ class SpaceCodec {
       const google::protobuf::RepeatedPtrField<v1::Parameter>& parameters);
 
   const Space& space() const { return space_; }
+  // Of the variables that have a precision.
+  const RoundingGrids& grids() const { return grids_; }
 
   void Encode(const Point& point, Params& params) const;
 
@@ -44,6 +47,7 @@ class SpaceCodec {
 
   Space space_;
   std::vector<ValueCodec> values_;
+  RoundingGrids grids_;
 };
 
 }  // namespace natgrad::server

@@ -67,7 +67,7 @@ absl::Status TemplateText(const std::string& input) {
   values["s"].mutable_spins()->set_size(10);
   values["turn"] = client::MakeArray(Numbers{0, 0, 1, 1, 0, 0, 0, 1, 0}, 3);
   values["pose"] = client::MakeArray(Numbers{0, -1, 7, 1, 0, 8, 0, 0, 1}, 3);
-  NATGRAD_RETURN_IF_ERROR(parsed.CheckFormats({}, values));
+  NATGRAD_RETURN_IF_ERROR(parsed.CheckFormats(values));
   const std::string text = parsed.Render(values);
   Require(input.find("{{") != std::string::npos || text == input, "plain text was changed");
   Require(!parsed.RenderWords(values).empty(), "an argument vanished");
