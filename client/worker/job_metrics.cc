@@ -37,6 +37,15 @@ std::vector<Metric> DefaultMetrics(const Simulator& simulator) {
   return metrics;
 }
 
+void NameParametersToReaders(Simulator& simulator) {
+  const auto names = std::make_shared<std::set<std::string>>();
+  for (const v1::Parameter& parameter : simulator.spec.parameters())
+    names->insert(parameter.name());
+  for (Metric& metric : simulator.metrics) {
+    if (auto* reader = std::get_if<AnyNumber>(&metric.source.place)) reader->parameters = names;
+  }
+}
+
 void RequireGoal(const Entry& goal, const Simulator& simulator) {
   std::vector<std::string> names;
   if (simulator.driver != nullptr) names = simulator.driver->Metrics();
@@ -64,6 +73,7 @@ void ReadMetrics(const Entry& root, Simulator& simulator) {
     simulator.metrics.push_back({entry.key(), ReadSource(entry, simulator.persistent)});
   }
   if (simulator.metrics.empty()) simulator.metrics = DefaultMetrics(simulator);
+  NameParametersToReaders(simulator);
   RequireGoal(root["goal"], simulator);
   if (const Entry entry = root["simulator"]["constraints"]) {
     simulator.constraints = ReadSource(entry, simulator.persistent);

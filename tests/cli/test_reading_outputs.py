@@ -63,7 +63,17 @@ ORDINARY = {
     "f 0.5\n=-------=\nJOB DONE.\n=-------=": 0.5,
     "f 0.5\nFailed steps: none": 0.5,
     "p = 0.125 **": 0.125,
-    "0.125\n" + "*" * 20: 0.125,
+    "0.125\n" + "*" * 60: 0.125,
+    "{0}\n0.125\n{0}".format("*" * 20): 0.125,
+    "run 7\n{0}\n  mass = 0.125\n{0}".format("*" * 30): 0.125,
+    "{0}\nResults\n{0}\nloss = 0.125\n{0}".format("*" * 30): 0.125,
+    '{"loss":0.125,"error":null}': 0.125,
+    "{'mass': 0.125, 'error': None}": 0.125,
+    "mass = 0.125\nError: none": 0.125,
+    "loss = 0.125, error = None": 0.125,
+    "x = 0.5, error = 0.125": 0.125,
+    "mass = 0.125, status = ok": 0.125,
+    "loss: **0.125**": 0.125,
     "0.125\n**********\nNormal termination\n**********": 0.125,
     '{"loss": 0.125, "error": null}': 0.125,
     "f 0.5\nActive limits: none": 0.5,
@@ -116,6 +126,10 @@ MISSING = [
     '{"step": 3, "error": null}',
     "t = 0.5, error = 0.1\nt = 1.5, error = None",
     "stress ******** MPa",
+    "stress undefined MPa",
+    "stress missing (no data)",
+    "step 4\n" + "*" * 60,
+    "{0}{0}{0}\n{1}".format("        0.1250000000", "*" * 60),
     "step 4 stress None MPa",
     "time 0.5 flux N/A W/m^2",
     "  3  1.50********",
@@ -147,6 +161,15 @@ MISSING = [
     "tensor(nan, device='cuda:0')",
 ]
 DOUBTFUL = [
+    "x = 0.5, error = None",
+    "x = 0.5\nerror: none",
+    '{"x": 0.5, "error": null}',
+    "mass = 0.5, error = None",
+    "mass = 0.5, violation = N/A",
+    "x = 0.5, stress = singular",
+    "0.125\n" + "*" * 20,
+    "f 0.5\n" + "*" * 40,
+    "load 1.5\n{0}\nload 2.5\n{0}".format("*" * 24),
     "1,5",
     "1,234.5",
     "1.234,5",
@@ -177,6 +200,21 @@ def test_the_last_number(cli):
     cases += [("", f"run 7\n{text}\n", REFUSED) for text in DOUBTFUL]
     cases += [("", "1.25".encode(encoding), REFUSED) for encoding in ("utf-16", "utf-16-le")]
     check(cli, None, cases)
+
+
+@pytest.mark.parametrize(
+    ("output", "cause"),
+    [
+        ('{"width": 0.5, "error": null}', 'may mean that the result is missing, so "0.5" is not'),
+        ("0.5\n" + "*" * 24, "a line of 24 stars may be a rule or a number that overflowed"),
+    ],
+)
+def test_an_ambiguous_output_fails_the_trial_with_advice(cli, output, cause):
+    space = 'width = { type = "real", lower = 0, upper = 1 }'
+    cli.job(command=["sh", "-c", 'echo "$0"', output, "{{width}}"], space=space)
+    failure = cli.json("run", "job.toml", "--dry-run", code=5)["result"]["failure"]
+    assert cause in failure
+    assert "name the value with a pattern" in failure
 
 
 def test_the_size_of_a_value_does_not_decide_whether_it_is_read(cli):
@@ -227,6 +265,8 @@ def test_only_a_later_value_replaces_a_match(cli):
             (r"loss: ([\d.]+)", "loss: 0.5\nloss: tensor(nan)\n", NO_VALUE),
             (r"vout ([\d.]+)", "vout 0.5\nvout failed at step 3\n", NO_VALUE),
             (row, " 1 0.5\n 2 ********\n", NO_VALUE),
+            (r"^\s*([\d.]+)$", "0.5\n" + "*" * 24 + "\n", NO_VALUE),
+            (r"^\s*([\d.]+)$", "{0}\n0.5\n{0}\n".format("*" * 24), 0.5),
             (row, " 1 0.5\n 2 -0.25\n", -0.25),
             (r"loss = ([\d.]+)", "step 1 loss = 0.5\nfinal loss = -2\n", -2),
             (r"mass: ([\d.]+)", "mass: 0.5\nmass: -1 (unused)\n", REFUSED),
@@ -348,6 +388,8 @@ def test_no_value_fails_the_goal_but_not_a_side_metric(cli):
     [
         ("", "g(1) = -1 m^2\ng(2) = -2 m^2\n", [-1, -2]),
         ("", "-1 ***** -3\n", None),
+        ("", "-1 None -3\n", None),
+        ("", "-1\n" + "*" * 24 + "\n-3\n", None),
         (r", pattern = 'g = (-?[\d.]+)'", "g = -1\ng = nan\ng = -3\n", None),
         (", column = 'g'", "i,g\n-,kg/m^3\n1,-1\n2,-2\n", [-1, -2]),
         (", column = 'g'", "i,g\n-,-\n1,-1\n", [-1]),

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <memory>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -7,13 +10,16 @@
 
 namespace natgrad::worker {
 
-// Finds numbers in an output of which the job file says nothing. It passes over digits that belong
-// to something else, as in m/s^2 or cuda:0. Where a number is missing, as in "loss = None", it
-// gives NaN and not an earlier number. Text that could be read in two ways is an error.
+// Finds numbers in an output of which the job file says nothing, by the rules under "The last
+// number" in docs/job-files.md. Where a number is missing, as in "loss = None", it gives NaN and
+// not an earlier number. Text that could be read in two ways is an error.
 struct AnyNumber {
   // The last one.
   absl::StatusOr<double> Find(const Tail& output) const;
   absl::StatusOr<std::vector<double>> FindAll(const Tail& output) const;
+
+  // The names of the job's parameters, which a simulator may echo. May be null.
+  std::shared_ptr<const std::set<std::string>> parameters;
 };
 
 }  // namespace natgrad::worker

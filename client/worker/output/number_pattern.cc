@@ -12,6 +12,7 @@
 #include "base/status_macros.h"
 #include "client/table/cell.h"
 #include "client/worker/output/printed_text.h"
+#include "client/worker/output/star_lines.h"
 #include "client/worker/output/text_pattern.h"
 
 namespace natgrad::worker {
@@ -110,7 +111,7 @@ bool StandsForNoValue(absl::string_view word, const LineAround& line) {
   if (word.empty()) return !absl::StrContains(line.before, "==");
   if (absl::StartsWith(word, "*")) {
     const bool starts_line = absl::StripAsciiWhitespace(line.before).empty();
-    if (starts_line && line.after.empty()) return word.size() < kShortestRuleOfStars;
+    if (starts_line && line.after.empty()) return true;
     return !Matches(line.before, opens_title);
   }
   if ((word == "none" || word == "nothing") && Matches(line.after, prose)) return false;
@@ -222,10 +223,12 @@ absl::Status NumberPattern::Scan(const Tail& output, Visitor visit) const {
     return text.substr(offset(match[1].data() == nullptr ? match[0].end() : match[1].begin()),
                        match[1].size());
   };
+  const std::set<const char*> rules = FindRulesOfStars(text);
   bool found = false;
   absl::string_view matched;
   const auto visit_unforeseen = [&](size_t start, size_t end) {
     for (; search(*unforeseen_, start, end); start = past_match()) {
+      if (rules.contains(group().data())) continue;
       if (const auto number = ReadUnforeseen(text, group(), matched)) {
         found = true;
         visit(*number);

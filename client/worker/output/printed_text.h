@@ -13,9 +13,6 @@ class RE2;
 
 namespace natgrad::worker {
 
-// From this length on, a line of stars is a rule rather than a field that overflowed.
-inline constexpr size_t kShortestRuleOfStars = 20;
-
 // Whether `regex` matches the whole of `text`.
 bool Matches(absl::string_view text, const re2::RE2& regex);
 

@@ -1,0 +1,27 @@
+// Tells a rule of stars from a Fortran field that overflowed, which is also a line of stars.
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+
+namespace natgrad::worker {
+
+enum class StarLine : uint8_t {
+  kNone,      // The line has more than stars, or nothing.
+  kOverflow,  // It is short, follows a label, or is as wide as the numbers above it.
+  kFrame,     // One of two equal lines around some text.
+  kLong,      // Wider than a field, though several fields could have run together.
+  kRepeat,    // Equal to the lines of an earlier frame.
+  kUnclear,
+};
+
+// One for each line.
+std::vector<StarLine> ClassifyStarLines(const std::vector<absl::string_view>& lines);
+
+// The first star of each frame's line and each long line in `text`.
+std::set<const char*> FindRulesOfStars(absl::string_view text);
+
+}  // namespace natgrad::worker
