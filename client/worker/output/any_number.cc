@@ -110,8 +110,7 @@ absl::StatusOr<double> AnyNumber::Find(const Tail& output) const {
     };
     if (stars[i] == StarLine::kOverflow) return kMissing;
     if (stars[i] == StarLine::kUnclear) return UnclearStars(lines[i]);
-    if (stars[i] == StarLine::kLong) require(NumberRole::kUnknown);
-    if (stars[i] == StarLine::kRepeat) require(NumberRole::kResult);
+    if (stars[i] == StarLine::kLong || stars[i] == StarLine::kRepeat) require(NumberRole::kUnknown);
     if (stars[i] != StarLine::kNone) continue;
 
     const LineValues line = ValuesOfLine(lines[i]);

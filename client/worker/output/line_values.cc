@@ -51,7 +51,8 @@ class TokenLine {
     if (!Is(i, kDashes)) return false;
     if (size() == 1) return Text(i) == "--";
     const bool is_rule = Text(i).size() > 2 && Text(i)[0] == '-';
-    return !is_rule && (Is(i - 1, kSeparator) || Text(i - 1) == "[") && EndsField(i);
+    const bool opens_cell = Text(i - 1) == "|" && tokens_[i].follows_space;
+    return !is_rule && (Is(i - 1, kSeparator) || Text(i - 1) == "[" || opens_cell) && EndsField(i);
   }
 
   // An error in place of a value, as in "stress = ERROR (code 3)".
@@ -95,6 +96,7 @@ class TokenLine {
                               RE2::Latin1);
     static const RE2 of_programs("None|null|NA|N/A|n/a|#.*", RE2::Latin1);
     static const RE2 of_prose("(?i)none|nothing|missing|masked|failed|diverged", RE2::Latin1);
+    static const RE2 plain_word("[a-z]{4,}", RE2::Latin1);
     static const RE2 denied(R"((?i)(?:(?:.* )?(?:none|nothing)(?: \w+)?|.*\bno \w+(?: \w+)?) )"
                             "(?:failed|missing|diverged)",
                             RE2::Latin1);
@@ -108,6 +110,7 @@ class TokenLine {
     if (!Is(i + 1, kWord) || (i > 0 && Matches(Text(i), of_programs))) return true;
     // One more word may be the value's unit, and two make a sentence.
     if (Is(i + 2, kWord)) return false;
+    if (Text(i) == "None" || Text(i) == "none") return !Matches(Text(i + 1), plain_word);
     return SeparatorBefore(i) == ':' || !Matches(Text(i), of_prose);
   }
 

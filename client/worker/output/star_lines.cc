@@ -83,8 +83,10 @@ std::set<const char*> FindRulesOfStars(absl::string_view text) {
   const std::vector<StarLine> kinds = ClassifyStarLines(lines);
   std::set<const char*> rules;
   for (size_t i = 0; i < lines.size(); ++i) {
-    if (kinds[i] != StarLine::kFrame && kinds[i] != StarLine::kLong) continue;
-    rules.insert(absl::StripLeadingAsciiWhitespace(lines[i]).data());
+    if (kinds[i] == StarLine::kFrame || kinds[i] == StarLine::kLong ||
+        kinds[i] == StarLine::kRepeat) {
+      rules.insert(absl::StripLeadingAsciiWhitespace(lines[i]).data());
+    }
   }
   return rules;
 }

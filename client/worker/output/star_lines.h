@@ -21,7 +21,7 @@ enum class StarLine : uint8_t {
 // One for each line.
 std::vector<StarLine> ClassifyStarLines(const std::vector<absl::string_view>& lines);
 
-// The first star of each frame's line and each long line in `text`.
+// The first star of each line of `text` that is a frame's, long or a repeat.
 std::set<const char*> FindRulesOfStars(absl::string_view text);
 
 }  // namespace natgrad::worker

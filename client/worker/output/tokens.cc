@@ -21,12 +21,14 @@ struct Lexeme {
   std::string pattern;
 };
 
-// Where several match, the first counts.
+// Where several match, the first counts. None may look far past the token that is taken in its
+// place, or a long line would take quadratic time.
 std::vector<Lexeme> Lexemes() {
   using enum Token::Kind;
-  const std::string decimal = R"([\d.]+(?:[eE][-+]?\d+)?)";
+  const std::string decimal = R"((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)";
   const std::string power = R"((?:(?:\^|\*\*)[({]?[-+]?\d+(?:[./]\d+)?[)}]?))";
   const std::string reciprocal_unit = R"(1/(?:\(|[A-Za-z]\w*)" + power + "?)";
+  const std::string rest_of_word = R"((?:[+-]*\.?[\w/])*)";
   const std::string digits =
       R"(\.?\d(?:\.?#|[,/']\d|:-?\d|\(\d+\)|\.?(?:\^|\*\*)[({]?[-+]?\d|)"
       R"( [eE][-+]\d|\s?(?:[*x]|\xc3\x97|\xc2\xb7)\s?(?:10[eE]|(?:10|e)?\^[-+]?\d)|)"
@@ -39,7 +41,9 @@ std::vector<Lexeme> Lexemes() {
        R"(((?:device|shape|size|fill_value)=(?:'[^']*'|\([\d, ]*\))|fill_value=[^\s,)]+|)"
        R"((?:cuda|mps|xpu):\d+))"},
       // A place in a source file.
-      {{}, R"(([\w/][\w/.-]*\.(?:py|c|cc|cpp|h|f|f90|jl|m|R|rs|go|java|js)(?::\d+)+)(?:[:\s)]|$))"},
+      {{},
+       R"(([\w/])" + rest_of_word + R"(\.(?:py|c|cc|cpp|h|f|f90|jl|m|R|rs|go|java|js)(?::\d+)+))" +
+           R"((?:[:\s)]|$))"},
       // Parts of a unit.
       {{}, R"(([)\x80-\xff])" + power + R"(|[(\[])" + reciprocal_unit + ")"},
       // A number with its uncertainty.
@@ -57,15 +61,15 @@ std::vector<Lexeme> Lexemes() {
       {kNumber, absl::StrCat("(", table::kNotFinitePattern, R"((?:\(\w*\))?))")},
       {kEmptyList, R"((\[\]|(?:numeric|integer|logical)\(0\)))"},
       // A spreadsheet's error, such as #DIV/0!, is one word.
-      {kWord, R"((#[A-Z][A-Z/0]+[!?]|[A-Za-z_/](?:[+-]*\.?[\w/])*))" + power + "?"},
-      {kOther, R"((={2,}|""|''))"},
+      {kWord, R"((#[A-Z][A-Z/0]+[!?]|[A-Za-z_/])" + rest_of_word + ")" + power + "?"},
+      {kOther, R"((={2,}|""|''|-*\+[-+]*))"},
       // With the index of its label, as in "g(2) =".
       {kSeparator, R"((?:[(\[][\d, ]+[)\]]\s*)?((?:["']\s*)?[=:]))"},
       {kStars, R"((\*+))"},
       {kDashes, R"((-+|\?+))"},
-      {kFieldEnd, R"(([,;)\]}]))"},
+      {kFieldEnd, R"(([,;|)\]}]))"},
       {{}, R"((\.+|["'<>]))"},
-      {kOther, R"((\++|\S))"},
+      {kOther, R"((\S))"},
   };
 }
 

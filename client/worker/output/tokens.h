@@ -17,7 +17,7 @@ struct Token {
     kStars,
     kEmptyList,  // "[]", or R's "numeric(0)".
     kDashes,     // Or question marks.
-    kFieldEnd,   // A comma, a semicolon or a closing bracket.
+    kFieldEnd,   // A comma, a semicolon, a bar or a closing bracket.
     kOther,
   };
 
