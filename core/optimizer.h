@@ -5,9 +5,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "core/distribution.h"
 #include "core/outcome.h"
@@ -38,6 +40,9 @@ struct Observation {
   Outcome outcome;
 };
 
+// See Optimizer::Prepare.
+using Preparation = std::function<std::string()>;
+
 class Optimizer {
  public:
   virtual ~Optimizer() = default;
@@ -46,9 +51,24 @@ class Optimizer {
   // optimizer has converged or needs a result first, which it may only while a point is in flight.
   virtual std::optional<Point> Propose(Ticket ticket) = 0;
 
+  // The long computation behind the next `count` proposals, or null if they need none. It owns all
+  // that it reads, so it can run on any thread while other calls are made. A caller may ignore
+  // this: Propose then does the work itself.
+  virtual Preparation Prepare(int /*count*/) const { return nullptr; }
+
+  // Takes what a preparation returned, so that the proposals that follow at once are quick. Results
+  // may have come since Prepare, but no other proposal. A caller that keeps the bytes can repeat
+  // the calls without repeating the computation.
+  virtual void Adopt(std::string_view /*prepared*/) {}
+
   // Results come in any order and after any delay. If `ticket` is in flight, `point` is the one
   // proposed; otherwise it is any point of the space.
   virtual void Observe(Ticket ticket, const Point& point, const Outcome& outcome) = 0;
+
+  // The result of a point that was never proposed, as from an earlier study. It costs no budget.
+  virtual void Import(const Point& point, const Outcome& outcome) {
+    Observe(kNoTicket, point, outcome);
+  }
 
   // Ends a flight without a result. Does nothing if `ticket` is not in flight.
   virtual void Withdraw(Ticket ticket) = 0;

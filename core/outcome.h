@@ -17,9 +17,10 @@ struct Outcome {
 
   bool feasible() const { return !failed && Violation() == 0; }
 
-  // Copies for an algorithm that keeps many outcomes. A gradient is as large as a point, and
-  // there may be a thousand constraints. The second ranks as this one does, by RanksBefore.
-  Outcome WithoutGradient() const { return {value, constraints, failed}; }
+  // Copies for an algorithm that keeps many outcomes. There may be 100,000 residuals, a gradient is
+  // as large as a point, and there may be a thousand constraints. All rank as this one does.
+  Outcome WithoutResiduals() const { return {value, constraints, failed, gradient}; }
+  Outcome ValueAndConstraints() const { return {value, constraints, failed}; }
   Outcome ForRanking() const {
     Outcome brief{.value = value, .failed = failed};
     if (const double violation = Violation(); violation > 0) brief.constraints = {violation};
@@ -28,7 +29,7 @@ struct Outcome {
 
   template <typename Archive>
   void Transfer(Archive& archive) {
-    archive(value, constraints, failed, gradient);
+    archive(value, constraints, failed, gradient, residuals);
   }
 
   double value = 0;
@@ -38,6 +39,8 @@ struct Outcome {
   bool failed = false;
   // Of the value, along each number of the point. Empty unless the evaluation gave it.
   std::vector<double> gradient = {};
+  // If there are any, the value is the sum of their squares.
+  std::vector<double> residuals = {};
 };
 
 // Feasible outcomes by value, then infeasible ones by violation, then failures.

@@ -25,6 +25,8 @@ struct Problem {
   // the number of workers and the order of their results.
   bool generational = false;
   Options options = {};
+  // Whether the goal has limits. Results may bring constraints even if it has none.
+  bool constrained = false;
 };
 
 }  // namespace natgrad

@@ -81,7 +81,7 @@ class Surrogate final : public ForwardingOptimizer {
     }
     evaluated_.push_back(std::move(landed.mapped()));
     evaluated_.back().point = point;
-    evaluated_.back().outcome = outcome.WithoutGradient();
+    evaluated_.back().outcome = outcome.ValueAndConstraints();
     const auto drawn = std::ranges::count_if(evaluated_, &Candidate::drawn);
     if (drawn >= inner().GenerationSize()) Answer(std::exchange(evaluated_, {}));
   }

@@ -13,6 +13,8 @@ class ForwardingOptimizer : public Optimizer {
   explicit ForwardingOptimizer(std::unique_ptr<Optimizer> inner) : inner_(std::move(inner)) {}
 
   std::optional<Point> Propose(Ticket ticket) override { return inner_->Propose(ticket); }
+  Preparation Prepare(int count) const override { return inner_->Prepare(count); }
+  void Adopt(std::string_view prepared) override { inner_->Adopt(prepared); }
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
     inner_->Observe(ticket, point, outcome);
   }

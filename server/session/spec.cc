@@ -162,7 +162,8 @@ absl::StatusOr<Problem> ToProblem(const v1::Spec& spec, const Space& space) {
   Problem problem{.space = space,
                   .seed = spec.seed(),
                   .noisy = spec.noisy(),
-                  .generational = spec.schedule() == v1::SCHEDULE_GENERATIONAL};
+                  .generational = spec.schedule() == v1::SCHEDULE_GENERATIONAL,
+                  .constrained = !spec.constraints().empty()};
   for (const auto& [name, value] : spec.options().fields()) {
     NATGRAD_RETURN_IF_ERROR(CheckName("options", name));
     absl::StatusOr<OptionValue> option = ToOption(value);

@@ -67,7 +67,7 @@ class GaussianRun final : public Optimizer {
       ++results_used_;
       return Replace(excursions_.ObserveChange(point, outcome, settings_.make_strategy, encoding_));
     }
-    if (landed.empty()) return imports_.Add(point, outcome.WithoutGradient());
+    if (landed.empty()) return imports_.Add(point, outcome.ValueAndConstraints());
     MoveIfImportsLead();
     Flight& flight = landed.mapped();
     if (flight.probe) lagrangian_.LandProbe(ticket, outcome);
@@ -81,7 +81,7 @@ class GaussianRun final : public Optimizer {
     if (age > 0 && !injected) {
       strategy_->Locate(flight.sample, MaxInjectedLength(encoding_.dimension()));
     }
-    generation_.push_back({std::move(flight.sample), outcome.WithoutGradient(), injected,
+    generation_.push_back({std::move(flight.sample), outcome.ValueAndConstraints(), injected,
                            encoding_.OptionsIn(point)});
     if (generation_.size() >= fleet_.ResultsToAwait(GenerationSize())) Update();
   }
