@@ -58,6 +58,12 @@ void natgrad_add_vector(Bridge* bridge, int size, const double* lower, int lower
                        List(initial, initial_count));
 }
 
+void natgrad_add_real(Bridge* bridge, double lower, double upper, bool log, const double* values,
+                      int value_count) {
+  bridge->AddParameter(
+      Real{.lower = lower, .upper = upper, .log = log, .values = List(values, value_count)});
+}
+
 void natgrad_add_integer(Bridge* bridge, double lower, double upper) {
   bridge->AddParameter(Integer{.lower = lower, .upper = upper});
 }
@@ -88,10 +94,11 @@ void natgrad_set_word(Bridge* bridge, const char* name, const char* word) {
 
 // The length of a point, or 0 after an error.
 int natgrad_start(Bridge* bridge, const char* algorithm, uint64_t seed, bool noisy,
-                  bool generational) {
+                  bool generational, bool constrained) {
   bridge->problem.seed = seed;
   bridge->problem.noisy = noisy;
   bridge->problem.generational = generational;
+  bridge->problem.constrained = constrained;
   const absl::Status status = bridge->Start(algorithm);
   bridge->error = std::string(status.message());
   return status.ok() ? bridge->problem.space.size() : 0;
@@ -123,8 +130,11 @@ Ticket natgrad_ask(Bridge* bridge, double* point) {
 
 // As in the service, a number that is not finite makes the point a failure.
 void natgrad_tell(Bridge* bridge, Ticket ticket, const double* point, double value,
-                  const double* constraints, int constraint_count) {
-  Outcome outcome{.value = value, .constraints = List(constraints, constraint_count)};
+                  const double* constraints, int constraint_count, const double* residuals,
+                  int residual_count) {
+  Outcome outcome{.value = value,
+                  .constraints = List(constraints, constraint_count),
+                  .residuals = List(residuals, residual_count)};
   const auto finite = [](double number) { return std::isfinite(number); };
   if (!finite(value) || !std::ranges::all_of(outcome.constraints, finite)) {
     outcome = Outcome::Failure();

@@ -23,6 +23,7 @@ _NUMBERS = c_char_p
 _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "natgrad_delete": (None, []),
     "natgrad_add_vector": (None, [c_int, *[_NUMBERS, c_int] * 4]),
+    "natgrad_add_real": (None, [c_double, c_double, c_bool, _NUMBERS, c_int]),
     "natgrad_add_integer": (None, [c_double, c_double]),
     "natgrad_add_choice": (None, [c_int]),
     "natgrad_add_bits": (None, [c_int]),
@@ -30,7 +31,7 @@ _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "natgrad_set_flag": (None, [c_char_p, c_bool]),
     "natgrad_set_number": (None, [c_char_p, c_double]),
     "natgrad_set_word": (None, [c_char_p, c_char_p]),
-    "natgrad_start": (c_int, [c_char_p, c_uint64, c_bool, c_bool]),
+    "natgrad_start": (c_int, [c_char_p, c_uint64, c_bool, c_bool, c_bool]),
     "natgrad_error": (c_char_p, []),
     "natgrad_set_budget": (None, [c_int64]),
     "natgrad_set_target": (None, [c_double]),
@@ -38,7 +39,7 @@ _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "natgrad_feed": (c_int, [_NUMBERS, c_int]),
     "natgrad_snapshot": (c_int64, []),
     "natgrad_ask": (c_int64, [c_void_p]),
-    "natgrad_tell": (None, [c_int64, _NUMBERS, c_double, _NUMBERS, c_int]),
+    "natgrad_tell": (None, [c_int64, _NUMBERS, c_double, *[_NUMBERS, c_int] * 2]),
     "natgrad_best_ticket": (c_int64, []),
 }
 
@@ -68,6 +69,16 @@ class Vector:
     upper: ArrayLike = ()
     scale: ArrayLike = ()
     initial: ArrayLike = ()
+
+
+@dataclass(frozen=True)
+class Real:
+    """If there are `values`, the parameter takes only those."""
+
+    lower: float
+    upper: float
+    log: bool = False
+    values: Sequence[float] = ()
 
 
 @dataclass(frozen=True)
@@ -110,7 +121,7 @@ class Curved:
     initial: ArrayLike = ()
 
 
-Parameter = Vector | Integer | Choice | Bits | Curved
+Parameter = Vector | Real | Integer | Choice | Bits | Curved
 
 
 @dataclass(frozen=True)
@@ -134,6 +145,7 @@ class Optimizer:
         budget: int | None = None,
         noisy: bool = False,
         generational: bool = False,
+        constrained: bool = False,
     ) -> None:
         self._library = _library()
         self._handle = self._library.natgrad_new()
@@ -143,7 +155,7 @@ class Optimizer:
         for name, value in (options or {}).items():
             self._set(name.encode(), value)
         self._size: int = self._library.natgrad_start(
-            self._handle, algorithm.encode(), seed, noisy, generational
+            self._handle, algorithm.encode(), seed, noisy, generational, constrained
         )
         if not self._size:
             raise ValueError(self._library.natgrad_error(self._handle).decode())
@@ -156,12 +168,18 @@ class Optimizer:
         ticket = self._library.natgrad_ask(self._handle, self._proposal)
         return Trial(np.frombuffer(self._proposal).copy(), ticket) if ticket else None
 
-    def tell(self, trial: Trial, value: float, constraints: ArrayLike = ()) -> None:
-        """A constraint holds when <= 0. NaN and infinities make the point a failure."""
+    def tell(
+        self, trial: Trial, value: float, constraints: ArrayLike = (), residuals: ArrayLike = ()
+    ) -> None:
+        """A constraint holds when <= 0. NaN and infinities make the point a failure.
+
+        If there are residuals, `value` must be the sum of their squares.
+        """
         point, size = _counted(trial.point)
         if size != self._size:
             raise ValueError(f"a point has {self._size} numbers, not {size}")
-        self._library.natgrad_tell(self._handle, trial.ticket, point, value, *_counted(constraints))
+        lists = (*_counted(constraints), *_counted(residuals))
+        self._library.natgrad_tell(self._handle, trial.ticket, point, value, *lists)
 
     def feed(self, values: ArrayLike) -> int:
         """Tells the values to as many new trials, in a C++ loop. Returns how many were used."""
@@ -187,6 +205,8 @@ class Optimizer:
             case Vector(size, lower, upper, scale, initial):
                 lists = (*_counted(lower), *_counted(upper), *_counted(scale), *_counted(initial))
                 self._library.natgrad_add_vector(self._handle, size, *lists)
+            case Real(lower, upper, log, values):
+                self._library.natgrad_add_real(self._handle, lower, upper, log, *_counted(values))
             case Integer(lower, upper):
                 self._library.natgrad_add_integer(self._handle, lower, upper)
             case Choice(options):

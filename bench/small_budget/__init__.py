@@ -1,0 +1,1 @@
+"""The parts of the benchmark small_budgets.py: problems, harness, solvers and report."""
