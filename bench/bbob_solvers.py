@@ -1,4 +1,4 @@
-"""natgrad and pycma on a BBOB problem, from the same random start."""
+"""natgrad, pycma and COBYQA on a BBOB problem, from the same random start."""
 
 from collections.abc import Callable
 
@@ -6,6 +6,7 @@ import cma
 import cocoex
 import numpy as np
 from bridge import Optimizer, Point, Vector
+from scipy.optimize import minimize
 
 START_RANGE = 4.0
 STEP_SIZE = 2.0
@@ -16,7 +17,10 @@ Objective = Callable[[Point], float]
 
 
 def solve(solver: str, objective: Objective, problem: cocoex.Problem, budget: int) -> None:
-    """Runs until `objective` raises or the solver gives up. `solver` is in PYCMA or natgrad's."""
+    """Runs until `objective` raises or the solver gives up.
+
+    `solver` is in PYCMA, "cobyqa", or one of natgrad's.
+    """
     seed = 1000 * problem.id_instance + problem.id_function
     random = np.random.default_rng(seed)
 
@@ -27,6 +31,10 @@ def solve(solver: str, objective: Objective, problem: cocoex.Problem, budget: in
         options = {"seed": seed, "verbose": -9}
         PYCMA[solver](objective, next_start, STEP_SIZE, options, restarts=9, incpopsize=2)
         return
+    if solver == "cobyqa":
+        radii = {"initial_tr_radius": STEP_SIZE, "final_tr_radius": 1e-8}
+        while True:
+            minimize(objective, next_start(), method="COBYQA", options={"maxfev": budget, **radii})
     space = [Vector(problem.dimension, scale=STEP_SIZE, initial=next_start())]
     optimizer = Optimizer(solver, space, seed=seed, budget=budget)
     while trial := optimizer.ask():

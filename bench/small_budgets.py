@@ -5,6 +5,7 @@ docs/benchmarks.md describes the method.
 """
 
 import argparse
+import importlib
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -77,6 +78,8 @@ def run_peer(
 ) -> None:
     """A peer's run of 100 evaluations also stands for the smaller budgets."""
     peer = PEERS[name]
+    if not arguments.cached_only:
+        importlib.import_module(peer.library)
     runner = Runner(name, peer.solver, arguments.cache, arguments.cached_only)
     seeds = range(1, 1 + (arguments.peer_seeds or peer.seeds))
     lengths = {

@@ -70,7 +70,9 @@ def truss(areas: Array) -> Outputs:
     young, loads = 1e4, np.array([0, 0, 0, -100, 0, 0, 0, -100])
     movement = np.linalg.solve(young * (strain.T * areas * lengths) @ strain, loads)
     return limited(
-        0.1 * areas @ lengths, np.abs(young * strain @ movement) / 25 - 1, -movement[[1, 3]] / 2 - 1
+        0.1 * float(areas @ lengths),
+        np.abs(young * strain @ movement) / 25 - 1,
+        -movement[[1, 3]] / 2 - 1,
     )
 
 

@@ -119,7 +119,7 @@ def batch_plant(point: Array) -> Outputs:
     vessels, volumes, batches = point[:3], point[3:6], point[6:]
     cycle_hours = (np.array([[8, 20, 8], [10, 12, 3]]) / vessels).max(axis=1)
     return limited(
-        vessels * volumes**0.6 @ [250, 500, 340],
+        float(vessels * volumes**0.6 @ [250, 500, 340]),
         np.array([[2, 3, 4], [4, 6, 3]]) * batches[:, None] / volumes - 1,
         cycle_hours / batches @ [200_000, 150_000] / 6000 - 1,
     )

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from small_budget.harness import BudgetSpent, Solver, Task
+from small_budget.harness import Solver, Task
 from small_budget.problem import Array, Choice, Discrete, Kind, Outputs, Problem, Real
 
 # COBYQA and egobox approach a limit from either side, so they are told to stay this far inside.
@@ -177,10 +177,13 @@ def nomad(task: Task) -> None:
 
 
 def egobox(task: Task) -> None:
-    """With trust-region steps (TREGO), on the value's logarithm, and with a model of failure."""
+    """With trust-region steps (TREGO), on the value's logarithm.
+
+    Failures are penalized, because egobox 1.0's own model of them crashes together with TREGO.
+    """
     import egobox
 
-    problem = task.problem
+    problem, evaluate = task.problem, _Penalized(task)
     space = []
     for variable, last in zip(problem.variables, _last_indices(problem), strict=True):
         if isinstance(variable, Choice):
@@ -189,35 +192,41 @@ def egobox(task: Task) -> None:
             kind = egobox.XType.FLOAT if isinstance(variable, Real) else egobox.XType.INT
             space.append(egobox.XSpec(kind, [0, last]))
 
-    def evaluate(rows: Array) -> Array:
-        table = np.full((len(rows), 1 + problem.constraint_count), np.nan)
-        for index, row in enumerate(rows[: task.remaining]):
-            outputs = task.evaluate(_from_indices(problem, row))
-            if not outputs.failed:
-                table[index] = [math.log(outputs.value), *outputs.constraints]
-        if not task.remaining:
-            raise BudgetSpent
-        return table
+    def evaluate_rows(rows: Array) -> Array:
+        results = [evaluate(_from_indices(problem, row)) for row in rows]
+        return np.array([[math.log(each.value), *each.constraints] for each in results])
 
+    # egobox 1.0 accepts no first design in a space with choices, and draws its own.
+    has_choices = any(isinstance(variable, Choice) for variable in problem.variables)
     limits = [egobox.CstrSpec.leq(-_MARGIN, tol=_MARGIN)] * problem.constraint_count
     for restart, start in enumerate(_starts(task)):
         seed = 1000 * task.seed + restart
         design = np.vstack([_to_indices(problem, start), egobox.lhs(space, problem.size + 1, seed)])
+        if task.remaining <= len(design):
+            evaluate_rows(design)
+            return
         optimizer = egobox.Egor(
             space,
             cstr_specs=limits or None,
-            x_doe=design,
+            x_doe=None if has_choices else design,
+            n_doe=len(design),
+            # Fewer starts than the defaults of 10 and 20, to make the runs affordable.
+            gp_config=egobox.GpConfig(theta_n_start=2),
+            infill_n_start=10,
             infill_optimizer=egobox.InfillOptimizer.SLSQP,
             trego=True,
-            failsafe_strategy=egobox.FailsafeStrategy.VIABILITY,
             seed=seed,
         )
-        optimizer.minimize(evaluate, max_iters=task.remaining, stop_on_error=True)
+        optimizer.minimize(
+            evaluate_rows, max_iters=task.remaining - len(design), stop_on_error=True
+        )
 
 
 @dataclass(frozen=True)
 class Peer:
     solver: Solver
+    # Imported before the first run, so that loading it does not count as the solver's CPU time.
+    library: str
     seeds: int
     budget: int
     kinds: tuple[Kind, ...] = tuple(Kind)
@@ -225,10 +234,12 @@ class Peer:
 
 # The slow peers get fewer seeds and evaluations.
 PEERS = {
-    "dfo-ls": Peer(dfols, seeds=5, budget=300, kinds=(Kind.CALIBRATION,)),
-    "cobyqa": Peer(cobyqa, seeds=3, budget=300),
-    "optuna-tpe": Peer(functools.partial(_optuna, sampler_name="TPE"), seeds=3, budget=300),
-    "nomad": Peer(nomad, seeds=2, budget=100),
-    "optuna-gp": Peer(functools.partial(_optuna, sampler_name="GP"), seeds=1, budget=100),
-    "egobox": Peer(egobox, seeds=1, budget=100),
+    "dfo-ls": Peer(dfols, "dfols", seeds=5, budget=300, kinds=(Kind.CALIBRATION,)),
+    "cobyqa": Peer(cobyqa, "scipy.optimize", seeds=3, budget=300),
+    "optuna-tpe": Peer(
+        functools.partial(_optuna, sampler_name="TPE"), "optuna", seeds=3, budget=300
+    ),
+    "nomad": Peer(nomad, "PyNomad", seeds=2, budget=100),
+    "optuna-gp": Peer(functools.partial(_optuna, sampler_name="GP"), "torch", seeds=1, budget=100),
+    "egobox": Peer(egobox, "egobox", seeds=1, budget=100),
 }

@@ -87,6 +87,61 @@ def yagi(point: Array) -> Outputs:
     return limited(60 * watts / forward**2, reflection / 0.2 - 1, backward / forward / 0.1 - 1)
 
 
+_ARCH_ELEMENTS = 12
+
+
+def _arch_deck(rise: float, skew: float, depths: Array) -> str:
+    """A row of eight-node plane-stress elements, in millimetres, newtons and tonnes."""
+    along = np.linspace(0, 1, 2 * _ARCH_ELEMENTS + 1)
+    axis = 2000 * along + 4j * rise * along * (1 - along) * (1 + skew * (1 - 2 * along))
+    normal = 1j * np.exp(1j * np.angle(np.gradient(axis)))
+    depth = np.interp(along, np.linspace(0, 1, len(depths)), depths)
+    # Each station along the axis has three nodes, numbered from the underside up.
+    nodes = (axis[:, None] + np.outer(normal * depth, [-0.5, 0, 0.5])).ravel()
+    cards = ["*NODE, NSET=NODES"]
+    cards += [f"{number}, {at.real:.6f}, {at.imag:.6f}" for number, at in enumerate(nodes, 1)]
+    cards += ["*ELEMENT, TYPE=CPS8, ELSET=ARCH"]
+    for element in range(_ARCH_ELEMENTS):
+        corners_then_sides = 6 * element + np.array([1, 7, 9, 3, 4, 8, 6, 2])
+        cards.append(", ".join(map(str, [element + 1, *corners_then_sides])))
+    cards += ["*MATERIAL, NAME=STEEL", "*ELASTIC", "210000, 0.3", "*DENSITY", "7.85e-9"]
+    cards += ["*SOLID SECTION, ELSET=ARCH, MATERIAL=STEEL", "20", "*BOUNDARY"]
+    cards += [f"{node}, 1, 2" for node in (1, 2, 3, len(nodes) - 2, len(nodes) - 1, len(nodes))]
+    cards += ["*STEP", "*FREQUENCY", "1", "*END STEP", "*STEP", "*STATIC", "*CLOAD"]
+    cards += [
+        f"{6 * joint + 3}, 2, {-9000 if joint < 6 else -3000}" for joint in range(1, _ARCH_ELEMENTS)
+    ]
+    cards += ["*NODE PRINT, NSET=NODES", "U", "*EL PRINT, ELSET=ARCH", "S"]
+    cards += ["*EL PRINT, ELSET=ARCH, TOTALS=ONLY", "EVOL", "*END STEP", ""]
+    return "\n".join(cards)
+
+
+def arch(point: Array) -> Outputs:
+    """The kilograms of a clamped steel arch of 2 m span under a lopsided load, with limits on the
+    stress in each quarter, the deflection and the first natural frequency.
+
+    The variables are the rise, the skew of the crown, and the depths at five stations.
+    """
+    output = _simulate(
+        "ccx arch", "arch.inp", _arch_deck(point[0], point[1], point[2:]), "arch.dat"
+    )
+    if "total volume" not in output:
+        return FAILURE
+    movements, stresses, volume = (
+        np.loadtxt(output.partition(title)[2].split("\n\n")[1].splitlines())
+        for title in ("displacements", "stresses", "total volume")
+    )
+    normal, shear = stresses[:, 2:5], stresses[:, 5:]
+    differences = normal - np.roll(normal, 1, axis=1)
+    von_mises = np.sqrt((differences**2).sum(axis=1) / 2 + 3 * (shear**2).sum(axis=1))
+    return limited(
+        7.85e-6 * float(volume),
+        von_mises.reshape(4, -1).max(axis=1) / 200 - 1,
+        -movements[:, 2].min() / 3 - 1,
+        1 - _number(r"^ +1 +\S+ +\S+ +(\S+) +\S+ *$", output) / 110,
+    )
+
+
 OPAMP = Problem(
     "opamp", Kind.CONSTRAINED, list(_OPAMP_VARIABLES.values()), opamp, 9, simulator="ngspice"
 )
@@ -97,4 +152,12 @@ YAGI = Problem(
     yagi,
     constraint_count=2,
     simulator="nec2c",
+)
+ARCH = Problem(
+    "arch",
+    Kind.CONSTRAINED,
+    [Real(100, 700), Real(-0.3, 0.7), *[Real(10, 100, True)] * 5],
+    arch,
+    constraint_count=6,
+    simulator="ccx",
 )

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,6 +27,7 @@ _CLASSES: list[list[Problem | str]] = [
         constrained.TRUSS,
         constrained.CANTILEVER,
         constrained.HEAT_EXCHANGERS,
+        simulators.ARCH,
     ],
     [*mixed.PROBLEMS],
     [
@@ -80,4 +82,6 @@ def digits(problem: Problem, values: Array) -> Array:
     """The decades of the gap to the optimum that each value closes. Infinity closes none."""
     reference = references()[problem.name]
     gaps = (values - reference.optimum) / reference.scale
+    if gaps.min() < -(10.0**-MOST_DIGITS):
+        warnings.warn(f"{problem.name}: {values.min():.7g} beats the reference", stacklevel=1)
     return np.asarray(np.log10(1 / np.clip(gaps, 10.0**-MOST_DIGITS, 1)))
