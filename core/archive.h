@@ -198,8 +198,4 @@ class Archive {
   bool mismatch_ = false;
 };
 
-// Raise it with any change to what a Transfer holds. A snapshot of another version is not read:
-// its optimizer is rebuilt from the stored trials.
-inline constexpr int kArchiveVersion = 8;
-
 }  // namespace natgrad

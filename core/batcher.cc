@@ -9,9 +9,14 @@
 namespace natgrad {
 
 bool Batcher::Add(Ticket ticket, const Outcome& outcome) {
-  const bool own = in_flight_.erase(ticket) > 0;
+  in_flight_.erase(ticket);
+  if (!Import(outcome)) return false;
+  ++own_results_;
+  return true;
+}
+
+bool Batcher::Import(const Outcome& outcome) {
   if (size() >= rules_.max_size) return false;
-  own_results_ += static_cast<int>(own);
   outcomes_.push_back(outcome.ForRanking());
   return true;
 }

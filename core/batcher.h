@@ -28,8 +28,9 @@ class Batcher {
   void Launch(Ticket ticket) { in_flight_.insert(ticket); }
   void Withdraw(Ticket ticket) { in_flight_.erase(ticket); }
 
-  // False if the batch has no room, and the result is left out.
+  // Both are false if the batch has no room, and the result is left out.
   bool Add(Ticket ticket, const Outcome& outcome);
+  bool Import(const Outcome& outcome);
 
   int size() const { return static_cast<int>(outcomes_.size()); }
   bool ready() const;

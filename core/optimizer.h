@@ -23,7 +23,7 @@ class Archive;
 // any that has named a point before.
 using Ticket = int64_t;
 
-// For observing a point that has no name.
+// Names no point.
 inline constexpr Ticket kNoTicket = 0;
 
 inline constexpr int kMaxPopulation = 100'000;
@@ -61,14 +61,12 @@ class Optimizer {
   // the calls without repeating the computation.
   virtual void Adopt(std::string_view /*prepared*/) {}
 
-  // Results come in any order and after any delay. If `ticket` is in flight, `point` is the one
-  // proposed; otherwise it is any point of the space.
+  // The result of the point that is in flight under `ticket`. Results come in any order and after
+  // any delay. What MakeOptimizer returns also takes one whose ticket is no longer in flight.
   virtual void Observe(Ticket ticket, const Point& point, const Outcome& outcome) = 0;
 
   // The result of a point that was never proposed, as from an earlier study. It costs no budget.
-  virtual void Import(const Point& point, const Outcome& outcome) {
-    Observe(kNoTicket, point, outcome);
-  }
+  virtual void Import(const Point& point, const Outcome& outcome) = 0;
 
   // Ends a flight without a result. Does nothing if `ticket` is not in flight.
   virtual void Withdraw(Ticket ticket) = 0;

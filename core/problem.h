@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/space/rounding_grid.h"
 #include "core/space/space.h"
 
 namespace natgrad {
@@ -27,6 +28,8 @@ struct Problem {
   Options options = {};
   // Whether the goal has limits. Results may bring constraints even if it has none.
   bool constrained = false;
+  // Of the continuous variables that are handed out with a limited number of digits.
+  RoundingGrids grids = {};
 };
 
 }  // namespace natgrad

@@ -11,9 +11,12 @@ class RandomSearch final : public Optimizer {
   RandomSearch(const Problem& problem, int population)
       : space_(problem.space), population_(population), random_(problem.seed) {}
 
-  std::optional<Point> Propose(Ticket /*ticket*/) override { return space_.Sample(random_); }
+  std::optional<Point> Propose(Ticket /*ticket*/) override {
+    return space_.SampleUniformly(random_);
+  }
 
   void Observe(Ticket /*ticket*/, const Point& /*point*/, const Outcome& /*outcome*/) override {}
+  void Import(const Point& /*point*/, const Outcome& /*outcome*/) override {}
   void Withdraw(Ticket /*ticket*/) override {}
   int GenerationSize() const override { return population_; }
   std::optional<Convergence> Converged() const override { return std::nullopt; }

@@ -8,6 +8,7 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "core/boolean/checked_model.h"
+#include "core/boolean/regression/subset_selection.h"
 #include "core/boolean/sngd/sngd.h"
 #include "core/boolean/spin_algorithms.h"
 #include "core/boolean/spin_coding.h"
@@ -15,6 +16,8 @@
 #include "core/gaussian/cma_es.h"
 #include "core/gaussian/large/large_scale.h"
 #include "core/gaussian/nes/nes.h"
+#include "core/gaussian/strategy_runs.h"
+#include "core/igo/categorical_family.h"
 #include "core/igo/igo.h"
 #include "core/option_reader.h"
 #include "core/portfolio/local_phase.h"
@@ -25,37 +28,117 @@
 #include "core/wrappers/distinct_points.h"
 #include "core/wrappers/first_guess.h"
 #include "core/wrappers/generational.h"
+#include "core/wrappers/late_results.h"
 #include "core/wrappers/patience.h"
 #include "core/wrappers/repeats.h"
+#include "core/wrappers/rounded_points.h"
 
 namespace natgrad {
 namespace {
 
+// Raise it with any change to what the wrappers below, the Incumbent or a type that many algorithms
+// use hold in a Transfer. Every session is then rebuilt from its stored trials.
+constexpr int kSharedStateVersion = 9;
+
+enum class Kinds : uint8_t {
+  kAny,
+  kOnlyTwoValued,
+  kNotOnlyTwoValued,  // The algorithm moves points, and needs room between values.
+};
+
 struct Algorithm {
   const char* name;
-  // Refuses a space that it cannot search, with an error that names the field "algorithm".
+  // Gets only a space that the fields below allow.
   absl::StatusOr<std::unique_ptr<Optimizer>> (*make)(const Problem&, OptionReader&);
+  // Raise it with any change to what this algorithm saves or prepares. It is below 1,000.
+  int version;
+  Kinds kinds = Kinds::kAny;
+  int max_dimension = kMaxVariables;
+  // The spaces to which `max_dimension` does not apply, if there are any.
+  bool (*has_no_size_limit)(const Space&) = nullptr;
   bool learns_model = false;
 };
 
 constexpr Algorithm kAlgorithms[] = {
-    {"annealing", MakeAnnealing},
-    {"boolean-portfolio", MakeBooleanPortfolio, /*learns_model=*/true},
-    {"cma-es", MakeCmaEs},
-    {"igo", MakeIgo},
-    {"lm-ma-es", MakeLmMaEs},
-    {"lq-cma-es", MakeLqCmaEs},
-    {"nelder-mead", MakeNelderMead},
-    {"pso", MakePso},
-    {"random", MakeRandomSearch},
-    {"real-portfolio", MakeRealPortfolio},
-    {"riemannian-gd", MakeRiemannianGd},
-    {"sep-cma-es", MakeSepCmaEs},
-    {"snes", MakeSnes},
-    {"sngd", MakeSngd, /*learns_model=*/true},
-    {"sparse-sngd", MakeSparseSngd, /*learns_model=*/true},
-    {"xnes", MakeXnes},
+    {.name = "annealing", .make = MakeAnnealing, .version = 1, .kinds = Kinds::kOnlyTwoValued},
+    {.name = "boolean-portfolio",
+     .make = MakeBooleanPortfolio,
+     .version = 1,
+     .kinds = Kinds::kOnlyTwoValued,
+     .max_dimension = kMaxRegressionSpins,
+     .learns_model = true},
+    {.name = "cma-es", .make = MakeCmaEs, .version = 1, .max_dimension = kMaxCmaDimension},
+    {.name = "igo",
+     .make = MakeIgo,
+     .version = 1,
+     .max_dimension = kMaxEagerDimension,
+     .has_no_size_limit = IsCategorical},
+    {.name = "lm-ma-es", .make = MakeLmMaEs, .version = 1},
+    {.name = "lq-cma-es", .make = MakeLqCmaEs, .version = 1, .max_dimension = kMaxCmaDimension},
+    {.name = "nelder-mead",
+     .make = MakeNelderMead,
+     .version = 1,
+     .kinds = Kinds::kNotOnlyTwoValued,
+     .max_dimension = kMaxSimplexDimension},
+    {.name = "pso", .make = MakePso, .version = 1, .kinds = Kinds::kNotOnlyTwoValued},
+    {.name = "random", .make = MakeRandomSearch, .version = 1},
+    {.name = "real-portfolio",
+     .make = MakeRealPortfolio,
+     .version = 1,
+     .max_dimension = kMaxCmaDimension},
+    {.name = "riemannian-gd",
+     .make = MakeRiemannianGd,
+     .version = 1,
+     .kinds = Kinds::kNotOnlyTwoValued},
+    {.name = "sep-cma-es", .make = MakeSepCmaEs, .version = 1},
+    {.name = "snes", .make = MakeSnes, .version = 1},
+    {.name = "sngd",
+     .make = MakeSngd,
+     .version = 1,
+     .kinds = Kinds::kOnlyTwoValued,
+     .learns_model = true},
+    {.name = "sparse-sngd",
+     .make = MakeSparseSngd,
+     .version = 1,
+     .kinds = Kinds::kOnlyTwoValued,
+     .max_dimension = kMaxRegressionSpins,
+     .learns_model = true},
+    {.name = "xnes", .make = MakeXnes, .version = 1, .max_dimension = kMaxEagerDimension},
 };
+
+// Null for an unknown name.
+const Algorithm* FindAlgorithm(const std::string& name) {
+  const Algorithm* algorithm = std::ranges::find(kAlgorithms, name, &Algorithm::name);
+  return algorithm == std::end(kAlgorithms) ? nullptr : algorithm;
+}
+
+absl::Status CheckSpace(const Algorithm& algorithm, const Space& space) {
+  const auto refuse = [&](const auto&... cause) {
+    return FieldError("algorithm", absl::StrCat(algorithm.name, " ", cause...));
+  };
+  const absl::Status two_valued = CheckBoolean(space);
+  if (algorithm.kinds == Kinds::kOnlyTwoValued && !two_valued.ok()) {
+    return refuse(two_valued.message());
+  }
+  if (algorithm.kinds == Kinds::kNotOnlyTwoValued && two_valued.ok() && space.dimension() > 0) {
+    return refuse("needs a variable with more than two values");
+  }
+  if (space.dimension() <= algorithm.max_dimension ||
+      (algorithm.has_no_size_limit != nullptr && algorithm.has_no_size_limit(space))) {
+    return absl::OkStatus();
+  }
+  return refuse("takes at most ", algorithm.max_dimension, " dimensions, but the space has ",
+                space.dimension(), "; sep-cma-es and lm-ma-es take up to ", kMaxVariables);
+}
+
+// Noisy repeats must be of the point that the search proposed, and so are rounded last. Without
+// noise, points are compared as they will be evaluated, and so are rounded first.
+std::unique_ptr<Optimizer> WithRoundingAndRepeats(std::unique_ptr<Optimizer> inner,
+                                                  const Problem& problem) {
+  if (problem.noisy)
+    return WithRoundedPoints(WithRepeats(std::move(inner), problem), problem.grids);
+  return WithDistinctPoints(WithRoundedPoints(std::move(inner), problem.grids), problem);
+}
 
 }  // namespace
 
@@ -65,31 +148,34 @@ std::vector<std::string> AlgorithmNames() {
   return names;
 }
 
+int StateVersion(const std::string& name) {
+  const Algorithm* algorithm = FindAlgorithm(name);
+  return algorithm == nullptr ? 0 : 1'000 * kSharedStateVersion + algorithm->version;
+}
+
 std::string ResolveAlgorithm(const std::string& name, const Problem& problem) {
   if (name != "auto") return name;
-  if (CheckModellable(problem.space).ok()) return "boolean-portfolio";
-  if (CheckBoolean(problem.space).ok()) return "annealing";
+  for (const char* boolean : {"boolean-portfolio", "annealing"}) {
+    if (CheckSpace(*FindAlgorithm(boolean), problem.space).ok()) return boolean;
+  }
   if (problem.space.dimension() > kMaxLocalDimension) return "sep-cma-es";
   return problem.noisy ? "cma-es" : "real-portfolio";
 }
 
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeOptimizer(const std::string& name,
                                                          const Problem& problem) {
-  const Algorithm* algorithm =
-      std::ranges::find(kAlgorithms, ResolveAlgorithm(name, problem), &Algorithm::name);
-  if (algorithm == std::end(kAlgorithms)) {
+  const Algorithm* algorithm = FindAlgorithm(ResolveAlgorithm(name, problem));
+  if (algorithm == nullptr) {
     return FieldError("algorithm", absl::StrCat("unknown algorithm; the algorithms are auto, ",
                                                 absl::StrJoin(AlgorithmNames(), ", ")));
   }
+  NATGRAD_RETURN_IF_ERROR(CheckSpace(*algorithm, problem.space));
   OptionReader options(problem.options);
   NATGRAD_ASSIGN_OR_RETURN(std::unique_ptr<Optimizer> optimizer, algorithm->make(problem, options));
   if (problem.space.has_initial()) {
     optimizer = WithFirstGuess(std::move(optimizer), problem.space, problem.seed);
   }
-  if (problem.space.discrete() && !problem.noisy) {
-    optimizer = WithDistinctPoints(std::move(optimizer), problem.space, problem.seed);
-  }
-  if (problem.noisy) optimizer = WithRepeats(std::move(optimizer), problem);
+  optimizer = WithRoundingAndRepeats(std::move(optimizer), problem);
   if (algorithm->learns_model) optimizer = WithCheckedModel(std::move(optimizer), problem.space);
   optimizer = WithPatience(std::move(optimizer), problem.space, options);
   if (problem.generational) {
@@ -98,7 +184,7 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeOptimizer(const std::string& name
     if (algorithm->learns_model) optimizer = WithCheckedModel(std::move(optimizer), problem.space);
   }
   NATGRAD_RETURN_IF_ERROR(options.Finish());
-  return optimizer;
+  return WithLateResults(std::move(optimizer));
 }
 
 }  // namespace natgrad

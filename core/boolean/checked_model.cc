@@ -23,9 +23,13 @@ class CheckedModel final : public ForwardingOptimizer {
         check_(space_.free_variables().size()) {}
 
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
-    check_.Add({SpinsOf(space_, point), outcome.ForRanking()});
     inner().Observe(ticket, point, outcome);
-    if (++results_ >= next_check_ || inner().Converged()) CheckInnerModel();
+    NoteResult(point, outcome);
+  }
+
+  void Import(const Point& point, const Outcome& outcome) override {
+    inner().Import(point, outcome);
+    NoteResult(point, outcome);
   }
 
   void SetBudget(std::optional<int64_t> budget) override {
@@ -49,6 +53,11 @@ class CheckedModel final : public ForwardingOptimizer {
   void Transfer(Archive& archive) override { archive(check_, results_, next_check_, inner()); }
 
  private:
+  void NoteResult(const Point& point, const Outcome& outcome) {
+    check_.Add({SpinsOf(space_, point), outcome.ForRanking()});
+    if (++results_ >= next_check_ || inner().Converged()) CheckInnerModel();
+  }
+
   void CheckInnerModel() {
     next_check_ =
         results_ + std::max<int64_t>(GenerationSize(), results_ / kResultsPerCheckedResult);

@@ -1,13 +1,8 @@
 #include "core/boolean/spin_algorithms.h"
 
-#include "absl/strings/str_cat.h"
-#include "base/field_error.h"
-#include "base/status_macros.h"
 #include "core/boolean/local/annealer.h"
 #include "core/boolean/portfolio.h"
-#include "core/boolean/regression/subset_selection.h"
 #include "core/boolean/sparse/model_search.h"
-#include "core/boolean/spin_coding.h"
 
 namespace natgrad {
 namespace {
@@ -15,7 +10,6 @@ namespace {
 template <typename Search>
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeModelling(const Problem& problem,
                                                          OptionReader& options) {
-  NATGRAD_RETURN_IF_ERROR(Within("algorithm", CheckModellable(problem.space)));
   const int spins = problem.space.free_variables().size();
   return AsOptimizer(std::make_unique<Search>(spins, problem.noisy, problem.seed), problem.space,
                      options);
@@ -23,17 +17,8 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeModelling(const Problem& problem,
 
 }  // namespace
 
-absl::Status CheckModellable(const Space& space) {
-  NATGRAD_RETURN_IF_ERROR(CheckBoolean(space));
-  if (std::ssize(space.free_variables()) <= kMaxRegressionSpins) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat("takes at most ", kMaxRegressionSpins,
-                                                 " variables, but the space has ",
-                                                 space.free_variables().size()));
-}
-
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeAnnealing(const Problem& problem,
                                                          OptionReader& options) {
-  NATGRAD_RETURN_IF_ERROR(Within("algorithm", CheckBoolean(problem.space)));
   const Cooling cooling{
       .first = options.Number("first_temperature", 1e-6, 1e3).value_or(kUsualAnnealing.first),
       .last = options.Number("last_temperature", 1e-6, 1e3).value_or(kUsualAnnealing.last)};

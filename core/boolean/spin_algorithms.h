@@ -17,7 +17,4 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeSparseSngd(const Problem& problem
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeBooleanPortfolio(const Problem& problem,
                                                                 OptionReader& options);
 
-// Whether the space is Boolean, and small enough for the last two.
-absl::Status CheckModellable(const Space& space);
-
 }  // namespace natgrad

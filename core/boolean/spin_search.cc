@@ -25,12 +25,12 @@ class SpinOptimizer final : public Optimizer {
   }
 
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
-    Solution result{SpinsOf(space_, point), outcome.ForRanking()};
-    if (!result.spins.empty()) search_->Observe(ticket, result, progress_);
-    progress_.results += in_flight_.erase(ticket);
-    if (progress_.best && !RanksBefore(outcome, progress_.best->outcome)) return;
-    progress_.best = std::move(result);
-    progress_.last_gain = progress_.results;
+    in_flight_.erase(ticket);
+    Record(ticket, {SpinsOf(space_, point), outcome.ForRanking()});
+  }
+
+  void Import(const Point& point, const Outcome& outcome) override {
+    Record(kNoTicket, {SpinsOf(space_, point), outcome.ForRanking()});
   }
 
   void Withdraw(Ticket ticket) override {
@@ -71,6 +71,14 @@ class SpinOptimizer final : public Optimizer {
   void Transfer(Archive& archive) override { archive(progress_, in_flight_, *search_); }
 
  private:
+  void Record(Ticket ticket, Solution result) {
+    if (!result.spins.empty()) search_->Observe(ticket, result, progress_);
+    if (ticket != kNoTicket) ++progress_.results;
+    if (progress_.best && !RanksBefore(result.outcome, progress_.best->outcome)) return;
+    progress_.best = std::move(result);
+    progress_.last_gain = progress_.results;
+  }
+
   const Space space_;
   const int population_;
   std::unique_ptr<SpinSearch> search_;

@@ -47,7 +47,8 @@ class SpinSearch {
   virtual ~SpinSearch() = default;
 
   virtual SpinVector Propose(Ticket ticket, const SearchProgress& progress) = 0;
-  // `progress` does not include the result yet.
+  // The ticket is kNoTicket if the result was imported, or is another search's. `progress` does not
+  // include the result yet.
   virtual void Observe(Ticket ticket, const Solution& result, const SearchProgress& progress) = 0;
   virtual void Withdraw(Ticket ticket) = 0;
 

@@ -74,16 +74,20 @@ class DescentRun final : public Optimizer {
       if (--missing_ == 0) TakeDifferences();
       return;
     }
-    const bool leads = RanksBefore(outcome, leader_ ? leader_->second : outcome_);
-    if (leads) leader_.emplace(point, outcome);
-    if (stage_ == Stage::kStart ||
-        (leads && (!flight || outcome.feasible() != outcome_.feasible()))) {
+    const bool leads = TakeIfLeading(point, outcome);
+    if (stage_ == Stage::kStart || (leads && outcome.feasible() != outcome_.feasible())) {
       BeginDescent();
     } else if (stage_ == Stage::kScouts) {
       TakeScout();
     } else if (awaited) {
       TakeLinePoint(outcome);
     }
+  }
+
+  void Import(const Point& point, const Outcome& outcome) override {
+    if (stage_ == Stage::kEnded) return;
+    ++results_;
+    if (TakeIfLeading(point, outcome) || stage_ == Stage::kStart) BeginDescent();
   }
 
   void Withdraw(Ticket ticket) override {
@@ -124,6 +128,12 @@ class DescentRun final : public Optimizer {
 
   bool IsAwaited(const Flight& flight) const {
     return flight.first == stages_ && flight.second != kSpare;
+  }
+
+  bool TakeIfLeading(const Point& point, const Outcome& outcome) {
+    if (!RanksBefore(outcome, leader_ ? leader_->second : outcome_)) return false;
+    leader_.emplace(point, outcome.WithoutResiduals());
+    return true;
   }
 
   // What the descent lowers: the violation until a point is feasible, and the value from then on.

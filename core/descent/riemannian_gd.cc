@@ -1,8 +1,5 @@
 #include "core/descent/riemannian_gd.h"
 
-#include <algorithm>
-
-#include "base/field_error.h"
 #include "core/descent/descent_run.h"
 #include "core/wrappers/restarts.h"
 
@@ -11,11 +8,6 @@ namespace natgrad {
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeRiemannianGd(const Problem& problem,
                                                             OptionReader& options) {
   const Space& space = problem.space;
-  const std::vector<int>& free = space.free_variables();
-  if (!free.empty() &&
-      std::ranges::all_of(free, [&](int i) { return space.variable(i).levels() == 2; })) {
-    return FieldError("algorithm", "riemannian-gd needs a variable with more than two values");
-  }
   DescentSettings settings;
   settings.step_size = options.Number("step_size", 1e-9, 1e6).value_or(settings.step_size);
   settings.spacing = options.Number("spacing", 1e-12, 0.1).value_or(settings.spacing);

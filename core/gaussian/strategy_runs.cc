@@ -18,19 +18,12 @@ constexpr int kMaxSamples = 10'000;
 // A generation with this many coordinates in all takes 240 MB.
 constexpr int kMaxGenerationCoordinates = 10'000'000;
 
-absl::Status CheckLimits(const StrategyPlan& plan, const Space& space) {
-  const auto refusal = [&](int limit, const char* what, int count, const std::string& advice) {
-    return FieldError("algorithm", absl::StrCat(plan.algorithm, " takes at most ", limit, " ", what,
-                                                ", but the space has ", count, advice));
-  };
-  if (const int count = space.dimension(); count > plan.max_dimension) {
-    return refusal(plan.max_dimension, "free variables", count,
-                   absl::StrCat("; sep-cma-es and lm-ma-es take up to ", kMaxVariables));
-  }
-  if (const int count = ChoiceProbabilities::OptionCount(space); count > kMaxChoiceOptions) {
-    return refusal(kMaxChoiceOptions, "options over all choices", count, "");
-  }
-  return absl::OkStatus();
+absl::Status CheckChoices(const StrategyPlan& plan, const Space& space) {
+  const int count = ChoiceProbabilities::OptionCount(space);
+  if (count <= kMaxChoiceOptions) return absl::OkStatus();
+  return FieldError("algorithm",
+                    absl::StrCat(plan.algorithm, " takes at most ", kMaxChoiceOptions,
+                                 " options over all choices, but the space has ", count));
 }
 
 RestartSchedule ReadRestartSchedule(OptionReader& options) {
@@ -43,7 +36,7 @@ RestartSchedule ReadRestartSchedule(OptionReader& options) {
 
 absl::StatusOr<RunFactory> StrategyRuns(const StrategyPlan& plan, const Problem& problem,
                                         OptionReader& options) {
-  NATGRAD_RETURN_IF_ERROR(CheckLimits(plan, problem.space));
+  NATGRAD_RETURN_IF_ERROR(CheckChoices(plan, problem.space));
   const int dimension = std::max(problem.space.dimension(), 1);
   const int max_population = std::min(kMaxSamples, kMaxGenerationCoordinates / dimension);
   const int population =

@@ -23,7 +23,6 @@ inline constexpr int kMaxEagerDimension = 500;
 struct StrategyPlan {
   std::string algorithm;
   StrategyFactory make_strategy;
-  int max_dimension = kMaxVariables;
   std::optional<int> population = {};  // Unset: DefaultPopulation.
   bool adopt_late = false;             // As in RunSettings.
 };

@@ -65,8 +65,7 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeGaussianIgo(const Problem& proble
   }
   settings.selection = options.Number("selection", 1e-6, 0.99).value_or(settings.selection);
   if (const auto rate = options.Number("learning_rate", 1e-6, 1)) settings.learning_rate = rate;
-  return MakeWithRestarts({"igo", GaussianIgoStrategy(settings), kMaxEagerDimension, population},
-                          problem, options);
+  return MakeWithRestarts({"igo", GaussianIgoStrategy(settings), population}, problem, options);
 }
 
 }  // namespace natgrad

@@ -76,6 +76,11 @@ class IgoRun final : public Optimizer {
     if (batcher_.ready()) Update();
   }
 
+  void Import(const Point& point, const Outcome& outcome) override {
+    if (batcher_.Import(outcome)) points_.push_back(family_->LevelsOf(point));
+    if (batcher_.ready()) Update();
+  }
+
   void Withdraw(Ticket ticket) override { batcher_.Withdraw(ticket); }
 
   int GenerationSize() const override { return settings_.population; }

@@ -27,27 +27,27 @@ class LocalPhase final : public ForwardingOptimizer {
     if (credit_ >= 1) point = ProposeLocal(ticket);
     if (point) return point;
     point = inner().Propose(ticket);
-    if (point) global_flights_.insert(ticket);
     return point ? point : ProposeLocal(ticket);
   }
 
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
-    constrained_ = constrained_ || (!outcome.failed && !outcome.feasible());
+    NoteFeasibility(outcome);
     if (local_flights_.erase(ticket) > 0) {
       ++local_results_;
       return local_.Observe(ticket, point, outcome, global_best_);
     }
-    if (global_flights_.erase(ticket) == 0) {
-      if (outcome.feasible()) local_.Import(point, outcome.value);
-    } else if (outcome.feasible()) {
-      global_best_ = std::min(global_best_, outcome.value);
-    }
+    if (outcome.feasible()) global_best_ = std::min(global_best_, outcome.value);
     inner().Observe(ticket, point, outcome);
+  }
+
+  void Import(const Point& point, const Outcome& outcome) override {
+    NoteFeasibility(outcome);
+    if (outcome.feasible()) local_.Import(point, outcome.value);
+    inner().Import(point, outcome);
   }
 
   void Withdraw(Ticket ticket) override {
     if (local_flights_.erase(ticket) > 0) return local_.Withdraw(ticket);
-    global_flights_.erase(ticket);
     inner().Withdraw(ticket);
   }
 
@@ -71,11 +71,15 @@ class LocalPhase final : public ForwardingOptimizer {
   }
 
   void Transfer(Archive& archive) override {
-    archive(local_, local_flights_, global_flights_, credit_, global_best_, local_results_,
-            constrained_, affordable_, inner());
+    archive(local_, local_flights_, credit_, global_best_, local_results_, constrained_,
+            affordable_, inner());
   }
 
  private:
+  void NoteFeasibility(const Outcome& outcome) {
+    constrained_ = constrained_ || (!outcome.failed && !outcome.feasible());
+  }
+
   bool LocalIsOn() const { return affordable_ && !constrained_; }
 
   std::optional<Point> ProposeLocal(Ticket ticket) {
@@ -90,7 +94,6 @@ class LocalPhase final : public ForwardingOptimizer {
   const int dimension_;
   LocalSearches local_;
   absl::flat_hash_set<Ticket> local_flights_;
-  absl::flat_hash_set<Ticket> global_flights_;
   double credit_ = 0;  // Evaluations that the local searches are owed.
   double global_best_ = kInfinity;
   int64_t local_results_ = 0;

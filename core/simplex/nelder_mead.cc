@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
-#include "base/field_error.h"
 #include "base/status_macros.h"
 #include "core/simplex/lookahead.h"
 #include "core/space/search_coordinates.h"
@@ -65,16 +63,17 @@ class SimplexRun final : public Optimizer {
   void Observe(Ticket ticket, const Point& point, const Outcome& told) override {
     if (converged_) return;
     const Outcome outcome = told.ForRanking();
-    ++results_;
-    if (Leads(outcome)) last_progress_ = results_;
+    NoteResult(outcome);
     if (lookahead_.Land(ticket, outcome, simplex_)) return CheckProgress();
-    Vertex vertex{coordinates_.ToPosition(point, simplex_.center()), outcome};
-    // The first guess is proposed from outside, and its result is the first simplex's corner.
-    if (std::exchange(awaits_guess_, false)) return simplex_.Rest(std::move(vertex));
-    const auto place = std::ranges::upper_bound(imports_, outcome, RanksBefore, &Vertex::outcome);
-    if (curved_ && place == imports_.begin()) best_import_ = point;
-    imports_.insert(place, std::move(vertex));
-    if (std::ssize(imports_) > coordinates_.dimension() + 2) imports_.pop_back();
+    // The point was proposed for an earlier simplex.
+    KeepAsImport(point, outcome);
+  }
+
+  void Import(const Point& point, const Outcome& told) override {
+    if (converged_) return;
+    const Outcome outcome = told.ForRanking();
+    NoteResult(outcome);
+    KeepAsImport(point, outcome);
   }
 
   void Withdraw(Ticket ticket) override { lookahead_.Land(ticket, std::nullopt, simplex_); }
@@ -103,6 +102,21 @@ class SimplexRun final : public Optimizer {
  private:
   bool Leads(const Outcome& outcome) const {
     return simplex_.best() == nullptr || RanksBefore(outcome, simplex_.best()->outcome);
+  }
+
+  void NoteResult(const Outcome& outcome) {
+    ++results_;
+    if (Leads(outcome)) last_progress_ = results_;
+  }
+
+  void KeepAsImport(const Point& point, const Outcome& outcome) {
+    Vertex vertex{coordinates_.ToPosition(point, simplex_.center()), outcome};
+    // The first guess is proposed from outside, and its result is the first simplex's corner.
+    if (std::exchange(awaits_guess_, false)) return simplex_.Rest(std::move(vertex));
+    const auto place = std::ranges::upper_bound(imports_, outcome, RanksBefore, &Vertex::outcome);
+    if (curved_ && place == imports_.begin()) best_import_ = point;
+    imports_.insert(place, std::move(vertex));
+    if (std::ssize(imports_) > coordinates_.dimension() + 2) imports_.pop_back();
   }
 
   bool RanAway() const { return !(simplex_.size() < kRunawaySize); }
@@ -168,20 +182,6 @@ class SimplexRun final : public Optimizer {
   int64_t last_progress_ = 0;
 };
 
-absl::Status CheckSimplexSpace(const Space& space) {
-  if (space.dimension() > kMaxSimplexDimension) {
-    return FieldError("algorithm",
-                      absl::StrCat("nelder-mead takes at most ", kMaxSimplexDimension,
-                                   " dimensions, but the space has ", space.dimension()));
-  }
-  const std::vector<int>& free = space.free_variables();
-  const auto two_valued = [&](int position) { return space.variable(position).levels() == 2; };
-  if (!free.empty() && std::ranges::all_of(free, two_valued)) {
-    return FieldError("algorithm", "nelder-mead needs a variable with more than two values");
-  }
-  return absl::OkStatus();
-}
-
 // Its points are those of `space`.
 absl::StatusOr<Space> WithOrderedChoices(const Space& space) {
   std::vector<Parameter> parameters = space.parameters();
@@ -197,7 +197,6 @@ absl::StatusOr<Space> WithOrderedChoices(const Space& space) {
 
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeNelderMead(const Problem& problem,
                                                           OptionReader& options) {
-  NATGRAD_RETURN_IF_ERROR(CheckSimplexSpace(problem.space));
   NATGRAD_ASSIGN_OR_RETURN(const Space space, WithOrderedChoices(problem.space));
   const SimplexSettings settings{
       .step_size = options.Number("step_size", 1e-12, 1e6).value_or(1),

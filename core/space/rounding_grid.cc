@@ -79,4 +79,8 @@ double RoundingGrid::Nearest(double value) const {
   return std::clamp(RoundedTo(precision_, value), least_, greatest_);
 }
 
+void RoundToGrids(const RoundingGrids& grids, std::span<double> point) {
+  for (const auto& [position, grid] : grids) point[position] = grid.Nearest(point[position]);
+}
+
 }  // namespace natgrad

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <span>
 
 #include "absl/status/statusor.h"
 #include "core/space/variable.h"
@@ -29,5 +31,10 @@ class RoundingGrid {
   double least_ = -kInfinity;
   double greatest_ = kInfinity;
 };
+
+// By the position of the variable in a point.
+using RoundingGrids = std::map<int, RoundingGrid>;
+
+void RoundToGrids(const RoundingGrids& grids, std::span<double> point);
 
 }  // namespace natgrad

@@ -168,7 +168,7 @@ std::optional<int64_t> Space::PointCount() const {
   return count;
 }
 
-Point Space::Sample(Random& random) const {
+Point Space::SampleUniformly(Random& random) const {
   Point point;
   point.reserve(size());
   const auto sample_flat_until = [&](int end) {
@@ -181,6 +181,18 @@ Point Space::Sample(Random& random) const {
     point.insert(point.end(), sample.data(), sample.data() + sample.size());
   }
   sample_flat_until(size());
+  return point;
+}
+
+Point Space::Sample(Random& random) const {
+  Point point = SampleUniformly(random);
+  // The variables share one reach, or else few points would be close to the guess in all of them.
+  std::optional<double> reach;
+  for (const int i : flat_variables()) {
+    if (!variable(i).has_loose_bounds()) continue;
+    if (!reach) reach = std::max(random.Uniform(-1, 1), 0.0);
+    point[i] = variable(i).SampleAroundGuess(*reach, random);
+  }
   return point;
 }
 

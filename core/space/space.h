@@ -79,6 +79,10 @@ class Space {
   std::optional<int64_t> PointCount() const;
 
   // Each variable on its own, as Variable::Sample describes.
+  Point SampleUniformly(Random& random) const;
+
+  // A place for a search to start: the same, but for variables with loose bounds. Those lie close
+  // to the first guess in half of the samples, and at any order of magnitude from it in the others.
   Point Sample(Random& random) const;
 
   // Whether any variable has a first guess.

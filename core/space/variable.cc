@@ -11,6 +11,9 @@
 namespace natgrad {
 namespace {
 
+// Bounds are loose if the range is this many times the first guess's magnitude. It is a heuristic.
+constexpr double kLooseRange = 500;
+
 // How far from `value` a number may be and still mean it, on a grid with this step.
 double GridTolerance(double value, double step) {
   return std::min(std::max(1e-9 * step, 1e-15 * std::abs(value)), step / 4);
@@ -55,8 +58,23 @@ Variable Variable::Unordered(int options) {
   return variable;
 }
 
+// A guess of zero has no magnitude, and counts as 1.
+double Variable::GuessMagnitude() const {
+  const double magnitude = std::abs(initial_.value_or(0));
+  return magnitude > 0 ? magnitude : 1;
+}
+
+bool Variable::has_loose_bounds() const {
+  const double range = upper_ - lower_;
+  if (discrete() || log_ || scale_ || !initial_ || !std::isfinite(range)) return false;
+  // In a modest range around zero, a guess such as 0.001 is merely close to the middle.
+  const bool modest_around_zero = lower_ < 0 && upper_ > 0 && range <= kLooseRange;
+  return !modest_around_zero && range > kLooseRange * GuessMagnitude();
+}
+
 double Variable::scale() const {
   if (scale_) return *scale_;
+  if (has_loose_bounds()) return GuessMagnitude();
   const double range = log_ ? std::log(upper_) - std::log(lower_) : upper_ - lower_;
   return std::isfinite(range) ? range / 4 : 1;
 }
@@ -101,9 +119,16 @@ double Variable::Sample(Random& random) const {
   if (discrete()) return SampleLevel(random);
   if (log_) return Nearest(std::exp(random.Uniform(std::log(lower_), std::log(upper_))));
   if (std::isfinite(upper_ - lower_)) return Nearest(random.Uniform(lower_, upper_));
-  const double draw = initial_.value_or(Nearest(0)) + scale() * random.Normal();
-  return 2 * Nearest(draw) - draw;  // Mirrored at the one bound, if it is crossed.
+  return Mirrored(initial_.value_or(Nearest(0)) + scale() * random.Normal());
 }
+
+double Variable::SampleAroundGuess(double reach, Random& random) const {
+  const double deviation = std::pow(scale(), 1 - reach) * std::pow((upper_ - lower_) / 4, reach);
+  return Nearest(Mirrored(initial_.value_or(0) + deviation * random.Normal()));
+}
+
+// Mirrored at the bound that it crosses, if any.
+double Variable::Mirrored(double value) const { return 2 * Nearest(value) - value; }
 
 absl::StatusOr<double> Variable::Admit(double value) const {
   const auto refuse = [&](const auto&... cause) {

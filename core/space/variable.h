@@ -49,8 +49,12 @@ class Variable {
   void set_initial(double initial) { initial_ = initial; }
 
   // The first standard deviation, of the logarithm if log(): the user's, or else a quarter of the
-  // range, or 1 without two bounds.
+  // range, or 1 without two bounds. If has_loose_bounds(), it is the first guess's magnitude.
   double scale() const;
+
+  // Whether the range is so much wider than the first guess that the bounds stand for none, and say
+  // nothing about the scale. Only a continuous variable without log() or a user's scale has such.
+  bool has_loose_bounds() const;
 
   // Zero for a continuous variable.
   int64_t levels() const { return levels_; }
@@ -66,6 +70,10 @@ class Variable {
   // normal around the first guess or zero.
   double Sample(Random& random) const;
 
+  // For loose bounds: normal around the first guess. As `reach` goes from 0 to 1, the deviation
+  // grows geometrically from scale() to a quarter of the range.
+  double SampleAroundGuess(double reach, Random& random) const;
+
   // The value without its rounding error, or why the variable cannot take it.
   absl::StatusOr<double> Admit(double value) const;
 
@@ -73,6 +81,8 @@ class Variable {
   Variable(Kind kind, double lower, double upper, bool log)
       : kind_(kind), log_(log), lower_(lower), upper_(upper) {}
 
+  double GuessMagnitude() const;
+  double Mirrored(double value) const;
   int64_t LevelBelow(double value) const;
   double SampleLevel(Random& random) const;
 

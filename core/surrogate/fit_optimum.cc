@@ -4,13 +4,15 @@
 #include <cmath>
 #include <vector>
 
-#include "core/surrogate/quadratic_program.h"
+#include "core/model/quadratic_program.h"
 
 namespace natgrad {
 namespace {
 
 constexpr int kConstrainedSteps = 6;
 constexpr int kMaxDampings = 12;
+// This bounds the work of a step. Constraints that a step breaks are the nearest ones of the next.
+constexpr size_t kMaxStepConstraints = 120;
 
 // Over the last `free` whitened coordinates, which leave the fixed coordinates at zero.
 class OptimumSearch {
@@ -35,8 +37,8 @@ class OptimumSearch {
       if (step && (u_.tail(free_) + step->point).norm() <= radius_) {
         u_.tail(free_) += step->point;
         output_weights_.tail(limits_.margins.size()).setZero();
-        for (int i = 0; i < near_outputs_.size(); ++i) {
-          output_weights_[near_outputs_[i]] = step->multipliers[i];
+        for (int i = 0; i < near_.size(); ++i) {
+          if (near_[i].output) output_weights_[*near_[i].output] = step->multipliers[i];
         }
         return true;
       }
@@ -48,33 +50,48 @@ class OptimumSearch {
   }
 
  private:
-  // Leaves out the constraints and bounds that no step within the radius can reach.
-  QuadraticProgram Linearize() {
-    const Eigen::VectorXd values = fit_.Values(u_);
-    const Eigen::MatrixXd gradients = fit_.Gradients(u_).bottomRows(free_);
-    std::vector<Eigen::VectorXd> normals;
-    std::vector<double> slacks;
-    const auto add = [&](const Eigen::VectorXd& normal, double slack) {
-      if (!(slack < 2 * radius_ * normal.norm()) || normal.isZero(0)) return false;
-      normals.push_back(normal);
-      slacks.push_back(slack);
-      return true;
+  // normal' step <= slack
+  struct LinearLimit {
+    Eigen::VectorXd normal;
+    double slack;
+    double distance;            // Negative if the limit is broken.
+    std::optional<int> output;  // None for a bound.
+  };
+
+  // Keeps the nearest constraints and bounds that a step within the radius can reach.
+  void FindNearLimits(const Eigen::MatrixXd& gradients) {
+    near_.clear();
+    const auto add = [&](const Eigen::VectorXd& normal, double slack, std::optional<int> output) {
+      const double distance = slack / normal.norm();
+      if (distance < 2 * radius_ && !normal.isZero(0)) {
+        near_.push_back({normal, slack, distance, output});
+      }
     };
-    near_outputs_.clear();
+    const Eigen::VectorXd values = fit_.Values(u_);
     for (int i = 1; i < values.size(); ++i) {
-      if (add(gradients.col(i), -values[i] - limits_.margins[i - 1])) near_outputs_.push_back(i);
+      add(gradients.col(i), -values[i] - limits_.margins[i - 1], i);
     }
     const Eigen::VectorXd x = offset();
     for (int i = limits_.fixed; i < x.size(); ++i) {
       const Eigen::VectorXd normal = fit_.basis().row(i).tail(free_);
-      add(normal, limits_.greatest[i] - x[i]);
-      add(-normal, x[i] - limits_.least[i]);
+      add(normal, limits_.greatest[i] - x[i], std::nullopt);
+      add(-normal, x[i] - limits_.least[i], std::nullopt);
     }
+    if (near_.size() <= kMaxStepConstraints) return;
+    std::ranges::stable_sort(near_, {}, &LinearLimit::distance);
+    near_.erase(near_.begin() + kMaxStepConstraints, near_.end());
+  }
 
+  QuadraticProgram Linearize() {
+    const Eigen::MatrixXd gradients = fit_.Gradients(u_).bottomRows(free_);
+    FindNearLimits(gradients);
     QuadraticProgram program{fit_.HessianOfSum(output_weights_).bottomRightCorner(free_, free_),
-                             gradients.col(0), Eigen::MatrixXd(free_, normals.size()),
-                             Eigen::VectorXd::Map(slacks.data(), slacks.size())};
-    for (int i = 0; i < normals.size(); ++i) program.normals.col(i) = normals[i];
+                             gradients.col(0), Eigen::MatrixXd(free_, near_.size()),
+                             Eigen::VectorXd(near_.size())};
+    for (int i = 0; i < near_.size(); ++i) {
+      program.normals.col(i) = near_[i].normal;
+      program.limits[i] = near_[i].slack;
+    }
     return program;
   }
 
@@ -84,7 +101,7 @@ class OptimumSearch {
   const double radius_;
   Eigen::VectorXd u_;
   Eigen::VectorXd output_weights_;  // Of the Lagrangian.
-  std::vector<int> near_outputs_;
+  std::vector<LinearLimit> near_;   // Those of the last linearization.
 };
 
 }  // namespace

@@ -55,7 +55,7 @@ bool OutcomeModel::Add(const Point& point, const Outcome& outcome) {
   if (Knows(point)) return false;
   const bool best = std::ranges::all_of(
       results_, [&](const Result& kept) { return RanksBefore(outcome, kept.outcome); });
-  results_.push_back({point, outcome});
+  results_.push_back({point, outcome.ValueAndConstraints()});
   if (results_.size() > capacity_) results_.pop_front();
   ++new_results_;
   checked_ = false;

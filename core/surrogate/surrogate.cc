@@ -69,14 +69,11 @@ class Surrogate final : public ForwardingOptimizer {
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
     ++results_;
     auto landed = in_flight_.extract(ticket);
-    if (landed.empty()) {
-      model_.AddImport(point, outcome);
-      return inner().Observe(kNoTicket, point, outcome);
-    }
+    if (landed.empty()) return;
     const bool best = model_.Add(point, outcome);
     if (!landed.mapped().drawn()) pace_.Record(best);
     if (landed.mapped().answered) {
-      if (best) inner().Observe(kNoTicket, point, outcome);
+      if (best) inner().Import(point, outcome);
       return;
     }
     evaluated_.push_back(std::move(landed.mapped()));
@@ -84,6 +81,12 @@ class Surrogate final : public ForwardingOptimizer {
     evaluated_.back().outcome = outcome.ValueAndConstraints();
     const auto drawn = std::ranges::count_if(evaluated_, &Candidate::drawn);
     if (drawn >= inner().GenerationSize()) Answer(std::exchange(evaluated_, {}));
+  }
+
+  void Import(const Point& point, const Outcome& outcome) override {
+    ++results_;
+    model_.AddImport(point, outcome);
+    inner().Import(point, outcome);
   }
 
   void Withdraw(Ticket ticket) override {
@@ -184,7 +187,11 @@ class Surrogate final : public ForwardingOptimizer {
       return std::tie(candidate.inner_ticket, candidate.point);
     });
     for (const Candidate& candidate : candidates) {
-      inner().Observe(candidate.inner_ticket, candidate.point, candidate.outcome);
+      if (candidate.drawn()) {
+        inner().Observe(candidate.inner_ticket, candidate.point, candidate.outcome);
+      } else {
+        inner().Import(candidate.point, candidate.outcome);
+      }
     }
     handed_out_ = 0;
     results_used_ = results_;

@@ -5,8 +5,6 @@
 #include <utility>
 
 #include "absl/container/btree_map.h"
-#include "absl/container/flat_hash_set.h"
-#include "base/field_error.h"
 #include "core/archive.h"
 #include "core/swarm/flight_space.h"
 #include "core/wrappers/restarts.h"
@@ -63,7 +61,7 @@ class SwarmRun final : public Optimizer {
   std::optional<Point> Propose(Ticket ticket) override {
     if (Converged()) return std::nullopt;
     if (resting_.empty() && size() >= std::max(population_, kMaxGrownCoordinates / space_.size())) {
-      return ProposeSpare(ticket);
+      return ProposeSpare();
     }
     const bool joins = resting_.empty() || size() < population_;
     Particle& particle = flying_[ticket];
@@ -79,22 +77,22 @@ class SwarmRun final : public Optimizer {
   }
 
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
-    ++results_;
     const Eigen::VectorXd position = flight_.PositionOf(point);
-    if (best_.Improve(position, outcome)) {
-      fruitless_sweeps_ = 0;
-      gathered_ = false;
-    }
+    NoteResult(position, outcome);
     auto flight = flying_.extract(ticket);
-    if (spare_flights_.erase(ticket) > 0) return;
-    if (!flight) return Adopt(position, outcome);
+    if (!flight) return;  // A spare point has no particle.
     if (flight.mapped().best.Improve(position, outcome)) fruitless_sweeps_ = 0;
     Rest(std::move(flight.mapped()));
     if (!best_.empty() && ++results_in_sweep_ >= std::max(size(), population_)) EndSweep();
   }
 
+  void Import(const Point& point, const Outcome& outcome) override {
+    const Eigen::VectorXd position = flight_.PositionOf(point);
+    NoteResult(position, outcome);
+    Recruit(position, outcome);
+  }
+
   void Withdraw(Ticket ticket) override {
-    spare_flights_.erase(ticket);
     if (auto flight = flying_.extract(ticket)) Rest(std::move(flight.mapped()));
   }
 
@@ -117,18 +115,24 @@ class SwarmRun final : public Optimizer {
 
   void Transfer(Archive& archive) override {
     archive(random_, resting_, flying_, best_, results_, sweeps_, results_in_sweep_, busiest_,
-            fruitless_sweeps_, gathered_, spare_flights_, last_lender_);
+            fruitless_sweeps_, gathered_, last_lender_);
   }
 
  private:
   int size() const { return resting_.size() + flying_.size(); }
 
+  void NoteResult(const Eigen::VectorXd& position, const Outcome& outcome) {
+    ++results_;
+    if (!best_.Improve(position, outcome)) return;
+    fruitless_sweeps_ = 0;
+    gathered_ = false;
+  }
+
   Eigen::VectorXd RandomPosition() { return flight_.PositionOf(space_.Sample(random_)); }
 
   // Another move of one of the particles in flight, which take turns. The particle stays as it is,
   // so the result counts only for the swarm's best.
-  Point ProposeSpare(Ticket ticket) {
-    spare_flights_.insert(ticket);
+  Point ProposeSpare() {
     if (best_.empty()) return space_.Sample(random_);
     auto lender = flying_.upper_bound(last_lender_);
     if (lender == flying_.end()) lender = flying_.begin();
@@ -153,9 +157,9 @@ class SwarmRun final : public Optimizer {
     if (!best_.empty()) resting_.push_back(std::move(particle));
   }
 
-  // A result from outside becomes a particle, if there is room or it beats the worst. It heads for
+  // An imported result becomes a particle, if there is room or it beats the worst. It heads for
   // another particle, so that a swarm made of an earlier study is as narrow as that study ended.
-  void Adopt(const Eigen::VectorXd& position, const Outcome& outcome) {
+  void Recruit(const Eigen::VectorXd& position, const Outcome& outcome) {
     const auto knows_it = [&](const Particle& each) {
       return !each.best.empty() && each.best.position == position;
     };
@@ -204,9 +208,7 @@ class SwarmRun final : public Optimizer {
   Random random_;
   std::deque<Particle> resting_;  // In the order of their turns.
   absl::btree_map<Ticket, Particle> flying_;
-  // Of a swarm that can grow no more: the points in flight that have no particle, and the ticket of
-  // the particle that gave the last of them.
-  absl::flat_hash_set<Ticket> spare_flights_;
+  // Of a swarm that can grow no more: the ticket of the particle that gave the last spare point.
   Ticket last_lender_ = kNoTicket;
   Memory best_;
   int64_t results_ = 0;
@@ -221,10 +223,6 @@ class SwarmRun final : public Optimizer {
 
 absl::StatusOr<std::unique_ptr<Optimizer>> MakePso(const Problem& problem, OptionReader& options) {
   const Space& space = problem.space;
-  const auto has_room = [&](int i) { return space.variable(i).levels() != 2; };
-  if (space.dimension() > 0 && std::ranges::none_of(space.free_variables(), has_room)) {
-    return FieldError("algorithm", "pso needs a variable with more than two values");
-  }
   SwarmForces forces;
   forces.inertia = options.Number("inertia", 0, 1).value_or(forces.inertia);
   forces.own_pull = options.Number("own_pull", 0, 4).value_or(forces.own_pull);

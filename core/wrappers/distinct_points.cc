@@ -9,6 +9,7 @@
 #include "core/archive.h"
 #include "core/stable_hash.h"
 #include "core/wrappers/forwarding.h"
+#include "core/wrappers/known_points.h"
 #include "core/wrappers/unseen_points.h"
 
 namespace natgrad {
@@ -21,13 +22,16 @@ constexpr int kMaxWaitingRepeats = 4;
 
 class DistinctPoints final : public ForwardingOptimizer {
  public:
-  DistinctPoints(std::unique_ptr<Optimizer> inner, const Space& space, uint64_t seed)
+  DistinctPoints(std::unique_ptr<Optimizer> inner, const Problem& problem)
       : ForwardingOptimizer(std::move(inner)),
-        point_count_(space.PointCount().value_or(INT64_MAX)),
-        unseen_(space, CombineHash(seed, StableHash("unseen points"))) {}
+        discrete_(problem.space.discrete()),
+        point_count_(problem.space.PointCount().value_or(INT64_MAX)),
+        known_(discrete_ ? KnownPoints::Memory::kAll : KnownPoints::Memory::kLimited),
+        unseen_(problem.space, problem.grids,
+                CombineHash(problem.seed, StableHash("unseen points"))) {}
 
   std::optional<Point> Propose(Ticket ticket) override {
-    if (Exhausted()) return std::nullopt;
+    if (Exhausted() || unseen_.spent()) return std::nullopt;
     std::optional<Point> repeated;
     for (int repeats = 0, waiting = 0; repeats < kMaxRepeats && waiting < kMaxWaitingRepeats;
          ++repeats) {
@@ -36,43 +40,47 @@ class DistinctPoints final : public ForwardingOptimizer {
       if (!point) break;
       const Ticket inner_ticket = ++last_inner_ticket_;
       const uint64_t hash = StableHash(*point);
-      if (const auto known = settled_.find(hash); known != settled_.end()) {
-        Answer(inner_ticket, *point, known->second);
+      if (const std::optional<Outcome> outcome = known_.Recall(hash)) {
+        inner().Observe(inner_ticket, *point, *outcome);
       } else if (const auto twin = flights_.find(hash); twin != flights_.end()) {
         twin->second.inner_tickets.push_back(inner_ticket);
         ++waiting;
       } else {
-        return HandOut(ticket, *point, inner_ticket);
+        return HandOut(ticket, *std::move(point), {inner_ticket});
       }
+      if (budget_) PassOnBudget();
       repeated = std::move(point);
     }
-    const std::optional<Point> point =
+    std::optional<Point> point =
         unseen_.Find(repeated, [this](const Point& candidate) { return IsTaken(candidate); });
     if (!point) return std::nullopt;
-    return HandOut(ticket, *point, kNoTicket);
+    return HandOut(ticket, *std::move(point), {});
+  }
+
+  Preparation Prepare(int count) const override {
+    return Exhausted() || unseen_.spent() ? nullptr : inner().Prepare(count);
   }
 
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
-    std::optional<Outcome>& known = settled_[StableHash(point)];
-    const bool is_new = !known.has_value();
-    if (is_new) known = outcome;
-    if (const auto hash = hashes_.extract(ticket)) {
-      EndFlight(hash.mapped(), point, outcome);
-    } else if (is_new) {
-      inner().Observe(kNoTicket, point, outcome);
-    }
+    const auto hash = hashes_.extract(ticket);
+    if (!hash) return;
+    known_.Add(hash.mapped(), outcome);
+    const Flight flight = std::move(flights_.extract(hash.mapped()).mapped());
+    if (flight.inner_tickets.empty()) inner().Import(point, outcome);
+    for (const Ticket each : flight.inner_tickets) inner().Observe(each, point, outcome);
+  }
+
+  void Import(const Point& point, const Outcome& outcome) override {
+    if (known_.Add(StableHash(point), outcome)) inner().Import(point, outcome);
   }
 
   void Withdraw(Ticket ticket) override {
-    const auto entry = hashes_.extract(ticket);
-    if (!entry) return;
-    const uint64_t hash = entry.mapped();
-    if (++withdrawals_[hash] < kMaxWithdrawals) {
-      if (std::optional<Point>& point = flights_[hash].point) unseen_.Release(*std::move(point));
-    } else {
-      settled_.try_emplace(hash);
-    }
-    EndFlight(hash, {}, std::nullopt);
+    const auto hash = hashes_.extract(ticket);
+    if (!hash) return;
+    known_.NoteWithdrawal(hash.mapped());
+    Flight flight = std::move(flights_.extract(hash.mapped()).mapped());
+    if (!known_.HasOutcome(hash.mapped())) unseen_.Release(std::move(flight.point));
+    for (const Ticket each : flight.inner_tickets) inner().Withdraw(each);
   }
 
   void SetBudget(std::optional<int64_t> budget) override {
@@ -82,6 +90,8 @@ class DistinctPoints final : public ForwardingOptimizer {
 
   std::optional<Convergence> Converged() const override {
     if (!Exhausted()) return OutlastsAlgorithm() ? std::nullopt : inner().Converged();
+    if (!discrete_)
+      return Convergence{.message = "the search finds no point that is still untried"};
     return Convergence{Convergence::Reason::kExhausted,
                        point_count_ == 1
                            ? "the space's only point has been tried"
@@ -89,22 +99,22 @@ class DistinctPoints final : public ForwardingOptimizer {
   }
 
   void Transfer(Archive& archive) override {
-    archive(unseen_, budget_, handed_out_, last_inner_ticket_, settled_, withdrawals_, flights_,
-            hashes_, inner());
+    archive(unseen_, budget_, handed_out_, last_inner_ticket_, known_, flights_, hashes_, inner());
   }
 
  private:
   struct Flight {
     void Transfer(Archive& archive) { archive(point, inner_tickets); }
 
-    // Kept to be handed out again after a withdrawal, unless the space is too large to run out.
+    // Kept to be handed out again after a withdrawal, if the space's points can be counted.
     std::optional<Point> point;
+    // Those under which `inner` has proposed the point, which may be none.
     std::vector<Ticket> inner_tickets;
   };
 
-  // The second case arises only if two points share a hash.
+  // In a discrete space, the second case arises only if two points share a hash.
   bool Exhausted() const {
-    return std::ssize(settled_) >= point_count_ || (unseen_.spent() && flights_.empty());
+    return known_.outcome_count() >= point_count_ || (unseen_.spent() && flights_.empty());
   }
 
   bool OutlastsAlgorithm() const {
@@ -114,14 +124,14 @@ class DistinctPoints final : public ForwardingOptimizer {
 
   bool IsTaken(const Point& point) const {
     const uint64_t hash = StableHash(point);
-    return settled_.contains(hash) || flights_.contains(hash);
+    return known_.HasOutcome(hash) || flights_.contains(hash);
   }
 
-  Point HandOut(Ticket ticket, const Point& point, Ticket inner_ticket) {
+  Point HandOut(Ticket ticket, Point point, std::vector<Ticket> inner_tickets) {
     const uint64_t hash = StableHash(point);
     hashes_[ticket] = hash;
     flights_[hash] = {point_count_ < INT64_MAX ? std::optional(point) : std::nullopt,
-                      {inner_ticket}};
+                      std::move(inner_tickets)};
     ++handed_out_;
     if (budget_) PassOnBudget();
     return point;
@@ -134,39 +144,23 @@ class DistinctPoints final : public ForwardingOptimizer {
     inner().SetBudget(last_inner_ticket_ + std::max<int64_t>(left, 0));
   }
 
-  // The point is needed only with an outcome.
-  void EndFlight(uint64_t hash, const Point& point, const std::optional<Outcome>& outcome) {
-    const auto entry = flights_.extract(hash);
-    for (const Ticket ticket : entry.mapped().inner_tickets) Answer(ticket, point, outcome);
-  }
-
-  void Answer(Ticket inner_ticket, const Point& point, const std::optional<Outcome>& outcome) {
-    if (outcome) {
-      inner().Observe(inner_ticket, point, *outcome);
-    } else {
-      inner().Withdraw(inner_ticket);
-    }
-  }
-
+  const bool discrete_;
   const int64_t point_count_;
+  KnownPoints known_;
   UnseenPoints unseen_;
   std::optional<int64_t> budget_;
   int64_t handed_out_ = 0;
   Ticket last_inner_ticket_ = kNoTicket;
 
-  // By the point's hash. A point is settled without an outcome after too many withdrawals.
-  absl::flat_hash_map<uint64_t, std::optional<Outcome>> settled_;
-  absl::flat_hash_map<uint64_t, int> withdrawals_;
-  absl::flat_hash_map<uint64_t, Flight> flights_;
-
-  absl::flat_hash_map<Ticket, uint64_t> hashes_;  // Of the points in flight.
+  absl::flat_hash_map<uint64_t, Flight> flights_;  // By the point's hash.
+  absl::flat_hash_map<Ticket, uint64_t> hashes_;   // Of the points in flight.
 };
 
 }  // namespace
 
-std::unique_ptr<Optimizer> WithDistinctPoints(std::unique_ptr<Optimizer> inner, const Space& space,
-                                              uint64_t seed) {
-  return std::make_unique<DistinctPoints>(std::move(inner), space, seed);
+std::unique_ptr<Optimizer> WithDistinctPoints(std::unique_ptr<Optimizer> inner,
+                                              const Problem& problem) {
+  return std::make_unique<DistinctPoints>(std::move(inner), problem);
 }
 
 }  // namespace natgrad

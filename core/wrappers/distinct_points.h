@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "core/optimizer.h"
-#include "core/space/space.h"
+#include "core/problem.h"
 
 namespace natgrad {
 
@@ -12,13 +12,14 @@ namespace natgrad {
 // after the algorithm has converged.
 inline constexpr int kSmallSpace = 1024;
 
-// A withdrawn point has no result, so it may be handed out again, this many times in all.
-inline constexpr int kMaxWithdrawals = 3;
-
-// For a discrete space without noise: never hands out a point that has a result or is in flight.
-// When `inner` repeats one it gets the known outcome, and after too many repeats an unseen point
-// nearby is handed out instead. Memory is a hash and an outcome for each point.
-std::unique_ptr<Optimizer> WithDistinctPoints(std::unique_ptr<Optimizer> inner, const Space& space,
-                                              uint64_t seed);
+// For a problem without noise: never hands out a point that has a result or is in flight. When
+// `inner` repeats one it gets the known value and constraints, and after too many repeats an unseen
+// point nearby is handed out instead. If none is found, the search has ended.
+//
+// `inner` must round its points to the problem's grids. Every point of a discrete space is
+// remembered, which is how the space is known to be exhausted. Of any other space only the most
+// recent ones are (known_points.h).
+std::unique_ptr<Optimizer> WithDistinctPoints(std::unique_ptr<Optimizer> inner,
+                                              const Problem& problem);
 
 }  // namespace natgrad

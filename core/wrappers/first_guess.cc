@@ -16,14 +16,31 @@ class FirstGuess final : public ForwardingOptimizer {
       : ForwardingOptimizer(std::move(inner)), guess_(std::move(guess)) {}
 
   std::optional<Point> Propose(Ticket ticket) override {
-    if (guess_) return std::exchange(guess_, std::nullopt);
-    return inner().Propose(ticket);
+    if (!guess_) return inner().Propose(ticket);
+    guess_ticket_ = ticket;
+    return std::exchange(guess_, std::nullopt);
   }
 
-  void Transfer(Archive& archive) override { archive(guess_, inner()); }
+  Preparation Prepare(int count) const override {
+    if (guess_) --count;
+    return count > 0 ? inner().Prepare(count) : nullptr;
+  }
+
+  void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
+    if (ticket == guess_ticket_) return inner().Import(point, outcome);
+    inner().Observe(ticket, point, outcome);
+  }
+
+  void Import(const Point& point, const Outcome& outcome) override {
+    if (point == guess_) guess_.reset();
+    inner().Import(point, outcome);
+  }
+
+  void Transfer(Archive& archive) override { archive(guess_, guess_ticket_, inner()); }
 
  private:
-  std::optional<Point> guess_;
+  std::optional<Point> guess_;  // Until it is proposed or imported.
+  Ticket guess_ticket_ = kNoTicket;
 };
 
 }  // namespace

@@ -18,6 +18,9 @@ class ForwardingOptimizer : public Optimizer {
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
     inner_->Observe(ticket, point, outcome);
   }
+  void Import(const Point& point, const Outcome& outcome) override {
+    inner_->Import(point, outcome);
+  }
   void Withdraw(Ticket ticket) override { inner_->Withdraw(ticket); }
   void SetBudget(std::optional<int64_t> budget) override { inner_->SetBudget(budget); }
   void SetTarget(std::optional<double> target) override { inner_->SetTarget(target); }

@@ -12,6 +12,9 @@
 namespace natgrad {
 namespace {
 
+// The residuals that wait for the end of a generation take 32 MB at most.
+constexpr size_t kMaxHeldResiduals = 4'000'000;
+
 class Generational final : public ForwardingOptimizer {
  public:
   Generational(std::unique_ptr<Optimizer> inner, bool noisy)
@@ -26,11 +29,19 @@ class Generational final : public ForwardingOptimizer {
     return held_[member].point;
   }
 
-  void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
-    if (const auto flight = in_flight_.extract(ticket)) {
-      held_[flight.mapped()].outcome = outcome;
-    } else if (!AnswerWaitingTwin(point, outcome)) {
-      held_.push_back({kNoTicket, point, outcome});
+  Preparation Prepare(int /*count*/) const override {
+    return held_.empty() ? inner().Prepare(inner().GenerationSize()) : nullptr;
+  }
+
+  void Observe(Ticket ticket, const Point& /*point*/, const Outcome& outcome) override {
+    if (const auto flight = in_flight_.extract(ticket)) Hold(flight.mapped(), outcome);
+    PassOnIfComplete();
+  }
+
+  void Import(const Point& point, const Outcome& outcome) override {
+    if (!AnswerWaitingTwin(point, outcome)) {
+      held_.push_back({kNoTicket, point});
+      Hold(held_.size() - 1, outcome);
     }
     PassOnIfComplete();
   }
@@ -55,7 +66,7 @@ class Generational final : public ForwardingOptimizer {
   struct Held {
     void Transfer(Archive& archive) { archive(inner_ticket, point, outcome); }
 
-    Ticket inner_ticket = kNoTicket;
+    Ticket inner_ticket = kNoTicket;  // None for an imported result.
     Point point;
     std::optional<Outcome> outcome = {};
   };
@@ -69,13 +80,19 @@ class Generational final : public ForwardingOptimizer {
     }
   }
 
+  // The position decides which outcomes keep their residuals, since the order of arrival may not.
+  void Hold(size_t position, const Outcome& outcome) {
+    const bool fits = position * outcome.residuals.size() < kMaxHeldResiduals;
+    held_[position].outcome = fits ? outcome : outcome.WithoutResiduals();
+  }
+
   // An imported point may have been drawn but not yet handed out.
   bool AnswerWaitingTwin(const Point& point, const Outcome& outcome) {
     if (noisy_) return false;
     const auto twin =
         std::ranges::find_if(waiting_, [&](size_t member) { return held_[member].point == point; });
     if (twin == waiting_.end()) return false;
-    held_[*twin].outcome = outcome;
+    Hold(*twin, outcome);
     waiting_.erase(twin);
     return true;
   }
@@ -83,17 +100,19 @@ class Generational final : public ForwardingOptimizer {
   void PassOnIfComplete() {
     if (!waiting_.empty() || !in_flight_.empty()) return;
     for (const Held& held : std::exchange(held_, {})) {
-      if (held.outcome) {
-        inner().Observe(held.inner_ticket, held.point, *held.outcome);
-      } else {
+      if (!held.outcome) {
         inner().Withdraw(held.inner_ticket);
+      } else if (held.inner_ticket == kNoTicket) {
+        inner().Import(held.point, *held.outcome);
+      } else {
+        inner().Observe(held.inner_ticket, held.point, *held.outcome);
       }
     }
   }
 
   const bool noisy_;
   Ticket last_inner_ticket_ = kNoTicket;
-  std::vector<Held> held_;  // The generation, then results of other points.
+  std::vector<Held> held_;  // The generation, then imported results.
   // Positions in `held_`.
   std::deque<size_t> waiting_;
   absl::flat_hash_map<Ticket, size_t> in_flight_;

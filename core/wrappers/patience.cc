@@ -19,25 +19,34 @@ bool Alike(const Outcome& left, const Outcome& right) {
 
 class Patience final : public ForwardingOptimizer {
  public:
-  Patience(std::unique_ptr<Optimizer> inner, int64_t patience)
-      : ForwardingOptimizer(std::move(inner)), patience_(patience) {}
+  Patience(std::unique_ptr<Optimizer> inner, int64_t patience, bool chosen_by_user)
+      : ForwardingOptimizer(std::move(inner)),
+        patience_(patience),
+        chosen_by_user_(chosen_by_user) {}
 
   std::optional<Point> Propose(Ticket ticket) override {
-    if (OutOfPatience()) return std::nullopt;
-    std::optional<Point> point = inner().Propose(ticket);
-    if (point) ++unanswered_;
-    return point;
+    return OutOfPatience() ? std::nullopt : inner().Propose(ticket);
+  }
+
+  Preparation Prepare(int count) const override {
+    return OutOfPatience() ? nullptr : inner().Prepare(count);
   }
 
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
-    if (results_++ == 0) first_ = outcome;
-    varied_ = varied_ || !Alike(first_, outcome);
-    // An earlier study that found nothing does not use up this one's patience.
-    if (ticket != kNoTicket && unanswered_ > 0) {
-      --unanswered_;
-      ++answered_;
-    }
+    Note(outcome);
+    ++answered_;
     inner().Observe(ticket, point, outcome);
+  }
+
+  // An earlier study that found nothing does not use up this one's patience.
+  void Import(const Point& point, const Outcome& outcome) override {
+    Note(outcome);
+    inner().Import(point, outcome);
+  }
+
+  void SetBudget(std::optional<int64_t> budget) override {
+    has_budget_ = budget.has_value();
+    inner().SetBudget(budget);
   }
 
   std::optional<Convergence> Converged() const override {
@@ -51,19 +60,27 @@ class Patience final : public ForwardingOptimizer {
   }
 
   void Transfer(Archive& archive) override {
-    archive(first_, varied_, results_, unanswered_, answered_, inner());
+    archive(first_, varied_, results_, answered_, has_budget_, inner());
   }
 
  private:
-  bool OutOfPatience() const { return !varied_ && answered_ >= patience_; }
+  void Note(const Outcome& outcome) {
+    if (results_++ == 0) first_ = outcome.ValueAndConstraints();
+    varied_ = varied_ || !Alike(first_, outcome);
+  }
+
+  bool OutOfPatience() const {
+    if (varied_ || answered_ < patience_) return false;
+    return first_.failed || chosen_by_user_ || !has_budget_;
+  }
 
   const int64_t patience_;
+  const bool chosen_by_user_;
   Outcome first_;
   bool varied_ = false;
   int64_t results_ = 0;
-  // Counts of proposals.
-  int64_t unanswered_ = 0;
-  int64_t answered_ = 0;
+  int64_t answered_ = 0;  // The results that were not imported.
+  bool has_budget_ = false;
 };
 
 }  // namespace
@@ -71,8 +88,9 @@ class Patience final : public ForwardingOptimizer {
 std::unique_ptr<Optimizer> WithPatience(std::unique_ptr<Optimizer> inner, const Space& space,
                                         OptionReader& options) {
   const int64_t automatic = 100 + std::lround(10 * std::sqrt(space.dimension()));
-  return std::make_unique<Patience>(
-      std::move(inner), options.WholeNumber("patience", 2, kMaxPatience).value_or(automatic));
+  const std::optional<int64_t> chosen = options.WholeNumber("patience", 2, kMaxPatience);
+  return std::make_unique<Patience>(std::move(inner), chosen.value_or(automatic),
+                                    chosen.has_value());
 }
 
 }  // namespace natgrad

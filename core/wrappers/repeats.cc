@@ -59,16 +59,30 @@ class Repeats final : public ForwardingOptimizer {
     return point;
   }
 
+  // Repeats go out first, and the last round takes the end of the budget.
+  Preparation Prepare(int count) const override {
+    if (SearchHasEnded() || EndIsNear()) return nullptr;
+    if (budget_ && !best_draws_.empty() && !end_is_measured_) {
+      count = std::min<int64_t>(count, *budget_ - proposals_ - LastRoundSize());
+    }
+    count -= RepeatsDue(/*search_has_ended=*/false);
+    return count > 0 ? inner().Prepare(count) : nullptr;
+  }
+
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
     const bool of_round = round_flights_.erase(ticket) > 0;
     const bool is_repeat = of_round || candidates_.EndFlight(ticket);
-    const uint64_t hash = StableHash(point);
-    // The ids only break ties, so they need not be tickets, of which an import may have none.
-    incumbent_.Observe(++observed_, point, outcome);
-    constraint_noise_.Observe(hash, outcome, is_repeat);
-    if (incumbent_.target()) candidates_.Consider(point, incumbent_);
+    Pool(point, outcome, is_repeat);
     if (of_round) ObserveRoundResult(point, outcome);
-    if (!is_repeat) ObserveSearchResult(ticket, point, outcome);
+    if (is_repeat) return;
+    inner().Observe(ticket, point, Tightened(outcome));
+    NoteSearchResult(point, outcome);
+  }
+
+  void Import(const Point& point, const Outcome& outcome) override {
+    Pool(point, outcome, /*is_repeat=*/false);
+    inner().Import(point, Tightened(outcome));
+    NoteSearchResult(point, outcome);
   }
 
   void Withdraw(Ticket ticket) override {
@@ -92,9 +106,7 @@ class Repeats final : public ForwardingOptimizer {
 
   int GenerationSize() const override {
     const bool ended = SearchHasEnded();
-    int size = (ended ? 0 : inner().GenerationSize()) + candidates_.CountDue(incumbent_, ended);
-    for (const Repeat& repeat : queue_) size += repeat.count;
-    return std::max(size, 1);
+    return std::max((ended ? 0 : inner().GenerationSize()) + RepeatsDue(ended), 1);
   }
 
   std::optional<Convergence> Converged() const override {
@@ -123,6 +135,12 @@ class Repeats final : public ForwardingOptimizer {
 
   bool OutOfRestarts() const { return limit_restarts_ && !budget_ && restarts_ >= kMaxNoisyRuns; }
   bool SearchHasEnded() const { return OutOfRestarts() || inner().Converged(); }
+
+  int RepeatsDue(bool search_has_ended) const {
+    int count = candidates_.CountDue(incumbent_, search_has_ended);
+    for (const Repeat& repeat : queue_) count += repeat.count;
+    return count;
+  }
 
   const Point& Leader() const { return best_draws_.Leader(static_cast<int>(clearance_)); }
 
@@ -194,8 +212,19 @@ class Repeats final : public ForwardingOptimizer {
     if (std::ranges::find(queue_, Leader(), &Repeat::point) == queue_.end()) EnqueueLeader();
   }
 
-  void ObserveSearchResult(Ticket ticket, const Point& point, const Outcome& outcome) {
-    inner().Observe(ticket, point, constraint_noise_.Tightened(outcome, clearance_ - 1));
+  void Pool(const Point& point, const Outcome& outcome, bool is_repeat) {
+    // The ids only break ties, so they need not be tickets, of which an import has none.
+    incumbent_.Observe(++observed_, point, outcome);
+    constraint_noise_.Observe(StableHash(point), outcome, is_repeat);
+    if (incumbent_.target()) candidates_.Consider(point, incumbent_);
+  }
+
+  Outcome Tightened(const Outcome& outcome) const {
+    return constraint_noise_.Tightened(outcome, clearance_ - 1);
+  }
+
+  // After the inner optimizer has been given the result.
+  void NoteSearchResult(const Point& point, const Outcome& outcome) {
     if (outcome.feasible()) {
       best_draws_.Add(point, outcome.value, constraint_noise_.Clearance(outcome));
     }

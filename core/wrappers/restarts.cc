@@ -25,9 +25,9 @@ bool IsRealGain(double before, double after, double first) {
 class Progress {
  public:
   void Observe(const Outcome& outcome) {
-    if (!first_) first_ = outcome;
+    if (!first_) first_ = outcome.ForRanking();
     varied_ = varied_ || RanksBefore(outcome, *first_) || RanksBefore(*first_, outcome);
-    if (RanksBefore(outcome, best_)) best_ = outcome;
+    if (RanksBefore(outcome, best_)) best_ = outcome.ForRanking();
   }
 
   // The current run included. While all results are alike, the limit is the session's patience.
@@ -84,13 +84,20 @@ class Restarts final : public ForwardingOptimizer {
 
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
     progress_.Observe(outcome);
-    if (ticket == kNoTicket || ticket > last_ended_ticket_) {
+    if (ticket > last_ended_ticket_) {
       inner().Observe(ticket, point, outcome);
-      run_is_new_ = false;
+      if (end_ == RunEnd::kJudged) {
+        judge_.Observe(outcome, inner().GenerationSize(), progress_.best_before_run());
+      }
     }
-    if (end_ == RunEnd::kJudged && ticket > last_ended_ticket_) {
-      judge_.Observe(outcome, inner().GenerationSize(), progress_.best_before_run());
-    }
+    RestartIfDue();
+  }
+
+  // The judge does not see it: how an earlier study ended says nothing about this run.
+  void Import(const Point& point, const Outcome& outcome) override {
+    progress_.Observe(outcome);
+    inner().Import(point, outcome);
+    run_is_new_ = false;
     RestartIfDue();
   }
 

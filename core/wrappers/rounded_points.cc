@@ -18,15 +18,14 @@ class RoundedPoints final : public ForwardingOptimizer {
     std::optional<Point> point = inner().Propose(ticket);
     if (!point) return std::nullopt;
     unrounded_[ticket] = *point;
-    for (const auto& [position, grid] : grids_) {
-      (*point)[position] = grid.Nearest((*point)[position]);
-    }
+    RoundToGrids(grids_, *point);
     return point;
   }
 
-  void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
-    const auto flight = unrounded_.extract(ticket);
-    inner().Observe(ticket, flight ? flight.mapped() : point, outcome);
+  void Observe(Ticket ticket, const Point& /*point*/, const Outcome& outcome) override {
+    if (const auto flight = unrounded_.extract(ticket)) {
+      inner().Observe(ticket, flight.mapped(), outcome);
+    }
   }
 
   void Withdraw(Ticket ticket) override {

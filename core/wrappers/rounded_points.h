@@ -1,15 +1,11 @@
 #pragma once
 
-#include <map>
 #include <memory>
 
 #include "core/optimizer.h"
 #include "core/space/rounding_grid.h"
 
 namespace natgrad {
-
-// By the position of the variable in a point.
-using RoundingGrids = std::map<int, RoundingGrid>;
 
 // Rounds each proposed point. `inner` gets the result for the point that it proposed, so it goes on
 // searching continuous variables. Without grids, this is `inner` itself.

@@ -1,5 +1,6 @@
 #include "core/wrappers/unseen_points.h"
 
+#include <cmath>
 #include <utility>
 
 #include "core/archive.h"
@@ -8,49 +9,88 @@ namespace natgrad {
 namespace {
 
 constexpr int kWalkSteps = 32;
-constexpr int kUniformDraws = 16;
+constexpr int kDrawsBeforeSweep = 16;
+// Without a sweep, so many draws overlook a free thousandth of the space less than 2 times in 100.
+constexpr int kDrawsWithoutSweep = 4'000;
+
+// Steps of a continuous variable, as shares of its scale. A step is doubled until it changes the
+// value, so a rounded variable goes to about the next value of its grid.
+constexpr double kFirstStep = 1e-2;
+constexpr double kFirstRoundedStep = 1e-9;
+constexpr double kLongestStep = 8;
 
 }  // namespace
 
-UnseenPoints::UnseenPoints(Space space, uint64_t seed)
+UnseenPoints::UnseenPoints(Space space, RoundingGrids grids, uint64_t seed)
     : space_(std::move(space)),
+      grids_(std::move(grids)),
       point_count_(space_.PointCount().value_or(INT64_MAX)),
       random_(seed) {}
 
 std::optional<Point> UnseenPoints::Find(const std::optional<Point>& near, IsTaken is_taken) {
   if (spent()) return std::nullopt;
-  if (near && !space_.free_variables().empty()) {
+  if (near && !space_.flat_variables().empty()) {
     Point point = *near;
     for (int step = 0; step < kWalkSteps; ++step) {
       StepAside(point);
       if (!is_taken(point)) return point;
     }
   }
-  for (int draw = 0; draw < kUniformDraws; ++draw) {
-    if (Point point = space_.Sample(random_); !is_taken(point)) return point;
+  const bool has_sweep = space_.discrete();
+  for (int left = has_sweep ? kDrawsBeforeSweep : kDrawsWithoutSweep; left > 0; --left) {
+    Point point = space_.Sample(random_);
+    RoundToGrids(grids_, point);
+    if (!is_taken(point)) return point;
   }
-  return Sweep(is_taken);
+  if (has_sweep) return Sweep(is_taken);
+  drawn_in_vain_ = true;
+  return std::nullopt;
 }
 
-void UnseenPoints::Release(Point point) {
-  if (swept_ > 0) released_.push_back(std::move(point));
+void UnseenPoints::Release(std::optional<Point> point) {
+  drawn_in_vain_ = false;
+  if (point && swept_ > 0) released_.push_back(*std::move(point));
 }
 
-void UnseenPoints::Transfer(Archive& archive) { archive(random_, swept_, released_); }
+void UnseenPoints::Transfer(Archive& archive) {
+  archive(random_, swept_, released_, drawn_in_vain_);
+}
 
-// Moves one variable to a neighbouring level. All levels of a choice are neighbours.
 void UnseenPoints::StepAside(Point& point) {
-  const std::vector<int>& free = space_.free_variables();
-  const int position = free[random_.Below(free.size())];
+  const std::vector<int>& flat = space_.flat_variables();
+  const int position = flat[random_.Below(flat.size())];
   const Variable& variable = space_.variable(position);
+  double& value = point[position];
+  value = variable.discrete() ? OtherLevel(variable, value) : NearbyValue(position, value);
+}
+
+// A neighbouring level. All levels of a choice are neighbours.
+double UnseenPoints::OtherLevel(const Variable& variable, double value) {
   const int64_t last = variable.levels() - 1;
-  int64_t level = variable.NearestLevel(point[position]);
+  int64_t level = variable.NearestLevel(value);
   if (variable.kind() == Variable::Kind::kUnordered) {
     level = (level + 1 + static_cast<int64_t>(random_.Below(last))) % variable.levels();
   } else {
     level += level == 0 || (level < last && random_.Below(2) == 0) ? 1 : -1;
   }
-  point[position] = variable.Value(level);
+  return variable.Value(level);
+}
+
+// The same value if the step leads out of the bounds.
+double UnseenPoints::NearbyValue(int position, double value) {
+  const Variable& variable = space_.variable(position);
+  const auto grid = grids_.find(position);
+  const bool rounded = grid != grids_.end();
+  double share = (rounded ? kFirstRoundedStep : kFirstStep) * random_.Uniform(0.5, 1);
+  if (random_.Below(2) == 0) share = -share;
+  while (std::abs(share) < kLongestStep) {
+    const double step = share * variable.scale();
+    double moved = variable.Nearest(variable.log() ? value * std::exp(step) : value + step);
+    if (rounded) moved = grid->second.Nearest(moved);
+    if (moved != value && std::isfinite(moved)) return moved;
+    share *= 2;
+  }
+  return value;
 }
 
 std::optional<Point> UnseenPoints::Sweep(IsTaken is_taken) {

@@ -10,7 +10,6 @@
 #include "core/archive.h"
 #include "core/registry.h"
 #include "core/stable_hash.h"
-#include "core/wrappers/rounded_points.h"
 #include "server/session/budget.h"
 #include "server/session/spec.h"
 
@@ -44,6 +43,7 @@ absl::StatusOr<std::unique_ptr<Search>> Search::Create(const v1::Spec& spec,
                                                        const std::string& algorithm) {
   NATGRAD_ASSIGN_OR_RETURN(SpaceCodec codec, SpaceCodec::Create(spec.parameters()));
   NATGRAD_ASSIGN_OR_RETURN(Problem problem, ToProblem(spec, codec.space()));
+  problem.grids = codec.grids();
   std::string chosen = ResolveAlgorithm(algorithm, problem);
   std::unique_ptr<Search> search(
       new Search(std::move(chosen), std::move(codec), Goal(spec), std::move(problem)));
@@ -60,7 +60,6 @@ Search::Search(std::string algorithm, SpaceCodec codec, Goal goal, Problem probl
 
 absl::Status Search::Reset() {
   NATGRAD_ASSIGN_OR_RETURN(optimizer_, MakeOptimizer(algorithm_, problem_));
-  optimizer_ = WithRoundedPoints(std::move(optimizer_), codec_.grids());
   incumbent_ = Incumbent(problem_.noisy);
   max_evaluations_ = 0;
   declined_ = false;
@@ -166,7 +165,11 @@ std::optional<Point> Search::Propose(int64_t id) {
 
 void Search::Observe(const v1::Trial& trial, const Point& point) {
   const Outcome outcome = OutcomeOf(trial);
-  optimizer_->Observe(trial.id(), point, outcome);
+  if (trial.imported()) {
+    optimizer_->Import(point, outcome);
+  } else {
+    optimizer_->Observe(trial.id(), point, outcome);
+  }
   incumbent_.Observe(trial.id(), point, outcome);
   declined_ = false;
   steps_.add_steps()->set_observed(trial.id());
@@ -197,7 +200,7 @@ std::string Search::Snapshot(int64_t revision) {
   const std::string_view state = std::string_view(bytes).substr(room.size());
   storage::Snapshot snapshot;
   snapshot.set_revision(revision);
-  snapshot.set_archive_version(kArchiveVersion);
+  snapshot.set_state_version(StateVersion(algorithm_));
   if (reseeded_) snapshot.set_seed(problem_.seed);
   snapshot.set_checksum(Checksum(snapshot, state));
   bytes.replace(0, room.size(), SerializeHead(snapshot, state.size()));
@@ -209,7 +212,7 @@ absl::StatusOr<int64_t> Search::Restore(std::string bytes) {
   std::string().swap(bytes);  // Frees the stored copy before the optimizer takes its own memory.
   if (snapshot.checksum() != Checksum(snapshot, snapshot.state()))
     return absl::DataLossError("it is damaged");
-  if (snapshot.archive_version() != kArchiveVersion) {
+  if (snapshot.state_version() != StateVersion(algorithm_)) {
     return absl::FailedPreconditionError("it is from another release");
   }
   if (snapshot.has_seed()) NATGRAD_RETURN_IF_ERROR(ResetWithSeed(snapshot.seed()));
@@ -266,7 +269,7 @@ absl::Status Search::RepeatAll(const std::vector<storage::Step>& steps, const Hi
 }
 
 // The stored trials are facts. Where this build proposes another point than the one that was
-// stored, it takes its own back, and later learns of the stored one as of any foreign point.
+// stored, it takes its own back, and later learns of the stored one as of an imported point.
 absl::Status Search::Repeat(const storage::Step& step, const History::Trials& trials) {
   if (step.call_case() == storage::Step::CALL_NOT_SET) {
     NATGRAD_RETURN_IF_ERROR(RequireKnownFields(step));

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "core/space/rounding_grid.h"
 #include "core/space/space.h"
-#include "core/wrappers/rounded_points.h"
 #include "natgrad/v1/space.pb.h"
 #include "server/session/value_codec.h"
 

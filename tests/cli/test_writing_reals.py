@@ -115,6 +115,13 @@ v = {{ type = "vector", size = 3, lower = -0.996, upper = 0.996 }}"""
     assert any(round(trial["params"]["v"][1], 1) != trial["params"]["v"][1] for trial in trials)
 
 
+def test_a_coarse_format_has_each_of_its_values_evaluated_once(cli):
+    command = ["sh", "-c", 'echo "$1" >> "$NOTES/seen"; echo "$1"', "sh", "{{x|.1f}}"]
+    cli.job(command=command, space=f"x = {real(0, 1)}", evaluations=50)
+    cli("run", "job.toml")
+    assert sorted(cli.note("seen")) == [f"{tenths / 10:.1f}" for tenths in range(11)]
+
+
 @pytest.mark.parametrize(("guess", "written"), [(0.0004, "0.001"), (0.9996, "0.999")])
 def test_rounding_stays_within_the_bounds(cli, guess, written):
     space = "x = " + real(0.0004, 0.9996, f", initial = {guess}")

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <set>
 
+#include "core/registry.h"
 #include "tests/core/conformance.h"
 #include "tests/support/status_matchers.h"
 
@@ -108,14 +109,18 @@ TEST_P(Conformance, LearnsFromHugeValuesAndFromLastBits) {
   }
 }
 
-TEST_P(Conformance, StopsWhenEveryResultFailsOrAllAreEqual) {
+TEST_P(Conformance, StopsWhenEveryResultFailsOrAllAreEqualWithoutABudget) {
   for (const Space& space : LargeSpaces()) {
     for (const auto& [outcome, reason] :
          {std::pair(Outcome::Failure(), kAllFailed), std::pair(Outcome{3}, kAllEqual)}) {
       for (const std::optional<int64_t> budget : {std::optional<int64_t>(), {100'000}}) {
         Driver driver(GetParam(), {space}, [same = outcome](const Point&) { return same; });
         driver.optimizer().SetBudget(budget);
-        driver.Run(1000, 3);
+        driver.Run(budget ? 400 : 1000, 3);
+        if (budget && reason == kAllEqual) {
+          EXPECT_EQ(CountDistinct(driver.points()), 400U);
+          continue;
+        }
         EXPECT_THAT(driver.points().size(), testing::AllOf(testing::Ge(100U), testing::Le(200U)));
         EXPECT_EQ(driver.optimizer().Converged().value().reason, reason);
       }
@@ -155,6 +160,69 @@ TEST_P(Conformance, ExhaustsASmallSpaceWithoutRepeats) {
         EXPECT_EQ(driver.optimizer().Converged().value().reason, kExhausted);
       }
     }
+  }
+}
+
+TEST_P(Conformance, RepeatsNoPointOfACornerOrAFirstGuessOrAnImport) {
+  const Space mixed = Unwrap(Space::Create({{"a", Real{0.2, 0.5}, {0.3}}, {"n", Integer{1, 4}}}));
+  const Objective sum = [](const Point& x) { return Outcome{x[0] + x[1]}; };
+  // The last space is for the algorithms that take no other.
+  for (const Space& space :
+       Accepted({SpaceOf(Vector{2, {0.2}, {0.5}}, {0.3}), mixed, SpaceOf(Bits{12}, {1})})) {
+    Point corner;
+    for (const Variable& variable : space.variables()) corner.push_back(variable.lower());
+    for (const int workers : {1, 8}) {
+      Driver driver(GetParam(), {space}, sum);
+      driver.optimizer().SetBudget(500);
+      if (workers > 1) driver.Import(corner);
+      driver.Run(500, workers);
+      EXPECT_EQ(CountDistinct(driver.points()), 500U);
+      EXPECT_LE(std::ranges::count(driver.points(), corner), workers > 1 ? 0 : 1);
+    }
+  }
+}
+
+TEST_P(Conformance, RepeatsNoRoundedPointAndEndsWhenNoneIsLeft) {
+  const Space space = SpaceOf(Vector{2, {0}, {1}}, {0.333});
+  if (!MakeOptimizer(GetParam(), {space}).ok()) GTEST_SKIP();
+  const RoundingGrid tenths = Unwrap(RoundingGrid::Create({.decimals = 1}, space.variable(0)));
+  for (const bool generational : {false, true}) {
+    Driver driver =
+        Start({.space = space, .generational = generational, .grids = {{0, tenths}, {1, tenths}}});
+    driver.optimizer().SetBudget(1000);
+    driver.Import({0.3, 0.3});
+    driver.Run(1000, 3);
+    EXPECT_EQ(driver.points().size(), 11U * 11 - 1);
+    EXPECT_EQ(CountDistinct(driver.points()), driver.points().size());
+    EXPECT_TRUE(driver.optimizer().Converged());
+  }
+}
+
+TEST_P(Conformance, LooseBoundsHideNoOptimumNearTheFirstGuessOrFarFromIt) {
+  const Space space = SpaceOf(Vector{2, {-1e12}, {1e12}}, {2});
+  if (!Learns() || !MakeOptimizer(GetParam(), {space}).ok()) GTEST_SKIP();
+  for (const auto& [optimum, budget] : {std::pair(3.0, 300), std::pair(3e4, 3000)}) {
+    // Plain IGO has no control of its step size, which grows only slowly on a slope.
+    if (GetParam() == "igo" && optimum > 3) continue;
+    Driver driver(GetParam(), {space}, [best = optimum](const Point& x) {
+      return Outcome{std::pow(x[0] / best - 1, 2) + std::pow(x[1] / best + 1, 2)};
+    });
+    driver.optimizer().SetBudget(budget);
+    driver.Run(budget);
+    EXPECT_LT(driver.best().value, 0.1) << optimum;
+  }
+}
+
+TEST_P(Conformance, ImportsRestartNoRun) {
+  for (const Space& space : LearnableSpaces()) {
+    Driver study("cma-es", {space, 1}, Bowl(space));
+    study.optimizer().SetBudget(2600);
+    study.Run(2600);
+    Driver fork = Start({space, 2});
+    fork.optimizer().SetBudget(100);
+    for (const Point& point : study.points()) fork.Import(point);
+    ASSERT_TRUE(fork.Ask());
+    EXPECT_EQ(fork.optimizer().Describe().restarts, 0);
   }
 }
 

@@ -20,9 +20,7 @@ TEST_P(Conformance, SpendsItsBudgetInsideTheSpace) {
     const Distribution distribution = driver.optimizer().Describe();
     EXPECT_EQ(distribution.algorithm, GetParam());
     EXPECT_TRUE(space.Contains(distribution.center.value_or(Target(space))));
-    if (space.discrete()) {
-      EXPECT_EQ(std::set(driver.points().begin(), driver.points().end()).size(), 2000U);
-    }
+    EXPECT_EQ(std::set(driver.points().begin(), driver.points().end()).size(), 2000U);
   }
 }
 
@@ -84,6 +82,23 @@ TEST_P(Conformance, FurtherPointsInFlightTakeLessMemoryThanThePointsThemselves) 
   };
   const size_t before = size_with(kFleet);
   EXPECT_LT(size_with(kFleet + 1000), before + size_t{1000} * kSize * sizeof(double));
+}
+
+TEST_P(Conformance, KeepsTheResidualsOfFewResults) {
+  constexpr int kResiduals = 50'000;
+  const Space space = LearnableSpaces().at(0);
+  for (const bool noisy : {false, true}) {
+    Driver driver(GetParam(), {.space = space, .noisy = noisy},
+                  [bowl = Bowl(space)](const Point& x) {
+                    Outcome outcome = bowl(x);
+                    outcome.residuals.assign(kResiduals, std::sqrt(outcome.value / kResiduals));
+                    return outcome;
+                  });
+    Random random(1);
+    for (int i = 0; i < 30; ++i) driver.Import(space.Sample(random));
+    driver.Run(30, 3);
+    EXPECT_LT(Archive::Size(driver.optimizer()), 5 * sizeof(double) * kResiduals);
+  }
 }
 
 TEST_P(Conformance, AnswersManyAsksBeforeAnyTell) {

@@ -62,9 +62,7 @@ void Driver::Tell() {
 
 void Driver::Withdraw() { optimizer_->Withdraw(TakeTrial().ticket); }
 
-void Driver::Import(const Point& point) {
-  optimizer_->Observe(++last_ticket_, point, objective_(point));
-}
+void Driver::Import(const Point& point) { optimizer_->Import(point, objective_(point)); }
 
 void Driver::Advance(int total, int workers) {
   while (std::ssize(points_) < total) {

@@ -74,6 +74,18 @@ TEST(SpaceTest, RefusesABadParameterNamingItsField) {
   }
 }
 
+TEST(SpaceTest, TheScaleFollowsTheFirstGuessOnlyBetweenLooseBounds) {
+  const auto scale = [](ParameterKind kind, double guess) {
+    return SpaceOf(std::move(kind), {guess}).variable(0).scale();
+  };
+  EXPECT_EQ(scale(Real{-1e6, 1e6}, 0), 1);
+  EXPECT_EQ(scale(Real{-1e6, 1e6}, -30), 30);
+  EXPECT_EQ(scale(Real{0, 1}, 1e-9), 1e-9);
+  EXPECT_EQ(scale(Real{0, 100}, 1), 25);
+  EXPECT_EQ(scale(Real{-4, 4}, 1e-3), 2);
+  EXPECT_EQ(scale(Vector{1, {-1e6}, {1e6}, {7}}, 0), 7);
+}
+
 TEST(SpaceTest, RefusesBadNames) {
   for (const std::string& name : std::vector<std::string>{"", "a", "b\n", std::string(257, 'c')}) {
     EXPECT_THAT(Space::Create({{"a", Bits{1}}, {name, Bits{1}}}),

@@ -123,11 +123,29 @@ def test_extreme_values_leave_the_proposals_finite(solve, scale):
     assert bowl(session.best()) <= 2
 
 
-@pytest.mark.parametrize(("value", "reason"), [(math.nan, "all_failed"), (7, "all_equal")])
+@pytest.mark.parametrize(
+    ("value", "budget", "reason"),
+    [(math.nan, 20_000, "all_failed"), (7, None, "all_equal"), (7, 200, "max_evaluations")],
+)
 @each_algorithm
-def test_patience_with_useless_results_is_bounded(solve, algorithm, value, reason):
-    session = solve(PLANE, lambda _: value, 20_000, algorithm=algorithm)
+def test_patience_with_useless_results_is_bounded(solve, algorithm, value, budget, reason):
+    session = solve(PLANE, lambda _: value, budget, algorithm=algorithm)
     assert session.stop_reason == reason and session.stop_message
+
+
+def test_neither_a_corner_nor_the_first_guess_is_paid_for_twice(solve):
+    space = {"x": ng.Vector(2, lower=0.2, upper=0.5, initial=0.3)}
+    session = solve(space, lambda trial: trial["x"].sum(), 300)
+    assert len({tuple(trial["x"]) for trial in session.trials()}) == 300
+    assert session.best().value == pytest.approx(0.4)
+
+
+@pytest.mark.parametrize("bound", [1e3, 1e20])
+def test_bounds_that_stand_for_none_do_not_hide_the_valley_at_the_first_guess(client, bound):
+    space = {name: ng.Real(-bound, bound, initial=0) for name in "ab"}
+    session = client.create_session("s", space, seed=1, max_evaluations=300)
+    work(session, lambda t: 100 * (t["b"] - t["a"] ** 2) ** 2 + (1 - t["a"]) ** 2)
+    assert session.best().value < 1e-3
 
 
 def solve_beside_crashes(client, algorithm, **settings):

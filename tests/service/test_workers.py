@@ -98,10 +98,7 @@ def test_thirty_two_workers_create_one_session_and_meet_its_budget_exactly(serve
 
     def join(client, index):
         start.wait()
-        # Its points are random draws, so a repeated one would be the service's doing.
-        session = client.create_session(
-            "s", {"x": ng.Vector(8)}, algorithm="cma-es", max_evaluations=333
-        )
+        session = client.create_session("s", {"x": ng.Vector(8)}, max_evaluations=333)
         return session.seed, work(session, batch=1 + index % 4)
 
     seeds, told = zip(*in_parallel(server.address, 32, join), strict=True)

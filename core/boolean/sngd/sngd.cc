@@ -29,7 +29,7 @@ class SngdRun final : public Optimizer {
         settings_(std::move(settings)),
         batcher_(settings_->batches),
         random_(seed) {
-    Adopt(SngdState::Start(guess));
+    SetState(SngdState::Start(guess));
   }
 
   std::optional<Point> Propose(Ticket ticket) override {
@@ -39,16 +39,13 @@ class SngdRun final : public Optimizer {
   }
 
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
-    SpinVector spins = SpinsOf(space_, point);
-    if (batcher_.Add(ticket, outcome) && IsNews(spins)) {
-      batch_.Add(std::move(spins), outcome.ForRanking());
-    }
-    if (!grant_ && batcher_.ready()) {
-      batcher_.Close();
-      // A distribution that mostly repeats itself waits, and so grows no colder.
-      if (2 * batch_.size() >= GenerationSize()) BeginStep();
-    }
-    if (grant_) PayForStep();
+    if (batcher_.Add(ticket, outcome)) AddToBatch(point, outcome);
+    StepIfDue();
+  }
+
+  void Import(const Point& point, const Outcome& outcome) override {
+    if (batcher_.Import(outcome)) AddToBatch(point, outcome);
+    StepIfDue();
   }
 
   void Withdraw(Ticket ticket) override { batcher_.Withdraw(ticket); }
@@ -81,7 +78,7 @@ class SngdRun final : public Optimizer {
   }
 
  private:
-  void Adopt(SngdState state) {
+  void SetState(SngdState state) {
     state_ = std::move(state);
     model_ = state_.MakeModel(*settings_);
   }
@@ -90,13 +87,27 @@ class SngdRun final : public Optimizer {
     return settings_->keeps_repeats || !(batch_.Contains(spins) || recent_.Contains(spins));
   }
 
+  void AddToBatch(const Point& point, const Outcome& outcome) {
+    SpinVector spins = SpinsOf(space_, point);
+    if (IsNews(spins)) batch_.Add(std::move(spins), outcome.ForRanking());
+  }
+
+  void StepIfDue() {
+    if (!grant_ && batcher_.ready()) {
+      batcher_.Close();
+      // A distribution that mostly repeats itself waits, and so grows no colder.
+      if (2 * batch_.size() >= GenerationSize()) BeginStep();
+    }
+    if (grant_) PayForStep();
+  }
+
   void BeginStep() {
     recent_.Append(std::exchange(batch_, {}), settings_->memory);
     step_seed_ = random_.NextWord();
     if (settings_->model == SngdSettings::Model::kIndependence &&
         int64_t{settings_->size} * std::max(settings_->size, recent_.size()) <= kMaxInlineStep) {
       WorkMeter meter;
-      Adopt(state_.Next(*settings_, recent_, Random(step_seed_), meter));
+      SetState(state_.Next(*settings_, recent_, Random(step_seed_), meter));
     } else {
       grant_ = 0;
     }
@@ -115,7 +126,7 @@ class SngdRun final : public Optimizer {
     if (!next) return;
     step_.reset();
     grant_.reset();
-    Adopt(*std::move(next));
+    SetState(*std::move(next));
   }
 
   const Space space_;
@@ -137,7 +148,6 @@ class SngdRun final : public Optimizer {
 
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeSngd(const Problem& problem, OptionReader& options) {
   const Space& space = problem.space;
-  NATGRAD_RETURN_IF_ERROR(Within("algorithm", CheckBoolean(space)));
   NATGRAD_ASSIGN_OR_RETURN(SngdSettings read, SngdSettings::Read(problem, options));
   const auto settings = std::make_shared<const SngdSettings>(std::move(read));
   const auto make_run = [space, settings](int restart, uint64_t seed) {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "core/gaussian/constraints/nonnegative.h"
 #include "core/linear/kernels.h"
+#include "core/model/quadratic_program.h"
 
 namespace natgrad {
 namespace {

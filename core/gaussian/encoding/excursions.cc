@@ -37,7 +37,7 @@ Excursions::Excursions(const Space& space, bool noisy)
 
 bool Excursions::Improves(const Point& point, const Outcome& outcome) {
   if (!enabled_ || !RanksBefore(outcome, best_)) return false;
-  best_ = outcome;
+  best_ = outcome.ValueAndConstraints();
   best_point_ = point;
   failures_ = 0;
   sweep_.BeginRound();

@@ -14,9 +14,8 @@ std::optional<double> ReadLearningRate(OptionReader& options) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeXnes(const Problem& problem, OptionReader& options) {
-  return MakeWithRestarts(
-      {"xnes", Compose<Gaussian, NesUpdate>(ReadLearningRate(options)), kMaxEagerDimension},
-      problem, options);
+  return MakeWithRestarts({"xnes", Compose<Gaussian, NesUpdate>(ReadLearningRate(options))},
+                          problem, options);
 }
 
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeSnes(const Problem& problem, OptionReader& options) {

@@ -67,7 +67,7 @@ class GaussianRun final : public Optimizer {
       ++results_used_;
       return Replace(excursions_.ObserveChange(point, outcome, settings_.make_strategy, encoding_));
     }
-    if (landed.empty()) return imports_.Add(point, outcome.ValueAndConstraints());
+    if (landed.empty()) return;
     MoveIfImportsLead();
     Flight& flight = landed.mapped();
     if (flight.probe) lagrangian_.LandProbe(ticket, outcome);
@@ -84,6 +84,10 @@ class GaussianRun final : public Optimizer {
     generation_.push_back({std::move(flight.sample), outcome.ValueAndConstraints(), injected,
                            encoding_.OptionsIn(point)});
     if (generation_.size() >= fleet_.ResultsToAwait(GenerationSize())) Update();
+  }
+
+  void Import(const Point& point, const Outcome& outcome) override {
+    if (!convergence_) imports_.Add(point, outcome.ValueAndConstraints());
   }
 
   void Withdraw(Ticket ticket) override {

@@ -79,7 +79,7 @@ class Search {
   }
 
   double Tell(Ticket ticket) { return Observe(ticket, points_[ticket - 1]); }
-  double Import(const Point& point) { return Observe(kNoTicket, point); }
+  void Import(const Point& point) { optimizer_->Import(point, OutcomeOf(objective_(point))); }
 
   // The number of evaluations until one is at most `target`, or kNever.
   int RunTo(double target, int limit) {
@@ -114,9 +114,13 @@ class Search {
   const std::vector<Point>& points() const { return points_; }
 
  private:
+  static Outcome OutcomeOf(double value) {
+    return std::isnan(value) ? Outcome::Failure() : Outcome{value};
+  }
+
   double Observe(Ticket ticket, const Point& point) {
     const double value = objective_(point);
-    optimizer_->Observe(ticket, point, std::isnan(value) ? Outcome::Failure() : Outcome{value});
+    optimizer_->Observe(ticket, point, OutcomeOf(value));
     return value;
   }
 
@@ -379,7 +383,7 @@ TEST(CmaEsTest, RefusesWhatItCannotDo) {
     return MakeOptimizer("cma-es", {.space = Unwrap(Space::Create(std::move(parameters))),
                                     .options = std::move(options)});
   };
-  EXPECT_THAT(make(Free(4001)), IsFieldError("algorithm", "at most 4000 free variables"));
+  EXPECT_THAT(make(Free(4001)), IsFieldError("algorithm", "at most 4000 dimensions"));
   std::vector<Parameter> choices(101, {"", Choice{10'000}});
   for (int i = 0; i < choices.size(); ++i) choices[i].name = "c" + std::to_string(i);
   EXPECT_THAT(make(choices), IsFieldError("algorithm", "at most 1000000 options"));

@@ -111,8 +111,7 @@ TEST(IgoTest, LevelsTakeTheirFrequenciesAndKeepTheMargin) {
   const std::unique_ptr<Optimizer> igo =
       BareIgo(space, {{"preset", Word("umda")}, {"population", {8.0}}, {"margin", {0.15}}});
   double value = 0;
-  for (const double n : {12, 12, 10, 12, 11, 13, 13, 11})
-    igo->Observe(kNoTicket, {7, n}, {++value});
+  for (const double n : {12, 12, 10, 12, 11, 13, 13, 11}) igo->Import({7, n}, {++value});
   const Distribution distribution = igo->Describe();
   EXPECT_EQ(distribution.center, (Point{7, 12}));
   ASSERT_EQ(distribution.marginals.size(), 1U);
@@ -156,7 +155,7 @@ TEST(IgoTest, EveryPresetSolvesBitsAndChoicesWithAnyFleet) {
 
 TEST(IgoTest, RefusesWhatItCannotDo) {
   EXPECT_THAT(MakeOptimizer("igo", {SpaceOf(Vector{501})}),
-              IsFieldError("algorithm", "at most 500 free variables"));
+              IsFieldError("algorithm", "at most 500 dimensions"));
   EXPECT_THAT(MakeOptimizer("igo", {.space = SpaceOf(Integer{0, 100}),
                                     .options = {{"preset", Word("pbil")}}}),
               IsFieldError("options.preset", "rank-mu"));

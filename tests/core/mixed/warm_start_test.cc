@@ -31,7 +31,7 @@ std::vector<Point> UniformPoints(const Space& space, int count) {
 }
 
 void ImportAll(Driver& driver, const std::vector<Point>& points, const Objective& earlier) {
-  for (const Point& point : points) driver.optimizer().Observe(kNoTicket, point, earlier(point));
+  for (const Point& point : points) driver.optimizer().Import(point, earlier(point));
 }
 
 // The median evaluations to 1e-8, after imports with the values that `earlier` gives them.

@@ -4,9 +4,13 @@
 #include <deque>
 #include <set>
 
+#include "core/archive.h"
 #include "core/wrappers/distinct_points.h"
+#include "core/wrappers/first_guess.h"
 #include "core/wrappers/generational.h"
+#include "core/wrappers/known_points.h"
 #include "core/wrappers/patience.h"
+#include "core/wrappers/repeats.h"
 #include "core/wrappers/restarts.h"
 #include "tests/core/driver.h"
 
@@ -25,6 +29,7 @@ struct Script {
   std::vector<double> values;
   std::vector<Ticket> withdrawn;
   std::optional<int64_t> budget;
+  std::string adopted;
 };
 
 class Scripted final : public Optimizer {
@@ -38,6 +43,13 @@ class Scripted final : public Optimizer {
   void Observe(Ticket /*ticket*/, const Point& /*point*/, const Outcome& outcome) override {
     script_.values.push_back(outcome.value);
   }
+  void Import(const Point& /*point*/, const Outcome& outcome) override {
+    script_.values.push_back(outcome.value);
+  }
+  Preparation Prepare(int count) const override {
+    return [count] { return std::to_string(count); };
+  }
+  void Adopt(std::string_view prepared) override { script_.adopted = prepared; }
   void Withdraw(Ticket ticket) override { script_.withdrawn.push_back(ticket); }
   void SetBudget(std::optional<int64_t> budget) override { script_.budget = budget; }
   int GenerationSize() const override { return 3; }
@@ -70,6 +82,14 @@ class WrapperTest : public testing::Test {
     return count;
   }
 
+  // For how many points the script is asked to prepare, or "none".
+  std::string Prepared(int count) {
+    const Preparation preparation = optimizer_->Prepare(count);
+    if (!preparation) return "none";
+    optimizer_->Adopt(preparation());
+    return script_.adopted;
+  }
+
   Script script_;
   Options options_;
   OptionReader reader_{options_};
@@ -99,7 +119,7 @@ TEST_F(RestartsTest, LateResultsDoNotReachTheNextRunButImportedOnesDo) {
   const Point late = Ask().value();
   Evaluate({5, 4});
   optimizer_->Observe(1, late, {3});
-  optimizer_->Observe(++ticket_, late, {2});
+  optimizer_->Import(late, {2});
   EXPECT_THAT(runs_.at(1).values, ElementsAre(2));
   EXPECT_EQ(optimizer_->Describe().restarts, 1);
   EXPECT_EQ(optimizer_->Describe().updates, 3);
@@ -130,7 +150,7 @@ using DistinctPointsTest = WrapperTest;
 
 TEST_F(DistinctPointsTest, RepeatsAreAnsweredWhenTheirTwinEndsAndThenFromMemory) {
   script_.stride = 0;
-  optimizer_ = WithDistinctPoints(Inner(), SpaceOf(Integer{0, 1e6}), 0);
+  optimizer_ = WithDistinctPoints(Inner(), {SpaceOf(Integer{0, 1e6})});
   optimizer_->SetBudget(10);
   EXPECT_EQ(Ask(), Point{0});
   EXPECT_EQ(Ask(), Point{1});
@@ -146,7 +166,7 @@ TEST_F(DistinctPointsTest, RepeatsAreAnsweredWhenTheirTwinEndsAndThenFromMemory)
 
 TEST_F(DistinctPointsTest, OnlyASpaceThatCanBeExhaustedOutlastsTheAlgorithm) {
   script_.converge_after = 1;
-  optimizer_ = WithDistinctPoints(Inner(), SpaceOf(Integer{0, 1999}), 0);
+  optimizer_ = WithDistinctPoints(Inner(), {SpaceOf(Integer{0, 1999})});
   const std::vector values(3000, 1.0);
   EXPECT_EQ(Evaluate(values), 1);
   EXPECT_EQ(optimizer_->Converged().value().reason, kConverged);
@@ -157,7 +177,7 @@ TEST_F(DistinctPointsTest, OnlyASpaceThatCanBeExhaustedOutlastsTheAlgorithm) {
 
 TEST_F(DistinctPointsTest, AWithdrawnPointComesBackAfterTheSweepHasPassedIt) {
   script_.stride = 0;
-  optimizer_ = WithDistinctPoints(Inner(), SpaceOf(Integer{0, 499}), 0);
+  optimizer_ = WithDistinctPoints(Inner(), {SpaceOf(Integer{0, 499})});
   std::vector<Point> points;
   while (const std::optional<Point> point = Ask()) points.push_back(*point);
   ASSERT_EQ(points.size(), 500U);
@@ -169,17 +189,80 @@ TEST_F(DistinctPointsTest, AWithdrawnPointComesBackAfterTheSweepHasPassedIt) {
   EXPECT_EQ(optimizer_->Converged().value().reason, kExhausted);
 }
 
+TEST_F(DistinctPointsTest, AContinuousSpaceIsRememberedInBoundedMemory) {
+  optimizer_ = WithDistinctPoints(Inner(), {SpaceOf(Real{0, 1e9})});
+  const std::vector values(2 * kRememberedPoints, 1.0);
+  Evaluate(values);
+  const size_t size = Archive::Size(*optimizer_);
+  Evaluate(values);
+  EXPECT_EQ(Archive::Size(*optimizer_), size);
+  const int proposals = script_.proposals;
+  script_.proposals -= 10;
+  EXPECT_EQ(Ask(), Point{static_cast<double>(proposals)});
+}
+
+TEST_F(DistinctPointsTest, AnAlgorithmThatIsStuckOnOnePointCostsBoundedWork) {
+  script_.stride = 0;
+  optimizer_ = WithDistinctPoints(Inner(), {SpaceOf(Real{0, 1})});
+  std::set<Point> points;
+  for (int i = 0; i < 100; ++i) {
+    const Point point = Ask().value();
+    optimizer_->Observe(ticket_, point, {1});
+    points.insert(point);
+  }
+  EXPECT_EQ(points.size(), 100U);
+  EXPECT_LT(script_.proposals, 5000);
+}
+
+using PreparationTest = WrapperTest;
+
+TEST_F(PreparationTest, TheFirstGuessNeedsNone) {
+  optimizer_ = WithFirstGuess(Inner(), SpaceOf(Real{0, 9}, {5}), 0);
+  EXPECT_EQ(Prepared(1), "none");
+  EXPECT_EQ(Prepared(4), "3");
+  Ask();
+  EXPECT_EQ(Prepared(4), "4");
+}
+
+TEST_F(PreparationTest, AGenerationIsPreparedWholeAndOnce) {
+  optimizer_ = WithGenerations(Inner(), /*noisy=*/false);
+  EXPECT_EQ(Prepared(1), "3");
+  Evaluate({1});
+  EXPECT_EQ(Prepared(9), "none");
+  Evaluate({2, 3});
+  EXPECT_EQ(Prepared(9), "3");
+}
+
+TEST_F(PreparationTest, RepeatsNeedNone) {
+  optimizer_ = WithRepeats(Inner(), {.space = SpaceOf(Real{0, 999}), .noisy = true});
+  optimizer_->SetBudget(100);
+  for (int asked = 0; asked < 100; ++asked) {
+    const bool prepared = Prepared(1) == "1";
+    const int proposals = script_.proposals;
+    ASSERT_EQ(Evaluate({1.0 + asked % 7}), 1);
+    EXPECT_EQ(prepared, script_.proposals > proposals) << asked;
+  }
+  EXPECT_LT(script_.proposals, 100);
+}
+
 using PatienceTest = WrapperTest;
 
 TEST_F(PatienceTest, ALateResultThatDiffersTakesTheStopBack) {
   options_["patience"] = {3.0};
   optimizer_ = WithPatience(Inner(), SpaceOf(Real{0, 99}), reader_);
-  for (int i = 0; i < 5; ++i) optimizer_->Observe(++ticket_, {0}, {1});
+  for (int i = 0; i < 5; ++i) optimizer_->Import({0}, {1});
   const Point late = Ask().value();
   EXPECT_EQ(Evaluate({1, 1, 1, 1}), 3);
   EXPECT_EQ(optimizer_->Converged().value().message, "all 8 trials gave the same result");
-  optimizer_->Observe(6, late, {2});
+  optimizer_->Observe(1, late, {2});
   EXPECT_EQ(Evaluate({1, 1, 1, 1}), 4);
+}
+
+TEST_F(PatienceTest, TheOptionAlsoStopsASearchThatHasABudget) {
+  options_["patience"] = {3.0};
+  optimizer_ = WithPatience(Inner(), SpaceOf(Real{0, 99}), reader_);
+  optimizer_->SetBudget(10);
+  EXPECT_EQ(Evaluate({1, 1, 1, 1}), 3);
 }
 
 using GenerationalTest = WrapperTest;
@@ -189,7 +272,7 @@ TEST_F(GenerationalTest, PassesResultsOnInOrderWhenAllAreIn) {
   for (const double x : {0, 1, 2}) EXPECT_EQ(Ask(), Point{x});
   EXPECT_EQ(Ask(), std::nullopt);
   optimizer_->Observe(3, {2}, {30});
-  optimizer_->Observe(kNoTicket, {9}, {90});
+  optimizer_->Import({9}, {90});
   optimizer_->Observe(1, {0}, {10});
   EXPECT_THAT(script_.values, IsEmpty());
   optimizer_->Withdraw(2);
@@ -201,7 +284,7 @@ TEST_F(GenerationalTest, PassesResultsOnInOrderWhenAllAreIn) {
 TEST_F(GenerationalTest, DoesNotHandOutAPointImportedAfterItWasDrawn) {
   optimizer_ = WithGenerations(Inner(), /*noisy=*/false);
   Evaluate({10});
-  optimizer_->Observe(kNoTicket, {1}, {20});
+  optimizer_->Import({1}, {20});
   Evaluate({30});
   EXPECT_THAT(script_.values, ElementsAre(10, 20, 30));
 }

@@ -85,7 +85,7 @@ TEST(BooleanAutoTest, SolvesWhatNeedsLinkageAndWhatHasNoSparseModel) {
 
 TEST(BooleanAutoTest, AModelOfTooManySpinsIsRefused) {
   EXPECT_THAT(MakeOptimizer("sparse-sngd", {SpaceOf(Spins{4001})}),
-              IsFieldError("algorithm", "at most 4000 variables, but the space has 4001"));
+              IsFieldError("algorithm", "at most 4000 dimensions, but the space has 4001"));
 }
 
 }  // namespace

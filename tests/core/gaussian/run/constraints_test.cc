@@ -7,7 +7,7 @@
 
 #include "core/gaussian/cma/cma_strategy.h"
 #include "core/gaussian/constraints/lagrangian.h"
-#include "core/gaussian/constraints/nonnegative.h"
+#include "core/model/quadratic_program.h"
 #include "tests/core/driver.h"
 
 namespace natgrad {
