@@ -62,6 +62,7 @@ absl::Status Search::Reset() {
   NATGRAD_ASSIGN_OR_RETURN(optimizer_, MakeOptimizer(algorithm_, problem_));
   incumbent_ = Incumbent(problem_.noisy);
   max_evaluations_ = 0;
+  proposals_ = 0;
   declined_ = false;
   return absl::OkStatus();
 }
@@ -151,8 +152,24 @@ void Search::SetTarget(double target) {
   steps_.add_steps()->set_target(target);
 }
 
+Preparation Search::Prepare(int count) const {
+  return count == 0 || declined_ ? nullptr : optimizer_->Prepare(count);
+}
+
+void Search::Adopt(std::string prepared) {
+  optimizer_->Adopt(prepared);
+  storage::Plan& plan = *steps_.add_steps()->mutable_adopted();
+  plan.set_state_version(StateVersion(algorithm_));
+  plan.set_prepared(std::move(prepared));
+}
+
 std::optional<Point> Search::Propose(int64_t id) {
-  if (declined_) return std::nullopt;
+  if (const Preparation preparation = Prepare(1)) Adopt(preparation());
+  return declined_ ? std::nullopt : ProposeAsPlanned(id);
+}
+
+std::optional<Point> Search::ProposeAsPlanned(int64_t id) {
+  ++proposals_;
   std::optional<Point> point = optimizer_->Propose(id);
   if (!point) {
     declined_ = true;
@@ -196,7 +213,8 @@ size_t Search::StateBytes() { return Archive::Size(*optimizer_, incumbent_); }
 // some spare room, which the message's other fields then take.
 std::string Search::Snapshot(int64_t revision) {
   std::array<char, 64> room{};
-  std::string bytes = Archive::Save(room, *optimizer_, incumbent_, max_evaluations_, declined_);
+  std::string bytes =
+      Archive::Save(room, *optimizer_, incumbent_, max_evaluations_, declined_, proposals_);
   const std::string_view state = std::string_view(bytes).substr(room.size());
   storage::Snapshot snapshot;
   snapshot.set_revision(revision);
@@ -216,8 +234,8 @@ absl::StatusOr<int64_t> Search::Restore(std::string bytes) {
     return absl::FailedPreconditionError("it is from another release");
   }
   if (snapshot.has_seed()) NATGRAD_RETURN_IF_ERROR(ResetWithSeed(snapshot.seed()));
-  NATGRAD_RETURN_IF_ERROR(
-      Archive::Restore(snapshot.state(), *optimizer_, incumbent_, max_evaluations_, declined_));
+  NATGRAD_RETURN_IF_ERROR(Archive::Restore(snapshot.state(), *optimizer_, incumbent_,
+                                           max_evaluations_, declined_, proposals_));
   return snapshot.revision();
 }
 
@@ -282,15 +300,19 @@ absl::Status Search::Repeat(const storage::Step& step, const History::Trials& tr
     SetTarget(step.target());
   } else if (step.has_withdrawn()) {
     Withdraw(step.withdrawn());
+  } else if (step.has_adopted()) {
+    // Without the plan, the proposals that follow do the computation.
+    const storage::Plan& plan = step.adopted();
+    if (plan.state_version() == StateVersion(algorithm_)) optimizer_->Adopt(plan.prepared());
   } else if (step.has_declined()) {
-    if (Propose(step.declined())) Withdraw(step.declined());
+    if (ProposeAsPlanned(step.declined())) Withdraw(step.declined());
   } else {
     const int64_t id = step.has_proposed() ? step.proposed() : step.observed();
     const storage::TrialRecord& record = trials.at(id);
     NATGRAD_ASSIGN_OR_RETURN(const Point point, codec_.Decode(record.trial().params()));
     if (step.has_observed()) {
       Observe(record.trial(), point);
-    } else if (optimizer_->Propose(id) != point) {
+    } else if (ProposeAsPlanned(id) != point) {
       Withdraw(id);
     }
   }

@@ -49,7 +49,21 @@ class Search {
   // time that is left, which decide when it repeats points.
   void Review(storage::SessionStatus& status);
 
-  // Nothing if the optimizer needs a result first.
+  // What a plan follows from, besides results. A plan may be adopted as long as this is unchanged,
+  // also by a search that was loaded anew or has followed other servers.
+  struct PlanBasis {
+    bool operator==(const PlanBasis&) const = default;
+
+    uint64_t seed = 0;
+    int64_t proposals = 0;
+  };
+  PlanBasis plan_basis() const { return {problem_.seed, proposals_}; }
+
+  // As the optimizer's. The adopted bytes become a step, so repeating the steps computes nothing.
+  Preparation Prepare(int count) const;
+  void Adopt(std::string prepared);
+
+  // Nothing if the optimizer needs a result first. It computes a plan itself if it has none.
   std::optional<Point> Propose(int64_t id);
   void Observe(const v1::Trial& trial, const Point& point);
   void Withdraw(int64_t id);
@@ -81,6 +95,7 @@ class Search {
  private:
   Search(std::string algorithm, SpaceCodec codec, Goal goal, Problem problem);
 
+  std::optional<Point> ProposeAsPlanned(int64_t id);
   void SetTarget(double target);
   void SetMaxEvaluations(int64_t limit);
   v1::Estimate ViewEstimate(const Incumbent::Best& best) const;
@@ -103,6 +118,7 @@ class Search {
   int64_t max_evaluations_ = 0;  // As the optimizer knows it. Zero: no limit.
   // The optimizer had no point and nothing has changed since, so asking again would only add steps.
   bool declined_ = false;
+  int64_t proposals_ = 0;  // Calls of the optimizer's Propose, declined ones included.
   storage::Event steps_;
 };
 

@@ -240,10 +240,7 @@ absl::StatusOr<v1::TellResponse> Service::Tell(v1::TellRequest request) {
   if (request.results().empty()) return FieldError("results", "is required");
   v1::TellAndAskRequest wide = Widen(request);
   wide.mutable_results()->Swap(request.mutable_results());
-  NATGRAD_ASSIGN_OR_RETURN(
-      v1::TellAndAskResponse answer,
-      WithSession(request.session_id(), request.session_uid(),
-                  [&](Session& session) { return session.TellAndAsk(wide, /*count=*/0); }));
+  NATGRAD_ASSIGN_OR_RETURN(v1::TellAndAskResponse answer, TellAndLease(wide, /*count=*/0));
   v1::TellResponse response;
   response.mutable_acknowledgements()->Swap(answer.mutable_acknowledgements());
   response.set_allocated_progress(answer.release_progress());
@@ -255,9 +252,20 @@ absl::StatusOr<v1::TellAndAskResponse> Service::TellAndAsk(const v1::TellAndAskR
     return FieldError("count",
                       absl::StrCat("is ", request.count(), "; it must be from 1 to ", kMaxBatch));
   }
-  return WithSession(request.session_id(), request.session_uid(), [&](Session& session) {
-    return session.TellAndAsk(request, std::max(request.count(), 1));
-  });
+  return TellAndLease(request, std::max(request.count(), 1));
+}
+
+absl::StatusOr<v1::TellAndAskResponse> Service::TellAndLease(const v1::TellAndAskRequest& request,
+                                                             int count) {
+  PendingAsk ask;
+  ask.session_uid = request.session_uid();
+  const auto visit = [&](Session& session) { return session.TellAndAsk(request, count, ask); };
+  while (true) {
+    NATGRAD_ASSIGN_OR_RETURN(std::optional<v1::TellAndAskResponse> response,
+                             WithSession(request.session_id(), ask.session_uid, visit));
+    if (response) return *std::move(response);
+    ask.Work();
+  }
 }
 
 absl::StatusOr<v1::RenewLeasesResponse> Service::RenewLeases(

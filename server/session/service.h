@@ -71,6 +71,10 @@ class Service {
   std::invoke_result_t<Action, Session&> WithSession(const std::string& id, const std::string& uid,
                                                      const Action& act);
 
+  // Visits the session until the call has its answer, and plans between the visits.
+  absl::StatusOr<v1::TellAndAskResponse> TellAndLease(const v1::TellAndAskRequest& request,
+                                                      int count);
+
   // As SessionCache::Use. If `work` finds no room, idle sessions make some and it runs again.
   absl::Status Use(const std::string& id, const Slot::Work& work);
 

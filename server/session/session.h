@@ -12,6 +12,7 @@
 #include "server/session/ledger.h"
 #include "server/session/milestones.h"
 #include "server/session/model_view.h"
+#include "server/session/pending_ask.h"
 #include "server/session/project_limits.h"
 #include "server/session/result_checker.h"
 #include "server/session/search.h"
@@ -47,9 +48,11 @@ class Session {
   // Takes in what other servers have stored. After false it is of no more use: load it again.
   bool CatchUp(const Claim::Current& current);
 
-  // Leases up to `count` trials, whatever the request's own count.
-  absl::StatusOr<v1::TellAndAskResponse> TellAndAsk(const v1::TellAndAskRequest& request,
-                                                    int count);
+  // Leases up to `count` trials, whatever the request's own count. Nothing means that the results
+  // are taken in and the points need a plan: call `ask.Work()` without the lock, and then this
+  // again.
+  absl::StatusOr<std::optional<v1::TellAndAskResponse>> TellAndAsk(
+      const v1::TellAndAskRequest& request, int count, PendingAsk& ask);
   absl::StatusOr<v1::RenewLeasesResponse> Renew(const v1::RenewLeasesRequest& request);
   absl::StatusOr<v1::ReleaseLeasesResponse> Release(const v1::ReleaseLeasesRequest& request);
   absl::StatusOr<v1::ImportTrialsResponse> Import(const v1::ImportTrialsRequest& request);
@@ -84,6 +87,9 @@ class Session {
   // Answers a repeated request from its receipt, and any other by `act`.
   template <typename Response, typename Request, typename Action>
   absl::StatusOr<Response> Once(const Request& request, const Action& act);
+  // Refuses a request whose id was used for another.
+  template <typename Request>
+  absl::StatusOr<std::optional<storage::Receipt>> FindReceipt(const Request& request) const;
 
   // Every call that may change something goes through these three, in order.
   // Reads the clock.
@@ -105,6 +111,8 @@ class Session {
   bool LeasesMayExpire(absl::Time now) const;
   void ExpireLeases();
   void Lose(int64_t id, Ledger::Loss loss);
+  // How many new points an ask for `count` trials would get from the search.
+  int ProposalsNeeded(int count) const;
   void Lease(int count, const Ledger::Worker& worker, v1::TellAndAskResponse& response);
   // Null if there is none; `response` then names the limit, if that is why.
   const v1::Trial* LeaseOne(const Ledger::Worker& worker, v1::TellAndAskResponse& response);
@@ -122,6 +130,7 @@ class Session {
   Journal journal_;
   Milestones milestones_;
   SnapshotPacer pacer_;
+  const std::shared_ptr<PlanningQueue> planning_queue_ = std::make_shared<PlanningQueue>();
   KnownResults known_results_;  // Empty but while imports go on.
   absl::Time last_import_;
   absl::Time last_stall_ = absl::InfinitePast();

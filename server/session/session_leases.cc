@@ -19,10 +19,24 @@ constexpr absl::Duration kLongestRetryDelay = absl::Seconds(1);
 
 }  // namespace
 
+// It may be off where LeaseOne meets a rarer limit, or passes over a queued trial. Then a part of
+// the plan goes unused, or the search computes the missing part under the lock.
+int Session::ProposalsNeeded(int count) const {
+  if (status_.progress().state() != v1::SESSION_STATE_ACTIVE) return 0;
+  const int64_t places = environment_.limits.running_trials - environment_.usage.running_trials;
+  const int64_t queued = ledger_.open() - ledger_.running();
+  int64_t needed = std::max<int64_t>(std::min<int64_t>(count, places), 0) - queued;
+  needed = std::min<int64_t>(needed, kMaxOpenTrials - ledger_.open());
+  if (const v1::Budget& budget = status_.budget(); budget.has_max_evaluations()) {
+    needed = std::min(needed, budget.max_evaluations() - ledger_.evaluations() - ledger_.open());
+  }
+  return static_cast<int>(std::max<int64_t>(needed, 0));
+}
+
+// The progress must be up to date.
 void Session::Lease(int count, const Ledger::Worker& worker, v1::TellAndAskResponse& response) {
-  ExpireLeases();
   *response.mutable_lease_duration() = ToProto(lease_duration_);
-  const bool active = Assess().state() == v1::SESSION_STATE_ACTIVE;
+  const bool active = status_.progress().state() == v1::SESSION_STATE_ACTIVE;
   size_t bytes = 0;
   while (active && response.trials_size() < count) {
     const v1::Trial* trial = LeaseOne(worker, response);

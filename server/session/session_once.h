@@ -34,9 +34,10 @@ inline std::string Abridge(v1::TellAndAskResponse& response) {
 }
 
 template <typename Response>
-absl::StatusOr<Response> Unabridge(const std::string& answer, const History& history) {
-  NATGRAD_ASSIGN_OR_RETURN(auto response, ParseStored<Response>(answer));
+absl::StatusOr<Response> Unabridge(const storage::Receipt& receipt, const Journal& journal) {
+  NATGRAD_ASSIGN_OR_RETURN(auto response, ParseStored<Response>(receipt.answer()));
   if constexpr (std::is_same_v<Response, v1::TellAndAskResponse>) {
+    NATGRAD_ASSIGN_OR_RETURN(const History history, journal.Settle());
     for (v1::Trial& trial : *response.mutable_trials()) {
       NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord record, history.ReadTrial(trial.id()));
       *trial.mutable_params() = record.trial().params();
@@ -45,29 +46,35 @@ absl::StatusOr<Response> Unabridge(const std::string& answer, const History& his
   return response;
 }
 
-template <typename Response, typename Request, typename Action>
-absl::StatusOr<Response> Session::Once(const Request& request, const Action& act) {
+// Nothing for a request without an id.
+template <typename Request, typename Response>
+std::optional<storage::Receipt> ReceiptOf(const Request& request, Response& response) {
+  if (request.request_id().empty()) return std::nullopt;
+  storage::Receipt receipt;
+  receipt.set_request_id(request.request_id());
+  receipt.set_fingerprint(ReceiptIndex::Fingerprint(request));
+  receipt.set_answer(Abridge(response));
+  return receipt;
+}
+
+template <typename Request>
+absl::StatusOr<std::optional<storage::Receipt>> Session::FindReceipt(const Request& request) const {
   const std::string& id = request.request_id();
   NATGRAD_RETURN_IF_ERROR(CheckLabel("request_id", id));
-  NATGRAD_ASSIGN_OR_RETURN(const std::optional<storage::Receipt> first, journal_.FindReceipt(id));
-  if (first) {
-    if (first->fingerprint() != ReceiptIndex::Fingerprint(request)) {
-      return FieldError("request_id", absl::StrCat("\"", id, "\" was used for a different call"));
-    }
-    NATGRAD_ASSIGN_OR_RETURN(const History history, journal_.Settle());
-    return Unabridge<Response>(first->answer(), history);
+  NATGRAD_ASSIGN_OR_RETURN(std::optional<storage::Receipt> first, journal_.FindReceipt(id));
+  if (first && first->fingerprint() != ReceiptIndex::Fingerprint(request)) {
+    return FieldError("request_id", absl::StrCat("\"", id, "\" was used for a different call"));
   }
+  return first;
+}
 
+template <typename Response, typename Request, typename Action>
+absl::StatusOr<Response> Session::Once(const Request& request, const Action& act) {
+  NATGRAD_ASSIGN_OR_RETURN(const std::optional<storage::Receipt> first, FindReceipt(request));
+  if (first) return Unabridge<Response>(*first, journal_);
   Begin();
   NATGRAD_ASSIGN_OR_RETURN(Response response, act());
-  std::optional<storage::Receipt> receipt;
-  if (!id.empty()) {
-    receipt.emplace();
-    receipt->set_request_id(id);
-    receipt->set_fingerprint(ReceiptIndex::Fingerprint(request));
-    receipt->set_answer(Abridge(response));
-  }
-  Commit({}, std::move(receipt));
+  Commit({}, ReceiptOf(request, response));
   return response;
 }
 

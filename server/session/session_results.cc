@@ -7,19 +7,43 @@
 
 namespace natgrad::server {
 
-absl::StatusOr<v1::TellAndAskResponse> Session::TellAndAsk(const v1::TellAndAskRequest& request,
-                                                           int count) {
+// All that can refuse the call comes before its first change. The results are stored before a plan
+// is computed, with an unfinished receipt, so a repeated call gets their first acknowledgements.
+absl::StatusOr<std::optional<v1::TellAndAskResponse>> Session::TellAndAsk(
+    const v1::TellAndAskRequest& request, int count, PendingAsk& ask) {
   using Response = v1::TellAndAskResponse;
-  return Once<Response>(request, [&]() -> absl::StatusOr<Response> {
+  NATGRAD_ASSIGN_OR_RETURN(const std::optional<storage::Receipt> first, FindReceipt(request));
+  if (first) {
+    NATGRAD_ASSIGN_OR_RETURN(ask.told, Unabridge<Response>(*first, journal_));
+    if (!first->unfinished()) return std::move(ask.told);
+  }
+  Begin();
+  if (!ask.told) {
     NATGRAD_RETURN_IF_ERROR(CheckLabel("worker", request.worker()));
     NATGRAD_ASSIGN_OR_RETURN(CheckedResults batch,
                              ResultChecker(*search_, ledger_, journal_, status_).Check(request));
-    Response response;
-    Apply(std::move(batch), *response.mutable_acknowledgements());
-    if (count > 0) Lease(count, {request.worker(), request.renews()}, response);
-    *response.mutable_progress() = Assess();
-    return response;
-  });
+    Apply(std::move(batch), *ask.told.emplace().mutable_acknowledgements());
+  }
+  Response& response = *ask.told;
+  if (count > 0) {
+    ExpireLeases();
+    Assess();
+    const PendingAsk::Next next = ask.Visit(*search_, ProposalsNeeded(count), planning_queue_);
+    if (next == PendingAsk::Next::kWork) {
+      ask.session_uid = uid_;
+      std::optional<storage::Receipt> receipt;
+      if (!first && !request.results().empty()) receipt = ReceiptOf(request, response);
+      if (receipt) receipt->set_unfinished(true);
+      Commit({}, std::move(receipt));
+      return std::optional<Response>();
+    }
+    Lease(next == PendingAsk::Next::kLease ? count : 0, {request.worker(), request.renews()},
+          response);
+  }
+  if (first) NoteChange();  // So that the unfinished receipt is replaced.
+  *response.mutable_progress() = Assess();
+  Commit({}, ReceiptOf(request, response));
+  return std::move(ask.told);
 }
 
 absl::StatusOr<v1::ImportTrialsResponse> Session::Import(const v1::ImportTrialsRequest& request) {

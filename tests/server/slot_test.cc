@@ -12,7 +12,7 @@ namespace {
 class SlotTest : public ServiceTest {
  protected:
   SlotTest() {
-    Create(kPlane + std::string("lease_duration { nanos: 500000000 }"));
+    Create(kPlane + std::string("algorithm: 'random' lease_duration { nanos: 500000000 }"));
     AskOne();
     service_.reset();
   }
@@ -28,11 +28,14 @@ class SlotTest : public ServiceTest {
     });
   }
 
+  static int64_t LeaseOne(Session& session) {
+    PendingAsk ask;
+    return Unwrap(session.TellAndAsk({}, 1, ask)).value().trials(0).id();
+  }
+
   int64_t NextTrialOut() {
     int64_t id = 0;
-    const auto ask = [&id](Session& session) {
-      id = Unwrap(session.TellAndAsk({}, 1)).trials(0).id();
-    };
+    const auto ask = [&id](Session& session) { id = LeaseOne(session); };
     EXPECT_THAT(Use(ask), IsOk());
     return id;
   }
@@ -44,7 +47,7 @@ class SlotTest : public ServiceTest {
 
 TEST_F(SlotTest, SessionThatRunsOutOfMemoryIsLoadedAgain) {
   const auto ask_and_throw = [](Session& session) {
-    Unwrap(session.TellAndAsk({}, 1));
+    LeaseOne(session);
     throw std::bad_alloc();
   };
   EXPECT_THAT(Use(ask_and_throw), IsError(absl::StatusCode::kUnavailable, "too little memory"));

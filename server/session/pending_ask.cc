@@ -1,0 +1,65 @@
+#include "server/session/pending_ask.h"
+
+#include <utility>
+
+#include "server/session/limits.h"
+
+namespace natgrad::server {
+namespace {
+
+// Another replica may propose while this one computes. An ask that has lost so many plans that way
+// computes the next one under the lock, or a large ask could lose to small ones for ever.
+constexpr int kMostOutdatedPlans = 2;
+
+}  // namespace
+
+PendingAsk::Next PendingAsk::Visit(Search& search, int proposals,
+                                   const std::shared_ptr<PlanningQueue>& queue) {
+  const auto lease = [this] {
+    EndTurn();
+    return Next::kLease;
+  };
+  if (proposals == 0) return lease();
+  if (std::optional<std::string> plan = std::exchange(plan_, std::nullopt)) {
+    if (search.plan_basis() == basis_) {
+      search.Adopt(*std::move(plan));
+      return lease();
+    }
+    ++outdated_plans_;
+  }
+
+  // Even a quick proposal waits while another ask computes, whose plan it would outdate.
+  if (turn_ || !queue->computing_) {
+    preparation_ = search.Prepare(proposals);
+    if (!preparation_) return lease();
+  }
+  if (outdated_plans_ >= kMostOutdatedPlans) {
+    search.Adopt(preparation_());
+    return lease();
+  }
+  if (!queue_) {
+    if (queue.use_count() > kMaxCallsInSession) return Next::kTurnAway;
+    queue_ = queue;
+    turn_ = std::unique_lock(queue_->turn_, std::defer_lock);
+  }
+  if (turn_ || (preparation_ && turn_.try_lock())) {
+    queue_->computing_ = true;
+    basis_ = search.plan_basis();
+  } else {
+    preparation_ = nullptr;
+  }
+  return Next::kWork;
+}
+
+void PendingAsk::Work() {
+  if (!turn_) return turn_.lock();
+  plan_ = std::exchange(preparation_, nullptr)();
+}
+
+void PendingAsk::EndTurn() {
+  if (!turn_) return;
+  queue_->computing_ = false;
+  turn_.unlock();
+}
+
+}  // namespace natgrad::server
