@@ -6,6 +6,7 @@
 #include "base/status_macros.h"
 #include "cli/embedded.h"
 #include "cli/jobs.h"
+#include "cli/limit_text.h"
 #include "cli/service.h"
 #include "cli/single_trial.h"
 #include "cli/terminal.h"
@@ -30,11 +31,13 @@ absl::Status DryRun(const worker::Job& job, bool json) {
   NATGRAD_RETURN_IF_ERROR(RequireSuccess(evaluation));
   // The server has rules of its own, as for the names of metrics.
   NATGRAD_RETURN_IF_ERROR(session.Tell({evaluation.result}).status());
-  NATGRAD_ASSIGN_OR_RETURN(const v1::Trial judged, session.GetTrial(trial.id()));
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Session judged, session.Get());
   if (std::ranges::any_of(job.simulator->metrics, &worker::Metric::assumed)) {
     Note("the goal is the last number on standard output; a [metrics] table can choose another");
   }
-  Note(judged.feasible() ? "the job works" : "the job works; this point breaks a constraint");
+  Note(judged.has_nearest_trial()
+           ? "the job works; this point breaks a constraint: " + NearestText(judged.progress())
+           : "the job works");
   return absl::OkStatus();
 }
 

@@ -1,6 +1,7 @@
 #include "absl/strings/str_join.h"
 #include "base/status_macros.h"
 #include "cli/commands.h"
+#include "cli/limit_text.h"
 #include "cli/service.h"
 #include "cli/session_text.h"
 #include "cli/terminal.h"
@@ -21,6 +22,7 @@ absl::Status List(const Arguments& arguments) {
     rows.push_back({session.id(), StateName(progress.state()), session.chosen_algorithm(),
                     EvaluationsText(progress, session.budget()),
                     progress.has_best_value() ? Rounded(progress.best_value()) : "-"});
+    if (progress.nearest_trial_id() != 0) rows.back().back() += " (" + NearestText(progress) + ")";
   }
   PrintTable(rows);
   return absl::OkStatus();

@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/exit_code.h"
 #include "cli/jobs.h"
+#include "cli/limit_text.h"
 #include "cli/service.h"
 #include "cli/single_trial.h"
 #include "client/worker/forms.h"
@@ -38,8 +39,10 @@ absl::StatusOr<v1::Trial> FetchTrial(const Arguments& arguments, const worker::J
   NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, session.Get());
   NATGRAD_RETURN_IF_ERROR(RequireParameters(job.session.spec(), state.spec()));
   if (id == 0) id = state.progress().best_trial_id();
-  if (id == 0) return ExitWith(kNothingFeasible, "no trial is feasible, so none is the best");
-  return session.GetTrial(id);
+  if (id != 0) return session.GetTrial(id);
+  const std::string nearest = NearestText(state.progress());
+  return ExitWith(kNothingFeasible, "no trial is feasible, so none is the best" +
+                                        (nearest.empty() ? "" : "; " + nearest));
 }
 
 }  // namespace

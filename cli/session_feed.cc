@@ -49,9 +49,18 @@ void SessionFeed::Update(v1::Session& session) const {
   const std::lock_guard lock(mutex_);
   if (progress_.revision() <= session.progress().revision()) return;
   *session.mutable_progress() = progress_;
-  if (progress_.best_trial_id() == session.best_trial().id()) return;
+  if (progress_.best_trial_id() == session.best_trial().id() &&
+      progress_.nearest_trial_id() == session.nearest_trial().id()) {
+    return;
+  }
+  // The stream does not bring the limits, and those of another trial must not be shown.
+  session.clear_limits();
+  session.clear_omitted_limits();
   session.clear_best_trial();
-  if (progress_.best_trial_id() == best_.id()) *session.mutable_best_trial() = best_;
+  session.clear_nearest_trial();
+  if (leader_.id() == 0) return;
+  if (progress_.best_trial_id() == leader_.id()) *session.mutable_best_trial() = leader_;
+  if (progress_.nearest_trial_id() == leader_.id()) *session.mutable_nearest_trial() = leader_;
 }
 
 std::deque<Failure> SessionFeed::TakeFailures() {
@@ -83,7 +92,9 @@ void SessionFeed::Absorb(const v1::WatchSessionResponse& message) {
   status_ = absl::OkStatus();
   progress_ = message.progress();
   for (const v1::Trial& trial : message.trials()) {
-    if (trial.id() == progress_.best_trial_id()) best_ = trial;
+    if (trial.id() == progress_.best_trial_id() || trial.id() == progress_.nearest_trial_id()) {
+      leader_ = trial;
+    }
     if (IsFailure(trial.state())) failures_.push_back(Failure::Of(trial));
     if (failures_.size() > kMaxFailures) failures_.pop_front();
   }

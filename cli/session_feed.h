@@ -41,7 +41,7 @@ class SessionFeed {
   absl::Status status() const;
 
   int64_t revision() const;
-  // Brings the session's progress and best trial up to date.
+  // Brings the session's progress and its best or nearest trial up to date.
   void Update(v1::Session& session) const;
   // The newest kMaxFailures since the last call, oldest first.
   std::deque<Failure> TakeFailures();
@@ -57,7 +57,7 @@ class SessionFeed {
   // These four are guarded by mutex_.
   absl::Status status_;
   v1::Progress progress_;
-  v1::Trial best_;
+  v1::Trial leader_;  // The last that came as the best or the nearest.
   std::deque<Failure> failures_;
   std::jthread thread_;
 };

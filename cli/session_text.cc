@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
 #include "base/field_error.h"
+#include "cli/limit_text.h"
 #include "cli/terminal.h"
 #include "client/cpp/text.h"
 #include "client/cpp/trial.h"
@@ -98,12 +99,10 @@ std::string EstimateText(const v1::Estimate& estimate) {
                       " feasible");
 }
 
-void PrintBest(const v1::Session& session) {
-  const v1::Trial& best = session.best_trial();
-  std::cout << "\nbest parameters (trial " << best.id() << ")\n";
+void PrintParametersAndMetrics(const v1::Spec& spec, const v1::Trial& trial) {
   Rows parameters;
-  for (const v1::Parameter& parameter : session.spec().parameters()) {
-    AddValue(parameter.name(), best.params().at(parameter.name()), parameters);
+  for (const v1::Parameter& parameter : spec.parameters()) {
+    AddValue(parameter.name(), trial.params().at(parameter.name()), parameters);
     const v1::Series series = parameter.real().series();
     if (series != v1::SERIES_UNSPECIFIED)
       parameters.back().push_back(absl::StrCat("(E", series, ")"));
@@ -112,12 +111,24 @@ void PrintBest(const v1::Session& session) {
 
   std::cout << "\nmetrics\n";
   Rows metrics;
-  for (const auto& [name, number] : best.metrics()) metrics.push_back({name, NumberText(number)});
+  for (const auto& [name, number] : trial.metrics()) metrics.push_back({name, NumberText(number)});
   std::ranges::sort(metrics);
-  if (!best.constraints().empty())
-    metrics.push_back({"constraints", FirstNumbers(best.constraints())});
+  if (!trial.constraints().empty())
+    metrics.push_back({"constraints", FirstNumbers(trial.constraints())});
   PrintTable(metrics, "  ");
+}
+
+void PrintBest(const v1::Session& session) {
+  std::cout << "\nbest parameters (trial " << session.best_trial().id() << ")\n";
+  PrintParametersAndMetrics(session.spec(), session.best_trial());
   if (session.spec().noisy()) PrintEstimate(session.progress());
+}
+
+void PrintNoBest(const v1::Session& session) {
+  std::cout << "\nno feasible trial\n";
+  if (!session.has_nearest_trial()) return;
+  std::cout << "\nnearest parameters (trial " << session.nearest_trial().id() << ", infeasible)\n";
+  PrintParametersAndMetrics(session.spec(), session.nearest_trial());
 }
 
 }  // namespace
@@ -164,6 +175,7 @@ std::string ProgressText(const v1::Progress& progress, const v1::Budget& budget)
   if (progress.has_best_estimate()) {
     absl::StrAppend(&line, " (", EstimateText(progress.best_estimate()), ")");
   }
+  if (progress.nearest_trial_id() != 0) absl::StrAppend(&line, " (", NearestText(progress), ")");
   if (progress.running() > 0) absl::StrAppend(&line, ", ", progress.running(), " running");
   if (progress.failed() > 0) absl::StrAppend(&line, ", ", progress.failed(), " failed");
   absl::StrAppend(&line, ", ", DurationText(progress.elapsed()));
@@ -220,8 +232,9 @@ void PrintSession(const v1::Session& session) {
   if (session.has_best_trial()) {
     PrintBest(session);
   } else {
-    std::cout << "\nno feasible trial\n";
+    PrintNoBest(session);
   }
+  PrintLimits(session);
 }
 
 void PrintDistribution(const v1::Spec& spec, const v1::Distribution& distribution) {

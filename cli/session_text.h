@@ -41,7 +41,7 @@ std::string StateSentence(const v1::Session& session);
 
 // That line, or all of the session as JSON.
 void PrintState(const v1::Session& session, bool json);
-// The settings, the counts and the best trial.
+// The settings, the counts, the best or nearest trial, and its limits.
 void PrintSession(const v1::Session& session);
 void PrintDistribution(const v1::Spec& spec, const v1::Distribution& distribution);
 

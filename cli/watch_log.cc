@@ -3,6 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/status_macros.h"
+#include "cli/limit_text.h"
 #include "cli/session_text.h"
 #include "cli/terminal.h"
 #include "cli/trial_formats.h"
@@ -46,7 +47,9 @@ class WatchLog final : public WatchView {
       PrintRecord(Printable(absl::StrCat("trial ", failure.trial_id, " failed: ", failure.reason)));
     }
     PrintRecord(ProgressText(progress, session.budget()));
-    if (progress.state() == v1::SESSION_STATE_STOPPED) PrintRecord(StateSentence(session));
+    if (progress.state() != v1::SESSION_STATE_STOPPED) return;
+    if (!session.limits().empty()) PrintLimits(session);
+    PrintRecord(StateSentence(session));
   }
 
  private:

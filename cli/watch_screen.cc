@@ -9,6 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "base/status_macros.h"
 #include "cli/curve.h"
+#include "cli/limit_text.h"
 #include "cli/session_text.h"
 #include "cli/terminal.h"
 #include "cli/watch_view.h"
@@ -20,6 +21,7 @@ using Lines = std::vector<std::string>;
 
 constexpr size_t kWorkersShown = 3;
 constexpr size_t kFailuresShown = 3;
+constexpr size_t kLimitsShown = 4;
 constexpr int kBarColumns = 12;
 
 std::string Bar(const v1::Session& session) {
@@ -31,24 +33,30 @@ std::string Bar(const v1::Session& session) {
   return bar + " ";
 }
 
-// At most `limit` rows under a title, the last of which counts those that are left out.
-void AddSection(const std::string& title, Rows rows, size_t limit, Lines& lines) {
+// At most `limit` rows under a title, the last of which counts those that are left out, and the
+// `omitted` ones that `rows` lacks.
+void AddSection(const std::string& title, Rows rows, size_t limit, Lines& lines,
+                size_t omitted = 0) {
   if (rows.empty()) return;
   const size_t hidden = rows.size() > limit ? rows.size() - limit + 1 : 0;
   rows.resize(rows.size() - hidden);
   lines.insert(lines.end(), {"", title});
   std::ranges::move(TableLines(rows, "  "), std::back_inserter(lines));
-  if (hidden > 0) lines.push_back(absl::StrCat("  (", hidden, " more)"));
+  if (hidden > 0) lines.push_back(absl::StrCat("  (", hidden + omitted, " more)"));
 }
 
-Rows BestRows(const v1::Session& session) {
-  if (!session.has_best_trial()) return {};
+// Those of the best trial, or else of the nearest.
+void AddParameters(const v1::Session& session, size_t limit, Lines& lines) {
+  const bool feasible = session.has_best_trial();
+  if (!feasible && !session.has_nearest_trial()) return;
+  const v1::Trial& trial = feasible ? session.best_trial() : session.nearest_trial();
   Rows rows;
   for (const v1::Parameter& parameter : session.spec().parameters()) {
-    rows.push_back(
-        {parameter.name(), ShortText(session.best_trial().params().at(parameter.name()))});
+    rows.push_back({parameter.name(), ShortText(trial.params().at(parameter.name()))});
   }
-  return rows;
+  AddSection(feasible ? absl::StrCat("best parameters (trial ", trial.id(), ")")
+                      : absl::StrCat("nearest parameters (trial ", trial.id(), ", infeasible)"),
+             std::move(rows), limit, lines);
 }
 
 // The workers of the newest trials, the busiest first.
@@ -132,13 +140,17 @@ class WatchScreen final : public WatchView {
                           absl::StrReplaceAll(failure.reason, {{"\n", " "}})});
     }
     Lines below;
+    // Beside the curve there is little room, and what binds matters only at the end.
+    if (session.has_nearest_trial() || session.progress().state() == v1::SESSION_STATE_STOPPED) {
+      AddSection(LimitsTitle(session), LimitRows(session), kLimitsShown, below,
+                 session.omitted_limits());
+    }
     AddSection("workers", WorkerRows(overview), kWorkersShown, below);
     AddSection("recent failures", failures, kFailuresShown, below);
 
     // The parameters get the rows that are left beside their title and the cursor.
     const size_t taken = lines.size() + below.size() + 3;
-    AddSection(absl::StrCat("best parameters (trial ", session.best_trial().id(), ")"),
-               BestRows(session), std::max(size.rows, taken + 2) - taken, lines);
+    AddParameters(session, std::max(size.rows, taken + 2) - taken, lines);
     std::ranges::move(below, std::back_inserter(lines));
     return lines;
   }

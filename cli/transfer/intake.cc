@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/status_macros.h"
+#include "cli/limit_text.h"
 #include "cli/session_text.h"
 #include "cli/terminal.h"
 #include "client/cpp/text.h"
@@ -153,6 +154,8 @@ void Intake::PrintWords(const v1::Session& state) const {
   }
   if (state.has_best_trial()) {
     rows.push_back({"best value", Rounded(state.progress().best_value())});
+  } else if (state.has_nearest_trial()) {
+    rows.push_back({"none feasible", NearestText(state.progress())});
   }
   PrintTable(rows);
   PrintState(state, /*json=*/false);

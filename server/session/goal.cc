@@ -30,11 +30,6 @@ bool SameNumber(double left, double right) {
   return left == right || (std::isnan(left) && std::isnan(right));
 }
 
-double FiniteDifference(double left, double right) {
-  constexpr double kLargest = std::numeric_limits<double>::max();
-  return std::clamp(left - right, -kLargest, kLargest);
-}
-
 std::string MetricField(const std::string& name) { return absl::StrCat("metrics[\"", name, "\"]"); }
 
 }  // namespace
@@ -130,6 +125,11 @@ Outcome Goal::OutcomeOf(const v1::Trial& trial) const {
     if (limits.has_upper()) outcome.constraints.push_back(FiniteDifference(metric, limits.upper()));
   }
   return outcome;
+}
+
+double FiniteDifference(double left, double right) {
+  constexpr double kLargest = std::numeric_limits<double>::max();
+  return std::clamp(left - right, -kLargest, kLargest);
 }
 
 std::string DescribeResult(const v1::Trial& trial) {

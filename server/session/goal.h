@@ -32,6 +32,8 @@ class Goal {
   // Of a completed or failed trial, without its gradient.
   Outcome OutcomeOf(const v1::Trial& trial) const;
 
+  const std::vector<v1::Constraint>& constraints() const { return constraints_; }
+
   // Turns a value into one to minimize, and back.
   double Orient(double value) const { return maximize_ ? -value : value; }
 
@@ -46,6 +48,9 @@ class Goal {
   bool maximize_;
   std::vector<v1::Constraint> constraints_;
 };
+
+// left - right, or the nearest finite number if that overflows.
+double FiniteDifference(double left, double right);
 
 // A finished trial's result in words, such as "the value 1.5".
 std::string DescribeResult(const v1::Trial& trial);

@@ -3,7 +3,9 @@
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "server/session/limit_list.h"
 #include "server/session/limits.h"
+#include "server/session/nearest_trial.h"
 
 namespace natgrad::server {
 
@@ -30,7 +32,9 @@ absl::StatusOr<SessionRow> ReadSessionRow(StoreReader& store, const SessionName&
 
 absl::StatusOr<v1::Session> ViewSession(StoreReader& store, const SessionRow& row) {
   NATGRAD_ASSIGN_OR_RETURN(auto definition, ParseStored<storage::Definition>(row.definition));
-  NATGRAD_ASSIGN_OR_RETURN(const auto status, ParseStored<storage::SessionStatus>(row.status.body));
+  NATGRAD_ASSIGN_OR_RETURN(auto status, ParseStored<storage::SessionStatus>(row.status.body));
+  const History history(store, row.key);
+  NATGRAD_RETURN_IF_ERROR(AddMissingLimitRecord(definition.spec(), history, status));
   v1::Session session;
   session.set_id(row.id);
   session.set_uid(UidOf(definition));
@@ -43,12 +47,16 @@ absl::StatusOr<v1::Session> ViewSession(StoreReader& store, const SessionRow& ro
   session.set_paused(status.paused());
   *session.mutable_progress() = status.progress();
   *session.mutable_update_time() = status.update_time();
-  if (const int64_t best_id = status.progress().best_trial_id(); best_id != 0) {
-    absl::StatusOr<storage::TrialRecord> best = History(store, row.key).ReadTrial(best_id);
+  const int64_t best_id = status.progress().best_trial_id();
+  if (const int64_t id = best_id != 0 ? best_id : status.progress().nearest_trial_id(); id != 0) {
+    absl::StatusOr<storage::TrialRecord> record = history.ReadTrial(id);
     // It was deleted since its row was read.
-    if (absl::IsNotFound(best.status())) return SessionNotFound(row.id);
-    NATGRAD_RETURN_IF_ERROR(best.status());
-    session.mutable_best_trial()->Swap(best->mutable_trial());
+    if (absl::IsNotFound(record.status())) return SessionNotFound(row.id);
+    NATGRAD_RETURN_IF_ERROR(record.status());
+    v1::Trial* shown =
+        best_id != 0 ? session.mutable_best_trial() : session.mutable_nearest_trial();
+    shown->Swap(record->mutable_trial());
+    ListLimits(status.limit_record(), session);
   }
   return session;
 }

@@ -6,6 +6,7 @@
 #include "server/json/json.h"
 #include "server/session/goal.h"
 #include "server/session/history.h"
+#include "server/session/nearest_trial.h"
 #include "server/session/overview.h"
 #include "server/session/trial_list.h"
 
@@ -21,11 +22,19 @@ ListQuery InState(v1::TrialState state, PageLimit limit) {
       .limit = limit};
 }
 
-// Infeasible trials come last, unless there are no others.
-TrialOrder BestFirst(const v1::Session& session) {
-  return {.key = [goal = Goal(session.spec()),
-                  any_feasible = session.has_best_trial()](const v1::Trial& trial) {
-    return any_feasible && !trial.feasible() ? std::nullopt : SortKey(goal.Orient(trial.value()));
+// Infeasible trials come last. If there are no others, the nearest comes first.
+absl::StatusOr<TrialOrder> BestFirst(StoreReader& store, const SessionRow& row,
+                                     const v1::Session& session) {
+  const Goal goal(session.spec());
+  if (session.has_best_trial()) {
+    return TrialOrder{.key = [goal](const v1::Trial& trial) {
+      return trial.feasible() ? SortKey(goal.Orient(trial.value())) : std::nullopt;
+    }};
+  }
+  NATGRAD_ASSIGN_OR_RETURN(auto status, ParseStored<storage::SessionStatus>(row.status.body));
+  NATGRAD_RETURN_IF_ERROR(AddMissingLimitRecord(session.spec(), History(store, row.key), status));
+  return TrialOrder{.key = [goal, record = status.limit_record()](const v1::Trial& trial) {
+    return SortKey(DistanceFromLimits(ReadLimits(goal, trial), record));
   }};
 }
 
@@ -65,10 +74,11 @@ absl::StatusOr<ReportContents> ReadReportContents(StoreReader& store, const Sess
   if (contents.overview.session().spec().noisy()) {
     NATGRAD_RETURN_IF_ERROR(ReadLeaders(History(store, row.key), leaders, contents));
   } else {
+    NATGRAD_ASSIGN_OR_RETURN(const TrialOrder order,
+                             BestFirst(store, row, contents.overview.session()));
     NATGRAD_ASSIGN_OR_RETURN(
         v1::ListTrialsResponse best,
-        ListInOrder(store, row.key, InState(v1::TRIAL_STATE_COMPLETED, kBestReported),
-                    BestFirst(contents.overview.session())));
+        ListInOrder(store, row.key, InState(v1::TRIAL_STATE_COMPLETED, kBestReported), order));
     contents.best.Swap(best.mutable_trials());
   }
   NATGRAD_ASSIGN_OR_RETURN(

@@ -8,6 +8,7 @@
 #include "base/status_macros.h"
 #include "server/session/budget.h"
 #include "server/session/distribution_view.h"
+#include "server/session/nearest_trial.h"
 #include "server/session/session_once.h"
 
 namespace natgrad::server {
@@ -90,6 +91,7 @@ const v1::Progress& Session::Assess() {
   ledger_.ReportCounts(status_);
   running_trials_.Set(progress.running());
   search_->Review(status_);
+  ReportNearest(status_);
   DecideState(search_->goal(), search_->optimizer().Converged(), status_);
   if (progress.state() != before && progress.state() == v1::SESSION_STATE_STOPPED) {
     spdlog::info("the session stopped: {}", progress.stop_message());

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "server/session/limits.h"
+#include "server/session/nearest_trial.h"
 #include "server/session/session.h"
 
 namespace natgrad::server {
@@ -71,6 +72,8 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Load(const Environment& enviro
   NATGRAD_ASSIGN_OR_RETURN(auto status, ParseStored<storage::SessionStatus>(row.status.body));
   NATGRAD_RETURN_IF_ERROR(RequireKnownFields(definition));
   NATGRAD_RETURN_IF_ERROR(RequireKnownFields(status.budget()));
+  NATGRAD_RETURN_IF_ERROR(
+      AddMissingLimitRecord(definition.spec(), History(store, row.key), status));
   NATGRAD_ASSIGN_OR_RETURN(const int64_t spent_ids,
                            store.FindSpentIds({environment.project, row.id}));
   SkipSpentIds(spent_ids, status);

@@ -2,6 +2,7 @@
 #include "base/status_macros.h"
 #include "core/stable_hash.h"
 #include "server/session/limits.h"
+#include "server/session/nearest_trial.h"
 #include "server/session/session.h"
 #include "server/session/session_once.h"
 
@@ -95,6 +96,7 @@ void Session::Finish(CheckedResult checked) {
   }
   const std::optional<Incumbent::Best> before = search_->best();
   search_->Observe(checked.record.trial(), checked.point);
+  RecordLimits(search_->goal(), search_->noisy(), checked.record.trial(), checked.point, status_);
   ledger_.Finish(std::move(checked.record), checked.previous_state, now_);
   const std::optional<Incumbent::Best> best = search_->best();
   if (!best || (before && before->id == best->id && before->value == best->value)) return;

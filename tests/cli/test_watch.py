@@ -168,3 +168,16 @@ def test_it_ends_on_ctrl_c_and_when_the_session_is_deleted(watch, server, client
     interrupted.finish(-signal.SIGINT)
     session.delete()
     orphaned.finish(4)
+
+
+def test_a_terminal_shows_the_nearest_and_then_what_binds(watch, server, client):
+    limits = {"gain": (80, None)}
+    session = client.create_session("s", SPACE, "random", max_evaluations=2, constraints=limits)
+    first, second = session.ask(2)
+    session.tell(first, 1, metrics={"gain": 60})
+    terminal = watch("s", "--server", server.address)
+    terminal.wait_for(r"(?s)nearest parameters \(trial 1, infeasible\).*gain >= 80 +is 60 +misses")
+    session.tell(second, 2, metrics={"gain": 80.5})
+    panel = terminal.finish()
+    assert re.search(r"may bind.*\n +gain >= 80 +is 80.5", panel)
+    assert "nearest" not in panel

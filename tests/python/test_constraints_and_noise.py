@@ -40,3 +40,18 @@ def test_a_noisy_best_is_an_estimate_and_beats_the_luckiest_draw(client):
         recommended.append(distance(best))
         luckiest.append(distance(min(trials, key=lambda trial: trial.value)))
     assert np.mean(recommended) < np.mean(luckiest)
+
+
+def test_minimize_gives_the_nearest_apart_from_its_result(server, capsys):
+    space = {"x": ng.Real(2, 5, initial=2)}
+    settings = {"server": server.address, "max_evaluations": 5, "progress": True}
+    result = ng.minimize(lambda t: t["x"], space, constraints={"value": (None, 1.5)}, **settings)
+    assert (result.x, result.fun, result.trial, result.success) == (None, None, None, False)
+    assert result.nearest.params == {"x": 2}
+    assert result.limits == [ng.Limit("metric", "value", True, 1.5, 2, 0.5)]
+    for text in (result.message, capsys.readouterr().err):
+        assert "nearest is trial 1: value <= 1.5 is missed by 0.5" in text
+
+    result = ng.minimize(lambda t: t["x"], space, **settings)
+    assert (result.x, result.nearest) == ({"x": 2}, None)
+    assert "limits: x >= 2 holds at 2" in repr(result)

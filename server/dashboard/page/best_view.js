@@ -1,9 +1,10 @@
-// The best point, beside how the session was set up.
+// The best point or else the nearest, beside how the session was set up.
 
 import { card, facts, fill, html, section } from "./dom.js";
 import { formatError, formatFeasibleShare } from "./estimate.js";
 import { formatCount, formatSeconds, formatTime, secondsOf, shorten } from "./format.js";
 import { formatBestValue, formatGoal, formatLimits, limitsOf } from "./goal.js";
+import { limitTable } from "./limit_list.js";
 import { copyPointButton, pointTables } from "./trial_details.js";
 
 /** @import { Session, Trial } from "./messages.js" */
@@ -51,10 +52,26 @@ function estimateFacts(session) {
  * Why there is no point to show.
  * @param {Session} session
  */
-function absence({ spec, progress: { bestTrialId } }) {
-  if (bestTrialId === "0") return `No feasible ${spec.noisy ? "point" : "trial"} yet.`;
+function absence({ spec, progress: { bestTrialId, state } }) {
+  const yet = state === "SESSION_STATE_STOPPED" ? "" : " yet";
+  if (bestTrialId === "0") return `No feasible ${spec.noisy ? "point" : "trial"}${yet}.`;
   const cause = "the server went away before it sent the point";
   return `Trial ${bestTrialId} is the best, but ${cause}. The command natgrad show prints it.`;
+}
+
+/**
+ * The nearest trial is no result, so it has a warning for its heading and no button to copy it.
+ * @param {Session} session
+ */
+function withoutBest(session) {
+  const { spec, nearestTrial } = session;
+  if (!nearestTrial) return [html("p", { class: "empty" }, absence(session))];
+  const warning = `${absence(session)} The nearest is trial ${nearestTrial.id}.`;
+  return [
+    html("p", { class: "notice warning" }, warning),
+    limitTable(session),
+    ...pointTables(spec, nearestTrial),
+  ];
 }
 
 /** @returns {import("./session_view.js").Part} */
@@ -71,14 +88,18 @@ export function bestView() {
   const point = html("div", { class: "stack scroller point" });
   const setup = html("div");
   const cards = [html("div", { class: "card" }, top, point), card("Setup", setup)];
+  // A card of its own, since a long list would push the parameters out of sight.
+  const binding = html("div", { class: "card scroller point" });
   return {
-    element: section("Best point", html("div", { class: "grid best" }, ...cards)),
+    element: section("Best point", html("div", { class: "grid best" }, ...cards), binding),
     update({ overview }) {
       session = overview.session;
       const { spec, bestTrial } = session;
       fill(setup, setupFacts(session));
       top.hidden = !bestTrial;
-      if (!bestTrial) return fill(point, html("p", { class: "empty" }, absence(session)));
+      binding.hidden = !bestTrial || session.limits.length === 0;
+      fill(binding, bestTrial && limitTable(session));
+      if (!bestTrial) return fill(point, ...withoutBest(session));
       fill(heading, `${spec.noisy ? "The point of trial" : "Trial"} ${bestTrial.id}`);
       fill(point, estimateFacts(session), ...pointTables(spec, bestTrial));
     },

@@ -70,6 +70,19 @@
  * @property {string} [elapsed]
  * @property {string} revision
  * @property {Estimate} [bestEstimate]
+ * @property {string} nearestTrialId
+ * @property {number} brokenLimits
+ * @property {Limit} [worstLimit]
+ */
+
+/**
+ * @typedef {object} Limit
+ * @property {string} kind
+ * @property {string} name
+ * @property {boolean} upper
+ * @property {number} limit
+ * @property {number} value
+ * @property {number} [excess]
  */
 
 /**
@@ -111,6 +124,9 @@
  * @property {string} chosenAlgorithm
  * @property {Progress} progress
  * @property {Trial} [bestTrial]
+ * @property {Trial} [nearestTrial]
+ * @property {Limit[]} limits
+ * @property {number} omittedLimits
  * @property {string} createTime
  * @property {string} updateTime
  */

@@ -38,9 +38,11 @@ const share = (trials, total) => `${formatCount(trials.length)} of ${formatCount
 const RANKING = "Ranked by a confidence bound, so a lucky mean of few results does not lead";
 
 const { best, estimates, failed } = report;
+const completed = `${share(best, progress.completed)} completed`;
+const anyFeasible = progress.bestTrialId !== "0";
 const bestSection = spec.noisy
-  ? trialSection("Best points", best, RANKING, estimates)
-  : trialSection("Best trials", best, `${share(best, progress.completed)} completed`);
+  ? trialSection(anyFeasible ? "Best points" : "Infeasible points", best, RANKING, estimates)
+  : trialSection(anyFeasible ? "Best trials" : "Nearest trials", best, completed);
 const view = sessionView({
   aside: fixed(html("p", { class: "hint" }, `A natgrad report of ${formatTime(report.time)}`)),
   trials: fixed(

@@ -5,6 +5,7 @@ import { fill, html } from "./dom.js";
 import { formatError } from "./estimate.js";
 import { counted, formatCount, formatSeconds, formatTime } from "./format.js";
 import { elapsedAt, formatBestValue, formatGoal, lacksWorker } from "./goal.js";
+import { formatNearest } from "./limit_list.js";
 import { poll } from "./poll.js";
 import { serverTime } from "./server_clock.js";
 import { budgetBar } from "./summary_view.js";
@@ -55,7 +56,7 @@ const COLUMNS = [
     (session) => {
       const estimate = session.progress.bestEstimate;
       const error = estimate && (formatError(estimate) || "not confirmed");
-      return noted(formatBestValue(session), error);
+      return noted(formatBestValue(session), error || formatNearest(session.progress));
     },
   ],
   [

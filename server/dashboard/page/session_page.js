@@ -72,9 +72,14 @@ export function sessionPage(id, reopen) {
     const changes = Number(progress.revision) - Number(latest.progress.revision);
     // A watch that is catching up sends the same progress with each part of the trials.
     if (changes < 0 || (changes === 0 && ended.length === 0)) return;
-    const known = [latest.bestTrial, ...ended];
+    const known = [latest.bestTrial, latest.nearestTrial, ...ended];
     const bestTrial = known.find((trial) => trial?.id === progress.bestTrialId);
-    latest = { ...latest, progress, bestTrial, updateTime: serverTime() };
+    const nearestTrial = known.find((trial) => trial?.id === progress.nearestTrialId);
+    // A watch does not bring the limits, and those of another trial must not be shown.
+    if ((bestTrial ?? nearestTrial)?.id !== (latest.bestTrial ?? latest.nearestTrial)?.id) {
+      latest = { ...latest, limits: [], omittedLimits: 0 };
+    }
+    latest = { ...latest, progress, bestTrial, nearestTrial, updateTime: serverTime() };
   }
 
   /** @param {AbortSignal} signal */

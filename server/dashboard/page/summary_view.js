@@ -11,6 +11,7 @@ import {
   secondsOf,
 } from "./format.js";
 import { elapsedAt, formatBestValue, formatGoal, lacksWorker, resultsOf } from "./goal.js";
+import { formatNearest } from "./limit_list.js";
 import { badge } from "./widgets.js";
 
 /** @import { Child } from "./dom.js" */
@@ -53,6 +54,7 @@ function tiles(session, time) {
       `${formatBestValue(session)} ${estimate ? formatError(estimate) : ""}`.trim(),
       joined(
         progress.bestValue === undefined ? "none yet" : source,
+        formatNearest(progress),
         budget.target !== undefined && `target ${formatExact(budget.target)}`,
       ),
     ),

@@ -126,8 +126,9 @@ function splitShortVector(parameter, value) {
  * @param {string} name
  * @param {Entry[]} entries
  * @param {(entry: Entry) => [name: string, value: Child, remark?: Child]} cellsOf
+ * @param {number} omitted How many more there are than `entries` holds.
  */
-function namedValues(name, entries, cellsOf) {
+export function namedValues(name, entries, cellsOf, omitted = 0) {
   const rows = entries.slice(0, MOST_ROWS).map((entry) => {
     const [heading, value, remark] = cellsOf(entry);
     return html(
@@ -138,7 +139,7 @@ function namedValues(name, entries, cellsOf) {
       remark && html("td", { class: "remark" }, remark),
     );
   });
-  const rest = entries.length - rows.length;
+  const rest = entries.length + omitted - rows.length;
   const more = html("td", { colspan: 3, class: "hint" }, `and ${formatCount(rest)} more`);
   const body = html("tbody", {}, ...rows, rest > 0 && html("tr", {}, more));
   return rows.length > 0 && html("table", { class: "named" }, html("caption", {}, name), body);

@@ -21,6 +21,7 @@ from natgrad.errors import (
     UnavailableError,
     UnimplementedError,
 )
+from natgrad.limit import Limit
 from natgrad.model import LearnedModel, Polynomial
 from natgrad.optimize_result import OptimizeResult
 from natgrad.overview import Attempt, Improvement, Moment, Overview, TrialSample
@@ -74,6 +75,7 @@ __all__ = [
     "Integer",
     "InvalidArgumentError",
     "LearnedModel",
+    "Limit",
     "Moment",
     "NatgradError",
     "NoFeasibleTrialError",

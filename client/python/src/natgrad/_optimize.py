@@ -22,7 +22,6 @@ from natgrad.errors import (
     FailedPreconditionError,
     InvalidArgumentError,
     NatgradError,
-    NoFeasibleTrialError,
     NotFoundError,
     UnavailableError,
 )
@@ -54,11 +53,8 @@ async def optimize(
             await check_function(session, slots)
         with contextlib.closing(ProgressBar(await session._read(), progress)) as bar:
             await _Loop(session, slots, bar, Failures(limit)).run()
-    try:
-        best = await session.best()
-    except NoFeasibleTrialError:
-        best = None
-    return summarize(session.name, await session.progress(), best)
+    state = await session._read()
+    return summarize(state, session._best_of(state), session._nearest_of(state))
 
 
 class _Loop:

@@ -4,6 +4,7 @@ import sys
 
 from tqdm import tqdm
 
+from natgrad.limit import describe_nearest
 from natgrad.v1 import session_pb2
 
 
@@ -30,6 +31,8 @@ class ProgressBar:
         if self._bar is None:
             return
         notes = [f"best {progress.best_value:.6g}"] if progress.HasField("best_value") else []
+        if nearest := describe_nearest(progress):
+            notes.append(f"none feasible, {nearest}")
         if progress.failed:
             notes.append(f"{progress.failed} failed")
         if progress.state == session_pb2.SESSION_STATE_PAUSED:

@@ -32,6 +32,7 @@ from natgrad.errors import (
     UnimplementedError,
     invalid,
 )
+from natgrad.limit import Limit, decode_limit, describe_nearest
 from natgrad.model import LearnedModel
 from natgrad.optimize_result import OptimizeResult
 from natgrad.overview import Overview, decode_overview
@@ -232,12 +233,35 @@ class AsyncSession:
         """The best feasible trial. If the session is noisy, `value` is the mean at its point."""
         message = await self._read()
         progress = message.progress
-        if not message.HasField("best_trial"):
+        best = self._best_of(message)
+        if best is None:
+            nearest = describe_nearest(progress)
             raise NoFeasibleTrialError(
                 f"session {self.name!r} has no feasible trial: {progress.completed} broke a "
                 f"constraint, {progress.failed} failed and {progress.running} are running"
+                + (nearest and f"; the {nearest}")
             )
-        return dataclasses.replace(self._decode(message.best_trial), value=progress.best_value)
+        return best
+
+    async def nearest(self) -> Trial | None:
+        """The infeasible trial that comes nearest to its limits. None if there is a best trial."""
+        return self._nearest_of(await self._read())
+
+    async def limits(self) -> list[Limit]:
+        """Up to 100: those that the nearest trial breaks, the worst first.
+
+        Once there is a best trial, they are the limits and bounds that it lies within 1% of.
+        """
+        return [decode_limit(limit) for limit in (await self._read()).limits]
+
+    def _best_of(self, message: session_pb2.Session) -> Trial | None:
+        if not message.HasField("best_trial"):
+            return None
+        best = self._decode(message.best_trial)
+        return dataclasses.replace(best, value=message.progress.best_value)
+
+    def _nearest_of(self, message: session_pb2.Session) -> Trial | None:
+        return self._decode(message.nearest_trial) if message.HasField("nearest_trial") else None
 
     async def trial(self, id: SupportsIndex) -> Trial:
         trial_id = check.whole("id", id, check.INT64_MAX)

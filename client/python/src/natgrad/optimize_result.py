@@ -2,15 +2,18 @@
 
 from typing import Any
 
-from natgrad.progress import Progress
+from natgrad.limit import Limit, decode_limit, describe_nearest
+from natgrad.progress import decode_progress
 from natgrad.trial import Trial
+from natgrad.v1 import session_pb2
 
 
 class OptimizeResult(dict[str, Any]):
     """As SciPy's: each field is both an attribute and a key.
 
     `x` holds the best parameters by name. Without a feasible trial, `x`, `fun` and `trial` are
-    None. `nfev` counts the whole session, so also other workers and earlier runs.
+    None, and `nearest` is the trial that misses its `limits` by the least. With one, `limits` are
+    those that may bind. `nfev` counts the whole session, so also other workers and earlier runs.
     """
 
     x: Any
@@ -20,6 +23,8 @@ class OptimizeResult(dict[str, Any]):
     status: str | None
     message: str
     trial: Trial | None
+    nearest: Trial | None
+    limits: list[Limit]
     session_name: str
 
     def __getattr__(self, name: str) -> Any:
@@ -34,17 +39,26 @@ class OptimizeResult(dict[str, Any]):
         return list(self)
 
     def __repr__(self) -> str:
-        return "\n".join(f"{key:>12}: {value!r}" for key, value in self.items() if key != "trial")
+        texts = {key: repr(value) for key, value in self.items()}
+        texts["limits"] = "; ".join(map(str, self.get("limits", ())))
+        shown = [key for key, text in texts.items() if text and key not in ("trial", "nearest")]
+        return "\n".join(f"{key:>12}: {texts[key]}" for key in shown)
 
 
-def summarize(session_name: str, progress: Progress, best: Trial | None) -> OptimizeResult:
+def summarize(
+    session: session_pb2.Session, best: Trial | None, nearest: Trial | None
+) -> OptimizeResult:
+    progress = decode_progress(session.progress)
+    message = progress.stop_message + ("" if best else "; no trial is feasible")
     return OptimizeResult(
-        message=progress.stop_message + ("" if best else "; no trial is feasible"),
+        message=f"{message}; the {describe_nearest(session.progress)}" if nearest else message,
         success=best is not None and progress.stop_reason != "all_equal",
         status=progress.stop_reason,
         fun=best.value if best else None,
         x=best.params if best else None,
         nfev=progress.evaluations,
         trial=best,
-        session_name=session_name,
+        nearest=nearest,
+        limits=[decode_limit(limit) for limit in session.limits],
+        session_name=session.id,
     )

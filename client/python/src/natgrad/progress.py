@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 
+from natgrad.limit import Limit, decode_limit
 from natgrad.trial import Trial
 from natgrad.v1 import session_pb2
 
@@ -47,6 +48,7 @@ class Progress:
     """`evaluations` counts against the budget. `elapsed` is the seconds in which trials ran.
 
     `best_estimate` is what `best_value` rests on in a noisy session, and None in any other.
+    While no trial is feasible, the nearest one breaks `broken_limits`, and `worst_limit` the most.
     """
 
     state: SessionState
@@ -64,6 +66,9 @@ class Progress:
     elapsed: float
     revision: int
     best_estimate: Estimate | None = None
+    nearest_trial_id: int | None = None
+    broken_limits: int = 0
+    worst_limit: Limit | None = None
 
 
 @dataclass(frozen=True)
@@ -103,6 +108,9 @@ def decode_progress(message: session_pb2.Progress) -> Progress:
         best_estimate=_decode_estimate(message.best_estimate)
         if message.HasField("best_estimate")
         else None,
+        nearest_trial_id=message.nearest_trial_id or None,
+        broken_limits=message.broken_limits,
+        worst_limit=decode_limit(message.worst_limit) if message.HasField("worst_limit") else None,
     )
 
 

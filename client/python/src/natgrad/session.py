@@ -72,6 +72,8 @@ class Session:
     import_trials = blocking(AsyncSession.import_trials)
     release_leases = blocking(AsyncSession.release_leases)
     best = blocking(AsyncSession.best)
+    nearest = blocking(AsyncSession.nearest)
+    limits = blocking(AsyncSession.limits)
     trial = blocking(AsyncSession.trial)
     trials = blocking(AsyncSession.trials)
     to_dataframe = blocking(AsyncSession.to_dataframe)

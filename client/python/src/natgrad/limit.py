@@ -1,0 +1,52 @@
+"""The limits that a trial breaks, and those that may hold it back."""
+
+from dataclasses import dataclass
+
+from natgrad.v1 import session_pb2
+
+_KINDS = {
+    number: name.removeprefix("LIMIT_KIND_").lower()
+    for name, number in session_pb2.LimitKind.items()
+}
+
+
+@dataclass(frozen=True)
+class Limit:
+    """A trial's `value` beside a `limit`, which is the most that it may be if `upper`.
+
+    `kind` is "metric", "told" for one of a result's `constraints`, or "bound" for a parameter's.
+    `excess` is how far the value lies beyond the limit, and None if the limit holds.
+    """
+
+    kind: str
+    name: str
+    upper: bool
+    limit: float
+    value: float
+    excess: float | None
+
+    def __str__(self) -> str:
+        rule = f"{self.name} {'<=' if self.upper else '>='} {self.limit:.15g}"
+        if self.excess is None:
+            return f"{rule} holds at {self.value:.15g}"
+        return f"{rule} is missed by {self.excess:.3g}"
+
+
+def decode_limit(message: session_pb2.Limit) -> Limit:
+    return Limit(
+        kind=_KINDS.get(message.kind, "unknown"),
+        name=message.name,
+        upper=message.upper,
+        limit=message.limit,
+        value=message.value,
+        excess=message.excess if message.HasField("excess") else None,
+    )
+
+
+def describe_nearest(progress: session_pb2.Progress) -> str:
+    """A printable clause, which is empty without a nearest trial."""
+    if not progress.nearest_trial_id:
+        return ""
+    worst = "".join(filter(str.isprintable, str(decode_limit(progress.worst_limit))))
+    others = f" (+{progress.broken_limits - 1} more)" if progress.broken_limits > 1 else ""
+    return f"nearest is trial {progress.nearest_trial_id}: {worst}{others}"
