@@ -41,6 +41,8 @@ struct TellArguments {
   std::vector<std::string> constraints;
   std::optional<std::string> failure;
   std::optional<std::string> interruption;
+  // A file of numbers, or "-" for standard input.
+  std::optional<std::string> residuals;
 };
 
 struct ForkArguments {

@@ -10,9 +10,11 @@
 #include "cli/embedded.h"
 #include "cli/exit_code.h"
 #include "cli/jobs.h"
+#include "cli/service.h"
 #include "cli/session_text.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
+#include "cli/uncertainty_text.h"
 #include "server/access/token_file.h"
 
 namespace natgrad::cli {
@@ -55,11 +57,18 @@ absl::Status Run(const Arguments& arguments) {
                                       .worker = "run",
                                       .stable_name = true,
                                       .owns_session = true}));
+  NATGRAD_ASSIGN_OR_RETURN(const client::Client client,
+                           Connect({server->address(), options.access.own_token}, {}));
+  NATGRAD_ASSIGN_OR_RETURN(const client::Session handle, client.OpenSession(session.id()));
+  const std::optional<v1::Uncertainty> uncertainty = FetchUncertainty(handle, session);
   if (arguments.json) {
-    PrintRecord(Json(session));
+    std::string json = Json(session);
+    if (uncertainty) json.insert(json.size() - 1, R"(,"uncertainty":)" + Json(*uncertainty));
+    PrintRecord(json);
   } else {
     std::cerr << '\n';
     PrintSession(session);
+    if (uncertainty) PrintUncertainty(*uncertainty);
   }
   if (dashboard)
     Note("the dashboard ends with the run; `natgrad serve --data " + data + "` shows it again");

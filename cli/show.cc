@@ -5,6 +5,7 @@
 #include "cli/session_text.h"
 #include "cli/terminal.h"
 #include "cli/trial_formats.h"
+#include "cli/uncertainty_text.h"
 
 namespace natgrad::cli {
 
@@ -13,10 +14,14 @@ absl::Status Show(const Arguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const auto session, service.client.OpenSession(arguments.session));
   NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, session.Get());
   NATGRAD_ASSIGN_OR_RETURN(const v1::Distribution distribution, session.GetDistribution());
+  const std::optional<v1::Uncertainty> uncertainty = FetchUncertainty(session, state);
   if (arguments.json) {
-    PrintRecord(JsonSession(state, R"("distribution":)" + Json(distribution)));
+    std::string members = R"("distribution":)" + Json(distribution);
+    if (uncertainty) members += R"(,"uncertainty":)" + Json(*uncertainty);
+    PrintRecord(JsonSession(state, members));
   } else {
     PrintSession(state);
+    if (uncertainty) PrintUncertainty(*uncertainty);
     PrintDistribution(state.spec(), distribution);
     if (distribution.has_model()) PrintModel(distribution.model());
   }

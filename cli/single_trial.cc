@@ -13,6 +13,7 @@
 #include "cli/session_text.h"
 #include "cli/signals.h"
 #include "client/cpp/text.h"
+#include "client/worker/residuals.h"
 
 namespace natgrad::cli {
 namespace {
@@ -35,10 +36,14 @@ std::map<std::string, std::string> ToldNumbers(const Told& told) {
   for (const auto& [name, value] : told.gradient()) {
     numbers["gradient." + name] = client::PlainText(value);
   }
+  if (!told.residuals().empty()) {
+    numbers["residuals"] = absl::StrCat(told.residuals_size());
+    numbers["sum of their squares"] = NumberText(worker::SumOfSquares(told.residuals()));
+  }
   return numbers;
 }
 
-Rows NumberRows(const v1::Trial& trial, const v1::Result& result) {
+Rows NumberRows(const std::string& objective, const v1::Trial& trial, const v1::Result& result) {
   std::map<std::string, std::string> fresh = ToldNumbers(result);
   if (!trial.has_end_time()) {
     Rows rows = {{"metric", "value"}};
@@ -47,6 +52,11 @@ Rows NumberRows(const v1::Trial& trial, const v1::Result& result) {
   }
   std::map<std::string, std::string> stored = ToldNumbers(trial);
   if (stored.empty() && trial.has_value()) stored["value"] = NumberText(trial.value());
+  // The server computed the stored objective from the residuals, so the new result lacks it.
+  if (!trial.residuals().empty()) {
+    stored.erase(objective);
+    fresh.erase(objective);
+  }
   for (const auto& [name, number] : stored) fresh.emplace(name, "none");
   Rows rows = {{"metric", "stored", "new"}};
   for (const auto& [name, number] : fresh) {
@@ -102,7 +112,8 @@ void PrintEvaluation(const v1::Spec& spec, const v1::Trial& trial,
     point.push_back({parameter.name(), client::PlainText(trial.params().at(parameter.name()))});
   }
   PrintTable(SettingRows(trial, evaluation));
-  for (const Rows& rows : {point, NumberRows(trial, evaluation.result)}) {
+  for (const Rows& rows :
+       {point, NumberRows(spec.objectives(0).metric(), trial, evaluation.result)}) {
     if (rows.size() == 1) continue;
     std::cout << '\n';
     PrintTable(rows);

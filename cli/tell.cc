@@ -1,3 +1,7 @@
+#include <cerrno>
+#include <fstream>
+#include <iostream>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/field_error.h"
@@ -8,16 +12,34 @@
 #include "cli/session_text.h"
 #include "cli/terminal.h"
 #include "client/cpp/trial.h"
+#include "client/worker/output/outputs.h"
+#include "client/worker/pipes.h"
 
 namespace natgrad::cli {
 namespace {
+
+// The file is read as a job reads a list from a simulator's output.
+absl::Status ReadResiduals(const std::string& path, v1::Result& result) {
+  std::ifstream file(path, std::ios::binary);
+  if (path != "-" && !file) return worker::SystemError(path, errno);
+  std::istream& input = path == "-" ? std::cin : file;
+  std::string text(worker::kMaxOutputBytes + 1, '\0');
+  text.resize(input.read(text.data(), std::ssize(text)).gcount());
+  if (text.size() > worker::kMaxOutputBytes)
+    return absl::InvalidArgumentError("is over 8 MiB long");
+  const auto numbers = worker::Outputs({.text = std::move(text)}, {}).Numbers({});
+  if (!numbers.ok()) return absl::InvalidArgumentError(numbers.status().message());
+  result.mutable_residuals()->Add(numbers->begin(), numbers->end());
+  return absl::OkStatus();
+}
 
 absl::StatusOr<v1::Result> ToldResult(const TellArguments& given) {
   v1::Trial trial;
   trial.set_id(given.trial);
   trial.set_attempt(given.attempt);
   trial.set_ticket(given.ticket);
-  const bool measured = given.value || !given.metrics.empty() || !given.constraints.empty();
+  const bool measured =
+      given.value || !given.metrics.empty() || !given.constraints.empty() || given.residuals;
   if (given.interruption) {
     if (measured) return FieldError("--interrupt", "takes no value, metric or constraint");
     return client::Interruption(trial, *given.interruption);
@@ -42,6 +64,9 @@ absl::StatusOr<v1::Result> ToldResult(const TellArguments& given) {
   for (const std::string& text : given.constraints) {
     NATGRAD_ASSIGN_OR_RETURN(const double constraint, FlagNumber("--constraint", text));
     result.add_constraints(constraint);
+  }
+  if (given.residuals) {
+    NATGRAD_RETURN_IF_ERROR(Within("--residuals", ReadResiduals(*given.residuals, result)));
   }
   return result;
 }

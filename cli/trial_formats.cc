@@ -124,6 +124,10 @@ std::string JsonLine(const v1::Spec& spec, const v1::Trial& trial) {
       {"start_time", JsonTime(trial.has_start_time(), trial.start_time())},
       {"end_time", JsonTime(trial.has_end_time(), trial.end_time())},
       {"failure_kind", failure_kind.empty() ? "null" : JsonString(failure_kind)}};
+  if (!trial.residuals().empty()) {
+    const auto append = [](std::string* out, double number) { *out += JsonNumber(number); };
+    members.emplace_back("residuals", "[" + absl::StrJoin(trial.residuals(), ",", append) + "]");
+  }
   if (spec.noisy()) members.emplace_back("origin", JsonString(server::OriginOfCopy(trial)));
   return absl::StrCat("{\"", absl::StrJoin(members, ",\"", absl::PairFormatter("\":")), "}");
 }
@@ -148,6 +152,7 @@ Texts VariableNames(const v1::Spec& spec,
 void CsvLayout::Add(const v1::Trial& trial) {
   for (const auto& [name, number] : trial.metrics()) metrics_.insert(name);
   constraints_ = std::max(constraints_, trial.constraints_size());
+  residuals_ = std::max(residuals_, trial.residuals_size());
   gradient_.insert(trial.gradient().begin(), trial.gradient().end());
   if (variables_.empty()) variables_ = VariableNames(spec_, trial.params());
 }
@@ -162,6 +167,7 @@ std::string CsvLayout::Header() const {
   }
   cells.emplace_back("reason,worker,attempt,seed,imported,start_time,end_time,failure_kind");
   if (spec_.noisy()) cells.emplace_back("origin");
+  for (int i = 0; i < residuals_; ++i) cells.push_back(absl::StrCat("residuals[", i, "]"));
   return absl::StrJoin(cells, ",");
 }
 
@@ -192,6 +198,9 @@ std::string CsvLayout::Row(const v1::Trial& trial) const {
        TimeText(trial.has_start_time(), trial.start_time()),
        TimeText(trial.has_end_time(), trial.end_time()), FailureKindName(trial.failure_kind())});
   if (spec_.noisy()) cells.push_back(Cell(server::OriginOfCopy(trial)));
+  for (int i = 0; i < residuals_; ++i) {
+    cells.push_back(i < trial.residuals_size() ? NumberCell(trial.residuals(i)) : "");
+  }
   return absl::StrJoin(cells, ",");
 }
 

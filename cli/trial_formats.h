@@ -26,8 +26,8 @@ std::string JsonSession(const v1::Session& session, const std::string& members);
 std::vector<std::string> VariableNames(const v1::Spec& spec,
                                        const google::protobuf::Map<std::string, v1::Value>& values);
 
-// A table with a column for each element, metric, derivative and constraint of the trials that were
-// added.
+// A table with a column for each element, metric, derivative, constraint and residual of the trials
+// that were added.
 class CsvLayout {
  public:
   explicit CsvLayout(v1::Spec spec) : spec_(std::move(spec)) {}
@@ -43,6 +43,7 @@ class CsvLayout {
   std::vector<std::string> variables_;
   std::set<std::string> metrics_;
   int constraints_ = 0;
+  int residuals_ = 0;
   // The shapes of the parameters that have derivatives.
   google::protobuf::Map<std::string, v1::Value> gradient_;
 };

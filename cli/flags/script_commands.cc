@@ -48,6 +48,9 @@ void AddScriptCommands(CommandLine& line) {
   tell.add_option("--constraint", given.constraints, "Holds when <= 0; may be repeated")
       ->type_name("X")
       ->allow_extra_args(false);
+  AddText(tell, "--residuals", given.residuals,
+          "Numbers whose squares sum to the objective; - is standard input")
+      ->type_name("FILE");
   CLI::Option* fail = AddText(tell, "--fail", given.failure, "This point fails, and ranks worst")
                           ->type_name("REASON");
   AddText(tell, "--interrupt", given.interruption, "This machine failed; the point goes out again")

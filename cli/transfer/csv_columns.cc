@@ -53,6 +53,13 @@ absl::StatusOr<Column> CsvColumns::Prefixed(const std::string& heading) const {
     return absl::InvalidArgumentError(
         absl::StrCat("is past the limit of ", server::kMaxConstraints, " constraints"));
   }
+  static const RE2 residual(R"((?i)residuals\[(\d+)\])");
+  // A parameter may be an array of this name.
+  if (int index = 0; RE2::FullMatch(heading, residual, &index) && !variables_.Find(heading)) {
+    if (index < server::kMaxResiduals) return Column{kResidual, index};
+    return absl::InvalidArgumentError(
+        absl::StrCat("is past the limit of ", server::kMaxResiduals, " residuals"));
+  }
   const size_t start = heading.find('.') + 1;
   const std::string prefix = absl::AsciiStrToLower(heading.substr(0, start));
   const std::string name = heading.substr(start);
@@ -167,6 +174,12 @@ absl::Status CsvColumns::CheckComplete(const std::vector<Column>& columns) const
   std::vector<bool> present(variables().size());
   for (const Column& column : columns) {
     if (column.kind == Column::Kind::kVariable) present[column.index] = true;
+  }
+  const auto residuals = std::ranges::count(columns, Column::Kind::kResidual, &Column::kind);
+  for (const Column& column : columns) {
+    if (column.kind != Column::Kind::kResidual || column.index < residuals) continue;
+    return FieldError(ColumnField(absl::StrCat("residuals[", column.index, "]")),
+                      "is there, but an earlier residual's column is missing");
   }
   const auto missing = std::find(present.begin(), present.end(), false);
   if (missing == present.end()) return absl::OkStatus();

@@ -22,6 +22,7 @@ struct Column {
     kMetric,
     kConstraint,
     kConstraintList,
+    kResidual,
     kValue,
     kState,
     kReason,
@@ -32,7 +33,7 @@ struct Column {
   auto operator<=>(const Column&) const = default;
 
   Kind kind = Kind::kUnknown;
-  // Of a variable or derivative in a point, or of a constraint.
+  // Of a variable or derivative in a point, or of a constraint or residual.
   int index = 0;
   std::string metric;
 };
@@ -56,7 +57,7 @@ class CsvColumns {
   bool IsKnown(const std::string& heading) const;
   // One for each heading. Errors name a column.
   absl::StatusOr<std::vector<Column>> Resolve(const std::vector<std::string>& headings) const;
-  // Refuses columns that do not make a whole point.
+  // Refuses columns that do not make a whole point, or leave a gap among the residuals.
   absl::Status CheckComplete(const std::vector<Column>& columns) const;
 
   const std::vector<std::string>& variables() const { return variables_.names(); }

@@ -27,6 +27,7 @@ v1::ImportedTrial Carried(const v1::Trial& trial, const v1::Spec& source, const 
   v1::Result& result = *carried.mutable_result();
   *result.mutable_metrics() = trial.metrics();
   *result.mutable_constraints() = trial.constraints();
+  *result.mutable_residuals() = trial.residuals();
   if (!trial.has_value()) {
     result.set_failure(trial.reason());
     result.set_failure_kind(trial.failure_kind());
@@ -81,10 +82,16 @@ absl::Status Fork(const Arguments& arguments) {
   }
 
   NATGRAD_ASSIGN_OR_RETURN(Intake intake, Intake::Open(*session));
-  NATGRAD_RETURN_IF_ERROR(source.ForEachTrial([&](const v1::Trial& trial) {
+  const auto carry = [&](const v1::Trial& trial) {
     Carry(trial, old.spec(), intake);
     return absl::OkStatus();
-  }));
+  };
+  // The sum of the squared residuals is the old objective, and says nothing of another.
+  const v1::Objective& before = old.spec().objectives(0);
+  const v1::Objective& now = intake.spec().objectives(0);
+  const bool same_goal = before.metric() == now.metric() && before.direction() == now.direction();
+  NATGRAD_RETURN_IF_ERROR(source.ForEachTrial(
+      carry, "", "", same_goal ? client::Residuals::kInclude : client::Residuals::kOmit));
   return intake.Finish(arguments.json);
 }
 

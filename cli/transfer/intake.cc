@@ -37,7 +37,7 @@ uint64_t Fingerprint(const Point& point, const v1::Trial& trial) {
   uint64_t hash = CombineHash(metrics, trial.state());
   for (const double number : point) hash = HashNumber(hash, number);
   for (const double number : trial.constraints()) hash = HashNumber(hash, number);
-  return hash;
+  return CombineHash(hash, trial.residual_count());
 }
 
 }  // namespace
@@ -59,12 +59,14 @@ absl::StatusOr<Intake> Intake::Open(const client::Session& session, const std::s
   NATGRAD_ASSIGN_OR_RETURN(auto codec, server::SpaceCodec::Create(state.spec().parameters()));
   NATGRAD_ASSIGN_OR_RETURN(Spool spool, Spool::Create());
   Intake intake(session, state.spec(), std::move(codec), std::move(spool), path);
-  NATGRAD_RETURN_IF_ERROR(session.ForEachTrial(std::bind_front(&Intake::LearnLayout, &intake)));
+  NATGRAD_RETURN_IF_ERROR(session.ForEachTrial(std::bind_front(&Intake::LearnLayout, &intake), "",
+                                               "", client::Residuals::kOmit));
   return intake;
 }
 
 absl::Status Intake::LearnLayout(const v1::Trial& stored) {
-  if (stored.has_value()) told_constraints_ = stored.constraints_size();
+  if (stored.has_value()) lengths_.constraints = stored.constraints_size();
+  lengths_.residuals = std::max(lengths_.residuals, stored.residual_count());
   for (const auto& [name, number] : stored.metrics()) metrics_.insert(name);
   file_origins_.NoteStored(stored.origin());
   return absl::OkStatus();
@@ -72,8 +74,7 @@ absl::Status Intake::LearnLayout(const v1::Trial& stored) {
 
 absl::Status Intake::Add(v1::ImportedTrial trial) {
   NATGRAD_ASSIGN_OR_RETURN(const Point point, codec_.Admit(trial.params()));
-  NATGRAD_ASSIGN_OR_RETURN(const server::Verdict verdict,
-                           goal_.Judge(trial.result(), told_constraints_));
+  NATGRAD_ASSIGN_OR_RETURN(const server::Verdict verdict, goal_.Judge(trial.result(), lengths_));
   if (verdict.trial.has_value() && !trial.result().gradient().empty()) {
     NATGRAD_RETURN_IF_ERROR(codec_.AdmitGradient(trial.result().gradient()).status());
   }

@@ -25,6 +25,7 @@ class Intake {
 
   const v1::Spec& spec() const { return spec_; }
   const server::SpaceCodec& codec() const { return codec_; }
+  const server::Goal& goal() const { return goal_; }
   // Those of the goal and of the stored trials.
   const std::set<std::string>& metrics() const { return metrics_; }
 
@@ -57,7 +58,7 @@ class Intake {
   server::Goal goal_;
   Spool spool_;
   std::set<std::string> metrics_;
-  std::optional<int> told_constraints_;
+  server::ToldLengths lengths_;
   std::vector<uint64_t> fingerprints_;  // Of each entry in the spool.
   FileOrigins file_origins_;
   int64_t added_ = 0;

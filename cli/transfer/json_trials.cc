@@ -112,6 +112,7 @@ absl::Status ReadField(const std::string& key, const JsonValue& json, TrialRecor
   if (key == "metrics") return ReadObject(json, *result.mutable_metrics());
   if (key == "gradient") return ReadObject(json, *result.mutable_gradient());
   if (key == "constraints") return AppendNumbers(json, *result.mutable_constraints());
+  if (key == "residuals") return AppendNumbers(json, *result.mutable_residuals());
   if (key == "value") {
     return record.empty_value ? absl::OkStatus() : ReadMember(json, record.value.emplace());
   }

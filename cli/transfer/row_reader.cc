@@ -67,7 +67,11 @@ absl::StatusOr<RowReader> RowReader::Create(const CsvColumns& known,
 }
 
 RowReader::RowReader(std::vector<std::string> headings, std::vector<Column> columns, Intake& intake)
-    : headings_(std::move(headings)), columns_(std::move(columns)), intake_(&intake) {
+    : headings_(std::move(headings)),
+      columns_(std::move(columns)),
+      intake_(&intake),
+      residual_count_(
+          static_cast<int>(std::ranges::count(columns_, Column::Kind::kResidual, &Column::kind))) {
   for (int i = 0; i < intake.spec().parameters_size(); ++i) {
     options_.emplace_back(intake.spec().parameters(i));
     parameter_of_.insert(parameter_of_.end(), intake.codec().space().width(i), i);
@@ -172,6 +176,11 @@ absl::Status RowReader::ReadNumber(const Column& column, const std::string& cell
   if (column.kind == kMetric) (*result.mutable_metrics())[column.metric] = number;
   if (column.kind == kConstraint) constraints_[column.index] = number;
   if (column.kind == kValue) record.value = number;
+  if (column.kind == kResidual) {
+    // A residual that no cell gives stays NaN, and fails the trial.
+    result.mutable_residuals()->Resize(residual_count_, std::numeric_limits<double>::quiet_NaN());
+    result.set_residuals(column.index, number);
+  }
   return absl::OkStatus();
 }
 

@@ -49,6 +49,7 @@ class RowReader {
   std::vector<std::string> headings_;
   std::vector<Column> columns_;
   Intake* intake_;
+  int residual_count_;
   absl::Status completeness_;
   bool from_dakota_or_optuna_ = false;
   // For each parameter.

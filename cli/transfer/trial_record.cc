@@ -24,7 +24,7 @@ bool RepeatsMetric(const TrialRecord& record) {
 std::optional<std::string> EmptyGoalMetric(const TrialRecord& record, const v1::Spec& spec) {
   const v1::Result& result = record.trial.result();
   const std::string& objective = spec.objectives(0).metric();
-  if (!result.has_value() && !result.metrics().contains(objective) &&
+  if (!result.has_value() && !result.metrics().contains(objective) && result.residuals().empty() &&
       (record.empty_value || record.empty_metrics.contains(objective))) {
     return objective;
   }
@@ -75,7 +75,12 @@ absl::Status AddRecord(TrialRecord record, Intake& intake) {
   v1::Result& result = *record.trial.mutable_result();
   if (record.value && !RepeatsMetric(record)) result.set_value(*record.value);
   const std::string& objective = intake.spec().objectives(0).metric();
-  const bool measured = result.has_value() || result.metrics().contains(objective);
+  const bool has_objective = result.has_value() || result.metrics().contains(objective);
+  // Exported residuals belong to the objective of their own session, which may not be ours.
+  if (record.exported && (!has_objective || !intake.goal().CheckResiduals(result).ok())) {
+    result.clear_residuals();
+  }
+  const bool measured = has_objective || !result.residuals().empty();
   const std::optional<std::string> empty = EmptyGoalMetric(record, intake.spec());
   const bool has_reason = !table::IsNoValue(record.reason);
 

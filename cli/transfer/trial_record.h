@@ -18,7 +18,7 @@ inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 // A row or line of a file.
 struct TrialRecord {
   int64_t line = 0;
-  // With the metrics, constraints and gradient of its result.
+  // With the metrics, constraints, gradient and residuals of its result.
   v1::ImportedTrial trial;
   std::optional<double> value;
   // The numbers for which the file has a place, but no value in this record.

@@ -213,6 +213,10 @@ absl::StatusOr<v1::Overview> Session::GetOverview() const {
   return state_->connection->Call(&Stub::GetOverview, About<v1::GetOverviewRequest>(id()));
 }
 
+absl::StatusOr<v1::Uncertainty> Session::GetUncertainty() const {
+  return state_->connection->Call(&Stub::GetUncertainty, About<v1::GetUncertaintyRequest>(id()));
+}
+
 absl::StatusOr<v1::Report> Session::GetReport() const {
   return state_->connection->Call(&Stub::GetReport, About<v1::GetReportRequest>(id()));
 }
@@ -232,11 +236,13 @@ absl::StatusOr<v1::Trial> Session::GetTrial(int64_t trial_id) const {
 }
 
 absl::Status Session::ForEachTrial(const std::function<absl::Status(const v1::Trial&)>& visit,
-                                   const std::string& filter, const std::string& order_by) const {
+                                   const std::string& filter, const std::string& order_by,
+                                   Residuals residuals) const {
   auto request = About<v1::ListTrialsRequest>(id());
   request.set_page_size(kPageSize);
   request.set_filter(filter);
   request.set_order_by(order_by);
+  request.set_omit_residuals(residuals == Residuals::kOmit);
   do {
     NATGRAD_ASSIGN_OR_RETURN(const auto page, state_->connection->Call(&Stub::ListTrials, request));
     for (const v1::Trial& trial : page.trials()) NATGRAD_RETURN_IF_ERROR(visit(trial));

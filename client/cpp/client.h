@@ -29,6 +29,9 @@ struct SessionUpdate {
   std::optional<v1::Function> function;
 };
 
+// Whether a list of trials brings their residuals, which may be large.
+enum class Residuals : uint8_t { kInclude, kOmit };
+
 // One session on a server. The lease of each trial that it hands out is renewed in the background,
 // until the trial's result is told or the last copy of the handle is gone.
 class Session {
@@ -55,6 +58,8 @@ class Session {
   absl::StatusOr<v1::Session> Update(const SessionUpdate& update) const;
   absl::StatusOr<v1::Distribution> GetDistribution() const;
   absl::StatusOr<v1::Overview> GetOverview() const;
+  // The standard errors of a calibration, or in `refusal` why there are none.
+  absl::StatusOr<v1::Uncertainty> GetUncertainty() const;
   absl::StatusOr<v1::Report> GetReport() const;
   // Visits the changes after a revision, until the session stops or `visit` fails. It is not tried
   // again: after an outage, call it with the `revision` of the last message.
@@ -66,7 +71,8 @@ class Session {
   // Visits trials a page at a time, until `visit` fails. They come by id, or in an order such as
   // "value desc".
   absl::Status ForEachTrial(const std::function<absl::Status(const v1::Trial&)>& visit,
-                            const std::string& filter = "", const std::string& order_by = "") const;
+                            const std::string& filter = "", const std::string& order_by = "",
+                            Residuals residuals = Residuals::kInclude) const;
   absl::StatusOr<v1::ImportTrialsResponse> ImportTrials(
       const std::vector<v1::ImportedTrial>& trials) const;
 

@@ -109,6 +109,12 @@ v1::Result Success(const v1::Trial& trial, const Metrics& metrics) {
   return result;
 }
 
+v1::Result Fit(const v1::Trial& trial, std::span<const double> residuals, const Metrics& metrics) {
+  v1::Result result = Success(trial, metrics);
+  result.mutable_residuals()->Add(residuals.begin(), residuals.end());
+  return result;
+}
+
 void AddDerivative(v1::Result& result, const std::string& name, double derivative) {
   (*result.mutable_gradient())[name].set_real(derivative);
 }

@@ -36,6 +36,9 @@ using Metrics = std::map<std::string, double>;
 v1::Result Success(const v1::Trial& trial, double value, const Metrics& metrics = {});
 // The objective's metric is among `metrics`.
 v1::Result Success(const v1::Trial& trial, const Metrics& metrics);
+// A success of a calibration. Its value is the sum of the squared residuals.
+v1::Result Fit(const v1::Trial& trial, std::span<const double> residuals,
+               const Metrics& metrics = {});
 // Add one parameter's derivatives to a success: a real's, or an array's row after row.
 void AddDerivative(v1::Result& result, const std::string& name, double derivative);
 void AddDerivatives(v1::Result& result, const std::string& name,

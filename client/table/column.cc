@@ -96,4 +96,21 @@ absl::StatusOr<std::vector<double>> ReadColumn(std::istream& input, const std::s
   return list;
 }
 
+absl::StatusOr<std::vector<NumberCell>> ReadColumnWithGaps(std::istream& input,
+                                                           const std::string& name,
+                                                           const std::string& heading) {
+  std::vector<NumberCell> cells;
+  const auto read = [&](const Row& row, size_t column, NumberReader& numbers) {
+    if (row.IsEmpty()) return absl::OkStatus();
+    const std::string& cell = row.cells[column];
+    const absl::StatusOr<double> number =
+        IsNoValue(cell) ? std::numeric_limits<double>::quiet_NaN() : numbers.Read(cell);
+    if (!number.ok()) return ColumnError(name, row, heading, number.status().message());
+    cells.push_back({row.line, *number});
+    return absl::OkStatus();
+  };
+  NATGRAD_RETURN_IF_ERROR(ScanColumn(input, name, heading, /*stale_lines=*/0, read));
+  return cells;
+}
+
 }  // namespace natgrad::table

@@ -21,4 +21,15 @@ absl::StatusOr<double> ReadLastOfColumn(std::istream& input, const std::string& 
 absl::StatusOr<std::vector<double>> ReadColumn(std::istream& input, const std::string& name,
                                                const std::string& heading, int64_t stale_lines = 0);
 
+struct NumberCell {
+  int64_t line = 0;
+  // NaN: the cell has no value.
+  double number = 0;
+};
+
+// One for each row that has anything in it, but for a row of units.
+absl::StatusOr<std::vector<NumberCell>> ReadColumnWithGaps(std::istream& input,
+                                                           const std::string& name,
+                                                           const std::string& heading);
+
 }  // namespace natgrad::table

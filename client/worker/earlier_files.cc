@@ -25,6 +25,7 @@ std::set<fs::path> SearchedLogs(const Simulator& simulator) {
   for (const Metric& metric : simulator.metrics) add(metric.source);
   if (simulator.constraints) add(*simulator.constraints);
   if (simulator.gradient) add(*simulator.gradient);
+  if (simulator.residuals) add(*simulator.residuals);
   for (const OutputFile& file : {simulator.fail.file, simulator.retry.rule.file}) {
     if (file) logs.insert(file->lexically_normal());
   }

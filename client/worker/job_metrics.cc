@@ -26,12 +26,38 @@ Source ReadSource(const Entry& entry, bool persistent) {
   return source;
 }
 
+// Whether the objective is the sum of the squared residuals, which the server computes.
+bool IsCalibration(const Simulator& simulator) {
+  return simulator.residuals || (simulator.driver != nullptr && simulator.driver->HasResiduals());
+}
+
+void ReadResiduals(const Entry& root, Simulator& simulator) {
+  const Entry section = root["simulator"];
+  if (const Entry entry = section["residuals"]) {
+    if (IsCalibration(simulator)) entry.Fail("cannot be given together with calibration_terms");
+    simulator.residuals = ReadSource(entry, simulator.persistent);
+  }
+  if (const Entry entry = section["measured"]) {
+    if (!IsCalibration(simulator)) {
+      entry.Fail("needs `residuals`, which says where the simulated values are");
+    }
+    simulator.measured = ReadMeasurements(entry, simulator.job_folder);
+  }
+  if (IsCalibration(simulator) &&
+      simulator.spec.objectives(0).direction() == v1::DIRECTION_MAXIMIZE) {
+    root["goal"]["direction"].Fail("must be minimize, as the goal is the sum of squared residuals");
+  }
+}
+
 std::vector<Metric> DefaultMetrics(const Simulator& simulator) {
   const std::string& objective = simulator.spec.objectives(0).metric();
   if (simulator.driver != nullptr) return {};
+  if (!simulator.persistent && simulator.residuals) return {};
   if (!simulator.persistent) return {{.name = objective, .assumed = true}};
-  std::vector<Metric> metrics = {{objective, {JsonPath::OfMember(objective)}}};
+  std::vector<Metric> metrics;
+  if (!simulator.residuals) metrics.push_back({objective, {JsonPath::OfMember(objective)}});
   for (const v1::Constraint& constraint : simulator.spec.constraints()) {
+    if (constraint.metric() == objective) continue;
     metrics.push_back({constraint.metric(), {JsonPath::OfMember(constraint.metric())}});
   }
   return metrics;
@@ -50,6 +76,7 @@ void RequireGoal(const Entry& goal, const Simulator& simulator) {
   std::vector<std::string> names;
   if (simulator.driver != nullptr) names = simulator.driver->Metrics();
   for (const Metric& metric : simulator.metrics) names.push_back(metric.name);
+  if (IsCalibration(simulator)) names.push_back(simulator.spec.objectives(0).metric());
   const auto require = [&](const Entry& user, const std::string& name) {
     if (std::ranges::count(names, name) > 0) return;
     user.Fail(absl::StrCat("\"", name, "\" is not in [metrics]",
@@ -72,6 +99,7 @@ void ReadMetrics(const Entry& root, Simulator& simulator) {
   for (const Entry& entry : root["metrics"].Members()) {
     simulator.metrics.push_back({entry.key(), ReadSource(entry, simulator.persistent)});
   }
+  ReadResiduals(root, simulator);
   if (simulator.metrics.empty()) simulator.metrics = DefaultMetrics(simulator);
   NameParametersToReaders(simulator);
   RequireGoal(root["goal"], simulator);

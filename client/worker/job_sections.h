@@ -19,8 +19,12 @@ v1::Session ReadSession(const Entry& root);
 Simulator ReadSimulator(const Entry& root, const v1::Spec& spec,
                         const std::filesystem::path& job_folder);
 
-// [metrics], and the simulator's `constraints` and `gradient`. The rest must have been read.
+// [metrics], and the simulator's `constraints`, `gradient` and `residuals`. The rest must have been
+// read.
 void ReadMetrics(const Entry& root, Simulator& simulator);
+
+// The simulator's `measured`.
+Measurements ReadMeasurements(const Entry& section, const std::filesystem::path& job_folder);
 
 // The keys of [simulator] that say what becomes of a trial and of its folder.
 void ReadRules(const Entry& section, Simulator& simulator);

@@ -126,12 +126,21 @@ void RequireEveryParameter(const Entry& space, const Simulator& simulator) {
   }
 }
 
-std::map<std::string, std::string> ReadSettings(const Entry& root, const v1::Spec& spec) {
+std::map<std::string, std::string> ReadSettings(const Entry& root, const Simulator& simulator) {
+  const v1::Spec& spec = simulator.spec;
   std::map<std::string, std::string> settings;
   for (const std::string key : {"command", "environment", "stdin", "persistent", "dakota", "nomad",
-                                "constraints", "gradient", "success_codes", "fail"}) {
+                                "constraints", "gradient", "residuals", "success_codes", "fail"}) {
     if (const Entry entry = root["simulator"][key]) {
       settings["simulator." + key] = entry.CanonicalText();
+    }
+  }
+  // The numbers count, and not how their file is named or saved.
+  if (const auto& measured = simulator.measured) {
+    std::string& text = settings["simulator.measured"];
+    for (size_t i = 0; i < measured->values.size(); ++i) {
+      absl::StrAppend(&text, NumberText(measured->values[i]), " ", NumberText(measured->factors[i]),
+                      "\n");
     }
   }
   // Empty: the metric is read in the default way.
@@ -149,9 +158,10 @@ std::map<std::string, std::string> ReadSettings(const Entry& root, const v1::Spe
 
 Simulator ReadSimulator(const Entry& root, const v1::Spec& spec, const fs::path& job_folder) {
   const Entry section = root["simulator"];
-  section.Allow({"command", "templates", "files", "environment", "stdin", "persistent",
-                 "startup_timeout", "dakota", "nomad", "constraints", "gradient", "timeout",
-                 "workers", "keep", "success_codes", "fail", "retry", "pause_after"});
+  section.Allow({"command",    "templates",       "files",    "environment", "stdin",
+                 "persistent", "startup_timeout", "dakota",   "nomad",       "constraints",
+                 "gradient",   "residuals",       "measured", "timeout",     "workers",
+                 "keep",       "success_codes",   "fail",     "retry",       "pause_after"});
   const Shapes shapes = PlaceholderShapes(spec);
   std::error_code ignored;
   Simulator simulator{.spec = spec, .job_folder = fs::canonical(job_folder / ".", ignored)};
@@ -167,7 +177,7 @@ Simulator ReadSimulator(const Entry& root, const v1::Spec& spec, const fs::path&
   ReadRules(section, simulator);
   if (const Entry timeout = section["timeout"]) simulator.timeout = timeout.Duration();
   RequireEveryParameter(root["space"], simulator);
-  simulator.settings = ReadSettings(root, spec);
+  simulator.settings = ReadSettings(root, simulator);
   return simulator;
 }
 

@@ -12,6 +12,7 @@
 #include "absl/time/time.h"
 #include "client/worker/drivers/driver.h"
 #include "client/worker/output/outputs.h"
+#include "client/worker/residuals.h"
 #include "client/worker/template.h"
 #include "natgrad/v1/session.pb.h"
 
@@ -78,6 +79,9 @@ struct Simulator {
   std::vector<Metric> metrics;
   std::optional<Source> constraints;
   std::optional<Source> gradient;
+  // With `measured`, these are the simulated values, from which the measurements are subtracted.
+  std::optional<Source> residuals;
+  std::optional<Measurements> measured;
 
   // Empty: any.
   std::set<int> success_codes = {0};

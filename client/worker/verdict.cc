@@ -110,6 +110,16 @@ absl::Status Measure(const Simulator& simulator, Outputs& outputs, v1::Result& r
       NATGRAD_RETURN_IF_ERROR(SetGradient(simulator.spec, *numbers, result));
     }
   }
+  if (simulator.residuals) {
+    const auto numbers = outputs.Numbers(*simulator.residuals);
+    if (found(numbers, "the residuals")) {
+      if (numbers->empty()) return absl::UnknownError("the list of residuals is empty");
+      result.mutable_residuals()->Add(numbers->begin(), numbers->end());
+    }
+  }
+  if (simulator.measured && !result.residuals().empty()) {
+    NATGRAD_RETURN_IF_ERROR(SubtractMeasurements(*simulator.measured, result));
+  }
   return missing.size() == of_metrics ? absl::OkStatus() : absl::UnknownError(missing);
 }
 
@@ -121,7 +131,13 @@ absl::Status RequireFinite(const v1::Spec& spec, const v1::Result& result,
     if (!std::isfinite(number))
       status.Update(absl::UnknownError(name + " is " + NumberText(number)));
   };
+  for (int i = 0; i < result.residuals_size() && status.ok(); ++i) {
+    check(absl::StrCat("residuals[", i, "]"), result.residuals(i));
+  }
   const auto check_metric = [&](const std::string& name) {
+    if (!result.residuals().empty() && name == spec.objectives(0).metric()) {
+      return check("the sum of the squared residuals", SumOfSquares(result.residuals()));
+    }
     if (!result.metrics().contains(name)) return status.Update(absl::UnknownError(missing));
     check("\"" + name + "\"", result.metrics().at(name));
   };
@@ -210,6 +226,10 @@ Verdict Judge(const Simulator& simulator, const v1::Trial& trial, const Simulati
   if (ended_well) {
     *failure.mutable_constraints() = result.constraints();
     *failure.mutable_gradient() = result.gradient();
+    if (!result.residuals().empty()) {
+      (*failure.mutable_metrics())[simulator.spec.objectives(0).metric()] =
+          SumOfSquares(result.residuals());
+    }
     failure.set_failure_kind(v1::FAILURE_KIND_NOT_FINITE);
   }
   return {failure, WithoutSecrets(missing)};

@@ -23,6 +23,7 @@
   METHOD(ImportTrials, kWorker)    \
   METHOD(GetDistribution, kReader) \
   METHOD(GetOverview, kReader)     \
+  METHOD(GetUncertainty, kReader)  \
   METHOD(GetReport, kReader)       \
   METHOD(Analyze, kReader)         \
   METHOD(Backup, kAdmin)           \

@@ -58,6 +58,22 @@ absl::Status ReadTrialParts(server::StoreReader& reader, server::SessionKey sess
   }
 }
 
+absl::Status ReadAttachmentParts(server::StoreReader& reader, server::SessionKey session,
+                                 const PartSink& sink) {
+  for (int64_t after = -1;;) {
+    NATGRAD_ASSIGN_OR_RETURN(auto page, reader.ListAttachments(session, after, kPartLimit));
+    if (page.rows.empty()) return absl::OkStatus();
+    after = page.rows.back().trial_id;
+    Part part;
+    for (server::AttachmentRow& from : page.rows) {
+      Attachments::Row& row = *part.mutable_attachments()->add_rows();
+      row.set_trial_id(from.trial_id);
+      row.set_body(std::move(from.body));
+    }
+    NATGRAD_RETURN_IF_ERROR(sink(part));
+  }
+}
+
 absl::Status ReadEventParts(server::StoreReader& reader, server::SessionKey session,
                             const PartSink& sink) {
   for (int64_t after = -1;;) {
@@ -81,6 +97,7 @@ absl::Status ReadSessionParts(server::StoreReader& reader, const std::string& pr
   head.set_status(session.status.body);
   NATGRAD_RETURN_IF_ERROR(sink(part));
   NATGRAD_RETURN_IF_ERROR(ReadTrialParts(reader, session.key, sink));
+  NATGRAD_RETURN_IF_ERROR(ReadAttachmentParts(reader, session.key, sink));
   NATGRAD_RETURN_IF_ERROR(ReadEventParts(reader, session.key, sink));
   NATGRAD_RETURN_IF_ERROR(ReadMilestonePart(reader, session.key, sink));
   NATGRAD_ASSIGN_OR_RETURN(std::optional<std::string> snapshot, reader.FindSnapshot(session.key));

@@ -48,6 +48,7 @@ SessionCopy::~SessionCopy() {
 
 absl::Status SessionCopy::Add(const Part& part) {
   if (part.has_trials()) return AddTrials(part.trials());
+  if (part.has_attachments()) return AddAttachments(part.attachments());
   if (part.has_milestones()) return AddMilestones(part.milestones());
   return part.has_events() ? AddEvents(part.events()) : AddSnapshot(part.snapshot());
 }
@@ -85,6 +86,19 @@ absl::Status SessionCopy::AddTrials(const Trials& trials) {
            row.value == other.value && row.body == other.body;
   };
   return Check(std::ranges::equal(stored.rows, trials.rows(), same), "trials");
+}
+
+absl::Status SessionCopy::AddAttachments(const Attachments& attachments) {
+  std::vector<server::AttachmentRow> rows;
+  for (const Attachments::Row& row : attachments.rows()) {
+    rows.push_back({row.trial_id(), row.body()});
+  }
+  NATGRAD_RETURN_IF_ERROR(writer_.Await(Write({.attachments = rows})));
+  NATGRAD_ASSIGN_OR_RETURN(
+      const auto stored,
+      writer_.ListAttachments(key_, last_attachment_, {attachments.rows_size(), SIZE_MAX}));
+  if (!stored.rows.empty()) last_attachment_ = stored.rows.back().trial_id;
+  return Check(stored.rows == rows, "attachments");
 }
 
 absl::Status SessionCopy::AddEvents(const Events& events) {

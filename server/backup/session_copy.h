@@ -37,6 +37,7 @@ class SessionCopy {
   server::WriteId Write(server::Change change);
 
   absl::Status AddTrials(const Trials& trials);
+  absl::Status AddAttachments(const Attachments& attachments);
   absl::Status AddEvents(const Events& events);
   absl::Status AddMilestones(const Milestones& milestones);
   absl::Status AddSnapshot(const std::string& snapshot);
@@ -51,6 +52,7 @@ class SessionCopy {
   bool unfinished_ = false;
   server::WriteId last_write_ = 0;
   int64_t last_trial_ = -1;
+  int64_t last_attachment_ = -1;
   int64_t last_revision_ = -1;
 };
 

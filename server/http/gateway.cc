@@ -194,6 +194,8 @@ std::deque<Route> MakeRoutes() {
                       Unary(Method::kGetDistribution, &Service::GetDistribution));
   routes.emplace_back("GET", session + "/overview",
                       Unary(Method::kGetOverview, &Service::GetOverview));
+  routes.emplace_back("GET", session + "/uncertainty",
+                      Unary(Method::kGetUncertainty, &Service::GetUncertainty));
   routes.emplace_back("GET", session + "/report", Unary(Method::kGetReport, &Service::GetReport));
   routes.emplace_back("POST", "/v1:analyze", Unary(Method::kAnalyze, &Service::Analyze));
   routes.emplace_back("GET", "/metrics", Answerer{Method::kMetrics, AnswerMetrics});

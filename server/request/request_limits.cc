@@ -34,6 +34,7 @@ size_t MaxItemsOf(const google::protobuf::FieldDescriptor& field) {
       {FieldOf<v1::Result>("constraints"), kMaxConstraints},
       {FieldOf<v1::Result>("metrics"), kMaxMetrics},
       {FieldOf<v1::Result>("gradient"), kMaxParameters},
+      {FieldOf<v1::Result>("residuals"), kMaxResiduals},
       {FieldOf<v1::Spec>("parameters"), kMaxParameters},
       {FieldOf<v1::Spec>("objectives"), kMaxItemsOfShortList},
       {FieldOf<v1::Spec>("constraints"), kMaxConstraints},

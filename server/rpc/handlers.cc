@@ -84,6 +84,7 @@ void AddApiHandlers(Gate& gate, RawService& service) {
   add(Method::kImportTrials, &Service::ImportTrials);
   add(Method::kGetDistribution, &Service::GetDistribution);
   add(Method::kGetOverview, &Service::GetOverview);
+  add(Method::kGetUncertainty, &Service::GetUncertainty);
   add(Method::kGetReport, &Service::GetReport);
   add(Method::kAnalyze, &Service::Analyze);
   service.AddStreaming("WatchSession", std::bind_front(SendWatch, std::ref(gate)));

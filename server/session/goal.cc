@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -13,11 +14,31 @@
 namespace natgrad::server {
 namespace {
 
+// A value that is told beside residuals may be rounded, and so may they, to four digits or more.
+constexpr double kSumOfSquaresTolerance = 2e-3;
+
+double SumOfSquares(const v1::Result& result) {
+  return std::inner_product(result.residuals().begin(), result.residuals().end(),
+                            result.residuals().begin(), 0.0);
+}
+
+// In words. Empty if all are finite.
+std::string FindNonFiniteResidual(const v1::Result& result) {
+  for (int i = 0; i < result.residuals_size(); ++i) {
+    if (!std::isfinite(result.residuals(i))) {
+      return absl::StrCat("residuals[", i, "] is ", NumberText(result.residuals(i)));
+    }
+  }
+  return "";
+}
+
 absl::Status CheckSizes(const v1::Result& result) {
   NATGRAD_RETURN_IF_ERROR(CheckSize("failure", result.failure().size(), kMaxReasonBytes, "bytes"));
   NATGRAD_RETURN_IF_ERROR(
       CheckSize("constraints", result.constraints_size(), kMaxConstraints, "constraints"));
   NATGRAD_RETURN_IF_ERROR(CheckSize("metrics", result.metrics_size(), kMaxMetrics, "metrics"));
+  NATGRAD_RETURN_IF_ERROR(
+      CheckSize("residuals", result.residuals_size(), kMaxResiduals, "residuals"));
   for (const auto& [name, value] : result.metrics()) {
     if (const auto violation = ViolationOf(CheckName("metrics", name))) {
       return FieldError("metrics", "a name " + violation->cause);
@@ -39,8 +60,27 @@ Goal::Goal(const v1::Spec& spec)
       maximize_(spec.objectives(0).direction() == v1::DIRECTION_MAXIMIZE),
       constraints_(spec.constraints().begin(), spec.constraints().end()) {}
 
-absl::StatusOr<Verdict> Goal::Judge(const v1::Result& result,
-                                    std::optional<int>& told_constraints) const {
+absl::Status Goal::CheckResiduals(const v1::Result& result) const {
+  if (result.residuals().empty()) return absl::OkStatus();
+  if (maximize_) {
+    return FieldError("residuals", absl::StrCat("need an objective that is minimized, but \"",
+                                                metric_, "\" is maximized"));
+  }
+  const auto metric = result.metrics().find(metric_);
+  if (!result.has_value() && metric == result.metrics().end()) return absl::OkStatus();
+  const double told = result.has_value() ? result.value() : metric->second;
+  const double sum = SumOfSquares(result);
+  if (!std::isfinite(sum) || std::abs(told - sum) <= kSumOfSquaresTolerance * sum) {
+    return absl::OkStatus();
+  }
+  return FieldError(
+      result.has_value() ? "value" : MetricField(metric_),
+      absl::StrCat("is ", NumberText(told), " but the sum of the squared residuals is ",
+                   NumberText(sum), "; leave it out, or give it another name"));
+}
+
+absl::StatusOr<Verdict> Goal::Judge(const v1::Result& result, ToldLengths& lengths) const {
+  std::optional<int>& told_constraints = lengths.constraints;
   NATGRAD_RETURN_IF_ERROR(CheckSizes(result));
   if (result.failure_kind() != v1::FAILURE_KIND_UNSPECIFIED && !result.has_failure()) {
     return FieldError("failure_kind", "is given without a failure");
@@ -58,13 +98,23 @@ absl::StatusOr<Verdict> Goal::Judge(const v1::Result& result,
     }
   }
 
+  const bool may_succeed =
+      !result.has_failure() || result.failure_kind() == v1::FAILURE_KIND_NOT_FINITE;
+  if (may_succeed && !result.residuals().empty()) {
+    NATGRAD_RETURN_IF_ERROR(CheckResiduals(result));
+    (*trial.mutable_metrics())[metric_] = SumOfSquares(result);
+  }
+
   trial.set_state(v1::TRIAL_STATE_FAILED);
   if (result.has_failure() && !NumbersOverrule(result, trial, told_constraints)) {
     trial.set_reason(result.failure());
     trial.set_failure_kind(std::max(result.failure_kind(), v1::FAILURE_KIND_REPORTED));
     return verdict;
   }
-  NATGRAD_ASSIGN_OR_RETURN(const std::string non_finite, FindNonFinite(trial));
+  std::string non_finite = FindNonFiniteResidual(result);
+  if (non_finite.empty()) {
+    NATGRAD_ASSIGN_OR_RETURN(non_finite, FindNonFinite(trial));
+  }
   if (!non_finite.empty()) {
     trial.set_reason(non_finite);
     trial.set_failure_kind(v1::FAILURE_KIND_NOT_FINITE);
@@ -76,6 +126,16 @@ absl::StatusOr<Verdict> Goal::Judge(const v1::Result& result,
     return FieldError("constraints",
                       absl::StrCat("has ", result.constraints_size(),
                                    " numbers, but earlier results had ", *told_constraints));
+  }
+  if (const int count = result.residuals_size(); count > 0) {
+    if (lengths.residuals > 0 && count != lengths.residuals) {
+      return FieldError(
+          "residuals",
+          absl::StrCat("has ", count, " numbers, but earlier results had ", lengths.residuals));
+    }
+    lengths.residuals = count;
+    trial.set_residual_count(count);
+    *trial.mutable_residuals() = result.residuals();
   }
   told_constraints = result.constraints_size();
   trial.set_state(v1::TRIAL_STATE_COMPLETED);
@@ -145,6 +205,8 @@ std::string DescribeResult(const v1::Trial& trial) {
       absl::StrAppend(&text, ", ", name, " = ", NumberText(value));
     }
   }
+  if (trial.residual_count() > 0)
+    absl::StrAppend(&text, ", ", trial.residual_count(), " residuals");
   return trial.gradient().empty() ? text : text + " and a gradient";
 }
 

@@ -12,10 +12,19 @@ namespace natgrad::server {
 
 // What a result makes of a trial.
 struct Verdict {
-  // Only the state, value, constraints, metrics, gradient, feasibility, reason and kind of failure.
+  // Only the state, value, constraints, metrics, gradient, residuals, feasibility, reason and kind
+  // of failure.
   v1::Trial trial;
   // For the caller, when the result was not taken at its word.
   std::string note;
+};
+
+// The lengths that a session's completed trials have set for all later ones.
+struct ToldLengths {
+  // Unset until a trial is completed.
+  std::optional<int> constraints;
+  // Zero until a trial is completed with residuals.
+  int residuals = 0;
 };
 
 // A session's objective and constraints, which give meaning to metrics.
@@ -24,12 +33,14 @@ class Goal {
   // The spec must be complete.
   explicit Goal(const v1::Spec& spec);
 
-  // Judges a success or a failure. The first success sets `told_constraints`, the number of
-  // constraints that every later one must have. Errors name fields within the result.
-  absl::StatusOr<Verdict> Judge(const v1::Result& result,
-                                std::optional<int>& told_constraints) const;
+  // Judges a success or a failure. A success must have the `lengths` that are set, and sets the
+  // others. Errors name fields within the result.
+  absl::StatusOr<Verdict> Judge(const v1::Result& result, ToldLengths& lengths) const;
 
-  // Of a completed or failed trial, without its gradient.
+  // Refuses a result's residuals unless the sum of their squares can be its objective.
+  absl::Status CheckResiduals(const v1::Result& result) const;
+
+  // Of a completed or failed trial, without its gradient and residuals.
   Outcome OutcomeOf(const v1::Trial& trial) const;
 
   const std::vector<v1::Constraint>& constraints() const { return constraints_; }

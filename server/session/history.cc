@@ -68,6 +68,21 @@ absl::StatusOr<storage::TrialRecord> History::ReadTrial(int64_t id) const {
                     absl::StatusCode::kNotFound);
 }
 
+absl::StatusOr<v1::Trial> History::WithResiduals(v1::Trial trial) const {
+  if (trial.residual_count() == 0) return trial;
+  NATGRAD_ASSIGN_OR_RETURN(const std::optional<std::string> body,
+                           store_->FindAttachment(key_, trial.id()));
+  // Only the deletion of its session takes a trial's residuals away.
+  if (!body)
+    return FieldError("session_id", "the session was deleted", absl::StatusCode::kNotFound);
+  NATGRAD_ASSIGN_OR_RETURN(auto residuals, ParseStored<storage::Residuals>(*body));
+  if (residuals.values_size() != trial.residual_count()) {
+    return absl::DataLossError(absl::StrCat("the residuals of trial ", trial.id(), " are damaged"));
+  }
+  trial.mutable_residuals()->Swap(residuals.mutable_values());
+  return trial;
+}
+
 absl::StatusOr<History::Trials> History::ReadTrials(const std::vector<int64_t>& ids) const {
   Trials trials;
   if (ids.empty()) return trials;

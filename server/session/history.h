@@ -35,6 +35,9 @@ class History {
   // NOT_FOUND names the field "trial_id".
   absl::StatusOr<storage::TrialRecord> ReadTrial(int64_t id) const;
 
+  // Residuals are stored apart from their trial, and no other call reads them.
+  absl::StatusOr<v1::Trial> WithResiduals(v1::Trial trial) const;
+
   // With one read of the store. All must exist.
   absl::StatusOr<Trials> ReadTrials(const std::vector<int64_t>& ids) const;
 

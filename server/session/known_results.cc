@@ -46,10 +46,11 @@ std::vector<double> AllowancesOf(const Point& told, const Point& admitted, const
   return allowances;
 }
 
-// A copy may lack some of the metrics, and the gradient.
+// A copy may lack some of the metrics, the gradient and the residuals.
 bool HasSameResult(const v1::Trial& copy, const v1::Trial& stored) {
   if (copy.state() != stored.state()) return false;
   if (!copy.gradient().empty() && stored.gradient().empty()) return false;
+  if (copy.residual_count() > stored.residual_count()) return false;
   if (copy.has_value() &&
       !std::ranges::equal(copy.constraints(), stored.constraints(), MayBeCopyOf)) {
     return false;
@@ -84,6 +85,7 @@ KnownResults::Key KnownResults::KeyOf(const Point& point, const v1::Trial& trial
   hash = CombineHash(hash,
                      StableHash(std::span(trial.constraints().data(), trial.constraints().size())));
   hash = CombineHash(CombineHash(hash, trial.state()), trial.gradient().size());
+  hash = CombineHash(hash, trial.residual_count());
   const uint64_t origin = noisy_ ? StableHash(OriginOfCopy(trial)) : 0;
   return {origin, place, trial.value(), CombineHash(hash, origin)};
 }

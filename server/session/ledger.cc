@@ -228,6 +228,11 @@ void Ledger::Finish(storage::TrialRecord record, v1::TrialState previous, absl::
   if (trial.imported()) counts_.set_imported(counts_.imported() + 1);
   trial.clear_lease_expire_time();
   *trial.mutable_end_time() = ToProto(now);
+  if (!trial.residuals().empty()) {
+    storage::Residuals residuals;
+    residuals.mutable_values()->Swap(trial.mutable_residuals());
+    attachments_.push_back({trial.id(), residuals.SerializeAsString()});
+  }
   Enter(record);
 }
 

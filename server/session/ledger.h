@@ -92,6 +92,7 @@ class Ledger {
   bool has_changes() const { return !changes_.empty(); }
   // The rows to store since the last call, in order.
   std::vector<TrialRow> TakeChanges() { return std::exchange(changes_, {}); }
+  std::vector<AttachmentRow> TakeAttachments() { return std::exchange(attachments_, {}); }
 
  private:
   // A trial's state changes between these two, which keep the indexes and counts.
@@ -120,6 +121,7 @@ class Ledger {
   std::optional<absl::Duration> typical_duration_;
   std::optional<absl::Duration> longest_evaluation_;
   std::vector<TrialRow> changes_;
+  std::vector<AttachmentRow> attachments_;  // The residuals of those trials.
 };
 
 }  // namespace natgrad::server

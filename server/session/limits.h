@@ -19,6 +19,7 @@ inline constexpr int kMaxPageSize = 1'000;
 inline constexpr int kMaxBatch = 10'000;
 inline constexpr int kMaxMetrics = 1'000;
 inline constexpr int kMaxConstraints = 1'000;
+inline constexpr int kMaxResiduals = 100'000;
 inline constexpr size_t kMaxNameBytes = 256;
 inline constexpr size_t kMaxReasonBytes = size_t{16} << 10U;
 

@@ -62,9 +62,10 @@ std::string JsonList(const google::protobuf::RepeatedPtrField<Message>& messages
 std::string ReportContents::Json() const {
   return absl::StrCat(R"({"time":)", PrintJson(time), R"(,"overview":)", PrintJson(overview),
                       R"(,"distribution":)", PrintJson(distribution),
-                      analysis ? R"(,"analysis":)" + PrintJson(*analysis) : "", R"(,"best":)",
-                      JsonList(best), R"(,"estimates":)", JsonList(estimates), R"(,"failed":)",
-                      JsonList(failed), "}");
+                      analysis ? R"(,"analysis":)" + PrintJson(*analysis) : "",
+                      uncertainty ? R"(,"uncertainty":)" + PrintJson(*uncertainty) : "",
+                      R"(,"best":)", JsonList(best), R"(,"estimates":)", JsonList(estimates),
+                      R"(,"failed":)", JsonList(failed), "}");
 }
 
 absl::StatusOr<ReportContents> ReadReportContents(StoreReader& store, const SessionRow& row,

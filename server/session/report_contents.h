@@ -21,6 +21,7 @@ struct ReportContents {
   v1::Overview overview;
   v1::Distribution distribution;
   std::optional<v1::AnalyzeResponse> analysis;
+  std::optional<v1::Uncertainty> uncertainty;
   google::protobuf::RepeatedPtrField<v1::Trial> best;
   // Of a noisy session: for each of `best`, all results at its point.
   google::protobuf::RepeatedPtrField<v1::Estimate> estimates;

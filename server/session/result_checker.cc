@@ -43,7 +43,8 @@ Verdict KilledTooOften(const std::string& last_reason) {
 ResultChecker::ResultChecker(const Search& search, const Ledger& ledger, const Journal& journal,
                              const storage::SessionStatus& status)
     : search_(search), ledger_(ledger), journal_(journal) {
-  if (status.has_told_constraints()) told_constraints_ = status.told_constraints();
+  if (status.has_told_constraints()) lengths_.constraints = status.told_constraints();
+  lengths_.residuals = status.told_residuals();
 }
 
 absl::StatusOr<CheckedResults> ResultChecker::Check(const v1::TellAndAskRequest& request) {
@@ -61,7 +62,7 @@ absl::StatusOr<CheckedResults> ResultChecker::Check(const v1::TellAndAskRequest&
     if (!request.worker().empty()) checked->record.mutable_trial()->set_worker(request.worker());
     results.push_back(*std::move(checked));
   }
-  return CheckedResults{std::move(results), told_constraints_};
+  return CheckedResults{std::move(results), lengths_};
 }
 
 absl::StatusOr<CheckedResults> ResultChecker::Check(const v1::ImportTrialsRequest& request,
@@ -73,9 +74,9 @@ absl::StatusOr<CheckedResults> ResultChecker::Check(const v1::ImportTrialsReques
   NATGRAD_RETURN_IF_ERROR(CheckSize("trials", variables, kMaxOpenVariables, "numbers"));
   // A failure that this goal overrules may lack the constraints, so it must not set their number.
   for (const v1::ImportedTrial& imported : request.trials()) {
-    if (told_constraints_) break;
+    if (lengths_.constraints) break;
     if (imported.result().has_failure()) continue;
-    search_.Judge(imported.result(), told_constraints_).IgnoreError();
+    search_.Judge(imported.result(), lengths_).IgnoreError();
   }
   std::vector<CheckedResult> results;
   for (const v1::ImportedTrial& imported : request.trials()) {
@@ -88,7 +89,7 @@ absl::StatusOr<CheckedResults> ResultChecker::Check(const v1::ImportTrialsReques
     known = {};
     return numbered;
   }
-  return CheckedResults{std::move(results), told_constraints_};
+  return CheckedResults{std::move(results), lengths_};
 }
 
 absl::Status ResultChecker::Number(const v1::ImportTrialsRequest& request, KnownResults& known,
@@ -149,15 +150,18 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckTold(const v1::Result& result)
     return checked;
   }
 
-  NATGRAD_ASSIGN_OR_RETURN(Verdict verdict, search_.Judge(result, told_constraints_));
+  NATGRAD_ASSIGN_OR_RETURN(Verdict verdict, search_.Judge(result, lengths_));
   if (!HasResult(trial)) {
     Adopt(std::move(verdict), checked);
-  } else if (search_.Agree(trial, verdict.trial)) {
-    checked.note = verdict.note;
-  } else {
+    return checked;
+  }
+  NATGRAD_ASSIGN_OR_RETURN(const History history, journal_.Settle());
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Trial stored, history.WithResiduals(trial));
+  if (!search_.Agree(stored, verdict.trial)) {
     return absl::AlreadyExistsError(
         absl::StrCat("trial ", trial.id(), " has already finished with ", DescribeResult(trial)));
   }
+  checked.note = verdict.note;
   return checked;
 }
 
@@ -181,7 +185,7 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckImported(const v1::ImportedTri
   NATGRAD_RETURN_IF_ERROR(CheckSize("origin", imported.origin().size(), kMaxOriginBytes, "bytes"));
   CheckedResult checked;
   NATGRAD_ASSIGN_OR_RETURN(checked.point, search_.codec().Admit(imported.params()));
-  absl::StatusOr<Verdict> verdict = search_.Judge(imported.result(), told_constraints_);
+  absl::StatusOr<Verdict> verdict = search_.Judge(imported.result(), lengths_);
   if (!verdict.ok()) return Within("result", verdict.status());
   Adopt(*std::move(verdict), checked);
   v1::Trial& trial = *checked.record.mutable_trial();

@@ -29,8 +29,8 @@ struct CheckedResult {
 
 struct CheckedResults {
   std::vector<CheckedResult> results;
-  // The number of constraints that results must have from now on.
-  std::optional<int> told_constraints;
+  // What results must have from now on.
+  ToldLengths lengths;
 };
 
 class ResultChecker {
@@ -54,7 +54,7 @@ class ResultChecker {
   const Search& search_;
   const Ledger& ledger_;
   const Journal& journal_;
-  std::optional<int> told_constraints_;
+  ToldLengths lengths_;
 };
 
 }  // namespace natgrad::server

@@ -79,9 +79,8 @@ void Search::Reseed(uint64_t salt) {
   steps_.add_steps()->set_seed(problem_.seed);
 }
 
-absl::StatusOr<Verdict> Search::Judge(const v1::Result& result,
-                                      std::optional<int>& told_constraints) const {
-  NATGRAD_ASSIGN_OR_RETURN(Verdict verdict, goal_.Judge(result, told_constraints));
+absl::StatusOr<Verdict> Search::Judge(const v1::Result& result, ToldLengths& lengths) const {
+  NATGRAD_ASSIGN_OR_RETURN(Verdict verdict, goal_.Judge(result, lengths));
   if (verdict.trial.state() == v1::TRIAL_STATE_COMPLETED && !result.gradient().empty()) {
     NATGRAD_ASSIGN_OR_RETURN(*verdict.trial.mutable_gradient(),
                              codec_.AdmitGradient(result.gradient()));
@@ -94,6 +93,7 @@ Outcome Search::OutcomeOf(const v1::Trial& trial) const {
   // A trial's gradient was checked when it was told.
   outcome.gradient = codec_.DecodeGradient(trial.gradient()).value_or(std::vector<double>());
   for (double& derivative : outcome.gradient) derivative = goal_.Orient(derivative);
+  outcome.residuals.assign(trial.residuals().begin(), trial.residuals().end());
   return outcome;
 }
 
@@ -101,7 +101,8 @@ bool Search::Agree(const v1::Trial& left, const v1::Trial& right) const {
   const Outcome first = OutcomeOf(left);
   const Outcome second = OutcomeOf(right);
   return first.failed == second.failed && first.value == second.value &&
-         first.constraints == second.constraints && first.gradient == second.gradient;
+         first.constraints == second.constraints && first.gradient == second.gradient &&
+         first.residuals == second.residuals;
 }
 
 v1::Estimate Search::ViewEstimate(const Incumbent::Best& best) const {
@@ -281,14 +282,15 @@ absl::Status Search::RepeatAll(const std::vector<storage::Step>& steps, const Hi
     if (step.has_observed()) ids.push_back(step.observed());
   }
   NATGRAD_ASSIGN_OR_RETURN(const History::Trials trials, history.ReadTrials(ids));
-  for (const storage::Step& step : steps) NATGRAD_RETURN_IF_ERROR(Repeat(step, trials));
+  for (const storage::Step& step : steps) NATGRAD_RETURN_IF_ERROR(Repeat(step, trials, history));
   steps_.Clear();
   return absl::OkStatus();
 }
 
 // The stored trials are facts. Where this build proposes another point than the one that was
 // stored, it takes its own back, and later learns of the stored one as of an imported point.
-absl::Status Search::Repeat(const storage::Step& step, const History::Trials& trials) {
+absl::Status Search::Repeat(const storage::Step& step, const History::Trials& trials,
+                            const History& history) {
   if (step.call_case() == storage::Step::CALL_NOT_SET) {
     NATGRAD_RETURN_IF_ERROR(RequireKnownFields(step));
     return absl::DataLossError("a stored step of the session is empty");
@@ -311,7 +313,9 @@ absl::Status Search::Repeat(const storage::Step& step, const History::Trials& tr
     const storage::TrialRecord& record = trials.at(id);
     NATGRAD_ASSIGN_OR_RETURN(const Point point, codec_.Decode(record.trial().params()));
     if (step.has_observed()) {
-      Observe(record.trial(), point);
+      // One trial at a time, since a batch of residuals could take hundreds of megabytes.
+      NATGRAD_ASSIGN_OR_RETURN(const v1::Trial trial, history.WithResiduals(record.trial()));
+      Observe(trial, point);
     } else if (ProposeAsPlanned(id) != point) {
       Withdraw(id);
     }

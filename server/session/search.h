@@ -31,8 +31,7 @@ class Search {
   const Optimizer& optimizer() const { return *optimizer_; }
 
   // As Goal::Judge, and a completed trial gets its gradient.
-  absl::StatusOr<Verdict> Judge(const v1::Result& result,
-                                std::optional<int>& told_constraints) const;
+  absl::StatusOr<Verdict> Judge(const v1::Result& result, ToldLengths& lengths) const;
 
   // A completed or failed trial as the optimizer sees it.
   Outcome OutcomeOf(const v1::Trial& trial) const;
@@ -105,7 +104,8 @@ class Search {
   // Returns the snapshot's revision.
   absl::StatusOr<int64_t> Restore(std::string bytes);
   absl::Status RepeatAll(const std::vector<storage::Step>& steps, const History& history);
-  absl::Status Repeat(const storage::Step& step, const History::Trials& trials);
+  absl::Status Repeat(const storage::Step& step, const History::Trials& trials,
+                      const History& history);
 
   std::string algorithm_;
   SpaceCodec codec_;

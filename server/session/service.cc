@@ -18,6 +18,7 @@
 #include "server/session/report_contents.h"
 #include "server/session/spec.h"
 #include "server/session/trial_list.h"
+#include "server/session/uncertainty_view.h"
 
 namespace natgrad::server {
 namespace {
@@ -48,6 +49,11 @@ absl::StatusOr<Change> DeletionOf(StoreReader& store, const SessionName& name, S
                            store.ListTrialsBefore(key, INT64_MAX, {}, {.rows = 1}));
   if (!newest.rows.empty()) change.spent_ids = {name, std::max(spent, newest.rows.front().id)};
   return change;
+}
+
+absl::Status TooManyAnalyses() {
+  return absl::ResourceExhaustedError(
+      absl::StrCat("the project is at its limit of ", kMaxAnalyses, " analyses at a time"));
 }
 
 constexpr char kNoRoom[] = "natgrad/no-room";
@@ -283,9 +289,9 @@ absl::StatusOr<v1::ReleaseLeasesResponse> Service::ReleaseLeases(
 absl::StatusOr<v1::Trial> Service::GetTrial(const v1::GetTrialRequest& request) {
   NATGRAD_ASSIGN_OR_RETURN(const SessionRow row,
                            ReadSessionRow(store_, Named(request.session_id())));
-  NATGRAD_ASSIGN_OR_RETURN(storage::TrialRecord record,
-                           History(store_, row.key).ReadTrial(request.trial_id()));
-  return std::move(*record.mutable_trial());
+  const History history(store_, row.key);
+  NATGRAD_ASSIGN_OR_RETURN(storage::TrialRecord record, history.ReadTrial(request.trial_id()));
+  return history.WithResiduals(std::move(*record.mutable_trial()));
 }
 
 absl::StatusOr<v1::ListTrialsResponse> Service::ListTrials(const v1::ListTrialsRequest& request) {
@@ -293,7 +299,7 @@ absl::StatusOr<v1::ListTrialsResponse> Service::ListTrials(const v1::ListTrialsR
                            ReadSessionRow(store_, Named(request.session_id())));
   NATGRAD_ASSIGN_OR_RETURN(const ListQuery query, ParseListQuery(request));
   NATGRAD_ASSIGN_OR_RETURN(const TrialOrder order, ParseTrialOrder(request.order_by(), session));
-  return ListInOrder(store_, session.key, query, order);
+  return ListInOrder(store_, session.key, query, order, !request.omit_residuals());
 }
 
 absl::StatusOr<v1::ImportTrialsResponse> Service::ImportTrials(
@@ -319,6 +325,14 @@ absl::StatusOr<v1::Overview> Service::GetOverview(const v1::GetOverviewRequest& 
   return ReadOverview(store_, row, request.first_variable());
 }
 
+absl::StatusOr<v1::Uncertainty> Service::GetUncertainty(const v1::GetUncertaintyRequest& request) {
+  NATGRAD_ASSIGN_OR_RETURN(const SessionRow row,
+                           ReadSessionRow(store_, Named(request.session_id())));
+  const absl::Cleanup leave = [this] { --analyses_; };
+  if (++analyses_ > kMaxAnalyses) return TooManyAnalyses();
+  return ReadUncertainty(store_, row);
+}
+
 absl::StatusOr<v1::Report> Service::GetReport(const v1::GetReportRequest& request) {
   NATGRAD_ASSIGN_OR_RETURN(const SessionRow row,
                            ReadSessionRow(store_, Named(request.session_id())));
@@ -336,6 +350,11 @@ absl::StatusOr<v1::Report> Service::GetReport(const v1::GetReportRequest& reques
     // A model too large for a bound still leaves a report.
     if (auto analysis = Analyze(question); analysis.ok()) contents.analysis = *std::move(analysis);
   }
+  if (contents.overview.session().best_trial().residual_count() > 0) {
+    v1::GetUncertaintyRequest question;
+    question.set_session_id(request.session_id());
+    NATGRAD_ASSIGN_OR_RETURN(contents.uncertainty, GetUncertainty(question));
+  }
   v1::Report report;
   report.set_html(ReportPage(contents.Json()));
   return report;
@@ -343,10 +362,7 @@ absl::StatusOr<v1::Report> Service::GetReport(const v1::GetReportRequest& reques
 
 absl::StatusOr<v1::AnalyzeResponse> Service::Analyze(const v1::AnalyzeRequest& request) {
   const absl::Cleanup leave = [this] { --analyses_; };
-  if (++analyses_ > kMaxAnalyses) {
-    return absl::ResourceExhaustedError(
-        absl::StrCat("the project is at its limit of ", kMaxAnalyses, " analyses at a time"));
-  }
+  if (++analyses_ > kMaxAnalyses) return TooManyAnalyses();
   if (request.has_session_id()) return AnalyzeSession(request);
   if (!request.has_polynomial()) return FieldError("polynomial", "or session_id is required");
   NATGRAD_ASSIGN_OR_RETURN(const AnalysisSubject subject, TypedSubject(request));

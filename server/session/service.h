@@ -48,6 +48,7 @@ class Service {
 
   absl::StatusOr<v1::Distribution> GetDistribution(const v1::GetDistributionRequest& request);
   absl::StatusOr<v1::Overview> GetOverview(const v1::GetOverviewRequest& request);
+  absl::StatusOr<v1::Uncertainty> GetUncertainty(const v1::GetUncertaintyRequest& request);
   absl::StatusOr<v1::Report> GetReport(const v1::GetReportRequest& request);
   absl::StatusOr<v1::AnalyzeResponse> Analyze(const v1::AnalyzeRequest& request);
 

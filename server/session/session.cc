@@ -114,6 +114,7 @@ void Session::Commit(Change change, std::optional<storage::Receipt> receipt) {
   event.set_parent(parent_);
   if (receipt) *event.mutable_receipt() = *std::move(receipt);
   change.trials = ledger_.TakeChanges();
+  change.attachments = ledger_.TakeAttachments();
   change.milestones = milestones_.Take();
   for (const TrialRow& trial : change.trials) event.add_changed_trials(trial.id);
   journal_.Append(std::move(change), status_, event);

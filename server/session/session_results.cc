@@ -68,7 +68,8 @@ absl::StatusOr<v1::ImportTrialsResponse> Session::Import(const v1::ImportTrialsR
 
 void Session::Apply(CheckedResults batch,
                     google::protobuf::RepeatedPtrField<v1::Acknowledgement>& answers) {
-  if (batch.told_constraints) status_.set_told_constraints(*batch.told_constraints);
+  if (batch.lengths.constraints) status_.set_told_constraints(*batch.lengths.constraints);
+  status_.set_told_residuals(batch.lengths.residuals);
   const int64_t results = ledger_.results();
   for (CheckedResult& checked : batch.results) {
     const v1::Trial& trial = checked.record.trial();

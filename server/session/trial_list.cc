@@ -116,10 +116,21 @@ absl::StatusOr<Page<TrialRow>> ReadPage(StoreReader& store, SessionKey session,
 }  // namespace
 
 absl::StatusOr<v1::ListTrialsResponse> ListInOrder(StoreReader& store, SessionKey session,
-                                                   const ListQuery& query,
-                                                   const TrialOrder& order) {
-  NATGRAD_ASSIGN_OR_RETURN(const Page<TrialRow> page, ReadPage(store, session, query, order));
+                                                   const ListQuery& query, const TrialOrder& order,
+                                                   bool with_residuals) {
+  NATGRAD_ASSIGN_OR_RETURN(Page<TrialRow> page, ReadPage(store, session, query, order));
   NATGRAD_ASSIGN_OR_RETURN(std::vector<v1::Trial> trials, ParseTrials(page.rows));
+  size_t bytes = 0;
+  for (size_t i = 0; with_residuals && i < trials.size(); ++i) {
+    bytes += page.rows[i].body.size() + sizeof(double) * trials[i].residual_count();
+    if (i > 0 && bytes > query.limit.bytes) {
+      trials.resize(i);
+      page.more = true;
+      break;
+    }
+    NATGRAD_ASSIGN_OR_RETURN(trials[i],
+                             History(store, session).WithResiduals(std::move(trials[i])));
+  }
   v1::ListTrialsResponse response;
   if (page.more) {
     const Standing last{order.key ? order.key(trials.back()) : std::nullopt, trials.back().id()};

@@ -10,6 +10,7 @@ namespace natgrad::server {
 
 // One page. In any order but by id it reads all trials, and keeps no more than a page in memory.
 absl::StatusOr<v1::ListTrialsResponse> ListInOrder(StoreReader& store, SessionKey session,
-                                                   const ListQuery& query, const TrialOrder& order);
+                                                   const ListQuery& query, const TrialOrder& order,
+                                                   bool with_residuals = false);
 
 }  // namespace natgrad::server

@@ -20,6 +20,7 @@ struct SessionTables {
   std::optional<StatusRow> status;
   absl::btree_map<int64_t, TrialRow> trials;
   absl::btree_set<int64_t> open_trials;
+  absl::btree_map<int64_t, AttachmentRow> attachments;
   absl::btree_map<int64_t, EventRow> events;
   absl::btree_map<int64_t, MilestoneRow> milestones;
   std::optional<std::string> snapshot;
@@ -179,6 +180,22 @@ class MemoryStore final : public Store {
     return TrialsAmong(tables, tables.open_trials);
   }
 
+  absl::StatusOr<std::optional<std::string>> FindAttachment(SessionKey session,
+                                                            int64_t trial_id) override {
+    const std::lock_guard lock(mutex_);
+    const auto& attachments = TablesOf(session).attachments;
+    const auto found = attachments.find(trial_id);
+    return found == attachments.end() ? std::nullopt : std::optional(found->second.body);
+  }
+
+  absl::StatusOr<Page<AttachmentRow>> ListAttachments(SessionKey session, int64_t after_id,
+                                                      PageLimit limit) override {
+    const std::lock_guard lock(mutex_);
+    const auto& attachments = TablesOf(session).attachments;
+    return PageOf(attachments.upper_bound(after_id), attachments.end(), limit,
+                  [](const AttachmentRow&) { return true; });
+  }
+
   absl::StatusOr<Page<EventRow>> ListEvents(SessionKey session, int64_t after_revision,
                                             PageLimit limit) override {
     const std::lock_guard lock(mutex_);
@@ -254,6 +271,10 @@ class MemoryStore final : public Store {
         tables.open_trials.erase(id);
       }
       tables.trials.insert_or_assign(id, std::move(trial));
+    }
+    for (AttachmentRow& attachment : change.attachments) {
+      const int64_t id = attachment.trial_id;
+      tables.attachments.insert_or_assign(id, std::move(attachment));
     }
     if (auto& event = change.event) {
       const int64_t revision = event->revision;

@@ -34,6 +34,11 @@ size_t Read(const SqlRow& from, TrialRow& row) {
   return row.body.size();
 }
 
+size_t Read(const SqlRow& from, AttachmentRow& row) {
+  row = {from.Integer(0), from.Bytes(1)};
+  return row.body.size();
+}
+
 size_t Read(const SqlRow& from, EventRow& row) {
   row = {from.Integer(0), from.IsNull(1) ? std::nullopt : std::optional(from.Integer(1)),
          from.Bytes(2)};
@@ -176,6 +181,25 @@ absl::StatusOr<std::vector<TrialRow>> SqlReader::ListOpenTrials(SessionKey sessi
   return ListAll<TrialRow>(
       {absl::StrCat(kSelectTrials, dialect_.open_trials, " WHERE session = $1 AND open = 1"),
        {session}});
+}
+
+absl::StatusOr<std::optional<std::string>> SqlReader::FindAttachment(SessionKey session,
+                                                                     int64_t trial_id) {
+  return Find<std::string>(
+      {"SELECT body FROM attachments WHERE session = $1 AND trial = $2", {session, trial_id}});
+}
+
+absl::StatusOr<Page<AttachmentRow>> SqlReader::ListAttachments(SessionKey session, int64_t after_id,
+                                                               PageLimit limit) {
+  // A backup reads storage format 1 as it is, which lacks the table.
+  NATGRAD_ASSIGN_OR_RETURN(
+      const std::optional<std::string> table,
+      Find<std::string>({dialect_.find_table, {std::string_view("attachments")}}));
+  if (!table) return Page<AttachmentRow>();
+  return List<AttachmentRow>(
+      {"SELECT trial, body FROM attachments WHERE session = $1 AND trial > $2 ORDER BY trial",
+       {session, after_id},
+       limit});
 }
 
 absl::StatusOr<Page<EventRow>> SqlReader::ListEvents(SessionKey session, int64_t after_revision,

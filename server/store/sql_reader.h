@@ -36,6 +36,10 @@ class SqlReader : public virtual StoreReader {
                                                   const std::vector<Condition>& conditions,
                                                   PageLimit limit) override;
   absl::StatusOr<std::vector<TrialRow>> ListOpenTrials(SessionKey session) override;
+  absl::StatusOr<std::optional<std::string>> FindAttachment(SessionKey session,
+                                                            int64_t trial_id) override;
+  absl::StatusOr<Page<AttachmentRow>> ListAttachments(SessionKey session, int64_t after_id,
+                                                      PageLimit limit) override;
   absl::StatusOr<Page<EventRow>> ListEvents(SessionKey session, int64_t after_revision,
                                             PageLimit limit) override;
   absl::StatusOr<std::vector<RequestRow>> ListRequests(SessionKey session, int64_t count) override;
@@ -48,6 +52,8 @@ class SqlReader : public virtual StoreReader {
     const char* open_trials;
     // Follows a column: it is among the numbers in the JSON list $2.
     const char* in_list;
+    // Gives one row if there is a table of the name $1.
+    const char* find_table;
   };
 
   explicit SqlReader(Dialect dialect) : dialect_(dialect) {}

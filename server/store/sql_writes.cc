@@ -29,6 +29,10 @@ absl::Status WriteAllButStatus(const Change& change, SqlWriter& to) {
                {session, trial.id, trial.state, int64_t{trial.open}, OrNull(trial.value),
                 Blob{trial.body}}));
   }
+  for (const AttachmentRow& attachment : change.attachments) {
+    NATGRAD_RETURN_IF_ERROR(to.Run("INSERT INTO attachments VALUES ($1, $2, $3)",
+                                   {session, attachment.trial_id, Blob{attachment.body}}));
+  }
   if (const auto& event = change.event) {
     NATGRAD_RETURN_IF_ERROR(
         to.Run("INSERT INTO events VALUES ($1, $2, $3, $4)",

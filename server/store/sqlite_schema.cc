@@ -32,6 +32,8 @@ constexpr std::array kMigrations = {R"sql(
                                     R"sql(
   CREATE TABLE spent_ids (
     project TEXT NOT NULL, id TEXT NOT NULL, last_id INTEGER NOT NULL, UNIQUE (project, id));
+  CREATE TABLE attachments (
+    session INTEGER NOT NULL, trial INTEGER NOT NULL, body BLOB NOT NULL, UNIQUE (session, trial));
 )sql"};
 
 constexpr int64_t kVersion = kMigrations.size();

@@ -27,6 +27,7 @@ constexpr size_t kReaders = 4;
 constexpr SessionKey kNoSession = 0;
 // Each commit removes this many rows of deleted sessions, so that none takes long.
 constexpr int64_t kRowsPerPurge = 2'000;
+constexpr int64_t kAttachmentsPerPurge = 50;
 
 // The log's index is usually shared memory, which processes on two machines cannot share. With this
 // VFS, SQLite keeps it in the process and locks every other process out.
@@ -46,12 +47,14 @@ void MakeFilesPrivate(const std::filesystem::path& folder) {
 
 // Removes some of what deleted sessions left behind, and returns whether there may be more.
 absl::StatusOr<bool> PurgeSome(SqliteConnection& connection) {
-  for (const char* table : {"trials", "events"}) {
+  for (const auto& [table, rows] :
+       {std::pair("trials", kRowsPerPurge), std::pair("events", kRowsPerPurge),
+        std::pair("attachments", kAttachmentsPerPurge)}) {
     NATGRAD_RETURN_IF_ERROR(
         connection.Run(absl::StrCat("DELETE FROM ", table, " WHERE rowid IN (SELECT rowid FROM ",
                                     table, " WHERE session IN deleted_sessions LIMIT ?)"),
-                       {kRowsPerPurge}));
-    if (connection.changed_rows() == kRowsPerPurge) return true;
+                       {rows}));
+    if (connection.changed_rows() == rows) return true;
   }
   NATGRAD_RETURN_IF_ERROR(connection.Run("DELETE FROM deleted_sessions"));
   return false;
@@ -81,7 +84,8 @@ class SqliteReader : public SqlReader {
  protected:
   SqliteReader()
       : SqlReader({.open_trials = "trials INDEXED BY open_trials",
-                   .in_list = "IN (SELECT value FROM json_each($2))"}) {}
+                   .in_list = "IN (SELECT value FROM json_each($2))",
+                   .find_table = "SELECT name FROM sqlite_schema WHERE name = $1"}) {}
 };
 
 class FrozenSqlite final : public SqliteReader {
@@ -243,8 +247,7 @@ absl::StatusOr<std::unique_ptr<StoreReader>> FreezeSqliteStore(const std::filesy
   auto frozen = [&]() -> absl::StatusOr<std::unique_ptr<StoreReader>> {
     NATGRAD_ASSIGN_OR_RETURN(auto connection,
                              SqliteConnection::Open(path, shared ? kVfsForSharedFolders : ""));
-    // An older server may be using the database, so it is not migrated. A backup reads only tables
-    // that every format so far has.
+    // An older server may be using the database, so it is not migrated.
     NATGRAD_RETURN_IF_ERROR(connection->RunScript("PRAGMA query_only = ON"));
     NATGRAD_RETURN_IF_ERROR(ReadSchemaVersion(*connection).status());
     return FrozenSqlite::Begin(std::move(connection), *std::move(lock));

@@ -42,6 +42,14 @@ struct TrialRow {
   std::string body;
 };
 
+// A large part of a trial, which lists of trials do not read. It is written once.
+struct AttachmentRow {
+  bool operator==(const AttachmentRow&) const = default;
+
+  int64_t trial_id = 0;
+  std::string body;
+};
+
 struct EventRow {
   int64_t revision = 0;
   std::optional<int64_t> request_hash;
@@ -83,6 +91,7 @@ struct Change {
   std::optional<Creation> creation;
   std::optional<StatusRow> status;
   std::vector<TrialRow> trials;  // Each replaces the row of its id.
+  std::vector<AttachmentRow> attachments;
   std::optional<EventRow> event;
   std::vector<MilestoneRow> milestones;  // Each replaces the row of its place.
   std::optional<std::string> snapshot;   // Replaces the last one.
@@ -142,6 +151,12 @@ class StoreReader {
                                                           const std::vector<Condition>& conditions,
                                                           PageLimit limit) = 0;
   virtual absl::StatusOr<std::vector<TrialRow>> ListOpenTrials(SessionKey session) = 0;
+
+  virtual absl::StatusOr<std::optional<std::string>> FindAttachment(SessionKey session,
+                                                                    int64_t trial_id) = 0;
+  // In the order of their trials.
+  virtual absl::StatusOr<Page<AttachmentRow>> ListAttachments(SessionKey session, int64_t after_id,
+                                                              PageLimit limit) = 0;
 
   virtual absl::StatusOr<Page<EventRow>> ListEvents(SessionKey session, int64_t after_revision,
                                                     PageLimit limit) = 0;

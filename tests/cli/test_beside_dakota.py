@@ -70,6 +70,22 @@ def test_a_driver_is_given_what_dakota_gives_it(cli, driver, keywords):
     assert (best["value"], best["feasible"]) == (0.25, True)
 
 
+def test_calibration_terms_are_asked_for_as_dakota_does(cli):
+    driver = 'cp "$1" "$(dirname "$0")/seen"; echo 3 4 -1 > "$2"\n'
+    (cli.folder / "driver").write_text(driver)
+    (cli.folder / "driver").chmod(0o755)
+    study = STUDY.format(points="0.5 -2 3", driver="./driver", keywords="")
+    study = study.replace("objective_functions 1", "calibration_terms 2")
+    (cli.folder / "study.in").write_text(study.replace("descriptors 'value' 'c'", ""))
+    subprocess.run([DAKOTA, "-i", "study.in"], cwd=cli.folder, check=True, capture_output=True)
+    from_dakota = what_the_driver_saw(cli)
+    more = "[simulator.dakota]\ncalibration_terms = 2\n" + GOAL.replace(".c.", ".nln_ineq_con_1.")
+    cli.job(command=["./driver"], space=SPACE, more=more, evaluations=1)
+    best = cli.json("run", "job.toml")["best_trial"]
+    assert what_the_driver_saw(cli) == from_dakota
+    assert best["metrics"] == {"value": 25, "nln_ineq_con_1": -1}
+
+
 def test_dakotas_table_is_imported(cli, server):
     run_dakota(cli, f"0.5 -2 3 {math.pi} 1e-5 4")
     cli.job(space=SPACE, command=["driver"], more=f"[simulator.dakota]\n{GOAL}")

@@ -206,6 +206,18 @@ TEST_F(ClientTest, VisitsTrialsAcrossPages) {
   EXPECT_THAT(values, SizeIs(2400));
 }
 
+TEST_F(ClientTest, FitsAMeanWithItsStandardError) {
+  const Session session = Unwrap(Connect().CreateSession("line", Line()));
+  std::vector<v1::ImportedTrial> trials;
+  for (const double x : {1.0, 0.9, 1.1, 0.5, 1.3, 2.0}) {
+    (*trials.emplace_back().mutable_params())["x"] = MakeValue(x);
+    *trials.back().mutable_result() = Fit({}, std::vector{x - 0.5, x - 1.5});
+  }
+  Unwrap(session.ImportTrials(trials));
+  EXPECT_EQ(Unwrap(session.Get()).progress().best_value(), 0.5);
+  EXPECT_NEAR(Unwrap(session.GetUncertainty()).variables(0).standard_error(), 0.5, 1e-6);
+}
+
 TEST_F(ClientTest, RenewsALeaseInTheBackground) {
   v1::Spec spec = Line();
   spec.mutable_lease_duration()->set_seconds(1);

@@ -35,6 +35,7 @@ class StoreConformance : public testing::TestWithParam<StoreKind> {
          .creation = Change::Creation{{"p", id}, "definition"},
          .status = StatusRow{1, "status"},
          .trials = {{1, 3, false, 0.5, "one"}, {2, 1, true, {}, "two"}, {3, 3, false, -2, "three"}},
+         .attachments = {{1, "first"}, {3, "third"}},
          .event = EventRow{1, -7, "event"},
          .milestones = {{4, "milestone"}},
          .snapshot = "snapshot"});
@@ -151,6 +152,10 @@ TEST_P(StoreConformance, DeletionTakesOnlyItsSession) {
   EXPECT_THAT(Unwrap(store_->ListEvents(1, 0, kAll)).rows, IsEmpty());
   EXPECT_THAT(Unwrap(store_->ListMilestones(1)), IsEmpty());
   EXPECT_TRUE(Unwrap(store_->FindTrial(2, 1)));
+  EXPECT_FALSE(Unwrap(store_->FindAttachment(1, 3)));
+  EXPECT_EQ(Unwrap(store_->FindAttachment(2, 3)), "third");
+  EXPECT_THAT(Unwrap(store_->ListAttachments(2, 1, kAll)).rows,
+              ElementsAre(AttachmentRow{3, "third"}));
 }
 
 TEST_P(StoreConformance, ProjectsAreApartAndIdsAreInTheOrderOfTheirBytes) {

@@ -102,6 +102,7 @@ NOT_FOUND = {
         "ListTrials": {},
         "GetDistribution": {},
         "GetOverview": {"first_variable": 1},
+        "GetUncertainty": {},
         "GetReport": {},
     }.items()
 } | {

@@ -32,6 +32,7 @@ RULES = {
     "ImportTrials": (WORKER, "POST /v1/sessions/s/trials:import"),
     "GetDistribution": (READER, "GET /v1/sessions/s/distribution"),
     "GetOverview": (READER, "GET /v1/sessions/s/overview"),
+    "GetUncertainty": (READER, "GET /v1/sessions/s/uncertainty"),
     "GetReport": (READER, "GET /v1/sessions/s/report"),
     "Analyze": (READER, "POST /v1:analyze"),
     "Backup": (ADMIN, None),

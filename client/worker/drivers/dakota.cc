@@ -16,7 +16,11 @@ namespace natgrad::worker {
 namespace {
 
 struct Dakota : Driver {
-  std::vector<std::string> Metrics() const override { return request.responses; }
+  std::vector<std::string> Metrics() const override {
+    return {request.responses.begin() + request.calibration_terms, request.responses.end()};
+  }
+
+  bool HasResiduals() const override { return request.calibration_terms > 0; }
 
   absl::Status Prepare(const v1::Trial& trial, const std::filesystem::path& folder,
                        Invocation& invocation) const override {
@@ -49,6 +53,10 @@ struct Dakota : Driver {
       if (labeled && results.labels[i] != responses[i]) {
         return absl::InvalidArgumentError(absl::StrCat(
             "value ", i + 1, " of the results file lacks the label \"", responses[i], "\""));
+      }
+      if (i < request.calibration_terms) {
+        result.add_residuals(results.values[i]);
+        continue;
       }
       (*result.mutable_metrics())[responses[i]] =
           IsConstraint(responses[i]) ? FiniteConstraint(results.values[i]) : results.values[i];
@@ -113,6 +121,15 @@ void RequireWritable(const Entry& section, const v1::Spec& spec, const DakotaReq
   }
 }
 
+// A list of labels, or a number of terms that have Dakota's default labels.
+std::vector<std::string> ReadCalibrationTerms(const Entry& entry) {
+  constexpr int kMaxTerms = 100'000;  // The server's limit on residuals.
+  if (!entry || entry.type() == Entry::Type::kList) return ReadTexts(entry);
+  std::vector<std::string> labels(entry.Integer(1, kMaxTerms));
+  for (size_t i = 0; i < labels.size(); ++i) labels[i] = absl::StrCat("least_sq_term_", i + 1);
+  return labels;
+}
+
 DakotaRequest ReadRequest(const Entry& section, const v1::Spec& spec) {
   const Entry format = section["format"];
   DakotaRequest request{.aprepro = format && format.Word({"standard", "aprepro"}) == "aprepro",
@@ -123,13 +140,17 @@ DakotaRequest ReadRequest(const Entry& section, const v1::Spec& spec) {
     section["responses"].Fail("has a name twice");
   }
   const std::string& objective = spec.objectives(0).metric();
+  const std::vector<std::string> terms = ReadCalibrationTerms(section["calibration_terms"]);
   if (responses.empty()) {
-    responses.push_back(objective);
+    if (terms.empty()) responses.push_back(objective);
     for (const v1::Constraint& constraint : spec.constraints()) {
       if (constraint.metric() != objective) responses.push_back(constraint.metric());
     }
   }
+  responses.insert(responses.begin(), terms.begin(), terms.end());
+  request.calibration_terms = std::ssize(terms);
   if (const Entry gradients = section["gradients"]; gradients && gradients.Boolean()) {
+    if (!terms.empty()) gradients.Fail("cannot be asked of calibration_terms");
     request.gradient_of = std::ranges::find(responses, objective) - responses.begin();
     if (request.gradient_of == responses.size()) gradients.Fail("needs the goal among `responses`");
   }
@@ -140,8 +161,8 @@ DakotaRequest ReadRequest(const Entry& section, const v1::Spec& spec) {
 
 std::shared_ptr<const Driver> ReadDakota(const Entry& section, const v1::Spec& spec,
                                          const std::filesystem::path& job_folder) {
-  section.Allow({"format", "responses", "gradients", "labeled", "analysis_components",
-                 "parameters_file", "results_file", "file_tag", "verbatim"});
+  section.Allow({"format", "responses", "calibration_terms", "gradients", "labeled",
+                 "analysis_components", "parameters_file", "results_file", "file_tag", "verbatim"});
   auto dakota = std::make_shared<Dakota>();
   dakota->spec = spec;
   dakota->request = ReadRequest(section, spec);

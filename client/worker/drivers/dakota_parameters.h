@@ -12,6 +12,8 @@ namespace natgrad::worker {
 struct DakotaRequest {
   bool aprepro = false;
   std::vector<std::string> responses;
+  // How many of the first responses are residuals.
+  int64_t calibration_terms = 0;
   // The index of the response whose gradient is asked for.
   std::optional<size_t> gradient_of;
   std::vector<std::string> components;

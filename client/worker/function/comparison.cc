@@ -38,6 +38,9 @@ using Numbers = std::map<std::string, double>;
 
 std::string QuotedMetric(const std::string& metric) { return absl::StrCat("\"", metric, "\""); }
 
+int ResidualCount(const v1::Trial& trial) { return trial.residual_count(); }
+int ResidualCount(const v1::Result& result) { return result.residuals_size(); }
+
 // What the search uses of a trial or a result. Other metrics, such as a run time, may well differ.
 template <typename Told>
 Numbers SearchedNumbers(const v1::Spec& spec, const Told& told, bool noisy = false) {
@@ -47,6 +50,10 @@ Numbers SearchedNumbers(const v1::Spec& spec, const Told& told, bool noisy = fal
   };
   add(spec.objectives(0).metric());
   for (const v1::Constraint& constraint : spec.constraints()) add(constraint.metric());
+  if (!told.residuals().empty()) {
+    numbers[QuotedMetric(spec.objectives(0).metric())] = SumOfSquares(told.residuals());
+  }
+  if (const int count = ResidualCount(told); count > 0) numbers["the number of residuals"] = count;
   numbers["the number of constraints"] = told.constraints_size();
   for (int i = 0; i < told.constraints_size(); ++i) {
     numbers[absl::StrCat("constraints[", i, "]")] = told.constraints(i);
@@ -134,7 +141,8 @@ absl::StatusOr<std::vector<v1::Trial>> ChooseTrialsToRepeat(const client::Sessio
         const bool enough = choose(trial) || ++scanned == kMaxScannedTrials;
         return enough ? absl::AbortedError("enough") : absl::OkStatus();
       };
-      absl::Status status = session.ForEachTrial(visit, "state = completed", order);
+      absl::Status status =
+          session.ForEachTrial(visit, "state = completed", order, client::Residuals::kOmit);
       if (!status.ok() && !absl::IsAborted(status)) return status;
     }
     if (!chosen.empty()) break;
@@ -166,7 +174,7 @@ absl::StatusOr<std::vector<v1::Trial>> NewestTrials(const client::Session& sessi
     return std::ssize(trials) == kMaxScannedTrials ? absl::AbortedError("enough")
                                                    : absl::OkStatus();
   };
-  absl::Status status = session.ForEachTrial(visit, filter, "id desc");
+  absl::Status status = session.ForEachTrial(visit, filter, "id desc", client::Residuals::kOmit);
   if (!status.ok() && !absl::IsAborted(status)) return status;
   return trials;
 }
@@ -214,6 +222,7 @@ absl::StatusOr<bool> Comparison::GivesAgain(v1::Trial trial, const v1::Result& r
   *trial.mutable_metrics() = result.metrics();
   *trial.mutable_constraints() = result.constraints();
   *trial.mutable_gradient() = result.gradient();
+  *trial.mutable_residuals() = result.residuals();
   NATGRAD_ASSIGN_OR_RETURN(auto difference, CompareExact(trial, {trial}));
   if (difference && difference->doubtful) {
     NATGRAD_ASSIGN_OR_RETURN(difference, CompareNoisy(trial, {trial}));

@@ -123,7 +123,8 @@ export function exportDialog() {
     update(overview) {
       session = overview.session;
       const count = trialsOf(session.progress);
-      const most = Math.min(MOST_TRIALS, Math.floor(MOST_NUMBERS / overview.sample.variableCount));
+      const numbers = overview.sample.variableCount + (session.bestTrial?.residualCount ?? 0);
+      const most = Math.min(MOST_TRIALS, Math.floor(MOST_NUMBERS / numbers));
       mostTrials = most;
       for (const format of formats) enable(format, count > 0 && count <= most);
       const command = html("code", {}, "natgrad export");

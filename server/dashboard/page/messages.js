@@ -53,6 +53,19 @@
 
 /** @typedef {{maxEvaluations?: string, target?: Numeric, maxDuration?: string}} Budget */
 
+/** @typedef {{name: string, value: number, standardError?: number, state: string}} FittedVariable */
+
+/**
+ * @typedef {object} Uncertainty
+ * @property {string} trialId
+ * @property {number[]} residuals
+ * @property {string} refusalMessage
+ * @property {FittedVariable[]} variables
+ * @property {number[]} correlations
+ * @property {string} degreesOfFreedom
+ * @property {number} residualDeviation
+ */
+
 /**
  * @typedef {object} Progress
  * @property {string} state
@@ -112,6 +125,8 @@
  * @property {string} [startTime]
  * @property {string} [endTime]
  * @property {Record<string, Value>} gradient
+ * @property {number[]} residuals
+ * @property {number} residualCount
  */
 
 /**

@@ -1,6 +1,7 @@
 // The live page of one session.
 
 import { call, hasStatus, sessionPath } from "./api.js";
+import { uncertaintySource } from "./calibration_source.js";
 import { connection, noteContact } from "./connection.js";
 import { boundSource } from "./distribution_source.js";
 import { html } from "./dom.js";
@@ -54,7 +55,8 @@ export function sessionPage(id, reopen) {
       reload();
     },
   });
-  const bounds = boundSource(id, view.update);
+  const uncertainty = uncertaintySource(id, view.update);
+  const bounds = boundSource(id, uncertainty.update);
   const watch = sessionWatch(path, takeNews, () => polling.now());
   const element = html("div", {}, html("p", { class: "empty" }, "Loading…"));
 
@@ -121,6 +123,7 @@ export function sessionPage(id, reopen) {
     if (!shown || latest.progress.revision === shown.overview.session.progress.revision) return;
     outdated = true;
     bounds.hold();
+    uncertainty.hold();
     const overview = { ...shown.overview, session: latest };
     view.showStanding({ ...shown, time: latest.updateTime, overview });
   }
@@ -143,6 +146,7 @@ export function sessionPage(id, reopen) {
       polling.stop();
       watch.dispose();
       bounds.dispose();
+      uncertainty.dispose();
       view.dispose();
     },
   };

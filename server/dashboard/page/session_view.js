@@ -1,6 +1,7 @@
 // What the live page and the report both show of a session.
 
 import { bestView } from "./best_view.js";
+import { calibrationView } from "./calibration_view.js";
 import { constraintsView } from "./constraints_view.js";
 import { distributionView } from "./distribution_view.js";
 import { fill, html } from "./dom.js";
@@ -16,6 +17,8 @@ import { workersView } from "./workers_view.js";
  * @property {import("./distribution_messages.js").Distribution} distribution
  * @property {import("./distribution_messages.js").Analysis} [analysis]
  * @property {string} [analysisNote] Why there is no analysis.
+ * @property {import("./messages.js").Uncertainty} [uncertainty]
+ * @property {string} [uncertaintyNote] Why there is no uncertainty.
  */
 /** @typedef {import("./dom.js").View & {update: (snapshot: Snapshot) => void}} Part */
 
@@ -58,6 +61,7 @@ export function sessionView({ aside, trials, onOtherVariables }) {
   const sections = [
     progressView(),
     best,
+    calibrationView(),
     distributionView(),
     trials,
     parametersView(onOtherVariables),

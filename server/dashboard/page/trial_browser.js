@@ -49,6 +49,7 @@ export function trialBrowser(path) {
       pageToken: pages.token(),
       filter: states.filter(),
       orderBy: order.key + (order.descending ? " desc" : ""),
+      omitResiduals: "true",
     };
     try {
       const { trials, nextPageToken } = await call(`${path}/trials`, { query, signal });

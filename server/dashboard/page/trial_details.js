@@ -193,6 +193,7 @@ export function trialDetails(spec, trial) {
       ["Duration", formatDuration(trial)],
       ["Attempts", trial.attempt > 1 && String(trial.attempt)],
       ["Seed", String(trial.seed)],
+      ["Residuals", trial.residualCount > 0 && formatCount(trial.residualCount)],
     ]),
     trial.reason && html("pre", { class: "reason", tabindex: 0 }, trial.reason),
     ...pointTables(spec, trial),

@@ -39,6 +39,7 @@ export function jsonLines(spec, trials) {
       constraints: trial.constraints,
       gradient: plainPoint(spec, trial.gradient),
       ...bookkeeping(trial),
+      ...(trial.residuals.length > 0 && { residuals: trial.residuals }),
     };
     return `${JSON.stringify(record)}\n`;
   });
@@ -92,6 +93,7 @@ function cellGroups(spec, trial) {
     trial.constraints.map((number, i) => [`constraints[${i}]`, cell(number)]),
     elements("gradient", trial.gradient),
     fields(bookkeeping(trial)),
+    trial.residuals.map((number, i) => [`residuals[${i}]`, cell(number)]),
   ];
 }
 

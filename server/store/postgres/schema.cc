@@ -34,6 +34,9 @@ constexpr std::array kPostgresMigrations = {R"sql(
   CREATE TABLE spent_ids (
     project text COLLATE "C", id text COLLATE "C", last_id bigint NOT NULL,
     PRIMARY KEY (project, id));
+  CREATE TABLE attachments (
+    session bigint, trial bigint, body bytea NOT NULL, PRIMARY KEY (session, trial));
+  ALTER TABLE attachments ALTER body SET STORAGE EXTERNAL;
 )sql"};
 
 constexpr int64_t kPostgresVersion = kPostgresMigrations.size();

@@ -8,8 +8,11 @@
 namespace natgrad::server {
 
 PostgresReader::PostgresReader()
-    : SqlReader(
-          {.open_trials = "trials", .in_list = "= ANY (translate($2, '[]', '{}')::bigint[])"}) {}
+    : SqlReader({.open_trials = "trials",
+                 .in_list = "= ANY (translate($2, '[]', '{}')::bigint[])",
+                 .find_table =
+                     "SELECT tablename::text FROM pg_tables WHERE schemaname = 'natgrad' AND "
+                     "tablename::text = $1"}) {}
 
 absl::Status PostgresReader::QueryOn(PostgresConnection& connection, const SqlQuery& query,
                                      const RowVisitor& visit) {
@@ -33,6 +36,7 @@ absl::Status PostgresReader::QueryOn(PostgresConnection& connection, const SqlQu
 absl::Status SendChanges(std::span<const Change> changes, PostgresConnection& to) {
   return WriteChanges(changes, to, [&to](SessionKey deleted) {
     NATGRAD_RETURN_IF_ERROR(to.Run("DELETE FROM trials WHERE session = $1", {deleted}));
+    NATGRAD_RETURN_IF_ERROR(to.Run("DELETE FROM attachments WHERE session = $1", {deleted}));
     return to.Run("DELETE FROM events WHERE session = $1", {deleted});
   });
 }

@@ -48,6 +48,7 @@ from natgrad.space import (
 )
 from natgrad.tls import Tls
 from natgrad.trial import Acknowledgement, Result, Trial, TrialState
+from natgrad.uncertainty import Uncertainty
 
 __all__ = [
     "Acknowledgement",
@@ -107,6 +108,7 @@ __all__ = [
     "TrialState",
     "UnauthenticatedError",
     "UnavailableError",
+    "Uncertainty",
     "UnimplementedError",
     "Update",
     "Vector",

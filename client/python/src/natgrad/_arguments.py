@@ -18,6 +18,7 @@ from natgrad import _secrets
 from natgrad.errors import InvalidArgumentError, invalid
 
 MAX_BATCH = 10_000
+MAX_RESIDUALS = 100_000
 MAX_REASON_BYTES = 16 * 1024
 MAX_DURATION_SECONDS = 315_576_000_000  # The range of google.protobuf.Duration.
 INT32_MAX = 2**31 - 1

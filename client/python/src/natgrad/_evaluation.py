@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from natgrad import _arguments as check
 from natgrad.errors import InvalidArgumentError, NotFoundError, Retry
 from natgrad.trial import Result, Trial, encode_outcome
@@ -119,6 +121,9 @@ def _as_result(returned: Any) -> Result:
     if hasattr(returned, "items"):
         metrics = check.named("metrics", returned)
         parts = {key: metrics.pop(key) for key in ("constraints", "gradient") if key in metrics}
+        # One number of this name is an ordinary metric, such as a solver's last residual.
+        if np.iterable(metrics.get("residuals")):
+            parts["residuals"] = metrics.pop("residuals")
         return Result(metrics=metrics, **parts)
     if returned is None:  # Most likely `return` was forgotten.
         raise check.expected("value", "a number", returned)

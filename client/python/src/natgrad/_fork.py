@@ -57,11 +57,15 @@ def change_objective(session: session_pb2.Session, metric: object, direction: ob
 
 
 async def carry(
-    source: "AsyncSession", target: "AsyncSession", with_gradients: bool, noisy: bool
+    source: "AsyncSession",
+    target: "AsyncSession",
+    with_gradients: bool,
+    with_residuals: bool,
+    noisy: bool,
 ) -> None:
     occurrences: Counter[bytes] = Counter()
     left_out: dict[str, list[str]] = {}
-    async for page in source._pages():
+    async for page in source._pages(residuals=with_residuals):
         trials = []
         for trial in page:
             if trial.state not in ENDED:
@@ -118,6 +122,7 @@ def _carried(trial: trial_pb2.Trial, with_gradient: bool) -> service_pb2.Importe
         metrics=trial.metrics,
         constraints=trial.constraints,
         gradient=trial.gradient if with_gradient else None,
+        residuals=trial.residuals,
     )
     if trial.state == trial_pb2.TRIAL_STATE_FAILED:
         result.failure, result.failure_kind = trial.reason, trial.failure_kind

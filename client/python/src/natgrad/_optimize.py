@@ -37,6 +37,8 @@ logger = logging.getLogger("natgrad")
 LONGEST_WAIT_SECONDS = 1.0
 # How long an exit waits for the server before it leaves its results on disk.
 EXIT_SECONDS = 5.0
+# Results beyond this, as with long lists of residuals, go one by one: a request has a limit.
+MOST_BATCH_BYTES = 8 << 20
 
 
 async def optimize(
@@ -54,7 +56,7 @@ async def optimize(
         with contextlib.closing(ProgressBar(await session._read(), progress)) as bar:
             await _Loop(session, slots, bar, Failures(limit)).run()
     state = await session._read()
-    return summarize(state, session._best_of(state), session._nearest_of(state))
+    return summarize(state, await session._best_of(state), session._nearest_of(state))
 
 
 class _Loop:
@@ -130,6 +132,8 @@ class _Loop:
 
     async def _exchange(self, count: int) -> tuple[service_pb2.TellAndAskResponse, list[Trial]]:
         if self._unanswered is None:
+            if sum(len(outcome.result) for outcome in self._finished.values()) > MOST_BATCH_BYTES:
+                await self._tell_each()
             results = [outcome.message(trial) for trial, outcome in self._finished.items()]
             self._unanswered = self._session._sender.exchange_request(results, count)
         try:

@@ -146,6 +146,8 @@ class _Check:
         numbers = {name: result.metrics.get(name, math.nan) for name in names}
         if result.HasField("value"):
             numbers[objective] = result.value
+        elif result.residuals:
+            numbers[objective] = sum(residual * residual for residual in result.residuals)
         return numbers | {f"constraints[{i}]": x for i, x in enumerate(result.constraints)}
 
     def _agree(self, trial: trial_pb2.Trial, draws: list[Numbers | str], loosely: bool) -> bool:

@@ -47,6 +47,7 @@ from natgrad.trial import (
     encode_outcome,
     encode_result,
 )
+from natgrad.uncertainty import Uncertainty, decode_uncertainty
 from natgrad.v1 import (
     analysis_pb2,
     distribution_pb2,
@@ -54,6 +55,7 @@ from natgrad.v1 import (
     service_pb2,
     session_pb2,
     trial_pb2,
+    uncertainty_pb2,
 )
 
 if TYPE_CHECKING:
@@ -137,14 +139,19 @@ class AsyncSession:
         metrics: Mapping[str, SupportsFloat] | None = None,
         *,
         gradient: Mapping[str, ArrayLike] | None = None,
+        residuals: ArrayLike | None = None,
     ) -> Acknowledgement:
         """Stores a result. A constraint holds when <= 0. NaN or an infinity is a failure.
 
         A missing number, such as a masked one, counts as NaN. `value` may be left out if `metrics`
         holds the objective. `gradient` holds the objective's partial derivatives for every
         continuous parameter, each in that parameter's shape.
+
+        `residuals` are a calibration's weighted differences between simulation and measurements,
+        in any shape. The value is then the sum of their squares, and may be left out.
         """
-        return await self._tell_one(Result(trial, value, constraints, metrics, gradient=gradient))
+        result = Result(trial, value, constraints, metrics, gradient=gradient, residuals=residuals)
+        return await self._tell_one(result)
 
     async def fail(
         self, trial: Trial | SupportsIndex, reason: str | BaseException = "no reason was given"
@@ -233,7 +240,7 @@ class AsyncSession:
         """The best feasible trial. If the session is noisy, `value` is the mean at its point."""
         message = await self._read()
         progress = message.progress
-        best = self._best_of(message)
+        best = await self._best_of(message)
         if best is None:
             nearest = describe_nearest(progress)
             raise NoFeasibleTrialError(
@@ -254,10 +261,11 @@ class AsyncSession:
         """
         return [decode_limit(limit) for limit in (await self._read()).limits]
 
-    def _best_of(self, message: session_pb2.Session) -> Trial | None:
+    async def _best_of(self, message: session_pb2.Session) -> Trial | None:
         if not message.HasField("best_trial"):
             return None
-        best = self._decode(message.best_trial)
+        stored = message.best_trial
+        best = await self.trial(stored.id) if stored.residual_count else self._decode(stored)
         return dataclasses.replace(best, value=message.progress.best_value)
 
     def _nearest_of(self, message: session_pb2.Session) -> Trial | None:
@@ -274,16 +282,18 @@ class AsyncSession:
         *,
         order_by: str | None = None,
         limit: SupportsIndex | None = None,
+        residuals: bool = True,
     ) -> list[Trial]:
         """All trials, or those that match, such as "state = completed AND value < 0.5".
 
         They come by id, or in an order such as "value" or "metrics.gain desc". `limit` keeps only
-        so many of the first.
+        so many of the first. `residuals=False` leaves those out, since they may be large.
         """
         pages = self._pages(
             check.text("filter", filter or ""),
             check.text("order_by", order_by or ""),
             check.INT64_MAX if limit is None else check.whole("limit", limit, check.INT64_MAX),
+            residuals=check.flag("residuals", residuals),
         )
         return [self._decode(message) async for page in pages for message in page]
 
@@ -295,7 +305,8 @@ class AsyncSession:
         limit: SupportsIndex | None = None,
     ) -> "pandas.DataFrame":
         """One row for each of `trials`, with the id as its index. It needs pandas."""
-        return to_dataframe(await self.trials(filter, order_by=order_by, limit=limit), self._names)
+        trials = await self.trials(filter, order_by=order_by, limit=limit, residuals=False)
+        return to_dataframe(trials, self._names)
 
     async def overview(self, first_variable: SupportsIndex = 0) -> Overview:
         """What a plot needs, at a cost that does not grow with the number of trials.
@@ -308,6 +319,13 @@ class AsyncSession:
         )
         return decode_overview(
             await self._connection.call("GetOverview", request, overview_pb2.Overview)
+        )
+
+    async def uncertainty(self) -> Uncertainty:
+        """How well the residuals of a calibration determine its parameters. It costs no trial."""
+        request = service_pb2.GetUncertaintyRequest(session_id=self.name)
+        return decode_uncertainty(
+            await self._connection.call("GetUncertainty", request, uncertainty_pb2.Uncertainty)
         )
 
     async def report(self) -> str:
@@ -416,7 +434,8 @@ class AsyncSession:
         stored = await create(self._connection, new)
         fork = AsyncSession(self._connection, self._leases, self._worker, stored)
         same_metric = objective in (None, old.spec.objectives[0].metric)
-        await _fork.carry(self, fork, with_gradients=same_metric, noisy=stored.spec.noisy)
+        same_goal = stored.spec.objectives == old.spec.objectives
+        await _fork.carry(self, fork, same_metric, same_goal, noisy=stored.spec.noisy)
         return fork
 
     async def delete(self) -> None:
@@ -428,12 +447,16 @@ class AsyncSession:
         self._leases.drop_session(self._key)
 
     async def _pages(
-        self, filter: str = "", order_by: str = "", limit: int = check.INT64_MAX
+        self,
+        filter: str = "",
+        order_by: str = "",
+        limit: int = check.INT64_MAX,
+        residuals: bool = False,
     ) -> AsyncGenerator[Sequence[trial_pb2.Trial], None]:
         if self._uid:
             await self._read()  # The name may be another session's by now.
         request = service_pb2.ListTrialsRequest(
-            session_id=self.name, filter=filter, order_by=order_by
+            session_id=self.name, filter=filter, order_by=order_by, omit_residuals=not residuals
         )
         while limit > 0:
             request.page_size = min(PAGE_SIZE, limit)

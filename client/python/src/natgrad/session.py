@@ -78,6 +78,7 @@ class Session:
     trials = blocking(AsyncSession.trials)
     to_dataframe = blocking(AsyncSession.to_dataframe)
     overview = blocking(AsyncSession.overview)
+    uncertainty = blocking(AsyncSession.uncertainty)
     report = blocking(AsyncSession.report)
     distribution = blocking(AsyncSession.distribution)
     model = blocking(AsyncSession.model)

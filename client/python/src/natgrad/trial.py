@@ -7,8 +7,9 @@ from datetime import datetime, timezone
 from enum import Enum
 from typing import Any, SupportsFloat, SupportsIndex
 
+import numpy as np
 from google.protobuf.timestamp_pb2 import Timestamp
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from natgrad import _arguments as check
 from natgrad import _values
@@ -45,7 +46,7 @@ class Trial:
 
     It holds no connection, so it can be pickled and sent to another process. Its `ticket` ties a
     result to this very point. A failed trial's `failure_kind` is "reported", "not_finite" or
-    "killed".
+    "killed". `residuals` is None if the trial has none, or if the call left them out.
     """
 
     id: int
@@ -66,6 +67,7 @@ class Trial:
     session_name: str = field(repr=False)
     ticket: str = field(default="", repr=False)
     failure_kind: str | None = field(default=None, repr=False)
+    residuals: NDArray[np.float64] | None = field(default=None, repr=False)
 
     def __getitem__(self, name: str) -> Any:
         if name not in self.params:
@@ -82,7 +84,7 @@ class Result:
 
     `trial` is a trial or its id or, for `import_trials`, a dict of parameters. `optimize` needs
     none. With `failure`, the point cannot be evaluated. With `interruption`, the machine failed and
-    the point goes out again.
+    the point goes out again. With `residuals`, of any shape, the value is the sum of their squares.
     """
 
     trial: Trial | SupportsIndex | Mapping[str, Any] | None = None
@@ -92,6 +94,7 @@ class Result:
     failure: str | BaseException | None = None
     interruption: str | BaseException | None = None
     gradient: Mapping[str, ArrayLike] | None = None
+    residuals: ArrayLike | None = None
 
 
 @dataclass(frozen=True)
@@ -124,6 +127,7 @@ def decode_trial(message: trial_pb2.Trial, session_name: str, names: tuple[str, 
         session_name=session_name,
         ticket=message.ticket,
         failure_kind=_FAILURE_KINDS.get(message.failure_kind, "unknown"),
+        residuals=np.array(message.residuals) if message.residuals else None,
     )
 
 
@@ -148,6 +152,16 @@ def as_result(path: str, given: object) -> Result:
     return Result(*check.pair(path, "a Result or a pair that ends in the value", given))
 
 
+def _flat_residuals(path: str, given: ArrayLike | None) -> list[float]:
+    if given is None:
+        return []
+    residuals = check.array(path, given, math.nan)
+    if not 0 < residuals.size <= check.MAX_RESIDUALS:
+        limit = check.MAX_RESIDUALS
+        raise invalid(path, f"has {residuals.size} numbers; it must have from 1 to {limit}")
+    return list(residuals.ravel().tolist())
+
+
 def encode_outcome(prefix: str, result: Result) -> trial_pb2.Result:
     """All of a result but the trial that it belongs to. A number that is missing becomes NaN."""
     if result.failure is not None and result.interruption is not None:
@@ -166,6 +180,7 @@ def encode_outcome(prefix: str, result: Result) -> trial_pb2.Result:
             name: _values.encode_numbers(f"{prefix}gradient[{name!r}]", x, math.nan)
             for name, x in gradient.items()
         },
+        residuals=_flat_residuals(f"{prefix}residuals", result.residuals),
         failure=None if result.failure is None else check.reason(result.failure),
         interruption=None if result.interruption is None else check.reason(result.interruption),
     )

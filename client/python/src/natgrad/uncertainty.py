@@ -1,0 +1,93 @@
+"""How well the measurements of a calibration determine its parameters."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from natgrad.errors import FailedPreconditionError
+from natgrad.v1 import uncertainty_pb2
+
+_REFUSALS = {
+    number: name.removeprefix("UNCERTAINTY_REFUSAL_").lower() if number else None
+    for name, number in uncertainty_pb2.UncertaintyRefusal.items()
+}
+
+
+class _Estimates(dict[str, float]):
+    """Says why a variable has no standard error."""
+
+    def __init__(self, estimates: dict[str, float], reasons: dict[str, str], refusal: str) -> None:
+        super().__init__(estimates)
+        self._reasons = reasons
+        self._refusal = refusal
+
+    def __missing__(self, name: str) -> float:
+        if reason := self._reasons.get(name, self._refusal):
+            raise _NoEstimateError(f"{name!r} has no standard error: {reason}")
+        raise KeyError(name)
+
+
+class _NoEstimateError(FailedPreconditionError, KeyError):
+    """A dict's missing key, for a reason that the server gave."""
+
+
+@dataclass(frozen=True, eq=False)
+class Uncertainty:
+    """The linearized uncertainty of the best fit. Variables have names such as "k1" or "x[3]".
+
+    `standard_errors` are in the parameters' own units. `correlations["a"]["b"]` is from -1 to 1.
+    A variable has neither if it is `unidentified` (the measurements cannot determine it),
+    `at_bound`, or `held` (it is discrete, or part of a manifold).
+
+    If the results cannot support error bars, all of these are empty, `refusal` is a word such as
+    "too_few_results" or "not_converged", and `refusal_message` says what would help.
+    """
+
+    values: dict[str, float]
+    standard_errors: dict[str, float]
+    correlations: dict[str, dict[str, float]] = field(repr=False)
+    unidentified: list[str]
+    at_bound: list[str]
+    held: list[str]
+    refusal: str | None
+    refusal_message: str
+    trial_id: int | None
+    residuals: NDArray[np.float64] = field(repr=False)
+    residual_deviation: float | None
+    degrees_of_freedom: int
+    results_used: int
+
+
+def decode_uncertainty(message: uncertainty_pb2.Uncertainty) -> Uncertainty:
+    def names_in(state: uncertainty_pb2.FittedState) -> list[str]:
+        return [variable.name for variable in message.variables if variable.state == state]
+
+    errors = {v.name: v.standard_error for v in message.variables if v.HasField("standard_error")}
+    unidentified = names_in(uncertainty_pb2.FITTED_STATE_UNIDENTIFIED)
+    at_bound = names_in(uncertainty_pb2.FITTED_STATE_AT_BOUND)
+    held = names_in(uncertainty_pb2.FITTED_STATE_HELD)
+    reasons = (
+        dict.fromkeys(unidentified, "the measurements cannot determine it")
+        | dict.fromkeys(at_bound, "it is held by a bound")
+        | dict.fromkeys(held, "it is discrete, or part of a manifold")
+    )
+    rows = np.reshape(message.correlations, (len(errors), len(errors))).tolist()
+    return Uncertainty(
+        values={variable.name: variable.value for variable in message.variables},
+        standard_errors=_Estimates(errors, reasons, message.refusal_message),
+        correlations={
+            name: dict(zip(errors, row, strict=True))
+            for name, row in zip(errors, rows, strict=True)
+        },
+        unidentified=unidentified,
+        at_bound=at_bound,
+        held=held,
+        refusal=_REFUSALS.get(message.refusal, "unknown"),
+        refusal_message=message.refusal_message,
+        trial_id=message.trial_id or None,
+        residuals=np.array(message.residuals),
+        residual_deviation=None if message.refusal else message.residual_deviation,
+        degrees_of_freedom=message.degrees_of_freedom,
+        results_used=message.results_used,
+    )

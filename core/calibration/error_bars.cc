@@ -1,0 +1,249 @@
+// With J the Jacobian of m residuals r by n variables, the covariance of the fit is s^2 (J'J)^-1,
+// where s^2 = r'r / (m - n). Variables that a bound holds, and one for each direction that the
+// residuals do not respond to, are left out of J.
+#include "core/calibration/error_bars.h"
+
+#include <Eigen/QR>
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace natgrad {
+namespace {
+
+using Eigen::ArrayXd;
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+using Axes = std::vector<int>;
+
+// These lengths are in units of an axis, of which the range between two bounds has four.
+constexpr double kAxisRange = 4;
+constexpr double kNearBound = 1e-3 * kAxisRange;
+// A variable whose standard error is known only to be larger than this is unidentified.
+constexpr double kLargeError = 0.1 * kAxisRange;
+// So is one whose effect the others make up for to within the first share, if its error is at least
+// half of its value, and in any case to within the second share.
+constexpr double kNearlyRedundant = 1e-2;
+constexpr double kRedundant = 1e-6;
+// So many times its estimated error, a quantity is taken to be known.
+constexpr double kSureDeviations = 3;
+// The fit has converged if the least squares lie within half a standard error of the best trial.
+constexpr double kMostSquaredStep = 0.25;
+// Of the misfit's length. Noise of this share raises the standard errors by 10%.
+constexpr double kMostRoughness = 0.4;
+
+// Linear least squares in some of the columns of a Jacobian.
+class LinearFit {
+ public:
+  LinearFit(const MatrixXd& jacobian, const Axes& axes) {
+    const Eigen::Index count = std::ssize(axes);
+    // The added rows turn a singular matrix into huge errors rather than into NaN.
+    MatrixXd padded(jacobian.rows() + count, count);
+    padded << jacobian(Eigen::all, axes),
+        std::max(1e-14 * jacobian.norm(), 1e-100) * MatrixXd::Identity(count, count);
+    const Eigen::HouseholderQR<MatrixXd> qr(padded);
+    basis_ =
+        (qr.householderQ() * MatrixXd::Identity(padded.rows(), count)).topRows(jacobian.rows());
+    root_ = qr.matrixQR().topRows(count).triangularView<Eigen::Upper>().solve(
+        MatrixXd::Identity(count, count));
+  }
+
+  // The standard errors for residuals of deviation one.
+  ArrayXd UnitErrors() const { return root_.rowwise().norm(); }
+  MatrixXd Correlations() const {
+    const MatrixXd rows = root_.rowwise().normalized();
+    return rows * rows.transpose();
+  }
+  // The move of the variables that changes the residuals by nearly `change`.
+  VectorXd Solve(const VectorXd& change) const { return root_ * (basis_.transpose() * change); }
+  // The part of `change` that such a move can make.
+  VectorXd Reachable(const VectorXd& change) const {
+    return basis_ * (basis_.transpose() * change);
+  }
+
+ private:
+  MatrixXd basis_;
+  MatrixXd root_;  // The inverse of R in J = QR.
+};
+
+class Derivation {
+ public:
+  Derivation(const FitSample& sample, const Slopes& slopes)
+      : sample_(sample),
+        slopes_(slopes),
+        jacobian_(slopes.estimate.jacobian),
+        residuals_(slopes.estimate.value),
+        free_(sample.axes().size()),
+        states_(sample.axes().size(), FittedState::kEstimated) {
+    residuals_[0] += sample.misfit();
+    std::iota(free_.begin(), free_.end(), 0);
+  }
+
+  ErrorBars Run() && {
+    HoldAtBounds();
+    Axes dropped;
+    while (const std::optional<int> axis = FindUnidentified()) {
+      std::erase(free_, *axis);
+      dropped.push_back(*axis);
+    }
+    for (const int axis : dropped) MarkWithAccomplices(axis);
+    return Summarize();
+  }
+
+ private:
+  int64_t DegreesOfFreedom() const { return sample_.residual_count() - std::ssize(free_); }
+  double Deviation() const { return sample_.misfit() / std::sqrt(DegreesOfFreedom()); }
+
+  // +1 near the upper bound, -1 near the lower one, and otherwise 0.
+  int SideOf(int axis) const {
+    const FitAxis& bounds = sample_.axes()[axis];
+    return static_cast<int>(bounds.upper < kNearBound) -
+           static_cast<int>(bounds.lower > -kNearBound);
+  }
+
+  // Whether the misfit would fall beyond the variable's bound, once the free ones have adapted.
+  bool PressesOnBound(int axis) const {
+    const FitAxis& bounds = sample_.axes()[axis];
+    const double gap = SideOf(axis) > 0 ? bounds.upper : bounds.lower;
+    return std::ranges::all_of(slopes_.errors, [&](const MatrixXd& error) {
+      const MatrixXd jacobian = jacobian_ + error;
+      const VectorXd at_bound = residuals_ + gap * jacobian.col(axis);
+      const VectorXd left = at_bound - LinearFit(jacobian, free_).Reachable(at_bound);
+      return SideOf(axis) * jacobian.col(axis).dot(left) < 0;
+    });
+  }
+
+  void HoldAtBounds() {
+    Axes held;
+    std::ranges::copy_if(free_, std::back_inserter(held), [&](int i) { return SideOf(i) != 0; });
+    std::erase_if(free_, [&](int i) { return SideOf(i) != 0; });
+    const auto presses = [&](int axis) { return PressesOnBound(axis); };
+    for (auto loose = std::ranges::find_if_not(held, presses); loose != held.end();
+         loose = std::ranges::find_if_not(held, presses)) {
+      free_.insert(std::ranges::upper_bound(free_, *loose), *loose);
+      held.erase(loose);
+    }
+    for (const int axis : held) {
+      states_[axis] = FittedState::kAtBound;
+      const FitAxis& bounds = sample_.axes()[axis];
+      to_bounds_ += (SideOf(axis) > 0 ? bounds.upper : bounds.lower) * jacobian_.col(axis);
+    }
+  }
+
+  // For each free variable, the root mean square of the log change of its standard error, if the
+  // slopes' errors are so many times as large as estimated.
+  ArrayXd Doubts(double inflation) const {
+    const ArrayXd errors = LinearFit(jacobian_, free_).UnitErrors();
+    ArrayXd squares = ArrayXd::Zero(errors.size());
+    for (const MatrixXd& error : slopes_.errors) {
+      squares +=
+          (LinearFit(jacobian_ + inflation * error, free_).UnitErrors() / errors).log().square();
+    }
+    return (squares / std::ssize(slopes_.errors)).sqrt();
+  }
+
+  // The free variable that is most surely unidentified, among those whose standard error is in
+  // doubt. The slope in a direction without effect is nothing but error, so there only a lower
+  // bound on the standard error can be known.
+  std::optional<int> FindUnidentified() const {
+    if (free_.empty()) return std::nullopt;
+    const ArrayXd doubts = Doubts(1);
+    const ArrayXd least_errors =
+        LinearFit(jacobian_, free_).UnitErrors() * (-Doubts(kSureDeviations)).exp();
+    std::optional<int> found;
+    double largest = 0;
+    for (int i = 0; i < std::ssize(free_); ++i) {
+      const double error = Deviation() * least_errors[i];
+      const double own_share = 1 / (least_errors[i] * jacobian_.col(free_[i]).norm());
+      const bool redundant =
+          1 / (least_errors[i] * jacobian_.norm()) < kRedundant * kRedundant ||
+          own_share <
+              (2 * error > sample_.axes()[free_[i]].magnitude ? kNearlyRedundant : kRedundant);
+      const bool hopeless = doubts[i] > kMostDoubt ? redundant || error > kLargeError
+                                                   : least_errors[i] * jacobian_.norm() > 1e12;
+      if (hopeless && least_errors[i] > largest) {
+        largest = least_errors[i];
+        found = free_[i];
+      }
+    }
+    return found;
+  }
+
+  // A free variable that makes up for a dropped one is no better known than that one.
+  void MarkWithAccomplices(int dropped) {
+    states_[dropped] = FittedState::kUnidentified;
+    if (free_.empty()) return;
+    const LinearFit fit(jacobian_, free_);
+    const ArrayXd moves = fit.Solve(jacobian_.col(dropped));
+    ArrayXd squares = ArrayXd::Zero(moves.size());
+    for (const MatrixXd& error : slopes_.errors) {
+      const MatrixXd jacobian = jacobian_ + error;
+      squares += (LinearFit(jacobian, free_).Solve(jacobian.col(dropped)).array() - moves).square();
+    }
+    const ArrayXd sure =
+        moves.abs() - kSureDeviations * (squares / std::ssize(slopes_.errors)).sqrt();
+    const ArrayXd errors = Deviation() * fit.UnitErrors();
+    for (int i = 0; i < std::ssize(free_); ++i) {
+      if (sure[i] > std::max(errors[i] / 2, kRedundant))
+        states_[free_[i]] = FittedState::kUnidentified;
+    }
+  }
+
+  ErrorBars Summarize() {
+    ErrorBars bars;
+    Uncertainty& uncertainty = bars.uncertainty;
+    uncertainty.degrees_of_freedom = DegreesOfFreedom();
+    uncertainty.residual_deviation = Deviation();
+    uncertainty.standard_errors.resize(states_.size());
+    VectorXd at_least_squares = residuals_ + to_bounds_;
+    if (!free_.empty()) {
+      const LinearFit fit(jacobian_, free_);
+      at_least_squares -= fit.Reachable(at_least_squares);
+      const ArrayXd errors = Deviation() * fit.UnitErrors();
+      bars.doubt = Doubts(1).maxCoeff<Eigen::PropagateNaN>();
+      Axes estimated;
+      for (int i = 0; i < std::ssize(free_); ++i) {
+        const int axis = free_[i];
+        if (errors[i] > kAxisRange &&
+            std::isfinite(sample_.axes()[axis].upper - sample_.axes()[axis].lower)) {
+          states_[axis] = FittedState::kUnidentified;
+        }
+        if (states_[axis] != FittedState::kEstimated) continue;
+        uncertainty.standard_errors[axis] = errors[i] * sample_.axes()[axis].unit;
+        estimated.push_back(i);
+      }
+      const MatrixXd correlations =
+          fit.Correlations()(estimated, estimated).cwiseMin(1).cwiseMax(-1);
+      uncertainty.correlations.assign(correlations.data(),
+                                      correlations.data() + correlations.size());
+    }
+    uncertainty.states = states_;
+
+    const double gain = residuals_.squaredNorm() - at_least_squares.squaredNorm();
+    if (sample_.misfit() == 0) return bars;
+    if (gain > kMostSquaredStep * Deviation() * Deviation()) {
+      uncertainty.flaw = FitFlaw::kNotConverged;
+    } else if (slopes_.roughness > kMostRoughness * sample_.misfit()) {
+      uncertainty.flaw = FitFlaw::kTooRough;
+    }
+    return bars;
+  }
+
+  const FitSample& sample_;
+  const Slopes& slopes_;
+  const MatrixXd& jacobian_;
+  // At the best trial, without its rounding or noise.
+  VectorXd residuals_;
+  // How they change as the held variables move onto their bounds.
+  VectorXd to_bounds_ = VectorXd::Zero(residuals_.size());
+  Axes free_;
+  std::vector<FittedState> states_;
+};
+
+}  // namespace
+
+ErrorBars DeriveErrorBars(const FitSample& sample, const Slopes& slopes) {
+  return Derivation(sample, slopes).Run();
+}
+
+}  // namespace natgrad
