@@ -140,7 +140,11 @@ void natgrad_tell(Bridge* bridge, Ticket ticket, const double* point, double val
     outcome = Outcome::Failure();
   }
   const Point evaluated = List(point, bridge->problem.space.size());
-  bridge->optimizer->Observe(ticket, evaluated, outcome);
+  if (ticket == kNoTicket) {
+    bridge->optimizer->Import(evaluated, outcome);
+  } else {
+    bridge->optimizer->Observe(ticket, evaluated, outcome);
+  }
   if (bridge->problem.noisy) bridge->incumbent.Observe(ticket, evaluated, outcome);
 }
 

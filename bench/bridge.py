@@ -126,7 +126,7 @@ Parameter = Vector | Real | Integer | Choice | Bits | Curved
 
 @dataclass(frozen=True)
 class Trial:
-    """`point` holds the parameters' values one after another; ticket 0 marks a foreign point."""
+    """`point` holds the parameters' values one after another; ticket 0 marks an import."""
 
     point: Point
     ticket: int = 0

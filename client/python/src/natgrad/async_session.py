@@ -174,7 +174,7 @@ class AsyncSession:
     async def tell_and_ask(
         self, results: Results, count: SupportsIndex = 1, *, wait: bool = True
     ) -> list[Trial]:
-        """`tell_many`, then `ask`, in one round trip and one commit."""
+        """`tell_many`, then `ask`, in one round trip."""
         count = _count(count)
         if count == 0:
             await self.tell_many(results)
