@@ -57,10 +57,13 @@ absl::Status Run(const Arguments& arguments) {
                                       .worker = "run",
                                       .stable_name = true,
                                       .owns_session = true}));
-  NATGRAD_ASSIGN_OR_RETURN(const client::Client client,
-                           Connect({server->address(), options.access.own_token}, {}));
-  NATGRAD_ASSIGN_OR_RETURN(const client::Session handle, client.OpenSession(session.id()));
-  const std::optional<v1::Uncertainty> uncertainty = FetchUncertainty(handle, session);
+  std::optional<v1::Uncertainty> uncertainty;
+  if (session.best_trial().residual_count() > 0) {
+    NATGRAD_ASSIGN_OR_RETURN(const client::Client client,
+                             Connect({server->address(), options.access.own_token}, {}));
+    NATGRAD_ASSIGN_OR_RETURN(const client::Session handle, client.OpenSession(session.id()));
+    uncertainty = FetchUncertainty(handle, session);
+  }
   if (arguments.json) {
     std::string json = Json(session);
     if (uncertainty) json.insert(json.size() - 1, R"(,"uncertainty":)" + Json(*uncertainty));

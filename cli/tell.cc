@@ -21,7 +21,8 @@ namespace {
 // The file is read as a job reads a list from a simulator's output.
 absl::Status ReadResiduals(const std::string& path, v1::Result& result) {
   std::ifstream file(path, std::ios::binary);
-  if (path != "-" && !file) return worker::SystemError(path, errno);
+  if (path != "-" && !file)
+    return absl::InvalidArgumentError(worker::SystemError(path, errno).message());
   std::istream& input = path == "-" ? std::cin : file;
   std::string text(worker::kMaxOutputBytes + 1, '\0');
   text.resize(input.read(text.data(), std::ssize(text)).gcount());

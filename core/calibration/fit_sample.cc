@@ -17,6 +17,12 @@ constexpr size_t kSketchSize = 8'192;
 // The cost of an estimate grows with the cube of the number of neighbours.
 constexpr size_t kUsualNeighbours = 120;
 constexpr size_t kNeighboursPerAxis = 5;
+constexpr size_t kCandidatesPerNeighbour = 3;
+
+// A step shorter than this, in units of the axes, that leaves most residuals exactly as they were
+// is taken to be below the simulator's resolution. It would pass for a point without noise or
+// slope.
+constexpr double kShortStep = 0.01;
 
 double LengthOf(std::span<const double> numbers) {
   return std::sqrt(std::inner_product(numbers.begin(), numbers.end(), numbers.begin(), 0.0));
@@ -42,6 +48,10 @@ FitSample::FitSample(Space space, Point best, std::span<const double> residuals)
                      .unit = unit,
                      .magnitude = std::abs(best_[position]) / unit});
   }
+}
+
+size_t FitSample::capacity() const {
+  return std::max(kUsualNeighbours, kNeighboursPerAxis * axes_.size());
 }
 
 double FitSample::Coordinate(int position, double value) const {
@@ -74,8 +84,7 @@ std::vector<size_t> FitSample::Choose(std::span<const double> distances) const {
   Random random(0);
   for (auto& [scale, members] : by_scale) random.Shuffle(members);
 
-  const size_t wanted =
-      std::min(distances.size(), std::max(kUsualNeighbours, kNeighboursPerAxis * axes_.size()));
+  const size_t wanted = std::min(distances.size(), kCandidatesPerNeighbour * capacity());
   std::vector<size_t> chosen;
   for (size_t round = 0; chosen.size() < wanted; ++round) {
     for (const auto& [scale, members] : by_scale) {
@@ -86,6 +95,12 @@ std::vector<size_t> FitSample::Choose(std::span<const double> distances) const {
 }
 
 void FitSample::Add(const Point& point, std::span<const double> residuals) {
+  std::vector<double> offset = OffsetOf(point);
+  const int64_t unchanged =
+      std::inner_product(residuals.begin(), residuals.end(), residuals_.begin(), int64_t{0},
+                         std::plus(), std::equal_to());
+  if (2 * unchanged > residual_count() && LengthOf(offset) < kShortStep) return;
+
   // The part along the best fit's residuals is kept exactly. It tells whether the fit has
   // converged, for which even the small error of a sketch is too large.
   const double inverse_misfit = misfit_ > 0 ? 1 / misfit_ : 0;
@@ -100,7 +115,7 @@ void FitSample::Add(const Point& point, std::span<const double> residuals) {
     const double across = residuals[i] - residuals_[i] - along * residuals_[i] * inverse_misfit;
     change[1 + i % kSketchSize] += signs.Below(2) == 0 ? across : -across;
   }
-  neighbours_.push_back({OffsetOf(point), std::move(change)});
+  neighbours_.push_back({std::move(offset), std::move(change)});
 }
 
 }  // namespace natgrad

@@ -36,12 +36,15 @@ class FitSample {
   // Unset if the point differs from the best in a variable that has no axis.
   std::optional<double> DistanceTo(const Point& point) const;
 
-  // Which of the points at these distances to add. A search that has converged has most of its
-  // points too close together to show a slope, so each scale of distance gets an equal share.
+  // Which of the points at these distances to add, in this order, until the sample is full. A
+  // search that has converged has most of its points too close together to show a slope, so each
+  // scale of distance gets an equal share.
   std::vector<size_t> Choose(std::span<const double> distances) const;
 
-  // There must be as many residuals as the best fit has.
+  // There must be as many residuals as the best fit has. A step that is too short to show in the
+  // simulator's digits is passed over.
   void Add(const Point& point, std::span<const double> residuals);
+  bool full() const { return neighbours_.size() >= capacity(); }
 
   const std::vector<FitAxis>& axes() const { return axes_; }
   const std::vector<Neighbour>& neighbours() const { return neighbours_; }
@@ -50,6 +53,7 @@ class FitSample {
   double misfit() const { return misfit_; }
 
  private:
+  size_t capacity() const;
   double Coordinate(int position, double value) const;
   std::vector<double> OffsetOf(const Point& point) const;
 

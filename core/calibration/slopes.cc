@@ -34,6 +34,9 @@ constexpr double kKernelJitter = 1e-11;
 // The deviation of the normal prior on each log length. A heuristic: lengths from 1/50 to 50 times
 // a variable's scale are usual.
 constexpr double kLogLengthDeviation = 2;
+// The prior's density rises with this power of the noise's deviation. Where the points cannot tell,
+// the noise is then as large as they allow, and does not drift towards zero.
+constexpr double kNoisePriorPower = 0.5;
 constexpr int kLikelihoodSteps = 40;
 
 // The regression for one choice of the log lengths and, last, the log variance of the noise.
@@ -85,9 +88,10 @@ std::optional<TaylorFit> FitTaylor(const MatrixXd& offsets, const MatrixXd& valu
       MatrixXd::Identity(terms, terms));
   fit.coefficients = fit.error_root * rotated.topRows(terms);
   fit.misfits = rotated.bottomRows(spare);
-  const double amplitude = std::max(fit.misfits.squaredNorm() / spare, 1e-200);
+  const double freedom = spare - kNoisePriorPower;
+  const double amplitude = std::max(fit.misfits.squaredNorm() / freedom, 1e-200);
   fit.noise_variance = amplitude * noise;
-  fit.loss = spare * std::log(amplitude) +
+  fit.loss = freedom * std::log(amplitude) - kNoisePriorPower * logs[variables] +
              2 * (factor.matrixLLT().diagonal().array() / weights.array()).log().sum() +
              2 * qr.matrixQR().diagonal().array().abs().log().sum() +
              (log_lengths / kLogLengthDeviation).squaredNorm();
@@ -101,7 +105,7 @@ std::optional<TaylorFit> FitTaylor(const MatrixXd& offsets, const MatrixXd& valu
   fit.gradient.resize(terms);
   fit.gradient << 2 * (log_lengths / (kLogLengthDeviation * kLogLengthDeviation) -
                        pulls.cwiseProduct(z).colwise().sum().transpose()),
-      noise * by_entry.trace();
+      noise * by_entry.trace() - kNoisePriorPower;
   if (!std::isfinite(fit.loss) || !fit.coefficients.allFinite()) return std::nullopt;
   return fit;
 }

@@ -51,6 +51,7 @@ absl::Status AddNeighbours(StoreReader& store, SessionKey key, const SpaceCodec&
   }
   const History history(store, key);
   for (const size_t chosen : sample.Choose(distances)) {
+    if (sample.full()) break;
     NATGRAD_ASSIGN_OR_RETURN(const auto record, ParseTrialRecord(candidates[chosen]->body));
     NATGRAD_ASSIGN_OR_RETURN(const v1::Trial trial, history.WithResiduals(record.trial()));
     NATGRAD_ASSIGN_OR_RETURN(const Point point, codec.Decode(trial.params()));
