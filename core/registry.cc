@@ -84,7 +84,7 @@ constexpr Algorithm kAlgorithms[] = {
     {.name = "random", .make = MakeRandomSearch, .version = 1},
     {.name = "real-portfolio",
      .make = MakeRealPortfolio,
-     .version = 1,
+     .version = 2,
      .max_dimension = kMaxCmaDimension},
     {.name = "riemannian-gd",
      .make = MakeRiemannianGd,
@@ -159,7 +159,7 @@ std::string ResolveAlgorithm(const std::string& name, const Problem& problem) {
     if (CheckSpace(*FindAlgorithm(boolean), problem.space).ok()) return boolean;
   }
   if (problem.space.dimension() > kMaxLocalDimension) return "sep-cma-es";
-  return problem.noisy ? "cma-es" : "real-portfolio";
+  return "real-portfolio";
 }
 
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeOptimizer(const std::string& name,

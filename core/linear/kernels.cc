@@ -52,6 +52,13 @@ void SolveTriangle(const Eigen::MatrixXd& lower, Eigen::Ref<Eigen::VectorXd> vec
               vector.data(), 1);
 }
 
+void SolveTransposedTriangle(const Eigen::MatrixXd& lower, Eigen::Ref<Eigen::VectorXd> vector) {
+  PinToOneThread();
+  const int n = lower.rows();
+  cblas_dtrsv(CblasColMajor, CblasLower, CblasTrans, CblasNonUnit, n, lower.data(), n,
+              vector.data(), 1);
+}
+
 void AddOuterProducts(double decay, double sign, const Eigen::Ref<const Eigen::MatrixXd>& columns,
                       Eigen::MatrixXd& symmetric) {
   PinToOneThread();
@@ -74,10 +81,14 @@ void SolveFactored(const Eigen::MatrixXd& factor, Eigen::MatrixXd& columns) {
                       n);
 }
 
+bool InvertFactored(Eigen::MatrixXd& factor) {
+  PinToOneThread();
+  const int n = factor.rows();
+  return LAPACKE_dpotri_work(LAPACK_COL_MAJOR, 'L', n, factor.data(), n) == 0;
+}
+
 bool InvertInPlace(Eigen::MatrixXd& symmetric) {
-  const int n = symmetric.rows();
-  if (!FactorInPlace(symmetric)) return false;
-  if (LAPACKE_dpotri_work(LAPACK_COL_MAJOR, 'L', n, symmetric.data(), n) != 0) return false;
+  if (!FactorInPlace(symmetric) || !InvertFactored(symmetric)) return false;
   Symmetrize(symmetric);
   return true;
 }

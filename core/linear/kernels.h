@@ -23,6 +23,9 @@ void MultiplyByTriangle(const Eigen::MatrixXd& lower, Eigen::MatrixXd& columns);
 // vector <- inverse(lower) * vector
 void SolveTriangle(const Eigen::MatrixXd& lower, Eigen::Ref<Eigen::VectorXd> vector);
 
+// vector <- inverse(lower') * vector
+void SolveTransposedTriangle(const Eigen::MatrixXd& lower, Eigen::Ref<Eigen::VectorXd> vector);
+
 // symmetric <- decay * symmetric + sign * columns * columns'
 void AddOuterProducts(double decay, double sign, const Eigen::Ref<const Eigen::MatrixXd>& columns,
                       Eigen::MatrixXd& symmetric);
@@ -32,6 +35,9 @@ bool FactorInPlace(Eigen::MatrixXd& symmetric);
 
 // columns <- inverse(factor * factor') * columns
 void SolveFactored(const Eigen::MatrixXd& factor, Eigen::MatrixXd& columns);
+
+// Replaces a Cholesky factor by the inverse of its matrix. False if that is singular.
+bool InvertFactored(Eigen::MatrixXd& factor);
 
 // Replaces a symmetric matrix by its whole inverse. False if it is not positive definite.
 bool InvertInPlace(Eigen::MatrixXd& symmetric);

@@ -8,6 +8,7 @@
 #include "core/gaussian/cma_es.h"
 #include "core/gaussian/selection.h"
 #include "core/portfolio/local_phase.h"
+#include "core/portfolio/model_phase.h"
 #include "core/stable_hash.h"
 #include "core/surrogate/surrogate.h"
 #include "core/wrappers/forwarding.h"
@@ -73,6 +74,7 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeRealPortfolio(const Problem& prob
     optimizer = WithLocalPhase(std::move(optimizer), problem.space,
                                CombineHash(problem.seed, StableHash("local phase")));
   }
+  if (SuitsModelPhase(problem.space)) optimizer = WithModelPhase(std::move(optimizer), problem);
   return std::make_unique<Named>(std::move(optimizer), "real-portfolio");
 }
 

@@ -43,7 +43,7 @@ double Concordance(const Eigen::RowVectorXd& left, const Eigen::RowVectorXd& rig
 }  // namespace
 
 OutcomeModel::OutcomeModel(const Space& space)
-    : coordinates_(space),
+    : coordinates_(space, ModelCoordinates::Indicators::kAllButAnchors),
       capacity_(std::max(kCheckedResults,
                          kResultsPerTerm * QuadraticFit::MaxTerms(coordinates_.dimension()))) {}
 

@@ -7,8 +7,8 @@
 #include <optional>
 #include <vector>
 
+#include "core/model/model_coordinates.h"
 #include "core/outcome.h"
-#include "core/surrogate/model_coordinates.h"
 #include "core/surrogate/quadratic_fit.h"
 
 namespace natgrad {

@@ -212,7 +212,8 @@ class Surrogate final : public ForwardingOptimizer {
 }  // namespace
 
 bool SuitsSurrogate(const Space& space) {
-  return !CheckBoolean(space).ok() && ModelCoordinates(space).dimension() <= kMaxModelDimension;
+  const ModelCoordinates coordinates(space, ModelCoordinates::Indicators::kAllButAnchors);
+  return !CheckBoolean(space).ok() && coordinates.dimension() <= kMaxModelDimension;
 }
 
 std::unique_ptr<Optimizer> WithSurrogate(std::unique_ptr<Optimizer> inner, const Space& space) {

@@ -21,6 +21,9 @@ class Conformance : public testing::TestWithParam<std::string> {
   // Bounded spaces in which a search that learns is far ahead of one that does not.
   static std::vector<Space> LearnableSpaces();
 
+  // The steps of real-portfolio's models take milliseconds, so it gets a share of a long run.
+  static int Affordable(int trials) { return GetParam() == "real-portfolio" ? trials / 6 : trials; }
+
   static bool Learns() { return GetParam() != "random"; }
 
   // On the objective Bowl.

@@ -25,13 +25,13 @@ Objective ConstrainedBowl(const Space& space) {
 
 TEST_P(Conformance, ResumesExactlyWithConstraints) {
   for (const Space& space : LargeSpaces()) {
-    ExpectExactResume({.space = space}, ConstrainedBowl(space), 600);
+    ExpectExactResume({.space = space}, ConstrainedBowl(space), Affordable(600));
   }
 }
 
 TEST_P(Conformance, ResumesExactlyUnderNoise) {
   for (const Space& space : LargeSpaces()) {
-    ExpectExactResume({.space = space, .noisy = true}, WithNoise(Bowl(space), 3), 600);
+    ExpectExactResume({.space = space, .noisy = true}, WithNoise(Bowl(space), 3), Affordable(600));
   }
 }
 
@@ -87,12 +87,12 @@ TEST_P(Conformance, GenerationsDoNotDependOnWorkersWithConstraintsAndNoise) {
                       outcome.value += std::sin(1e9 * outcome.value);
                       return outcome;
                     });
-      driver.optimizer().SetBudget(1000);
-      driver.Run(1000, workers);
+      driver.optimizer().SetBudget(Affordable(1000));
+      driver.Run(Affordable(1000), workers);
       return driver.points();
     };
     const std::vector<Point> alone = points(1);
-    EXPECT_EQ(alone.size(), 1000U);
+    EXPECT_EQ(std::ssize(alone), Affordable(1000));
     EXPECT_TRUE(points(7) == alone);
   }
 }

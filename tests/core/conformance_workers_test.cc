@@ -53,15 +53,15 @@ TEST_P(Conformance, TicketsMayStartAnywhereAndHaveGaps) {
       const auto points = [&](int64_t first, int64_t gap) {
         Driver driver(GetParam(), {.space = space, .noisy = noisy},
                       WithNoise(Bowl(space), noisy ? 1 : 0));
-        driver.optimizer().SetBudget(300);
+        driver.optimizer().SetBudget(Affordable(300));
         driver.optimizer().SetTarget(1);
         driver.SkipTickets(first);
         Random random(3);
-        for (int total = 1; total <= 300; ++total) {
+        for (int total = 1; total <= Affordable(300); ++total) {
           driver.SkipTickets(gap * (total % 3));
           driver.Advance(total, 4);
-          if (total % 50 == 0) driver.Import(space.Sample(random));
-          if (total % 70 == 0 && driver.in_flight() > 0) driver.Withdraw();
+          if (total % 20 == 0) driver.Import(space.Sample(random));
+          if (total % 30 == 0 && driver.in_flight() > 0) driver.Withdraw();
         }
         return driver.points();
       };

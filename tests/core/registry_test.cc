@@ -18,7 +18,8 @@ TEST(RegistryTest, AutoChoosesByTheFreeVariables) {
   EXPECT_EQ(ResolveAlgorithm("auto", {SpaceOf(Bits{4001})}), "annealing");
   EXPECT_EQ(ResolveAlgorithm("auto", {SpaceOf(Choice{3})}), "real-portfolio");
   EXPECT_EQ(ResolveAlgorithm("auto", {SpaceOf(Real{0, 1})}), "real-portfolio");
-  EXPECT_EQ(ResolveAlgorithm("auto", {.space = SpaceOf(Real{0, 1}), .noisy = true}), "cma-es");
+  EXPECT_EQ(ResolveAlgorithm("auto", {.space = SpaceOf(Real{0, 1}), .noisy = true}),
+            "real-portfolio");
   EXPECT_EQ(ResolveAlgorithm("auto", {SpaceOf(Vector{1001})}), "sep-cma-es");
   EXPECT_EQ(ResolveAlgorithm("random", {boolean}), "random");
 }

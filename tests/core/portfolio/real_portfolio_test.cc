@@ -61,8 +61,8 @@ TEST(RealAutoTest, DescendsFromTheBestImportAndDoesNotRepeatTheFirstGuess) {
   EXPECT_LT(EvaluationsUntil(1e-8, std::move(warm), 1000), 100);
 }
 
-TEST(RealAutoTest, SpendsNoGradientFromATinyBudget) {
-  Driver driver("auto", {SpaceOf(Vector{20})}, BentValley);
+TEST(RealAutoTest, SpendsNoGradientOfManyVariablesFromATinyBudget) {
+  Driver driver("auto", {SpaceOf(Vector{100})}, BentValley);
   driver.optimizer().SetBudget(30);
   driver.Run(1);
   for (const double element : driver.points().front()) EXPECT_NE(element, 0);

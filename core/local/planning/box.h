@@ -1,0 +1,27 @@
+// The part of the space in which a step may land, as offsets from an anchor.
+#pragma once
+
+#include <Eigen/Core>
+
+#include "core/model/model_coordinates.h"
+#include "core/random.h"
+
+namespace natgrad {
+
+struct Box {
+  // Within the bounds. An ordered variable can always reach the levels next to the anchor's.
+  static Box Around(const ModelCoordinates& coordinates, const Eigen::VectorXd& half_widths);
+  static Box Around(const ModelCoordinates& coordinates, double half_width);
+
+  // Keeps the discrete variables as they are in the anchor.
+  void FreezeLevels(const ModelCoordinates& coordinates);
+
+  // Uniform in the ordered and continuous variables. About one choice differs from the anchor's.
+  Point Sample(const ModelCoordinates& coordinates, Random& random) const;
+
+  Eigen::VectorXd lower;
+  Eigen::VectorXd upper;
+  double choice_changes = 1;  // How many a sample has on average, before equal draws.
+};
+
+}  // namespace natgrad

@@ -1,0 +1,27 @@
+#include "core/local/planning/learned_kernels.h"
+
+#include "core/linear/kernels.h"
+
+namespace natgrad {
+namespace {
+
+// Of any direction, as a share of the mean weight, in case a model wrongly finds it irrelevant.
+constexpr double kLeastWeight = 0.01;
+
+}  // namespace
+
+Eigen::MatrixXd LearnedKernels::JointMetric(int dimension) const {
+  Eigen::MatrixXd joint = Eigen::MatrixXd::Zero(dimension, dimension);
+  const auto add = [&](const LearnedKernel& kernel) {
+    const Eigen::MatrixXd& metric = kernel.hyperparameters.metric;
+    if (metric.rows() == dimension) joint += TransposedProduct(metric, metric);
+  };
+  add(objective);
+  for (const auto& [position, kernel] : constraints) add(kernel);
+  if (!(joint.trace() > 0 && joint.allFinite())) return joint.setIdentity();
+  joint *= dimension / joint.trace();
+  joint.diagonal().array() += kLeastWeight;
+  return joint;
+}
+
+}  // namespace natgrad

@@ -1,0 +1,33 @@
+// The hyperparameters of a set of models, which carry over from one step to the next.
+#pragma once
+
+#include <Eigen/Core>
+#include <cstdint>
+#include <map>
+
+#include "core/archive.h"
+#include "core/model/kernel.h"
+
+namespace natgrad {
+
+struct LearnedKernel {
+  void Transfer(Archive& archive) { archive(hyperparameters, results_at_fit); }
+
+  Hyperparameters hyperparameters;
+  int64_t results_at_fit = 0;  // Zero before the first fit.
+};
+
+struct LearnedKernels {
+  // What counts as near to the models of the objective and the constraints together: the squared
+  // distance is x' metric x.
+  Eigen::MatrixXd JointMetric(int dimension) const;
+
+  void Transfer(Archive& archive) { archive(objective, sketch_error, failure, constraints); }
+
+  LearnedKernel objective;
+  LearnedKernel sketch_error;
+  LearnedKernel failure;
+  std::map<int, LearnedKernel> constraints;  // Of those that were modelled last, by position.
+};
+
+}  // namespace natgrad

@@ -1,0 +1,220 @@
+#include "core/local/planning/local_step.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "core/local/planning/step_solver.h"
+#include "core/local/planning/told_gradients.h"
+
+namespace natgrad {
+namespace {
+
+// How many results the models are fitted to. Noise needs more to average over.
+constexpr int kNeighbours = 10;
+constexpr int kNeighboursPerVariable = 7;
+constexpr int kNoisyNeighbourFactor = 3;
+constexpr int kMaxNeighbours = 140;
+
+// The box's widths follow the kernels' lengths to this power, within a factor of e.
+constexpr double kBoxShapePower = 0.5;
+
+// The region widens until the objective varies in it by this many times its roughness.
+constexpr double kLeastSignalToRoughness = 3;
+constexpr int kVariationSamples = 5;
+
+// Each descent draws one of these attitudes, since no single one suits every problem. Under limits,
+// optimism spends steps on infeasible points. At the end, caution lands just inside the limits.
+constexpr std::array kOptimisms = {0.0, 0.3, 1.0};
+constexpr double kSoberFactor = 0.3;
+constexpr std::array kCautions = {0.0, 0.5, 2.0};
+constexpr std::array kEndingCautions = {1.0, 2.0};
+// Of the descents while nothing is feasible, this share seeks feasibility alone.
+constexpr double kFeasibilityShare = 0.25;
+
+// A descent counts as this many more stalls if the models expect no gain from it.
+constexpr int kHopelessStalls = 2;
+
+// A point in flight covers a candidate if it is nearer to it than this share of the step.
+constexpr double kCoveredShare = 0.2;
+
+// This share of the probes are bold descents, in a box up to twice as wide.
+constexpr double kBoldShare = 0.65;
+constexpr double kLeastBoldOptimism = 1;
+constexpr double kGreatestBoldOptimism = 3;
+constexpr double kLeastBoldCaution = -1.5;
+constexpr double kGreatestBoldCaution = 1;
+constexpr int kBoldSamples = 10;
+
+// The other probes lie around the covered descent, within a share of its step.
+constexpr double kSurveyShare = 0.3;
+constexpr double kLeastSurveyShare = 0.03;
+constexpr int kSurveySamples = 20;
+
+// Only samples change a choice.
+constexpr int kChoiceSamples = 20;
+
+class LocalStep {
+ public:
+  LocalStep(const StepContext& context, TrustRegion& region, LearnedKernels& kernels)
+      : context_(context),
+        coordinates_(context.coordinates),
+        random_(context.random),
+        region_(region),
+        metric_(kernels.JointMetric(coordinates_.dimension())),
+        selection_(SelectNearest(context.evidence, coordinates_, metric_, NeighbourCount())),
+        models_(selection_, context.merit,
+                {.noisy = context.noisy, .result_count = context.evidence.result_count()}, kernels),
+        from_gradients_(GradientsLead()
+                            ? ModelOfToldGradients(selection_, coordinates_, region.radius())
+                            : nullptr) {}
+
+  Step Plan(double tolerance) {
+    if (RoughnessHidesShape()) region_.Widen();
+    if (context_.noisy) RecenterAtOptimum();
+    const std::optional<Candidate> descent = Solve(TrustBox(1), DescentAttitude(), 0);
+    if (!descent || IsCovered(*descent)) {
+      if (context_.evidence.flights().empty()) region_.AddStalls(1);
+      return StepTo(Probe(descent), Step::Purpose::kProbe);
+    }
+    const bool well_inside = descent->offset.lpNorm<Eigen::Infinity>() < region_.radius() / 2;
+    if (well_inside && region_.outcome().feasible() &&
+        objective().Gain(descent->offset) < tolerance) {
+      region_.AddStalls(kHopelessStalls);
+    }
+    return StepTo(descent->point, Step::Purpose::kDescent);
+  }
+
+ private:
+  int NeighbourCount() const {
+    const int count = kNeighbours + kNeighboursPerVariable * coordinates_.space().dimension();
+    return std::min(context_.noisy ? kNoisyNeighbourFactor * count : count, kMaxNeighbours);
+  }
+
+  // Gradients say nothing about discrete variables, so every other step leaves those to the values.
+  bool GradientsLead() const {
+    if (context_.noisy || selection_.findings.front()->outcome.gradient.empty()) return false;
+    return coordinates_.discrete_dimension() == 0 || random_.Below(2) == 0;
+  }
+
+  const ObjectiveModel& objective() const {
+    return from_gradients_ ? *from_gradients_ : models_.objective();
+  }
+
+  Box TrustBox(double factor) const {
+    const Eigen::ArrayXd log_lengths = -0.5 * metric_.diagonal().array().log();
+    const Eigen::VectorXd shape =
+        (kBoxShapePower * (log_lengths - log_lengths.mean())).max(-1).min(1).exp();
+    Box box = Box::Around(coordinates_, factor * region_.radius() * shape);
+    if (from_gradients_) box.FreezeLevels(coordinates_);
+    return box;
+  }
+
+  bool RoughnessHidesShape() const {
+    const Box box = TrustBox(1);
+    double variation = 0;
+    for (int i = 0; i < kVariationSamples; ++i) {
+      const Eigen::VectorXd offset = coordinates_.Offset(box.Sample(coordinates_, random_));
+      variation += std::abs(objective().Gain(offset)) / kVariationSamples;
+    }
+    return variation < kLeastSignalToRoughness * objective().Roughness();
+  }
+
+  void RecenterAtOptimum() {
+    const Attitude sober{.caution = kEndingCautions.front(), .may_repeat = true};
+    if (const auto optimum = Solve(TrustBox(1), sober, 0)) region_.Recenter(optimum->point);
+  }
+
+  template <size_t kCount>
+  double OneOf(const std::array<double, kCount>& numbers) const {
+    return numbers[random_.Below(kCount)];
+  }
+
+  Attitude DescentAttitude() const {
+    if (!context_.merit.feasible() && random_.Uniform() < kFeasibilityShare) {
+      return {.caution = kEndingCautions.front(), .feasible_will_do = true};
+    }
+    Attitude attitude{.optimism = OneOf(kOptimisms)};
+    if (models_.limit_count() > 0) attitude.optimism *= kSoberFactor;
+    if (context_.ending) attitude.optimism *= kSoberFactor;
+    attitude.caution = context_.ending ? OneOf(kEndingCautions) : OneOf(kCautions);
+    return attitude;
+  }
+
+  std::optional<Candidate> Solve(const Box& box, const Attitude& attitude, int samples) const {
+    if (!coordinates_.choices().empty()) samples = std::max(samples, kChoiceSamples);
+    return StepSolver(coordinates_, models_, objective(), context_.evidence, random_)
+        .Solve(box, attitude, samples);
+  }
+
+  bool IsCovered(const Candidate& candidate) const {
+    const Eigen::MatrixXd& pending = selection_.pending;
+    return pending.cols() > 0 &&
+           (pending.colwise() - candidate.offset).colwise().norm().minCoeff() <
+               kCoveredShare * candidate.offset.norm();
+  }
+
+  Point Probe(const std::optional<Candidate>& descent) const {
+    if (random_.Uniform() < kBoldShare) {
+      const Attitude bold{.optimism = random_.Uniform(kLeastBoldOptimism, kGreatestBoldOptimism),
+                          .caution = random_.Uniform(kLeastBoldCaution, kGreatestBoldCaution)};
+      const auto probe = Solve(TrustBox(std::exp2(random_.Uniform())), bold, kBoldSamples);
+      if (probe && !IsCovered(*probe)) return probe->point;
+    }
+    const bool has_reals = coordinates_.discrete_dimension() < coordinates_.dimension();
+    return LeastKnownIn(descent && has_reals ? BoxAround(descent->offset) : TrustBox(1));
+  }
+
+  // Where a descent goes, the next one will need the outputs' slopes.
+  Box BoxAround(const Eigen::VectorXd& descent) const {
+    const double step = descent.lpNorm<Eigen::Infinity>() / region_.radius();
+    const double share = std::clamp(kSurveyShare * step, kLeastSurveyShare, 1.0);
+    const Box trusted = TrustBox(1);
+    const Eigen::VectorXd half_widths = share / 2 * (trusted.upper - trusted.lower);
+    Box box = TrustBox(2);
+    box.lower = box.lower.cwiseMax(descent - half_widths).cwiseMin(box.upper);
+    box.upper = box.upper.cwiseMin(descent + half_widths).cwiseMax(box.lower);
+    return box;
+  }
+
+  Point LeastKnownIn(const Box& box) const {
+    const GaussianProcess& process = models_.objective_process();
+    Point least_known = box.Sample(coordinates_, random_);
+    double greatest = -kInfinity;
+    for (int left = kSurveySamples; left > 0; --left) {
+      Point sample = box.Sample(coordinates_, random_);
+      const double variance =
+          process.VarianceShare(process.At(coordinates_.Offset(sample)), nullptr);
+      if (variance > greatest && !context_.evidence.Has(sample)) {
+        greatest = variance;
+        least_known = std::move(sample);
+      }
+    }
+    return least_known;
+  }
+
+  Step StepTo(Point point, Step::Purpose purpose) const {
+    return {std::move(point), purpose, region_.number(), region_.radius()};
+  }
+
+  const StepContext& context_;
+  const ModelCoordinates& coordinates_;
+  Random& random_;
+  TrustRegion& region_;
+  const Eigen::MatrixXd metric_;
+  const Selection selection_;
+  const OutputModels models_;
+  const std::unique_ptr<ObjectiveModel> from_gradients_;
+};
+
+}  // namespace
+
+Step PlanLocalStep(const StepContext& context, TrustRegion& region, double tolerance,
+                   LearnedKernels& kernels) {
+  return LocalStep(context, region, kernels).Plan(tolerance);
+}
+
+}  // namespace natgrad

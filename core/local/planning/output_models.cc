@@ -1,0 +1,159 @@
+#include "core/local/planning/output_models.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/model/residual_sketch.h"
+
+namespace natgrad {
+namespace {
+
+// These bound the work of a step. A kernel's fit goes on from the last one, so a few evaluations of
+// the likelihood are enough, and the constraints can take turns.
+constexpr int kMaxModelledConstraints = 24;
+constexpr int kMaxSlantedDimension = 24;
+constexpr int kFitEvaluations = 8;
+constexpr int kConstraintFits = 3;
+// For each so many results in a model, its kernel waits for one more new result between fits.
+constexpr int kResultsPerSkippedFit = 70;
+
+// A usable result has the label -1, so a step keeps nearer to those than to void ones.
+constexpr double kVoidLabel = 1.5;
+
+constexpr double kGreatestScaledLimit = 1e12;
+
+Eigen::VectorXd ConstraintColumn(const Selection& selection, int position) {
+  Eigen::VectorXd column(selection.findings.size());
+  for (int i = 0; i < column.size(); ++i) {
+    column[i] = selection.findings[i]->outcome.constraints[position];
+  }
+  return column;
+}
+
+// The constraints that a step may break, with those that bind or are broken at the anchor first. A
+// constraint is left out if it is constant, or far from zero compared with how much it varies.
+std::vector<int> RelevantConstraints(const Selection& selection) {
+  std::vector<std::pair<double, int>> by_slack;
+  for (int j = 0; j < selection.findings.front()->outcome.constraints.size(); ++j) {
+    const Eigen::VectorXd halves = ConstraintColumn(selection, j) / 2;
+    const double range = halves.maxCoeff() - halves.minCoeff();
+    if (range > 0 && halves.maxCoeff() > -range) by_slack.emplace_back(-halves[0] / range, j);
+  }
+  std::ranges::sort(by_slack);
+  std::vector<int> relevant;
+  for (const auto& [slack, position] : by_slack) {
+    if (relevant.size() < kMaxModelledConstraints) relevant.push_back(position);
+  }
+  return relevant;
+}
+
+bool HaveResiduals(const Selection& selection) {
+  const size_t count = selection.findings.front()->outcome.residuals.size();
+  return count > 0 && std::ranges::all_of(selection.findings, [&](const Finding* finding) {
+           return finding->outcome.residuals.size() == count;
+         });
+}
+
+}  // namespace
+
+OutputModels::OutputModels(const Selection& selection, const Merit& merit, const Settings& settings,
+                           LearnedKernels& kernels)
+    : settings_(settings) {
+  ModelObjective(selection, kernels);
+  ModelConstraints(selection, merit, kernels);
+  if (selection.voids.cols() > 0) ModelFailure(selection, kernels.failure);
+}
+
+void OutputModels::ModelObjective(const Selection& selection, LearnedKernels& kernels) {
+  const auto& [findings, inputs, voids, pending] = selection;
+  const FitSettings fit{.noisy = settings_.noisy, .evaluations = kFitEvaluations};
+  Eigen::VectorXd values(findings.size());
+  for (int i = 0; i < findings.size(); ++i) values[i] = findings[i]->outcome.value;
+  if (!settings_.local || !HaveResiduals(selection)) {
+    objective_ = ModelOfValues(AddProcess(inputs, values, pending, fit, kernels.objective),
+                               inputs.dimension());
+    return;
+  }
+
+  Eigen::MatrixXd residuals(findings.size(), findings.front()->outcome.residuals.size());
+  for (int i = 0; i < findings.size(); ++i) {
+    residuals.row(i) =
+        Eigen::VectorXd::Map(findings[i]->outcome.residuals.data(), residuals.cols());
+  }
+  const GaussianProcess& process = AddProcess(inputs, residuals, pending, fit, kernels.objective);
+  const GaussianProcess* sketch_error = nullptr;
+  if (residuals.cols() == kMaxModelledResiduals) {
+    const Eigen::VectorXd errors = values - residuals.rowwise().squaredNorm();
+    sketch_error = &AddProcess(inputs, errors, pending, fit, kernels.sketch_error);
+  }
+  objective_ = ModelOfResiduals(process, sketch_error, inputs.dimension());
+}
+
+void OutputModels::ModelConstraints(const Selection& selection, const Merit& merit,
+                                    LearnedKernels& kernels) {
+  std::vector<int> relevant = RelevantConstraints(selection);
+  std::erase_if(kernels.constraints, [&](const auto& entry) {
+    return std::ranges::find(relevant, entry.first) == relevant.end();
+  });
+  std::ranges::stable_sort(relevant, {},
+                           [&](int j) { return kernels.constraints[j].results_at_fit; });
+  int refits = kConstraintFits;
+  for (const int j : relevant) {
+    LearnedKernel& kernel = kernels.constraints[j];
+    const bool refit = refits-- > 0;
+    const FitSettings fit{.noisy = settings_.noisy, .evaluations = refit ? kFitEvaluations : 0};
+    const GaussianProcess& process = AddProcess(selection.inputs, ConstraintColumn(selection, j),
+                                                selection.pending, fit, kernel);
+    limits_.push_back({&process, merit.constraint_spread(j), /*is_constraint=*/true});
+  }
+}
+
+// A regression on labels, which is negative where results are likely to be usable. Failures that
+// have nothing to do with the point end up in the nugget.
+void OutputModels::ModelFailure(const Selection& selection, LearnedKernel& kernel) {
+  const int usable = selection.inputs.count();
+  const int count = usable + selection.voids.cols();
+  Eigen::MatrixXd offsets(selection.inputs.dimension(), count);
+  offsets << selection.inputs.offsets, selection.voids;
+  Eigen::VectorXd labels = Eigen::VectorXd::Constant(count, kVoidLabel);
+  labels.head(usable).setConstant(-1);
+  const TrainingInputs inputs(std::move(offsets), Eigen::VectorXd::Zero(count),
+                              KernelShape::kMatern52);
+  const FitSettings fit{
+      .noisy = true, .warped = false, .slanted = false, .evaluations = kFitEvaluations};
+  const GaussianProcess& process =
+      AddProcess(inputs, labels, Eigen::MatrixXd(inputs.dimension(), 0), fit, kernel);
+  limits_.push_back({&process, 1, /*is_constraint=*/false});
+}
+
+const GaussianProcess& OutputModels::AddProcess(const TrainingInputs& inputs,
+                                                const Eigen::MatrixXd& outputs,
+                                                const Eigen::MatrixXd& pending, FitSettings fit,
+                                                LearnedKernel& kernel) {
+  const TrainingOutputs standardized(outputs);
+  fit.slanted = fit.slanted && settings_.local && inputs.dimension() <= kMaxSlantedDimension;
+  CarryOver(inputs, standardized, fit, kernel.hyperparameters);
+  const int interval = 1 + inputs.count() / kResultsPerSkippedFit;
+  const bool due =
+      kernel.results_at_fit == 0 || settings_.result_count >= kernel.results_at_fit + interval;
+  if (due && fit.evaluations > 0 && inputs.count() > 2) {
+    FitHyperparameters(inputs, standardized, fit, kernel.hyperparameters);
+    kernel.results_at_fit = settings_.result_count;
+  }
+  return processes_.emplace_back(inputs, standardized, kernel.hyperparameters, pending);
+}
+
+double OutputModels::Limit(int index, const Eigen::VectorXd& offset, double caution,
+                           Eigen::VectorXd* gradient) const {
+  const auto& [process, spread, is_constraint] = limits_[index];
+  const double warped = ConfidenceBound(*process, offset, is_constraint ? caution : 0, gradient);
+  const double scaled =
+      std::clamp(process->Unwarp(0, warped) / spread, -kGreatestScaledLimit, kGreatestScaledLimit);
+  if (gradient != nullptr) {
+    *gradient *= process->UnwarpSlope(0, warped) / spread / std::sqrt(1 + scaled * scaled);
+  }
+  return std::asinh(scaled);
+}
+
+}  // namespace natgrad

@@ -1,0 +1,66 @@
+// Models of all that a simulator gives: the objective, each constraint that may bind, and whether
+// it fails. The last two are the limits of a step.
+#pragma once
+
+#include <Eigen/Core>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "core/local/planning/learned_kernels.h"
+#include "core/local/planning/merit.h"
+#include "core/local/planning/objective_models.h"
+#include "core/local/planning/selection.h"
+#include "core/model/gaussian_process.h"
+#include "core/model/hyperparameter_fit.h"
+
+namespace natgrad {
+
+class OutputModels {
+ public:
+  struct Settings {
+    bool noisy = false;
+    bool local = true;
+    int64_t result_count = 0;  // Of the evidence. Kernels are not fitted twice to the same results.
+  };
+
+  // Fits the kernels that are due.
+  OutputModels(const Selection& selection, const Merit& merit, const Settings& settings,
+               LearnedKernels& kernels);
+
+  const ObjectiveModel& objective() const { return *objective_; }
+
+  // What is known of the objective, and where.
+  const GaussianProcess& objective_process() const { return processes_.front(); }
+
+  int limit_count() const { return limits_.size(); }
+
+  // Holds when <= 0. A constraint is on the scale of Merit::Violation, with a margin of `caution`
+  // standard deviations. `gradient` may be null.
+  double Limit(int index, const Eigen::VectorXd& offset, double caution,
+               Eigen::VectorXd* gradient) const;
+
+ private:
+  struct LimitModel {
+    const GaussianProcess* process;
+    double spread;
+    bool is_constraint;
+  };
+
+  void ModelObjective(const Selection& selection, LearnedKernels& kernels);
+  void ModelConstraints(const Selection& selection, const Merit& merit, LearnedKernels& kernels);
+  void ModelFailure(const Selection& selection, LearnedKernel& kernel);
+
+  // Fits the kernel first, if that is due and `fit` allows any evaluations.
+  const GaussianProcess& AddProcess(const TrainingInputs& inputs, const Eigen::MatrixXd& outputs,
+                                    const Eigen::MatrixXd& pending, FitSettings fit,
+                                    LearnedKernel& kernel);
+
+  Settings settings_;
+  std::deque<GaussianProcess> processes_;
+  std::unique_ptr<ObjectiveModel> objective_;
+  std::vector<LimitModel> limits_;
+};
+
+}  // namespace natgrad

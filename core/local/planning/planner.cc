@@ -1,0 +1,143 @@
+#include "core/local/planning/planner.h"
+
+#include <algorithm>
+
+#include "core/local/planning/design.h"
+#include "core/local/planning/global_step.h"
+#include "core/local/planning/local_step.h"
+#include "core/stable_hash.h"
+
+namespace natgrad {
+namespace {
+
+// Half widths of the design, where a range is 4 long. A first guess is trusted to be near the
+// optimum, and residuals are nearly linear only close by.
+constexpr double kDesignWidth = 1.1;
+constexpr double kGuessedDesignWidth = 0.8;
+constexpr double kResidualDesignWidth = 0.6;
+
+// While every result is void, this share of the points is drawn from the whole space.
+constexpr double kScatteredShare = 0.75;
+
+// The shares of global steps. Each point in flight adds to it, since local steps gain less and less
+// from more workers.
+constexpr double kGlobalShare = 0.15;
+constexpr double kResidualGlobalShare = 0.05;
+constexpr double kGlobalSharePerFlight = 0.005;
+constexpr double kGreatestGlobalShare = 0.6;
+
+// Between two regions come this many global steps, and one for every second variable.
+constexpr int kLeastScouts = 3;
+
+// Of the budget: the last steps, which all go to the best region.
+constexpr double kEndingShare = 0.12;
+
+}  // namespace
+
+Planner::Planner(const Problem& problem)
+    : space_(problem.space),
+      noisy_(problem.noisy),
+      coordinates_(problem.space, ModelCoordinates::Indicators::kAll),
+      random_(CombineHash(problem.seed, StableHash("planner"))) {}
+
+Step Planner::Next(const Evidence& evidence, const std::optional<Budget>& budget) {
+  ++steps_;
+  const std::vector<const Finding*> usable = evidence.Usable();
+  if (usable.empty()) return BlindStep(evidence);
+
+  const Merit merit(usable, basins_.penalty());
+  basins_.Absorb(evidence, merit, coordinates_);
+  center_ = basins_.Best(merit).anchor();
+  const Outcome& latest = usable.back()->outcome;
+  const int design_size = DesignSize(latest, budget);
+  // With many workers, models of half the design do better than more of it.
+  if (std::ssize(usable) + std::ssize(evidence.flights()) < design_size ||
+      2 * std::ssize(usable) < design_size) {
+    return DesignStep(evidence, usable);
+  }
+
+  const bool ending = budget && budget->left <= kEndingShare * budget->total;
+  const StepContext context{evidence, merit, coordinates_, random_, noisy_, ending};
+  if (ending) {
+    basins_.ReturnToBest(merit);
+  } else if (ScoutsBetweenRegions(usable, merit) || GlobalStepIsDue(evidence, latest)) {
+    coordinates_.SetAnchor(*center_);
+    return PlanGlobalStep(context, SortedByMerit(usable, merit), global_kernels_);
+  }
+  coordinates_.SetAnchor(basins_.current().anchor());
+  Step step = PlanLocalStep(context, basins_.current(), basins_.Tolerance(merit), local_kernels_);
+  center_ = basins_.Best(merit).anchor();
+  return step;
+}
+
+// The first point is the middle of the space, unless the user's guess has gone before it.
+Step Planner::BlindStep(const Evidence& evidence) {
+  const Point middle = MiddleOfSpace(space_, random_);
+  if (steps_ == 1 && !space_.has_initial() && !evidence.Has(middle)) {
+    return {middle, Step::Purpose::kDesign};
+  }
+  if (evidence.result_count() > 0 && random_.Uniform() < kScatteredShare) {
+    return {space_.Sample(random_), Step::Purpose::kDesign};
+  }
+  return SpreadAround(middle, space_.has_initial() ? kGuessedDesignWidth : kDesignWidth, evidence);
+}
+
+// Enough for a linear model, if the budget allows. A gradient is one by itself.
+int Planner::DesignSize(const Outcome& example, const std::optional<Budget>& budget) const {
+  if (!example.gradient.empty() && example.constraints.empty() && !noisy_) return 1;
+  const bool residuals = !example.residuals.empty();
+  const int size = coordinates_.dimension() + (residuals ? 1 : 2);
+  if (!budget) return size;
+  return std::min<int64_t>(size, std::max<int64_t>(budget->total / (residuals ? 2 : 4), 2));
+}
+
+Step Planner::DesignStep(const Evidence& evidence, std::span<const Finding* const> usable) {
+  // Where most results are void, the usable ones probably lie close together.
+  if (evidence.findings().size() > 2 * usable.size()) {
+    return SpreadAround(*center_, kGuessedDesignWidth * random_.Uniform(0.1, 1), evidence);
+  }
+  if (!usable.back()->outcome.residuals.empty()) {
+    return SpreadAround(*center_, kResidualDesignWidth, evidence);
+  }
+  // The first result is foreign if it is the user's guess or an import.
+  if (usable.front()->step.purpose == Step::Purpose::kForeign) {
+    return SpreadAround(*center_, kGuessedDesignWidth, evidence);
+  }
+  return SpreadAround(MiddleOfSpace(space_, random_), kDesignWidth, evidence);
+}
+
+Step Planner::SpreadAround(const Point& point, double half_width, const Evidence& evidence) {
+  coordinates_.SetAnchor(point);
+  Box box = Box::Around(coordinates_, half_width);
+  box.choice_changes = coordinates_.choices().size();
+  return {SpreadInBox(box, coordinates_, evidence, random_), Step::Purpose::kDesign};
+}
+
+// Under noise a region never settles, since more results keep making its optimum more exact.
+bool Planner::ScoutsBetweenRegions(std::span<const Finding* const> usable, const Merit& merit) {
+  if (noisy_ || !basins_.CurrentHasSettled(space_.dimension())) {
+    scouts_ = 0;
+    return false;
+  }
+  if (++scouts_ <= kLeastScouts + space_.dimension() / 2) return true;
+  scouts_ = 0;
+  basins_.MoveOn(SortedByMerit(usable, merit), merit, coordinates_);
+  local_kernels_ = {};
+  return false;
+}
+
+bool Planner::GlobalStepIsDue(const Evidence& evidence, const Outcome& example) {
+  const double share = example.residuals.empty() ? kGlobalShare : kResidualGlobalShare;
+  global_credit_ +=
+      std::min(share + kGlobalSharePerFlight * evidence.flights().size(), kGreatestGlobalShare);
+  if (global_credit_ < 1) return false;
+  global_credit_ -= 1;
+  return true;
+}
+
+void Planner::Transfer(Archive& archive) {
+  archive(random_, basins_, local_kernels_, global_kernels_, steps_, global_credit_, scouts_,
+          center_);
+}
+
+}  // namespace natgrad

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/local/planning/evidence.h"
+#include "core/local/planning/merit.h"
+#include "core/model/model_coordinates.h"
+#include "core/random.h"
+
+namespace natgrad {
+
+// What every kind of step is planned from.
+struct StepContext {
+  const Evidence& evidence;
+  const Merit& merit;
+  const ModelCoordinates& coordinates;
+  Random& random;
+  bool noisy;
+  bool ending;  // The budget is nearly spent, so a step should land inside the limits.
+};
+
+}  // namespace natgrad

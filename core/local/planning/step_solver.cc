@@ -1,0 +1,230 @@
+#include "core/local/planning/step_solver.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace natgrad {
+namespace {
+
+// Of the box's samples, these measure how much each model varies.
+constexpr int kScaleSamples = 5;
+
+// Without continuous variables a rounding costs one prediction instead of a solve.
+constexpr int kRoundings = 4;
+constexpr int kRoundingsWithoutReals = 60;
+// How many variables a random rounding moves from their nearest level, on average.
+constexpr double kLevelChanges = 1.2;
+
+constexpr int kSolverEvaluations = 25;
+constexpr int kSolverEvaluationsPerVariable = 2;
+constexpr double kValleyEffort = 1.5;
+
+// As shares of the box, and of a limit's variation in it.
+constexpr double kSolverTolerance = 1e-6;
+constexpr double kLimitMargin = 3e-6;
+constexpr double kRestorationMargin = 0.01;
+
+bool IsBetter(const Candidate& left, const Candidate& right) {
+  return std::pair(left.violation, left.score) < std::pair(right.violation, right.score);
+}
+
+// The median distance from `center`, or 1 if that is of no use as a scale.
+double TypicalChange(std::vector<double> numbers, double center) {
+  for (double& number : numbers)
+    number = std::isfinite(number - center) ? std::abs(number - center) : 0;
+  std::ranges::sort(numbers);
+  const double median = numbers[numbers.size() / 2];
+  return median > 0 ? median : numbers.back() > 0 ? numbers.back() : 1;
+}
+
+}  // namespace
+
+std::optional<Candidate> StepSolver::Solve(const Box& box, const Attitude& attitude,
+                                           int sample_count) {
+  box_ = box;
+  attitude_ = attitude;
+  best_.reset();
+  std::vector<Point> samples(std::max(sample_count, kScaleSamples));
+  for (Point& sample : samples) sample = box.Sample(coordinates_, random_);
+  MeasureScales(samples);
+  for (Point& sample : samples) Consider(Rate(std::move(sample)));
+  if (best_ && sample_count > 0) Refine(Point(best_->point));
+  Refine(coordinates_.anchor());
+  return best_;
+}
+
+void StepSolver::MeasureScales(const std::vector<Point>& samples) {
+  std::vector<Eigen::VectorXd> offsets;
+  for (int i = 0; i < kScaleSamples; ++i) offsets.push_back(coordinates_.Offset(samples[i]));
+  const auto scale_of = [&](const auto& function) {
+    std::vector<double> values;
+    for (const Eigen::VectorXd& offset : offsets) values.push_back(function(offset));
+    return TypicalChange(values, function(Eigen::VectorXd::Zero(coordinates_.dimension())));
+  };
+  score_scale_ =
+      scale_of([&](const auto& x) { return objective_.Score(x, attitude_.optimism, nullptr); });
+  limit_scales_.clear();
+  for (int j = 0; j < models_.limit_count(); ++j) {
+    limit_scales_.push_back(
+        scale_of([&](const auto& x) { return models_.Limit(j, x, 0, nullptr); }));
+  }
+}
+
+double StepSolver::Violation(const Eigen::VectorXd& offset) const {
+  double squares = 0;
+  for (int j = 0; j < models_.limit_count(); ++j) {
+    squares += std::pow(std::max(models_.Limit(j, offset, attitude_.caution, nullptr), 0.0), 2);
+  }
+  return std::sqrt(squares);
+}
+
+// The limits are not evaluated for a point that has lost already.
+Candidate StepSolver::Rate(Point point) const {
+  Candidate candidate{.offset = coordinates_.Offset(point)};
+  candidate.point = std::move(point);
+  candidate.score = attitude_.feasible_will_do
+                        ? candidate.offset.norm()
+                        : objective_.Score(candidate.offset, attitude_.optimism, nullptr);
+  const bool lost = best_ && best_->violation == 0 && candidate.score >= best_->score;
+  candidate.violation = lost ? kInfinity : Violation(candidate.offset);
+  return candidate;
+}
+
+void StepSolver::Consider(Candidate candidate) {
+  if (!std::isfinite(candidate.violation + candidate.score)) return;
+  if (best_ && !IsBetter(candidate, *best_)) return;
+  if (attitude_.may_repeat || !evidence_.Has(candidate.point)) best_ = std::move(candidate);
+}
+
+Point StepSolver::PointAt(const Eigen::VectorXd& offset, const Point& choices) const {
+  Point point = coordinates_.Moved(offset);
+  for (const int index : coordinates_.choices()) point[index] = choices[index];
+  return point;
+}
+
+void StepSolver::Refine(const Point& start) {
+  const Eigen::VectorXd relaxed = Descend(coordinates_.Offset(start), 0);
+  if (coordinates_.ordered().empty()) return Consider(Rate(PointAt(relaxed, start)));
+  for (const Point& rounded : Roundings(relaxed, start)) {
+    const Eigen::VectorXd offset = coordinates_.Offset(rounded);
+    Consider(Rate(PointAt(Descend(offset, coordinates_.discrete_dimension()), start)));
+  }
+}
+
+// The nearest levels, the start's own, and some where a few variables are rounded the other way.
+std::vector<Point> StepSolver::Roundings(const Eigen::VectorXd& relaxed, const Point& start) {
+  const Point nearest = PointAt(relaxed, start);
+  std::vector<Point> roundings = {nearest};
+  const auto add = [&](const Point& point) {
+    if (std::ranges::find(roundings, point) == roundings.end()) roundings.push_back(point);
+  };
+  Point own = nearest;
+  for (const auto& [index, at] : coordinates_.ordered()) own[index] = start[index];
+  add(own);
+
+  const Eigen::VectorXd rest = relaxed - coordinates_.Offset(nearest);
+  const bool all_discrete = coordinates_.discrete_dimension() == coordinates_.dimension();
+  const int wanted = all_discrete ? kRoundingsWithoutReals : kRoundings;
+  for (int attempt = 0; attempt < 2 * wanted && roundings.size() < wanted; ++attempt) {
+    Point point = nearest;
+    for (const auto& [index, at] : coordinates_.ordered()) {
+      if (box_.lower[at] == box_.upper[at]) continue;
+      if (random_.Uniform() * coordinates_.ordered().size() > kLevelChanges) continue;
+      const Variable& variable = coordinates_.space().variable(index);
+      const bool either_way = rest[at] == 0 || (all_discrete && random_.Below(3) == 0);
+      const bool up = either_way ? random_.Below(2) == 0 : rest[at] > 0;
+      const int64_t level = variable.NearestLevel(point[index]) + (up ? 1 : -1);
+      point[index] = variable.Value(std::clamp<int64_t>(level, 0, variable.levels() - 1));
+    }
+    add(point);
+  }
+  return roundings;
+}
+
+Eigen::VectorXd StepSolver::Subspace::Expand(const Eigen::VectorXd& scaled) const {
+  Eigen::VectorXd offset = base;
+  offset(free) = scaled.cwiseProduct(units);
+  return offset;
+}
+
+Eigen::VectorXd StepSolver::Descend(const Eigen::VectorXd& start, int first_free) const {
+  Subspace subspace{.base = start};
+  for (int i = first_free; i < start.size(); ++i) {
+    if (box_.lower[i] < box_.upper[i]) subspace.free.push_back(i);
+  }
+  if (subspace.free.empty()) return start;
+  subspace.units = (box_.upper - box_.lower)(subspace.free) / 2;
+
+  Eigen::VectorXd scaled = start(subspace.free).cwiseQuotient(subspace.units);
+  if (Violation(start) > 0) {
+    scaled = ReduceViolation(subspace, scaled);
+    if (Violation(subspace.Expand(scaled)) > 0) return subspace.Expand(scaled);
+  }
+  return subspace.Expand(attitude_.feasible_will_do ? scaled : ReduceScore(subspace, scaled));
+}
+
+SmoothProblem StepSolver::ProblemIn(const Subspace& subspace) const {
+  return {.lower = box_.lower(subspace.free).cwiseQuotient(subspace.units),
+          .upper = box_.upper(subspace.free).cwiseQuotient(subspace.units),
+          .max_evaluations = kSolverEvaluations +
+                             kSolverEvaluationsPerVariable * static_cast<int>(subspace.free.size()),
+          .tolerance = kSolverTolerance};
+}
+
+// Aims a little inside the limits, so that the sum of squares need not reach its flat bottom. The
+// sum is divided by its curvature at the start.
+Eigen::VectorXd StepSolver::ReduceViolation(const Subspace& subspace,
+                                            const Eigen::VectorXd& start) const {
+  double unit = 0;
+  SmoothProblem problem = ProblemIn(subspace);
+  problem.objective = [&](const Eigen::VectorXd& scaled, Eigen::VectorXd& gradient) {
+    const Eigen::VectorXd offset = subspace.Expand(scaled);
+    double squares = 0;
+    double steepness = 0;
+    bool holds = true;
+    Eigen::VectorXd normal;
+    for (int j = 0; j < models_.limit_count(); ++j) {
+      const double limit = models_.Limit(j, offset, attitude_.caution, &normal);
+      const double excess = limit + kRestorationMargin * limit_scales_[j];
+      holds = holds && limit <= 0;
+      if (excess <= 0) continue;
+      squares += excess * excess;
+      gradient += 2 * excess * normal(subspace.free).cwiseProduct(subspace.units);
+      steepness += 2 * normal(subspace.free).cwiseProduct(subspace.units).squaredNorm();
+    }
+    if (unit == 0) unit = steepness > 0 ? steepness : 1;
+    if (holds) gradient.setZero();
+    gradient /= unit;
+    return holds ? 0 : squares / unit;
+  };
+  return MinimizeBySlsqp(problem, start);
+}
+
+Eigen::VectorXd StepSolver::ReduceScore(const Subspace& subspace,
+                                        const Eigen::VectorXd& start) const {
+  SmoothProblem problem = ProblemIn(subspace);
+  const double at_start = objective_.Score(subspace.Expand(start), attitude_.optimism, nullptr);
+  problem.objective = [&](const Eigen::VectorXd& scaled, Eigen::VectorXd& gradient) {
+    Eigen::VectorXd slopes;
+    const double score = objective_.Score(subspace.Expand(scaled), attitude_.optimism, &slopes);
+    gradient = slopes(subspace.free).cwiseProduct(subspace.units) / score_scale_;
+    return (score - at_start) / score_scale_;
+  };
+  problem.constraint_count = models_.limit_count();
+  problem.constraints = [&](const Eigen::VectorXd& scaled, Eigen::MatrixXd& normals) {
+    const Eigen::VectorXd offset = subspace.Expand(scaled);
+    Eigen::VectorXd limits(models_.limit_count());
+    Eigen::VectorXd normal;
+    for (int j = 0; j < limits.size(); ++j) {
+      limits[j] =
+          models_.Limit(j, offset, attitude_.caution, &normal) / limit_scales_[j] + kLimitMargin;
+      normals.col(j) = normal(subspace.free).cwiseProduct(subspace.units) / limit_scales_[j];
+    }
+    return limits;
+  };
+  if (!objective_.is_sum_of_squares()) return MinimizeBySlsqp(problem, start);
+  problem.max_evaluations *= kValleyEffort;
+  return MinimizeInValley(problem, start);
+}
+
+}  // namespace natgrad

@@ -1,0 +1,90 @@
+// Finds the point of a box that the models favour: the lowest score among those that keep the
+// limits or, if there are none, the one that breaks them least.
+//
+// It refines the anchor and the best of some random points. Ordered variables are first solved as
+// if they were continuous, and the continuous ones again for each of a few roundings.
+#pragma once
+
+#include <Eigen/Core>
+#include <optional>
+#include <vector>
+
+#include "core/local/planning/box.h"
+#include "core/local/planning/evidence.h"
+#include "core/local/planning/output_models.h"
+#include "core/model/smooth_solver.h"
+
+namespace natgrad {
+
+// In standard deviations of the models.
+struct Attitude {
+  double optimism = 0;  // Taken off the objective.
+  double caution = 0;   // Added to each constraint.
+  // Whether to stop at the first point that keeps the limits, whatever its value.
+  bool feasible_will_do = false;
+  // Whether the point may be one that the evidence has.
+  bool may_repeat = false;
+};
+
+struct Candidate {
+  Point point;
+  Eigen::VectorXd offset;
+  double violation = 0;
+  double score = 0;
+};
+
+class StepSolver {
+ public:
+  // The arguments must outlive the solver.
+  StepSolver(const ModelCoordinates& coordinates, const OutputModels& models,
+             const ObjectiveModel& objective, const Evidence& evidence, Random& random)
+      : coordinates_(coordinates),
+        models_(models),
+        objective_(objective),
+        evidence_(evidence),
+        random_(random) {}
+
+  // Nothing if it found no point that is allowed. With a `sample_count` of zero, only the anchor is
+  // refined.
+  std::optional<Candidate> Solve(const Box& box, const Attitude& attitude, int sample_count);
+
+ private:
+  // Of the coordinates that a solve may change, and the offset that holds the others.
+  struct Subspace {
+    Eigen::VectorXd Expand(const Eigen::VectorXd& scaled) const;
+
+    Eigen::VectorXd base;
+    std::vector<int> free;
+    Eigen::VectorXd units;  // Half the box's widths.
+  };
+
+  void MeasureScales(const std::vector<Point>& samples);
+  Candidate Rate(Point point) const;
+  void Consider(Candidate candidate);
+  void Refine(const Point& start);
+  std::vector<Point> Roundings(const Eigen::VectorXd& relaxed, const Point& start);
+  Point PointAt(const Eigen::VectorXd& offset, const Point& choices) const;
+
+  // Changes the coordinates from `first_free` on.
+  Eigen::VectorXd Descend(const Eigen::VectorXd& start, int first_free) const;
+  SmoothProblem ProblemIn(const Subspace& subspace) const;
+  Eigen::VectorXd ReduceViolation(const Subspace& subspace, const Eigen::VectorXd& start) const;
+  Eigen::VectorXd ReduceScore(const Subspace& subspace, const Eigen::VectorXd& start) const;
+  double Violation(const Eigen::VectorXd& offset) const;
+
+  const ModelCoordinates& coordinates_;
+  const OutputModels& models_;
+  const ObjectiveModel& objective_;
+  const Evidence& evidence_;
+  Random& random_;
+
+  // Of the current solve.
+  Box box_;
+  Attitude attitude_;
+  // How much the score and each limit vary in the box.
+  double score_scale_ = 1;
+  std::vector<double> limit_scales_;
+  std::optional<Candidate> best_;
+};
+
+}  // namespace natgrad

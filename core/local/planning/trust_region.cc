@@ -1,0 +1,90 @@
+#include "core/local/planning/trust_region.h"
+
+#include <algorithm>
+
+namespace natgrad {
+namespace {
+
+// A fifth of a range.
+constexpr double kFirstRadius = 0.8;
+
+// After a gain the radius becomes twice the step, but changes by no more than these factors.
+constexpr double kLeastFactorAfterGain = 0.75;
+constexpr double kGrowth = 2;
+
+// A descent that fails has still improved the models, so only every second one shrinks the region.
+constexpr int kFailuresPerShrink = 2;
+constexpr double kShrink = 0.6;
+
+constexpr double kWidening = 1.3;
+constexpr double kGreatestWidenedRadius = 2;
+
+// While nothing is feasible, a gain matters if it leaves at most this share of the violation.
+constexpr double kViolationShare = 0.97;
+
+}  // namespace
+
+TrustRegion::TrustRegion(int number, const Finding& anchor)
+    : number_(number),
+      anchor_(anchor.point()),
+      outcome_(anchor.outcome.ValueAndConstraints()),
+      radius_(kFirstRadius),
+      last_gain_(outcome_),
+      last_record_(outcome_) {}
+
+void TrustRegion::Update(const Finding& finding, double distance, const Merit& merit,
+                         double tolerance) {
+  const Outcome outcome = finding.outcome.ValueAndConstraints();
+  const bool gained = !outcome.failed && merit(outcome) < merit(outcome_);
+  Resize(finding, distance, gained);
+  if (gained) {
+    anchor_ = finding.point();
+    outcome_ = outcome;
+  }
+  if (!outcome.failed && Matters(outcome, merit, tolerance)) {
+    stalls_ = 0;
+    last_gain_ = outcome_;
+    last_record_ = std::min(last_record_, outcome, RanksBefore);
+  } else if (finding.step.purpose == Step::Purpose::kDescent) {
+    ++stalls_;
+  }
+}
+
+void TrustRegion::Resize(const Finding& finding, double distance, bool gained) {
+  if (gained) {
+    failures_ = 0;
+    radius_ = std::clamp(kGrowth * distance, kLeastFactorAfterGain * radius_, kGrowth * radius_);
+    return;
+  }
+  // These do not fail: a probe, a step from before the last shrink, a new best feasible result.
+  if (finding.step.purpose != Step::Purpose::kDescent || finding.step.radius > radius_) return;
+  if (finding.outcome.feasible() && RanksBefore(finding.outcome, last_record_)) return;
+  if (++failures_ < kFailuresPerShrink) return;
+  failures_ = 0;
+  radius_ *= kShrink;
+}
+
+bool TrustRegion::Matters(const Outcome& outcome, const Merit& merit, double tolerance) const {
+  if (!last_record_.feasible()) {
+    return merit.Violation(outcome) < kViolationShare * merit.Violation(last_record_);
+  }
+  Outcome handicapped = outcome;
+  handicapped.value += tolerance;
+  return RanksBefore(handicapped, last_record_) || merit(handicapped) < merit(last_gain_);
+}
+
+void TrustRegion::Jump(const Finding& finding, double distance) {
+  const double radius = std::max(radius_, std::min(distance / 2, kFirstRadius));
+  *this = TrustRegion(number_, finding);
+  radius_ = radius;
+}
+
+void TrustRegion::Widen() {
+  radius_ = std::max(radius_, std::min(kWidening * radius_, kGreatestWidenedRadius));
+}
+
+void TrustRegion::Transfer(Archive& archive) {
+  archive(number_, anchor_, outcome_, radius_, failures_, stalls_, last_gain_, last_record_);
+}
+
+}  // namespace natgrad

@@ -1,0 +1,33 @@
+#include "core/model/output_warp.h"
+
+#include <algorithm>
+#include <cfloat>
+
+namespace natgrad {
+namespace {
+
+// A greater outlier says no more than this one does.
+constexpr double kGreatestStandardized = 1e12;
+
+double Quantile(Eigen::VectorXd numbers, double share) {
+  const auto at = numbers.begin() + static_cast<int>(share * (numbers.size() - 1) + 0.5);
+  std::nth_element(numbers.begin(), at, numbers.end());
+  return *at;
+}
+
+}  // namespace
+
+Standardizer::Standardizer(const Eigen::Ref<const Eigen::VectorXd>& outputs)
+    : median_(Quantile(outputs, 0.5)) {
+  const Eigen::VectorXd distances = (outputs.array() - median_).abs().min(DBL_MAX);
+  spread_ = Quantile(distances, 0.75);
+  if (spread_ == 0) spread_ = distances.maxCoeff();
+  if (spread_ == 0) spread_ = std::max(std::abs(median_), DBL_MIN);
+}
+
+double Standardizer::Apply(double output) const {
+  const double difference = std::clamp(output - median_, -DBL_MAX, DBL_MAX);
+  return std::clamp(difference / spread_, -kGreatestStandardized, kGreatestStandardized);
+}
+
+}  // namespace natgrad

@@ -1,0 +1,42 @@
+#include "core/model/secant_model.h"
+
+namespace natgrad {
+
+// Equations are those of Nocedal and Wright, "Numerical Optimization", second edition.
+SecantModel::SecantModel(const Eigen::MatrixXd& offsets, const Eigen::MatrixXd& gradients,
+                         double first_step)
+    : gradient_(gradients.rightCols<1>()) {
+  const int last = offsets.cols() - 1;
+  const auto step = [&](int i) { return (offsets.col(i + 1) - offsets.col(i)).eval(); };
+  const auto change = [&](int i) { return (gradients.col(i + 1) - gradients.col(i)).eval(); };
+
+  // The latest step that shows a positive curvature sets the scale (6.20).
+  double curvature = gradient_.norm() / first_step;
+  for (int i = 0; i < last; ++i) {
+    if (const double along = step(i).dot(change(i)); along > 0) {
+      curvature = change(i).norm() / step(i).norm();
+    }
+  }
+  hessian_ = curvature * Eigen::MatrixXd::Identity(offsets.rows(), offsets.rows());
+  for (int i = 0; i < last; ++i) Learn(step(i), change(i));
+}
+
+// Powell's damped update (18.15 and 18.16), which keeps the Hessian positive definite.
+void SecantModel::Learn(const Eigen::VectorXd& step, const Eigen::VectorXd& gradient_change) {
+  const Eigen::VectorXd expected = hessian_ * step;
+  const double expected_along = step.dot(expected);
+  if (!(expected_along > 0)) return;
+  const double along = step.dot(gradient_change);
+  const double trust = along > 0 ? 1 : 0.8 * expected_along / (expected_along - along);
+  const Eigen::VectorXd damped = trust * gradient_change + (1 - trust) * expected;
+  hessian_ += damped * damped.transpose() / step.dot(damped) -
+              expected * expected.transpose() / expected_along;
+}
+
+double SecantModel::Change(const Eigen::VectorXd& offset, Eigen::VectorXd* gradient) const {
+  const Eigen::VectorXd bend = hessian_ * offset;
+  if (gradient != nullptr) *gradient = gradient_ + bend;
+  return offset.dot(gradient_ + bend / 2);
+}
+
+}  // namespace natgrad

@@ -1,0 +1,42 @@
+// Local minima of small smooth functions that have derivatives, by NLopt.
+#pragma once
+
+#include <Eigen/Core>
+#include <functional>
+
+namespace natgrad {
+
+// Returns the value at the first argument, and writes the gradient into the second.
+using SmoothFunction = std::function<double(const Eigen::VectorXd&, Eigen::VectorXd&)>;
+
+// Returns the values, and writes their gradients as columns.
+using SmoothConstraints = std::function<Eigen::VectorXd(const Eigen::VectorXd&, Eigen::MatrixXd&)>;
+
+// The solvers' first step is along the gradient, so they do best where curvatures are about 1.
+struct SmoothProblem {
+  SmoothFunction objective;
+  Eigen::VectorXd lower;
+  Eigen::VectorXd upper;
+  // Each holds when <= 0.
+  int constraint_count = 0;
+  SmoothConstraints constraints = {};
+  // The solver stops after so many evaluations, or at a step shorter than `tolerance`.
+  int max_evaluations = 0;
+  double tolerance = 0;
+};
+
+// Both return the best point that they evaluated, which may be the start.
+
+// L-BFGS, for many variables and no constraints.
+Eigen::VectorXd MinimizeByLbfgs(const SmoothProblem& problem, const Eigen::VectorXd& start);
+
+// Kraft's SLSQP. The best point is the lowest of those that keep the constraints to within the
+// tolerance or, if none does, the one that breaks them least.
+Eigen::VectorXd MinimizeBySlsqp(const SmoothProblem& problem, const Eigen::VectorXd& start);
+
+// The same in coordinates in which the objective's Hessian at the start is the identity. That costs
+// an evaluation for each variable, and lets the solver follow a valley a million times longer than
+// wide. The bounds should be about 2 apart.
+Eigen::VectorXd MinimizeInValley(const SmoothProblem& problem, const Eigen::VectorXd& start);
+
+}  // namespace natgrad
