@@ -118,6 +118,20 @@ def test_a_run_and_moving_its_results(reader, filter_job):
     assert imported == {"filter": "0", "larger": "20", "wider": "20", "other": "20"}
 
 
+def test_the_opamp_guide(reader):
+    """Cut short, and with limits that the middle of the ranges meets."""
+    job = shutil.copytree(ROOT / "examples/opamp", reader.folder / "examples/opamp") / "job.toml"
+    text = (
+        job.read_text().replace("lower = 50e6", "lower = 5e6").replace("lower = 60", "lower = 30")
+    )
+    job.write_text(text.replace("max_evaluations = 300", "max_evaluations = 9"))
+    reader.open("docs/opamp.md")
+    assert "best parameters" in reader.sh(reader.take("--dry-run"))
+    reader.sh(reader.take("opamp.html"))
+    assert "ugb_ss" in (reader.folder / "opamp.html").read_text()
+    assert "9 imported" in reader.sh(reader.take("slower.toml"))
+
+
 def test_a_shell_script_and_a_backup(reader, server):
     reader.use_server(server.address)
     reader.open("README.md")
