@@ -120,10 +120,11 @@ def _as_result(returned: Any) -> Result:
         return returned
     if hasattr(returned, "items"):
         metrics = check.named("metrics", returned)
-        parts = {key: metrics.pop(key) for key in ("constraints", "gradient") if key in metrics}
+        keys = ["constraints", "gradient"]
         # One number of this name is an ordinary metric, such as a solver's last residual.
         if np.iterable(metrics.get("residuals")):
-            parts["residuals"] = metrics.pop("residuals")
+            keys.append("residuals")
+        parts = {key: metrics.pop(key) for key in keys if key in metrics}
         return Result(metrics=metrics, **parts)
     if returned is None:  # Most likely `return` was forgotten.
         raise check.expected("value", "a number", returned)
