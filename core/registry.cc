@@ -32,6 +32,7 @@
 #include "core/wrappers/patience.h"
 #include "core/wrappers/repeats.h"
 #include "core/wrappers/rounded_points.h"
+#include "core/wrappers/without_residuals.h"
 
 namespace natgrad {
 namespace {
@@ -57,6 +58,7 @@ struct Algorithm {
   // The spaces to which `max_dimension` does not apply, if there are any.
   bool (*has_no_size_limit)(const Space&) = nullptr;
   bool learns_model = false;
+  bool uses_residuals = false;
 };
 
 constexpr Algorithm kAlgorithms[] = {
@@ -85,7 +87,8 @@ constexpr Algorithm kAlgorithms[] = {
     {.name = "real-portfolio",
      .make = MakeRealPortfolio,
      .version = 2,
-     .max_dimension = kMaxCmaDimension},
+     .max_dimension = kMaxCmaDimension,
+     .uses_residuals = true},
     {.name = "riemannian-gd",
      .make = MakeRiemannianGd,
      .version = 1,
@@ -183,6 +186,7 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeOptimizer(const std::string& name
     // The results of an unfinished generation are held back from the first check.
     if (algorithm->learns_model) optimizer = WithCheckedModel(std::move(optimizer), problem.space);
   }
+  if (!algorithm->uses_residuals) optimizer = WithoutResiduals(std::move(optimizer));
   NATGRAD_RETURN_IF_ERROR(options.Finish());
   return WithLateResults(std::move(optimizer));
 }
