@@ -25,10 +25,16 @@ constexpr double kLargeError = 0.1 * kAxisRange;
 // half of its value, and in any case to within the second share.
 constexpr double kNearlyRedundant = 1e-2;
 constexpr double kRedundant = 1e-6;
+// So is one whose own effect is below this share of all effects, which rounding alone can give.
+constexpr double kRoundingShare = 1e-12;
 // So many times its estimated error, a quantity is taken to be known.
 constexpr double kSureDeviations = 3;
 // The fit has converged if the least squares lie within half a standard error of the best trial.
+// Where rounding or noise hides a larger gain from any search, one standard error will do, if
+// that step is too short along every axis to change the slopes.
 constexpr double kMostSquaredStep = 0.25;
+constexpr double kMostHiddenSquaredStep = 1;
+constexpr double kLongestHiddenStep = 0.01 * kAxisRange;
 // Of the misfit's length. Noise of this share raises the standard errors by 10%.
 constexpr double kMostRoughness = 0.4;
 
@@ -64,6 +70,16 @@ class LinearFit {
  private:
   MatrixXd basis_;
   MatrixXd root_;  // The inverse of R in J = QR.
+};
+
+// How the slopes' errors change the logarithm of each free variable's standard error. On average
+// they lower it, since an error in a slope looks like an effect of its variable.
+struct ErrorShifts {
+  // What is left once the mean is corrected for. That correction is trusted to within a half.
+  ArrayXd Doubts() const { return (variance + mean.square() / 4).sqrt(); }
+
+  ArrayXd mean;
+  ArrayXd variance;
 };
 
 class Derivation {
@@ -130,16 +146,16 @@ class Derivation {
     }
   }
 
-  // For each free variable, the root mean square of the log change of its standard error, if the
-  // slopes' errors are so many times as large as estimated.
-  ArrayXd Doubts(double inflation) const {
+  // Adds the slopes' errors once more, so many times as large as estimated.
+  ErrorShifts ShiftsBy(double inflation) const {
     const ArrayXd errors = LinearFit(jacobian_, free_).UnitErrors();
-    ArrayXd squares = ArrayXd::Zero(errors.size());
-    for (const MatrixXd& error : slopes_.errors) {
-      squares +=
-          (LinearFit(jacobian_ + inflation * error, free_).UnitErrors() / errors).log().square();
+    Eigen::ArrayXXd shifts(errors.size(), std::ssize(slopes_.errors));
+    for (int draw = 0; draw < shifts.cols(); ++draw) {
+      const LinearFit fit(jacobian_ + inflation * slopes_.errors[draw], free_);
+      shifts.col(draw) = (fit.UnitErrors() / errors).log();
     }
-    return (squares / std::ssize(slopes_.errors)).sqrt();
+    const ArrayXd mean = shifts.rowwise().mean();
+    return {.mean = mean, .variance = (shifts.colwise() - mean).square().rowwise().mean()};
   }
 
   // The free variable that is most surely unidentified, among those whose standard error is in
@@ -147,20 +163,19 @@ class Derivation {
   // bound on the standard error can be known.
   std::optional<int> FindUnidentified() const {
     if (free_.empty()) return std::nullopt;
-    const ArrayXd doubts = Doubts(1);
-    const ArrayXd least_errors =
-        LinearFit(jacobian_, free_).UnitErrors() * (-Doubts(kSureDeviations)).exp();
+    const ArrayXd doubts = ShiftsBy(1).Doubts();
+    const ErrorShifts worst = ShiftsBy(kSureDeviations);
+    const ArrayXd least_errors = LinearFit(jacobian_, free_).UnitErrors() *
+                                 (-(worst.variance + worst.mean.square()).sqrt()).exp();
     std::optional<int> found;
     double largest = 0;
     for (int i = 0; i < std::ssize(free_); ++i) {
       const double error = Deviation() * least_errors[i];
       const double own_share = 1 / (least_errors[i] * jacobian_.col(free_[i]).norm());
-      const bool redundant =
-          1 / (least_errors[i] * jacobian_.norm()) < kRedundant * kRedundant ||
-          own_share <
-              (2 * error > sample_.axes()[free_[i]].magnitude ? kNearlyRedundant : kRedundant);
-      const bool hopeless = doubts[i] > kMostDoubt ? redundant || error > kLargeError
-                                                   : least_errors[i] * jacobian_.norm() > 1e12;
+      const bool vague = 2 * error > sample_.axes()[free_[i]].magnitude;
+      const bool redundant = own_share < (vague ? kNearlyRedundant : kRedundant);
+      const bool idle = least_errors[i] * jacobian_.norm() > 1 / kRoundingShare;
+      const bool hopeless = idle || (doubts[i] > kMostDoubt && (redundant || error > kLargeError));
       if (hopeless && least_errors[i] > largest) {
         largest = least_errors[i];
         found = free_[i];
@@ -196,11 +211,14 @@ class Derivation {
     uncertainty.residual_deviation = Deviation();
     uncertainty.standard_errors.resize(states_.size());
     VectorXd at_least_squares = residuals_ + to_bounds_;
+    double step = 0;
     if (!free_.empty()) {
       const LinearFit fit(jacobian_, free_);
+      step = fit.Solve(at_least_squares).lpNorm<Eigen::Infinity>();
       at_least_squares -= fit.Reachable(at_least_squares);
-      const ArrayXd errors = Deviation() * fit.UnitErrors();
-      bars.doubt = Doubts(1).maxCoeff<Eigen::PropagateNaN>();
+      const ErrorShifts shifts = ShiftsBy(1);
+      const ArrayXd errors = Deviation() * fit.UnitErrors() * (-shifts.mean).exp();
+      bars.doubt = shifts.Doubts().maxCoeff<Eigen::PropagateNaN>();
       Axes estimated;
       for (int i = 0; i < std::ssize(free_); ++i) {
         const int axis = free_[i];
@@ -221,7 +239,11 @@ class Derivation {
 
     const double gain = residuals_.squaredNorm() - at_least_squares.squaredNorm();
     if (sample_.misfit() == 0) return bars;
-    if (gain > kMostSquaredStep * Deviation() * Deviation()) {
+    const double variance = Deviation() * Deviation();
+    // The noise of the sum of squares has the deviation 2 * roughness * Deviation().
+    const double hidden =
+        step > kLongestHiddenStep ? 0 : kSureDeviations * 2 * slopes_.roughness * Deviation();
+    if (gain > std::clamp(hidden, kMostSquaredStep * variance, kMostHiddenSquaredStep * variance)) {
       uncertainty.flaw = FitFlaw::kNotConverged;
     } else if (slopes_.roughness > kMostRoughness * sample_.misfit()) {
       uncertainty.flaw = FitFlaw::kTooRough;

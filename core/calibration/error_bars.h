@@ -8,11 +8,12 @@
 namespace natgrad {
 
 // Standard errors are given only if the slopes' own errors change them by less than this share.
-inline constexpr double kMostDoubt = 0.05;
+// Under five-digit output, the true error was seen to reach four times the estimated one.
+inline constexpr double kMostDoubt = 0.03;
 
 struct ErrorBars {
   Uncertainty uncertainty;
-  // The relative change, as a root mean square, that the slopes' errors make to a standard error.
+  // The relative error, as a root mean square, that the slopes' errors leave in a standard error.
   // It is that of the variable where it is largest.
   double doubt = 0;
 };

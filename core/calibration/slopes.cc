@@ -37,7 +37,7 @@ constexpr double kLogLengthDeviation = 2;
 // The prior's density rises with this power of the noise's deviation. Where the points cannot tell,
 // the noise is then as large as they allow, and does not drift towards zero.
 constexpr double kNoisePriorPower = 0.5;
-constexpr int kLikelihoodSteps = 40;
+constexpr int kLikelihoodSteps = 30;
 
 // The regression for one choice of the log lengths and, last, the log variance of the noise.
 struct TaylorFit {
@@ -111,12 +111,12 @@ std::optional<TaylorFit> FitTaylor(const MatrixXd& offsets, const MatrixXd& valu
 }
 
 // By Rprop, which uses only the signs of the gradient. The loss is far from quadratic in the noise.
-std::optional<TaylorFit> MostLikelyFit(const MatrixXd& offsets, const MatrixXd& values) {
+// At the start, the noise is as large as the curvature at the squared distance `square`.
+std::optional<TaylorFit> ImprovedFit(const MatrixXd& offsets, const MatrixXd& values,
+                                     double square) {
   const Eigen::Index variables = offsets.cols();
-  VectorXd squares = offsets.rowwise().squaredNorm();
-  std::ranges::sort(squares);
   VectorXd logs = VectorXd::Zero(variables + 1);
-  logs[variables] = 2 * std::log(std::max(squares[squares.size() / 2], 1e-24));
+  logs[variables] = 2 * std::log(std::max(square, 1e-24));
   ArrayXd steps = ArrayXd::Constant(variables + 1, 0.4);
   steps[variables] = 3;
   ArrayXd last_signs = ArrayXd::Zero(variables + 1);
@@ -132,6 +132,15 @@ std::optional<TaylorFit> MostLikelyFit(const MatrixXd& offsets, const MatrixXd& 
     logs -= (signs * steps).matrix();
   }
   return best;
+}
+
+// The loss has a plateau where all misfit passes for noise, so a second start has little noise.
+std::optional<TaylorFit> MostLikelyFit(const MatrixXd& offsets, const MatrixXd& values) {
+  VectorXd squares = offsets.rowwise().squaredNorm();
+  std::ranges::sort(squares);
+  std::optional<TaylorFit> noisy = ImprovedFit(offsets, values, squares[squares.size() / 2]);
+  std::optional<TaylorFit> quiet = ImprovedFit(offsets, values, squares[1 + squares.size() / 10]);
+  return !quiet || (noisy && noisy->loss < quiet->loss) ? noisy : quiet;
 }
 
 }  // namespace

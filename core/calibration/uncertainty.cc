@@ -73,14 +73,18 @@ std::vector<ErrorBars> ErrorBarsByNeighbourhood(const FitSample& sample) {
   return all;
 }
 
-bool Agree(const ErrorBars& one, const ErrorBars& other) {
-  const Uncertainty& first = one.uncertainty;
+// Slopes that are worse than they seem give errors that are too small. So smaller errors count
+// against the surest only if they are nearly as sure.
+bool Agree(const ErrorBars& surest, const ErrorBars& other) {
+  const Uncertainty& first = surest.uncertainty;
   const Uncertainty& second = other.uncertainty;
-  const double allowed = std::exp(kAgreement + 2 * (one.doubt + other.doubt));
+  const double allowed = std::exp(kAgreement + 2 * (surest.doubt + other.doubt));
   for (size_t i = 0; i < first.states.size(); ++i) {
     if (first.states[i] != FittedState::kEstimated || second.states[i] != first.states[i]) continue;
-    const auto [least, most] = std::minmax(first.standard_errors[i], second.standard_errors[i]);
-    if (most > allowed * least) return false;
+    const double own = first.standard_errors[i];
+    const double others = second.standard_errors[i];
+    if (others > allowed * own || (other.doubt <= 2 * surest.doubt && own > allowed * others))
+      return false;
   }
   return true;
 }

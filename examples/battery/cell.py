@@ -3,7 +3,7 @@
 Usage: cell.py PULSES.csv r0 r1 t1 r2 t2 v0 slope curve
 
 It applies the current of each row of the table until the next row, and writes the cell's voltage at
-each row to out.csv, with five digits.
+each row to out.csv.
 """
 
 import csv
@@ -31,7 +31,7 @@ def voltages(load: list[tuple[float, float]], parameters: list[float]) -> Iterat
 def main() -> None:
     rows = csv.DictReader(Path(sys.argv[1]).read_text().splitlines())
     load = [(float(row["time"]), float(row["current"])) for row in rows]
-    lines = [f"{voltage:.5g}\n" for voltage in voltages(load, [float(x) for x in sys.argv[2:]])]
+    lines = [f"{voltage:.7f}\n" for voltage in voltages(load, [float(x) for x in sys.argv[2:]])]
     Path("out.csv").write_text("voltage\n" + "".join(lines))
 
 

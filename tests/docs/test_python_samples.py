@@ -35,6 +35,10 @@ def run(reader, start_server):
     return run
 
 
+def test_a_calibration(run):
+    assert run("calibration", "", ["uncertainty()"], "").startswith("rate 1.5")
+
+
 def test_the_loop_and_a_fork(run):
     run(
         "python",
