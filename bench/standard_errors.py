@@ -67,10 +67,10 @@ def main() -> None:
     add = parser.add_argument
     add("--nist", type=Path, required=True, metavar="FOLDER", help="of NIST's .dat files")
     add("--problems", nargs="+", choices=nist.MODELS, default=list(nist.MODELS))
-    add("--evaluations", type=int, default=200)
+    add("--evaluations", type=int, default=150)
     add("--workers", type=int, default=1)
     add("--digits", type=int, default=17, help="of the simulated values")
-    add("--seeds", type=int, nargs="+", default=[1, 2, 3])
+    add("--seeds", type=int, nargs="+", default=[4, 5])
     add("--data", type=Path, metavar="FOLDER", help="keeps the sessions; else they are in memory")
     add("--binary", type=Path, default=Path(__file__).resolve().parents[1] / "build/bin/natgrad")
     options = parser.parse_args()

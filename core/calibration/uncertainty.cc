@@ -1,6 +1,6 @@
 // A wrong error bar is a wrong result, so the estimate checks itself twice. Each neighbourhood of
 // the best fit gives its own error bars and says how far they may be off. The surest are given only
-// if that doubt is small, and if the other neighbourhoods do not contradict them.
+// if that doubt is small, another neighbourhood confirms them, and none contradicts them.
 #include "core/calibration/uncertainty.h"
 
 #include <Eigen/QR>
@@ -19,6 +19,8 @@ using Eigen::MatrixXd;
 constexpr double kNeighbourhoodRatio = 0.75;
 // A neighbourhood with more doubt than this neither confirms nor contradicts another.
 constexpr double kMostWitnessDoubt = 0.15;
+// One with less doubt than this, as exact output gives, needs no other to confirm it.
+constexpr double kNegligibleDoubt = 1e-4;
 // Two standard errors agree if their log ratio is within this plus twice the sum of their doubts.
 constexpr double kAgreement = 0.05;
 
@@ -98,8 +100,21 @@ Uncertainty EstimateUncertainty(const FitSample& sample) {
   if (all.empty()) return unclear;
   const ErrorBars& surest = *std::ranges::min_element(all, {}, &ErrorBars::doubt);
   if (surest.uncertainty.flaw) return surest.uncertainty;
-  const auto agrees = [&](const ErrorBars& other) { return Agree(surest, other); };
-  if (surest.doubt > kMostDoubt || !std::ranges::all_of(all, agrees)) return unclear;
+  if (surest.doubt > kMostDoubt) return unclear;
+
+  bool confirmed = false;
+  int balance_of_larger = 0;
+  for (const ErrorBars& other : all) {
+    if (&other == &surest) continue;
+    if (!Agree(surest, other)) return unclear;
+    const Uncertainty& witness = other.uncertainty;
+    confirmed = confirmed || (!witness.flaw && witness.states == surest.uncertainty.states);
+    if (witness.results_used > surest.uncertainty.results_used) {
+      balance_of_larger += witness.flaw ? -1 : 1;
+    }
+  }
+  // A few points can fit each other well by chance, and so miss a flaw that more points show.
+  if (surest.doubt > kNegligibleDoubt && (!confirmed || balance_of_larger < 0)) return unclear;
   return surest.uncertainty;
 }
 
