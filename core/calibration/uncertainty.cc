@@ -19,8 +19,9 @@ using Eigen::MatrixXd;
 constexpr double kNeighbourhoodRatio = 0.75;
 // A neighbourhood with more doubt than this neither confirms nor contradicts another.
 constexpr double kMostWitnessDoubt = 0.15;
-// One with less doubt than this, as exact output gives, needs no other to confirm it.
-constexpr double kNegligibleDoubt = 1e-4;
+// One with less doubt than this needs no other to confirm it: twenty times as much would be
+// harmless.
+constexpr double kNegligibleDoubt = 2e-3;
 // Two standard errors agree if their log ratio is within this plus twice the sum of their doubts.
 constexpr double kAgreement = 0.05;
 

@@ -1,5 +1,6 @@
 import csv
 import runpy
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,8 @@ EXAMPLE = Path(__file__).resolve().parents[2] / "examples/battery"
 TRUTH = [0.024, 0.013, 11, 0.021, 170, 4.08, 0.8, 0.5]
 
 
-def test_the_fit_and_its_errors_are_scipys(cli):
+def test_the_fit_and_its_errors_are_scipys(cli, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
     session = cli.json("run", EXAMPLE / "job.toml", "--workers", 1)
 
     voltages = runpy.run_path(str(EXAMPLE / "cell.py"))["voltages"]
