@@ -56,7 +56,7 @@ class GaussianProcess {
   double trend_;  // Divided by spread^2.
   double nugget_;
   OutputWarp warp_;
-  std::vector<Standardizer> units_;
+  std::vector<OutputUnits> units_;
 
   // The results, and then the points in flight.
   int result_count_;

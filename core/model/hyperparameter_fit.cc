@@ -46,8 +46,8 @@ constexpr Prior kCommonLengthPrior{.mean = 0, .deviation = 1.5};
 constexpr Prior kOwnLengthPrior{.mean = 0, .deviation = 1};
 
 // How strongly the metric is drawn to its diagonal. More coordinates have more slants to overfit.
-constexpr double kSlantStiffness = 2;
-constexpr double kSlantStiffnessPerCoordinate = 0.3;
+constexpr double kSlantStiffness = 3;
+constexpr double kSlantStiffnessPerCoordinate = 0.4;
 
 // The loss is less curved along the logarithms of variances than along the metric, and more curved
 // along the warp. The solver's unit step changes each scalar by this much.
@@ -218,12 +218,12 @@ class Posterior {
 
 void CarryOver(const TrainingInputs& inputs, const TrainingOutputs& outputs,
                const FitSettings& settings, Hyperparameters& hyperparameters) {
-  const Standardizer& units = outputs.units.front();
+  const OutputUnits& units = outputs.units.front();
   if (hyperparameters.metric.rows() != inputs.dimension()) {
     hyperparameters = MostLikelyBeforehand(inputs, settings);
   } else if (settings.warped && outputs.units.size() == 1) {
     OutputWarp& warp = hyperparameters.warp;
-    const Standardizer& old_units = hyperparameters.warped_units;
+    const OutputUnits& old_units = hyperparameters.warped_units;
     warp.center = std::clamp(units.Apply(old_units.Undo(warp.center)), kWarpCenterPrior.least,
                              kWarpCenterPrior.greatest);
     warp.width = std::clamp(warp.width * (old_units.spread() / units.spread()),

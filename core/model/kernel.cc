@@ -33,11 +33,12 @@ void Hyperparameters::Transfer(Archive& archive) {
   }
 }
 
-// Rasmussen and Williams, "Gaussian Processes for Machine Learning", equations 4.9 and 4.17.
+// Rasmussen and Williams, "Gaussian Processes for Machine Learning", equations 4.19 with
+// alpha = 1, and 4.17.
 ShapeValues EvaluateShape(KernelShape shape, const Eigen::ArrayXd& squared_distances) {
-  if (shape == KernelShape::kSquaredExponential) {
-    Eigen::ArrayXd values = (-(0.5 * squared_distances).min(kGreatestExponent)).exp();
-    Eigen::ArrayXd slopes = -0.5 * values;
+  if (shape == KernelShape::kRationalQuadratic) {
+    Eigen::ArrayXd values = (1 + squared_distances / 2).inverse();
+    Eigen::ArrayXd slopes = -0.5 * values.square();
     return {std::move(values), std::move(slopes)};
   }
   const Eigen::ArrayXd r = (5 * squared_distances.max(0)).sqrt().min(kGreatestExponent);
@@ -50,7 +51,7 @@ ShapeMatrices EvaluateShapeOfPairs(KernelShape shape, const Eigen::MatrixXd& map
   Eigen::MatrixXd products = TransposedProduct(mapped_inputs, mapped_inputs);
   const Eigen::ArrayXd norms = products.diagonal();
 
-  // The lower triangle is packed column after column, so that one call takes all its exponentials.
+  // The lower triangle is packed column after column, so that one call evaluates all of it.
   Eigen::ArrayXd squared_distances(count * (count + 1) / 2);
   for (int j = 0, at = 0; j < count; at += count - j, ++j) {
     const int below = count - j;

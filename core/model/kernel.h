@@ -6,7 +6,7 @@
 // lie along a slanted valley. The trend lets n + 1 results give a linear model. A result also has
 // a variance of its own:
 //
-//   nugget + remote_nugget remoteness^3
+//   nugget + remote_nugget (distance from the anchor / its root mean square)^4
 //
 // The first term is the roughness of the output. The second lets a local model fit its remote
 // results loosely, where the output may behave otherwise than near the anchor.
@@ -23,7 +23,9 @@ namespace natgrad {
 // With more coordinates, the few hundred results that a fit can afford say too little.
 inline constexpr int kMaxKernelDimension = 64;
 
-enum class KernelShape : uint8_t { kSquaredExponential, kMatern52 };
+// The first is infinitely smooth, so it converges fast on a local optimum. Unlike the squared
+// exponential it mixes many lengths, and is less often sure of a wrong prediction.
+enum class KernelShape : uint8_t { kRationalQuadratic, kMatern52 };
 
 // All that is learned about one output, or about a group of outputs that share a kernel.
 struct Hyperparameters {
@@ -34,7 +36,7 @@ struct Hyperparameters {
   double nugget = 0;
   double remote_nugget = 0;
   OutputWarp warp;
-  Standardizer warped_units;  // Of the first output, when `warp` was learned.
+  OutputUnits warped_units;  // Of the first output, when `warp` was learned.
 };
 
 // A kernel's shape, and its derivative by the squared distance.

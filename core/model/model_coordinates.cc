@@ -15,6 +15,9 @@ constexpr double kIndicatorHeight = 2;
 // No search gets this far, and sums of squares of such offsets stay finite.
 constexpr double kFarthestOffset = 1e50;
 
+// A step that goes all but this share of the way to a bound ends exactly on it.
+constexpr double kBoundTolerance = 1e-9;
+
 // Central differences of Exp with this step are good to about ten digits.
 constexpr double kFrameStep = 1e-5;
 
@@ -24,6 +27,9 @@ double ScaledDifference(const Variable& variable, double from, double to) {
 }
 
 double Shifted(const Variable& variable, double value, double offset) {
+  const double bound = offset > 0 ? variable.upper() : variable.lower();
+  const double room = std::abs(ScaledDifference(variable, value, bound));
+  if (offset != 0 && std::abs(offset) >= (1 - kBoundTolerance) * room) return bound;
   const double change = offset * variable.scale();
   const double shifted = variable.log() ? value * std::exp(change) : value + change;
   return variable.Nearest(std::clamp(shifted, -kMaxMagnitude, kMaxMagnitude));

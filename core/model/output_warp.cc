@@ -17,7 +17,7 @@ double Quantile(Eigen::VectorXd numbers, double share) {
 
 }  // namespace
 
-Standardizer::Standardizer(const Eigen::Ref<const Eigen::VectorXd>& outputs)
+OutputUnits::OutputUnits(const Eigen::Ref<const Eigen::VectorXd>& outputs)
     : median_(Quantile(outputs, 0.5)) {
   const Eigen::VectorXd distances = (outputs.array() - median_).abs().min(DBL_MAX);
   spread_ = Quantile(distances, 0.75);
@@ -25,7 +25,7 @@ Standardizer::Standardizer(const Eigen::Ref<const Eigen::VectorXd>& outputs)
   if (spread_ == 0) spread_ = std::max(std::abs(median_), DBL_MIN);
 }
 
-double Standardizer::Apply(double output) const {
+double OutputUnits::Apply(double output) const {
   const double difference = std::clamp(output - median_, -DBL_MAX, DBL_MAX);
   return std::clamp(difference / spread_, -kGreatestStandardized, kGreatestStandardized);
 }

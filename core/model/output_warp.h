@@ -7,12 +7,12 @@
 namespace natgrad {
 
 // Removes an output's units: (output - median) / spread. It cannot overflow.
-class Standardizer {
+class OutputUnits {
  public:
-  Standardizer() = default;
+  OutputUnits() = default;
 
   // The spread is the upper quartile of the distances from the median, so outliers do not set it.
-  explicit Standardizer(const Eigen::Ref<const Eigen::VectorXd>& outputs);
+  explicit OutputUnits(const Eigen::Ref<const Eigen::VectorXd>& outputs);
 
   double Apply(double output) const;
   double Undo(double standardized) const { return median_ + spread_ * standardized; }

@@ -22,13 +22,13 @@ TrainingInputs::TrainingInputs(Eigen::MatrixXd places, const Eigen::VectorXd& sq
       trend(TransposedProduct(offsets, offsets) / (spread * spread)),
       remote_weights(Eigen::VectorXd::Zero(count())) {
   if (const double mean = squared_distances.mean(); mean > 0) {
-    remote_weights = (squared_distances / mean).array().cube();
+    remote_weights = (squared_distances / mean).array().square();
   }
 }
 
 TrainingOutputs::TrainingOutputs(const Eigen::MatrixXd& outputs) : standardized(outputs) {
   for (auto column : standardized.colwise()) {
-    const Standardizer& unit = units.emplace_back(column);
+    const OutputUnits& unit = units.emplace_back(column);
     for (double& output : column) output = unit.Apply(output);
   }
 }

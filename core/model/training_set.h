@@ -21,7 +21,7 @@ struct TrainingInputs {
   KernelShape shape;
   double spread;                   // The offsets' root mean square length.
   Eigen::MatrixXd trend;           // The kernel's x.x' / spread^2.
-  Eigen::VectorXd remote_weights;  // The kernel's remoteness^3.
+  Eigen::VectorXd remote_weights;  // The kernel's factor on remote_nugget.
 };
 
 // The outputs that share one kernel.
@@ -29,7 +29,7 @@ struct TrainingOutputs {
   // A row for each result, and a column for each output.
   explicit TrainingOutputs(const Eigen::MatrixXd& outputs);
 
-  std::vector<Standardizer> units;
+  std::vector<OutputUnits> units;
   Eigen::MatrixXd standardized;
 };
 

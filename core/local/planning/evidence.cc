@@ -23,6 +23,7 @@ void Evidence::Add(Ticket ticket, const Point& point, const Outcome& outcome) {
                   .serial = ++result_count_};
   finding.outcome.gradient = outcome.gradient;
   finding.outcome.residuals = SketchResiduals(outcome.residuals);
+  if (!outcome.residuals.empty()) residual_count_ = outcome.residuals.size();
   findings_.push_back(std::move(finding));
   if (findings_.size() > kCapacity) ForgetWorseHalf();
 
@@ -61,7 +62,7 @@ bool Evidence::Has(const Point& point) const {
 }
 
 void Evidence::Transfer(Archive& archive) {
-  archive(findings_, flights_, result_count_, highest_, highest_count_);
+  archive(findings_, flights_, result_count_, residual_count_, highest_, highest_count_);
 }
 
 }  // namespace natgrad

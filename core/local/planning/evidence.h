@@ -60,6 +60,9 @@ class Evidence {
   // Forgotten results included.
   int64_t result_count() const { return result_count_; }
 
+  // Of the latest result that had residuals, before any sketch.
+  int residual_count() const { return residual_count_; }
+
   // Whether any two results differ.
   bool varied() const;
 
@@ -85,6 +88,7 @@ class Evidence {
   std::vector<Finding> findings_;
   std::map<Ticket, Step> flights_;
   int64_t result_count_ = 0;
+  int residual_count_ = 0;
 
   // The outcome with the highest value, and how many results are just like it.
   std::optional<Outcome> highest_;

@@ -29,7 +29,7 @@ constexpr double kKnownDistance = 0.05;
 Step PlanGlobalStep(const StepContext& context, std::span<const Finding* const> best_first,
                     LearnedKernels& kernels) {
   const auto& [evidence, merit, coordinates, random, noisy, ending] = context;
-  const Selection selection = SelectSpread(evidence, coordinates, best_first, kGlobalResults);
+  const ChosenResults selection = SelectSpread(evidence, coordinates, best_first, kGlobalResults);
   const OutputModels models(
       selection, merit, {.noisy = noisy, .local = false, .result_count = evidence.result_count()},
       kernels);

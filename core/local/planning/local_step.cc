@@ -13,12 +13,6 @@
 namespace natgrad {
 namespace {
 
-// How many results the models are fitted to. Noise needs more to average over.
-constexpr int kNeighbours = 10;
-constexpr int kNeighboursPerVariable = 7;
-constexpr int kNoisyNeighbourFactor = 3;
-constexpr int kMaxNeighbours = 140;
-
 // The box's widths follow the kernels' lengths to this power, within a factor of e.
 constexpr double kBoxShapePower = 0.5;
 
@@ -32,8 +26,15 @@ constexpr std::array kOptimisms = {0.0, 0.3, 1.0};
 constexpr double kSoberFactor = 0.3;
 constexpr std::array kCautions = {0.0, 0.5, 2.0};
 constexpr std::array kEndingCautions = {1.0, 2.0};
-// Of the descents while nothing is feasible, this share seeks feasibility alone.
-constexpr double kFeasibilityShare = 0.25;
+// The anchor may be infeasible. Caution grows with each miss so that the best feasible result,
+// which is what a user who stops early gets, stays close behind it.
+constexpr double kCautionPerMiss = 0.2;
+constexpr double kGreatestAddedCaution = 3;
+
+// Without limits, a descent shorter than this share of the radius teaches the models too little,
+// and gives way to a bolder one.
+constexpr double kShortStepShare = 0.05;
+constexpr double kShortStepOptimism = 2;
 
 // A descent counts as this many more stalls if the models expect no gain from it.
 constexpr int kHopelessStalls = 2;
@@ -65,7 +66,7 @@ class LocalStep {
         random_(context.random),
         region_(region),
         metric_(kernels.JointMetric(coordinates_.dimension())),
-        selection_(SelectNearest(context.evidence, coordinates_, metric_, NeighbourCount())),
+        selection_(SelectNearest(context.evidence, coordinates_, metric_, context.noisy)),
         models_(selection_, context.merit,
                 {.noisy = context.noisy, .result_count = context.evidence.result_count()}, kernels),
         from_gradients_(GradientsLead()
@@ -80,24 +81,27 @@ class LocalStep {
       if (context_.evidence.flights().empty()) region_.AddStalls(1);
       return StepTo(Probe(descent), Step::Purpose::kProbe);
     }
-    const bool well_inside = descent->offset.lpNorm<Eigen::Infinity>() < region_.radius() / 2;
-    if (well_inside && region_.outcome().feasible() &&
-        objective().Gain(descent->offset) < tolerance) {
-      region_.AddStalls(kHopelessStalls);
+    const double length = descent->offset.lpNorm<Eigen::Infinity>() / region_.radius();
+    if (objective().Gain(descent->offset) < tolerance) {
+      if (length < 0.5 && region_.outcome().feasible()) region_.AddStalls(kHopelessStalls);
+    } else if (length < kShortStepShare && MayBeBolder()) {
+      const auto bolder = Solve(TrustBox(0.5), {.optimism = kShortStepOptimism}, kBoldSamples);
+      if (bolder) return StepTo(bolder->point, Step::Purpose::kDescent);
     }
     return StepTo(descent->point, Step::Purpose::kDescent);
   }
 
  private:
-  int NeighbourCount() const {
-    const int count = kNeighbours + kNeighboursPerVariable * coordinates_.space().dimension();
-    return std::min(context_.noisy ? kNoisyNeighbourFactor * count : count, kMaxNeighbours);
-  }
-
   // Gradients say nothing about discrete variables, so every other step leaves those to the values.
   bool GradientsLead() const {
     if (context_.noisy || selection_.findings.front()->outcome.gradient.empty()) return false;
     return coordinates_.discrete_dimension() == 0 || random_.Below(2) == 0;
+  }
+
+  // Residuals and gradients give accurate short steps.
+  bool MayBeBolder() const {
+    return !context_.ending && models_.limit_count() == 0 && !from_gradients_ &&
+           !objective().is_sum_of_squares();
   }
 
   const ObjectiveModel& objective() const {
@@ -134,13 +138,13 @@ class LocalStep {
   }
 
   Attitude DescentAttitude() const {
-    if (!context_.merit.feasible() && random_.Uniform() < kFeasibilityShare) {
-      return {.caution = kEndingCautions.front(), .feasible_will_do = true};
-    }
     Attitude attitude{.optimism = OneOf(kOptimisms)};
     if (models_.limit_count() > 0) attitude.optimism *= kSoberFactor;
     if (context_.ending) attitude.optimism *= kSoberFactor;
     attitude.caution = context_.ending ? OneOf(kEndingCautions) : OneOf(kCautions);
+    if (context_.merit.feasible()) {
+      attitude.caution += std::min(kCautionPerMiss * region_.misses(), kGreatestAddedCaution);
+    }
     return attitude;
   }
 
@@ -205,7 +209,7 @@ class LocalStep {
   Random& random_;
   TrustRegion& region_;
   const Eigen::MatrixXd metric_;
-  const Selection selection_;
+  const ChosenResults selection_;
   const OutputModels models_;
   const std::unique_ptr<ObjectiveModel> from_gradients_;
 };

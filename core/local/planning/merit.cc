@@ -19,10 +19,10 @@ Merit::Merit(std::span<const Finding* const> usable, double penalty)
       penalty_(feasible_ ? penalty : kUrgency * penalty) {
   Eigen::VectorXd column(usable.size());
   for (int i = 0; i < usable.size(); ++i) column[i] = usable[i]->outcome.value;
-  value_units_ = Standardizer(column);
+  value_units_ = OutputUnits(column);
   for (int j = 0; j < usable.front()->outcome.constraints.size(); ++j) {
     for (int i = 0; i < usable.size(); ++i) column[i] = usable[i]->outcome.constraints[j];
-    constraint_spreads_.push_back(Standardizer(column).spread());
+    constraint_spreads_.push_back(OutputUnits(column).spread());
   }
 }
 

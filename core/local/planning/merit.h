@@ -28,7 +28,7 @@ class Merit {
   bool feasible() const { return feasible_; }
 
  private:
-  Standardizer value_units_;
+  OutputUnits value_units_;
   std::vector<double> constraint_spreads_;
   bool feasible_;
   double penalty_;

@@ -23,7 +23,7 @@ constexpr double kVoidLabel = 1.5;
 
 constexpr double kGreatestScaledLimit = 1e12;
 
-Eigen::VectorXd ConstraintColumn(const Selection& selection, int position) {
+Eigen::VectorXd ConstraintColumn(const ChosenResults& selection, int position) {
   Eigen::VectorXd column(selection.findings.size());
   for (int i = 0; i < column.size(); ++i) {
     column[i] = selection.findings[i]->outcome.constraints[position];
@@ -33,7 +33,7 @@ Eigen::VectorXd ConstraintColumn(const Selection& selection, int position) {
 
 // The constraints that a step may break, with those that bind or are broken at the anchor first. A
 // constraint is left out if it is constant, or far from zero compared with how much it varies.
-std::vector<int> RelevantConstraints(const Selection& selection) {
+std::vector<int> RelevantConstraints(const ChosenResults& selection) {
   std::vector<std::pair<double, int>> by_slack;
   for (int j = 0; j < selection.findings.front()->outcome.constraints.size(); ++j) {
     const Eigen::VectorXd halves = ConstraintColumn(selection, j) / 2;
@@ -48,7 +48,7 @@ std::vector<int> RelevantConstraints(const Selection& selection) {
   return relevant;
 }
 
-bool HaveResiduals(const Selection& selection) {
+bool HaveResiduals(const ChosenResults& selection) {
   const size_t count = selection.findings.front()->outcome.residuals.size();
   return count > 0 && std::ranges::all_of(selection.findings, [&](const Finding* finding) {
            return finding->outcome.residuals.size() == count;
@@ -57,15 +57,15 @@ bool HaveResiduals(const Selection& selection) {
 
 }  // namespace
 
-OutputModels::OutputModels(const Selection& selection, const Merit& merit, const Settings& settings,
-                           LearnedKernels& kernels)
+OutputModels::OutputModels(const ChosenResults& selection, const Merit& merit,
+                           const Settings& settings, LearnedKernels& kernels)
     : settings_(settings) {
   ModelObjective(selection, kernels);
   ModelConstraints(selection, merit, kernels);
   if (selection.voids.cols() > 0) ModelFailure(selection, kernels.failure);
 }
 
-void OutputModels::ModelObjective(const Selection& selection, LearnedKernels& kernels) {
+void OutputModels::ModelObjective(const ChosenResults& selection, LearnedKernels& kernels) {
   const auto& [findings, inputs, voids, pending] = selection;
   const FitSettings fit{.noisy = settings_.noisy, .evaluations = kFitEvaluations};
   Eigen::VectorXd values(findings.size());
@@ -90,7 +90,7 @@ void OutputModels::ModelObjective(const Selection& selection, LearnedKernels& ke
   objective_ = ModelOfResiduals(process, sketch_error, inputs.dimension());
 }
 
-void OutputModels::ModelConstraints(const Selection& selection, const Merit& merit,
+void OutputModels::ModelConstraints(const ChosenResults& selection, const Merit& merit,
                                     LearnedKernels& kernels) {
   std::vector<int> relevant = RelevantConstraints(selection);
   std::erase_if(kernels.constraints, [&](const auto& entry) {
@@ -111,7 +111,7 @@ void OutputModels::ModelConstraints(const Selection& selection, const Merit& mer
 
 // A regression on labels, which is negative where results are likely to be usable. Failures that
 // have nothing to do with the point end up in the nugget.
-void OutputModels::ModelFailure(const Selection& selection, LearnedKernel& kernel) {
+void OutputModels::ModelFailure(const ChosenResults& selection, LearnedKernel& kernel) {
   const int usable = selection.inputs.count();
   const int count = usable + selection.voids.cols();
   Eigen::MatrixXd offsets(selection.inputs.dimension(), count);

@@ -26,7 +26,7 @@ class OutputModels {
   };
 
   // Fits the kernels that are due.
-  OutputModels(const Selection& selection, const Merit& merit, const Settings& settings,
+  OutputModels(const ChosenResults& selection, const Merit& merit, const Settings& settings,
                LearnedKernels& kernels);
 
   const ObjectiveModel& objective() const { return *objective_; }
@@ -48,9 +48,10 @@ class OutputModels {
     bool is_constraint;
   };
 
-  void ModelObjective(const Selection& selection, LearnedKernels& kernels);
-  void ModelConstraints(const Selection& selection, const Merit& merit, LearnedKernels& kernels);
-  void ModelFailure(const Selection& selection, LearnedKernel& kernel);
+  void ModelObjective(const ChosenResults& selection, LearnedKernels& kernels);
+  void ModelConstraints(const ChosenResults& selection, const Merit& merit,
+                        LearnedKernels& kernels);
+  void ModelFailure(const ChosenResults& selection, LearnedKernel& kernel);
 
   // Fits the kernel first, if that is due and `fit` allows any evaluations.
   const GaussianProcess& AddProcess(const TrainingInputs& inputs, const Eigen::MatrixXd& outputs,

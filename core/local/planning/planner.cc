@@ -21,7 +21,7 @@ constexpr double kScatteredShare = 0.75;
 
 // The shares of global steps. Each point in flight adds to it, since local steps gain less and less
 // from more workers.
-constexpr double kGlobalShare = 0.15;
+constexpr double kGlobalShare = 0.12;
 constexpr double kResidualGlobalShare = 0.05;
 constexpr double kGlobalSharePerFlight = 0.005;
 constexpr double kGreatestGlobalShare = 0.6;
@@ -58,9 +58,12 @@ Step Planner::Next(const Evidence& evidence, const std::optional<Budget>& budget
 
   const bool ending = budget && budget->left <= kEndingShare * budget->total;
   const StepContext context{evidence, merit, coordinates_, random_, noisy_, ending};
-  if (ending) {
-    basins_.ReturnToBest(merit);
-  } else if (ScoutsBetweenRegions(usable, merit) || GlobalStepIsDue(evidence, latest)) {
+  if (ending) basins_.ReturnToBest(merit);
+  if (!latest.residuals.empty() && &basins_.Best(merit) == &basins_.current()) {
+    coordinates_.SetAnchor(basins_.current().anchor());
+    if (auto step = slope_survey_.Next(context, basins_.current(), local_kernels_)) return *step;
+  }
+  if (!ending && (ScoutsBetweenRegions(usable, merit) || GlobalStepIsDue(evidence, latest))) {
     coordinates_.SetAnchor(*center_);
     return PlanGlobalStep(context, SortedByMerit(usable, merit), global_kernels_);
   }
@@ -136,8 +139,8 @@ bool Planner::GlobalStepIsDue(const Evidence& evidence, const Outcome& example) 
 }
 
 void Planner::Transfer(Archive& archive) {
-  archive(random_, basins_, local_kernels_, global_kernels_, steps_, global_credit_, scouts_,
-          center_);
+  archive(random_, basins_, slope_survey_, local_kernels_, global_kernels_, steps_, global_credit_,
+          scouts_, center_);
 }
 
 }  // namespace natgrad

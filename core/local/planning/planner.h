@@ -2,8 +2,8 @@
 // local and global steps. docs/model-search.md explains the method.
 //
 // The constants of this folder are heuristics unless they say otherwise. They were chosen on the
-// tuning problems of bench/small_budgets.py and some standard test functions, where halving or
-// doubling any one of them changed the mean result by about 0.1 digit at most.
+// tuning problems of bench/small_budgets.py and some standard test functions, where the mean
+// result was flat: few changes of one constant moved it by more than 0.1 digit.
 //
 // A planner reads the evidence and never changes it, so a copy can plan while results arrive.
 #pragma once
@@ -15,7 +15,7 @@
 #include "core/local/planning/basins.h"
 #include "core/local/planning/evidence.h"
 #include "core/local/planning/learned_kernels.h"
-#include "core/local/planning/step_context.h"
+#include "core/local/planning/slope_survey.h"
 #include "core/problem.h"
 
 namespace natgrad {
@@ -56,6 +56,7 @@ class Planner {
 
   Random random_;
   Basins basins_;
+  SlopeSurvey slope_survey_;
   LearnedKernels local_kernels_;
   LearnedKernels global_kernels_;
   int64_t steps_ = 0;

@@ -9,6 +9,12 @@
 namespace natgrad {
 namespace {
 
+// How many results local models are fitted to. Noise needs more to average over.
+constexpr int kNeighbours = 10;
+constexpr int kNeighboursPerVariable = 7;
+constexpr int kNoisyNeighbourFactor = 3;
+constexpr int kMaxNeighbours = 140;
+
 // Between the results of a global model, in each coordinate: about 1% of a range.
 constexpr double kLeastGap = 0.05;
 
@@ -47,7 +53,8 @@ std::vector<int> LeastFirst(const Eigen::VectorXd& numbers, int count, double li
 }
 
 void AddVoidsAndPending(const Evidence& evidence, const ModelCoordinates& coordinates,
-                        const Eigen::MatrixXd& metric, double squared_reach, Selection& selection) {
+                        const Eigen::MatrixXd& metric, double squared_reach,
+                        ChosenResults& selection) {
   const auto nearest = [&](std::span<const Point* const> points, int count) -> Eigen::MatrixXd {
     const Eigen::MatrixXd offsets = OffsetsOf(points, coordinates);
     return offsets(Eigen::all, LeastFirst(SquaredLengths(offsets, metric), count, squared_reach));
@@ -74,30 +81,32 @@ std::vector<int> Thinned(const Eigen::MatrixXd& offsets, double gap, int count) 
 
 }  // namespace
 
-Selection SelectNearest(const Evidence& evidence, const ModelCoordinates& coordinates,
-                        const Eigen::MatrixXd& metric, int count) {
+ChosenResults SelectNearest(const Evidence& evidence, const ModelCoordinates& coordinates,
+                            const Eigen::MatrixXd& metric, bool noisy) {
+  const int needed = kNeighbours + kNeighboursPerVariable * coordinates.space().dimension();
+  const int count = std::min(noisy ? kNoisyNeighbourFactor * needed : needed, kMaxNeighbours);
   const std::vector<const Finding*> usable = evidence.Usable();
   const Eigen::MatrixXd offsets = OffsetsOf(usable, coordinates);
   const Eigen::VectorXd lengths = SquaredLengths(offsets, metric);
   const std::vector<int> nearest = LeastFirst(lengths, count);
-  Selection selection{
-      .inputs = {offsets(Eigen::all, nearest), lengths(nearest), KernelShape::kSquaredExponential}};
+  ChosenResults selection{
+      .inputs = {offsets(Eigen::all, nearest), lengths(nearest), KernelShape::kRationalQuadratic}};
   for (const int i : nearest) selection.findings.push_back(usable[i]);
   const double reach = nearest.size() < count ? kInfinity : kSquaredReach * lengths[nearest.back()];
   AddVoidsAndPending(evidence, coordinates, metric, reach, selection);
   return selection;
 }
 
-Selection SelectSpread(const Evidence& evidence, const ModelCoordinates& coordinates,
-                       std::span<const Finding* const> best_first, int count) {
+ChosenResults SelectSpread(const Evidence& evidence, const ModelCoordinates& coordinates,
+                           std::span<const Finding* const> best_first, int count) {
   const Eigen::MatrixXd offsets = OffsetsOf(best_first, coordinates);
   std::vector<int> kept;
   for (double gap = kLeastGap * std::sqrt(offsets.rows()); kept.empty() || kept.size() > count;
        gap *= 1.5) {
     kept = Thinned(offsets, gap, count);
   }
-  Selection selection{.inputs = {offsets(Eigen::all, kept), Eigen::VectorXd::Zero(kept.size()),
-                                 KernelShape::kMatern52}};
+  ChosenResults selection{.inputs = {offsets(Eigen::all, kept), Eigen::VectorXd::Zero(kept.size()),
+                                     KernelShape::kMatern52}};
   for (const int i : kept) selection.findings.push_back(best_first[i]);
   AddVoidsAndPending(evidence, coordinates,
                      Eigen::MatrixXd::Identity(offsets.rows(), offsets.rows()), kInfinity,

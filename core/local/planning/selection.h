@@ -11,7 +11,7 @@
 
 namespace natgrad {
 
-struct Selection {
+struct ChosenResults {
   std::vector<const Finding*> findings;  // None is void.
   TrainingInputs inputs;
   // Offsets of the void results and the points in flight that lie among them.
@@ -19,12 +19,12 @@ struct Selection {
   Eigen::MatrixXd pending;
 };
 
-// The `count` usable results nearest to the anchor, where the squared distance is x' metric x.
-Selection SelectNearest(const Evidence& evidence, const ModelCoordinates& coordinates,
-                        const Eigen::MatrixXd& metric, int count);
+// The usable results nearest to the anchor, nearest first. The squared distance is x' metric x.
+ChosenResults SelectNearest(const Evidence& evidence, const ModelCoordinates& coordinates,
+                            const Eigen::MatrixXd& metric, bool noisy);
 
 // At most `count` results from everywhere. Of several that lie close together, only the best.
-Selection SelectSpread(const Evidence& evidence, const ModelCoordinates& coordinates,
-                       std::span<const Finding* const> best_first, int count);
+ChosenResults SelectSpread(const Evidence& evidence, const ModelCoordinates& coordinates,
+                           std::span<const Finding* const> best_first, int count);
 
 }  // namespace natgrad

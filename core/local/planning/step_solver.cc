@@ -82,9 +82,7 @@ double StepSolver::Violation(const Eigen::VectorXd& offset) const {
 Candidate StepSolver::Rate(Point point) const {
   Candidate candidate{.offset = coordinates_.Offset(point)};
   candidate.point = std::move(point);
-  candidate.score = attitude_.feasible_will_do
-                        ? candidate.offset.norm()
-                        : objective_.Score(candidate.offset, attitude_.optimism, nullptr);
+  candidate.score = objective_.Score(candidate.offset, attitude_.optimism, nullptr);
   const bool lost = best_ && best_->violation == 0 && candidate.score >= best_->score;
   candidate.violation = lost ? kInfinity : Violation(candidate.offset);
   return candidate;
@@ -160,7 +158,7 @@ Eigen::VectorXd StepSolver::Descend(const Eigen::VectorXd& start, int first_free
     scaled = ReduceViolation(subspace, scaled);
     if (Violation(subspace.Expand(scaled)) > 0) return subspace.Expand(scaled);
   }
-  return subspace.Expand(attitude_.feasible_will_do ? scaled : ReduceScore(subspace, scaled));
+  return subspace.Expand(ReduceScore(subspace, scaled));
 }
 
 SmoothProblem StepSolver::ProblemIn(const Subspace& subspace) const {

@@ -20,8 +20,6 @@ namespace natgrad {
 struct Attitude {
   double optimism = 0;  // Taken off the objective.
   double caution = 0;   // Added to each constraint.
-  // Whether to stop at the first point that keeps the limits, whatever its value.
-  bool feasible_will_do = false;
   // Whether the point may be one that the evidence has.
   bool may_repeat = false;
 };

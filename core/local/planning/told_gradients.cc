@@ -5,7 +5,7 @@
 
 namespace natgrad {
 
-std::unique_ptr<ObjectiveModel> ModelOfToldGradients(const Selection& nearest,
+std::unique_ptr<ObjectiveModel> ModelOfToldGradients(const ChosenResults& nearest,
                                                      const ModelCoordinates& coordinates,
                                                      double radius) {
   const int dimension = coordinates.dimension();

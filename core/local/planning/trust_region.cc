@@ -9,7 +9,7 @@ namespace {
 constexpr double kFirstRadius = 0.8;
 
 // After a gain the radius becomes twice the step, but changes by no more than these factors.
-constexpr double kLeastFactorAfterGain = 0.75;
+constexpr double kLeastFactorAfterGain = 0.85;
 constexpr double kGrowth = 2;
 
 // A descent that fails has still improved the models, so only every second one shrinks the region.
@@ -37,6 +37,9 @@ void TrustRegion::Update(const Finding& finding, double distance, const Merit& m
   const Outcome outcome = finding.outcome.ValueAndConstraints();
   const bool gained = !outcome.failed && merit(outcome) < merit(outcome_);
   Resize(finding, distance, gained);
+  if (finding.step.purpose == Step::Purpose::kDescent && !outcome.failed) {
+    misses_ = outcome.feasible() ? 0 : misses_ + 1;
+  }
   if (gained) {
     anchor_ = finding.point();
     outcome_ = outcome;
@@ -84,7 +87,8 @@ void TrustRegion::Widen() {
 }
 
 void TrustRegion::Transfer(Archive& archive) {
-  archive(number_, anchor_, outcome_, radius_, failures_, stalls_, last_gain_, last_record_);
+  archive(number_, anchor_, outcome_, radius_, failures_, misses_, stalls_, last_gain_,
+          last_record_);
 }
 
 }  // namespace natgrad

@@ -24,6 +24,9 @@ class TrustRegion {
   // How many descents have come since the last gain that mattered.
   int stalls() const { return stalls_; }
 
+  // How many descents in a row have broken a constraint.
+  int misses() const { return misses_; }
+
   // Takes the result of one of its own steps, which lies `distance` from the anchor. A gain in
   // value of less than `tolerance` does not matter.
   void Update(const Finding& finding, double distance, const Merit& merit, double tolerance);
@@ -51,6 +54,7 @@ class TrustRegion {
   Outcome outcome_;
   double radius_ = 0;
   int failures_ = 0;  // In a row.
+  int misses_ = 0;
 
   int stalls_ = 0;
   // At the last gain that mattered: the anchor's outcome, and the best by RanksBefore.

@@ -23,7 +23,7 @@ Eigen::MatrixXd RandomOffsets(int dimension, int count, uint64_t seed) {
 }
 
 TrainingInputs InputsAt(const Eigen::MatrixXd& offsets,
-                        KernelShape shape = KernelShape::kSquaredExponential) {
+                        KernelShape shape = KernelShape::kRationalQuadratic) {
   return {offsets, offsets.colwise().squaredNorm(), shape};
 }
 
@@ -84,7 +84,7 @@ TEST(LikelihoodTest, DerivativesMatchDifferences) {
   const Eigen::MatrixXd offsets = RandomOffsets(3, 25, 1);
   Eigen::MatrixXd outputs(25, 2);
   outputs << ValuesAt(offsets, Wavy), offsets.colwise().squaredNorm().transpose();
-  for (const KernelShape shape : {KernelShape::kSquaredExponential, KernelShape::kMatern52}) {
+  for (const KernelShape shape : {KernelShape::kRationalQuadratic, KernelShape::kMatern52}) {
     const TrainingInputs inputs = InputsAt(offsets, shape);
     const auto difference = [&](const auto& change) {
       Hyperparameters above = SomeHyperparameters();
@@ -115,7 +115,7 @@ TEST(LikelihoodTest, DerivativesMatchDifferences) {
 
 TEST(GaussianProcessTest, GradientsMatchDifferences) {
   const Eigen::MatrixXd offsets = RandomOffsets(3, 20, 1);
-  for (const KernelShape shape : {KernelShape::kSquaredExponential, KernelShape::kMatern52}) {
+  for (const KernelShape shape : {KernelShape::kRationalQuadratic, KernelShape::kMatern52}) {
     const GaussianProcess process(InputsAt(offsets, shape),
                                   TrainingOutputs(ValuesAt(offsets, Wavy)), SomeHyperparameters(),
                                   RandomOffsets(3, 4, 2));
@@ -166,10 +166,10 @@ TEST(HyperparameterFitTest, LearnsTheRoughness) {
   EXPECT_NEAR(process.roughness(0) * process.UnwarpSlope(0, warped), 0.01, 0.003);
 }
 
-TEST(StandardizerTest, TakesTheWholeRangeOfNumbers) {
-  const Standardizer huge(Eigen::Vector3d(-DBL_MAX, DBL_MAX, DBL_MAX));
+TEST(OutputUnitsTest, TakesTheWholeRangeOfNumbers) {
+  const OutputUnits huge(Eigen::Vector3d(-DBL_MAX, DBL_MAX, DBL_MAX));
   EXPECT_EQ(huge.Apply(-DBL_MAX), -1);
-  const Standardizer tiny(Eigen::Vector3d(0, 1e-320, 2e-320));
+  const OutputUnits tiny(Eigen::Vector3d(0, 1e-320, 2e-320));
   EXPECT_EQ(tiny.Apply(2e-320), 1);
   EXPECT_TRUE(std::isfinite(tiny.Apply(1)));
 }
