@@ -19,9 +19,11 @@ import { graphPanel } from "./interaction_graph.js";
 /** @param {Snapshot} snapshot */
 function summaryOf({ overview, distribution: { algorithm, population, updates, restarts } }) {
   const active = overview.session.progress.state === "SESSION_STATE_ACTIVE";
+  // The models of real-portfolio propose one point at a time.
+  const size =
+    algorithm === "real-portfolio" ? "" : `with a population of ${formatCount(population)}, `;
   return (
-    `${active ? "Sampling now" : "The search"}: ${algorithm}, ` +
-    `with a population of ${formatCount(population)}, ` +
+    `${active ? "Sampling now" : "The search"}: ${algorithm}, ${size}` +
     `after ${counted(updates, "update")} and ${counted(restarts, "restart")}.`
   );
 }
@@ -31,7 +33,9 @@ function summaryOf({ overview, distribution: { algorithm, population, updates, r
  * @type {Record<string, string>}
  */
 const REMARKS = {
-  "real-portfolio": " Its Gaussian rests during any local searches.",
+  "real-portfolio":
+    " While its models choose the trials, the center is the best result, and the Gaussian is the" +
+    " shape of the good results, from which a natural-gradient search would start.",
   "boolean-portfolio": " Its probabilities are shares of the best points so far, up to 32.",
 };
 
