@@ -53,6 +53,8 @@ SESSIONS = {
     "sparse-sngd": sample(SPINS, "sparse-sngd", results=120),
     "xnes": sample(REALS, "xnes"),
     "auto on reals": sample(REALS),
+    "auto with limits": sample(REALS, constraints={"mass": (None, 1.5), "cost": (0.5, 4)}),
+    "auto with residuals": sample(REALS, results=16),
     "auto on manifolds": sample(MANIFOLDS, results=32),
     "auto on a mixed space": sample(MIXED, constraints={"mass": (None, 1.5)}),
     "auto with noise": sample(REALS, noisy=True, results=120),

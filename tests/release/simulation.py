@@ -25,6 +25,9 @@ def simulate(session_id, trial):
         slopes = {name: [4 * (v - 1) ** 3 for v in part] for name, part in parts.items()}
         gradient = {"r": {"real": slopes["r"][0]}, "x": {"array": {"values": slopes["x"]}}}
         return result | {"value": sum((v - 1) ** 4 for v in x), "gradient": gradient}
+    if session_id.endswith("with residuals"):
+        misfits = [v * x[i - 1] - math.sin(i + 1) for i, v in enumerate(x)]
+        return result | {"residuals": misfits + [0.3 * (v - 1) for v in x]}
     value = sum(v * v - math.sin(i + 1) * v * x[i - 1] + 0.3 * v for i, v in enumerate(x))
     if session_id.endswith("with noise"):
         value += trial.seed / 2**31
