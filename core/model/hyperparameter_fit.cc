@@ -30,6 +30,7 @@ using Scalars = Eigen::Array<double, kScalarCount, 1>;
 // The priors are heuristics. Searches on the tuning problems of bench/small_budgets.py hardly
 // changed when a mean moved by one deviation, or a deviation by a factor of 2.
 constexpr Prior kTrendPrior{.mean = 0, .deviation = 2, .least = -12, .greatest = 9};
+constexpr Prior kResidualTrendPrior{.mean = 6, .deviation = 2, .least = -12, .greatest = 9};
 constexpr Prior kExactNuggetPrior{.mean = -14, .deviation = 5, .least = -25, .greatest = 2};
 constexpr Prior kNoisyNuggetPrior{.mean = -3, .deviation = 2, .least = -16, .greatest = 4};
 constexpr Prior kRemoteNuggetPrior{.mean = -12, .deviation = 5, .least = -30, .greatest = 2};
@@ -54,7 +55,8 @@ constexpr double kSlantStiffnessPerCoordinate = 0.4;
 constexpr std::array<double, kScalarCount> kScalarUnits = {3, 3, 3, 0.7, 0.7};
 
 std::array<Prior, kScalarCount> ScalarPriors(const FitSettings& settings) {
-  return {kTrendPrior, settings.noisy ? kNoisyNuggetPrior : kExactNuggetPrior, kRemoteNuggetPrior,
+  return {settings.residuals ? kResidualTrendPrior : kTrendPrior,
+          settings.noisy ? kNoisyNuggetPrior : kExactNuggetPrior, kRemoteNuggetPrior,
           settings.warped ? kWarpCenterPrior : kUnwarpedCenter,
           settings.warped ? kWarpWidthPrior : kUnwarpedWidth};
 }
@@ -64,6 +66,8 @@ constexpr double kLongestMetricStep = 2;
 
 // Of a large group, this many outputs speak for all.
 constexpr int kMaxFittedOutputs = 16;
+// The outputs of a group are far from independent, so they count as their number to this power.
+constexpr double kGroupWeightPower = 0.25;
 
 Scalars ScalarsOf(const Hyperparameters& hyperparameters) {
   return {std::log(hyperparameters.trend), std::log(hyperparameters.nugget),
@@ -108,7 +112,7 @@ class Posterior {
         outputs_(Representatives(outputs.standardized)),
         priors_(ScalarPriors(settings)),
         slanted_(settings.slanted),
-        weight_(std::sqrt(outputs_.cols())),
+        weight_(std::pow(outputs_.cols(), kGroupWeightPower)),
         curvature_(weight_ * (4 + inputs.count() / std::sqrt(inputs.dimension()))) {}
 
   double Loss(const Hyperparameters& hyperparameters) const {
@@ -208,8 +212,7 @@ class Posterior {
   const Eigen::MatrixXd outputs_;
   const std::array<Prior, kScalarCount> priors_;
   const bool slanted_;
-  // The outputs of a group are far from independent, so they count as fewer than they are.
-  const double weight_;
+  const double weight_;  // Of the likelihood.
   // Roughly that of the loss, which is divided by it so that the solver's first step fits.
   const double curvature_;
 };

@@ -8,10 +8,11 @@
 namespace natgrad {
 
 struct FitSettings {
-  bool noisy = false;   // Whether the user expects noise, so that a large nugget is no surprise.
-  bool warped = true;   // Whether to learn a warp.
-  bool slanted = true;  // Whether the metric may have entries off its diagonal.
-  int evaluations = 0;  // Of the likelihood.
+  bool noisy = false;      // Whether the user expects noise, so that a large nugget is no surprise.
+  bool warped = true;      // Whether to learn a warp.
+  bool slanted = true;     // Whether the metric may have entries off its diagonal.
+  bool residuals = false;  // Whether the outputs are a fit's residuals, which are nearly linear.
+  int evaluations = 0;     // Of the likelihood.
 };
 
 // Makes hyperparameters valid for these results without fitting them: the first ones if there are

@@ -1,6 +1,12 @@
 #include "core/model/secant_model.h"
 
 namespace natgrad {
+namespace {
+
+// By one update, along its step. Powell has 0.2; less lets the first guess be corrected sooner.
+constexpr double kLeastCurvatureKept = 0.05;
+
+}  // namespace
 
 // Equations are those of Nocedal and Wright, "Numerical Optimization", second edition.
 SecantModel::SecantModel(const Eigen::MatrixXd& offsets, const Eigen::MatrixXd& gradients,
@@ -27,7 +33,9 @@ void SecantModel::Learn(const Eigen::VectorXd& step, const Eigen::VectorXd& grad
   const double expected_along = step.dot(expected);
   if (!(expected_along > 0)) return;
   const double along = step.dot(gradient_change);
-  const double trust = along > 0 ? 1 : 0.8 * expected_along / (expected_along - along);
+  const double trust = along >= kLeastCurvatureKept * expected_along
+                           ? 1
+                           : (1 - kLeastCurvatureKept) * expected_along / (expected_along - along);
   const Eigen::VectorXd damped = trust * gradient_change + (1 - trust) * expected;
   hessian_ += damped * damped.transpose() / step.dot(damped) -
               expected * expected.transpose() / expected_along;

@@ -47,7 +47,8 @@ class ModelPhase final : public ForwardingOptimizer {
       : ForwardingOptimizer(std::move(successor)),
         dimension_(problem.space.dimension()),
         noisy_(problem.noisy),
-        plain_(!problem.constrained && CoordinatesOf(problem.space).discrete_dimension() == 0),
+        values_only_(!problem.constrained &&
+                     CoordinatesOf(problem.space).discrete_dimension() == 0),
         evidence_(problem.noisy),
         plan_{Planner(problem)} {}
 
@@ -63,7 +64,7 @@ class ModelPhase final : public ForwardingOptimizer {
   }
 
   Preparation Prepare(int count) const override {
-    if (!ModelsPlanNext() || !plan_.steps.empty()) return nullptr;
+    if (!ModelsPlanNext() || !plan_.steps.empty() || OnPlateau()) return nullptr;
     count = std::min<int>(count, kMaxPlannedFlights - evidence_.flights().size());
     return [plan = plan_, evidence = evidence_, budget = PlannerBudget(), count]() mutable {
       for (int i = 0; i < count; ++i) {
@@ -121,8 +122,8 @@ class ModelPhase final : public ForwardingOptimizer {
   }
 
   void Transfer(Archive& archive) override {
-    archive(plain_, evidence_, plan_, budget_, planned_, planned_results_, unplanned_, handed_over_,
-            inner());
+    archive(values_only_, evidence_, plan_, budget_, planned_, planned_results_, unplanned_,
+            handed_over_, inner());
   }
 
  private:
@@ -147,7 +148,7 @@ class ModelPhase final : public ForwardingOptimizer {
   bool ModelsLead() const {
     if (handed_over_) return false;
     if (OnPlateau()) return true;
-    return !(BudgetIsAmple() && (plain_ || noisy_));
+    return !(BudgetIsAmple() && (values_only_ || noisy_));
   }
 
   bool ModelsPlanNext() const {
@@ -170,13 +171,14 @@ class ModelPhase final : public ForwardingOptimizer {
   }
 
   void Record(Ticket ticket, const Point& point, const Outcome& outcome) {
-    plan_.steps.clear();
-    if (handed_over_) {
+    // A repeated point is answered from memory, and says nothing new.
+    if (handed_over_ || (!noisy_ && evidence_.HasResultAt(point))) {
       evidence_.Withdraw(ticket);
       return;
     }
-    plain_ = plain_ && outcome.constraints.empty() && outcome.residuals.empty() &&
-             outcome.gradient.empty();
+    plan_.steps.clear();
+    values_only_ = values_only_ && outcome.constraints.empty() && outcome.residuals.empty() &&
+                   outcome.gradient.empty();
     evidence_.Add(ticket, point, outcome);
     if (!ModelsAreSpent()) return;
     handed_over_ = true;
@@ -196,7 +198,7 @@ class ModelPhase final : public ForwardingOptimizer {
 
   const int dimension_;
   const bool noisy_;
-  bool plain_;  // All variables are continuous, and results have only a value.
+  bool values_only_;  // All variables are continuous, and results have only a value.
   Evidence evidence_;
   Plan plan_;
   std::optional<int64_t> budget_;

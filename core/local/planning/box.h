@@ -16,12 +16,13 @@ struct Box {
   // Keeps the discrete variables as they are in the anchor.
   void FreezeLevels(const ModelCoordinates& coordinates);
 
-  // Uniform in the ordered and continuous variables. About one choice differs from the anchor's.
+  // Uniform in the ordered and continuous variables. Choices are drawn anew as `choice_changes`
+  // says.
   Point Sample(const ModelCoordinates& coordinates, Random& random) const;
 
   Eigen::VectorXd lower;
   Eigen::VectorXd upper;
-  double choice_changes = 1;  // How many a sample has on average, before equal draws.
+  double choice_changes = 1;  // How many choices a sample draws anew, on average.
 };
 
 }  // namespace natgrad

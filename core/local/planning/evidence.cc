@@ -28,6 +28,8 @@ void Evidence::Add(Ticket ticket, const Point& point, const Outcome& outcome) {
   if (findings_.size() > kCapacity) ForgetWorseHalf();
 
   if (outcome.failed) return;
+  ++success_count_;
+  if (RanksBefore(outcome, best_)) best_ = outcome.ValueAndConstraints();
   if (!highest_ || outcome.value > highest_->value) {
     highest_ = outcome.ValueAndConstraints();
     highest_count_ = 0;
@@ -44,7 +46,9 @@ void Evidence::ForgetWorseHalf() {
 bool Evidence::varied() const { return highest_ && (highest_count_ < result_count_); }
 
 bool Evidence::IsVoid(const Outcome& outcome) const {
-  return outcome.failed || (!noisy_ && highest_count_ > 1 && SameNumbers(outcome, *highest_));
+  if (outcome.failed) return true;
+  if (highest_count_ < 2 || !SameNumbers(outcome, *highest_)) return false;
+  return highest_count_ == success_count_ || (!noisy_ && RanksBefore(best_, outcome));
 }
 
 std::vector<const Finding*> Evidence::Usable() const {
@@ -55,14 +59,19 @@ std::vector<const Finding*> Evidence::Usable() const {
   return usable;
 }
 
+bool Evidence::HasResultAt(const Point& point) const {
+  return std::ranges::find(findings_, point, &Finding::point) != findings_.end();
+}
+
 bool Evidence::Has(const Point& point) const {
-  return std::ranges::find(findings_, point, &Finding::point) != findings_.end() ||
-         std::ranges::any_of(flights_,
-                             [&](const auto& each) { return each.second.point == point; });
+  return HasResultAt(point) || std::ranges::any_of(flights_, [&](const auto& each) {
+           return each.second.point == point;
+         });
 }
 
 void Evidence::Transfer(Archive& archive) {
-  archive(findings_, flights_, result_count_, residual_count_, highest_, highest_count_);
+  archive(findings_, flights_, result_count_, success_count_, residual_count_, best_, highest_,
+          highest_count_);
 }
 
 }  // namespace natgrad

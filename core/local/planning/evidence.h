@@ -69,12 +69,14 @@ class Evidence {
   // Frees their memory, once no more steps will be planned.
   void ForgetResults() { findings_ = {}; }
 
-  // Whether a result has no numbers to model: it failed, or it is one of several that are exactly
-  // alike and the worst of all, as when a simulator answers with a penalty.
+  // Whether a result has no numbers to model. It has failed, or all successes are exactly alike, or
+  // it is one of several that are alike and the highest, as when a simulator gives a penalty.
   bool IsVoid(const Outcome& outcome) const;
 
   // The findings that are not void.
   std::vector<const Finding*> Usable() const;
+
+  bool HasResultAt(const Point& point) const;
 
   // Whether a result or a point in flight has this point.
   bool Has(const Point& point) const;
@@ -88,7 +90,9 @@ class Evidence {
   std::vector<Finding> findings_;
   std::map<Ticket, Step> flights_;
   int64_t result_count_ = 0;
+  int64_t success_count_ = 0;
   int residual_count_ = 0;
+  Outcome best_ = Outcome::Failure();
 
   // The outcome with the highest value, and how many results are just like it.
   std::optional<Outcome> highest_;

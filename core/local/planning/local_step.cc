@@ -51,9 +51,9 @@ constexpr double kGreatestBoldCaution = 1;
 constexpr int kBoldSamples = 10;
 
 // The other probes lie around the covered descent, within a share of its step.
-constexpr double kSurveyShare = 0.3;
-constexpr double kLeastSurveyShare = 0.03;
-constexpr int kSurveySamples = 20;
+constexpr double kNearbyShare = 0.3;
+constexpr double kLeastNearbyShare = 0.03;
+constexpr int kNearbySamples = 20;
 
 // Only samples change a choice.
 constexpr int kChoiceSamples = 20;
@@ -138,12 +138,13 @@ class LocalStep {
   }
 
   Attitude DescentAttitude() const {
-    Attitude attitude{.optimism = OneOf(kOptimisms)};
+    Attitude attitude{.optimism = objective().is_sum_of_squares() ? 0 : OneOf(kOptimisms)};
     if (models_.limit_count() > 0) attitude.optimism *= kSoberFactor;
     if (context_.ending) attitude.optimism *= kSoberFactor;
     attitude.caution = context_.ending ? OneOf(kEndingCautions) : OneOf(kCautions);
-    if (context_.merit.feasible()) {
-      attitude.caution += std::min(kCautionPerMiss * region_.misses(), kGreatestAddedCaution);
+    if (context_.merit.any_feasible()) {
+      attitude.caution +=
+          std::min(kCautionPerMiss * region_.infeasible_descents(), kGreatestAddedCaution);
     }
     return attitude;
   }
@@ -175,7 +176,7 @@ class LocalStep {
   // Where a descent goes, the next one will need the outputs' slopes.
   Box BoxAround(const Eigen::VectorXd& descent) const {
     const double step = descent.lpNorm<Eigen::Infinity>() / region_.radius();
-    const double share = std::clamp(kSurveyShare * step, kLeastSurveyShare, 1.0);
+    const double share = std::clamp(kNearbyShare * step, kLeastNearbyShare, 1.0);
     const Box trusted = TrustBox(1);
     const Eigen::VectorXd half_widths = share / 2 * (trusted.upper - trusted.lower);
     Box box = TrustBox(2);
@@ -188,7 +189,7 @@ class LocalStep {
     const GaussianProcess& process = models_.objective_process();
     Point least_known = box.Sample(coordinates_, random_);
     double greatest = -kInfinity;
-    for (int left = kSurveySamples; left > 0; --left) {
+    for (int left = kNearbySamples; left > 0; --left) {
       Point sample = box.Sample(coordinates_, random_);
       const double variance =
           process.VarianceShare(process.At(coordinates_.Offset(sample)), nullptr);

@@ -15,8 +15,8 @@ constexpr double kUrgency = 3;
 }  // namespace
 
 Merit::Merit(std::span<const Finding* const> usable, double penalty)
-    : feasible_(std::ranges::any_of(usable, &Outcome::feasible, &Finding::outcome)),
-      penalty_(feasible_ ? penalty : kUrgency * penalty) {
+    : any_feasible_(std::ranges::any_of(usable, &Outcome::feasible, &Finding::outcome)),
+      penalty_(any_feasible_ ? penalty : kUrgency * penalty) {
   Eigen::VectorXd column(usable.size());
   for (int i = 0; i < usable.size(); ++i) column[i] = usable[i]->outcome.value;
   value_units_ = OutputUnits(column);

@@ -24,13 +24,12 @@ class Merit {
 
   double constraint_spread(int index) const { return constraint_spreads_[index]; }
 
-  // Whether any result is.
-  bool feasible() const { return feasible_; }
+  bool any_feasible() const { return any_feasible_; }
 
  private:
   OutputUnits value_units_;
   std::vector<double> constraint_spreads_;
-  bool feasible_;
+  bool any_feasible_;
   double penalty_;
 };
 

@@ -67,7 +67,7 @@ OutputModels::OutputModels(const ChosenResults& selection, const Merit& merit,
 
 void OutputModels::ModelObjective(const ChosenResults& selection, LearnedKernels& kernels) {
   const auto& [findings, inputs, voids, pending] = selection;
-  const FitSettings fit{.noisy = settings_.noisy, .evaluations = kFitEvaluations};
+  FitSettings fit{.noisy = settings_.noisy, .evaluations = kFitEvaluations};
   Eigen::VectorXd values(findings.size());
   for (int i = 0; i < findings.size(); ++i) values[i] = findings[i]->outcome.value;
   if (!settings_.local || !HaveResiduals(selection)) {
@@ -81,6 +81,7 @@ void OutputModels::ModelObjective(const ChosenResults& selection, LearnedKernels
     residuals.row(i) =
         Eigen::VectorXd::Map(findings[i]->outcome.residuals.data(), residuals.cols());
   }
+  fit.residuals = true;
   const GaussianProcess& process = AddProcess(inputs, residuals, pending, fit, kernels.objective);
   const GaussianProcess* sketch_error = nullptr;
   if (residuals.cols() == kMaxModelledResiduals) {

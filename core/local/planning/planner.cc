@@ -14,9 +14,9 @@ namespace {
 // optimum, and residuals are nearly linear only close by.
 constexpr double kDesignWidth = 1.1;
 constexpr double kGuessedDesignWidth = 0.8;
-constexpr double kResidualDesignWidth = 0.6;
+constexpr double kResidualDesignWidth = 0.35;
 
-// While every result is void, this share of the points is drawn from the whole space.
+// While the results show no way to go, this share of the points is drawn from the whole space.
 constexpr double kScatteredShare = 0.75;
 
 // The shares of global steps. Each point in flight adds to it, since local steps gain less and less
@@ -32,16 +32,51 @@ constexpr int kLeastScouts = 3;
 // Of the budget: the last steps, which all go to the best region.
 constexpr double kEndingShare = 0.12;
 
+// Half widths of the boxes around a repeated point.
+constexpr double kLeastDetour = 1e-6;
+constexpr double kGreatestDetour = 100;
+
+// Whether nothing is feasible, and results that lie far apart break the limits least and exactly
+// alike. A limit is then a flag, or its output has saturated.
+bool LimitsGiveNoDirection(std::span<const Finding* const> usable, const Merit& merit) {
+  if (merit.any_feasible()) return false;
+  double least = kInfinity;
+  int ties = 0;
+  for (const Finding* finding : usable) {
+    const double violation = merit.Violation(finding->outcome);
+    if (violation < least) ties = 0;
+    least = std::min(least, violation);
+    if (violation == least && !finding->step.local()) ++ties;
+  }
+  return ties > 1;
+}
+
 }  // namespace
 
 Planner::Planner(const Problem& problem)
     : space_(problem.space),
+      grids_(problem.grids),
       noisy_(problem.noisy),
       coordinates_(problem.space, ModelCoordinates::Indicators::kAll),
       random_(CombineHash(problem.seed, StableHash("planner"))) {}
 
+// A step may repeat a point where the variables are discrete, or are rounded for the simulator. It
+// then gives way to the first new point in ever wider boxes around it.
 Step Planner::Next(const Evidence& evidence, const std::optional<Budget>& budget) {
   ++steps_;
+  Step step = Choose(evidence, budget);
+  RoundToGrids(grids_, step.point);
+  if (noisy_ || !evidence.Has(step.point)) return step;
+  coordinates_.SetAnchor(step.point);
+  for (double width = kLeastDetour; width < kGreatestDetour && evidence.Has(step.point);
+       width *= 1.5) {
+    step.point = Box::Around(coordinates_, width).Sample(coordinates_, random_);
+    RoundToGrids(grids_, step.point);
+  }
+  return step;
+}
+
+Step Planner::Choose(const Evidence& evidence, const std::optional<Budget>& budget) {
   const std::vector<const Finding*> usable = evidence.Usable();
   if (usable.empty()) return BlindStep(evidence);
 
@@ -54,6 +89,10 @@ Step Planner::Next(const Evidence& evidence, const std::optional<Budget>& budget
   if (std::ssize(usable) + std::ssize(evidence.flights()) < design_size ||
       2 * std::ssize(usable) < design_size) {
     return DesignStep(evidence, usable);
+  }
+
+  if (LimitsGiveNoDirection(usable, merit) && random_.Uniform() < kScatteredShare) {
+    return {space_.Sample(random_), Step::Purpose::kDesign};
   }
 
   const bool ending = budget && budget->left <= kEndingShare * budget->total;

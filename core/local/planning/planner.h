@@ -39,6 +39,8 @@ class Planner {
   void Transfer(Archive& archive);
 
  private:
+  Step Choose(const Evidence& evidence, const std::optional<Budget>& budget);
+
   // While no result is usable.
   Step BlindStep(const Evidence& evidence);
   int DesignSize(const Outcome& example, const std::optional<Budget>& budget) const;
@@ -51,6 +53,7 @@ class Planner {
   bool GlobalStepIsDue(const Evidence& evidence, const Outcome& example);
 
   Space space_;
+  RoundingGrids grids_;
   bool noisy_;
   ModelCoordinates coordinates_;  // Its anchor is set before each use.
 

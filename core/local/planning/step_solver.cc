@@ -17,7 +17,7 @@ constexpr double kLevelChanges = 1.2;
 
 constexpr int kSolverEvaluations = 25;
 constexpr int kSolverEvaluationsPerVariable = 2;
-constexpr double kValleyEffort = 1.5;
+constexpr int kValleyEffort = 3;
 
 // As shares of the box, and of a limit's variation in it.
 constexpr double kSolverTolerance = 1e-6;

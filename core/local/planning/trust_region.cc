@@ -29,8 +29,8 @@ TrustRegion::TrustRegion(int number, const Finding& anchor)
       anchor_(anchor.point()),
       outcome_(anchor.outcome.ValueAndConstraints()),
       radius_(kFirstRadius),
-      last_gain_(outcome_),
-      last_record_(outcome_) {}
+      anchor_at_last_gain_(outcome_),
+      best_at_last_gain_(outcome_) {}
 
 void TrustRegion::Update(const Finding& finding, double distance, const Merit& merit,
                          double tolerance) {
@@ -38,7 +38,7 @@ void TrustRegion::Update(const Finding& finding, double distance, const Merit& m
   const bool gained = !outcome.failed && merit(outcome) < merit(outcome_);
   Resize(finding, distance, gained);
   if (finding.step.purpose == Step::Purpose::kDescent && !outcome.failed) {
-    misses_ = outcome.feasible() ? 0 : misses_ + 1;
+    infeasible_descents_ = outcome.feasible() ? 0 : infeasible_descents_ + 1;
   }
   if (gained) {
     anchor_ = finding.point();
@@ -46,8 +46,8 @@ void TrustRegion::Update(const Finding& finding, double distance, const Merit& m
   }
   if (!outcome.failed && Matters(outcome, merit, tolerance)) {
     stalls_ = 0;
-    last_gain_ = outcome_;
-    last_record_ = std::min(last_record_, outcome, RanksBefore);
+    anchor_at_last_gain_ = outcome_;
+    best_at_last_gain_ = std::min(best_at_last_gain_, outcome, RanksBefore);
   } else if (finding.step.purpose == Step::Purpose::kDescent) {
     ++stalls_;
   }
@@ -61,19 +61,20 @@ void TrustRegion::Resize(const Finding& finding, double distance, bool gained) {
   }
   // These do not fail: a probe, a step from before the last shrink, a new best feasible result.
   if (finding.step.purpose != Step::Purpose::kDescent || finding.step.radius > radius_) return;
-  if (finding.outcome.feasible() && RanksBefore(finding.outcome, last_record_)) return;
+  if (finding.outcome.feasible() && RanksBefore(finding.outcome, best_at_last_gain_)) return;
   if (++failures_ < kFailuresPerShrink) return;
   failures_ = 0;
   radius_ *= kShrink;
 }
 
 bool TrustRegion::Matters(const Outcome& outcome, const Merit& merit, double tolerance) const {
-  if (!last_record_.feasible()) {
-    return merit.Violation(outcome) < kViolationShare * merit.Violation(last_record_);
+  if (!best_at_last_gain_.feasible()) {
+    return merit.Violation(outcome) < kViolationShare * merit.Violation(best_at_last_gain_);
   }
   Outcome handicapped = outcome;
   handicapped.value += tolerance;
-  return RanksBefore(handicapped, last_record_) || merit(handicapped) < merit(last_gain_);
+  return RanksBefore(handicapped, best_at_last_gain_) ||
+         merit(handicapped) < merit(anchor_at_last_gain_);
 }
 
 void TrustRegion::Jump(const Finding& finding, double distance) {
@@ -87,8 +88,8 @@ void TrustRegion::Widen() {
 }
 
 void TrustRegion::Transfer(Archive& archive) {
-  archive(number_, anchor_, outcome_, radius_, failures_, misses_, stalls_, last_gain_,
-          last_record_);
+  archive(number_, anchor_, outcome_, radius_, failures_, infeasible_descents_, stalls_,
+          anchor_at_last_gain_, best_at_last_gain_);
 }
 
 }  // namespace natgrad

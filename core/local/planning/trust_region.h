@@ -25,7 +25,7 @@ class TrustRegion {
   int stalls() const { return stalls_; }
 
   // How many descents in a row have broken a constraint.
-  int misses() const { return misses_; }
+  int infeasible_descents() const { return infeasible_descents_; }
 
   // Takes the result of one of its own steps, which lies `distance` from the anchor. A gain in
   // value of less than `tolerance` does not matter.
@@ -54,12 +54,12 @@ class TrustRegion {
   Outcome outcome_;
   double radius_ = 0;
   int failures_ = 0;  // In a row.
-  int misses_ = 0;
+  int infeasible_descents_ = 0;
 
   int stalls_ = 0;
   // At the last gain that mattered: the anchor's outcome, and the best by RanksBefore.
-  Outcome last_gain_;
-  Outcome last_record_;
+  Outcome anchor_at_last_gain_;
+  Outcome best_at_last_gain_;
 };
 
 }  // namespace natgrad

@@ -137,6 +137,27 @@ TEST(ModelPhaseTest, SearchesAPlateauWidelyWhateverTheBudget) {
   }
 }
 
+TEST(ModelPhaseTest, SearchesANoisyPlateauWidely) {
+  const auto well = [](const Point& x) {
+    return Outcome{std::min(0.0, std::hypot(x[0] - 0.85, x[1] - 0.15, x[2] - 0.8) - 0.2)};
+  };
+  for (uint64_t seed = 0; seed < 5; ++seed) {
+    const Problem problem{.space = SpaceOf(Vector{3, {0}, {1}}), .seed = seed, .noisy = true};
+    EXPECT_LT(EvaluationsUntil(-1e-9, {"auto", problem, well}, 250), 250);
+  }
+}
+
+// An eighth of the space passes, all of it where the value is high.
+TEST(ModelPhaseTest, FindsWhereALimitThatIsOnlyAFlagHolds) {
+  const auto flagged = [](const Point& x) {
+    return Outcome{x[0] + x[1] + x[2], {x[0] * x[1] * x[2] > 0.3 ? -1.0 : 1.0}};
+  };
+  for (uint64_t seed = 0; seed < 10; ++seed) {
+    const Problem problem{.space = SpaceOf(Vector{3, {0}, {1}}), .seed = seed};
+    EXPECT_LT(EvaluationsUntil(3, {"auto", problem, flagged}, 100), 60);
+  }
+}
+
 TEST(ModelPhaseTest, ToldGradientsSolveTwelveVariablesInFewerResultsThanAQuadraticHasTerms) {
   const auto bowl = [](const Point& x) {
     Outcome outcome;
