@@ -26,10 +26,12 @@ constexpr std::array kOptimisms = {0.0, 0.3, 1.0};
 constexpr double kSoberFactor = 0.3;
 constexpr std::array kCautions = {0.0, 0.5, 2.0};
 constexpr std::array kEndingCautions = {1.0, 2.0};
-// The anchor may be infeasible. Caution grows with each miss so that the best feasible result,
-// which is what a user who stops early gets, stays close behind it.
-constexpr double kCautionPerMiss = 0.2;
+// The anchor may be infeasible. Caution grows with each infeasible descent, so that the best
+// feasible result, which is what a user who stops early gets, stays close behind it.
+constexpr double kCautionPerInfeasibleDescent = 0.1;
 constexpr double kGreatestAddedCaution = 3;
+// Added to every step until a result is feasible.
+constexpr double kCautionUntilFeasible = 1;
 
 // Without limits, a descent shorter than this share of the radius teaches the models too little,
 // and gives way to a bolder one.
@@ -142,14 +144,13 @@ class LocalStep {
     if (models_.limit_count() > 0) attitude.optimism *= kSoberFactor;
     if (context_.ending) attitude.optimism *= kSoberFactor;
     attitude.caution = context_.ending ? OneOf(kEndingCautions) : OneOf(kCautions);
-    if (context_.merit.any_feasible()) {
-      attitude.caution +=
-          std::min(kCautionPerMiss * region_.infeasible_descents(), kGreatestAddedCaution);
-    }
+    attitude.caution += std::min(kCautionPerInfeasibleDescent * region_.infeasible_descents(),
+                                 kGreatestAddedCaution);
     return attitude;
   }
 
-  std::optional<Candidate> Solve(const Box& box, const Attitude& attitude, int samples) const {
+  std::optional<Candidate> Solve(const Box& box, Attitude attitude, int samples) const {
+    if (!context_.merit.any_feasible()) attitude.caution += kCautionUntilFeasible;
     if (!coordinates_.choices().empty()) samples = std::max(samples, kChoiceSamples);
     return StepSolver(coordinates_, models_, objective(), context_.evidence, random_)
         .Solve(box, attitude, samples);

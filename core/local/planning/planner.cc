@@ -102,7 +102,9 @@ Step Planner::Choose(const Evidence& evidence, const std::optional<Budget>& budg
     coordinates_.SetAnchor(basins_.current().anchor());
     if (auto step = slope_survey_.Next(context, basins_.current(), local_kernels_)) return *step;
   }
-  if (!ending && (ScoutsBetweenRegions(usable, merit) || GlobalStepIsDue(evidence, latest))) {
+  // Local steps reach feasibility sooner, so until then global ones come only between regions.
+  if (!ending && (ScoutsBetweenRegions(usable, merit) ||
+                  (merit.any_feasible() && GlobalStepIsDue(evidence, latest)))) {
     coordinates_.SetAnchor(*center_);
     return PlanGlobalStep(context, SortedByMerit(usable, merit), global_kernels_);
   }

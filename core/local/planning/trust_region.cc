@@ -38,7 +38,8 @@ void TrustRegion::Update(const Finding& finding, double distance, const Merit& m
   const bool gained = !outcome.failed && merit(outcome) < merit(outcome_);
   Resize(finding, distance, gained);
   if (finding.step.purpose == Step::Purpose::kDescent && !outcome.failed) {
-    infeasible_descents_ = outcome.feasible() ? 0 : infeasible_descents_ + 1;
+    infeasible_descents_ =
+        outcome.feasible() || !merit.any_feasible() ? 0 : infeasible_descents_ + 1;
   }
   if (gained) {
     anchor_ = finding.point();

@@ -24,7 +24,7 @@ class TrustRegion {
   // How many descents have come since the last gain that mattered.
   int stalls() const { return stalls_; }
 
-  // How many descents in a row have broken a constraint.
+  // How many descents in a row have broken a constraint, though some result keeps them all.
   int infeasible_descents() const { return infeasible_descents_; }
 
   // Takes the result of one of its own steps, which lies `distance` from the anchor. A gain in
