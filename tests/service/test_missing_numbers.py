@@ -119,7 +119,8 @@ def test_every_form_of_a_value_arrives(gateway):
     sent = {"id": "μ\U0001f600", "spec": spec, "budget": {"maxEvaluations": 1e6}}
     session = gateway("POST", "/v1/sessions", sent)
     choice, bits, vector = session["spec"]["parameters"]
-    assert choice["choice"]["options"] == options and bits == parameters[1]
+    assert choice["choice"]["options"] == options
+    assert bits == parameters[1] | {"precision": []}  # A list is sent even if it is empty.
     assert vector["vector"]["lower"] == [-1, -2, -3, -4]
     assert (session["id"], session["budget"]) == (sent["id"], {"maxEvaluations": "1000000"})
     assert (session["spec"]["seed"], session["spec"]["leaseDuration"]) == (str(2**64 - 1), "1.500s")

@@ -69,10 +69,10 @@ def test_a_target_that_is_truly_met_stops_the_session(client, raw, space, direct
 
 
 def test_a_function_without_noise_stops_five_results_after_it_meets_the_target(client):
-    session = client.create_session("s", SPACES["reals"], noisy=True, seed=1, target=3)
+    session = client.create_session("s", SPACES["reals"], noisy=True, seed=1, target=2)
     search(session, lambda trial: (bowl(trial),), together=1)
     assert session.stop_reason == "target"
-    assert [trial.value <= 3 for trial in session.trials()[-7:]] == [False] + [True] * 6
+    assert [trial.value <= 2 for trial in session.trials()[-7:]] == [False] + [True] * 6
 
 
 def test_a_target_set_later_is_confirmed_across_a_crash(server, client, raw):
