@@ -24,7 +24,7 @@ constexpr int kVariationSamples = 5;
 // optimism spends steps on infeasible points. At the end, caution lands just inside the limits.
 constexpr std::array kOptimisms = {0.0, 0.3, 1.0};
 constexpr double kSoberFactor = 0.3;
-constexpr std::array kCautions = {0.0, 0.5, 2.0};
+constexpr std::array kCautions = {0.0, 0.2, 1.0};
 constexpr std::array kEndingCautions = {1.0, 2.0};
 // The anchor may be infeasible. Caution grows with each infeasible descent, so that the best
 // feasible result, which is what a user who stops early gets, stays close behind it.
@@ -33,10 +33,15 @@ constexpr double kGreatestAddedCaution = 3;
 // Added to every step until a result is feasible.
 constexpr double kCautionUntilFeasible = 1;
 
-// Without limits, a descent shorter than this share of the radius teaches the models too little,
-// and gives way to a bolder one.
+// A descent shorter than this share of the radius teaches the models little, and may give way to a
+// bolder one. Without limits, that is one with more optimism.
 constexpr double kShortStepShare = 0.05;
 constexpr double kShortStepOptimism = 2;
+// Under limits, short steps come from caution: the margins grow with the distance, and so the
+// search crawls along its boundary. The bolder step has none, and must promise several times more.
+constexpr double kCrawlShare = 0.25;
+constexpr Attitude kDaring{.optimism = 0.3, .caution = -0.5};
+constexpr double kDaringGainFactor = 3;
 
 // A descent counts as this many more stalls if the models expect no gain from it.
 constexpr int kHopelessStalls = 2;
@@ -83,12 +88,12 @@ class LocalStep {
       if (context_.evidence.flights().empty()) region_.AddStalls(1);
       return StepTo(Probe(descent), Step::Purpose::kProbe);
     }
-    const double length = descent->offset.lpNorm<Eigen::Infinity>() / region_.radius();
-    if (objective().Gain(descent->offset) < tolerance) {
-      if (length < 0.5 && region_.outcome().feasible()) region_.AddStalls(kHopelessStalls);
-    } else if (length < kShortStepShare && MayBeBolder()) {
-      const auto bolder = Solve(TrustBox(0.5), {.optimism = kShortStepOptimism}, kBoldSamples);
-      if (bolder) return StepTo(bolder->point, Step::Purpose::kDescent);
+    if (const auto bolder = Bolder(*descent, tolerance)) {
+      return StepTo(bolder->point, Step::Purpose::kDescent);
+    }
+    if (objective().Gain(descent->offset) < tolerance && ShareOfRadius(descent->offset) < 0.5 &&
+        region_.outcome().feasible()) {
+      region_.AddStalls(kHopelessStalls);
     }
     return StepTo(descent->point, Step::Purpose::kDescent);
   }
@@ -100,10 +105,31 @@ class LocalStep {
     return coordinates_.discrete_dimension() == 0 || random_.Below(2) == 0;
   }
 
-  // Residuals and gradients give accurate short steps.
-  bool MayBeBolder() const {
-    return !context_.ending && models_.limit_count() == 0 && !from_gradients_ &&
-           !objective().is_sum_of_squares();
+  double ShareOfRadius(const Eigen::VectorXd& offset) const {
+    return offset.lpNorm<Eigen::Infinity>() / region_.radius();
+  }
+
+  // A step to take instead of a short descent, if there is one.
+  std::optional<Candidate> Bolder(const Candidate& descent, double tolerance) const {
+    const double gain = objective().Gain(descent.offset);
+    if (models_.limit_count() == 0) {
+      // Residuals and gradients give accurate short steps.
+      const bool accurate = from_gradients_ || objective().is_sum_of_squares();
+      if (ShareOfRadius(descent.offset) >= kShortStepShare || gain < tolerance || accurate ||
+          context_.ending) {
+        return std::nullopt;
+      }
+      return Solve(TrustBox(0.5), {.optimism = kShortStepOptimism}, kBoldSamples);
+    }
+    // Every other step of the ending, and those after infeasible ones, must land inside.
+    if (ShareOfRadius(descent.offset) >= kCrawlShare || !context_.merit.any_feasible() ||
+        region_.infeasible_descents() > 1 || (context_.ending && random_.Below(2) == 0)) {
+      return std::nullopt;
+    }
+    const double needed = kDaringGainFactor * std::max(gain, objective().Roughness());
+    std::optional<Candidate> daring = Solve(TrustBox(1), kDaring, 0);
+    if (daring && objective().Gain(daring->offset) <= std::max(needed, tolerance)) daring.reset();
+    return daring;
   }
 
   const ObjectiveModel& objective() const {
@@ -176,8 +202,7 @@ class LocalStep {
 
   // Where a descent goes, the next one will need the outputs' slopes.
   Box BoxAround(const Eigen::VectorXd& descent) const {
-    const double step = descent.lpNorm<Eigen::Infinity>() / region_.radius();
-    const double share = std::clamp(kNearbyShare * step, kLeastNearbyShare, 1.0);
+    const double share = std::clamp(kNearbyShare * ShareOfRadius(descent), kLeastNearbyShare, 1.0);
     const Box trusted = TrustBox(1);
     const Eigen::VectorXd half_widths = share / 2 * (trusted.upper - trusted.lower);
     Box box = TrustBox(2);

@@ -14,7 +14,7 @@ namespace {
 constexpr int kMaxModelledConstraints = 24;
 constexpr int kMaxSlantedDimension = 24;
 constexpr int kFitEvaluations = 8;
-constexpr int kConstraintFits = 3;
+constexpr int kConstraintFits = 6;
 // For each so many results in a model, its kernel waits for one more new result between fits.
 constexpr int kResultsPerSkippedFit = 70;
 

@@ -16,7 +16,7 @@ constexpr double kGrowth = 2;
 constexpr int kFailuresPerShrink = 2;
 constexpr double kShrink = 0.6;
 
-constexpr double kWidening = 1.3;
+constexpr double kWidening = 1.8;
 constexpr double kGreatestWidenedRadius = 2;
 
 // While nothing is feasible, a gain matters if it leaves at most this share of the violation.
