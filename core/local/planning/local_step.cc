@@ -16,7 +16,7 @@ namespace {
 // The box's widths follow the kernels' lengths to this power, within a factor of e.
 constexpr double kBoxShapePower = 0.5;
 
-// The region widens until the objective varies in it by this many times its roughness.
+// The region widens until each output varies in it by this many times its roughness.
 constexpr double kLeastSignalToRoughness = 3;
 constexpr int kVariationSamples = 5;
 
@@ -63,7 +63,7 @@ constexpr double kLeastNearbyShare = 0.03;
 constexpr int kNearbySamples = 20;
 
 // Only samples change a choice.
-constexpr int kChoiceSamples = 20;
+constexpr int kChoiceSamples = 50;
 
 class LocalStep {
  public:
@@ -121,6 +121,8 @@ class LocalStep {
       }
       return Solve(TrustBox(0.5), {.optimism = kShortStepOptimism}, kBoldSamples);
     }
+    // With discrete variables a step is short once the levels are found, which is no crawl.
+    if (coordinates_.discrete_dimension() > 0) return std::nullopt;
     // Every other step of the ending, and those after infeasible ones, must land inside.
     if (ShareOfRadius(descent.offset) >= kCrawlShare || !context_.merit.any_feasible() ||
         region_.infeasible_descents() > 1 || (context_.ending && random_.Below(2) == 0)) {
@@ -145,14 +147,25 @@ class LocalStep {
     return box;
   }
 
+  // That of the objective, or of a constraint which is within its roughness of binding.
   bool RoughnessHidesShape() const {
     const Box box = TrustBox(1);
-    double variation = 0;
-    for (int i = 0; i < kVariationSamples; ++i) {
-      const Eigen::VectorXd offset = coordinates_.Offset(box.Sample(coordinates_, random_));
-      variation += std::abs(objective().Gain(offset)) / kVariationSamples;
+    std::array<Eigen::VectorXd, kVariationSamples> offsets;
+    for (auto& offset : offsets) offset = coordinates_.Offset(box.Sample(coordinates_, random_));
+    const auto is_hidden = [&](const auto& change_at, double roughness) {
+      double variation = 0;
+      for (const auto& offset : offsets) variation += std::abs(change_at(offset)) / offsets.size();
+      return variation < kLeastSignalToRoughness * roughness;
+    };
+    const Eigen::VectorXd anchor = Eigen::VectorXd::Zero(coordinates_.dimension());
+    for (int j = 0; j < models_.limit_count(); ++j) {
+      const double limit = models_.Limit(j, anchor, 0, nullptr);
+      const double roughness = models_.ConstraintRoughness(j, anchor);
+      const auto change_at = [&](const auto& x) { return models_.Limit(j, x, 0, nullptr) - limit; };
+      if (limit > -kLeastSignalToRoughness * roughness && is_hidden(change_at, roughness))
+        return true;
     }
-    return variation < kLeastSignalToRoughness * objective().Roughness();
+    return is_hidden([&](const auto& x) { return objective().Gain(x); }, objective().Roughness());
   }
 
   void RecenterAtOptimum() {

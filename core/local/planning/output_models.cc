@@ -157,4 +157,14 @@ double OutputModels::Limit(int index, const Eigen::VectorXd& offset, double caut
   return std::asinh(scaled);
 }
 
+double OutputModels::ConstraintRoughness(int index, const Eigen::VectorXd& offset) const {
+  const auto& [process, spread, is_constraint] = limits_[index];
+  if (!is_constraint) return 0;
+  const double warped = ConfidenceBound(*process, offset, 0, nullptr);
+  const auto limit_of = [&, process = process, spread = spread](double shift) {
+    return std::asinh(process->Unwarp(0, warped + shift) / spread);
+  };
+  return (limit_of(process->roughness(0)) - limit_of(-process->roughness(0))) / 2;
+}
+
 }  // namespace natgrad

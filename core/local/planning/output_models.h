@@ -41,6 +41,9 @@ class OutputModels {
   double Limit(int index, const Eigen::VectorXd& offset, double caution,
                Eigen::VectorXd* gradient) const;
 
+  // The deviation of a result from Limit's smooth value. Zero for the limit on failures.
+  double ConstraintRoughness(int index, const Eigen::VectorXd& offset) const;
+
  private:
   struct LimitModel {
     const GaussianProcess* process;

@@ -37,7 +37,7 @@ class TrustRegion {
   // For when there is no gain to expect, so that the region ends sooner.
   void AddStalls(int count) { stalls_ += count; }
 
-  // For when the objective's roughness hides its shape within the radius.
+  // For when an output's roughness hides its shape within the radius.
   void Widen();
 
   // Under noise the models' optimum is a better anchor than the luckiest result. The outcome stays.
