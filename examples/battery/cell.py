@@ -31,7 +31,7 @@ def voltages(load: list[tuple[float, float]], parameters: list[float]) -> Iterat
 def main() -> None:
     rows = csv.DictReader(Path(sys.argv[1]).read_text().splitlines())
     load = [(float(row["time"]), float(row["current"])) for row in rows]
-    lines = [f"{voltage:.7f}\n" for voltage in voltages(load, [float(x) for x in sys.argv[2:]])]
+    lines = [f"{voltage:.4f}\n" for voltage in voltages(load, [float(x) for x in sys.argv[2:]])]
     Path("out.csv").write_text("voltage\n" + "".join(lines))
 
 
