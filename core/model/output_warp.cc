@@ -10,7 +10,7 @@ namespace {
 constexpr double kGreatestStandardized = 1e12;
 
 double Quantile(Eigen::VectorXd numbers, double share) {
-  const auto at = numbers.begin() + static_cast<int>(share * (numbers.size() - 1) + 0.5);
+  const auto at = numbers.begin() + std::lround(share * (numbers.size() - 1));
   std::nth_element(numbers.begin(), at, numbers.end());
   return *at;
 }

@@ -50,6 +50,7 @@ std::vector<const Finding*> SortedByMerit(std::span<const Finding* const> findin
     return RanksBefore(left.second->outcome, right.second->outcome);
   });
   std::vector<const Finding*> sorted;
+  sorted.reserve(ranked.size());
   for (const auto& [unused, finding] : ranked) sorted.push_back(finding);
   return sorted;
 }

@@ -54,11 +54,11 @@ std::optional<Candidate> StepSolver::Solve(const Box& box, const Attitude& attit
 }
 
 void StepSolver::MeasureScales(const std::vector<Point>& samples) {
-  std::vector<Eigen::VectorXd> offsets;
-  for (int i = 0; i < kScaleSamples; ++i) offsets.push_back(coordinates_.Offset(samples[i]));
+  std::vector<Eigen::VectorXd> offsets(kScaleSamples);
+  for (int i = 0; i < kScaleSamples; ++i) offsets[i] = coordinates_.Offset(samples[i]);
   const auto scale_of = [&](const auto& function) {
-    std::vector<double> values;
-    for (const Eigen::VectorXd& offset : offsets) values.push_back(function(offset));
+    std::vector<double> values(offsets.size());
+    std::ranges::transform(offsets, values.begin(), function);
     return TypicalChange(values, function(Eigen::VectorXd::Zero(coordinates_.dimension())));
   };
   score_scale_ =
