@@ -95,7 +95,7 @@ bool Agree(const ErrorBars& surest, const ErrorBars& other) {
 }  // namespace
 
 Uncertainty EstimateUncertainty(const FitSample& sample) {
-  const Uncertainty unclear{.flaw = FitFlaw::kUnclearSlopes};
+  Uncertainty unclear{.flaw = FitFlaw::kUnclearSlopes};
   if (sample.neighbours().empty()) return unclear;
   const std::vector<ErrorBars> all = ErrorBarsByNeighbourhood(sample);
   if (all.empty()) return unclear;
