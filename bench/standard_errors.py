@@ -18,6 +18,22 @@ def rounded(values: Array, digits: int) -> Array:
     return np.array([float(f"{value:.{digits}g}") for value in values])
 
 
+def certified_order(sizes: Array, data: nist.Dataset) -> list[int]:
+    """For each certified parameter, the position of the fitted one that stands for it.
+
+    Terms of a sum may have changed places. The parameters are then matched by size, if that brings
+    them nearer to the certified ones than their own order does.
+    """
+    certified = np.abs(data.certified)
+    own = list(range(len(sizes)))
+    by_size = [int(i) for i in np.argsort(sizes)[np.argsort(np.argsort(certified))]]
+    return min(
+        own,
+        by_size,
+        key=lambda order: np.max(np.abs(sizes[order] - certified) / data.standard_errors),
+    )
+
+
 def run(client: ng.Client, data: nist.Dataset, seed: int, options: argparse.Namespace) -> str:
     """Returns "unfitted", "refused", "right" or "wrong", and prints the details."""
     signs = np.sign(data.starts[:, 0])
@@ -50,10 +66,9 @@ def run(client: ng.Client, data: nist.Dataset, seed: int, options: argparse.Name
         found.refusal or f"no error for {found.unidentified + found.at_bound}",
     )
     if len(found.standard_errors) == len(space):
-        # Terms of a sum may have changed places, so errors are matched by their parameters' sizes.
         errors = np.array(list(found.standard_errors.values()))
-        mine, theirs = np.argsort(list(best.params.values())), np.argsort(np.abs(data.certified))
-        deviation = np.abs(errors[mine] / data.standard_errors[theirs] - 1).max()
+        order = certified_order(np.array(list(best.params.values())), data)
+        deviation = np.abs(errors[order] / data.standard_errors - 1).max()
         verdict = "right" if deviation <= TOLERANCE else "wrong"
         details = f"off by {deviation:.1%}, from {found.results_used} trials"
     if excess > FITTED_VARIANCES:
