@@ -1,8 +1,8 @@
 // Names the origin of each row of a file that does not state it.
 //
-// An origin is a digest of the file's path and of all rows that the file had when the row was first
-// imported. So the old rows of a file that has grown keep their origin, while another file, or
-// other rows saved under the same path, get a new one.
+// An origin is a digest of all rows that the file had when the row was first imported, and then one
+// of the file's path. So the old rows of a file that has grown keep their origin, while another
+// file, or other rows saved under the same path, get a new one.
 #pragma once
 
 #include <cstdint>
@@ -18,18 +18,29 @@ namespace natgrad::cli {
 
 class FileOrigins {
  public:
-  explicit FileOrigins(std::string_view path) : digest_(StableHash(path)) {}
+  explicit FileOrigins(std::string_view path) : path_digest_(StableHash(path)) {}
 
   // Call it for each stored trial, before the first row.
   void NoteStored(const std::string& origin) {
-    if (origin.starts_with(kPrefix)) stored_.insert(origin);
+    if (!origin.starts_with(kPrefix)) return;
+    stored_.insert(origin);
+    stored_contents_.insert(origin.substr(0, origin.rfind('-')));
   }
 
   void AddRow(uint64_t fingerprint) {
-    digest_ = CombineHash(digest_, fingerprint);
-    if (stored_.contains(OriginSoFar())) by_last_row_[rows_] = OriginSoFar();
+    rows_digest_ = CombineHash(rows_digest_, fingerprint);
+    if (stored_.contains(OriginSoFar())) {
+      by_last_row_[rows_] = OriginSoFar();
+      rows_of_other_file_ = 0;
+    } else if (stored_contents_.contains(ContentSoFar())) {
+      rows_of_other_file_ = rows_ + 1;
+    }
     ++rows_;
   }
+
+  // How many of the first rows are the whole of a file that was imported from another path. They
+  // may be a copy of that file, or new draws that happen to be equal.
+  int64_t rows_of_other_file() const { return rows_of_other_file_; }
 
   // Once all rows are added. They count from 0.
   std::string OriginOf(int64_t row) const {
@@ -40,12 +51,18 @@ class FileOrigins {
  private:
   static constexpr const char* kPrefix = "file-";
 
-  std::string OriginSoFar() const { return absl::StrCat(kPrefix, absl::Hex(digest_)); }
+  std::string ContentSoFar() const { return absl::StrCat(kPrefix, absl::Hex(rows_digest_)); }
+  std::string OriginSoFar() const {
+    return absl::StrCat(ContentSoFar(), "-", absl::Hex(path_digest_));
+  }
 
-  uint64_t digest_;
+  uint64_t path_digest_;
+  uint64_t rows_digest_ = 0;
   int64_t rows_ = 0;
+  int64_t rows_of_other_file_ = 0;
   absl::flat_hash_set<std::string> stored_;
-  std::map<int64_t, std::string> by_last_row_;  // The origins of this file's earlier imports.
+  absl::flat_hash_set<std::string> stored_contents_;  // The stored origins without their paths.
+  std::map<int64_t, std::string> by_last_row_;        // The origins of this file's earlier imports.
 };
 
 }  // namespace natgrad::cli

@@ -83,6 +83,7 @@ absl::Status Intake::Add(v1::ImportedTrial trial) {
   NATGRAD_RETURN_IF_ERROR(
       server::CheckSize("origin", trial.origin().size(), server::kMaxOriginBytes, "bytes"));
   fingerprints_.push_back(CombineHash(Fingerprint(point, verdict.trial), derivatives));
+  lacks_origins_ = lacks_origins_ || (spec_.noisy() && trial.origin().empty());
   file_origins_.AddRow(fingerprints_.back());
   spool_.Add(trial);
   return absl::OkStatus();
@@ -121,6 +122,12 @@ absl::Status Intake::Send() {
 }
 
 absl::Status Intake::Finish(bool json) {
+  if (lacks_origins_ && file_origins_.rows_of_other_file() > 0) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "the first ", file_origins_.rows_of_other_file(),
+        " rows are exactly those of a file that was imported from another path, so this may be a "
+        "copy. To add new draws, append them to the file at that path and import it again"));
+  }
   if (const absl::Status sent = Send(); !sent.ok()) {
     return {sent.code(), absl::StrCat(sent.message(), "\nRun the same command again to go on.")};
   }

@@ -61,6 +61,7 @@ class Intake {
   server::ToldLengths lengths_;
   std::vector<uint64_t> fingerprints_;  // Of each entry in the spool.
   FileOrigins file_origins_;
+  bool lacks_origins_ = false;  // Whether the session is noisy, and a row names no origin.
   int64_t added_ = 0;
   int64_t present_ = 0;
   std::map<std::string, Omission> omissions_;

@@ -26,9 +26,19 @@ def import_values(cli, file, values):
 
 def test_another_file_adds_its_equal_draws_and_the_same_file_none(cli):
     assert import_values(cli, "a.csv", [1, 1, 0]) == 3
-    assert import_values(cli, "b.csv", [1, 1, 0]) == 3
+    assert import_values(cli, "b.csv", [1, 0, 1]) == 3
     assert added(cli, "import", "draws", "./a.csv") == 0
     assert added(cli, "import", "draws", "b.csv") == 0
+
+
+@pytest.mark.parametrize("appended", ["", "0.5,1\n"])
+def test_a_copied_file_is_refused_and_equal_draws_can_be_appended(cli, draws, appended):
+    assert import_values(cli, "a.csv", [1, 1, 0]) == 3
+    (cli.folder / "copy.csv").write_text((cli.folder / "a.csv").read_text() + appended)
+    refusal = cli("import", "draws", "copy.csv", code=2)
+    assert "the first 3 rows are exactly those of a file" in refusal.stderr
+    assert draws.progress.imported == 3
+    assert import_values(cli, "a.csv", [1, 1, 0, 1, 1, 0]) == 3
 
 
 def test_a_grown_file_adds_its_new_rows_and_an_overwritten_one_all(cli):
