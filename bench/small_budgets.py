@@ -138,7 +138,7 @@ def main() -> None:
             each
             for problem in problems
             if problem.name in cases
-            for each in cases[problem.name](natgrad)
+            for each in cases[problem.name](natgrad, arguments.first_seed)
         ]
         report.print_measures("### Two cases, with eight workers and ten seeds", figures)
         judged += figures

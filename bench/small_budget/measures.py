@@ -91,17 +91,17 @@ def of_suite(
     yield Measure("CPU a trial, over Optuna's GP", ours / theirs, must=1 / 20, aim=1 / 100)
 
 
-def of_opamp(runner: Runner) -> Iterator[Measure]:
-    runs = runner.runs(OPAMP, "8-workers", 200, range(1, 11))
+def of_opamp(runner: Runner, first_seed: int) -> Iterator[Measure]:
+    runs = runner.runs(OPAMP, "8-workers", 200, range(first_seed, first_seed + 10))
     latest = max(evaluations_until(np.isfinite(run.best)) for run in runs)
     yield Measure("Op-amp: evaluations until all are feasible", latest, must=120, aim=60)
     milliwatts = float(np.median([run.best[-1] for run in runs]))
     yield Measure("Op-amp: median mW after 200", milliwatts, must=0.23, aim=0.14)
 
 
-def of_battery(runner: Runner) -> Iterator[Measure]:
+def of_battery(runner: Runner, first_seed: int) -> Iterator[Measure]:
     goal = suite.references()[BATTERY.name].optimum + 1
-    runs = runner.runs(BATTERY, "8-workers", 300, range(1, 11))
+    runs = runner.runs(BATTERY, "8-workers", 300, range(first_seed, first_seed + 10))
     median = float(np.median([evaluations_until(run.best <= goal) for run in runs]))
     yield Measure(
         "Battery: median evaluations to within 1 of the least chi-square", median, 120, 60
