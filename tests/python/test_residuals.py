@@ -7,6 +7,7 @@ import grpc
 import natgrad as ng
 import numpy as np
 import pytest
+from support.objectives import residuals_of_a_line
 
 SPACE = {"x": ng.Real(-5, 5)}
 
@@ -83,15 +84,11 @@ def test_a_fork_keeps_them_for_the_same_objective(session):
     assert session.fork("worst", direction="maximize").best().value == 25
 
 
-def line(trial):
-    return ng.Result(residuals=[trial["x"] - 1, trial["x"] - 2])
-
-
 @pytest.mark.parametrize("executor", [None, "processes"])
 def test_minimize_resumes_only_the_same_residuals(natgrad_binary, tmp_path, executor):
     options = {"data": tmp_path, "binary": natgrad_binary, "workers": 2, "executor": executor}
-    ng.minimize(line, SPACE, max_evaluations=6, **options)
-    best = ng.minimize(line, SPACE, max_evaluations=10, **options).trial
+    ng.minimize(residuals_of_a_line, SPACE, max_evaluations=6, **options)
+    best = ng.minimize(residuals_of_a_line, SPACE, max_evaluations=10, **options).trial
     assert list(best.residuals) == [best["x"] - 1, best["x"] - 2]
     options["executor"] = None
     with pytest.raises(ng.FailedPreconditionError, match="f is not the function"):

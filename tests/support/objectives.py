@@ -1,8 +1,9 @@
-"""Functions of a trial in `PLANE` that other processes can import."""
+"""Functions of a trial that other processes can import. Most take a trial in `PLANE`."""
 
 import os
 import signal
 
+import natgrad as ng
 from support.workers import bowl
 
 
@@ -29,3 +30,7 @@ def quote_a_file(path, trial):
 
 def typo(trial):
     return trail["x"]  # noqa: F821
+
+
+def residuals_of_a_line(trial):
+    return ng.Result(residuals=[trial["x"] - 1, trial["x"] - 2])
