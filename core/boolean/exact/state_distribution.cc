@@ -21,17 +21,8 @@ StateDistribution::StateDistribution(std::vector<double> log_weights)
   log_partition_ = largest + log_total;
 }
 
-StateDistribution StateDistribution::Gibbs(std::vector<double> values, double inverse_temperature) {
-  for (double& value : values) value *= -inverse_temperature;
-  return StateDistribution(std::move(values));
-}
-
 double StateDistribution::Mean(std::span<const double> values) const {
   return std::inner_product(values.begin(), values.end(), probabilities_.begin(), 0.0);
-}
-
-double StateDistribution::DivergenceFrom(const StateDistribution& other) const {
-  return Mean(log_probabilities_) - Mean(other.log_probabilities_);
 }
 
 }  // namespace natgrad

@@ -11,9 +11,6 @@ class StateDistribution {
   // Proportional to exp(log_weights).
   explicit StateDistribution(std::vector<double> log_weights);
 
-  // Proportional to exp(-inverse_temperature * values).
-  static StateDistribution Gibbs(std::vector<double> values, double inverse_temperature);
-
   // The logarithm of the sum of the weights.
   double log_partition() const { return log_partition_; }
   const std::vector<double>& probabilities() const { return probabilities_; }
@@ -23,8 +20,6 @@ class StateDistribution {
   double Mean(std::span<const double> values) const;
   // In nats.
   double Entropy() const { return -Mean(log_probabilities_); }
-  // Kullback and Leibler's D(this || other), in nats.
-  double DivergenceFrom(const StateDistribution& other) const;
 
  private:
   std::vector<double> log_probabilities_;

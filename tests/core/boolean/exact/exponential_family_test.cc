@@ -145,12 +145,14 @@ TEST(ExponentialFamilyTest, EntropyAndDivergenceFollowFromTheLegendreTransform) 
   const FamilyMember q = family.WithNatural(NormalNumbers(10, 0.8, random));
   const double entropy = p.distribution().Entropy();
   EXPECT_NEAR(entropy, p.distribution().log_partition() - p.natural().dot(p.Expectation()), 1e-12);
-  EXPECT_NEAR(p.distribution().DivergenceFrom(q.distribution()),
+  const auto divergence_from = [&](const FamilyMember& other) {
+    return -entropy - p.distribution().Mean(other.distribution().log_probabilities());
+  };
+  EXPECT_NEAR(divergence_from(q),
               q.distribution().log_partition() - entropy - q.natural().dot(p.Expectation()), 1e-12);
 
   const Eigen::VectorXd step = NormalNumbers(10, 1e-4, random);
-  const double divergence =
-      p.distribution().DivergenceFrom(family.WithNatural(p.natural() + step).distribution());
+  const double divergence = divergence_from(family.WithNatural(p.natural() + step));
   EXPECT_NEAR(divergence / step.dot(Product(p.Fisher(), step).col(0)), 0.5, 1e-3);
 }
 
@@ -171,22 +173,11 @@ TEST(ExponentialFamilyTest, RefusesBadStatisticsAndLargeFamilies) {
   EXPECT_THAT(ExponentialFamily::UpToOrder(9, 9), IsError(kInvalid, "511 statistics"));
 }
 
-TEST(GibbsDistributionTest, GoesFromUniformToTheMinima) {
-  const std::vector<double> values = {3, -1, 2, -1};
-  EXPECT_THAT(StateDistribution::Gibbs(values, 0).probabilities(), testing::Each(0.25));
-  const StateDistribution frozen = StateDistribution::Gibbs(values, 1e4);
+TEST(StateDistributionTest, NormalizesEqualWeightsAndThoseThatOverflow) {
+  EXPECT_THAT(StateDistribution({0, 0, 0, 0}).probabilities(), testing::Each(0.25));
+  const StateDistribution frozen({-3e4, 1e4, -2e4, 1e4});
   EXPECT_THAT(frozen.probabilities(), testing::ElementsAre(0, 0.5, 0, 0.5));
   EXPECT_NEAR(frozen.Entropy(), std::log(2), 1e-15);
-}
-
-TEST(GibbsDistributionTest, ItsMeanFallsByItsVariance) {
-  const auto mean_at = [](double beta) {
-    return StateDistribution::Gibbs(ToyValues(), beta).Mean(ToyValues());
-  };
-  const std::vector<double> squares = {36, 4, 16, 0};
-  const double variance =
-      StateDistribution::Gibbs(ToyValues(), 0.3).Mean(squares) - std::pow(mean_at(0.3), 2);
-  EXPECT_NEAR((mean_at(0.3 + 1e-6) - mean_at(0.3 - 1e-6)) / 2e-6, -variance, 1e-7);
 }
 
 }  // namespace
