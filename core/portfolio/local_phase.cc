@@ -11,7 +11,8 @@
 namespace natgrad {
 namespace {
 
-// For each variable.
+// For each variable. A smaller budget would end before the first gradients have paid off. This
+// matters on spaces that are too large for the models (model_phase.h).
 constexpr int kLeastLocalBudget = 4;
 
 class LocalPhase final : public ForwardingOptimizer {

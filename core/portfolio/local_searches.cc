@@ -79,12 +79,9 @@ std::optional<Point> LocalSearches::Propose(Ticket ticket) {
   const bool overtaken =
       best_is_unexplored_ && kind_ != Kind::kSeparable && descent_.iterations() > 0;
   if (!busy() || overtaken) BeginNext();
-  while (const std::optional<Eigen::VectorXd> position = current().Propose(ticket)) {
-    Point point = coordinates_.ToPoint(*position);
-    if (point != best_at_start_.point) return point;
-    current().Observe(ticket, {best_at_start_.value});
-  }
-  return std::nullopt;
+  const std::optional<Eigen::VectorXd> position = current().Propose(ticket);
+  if (!position) return std::nullopt;
+  return coordinates_.ToPoint(*position);
 }
 
 Eigen::VectorXd LocalSearches::PositionOf(const Point& point) const {
@@ -94,7 +91,6 @@ Eigen::VectorXd LocalSearches::PositionOf(const Point& point) const {
 void LocalSearches::BeginNext() {
   if (kind_ != Kind::kSeparable && run_best_ < kInfinity) ends_.push_back(run_best_);
   if (ends_.size() > kRememberedEnds) ends_.pop_front();
-  best_at_start_ = best_;
   run_best_ = kInfinity;
   recent_bests_.clear();
   if (std::exchange(best_is_unexplored_, false)) {
@@ -167,8 +163,7 @@ void LocalSearches::Import(const Point& point, double value) {
 
 void LocalSearches::Transfer(Archive& archive) {
   archive(coordinates_, random_, best_, best_is_unexplored_, kind_, descent_, separable_,
-          tried_separable_, start_, best_at_start_, run_best_, recent_bests_, reach_, ends_,
-          fruitless_descents_);
+          tried_separable_, start_, run_best_, recent_bests_, reach_, ends_, fruitless_descents_);
 }
 
 }  // namespace natgrad

@@ -29,6 +29,7 @@ class LocalSearches {
   bool busy() const { return !current().finished(); }
 
   // Begins the next search if none is busy. Nothing while the search needs a result.
+  // A search may begin with a point that has a result, which WithDistinctPoints then answers.
   std::optional<Point> Propose(Ticket ticket);
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome, double rival);
   void Withdraw(Ticket ticket) { current().Withdraw(ticket); }
@@ -76,7 +77,6 @@ class LocalSearches {
 
   // Of the current search.
   Eigen::VectorXd start_;
-  Found best_at_start_;  // Which need not be evaluated again.
   double run_best_ = kInfinity;
   std::deque<double> recent_bests_;  // At each of the latest iterations.
 
