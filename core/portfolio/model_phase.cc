@@ -116,6 +116,7 @@ class ModelPhase final : public ForwardingOptimizer {
     Distribution distribution = inner().Describe();
     distribution.updates += planned_results_;
     if (!ModelsLead()) return distribution;
+    distribution.population = 1;  // The models are updated with each result.
     distribution.results_used = evidence_.result_count();
     if (plan_.planner.center()) distribution.center = plan_.planner.center();
     return distribution;

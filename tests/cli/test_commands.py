@@ -95,6 +95,7 @@ def test_a_session_from_creation_to_deletion(cli, server, monkeypatch):
     assert shown["distribution"]["gaussian"]["variables"] == ["x"]
     text = cli("show", "job").stdout
     assert "real-portfolio (chosen by auto)" in text
+    assert re.search(r"updates +25\n +results used +25\n +population +1\n", text)
     assert shown["progress"]["stop_message"] in text
     assert re.search(r"^seed +1$", text, re.MULTILINE)
     assert float(re.search(r"\n  x +(\S+)", text)[1]) == shown["best_trial"]["params"]["x"]["real"]

@@ -19,11 +19,9 @@ import { graphPanel } from "./interaction_graph.js";
 /** @param {Snapshot} snapshot */
 function summaryOf({ overview, distribution: { algorithm, population, updates, restarts } }) {
   const active = overview.session.progress.state === "SESSION_STATE_ACTIVE";
-  // The models of real-portfolio propose one point at a time.
-  const size =
-    algorithm === "real-portfolio" ? "" : `with a population of ${formatCount(population)}, `;
   return (
-    `${active ? "Sampling now" : "The search"}: ${algorithm}, ${size}` +
+    `${active ? "Sampling now" : "The search"}: ${algorithm}, ` +
+    `with a population of ${formatCount(population)}, ` +
     `after ${counted(updates, "update")} and ${counted(restarts, "restart")}.`
   );
 }

@@ -186,8 +186,10 @@ TEST(ModelPhaseTest, HandsOverWhenTheBudgetAllowsAndTheSuccessorPolishes) {
                 SumOnSmallBall);
   driver.optimizer().SetBudget(5000);
   EXPECT_NE(driver.optimizer().Prepare(1), nullptr);
+  EXPECT_EQ(driver.optimizer().Describe().population, 1);
   driver.Run(900);
   EXPECT_EQ(driver.optimizer().Prepare(1), nullptr);
+  EXPECT_GT(driver.optimizer().Describe().population, 1);
   EXPECT_NEAR(driver.best().value, 6 - std::sqrt(6) / 2, 1e-8);
 }
 
