@@ -91,9 +91,12 @@ def report_target(name: str, arguments: argparse.Namespace, target: float, noise
         len(stop.points) - 1 - [problem.value(x) <= target for x in stop.points].index(True)
         for stop in true_stops
     ]
-    wait = f"{statistics.median(waits):.0f}" if waits else ""
+    lengths = [len(stop.points) for stop in true_stops]
+    medians = " | ".join(
+        f"{statistics.median(each):.0f}" if each else "" for each in (lengths, waits)
+    )
     false_stops = len(stops) - len(true_stops)
-    print(f"| {name} | {noise} | {target} | {len(true_stops)} | {false_stops} | {wait} |")
+    print(f"| {name} | {noise} | {target} | {len(true_stops)} | {false_stops} | {medians} |")
     return false_stops <= MAX_WRONG_SHARE * len(runs)
 
 
@@ -122,8 +125,8 @@ def main() -> int:
     arguments = parser.parse_args()
     if min(arguments.seeds, arguments.budget, arguments.workers) < 1:
         parser.error("--seeds, --budget and --workers must be at least 1")
-    print("| Space | Noise | Target | True stops | False stops | Median wait |")
-    print("|" + " --- |" * 6)
+    print("| Space | Noise | Target | True stops | False stops | Evaluations | Wait |")
+    print("|" + " --- |" * 7)
     passed = [
         report_target(name, arguments, target, noise)
         for name in arguments.problems

@@ -24,11 +24,12 @@ constexpr int kVariationSamples = 5;
 // optimism spends steps on infeasible points. At the end, caution lands just inside the limits.
 constexpr std::array kOptimisms = {0.0, 0.3, 1.0};
 constexpr double kSoberFactor = 0.3;
-constexpr std::array kCautions = {0.0, 0.2, 1.0};
+constexpr std::array kCautions = {0.0, 0.1, 0.3};
 constexpr std::array kEndingCautions = {1.0, 2.0};
 // The anchor may be infeasible. Caution grows with each infeasible descent, so that the best
 // feasible result, which is what a user who stops early gets, stays close behind it.
-constexpr double kCautionPerInfeasibleDescent = 0.1;
+constexpr double kCautionPerInfeasibleDescent = 0.04;
+constexpr double kEndingCautionPerInfeasibleDescent = 0.1;
 constexpr double kGreatestAddedCaution = 3;
 // Added to every step until a result is feasible.
 constexpr double kCautionUntilFeasible = 1;
@@ -42,6 +43,9 @@ constexpr double kShortStepOptimism = 2;
 constexpr double kCrawlShare = 0.25;
 constexpr Attitude kDaring{.optimism = 0.3, .caution = -0.5};
 constexpr double kDaringGainFactor = 3;
+// After more infeasible descents in a row than this, the next one must try to land inside.
+constexpr int kMaxDaringMisses = 6;
+constexpr int kMaxEndingDaringMisses = 1;
 
 // A descent counts as this many more stalls if the models expect no gain from it.
 constexpr int kHopelessStalls = 2;
@@ -124,8 +128,9 @@ class LocalStep {
     // With discrete variables a step is short once the levels are found, which is no crawl.
     if (coordinates_.discrete_dimension() > 0) return std::nullopt;
     // Every other step of the ending, and those after infeasible ones, must land inside.
+    const int max_misses = context_.ending ? kMaxEndingDaringMisses : kMaxDaringMisses;
     if (ShareOfRadius(descent.offset) >= kCrawlShare || !context_.merit.any_feasible() ||
-        region_.infeasible_descents() > 1 || (context_.ending && random_.Below(2) == 0)) {
+        region_.infeasible_descents() > max_misses || (context_.ending && random_.Below(2) == 0)) {
       return std::nullopt;
     }
     const double needed = kDaringGainFactor * std::max(gain, objective().Roughness());
@@ -183,16 +188,23 @@ class LocalStep {
     if (models_.limit_count() > 0) attitude.optimism *= kSoberFactor;
     if (context_.ending) attitude.optimism *= kSoberFactor;
     attitude.caution = context_.ending ? OneOf(kEndingCautions) : OneOf(kCautions);
-    attitude.caution += std::min(kCautionPerInfeasibleDescent * region_.infeasible_descents(),
-                                 kGreatestAddedCaution);
+    const double per_miss =
+        context_.ending ? kEndingCautionPerInfeasibleDescent : kCautionPerInfeasibleDescent;
+    attitude.caution += std::min(per_miss * region_.infeasible_descents(), kGreatestAddedCaution);
     return attitude;
   }
 
   std::optional<Candidate> Solve(const Box& box, Attitude attitude, int samples) const {
     if (!context_.merit.any_feasible()) attitude.caution += kCautionUntilFeasible;
     if (!coordinates_.choices().empty()) samples = std::max(samples, kChoiceSamples);
-    return StepSolver(coordinates_, models_, objective(), context_.evidence, random_)
-        .Solve(box, attitude, samples);
+    StepSolver solver(coordinates_, models_, objective(), context_.evidence, random_);
+    std::optional<Candidate> best = solver.Solve(box, attitude, samples);
+    if (!best || best->violation == 0 || ShareOfRadius(best->offset) >= kCrawlShare) return best;
+    // No point keeps the limits with their margins, which are least beside the known results. A
+    // step there would teach nothing, so one that may keep the limits is better.
+    attitude.caution = kDaring.caution;
+    std::optional<Candidate> daring = solver.Solve(box, attitude, samples);
+    return daring && daring->violation == 0 ? daring : best;
   }
 
   bool IsCovered(const Candidate& candidate) const {

@@ -154,11 +154,13 @@ Eigen::VectorXd StepSolver::Descend(const Eigen::VectorXd& start, int first_free
   subspace.units = (box_.upper - box_.lower)(subspace.free) / 2;
 
   Eigen::VectorXd scaled = start(subspace.free).cwiseQuotient(subspace.units);
-  if (Violation(start) > 0) {
-    scaled = ReduceViolation(subspace, scaled);
-    if (Violation(subspace.Expand(scaled)) > 0) return subspace.Expand(scaled);
-  }
-  return subspace.Expand(ReduceScore(subspace, scaled));
+  if (Violation(start) > 0) scaled = ReduceViolation(subspace, scaled);
+  Eigen::VectorXd restored = subspace.Expand(scaled);
+  Eigen::VectorXd improved = subspace.Expand(ReduceScore(subspace, scaled));
+  // Reducing the sum of squares stalls where limits meet at a sharp angle. The second solve
+  // linearizes each limit, and so may get inside although it began outside.
+  const double violation = Violation(restored);
+  return violation == 0 || Violation(improved) < violation ? improved : restored;
 }
 
 SmoothProblem StepSolver::ProblemIn(const Subspace& subspace) const {
