@@ -33,6 +33,8 @@ constexpr double kEndingCautionPerInfeasibleDescent = 0.1;
 constexpr double kGreatestAddedCaution = 3;
 // Added to every step until a result is feasible.
 constexpr double kCautionUntilFeasible = 1;
+// The models' deviations count points in flight as known, which is too hopeful for a margin.
+constexpr double kCautionFactorWithFlights = 2.5;
 
 // A descent shorter than this share of the radius teaches the models little, and may give way to a
 // bolder one. Without limits, that is one with more optimism.
@@ -183,11 +185,16 @@ class LocalStep {
     return numbers[random_.Below(kCount)];
   }
 
+  double CautionFactor() const {
+    return context_.evidence.flights().empty() ? 1 : kCautionFactorWithFlights;
+  }
+
   Attitude DescentAttitude() const {
     Attitude attitude{.optimism = objective().is_sum_of_squares() ? 0 : OneOf(kOptimisms)};
     if (models_.limit_count() > 0) attitude.optimism *= kSoberFactor;
     if (context_.ending) attitude.optimism *= kSoberFactor;
-    attitude.caution = context_.ending ? OneOf(kEndingCautions) : OneOf(kCautions);
+    attitude.caution =
+        context_.ending ? OneOf(kEndingCautions) : CautionFactor() * OneOf(kCautions);
     const double per_miss =
         context_.ending ? kEndingCautionPerInfeasibleDescent : kCautionPerInfeasibleDescent;
     attitude.caution += std::min(per_miss * region_.infeasible_descents(), kGreatestAddedCaution);
@@ -195,7 +202,7 @@ class LocalStep {
   }
 
   std::optional<Candidate> Solve(const Box& box, Attitude attitude, int samples) const {
-    if (!context_.merit.any_feasible()) attitude.caution += kCautionUntilFeasible;
+    if (!context_.merit.any_feasible()) attitude.caution += CautionFactor() * kCautionUntilFeasible;
     if (!coordinates_.choices().empty()) samples = std::max(samples, kChoiceSamples);
     StepSolver solver(coordinates_, models_, objective(), context_.evidence, random_);
     std::optional<Candidate> best = solver.Solve(box, attitude, samples);
