@@ -1,9 +1,13 @@
-"""Generates the package natgrad.v1 from the protos when the client is built.
+"""Adds to the client, when it is built, the package natgrad.v1 and perhaps the natgrad program.
+
+The program comes from the installed tree that $NATGRAD_BUNDLE names, and the wheel is then for the
+platform $NATGRAD_BUNDLE_PLATFORM, such as manylinux_2_28_x86_64.
 
 protoc's own Python output refuses any runtime older than that protoc. So protoc gives only the
 descriptors and the type stubs, and each module is a few lines that load a descriptor.
 """
 
+import os
 import shutil
 import tempfile
 from importlib.resources import files
@@ -54,7 +58,21 @@ def generate(protos: Path, output: Path) -> None:
         (output / f"{module_path(file.name)}.py").write_text(text)
 
 
-class GenerateMessages(BuildHookInterface):
+def bundle(tree: Path, platform: str, build_data: dict[str, Any]) -> None:
+    """Has the wheel install `tree` under the environment's prefix."""
+    if not (tree / "bin/natgrad").is_file():
+        raise RuntimeError(f"NATGRAD_BUNDLE: {tree} holds no bin/natgrad")
+    # `pip install --target` silently drops a top-level lib/, but keeps libexec/.
+    for part in tree.iterdir():
+        if part.name == "bin":
+            build_data["shared_scripts"].update({str(file): file.name for file in part.iterdir()})
+        else:
+            build_data["shared_data"][str(part)] = part.name
+    build_data["tag"] = f"py3-none-{platform}"
+    build_data["pure_python"] = False
+
+
+class AddGeneratedFiles(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         root = Path(self.root)
         # An sdist carries its own copy of the protos.
@@ -70,6 +88,8 @@ class GenerateMessages(BuildHookInterface):
             shutil.copytree(output / PACKAGE, root / "src" / PACKAGE)
         else:
             build_data["force_include"][str(output / PACKAGE)] = PACKAGE
+        if tree := os.environ.get("NATGRAD_BUNDLE"):
+            bundle(Path(tree).resolve(), os.environ["NATGRAD_BUNDLE_PLATFORM"], build_data)
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         self._scratch.cleanup()

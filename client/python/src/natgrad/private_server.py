@@ -3,7 +3,6 @@
 import os
 import re
 import select
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,8 +12,9 @@ from concurrent.futures import Future
 from typing import IO
 
 from natgrad import _arguments as check
+from natgrad._program import find_program
 from natgrad.client import Client, connect
-from natgrad.errors import FailedPreconditionError, UnavailableError, invalid
+from natgrad.errors import UnavailableError, invalid
 
 Location = str | os.PathLike[str]
 
@@ -35,7 +35,8 @@ def start_server(data: Location | None = None, *, binary: Location | None = None
     """Starts `natgrad serve` on a free loopback port, and connects to it.
 
     It keeps its sessions in the folder `data`, or else in memory. It ends when the client is closed
-    or Python ends. `binary` defaults to $NATGRAD_BINARY, or else to `natgrad` on the PATH.
+    or Python ends. `binary` defaults to $NATGRAD_BINARY, or else to the program that was installed
+    with this package, or else to `natgrad` on the PATH.
     """
     store = ["--in-memory"] if data is None else [f"--data={_path('data', data)}"]
     command = [_find(binary), "serve", "--listen", "127.0.0.1:0", "--http", "off", *store]
@@ -78,14 +79,8 @@ def _path(field: str, given: Location) -> str:
 
 
 def _find(binary: Location | None) -> str:
-    name = _path("binary", binary or os.environ.get("NATGRAD_BINARY") or "natgrad")
-    if found := shutil.which(name):
-        return found
-    raise FailedPreconditionError(
-        f"found no program {name!r} to start a server with. Install natgrad's Debian package, or "
-        "run scripts/build in its source folder and set NATGRAD_BINARY to build/bin/natgrad. "
-        "To use a server that is running, set NATGRAD_SERVER to its HOST:PORT"
-    )
+    given = binary or os.environ.get("NATGRAD_BINARY")
+    return find_program(_path("binary", given) if given else None)
 
 
 def _launch(command: list[str], log: IO[bytes]) -> "subprocess.Popen[bytes]":
