@@ -4,6 +4,7 @@ import functools
 import multiprocessing
 import os
 import queue
+import signal
 import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
@@ -26,6 +27,13 @@ def _complete(future: Future[Any], call: Callable[[], Any]) -> None:
             future.set_result(call())
         except BaseException as error:
             future.set_exception(error)
+
+
+def _prepare_process() -> None:
+    # Ctrl-C reaches every process of a terminal's job, and each would print a traceback.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _end_with_parent()
 
 
 def _end_with_parent() -> None:
@@ -123,5 +131,5 @@ class Processes(Threads):
                 raise RuntimeError("the executor has been shut down")
             # Forking a process that has threads, as gRPC does, can deadlock.
             context = multiprocessing.get_context("spawn")
-            self._pools[thread] = ProcessPoolExecutor(1, context, _end_with_parent)
+            self._pools[thread] = ProcessPoolExecutor(1, context, _prepare_process)
             return self._pools[thread].submit(callable, self._f)

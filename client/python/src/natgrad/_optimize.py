@@ -4,7 +4,7 @@ import contextlib
 import functools
 import logging
 import time
-from collections.abc import Generator
+from collections.abc import Awaitable, Callable, Generator
 from concurrent.futures import Future
 from typing import TYPE_CHECKING
 
@@ -40,6 +40,9 @@ EXIT_SECONDS = 5.0
 # Results beyond this, as with long lists of residuals, go one by one: a request has a limit.
 MOST_BATCH_BYTES = 8 << 20
 
+# Sees each answer of the server before its trials start, and says whether to stop.
+StopRule = Callable[[session_pb2.Progress], Awaitable[bool]]
+
 
 async def optimize(
     session: "AsyncSession",
@@ -47,6 +50,7 @@ async def optimize(
     progress: bool | None,
     max_failures: object,
     checks_function: bool = False,
+    should_stop: StopRule | None = None,
 ) -> OptimizeResult:
     limit = None if max_failures is None else check.whole("max_failures", max_failures, least=1)
     with contextlib.closing(slots):
@@ -54,7 +58,7 @@ async def optimize(
         if checks_function:
             await check_function(session, slots)
         with contextlib.closing(ProgressBar(await session._read(), progress)) as bar:
-            await _Loop(session, slots, bar, Failures(limit)).run()
+            await _Loop(session, slots, bar, Failures(limit), should_stop).run()
     state = await session._read()
     return summarize(state, await session._best_of(state), session._nearest_of(state))
 
@@ -63,12 +67,18 @@ class _Loop:
     """Ctrl-C can come at any line, so a trial enters one field before it leaves another."""
 
     def __init__(
-        self, session: "AsyncSession", slots: Slots, bar: ProgressBar, failures: Failures
+        self,
+        session: "AsyncSession",
+        slots: Slots,
+        bar: ProgressBar,
+        failures: Failures,
+        should_stop: StopRule | None,
     ) -> None:
         self._session = session
         self._slots = slots
         self._bar = bar
         self._failures = failures
+        self._should_stop = should_stop
         self._unanswered: service_pb2.TellAndAskRequest | None = None
         # Each trial with its message, since f may change the arrays of `trial.params` in place.
         self._held: dict[Trial, trial_pb2.Trial] = {}
@@ -107,6 +117,9 @@ class _Loop:
             response, trials = await self._exchange(free)
             progress = response.progress
             self._bar.show(progress)
+            if self._should_stop and await self._should_stop(progress):
+                await self._stop_early()
+                return False
             stopped = progress.state == session_pb2.SESSION_STATE_STOPPED
             if stopped and not self._held:
                 self._failures.check(0, nothing_completed_at_end=progress.completed == 0)
@@ -119,6 +132,14 @@ class _Loop:
         await self._slots.wait(self._running, pause)
         self._collect()
         return True
+
+    async def _stop_early(self) -> None:
+        """Lets the running evaluations end, and gives back the trials that have not begun."""
+        while unfinished := [future for future in self._running if not future.done()]:
+            await self._slots.wait(unfinished, LONGEST_WAIT_SECONDS)
+        self._collect()
+        await self._tell_each()
+        await self._wind_up(reachable=True)
 
     def _start(self, trial: Trial) -> None:
         if trial.attempt > 1:
