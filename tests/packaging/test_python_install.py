@@ -1,6 +1,7 @@
-"""The Python client, installed as users install it, runs a search outside the checkout."""
+"""The Python package, installed as users install it, runs a search outside the checkout."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from uv import find_uv_bin
 ROOT = Path(__file__).resolve().parents[2]
 PROJECT = tomllib.loads((ROOT / "client/python/pyproject.toml").read_text())["project"]
 OLDEST = [requirement.replace(">=", "==") for requirement in PROJECT["dependencies"]]
+UV = find_uv_bin()
 
 MAIN_JOB = """
 import asyncio, math, sys, unittest
@@ -44,49 +46,160 @@ result = ng.minimize(lambda t: t["n"], {"n": ng.Integer(3, 9)}, binary=sys.argv[
 assert result.x == {"n": 3}
 assert ng.__file__.startswith(sys.prefix)
 """
+PRIVATE_JOB = """
+import natgrad as ng
+assert ng.minimize(lambda t: t["n"], {"n": ng.Integer(3, 9)}).x == {"n": 3}
+"""
+WITHOUT_SERVER = """
+import natgrad as ng, unittest
+with unittest.TestCase().assertRaisesRegex(ng.FailedPreconditionError, "(?s)alone.*pip install"):
+    ng.minimize(lambda t: t["n"], {"n": ng.Integer(3, 9)})
+"""
+# Compiling takes minutes, so this compiler launcher takes the objects of the checkout's build.
+# Configuring, generating and linking are real.
+REUSE_OBJECTS = f"""
+for argument; do
+  built="{ROOT}/build/$argument"
+  [ "$previous" = -o ] && [ -f "$built" ] && exec cp "$built" "$argument"
+  previous=$argument
+done
+exec "$@"
+"""
 
 
-def run(*command, cwd):
-    environment = {name: x for name, x in os.environ.items() if not name.startswith("PYTHON")}
-    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+def attempt(*command, cwd, **variables):
+    inherited = {
+        name: x for name, x in os.environ.items() if not name.startswith(("PYTHON", "NATGRAD"))
+    }
+    return subprocess.run(
+        command,
+        cwd=cwd,
+        env=inherited | {name: str(x) for name, x in variables.items()},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        start_new_session=True,  # Keeps the build's notices off the developer's terminal.
+    )
+
+
+def run(*command, cwd, **variables):
+    done = attempt(*command, cwd=cwd, **variables)
+    assert done.returncode == 0, done.stdout
+    return done.stdout
+
+
+def write_program(path, script):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
+    return path
 
 
 @pytest.fixture(scope="module")
-def sources(tmp_path_factory):
-    """Made from a copy of the sources, so that nothing generated in the checkout helps."""
-    folder = tmp_path_factory.mktemp("sources")
-    copy = folder / "repository"
-    generated = shutil.ignore_patterns("__pycache__", "dist")
-    for part in ("client/python", "proto"):
-        shutil.copytree(ROOT / part, copy / part, ignore=generated)
-    shutil.rmtree(copy / "client/python/src/natgrad/v1", ignore_errors=True)
-    shutil.copy(ROOT / "pyproject.toml", copy)
+def repository(tmp_path_factory):
+    """A copy of the sources, so that nothing generated in the checkout helps."""
+    copy = tmp_path_factory.mktemp("repository")
+    listed = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT)
+    for name in listed.split("\0"):
+        if (ROOT / name).is_file():
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, copy / name)
     run("git", "init", cwd=copy)
     run("git", "add", ".", cwd=copy)
     author = ["-c", "user.name=test", "-c", "user.email=test@localhost", "-c", "commit.gpgsign=no"]
     run("git", *author, "commit", "--message", "Copy", cwd=copy)
-    run(
-        find_uv_bin(), "build", "--python", sys.executable, "-o", folder, cwd=copy / "client/python"
-    )
+    return copy
+
+
+@pytest.fixture(scope="module")
+def client_sources(repository, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("client")
+    run(UV, "build", "--python", sys.executable, "-o", folder, cwd=repository / "client/python")
     return {
-        "wheel": next(folder.glob("*.whl")),
+        "wheel": next(folder.glob("*-py3-none-any.whl")),
         "sdist": next(folder.glob("*.tar.gz")),
-        "git": f"git+{copy.as_uri()}",
+        "git": f"git+{repository.as_uri()}#subdirectory=client/python",
     }
+
+
+@pytest.fixture(scope="module")
+def quick_build(tmp_path_factory):
+    launcher = write_program(tmp_path_factory.mktemp("launcher") / "reuse", REUSE_OBJECTS)
+    return {"CMAKE_CXX_COMPILER_LAUNCHER": launcher, "LDFLAGS": "-fuse-ld=mold"}
+
+
+@pytest.fixture
+def python(tmp_path):
+    """The Python of a new environment, which is never activated."""
+    run(UV, "venv", "--python", sys.executable, "venv", cwd=tmp_path)
+    return tmp_path / "venv/bin/python"
+
+
+@pytest.fixture
+def pip(python, tmp_path):
+    """uv is many times quicker, so it installs the dependencies."""
+    run(UV, "pip", "install", "--python", python, "pip", *PROJECT["dependencies"], cwd=tmp_path)
+    return [str(python), "-m", "pip", "install", "--no-compile"]
+
+
+@pytest.fixture
+def other_natgrad(tmp_path):
+    """A folder for the PATH, whose natgrad fails."""
+    return write_program(tmp_path / "other/natgrad", "echo the other natgrad >&2; exit 1").parent
 
 
 @pytest.mark.parametrize("versions", ["newest", "oldest"])
 @pytest.mark.parametrize("source", ["wheel", "sdist", "git"])
-def test_the_main_job(sources, source, versions, start_server, natgrad_binary, tmp_path):
-    uv, python = find_uv_bin(), tmp_path / "venv/bin/python"
-    run(uv, "venv", "--python", sys.executable, "venv", cwd=tmp_path)
-    # uv is many times quicker, so pip gets only the one line that the manual gives.
-    if (source, versions) == ("git", "newest"):
-        run(uv, "pip", "install", "--python", python, "pip", cwd=tmp_path)
-        run(python, "-m", "pip", "install", "--no-compile", sources[source], cwd=tmp_path)
-    else:
-        pins = OLDEST if versions == "oldest" else ["--upgrade"]
-        run(uv, "pip", "install", "--python", python, sources[source], *pins, cwd=tmp_path)
+def test_the_client_alone_runs_the_main_job(
+    client_sources, source, versions, python, start_server, natgrad_binary, tmp_path
+):
+    pins = OLDEST if versions == "oldest" else ["--upgrade"]
+    run(UV, "pip", "install", "--python", python, client_sources[source], *pins, cwd=tmp_path)
     server = start_server(in_memory=True)
     run(python, "-c", MAIN_JOB, server.address, natgrad_binary, cwd=tmp_path)
+
+
+def test_pip_installs_the_server_too(repository, pip, python, quick_build, other_natgrad, tmp_path):
+    run(*pip, f"git+{repository.as_uri()}", cwd=tmp_path, **quick_build)
+    assert "natgrad" in run(python.with_name("natgrad"), "--help", cwd=tmp_path)
+    run(python, "-c", PRIVATE_JOB, cwd=tmp_path, PATH=other_natgrad)
+    chosen = attempt(
+        python, "-c", PRIVATE_JOB, cwd=tmp_path, NATGRAD_BINARY=other_natgrad / "natgrad"
+    )
+    assert "did not start: the other natgrad" in chosen.stdout
+
+
+def test_a_wheel_made_from_the_sdist_holds_the_server(
+    repository, quick_build, other_natgrad, tmp_path
+):
+    run(UV, "build", "--python", sys.executable, "-o", tmp_path, cwd=repository, **quick_build)
+    [wheel] = tmp_path.glob("natgrad-*-py3-none-linux_*.whl")
+    for installer in ([sys.executable, "-m", "pip"], [UV, "pip"]):
+        target = tmp_path / f"target-of-{Path(installer[0]).name}"
+        options = ["--no-deps", "--no-compile", "--target", target]
+        run(*installer, "install", *options, wheel, cwd=tmp_path, UV_PYTHON=sys.executable)
+        run(sys.executable, "-c", PRIVATE_JOB, cwd=tmp_path, PYTHONPATH=target, PATH=other_natgrad)
+
+
+def test_without_a_library_pip_installs_the_client_alone_and_says_so(
+    repository, pip, python, start_server, natgrad_binary, tmp_path
+):
+    in_terminal = ["script", "--quiet", "--return", "--command", shlex.join([*pip, "."])]
+    shown = run(*in_terminal, os.devnull, cwd=repository, PKG_CONFIG_LIBDIR=tmp_path)
+    assert "installing the client alone" in shown
+    assert "CMake Error" in shown
+    run(python, "-c", WITHOUT_SERVER, cwd=tmp_path, PATH="")
+    server = start_server(in_memory=True)
+    run(python, "-c", MAIN_JOB, server.address, natgrad_binary, cwd=tmp_path)
+
+
+def test_a_compile_error_fails_the_install(repository, python, tmp_path):
+    # CMake's own trials of the compiler pass.
+    script = 'case "$*" in *natgrad_*) echo the compiler broke; exit 1;; esac; exec "$@"'
+    launcher = write_program(tmp_path / "broken", script)
+    install = [UV, "pip", "install", "--python", python, "--editable", "."]
+    done = attempt(*install, cwd=repository, CMAKE_CXX_COMPILER_LAUNCHER=launcher)
+    assert done.returncode != 0
+    assert "the server did not compile" in done.stdout
+    assert "the compiler broke" in done.stdout

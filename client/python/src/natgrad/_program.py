@@ -1,20 +1,42 @@
 """Finds the `natgrad` program, or says how to get one."""
 
 import shutil
+import sys
 from importlib import metadata
 
 from natgrad.errors import FailedPreconditionError
 
+USE_RUNNING_SERVER = "To use a server that is running, set NATGRAD_SERVER to its HOST:PORT"
+
+
+def require_linux() -> None:
+    if sys.platform != "linux":
+        raise FailedPreconditionError(
+            "natgrad's server runs only on Linux, so a private one cannot be started here. Run "
+            "`natgrad serve` on a Linux machine, in Docker or in WSL, as docs/install.md in "
+            f"natgrad's source folder describes. {USE_RUNNING_SERVER}, and give no `data`"
+        )
+
 
 def find_program(given: str | None) -> str:
     """The program given, or else the one installed with this package, or else the PATH's."""
+    require_linux()
     for name in [given] if given else [*_installed_paths(), "natgrad"]:
         if found := shutil.which(name):
             return found
+    if given:
+        raise FailedPreconditionError(
+            f"found no program {given!r} to start a server with. Correct `binary` or "
+            "NATGRAD_BINARY, or leave both out to use the installed program"
+        )
     raise FailedPreconditionError(
-        f"found no program {name!r} to start a server with. Install natgrad's Debian package, or "
-        "run scripts/build in its source folder and set NATGRAD_BINARY to build/bin/natgrad. "
-        "To use a server that is running, set NATGRAD_SERVER to its HOST:PORT"
+        "found no program 'natgrad' to start a server with: the client was installed alone. "
+        "To get one, do one of these in natgrad's source folder (see docs/install.md there):\n"
+        "- On any Linux, without root: activate the conda environment of docs/building.md, "
+        "and run `pip install .` with this Python.\n"
+        "- On Debian 12: run scripts/build, and set NATGRAD_BINARY to build/bin/natgrad.\n"
+        "- Install a wheel that scripts/package has made, with `pip install --force-reinstall`.\n"
+        f"{USE_RUNNING_SERVER}"
     )
 
 

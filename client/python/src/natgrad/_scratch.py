@@ -8,6 +8,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from natgrad._program import require_linux
+
 logger = logging.getLogger("natgrad")
 
 PREFIX = "natgrad-minimize-"
@@ -21,6 +23,7 @@ class ScratchFolder:
     """A private folder in the working directory, since a cluster wipes TMPDIR when a job ends."""
 
     def __init__(self) -> None:
+        require_linux()
         import fcntl  # The rest of the package also runs on Windows.
 
         try:
