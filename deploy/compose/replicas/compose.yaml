@@ -1,6 +1,7 @@
-# Two replicas on PostgreSQL, behind one address. Run ./make-secrets.sh first.
+# Two replicas on PostgreSQL, behind one address. Build the image and run ./make-secrets.sh first.
 x-replica: &replica
   image: natgrad
+  pull_policy: never  # The image is in no public registry.
   command:
     - serve
     - --listen=0.0.0.0:7070

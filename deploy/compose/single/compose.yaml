@@ -2,6 +2,7 @@
 services:
   natgrad:
     image: natgrad
+    pull_policy: never  # The image is in no public registry.
     build: ../../..
     ports:
       - "${NATGRAD_BIND:-127.0.0.1}:7070:7070"
