@@ -55,8 +55,8 @@ def is_missing(given: object) -> bool:
 
 def number(field: str, given: Any, missing: float | None = None) -> float:
     """`missing` stands in for "no value". Without it, that is refused."""
-    if type(given) is float:
-        return given
+    if isinstance(given, float):  # As numpy's float64 is.
+        return float(given)
     scalar = _from_tensor(field, given)
     if isinstance(scalar, np.generic | np.ndarray) and scalar.size == 1:
         scalar = None if np.ma.is_masked(scalar) else scalar.item()

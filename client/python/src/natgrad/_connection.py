@@ -1,14 +1,13 @@
 """Calls to one server, repeated through its outages."""
 
 import asyncio
-import contextlib
 import copy
+import os
 import random
 import threading
 import time
-import uuid
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from typing import Any, TypeVar
 
 import grpc
@@ -41,7 +40,12 @@ CHANNEL_OPTIONS = (
     ("grpc.enable_http_proxy", 0),
     # Notices a host that vanished. gRPC servers forbid more than one ping in five minutes.
     ("grpc.keepalive_time_ms", 360_000),
+    # Both cost time in every call. `Connection` repeats calls itself, and nothing reads channelz.
+    ("grpc.enable_retries", 0),
+    ("grpc.enable_channelz", 0),
 )
+# What gRPC may raise in a call whose channel is closed.
+CLOSED_CHANNEL_ERRORS = (ValueError, grpc.RpcError, grpc.aio.UsageError, asyncio.CancelledError)
 
 
 class _Default(int):
@@ -53,7 +57,7 @@ DEFAULT_RETRY_SECONDS = _Default(120)
 
 
 def new_request_id() -> str:
-    return uuid.uuid4().hex
+    return os.urandom(16).hex()
 
 
 # How gRPC reports a connection that died in mid-call, or a stream that a proxy has reset.
@@ -124,6 +128,7 @@ class Connection(ABC):
         self._retry_timeout = retry_timeout
         self._metadata = (("authorization", f"Bearer {token}"),) if token else ()
         self._channel = channel
+        self._unary_methods: dict[str, Any] = {}  # By path.
         self._closed = threading.Event()
 
     @abstractmethod
@@ -174,18 +179,20 @@ class Connection(ABC):
         outage = None
         while True:
             try:
-                with self._while_open():
-                    call = self._channel.unary_stream(
-                        SERVICE + method, type(request).SerializeToString, response.FromString
-                    )(request, metadata=self._metadata)
-                    try:
-                        while (message := await self._read(call)) is not None:
-                            outage = None
-                            yield message
-                        return
-                    finally:
-                        call.cancel()
-            except grpc.RpcError as error:
+                call = self._channel.unary_stream(
+                    SERVICE + method, type(request).SerializeToString, response.FromString
+                )(request, metadata=self._metadata)
+                try:
+                    while (message := await self._read(call)) is not None:
+                        outage = None
+                        yield message
+                    return
+                finally:
+                    call.cancel()
+            except CLOSED_CHANNEL_ERRORS as error:
+                self._require_open()
+                if not isinstance(error, grpc.RpcError):
+                    raise
                 outage = outage or Outage(self.address, self._retry_timeout)
                 await self.sleep(outage.pause_after(error, in_stream=True))
 
@@ -209,23 +216,23 @@ class Connection(ABC):
     async def _attempt(
         self, path: str, request: Message, response: type[Response], timeout: float, wait: bool
     ) -> Response:
-        with self._while_open():
-            method = self._channel.unary_unary(
-                path, type(request).SerializeToString, response.FromString
-            )
+        try:
+            method = self._unary_methods.get(path)
+            if method is None:
+                method = self._unary_methods[path] = self._channel.unary_unary(
+                    path, type(request).SerializeToString, response.FromString
+                )
             answer: Response = await self._answer(
                 method(request, timeout=timeout, metadata=self._metadata, wait_for_ready=wait)
             )
-            return answer
-
-    @contextlib.contextmanager
-    def _while_open(self) -> Generator[None, None, None]:
-        try:
-            yield
-        except (ValueError, grpc.RpcError, grpc.aio.UsageError, asyncio.CancelledError):
-            if self._closed.is_set():
-                raise FailedPreconditionError("the client is closed") from None
+        except CLOSED_CHANNEL_ERRORS:
+            self._require_open()
             raise
+        return answer
+
+    def _require_open(self) -> None:
+        if self._closed.is_set():
+            raise FailedPreconditionError("the client is closed") from None
 
 
 class BlockingConnection(Connection):

@@ -96,6 +96,8 @@ def _raised(error: Exception, trial: Trial) -> Outcome:
 
 
 def _returned(returned: Any, trial: Trial) -> Outcome:
+    if isinstance(returned, float):
+        return Outcome(trial_pb2.Result(value=returned).SerializeToString())
     try:
         result = _as_result(returned)
         rest = 0 if result.interruption is None else _rest(trial, None)

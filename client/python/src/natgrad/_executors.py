@@ -47,15 +47,6 @@ def _end_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-class CallingThread(Executor):
-    """Suits debuggers, and simulators that need the main thread."""
-
-    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        future: Future[Any] = Future()
-        future.set_result(fn(*args, **kwargs))
-        return future
-
-
 class Threads(Executor):
     """Unlike a ThreadPoolExecutor, it lets Python exit after Ctrl-C while calls still run."""
 

@@ -37,6 +37,8 @@ class Failures:
             logger.log(level, "trial %d failed%s:\n%s", trial.id, hint, outcome.error)
             self._in_a_row += 1
             self._last = outcome.error
+        elif self._has_worked and not self._in_a_row:
+            return  # Whatever the result holds, it changes nothing.
         elif not outcome.message(trial).HasField("interruption"):
             self._has_worked = True
             self._in_a_row = 0

@@ -4,10 +4,10 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Iterable, Sequence
+import weakref
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
-from weakref import WeakValueDictionary
 
 from natgrad._arguments import MAX_BATCH
 from natgrad._blocking import finish
@@ -34,7 +34,27 @@ class _Holding:
     due: float = math.inf
     # Weak, because a program that has dropped a trial, as after an exception in a notebook, will
     # not tell it. Renewing that lease for ever would keep the session from ending.
-    trials: WeakValueDictionary[int, Trial] = field(default_factory=WeakValueDictionary)
+    trials: dict[int, weakref.ref[Trial]] = field(default_factory=dict)
+
+    def drop(self, lease: service_pb2.Lease | trial_pb2.Result) -> bool:
+        """Returns whether the program still had a trial of that id.
+
+        A later attempt, or another trial of that id, stays: another thread may already hold it.
+        """
+        reference = self.trials.get(lease.trial_id)
+        trial = reference() if reference else None
+        if trial is None:
+            self.trials.pop(lease.trial_id, None)
+            return False
+        if lease.attempt in (0, trial.attempt) and lease.ticket in ("", trial.ticket):
+            del self.trials[trial.id]
+        return True
+
+    def leases(self) -> list[service_pb2.Lease]:
+        """Of the trials that the program still has. The others are forgotten."""
+        kept = [trial for reference in self.trials.values() if (trial := reference())]
+        self.trials = {trial.id: weakref.ref(trial) for trial in kept}
+        return list(map(lease_of, kept))
 
 
 class LeaseKeeper:
@@ -45,7 +65,8 @@ class LeaseKeeper:
 
     def __init__(self, connection: BlockingConnection) -> None:
         self._connection = connection
-        self._changed = threading.Condition()  # Guards the fields below.
+        self._lock = threading.RLock()  # Guards the fields below.
+        self._changed = threading.Condition(self._lock)
         self._holdings: dict[SessionKey, _Holding] = {}
         self._running = False
         self._was_starved = False
@@ -60,21 +81,25 @@ class LeaseKeeper:
         """
         return self._kept_last_trial and not self._was_starved
 
-    def note_told(self, session: SessionKey, results: Sequence[trial_pb2.Result]) -> None:
-        with self._changed:
-            holding = self._holdings.get(session, _Holding())
+    def drop_told(self, session: SessionKey, results: Iterable[trial_pb2.Result]) -> None:
+        """As `drop`, and learns from the results whether this client `is_reliable`."""
+        with self._lock:
+            holding = self._holdings.get(session) or _Holding()
             self._note_delay(holding)
             for result in results:
-                self._kept_last_trial = result.trial_id in holding.trials
+                self._kept_last_trial = holding.drop(result)
 
     def _note_delay(self, holding: _Holding) -> None:
         if time.monotonic() > holding.due + holding.interval:
             self._was_starved = True
 
     def hold(self, session: SessionKey, trials: list[Trial], lease_seconds: float) -> None:
-        with self._changed:
-            holding = self._holdings.setdefault(session, _Holding())
-            holding.trials.update((trial.id, trial) for trial in trials)
+        with self._lock:
+            holding = self._holdings.get(session)
+            if holding is None:
+                holding = self._holdings[session] = _Holding()
+            for trial in trials:
+                holding.trials[trial.id] = weakref.ref(trial)
             holding.interval = lease_seconds / RENEWALS_PER_LEASE
             due = time.monotonic() + holding.interval
             if due < holding.due:
@@ -87,24 +112,17 @@ class LeaseKeeper:
     def drop(
         self, session: SessionKey, leases: Iterable[service_pb2.Lease | trial_pb2.Result]
     ) -> None:
-        """Another thread may already hold a later attempt, or another trial of that id."""
-        with self._changed:
-            trials = self._holdings.get(session, _Holding()).trials
-            for lease in leases:
-                trial = trials.get(lease.trial_id)
-                if (
-                    trial
-                    and lease.attempt in (0, trial.attempt)
-                    and lease.ticket in ("", trial.ticket)
-                ):
-                    del trials[lease.trial_id]
+        with self._lock:
+            if holding := self._holdings.get(session):
+                for lease in leases:
+                    holding.drop(lease)
 
     def drop_session(self, session: SessionKey) -> None:
-        with self._changed:
+        with self._lock:
             self._holdings.pop(session, None)
 
     def close(self) -> None:
-        with self._changed:
+        with self._lock:
             self._holdings.clear()
             self._changed.notify()
         finish(self._connection.close())
@@ -122,13 +140,13 @@ class LeaseKeeper:
                 self._retry_soon(session)
 
     def _wait_until_due(self) -> tuple[SessionKey, list[service_pb2.Lease]] | None:
-        with self._changed:
+        with self._lock:
             while self._holdings:
                 session, holding = min(self._holdings.items(), key=lambda item: item[1].due)
                 now = time.monotonic()
                 if holding.due > now:
                     self._changed.wait(min(holding.due - now, threading.TIMEOUT_MAX))
-                elif leases := list(map(lease_of, holding.trials.values())):
+                elif leases := holding.leases():
                     self._note_delay(holding)
                     holding.due = now + holding.interval
                     return session, leases
@@ -150,7 +168,7 @@ class LeaseKeeper:
         self.drop(session, (lease for lease in leases if lease.trial_id in lost))
 
     def _retry_soon(self, session: SessionKey) -> None:
-        with self._changed:
+        with self._lock:
             if holding := self._holdings.get(session):
                 holding.due = min(holding.due, time.monotonic() + RETRY_SECONDS)
 

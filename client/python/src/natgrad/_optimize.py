@@ -105,10 +105,12 @@ class _Loop:
                 logger.warning("optimize keeps its results and goes on trying: %s", error)
 
     async def _step(self) -> bool:
-        now = time.monotonic()
-        self._rests_until = [end for end in self._rests_until if end > now]
+        pause = LONGEST_WAIT_SECONDS
+        if self._rests_until:
+            now = time.monotonic()
+            self._rests_until = [end for end in self._rests_until if end > now]
+            pause = min([pause, *(end - now for end in self._rests_until)])
         free = self._slots.count() - len(self._running) - len(self._rests_until)
-        pause = min([LONGEST_WAIT_SECONDS, *(end - now for end in self._rests_until)])
         is_full = free <= 0 or self._failures.in_doubt(len(self._running))
         if is_full and self._unanswered is None:
             await self._tell_each()

@@ -99,12 +99,16 @@ class Outbox:
             return entries
 
     def discard(self, results: Iterable[trial_pb2.Result]) -> None:
-        """Removes the files of these results, and then the folders if they are empty."""
+        """Removes the files of these results, and then the folders if they are empty.
+
+        An interruption has no file, and does not replace a result that is kept for its trial.
+        """
         with self._lock:
             if not self._files:
                 return
+            files = (self._file(each) for each in results if not each.HasField("interruption"))
             with contextlib.suppress(OSError):
-                for file in self._files.intersection(map(self._file, results)):
+                for file in self._files.intersection(files):
                     self._files.remove(file)
                     file.unlink(missing_ok=True)
                 self._folder.rmdir()

@@ -84,7 +84,8 @@ class Sender:
             request_id=new_request_id(),
         )
         response = await self._connection.call("Tell", request, service_pb2.TellResponse)
-        return self._settle(results, response.acknowledgements)
+        self._settle(results, response.acknowledgements)
+        return list(map(decode_acknowledgement, response.acknowledgements))
 
     async def import_trials(
         self, trials: list[service_pb2.ImportedTrial], request_id: str
@@ -98,7 +99,8 @@ class Sender:
         response = await self._connection.call(
             "ImportTrials", request, service_pb2.ImportTrialsResponse
         )
-        return self._settle([], response.acknowledgements)
+        self._settle([], response.acknowledgements)
+        return list(map(decode_acknowledgement, response.acknowledgements))
 
     async def deliver(self, unsent: Unsent) -> Acknowledgement | None:
         """Sends one result, whatever has become of its trial. None if it is of no use."""
@@ -151,22 +153,21 @@ class Sender:
     def _forget(self, results: Sequence[trial_pb2.Result]) -> None:
         """These results need no more care."""
         self._leases.drop(self._key, results)
-        self.outbox.discard(each for each in results if not each.HasField("interruption"))
+        self.outbox.discard(results)
 
     def _settle(
         self,
         results: Sequence[trial_pb2.Result],
         answers: Sequence[trial_pb2.Acknowledgement],
         level: int = logging.WARNING,
-    ) -> list[Acknowledgement]:
-        self._leases.note_told(self._key, results)
-        self._forget(results)
+    ) -> None:
+        self._leases.drop_told(self._key, results)
+        self.outbox.discard(results)
         for answer in answers:
             if answer.note:
                 logger.log(
                     level, "session %r, trial %d: %s", self._key.name, answer.trial_id, answer.note
                 )
-        return [decode_acknowledgement(answer) for answer in answers]
 
 
 def concerns_one_result(error: NatgradError) -> bool:

@@ -21,13 +21,33 @@ from natgrad._evaluation import (
     killed,
     without_secrets,
 )
-from natgrad._executors import CallingThread, ProcessDied, Processes, ProcessKilled, Threads
+from natgrad._executors import ProcessDied, Processes, ProcessKilled, Threads
 from natgrad.errors import EvaluationError, invalid
 from natgrad.trial import Trial
 
 RECOUNT_SECONDS = 2.0
 
-Pending = Future[Outcome] | asyncio.Future[Outcome]
+
+class Evaluated:
+    """An evaluation that ran in the calling thread, and so needs none of a future's locks."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        self.outcome = outcome
+
+    def done(self) -> bool:
+        return True
+
+    def cancel(self) -> bool:
+        return False
+
+    def cancelled(self) -> bool:
+        return False
+
+    def exception(self) -> None:
+        return None
+
+
+Pending = Future[Outcome] | asyncio.Future[Outcome] | Evaluated
 
 
 def _usable_cpus() -> int:
@@ -93,17 +113,19 @@ class BlockingSlots(Slots):
         super().__init__(f, workers, executor)
         if self._is_coroutine:
             raise invalid("f", "is a coroutine function, which needs the client of connect_async")
-        if executor is None and self._count == 1:
-            self._executor = CallingThread()
+        # The calling thread suits debuggers, and simulators that need the main thread.
+        self._in_calling_thread = executor is None and self._count == 1
 
     def _submit(self, trial: Trial) -> Pending:
+        if self._in_calling_thread:
+            return Evaluated(evaluate(self._f, trial))
         return self._executor.submit(evaluate, self._f, trial)
 
     async def wait(self, running: Collection[Any], seconds: float) -> None:
-        if running:
-            concurrent.futures.wait(running, seconds, concurrent.futures.FIRST_COMPLETED)
-        else:
+        if not running:
             time.sleep(seconds)
+        elif not self._in_calling_thread:
+            concurrent.futures.wait(running, seconds, concurrent.futures.FIRST_COMPLETED)
 
 
 class AsyncioSlots(Slots):
@@ -126,6 +148,8 @@ class AsyncioSlots(Slots):
 
 def outcome_of(future: Pending, trial: Trial) -> Outcome:
     """Of an evaluation that has ended. Raises if the executor is at fault."""
+    if isinstance(future, Evaluated):
+        return future.outcome
     if future.cancelled():
         return interrupted("the executor cancelled it", trial)
     error = future.exception()

@@ -42,9 +42,12 @@ def encode_numbers(field: str, given: object, missing: float | None = None) -> s
 
 def decode(value: space_pb2.Value) -> Any:
     match kind := value.WhichOneof("kind"):
+        case "real":
+            return value.real
         case "array":
-            values = np.array(value.array.values[:], dtype=np.float64)
-            return values.reshape(tuple(value.array.shape) or -1)
+            array = value.array
+            values = np.array(array.values[:], dtype=np.float64)
+            return values.reshape(shape[:]) if (shape := array.shape) else values
         case "spins":
             return 2 * _unpack(value.spins) - 1
         case "bits":
@@ -56,6 +59,8 @@ def decode(value: space_pb2.Value) -> Any:
 
 def decode_point(point: Mapping[str, space_pb2.Value], names: tuple[str, ...]) -> dict[str, Any]:
     """A map on the wire has no order, so `names` restores that of the space."""
+    if not point:
+        return {}
     return {name: decode(point[name]) for name in names if name in point}
 
 

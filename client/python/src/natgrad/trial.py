@@ -108,13 +108,14 @@ class Acknowledgement:
 
 
 def decode_trial(message: trial_pb2.Trial, session_name: str, names: tuple[str, ...]) -> Trial:
+    metrics = message.metrics
     return Trial(
         id=message.id,
         state=decode_state(message.state),
         params=_values.decode_point(message.params, names),
         value=message.value if message.HasField("value") else None,
-        constraints=list(message.constraints),
-        metrics=dict(sorted(message.metrics.items())),
+        constraints=message.constraints[:],
+        metrics=dict(sorted(metrics.items())) if metrics else {},
         gradient=_values.decode_point(message.gradient, names),
         feasible=message.feasible,
         reason=message.reason,
@@ -123,7 +124,7 @@ def decode_trial(message: trial_pb2.Trial, session_name: str, names: tuple[str, 
         imported=message.imported,
         worker=message.worker,
         start_time=decode_time(message.start_time),
-        end_time=decode_time(message.end_time),
+        end_time=decode_time(message.end_time) if message.HasField("end_time") else None,
         session_name=session_name,
         ticket=message.ticket,
         failure_kind=_FAILURE_KINDS.get(message.failure_kind, "unknown"),
@@ -136,9 +137,8 @@ def decode_state(state: trial_pb2.TrialState) -> TrialState:
 
 
 def decode_time(message: Timestamp) -> datetime | None:
-    if not message.ByteSize():
-        return None
-    return datetime.fromtimestamp(message.seconds + message.nanos / 1e9, timezone.utc)
+    seconds = message.seconds + message.nanos / 1e9
+    return datetime.fromtimestamp(seconds, timezone.utc) if seconds else None
 
 
 def decode_acknowledgement(message: trial_pb2.Acknowledgement) -> Acknowledgement:
@@ -152,9 +152,7 @@ def as_result(path: str, given: object) -> Result:
     return Result(*check.pair(path, "a Result or a pair that ends in the value", given))
 
 
-def _flat_residuals(path: str, given: ArrayLike | None) -> list[float]:
-    if given is None:
-        return []
+def _flat_residuals(path: str, given: ArrayLike) -> list[float]:
     residuals = check.array(path, given, math.nan)
     if not 0 < residuals.size <= check.MAX_RESIDUALS:
         limit = check.MAX_RESIDUALS
@@ -166,24 +164,26 @@ def encode_outcome(prefix: str, result: Result) -> trial_pb2.Result:
     """All of a result but the trial that it belongs to. A number that is missing becomes NaN."""
     if result.failure is not None and result.interruption is not None:
         raise invalid(f"{prefix}interruption", "cannot be given together with a failure")
-    metrics = check.named(f"{prefix}metrics", result.metrics)
-    gradient = check.named(f"{prefix}gradient", result.gradient)
-    value = result.value
-    return trial_pb2.Result(
-        value=None if value is None else check.number(f"{prefix}value", value, math.nan),
-        constraints=check.numbers(f"{prefix}constraints", result.constraints, math.nan),
-        metrics={
-            name: check.number(f"{prefix}metrics[{name!r}]", x, math.nan)
-            for name, x in metrics.items()
-        },
-        gradient={
-            name: _values.encode_numbers(f"{prefix}gradient[{name!r}]", x, math.nan)
-            for name, x in gradient.items()
-        },
-        residuals=_flat_residuals(f"{prefix}residuals", result.residuals),
-        failure=None if result.failure is None else check.reason(result.failure),
-        interruption=None if result.interruption is None else check.reason(result.interruption),
-    )
+    message = trial_pb2.Result()
+    if result.value is not None:
+        message.value = check.number(f"{prefix}value", result.value, math.nan)
+    if result.constraints is not None:
+        path = f"{prefix}constraints"
+        message.constraints.extend(check.numbers(path, result.constraints, math.nan))
+    if result.metrics is not None:
+        for name, x in check.named(f"{prefix}metrics", result.metrics).items():
+            message.metrics[name] = check.number(f"{prefix}metrics[{name!r}]", x, math.nan)
+    if result.gradient is not None:
+        for name, part in check.named(f"{prefix}gradient", result.gradient).items():
+            path = f"{prefix}gradient[{name!r}]"
+            message.gradient[name].CopyFrom(_values.encode_numbers(path, part, math.nan))
+    if result.residuals is not None:
+        message.residuals.extend(_flat_residuals(f"{prefix}residuals", result.residuals))
+    if result.failure is not None:
+        message.failure = check.reason(result.failure)
+    if result.interruption is not None:
+        message.interruption = check.reason(result.interruption)
+    return message
 
 
 def encode_result(prefix: str, result: Result, session_name: str) -> trial_pb2.Result:
