@@ -67,6 +67,20 @@ def test_minimize_and_a_private_server(run):
     run("python-optimize", "", ["result.fun", "start_server"], "assert len(table) == 100")
 
 
+def test_a_callback_and_a_loop_of_searches(run):
+    after = "assert result.nfev == 100"
+    assert run("python-optimize", "", ["StopIteration", "interrupted"], after).startswith("1 ")
+
+
+def test_coming_from_scipy(run):
+    run("python-scipy", "", ["rosen"], "assert np.allclose(result.x, [0.786, 0.618], atol=0.01)")
+
+
+def test_plots(run, reader):
+    run("notebooks", "import matplotlib\nmatplotlib.use('agg')", ["def beam", "savefig"], "")
+    assert (reader.folder / "beam.png").stat().st_size > 0
+
+
 def test_optuna(run):
     after = """
 study.optimize(lambda trial: trial.suggest_float("x", 0, 1), n_trials=5)

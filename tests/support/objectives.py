@@ -34,3 +34,12 @@ def typo(trial):
 
 def residuals_of_a_line(trial):
     return ng.Result(residuals=[trial["x"] - 1, trial["x"] - 2])
+
+
+def distance_from(x, center):
+    """A function of an array, as SciPy's users write it."""
+    return float(((x - center) ** 2).sum())
+
+
+def first_element(x):
+    return x[0]

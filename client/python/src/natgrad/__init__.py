@@ -25,6 +25,7 @@ from natgrad.limit import Limit
 from natgrad.model import LearnedModel, Polynomial
 from natgrad.optimize_result import OptimizeResult
 from natgrad.overview import Attempt, Improvement, Moment, Overview, TrialSample
+from natgrad.plots import plot_limits, plot_parameters, plot_progress, plot_residuals
 from natgrad.private_server import start_server
 from natgrad.progress import Budget, Estimate, Progress, SessionState, Update
 from natgrad.session import Session
@@ -115,5 +116,9 @@ __all__ = [
     "connect",
     "connect_async",
     "minimize",
+    "plot_limits",
+    "plot_parameters",
+    "plot_progress",
+    "plot_residuals",
     "start_server",
 ]

@@ -108,7 +108,9 @@ class Processes(Threads):
             return pool.submit(call).result()
         except BrokenExecutor:
             with self._lock:
-                self._pools.pop(thread, None)
+                # Whoever takes the pool shuts it down. Two threads would close its pipes twice.
+                if self._pools.pop(thread, None) is None:
+                    raise ProcessKilled("the executor has been shut down") from None
         pool.shutdown()  # This collects the exit code.
         code = process.exitcode or 0
         if -code in OUTSIDE_SIGNALS:

@@ -1,31 +1,44 @@
 """A whole search in one call."""
 
 import contextlib
+import logging
 import secrets
 from collections.abc import Callable, Mapping
 from typing import Any, SupportsIndex
 
+from numpy.typing import ArrayLike
+
 from natgrad import _spec
 from natgrad._blocking import finish
-from natgrad._optimize import optimize
+from natgrad._callback import Callback
+from natgrad._ctrl_c import SECOND_PRESS_SECONDS, CtrlC
+from natgrad._history import read_history
+from natgrad._optimize import EXIT_SECONDS, optimize
+from natgrad._problem import Problem, read_problem
 from natgrad._scratch import ScratchFolder
 from natgrad._slots import BlockingSlots
+from natgrad.async_session import AsyncSession
 from natgrad.client import Client
-from natgrad.errors import NatgradError
-from natgrad.optimize_result import OptimizeResult
+from natgrad.errors import NatgradError, NotFoundError, invalid
+from natgrad.optimize_result import OptimizeResult, summarize
 from natgrad.private_server import Location, client_for, needs_private_server
 from natgrad.session import Session
 from natgrad.space import Parameter
-from natgrad.trial import Trial
 from natgrad.v1 import session_pb2
+
+logger = logging.getLogger("natgrad")
 
 LIMITS = ("max_evaluations", "target", "max_duration")
 
 
 def minimize(
-    f: Callable[[Trial], Any],
-    space: Mapping[str, Parameter],
+    f: Callable[..., Any] | None = None,
+    space: Mapping[str, Parameter] | ArrayLike | None = None,
+    args: Any = (),
     *,
+    x0: ArrayLike | Mapping[str, Any] | None = None,
+    bounds: Any = None,
+    callback: Callable[..., Any] | None = None,
     max_evaluations: SupportsIndex | None = None,
     workers: SupportsIndex | None = None,
     executor: Any = None,
@@ -35,9 +48,19 @@ def minimize(
     name: str | None = None,
     data: Location | None = None,
     binary: Location | None = None,
+    fun: Callable[..., Any] | None = None,
     **settings: Any,
 ) -> OptimizeResult:
     """Creates a session with the `settings` of `Client.create_session`, and optimizes `f` in it.
+
+    `minimize(f, space)` calls `f(trial, *args)`. `minimize(f, x0, bounds=, constraints=)` calls
+    `f(x, *args)` with an array, as SciPy does, and `fun` is SciPy's name for `f`. Without a budget,
+    the first runs until it has converged, and the second for 500 evaluations for each variable.
+
+    `x0` is evaluated first. `callback(xk)` or `callback(intermediate_result)` gets the best point
+    whenever results have come, and may raise StopIteration or return True to stop.
+
+    Ctrl-C makes the call return the best so far, with `success` False. A second Ctrl-C raises.
 
     `server` is HOST:PORT or a client, by default $NATGRAD_SERVER. Without one, `start_server` gives
     a private one for this call. With the same `data` folder, or the same `server` and `name`, a
@@ -46,39 +69,89 @@ def minimize(
     Without `data`, a private server keeps its results in a new folder. That is deleted at a normal
     end. After Ctrl-C or a crash it stays, and a message says how to go on from it.
     """
-    slots = BlockingSlots(f, workers, executor)
+    if f is not None and fun is not None:
+        raise invalid("fun", "is another name for f, so give only one of them")
     settings["max_evaluations"] = max_evaluations
+    problem = read_problem(fun if f is None else f, space, args, x0, bounds, settings)
+    observer = None if callback is None else Callback(callback, problem)
+    slots = BlockingSlots(problem.function, workers, executor)
     is_private = needs_private_server(server, data)
     if name is None:
         name = "minimize" if is_private else f"minimize-{secrets.token_hex(6)}"
-    scratch = ScratchFolder() if is_private and data is None else None
-    keeps_results = False
+
+    with CtrlC() as ctrl_c, contextlib.ExitStack() as cleanup:
+        keeps_results = False
+        if is_private and data is None:
+            scratch = ScratchFolder()
+            cleanup.callback(lambda: scratch.close(keep=keeps_results))
+            data = scratch.path
+        client = client_for(server, data, binary)
+        if client is not server:
+            cleanup.enter_context(client)
+        session = _open_session(client, name, problem, is_private)._twin
+
+        async def should_stop(latest: session_pb2.Progress) -> bool:
+            if ctrl_c.was_pressed:  # `f` has caught the KeyboardInterrupt.
+                raise KeyboardInterrupt
+            return observer is not None and await observer.should_stop(session, latest)
+
+        keeps_results = True  # Until it is known better, as a second Ctrl-C may come at any line.
+        result = None
+        try:
+            with ctrl_c.interrupting():
+                if not ctrl_c.was_pressed:
+                    search = optimize(
+                        session,
+                        slots,
+                        progress,
+                        max_failures,
+                        checks_function=True,
+                        should_stop=should_stop,
+                    )
+                    result = finish(search)
+        except Exception:
+            keeps_results = is_private and _may_have_results(session)
+            raise
+        if result is None:
+            session = session._hurried(EXIT_SECONDS)
+            result = finish(_result_so_far(session))
+            keeps_results = _may_have_results(session)
+        else:
+            keeps_results = False
+        with contextlib.suppress(NatgradError):  # The result matters more than its plots.
+            result._keep_history(finish(read_history(session)))
+
+    if problem.array_size is not None:
+        result.update(x=result.trial and problem.x_of(result.trial), nit=result.nfev)
+    if ctrl_c.was_pressed:
+        _mark_stopped(result, "interrupted", "interrupted by Ctrl-C")
+        logger.warning(
+            "natgrad.minimize was interrupted, and returns what it has. To end the program, press "
+            "Ctrl-C again within %d seconds",
+            SECOND_PRESS_SECONDS,
+        )
+    elif observer and observer.has_stopped:
+        _mark_stopped(result, "callback", "stopped by the callback")
+    return result
+
+
+def _open_session(client: Client, name: str, problem: Problem, is_private: bool) -> Session:
+    settings = dict(problem.settings)
     try:
-        client = client_for(server, scratch.path if scratch else data, binary)
-        with contextlib.nullcontext() if client is server else client:
-            if is_private:
-                session = _open_private_session(client, name, space, settings)
-            else:
-                session = client.create_session(name, space, **settings)
-            try:
-                return finish(
-                    optimize(session._twin, slots, progress, max_failures, checks_function=True)
-                )
-            except BaseException:
-                keeps_results = True  # A second Ctrl-C may cut the next line short.
-                keeps_results = scratch is not None and _may_have_results(session)
-                raise
-    finally:
-        if scratch:
-            scratch.close(keep=keeps_results)
+        client.session(name)
+    except NotFoundError:
+        if default := problem.default_evaluations():
+            settings["max_evaluations"] = default
+    else:
+        if is_private:
+            return _resume_private_session(client, name, problem.space, settings)
+    return client.create_session(name, problem.space, **settings)
 
 
-def _open_private_session(
+def _resume_private_session(
     client: Client, name: str, space: Mapping[str, Parameter], settings: dict[str, Any]
 ) -> Session:
-    """On resuming, a limit stands unless the program now gives another than it did before."""
-    if name not in (session.name for session in client.sessions()):
-        return client.create_session(name, space, **settings)
+    """A limit stands unless the program now gives another than it did before."""
     given = _spec.encode_budget(*(settings.pop(limit, None) for limit in LIMITS))
     session = client.create_session(name, space, **settings)
     stored = finish(session._twin._read())
@@ -91,8 +164,23 @@ def _open_private_session(
     return session
 
 
-def _may_have_results(session: Session) -> bool:
+async def _result_so_far(session: AsyncSession) -> OptimizeResult:
     try:
-        return session.progress.completed > 0
+        state = await session._read()
+        return summarize(state, await session._best_of(state), session._nearest_of(state))
+    except NatgradError as error:
+        raise KeyboardInterrupt("the best result so far could not be read") from error
+
+
+def _mark_stopped(result: OptimizeResult, status: str, cause: str) -> None:
+    message = f"{cause} after {result.nfev} evaluation{'' if result.nfev == 1 else 's'}"
+    if result.trial is None and result.nfev:
+        message += "; no trial is feasible"
+    result.update(success=False, status=status, message=message)
+
+
+def _may_have_results(session: AsyncSession) -> bool:
+    try:
+        return finish(session.progress()).completed > 0
     except NatgradError:
         return True

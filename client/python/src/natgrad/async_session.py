@@ -22,7 +22,9 @@ from natgrad._dataframe import to_dataframe
 from natgrad._leases import LeaseKeeper, SessionKey
 from natgrad._optimize import optimize
 from natgrad._sender import Sender
+from natgrad._session_display import session_html
 from natgrad._slots import AsyncioSlots
+from natgrad._trial_list import TrialList
 from natgrad.analysis import Analysis, decode_analysis
 from natgrad.distribution import Distribution, decode_distribution
 from natgrad.errors import (
@@ -94,6 +96,9 @@ class AsyncSession:
     def __repr__(self) -> str:
         return f"<natgrad.AsyncSession {self.name!r} at {self._connection.address}>"
 
+    def _repr_html_(self) -> str:
+        return session_html(self)
+
     async def optimize(
         self,
         f: Callable[[Trial], Any],
@@ -127,9 +132,8 @@ class AsyncSession:
             renews=self._leases.is_reliable,
             request_id=new_request_id(),
         )
-        return await self._take(
-            await self._connection.call("Ask", request, service_pb2.AskResponse), wait
-        )
+        response = await self._connection.call("Ask", request, service_pb2.AskResponse)
+        return TrialList(await self._take(response, wait))
 
     async def tell(
         self,
@@ -295,7 +299,7 @@ class AsyncSession:
             check.INT64_MAX if limit is None else check.whole("limit", limit, check.INT64_MAX),
             residuals=check.flag("residuals", residuals),
         )
-        return [self._decode(message) async for page in pages for message in page]
+        return TrialList([self._decode(message) async for page in pages for message in page])
 
     async def to_dataframe(
         self,
@@ -491,6 +495,12 @@ class AsyncSession:
         view = copy.copy(self)
         view._connection = self._connection.hurried(seconds)
         view._sender = self._sender.through(view._connection)
+        return view
+
+    def _without_event_loop(self) -> "AsyncSession":
+        """The same handle for reading, whose calls block. A display or a plot cannot await."""
+        view = copy.copy(self)
+        view._connection = self._leases._connection
         return view
 
     async def _prepare_to_ask(self) -> None:

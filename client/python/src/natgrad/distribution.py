@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from natgrad import _values
+from natgrad._display import ShownAsFields
 from natgrad.model import LearnedModel, decode_model
 from natgrad.v1 import distribution_pb2
 
 
-@dataclass(frozen=True, eq=False)
-class Gaussian:
+@dataclass(frozen=True, eq=False, repr=False)
+class Gaussian(ShownAsFields):
     """In search coordinates, where each variable's first standard deviation is 1.
 
     `axis_lengths` and `correlations` are None past 200 variables.
@@ -25,8 +26,8 @@ class Gaussian:
     correlations: NDArray[np.float64] | None
 
 
-@dataclass(frozen=True, eq=False)
-class Distribution:
+@dataclass(frozen=True, eq=False, repr=False)
+class Distribution(ShownAsFields):
     """`center` is the mean or the most likely point. `marginals` holds, by variable, the
     probability of each option: -1 then +1 for a spin, 0 then 1 for a bit."""
 

@@ -1,19 +1,24 @@
 """What `minimize` and `optimize` return."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from natgrad import _display
 from natgrad.limit import Limit, decode_limit, describe_nearest
 from natgrad.progress import decode_progress
 from natgrad.trial import Trial
 from natgrad.v1 import session_pb2
 
+if TYPE_CHECKING:
+    from natgrad._history import History
+
 
 class OptimizeResult(dict[str, Any]):
     """As SciPy's: each field is both an attribute and a key.
 
-    `x` holds the best parameters by name. Without a feasible trial, `x`, `fun` and `trial` are
-    None, and `nearest` is the trial that misses its `limits` by the least. With one, `limits` are
-    those that may bind. `nfev` counts the whole session, so also other workers and earlier runs.
+    `x` holds the best parameters by name, or is an array if `f` takes one. Without a feasible
+    trial, `x`, `fun` and `trial` are None, and `nearest` is the trial that misses its `limits` by
+    the least. With one, `limits` are those that may bind. `nfev` counts the whole session, so also
+    other workers and earlier runs.
     """
 
     x: Any
@@ -26,6 +31,8 @@ class OptimizeResult(dict[str, Any]):
     nearest: Trial | None
     limits: list[Limit]
     session_name: str
+    # For the plots, since the server of `minimize` ends with the call. It is not one of the keys.
+    _history: "History | None" = None
 
     def __getattr__(self, name: str) -> Any:
         if name not in self:
@@ -39,10 +46,13 @@ class OptimizeResult(dict[str, Any]):
         return list(self)
 
     def __repr__(self) -> str:
-        texts = {key: repr(value) for key, value in self.items()}
-        texts["limits"] = "; ".join(map(str, self.get("limits", ())))
-        shown = [key for key, text in texts.items() if text and key not in ("trial", "nearest")]
-        return "\n".join(f"{key:>12}: {texts[key]}" for key in shown)
+        return _display.result_text(self)
+
+    def _repr_html_(self) -> str:
+        return _display.result_html(self)
+
+    def _keep_history(self, history: "History") -> None:
+        vars(self)["_history"] = history
 
 
 def summarize(

@@ -7,6 +7,7 @@ from datetime import datetime
 import numpy as np
 from numpy.typing import NDArray
 
+from natgrad._display import ShownAsFields
 from natgrad.progress import Progress, decode_progress
 from natgrad.trial import TrialState, decode_state, decode_time
 from natgrad.v1 import overview_pb2
@@ -41,8 +42,8 @@ class Moment:
     probabilities: dict[str, float]
 
 
-@dataclass(frozen=True, eq=False)
-class TrialSample:
+@dataclass(frozen=True, eq=False, repr=False)
+class TrialSample(ShownAsFields):
     """Evenly spaced trials as columns, with NaN for what one lacks and a choice as its index.
 
     `variables` holds up to 12 of the space's `variable_count`.
@@ -69,8 +70,8 @@ class Attempt:
     end_time: datetime | None
 
 
-@dataclass(frozen=True, eq=False)
-class Overview:
+@dataclass(frozen=True, eq=False, repr=False)
+class Overview(ShownAsFields):
     """Each list has its oldest entry first. `attempts` are those of the newest trials."""
 
     progress: Progress

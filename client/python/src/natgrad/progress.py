@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 
+from natgrad._display import ShownAsFields
 from natgrad.limit import Limit, decode_limit
 from natgrad.trial import Trial
 from natgrad.v1 import session_pb2
@@ -44,7 +45,7 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Progress:
+class Progress(ShownAsFields):
     """`evaluations` counts against the budget. `elapsed` is the seconds in which trials ran.
 
     `best_estimate` is what `best_value` rests on in a noisy session, and None in any other.
@@ -72,7 +73,7 @@ class Progress:
 
 
 @dataclass(frozen=True)
-class Budget:
+class Budget(ShownAsFields):
     """None is no limit. `max_duration` is in seconds."""
 
     max_evaluations: int | None

@@ -42,6 +42,9 @@ class Session:
     def __repr__(self) -> str:
         return f"<natgrad.Session {self.name!r} at {self._twin._connection.address}>"
 
+    def _repr_html_(self) -> str:
+        return self._twin._repr_html_()
+
     def optimize(
         self,
         f: Callable[[Trial], Any],

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, timezone
 from enum import Enum
 from typing import Any, SupportsFloat, SupportsIndex
@@ -12,7 +12,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from numpy.typing import ArrayLike, NDArray
 
 from natgrad import _arguments as check
-from natgrad import _values
+from natgrad import _display, _values
 from natgrad.errors import NotFoundError, invalid
 from natgrad.v1 import trial_pb2
 
@@ -40,7 +40,7 @@ _FAILURE_KINDS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Trial:
     """A point and what had become of it when it was read. `trial[name]` is one parameter.
 
@@ -53,21 +53,27 @@ class Trial:
     state: TrialState
     params: dict[str, Any]
     value: float | None
-    constraints: list[float] = field(repr=False)
-    metrics: dict[str, float] = field(repr=False)
-    gradient: dict[str, Any] = field(repr=False)
-    feasible: bool = field(repr=False)
-    reason: str = field(repr=False)
-    seed: int = field(repr=False)
-    attempt: int = field(repr=False)
-    imported: bool = field(repr=False)
-    worker: str = field(repr=False)
-    start_time: datetime | None = field(repr=False)
-    end_time: datetime | None = field(repr=False)
-    session_name: str = field(repr=False)
-    ticket: str = field(default="", repr=False)
-    failure_kind: str | None = field(default=None, repr=False)
-    residuals: NDArray[np.float64] | None = field(default=None, repr=False)
+    constraints: list[float]
+    metrics: dict[str, float]
+    gradient: dict[str, Any]
+    feasible: bool
+    reason: str
+    seed: int
+    attempt: int
+    imported: bool
+    worker: str
+    start_time: datetime | None
+    end_time: datetime | None
+    session_name: str
+    ticket: str = ""
+    failure_kind: str | None = None
+    residuals: NDArray[np.float64] | None = None
+
+    def __repr__(self) -> str:
+        return _display.trial_text(self)
+
+    def _repr_html_(self) -> str:
+        return _display.trial_html(self)
 
     def __getitem__(self, name: str) -> Any:
         if name not in self.params:

@@ -1,10 +1,11 @@
 """How well the measurements of a calibration determine its parameters."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from natgrad import _display
 from natgrad.errors import FailedPreconditionError
 from natgrad.v1 import uncertainty_pb2
 
@@ -32,7 +33,7 @@ class _NoEstimateError(FailedPreconditionError, KeyError):
     """A dict's missing key, for a reason that the server gave."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Uncertainty:
     """The linearized uncertainty of the best fit. Variables have names such as "k1" or "x[3]".
 
@@ -46,17 +47,23 @@ class Uncertainty:
 
     values: dict[str, float]
     standard_errors: dict[str, float]
-    correlations: dict[str, dict[str, float]] = field(repr=False)
+    correlations: dict[str, dict[str, float]]
     unidentified: list[str]
     at_bound: list[str]
     held: list[str]
     refusal: str | None
     refusal_message: str
     trial_id: int | None
-    residuals: NDArray[np.float64] = field(repr=False)
+    residuals: NDArray[np.float64]
     residual_deviation: float | None
     degrees_of_freedom: int
     results_used: int
+
+    def __repr__(self) -> str:
+        return _display.uncertainty_text(self)
+
+    def _repr_html_(self) -> str:
+        return _display.uncertainty_html(self)
 
 
 def decode_uncertainty(message: uncertainty_pb2.Uncertainty) -> Uncertainty:

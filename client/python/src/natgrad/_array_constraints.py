@@ -1,0 +1,115 @@
+"""SciPy's forms of a constraint, as numbers that hold when they are at most 0."""
+
+import functools
+import operator
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from natgrad import _arguments as check
+from natgrad.errors import invalid
+
+NO_DERIVATIVES = "natgrad does not use the derivatives of a constraint, so leave them out"
+NO_EQUALITIES = (
+    "is an equality, which no trial would meet exactly. Give it a tolerance, as in "
+    "NonlinearConstraint(fun, -1e-3, 1e-3), or solve it for one variable inside f"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class ArrayConstraint:
+    """lower <= function(x, *args) <= upper, for each element."""
+
+    path: str
+    function: Callable[..., Any]
+    args: tuple[Any, ...]
+    lower: NDArray[np.float64]
+    upper: NDArray[np.float64]
+
+    def excesses(self, x: NDArray[np.float64]) -> list[float]:
+        """For each element, how far it is below a finite lower limit, then above an upper one."""
+        values = check.array(self.path, self.function(x, *self.args), missing=np.nan).ravel()
+        if self.lower.size not in (1, values.size):
+            raise invalid(self.path, f"gave {values.size} numbers for {self.lower.size} limits")
+        excesses = []
+        for value, lower, upper in np.broadcast(values, self.lower, self.upper):
+            if lower > -np.inf:
+                excesses.append(float(lower - value))
+            if upper < np.inf:
+                excesses.append(float(value - upper))
+        return excesses
+
+
+def are_limits_on_metrics(constraints: object) -> bool:
+    """Whether this is the dict that `create_session` takes, whose values are pairs."""
+    return isinstance(constraints, Mapping) and not (
+        isinstance(constraints.get("type"), str) or callable(constraints.get("fun"))
+    )
+
+
+def read_constraints(given: Any, size: int) -> list[ArrayConstraint]:
+    """From one of SciPy's constraints, or a list of them, on `size` variables."""
+    if isinstance(given, Mapping) or not np.iterable(given):
+        return [_read("constraints", given, size)]
+    listed = check.listed("constraints", given)
+    return [_read(f"constraints[{index}]", each, size) for index, each in enumerate(listed)]
+
+
+def _read(path: str, given: Any, size: int) -> ArrayConstraint:
+    if isinstance(given, Mapping):
+        return _read_dict(path, given)
+    if not (hasattr(given, "lb") and hasattr(given, "ub")):
+        raise check.expected(path, "a dict, a NonlinearConstraint or a LinearConstraint", given)
+    if np.any(getattr(given, "keep_feasible", False)):
+        raise invalid(
+            f"{path}.keep_feasible",
+            "only bounds hold in every trial. Leave it out, and let f raise where it cannot run",
+        )
+    lower, upper = _read_limits(path, given)
+    return ArrayConstraint(path, _function_of(path, given, size), (), lower, upper)
+
+
+def _read_dict(path: str, given: Mapping[str, Any]) -> ArrayConstraint:
+    if given.get("jac") is not None:
+        raise invalid(f"{path}['jac']", NO_DERIVATIVES)
+    if unknown := [key for key in given if key not in ("type", "fun", "args", "jac")]:
+        raise check.expected(f"a key of {path}", "'type', 'fun' or 'args'", unknown[0])
+    if check.keyword(f"{path}['type']", given.get("type"), {"ineq": False, "eq": True}):
+        raise invalid(path, NO_EQUALITIES)
+    if not callable(given.get("fun")):
+        raise check.expected(f"{path}['fun']", "a function", given.get("fun"))
+    args = tuple(check.listed(f"{path}['args']", given.get("args", ())))
+    # SciPy's inequality holds when its function is at least 0, the opposite of natgrad's rule.
+    return ArrayConstraint(path, given["fun"], args, np.zeros(1), np.full(1, np.inf))
+
+
+def _read_limits(path: str, given: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    lows = check.numbers(f"{path}.lb", given.lb, missing=-np.inf)
+    highs = check.numbers(f"{path}.ub", given.ub, missing=np.inf)
+    if len(lows) != len(highs) and 1 not in (len(lows), len(highs)):
+        raise invalid(path, f"has {len(lows)} numbers in lb, but {len(highs)} in ub")
+    lower, upper = np.broadcast_arrays(np.array(lows), np.array(highs))
+    if not lower.size or not (lower <= upper).all():
+        raise invalid(path, "lb and ub must be numbers, with lb below ub")
+    if (lower == upper).any():
+        raise invalid(path, NO_EQUALITIES)
+    return lower.copy(), upper.copy()
+
+
+def _function_of(path: str, given: Any, size: int) -> Callable[..., Any]:
+    if hasattr(given, "A"):
+        if given.A.shape[1] != size:
+            raise invalid(f"{path}.A", f"has {given.A.shape[1]} columns for {size} variables")
+        return functools.partial(operator.matmul, given.A)
+    if not hasattr(given, "fun"):
+        return np.asarray  # `differential_evolution` takes a Bounds as a constraint.
+    for derivative in ("jac", "hess"):
+        if callable(getattr(given, derivative, None)):
+            raise invalid(f"{path}.{derivative}", NO_DERIVATIVES)
+    function: Callable[..., Any] = given.fun
+    if not callable(function):
+        raise check.expected(f"{path}.fun", "a function", function)
+    return function

@@ -1,0 +1,77 @@
+"""Tells the Ctrl-C that ends one `minimize` from the Ctrl-C that ends the program."""
+
+import contextlib
+import math
+import signal
+import threading
+import time
+from collections.abc import Generator
+from types import FrameType
+from typing import Any, ClassVar
+
+# For so long after an interrupted call, Ctrl-C is a second one. That ends a loop over many calls.
+SECOND_PRESS_SECONDS = 5
+# A launcher such as `timeout` passes on a signal that its whole process group has had already.
+ECHO_SECONDS = 0.1
+
+
+class CtrlC:
+    """A first press is only noted, except within `interrupting`. A second always raises.
+
+    So a first press cannot cut short the start or the end of a server, and leave it running.
+    """
+
+    _last_interrupted_call: ClassVar[float] = -math.inf
+
+    def __init__(self) -> None:
+        self.was_pressed = False
+        self._must_leave = False
+        self._interrupts = False
+        self._pressed_at = -math.inf
+        self._previous: Any = None
+
+    def __enter__(self) -> "CtrlC":
+        previous = signal.getsignal(signal.SIGINT)
+        if isinstance(previous, CtrlC):
+            # This call is inside another's `f`, which must not take half a search for a result.
+            self._must_leave = True
+        elif callable(previous) and threading.current_thread() is threading.main_thread():
+            self._previous = previous
+            signal.signal(signal.SIGINT, self)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        is_installed = signal.getsignal(signal.SIGINT) is self  # `f` may have set its own.
+        if is_installed:
+            signal.signal(signal.SIGINT, self._previous)
+        if self._pressed_at > -math.inf:
+            CtrlC._last_interrupted_call = time.monotonic()
+
+    def __call__(self, number: int, frame: FrameType | None) -> None:
+        """The signal handler. One that the program has set decides whether this is an interrupt."""
+        now = time.monotonic()
+        if now < self._pressed_at + ECHO_SECONDS:
+            return
+        try:
+            self._previous(number, frame)
+        except KeyboardInterrupt:
+            follows_another_call = now < CtrlC._last_interrupted_call + SECOND_PRESS_SECONDS
+            self._must_leave = self.was_pressed or follows_another_call
+            self.was_pressed = True
+            self._pressed_at = now
+            if self._must_leave or self._interrupts:
+                raise
+
+    @contextlib.contextmanager
+    def interrupting(self) -> Generator[None, None, None]:
+        """A first press ends this block, and the program goes on after it."""
+        try:
+            self._interrupts = True
+            yield
+            self._interrupts = False
+        except KeyboardInterrupt:
+            self.was_pressed = True
+            if self._must_leave:
+                raise
+        finally:
+            self._interrupts = False

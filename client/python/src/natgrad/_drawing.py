@@ -1,0 +1,168 @@
+"""The marks, scales and labels that the plots share. Only `panels` imports matplotlib."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from natgrad._history import History
+from natgrad._text import printable
+from natgrad.errors import invalid
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Style = dict[str, Any]
+
+# Each kind of trial has its own shape as well as a colour, and all show on white and on black.
+DOT: Style = {"linestyle": "none", "markersize": 4}
+FEASIBLE: Style = DOT | {"marker": "o", "color": "#3585c5", "markeredgewidth": 0, "alpha": 0.8}
+INFEASIBLE: Style = DOT | {
+    "marker": "o",
+    "color": "#e08a00",
+    "markerfacecolor": "none",
+    "alpha": 0.8,
+}
+FAILED: Style = DOT | {"marker": "x", "color": "#d43d51", "clip_on": False}
+BEST: Style = DOT | {"marker": "*", "color": "#009e73", "markersize": 13, "zorder": 4}
+BEST_LINE: Style = {"color": "#009e73", "linewidth": 2, "zorder": 3}
+LEVEL_LINE: Style = {"color": "#888888", "linestyle": "--", "linewidth": 1}
+
+PANELS_IN_A_ROW = 3
+PANEL_INCHES = (3.4, 2.6)
+MOST_OPTION_LABELS = 20
+LONGEST_LABEL = 40
+# Positive numbers whose ratio is larger than this get a logarithmic axis.
+LOGARITHMIC_RATIO = 100
+WIDEST_RATIO = 1e100
+# Numbers that lie this many times further out than the usual ones, as penalties do, are off scale.
+OUTLIER_SPAN = 10
+
+
+def panels(given: Any, count: int) -> NDArray[Any]:
+    """A flat array of `count` axes: those given, or those of a new figure."""
+    try:
+        from matplotlib.axes import Axes
+    except ImportError as error:
+        raise ImportError("natgrad's plots need matplotlib: pip install matplotlib") from error
+    if given is not None:
+        axes = np.ravel(np.array(given, dtype=object))
+        if len(axes) < count or not all(isinstance(each, Axes) for each in axes):
+            raise invalid("ax", f"must be {count} of matplotlib's Axes, one for each panel")
+        return axes[:count]
+
+    from matplotlib import pyplot
+
+    columns = 2 if count == 4 else min(count, PANELS_IN_A_ROW)
+    rows = math.ceil(count / columns)
+    size = (columns * PANEL_INCHES[0], rows * PANEL_INCHES[1] + 0.4) if count > 1 else None
+    figure = pyplot.figure(figsize=size, layout="constrained")
+    return np.array([figure.add_subplot(rows, columns, i + 1) for i in range(count)])
+
+
+def trials(
+    axes: "Axes", history: History, places: ArrayLike, output: str, also_shown: Sequence[float]
+) -> None:
+    """Draws one output of the sample, and scales the vertical axis to it and to `also_shown`."""
+    xs = np.asarray(places)
+    ys = history.outputs.get(output, np.full(len(xs), np.nan))
+    ys = np.where((history.feasible | history.infeasible) & np.isfinite(ys), ys, np.nan)
+    needed = np.array([number for number in also_shown if math.isfinite(number)])
+    low, high = _choose_scale(axes, ys[np.isfinite(ys)], needed)
+    # What has no place on the scale sits on the frame, whose bottom is at 0 and top at 1.
+    on_frame = axes.get_xaxis_transform()
+    for label, kind, style in (
+        ("infeasible", history.infeasible, INFEASIBLE),
+        ("feasible", history.feasible, FEASIBLE),
+    ):
+        if (inside := kind & (ys >= low) & (ys <= high)).any():
+            axes.plot(xs[inside], ys[inside], label=label, **style)
+        for outside, edge, marker in ((kind & (ys > high), 1, "^"), (kind & (ys < low), 0, "v")):
+            if outside.any():
+                arrows: Style = style | {"marker": marker, "markersize": 5, "clip_on": False}
+                edges = np.full(outside.sum(), edge)
+                name = f"{label}, off scale"
+                axes.plot(xs[outside], edges, transform=on_frame, label=name, **arrows)
+    if history.failed.any():
+        worst_edge = 0 if history.maximizes and output == history.objective else 1
+        edges = np.full(history.failed.sum(), worst_edge)
+        axes.plot(xs[history.failed], edges, transform=on_frame, label="failed", **FAILED)
+
+
+def _choose_scale(
+    axes: "Axes", values: NDArray[np.float64], needed: NDArray[np.float64]
+) -> tuple[float, float]:
+    """Returns the least and the greatest of the numbers that are on the scale."""
+    everything = np.concatenate([values, needed])
+    if not everything.size:
+        return -math.inf, math.inf
+    # A repeated penalty counts once, so that it stays an outlier however often it comes.
+    distinct = np.unique(everything)
+    usual_low = np.quantile(distinct, 0.1, method="higher")
+    usual_high = np.quantile(distinct, 0.9, method="lower")
+    low, high = distinct[0], distinct[-1]
+    if low > 0 and usual_high > LOGARITHMIC_RATIO * low:
+        axes.set_yscale("log")
+    elif low == 0 and high > 0 and usual_high > LOGARITHMIC_RATIO * distinct[1]:
+        # A search often ends at exactly 0, which a logarithm cannot show.
+        axes.set_yscale("symlog", linthresh=max(distinct[1], high / WIDEST_RATIO))
+    elif len(distinct) >= 10:
+        reach = OUTLIER_SPAN * (usual_high - usual_low)
+        usual = distinct[(distinct >= usual_low - reach) & (distinct <= usual_high + reach)]
+        shown = np.concatenate([usual, needed])
+        low, high = shown.min(), shown.max()
+    return low, high
+
+
+def forbidden(axes: "Axes", lower: float | None, upper: float | None) -> None:
+    """Draws the limits, and shades what lies beyond them."""
+    limits = [limit for limit in (lower, upper) if limit is not None]
+    if not limits:
+        return
+    for limit in limits:
+        axes.axhline(limit, label="limit", **LEVEL_LINE)
+    axes.autoscale_view()
+    bottom, top = axes.get_ylim()
+    for start, edge in ((lower, bottom), (upper, top)):
+        if start is not None:
+            axes.axhspan(start, edge, color=FAILED["color"], alpha=0.1, linewidth=0, zorder=0)
+    axes.set_ylim(bottom, top)
+
+
+def label_evaluations(axes: "Axes", history: History) -> None:
+    stride = history.stride
+    axes.set_xlabel("evaluations" + (f" (dots: 1 in {stride:,})" if stride > 1 else ""))
+    axes.locator_params(axis="x", integer=True, nbins=5)
+
+
+def label_options(axes: "Axes", options: list[object]) -> None:
+    places = range(0, len(options), math.ceil(len(options) / MOST_OPTION_LABELS))
+    labels = [literal(str(options[place])) for place in places]
+    axes.set_xticks(places, labels, rotation=90 if sum(map(len, labels)) > 30 else 0)
+    axes.set_xlim(-0.5, len(options) - 0.5)
+
+
+def legend(all_axes: Iterable["Axes"]) -> None:
+    """One legend for all panels: above them if they fill their figure, or else in the first."""
+    all_axes = list(all_axes)
+    handles = {
+        label: handle
+        for axes in all_axes
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    figure = all_axes[0].figure
+    if not handles:
+        return
+    entries = list(handles.values()), list(handles)
+    # Only a constrained layout makes room for a legend outside the axes.
+    if len(figure.axes) == len(all_axes) > 1 and figure.get_constrained_layout():
+        figure.legend(*entries, loc="outside upper center", ncols=5, frameon=False)
+    else:
+        all_axes[0].legend(*entries, fontsize="small")
+
+
+def literal(text: str) -> str:
+    """Between dollar signs, matplotlib would read a user's text as a formula."""
+    return printable(text, LONGEST_LABEL).replace("$", r"\$")

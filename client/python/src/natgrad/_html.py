@@ -1,0 +1,50 @@
+"""The parts of an object's display in a notebook. Every text is escaped here.
+
+They set no colour, so that they follow the notebook's theme, light or dark.
+"""
+
+import itertools
+from collections.abc import Iterable, Mapping
+from html import escape
+
+from natgrad._text import cell
+
+MOST_ROWS = 30
+LEFT = 'style="text-align: left"'
+
+
+def card(title: str, *parts: str) -> str:
+    """`parts` come from the functions below, and stand side by side where there is room."""
+    # The classes keep MathJax from reading a text between dollar signs as a formula.
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore"><strong>{escape(title)}</strong>'
+        '<div style="display: flex; flex-wrap: wrap; gap: 0 2em; align-items: flex-start">'
+        f"{''.join(parts)}</div></div>"
+    )
+
+
+def note(text: str) -> str:
+    return f'<div style="width: 100%; margin: 0.3em 0">{escape(text)}</div>' if text else ""
+
+
+def table(heading: list[str], rows: Iterable[list[str]]) -> str:
+    def line(tag: str, texts: list[str]) -> str:
+        return "<tr>" + "".join(f"<{tag} {LEFT}>{escape(text)}</{tag}>" for text in texts) + "</tr>"
+
+    body = "".join(line("td", row) for row in rows)
+    if not body:
+        return ""
+    return (
+        '<div style="max-width: 100%; overflow-x: auto"><table style="margin: 0.4em 0">'
+        f"<thead>{line('th', heading)}</thead><tbody>{body}</tbody></table></div>"
+    )
+
+
+def fields(heading: str, values: Mapping[str, object]) -> str:
+    """A table of names and values, which says how many it leaves out."""
+    rows = [
+        [cell(name), cell(value)] for name, value in itertools.islice(values.items(), MOST_ROWS)
+    ]
+    if len(values) > MOST_ROWS:
+        rows.append(["...", f"{len(values) - MOST_ROWS:,} more"])
+    return table([heading, ""], rows)

@@ -1,0 +1,116 @@
+"""Reads the arguments of `minimize`, in either form, as a space and a function of a trial."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from natgrad import _arguments as check
+from natgrad import _values
+from natgrad._array_constraints import are_limits_on_metrics, read_constraints
+from natgrad._array_problem import PARAMETER, ArrayFunction, read_vector
+from natgrad._scipy_keywords import without_scipy_keywords
+from natgrad.errors import invalid
+from natgrad.space import Parameter
+from natgrad.trial import Trial
+from natgrad.v1 import space_pb2
+
+# The default of SciPy's COBYQA. Without any budget, a search of reals goes on through restarts for
+# thousands of evaluations, and for longer still if `f` is noisy.
+EVALUATIONS_PER_VARIABLE = 500
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`settings` are for `create_session`. `array_size` is None unless `f` takes an array."""
+
+    function: Callable[[Trial], Any]
+    space: Mapping[str, Parameter]
+    settings: dict[str, Any]
+    array_size: int | None = None
+
+    def default_evaluations(self) -> int | None:
+        """The budget of a new session, if the call gives no limit that is sure to be reached."""
+        limits = (self.settings.get("max_evaluations"), self.settings.get("max_duration"))
+        if self.array_size is None or any(limit is not None for limit in limits):
+            return None
+        return EVALUATIONS_PER_VARIABLE * self.array_size
+
+    def x_of(self, trial: Trial) -> Any:
+        """The trial's point in the form in which the caller gave the problem."""
+        return trial.params if self.array_size is None else trial[PARAMETER].copy()
+
+
+def read_problem(
+    f: Any, space: Any, args: Any, x0: Any, bounds: Any, settings: Mapping[str, Any]
+) -> Problem:
+    if not callable(f):
+        raise check.expected("f", "a function", f)
+    if any(map(inspect.iscoroutinefunction, (f, type(f).__call__))):
+        raise invalid("f", "is a coroutine function, which needs the client of connect_async")
+    settings = without_scipy_keywords(settings)
+    args = args if isinstance(args, tuple) else (args,)  # As SciPy does.
+    constraints = None
+    if not are_limits_on_metrics(settings.get("constraints")):
+        constraints = settings.pop("constraints", None)
+
+    # A pandas Series has `items` too, but as a first guess it is a list of numbers.
+    if hasattr(space, "items") and not hasattr(space, "__array__"):
+        if bounds is not None:
+            raise invalid("bounds", "cannot be given with a space, whose kinds hold the bounds")
+        if constraints is not None and constraints not in ([], ()):
+            raise invalid(
+                "constraints",
+                "with a space, these are limits on the metrics that f returns, such as "
+                "{'gain': (20, None)}. SciPy's constraints need x0 or bounds in place of the space",
+            )
+        return Problem(_WithArguments(f, args) if args else f, _guessed(space, x0), settings)
+
+    if space is not None and x0 is not None:
+        raise check.expected("space", "a dict of parameters if x0 is given too", space)
+    x0 = space if x0 is None else x0
+    if x0 is None and bounds is None:
+        raise invalid("space", "give a dict of parameters or, if f takes an array, x0 or bounds")
+    vector = read_vector(x0, bounds)
+    size = int(vector.n)
+    limits = [] if constraints is None else read_constraints(constraints, size)
+    return Problem(ArrayFunction(f, args, limits), {PARAMETER: vector}, settings, size)
+
+
+@dataclass(frozen=True)
+class _WithArguments:
+    f: Callable[..., Any]
+    args: tuple[Any, ...]
+
+    def __call__(self, trial: Trial) -> Any:
+        return self.f(trial, *self.args)
+
+
+def _guessed(space: Mapping[str, Parameter], x0: Any) -> Mapping[str, Parameter]:
+    if x0 is None:
+        return space
+    if not hasattr(x0, "items"):
+        raise check.expected("x0", "a dict of values by name, as the space is", x0)
+    kinds = check.named("space", space)
+    for name, value in check.named("x0", x0).items():
+        if name not in kinds:
+            raise invalid(f"x0[{name!r}]", "the space has no parameter of this name")
+        if isinstance(kinds[name], Parameter):
+            kinds[name] = _Guessed(kinds[name], value)
+    return kinds
+
+
+@dataclass(frozen=True)
+class _Guessed(Parameter):
+    """A kind with another first guess. Here None is a guess too, since it may be an option."""
+
+    kind: Parameter
+    initial: Any
+
+    def _fields(self, path: str) -> dict[str, Any]:
+        return self.kind._fields(path)
+
+    def _message(self, name: str, path: str) -> space_pb2.Parameter:
+        message = self.kind._message(name, path)
+        message.initial.CopyFrom(_values.encode(f"x0[{name!r}]", self.initial))
+        return message

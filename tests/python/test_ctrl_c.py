@@ -1,0 +1,185 @@
+"""Ctrl-C in a script that calls `minimize`. As from a terminal, the whole process group gets it."""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import natgrad as ng
+import pytest
+from support.workers import eventually
+
+HEAD = """
+import json, os, signal, subprocess, sys, time
+import natgrad as ng
+
+def stall():
+    os.write(1, b"stalled\\n")
+    while True:  # One long wait could miss the signal.
+        time.sleep(0.02)
+
+def f(trial):
+    if trial.id > 4:
+        stall()
+    return -trial.id
+
+def run(f, **settings):
+    result = ng.minimize(f, {"x": ng.Real(0, 1)}, **settings)
+    fields = [result[key] for key in ("success", "status", "fun", "nfev", "message")]
+    print(json.dumps(fields), flush=True)
+
+if __name__ == "__main__":
+"""
+
+
+class Script:
+    def __init__(self, process, folder):
+        self.process = process
+        self._folder = folder
+
+    def press_ctrl_c(self, stalls=1):
+        for _ in range(stalls):
+            assert self.process.stdout.readline() == "stalled\n"
+        os.killpg(self.process.pid, signal.SIGINT)
+
+    def result(self):
+        line = self.process.stdout.readline()
+        assert line, self.process.stderr.read()
+        return json.loads(line)
+
+    def other_programs(self):
+        """Those that run in the script's folder, but for the helper of multiprocessing."""
+        found = []
+        for entry in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if (entry / "cwd").readlink() == self._folder:
+                    found.append((entry / "cmdline").read_text())
+        return [each for each in found if "script.py" not in each and "tracker" not in each]
+
+
+@pytest.fixture
+def start(natgrad_binary, tmp_path):
+    with contextlib.ExitStack() as cleanup:
+
+        def start(*lines):
+            (tmp_path / "script.py").write_text(HEAD + "".join(f"    {x}\n" for x in lines))
+            process = subprocess.Popen(
+                [sys.executable, "script.py"],
+                cwd=tmp_path,
+                env=os.environ | {"NATGRAD_BINARY": str(natgrad_binary)},
+                text=True,
+                start_new_session=True,
+                **dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE),
+            )
+            cleanup.enter_context(process)
+            cleanup.callback(process.kill)
+            return Script(process, tmp_path)
+
+        yield start
+
+
+@pytest.mark.parametrize(("workers", "executor"), [(1, None), (2, None), (2, "processes")])
+def test_it_returns_what_it_has_and_leaves_no_process(
+    start, tmp_path, natgrad_binary, workers, executor
+):
+    script = start(
+        f"run(f, workers={workers}, executor={executor!r})",
+        "assert signal.getsignal(signal.SIGINT) is signal.default_int_handler",
+        "sys.stdin.read()",
+    )
+    script.press_ctrl_c(stalls=workers)
+    message = "interrupted by Ctrl-C after 4 evaluations"
+    assert script.result() == [False, "interrupted", -4, 4, message]
+    eventually(lambda: script.other_programs() == [])
+    errors = script.process.communicate()[1]
+    assert script.process.returncode == 0 and "Traceback" not in errors
+
+    [folder] = tmp_path.glob("natgrad-minimize-*")
+    assert f"data={str(folder)!r}" in errors
+    with ng.start_server(folder, binary=natgrad_binary) as client:
+        states = [trial.state for trial in client.session("minimize").trials()]
+    assert states == ["completed"] * 4 + ["queued"] * workers
+
+
+def test_before_any_result(start, tmp_path):
+    script = start("run(lambda trial: stall())")
+    script.press_ctrl_c()
+    assert script.result()[:4] == [False, "interrupted", None, 0]
+    assert script.process.wait() == 0
+    assert [path.name for path in tmp_path.iterdir()] == ["script.py"]
+
+
+def test_while_the_server_starts(start, tmp_path, natgrad_binary):
+    slow = tmp_path / "slow"
+    slow.write_text(
+        f'#!/bin/sh\ntouch begun\nuntil [ -e go ]; do sleep 0.02; done\nexec {natgrad_binary} "$@"'
+    )
+    slow.chmod(0o755)
+    script = start("run(f, binary='./slow')", "sys.stdin.read()")
+    eventually((tmp_path / "begun").exists)
+    script.press_ctrl_c(stalls=0)
+    (tmp_path / "go").touch()
+    assert script.result()[:4] == [False, "interrupted", None, 0]
+    assert script.other_programs() == []
+
+
+def test_a_function_that_catches_it_does_not_keep_the_search_going(start):
+    script = start(
+        "def careless(trial):",
+        "    try: return f(trial)",
+        "    except BaseException: return float('nan')",
+        "run(careless)",
+    )
+    script.press_ctrl_c()
+    assert script.result()[:3] == [False, "interrupted", -4]
+
+
+def test_a_second_one_leaves_at_once(start):
+    script = start(
+        "def stubborn(trial):",
+        "    try: return f(trial)",
+        "    except KeyboardInterrupt: time.sleep(0.2); stall()",
+        "run(stubborn)",
+    )
+    script.press_ctrl_c()
+    script.press_ctrl_c()
+    output, errors = script.process.communicate()
+    assert (script.process.returncode, output) == (-signal.SIGINT, "")
+    assert "data=" in errors and script.other_programs() == []
+
+
+def test_a_second_one_ends_a_loop_of_calls(start):
+    script = start(
+        "ng._ctrl_c.SECOND_PRESS_SECONDS = 1000  # However slow this machine is.",
+        "for _ in range(100): run(f)",
+    )
+    script.press_ctrl_c()
+    assert script.result()[1] == "interrupted"
+    script.press_ctrl_c()
+    output, errors = script.process.communicate()
+    assert (script.process.returncode, output) == (-signal.SIGINT, "")
+    assert "press Ctrl-C again" in errors and script.other_programs() == []
+
+
+def test_half_an_inner_search_is_no_result_of_the_outer_one(start):
+    script = start("run(lambda trial: ng.minimize(f, {'y': ng.Real(0, 1)}).fun)")
+    script.press_ctrl_c()
+    assert script.result()[:4] == [False, "interrupted", None, 0]
+
+
+def test_the_programs_own_handler_decides(natgrad_binary):
+    presses = []
+    earlier = signal.signal(signal.SIGINT, lambda *_: presses.append("pressed"))
+    try:
+        result = ng.minimize(
+            lambda x: signal.raise_signal(signal.SIGINT) or x[0],
+            [0],
+            max_evaluations=3,
+            binary=natgrad_binary,
+        )
+    finally:
+        signal.signal(signal.SIGINT, earlier)
+    assert (result.status, len(presses)) == ("max_evaluations", 3)
