@@ -3,9 +3,7 @@
 import contextlib
 import logging
 import math
-import os
 import secrets
-import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -19,6 +17,7 @@ from optuna.study import Study, StudyDirection
 from optuna.trial import FrozenTrial, TrialState
 
 from natgrad import _arguments as check
+from natgrad._integration import Adapter, import_what_fits
 from natgrad._optuna_space import (
     CONSTRAINTS_KEY,
     Space,
@@ -29,9 +28,9 @@ from natgrad._optuna_space import (
     parameters_for,
 )
 from natgrad.async_session import parameter_at_fault
-from natgrad.client import Client, connect
+from natgrad.client import Client
 from natgrad.errors import InvalidArgumentError, NotFoundError, invalid
-from natgrad.private_server import Location, client_for
+from natgrad.private_server import Location
 from natgrad.session import Session
 from natgrad.trial import Result, Trial
 
@@ -41,7 +40,7 @@ logger = logging.getLogger("natgrad")
 LARGEST_VALUE = 1e300
 
 
-class NatgradSampler(BaseSampler):
+class NatgradSampler(Adapter, BaseSampler):
     """Searches the parameters that all completed trials of one study share.
 
     The first trial and conditional parameters come from `independent_sampler`, by default TPE.
@@ -59,10 +58,7 @@ class NatgradSampler(BaseSampler):
         binary: Location | None = None,
         **settings: Any,
     ) -> None:
-        self._server = server
-        # The arguments of `connect` by which an unpickled sampler replaces a client.
-        self._client_arguments: dict[str, Any] | None = None
-        self._binary = binary
+        super().__init__(server, None, binary)
         self._seed = seed
         self._constraints_func = constraints_func
         self._independent = independent_sampler or TPESampler(seed=seed)
@@ -70,22 +66,15 @@ class NatgradSampler(BaseSampler):
         self._settings: dict[str, Any] = {"max_evaluations": check.INT32_MAX} | settings
         self._shared_space = IntersectionSearchSpace()
         self._study_name: str | None = None
-        self._process = os.getpid()
-        self._lock = threading.Lock()  # Guards the fields below, and the shared space.
-        self._client: Client | None = None
         self._search: _Search | None = None
         self._refused: Space = {}  # What the server cannot search is sampled independently.
 
     def __getstate__(self) -> dict[str, Any]:
-        state = vars(self) | {"_lock": None, "_client": None, "_search": None}
-        if isinstance(self._server, Client):
-            state |= {"_server": None, "_client_arguments": self._server._twin._arguments}
-        return state
+        return super().__getstate__() | {"_search": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # A study that an earlier release pickled lacks some of the fields.
-        vars(self).update(vars(NatgradSampler()) | state)
-        self._process, self._lock = os.getpid(), threading.Lock()
+        super().__setstate__(vars(NatgradSampler()) | state)
 
     @property
     def session(self) -> Session | None:
@@ -101,8 +90,7 @@ class NatgradSampler(BaseSampler):
         if self._study_name not in (None, study.study_name):
             raise invalid("study", f"this sampler already serves {self._study_name!r}")
         self._study_name = study.study_name
-        if self._process != os.getpid():
-            self.__setstate__(self.__getstate__())  # A connection does not survive a fork.
+        self._reset_if_forked()
         with self._lock:
             self._connected()  # A missing server shows before a slow trial has been paid for.
         self._independent.before_trial(study, trial)
@@ -155,12 +143,6 @@ class NatgradSampler(BaseSampler):
             raise check.expected("constraints_func", "numbers other than NaN", returned)
         study._storage.set_trial_system_attr(trial._trial_id, CONSTRAINTS_KEY, given)
         return by_position(given) | constraints_of(trial)
-
-    def _connected(self) -> Client:
-        if self._client is None and self._client_arguments is not None:
-            self._client = connect(**self._client_arguments)
-        self._client = self._client or client_for(self._server, None, self._binary)
-        return self._client
 
     def _sample(self, study: Study, trial: FrozenTrial, space: Space) -> dict[str, Any]:
         completed = study.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
@@ -247,8 +229,12 @@ class _Search:
             for trial in news
             if (point := self._point(trial))
         ]
-        for start in range(0, len(results), check.MAX_BATCH):
-            self._import(results[start : start + check.MAX_BATCH])
+        # An enqueued trial may lie outside the space.
+        import_what_fits(
+            self.session,
+            results,
+            lambda error: logger.info("a trial of the study was left out: %s", error),
+        )
         self._known.update(trial.number for trial in news)
 
     def ask(self, trial: FrozenTrial) -> dict[str, Any]:
@@ -304,17 +290,6 @@ class _Search:
         return {
             name: each.to_internal_repr(trial.params[name]) for name, each in self._space.items()
         }
-
-    def _import(self, results: list[Result]) -> None:
-        """An enqueued trial may lie outside the space, and one such refuses a whole batch."""
-        try:
-            self.session.import_trials(results)
-        except InvalidArgumentError as error:
-            if len(results) == 1:
-                logger.info("a trial of the study was left out: %s", error)
-                return
-            self._import(results[: len(results) // 2])
-            self._import(results[len(results) // 2 :])
 
 
 def _maximizes(study: Study) -> bool:
