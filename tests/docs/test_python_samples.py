@@ -89,6 +89,13 @@ assert study.sampler.session.progress.evaluations == 4
     run("python-optimize", "import optuna", ["NatgradSampler"], after)
 
 
+def test_a_generator_under_libensemble(reader):
+    reader.open("docs/gest.md")
+    sample = reader.take("Ensemble")
+    del reader.environment["NATGRAD_SERVER"]  # The sample starts a private server.
+    assert reader.python(sample) == "5.00\n"
+
+
 def test_manifolds(run):
     run("manifolds", "", ['"camera"'], "assert np.allclose(rotation @ rotation.T, np.eye(3))")
     before = "points = np.diag([1.0, 2, 3])\ntargets = 2 * points[[1, 2, 0]]"

@@ -13,8 +13,10 @@ import tempfile
 from pathlib import Path
 
 import natgrad as ng
+import natgrad.gest
 import natgrad.optuna
 from natgrad._analysis_request import AnalysisOptions
+from natgrad._integration import Adapter
 from support.http_client import HttpClient
 from support.programs import ROOT, run
 from support.server_process import ServerProcess
@@ -151,7 +153,7 @@ def python_class(name, kind):
     if dataclasses.is_dataclass(kind):
         yield from (f"python {name}.{field.name}" for field in dataclasses.fields(kind))
     # Only the client makes the others.
-    if issubclass(kind, ng.Parameter | ng.Result | ng.Tls | natgrad.optuna.NatgradSampler):
+    if issubclass(kind, ng.Parameter | ng.Result | ng.Tls | Adapter):
         yield from python_arguments(name, kind)
     own = [base for base in kind.__mro__ if base.__module__.startswith("natgrad")]
     for member in {member for base in own for member in vars(base) if member[0] != "_"}:
@@ -163,6 +165,7 @@ def python_class(name, kind):
 
 def python_names():
     exported = {name: getattr(ng, name) for name in ng.__all__}
+    exported["gest.NatgradGenerator"] = natgrad.gest.NatgradGenerator
     exported["optuna.NatgradSampler"] = natgrad.optuna.NatgradSampler
     for name, thing in exported.items():
         yield from (python_class if inspect.isclass(thing) else python_arguments)(name, thing)

@@ -1,0 +1,101 @@
+"""The objective, constraints and observables of a gest-api VOCS, as the metrics of a session."""
+
+import contextlib
+import logging
+import math
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from gest_api.vocs import (
+    VOCS,
+    BaseConstraint,
+    BoundsConstraint,
+    GreaterThanConstraint,
+    LessThanConstraint,
+    MaximizeObjective,
+    MinimizeObjective,
+)
+
+from natgrad import _arguments as check
+from natgrad._gest_inputs import Layout, finite_or_none, is_absent
+from natgrad.errors import InvalidArgumentError, invalid
+from natgrad.trial import Result
+
+logger = logging.getLogger("natgrad")
+
+MAX_METRICS = 1_000  # The server's limit for one result.
+
+Limits = tuple[float | None, float | None]
+
+
+class Outputs:
+    """The goal of a session, and the reading of a driver's results."""
+
+    def __init__(self, vocs: VOCS) -> None:
+        if len(vocs.objectives) != 1:
+            names = list(vocs.objectives)
+            raise invalid("vocs.objectives", f"are {names}, and natgrad optimizes exactly one")
+        [(name, objective)] = vocs.objectives.items()
+        path = f"vocs.objectives[{name!r}]"
+        if not isinstance(objective, MinimizeObjective | MaximizeObjective):
+            kind = type(objective).__name__
+            raise invalid(path, f"is {kind}, and natgrad can only minimize or maximize")
+        layout = Layout(path, name, objective)
+        if len(layout.names) > 1:
+            raise invalid(path, "is an array, and natgrad optimizes one number")
+        self.objective = layout.names[0]
+        self.direction: Literal["minimize", "maximize"] = (
+            "maximize" if isinstance(objective, MaximizeObjective) else "minimize"
+        )
+        self.limits: dict[str, Limits] = {}
+        self._required = {name: layout}
+        for name, constraint in vocs.constraints.items():
+            path = f"vocs.constraints[{name!r}]"
+            if (limits := _limits_of(path, constraint)) != (None, None):
+                layout = self._required.setdefault(name, Layout(path, name, constraint))
+                self.limits |= dict.fromkeys(layout.names, limits)
+        room = MAX_METRICS - len({self.objective, *self.limits})
+        if room < 0:
+            raise invalid("vocs.constraints", f"may have at most {MAX_METRICS - 1} elements")
+        self._observables = [name for name in vocs.observables if name not in self._required][:room]
+
+    def outcome(self, row: Mapping[str, Any]) -> Result:
+        """A result that names no trial yet. The server fails it if a number is NaN or infinite."""
+        # Xopt marks in this way an evaluation that raised.
+        if not is_absent(failed := row.get("xopt_error")) and failed:
+            return Result(failure=str(row.get("xopt_error_str", "Xopt reported an error")))
+        metrics: dict[str, float] = {}
+        try:
+            for name, layout in self._required.items():
+                if name not in row:
+                    raise invalid(name, "is missing from the result")
+                metrics.update(zip(layout.names, layout.numbers(name, row[name]), strict=True))
+        except InvalidArgumentError as error:
+            logger.warning("a point counts as failed: %s", error)
+            return Result(failure=str(error))
+        for name in self._observables:
+            # The search does not need an observable, so text and arrays stay with the driver.
+            with contextlib.suppress(InvalidArgumentError):
+                metrics.setdefault(name, check.number(name, row.get(name)))
+        return Result(metrics=metrics)
+
+
+def _limits_of(path: str, constraint: BaseConstraint) -> Limits:
+    """The standard's one-sided limits exclude their value, and natgrad's limits include theirs."""
+    if isinstance(constraint, BoundsConstraint):
+        lower, upper = constraint.range
+    elif isinstance(constraint, LessThanConstraint):
+        lower, upper = -math.inf, constraint.value
+    elif isinstance(constraint, GreaterThanConstraint):
+        lower, upper = constraint.value, math.inf
+    else:
+        raise invalid(path, f"is a {type(constraint).__name__}, which natgrad does not know")
+    if not lower < upper:
+        raise invalid(path, "is met by no number")
+    least, most = finite_or_none(lower), finite_or_none(upper)
+    if isinstance(constraint, BoundsConstraint):
+        return least, most
+    return (
+        None if least is None else math.nextafter(least, math.inf),
+        None if most is None else math.nextafter(most, -math.inf),
+    )
