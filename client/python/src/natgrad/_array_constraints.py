@@ -61,14 +61,18 @@ def read_constraints(given: Any, size: int) -> list[ArrayConstraint]:
 def _read(path: str, given: Any, size: int) -> ArrayConstraint:
     if isinstance(given, Mapping):
         return _read_dict(path, given)
-    if not (hasattr(given, "lb") and hasattr(given, "ub")):
+    if not has_limits(given):
         raise check.expected(path, "a dict, a NonlinearConstraint or a LinearConstraint", given)
     if np.any(getattr(given, "keep_feasible", False)):
         raise invalid(
             f"{path}.keep_feasible",
             "only bounds hold in every trial. Leave it out, and let f raise where it cannot run",
         )
-    lower, upper = _read_limits(path, given)
+    lower, upper = read_limits(path, given)
+    if not lower.size or not (lower <= upper).all():
+        raise invalid(path, "lb and ub must be numbers, with lb below ub")
+    if (lower == upper).any():
+        raise invalid(path, NO_EQUALITIES)
     return ArrayConstraint(path, _function_of(path, given, size), (), lower, upper)
 
 
@@ -86,16 +90,18 @@ def _read_dict(path: str, given: Mapping[str, Any]) -> ArrayConstraint:
     return ArrayConstraint(path, given["fun"], args, np.zeros(1), np.full(1, np.inf))
 
 
-def _read_limits(path: str, given: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def has_limits(given: object) -> bool:
+    """Recognizes SciPy's `Bounds` and its classes of constraint without importing SciPy."""
+    return hasattr(given, "lb") and hasattr(given, "ub")
+
+
+def read_limits(path: str, given: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """`lb` and `ub`, as arrays of one length."""
     lows = check.numbers(f"{path}.lb", given.lb, missing=-np.inf)
     highs = check.numbers(f"{path}.ub", given.ub, missing=np.inf)
     if len(lows) != len(highs) and 1 not in (len(lows), len(highs)):
         raise invalid(path, f"has {len(lows)} numbers in lb, but {len(highs)} in ub")
     lower, upper = np.broadcast_arrays(np.array(lows), np.array(highs))
-    if not lower.size or not (lower <= upper).all():
-        raise invalid(path, "lb and ub must be numbers, with lb below ub")
-    if (lower == upper).any():
-        raise invalid(path, NO_EQUALITIES)
     return lower.copy(), upper.copy()
 
 

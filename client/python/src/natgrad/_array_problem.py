@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from natgrad import _arguments as check
-from natgrad._array_constraints import ArrayConstraint
+from natgrad._array_constraints import ArrayConstraint, has_limits, read_limits
 from natgrad.errors import invalid
 from natgrad.space import Vector
 from natgrad.trial import Result, Trial
@@ -86,7 +86,7 @@ def _first_steps(start: Array, widths: Array) -> Array | None:
 
 
 def _read_start(x0: object) -> Array:
-    if _has_limits(x0):
+    if has_limits(x0):
         raise invalid("x0", "must be a first guess. Give bounds as bounds=...")
     start = np.atleast_1d(check.array("x0", x0))
     if start.ndim > 1:
@@ -101,11 +101,8 @@ def _read_start(x0: object) -> Array:
 
 
 def _read_bounds(bounds: Any) -> tuple[Array, Array]:
-    if _has_limits(bounds):
-        lows = check.numbers("bounds.lb", bounds.lb, missing=-np.inf)
-        highs = check.numbers("bounds.ub", bounds.ub, missing=np.inf)
-        if len(lows) != len(highs) and 1 not in (len(lows), len(highs)):
-            raise invalid("bounds", f"has {len(lows)} numbers in lb, but {len(highs)} in ub")
+    if has_limits(bounds):
+        lower, upper = read_limits("bounds", bounds)
     elif hasattr(bounds, "items"):
         raise invalid("bounds", "must be a list of pairs. For names, give a space of ng.Real")
     else:
@@ -115,7 +112,7 @@ def _read_bounds(bounds: Any) -> tuple[Array, Array]:
             low, high = check.pair(path, "a pair (lower, upper), with None for no bound", given)
             lows.append(check.number(path, low, missing=-np.inf))
             highs.append(check.number(path, high, missing=np.inf))
-    lower, upper = np.broadcast_arrays(np.array(lows), np.array(highs))
+        lower, upper = np.array(lows), np.array(highs)
     if not lower.size:
         raise check.expected("bounds", "a pair (lower, upper) for each variable", bounds)
     holds_a_number = (lower <= upper) & (lower < np.inf) & (upper > -np.inf)
@@ -123,8 +120,3 @@ def _read_bounds(bounds: Any) -> tuple[Array, Array]:
         index = int(np.argmin(holds_a_number))
         raise invalid(f"bounds[{index}]", f"no number is from {lower[index]} to {upper[index]}")
     return lower, upper
-
-
-def _has_limits(given: object) -> bool:
-    """Recognizes `scipy.optimize.Bounds` without importing SciPy."""
-    return hasattr(given, "lb") and hasattr(given, "ub")

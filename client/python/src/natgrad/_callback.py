@@ -32,6 +32,8 @@ class Callback:
         self._worst_value = math.inf
 
     async def should_stop(self, session: AsyncSession, progress: session_pb2.Progress) -> bool:
+        if self.has_stopped:  # An outage has delayed the stop.
+            return True
         earlier, self._evaluations = self._evaluations, progress.evaluations
         if earlier is None or earlier == progress.evaluations:
             return False

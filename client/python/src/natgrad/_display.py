@@ -83,7 +83,7 @@ def leader_html(best: "Trial | None", nearest: "Trial | None", limits: Sequence[
         rows.append([f"... {len(limits) - _html.MOST_ROWS} more"])
     return (
         _html.fields(heading, _spread_out(leader.params))
-        + _html.fields("metric", leader.metrics)
+        + _html.fields("metric", _other_metrics(leader))
         + _html.table(["limits that may bind" if best else "broken limits"], rows)
     )
 
@@ -99,6 +99,11 @@ def _spread_out(params: Mapping[str, Any]) -> Mapping[str, Any]:
         else:
             rows[name] = value
     return rows
+
+
+def _other_metrics(trial: "Trial") -> dict[str, float]:
+    """Without the default objective, which repeats the trial's value."""
+    return {name: x for name, x in trial.metrics.items() if (name, x) != ("value", trial.value)}
 
 
 def _standing(trial: "Trial") -> str:
@@ -147,7 +152,7 @@ def _trial_table(trials: Sequence["Trial"]) -> tuple[list[str], list[list[str]]]
     half = MOST_TRIALS // 2
     shown = [*trials[:half], *trials[-half:]] if len(trials) > MOST_TRIALS else trials
     all_parameters = dict.fromkeys(name for trial in shown for name in trial.params)
-    all_metrics = dict.fromkeys(name for trial in shown for name in trial.metrics)
+    all_metrics = dict.fromkeys(name for trial in shown for name in _other_metrics(trial))
     parameters = list(all_parameters)[:MOST_PARAMETER_COLUMNS]
     metrics = list(all_metrics)[:MOST_METRIC_COLUMNS]
     omitted = len(all_parameters) + len(all_metrics) - len(parameters) - len(metrics)

@@ -107,7 +107,9 @@ def _choose_scale(
         axes.set_yscale("log")
     elif low == 0 and high > 0 and usual_high > LOGARITHMIC_RATIO * distinct[1]:
         # A search often ends at exactly 0, which a logarithm cannot show.
-        axes.set_yscale("symlog", linthresh=max(distinct[1], high / WIDEST_RATIO))
+        least = max(distinct[1], high / WIDEST_RATIO)
+        room_for_zero = max(1, math.log10(high / least) / 8)  # In decades, so no labels overlap.
+        axes.set_yscale("symlog", linthresh=least, linscale=room_for_zero)
     elif len(distinct) >= 10:
         reach = OUTLIER_SPAN * (usual_high - usual_low)
         usual = distinct[(distinct >= usual_low - reach) & (distinct <= usual_high + reach)]

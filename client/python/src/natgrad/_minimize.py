@@ -80,10 +80,12 @@ def minimize(
         name = "minimize" if is_private else f"minimize-{secrets.token_hex(6)}"
 
     with CtrlC() as ctrl_c, contextlib.ExitStack() as cleanup:
-        keeps_results = False
+        has_results = has_finished = False
         if is_private and data is None:
             scratch = ScratchFolder()
-            cleanup.callback(lambda: scratch.close(keep=keeps_results))
+            cleanup.callback(
+                lambda: scratch.close(keep=has_results and (ctrl_c.was_pressed or not has_finished))
+            )
             data = scratch.path
         client = client_for(server, data, binary)
         if client is not server:
@@ -95,7 +97,7 @@ def minimize(
                 raise KeyboardInterrupt
             return observer is not None and await observer.should_stop(session, latest)
 
-        keeps_results = True  # Until it is known better, as a second Ctrl-C may come at any line.
+        has_results = True  # Until it is known better, as a second Ctrl-C may come at any line.
         result = None
         try:
             with ctrl_c.interrupting():
@@ -110,14 +112,13 @@ def minimize(
                     )
                     result = finish(search)
         except Exception:
-            keeps_results = is_private and _may_have_results(session)
+            has_results = is_private and _may_have_results(session)
             raise
+        has_finished = result is not None
         if result is None:
             session = session._hurried(EXIT_SECONDS)
             result = finish(_result_so_far(session))
-            keeps_results = _may_have_results(session)
-        else:
-            keeps_results = False
+            has_results = _may_have_results(session)
         with contextlib.suppress(NatgradError):  # The result matters more than its plots.
             result._keep_history(finish(read_history(session)))
 
