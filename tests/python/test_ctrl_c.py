@@ -64,8 +64,8 @@ class Script:
 def start(natgrad_binary, tmp_path):
     with contextlib.ExitStack() as cleanup:
 
-        def start(*lines):
-            (tmp_path / "script.py").write_text(HEAD + "".join(f"    {x}\n" for x in lines))
+        def start(*lines, head=""):
+            (tmp_path / "script.py").write_text(head + HEAD + "".join(f"    {x}\n" for x in lines))
             process = subprocess.Popen(
                 [sys.executable, "script.py"],
                 cwd=tmp_path,
@@ -104,12 +104,65 @@ def test_it_returns_what_it_has_and_leaves_no_process(
     assert states == ["completed"] * 4 + ["queued"] * workers
 
 
-def test_before_any_result(start, tmp_path):
-    script = start("run(lambda trial: stall())")
-    script.press_ctrl_c()
+@pytest.mark.parametrize("workers", [1, 2])
+def test_before_any_result(start, tmp_path, workers):
+    script = start(f"run(lambda trial: stall(), workers={workers})")
+    script.press_ctrl_c(stalls=workers)
     assert script.result()[:4] == [False, "interrupted", None, 0]
     assert script.process.wait() == 0
     assert [path.name for path in tmp_path.iterdir()] == ["script.py"]
+
+
+def test_the_first_results_may_come_after_it(start, tmp_path):
+    script = start(
+        "import concurrent.futures, threading",
+        "returned = threading.Event()",
+        "def slow(trial):",
+        "    os.write(1, b'stalled\\n')",
+        "    returned.wait()",
+        "    return -trial.id",
+        "run(slow, executor=concurrent.futures.ThreadPoolExecutor(3))",
+        "returned.set()",
+    )
+    script.press_ctrl_c(stalls=3)
+    assert script.result()[:4] == [False, "interrupted", None, 0]
+    errors = script.process.communicate()[1]
+    [folder] = tmp_path.glob("natgrad-minimize-*")
+    assert f"data={str(folder)!r}" in errors
+
+    script = start(
+        "def same(trial):",
+        "    print('evaluated', trial.id, trial.state, file=sys.stderr)",
+        "    return -trial.id",
+        f"run(same, max_evaluations=3, data={str(folder)!r})",
+    )
+    assert script.result()[:4] == [True, "max_evaluations", -3, 3]
+    # Ctrl-C may have come while the third trial was being handed to its thread.
+    evaluated = script.process.communicate()[1]
+    assert "1 running" not in evaluated and "2 running" not in evaluated
+
+
+def test_processes_that_still_import_end_quietly(start, tmp_path):
+    (tmp_path / "heavy.py").write_text(
+        "import os, time\n"
+        "def f(trial): return 0\n"
+        "if 'IS_WORKER' in os.environ:\n"
+        "    os.write(1, b'stalled\\n')\n"
+        "    while True: time.sleep(0.02)\n"
+        "os.environ['IS_WORKER'] = 'yes'\n"
+    )
+    script = start(
+        "def linger(*_):  # So that the workers meet the signal before they are killed.",
+        "    time.sleep(0.3)",
+        "    raise KeyboardInterrupt",
+        "signal.signal(signal.SIGINT, linger)",
+        "run(heavy.f, workers=2, executor='processes')",
+        head="import heavy\n",
+    )
+    script.press_ctrl_c(stalls=2)
+    assert script.result()[:4] == [False, "interrupted", None, 0]
+    assert "Traceback" not in script.process.communicate()[1]
+    assert script.other_programs() == [] and not list(tmp_path.glob("natgrad-*"))
 
 
 def test_while_the_server_starts(start, tmp_path, natgrad_binary):
@@ -126,15 +179,16 @@ def test_while_the_server_starts(start, tmp_path, natgrad_binary):
     assert script.other_programs() == []
 
 
-def test_a_function_that_catches_it_does_not_keep_the_search_going(start):
+@pytest.mark.parametrize("answer", ["float('nan')", "-1000"])
+def test_a_function_that_catches_it_gives_no_result_and_the_search_ends(start, answer):
     script = start(
         "def careless(trial):",
         "    try: return f(trial)",
-        "    except BaseException: return float('nan')",
+        f"    except BaseException: return {answer}",
         "run(careless)",
     )
     script.press_ctrl_c()
-    assert script.result()[:3] == [False, "interrupted", -4]
+    assert script.result()[:4] == [False, "interrupted", -4, 4]
 
 
 def test_a_second_one_leaves_at_once(start):

@@ -48,6 +48,12 @@ def test_a_users_text_stays_text(client):
     assert "evaluations|20" in Page(session.progress).text
 
 
+def test_a_metric_may_be_named_residuals(client):
+    session = client.create_session("s", PLANE, max_evaluations=1)
+    result = session.optimize(lambda trial: {"value": 1, "residuals": 0.25})
+    assert "residuals|0.25" in Page(result.trial).text
+
+
 def test_an_infeasible_point_is_marked(client):
     session = client.create_session(
         "s", PLANE, max_evaluations=3, constraints={"value": (None, -1)}

@@ -116,6 +116,12 @@ def test_processes_and_resuming(tmp_path, natgrad_binary):
     assert result.nfev == 60 and result.x == pytest.approx([1, -2], abs=1e-2)
 
 
+def test_resuming_from_another_x0_says_what_to_do(minimize):
+    first = minimize(misfit, [0, 0], name="s", max_evaluations=5)
+    with pytest.raises(ng.AlreadyExistsError, match="x0: the session began with another x0"):
+        minimize(misfit, first.x + 1, name="s")
+
+
 @pytest.mark.parametrize(
     "constraints",
     [
@@ -134,6 +140,34 @@ def test_constraints_mean_what_they_mean_to_scipy(minimize, constraints):
     result = minimize(misfit, [1, -1], constraints=constraints, max_evaluations=60)
     assert result.x == pytest.approx(expected.x, abs=1e-2)
     assert result.fun >= expected.fun - 1e-5
+
+
+@pytest.mark.parametrize(
+    ("constraints", "message"),
+    [
+        ({"type": "ineq", "fun": lambda x: x[0] < 1}, "True or False"),
+        ({"type": "ineq", "fun": lambda x: [x[1] + 2, float(x[0]) < 1]}, "True or False"),
+        ({"type": "ineq", "fun": lambda x: None}, "returned None"),
+        (NonlinearConstraint(lambda x: x, [0, 0, 0], 9), "gave 2 numbers for 3 limits"),
+    ],
+)
+def test_a_broken_constraint_costs_one_evaluation(minimize, constraints, message):
+    points = []
+    with pytest.raises(ng.EvaluationError, match=message):
+        minimize(lambda x: points.append(x) or misfit(x), [0, 0], constraints=constraints)
+    assert len(points) == 1
+
+
+@pytest.mark.parametrize(
+    "constraints",
+    [
+        {"type": "ineq", "fun": lambda x: np.inf if x[0] < 1 else -np.inf},
+        NonlinearConstraint(lambda x: x[0] < 1, 0.5, np.inf),
+    ],
+)
+def test_a_constraint_may_only_say_whether_it_holds(minimize, constraints):
+    result = minimize(misfit, [0, 0], constraints=constraints, max_evaluations=10)
+    assert result.success and result.x[0] < 1
 
 
 @pytest.mark.parametrize("form", [ng.Result, dict])

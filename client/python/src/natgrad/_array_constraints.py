@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from natgrad import _arguments as check
-from natgrad.errors import invalid
+from natgrad._evaluation import BrokenConstraint
+from natgrad.errors import InvalidArgumentError, invalid
 
 NO_DERIVATIVES = "natgrad does not use the derivatives of a constraint, so leave them out"
 NO_EQUALITIES = (
@@ -31,16 +32,41 @@ class ArrayConstraint:
 
     def excesses(self, x: NDArray[np.float64]) -> list[float]:
         """For each element, how far it is below a finite lower limit, then above an upper one."""
-        values = check.array(self.path, self.function(x, *self.args), missing=np.nan).ravel()
-        if self.lower.size not in (1, values.size):
-            raise invalid(self.path, f"gave {values.size} numbers for {self.lower.size} limits")
+        returned = self.function(x, *self.args)
+        try:
+            values = self._read_values(returned)
+        except InvalidArgumentError as error:
+            raise BrokenConstraint(str(error)) from None
         excesses = []
         for value, lower, upper in np.broadcast(values, self.lower, self.upper):
             if lower > -np.inf:
                 excesses.append(float(lower - value))
             if upper < np.inf:
                 excesses.append(float(value - upper))
-        return excesses
+        # The server fails a result with an infinity. Zero also says that the limit holds, and does
+        # not distort a model of the constraint as a huge number would.
+        return [0.0 if excess == -np.inf else excess for excess in excesses]
+
+    def _read_values(self, returned: Any) -> NDArray[np.float64]:
+        if returned is None:
+            raise invalid(self.path, "its function returned None. Is `return` missing?")
+        values = check.array(self.path, returned, missing=np.nan).ravel()
+        if self.lower.size not in (1, values.size):
+            raise invalid(self.path, f"gave {values.size} numbers for {self.lower.size} limits")
+        # False counts as 0, so every point would pass for feasible.
+        if _has_truth_value(returned) and (self.lower <= 0).all() and (self.upper >= 1).all():
+            raise invalid(
+                self.path,
+                "its function returned True or False, and both are within its limits. Return a "
+                "number: for x[0] <= 5, that is 5 - x[0]",
+            )
+        return values
+
+
+def _has_truth_value(returned: object) -> bool:
+    if isinstance(returned, list | tuple):
+        return any(map(_has_truth_value, returned))
+    return isinstance(returned, bool) or getattr(returned, "dtype", None) == np.bool_
 
 
 def are_limits_on_metrics(constraints: object) -> bool:

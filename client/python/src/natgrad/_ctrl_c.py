@@ -9,6 +9,10 @@ from collections.abc import Generator
 from types import FrameType
 from typing import Any, ClassVar
 
+from natgrad._evaluation import Function
+from natgrad._slots import BlockingSlots, Evaluated, Pending
+from natgrad.trial import Trial
+
 # For so long after an interrupted call, Ctrl-C is a second one. That ends a loop over many calls.
 SECOND_PRESS_SECONDS = 5
 # A launcher such as `timeout` passes on a signal that its whole process group has had already.
@@ -75,3 +79,20 @@ class CtrlC:
                 raise
         finally:
             self._interrupts = False
+
+
+class InterruptibleSlots(BlockingSlots):
+    """Discards what `f` returns after it has caught the KeyboardInterrupt.
+
+    A bare `except:` that returns a penalty would give the point a value that it does not have.
+    """
+
+    def __init__(self, f: Function, workers: object, executor: Any, ctrl_c: CtrlC) -> None:
+        super().__init__(f, workers, executor)
+        self._ctrl_c = ctrl_c
+
+    def start(self, trial: Trial) -> Pending:
+        pending = super().start(trial)
+        if self._ctrl_c.was_pressed and isinstance(pending, Evaluated):
+            raise KeyboardInterrupt
+        return pending

@@ -121,9 +121,9 @@ def trial_text(trial: "Trial") -> str:
 def trial_html(trial: "Trial") -> str:
     outputs = {
         "value": trial.value,
+        "residuals": trial.residuals,  # Without any, a metric may have this name.
         **trial.metrics,
         **{f"constraints[{i}]": number for i, number in enumerate(trial.constraints)},
-        "residuals": trial.residuals,
     }
     return _html.card(
         f"Trial {trial.id}: {_standing(trial)}",

@@ -16,10 +16,15 @@ from natgrad.v1 import trial_pb2
 
 Function = Callable[[Trial], Any]
 
+
+class BrokenConstraint(Exception):
+    """A constraint's function returned what is wrong at any point, such as None."""
+
+
 FIRST_REST_SECONDS = 0.1
 LONGEST_REST_SECONDS = 60.0
 # These come from the text of a function, and seldom from a point.
-MISTAKES = (NameError, ImportError, SyntaxError, NotFoundError)
+MISTAKES = (NameError, ImportError, SyntaxError, NotFoundError, BrokenConstraint)
 # SIGHUP, SIGINT, SIGKILL and SIGTERM come from a user, a scheduler or a kernel that is short of
 # memory. A program that crashes ends by other signals.
 OUTSIDE_SIGNALS = (1, 2, 9, 15)

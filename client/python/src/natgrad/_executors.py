@@ -1,12 +1,14 @@
 """The executors that `optimize` makes for itself."""
 
+import contextlib
 import functools
 import multiprocessing
 import os
 import queue
 import signal
+import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from typing import Any
 
@@ -29,10 +31,28 @@ def _complete(future: Future[Any], call: Callable[[], Any]) -> None:
             future.set_exception(error)
 
 
+@contextlib.contextmanager
+def _holding_back_ctrl_c() -> Generator[None, None, None]:
+    """A process that this thread starts meanwhile gets no Ctrl-C until `_prepare_process`.
+
+    Before that it imports the user's script, which can take seconds.
+    """
+    if sys.platform == "win32":  # It has no signal masks.
+        yield
+        return
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
+
+
 def _prepare_process() -> None:
     # Ctrl-C reaches every process of a terminal's job, and each would print a traceback.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     _end_with_parent()
 
 
@@ -125,4 +145,5 @@ class Processes(Threads):
             # Forking a process that has threads, as gRPC does, can deadlock.
             context = multiprocessing.get_context("spawn")
             self._pools[thread] = ProcessPoolExecutor(1, context, _prepare_process)
-            return self._pools[thread].submit(callable, self._f)
+            with _holding_back_ctrl_c():
+                return self._pools[thread].submit(callable, self._f)

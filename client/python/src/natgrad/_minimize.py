@@ -1,5 +1,6 @@
 """A whole search in one call."""
 
+import atexit
 import contextlib
 import logging
 import secrets
@@ -11,12 +12,12 @@ from numpy.typing import ArrayLike
 from natgrad import _spec
 from natgrad._blocking import finish
 from natgrad._callback import Callback
-from natgrad._ctrl_c import SECOND_PRESS_SECONDS, CtrlC
+from natgrad._ctrl_c import SECOND_PRESS_SECONDS, CtrlC, InterruptibleSlots
 from natgrad._history import read_history
-from natgrad._optimize import EXIT_SECONDS, optimize
+from natgrad._optimize import EXIT_SECONDS, has_given_result, optimize
 from natgrad._problem import Problem, read_problem
 from natgrad._scratch import ScratchFolder
-from natgrad._slots import BlockingSlots
+from natgrad._slots import Slots
 from natgrad.async_session import AsyncSession
 from natgrad.client import Client
 from natgrad.errors import NatgradError, NotFoundError, invalid
@@ -74,26 +75,35 @@ def minimize(
     settings["max_evaluations"] = max_evaluations
     problem = read_problem(fun if f is None else f, space, args, x0, bounds, settings)
     observer = None if callback is None else Callback(callback, problem)
-    slots = BlockingSlots(problem.function, workers, executor)
+    ctrl_c = CtrlC()
+    slots = InterruptibleSlots(problem.function, workers, executor, ctrl_c)
     is_private = needs_private_server(server, data)
     if name is None:
         name = "minimize" if is_private else f"minimize-{secrets.token_hex(6)}"
 
-    with CtrlC() as ctrl_c, contextlib.ExitStack() as cleanup:
+    with ctrl_c, contextlib.ExitStack() as cleanup:
         has_results = has_finished = False
         if is_private and data is None:
             scratch = ScratchFolder()
-            cleanup.callback(
-                lambda: scratch.close(keep=has_results and (ctrl_c.was_pressed or not has_finished))
-            )
+
+            @cleanup.callback
+            def close_scratch() -> None:
+                if has_finished and not ctrl_c.was_pressed:
+                    scratch.close(keep=False)
+                elif has_results:
+                    scratch.close(keep=True)
+                else:
+                    _keep_for_late_results(scratch, slots)
+
             data = scratch.path
         client = client_for(server, data, binary)
         if client is not server:
             cleanup.enter_context(client)
-        session = _open_session(client, name, problem, is_private)._twin
+        with problem.naming_its_arguments():
+            session = _open_session(client, name, problem, is_private)._twin
 
         async def should_stop(latest: session_pb2.Progress) -> bool:
-            if ctrl_c.was_pressed:  # `f` has caught the KeyboardInterrupt.
+            if ctrl_c.was_pressed:  # The callback has caught the KeyboardInterrupt.
                 raise KeyboardInterrupt
             return observer is not None and await observer.should_stop(session, latest)
 
@@ -163,6 +173,25 @@ def _resume_private_session(
     finish(session._twin._update(session_pb2.Session(declared_budget=budget), ["declared_budget"]))
     session.release_leases()
     return session
+
+
+def _keep_for_late_results(scratch: ScratchFolder, slots: Slots) -> None:
+    """The folder has no result, but a thread that still runs may yet give one.
+
+    The outbox keeps such a result for the session in this folder, and no other session takes it.
+    """
+
+    def close_if_decided(_: object = None) -> None:
+        have_ended = all(future.done() for future in slots.left_running)
+        if any(has_given_result(*each) for each in slots.left_running.items()):
+            scratch.close(keep=True)
+        elif have_ended:
+            scratch.close(keep=False)
+
+    atexit.register(scratch.close, keep=False)
+    for future in slots.left_running:
+        future.add_done_callback(close_if_decided)
+    close_if_decided()
 
 
 async def _result_so_far(session: AsyncSession) -> OptimizeResult:

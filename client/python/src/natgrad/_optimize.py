@@ -232,6 +232,7 @@ class _Loop:
             elif not future.cancel() and isinstance(future, Future):
                 tell_late = functools.partial(self._tell_late, trial, self._held.get(trial))
                 future.add_done_callback(tell_late)
+                self._slots.left_running[future] = trial
         self._running.clear()
         try:
             if reachable:
@@ -288,6 +289,11 @@ def _ended_outcome(future: Pending, trial: Trial) -> Outcome | None:
     if not future.done() or future.cancelled() or future.exception():
         return None
     return outcome_of(future, trial)
+
+
+def has_given_result(future: Pending, trial: Trial) -> bool:
+    outcome = _ended_outcome(future, trial)
+    return outcome is not None and _is_worth_keeping(outcome, trial)
 
 
 def _is_worth_keeping(outcome: Outcome, trial: Trial) -> bool:

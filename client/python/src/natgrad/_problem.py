@@ -1,7 +1,8 @@
 """Reads the arguments of `minimize`, in either form, as a space and a function of a trial."""
 
+import contextlib
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,7 @@ from natgrad import _values
 from natgrad._array_constraints import are_limits_on_metrics, read_constraints
 from natgrad._array_problem import PARAMETER, ArrayFunction, read_vector
 from natgrad._scipy_keywords import without_scipy_keywords
-from natgrad.errors import invalid
+from natgrad.errors import AlreadyExistsError, invalid
 from natgrad.space import Parameter
 from natgrad.trial import Trial
 from natgrad.v1 import space_pb2
@@ -39,6 +40,20 @@ class Problem:
     def x_of(self, trial: Trial) -> Any:
         """The trial's point in the form in which the caller gave the problem."""
         return trial.params if self.array_size is None else trial[PARAMETER].copy()
+
+    @contextlib.contextmanager
+    def naming_its_arguments(self) -> Generator[None, None, None]:
+        """The server speaks of a space, which a caller who gave `x0` or `bounds` never wrote."""
+        try:
+            yield
+        except AlreadyExistsError as error:
+            if self.array_size is None or error.field != "session.spec.parameters[0]":
+                raise
+            raise AlreadyExistsError(
+                "x0: the session began with another x0 or other bounds. Give those again to go on "
+                "from its best results, or pass another `name` or `data` to start anew",
+                "x0",
+            ) from error
 
 
 def read_problem(

@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import threading
 from pathlib import Path
 
 from natgrad._program import require_linux
@@ -26,6 +27,7 @@ class ScratchFolder:
         require_linux()
         import fcntl  # The rest of the package also runs on Windows.
 
+        self._lock = threading.Lock()  # Guards `close`.
         try:
             self.path = Path(tempfile.mkdtemp(prefix=PREFIX, dir=Path.cwd()))
         except OSError:  # The working directory is read-only.
@@ -49,14 +51,17 @@ class ScratchFolder:
         )
 
     def close(self, keep: bool) -> None:
-        """The server must have ended."""
-        self._watchdog.communicate(b"\n")
-        (self.path / MARKER).unlink(missing_ok=True)
-        self._marker.close()
-        if keep:
-            logger.warning("%s", _advice(self.path))
-        else:
-            shutil.rmtree(self.path, ignore_errors=True)
+        """The server must have ended. Only the first call, from any thread, has an effect."""
+        with self._lock:
+            if self._marker.closed:
+                return
+            self._watchdog.communicate(b"\n")
+            (self.path / MARKER).unlink(missing_ok=True)
+            self._marker.close()
+            if keep:
+                logger.warning("%s", _advice(self.path))
+            else:
+                shutil.rmtree(self.path, ignore_errors=True)
 
 
 def _advice(folder: Path) -> str:

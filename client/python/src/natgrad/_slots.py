@@ -60,6 +60,8 @@ class Slots(ABC):
         if not callable(f):
             raise check.expected("f", "a function of a trial", f)
         self._f = f
+        # The evaluations that ran on when the loop was ended by Ctrl-C or an error.
+        self.left_running: dict[Future[Outcome], Trial] = {}
         self._is_coroutine = any(map(inspect.iscoroutinefunction, (f, type(f).__call__)))
         self._cluster = None
         self._counted = -RECOUNT_SECONDS
