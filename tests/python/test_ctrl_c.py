@@ -120,6 +120,7 @@ def test_the_first_results_may_come_after_it(start, tmp_path):
         "def slow(trial):",
         "    os.write(1, b'stalled\\n')",
         "    returned.wait()",
+        "    time.sleep(2.1)",
         "    return -trial.id",
         "run(slow, executor=concurrent.futures.ThreadPoolExecutor(3))",
         "returned.set()",
@@ -140,6 +141,19 @@ def test_the_first_results_may_come_after_it(start, tmp_path):
     # Ctrl-C may have come while the third trial was being handed to its thread.
     evaluated = script.process.communicate()[1]
     assert "1 running" not in evaluated and "2 running" not in evaluated
+
+
+def test_the_penalty_for_a_killed_simulator_is_no_result(start, tmp_path):
+    script = start(
+        "def simulate(trial):",
+        "    code = subprocess.call('echo stalled; exec sleep 100', shell=True)",
+        "    return 1e9 if code else 0",
+        "run(simulate, workers=3)",
+    )
+    script.press_ctrl_c(stalls=3)
+    assert script.result()[:4] == [False, "interrupted", None, 0]
+    assert script.process.wait() == 0
+    assert [path.name for path in tmp_path.iterdir()] == ["script.py"]
 
 
 def test_processes_that_still_import_end_quietly(start, tmp_path):

@@ -2,9 +2,10 @@
 
 import math
 import subprocess
+import time
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,7 @@ class Outcome:
     mistake: bool = False
     rest: float = 0
     warning: str = ""
+    end_time: float = field(default_factory=time.time)
 
     def message(self, trial: Trial) -> trial_pb2.Result:
         message = trial_pb2.Result.FromString(self.result)

@@ -183,7 +183,7 @@ def _keep_for_late_results(scratch: ScratchFolder, slots: Slots) -> None:
 
     def close_if_decided(_: object = None) -> None:
         have_ended = all(future.done() for future in slots.left_running)
-        if any(has_given_result(*each) for each in slots.left_running.items()):
+        if any(has_given_result(slots, *each) for each in slots.left_running.items()):
             scratch.close(keep=True)
         elif have_ended:
             scratch.close(keep=False)

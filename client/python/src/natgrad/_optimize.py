@@ -92,6 +92,8 @@ class _Loop:
                 while await self._step_through_outages():
                     pass
             except BaseException as error:
+                if isinstance(error, KeyboardInterrupt):
+                    self._slots.note_ctrl_c()
                 await self._wind_up(reachable=not isinstance(error, UnavailableError))
                 raise
 
@@ -215,7 +217,8 @@ class _Loop:
 
     def _unsent_results(self) -> list[Unsent]:
         """The outbox's thread calls this, so it works on copies."""
-        outcomes = {t: _ended_outcome(future, t) for future, t in self._running.copy().items()}
+        running = self._running.copy().items()
+        outcomes = {trial: self._slots.trusted_outcome(future, trial) for future, trial in running}
         outcomes.update(self._finished.copy())
         return [
             self._unsent(trial, outcome)
@@ -227,7 +230,7 @@ class _Loop:
         """Stores the finished results, or leaves them to the outbox, and gives the rest back."""
         self._session = self._session._hurried(EXIT_SECONDS)
         for future, trial in self._running.items():
-            if outcome := _ended_outcome(future, trial):
+            if outcome := self._slots.trusted_outcome(future, trial):
                 self._finished[trial] = outcome
             elif not future.cancel() and isinstance(future, Future):
                 tell_late = functools.partial(self._tell_late, trial, self._held.get(trial))
@@ -264,7 +267,7 @@ class _Loop:
     def _tell_late(
         self, trial: Trial, message: trial_pb2.Trial | None, future: Future[Outcome]
     ) -> None:
-        outcome = _ended_outcome(future, trial)
+        outcome = self._slots.trusted_outcome(future, trial)
         if outcome and _is_worth_keeping(outcome, trial):
             params = message.params if message else None
             unsent = Unsent(params=params, result=outcome.message(trial))
@@ -285,14 +288,8 @@ def _ignoring_refused_results() -> Generator[None, None, None]:
             raise
 
 
-def _ended_outcome(future: Pending, trial: Trial) -> Outcome | None:
-    if not future.done() or future.cancelled() or future.exception():
-        return None
-    return outcome_of(future, trial)
-
-
-def has_given_result(future: Pending, trial: Trial) -> bool:
-    outcome = _ended_outcome(future, trial)
+def has_given_result(slots: Slots, future: Pending, trial: Trial) -> bool:
+    outcome = slots.trusted_outcome(future, trial)
     return outcome is not None and _is_worth_keeping(outcome, trial)
 
 

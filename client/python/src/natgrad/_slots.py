@@ -3,6 +3,7 @@
 import asyncio
 import concurrent.futures
 import inspect
+import math
 import os
 import time
 from abc import ABC, abstractmethod
@@ -26,6 +27,10 @@ from natgrad.errors import EvaluationError, invalid
 from natgrad.trial import Trial
 
 RECOUNT_SECONDS = 2.0
+# Ctrl-C also kills the simulators that `f` has started, and `f` may turn that into a penalty or
+# read a stale file. So an evaluation does not count if it ends this near to Ctrl-C being noticed.
+SECONDS_BEFORE_CTRL_C = 0.25
+SECONDS_AFTER_CTRL_C = 2.0
 
 
 class Evaluated:
@@ -62,6 +67,7 @@ class Slots(ABC):
         self._f = f
         # The evaluations that ran on when the loop was ended by Ctrl-C or an error.
         self.left_running: dict[Future[Outcome], Trial] = {}
+        self._ctrl_c_time = -math.inf
         self._is_coroutine = any(map(inspect.iscoroutinefunction, (f, type(f).__call__)))
         self._cluster = None
         self._counted = -RECOUNT_SECONDS
@@ -101,6 +107,19 @@ class Slots(ABC):
             return self._submit(trial)
         except Exception as error:
             raise _executor_error(error) from error
+
+    def note_ctrl_c(self) -> None:
+        self._ctrl_c_time = time.time()
+
+    def trusted_outcome(self, future: Pending, trial: Trial) -> Outcome | None:
+        """None if the evaluation has not ended, or may have been cut short."""
+        if not future.done() or future.cancelled() or future.exception():
+            return None
+        outcome = outcome_of(future, trial)
+        if isinstance(future, Evaluated):  # Ctrl-C raises inside an `f` in the calling thread.
+            return outcome
+        delay = outcome.end_time - self._ctrl_c_time
+        return None if -SECONDS_BEFORE_CTRL_C < delay < SECONDS_AFTER_CTRL_C else outcome
 
     @abstractmethod
     def _submit(self, trial: Trial) -> Pending: ...
