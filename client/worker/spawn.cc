@@ -1,15 +1,16 @@
 #include "client/worker/spawn.h"
 
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "client/worker/child.h"
 #include "client/worker/files.h"
 #include "client/worker/secrets.h"
 
@@ -52,38 +53,23 @@ std::vector<char*> Pointers(std::vector<std::string>& words) {
   return pointers;
 }
 
+// The files that `program` may name, in the order of the PATH.
+std::vector<std::string> FilesNamed(const std::string& program) {
+  if (program.empty() || absl::StrContains(program, '/')) return {program};
+  const char* path = std::getenv("PATH");
+  std::vector<std::string> files = absl::StrSplit(path == nullptr ? "/bin:/usr/bin" : path, ':');
+  for (std::string& file : files) absl::StrAppend(&file, file.empty() ? "" : "/", program);
+  return files;
+}
+
 }  // namespace
 
 absl::StatusOr<pid_t> Spawn(std::vector<std::string> command, const SpawnOptions& options) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (int stream = 0; stream < options.streams.size(); ++stream) {
-    if (options.streams[stream] < 0) {
-      posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
-    } else {
-      posix_spawn_file_actions_adddup2(&actions, options.streams[stream], stream);
-    }
-  }
-  // An inherited socket or lock would keep the next server from starting.
-  posix_spawn_file_actions_addclosefrom_np(&actions, options.streams.size());
-  posix_spawn_file_actions_addchdir_np(&actions, options.folder.c_str());
-
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes,
-                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-  posix_spawnattr_setsigmask(&attributes, &options.blocked_signals);
-  posix_spawnattr_setpgroup(&attributes, options.group);
-  sigset_t every_signal;
-  sigfillset(&every_signal);
-  posix_spawnattr_setsigdefault(&attributes, &every_signal);
-
   std::vector<std::string> environment = Environment(options.environment);
-  pid_t pid = 0;
-  const int error = posix_spawnp(&pid, command[0].c_str(), &actions, &attributes,
-                                 Pointers(command).data(), Pointers(environment).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
+  const auto [pid, error] = StartChild({.files = FilesNamed(command[0]),
+                                        .arguments = Pointers(command),
+                                        .environment = Pointers(environment)},
+                                       options);
   if (error == ENOEXEC && options.shell_reads_plain_script) {
     command.insert(command.begin(), {"/bin/sh", "-c", R"("$0" "$@")"});
     return Spawn(std::move(command), options);
