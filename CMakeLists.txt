@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
 project(natgrad VERSION 0.1.0 LANGUAGES C CXX)
 
-option(NATGRAD_TESTS "Define the test and benchmark targets" ON)
+option(NATGRAD_TESTS "Define the test targets" ON)
+option(NATGRAD_BENCHMARKS "Define the benchmark targets" ${NATGRAD_TESTS})
 option(NATGRAD_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -23,6 +24,7 @@ find_package(PkgConfig REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 
+include(cmake/npm.cmake)
 include(cmake/sanitize.cmake)
 include(cmake/targets.cmake)
 
@@ -39,5 +41,7 @@ include(cmake/package.cmake)
 if(NATGRAD_TESTS)
   enable_testing()
   add_subdirectory(tests EXCLUDE_FROM_ALL)
+endif()
+if(NATGRAD_BENCHMARKS)
   add_subdirectory(bench EXCLUDE_FROM_ALL)
 endif()

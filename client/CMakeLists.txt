@@ -6,11 +6,12 @@ target_link_libraries(natgrad_client
 natgrad_library(natgrad_table table)
 target_link_libraries(natgrad_table PUBLIC natgrad_base PRIVATE PkgConfig::RE2)
 
-pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
+find_package(tomlplusplus CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
 natgrad_proto_library(natgrad_unsent ROOT ${PROJECT_SOURCE_DIR} MESSAGES client/worker/unsent.proto)
 target_link_libraries(natgrad_unsent PUBLIC natgrad_proto)
 natgrad_library(natgrad_worker worker)
 target_link_libraries(natgrad_worker
   PUBLIC natgrad_client natgrad_table natgrad_unsent
-  PRIVATE absl::str_format OpenSSL::Crypto PkgConfig::RE2 PkgConfig::TOML Threads::Threads)
+  PRIVATE absl::str_format OpenSSL::Crypto PkgConfig::RE2 tomlplusplus::tomlplusplus
+          Threads::Threads)

@@ -1,4 +1,4 @@
-find_package(SQLite3 REQUIRED)
+pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(LIBPQ REQUIRED IMPORTED_TARGET libpq)
 
 natgrad_library(natgrad_log log)
@@ -7,7 +7,7 @@ target_link_libraries(natgrad_log PRIVATE absl::time PkgConfig::RE2 protobuf::li
 natgrad_library(natgrad_store store)
 target_link_libraries(natgrad_store
   PUBLIC natgrad_base Threads::Threads
-  PRIVATE SQLite::SQLite3 PkgConfig::LIBPQ spdlog::spdlog absl::flat_hash_map)
+  PRIVATE PkgConfig::SQLITE PkgConfig::LIBPQ spdlog::spdlog absl::flat_hash_map)
 
 natgrad_proto_library(natgrad_records ROOT ${PROJECT_SOURCE_DIR}
   MESSAGES server/session/records.proto)

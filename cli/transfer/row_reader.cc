@@ -178,7 +178,9 @@ absl::Status RowReader::ReadNumber(const Column& column, const std::string& cell
   if (column.kind == kValue) record.value = number;
   if (column.kind == kResidual) {
     // A residual that no cell gives stays NaN, and fails the trial.
-    result.mutable_residuals()->Resize(residual_count_, std::numeric_limits<double>::quiet_NaN());
+    while (result.residuals_size() < residual_count_) {
+      result.add_residuals(std::numeric_limits<double>::quiet_NaN());
+    }
     result.set_residuals(column.index, number);
   }
   return absl::OkStatus();

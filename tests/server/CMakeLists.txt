@@ -1,4 +1,4 @@
-find_package(SQLite3 REQUIRED)
+pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(LIBPQ REQUIRED IMPORTED_TARGET libpq)
 
-natgrad_test(server_test natgrad_access SQLite::SQLite3 PkgConfig::LIBPQ absl::random_random spdlog::spdlog)
+natgrad_test(server_test natgrad_access PkgConfig::SQLITE PkgConfig::LIBPQ absl::random_random spdlog::spdlog)

@@ -1,0 +1,23 @@
+# Unpacks a package of the npm registry below the build folder, and sets `variable` to its folder.
+# This serves the files that Debian packages and conda-forge does not. No script of it is run.
+function(natgrad_npm_package variable name version sha256)
+  set(folder ${PROJECT_BINARY_DIR}/npm/${name}-${version})
+  set(${variable} ${folder}/package PARENT_SCOPE)
+  if(EXISTS ${folder}/unpacked)
+    return()
+  endif()
+  find_program(NPM npm)
+  if(NOT NPM)
+    message(FATAL_ERROR "${name} is not installed, and there is no npm to fetch it with.")
+  endif()
+  file(MAKE_DIRECTORY ${folder})
+  execute_process(COMMAND ${NPM} pack --loglevel=error --ignore-scripts ${name}@${version}
+    WORKING_DIRECTORY ${folder} OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
+  set(archive ${folder}/${name}-${version}.tgz)
+  file(SHA256 ${archive} found)
+  if(NOT found STREQUAL sha256)
+    message(FATAL_ERROR "${archive} has the SHA-256 ${found}, not ${sha256}.")
+  endif()
+  file(ARCHIVE_EXTRACT INPUT ${archive} DESTINATION ${folder})
+  file(TOUCH ${folder}/unpacked)
+endfunction()
