@@ -3,6 +3,7 @@
 import ctypes
 import enum
 import functools
+import os
 import weakref
 from collections.abc import Mapping, Sequence
 from ctypes import c_bool, c_char_p, c_double, c_int, c_int64, c_uint64, c_void_p
@@ -15,7 +16,8 @@ from numpy.typing import ArrayLike, NDArray
 
 Point = NDArray[np.float64]
 
-_LIBRARY_PATH = Path(__file__).resolve().parents[1] / "build/bench/libnatgrad_bench.so"
+_BUILT_LIBRARY = Path(__file__).resolve().parents[1] / "build/bench/libnatgrad_bench.so"
+_LIBRARY_PATH = Path(os.environ.get("NATGRAD_BENCH_LIBRARY", _BUILT_LIBRARY))
 # Numbers go in as bytes, which ctypes passes several times faster than arrays.
 _NUMBERS = c_char_p
 

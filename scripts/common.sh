@@ -3,8 +3,38 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
+conda_build=$build/conda
 venv=$build/venv
 node_tools=$build/node/node_modules/.bin
+
+# Ends the script with the given lines as its error.
+fail() {
+  printf '%s\n' "$@" >&2
+  exit 1
+}
+
+# Whether the environment of environment.yml is active, wherever the user has made it.
+in_conda() {
+  [[ ${CONDA_PREFIX:-} && -x $CONDA_PREFIX/bin/g++ && -x $CONDA_PREFIX/bin/grpc_cpp_plugin ]]
+}
+
+# Prints the path of micromamba, mamba or conda, or nothing.
+conda_program() {
+  # A shell's set-up often defines these as functions, and names the program in a variable.
+  type -P micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}" | head -n 1 || true
+}
+
+on_debian_12() {
+  grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release
+}
+
+# Ends the script because of the given obstacle to apt, and says what works without apt.
+fail_without_apt() {
+  local script=${0##*/}
+  [[ $script =~ ^(build|package|quickstart)$ ]] || script=build
+  fail "$1" "To build on any Linux and without root, with libraries from conda-forge, run:" "" \
+    "  scripts/with-conda scripts/$script" "" "docs/building.md has the details."
+}
 
 # Installs the Debian packages that scripts/packages/NAME.txt lists, for each NAME given.
 install_packages() {
@@ -16,11 +46,14 @@ install_packages() {
     done <"$root/scripts/packages/$list.txt"
   done
   ((${#missing[@]})) || return 0
-  if ! command -v apt-get >/dev/null; then
-    echo "These scripts need Debian 12. Elsewhere, install the equivalents of: ${missing[*]}" >&2
-    return 1
+  if ! on_debian_12 || ! command -v apt-get >/dev/null; then
+    fail_without_apt "This script installs what it needs with apt on Debian 12, and cannot here."
   fi
-  ((EUID == 0)) || sudo=(sudo)
+  if ((EUID != 0)); then
+    sudo=(sudo)
+    sudo apt-get --version >/dev/null 2>&1 ||
+      fail_without_apt "Installing these packages needs root or sudo: ${missing[*]}"
+  fi
   echo "Installing ${missing[*]}"
   "${sudo[@]}" apt-get update -qq
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
@@ -41,6 +74,26 @@ build_targets() {
   cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING -DNATGRAD_WERROR=ON \
     -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=mold >/dev/null
   cmake --build "$build" --parallel "$(nproc)" --target "$@"
+}
+
+# Builds the given CMake targets in build/conda, from the active conda environment alone.
+build_targets_in_conda() {
+  # A cluster's modules would bring in their own compilers, headers and libraries.
+  unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH \
+    LD_LIBRARY_PATH LD_RUN_PATH CMAKE_PREFIX_PATH PKG_CONFIG_PATH
+  export CCACHE_BASEDIR=$root PATH=$CONDA_PREFIX/bin:$PATH
+  # CMake remembers where it found each library.
+  grep -qsxF "CMAKE_PREFIX_PATH:PATH=$CONDA_PREFIX" "$conda_build/CMakeCache.txt" ||
+    rm -rf "$conda_build"
+  # The prefix maps keep this machine's paths out of the program's messages.
+  cmake -S "$root" -B "$conda_build" -G Ninja --log-level=WARNING \
+    -DNATGRAD_TESTS=OFF -DNATGRAD_BENCHMARKS=ON \
+    -DCMAKE_PREFIX_PATH:PATH="$CONDA_PREFIX" -DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF \
+    -DCMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH=OFF -DCMAKE_FIND_USE_PACKAGE_ROOT_PATH=OFF \
+    -DCMAKE_C_COMPILER="$CONDA_PREFIX/bin/gcc" -DCMAKE_CXX_COMPILER="$CONDA_PREFIX/bin/g++" \
+    -DCMAKE_CXX_FLAGS="-ffile-prefix-map='$root'=. -ffile-prefix-map='$CONDA_PREFIX'=conda" \
+    -DCMAKE_CXX_COMPILER_LAUNCHER=ccache >/dev/null
+  cmake --build "$conda_build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@"
 }
 
 # Builds the given CMake targets in build/KIND, where KIND is address or thread.

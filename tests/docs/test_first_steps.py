@@ -8,7 +8,8 @@ import pytest
 from support.manual import ROOT
 
 # The binary under test is built already.
-NO_BUILD = """root=$PWD
+NO_BUILD = """root=$PWD build=$PWD/build
+in_conda() { false; }
 install_packages() { :; }
 build_targets() { mkdir -p build/bin; ln -s '%s' build/bin/natgrad; }
 """
