@@ -1,5 +1,6 @@
 """Finds the `natgrad` program, or says how to get one."""
 
+import shlex
 import shutil
 import sys
 from importlib import metadata
@@ -32,8 +33,8 @@ def find_program(given: str | None) -> str:
     raise FailedPreconditionError(
         "found no program 'natgrad' to start a server with: the client was installed alone. "
         "To get one, do one of these in natgrad's source folder (see docs/install.md there):\n"
-        "- On any Linux, without root: activate the conda environment of docs/building.md, "
-        "and run `pip install .` with this Python.\n"
+        f"- Without root, with a conda: run `scripts/with-conda {shlex.quote(sys.executable)} "
+        "-m pip install .`\n"
         "- On Debian 12: run scripts/build, and set NATGRAD_BINARY to build/bin/natgrad.\n"
         "- Install a wheel that scripts/package has made, with `pip install --force-reinstall`.\n"
         f"{USE_RUNNING_SERVER}"
