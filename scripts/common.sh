@@ -76,21 +76,30 @@ build_targets() {
   cmake --build "$build" --parallel "$(nproc)" --target "$@"
 }
 
-# Builds the given CMake targets in build/conda, from the active conda environment alone.
-build_targets_in_conda() {
+# Confines this shell to the active conda environment, and sets the options that so confine CMake.
+# pip's build (client/python/server_build.py) calls it too.
+use_conda_alone() {
   # A cluster's modules would bring in their own compilers, headers and libraries.
   unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH \
     LD_LIBRARY_PATH LD_RUN_PATH CMAKE_PREFIX_PATH PKG_CONFIG_PATH
-  export CCACHE_BASEDIR=$root PATH=$CONDA_PREFIX/bin:$PATH
+  export PATH=$CONDA_PREFIX/bin:$PATH
+  conda_options=(
+    -DCMAKE_PREFIX_PATH:PATH="$CONDA_PREFIX" -DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF
+    -DCMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH=OFF -DCMAKE_FIND_USE_PACKAGE_ROOT_PATH=OFF
+    -DCMAKE_C_COMPILER="$CONDA_PREFIX/bin/gcc" -DCMAKE_CXX_COMPILER="$CONDA_PREFIX/bin/g++"
+  )
+}
+
+# Builds the given CMake targets in build/conda, from the active conda environment alone.
+build_targets_in_conda() {
+  use_conda_alone
+  export CCACHE_BASEDIR=$root
   # CMake remembers where it found each library.
   grep -qsxF "CMAKE_PREFIX_PATH:PATH=$CONDA_PREFIX" "$conda_build/CMakeCache.txt" ||
     rm -rf "$conda_build"
   # The prefix maps keep this machine's paths out of the program's messages.
   cmake -S "$root" -B "$conda_build" -G Ninja --log-level=WARNING \
-    -DNATGRAD_TESTS=OFF -DNATGRAD_BENCHMARKS=ON \
-    -DCMAKE_PREFIX_PATH:PATH="$CONDA_PREFIX" -DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF \
-    -DCMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH=OFF -DCMAKE_FIND_USE_PACKAGE_ROOT_PATH=OFF \
-    -DCMAKE_C_COMPILER="$CONDA_PREFIX/bin/gcc" -DCMAKE_CXX_COMPILER="$CONDA_PREFIX/bin/g++" \
+    -DNATGRAD_TESTS=OFF -DNATGRAD_BENCHMARKS=ON "${conda_options[@]}" \
     -DCMAKE_CXX_FLAGS="-ffile-prefix-map='$root'=. -ffile-prefix-map='$CONDA_PREFIX'=conda" \
     -DCMAKE_CXX_COMPILER_LAUNCHER=ccache >/dev/null
   cmake --build "$conda_build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@"

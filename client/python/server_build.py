@@ -12,6 +12,10 @@ MOST_JOBS = 4
 BYTES_PER_JOB = 2 * 2**30
 # pip hides installed packages through these, which would break a cmake or ninja from PyPI.
 ISOLATION_VARIABLES = ("PYTHONPATH", "PYTHONNOUSERSITE")
+# The project's scripts know how to keep a cluster's modules out of a build in conda.
+SET_UP = "source scripts/common.sh; if in_conda; then use_conda_alone; fi"
+CONFIGURE = 'cmake -S . -B "$1" -G Ninja -DNATGRAD_TESTS=OFF "${conda_options[@]}"'
+COMPILE = 'nice cmake --build "$1" --target natgrad --parallel "$2"'
 
 
 def build_server(source: Path, scratch: Path) -> Path | None:
@@ -24,8 +28,7 @@ def build_server(source: Path, scratch: Path) -> Path | None:
         return None
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(default_jobs())
     announce(f"compiling the server, which takes some minutes (parallel jobs: {jobs}).")
-    command = ["nice", "cmake", "--build", str(build), "--target", "natgrad", "--parallel", jobs]
-    if subprocess.run(command, env=tool_environment()).returncode != 0:
+    if run_step(source, COMPILE, str(build), jobs).returncode != 0:
         raise SystemExit(
             "natgrad: the server did not compile; the cause is above. If the compiler was killed "
             "for lack of memory, set CMAKE_BUILD_PARALLEL_LEVEL=1. For the client alone, install "
@@ -42,23 +45,25 @@ def configure(source: Path, build: Path) -> str | None:
     """Returns what keeps the server from being built here, if anything does."""
     if sys.platform != "linux":
         return "The server runs only on Linux."
-    command = ["cmake", "-S", str(source), "-B", str(build), "-G", "Ninja", "-DNATGRAD_TESTS=OFF"]
     try:
-        done = subprocess.run(
-            command, env=tool_environment(), stderr=subprocess.PIPE, text=True, errors="replace"
-        )
+        done = run_step(source, CONFIGURE, str(build), stderr=subprocess.PIPE)
     except OSError as error:
-        return f"CMake cannot be run: {error}"
-    return f"CMake could not configure the server:\n{done.stderr}" if done.returncode else None
+        return f"The build needs bash: {error}"
+    cause = done.stderr.decode(errors="replace")
+    return f"CMake could not configure the server:\n{cause}" if done.returncode else None
+
+
+def run_step(
+    source: Path, step: str, *arguments: str, stderr: int | None = None
+) -> "subprocess.CompletedProcess[bytes]":
+    command = ["bash", "-c", f"{SET_UP}; exec {step}", "bash", *arguments]
+    environment = {name: x for name, x in os.environ.items() if name not in ISOLATION_VARIABLES}
+    return subprocess.run(command, cwd=source, env=environment, stderr=stderr)
 
 
 def default_jobs() -> int:
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     return max(1, min(MOST_JOBS, len(os.sched_getaffinity(0)), memory // BYTES_PER_JOB))
-
-
-def tool_environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in ISOLATION_VARIABLES}
 
 
 def announce(text: str) -> None:
