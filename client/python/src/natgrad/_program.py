@@ -47,6 +47,6 @@ def _installed_paths() -> list[str]:
         package = metadata.distribution("natgrad")
     except metadata.PackageNotFoundError:
         return []
-    recorded = [file for file in package.files or [] if file.match("bin/natgrad")]
+    recorded = [str(file) for file in package.files or [] if file.match("bin/natgrad")]
     # `pip install --target` moves bin/ next to the package after it has recorded the path.
     return [str(package.locate_file(file)) for file in ["bin/natgrad", *recorded]]
