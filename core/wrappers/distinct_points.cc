@@ -46,7 +46,7 @@ class DistinctPoints final : public ForwardingOptimizer {
         twin->second.inner_tickets.push_back(inner_ticket);
         ++waiting;
       } else {
-        return HandOut(ticket, *std::move(point), {inner_ticket});
+        return HandOut(ticket, *std::move(point), hash, {inner_ticket});
       }
       if (budget_) PassOnBudget();
       repeated = std::move(point);
@@ -54,7 +54,8 @@ class DistinctPoints final : public ForwardingOptimizer {
     std::optional<Point> point =
         unseen_.Find(repeated, [this](const Point& candidate) { return IsTaken(candidate); });
     if (!point) return std::nullopt;
-    return HandOut(ticket, *std::move(point), {});
+    const uint64_t hash = StableHash(*point);
+    return HandOut(ticket, *std::move(point), hash, {});
   }
 
   Preparation Prepare(int count) const override {
@@ -127,8 +128,7 @@ class DistinctPoints final : public ForwardingOptimizer {
     return known_.HasOutcome(hash) || flights_.contains(hash);
   }
 
-  Point HandOut(Ticket ticket, Point point, std::vector<Ticket> inner_tickets) {
-    const uint64_t hash = StableHash(point);
+  Point HandOut(Ticket ticket, Point point, uint64_t hash, std::vector<Ticket> inner_tickets) {
     hashes_[ticket] = hash;
     flights_[hash] = {point_count_ < INT64_MAX ? std::optional(point) : std::nullopt,
                       std::move(inner_tickets)};

@@ -62,6 +62,17 @@ bool PeerIsOwnUser(int socket) {
   return peer && peer->idiag_inode != 0 && peer->id.idiag_dport != 0 && BelongsToOwnUser(*peer);
 }
 
+absl::Status CheckThatOwnersAreKnown(int listening_socket) {
+  if (const std::optional<SocketAddress> own_end = SocketAddress::OfOwnEnd(listening_socket)) {
+    SocketAddress any_client = *own_end;
+    any_client.set_port(0);
+    if (FindSocket(*own_end, any_client)) return absl::OkStatus();
+  }
+  return absl::FailedPreconditionError(
+      "this system does not say which user a connection comes from (it has no sock_diag), so a "
+      "server without tokens would refuse you too; start it with --token-file FILE --make-token");
+}
+
 absl::Status OtherUserError() {
   return absl::PermissionDeniedError(
       "this server has no tokens, so it admits only the user who started it; to share it, start "

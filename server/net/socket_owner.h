@@ -14,6 +14,10 @@ namespace natgrad::server {
 // it is not.
 bool PeerIsOwnUser(int socket);
 
+// Fails where the kernel does not say who owns a socket, as under some emulators and sandboxes.
+// PeerIsOwnUser would there refuse everyone.
+absl::Status CheckThatOwnersAreKnown(int listening_socket);
+
 // What another user is told. It says how to share a server.
 absl::Status OtherUserError();
 

@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
 #include "natgrad/v1/service.grpc.pb.h"
 #include "server/net/listener.h"
 #include "server/net/socket_owner.h"
@@ -170,6 +171,9 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const std::string& h
   if (!listener.ok()) {
     return absl::FailedPreconditionError(
         absl::StrCat("cannot listen on ", host, ":", port, ": ", listener.status().message()));
+  }
+  if (access.AdmitsOnlyOwnUser()) {
+    NATGRAD_RETURN_IF_ERROR(CheckThatOwnersAreKnown((*listener)->descriptor()));
   }
   auto server = std::make_unique<GrpcServer>(*std::move(listener), gate, memory);
   if (!server->Serve(access, tls)) return absl::InternalError("gRPC cannot start");
