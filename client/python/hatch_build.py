@@ -17,7 +17,11 @@ from typing import Any
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
 from grpc_tools import protoc
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+from hatchling.metadata.plugin.interface import MetadataHookInterface
 
+OWN_LICENCE = "Apache-2.0"
+# scripts/bundle writes this into a tree to which it has added libraries.
+BUNDLED_LICENCES = "share/doc/natgrad/licenses/expression.txt"
 PACKAGE = "natgrad/v1"
 MODULE = """\
 # Generated from {source}. Do not edit.
@@ -70,6 +74,15 @@ def bundle(tree: Path, platform: str, build_data: dict[str, Any]) -> None:
             build_data["shared_data"][str(part)] = part.name
     build_data["tag"] = f"py3-none-{platform}"
     build_data["pure_python"] = False
+
+
+class StateLicences(MetadataHookInterface):
+    def update(self, metadata: dict[str, Any]) -> None:
+        licences = [OWN_LICENCE]
+        tree = os.environ.get("NATGRAD_BUNDLE")
+        if tree and (bundled := Path(tree, BUNDLED_LICENCES)).exists():
+            licences += bundled.read_text().strip().split(" AND ")
+        metadata["license"] = " AND ".join(dict.fromkeys(licences))
 
 
 class AddGeneratedFiles(BuildHookInterface):

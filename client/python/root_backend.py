@@ -49,8 +49,10 @@ def build_editable(
 
 def build_sdist(sdist_directory: str, config_settings: Settings = None) -> str:
     """Keeps the repository's layout, so that installing the sdist is like installing the root."""
+    client = SdistBuilder(str(CLIENT)).metadata
+    licence = {"license": client.core.license_expression, "dynamic": []}
     config = {
-        "project": SdistBuilder(str(CLIENT)).metadata.config["project"],
+        "project": client.config["project"] | licence,
         "tool": {"hatch": {"build": SDIST_FILES}},
     }
     builder = SdistBuilder(str(ROOT), config=config)

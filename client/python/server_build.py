@@ -14,7 +14,12 @@ BYTES_PER_JOB = 2 * 2**30
 ISOLATION_VARIABLES = ("PYTHONPATH", "PYTHONNOUSERSITE")
 # The project's scripts know how to keep a cluster's modules out of a build in conda.
 SET_UP = "source scripts/common.sh; if in_conda; then use_conda_alone; fi"
-CONFIGURE = 'cmake -S . -B "$1" -G Ninja -DNATGRAD_TESTS=OFF "${conda_options[@]}"'
+# The program keeps the paths to its libraries. CMake's usual ones for a build folder end with an
+# empty entry, which would make the program load libraries from the user's current folder.
+CONFIGURE = (
+    'cmake -S . -B "$1" -G Ninja -DNATGRAD_TESTS=OFF "${conda_options[@]}" '
+    "-DCMAKE_BUILD_WITH_INSTALL_RPATH=ON -DCMAKE_INSTALL_RPATH_USE_LINK_PATH=ON"
+)
 COMPILE = 'nice cmake --build "$1" --target natgrad --parallel "$2"'
 
 
@@ -34,7 +39,6 @@ def build_server(source: Path, scratch: Path) -> Path | None:
             "for lack of memory, set CMAKE_BUILD_PARALLEL_LEVEL=1. For the client alone, install "
             "the folder client/python."
         )
-    # `cmake --install` would remove the program's paths to its libraries, such as conda's.
     tree = scratch / "tree"
     (tree / "bin").mkdir(parents=True)
     shutil.copy(build / "bin/natgrad", tree / "bin")
@@ -49,14 +53,21 @@ def configure(source: Path, build: Path) -> str | None:
         done = run_step(source, CONFIGURE, str(build), stderr=subprocess.PIPE)
     except OSError as error:
         return f"The build needs bash: {error}"
-    cause = done.stderr.decode(errors="replace")
-    return f"CMake could not configure the server:\n{cause}" if done.returncode else None
+    if done.returncode == 0:
+        return None
+    obstacle = f"CMake could not configure the server:\n{done.stderr.decode(errors='replace')}"
+    # That environment has every library, and its user has made it to get the server.
+    if run_step(source, "in_conda").returncode == 0:
+        raise SystemExit(
+            f"natgrad: {obstacle}For the client alone, install the folder client/python."
+        )
+    return obstacle
 
 
 def run_step(
     source: Path, step: str, *arguments: str, stderr: int | None = None
 ) -> "subprocess.CompletedProcess[bytes]":
-    command = ["bash", "-c", f"{SET_UP}; exec {step}", "bash", *arguments]
+    command = ["bash", "-c", f"{SET_UP}; {step}", "bash", *arguments]
     environment = {name: x for name, x in os.environ.items() if name not in ISOLATION_VARIABLES}
     return subprocess.run(command, cwd=source, env=environment, stderr=stderr)
 

@@ -81,3 +81,6 @@ def write(folder: Path, prefix: Path, used_files: list[Path], npm_packages: list
         )
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "THIRD-PARTY.md").write_text(INTRODUCTION + "".join(rows))
+    # The wheel's metadata takes this SPDX expression (client/python/hatch_build.py).
+    expression = " AND ".join(sorted({notice.licence for notice in notices}))
+    (folder / "licenses/expression.txt").write_text(expression + "\n")

@@ -23,22 +23,30 @@ ON_THE_HOST = {
 }
 
 
+def spellings(folder: Path) -> bytes:
+    """A pattern for `folder` as given and with its links resolved, since tools write either.
+
+    On a cluster, /home is often a link to the likes of /gpfs/home.
+    """
+    return b"(?:%s|%s)" % (re.escape(bytes(folder.resolve())), re.escape(bytes(folder)))
+
+
 def replace_prefix(binary: Path, prefix: Path) -> None:
     """Rewrites each C string that holds `prefix`, and pads it so that nothing else moves."""
-    old = bytes(prefix)
+    old = spellings(prefix)
 
     def rewrite(match: re.Match[bytes]) -> bytes:
-        text = match[0]
-        new = ON_THE_HOST.get(text.removeprefix(old)) or text.replace(old, NOWHERE)
+        text, below = match[0], match[1]
+        new = ON_THE_HOST.get(below) or re.sub(old, NOWHERE, text)
         if len(new) > len(text):
             raise Refusal(f"{prefix} is too short a path to be replaced in {binary.name}")
         return new.ljust(len(text), b"\0")
 
-    binary.write_bytes(re.sub(re.escape(old) + rb"[^\0]*", rewrite, binary.read_bytes()))
+    binary.write_bytes(re.sub(old + rb"([^\0]*)", rewrite, binary.read_bytes()))
 
 
 def check_absent(binary: Path, folder: Path) -> None:
-    path = re.escape(bytes(folder)) + rb"/[ -~]*"
+    path = spellings(folder) + rb"/[ -~]*"
     content = binary.read_bytes()
     for match in re.finditer(path, content):
         # A short name such as /src is also the middle of unrelated paths.

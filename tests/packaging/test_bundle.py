@@ -118,6 +118,13 @@ def test_no_library_looks_in_the_environment(environment, compiled, sought):
     assert environment.output_elsewhere() == sought
 
 
+def test_the_environment_may_be_named_through_a_link(environment, tmp_path):
+    environment.answer(f"{environment.prefix}/ssl/certs")
+    (tmp_path / "link").symlink_to(tmp_path)
+    environment.prefix = tmp_path / "link/environment"
+    assert environment.output_elsewhere() == "/etc/ssl/certs"
+
+
 def test_the_notices_cover_what_is_used(environment):
     assert environment.bundle() == ""
     notices = environment.tree / "share/doc/natgrad"
@@ -125,6 +132,7 @@ def test_the_notices_cover_what_is_used(environment):
     assert texts == {name: f"{name}'s terms" for name in ("headers", "inner", "outer")}
     row = "| outer | 1.2, conda-forge build h0_0 | EPL-2.0 | https://example.com/outer.tar.gz |"
     assert row in (notices / "THIRD-PARTY.md").read_text()
+    assert (notices / "licenses/expression.txt").read_text() == "BSL-1.0 AND EPL-2.0 AND MIT\n"
 
 
 @pytest.mark.parametrize("licence", ["GPL-3.0-only", "MIT AND GPL-2.0-only", ""])
@@ -158,6 +166,9 @@ def test_a_newer_cpu_is_refused(environment):
     assert "libinner.so.0 needs x86-64-v3" in environment.bundle()
 
 
-def test_a_path_of_the_checkout_is_refused(environment):
-    environment.answer(f"{environment.checkout}/settings")
-    assert f"path {environment.checkout}/settings" in environment.bundle()
+@pytest.mark.parametrize("given", ["checkout", "link/checkout"])
+def test_a_path_of_the_checkout_is_refused(environment, tmp_path, given):
+    environment.answer(f"{tmp_path}/checkout/settings")
+    (tmp_path / "link").symlink_to(tmp_path)
+    environment.checkout = tmp_path / given
+    assert f"path {tmp_path}/checkout/settings" in environment.bundle()

@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -160,9 +161,28 @@ def test_the_client_alone_runs_the_main_job(
     run(python, "-c", MAIN_JOB, server.address, natgrad_binary, cwd=tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("bundled", "stated"), [(False, "Apache-2.0"), (True, "Apache-2.0 AND EPL-2.0 AND MIT")]
+)
+def test_a_wheel_states_the_licences_of_what_it_holds(repository, bundled, stated, tmp_path):
+    licences = tmp_path / "tree/share/doc/natgrad/licenses"
+    licences.mkdir(parents=True)
+    (licences / "expression.txt").write_text("Apache-2.0 AND EPL-2.0 AND MIT\n")
+    write_program(tmp_path / "tree/bin/natgrad", "")
+    bundle = {"NATGRAD_BUNDLE": tmp_path / "tree", "NATGRAD_BUNDLE_PLATFORM": "linux_x86_64"}
+    build = [UV, "build", "--wheel", "--python", sys.executable, "-o", tmp_path]
+    run(*build, cwd=repository / "client/python", **(bundle if bundled else {}))
+    [wheel] = tmp_path.glob("*.whl")
+    info = zipfile.Path(wheel, f"natgrad-{PROJECT['version']}.dist-info/")
+    assert f"License-Expression: {stated}\n" in (info / "METADATA").read_text()
+    assert (info / "licenses/LICENSE").read_text() == (ROOT / "LICENSE").read_text()
+
+
 def test_pip_installs_the_server_too(repository, pip, python, quick_build, other_natgrad, tmp_path):
     run(*pip, f"git+{repository.as_uri()}", cwd=tmp_path, **quick_build)
-    assert "natgrad" in run(python.with_name("natgrad"), "--help", cwd=tmp_path)
+    (tmp_path / "simulator").mkdir()
+    (tmp_path / "simulator/libstdc++.so.6").write_text("The program must not load this.")
+    assert "natgrad" in run(python.with_name("natgrad"), "--help", cwd=tmp_path / "simulator")
     run(python, "-c", PRIVATE_JOB, cwd=tmp_path, PATH=other_natgrad)
     chosen = attempt(
         python, "-c", PRIVATE_JOB, cwd=tmp_path, NATGRAD_BINARY=other_natgrad / "natgrad"
@@ -192,6 +212,17 @@ def test_without_a_library_pip_installs_the_client_alone_and_says_so(
     run(python, "-c", WITHOUT_SERVER, cwd=tmp_path, PATH="")
     server = start_server(in_memory=True)
     run(python, "-c", MAIN_JOB, server.address, natgrad_binary, cwd=tmp_path)
+
+
+def test_in_the_conda_environment_a_failure_to_configure_fails_the_install(
+    repository, python, tmp_path
+):
+    for name in ("cmake", "g++", "grpc_cpp_plugin"):
+        write_program(tmp_path / "bin" / name, "echo the registry is away >&2; exit 1")
+    install = [UV, "pip", "install", "--python", python, "--no-deps", "--editable", "."]
+    done = attempt(*install, cwd=repository, CONDA_PREFIX=tmp_path)
+    assert done.returncode != 0
+    assert "the registry is away" in done.stdout
 
 
 def test_a_compile_error_fails_the_install(repository, python, tmp_path):
