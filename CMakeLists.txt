@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(natgrad VERSION 0.1.0 LANGUAGES C CXX)
+project(natgrad VERSION 0.2.0 LANGUAGES C CXX)
 
 option(NATGRAD_TESTS "Define the test targets" ON)
 option(NATGRAD_BENCHMARKS "Define the benchmark targets" ${NATGRAD_TESTS})
@@ -15,6 +15,10 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# CMake's usual RPATH for a build folder ends with an empty entry, which would make a program load
+# libraries from the user's current folder.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 find_package(Threads REQUIRED)
 find_package(absl CONFIG REQUIRED)

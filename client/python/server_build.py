@@ -14,12 +14,7 @@ BYTES_PER_JOB = 2 * 2**30
 ISOLATION_VARIABLES = ("PYTHONPATH", "PYTHONNOUSERSITE")
 # The project's scripts know how to keep a cluster's modules out of a build in conda.
 SET_UP = "source scripts/common.sh; if in_conda; then use_conda_alone; fi"
-# The program keeps the paths to its libraries. CMake's usual ones for a build folder end with an
-# empty entry, which would make the program load libraries from the user's current folder.
-CONFIGURE = (
-    'cmake -S . -B "$1" -G Ninja -DNATGRAD_TESTS=OFF "${conda_options[@]}" '
-    "-DCMAKE_BUILD_WITH_INSTALL_RPATH=ON -DCMAKE_INSTALL_RPATH_USE_LINK_PATH=ON"
-)
+CONFIGURE = 'cmake -S . -B "$1" -G Ninja -DNATGRAD_TESTS=OFF "${conda_options[@]}"'
 COMPILE = 'nice cmake --build "$1" --target natgrad --parallel "$2"'
 
 
