@@ -79,7 +79,7 @@ int ExecuteFirstFile(const ChildProgram& program) {
 // fork() would copy the server's page tables, and run the libraries' fork handlers, for each trial.
 [[gnu::noinline]] ChildStart ForkChild(const ChildProgram& program, const SpawnOptions& options,
                                        int report) {
-  const pid_t pid = vfork();
+  const pid_t pid = vfork();  // NOLINT(bugprone-unsafe-functions): child.h says why.
   if (pid == 0) BecomeProgram(program, options, report);
   return {.pid = pid, .error = pid < 0 ? errno : 0};
 }
