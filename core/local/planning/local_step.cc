@@ -33,7 +33,8 @@ constexpr double kEndingCautionPerInfeasibleDescent = 0.1;
 constexpr double kGreatestAddedCaution = 3;
 // Added to every step until a result is feasible.
 constexpr double kCautionUntilFeasible = 1;
-// The models' deviations count points in flight as known, which is too hopeful for a margin.
+// The models treat points in flight as evaluated, so their standard deviations are too small for a
+// safety margin. The factor was tuned on the op-amp with eight workers.
 constexpr double kCautionFactorWithFlights = 2.5;
 
 // A descent shorter than this share of the radius teaches the models little, and may give way to a
@@ -207,8 +208,8 @@ class LocalStep {
     StepSolver solver(coordinates_, models_, objective(), context_.evidence, random_);
     std::optional<Candidate> best = solver.Solve(box, attitude, samples);
     if (!best || best->violation == 0 || ShareOfRadius(best->offset) >= kCrawlShare) return best;
-    // No point keeps the limits with their margins, which are least beside the known results. A
-    // step there would teach nothing, so one that may keep the limits is better.
+    // With the safety margins no point is feasible. The margins are smallest near known results, so
+    // the solver has stayed there, where a step teaches nothing. Solve again without margins.
     attitude.caution = kDaring.caution;
     std::optional<Candidate> daring = solver.Solve(box, attitude, samples);
     return daring && daring->violation == 0 ? daring : best;
