@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "base/status_macros.h"
-#include "core/archive.h"
-#include "core/incumbent.h"
+#include "core/incumbent/incumbent.h"
 #include "core/registry.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/worker/event.h"
+#include "client/worker/process/event.h"
 
 namespace natgrad::cli {
 

@@ -10,7 +10,7 @@ target_link_libraries(natgrad_store
   PRIVATE PkgConfig::SQLITE PkgConfig::LIBPQ spdlog::spdlog absl::flat_hash_map)
 
 natgrad_proto_library(natgrad_records ROOT ${PROJECT_SOURCE_DIR}
-  MESSAGES server/session/records.proto)
+  MESSAGES server/records/records.proto)
 target_link_libraries(natgrad_records PUBLIC natgrad_proto)
 
 find_package(ZLIB REQUIRED)
@@ -30,6 +30,9 @@ add_subdirectory(dashboard)
 
 # The whole service but its transports, so that it can be tested without them.
 natgrad_library(natgrad_session session)
+foreach(folder spec records query service)
+  natgrad_sources(natgrad_session ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+endforeach()
 target_link_libraries(natgrad_session
   PUBLIC natgrad_analysis natgrad_core natgrad_log natgrad_records natgrad_store absl::time
   PRIVATE natgrad_dashboard natgrad_json absl::random_random PkgConfig::RE2 spdlog::spdlog)

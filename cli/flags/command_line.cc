@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "cli/exit_code.h"
-#include "cli/terminal.h"
+#include "cli/text/terminal.h"
 
 namespace natgrad::cli {
 namespace {

@@ -10,11 +10,11 @@
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "cli/text/trial_formats.h"
 #include "cli/transfer/trial_record.h"
-#include "cli/trial_formats.h"
 #include "client/cpp/text.h"
 #include "client/table/cell.h"
-#include "server/session/limits.h"
+#include "server/spec/limits.h"
 
 namespace natgrad::cli {
 

@@ -12,7 +12,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "core/stable_hash.h"
+#include "core/support/stable_hash.h"
 
 namespace natgrad::cli {
 

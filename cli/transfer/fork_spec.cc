@@ -10,7 +10,7 @@
 #include "cli/flag_values.h"
 #include "cli/service.h"
 #include "client/table/cell.h"
-#include "client/worker/suggestion.h"
+#include "client/worker/job/suggestion.h"
 
 namespace natgrad::cli {
 namespace {

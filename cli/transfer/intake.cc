@@ -9,13 +9,13 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/status_macros.h"
-#include "cli/limit_text.h"
-#include "cli/session_text.h"
-#include "cli/terminal.h"
+#include "cli/text/limit_text.h"
+#include "cli/text/session_text.h"
+#include "cli/text/terminal.h"
 #include "client/cpp/text.h"
-#include "core/stable_hash.h"
-#include "server/session/limits.h"
-#include "server/session/origin.h"
+#include "core/support/stable_hash.h"
+#include "server/spec/limits.h"
+#include "server/spec/origin.h"
 
 namespace natgrad::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <google/protobuf/util/delimited_message_util.h>
 
 #include "base/status_macros.h"
-#include "client/worker/files.h"
+#include "client/worker/process/files.h"
 
 namespace natgrad::cli {
 

@@ -6,8 +6,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
-#include "cli/session_text.h"
-#include "cli/terminal.h"
+#include "cli/text/session_text.h"
+#include "cli/text/terminal.h"
 #include "client/table/cell.h"
 
 namespace natgrad::cli {

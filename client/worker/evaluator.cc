@@ -5,8 +5,8 @@
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "client/cpp/trial.h"
-#include "client/worker/inputs.h"
-#include "client/worker/verdict.h"
+#include "client/worker/input/inputs.h"
+#include "client/worker/result/verdict.h"
 
 namespace natgrad::worker {
 namespace {

@@ -9,8 +9,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
-#include "client/worker/files.h"
 #include "client/worker/function/fingerprint.h"
+#include "client/worker/process/files.h"
 
 namespace natgrad::worker {
 namespace {

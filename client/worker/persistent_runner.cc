@@ -3,8 +3,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "base/status_macros.h"
-#include "client/worker/inputs.h"
-#include "client/worker/pipes.h"
+#include "client/worker/input/inputs.h"
+#include "client/worker/process/pipes.h"
 #include "client/worker/runner.h"
 
 namespace natgrad::worker {

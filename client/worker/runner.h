@@ -6,8 +6,8 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "client/worker/earlier_files.h"
-#include "client/worker/process.h"
+#include "client/worker/process/process.h"
+#include "client/worker/result/earlier_files.h"
 #include "client/worker/simulator.h"
 
 namespace natgrad::worker {

@@ -11,9 +11,9 @@
 
 #include "absl/time/time.h"
 #include "client/worker/drivers/driver.h"
+#include "client/worker/input/template.h"
 #include "client/worker/output/outputs.h"
-#include "client/worker/residuals.h"
-#include "client/worker/template.h"
+#include "client/worker/result/residuals.h"
 #include "natgrad/v1/session.pb.h"
 
 namespace natgrad::worker {

@@ -1,5 +1,5 @@
 #include "base/status_macros.h"
-#include "client/worker/inputs.h"
+#include "client/worker/input/inputs.h"
 #include "client/worker/runner.h"
 
 namespace natgrad::worker {

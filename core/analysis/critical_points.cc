@@ -11,7 +11,7 @@
 #include "core/analysis/unit_range.h"
 #include "core/boolean/exact/walsh.h"
 #include "core/linear/kernels.h"
-#include "core/random.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "core/archive.h"
 #include "core/boolean/spin_search.h"
 #include "core/distribution.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 

@@ -4,9 +4,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/archive.h"
 #include "core/boolean/model_check.h"
 #include "core/boolean/spin_coding.h"
+#include "core/support/archive.h"
 #include "core/wrappers/forwarding.h"
 
 namespace natgrad {

@@ -1,8 +1,8 @@
 // When a learned model counts as reproducing a result.
 #pragma once
 
-#include "core/archive.h"
 #include "core/distribution.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 

@@ -12,7 +12,7 @@
 
 #include "core/boolean/cooling.h"
 #include "core/boolean/polynomial.h"
-#include "core/random.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/stable_hash.h"
+#include "core/support/stable_hash.h"
 
 namespace natgrad {
 namespace {

@@ -1,7 +1,7 @@
 #include "core/boolean/spin_coding.h"
 
 #include "absl/strings/str_cat.h"
-#include "core/stable_hash.h"
+#include "core/support/stable_hash.h"
 
 namespace natgrad {
 namespace {

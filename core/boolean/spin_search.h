@@ -8,10 +8,10 @@
 #include <span>
 #include <string>
 
-#include "core/archive.h"
 #include "core/boolean/polynomial.h"
 #include "core/optimizer.h"
-#include "core/option_reader.h"
+#include "core/support/archive.h"
+#include "core/support/option_reader.h"
 
 namespace natgrad {
 

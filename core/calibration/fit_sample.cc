@@ -5,7 +5,7 @@
 #include <map>
 #include <numeric>
 
-#include "core/random.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 namespace {

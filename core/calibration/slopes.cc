@@ -16,7 +16,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/random.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "core/archive.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 

@@ -9,12 +9,12 @@
 #include <memory>
 #include <utility>
 
-#include "core/archive.h"
 #include "core/distribution.h"
 #include "core/gaussian/lazy_covariance.h"
 #include "core/gaussian/normal_draws.h"
 #include "core/gaussian/sample.h"
-#include "core/random.h"
+#include "core/support/archive.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 

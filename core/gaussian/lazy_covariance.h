@@ -6,7 +6,7 @@
 #include <Eigen/Core>
 #include <vector>
 
-#include "core/archive.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 

@@ -5,8 +5,8 @@
 
 #include <Eigen/Core>
 
-#include "core/archive.h"
-#include "core/random.h"
+#include "core/support/archive.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/random.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 namespace {

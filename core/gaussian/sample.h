@@ -7,9 +7,9 @@
 #include <span>
 #include <vector>
 
-#include "core/archive.h"
 #include "core/gaussian/fixed_point.h"
 #include "core/outcome.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 

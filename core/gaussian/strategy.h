@@ -9,7 +9,7 @@
 
 #include "core/distribution.h"
 #include "core/gaussian/sample.h"
-#include "core/random.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 

@@ -8,8 +8,8 @@
 
 #include "absl/status/statusor.h"
 #include "core/gaussian/strategy.h"
-#include "core/option_reader.h"
 #include "core/problem.h"
+#include "core/support/option_reader.h"
 #include "core/wrappers/restarts.h"
 
 namespace natgrad {

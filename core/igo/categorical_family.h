@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/igo/family.h"
-#include "core/option_reader.h"
+#include "core/support/option_reader.h"
 
 namespace natgrad {
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "core/distribution.h"
-#include "core/random.h"
 #include "core/space/space.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 

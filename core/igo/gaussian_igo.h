@@ -7,8 +7,8 @@
 #include "absl/status/statusor.h"
 #include "core/gaussian/strategy.h"
 #include "core/optimizer.h"
-#include "core/option_reader.h"
 #include "core/problem.h"
+#include "core/support/option_reader.h"
 
 namespace natgrad {
 

@@ -8,11 +8,11 @@
 
 #include "base/field_error.h"
 #include "base/status_macros.h"
-#include "core/archive.h"
-#include "core/batcher.h"
 #include "core/igo/categorical_family.h"
 #include "core/igo/gaussian_igo.h"
 #include "core/igo/quantile_weights.h"
+#include "core/support/archive.h"
+#include "core/support/batcher.h"
 #include "core/wrappers/restarts.h"
 
 namespace natgrad {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "core/archive.h"
 #include "core/local/parabola.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 

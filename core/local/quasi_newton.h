@@ -9,7 +9,7 @@
 
 #include "core/local/line_search.h"
 #include "core/local/staged_search.h"
-#include "core/random.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 

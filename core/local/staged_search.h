@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "core/archive.h"
 #include "core/optimizer.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 

@@ -5,8 +5,8 @@
 #include <Eigen/Core>
 #include <memory>
 
-#include "core/archive.h"
 #include "core/manifold/manifold.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 

@@ -15,8 +15,8 @@
 #include <Eigen/Core>
 #include <cstdint>
 
-#include "core/archive.h"
 #include "core/model/output_warp.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 

@@ -1,6 +1,6 @@
 #include "core/model/residual_sketch.h"
 
-#include "core/random.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
-#include "core/archive.h"
 #include "core/portfolio/local_searches.h"
+#include "core/support/archive.h"
 #include "core/wrappers/forwarding.h"
 
 namespace natgrad {

@@ -12,8 +12,8 @@
 
 #include "core/local/quasi_newton.h"
 #include "core/local/separable_search.h"
-#include "core/random.h"
 #include "core/space/search_coordinates.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <utility>
 
-#include "core/archive.h"
 #include "core/local/planning/planner.h"
+#include "core/support/archive.h"
 #include "core/wrappers/forwarding.h"
 
 namespace natgrad {

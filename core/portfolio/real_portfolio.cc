@@ -7,10 +7,10 @@
 #include "base/status_macros.h"
 #include "core/gaussian/cma_es.h"
 #include "core/gaussian/selection.h"
+#include "core/model/surrogate/surrogate.h"
 #include "core/portfolio/local_phase.h"
 #include "core/portfolio/model_phase.h"
-#include "core/stable_hash.h"
-#include "core/surrogate/surrogate.h"
+#include "core/support/stable_hash.h"
 #include "core/wrappers/forwarding.h"
 
 namespace natgrad {

@@ -7,9 +7,9 @@
 
 #include <Eigen/Core>
 
-#include "core/archive.h"
 #include "core/manifold/tangent_frame.h"
 #include "core/space/space.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 

@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
-#include "core/random.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 namespace {

@@ -8,9 +8,9 @@
 #include <Eigen/Core>
 #include <vector>
 
-#include "core/random.h"
 #include "core/space/search_axes.h"
 #include "core/space/space.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 

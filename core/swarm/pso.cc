@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "absl/container/btree_map.h"
-#include "core/archive.h"
+#include "core/support/archive.h"
 #include "core/swarm/flight_space.h"
 #include "core/wrappers/restarts.h"
 

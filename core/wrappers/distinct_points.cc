@@ -6,8 +6,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
-#include "core/archive.h"
-#include "core/stable_hash.h"
+#include "core/support/archive.h"
+#include "core/support/stable_hash.h"
 #include "core/wrappers/forwarding.h"
 #include "core/wrappers/known_points.h"
 #include "core/wrappers/unseen_points.h"

@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "core/archive.h"
-#include "core/random.h"
-#include "core/stable_hash.h"
+#include "core/support/archive.h"
+#include "core/support/random.h"
+#include "core/support/stable_hash.h"
 #include "core/wrappers/forwarding.h"
 
 namespace natgrad {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "core/archive.h"
+#include "core/support/archive.h"
 #include "core/wrappers/forwarding.h"
 
 namespace natgrad {

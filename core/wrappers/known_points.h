@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "absl/container/flat_hash_map.h"
-#include "core/archive.h"
 #include "core/outcome.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 

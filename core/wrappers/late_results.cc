@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
-#include "core/archive.h"
+#include "core/support/archive.h"
 #include "core/wrappers/forwarding.h"
 
 namespace natgrad {

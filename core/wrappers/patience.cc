@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "core/archive.h"
+#include "core/support/archive.h"
 #include "core/wrappers/forwarding.h"
 
 namespace natgrad {

@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "core/optimizer.h"
-#include "core/option_reader.h"
 #include "core/space/space.h"
+#include "core/support/option_reader.h"
 
 namespace natgrad {
 

@@ -7,12 +7,12 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "core/archive.h"
-#include "core/incumbent.h"
-#include "core/noise/best_draws.h"
-#include "core/noise/constraint_noise.h"
-#include "core/noise/target_candidates.h"
-#include "core/stable_hash.h"
+#include "core/incumbent/best_draws.h"
+#include "core/incumbent/constraint_noise.h"
+#include "core/incumbent/incumbent.h"
+#include "core/incumbent/target_candidates.h"
+#include "core/support/archive.h"
+#include "core/support/stable_hash.h"
 #include "core/wrappers/forwarding.h"
 
 namespace natgrad {

@@ -16,10 +16,10 @@ inline constexpr int kMaxNoisyRuns = 5;
 // - In rounds, the best single draw and the distribution's center. A round comes each time the
 //   number of results has doubled, when a run has ended, and at the end of the budget or the
 //   search.
-// - At once, any point that may meet the target (core/noise/target_candidates.h).
+// - At once, any point that may meet the target (core/incumbent/target_candidates.h).
 //
 // The inner optimizer does not see these results. It sees noisy constraints with a margin added
-// (core/noise/constraint_noise.h).
+// (core/incumbent/constraint_noise.h).
 std::unique_ptr<Optimizer> WithRepeats(std::unique_ptr<Optimizer> inner, const Problem& problem);
 
 }  // namespace natgrad

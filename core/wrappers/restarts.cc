@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "core/archive.h"
-#include "core/stable_hash.h"
+#include "core/support/archive.h"
+#include "core/support/stable_hash.h"
 #include "core/wrappers/forwarding.h"
 #include "core/wrappers/run_judge.h"
 

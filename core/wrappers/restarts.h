@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "core/optimizer.h"
-#include "core/option_reader.h"
+#include "core/support/option_reader.h"
 
 namespace natgrad {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/archive.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 namespace {

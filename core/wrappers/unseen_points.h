@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "core/random.h"
 #include "core/space/rounding_grid.h"
 #include "core/space/space.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 

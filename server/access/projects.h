@@ -8,7 +8,7 @@
 
 #include "server/access/call_tally.h"
 #include "server/backup/stream.h"
-#include "server/session/service.h"
+#include "server/service/service.h"
 
 namespace natgrad::server {
 

@@ -19,7 +19,7 @@
 #include "server/http/metrics.h"
 #include "server/json/json.h"
 #include "server/request/request_bytes.h"
-#include "server/session/limits.h"
+#include "server/spec/limits.h"
 
 namespace natgrad::server {
 namespace {

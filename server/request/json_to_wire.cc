@@ -15,7 +15,7 @@
 #include "server/request/json_scalar.h"
 #include "server/request/request_limits.h"
 #include "server/request/wire_writer.h"
-#include "server/session/limits.h"
+#include "server/spec/limits.h"
 
 namespace natgrad::server {
 namespace {

@@ -12,7 +12,7 @@
 #include "server/request/json_to_wire.h"
 #include "server/request/request_limits.h"
 #include "server/request/wire_check.h"
-#include "server/session/limits.h"
+#include "server/spec/limits.h"
 
 namespace natgrad::server {
 

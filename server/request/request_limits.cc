@@ -7,7 +7,7 @@
 #include "core/space/space.h"
 #include "google/protobuf/struct.pb.h"
 #include "natgrad/v1/service.pb.h"
-#include "server/session/limits.h"
+#include "server/spec/limits.h"
 
 namespace natgrad::server {
 namespace {

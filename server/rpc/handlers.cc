@@ -5,7 +5,7 @@
 #include "server/access/tallied_call.h"
 #include "server/backup/watchdog.h"
 #include "server/request/request_limits.h"
-#include "server/session/limits.h"
+#include "server/spec/limits.h"
 
 namespace natgrad::server {
 namespace {

@@ -1,7 +1,7 @@
 #include "server/rpc/transport_settings.h"
 
 #include "absl/synchronization/mutex.h"
-#include "server/session/limits.h"
+#include "server/spec/limits.h"
 
 namespace natgrad::server {
 namespace {

@@ -9,7 +9,7 @@
 #include "base/status_macros.h"
 #include "google/protobuf/util/message_differencer.h"
 #include "server/session/clock.h"
-#include "server/session/limits.h"
+#include "server/spec/limits.h"
 
 namespace natgrad::server {
 namespace {

@@ -6,8 +6,8 @@
 #include "absl/status/statusor.h"
 #include "core/optimizer.h"
 #include "natgrad/v1/service.pb.h"
-#include "server/session/goal.h"
-#include "server/session/records.pb.h"
+#include "server/records/records.pb.h"
+#include "server/spec/goal.h"
 
 namespace natgrad::server {
 

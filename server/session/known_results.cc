@@ -5,9 +5,9 @@
 #include <limits>
 
 #include "base/status_macros.h"
-#include "core/stable_hash.h"
-#include "server/session/origin.h"
-#include "server/session/rounding.h"
+#include "core/support/stable_hash.h"
+#include "server/spec/origin.h"
+#include "server/spec/rounding.h"
 
 namespace natgrad::server {
 namespace {

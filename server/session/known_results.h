@@ -9,8 +9,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
-#include "server/session/history.h"
-#include "server/session/space_codec.h"
+#include "server/records/history.h"
+#include "server/spec/space_codec.h"
 
 namespace natgrad::server {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "core/stable_hash.h"
+#include "core/support/stable_hash.h"
 #include "server/session/clock.h"
-#include "server/session/limits.h"
-#include "server/session/spec.h"
+#include "server/spec/limits.h"
+#include "server/spec/spec.h"
 
 namespace natgrad::server {
 namespace {

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "absl/time/time.h"
-#include "server/session/records.pb.h"
-#include "server/session/trial_ids.h"
+#include "server/records/records.pb.h"
+#include "server/records/trial_ids.h"
 #include "server/store/store.h"
 
 namespace natgrad::server {

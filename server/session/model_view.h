@@ -6,8 +6,8 @@
 #include "core/distribution.h"
 #include "natgrad/v1/analysis.pb.h"
 #include "server/analysis/polynomial_view.h"
-#include "server/session/goal.h"
-#include "server/session/space_codec.h"
+#include "server/spec/goal.h"
+#include "server/spec/space_codec.h"
 
 namespace natgrad::server {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "server/session/limits.h"
+#include "server/spec/limits.h"
 
 namespace natgrad::server {
 namespace {

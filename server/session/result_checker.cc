@@ -6,8 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
-#include "server/session/limits.h"
-#include "server/session/origin.h"
+#include "server/spec/limits.h"
+#include "server/spec/origin.h"
 
 namespace natgrad::server {
 namespace {

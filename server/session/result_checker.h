@@ -7,7 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "natgrad/v1/service.pb.h"
-#include "server/session/journal.h"
+#include "server/records/journal.h"
 #include "server/session/known_results.h"
 #include "server/session/ledger.h"
 #include "server/session/search.h"

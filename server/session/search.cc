@@ -7,11 +7,11 @@
 #include <array>
 
 #include "base/status_macros.h"
-#include "core/archive.h"
 #include "core/registry.h"
-#include "core/stable_hash.h"
+#include "core/support/archive.h"
+#include "core/support/stable_hash.h"
 #include "server/session/budget.h"
-#include "server/session/spec.h"
+#include "server/spec/spec.h"
 
 namespace natgrad::server {
 namespace {

@@ -6,13 +6,13 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "core/incumbent.h"
+#include "core/incumbent/incumbent.h"
 #include "core/optimizer.h"
 #include "core/problem.h"
-#include "server/session/goal.h"
-#include "server/session/history.h"
-#include "server/session/records.pb.h"
-#include "server/session/space_codec.h"
+#include "server/records/history.h"
+#include "server/records/records.pb.h"
+#include "server/spec/goal.h"
+#include "server/spec/space_codec.h"
 
 namespace natgrad::server {
 

@@ -6,9 +6,9 @@
 
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "server/records/nearest_trial.h"
 #include "server/session/budget.h"
 #include "server/session/distribution_view.h"
-#include "server/session/nearest_trial.h"
 #include "server/session/session_once.h"
 
 namespace natgrad::server {

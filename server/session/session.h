@@ -7,8 +7,8 @@
 
 #include "absl/status/statusor.h"
 #include "natgrad/v1/service.pb.h"
+#include "server/records/journal.h"
 #include "server/session/clock.h"
-#include "server/session/journal.h"
 #include "server/session/ledger.h"
 #include "server/session/milestones.h"
 #include "server/session/model_view.h"

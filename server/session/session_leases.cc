@@ -6,10 +6,10 @@
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
-#include "core/stable_hash.h"
-#include "server/session/limits.h"
+#include "core/support/stable_hash.h"
 #include "server/session/session.h"
 #include "server/session/session_once.h"
+#include "server/spec/limits.h"
 
 namespace natgrad::server {
 namespace {

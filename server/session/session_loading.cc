@@ -5,9 +5,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
-#include "server/session/limits.h"
-#include "server/session/nearest_trial.h"
+#include "server/records/nearest_trial.h"
 #include "server/session/session.h"
+#include "server/spec/limits.h"
 
 namespace natgrad::server {
 namespace {

@@ -9,8 +9,8 @@
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
-#include "server/session/limits.h"
 #include "server/session/session.h"
+#include "server/spec/limits.h"
 
 namespace natgrad::server {
 

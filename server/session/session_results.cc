@@ -1,10 +1,10 @@
 // The part of Session that takes in told and imported results.
 #include "base/status_macros.h"
-#include "core/stable_hash.h"
-#include "server/session/limits.h"
-#include "server/session/nearest_trial.h"
+#include "core/support/stable_hash.h"
+#include "server/records/nearest_trial.h"
 #include "server/session/session.h"
 #include "server/session/session_once.h"
+#include "server/spec/limits.h"
 
 namespace natgrad::server {
 

@@ -6,8 +6,8 @@
 #include "absl/time/clock.h"
 #include "client/cpp/space.h"
 #include "client/cpp/trial.h"
-#include "client/worker/event.h"
-#include "client/worker/files.h"
+#include "client/worker/process/event.h"
+#include "client/worker/process/files.h"
 #include "server/server.h"
 #include "tests/support/status_matchers.h"
 

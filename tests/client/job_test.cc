@@ -1,4 +1,4 @@
-#include "client/worker/job.h"
+#include "client/worker/job/job.h"
 
 #include <google/protobuf/text_format.h>
 

@@ -1,4 +1,4 @@
-#include "client/worker/orientation.h"
+#include "client/worker/input/orientation.h"
 
 #include <gmock/gmock.h>
 

@@ -1,6 +1,6 @@
 #include "base/status_macros.h"
 #include "client/worker/evaluator.h"
-#include "client/worker/inputs.h"
+#include "client/worker/input/inputs.h"
 #include "tests/support/status_matchers.h"
 
 namespace natgrad::worker {

@@ -1,4 +1,4 @@
-#include "client/worker/template.h"
+#include "client/worker/input/template.h"
 
 #include "client/cpp/space.h"
 #include "tests/support/status_matchers.h"

@@ -1,4 +1,4 @@
-#include "core/archive.h"
+#include "core/support/archive.h"
 
 #include <gtest/gtest.h>
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/incumbent.h"
+#include "core/incumbent/incumbent.h"
 #include "tests/core/conformance.h"
 
 namespace natgrad {

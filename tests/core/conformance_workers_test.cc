@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "core/archive.h"
 #include "core/registry.h"
+#include "core/support/archive.h"
 #include "tests/core/conformance.h"
 #include "tests/support/status_matchers.h"
 

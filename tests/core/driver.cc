@@ -5,8 +5,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include "core/archive.h"
 #include "core/registry.h"
+#include "core/support/archive.h"
 #include "tests/support/status_matchers.h"
 
 namespace natgrad {

@@ -9,7 +9,7 @@
 
 #include "core/optimizer.h"
 #include "core/problem.h"
-#include "core/random.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 

@@ -1,11 +1,11 @@
-#include "core/incumbent.h"
+#include "core/incumbent/incumbent.h"
 
 #include <gtest/gtest.h>
 
 #include <cfloat>
 
-#include "core/archive.h"
-#include "core/random.h"
+#include "core/support/archive.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "core/linear/kernels.h"
 #include "core/linear/short_vectors.h"
-#include "core/random.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 namespace {

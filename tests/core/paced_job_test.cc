@@ -1,4 +1,4 @@
-#include "core/paced_job.h"
+#include "core/support/paced_job.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "core/random.h"
+#include "core/support/random.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -8,7 +8,7 @@
 #include <map>
 #include <vector>
 
-#include "core/archive.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 namespace {

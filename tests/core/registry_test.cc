@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "core/option_reader.h"
+#include "core/support/option_reader.h"
 #include "tests/core/driver.h"
 #include "tests/support/status_matchers.h"
 

@@ -8,7 +8,7 @@
 #include <limits>
 #include <string>
 
-#include "core/random.h"
+#include "core/support/random.h"
 #include "tests/core/driver.h"
 #include "tests/support/status_matchers.h"
 

@@ -1,4 +1,4 @@
-#include "core/statistics.h"
+#include "core/support/statistics.h"
 
 #include <gmock/gmock.h>
 

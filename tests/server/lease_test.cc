@@ -1,4 +1,4 @@
-#include "server/session/limits.h"
+#include "server/spec/limits.h"
 #include "tests/server/service_fixture.h"
 
 namespace natgrad::server {

@@ -1,5 +1,5 @@
 #include "absl/strings/str_cat.h"
-#include "server/session/limits.h"
+#include "server/spec/limits.h"
 #include "tests/server/service_fixture.h"
 
 namespace natgrad::server {

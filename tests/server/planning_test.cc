@@ -3,7 +3,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "core/registry.h"
-#include "server/session/history.h"
+#include "server/records/history.h"
 #include "server/session/pending_ask.h"
 #include "tests/server/service_fixture.h"
 

@@ -1,7 +1,7 @@
 #include <future>
 #include <thread>
 
-#include "server/session/limits.h"
+#include "server/spec/limits.h"
 #include "tests/server/service_fixture.h"
 
 namespace natgrad::server {

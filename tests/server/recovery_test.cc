@@ -1,9 +1,9 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "core/registry.h"
-#include "server/session/history.h"
-#include "server/session/limits.h"
-#include "server/session/receipts.h"
+#include "server/records/history.h"
+#include "server/records/receipts.h"
+#include "server/spec/limits.h"
 #include "tests/server/service_fixture.h"
 
 namespace natgrad::server {

@@ -3,7 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "absl/strings/str_cat.h"
-#include "core/stable_hash.h"
+#include "core/support/stable_hash.h"
 #include "server/store/sqlite_connection.h"
 #include "server/store/sqlite_store.h"
 

@@ -9,7 +9,7 @@
 
 #include "google/protobuf/text_format.h"
 #include "google/protobuf/util/message_differencer.h"
-#include "server/session/service.h"
+#include "server/service/service.h"
 #include "tests/server/failing_disk.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/status_matchers.h"

@@ -1,8 +1,8 @@
-#include "server/session/slot.h"
+#include "server/service/slot.h"
 
 #include <thread>
 
-#include "server/session/history.h"
+#include "server/records/history.h"
 #include "tests/server/service_fixture.h"
 
 namespace natgrad::server {

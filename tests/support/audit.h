@@ -4,7 +4,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
-#include "server/session/service.h"
+#include "server/service/service.h"
 
 namespace natgrad::server {
 

@@ -9,8 +9,8 @@
 #include "base/status_macros.h"
 #include "client/worker/drivers/dakota_parameters.h"
 #include "client/worker/drivers/dakota_results.h"
-#include "client/worker/gradient.h"
 #include "client/worker/output/printed_text.h"
+#include "client/worker/result/gradient.h"
 
 namespace natgrad::worker {
 namespace {

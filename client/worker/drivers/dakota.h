@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "client/worker/drivers/driver.h"
-#include "client/worker/entry.h"
+#include "client/worker/job/entry.h"
 #include "natgrad/v1/session.pb.h"
 
 namespace natgrad::worker {

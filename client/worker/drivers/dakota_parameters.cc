@@ -7,7 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "client/cpp/text.h"
 #include "client/cpp/trial.h"
-#include "client/worker/gradient.h"
+#include "client/worker/result/gradient.h"
 
 namespace natgrad::worker {
 namespace {

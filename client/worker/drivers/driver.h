@@ -8,7 +8,7 @@
 
 #include "absl/status/status.h"
 #include "client/worker/output/outputs.h"
-#include "client/worker/process.h"
+#include "client/worker/process/process.h"
 #include "natgrad/v1/trial.pb.h"
 
 namespace natgrad::worker {

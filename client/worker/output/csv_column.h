@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/worker/files.h"
+#include "client/worker/process/files.h"
 
 namespace natgrad::worker {
 

@@ -10,8 +10,8 @@
 #include "absl/strings/strip.h"
 #include "base/status_macros.h"
 #include "client/cpp/text.h"
+#include "client/worker/job/suggestion.h"
 #include "client/worker/output/printed_text.h"
-#include "client/worker/suggestion.h"
 
 namespace natgrad::worker {
 namespace {

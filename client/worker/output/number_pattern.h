@@ -7,8 +7,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "client/worker/files.h"
 #include "client/worker/output/captured_number.h"
+#include "client/worker/process/files.h"
 
 namespace re2 {
 class RE2;

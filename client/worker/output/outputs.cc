@@ -2,7 +2,7 @@
 
 #include "base/status_macros.h"
 #include "client/worker/output/printed_text.h"
-#include "client/worker/pipes.h"
+#include "client/worker/process/pipes.h"
 
 namespace natgrad::worker {
 

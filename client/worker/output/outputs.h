@@ -10,12 +10,12 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/worker/files.h"
 #include "client/worker/output/any_number.h"
 #include "client/worker/output/csv_column.h"
 #include "client/worker/output/json_path.h"
 #include "client/worker/output/number_pattern.h"
 #include "client/worker/output/text_pattern.h"
+#include "client/worker/process/files.h"
 
 namespace natgrad::worker {
 

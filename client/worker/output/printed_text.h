@@ -5,7 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
-#include "client/worker/files.h"
+#include "client/worker/process/files.h"
 
 namespace re2 {
 class RE2;

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "client/worker/files.h"
+#include "client/worker/process/files.h"
 
 namespace re2 {
 class RE2;

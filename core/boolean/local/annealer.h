@@ -13,7 +13,7 @@
 #include "core/boolean/cooling.h"
 #include "core/boolean/local/walker.h"
 #include "core/boolean/spin_search.h"
-#include "core/random.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 

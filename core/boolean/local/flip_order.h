@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "core/archive.h"
-#include "core/random.h"
+#include "core/support/archive.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 

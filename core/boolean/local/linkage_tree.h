@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/archive.h"
 #include "core/boolean/polynomial.h"
-#include "core/random.h"
+#include "core/support/archive.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 

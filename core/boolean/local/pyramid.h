@@ -14,7 +14,7 @@
 #include "core/boolean/local/linkage_tree.h"
 #include "core/boolean/local/walker.h"
 #include "core/boolean/spin_search.h"
-#include "core/random.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 

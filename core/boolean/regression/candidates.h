@@ -7,7 +7,7 @@
 
 #include "core/boolean/regression/least_squares.h"
 #include "core/boolean/regression/term_classes.h"
-#include "core/paced_job.h"
+#include "core/support/paced_job.h"
 
 namespace natgrad {
 

@@ -8,7 +8,7 @@
 
 #include "core/boolean/polynomial.h"
 #include "core/boolean/regression/sign_matrix.h"
-#include "core/paced_job.h"
+#include "core/support/paced_job.h"
 
 namespace natgrad {
 

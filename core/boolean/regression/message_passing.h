@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/boolean/regression/least_squares.h"
-#include "core/paced_job.h"
+#include "core/support/paced_job.h"
 
 namespace natgrad {
 

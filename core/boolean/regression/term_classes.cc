@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/stable_hash.h"
+#include "core/support/stable_hash.h"
 
 namespace natgrad {
 namespace {

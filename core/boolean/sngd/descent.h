@@ -5,13 +5,13 @@
 #include <memory>
 #include <vector>
 
-#include "core/archive.h"
 #include "core/boolean/sngd/gradient.h"
 #include "core/boolean/sngd/recent_results.h"
 #include "core/boolean/sngd/settings.h"
 #include "core/boolean/sngd/spin_model.h"
-#include "core/paced_job.h"
-#include "core/random.h"
+#include "core/support/archive.h"
+#include "core/support/paced_job.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 

@@ -4,11 +4,11 @@
 
 #include <vector>
 
-#include "core/archive.h"
 #include "core/boolean/sngd/recent_results.h"
 #include "core/boolean/sngd/settings.h"
 #include "core/distribution.h"
-#include "core/paced_job.h"
+#include "core/support/archive.h"
+#include "core/support/paced_job.h"
 
 namespace natgrad {
 

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "core/boolean/regression/sign_matrix.h"
-#include "core/paced_job.h"
+#include "core/support/paced_job.h"
 
 namespace natgrad {
 

@@ -3,9 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "core/archive.h"
 #include "core/boolean/polynomial.h"
 #include "core/outcome.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 

@@ -6,12 +6,12 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "core/batcher.h"
 #include "core/boolean/polynomial.h"
 #include "core/boolean/sngd/gradient_estimator.h"
 #include "core/boolean/sngd/markov_field.h"
-#include "core/option_reader.h"
 #include "core/problem.h"
+#include "core/support/batcher.h"
+#include "core/support/option_reader.h"
 
 namespace natgrad {
 

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "core/ranks.h"
+#include "core/support/ranks.h"
 
 namespace natgrad {
 namespace {

@@ -6,11 +6,11 @@
 
 #include "base/field_error.h"
 #include "base/status_macros.h"
-#include "core/archive.h"
-#include "core/batcher.h"
 #include "core/boolean/sngd/descent.h"
 #include "core/boolean/spin_coding.h"
-#include "core/paced_job.h"
+#include "core/support/archive.h"
+#include "core/support/batcher.h"
+#include "core/support/paced_job.h"
 #include "core/wrappers/restarts.h"
 
 namespace natgrad {

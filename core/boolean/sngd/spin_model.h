@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "core/boolean/polynomial.h"
-#include "core/paced_job.h"
-#include "core/random.h"
+#include "core/support/paced_job.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 

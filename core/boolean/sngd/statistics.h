@@ -7,8 +7,8 @@
 
 #include "absl/status/statusor.h"
 #include "core/boolean/polynomial.h"
-#include "core/option_reader.h"
 #include "core/space/space.h"
+#include "core/support/option_reader.h"
 
 namespace natgrad {
 

@@ -9,7 +9,7 @@
 
 #include "core/boolean/regression/message_passing.h"
 #include "core/boolean/regression/subset_selection.h"
-#include "core/statistics.h"
+#include "core/support/statistics.h"
 
 namespace natgrad {
 namespace {

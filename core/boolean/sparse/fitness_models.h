@@ -8,7 +8,7 @@
 #include "core/boolean/polynomial.h"
 #include "core/boolean/sparse/result_table.h"
 #include "core/distribution.h"
-#include "core/paced_job.h"
+#include "core/support/paced_job.h"
 
 namespace natgrad {
 

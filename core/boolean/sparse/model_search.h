@@ -13,8 +13,8 @@
 #include "core/boolean/sparse/fitness_models.h"
 #include "core/boolean/sparse/result_table.h"
 #include "core/boolean/spin_search.h"
-#include "core/paced_job.h"
-#include "core/random.h"
+#include "core/support/paced_job.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 

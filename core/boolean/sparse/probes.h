@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/boolean/sparse/fitness_models.h"
-#include "core/random.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 

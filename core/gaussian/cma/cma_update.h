@@ -5,12 +5,12 @@
 
 #include <span>
 
-#include "core/archive.h"
 #include "core/gaussian/cma/cma_rates.h"
 #include "core/gaussian/cma/diagonal_update.h"
 #include "core/gaussian/cma/paths.h"
 #include "core/gaussian/gaussian.h"
 #include "core/gaussian/selection.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 

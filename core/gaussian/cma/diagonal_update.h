@@ -6,8 +6,8 @@
 #include <Eigen/Core>
 #include <span>
 
-#include "core/archive.h"
 #include "core/gaussian/cma/paths.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 

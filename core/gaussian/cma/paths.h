@@ -4,9 +4,9 @@
 
 #include <Eigen/Core>
 
-#include "core/archive.h"
 #include "core/gaussian/cma/cma_rates.h"
 #include "core/gaussian/selection.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 

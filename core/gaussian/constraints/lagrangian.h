@@ -16,10 +16,10 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "core/archive.h"
 #include "core/gaussian/constraints/local_model.h"
 #include "core/gaussian/sample.h"
 #include "core/optimizer.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 

@@ -5,11 +5,11 @@
 #include <span>
 #include <vector>
 
-#include "core/archive.h"
 #include "core/distribution.h"
 #include "core/gaussian/sample.h"
-#include "core/random.h"
 #include "core/space/space.h"
+#include "core/support/archive.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 

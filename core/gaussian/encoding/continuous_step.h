@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "core/archive.h"
 #include "core/gaussian/strategy.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 

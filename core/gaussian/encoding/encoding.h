@@ -18,8 +18,8 @@
 #include "core/gaussian/encoding/continuous_step.h"
 #include "core/gaussian/encoding/level_changes.h"
 #include "core/gaussian/strategy.h"
-#include "core/random.h"
 #include "core/space/search_coordinates.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 

@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include "core/archive.h"
-#include "core/random.h"
 #include "core/space/space.h"
+#include "core/support/archive.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 

@@ -8,7 +8,7 @@
 
 #include <Eigen/Core>
 
-#include "core/archive.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 

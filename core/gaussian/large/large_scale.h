@@ -6,8 +6,8 @@
 
 #include "absl/status/statusor.h"
 #include "core/optimizer.h"
-#include "core/option_reader.h"
 #include "core/problem.h"
+#include "core/support/option_reader.h"
 
 namespace natgrad {
 

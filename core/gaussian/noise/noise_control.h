@@ -12,10 +12,10 @@
 #include <span>
 #include <vector>
 
-#include "core/archive.h"
 #include "core/gaussian/sample.h"
 #include "core/gaussian/strategy.h"
 #include "core/optimizer.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 

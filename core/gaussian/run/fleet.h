@@ -10,7 +10,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "core/archive.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 

@@ -6,10 +6,10 @@
 #include <optional>
 #include <span>
 
-#include "core/archive.h"
 #include "core/gaussian/sample.h"
 #include "core/optimizer.h"
 #include "core/outcome.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 

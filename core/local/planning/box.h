@@ -4,7 +4,7 @@
 #include <Eigen/Core>
 
 #include "core/model/model_coordinates.h"
-#include "core/random.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 

@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "core/archive.h"
 #include "core/optimizer.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <map>
 
-#include "core/archive.h"
 #include "core/model/kernel.h"
+#include "core/support/archive.h"
 
 namespace natgrad {
 

@@ -5,7 +5,7 @@
 #include "core/local/planning/design.h"
 #include "core/local/planning/global_step.h"
 #include "core/local/planning/local_step.h"
-#include "core/stable_hash.h"
+#include "core/support/stable_hash.h"
 
 namespace natgrad {
 namespace {

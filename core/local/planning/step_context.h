@@ -3,7 +3,7 @@
 #include "core/local/planning/evidence.h"
 #include "core/local/planning/merit.h"
 #include "core/model/model_coordinates.h"
-#include "core/random.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 

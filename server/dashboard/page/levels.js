@@ -8,7 +8,7 @@ import { optionLabels } from "./values.js";
 // A double keeps 15 digits, so this hides the rounding error of lower + k * step.
 const GRID_DIGITS = 15;
 // IEC 60063. Series of up to 24 values a decade take theirs from this list, and the others from a
-// formula with one exception, as in server/session/series.cc.
+// formula with one exception, as in server/spec/series.cc.
 const E24 = [
   100, 110, 120, 130, 150, 160, 180, 200, 220, 240, 270, 300, 330, 360, 390, 430, 470, 510, 560,
   620, 680, 750, 820, 910,

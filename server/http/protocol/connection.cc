@@ -11,7 +11,7 @@
 #include "base/status_macros.h"
 #include "server/access/catch_exceptions.h"
 #include "server/request/request_limits.h"
-#include "server/session/limits.h"
+#include "server/spec/limits.h"
 
 namespace natgrad::server {
 namespace {

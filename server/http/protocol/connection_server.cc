@@ -10,7 +10,7 @@
 #include "base/status_macros.h"
 #include "server/access/catch_exceptions.h"
 #include "server/http/protocol/connection.h"
-#include "server/session/limits.h"
+#include "server/spec/limits.h"
 
 namespace natgrad::server {
 namespace {

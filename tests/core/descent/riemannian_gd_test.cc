@@ -3,7 +3,7 @@
 #include <Eigen/Core>
 #include <cmath>
 
-#include "core/descent/chart.h"
+#include "core/local/descent/chart.h"
 #include "tests/core/driver.h"
 #include "tests/support/status_matchers.h"
 

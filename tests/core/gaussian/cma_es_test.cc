@@ -10,10 +10,10 @@
 #include <map>
 #include <numbers>
 
-#include "core/archive.h"
 #include "core/gaussian/run/fleet.h"
-#include "core/random.h"
 #include "core/registry.h"
+#include "core/support/archive.h"
+#include "core/support/random.h"
 #include "tests/support/status_matchers.h"
 
 namespace natgrad {

@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "core/random.h"
+#include "core/support/random.h"
 #include "tests/support/status_matchers.h"
 
 namespace natgrad {

@@ -8,7 +8,7 @@
 
 #include "core/model/hyperparameter_fit.h"
 #include "core/model/likelihood.h"
-#include "core/random.h"
+#include "core/support/random.h"
 
 namespace natgrad {
 namespace {

@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "absl/strings/str_format.h"
-#include "core/archive.h"
 #include "core/registry.h"
+#include "core/support/archive.h"
 #include "tests/core/portfolio/landscapes.h"
 #include "tests/support/status_matchers.h"
 

@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "core/archive.h"
 #include "core/model/quadratic_program.h"
-#include "core/surrogate/outcome_model.h"
+#include "core/model/surrogate/outcome_model.h"
+#include "core/support/archive.h"
 #include "tests/core/portfolio/landscapes.h"
 #include "tests/support/status_matchers.h"
 

@@ -1,4 +1,4 @@
-#include "core/simplex/simplex.h"
+#include "core/local/simplex/simplex.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

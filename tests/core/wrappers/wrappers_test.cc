@@ -4,7 +4,7 @@
 #include <deque>
 #include <set>
 
-#include "core/archive.h"
+#include "core/support/archive.h"
 #include "core/wrappers/distinct_points.h"
 #include "core/wrappers/first_guess.h"
 #include "core/wrappers/generational.h"

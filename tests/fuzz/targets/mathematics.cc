@@ -5,7 +5,7 @@
 
 #include "base/status_macros.h"
 #include "core/analysis/text/polynomial_parser.h"
-#include "core/archive.h"
+#include "core/support/archive.h"
 #include "tests/fuzz/targets/targets.h"
 
 namespace natgrad::fuzz {

@@ -6,9 +6,9 @@
 #include "client/cpp/space.h"
 #include "client/table/cell.h"
 #include "client/worker/drivers/dakota_results.h"
-#include "client/worker/job.h"
-#include "server/session/space_codec.h"
-#include "server/session/spec.h"
+#include "client/worker/job/job.h"
+#include "server/spec/space_codec.h"
+#include "server/spec/spec.h"
 #include "tests/fuzz/targets/targets.h"
 #include "tests/support/scratch_folder.h"
 

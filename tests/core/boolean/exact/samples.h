@@ -9,7 +9,7 @@
 
 #include "core/boolean/exact/exponential_family.h"
 #include "core/boolean/exact/walsh.h"
-#include "core/random.h"
+#include "core/support/random.h"
 #include "tests/support/status_matchers.h"
 
 namespace natgrad {

@@ -7,7 +7,7 @@
 
 #include "core/boolean/gibbs_sampler.h"
 #include "core/boolean/polynomial.h"
-#include "core/random.h"
+#include "core/support/random.h"
 #include "tests/core/driver.h"
 
 namespace natgrad {

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <string>
 
-#include "core/ranks.h"
 #include "core/registry.h"
+#include "core/support/ranks.h"
 #include "tests/core/driver.h"
 #include "tests/support/status_matchers.h"
 

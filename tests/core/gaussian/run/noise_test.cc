@@ -6,7 +6,7 @@
 
 #include "core/gaussian/cma/cma_strategy.h"
 #include "core/gaussian/noise/noise_control.h"
-#include "core/incumbent.h"
+#include "core/incumbent/incumbent.h"
 #include "tests/core/driver.h"
 
 namespace natgrad {

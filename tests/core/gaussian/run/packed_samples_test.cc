@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "core/archive.h"
 #include "core/gaussian/gaussian.h"
+#include "core/support/archive.h"
 #include "tests/core/driver.h"
 
 namespace natgrad {

@@ -1,0 +1,59 @@
+#include <algorithm>
+
+#include "absl/strings/numbers.h"
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "cli/commands.h"
+#include "cli/exit_code.h"
+#include "cli/jobs/jobs.h"
+#include "cli/jobs/single_trial.h"
+#include "cli/service.h"
+#include "cli/text/limit_text.h"
+#include "client/worker/input/forms.h"
+
+namespace natgrad::cli {
+namespace {
+
+// Bounds may differ, but each placeholder needs a value of its shape.
+absl::Status RequireParameters(const v1::Spec& job, const v1::Spec& session) {
+  for (const v1::Parameter& wanted : job.parameters()) {
+    const auto fits = [&](const v1::Parameter& stored) {
+      return stored.name() == wanted.name() && worker::ShapeOf(stored) == worker::ShapeOf(wanted);
+    };
+    if (std::ranges::any_of(session.parameters(), fits)) continue;
+    return FieldError("space." + wanted.name(),
+                      "the session has no parameter of this name and shape");
+  }
+  return absl::OkStatus();
+}
+
+// The service is closed again on return, so that a long simulation does not hold a data folder.
+absl::StatusOr<v1::Trial> FetchTrial(const Arguments& arguments, const worker::Job& job) {
+  int64_t id = 0;
+  if (arguments.rerun_trial != "best" &&
+      (!absl::SimpleAtoi(arguments.rerun_trial, &id) || id < 1)) {
+    return FieldError("TRIAL", "must be a trial's number, or best");
+  }
+  NATGRAD_ASSIGN_OR_RETURN(const Service service, OpenService(arguments));
+  NATGRAD_ASSIGN_OR_RETURN(const auto session, service.client.OpenSession(job.session.id()));
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, session.Get());
+  NATGRAD_RETURN_IF_ERROR(RequireParameters(job.session.spec(), state.spec()));
+  if (id == 0) id = state.progress().best_trial_id();
+  if (id != 0) return session.GetTrial(id);
+  const std::string nearest = NearestText(state.progress());
+  return ExitWith(kNothingFeasible, "no trial is feasible, so none is the best" +
+                                        (nearest.empty() ? "" : "; " + nearest));
+}
+
+}  // namespace
+
+absl::Status Rerun(const Arguments& arguments) {
+  NATGRAD_ASSIGN_OR_RETURN(const worker::Job job, LoadRunnableJob(arguments));
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Trial trial, FetchTrial(arguments, job));
+  NATGRAD_ASSIGN_OR_RETURN(const worker::Evaluation evaluation,
+                           EvaluateAlone(job, trial, KeptPrefix(job)));
+  PrintEvaluation(job.session.spec(), trial, evaluation, arguments.json);
+  return RequireSuccess(evaluation);
+}
+
+}  // namespace natgrad::cli

@@ -1,0 +1,84 @@
+#include "server/backup/restore.h"
+
+#include <spdlog/spdlog.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "cli/commands.h"
+#include "cli/exit_code.h"
+#include "cli/service.h"
+#include "cli/text/terminal.h"
+#include "server/backup/file.h"
+#include "server/store/location.h"
+#include "server/store/sqlite_store.h"
+
+namespace natgrad::cli {
+namespace {
+
+backup::Origin OriginOf(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_directory(path, ignored) ? backup::Origin::kEndedServer
+                                                      : backup::Origin::kBackup;
+}
+
+absl::StatusOr<backup::PartSource> OpenRestoreSource(const std::filesystem::path& path) {
+  if (OriginOf(path) == backup::Origin::kBackup) return backup::OpenBackupFile(path);
+  NATGRAD_RETURN_IF_ERROR(RequireStore("SOURCE", path));
+  // A server that is still running there would take results that the move leaves behind.
+  NATGRAD_ASSIGN_OR_RETURN(const std::shared_ptr<server::StoreReader> reader,
+                           server::FreezeSqliteStore(path, server::OtherServer::kRefuse));
+  return [reader](const backup::PartSink& sink) {
+    return backup::ReadParts(*reader, std::nullopt, sink);
+  };
+}
+
+absl::StatusOr<server::StoreLocation> RestoreTarget(const Arguments& arguments) {
+  server::StoreLocation target{.data = arguments.data, .postgres = arguments.postgres};
+  if (target.data || target.postgres || arguments.check) return target;
+  const char* url = std::getenv("NATGRAD_POSTGRES");
+  if (url != nullptr && *url != '\0') return server::StoreLocation{.postgres = url};
+  return absl::InvalidArgumentError("say where to restore, with --data DIR or --postgres URL");
+}
+
+std::string DescribeRestore(const backup::Restored& restored, bool json) {
+  if (json) {
+    return absl::StrCat("{", restored.copied.JsonMembers(), R"(,"already_there":)", restored.same,
+                        R"(,"skipped":)", restored.skipped, "}");
+  }
+  std::string text = absl::StrCat("Restored ", restored.copied.Text(), ".");
+  if (restored.same > 0) absl::StrAppend(&text, " Already there: ", restored.same, ".");
+  if (restored.skipped > 0) absl::StrAppend(&text, " Skipped: ", restored.skipped, ".");
+  return text;
+}
+
+absl::Status CheckAndRestore(const Arguments& arguments) {
+  NATGRAD_ASSIGN_OR_RETURN(const server::StoreLocation target, RestoreTarget(arguments));
+  NATGRAD_ASSIGN_OR_RETURN(const backup::PartSource source, OpenRestoreSource(arguments.file));
+  // Opening a store makes its folder or its tables, which a bad source must not bring about.
+  NATGRAD_ASSIGN_OR_RETURN(const backup::Tally held, backup::TallyOf(source));
+  if (arguments.check) {
+    PrintRecord(arguments.json ? absl::StrCat("{", held.JsonMembers(), "}")
+                               : absl::StrCat("It is whole, and holds ", held.Text(), "."));
+    return absl::OkStatus();
+  }
+  NATGRAD_ASSIGN_OR_RETURN(const auto store, server::OpenStore(target));
+  NATGRAD_ASSIGN_OR_RETURN(
+      const backup::Restored restored,
+      backup::Restore(source, OriginOf(arguments.file), *store,
+                      arguments.skip_existing ? backup::Clash::kSkip : backup::Clash::kRefuse));
+  PrintRecord(DescribeRestore(restored, arguments.json));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status Restore(const Arguments& arguments) {
+  // A store also returns the errors that it logs.
+  spdlog::set_level(spdlog::level::off);
+  return OfStore(CheckAndRestore(arguments));
+}
+
+}  // namespace natgrad::cli

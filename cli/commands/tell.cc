@@ -1,0 +1,96 @@
+#include <cerrno>
+#include <fstream>
+#include <iostream>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "cli/commands.h"
+#include "cli/flag_values.h"
+#include "cli/service.h"
+#include "cli/text/session_text.h"
+#include "cli/text/terminal.h"
+#include "client/cpp/trial.h"
+#include "client/worker/output/outputs.h"
+#include "client/worker/process/pipes.h"
+
+namespace natgrad::cli {
+namespace {
+
+// The file is read as a job reads a list from a simulator's output.
+absl::Status ReadResiduals(const std::string& path, v1::Result& result) {
+  std::ifstream file(path, std::ios::binary);
+  if (path != "-" && !file)
+    return absl::InvalidArgumentError(worker::SystemError(path, errno).message());
+  std::istream& input = path == "-" ? std::cin : file;
+  std::string text(worker::kMaxOutputBytes + 1, '\0');
+  text.resize(input.read(text.data(), std::ssize(text)).gcount());
+  if (text.size() > worker::kMaxOutputBytes)
+    return absl::InvalidArgumentError("is over 8 MiB long");
+  const auto numbers = worker::Outputs({.text = std::move(text)}, {}).Numbers({});
+  if (!numbers.ok()) return absl::InvalidArgumentError(numbers.status().message());
+  result.mutable_residuals()->Add(numbers->begin(), numbers->end());
+  return absl::OkStatus();
+}
+
+absl::StatusOr<v1::Result> ToldResult(const TellArguments& given) {
+  v1::Trial trial;
+  trial.set_id(given.trial);
+  trial.set_attempt(given.attempt);
+  trial.set_ticket(given.ticket);
+  const bool measured =
+      given.value || !given.metrics.empty() || !given.constraints.empty() || given.residuals;
+  if (given.interruption) {
+    if (measured) return FieldError("--interrupt", "takes no value, metric or constraint");
+    return client::Interruption(trial, *given.interruption);
+  }
+  if (!measured && !given.failure) {
+    return FieldError("VALUE", "is required, or else --metric, --fail or --interrupt");
+  }
+
+  v1::Result result = given.failure ? client::Failure(trial, *given.failure)
+                                    : client::Success(trial, client::Metrics());
+  if (given.value) {
+    NATGRAD_ASSIGN_OR_RETURN(const double value, FlagNumber("VALUE", *given.value));
+    result.set_value(value);
+  }
+  for (const std::string& text : given.metrics) {
+    NATGRAD_ASSIGN_OR_RETURN(const Setting metric, SplitSetting("--metric", text));
+    const std::string flag = "--metric " + metric.name;
+    if (result.metrics().contains(metric.name)) return FieldError(flag, "is given twice");
+    NATGRAD_ASSIGN_OR_RETURN((*result.mutable_metrics())[metric.name],
+                             FlagNumber(flag, metric.value));
+  }
+  for (const std::string& text : given.constraints) {
+    NATGRAD_ASSIGN_OR_RETURN(const double constraint, FlagNumber("--constraint", text));
+    result.add_constraints(constraint);
+  }
+  if (given.residuals) {
+    NATGRAD_RETURN_IF_ERROR(Within("--residuals", ReadResiduals(*given.residuals, result)));
+  }
+  return result;
+}
+
+// The caller sent one result, and knows of no list.
+absl::Status WithoutListPlace(const absl::Status& status) {
+  absl::string_view message = status.message();
+  for (const char* place : {"results[0].", "results[0]: "}) absl::ConsumePrefix(&message, place);
+  return {status.code(), message};
+}
+
+}  // namespace
+
+absl::Status Tell(const Arguments& arguments) {
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Result result, ToldResult(arguments.tell));
+  NATGRAD_ASSIGN_OR_RETURN(const Service service, OpenService(arguments));
+  NATGRAD_ASSIGN_OR_RETURN(const auto session, service.client.OpenSession(arguments.session));
+  const absl::StatusOr<v1::TellResponse> answer = session.Tell({result});
+  if (!answer.ok()) return WithoutListPlace(answer.status());
+  const std::string& note = answer->acknowledgements(0).note();
+  if (!note.empty()) Note(absl::StrCat("trial ", result.trial_id(), ": ", note));
+  if (arguments.json) PrintRecord(Json(*answer));
+  return absl::OkStatus();
+}
+
+}  // namespace natgrad::cli

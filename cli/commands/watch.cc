@@ -1,0 +1,62 @@
+#include <unistd.h>
+
+#include <cstdlib>
+#include <iostream>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "cli/commands.h"
+#include "cli/service.h"
+#include "cli/watch/session_feed.h"
+#include "cli/watch/watch_view.h"
+
+namespace natgrad::cli {
+namespace {
+
+constexpr absl::Duration kWatchInterval = absl::Seconds(1);
+
+// Shows the session again and again, until it stops or the output is closed.
+absl::Status KeepShowing(const client::Session& session, SessionFeed& feed, v1::Overview overview,
+                         WatchView& view) {
+  int64_t revision_read = overview.session().progress().revision();
+  for (bool last = false; !last && std::cout.flush();) {
+    last = feed.WaitForEnd(kWatchInterval);
+    const absl::Status link = feed.status();
+    if (last) NATGRAD_RETURN_IF_ERROR(link);
+    if (link.ok() && feed.revision() > revision_read) {
+      absl::StatusOr<v1::Overview> fresh = view.Read(session);
+      if (fresh.ok()) {
+        overview = *std::move(fresh);
+        revision_read = overview.session().progress().revision();
+      } else if (!IsTransient(fresh.status())) {
+        return fresh.status();
+      } else {
+        feed.Update(*overview.mutable_session());
+      }
+    }
+    view.Show(overview, feed.TakeFailures(),
+              link.ok() ? "" : absl::StrCat("waiting for the server: ", link.message()));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status Watch(const Arguments& arguments) {
+  // gRPC would write over the panel for each error page that a proxy sends during an outage.
+  setenv("GRPC_VERBOSITY", "NONE", /*replace=*/0);
+  NATGRAD_ASSIGN_OR_RETURN(const Service service, OpenService(arguments, kWatchInterval));
+  NATGRAD_ASSIGN_OR_RETURN(const auto session, service.client.OpenSession(arguments.session));
+  const std::unique_ptr<WatchView> view = !arguments.json && isatty(STDOUT_FILENO) != 0
+                                              ? NewWatchScreen()
+                                              : NewWatchLog(arguments.json);
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Overview overview, view->Read(session));
+  view->Show(overview, {}, "");
+  const v1::Progress& progress = overview.session().progress();
+  // Nothing can change a folder while we hold it.
+  if (arguments.data || progress.state() == v1::SESSION_STATE_STOPPED) return absl::OkStatus();
+  SessionFeed feed(service.client, session, progress);
+  return KeepShowing(session, feed, overview, *view);
+}
+
+}  // namespace natgrad::cli

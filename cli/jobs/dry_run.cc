@@ -1,0 +1,44 @@
+#include "cli/jobs/dry_run.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/status_macros.h"
+#include "cli/embedded.h"
+#include "cli/jobs/jobs.h"
+#include "cli/jobs/single_trial.h"
+#include "cli/service.h"
+#include "cli/text/limit_text.h"
+#include "cli/text/terminal.h"
+
+namespace natgrad::cli {
+
+absl::Status DryRun(const worker::Job& job, bool json) {
+  NATGRAD_ASSIGN_OR_RETURN(const auto server, StartServer({}, Logging::kWarnings));
+  NATGRAD_ASSIGN_OR_RETURN(const client::Client client, Connect({server->address()}, {}));
+  NATGRAD_ASSIGN_OR_RETURN(const client::Session session, OpenJob(client, job));
+  NATGRAD_ASSIGN_OR_RETURN(const v1::AskResponse answer, session.Ask());
+  if (answer.trials().empty()) {
+    return absl::FailedPreconditionError("there is no trial: " + answer.progress().stop_message());
+  }
+  const v1::Trial& trial = answer.trials(0);
+  std::error_code ignored;
+  NATGRAD_ASSIGN_OR_RETURN(
+      const worker::Evaluation evaluation,
+      EvaluateAlone(job, trial,
+                    std::filesystem::temp_directory_path(ignored) / "natgrad-dry-run-"));
+  PrintEvaluation(job.session.spec(), trial, evaluation, json);
+  NATGRAD_RETURN_IF_ERROR(RequireSuccess(evaluation));
+  // The server has rules of its own, as for the names of metrics.
+  NATGRAD_RETURN_IF_ERROR(session.Tell({evaluation.result}).status());
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Session judged, session.Get());
+  if (std::ranges::any_of(job.simulator->metrics, &worker::Metric::assumed)) {
+    Note("the goal is the last number on standard output; a [metrics] table can choose another");
+  }
+  Note(judged.has_nearest_trial()
+           ? "the job works; this point breaks a constraint: " + NearestText(judged.progress())
+           : "the job works");
+  return absl::OkStatus();
+}
+
+}  // namespace natgrad::cli

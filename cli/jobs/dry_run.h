@@ -1,0 +1,11 @@
+#pragma once
+
+#include "absl/status/status.h"
+#include "client/worker/job/job.h"
+
+namespace natgrad::cli {
+
+// Evaluates the job's first trial for a server that stores nothing, and shows what happened.
+absl::Status DryRun(const worker::Job& job, bool json);
+
+}  // namespace natgrad::cli

@@ -1,0 +1,137 @@
+#include "cli/jobs/jobs.h"
+
+#include <google/protobuf/util/message_differencer.h>
+#include <sched.h>
+
+#include <filesystem>
+#include <functional>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "cli/exit_code.h"
+#include "cli/service.h"
+#include "cli/signals.h"
+#include "cli/text/progress_view.h"
+#include "client/worker/worker.h"
+
+namespace natgrad::cli {
+namespace {
+
+constexpr char kKeptFolder[] = "natgrad-trials";
+constexpr char kUnsentFolder[] = "natgrad-unsent";
+
+// A batch scheduler may allow us fewer than the machine has.
+int UsableCores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+// A session's name may be any text.
+std::string FolderName(const std::string& session) {
+  constexpr size_t kMaxBytes = 200;
+  std::string name = absl::StrReplaceAll(session, {{"%", "%25"}, {"/", "%2F"}});
+  if (name.starts_with('.')) name.replace(0, 1, "%2E");
+  return name.substr(0, kMaxBytes);
+}
+
+client::ClientOptions PatientOptions(const std::string& worker, ProgressView& view) {
+  return {.worker = worker,
+          .retry_timeout = absl::InfiniteDuration(),
+          .on_outage = [&view](const absl::Status& status) {
+            view.Say(status.ok() ? "the server is back"
+                                 : absl::StrCat(status.message(), "; results are kept for it"));
+          }};
+}
+
+absl::Status Prepare(const client::Session& session, const worker::Job& job, const Shift& shift,
+                     ProgressView& view) {
+  if (shift.stable_name) NATGRAD_RETURN_IF_ERROR(session.ReleaseLeases());
+  const absl::StatusOr<v1::Session> state =
+      shift.owns_session
+          ? session.Update({.paused = false, .declared_budget = job.session.budget()})
+          : session.Get();
+  if (!state.ok()) return worker::Locate(job, state.status());
+  const int64_t earlier = state->progress().evaluations();
+  view.SetBudget(state->budget());
+  view.Say(absl::StrCat(earlier > 0 ? "resuming \"" : "starting \"", session.id(), "\"",
+                        earlier > 0 ? absl::StrCat(" after ", earlier, " evaluations") : "",
+                        " with ", *job.workers, *job.workers == 1 ? " worker" : " workers"));
+  if (shift.owns_session &&
+      !google::protobuf::util::MessageDifferencer::Equals(state->budget(), job.session.budget())) {
+    view.Say("the budget was changed by hand, and that stands until the job's own is edited");
+  }
+  return absl::OkStatus();
+}
+
+// Also closes the folders and files that are there already, whoever made them readable.
+void MakeJobFoldersPrivate(const std::string& session) {
+  namespace fs = std::filesystem;
+  for (const fs::path root : {kKeptFolder, kUnsentFolder}) {
+    const fs::path folder = root / FolderName(session);
+    worker::MakePrivate(root);
+    worker::MakePrivate(folder);
+    std::error_code ignored;
+    for (const fs::path& path :
+         std::vector<fs::path>(fs::directory_iterator(folder, ignored), {})) {
+      worker::MakePrivate(path);
+    }
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<worker::Job> LoadRunnableJob(const Arguments& arguments) {
+  NATGRAD_ASSIGN_OR_RETURN(worker::Job job, worker::LoadJob(arguments.job));
+  if (!job.simulator) return FieldError(arguments.job, "has no [simulator] to run");
+  job.workers = arguments.workers.value_or(job.workers.value_or(UsableCores()));
+  if (*job.workers < 1 || *job.workers > worker::kMaxSlots) {
+    return FieldError("--workers", absl::StrCat("must be from 1 to ", worker::kMaxSlots));
+  }
+  MakeJobFoldersPrivate(job.session.id());
+  return job;
+}
+
+absl::StatusOr<client::Session> OpenJob(const client::Client& client, const worker::Job& job) {
+  auto session = client.CreateSession(job.session.id(), job.session.spec(), job.session.budget());
+  if (session.ok()) return session;
+  absl::Status status = worker::Locate(job, session.status());
+  if (!absl::IsAlreadyExists(status)) return status;
+  return absl::AlreadyExistsError(absl::StrCat(
+      status.message(),
+      "\nA session's space, goal and search cannot change. Undo the change, or give",
+      " the job a new name;\n`natgrad fork` then brings the old results along. `natgrad delete`",
+      " frees the old name."));
+}
+
+std::string KeptPrefix(const worker::Job& job) {
+  return absl::StrCat(kKeptFolder, "/", FolderName(job.session.id()), "/trial-");
+}
+
+absl::StatusOr<v1::Session> Work(const worker::Job& job, const Shift& shift) {
+  ProgressView view;
+  NATGRAD_ASSIGN_OR_RETURN(const client::Client client,
+                           Connect(shift.server, PatientOptions(shift.worker, view)));
+  NATGRAD_ASSIGN_OR_RETURN(const client::Session session, OpenJob(client, job));
+  NATGRAD_RETURN_IF_ERROR(Prepare(session, job, shift, view));
+
+  const worker::WorkerOptions options{
+      .slots = *job.workers,
+      .unsent_folder = std::filesystem::path(kUnsentFolder) / FolderName(session.id()),
+      .outlasts_pause = !shift.owns_session,
+      .evaluator = {.kept_prefix = KeptPrefix(job),
+                    .on_trouble = std::bind_front(&ProgressView::Complain, &view)},
+      .on_progress = std::bind_front(&ProgressView::Update, &view),
+      .on_news = std::bind_front(&ProgressView::Say, &view)};
+  NATGRAD_RETURN_IF_ERROR(
+      worker::RunWorker(client, session, *job.simulator, options, CatchWorkerSignals()));
+  if (const int signal = CaughtSignal()) {
+    return ExitWith(kSignalled + signal, "interrupted; run the same command to go on");
+  }
+  ReleaseStopSignals();
+  return session.Get();
+}
+
+}  // namespace natgrad::cli

@@ -1,0 +1,132 @@
+#include "cli/jobs/single_trial.h"
+
+#include <re2/re2.h>
+
+#include <iostream>
+#include <map>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "base/field_error.h"
+#include "cli/exit_code.h"
+#include "cli/signals.h"
+#include "cli/text/session_text.h"
+#include "client/cpp/text.h"
+#include "client/worker/result/residuals.h"
+
+namespace natgrad::cli {
+namespace {
+
+// So that the line can be pasted into a shell.
+std::string ShellWord(const std::string& word) {
+  static const RE2 plain(R"([\w@%+:,./-][\w@%+=:,./-]*)");
+  if (RE2::FullMatch(word, plain)) return word;
+  return absl::StrCat("'", absl::StrReplaceAll(word, {{"'", R"('\'')"}}), "'");
+}
+
+// The numbers of a result, or those of a trial.
+template <typename Told>
+std::map<std::string, std::string> ToldNumbers(const Told& told) {
+  std::map<std::string, std::string> numbers;
+  for (const auto& [name, number] : told.metrics()) numbers[name] = NumberText(number);
+  for (int i = 0; i < told.constraints_size(); ++i) {
+    numbers[absl::StrCat("constraints[", i, "]")] = NumberText(told.constraints(i));
+  }
+  for (const auto& [name, value] : told.gradient()) {
+    numbers["gradient." + name] = client::PlainText(value);
+  }
+  if (!told.residuals().empty()) {
+    numbers["residuals"] = absl::StrCat(told.residuals_size());
+    numbers["sum of their squares"] = NumberText(worker::SumOfSquares(told.residuals()));
+  }
+  return numbers;
+}
+
+Rows NumberRows(const std::string& objective, const v1::Trial& trial, const v1::Result& result) {
+  std::map<std::string, std::string> fresh = ToldNumbers(result);
+  if (!trial.has_end_time()) {
+    Rows rows = {{"metric", "value"}};
+    for (const auto& [name, number] : fresh) rows.push_back({name, number});
+    return rows;
+  }
+  std::map<std::string, std::string> stored = ToldNumbers(trial);
+  if (stored.empty() && trial.has_value()) stored["value"] = NumberText(trial.value());
+  // The server computed the stored objective from the residuals, so the new result lacks it.
+  if (!trial.residuals().empty()) {
+    stored.erase(objective);
+    fresh.erase(objective);
+  }
+  for (const auto& [name, number] : stored) fresh.emplace(name, "none");
+  Rows rows = {{"metric", "stored", "new"}};
+  for (const auto& [name, number] : fresh) {
+    const std::string& before = stored.emplace(name, "none").first->second;
+    rows.push_back({name, before, number, before == number ? "same" : "differs"});
+  }
+  return rows;
+}
+
+Rows SettingRows(const v1::Trial& trial, const worker::Evaluation& evaluation) {
+  const auto word = [](std::string* out, const std::string& text) { *out += ShellWord(text); };
+  Rows rows = {{"trial", absl::StrCat(trial.id())}, {"seed", absl::StrCat(trial.seed())}};
+  if (trial.has_end_time()) rows.push_back({"stored as", StateName(trial.state())});
+  rows.push_back({"command", absl::StrJoin(evaluation.invocation.command, " ", word)});
+  for (const auto& [name, value] : evaluation.invocation.environment) {
+    rows.push_back({"environment", absl::StrCat(name, "=", ShellWord(value))});
+  }
+  const std::string& request = evaluation.request;
+  if (!request.empty()) rows.push_back({"input", request.substr(0, request.size() - 1)});
+  rows.push_back({"folder", evaluation.folder});
+  return rows;
+}
+
+std::string EvaluationJson(const v1::Trial& trial, const worker::Evaluation& evaluation) {
+  const auto word = [](std::string* out, const std::string& text) {
+    *out += client::JsonString(text);
+  };
+  return absl::StrCat(R"({"command":[)", absl::StrJoin(evaluation.invocation.command, ",", word),
+                      R"(],"folder":)", client::JsonString(evaluation.folder), R"(,"trial":)",
+                      Json(trial), R"(,"result":)", Json(evaluation.result), "}");
+}
+
+}  // namespace
+
+absl::StatusOr<worker::Evaluation> EvaluateAlone(const worker::Job& job, const v1::Trial& trial,
+                                                 const std::string& kept_prefix) {
+  worker::Simulator simulator = job.simulator.value_or(worker::Simulator());
+  simulator.keep = worker::Keep::kAll;
+  simulator.retry.max_attempts = 1;
+  const worker::Event& signalled = CatchStopSignals();
+  auto evaluation = worker::Evaluator(simulator, {.kept_prefix = kept_prefix, .on_trouble = Note})
+                        .Evaluate(trial, {.drain = signalled, .abort = signalled});
+  if (const int signal = CaughtSignal()) return ExitWith(kSignalled + signal, "interrupted");
+  ReleaseStopSignals();
+  return evaluation;
+}
+
+void PrintEvaluation(const v1::Spec& spec, const v1::Trial& trial,
+                     const worker::Evaluation& evaluation, bool json) {
+  if (json) return PrintRecord(EvaluationJson(trial, evaluation));
+  Rows point = {{"parameter", "value"}};
+  for (const v1::Parameter& parameter : spec.parameters()) {
+    point.push_back({parameter.name(), client::PlainText(trial.params().at(parameter.name()))});
+  }
+  PrintTable(SettingRows(trial, evaluation));
+  for (const Rows& rows :
+       {point, NumberRows(spec.objectives(0).metric(), trial, evaluation.result)}) {
+    if (rows.size() == 1) continue;
+    std::cout << '\n';
+    PrintTable(rows);
+  }
+  std::cout.flush();
+}
+
+absl::Status RequireSuccess(const worker::Evaluation& evaluation) {
+  if (evaluation.result.has_interruption()) {
+    return ExitWith(kNothingFeasible, "the trial was " + evaluation.result.interruption());
+  }
+  if (!evaluation.result.has_failure()) return absl::OkStatus();
+  return ExitWith(kNothingFeasible, "the trial failed: " + evaluation.result.failure());
+}
+
+}  // namespace natgrad::cli

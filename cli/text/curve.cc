@@ -1,0 +1,65 @@
+#include "cli/text/curve.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "cli/text/session_text.h"
+#include "cli/text/terminal.h"
+
+namespace natgrad::cli {
+namespace {
+
+constexpr int kCurveRows = 4;
+constexpr size_t kMaxCurveColumns = 60;
+// The longest rounded number, with the spaces around it.
+constexpr size_t kLabelColumns = 17;
+constexpr double kRatioForLogScale = 100;
+constexpr std::array kEighths = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+
+// The best value at the end of each column, for the columns from the first feasible result on.
+std::vector<double> BestByColumn(const v1::Overview& overview, int64_t results, int64_t columns) {
+  std::vector<double> values;
+  const auto& improvements = overview.improvements();
+  for (int64_t column = 1; column < columns; ++column) {
+    const int64_t seen = (column * results + columns - 1) / columns;
+    const auto after = std::ranges::upper_bound(improvements, seen, {}, &v1::Improvement::results);
+    if (after != improvements.begin()) values.push_back(std::prev(after)->value());
+  }
+  values.push_back(overview.session().progress().best_value());
+  return values;
+}
+
+}  // namespace
+
+std::vector<std::string> CurveLines(const v1::Overview& overview, size_t columns) {
+  const v1::Progress& progress = overview.session().progress();
+  if (!progress.has_best_value()) return {};
+  const int64_t results = progress.completed() + progress.failed();
+  const size_t width =
+      std::min(std::max(columns, kLabelColumns + 1) - kLabelColumns, kMaxCurveColumns);
+  const std::vector<double> values = BestByColumn(overview, results, width);
+  const auto [low, high] = std::ranges::minmax(values);
+  const bool logarithmic = low > 0 && high > kRatioForLogScale * low;
+  // Halved, so that no difference overflows.
+  const auto scaled = [logarithmic](double y) { return logarithmic ? std::log(y) : y / 2; };
+  const double span = scaled(high) - scaled(low);
+
+  Rows rows(kCurveRows, {"", std::string(width - values.size(), ' ')});
+  rows.front()[0] = span > 0 ? Rounded(high) : "";
+  rows.back()[0] = Rounded(low);
+  for (const double value : values) {
+    const double share = span > 0 ? (scaled(value) - scaled(low)) / span : 0;
+    const int height = 1 + static_cast<int>(std::lround(share * (8 * kCurveRows - 1)));
+    for (int row = 0; row < kCurveRows; ++row) {
+      rows[row][1] += kEighths[std::clamp(height - 8 * (kCurveRows - 1 - row), 0, 8)];
+    }
+  }
+  rows.push_back(
+      {"", absl::StrCat("the best value over ", results, results == 1 ? " result" : " results",
+                        logarithmic ? ", log scale" : "")});
+  return TableLines(rows, "  ");
+}
+
+}  // namespace natgrad::cli

@@ -1,0 +1,77 @@
+#include "cli/text/limit_text.h"
+
+#include <cmath>
+#include <iostream>
+#include <optional>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "base/field_error.h"
+
+namespace natgrad::cli {
+namespace {
+
+// The excess as a share of the limit. Nothing if the limit is zero, or if the share is so large
+// that the excess itself says more.
+std::optional<std::string> PercentMissed(const v1::Limit& limit) {
+  if (limit.excess() >= 9 * std::abs(limit.limit())) return std::nullopt;
+  return absl::StrFormat("%.3g%%", 100 * (limit.excess() / std::abs(limit.limit())));
+}
+
+std::string ExcessText(const v1::Limit& limit) { return absl::StrFormat("%.3g", limit.excess()); }
+
+std::string LimitRemark(const v1::Limit& limit) {
+  if (limit.kind() == v1::LIMIT_KIND_BOUND) return "a bound";
+  if (!limit.has_excess()) return "";
+  const std::optional<std::string> percent = PercentMissed(limit);
+  return absl::StrCat("misses by ", ExcessText(limit), percent ? " (" + *percent + ")" : "");
+}
+
+}  // namespace
+
+std::string NearestText(const v1::Progress& progress) {
+  if (progress.nearest_trial_id() == 0) return "";
+  const v1::Limit& worst = progress.worst_limit();
+  const int others = progress.broken_limits() - 1;
+  return absl::StrCat("trial ", progress.nearest_trial_id(), " misses ", Printable(worst.name()),
+                      " by ", PercentMissed(worst).value_or(ExcessText(worst)),
+                      others > 0 ? absl::StrCat(", +", others, " more") : "");
+}
+
+std::string LimitsTitle(const v1::Session& session) {
+  const bool noisy = session.spec().noisy();
+  if (!session.has_nearest_trial()) {
+    return absl::StrCat("limits and bounds that may bind (",
+                        noisy ? "one draw at the best point" : "the best trial", " is within 1%)");
+  }
+  const int count = session.limits_size() + session.omitted_limits();
+  return absl::StrCat("the nearest is trial ", session.nearest_trial().id(), ", which breaks ",
+                      count, count == 1 ? " limit" : " limits", noisy ? " in this one draw" : "");
+}
+
+Rows LimitRows(const v1::Session& session) {
+  Rows rows;
+  for (const v1::Limit& limit : session.limits()) {
+    // With every digit, so that a value just beyond its limit never reads as the limit.
+    rows.push_back(
+        {absl::StrCat(limit.name(), limit.upper() ? " <= " : " >= ", NumberText(limit.limit())),
+         "is " + NumberText(limit.value())});
+    if (const std::string remark = LimitRemark(limit); !remark.empty()) {
+      rows.back().push_back(remark);
+    }
+  }
+  return rows;
+}
+
+void PrintLimits(const v1::Session& session) {
+  if (!session.limits().empty()) {
+    std::cout << '\n' << LimitsTitle(session) << '\n';
+    PrintTable(LimitRows(session), "  ");
+    if (session.omitted_limits() > 0) std::cout << "  (" << session.omitted_limits() << " more)\n";
+  } else if (session.has_best_trial() && (!session.spec().constraints().empty() ||
+                                          !session.best_trial().constraints().empty())) {
+    std::cout << "\nthe best trial is not within 1% of any limit or bound\n";
+  }
+}
+
+}  // namespace natgrad::cli

@@ -1,0 +1,168 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <iostream>
+#include <iterator>
+#include <map>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "base/status_macros.h"
+#include "cli/text/curve.h"
+#include "cli/text/limit_text.h"
+#include "cli/text/session_text.h"
+#include "cli/text/terminal.h"
+#include "cli/watch/watch_view.h"
+
+namespace natgrad::cli {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+constexpr size_t kWorkersShown = 3;
+constexpr size_t kFailuresShown = 3;
+constexpr size_t kLimitsShown = 4;
+constexpr int kBarColumns = 12;
+
+std::string Bar(const v1::Session& session) {
+  if (!session.budget().has_max_evaluations()) return "";
+  const int64_t done = kBarColumns * session.progress().evaluations() /
+                       std::max<int64_t>(session.budget().max_evaluations(), 1);
+  std::string bar;
+  for (int i = 0; i < kBarColumns; ++i) bar += i < done ? "█" : "░";
+  return bar + " ";
+}
+
+// At most `limit` rows under a title, the last of which counts those that are left out, and the
+// `omitted` ones that `rows` lacks.
+void AddSection(const std::string& title, Rows rows, size_t limit, Lines& lines,
+                size_t omitted = 0) {
+  if (rows.empty()) return;
+  const size_t hidden = rows.size() > limit ? rows.size() - limit + 1 : 0;
+  rows.resize(rows.size() - hidden);
+  lines.insert(lines.end(), {"", title});
+  std::ranges::move(TableLines(rows, "  "), std::back_inserter(lines));
+  if (hidden > 0) lines.push_back(absl::StrCat("  (", hidden + omitted, " more)"));
+}
+
+// Those of the best trial, or else of the nearest.
+void AddParameters(const v1::Session& session, size_t limit, Lines& lines) {
+  const bool feasible = session.has_best_trial();
+  if (!feasible && !session.has_nearest_trial()) return;
+  const v1::Trial& trial = feasible ? session.best_trial() : session.nearest_trial();
+  Rows rows;
+  for (const v1::Parameter& parameter : session.spec().parameters()) {
+    rows.push_back({parameter.name(), ShortText(trial.params().at(parameter.name()))});
+  }
+  AddSection(feasible ? absl::StrCat("best parameters (trial ", trial.id(), ")")
+                      : absl::StrCat("nearest parameters (trial ", trial.id(), ", infeasible)"),
+             std::move(rows), limit, lines);
+}
+
+// The workers of the newest trials, the busiest first.
+Rows WorkerRows(const v1::Overview& overview) {
+  struct Load {
+    std::string worker;
+    int running = 0;
+    int64_t newest = 0;
+  };
+  // The attempts may be older than the progress.
+  const bool any_running = overview.session().progress().running() > 0;
+  std::map<std::string, Load> by_name;
+  for (const v1::Attempt& attempt : overview.attempts()) {
+    Load& load = by_name[attempt.worker()];
+    load.worker = attempt.worker().empty() ? "(no name)" : attempt.worker();
+    load.running += any_running && attempt.state() == v1::TRIAL_STATE_RUNNING;
+    load.newest = attempt.trial_id();
+  }
+  std::vector<Load> loads;
+  loads.reserve(by_name.size());
+  for (const auto& [name, load] : by_name) loads.push_back(load);
+  std::ranges::stable_sort(loads, std::greater(), &Load::running);
+  Rows rows;
+  for (const Load& load : loads) {
+    rows.push_back({load.worker, load.running > 0 ? absl::StrCat(load.running, " running") : "idle",
+                    absl::StrCat("last given trial ", load.newest)});
+  }
+  return rows;
+}
+
+class WatchScreen final : public WatchView {
+ public:
+  absl::StatusOr<v1::Overview> Read(const client::Session& session) override {
+    NATGRAD_ASSIGN_OR_RETURN(v1::Overview overview, session.GetOverview());
+    if (lines_drawn_ > 0) return overview;
+    // Later failures come from the stream.
+    const auto& attempts = overview.attempts();
+    for (auto attempt = attempts.rbegin();
+         attempt != attempts.rend() && failures_.size() < kFailuresShown; ++attempt) {
+      if (!IsFailure(attempt->state())) continue;
+      NATGRAD_ASSIGN_OR_RETURN(const v1::Trial trial, session.GetTrial(attempt->trial_id()));
+      failures_.push_back(Failure::Of(trial));
+    }
+    return overview;
+  }
+
+  void Show(const v1::Overview& overview, const std::deque<Failure>& failures,
+            const std::string& outage) override {
+    for (const Failure& failure : failures) {
+      std::erase_if(failures_,
+                    [&](const Failure& old) { return old.trial_id == failure.trial_id; });
+      failures_.push_front(failure);
+      if (failures_.size() > kFailuresShown) failures_.pop_back();
+    }
+    const TerminalSize size = SizeOfTerminal(STDOUT_FILENO);
+    Lines lines = Compose(overview, outage, size);
+    // The cursor takes the last row, and cannot return to what has scrolled away.
+    if (lines.size() >= size.rows) lines.resize(std::max<size_t>(size.rows - 1, 1));
+    std::string frame;
+    for (const std::string& line : lines) frame += "\r\x1b[K" + Fitted(line, size) + "\n";
+    if (frame == frame_) return;
+    // Wrapping is off for wide characters. No mode outlasts the write, so a signal needs no care.
+    const std::string up = lines_drawn_ > 0 ? absl::StrCat("\x1b[", lines_drawn_, "A") : "";
+    std::cout << absl::StrCat(up, "\x1b[?7l", frame, "\x1b[J\x1b[?7h");
+    frame_ = frame;
+    lines_drawn_ = lines.size();
+  }
+
+ private:
+  Lines Compose(const v1::Overview& overview, const std::string& outage,
+                const TerminalSize& size) const {
+    const v1::Session& session = overview.session();
+    Lines lines = {outage.empty() ? StateSentence(session) : Printable(outage),
+                   Printable(GoalText(session) + "; " + session.chosen_algorithm()),
+                   Bar(session) + ProgressText(session.progress(), session.budget())};
+    std::ranges::move(CurveLines(overview, size.columns), std::back_inserter(lines));
+
+    Rows failures;
+    for (const Failure& failure : failures_) {
+      failures.push_back({absl::StrCat("trial ", failure.trial_id),
+                          absl::StrReplaceAll(failure.reason, {{"\n", " "}})});
+    }
+    Lines below;
+    // Beside the curve there is little room, and what binds matters only at the end.
+    if (session.has_nearest_trial() || session.progress().state() == v1::SESSION_STATE_STOPPED) {
+      AddSection(LimitsTitle(session), LimitRows(session), kLimitsShown, below,
+                 session.omitted_limits());
+    }
+    AddSection("workers", WorkerRows(overview), kWorkersShown, below);
+    AddSection("recent failures", failures, kFailuresShown, below);
+
+    // The parameters get the rows that are left beside their title and the cursor.
+    const size_t taken = lines.size() + below.size() + 3;
+    AddParameters(session, std::max(size.rows, taken + 2) - taken, lines);
+    std::ranges::move(below, std::back_inserter(lines));
+    return lines;
+  }
+
+  // Newest first.
+  std::deque<Failure> failures_;
+  std::string frame_;
+  size_t lines_drawn_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<WatchView> NewWatchScreen() { return std::make_unique<WatchScreen>(); }
+
+}  // namespace natgrad::cli

@@ -1,0 +1,97 @@
+#include "client/worker/input/inputs.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "base/status_macros.h"
+#include "client/cpp/space.h"
+#include "client/cpp/text.h"
+
+namespace natgrad::worker {
+
+namespace fs = std::filesystem;
+
+Shapes PlaceholderShapes(const v1::Spec& spec) {
+  Shapes shapes;
+  for (const auto& [name, value] : PlaceholderValues({}, {})) shapes[name] = {};
+  for (const v1::Parameter& parameter : spec.parameters()) {
+    shapes[parameter.name()] = ShapeOf(parameter);
+  }
+  return shapes;
+}
+
+Values PlaceholderValues(const Simulator& simulator, const v1::Trial& trial) {
+  Values values = trial.params();
+  values.insert({{"trial.id", client::MakeValue(trial.id())},
+                 {"trial.seed", client::MakeValue(trial.seed())},
+                 {"job.dir", client::MakeValue(simulator.job_folder.string())}});
+  return values;
+}
+
+std::vector<const Template*> TemplatesOf(const Simulator& simulator) {
+  std::vector<const Template*> templates;
+  templates.reserve(simulator.arguments.size());
+  for (const Template& argument : simulator.arguments) templates.push_back(&argument);
+  for (const auto& [name, value] : simulator.environment) templates.push_back(&value);
+  for (const Input& input : simulator.inputs) {
+    if (input.content) templates.push_back(&*input.content);
+  }
+  return templates;
+}
+
+absl::Status CheckFormats(const Simulator& simulator, const v1::Trial& trial) {
+  const Values values = PlaceholderValues(simulator, trial);
+  for (const Template* text : TemplatesOf(simulator)) {
+    NATGRAD_RETURN_IF_ERROR(text->CheckFormats(values));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CopyFiles(const Simulator& simulator, const fs::path& folder) {
+  for (const Input& input : simulator.inputs) {
+    if (input.content) continue;
+    std::error_code error;
+    fs::create_directories((folder / input.name).parent_path(), error);
+    fs::copy(input.source, folder / input.name, fs::copy_options::recursive, error);
+    // The library reports a full disk as an input/output error.
+    if (error) NATGRAD_RETURN_IF_ERROR(RequireRoom(folder));
+    if (error) return SystemError("cannot copy " + input.source.string(), error.value());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status WriteTemplates(const Simulator& simulator, const Values& values,
+                            const fs::path& folder) {
+  for (const Input& input : simulator.inputs) {
+    if (!input.content) continue;
+    std::error_code ignored;
+    fs::create_directories((folder / input.name).parent_path(), ignored);
+    NATGRAD_RETURN_IF_ERROR(WriteFile(folder / input.name, input.content->Render(values)));
+  }
+  return absl::OkStatus();
+}
+
+Invocation MakeInvocation(const Simulator& simulator, const Values& values) {
+  Invocation invocation{.command = {simulator.program}};
+  for (const Template& argument : simulator.arguments) {
+    std::ranges::move(argument.RenderWords(values), std::back_inserter(invocation.command));
+  }
+  for (const auto& [name, value] : simulator.environment) {
+    invocation.environment[name] = value.Render(values);
+  }
+  return invocation;
+}
+
+std::string RequestLine(const Simulator& simulator, const v1::Trial& trial,
+                        const fs::path& folder) {
+  const auto member = [&](std::string* out, const v1::Parameter& parameter) {
+    absl::StrAppend(out, client::JsonString(parameter.name()), ":",
+                    client::InputJson(trial.params().at(parameter.name())));
+  };
+  return absl::StrCat(R"({"id":)", trial.id(), R"(,"seed":)", trial.seed(), R"(,"folder":)",
+                      client::JsonString(folder), R"(,"params":{)",
+                      absl::StrJoin(simulator.spec.parameters(), ",", member), "}}\n");
+}
+
+}  // namespace natgrad::worker

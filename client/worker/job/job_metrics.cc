@@ -1,0 +1,115 @@
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "client/worker/job/job_sections.h"
+#include "client/worker/job/suggestion.h"
+#include "client/worker/result/gradient.h"
+
+namespace natgrad::worker {
+namespace {
+
+// A pattern, or a table. With neither, a persistent simulator's answer has it under its own key.
+Source ReadSource(const Entry& entry, bool persistent) {
+  if (entry.type() != Entry::Type::kTable) return {Checked(entry, NumberPattern::Create)};
+  entry.Allow({"pattern", "json", "column", "file"});
+  const Entry pattern = entry["pattern"];
+  const Entry json = entry["json"];
+  const Entry column = entry["column"];
+  if ((pattern && json) || (column && (pattern || json))) {
+    entry.Fail("takes only one of pattern, json and column");
+  }
+  Source source{.file = ReadOutputFile(entry["file"])};
+  if (persistent && !source.file) source.place = JsonPath::OfMember(entry.key());
+  if (pattern) source.place = Checked(pattern, NumberPattern::Create);
+  if (json) source.place = Checked(json, JsonPath::Parse);
+  if (column) source.place = CsvColumn{column.Text()};
+  return source;
+}
+
+// Whether the objective is the sum of the squared residuals, which the server computes.
+bool IsCalibration(const Simulator& simulator) {
+  return simulator.residuals || (simulator.driver != nullptr && simulator.driver->HasResiduals());
+}
+
+void ReadResiduals(const Entry& root, Simulator& simulator) {
+  const Entry section = root["simulator"];
+  if (const Entry entry = section["residuals"]) {
+    if (IsCalibration(simulator)) entry.Fail("cannot be given together with calibration_terms");
+    simulator.residuals = ReadSource(entry, simulator.persistent);
+  }
+  if (const Entry entry = section["measured"]) {
+    if (!IsCalibration(simulator)) {
+      entry.Fail("needs `residuals`, which says where the simulated values are");
+    }
+    simulator.measured = ReadMeasurements(entry, simulator.job_folder);
+  }
+  if (IsCalibration(simulator) &&
+      simulator.spec.objectives(0).direction() == v1::DIRECTION_MAXIMIZE) {
+    root["goal"]["direction"].Fail("must be minimize, as the goal is the sum of squared residuals");
+  }
+}
+
+std::vector<Metric> DefaultMetrics(const Simulator& simulator) {
+  const std::string& objective = simulator.spec.objectives(0).metric();
+  if (simulator.driver != nullptr) return {};
+  if (!simulator.persistent && simulator.residuals) return {};
+  if (!simulator.persistent) return {{.name = objective, .assumed = true}};
+  std::vector<Metric> metrics;
+  if (!simulator.residuals) metrics.push_back({objective, {JsonPath::OfMember(objective)}});
+  for (const v1::Constraint& constraint : simulator.spec.constraints()) {
+    if (constraint.metric() == objective) continue;
+    metrics.push_back({constraint.metric(), {JsonPath::OfMember(constraint.metric())}});
+  }
+  return metrics;
+}
+
+void NameParametersToReaders(Simulator& simulator) {
+  const auto names = std::make_shared<std::set<std::string>>();
+  for (const v1::Parameter& parameter : simulator.spec.parameters())
+    names->insert(parameter.name());
+  for (Metric& metric : simulator.metrics) {
+    if (auto* reader = std::get_if<AnyNumber>(&metric.source.place)) reader->parameters = names;
+  }
+}
+
+void RequireGoal(const Entry& goal, const Simulator& simulator) {
+  std::vector<std::string> names;
+  if (simulator.driver != nullptr) names = simulator.driver->Metrics();
+  for (const Metric& metric : simulator.metrics) names.push_back(metric.name);
+  if (IsCalibration(simulator)) names.push_back(simulator.spec.objectives(0).metric());
+  const auto require = [&](const Entry& user, const std::string& name) {
+    if (std::ranges::count(names, name) > 0) return;
+    user.Fail(absl::StrCat("\"", name, "\" is not in [metrics]",
+                           simulator.driver != nullptr ? " or among the driver's outputs; " : "; ",
+                           Suggest(name, names)));
+  };
+  require(goal["metric"], simulator.spec.objectives(0).metric());
+  for (const Entry& entry : goal["constraints"].Members()) require(entry, entry.key());
+}
+
+}  // namespace
+
+OutputFile ReadOutputFile(const Entry& entry) {
+  if (!entry) return std::nullopt;
+  if (!StaysInside(entry.Text())) entry.Fail("must be a path inside the trial's folder");
+  return entry.Text();
+}
+
+void ReadMetrics(const Entry& root, Simulator& simulator) {
+  for (const Entry& entry : root["metrics"].Members()) {
+    simulator.metrics.push_back({entry.key(), ReadSource(entry, simulator.persistent)});
+  }
+  ReadResiduals(root, simulator);
+  if (simulator.metrics.empty()) simulator.metrics = DefaultMetrics(simulator);
+  NameParametersToReaders(simulator);
+  RequireGoal(root["goal"], simulator);
+  if (const Entry entry = root["simulator"]["constraints"]) {
+    simulator.constraints = ReadSource(entry, simulator.persistent);
+  }
+  if (const Entry entry = root["simulator"]["gradient"]) {
+    simulator.gradient = ReadSource(entry, simulator.persistent);
+    if (ContinuousNames(simulator.spec).empty()) entry.Fail("needs a continuous parameter");
+  }
+}
+
+}  // namespace natgrad::worker

@@ -1,0 +1,42 @@
+// The readers of the job file's sections, for job.cc.
+#pragma once
+
+#include <filesystem>
+
+#include "client/worker/job/entry.h"
+#include "client/worker/simulator.h"
+#include "natgrad/v1/session.pb.h"
+
+namespace natgrad::worker {
+
+// [space]
+void ReadSpace(const Entry& space, v1::Spec& spec);
+
+// The name, [space], [goal], [budget] and [search].
+v1::Session ReadSession(const Entry& root);
+
+// [simulator] and [metrics]
+Simulator ReadSimulator(const Entry& root, const v1::Spec& spec,
+                        const std::filesystem::path& job_folder);
+
+// [metrics], and the simulator's `constraints`, `gradient` and `residuals`. The rest must have been
+// read.
+void ReadMetrics(const Entry& root, Simulator& simulator);
+
+// The simulator's `measured`.
+Measurements ReadMeasurements(const Entry& section, const std::filesystem::path& job_folder);
+
+// The keys of [simulator] that say what becomes of a trial and of its folder.
+void ReadRules(const Entry& section, Simulator& simulator);
+
+OutputFile ReadOutputFile(const Entry& entry);
+
+// What `parse` makes of the entry's text. Its error becomes the entry's.
+template <typename Parsed>
+Parsed Checked(const Entry& entry, absl::StatusOr<Parsed> (*parse)(const std::string&)) {
+  const absl::StatusOr<Parsed> parsed = parse(entry.Text());
+  if (!parsed.ok()) entry.Fail(std::string(parsed.status().message()));
+  return parsed.value_or(Parsed());
+}
+
+}  // namespace natgrad::worker

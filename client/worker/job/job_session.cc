@@ -1,0 +1,108 @@
+#include <google/protobuf/util/time_util.h>
+
+#include <limits>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "client/worker/job/job_sections.h"
+
+namespace natgrad::worker {
+namespace {
+
+using Type = Entry::Type;
+
+constexpr int64_t kLargest = std::numeric_limits<int64_t>::max();
+
+google::protobuf::Duration ReadDuration(const Entry& entry) {
+  return google::protobuf::util::TimeUtil::MicrosecondsToDuration(
+      absl::ToInt64Microseconds(entry.Duration()));
+}
+
+void ReadGoal(const Entry& goal, v1::Spec& spec) {
+  goal.As("session.spec.objectives").Allow({"metric", "direction", "constraints"});
+  v1::Objective& objective = *spec.add_objectives();
+  const Entry metric = goal["metric"].As("session.spec.objectives[0].metric");
+  objective.set_metric(metric ? metric.Text() : "value");
+  const Entry direction = goal["direction"].As("session.spec.objectives[0].direction");
+  const bool maximize = direction && direction.Word({"minimize", "maximize"}) == "maximize";
+  objective.set_direction(maximize ? v1::DIRECTION_MAXIMIZE : v1::DIRECTION_MINIMIZE);
+
+  for (const Entry& entry : goal["constraints"].As("session.spec.constraints").Members()) {
+    const std::string field =
+        absl::StrCat("session.spec.constraints[", spec.constraints_size(), "]");
+    entry.As(field).As(field + ".metric").Allow({"lower", "upper"});
+    v1::Constraint& constraint = *spec.add_constraints();
+    constraint.set_metric(entry.key());
+    if (const Entry end = entry["lower"].As(field + ".lower")) constraint.set_lower(end.Number());
+    if (const Entry end = entry["upper"].As(field + ".upper")) constraint.set_upper(end.Number());
+  }
+}
+
+v1::Budget ReadBudget(const Entry& entry) {
+  entry.As("session.budget").Allow({"max_evaluations", "target", "max_duration"});
+  for (const Entry& member : entry.Members()) member.As("session.budget." + member.key());
+  v1::Budget budget;
+  if (const Entry count = entry["max_evaluations"]) {
+    budget.set_max_evaluations(count.Integer(1, kLargest));
+  }
+  if (const Entry target = entry["target"]) budget.set_target(target.Number());
+  if (const Entry time = entry["max_duration"]) *budget.mutable_max_duration() = ReadDuration(time);
+  return budget;
+}
+
+google::protobuf::Value ReadOption(const Entry& entry) {
+  google::protobuf::Value value;
+  if (entry.type() == Type::kBoolean) {
+    value.set_bool_value(entry.Boolean());
+  } else if (entry.type() == Type::kText) {
+    value.set_string_value(entry.Text());
+  } else if (entry.type() == Type::kList) {
+    google::protobuf::ListValue& list = *value.mutable_list_value();
+    for (const Entry& item : entry.Items()) *list.add_values() = ReadOption(item);
+  } else {
+    value.set_number_value(entry.Number());
+  }
+  return value;
+}
+
+// A seed that the server drew may be past TOML's integers, so it can be given in quotes.
+uint64_t ReadSeed(const Entry& entry) {
+  uint64_t seed = 0;
+  if (entry.type() == Type::kText && absl::SimpleAtoi(entry.Text(), &seed)) return seed;
+  return entry.Integer(0, kLargest);
+}
+
+void ReadSearch(const Entry& search, v1::Spec& spec) {
+  search.Allow(
+      {"algorithm", "options", "seed", "noisy", "schedule", "lease_duration", "max_attempts"});
+  const auto field = [&](const std::string& key) { return search[key].As("session.spec." + key); };
+  if (const Entry entry = field("algorithm")) spec.set_algorithm(entry.Text());
+  if (const Entry entry = field("seed")) spec.set_seed(ReadSeed(entry));
+  if (const Entry entry = field("noisy")) spec.set_noisy(entry.Boolean());
+  if (const Entry entry = field("max_attempts")) spec.set_max_attempts(entry.Integer(1));
+  if (const Entry entry = field("schedule")) {
+    const bool generational = entry.Word({"asynchronous", "generational"}) == "generational";
+    spec.set_schedule(generational ? v1::SCHEDULE_GENERATIONAL : v1::SCHEDULE_ASYNCHRONOUS);
+  }
+  if (const Entry entry = field("lease_duration")) {
+    *spec.mutable_lease_duration() = ReadDuration(entry);
+  }
+  for (const Entry& option : field("options").Members()) {
+    (*spec.mutable_options()->mutable_fields())[option.key()] =
+        ReadOption(option.As("session.spec.options." + option.key()));
+  }
+}
+
+}  // namespace
+
+v1::Session ReadSession(const Entry& root) {
+  v1::Session session;
+  session.set_id(root["name"].As("session.id").Text());
+  ReadSpace(root["space"], *session.mutable_spec());
+  ReadGoal(root["goal"], *session.mutable_spec());
+  *session.mutable_budget() = ReadBudget(root["budget"]);
+  ReadSearch(root["search"], *session.mutable_spec());
+  return session;
+}
+
+}  // namespace natgrad::worker

@@ -1,0 +1,184 @@
+#include <set>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "base/field_error.h"
+#include "client/worker/drivers/dakota.h"
+#include "client/worker/drivers/nomad.h"
+#include "client/worker/input/inputs.h"
+#include "client/worker/job/job_sections.h"
+
+namespace natgrad::worker {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kMaxTemplateBytes = 64 << 20;
+
+// A path below the job's folder keeps its place; any other comes in under its last name.
+Input ReadInput(const Entry& entry, const fs::path& job_folder) {
+  fs::path path = fs::path(entry.Text()).lexically_normal();
+  if (!path.has_filename()) path = path.parent_path();
+  Input input{.source = job_folder / path, .name = StaysInside(path) ? path : path.filename()};
+  if (!StaysInside(input.name)) entry.Fail("must end in the name of a file or folder");
+  std::error_code error;
+  if (!fs::exists(input.source, error)) entry.Fail(input.source.string() + " does not exist");
+  return input;
+}
+
+Template ReadTemplate(const Entry& entry, const fs::path& path, const Shapes& shapes) {
+  const absl::StatusOr<std::string> text = ReadFile(path, kMaxTemplateBytes);
+  if (!text.ok()) entry.Fail(std::string(text.status().message()));
+  const absl::StatusOr<Template> content = Template::Parse(text.value_or(""), shapes);
+  if (!content.ok()) {
+    entry.FailElsewhere(absl::StrCat(path.string(), ":", content.status().message()));
+  }
+  return content.value_or(Template());
+}
+
+std::vector<Input> ReadInputs(const Entry& section, const Shapes& shapes,
+                              const fs::path& job_folder) {
+  std::vector<Input> inputs;
+  std::set<fs::path> names;
+  for (const std::string key : {"files", "templates"}) {
+    for (const Entry& entry : section[key].Items()) {
+      Input input = ReadInput(entry, job_folder);
+      if (!names.insert(input.name).second) entry.Fail(input.name.string() + " is given twice");
+      if (key == "templates") input.content = ReadTemplate(entry, input.source, shapes);
+      inputs.push_back(std::move(input));
+    }
+  }
+  return inputs;
+}
+
+// An argument, or the value of an environment variable.
+Template ReadWord(const Entry& entry, const Shapes& shapes, bool persistent) {
+  const absl::StatusOr<Template> word = Template::Parse(entry.Text(), shapes);
+  if (!word.ok()) {
+    entry.Fail(ViolationOf(word.status())->cause);
+    return {};
+  }
+  for (const std::string& name : word->names()) {
+    if (!persistent || name == "job.dir") continue;
+    entry.Fail(
+        absl::StrCat("cannot hold {{", name, "}}: a persistent simulator serves many trials"));
+  }
+  return *word;
+}
+
+void ReadEnvironment(const Entry& environment, const Shapes& shapes, Simulator& simulator) {
+  for (const Entry& entry : environment.Members()) {
+    const std::string& name = entry.key();
+    if (name.empty() || name.find_first_of(std::string("=\0", 2)) != std::string::npos) {
+      entry.Fail("cannot be the name of an environment variable");
+    }
+    simulator.environment[name] = ReadWord(entry, shapes, simulator.persistent);
+  }
+}
+
+void ReadCommand(const Entry& command, const Shapes& shapes, Simulator& simulator) {
+  if (command.type() != Entry::Type::kList || command.Items().empty()) {
+    command.Fail(R"(must list the program and its arguments, as in ["ngspice", "-b", "a.cir"])");
+    return;
+  }
+  const std::vector<Entry> words = command.Items();
+  simulator.program = words.front().Text();
+  if (simulator.program.empty() || absl::StrContains(simulator.program, "{{")) {
+    words.front().Fail("must be a program's name or path, without placeholders");
+  }
+  std::error_code ignored;
+  const bool local_driver = simulator.driver != nullptr &&
+                            fs::is_regular_file(simulator.job_folder / simulator.program, ignored);
+  if (local_driver || absl::StrContains(simulator.program, '/')) {
+    simulator.program = (simulator.job_folder / simulator.program).lexically_normal();
+  }
+  for (size_t i = 1; i < words.size(); ++i) {
+    simulator.arguments.push_back(ReadWord(words[i], shapes, simulator.persistent));
+  }
+}
+
+// The ways to take the whole point at once.
+void ReadConvention(const Entry& section, Simulator& simulator) {
+  simulator.persistent = section["persistent"] && section["persistent"].Boolean();
+  simulator.json_input = section["stdin"] && section["stdin"].Word({"none", "json"}) == "json";
+  const Entry dakota = section["dakota"];
+  const Entry nomad = section["nomad"];
+  if ((dakota && nomad) || (simulator.persistent && (dakota || nomad))) {
+    section.Fail("takes only one of persistent, dakota and nomad");
+  }
+  if (dakota) simulator.driver = ReadDakota(dakota, simulator.spec, simulator.job_folder);
+  if (nomad) simulator.driver = ReadNomad(nomad, simulator.spec);
+  if (const Entry startup = section["startup_timeout"]) {
+    simulator.startup_timeout = startup.Duration();
+    if (!simulator.persistent) startup.Fail("is only for a persistent simulator");
+  }
+}
+
+// A parameter that cannot reach the simulator would only waste the budget.
+void RequireEveryParameter(const Entry& space, const Simulator& simulator) {
+  if (simulator.json_input || simulator.persistent || simulator.driver != nullptr) return;
+  std::set<std::string> used;
+  for (const Template* text : TemplatesOf(simulator)) used.merge(text->names());
+  for (const Entry& parameter : space.Members()) {
+    if (used.contains(parameter.key())) continue;
+    parameter.Fail(absl::StrCat("never reaches the simulator; put {{", parameter.key(),
+                                "}} in the command, a template or the environment"));
+  }
+}
+
+std::map<std::string, std::string> ReadSettings(const Entry& root, const Simulator& simulator) {
+  const v1::Spec& spec = simulator.spec;
+  std::map<std::string, std::string> settings;
+  for (const std::string key : {"command", "environment", "stdin", "persistent", "dakota", "nomad",
+                                "constraints", "gradient", "residuals", "success_codes", "fail"}) {
+    if (const Entry entry = root["simulator"][key]) {
+      settings["simulator." + key] = entry.CanonicalText();
+    }
+  }
+  // The numbers count, and not how their file is named or saved.
+  if (const auto& measured = simulator.measured) {
+    std::string& text = settings["simulator.measured"];
+    for (size_t i = 0; i < measured->values.size(); ++i) {
+      absl::StrAppend(&text, NumberText(measured->values[i]), " ", NumberText(measured->factors[i]),
+                      "\n");
+    }
+  }
+  // Empty: the metric is read in the default way.
+  settings[kMetricPrefix + spec.objectives(0).metric()] = "";
+  for (const v1::Constraint& constraint : spec.constraints()) {
+    settings[kMetricPrefix + constraint.metric()] = "";
+  }
+  for (const Entry& entry : root["metrics"].Members()) {
+    settings[kMetricPrefix + entry.key()] = entry.CanonicalText();
+  }
+  return settings;
+}
+
+}  // namespace
+
+Simulator ReadSimulator(const Entry& root, const v1::Spec& spec, const fs::path& job_folder) {
+  const Entry section = root["simulator"];
+  section.Allow({"command",    "templates",       "files",    "environment", "stdin",
+                 "persistent", "startup_timeout", "dakota",   "nomad",       "constraints",
+                 "gradient",   "residuals",       "measured", "timeout",     "workers",
+                 "keep",       "success_codes",   "fail",     "retry",       "pause_after"});
+  const Shapes shapes = PlaceholderShapes(spec);
+  std::error_code ignored;
+  Simulator simulator{.spec = spec, .job_folder = fs::canonical(job_folder / ".", ignored)};
+  ReadConvention(section, simulator);
+  ReadCommand(section["command"], shapes, simulator);
+  ReadEnvironment(section["environment"], shapes, simulator);
+  simulator.inputs = ReadInputs(section, shapes, job_folder);
+  for (const Template* text : TemplatesOf(simulator)) {
+    const absl::Status status = text->LimitPrecisions(simulator.spec);
+    if (!status.ok()) section.Fail(std::string(status.message()));
+  }
+  ReadMetrics(root, simulator);
+  ReadRules(section, simulator);
+  if (const Entry timeout = section["timeout"]) simulator.timeout = timeout.Duration();
+  RequireEveryParameter(root["space"], simulator);
+  simulator.settings = ReadSettings(root, simulator);
+  return simulator;
+}
+
+}  // namespace natgrad::worker

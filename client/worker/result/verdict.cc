@@ -1,0 +1,238 @@
+#include "client/worker/result/verdict.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <span>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "client/cpp/trial.h"
+#include "client/worker/process/secrets.h"
+#include "client/worker/process/signal_witness.h"
+#include "client/worker/result/gradient.h"
+
+namespace natgrad::worker {
+namespace {
+
+constexpr size_t kReasonTailBytes = 1500;
+
+// The reason that a persistent simulator gives under `key`.
+std::optional<std::string> Declared(const std::string& key, const Simulation& simulation,
+                                    Outputs& outputs) {
+  if (!simulation.reply) return std::nullopt;
+  const absl::StatusOr<const Json*> reply = outputs.AsJson(std::nullopt);
+  if (!reply.ok() || !(*reply)->struct_value().fields().contains(key)) return std::nullopt;
+  const Json& reason = (*reply)->struct_value().fields().at(key);
+  if (reason.string_value().empty() && !reason.bool_value()) return std::nullopt;
+  return absl::StrCat("the simulator says: ", reason.bool_value() ? key : reason.string_value());
+}
+
+// What the rule recognizes, if anything.
+std::optional<std::string> Apply(const Rule& rule, const ProcessResult& run, Outputs& outputs) {
+  if (run.end == ProcessResult::End::kExited && rule.exit_codes.contains(run.code)) {
+    return absl::StrCat("exit code ", run.code);
+  }
+  if (!rule.pattern) return std::nullopt;
+  const Tail* file = rule.file ? outputs.Text(rule.file).value_or(nullptr) : nullptr;
+  for (const Tail* tail : {&run.output, &run.errors, file}) {
+    if (tail == nullptr) continue;
+    if (const auto match = rule.pattern->Find(*tail)) {
+      return absl::StrCat("the output has \"", *match, "\"");
+    }
+  }
+  return std::nullopt;
+}
+
+std::string SignalText(int signal) {
+  return absl::StrCat("signal ", signal, " (", strsignal(signal), ")");
+}
+
+// The signal from outside that reached the simulation, or zero. A shell reports the signal that
+// killed its child as an exit code of 128 more, unless the job gives that code another meaning.
+int SignalFromOutside(const Simulator& simulator, const ProcessResult& run) {
+  constexpr int kShellOffset = 128;
+  if (run.group_signal != 0) return run.group_signal;
+  int signal = run.end == ProcessResult::End::kSignalled ? run.code : 0;
+  if (run.end == ProcessResult::End::kExited && !simulator.success_codes.contains(run.code) &&
+      !simulator.fail.exit_codes.contains(run.code) &&
+      !simulator.retry.rule.exit_codes.contains(run.code)) {
+    signal = run.code - kShellOffset;
+  }
+  return std::ranges::count(kStopSignals, signal) > 0 ? signal : 0;
+}
+
+absl::Status CheckEnd(const Simulator& simulator, const ProcessResult& run) {
+  if (run.end == ProcessResult::End::kAnswered) return absl::OkStatus();
+  if (run.end == ProcessResult::End::kTimedOut) {
+    return absl::UnknownError("timed out after " + absl::FormatDuration(simulator.timeout));
+  }
+  if (run.end == ProcessResult::End::kSignalled) {
+    return absl::UnknownError("killed by " + SignalText(run.code));
+  }
+  if (simulator.persistent) {
+    return absl::UnknownError(absl::StrCat("exit code ", run.code, " before an answer"));
+  }
+  const std::set<int>& allowed = simulator.success_codes;
+  if (allowed.empty() || allowed.contains(run.code)) return absl::OkStatus();
+  return absl::UnknownError(absl::StrCat("exit code ", run.code));
+}
+
+// Reads all that the job asks for, and has a line in `missing` for each thing that is not there, so
+// that one dry run shows them all. An error means that no goal could use the result.
+absl::Status Measure(const Simulator& simulator, Outputs& outputs, v1::Result& result,
+                     std::string& missing) {
+  if (simulator.driver != nullptr) NATGRAD_RETURN_IF_ERROR(simulator.driver->Read(outputs, result));
+  const auto found = [&](const auto& answer, const std::string& what) {
+    if (answer.ok()) return true;
+    absl::StrAppend(&missing, missing.empty() ? "" : "\n", "no value for ", what, ": ",
+                    answer.status().message());
+    return false;
+  };
+  for (const Metric& metric : simulator.metrics) {
+    const absl::StatusOr<double> number = outputs.Number(metric.source);
+    if (found(number, "\"" + metric.name + "\""))
+      (*result.mutable_metrics())[metric.name] = *number;
+  }
+  const size_t of_metrics = missing.size();
+  if (simulator.constraints) {
+    const auto numbers = outputs.Numbers(*simulator.constraints);
+    if (found(numbers, "the constraints")) {
+      result.mutable_constraints()->Add(numbers->begin(), numbers->end());
+    }
+  }
+  if (simulator.gradient) {
+    const auto numbers = outputs.Numbers(*simulator.gradient, ContinuousNames(simulator.spec));
+    if (found(numbers, "the gradient")) {
+      NATGRAD_RETURN_IF_ERROR(SetGradient(simulator.spec, *numbers, result));
+    }
+  }
+  if (simulator.residuals) {
+    const auto numbers = outputs.Numbers(*simulator.residuals);
+    if (found(numbers, "the residuals")) {
+      if (numbers->empty()) return absl::UnknownError("the list of residuals is empty");
+      result.mutable_residuals()->Add(numbers->begin(), numbers->end());
+    }
+  }
+  if (simulator.measured && !result.residuals().empty()) {
+    NATGRAD_RETURN_IF_ERROR(SubtractMeasurements(*simulator.measured, result));
+  }
+  return missing.size() == of_metrics ? absl::OkStatus() : absl::UnknownError(missing);
+}
+
+// The server would fail the trial too, but has no output to give as the reason.
+absl::Status RequireFinite(const v1::Spec& spec, const v1::Result& result,
+                           const std::string& missing) {
+  absl::Status status;
+  const auto check = [&](const std::string& name, double number) {
+    if (!std::isfinite(number))
+      status.Update(absl::UnknownError(name + " is " + NumberText(number)));
+  };
+  for (int i = 0; i < result.residuals_size() && status.ok(); ++i) {
+    check(absl::StrCat("residuals[", i, "]"), result.residuals(i));
+  }
+  const auto check_metric = [&](const std::string& name) {
+    if (!result.residuals().empty() && name == spec.objectives(0).metric()) {
+      return check("the sum of the squared residuals", SumOfSquares(result.residuals()));
+    }
+    if (!result.metrics().contains(name)) return status.Update(absl::UnknownError(missing));
+    check("\"" + name + "\"", result.metrics().at(name));
+  };
+  for (const v1::Objective& objective : spec.objectives()) check_metric(objective.metric());
+  for (const v1::Constraint& constraint : spec.constraints()) check_metric(constraint.metric());
+  for (const double number : result.constraints()) check("a constraint", number);
+  return status;
+}
+
+std::string Excerpt(const char* stream, const Tail& tail) {
+  // Before the cut, which could leave a part of a secret.
+  const std::string text = WithoutSecrets(absl::StripAsciiWhitespace(tail.text));
+  if (text.empty()) return "";
+  const size_t start = text.size() - std::min(text.size(), kReasonTailBytes);
+  return absl::StrCat("\n", stream, ":\n", start > 0 ? "..." : "", text.substr(start));
+}
+
+// For an argument that the simulator complains of, and would have found beside the job file.
+std::string UncopiedFileAdvice(const Simulator& simulator, const Simulation& simulation) {
+  const ProcessResult& run = simulation.process;
+  for (const std::string& word : std::span(simulation.invocation.command).subspan(1)) {
+    const std::filesystem::path path = std::filesystem::path(word).lexically_normal();
+    const auto brings = [&](const Input& input) {
+      return input.name == path || input.name == *path.begin();
+    };
+    std::error_code ignored;
+    if (!std::filesystem::is_regular_file(simulator.job_folder / path, ignored) ||
+        std::filesystem::exists(simulation.folder.path() / path, ignored) ||
+        std::ranges::any_of(simulator.inputs, brings)) {
+      continue;
+    }
+    if (absl::StrContains(run.errors.text, word) || absl::StrContains(run.output.text, word)) {
+      return absl::StrCat("\nEach trial runs in a new folder. To read ", word,
+                          " where it lies, write {{job.dir}}/", word, " in the command.");
+    }
+  }
+  return "";
+}
+
+}  // namespace
+
+Verdict Judge(const Simulator& simulator, const v1::Trial& trial, const Simulation& simulation) {
+  const ProcessResult& run = simulation.process;
+  const std::filesystem::path& folder = simulation.folder.path();
+  bool read_a_file = false;
+  Outputs outputs(simulation.reply ? Tail{*simulation.reply} : run.output, folder,
+                  [&](const std::filesystem::path& file, Tail content) {
+                    read_a_file = true;
+                    return simulation.earlier_files.NewPart(file, std::move(content));
+                  });
+  const auto recognize = [&](const std::string& key, const Rule& rule) {
+    const std::optional<std::string> reason = Declared(key, simulation, outputs);
+    return reason ? reason : Apply(rule, run, outputs);
+  };
+  const auto explain = [&](absl::string_view reason) {
+    return absl::StrCat(WithoutSecrets(reason), Excerpt("standard output", run.output),
+                        Excerpt("standard error", run.errors));
+  };
+  if (const int signal = SignalFromOutside(simulator, run)) {
+    v1::Result killed = client::Interruption(trial, explain("killed by " + SignalText(signal)));
+    killed.set_killed(true);
+    return {killed};
+  }
+  if (const auto reason = recognize("retry", simulator.retry.rule)) {
+    return {client::Interruption(trial, explain(*reason))};
+  }
+
+  v1::Result result = client::Success(trial, client::Metrics());
+  std::string missing;
+  const std::optional<std::string> declared_failure = recognize("failure", simulator.fail);
+  absl::Status status =
+      declared_failure ? absl::UnknownError(*declared_failure) : CheckEnd(simulator, run);
+  if (status.ok()) status = Measure(simulator, outputs, result, missing);
+  const bool ended_well = status.ok();
+  if (ended_well) status = RequireFinite(simulator.spec, result, missing);
+
+  // A full disk makes a simulator fail, or cuts its result file off, perhaps inside a number.
+  if ((!status.ok() || read_a_file) && run.end != ProcessResult::End::kTimedOut) {
+    const absl::Status room = RequireRoom(folder);
+    if (!room.ok()) return {client::Interruption(trial, explain(room.message()))};
+  }
+  if (status.ok()) return {result, WithoutSecrets(missing)};
+  v1::Result failure =
+      client::Failure(trial, explain(status.message()) + UncopiedFileAdvice(simulator, simulation));
+  *failure.mutable_metrics() = result.metrics();
+  if (ended_well) {
+    *failure.mutable_constraints() = result.constraints();
+    *failure.mutable_gradient() = result.gradient();
+    if (!result.residuals().empty()) {
+      (*failure.mutable_metrics())[simulator.spec.objectives(0).metric()] =
+          SumOfSquares(result.residuals());
+    }
+    failure.set_failure_kind(v1::FAILURE_KIND_NOT_FINITE);
+  }
+  return {failure, WithoutSecrets(missing)};
+}
+
+}  // namespace natgrad::worker

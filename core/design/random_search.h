@@ -1,0 +1,16 @@
+// "random": independent uniform samples. It learns nothing.
+#pragma once
+
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "core/optimizer.h"
+#include "core/problem.h"
+#include "core/support/option_reader.h"
+
+namespace natgrad {
+
+absl::StatusOr<std::unique_ptr<Optimizer>> MakeRandomSearch(const Problem& problem,
+                                                            OptionReader& options);
+
+}  // namespace natgrad

@@ -1,0 +1,67 @@
+#include "core/incumbent/pooled_results.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/support/archive.h"
+#include "core/support/stable_hash.h"
+
+namespace natgrad {
+
+// Welford's update, arranged so that no intermediate exceeds the values themselves.
+void PooledResults::Add(int64_t result_id, const Outcome& outcome) {
+  ++results;
+  if (outcome.failed) return;
+  if (outcome.feasible()) {
+    id = feasible_results++ == 0 ? result_id : std::min(id, result_id);
+  } else if (feasible_results == 0) {
+    id = std::min(id, result_id);
+  }
+  const auto n = static_cast<double>(++values);
+  if (values == 1) {
+    first_value = outcome.value;
+    first_constraints = HashOfConstraints(outcome);
+  } else {
+    half_deviation = std::hypot(half_deviation * std::sqrt((n - 2) / (n - 1)),
+                                (outcome.value / 2 - mean / 2) / std::sqrt(n));
+  }
+  mean += outcome.value / n - mean / n;
+}
+
+std::optional<double> PooledResults::StandardError() const {
+  if (values < 2) return std::nullopt;
+  return std::min(2 / std::sqrt(values) * half_deviation, std::numeric_limits<double>::max());
+}
+
+double PooledResults::EvidenceBelow(double limit, double least_half_deviation) const {
+  const double k = repeats();
+  // A quarter of the distance from the repeats' mean up to the limit.
+  const double quarter_lead = (limit / 4 - mean / 4) - (mean / 4 - first_value / 4) / k;
+  if (quarter_lead < 0) return -1;
+  if (half_deviation == 0) return std::numeric_limits<double>::infinity();
+  // t / sqrt(k)
+  const double lead_in_deviations =
+      2 * (quarter_lead / std::max(half_deviation, least_half_deviation));
+  return k * std::log1p(lead_in_deviations * lead_in_deviations);
+}
+
+bool PooledResults::MostlyKeepsConstraints() const { return feasible_results >= 0.8 * values; }
+
+double PooledResults::EvidenceOfReliability() const {
+  return (feasible_results - 1) * std::log(0.9 / 0.5) +
+         (values - feasible_results) * std::log(0.1 / 0.5);
+}
+
+double PooledResults::EvidenceOfWorking() const {
+  return repeats() * std::log(0.8 / 0.5) + failures() * std::log(0.2 / 0.5);
+}
+
+void PooledResults::Transfer(Archive& archive) {
+  archive(id, results, values, feasible_results, first_constraints, first_value, mean,
+          half_deviation);
+}
+
+uint32_t HashOfConstraints(const Outcome& outcome) { return StableHash(outcome.constraints); }
+
+}  // namespace natgrad

@@ -1,0 +1,105 @@
+#include "server/query/overview.h"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+#include <vector>
+
+#include "base/status_macros.h"
+#include "server/query/trial_sample.h"
+#include "server/records/history.h"
+#include "server/records/trial_ids.h"
+
+namespace natgrad::server {
+namespace {
+
+constexpr int kMostMoments = 100;
+constexpr int64_t kMostSampledTrials = 500;
+constexpr int64_t kFewestSampledTrials = 10;
+constexpr PageLimit kNewestTrials = {.rows = 300, .bytes = size_t{4} << 20U};
+
+// Evenly in the square root of the results, which suits a linear axis and a logarithmic one.
+void AddThinned(std::vector<v1::Moment> moments, v1::Overview& overview) {
+  if (moments.empty()) return;
+  const double last = moments.back().results();
+  const auto slot = [&](size_t i) {
+    return std::ceil(kMostMoments * std::sqrt(moments[i].results() / last));
+  };
+  for (size_t i = 0; i < moments.size(); ++i) {
+    if (moments.size() <= kMostMoments || i + 1 == moments.size() || slot(i) != slot(i + 1)) {
+      *overview.add_moments() = std::move(moments[i]);
+    }
+  }
+}
+
+absl::Status AddMilestones(StoreReader& store, SessionKey key, v1::Overview& overview) {
+  NATGRAD_ASSIGN_OR_RETURN(const std::vector<MilestoneRow> rows, store.ListMilestones(key));
+  std::vector<v1::Moment> moments;
+  for (const MilestoneRow& row : rows) {
+    NATGRAD_ASSIGN_OR_RETURN(auto milestone, ParseStored<storage::Milestone>(row.body));
+    if (milestone.has_moment()) moments.push_back(std::move(*milestone.mutable_moment()));
+    if (milestone.has_improvement()) *overview.add_improvements() = milestone.improvement();
+  }
+  AddThinned(std::move(moments), overview);
+  return absl::OkStatus();
+}
+
+absl::Status AddAttempts(const std::vector<TrialRow>& newest_first, v1::Overview& overview) {
+  for (const TrialRow& row : std::views::reverse(newest_first)) {
+    NATGRAD_ASSIGN_OR_RETURN(const auto record, ParseTrialRecord(row.body));
+    const v1::Trial& trial = record.trial();
+    if (!trial.has_start_time()) continue;
+    v1::Attempt& attempt = *overview.add_attempts();
+    attempt.set_trial_id(trial.id());
+    attempt.set_state(trial.state());
+    attempt.set_worker(trial.worker());
+    *attempt.mutable_start_time() = trial.start_time();
+    if (trial.has_end_time()) *attempt.mutable_end_time() = trial.end_time();
+  }
+  return absl::OkStatus();
+}
+
+// The stride is a power of two, so that a live plot keeps its dots as the session grows.
+std::vector<int64_t> SampledIds(const std::vector<TrialRow>& newest_first,
+                                const storage::SessionStatus& status) {
+  if (newest_first.empty()) return {};
+  size_t largest = 1;
+  for (const TrialRow& row : newest_first) largest = std::max(largest, row.body.size());
+  const int64_t room =
+      std::clamp<int64_t>(kNewestTrials.bytes / largest, kFewestSampledTrials, kMostSampledTrials);
+  const int64_t count = TrialCount(status.progress());
+  int64_t stride = 1;
+  while (stride * room < count) stride *= 2;
+  std::vector<int64_t> ids;
+  for (int64_t number = 1; number <= count; number += stride) {
+    ids.push_back(IdOfTrialNumber(status, number));
+  }
+  return ids;
+}
+
+absl::StatusOr<std::vector<v1::Trial>> ReadSample(StoreReader& store, SessionKey key,
+                                                  const std::vector<int64_t>& ids) {
+  NATGRAD_ASSIGN_OR_RETURN(std::vector<TrialRow> rows, store.FindTrials(key, ids));
+  std::ranges::sort(rows, {}, &TrialRow::id);
+  return ParseTrials(rows);
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Overview> ReadOverview(StoreReader& store, const SessionRow& row,
+                                          int first_variable) {
+  v1::Overview overview;
+  NATGRAD_ASSIGN_OR_RETURN(*overview.mutable_session(), ViewSession(store, row));
+  NATGRAD_RETURN_IF_ERROR(AddMilestones(store, row.key, overview));
+  NATGRAD_ASSIGN_OR_RETURN(const Page<TrialRow> newest,
+                           store.ListTrialsBefore(row.key, INT64_MAX, {}, kNewestTrials));
+  NATGRAD_RETURN_IF_ERROR(AddAttempts(newest.rows, overview));
+  NATGRAD_ASSIGN_OR_RETURN(const auto status, ParseStored<storage::SessionStatus>(row.status.body));
+  NATGRAD_ASSIGN_OR_RETURN(const std::vector<v1::Trial> sample,
+                           ReadSample(store, row.key, SampledIds(newest.rows, status)));
+  NATGRAD_ASSIGN_OR_RETURN(*overview.mutable_sample(),
+                           Tabulate(sample, overview.session().spec(), first_variable));
+  return overview;
+}
+
+}  // namespace natgrad::server

@@ -1,0 +1,174 @@
+#include "server/records/limit_list.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/strings/str_cat.h"
+#include "server/records/nearest_trial.h"
+#include "server/spec/limit_reading.h"
+#include "server/spec/space_codec.h"
+
+namespace natgrad::server {
+namespace {
+
+constexpr int kMostListedLimits = 100;
+
+// A limit or bound binds within this share of its scale. A search of a few hundred evaluations
+// lands that close, and five printed digits resolve it a hundred times over.
+constexpr double kBindingShare = 0.01;
+
+// The next level of a discrete variable is a different design, however close its value is. Only a
+// grid of more levels than this is fine enough for a search to stop a few short of its end.
+constexpr int64_t kLevelsOfFineGrid = 1'000;
+
+// Null if the list is full. The entry then counts as omitted.
+v1::Limit* AddListEntry(v1::Session& session) {
+  if (session.limits_size() < kMostListedLimits) return session.add_limits();
+  session.set_omitted_limits(session.omitted_limits() + 1);
+  return nullptr;
+}
+
+void ListReading(const LimitReading& reading, v1::Session& session) {
+  if (v1::Limit* entry = AddListEntry(session)) *entry = reading.View();
+}
+
+void ListBindingLimits(const std::vector<LimitReading>& readings,
+                       const storage::LimitRecord& record, v1::Session& session) {
+  for (int i = 0; i < std::ssize(readings); ++i) {
+    const LimitReading& reading = readings[i];
+    double scale = ScaleOfLimit(reading, i, record);
+    // Or both ends of a narrow range would always bind.
+    if (reading.width > 0) scale = std::min(scale, reading.width);
+    if (-reading.Excess() <= kBindingShare * scale) ListReading(reading, session);
+  }
+}
+
+// `bound` is the least or the greatest value that a trial can have.
+bool IsAtBound(const Variable& variable, double value, double bound) {
+  if (variable.discrete()) {
+    // With two levels, every value is at a bound.
+    if (variable.levels() <= 2) return false;
+    const int64_t steps = std::abs(variable.NearestLevel(value) - variable.NearestLevel(bound));
+    if (steps > (variable.levels() - 1) / kLevelsOfFineGrid) return false;
+  }
+  const auto gap = [&](double from, double to) {
+    return std::abs(variable.log() ? std::log(to) - std::log(from) : to - from);
+  };
+  const double range = gap(variable.lower(), variable.upper());
+  return gap(value, bound) <= kBindingShare * (std::isfinite(range) ? range : variable.scale());
+}
+
+// `name` is called only for a bound that is listed. `grid` is null without a precision.
+void ListVariableBounds(const Variable& variable, const RoundingGrid* grid, double value,
+                        absl::FunctionRef<std::string()> name, v1::Session& session) {
+  for (const bool upper : {false, true}) {
+    const double bound = upper ? variable.upper() : variable.lower();
+    if (!std::isfinite(bound)) continue;
+    // A parameter's precision may keep every trial away from the bound itself.
+    const bool at_bound = IsAtBound(variable, value, bound) ||
+                          (grid != nullptr && IsAtBound(variable, value, grid->Nearest(bound)));
+    if (v1::Limit* entry = at_bound ? AddListEntry(session) : nullptr) {
+      entry->set_kind(v1::LIMIT_KIND_BOUND);
+      entry->set_name(name());
+      entry->set_upper(upper);
+      entry->set_limit(bound);
+      entry->set_value(value);
+    }
+  }
+}
+
+double NumberIn(const v1::Value& scalar) {
+  return scalar.has_integer() ? static_cast<double>(scalar.integer()) : scalar.real();
+}
+
+// An ordinal has bounds only if its options are numbers: the least and the greatest of them.
+void ListOrdinalBounds(const v1::Parameter& parameter, const v1::Value& value,
+                       v1::Session& session) {
+  std::vector<double> numbers;
+  for (const v1::Value& option : parameter.ordinal().options()) {
+    if (!option.has_real() && !option.has_integer()) return;
+    numbers.push_back(NumberIn(option));
+  }
+  ListVariableBounds(
+      Variable::Listed(std::move(numbers)), nullptr, NumberIn(value),
+      [&] { return parameter.name(); }, session);
+}
+
+// Every read of a session comes here, and a Space of 100,000 variables would take 20 times as long
+// as the rest of that read. So a vector's elements are taken from its declaration, one at a time.
+void ListVectorBounds(const v1::Parameter& parameter, const v1::Value& value,
+                      v1::Session& session) {
+  const v1::Vector& vector = parameter.vector();
+  if (vector.lower().empty() && vector.upper().empty()) return;
+  for (int i = 0; i < value.array().values_size(); ++i) {
+    const auto element = [i](const auto& list) -> std::optional<double> {
+      if (list.empty()) return std::nullopt;
+      return list[list.size() == 1 ? 0 : i];
+    };
+    const Variable variable = Variable::Continuous(element(vector.lower()).value_or(-kInfinity),
+                                                   element(vector.upper()).value_or(kInfinity),
+                                                   /*log=*/false, element(vector.scale()));
+    ListVariableBounds(
+        variable, nullptr, value.array().values(i),
+        [&] { return absl::StrCat(parameter.name(), "[", i, "]"); }, session);
+  }
+}
+
+// Steps, series and precisions decide which values are the least and the greatest.
+bool NeedsSpaceForBounds(const v1::Parameter& parameter) {
+  return parameter.has_real() || parameter.has_integer() || !parameter.precision().empty();
+}
+
+void ListBoundsInSpace(const SpaceCodec& codec, int index, const v1::Value& value,
+                       v1::Session& session) {
+  const Space& space = codec.space();
+  for (int i = 0; i < space.width(index); ++i) {
+    const int position = space.offset(index) + i;
+    const auto grid = codec.grids().find(position);
+    ListVariableBounds(
+        space.variable(position), grid == codec.grids().end() ? nullptr : &grid->second,
+        value.has_array() ? value.array().values(i) : NumberIn(value),
+        [&] { return space.VariableName(position); }, session);
+  }
+}
+
+void ListBindingBounds(v1::Session& session) {
+  google::protobuf::RepeatedPtrField<v1::Parameter> in_space;
+  for (const v1::Parameter& parameter : session.spec().parameters()) {
+    if (NeedsSpaceForBounds(parameter)) *in_space.Add() = parameter;
+  }
+  // This fails if there are none, or if a newer release declared them. They then list no bound.
+  const absl::StatusOr<SpaceCodec> codec = SpaceCodec::Create(in_space);
+  int index_in_space = 0;
+  for (const v1::Parameter& parameter : session.spec().parameters()) {
+    const v1::Value& value = session.best_trial().params().at(parameter.name());
+    if (NeedsSpaceForBounds(parameter)) {
+      if (codec.ok()) ListBoundsInSpace(*codec, index_in_space++, value, session);
+    } else if (parameter.has_ordinal()) {
+      ListOrdinalBounds(parameter, value, session);
+    } else if (parameter.has_vector()) {
+      ListVectorBounds(parameter, value, session);
+    }
+  }
+}
+
+}  // namespace
+
+void ListLimits(const storage::LimitRecord& record, v1::Session& session) {
+  const Goal goal(session.spec());
+  if (session.has_best_trial()) {
+    ListBindingLimits(ReadLimits(goal, session.best_trial()), record, session);
+    ListBindingBounds(session);
+  } else if (session.has_nearest_trial()) {
+    const std::vector<LimitReading> readings = ReadLimits(goal, session.nearest_trial());
+    for (const LimitReading& reading : BrokenLimits(readings, record))
+      ListReading(reading, session);
+  }
+}
+
+}  // namespace natgrad::server

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "absl/container/flat_hash_map.h"
+#include "server/service/slot.h"
+
+namespace natgrad::server {
+
+// The sessions that are in memory, each under a lock of its own, so that a slow one holds up no
+// other. Safe for concurrent use.
+class SessionCache {
+ public:
+  explicit SessionCache(const Environment& environment) : environment_(environment) {}
+
+  // As Slot::Use, on the slot of that id.
+  absl::Status Use(const std::string& id, const Slot::Work& work);
+
+  // Ticks every session that is not busy, and drops those that are idle.
+  void Sweep();
+
+  // Drops the sessions that have been idle for a moment.
+  void MakeRoom();
+
+  // Snapshots and drops every session.
+  void Clear();
+
+  // The sessions that are in memory or in use.
+  size_t size() const;
+
+ private:
+  // Ticks the sessions that are not busy, and drops those last used before `cutoff`.
+  void DropUnusedSince(absl::Time cutoff);
+
+  // Forgets the id's slot if it is empty and the caller's is the only hold on it.
+  void Release(const std::string& id, std::shared_ptr<Slot> slot);
+
+  const Environment& environment_;
+  mutable std::mutex mutex_;
+  absl::flat_hash_map<std::string, std::shared_ptr<Slot>> slots_;  // Guarded by mutex_.
+};
+
+}  // namespace natgrad::server

@@ -1,0 +1,69 @@
+#include <mutex>
+
+#include "server/service/slot.h"
+
+namespace natgrad::server {
+namespace {
+
+// The wait for the disk is outside the lock, so the next call works while this one is stored.
+class SoleSlot final : public Slot {
+ public:
+  explicit SoleSlot(const Environment& environment) : environment_(environment) {}
+
+  absl::Status Use(const Work& work) override {
+    Store& store = *environment_.store;
+    std::unique_lock lock(mutex_);
+    ForgetLostWrites();
+    absl::Status status = RunContained(work, store, session_, last_write_);
+    const WriteId last_write = last_write_;
+    last_use_ = environment_.clock();
+    lock.unlock();
+    const absl::Status stored = store.Await(last_write);
+    return stored.ok() ? status : stored;
+  }
+
+  WriteId Tend(absl::Time cutoff) override {
+    const std::unique_lock lock(mutex_, std::try_to_lock);
+    if (!lock || !session_) return 0;
+    ForgetLostWrites();
+    if (!session_) return 0;
+    const bool idle = last_use_ < cutoff;
+    const auto tend = [idle](StoreWriter&, std::unique_ptr<Session>& session) {
+      session->Tick();
+      if (idle) session->Checkpoint();
+      return absl::OkStatus();
+    };
+    RunContained(tend, *environment_.store, session_, last_write_).IgnoreError();
+    if (idle) session_.reset();
+    return last_write_;
+  }
+
+  bool empty() const override { return !session_; }
+
+ private:
+  // A session that is ahead of the store must be loaded again.
+  void ForgetLostWrites() {
+    Store& store = *environment_.store;
+    // A load must see every write that is still to be stored.
+    if (!session_) store.Await(last_write_).IgnoreError();
+    if (!store.IsLost(last_write_)) return;
+    session_.reset();
+    last_write_ = 0;
+    environment_.clock.NoteStall();
+  }
+
+  const Environment& environment_;
+  std::mutex mutex_;
+  // Guarded by mutex_.
+  std::unique_ptr<Session> session_;
+  WriteId last_write_ = 0;  // Outlasts the session, because the next load must wait for it.
+  absl::Time last_use_;
+};
+
+}  // namespace
+
+std::unique_ptr<Slot> NewSoleSlot(const Environment& environment) {
+  return std::make_unique<SoleSlot>(environment);
+}
+
+}  // namespace natgrad::server

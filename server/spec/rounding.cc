@@ -1,0 +1,54 @@
+#include "server/spec/rounding.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "absl/strings/ascii.h"
+
+namespace natgrad::server {
+namespace {
+
+// A number with fewer digits, such as 1 or 0.25, was more likely meant as it stands.
+constexpr int kLeastDigitsOfARoundedNumber = 5;
+constexpr int kMostTypedDigits = 8;
+// Some CSV readers miss a number that has all 17 digits by a few units in the last place.
+constexpr double kParsingError = 2e-15;
+
+int SignificantDigits(double number) {
+  std::array<char, 32> text{};
+  char* const end =
+      std::to_chars(text.begin(), text.end(), number, std::chars_format::scientific).ptr;
+  return std::count_if(text.begin(), std::find(text.begin(), end, 'e'), absl::ascii_isdigit);
+}
+
+// A spreadsheet's General format saves 11 characters: 0.000123457, 1234.567891 or 1.23E-05.
+int DigitsThatASpreadsheetKeeps(int exponent) {
+  if (exponent < -4 || exponent > 10) return 3;
+  return 10 + std::min(exponent, 0);
+}
+
+}  // namespace
+
+double RoundingAllowance(double read) {
+  if (read == 0 || !std::isfinite(read)) return 0;
+  const int exponent = std::floor(std::log10(std::abs(read)));
+  int digits = SignificantDigits(read);
+  if (digits < kLeastDigitsOfARoundedNumber) {
+    digits = std::max(digits, DigitsThatASpreadsheetKeeps(exponent));
+  }
+  // Spreadsheets cut a number off after 15 digits, and round it to fewer.
+  const double units_in_last_place = digits >= 13 ? 1 : 0.501;
+  return std::max(units_in_last_place * std::pow(10.0, exponent + 1 - digits),
+                  kParsingError * std::abs(read));
+}
+
+bool LooksComputed(double number) { return SignificantDigits(number) > kMostTypedDigits; }
+
+bool MayBeCopyOf(double read, double written) {
+  if (std::isnan(read)) return std::isnan(written);
+  return read == written || std::abs(read - written) <= RoundingAllowance(read);
+}
+
+}  // namespace natgrad::server

@@ -1,0 +1,176 @@
+#include "server/spec/spec.h"
+
+#include <cmath>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "google/protobuf/util/message_differencer.h"
+#include "server/session/clock.h"
+#include "server/spec/limits.h"
+
+namespace natgrad::server {
+namespace {
+
+using google::protobuf::util::MessageDifferencer;
+
+constexpr absl::Duration kShortestLease = absl::Milliseconds(100);
+constexpr absl::Duration kLongestLease = absl::Hours(24 * 30);
+constexpr int kDefaultAttempts = 5;
+constexpr int kMaxAttempts = 1'000;
+
+absl::Status CompleteObjective(v1::Objective& objective) {
+  if (objective.metric().empty()) objective.set_metric("value");
+  if (objective.direction() == v1::DIRECTION_UNSPECIFIED) {
+    objective.set_direction(v1::DIRECTION_MINIMIZE);
+  }
+  if (!v1::Direction_IsValid(objective.direction())) return FieldError("direction", "is unknown");
+  return CheckName("metric", objective.metric());
+}
+
+absl::Status CheckConstraint(const v1::Constraint& constraint) {
+  NATGRAD_RETURN_IF_ERROR(CheckName("metric", constraint.metric()));
+  if (!constraint.has_lower() && !constraint.has_upper()) {
+    return absl::InvalidArgumentError("needs a lower or an upper limit");
+  }
+  if (!std::isfinite(constraint.lower())) return FieldError("lower", "must be finite");
+  if (!std::isfinite(constraint.upper())) return FieldError("upper", "must be finite");
+  if (constraint.has_lower() && constraint.has_upper() && constraint.lower() > constraint.upper()) {
+    return FieldError("lower",
+                      absl::StrCat(NumberText(constraint.lower()), " is above the upper limit ",
+                                   NumberText(constraint.upper())));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CompleteGoal(v1::Spec& spec) {
+  NATGRAD_RETURN_IF_ERROR(CheckSize("objectives", spec.objectives_size(), 1, "objectives"));
+  if (spec.objectives().empty()) spec.add_objectives();
+  NATGRAD_RETURN_IF_ERROR(Within("objectives[0]", CompleteObjective(*spec.mutable_objectives(0))));
+  NATGRAD_RETURN_IF_ERROR(
+      CheckSize("constraints", spec.constraints_size(), kMaxConstraints, "constraints"));
+  for (int i = 0; i < spec.constraints_size(); ++i) {
+    NATGRAD_RETURN_IF_ERROR(
+        Within(absl::StrCat("constraints[", i, "]"), CheckConstraint(spec.constraints(i))));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CompleteScheduling(v1::Spec& spec) {
+  if (spec.schedule() == v1::SCHEDULE_UNSPECIFIED) spec.set_schedule(v1::SCHEDULE_ASYNCHRONOUS);
+  if (!v1::Schedule_IsValid(spec.schedule())) return FieldError("schedule", "is unknown");
+
+  const absl::Duration lease =
+      spec.has_lease_duration() ? FromProto(spec.lease_duration()) : kDefaultLease;
+  if (lease < kShortestLease || lease > kLongestLease) {
+    return FieldError("lease_duration", absl::StrCat("is ", absl::FormatDuration(lease),
+                                                     "; it must be from 100 ms to 30 days"));
+  }
+  *spec.mutable_lease_duration() = ToProto(lease);
+
+  if (spec.max_attempts() == 0) spec.set_max_attempts(kDefaultAttempts);
+  if (spec.max_attempts() < 0 || spec.max_attempts() > kMaxAttempts) {
+    return FieldError("max_attempts", absl::StrCat("is ", spec.max_attempts(),
+                                                   "; it must be from 1 to ", kMaxAttempts));
+  }
+  return absl::OkStatus();
+}
+
+// One line, such as "real.upper: 10 -> 20", or nothing if the messages are equal.
+std::string FirstDifference(const google::protobuf::Message& stored,
+                            const google::protobuf::Message& asked) {
+  std::string report;
+  {
+    MessageDifferencer differencer;
+    differencer.ReportDifferencesToString(&report);
+    differencer.Compare(stored, asked);
+  }
+  return report.substr(0, report.find('\n'));
+}
+
+absl::Status Differs(const std::string& field, const std::string& how) {
+  return FieldError(field, "the session exists with a different spec: " + how,
+                    absl::StatusCode::kAlreadyExists);
+}
+
+absl::Status CheckSameParameters(const v1::Spec& stored, const v1::Spec& asked) {
+  absl::flat_hash_map<std::string, const v1::Parameter*> unmatched;
+  for (const v1::Parameter& parameter : stored.parameters())
+    unmatched[parameter.name()] = &parameter;
+  for (int i = 0; i < asked.parameters_size(); ++i) {
+    const v1::Parameter& parameter = asked.parameters(i);
+    const std::string field = absl::StrCat("parameters[", i, "]");
+    const std::string subject = absl::StrCat("parameter \"", parameter.name(), "\"");
+    const auto match = unmatched.extract(parameter.name());
+    if (!match) return Differs(field, "it has no " + subject);
+    const std::string difference = FirstDifference(*match.mapped(), parameter);
+    if (!difference.empty()) return Differs(field, absl::StrCat(subject, " is ", difference));
+  }
+  for (const v1::Parameter& parameter : stored.parameters()) {
+    if (unmatched.contains(parameter.name())) {
+      return Differs("parameters",
+                     absl::StrCat("it also has the parameter \"", parameter.name(), "\""));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<OptionValue> ToOption(const google::protobuf::Value& value) {
+  if (value.has_bool_value()) return OptionValue{value.bool_value()};
+  if (value.has_number_value()) return OptionValue{value.number_value()};
+  if (value.has_string_value()) return OptionValue{value.string_value()};
+  if (!value.has_list_value()) {
+    return absl::InvalidArgumentError("must be a number, a text, a boolean or a list");
+  }
+  std::vector<OptionValue> list;
+  for (const google::protobuf::Value& element : value.list_value().values()) {
+    NATGRAD_ASSIGN_OR_RETURN(list.emplace_back(), ToOption(element));
+  }
+  return OptionValue{std::move(list)};
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Spec> CompleteSpec(v1::Spec spec, uint64_t default_seed) {
+  if (spec.algorithm().empty()) spec.set_algorithm("auto");
+  NATGRAD_RETURN_IF_ERROR(CheckName("algorithm", spec.algorithm()));
+  if (spec.options().fields().empty()) spec.clear_options();
+  if (!spec.has_seed()) spec.set_seed(default_seed);
+  for (v1::Parameter& parameter : *spec.mutable_parameters()) {
+    if (parameter.real().series() != v1::SERIES_UNSPECIFIED)
+      parameter.mutable_real()->set_log(true);
+  }
+  NATGRAD_RETURN_IF_ERROR(CompleteGoal(spec));
+  NATGRAD_RETURN_IF_ERROR(CompleteScheduling(spec));
+  return spec;
+}
+
+absl::Status CheckSameSpec(const v1::Spec& stored, const v1::Spec& asked) {
+  NATGRAD_RETURN_IF_ERROR(CheckSameParameters(stored, asked));
+  v1::Spec reordered = asked;
+  *reordered.mutable_parameters() = stored.parameters();
+  const std::string difference = FirstDifference(stored, reordered);
+  if (difference.empty()) return absl::OkStatus();
+  // The line reads "modified: FIELD.INNER: OLD -> NEW".
+  const size_t start = difference.find(' ') + 1;
+  return Differs(difference.substr(start, difference.find_first_of(".[:", start) - start),
+                 difference);
+}
+
+absl::StatusOr<Problem> ToProblem(const v1::Spec& spec, const Space& space) {
+  Problem problem{.space = space,
+                  .seed = spec.seed(),
+                  .noisy = spec.noisy(),
+                  .generational = spec.schedule() == v1::SCHEDULE_GENERATIONAL,
+                  .constrained = !spec.constraints().empty()};
+  for (const auto& [name, value] : spec.options().fields()) {
+    NATGRAD_RETURN_IF_ERROR(CheckName("options", name));
+    absl::StatusOr<OptionValue> option = ToOption(value);
+    if (!option.ok()) return Within("options." + name, option.status());
+    problem.options[name] = *std::move(option);
+  }
+  return problem;
+}
+
+}  // namespace natgrad::server
