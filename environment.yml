@@ -1,4 +1,4 @@
-# Everything that building natgrad needs, from conda-forge. See docs/building.md.
+# Everything that building natgrad needs, from conda-forge. See docs/internals/building.md.
 # A new major version of a library may change what the code relies on, so each is bounded.
 name: natgrad
 channels:

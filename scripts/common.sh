@@ -33,7 +33,7 @@ fail_without_apt() {
   local script=${0##*/}
   [[ $script =~ ^(build|package|quickstart)$ ]] || script=build
   fail "$1" "To build on any Linux and without root, with libraries from conda-forge, run:" "" \
-    "  scripts/with-conda scripts/$script" "" "docs/building.md has the details."
+    "  scripts/with-conda scripts/$script" "" "docs/internals/building.md has the details."
 }
 
 # Installs the Debian packages that scripts/packages/NAME.txt lists, for each NAME given.

@@ -23,7 +23,8 @@ def build_server(source: Path, scratch: Path) -> Path | None:
     build = scratch / "build"
     if obstacle := configure(source, build):
         announce(
-            f"installing the client alone. docs/install.md has the ways to a server.\n{obstacle}"
+            "installing the client alone. docs/guides/install.md has the ways to a server.\n"
+            f"{obstacle}"
         )
         return None
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(default_jobs())

@@ -14,7 +14,7 @@
 // Caveats: memory, and time for each sample, grow with the square of the dimension. No dependence
 // between a choice and another variable is learned.
 //
-// docs/gaussian.md lists the options.
+// docs/reference/algorithms.md lists the options.
 #pragma once
 
 #include <memory>

@@ -1,5 +1,5 @@
 // What the algorithms of the Gaussian family share: their limits, their common options and their
-// restarts. docs/gaussian.md lists the options.
+// restarts. docs/reference/algorithms.md lists the options.
 #pragma once
 
 #include <memory>

@@ -6,8 +6,8 @@
 // where w_i depends on the rank of x_i alone. Particular weights and steps make this PBIL, the
 // compact GA, UMDA or the cross-entropy method. Late and imported results enter like any other.
 //
-// docs/sngd.md lists the options. On a space with a continuous variable, or one of many levels, the
-// distribution is normal (gaussian_igo.h).
+// docs/reference/algorithms.md lists the options. On a space with a continuous variable, or one of
+// many levels, the distribution is normal (gaussian_igo.h).
 #pragma once
 
 #include <memory>

@@ -2,7 +2,7 @@
 //
 // The swarm has no generations. A particle moves when its turn comes, toward the bests known by
 // then, and rests until its result is in. More workers than particles make the swarm grow.
-// docs/manifold-algorithms.md lists the options.
+// docs/reference/algorithms.md lists the options.
 #pragma once
 
 #include <memory>

@@ -14,7 +14,7 @@ struct TlsFiles {
   std::string client_ca;
 };
 
-// docs/access.md describes each under the name of its flag.
+// docs/reference/access.md describes each under the name of its flag.
 struct AccessOptions {
   bool AdmitsOnlyOwnUser() const { return !token_file && !allow_anonymous; }
 

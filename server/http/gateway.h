@@ -6,8 +6,8 @@
 
 namespace natgrad::server {
 
-// Answers a request for the API or the metrics. docs/http.md lists the routes. The body is read
-// only once the gate has admitted the caller.
+// Answers a request for the API or the metrics. docs/reference/http.md lists the routes. The body
+// is read only once the gate has admitted the caller.
 HttpResponse AnswerApi(Gate& gate, RequestMemory& memory, const HttpRequest& request);
 
 }  // namespace natgrad::server

@@ -10,8 +10,8 @@
 
 namespace natgrad::server {
 
-// The wire format of a message that is given in the JSON form of docs/http.md. Empty text is an
-// empty message. An error names the field at fault, or "body".
+// The wire format of a message that is given in the JSON form of docs/reference/http.md. Empty text
+// is an empty message. An error names the field at fault, or "body".
 absl::StatusOr<std::string> JsonToWire(std::string json, const google::protobuf::Descriptor& type);
 
 // The most that JsonToWire writes for a text of this size.

@@ -1,4 +1,5 @@
-// What one request may hold and take, beside kMaxRequestBytes. docs/api.md lists the limits.
+// What one request may hold and take, beside kMaxRequestBytes. docs/reference/api.md lists the
+// limits.
 #pragma once
 
 #include <chrono>

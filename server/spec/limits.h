@@ -1,4 +1,5 @@
-// What the service accepts. Those of a space are in core/space/space.h; docs/api.md lists all.
+// What the service accepts. Those of a space are in core/space/space.h; docs/reference/api.md lists
+// all.
 #pragma once
 
 #include <cstddef>

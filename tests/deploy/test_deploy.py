@@ -220,7 +220,9 @@ def test_systemd_encrypts_its_connections_to_postgresql(site):
 def test_nginx_as_the_manual_has_it(site):
     grpc, http = (f"127.0.0.1:{port}" for port in free_ports(2))
     server = serve_with_token(site)
-    (lines,) = [sample.text for sample in samples("docs/deploy.md") if sample.language == "nginx"]
+    (lines,) = [
+        sample.text for sample in samples("docs/guides/deploy.md") if sample.language == "nginx"
+    ]
     lines = lines.replace("listen 8070", f"listen {grpc}").replace("listen 8071", f"listen {http}")
     lines = lines.replace("127.0.0.1:7070", server.address).replace("127.0.0.1:7071", server.http)
     kinds = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]

@@ -39,7 +39,7 @@ def filter_job(reader):
     ("page", "words", "head", "program", "script", "metrics"),
     [
         (
-            "job-files",
+            "reference/job-files",
             "beam.in",
             "",
             "solve",
@@ -47,17 +47,17 @@ def filter_job(reader):
             {"mass", "stress"},
         ),
         (
-            "job-files",
+            "reference/job-files",
             "derivatives",
             NAME + X,
             "solve",
             """echo '{"derivatives": [1]}' > out.json; echo "g1 = -1"; echo "$1" """,
             {"value"},
         ),
-        ("workers", "retry", NAME + X, "solve", LAST, {"value"}),
-        ("manifolds", "./render", NAME, "render", 'echo "$8"', {"value"}),
+        ("reference/workers", "retry", NAME + X, "solve", LAST, {"value"}),
+        ("reference/manifolds", "./render", NAME, "render", 'echo "$8"', {"value"}),
         (
-            "drivers",
+            "reference/drivers",
             "dakota",
             "",
             "driver.sh",
@@ -65,7 +65,7 @@ def filter_job(reader):
             {"area", "stress"},
         ),
         (
-            "drivers",
+            "reference/drivers",
             "nomad",
             NAME + X,
             "bb.exe",
@@ -73,7 +73,7 @@ def filter_job(reader):
             {"value", "output_2", "output_3"},
         ),
         (
-            "sngd",
+            "internals/sngd",
             "graph",
             NAME + 'space.x = { type = "spins", size = 3 }\nsimulator.command = ["sum", "{{x}}"]\n',
             "sum",
@@ -92,7 +92,7 @@ def test_job_files(reader, page, words, head, program, script, metrics):
 
 
 def test_a_persistent_simulator_and_checking_a_job(reader):
-    reader.open("docs/workers.md")
+    reader.open("docs/reference/workers.md")
     head = "import json, sys\nload_model = lambda: lambda params: 2 * params['x']\n"
     reader.write("model.py", head + reader.take("load_model"))
     simulator = '[simulator]\npersistent = true\ncommand = ["python3", "{{job.dir}}/model.py"]\n'
@@ -103,11 +103,11 @@ def test_a_persistent_simulator_and_checking_a_job(reader):
 
 
 def test_a_run_and_moving_its_results(reader, filter_job):
-    reader.open("docs/cli.md")
+    reader.open("docs/reference/cli.md")
     reader.sh(reader.take("examples/filter/job.toml"))
     assert "ringing_volts" in (reader.folder / "filter.html").read_text()
 
-    reader.open("docs/moving-data.md")
+    reader.open("docs/reference/moving-data.md")
     reader.write("wider.toml", filter_job.replace('"filter"', '"larger"').replace("1e5", "1e6"))
     assert "20 imported" in reader.sh(reader.take("wider.toml"))
     reader.serve("natgrad serve")
@@ -125,7 +125,7 @@ def test_the_opamp_guide(reader):
         job.read_text().replace("lower = 50e6", "lower = 5e6").replace("lower = 60", "lower = 30")
     )
     job.write_text(text.replace("max_evaluations = 300", "max_evaluations = 9"))
-    reader.open("docs/opamp.md")
+    reader.open("docs/guides/opamp.md")
     assert "best parameters" in reader.sh(reader.take("--dry-run"))
     reader.sh(reader.take("opamp.html"))
     assert "ugb_ss" in (reader.folder / "opamp.html").read_text()
@@ -137,9 +137,9 @@ def test_a_shell_script_and_a_backup(reader, server):
     reader.open("README.md")
     reader.write("job.toml", reader.take("[space]").replace("200", "6"))
     reader.program("solve", '[ -e tried ] && echo "$1" || { touch tried; exit 3; }')
-    reader.open("docs/cli.md")
+    reader.open("docs/reference/cli.md")
     reader.sh("natgrad create job.toml\n" + reader.take("natgrad ask"))
-    reader.open("docs/backup.md")
+    reader.open("docs/guides/backup.md")
     reader.sh(reader.take("monday.backup"))
     assert "5 completed, 1 failed" in reader.sh("natgrad show beam --data natgrad-data")
 
@@ -149,7 +149,7 @@ def test_analysis(reader):
     reader.program("energy", "echo $(($1 * $2 - $2 * $3 + $4 * $5 - $6))")
     search = '[search]\nalgorithm = "sparse-sngd"\nseed = 1\nschedule = "generational"\n'
     run_job(reader, space + search + '[simulator]\ncommand = ["./energy", "{{s}}"]\n', 64)
-    reader.open("docs/analysis.md")
+    reader.open("docs/reference/analysis.md")
     reader.write("couplings.txt", reader.take("Lines are summed"))
     assert reader.sh(reader.take("couplings.txt")).count("bound") >= 3
     assert "saddle" in reader.sh(reader.take("--start-expectation"))

@@ -41,7 +41,7 @@ def test_the_readme(reader, natgrad_binary):
 
 
 def test_getting_started(reader):
-    reader.open("docs/getting-started.md")
+    reader.open("docs/guides/getting-started.md")
     reader.write("solve", reader.take("#!/bin/sh"))
     reader.write("job.toml", reader.take("[space]") + REPEATABLE)
     output = reader.sh(reader.take("--dry-run")).partition("best parameters")[2]

@@ -37,7 +37,7 @@ def test_the_index_has_every_page():
 
 
 def test_the_command_line_page_has_every_command(flags):
-    cells = " ".join(re.findall(r"^\| (.*?) \|", prose("docs/cli.md"), re.MULTILINE))
+    cells = " ".join(re.findall(r"^\| (.*?) \|", prose("docs/reference/cli.md"), re.MULTILINE))
     assert set(flags) <= set(re.findall(r"`([a-z]+)\b", cells))
 
 

@@ -36,12 +36,12 @@ def run(reader, start_server):
 
 
 def test_a_calibration(run):
-    assert run("calibration", "", ["uncertainty()"], "").startswith("rate 1.5")
+    assert run("guides/calibration", "", ["uncertainty()"], "").startswith("rate 1.5")
 
 
 def test_the_loop_and_a_fork(run):
     run(
-        "python",
+        "reference/python",
         "",
         ["session.ask(8)", "session.fork"],
         "assert session.progress.evaluations == 100 and wider.name == 'wider'",
@@ -50,7 +50,7 @@ def test_the_loop_and_a_fork(run):
 
 def test_asyncio(run):
     before = "async def simulate(trial):\n    return trial['r1']"
-    output = run("python", before, ["connect_async"], "asyncio.run(main())")
+    output = run("reference/python", before, ["connect_async"], "asyncio.run(main())")
     assert 100 <= float(output.splitlines()[-1]) < 1000
 
 
@@ -59,25 +59,32 @@ def test_models_and_analysis(run):
 session = client.create_session("glass", {"s": ng.Spins(8)}, "sparse-sngd", seed=1)
 session.optimize(lambda trial: 3 * trial["s"][0] * trial["s"][1] + trial["s"].sum())
 """
-    exact, _, coupling = run("python", before, ["session.model()"], "").split()[:3]
+    exact, _, coupling = run("reference/python", before, ["session.model()"], "").split()[:3]
     assert (exact, float(coupling)) == ("True", pytest.approx(3))
 
 
 def test_minimize_and_a_private_server(run):
-    run("python-optimize", "", ["result.fun", "start_server"], "assert len(table) == 100")
+    run("reference/python-optimize", "", ["result.fun", "start_server"], "assert len(table) == 100")
 
 
 def test_a_callback_and_a_loop_of_searches(run):
     after = "assert result.nfev == 100"
-    assert run("python-optimize", "", ["StopIteration", "interrupted"], after).startswith("1 ")
+    assert run("reference/python-optimize", "", ["StopIteration", "interrupted"], after).startswith(
+        "1 "
+    )
 
 
 def test_coming_from_scipy(run):
-    run("python-scipy", "", ["rosen"], "assert np.allclose(result.x, [0.786, 0.618], atol=0.01)")
+    run(
+        "guides/python-scipy",
+        "",
+        ["rosen"],
+        "assert np.allclose(result.x, [0.786, 0.618], atol=0.01)",
+    )
 
 
 def test_plots(run, reader):
-    run("notebooks", "import matplotlib\nmatplotlib.use('agg')", ["def beam", "savefig"], "")
+    run("guides/notebooks", "import matplotlib\nmatplotlib.use('agg')", ["def beam", "savefig"], "")
     assert (reader.folder / "beam.png").stat().st_size > 0
 
 
@@ -86,20 +93,25 @@ def test_optuna(run):
 study.optimize(lambda trial: trial.suggest_float("x", 0, 1), n_trials=5)
 assert study.sampler.session.progress.evaluations == 4
 """
-    run("python-optimize", "import optuna", ["NatgradSampler"], after)
+    run("reference/python-optimize", "import optuna", ["NatgradSampler"], after)
 
 
 def test_a_generator_under_libensemble(reader):
-    reader.open("docs/gest.md")
+    reader.open("docs/guides/gest.md")
     sample = reader.take("Ensemble")
     del reader.environment["NATGRAD_SERVER"]  # The sample starts a private server.
     assert reader.python(sample) == "5.00\n"
 
 
 def test_manifolds(run):
-    run("manifolds", "", ['"camera"'], "assert np.allclose(rotation @ rotation.T, np.eye(3))")
+    run(
+        "reference/manifolds",
+        "",
+        ['"camera"'],
+        "assert np.allclose(rotation @ rotation.T, np.eye(3))",
+    )
     before = "points = np.diag([1.0, 2, 3])\ntargets = 2 * points[[1, 2, 0]]"
-    run("manifolds", before, ["misfit"], "assert abs(session.best()['s'] - 2) < 1e-3")
+    run("reference/manifolds", before, ["misfit"], "assert abs(session.best()['s'] - 2) < 1e-3")
 
 
 def test_constraints(run):
@@ -107,13 +119,15 @@ def test_constraints(run):
 session = client.create_session("s", space)
 [trial], mass, stress, clearance = session.ask(), 3, 200e6, 0.2
 """
-    run("constraints-and-noise", before, ["clearance"], "assert session.best().value == 3")
+    run(
+        "reference/constraints-and-noise", before, ["clearance"], "assert session.best().value == 3"
+    )
 
 
 def test_a_warm_start(run):
     before = "old = client.create_session('first', space, max_evaluations=9)\nold.optimize(f)"
-    run("mixed", before, ["import_trials"], "assert new.best().value == old.best().value")
+    run("internals/mixed", before, ["import_trials"], "assert new.best().value == old.best().value")
 
 
 def test_monomials(run):
-    run("sngd", "", ["bonds"], "assert client.session('chain').algorithm == 'sngd'")
+    run("internals/sngd", "", ["bonds"], "assert client.session('chain').algorithm == 'sngd'")

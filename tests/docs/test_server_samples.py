@@ -23,7 +23,7 @@ def serve_first_line(reader, sample):
 
 
 def test_a_worker_with_a_token(reader):
-    reader.open("docs/cli.md")
+    reader.open("docs/reference/cli.md")
     reader.write("job.toml", JOB)
     worker = serve_first_line(reader, reader.take("--make-token"))
     worker = worker.replace("...", "$(cat tokens)").replace("127.0.0.1:0", "$NATGRAD_SERVER")
@@ -32,7 +32,7 @@ def test_a_worker_with_a_token(reader):
 
 def test_tls(reader):
     Authority(reader.folder, "ca").sign("server")
-    reader.open("docs/access.md")
+    reader.open("docs/reference/access.md")
     rest = serve_first_line(reader, reader.take("--tls-cert"))
     reader.sh(rest.replace("opt.example.com:7070", "$NATGRAD_SERVER"))
     address = reader.environment["NATGRAD_SERVER"]
@@ -43,7 +43,9 @@ def test_tls(reader):
     )
 
 
-@pytest.mark.parametrize(("page", "sessions"), [("backup", ["job"]), ("replicas", [])])
+@pytest.mark.parametrize(
+    ("page", "sessions"), [("guides/backup", ["job"]), ("guides/replicas", [])]
+)
 def test_postgresql(reader, postgres, page, sessions):
     reader.write("job.toml", JOB)
     reader.sh("natgrad run job.toml")
@@ -57,7 +59,7 @@ def test_postgresql(reader, postgres, page, sessions):
 
 def test_the_requests_for_grpcurl(reader, raw):
     """Debian has no grpcurl, so they go through protobuf's own JSON parser."""
-    reader.open("docs/api.md")
+    reader.open("docs/reference/api.md")
     for name, body in re.findall(r"^call (\w+) '([^']*)'", reader.take("grpcurl"), re.MULTILINE):
         request = Parse(body, message_class(SERVICE.methods_by_name[name].input_type)())
         answer = getattr(raw, name)(**{field.name: x for field, x in request.ListFields()})

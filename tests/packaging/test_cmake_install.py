@@ -46,7 +46,7 @@ def test_the_core_runs_without_grpc_beside_a_users_own_core_folder(prefix, proje
 
 def test_the_manuals_samples_run(prefix, tmp_path, server):
     cmake, core, client = (
-        sample.text for sample in samples("docs/cpp.md") if sample.language != "sh"
+        sample.text for sample in samples("docs/reference/cpp.md") if sample.language != "sh"
     )
     include, _, statements = core.partition("\n")
     (tmp_path / "main.cc").write_text(f"""{include}

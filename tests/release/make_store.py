@@ -1,4 +1,4 @@
-"""Makes a stored sample with the built binary. docs/compatibility.md says when.
+"""Makes a stored sample with the built binary. docs/reference/compatibility.md says when.
 
 PYTHONPATH=tests build/venv/bin/python -m release.make_store build/bin/natgrad NAME
 """

@@ -113,7 +113,9 @@ def algorithms(client):
 
 def routes(gateway):
     """Those of the manual that the server has. An unused method makes it list a path's own."""
-    for method, path in re.findall(r"`([A-Z]+) (/v1\S+)`", (ROOT / "docs/http.md").read_text()):
+    for method, path in re.findall(
+        r"`([A-Z]+) (/v1\S+)`", (ROOT / "docs/reference/http.md").read_text()
+    ):
         answer = gateway.send("PUT", path.replace("/N", "/1"), b"")
         if method in answer.headers.get("Allow", ""):
             yield f"route {method} {path}"

@@ -133,7 +133,7 @@ def searches_unlike_their_snapshots(sample, serve):
 
 def test_the_newest_snapshots_are_loaded(unpack, serve):
     unlike = searches_unlike_their_snapshots(unpack(RELEASES[-1]), serve)
-    assert not unlike, "if an optimizer's state has changed, see docs/compatibility.md"
+    assert not unlike, "if an optimizer's state has changed, see docs/reference/compatibility.md"
 
 
 def test_a_discarded_snapshot_is_noticed(unpack, serve):

@@ -15,7 +15,9 @@ def test_nothing_public_is_gone_or_changed(surface):
 
 
 def test_all_that_is_public_is_listed(surface):
-    assert not sorted(surface - stored_surface()), "add these as docs/compatibility.md says"
+    assert not sorted(surface - stored_surface()), (
+        "add these as docs/reference/compatibility.md says"
+    )
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from natgrad.v1 import session_pb2
 from support.http_client import HttpClient
 from support.raw_client import SERVICE
 
-MANUAL = Path(__file__).parents[2] / "docs/http.md"
+MANUAL = Path(__file__).parents[2] / "docs/reference/http.md"
 LINE = {"parameters": [{"name": "x", "real": {"lower": -1, "upper": 1}}], "seed": 1}
 S = "/v1/sessions/s"
 

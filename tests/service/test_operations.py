@@ -13,7 +13,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from support.http_client import HttpClient
 from support.workers import PLANE, work
 
-MANUAL = Path(__file__).parents[2] / "docs/operations.md"
+MANUAL = Path(__file__).parents[2] / "docs/reference/operations.md"
 
 
 def scrape(server, token=None):

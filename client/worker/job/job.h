@@ -1,4 +1,4 @@
-// The job file, as docs/job-files.md describes it. Errors read "FILE:LINE: KEY: CAUSE".
+// The job file, as docs/reference/job-files.md describes it. Errors read "FILE:LINE: KEY: CAUSE".
 #pragma once
 
 #include <filesystem>

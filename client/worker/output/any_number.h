@@ -11,8 +11,8 @@
 namespace natgrad::worker {
 
 // Finds numbers in an output of which the job file says nothing, by the rules under "The last
-// number" in docs/job-files.md. Where a number is missing, as in "loss = None", it gives NaN and
-// not an earlier number. Text that could be read in two ways is an error.
+// number" in docs/reference/job-files.md. Where a number is missing, as in "loss = None", it gives
+// NaN and not an earlier number. Text that could be read in two ways is an error.
 struct AnyNumber {
   // The last one.
   absl::StatusOr<double> Find(const Tail& output) const;

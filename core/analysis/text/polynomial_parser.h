@@ -1,4 +1,5 @@
-// Polynomials as people type them, such as "x1 + 2 x2 + 3 x1 x2". docs/analysis.md has the rules.
+// Polynomials as people type them, such as "x1 + 2 x2 + 3 x1 x2". docs/reference/analysis.md has
+// the rules.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,5 @@
-// The options of `sngd`, checked and with their defaults. docs/sngd.md describes them.
+// The options of `sngd`, checked and with their defaults. docs/reference/algorithms.md describes
+// them.
 #pragma once
 
 #include <cstdint>

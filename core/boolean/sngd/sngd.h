@@ -6,7 +6,7 @@
 // Both covariances come from the latest results, which makes the step a regression of f on T, so
 // late and imported results enter like any other.
 //
-// docs/sngd.md lists the options.
+// docs/reference/algorithms.md lists the options.
 #pragma once
 
 #include <memory>

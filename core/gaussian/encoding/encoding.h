@@ -1,7 +1,7 @@
 // How a space is searched with a normal distribution: ordered variables lie along its coordinates
 // (search_coordinates.h), and choices have probabilities of their own (choice_probabilities.h).
 //
-// With discrete variables an update has three more steps, which docs/mixed.md explains:
+// With discrete variables an update has three more steps, which docs/internals/mixed.md explains:
 // - Good samples count with the levels that were evaluated, and not as they were drawn. Compare
 //   Marty, Hansen et al., "LB+IC-CMA-ES" (PPSN 2024), who centre only the changed levels.
 // - The continuous variables get a step size of their own (continuous_step.h).

@@ -1,5 +1,5 @@
 // Evolution strategies whose memory and time grow about linearly with the number of variables.
-// docs/gaussian.md describes them and lists their options.
+// docs/internals/gaussian.md describes them.
 #pragma once
 
 #include <memory>

@@ -1,7 +1,7 @@
 // Natural evolution strategies (Wierstra, Schaul, Glasmachers, Sun, Peters and Schmidhuber, 2014).
 // They follow the natural gradient of the expected utility of a sample, in coordinates where the
 // distribution is standard normal, and change the shape through an exponential so that it stays
-// valid. docs/gaussian.md gives the formulas and the options.
+// valid. docs/internals/gaussian.md gives the formulas.
 #pragma once
 
 #include <memory>

@@ -1,5 +1,5 @@
 // Chooses the next point of a model-based search: a design until models can be fitted, and then
-// local and global steps. docs/model-search.md explains the method.
+// local and global steps. docs/internals/model-search.md explains the method.
 //
 // The constants of this folder are heuristics unless they say otherwise. They were chosen on the
 // tuning problems of bench/small_budgets.py and some standard test functions, where the mean

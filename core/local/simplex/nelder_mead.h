@@ -3,7 +3,7 @@
 // coordinates touch the best vertex, so a centroid is one step of Karcher's mean from there.
 //
 // A simplex can collapse where there is no minimum. So a run builds a new one at its best point,
-// and ends only when that leads back there. docs/gaussian.md lists the options.
+// and ends only when that leads back there. docs/reference/algorithms.md lists the options.
 #pragma once
 
 #include <memory>

@@ -21,7 +21,7 @@ struct HttpRoutes {
 };
 
 // Serves the connections that it is handed. One thread waits for all of them, so a slow client
-// takes no thread, and the limits of docs/http.md bound what else it takes.
+// takes no thread, and the limits of docs/reference/http.md bound what else it takes.
 class HttpConnectionServer {
  public:
   static absl::StatusOr<std::unique_ptr<HttpConnectionServer>> Start(HttpRoutes routes,

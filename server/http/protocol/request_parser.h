@@ -10,8 +10,8 @@
 
 namespace natgrad::server {
 
-// Parses one request from the bytes that have arrived, within the limits of docs/http.md. It takes
-// what it has parsed from `input`, and leaves what belongs to the next request.
+// Parses one request from the bytes that have arrived, within the limits of docs/reference/http.md.
+// It takes what it has parsed from `input`, and leaves what belongs to the next request.
 class RequestParser {
  public:
   explicit RequestParser(boost::beast::flat_buffer& input);

@@ -23,7 +23,7 @@ PARTS = ("geometry", "flows", "critical_points", "facets")
 
 
 class AnalysisOptions(TypedDict, total=False):
-    """The parts beyond the bound, and their settings. docs/analysis.md describes them."""
+    """The parts beyond the bound, and their settings. docs/reference/analysis.md describes them."""
 
     geometry: bool
     flows: bool

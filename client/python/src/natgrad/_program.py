@@ -14,7 +14,7 @@ def require_linux() -> None:
     if sys.platform != "linux":
         raise FailedPreconditionError(
             "natgrad's server runs only on Linux, so a private one cannot be started here. Run "
-            "`natgrad serve` on a Linux machine, in Docker or in WSL, as docs/install.md in "
+            "`natgrad serve` on a Linux machine, in Docker or in WSL, as docs/guides/install.md in "
             f"natgrad's source folder describes. {USE_RUNNING_SERVER}, and give no `data`"
         )
 
@@ -32,7 +32,7 @@ def find_program(given: str | None) -> str:
         )
     raise FailedPreconditionError(
         "found no program 'natgrad' to start a server with: the client was installed alone. "
-        "To get one, do one of these in natgrad's source folder (see docs/install.md there):\n"
+        "To get one, do one of these in natgrad's source folder (see docs/guides/install.md):\n"
         f"- Without root, with a conda: run `scripts/with-conda {shlex.quote(sys.executable)} "
         "-m pip install .`\n"
         "- On Debian 12: run scripts/build, and set NATGRAD_BINARY to build/bin/natgrad.\n"

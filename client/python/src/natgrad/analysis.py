@@ -1,4 +1,4 @@
-"""What `analyze` returns. docs/analysis.md gives the mathematics."""
+"""What `analyze` returns. docs/reference/analysis.md gives the mathematics."""
 
 from dataclasses import dataclass
 from typing import Any
