@@ -13,9 +13,11 @@ from collections.abc import Callable
 
 import grpc
 import natgrad as ng
-from natgrad._connection import CHANNEL_OPTIONS, SERVICE
 from natgrad.v1 import service_pb2
 
+SERVICE = "/natgrad.v1.NatgradService/"
+# The client turns these off too, since both cost time in every call.
+CHANNEL_OPTIONS = (("grpc.enable_retries", 0), ("grpc.enable_channelz", 0))
 SPACE = {name: ng.Real(-5, 5) for name in "xyz"}
 
 

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import natgrad as ng
 import pytest
 from grpc import StatusCode
-from natgrad._connection import BlockingConnection
+from natgrad._transport.connection import BlockingConnection
 from support.workers import PLANE, eventually
 
 ACKNOWLEDGED = {"acknowledgements": [{"trial_id": 1, "state": "TRIAL_STATE_COMPLETED"}]}

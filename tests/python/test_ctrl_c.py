@@ -221,7 +221,7 @@ def test_a_second_one_leaves_at_once(start):
 
 def test_a_second_one_ends_a_loop_of_calls(start):
     script = start(
-        "ng._ctrl_c.SECOND_PRESS_SECONDS = 1000  # However slow this machine is.",
+        "ng._minimize.ctrl_c.SECOND_PRESS_SECONDS = 1000  # However slow this machine is.",
         "for _ in range(100): run(f)",
     )
     script.press_ctrl_c()

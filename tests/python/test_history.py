@@ -5,7 +5,7 @@ import math
 import natgrad as ng
 import numpy as np
 import pytest
-from natgrad import async_session
+from natgrad._transport import remote_session
 
 VALUES = [5, 7, 3, None, 4, 1]
 
@@ -24,7 +24,7 @@ def session(other_client):
 
 
 def test_trials_come_in_the_order_asked_across_pages(session, monkeypatch):
-    monkeypatch.setattr(async_session, "PAGE_SIZE", 2)
+    monkeypatch.setattr(remote_session, "PAGE_SIZE", 2)
 
     def values(**order):
         return [trial.value for trial in session.trials("state = completed", **order)]

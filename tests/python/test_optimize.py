@@ -10,7 +10,7 @@ import types
 
 import natgrad as ng
 import pytest
-from natgrad._connection import BlockingConnection
+from natgrad._transport.connection import BlockingConnection
 from support.objectives import typo
 from support.workers import PLANE, bowl, eventually
 

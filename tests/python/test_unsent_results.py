@@ -9,7 +9,7 @@ import threading
 
 import natgrad as ng
 import pytest
-from natgrad._connection import Outage
+from natgrad._transport.connection import Outage
 from support.workers import PLANE, bowl, eventually
 
 KILLS_THE_SERVER_IN_TRIAL_3 = """

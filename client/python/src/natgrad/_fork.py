@@ -5,17 +5,15 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from natgrad import _arguments as check
 from natgrad import _spec
-from natgrad._connection import new_request_id
+from natgrad._transport.connection import new_request_id
+from natgrad._transport.remote_session import RemoteSession
 from natgrad.errors import InvalidArgumentError, invalid
 from natgrad.space import Parameter
 from natgrad.v1 import service_pb2, session_pb2, trial_pb2
-
-if TYPE_CHECKING:
-    from natgrad.async_session import AsyncSession
 
 logger = logging.getLogger("natgrad")
 
@@ -57,15 +55,15 @@ def change_objective(session: session_pb2.Session, metric: object, direction: ob
 
 
 async def carry(
-    source: "AsyncSession",
-    target: "AsyncSession",
+    source: RemoteSession,
+    target: RemoteSession,
     with_gradients: bool,
     with_residuals: bool,
     noisy: bool,
 ) -> None:
     occurrences: Counter[bytes] = Counter()
     left_out: dict[str, list[str]] = {}
-    async for page in source._pages(residuals=with_residuals):
+    async for page in source.pages(residuals=with_residuals):
         trials = []
         for trial in page:
             if trial.state not in ENDED:
@@ -84,7 +82,7 @@ async def carry(
 
 
 async def _send(
-    target: "AsyncSession",
+    target: RemoteSession,
     trials: list[tuple[int, service_pb2.ImportedTrial]],
     left_out: dict[str, list[str]],
 ) -> None:
@@ -93,12 +91,12 @@ async def _send(
     while trials:
         request = service_pb2.ImportTrialsRequest(
             session_id=target.name,
-            session_uid=target._uid,
+            session_uid=target.uid,
             trials=[trial for _, trial in trials[:size]],
             request_id=new_request_id(),
         )
         try:
-            await target._connection.call("ImportTrials", request, service_pb2.ImportTrialsResponse)
+            await target.connection.call("ImportTrials", request, service_pb2.ImportTrialsResponse)
         except InvalidArgumentError as error:
             place = re.fullmatch(r"trials\[(\d+)\]\.(?:result\.)?(.*)", error.field or "")
             if not place:

@@ -1,25 +1,21 @@
 """A session's display in a notebook, which is the only one that asks the server."""
 
-from typing import TYPE_CHECKING
-
-from natgrad import _html
-from natgrad._blocking import finish
-from natgrad._display import leader_html
-from natgrad._text import cell
+from natgrad._display import html
+from natgrad._display.text import cell
+from natgrad._transport.blocking import finish
+from natgrad._transport.remote_session import RemoteSession
 from natgrad.errors import NatgradError
 from natgrad.limit import decode_limit
+from natgrad.optimize_result import leader_html
 from natgrad.progress import decode_progress
 from natgrad.v1 import service_pb2, session_pb2
-
-if TYPE_CHECKING:
-    from natgrad.async_session import AsyncSession
 
 # A display waits no longer for the server, and does not try again.
 WAIT_SECONDS = 2.0
 
 
-def session_html(session: "AsyncSession") -> str:
-    connection = session._without_event_loop()._connection
+def session_html(session: RemoteSession) -> str:
+    connection = session.without_event_loop().connection
     title = f"Session {cell(session.name)} at {cell(connection.address)}"
     request = service_pb2.GetSessionRequest(session_id=session.name)
     try:
@@ -27,15 +23,15 @@ def session_html(session: "AsyncSession") -> str:
             connection.call_once("GetSession", request, session_pb2.Session, WAIT_SECONDS)
         )
     except NatgradError as error:
-        return _html.card(title, _html.note(f"Its state could not be read: {cell(error)}"))
-    if session._uid and state.uid != session._uid:
-        return _html.card(title, _html.note("It was deleted, and another now has its name"))
-    best = session._decode(state.best_trial) if state.HasField("best_trial") else None
+        return html.card(title, html.note(f"Its state could not be read: {cell(error)}"))
+    if session.uid and state.uid != session.uid:
+        return html.card(title, html.note("It was deleted, and another now has its name"))
+    best = session.decode(state.best_trial) if state.HasField("best_trial") else None
     limits = [decode_limit(limit) for limit in state.limits]
-    return _html.card(
+    return html.card(
         title,
-        _html.fields("progress", _facts(state)),
-        leader_html(best, session._nearest_of(state), limits),
+        html.fields("progress", _facts(state)),
+        leader_html(best, session.nearest_of(state), limits),
     )
 
 

@@ -11,16 +11,17 @@ from typing import TYPE_CHECKING, Any, Literal, SupportsFloat, SupportsIndex
 from natgrad import _arguments as check
 from natgrad import _secrets, _spec
 from natgrad._analysis_request import AnalysisOptions, encode_request
-from natgrad._connection import (
+from natgrad._local_server.owner import require_own_server
+from natgrad._transport.connection import (
     DEFAULT_RETRY_SECONDS,
     AsyncioConnection,
     BlockingConnection,
     Connection,
 )
-from natgrad._leases import LeaseKeeper, logger
-from natgrad._server_owner import require_own_server
+from natgrad._transport.leases import LeaseKeeper, logger
+from natgrad._transport.remote_session import PAGE_SIZE, RemoteSession, create
 from natgrad.analysis import Analysis, decode_analysis
-from natgrad.async_session import PAGE_SIZE, AsyncSession, create
+from natgrad.async_session import AsyncSession
 from natgrad.errors import PermissionDeniedError, invalid
 from natgrad.space import Parameter
 from natgrad.tls import Tls, encryption_for
@@ -192,7 +193,7 @@ class AsyncClient:
         return decode_analysis(response)
 
     def _handle(self, message: session_pb2.Session) -> AsyncSession:
-        return AsyncSession(self._connection, self._leases, self.worker, message)
+        return AsyncSession(RemoteSession(self._connection, self._leases, self.worker, message))
 
 
 def connect_async(

@@ -1,37 +1,29 @@
 """One search of one space. The blocking `Session` runs this same code."""
 
 import contextlib
-import copy
-import dataclasses
-import re
-import warnings
-from collections.abc import AsyncGenerator, Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Iterable, Mapping
 from datetime import timedelta
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any, Literal, SupportsFloat, SupportsIndex
 
 from google.protobuf.empty_pb2 import Empty
-from google.protobuf.field_mask_pb2 import FieldMask
 from numpy.typing import ArrayLike
 
 from natgrad import _arguments as check
 from natgrad import _fork, _spec, _values
 from natgrad._analysis_request import AnalysisOptions, encode_request
-from natgrad._connection import Connection, new_request_id
 from natgrad._dataframe import to_dataframe
-from natgrad._leases import LeaseKeeper, SessionKey
-from natgrad._optimize import optimize
-from natgrad._sender import Sender
+from natgrad._optimize.loop import optimize
+from natgrad._optimize.slots import AsyncioSlots
 from natgrad._session_display import session_html
-from natgrad._slots import AsyncioSlots
+from natgrad._transport.connection import new_request_id
+from natgrad._transport.remote_session import RemoteSession, create
 from natgrad._trial_list import TrialList
 from natgrad.analysis import Analysis, decode_analysis
 from natgrad.distribution import Distribution, decode_distribution
 from natgrad.errors import (
-    NatgradError,
     NoFeasibleTrialError,
     NotFoundError,
-    UnimplementedError,
     invalid,
 )
 from natgrad.limit import Limit, decode_limit, describe_nearest
@@ -45,7 +37,6 @@ from natgrad.trial import (
     Result,
     Trial,
     as_result,
-    decode_trial,
     encode_outcome,
     encode_result,
 )
@@ -53,7 +44,6 @@ from natgrad.uncertainty import Uncertainty, decode_uncertainty
 from natgrad.v1 import (
     analysis_pb2,
     distribution_pb2,
-    overview_pb2,
     service_pb2,
     session_pb2,
     trial_pb2,
@@ -63,9 +53,6 @@ from natgrad.v1 import (
 if TYPE_CHECKING:
     import pandas
     from typing_extensions import Unpack
-
-PAGE_SIZE = 1000
-LONGEST_WAIT_SECONDS = 1.0
 
 Results = Iterable[Result | tuple[Trial | SupportsIndex, SupportsFloat]]
 
@@ -78,26 +65,17 @@ class AsyncSession:
     one of the same name.
     """
 
-    def __init__(
-        self, connection: Connection, leases: LeaseKeeper, worker: str, message: session_pb2.Session
-    ) -> None:
-        self.name: str = message.id
-        self.seed: int = message.spec.seed
-        self.algorithm: str = message.chosen_algorithm
-        self._names = tuple(parameter.name for parameter in message.spec.parameters)
-        self._unknown_kinds = [p.name for p in message.spec.parameters if not p.WhichOneof("kind")]
-        self._uid = message.uid
-        self._key = SessionKey(self.name, self._uid)
-        self._sender = Sender(connection, leases, worker, self._key)
-        self._connection = connection
-        self._leases = leases
-        self._worker = worker
+    def __init__(self, remote: RemoteSession) -> None:
+        self.name: str = remote.name
+        self.seed: int = remote.seed
+        self.algorithm: str = remote.algorithm
+        self._remote = remote
 
     def __repr__(self) -> str:
-        return f"<natgrad.AsyncSession {self.name!r} at {self._connection.address}>"
+        return f"<natgrad.AsyncSession {self.name!r} at {self._remote.connection.address}>"
 
     def _repr_html_(self) -> str:
-        return session_html(self)
+        return session_html(self._remote)
 
     async def optimize(
         self,
@@ -112,7 +90,8 @@ class AsyncSession:
 
         Cancelling the call gives back the trials that are running.
         """
-        return await optimize(self, AsyncioSlots(f, workers, executor), progress, max_failures)
+        slots = AsyncioSlots(f, workers, executor)
+        return await optimize(self._remote, slots, progress, max_failures)
 
     async def ask(self, count: SupportsIndex = 1, *, wait: bool = True) -> list[Trial]:
         """Up to `count` trials, whose leases are renewed until they are told or garbage collected.
@@ -123,17 +102,17 @@ class AsyncSession:
         count = _count(count)
         if count == 0:
             return []
-        await self._prepare_to_ask()
+        await self._remote.prepare_to_ask()
         request = service_pb2.AskRequest(
             session_id=self.name,
-            session_uid=self._uid,
+            session_uid=self._remote.uid,
             count=count,
-            worker=self._worker,
-            renews=self._leases.is_reliable,
+            worker=self._remote.worker,
+            renews=self._remote.leases.is_reliable,
             request_id=new_request_id(),
         )
-        response = await self._connection.call("Ask", request, service_pb2.AskResponse)
-        return TrialList(await self._take(response, wait))
+        response = await self._remote.connection.call("Ask", request, service_pb2.AskResponse)
+        return TrialList(await self._remote.take(response, wait))
 
     async def tell(
         self,
@@ -172,8 +151,8 @@ class AsyncSession:
     async def tell_many(self, results: Results) -> list[Acknowledgement]:
         """Stores all or none of up to 10,000 results, each a `Result` or a (trial, value) pair."""
         messages = self._encode_results(results)
-        with self._sender.keeping(messages):
-            return await self._sender.tell(messages)
+        with self._remote.sender.keeping(messages):
+            return await self._remote.sender.tell(messages)
 
     async def tell_and_ask(
         self, results: Results, count: SupportsIndex = 1, *, wait: bool = True
@@ -184,10 +163,12 @@ class AsyncSession:
             await self.tell_many(results)
             return []
         messages = self._encode_results(results)
-        with self._sender.keeping(messages):
-            await self._prepare_to_ask()
-            response = await self._sender.exchange(self._sender.exchange_request(messages, count))
-        return await self._take(response, wait)
+        with self._remote.sender.keeping(messages):
+            await self._remote.prepare_to_ask()
+            response = await self._remote.sender.exchange(
+                self._remote.sender.exchange_request(messages, count)
+            )
+        return await self._remote.take(response, wait)
 
     async def import_trials(
         self,
@@ -208,23 +189,23 @@ class AsyncSession:
         ]
         for trial in trials:
             trial.origin = check.text("origin", "" if origin is None else origin)
-        return await self._sender.import_trials(trials, new_request_id()) if trials else []
+        return await self._remote.sender.import_trials(trials, new_request_id()) if trials else []
 
     async def release_leases(self) -> list[int]:
         """Gives back every trial held under this client's worker name, and returns their ids."""
         request = service_pb2.ReleaseLeasesRequest(
             session_id=self.name,
-            session_uid=self._uid,
-            worker=self._worker,
+            session_uid=self._remote.uid,
+            worker=self._remote.worker,
             request_id=new_request_id(),
         )
-        answer = await self._connection.call(
+        answer = await self._remote.connection.call(
             "ReleaseLeases", request, service_pb2.ReleaseLeasesResponse
         )
         return list(answer.trial_ids)
 
     async def progress(self) -> Progress:
-        return decode_progress((await self._read()).progress)
+        return decode_progress((await self._remote.read()).progress)
 
     async def done(self) -> bool:
         """Whether the session has stopped. Raising its budget makes this false again."""
@@ -238,13 +219,13 @@ class AsyncSession:
         return (await self.progress()).stop_message
 
     async def budget(self) -> Budget:
-        return decode_budget((await self._read()).budget)
+        return decode_budget((await self._remote.read()).budget)
 
     async def best(self) -> Trial:
         """The best feasible trial. If the session is noisy, `value` is the mean at its point."""
-        message = await self._read()
+        message = await self._remote.read()
         progress = message.progress
-        best = await self._best_of(message)
+        best = await self._remote.best_of(message)
         if best is None:
             nearest = describe_nearest(progress)
             raise NoFeasibleTrialError(
@@ -256,29 +237,17 @@ class AsyncSession:
 
     async def nearest(self) -> Trial | None:
         """The infeasible trial that comes nearest to its limits. None if there is a best trial."""
-        return self._nearest_of(await self._read())
+        return self._remote.nearest_of(await self._remote.read())
 
     async def limits(self) -> list[Limit]:
         """Up to 100: those that the nearest trial breaks, the worst first.
 
         Once there is a best trial, they are the limits and bounds that it lies within 1% of.
         """
-        return [decode_limit(limit) for limit in (await self._read()).limits]
-
-    async def _best_of(self, message: session_pb2.Session) -> Trial | None:
-        if not message.HasField("best_trial"):
-            return None
-        stored = message.best_trial
-        best = await self.trial(stored.id) if stored.residual_count else self._decode(stored)
-        return dataclasses.replace(best, value=message.progress.best_value)
-
-    def _nearest_of(self, message: session_pb2.Session) -> Trial | None:
-        return self._decode(message.nearest_trial) if message.HasField("nearest_trial") else None
+        return [decode_limit(limit) for limit in (await self._remote.read()).limits]
 
     async def trial(self, id: SupportsIndex) -> Trial:
-        trial_id = check.whole("id", id, check.INT64_MAX)
-        request = service_pb2.GetTrialRequest(session_id=self.name, trial_id=trial_id)
-        return self._decode(await self._connection.call("GetTrial", request, trial_pb2.Trial))
+        return await self._remote.trial(check.whole("id", id, check.INT64_MAX))
 
     async def trials(
         self,
@@ -293,13 +262,13 @@ class AsyncSession:
         They come by id, or in an order such as "value" or "metrics.gain desc". `limit` keeps only
         so many of the first. `residuals=False` leaves those out, since they may be large.
         """
-        pages = self._pages(
+        pages = self._remote.pages(
             check.text("filter", filter or ""),
             check.text("order_by", order_by or ""),
             check.INT64_MAX if limit is None else check.whole("limit", limit, check.INT64_MAX),
             residuals=check.flag("residuals", residuals),
         )
-        return TrialList([self._decode(message) async for page in pages for message in page])
+        return TrialList([self._remote.decode(message) async for page in pages for message in page])
 
     async def to_dataframe(
         self,
@@ -310,39 +279,36 @@ class AsyncSession:
     ) -> "pandas.DataFrame":
         """One row for each of `trials`, with the id as its index. It needs pandas."""
         trials = await self.trials(filter, order_by=order_by, limit=limit, residuals=False)
-        return to_dataframe(trials, self._names)
+        return to_dataframe(trials, self._remote.names)
 
     async def overview(self, first_variable: SupportsIndex = 0) -> Overview:
         """What a plot needs, at a cost that does not grow with the number of trials.
 
         Its sample holds 12 variables, from the position `first_variable` in the space on.
         """
-        request = service_pb2.GetOverviewRequest(
-            session_id=self.name,
-            first_variable=check.whole("first_variable", first_variable, check.INT32_MAX),
-        )
-        return decode_overview(
-            await self._connection.call("GetOverview", request, overview_pb2.Overview)
-        )
+        position = check.whole("first_variable", first_variable, check.INT32_MAX)
+        return decode_overview(await self._remote.overview(position))
 
     async def uncertainty(self) -> Uncertainty:
         """How well the residuals of a calibration determine its parameters. It costs no trial."""
         request = service_pb2.GetUncertaintyRequest(session_id=self.name)
         return decode_uncertainty(
-            await self._connection.call("GetUncertainty", request, uncertainty_pb2.Uncertainty)
+            await self._remote.connection.call(
+                "GetUncertainty", request, uncertainty_pb2.Uncertainty
+            )
         )
 
     async def report(self) -> str:
         """An HTML page about the session that needs no server and no network. Save it as UTF-8."""
         request = service_pb2.GetReportRequest(session_id=self.name)
-        return (await self._connection.call("GetReport", request, service_pb2.Report)).html
+        return (await self._remote.connection.call("GetReport", request, service_pb2.Report)).html
 
     async def distribution(self) -> Distribution:
         request = service_pb2.GetDistributionRequest(session_id=self.name)
-        message = await self._connection.call(
+        message = await self._remote.connection.call(
             "GetDistribution", request, distribution_pb2.Distribution
         )
-        return decode_distribution(message, self._names)
+        return decode_distribution(message, self._remote.names)
 
     async def model(self) -> LearnedModel | None:
         """What the search has learned about the objective, if it learns a model and has one yet."""
@@ -352,7 +318,9 @@ class AsyncSession:
         """As `Client.analyze`, on the learned model, and with the best trial's `gap`."""
         request = encode_request(options)
         request.session_id = self.name
-        response = await self._connection.call("Analyze", request, analysis_pb2.AnalyzeResponse)
+        response = await self._remote.connection.call(
+            "Analyze", request, analysis_pb2.AnalyzeResponse
+        )
         return decode_analysis(response)
 
     async def watch(
@@ -367,7 +335,9 @@ class AsyncSession:
             session_id=self.name,
             after_revision=check.whole("after_revision", start, check.INT64_MAX),
         )
-        stream = self._connection.stream("WatchSession", request, service_pb2.WatchSessionResponse)
+        stream = self._remote.connection.stream(
+            "WatchSession", request, service_pb2.WatchSessionResponse
+        )
         last = None
         async with contextlib.aclosing(stream) as changes:
             async for change in changes:
@@ -375,15 +345,15 @@ class AsyncSession:
                     continue  # A heartbeat.
                 last = change.revision, change.progress.revision
                 request.after_revision = change.revision
-                trials = [self._decode(message) for message in change.trials]
+                trials = [self._remote.decode(message) for message in change.trials]
                 yield Update(decode_progress(change.progress), trials, change.revision)
 
     async def pause(self) -> None:
         """Hands out no more trials. Results are still accepted."""
-        await self._update(session_pb2.Session(paused=True), ["paused"])
+        await self._remote.update(session_pb2.Session(paused=True), ["paused"])
 
     async def resume(self) -> None:
-        await self._update(session_pb2.Session(paused=False), ["paused"])
+        await self._remote.update(session_pb2.Session(paused=False), ["paused"])
 
     async def set_budget(
         self,
@@ -396,7 +366,7 @@ class AsyncSession:
         limits = {name: limit for name, limit in given.items() if limit is not ...}
         if limits:
             session = session_pb2.Session(budget=_spec.encode_budget(**limits))
-            await self._update(session, [f"budget.{name}" for name in limits])
+            await self._remote.update(session, [f"budget.{name}" for name in limits])
 
     async def fork(
         self,
@@ -419,7 +389,7 @@ class AsyncSession:
         """
         if name == self.name:
             raise invalid("name", f"the new session needs another name than {name!r}")
-        old = await self._read()
+        old = await self._remote.read()
         new = session_pb2.Session(id=check.text("name", name), spec=old.spec, budget=old.budget)
         if old.HasField("function"):
             new.function.CopyFrom(old.function)
@@ -435,94 +405,22 @@ class AsyncSession:
         )
         new.spec.MergeFrom(changes)
         new.budget.MergeFrom(_spec.encode_budget(max_evaluations, target))
-        stored = await create(self._connection, new)
-        fork = AsyncSession(self._connection, self._leases, self._worker, stored)
+        stored = await create(self._remote.connection, new)
+        fork = AsyncSession(self._remote.sibling(stored))
         same_metric = objective in (None, old.spec.objectives[0].metric)
         same_goal = stored.spec.objectives == old.spec.objectives
-        await _fork.carry(self, fork, same_metric, same_goal, noisy=stored.spec.noisy)
+        await _fork.carry(
+            self._remote, fork._remote, same_metric, same_goal, noisy=stored.spec.noisy
+        )
         return fork
 
     async def delete(self) -> None:
         """Removes the session and all its trials from the server."""
         with contextlib.suppress(NotFoundError):
-            await self._read()  # The name may be another session's by now.
+            await self._remote.read()  # The name may be another session's by now.
             request = service_pb2.DeleteSessionRequest(session_id=self.name, allow_missing=True)
-            await self._connection.call("DeleteSession", request, Empty)
-        self._leases.drop_session(self._key)
-
-    async def _pages(
-        self,
-        filter: str = "",
-        order_by: str = "",
-        limit: int = check.INT64_MAX,
-        residuals: bool = False,
-    ) -> AsyncGenerator[Sequence[trial_pb2.Trial], None]:
-        if self._uid:
-            await self._read()  # The name may be another session's by now.
-        request = service_pb2.ListTrialsRequest(
-            session_id=self.name, filter=filter, order_by=order_by, omit_residuals=not residuals
-        )
-        while limit > 0:
-            request.page_size = min(PAGE_SIZE, limit)
-            page = await self._connection.call(
-                "ListTrials", request, service_pb2.ListTrialsResponse
-            )
-            yield page.trials
-            if not page.next_page_token:
-                return
-            request.page_token = page.next_page_token
-            limit -= len(page.trials)
-
-    async def _read(self) -> session_pb2.Session:
-        request = service_pb2.GetSessionRequest(session_id=self.name)
-        message = await self._connection.call("GetSession", request, session_pb2.Session)
-        if self._uid and message.uid != self._uid:
-            raise NotFoundError(f"session {self.name!r} was deleted, and another now has its name")
-        return message
-
-    async def _update(self, session: session_pb2.Session, paths: list[str]) -> None:
-        session.id, session.uid = self.name, self._uid
-        request = service_pb2.UpdateSessionRequest(
-            session=session, update_mask=FieldMask(paths=paths), request_id=new_request_id()
-        )
-        await self._connection.call("UpdateSession", request, session_pb2.Session)
-
-    def _decode(self, message: trial_pb2.Trial) -> Trial:
-        return decode_trial(message, self.name, self._names)
-
-    def _hurried(self, seconds: float) -> "AsyncSession":
-        """The same handle, whose calls outlast an outage of at most `seconds`."""
-        view = copy.copy(self)
-        view._connection = self._connection.hurried(seconds)
-        view._sender = self._sender.through(view._connection)
-        return view
-
-    def _without_event_loop(self) -> "AsyncSession":
-        """The same handle for reading, whose calls block. A display or a plot cannot await."""
-        view = copy.copy(self)
-        view._connection = self._leases._connection
-        return view
-
-    async def _prepare_to_ask(self) -> None:
-        if self._unknown_kinds:
-            raise UnimplementedError(
-                f"parameter {self._unknown_kinds[0]!r} is of a kind that this version of the "
-                "natgrad package cannot read, so it takes no trial. Upgrade the package"
-            )
-        await self._sender.deliver_leftovers()
-
-    async def _take(
-        self, response: service_pb2.AskResponse | service_pb2.TellAndAskResponse, wait: bool
-    ) -> list[Trial]:
-        trials = [self._decode(message) for message in response.trials]
-        if response.limit_reached:
-            warnings.warn(response.limit_reached, stacklevel=1)
-        if trials:
-            self._leases.hold(self._key, trials, response.lease_duration.ToNanoseconds() / 1e9)
-        elif wait:
-            delay = response.retry_delay.ToNanoseconds() / 1e9
-            await self._connection.sleep(min(delay, LONGEST_WAIT_SECONDS))
-        return trials
+            await self._remote.connection.call("DeleteSession", request, Empty)
+        self._remote.leases.drop_session(self._remote.key)
 
     def _encode_results(self, results: Results) -> list[trial_pb2.Result]:
         return [
@@ -532,27 +430,8 @@ class AsyncSession:
 
     async def _tell_one(self, result: Result) -> Acknowledgement:
         messages = [encode_result("", result, self.name)]
-        with self._sender.keeping(messages):
-            return (await self._sender.tell(messages))[0]
-
-
-async def create(connection: Connection, session: session_pb2.Session) -> session_pb2.Session:
-    request = service_pb2.CreateSessionRequest(session=session)
-    try:
-        return await connection.call("CreateSession", request, session_pb2.Session)
-    except NatgradError as error:
-        # The server's path counts parameters, but the caller knows them by name.
-        place = parameter_at_fault(error)
-        if place is not None and place < len(session.spec.parameters):
-            name = session.spec.parameters[place].name
-            raise type(error)(f"space[{name!r}]: {error}", error.field) from None
-        raise
-
-
-def parameter_at_fault(error: NatgradError) -> int | None:
-    """The position in the space of the parameter that the server refused."""
-    place = re.search(r"\.parameters\[(\d+)\]", error.field or "")
-    return int(place[1]) if place else None
+        with self._remote.sender.keeping(messages):
+            return (await self._remote.sender.tell(messages))[0]
 
 
 def _count(given: SupportsIndex) -> int:

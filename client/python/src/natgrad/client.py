@@ -2,8 +2,8 @@
 
 from datetime import timedelta
 
-from natgrad._blocking import blocking, finish
-from natgrad._connection import DEFAULT_RETRY_SECONDS
+from natgrad._transport.blocking import blocking, finish
+from natgrad._transport.connection import DEFAULT_RETRY_SECONDS
 from natgrad.async_client import AsyncClient
 from natgrad.session import Session, opening
 from natgrad.tls import Tls

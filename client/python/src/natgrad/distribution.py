@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from natgrad import _values
-from natgrad._display import ShownAsFields
+from natgrad._display.fields import ShownAsFields
 from natgrad.model import LearnedModel, decode_model
 from natgrad.v1 import distribution_pb2
 

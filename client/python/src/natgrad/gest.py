@@ -16,9 +16,9 @@ except ImportError as error:
 from gest_api.vocs import VOCS
 
 from natgrad import _arguments as check
-from natgrad._gest_inputs import Inputs, is_absent
-from natgrad._gest_outputs import Outputs
 from natgrad._integration import Adapter, import_what_fits
+from natgrad._integration.gest_inputs import Inputs, is_absent
+from natgrad._integration.gest_outputs import Outputs
 from natgrad.client import Client
 from natgrad.errors import AlreadyExistsError, InvalidArgumentError, NotFoundError, invalid
 from natgrad.private_server import Location, needs_private_server

@@ -1,15 +1,15 @@
 """What `minimize` and `optimize` return."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
-from natgrad import _display
+from natgrad._display import html, text
+from natgrad._display.text import cell
+from natgrad._history import History
 from natgrad.limit import Limit, decode_limit, describe_nearest
 from natgrad.progress import decode_progress
-from natgrad.trial import Trial
+from natgrad.trial import Trial, other_metrics
 from natgrad.v1 import session_pb2
-
-if TYPE_CHECKING:
-    from natgrad._history import History
 
 
 class OptimizeResult(dict[str, Any]):
@@ -32,7 +32,7 @@ class OptimizeResult(dict[str, Any]):
     limits: list[Limit]
     session_name: str
     # For the plots, since the server of `minimize` ends with the call. It is not one of the keys.
-    _history: "History | None" = None
+    _history: History | None = None
 
     def __getattr__(self, name: str) -> Any:
         if name not in self:
@@ -46,12 +46,12 @@ class OptimizeResult(dict[str, Any]):
         return list(self)
 
     def __repr__(self) -> str:
-        return _display.result_text(self)
+        return _result_text(self)
 
     def _repr_html_(self) -> str:
-        return _display.result_html(self)
+        return _result_html(self)
 
-    def _keep_history(self, history: "History") -> None:
+    def _keep_history(self, history: History) -> None:
         vars(self)["_history"] = history
 
 
@@ -71,4 +71,38 @@ def summarize(
         nearest=nearest,
         limits=[decode_limit(limit) for limit in session.limits],
         session_name=session.id,
+    )
+
+
+def _result_text(result: OptimizeResult) -> str:
+    texts = {key: text.brief_repr(value) for key, value in result.items()}
+    texts["limits"] = "; ".join(cell(limit) for limit in result.get("limits", ()))
+    shown = [key for key in texts if texts[key] and key not in ("trial", "nearest")]
+    indent = "\n" + " " * 14
+    return "\n".join(f"{key:>12}: {indent.join(texts[key].splitlines())}" for key in shown)
+
+
+def _result_html(result: OptimizeResult) -> str:
+    tabled = ("message", "x", "trial", "nearest", "limits")
+    return html.card(
+        "OptimizeResult",
+        html.note(cell(result.get("message", ""))),
+        html.fields("field", {key: value for key, value in result.items() if key not in tabled}),
+        leader_html(result.get("trial"), result.get("nearest"), result.get("limits", ())),
+    )
+
+
+def leader_html(best: Trial | None, nearest: Trial | None, limits: Sequence[Limit]) -> str:
+    """The best trial or else the nearest, and the limits that bind or are broken there."""
+    leader = best or nearest
+    if leader is None:
+        return ""
+    heading = f"trial {leader.id}" if leader.feasible else f"nearest trial {leader.id} (infeasible)"
+    rows = [[cell(limit)] for limit in limits[: html.MOST_ROWS]]
+    if len(limits) > html.MOST_ROWS:
+        rows.append([f"... {len(limits) - html.MOST_ROWS} more"])
+    return (
+        html.fields(heading, html.spread_out(leader.params))
+        + html.fields("metric", other_metrics(leader))
+        + html.table(["limits that may bind" if best else "broken limits"], rows)
     )

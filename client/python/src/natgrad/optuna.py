@@ -18,7 +18,7 @@ from optuna.trial import FrozenTrial, TrialState
 
 from natgrad import _arguments as check
 from natgrad._integration import Adapter, import_what_fits
-from natgrad._optuna_space import (
+from natgrad._integration.optuna_space import (
     CONSTRAINTS_KEY,
     Space,
     by_position,
@@ -27,7 +27,7 @@ from natgrad._optuna_space import (
     has_listed_constraints,
     parameters_for,
 )
-from natgrad.async_session import parameter_at_fault
+from natgrad._transport.remote_session import parameter_at_fault
 from natgrad.client import Client
 from natgrad.errors import InvalidArgumentError, NotFoundError, invalid
 from natgrad.private_server import Location

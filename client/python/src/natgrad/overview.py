@@ -7,7 +7,7 @@ from datetime import datetime
 import numpy as np
 from numpy.typing import NDArray
 
-from natgrad._display import ShownAsFields
+from natgrad._display.fields import ShownAsFields
 from natgrad.progress import Progress, decode_progress
 from natgrad.trial import TrialState, decode_state, decode_time
 from natgrad.v1 import overview_pb2

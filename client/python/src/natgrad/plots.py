@@ -11,9 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from natgrad import _arguments as check
-from natgrad import _drawing as draw
-from natgrad._blocking import finish
-from natgrad._history import KEPT_VARIABLES, History, outputs_of, read_history
+from natgrad._history import History, outputs_of
+from natgrad._plots import drawing as draw
+from natgrad._plots.read_history import KEPT_VARIABLES, read_history
+from natgrad._transport.blocking import finish
+from natgrad._transport.remote_session import RemoteSession
 from natgrad.async_session import AsyncSession
 from natgrad.errors import FailedPreconditionError, NotFoundError, invalid
 from natgrad.optimize_result import OptimizeResult
@@ -107,7 +109,11 @@ def plot_residuals(
     source: Source, x: ArrayLike | None = None, *, ax: "Axes | None" = None
 ) -> "Axes":
     """The residuals of a calibration's best trial, against `x` or else against their index."""
-    best = source.trial if isinstance(source, OptimizeResult) else finish(_twin(source).best())
+    best = (
+        source.trial
+        if isinstance(source, OptimizeResult)
+        else finish(AsyncSession(_remote(source)).best())
+    )
     if best is None or best.residuals is None:
         raise FailedPreconditionError("there is no best trial with residuals, as a calibration has")
     residuals = best.residuals
@@ -140,17 +146,17 @@ def _draw_output(
 
 def _history_of(source: Source, variables: Sequence[str]) -> History:
     if not isinstance(source, OptimizeResult):
-        return finish(read_history(_twin(source), variables))
+        return finish(read_history(_remote(source), variables))
     if source._history is None:
         raise invalid("source", "this result holds no history, so plot its session")
     return source._history
 
 
-def _twin(source: object) -> AsyncSession:
+def _remote(source: object) -> RemoteSession:
     if isinstance(source, Session):
-        return source._twin
+        return source._twin._remote
     if isinstance(source, AsyncSession):
-        return source._without_event_loop()
+        return source._remote.without_event_loop()
     raise check.expected("source", "a session, or the result of minimize", source)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from natgrad._display import ShownAsFields
+from natgrad._display.fields import ShownAsFields
 from natgrad.limit import Limit, decode_limit
 from natgrad.trial import Trial
 from natgrad.v1 import session_pb2

@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable, Generator
 from typing import Any, Concatenate, SupportsIndex
 
 from natgrad import _arguments as check
-from natgrad._blocking import P, blocking, finish, iterate
-from natgrad._optimize import optimize
-from natgrad._slots import BlockingSlots
+from natgrad._optimize.loop import optimize
+from natgrad._optimize.slots import BlockingSlots
+from natgrad._transport.blocking import P, blocking, finish, iterate
 from natgrad.async_session import AsyncSession
 from natgrad.optimize_result import OptimizeResult
 from natgrad.progress import Budget, Progress, Update
@@ -40,7 +40,7 @@ class Session:
         self._twin = twin
 
     def __repr__(self) -> str:
-        return f"<natgrad.Session {self.name!r} at {self._twin._connection.address}>"
+        return f"<natgrad.Session {self.name!r} at {self._twin._remote.connection.address}>"
 
     def _repr_html_(self) -> str:
         return self._twin._repr_html_()
@@ -64,7 +64,7 @@ class Session:
         several workers are threads. `progress` forces the bar on or off.
         """
         slots = BlockingSlots(f, workers, executor)
-        return finish(optimize(self._twin, slots, progress, max_failures))
+        return finish(optimize(self._twin._remote, slots, progress, max_failures))
 
     ask = blocking(AsyncSession.ask)
     tell = blocking(AsyncSession.tell)

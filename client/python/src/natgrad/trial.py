@@ -12,7 +12,9 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from numpy.typing import ArrayLike, NDArray
 
 from natgrad import _arguments as check
-from natgrad import _display, _values
+from natgrad import _values
+from natgrad._display import html, text
+from natgrad._display.text import cell
 from natgrad.errors import NotFoundError, invalid
 from natgrad.v1 import trial_pb2
 
@@ -70,10 +72,10 @@ class Trial:
     residuals: NDArray[np.float64] | None = None
 
     def __repr__(self) -> str:
-        return _display.trial_text(self)
+        return _trial_text(self)
 
     def _repr_html_(self) -> str:
-        return _display.trial_html(self)
+        return _trial_html(self)
 
     def __getitem__(self, name: str) -> Any:
         if name not in self.params:
@@ -204,3 +206,36 @@ def encode_result(prefix: str, result: Result, session_name: str) -> trial_pb2.R
     else:
         raise invalid(f"{prefix}trial", f"belongs to the session {trial.session_name!r}")
     return message
+
+
+def other_metrics(trial: Trial) -> dict[str, float]:
+    """Without the default objective, which repeats the trial's value."""
+    return {name: x for name, x in trial.metrics.items() if (name, x) != ("value", trial.value)}
+
+
+def state_label(trial: Trial) -> str:
+    return "infeasible" if trial.state == "completed" and not trial.feasible else str(trial.state)
+
+
+def _trial_text(trial: Trial) -> str:
+    return (
+        f"Trial(id={trial.id}, state={str(trial.state)!r}, "
+        f"params={text.brief_repr(trial.params)}, value={trial.value!r}"
+        + (", feasible=False)" if state_label(trial) == "infeasible" else ")")
+    )
+
+
+def _trial_html(trial: Trial) -> str:
+    outputs = {
+        "value": trial.value,
+        "residuals": trial.residuals,  # Without any, a metric may have this name.
+        **trial.metrics,
+        **{f"constraints[{i}]": number for i, number in enumerate(trial.constraints)},
+    }
+    return html.card(
+        f"Trial {trial.id}: {state_label(trial)}",
+        # The end of a traceback says what went wrong.
+        html.note(cell(trial.reason.strip().rpartition("\n")[2])),
+        html.fields("parameter", html.spread_out(trial.params)),
+        html.fields("output", {name: x for name, x in outputs.items() if x is not None}),
+    )

@@ -1,13 +1,17 @@
 """How well the measurements of a calibration determine its parameters."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from natgrad import _display
+from natgrad._display import html, text
+from natgrad._display.text import cell
 from natgrad.errors import FailedPreconditionError
 from natgrad.v1 import uncertainty_pb2
+
+MOST_CORRELATED = 10
 
 _REFUSALS = {
     number: name.removeprefix("UNCERTAINTY_REFUSAL_").lower() if number else None
@@ -60,10 +64,10 @@ class Uncertainty:
     results_used: int
 
     def __repr__(self) -> str:
-        return _display.uncertainty_text(self)
+        return _uncertainty_text(self)
 
     def _repr_html_(self) -> str:
-        return _display.uncertainty_html(self)
+        return _uncertainty_html(self)
 
 
 def decode_uncertainty(message: uncertainty_pb2.Uncertainty) -> Uncertainty:
@@ -98,3 +102,44 @@ def decode_uncertainty(message: uncertainty_pb2.Uncertainty) -> Uncertainty:
         degrees_of_freedom=message.degrees_of_freedom,
         results_used=message.results_used,
     )
+
+
+def _uncertainty_text(uncertainty: Uncertainty) -> str:
+    return f"{_verdict(uncertainty)}\n{text.table(*_error_table(uncertainty))}"
+
+
+def _uncertainty_html(uncertainty: Uncertainty) -> str:
+    names = list(uncertainty.correlations)
+    correlations = [
+        [cell(row), *(f"{uncertainty.correlations[row][column]:.3f}" for column in names)]
+        for row in (names if 1 < len(names) <= MOST_CORRELATED else ())
+    ]
+    return html.card(
+        "Uncertainty",
+        html.note(_verdict(uncertainty)),
+        html.table(*_error_table(uncertainty)),
+        html.table(["correlation", *map(cell, names[:MOST_CORRELATED])], correlations),
+    )
+
+
+def _verdict(uncertainty: Uncertainty) -> str:
+    if uncertainty.refusal:
+        return f"No standard errors: {cell(uncertainty.refusal_message)}"
+    return (
+        f"The fit of trial {uncertainty.trial_id}: residual deviation "
+        f"{uncertainty.residual_deviation:.3g}, {uncertainty.degrees_of_freedom} degrees of freedom"
+    )
+
+
+def _error_table(uncertainty: Uncertainty) -> tuple[list[str], list[list[str]]]:
+    errors = (
+        {name: f"{error:.3g}" for name, error in uncertainty.standard_errors.items()}
+        | dict.fromkeys(uncertainty.unidentified, "unidentified")
+        | dict.fromkeys(uncertainty.at_bound, "at a bound")
+        | dict.fromkeys(uncertainty.held, "held")
+    )
+    values = itertools.islice(uncertainty.values.items(), html.MOST_ROWS)
+    rows = [[cell(name), cell(value), errors.get(name, "")] for name, value in values]
+    if len(uncertainty.values) > html.MOST_ROWS:
+        rows.append(["...", f"{len(uncertainty.values) - html.MOST_ROWS:,} more", ""])
+    return ["variable", "value", "standard error"], rows

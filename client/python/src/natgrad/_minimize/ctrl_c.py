@@ -9,8 +9,8 @@ from collections.abc import Generator
 from types import FrameType
 from typing import Any, ClassVar
 
-from natgrad._evaluation import Function
-from natgrad._slots import BlockingSlots, Evaluated, Pending
+from natgrad._optimize.evaluation import Function
+from natgrad._optimize.slots import BlockingSlots, Evaluated, Pending
 from natgrad.trial import Trial
 
 # For so long after an interrupted call, Ctrl-C is a second one. That ends a loop over many calls.

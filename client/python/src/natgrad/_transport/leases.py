@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from natgrad._arguments import MAX_BATCH
-from natgrad._blocking import finish
-from natgrad._connection import BlockingConnection
+from natgrad._transport.blocking import finish
+from natgrad._transport.connection import BlockingConnection
 from natgrad.errors import NatgradError, NotFoundError
 from natgrad.trial import Trial
 from natgrad.v1 import service_pb2, trial_pb2
@@ -64,7 +64,7 @@ class LeaseKeeper:
     """
 
     def __init__(self, connection: BlockingConnection) -> None:
-        self._connection = connection
+        self.connection = connection
         self._lock = threading.RLock()  # Guards the fields below.
         self._changed = threading.Condition(self._lock)
         self._holdings: dict[SessionKey, _Holding] = {}
@@ -125,7 +125,7 @@ class LeaseKeeper:
         with self._lock:
             self._holdings.clear()
             self._changed.notify()
-        finish(self._connection.close())
+        finish(self.connection.close())
 
     def _run(self) -> None:
         while due := self._wait_until_due():
@@ -160,7 +160,7 @@ class LeaseKeeper:
             session_id=session.name, session_uid=session.uid, leases=leases
         )
         response = finish(
-            self._connection.call_once(
+            self.connection.call_once(
                 "RenewLeases", request, service_pb2.RenewLeasesResponse, CALL_SECONDS
             )
         )

@@ -8,9 +8,9 @@ from typing import Any
 
 from natgrad import _arguments as check
 from natgrad import _values
-from natgrad._array_constraints import are_limits_on_metrics, read_constraints
-from natgrad._array_problem import PARAMETER, ArrayFunction, read_vector
-from natgrad._scipy_keywords import without_scipy_keywords
+from natgrad._minimize.array_constraints import are_limits_on_metrics, read_constraints
+from natgrad._minimize.array_problem import PARAMETER, ArrayFunction, read_vector
+from natgrad._minimize.scipy_keywords import without_scipy_keywords
 from natgrad.errors import AlreadyExistsError, invalid
 from natgrad.space import Parameter
 from natgrad.trial import Trial

@@ -17,7 +17,7 @@ from gest_api.vocs import (
 )
 
 from natgrad import _arguments as check
-from natgrad._gest_inputs import Layout, finite_or_none, is_absent
+from natgrad._integration.gest_inputs import Layout, finite_or_none, is_absent
 from natgrad.errors import InvalidArgumentError, invalid
 from natgrad.trial import Result
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from natgrad import _arguments as check
-from natgrad._array_constraints import ArrayConstraint, has_limits, read_limits
+from natgrad._minimize.array_constraints import ArrayConstraint, has_limits, read_limits
 from natgrad.errors import invalid
 from natgrad.space import Vector
 from natgrad.trial import Result, Trial

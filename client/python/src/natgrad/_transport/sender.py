@@ -8,9 +8,9 @@ import logging
 import re
 from collections.abc import Generator, Sequence
 
-from natgrad._connection import Connection, new_request_id
-from natgrad._leases import LeaseKeeper, SessionKey
-from natgrad._outbox import Outbox, Unsent
+from natgrad._transport.connection import Connection, new_request_id
+from natgrad._transport.leases import LeaseKeeper, SessionKey
+from natgrad._transport.outbox import Outbox, Unsent
 from natgrad.errors import (
     AlreadyExistsError,
     InvalidArgumentError,

@@ -8,15 +8,12 @@ import contextlib
 import logging
 import math
 import statistics
-from typing import TYPE_CHECKING
 
-from natgrad._slots import Slots, outcome_of
+from natgrad._optimize.slots import Slots, outcome_of
+from natgrad._transport.remote_session import RemoteSession
 from natgrad.errors import EvaluationError, FailedPreconditionError
 from natgrad.trial import Trial
 from natgrad.v1 import session_pb2, trial_pb2
-
-if TYPE_CHECKING:
-    from natgrad.async_session import AsyncSession
 
 logger = logging.getLogger("natgrad")
 
@@ -49,9 +46,9 @@ MOST_INTERRUPTIONS = 10
 LONGEST_WAIT_SECONDS = 1.0
 
 
-async def check_function(session: "AsyncSession", slots: Slots) -> None:
+async def check_function(session: RemoteSession, slots: Slots) -> None:
     """Raises if the function no longer gives the results of a typical trial and of the best."""
-    stored = await session._read()
+    stored = await session.read()
     if not stored.progress.completed:
         return
     early = await _early_trials(session)
@@ -65,11 +62,11 @@ async def check_function(session: "AsyncSession", slots: Slots) -> None:
         await check.compare(second)
 
 
-async def _early_trials(session: "AsyncSession") -> list[trial_pb2.Trial]:
+async def _early_trials(session: RemoteSession) -> list[trial_pb2.Trial]:
     """Completed ones. Imported trials serve only if there are no others, as in a new fork."""
     own: list[trial_pb2.Trial] = []
     imported: list[trial_pb2.Trial] = []
-    async with contextlib.aclosing(session._pages("state = completed")) as pages:
+    async with contextlib.aclosing(session.pages("state = completed")) as pages:
         async for page in pages:
             own.extend(trial for trial in page if not trial.imported)
             imported = imported or [trial for trial in page if trial.imported]
@@ -81,7 +78,7 @@ async def _early_trials(session: "AsyncSession") -> list[trial_pb2.Trial]:
 class _Check:
     def __init__(
         self,
-        session: "AsyncSession",
+        session: RemoteSession,
         slots: Slots,
         spec: session_pb2.Spec,
         early: list[trial_pb2.Trial],
@@ -97,7 +94,7 @@ class _Check:
         logger.info("evaluating trial %d again, to see whether f has changed", trial.id)
         draws: list[Numbers | str] = []
         while len(draws) < MOST_DRAWS:
-            draws.append(await self._draw(self._session._decode(trial)))
+            draws.append(await self._draw(self._session.decode(trial)))
             if self._agree(trial, [draws[-1]], loosely=trial.imported):
                 return len(draws) == 1
             if self._agree(trial, draws, loosely=trial.imported):
@@ -119,7 +116,7 @@ class _Check:
         """Whether a middling point gives one result after a better point, another after a worse."""
         better, middling, worse = (self._early[i] for i in (0, len(self._early) // 2, -1))
         order = (better, middling, worse, middling)
-        draws = [await self._draw(self._session._decode(trial)) for trial in order]
+        draws = [await self._draw(self._session.decode(trial)) for trial in order]
         return draws[1] != draws[3]
 
     async def _draw(self, trial: Trial) -> Numbers | str:

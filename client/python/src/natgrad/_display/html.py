@@ -6,8 +6,11 @@ They set no colour, so that they follow the notebook's theme, light or dark.
 import itertools
 from collections.abc import Iterable, Mapping
 from html import escape
+from typing import Any
 
-from natgrad._text import cell
+import numpy as np
+
+from natgrad._display.text import cell
 
 MOST_ROWS = 30
 LEFT = 'style="text-align: left"'
@@ -48,3 +51,16 @@ def fields(heading: str, values: Mapping[str, object]) -> str:
     if len(values) > MOST_ROWS:
         rows.append(["...", f"{len(values) - MOST_ROWS:,} more"])
     return table([heading, ""], rows)
+
+
+def spread_out(params: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Each element of a vector gets its own row, if all fit."""
+    if sum(map(np.size, params.values())) > MOST_ROWS:
+        return params
+    rows = {}
+    for name, value in params.items():
+        if np.ndim(value) == 1:
+            rows.update({f"{name}[{i}]": element for i, element in enumerate(value)})
+        else:
+            rows[name] = value
+    return rows

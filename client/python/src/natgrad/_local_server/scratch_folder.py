@@ -9,7 +9,7 @@ import tempfile
 import threading
 from pathlib import Path
 
-from natgrad._program import require_linux
+from natgrad._local_server.program import require_linux
 
 logger = logging.getLogger("natgrad")
 

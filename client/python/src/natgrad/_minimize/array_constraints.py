@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from natgrad import _arguments as check
-from natgrad._evaluation import BrokenConstraint
+from natgrad._optimize.evaluation import BrokenConstraint
 from natgrad.errors import InvalidArgumentError, invalid
 
 NO_DERIVATIVES = "natgrad does not use the derivatives of a constraint, so leave them out"

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from natgrad._display.text import printable
 from natgrad._history import History
-from natgrad._text import printable
 from natgrad.errors import invalid
 
 if TYPE_CHECKING:

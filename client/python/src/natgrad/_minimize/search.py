@@ -10,15 +10,15 @@ from typing import Any, SupportsIndex
 from numpy.typing import ArrayLike
 
 from natgrad import _spec
-from natgrad._blocking import finish
-from natgrad._callback import Callback
-from natgrad._ctrl_c import SECOND_PRESS_SECONDS, CtrlC, InterruptibleSlots
-from natgrad._history import read_history
-from natgrad._optimize import EXIT_SECONDS, has_given_result, optimize
-from natgrad._problem import Problem, read_problem
-from natgrad._scratch import ScratchFolder
-from natgrad._slots import Slots
-from natgrad.async_session import AsyncSession
+from natgrad._local_server.scratch_folder import ScratchFolder
+from natgrad._minimize.callback import Callback
+from natgrad._minimize.ctrl_c import SECOND_PRESS_SECONDS, CtrlC, InterruptibleSlots
+from natgrad._minimize.problem import Problem, read_problem
+from natgrad._optimize.loop import EXIT_SECONDS, has_given_result, optimize
+from natgrad._optimize.slots import Slots
+from natgrad._plots.read_history import read_history
+from natgrad._transport.blocking import finish
+from natgrad._transport.remote_session import RemoteSession
 from natgrad.client import Client
 from natgrad.errors import NatgradError, NotFoundError, invalid
 from natgrad.optimize_result import OptimizeResult, summarize
@@ -100,7 +100,7 @@ def minimize(
         if client is not server:
             cleanup.enter_context(client)
         with problem.naming_its_arguments():
-            session = _open_session(client, name, problem, is_private)._twin
+            session = _open_session(client, name, problem, is_private)._twin._remote
 
         async def should_stop(latest: session_pb2.Progress) -> bool:
             if ctrl_c.was_pressed:  # The callback has caught the KeyboardInterrupt.
@@ -126,7 +126,7 @@ def minimize(
             raise
         has_finished = result is not None
         if result is None:
-            session = session._hurried(EXIT_SECONDS)
+            session = session.hurried(EXIT_SECONDS)
             result = finish(_result_so_far(session))
             has_results = _may_have_results(session)
         with contextlib.suppress(NatgradError):  # The result matters more than its plots.
@@ -165,12 +165,16 @@ def _resume_private_session(
     """A limit stands unless the program now gives another than it did before."""
     given = _spec.encode_budget(*(settings.pop(limit, None) for limit in LIMITS))
     session = client.create_session(name, space, **settings)
-    stored = finish(session._twin._read())
+    stored = finish(session._twin._remote.read())
     budget = stored.declared_budget if stored.HasField("declared_budget") else stored.budget
     if given.HasField("max_duration"):
         budget.ClearField("max_duration")  # Merging would mix the two times' seconds and nanos.
     budget.MergeFrom(given)
-    finish(session._twin._update(session_pb2.Session(declared_budget=budget), ["declared_budget"]))
+    finish(
+        session._twin._remote.update(
+            session_pb2.Session(declared_budget=budget), ["declared_budget"]
+        )
+    )
     session.release_leases()
     return session
 
@@ -194,10 +198,10 @@ def _keep_for_late_results(scratch: ScratchFolder, slots: Slots) -> None:
     close_if_decided()
 
 
-async def _result_so_far(session: AsyncSession) -> OptimizeResult:
+async def _result_so_far(session: RemoteSession) -> OptimizeResult:
     try:
-        state = await session._read()
-        return summarize(state, await session._best_of(state), session._nearest_of(state))
+        state = await session.read()
+        return summarize(state, await session.best_of(state), session.nearest_of(state))
     except NatgradError as error:
         raise KeyboardInterrupt("the best result so far could not be read") from error
 
@@ -209,8 +213,8 @@ def _mark_stopped(result: OptimizeResult, status: str, cause: str) -> None:
     result.update(success=False, status=status, message=message)
 
 
-def _may_have_results(session: AsyncSession) -> bool:
+def _may_have_results(session: RemoteSession) -> bool:
     try:
-        return finish(session.progress()).completed > 0
+        return finish(session.read()).progress.completed > 0
     except NatgradError:
         return True

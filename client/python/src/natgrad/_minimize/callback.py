@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from natgrad import _arguments as check
-from natgrad._problem import Problem
-from natgrad.async_session import AsyncSession
+from natgrad._minimize.problem import Problem
+from natgrad._transport.remote_session import RemoteSession
 from natgrad.errors import UnavailableError, invalid
 from natgrad.optimize_result import OptimizeResult
 from natgrad.trial import Trial
@@ -31,7 +31,7 @@ class Callback:
         self._leader_key: object = None
         self._worst_value = math.inf
 
-    async def should_stop(self, session: AsyncSession, progress: session_pb2.Progress) -> bool:
+    async def should_stop(self, session: RemoteSession, progress: session_pb2.Progress) -> bool:
         if self.has_stopped:  # An outage has delayed the stop.
             return True
         earlier, self._evaluations = self._evaluations, progress.evaluations
@@ -46,11 +46,11 @@ class Callback:
             self.has_stopped = self._call(copy.deepcopy(self._leader), progress.evaluations)
         return self.has_stopped
 
-    async def _read_leader(self, session: AsyncSession, progress: session_pb2.Progress) -> None:
+    async def _read_leader(self, session: RemoteSession, progress: session_pb2.Progress) -> None:
         key = (progress.best_trial_id, progress.best_value, progress.nearest_trial_id)
         if key != self._leader_key:
-            state = await session._read()
-            self._leader = await session._best_of(state) or session._nearest_of(state)
+            state = await session.read()
+            self._leader = await session.best_of(state) or session.nearest_of(state)
             self._leader_key = key
             maximizes = state.spec.objectives[0].direction == session_pb2.DIRECTION_MAXIMIZE
             self._worst_value = -math.inf if maximizes else math.inf

@@ -12,7 +12,7 @@ from collections.abc import Callable, Generator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from typing import Any
 
-from natgrad._evaluation import OUTSIDE_SIGNALS
+from natgrad._optimize.evaluation import OUTSIDE_SIGNALS
 
 
 class ProcessDied(Exception):

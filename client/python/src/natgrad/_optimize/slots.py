@@ -12,7 +12,7 @@ from concurrent.futures import BrokenExecutor, Executor, Future
 from typing import Any
 
 from natgrad import _arguments as check
-from natgrad._evaluation import (
+from natgrad._optimize.evaluation import (
     Function,
     Outcome,
     evaluate,
@@ -22,7 +22,7 @@ from natgrad._evaluation import (
     killed,
     without_secrets,
 )
-from natgrad._executors import ProcessDied, Processes, ProcessKilled, Threads
+from natgrad._optimize.executors import ProcessDied, Processes, ProcessKilled, Threads
 from natgrad.errors import EvaluationError, invalid
 from natgrad.trial import Trial
 

@@ -2,7 +2,7 @@
 
 import logging
 
-from natgrad._evaluation import Outcome
+from natgrad._optimize.evaluation import Outcome
 from natgrad.errors import EvaluationError
 from natgrad.trial import Trial
 

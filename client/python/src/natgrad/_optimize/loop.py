@@ -6,18 +6,18 @@ import logging
 import time
 from collections.abc import Awaitable, Callable, Generator
 from concurrent.futures import Future
-from typing import TYPE_CHECKING
 
 from natgrad import _arguments as check
-from natgrad._blocking import finish
-from natgrad._evaluation import Outcome, failed, interrupted
-from natgrad._failures import Failures
-from natgrad._leases import lease_of
-from natgrad._outbox import Unsent
-from natgrad._progress_bar import ProgressBar
-from natgrad._resume import check_function
-from natgrad._sender import concerns_one_result
-from natgrad._slots import Pending, Slots, outcome_of
+from natgrad._optimize.evaluation import Outcome, failed, interrupted
+from natgrad._optimize.failures import Failures
+from natgrad._optimize.progress_bar import ProgressBar
+from natgrad._optimize.resume import check_function
+from natgrad._optimize.slots import Pending, Slots, outcome_of
+from natgrad._transport.blocking import finish
+from natgrad._transport.leases import lease_of
+from natgrad._transport.outbox import Unsent
+from natgrad._transport.remote_session import RemoteSession
+from natgrad._transport.sender import concerns_one_result
 from natgrad.errors import (
     FailedPreconditionError,
     InvalidArgumentError,
@@ -28,9 +28,6 @@ from natgrad.errors import (
 from natgrad.optimize_result import OptimizeResult, summarize
 from natgrad.trial import Trial, TrialState, decode_state
 from natgrad.v1 import service_pb2, session_pb2, trial_pb2
-
-if TYPE_CHECKING:
-    from natgrad.async_session import AsyncSession
 
 logger = logging.getLogger("natgrad")
 
@@ -45,7 +42,7 @@ StopRule = Callable[[session_pb2.Progress], Awaitable[bool]]
 
 
 async def optimize(
-    session: "AsyncSession",
+    session: RemoteSession,
     slots: Slots,
     progress: bool | None,
     max_failures: object,
@@ -54,13 +51,13 @@ async def optimize(
 ) -> OptimizeResult:
     limit = None if max_failures is None else check.whole("max_failures", max_failures, least=1)
     with contextlib.closing(slots):
-        await session._prepare_to_ask()
+        await session.prepare_to_ask()
         if checks_function:
             await check_function(session, slots)
-        with contextlib.closing(ProgressBar(await session._read(), progress)) as bar:
+        with contextlib.closing(ProgressBar(await session.read(), progress)) as bar:
             await _Loop(session, slots, bar, Failures(limit), should_stop).run()
-    state = await session._read()
-    return summarize(state, await session._best_of(state), session._nearest_of(state))
+    state = await session.read()
+    return summarize(state, await session.best_of(state), session.nearest_of(state))
 
 
 class _Loop:
@@ -68,7 +65,7 @@ class _Loop:
 
     def __init__(
         self,
-        session: "AsyncSession",
+        session: RemoteSession,
         slots: Slots,
         bar: ProgressBar,
         failures: Failures,
@@ -87,7 +84,7 @@ class _Loop:
         self._rests_until: list[float] = []
 
     async def run(self) -> None:
-        with self._session._sender.outbox.guarding(self._unsent_results):
+        with self._session.sender.outbox.guarding(self._unsent_results):
             try:
                 while await self._step_through_outages():
                     pass
@@ -102,7 +99,7 @@ class _Loop:
             try:
                 return await self._step()
             except UnavailableError as error:
-                if not self._session._connection.is_worth_waiting_for():
+                if not self._session.connection.is_worth_waiting_for():
                     raise
                 logger.warning("optimize keeps its results and goes on trying: %s", error)
 
@@ -160,7 +157,7 @@ class _Loop:
             if sum(len(outcome.result) for outcome in self._finished.values()) > MOST_BATCH_BYTES:
                 await self._tell_each()
             results = [outcome.message(trial) for trial, outcome in self._finished.items()]
-            self._unanswered = self._session._sender.exchange_request(results, count)
+            self._unanswered = self._session.sender.exchange_request(results, count)
         try:
             return await self._await_answer(self._unanswered)
         except NatgradError as error:
@@ -175,8 +172,8 @@ class _Loop:
     ) -> tuple[service_pb2.TellAndAskResponse, list[Trial]]:
         """Sent again, the request gives the same trials, since it keeps its id."""
         # The notes say that NaN is a failure, which is no news here.
-        response = await self._session._sender.exchange(request, logging.INFO)
-        trials = await self._session._take(response, wait=False)
+        response = await self._session.sender.exchange(request, logging.INFO)
+        trials = await self._session.take(response, wait=False)
         self._held.update(zip(trials, response.trials, strict=True))
         self._unanswered = None
         states = {each.trial_id: decode_state(each.state) for each in response.acknowledgements}
@@ -187,12 +184,12 @@ class _Loop:
     async def _tell_each(self) -> None:
         for trial, outcome in list(self._finished.items()):
             try:
-                answer = await self._session._sender.deliver(self._unsent(trial, outcome))
+                answer = await self._session.sender.deliver(self._unsent(trial, outcome))
             except InvalidArgumentError as error:
                 refusal = failed(f"the server refused what f returned: {error}", mistake=True)
                 self._finished[trial] = refusal
                 self._failures.screen(trial, refusal)
-                answer = await self._session._sender.deliver(self._unsent(trial, refusal))
+                answer = await self._session.sender.deliver(self._unsent(trial, refusal))
             self._told(trial, answer.state if answer else None)
 
     def _told(self, trial: Trial, state: TrialState | None) -> None:
@@ -228,7 +225,7 @@ class _Loop:
 
     async def _wind_up(self, reachable: bool) -> None:
         """Stores the finished results, or leaves them to the outbox, and gives the rest back."""
-        self._session = self._session._hurried(EXIT_SECONDS)
+        self._session = self._session.hurried(EXIT_SECONDS)
         for future, trial in self._running.items():
             if outcome := self._slots.trusted_outcome(future, trial):
                 self._finished[trial] = outcome
@@ -245,7 +242,7 @@ class _Loop:
         except NatgradError as error:
             logger.warning("could not give trials back: %s", error)
         finally:
-            self._session._leases.drop(self._session._key, map(lease_of, self._held))
+            self._session.leases.drop(self._session.key, map(lease_of, self._held))
 
     async def _give_back(self) -> None:
         if self._unanswered is not None:
@@ -254,15 +251,15 @@ class _Loop:
         for trial, outcome in self._finished.items():
             if trial in self._held and _is_worth_keeping(outcome, trial):
                 with _ignoring_refused_results():
-                    await self._session._sender.deliver(self._unsent(trial, outcome))
+                    await self._session.sender.deliver(self._unsent(trial, outcome))
                     del self._held[trial]
         self._finished.clear()
         stops = {trial: interrupted("optimize was stopped", trial) for trial in self._held}
         with _ignoring_refused_results():
-            await self._session._sender.tell([stop.message(trial) for trial, stop in stops.items()])
+            await self._session.sender.tell([stop.message(trial) for trial, stop in stops.items()])
             stops.clear()
         for trial, stop in stops.items():
-            await self._session._sender.deliver(self._unsent(trial, stop))
+            await self._session.sender.deliver(self._unsent(trial, stop))
 
     def _tell_late(
         self, trial: Trial, message: trial_pb2.Trial | None, future: Future[Outcome]
@@ -272,9 +269,9 @@ class _Loop:
             params = message.params if message else None
             unsent = Unsent(params=params, result=outcome.message(trial))
             try:
-                finish(self._session._sender.deliver(unsent))
+                finish(self._session.sender.deliver(unsent))
             except (UnavailableError, FailedPreconditionError):  # The client may be closed.
-                self._session._sender.outbox.keep([unsent])
+                self._session.sender.outbox.keep([unsent])
             except NatgradError as error:
                 logger.info("the late result of trial %d was not stored: %s", trial.id, error)
 

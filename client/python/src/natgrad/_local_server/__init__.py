@@ -1,0 +1,1 @@
+"""Servers on this machine: finding the program, running it, its data folder and its owner."""

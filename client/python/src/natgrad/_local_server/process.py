@@ -1,0 +1,69 @@
+"""Starts and stops the process of a private server."""
+
+import os
+import re
+import select
+import subprocess
+import sys
+import threading
+from concurrent.futures import Future
+from typing import IO
+
+from natgrad import _arguments as check
+from natgrad.errors import UnavailableError
+
+START_SECONDS = 60
+STOP_SECONDS = 10
+# Has Linux kill the server when its parent ends, by whatever cause, and then becomes the server.
+LAUNCHER = """\
+import ctypes, os, signal, sys
+PR_SET_PDEATHSIG = 1
+ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+if os.getppid() == int(sys.argv[1]):
+    os.execv(sys.argv[2], sys.argv[2:])
+"""
+
+
+def launch(command: list[str], log: IO[bytes]) -> "subprocess.Popen[bytes]":
+    started: Future[subprocess.Popen[bytes]] = Future()
+
+    # To Linux the parent is a thread, so that thread must last as long as the server.
+    def parent() -> None:
+        try:
+            process = subprocess.Popen(
+                [sys.executable, "-I", "-S", "-c", LAUNCHER, str(os.getpid()), *command],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                start_new_session=True,  # After Ctrl-C it must still take the last results.
+            )
+        except Exception as error:
+            started.set_exception(error)
+        else:
+            started.set_result(process)
+            process.wait()
+
+    threading.Thread(target=parent, name="natgrad-server", daemon=True).start()
+    return started.result()
+
+
+def read_address(process: "subprocess.Popen[bytes]", log: IO[bytes]) -> str:
+    assert process.stdout is not None
+    answered = select.select([process.stdout], [], [], START_SECONDS)[0]
+    line = process.stdout.readline() if answered else b""
+    if ready := re.match(rb"natgrad is serving on (\S+)", line):
+        return ready[1].decode()
+    log.seek(0)
+    cause = check.reason(line + log.read()).strip() or "it printed nothing"
+    raise UnavailableError(f"the private server did not start: {cause}")
+
+
+def stop(process: "subprocess.Popen[bytes]", owner: int) -> None:
+    if os.getpid() != owner:
+        return  # A forked child is ending.
+    with process:
+        process.terminate()
+        try:
+            process.wait(STOP_SECONDS)
+        except subprocess.TimeoutExpired:
+            process.kill()

@@ -1,0 +1,1 @@
+"""The parts of `natgrad.plots`: reading a session's history, and drawing it."""

@@ -1,0 +1,1 @@
+"""Talks to the server: calls that outlast outages, lease renewal, and delivery of results."""

@@ -1,0 +1,157 @@
+"""A session on the server, as the calls and messages that the rest of the package builds on."""
+
+import copy
+import dataclasses
+import re
+import warnings
+from collections.abc import AsyncGenerator, Sequence
+
+from google.protobuf.field_mask_pb2 import FieldMask
+
+from natgrad import _arguments as check
+from natgrad._transport.connection import Connection, new_request_id
+from natgrad._transport.leases import LeaseKeeper, SessionKey
+from natgrad._transport.sender import Sender
+from natgrad.errors import NatgradError, NotFoundError, UnimplementedError
+from natgrad.trial import Trial, decode_trial
+from natgrad.v1 import overview_pb2, service_pb2, session_pb2, trial_pb2
+
+PAGE_SIZE = 1000
+LONGEST_WAIT_SECONDS = 1.0
+
+
+class RemoteSession:
+    """The state behind a `Session` or an `AsyncSession`, which check the user's arguments.
+
+    The `uid` tells this session from a later one of the same name.
+    """
+
+    def __init__(
+        self, connection: Connection, leases: LeaseKeeper, worker: str, message: session_pb2.Session
+    ) -> None:
+        self.name: str = message.id
+        self.uid: str = message.uid
+        self.key = SessionKey(self.name, self.uid)
+        self.seed: int = message.spec.seed
+        self.algorithm: str = message.chosen_algorithm
+        self.names = tuple(parameter.name for parameter in message.spec.parameters)
+        self.connection = connection
+        self.leases = leases
+        self.worker = worker
+        self.sender = Sender(connection, leases, worker, self.key)
+        self._unknown_kinds = [p.name for p in message.spec.parameters if not p.WhichOneof("kind")]
+
+    def sibling(self, message: session_pb2.Session) -> "RemoteSession":
+        """Another session of the same client."""
+        return RemoteSession(self.connection, self.leases, self.worker, message)
+
+    async def trial(self, trial_id: int) -> Trial:
+        request = service_pb2.GetTrialRequest(session_id=self.name, trial_id=trial_id)
+        return self.decode(await self.connection.call("GetTrial", request, trial_pb2.Trial))
+
+    async def overview(self, first_variable: int = 0) -> overview_pb2.Overview:
+        request = service_pb2.GetOverviewRequest(
+            session_id=self.name, first_variable=first_variable
+        )
+        return await self.connection.call("GetOverview", request, overview_pb2.Overview)
+
+    async def best_of(self, message: session_pb2.Session) -> Trial | None:
+        if not message.HasField("best_trial"):
+            return None
+        stored = message.best_trial
+        best = await self.trial(stored.id) if stored.residual_count else self.decode(stored)
+        return dataclasses.replace(best, value=message.progress.best_value)
+
+    def nearest_of(self, message: session_pb2.Session) -> Trial | None:
+        return self.decode(message.nearest_trial) if message.HasField("nearest_trial") else None
+
+    async def pages(
+        self,
+        filter: str = "",
+        order_by: str = "",
+        limit: int = check.INT64_MAX,
+        residuals: bool = False,
+    ) -> AsyncGenerator[Sequence[trial_pb2.Trial], None]:
+        if self.uid:
+            await self.read()  # The name may be another session's by now.
+        request = service_pb2.ListTrialsRequest(
+            session_id=self.name, filter=filter, order_by=order_by, omit_residuals=not residuals
+        )
+        while limit > 0:
+            request.page_size = min(PAGE_SIZE, limit)
+            page = await self.connection.call("ListTrials", request, service_pb2.ListTrialsResponse)
+            yield page.trials
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token
+            limit -= len(page.trials)
+
+    async def read(self) -> session_pb2.Session:
+        request = service_pb2.GetSessionRequest(session_id=self.name)
+        message = await self.connection.call("GetSession", request, session_pb2.Session)
+        if self.uid and message.uid != self.uid:
+            raise NotFoundError(f"session {self.name!r} was deleted, and another now has its name")
+        return message
+
+    async def update(self, session: session_pb2.Session, paths: list[str]) -> None:
+        session.id, session.uid = self.name, self.uid
+        request = service_pb2.UpdateSessionRequest(
+            session=session, update_mask=FieldMask(paths=paths), request_id=new_request_id()
+        )
+        await self.connection.call("UpdateSession", request, session_pb2.Session)
+
+    def decode(self, message: trial_pb2.Trial) -> Trial:
+        return decode_trial(message, self.name, self.names)
+
+    def hurried(self, seconds: float) -> "RemoteSession":
+        """The same handle, whose calls outlast an outage of at most `seconds`."""
+        view = copy.copy(self)
+        view.connection = self.connection.hurried(seconds)
+        view.sender = self.sender.through(view.connection)
+        return view
+
+    def without_event_loop(self) -> "RemoteSession":
+        """The same handle for reading, whose calls block. A display or a plot cannot await."""
+        view = copy.copy(self)
+        view.connection = self.leases.connection
+        return view
+
+    async def prepare_to_ask(self) -> None:
+        if self._unknown_kinds:
+            raise UnimplementedError(
+                f"parameter {self._unknown_kinds[0]!r} is of a kind that this version of the "
+                "natgrad package cannot read, so it takes no trial. Upgrade the package"
+            )
+        await self.sender.deliver_leftovers()
+
+    async def take(
+        self, response: service_pb2.AskResponse | service_pb2.TellAndAskResponse, wait: bool
+    ) -> list[Trial]:
+        trials = [self.decode(message) for message in response.trials]
+        if response.limit_reached:
+            warnings.warn(response.limit_reached, stacklevel=1)
+        if trials:
+            self.leases.hold(self.key, trials, response.lease_duration.ToNanoseconds() / 1e9)
+        elif wait:
+            delay = response.retry_delay.ToNanoseconds() / 1e9
+            await self.connection.sleep(min(delay, LONGEST_WAIT_SECONDS))
+        return trials
+
+
+async def create(connection: Connection, session: session_pb2.Session) -> session_pb2.Session:
+    request = service_pb2.CreateSessionRequest(session=session)
+    try:
+        return await connection.call("CreateSession", request, session_pb2.Session)
+    except NatgradError as error:
+        # The server's path counts parameters, but the caller knows them by name.
+        place = parameter_at_fault(error)
+        if place is not None and place < len(session.spec.parameters):
+            name = session.spec.parameters[place].name
+            raise type(error)(f"space[{name!r}]: {error}", error.field) from None
+        raise
+
+
+def parameter_at_fault(error: NatgradError) -> int | None:
+    """The position in the space of the parameter that the server refused."""
+    place = re.search(r"\.parameters\[(\d+)\]", error.field or "")
+    return int(place[1]) if place else None
