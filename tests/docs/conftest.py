@@ -23,7 +23,8 @@ class Reader:
         self.started = []
 
     def open(self, page):
-        self.unread = samples(page)
+        # A sample of plain text shows output, and is nothing to run.
+        self.unread = [sample for sample in samples(page) if sample.language != "text"]
 
     def use_server(self, address):
         self.environment["NATGRAD_SERVER"] = address

@@ -73,8 +73,8 @@ def filter_job(reader):
             {"value", "output_2", "output_3"},
         ),
         (
-            "internals/sngd",
-            "graph",
+            "reference/algorithms",
+            "graph = ",
             NAME + 'space.x = { type = "spins", size = 3 }\nsimulator.command = ["sum", "{{x}}"]\n',
             "sum",
             "echo $(($1 * $2 + $2 * $3))",

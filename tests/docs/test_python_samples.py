@@ -130,4 +130,4 @@ def test_a_warm_start(run):
 
 
 def test_monomials(run):
-    run("internals/sngd", "", ["bonds"], "assert client.session('chain').algorithm == 'sngd'")
+    run("reference/algorithms", "", ["bonds"], "assert client.session('chain').algorithm == 'sngd'")

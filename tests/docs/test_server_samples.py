@@ -23,7 +23,7 @@ def serve_first_line(reader, sample):
 
 
 def test_a_worker_with_a_token(reader):
-    reader.open("docs/reference/cli.md")
+    reader.open("docs/guides/cluster.md")
     reader.write("job.toml", JOB)
     worker = serve_first_line(reader, reader.take("--make-token"))
     worker = worker.replace("...", "$(cat tokens)").replace("127.0.0.1:0", "$NATGRAD_SERVER")
