@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 PROGRAM = """
+import os, time
 import natgrad as ng
 import numpy as np
 from gest_api.vocs import VOCS
@@ -29,11 +30,16 @@ def simulate(inputs):
     f = (x - 1) ** 2 + (y + inputs["offset"]) ** 2 + (inputs["solver"] == "cg")
     return {"f": f if y < 3 else np.nan, "sum": x + y}
 
-def run(generator, count, history=None, simulator=simulate, asynchronous=False, **settings):
+def run(
+    generator, count, history=None, simulator=simulate, asynchronous=False, own=False, **settings
+):
+    specs = generator.libensemble_specs(simulator, initial_batch_size=4)
+    if own:
+        specs["gen_specs"] = GenSpecs(generator=generator, vocs=vocs, initial_batch_size=4)
+        specs["sim_specs"] = SimSpecs(simulator=simulator, vocs=vocs)
     ensemble = Ensemble(
+        **specs,
         libE_specs=LibeSpecs(nworkers=3, final_gen_send=True, **settings),
-        gen_specs=GenSpecs(generator=generator, vocs=vocs, initial_batch_size=4),
-        sim_specs=SimSpecs(simulator=simulator, vocs=vocs),
         alloc_specs=AllocSpecs(alloc_f=only_persistent_gens, user={"async_return": asynchronous}),
         exit_criteria=ExitCriteria(sim_max=count),
         H0=history,
@@ -68,7 +74,7 @@ def best_of(history):
     return np.nanmin(history["f"][history["sum"] > 0])
 
 
-@pytest.mark.parametrize("settings", ["", "asynchronous=True, gen_on_manager=True"])
+@pytest.mark.parametrize("settings", ["own=True", "asynchronous=True, gen_on_manager=True"])
 def test_an_ensemble_finds_the_optimum_and_stores_every_result(run, settings):
     generator = "NatgradGenerator(vocs, max_evaluations=62, seed=1, data='data')"
     history = run(f"run({generator}, 62, {settings})")
@@ -99,7 +105,7 @@ generator = NatgradGenerator(
 )
 generator.ingest([{"x": 0, "y": y, "solver": "sor", "f": y} for y in (0, 1)])
 vocs.constants = {}
-run(generator, 4, simulator=lambda inputs: {"f": inputs["x"]})
+run(generator, 4, simulator=lambda inputs: {"f": inputs["x"]}, own=True)
 """)
     assert sorted(history["x"]) == [1, 1, 2, 2]
 
@@ -117,3 +123,52 @@ except Exception:
     with ng.start_server("data") as client:
         progress = client.session("gest").progress
     assert (progress.completed + progress.failed, progress.running) == (len(history), 0)
+
+
+def test_a_missing_output_is_a_failure_and_a_true_zero_is_a_value(run):
+    history = run("""
+from gest_api.vocs import LessThanConstraint
+
+vocs = VOCS(
+    variables={"x": set(range(8))},
+    objectives={"f": "MINIMIZE"},
+    constraints={"faults": LessThanConstraint(value=1, dtype=int)},
+    observables={"mass"},
+)
+RETURNED = [
+    {"f": 0, "faults": 0, "mass": 0},
+    {"f": 0.0, "faults": 0},
+    {"faults": 0},
+    {"f": 1},
+    {"f": 1, "faults": None},
+    {"f": np.ma.masked, "faults": 0},
+    {},
+    None,
+]
+run(NatgradGenerator(vocs, data="data"), 8, simulator=lambda inputs: RETURNED[inputs["x"]])
+""")
+    with ng.start_server("data") as client:
+        trials = sorted(client.session("gest").trials(), key=lambda trial: trial["x"])
+    assert [trial.state for trial in trials] == ["completed"] * 2 + ["failed"] * 6
+    assert trials[0].metrics == {"f": 0, "faults": 0, "mass": 0}
+    assert trials[1].metrics == {"f": 0, "faults": 0}
+    assert sorted(history["x"][np.isnan(history["f"])]) == [2, 5, 6, 7]
+
+
+def test_the_points_of_a_history_that_have_no_result_are_not_zeros(run):
+    run("""
+history = run(NatgradGenerator(vocs, seed=1), 4)
+for field in ("f", "sum", "sim_started", "sim_ended", "gen_informed"):
+    history[field][-1] = 0
+
+def waiting_for_the_generator(inputs):
+    while not os.path.exists("data"):
+        time.sleep(0.01)
+    return simulate(inputs)
+
+run(NatgradGenerator(vocs, data="data"), 5, history, waiting_for_the_generator)
+""")
+    with ng.start_server("data") as client:
+        trials = client.session("gest").trials()
+    assert sum(trial.imported for trial in trials) >= 3
+    assert all(trial.value != 0 for trial in trials)

@@ -19,6 +19,7 @@ from natgrad import _arguments as check
 from natgrad._integration import Adapter, import_what_fits
 from natgrad._integration.gest_inputs import Inputs, is_absent
 from natgrad._integration.gest_outputs import Outputs
+from natgrad._integration.libensemble_specs import Simulator, has_ended, make_specs
 from natgrad.client import Client
 from natgrad.errors import AlreadyExistsError, InvalidArgumentError, NotFoundError, invalid
 from natgrad.private_server import Location, needs_private_server
@@ -161,6 +162,15 @@ class NatgradGenerator(Adapter, Generator):
             finally:
                 self._disconnect()
 
+    def libensemble_specs(self, simulator: Simulator, **gen_settings: Any) -> dict[str, Any]:
+        """The `gen_specs` and `sim_specs` of libEnsemble: `Ensemble(**specs, ...)`.
+
+        Use these in place of your own. With other specs, libEnsemble turns an output that
+        `simulator` did not return into 0, which no generator can tell from a true 0.
+        `gen_settings`, such as `batch_size`, go to `GenSpecs`.
+        """
+        return make_specs(self, self.vocs, simulator, gen_settings)
+
     def generate(self, n_candidates: SupportsIndex) -> list[dict[str, Any]]:
         """`suggest`, under the name by which `AsynchronousXopt` calls it."""
         return self.suggest(n_candidates)
@@ -243,6 +253,8 @@ class NatgradGenerator(Adapter, Generator):
             try:
                 if not isinstance(row, Mapping):
                     raise check.expected(path, "a dict", row)
+                if not has_ended(row):
+                    continue
                 trial_id, params = _trial_id(path, row), self._inputs.params(path, row)
             except InvalidArgumentError as error:
                 errors.append(error)

@@ -18,6 +18,7 @@ from gest_api.vocs import (
 
 from natgrad import _arguments as check
 from natgrad._integration.gest_inputs import Layout, finite_or_none, is_absent
+from natgrad._integration.libensemble_specs import output_names, without_missing_outputs
 from natgrad.errors import InvalidArgumentError, invalid
 from natgrad.trial import Result
 
@@ -48,6 +49,7 @@ class Outputs:
             "maximize" if isinstance(objective, MaximizeObjective) else "minimize"
         )
         self.limits: dict[str, Limits] = {}
+        self._all_names = output_names(vocs)
         self._required = {name: layout}
         for name, constraint in vocs.constraints.items():
             path = f"vocs.constraints[{name!r}]"
@@ -64,6 +66,7 @@ class Outputs:
         # Xopt marks in this way an evaluation that raised.
         if not is_absent(failed := row.get("xopt_error")) and failed:
             return Result(failure=str(row.get("xopt_error_str", "Xopt reported an error")))
+        row = without_missing_outputs(row, self._all_names)
         metrics: dict[str, float] = {}
         try:
             for name, layout in self._required.items():
