@@ -6,9 +6,12 @@ import os
 import signal
 import subprocess
 import sys
+import threading
+import time
 from pathlib import Path
 
 import natgrad as ng
+import psutil
 import pytest
 from support.workers import eventually
 
@@ -40,10 +43,10 @@ class Script:
         self.process = process
         self._folder = folder
 
-    def press_ctrl_c(self, stalls=1):
+    def press_ctrl_c(self, stalls=1, send=os.killpg):
         for _ in range(stalls):
             assert self.process.stdout.readline() == "stalled\n"
-        os.killpg(self.process.pid, signal.SIGINT)
+        send(self.process.pid, signal.SIGINT)
 
     def result(self):
         line = self.process.stdout.readline()
@@ -120,7 +123,6 @@ def test_the_first_results_may_come_after_it(start, tmp_path):
         "def slow(trial):",
         "    os.write(1, b'stalled\\n')",
         "    returned.wait()",
-        "    time.sleep(2.1)",
         "    return -trial.id",
         "run(slow, executor=concurrent.futures.ThreadPoolExecutor(3))",
         "returned.set()",
@@ -154,6 +156,149 @@ def test_the_penalty_for_a_killed_simulator_is_no_result(start, tmp_path):
     assert script.result()[:4] == [False, "interrupted", None, 0]
     assert script.process.wait() == 0
     assert [path.name for path in tmp_path.iterdir()] == ["script.py"]
+
+
+# This simulator runs until the file "go" exists, and then fails if it has had a SIGINT.
+SLOW_TO_DIE = """
+import concurrent.futures, multiprocessing, threading, traceback
+
+SIMULATOR = "trap 'code=1' INT; echo stalled; until [ -e go ]; do sleep 0.02; done; exit ${code-0}"
+
+def simulate(trial, **settings):
+    return 1e9 if subprocess.call(SIMULATOR, shell=True, **settings) else 1
+
+def detached(trial):
+    return simulate(trial, start_new_session=True)
+
+def under_os_system(trial):
+    return 1e9 if os.system(SIMULATOR) else 1
+
+def catching(trial):
+    simulator = subprocess.Popen(SIMULATOR, shell=True, stdout=subprocess.PIPE)
+    try:
+        os.write(1, simulator.stdout.readline())
+        simulator.wait()
+    except KeyboardInterrupt:
+        pass
+    return 1e9 if simulator.wait() else 1
+
+def report_when_the_loop_waits():
+    def is_waiting():
+        stack = traceback.walk_stack(sys._current_frames()[threading.main_thread().ident])
+        return any(frame.f_code is concurrent.futures.wait.__code__ for frame, _ in stack)
+
+    while not is_waiting():
+        time.sleep(0.01)
+    os.write(1, b"stalled\\n")
+
+def open_session(address):
+    return ng.connect(address).create_session("s", {"x": ng.Real(0, 1)}, max_evaluations=1)
+"""
+
+
+def stored_after_interrupt(start, server, client, tmp_path, send, f, executor, setup="", delay=0):
+    """The one trial of an `optimize` whose evaluation ends only after the KeyboardInterrupt."""
+    script = start(
+        f"session, executor = open_session({server.address!r}), {executor}",
+        setup,
+        "threading.Thread(target=report_when_the_loop_waits).start()",
+        f"try: session.optimize({f}, workers=1, executor=executor)",
+        "except KeyboardInterrupt: print('[]', flush=True)",
+        "executor.shutdown()",
+        head=SLOW_TO_DIE,
+    )
+    script.press_ctrl_c(stalls=2, send=send)
+    script.result()
+    time.sleep(delay)
+    (tmp_path / "go").touch()
+    assert script.process.wait() == 0
+    return client.session("s").trial(1)
+
+
+THREADS = "concurrent.futures.ThreadPoolExecutor(1)"
+PROCESSES = "concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context('spawn'))"
+
+
+@pytest.mark.parametrize(("f", "executor"), [("simulate", THREADS), ("catching", PROCESSES)])
+def test_a_simulator_that_is_slow_to_die_leaves_no_penalty(
+    start, server, client, tmp_path, f, executor
+):
+    arguments = (start, server, client, tmp_path, os.killpg, f, executor)
+    assert stored_after_interrupt(*arguments, delay=2.5).state == "queued"
+
+
+@pytest.mark.parametrize(
+    ("send", "f", "executor"),
+    [
+        pytest.param(os.kill, "simulate", THREADS, id="to one process, with threads"),
+        pytest.param(os.kill, "simulate", PROCESSES, id="to one process, with processes"),
+        pytest.param(os.killpg, "detached", THREADS, id="simulator in another group"),
+    ],
+)
+def test_a_simulator_that_the_signal_missed_keeps_its_result(
+    start, server, client, tmp_path, send, f, executor
+):
+    assert stored_after_interrupt(start, server, client, tmp_path, send, f, executor).value == 1
+
+
+def test_a_simulator_that_the_programs_handler_ends_leaves_no_penalty(
+    start, server, client, tmp_path
+):
+    setup = (
+        "signal.signal(signal.SIGINT, lambda *_: "
+        "[child.send_signal(signal.SIGINT) for child in psutil.Process().children() "
+        "if SIMULATOR in child.cmdline()] and signal.default_int_handler(0, None)); import psutil"
+    )
+    arguments = (start, server, client, tmp_path, os.kill, "simulate", THREADS, setup)
+    assert stored_after_interrupt(*arguments).state == "queued"
+
+
+@pytest.mark.parametrize(
+    ("f", "workers"), [("under_os_system", 1), ("under_os_system", 2), ("catching", 1)]
+)
+def test_a_signal_that_f_swallows_leaves_no_penalty(start, server, client, tmp_path, f, workers):
+    script = start(f"open_session({server.address!r}).optimize({f}, {workers})", head=SLOW_TO_DIE)
+    script.press_ctrl_c()
+    (tmp_path / "go").touch()
+    assert "goes out again" in script.process.communicate()[1]
+    trial = client.session("s").trial(1)
+    assert (trial.value, trial.attempt) == (1, 2)
+
+
+def test_a_simulation_that_ended_before_the_signal_keeps_its_result(start):
+    script = start(
+        "import concurrent.futures, threading",
+        "may_end, pool = threading.Event(), concurrent.futures.ThreadPoolExecutor(2)",
+        "def simulate(trial):",
+        "    if trial.id == 2: may_end.wait()",
+        "    subprocess.call('true')",
+        "    return -trial.id",
+        "def callback(x):  # The loop is held here, so it cannot collect trial 2.",
+        "    may_end.set(); pool.shutdown(); stall()",
+        "run(simulate, executor=pool, callback=callback)",
+    )
+    script.press_ctrl_c()
+    assert script.result()[:4] == [False, "interrupted", -2, 2]
+
+
+def test_the_witness_of_signals_ends_with_the_last_evaluation(client):
+    def witnesses():
+        children = psutil.Process().children()
+        return [child for child in children if "natgrad-signal-witness" in child.cmdline()]
+
+    def f(trial):
+        if trial.id == 1:
+            return release.wait()
+        raise ValueError
+
+    earlier, release = witnesses(), threading.Event()
+    session = client.create_session("s", {"x": ng.Real(0, 1)})
+    with pytest.raises(ng.EvaluationError):
+        session.optimize(f, workers=2, max_failures=1)
+    [witness] = set(witnesses()) - set(earlier)
+    release.set()
+    eventually(lambda: not witness.is_running())
+    eventually(lambda: session.trial(1).value == 1)
 
 
 def test_processes_that_still_import_end_quietly(start, tmp_path):

@@ -5,7 +5,6 @@ import math
 import signal
 import sys
 import threading
-import time
 import types
 
 import natgrad as ng
@@ -153,7 +152,6 @@ def test_ctrl_c_gives_trials_back_and_keeps_late_results(session):
     with pytest.raises(KeyboardInterrupt):
         session.optimize(f, workers=2)
     assert states(session) == ["queued", *["completed"] * 8, "queued"]
-    time.sleep(2.1)  # A result that comes sooner may be from a simulator that Ctrl-C has killed.
     release.set()
     eventually(lambda: states(session) == ["completed"] * 10)
 

@@ -1,12 +1,14 @@
 """Calls the user's function, wherever the executor runs it, and reads what it gave."""
 
 import math
+import os
+import socket
 import subprocess
-import time
+import sys
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,6 +31,19 @@ MISTAKES = (NameError, ImportError, SyntaxError, NotFoundError, BrokenConstraint
 # SIGHUP, SIGINT, SIGKILL and SIGTERM come from a user, a scheduler or a kernel that is short of
 # memory. A program that crashes ends by other signals.
 OUTSIDE_SIGNALS = (1, 2, 9, 15)
+HOST = socket.gethostname()
+
+
+class Place(NamedTuple):
+    """The process in which an evaluation ran."""
+
+    host: str
+    process_group: int
+    process: int
+
+
+def current_place() -> Place:
+    return Place(HOST, 0 if sys.platform == "win32" else os.getpgrp(), os.getpid())
 
 
 @dataclass(frozen=True)
@@ -40,7 +55,7 @@ class Outcome:
     mistake: bool = False
     rest: float = 0
     warning: str = ""
-    end_time: float = field(default_factory=time.time)
+    place: Place = field(default_factory=current_place)
 
     def message(self, trial: Trial) -> trial_pb2.Result:
         message = trial_pb2.Result.FromString(self.result)

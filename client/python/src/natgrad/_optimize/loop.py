@@ -12,7 +12,7 @@ from natgrad._optimize.evaluation import Outcome, failed, interrupted
 from natgrad._optimize.failures import Failures
 from natgrad._optimize.progress_bar import ProgressBar
 from natgrad._optimize.resume import check_function
-from natgrad._optimize.slots import Pending, Slots, outcome_of
+from natgrad._optimize.slots import Pending, Slots
 from natgrad._transport.blocking import finish
 from natgrad._transport.leases import lease_of
 from natgrad._transport.outbox import Unsent
@@ -90,7 +90,7 @@ class _Loop:
                     pass
             except BaseException as error:
                 if isinstance(error, KeyboardInterrupt):
-                    self._slots.note_ctrl_c()
+                    self._slots.note_keyboard_interrupt()
                 await self._wind_up(reachable=not isinstance(error, UnavailableError))
                 raise
 
@@ -202,8 +202,9 @@ class _Loop:
     def _collect(self) -> None:
         for future in [each for each in self._running if each.done()]:
             trial = self._running[future]
-            outcome = self._finished[trial] = outcome_of(future, trial)
+            outcome = self._finished[trial] = self._slots.outcome(future, trial)
             del self._running[future]
+            self._slots.forget(future)
             self._failures.screen(trial, outcome)
             if outcome.rest:
                 self._rests_until.append(time.monotonic() + outcome.rest)
@@ -215,7 +216,7 @@ class _Loop:
     def _unsent_results(self) -> list[Unsent]:
         """The outbox's thread calls this, so it works on copies."""
         running = self._running.copy().items()
-        outcomes = {trial: self._slots.trusted_outcome(future, trial) for future, trial in running}
+        outcomes = {trial: self._slots.returned_outcome(future, trial) for future, trial in running}
         outcomes.update(self._finished.copy())
         return [
             self._unsent(trial, outcome)
@@ -227,7 +228,7 @@ class _Loop:
         """Stores the finished results, or leaves them to the outbox, and gives the rest back."""
         self._session = self._session.hurried(EXIT_SECONDS)
         for future, trial in self._running.items():
-            if outcome := self._slots.trusted_outcome(future, trial):
+            if outcome := self._slots.returned_outcome(future, trial):
                 self._finished[trial] = outcome
             elif not future.cancel() and isinstance(future, Future):
                 tell_late = functools.partial(self._tell_late, trial, self._held.get(trial))
@@ -264,7 +265,7 @@ class _Loop:
     def _tell_late(
         self, trial: Trial, message: trial_pb2.Trial | None, future: Future[Outcome]
     ) -> None:
-        outcome = self._slots.trusted_outcome(future, trial)
+        outcome = self._slots.returned_outcome(future, trial)
         if outcome and _is_worth_keeping(outcome, trial):
             params = message.params if message else None
             unsent = Unsent(params=params, result=outcome.message(trial))
@@ -286,7 +287,7 @@ def _ignoring_refused_results() -> Generator[None, None, None]:
 
 
 def has_given_result(slots: Slots, future: Pending, trial: Trial) -> bool:
-    outcome = slots.trusted_outcome(future, trial)
+    outcome = slots.returned_outcome(future, trial)
     return outcome is not None and _is_worth_keeping(outcome, trial)
 
 

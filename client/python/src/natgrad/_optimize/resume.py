@@ -9,7 +9,7 @@ import logging
 import math
 import statistics
 
-from natgrad._optimize.slots import Slots, outcome_of
+from natgrad._optimize.slots import Slots
 from natgrad._transport.remote_session import RemoteSession
 from natgrad.errors import EvaluationError, FailedPreconditionError
 from natgrad.trial import Trial
@@ -125,7 +125,8 @@ class _Check:
             pending = self._slots.start(trial)
             while not pending.done():
                 await self._slots.wait([pending], LONGEST_WAIT_SECONDS)
-            outcome = outcome_of(pending, trial)
+            outcome = self._slots.outcome(pending, trial)
+            self._slots.forget(pending)
             result = outcome.message(trial)
             if outcome.mistake:
                 raise EvaluationError(f"f is broken:\n{outcome.error}")

@@ -3,12 +3,13 @@
 import asyncio
 import concurrent.futures
 import inspect
-import math
 import os
+import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from concurrent.futures import BrokenExecutor, Executor, Future
+from dataclasses import replace
 from typing import Any
 
 from natgrad import _arguments as check
@@ -23,14 +24,12 @@ from natgrad._optimize.evaluation import (
     without_secrets,
 )
 from natgrad._optimize.executors import ProcessDied, Processes, ProcessKilled, Threads
+from natgrad._optimize.signal_watch import Exposure, SignalWatch
 from natgrad.errors import EvaluationError, invalid
 from natgrad.trial import Trial
 
 RECOUNT_SECONDS = 2.0
-# Ctrl-C also kills the simulators that `f` has started, and `f` may turn that into a penalty or
-# read a stale file. So an evaluation does not count if it ends this near to Ctrl-C being noticed.
-SECONDS_BEFORE_CTRL_C = 0.25
-SECONDS_AFTER_CTRL_C = 2.0
+CUT_SHORT = "a signal such as Ctrl-C may have cut its evaluation short"
 
 
 class Evaluated:
@@ -67,13 +66,15 @@ class Slots(ABC):
         self._f = f
         # The evaluations that ran on when the loop was ended by Ctrl-C or an error.
         self.left_running: dict[Future[Outcome], Trial] = {}
-        self._ctrl_c_time = -math.inf
+        self._exposures: dict[Pending, Exposure] = {}
         self._is_coroutine = any(map(inspect.iscoroutinefunction, (f, type(f).__call__)))
         self._cluster = None
         self._counted = -RECOUNT_SECONDS
         self._owned = executor is None or executor == "processes"
         if hasattr(executor, "get_executor"):
             executor = executor.get_executor(pure=False)
+        is_dask = hasattr(getattr(executor, "_client", None), "nthreads")
+        self._signals = SignalWatch(is_dask)
         if workers is not None:
             self._count = check.whole("workers", workers, check.MAX_BATCH, least=1)
         elif executor is None:
@@ -81,7 +82,7 @@ class Slots(ABC):
         else:
             # Executors have no public way to give their size.
             self._count = getattr(executor, "_max_workers", None) or _usable_cpus()
-            if hasattr(getattr(executor, "_client", None), "nthreads"):
+            if is_dask:
                 self._cluster = executor._client
         self._executor: Executor
         if self._owned:
@@ -99,27 +100,58 @@ class Slots(ABC):
         return min(self._count, check.MAX_BATCH)
 
     def close(self) -> None:
+        """Signals are still watched for the evaluations that are left running."""
         if self._owned:
             self._executor.shutdown()
 
+        def stop_watching_if_idle(_: object = None) -> None:
+            if all(future.done() for future in self.left_running):
+                self._signals.close()
+
+        for future in self.left_running:
+            future.add_done_callback(stop_watching_if_idle)
+        stop_watching_if_idle()
+
     def start(self, trial: Trial) -> Pending:
+        exposure = self._signals.begin()
         try:
-            return self._submit(trial)
+            pending = self._submit(trial)
         except Exception as error:
             raise _executor_error(error) from error
+        if isinstance(pending, Evaluated):
+            if self._signals.may_be_cut_short(exposure, pending.outcome.place):
+                pending.outcome = _cut_short(trial)
+        else:
+            self._exposures[pending] = exposure
+            # The loop may be busy, so the end is noted at once. A later signal then does no harm.
+            pending.add_done_callback(lambda _: self._signals.end(exposure))
+        return pending
 
-    def note_ctrl_c(self) -> None:
-        self._ctrl_c_time = time.time()
+    def note_keyboard_interrupt(self) -> None:
+        self._signals.note_keyboard_interrupt(list(self._exposures.values()))
 
-    def trusted_outcome(self, future: Pending, trial: Trial) -> Outcome | None:
-        """None if the evaluation has not ended, or may have been cut short."""
-        if not future.done() or future.cancelled() or future.exception():
+    def outcome(self, pending: Pending, trial: Trial) -> Outcome:
+        """The outcome of an evaluation that has ended. Raises if the executor is at fault.
+
+        It is an interruption if a signal may have cut the evaluation short.
+        """
+        if isinstance(pending, Evaluated):
+            return pending.outcome
+        outcome = _outcome_of(pending, trial)
+        exposure = self._exposures.get(pending)
+        if exposure is None or self._signals.may_be_cut_short(exposure, outcome.place):
+            return _cut_short(trial)
+        return outcome
+
+    def returned_outcome(self, pending: Pending, trial: Trial) -> Outcome | None:
+        """As `outcome`, but None if the evaluation still runs or the executor did not finish it."""
+        if not pending.done() or pending.cancelled() or pending.exception():
             return None
-        outcome = outcome_of(future, trial)
-        if isinstance(future, Evaluated):  # Ctrl-C raises inside an `f` in the calling thread.
-            return outcome
-        delay = outcome.end_time - self._ctrl_c_time
-        return None if -SECONDS_BEFORE_CTRL_C < delay < SECONDS_AFTER_CTRL_C else outcome
+        return self.outcome(pending, trial)
+
+    def forget(self, pending: Pending) -> None:
+        """Call this once the outcome has been taken. It is not trusted if it is read again."""
+        self._exposures.pop(pending, None)
 
     @abstractmethod
     def _submit(self, trial: Trial) -> Pending: ...
@@ -167,10 +199,11 @@ class AsyncioSlots(Slots):
             await asyncio.sleep(seconds)
 
 
-def outcome_of(future: Pending, trial: Trial) -> Outcome:
-    """Of an evaluation that has ended. Raises if the executor is at fault."""
-    if isinstance(future, Evaluated):
-        return future.outcome
+def _cut_short(trial: Trial) -> Outcome:
+    return replace(interrupted(CUT_SHORT, trial), warning=f"{CUT_SHORT}, so it goes out again")
+
+
+def _outcome_of(future: Future[Outcome] | asyncio.Future[Outcome], trial: Trial) -> Outcome:
     if future.cancelled():
         return interrupted("the executor cancelled it", trial)
     error = future.exception()
@@ -179,7 +212,8 @@ def outcome_of(future: Pending, trial: Trial) -> Outcome:
     if not isinstance(error, Exception):
         raise error
     # Dask does not say why its workers died, and on a cluster they are often preempted.
-    if isinstance(error, ProcessKilled) or type(error).__name__ == "KilledWorker":
+    dask = sys.modules.get("distributed")
+    if isinstance(error, ProcessKilled) or (dask and isinstance(error, dask.KilledWorker)):
         return killed(error, trial)
     if isinstance(error, ProcessDied):
         return failed(check.reason(error))
