@@ -9,6 +9,7 @@ from support.manual import ROOT
 NAME = 'name = "sample"\n'
 X = 'space.x = { type = "real", lower = -1, upper = 1 }\n'
 LAST = 'echo "$1"'
+GAIN_AND_POWER = "metrics = { gain = 'gain (\\S+)', power = 'power (\\S+)' }\n"
 
 
 def run_job(reader, text, evaluations=5):
@@ -52,6 +53,39 @@ def filter_job(reader):
             NAME + X,
             "solve",
             """echo '{"derivatives": [1]}' > out.json; echo "g1 = -1"; echo "$1" """,
+            {"value"},
+        ),
+        (
+            "reference/job-files",
+            "forces.csv",
+            NAME + X + 'goal.metric = "mass"\nsimulator.command = ["solve", "{{x}}"]\n',
+            "solve",
+            """echo "total mass = $1"; printf 'Cd\\n0.3\\n' > forces.csv
+            echo '{"cases": [{"stress": 2}]}' > result.json""",
+            {"mass", "stress", "drag"},
+        ),
+        (
+            "reference/spaces",
+            "[space]",
+            NAME + 'simulator.command = ["solve"]\nsimulator.stdin = "json"\n',
+            "solve",
+            "echo 1",
+            {"value"},
+        ),
+        (
+            "reference/sessions",
+            "[goal]",
+            NAME + X + 'simulator.command = ["solve", "{{x}}"]\n' + GAIN_AND_POWER,
+            "solve",
+            'echo "gain $1 power 0.1"',
+            {"gain", "power"},
+        ),
+        (
+            "reference/algorithms",
+            "bipop",
+            NAME + X + 'simulator.command = ["solve", "{{x}}"]\n',
+            "solve",
+            LAST,
             {"value"},
         ),
         ("reference/workers", "retry", NAME + X, "solve", LAST, {"value"}),

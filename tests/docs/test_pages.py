@@ -6,7 +6,9 @@ import subprocess
 
 import pytest
 import tomllib
+from release.surface import stored_surface
 from support.manual import PAGES, ROOT, anchors, links, prose, samples
+from support.raw_client import SERVICE
 
 COMMAND = re.compile(r"(?:^|[(/]|&& |; |  )natgrad ([a-z]+)\b([^|;&#)\n]*)", re.MULTILINE)
 
@@ -39,6 +41,26 @@ def test_the_index_has_every_page():
 def test_the_command_line_page_has_every_command(flags):
     cells = " ".join(re.findall(r"^\| (.*?) \|", prose("docs/reference/cli.md"), re.MULTILINE))
     assert set(flags) <= set(re.findall(r"`([a-z]+)\b", cells))
+
+
+def test_the_manual_names_every_flag_key_and_option():
+    pages = [page for page in PAGES if page.startswith(("docs/guides/", "docs/reference/"))]
+    code = [text for page in pages for text in re.findall(r"`([^`]*)`", prose(page))]
+    named = set(re.findall(r"[\w-]+", " ".join(code)))
+    offered = set()
+    for kind, name, *rest in map(str.split, stored_surface()):
+        if kind == "command":
+            offered |= {word for word in (name, *rest) if word.startswith("--")}
+        elif kind == "algorithm":
+            offered |= {name, rest[-1]}
+        elif kind in ("job", "environment"):
+            offered.add(name.rpartition(".")[2])
+    assert offered - named == set()
+
+
+def test_the_api_page_has_every_call():
+    cells = " ".join(re.findall(r"^\| (.*?) \|", prose("docs/reference/api.md"), re.MULTILINE))
+    assert set(SERVICE.methods_by_name) <= set(re.findall(r"`(\w+)`", cells))
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -97,7 +97,7 @@ assert study.sampler.session.progress.evaluations == 4
 
 
 def test_a_generator_under_libensemble(reader):
-    reader.open("docs/guides/gest.md")
+    reader.open("docs/reference/gest.md")
     sample = reader.take("Ensemble")
     del reader.environment["NATGRAD_SERVER"]  # The sample starts a private server.
     assert reader.python(sample) == "5.00\n"
@@ -127,6 +127,11 @@ session = client.create_session("s", space)
 def test_a_warm_start(run):
     before = "old = client.create_session('first', space, max_evaluations=9)\nold.optimize(f)"
     run("internals/mixed", before, ["import_trials"], "assert new.best().value == old.best().value")
+
+
+def test_a_space_of_many_kinds(run):
+    after = "assert client.create_session('s', space).ask()[0]['length'] == 0.5"
+    run("reference/spaces", "", ["ng.Choice"], after)
 
 
 def test_monomials(run):
