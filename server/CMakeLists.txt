@@ -9,9 +9,9 @@ target_link_libraries(natgrad_store
   PUBLIC natgrad_base Threads::Threads
   PRIVATE PkgConfig::SQLITE PkgConfig::LIBPQ spdlog::spdlog absl::flat_hash_map)
 
-natgrad_proto_library(natgrad_records ROOT ${PROJECT_SOURCE_DIR}
+natgrad_proto_library(natgrad_records_proto ROOT ${PROJECT_SOURCE_DIR}
   MESSAGES server/records/records.proto)
-target_link_libraries(natgrad_records PUBLIC natgrad_proto)
+target_link_libraries(natgrad_records_proto PUBLIC natgrad_proto)
 
 find_package(ZLIB REQUIRED)
 natgrad_proto_library(natgrad_parts ROOT ${PROJECT_SOURCE_DIR} MESSAGES server/backup/parts.proto)
@@ -28,19 +28,36 @@ target_link_libraries(natgrad_json PUBLIC natgrad_base natgrad_proto)
 
 add_subdirectory(dashboard)
 
-# The whole service but its transports, so that it can be tested without them.
+# The service without its transports, in layers. Each target sees only the headers of those it links:
+#   spec <- records <- session <- service
+#           records <- query   <- service
+natgrad_library(natgrad_spec spec)
+target_link_libraries(natgrad_spec PUBLIC natgrad_core natgrad_proto absl::time)
+
+natgrad_library(natgrad_records records)
+target_link_libraries(natgrad_records
+  PUBLIC natgrad_records_proto natgrad_spec natgrad_store
+  PRIVATE PkgConfig::RE2)
+
 natgrad_library(natgrad_session session)
-foreach(folder spec records query service)
-  natgrad_sources(natgrad_session ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
-endforeach()
 target_link_libraries(natgrad_session
-  PUBLIC natgrad_analysis natgrad_core natgrad_log natgrad_records natgrad_store absl::time
-  PRIVATE natgrad_dashboard natgrad_json absl::random_random PkgConfig::RE2 spdlog::spdlog)
+  PUBLIC natgrad_analysis natgrad_records
+  PRIVATE spdlog::spdlog)
+
+natgrad_library(natgrad_query query)
+target_link_libraries(natgrad_query
+  PUBLIC natgrad_records
+  PRIVATE natgrad_json PkgConfig::RE2)
+
+natgrad_library(natgrad_service service)
+target_link_libraries(natgrad_service
+  PUBLIC natgrad_log natgrad_query natgrad_session
+  PRIVATE natgrad_dashboard absl::random_random spdlog::spdlog)
 
 find_package(OpenSSL REQUIRED)
 natgrad_library(natgrad_access access)
 target_link_libraries(natgrad_access
-  PUBLIC natgrad_backup natgrad_session absl::flat_hash_map
+  PUBLIC natgrad_backup natgrad_service absl::flat_hash_map
   PRIVATE OpenSSL::SSL PkgConfig::RE2 spdlog::spdlog)
 
 natgrad_library(natgrad_net net)
@@ -50,7 +67,7 @@ pkg_check_modules(RAPIDJSON REQUIRED IMPORTED_TARGET RapidJSON)
 natgrad_library(natgrad_request request)
 target_link_libraries(natgrad_request
   PUBLIC natgrad_base natgrad_proto
-  PRIVATE natgrad_session absl::flat_hash_map absl::flat_hash_set PkgConfig::RAPIDJSON PkgConfig::RE2
+  PRIVATE natgrad_spec absl::flat_hash_map absl::flat_hash_set PkgConfig::RAPIDJSON PkgConfig::RE2
           ZLIB::ZLIB)
 
 natgrad_library(natgrad_rpc rpc)

@@ -16,7 +16,7 @@
 #include "server/access/token_keeper.h"
 #include "server/http/http_server.h"
 #include "server/rpc/rpc_server.h"
-#include "server/session/stall_watch.h"
+#include "server/service/stall_watch.h"
 
 namespace natgrad::server {
 namespace {

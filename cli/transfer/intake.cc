@@ -74,7 +74,8 @@ absl::Status Intake::LearnLayout(const v1::Trial& stored) {
 
 absl::Status Intake::Add(v1::ImportedTrial trial) {
   NATGRAD_ASSIGN_OR_RETURN(const Point point, codec_.Admit(trial.params()));
-  NATGRAD_ASSIGN_OR_RETURN(const server::Verdict verdict, goal_.Judge(trial.result(), lengths_));
+  NATGRAD_ASSIGN_OR_RETURN(const server::Verdict verdict,
+                           server::JudgeResult(goal_, trial.result(), lengths_));
   if (verdict.trial.has_value() && !trial.result().gradient().empty()) {
     NATGRAD_RETURN_IF_ERROR(codec_.AdmitGradient(trial.result().gradient()).status());
   }

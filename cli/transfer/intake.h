@@ -11,8 +11,8 @@
 #include "cli/transfer/file_origins.h"
 #include "cli/transfer/spool.h"
 #include "client/cpp/client.h"
-#include "server/spec/goal.h"
 #include "server/spec/space_codec.h"
+#include "server/spec/verdict.h"
 
 namespace natgrad::cli {
 

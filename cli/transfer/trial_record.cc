@@ -77,7 +77,7 @@ absl::Status AddRecord(TrialRecord record, Intake& intake) {
   const std::string& objective = intake.spec().objectives(0).metric();
   const bool has_objective = result.has_value() || result.metrics().contains(objective);
   // Exported residuals belong to the objective of their own session, which may not be ours.
-  if (record.exported && (!has_objective || !intake.goal().CheckResiduals(result).ok())) {
+  if (record.exported && (!has_objective || !server::CheckResiduals(intake.goal(), result).ok())) {
     result.clear_residuals();
   }
   const bool measured = has_objective || !result.residuals().empty();

@@ -37,27 +37,27 @@ void Gate::RequireTokens(const std::vector<Grant>& grants) {
   for (const Grant& grant : grants) holders_[DigestOf(grant.token)] = HolderOf(grant);
 }
 
-absl::StatusOr<Pass> Gate::Admit(std::string_view authorization, Method method) {
+absl::StatusOr<Caller> Gate::Admit(std::string_view authorization, Method method) {
   NATGRAD_ASSIGN_OR_RETURN(const Holder holder, Identify(authorization));
   const MethodRule& rule = RuleOf(method);
-  if (holder.pass.role < rule.least_role) {
+  if (holder.caller.role < rule.least_role) {
     return absl::PermissionDeniedError(absl::StrCat(rule.name, " needs the role ",
                                                     NameOf(rule.least_role), ", and the token has ",
-                                                    NameOf(holder.pass.role)));
+                                                    NameOf(holder.caller.role)));
   }
   // Metrics matter most in an overload.
-  if (holder.rate == nullptr || method == Method::kMetrics) return holder.pass;
+  if (holder.rate == nullptr || method == Method::kMetrics) return holder.caller;
   const auto wait = holder.rate->Take(std::chrono::steady_clock::now());
-  if (!wait) return holder.pass;
+  if (!wait) return holder.caller;
   return WithRetryHint(absl::ResourceExhaustedError(absl::StrCat(
                            "the project is at its limit of ", max_request_rate_,
                            " requests a second (--max-request-rate); try again shortly")),
                        std::chrono::ceil<std::chrono::microseconds>(*wait));
 }
 
-absl::Status Gate::Confirm(std::string_view authorization, const Pass& pass) {
+absl::Status Gate::Confirm(std::string_view authorization, const Caller& caller) {
   NATGRAD_ASSIGN_OR_RETURN(const Holder holder, Identify(authorization));
-  if (holder.pass.project == pass.project) return absl::OkStatus();
+  if (holder.caller.project == caller.project) return absl::OkStatus();
   return absl::PermissionDeniedError("the token now belongs to another project");
 }
 
@@ -74,9 +74,9 @@ Gate::Digest Gate::DigestOf(std::string_view token) {
 
 Gate::Holder Gate::HolderOf(const Grant& grant) {
   const std::string name = grant.project.value_or(kDefaultProject);
-  Holder holder{.pass = {.project = &projects_.Get(name),
-                         .role = grant.role,
-                         .is_operator = grant.role == Role::kAdmin && !grant.project}};
+  Holder holder{.caller = {.project = &projects_.Get(name),
+                           .role = grant.role,
+                           .is_operator = grant.role == Role::kAdmin && !grant.project}};
   if (max_request_rate_ > 0)
     holder.rate = &rates_.try_emplace(name, max_request_rate_).first->second;
   return holder;

@@ -9,9 +9,9 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "server/access/caller.h"
 #include "server/access/grants.h"
 #include "server/access/method.h"
-#include "server/access/pass.h"
 #include "server/access/projects.h"
 #include "server/access/rate_limit.h"
 
@@ -29,10 +29,10 @@ class Gate {
   void RequireTokens(const std::vector<Grant>& grants);
 
   // `authorization` is the value of that header, or empty. A refusal for the rate has a retry hint.
-  absl::StatusOr<Pass> Admit(std::string_view authorization, Method method);
+  absl::StatusOr<Caller> Admit(std::string_view authorization, Method method);
 
-  // Whether an open stream may go on: its token must still open the project of `pass`.
-  absl::Status Confirm(std::string_view authorization, const Pass& pass);
+  // Whether an open stream may go on: its token must still open the project of `caller`.
+  absl::Status Confirm(std::string_view authorization, const Caller& caller);
 
   Projects& projects() const { return projects_; }
 
@@ -41,7 +41,7 @@ class Gate {
   using Digest = std::array<unsigned char, 32>;
 
   struct Holder {
-    Pass pass;
+    Caller caller;
     RateLimit* rate = nullptr;  // Null: no limit.
   };
 

@@ -5,7 +5,7 @@
 
 #include "server/access/role.h"
 
-// Each method, and the least role that may call it. Pass::Allows narrows UpdateSession further.
+// Each method, and the least role that may call it. Caller::Allows narrows UpdateSession further.
 #define NATGRAD_METHODS(METHOD)    \
   METHOD(CreateSession, kWorker)   \
   METHOD(GetSession, kReader)      \

@@ -9,14 +9,15 @@ namespace natgrad::server {
 namespace {
 
 // A client's mistake is no news to the operator, and an outage is logged once, by the store.
-void LogCall(const absl::StatusOr<Pass>& pass, Method method, const absl::Status& status,
+void LogCall(const absl::StatusOr<Caller>& caller, Method method, const absl::Status& status,
              std::chrono::nanoseconds duration) {
   const bool our_fault = absl::IsInternal(status) || absl::IsDataLoss(status);
   const spdlog::level::level_enum level = our_fault ? spdlog::level::err : spdlog::level::debug;
   if (!spdlog::should_log(level)) return;
   const std::string code = absl::StatusCodeToString(status.code());
   const std::string microseconds = std::to_string(duration.count() / 1'000);
-  const LogField project_field("project", pass.ok() ? std::string_view(pass->project->name) : "");
+  const LogField project_field("project",
+                               caller.ok() ? std::string_view(caller->project->name) : "");
   const LogField method_field("method", std::string_view(RuleOf(method).name));
   const LogField code_field("code", code);
   const LogField time_field("microseconds", microseconds);
@@ -26,14 +27,15 @@ void LogCall(const absl::StatusOr<Pass>& pass, Method method, const absl::Status
 }  // namespace
 
 absl::Status TalliedCall(Gate& gate, std::string_view authorization, Method method,
-                         absl::FunctionRef<absl::Status(const Pass&)> serve) {
+                         absl::FunctionRef<absl::Status(const Caller&)> serve) {
   const auto start = std::chrono::steady_clock::now();
-  const absl::StatusOr<Pass> pass = gate.Admit(authorization, method);
-  absl::Status status = pass.ok() ? CatchExceptions([&] { return serve(*pass); }) : pass.status();
+  const absl::StatusOr<Caller> caller = gate.Admit(authorization, method);
+  absl::Status status =
+      caller.ok() ? CatchExceptions([&] { return serve(*caller); }) : caller.status();
   const std::chrono::nanoseconds duration = std::chrono::steady_clock::now() - start;
-  CallTally& tally = pass.ok() ? pass->project->calls : gate.projects().refused_calls();
+  CallTally& tally = caller.ok() ? caller->project->calls : gate.projects().refused_calls();
   tally.at(static_cast<size_t>(method)).Add(status.code(), duration);
-  LogCall(pass, method, status, duration);
+  LogCall(caller, method, status, duration);
   return status;
 }
 

@@ -10,6 +10,6 @@ namespace natgrad::server {
 // Admits a call and serves it, and notes its outcome in the metrics and the log. An exception
 // fails the call alone.
 absl::Status TalliedCall(Gate& gate, std::string_view authorization, Method method,
-                         absl::FunctionRef<absl::Status(const Pass&)> serve);
+                         absl::FunctionRef<absl::Status(const Caller&)> serve);
 
 }  // namespace natgrad::server

@@ -22,14 +22,15 @@ int64_t LastIdToSkip(int64_t last_known_id) {
 SessionCopy::SessionCopy(Head head, server::Store& store)
     : head_(std::move(head)),
       key_(absl::Uniform<server::SessionKey>(absl::BitGen(), 1, INT64_MAX)),
-      claim_(store.NewClaim({head_.project(), head_.id()})),
-      writer_(claim_ ? static_cast<server::StoreWriter&>(*claim_) : store) {}
+      transaction_(store.NewSessionTransaction({head_.project(), head_.id()})),
+      writer_(transaction_ ? static_cast<server::StoreWriter&>(*transaction_) : store) {}
 
 absl::StatusOr<std::unique_ptr<SessionCopy>> SessionCopy::Begin(const Head& head,
                                                                 server::Store& store) {
   std::unique_ptr<SessionCopy> copy(new SessionCopy(head, store));
-  if (copy->claim_) {
-    NATGRAD_RETURN_IF_ERROR(copy->claim_->Begin(server::Claim::Patience::kWait).status());
+  if (copy->transaction_) {
+    NATGRAD_RETURN_IF_ERROR(
+        copy->transaction_->Begin(server::SessionTransaction::IfLocked::kWait).status());
   }
   copy->unfinished_ = true;
   NATGRAD_ASSIGN_OR_RETURN(const auto taken,
@@ -43,7 +44,7 @@ absl::StatusOr<std::unique_ptr<SessionCopy>> SessionCopy::Begin(const Head& head
 SessionCopy::~SessionCopy() {
   if (!unfinished_) return;
   writer_.Await(writer_.Write({.session = key_, .deletion = true})).IgnoreError();
-  if (claim_) claim_->Commit().IgnoreError();
+  if (transaction_) transaction_->Commit().IgnoreError();
 }
 
 absl::Status SessionCopy::Add(const Part& part) {
@@ -70,7 +71,7 @@ absl::Status SessionCopy::Finish(Origin origin) {
   NATGRAD_ASSIGN_OR_RETURN(const auto stored, writer_.FindSession(name));
   NATGRAD_RETURN_IF_ERROR(Check(stored && IsSame(*stored, head_), "settings"));
   unfinished_ = false;
-  return claim_ ? claim_->Commit() : absl::OkStatus();
+  return transaction_ ? transaction_->Commit() : absl::OkStatus();
 }
 
 absl::Status SessionCopy::AddTrials(const Trials& trials) {

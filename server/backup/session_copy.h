@@ -46,8 +46,8 @@ class SessionCopy {
   const Head head_;
   // A new one, as replicas and the purge of deleted rows may remember the old.
   const server::SessionKey key_;
-  // On a shared store the copy is one turn, and so one transaction.
-  const std::unique_ptr<server::Claim> claim_;
+  // On a shared store the copy is one transaction.
+  const std::unique_ptr<server::SessionTransaction> transaction_;
   server::StoreWriter& writer_;
   bool unfinished_ = false;
   server::WriteId last_write_ = 0;

@@ -30,7 +30,7 @@ using UrlFields = std::vector<std::pair<std::string, std::string>>;
 struct Call {
   Gate& gate;
   std::string authorization;
-  Pass pass;
+  Caller caller;
   RequestBytes& body;
   UrlFields fields;  // From the path and the query.
 };
@@ -70,9 +70,9 @@ template <typename Request, typename Response>
 Answerer Unary(Method method, absl::StatusOr<Response> (Service::*serve)(Request)) {
   return {method, [serve](const Call& call, HttpResponse& response) {
             NATGRAD_ASSIGN_OR_RETURN(auto request, Assemble<std::remove_cvref_t<Request>>(call));
-            NATGRAD_RETURN_IF_ERROR(call.pass.Allows(request));
-            NATGRAD_ASSIGN_OR_RETURN(const Response answer,
-                                     (call.pass.service().*serve)(std::forward<Request>(request)));
+            NATGRAD_RETURN_IF_ERROR(call.caller.Allows(request));
+            NATGRAD_ASSIGN_OR_RETURN(const Response answer, (call.caller.service().*serve)(
+                                                                std::forward<Request>(request)));
             response.body = PrintJson(answer);
             return absl::OkStatus();
           }};
@@ -80,13 +80,13 @@ Answerer Unary(Method method, absl::StatusOr<Response> (Service::*serve)(Request
 
 // Whether a stream may go on. Unlike the call, the function may outlive its request.
 std::function<absl::Status()> ConfirmationOf(const Call& call) {
-  return std::bind_front(&Gate::Confirm, &call.gate, call.authorization, call.pass);
+  return std::bind_front(&Gate::Confirm, &call.gate, call.authorization, call.caller);
 }
 
 absl::Status StreamLines(const Call& call, HttpResponse& response) {
   NATGRAD_ASSIGN_OR_RETURN(const auto request, Assemble<v1::WatchSessionRequest>(call));
   NATGRAD_ASSIGN_OR_RETURN(const std::shared_ptr<WatchStream> stream,
-                           call.pass.service().StreamSession(request));
+                           call.caller.service().StreamSession(request));
   response.content_type = "application/x-ndjson";
   // Or nginx would hold the lines back until they fill its buffer.
   response.headers["X-Accel-Buffering"] = "no";
@@ -105,7 +105,7 @@ absl::Status StreamLines(const Call& call, HttpResponse& response) {
 
 absl::Status AnswerMetrics(const Call& call, HttpResponse& response) {
   response.content_type = "text/plain; version=0.0.4; charset=utf-8";
-  response.body = MetricsText(call.gate.projects(), call.pass);
+  response.body = MetricsText(call.gate.projects(), call.caller);
   return absl::OkStatus();
 }
 
@@ -113,7 +113,7 @@ absl::Status AnswerMetrics(const Call& call, HttpResponse& response) {
 absl::Status StreamBackup(const Call& call, HttpResponse& response) {
   NATGRAD_RETURN_IF_ERROR(Assemble<v1::BackupRequest>(call).status());
   NATGRAD_ASSIGN_OR_RETURN(const auto stream,
-                           call.gate.projects().backups().Open(call.pass.scope()));
+                           call.gate.projects().backups().Open(call.caller.scope()));
   response.content_type = "application/octet-stream";
   response.write_body = [stream, confirm = ConfirmationOf(call)](const BodySink& sink) {
     const absl::Status end = stream([&](std::string_view bytes) {
@@ -212,8 +212,8 @@ HttpResponse AdmitAndAnswer(Gate& gate, RequestMemory& memory, const Answerer& a
             .fields = std::move(fields)};
   HttpResponse response;
   const absl::Status status =
-      TalliedCall(gate, call.authorization, answerer.method, [&](const Pass& pass) {
-        call.pass = pass;
+      TalliedCall(gate, call.authorization, answerer.method, [&](const Caller& caller) {
+        call.caller = caller;
         // Some programs send a body with every GET, and it has no meaning.
         if (request.method != "GET") NATGRAD_RETURN_IF_ERROR(ReadBody(request, body));
         return answerer.answer(call, response);

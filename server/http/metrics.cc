@@ -128,13 +128,13 @@ class Scrape {
 
 }  // namespace
 
-std::string MetricsText(Projects& projects, const Pass& pass) {
+std::string MetricsText(Projects& projects, const Caller& caller) {
   Scrape scrape;
-  if (pass.is_operator) {
+  if (caller.is_operator) {
     scrape.AddServer(projects);
     projects.ForEach([&scrape](Project& project) { scrape.AddProject(project); });
   } else {
-    scrape.AddProject(*pass.project);
+    scrape.AddProject(*caller.project);
   }
   return std::move(scrape).Text();
 }

@@ -2,12 +2,12 @@
 
 #include <string>
 
-#include "server/access/pass.h"
+#include "server/access/caller.h"
 
 namespace natgrad::server {
 
-// In Prometheus's text form: those of the pass's project or, for the operator, of all projects and
-// of the process.
-std::string MetricsText(Projects& projects, const Pass& pass);
+// In Prometheus's text form: those of the caller's project or, for the operator, of all projects
+// and of the process.
+std::string MetricsText(Projects& projects, const Caller& caller);
 
 }  // namespace natgrad::server

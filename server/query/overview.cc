@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/status_macros.h"
+#include "server/query/session_view.h"
 #include "server/query/trial_sample.h"
 #include "server/records/history.h"
 #include "server/records/trial_ids.h"

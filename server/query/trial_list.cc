@@ -15,18 +15,18 @@ namespace natgrad::server {
 namespace {
 
 // Where a trial stands in an order. As text it is "ID", "ID #NUMBER" or "ID =TEXT".
-struct Standing {
-  static absl::StatusOr<std::optional<Standing>> Parse(const std::string& text) {
+struct SortPosition {
+  static absl::StatusOr<std::optional<SortPosition>> Parse(const std::string& text) {
     if (text.empty()) return std::nullopt;
     const std::pair<std::string, std::string> parts = absl::StrSplit(text, absl::MaxSplits(' ', 1));
-    Standing standing;
+    SortPosition position;
     double number = 0;
     if (parts.second.starts_with('=')) {
-      standing.key = parts.second.substr(1);
+      position.key = parts.second.substr(1);
     } else if (parts.second.starts_with('#') && absl::SimpleAtod(parts.second.substr(1), &number)) {
-      standing.key = number;
+      position.key = number;
     }
-    if (absl::SimpleAtoi(parts.first, &standing.id)) return standing;
+    if (absl::SimpleAtoi(parts.first, &position.id)) return position;
     return FieldError("page_token", "is damaged");
   }
 
@@ -43,7 +43,7 @@ struct Standing {
 };
 
 struct Precedes {
-  bool operator()(const Standing& left, const Standing& right) const {
+  bool operator()(const SortPosition& left, const SortPosition& right) const {
     if (left.key == right.key) return left.id < right.id;
     if (!left.key || !right.key) return left.key.has_value();
     return descending ? *right.key < *left.key : *left.key < *right.key;
@@ -57,10 +57,10 @@ class Leaders {
  public:
   Leaders(Precedes precedes, PageLimit limit) : rows_(precedes), limit_(limit) {}
 
-  void Offer(Standing standing, TrialRow row) {
-    if (first_left_out_ && rows_.key_comp()(*first_left_out_, standing)) return;
+  void Offer(SortPosition position, TrialRow row) {
+    if (first_left_out_ && rows_.key_comp()(*first_left_out_, position)) return;
     bytes_ += row.body.size();
-    rows_.emplace(std::move(standing), std::move(row));
+    rows_.emplace(std::move(position), std::move(row));
     while (rows_.size() > limit_.rows || (bytes_ > limit_.bytes && rows_.size() > 1)) {
       auto last = rows_.extract(std::prev(rows_.end()));
       bytes_ -= last.mapped().body.size();
@@ -70,20 +70,20 @@ class Leaders {
 
   Page<TrialRow> Take() {
     Page<TrialRow> page{.more = first_left_out_.has_value()};
-    for (auto& [standing, row] : rows_) page.rows.push_back(std::move(row));
+    for (auto& [position, row] : rows_) page.rows.push_back(std::move(row));
     return page;
   }
 
  private:
-  std::map<Standing, TrialRow, Precedes> rows_;
+  std::map<SortPosition, TrialRow, Precedes> rows_;
   PageLimit limit_;
   size_t bytes_ = 0;
-  std::optional<Standing> first_left_out_;
+  std::optional<SortPosition> first_left_out_;
 };
 
 absl::StatusOr<Page<TrialRow>> ScanForPage(StoreReader& store, SessionKey session,
                                            const ListQuery& query, const TrialOrder& order,
-                                           const std::optional<Standing>& after) {
+                                           const std::optional<SortPosition>& after) {
   const Precedes precedes{order.descending};
   Leaders leaders(precedes, query.limit);
   int64_t last_id = 0;
@@ -94,8 +94,8 @@ absl::StatusOr<Page<TrialRow>> ScanForPage(StoreReader& store, SessionKey sessio
     for (TrialRow& row : page.rows) {
       last_id = row.id;
       NATGRAD_ASSIGN_OR_RETURN(const auto record, ParseTrialRecord(row.body));
-      Standing standing{order.key(record.trial()), row.id};
-      if (!after || precedes(*after, standing)) leaders.Offer(std::move(standing), std::move(row));
+      SortPosition position{order.key(record.trial()), row.id};
+      if (!after || precedes(*after, position)) leaders.Offer(std::move(position), std::move(row));
     }
     more = page.more;
   }
@@ -104,7 +104,8 @@ absl::StatusOr<Page<TrialRow>> ScanForPage(StoreReader& store, SessionKey sessio
 
 absl::StatusOr<Page<TrialRow>> ReadPage(StoreReader& store, SessionKey session,
                                         const ListQuery& query, const TrialOrder& order) {
-  NATGRAD_ASSIGN_OR_RETURN(const std::optional<Standing> after, Standing::Parse(query.after));
+  NATGRAD_ASSIGN_OR_RETURN(const std::optional<SortPosition> after,
+                           SortPosition::Parse(query.after));
   if (order.key) return ScanForPage(store, session, query, order, after);
   if (order.descending) {
     return store.ListTrialsBefore(session, after ? after->id : INT64_MAX, query.conditions,
@@ -133,7 +134,8 @@ absl::StatusOr<v1::ListTrialsResponse> ListInOrder(StoreReader& store, SessionKe
   }
   v1::ListTrialsResponse response;
   if (page.more) {
-    const Standing last{order.key ? order.key(trials.back()) : std::nullopt, trials.back().id()};
+    const SortPosition last{order.key ? order.key(trials.back()) : std::nullopt,
+                            trials.back().id()};
     response.set_next_page_token(query.NextPageToken(last.Text()));
   }
   for (v1::Trial& trial : trials) *response.add_trials() = std::move(trial);

@@ -8,8 +8,8 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "server/records/history.h"
-#include "server/session/clock.h"
 #include "server/spec/limits.h"
+#include "server/spec/proto_time.h"
 #include "server/spec/space_codec.h"
 
 namespace natgrad::server {

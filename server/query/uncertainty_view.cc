@@ -9,6 +9,7 @@
 #include "base/status_macros.h"
 #include "core/calibration/fit_sample.h"
 #include "core/calibration/uncertainty.h"
+#include "server/query/session_view.h"
 #include "server/records/history.h"
 #include "server/spec/space_codec.h"
 

@@ -19,9 +19,6 @@ absl::Status SessionNotFound(const std::string& id);
 // NOT_FOUND names the field "session_id".
 absl::StatusOr<SessionRow> ReadSessionRow(StoreReader& store, const SessionName& name);
 
-// The session as the API shows it.
-absl::StatusOr<v1::Session> ViewSession(StoreReader& store, const SessionRow& row);
-
 // The past of one session.
 class History {
  public:

@@ -40,7 +40,7 @@ void Journal::AppendSnapshot(std::string snapshot) {
                                .dispensable = true});
 }
 
-absl::StatusOr<History> Journal::Settle() const {
+absl::StatusOr<History> Journal::AwaitHistory() const {
   NATGRAD_RETURN_IF_ERROR(store_->Await(last_write_));
   return History(*store_, key_);
 }
@@ -49,7 +49,7 @@ absl::StatusOr<std::optional<storage::Receipt>> Journal::FindReceipt(
     const std::string& request_id) const {
   const std::optional<int64_t> revision = receipts_.Find(request_id);
   if (!revision) return std::nullopt;
-  NATGRAD_ASSIGN_OR_RETURN(const History history, Settle());
+  NATGRAD_ASSIGN_OR_RETURN(const History history, AwaitHistory());
   NATGRAD_ASSIGN_OR_RETURN(const storage::Event event, history.ReadEvent(*revision));
   if (event.receipt().request_id() != request_id) return std::nullopt;
   return event.receipt();

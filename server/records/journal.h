@@ -33,7 +33,7 @@ class Journal {
   WriteId last_write() const { return last_write_; }
 
   // Waits for the writes so far, so that the history has them.
-  absl::StatusOr<History> Settle() const;
+  absl::StatusOr<History> AwaitHistory() const;
 
   // The receipt of an earlier request with this id.
   absl::StatusOr<std::optional<storage::Receipt>> FindReceipt(const std::string& request_id) const;

@@ -16,44 +16,44 @@ template <typename Request, typename Response>
 RawService::Handler UnaryHandler(Gate& gate, Method method,
                                  absl::StatusOr<Response> (Service::*serve)(Request)) {
   return [&gate, method, serve](RawCall& call, const RawService::Send& send) {
-    return TalliedCall(gate, call.authorization(), method, [&](const Pass& pass) {
+    return TalliedCall(gate, call.authorization(), method, [&](const Caller& caller) {
       std::remove_cvref_t<Request> request;
       NATGRAD_RETURN_IF_ERROR(call.Receive(kMaxRequestBytes, request));
-      NATGRAD_RETURN_IF_ERROR(pass.Allows(request));
+      NATGRAD_RETURN_IF_ERROR(caller.Allows(request));
       NATGRAD_ASSIGN_OR_RETURN(const Response answer,
-                               (pass.service().*serve)(std::forward<Request>(request)));
+                               (caller.service().*serve)(std::forward<Request>(request)));
       return send(answer) ? absl::OkStatus() : absl::InternalError("the answer cannot be encoded");
     });
   };
 }
 
 absl::Status SendWatch(Gate& gate, RawCall& call, const RawService::Send& send) {
-  Pass pass;
+  Caller caller;
   std::unique_ptr<WatchStream> stream;
   NATGRAD_RETURN_IF_ERROR(
-      TalliedCall(gate, call.authorization(), Method::kWatchSession, [&](const Pass& granted) {
-        pass = granted;
+      TalliedCall(gate, call.authorization(), Method::kWatchSession, [&](const Caller& granted) {
+        caller = granted;
         v1::WatchSessionRequest request;
         NATGRAD_RETURN_IF_ERROR(call.Receive(kMaxSmallRequestBytes, request));
-        NATGRAD_ASSIGN_OR_RETURN(stream, pass.service().StreamSession(request));
+        NATGRAD_ASSIGN_OR_RETURN(stream, caller.service().StreamSession(request));
         return absl::OkStatus();
       }));
   const WatchStream::Receiver receiver{
       .send = send,
       .connected = [&call] { return !call.context().IsCancelled(); },
-      .admitted = [&] { return gate.Confirm(call.authorization(), pass); },
+      .admitted = [&] { return gate.Confirm(call.authorization(), caller); },
   };
   return CatchExceptions([&] { return stream->Run(receiver); });
 }
 
 absl::Status SendBackup(Gate& gate, RawCall& call, const RawService::Send& send) {
-  return TalliedCall(gate, call.authorization(), Method::kBackup, [&](const Pass& pass) {
+  return TalliedCall(gate, call.authorization(), Method::kBackup, [&](const Caller& caller) {
     v1::BackupRequest request;
     NATGRAD_RETURN_IF_ERROR(call.Receive(kMaxSmallRequestBytes, request));
-    NATGRAD_ASSIGN_OR_RETURN(const auto stream, gate.projects().backups().Open(pass.scope()));
+    NATGRAD_ASSIGN_OR_RETURN(const auto stream, gate.projects().backups().Open(caller.scope()));
     backup::Watchdog watchdog(kBackupPatience, [&call] { call.context().TryCancel(); });
     return stream([&](std::string_view bytes) {
-      NATGRAD_RETURN_IF_ERROR(gate.Confirm(call.authorization(), pass));
+      NATGRAD_RETURN_IF_ERROR(gate.Confirm(call.authorization(), caller));
       v1::BackupResponse piece;
       piece.set_data(bytes.data(), bytes.size());
       if (!send(piece)) return absl::CancelledError("the client left");

@@ -6,7 +6,7 @@
 #include "base/field_error.h"
 #include "base/retry_hint.h"
 #include "natgrad/v1/error.pb.h"
-#include "server/session/clock.h"
+#include "server/spec/proto_time.h"
 
 namespace natgrad::server {
 namespace {

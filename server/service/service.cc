@@ -13,11 +13,12 @@
 #include "server/query/list_query.h"
 #include "server/query/overview.h"
 #include "server/query/report_contents.h"
+#include "server/query/session_view.h"
 #include "server/query/trial_list.h"
 #include "server/query/uncertainty_view.h"
 #include "server/records/history.h"
-#include "server/session/budget.h"
 #include "server/spec/limits.h"
+#include "server/spec/proto_time.h"
 #include "server/spec/spec.h"
 
 namespace natgrad::server {
@@ -25,7 +26,7 @@ namespace {
 
 // Ask and Tell are the two halves of TellAndAsk.
 template <typename Request>
-v1::TellAndAskRequest Widen(const Request& request) {
+v1::TellAndAskRequest AsTellAndAsk(const Request& request) {
   v1::TellAndAskRequest wide;
   wide.set_session_id(request.session_id());
   wide.set_session_uid(request.session_uid());
@@ -72,7 +73,7 @@ Service::Service(Store& store, const Clock& clock, std::string project, ProjectL
       sessions_(environment_),
       quota_(environment_.project, limits.sessions, clock) {}
 
-absl::Status Service::Use(const std::string& id, const Slot::Work& work) {
+absl::Status Service::Use(const std::string& id, const CachedSession::Work& work) {
   const LogField project_field("project", project());
   const LogField session_field("session", id);
   absl::Status status = sessions_.Use(id, work);
@@ -229,7 +230,7 @@ absl::StatusOr<std::unique_ptr<WatchStream>> Service::StreamSession(
 }
 
 absl::StatusOr<v1::AskResponse> Service::Ask(const v1::AskRequest& request) {
-  v1::TellAndAskRequest wide = Widen(request);
+  v1::TellAndAskRequest wide = AsTellAndAsk(request);
   wide.set_count(request.count());
   wide.set_renews(request.renews());
   NATGRAD_ASSIGN_OR_RETURN(v1::TellAndAskResponse answer, TellAndAsk(wide));
@@ -244,7 +245,7 @@ absl::StatusOr<v1::AskResponse> Service::Ask(const v1::AskRequest& request) {
 
 absl::StatusOr<v1::TellResponse> Service::Tell(v1::TellRequest request) {
   if (request.results().empty()) return FieldError("results", "is required");
-  v1::TellAndAskRequest wide = Widen(request);
+  v1::TellAndAskRequest wide = AsTellAndAsk(request);
   wide.mutable_results()->Swap(request.mutable_results());
   NATGRAD_ASSIGN_OR_RETURN(v1::TellAndAskResponse answer, TellAndLease(wide, /*count=*/0));
   v1::TellResponse response;

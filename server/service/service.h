@@ -77,7 +77,7 @@ class Service {
                                                       int count);
 
   // As SessionCache::Use. If `work` finds no room, idle sessions make some and it runs again.
-  absl::Status Use(const std::string& id, const Slot::Work& work);
+  absl::Status Use(const std::string& id, const CachedSession::Work& work);
 
   SessionName Named(const std::string& id) const { return {environment_.project, id}; }
 

@@ -19,23 +19,25 @@ constexpr absl::Duration kIdleTimeAmongMany = absl::Seconds(2);
 
 }  // namespace
 
-absl::Status SessionCache::Use(const std::string& id, const Slot::Work& work) {
-  std::shared_ptr<Slot> slot;
+absl::Status SessionCache::Use(const std::string& id, const CachedSession::Work& work) {
+  std::shared_ptr<CachedSession> entry;
   {
     const std::lock_guard lock(mutex_);
-    std::shared_ptr<Slot>& shared = slots_[id];
+    std::shared_ptr<CachedSession>& shared = entries_[id];
     if (!shared) {
-      std::unique_ptr<Claim> claim = environment_.store->NewClaim({environment_.project, id});
-      shared = claim ? NewSharedSlot(environment_, std::move(claim)) : NewSoleSlot(environment_);
+      std::unique_ptr<SessionTransaction> transaction =
+          environment_.store->NewSessionTransaction({environment_.project, id});
+      shared = transaction ? NewReplicatedSession(environment_, std::move(transaction))
+                           : NewSingleServerSession(environment_);
     }
     if (shared.use_count() > kMaxCallsInSession) {
       return absl::UnavailableError(
           absl::StrCat("the session has ", kMaxCallsInSession, " calls waiting"));
     }
-    slot = shared;
+    entry = shared;
   }
-  absl::Status status = slot->Use(work);
-  Release(id, std::move(slot));
+  absl::Status status = entry->Use(work);
+  Release(id, std::move(entry));
   return status;
 }
 
@@ -55,31 +57,31 @@ void SessionCache::Clear() { DropUnusedSince(absl::InfiniteFuture()); }
 
 size_t SessionCache::size() const {
   const std::lock_guard lock(mutex_);
-  return slots_.size();
+  return entries_.size();
 }
 
 void SessionCache::DropUnusedSince(absl::Time cutoff) {
-  std::vector<std::pair<std::string, std::shared_ptr<Slot>>> slots;
+  std::vector<std::pair<std::string, std::shared_ptr<CachedSession>>> entries;
   {
     const std::lock_guard lock(mutex_);
-    slots.assign(slots_.begin(), slots_.end());
+    entries.assign(entries_.begin(), entries_.end());
   }
   WriteId last_write = 0;
-  for (const auto& [id, slot] : slots) {
+  for (const auto& [id, entry] : entries) {
     const LogField session_field("session", id);
-    last_write = std::max(last_write, slot->Tend(cutoff));
+    last_write = std::max(last_write, entry->TickOrEvict(cutoff));
   }
   // Nobody awaits an answer, and the store logs its own failure.
   environment_.store->Await(last_write).IgnoreError();
-  for (auto& [id, slot] : slots) Release(id, std::move(slot));
+  for (auto& [id, entry] : entries) Release(id, std::move(entry));
 }
 
-void SessionCache::Release(const std::string& id, std::shared_ptr<Slot> slot) {
+void SessionCache::Release(const std::string& id, std::shared_ptr<CachedSession> entry) {
   const std::lock_guard lock(mutex_);
   // Holds are taken and dropped only under mutex_, so the count is exact, and with no other hold
-  // the slot needs no lock.
-  if (slot.use_count() == 2 && slot->empty()) slots_.erase(id);
-  slot.reset();
+  // the entry needs no lock.
+  if (entry.use_count() == 2 && entry->empty()) entries_.erase(id);
+  entry.reset();
 }
 
 }  // namespace natgrad::server

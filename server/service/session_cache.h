@@ -5,7 +5,7 @@
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
-#include "server/service/slot.h"
+#include "server/service/cached_session.h"
 
 namespace natgrad::server {
 
@@ -15,8 +15,8 @@ class SessionCache {
  public:
   explicit SessionCache(const Environment& environment) : environment_(environment) {}
 
-  // As Slot::Use, on the slot of that id.
-  absl::Status Use(const std::string& id, const Slot::Work& work);
+  // As CachedSession::Use, on the entry of that id.
+  absl::Status Use(const std::string& id, const CachedSession::Work& work);
 
   // Ticks every session that is not busy, and drops those that are idle.
   void Sweep();
@@ -34,12 +34,12 @@ class SessionCache {
   // Ticks the sessions that are not busy, and drops those last used before `cutoff`.
   void DropUnusedSince(absl::Time cutoff);
 
-  // Forgets the id's slot if it is empty and the caller's is the only hold on it.
-  void Release(const std::string& id, std::shared_ptr<Slot> slot);
+  // Forgets the id's entry if it is empty and the caller's is the only hold on it.
+  void Release(const std::string& id, std::shared_ptr<CachedSession> entry);
 
   const Environment& environment_;
   mutable std::mutex mutex_;
-  absl::flat_hash_map<std::string, std::shared_ptr<Slot>> slots_;  // Guarded by mutex_.
+  absl::flat_hash_map<std::string, std::shared_ptr<CachedSession>> entries_;  // Guarded by mutex_.
 };
 
 }  // namespace natgrad::server

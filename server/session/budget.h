@@ -3,23 +3,11 @@
 
 #include <optional>
 
-#include "absl/status/statusor.h"
 #include "core/optimizer.h"
-#include "natgrad/v1/service.pb.h"
 #include "server/records/records.pb.h"
 #include "server/spec/goal.h"
 
 namespace natgrad::server {
-
-// Errors name fields within the budget.
-absl::Status CheckBudget(const v1::Budget& budget);
-
-// Errors name fields from "session" on.
-absl::Status CheckFunction(const v1::Function& function);
-
-// The status with the budget and the pause as the request sets them.
-absl::StatusOr<storage::SessionStatus> Updated(storage::SessionStatus status,
-                                               const v1::UpdateSessionRequest& request);
 
 // The number of evaluations that the search should plan for, or zero for no limit. In the second
 // half of a time limit, that is how many will have begun at the pace so far. `planned` is the last

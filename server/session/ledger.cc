@@ -4,8 +4,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/support/stable_hash.h"
-#include "server/session/clock.h"
 #include "server/spec/limits.h"
+#include "server/spec/proto_time.h"
 #include "server/spec/spec.h"
 
 namespace natgrad::server {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/time/time.h"
+#include "natgrad/v1/service.pb.h"
 #include "server/records/records.pb.h"
 #include "server/records/trial_ids.h"
 #include "server/store/store.h"

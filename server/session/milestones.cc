@@ -15,7 +15,7 @@ constexpr int kOutlinedDeviations = 12;
 constexpr int kOutlinedMarginals = 48;
 
 // Counts every result up to twice `per_doubling`, a power of two, and then that many a doubling.
-int64_t Stretch(uint64_t results, uint64_t per_doubling) {
+int64_t BucketOf(uint64_t results, uint64_t per_doubling) {
   const uint64_t doublings = std::bit_width(results / (2 * per_doubling));
   return (per_doubling * doublings) + (results >> doublings);
 }
@@ -50,11 +50,12 @@ v1::Moment Outline(const Distribution& distribution, const Space& space) {
 }  // namespace
 
 bool Milestones::MomentIsDue(int64_t results_before, int64_t results_now) {
-  return Stretch(results_before, kMomentsPerDoubling) != Stretch(results_now, kMomentsPerDoubling);
+  return BucketOf(results_before, kMomentsPerDoubling) !=
+         BucketOf(results_now, kMomentsPerDoubling);
 }
 
 void Milestones::NoteImprovement(v1::Improvement improvement) {
-  const int64_t place = 2 * Stretch(improvement.results(), kImprovementsPerDoubling);
+  const int64_t place = 2 * BucketOf(improvement.results(), kImprovementsPerDoubling);
   storage::Milestone milestone;
   *milestone.mutable_improvement() = std::move(improvement);
   Add(place, milestone);
@@ -65,7 +66,7 @@ void Milestones::NoteMoment(int64_t results, const Search& search) {
   storage::Milestone milestone;
   *milestone.mutable_moment() = Outline(search.optimizer().Describe(), search.codec().space());
   milestone.mutable_moment()->set_results(results);
-  Add((2 * Stretch(results, kMomentsPerDoubling)) + 1, milestone);
+  Add((2 * BucketOf(results, kMomentsPerDoubling)) + 1, milestone);
 }
 
 void Milestones::Add(int64_t place, const storage::Milestone& milestone) {

@@ -52,7 +52,7 @@ std::vector<v1::BooleanVariable> ViewSpins(const std::vector<int>& spins, const 
 }  // namespace
 
 ModelView::ModelView(LearnedModel model, SpaceCodec codec, const Goal& goal)
-    : model_(std::move(model)), codec_(std::move(codec)), maximize_(goal.Orient(1) < 0) {
+    : model_(std::move(model)), codec_(std::move(codec)), maximize_(goal.maximizes()) {
   named_.polynomial = Simplified(Scaled(std::exchange(model_.polynomial, {}), goal.Orient(1)));
   used_spins_ = SpinsUsedBy(named_.polynomial);
   named_.variables = ViewSpins(used_spins_, codec_);

@@ -16,7 +16,7 @@ constexpr int kMostOutdatedPlans = 2;
 PendingAsk::Next PendingAsk::Visit(Search& search, int proposals,
                                    const std::shared_ptr<PlanningQueue>& queue) {
   const auto lease = [this] {
-    EndTurn();
+    ReleasePlanningLock();
     return Next::kLease;
   };
   if (proposals == 0) return lease();
@@ -29,7 +29,7 @@ PendingAsk::Next PendingAsk::Visit(Search& search, int proposals,
   }
 
   // Even a quick proposal waits while another ask computes, whose plan it would outdate.
-  if (turn_ || !queue->computing_) {
+  if (planning_lock_ || !queue->computing_) {
     preparation_ = search.Prepare(proposals);
     if (!preparation_) return lease();
   }
@@ -38,11 +38,11 @@ PendingAsk::Next PendingAsk::Visit(Search& search, int proposals,
     return lease();
   }
   if (!queue_) {
-    if (queue.use_count() > kMaxCallsInSession) return Next::kTurnAway;
+    if (queue.use_count() > kMaxCallsInSession) return Next::kRefuse;
     queue_ = queue;
-    turn_ = std::unique_lock(queue_->turn_, std::defer_lock);
+    planning_lock_ = std::unique_lock(queue_->mutex_, std::defer_lock);
   }
-  if (turn_ || (preparation_ && turn_.try_lock())) {
+  if (planning_lock_ || (preparation_ && planning_lock_.try_lock())) {
     queue_->computing_ = true;
     basis_ = search.plan_basis();
   } else {
@@ -52,14 +52,14 @@ PendingAsk::Next PendingAsk::Visit(Search& search, int proposals,
 }
 
 void PendingAsk::Work() {
-  if (!turn_) return turn_.lock();
+  if (!planning_lock_) return planning_lock_.lock();
   plan_ = std::exchange(preparation_, nullptr)();
 }
 
-void PendingAsk::EndTurn() {
-  if (!turn_) return;
+void PendingAsk::ReleasePlanningLock() {
+  if (!planning_lock_) return;
   queue_->computing_ = false;
-  turn_.unlock();
+  planning_lock_.unlock();
 }
 
 }  // namespace natgrad::server

@@ -19,7 +19,7 @@ class PlanningQueue {
  private:
   friend class PendingAsk;
 
-  std::mutex turn_;
+  std::mutex mutex_;
   std::atomic<bool> computing_ = false;  // From Prepare until the plan is adopted or given up.
 };
 
@@ -28,15 +28,15 @@ class PendingAsk {
  public:
   // What an ask does after its visit has taken in its results.
   enum class Next : uint8_t {
-    kLease,    // The search can propose without a long computation.
-    kWork,     // Call Work, and visit again.
-    kTurnAway  // Too many asks are waiting, so this one gets no trial.
+    kLease,  // The search can propose without a long computation.
+    kWork,   // Call Work, and visit again.
+    kRefuse  // Too many asks are waiting, so this one gets no trial.
   };
 
   PendingAsk() = default;
   PendingAsk(const PendingAsk&) = delete;
   PendingAsk& operator=(const PendingAsk&) = delete;
-  ~PendingAsk() { EndTurn(); }
+  ~PendingAsk() { ReleasePlanningLock(); }
 
   // Under the session's lock, for an ask that needs `proposals` new points. It gives the search the
   // plan that Work has computed, unless another proposal has come between. After kLease the points
@@ -52,10 +52,10 @@ class PendingAsk {
   std::string session_uid;
 
  private:
-  void EndTurn();
+  void ReleasePlanningLock();
 
   std::shared_ptr<PlanningQueue> queue_;  // Set once the ask has joined it.
-  std::unique_lock<std::mutex> turn_;
+  std::unique_lock<std::mutex> planning_lock_;
   Preparation preparation_;
   Search::PlanBasis basis_;
   std::optional<std::string> plan_;

@@ -16,6 +16,12 @@ bool HasResult(const v1::Trial& trial) {
   return trial.state() == v1::TRIAL_STATE_COMPLETED || trial.state() == v1::TRIAL_STATE_FAILED;
 }
 
+bool IsSameOutcome(const Outcome& first, const Outcome& second) {
+  return first.failed == second.failed && first.value == second.value &&
+         first.constraints == second.constraints && first.gradient == second.gradient &&
+         first.residuals == second.residuals;
+}
+
 void Adopt(Verdict verdict, CheckedResult& checked) {
   v1::Trial& trial = *checked.record.mutable_trial();
   // A trial without a result has no metrics, and moving many is far quicker than merging them.
@@ -76,7 +82,7 @@ absl::StatusOr<CheckedResults> ResultChecker::Check(const v1::ImportTrialsReques
   for (const v1::ImportedTrial& imported : request.trials()) {
     if (lengths_.constraints) break;
     if (imported.result().has_failure()) continue;
-    search_.Judge(imported.result(), lengths_).IgnoreError();
+    Judge(imported.result()).IgnoreError();
   }
   std::vector<CheckedResult> results;
   for (const v1::ImportedTrial& imported : request.trials()) {
@@ -97,7 +103,7 @@ absl::Status ResultChecker::Number(const v1::ImportTrialsRequest& request, Known
   const auto is_new_draw = [this](const v1::ImportedTrial& imported) {
     return search_.noisy() && imported.origin().empty();
   };
-  NATGRAD_ASSIGN_OR_RETURN(const History history, journal_.Settle());
+  NATGRAD_ASSIGN_OR_RETURN(const History history, journal_.AwaitHistory());
   if (!std::ranges::all_of(request.trials(), is_new_draw)) {
     NATGRAD_RETURN_IF_ERROR(known.Refresh(history, search_.codec(), search_.noisy()));
   }
@@ -120,6 +126,15 @@ absl::Status ResultChecker::Number(const v1::ImportTrialsRequest& request, Known
     }
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<Verdict> ResultChecker::Judge(const v1::Result& result) {
+  NATGRAD_ASSIGN_OR_RETURN(Verdict verdict, JudgeResult(search_.goal(), result, lengths_));
+  if (verdict.trial.state() == v1::TRIAL_STATE_COMPLETED && !result.gradient().empty()) {
+    NATGRAD_ASSIGN_OR_RETURN(*verdict.trial.mutable_gradient(),
+                             search_.codec().AdmitGradient(result.gradient()));
+  }
+  return verdict;
 }
 
 absl::StatusOr<CheckedResult> ResultChecker::CheckTold(const v1::Result& result) {
@@ -150,14 +165,14 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckTold(const v1::Result& result)
     return checked;
   }
 
-  NATGRAD_ASSIGN_OR_RETURN(Verdict verdict, search_.Judge(result, lengths_));
+  NATGRAD_ASSIGN_OR_RETURN(Verdict verdict, Judge(result));
   if (!HasResult(trial)) {
     Adopt(std::move(verdict), checked);
     return checked;
   }
-  NATGRAD_ASSIGN_OR_RETURN(const History history, journal_.Settle());
+  NATGRAD_ASSIGN_OR_RETURN(const History history, journal_.AwaitHistory());
   NATGRAD_ASSIGN_OR_RETURN(const v1::Trial stored, history.WithResiduals(trial));
-  if (!search_.Agree(stored, verdict.trial)) {
+  if (!IsSameOutcome(search_.OutcomeOf(stored), search_.OutcomeOf(verdict.trial))) {
     return absl::AlreadyExistsError(
         absl::StrCat("trial ", trial.id(), " has already finished with ", DescribeResult(trial)));
   }
@@ -185,7 +200,7 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckImported(const v1::ImportedTri
   NATGRAD_RETURN_IF_ERROR(CheckSize("origin", imported.origin().size(), kMaxOriginBytes, "bytes"));
   CheckedResult checked;
   NATGRAD_ASSIGN_OR_RETURN(checked.point, search_.codec().Admit(imported.params()));
-  absl::StatusOr<Verdict> verdict = search_.Judge(imported.result(), lengths_);
+  absl::StatusOr<Verdict> verdict = Judge(imported.result());
   if (!verdict.ok()) return Within("result", verdict.status());
   Adopt(*std::move(verdict), checked);
   v1::Trial& trial = *checked.record.mutable_trial();
@@ -198,7 +213,7 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckImported(const v1::ImportedTri
 absl::StatusOr<storage::TrialRecord> ResultChecker::ReadTrial(int64_t id) const {
   if (id == 0) return FieldError("trial_id", "is required");
   if (const storage::TrialRecord* open = ledger_.FindOpen(id)) return *open;
-  NATGRAD_ASSIGN_OR_RETURN(const History history, journal_.Settle());
+  NATGRAD_ASSIGN_OR_RETURN(const History history, journal_.AwaitHistory());
   return history.ReadTrial(id);
 }
 

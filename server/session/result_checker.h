@@ -11,6 +11,7 @@
 #include "server/session/known_results.h"
 #include "server/session/ledger.h"
 #include "server/session/search.h"
+#include "server/spec/verdict.h"
 
 namespace natgrad::server {
 
@@ -43,6 +44,8 @@ class ResultChecker {
   absl::StatusOr<CheckedResults> Check(const v1::ImportTrialsRequest& request, KnownResults& known);
 
  private:
+  // Calls JudgeResult, and also checks and keeps the gradient of a completed trial.
+  absl::StatusOr<Verdict> Judge(const v1::Result& result);
   absl::StatusOr<CheckedResult> CheckTold(const v1::Result& result);
   absl::StatusOr<CheckedResult> WithPointChecked(CheckedResult checked) const;
   absl::StatusOr<CheckedResult> CheckImported(const v1::ImportedTrial& imported);

@@ -56,11 +56,11 @@ Search::Search(std::string algorithm, SpaceCodec codec, Goal goal, Problem probl
       codec_(std::move(codec)),
       goal_(std::move(goal)),
       problem_(std::move(problem)),
-      incumbent_(problem_.noisy) {}
+      best_keeper_(goal_, problem_.noisy) {}
 
 absl::Status Search::Reset() {
   NATGRAD_ASSIGN_OR_RETURN(optimizer_, MakeOptimizer(algorithm_, problem_));
-  incumbent_ = Incumbent(problem_.noisy);
+  best_keeper_ = BestKeeper(goal_, problem_.noisy);
   max_evaluations_ = 0;
   proposals_ = 0;
   declined_ = false;
@@ -79,15 +79,6 @@ void Search::Reseed(uint64_t salt) {
   steps_.add_steps()->set_seed(problem_.seed);
 }
 
-absl::StatusOr<Verdict> Search::Judge(const v1::Result& result, ToldLengths& lengths) const {
-  NATGRAD_ASSIGN_OR_RETURN(Verdict verdict, goal_.Judge(result, lengths));
-  if (verdict.trial.state() == v1::TRIAL_STATE_COMPLETED && !result.gradient().empty()) {
-    NATGRAD_ASSIGN_OR_RETURN(*verdict.trial.mutable_gradient(),
-                             codec_.AdmitGradient(result.gradient()));
-  }
-  return verdict;
-}
-
 Outcome Search::OutcomeOf(const v1::Trial& trial) const {
   Outcome outcome = goal_.OutcomeOf(trial);
   // A trial's gradient was checked when it was told.
@@ -97,58 +88,19 @@ Outcome Search::OutcomeOf(const v1::Trial& trial) const {
   return outcome;
 }
 
-bool Search::Agree(const v1::Trial& left, const v1::Trial& right) const {
-  const Outcome first = OutcomeOf(left);
-  const Outcome second = OutcomeOf(right);
-  return first.failed == second.failed && first.value == second.value &&
-         first.constraints == second.constraints && first.gradient == second.gradient &&
-         first.residuals == second.residuals;
-}
-
-v1::Estimate Search::ViewEstimate(const Incumbent::Best& best) const {
-  v1::Estimate estimate;
-  estimate.set_trial_id(best.id);
-  estimate.set_value(goal_.Orient(best.value));
-  if (best.standard_error) estimate.set_standard_error(*best.standard_error);
-  estimate.set_results(best.results);
-  estimate.set_feasible_results(best.feasible_results);
-  return estimate;
-}
-
-std::vector<v1::Estimate> Search::Leaders(size_t count) const {
-  std::vector<v1::Estimate> leaders;
-  if (!problem_.noisy) return leaders;
-  for (const Incumbent::Best& each : incumbent_.Leaders(count)) {
-    leaders.push_back(ViewEstimate(each));
-  }
-  return leaders;
-}
-
-void Search::Review(storage::SessionStatus& status) {
-  if (problem_.noisy) {
-    const v1::Budget& budget = status.budget();
-    const double target = budget.has_target() ? goal_.Orient(budget.target()) : -kInfinity;
-    if (target != incumbent_.target().value_or(-kInfinity)) SetTarget(target);
-    const int64_t planned = PlannedEvaluations(status, max_evaluations_);
-    if (planned != max_evaluations_) SetMaxEvaluations(planned);
-    status.set_target_unconfirmed(!incumbent_.target_is_confirmed());
-  }
-  v1::Progress& progress = *status.mutable_progress();
-  if (const std::optional<Incumbent::Best> best = incumbent_.best()) {
-    progress.set_best_trial_id(best->id);
-    progress.set_best_value(goal_.Orient(best->value));
-    if (problem_.noisy) *progress.mutable_best_estimate() = ViewEstimate(*best);
-  } else {
-    progress.clear_best_trial_id();
-    progress.clear_best_value();
-    progress.clear_best_estimate();
-  }
+void Search::FollowBudget(const storage::SessionStatus& status) {
+  if (!problem_.noisy) return;
+  const v1::Budget& budget = status.budget();
+  const double target = budget.has_target() ? goal_.Orient(budget.target()) : -kInfinity;
+  if (target != best_keeper_.target().value_or(-kInfinity)) SetTarget(target);
+  const int64_t planned = PlannedEvaluations(status, max_evaluations_);
+  if (planned != max_evaluations_) SetMaxEvaluations(planned);
 }
 
 void Search::SetTarget(double target) {
   const std::optional<double> value = target > -kInfinity ? std::optional(target) : std::nullopt;
   optimizer_->SetTarget(value);
-  incumbent_.SetTarget(value);
+  best_keeper_.SetTarget(value);
   declined_ = false;
   steps_.add_steps()->set_target(target);
 }
@@ -188,7 +140,7 @@ void Search::Observe(const v1::Trial& trial, const Point& point) {
   } else {
     optimizer_->Observe(trial.id(), point, outcome);
   }
-  incumbent_.Observe(trial.id(), point, outcome);
+  best_keeper_.Observe(trial.id(), point, outcome);
   declined_ = false;
   steps_.add_steps()->set_observed(trial.id());
 }
@@ -208,14 +160,14 @@ void Search::SetMaxEvaluations(int64_t limit) {
   steps_.add_steps()->set_max_evaluations(limit);
 }
 
-size_t Search::StateBytes() { return Archive::Size(*optimizer_, incumbent_); }
+size_t Search::StateBytes() { return Archive::Size(*optimizer_, best_keeper_); }
 
 // Serializing a message that holds the state would copy the state. So the state is saved behind
 // some spare room, which the message's other fields then take.
 std::string Search::Snapshot(int64_t revision) {
   std::array<char, 64> room{};
   std::string bytes =
-      Archive::Save(room, *optimizer_, incumbent_, max_evaluations_, declined_, proposals_);
+      Archive::Save(room, *optimizer_, best_keeper_, max_evaluations_, declined_, proposals_);
   const std::string_view state = std::string_view(bytes).substr(room.size());
   storage::Snapshot snapshot;
   snapshot.set_revision(revision);
@@ -235,7 +187,7 @@ absl::StatusOr<int64_t> Search::Restore(std::string bytes) {
     return absl::FailedPreconditionError("it is from another release");
   }
   if (snapshot.has_seed()) NATGRAD_RETURN_IF_ERROR(ResetWithSeed(snapshot.seed()));
-  NATGRAD_RETURN_IF_ERROR(Archive::Restore(snapshot.state(), *optimizer_, incumbent_,
+  NATGRAD_RETURN_IF_ERROR(Archive::Restore(snapshot.state(), *optimizer_, best_keeper_,
                                            max_evaluations_, declined_, proposals_));
   return snapshot.revision();
 }
@@ -263,11 +215,11 @@ absl::StatusOr<int64_t> Search::Follow(
         for (const storage::Step& step : event.steps()) {
           steps.push_back(step);
           if (steps.size() < trials_per_read()) continue;
-          NATGRAD_RETURN_IF_ERROR(RepeatAll(std::exchange(steps, {}), history));
+          NATGRAD_RETURN_IF_ERROR(ReplayAll(std::exchange(steps, {}), history));
         }
         return true;
       }));
-  NATGRAD_RETURN_IF_ERROR(RepeatAll(steps, history));
+  NATGRAD_RETURN_IF_ERROR(ReplayAll(steps, history));
   return repeated;
 }
 
@@ -275,21 +227,21 @@ size_t Search::trials_per_read() const {
   return std::clamp<size_t>(kNumbersPerRead / codec_.space().size(), 1, kMostTrialsPerRead);
 }
 
-absl::Status Search::RepeatAll(const std::vector<storage::Step>& steps, const History& history) {
+absl::Status Search::ReplayAll(const std::vector<storage::Step>& steps, const History& history) {
   std::vector<int64_t> ids;
   for (const storage::Step& step : steps) {
     if (step.has_proposed()) ids.push_back(step.proposed());
     if (step.has_observed()) ids.push_back(step.observed());
   }
   NATGRAD_ASSIGN_OR_RETURN(const History::Trials trials, history.ReadTrials(ids));
-  for (const storage::Step& step : steps) NATGRAD_RETURN_IF_ERROR(Repeat(step, trials, history));
+  for (const storage::Step& step : steps) NATGRAD_RETURN_IF_ERROR(Replay(step, trials, history));
   steps_.Clear();
   return absl::OkStatus();
 }
 
 // The stored trials are facts. Where this build proposes another point than the one that was
 // stored, it takes its own back, and later learns of the stored one as of an imported point.
-absl::Status Search::Repeat(const storage::Step& step, const History::Trials& trials,
+absl::Status Search::Replay(const storage::Step& step, const History::Trials& trials,
                             const History& history) {
   if (step.call_case() == storage::Step::CALL_NOT_SET) {
     NATGRAD_RETURN_IF_ERROR(RequireKnownFields(step));

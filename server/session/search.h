@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "core/incumbent/incumbent.h"
 #include "core/optimizer.h"
 #include "core/problem.h"
 #include "server/records/history.h"
 #include "server/records/records.pb.h"
+#include "server/session/best_keeper.h"
 #include "server/spec/goal.h"
 #include "server/spec/space_codec.h"
 
@@ -29,24 +29,14 @@ class Search {
   bool noisy() const { return problem_.noisy; }
   const Goal& goal() const { return goal_; }
   const Optimizer& optimizer() const { return *optimizer_; }
-
-  // As Goal::Judge, and a completed trial gets its gradient.
-  absl::StatusOr<Verdict> Judge(const v1::Result& result, ToldLengths& lengths) const;
+  const BestKeeper& best_keeper() const { return best_keeper_; }
 
   // A completed or failed trial as the optimizer sees it.
   Outcome OutcomeOf(const v1::Trial& trial) const;
 
-  // Whether two completed or failed trials say the same to the optimizer.
-  bool Agree(const v1::Trial& left, const v1::Trial& right) const;
-
-  // Its value is the one to minimize.
-  std::optional<Incumbent::Best> best() const { return incumbent_.best(); }
-  // Of a noisy session: up to `count` points, the best first. Of any other, none.
-  std::vector<v1::Estimate> Leaders(size_t count) const;
-
-  // Writes the best trial into the status. A noisy search first takes from it the target and the
-  // time that is left, which decide when it repeats points.
-  void Review(storage::SessionStatus& status);
+  // Passes the target and the number of evaluations that the time limit leaves to a noisy search,
+  // which repeats points according to both. Does nothing for a search without noise.
+  void FollowBudget(const storage::SessionStatus& status);
 
   // What a plan follows from, besides results. A plan may be adopted as long as this is unchanged,
   // also by a search that was loaded anew or has followed other servers.
@@ -97,14 +87,13 @@ class Search {
   std::optional<Point> ProposeAsPlanned(int64_t id);
   void SetTarget(double target);
   void SetMaxEvaluations(int64_t limit);
-  v1::Estimate ViewEstimate(const Incumbent::Best& best) const;
 
   absl::Status Reset();
   absl::Status ResetWithSeed(uint64_t seed);
   // Returns the snapshot's revision.
   absl::StatusOr<int64_t> Restore(std::string bytes);
-  absl::Status RepeatAll(const std::vector<storage::Step>& steps, const History& history);
-  absl::Status Repeat(const storage::Step& step, const History::Trials& trials,
+  absl::Status ReplayAll(const std::vector<storage::Step>& steps, const History& history);
+  absl::Status Replay(const storage::Step& step, const History::Trials& trials,
                       const History& history);
 
   std::string algorithm_;
@@ -114,7 +103,7 @@ class Search {
   bool reseeded_ = false;
 
   std::unique_ptr<Optimizer> optimizer_;
-  Incumbent incumbent_;
+  BestKeeper best_keeper_;
   int64_t max_evaluations_ = 0;  // As the optimizer knows it. Zero: no limit.
   // The optimizer had no point and nothing has changed since, so asking again would only add steps.
   bool declined_ = false;

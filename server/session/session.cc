@@ -9,7 +9,8 @@
 #include "server/records/nearest_trial.h"
 #include "server/session/budget.h"
 #include "server/session/distribution_view.h"
-#include "server/session/session_once.h"
+#include "server/session/session_receipts.h"
+#include "server/session/status_update.h"
 
 namespace natgrad::server {
 namespace {
@@ -23,14 +24,14 @@ constexpr absl::Duration kPauseAfterImport = absl::Seconds(30);
 
 absl::StatusOr<storage::SessionStatus> Session::Update(const v1::UpdateSessionRequest& request) {
   using Response = storage::SessionStatus;
-  return Once<Response>(request, [&]() -> absl::StatusOr<Response> {
-    NATGRAD_ASSIGN_OR_RETURN(storage::SessionStatus updated, Updated(status_, request));
+  return AnswerIdempotently<Response>(request, [&]() -> absl::StatusOr<Response> {
+    NATGRAD_ASSIGN_OR_RETURN(storage::SessionStatus updated, ApplyUpdate(status_, request));
     if (updated.budget().max_evaluations() != status_.budget().max_evaluations()) {
       search_->SetBudget(updated.budget());
     }
     status_ = std::move(updated);
-    NoteChange();
-    Assess();
+    MarkChanged();
+    UpdateProgress();
     return status_;
   });
 }
@@ -52,10 +53,10 @@ absl::Status Session::RequireUid(const std::string& uid) const {
 }
 
 void Session::Tick() {
-  Begin();
+  BeginCall();
   if (now_ > last_import_ + kPauseAfterImport) known_results_ = {};
   ExpireLeases();
-  Assess();
+  UpdateProgress();
   Commit();
 }
 
@@ -70,7 +71,7 @@ bool Session::TickIsDue() const {
              FromProto(budget.max_duration());
 }
 
-void Session::Begin() {
+void Session::BeginCall() {
   const absl::Time now = environment_.clock();
   if (ledger_.running() > 0) {
     v1::Progress& progress = *status_.mutable_progress();
@@ -85,23 +86,24 @@ absl::Duration Session::BusyUntil(absl::Time now) const {
                     absl::ZeroDuration(), ledger_.usual_silence());
 }
 
-const v1::Progress& Session::Assess() {
+const v1::Progress& Session::UpdateProgress() {
   v1::Progress& progress = *status_.mutable_progress();
   const v1::SessionState before = progress.state();
   ledger_.ReportCounts(status_);
   running_trials_.Set(progress.running());
-  search_->Review(status_);
+  search_->FollowBudget(status_);
+  search_->best_keeper().Report(status_);
   ReportNearest(status_);
   DecideState(search_->goal(), search_->optimizer().Converged(), status_);
   if (progress.state() != before && progress.state() == v1::SESSION_STATE_STOPPED) {
     spdlog::info("the session stopped: {}", progress.stop_message());
     milestones_.NoteMoment(ledger_.results(), *search_);
   }
-  if (progress.state() != before || ledger_.has_changes() || search_->has_steps()) NoteChange();
+  if (progress.state() != before || ledger_.has_changes() || search_->has_steps()) MarkChanged();
   return progress;
 }
 
-void Session::NoteChange() {
+void Session::MarkChanged() {
   if (std::exchange(changed_, true)) return;
   status_.mutable_progress()->set_revision(status_.progress().revision() + 1);
   parent_ = status_.update_time().nanos();

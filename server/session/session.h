@@ -18,6 +18,7 @@
 #include "server/session/search.h"
 #include "server/session/snapshot_pacer.h"
 #include "server/session/usage.h"
+#include "server/spec/proto_time.h"
 
 namespace natgrad::server {
 
@@ -46,7 +47,7 @@ class Session {
                                                        StoreWriter& store, const SessionRow& row);
 
   // Takes in what other servers have stored. After false it is of no more use: load it again.
-  bool CatchUp(const Claim::Current& current);
+  bool CatchUp(const SessionTransaction::LockedRow& current);
 
   // Leases up to `count` trials, whatever the request's own count. Nothing means that the results
   // are taken in and the points need a plan: call `ask.Work()` without the lock, and then this
@@ -59,7 +60,9 @@ class Session {
   absl::StatusOr<storage::SessionStatus> Update(const v1::UpdateSessionRequest& request);
   v1::Distribution Describe() const;
   std::optional<ModelView> Model() const;
-  std::vector<v1::Estimate> Leaders(size_t count) const { return search_->Leaders(count); }
+  std::vector<v1::Estimate> Leaders(size_t count) const {
+    return search_->best_keeper().Leaders(count);
+  }
 
   // Lets time pass without a call: leases expire, and the time limit may be reached.
   void Tick();
@@ -86,16 +89,16 @@ class Session {
 
   // Answers a repeated request from its receipt, and any other by `act`.
   template <typename Response, typename Request, typename Action>
-  absl::StatusOr<Response> Once(const Request& request, const Action& act);
+  absl::StatusOr<Response> AnswerIdempotently(const Request& request, const Action& act);
   // Refuses a request whose id was used for another.
   template <typename Request>
   absl::StatusOr<std::optional<storage::Receipt>> FindReceipt(const Request& request) const;
 
   // Every call that may change something goes through these three, in order.
   // Reads the clock.
-  void Begin();
+  void BeginCall();
   // Brings the progress up to date.
-  const v1::Progress& Assess();
+  const v1::Progress& UpdateProgress();
   // Queues what changed, if anything did.
   void Commit(Change change = {}, std::optional<storage::Receipt> receipt = std::nullopt);
 
@@ -103,7 +106,7 @@ class Session {
   absl::Duration BusyUntil(absl::Time now) const;
 
   // Gives the current call its revision.
-  void NoteChange();
+  void MarkChanged();
 
   void Apply(CheckedResults batch,
              google::protobuf::RepeatedPtrField<v1::Acknowledgement>& answers);
@@ -118,7 +121,7 @@ class Session {
   const v1::Trial* LeaseOne(const Ledger::Worker& worker, v1::TellAndAskResponse& response);
   // Queues the trial of a script that seems to have died, if there is one.
   bool TakeBackOverdueTrial();
-  void NoteEnd(v1::TrialState state);
+  void CountEndedTrial(v1::TrialState state);
   absl::Duration RetryDelay() const;
 
   const Environment& environment_;
@@ -134,8 +137,8 @@ class Session {
   KnownResults known_results_;  // Empty but while imports go on.
   absl::Time last_import_;
   absl::Time last_stall_ = absl::InfinitePast();
-  Share running_trials_{environment_.usage.running_trials};
-  Share optimizer_bytes_{environment_.usage.optimizer_bytes};
+  UsageShare running_trials_{environment_.usage.running_trials};
+  UsageShare optimizer_bytes_{environment_.usage.optimizer_bytes};
 
   absl::Time now_;        // Of the current call, or else the last.
   bool changed_ = false;  // By the current call. Elapsed time alone is no change.

@@ -8,7 +8,7 @@
 #include "base/status_macros.h"
 #include "core/support/stable_hash.h"
 #include "server/session/session.h"
-#include "server/session/session_once.h"
+#include "server/session/session_receipts.h"
 #include "server/spec/limits.h"
 
 namespace natgrad::server {
@@ -41,7 +41,7 @@ void Session::Lease(int count, const Ledger::Worker& worker, v1::TellAndAskRespo
   while (active && response.trials_size() < count) {
     const v1::Trial* trial = LeaseOne(worker, response);
     if (trial == nullptr && response.trials().empty() && TakeBackOverdueTrial()) {
-      Assess();
+      UpdateProgress();
       response.clear_limit_reached();
       trial = LeaseOne(worker, response);
     }
@@ -52,7 +52,7 @@ void Session::Lease(int count, const Ledger::Worker& worker, v1::TellAndAskRespo
     bytes += size;
     if (bytes + size > kMaxPageBytes) break;
   }
-  if (response.trials().empty() && Assess().state() != v1::SESSION_STATE_STOPPED) {
+  if (response.trials().empty() && UpdateProgress().state() != v1::SESSION_STATE_STOPPED) {
     *response.mutable_retry_delay() =
         ToProto(response.limit_reached().empty() ? RetryDelay() : kLongestRetryDelay);
   }
@@ -69,7 +69,7 @@ const v1::Trial* Session::LeaseOne(const Ledger::Worker& worker, v1::TellAndAskR
     response.set_limit_reached(std::move(limit));
     return nullptr;
   };
-  // Assess gives the place back if no trial takes it.
+  // UpdateProgress gives the place back if no trial takes it.
   if (const int64_t limit = environment_.limits.running_trials; !running_trials_.TryAdd(limit)) {
     return at_limit(absl::StrCat("the project is at its limit of ", limit, " running trials"));
   }
@@ -108,12 +108,12 @@ absl::Duration Session::RetryDelay() const {
 absl::StatusOr<v1::RenewLeasesResponse> Session::Renew(const v1::RenewLeasesRequest& request) {
   if (request.leases().empty()) return FieldError("leases", "is required");
   NATGRAD_RETURN_IF_ERROR(CheckSize("leases", request.leases_size(), kMaxBatch, "leases"));
-  Begin();
+  BeginCall();
   v1::RenewLeasesResponse response;
   for (const v1::Lease& lease : request.leases()) {
     if (!ledger_.Renew(lease, now_)) response.add_lost_trial_ids(lease.trial_id());
   }
-  *response.mutable_progress() = Assess();
+  *response.mutable_progress() = UpdateProgress();
   Commit();
   return response;
 }
@@ -121,14 +121,14 @@ absl::StatusOr<v1::RenewLeasesResponse> Session::Renew(const v1::RenewLeasesRequ
 absl::StatusOr<v1::ReleaseLeasesResponse> Session::Release(
     const v1::ReleaseLeasesRequest& request) {
   using Response = v1::ReleaseLeasesResponse;
-  return Once<Response>(request, [&]() -> absl::StatusOr<Response> {
+  return AnswerIdempotently<Response>(request, [&]() -> absl::StatusOr<Response> {
     NATGRAD_RETURN_IF_ERROR(CheckName("worker", request.worker()));
     Response response;
     for (const int64_t id : ledger_.HeldBy(request.worker())) {
       Lose(id, Ledger::Loss::kWorkerRestarted);
       response.add_trial_ids(id);
     }
-    Assess();
+    UpdateProgress();
     return response;
   });
 }
@@ -168,7 +168,7 @@ void Session::Lose(int64_t id, Ledger::Loss loss) {
   if (loss == Ledger::Loss::kLeaseExpired) ++environment_.usage.expired_leases;
   if (ledger_.Lose(id, loss, now_) != v1::TRIAL_STATE_ABANDONED) return;
   search_->Withdraw(id);
-  NoteEnd(v1::TRIAL_STATE_ABANDONED);
+  CountEndedTrial(v1::TRIAL_STATE_ABANDONED);
 }
 
 }  // namespace natgrad::server

@@ -58,9 +58,9 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Create(const Environment& envi
         environment.limits.optimizer_bytes,
         " has no room for that; choose a lighter algorithm, or raise --max-optimizer-memory"));
   }
-  session->Begin();
+  session->BeginCall();
   session->search_->SetBudget(asked.budget());
-  session->Assess();
+  session->UpdateProgress();
   session->Commit({.creation = Change::Creation{{environment.project, asked.id()},
                                                 definition.SerializeAsString()}});
   return session;
@@ -103,7 +103,7 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Load(const Environment& enviro
   return session;
 }
 
-bool Session::CatchUp(const Claim::Current& current) {
+bool Session::CatchUp(const SessionTransaction::LockedRow& current) {
   absl::StatusOr<storage::SessionStatus> stored =
       ParseStored<storage::SessionStatus>(current.status.body);
   if (!stored.ok() || current.key != journal_.key()) return false;
@@ -120,7 +120,7 @@ bool Session::CatchUp(const Claim::Current& current) {
 }
 
 absl::Status Session::FollowEvents() {
-  NATGRAD_ASSIGN_OR_RETURN(const History history, journal_.Settle());
+  NATGRAD_ASSIGN_OR_RETURN(const History history, journal_.AwaitHistory());
   const absl::Time start = environment_.clock();
   std::vector<int64_t> changed;
   std::optional<uint32_t> parent;

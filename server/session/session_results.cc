@@ -3,7 +3,7 @@
 #include "core/support/stable_hash.h"
 #include "server/records/nearest_trial.h"
 #include "server/session/session.h"
-#include "server/session/session_once.h"
+#include "server/session/session_receipts.h"
 #include "server/spec/limits.h"
 
 namespace natgrad::server {
@@ -15,10 +15,10 @@ absl::StatusOr<std::optional<v1::TellAndAskResponse>> Session::TellAndAsk(
   using Response = v1::TellAndAskResponse;
   NATGRAD_ASSIGN_OR_RETURN(const std::optional<storage::Receipt> first, FindReceipt(request));
   if (first) {
-    NATGRAD_ASSIGN_OR_RETURN(ask.told, Unabridge<Response>(*first, journal_));
+    NATGRAD_ASSIGN_OR_RETURN(ask.told, ResponseFromReceipt<Response>(*first, journal_));
     if (!first->unfinished()) return std::move(ask.told);
   }
-  Begin();
+  BeginCall();
   if (!ask.told) {
     NATGRAD_RETURN_IF_ERROR(CheckLabel("worker", request.worker()));
     NATGRAD_ASSIGN_OR_RETURN(CheckedResults batch,
@@ -28,7 +28,7 @@ absl::StatusOr<std::optional<v1::TellAndAskResponse>> Session::TellAndAsk(
   Response& response = *ask.told;
   if (count > 0) {
     ExpireLeases();
-    Assess();
+    UpdateProgress();
     const PendingAsk::Next next = ask.Visit(*search_, ProposalsNeeded(count), planning_queue_);
     if (next == PendingAsk::Next::kWork) {
       ask.session_uid = uid_;
@@ -41,15 +41,15 @@ absl::StatusOr<std::optional<v1::TellAndAskResponse>> Session::TellAndAsk(
     Lease(next == PendingAsk::Next::kLease ? count : 0, {request.worker(), request.renews()},
           response);
   }
-  if (first) NoteChange();  // So that the unfinished receipt is replaced.
-  *response.mutable_progress() = Assess();
+  if (first) MarkChanged();  // So that the unfinished receipt is replaced.
+  *response.mutable_progress() = UpdateProgress();
   Commit({}, ReceiptOf(request, response));
   return std::move(ask.told);
 }
 
 absl::StatusOr<v1::ImportTrialsResponse> Session::Import(const v1::ImportTrialsRequest& request) {
   using Response = v1::ImportTrialsResponse;
-  return Once<Response>(request, [&]() -> absl::StatusOr<Response> {
+  return AnswerIdempotently<Response>(request, [&]() -> absl::StatusOr<Response> {
     last_import_ = now_;
     NATGRAD_ASSIGN_OR_RETURN(
         CheckedResults batch,
@@ -61,7 +61,7 @@ absl::StatusOr<v1::ImportTrialsResponse> Session::Import(const v1::ImportTrialsR
     }
     Response response;
     Apply(std::move(batch), *response.mutable_acknowledgements());
-    *response.mutable_progress() = Assess();
+    *response.mutable_progress() = UpdateProgress();
     return response;
   });
 }
@@ -84,7 +84,7 @@ void Session::Apply(CheckedResults batch,
     } else if (checked.effect == CheckedResult::Effect::kFinish) {
       Finish(std::move(checked));
     }
-    if (!answer.repeated()) NoteEnd(answer.state());
+    if (!answer.repeated()) CountEndedTrial(answer.state());
   }
   if (Milestones::MomentIsDue(results, ledger_.results())) {
     milestones_.NoteMoment(ledger_.results(), *search_);
@@ -95,21 +95,23 @@ void Session::Finish(CheckedResult checked) {
   if (const storage::TrialRecord* open = ledger_.FindOpen(checked.record.trial().id())) {
     checked.point = search_->codec().Decode(open->trial().params()).value();  // It was checked.
   }
-  const std::optional<Incumbent::Best> before = search_->best();
+  const std::optional<v1::Estimate> before = search_->best_keeper().Best();
   search_->Observe(checked.record.trial(), checked.point);
   RecordLimits(search_->goal(), search_->noisy(), checked.record.trial(), checked.point, status_);
   ledger_.Finish(std::move(checked.record), checked.previous_state, now_);
-  const std::optional<Incumbent::Best> best = search_->best();
-  if (!best || (before && before->id == best->id && before->value == best->value)) return;
+  const std::optional<v1::Estimate> best = search_->best_keeper().Best();
+  if (!best ||
+      (before && before->trial_id() == best->trial_id() && before->value() == best->value()))
+    return;
   v1::Improvement improvement;
   improvement.set_results(ledger_.results());
   *improvement.mutable_elapsed() = status_.progress().elapsed();
-  improvement.set_trial_id(best->id);
-  improvement.set_value(search_->goal().Orient(best->value));
+  improvement.set_trial_id(best->trial_id());
+  improvement.set_value(best->value());
   milestones_.NoteImprovement(std::move(improvement));
 }
 
-void Session::NoteEnd(v1::TrialState state) {
+void Session::CountEndedTrial(v1::TrialState state) {
   Usage& usage = environment_.usage;
   if (state == v1::TRIAL_STATE_COMPLETED) ++usage.completed_trials;
   if (state == v1::TRIAL_STATE_FAILED) ++usage.failed_trials;

@@ -23,12 +23,12 @@ struct Usage {
 };
 
 // One session's part of a total, which it takes along when it leaves memory.
-class Share {
+class UsageShare {
  public:
-  explicit Share(std::atomic<int64_t>& total) : total_(total) {}
-  Share(const Share&) = delete;
-  Share& operator=(const Share&) = delete;
-  ~Share() { Set(0); }
+  explicit UsageShare(std::atomic<int64_t>& total) : total_(total) {}
+  UsageShare(const UsageShare&) = delete;
+  UsageShare& operator=(const UsageShare&) = delete;
+  ~UsageShare() { Set(0); }
 
   void Set(int64_t amount) {
     if (amount != amount_) total_ += amount - std::exchange(amount_, amount);

@@ -7,8 +7,8 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "google/protobuf/util/message_differencer.h"
-#include "server/session/clock.h"
 #include "server/spec/limits.h"
+#include "server/spec/proto_time.h"
 
 namespace natgrad::server {
 namespace {
@@ -156,6 +156,33 @@ absl::Status CheckSameSpec(const v1::Spec& stored, const v1::Spec& asked) {
   const size_t start = difference.find(' ') + 1;
   return Differs(difference.substr(start, difference.find_first_of(".[:", start) - start),
                  difference);
+}
+
+absl::Status CheckBudget(const v1::Budget& budget) {
+  if (budget.has_max_evaluations() && budget.max_evaluations() < 1) {
+    return FieldError("max_evaluations",
+                      absl::StrCat("is ", budget.max_evaluations(), "; it must be at least 1"));
+  }
+  if (!std::isfinite(budget.target())) return FieldError("target", "must be finite");
+  if (budget.max_duration().nanos() < 0 || budget.max_duration().nanos() > 999'999'999) {
+    return FieldError("max_duration.nanos", "must be from 0 to 999999999");
+  }
+  const absl::Duration duration = FromProto(budget.max_duration());
+  if (budget.has_max_duration() &&
+      (duration <= absl::ZeroDuration() || duration > absl::Hours(24 * 365 * 100))) {
+    return FieldError("max_duration", "must be positive, and at most 100 years");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckFunction(const v1::Function& function) {
+  const std::string field = "session.function.digests";
+  NATGRAD_RETURN_IF_ERROR(CheckSize(field, function.digests_size(), kMaxFunctionParts, "parts"));
+  for (const auto& [part, digest] : function.digests()) {
+    NATGRAD_RETURN_IF_ERROR(CheckName(field, part));
+    NATGRAD_RETURN_IF_ERROR(CheckLabel(field, digest));
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Problem> ToProblem(const v1::Spec& spec, const Space& space) {

@@ -19,6 +19,12 @@ absl::StatusOr<v1::Spec> CompleteSpec(v1::Spec spec, uint64_t default_seed);
 // of parameters makes none.
 absl::Status CheckSameSpec(const v1::Spec& stored, const v1::Spec& asked);
 
+// Errors name fields within the budget.
+absl::Status CheckBudget(const v1::Budget& budget);
+
+// Errors name the field "session.function.digests".
+absl::Status CheckFunction(const v1::Function& function);
+
 absl::StatusOr<Problem> ToProblem(const v1::Spec& spec, const Space& space);
 
 }  // namespace natgrad::server

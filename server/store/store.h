@@ -181,21 +181,22 @@ class StoreWriter : public virtual StoreReader {
   virtual absl::Status Await(WriteId write) = 0;
 };
 
-// A server's turn at one session of a store that other servers share. Between Begin and Commit no
-// other server changes the session, Await only makes writes visible to the claim's own reads, and
-// after an error all fails. Not safe for concurrent use.
-class Claim : public StoreWriter {
+// Locks one session of a store that other servers share. Between Begin and Commit no other server
+// changes the session, Await only makes writes visible to the transaction's own reads, and after
+// one error every call fails. The object can begin again after Commit. Not safe for concurrent use.
+class SessionTransaction : public StoreWriter {
  public:
-  struct Current {
+  struct LockedRow {
     SessionKey key = 0;
     StatusRow status;
   };
-  enum class Patience : uint8_t { kWait, kGiveUp };
+  enum class IfLocked : uint8_t { kWait, kGiveUp };
 
-  // Returns how the session stands, if it exists. kGiveUp is ABORTED while it is another's turn.
-  virtual absl::StatusOr<std::optional<Current>> Begin(Patience patience) = 0;
+  // Takes the lock, and returns the session's row if the session exists. With kGiveUp, it returns
+  // ABORTED while another server holds the lock.
+  virtual absl::StatusOr<std::optional<LockedRow>> Begin(IfLocked if_locked) = 0;
 
-  // Ends the turn. After an error, its writes are all stored or none is.
+  // Stores the writes and releases the lock. After an error, either all are stored or none is.
   virtual absl::Status Commit() = 0;
 };
 
@@ -220,7 +221,9 @@ class Store : public StoreWriter {
   }
 
   // Null if no other server can use the store. It must not outlive the store.
-  virtual std::unique_ptr<Claim> NewClaim(const SessionName& /*name*/) { return nullptr; }
+  virtual std::unique_ptr<SessionTransaction> NewSessionTransaction(const SessionName& /*name*/) {
+    return nullptr;
+  }
 
   // A reader, for one thread, to which the store stays as it is now. It must not outlive the store.
   virtual absl::StatusOr<std::unique_ptr<StoreReader>> Freeze() = 0;

@@ -1,4 +1,5 @@
 #include "absl/strings/str_cat.h"
+#include "server/spec/proto_time.h"
 #include "tests/server/service_fixture.h"
 
 namespace natgrad::server {

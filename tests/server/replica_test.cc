@@ -163,10 +163,11 @@ TEST_F(ReplicaTest, FailedCommitIsNotAcknowledgedAndLeavesNoTraceInMemory) {
 }
 
 TEST_F(ReplicaTest, TurnThatComputesForLongerThanAHungOneMayKeepsItsLock) {
-  const std::unique_ptr<Claim> claim = store_->NewClaim({"default", "slow"});
-  ASSERT_TRUE(claim->Begin(Claim::Patience::kWait).ok());
+  const std::unique_ptr<SessionTransaction> transaction =
+      store_->NewSessionTransaction({"default", "slow"});
+  ASSERT_TRUE(transaction->Begin(SessionTransaction::IfLocked::kWait).ok());
   std::this_thread::sleep_for(std::chrono::seconds(11));
-  EXPECT_EQ(claim->Commit(), absl::OkStatus());
+  EXPECT_EQ(transaction->Commit(), absl::OkStatus());
 }
 
 TEST_F(ReplicaTest, DamagedSnapshotIsRebuiltFromTheTrials) {

@@ -19,7 +19,7 @@ constexpr std::chrono::milliseconds kTendingInterval(500);
 PostgresPool::PostgresPool(PostgresDatabase& database, int limit)
     : database_(database),
       limit_(limit),
-      tender_([this](const std::stop_token& stop) { Tend(stop); }) {}
+      tender_([this](const std::stop_token& stop) { TickOrEvict(stop); }) {}
 
 absl::StatusOr<PostgresPool::Loan> PostgresPool::Borrow() {
   std::unique_lock lock(mutex_);
@@ -80,7 +80,7 @@ bool PostgresPool::IsStale(const Entry& entry) const {
   return entry.generation != database_.generation || entry.expiry <= Steady::now();
 }
 
-void PostgresPool::Tend(const std::stop_token& stop) {
+void PostgresPool::TickOrEvict(const std::stop_token& stop) {
   std::condition_variable_any stopped;
   std::unique_lock lock(mutex_);
   while (!stopped.wait_for(lock, stop, kTendingInterval, [&] { return stop.stop_requested(); })) {

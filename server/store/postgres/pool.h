@@ -38,7 +38,7 @@ class PostgresPool {
   absl::StatusOr<Entry> ReuseOrOpen(std::unique_lock<std::mutex>& lock);
   void TakeBack(Entry entry);
   bool IsStale(const Entry& entry) const;
-  void Tend(const std::stop_token& stop);
+  void TickOrEvict(const std::stop_token& stop);
 
   PostgresDatabase& database_;
   const int limit_;

@@ -5,9 +5,9 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "server/store/group_commit.h"
-#include "server/store/postgres/claim.h"
 #include "server/store/postgres/probe.h"
 #include "server/store/postgres/schema.h"
+#include "server/store/postgres/session_transaction.h"
 #include "server/store/postgres/statements.h"
 
 namespace natgrad::server {
@@ -51,8 +51,8 @@ class PostgresStore final : public Store, public PostgresReader {
   absl::Status health() const override { return probe_.health(); }
   std::chrono::system_clock::time_point Now() const override { return probe_.Now(); }
 
-  std::unique_ptr<Claim> NewClaim(const SessionName& name) override {
-    return NewPostgresClaim(writers_, name);
+  std::unique_ptr<SessionTransaction> NewSessionTransaction(const SessionName& name) override {
+    return NewPostgresSessionTransaction(writers_, name);
   }
 
   absl::StatusOr<std::unique_ptr<StoreReader>> Freeze() override {

@@ -15,7 +15,8 @@ struct PostgresOptions {
 };
 
 // A store that several servers may share. It outlasts an outage of the database, during which its
-// calls are UNAVAILABLE. Its own Write and Await are for filling it; sessions write through claims.
+// calls are UNAVAILABLE. Its own Write and Await are for filling it; sessions write through a
+// SessionTransaction.
 absl::StatusOr<std::unique_ptr<Store>> OpenPostgresStore(const PostgresOptions& options);
 
 // Only reads, so a standby will do.

@@ -30,9 +30,9 @@ class GateTest : public ::testing::Test {
 TEST_F(GateTest, TheOperatorIsAnAdminWithNoProjectNamed) {
   Gate gate(projects_);
   const auto is_operator = [&](const char* authorization) {
-    const Pass pass = Unwrap(gate.Admit(authorization, Method::kMetrics));
-    EXPECT_EQ(pass.project->name, kDefaultProject);
-    return pass.is_operator;
+    const Caller caller = Unwrap(gate.Admit(authorization, Method::kMetrics));
+    EXPECT_EQ(caller.project->name, kDefaultProject);
+    return caller.is_operator;
   };
   EXPECT_TRUE(is_operator(""));
   Give(gate, "a\nb admin\nc admin default\nd reader");
@@ -48,11 +48,11 @@ TEST_F(GateTest, TheOperatorIsAnAdminWithNoProjectNamed) {
 TEST_F(GateTest, AStreamOutlastsANewRoleButNotANewProject) {
   Gate gate(projects_);
   Give(gate, "a admin red");
-  const Pass pass = Unwrap(gate.Admit("Bearer a", Method::kWatchSession));
+  const Caller caller = Unwrap(gate.Admit("Bearer a", Method::kWatchSession));
   Give(gate, "a reader red");
-  EXPECT_THAT(gate.Confirm("Bearer a", pass), IsOk());
+  EXPECT_THAT(gate.Confirm("Bearer a", caller), IsOk());
   Give(gate, "a admin blue");
-  EXPECT_TRUE(absl::IsPermissionDenied(gate.Confirm("Bearer a", pass)));
+  EXPECT_TRUE(absl::IsPermissionDenied(gate.Confirm("Bearer a", caller)));
 }
 
 TEST(RateLimitTest, AdmitsOneSecondsWorthAtOnceAndThenEvenly) {

@@ -1,20 +1,20 @@
 #include <mutex>
 
-#include "server/service/slot.h"
+#include "server/service/cached_session.h"
 
 namespace natgrad::server {
 namespace {
 
 // The wait for the disk is outside the lock, so the next call works while this one is stored.
-class SoleSlot final : public Slot {
+class SingleServerSession final : public CachedSession {
  public:
-  explicit SoleSlot(const Environment& environment) : environment_(environment) {}
+  explicit SingleServerSession(const Environment& environment) : environment_(environment) {}
 
   absl::Status Use(const Work& work) override {
     Store& store = *environment_.store;
     std::unique_lock lock(mutex_);
     ForgetLostWrites();
-    absl::Status status = RunContained(work, store, session_, last_write_);
+    absl::Status status = RunCatchingExceptions(work, store, session_, last_write_);
     const WriteId last_write = last_write_;
     last_use_ = environment_.clock();
     lock.unlock();
@@ -22,7 +22,7 @@ class SoleSlot final : public Slot {
     return stored.ok() ? status : stored;
   }
 
-  WriteId Tend(absl::Time cutoff) override {
+  WriteId TickOrEvict(absl::Time cutoff) override {
     const std::unique_lock lock(mutex_, std::try_to_lock);
     if (!lock || !session_) return 0;
     ForgetLostWrites();
@@ -33,7 +33,7 @@ class SoleSlot final : public Slot {
       if (idle) session->Checkpoint();
       return absl::OkStatus();
     };
-    RunContained(tend, *environment_.store, session_, last_write_).IgnoreError();
+    RunCatchingExceptions(tend, *environment_.store, session_, last_write_).IgnoreError();
     if (idle) session_.reset();
     return last_write_;
   }
@@ -62,8 +62,8 @@ class SoleSlot final : public Slot {
 
 }  // namespace
 
-std::unique_ptr<Slot> NewSoleSlot(const Environment& environment) {
-  return std::make_unique<SoleSlot>(environment);
+std::unique_ptr<CachedSession> NewSingleServerSession(const Environment& environment) {
+  return std::make_unique<SingleServerSession>(environment);
 }
 
 }  // namespace natgrad::server

@@ -1,4 +1,4 @@
-#include "server/service/slot.h"
+#include "server/service/cached_session.h"
 
 #include <thread>
 
@@ -8,17 +8,18 @@
 namespace natgrad::server {
 namespace {
 
-// The session "s" in a slot of its own, with one trial running under a lease of half a second.
-class SlotTest : public ServiceTest {
+// The session "s" in a cache entry of its own, with one trial running under a lease of half a
+// second.
+class CachedSessionTest : public ServiceTest {
  protected:
-  SlotTest() {
+  CachedSessionTest() {
     Create(kPlane + std::string("algorithm: 'random' lease_duration { nanos: 500000000 }"));
     AskOne();
     service_.reset();
   }
 
   absl::Status Use(const std::function<void(Session&)>& act) {
-    return slot_->Use([&](StoreWriter& store, std::unique_ptr<Session>& session) {
+    return cached_->Use([&](StoreWriter& store, std::unique_ptr<Session>& session) {
       if (!session) {
         const SessionRow row = Unwrap(ReadSessionRow(store, {kDefaultProject, "s"}));
         session = Unwrap(Session::Load(environment_, store, row));
@@ -42,20 +43,20 @@ class SlotTest : public ServiceTest {
 
   Environment environment_{
       .store = store_.get(), .clock = [this] { return now_; }, .project = kDefaultProject};
-  std::unique_ptr<Slot> slot_ = NewSoleSlot(environment_);
+  std::unique_ptr<CachedSession> cached_ = NewSingleServerSession(environment_);
 };
 
-TEST_F(SlotTest, SessionThatRunsOutOfMemoryIsLoadedAgain) {
+TEST_F(CachedSessionTest, SessionThatRunsOutOfMemoryIsLoadedAgain) {
   const auto ask_and_throw = [](Session& session) {
     LeaseOne(session);
     throw std::bad_alloc();
   };
   EXPECT_THAT(Use(ask_and_throw), IsError(absl::StatusCode::kUnavailable, "too little memory"));
-  EXPECT_TRUE(slot_->empty());
+  EXPECT_TRUE(cached_->empty());
   EXPECT_EQ(NextTrialOut(), 3);
 }
 
-TEST_F(SlotTest, SlowStepExpiresNoLease) {
+TEST_F(CachedSessionTest, SlowStepExpiresNoLease) {
   const auto slow_step = [this](Session&) {
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
     now_ += absl::Seconds(1);

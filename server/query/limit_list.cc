@@ -1,4 +1,4 @@
-#include "server/records/limit_list.h"
+#include "server/query/limit_list.h"
 
 #include <algorithm>
 #include <cmath>

@@ -16,12 +16,12 @@ namespace natgrad::server {
 
 // A receipt leaves out the points, which are large and are stored with their trials.
 template <typename Response>
-std::string Abridge(const Response& response) {
+std::string SerializeWithoutPoints(const Response& response) {
   return response.SerializeAsString();
 }
 
 // The points are set aside and put back, which is quicker than a copy without them.
-inline std::string Abridge(v1::TellAndAskResponse& response) {
+inline std::string SerializeWithoutPoints(v1::TellAndAskResponse& response) {
   std::vector<google::protobuf::Map<std::string, v1::Value>> points(response.trials_size());
   const auto swap_points = [&] {
     for (int i = 0; i < points.size(); ++i)
@@ -34,10 +34,11 @@ inline std::string Abridge(v1::TellAndAskResponse& response) {
 }
 
 template <typename Response>
-absl::StatusOr<Response> Unabridge(const storage::Receipt& receipt, const Journal& journal) {
+absl::StatusOr<Response> ResponseFromReceipt(const storage::Receipt& receipt,
+                                             const Journal& journal) {
   NATGRAD_ASSIGN_OR_RETURN(auto response, ParseStored<Response>(receipt.answer()));
   if constexpr (std::is_same_v<Response, v1::TellAndAskResponse>) {
-    NATGRAD_ASSIGN_OR_RETURN(const History history, journal.Settle());
+    NATGRAD_ASSIGN_OR_RETURN(const History history, journal.AwaitHistory());
     for (v1::Trial& trial : *response.mutable_trials()) {
       NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord record, history.ReadTrial(trial.id()));
       *trial.mutable_params() = record.trial().params();
@@ -53,7 +54,7 @@ std::optional<storage::Receipt> ReceiptOf(const Request& request, Response& resp
   storage::Receipt receipt;
   receipt.set_request_id(request.request_id());
   receipt.set_fingerprint(ReceiptIndex::Fingerprint(request));
-  receipt.set_answer(Abridge(response));
+  receipt.set_answer(SerializeWithoutPoints(response));
   return receipt;
 }
 
@@ -69,10 +70,10 @@ absl::StatusOr<std::optional<storage::Receipt>> Session::FindReceipt(const Reque
 }
 
 template <typename Response, typename Request, typename Action>
-absl::StatusOr<Response> Session::Once(const Request& request, const Action& act) {
+absl::StatusOr<Response> Session::AnswerIdempotently(const Request& request, const Action& act) {
   NATGRAD_ASSIGN_OR_RETURN(const std::optional<storage::Receipt> first, FindReceipt(request));
-  if (first) return Unabridge<Response>(*first, journal_);
-  Begin();
+  if (first) return ResponseFromReceipt<Response>(*first, journal_);
+  BeginCall();
   NATGRAD_ASSIGN_OR_RETURN(Response response, act());
   Commit({}, ReceiptOf(request, response));
   return response;

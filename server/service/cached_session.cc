@@ -1,4 +1,4 @@
-#include "server/service/slot.h"
+#include "server/service/cached_session.h"
 
 #include <spdlog/spdlog.h>
 
@@ -9,8 +9,8 @@
 
 namespace natgrad::server {
 
-absl::Status RunContained(const Slot::Work& work, StoreWriter& store,
-                          std::unique_ptr<Session>& session, WriteId& last_write) {
+absl::Status RunCatchingExceptions(const CachedSession::Work& work, StoreWriter& store,
+                                   std::unique_ptr<Session>& session, WriteId& last_write) {
   const absl::Time start = SteadyNow();
   absl::Status status;
   bool thrown = true;

@@ -1,4 +1,4 @@
-#include "server/store/postgres/claim.h"
+#include "server/store/postgres/session_transaction.h"
 
 #include <spdlog/spdlog.h>
 
@@ -12,14 +12,15 @@
 namespace natgrad::server {
 namespace {
 
-class PostgresClaim final : public Claim, public PostgresReader {
+class PostgresSessionTransaction final : public SessionTransaction, public PostgresReader {
  public:
-  PostgresClaim(PostgresPool& pool, SessionName name) : pool_(pool), name_(std::move(name)) {}
+  PostgresSessionTransaction(PostgresPool& pool, SessionName name)
+      : pool_(pool), name_(std::move(name)) {}
 
-  absl::StatusOr<std::optional<Current>> Begin(Patience patience) override {
+  absl::StatusOr<std::optional<LockedRow>> Begin(IfLocked if_locked) override {
     NATGRAD_ASSIGN_OR_RETURN(connection_, pool_.Borrow());
     wrote_ = false;
-    absl::StatusOr<std::optional<Current>> current = Lock(patience);
+    absl::StatusOr<std::optional<LockedRow>> current = Lock(if_locked);
     if (!current.ok()) Commit().IgnoreError();
     return current;
   }
@@ -60,7 +61,7 @@ class PostgresClaim final : public Claim, public PostgresReader {
     return QueryOn(*connection_, query, visit);
   }
 
-  // In a transaction of its own, so that its failure cannot take the turn's results with it.
+  // In a transaction of its own, so that its failure cannot undo the results just committed.
   absl::Status CommitAlone(const Change& change) {
     NATGRAD_RETURN_IF_ERROR(connection_->Begin());
     // This lock holds up only a deletion of the session, which would leave the change behind.
@@ -76,14 +77,14 @@ class PostgresClaim final : public Claim, public PostgresReader {
     return connection_->Finish();
   }
 
-  absl::StatusOr<std::optional<Current>> Lock(Patience patience) {
+  absl::StatusOr<std::optional<LockedRow>> Lock(IfLocked if_locked) {
     NATGRAD_RETURN_IF_ERROR(connection_->Begin());
-    NATGRAD_ASSIGN_OR_RETURN(std::optional<Current> current,
-                             LockRow(patience == Patience::kWait ? "" : " SKIP LOCKED"));
+    NATGRAD_ASSIGN_OR_RETURN(std::optional<LockedRow> current,
+                             LockRow(if_locked == IfLocked::kWait ? "" : " SKIP LOCKED"));
     if (current) return current;
-    if (patience == Patience::kGiveUp) {
+    if (if_locked == IfLocked::kGiveUp) {
       NATGRAD_ASSIGN_OR_RETURN(const std::optional<SessionRow> row, FindSession(name_));
-      if (row) return absl::AbortedError("it is another server's turn");
+      if (row) return absl::AbortedError("another server has locked the session");
       return std::nullopt;
     }
     // With no row to lock, the name is locked, so that two servers cannot both create it.
@@ -92,8 +93,8 @@ class PostgresClaim final : public Claim, public PostgresReader {
     return LockRow("");
   }
 
-  absl::StatusOr<std::optional<Current>> LockRow(const char* manner) {
-    std::optional<Current> current;
+  absl::StatusOr<std::optional<LockedRow>> LockRow(const char* manner) {
+    std::optional<LockedRow> current;
     const std::array<SqlValue, 2> arguments = {name_.project, name_.id};
     NATGRAD_RETURN_IF_ERROR(connection_->Query(
         absl::StrCat("SELECT session, state, body FROM statuses WHERE session = "
@@ -108,17 +109,18 @@ class PostgresClaim final : public Claim, public PostgresReader {
 
   PostgresPool& pool_;
   const SessionName name_;
-  // Of the current turn.
+  // These belong to the current transaction.
   PostgresPool::Loan connection_;
   std::vector<Change> unsent_;
-  std::optional<Change> dispensable_;  // The turn's last snapshot.
+  std::optional<Change> dispensable_;  // The transaction's last snapshot.
   bool wrote_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Claim> NewPostgresClaim(PostgresPool& pool, SessionName name) {
-  return std::make_unique<PostgresClaim>(pool, std::move(name));
+std::unique_ptr<SessionTransaction> NewPostgresSessionTransaction(PostgresPool& pool,
+                                                                  SessionName name) {
+  return std::make_unique<PostgresSessionTransaction>(pool, std::move(name));
 }
 
 }  // namespace natgrad::server

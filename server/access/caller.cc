@@ -1,10 +1,10 @@
-#include "server/access/pass.h"
+#include "server/access/caller.h"
 
 #include "absl/strings/str_cat.h"
 
 namespace natgrad::server {
 
-absl::Status Pass::Allows(const v1::UpdateSessionRequest& request) const {
+absl::Status Caller::Allows(const v1::UpdateSessionRequest& request) const {
   const auto& paths = request.update_mask().paths();
   // A worker pauses a session in which every trial fails.
   const bool spares_budget =

@@ -6,8 +6,8 @@
 
 namespace natgrad::server {
 
-// What a caller's token grants.
-struct Pass {
+// An admitted caller: the project and the role that its token grants.
+struct Caller {
   Service& service() const { return project->service; }
 
   // Unset: all projects.
@@ -25,7 +25,7 @@ struct Pass {
   // metrics and backups cover all projects; everyone else's cover `project` alone.
   bool is_operator = false;
 
-  bool operator==(const Pass&) const = default;
+  bool operator==(const Caller&) const = default;
 };
 
 }  // namespace natgrad::server

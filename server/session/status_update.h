@@ -1,0 +1,15 @@
+// Applies an UpdateSession request to a session's status.
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "natgrad/v1/service.pb.h"
+#include "server/records/records.pb.h"
+
+namespace natgrad::server {
+
+// Returns `status` with the budget, the pause and the function that the request sets. Errors name
+// fields within the request.
+absl::StatusOr<storage::SessionStatus> ApplyUpdate(storage::SessionStatus status,
+                                                   const v1::UpdateSessionRequest& request);
+
+}  // namespace natgrad::server

@@ -1,0 +1,43 @@
+// Judges one result against a session's goal: refuses it, or says whether its trial is completed or
+// failed. Which trial is the best is decided elsewhere, in server/session/best_keeper.h.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "natgrad/v1/trial.pb.h"
+#include "server/spec/goal.h"
+
+namespace natgrad::server {
+
+// What an accepted result means for its trial.
+struct Verdict {
+  // Holds only the fields that a result decides: the state, value, constraints, metrics, gradient,
+  // residuals, feasibility, reason and kind of failure.
+  v1::Trial trial;
+  // Explains to the client why a result that it told as a success counts as a failure.
+  std::string note;
+};
+
+// The lengths of Result.constraints and Result.residuals. The first completed trial that has such a
+// list fixes its length for the whole session.
+struct ToldLengths {
+  // Unset until a trial is completed.
+  std::optional<int> constraints;
+  // Zero until a trial is completed with residuals.
+  int residuals = 0;
+};
+
+// Judges a success or a failure, but not its gradient, which needs the space. A success must agree
+// with the `lengths` that are fixed, and fixes the others. Errors name fields within the result.
+absl::StatusOr<Verdict> JudgeResult(const Goal& goal, const v1::Result& result,
+                                    ToldLengths& lengths);
+
+// Refuses a result's residuals unless the sum of their squares can be the goal's objective.
+absl::Status CheckResiduals(const Goal& goal, const v1::Result& result);
+
+// Describes a completed or failed trial's result for a message, as in "the value 1.5".
+std::string DescribeResult(const v1::Trial& trial);
+
+}  // namespace natgrad::server
