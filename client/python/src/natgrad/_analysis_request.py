@@ -1,4 +1,4 @@
-"""The request of `analyze`, from its arguments."""
+"""Turns the keyword arguments of `analyze` into a request."""
 
 from collections.abc import Iterable
 from typing import Literal, SupportsFloat, TypedDict
@@ -23,7 +23,7 @@ PARTS = ("geometry", "flows", "critical_points", "facets")
 
 
 class AnalysisOptions(TypedDict, total=False):
-    """The parts beyond the bound, and their settings. docs/reference/analysis.md describes them."""
+    """The keywords of `analyze`: which optional parts to compute, and their settings."""
 
     geometry: bool
     flows: bool
@@ -39,7 +39,7 @@ class AnalysisOptions(TypedDict, total=False):
 
 
 def encode_request(options: AnalysisOptions) -> analysis_pb2.AnalyzeRequest:
-    """All but the subject and the direction."""
+    """The caller still has to set the polynomial or session, and the direction."""
     known = AnalysisOptions.__annotations__
     for name in options.keys() - known.keys():
         raise invalid(name, f"is not one of {', '.join(known)}")

@@ -1,6 +1,7 @@
-"""Turns what callers pass into what a message can hold, or raises an error naming the argument.
+"""Converts a caller's arguments into values that a message can hold.
 
-Only types are judged here. Whether a value makes sense is for the server to say.
+Each function takes the argument's name as `field`, and raises an `InvalidArgumentError` that names
+it. Only types are checked here. The server decides whether a value makes sense.
 """
 
 import math
@@ -17,6 +18,8 @@ from numpy.typing import NDArray
 from natgrad import _secrets
 from natgrad.errors import InvalidArgumentError, invalid
 
+# The server's limits on the trials of one call, the residuals of one result, and a failure's
+# reason.
 MAX_BATCH = 10_000
 MAX_RESIDUALS = 100_000
 MAX_REASON_BYTES = 16 * 1024
@@ -29,6 +32,7 @@ T = TypeVar("T")
 
 
 def expected(field: str, what: str, given: object) -> InvalidArgumentError:
+    """The error for an argument that is not `what` it must be."""
     return invalid(field, f"must be {what}, not {reprlib.repr(given)}")
 
 
@@ -54,8 +58,8 @@ def is_missing(given: object) -> bool:
 
 
 def number(field: str, given: Any, missing: float | None = None) -> float:
-    """`missing` stands in for "no value". Without it, that is refused."""
-    if isinstance(given, float):  # As numpy's float64 is.
+    """A float. If `given` says "no value", returns `missing`, or raises if that is None."""
+    if isinstance(given, float):  # This includes numpy's float64.
         return float(given)
     scalar = _from_tensor(field, given)
     if isinstance(scalar, np.generic | np.ndarray) and scalar.size == 1:
@@ -77,6 +81,7 @@ def optional_number(field: str, given: object) -> float | None:
 
 
 def whole(field: str, given: object, most: int = INT32_MAX, least: int = 0) -> int:
+    """An int from `least` to `most`. A float is accepted if it has no fraction."""
     value = plain(given)
     if isinstance(value, float) and value.is_integer():
         value = int(value)
@@ -92,6 +97,7 @@ def flag(field: str, given: object) -> bool:
 
 
 def array(field: str, given: Any, missing: float | None = None) -> NDArray[np.float64]:
+    """An array of floats of any shape. `missing` is as in `number`."""
     try:
         values = np.asarray(_unmasked(field, given))
     except InvalidArgumentError:
@@ -104,7 +110,7 @@ def array(field: str, given: Any, missing: float | None = None) -> NDArray[np.fl
 
 
 def _unmasked(field: str, given: Any) -> Any:
-    """With None for each masked element, where numpy would read the number under the mask."""
+    """Replaces masked elements with None, since numpy would read the number under the mask."""
     if isinstance(given, list | tuple):
         return [each if type(each) is float else _unmasked(field, each) for each in given]
     if np.ma.is_masked(given):
@@ -113,7 +119,7 @@ def _unmasked(field: str, given: Any) -> Any:
 
 
 def numbers(field: str, given: object, missing: float | None = None) -> list[float]:
-    """From None, one number, or a sequence of numbers."""
+    """A flat list of floats, from None, one number, or a sequence of numbers."""
     if given is None:
         return []
     values = array(field, given, missing)
@@ -132,7 +138,10 @@ def text(field: str, given: object) -> str:
 
 
 def reason(given: object) -> str:
-    """Keeps the end of a long reason, which is where a simulator says what went wrong."""
+    """The text of a failure's reason, without secrets and within the size limit.
+
+    A long text keeps its end, which is where a simulator says what went wrong.
+    """
     message = f"{type(given).__name__}: {given}" if isinstance(given, BaseException) else given
     data = message if isinstance(message, bytes) else str(message).encode(errors="replace")
     data = _secrets.hide(data.decode(errors="replace")).encode()
@@ -157,6 +166,7 @@ def duration(field: str, given: object) -> Duration | None:
 
 
 def named(field: str, given: Mapping[str, T] | None) -> dict[str, T]:
+    """A dict whose keys are strings. None gives an empty one."""
     if given is None:
         return {}
     if not hasattr(given, "items"):
@@ -178,6 +188,7 @@ def pair(field: str, what: str, given: Any) -> tuple[Any, Any]:
 
 
 def keyword(field: str, given: object, meanings: Mapping[str, T]) -> T:
+    """The meaning of a word, whatever its case."""
     word = text(field, given).lower()
     if word not in meanings:
         raise expected(field, " or ".join(map(repr, meanings)), given)

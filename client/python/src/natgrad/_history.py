@@ -1,4 +1,7 @@
-"""What the plots show of a session, as plain data of a bounded size that needs no server."""
+"""The data that the plots show of a session. Its size is bounded, and it needs no server.
+
+A pickled `OptimizeResult` refers to this module by name, so the module must keep its path.
+"""
 
 import math
 from dataclasses import dataclass
@@ -15,10 +18,11 @@ Range = tuple[float | None, float | None]
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """The arrays have one entry for each trial of the server's sample.
+    """A session's goal and progress, and a sample of one trial in every `stride`.
 
-    The sample holds one trial in `stride`. `outputs` holds the objective, the metrics and the told
-    constraints. `options` lists the values of choices and ordinals, whose variables hold an index.
+    Each array has one entry for each sampled trial. `outputs` holds the objective, the metrics and
+    the told constraints. `options` lists the values of each choice or ordinal, whose entries in
+    `variables` are indices into that list.
     """
 
     objective: str
@@ -41,16 +45,17 @@ class History:
 
     @property
     def numbers(self) -> NDArray[np.int64]:
-        """Of the sampled trials, counted from 1 whatever their ids."""
+        """The position of each sampled trial among all trials, counted from 1."""
         return 1 + self.stride * np.arange(len(self.ids))
 
     def number_of(self, trial: Trial) -> int:
+        """The position of any trial, estimated from the last sampled trial before it."""
         before = max(int(np.searchsorted(self.ids, trial.id, side="right")) - 1, 0)
         return int(self.numbers[before]) + min(trial.id - int(self.ids[before]), self.stride - 1)
 
     def variable_of(self, trial: Trial, name: str) -> float:
         if name in self.options:
-            # Their texts tell 1 from True, which are equal.
+            # Comparing by `repr` tells 1 from True, which Python counts as equal.
             return list(map(repr, self.options[name])).index(repr(trial[name]))
         if name in trial:
             return float(trial[name])
@@ -64,6 +69,6 @@ def outputs_of(trial: Trial, objective: str) -> dict[str, float]:
 
 
 def split_element(variable: str) -> tuple[str, tuple[int, ...]]:
-    """The variable m[0,2] is the element (0, 2) of the parameter m."""
+    """Splits a variable's name, such as "m[0,2]", into the parameter "m" and the index (0, 2)."""
     parameter, _, index = variable.removesuffix("]").rpartition("[")
     return parameter, tuple(map(int, index.split(",")))

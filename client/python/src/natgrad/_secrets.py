@@ -3,7 +3,7 @@
 import os
 
 SECRET_VARIABLES = ("NATGRAD_TOKEN", "NATGRAD_POSTGRES")
-# Replacing a shorter text would damage ordinary words, and such a token can be guessed anyway.
+# Hiding a shorter text would damage ordinary words, and so short a token can be guessed anyway.
 SHORTEST_SECRET = 6
 
 _tokens: set[str] = set()
@@ -14,7 +14,7 @@ def remember(token: str) -> None:
 
 
 def hide(text: str) -> str:
-    """A traceback may quote a simulator's environment, or a line of the user's program."""
+    """Replaces each known secret. A traceback may quote the environment or a line of code."""
     secrets = _tokens | {os.environ.get(name, "").strip() for name in SECRET_VARIABLES}
     for secret in sorted(secrets, key=len, reverse=True):
         if len(secret) >= SHORTEST_SECRET:

@@ -1,4 +1,4 @@
-"""A session's display in a notebook, which is the only one that asks the server."""
+"""A session's display in a notebook. Unlike the other displays, it has to ask the server."""
 
 from natgrad._display import html
 from natgrad._display.text import cell
@@ -10,7 +10,7 @@ from natgrad.optimize_result import leader_html
 from natgrad.progress import decode_progress
 from natgrad.v1 import service_pb2, session_pb2
 
-# A display waits no longer for the server, and does not try again.
+# A display makes one attempt of at most this long, so that an outage does not hold up the notebook.
 WAIT_SECONDS = 2.0
 
 

@@ -1,4 +1,7 @@
-"""A list of trials that shows as a table."""
+"""A list of trials that is displayed as a table.
+
+A pickled list refers to this module by name, so the module must keep its path.
+"""
 
 from collections.abc import Sequence
 from typing import Any, SupportsIndex
@@ -7,14 +10,14 @@ from natgrad._display import html, text
 from natgrad._display.text import cell
 from natgrad.trial import Trial, other_metrics, state_label
 
-# A longer list of trials shows its first and last ones.
+# These keep a table within about one screen. A longer list shows its first and last trials.
 MOST_TRIALS = 20
 MOST_PARAMETER_COLUMNS = 8
 MOST_METRIC_COLUMNS = 4
 
 
 class TrialList(list[Trial]):
-    """An ordinary list but for its display, which its slices keep."""
+    """An ordinary list, except that it and its slices are displayed as a table."""
 
     def __getitem__(self, index: SupportsIndex | slice) -> Any:
         found = super().__getitem__(index)

@@ -1,4 +1,4 @@
-"""Parameter values, to and from the wire."""
+"""Converts parameter values between Python and the API's `Value` message."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,6 +11,7 @@ from natgrad.v1 import space_pb2
 
 
 def encode_option(field: str, given: object) -> space_pb2.Value:
+    """A single number, string, bool or None, such as an option of a `Choice`."""
     match value := check.plain(given):
         case None if given is None:
             return space_pb2.Value(none="NULL_VALUE")
@@ -58,7 +59,7 @@ def decode(value: space_pb2.Value) -> Any:
 
 
 def decode_point(point: Mapping[str, space_pb2.Value], names: tuple[str, ...]) -> dict[str, Any]:
-    """A map on the wire has no order, so `names` restores that of the space."""
+    """Decodes a point in the order of `names`, since a protobuf map has no order."""
     if not point:
         return {}
     return {name: decode(point[name]) for name in names if name in point}

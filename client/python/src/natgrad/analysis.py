@@ -13,16 +13,19 @@ from natgrad.v1 import analysis_pb2, session_pb2
 
 @dataclass(frozen=True)
 class Optimum:
+    """The best value of the polynomial, and a point at which it is reached."""
+
     value: float
     point: dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Gap:
-    """The model gives `predicted` at the best trial, and is nowhere better by more than `distance`.
+    """How far the best trial may be from the optimum of the learned model.
 
-    That speaks of the objective only as far as the model is right. With `ignores_constraints`, the
-    session has constraints that the model's better points may break.
+    The model predicts the value `predicted` at the best trial, and no point of the model is better
+    by more than `distance`. This holds for the real objective only as far as the model is right. If
+    `ignores_constraints` is set, the model's better points may break the session's constraints.
     """
 
     best_trial_id: int
@@ -34,7 +37,7 @@ class Gap:
 
 @dataclass(frozen=True, eq=False)
 class Geometry:
-    """One distribution of the family. Derivatives are in the natural parameters."""
+    """The information geometry at one distribution. Derivatives are in the natural parameters."""
 
     natural: NDArray[np.float64]
     expectation: NDArray[np.float64]
@@ -48,9 +51,9 @@ class Geometry:
 
 @dataclass(frozen=True, eq=False)
 class Flow:
-    """Each array has a row for each time.
+    """The path of a gradient flow. Each array has one row for each of `times`.
 
-    `end` is "converged", "boundary", "duration" or "unfinished".
+    `end` says why the path ends: "converged", "boundary", "duration" or "unfinished".
     """
 
     times: NDArray[np.float64]
@@ -62,8 +65,11 @@ class Flow:
 
 @dataclass(frozen=True, eq=False)
 class CriticalPoint:
-    """`type` is "stable", "unstable", "saddle", "center" or "degenerate", and `place` is "vertex",
-    "face", "interior" or "outside"."""
+    """A point at which the flow stands still.
+
+    `type` is "stable", "unstable", "saddle", "center" or "degenerate". `place` is "vertex", "face",
+    "interior" or "outside".
+    """
 
     expectation: NDArray[np.float64]
     value: float
@@ -74,10 +80,11 @@ class CriticalPoint:
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """Parts that were not asked for are None or empty.
+    """The result of `analyze`. Parts that were not asked for are None or empty.
 
-    A session's `polynomial` is its `LearnedModel`. `flows` are by gradient and parameterization, as
-    in `flows["vanilla", "expectation"]`. A row of `facets` says `row[0] + row[1:] @ eta >= 0`.
+    For a session, `polynomial` is its `LearnedModel`. `flows` is keyed by gradient and
+    parameterization, as in `flows["vanilla", "expectation"]`. Each row of `facets` is the
+    inequality `row[0] + row[1:] @ eta >= 0` on the expectation parameters eta.
     """
 
     polynomial: Polynomial
@@ -124,7 +131,7 @@ def decode_analysis(message: analysis_pb2.AnalyzeResponse) -> Analysis:
 
 
 def _word(enum: Any, number: int) -> str:
-    """A newer server may send a number that has no name here."""
+    """The last word of an enum value's name, or "unknown" for a value of a newer server."""
     name: str = enum.Name(number) if number in enum.values() else "unknown"
     return name.rpartition("_")[2].lower()
 

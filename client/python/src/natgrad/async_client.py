@@ -1,5 +1,6 @@
-"""The connection to a server, and its sessions. The blocking `Client` runs this same code."""
+"""The asyncio client, which creates and finds sessions. `Client` runs the same code."""
 
+import logging
 import os
 import re
 import secrets
@@ -18,7 +19,7 @@ from natgrad._transport.connection import (
     BlockingConnection,
     Connection,
 )
-from natgrad._transport.leases import LeaseKeeper, logger
+from natgrad._transport.leases import LeaseKeeper
 from natgrad._transport.remote_session import PAGE_SIZE, RemoteSession, create
 from natgrad.analysis import Analysis, decode_analysis
 from natgrad.async_session import AsyncSession
@@ -30,11 +31,16 @@ from natgrad.v1 import analysis_pb2, service_pb2, session_pb2
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+logger = logging.getLogger("natgrad")
+
 DEFAULT_ADDRESS = "127.0.0.1:7070"
 
 
 class AsyncClient:
-    """Made by `connect_async`. Awaiting it, or entering it, waits for the server."""
+    """A connection to a server for asyncio, made by `connect_async`.
+
+    Awaiting the client, or entering it with `async with`, waits until the server answers.
+    """
 
     def __init__(
         self,
@@ -64,7 +70,7 @@ class AsyncClient:
             retry_seconds = check.seconds("retry_timeout", retry_timeout)
             self._arguments["retry_timeout"] = retry_seconds
         token, encryption = _token(token), encryption_for(tls)
-        # Whoever has a token or a certificate was given it for a shared server.
+        # A user with a token or a certificate means to use a shared server.
         self._needs_own_server = is_default and not token and encryption is None
         settings = (address, token, retry_seconds, encryption)
         self._blocking = BlockingConnection(*settings)
@@ -80,7 +86,8 @@ class AsyncClient:
     async def __aenter__(self) -> "AsyncClient":
         try:
             await self._connection.wait_for_server(self._patience)
-            # After the wait, which sends nothing of ours, since the server may start during it.
+            # The owner is checked after the wait, since the server may start during it. The wait
+            # itself sends none of the user's work.
             if self._needs_own_server:
                 require_own_server(self.address)
         except BaseException:
@@ -92,7 +99,7 @@ class AsyncClient:
         await self.close()
 
     async def close(self) -> None:
-        """Ends calls in progress. The leases of trials that are still held run out."""
+        """Closes the connection and ends calls in progress. Leases that are still held run out."""
         self._leases.close()
         await self._connection.close()
 
@@ -115,11 +122,23 @@ class AsyncClient:
         lease_duration: float | timedelta | None = None,
         max_attempts: SupportsIndex | None = None,
     ) -> AsyncSession:
-        """Creates the session, or joins it if it exists with the same spec.
+        """Creates a session, or joins the one of this name if it has the same settings.
 
-        A session that exists keeps its budget, except that an admin raises `max_evaluations`.
-        `objective` names a metric, and `constraints` gives (lower, upper) limits by metric.
-        Durations are in seconds.
+        `space` maps names to kinds of parameter, as in {"x": Real(0, 1)}. `algorithm` names the
+        search, and `options` are that algorithm's own. `seed` fixes the search's random numbers.
+        Set `noisy` if the same point can give different results.
+
+        `objective` names the metric to minimize or maximize. `constraints` maps other metrics to
+        (lower, upper) limits, with None for no limit.
+
+        The session stops after `max_evaluations`, on reaching the value `target`, or after
+        `max_duration`. An existing session keeps its budget, except that a larger `max_evaluations`
+        replaces a smaller one if the token's role allows that.
+
+        A trial whose worker is silent for `lease_duration` is handed out again, within the limit of
+        `max_attempts`. Durations are seconds or timedeltas.
+
+        Raises `AlreadyExistsError` if the session exists with other settings.
         """
         goal = session_pb2.Objective(
             metric=check.text("objective", objective),
@@ -155,12 +174,12 @@ class AsyncClient:
         return session
 
     async def session(self, name: str) -> AsyncSession:
-        """A session that exists."""
+        """Opens an existing session, or raises `NotFoundError`."""
         request = service_pb2.GetSessionRequest(session_id=check.text("name", name))
         return self._handle(await self._connection.call("GetSession", request, session_pb2.Session))
 
     async def sessions(self, filter: str | None = None) -> list[AsyncSession]:
-        """All sessions by name, or those that match, such as "state != stopped"."""
+        """All sessions in order of name, or those that match a filter like "state != stopped"."""
         request = service_pb2.ListSessionsRequest(
             page_size=PAGE_SIZE, filter=check.text("filter", filter or "")
         )
@@ -183,8 +202,9 @@ class AsyncClient:
     ) -> Analysis:
         """Bounds the optimum of a polynomial such as "x1 + 2 x2 + 3 x1 x2".
 
-        For a few variables, `geometry`, `flows`, `critical_points` and `facets` ask for more, on
-        the `family` or `statistics` given and from `start_expectation` or `start_natural`.
+        If it has few variables, set `geometry`, `flows`, `critical_points` or `facets` to get those
+        parts too. `family` or `statistics` chooses the family of distributions, and
+        `start_expectation` or `start_natural` the distribution to start from.
         """
         request = encode_request(options)
         request.polynomial = check.text("polynomial", polynomial)
@@ -205,7 +225,7 @@ def connect_async(
     connect_timeout: float | timedelta = 5,
     retry_timeout: float | timedelta = DEFAULT_RETRY_SECONDS,
 ) -> AsyncClient:
-    """As `connect`, for asyncio. Use it with `async with` or `await`."""
+    """As `connect`, for asyncio. Use the client with `async with` or `await`."""
     return AsyncClient(address, token, tls, worker, connect_timeout, retry_timeout, blocking=False)
 
 

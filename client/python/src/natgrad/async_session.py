@@ -1,4 +1,4 @@
-"""One search of one space. The blocking `Session` runs this same code."""
+"""The calls on one session, for asyncio. The blocking `Session` runs the same code."""
 
 import contextlib
 from collections.abc import AsyncGenerator, Callable, Iterable, Mapping
@@ -13,8 +13,8 @@ from natgrad import _arguments as check
 from natgrad import _fork, _spec, _values
 from natgrad._analysis_request import AnalysisOptions, encode_request
 from natgrad._dataframe import to_dataframe
+from natgrad._optimize.evaluator import AsyncioEvaluator
 from natgrad._optimize.loop import optimize
-from natgrad._optimize.slots import AsyncioSlots
 from natgrad._session_display import session_html
 from natgrad._transport.connection import new_request_id
 from natgrad._transport.remote_session import RemoteSession, create
@@ -58,11 +58,11 @@ Results = Iterable[Result | tuple[Trial | SupportsIndex, SupportsFloat]]
 
 
 class AsyncSession:
-    """A handle from `AsyncClient.create_session` or `AsyncClient.session`.
+    """One search on the server, from `AsyncClient.create_session` or `AsyncClient.session`.
 
-    Only `name`, `seed` and `algorithm` are kept here. All else is read from the server each time,
-    because other workers change it. If the session is deleted, the handle changes nothing in a new
-    one of the same name.
+    Only `name`, `seed` and `algorithm` are kept in this object. Everything else is read from the
+    server each time, because other workers change it. If the session is deleted, this object cannot
+    change a new session of the same name.
     """
 
     def __init__(self, remote: RemoteSession) -> None:
@@ -90,14 +90,15 @@ class AsyncSession:
 
         Cancelling the call gives back the trials that are running.
         """
-        slots = AsyncioSlots(f, workers, executor)
-        return await optimize(self._remote, slots, progress, max_failures)
+        evaluator = AsyncioEvaluator(f, workers, executor)
+        return await optimize(self._remote, evaluator, progress, max_failures)
 
     async def ask(self, count: SupportsIndex = 1, *, wait: bool = True) -> list[Trial]:
-        """Up to `count` trials, whose leases are renewed until they are told or garbage collected.
+        """Returns up to `count` trials to evaluate.
 
-        If none can be given now, returns [] after a pause of at most a second, so that a loop does
-        not spin. `wait=False` skips the pause.
+        Their leases are renewed until their results are told or the trials are garbage collected.
+        If the session has no trial to give now, the call returns [] after a pause of at most a
+        second, so that a loop does not spin. `wait=False` skips the pause.
         """
         count = _count(count)
         if count == 0:
@@ -124,14 +125,17 @@ class AsyncSession:
         gradient: Mapping[str, ArrayLike] | None = None,
         residuals: ArrayLike | None = None,
     ) -> Acknowledgement:
-        """Stores a result. A constraint holds when <= 0. NaN or an infinity is a failure.
+        """Stores the result of a trial, which may also be given by its id.
 
-        A missing number, such as a masked one, counts as NaN. `value` may be left out if `metrics`
-        holds the objective. `gradient` holds the objective's partial derivatives for every
-        continuous parameter, each in that parameter's shape.
+        `value` is the objective, and may be left out if `metrics` holds it. Each of `constraints`
+        holds when it is <= 0. NaN or an infinity makes the trial fail, and a missing number, such
+        as a masked one, counts as NaN.
 
-        `residuals` are a calibration's weighted differences between simulation and measurements,
-        in any shape. The value is then the sum of their squares, and may be left out.
+        `gradient` holds the objective's partial derivatives for every continuous parameter, each in
+        that parameter's shape.
+
+        `residuals` are a calibration's weighted differences between simulation and measurements, in
+        any shape. The value is then the sum of their squares, and may be left out.
         """
         result = Result(trial, value, constraints, metrics, gradient=gradient, residuals=residuals)
         return await self._tell_one(result)
@@ -139,19 +143,25 @@ class AsyncSession:
     async def fail(
         self, trial: Trial | SupportsIndex, reason: str | BaseException = "no reason was given"
     ) -> Acknowledgement:
-        """This point cannot be evaluated. It ranks worst, so the search moves away."""
+        """Reports that this point cannot be evaluated. It ranks worst, so the search moves away."""
         return await self._tell_one(Result(trial, failure=check.reason(reason)))
 
     async def interrupt(
         self, trial: Trial | SupportsIndex, reason: str | BaseException = "no reason was given"
     ) -> Acknowledgement:
-        """My machine failed. The point goes out again, and the optimizer learns nothing."""
+        """Reports that the machine failed, not the point.
+
+        The point is handed out again, and the search learns nothing from the attempt.
+        """
         return await self._tell_one(Result(trial, interruption=check.reason(reason)))
 
     async def tell_many(self, results: Results) -> list[Acknowledgement]:
-        """Stores all or none of up to 10,000 results, each a `Result` or a (trial, value) pair."""
+        """Stores up to 10,000 results, each a `Result` or a (trial, value) pair.
+
+        If one of them is refused, none is stored.
+        """
         messages = self._encode_results(results)
-        with self._remote.sender.keeping(messages):
+        with self._remote.sender.saving_if_unanswered(messages):
             return await self._remote.sender.tell(messages)
 
     async def tell_and_ask(
@@ -163,7 +173,7 @@ class AsyncSession:
             await self.tell_many(results)
             return []
         messages = self._encode_results(results)
-        with self._remote.sender.keeping(messages):
+        with self._remote.sender.saving_if_unanswered(messages):
             await self._remote.prepare_to_ask()
             response = await self._remote.sender.exchange(
                 self._remote.sender.exchange_request(messages, count)
@@ -176,12 +186,14 @@ class AsyncSession:
         *,
         origin: str | None = None,
     ) -> list[Acknowledgement]:
-        """Stores all or none of up to 10,000 earlier results, which cost no budget.
+        """Stores up to 10,000 results that were obtained elsewhere. They cost no budget.
 
-        Each is a (params, value) pair, or a `Result` with the params in place of the trial.
+        Each is a (params, value) pair, or a `Result` with the params in place of the trial. If one
+        of them is refused, none is stored.
 
-        In a noisy session each is a new draw, unless `origin` names the list that they come from:
-        then a later call with that list, or with that list grown, adds only what is new.
+        A noisy session counts each imported result as a new measurement. To import a list that
+        grows, give it a name as `origin`: a later call with that name then adds only the new
+        results.
         """
         trials = [
             _encode_import(f"results[{index}]", each)
@@ -205,6 +217,7 @@ class AsyncSession:
         return list(answer.trial_ids)
 
     async def progress(self) -> Progress:
+        """The session's state, its counts of trials and its best value."""
         return decode_progress((await self._remote.read()).progress)
 
     async def done(self) -> bool:
@@ -212,17 +225,22 @@ class AsyncSession:
         return (await self.progress()).state is SessionState.STOPPED
 
     async def stop_reason(self) -> str | None:
-        """Such as "max_evaluations", "target" or "converged". None unless the session is done."""
+        """Why the session stopped, such as "max_evaluations" or "converged", or else None."""
         return (await self.progress()).stop_reason
 
     async def stop_message(self) -> str:
+        """Why the session stopped, in words for a person."""
         return (await self.progress()).stop_message
 
     async def budget(self) -> Budget:
+        """The limits at which the session stops."""
         return decode_budget((await self._remote.read()).budget)
 
     async def best(self) -> Trial:
-        """The best feasible trial. If the session is noisy, `value` is the mean at its point."""
+        """The best feasible trial. Raises `NoFeasibleTrialError` if there is none.
+
+        In a noisy session, its `value` is the mean of the results at its point.
+        """
         message = await self._remote.read()
         progress = message.progress
         best = await self._remote.best_of(message)
@@ -240,13 +258,15 @@ class AsyncSession:
         return self._remote.nearest_of(await self._remote.read())
 
     async def limits(self) -> list[Limit]:
-        """Up to 100: those that the nearest trial breaks, the worst first.
+        """The limits that hold the search back, up to 100 of them.
 
-        Once there is a best trial, they are the limits and bounds that it lies within 1% of.
+        While no trial is feasible, these are the limits that the nearest trial breaks, the worst
+        first. Afterwards they are the limits and bounds that the best trial lies within 1% of.
         """
         return [decode_limit(limit) for limit in (await self._remote.read()).limits]
 
     async def trial(self, id: SupportsIndex) -> Trial:
+        """The trial with this id, as it is now."""
         return await self._remote.trial(check.whole("id", id, check.INT64_MAX))
 
     async def trials(
@@ -257,10 +277,10 @@ class AsyncSession:
         limit: SupportsIndex | None = None,
         residuals: bool = True,
     ) -> list[Trial]:
-        """All trials, or those that match, such as "state = completed AND value < 0.5".
+        """All trials, or those that match a filter like "state = completed AND value < 0.5".
 
-        They come by id, or in an order such as "value" or "metrics.gain desc". `limit` keeps only
-        so many of the first. `residuals=False` leaves those out, since they may be large.
+        They are sorted by id, or by `order_by`, such as "value" or "metrics.gain desc". `limit` is
+        the most to return. `residuals=False` leaves out the residuals, which may be large.
         """
         pages = self._remote.pages(
             check.text("filter", filter or ""),
@@ -282,9 +302,9 @@ class AsyncSession:
         return to_dataframe(trials, self._remote.names)
 
     async def overview(self, first_variable: SupportsIndex = 0) -> Overview:
-        """What a plot needs, at a cost that does not grow with the number of trials.
+        """A summary of the history for plots, whose cost does not grow with the trials.
 
-        Its sample holds 12 variables, from the position `first_variable` in the space on.
+        Its sample holds up to 12 variables, starting at the index `first_variable` in the space.
         """
         position = check.whole("first_variable", first_variable, check.INT32_MAX)
         return decode_overview(await self._remote.overview(position))
@@ -304,6 +324,7 @@ class AsyncSession:
         return (await self._remote.connection.call("GetReport", request, service_pb2.Report)).html
 
     async def distribution(self) -> Distribution:
+        """The probability distribution from which the search now draws its points."""
         request = service_pb2.GetDistributionRequest(session_id=self.name)
         message = await self._remote.connection.call(
             "GetDistribution", request, distribution_pb2.Distribution
@@ -311,11 +332,11 @@ class AsyncSession:
         return decode_distribution(message, self._remote.names)
 
     async def model(self) -> LearnedModel | None:
-        """What the search has learned about the objective, if it learns a model and has one yet."""
+        """The model that the search has learned of the objective, or None if it has none."""
         return (await self.distribution()).model
 
     async def analyze(self, **options: "Unpack[AnalysisOptions]") -> Analysis:
-        """As `Client.analyze`, on the learned model, and with the best trial's `gap`."""
+        """As `Client.analyze`, for the learned model. It also gives the best trial's `gap`."""
         request = encode_request(options)
         request.session_id = self.name
         response = await self._remote.connection.call(
@@ -326,9 +347,10 @@ class AsyncSession:
     async def watch(
         self, after_revision: SupportsIndex | None = None
     ) -> AsyncGenerator[Update, None]:
-        """Yields changes until the session stops, missing none if the server restarts.
+        """Yields an `Update` for each change until the session stops.
 
-        It starts from now, or with `after_revision=0` from the first trial.
+        It misses no change, even if the server restarts. It starts from now, or from the first
+        trial with `after_revision=0`.
         """
         start = (await self.progress()).revision if after_revision is None else after_revision
         request = service_pb2.WatchSessionRequest(
@@ -349,10 +371,11 @@ class AsyncSession:
                 yield Update(decode_progress(change.progress), trials, change.revision)
 
     async def pause(self) -> None:
-        """Hands out no more trials. Results are still accepted."""
+        """Stops handing out trials until `resume`. Results are still accepted."""
         await self._remote.update(session_pb2.Session(paused=True), ["paused"])
 
     async def resume(self) -> None:
+        """Hands out trials again after `pause`."""
         await self._remote.update(session_pb2.Session(paused=False), ["paused"])
 
     async def set_budget(
@@ -417,7 +440,7 @@ class AsyncSession:
     async def delete(self) -> None:
         """Removes the session and all its trials from the server."""
         with contextlib.suppress(NotFoundError):
-            await self._remote.read()  # The name may be another session's by now.
+            await self._remote.read()  # This raises if another session has taken the name.
             request = service_pb2.DeleteSessionRequest(session_id=self.name, allow_missing=True)
             await self._remote.connection.call("DeleteSession", request, Empty)
         self._remote.leases.drop_session(self._remote.key)
@@ -430,7 +453,7 @@ class AsyncSession:
 
     async def _tell_one(self, result: Result) -> Acknowledgement:
         messages = [encode_result("", result, self.name)]
-        with self._remote.sender.keeping(messages):
+        with self._remote.sender.saving_if_unanswered(messages):
             return (await self._remote.sender.tell(messages))[0]
 
 

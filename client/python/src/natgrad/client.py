@@ -1,4 +1,4 @@
-"""The blocking connection to a server."""
+"""The blocking client, which creates and finds sessions."""
 
 from datetime import timedelta
 
@@ -10,7 +10,10 @@ from natgrad.tls import Tls
 
 
 class Client:
-    """Thread-safe. Made by `connect` or `start_server`."""
+    """A thread-safe connection to a server, made by `connect` or `start_server`.
+
+    `close`, or the end of a `with` block, ends the connection.
+    """
 
     def __init__(self, twin: AsyncClient) -> None:
         self.address = twin.address
@@ -32,7 +35,7 @@ class Client:
     analyze = blocking(AsyncClient.analyze)
 
     def sessions(self, filter: str | None = None) -> list[Session]:
-        """All sessions by name, or those that match, such as "state != stopped"."""
+        """All sessions in order of name, or those that match a filter like "state != stopped"."""
         return [Session(twin) for twin in finish(self._twin.sessions(filter))]
 
 
@@ -45,12 +48,17 @@ def connect(
     connect_timeout: float | timedelta = 5,
     retry_timeout: float | timedelta = DEFAULT_RETRY_SECONDS,
 ) -> Client:
-    """Connects to HOST:PORT, or raises `UnavailableError` after `connect_timeout` seconds.
+    """Connects to the server at `address`, which is HOST:PORT.
 
-    The defaults are $NATGRAD_SERVER (or else 127.0.0.1:7070) and $NATGRAD_TOKEN. From then on, each
-    call outlasts an outage of `retry_timeout` seconds; unless that is given, `optimize` outlasts
-    any. `worker` is the name kept with trials. `tls` is a `Tls`, True for the system's authorities,
-    or False; by default $NATGRAD_TLS_CA and its kin decide.
+    `address` defaults to $NATGRAD_SERVER, or else to 127.0.0.1:7070, and `token` to $NATGRAD_TOKEN.
+    `worker` is the name that is stored with this client's trials.
+
+    `tls` is a `Tls`, True to trust the system's authorities, or False for no encryption. By
+    default, $NATGRAD_TLS_CA and the other $NATGRAD_TLS_* variables decide.
+
+    Raises `UnavailableError` if the server does not answer within `connect_timeout` seconds. Each
+    later call waits up to `retry_timeout` seconds for a server that is down. `optimize` waits for
+    ever, unless `retry_timeout` is given.
     """
     twin = AsyncClient(address, token, tls, worker, connect_timeout, retry_timeout, blocking=True)
     return Client(finish(twin))

@@ -14,9 +14,10 @@ from natgrad.v1 import distribution_pb2
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Gaussian(ShownAsFields):
-    """In search coordinates, where each variable's first standard deviation is 1.
+    """The shape of a Gaussian search distribution.
 
-    `axis_lengths` and `correlations` are None past 200 variables.
+    It is given in search coordinates, in which each variable's first standard deviation is 1.
+    `axis_lengths` and `correlations` are None if there are more than 200 variables.
     """
 
     variables: list[str]
@@ -28,8 +29,11 @@ class Gaussian(ShownAsFields):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Distribution(ShownAsFields):
-    """`center` is the mean or the most likely point. `marginals` holds, by variable, the
-    probability of each option: -1 then +1 for a spin, 0 then 1 for a bit."""
+    """The distribution from which a session draws its points, from `Session.distribution`.
+
+    `center` is its mean or its most likely point. `marginals` maps each discrete variable to the
+    probabilities of its options: -1 then +1 for a spin, and 0 then 1 for a bit.
+    """
 
     algorithm: str
     updates: int

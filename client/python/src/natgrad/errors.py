@@ -25,7 +25,7 @@ class NotFoundError(NatgradError, KeyError):
 
 
 class AlreadyExistsError(NatgradError):
-    """The session exists with another spec, or the trial with another result."""
+    """The session exists with other settings, or the trial already has another result."""
 
 
 class FailedPreconditionError(NatgradError):
@@ -61,10 +61,10 @@ class EvaluationError(NatgradError):
 
 
 class Retry(Exception):
-    """Raised by the function under `optimize` to say that the machine failed, not the point.
+    """Raise this in the function under `optimize` to say that the machine failed, not the point.
 
-    The point goes out again and the optimizer learns nothing. The slot rests for `delay` seconds,
-    by default 0.1 and twice as long with each attempt, up to a minute.
+    The point is handed out again, and the search learns nothing from the attempt. The worker pauses
+    for `delay` seconds. The default is 0.1, doubled with each attempt, up to a minute.
     """
 
     def __init__(self, reason: object = "no reason was given", delay: float | None = None) -> None:
@@ -86,6 +86,7 @@ _BY_STATUS: dict[grpc.StatusCode, type[NatgradError]] = {
 
 
 def invalid(field: str, cause: str) -> InvalidArgumentError:
+    """The error for an argument that the client itself refuses."""
     return InvalidArgumentError(f"{field}: {cause}", field)
 
 

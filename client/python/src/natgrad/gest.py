@@ -29,8 +29,9 @@ from natgrad.trial import Result, Trial
 
 logger = logging.getLogger("natgrad")
 
-# An `_id` is this number plus the trial's id. The standard refuses unknown ids, but a driver that
-# restarts hands back its whole history, ids included. The offset tells ours from all others.
+# A point's `_id` is this number plus its trial's id. The standard requires that unknown ids be
+# refused, but a driver that restarts hands back its whole history with the old ids. The offset
+# tells natgrad's ids from any others.
 ID_OFFSET = 1_000_000_000
 MAX_POINTS = 100_000  # The server's limit on the open trials of a session.
 # Under one origin, a noisy session counts a history only once, however often it is ingested.
@@ -40,16 +41,20 @@ LIFTED_BY_BUDGET = (None, "max_evaluations", "converged", "all_equal")
 
 
 class _Suggestion(NamedTuple):
+    """A point that the driver has been given, and whose result has not come yet."""
+
     trial: Trial  # Its lease is renewed for as long as this object is kept.
-    params: dict[str, Any]  # As an unchanged result will have them, after rounding to a dtype.
+    params: dict[str, Any]  # The point as the driver will return it, after rounding to its dtype.
 
 
 class NatgradGenerator(Adapter, Generator):
     """Searches the variables of `vocs` for the best value of its one objective.
 
-    `max_evaluations` is the number that the search plans for; the driver decides when to stop.
+    `max_evaluations` is the budget that the search plans for, but the driver decides when to stop.
     `server`, `name`, `data` and `binary` are as in `natgrad.minimize`, except that without `data` a
-    private server stores nothing. The other keywords go to `create_session`.
+    private server keeps its results in memory. The other keywords go to `create_session`.
+
+    Under libEnsemble, take the specs from `libensemble_specs`.
     """
 
     returns_id = True
@@ -86,14 +91,14 @@ class NatgradGenerator(Adapter, Generator):
             "options": options,
             "lease_duration": lease_duration,
         }
-        # A server without a folder forgets all when it ends. For the next one, the generator keeps
-        # the results, and the number of evaluations that it has suggested and got back.
+        # A server without a folder forgets everything when it ends. So that the next server can
+        # continue, the generator keeps the results, and counts the suggested points that came back.
         self._is_in_memory = self._is_private and data is None
         self._history: list[Result] = []
         self._evaluations = 0
         self._session: Session | None = None
         self._suggested: dict[int, _Suggestion] = {}  # By trial id, until the result comes.
-        self._spare: list[Trial] = []  # Taken for a `suggest` that then could not be met.
+        self._spare: list[Trial] = []  # Left over from a `suggest` that could not be met in full.
 
     def _validate_vocs(self, vocs: VOCS) -> None:
         if not isinstance(vocs, VOCS):
@@ -104,7 +109,10 @@ class NatgradGenerator(Adapter, Generator):
         return super().__getstate__() | {"_session": None, "_suggested": {}, "_spare": []}
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "NatgradGenerator":
-        """Xopt keeps only a copy, which must keep alive a client that `start_server` gave."""
+        """Shares the user's client with the copy.
+
+        Xopt keeps only the copy, and a private server would end if its client were dropped.
+        """
         twin = object.__new__(type(self))
         twin.__setstate__(copy.deepcopy(self.__getstate__(), memo))
         twin._server, twin._client_arguments = self._server, self._client_arguments
@@ -112,15 +120,15 @@ class NatgradGenerator(Adapter, Generator):
 
     @property
     def session(self) -> Session:
-        """The session behind the points, which is opened if need be, as after `finalize`."""
+        """The session that gives the points. It is opened if need be, as after `finalize`."""
         self._reset_if_forked()
         with self._lock:
             return self._opened()
 
     def suggest(self, num_points: SupportsIndex | None = None) -> list[dict[str, Any]]:
-        """Exactly `num_points` points, even beyond the budget, or else a `ValueError`.
+        """Returns exactly `num_points` points, even beyond the budget, or raises `ValueError`.
 
-        Without a number it gives one point, or none if the session has no more to give.
+        Without a number, it returns one point, or none if the session has no more to give.
         """
         count = 1 if num_points is None else check.whole("num_points", num_points, MAX_POINTS)
         self._reset_if_forked()
@@ -203,7 +211,7 @@ class NatgradGenerator(Adapter, Generator):
             if self._is_in_memory:
                 import_what_fits(session, self._history, _warn_left_out, ORIGIN)
             elif self._is_private:
-                session.release_leases()  # Those of a run that was killed.
+                session.release_leases()  # A run that was killed may have left trials held.
                 session.set_budget(max_evaluations=budget)
         except BaseException:
             self._disconnect()
@@ -218,11 +226,11 @@ class NatgradGenerator(Adapter, Generator):
             if not trials:
                 if session.progress.state is not SessionState.PAUSED:
                     return
-                trials = session.ask(missing)  # Waits a moment. An error would end the driver.
+                trials = session.ask(missing)  # This pauses briefly. Raising would end the driver.
             self._spare += trials
 
     def _take_beyond_budget(self, session: Session, count: int) -> None:
-        """Drivers ask for whole batches, so they overrun a budget, and they ignore convergence."""
+        """Raises the budget, since drivers ask for whole batches and ignore convergence."""
         progress = session.progress
         needed = progress.evaluations + progress.running + count - len(self._spare)
         budget = session.budget.max_evaluations or 0
@@ -242,7 +250,7 @@ class NatgradGenerator(Adapter, Generator):
         return _Suggestion(trial, self._inputs.params("", self._inputs.point(trial.params)))
 
     def _ingest(self, session: Session, rows: list[Any]) -> list[InvalidArgumentError]:
-        """Returns the errors of the rows that cannot be read."""
+        """Stores the rows, and returns the errors of those that cannot be read."""
         waiting = dict(self._suggested)
         told: list[tuple[Trial, Result]] = []
         imported: list[Result] = []
@@ -275,21 +283,22 @@ class NatgradGenerator(Adapter, Generator):
         self._remember(import_what_fits(session, imported, _warn_left_out, ORIGIN))
         self._evaluations += len(self._suggested) - len(waiting)
         self._suggested = waiting
-        # The trial of a changed point must neither get another point's result, nor fail, nor go
-        # out again. So it is abandoned: now if no other trial is held, or else as its lease lapses.
+        # If the driver changed a point, its trial must not get that result, fail, or be handed out
+        # again. So the trial is abandoned: now if no other trial is held, or else when its lease
+        # runs out.
         if has_changed_point and not waiting and not self._spare:
             session.release_leases()
         return errors
 
     def _stored(self, session: Session, trial_id: int) -> _Suggestion | None:
-        """A trial that has a result already, or that an earlier run suggested."""
+        """Reads a trial that already has a result, or that an earlier run suggested."""
         try:
             return self._suggestion(session.trial(trial_id))
         except NotFoundError:
             return None
 
     def _tell(self, session: Session, told: list[tuple[Trial, Result]]) -> list[Result]:
-        """Returns the results whose trial has another result already."""
+        """Tells the results, and returns those whose trial already has another result."""
         if len({trial.id for trial, _ in told}) == len(told):
             try:
                 answers = session.tell_many(replace(result, trial=trial) for trial, result in told)

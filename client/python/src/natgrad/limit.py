@@ -12,10 +12,10 @@ _KINDS = {
 
 @dataclass(frozen=True)
 class Limit:
-    """A trial's `value` beside a `limit`, which is the most that it may be if `upper`.
+    """One limit, and a trial's `value` for it. `upper` says whether `limit` is a maximum.
 
-    `kind` is "metric", "told" for one of a result's `constraints`, or "bound" for a parameter's.
-    `excess` is how far the value lies beyond the limit, and None if the limit holds.
+    `kind` is "metric", "told" for one of a result's `constraints`, or "bound" for a parameter's
+    bound. `excess` is how far the value lies beyond the limit, or None if the limit holds.
     """
 
     kind: str
@@ -44,7 +44,7 @@ def decode_limit(message: session_pb2.Limit) -> Limit:
 
 
 def describe_nearest(progress: session_pb2.Progress) -> str:
-    """A printable clause, which is empty without a nearest trial."""
+    """A clause that says how the nearest trial misses its limits, or "" if there is none."""
     if not progress.nearest_trial_id:
         return ""
     worst = "".join(filter(str.isprintable, str(decode_limit(progress.worst_limit))))

@@ -11,6 +11,7 @@ from natgrad import _values
 from natgrad.errors import NotFoundError, invalid
 from natgrad.v1 import distribution_pb2
 
+# A product of k spins expands into 2^k products of bits, so `in_bits` needs a limit on its work.
 MAX_BIT_TERMS = 1_000_000
 
 
@@ -31,7 +32,7 @@ class Polynomial:
         return f"<natgrad.{type(self).__name__} of {size}>"
 
     def coefficient(self, *names: str) -> float:
-        """Of the product of these variables, in any order. Zero if there is no such term."""
+        """The coefficient of the product of these variables, or 0 if there is no such term."""
         if not names:
             return self.constant
         if len(set(names)) < len(names) or not self.variables.keys() >= set(names):
@@ -68,10 +69,11 @@ class Polynomial:
 
 @dataclass(frozen=True, repr=False)
 class LearnedModel(Polynomial):
-    """In the objective's own sign, and in the variables that it was found to depend on.
+    """The polynomial that a search has fitted to the objective.
 
-    It is `exact` if it has reproduced all its `results`. If it is `of_ranks`, it predicts only
-    which points are better. The held-out measures are on results that it had not seen.
+    It has the objective's own sign, and only the variables that the objective was found to depend
+    on. If `exact` is set, it reproduces all of its `results`. If `of_ranks` is set, it predicts
+    only which points are better. The held-out measures are taken on results that it had not seen.
     """
 
     exact: bool

@@ -13,12 +13,16 @@ from natgrad.v1 import session_pb2
 
 
 class OptimizeResult(dict[str, Any]):
-    """As SciPy's: each field is both an attribute and a key.
+    """The result of a search. As in SciPy, each field is both an attribute and a key.
 
-    `x` holds the best parameters by name, or is an array if `f` takes one. Without a feasible
-    trial, `x`, `fun` and `trial` are None, and `nearest` is the trial that misses its `limits` by
-    the least. With one, `limits` are those that may bind. `nfev` counts the whole session, so also
-    other workers and earlier runs.
+    `x` is the best point: a dict by name, or an array if `f` takes one. `fun` is its value, `trial`
+    its trial, and `limits` are the limits that it lies close to.
+
+    If no trial is feasible, `x`, `fun` and `trial` are None. `nearest` is then the trial that comes
+    closest, and `limits` are the limits that it breaks.
+
+    `status` and `message` say why the search stopped. `nfev` counts the evaluations of the whole
+    session, including those of other workers and earlier runs.
     """
 
     x: Any
@@ -31,7 +35,7 @@ class OptimizeResult(dict[str, Any]):
     nearest: Trial | None
     limits: list[Limit]
     session_name: str
-    # For the plots, since the server of `minimize` ends with the call. It is not one of the keys.
+    # The plots read this, since the server of `minimize` ends with the call. It is not a key.
     _history: History | None = None
 
     def __getattr__(self, name: str) -> Any:
@@ -93,7 +97,7 @@ def _result_html(result: OptimizeResult) -> str:
 
 
 def leader_html(best: Trial | None, nearest: Trial | None, limits: Sequence[Limit]) -> str:
-    """The best trial or else the nearest, and the limits that bind or are broken there."""
+    """Tables of the best trial, or else the nearest, and of the limits that matter there."""
     leader = best or nearest
     if leader is None:
         return ""

@@ -36,16 +36,20 @@ from natgrad.trial import Result, Trial
 
 logger = logging.getLogger("natgrad")
 
-# Stands for an infinitely good value, which Optuna ranks first and natgrad would fail.
+# This replaces an infinitely good value, which Optuna ranks first but natgrad would count as a
+# failure.
 LARGEST_VALUE = 1e300
 
 
 class NatgradSampler(Adapter, BaseSampler):
-    """Searches the parameters that all completed trials of one study share.
+    """An Optuna sampler that searches the parameters which all completed trials share.
 
     The first trial and conditional parameters come from `independent_sampler`, by default TPE.
-    `server` and `binary` are as in `natgrad.minimize`, and `settings` go to `create_session`.
-    The study stays the record: a new sampler starts a new session from the study's trials.
+    `constraints_func` is as in Optuna's own samplers. `server` and `binary` are as in
+    `natgrad.minimize`, and `settings` go to `create_session`.
+
+    The study remains the record of the results: a new sampler starts a new session and imports the
+    study's trials. One sampler serves one study.
     """
 
     def __init__(
@@ -92,7 +96,8 @@ class NatgradSampler(Adapter, BaseSampler):
         self._study_name = study.study_name
         self._reset_if_forked()
         with self._lock:
-            self._connected()  # A missing server shows before a slow trial has been paid for.
+            # Connect now, so that a missing server shows before a slow trial runs.
+            self._connected()
         self._independent.before_trial(study, trial)
 
     def infer_relative_search_space(self, study: Study, trial: FrozenTrial) -> Space:
@@ -106,7 +111,7 @@ class NatgradSampler(Adapter, BaseSampler):
         with self._lock:
             try:
                 return self._sample(study, trial, search_space)
-            except NotFoundError:  # The session was deleted, and the study has all its results.
+            except NotFoundError:  # The session was deleted. A new one imports the study.
                 self._search = None
                 return self._sample(study, trial, search_space)
 
@@ -122,7 +127,7 @@ class NatgradSampler(Adapter, BaseSampler):
     def after_trial(
         self, study: Study, trial: FrozenTrial, state: TrialState, values: Sequence[float] | None
     ) -> None:
-        constraints: dict[str, float] | None = None  # Unknown, if `constraints_func` raises.
+        constraints: dict[str, float] | None = None  # It stays None if `constraints_func` raises.
         try:
             constraints = self._find_constraints(study, trial, state)
         finally:
@@ -173,7 +178,7 @@ class NatgradSampler(Adapter, BaseSampler):
         return {name: each for name, each in space.items() if self._refused.get(name) != each}
 
     def _create_session(self, study: Study, trial: FrozenTrial, space: Space) -> Session | None:
-        """None if the server can search none of the parameters."""
+        """A new session, or None if the server can search none of the parameters."""
         label = "".join(filter(str.isprintable, study.study_name))[:50]
         kinds = {name: parameters_for(each) for name, each in self._searchable(space).items()}
         while True:
@@ -214,7 +219,8 @@ class _Search:
 
     def suits(self, space: Space, completed: list[FrozenTrial]) -> bool:
         return space == self._space and all(
-            constraints_of(trial).keys() <= set(self._limits) for trial in self._news(completed)
+            constraints_of(trial).keys() <= set(self._limits)
+            for trial in self._unknown_trials(completed)
         )
 
     def end(self) -> None:
@@ -222,11 +228,11 @@ class _Search:
         self.session.tell_many(Result(each, interruption=reason) for each in self._asked.values())
 
     def catch_up(self, completed: list[FrozenTrial]) -> None:
-        """Imports earlier trials, enqueued ones and those of other processes."""
-        news = self._news(completed)
+        """Imports the trials that the session lacks: earlier, enqueued or from other processes."""
+        unknown = self._unknown_trials(completed)
         results = [
             self._result(point, trial.value, constraints_of(trial))
-            for trial in news
+            for trial in unknown
             if (point := self._point(trial))
         ]
         # An enqueued trial may lie outside the space.
@@ -235,7 +241,7 @@ class _Search:
             results,
             lambda error: logger.info("a trial of the study was left out: %s", error),
         )
-        self._known.update(trial.number for trial in news)
+        self._known.update(trial.number for trial in unknown)
 
     def ask(self, trial: FrozenTrial) -> dict[str, Any]:
         for asked in self.session.ask(wait=False):
@@ -271,7 +277,7 @@ class _Search:
             self.session.tell_many([self._result(asked, values[0], constraints)])
             self._known.add(trial.number)
 
-    def _news(self, completed: list[FrozenTrial]) -> list[FrozenTrial]:
+    def _unknown_trials(self, completed: list[FrozenTrial]) -> list[FrozenTrial]:
         return [trial for trial in completed if trial.number not in self._known]
 
     def _result(

@@ -17,7 +17,7 @@ Columns = dict[str, NDArray[np.float64]]
 
 @dataclass(frozen=True)
 class Improvement:
-    """The best value changed when `results` had come, after `elapsed` seconds of work."""
+    """A change of the best value, after `results` results and `elapsed` seconds of work."""
 
     results: int
     elapsed: float
@@ -27,9 +27,10 @@ class Improvement:
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    """The outline of the distribution when `results` had come.
+    """A summary of the search distribution after `results` results.
 
-    `probabilities` holds, by variable, that of the last value of two, or else of the likeliest.
+    `probabilities` has an entry for each discrete variable. It is the probability of the second
+    value if the variable has two, or else that of the likeliest value.
     """
 
     results: int
@@ -44,9 +45,9 @@ class Moment:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TrialSample(ShownAsFields):
-    """Evenly spaced trials as columns, with NaN for what one lacks and a choice as its index.
+    """Evenly spaced trials, as columns. A missing number is NaN, and a choice is its index.
 
-    `variables` holds up to 12 of the space's `variable_count`.
+    `variables` holds up to 12 of the space's `variable_count` variables.
     """
 
     ids: NDArray[np.int64]
@@ -61,7 +62,7 @@ class TrialSample(ShownAsFields):
 
 @dataclass(frozen=True)
 class Attempt:
-    """A worker's time with a trial."""
+    """The time that one worker spent on a trial."""
 
     trial_id: int
     state: TrialState
@@ -72,7 +73,10 @@ class Attempt:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Overview(ShownAsFields):
-    """Each list has its oldest entry first. `attempts` are those of the newest trials."""
+    """A summary of a session's history, from `Session.overview`.
+
+    Each list has its oldest entry first. `attempts` covers only the newest trials.
+    """
 
     progress: Progress
     improvements: list[Improvement]

@@ -31,7 +31,10 @@ MOST_PANELS = 60
 
 
 def plot_progress(source: Source, *, ax: "Axes | None" = None) -> "Axes":
-    """The best value so far against the evaluations, over the values of the trials."""
+    """Plots the trials' values, and the best value so far, against the number of evaluations.
+
+    `source` is a session or the result of `minimize`. Returns the Axes, which is `ax` if given.
+    """
     history = _history_of(source, variables=[])
     [axes] = draw.panels(ax, 1).flat
     counts = [each.results for each in history.improvements]
@@ -58,10 +61,11 @@ def plot_parameters(
     metric: str | None = None,
     ax: Any = None,
 ) -> Any:
-    """The objective, or another `metric`, against variables such as "r1" or "x[3]".
+    """Plots the objective, or another `metric`, against variables such as "r1" or "x[3]".
 
-    For one name, `ax` and the answer are one Axes. For a list, they are an array with one for each.
-    The default is the first 12 variables.
+    `source` is a session or the result of `minimize`. `parameters` defaults to the first 12
+    variables. For one name, `ax` and the return value are one Axes. Otherwise they are an array
+    with an Axes for each variable.
     """
     named = _names("parameters", parameters)
     history = _history_of(source, variables=named or [])
@@ -85,10 +89,10 @@ def plot_parameters(
 def plot_limits(
     source: Source, limits: str | Sequence[str] | None = None, *, ax: Any = None
 ) -> Any:
-    """Metrics that have limits, and told constraints such as "constraints[0]", over the search.
+    """Plots limited metrics, and constraints such as "constraints[0]", against the evaluations.
 
-    For one name, `ax` and the answer are one Axes. For a list, they are an array with one for each.
-    The default is the first 12 limits.
+    `source` is a session or the result of `minimize`. `limits` defaults to the first 12. For one
+    name, `ax` and the return value are one Axes. Otherwise they are an array with an Axes for each.
     """
     named = _names("limits", limits)
     history = _history_of(source, variables=[])
@@ -108,7 +112,7 @@ def plot_limits(
 def plot_residuals(
     source: Source, x: ArrayLike | None = None, *, ax: "Axes | None" = None
 ) -> "Axes":
-    """The residuals of a calibration's best trial, against `x` or else against their index."""
+    """Plots the residuals of a calibration's best trial against `x`, or against their index."""
     best = (
         source.trial
         if isinstance(source, OptimizeResult)
@@ -132,7 +136,7 @@ def plot_residuals(
 def _draw_output(
     axes: "Axes", history: History, places: ArrayLike, output: str, best_x: float | None
 ) -> None:
-    """The trials, the best one and the output's limits."""
+    """Draws one output of the sampled trials and of the best trial, and that output's limits."""
     limits = history.limits.get(output, (None, None))
     shown = [limit for limit in limits if limit is not None]
     if history.best and best_x is not None:

@@ -25,15 +25,16 @@ def start_server(data: Location | None = None, *, binary: Location | None = None
     with tempfile.TemporaryFile() as log:
         process = launch(command, log)
         try:
-            # Under one name, a run can take back the trials of one that was killed.
+            # With a fixed worker name, a run can take back the trials of one that was killed.
             client = connect(
                 read_address(process, log), token="", tls=False, worker="local", retry_timeout=5
             )
         except BaseException:
             stop(process, os.getpid())
             raise
-    connection = client._twin._blocking  # Sessions hold it too, so they keep the server alive.
-    # While the server lives, an outage is a full disk or the like, and may end.
+    # Sessions hold this connection too, so they keep the server alive.
+    connection = client._twin._blocking
+    # While the process lives, an outage has a cause that may pass, such as a full disk.
     connection.is_worth_waiting_for = lambda: process.poll() is None
     connection.after_close = weakref.finalize(connection, stop, process, os.getpid())
     return client
@@ -48,7 +49,7 @@ def needs_private_server(server: str | Client | None, data: Location | None) -> 
 def client_for(
     server: str | Client | None, data: Location | None, binary: Location | None
 ) -> Client:
-    """A client of the server given, or of a new one."""
+    """A client of the given server, or of a new private server."""
     if needs_private_server(server, data):
         return start_server(data, binary=binary)
     return server if isinstance(server, Client) else connect(server)

@@ -1,4 +1,4 @@
-"""Where a session stands."""
+"""The state of a session, its counts of trials, and its budget."""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -10,6 +10,8 @@ from natgrad.v1 import session_pb2
 
 
 class SessionState(str, Enum):
+    """Whether a session hands out trials. Each state equals its string, such as "active"."""
+
     ACTIVE = "active"
     PAUSED = "paused"
     STOPPED = "stopped"
@@ -46,10 +48,14 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Progress(ShownAsFields):
-    """`evaluations` counts against the budget. `elapsed` is the seconds in which trials ran.
+    """The state of a session, its counts of trials and its best value.
 
-    `best_estimate` is what `best_value` rests on in a noisy session, and None in any other.
-    While no trial is feasible, the nearest one breaks `broken_limits`, and `worst_limit` the most.
+    `evaluations` is the count that the budget limits. `elapsed` is the seconds during which trials
+    ran. In a noisy session, `best_estimate` holds the results behind `best_value`; otherwise it is
+    None.
+
+    While no trial is feasible, `broken_limits` is the number of limits that the nearest trial
+    breaks, and `worst_limit` is the one that it misses by the most.
     """
 
     state: SessionState
@@ -74,7 +80,7 @@ class Progress(ShownAsFields):
 
 @dataclass(frozen=True)
 class Budget(ShownAsFields):
-    """None is no limit. `max_duration` is in seconds."""
+    """The limits at which a session stops. None means no limit. `max_duration` is in seconds."""
 
     max_evaluations: int | None
     target: float | None
@@ -83,7 +89,10 @@ class Budget(ShownAsFields):
 
 @dataclass(frozen=True)
 class Update:
-    """The trials that ended since the last update. `watch(revision)` goes on from here."""
+    """One change from `Session.watch`, with the trials that ended since the previous update.
+
+    Pass `revision` to a later `watch` to continue from this point.
+    """
 
     progress: Progress
     trials: list[Trial]

@@ -1,12 +1,12 @@
-"""One search of one space, with blocking calls."""
+"""The calls on one session, in their blocking form."""
 
 import functools
 from collections.abc import Awaitable, Callable, Generator
 from typing import Any, Concatenate, SupportsIndex
 
 from natgrad import _arguments as check
+from natgrad._optimize.evaluator import BlockingEvaluator
 from natgrad._optimize.loop import optimize
-from natgrad._optimize.slots import BlockingSlots
 from natgrad._transport.blocking import P, blocking, finish, iterate
 from natgrad.async_session import AsyncSession
 from natgrad.optimize_result import OptimizeResult
@@ -27,10 +27,10 @@ def opening(
 
 
 class Session:
-    """A thread-safe handle from `Client.create_session` or `Client.session`.
+    """One search on the server, from `Client.create_session` or `Client.session`. Thread-safe.
 
-    Only `name`, `seed` and `algorithm` are kept here. All else is read from the server each time,
-    because other workers change it.
+    Only `name`, `seed` and `algorithm` are kept in this object. Everything else is read from the
+    server each time, because other workers change it.
     """
 
     def __init__(self, twin: AsyncSession) -> None:
@@ -56,15 +56,19 @@ class Session:
     ) -> OptimizeResult:
         """Evaluates `f(trial)`, for `workers` trials at once, until the session stops.
 
-        `f` returns a value, a dict of metrics or a `Result`. An exception or NaN means that the
-        point fails, and `Retry` that the machine did. After `max_failures` exceptions in a row this
-        raises `EvaluationError`. On any exit, finished results are stored and the rest given back.
+        `f` returns a value, a dict of metrics or a `Result`. If it raises or returns NaN, the point
+        fails. If it raises `Retry`, the machine is at fault and the point is handed out again.
+        After `max_failures` exceptions in a row, this call raises `EvaluationError`.
 
-        `executor` is a `concurrent.futures.Executor`, a Dask client or "processes". Without one,
-        several workers are threads. `progress` forces the bar on or off.
+        `executor` is a `concurrent.futures.Executor`, a Dask client or "processes". Without one, a
+        single worker runs in the calling thread, and several run in threads. `progress` turns the
+        progress bar on or off; by default it shows in a terminal or a notebook.
+
+        However the call ends, finished results are stored and the other trials are given back. A
+        result is discarded if Ctrl-C may have cut its evaluation short.
         """
-        slots = BlockingSlots(f, workers, executor)
-        return finish(optimize(self._twin._remote, slots, progress, max_failures))
+        evaluator = BlockingEvaluator(f, workers, executor)
+        return finish(optimize(self._twin._remote, evaluator, progress, max_failures))
 
     ask = blocking(AsyncSession.ask)
     tell = blocking(AsyncSession.tell)
@@ -94,6 +98,7 @@ class Session:
 
     @property
     def progress(self) -> Progress:
+        """The session's state, its counts of trials and its best value."""
         return finish(self._twin.progress())
 
     @property
@@ -103,21 +108,24 @@ class Session:
 
     @property
     def stop_reason(self) -> str | None:
-        """Such as "max_evaluations", "target" or "converged". None unless the session is done."""
+        """Why the session stopped, such as "max_evaluations" or "converged", or else None."""
         return self.progress.stop_reason
 
     @property
     def stop_message(self) -> str:
+        """Why the session stopped, in words for a person."""
         return self.progress.stop_message
 
     @property
     def budget(self) -> Budget:
+        """The limits at which the session stops."""
         return finish(self._twin.budget())
 
     def watch(self, after_revision: SupportsIndex | None = None) -> Generator[Update, None, None]:
-        """Yields changes until the session stops, missing none if the server restarts.
+        """Yields an `Update` for each change until the session stops.
 
-        It starts from now, or with `after_revision=0` from the first trial.
+        It misses no change, even if the server restarts. It starts from now, or from the first
+        trial with `after_revision=0`.
         """
         start = self.progress.revision if after_revision is None else after_revision
         return iterate(self._twin.watch(check.whole("after_revision", start, check.INT64_MAX)))

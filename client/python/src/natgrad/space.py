@@ -1,4 +1,4 @@
-"""The kinds of parameter. Each is checked when a session is created, so errors can name it."""
+"""The kinds of parameter. They are checked when a session is created, so an error can name one."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ SERIES = {f"e{number}": number for number in space_pb2.Series.values() if number
 
 
 class Parameter(ABC):
-    """The base of all kinds. Each takes `initial`, a first guess."""
+    """The base of all kinds of parameter. Each takes `initial`, a first guess."""
 
     _kind: ClassVar[str]
     initial: Any
@@ -37,9 +37,10 @@ class Parameter(ABC):
 class Real(Parameter):
     """A float between two bounds, both included.
 
-    `step` allows only lower + k * step. `values` allows only those listed, and the bounds then
-    default to the least and the greatest of them. `series` allows only the standard part values
-    of "E3" to "E192", and implies `log`.
+    `log` searches on a logarithmic scale. `step` allows only the values lower + k * step. `values`
+    allows only those listed, and the bounds then default to the least and the greatest of them.
+    `series` allows only the standard component values of a series from "E3" to "E192", and implies
+    `log`.
     """
 
     _kind = "real"
@@ -110,9 +111,10 @@ class Ordinal(_Listed):
 
 @dataclass(frozen=True)
 class Vector(Parameter):
-    """`n` floats. Each other argument is one number for all, or one for each.
+    """An array of `n` floats.
 
-    `scale` is the first standard deviation.
+    `lower`, `upper`, `initial` and `scale` are each one number for all elements, or one for each.
+    `scale` is the standard deviation with which the search starts.
     """
 
     _kind = "vector"

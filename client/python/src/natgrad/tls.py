@@ -1,4 +1,4 @@
-"""How a client checks its server, and proves itself."""
+"""TLS settings: how a client verifies its server, and which certificate it presents."""
 
 import os
 import ssl
@@ -13,11 +13,11 @@ from natgrad.errors import invalid
 
 @dataclass(frozen=True)
 class Tls:
-    """The first three are paths of PEM files.
+    """The TLS settings of `connect`. `ca`, `cert` and `key` are paths of PEM files.
 
     `ca` holds the authorities that may have signed the server's certificate, by default the
     system's. `cert` and `key` are for a server that demands a certificate of its clients.
-    `server_name` is the name in the server's certificate, if not the host of the address.
+    `server_name` is the name in the server's certificate, if that is not the host of the address.
     """
 
     ca: str | os.PathLike[str] | None = None
@@ -58,7 +58,8 @@ def _read(field: str, path: str | os.PathLike[str] | None) -> bytes | None:
     if not path:
         return None
     if not isinstance(path, (str, os.PathLike)) or "-----BEGIN" in str(path):
-        raise invalid(field, "must be the path of a file")  # It may be the key itself.
+        # The error does not quote the argument, which may be the key itself.
+        raise invalid(field, "must be the path of a file")
     try:
         return Path(path).read_bytes()
     except OSError as error:
@@ -66,7 +67,7 @@ def _read(field: str, path: str | os.PathLike[str] | None) -> bytes | None:
 
 
 def _check(tls: Tls) -> None:
-    """Of bad files, gRPC would say only that it cannot connect."""
+    """Checks the files here, since gRPC would report only that it cannot connect."""
     if bool(tls.cert) != bool(tls.key):
         raise invalid("tls", "needs both cert and key, or neither")
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)

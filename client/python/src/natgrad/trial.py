@@ -20,6 +20,8 @@ from natgrad.v1 import trial_pb2
 
 
 class TrialState(str, Enum):
+    """What has become of a trial. Each state equals its string, such as "completed"."""
+
     RUNNING = "running"
     QUEUED = "queued"
     COMPLETED = "completed"
@@ -44,10 +46,13 @@ _FAILURE_KINDS = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trial:
-    """A point and what had become of it when it was read. `trial[name]` is one parameter.
+    """A point to evaluate, with its state and result at the time when it was read.
 
-    It holds no connection, so it can be pickled and sent to another process. Its `ticket` ties a
-    result to this very point. A failed trial's `failure_kind` is "reported", "not_finite" or
+    `trial[name]` is the value of one parameter, and `params` holds all of them. A trial holds no
+    connection, so it can be pickled and sent to another process. The server uses its `ticket` to
+    check that a result belongs to this very point.
+
+    For a failed trial, `reason` says why, and `failure_kind` is "reported", "not_finite" or
     "killed". `residuals` is None if the trial has none, or if the call left them out.
     """
 
@@ -88,11 +93,14 @@ class Trial:
 
 @dataclass(frozen=True)
 class Result:
-    """What an evaluation gave, for `optimize` and the calls that take many.
+    """What an evaluation gave. Return it under `optimize`, or pass it to a call like `tell_many`.
 
-    `trial` is a trial or its id or, for `import_trials`, a dict of parameters. `optimize` needs
-    none. With `failure`, the point cannot be evaluated. With `interruption`, the machine failed and
-    the point goes out again. With `residuals`, of any shape, the value is the sum of their squares.
+    `trial` is a trial or its id. For `import_trials` it is a dict of parameters, and under
+    `optimize` it is left out. `value`, `constraints`, `metrics`, `gradient` and `residuals` are as
+    in `Session.tell`.
+
+    `failure` gives the reason why the point cannot be evaluated. `interruption` gives the reason
+    why the machine failed, and the point is then handed out again.
     """
 
     trial: Trial | SupportsIndex | Mapping[str, Any] | None = None
@@ -107,7 +115,11 @@ class Result:
 
 @dataclass(frozen=True)
 class Acknowledgement:
-    """A result is stored. `note` is set if it was not taken at its word, as with NaN."""
+    """The server's confirmation that a result is stored.
+
+    `repeated` is set if the server already had the result. `note` explains a result that was not
+    stored as given, such as a NaN that made its trial fail.
+    """
 
     trial_id: int
     state: TrialState
@@ -169,7 +181,10 @@ def _flat_residuals(path: str, given: ArrayLike) -> list[float]:
 
 
 def encode_outcome(prefix: str, result: Result) -> trial_pb2.Result:
-    """All of a result but the trial that it belongs to. A number that is missing becomes NaN."""
+    """Encodes a result without its trial. A missing number becomes NaN.
+
+    `prefix` starts the field's name in an error, as "results[3]." does.
+    """
     if result.failure is not None and result.interruption is not None:
         raise invalid(f"{prefix}interruption", "cannot be given together with a failure")
     message = trial_pb2.Result()
@@ -209,7 +224,7 @@ def encode_result(prefix: str, result: Result, session_name: str) -> trial_pb2.R
 
 
 def other_metrics(trial: Trial) -> dict[str, float]:
-    """Without the default objective, which repeats the trial's value."""
+    """The trial's metrics without the default objective, which only repeats its value."""
     return {name: x for name, x in trial.metrics.items() if (name, x) != ("value", trial.value)}
 
 
@@ -228,7 +243,7 @@ def _trial_text(trial: Trial) -> str:
 def _trial_html(trial: Trial) -> str:
     outputs = {
         "value": trial.value,
-        "residuals": trial.residuals,  # Without any, a metric may have this name.
+        "residuals": trial.residuals,  # If there are none, a metric of this name takes their place.
         **trial.metrics,
         **{f"constraints[{i}]": number for i, number in enumerate(trial.constraints)},
     }

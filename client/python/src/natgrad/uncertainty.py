@@ -11,6 +11,7 @@ from natgrad._display.text import cell
 from natgrad.errors import FailedPreconditionError
 from natgrad.v1 import uncertainty_pb2
 
+# The display leaves out the table of correlations if there are more variables than this.
 MOST_CORRELATED = 10
 
 _REFUSALS = {
@@ -20,7 +21,7 @@ _REFUSALS = {
 
 
 class _Estimates(dict[str, float]):
-    """Says why a variable has no standard error."""
+    """A dict of standard errors, whose error for a missing variable says why it has none."""
 
     def __init__(self, estimates: dict[str, float], reasons: dict[str, str], refusal: str) -> None:
         super().__init__(estimates)
@@ -34,7 +35,7 @@ class _Estimates(dict[str, float]):
 
 
 class _NoEstimateError(FailedPreconditionError, KeyError):
-    """A dict's missing key, for a reason that the server gave."""
+    """A variable has no standard error. It is also a KeyError, as a dict's callers expect."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -29,6 +29,7 @@ class ShownAsFields:
 
 
 def _outline(value: object) -> object:
+    """Shortens a nested value to its length or its type."""
     if isinstance(value, list):
         return f"a list of {len(value):,}"
     if isinstance(value, ShownAsFields):

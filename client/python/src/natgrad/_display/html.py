@@ -1,6 +1,6 @@
-"""The parts of an object's display in a notebook. Every text is escaped here.
+"""The parts of an object's display in a notebook. These functions escape every text.
 
-They set no colour, so that they follow the notebook's theme, light or dark.
+The parts set no colour, so that they follow the notebook's light or dark theme.
 """
 
 import itertools
@@ -17,7 +17,7 @@ LEFT = 'style="text-align: left"'
 
 
 def card(title: str, *parts: str) -> str:
-    """`parts` come from the functions below, and stand side by side where there is room."""
+    """A titled box. `parts` come from the functions below, and stand side by side if they fit."""
     # The classes keep MathJax from reading a text between dollar signs as a formula.
     return (
         f'<div class="tex2jax_ignore mathjax_ignore"><strong>{escape(title)}</strong>'
@@ -44,7 +44,7 @@ def table(heading: list[str], rows: Iterable[list[str]]) -> str:
 
 
 def fields(heading: str, values: Mapping[str, object]) -> str:
-    """A table of names and values, which says how many it leaves out."""
+    """A table of names and values. If it is cut short, its last row counts the rest."""
     rows = [
         [cell(name), cell(value)] for name, value in itertools.islice(values.items(), MOST_ROWS)
     ]
@@ -54,7 +54,7 @@ def fields(heading: str, values: Mapping[str, object]) -> str:
 
 
 def spread_out(params: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Each element of a vector gets its own row, if all fit."""
+    """Gives each element of a vector its own entry, if all of them fit in one table."""
     if sum(map(np.size, params.values())) > MOST_ROWS:
         return params
     rows = {}

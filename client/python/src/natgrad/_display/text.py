@@ -12,7 +12,7 @@ LONGEST_TEXT = 300
 
 
 def printable(text: str, longest: int = LONGEST_TEXT) -> str:
-    """One line, without the control characters by which a text could steer a terminal."""
+    """One short line, without control characters, which could send commands to a terminal."""
     line = "".join(each if each.isprintable() else " " for each in text[: longest + 1])
     return line if len(line) <= longest else line[: longest - 3] + "..."
 
@@ -33,7 +33,7 @@ def brief_repr(value: object) -> str:
 
 
 def cell(value: object, digits: int = 10, elements: int = 12) -> str:
-    """A value for a table, where a float has `digits` and an array at most `elements`."""
+    """A value's text in a table. A float shows `digits`, and an array at most `elements`."""
     if isinstance(value, float):
         return f"{value:.{digits}g}"
     if isinstance(value, np.ndarray):

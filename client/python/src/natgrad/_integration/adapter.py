@@ -14,17 +14,18 @@ from natgrad.trial import Result
 
 
 class Adapter:
-    """Connects to the server given, or starts a private one, only when it first needs to.
+    """The base of a framework's plug-in. It connects, or starts a private server, on first use.
 
-    Frameworks pickle, copy and fork their plug-ins, and a connection survives none of these. So
-    each copy makes its own connection. A subclass's `__getstate__` leaves out whatever uses one.
+    Frameworks pickle, copy and fork their plug-ins, and a connection survives none of these, so
+    each copy makes its own. A subclass's `__getstate__` must leave out whatever uses the
+    connection.
     """
 
     def __init__(
         self, server: str | Client | None, data: Location | None, binary: Location | None
     ) -> None:
         self._server = server
-        # The arguments of `connect` by which an unpickled adapter replaces a client.
+        # An unpickled adapter calls `connect` with these, in place of the client that it was given.
         self._client_arguments: dict[str, Any] | None = None
         self._data = data
         self._binary = binary
@@ -53,7 +54,7 @@ class Adapter:
         return self._client
 
     def _disconnect(self) -> None:
-        """Also ends a private server. A client that the user gave stays open."""
+        """Closes the adapter's own client and private server. A user's client stays open."""
         client, self._client = self._client, None
         if client is not None and client is not self._server:
             client.close()
@@ -65,9 +66,9 @@ def import_what_fits(
     on_refusal: Callable[[InvalidArgumentError], None],
     origin: str | None = None,
 ) -> list[Result]:
-    """Returns the results that were new to the session.
+    """Imports the results that the session accepts, and returns those that were new to it.
 
-    One point outside the space refuses its whole batch, so a refused batch is halved.
+    The server refuses a whole batch for one point outside the space, so a refused batch is halved.
     """
     if len(results) <= check.MAX_BATCH:
         try:

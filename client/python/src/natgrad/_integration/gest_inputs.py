@@ -27,7 +27,7 @@ LARGEST_INTEGER = 2**53
 
 
 class Layout:
-    """What a field's `dtype` says. Each element of an array has a name, such as "x[0,1]"."""
+    """The type and shape that a field's `dtype` gives, and element names such as "x[0,1]"."""
 
     def __init__(self, path: str, name: str, field: BaseField) -> None:
         given: Any = field.dtype
@@ -53,7 +53,7 @@ class Layout:
         return np.array(value, self.element_type).item()
 
     def numbers(self, path: str, given: object) -> list[float]:
-        """One for each name. A missing number is NaN."""
+        """Reads one number for each element. A missing number becomes NaN."""
         values = check.array(path, given, math.nan)
         if values.size != len(self.names):
             raise invalid(path, f"has {values.size} numbers instead of {len(self.names)}")
@@ -61,6 +61,8 @@ class Layout:
 
 
 class _Continuous:
+    """A continuous variable: its parameter, and the conversions between driver and session."""
+
     def __init__(self, path: str, variable: ContinuousVariable, layout: Layout) -> None:
         self._layout = layout
         lower, upper = variable.domain
@@ -96,7 +98,7 @@ class _Continuous:
 
 
 class _Discrete:
-    """Numbers keep their order and distances. Any other values are choices, stored as text."""
+    """A discrete variable. Numbers keep their order and distances; other values are choices."""
 
     def __init__(self, path: str, variable: DiscreteVariable, layout: Layout) -> None:
         self._layout = layout
@@ -137,7 +139,7 @@ class _Discrete:
         return self._values[stored]
 
     def to_session(self, path: str, given: Any) -> list[Any]:
-        """A value that is not listed is passed on, for the server to correct or refuse."""
+        """The session's values. One that is not listed is left for the server to judge."""
         if self._is_numeric:
             return self._layout.numbers(path, given)
         elements = np.array(given, object).ravel().tolist() if self._layout.shape else [given]
@@ -145,7 +147,7 @@ class _Discrete:
             raise invalid(path, f"has {len(elements)} values instead of {len(self._layout.names)}")
         try:
             return [self._labels.get(check.plain(each), str(each)) for each in elements]
-        except TypeError:  # It cannot be hashed.
+        except TypeError:  # The value cannot be hashed.
             raise check.expected(path, "one of the variable's values", given) from None
 
 
@@ -218,7 +220,7 @@ def _kind_of(path: str, variable: BaseVariable, layout: Layout) -> _Continuous |
 
 
 def _is_number(value: object) -> bool:
-    """Whether the server can hold it exactly as a real."""
+    """Whether the value is a number that the server can hold exactly as a real."""
     if isinstance(value, float):
         return abs(value) <= LARGEST_BOUND
     return type(value) is int and abs(value) <= LARGEST_INTEGER
@@ -229,7 +231,7 @@ def _is_short_text(value: object) -> bool:
 
 
 def is_absent(given: object) -> bool:
-    """A table fills with NaN the cells that a row did not have."""
+    """Whether a cell is empty. A table fills with NaN the cells that a row did not have."""
     return check.is_missing(given) or (isinstance(given, float | np.floating) and math.isnan(given))
 
 

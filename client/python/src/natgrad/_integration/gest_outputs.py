@@ -30,7 +30,7 @@ Limits = tuple[float | None, float | None]
 
 
 class Outputs:
-    """The goal of a session, and the reading of a driver's results."""
+    """Gives a session its objective and limits, and converts a driver's results."""
 
     def __init__(self, vocs: VOCS) -> None:
         if len(vocs.objectives) != 1:
@@ -62,8 +62,8 @@ class Outputs:
         self._observables = [name for name in vocs.observables if name not in self._required][:room]
 
     def outcome(self, row: Mapping[str, Any]) -> Result:
-        """A result that names no trial yet. The server fails it if a number is NaN or infinite."""
-        # Xopt marks in this way an evaluation that raised.
+        """The row's result, without a trial. The server fails it for NaN or an infinity."""
+        # Xopt sets this field for an evaluation that raised.
         if not is_absent(failed := row.get("xopt_error")) and failed:
             return Result(failure=str(row.get("xopt_error_str", "Xopt reported an error")))
         row = without_missing_outputs(row, self._all_names)
@@ -84,7 +84,7 @@ class Outputs:
 
 
 def _limits_of(path: str, constraint: BaseConstraint) -> Limits:
-    """The standard's one-sided limits exclude their value, and natgrad's limits include theirs."""
+    """The limits in natgrad's form, which includes its ends. One-sided gest limits do not."""
     if isinstance(constraint, BoundsConstraint):
         lower, upper = constraint.range
     elif isinstance(constraint, LessThanConstraint):

@@ -19,7 +19,7 @@ CONSTRAINTS_KEY = "constraints"  # Where Optuna's own samplers keep what `constr
 
 
 def parameters_for(distribution: BaseDistribution) -> list[Parameter]:
-    """The faithful kind first. If the server finds a grid too large, a plain real stands in."""
+    """The kinds to try in turn: the exact one, then a real in case the grid is too large."""
     if isinstance(distribution, CategoricalDistribution):
         return [Choice(range(len(distribution.choices)))]  # A choice may be any object.
     if not isinstance(distribution, IntDistribution | FloatDistribution):

@@ -1,4 +1,7 @@
-"""Keeps a program from sending its work to another user's server that holds the default address."""
+"""Checks who owns the server at the default address.
+
+On a shared machine, another user's server may hold that port, and must not get this user's work.
+"""
 
 import contextlib
 import ipaddress
@@ -10,6 +13,7 @@ from pathlib import Path
 from natgrad.errors import PermissionDeniedError
 
 SOCKET_TABLES = (Path("/proc/net/tcp"), Path("/proc/net/tcp6"))
+# The state of a listening socket in these tables.
 LISTENING = "0A"
 # A socket that listens on one of these gets the connections to 127.0.0.1.
 LOOPBACK_HOSTS = frozenset(
@@ -18,7 +22,10 @@ LOOPBACK_HOSTS = frozenset(
 
 
 def require_own_server(address: str) -> None:
-    """`address` is a port of 127.0.0.1. Root is trusted, since it can read our files anyway."""
+    """Raises if another user listens at `address`, which is a port of 127.0.0.1.
+
+    Root is trusted, since root can read this user's files anyway.
+    """
     port = int(address.rpartition(":")[2])
     if any(user not in (os.geteuid(), 0) for user in _listening_users(port)):
         raise PermissionDeniedError(
@@ -29,7 +36,8 @@ def require_own_server(address: str) -> None:
 
 def _listening_users(port: int) -> Generator[int, None, None]:
     for table in SOCKET_TABLES:
-        # Only Linux has the tables, and runs a server. The second is absent without IPv6.
+        # Only Linux has these tables, and only Linux runs a server. The second table is absent
+        # without IPv6.
         with contextlib.suppress(FileNotFoundError):
             for line in table.read_text().splitlines()[1:]:
                 _, own_end, _, state, _, _, _, user, *_ = line.split()

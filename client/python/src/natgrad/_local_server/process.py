@@ -12,9 +12,11 @@ from typing import IO
 from natgrad import _arguments as check
 from natgrad.errors import UnavailableError
 
+# How long the server may take to start, and to stop before it is killed. Neither was tuned.
 START_SECONDS = 60
 STOP_SECONDS = 10
-# Has Linux kill the server when its parent ends, by whatever cause, and then becomes the server.
+# This program asks Linux to kill it when its parent ends for any reason, and then becomes the
+# server.
 LAUNCHER = """\
 import ctypes, os, signal, sys
 PR_SET_PDEATHSIG = 1
@@ -27,7 +29,8 @@ if os.getppid() == int(sys.argv[1]):
 def launch(command: list[str], log: IO[bytes]) -> "subprocess.Popen[bytes]":
     started: Future[subprocess.Popen[bytes]] = Future()
 
-    # To Linux the parent is a thread, so that thread must last as long as the server.
+    # Linux takes the starting thread for the parent, so that thread must last as long as the
+    # server.
     def parent() -> None:
         try:
             process = subprocess.Popen(
@@ -35,7 +38,7 @@ def launch(command: list[str], log: IO[bytes]) -> "subprocess.Popen[bytes]":
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=log,
-                start_new_session=True,  # After Ctrl-C it must still take the last results.
+                start_new_session=True,  # The server must survive Ctrl-C to store the last results.
             )
         except Exception as error:
             started.set_exception(error)
@@ -48,6 +51,7 @@ def launch(command: list[str], log: IO[bytes]) -> "subprocess.Popen[bytes]":
 
 
 def read_address(process: "subprocess.Popen[bytes]", log: IO[bytes]) -> str:
+    """Reads the server's address from the ready line, whose form the manual fixes."""
     assert process.stdout is not None
     answered = select.select([process.stdout], [], [], START_SECONDS)[0]
     line = process.stdout.readline() if answered else b""
@@ -59,8 +63,9 @@ def read_address(process: "subprocess.Popen[bytes]", log: IO[bytes]) -> str:
 
 
 def stop(process: "subprocess.Popen[bytes]", owner: int) -> None:
+    """Ends the server, but only if this is the process `owner`, which started it."""
     if os.getpid() != owner:
-        return  # A forked child is ending.
+        return  # A forked child must not end its parent's server.
     with process:
         process.terminate()
         try:

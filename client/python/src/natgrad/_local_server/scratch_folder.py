@@ -1,4 +1,4 @@
-"""The data folder of a `minimize` that was given none. It outlasts the call only if that fails."""
+"""The data folder of a `minimize` that was given none. It is kept only if the call ends early."""
 
 import contextlib
 import logging
@@ -14,9 +14,10 @@ from natgrad._local_server.program import require_linux
 logger = logging.getLogger("natgrad")
 
 PREFIX = "natgrad-minimize-"
-# This file is locked while the call runs, and removed once natgrad has logged where the folder is.
+# This file is locked while the call runs. It is removed once the user has been told of the folder.
 MARKER = "unreported"
-# Prints its argument if its input ends without a line, as when Python is killed.
+# A shell script that prints its argument if its input ends without a line, as when Python is
+# killed.
 WATCHDOG = 'read -r line || printf "%s\\n" "$0" >&2'
 
 
@@ -32,7 +33,7 @@ class ScratchFolder:
             self.path = Path(tempfile.mkdtemp(prefix=PREFIX, dir=Path.cwd()))
         except OSError:  # The working directory is read-only.
             self.path = Path(tempfile.mkdtemp(prefix=PREFIX))
-        # Leftovers come to light here if the watchdog died with Python, as in a power cut.
+        # Report the folders of earlier calls whose watchdog died with Python, as in a power cut.
         for marker in self.path.parent.glob(f"{PREFIX}*/{MARKER}"):
             with contextlib.suppress(OSError), marker.open("r+") as stream:
                 fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -40,7 +41,8 @@ class ScratchFolder:
                 logger.warning("an earlier %s", _advice(marker.parent))
         descriptor, name = tempfile.mkstemp(dir=self.path)
         self._marker = os.fdopen(descriptor)
-        with contextlib.suppress(OSError):  # Without locks, no other call gets one either.
+        # On a file system without locks, no other call gets one either.
+        with contextlib.suppress(OSError):
             fcntl.flock(self._marker, fcntl.LOCK_EX)
         Path(name).rename(self.path / MARKER)
         self._watchdog = subprocess.Popen(
@@ -51,7 +53,7 @@ class ScratchFolder:
         )
 
     def close(self, keep: bool) -> None:
-        """The server must have ended. Only the first call, from any thread, has an effect."""
+        """Keeps or deletes the folder, once its server has ended. Only the first call counts."""
         with self._lock:
             if self._marker.closed:
                 return

@@ -22,7 +22,7 @@ NO_EQUALITIES = (
 
 @dataclass(frozen=True, eq=False)
 class ArrayConstraint:
-    """lower <= function(x, *args) <= upper, for each element."""
+    """The constraint `lower <= function(x, *args) <= upper`, element by element."""
 
     path: str
     function: Callable[..., Any]
@@ -31,7 +31,7 @@ class ArrayConstraint:
     upper: NDArray[np.float64]
 
     def excesses(self, x: NDArray[np.float64]) -> list[float]:
-        """For each element, how far it is below a finite lower limit, then above an upper one."""
+        """How far each element lies beyond each of its finite limits, the lower one first."""
         returned = self.function(x, *self.args)
         try:
             values = self._read_values(returned)
@@ -43,8 +43,8 @@ class ArrayConstraint:
                 excesses.append(float(lower - value))
             if upper < np.inf:
                 excesses.append(float(value - upper))
-        # The server fails a result with an infinity. Zero also says that the limit holds, and does
-        # not distort a model of the constraint as a huge number would.
+        # The server would fail a result that has an infinity. Zero also says that the limit holds,
+        # and unlike a huge number it does not distort a model of the constraint.
         return [0.0 if excess == -np.inf else excess for excess in excesses]
 
     def _read_values(self, returned: Any) -> NDArray[np.float64]:
@@ -53,7 +53,7 @@ class ArrayConstraint:
         values = check.array(self.path, returned, missing=np.nan).ravel()
         if self.lower.size not in (1, values.size):
             raise invalid(self.path, f"gave {values.size} numbers for {self.lower.size} limits")
-        # False counts as 0, so every point would pass for feasible.
+        # False counts as 0, so every point would seem feasible.
         if _has_truth_value(returned) and (self.lower <= 0).all() and (self.upper >= 1).all():
             raise invalid(
                 self.path,
@@ -77,7 +77,7 @@ def are_limits_on_metrics(constraints: object) -> bool:
 
 
 def read_constraints(given: Any, size: int) -> list[ArrayConstraint]:
-    """From one of SciPy's constraints, or a list of them, on `size` variables."""
+    """Reads one of SciPy's constraints, or a list of them, on `size` variables."""
     if isinstance(given, Mapping) or not np.iterable(given):
         return [_read("constraints", given, size)]
     listed = check.listed("constraints", given)

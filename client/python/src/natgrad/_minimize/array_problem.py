@@ -39,9 +39,11 @@ class ArrayFunction:
             return returned
         excesses = [excess for each in self.constraints for excess in each.excesses(x.copy())]
         if isinstance(returned, Result):
-            return dataclasses.replace(returned, constraints=[*_own(returned), *excesses])
+            return dataclasses.replace(
+                returned, constraints=[*_constraints_from_f(returned), *excesses]
+            )
         if hasattr(returned, "items"):
-            return {**returned, "constraints": [*_own(returned), *excesses]}
+            return {**returned, "constraints": [*_constraints_from_f(returned), *excesses]}
         return Result(value=returned, constraints=excesses)
 
 
@@ -51,7 +53,7 @@ def _reports_a_problem(returned: object) -> bool:
     )
 
 
-def _own(returned: Any) -> list[float]:
+def _constraints_from_f(returned: Any) -> list[float]:
     """The constraints that `f` itself has returned."""
     given = returned.constraints if isinstance(returned, Result) else returned.get("constraints")
     return check.numbers("constraints", given, missing=np.nan)
@@ -78,7 +80,11 @@ def read_vector(x0: object, bounds: object) -> Vector:
 
 
 def _first_steps(start: Array, widths: Array) -> Array | None:
-    """Without two bounds, only its first guess tells whether a variable is in farads or ohms."""
+    """The first standard deviations, or None to leave them to the server.
+
+    Without both bounds, only the first guess tells whether a variable is in farads or in ohms. A
+    bounded variable starts with a quarter of its range, as it would on the server.
+    """
     if np.isfinite(widths).all():
         return None
     magnitudes = np.where(start == 0, 1, np.abs(start))

@@ -18,7 +18,7 @@ from natgrad.v1 import session_pb2
 
 
 class Callback:
-    """The loop of `optimize` drives it from the calling thread, so no two calls overlap."""
+    """The user's callback. The loop calls it from its own thread, so no two calls overlap."""
 
     def __init__(self, function: Any, problem: Problem) -> None:
         self.has_stopped = False
@@ -26,12 +26,13 @@ class Callback:
         self._takes_result = _takes_result(function)
         self._problem = problem
         self._evaluations: int | None = None
-        # The best trial, or else the nearest. It is read again only when that has changed.
+        # The leader is the best trial, or else the nearest. It is read again only when it changes.
         self._leader: Trial | None = None
         self._leader_key: object = None
         self._worst_value = math.inf
 
     async def should_stop(self, session: RemoteSession, progress: session_pb2.Progress) -> bool:
+        """Calls the callback if results have come, and returns whether it asks to stop."""
         if self.has_stopped:  # An outage has delayed the stop.
             return True
         earlier, self._evaluations = self._evaluations, progress.evaluations
@@ -67,12 +68,12 @@ class Callback:
                 answer = self._function(x)
         except StopIteration:
             return True
-        # Not any true value: `lambda x: log.write(...)` returns a count.
+        # Only True stops, since a callback such as `lambda x: log.write(...)` returns a count.
         return answer is True or answer is np.True_
 
 
 def _takes_result(function: Any) -> bool:
-    """As in SciPy, the name of the only parameter decides."""
+    """Whether the callback takes a result. As in SciPy, the name of its parameter decides."""
     if not callable(function) or inspect.iscoroutinefunction(function):
         raise check.expected("callback", "a plain function", function)
     try:

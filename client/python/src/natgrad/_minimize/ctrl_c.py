@@ -10,19 +10,22 @@ from types import FrameType
 from typing import Any, ClassVar
 
 from natgrad._optimize.evaluation import Function
-from natgrad._optimize.slots import BlockingSlots, Evaluated, Pending
+from natgrad._optimize.evaluator import BlockingEvaluator, Evaluated, Pending
 from natgrad.trial import Trial
 
-# For so long after an interrupted call, Ctrl-C is a second one. That ends a loop over many calls.
+# For this long after an interrupted call, Ctrl-C counts as a second press, which ends a loop over
+# many calls. Neither this time nor the next was tuned.
 SECOND_PRESS_SECONDS = 5
-# A launcher such as `timeout` passes on a signal that its whole process group has had already.
+# Signals this close together count as one press. A launcher such as `timeout` sends a signal to the
+# program and then again to its whole process group.
 ECHO_SECONDS = 0.1
 
 
 class CtrlC:
-    """A first press is only noted, except within `interrupting`. A second always raises.
+    """The SIGINT handler of one `minimize`, which its `with` block installs.
 
-    So a first press cannot cut short the start or the end of a server, and leave it running.
+    Outside `interrupting`, a first press is only noted. It therefore cannot cut short the start or
+    the end of a server, which would leave that server running. A second press always raises.
     """
 
     _last_interrupted_call: ClassVar[float] = -math.inf
@@ -37,7 +40,8 @@ class CtrlC:
     def __enter__(self) -> "CtrlC":
         previous = signal.getsignal(signal.SIGINT)
         if isinstance(previous, CtrlC):
-            # This call is inside another's `f`, which must not take half a search for a result.
+            # This call is inside the `f` of another, which must not take half a search for a
+            # result.
             self._must_leave = True
         elif callable(previous) and threading.current_thread() is threading.main_thread():
             self._previous = previous
@@ -52,7 +56,7 @@ class CtrlC:
             CtrlC._last_interrupted_call = time.monotonic()
 
     def __call__(self, number: int, frame: FrameType | None) -> None:
-        """The signal handler. One that the program has set decides whether this is an interrupt."""
+        """Handles SIGINT. It counts as a press only if the program's earlier handler raises."""
         now = time.monotonic()
         if now < self._pressed_at + ECHO_SECONDS:
             return
@@ -81,8 +85,8 @@ class CtrlC:
             self._interrupts = False
 
 
-class InterruptibleSlots(BlockingSlots):
-    """Discards what `f` returns after it has caught the KeyboardInterrupt.
+class InterruptibleEvaluator(BlockingEvaluator):
+    """Discards what `f` returns after it has caught the KeyboardInterrupt, and raises again.
 
     A bare `except:` that returns a penalty would give the point a value that it does not have.
     """

@@ -16,14 +16,17 @@ from natgrad.space import Parameter
 from natgrad.trial import Trial
 from natgrad.v1 import space_pb2
 
-# The default of SciPy's COBYQA. Without any budget, a search of reals goes on through restarts for
-# thousands of evaluations, and for longer still if `f` is noisy.
+# This is the default budget of SciPy's COBYQA. Without a budget, a search of reals would go on
+# through restarts for thousands of evaluations, and for longer if `f` is noisy.
 EVALUATIONS_PER_VARIABLE = 500
 
 
 @dataclass(frozen=True)
 class Problem:
-    """`settings` are for `create_session`. `array_size` is None unless `f` takes an array."""
+    """What `minimize` is to solve.
+
+    `settings` go to `create_session`. `array_size` is None unless the user's `f` takes an array.
+    """
 
     function: Callable[[Trial], Any]
     space: Mapping[str, Parameter]
@@ -43,7 +46,7 @@ class Problem:
 
     @contextlib.contextmanager
     def naming_its_arguments(self) -> Generator[None, None, None]:
-        """The server speaks of a space, which a caller who gave `x0` or `bounds` never wrote."""
+        """Rewords a conflict over the space for a caller who gave `x0` or `bounds` instead."""
         try:
             yield
         except AlreadyExistsError as error:
@@ -94,6 +97,8 @@ def read_problem(
 
 @dataclass(frozen=True)
 class _WithArguments:
+    """Calls `f(trial, *args)`. Unlike a closure, it can be pickled."""
+
     f: Callable[..., Any]
     args: tuple[Any, ...]
 
@@ -102,6 +107,7 @@ class _WithArguments:
 
 
 def _guessed(space: Mapping[str, Parameter], x0: Any) -> Mapping[str, Parameter]:
+    """The space with the first guesses of `x0` in place of its own."""
     if x0 is None:
         return space
     if not hasattr(x0, "items"):
@@ -117,7 +123,7 @@ def _guessed(space: Mapping[str, Parameter], x0: Any) -> Mapping[str, Parameter]
 
 @dataclass(frozen=True)
 class _Guessed(Parameter):
-    """A kind with another first guess. Here None is a guess too, since it may be an option."""
+    """A kind of parameter with another first guess. That may be None, which can be an option."""
 
     kind: Parameter
     initial: Any

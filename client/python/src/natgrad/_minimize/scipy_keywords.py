@@ -33,7 +33,7 @@ ADVICE = {
 
 
 def without_scipy_keywords(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Raises for each, unless its value asks for nothing, as in `jac=None`."""
+    """Raises for a keyword of SciPy's, or drops it if it asks for nothing, as `jac=None` does."""
     for keyword, value in settings.items():
         if keyword in ADVICE and value is not None and (keyword != "jac" or value is not False):
             raise invalid(keyword, ADVICE[keyword])

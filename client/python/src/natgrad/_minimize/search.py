@@ -1,4 +1,4 @@
-"""A whole search in one call."""
+"""`minimize`: opens a server and a session, runs the search, and closes what it opened."""
 
 import atexit
 import contextlib
@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike
 from natgrad import _spec
 from natgrad._local_server.scratch_folder import ScratchFolder
 from natgrad._minimize.callback import Callback
-from natgrad._minimize.ctrl_c import SECOND_PRESS_SECONDS, CtrlC, InterruptibleSlots
+from natgrad._minimize.ctrl_c import SECOND_PRESS_SECONDS, CtrlC, InterruptibleEvaluator
 from natgrad._minimize.problem import Problem, read_problem
+from natgrad._optimize.evaluator import Evaluator
 from natgrad._optimize.loop import EXIT_SECONDS, has_given_result, optimize
-from natgrad._optimize.slots import Slots
 from natgrad._plots.read_history import read_history
 from natgrad._transport.blocking import finish
 from natgrad._transport.remote_session import RemoteSession
@@ -52,23 +52,31 @@ def minimize(
     fun: Callable[..., Any] | None = None,
     **settings: Any,
 ) -> OptimizeResult:
-    """Creates a session with the `settings` of `Client.create_session`, and optimizes `f` in it.
+    """Searches for the point at which `f` is least, and returns the best one found.
 
-    `minimize(f, space)` calls `f(trial, *args)`. `minimize(f, x0, bounds=, constraints=)` calls
-    `f(x, *args)` with an array, as SciPy does, and `fun` is SciPy's name for `f`. Without a budget,
-    the first runs until it has converged, and the second for 500 evaluations for each variable.
+    `minimize(f, space)` calls `f(trial, *args)`, where `space` is a dict such as {"x": Real(0, 1)}
+    and `trial["x"]` is a parameter's value. Without a budget, it runs until the search has
+    converged.
 
-    `x0` is evaluated first. `callback(xk)` or `callback(intermediate_result)` gets the best point
-    whenever results have come, and may raise StopIteration or return True to stop.
+    `minimize(f, x0, bounds=, constraints=)` calls `f(x, *args)` with an array, as SciPy does, and
+    `fun` is SciPy's name for `f`. Its default budget is 500 evaluations for each variable.
 
-    Ctrl-C makes the call return the best so far, with `success` False. A second Ctrl-C raises.
+    `x0` is evaluated first. `max_evaluations` is the budget. `workers`, `executor`, `progress`,
+    `max_failures` and what `f` may return are as in `Session.optimize`. Other keywords, such as
+    `seed`, `direction` or `target`, go to `Client.create_session`.
 
-    `server` is HOST:PORT or a client, by default $NATGRAD_SERVER. Without one, `start_server` gives
-    a private one for this call. With the same `data` folder, or the same `server` and `name`, a
-    second call resumes, once it has evaluated stored points again to see that `f` is unchanged.
+    `callback(xk)` or `callback(intermediate_result)` gets the best point whenever results have
+    come. It can stop the search by raising StopIteration or returning True.
 
-    Without `data`, a private server keeps its results in a new folder. That is deleted at a normal
-    end. After Ctrl-C or a crash it stays, and a message says how to go on from it.
+    At Ctrl-C the call returns the best point so far, with `success` False. A second Ctrl-C raises.
+
+    `server` is HOST:PORT or a client, and defaults to $NATGRAD_SERVER. Without one, the call starts
+    a private server from the program `binary`, which keeps its results in the folder `data`. If
+    `data` is not given, a new folder is made and is deleted at a normal end. After Ctrl-C or a
+    crash that folder stays, and a message says how to continue from it.
+
+    A second call with the same `data`, or the same `server` and `name`, resumes the search. It
+    first evaluates a few stored points again, to check that `f` has not changed.
     """
     if f is not None and fun is not None:
         raise invalid("fun", "is another name for f, so give only one of them")
@@ -76,7 +84,7 @@ def minimize(
     problem = read_problem(fun if f is None else f, space, args, x0, bounds, settings)
     observer = None if callback is None else Callback(callback, problem)
     ctrl_c = CtrlC()
-    slots = InterruptibleSlots(problem.function, workers, executor, ctrl_c)
+    evaluator = InterruptibleEvaluator(problem.function, workers, executor, ctrl_c)
     is_private = needs_private_server(server, data)
     if name is None:
         name = "minimize" if is_private else f"minimize-{secrets.token_hex(6)}"
@@ -93,7 +101,7 @@ def minimize(
                 elif has_results:
                     scratch.close(keep=True)
                 else:
-                    _keep_for_late_results(scratch, slots)
+                    _keep_for_late_results(scratch, evaluator)
 
             data = scratch.path
         client = client_for(server, data, binary)
@@ -107,14 +115,15 @@ def minimize(
                 raise KeyboardInterrupt
             return observer is not None and await observer.should_stop(session, latest)
 
-        has_results = True  # Until it is known better, as a second Ctrl-C may come at any line.
+        # Assume so until it is known, since a second Ctrl-C can come at any line.
+        has_results = True
         result = None
         try:
             with ctrl_c.interrupting():
                 if not ctrl_c.was_pressed:
                     search = optimize(
                         session,
-                        slots,
+                        evaluator,
                         progress,
                         max_failures,
                         checks_function=True,
@@ -126,10 +135,10 @@ def minimize(
             raise
         has_finished = result is not None
         if result is None:
-            session = session.hurried(EXIT_SECONDS)
+            session = session.with_retry_timeout(EXIT_SECONDS)
             result = finish(_result_so_far(session))
             has_results = _may_have_results(session)
-        with contextlib.suppress(NatgradError):  # The result matters more than its plots.
+        with contextlib.suppress(NatgradError):  # Without a history, only the plots are lost.
             result._keep_history(finish(read_history(session)))
 
     if problem.array_size is not None:
@@ -162,7 +171,7 @@ def _open_session(client: Client, name: str, problem: Problem, is_private: bool)
 def _resume_private_session(
     client: Client, name: str, space: Mapping[str, Parameter], settings: dict[str, Any]
 ) -> Session:
-    """A limit stands unless the program now gives another than it did before."""
+    """Joins the stored session. Its budget changes only where the program's arguments did."""
     given = _spec.encode_budget(*(settings.pop(limit, None) for limit in LIMITS))
     session = client.create_session(name, space, **settings)
     stored = finish(session._twin._remote.read())
@@ -179,21 +188,21 @@ def _resume_private_session(
     return session
 
 
-def _keep_for_late_results(scratch: ScratchFolder, slots: Slots) -> None:
-    """The folder has no result, but a thread that still runs may yet give one.
+def _keep_for_late_results(scratch: ScratchFolder, evaluator: Evaluator) -> None:
+    """Keeps a folder without results until the evaluations that still run have ended.
 
-    The outbox keeps such a result for the session in this folder, and no other session takes it.
+    The outbox saves a late result for the session in this folder, and no other session can take it.
     """
 
     def close_if_decided(_: object = None) -> None:
-        have_ended = all(future.done() for future in slots.left_running)
-        if any(has_given_result(slots, *each) for each in slots.left_running.items()):
+        have_ended = all(future.done() for future in evaluator.left_running)
+        if any(has_given_result(evaluator, *each) for each in evaluator.left_running.items()):
             scratch.close(keep=True)
         elif have_ended:
             scratch.close(keep=False)
 
     atexit.register(scratch.close, keep=False)
-    for future in slots.left_running:
+    for future in evaluator.left_running:
         future.add_done_callback(close_if_decided)
     close_if_decided()
 

@@ -1,14 +1,13 @@
-"""Calls the user's function, wherever the executor runs it, and reads what it gave."""
+"""Calls the user's function in whichever process the executor chose, and encodes what it gave."""
 
 import math
 import os
 import socket
 import subprocess
-import sys
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -21,41 +20,40 @@ Function = Callable[[Trial], Any]
 
 
 class BrokenConstraint(Exception):
-    """A constraint's function returned what is wrong at any point, such as None."""
+    """A constraint's function returned something that is wrong at any point, such as None."""
 
 
-FIRST_REST_SECONDS = 0.1
-LONGEST_REST_SECONDS = 60.0
-# These come from the text of a function, and seldom from a point.
-MISTAKES = (NameError, ImportError, SyntaxError, NotFoundError, BrokenConstraint)
+# After an interruption, a worker pauses for a time that doubles with each attempt. The bounds were
+# not tuned: they retry a brief fault soon, and do not use up the attempts during a long one.
+FIRST_RETRY_DELAY_SECONDS = 0.1
+LONGEST_RETRY_DELAY_SECONDS = 60.0
+# These errors come from a fault in the function's code, and seldom depend on the point.
+PROGRAMMING_ERRORS = (NameError, ImportError, SyntaxError, NotFoundError, BrokenConstraint)
 # SIGHUP, SIGINT, SIGKILL and SIGTERM come from a user, a scheduler or a kernel that is short of
 # memory. A program that crashes ends by other signals.
 OUTSIDE_SIGNALS = (1, 2, 9, 15)
 HOST = socket.gethostname()
 
 
-class Place(NamedTuple):
-    """The process in which an evaluation ran."""
-
-    host: str
-    process_group: int
-    process: int
-
-
-def current_place() -> Place:
-    return Place(HOST, 0 if sys.platform == "win32" else os.getpgrp(), os.getpid())
+def current_process() -> tuple[str, int]:
+    """Identifies this process among those of a cluster."""
+    return HOST, os.getpid()
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """Only plain data, since an exception or a result may hold what cannot be pickled."""
+    """What an evaluation gave, as plain data, since an exception or a result may not pickle.
+
+    `result` is a serialized `Result` message that names no trial. `error` describes a failure that
+    counts towards `max_failures`. `retry_delay` is the seconds for which the worker should pause.
+    """
 
     result: bytes
     error: str = ""
-    mistake: bool = False
-    rest: float = 0
+    is_programming_error: bool = False
+    retry_delay: float = 0
     warning: str = ""
-    place: Place = field(default_factory=current_place)
+    process: tuple[str, int] = field(default_factory=current_process)
 
     def message(self, trial: Trial) -> trial_pb2.Result:
         message = trial_pb2.Result.FromString(self.result)
@@ -63,22 +61,24 @@ class Outcome:
         return message
 
 
-def failed(error: str, mistake: bool = False) -> Outcome:
-    return Outcome(_encode(Result(failure=error)), check.reason(error), mistake)
+def failed(error: str, is_programming_error: bool = False) -> Outcome:
+    return Outcome(_encode(Result(failure=error)), check.reason(error), is_programming_error)
 
 
-def interrupted(reason: object, trial: Trial, rest: float | None = None) -> Outcome:
-    return Outcome(_encode(Result(interruption=str(reason))), rest=_rest(trial, rest))
+def interrupted(reason: object, trial: Trial, retry_delay: float | None = None) -> Outcome:
+    return Outcome(
+        _encode(Result(interruption=str(reason))), retry_delay=_retry_delay(trial, retry_delay)
+    )
 
 
 def killed(reason: object, trial: Trial) -> Outcome:
-    """The point goes out again, but the server fails one that is killed again and again."""
+    """The outcome of a kill from outside. The server fails a point that is killed repeatedly."""
     result = trial_pb2.Result(interruption=check.reason(reason), killed=True)
-    return Outcome(result.SerializeToString(), rest=_rest(trial, None))
+    return Outcome(result.SerializeToString(), retry_delay=_retry_delay(trial, None))
 
 
 def without_secrets(outcome: Outcome) -> Outcome:
-    """Another process knows only the secrets in its environment, not this one's tokens."""
+    """Hides this process's tokens, which an evaluation in another process could not know."""
     result = trial_pb2.Result.FromString(outcome.result)
     if not (problem := result.WhichOneof("problem")):
         return outcome
@@ -102,9 +102,11 @@ async def evaluate_async(f: Function, trial: Trial) -> Outcome:
     return _returned(returned, trial)
 
 
-def _rest(trial: Trial, given: float | None) -> float:
-    doubled = FIRST_REST_SECONDS * 2.0 ** min(trial.attempt - 1, 20)
-    return min(doubled, LONGEST_REST_SECONDS) if given is None else check.number("delay", given)
+def _retry_delay(trial: Trial, given: float | None) -> float:
+    doubled = FIRST_RETRY_DELAY_SECONDS * 2.0 ** min(trial.attempt - 1, 20)
+    return (
+        min(doubled, LONGEST_RETRY_DELAY_SECONDS) if given is None else check.number("delay", given)
+    )
 
 
 def _raised(error: Exception, trial: Trial) -> Outcome:
@@ -114,7 +116,7 @@ def _raised(error: Exception, trial: Trial) -> Outcome:
         return killed(error, trial)
     frames = error.__traceback__.tb_next if error.__traceback__ else None
     text = "".join(traceback.format_exception(type(error), error, frames))
-    return failed(text.rstrip(), isinstance(error, MISTAKES))
+    return failed(text.rstrip(), isinstance(error, PROGRAMMING_ERRORS))
 
 
 def _returned(returned: Any, trial: Trial) -> Outcome:
@@ -122,10 +124,10 @@ def _returned(returned: Any, trial: Trial) -> Outcome:
         return Outcome(trial_pb2.Result(value=returned).SerializeToString())
     try:
         result = _as_result(returned)
-        rest = 0 if result.interruption is None else _rest(trial, None)
+        retry_delay = 0 if result.interruption is None else _retry_delay(trial, None)
         message = encode_outcome("", result)
     except InvalidArgumentError as error:
-        return failed(f"what f returned is not a result: {error}", mistake=True)
+        return failed(f"what f returned is not a result: {error}", is_programming_error=True)
     warning = ""
     for name, part in message.gradient.items():
         if not all(map(math.isfinite, [part.real, *part.array.values])):
@@ -134,7 +136,7 @@ def _returned(returned: Any, trial: Trial) -> Outcome:
             )
     if warning:
         message.ClearField("gradient")
-    return Outcome(message.SerializeToString(), rest=rest, warning=warning)
+    return Outcome(message.SerializeToString(), retry_delay=retry_delay, warning=warning)
 
 
 def _as_result(returned: Any) -> Result:
@@ -145,7 +147,7 @@ def _as_result(returned: Any) -> Result:
     if hasattr(returned, "items"):
         metrics = check.named("metrics", returned)
         keys = ["constraints", "gradient"]
-        # One number of this name is an ordinary metric, such as a solver's last residual.
+        # A single number named "residuals" is an ordinary metric, such as a solver's last residual.
         if np.iterable(metrics.get("residuals")):
             keys.append("residuals")
         parts = {key: metrics.pop(key) for key in keys if key in metrics}

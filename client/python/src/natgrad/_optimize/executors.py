@@ -16,11 +16,11 @@ from natgrad._optimize.evaluation import OUTSIDE_SIGNALS
 
 
 class ProcessDied(Exception):
-    """The process that ran this one call crashed or exited."""
+    """The process that ran an evaluation crashed or exited."""
 
 
 class ProcessKilled(Exception):
-    """The process that ran this one call was killed from outside."""
+    """The process that ran an evaluation was killed from outside."""
 
 
 def _complete(future: Future[Any], call: Callable[[], Any]) -> None:
@@ -33,11 +33,12 @@ def _complete(future: Future[Any], call: Callable[[], Any]) -> None:
 
 @contextlib.contextmanager
 def _holding_back_ctrl_c() -> Generator[None, None, None]:
-    """A process that this thread starts meanwhile gets no Ctrl-C until `_prepare_process`.
+    """Blocks SIGINT for a process that is started in the block, until its `_prepare_process`.
 
-    Before that it imports the user's script, which can take seconds.
+    Before then the new process imports the user's script, which can take seconds, and Ctrl-C would
+    print a traceback.
     """
-    if sys.platform == "win32":  # It has no signal masks.
+    if sys.platform == "win32":  # Windows has no signal masks.
         yield
         return
     earlier = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
@@ -57,7 +58,7 @@ def _prepare_process() -> None:
 
 
 def _end_with_parent() -> None:
-    """A pool's process would wait for ever for a parent that was killed."""
+    """Ends this process when its parent ends. A pool's process would otherwise wait for ever."""
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():
@@ -68,7 +69,7 @@ def _end_with_parent() -> None:
 
 
 class Threads(Executor):
-    """Unlike a ThreadPoolExecutor, it lets Python exit after Ctrl-C while calls still run."""
+    """A pool of daemon threads. Unlike a ThreadPoolExecutor, it lets Python exit during calls."""
 
     def __init__(self, count: int) -> None:
         self._count = count
@@ -94,7 +95,7 @@ class Threads(Executor):
 
 
 class Processes(Threads):
-    """Each thread has its own process, so a crash is blamed on one call and spares the rest."""
+    """A pool with one process for each thread, so that a crash affects only its own call."""
 
     def __init__(self, count: int, f: Callable[..., Any]) -> None:
         super().__init__(count)
@@ -119,7 +120,7 @@ class Processes(Threads):
 
     def _call(self, call: Callable[[], Any]) -> Any:
         thread = threading.get_ident()
-        # A process that cannot even load the function is no fault of a point.
+        # Load the function first, so that a failure to load it is not blamed on a point.
         if thread not in self._pools:
             self._start(thread).result()
         pool = self._pools[thread]
@@ -128,7 +129,8 @@ class Processes(Threads):
             return pool.submit(call).result()
         except BrokenExecutor:
             with self._lock:
-                # Whoever takes the pool shuts it down. Two threads would close its pipes twice.
+                # Only the thread that removes the pool may shut it down, or its pipes would close
+                # twice.
                 if self._pools.pop(thread, None) is None:
                     raise ProcessKilled("the executor has been shut down") from None
         pool.shutdown()  # This collects the exit code.

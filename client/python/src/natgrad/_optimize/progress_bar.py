@@ -9,7 +9,7 @@ from natgrad.v1 import session_pb2
 
 
 class ProgressBar:
-    """Shows the whole session, so also what other workers do."""
+    """Shows the progress of the whole session, including the work of other programs."""
 
     def __init__(self, session: session_pb2.Session, wanted: bool | None) -> None:
         notebook = _in_notebook()

@@ -9,7 +9,7 @@ import logging
 import math
 import statistics
 
-from natgrad._optimize.slots import Slots
+from natgrad._optimize.evaluator import Evaluator
 from natgrad._transport.remote_session import RemoteSession
 from natgrad.errors import EvaluationError, FailedPreconditionError
 from natgrad.trial import Trial
@@ -17,36 +17,40 @@ from natgrad.v1 import session_pb2, trial_pb2
 
 logger = logging.getLogger("natgrad")
 
+# The objective and the constraints of one result, by name.
 Numbers = dict[str, float]
 
-# The typical trial has the median of the distinct values of this many first ones. Far from the
-# optimum, nearly every term of a function matters.
+# The constants below are choices that were not tuned, and each comment gives the reasoning. Tighter
+# values refuse an unchanged function more often, and looser ones miss more changes.
+
+# The typical trial has the median value among this many first trials. It is checked because, far
+# from the optimum, nearly every term of a function affects the value.
 EARLY_TRIALS = 9
-# Another processor or library changes the last digits, and single precision has seven.
+# Another processor or library changes the last digits, and single precision has only seven.
 RELATIVE_TOLERANCE = 1e-6
-# Where the numbers differ only in their last digits, as total energies do, the tolerance is this
-# share of their range instead.
+# If all results agree in their leading digits, as total energies do, the tolerance is this share of
+# their range instead.
 RANGE_TOLERANCE = 1e-4
-# For an imported number, which may have been rounded on its way, and for a solver that starts from
-# its last solution.
+# This applies to an imported number, which may have been rounded, and to a solver that starts from
+# its previous solution.
 LOOSE_TOLERANCE = 1e-3
-# A number near zero is often a difference, whose rounding error has the size of its usual terms.
-# Those are taken to be no larger than the second constant, since a larger number may be a penalty.
+# A number near zero is often a difference, whose rounding error is in proportion to its terms. The
+# terms are taken to be of the size of the early results, up to a cap that leaves out penalties.
 CANCELLATION_TOLERANCE = 1e-12
 LARGEST_USUAL_TERM = 1e6
-# Draws that scatter agree with a stored number if it lies within so many standard deviations of
-# their mean: half a deviation for each draw, so that a few draws cannot excuse a real change. By
-# Student's t, Gaussian noise exceeds the last limit once in 200 times. The limit for constraints is
-# twice as wide, because they may be many.
+# Repeated evaluations (draws) of a noisy function agree with a stored number if it lies within some
+# standard deviations of their mean. Each draw allows half a deviation more, so that a few draws
+# cannot excuse a real change. With 8 draws the limit is 4, which Gaussian noise exceeds once in 200
+# times by Student's t. The limit for constraints is twice as wide, because there may be many.
 DEVIATIONS_PER_DRAW = 0.5
 MOST_DRAWS = 8
-# A function that gives this many equal draws does not scatter.
+# A function that gives this many equal draws is taken to have no noise.
 EQUAL_DRAWS = 5
 MOST_INTERRUPTIONS = 10
 LONGEST_WAIT_SECONDS = 1.0
 
 
-async def check_function(session: RemoteSession, slots: Slots) -> None:
+async def check_function(session: RemoteSession, evaluator: Evaluator) -> None:
     """Raises if the function no longer gives the results of a typical trial and of the best."""
     stored = await session.read()
     if not stored.progress.completed:
@@ -54,7 +58,7 @@ async def check_function(session: RemoteSession, slots: Slots) -> None:
     early = await _early_trials(session)
     by_value = sorted({trial.value: trial for trial in early}.values(), key=lambda t: t.value)
     typical, best = by_value[(len(by_value) - 1) // 2], stored.best_trial
-    check = _Check(session, slots, stored.spec, early)
+    check = _Check(session, evaluator, stored.spec, early)
     is_exact = await check.compare(typical) and not stored.spec.noisy
     # Under noise the best trial is a lucky draw, which the same function would not repeat.
     second = best if is_exact else next((t for t in early if t.id != typical.id), typical)
@@ -63,7 +67,7 @@ async def check_function(session: RemoteSession, slots: Slots) -> None:
 
 
 async def _early_trials(session: RemoteSession) -> list[trial_pb2.Trial]:
-    """Completed ones. Imported trials serve only if there are no others, as in a new fork."""
+    """The first completed trials. Imported ones are used only if there are no others."""
     own: list[trial_pb2.Trial] = []
     imported: list[trial_pb2.Trial] = []
     async with contextlib.aclosing(session.pages("state = completed")) as pages:
@@ -76,21 +80,27 @@ async def _early_trials(session: RemoteSession) -> list[trial_pb2.Trial]:
 
 
 class _Check:
+    """Compares new evaluations of stored points with their stored results."""
+
     def __init__(
         self,
         session: RemoteSession,
-        slots: Slots,
+        evaluator: Evaluator,
         spec: session_pb2.Spec,
         early: list[trial_pb2.Trial],
     ) -> None:
         self._session = session
-        self._slots = slots
+        self._evaluator = evaluator
         self._spec = spec
         self._early = sorted(early, key=lambda trial: trial.value)
         self._early_numbers = list(map(self._goal_numbers, early))
 
     async def compare(self, trial: trial_pb2.Trial) -> bool:
-        """Whether the function repeats the stored result, rather than scatter around it."""
+        """Raises if the function no longer gives the trial's result.
+
+        Returns True if the first draw repeats the result, and False if the draws only scatter
+        around it.
+        """
         logger.info("evaluating trial %d again, to see whether f has changed", trial.id)
         draws: list[Numbers | str] = []
         while len(draws) < MOST_DRAWS:
@@ -113,32 +123,32 @@ class _Check:
         )
 
     async def _depends_on_last_point(self) -> bool:
-        """Whether a middling point gives one result after a better point, another after a worse."""
+        """Whether a point's result depends on the point before it, as with a warm start."""
         better, middling, worse = (self._early[i] for i in (0, len(self._early) // 2, -1))
         order = (better, middling, worse, middling)
         draws = [await self._draw(self._session.decode(trial)) for trial in order]
         return draws[1] != draws[3]
 
     async def _draw(self, trial: Trial) -> Numbers | str:
-        """The goal's numbers, or the reason why there are none."""
+        """Evaluates the trial once. Returns its numbers, or the reason for its failure."""
         for _ in range(MOST_INTERRUPTIONS):
-            pending = self._slots.start(trial)
+            pending = self._evaluator.start(trial)
             while not pending.done():
-                await self._slots.wait([pending], LONGEST_WAIT_SECONDS)
-            outcome = self._slots.outcome(pending, trial)
-            self._slots.forget(pending)
+                await self._evaluator.wait([pending], LONGEST_WAIT_SECONDS)
+            outcome = self._evaluator.outcome(pending, trial)
+            self._evaluator.forget(pending)
             result = outcome.message(trial)
-            if outcome.mistake:
+            if outcome.is_programming_error:
                 raise EvaluationError(f"f is broken:\n{outcome.error}")
             if result.HasField("failure"):
                 return result.failure
             if not result.HasField("interruption"):
                 return self._goal_numbers(result)
-            await self._slots.wait([], outcome.rest)
+            await self._evaluator.wait([], outcome.retry_delay)
         raise EvaluationError(f"trial {trial.id} cannot be evaluated again: {result.interruption}")
 
     def _goal_numbers(self, result: trial_pb2.Trial | trial_pb2.Result) -> Numbers:
-        """Side metrics are left out, since they may hold times or be new."""
+        """The objective and the constraints. Other metrics may be timings, or may be new."""
         objective = self._spec.objectives[0].metric
         names = [objective, *(constraint.metric for constraint in self._spec.constraints)]
         numbers = {name: result.metrics.get(name, math.nan) for name in names}
@@ -173,6 +183,7 @@ class _Check:
         return abs(stored - statistics.mean(draws)) <= tolerance
 
     def _rounding(self, name: str, stored: float) -> float:
+        """The difference from `stored` that rounding errors can explain."""
         early = [numbers[name] for numbers in self._early_numbers]
         relative = RELATIVE_TOLERANCE * abs(stored)
         if spread := max(early) - min(early):

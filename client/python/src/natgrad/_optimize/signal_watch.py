@@ -3,22 +3,21 @@
 Ctrl-C at a terminal goes to the whole process group, so also to the simulators that `f` has
 started. `f` may then return a penalty or read a stale file, at once or minutes later. So an
 evaluation during which the group got a signal is not trusted, unless the signal provably missed it:
-
-- It ran in a thread of this process, which had no child process that the signal could reach.
-- It ran on a Dask worker outside the group. Other executors may be behind a launcher such as
-  mpirun, which passes signals on.
+it ran in a thread of this process, which had no child process that the signal could reach. Another
+process is either in the group, or may be behind a launcher such as mpirun that passes signals on.
 
 A signal to this process alone, as from `kill -INT`, reaches no evaluation.
 """
 
 import contextlib
+import os
 import signal
 import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from natgrad._optimize.evaluation import Place, current_place
+from natgrad._optimize.evaluation import current_process
 from natgrad._optimize.signal_witness import SignalWitness
 
 if sys.platform != "win32":
@@ -39,7 +38,7 @@ class Exposure:
     # The signals up to this count came before the evaluation.
     count_at_start: int
     # The signals up to this count could not reach a thread of this process.
-    count_missing_threads: int = 0
+    count_harmless_to_threads: int = 0
     count_at_end: int | None = None
     was_brief: bool = False
     is_unknown: bool = False
@@ -48,8 +47,7 @@ class Exposure:
 class SignalWatch:
     """Follows the evaluations of one `optimize`. Its witness starts with the first of them."""
 
-    def __init__(self, is_dask: bool) -> None:
-        self._is_dask = is_dask
+    def __init__(self) -> None:
         # A handler of the program's own may end the simulators, or tell `f` to give up.
         self._has_own_handler = signal.getsignal(signal.SIGINT) is not signal.default_int_handler
         self._witness: SignalWitness | None = None
@@ -89,20 +87,17 @@ class SignalWatch:
                 # If the group got no signal, nothing tells which evaluations had ended before it.
                 exposure.is_unknown = count == exposure.count_at_start
             elif not has_children and usage == exposure.usage_at_start:
-                exposure.count_missing_threads = count
+                exposure.count_harmless_to_threads = count
 
-    def may_be_cut_short(self, exposure: Exposure, place: Place) -> bool:
-        """For an evaluation that has ended in `place`."""
+    def may_be_cut_short(self, exposure: Exposure, process: tuple[str, int]) -> bool:
+        """Judges an evaluation that has ended, and that ran in `process`."""
         self.end(exposure)
+        count = exposure.count_at_end or 0
         if exposure.is_unknown:
             return True
-        if exposure.count_at_end == exposure.count_at_start:
+        if count == exposure.count_at_start:
             return False
-        here = current_place()
-        if place == here:
-            return (exposure.count_at_end or 0) > exposure.count_missing_threads
-        is_in_group = (place.host, place.process_group) == (here.host, here.process_group)
-        return is_in_group or not self._is_dask
+        return process != current_process() or count > exposure.count_harmless_to_threads
 
     def close(self) -> None:
         if self._witness is not None:
@@ -118,12 +113,12 @@ def _may_have_children_in_group(other_than: int | None) -> bool:
     # Only Linux has these files. Where SIGCHLD is ignored, a child ends without a trace.
     if sys.platform != "linux" or signal.getsignal(signal.SIGCHLD) is signal.SIG_IGN:
         return True
-    here = current_place()
+    own_ids = os.getpid(), os.getpgrp()
     for file in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):  # The process has ended, or is hidden from this user.
-            # The fields follow the program's name, which is in brackets and may hold anything.
+            # The fields follow the program's name, which is in parentheses and may hold anything.
             _, parent, group, *_ = (file / "stat").read_bytes().rpartition(b")")[2].split()
-            is_child_in_group = (int(parent), int(group)) == (here.process, here.process_group)
+            is_child_in_group = (int(parent), int(group)) == own_ids
             if is_child_in_group and int(file.name) != other_than:
                 return True
     return False

@@ -30,14 +30,17 @@ BEST: Style = DOT | {"marker": "*", "color": "#009e73", "markersize": 13, "zorde
 BEST_LINE: Style = {"color": "#009e73", "linewidth": 2, "zorder": 3}
 LEVEL_LINE: Style = {"color": "#888888", "linestyle": "--", "linewidth": 1}
 
+# The constants below are choices of appearance, and were not tuned.
 PANELS_IN_A_ROW = 3
 PANEL_INCHES = (3.4, 2.6)
 MOST_OPTION_LABELS = 20
 LONGEST_LABEL = 40
-# Positive numbers whose ratio is larger than this get a logarithmic axis.
+# Positive numbers get a logarithmic axis if the usual ones are this many times the smallest.
 LOGARITHMIC_RATIO = 100
+# On an axis that also shows 0, the logarithmic part spans at most this ratio.
 WIDEST_RATIO = 1e100
-# Numbers that lie this many times further out than the usual ones, as penalties do, are off scale.
+# A number is off scale, as a penalty often is, if it lies further outside the usual range (the 10th
+# to the 90th percentile) than this many times the width of that range.
 OUTLIER_SPAN = 10
 
 
@@ -65,13 +68,13 @@ def panels(given: Any, count: int) -> NDArray[Any]:
 def trials(
     axes: "Axes", history: History, places: ArrayLike, output: str, also_shown: Sequence[float]
 ) -> None:
-    """Draws one output of the sample, and scales the vertical axis to it and to `also_shown`."""
+    """Draws one output of the sampled trials, on a scale that also includes `also_shown`."""
     xs = np.asarray(places)
     ys = history.outputs.get(output, np.full(len(xs), np.nan))
     ys = np.where((history.feasible | history.infeasible) & np.isfinite(ys), ys, np.nan)
     needed = np.array([number for number in also_shown if math.isfinite(number)])
     low, high = _choose_scale(axes, ys[np.isfinite(ys)], needed)
-    # What has no place on the scale sits on the frame, whose bottom is at 0 and top at 1.
+    # A trial that is off scale or failed is drawn on the frame, whose bottom is at 0 and top at 1.
     on_frame = axes.get_xaxis_transform()
     for label, kind, style in (
         ("infeasible", history.infeasible, INFEASIBLE),
@@ -94,7 +97,7 @@ def trials(
 def _choose_scale(
     axes: "Axes", values: NDArray[np.float64], needed: NDArray[np.float64]
 ) -> tuple[float, float]:
-    """Returns the least and the greatest of the numbers that are on the scale."""
+    """Sets the vertical scale, and returns the least and the greatest number that it shows."""
     everything = np.concatenate([values, needed])
     if not everything.size:
         return -math.inf, math.inf
@@ -166,5 +169,5 @@ def legend(all_axes: Iterable["Axes"]) -> None:
 
 
 def literal(text: str) -> str:
-    """Between dollar signs, matplotlib would read a user's text as a formula."""
+    """Escapes a user's text, since matplotlib reads text between dollar signs as a formula."""
     return printable(text, LONGEST_LABEL).replace("$", r"\$")

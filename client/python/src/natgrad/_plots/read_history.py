@@ -13,16 +13,16 @@ from natgrad.progress import Progress
 from natgrad.trial import Trial, TrialState
 from natgrad.v1 import session_pb2
 
-# An overview has up to so many columns each of variables, metrics and told constraints.
+# The server's overview has at most this many columns each of variables, metrics and constraints.
 OVERVIEW_COLUMNS = 12
-# The result of `minimize` keeps this many of the first variables, and of the outputs.
+# These limit the size of the history that the result of `minimize` keeps.
 KEPT_VARIABLES = 60
 KEPT_OUTPUTS = 1000
 
 
 async def read_history(session: RemoteSession, variables: Sequence[str] | None = None) -> History:
-    """With the `variables` named, or else with the first `KEPT_VARIABLES`."""
-    await session.read()  # The name may be another session's by now.
+    """Reads the `variables` that are named, or by default the first `KEPT_VARIABLES`."""
+    await session.read()  # This raises if another session has taken the name.
     message = await session.overview()
     overview, spec, budget = decode_overview(message), message.session.spec, message.session.budget
     sample, goal = overview.sample, spec.objectives[0]
@@ -59,7 +59,7 @@ async def read_history(session: RemoteSession, variables: Sequence[str] | None =
 
 
 def _stride(sample: TrialSample, progress: Progress) -> int:
-    """Ids may have gaps, so the least step between two of them tells."""
+    """The sample holds one trial in this many. Ids may have gaps, so the least step counts."""
     count = progress.running + progress.queued + progress.completed
     count += progress.failed + progress.abandoned
     return int(np.diff(sample.ids).min()) if 1 < len(sample.ids) < count else 1
@@ -84,7 +84,7 @@ def _limits(spec: session_pb2.Spec, outputs: Columns) -> dict[str, Range]:
 async def _read_outputs(session: RemoteSession, sample: TrialSample, objective: str) -> Columns:
     outputs = {objective: sample.values} | sample.metrics | sample.constraints
     if OVERVIEW_COLUMNS in (len(sample.metrics), len(sample.constraints)):
-        # There may be more, which only the trials themselves have.
+        # The overview may have left some outputs out, so they are read from the trials.
         for row, trial_id in enumerate(sample.ids):
             for name, number in outputs_of(await session.trial(int(trial_id)), objective).items():
                 if name not in outputs and len(outputs) < KEPT_OUTPUTS:
@@ -120,7 +120,7 @@ async def _read_variables(
 
 
 def _position_of(variable: str, trial: Trial) -> int | None:
-    """Among all variables of the trial's space."""
+    """The index of a variable among all variables of the trial's space, or None."""
     position = 0
     for name, value in trial.params.items():
         if name == variable:
@@ -131,6 +131,6 @@ def _position_of(variable: str, trial: Trial) -> int | None:
                 if parameter == name:
                     return position + int(np.ravel_multi_index(index, np.shape(value)))
             except ValueError:
-                pass  # It is no element, but may be another parameter's name.
+                pass  # The name is not an element of this parameter, but may be another's.
         position += np.size(value)
     return None

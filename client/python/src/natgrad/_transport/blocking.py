@@ -1,7 +1,7 @@
-"""Runs the asyncio client's logic without an event loop.
+"""Runs the asyncio client's code without an event loop, which gives the blocking client.
 
-Each call is written once, as a coroutine. On a `BlockingConnection` nothing that it awaits ever
-suspends, so one step runs it to its end.
+Each call is written once, as a coroutine. On a `BlockingConnection`, nothing that the coroutine
+awaits ever suspends, so a single step runs it to its end.
 """
 
 import functools
@@ -13,6 +13,7 @@ T = TypeVar("T")
 
 
 def finish(awaitable: Awaitable[T]) -> T:
+    """Runs a coroutine that never suspends, and returns its result."""
     try:
         next(awaitable.__await__())
     except StopIteration as end:
@@ -22,6 +23,7 @@ def finish(awaitable: Awaitable[T]) -> T:
 
 
 def iterate(items: AsyncGenerator[T, None]) -> Generator[T, None, None]:
+    """Turns an asynchronous generator that never suspends into an ordinary one."""
     try:
         while True:
             yield finish(anext(items))
@@ -34,7 +36,7 @@ def iterate(items: AsyncGenerator[T, None]) -> Generator[T, None, None]:
 def blocking(
     method: Callable[Concatenate[Any, P], Awaitable[T]],
 ) -> Callable[Concatenate[Any, P], T]:
-    """The same method for a class that keeps its asyncio twin in `_twin`."""
+    """Makes the blocking form of a method, for a class that keeps its asyncio form in `_twin`."""
 
     @functools.wraps(method)
     def call(self: Any, /, *args: P.args, **kwargs: P.kwargs) -> T:

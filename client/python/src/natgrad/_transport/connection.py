@@ -1,4 +1,4 @@
-"""Calls to one server, repeated through its outages."""
+"""A gRPC connection to one server, which repeats calls while the server is unavailable."""
 
 import asyncio
 import copy
@@ -26,21 +26,27 @@ from natgrad.tls import Encryption
 Response = TypeVar("Response", bound=Message)
 
 SERVICE = "/natgrad.v1.NatgradService/"
+# The server's limit on one message.
 MAX_MESSAGE_BYTES = 64 * 2**20
+# These times are choices that were not tuned. An attempt may take long enough for a slow call. The
+# pause between attempts doubles, so that a short outage costs little time and a long one little
+# load.
 ATTEMPT_SECONDS = 60.0
 FIRST_PAUSE_SECONDS = 0.02
 LONGEST_PAUSE_SECONDS = 1.0
 CHANNEL_OPTIONS = (
     ("grpc.max_send_message_length", MAX_MESSAGE_BYTES),
     ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
-    # gRPC's own back-off grows to two minutes, and its channels share it.
+    # By default, gRPC's delay between reconnections grows to two minutes and is shared by all
+    # channels.
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
     ("grpc.use_local_subchannel_pool", 1),
     ("grpc.enable_http_proxy", 0),
-    # Notices a host that vanished. gRPC servers forbid more than one ping in five minutes.
+    # Pings detect a host that has vanished. gRPC servers forbid more than one in five minutes.
     ("grpc.keepalive_time_ms", 360_000),
-    # Both cost time in every call. `Connection` repeats calls itself, and nothing reads channelz.
+    # Retries and channelz both cost time in every call. `Connection` repeats calls itself, and
+    # nothing reads channelz.
     ("grpc.enable_retries", 0),
     ("grpc.enable_channelz", 0),
 )
@@ -49,14 +55,16 @@ CLOSED_CHANNEL_ERRORS = (ValueError, grpc.RpcError, grpc.aio.UsageError, asyncio
 
 
 class _Default(int):
-    """A default that can be told from the same number given by a caller."""
+    """A default value that `is` can tell from the same number given by a caller."""
 
 
-# `optimize` outlasts an outage of any length, unless its client was given a `retry_timeout`.
+# A call waits this long for the server. `optimize` waits for ever, unless the client was given a
+# `retry_timeout`.
 DEFAULT_RETRY_SECONDS = _Default(120)
 
 
 def new_request_id() -> str:
+    """An id by which the server recognizes a repeated request, and applies it only once."""
     return os.urandom(16).hex()
 
 
@@ -84,7 +92,7 @@ def open_channel(library: Any, address: str, encryption: Encryption | None) -> A
 
 
 class Outage:
-    """Decides, for one call, whether and when to try again."""
+    """Decides whether and when to repeat one call, for at most `patience` seconds in all."""
 
     def __init__(self, address: str, patience: float, spent: float = 0) -> None:
         self._address = address
@@ -94,7 +102,7 @@ class Outage:
         self._cause = "it did not answer"
 
     def pause_after(self, error: grpc.RpcError, in_stream: bool = False) -> float:
-        """The seconds to wait before the next attempt. Raises if there is to be none."""
+        """The seconds to wait before the next attempt. Raises if the call must not be repeated."""
         hint = retry_hint(error)
         is_broken_stream = in_stream and error.code() in BROKEN_STREAM_CODES
         if hint is None and not is_broken_stream and not is_outage(error):
@@ -117,11 +125,11 @@ class Outage:
 
 
 class Connection(ABC):
-    """A request that changes something must be safe to repeat."""
+    """The calls to one server. Any call may be sent twice, so each must be safe to repeat."""
 
     def __init__(self, address: str, token: str | None, retry_timeout: float, channel: Any) -> None:
         self.address = address
-        # Whether `optimize` goes on waiting once a call has given up on the server.
+        # Says whether `optimize` should keep trying after a call has given up on the server.
         self.is_worth_waiting_for: Callable[[], bool] = lambda: (
             retry_timeout is DEFAULT_RETRY_SECONDS
         )
@@ -145,8 +153,8 @@ class Connection(ABC):
     async def _read(self, call: Any) -> Any:
         """The next message of a stream, or None at its end."""
 
-    def hurried(self, seconds: float) -> "Connection":
-        """The same connection, whose calls outlast an outage of at most `seconds`."""
+    def with_retry_timeout(self, seconds: float) -> "Connection":
+        """A view of this connection whose calls wait at most `seconds` for the server."""
         view = copy.copy(self)
         view._retry_timeout = min(self._retry_timeout, seconds)
         return view
@@ -155,12 +163,13 @@ class Connection(ABC):
         try:
             await self._repeat("/grpc.health.v1.Health/Check", Empty(), Empty, patience, patience)
         except UnavailableError as error:
-            advice = "" if "Connection refused" in str(error) else ", and does `tls` match it"
-            raise UnavailableError(f"{error}. Is `natgrad serve` running there{advice}?") from None
+            advice = "Is `natgrad serve` running there, and does `tls` match it?"
+            raise UnavailableError(f"{error}. {advice}") from None
         except NatgradError:
             pass  # Even a refusal shows that a server is there.
 
     async def call(self, method: str, request: Message, response: type[Response]) -> Response:
+        """Makes a unary call, and repeats it through an outage."""
         path = SERVICE + method
         return await self._repeat(path, request, response, self._retry_timeout, ATTEMPT_SECONDS)
 
@@ -175,7 +184,10 @@ class Connection(ABC):
     async def stream(
         self, method: str, request: Message, response: type[Response]
     ) -> AsyncGenerator[Response, None]:
-        """After an outage, sends `request` again as it then stands. The caller moves it on."""
+        """Yields the messages of a streaming call.
+
+        After an outage, `request` is sent again, so the caller must keep its position up to date.
+        """
         outage = None
         while True:
             try:
@@ -202,11 +214,13 @@ class Connection(ABC):
         outage = None
         while True:
             try:
-                # The first attempt does not wait for a connection, to learn why there is none.
+                # The first attempt fails at once without a connection, so its error gives the
+                # cause.
                 return await self._attempt(path, request, response, timeout, outage is not None)
             except grpc.RpcError as error:
                 failure = error
-            # Not in the handler: Dask pickles an error's context, and gRPC's errors hold locks.
+            # This runs outside the `except` block, so that the gRPC error does not become the
+            # context of ours. Dask pickles an error's context, and gRPC's errors hold locks.
             silent = failure.code() == grpc.StatusCode.DEADLINE_EXCEEDED
             outage = outage or Outage(self.address, patience, spent=timeout if silent else 0)
             await self.sleep(outage.pause_after(failure))
@@ -236,7 +250,7 @@ class Connection(ABC):
 
 
 class BlockingConnection(Connection):
-    """Thread-safe. Its coroutines block and never suspend."""
+    """A thread-safe connection whose coroutines block and never suspend."""
 
     def __init__(
         self,
@@ -264,7 +278,7 @@ class BlockingConnection(Connection):
 
 
 class AsyncioConnection(Connection):
-    """Belongs to the event loop in which it was made."""
+    """A connection that belongs to the event loop in which it was made."""
 
     def __init__(
         self,
@@ -279,7 +293,7 @@ class AsyncioConnection(Connection):
 
     async def close(self) -> None:
         self._closed.set()
-        # Old versions of grpc.aio leave these hanging.
+        # Old versions of grpc.aio leave calls hanging when their channel closes.
         for call in list(self._awaited):
             call.cancel()
         await self._channel.close()

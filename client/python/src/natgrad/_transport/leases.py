@@ -18,28 +18,35 @@ from natgrad.v1 import service_pb2, trial_pb2
 
 logger = logging.getLogger("natgrad")
 
+# These are choices that were not tuned. With three renewals in each lease, one can fail or be late
+# without the lease running out.
 RENEWALS_PER_LEASE = 3
 CALL_SECONDS = 10.0
 RETRY_SECONDS = 1.0
 
 
 class SessionKey(NamedTuple):
+    """Identifies a session. The uid tells it from a later session of the same name."""
+
     name: str
     uid: str
 
 
 @dataclass
-class _Holding:
+class _HeldTrials:
+    """The trials held in one session, and the time at which their renewal is due."""
+
     interval: float = 0
     due: float = math.inf
-    # Weak, because a program that has dropped a trial, as after an exception in a notebook, will
-    # not tell it. Renewing that lease for ever would keep the session from ending.
+    # The references are weak because a program that has dropped a trial, as after an exception in a
+    # notebook, will never tell its result. Renewing that lease for ever would keep the session from
+    # ending.
     trials: dict[int, weakref.ref[Trial]] = field(default_factory=dict)
 
     def drop(self, lease: service_pb2.Lease | trial_pb2.Result) -> bool:
-        """Returns whether the program still had a trial of that id.
+        """Stops renewing a lease, and returns whether the program still had a trial of its id.
 
-        A later attempt, or another trial of that id, stays: another thread may already hold it.
+        A later attempt or another trial with that id is kept, since another thread may hold it.
         """
         reference = self.trials.get(lease.trial_id)
         trial = reference() if reference else None
@@ -51,59 +58,59 @@ class _Holding:
         return True
 
     def leases(self) -> list[service_pb2.Lease]:
-        """Of the trials that the program still has. The others are forgotten."""
+        """The leases of the trials that the program still has. The other trials are forgotten."""
         kept = [trial for reference in self.trials.values() if (trial := reference())]
         self.trials = {trial.id: weakref.ref(trial) for trial in kept}
         return list(map(lease_of, kept))
 
 
 class LeaseKeeper:
-    """Thread-safe. Its one thread runs only while there is something to renew.
+    """Renews one client's leases in a thread, which runs only while it has some. Thread-safe.
 
-    The asyncio client uses it too, so that leases outlast a blocked event loop.
+    The asyncio client uses it too, so that leases survive a blocked event loop.
     """
 
     def __init__(self, connection: BlockingConnection) -> None:
         self.connection = connection
         self._lock = threading.RLock()  # Guards the fields below.
         self._changed = threading.Condition(self._lock)
-        self._holdings: dict[SessionKey, _Holding] = {}
+        self._held: dict[SessionKey, _HeldTrials] = {}
         self._running = False
         self._was_starved = False
         self._kept_last_trial = True
 
     @property
     def is_reliable(self) -> bool:
-        """Whether the server may take this client's silence for its death.
+        """Whether the server may conclude from missing renewals that this client has died.
 
-        An evaluation that holds the GIL starves the thread, and a program that keeps only the ids
-        of its trials leaves it nothing to renew. Both show only once a trial has been told.
+        That is wrong if an evaluation holds the GIL and so starves the thread, or if the program
+        keeps only the ids of its trials. Either becomes known only when a result is told.
         """
         return self._kept_last_trial and not self._was_starved
 
     def drop_told(self, session: SessionKey, results: Iterable[trial_pb2.Result]) -> None:
-        """As `drop`, and learns from the results whether this client `is_reliable`."""
+        """As `drop`, for results that were told. It also updates `is_reliable`."""
         with self._lock:
-            holding = self._holdings.get(session) or _Holding()
-            self._note_delay(holding)
+            held = self._held.get(session) or _HeldTrials()
+            self._note_delay(held)
             for result in results:
-                self._kept_last_trial = holding.drop(result)
+                self._kept_last_trial = held.drop(result)
 
-    def _note_delay(self, holding: _Holding) -> None:
-        if time.monotonic() > holding.due + holding.interval:
+    def _note_delay(self, held: _HeldTrials) -> None:
+        if time.monotonic() > held.due + held.interval:
             self._was_starved = True
 
     def hold(self, session: SessionKey, trials: list[Trial], lease_seconds: float) -> None:
         with self._lock:
-            holding = self._holdings.get(session)
-            if holding is None:
-                holding = self._holdings[session] = _Holding()
+            held = self._held.get(session)
+            if held is None:
+                held = self._held[session] = _HeldTrials()
             for trial in trials:
-                holding.trials[trial.id] = weakref.ref(trial)
-            holding.interval = lease_seconds / RENEWALS_PER_LEASE
-            due = time.monotonic() + holding.interval
-            if due < holding.due:
-                holding.due = due
+                held.trials[trial.id] = weakref.ref(trial)
+            held.interval = lease_seconds / RENEWALS_PER_LEASE
+            due = time.monotonic() + held.interval
+            if due < held.due:
+                held.due = due
                 self._changed.notify()
             if not self._running:
                 threading.Thread(target=self._run, name="natgrad-leases", daemon=True).start()
@@ -113,17 +120,17 @@ class LeaseKeeper:
         self, session: SessionKey, leases: Iterable[service_pb2.Lease | trial_pb2.Result]
     ) -> None:
         with self._lock:
-            if holding := self._holdings.get(session):
+            if held := self._held.get(session):
                 for lease in leases:
-                    holding.drop(lease)
+                    held.drop(lease)
 
     def drop_session(self, session: SessionKey) -> None:
         with self._lock:
-            self._holdings.pop(session, None)
+            self._held.pop(session, None)
 
     def close(self) -> None:
         with self._lock:
-            self._holdings.clear()
+            self._held.clear()
             self._changed.notify()
         finish(self.connection.close())
 
@@ -140,18 +147,19 @@ class LeaseKeeper:
                 self._retry_soon(session)
 
     def _wait_until_due(self) -> tuple[SessionKey, list[service_pb2.Lease]] | None:
+        """The next leases to renew, or None when no trial is held and the thread should end."""
         with self._lock:
-            while self._holdings:
-                session, holding = min(self._holdings.items(), key=lambda item: item[1].due)
+            while self._held:
+                session, held = min(self._held.items(), key=lambda item: item[1].due)
                 now = time.monotonic()
-                if holding.due > now:
-                    self._changed.wait(min(holding.due - now, threading.TIMEOUT_MAX))
-                elif leases := holding.leases():
-                    self._note_delay(holding)
-                    holding.due = now + holding.interval
+                if held.due > now:
+                    self._changed.wait(min(held.due - now, threading.TIMEOUT_MAX))
+                elif leases := held.leases():
+                    self._note_delay(held)
+                    held.due = now + held.interval
                     return session, leases
                 else:
-                    del self._holdings[session]
+                    del self._held[session]
             self._running = False
             return None
 
@@ -169,8 +177,8 @@ class LeaseKeeper:
 
     def _retry_soon(self, session: SessionKey) -> None:
         with self._lock:
-            if holding := self._holdings.get(session):
-                holding.due = min(holding.due, time.monotonic() + RETRY_SECONDS)
+            if held := self._held.get(session):
+                held.due = min(held.due, time.monotonic() + RETRY_SECONDS)
 
 
 def lease_of(trial: Trial) -> service_pb2.Lease:

@@ -1,4 +1,4 @@
-"""Keeps on disk the results that the server has not acknowledged, so they outlast the program."""
+"""Saves the results that the server has not acknowledged, so that they survive the program."""
 
 import contextlib
 import hashlib
@@ -15,10 +15,12 @@ from natgrad.v1 import service_pb2, trial_pb2
 
 logger = logging.getLogger("natgrad")
 
-# A result, and if known its point, by which it can be imported when the server has lost the trial.
+# A result and, if it is known, its point. With the point, the result can be imported if the server
+# has lost its trial.
 Unsent = service_pb2.ImportedTrial
 
-# A result is written once it has waited this long, so a healthy server causes no file.
+# A result is saved once it has waited this long. The time was not tuned: it is long enough that a
+# healthy server causes no file, and short beside a simulation.
 WAIT_SECONDS = 0.5
 
 
@@ -55,8 +57,8 @@ class Outbox:
             )
 
     @contextlib.contextmanager
-    def guarding(self, unsent: Callable[[], list[Unsent]]) -> Generator[None, None, None]:
-        """While the block runs, a thread writes each result that stays in `unsent()` for long."""
+    def saving_delayed(self, unsent: Callable[[], list[Unsent]]) -> Generator[None, None, None]:
+        """While the block runs, a thread saves each result that stays in `unsent()` for long."""
         ended = threading.Event()
 
         def guard() -> None:
@@ -68,7 +70,7 @@ class Outbox:
                 if is_last:
                     self.keep(present.values())
                     return
-                with contextlib.suppress(OSError):  # `keep` reports it if it still matters then.
+                with contextlib.suppress(OSError):  # `keep` reports the error if it lasts.
                     self._save(each for file, each in present.items() if file in earlier)
                 earlier = present
 
@@ -92,7 +94,7 @@ class Outbox:
                 try:
                     entries.append(Unsent.FromString(file.read_bytes()))
                 except FileNotFoundError:
-                    self._files.remove(file)  # Another program has sent it.
+                    self._files.remove(file)  # Another program has sent this result.
                 except (OSError, DecodeError) as error:
                     self._files.remove(file)
                     logger.warning("the unsent result in %s cannot be read: %s", file, error)
@@ -139,7 +141,7 @@ def _digest(text: str) -> str:
 
 
 def _write(file: Path, content: bytes) -> None:
-    """The file is whole or absent, and only its owner can read it."""
+    """Writes a file that only its owner can read. A crash leaves it whole or absent."""
     for folder in (file.parent.parent, file.parent):
         folder.mkdir(mode=0o700, exist_ok=True)
     descriptor, name = tempfile.mkstemp(dir=file.parent)

@@ -16,7 +16,9 @@ from natgrad.errors import NatgradError, NotFoundError, UnimplementedError
 from natgrad.trial import Trial, decode_trial
 from natgrad.v1 import overview_pb2, service_pb2, session_pb2, trial_pb2
 
+# The number of trials or sessions that one call of a listing asks for.
 PAGE_SIZE = 1000
+# The longest pause of an `ask` that gets no trial, as its docstring promises.
 LONGEST_WAIT_SECONDS = 1.0
 
 
@@ -56,6 +58,7 @@ class RemoteSession:
         return await self.connection.call("GetOverview", request, overview_pb2.Overview)
 
     async def best_of(self, message: session_pb2.Session) -> Trial | None:
+        """The session's best trial, with its residuals and, if noisy, the mean at its point."""
         if not message.HasField("best_trial"):
             return None
         stored = message.best_trial
@@ -72,8 +75,9 @@ class RemoteSession:
         limit: int = check.INT64_MAX,
         residuals: bool = False,
     ) -> AsyncGenerator[Sequence[trial_pb2.Trial], None]:
+        """Yields the matching trials, one page at a time."""
         if self.uid:
-            await self.read()  # The name may be another session's by now.
+            await self.read()  # This raises if another session has taken the name.
         request = service_pb2.ListTrialsRequest(
             session_id=self.name, filter=filter, order_by=order_by, omit_residuals=not residuals
         )
@@ -87,6 +91,7 @@ class RemoteSession:
             limit -= len(page.trials)
 
     async def read(self) -> session_pb2.Session:
+        """The session's present state. Raises if another session has taken its name."""
         request = service_pb2.GetSessionRequest(session_id=self.name)
         message = await self.connection.call("GetSession", request, session_pb2.Session)
         if self.uid and message.uid != self.uid:
@@ -103,20 +108,21 @@ class RemoteSession:
     def decode(self, message: trial_pb2.Trial) -> Trial:
         return decode_trial(message, self.name, self.names)
 
-    def hurried(self, seconds: float) -> "RemoteSession":
-        """The same handle, whose calls outlast an outage of at most `seconds`."""
+    def with_retry_timeout(self, seconds: float) -> "RemoteSession":
+        """A view of this session whose calls wait at most `seconds` for the server."""
         view = copy.copy(self)
-        view.connection = self.connection.hurried(seconds)
+        view.connection = self.connection.with_retry_timeout(seconds)
         view.sender = self.sender.through(view.connection)
         return view
 
     def without_event_loop(self) -> "RemoteSession":
-        """The same handle for reading, whose calls block. A display or a plot cannot await."""
+        """A view for reading whose calls block, since a display or a plot cannot await."""
         view = copy.copy(self)
         view.connection = self.leases.connection
         return view
 
     async def prepare_to_ask(self) -> None:
+        """Checks that this package can read the trials, and sends any saved results first."""
         if self._unknown_kinds:
             raise UnimplementedError(
                 f"parameter {self._unknown_kinds[0]!r} is of a kind that this version of the "
@@ -127,6 +133,10 @@ class RemoteSession:
     async def take(
         self, response: service_pb2.AskResponse | service_pb2.TellAndAskResponse, wait: bool
     ) -> list[Trial]:
+        """Decodes the trials of an answer and starts renewing their leases.
+
+        If there are none and `wait` is set, pauses for as long as the server advises.
+        """
         trials = [self.decode(message) for message in response.trials]
         if response.limit_reached:
             warnings.warn(response.limit_reached, stacklevel=1)
@@ -139,11 +149,12 @@ class RemoteSession:
 
 
 async def create(connection: Connection, session: session_pb2.Session) -> session_pb2.Session:
+    """Creates or joins a session, and returns it as the server has it."""
     request = service_pb2.CreateSessionRequest(session=session)
     try:
         return await connection.call("CreateSession", request, session_pb2.Session)
     except NatgradError as error:
-        # The server's path counts parameters, but the caller knows them by name.
+        # The server identifies a parameter by its index, but the caller knows it by name.
         place = parameter_at_fault(error)
         if place is not None and place < len(session.spec.parameters):
             name = session.spec.parameters[place].name

@@ -25,7 +25,11 @@ logger = logging.getLogger("natgrad")
 
 
 class Sender:
-    """A result that the server has acknowledged loses its lease and its file in the outbox."""
+    """Sends one session's results.
+
+    Once the server has acknowledged a result, the sender stops the renewal of its lease and removes
+    its file from the outbox.
+    """
 
     def __init__(
         self, connection: Connection, leases: LeaseKeeper, worker: str, key: SessionKey
@@ -37,14 +41,14 @@ class Sender:
         self._key = key
 
     def through(self, connection: Connection) -> "Sender":
-        """The same sender and outbox, with another connection."""
+        """A view of this sender that uses another connection and the same outbox."""
         view = copy.copy(self)
         view._connection = connection
         return view
 
     @contextlib.contextmanager
-    def keeping(self, results: list[trial_pb2.Result]) -> Generator[None, None, None]:
-        """Saves results whose call ends without an answer."""
+    def saving_if_unanswered(self, results: list[trial_pb2.Result]) -> Generator[None, None, None]:
+        """Saves `results` to the outbox if the block ends without an answer from the server."""
         try:
             yield
         except (UnavailableError, KeyboardInterrupt, asyncio.CancelledError):
@@ -54,6 +58,7 @@ class Sender:
     def exchange_request(
         self, results: list[trial_pb2.Result], count: int
     ) -> service_pb2.TellAndAskRequest:
+        """A request that tells `results` and asks for `count` trials."""
         return service_pb2.TellAndAskRequest(
             session_id=self._key.name,
             session_uid=self._key.uid,
@@ -67,10 +72,11 @@ class Sender:
     async def exchange(
         self, request: service_pb2.TellAndAskRequest, level: int = logging.WARNING
     ) -> service_pb2.TellAndAskResponse:
+        """Sends the request, and logs the server's notes on its results at `level`."""
         response = await self._connection.call(
             "TellAndAsk", request, service_pb2.TellAndAskResponse
         )
-        self._settle(request.results, response.acknowledgements, level)
+        self._note_acknowledged(request.results, response.acknowledgements, level)
         return response
 
     async def tell(self, results: list[trial_pb2.Result]) -> list[Acknowledgement]:
@@ -84,7 +90,7 @@ class Sender:
             request_id=new_request_id(),
         )
         response = await self._connection.call("Tell", request, service_pb2.TellResponse)
-        self._settle(results, response.acknowledgements)
+        self._note_acknowledged(results, response.acknowledgements)
         return list(map(decode_acknowledgement, response.acknowledgements))
 
     async def import_trials(
@@ -99,11 +105,14 @@ class Sender:
         response = await self._connection.call(
             "ImportTrials", request, service_pb2.ImportTrialsResponse
         )
-        self._settle([], response.acknowledgements)
+        self._note_acknowledged([], response.acknowledgements)
         return list(map(decode_acknowledgement, response.acknowledgements))
 
     async def deliver(self, unsent: Unsent) -> Acknowledgement | None:
-        """Sends one result, whatever has become of its trial. None if it is of no use."""
+        """Stores one result, and imports it if the server has lost its trial.
+
+        Returns None if the result cannot be used, as when another worker finished the trial first.
+        """
         result = unsent.result
         try:
             return (await self.tell([result]))[0]
@@ -151,11 +160,11 @@ class Sender:
         return acknowledgement
 
     def _forget(self, results: Sequence[trial_pb2.Result]) -> None:
-        """These results need no more care."""
+        """Stops renewing the leases of these results, and removes their files."""
         self._leases.drop(self._key, results)
         self.outbox.discard(results)
 
-    def _settle(
+    def _note_acknowledged(
         self,
         results: Sequence[trial_pb2.Result],
         answers: Sequence[trial_pb2.Acknowledgement],
@@ -176,6 +185,6 @@ def concerns_one_result(error: NatgradError) -> bool:
 
 
 def _is_lost_trial(error: NatgradError) -> bool:
-    """The session exists but lacks the trial, as after a restore from a backup."""
+    """Whether the session exists but lacks the trial, as after a restore from a backup."""
     place = re.fullmatch(r"results\[\d+\]\.(trial_id|ticket)", error.field or "")
     return isinstance(error, NotFoundError) and place is not None

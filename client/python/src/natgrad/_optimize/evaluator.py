@@ -1,4 +1,4 @@
-"""Where evaluations run, and how many at once."""
+"""Starts evaluations in the calling thread, on an executor or as tasks, and reads outcomes."""
 
 import asyncio
 import concurrent.futures
@@ -28,12 +28,13 @@ from natgrad._optimize.signal_watch import Exposure, SignalWatch
 from natgrad.errors import EvaluationError, invalid
 from natgrad.trial import Trial
 
+# How often a Dask cluster is asked for its size. It was not tuned; each question is a round trip.
 RECOUNT_SECONDS = 2.0
 CUT_SHORT = "a signal such as Ctrl-C may have cut its evaluation short"
 
 
 class Evaluated:
-    """An evaluation that ran in the calling thread, and so needs none of a future's locks."""
+    """Stands in for the future of an evaluation in the calling thread, and needs no locks."""
 
     def __init__(self, outcome: Outcome) -> None:
         self.outcome = outcome
@@ -55,17 +56,20 @@ Pending = Future[Outcome] | asyncio.Future[Outcome] | Evaluated
 
 
 def _usable_cpus() -> int:
-    """A batch scheduler may allow fewer than the machine has."""
+    """The CPUs that this process may use. A batch scheduler may allow only some of them."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class Slots(ABC):
+class Evaluator(ABC):
+    """Runs `f` for one `optimize`, as its arguments `workers` and `executor` ask."""
+
     def __init__(self, f: Function, workers: object, executor: Any) -> None:
         if not callable(f):
             raise check.expected("f", "a function of a trial", f)
         self._f = f
-        # The evaluations that ran on when the loop was ended by Ctrl-C or an error.
+        # The evaluations that were still running when Ctrl-C or an error ended the loop.
         self.left_running: dict[Future[Outcome], Trial] = {}
+        self._signals = SignalWatch()
         self._exposures: dict[Pending, Exposure] = {}
         self._is_coroutine = any(map(inspect.iscoroutinefunction, (f, type(f).__call__)))
         self._cluster = None
@@ -73,8 +77,6 @@ class Slots(ABC):
         self._owned = executor is None or executor == "processes"
         if hasattr(executor, "get_executor"):
             executor = executor.get_executor(pure=False)
-        is_dask = hasattr(getattr(executor, "_client", None), "nthreads")
-        self._signals = SignalWatch(is_dask)
         if workers is not None:
             self._count = check.whole("workers", workers, check.MAX_BATCH, least=1)
         elif executor is None:
@@ -82,7 +84,7 @@ class Slots(ABC):
         else:
             # Executors have no public way to give their size.
             self._count = getattr(executor, "_max_workers", None) or _usable_cpus()
-            if is_dask:
+            if hasattr(getattr(executor, "_client", None), "nthreads"):
                 self._cluster = executor._client
         self._executor: Executor
         if self._owned:
@@ -92,8 +94,12 @@ class Slots(ABC):
         else:
             raise check.expected("executor", 'an Executor, a Dask client or "processes"', executor)
 
-    def count(self) -> int:
-        """Follows a Dask cluster as it grows. With no workers yet, one task makes it grow."""
+    def capacity(self) -> int:
+        """How many evaluations may run at once.
+
+        This follows a Dask cluster as it grows. It is at least 1, since a waiting task is what
+        makes an empty cluster grow.
+        """
         if self._cluster and time.monotonic() > self._counted + RECOUNT_SECONDS:
             self._count = max(1, sum(self._cluster.nthreads().values()))
             self._counted = time.monotonic()
@@ -119,7 +125,7 @@ class Slots(ABC):
         except Exception as error:
             raise _executor_error(error) from error
         if isinstance(pending, Evaluated):
-            if self._signals.may_be_cut_short(exposure, pending.outcome.place):
+            if self._signals.may_be_cut_short(exposure, pending.outcome.process):
                 pending.outcome = _cut_short(trial)
         else:
             self._exposures[pending] = exposure
@@ -139,7 +145,7 @@ class Slots(ABC):
             return pending.outcome
         outcome = _outcome_of(pending, trial)
         exposure = self._exposures.get(pending)
-        if exposure is None or self._signals.may_be_cut_short(exposure, outcome.place):
+        if exposure is None or self._signals.may_be_cut_short(exposure, outcome.process):
             return _cut_short(trial)
         return outcome
 
@@ -158,10 +164,12 @@ class Slots(ABC):
 
     @abstractmethod
     async def wait(self, running: Collection[Any], seconds: float) -> None:
-        """Until one evaluation has ended, or the time is up."""
+        """Waits until one of the evaluations has ended, or the time is up."""
 
 
-class BlockingSlots(Slots):
+class BlockingEvaluator(Evaluator):
+    """The evaluator of `Session.optimize` and `minimize`."""
+
     def __init__(self, f: Function, workers: object, executor: Any) -> None:
         super().__init__(f, workers, executor)
         if self._is_coroutine:
@@ -181,7 +189,9 @@ class BlockingSlots(Slots):
             concurrent.futures.wait(running, seconds, concurrent.futures.FIRST_COMPLETED)
 
 
-class AsyncioSlots(Slots):
+class AsyncioEvaluator(Evaluator):
+    """The evaluator of `AsyncSession.optimize`, which also runs coroutine functions."""
+
     def __init__(self, f: Function, workers: object, executor: Any) -> None:
         super().__init__(f, workers, executor)
         if self._is_coroutine and executor is not None:
