@@ -1,17 +1,37 @@
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import grpc
 import natgrad as ng
 import pytest
+from natgrad.v1 import error_pb2
 from support.raw_client import SERVICE, message_class
+
+
+class Broken(NamedTuple):
+    """A status without details, as gRPC reports for a stream that broke off."""
+
+    code: grpc.StatusCode
+
+
+def abort_if_status(step, context):
+    if isinstance(step, Broken):
+        context.abort(step.code, "in words that no client knows")
+    if isinstance(step, grpc.StatusCode):
+        details = error_pb2.Status(code=step.value[0]).SerializeToString()
+        context.set_trailing_metadata([("grpc-status-details-bin", details)])
+        context.abort(step, "as scripted")
 
 
 class ScriptedServer(grpc.GenericRpcHandler):
     """Records calls, and plays what the real server cannot be made to do on demand.
 
     `script[method]` lists the next answers, each a status code or a response's fields. After
-    those, the answer is an empty message. For a watch, each answer is a list of those.
+    those, the answer is an empty message. For a watch, each answer is a list of those. A status
+    comes with details, as the real server's does, unless it is given as `broken(code)`.
     """
+
+    broken = Broken
 
     def __init__(self):
         self.script = {}
@@ -30,8 +50,7 @@ class ScriptedServer(grpc.GenericRpcHandler):
             self.calls.append((method.name, message_class(method.input_type).FromString(data)))
             self.metadata = dict(details.invocation_metadata)
             step = self.script[method.name].pop(0) if self.script.get(method.name) else {}
-            if isinstance(step, grpc.StatusCode):
-                context.abort(step, "as scripted")
+            abort_if_status(step, context)
             return encode(step)
 
         def encode(fields):
@@ -40,8 +59,7 @@ class ScriptedServer(grpc.GenericRpcHandler):
         def stream(data, context):
             self.calls.append((method.name, message_class(method.input_type).FromString(data)))
             for step in self.script[method.name].pop(0):
-                if isinstance(step, grpc.StatusCode):
-                    context.abort(step, "as scripted")
+                abort_if_status(step, context)
                 yield encode(step)
 
         if method.name == "WatchSession":

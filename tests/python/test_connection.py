@@ -87,13 +87,19 @@ def test_a_refusal_is_not_repeated(scripted, scripted_client, status, kind):
     assert len(scripted.calls) == 1
 
 
+@pytest.mark.parametrize("status", [StatusCode.INTERNAL, StatusCode.UNKNOWN])
+def test_a_broken_stream_is_an_outage_whatever_its_message(scripted, scripted_client, status):
+    scripted.script["GetSession"] = [scripted.broken(status), {"id": "s"}]
+    assert scripted_client.session("s").name == "s"
+
+
 def test_a_watch_outlasts_a_reset_and_skips_heartbeats(scripted, scripted_client):
     def update(revision, *ids):
         trials = [{"id": id} for id in ids]
         return {"revision": revision, "progress": {"revision": revision}, "trials": trials}
 
     scripted.script["WatchSession"] = [
-        [update(3, 1), update(3), StatusCode.INTERNAL],
+        [update(3, 1), update(3), scripted.broken(StatusCode.INTERNAL)],
         [update(3), update(4), update(5, 2)],
     ]
     assert [each.revision for each in scripted_client.session("s").watch(0)] == [3, 4, 5]

@@ -95,6 +95,11 @@ def from_rpc(error: grpc.RpcError) -> NatgradError:
     return kind(error.details() or error.code().name, _field_at_fault(error))
 
 
+def is_from_server(error: grpc.RpcError) -> bool:
+    """The server sends details with every error. One that gRPC or a proxy reports has none."""
+    return bool(_encoded_details(error))
+
+
 def retry_hint(error: grpc.RpcError) -> float | None:
     """The seconds to wait, if the call was refused for the project's request rate."""
     if error.code() != grpc.StatusCode.RESOURCE_EXHAUSTED:
@@ -109,10 +114,15 @@ def _field_at_fault(error: grpc.RpcError) -> str | None:
     return next((violation.field for violation in request.field_violations), None)
 
 
-def _detail(error: grpc.RpcError, kind: str) -> bytes | None:
+def _encoded_details(error: grpc.RpcError) -> bytes:
     # In old versions of grpc.aio, the metadata has a `keys` that misleads `dict`.
     trailers = dict(iter(error.trailing_metadata() or ()))  # type: ignore[arg-type,var-annotated]
-    details = error_pb2.Status.FromString(trailers.get("grpc-status-details-bin", b"")).details
+    encoded: bytes = trailers.get("grpc-status-details-bin", b"")
+    return encoded
+
+
+def _detail(error: grpc.RpcError, kind: str) -> bytes | None:
+    details = error_pb2.Status.FromString(_encoded_details(error)).details
     return next(
         (one.value for one in details if one.type_url.endswith(f"/google.rpc.{kind}")), None
     )

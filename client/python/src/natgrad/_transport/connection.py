@@ -19,6 +19,7 @@ from natgrad.errors import (
     NatgradError,
     UnavailableError,
     from_rpc,
+    is_from_server,
     retry_hint,
 )
 from natgrad.tls import Encryption
@@ -74,8 +75,7 @@ BROKEN_STREAM_CODES = (grpc.StatusCode.UNKNOWN, grpc.StatusCode.INTERNAL)
 
 def is_outage(error: grpc.RpcError) -> bool:
     if error.code() in BROKEN_STREAM_CODES:
-        # Only its own wording tells gRPC's report from an error that the server sent.
-        return any(sign in (error.details() or "") for sign in ("Stream removed", "RST_STREAM"))
+        return not is_from_server(error)
     return error.code() in (
         grpc.StatusCode.UNAVAILABLE,
         grpc.StatusCode.DEADLINE_EXCEEDED,
@@ -101,11 +101,10 @@ class Outage:
         self._pause = FIRST_PAUSE_SECONDS
         self._cause = "it did not answer"
 
-    def pause_after(self, error: grpc.RpcError, in_stream: bool = False) -> float:
+    def pause_after(self, error: grpc.RpcError) -> float:
         """The seconds to wait before the next attempt. Raises if the call must not be repeated."""
         hint = retry_hint(error)
-        is_broken_stream = in_stream and error.code() in BROKEN_STREAM_CODES
-        if hint is None and not is_broken_stream and not is_outage(error):
+        if hint is None and not is_outage(error):
             raise from_rpc(error) from None
         if error.code() != grpc.StatusCode.DEADLINE_EXCEEDED:
             self._cause = error.details() or self._cause
@@ -206,7 +205,7 @@ class Connection(ABC):
                 if not isinstance(error, grpc.RpcError):
                     raise
                 outage = outage or Outage(self.address, self._retry_timeout)
-                await self.sleep(outage.pause_after(error, in_stream=True))
+                await self.sleep(outage.pause_after(error))
 
     async def _repeat(
         self, path: str, request: Message, response: type[Response], patience: float, timeout: float
