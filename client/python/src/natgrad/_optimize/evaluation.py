@@ -4,6 +4,7 @@ import math
 import os
 import socket
 import subprocess
+import time
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -40,7 +41,7 @@ def current_process() -> tuple[str, int]:
     return HOST, os.getpid()
 
 
-@dataclass(frozen=True)
+@dataclass
 class Outcome:
     """What an evaluation gave, as plain data, since an exception or a result may not pickle.
 
@@ -54,6 +55,7 @@ class Outcome:
     retry_delay: float = 0
     warning: str = ""
     process: tuple[str, int] = field(default_factory=current_process)
+    seconds: float = math.inf  # How long the function ran, if that is known.
 
     def message(self, trial: Trial) -> trial_pb2.Result:
         message = trial_pb2.Result.FromString(self.result)
@@ -79,6 +81,8 @@ def killed(reason: object, trial: Trial) -> Outcome:
 
 def without_secrets(outcome: Outcome) -> Outcome:
     """Hides this process's tokens, which an evaluation in another process could not know."""
+    if outcome.process == current_process():
+        return outcome
     result = trial_pb2.Result.FromString(outcome.result)
     if not (problem := result.WhichOneof("problem")):
         return outcome
@@ -87,19 +91,26 @@ def without_secrets(outcome: Outcome) -> Outcome:
 
 
 def evaluate(f: Function, trial: Trial) -> Outcome:
+    start = time.perf_counter()
     try:
         returned = f(trial)
     except Exception as error:
         return _raised(error, trial)
-    return _returned(returned, trial)
+    return _timed(_returned(returned, trial), start)
 
 
 async def evaluate_async(f: Function, trial: Trial) -> Outcome:
+    start = time.perf_counter()
     try:
         returned = await f(trial)
     except Exception as error:
         return _raised(error, trial)
-    return _returned(returned, trial)
+    return _timed(_returned(returned, trial), start)
+
+
+def _timed(outcome: Outcome, start: float) -> Outcome:
+    outcome.seconds = time.perf_counter() - start
+    return outcome
 
 
 def _retry_delay(trial: Trial, given: float | None) -> float:

@@ -2,6 +2,7 @@
 
 import asyncio
 import concurrent.futures
+import functools
 import inspect
 import os
 import sys
@@ -71,6 +72,7 @@ class Evaluator(ABC):
         self.left_running: dict[Future[Outcome], Trial] = {}
         self._signals = SignalWatch()
         self._exposures: dict[Pending, Exposure] = {}
+        self._unfollowed: list[Future[Outcome] | asyncio.Future[Outcome]] = []
         self._is_coroutine = any(map(inspect.iscoroutinefunction, (f, type(f).__call__)))
         self._cluster = None
         self._counted = -RECOUNT_SECONDS
@@ -125,13 +127,29 @@ class Evaluator(ABC):
         except Exception as error:
             raise _executor_error(error) from error
         if isinstance(pending, Evaluated):
-            if self._signals.may_be_cut_short(exposure, pending.outcome.process):
+            if self._signals.may_be_cut_short(exposure, pending.outcome):
                 pending.outcome = _cut_short(trial)
         else:
             self._exposures[pending] = exposure
-            # The loop may be busy, so the end is noted at once. A later signal then does no harm.
-            pending.add_done_callback(lambda _: self._signals.end(exposure))
+            self._unfollowed.append(pending)
         return pending
+
+    def follow_running(self) -> None:
+        """Call this before the loop turns to other work, which can take long.
+
+        The end of each evaluation is then noted at once, so a later signal does not put it in
+        doubt. Quick evaluations have been taken by now, and are spared the cost of a callback.
+        """
+        for future in self._unfollowed:
+            if exposure := self._exposures.get(future):
+                future.add_done_callback(functools.partial(self._note_end, exposure))
+        self._unfollowed.clear()
+
+    def _note_end(
+        self, exposure: Exposure, future: Future[Outcome] | asyncio.Future[Outcome]
+    ) -> None:
+        if not future.cancelled() and future.exception() is None:
+            self._signals.end(exposure, future.result().seconds)
 
     def note_keyboard_interrupt(self) -> None:
         self._signals.note_keyboard_interrupt(list(self._exposures.values()))
@@ -145,7 +163,7 @@ class Evaluator(ABC):
             return pending.outcome
         outcome = _outcome_of(pending, trial)
         exposure = self._exposures.get(pending)
-        if exposure is None or self._signals.may_be_cut_short(exposure, outcome.process):
+        if exposure is None or self._signals.may_be_cut_short(exposure, outcome):
             return _cut_short(trial)
         return outcome
 

@@ -148,6 +148,7 @@ class _Loop:
                 pause = min(pause, response.retry_delay.ToNanoseconds() / 1e9)
         await self._evaluator.wait(self._running, pause)
         self._collect()
+        self._evaluator.follow_running()
         return True
 
     async def _stop_early(self) -> None:

@@ -13,11 +13,10 @@ import contextlib
 import os
 import signal
 import sys
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from natgrad._optimize.evaluation import current_process
+from natgrad._optimize.evaluation import Outcome, current_process
 from natgrad._optimize.signal_witness import SignalWitness
 
 if sys.platform != "win32":
@@ -33,7 +32,6 @@ BRIEF_SECONDS = 0.001
 class Exposure:
     """What is known of the signals during one evaluation. The counts are the witness's."""
 
-    start_time: float
     usage_at_start: object
     # The signals up to this count came before the evaluation.
     count_at_start: int
@@ -56,16 +54,15 @@ class SignalWatch:
     def begin(self) -> Exposure:
         if self._witness is None:
             self._witness = SignalWitness()
-        return Exposure(time.monotonic(), self._latest_usage, self._witness.last_count)
+        return Exposure(self._latest_usage, self._witness.last_count)
 
-    def end(self, exposure: Exposure) -> None:
+    def end(self, exposure: Exposure, seconds: float) -> None:
         """Any thread may call this once the evaluation has ended. Only the first call counts."""
         if exposure.count_at_end is not None:
             return
         assert self._witness is not None
         usage = self._latest_usage = _usage_of_ended_children()
-        is_short = time.monotonic() - exposure.start_time < BRIEF_SECONDS
-        is_brief = exposure.was_brief = is_short and usage == exposure.usage_at_start
+        is_brief = exposure.was_brief = seconds < BRIEF_SECONDS and usage == exposure.usage_at_start
         exposure.count_at_end = self._witness.last_count if is_brief else self._witness.count()
 
     def note_keyboard_interrupt(self, exposures: list[Exposure]) -> None:
@@ -89,15 +86,15 @@ class SignalWatch:
             elif not has_children and usage == exposure.usage_at_start:
                 exposure.count_harmless_to_threads = count
 
-    def may_be_cut_short(self, exposure: Exposure, process: tuple[str, int]) -> bool:
-        """Judges an evaluation that has ended, and that ran in `process`."""
-        self.end(exposure)
+    def may_be_cut_short(self, exposure: Exposure, outcome: Outcome) -> bool:
+        """Judges an evaluation that has ended."""
+        self.end(exposure, outcome.seconds)
         count = exposure.count_at_end or 0
         if exposure.is_unknown:
             return True
         if count == exposure.count_at_start:
             return False
-        return process != current_process() or count > exposure.count_harmless_to_threads
+        return outcome.process != current_process() or count > exposure.count_harmless_to_threads
 
     def close(self) -> None:
         if self._witness is not None:
