@@ -1,9 +1,10 @@
 # Everything that building natgrad needs, from conda-forge. See docs/internals/building.md.
 # A new major version of a library may change what the code relies on, so each is bounded.
+# When you raise a bound, review the library's entries in scripts/bundle/embedded.toml.
+# scripts/with-conda reads the dependencies line by line, so each has a line without a comment.
 name: natgrad
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   # The oldest glibc that the built program runs on.
   - sysroot_linux-64=2.28
@@ -25,8 +26,8 @@ dependencies:
   # ICU would make the wheel half as large again. This build does without it, and unlike the later
   # ones that do, it can be installed beside libpq.
   - libsqlite=3.53.4=*_102
-  - nlopt=2
-  - openblas=0.3=*pthreads*
+  - nlopt=2.11
+  - openblas=0.3.*=*pthreads*
   - openssl=3
   - prometheus-cpp=1
   - qhull=2020.2

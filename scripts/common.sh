@@ -24,6 +24,12 @@ conda_program() {
   type -P micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}" | head -n 1 || true
 }
 
+# Whether a conda environment can work at the given path. conda writes the path without quotes into
+# GCC's default options and pkg-config's files, where spaces and most punctuation have a meaning.
+is_plain_path() {
+  [[ ${1//[\/._+@~-]/} != *[[:space:][:punct:]]* ]]
+}
+
 on_debian_12() {
   grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release
 }
@@ -79,6 +85,9 @@ build_targets() {
 # Confines this shell to the active conda environment, and sets the options that so confine CMake.
 # pip's build (client/python/server_build.py) calls it too.
 use_conda_alone() {
+  is_plain_path "$CONDA_PREFIX" ||
+    fail "conda's compiler does not work below a path with spaces or special characters, such as" \
+      "$CONDA_PREFIX. Make the environment elsewhere, or let scripts/with-conda make it."
   # A cluster's modules would bring in their own compilers, headers and libraries.
   unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH \
     LD_LIBRARY_PATH LD_RUN_PATH CMAKE_PREFIX_PATH PKG_CONFIG_PATH

@@ -1,4 +1,4 @@
-"""Where apt cannot serve, the scripts say what can."""
+"""Where apt cannot install the libraries, the scripts point to conda."""
 
 import shutil
 import subprocess
