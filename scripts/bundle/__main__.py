@@ -4,19 +4,25 @@ import argparse
 import sys
 from pathlib import Path
 
-from bundle import Refusal, libraries, notices, paths, portability
+from bundle import Refusal, embedded, libraries, notices, paths, portability
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bundle", description=__doc__)
     parser.add_argument("tree", type=Path)
     parser.add_argument("--prefix", type=Path, required=True, help="the conda environment")
-    parser.add_argument("--checkout", type=Path, required=True, help="no binary may name it")
+    parser.add_argument("--checkout", type=Path, required=True, help="natgrad's source folder")
     parser.add_argument(
         "--headers", type=Path, required=True, help="lists the included files, one a line"
     )
     parser.add_argument(
         "--npm", type=Path, nargs="*", default=[], help="the npm packages that were compiled in"
+    )
+    parser.add_argument(
+        "--embedded", type=Path, default=embedded.TABLE, help="lists the code inside the libraries"
+    )
+    parser.add_argument(
+        "--downloads", type=Path, required=True, help="keeps the fetched source distributions"
     )
     arguments = parser.parse_args()
     tree, prefix = arguments.tree, arguments.prefix
@@ -27,10 +33,13 @@ def main() -> None:
         paths.check_absent(binary, arguments.checkout)
     portability.check(tree)
 
-    # Header-only libraries leave no other trace. The compiler's own headers lie elsewhere.
+    # The included files reveal the header-only libraries. The compiler's and glibc's own headers
+    # are outside the environment's include/, and ask for no notice.
     included = {Path(line).resolve() for line in arguments.headers.read_text().splitlines()}
     headers = [file for file in included if file.is_relative_to(prefix.resolve() / "include")]
-    notices.write(tree / "share/doc/natgrad", prefix, originals + headers, arguments.npm)
+    parts = embedded.load(arguments.embedded, arguments.downloads)
+    gathered = notices.gather(prefix, originals, headers, parts, arguments.npm)
+    notices.write(tree / "share/doc/natgrad", gathered)
 
 
 if __name__ == "__main__":

@@ -10,12 +10,14 @@ from bundle import Refusal
 
 @dataclass(frozen=True)
 class Package:
+    """An installed conda package. Its `files` are absolute paths."""
+
     name: str
     version: str
     build: str
     licence: str
     files: frozenset[Path]
-    # Where the package lies unpacked. Its licences and recipe are not copied to the environment.
+    # The package's folder in conda's cache. Only that has the licences and the recipe.
     cache: Path
 
     def info(self) -> Path:
@@ -27,7 +29,7 @@ class Package:
         return self.cache / "info"
 
     def licence_files(self) -> dict[Path, Path]:
-        """Each file, under a relative path that is unique within the package."""
+        """The licence files, each under a relative path that is unique within the package."""
         folder = self.info() / "licenses"
         cached = {file.relative_to(folder): file for file in folder.rglob("*") if file.is_file()}
         return cached | {Path(file.name): file for file in self.files if "licenses" in file.parts}
@@ -60,6 +62,7 @@ def installed(prefix: Path) -> dict[str, Package]:
 
 
 def owners(packages: dict[str, Package], files: list[Path]) -> list[Package]:
+    """The packages that installed `files`. A file of no package is refused."""
     wanted = set(files)
     found = [package for _, package in sorted(packages.items()) if package.files & wanted]
     if strays := wanted.difference(*(package.files for package in found)):

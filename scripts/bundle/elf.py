@@ -9,13 +9,15 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Elf:
+    """The dynamic section, symbol versions and CPU notes of an ELF file."""
+
     soname: str | None
     needed: list[str]
     rpath: str | None
     runpath: str | None
     # Versions of glibc's symbols, such as "2.17" or "PRIVATE".
     glibc_versions: set[str]
-    # Levels above the baseline, such as "x86-64-v3", without which it does not start.
+    # Levels above the baseline, such as "x86-64-v3", without which the file does not load.
     cpu_levels: set[str]
 
 

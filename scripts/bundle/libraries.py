@@ -10,7 +10,7 @@ PROGRAM = "bin/natgrad"
 # Not lib/, which `pip install --target` silently drops.
 FOLDER = "libexec/natgrad"
 
-# These must match the system's loader, so they are never bundled.
+# glibc's libraries must match the system's loader, so they are never bundled.
 GLIBC = {
     "ld-linux-x86-64.so.2",
     "libc.so.6",
@@ -32,7 +32,7 @@ def search_path(tree: Path, binary: Path) -> str:
 
 
 def copy_into(tree: Path, prefix: Path) -> list[Path]:
-    """Returns the files of `prefix` that it has copied."""
+    """Copies every library that the program needs, and returns the originals in `prefix`."""
     (tree / FOLDER).mkdir(parents=True)
     originals: dict[str, Path] = {}
     waiting = [tree / PROGRAM]
@@ -43,7 +43,7 @@ def copy_into(tree: Path, prefix: Path) -> list[Path]:
             original = (prefix / "lib" / name).resolve()
             if not original.is_file():
                 raise Refusal(f"{binary.name} needs {name}, which is not in {prefix / 'lib'}")
-            # A wheel holds no links, so a library with several names keeps only its own.
+            # A wheel holds no links, so a library with several names keeps only its soname.
             soname = elf.read(original).soname or name
             if soname != name:
                 subprocess.run(["patchelf", "--replace-needed", name, soname, binary], check=True)

@@ -1,19 +1,25 @@
-"""The licences that have been reviewed for the bundle, as conda-forge and npm spell them.
+"""The licences that have been reviewed for the bundle, by their SPDX identifiers.
 
 Read a licence before you add it. Plain GPL can never be here, since it would cover natgrad too.
 """
 
-# These ask at most that their text goes with the binary.
+# These licences ask at most that their text goes with the binary, or for an acknowledgement, which
+# notices.py writes.
 PERMISSIVE = {
     "Apache-2.0",
     "BSD-2-Clause",
+    "BSD-2-Clause-Views",
     "BSD-3-Clause",
     "BSD-3-Clause-Attribution",
     "BSL-1.0",
     "bzip2-1.0.6",
+    "ISC",
+    "LicenseRef-Lucent",
+    "LicenseRef-Michigan",
     "MIT",
     "OLDAP-2.8",
     "PostgreSQL",
+    "RSA-MD",
     "Zlib",
 }
 
@@ -23,8 +29,8 @@ PUBLIC_DOMAIN = {"blessing"}
 GCC_RUNTIME = "GPL-3.0-only WITH GCC-exception-3.1"
 LGPL = "LGPL-2.1-or-later"
 
-# These also ask that we say where the library's source is, and reach no further than the library.
-# The LGPL lets users replace the library, which they can, since it stays a file of its own.
+# These licences also ask that we say where the library's source is. None extends to natgrad's code.
+# The LGPL also requires that users can replace the library, so each stays a shared library.
 WITH_SOURCE = {"EPL-2.0", GCC_RUNTIME, LGPL, "LicenseRef-Qhull", "MPL-2.0"}
 
 REVIEWED = PERMISSIVE | PUBLIC_DOMAIN | WITH_SOURCE

@@ -1,11 +1,10 @@
-"""Gathers the licences of all that the bundle holds, and writes the list of it."""
+"""Copies the licence of everything in the bundle, and lists it all in THIRD-PARTY.md."""
 
 import json
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from bundle import Refusal, conda_packages, licences
+from bundle import Refusal, comments, conda_packages, embedded, licences
 
 INTRODUCTION = """\
 # Other software in this copy of natgrad
@@ -19,7 +18,15 @@ the folder `info/recipe` of the package with that name, version and build. We ha
 libraries' debugging symbols, and changed the paths and library names that they look for. You may
 replace any library with your own build, and debug the result.
 
-This product includes software developed by Computing Services at Carnegie Mellon University.
+A name such as `nlopt/slsqp` is code of other authors inside that package.
+
+This product includes software developed by Computing Services at Carnegie Mellon University, and by
+the University of Michigan at Ann Arbor. Cyrus SASL has code derived from the RSA Data Security,
+Inc. MD5 Message-Digest Algorithm.
+
+NLopt has subroutines that are Copyright Ladislav Luksan, 2007, and Copyright Jan Vlcek, 2007, under
+the GNU LGPL, version 2.1 or later. The originals are available at
+http://www.cs.cas.cz/~luksan/subroutines.html. Used by permission.
 
 | Package | Version | Licence | Source |
 | --- | --- | --- | --- |
@@ -28,27 +35,53 @@ This product includes software developed by Computing Services at Carnegie Mello
 
 @dataclass(frozen=True)
 class Notice:
+    """A row of THIRD-PARTY.md, and the texts for the folder licenses/NAME."""
+
     name: str
     version: str
     licence: str
     source: str | None
-    texts: dict[Path, Path]
+    texts: dict[Path, bytes]
 
 
 def of_conda_package(
-    package: conda_packages.Package, installed: dict[str, conda_packages.Package]
+    package: conda_packages.Package,
+    installed: dict[str, conda_packages.Package],
+    headers: list[Path],
 ) -> Notice:
-    texts = package.licence_files()
+    files = package.licence_files()
     for owner, name in licences.GNU_TEXTS.get(package.licence, []):
-        texts[Path(name)] = installed[owner].licence_files()[Path(name)]
+        files[Path(name)] = installed[owner].licence_files()[Path(name)]
+    texts = {name: file.read_bytes() for name, file in files.items()}
     version = f"{package.version}, conda-forge build {package.build}"
-    return Notice(package.name, version, package.licence, package.source(), texts)
+    notice = Notice(package.name, version, package.licence, package.source(), texts)
+    # The headers' comments are added after this check, since they do not replace the licence.
+    check(notice)
+    own_headers = [file.read_bytes() for file in sorted(package.files.intersection(headers))]
+    if in_headers := comments.copyright_notices(own_headers):
+        texts[Path("notices-in-headers.txt")] = in_headers
+    return notice
+
+
+def of_embedded_part(part: embedded.Part, packages: dict[str, Notice], prefix: Path) -> Notice:
+    # Skipping the part would silently lose its notice when conda-forge renames the package.
+    if part.package not in packages:
+        raise Refusal(
+            f"{part.package} is not in the bundle, but scripts/bundle/embedded.toml lists its "
+            f"part {part.name}; correct or delete that entry"
+        )
+    name, source = f"{part.package}/{part.name}", packages[part.package].source
+    notice = Notice(name, f"as in {part.package}", part.licence, source, part.texts(prefix))
+    check(notice)
+    return notice
 
 
 def of_npm_package(folder: Path) -> Notice:
     manifest = json.loads((folder / "package.json").read_text())
-    texts = {Path(file.name): file for file in folder.glob("LICENSE*")}
-    return Notice(manifest["name"], manifest["version"], manifest["license"], "npm", texts)
+    texts = {Path(file.name): file.read_bytes() for file in folder.glob("LICENSE*")}
+    notice = Notice(manifest["name"], manifest["version"], manifest["license"], "npm", texts)
+    check(notice)
+    return notice
 
 
 def check(notice: Notice) -> None:
@@ -63,19 +96,34 @@ def check(notice: Notice) -> None:
         raise Refusal(f"{notice.name} does not say where its source is, as {notice.licence} asks")
 
 
-def write(folder: Path, prefix: Path, used_files: list[Path], npm_packages: list[Path]) -> None:
-    """`used_files` are the libraries and headers that were taken from the environment `prefix`."""
+def gather(
+    prefix: Path,
+    libraries: list[Path],
+    headers: list[Path],
+    parts: list[embedded.Part],
+    npm_packages: list[Path],
+) -> list[Notice]:
+    """`libraries` and `headers` are the files that were taken from the environment `prefix`."""
     installed = conda_packages.installed(prefix)
-    used = conda_packages.owners(installed, used_files)
-    notices = [of_conda_package(package, installed) for package in used]
-    notices += map(of_npm_package, npm_packages)
+    packages = {
+        package.name: of_conda_package(package, installed, headers)
+        for package in conda_packages.owners(installed, libraries + headers)
+    }
+    notices = [
+        *packages.values(),
+        *(of_embedded_part(part, packages, prefix) for part in parts),
+        *map(of_npm_package, npm_packages),
+    ]
+    return sorted(notices, key=lambda notice: notice.name.split("/"))
+
+
+def write(folder: Path, notices: list[Notice]) -> None:
     rows = []
     for notice in notices:
-        check(notice)
         for name, text in notice.texts.items():
             copy = folder / "licenses" / notice.name / name
             copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(text, copy)
+            copy.write_bytes(text)
         rows.append(
             f"| {notice.name} | {notice.version} | {notice.licence} | {notice.source or ''} |\n"
         )

@@ -13,7 +13,7 @@ from bundle import Refusal
 # keeps out the host's plugins and its openssl.cnf, which suit other builds of the libraries.
 NOWHERE = b"/nonexistent"
 
-# The paths below the environment that become the host's own.
+# Paths below the environment, and the paths on the user's machine that replace them.
 ON_THE_HOST = {
     # OpenSSL trusts both a file and a folder. Red Hat has this file, and Debian this folder.
     b"/ssl/cert.pem": b"/etc/pki/tls/cert.pem",

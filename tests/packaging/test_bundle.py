@@ -1,12 +1,16 @@
 """scripts/bundle, on a tiny program and a conda environment of two real libraries."""
 
+import hashlib
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
+import tarfile
 
 import pytest
+import tomllib
 from support.programs import ROOT, run
 
 # It has no main(), since Debian's start-up code asks for a newer glibc than the bundle allows.
@@ -18,6 +22,29 @@ __attribute__((force_align_arg_pointer)) void _start(void) { exit(puts(outer()) 
 """
 OUTER = "const char* inner(void); const char* outer(void) { return inner(); }"
 RECIPE = "# From https://example.org\nsource:\n  url: https://example.com/%s.tar.gz\n"
+HEADER = """\
+// Copyright 2001 A. Header
+// Keep this notice.
+
+// This comment is about the code.
+int code;  /* Based on work that is copyright B. Other. */
+"""
+NOTICES_IN_HEADER = """\
+// Copyright 2001 A. Header
+// Keep this notice.
+
+/* Based on work that is copyright B. Other. */
+"""
+# pip asks a source distribution's own backend for its name and version.
+PYPROJECT = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
+BACKEND = """
+import pathlib
+def prepare_metadata_for_build_wheel(folder, config_settings=None):
+    info = pathlib.Path(folder, "upstream-1.0.dist-info")
+    info.mkdir()
+    (info / "METADATA").write_text("Metadata-Version: 2.1\\nName: upstream\\nVersion: 1.0\\n")
+    return info.name
+"""
 
 
 class Environment:
@@ -39,7 +66,8 @@ class Environment:
         (self.lib / "libalias.so.3").unlink()
         (self.lib / "libalias.so.3").symlink_to("libinner.so.0")
         self.answer("ours")
-        (self.prefix / "include/only.h").touch()
+        (self.prefix / "include/only.h").write_text(HEADER)
+        (folder / "embedded.toml").touch()
         (folder / "headers.txt").write_text(f"{self.prefix}/include/only.h\n/usr/include/stdio.h\n")
 
         self.package("outer", "EPL-2.0", "lib/libouter.so.1")
@@ -72,11 +100,41 @@ class Environment:
         record |= {"files": [file], "link": {"source": str(info.parent)}}
         (self.prefix / f"conda-meta/{name}.json").write_text(json.dumps(record))
 
+    def publish(self, folder):
+        """Writes the source distribution upstream 1.0, and pins it in the table."""
+        archive = self.folder / folder / "upstream-1.0.tar.gz"
+        archive.parent.mkdir()
+        files = {"pyproject.toml": PYPROJECT, "backend.py": BACKEND, "hash.c": HEADER}
+        files |= {
+            "sort/COPYING": "sort's terms",
+            "tree/COPYING": "tree's terms",
+            "bare.c": "int x;",
+        }
+        with tarfile.open(archive, "w:gz") as contents:
+            for name, text in files.items():
+                member = tarfile.TarInfo(f"upstream-1.0/{name}")
+                member.size = len(text)
+                contents.addfile(member, io.BytesIO(text.encode()))
+        sha256 = hashlib.sha256(archive.read_bytes()).hexdigest()
+        pin = f'sources.upstream = {{ version = "1.0", sha256 = "{sha256}" }}\n'
+        (self.folder / "embedded.toml").write_text(pin)
+        return archive
+
+    def embed(self, **fields):
+        """Lists a part of a library in the table."""
+        fields = {"package": "inner", "name": "copied", "licence": "ISC"} | fields
+        with (self.folder / "embedded.toml").open("a") as table:
+            table.write("[[parts]]\n")
+            table.writelines(f"{key} = {json.dumps(value)}\n" for key, value in fields.items())
+
     def bundle(self):
         """Returns the refusal, or nothing."""
         command = [sys.executable, "-m", "bundle", self.tree, "--prefix", self.prefix]
         command += ["--checkout", self.checkout, "--headers", self.folder / "headers.txt"]
+        command += ["--embedded", self.folder / "embedded.toml"]
+        command += ["--downloads", self.folder / "downloads"]
         environment = os.environ | {"PYTHONPATH": str(ROOT / "scripts")}
+        environment |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(self.folder / "index")}
         process = subprocess.run(command, env=environment, capture_output=True, text=True)
         assert process.returncode == (1 if process.stderr else 0)
         assert "Traceback" not in process.stderr
@@ -133,6 +191,62 @@ def test_the_notices_cover_what_is_used(environment):
     row = "| outer | 1.2, conda-forge build h0_0 | EPL-2.0 | https://example.com/outer.tar.gz |"
     assert row in (notices / "THIRD-PARTY.md").read_text()
     assert (notices / "licenses/expression.txt").read_text() == "BSL-1.0 AND EPL-2.0 AND MIT\n"
+
+
+def test_the_notices_in_included_headers_are_copied(environment):
+    assert environment.bundle() == ""
+    copy = environment.tree / "share/doc/natgrad/licenses/headers/notices-in-headers.txt"
+    assert copy.read_text() == NOTICES_IN_HEADER
+
+
+def test_code_inside_a_library_has_its_own_notices(environment):
+    environment.publish("index")
+    files = ["sort/COPYING", "tree/COPYING"]
+    environment.embed(source="upstream", files=files, comments_of=["hash.c"])
+    environment.embed(package="outer", licence="Zlib", comments_of=["include/only.h"])
+    assert environment.bundle() == ""
+    folder = environment.tree / "share/doc/natgrad/licenses"
+    assert {str(f.relative_to(folder)): f.read_text() for f in folder.glob("*/copied/*")} == {
+        "inner/copied/sort-COPYING": "sort's terms",
+        "inner/copied/tree-COPYING": "tree's terms",
+        "inner/copied/hash.c.txt": NOTICES_IN_HEADER,
+        "outer/copied/only.h.txt": NOTICES_IN_HEADER,
+    }
+    row = "| inner/copied | as in inner | ISC | https://example.com/inner.tar.gz |"
+    assert row in (folder.parent / "THIRD-PARTY.md").read_text()
+    expression = "BSL-1.0 AND EPL-2.0 AND ISC AND MIT AND Zlib\n"
+    assert (folder / "expression.txt").read_text() == expression
+
+
+@pytest.mark.parametrize(
+    ("part", "refusal"),
+    [
+        ({"source": "upstream", "files": ["gone"]}, "upstream-1.0 has no gone"),
+        ({"source": "upstream", "comments_of": ["bare.c"]}, "bare.c has no copyright notice"),
+        ({"files": ["include/gone.h"]}, "the environment has no include/gone.h"),
+        ({}, "inner/copied comes without the text of its licence"),
+        ({"package": "unused"}, "unused is not in the bundle"),
+        ({"licence": "GPL-2.0-only"}, "inner/copied is under 'GPL-2.0-only'"),
+    ],
+)
+def test_code_inside_a_library_is_refused_without_its_notice(environment, part, refusal):
+    environment.publish("downloads")
+    environment.embed(**part)
+    assert refusal in environment.bundle()
+
+
+def test_a_source_distribution_with_another_hash_is_refused(environment, tmp_path):
+    archive = environment.publish("index")
+    archive.write_bytes(archive.read_bytes() + bytes(1))
+    shutil.copytree(archive.parent, tmp_path / "downloads")
+    environment.embed(source="upstream", files=["sort/COPYING"])
+    assert "pip could not fetch the source distribution upstream-1.0" in environment.bundle()
+
+
+def test_grpc_s_notices_come_from_the_release_that_is_bundled():
+    table = tomllib.loads((ROOT / "scripts/bundle/embedded.toml").read_text())
+    release = table["sources"]["grpcio"]["version"].rpartition(".")[0]
+    assert f"  - libgrpc={release}\n" in (ROOT / "environment.yml").read_text()
 
 
 @pytest.mark.parametrize("licence", ["GPL-3.0-only", "MIT AND GPL-2.0-only", ""])
