@@ -13,7 +13,7 @@ def refusal(tmp_path, *command):
     shutil.copy(ROOT / "environment.yml", tmp_path)
     programs = tmp_path / "programs"
     programs.mkdir()
-    for name in ("bash", "cmp", "dirname", "grep", "head"):
+    for name in ("bash", "dirname", "grep", "head", "sed"):
         (programs / name).symlink_to(shutil.which(name))
     process = subprocess.run(
         command, cwd=tmp_path, env={"PATH": str(programs)}, capture_output=True, text=True
