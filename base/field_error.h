@@ -1,4 +1,5 @@
-// Errors that name the field at fault. Their message reads "FIELD: CAUSE".
+// Errors that name the field at fault. The message reads "FIELD: CAUSE". The field is also attached
+// to the status as a payload, so that no caller has to parse the message.
 #pragma once
 
 #include <optional>
@@ -11,8 +12,8 @@ namespace natgrad {
 absl::Status FieldError(const std::string& field, const std::string& cause,
                         absl::StatusCode code = absl::StatusCode::kInvalidArgument);
 
-// The same error as seen from further out: "lower" within "real" is "real.lower". An error that
-// names no field gets `parent` as its field; OK stays OK.
+// Prefixes an error's field with its parent: "lower" within "real" becomes "real.lower". An error
+// without a field gets `parent` as its field, and OK stays OK.
 absl::Status Within(const std::string& parent, const absl::Status& status);
 
 struct FieldViolation {
@@ -20,6 +21,7 @@ struct FieldViolation {
   std::string cause;
 };
 
+// Returns the field and the cause of an error made by FieldError, and nothing for any other status.
 std::optional<FieldViolation> ViolationOf(const absl::Status& status);
 
 // The shortest decimal that reads back as `number`, for messages.

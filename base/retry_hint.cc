@@ -12,7 +12,8 @@ constexpr char kRetryPayload[] = "natgrad/retry-microseconds";
 }  // namespace
 
 absl::Status WithRetryHint(absl::Status refusal, std::chrono::microseconds delay) {
-  // From a view: Clang and GCC give the constructor from a string different names.
+  // The Cord is made from a string_view because Clang and GCC mangle its constructor from
+  // std::string differently, so that one would not link against an Abseil built by the other.
   refusal.SetPayload(kRetryPayload, absl::Cord(absl::string_view(std::to_string(delay.count()))));
   return refusal;
 }

@@ -1,4 +1,5 @@
-// Early returns for absl::Status, which Abseil itself does not ship.
+// Macros that return early from a function when an absl::Status or absl::StatusOr holds an error.
+// The Abseil that this project builds with has none.
 #pragma once
 
 #include <utility>

@@ -1,3 +1,4 @@
+// The result of one evaluation, and the order in which results rank.
 #pragma once
 
 #include <algorithm>
@@ -5,10 +6,11 @@
 
 namespace natgrad {
 
-// What evaluating a point gave. Every number is finite, and smaller values are better.
+// Every number in an outcome is finite, and smaller values are better.
 struct Outcome {
   static Outcome Failure() { return {.failed = true}; }
 
+  // The sum of the amounts by which constraints are violated.
   double Violation() const {
     double sum = 0;
     for (const double constraint : constraints) sum += std::max(constraint, 0.0);
@@ -17,8 +19,9 @@ struct Outcome {
 
   bool feasible() const { return !failed && Violation() == 0; }
 
-  // Copies for an algorithm that keeps many outcomes. There may be 100,000 residuals, a gradient is
-  // as large as a point, and there may be a thousand constraints. All rank as this one does.
+  // Smaller copies, for an algorithm that keeps many outcomes: there may be 100,000 residuals and a
+  // thousand constraints, and a gradient is as large as a point. Each copy ranks as the original
+  // does. ForRanking replaces the constraints by their total violation.
   Outcome WithoutResiduals() const { return {value, constraints, failed, gradient}; }
   Outcome ValueAndConstraints() const { return {value, constraints, failed}; }
   Outcome ForRanking() const {
@@ -33,17 +36,21 @@ struct Outcome {
   }
 
   double value = 0;
-  // Each holds when <= 0. All successes of one problem have the same number.
+  // A constraint holds when its number is <= 0. All successful outcomes of one problem have the
+  // same number of constraints.
   std::vector<double> constraints = {};
-  // The point cannot be evaluated, and the other fields mean nothing.
+  // If true, the point could not be evaluated, and the other fields mean nothing.
   bool failed = false;
-  // Of the value, along each number of the point. Empty unless the evaluation gave it.
+  // The derivative of the value with respect to each number of the point. Empty unless the
+  // evaluation gave it.
   std::vector<double> gradient = {};
-  // If there are any, the value is the sum of their squares.
+  // The residuals of a least-squares problem, whose value is the sum of their squares. Otherwise
+  // empty.
   std::vector<double> residuals = {};
 };
 
-// Feasible outcomes by value, then infeasible ones by violation, then failures.
+// Whether `left` is strictly better. Feasible outcomes rank first, by value. Infeasible ones
+// follow, by violation and then by value. Failures rank last, and tie with each other.
 inline bool RanksBefore(const Outcome& left, const Outcome& right) {
   if (left.failed || right.failed) return !left.failed;
   const double left_violation = left.Violation();

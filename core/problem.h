@@ -1,3 +1,4 @@
+// The description of a problem, from which an optimizer is made (registry.h).
 #pragma once
 
 #include <cstdint>
@@ -11,24 +12,27 @@
 
 namespace natgrad {
 
+// The value of an algorithm's option: a flag, a number, a text or a list.
 struct OptionValue {
   std::variant<bool, double, std::string, std::vector<OptionValue>> value;
 };
 
 using Options = std::map<std::string, OptionValue>;
 
-// All that is fixed when an optimizer is made.
+// Everything that stays fixed for the life of an optimizer.
 struct Problem {
   Space space;
   uint64_t seed = 0;
+  // Whether evaluating one point twice can give different results.
   bool noisy = false;
   // Whether each generation ends before the next begins, which makes the points independent of
   // the number of workers and the order of their results.
   bool generational = false;
   Options options = {};
-  // Whether the goal has limits. Results may bring constraints even if it has none.
+  // Whether constraints are declared in advance. Results may bring constraints even if this is
+  // false.
   bool constrained = false;
-  // Of the continuous variables that are handed out with a limited number of digits.
+  // The grids of the continuous variables that are handed out with a limited number of digits.
   RoundingGrids grids = {};
 };
 

@@ -37,10 +37,13 @@
 namespace natgrad {
 namespace {
 
-// Raise it with any change to what the wrappers below, the Incumbent or a type that many algorithms
-// use hold in a Transfer. Every session is then rebuilt from its stored trials.
+// Raise this with any change to the Transfer of a wrapper, of the Incumbent, or of a type that many
+// algorithms use. Every session is then rebuilt from its stored trials.
 constexpr int kSharedStateVersion = 9;
+// StateVersion is kVersionsPerSharedVersion * kSharedStateVersion + the algorithm's own version.
+constexpr int kVersionsPerSharedVersion = 1'000;
 
+// The kinds of space that an algorithm takes.
 enum class Kinds : uint8_t {
   kAny,
   kOnlyTwoValued,
@@ -49,15 +52,17 @@ enum class Kinds : uint8_t {
 
 struct Algorithm {
   const char* name;
-  // Gets only a space that the fields below allow.
+  // Makes the algorithm without the common wrappers. It is called only for a space that the fields
+  // below allow.
   absl::StatusOr<std::unique_ptr<Optimizer>> (*make)(const Problem&, OptionReader&);
-  // Raise it with any change to what this algorithm saves or prepares. It is below 1,000.
+  // Raise this with any change to what the algorithm saves or prepares. It must stay below
+  // kVersionsPerSharedVersion.
   int version;
   Kinds kinds = Kinds::kAny;
   int max_dimension = kMaxVariables;
-  // The spaces to which `max_dimension` does not apply, if there are any.
+  // If set, says to which spaces `max_dimension` does not apply.
   bool (*has_no_size_limit)(const Space&) = nullptr;
-  bool learns_model = false;
+  bool learns_model = false;  // Whether Describe can report a LearnedModel.
   bool uses_residuals = false;
 };
 
@@ -134,8 +139,9 @@ absl::Status CheckSpace(const Algorithm& algorithm, const Space& space) {
                 space.dimension(), "; sep-cma-es and lm-ma-es take up to ", kMaxVariables);
 }
 
-// Noisy repeats must be of the point that the search proposed, and so are rounded last. Without
-// noise, points are compared as they will be evaluated, and so are rounded first.
+// Under noise, a repeat must be of the very point that the search proposed, so rounding is the
+// outer wrapper. Without noise, points must be compared as they will be evaluated, so it is the
+// inner one.
 std::unique_ptr<Optimizer> WithRoundingAndRepeats(std::unique_ptr<Optimizer> inner,
                                                   const Problem& problem) {
   if (problem.noisy)
@@ -153,7 +159,9 @@ std::vector<std::string> AlgorithmNames() {
 
 int StateVersion(const std::string& name) {
   const Algorithm* algorithm = FindAlgorithm(name);
-  return algorithm == nullptr ? 0 : 1'000 * kSharedStateVersion + algorithm->version;
+  return algorithm == nullptr
+             ? 0
+             : kVersionsPerSharedVersion * kSharedStateVersion + algorithm->version;
 }
 
 std::string ResolveAlgorithm(const std::string& name, const Problem& problem) {
@@ -183,7 +191,7 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeOptimizer(const std::string& name
   optimizer = WithPatience(std::move(optimizer), problem.space, options);
   if (problem.generational) {
     optimizer = WithGenerations(std::move(optimizer), problem.noisy);
-    // The results of an unfinished generation are held back from the first check.
+    // A second check, since the inner one does not see the results of an unfinished generation.
     if (algorithm->learns_model) optimizer = WithCheckedModel(std::move(optimizer), problem.space);
   }
   if (!algorithm->uses_residuals) optimizer = WithoutResiduals(std::move(optimizer));

@@ -1,4 +1,4 @@
-// The algorithms by name.
+// Makes an optimizer from an algorithm's name.
 #pragma once
 
 #include <memory>
@@ -11,19 +11,20 @@
 
 namespace natgrad {
 
-// Every name but "auto".
+// The names of all algorithms, without "auto".
 std::vector<std::string> AlgorithmNames();
 
-// What "auto" chooses for the problem. Any other name stands for itself.
+// Returns the algorithm that "auto" chooses for the problem. Any other name is returned unchanged.
 std::string ResolveAlgorithm(const std::string& name, const Problem& problem);
 
-// Differs between two builds if the algorithm's saved states or preparations differ, so that bytes
-// are only given to the version that made them. Zero for "auto" or an unknown name.
+// The version of the bytes that the algorithm saves and prepares. Stored bytes may be given only to
+// a build with the same version. Zero for "auto" or an unknown name.
 int StateVersion(const std::string& name);
 
-// The algorithm, inside the wrappers that every session needs: the first guess first, rounded
-// points, no repeated point without noise, bounded patience with results that say nothing, and the
-// schedule. Errors name the field "algorithm" or "options.NAME".
+// Makes the algorithm, inside the wrappers that every session needs (core/wrappers). They evaluate
+// the first guess first, round points, avoid repeats without noise and make them under noise, stop
+// when all results fail or are equal, and apply the generational schedule. An error names the field
+// "algorithm" or "options.NAME".
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeOptimizer(const std::string& name,
                                                          const Problem& problem);
 

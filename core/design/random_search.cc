@@ -6,6 +6,10 @@
 namespace natgrad {
 namespace {
 
+// The size of a generation under the generational schedule. It limits how many workers can be busy,
+// and has no effect on the points.
+constexpr int kDefaultRandomPopulation = 100;
+
 class RandomSearch final : public Optimizer {
  public:
   RandomSearch(const Problem& problem, int population)
@@ -38,7 +42,8 @@ class RandomSearch final : public Optimizer {
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeRandomSearch(const Problem& problem,
                                                             OptionReader& options) {
   return std::make_unique<RandomSearch>(
-      problem, options.WholeNumber("population", 1, kMaxPopulation).value_or(100));
+      problem,
+      options.WholeNumber("population", 1, kMaxPopulation).value_or(kDefaultRandomPopulation));
 }
 
 }  // namespace natgrad

@@ -1,4 +1,5 @@
-// "random": independent uniform samples. It learns nothing.
+// The algorithm "random": independent uniform samples of the space. It learns nothing from results,
+// and serves as a baseline.
 #pragma once
 
 #include <memory>

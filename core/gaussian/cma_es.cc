@@ -9,8 +9,9 @@ namespace {
 StrategyPlan CmaPlan(OptionReader& options) {
   const bool active = options.Flag("active").value_or(true);
   const bool diagonal = options.Flag("diagonal").value_or(true);
-  return {
-      .algorithm = "cma-es", .make_strategy = CmaStrategy(active, diagonal), .adopt_late = true};
+  return {.algorithm = "cma-es",
+          .make_strategy = CmaStrategy(active, diagonal),
+          .late_counts_as_fresh = true};
 }
 
 }  // namespace

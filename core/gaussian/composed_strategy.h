@@ -1,4 +1,5 @@
-// A Strategy from its two halves: a normal distribution, and a rule that adapts it.
+// Builds a Strategy from a normal distribution and an update rule, so that an algorithm of the
+// Gaussian family has to write only its rule.
 #pragma once
 
 #include <memory>
@@ -9,6 +10,8 @@
 
 namespace natgrad {
 
+// `Normal` is a BasicGaussian. `Rule` has Apply(ranked, normal), selection() and Transfer, as
+// CmaUpdate does.
 template <typename Normal, typename Rule>
 class ComposedStrategy final : public Strategy {
  public:
@@ -19,9 +22,13 @@ class ComposedStrategy final : public Strategy {
   double step_size() const override { return normal_.step_size(); }
   Eigen::VectorXd Deviations() const override { return normal_.Deviations(); }
   void SetDeviations(const Eigen::VectorXd& deviations) override {
-    // A margin that undoes every fall of the step size must not let it underflow.
-    if (step_size() < 1e-20 && step_size() < 1e-20 * deviations.minCoeff()) {
-      normal_.ScaleStepSize(1e20);
+    // The margin of a discrete variable restores its deviation after every fall of the step size,
+    // so the step size alone could underflow. This moves a factor from the scales back into the
+    // step size, and the call below leaves the distribution as asked.
+    constexpr double kTinyStepSize = 1e-20;
+    constexpr double kRescaling = 1e20;
+    if (step_size() < kTinyStepSize && step_size() < kTinyStepSize * deviations.minCoeff()) {
+      normal_.ScaleStepSize(kRescaling);
     }
     normal_.SetDeviations(deviations);
   }
@@ -39,7 +46,7 @@ class ComposedStrategy final : public Strategy {
     return normal_.Locate(sample, max_length);
   }
   void Update(std::span<ScoredSample> ranked) override {
-    if (IsFlat(ranked)) return normal_.ScaleStepSize(kWidening);
+    if (IsFlat(ranked)) return normal_.ScaleStepSize(kFlatGenerationWidening);
     rule_.Apply(ranked, normal_);
   }
   std::span<const double> mean_weights() const override { return rule_.selection().mean_weights(); }
@@ -51,7 +58,7 @@ class ComposedStrategy final : public Strategy {
   Rule rule_;
 };
 
-// The rule is made from the dimension and the settings.
+// Returns a factory of such strategies. Each constructs its rule as Rule(dimension, settings...).
 template <typename Normal, typename Rule, typename... Settings>
 StrategyFactory Compose(Settings... settings) {
   return [settings...](const Eigen::VectorXd& mean, double step_size) {

@@ -1,4 +1,4 @@
-// A vector of reals in less memory: each element is a whole multiple of one shared unit.
+// A compact, rounded copy of a vector of doubles, for packed samples (sample.h).
 #pragma once
 
 #include <Eigen/Core>
@@ -9,7 +9,8 @@
 
 namespace natgrad {
 
-// The element of the greatest size gets the whole range of `Whole`.
+// Stores each element as an integer multiple of one shared unit. The unit is chosen so that the
+// element of the greatest magnitude uses the whole range of the integer type `Whole`.
 template <typename Whole>
 class FixedPoint {
  public:
@@ -22,7 +23,7 @@ class FixedPoint {
 
   bool empty() const { return multiples_.size() == 0; }
 
-  // An expression that reads this object.
+  // The rounded values, as an Eigen expression that must not outlive this object.
   auto numbers() const { return unit_ * multiples_.template cast<double>(); }
 
   void Transfer(Archive& archive) { archive(unit_, multiples_); }

@@ -2,7 +2,9 @@
 //
 //   z ~ N(0, I),   y = A z,   x = mean + step_size * scales .* y
 //
-// where A A' is the covariance matrix C. The scales stretch single coordinates without touching C.
+// Here A A' is the covariance matrix C, and .* multiplies element by element. These are eqs. 38 to
+// 40 of Hansen's tutorial (arXiv:1604.00772), with the addition of the scales, which stretch single
+// coordinates without changing C. The code calls z "whitened", y the "step" and x the "position".
 #pragma once
 
 #include <Eigen/Core>
@@ -18,14 +20,15 @@
 
 namespace natgrad {
 
-// Fills in the axes and the correlations, from the standard deviations and A.
+// Fills in the axis lengths and correlations of `summary`, from its standard deviations and A.
 void SummarizeShape(const Eigen::MatrixXd& factor, GaussianSummary& summary);
 
-// `Covariance` stores C in some form. LazyCovariance shows what it has to offer.
+// `Covariance` stores C. It is LazyCovariance, DirectionCovariance or IdentityCovariance, and has
+// Multiply, Solve, deviations, singular and Transfer as the first of those documents them.
 template <typename Covariance>
 class BasicGaussian {
  public:
-  // Isotropic.
+  // Starts with C = I and all scales 1.
   BasicGaussian(Eigen::VectorXd mean, double step_size)
       : mean_(std::move(mean)),
         step_size_(step_size),
@@ -42,7 +45,7 @@ class BasicGaussian {
     return step_size_ * scales_.cwiseProduct(covariance_.deviations());
   }
 
-  // Samples are made up to `group` at a time.
+  // Returns one sample. Up to `group` are generated together (normal_draws.h).
   Sample Draw(Random& random, int group) {
     const int n = dimension();
     const auto [whitened, step] = draws_.Next(random, n, group, covariance_);
@@ -59,7 +62,8 @@ class BasicGaussian {
     return sample;
   }
 
-  // For a sample of the distribution as it is now. See Sample::Pack for `reach`.
+  // Compresses a sample whose step refers to the current mean and scales. Sample::Pack explains
+  // `reach`.
   void Pack(Sample& sample, double reach = 1) const {
     Eigen::VectorXd scales = step_size_ * scales_;
     if (!placement_ || placement_->mean != mean_ || placement_->scales != scales) {
@@ -68,10 +72,12 @@ class BasicGaussian {
     sample.Pack(placement_, reach);
   }
 
-  // Sets y and z from the sample's position, shortened if need be so that |z| <= max_length.
-  // Returns whether they were shortened. A sample that was packed is packed again.
+  // Computes y and z from the sample's position, and shortens both if necessary so that |z| <=
+  // max_length. Returns whether they were shortened. The position does not change, and a sample
+  // that was packed is packed again.
   bool Locate(Sample& sample, double max_length) const {
-    // Farther than any length that is kept, and near enough that nothing overflows.
+    // Steps are clamped to this before whitening. It is far beyond any `max_length`, and small
+    // enough that nothing overflows.
     constexpr double kFar = 1e50;
     auto step = sample.mutable_step();
     auto whitened = sample.mutable_whitened();
@@ -89,25 +95,27 @@ class BasicGaussian {
     return shortened;
   }
 
+  // Moves the mean by a step y.
   void Move(const Eigen::VectorXd& step) { mean_ += step_size_ * scales_.cwiseProduct(step); }
   void set_mean(const Eigen::VectorXd& mean) { mean_ = mean; }
   void ScaleStepSize(double factor) { step_size_ *= factor; }
+  // Multiplies the scale of each coordinate by its factor.
   void Stretch(const Eigen::VectorXd& factors) { scales_.array() *= factors.array(); }
 
-  // Stretches each coordinate to the given standard deviation. Correlations stay.
+  // Changes the scales so that x has the given standard deviations. Correlations do not change.
   void SetDeviations(const Eigen::VectorXd& deviations) {
     scales_.array() *=
         deviations.array() / (step_size_ * scales_.cwiseProduct(covariance_.deviations())).array();
   }
 
-  // Changes to C reach the samples at the next Refactor.
+  // Changes to C affect samples only after the next Refactor.
   Covariance& covariance() { return covariance_; }
   void Refactor() {
     covariance_.Refactor();
     draws_.Discard();
   }
 
-  // `variables` is left empty.
+  // The summary's `variables` are left for the caller to fill in.
   GaussianSummary Summarize() const {
     const Eigen::VectorXd deviations = Deviations();
     GaussianSummary summary{.step_size = step_size_,
@@ -127,11 +135,12 @@ class BasicGaussian {
   Eigen::VectorXd scales_;
   Covariance covariance_;
   NormalDraws draws_;
-  // The last one made, so that packed samples share it. Not part of the state.
+  // A cache of the last Placement, so that samples packed under one distribution share it. Not
+  // saved.
   mutable std::shared_ptr<Placement> placement_;
 };
 
-// With a full covariance matrix.
+// The distribution with a full covariance matrix.
 using Gaussian = BasicGaussian<LazyCovariance>;
 
 }  // namespace natgrad

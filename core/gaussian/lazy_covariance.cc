@@ -9,12 +9,15 @@
 namespace natgrad {
 namespace {
 
-// Enough for dsyrk to run at full speed.
+// The queue is flushed at this length, which is enough for BLAS's dsyrk to run at full speed.
 constexpr int kMaxGatheredProducts = 256;
 
-// Up to this dimension, allocating a factor would be a noticeable part of computing it.
+// Up to this dimension the scratch matrix is kept between factorizations, since allocating it would
+// be a noticeable part of their cost. A larger one is freed to save memory.
 constexpr int kMaxKeptScratch = 500;
 
+// C counts as singular if a squared pivot is below this share of its diagonal element. At a few
+// times the machine epsilon, the pivot is only rounding error.
 constexpr double kMinPivotShare = 1e-15;
 
 }  // namespace

@@ -1,6 +1,7 @@
-// A covariance matrix C that is changed by weighted outer products and used through its Cholesky
-// factor A, with C = A A'. Products are gathered and added together, and A follows only on
-// Refactor, so that the O(n^3) work can be shared among many updates.
+// A full covariance matrix C, which is updated by weighted outer products and used through its
+// Cholesky factor A, with C = A A'. It is lazy in two ways: outer products are queued and added in
+// one matrix product, and A is recomputed only by Refactor, so that many updates share that O(n^3)
+// work.
 #pragma once
 
 #include <Eigen/Core>
@@ -12,7 +13,7 @@ namespace natgrad {
 
 class LazyCovariance {
  public:
-  // The identity.
+  // Starts as the identity.
   explicit LazyCovariance(int dimension);
 
   // C <- factor * C
@@ -39,9 +40,9 @@ class LazyCovariance {
   // The square roots of the diagonal of A A'.
   const Eigen::VectorXd& deviations() const { return deviations_; }
 
-  // The least share of a variable's variance that the variables before it leave unexplained, at
-  // the last Refactor. It is 1 without correlations. Unlike the condition number, it does not
-  // depend on the variables' scales, and neither does Cholesky.
+  // A measure of correlation: the least share of any variable's variance that the variables before
+  // it leave unexplained, as of the last Refactor. It is 1 without correlations, and near 0 if C is
+  // almost singular. Unlike the condition number, it does not depend on the variables' scales.
   double least_pivot_share() const {
     return factor_.diagonal().cwiseQuotient(deviations_).cwiseAbs2().minCoeff();
   }
@@ -49,15 +50,17 @@ class LazyCovariance {
   void Transfer(Archive& archive);
 
  private:
-  // Outer products whose weights have one sign.
+  // Queued outer products whose weights all have the same sign.
   struct Products {
     void Transfer(Archive& archive) { archive(weights, columns); }
 
     std::vector<double> weights;  // Absolute values.
-    std::vector<double> columns;
+    std::vector<double> columns;  // The vectors, one after another.
   };
 
+  // Factors `matrix_` into `next_factor_`. Returns false if it is not positive definite.
   bool Factor();
+  // Applies the pending decay and the queued products to `matrix_`.
   void Flush();
   void Flush(Products& products, double sign);
 
@@ -68,7 +71,8 @@ class LazyCovariance {
   Products removed_;
 
   Eigen::MatrixXd factor_;
-  Eigen::MatrixXd next_factor_;  // Scratch.
+  // Scratch space, so that a failed factorization leaves `factor_` intact.
+  Eigen::MatrixXd next_factor_;
   Eigen::VectorXd deviations_;
   bool singular_ = false;
 };

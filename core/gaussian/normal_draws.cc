@@ -7,7 +7,7 @@
 namespace natgrad {
 namespace {
 
-// Keeps a group within a few megabytes.
+// A memory limit on the size of a group times the dimension: its z and y take at most 6.4 MB.
 constexpr int kMaxGroupCoordinates = 400'000;
 
 }  // namespace

@@ -1,6 +1,10 @@
-// Standard normal vectors z and their images y, made in groups by one matrix product. The z of a
-// group are orthogonal as far as the dimension allows, which explores better than independent ones
-// and leaves the distribution of each unchanged.
+// Generates the standard normal vectors z of a Gaussian and their steps y = A z, a group at a time
+// so that one matrix product serves many samples.
+//
+// The z of a group are made orthogonal, n at a time, and keep their lengths. Each is still standard
+// normal, but together they cover more directions than independent vectors do. This is the
+// orthogonal sampling of Wang, Emmerich and Baeck, "Mirrored Orthogonal Sampling with Pairwise
+// Selection in Evolution Strategies" (2014), without the mirroring.
 #pragma once
 
 #include <Eigen/Core>
@@ -12,12 +16,14 @@ namespace natgrad {
 
 class NormalDraws {
  public:
+  // Pointers to the n elements of z and of y.
   struct Draw {
     const double* whitened;
     const double* step;
   };
 
-  // Valid until the next call. A new group has up to `group` samples.
+  // Returns the next pair, valid until the next call. If none is left, it first generates a new
+  // group of up to `group` pairs.
   template <typename Covariance>
   Draw Next(Random& random, int dimension, int group, const Covariance& covariance) {
     if (undrawn_ == 0) {
@@ -28,7 +34,7 @@ class NormalDraws {
     return {&whitened_(0, undrawn_), &steps_(0, undrawn_)};
   }
 
-  // For when the covariance has changed.
+  // Drops the rest of the group. Call it when the covariance has changed.
   void Discard() { undrawn_ = 0; }
 
   void Transfer(Archive& archive);

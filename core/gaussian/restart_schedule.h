@@ -1,4 +1,5 @@
-// How the runs of an evolution strategy differ from one restart to the next.
+// The population and the first step size of each run of an evolution strategy, from one restart to
+// the next.
 #pragma once
 
 #include <cstdint>
@@ -6,12 +7,16 @@
 namespace natgrad {
 
 enum class RestartSchedule : uint8_t {
-  // Each run doubles the population (Auger and Hansen, 2005).
+  // IPOP: each restart doubles the population. Auger and Hansen, "A Restart CMA Evolution Strategy
+  // With Increasing Population Size" (2005).
   kIpop,
-  // Between those come runs with small populations and short steps, for objectives whose local
-  // optima show no trend (Hansen, 2009). The two kinds are balanced by the sums of their
-  // populations, not of their evaluations, so that a run follows from its number alone.
+  // BIPOP: between those runs come others with small populations and small step sizes, for
+  // objectives whose local optima show no global trend. Hansen, "Benchmarking a BI-Population
+  // CMA-ES on the BBOB-2009 Function Testbed" (2009). The paper balances the two kinds by their
+  // evaluations. Here they are balanced by the sums of their populations, so that a run's settings
+  // follow from its number alone.
   kBipop,
+  // Every run has the settings of the first.
   kConstant,
 };
 
@@ -20,7 +25,8 @@ struct RunSize {
   double step_size = 0;
 };
 
-// Run number `restart`, where run 0 is `first`. `seed` is the same for all runs.
+// Returns the settings of run number `restart`, where run 0 has `first`. `seed` must be the same
+// for all runs.
 RunSize ScheduledRun(RestartSchedule schedule, RunSize first, int max_population, int restart,
                      uint64_t seed);
 

@@ -11,9 +11,12 @@ namespace natgrad {
 
 namespace {
 
+// The largest generation for RankByCounting, whose time is quadratic in the size. It must fit the
+// 64-bit mask there.
 constexpr int kMaxCounted = 32;
 
-// Two at a time. Past an odd `size` there is a value that is below none.
+// Counts the first `size` values that are below `limit`, two at a time in vector registers. If
+// `size` is odd this also reads values[size], which must be infinity.
 unsigned CountBelow(const std::array<double, kMaxCounted + 1>& values, int size, double limit) {
   using Pair [[gnu::vector_size(16)]] = double;
   decltype(Pair{} < limit) counts = {};
@@ -21,7 +24,9 @@ unsigned CountBelow(const std::array<double, kMaxCounted + 1>& values, int size,
   return counts[0] + counts[1];
 }
 
-// Counts each value's place, which has no branches to mispredict and moves each sample once.
+// A stable sort for a small generation without failures or constraints. A sample's rank is the
+// number of smaller values. This beats std::stable_sort because it has no branches to mispredict,
+// and moves each sample once.
 void RankByCounting(std::vector<ScoredSample>& generation) {
   const int size = generation.size();
   std::array<double, kMaxCounted + 1> values;  // NOLINT(*-member-init)
@@ -31,7 +36,7 @@ void RankByCounting(std::vector<ScoredSample>& generation) {
   uint64_t taken = 0;
   for (int i = 0; i < size; ++i) {
     unsigned place = CountBelow(values, size, values[i]);
-    place += std::countr_one(taken >> place);  // Past earlier ties.
+    place += std::countr_one(taken >> place);  // Skips the ranks that earlier ties took.
     taken |= uint64_t{1} << place;
     order[place] = i;
   }

@@ -1,4 +1,4 @@
-// The points that a normal distribution gives, and how a generation of them ranks.
+// Samples of a Gaussian (gaussian.h), and the ranking of a generation of them.
 #pragma once
 
 #include <Eigen/Core>
@@ -13,7 +13,8 @@
 
 namespace natgrad {
 
-// Where a distribution stood when it placed a sample: x = mean + scales .* y.
+// The map from a step y to a position, x = mean + scales .* y, as it was when a sample was packed.
+// The scales include the step size.
 struct Placement {
   void Transfer(Archive& archive) { archive(mean, scales); }
 
@@ -21,19 +22,20 @@ struct Placement {
   Eigen::VectorXd scales;
 };
 
-// One point in three forms: the standard normal z, the step y that the shape of the distribution
-// makes of it, and the position x.
+// One sample in its three forms: the standard normal z, the step y = A z, and the position x.
 //
-// In full these take 24 bytes for each coordinate. A packed sample rounds z and y, and computes x
-// from y. It takes 2 bytes for each coordinate if y = z, and otherwise 6: the steps of a narrow
-// distribution need more digits.
+// In full these take 24 bytes for each coordinate, which is too much with many variables and many
+// workers. A "packed" sample stores z and y rounded, and computes x from y. It takes 2 bytes for
+// each coordinate if y = z. Otherwise it takes 6, since y needs more digits to resolve the short
+// axes of an ill-conditioned distribution.
 class Sample {
  public:
   using Form = Eigen::Ref<const Eigen::VectorXd>;
 
   explicit Sample(int dimension = 0) : forms_(dimension, 3) {}
 
-  // z, y and x. The Form of a packed sample owns its numbers, and a copy of that Form does not.
+  // z, y and x. For a packed sample the returned Form owns the unpacked numbers, but a copy of that
+  // Form only refers to them, and must not outlive it.
   Form whitened() const { return packed_.empty() ? Form(forms_.col(0)) : PackedWhitened(); }
   Form step() const { return packed_.empty() ? Form(forms_.col(1)) : PackedStep(); }
   Form position() const { return packed_.empty() ? Form(forms_.col(2)) : PackedPosition(); }
@@ -43,8 +45,8 @@ class Sample {
   auto mutable_step() { return FullForms().col(1); }
   auto mutable_position() { return FullForms().col(2); }
 
-  // The position must be `placement` of `reach` times the step. A reach above 1 says that the step
-  // was shortened.
+  // Packs the sample, whose position must be mean + reach * scales .* y under `placement`. `reach`
+  // is 1 unless the step was shortened.
   void Pack(std::shared_ptr<Placement> placement, double reach);
 
   // Whether it is packed, or was until it was changed.
@@ -72,29 +74,34 @@ class Sample {
     return forms_;
   }
 
-  Eigen::MatrixXd forms_;  // Empty while packed.
-  // One or none. An optional would make each of the many full samples slower to move.
+  Eigen::MatrixXd forms_;  // The columns z, y and x. Empty while packed.
+  // Has one element while the sample is packed, and otherwise none. A std::optional would make the
+  // far more common full samples larger and slower to move.
   std::vector<Packed> packed_;
   bool was_packed_ = false;
 };
 
+// A sample with the outcome of its evaluation.
 struct ScoredSample {
   void Transfer(Archive& archive) { archive(sample, outcome, injected, options); }
 
   Sample sample;
   Outcome outcome;
-  // Not drawn from the distribution as it is now: only the sample's position is valid.
+  // Whether the sample was not drawn from the current distribution, as with an imported result.
+  // Only its position is then valid, until Selection::Recombine computes its step.
   bool injected = false;
-  std::vector<int> options = {};  // Of the choices, which the Gaussian does not cover.
+  // The option of each choice, since the Gaussian has no coordinates for choices.
+  std::vector<int> options = {};
 };
 
-// Best first; ties keep their order.
+// Sorts a generation best first. Ties keep their order.
 void Rank(std::vector<ScoredSample>& generation);
 
-// Whether all outcomes of a ranked generation tie.
+// Whether a ranked generation is "flat": all of its outcomes tie.
 bool IsFlat(std::span<const ScoredSample> ranked);
 
-// The longest Mahalanobis step that an injected sample may make: sqrt(n) + 2n / (n + 2).
+// The greatest |z| allowed to an injected sample, sqrt(n) + 2n / (n + 2). This is c_y in Hansen,
+// "Injecting External Solutions Into CMA-ES" (arXiv:1110.4181).
 double MaxInjectedLength(int dimension);
 
 }  // namespace natgrad

@@ -21,7 +21,8 @@ void Selection::Weigh(std::span<const double> by_rank, std::span<const ScoredSam
     } while (end < ranked.size() && !RanksBefore(ranked[first].outcome, ranked[end].outcome));
     for (int i = first; i < end; ++i) {
       mean_weights_[i] = positive / (end - first);
-      // A bad injected point says nothing against its direction: it was not drawn along it.
+      // An injected sample gets no negative weight: the distribution did not produce its step, so a
+      // bad result is no reason to shrink the distribution along that step.
       shape_weights_[i] = ranked[i].injected && total < 0 ? 0 : total / (end - first);
       shape_total_ += shape_weights_[i];
     }
@@ -38,10 +39,11 @@ void Selection::SumSteps(std::span<const ScoredSample> ranked) {
     whitened_ += mean_weights_[i] * ranked[i].sample.whitened();
     squares += mean_weights_[i] * mean_weights_[i];
   }
-  selected_ = 1 / squares;
+  effective_count_ = 1 / squares;
   for (int i = 0; i < ranked.size(); ++i) {
     if (shape_weights_[i] >= 0) continue;
-    shape_weights_[i] *= n / (ranked[i].sample.whitened().squaredNorm() + 1e-300);
+    constexpr double kZeroGuard = 1e-300;  // Keeps the quotient finite for z = 0.
+    shape_weights_[i] *= n / (ranked[i].sample.whitened().squaredNorm() + kZeroGuard);
   }
 }
 

@@ -1,4 +1,5 @@
-// A normal distribution with independent coordinates: C is the identity, and the scales do it all.
+// A normal distribution with independent coordinates, for sep-cma-es and snes. C stays the
+// identity, and only the step size and the scales are adapted.
 #pragma once
 
 #include <Eigen/Core>
@@ -7,6 +8,7 @@
 
 namespace natgrad {
 
+// The Covariance of a BasicGaussian with C = I.
 class IdentityCovariance {
  public:
   explicit IdentityCovariance(int dimension) : deviations_(Eigen::VectorXd::Ones(dimension)) {}

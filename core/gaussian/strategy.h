@@ -1,5 +1,6 @@
-// An evolution strategy: a normal distribution on R^n, and the rule that adapts it to a ranked
-// generation. It knows nothing of spaces, bounds or tickets; GaussianRun makes an optimizer of it.
+// The interface of an evolution strategy: a normal distribution on R^n, and the rule that adapts it
+// to a ranked generation. A strategy knows nothing of spaces, bounds or tickets. run/gaussian_run.h
+// makes an Optimizer of it, and composed_strategy.h implements it. z, y and x are as in gaussian.h.
 #pragma once
 
 #include <Eigen/Core>
@@ -25,38 +26,37 @@ class Strategy {
   virtual Eigen::VectorXd Deviations() const = 0;
   virtual void SetDeviations(const Eigen::VectorXd& deviations) = 0;
 
-  // Before the first sample, from their Cholesky factor. A strategy without a full covariance
-  // matrix ignores them.
+  // Sets the correlations from their Cholesky factor, before the first sample is drawn. A strategy
+  // without a full covariance matrix ignores the call.
   virtual void SetCorrelations(const Eigen::MatrixXd& factor) = 0;
 
   // Whether rounding has made the distribution unusable.
   virtual bool singular() const = 0;
 
-  // About `group` samples will be drawn before the next update.
+  // Returns one sample. `group` is about how many will be drawn before the next update.
   virtual Sample Draw(Random& random, int group) = 0;
 
-  // Packs a sample that has just been drawn.
+  // Compresses a sample that has just been drawn (Sample::Pack).
   virtual void Pack(Sample& sample) const = 0;
 
-  // Sets y and z from the sample's position, shortened if need be so that |z| <= max_length.
-  // Returns whether they were shortened.
+  // Computes y and z from the sample's position, and shortens both if necessary so that |z| <=
+  // max_length. Returns whether they were shortened.
   virtual bool Locate(Sample& sample, double max_length) const = 0;
 
-  // `ranked` has two samples or more, and their number may differ from call to call. A generation
-  // of nothing but ties widens the distribution.
+  // Adapts the distribution to a generation, sorted best first. It has at least two samples, and
+  // its size may differ from call to call. If all outcomes tie, the distribution only widens.
   virtual void Update(std::span<ScoredSample> ranked) = 0;
 
-  // What the samples of the last generation that was not flat counted for in the mean. None is
-  // negative, and they sum to 1.
+  // The weight of each sample in the last update of the mean. None is negative, and they sum to 1.
   virtual std::span<const double> mean_weights() const = 0;
 
-  // `variables` is left empty.
+  // The summary's `variables` are left for the caller to fill in.
   virtual GaussianSummary Summarize() const = 0;
 
   virtual void Transfer(Archive& archive) = 0;
 };
 
-// Makes a strategy whose distribution is isotropic. It owns what it captures.
+// Makes a strategy that starts as N(mean, step_size^2 I). A factory must own what it captures.
 using StrategyFactory =
     std::function<std::unique_ptr<Strategy>(const Eigen::VectorXd& mean, double step_size)>;
 

@@ -14,8 +14,9 @@
 namespace natgrad {
 namespace {
 
+// Limits on the population, and on the population times the dimension. At the second limit, the
+// samples of a generation take 240 MB.
 constexpr int kMaxSamples = 10'000;
-// A generation with this many coordinates in all takes 240 MB.
 constexpr int kMaxGenerationCoordinates = 10'000'000;
 
 absl::Status CheckChoices(const StrategyPlan& plan, const Space& space) {
@@ -47,7 +48,7 @@ absl::StatusOr<RunFactory> StrategyRuns(const StrategyPlan& plan, const Problem&
       .population = static_cast<int>(
           options.WholeNumber("population", 2, max_population).value_or(population)),
       .step_size = options.Number("step_size", 1e-12, 1e6).value_or(1),
-      .adopt_late = plan.adopt_late};
+      .late_counts_as_fresh = plan.late_counts_as_fresh};
   const RestartSchedule schedule = ReadRestartSchedule(options);
 
   return [first, schedule, max_population, problem](int restart, uint64_t seed) {

@@ -1,5 +1,7 @@
-// What the algorithms of the Gaussian family share: their limits, their common options and their
-// restarts. docs/reference/algorithms.md lists the options.
+// Turns a Strategy into a complete algorithm. This is what the Gaussian family shares: size limits,
+// the options "population", "step_size" and "restart_schedule", and restarts.
+//
+// docs/reference/algorithms.md lists the options.
 #pragma once
 
 #include <memory>
@@ -14,23 +16,25 @@
 
 namespace natgrad {
 
-// Of all choices together; each sample goes through them.
+// The most options that all choices together may have. Drawing a sample takes time in proportion.
 inline constexpr int kMaxChoiceOptions = 1'000'000;
 
-// For a strategy that factors its covariance in every generation.
+// The greatest dimension for a strategy that spends O(n^3) on its covariance in every generation.
 inline constexpr int kMaxEagerDimension = 500;
 
+// What distinguishes one algorithm of the family from another.
 struct StrategyPlan {
   std::string algorithm;
   StrategyFactory make_strategy;
   std::optional<int> population = {};  // Unset: DefaultPopulation.
-  bool adopt_late = false;             // As in RunSettings.
+  bool late_counts_as_fresh = false;   // As in RunSettings.
 };
 
-// The runs alone, for an algorithm that wraps each of them.
+// Makes single runs without the restarts around them, for an algorithm that wraps each run.
 absl::StatusOr<RunFactory> StrategyRuns(const StrategyPlan& plan, const Problem& problem,
                                         OptionReader& options);
 
+// Makes the complete algorithm: those runs, one after another.
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeWithRestarts(const StrategyPlan& plan,
                                                             const Problem& problem,
                                                             OptionReader& options);

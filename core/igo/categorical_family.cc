@@ -11,8 +11,8 @@
 namespace natgrad {
 namespace {
 
-// Raises each probability to `least`, at the cost of what the others have above it.
-void KeepAbove(double least, std::vector<double>& probabilities) {
+// Raises each probability to `least`, and scales down the excess of the others to keep the sum 1.
+void RaiseToLeast(double least, std::vector<double>& probabilities) {
   double excess = 0;
   for (double& probability : probabilities) {
     probability = std::max(probability - least, 0.0);
@@ -28,14 +28,17 @@ class CategoricalFamily final : public IgoFamily {
  public:
   CategoricalFamily(Space space, double margin, bool from_initial)
       : space_(std::move(space)), margin_(margin) {
-    // Samples differ from a first guess in about 2 sqrt(size) places, and a quarter at most.
-    const double straying = 2 / std::sqrt(std::max<double>(space_.free_variables().size(), 64));
+    // The probability that a variable leaves its first guess. With n variables, a sample differs
+    // from the guess in about 2 sqrt(n) of them, and in a quarter at most. This is a heuristic:
+    // fewer changes keep more of a good guess, and leave a bad one more slowly.
+    const double change_probability =
+        2 / std::sqrt(std::max<double>(space_.free_variables().size(), 64));
     for (const int position : space_.free_variables()) {
       const Variable& variable = space_.variable(position);
       std::vector<double> probabilities(variable.levels(), 1.0 / variable.levels());
       if (from_initial && variable.initial()) {
-        std::ranges::fill(probabilities, straying / (variable.levels() - 1));
-        probabilities[variable.NearestLevel(*variable.initial())] = 1 - straying;
+        std::ranges::fill(probabilities, change_probability / (variable.levels() - 1));
+        probabilities[variable.NearestLevel(*variable.initial())] = 1 - change_probability;
       }
       marginals_.push_back({position, std::move(probabilities)});
     }
@@ -70,7 +73,7 @@ class CategoricalFamily final : public IgoFamily {
       for (size_t i = 0; i < points.size(); ++i) {
         if (weights[i] != 0) probabilities[points[i][free]] += weights[i];
       }
-      KeepAbove(margin_ / (std::ssize(probabilities) - 1), probabilities);
+      RaiseToLeast(margin_ / (std::ssize(probabilities) - 1), probabilities);
     }
   }
 
@@ -89,6 +92,7 @@ class CategoricalFamily final : public IgoFamily {
   }
 
  private:
+  // Builds a point in which `choose_level` picks each free variable's level from its probabilities.
   template <typename ChooseLevel>
   Point PointWith(const ChooseLevel& choose_level) const {
     Point point;
@@ -116,6 +120,8 @@ bool IsCategorical(const Space& space) {
 IgoFamilyPlan PlanCategoricalFamily(const Space& space, OptionReader& options) {
   int dimension = 0;
   for (const Variable& variable : space.variables()) dimension += variable.levels() - 1;
+  // The default is the border 1 / n that is customary for UMDA and the compact GA, at which a
+  // settled distribution still changes one variable in each sample on average. It is at most 1/4.
   const double margin = options.Number("margin", 0, 0.5)
                             .value_or(1 / std::max<double>(space.free_variables().size(), 4));
   return IgoFamilyPlan{dimension, [space, margin](bool from_initial) {

@@ -1,5 +1,6 @@
-// Independent variables with a probability for each level. Two levels make a Bernoulli variable.
-// The order of the levels plays no part.
+// The family that "igo" uses on a discrete space: independent variables, each with a probability
+// for each of its levels. With two levels this is the Bernoulli family. The order of the levels
+// plays no part.
 #pragma once
 
 #include "core/igo/family.h"
@@ -7,12 +8,15 @@
 
 namespace natgrad {
 
+// A variable with more levels is better served by a Gaussian, which uses their order. The threshold
+// is not tuned.
 inline constexpr int kMaxCategoricalLevels = 100;
 
-// Whether every variable is discrete, with at most so many levels.
+// Whether every variable is discrete and has at most kMaxCategoricalLevels levels.
 bool IsCategorical(const Space& space);
 
-// For such a space. Reads the option "margin".
+// `space` must be categorical. Reads the option "margin": the least probability that a variable
+// differs from its most likely level.
 IgoFamilyPlan PlanCategoricalFamily(const Space& space, OptionReader& options);
 
 }  // namespace natgrad

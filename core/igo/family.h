@@ -1,4 +1,4 @@
-// A family of distributions on a space, and the member of it that `igo` samples.
+// The interface between "igo" (igo.h) and a parametric family of distributions on a discrete space.
 #pragma once
 
 #include <cstdint>
@@ -15,9 +15,10 @@ namespace natgrad {
 
 class Archive;
 
+// Holds the current member of the family, samples it, and moves it along natural gradients.
 class IgoFamily {
  public:
-  // What a step needs of a point, in a quarter of the memory: the level of each free variable.
+  // A point as the level of each free variable, which takes a quarter of the memory of a Point.
   using Levels = std::vector<uint16_t>;
 
   virtual ~IgoFamily() = default;
@@ -26,20 +27,22 @@ class IgoFamily {
 
   virtual Levels LevelsOf(const Point& point) const = 0;
 
-  // Moves by the sum of weight_i times the natural gradient of ln p(point_i). In the expectation
-  // parameters eta = E[T] of an exponential family, that gradient is T(point_i) - eta.
+  // Moves the parameters by sum_i weight_i * (natural gradient of ln p at point_i). In the
+  // expectation parameters eta = E[T] of an exponential family with statistics T, that gradient is
+  // T(point_i) - eta (Ollivier et al., on IGO in exponential families).
   virtual void Step(std::span<const Levels> points, std::span<const double> weights) = 0;
 
-  // Sets the center, and whatever else the family can say.
+  // Fills in the center of `distribution`, and any other fields that apply to the family.
   virtual void Describe(Distribution& distribution) const = 0;
 
   virtual void Transfer(Archive& archive) = 0;
 };
 
-// A family as chosen for one space and its options.
+// A family that has been configured for one space and its options.
 struct IgoFamilyPlan {
   int dimension = 0;  // The number of free parameters.
-  // The member that a run starts from, which leans toward the first guesses if asked to.
+  // Makes the distribution with which a run starts. With `from_initial` it favours the first
+  // guesses.
   std::function<std::unique_ptr<IgoFamily>(bool from_initial)> start;
 };
 

@@ -11,12 +11,14 @@
 namespace natgrad {
 namespace {
 
+// An update rule for ComposedStrategy. It has no evolution paths, and does not adapt the step size.
 class GaussianIgoUpdate {
  public:
   GaussianIgoUpdate(int dimension, const GaussianIgoSettings& settings)
       : dimension_(dimension), settings_(settings) {}
 
-  // C <- C + step sum w_i (y_i y_i' - C), less the square of the mean's move in expectations.
+  // C <- C + step * sum w_i (y_i y_i' - C). In expectation parameters, the outer product of the
+  // mean's move is subtracted as well.
   void Apply(std::span<ScoredSample> ranked, Gaussian& gaussian) {
     std::vector<Outcome> outcomes;
     outcomes.reserve(ranked.size());
@@ -25,7 +27,7 @@ class GaussianIgoUpdate {
     selection_.Weigh(weights.Of(outcomes), ranked);
     selection_.Recombine(gaussian, ranked);
 
-    const double selected = selection_.selected();
+    const double selected = selection_.effective_count();
     const double step = settings_.learning_rate.value_or(
         selected / (selected + (dimension_ + 2.0) * (dimension_ + 2.0) / 3));
     LazyCovariance& covariance = gaussian.covariance();
@@ -53,13 +55,17 @@ StrategyFactory GaussianIgoStrategy(const GaussianIgoSettings& settings) {
   return Compose<Gaussian, GaussianIgoUpdate>(settings);
 }
 
+// The presets' populations are heuristics with no recorded tuning. They select about half of
+// CMA-ES's default population for "rank-mu", and 2 (n + 2) samples for "cross-entropy", which is
+// enough for a covariance of full rank.
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeGaussianIgo(const Problem& problem,
                                                            OptionReader& options) {
   const int dimension = problem.space.dimension();
   GaussianIgoSettings settings;
   int population = 2 * DefaultPopulation(dimension);
   if (options.OneOf("preset", {"rank-mu", "cross-entropy"}) == "cross-entropy") {
-    // Past a step of about 0.7 it would shrink even on a slope, and stop short.
+    // With a rate above about 0.7, the distribution would shrink even on a linear slope, and stop
+    // short of the optimum.
     settings = {.in_expectations = true, .selection = 0.1, .learning_rate = 0.3};
     population = 20 * (dimension + 2);
   }

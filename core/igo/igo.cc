@@ -18,8 +18,17 @@
 namespace natgrad {
 namespace {
 
-// A batch of this many numbers takes 50 MB.
+// A memory limit on the size of a batch times the number of variables: 50 MB of levels.
 constexpr int kMaxBatchNumbers = 25'000'000;
+
+// A run stalls when it has gone without a gain for all of the following. The values are heuristics:
+// longer waits polish a run further, and leave fewer evaluations for restarts.
+constexpr int64_t kLeastStallBatches = 10;
+// Batches, in multiples of the distribution's time constant 1 / learning_rate.
+constexpr double kStallTimeConstants = 5;
+// Results for each parameter. At the margin, about one sample in e * dimension is a given neighbour
+// of the center, so each neighbour is then tried about seven times.
+constexpr int64_t kStallResultsPerParameter = 20;
 
 struct IgoSettings {
   int population = 0;
@@ -28,11 +37,15 @@ struct IgoSettings {
   std::optional<double> selection = {};  // For truncation. Unset: the best result alone.
 };
 
+// The settings of the classical methods, and by default of linear weights. The weights define each
+// method. The populations and the other rates are heuristics with no recorded tuning, which the
+// options override.
 IgoSettings Preset(const std::string& name, int dimension) {
   using enum QuantileWeights::Shape;
   const double root = std::sqrt(dimension);
   const int small = 4 + 2 * static_cast<int>(std::lround(root));
-  // The size of population at which selection outweighs genetic drift.
+  // A population of the order sqrt(n) ln n, at which selection outweighs genetic drift on OneMax
+  // (Sudholt and Witt, 2016, for the compact GA).
   const int steady = 10 + 2 * static_cast<int>(std::lround(root * std::log1p(dimension) / 2));
   if (name == "pbil") return {small, 0.1, kTruncation};
   if (name == "compact-ga") return {2, 1.0 / steady, kSigned};
@@ -59,6 +72,7 @@ absl::StatusOr<IgoSettings> ReadIgoSettings(OptionReader& options, int dimension
   return settings;
 }
 
+// One run on a discrete space, from its first distribution until it stalls.
 class IgoRun final : public Optimizer {
  public:
   IgoRun(std::unique_ptr<IgoFamily> family, const IgoSettings& settings, const BatchRules& rules,
@@ -97,7 +111,8 @@ class IgoRun final : public Optimizer {
 
  private:
   void Update() {
-    // A batch that has grown with the fleet stands for several.
+    // With many workers a batch is larger than the population, and takes a longer step in
+    // proportion.
     const double step =
         std::min(settings_.learning_rate * points_.size() / settings_.population, 1.0);
     const QuantileWeights shape{settings_.shape,
@@ -112,7 +127,7 @@ class IgoRun final : public Optimizer {
   const std::unique_ptr<IgoFamily> family_;
   Batcher batcher_;
   Random random_;
-  std::vector<IgoFamily::Levels> points_;  // Of the batch.
+  std::vector<IgoFamily::Levels> points_;  // The points of the batch being gathered.
 };
 
 }  // namespace
@@ -123,11 +138,12 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeIgo(const Problem& problem, Optio
   const int max_batch = std::min(kMaxPopulation, kMaxBatchNumbers / problem.space.size());
   NATGRAD_ASSIGN_OR_RETURN(const IgoSettings settings,
                            ReadIgoSettings(options, plan.dimension, max_batch));
-  // At the margin, one sample in about e * dimension is a given neighbour of the center.
-  const BatchRules rules{.population = settings.population,
-                         .max_size = max_batch,
-                         .stall_batches = std::max(10L, std::lround(5 / settings.learning_rate)),
-                         .stall_results = 20L * plan.dimension};
+  const BatchRules rules{
+      .population = settings.population,
+      .max_size = max_batch,
+      .stall_batches = std::max<int64_t>(kLeastStallBatches,
+                                         std::lround(kStallTimeConstants / settings.learning_rate)),
+      .stall_results = kStallResultsPerParameter * plan.dimension};
   return WithRestarts(
       [plan, settings, rules](int restart, uint64_t seed) {
         return std::make_unique<IgoRun>(plan.start(/*from_initial=*/restart == 0), settings, rules,

@@ -1,13 +1,19 @@
-// "igo": information-geometric optimization (Ollivier, Arnold, Auger and Hansen), with restarts.
-// After each batch of results, the distribution moves by
+// The algorithm "igo", with restarts. Y. Ollivier, L. Arnold, A. Auger and N. Hansen,
+// "Information-Geometric Optimization Algorithms: A Unifying Picture via Invariance Principles"
+// (JMLR, 2017).
+//
+// After each batch of results, the parameters of the distribution p move by
 //
 //   learning_rate * sum_i w_i * (natural gradient of ln p at x_i)
 //
-// where w_i depends on the rank of x_i alone. Particular weights and steps make this PBIL, the
-// compact GA, UMDA or the cross-entropy method. Late and imported results enter like any other.
+// where w_i depends only on the rank of x_i (quantile_weights.h). Particular weights and rates make
+// this PBIL, the compact GA, UMDA or the cross-entropy method, which the option "preset" selects.
+// Late and imported results count like any other.
 //
-// docs/reference/algorithms.md lists the options. On a space with a continuous variable, or one of
-// many levels, the distribution is normal (gaussian_igo.h).
+// The distribution is categorical (categorical_family.h), unless a variable is continuous or has
+// many levels. It is then normal (gaussian_igo.h).
+//
+// docs/reference/algorithms.md lists the options.
 #pragma once
 
 #include <memory>

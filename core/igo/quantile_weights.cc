@@ -5,7 +5,7 @@
 namespace natgrad {
 namespace {
 
-// Of w, from 0 to `quantile`.
+// The integral of w from 0 to `quantile`.
 double Integral(const QuantileWeights& weights, double quantile) {
   using enum QuantileWeights::Shape;
   if (weights.shape == kTruncation) return std::min(quantile / weights.selection, 1.0);

@@ -1,4 +1,6 @@
-// The weight w(u) of a result at quantile u of its batch, where 0 is the best.
+// The selection weights of IGO (igo.h). A result at quantile u of its batch, where 0 is the best,
+// has the weight w(u). Only ranks matter, so no increasing transformation of the objective changes
+// a run.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +11,7 @@
 
 namespace natgrad {
 
-// The positive part of each shape has the integral 1.
+// A weight function w. Each shape is scaled so that its positive part integrates to 1.
 struct QuantileWeights {
   enum class Shape : uint8_t {
     kLinear,      // 4 (1 - 2 u)
@@ -17,7 +19,8 @@ struct QuantileWeights {
     kSigned,      // 2 for the better half, and -2 for the worse.
   };
 
-  // Each outcome gets the integral of w over its quantiles. Ties share theirs equally.
+  // Returns a weight for each outcome: the integral of w over the quantiles that the outcome
+  // covers. Outcomes that tie share their integral equally.
   std::vector<double> Of(std::span<const Outcome> outcomes) const;
 
   Shape shape = Shape::kLinear;

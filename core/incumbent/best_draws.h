@@ -1,7 +1,8 @@
-// The best single draws of a noisy search, which are the points worth repeating.
+// The best single results ("draws") of a noisy search, whose points are the ones worth repeating.
 //
-// Under noisy constraints the very best is often feasible only by luck. So one draw is kept for
-// each clearance: the number of standard deviations by which it keeps the constraints.
+// Under noisy constraints, the best draw is often feasible only by luck. So the best draw is kept
+// for each whole "clearance": the number of standard deviations of noise by which a result
+// satisfies its constraints (constraint_noise.h).
 #pragma once
 
 #include <array>
@@ -14,15 +15,17 @@ namespace natgrad {
 
 class BestDraws {
  public:
+  // Normal noise practically never spans more standard deviations than this.
   static constexpr int kMaxClearance = 6;
 
-  // For a feasible result. An infinite clearance says that no constraint is known to be noisy.
+  // Records a feasible result. An infinite `clearance` means that no constraint is known to be
+  // noisy, and counts as zero.
   void Add(const Point& point, double value, double clearance);
 
   bool empty() const { return !by_clearance_.front(); }
 
-  // The best draw with at least this clearance, or else with the greatest that any has. There must
-  // be a draw.
+  // The point of the best draw with at least this clearance. If there is none, that of the best
+  // draw with the greatest clearance. Requires !empty().
   const Point& Leader(int clearance) const;
 
   void Transfer(Archive& archive) { archive(by_clearance_); }

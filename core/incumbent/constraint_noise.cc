@@ -7,12 +7,15 @@
 namespace natgrad {
 namespace {
 
-// The standard deviation of normal noise over the mean difference of two draws: sqrt(pi) / 2.
+// sqrt(pi) / 2: the standard deviation of normal noise divided by the mean absolute difference of
+// two draws.
 constexpr double kDeviationPerDifference = 0.886;
-// The noise may change as the search moves, so about this many of the last differences count.
+// The length of the running mean. It is a heuristic: a longer one is steadier, but follows more
+// slowly when the noise changes as the search moves.
 constexpr int64_t kRememberedDifferences = 16;
-// Below a half, so that the margins of a lower and an upper limit on one metric never meet. A flag,
-// which holds at exactly zero, gets no margin.
+// A margin is at most this share of the greatest slack seen. It must be below 1/2, so that the
+// margins of a lower and an upper limit on one metric never meet. A constraint that is exactly zero
+// whenever it holds therefore gets no margin.
 constexpr double kGreatestShareOfSlack = 0.4;
 
 }  // namespace

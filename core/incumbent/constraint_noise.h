@@ -1,7 +1,9 @@
-// How much each constraint varies between results at one point, and the margins that follow.
+// Estimates the noise in each constraint from repeated evaluations of a point, and derives safety
+// margins from it.
 //
-// The optimum usually lies on a constraint, where noise breaks it in half of the results. A search
-// that is to find a reliable point must aim some standard deviations inside.
+// The optimum usually lies on a constraint, where noise violates that constraint in half of the
+// results. To find a point that is reliably feasible, the search must aim some standard deviations
+// inside.
 #pragma once
 
 #include <cstdint>
@@ -14,15 +16,16 @@ namespace natgrad {
 
 class ConstraintNoise {
  public:
-  // Takes every result, with the hash of its point. Only repeats tell of the noise.
+  // Records any result, with the StableHash of its point. The noise is estimated from consecutive
+  // repeats of one point.
   void Observe(uint64_t hash, const Outcome& outcome, bool is_repeat);
 
-  // By how many standard deviations a feasible outcome keeps its tightest noisy constraint.
-  // Infinite if none is known to be noisy.
+  // The least number of standard deviations by which a feasible outcome satisfies a noisy
+  // constraint. Infinite if no constraint is known to be noisy.
   double Clearance(const Outcome& outcome) const;
 
-  // The outcome with each constraint raised by so many of its standard deviations, or by less if
-  // that might leave no feasible point.
+  // Returns the outcome with each constraint raised by `deviations` of its standard deviations, or
+  // by less where that might leave no feasible point.
   Outcome Tightened(Outcome outcome, double deviations) const;
 
   void Transfer(Archive& archive) {
@@ -30,11 +33,13 @@ class ConstraintNoise {
   }
 
  private:
-  std::vector<double> half_deviations_;  // Unlike the whole ones, they cannot overflow.
-  std::vector<double> greatest_slacks_;  // Among the feasible results.
-  int64_t differences_ = 0;
+  // Half of each constraint's standard deviation, which unlike the whole cannot overflow.
+  std::vector<double> half_deviations_;
+  // The greatest amount by which a feasible result has satisfied each constraint.
+  std::vector<double> greatest_slacks_;
+  int64_t differences_ = 0;  // The pairs of repeats seen so far.
 
-  // Of the last repeat.
+  // The point and the constraints of the last repeat.
   uint64_t last_hash_ = 0;
   std::vector<double> last_constraints_;
 };

@@ -9,7 +9,21 @@
 
 namespace natgrad {
 
-// Welford's update, arranged so that no intermediate exceeds the values themselves.
+namespace {
+
+// The hypotheses of the sequential tests. They define what "reliable" means in this project, and
+// are not tuned. An unreliable point is feasible, or succeeds, half of the time.
+constexpr double kUnreliableRate = 0.5;
+constexpr double kFeasibleRate = 0.9;
+constexpr double kViolationRate = 0.1;
+constexpr double kSuccessRate = 0.8;
+constexpr double kFailureRate = 0.2;
+// Lies below kFeasibleRate, so that a reliable point with one unlucky result is not dropped.
+constexpr double kLeastFeasibleShare = 0.8;
+
+}  // namespace
+
+// Welford's update of the mean and the variance, arranged so that it cannot overflow.
 void PooledResults::Add(int64_t result_id, const Outcome& outcome) {
   ++results;
   if (outcome.failed) return;
@@ -36,7 +50,7 @@ std::optional<double> PooledResults::StandardError() const {
 
 double PooledResults::EvidenceBelow(double limit, double least_half_deviation) const {
   const double k = repeats();
-  // A quarter of the distance from the repeats' mean up to the limit.
+  // The distance from the repeats' mean up to the limit, divided by 4 so that it cannot overflow.
   const double quarter_lead = (limit / 4 - mean / 4) - (mean / 4 - first_value / 4) / k;
   if (quarter_lead < 0) return -1;
   if (half_deviation == 0) return std::numeric_limits<double>::infinity();
@@ -46,15 +60,18 @@ double PooledResults::EvidenceBelow(double limit, double least_half_deviation) c
   return k * std::log1p(lead_in_deviations * lead_in_deviations);
 }
 
-bool PooledResults::MostlyKeepsConstraints() const { return feasible_results >= 0.8 * values; }
-
-double PooledResults::EvidenceOfReliability() const {
-  return (feasible_results - 1) * std::log(0.9 / 0.5) +
-         (values - feasible_results) * std::log(0.1 / 0.5);
+bool PooledResults::MostlyKeepsConstraints() const {
+  return feasible_results >= kLeastFeasibleShare * values;
 }
 
-double PooledResults::EvidenceOfWorking() const {
-  return repeats() * std::log(0.8 / 0.5) + failures() * std::log(0.2 / 0.5);
+double PooledResults::EvidenceOfFeasibility() const {
+  return (feasible_results - 1) * std::log(kFeasibleRate / kUnreliableRate) +
+         (values - feasible_results) * std::log(kViolationRate / kUnreliableRate);
+}
+
+double PooledResults::EvidenceOfSuccess() const {
+  return repeats() * std::log(kSuccessRate / kUnreliableRate) +
+         failures() * std::log(kFailureRate / kUnreliableRate);
 }
 
 void PooledResults::Transfer(Archive& archive) {

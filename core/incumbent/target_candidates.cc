@@ -8,12 +8,16 @@
 namespace natgrad {
 namespace {
 
+// These constants are heuristics. They trade how soon a true target is confirmed against the share
+// of the budget spent on lucky draws, which bench/noisy_stops.py measures.
+
 constexpr size_t kCandidatesPerStage = 3;
-// A point that needs more repeats is too close to the target to tell.
+// A point that needs more repeats than this is too close to the target to decide, and is dropped.
 constexpr int kMaxTargetRepeats = 200;
 
-// The greatest allowances, and what a trial of the search adds to them. A full allowance for the
-// pursuit confirms a point that is about one standard deviation better than the target.
+// Each stage's greatest allowance, in repeats, and what one trial of the search adds to it. A full
+// allowance for pursuit confirms a point that is about one standard deviation better than the
+// target.
 constexpr double kScreeningAllowance = 12;
 constexpr double kScreeningRefill = 0.2;
 constexpr double kPursuitAllowance = 16;
@@ -50,7 +54,8 @@ void TargetCandidates::NoteSearchTrial() {
   pursuit_.allowance = std::min(pursuit_.allowance + kPursuitRefill, kPursuitAllowance);
 }
 
-// With many workers the number of repeats at most doubles before their results are judged.
+// The further repeats of `candidate` to hand out now. Even with many workers, its repeats at most
+// double before their results are judged.
 int TargetCandidates::RepeatsWanted(const Candidate& candidate, const Incumbent& incumbent) const {
   const PooledResults* pool = incumbent.Find(candidate.hash);
   if (pool == nullptr) return 0;

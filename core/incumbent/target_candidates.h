@@ -1,9 +1,10 @@
-// The points of a noisy problem that may meet the target, and which of them to repeat next.
+// Decides which points of a noisy problem to repeat because they may meet the target.
 //
-// A point is first screened with a few repeats, which rule out most lucky draws. One that passes is
-// pursued until the Incumbent confirms or drops it. When the optimum lies just short of the target,
-// lucky draws never stop coming. So each of the two stages has an allowance of repeats, which the
-// trials of the search refill.
+// A candidate passes through two stages. "Screening" gives it a few repeats, which rule out most
+// lucky draws. "Pursuit" then repeats it until the Incumbent confirms the target or drops the
+// point. When the optimum lies just short of the target, lucky draws never stop coming, and their
+// repeats could use up the budget. So each stage has an allowance of repeats, which works as a
+// token bucket: the search's own trials refill it.
 #pragma once
 
 #include <cstdint>
@@ -21,16 +22,20 @@ class TargetCandidates {
  public:
   TargetCandidates();
 
-  // After the incumbent has observed a result at the point, or has got a new target.
+  // Adds, moves or drops `point` as a candidate. Call it after `incumbent` has observed a result at
+  // that point, or has been given a new target.
   void Consider(const Point& point, const Incumbent& incumbent);
 
+  // Refills the allowances for one trial that the search itself proposed.
   void NoteSearchTrial();
 
-  // How many repeats Take would give now. Once the search has ended, no allowance is needed.
+  // The number of repeats that Take would give now. Once the search has ended, allowances are
+  // ignored.
   int CountDue(const Incumbent& incumbent, bool search_has_ended) const;
+  // Returns the next point to repeat, if one is due, and records it as in flight under `ticket`.
   std::optional<Point> Take(Ticket ticket, const Incumbent& incumbent, bool search_has_ended);
 
-  // Whether the ticket was that of one of these repeats.
+  // Forgets `ticket`, and returns whether it named one of these repeats.
   bool EndFlight(Ticket ticket) { return flights_.erase(ticket) > 0; }
   bool has_flights() const { return !flights_.empty(); }
 
@@ -56,7 +61,7 @@ class TargetCandidates {
 
   Stage screening_;
   Stage pursuit_;
-  std::map<Ticket, uint64_t> flights_;  // The hash of each one's point.
+  std::map<Ticket, uint64_t> flights_;  // The point's hash for each repeat in flight.
 };
 
 }  // namespace natgrad

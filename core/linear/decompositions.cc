@@ -19,7 +19,8 @@ Svd::Svd(Eigen::MatrixXd matrix) {
   left.setZero(rows, count);
   values.setZero(count);
   Eigen::MatrixXd transposed = Eigen::MatrixXd::Zero(count, columns);
-  // Divide and conquer is faster on large matrices, but fails to converge on a rare one.
+  // dgesdd (divide and conquer) is faster on large matrices, but on rare ones it does not converge.
+  // dgesvd (QR iteration) then takes over.
   Eigen::MatrixXd copy = matrix;
   if (LAPACKE_dgesdd(LAPACK_COL_MAJOR, 'S', rows, columns, copy.data(), rows, values.data(),
                      left.data(), rows, transposed.data(), count) != 0) {
@@ -54,14 +55,18 @@ Eigen::MatrixXd OrthogonalComplement(const Eigen::MatrixXd& columns) {
 }
 
 Eigen::MatrixXd PolarFactor(Eigen::MatrixXd matrix) {
-  // Near the answer, each Newton-Schulz step squares the error, at a fraction of an SVD's cost.
+  constexpr double kGreatestIteratedError = 0.1;
+  constexpr double kLastStepError = 1e-8;
+  // The Newton-Schulz iteration X <- X - X (X'X - I) / 2 squares the error at a fraction of an
+  // SVD's cost. It is used when the error is small enough to need only a few steps. A step from an
+  // error below the square root of the machine epsilon is the last.
   while (true) {
     Eigen::MatrixXd excess = TransposedProduct(matrix, matrix);
     excess.diagonal().array() -= 1;
     const double error = excess.norm();
-    if (!(error < 0.1)) break;
+    if (!(error < kGreatestIteratedError)) break;
     matrix -= 0.5 * Product(matrix, excess);
-    if (error < 1e-8) return matrix;
+    if (error < kLastStepError) return matrix;
   }
   const Svd svd(std::move(matrix));
   return Product(svd.left, svd.right.transpose());
@@ -74,6 +79,7 @@ bool HasPositiveDeterminant(Eigen::MatrixXd square) {
   if (LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, n, n, square.data(), n, pivots.data()) != 0) {
     return false;
   }
+  // In the LU decomposition, each negative pivot and each exchange of rows flips the sign.
   bool positive = true;
   for (int i = 0; i < n; ++i) {
     if ((square(i, i) < 0) != (pivots[i] != i + 1)) positive = !positive;

@@ -1,11 +1,12 @@
-// Decompositions with orthogonal factors, on LAPACKE. They take finite matrices.
+// Matrix decompositions, mostly those with orthogonal factors that the manifolds need. They call
+// LAPACKE, and require finite matrices.
 #pragma once
 
 #include <Eigen/Core>
 
 namespace natgrad {
 
-// matrix = left * diagonal(values) * right', with as many values as the shorter side is long.
+// The thin singular value decomposition: matrix = left * diagonal(values) * right'.
 struct Svd {
   explicit Svd(Eigen::MatrixXd matrix);
 
@@ -14,8 +15,9 @@ struct Svd {
   Eigen::MatrixXd right;
 };
 
-// square = vectors * blocks * vectors', where `blocks` is upper triangular but for a 2 x 2 block
-// on the diagonal for each pair of complex eigenvalues.
+// The real Schur decomposition: square = vectors * blocks * vectors'. `vectors` is orthogonal, and
+// `blocks` is upper triangular except for a 2 x 2 diagonal block for each pair of complex
+// eigenvalues.
 struct RealSchur {
   explicit RealSchur(Eigen::MatrixXd square);
 
@@ -23,15 +25,16 @@ struct RealSchur {
   Eigen::MatrixXd vectors;
 };
 
-// Orthonormal columns that complete the given independent ones to a basis.
+// Returns an orthonormal basis of the vectors orthogonal to `columns`, which must be independent.
 Eigen::MatrixXd OrthogonalComplement(const Eigen::MatrixXd& columns);
 
-// The nearest matrix with orthonormal columns, to one that is not wider than tall.
+// The orthogonal factor of the polar decomposition, which is the nearest matrix with orthonormal
+// columns. `matrix` must have at least as many rows as columns.
 Eigen::MatrixXd PolarFactor(Eigen::MatrixXd matrix);
 
 bool HasPositiveDeterminant(Eigen::MatrixXd square);
 
-// Of a regular lower triangular matrix, whose upper part is zero.
+// The inverse of a nonsingular lower triangular matrix, whose upper part must be zero.
 Eigen::MatrixXd InverseOfTriangle(Eigen::MatrixXd lower);
 
 }  // namespace natgrad

@@ -94,7 +94,8 @@ bool InvertInPlace(Eigen::MatrixXd& symmetric) {
 }
 
 void Symmetrize(Eigen::MatrixXd& matrix) {
-  // In tiles, since a row of a large matrix touches a cache line for each element.
+  // Copies this many columns at a time, since walking a whole row of a large column-major matrix
+  // would touch a new cache line for each element.
   constexpr int kTile = 32;
   const int n = matrix.rows();
   for (int first = 0; first < n; first += kTile) {

@@ -1,8 +1,8 @@
-// Dense linear algebra on OpenBLAS and LAPACKE. Of a triangular or symmetric matrix,
-// only the lower triangle is read or written.
+// Dense linear algebra for Eigen matrices, computed by OpenBLAS and LAPACKE. Only the lower
+// triangle of a triangular or symmetric matrix is read or written. A prime (') means the transpose.
 //
-// The first call pins OpenBLAS to one thread for the whole process: its sums would otherwise
-// depend on the number of cores, and a run would not replay.
+// The first call restricts OpenBLAS to one thread for the whole process. The order of its sums
+// would otherwise depend on the number of cores, and replaying a session would give other points.
 #pragma once
 
 #include <Eigen/Core>
@@ -36,10 +36,11 @@ bool FactorInPlace(Eigen::MatrixXd& symmetric);
 // columns <- inverse(factor * factor') * columns
 void SolveFactored(const Eigen::MatrixXd& factor, Eigen::MatrixXd& columns);
 
-// Replaces a Cholesky factor by the inverse of its matrix. False if that is singular.
+// Replaces the Cholesky factor of a matrix by that matrix's inverse. False if it is singular.
 bool InvertFactored(Eigen::MatrixXd& factor);
 
-// Replaces a symmetric matrix by its whole inverse. False if it is not positive definite.
+// Replaces a symmetric matrix by its inverse, in both triangles. False if it is not positive
+// definite.
 bool InvertInPlace(Eigen::MatrixXd& symmetric);
 
 // Copies the lower triangle to the upper one.
@@ -52,10 +53,10 @@ bool SolveSquare(Eigen::MatrixXd square, Eigen::VectorXd& vector);
 // They are NaN if the iteration fails.
 Eigen::VectorXd DiagonalizeInPlace(Eigen::MatrixXd& symmetric);
 
-// Of a general square matrix, in no order.
+// The eigenvalues of any square matrix, in no particular order.
 std::vector<std::complex<double>> Eigenvalues(Eigen::MatrixXd square);
 
-// Of a general matrix, largest first.
+// The singular values of any matrix, largest first.
 std::vector<double> SingularValues(Eigen::MatrixXd matrix);
 
 }  // namespace natgrad

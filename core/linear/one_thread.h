@@ -1,3 +1,4 @@
+// Keeps OpenBLAS on one thread, so that its results do not depend on the number of cores.
 #pragma once
 
 #include <cblas.h>
@@ -6,7 +7,7 @@
 
 namespace natgrad {
 
-// Comes before every call of OpenBLAS or LAPACKE. kernels.h says why.
+// Call this before every call of OpenBLAS or LAPACKE.
 inline void PinToOneThread() {
   static std::once_flag pinned;
   std::call_once(pinned, openblas_set_num_threads, 1);

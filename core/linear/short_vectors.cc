@@ -14,8 +14,10 @@
 namespace natgrad {
 namespace {
 
+// A "quad" is four doubles in one vector register, which may be loaded from any double's address.
 using Quad [[gnu::vector_size(32), gnu::aligned(8), gnu::may_alias]] = double;
 constexpr int kQuad = 4;
+// Two columns of this many quads fit in the 16 registers of AVX2, with room for temporaries.
 constexpr int kMaxQuads = 6;
 
 bool HasWideVectors() {
@@ -33,7 +35,8 @@ bool HasWideVectors() {
   return *reinterpret_cast<const Quad*>(first);
 }
 
-// A column in registers. Its last quad ends with the column, and may overlap the one before.
+// A column held in `kQuads` registers. The last quad ends where the column ends, so it overlaps the
+// one before unless the length is a multiple of four. No load then reads past the column.
 template <int kQuads>
 class ShortColumn {
  public:
@@ -44,17 +47,19 @@ class ShortColumn {
     for (int i = 0; i < kQuads; ++i) quads_[i] = QuadAt(column + Offset(i));
   }
 
+  // this <- this + weight * column
   [[gnu::always_inline]] void Add(double weight, const double* column) {
 #pragma GCC unroll kMaxQuads
     for (int i = 0; i < kQuads; ++i) quads_[i] += weight * QuadAt(column + Offset(i));
   }
 
+  // column <- weight * this
   [[gnu::always_inline]] void Store(double weight, double* column) const {
 #pragma GCC unroll kMaxQuads
     for (int i = 0; i < kQuads; ++i) QuadAt(column + Offset(i)) = weight * quads_[i];
   }
 
-  // For Dot, which must count each element once.
+  // Zeroes the overlapping elements of the last quad, so that Dot counts each element once.
   [[gnu::always_inline]] void ClearOverlap() {
     const Quad lanes = {0, 1, 2, 3};
     const double overlap = kQuad * (kQuads - 1) - last_;
@@ -81,13 +86,13 @@ class ShortColumn {
     return quad + 1 < kQuads ? kQuad * quad : last_;
   }
 
-  int last_;
+  int last_;  // The offset of the last quad.
   Quad quads_[kQuads] = {};
 };
 
 template <int kQuads>
-[[NATGRAD_WIDE]] void ProductIn(int n, int count, const double* square, const double* columns,
-                                double* product) {
+[[NATGRAD_WIDE]] void ProductInRegisters(int n, int count, const double* square,
+                                         const double* columns, double* product) {
   for (int j = 0; j < count; ++j, columns += n, product += n) {
     ShortColumn<kQuads> sum(n);
     const double* left = square;
@@ -97,9 +102,10 @@ template <int kQuads>
 }
 
 template <int kQuads>
-[[NATGRAD_WIDE]] void OuterProductsIn(int n, double decay, double sign, const double* weights,
-                                      const Eigen::Ref<const Eigen::MatrixXd>& columns,
-                                      double* symmetric) {
+[[NATGRAD_WIDE]] void OuterProductsInRegisters(int n, double decay, double sign,
+                                               const double* weights,
+                                               const Eigen::Ref<const Eigen::MatrixXd>& columns,
+                                               double* symmetric) {
   const Eigen::Index count = columns.cols();
   const Eigen::Index stride = columns.outerStride();
   for (int j = 0; j < n; ++j, symmetric += n) {
@@ -111,8 +117,9 @@ template <int kQuads>
   }
 }
 
+// The left-looking Cholesky algorithm, on whole columns.
 template <int kQuads>
-[[NATGRAD_WIDE]] bool FactorIn(int n, const double* symmetric, double* factor) {
+[[NATGRAD_WIDE]] bool FactorInRegisters(int n, const double* symmetric, double* factor) {
   double* column = factor;
   for (int j = 0; j < n; ++j, symmetric += n, column += n) {
     ShortColumn<kQuads> rest(n, symmetric);
@@ -124,35 +131,37 @@ template <int kQuads>
     if (!(pivot > 0) || std::isinf(pivot)) return false;
     rest.Store(std::sqrt(pivot) * (1 / pivot), column);
   }
-  // What lies above the diagonal has had no effect on the rest.
+  // The elements above the diagonal hold meaningless numbers, which affected nothing below it.
   for (int j = 1; j < n; ++j) std::fill_n(factor += n, j, 0.0);
   return true;
 }
 
+// Orthogonalize for short columns.
 template <int kQuads>
-[[NATGRAD_WIDE]] void GramSchmidtIn(double* columns, int n, int count, Eigen::Index stride) {
+[[NATGRAD_WIDE]] void GramSchmidtInRegisters(double* columns, int n, int count,
+                                             Eigen::Index stride) {
   std::array<double, kMaxOrthogonalized> squared_lengths;  // NOLINT(*-member-init)
   for (int j = 0; j < count; ++j) {
-    ShortColumn<kQuads> once(n, columns + j * stride);
-    once.ClearOverlap();
-    squared_lengths[j] = once.Dot(columns + j * stride);
+    ShortColumn<kQuads> without_overlap(n, columns + j * stride);
+    without_overlap.ClearOverlap();
+    squared_lengths[j] = without_overlap.Dot(columns + j * stride);
   }
   for (int j = 0; j < count; ++j, columns += stride) {
     const ShortColumn<kQuads> done(n, columns);
-    ShortColumn<kQuads> once = done;
-    once.ClearOverlap();
-    const double remainder = once.Dot(columns);
+    ShortColumn<kQuads> without_overlap = done;
+    without_overlap.ClearOverlap();
+    const double remainder = without_overlap.Dot(columns);
     if (remainder == 0) continue;
     const double inverse = 1 / remainder;
     double* later = columns + stride;
     for (int k = j + 1; k < count; ++k, later += stride) {
-      done.SubtractFrom(once.Dot(later) * inverse, later);
+      done.SubtractFrom(without_overlap.Dot(later) * inverse, later);
     }
     done.Store(std::sqrt(squared_lengths[j] * inverse), columns);
   }
 }
 
-// Calls `kernel` with the number of quads as a type.
+// Calls `kernel` with the number of quads that `length` needs, as a compile-time constant.
 template <int kQuads = 1, typename Kernel>
 auto WithQuads(Eigen::Index length, const Kernel& kernel) {
   if constexpr (kQuads < kMaxQuads) {
@@ -175,7 +184,8 @@ auto WithQuads(Eigen::Index length, const Kernel& kernel) {
   return (even[0] + even[2]) + (even[1] + even[3]) + rest;
 }
 
-// Each finished column is taken out of all later ones, since those steps can overlap in time.
+// Orthogonalize for columns of any length. Each finished column is projected out of all later ones
+// together, since the processor can overlap those independent steps.
 [[gnu::always_inline]] inline void GramSchmidt(double* columns, int n, int count,
                                                Eigen::Index stride) {
   std::array<double, kMaxOrthogonalized> squared_lengths;  // NOLINT(*-member-init)
@@ -204,6 +214,7 @@ auto WithQuads(Eigen::Index length, const Kernel& kernel) {
   }
 }
 
+// The same code, compiled for wide vector instructions.
 [[NATGRAD_WIDE]] void WideGramSchmidt(double* columns, int n, int count, Eigen::Index stride) {
   GramSchmidt(columns, n, count, stride);
 }
@@ -218,7 +229,8 @@ void ShortProduct(const Eigen::MatrixXd& square, const Eigen::MatrixXd& columns,
                   Eigen::MatrixXd& product) {
   product.resizeLike(columns);
   WithQuads(square.rows(), [&](auto quads) {
-    ProductIn<quads>(square.rows(), columns.cols(), square.data(), columns.data(), product.data());
+    ProductInRegisters<quads>(square.rows(), columns.cols(), square.data(), columns.data(),
+                              product.data());
   });
 }
 
@@ -226,21 +238,23 @@ void AddShortOuterProducts(double decay, double sign, const double* weights,
                            const Eigen::Ref<const Eigen::MatrixXd>& columns,
                            Eigen::MatrixXd& symmetric) {
   WithQuads(symmetric.rows(), [&](auto quads) {
-    OuterProductsIn<quads>(symmetric.rows(), decay, sign, weights, columns, symmetric.data());
+    OuterProductsInRegisters<quads>(symmetric.rows(), decay, sign, weights, columns,
+                                    symmetric.data());
   });
 }
 
 bool FactorShort(const Eigen::MatrixXd& symmetric, Eigen::MatrixXd& factor) {
   factor.resizeLike(symmetric);
   return WithQuads(symmetric.rows(), [&](auto quads) {
-    return FactorIn<quads>(symmetric.rows(), symmetric.data(), factor.data());
+    return FactorInRegisters<quads>(symmetric.rows(), symmetric.data(), factor.data());
   });
 }
 
 void Orthogonalize(Eigen::Ref<Eigen::MatrixXd> columns) {
   if (IsShortColumn(columns.rows())) {
     WithQuads(columns.rows(), [&](auto quads) {
-      GramSchmidtIn<quads>(columns.data(), columns.rows(), columns.cols(), columns.outerStride());
+      GramSchmidtInRegisters<quads>(columns.data(), columns.rows(), columns.cols(),
+                                    columns.outerStride());
     });
   } else if (HasWideVectors()) {
     WideGramSchmidt(columns.data(), columns.rows(), columns.cols(), columns.outerStride());

@@ -1,4 +1,4 @@
-// The manifold of a curved parameter.
+// Makes the Manifold of a curved parameter, after checking its sizes against the limits.
 #pragma once
 
 #include <memory>
@@ -9,13 +9,17 @@
 
 namespace natgrad {
 
-// A search keeps a frame of size x dimension numbers, and moving it takes size x dimension^2 steps.
+// These limits bound memory and time. A search keeps a tangent frame of size x dimension numbers
+// for each manifold, and moving that frame takes size x dimension^2 operations.
 inline constexpr int kMaxManifoldDimension = 1'000;
-inline constexpr int kMaxSquareSize = 32;        // Of a rotation, a rigid motion or an SPD matrix.
-inline constexpr int kMaxMatrixNumbers = 4'096;  // Rows times columns.
-inline constexpr int kMaxFrameNumbers = 5'000'000;  // Over all manifolds of a space.
+// The size of a rotation, a rigid motion or an SPD matrix.
+inline constexpr int kMaxSquareSize = 32;
+// Rows times columns, for the other kinds of matrix.
+inline constexpr int kMaxMatrixNumbers = 4'096;
+// The numbers in the frames of all manifolds of a space, which take 40 MB.
+inline constexpr int kMaxFrameNumbers = 5'000'000;
 
-// Errors name fields within the parameter, such as "fixed_rank.rank".
+// An error names a field relative to the parameter, such as "fixed_rank.rank".
 absl::StatusOr<std::shared_ptr<const Manifold>> MakeManifold(const Curved& curved);
 
 }  // namespace natgrad

@@ -14,6 +14,10 @@
 namespace natgrad {
 namespace {
 
+// The matrices of a given rank, with the Euclidean metric: Vandereycken, "Low-Rank Matrix
+// Completion by Riemannian Optimization" (2013). Geodesics have no closed form, so Exp is the
+// projection retraction: add the step, and truncate the SVD to the rank. Distance is the length of
+// the straight line.
 class FixedRankManifold final : public MatrixManifold {
  public:
   FixedRankManifold(int rows, int columns, int rank)
@@ -31,8 +35,10 @@ class FixedRankManifold final : public MatrixManifold {
     return NormalStep(center, random);
   }
 
+  // At U S V', the tangent space is spanned by the products u v' in which u is a column of U, or v
+  // is a column of V, or both.
   Matrix Frame(const Ambient& point) const override {
-    const Svd factors = Factors(ToMatrix(point));
+    const Svd factors = TruncatedSvd(ToMatrix(point));
     Matrix frame(size(), dimension());
     int next = 0;
     const auto add_products = [&](const Matrix& left, const Matrix& right) {
@@ -47,10 +53,10 @@ class FixedRankManifold final : public MatrixManifold {
     return frame;
   }
 
-  // By projection, which may shorten.
+  // Projects onto the new tangent space, which may shorten a vector.
   Matrix Transport(const Ambient& /*from*/, const Ambient& to,
                    const Matrix& tangents) const override {
-    const Svd factors = Factors(ToMatrix(to));
+    const Svd factors = TruncatedSvd(ToMatrix(to));
     return MapTangents(tangents,
                        [&](const Matrix& tangent) { return TangentAt(factors, tangent); });
   }
@@ -60,11 +66,17 @@ class FixedRankManifold final : public MatrixManifold {
   }
 
  private:
-  // The least singular value stays this far above zero, relative to the largest.
+  // The least singular value stays at least this share of the largest, so that rounding does not
+  // lower the rank.
   static constexpr double kLeastRatio = 1e-10;
+  // The largest singular value stays between 1 / kLargest and kLargest, where products stay finite.
   static constexpr double kLargest = 1e100;
+  // Subspaces with a smaller principal cosine count as orthogonal, since inverting it would amplify
+  // rounding errors.
+  static constexpr double kLeastCosine = 1e-6;
 
-  Svd Factors(const Matrix& matrix) const {
+  // The SVD, truncated to the rank.
+  Svd TruncatedSvd(const Matrix& matrix) const {
     Svd svd(matrix);
     svd.left = Matrix(svd.left.leftCols(rank_));
     svd.values = Eigen::VectorXd(svd.values.head(rank_));
@@ -72,15 +84,18 @@ class FixedRankManifold final : public MatrixManifold {
     return svd;
   }
 
+  // Projects Z = `matrix` onto the tangent space at U S V': U U' Z + (I - U U') Z V V'.
   static Matrix TangentAt(const Svd& factors, const Matrix& matrix) {
     const Matrix outside = PartOutside(factors.left, matrix);
     return matrix - outside + OuterProduct(Product(outside, factors.right), factors.right);
   }
 
-  // What is left of `to` when columns of `from` are added to make it orthogonal to `to`.
-  static std::optional<Matrix> ObliqueRest(const Matrix& from, const Matrix& to) {
+  // For two orthonormal bases, returns to - from * inverse(to' * from): the columns of `to`, each
+  // shifted within the span of `from` until it is orthogonal to all of `to`. Returns nothing if the
+  // spans are orthogonal in some direction.
+  static std::optional<Matrix> ObliqueResidual(const Matrix& from, const Matrix& to) {
     const Svd cosines(TransposedProduct(to, from));
-    if (cosines.values.minCoeff() < 1e-6) return std::nullopt;
+    if (cosines.values.minCoeff() < kLeastCosine) return std::nullopt;
     return to -
            Product(from, OuterProduct(cosines.right, cosines.values.cwiseInverse(), cosines.left));
   }
@@ -94,7 +109,7 @@ class FixedRankManifold final : public MatrixManifold {
 
   Matrix NearestPoint(const Matrix& matrix) const override {
     if (matrix.isZero(0)) return ToMatrix(Origin());
-    Svd factors = Factors(matrix);
+    Svd factors = TruncatedSvd(matrix);
     const double top = std::clamp(factors.values[0], 2 / kLargest, kLargest / 2);
     factors.values[0] = top;
     return OuterProduct(factors.left, factors.values.cwiseMax(kLeastRatio * top).cwiseMin(top),
@@ -102,22 +117,23 @@ class FixedRankManifold final : public MatrixManifold {
   }
 
   Matrix TangentPart(const Matrix& point, const Matrix& matrix) const override {
-    return TangentAt(Factors(point), matrix);
+    return TangentAt(TruncatedSvd(point), matrix);
   }
 
-  Matrix Follow(const Matrix& point, const Matrix& tangent) const override {
+  Matrix FollowTangent(const Matrix& point, const Matrix& tangent) const override {
     const Matrix sum = point + tangent;
     return NearestPoint(sum.isZero(0) ? Matrix(kLeastRatio * point) : sum);
   }
 
-  // Finds what the retraction has cut off: the matrix that is normal at `to` and leads from there
-  // into the tangent space at `from`. Where no step reaches `to`, the chord is projected instead.
+  // Inverts the retraction by finding the part that the truncation removed: the matrix that is
+  // normal to the manifold at `to`, and leads from there into the tangent space at `from`. If no
+  // step retracts to `to`, this returns the projection of the straight line instead.
   Matrix StepBetween(const Matrix& from, const Matrix& to) const override {
-    const Svd start = Factors(from);
-    const Svd end = Factors(to);
+    const Svd start = TruncatedSvd(from);
+    const Svd end = TruncatedSvd(to);
     Matrix chord = to - from;
-    const std::optional<Matrix> left = ObliqueRest(start.left, end.left);
-    const std::optional<Matrix> right = ObliqueRest(start.right, end.right);
+    const std::optional<Matrix> left = ObliqueResidual(start.left, end.left);
+    const std::optional<Matrix> right = ObliqueResidual(start.right, end.right);
     if (left && right) {
       const Matrix cut = OuterProduct(*left, end.values, *right);
       const double least = end.values[rank_ - 1];

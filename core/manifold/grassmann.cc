@@ -9,6 +9,9 @@
 namespace natgrad {
 namespace {
 
+// The subspaces of a given dimension. A point is any orthonormal basis of its subspace, and a
+// tangent vector is expressed relative to that basis. The geodesics and the transport are those of
+// Edelman, Arias and Smith, "The Geometry of Algorithms with Orthogonality Constraints" (1998).
 class GrassmannManifold final : public OrthonormalColumns {
  public:
   GrassmannManifold(int rows, int columns)
@@ -16,8 +19,8 @@ class GrassmannManifold final : public OrthonormalColumns {
 
   Matrix Frame(const Ambient& point) const override { return SpanFrame(ToMatrix(point)); }
 
-  // Parallel: each principal vector turns in its own plane, and then the basis becomes that of
-  // `to`.
+  // Parallel transport along the geodesic: each principal vector rotates in its own plane. The
+  // result is then expressed relative to the basis `to`.
   Matrix Transport(const Ambient& from, const Ambient& to, const Matrix& tangents) const override {
     const Matrix start = ToMatrix(from);
     const Matrix end = ToMatrix(to);
@@ -37,8 +40,8 @@ class GrassmannManifold final : public OrthonormalColumns {
     return PartOutside(point, matrix);
   }
 
-  Matrix Follow(const Matrix& point, const Matrix& tangent) const override {
-    return PolarFactor(Swing(point, tangent));
+  Matrix FollowTangent(const Matrix& point, const Matrix& tangent) const override {
+    return PolarFactor(GeodesicEnd(point, tangent));
   }
 
   Matrix StepBetween(const Matrix& from, const Matrix& to) const override {

@@ -1,4 +1,5 @@
-// Each is defined in the file of its name. They trust their sizes: MakeManifold checks them.
+// The constructors of the manifolds. Each is defined in the file of its name. They do not check
+// their sizes, so other code calls MakeManifold (factory.h).
 #pragma once
 
 #include <memory>

@@ -7,7 +7,7 @@
 
 namespace natgrad {
 
-Eigen::MatrixXd CutShort(Eigen::MatrixXd matrix, double limit) {
+Eigen::MatrixXd LimitMagnitude(Eigen::MatrixXd matrix, double limit) {
   const double largest = matrix.cwiseAbs().maxCoeff();
   if (largest > limit) matrix *= limit / largest;
   return matrix;
@@ -45,10 +45,11 @@ bool HasOrthonormalColumns(const Eigen::MatrixXd& matrix, double tolerance) {
   return (excess.array().abs() <= tolerance).all();
 }
 
-Eigen::MatrixXd Swing(const Eigen::MatrixXd& start, const Eigen::MatrixXd& velocity) {
-  // Beyond this, the squares of the large angles would drown the small ones.
+Eigen::MatrixXd GeodesicEnd(const Eigen::MatrixXd& start, const Eigen::MatrixXd& velocity) {
+  // The angles come from the eigenvalues of velocity' * velocity. With larger entries than this,
+  // rounding errors in the large squares would swamp the small ones.
   constexpr double kLargestAngle = 100;
-  const Eigen::MatrixXd step = CutShort(velocity, kLargestAngle);
+  const Eigen::MatrixXd step = LimitMagnitude(velocity, kLargestAngle);
   Eigen::MatrixXd axes = TransposedProduct(step, step);
   const Eigen::VectorXd squares = DiagonalizeInPlace(axes);
   Eigen::MatrixXd change = Product(start, axes);

@@ -1,13 +1,14 @@
-// Small formulas that several manifolds need.
+// Matrix formulas that several manifolds share. A prime (') means the transpose.
 #pragma once
 
 #include <Eigen/Core>
 
 namespace natgrad {
 
-// Scaled down, if need be, so that no entry exceeds `limit` in magnitude.
-Eigen::MatrixXd CutShort(Eigen::MatrixXd matrix, double limit);
+// Returns `matrix`, scaled down if necessary so that no entry exceeds `limit` in magnitude.
+Eigen::MatrixXd LimitMagnitude(Eigen::MatrixXd matrix, double limit);
 
+// (square + square') / 2, and (square - square') / 2.
 Eigen::MatrixXd SymmetricPart(const Eigen::MatrixXd& square);
 Eigen::MatrixXd SkewPart(const Eigen::MatrixXd& square);
 
@@ -26,8 +27,9 @@ Eigen::MatrixXd PartOutside(const Eigen::MatrixXd& basis, const Eigen::MatrixXd&
 
 bool HasOrthonormalColumns(const Eigen::MatrixXd& matrix, double tolerance);
 
-// start * cos(T) + velocity * sin(T) / T, where T^2 = velocity' * velocity. This is the geodesic of
-// subspaces, and from the identity it is the exponential of a skew matrix.
-Eigen::MatrixXd Swing(const Eigen::MatrixXd& start, const Eigen::MatrixXd& velocity);
+// start * cos(T) + velocity * sin(T) / T, where T is the square root of velocity' * velocity. This
+// is the end of a geodesic on the Grassmann manifold (Edelman, Arias and Smith, 1998). If `start`
+// is the identity and `velocity` is skew, it is also the matrix exponential of `velocity`.
+Eigen::MatrixXd GeodesicEnd(const Eigen::MatrixXd& start, const Eigen::MatrixXd& velocity);
 
 }  // namespace natgrad

@@ -8,7 +8,8 @@
 namespace natgrad {
 namespace {
 
-// Sums of such numbers stay finite, and so do the squares of such steps.
+// Input is scaled down to these magnitudes, at which sums of numbers and squares of steps stay
+// finite.
 constexpr double kLargestNumber = 1e300;
 constexpr double kLargestStep = 1e150;
 
@@ -24,7 +25,7 @@ Ambient MatrixManifold::SampleAround(const Ambient& /*center*/, Random& random) 
 
 Ambient MatrixManifold::Nearest(const Ambient& numbers) const {
   if (Contains(numbers)) return numbers;
-  return ToNumbers(NearestPoint(CutShort(ToMatrix(numbers), kLargestNumber)));
+  return ToNumbers(NearestPoint(LimitMagnitude(ToMatrix(numbers), kLargestNumber)));
 }
 
 bool MatrixManifold::Contains(const Ambient& numbers) const {
@@ -41,7 +42,7 @@ Ambient MatrixManifold::Project(const Ambient& point, const Ambient& numbers) co
 
 Ambient MatrixManifold::Exp(const Ambient& point, const Ambient& tangent) const {
   if (tangent.isZero(0) || !tangent.allFinite()) return point;
-  return ToNumbers(Follow(ToMatrix(point), CutShort(ToMatrix(tangent), kLargestStep)));
+  return ToNumbers(FollowTangent(ToMatrix(point), LimitMagnitude(ToMatrix(tangent), kLargestStep)));
 }
 
 Ambient MatrixManifold::Log(const Ambient& from, const Ambient& to) const {

@@ -21,11 +21,13 @@ Eigen::MatrixXd OrthonormalColumns::SpanFrame(const Matrix& point) const {
 Eigen::MatrixXd OrthonormalColumns::SpanStep(const Matrix& from, const Matrix& to,
                                              const Svd& cosines) {
   if (from.rows() == from.cols()) return Matrix::Zero(from.rows(), from.cols());
-  // Twice, since what is left of a column near a half-turn is mostly rounding error.
+  // Projected twice, because near a half-turn the first projection leaves mostly rounding error.
   Matrix across = PartOutside(from, PartOutside(from, Product(to, cosines.right)));
   for (int i = 0; i < across.cols(); ++i) {
     const double sine = across.col(i).norm();
-    if (cosines.values[i] < 0 && sine < 1e-14) {
+    // At a half-turn, up to rounding, every direction is equally short, so a fixed one is taken.
+    constexpr double kHalfTurnSine = 1e-14;
+    if (cosines.values[i] < 0 && sine < kHalfTurnSine) {
       across.col(i) = std::numbers::pi * OrthogonalComplement(from).col(0);
     } else if (sine > 0) {
       across.col(i) *= std::atan2(sine, cosines.values[i]) / sine;

@@ -10,6 +10,9 @@
 namespace natgrad {
 namespace {
 
+// The rigid motions SE(n), as homogeneous matrices [R t; 0 1]. The geometry is that of the product
+// SO(n) x R^n, and not that of screw motions: a step in the rotation leaves the translation
+// unchanged. One radian counts as long as one unit of length.
 class RigidMotionManifold final : public MatrixManifold {
  public:
   explicit RigidMotionManifold(int size)
@@ -20,20 +23,21 @@ class RigidMotionManifold final : public MatrixManifold {
   double max_step() const override { return std::numeric_limits<double>::infinity(); }
 
   Ambient SampleAround(const Ambient& center, Random& random) const override {
-    const Ambient shift = Shift(ToMatrix(center + scale() * NormalNumbers(random)));
+    const Ambient shift = TranslationPart(ToMatrix(center + scale() * NormalNumbers(random)));
     return ToNumbers(Join(rotations_->Sample(random), shift, 1));
   }
 
   Matrix Covectors(const Ambient& point, const Matrix& tangents) const override {
-    const Ambient rotation = Turn(ToMatrix(point));
+    const Ambient rotation = RotationPart(ToMatrix(point));
     return MapTangents(tangents, [&](const Matrix& tangent) {
-      return Join(rotations_->Covectors(rotation, Turn(tangent)), Shift(tangent), 0);
+      return Join(rotations_->Covectors(rotation, RotationPart(tangent)), TranslationPart(tangent),
+                  0);
     });
   }
 
-  // The rotation's directions, and then the translation's.
+  // The directions of the rotation come first, and then those of the translation.
   Matrix Frame(const Ambient& point) const override {
-    const Matrix turns = rotations_->Frame(Turn(ToMatrix(point)));
+    const Matrix turns = rotations_->Frame(RotationPart(ToMatrix(point)));
     Matrix frame = Matrix::Zero(size(), dimension());
     for (int i = 0; i < turns.cols(); ++i)
       frame.col(i) = ToNumbers(Join(turns.col(i), Ambient::Zero(axes_), 0));
@@ -42,18 +46,21 @@ class RigidMotionManifold final : public MatrixManifold {
   }
 
   Matrix Transport(const Ambient& from, const Ambient& to, const Matrix& tangents) const override {
-    const Ambient start = Turn(ToMatrix(from));
-    const Ambient end = Turn(ToMatrix(to));
+    const Ambient start = RotationPart(ToMatrix(from));
+    const Ambient end = RotationPart(ToMatrix(to));
     return MapTangents(tangents, [&](const Matrix& tangent) {
-      return Join(rotations_->Transport(start, end, Turn(tangent)), Shift(tangent), 0);
+      return Join(rotations_->Transport(start, end, RotationPart(tangent)),
+                  TranslationPart(tangent), 0);
     });
   }
 
  private:
-  Ambient Turn(const Matrix& matrix) const { return ToNumbers(matrix.topLeftCorner(axes_, axes_)); }
-  Ambient Shift(const Matrix& matrix) const { return matrix.col(axes_).head(axes_); }
+  Ambient RotationPart(const Matrix& matrix) const {
+    return ToNumbers(matrix.topLeftCorner(axes_, axes_));
+  }
+  Ambient TranslationPart(const Matrix& matrix) const { return matrix.col(axes_).head(axes_); }
 
-  // The corner is 1 in a point and 0 in a tangent vector.
+  // Builds [turn shift; 0 corner]. `corner` is 1 for a point and 0 for a tangent vector.
   Matrix Join(const Ambient& turn, const Ambient& shift, double corner) const {
     Matrix matrix = Matrix::Zero(rows(), columns());
     matrix.topLeftCorner(axes_, axes_) = Matrix::Map(turn.data(), axes_, axes_).transpose();
@@ -63,28 +70,31 @@ class RigidMotionManifold final : public MatrixManifold {
   }
 
   bool IsPoint(const Matrix& matrix) const override {
-    const Ambient turn = Turn(matrix);
-    return (matrix - Join(turn, Shift(matrix), 1)).norm() <= kRounding &&
+    const Ambient turn = RotationPart(matrix);
+    return (matrix - Join(turn, TranslationPart(matrix), 1)).norm() <= kRounding &&
            rotations_->Contains(turn);
   }
 
   Matrix NearestPoint(const Matrix& matrix) const override {
-    return Join(rotations_->Nearest(Turn(matrix)), Shift(matrix), 1);
+    return Join(rotations_->Nearest(RotationPart(matrix)), TranslationPart(matrix), 1);
   }
 
   Matrix TangentPart(const Matrix& point, const Matrix& matrix) const override {
-    return Join(rotations_->Project(Turn(point), Turn(matrix)), Shift(matrix), 0);
+    return Join(rotations_->Project(RotationPart(point), RotationPart(matrix)),
+                TranslationPart(matrix), 0);
   }
 
-  Matrix Follow(const Matrix& point, const Matrix& tangent) const override {
-    return Join(rotations_->Exp(Turn(point), Turn(tangent)), Shift(point) + Shift(tangent), 1);
+  Matrix FollowTangent(const Matrix& point, const Matrix& tangent) const override {
+    return Join(rotations_->Exp(RotationPart(point), RotationPart(tangent)),
+                TranslationPart(point) + TranslationPart(tangent), 1);
   }
 
   Matrix StepBetween(const Matrix& from, const Matrix& to) const override {
-    return Join(rotations_->Log(Turn(from), Turn(to)), Shift(to) - Shift(from), 0);
+    return Join(rotations_->Log(RotationPart(from), RotationPart(to)),
+                TranslationPart(to) - TranslationPart(from), 0);
   }
 
-  int axes_;
+  int axes_;  // n
   std::shared_ptr<const Manifold> rotations_;
 };
 

@@ -10,6 +10,8 @@
 namespace natgrad {
 namespace {
 
+// The rotations SO(n), with the bi-invariant metric: Exp(R, V) = R exp(R' V) and Log(R, S) = R
+// log(R' S). The metric is half the Euclidean one, so that lengths are angles in radians.
 class RotationManifold final : public MatrixManifold {
  public:
   explicit RotationManifold(int size) : MatrixManifold(size, size, PlaneCount(size)) {}
@@ -21,20 +23,24 @@ class RotationManifold final : public MatrixManifold {
   Matrix Frame(const Ambient& point) const override {
     const Matrix rotation = ToMatrix(point);
     Matrix frame(size(), dimension());
-    for (int i = 0; i < dimension(); ++i) frame.col(i) = ToNumbers(TurnInPlane(rotation, i));
+    for (int i = 0; i < dimension(); ++i)
+      frame.col(i) = ToNumbers(PlaneRotationTangent(rotation, i));
     return frame;
   }
 
-  // Keeps the angular velocity in the body's axes.
+  // Transport by left translation, which keeps the angular velocity in the body's axes. It
+  // preserves lengths, but is not parallel transport.
   Matrix Transport(const Ambient& from, const Ambient& to, const Matrix& tangents) const override {
     const Matrix start = ToMatrix(from);
     const Matrix end = ToMatrix(to);
-    return MapTangents(tangents,
-                       [&](const Matrix& tangent) { return Product(end, Spin(start, tangent)); });
+    return MapTangents(tangents, [&](const Matrix& tangent) {
+      return Product(end, AngularVelocity(start, tangent));
+    });
   }
 
  private:
-  static Matrix Spin(const Matrix& point, const Matrix& tangent) {
+  // The skew matrix W with tangent = point * W.
+  static Matrix AngularVelocity(const Matrix& point, const Matrix& tangent) {
     return SkewPart(TransposedProduct(point, tangent));
   }
 
@@ -45,12 +51,13 @@ class RotationManifold final : public MatrixManifold {
   Matrix NearestPoint(const Matrix& matrix) const override { return NearestRotation(matrix); }
 
   Matrix TangentPart(const Matrix& point, const Matrix& matrix) const override {
-    return Product(point, Spin(point, matrix));
+    return Product(point, AngularVelocity(point, matrix));
   }
 
-  // The polar factor keeps rounding errors from adding up.
-  Matrix Follow(const Matrix& point, const Matrix& tangent) const override {
-    return PolarFactor(Product(point, RotationExp(Spin(point, tangent))));
+  // Taking the polar factor restores orthogonality, so that rounding errors do not add up over
+  // steps.
+  Matrix FollowTangent(const Matrix& point, const Matrix& tangent) const override {
+    return PolarFactor(Product(point, RotationExp(AngularVelocity(point, tangent))));
   }
 
   Matrix StepBetween(const Matrix& from, const Matrix& to) const override {

@@ -10,6 +10,7 @@
 namespace natgrad {
 namespace {
 
+// The skew matrix that takes u to the cross product v x u.
 Eigen::Matrix3d CrossMatrix(const Eigen::Vector3d& v) {
   Eigen::Matrix3d skew;
   skew << 0, -v[2], v[1], v[2], 0, -v[0], -v[1], v[0], 0;
@@ -17,7 +18,7 @@ Eigen::Matrix3d CrossMatrix(const Eigen::Vector3d& v) {
 }
 
 // Rodrigues' formula.
-Eigen::MatrixXd SpatialExp(const Eigen::MatrixXd& skew) {
+Eigen::MatrixXd RotationExp3d(const Eigen::MatrixXd& skew) {
   const Eigen::Vector3d vector(skew(2, 1), skew(0, 2), skew(1, 0));
   const double angle = vector.norm();
   if (angle == 0) return Eigen::Matrix3d::Identity();
@@ -26,14 +27,16 @@ Eigen::MatrixXd SpatialExp(const Eigen::MatrixXd& skew) {
                          (1 - std::cos(angle)) * axis * axis);
 }
 
-Eigen::MatrixXd SpatialLog(const Eigen::Matrix3d& r) {
+// The inverse of Rodrigues' formula. The skew part of `r` is the axis times the angle's sine.
+Eigen::MatrixXd RotationLog3d(const Eigen::Matrix3d& r) {
   const Eigen::Vector3d sine_axis =
       0.5 * Eigen::Vector3d(r(2, 1) - r(1, 2), r(0, 2) - r(2, 0), r(1, 0) - r(0, 1));
   const double sine = sine_axis.norm();
   const double cosine = (r.trace() - 1) / 2;
   const double angle = std::atan2(sine, cosine);
   if (cosine > 0) return CrossMatrix(sine_axis * (sine > 0 ? angle / sine : 1));
-  // Toward a half-turn the sine vanishes, but the symmetric part still shows the axis.
+  // Near a half-turn the sine vanishes. The axis is then read from the symmetric part, since this
+  // matrix is (1 - cosine) * axis * axis'.
   const Eigen::Matrix3d along = 0.5 * (r + r.transpose()) - cosine * Eigen::Matrix3d::Identity();
   int clearest = 0;
   along.diagonal().maxCoeff(&clearest);
@@ -41,8 +44,9 @@ Eigen::MatrixXd SpatialLog(const Eigen::Matrix3d& r) {
   return CrossMatrix(axis * (axis.dot(sine_axis) < 0 ? -angle : angle));
 }
 
-// The Schur form of a rotation has a block for each plane that it turns, and otherwise 1 or -1.
-Eigen::MatrixXd GeneralLog(const Eigen::MatrixXd& rotation) {
+// The real Schur form of a rotation is block diagonal: a 2 x 2 rotation for each plane that turns,
+// and otherwise 1 or -1. The entries -1 come in pairs, each of which is a half-turn.
+Eigen::MatrixXd RotationLogBySchur(const Eigen::MatrixXd& rotation) {
   const int n = rotation.rows();
   const RealSchur schur(rotation);
   const Eigen::MatrixXd& blocks = schur.blocks;
@@ -62,13 +66,14 @@ Eigen::MatrixXd GeneralLog(const Eigen::MatrixXd& rotation) {
 
 }  // namespace
 
-Eigen::MatrixXd TurnInPlane(const Eigen::MatrixXd& columns, int plane) {
+Eigen::MatrixXd PlaneRotationTangent(const Eigen::MatrixXd& columns, int plane) {
   int from = 0;
   int to = 1;
   if (columns.cols() == 3) {
     from = (plane + 1) % 3;
     to = (plane + 2) % 3;
   } else {
+    // The planes are numbered (0, 1), (0, 2), (1, 2), (0, 3) and so on.
     for (from = plane; from >= to; ++to) from -= to;
   }
   Eigen::MatrixXd turn = Eigen::MatrixXd::Zero(columns.rows(), columns.cols());
@@ -78,12 +83,12 @@ Eigen::MatrixXd TurnInPlane(const Eigen::MatrixXd& columns, int plane) {
 }
 
 Eigen::MatrixXd RotationExp(const Eigen::MatrixXd& skew) {
-  if (skew.rows() == 3) return SpatialExp(skew);
-  return Swing(Eigen::MatrixXd::Identity(skew.rows(), skew.rows()), skew);
+  if (skew.rows() == 3) return RotationExp3d(skew);
+  return GeodesicEnd(Eigen::MatrixXd::Identity(skew.rows(), skew.rows()), skew);
 }
 
 Eigen::MatrixXd RotationLog(const Eigen::MatrixXd& rotation) {
-  return rotation.rows() == 3 ? SpatialLog(rotation) : GeneralLog(rotation);
+  return rotation.rows() == 3 ? RotationLog3d(rotation) : RotationLogBySchur(rotation);
 }
 
 Eigen::MatrixXd NearestRotation(const Eigen::MatrixXd& square) {

@@ -14,10 +14,19 @@
 namespace natgrad {
 namespace {
 
+// The symmetric positive definite matrices, with the affine-invariant metric: Pennec, Fillard and
+// Ayache, "A Riemannian Framework for Tensor Computing" (2006). With the Cholesky factor L of X = L
+// L', and W = inverse(L),
+//
+//   Exp(X, V) = L exp(W V W') L',   Log(X, Y) = L log(W Y W') L'
+//
+// The paper has the symmetric square root in place of L. The maps are the same, but the accuracy of
+// a Cholesky factor does not depend on the units of the rows.
 class SpdManifold final : public MatrixManifold {
  public:
   explicit SpdManifold(int size) : MatrixManifold(size, size, size * (size + 1) / 2) {}
 
+  // A heuristic: a step of this length scales an eigenvalue by at most e^3, about 20.
   double max_step() const override { return 3; }
 
   Ambient SampleAround(const Ambient& center, Random& random) const override {
@@ -25,7 +34,7 @@ class SpdManifold final : public MatrixManifold {
   }
 
   Matrix Covectors(const Ambient& point, const Matrix& tangents) const override {
-    const Matrix whiten = InverseOfTriangle(Root(ToMatrix(point)));
+    const Matrix whiten = InverseOfTriangle(CholeskyFactor(ToMatrix(point)));
     const Matrix transposed = whiten.transpose();
     return MapTangents(tangents, [&](const Matrix& tangent) {
       return Congruence(transposed, Congruence(whiten, tangent));
@@ -33,7 +42,7 @@ class SpdManifold final : public MatrixManifold {
   }
 
   Matrix Frame(const Ambient& point) const override {
-    const Matrix root = Root(ToMatrix(point));
+    const Matrix root = CholeskyFactor(ToMatrix(point));
     Matrix frame(size(), dimension());
     int next = 0;
     for (int i = 0; i < rows(); ++i) {
@@ -45,10 +54,10 @@ class SpdManifold final : public MatrixManifold {
     return frame;
   }
 
-  // Parallel.
+  // Parallel transport along the geodesic.
   Matrix Transport(const Ambient& from, const Ambient& to, const Matrix& tangents) const override {
-    const Matrix whiten = InverseOfTriangle(Root(ToMatrix(from)));
-    const Matrix end_root = Root(ToMatrix(to));
+    const Matrix whiten = InverseOfTriangle(CholeskyFactor(ToMatrix(from)));
+    const Matrix end_root = CholeskyFactor(ToMatrix(to));
     const Matrix color = OuterProduct(end_root, PolarFactor(Product(whiten, end_root)));
     return MapTangents(tangents, [&](const Matrix& tangent) {
       return SymmetricPart(Congruence(color, Congruence(whiten, tangent)));
@@ -57,30 +66,36 @@ class SpdManifold final : public MatrixManifold {
 
   double Distance(const Ambient& from, const Ambient& to) const override {
     if (from == to) return 0;
-    return LogStretches(Ratio(Root(ToMatrix(from)), ToMatrix(to))).norm();
+    return LogStretches(RelativeSvd(CholeskyFactor(ToMatrix(from)), ToMatrix(to))).norm();
   }
 
  private:
-  // What doubles can still tell from a singular matrix, and the range of the diagonal.
+  // The least eigenvalue stays at least this share of the largest, so that rounding cannot make the
+  // matrix indefinite.
   static constexpr double kLeastEigenvalueRatio = 1e-12;
+  // The diagonal stays between 1 / kLargest and kLargest, where products stay finite.
   static constexpr double kLargest = 1e100;
-  // One step stretches no axis by more than the exponential of this, about a million.
+  // One step scales no eigenvalue by more than the exponential of this, about a million.
   static constexpr double kMaxLogStretch = 14;
+  // Keeps the logarithm finite if a singular value underflows to zero.
+  static constexpr double kLeastSingularValue = 1e-150;
 
-  static Matrix Root(Matrix point) {
+  static Matrix CholeskyFactor(Matrix point) {
     FactorInPlace(point);
     for (int i = 1; i < point.cols(); ++i) point.col(i).head(i).setZero();
     return point;
   }
 
-  // Its singular values are the square roots of the eigenvalues of inverse(from) * to.
-  static Svd Ratio(const Matrix& from_root, const Matrix& to) {
-    return Svd(Product(InverseOfTriangle(from_root), Root(to)));
+  // The SVD of inverse(L_from) * L_to. Its values are the square roots of the eigenvalues of
+  // inverse(from) * to.
+  static Svd RelativeSvd(const Matrix& from_root, const Matrix& to) {
+    return Svd(Product(InverseOfTriangle(from_root), CholeskyFactor(to)));
   }
 
+  // The logarithms of those eigenvalues.
   static Eigen::VectorXd LogStretches(const Svd& ratio) {
     return ratio.values.unaryExpr(
-        [](double value) { return 2 * std::log(std::max(value, 1e-150)); });
+        [](double value) { return 2 * std::log(std::max(value, kLeastSingularValue)); });
   }
 
   bool IsPoint(const Matrix& matrix) const override {
@@ -93,7 +108,8 @@ class SpdManifold final : public MatrixManifold {
           return false;
       }
     }
-    // With a margin, so that any other way to factor the matrix succeeds too.
+    // The test lowers the diagonal a little, so that a user's own factorization of an accepted
+    // matrix succeeds too.
     Matrix lowered = matrix;
     lowered.diagonal() *= 1 - kLeastEigenvalueRatio / 10;
     return FactorInPlace(lowered);
@@ -113,18 +129,18 @@ class SpdManifold final : public MatrixManifold {
     return SymmetricPart(matrix);
   }
 
-  Matrix Follow(const Matrix& point, const Matrix& tangent) const override {
-    const Matrix root = Root(point);
+  Matrix FollowTangent(const Matrix& point, const Matrix& tangent) const override {
+    const Matrix root = CholeskyFactor(point);
     Matrix axes = SymmetricPart(Congruence(InverseOfTriangle(root), tangent));
-    const Eigen::VectorXd logarithms = CutShort(DiagonalizeInPlace(axes), kMaxLogStretch);
+    const Eigen::VectorXd logarithms = LimitMagnitude(DiagonalizeInPlace(axes), kMaxLogStretch);
     axes = Product(root, axes);
     return NearestPoint(
         OuterProduct(axes, logarithms.unaryExpr([](double each) { return std::exp(each); }), axes));
   }
 
   Matrix StepBetween(const Matrix& from, const Matrix& to) const override {
-    const Matrix root = Root(from);
-    const Svd ratio = Ratio(root, to);
+    const Matrix root = CholeskyFactor(from);
+    const Svd ratio = RelativeSvd(root, to);
     const Matrix axes = Product(root, ratio.left);
     return SymmetricPart(OuterProduct(axes, LogStretches(ratio), axes));
   }

@@ -11,13 +11,14 @@
 namespace natgrad {
 namespace {
 
+// The unit vectors. Geodesics are great circles: Exp(x, v) = cos|v| x + sin|v| v / |v|.
 class SphereManifold final : public MatrixManifold {
  public:
   explicit SphereManifold(int size) : MatrixManifold(size, 1, size - 1) {}
 
   Matrix Frame(const Ambient& point) const override { return OrthogonalComplement(point); }
 
-  // Parallel: only the part along the great circle turns.
+  // Parallel transport: only a vector's component along the great circle rotates.
   Matrix Transport(const Ambient& from, const Ambient& to, const Matrix& tangents) const override {
     const Ambient step = Log(from, to);
     const double angle = step.norm();
@@ -42,7 +43,7 @@ class SphereManifold final : public MatrixManifold {
     return matrix - point.col(0).dot(matrix.col(0)) * point;
   }
 
-  Matrix Follow(const Matrix& point, const Matrix& tangent) const override {
+  Matrix FollowTangent(const Matrix& point, const Matrix& tangent) const override {
     const double angle = tangent.norm();
     if (angle == 0) return point;
     return NearestPoint(std::cos(angle) * point + std::sin(angle) / angle * tangent);
@@ -50,10 +51,13 @@ class SphereManifold final : public MatrixManifold {
 
   Matrix StepBetween(const Matrix& from, const Matrix& to) const override {
     const double cosine = from.col(0).dot(to.col(0));
-    // The difference from the nearer pole is exact where the sine is small.
+    // Subtracting the nearer of `from` and its antipode first avoids cancellation where the sine is
+    // small.
     const Matrix across = TangentPart(from, to - std::copysign(1.0, cosine) * from);
     const double sine = across.norm();
-    if (cosine < 0 && sine < 1e-15) return std::numbers::pi * Frame(from).col(0);
+    // At the antipode, up to rounding, every direction is equally short, so a fixed one is taken.
+    constexpr double kAntipodeSine = 1e-15;
+    if (cosine < 0 && sine < kAntipodeSine) return std::numbers::pi * Frame(from).col(0);
     return across * (sine > 0 ? std::atan2(sine, cosine) / sine : 1);
   }
 };

@@ -14,29 +14,34 @@
 namespace natgrad {
 namespace {
 
+// The matrices with orthonormal columns. Exp is a retraction that moves the span along its
+// Grassmann geodesic, and rotates the columns within the span. Unlike the polar and QR retractions
+// of Absil et al., it has an inverse for any two points. The exception is square matrices with
+// opposite determinants, which no path joins.
 class StiefelManifold final : public OrthonormalColumns {
  public:
   StiefelManifold(int rows, int columns)
       : OrthonormalColumns(rows, columns, (rows - columns) * columns + PlaneCount(columns)) {}
 
+  // The rotations within the span come first, and then the directions that move the span.
   Matrix Frame(const Ambient& point) const override {
     const Matrix basis = ToMatrix(point);
     const int planes = PlaneCount(columns());
     Matrix frame(size(), dimension());
     for (int i = 0; i < planes; ++i)
-      frame.col(i) = ToNumbers(TurnInPlane(basis, i)) / std::numbers::sqrt2;
+      frame.col(i) = ToNumbers(PlaneRotationTangent(basis, i)) / std::numbers::sqrt2;
     frame.rightCols(dimension() - planes) = SpanFrame(basis);
     return frame;
   }
 
-  // By projection, which may shorten.
+  // Projects onto the new tangent space, which may shorten a vector.
   Matrix Transport(const Ambient& /*from*/, const Ambient& to,
                    const Matrix& tangents) const override {
     const Matrix end = ToMatrix(to);
     return MapTangents(tangents, [&](const Matrix& tangent) { return TangentPart(end, tangent); });
   }
 
-  // Where no path leads, the straight line stands in.
+  // Between points that no path joins, this is the length of the straight line.
   double Distance(const Ambient& from, const Ambient& to) const override {
     const bool apart = rows() == columns() &&
                        !HasPositiveDeterminant(TransposedProduct(ToMatrix(from), ToMatrix(to)));
@@ -48,13 +53,15 @@ class StiefelManifold final : public OrthonormalColumns {
     return matrix - Product(point, SymmetricPart(TransposedProduct(point, matrix)));
   }
 
-  Matrix Follow(const Matrix& point, const Matrix& tangent) const override {
+  Matrix FollowTangent(const Matrix& point, const Matrix& tangent) const override {
     const Matrix turn = RotationExp(SkewPart(TransposedProduct(point, tangent)));
-    return PolarFactor(Product(Swing(point, PartOutside(point, tangent)), turn));
+    return PolarFactor(Product(GeodesicEnd(point, PartOutside(point, tangent)), turn));
   }
 
   Matrix StepBetween(const Matrix& from, const Matrix& to) const override {
     Svd cosines(TransposedProduct(from, to));
+    // The change of basis must be a rotation. If it would be a reflection, the last principal
+    // vector goes to its opposite instead, through an obtuse angle.
     if (!HasPositiveDeterminant(OuterProduct(cosines.left, cosines.right))) {
       cosines.right.rightCols(1) *= -1;
       cosines.values[columns() - 1] *= -1;

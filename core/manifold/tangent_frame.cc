@@ -24,8 +24,8 @@ Eigen::VectorXd TangentFrame::Slopes(const Ambient& gradient) const {
 
 void TangentFrame::MoveTo(const Ambient& point) {
   if (point == point_) return;
-  // Written in a fresh frame, the result is tangent and complete even where transport loses a
-  // direction, and rounding errors do not add up.
+  // The new frame is a fresh one times an orthogonal matrix. It is therefore a full basis of the
+  // tangent space even if transport loses a direction, and rounding errors do not add up.
   const Eigen::MatrixXd fresh = manifold_->Frame(point);
   const Eigen::MatrixXd carried = manifold_->Transport(point_, point, frame_);
   frame_ =

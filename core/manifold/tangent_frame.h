@@ -1,5 +1,4 @@
-// Coordinates around a point of a manifold. The frame turns as little as possible when it moves, so
-// what a search has learned in its coordinates stays true.
+// Local coordinates on a manifold, which let a search for R^n run there.
 #pragma once
 
 #include <Eigen/Core>
@@ -10,6 +9,8 @@
 
 namespace natgrad {
 
+// A point with an orthonormal basis of its tangent space. When the point moves, the basis rotates
+// as little as possible, so that a covariance or a Hessian learned in its coordinates stays valid.
 class TangentFrame {
  public:
   TangentFrame(std::shared_ptr<const Manifold> manifold, Ambient point);
@@ -21,10 +22,11 @@ class TangentFrame {
   Ambient PointAt(const Eigen::VectorXd& coordinates) const;
   Eigen::VectorXd CoordinatesOf(const Ambient& other) const;
 
-  // The derivatives along the frame, from those along the point's numbers.
+  // Converts the Euclidean gradient, with one derivative for each of the point's numbers, to the
+  // derivatives along the frame's directions.
   Eigen::VectorXd Slopes(const Ambient& gradient) const;
 
-  // Transports the frame, and takes the nearest orthonormal one.
+  // Transports the frame to `point`, and replaces it by the nearest orthonormal frame there.
   void MoveTo(const Ambient& point);
 
   void Transfer(Archive& archive) { archive(point_, frame_); }

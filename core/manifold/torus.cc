@@ -9,11 +9,13 @@
 namespace natgrad {
 namespace {
 
+// Vectors of angles in [-pi, pi). The torus is flat, so Exp and Log are a sum and a difference,
+// wrapped into that range.
 class TorusManifold final : public MatrixManifold {
  public:
   explicit TorusManifold(int size) : MatrixManifold(size, 1, size) {}
 
-  // A quarter turn of every angle.
+  // The length of a step that changes every angle by a quarter turn.
   double max_step() const override { return kHalfTurn / 2 * std::sqrt(size()); }
 
   Ambient Origin() const override { return Ambient::Zero(size()); }
@@ -49,7 +51,7 @@ class TorusManifold final : public MatrixManifold {
     return matrix;
   }
 
-  Matrix Follow(const Matrix& point, const Matrix& tangent) const override {
+  Matrix FollowTangent(const Matrix& point, const Matrix& tangent) const override {
     return NearestPoint(point + tangent);
   }
 

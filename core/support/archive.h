@@ -1,10 +1,12 @@
-// State as bytes. One function describes a type's state for both saving and restoring:
+// Saves an optimizer's state as bytes, and restores it. One method describes a type's state for
+// both directions:
 //
 //   void Transfer(Archive& archive) { archive(mean_, step_size_, random_); }
 //
-// It takes numbers, enums, optionals, shared pointers, pairs, arrays, sequences, maps, sets, Eigen
-// matrices and anything with a Transfer of its own. The bytes are exact, and hold no names or
-// types.
+// An archive takes numbers, enums, optionals, shared pointers, pairs, arrays, sequences, maps,
+// sets, Eigen matrices, and any type with a Transfer of its own. Numbers are copied bit for bit.
+// The bytes hold no names or types, so any change to what a Transfer lists needs a new version in
+// registry.cc.
 #pragma once
 
 #include <algorithm>
@@ -24,7 +26,7 @@ namespace natgrad {
 
 class Archive {
  public:
-  // The number of bytes that Save would return. No copy of the states is made.
+  // The number of bytes that Save would return, computed without copying the states.
   template <typename... States>
   static size_t Size(States&... states) {
     Archive archive;
@@ -36,13 +38,14 @@ class Archive {
   template <typename... States>
   static std::string Save(States&... states) {
     Archive archive;
-    // Measured first, since a string that grows needs twice its size while it moves.
+    // The size is measured first, since a growing string needs twice its memory while it
+    // reallocates.
     archive.saved_.reserve(Size(states...));
     archive(states...);
     return std::move(archive.saved_);
   }
 
-  // After an error the states are unusable.
+  // Overwrites `states` with what Save wrote. After an error they are unusable.
   template <typename... States>
   static absl::Status Restore(std::string_view bytes, States&... states) {
     Archive archive;
@@ -56,7 +59,7 @@ class Archive {
 
   bool restoring() const { return unread_.has_value(); }
 
-  // For a Transfer that finds the restored state impossible.
+  // Makes Restore fail. A Transfer calls this when it finds the restored state impossible.
   void Reject() { mismatch_ = true; }
 
   template <typename... Values>
@@ -103,8 +106,9 @@ class Archive {
     if (present) TransferValue(*value);
   }
 
-  // An object that many pointers share is saved once, and is shared again after restoring. Each
-  // pointer is saved as the object's number. None may be null, and a state may share only one type.
+  // An object that several pointers share is saved once, and is shared again after restoring. Each
+  // pointer is saved as the object's index. No pointer may be null, and all shared pointers in one
+  // archive must have the same type.
   template <typename T>
   void TransferShared(std::shared_ptr<T>& pointer) {
     uint64_t number =
@@ -193,7 +197,7 @@ class Archive {
 
   std::string saved_;
   std::optional<size_t> measured_;          // Set while bytes are only counted.
-  std::optional<std::string_view> unread_;  // Unset while saving.
+  std::optional<std::string_view> unread_;  // Set only while restoring.
   std::vector<std::shared_ptr<void>> shared_;
   bool mismatch_ = false;
 };

@@ -33,7 +33,8 @@ std::vector<Outcome> Batcher::Close() {
   return std::exchange(outcomes_, {});
 }
 
-// The median shows progress that a lucky best would hide. Imported results cannot stall a run.
+// A better median counts as a gain too, since one lucky early result would otherwise hide real
+// progress. Imported results do not count towards a stall.
 void Batcher::TrackProgress() {
   std::vector<Outcome> sorted = outcomes_;
   std::ranges::sort(sorted, RanksBefore);

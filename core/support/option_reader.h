@@ -1,3 +1,4 @@
+// Reads and checks the options that a user gave to an algorithm.
 #pragma once
 
 #include <cstdint>
@@ -11,18 +12,19 @@
 
 namespace natgrad {
 
-// For a message: in quotes, escaped and cut short.
+// Formats a user's text for an error message: truncated, escaped and in quotes.
 std::string QuotedOption(const std::string& text);
 
-// Reads options by name. An option that is absent or wrong reads as nothing, so a factory takes its
-// default and carries on; the registry asks for the first error at the end:
+// Each method returns nothing if its option is absent or invalid, so that an algorithm's factory
+// can take its default and carry on. The registry asks for the first error at the end.
 //
 //   const double step_size = options.Number("step_size", 1e-6, 10).value_or(0.5);
 //
-// Asking for a name is what makes it known, so read every option on every path.
+// Finish refuses any option that nothing asked for, so a factory must read all of its options on
+// every path.
 class OptionReader {
  public:
-  // `options` outlives the reader.
+  // `options` must outlive the reader.
   explicit OptionReader(const Options& options) : options_(options) {}
 
   // Ranges include both ends.
@@ -31,18 +33,21 @@ class OptionReader {
   std::optional<bool> Flag(const std::string& name);
   std::optional<std::string> OneOf(const std::string& name, const std::vector<std::string>& words);
 
-  // From 1 to `max_lists` lists, each of `least` to `greatest` texts. A lone text is a list of one.
+  // Reads a list of 1 to `max_lists` lists, each with `least` to `greatest` names. A single name in
+  // place of an inner list counts as a list of one.
   std::optional<std::vector<std::vector<std::string>>> NameLists(const std::string& name,
                                                                  int max_lists, int least,
                                                                  int greatest);
 
-  // Whether it was given, rightly or not.
+  // Whether the option was given, even with an invalid value.
   bool Has(const std::string& name) const { return options_.contains(name); }
 
-  // For a factory that checks options against each other, which a wrong value would mislead.
+  // The first invalid value so far. A factory returns it before checking options against each
+  // other, since a default in place of that value could give a misleading error.
   const absl::Status& first_error() const { return first_error_; }
 
-  // The first wrong value, or else an option that nothing asked for. Errors name "options.NAME".
+  // Returns the error of the first invalid value, or else of an unknown option. An error names the
+  // field "options.NAME".
   absl::Status Finish() const;
 
  private:

@@ -8,6 +8,8 @@
 namespace natgrad {
 namespace {
 
+// The ziggurat of Marsaglia and Tsang, "The Ziggurat Method for Generating Random Variables"
+// (2000). For 256 layers, the other two constants are the paper's r and v.
 constexpr int kLayers = 256;
 constexpr double kTailStart = 3.6541528853610088;
 constexpr double kLayerArea = 0.004928673233974655;
@@ -16,8 +18,8 @@ double Bell(double x) { return std::exp(-0.5 * x * x); }
 
 }  // namespace
 
-// Marsaglia and Tsang's cover of half the bell curve by layers of equal area. Layer i is width[i]
-// wide and lies between height[i] and height[i + 1]. The lowest one includes the tail.
+// Covers half of the bell curve with layers of equal area. Layer i is width[i] wide, and lies
+// between height[i] and height[i + 1]. The lowest layer includes the tail.
 struct Random::Ziggurat {
   static const Ziggurat& Get() {
     static const Ziggurat ziggurat;
@@ -37,6 +39,7 @@ struct Random::Ziggurat {
   std::array<double, kLayers + 1> height{};
 };
 
+// Expands the seed with SplitMix64, as the generator's authors recommend.
 Random::Random(uint64_t seed) {
   for (uint64_t& word : state_) {
     seed += 0x9e3779b97f4a7c15U;
@@ -72,7 +75,8 @@ double Random::Normal() { return Normal(Ziggurat::Get()); }
 void Random::FillNormal(std::span<double> numbers) {
   const Ziggurat& ziggurat = Ziggurat::Get();
   for (auto next = numbers.begin(); next != numbers.end();) {
-    // The common case, on a copy that stays in registers. A draw that misses is made again in full.
+    // The fast path, on a copy of the state that the compiler can keep in registers. A draw that
+    // needs the slow path is not consumed, and Normal makes it again.
     Random copy = *this;
     for (; next != numbers.end(); ++next) {
       Random advanced = copy;
@@ -87,6 +91,7 @@ void Random::FillNormal(std::span<double> numbers) {
   }
 }
 
+// Marsaglia's rejection method for the normal distribution beyond kTailStart.
 double Random::NormalTail() {
   while (true) {
     const double excess = -std::log1p(-Uniform()) / kTailStart;

@@ -1,4 +1,5 @@
-// Random numbers that can be saved, and that do not depend on the standard library in use.
+// The random number generator of all algorithms. Its state can be saved, and unlike the
+// distributions of <random>, its algorithms do not differ between standard libraries.
 #pragma once
 
 #include <array>
@@ -10,7 +11,8 @@
 
 namespace natgrad {
 
-// Blackman and Vigna's xoshiro256++. Every seed is as good as any other, zero included.
+// xoshiro256++, from Blackman and Vigna, "Scrambled Linear Pseudorandom Number Generators" (2021),
+// which gives the shifts and rotations below. Every seed is equally good, including zero.
 class Random {
  public:
   explicit Random(uint64_t seed);
@@ -27,21 +29,22 @@ class Random {
     return word;
   }
 
-  // In [0, 1).
+  // Uniform in [0, 1).
   double Uniform() { return Fraction(NextWord()); }
 
-  // In [lower, upper].
+  // Uniform in [lower, upper].
   double Uniform(double lower, double upper);
 
-  // In [0, count), without bias. `count` is positive.
+  // A uniform integer in [0, count), without modulo bias. `count` must be positive.
   uint64_t Below(uint64_t count);
 
-  // Mean 0, standard deviation 1.
+  // A standard normal number.
   double Normal();
 
-  // The same numbers as repeated calls of Normal.
+  // Gives the same numbers as repeated calls of Normal, but faster.
   void FillNormal(std::span<double> numbers);
 
+  // The Fisher-Yates shuffle.
   template <typename Sequence>
   void Shuffle(Sequence& sequence) {
     for (size_t left = std::size(sequence); left > 1; --left) {
@@ -57,6 +60,7 @@ class Random {
  private:
   struct Ziggurat;
 
+  // The high 53 bits of `word`, as a number in [0, 1).
   static double Fraction(uint64_t word) { return static_cast<int64_t>(word >> 11U) * 0x1p-53; }
 
   double Normal(const Ziggurat& ziggurat);

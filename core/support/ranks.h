@@ -1,3 +1,4 @@
+// Replaces outcomes by their ranks, for methods that must not depend on the objective's scale.
 #pragma once
 
 #include <span>
@@ -7,7 +8,8 @@
 
 namespace natgrad {
 
-// The outcomes' ranks, spread evenly over (-1, 1) with the best lowest. Ties share their mean rank.
+// Returns (number of better outcomes - number of worse ones) / count for each outcome. These ranks
+// are spread evenly over (-1, 1) with the best lowest, and ties share their mean rank.
 std::vector<double> CenteredRanks(std::span<const Outcome> outcomes);
 
 }  // namespace natgrad

@@ -43,7 +43,8 @@ std::optional<double> RankCorrelation(std::span<const double> left, std::span<co
   return Correlation(RanksOfNumbers(left), RanksOfNumbers(right));
 }
 
-// Pools neighbouring blocks for as long as they are out of order.
+// The pool-adjacent-violators algorithm: neighbouring blocks are merged while their means are out
+// of order.
 std::vector<double> IsotonicRegression(std::span<const double> keys,
                                        std::span<const double> values) {
   struct Block {

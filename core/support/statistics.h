@@ -1,3 +1,4 @@
+// Rank statistics and correlations, for judging how well a model predicts results.
 #pragma once
 
 #include <optional>
@@ -8,16 +9,17 @@
 
 namespace natgrad {
 
-// The standard normal quantiles of the outcomes' mean ranks, with the best lowest.
+// Replaces each outcome by the standard normal quantile of its rank, with the best lowest. Ties
+// share the score of their mean rank.
 std::vector<double> NormalScores(std::span<const Outcome> outcomes);
 
-// Pearson's. Nothing if either side is constant.
+// Pearson's correlation coefficient. Nothing if either side is constant.
 std::optional<double> Correlation(std::span<const double> left, std::span<const double> right);
 
-// Spearman's. Nothing if either side is constant.
+// Spearman's rank correlation coefficient. Nothing if either side is constant.
 std::optional<double> RankCorrelation(std::span<const double> left, std::span<const double> right);
 
-// The numbers nearest to `values` that never fall as `keys` rise, and are equal where the keys are.
+// The least-squares fit of `values` by a nondecreasing function of `keys`, evaluated at each key.
 std::vector<double> IsotonicRegression(std::span<const double> keys,
                                        std::span<const double> values);
 

@@ -6,29 +6,32 @@
 
 #include "absl/container/btree_map.h"
 #include "core/support/archive.h"
-#include "core/swarm/flight_space.h"
+#include "core/swarm/particle_space.h"
 #include "core/wrappers/restarts.h"
 
 namespace natgrad {
 namespace {
 
-// A run ends when most bests are this close to the swarm's, or when no particle has improved in so
-// many sweeps. A sweep is as many results as there are particles.
+// A run ends when most particles' best points are this close to the swarm's, or when no particle
+// has improved in this many sweeps. A "sweep" is as many results as there are particles. Both are
+// heuristics, which trade the last digits of a run against an earlier restart.
 constexpr double kGatheredDistance = 1e-11;
 constexpr int kMaxFruitlessSweeps = 20;
 
-// A particle takes 24 bytes for each coordinate. For a fleet the swarm grows to 48 MB, and the
-// option "population" may raise that to 240 MB.
+// Memory limits on the number of particles times the number of variables, at 24 bytes each. The
+// swarm grows for more workers up to 48 MB, and the option "population" may ask for up to 240 MB.
 constexpr int kMaxGrownCoordinates = 2'000'000;
 constexpr int kMaxSwarmCoordinates = 10'000'000;
 
-// In few dimensions a small swarm is as sure and much faster, and restarts do the exploring.
+// Forty particles are customary, as in Standard PSO 2011. The smaller size in few dimensions is
+// empirical: there, restarts explore more cheaply than further particles do.
 int DefaultSwarmSize(int dimension) { return std::min(40, 6 + 2 * dimension); }
 
-// The best result that a particle or the swarm has seen. It is empty until one succeeds.
-struct Memory {
+// The best result that a particle or the swarm has seen. It is empty until an evaluation succeeds.
+struct BestSeen {
   bool empty() const { return outcome.failed; }
 
+  // Keeps the result if it is better, and returns whether it is.
   bool Improve(const Eigen::VectorXd& tried, const Outcome& result) {
     if (!RanksBefore(result, outcome)) return false;
     position = tried;
@@ -46,17 +49,22 @@ struct Particle {
   void Transfer(Archive& archive) { archive(motion.position, motion.velocity, best); }
 
   Motion motion;
-  Memory best = {};
+  BestSeen best = {};
 };
 
-bool HasBetterMemory(const Particle& left, const Particle& right) {
+bool HasSeenBetter(const Particle& left, const Particle& right) {
   return RanksBefore(left.best.outcome, right.best.outcome);
 }
 
+// One run. A particle is "flying" while its point is being evaluated, and otherwise "resting".
 class SwarmRun final : public Optimizer {
  public:
   SwarmRun(const Space& space, const SwarmForces& forces, int population, uint64_t seed)
-      : space_(space), flight_(space), forces_(forces), population_(population), random_(seed) {}
+      : space_(space),
+        particle_space_(space),
+        forces_(forces),
+        population_(population),
+        random_(seed) {}
 
   std::optional<Point> Propose(Ticket ticket) override {
     if (Converged()) return std::nullopt;
@@ -65,19 +73,19 @@ class SwarmRun final : public Optimizer {
     }
     const bool joins = resting_.empty() || size() < population_;
     Particle& particle = flying_[ticket];
-    busiest_ = std::max<int>(busiest_, flying_.size());
+    most_in_flight_ = std::max<int>(most_in_flight_, flying_.size());
     if (joins) {
       Point point = space_.Sample(random_);
-      particle.motion = flight_.Launch(flight_.PositionOf(point), RandomPosition());
+      particle.motion = particle_space_.Launch(particle_space_.PositionOf(point), RandomPosition());
       return point;
     }
     particle = std::move(resting_.front());
     resting_.pop_front();
-    return Fly(particle);
+    return MoveParticle(particle);
   }
 
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
-    const Eigen::VectorXd position = flight_.PositionOf(point);
+    const Eigen::VectorXd position = particle_space_.PositionOf(point);
     NoteResult(position, outcome);
     auto flight = flying_.extract(ticket);
     if (!flight) return;  // A spare point has no particle.
@@ -87,9 +95,9 @@ class SwarmRun final : public Optimizer {
   }
 
   void Import(const Point& point, const Outcome& outcome) override {
-    const Eigen::VectorXd position = flight_.PositionOf(point);
+    const Eigen::VectorXd position = particle_space_.PositionOf(point);
     NoteResult(position, outcome);
-    Recruit(position, outcome);
+    AddImportedParticle(position, outcome);
   }
 
   void Withdraw(Ticket ticket) override {
@@ -109,13 +117,13 @@ class SwarmRun final : public Optimizer {
                               .updates = sweeps_,
                               .results_used = results_,
                               .population = std::max(size(), population_)};
-    if (!best_.empty()) distribution.center = flight_.PointAt(best_.position);
+    if (!best_.empty()) distribution.center = particle_space_.PointAt(best_.position);
     return distribution;
   }
 
   void Transfer(Archive& archive) override {
-    archive(random_, resting_, flying_, best_, results_, sweeps_, results_in_sweep_, busiest_,
-            fruitless_sweeps_, gathered_, last_lender_);
+    archive(random_, resting_, flying_, best_, results_, sweeps_, results_in_sweep_,
+            most_in_flight_, fruitless_sweeps_, gathered_, last_lender_);
   }
 
  private:
@@ -128,38 +136,42 @@ class SwarmRun final : public Optimizer {
     gathered_ = false;
   }
 
-  Eigen::VectorXd RandomPosition() { return flight_.PositionOf(space_.Sample(random_)); }
+  Eigen::VectorXd RandomPosition() { return particle_space_.PositionOf(space_.Sample(random_)); }
 
-  // Another move of one of the particles in flight, which take turns. The particle stays as it is,
-  // so the result counts only for the swarm's best.
+  // For when all particles are flying and the swarm may not grow. The flying particles take turns
+  // to lend their state for another random move. The lender does not change, so the result counts
+  // only towards the swarm's best.
   Point ProposeSpare() {
     if (best_.empty()) return space_.Sample(random_);
     auto lender = flying_.upper_bound(last_lender_);
     if (lender == flying_.end()) lender = flying_.begin();
     last_lender_ = lender->first;
     Particle copy = lender->second;
-    return Fly(copy);
+    return MoveParticle(copy);
   }
 
-  Point Fly(Particle& particle) {
-    // A memory of failure or infeasibility would draw the particle back there.
+  Point MoveParticle(Particle& particle) {
+    // A particle ignores its own best if that is a failure, or infeasible while the swarm's is
+    // feasible, since it would pull the particle back there.
     const bool trusts_own =
         !particle.best.empty() && particle.best.outcome.feasible() == best_.outcome.feasible();
-    flight_.Move(forces_, trusts_own ? particle.best.position : particle.motion.position,
-                 best_.position, random_, particle.motion);
-    Point point = flight_.PointAt(particle.motion.position);
-    flight_.Mutate(random_, point);
+    particle_space_.Move(forces_, trusts_own ? particle.best.position : particle.motion.position,
+                         best_.position, random_, particle.motion);
+    Point point = particle_space_.PointAt(particle.motion.position);
+    particle_space_.Mutate(random_, point);
     return point;
   }
 
-  // Until something succeeds there is nowhere to fly, and new samples take the particle's place.
+  // Queues the particle for its next move. Until an evaluation has succeeded there is no best to
+  // move towards, so the particle is dropped and a new random one takes its place.
   void Rest(Particle particle) {
     if (!best_.empty()) resting_.push_back(std::move(particle));
   }
 
-  // An imported result becomes a particle, if there is room or it beats the worst. It heads for
-  // another particle, so that a swarm made of an earlier study is as narrow as that study ended.
-  void Recruit(const Eigen::VectorXd& position, const Outcome& outcome) {
+  // Makes a particle of an imported result, if the swarm has room or the result beats the worst
+  // resting particle. The new particle heads for another one, so that a swarm made from an earlier
+  // study starts as narrow as that study ended.
+  void AddImportedParticle(const Eigen::VectorXd& position, const Outcome& outcome) {
     const auto knows_it = [&](const Particle& each) {
       return !each.best.empty() && each.best.position == position;
     };
@@ -167,11 +179,11 @@ class SwarmRun final : public Optimizer {
     if (!particle.best.Improve(position, outcome) || std::ranges::any_of(resting_, knows_it))
       return;
     if (size() >= population_ && !resting_.empty()) {
-      const auto worst = std::ranges::max_element(resting_, HasBetterMemory);
-      if (!HasBetterMemory(particle, *worst)) return;
+      const auto worst = std::ranges::max_element(resting_, HasSeenBetter);
+      if (!HasSeenBetter(particle, *worst)) return;
       resting_.erase(worst);
     }
-    particle.motion = flight_.Launch(
+    particle.motion = particle_space_.Launch(
         position, resting_.empty() ? RandomPosition()
                                    : resting_[random_.Below(resting_.size())].motion.position);
     resting_.push_back(std::move(particle));
@@ -181,19 +193,19 @@ class SwarmRun final : public Optimizer {
     ++sweeps_;
     ++fruitless_sweeps_;
     results_in_sweep_ = 0;
-    // The worst particles leave when the workers that they were added for have gone.
-    if (const int surplus = size() - std::max(population_, busiest_); surplus > 0) {
-      std::ranges::stable_sort(resting_, HasBetterMemory);
+    // When there are fewer workers than the swarm grew for, its worst particles are dropped.
+    if (const int surplus = size() - std::max(population_, most_in_flight_); surplus > 0) {
+      std::ranges::stable_sort(resting_, HasSeenBetter);
       resting_.resize(resting_.size() - surplus);
     }
-    busiest_ = flying_.size();
+    most_in_flight_ = flying_.size();
     gathered_ = HasGathered();
   }
 
   bool HasGathered() const {
     const auto is_near = [&](const Particle& particle) {
       return !particle.best.empty() &&
-             flight_.Distance(particle.best.position, best_.position) < kGatheredDistance;
+             particle_space_.Distance(particle.best.position, best_.position) < kGatheredDistance;
     };
     int near = std::ranges::count_if(resting_, is_near);
     for (const auto& [ticket, particle] : flying_) near += is_near(particle);
@@ -201,20 +213,20 @@ class SwarmRun final : public Optimizer {
   }
 
   const Space space_;
-  const FlightSpace flight_;
+  const ParticleSpace particle_space_;
   const SwarmForces forces_;
   const int population_;
 
   Random random_;
   std::deque<Particle> resting_;  // In the order of their turns.
   absl::btree_map<Ticket, Particle> flying_;
-  // Of a swarm that can grow no more: the ticket of the particle that gave the last spare point.
+  // The ticket of the particle that ProposeSpare used last.
   Ticket last_lender_ = kNoTicket;
-  Memory best_;
+  BestSeen best_;
   int64_t results_ = 0;
   int64_t sweeps_ = 0;
   int results_in_sweep_ = 0;
-  int busiest_ = 0;  // The most particles in flight during this sweep.
+  int most_in_flight_ = 0;  // The most particles in flight during this sweep.
   int fruitless_sweeps_ = 0;
   bool gathered_ = false;
 };

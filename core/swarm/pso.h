@@ -1,7 +1,10 @@
-// "pso": particle swarm optimization on any product of manifolds and flat variables.
+// The algorithm "pso": particle swarm optimization on any product of manifolds and flat variables,
+// with restarts. particle_space.h gives the equations.
 //
-// The swarm has no generations. A particle moves when its turn comes, toward the bests known by
-// then, and rests until its result is in. More workers than particles make the swarm grow.
+// The swarm is asynchronous, and has no generations. A particle moves when a point is asked for,
+// towards the best points known at that time, and then waits for its result. With more workers than
+// particles, the swarm grows.
+//
 // docs/reference/algorithms.md lists the options.
 #pragma once
 

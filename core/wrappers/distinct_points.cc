@@ -15,11 +15,14 @@
 namespace natgrad {
 namespace {
 
-// For each point handed out. A repeat of a point in flight stays in the algorithm's memory, and
-// teaches it nothing yet, so fewer of those are allowed.
+// How often the inner optimizer may repeat itself within one Propose. Fewer repeats of points in
+// flight are allowed, since each stays in the optimizer's memory and teaches it nothing yet. Both
+// limits are heuristics, which bound the time of a proposal.
 constexpr int kMaxRepeats = 32;
 constexpr int kMaxWaitingRepeats = 4;
 
+// One outer ticket can stand for several proposals of the inner optimizer, so this class issues the
+// inner tickets itself.
 class DistinctPoints final : public ForwardingOptimizer {
  public:
   DistinctPoints(std::unique_ptr<Optimizer> inner, const Problem& problem)
@@ -31,12 +34,12 @@ class DistinctPoints final : public ForwardingOptimizer {
                 CombineHash(problem.seed, StableHash("unseen points"))) {}
 
   std::optional<Point> Propose(Ticket ticket) override {
-    if (Exhausted() || unseen_.spent()) return std::nullopt;
+    if (Exhausted() || unseen_.has_run_out()) return std::nullopt;
     std::optional<Point> repeated;
     for (int repeats = 0, waiting = 0; repeats < kMaxRepeats && waiting < kMaxWaitingRepeats;
          ++repeats) {
       std::optional<Point> point = inner().Propose(last_inner_ticket_ + 1);
-      if (!point && !OutlastsAlgorithm()) return std::nullopt;
+      if (!point && !FinishesExhaustively()) return std::nullopt;
       if (!point) break;
       const Ticket inner_ticket = ++last_inner_ticket_;
       const uint64_t hash = StableHash(*point);
@@ -59,7 +62,7 @@ class DistinctPoints final : public ForwardingOptimizer {
   }
 
   Preparation Prepare(int count) const override {
-    return Exhausted() || unseen_.spent() ? nullptr : inner().Prepare(count);
+    return Exhausted() || unseen_.has_run_out() ? nullptr : inner().Prepare(count);
   }
 
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
@@ -90,7 +93,7 @@ class DistinctPoints final : public ForwardingOptimizer {
   }
 
   std::optional<Convergence> Converged() const override {
-    if (!Exhausted()) return OutlastsAlgorithm() ? std::nullopt : inner().Converged();
+    if (!Exhausted()) return FinishesExhaustively() ? std::nullopt : inner().Converged();
     if (!discrete_)
       return Convergence{.message = "the search finds no point that is still untried"};
     return Convergence{Convergence::Reason::kExhausted,
@@ -107,18 +110,22 @@ class DistinctPoints final : public ForwardingOptimizer {
   struct Flight {
     void Transfer(Archive& archive) { archive(point, inner_tickets); }
 
-    // Kept to be handed out again after a withdrawal, if the space's points can be counted.
+    // Kept only if the space's points can be counted, so that it can be handed out again after a
+    // withdrawal.
     std::optional<Point> point;
-    // Those under which `inner` has proposed the point, which may be none.
+    // The tickets under which the inner optimizer proposed the point. Empty if UnseenPoints found
+    // it.
     std::vector<Ticket> inner_tickets;
   };
 
-  // In a discrete space, the second case arises only if two points share a hash.
+  // Whether every point has a result, or no untried point can be found and none is in flight. In a
+  // discrete space, the second happens without the first only if two points share a hash.
   bool Exhausted() const {
-    return known_.outcome_count() >= point_count_ || (unseen_.spent() && flights_.empty());
+    return known_.outcome_count() >= point_count_ || (unseen_.has_run_out() && flights_.empty());
   }
 
-  bool OutlastsAlgorithm() const {
+  // Whether the algorithm has converged in a space that is small enough to finish exhaustively.
+  bool FinishesExhaustively() const {
     const bool small = point_count_ <= std::max<int64_t>(kSmallSpace, budget_.value_or(0));
     return small && point_count_ < INT64_MAX && inner().Converged().has_value();
   }
@@ -137,7 +144,7 @@ class DistinctPoints final : public ForwardingOptimizer {
     return point;
   }
 
-  // Repeats cost no evaluation, so they are added to the algorithm's budget.
+  // A repeated point costs no evaluation, so each one raises the inner optimizer's budget by one.
   void PassOnBudget() {
     if (!budget_) return inner().SetBudget(std::nullopt);
     const int64_t left = std::min(*budget_ - handed_out_, INT64_MAX - last_inner_ticket_);
@@ -153,7 +160,7 @@ class DistinctPoints final : public ForwardingOptimizer {
   Ticket last_inner_ticket_ = kNoTicket;
 
   absl::flat_hash_map<uint64_t, Flight> flights_;  // By the point's hash.
-  absl::flat_hash_map<Ticket, uint64_t> hashes_;   // Of the points in flight.
+  absl::flat_hash_map<Ticket, uint64_t> hashes_;   // The hash of each point in flight.
 };
 
 }  // namespace

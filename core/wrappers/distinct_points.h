@@ -1,3 +1,4 @@
+// A wrapper that keeps a problem without noise from evaluating any point twice.
 #pragma once
 
 #include <cstdint>
@@ -8,17 +9,18 @@
 
 namespace natgrad {
 
-// A space of at most this many points, or of no more than the budget, is searched to its end even
-// after the algorithm has converged.
+// A discrete space with at most this many points, or with no more than the budget, is searched
+// exhaustively even after the algorithm has converged. The value is not tuned: it is the price in
+// evaluations that a proof of the optimum is taken to be worth.
 inline constexpr int kSmallSpace = 1024;
 
-// For a problem without noise: never hands out a point that has a result or is in flight. When
-// `inner` repeats one it gets the known value and constraints, and after too many repeats an unseen
-// point nearby is handed out instead. If none is found, the search has ended.
+// Never hands out a point that has a result or is in flight. When `inner` proposes such a point, it
+// is given that point's result and asked again. After too many repeats, an untried point nearby is
+// handed out instead (unseen_points.h). If none can be found, the search ends.
 //
-// `inner` must round its points to the problem's grids. Every point of a discrete space is
-// remembered, which is how the space is known to be exhausted. Of any other space only the most
-// recent ones are (known_points.h).
+// `inner` must already round its points to the problem's grids. In a discrete space every point is
+// remembered, which is how exhaustion is detected. In any other space only the most recent points
+// are (known_points.h).
 std::unique_ptr<Optimizer> WithDistinctPoints(std::unique_ptr<Optimizer> inner,
                                               const Problem& problem);
 

@@ -1,3 +1,5 @@
+// A wrapper that evaluates the user's first guess first, so that the best result is never worse
+// than that guess.
 #pragma once
 
 #include <cstdint>
@@ -8,8 +10,7 @@
 
 namespace natgrad {
 
-// Proposes the space's first guess before anything else, so that the best result is never worse
-// than it. Variables without a guess are sampled. `inner` gets the result as an imported one.
+// Variables without a guess are sampled at random. `inner` receives the result as an imported one.
 std::unique_ptr<Optimizer> WithFirstGuess(std::unique_ptr<Optimizer> inner, const Space& space,
                                           uint64_t seed);
 

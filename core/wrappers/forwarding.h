@@ -1,3 +1,4 @@
+// The base class of the wrappers, each of which adds one behaviour to any Optimizer.
 #pragma once
 
 #include <memory>
@@ -7,7 +8,7 @@
 
 namespace natgrad {
 
-// The base of wrappers: it passes every call on, so each overrides only what it changes.
+// Passes every call to the inner optimizer, so that a wrapper overrides only what it changes.
 class ForwardingOptimizer : public Optimizer {
  public:
   explicit ForwardingOptimizer(std::unique_ptr<Optimizer> inner) : inner_(std::move(inner)) {}

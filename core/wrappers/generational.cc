@@ -12,7 +12,8 @@
 namespace natgrad {
 namespace {
 
-// The residuals that wait for the end of a generation take 32 MB at most.
+// A memory limit: the residuals that are held until the end of a generation take about 32 MB at
+// most.
 constexpr size_t kMaxHeldResiduals = 4'000'000;
 
 class Generational final : public ForwardingOptimizer {
@@ -51,7 +52,8 @@ class Generational final : public ForwardingOptimizer {
     PassOnIfComplete();
   }
 
-  // Not passed on: when it comes depends on the order of the results.
+  // This call is dropped, because its timing depends on the order of the results. The registry puts
+  // a second model check inside this wrapper, which sees them in a fixed order.
   void RefuteModel(std::span<const Observation> /*counterexamples*/) override {}
 
   std::optional<Convergence> Converged() const override {
@@ -63,10 +65,11 @@ class Generational final : public ForwardingOptimizer {
   }
 
  private:
+  // A point of the current generation, or an imported result.
   struct Held {
     void Transfer(Archive& archive) { archive(inner_ticket, point, outcome); }
 
-    Ticket inner_ticket = kNoTicket;  // None for an imported result.
+    Ticket inner_ticket = kNoTicket;  // kNoTicket for an imported result.
     Point point;
     std::optional<Outcome> outcome = {};
   };
@@ -80,13 +83,15 @@ class Generational final : public ForwardingOptimizer {
     }
   }
 
-  // The position decides which outcomes keep their residuals, since the order of arrival may not.
+  // Stores an outcome. Whether it keeps its residuals depends on its position in the generation,
+  // since nothing may depend on the order of arrival.
   void Hold(size_t position, const Outcome& outcome) {
     const bool fits = position * outcome.residuals.size() < kMaxHeldResiduals;
     held_[position].outcome = fits ? outcome : outcome.WithoutResiduals();
   }
 
-  // An imported point may have been drawn but not yet handed out.
+  // If an imported point equals one that is drawn but not yet handed out, its outcome answers that
+  // one. Returns whether it did. Under noise the point is still evaluated.
   bool AnswerWaitingTwin(const Point& point, const Outcome& outcome) {
     if (noisy_) return false;
     const auto twin =
@@ -113,7 +118,7 @@ class Generational final : public ForwardingOptimizer {
   const bool noisy_;
   Ticket last_inner_ticket_ = kNoTicket;
   std::vector<Held> held_;  // The generation, then imported results.
-  // Positions in `held_`.
+  // Positions in `held_`: of the points that are not yet handed out, and of those in flight.
   std::deque<size_t> waiting_;
   absl::flat_hash_map<Ticket, size_t> in_flight_;
 };

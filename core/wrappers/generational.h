@@ -1,3 +1,5 @@
+// A wrapper for the generational schedule, under which the points of a search depend on neither the
+// number of workers nor the order of their results.
 #pragma once
 
 #include <memory>
@@ -6,9 +8,8 @@
 
 namespace natgrad {
 
-// Draws GenerationSize() points at once, and passes their results on in the order drawn when all
-// are in. So the points depend on neither the number of workers nor the order of their results.
-// Imported results follow at the end of the generation.
+// Takes GenerationSize() points from `inner` at once. When all have a result or are withdrawn, it
+// passes those on in the order in which the points were drawn, followed by any imported results.
 std::unique_ptr<Optimizer> WithGenerations(std::unique_ptr<Optimizer> inner, bool noisy);
 
 }  // namespace natgrad

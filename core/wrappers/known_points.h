@@ -1,3 +1,4 @@
+// The cache of results behind WithDistinctPoints.
 #pragma once
 
 #include <cstddef>
@@ -10,16 +11,18 @@
 
 namespace natgrad {
 
-// A withdrawn point has no result, so it may be handed out again, this many times in all. After
-// that it counts as failed.
+// A withdrawn point has no result, so it may be handed out again. After this many withdrawals it
+// counts as failed, so that a point which kills its workers cannot hold up the search for ever.
 inline constexpr int kMaxWithdrawals = 3;
 
-// With limited memory, at least this many of the points that were last used are remembered, and at
-// most twice as many. They are fewer if their constraints have more numbers than the second limit.
+// Memory limits for Memory::kLimited. The kRememberedPoints most recently used points are
+// remembered, and at most twice as many. Fewer are if their constraints would come to more than
+// kRememberedConstraints numbers.
 inline constexpr size_t kRememberedPoints = 25'000;
 inline constexpr size_t kRememberedConstraints = 1'000'000;
 
-// What became of the points that were handed out or imported, by their hashes.
+// The outcome, or the number of withdrawals, of each point that was handed out or imported, by the
+// point's StableHash.
 class KnownPoints {
  public:
   enum class Memory : uint8_t { kAll, kLimited };
@@ -28,15 +31,17 @@ class KnownPoints {
 
   bool HasOutcome(uint64_t hash) const;
 
-  // The outcome without its gradient and residuals. This counts as a use of the point.
+  // Returns the point's outcome without its gradient and residuals, and marks the point as recently
+  // used.
   std::optional<Outcome> Recall(uint64_t hash);
 
-  // False if the point has an outcome already that is at least as good, which then stays.
+  // Records an outcome. Returns false, and keeps the old one, if the point already has an outcome
+  // that is at least as good.
   bool Add(uint64_t hash, const Outcome& outcome);
 
   void NoteWithdrawal(uint64_t hash);
 
-  // The points that have had an outcome, forgotten ones included.
+  // The number of points that have had an outcome, including forgotten ones.
   int64_t outcome_count() const { return outcome_count_; }
 
   void Transfer(Archive& archive) { archive(recent_, older_, constraint_count_, outcome_count_); }
@@ -49,13 +54,14 @@ class KnownPoints {
     uint8_t withdrawals = 0;
   };
 
+  // Returns the point's entry in `recent_`, moving or creating it if necessary.
   Entry& Use(uint64_t hash);
 
   const Memory memory_;
   // When `recent_` is full it replaces `older_`. No point is in both.
   absl::flat_hash_map<uint64_t, Entry> recent_;
   absl::flat_hash_map<uint64_t, Entry> older_;
-  size_t constraint_count_ = 0;  // Of an outcome that is not a failure.
+  size_t constraint_count_ = 0;  // The number of constraints in a successful outcome.
   int64_t outcome_count_ = 0;
 };
 

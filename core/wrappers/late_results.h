@@ -1,3 +1,5 @@
+// A wrapper that accepts a result whose ticket is no longer in flight, as when a worker reports
+// after its trial was withdrawn.
 #pragma once
 
 #include <memory>
@@ -6,8 +8,8 @@
 
 namespace natgrad {
 
-// Takes the result of a ticket that is not in flight, such as one that was withdrawn, and gives it
-// to `inner` as an imported result. So `inner` observes only points that it has in flight.
+// Gives such a result to `inner` as an imported one, so that `inner` observes only points that it
+// has in flight.
 std::unique_ptr<Optimizer> WithLateResults(std::unique_ptr<Optimizer> inner);
 
 }  // namespace natgrad

@@ -11,6 +11,10 @@ namespace natgrad {
 namespace {
 
 constexpr int64_t kMaxPatience = 1'000'000'000;
+// The default patience is kBasePatience + kPatienceGrowth * sqrt(dimension). It is not tuned: more
+// patience finds smaller regions that differ, and wastes more evaluations on a broken simulator.
+constexpr int kBasePatience = 100;
+constexpr int kPatienceGrowth = 10;
 
 bool Alike(const Outcome& left, const Outcome& right) {
   if (left.failed || right.failed) return left.failed == right.failed;
@@ -38,7 +42,8 @@ class Patience final : public ForwardingOptimizer {
     inner().Observe(ticket, point, outcome);
   }
 
-  // An earlier study that found nothing does not use up this one's patience.
+  // Imported results do not use up the patience, so an earlier study that found nothing does not
+  // stop this one.
   void Import(const Point& point, const Outcome& outcome) override {
     Note(outcome);
     inner().Import(point, outcome);
@@ -53,6 +58,8 @@ class Patience final : public ForwardingOptimizer {
     using enum Convergence::Reason;
     std::optional<Convergence> convergence = inner().Converged();
     if (varied_ || results_ == 0) return convergence;
+    // All results so far are alike. That is the reason to report, unless the space is exhausted or
+    // the search is still going on.
     if (convergence ? convergence->reason == kExhausted : !OutOfPatience()) return convergence;
     if (first_.failed)
       return Convergence{kAllFailed, absl::StrCat("all ", results_, " trials failed")};
@@ -77,7 +84,7 @@ class Patience final : public ForwardingOptimizer {
   const int64_t patience_;
   const bool chosen_by_user_;
   Outcome first_;
-  bool varied_ = false;
+  bool varied_ = false;  // Whether any result has differed from `first_`.
   int64_t results_ = 0;
   int64_t answered_ = 0;  // The results that were not imported.
   bool has_budget_ = false;
@@ -87,7 +94,8 @@ class Patience final : public ForwardingOptimizer {
 
 std::unique_ptr<Optimizer> WithPatience(std::unique_ptr<Optimizer> inner, const Space& space,
                                         OptionReader& options) {
-  const int64_t automatic = 100 + std::lround(10 * std::sqrt(space.dimension()));
+  const int64_t automatic =
+      kBasePatience + std::lround(kPatienceGrowth * std::sqrt(space.dimension()));
   const std::optional<int64_t> chosen = options.WholeNumber("patience", 2, kMaxPatience);
   return std::make_unique<Patience>(std::move(inner), chosen.value_or(automatic),
                                     chosen.has_value());

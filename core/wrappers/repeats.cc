@@ -18,20 +18,34 @@
 namespace natgrad {
 namespace {
 
-// In results of the search.
+// These constants are heuristics. They trade evaluations spent on the search against confidence in
+// the point that it recommends, which bench/bbob_noisy.py and bench/noisy_stops.py measure.
+
+// The first round comes after this many results of the search.
 constexpr int64_t kFirstRound = 64;
-// With constraints, the best draw is repeated this early to learn whether they are noisy.
+// With constraints, the leader is also repeated after this many results, to learn whether they are
+// noisy.
 constexpr int64_t kConstraintRound = 10;
 constexpr int kConstraintRoundRepeats = 3;
 
+// The repeats of the leader in a round, and the fewest that are worth spending on the center.
 constexpr int kLeaderRepeats = 2;
 constexpr int kLeastCenterRepeats = 4;
-// The last round takes at most a quarter of the budget, so a smaller budget has none.
-constexpr int64_t kLeastBudgetForRepeats = 4 * kLeaderRepeats;
+// After N results, the center gets this multiple of sqrt(N) repeats: in an ordinary round, and in
+// the last.
+constexpr double kCenterRepeatsFactor = 0.3;
+constexpr double kLastCenterRepeatsFactor = 0.8;
+// The distribution is described each time the results have grown by one part in this many.
+constexpr int64_t kDescribeIntervalDivisor = 32;
+// The last round takes at most one part in kLastRoundDivisor of the budget. A budget too small to
+// repeat the leader within that part has no last round.
+constexpr int64_t kLastRoundDivisor = 4;
+constexpr int64_t kLeastBudgetForRepeats = kLastRoundDivisor * kLeaderRepeats;
 
-// The clearance that a draw needs to be repeated, in standard deviations of the constraints. It
-// moves with the results of the rounds, and is steady when 1 in 20 is infeasible. The search aims
-// one deviation less far inside, since its best draws are the ones that scatter towards the limit.
+// The clearance (best_draws.h) that a draw needs to be the leader. It rises with each infeasible
+// result of a round and falls with each feasible one, and so is steady when 1 in 20 is infeasible.
+// The search's margin is one standard deviation less, since its best draws are those that noise has
+// pushed towards the limit.
 constexpr double kLeastClearance = 2;
 constexpr double kClearanceRise = 0.5;
 constexpr double kClearanceFall = kClearanceRise / 19;
@@ -45,11 +59,11 @@ class Repeats final : public ForwardingOptimizer {
 
   std::optional<Point> Propose(Ticket ticket) override {
     std::optional<Point> point = candidates_.Take(ticket, incumbent_, SearchHasEnded());
-    if (!point && EndIsNear()) BeginLastRound();
+    if (!point && LastRoundIsDue()) BeginLastRound();
     if (!point && !queue_.empty()) point = TakeFromRound(ticket);
     if (point) {
       ++repeats_;
-      if (queue_.empty() && !end_is_measured_) PassOnBudget();
+      if (queue_.empty() && !last_round_has_begun_) PassOnBudget();
     } else {
       if (!OutOfRestarts()) point = inner().Propose(ticket);
       if (!point) return std::nullopt;
@@ -59,10 +73,11 @@ class Repeats final : public ForwardingOptimizer {
     return point;
   }
 
-  // Repeats go out first, and the last round takes the end of the budget.
+  // Prepares only the proposals that will reach the inner optimizer: repeats go out first, and the
+  // last round takes the end of the budget.
   Preparation Prepare(int count) const override {
-    if (SearchHasEnded() || EndIsNear()) return nullptr;
-    if (budget_ && !best_draws_.empty() && !end_is_measured_) {
+    if (SearchHasEnded() || LastRoundIsDue()) return nullptr;
+    if (budget_ && !best_draws_.empty() && !last_round_has_begun_) {
       count = std::min<int64_t>(count, *budget_ - proposals_ - LastRoundSize());
     }
     count -= RepeatsDue(/*search_has_ended=*/false);
@@ -72,7 +87,7 @@ class Repeats final : public ForwardingOptimizer {
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
     const bool of_round = round_flights_.erase(ticket) > 0;
     const bool is_repeat = of_round || candidates_.EndFlight(ticket);
-    Pool(point, outcome, is_repeat);
+    RecordResult(point, outcome, is_repeat);
     if (of_round) ObserveRoundResult(point, outcome);
     if (is_repeat) return;
     inner().Observe(ticket, point, Tightened(outcome));
@@ -80,7 +95,7 @@ class Repeats final : public ForwardingOptimizer {
   }
 
   void Import(const Point& point, const Outcome& outcome) override {
-    Pool(point, outcome, /*is_repeat=*/false);
+    RecordResult(point, outcome, /*is_repeat=*/false);
     inner().Import(point, Tightened(outcome));
     NoteSearchResult(point, outcome);
   }
@@ -93,7 +108,7 @@ class Repeats final : public ForwardingOptimizer {
 
   void SetBudget(std::optional<int64_t> budget) override {
     const bool lowered = budget && budget_ && *budget < *budget_;
-    if (budget != budget_ && !lowered) end_is_measured_ = false;
+    if (budget != budget_ && !lowered) last_round_has_begun_ = false;
     budget_ = budget;
     PassOnBudget();
   }
@@ -120,12 +135,14 @@ class Repeats final : public ForwardingOptimizer {
 
   void Transfer(Archive& archive) override {
     archive(incumbent_, candidates_, constraint_noise_, best_draws_, clearance_, queue_,
-            round_flights_, budget_, proposals_, repeats_, observed_, results_, next_look_,
-            next_round_, constraints_are_measured_, end_is_measured_, center_, restarts_, inner());
+            round_flights_, budget_, proposals_, repeats_, observed_, results_, next_check_,
+            next_round_, constraints_are_measured_, last_round_has_begun_, center_, restarts_,
+            inner());
     if (!(clearance_ >= 0 && clearance_ <= BestDraws::kMaxClearance)) archive.Reject();
   }
 
  private:
+  // A point, and how many more times the current round hands it out.
   struct Repeat {
     void Transfer(Archive& archive) { archive(point, count); }
 
@@ -148,32 +165,38 @@ class Repeats final : public ForwardingOptimizer {
     return incumbent_.feasibility_is_uncertain() ? Incumbent::kReliabilityRepeats : kLeaderRepeats;
   }
 
-  // The center has no first draw yet, and gets one to spare.
+  // The center needs at least two more than the leader: one because it has no first draw yet, and
+  // one to spare.
   int CenterRepeats(int64_t results, bool last) const {
-    return std::max<int>(LeaderRepeats() + 2, (last ? 0.8 : 0.3) * std::sqrt(results));
+    return std::max<int>(
+        LeaderRepeats() + 2,
+        (last ? kLastCenterRepeatsFactor : kCenterRepeatsFactor) * std::sqrt(results));
   }
 
   int LastRoundSize() const {
     if (!budget_ || *budget_ < kLeastBudgetForRepeats) return 0;
     return std::min<int64_t>(CenterRepeats(*budget_, /*last=*/true) + LeaderRepeats(),
-                             *budget_ / 4);
+                             *budget_ / kLastRoundDivisor);
   }
 
-  bool EndIsNear() const {
-    return budget_ && !best_draws_.empty() && !end_is_measured_ && proposals_ < *budget_ &&
+  // Whether the last round is due, because the rest of the budget just suffices for it.
+  bool LastRoundIsDue() const {
+    return budget_ && !best_draws_.empty() && !last_round_has_begun_ && proposals_ < *budget_ &&
            *budget_ - proposals_ <= LastRoundSize();
   }
 
-  // How many more repeats the leader is to get. None if it has proved unreliable.
+  // The further repeats that the leader should get. None if it has proved to violate the
+  // constraints.
   int LeaderRepeatsDue() const {
     const PooledResults* pool = incumbent_.Find(StableHash(Leader()));
     if (pool == nullptr || pool->BreaksConstraints()) return 0;
     return std::max(LeaderRepeats() + 1 - pool->results, 0);
   }
 
-  // Spends the rest of the budget: on the leader alone, if that leaves too little for a center.
+  // Spends the rest of the budget on repeats. If too little would be left for the center, the
+  // leader gets all of it.
   void BeginLastRound() {
-    end_is_measured_ = true;
+    last_round_has_begun_ = true;
     queue_.clear();
     const int left = *budget_ - proposals_;
     const int for_center = left - LeaderRepeatsDue();
@@ -184,7 +207,8 @@ class Repeats final : public ForwardingOptimizer {
 
   void BeginRound(const std::optional<Point>& center, int center_repeats) {
     next_round_ = std::max(kFirstRound, 2 * results_);
-    if (!queue_.empty()) return;  // Imports come faster than anything is asked for.
+    // The previous round is still queued if imports arrive faster than points are asked for.
+    if (!queue_.empty()) return;
     if (center) queue_.push_back({*center, center_repeats});
     EnqueueLeader();
   }
@@ -200,7 +224,8 @@ class Repeats final : public ForwardingOptimizer {
     return point;
   }
 
-  // A point that has proved unreliable makes way for a draw that lies further inside.
+  // Adapts the clearance. A point that has proved to violate the constraints loses its remaining
+  // repeats to a leader that lies further inside.
   void ObserveRoundResult(const Point& point, const Outcome& outcome) {
     if (outcome.failed || !incumbent_.feasibility_is_uncertain()) return;
     clearance_ =
@@ -212,8 +237,8 @@ class Repeats final : public ForwardingOptimizer {
     if (std::ranges::find(queue_, Leader(), &Repeat::point) == queue_.end()) EnqueueLeader();
   }
 
-  void Pool(const Point& point, const Outcome& outcome, bool is_repeat) {
-    // The ids only break ties, so they need not be tickets, of which an import has none.
+  void RecordResult(const Point& point, const Outcome& outcome, bool is_repeat) {
+    // The ids only break ties. A counter serves, since imported results have no ticket.
     incumbent_.Observe(++observed_, point, outcome);
     constraint_noise_.Observe(StableHash(point), outcome, is_repeat);
     if (incumbent_.target()) candidates_.Consider(point, incumbent_);
@@ -223,32 +248,34 @@ class Repeats final : public ForwardingOptimizer {
     return constraint_noise_.Tightened(outcome, clearance_ - 1);
   }
 
-  // After the inner optimizer has been given the result.
+  // Starts a round if one is due. Call it after the inner optimizer has been given the result.
   void NoteSearchResult(const Point& point, const Outcome& outcome) {
     if (outcome.feasible()) {
       best_draws_.Add(point, outcome.value, constraint_noise_.Clearance(outcome));
     }
     ++results_;
-    // A search that has found nothing, or is about to end, has no use for another round.
-    if (best_draws_.empty() || end_is_measured_) return;
+    // No round is needed while nothing is feasible, or once the last round has begun.
+    if (best_draws_.empty() || last_round_has_begun_) return;
     const std::optional<Convergence> convergence = inner().Converged();
     if (convergence && convergence->reason == Convergence::Reason::kConverged) {
-      end_is_measured_ = true;
+      last_round_has_begun_ = true;
       center_ = inner().Describe().center;
       BeginRound(center_, CenterRepeats(results_, /*last=*/true));
-    } else if (results_ >= next_look_) {
-      Look();
+    } else if (results_ >= next_check_) {
+      CheckDistribution();
     } else if (results_ >= kConstraintRound && !outcome.constraints.empty() &&
                !std::exchange(constraints_are_measured_, true)) {
       queue_.push_back({Leader(), kConstraintRoundRepeats});
     }
   }
 
-  // Describing a distribution is too slow to do for each result.
-  void Look() {
+  // Reads the inner optimizer's center and number of restarts, and starts a round if one is due.
+  // Describe is too slow to call for every result, so this is done at growing intervals.
+  void CheckDistribution() {
     Distribution distribution = inner().Describe();
-    next_look_ = results_ + 1 + results_ / 32;
-    // A discrete search restarts too often for a round each time.
+    next_check_ = results_ + 1 + results_ / kDescribeIntervalDivisor;
+    // After a restart, the ended run's center gets a round. A discrete search restarts too often
+    // for that.
     const bool restarted = std::exchange(restarts_, distribution.restarts) != distribution.restarts;
     if (restarted && center_ && continuous_) {
       BeginRound(center_, CenterRepeats(results_, /*last=*/OutOfRestarts()));
@@ -263,7 +290,7 @@ class Repeats final : public ForwardingOptimizer {
     inner().SetBudget(std::max<int64_t>(*budget_ - repeats_ - LastRoundSize(), 1));
   }
 
-  const bool continuous_;  // Whether any variable is.
+  const bool continuous_;  // Whether any variable is continuous.
   const bool limit_restarts_;
 
   Incumbent incumbent_{/*noisy=*/true};
@@ -272,20 +299,22 @@ class Repeats final : public ForwardingOptimizer {
   BestDraws best_draws_;
   double clearance_ = kLeastClearance;
 
-  std::vector<Repeat> queue_;  // Of the current round, which hands out the last one first.
+  // What remains of the current round. The last element is handed out first.
+  std::vector<Repeat> queue_;
   absl::flat_hash_set<Ticket> round_flights_;
 
   std::optional<int64_t> budget_;
   int64_t proposals_ = 0;
   int64_t repeats_ = 0;
   int64_t observed_ = 0;
-  int64_t results_ = 0;  // Of the inner optimizer, as are the next two.
-  int64_t next_look_ = kFirstRound;
+  // The results given to the inner optimizer, and the counts at which the next two events are due.
+  int64_t results_ = 0;
+  int64_t next_check_ = kFirstRound;
   int64_t next_round_ = kFirstRound;
   bool constraints_are_measured_ = false;
-  bool end_is_measured_ = false;
+  bool last_round_has_begun_ = false;
 
-  // At the last look.
+  // The inner optimizer's center and restarts, when it was last described.
   std::optional<Point> center_;
   int restarts_ = 0;
 };

@@ -14,14 +14,19 @@ namespace natgrad {
 namespace {
 
 constexpr int kMaxRestarts = 1'000'000;
+// The tolerances of IsRealGain. They are heuristics, which lie above the error of a converged run.
+constexpr double kRelativeGain = 1e-9;
+constexpr double kAbsoluteGain = 1e-11;
 
-// Runs that end in the same optimum differ in their last digits. The second term serves an optimum
-// of zero, and shrinks for an objective whose values are all tiny.
+// Whether a value has improved by more than the last digits in which runs that end in the same
+// optimum differ. The absolute tolerance serves an optimum of zero. It is scaled down if the whole
+// gain since the `first` result is below 1, for an objective whose values are all tiny.
 bool IsRealGain(double before, double after, double first) {
-  return before - after > 1e-9 * std::abs(before) + 1e-11 * std::min(1.0, std::abs(first - after));
+  return before - after >
+         kRelativeGain * std::abs(before) + kAbsoluteGain * std::min(1.0, std::abs(first - after));
 }
 
-// What all runs together have found.
+// Tracks the best result of all runs, and how many runs in a row have failed to improve it.
 class Progress {
  public:
   void Observe(const Outcome& outcome) {
@@ -30,7 +35,8 @@ class Progress {
     if (RanksBefore(outcome, best_)) best_ = outcome.ForRanking();
   }
 
-  // The current run included. While all results are alike, the limit is the session's patience.
+  // Includes the current run. It is zero while all results are alike, which is WithPatience's case
+  // to end.
   int FruitlessRuns() const { return !varied_ || RunHasGained() ? 0 : fruitless_runs_ + 1; }
 
   const Outcome& best_before_run() const { return best_before_run_; }
@@ -72,7 +78,7 @@ class Restarts final : public ForwardingOptimizer {
   }
 
   std::optional<Point> Propose(Ticket ticket) override {
-    std::optional<Point> point = JudgedOver() ? std::nullopt : inner().Propose(ticket);
+    std::optional<Point> point = JudgeHasEndedRun() ? std::nullopt : inner().Propose(ticket);
     if (!point && RestartIfDue()) point = inner().Propose(ticket);
     if (!point) return std::nullopt;
     last_ticket_ = ticket;
@@ -93,7 +99,7 @@ class Restarts final : public ForwardingOptimizer {
     RestartIfDue();
   }
 
-  // The judge does not see it: how an earlier study ended says nothing about this run.
+  // The judge does not see imported results, since they say nothing about this run's progress.
   void Import(const Point& point, const Outcome& outcome) override {
     progress_.Observe(outcome);
     inner().Import(point, outcome);
@@ -138,14 +144,15 @@ class Restarts final : public ForwardingOptimizer {
   }
 
  private:
-  bool JudgedOver() const { return end_ == RunEnd::kJudged && judge_.Verdict(); }
+  bool JudgeHasEndedRun() const { return end_ == RunEnd::kJudged && judge_.Verdict(); }
 
   std::optional<Convergence> RunConvergence() const {
-    return JudgedOver() ? judge_.Verdict() : inner().Converged();
+    return JudgeHasEndedRun() ? judge_.Verdict() : inner().Converged();
   }
 
   bool MayRestart() const {
-    if (run_is_new_) return false;  // If it has converged already, so would the next.
+    // If a run has converged before it proposed or imported anything, so would the next.
+    if (run_is_new_) return false;
     if (limit_) return restart_ < *limit_;
     return budget_ || progress_.FruitlessRuns() < kMaxFruitlessRestarts;
   }
@@ -188,7 +195,7 @@ class Restarts final : public ForwardingOptimizer {
   int64_t proposals_ = 0;
   Ticket last_ticket_ = kNoTicket;
 
-  // Of the runs that have ended.
+  // Totals over the runs that have ended, and the last ticket that they were given.
   int64_t ended_proposals_ = 0;
   Ticket last_ended_ticket_ = kNoTicket;
   int64_t ended_updates_ = 0;

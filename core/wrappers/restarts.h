@@ -1,3 +1,4 @@
+// A wrapper that turns single runs of an algorithm into a sequence of restarts.
 #pragma once
 
 #include <cstdint>
@@ -9,20 +10,22 @@
 
 namespace natgrad {
 
-// Makes run number `restart`, counted from 0. It is called again when a saved state is restored,
-// so it depends on nothing else that changes, and it owns what it captures.
+// Makes run number `restart`, counted from 0. It is called again when a saved state is restored, so
+// it must depend on nothing else that changes, and must own what it captures.
 using RunFactory = std::function<std::unique_ptr<Optimizer>(int restart, uint64_t seed)>;
 
+// Without a budget or a limit, the search ends after this many runs in a row without a gain. The
+// value is a heuristic: more runs find more optima, and cost more after the best one is found.
 inline constexpr int kMaxFruitlessRestarts = 3;
 
-// Who may end a run: only the run itself, or also a RunJudge.
+// Whether a run ends only by its own criteria, or also when a RunJudge says so.
 enum class RunEnd : uint8_t { kConverged, kJudged };
 
-// Replaces a run by the next one as soon as it has converged. Late results of an ended run do not
-// reach the new one.
+// Replaces each run by the next as soon as it has ended. Late results of an ended run do not reach
+// the new one.
 //
-// The option "restarts" says how often. Without it, restarts go on while there is a budget, or else
-// until kMaxFruitlessRestarts in a row have brought no real gain.
+// The option "restarts" limits the number of restarts. Without it, they go on as long as there is a
+// budget, or else until kMaxFruitlessRestarts runs in a row have brought no gain.
 std::unique_ptr<Optimizer> WithRestarts(RunFactory make_run, uint64_t seed, OptionReader& options,
                                         RunEnd end = RunEnd::kConverged);
 

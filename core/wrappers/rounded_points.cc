@@ -37,7 +37,7 @@ class RoundedPoints final : public ForwardingOptimizer {
 
  private:
   const RoundingGrids grids_;
-  absl::flat_hash_map<Ticket, Point> unrounded_;  // Of the points in flight.
+  absl::flat_hash_map<Ticket, Point> unrounded_;  // Each point in flight, as it was proposed.
 };
 
 }  // namespace

@@ -1,3 +1,5 @@
+// A wrapper for parameters with a limited precision, such as those that a simulator's input file
+// holds with a fixed number of digits.
 #pragma once
 
 #include <memory>
@@ -7,8 +9,8 @@
 
 namespace natgrad {
 
-// Rounds each proposed point. `inner` gets the result for the point that it proposed, so it goes on
-// searching continuous variables. Without grids, this is `inner` itself.
+// Rounds each proposed point to `grids`. `inner` receives the result under the unrounded point that
+// it proposed, so its search stays continuous. Without grids, this returns `inner` itself.
 std::unique_ptr<Optimizer> WithRoundedPoints(std::unique_ptr<Optimizer> inner, RoundingGrids grids);
 
 }  // namespace natgrad

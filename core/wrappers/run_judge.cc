@@ -6,13 +6,20 @@
 namespace natgrad {
 namespace {
 
+// These constants are heuristics with no derivation. They trade evaluations wasted on a lost run
+// against the risk of ending a run that would have won. bench/coco_shares.py measures their effect.
+
+// A block has at least this many results, and at least this many generations.
 constexpr int kLeastBlock = 40;
 constexpr int kGenerationsPerBlock = 2;
-// A run has settled when half of a block is this close to its best, as a share of the value and of
-// what the run has gained.
+// There is no verdict before this many blocks, so that the last quarter of a run is a whole block.
+constexpr size_t kLeastBlocks = 4;
+// A run has settled when a block's median is this close to the run's best, both as a share of that
+// value and as a share of all that the run has gained.
 constexpr double kSettledShareOfValue = 2e-13;
 constexpr double kSettledShareOfGain = 1e-6;
-// A run is hopeless when it lacks this many times what it gained in the last quarter of its life.
+// A run is hopeless when it trails the record by this multiple of its gain over its last quarter,
+// and by this multiple of the spread within its last block.
 constexpr double kHopelessFactor = 30;
 
 }  // namespace
@@ -29,7 +36,7 @@ void RunJudge::Observe(const Outcome& outcome, int generation_size, const Outcom
   const double best = std::min(block_.front(), bests_.empty() ? median : bests_.back());
   bests_.push_back(best);
   block_.clear();
-  if (best == first_median_ || bests_.size() < 4) return;
+  if (best == first_median_ || bests_.size() < kLeastBlocks) return;
 
   settled_ = median - best <= std::min(kSettledShareOfValue * std::abs(best),
                                        kSettledShareOfGain * (first_median_ - best));

@@ -8,13 +8,17 @@
 namespace natgrad {
 namespace {
 
+// The length of the random walk, and the random draws that come before the sweep. They are not
+// tuned: they bound the time spent on looking for a point that is better placed than the sweep's.
 constexpr int kWalkSteps = 32;
 constexpr int kDrawsBeforeSweep = 16;
-// Without a sweep, so many draws overlook a free thousandth of the space less than 2 times in 100.
+// The random draws in a space that has no sweep. They miss a free thousandth of the space with the
+// probability 0.999^4000, which is below 2%.
 constexpr int kDrawsWithoutSweep = 4'000;
 
-// Steps of a continuous variable, as shares of its scale. A step is doubled until it changes the
-// value, so a rounded variable goes to about the next value of its grid.
+// The walk's steps along a continuous variable, as shares of its scale; not tuned. A step is
+// doubled until it changes the value, so a rounded variable moves to about the next value of its
+// grid.
 constexpr double kFirstStep = 1e-2;
 constexpr double kFirstRoundedStep = 1e-9;
 constexpr double kLongestStep = 8;
@@ -28,11 +32,11 @@ UnseenPoints::UnseenPoints(Space space, RoundingGrids grids, uint64_t seed)
       random_(seed) {}
 
 std::optional<Point> UnseenPoints::Find(const std::optional<Point>& near, IsTaken is_taken) {
-  if (spent()) return std::nullopt;
+  if (has_run_out()) return std::nullopt;
   if (near && !space_.flat_variables().empty()) {
     Point point = *near;
     for (int step = 0; step < kWalkSteps; ++step) {
-      StepAside(point);
+      ChangeOneVariable(point);
       if (!is_taken(point)) return point;
     }
   }
@@ -43,20 +47,20 @@ std::optional<Point> UnseenPoints::Find(const std::optional<Point>& near, IsTake
     if (!is_taken(point)) return point;
   }
   if (has_sweep) return Sweep(is_taken);
-  drawn_in_vain_ = true;
+  draws_failed_ = true;
   return std::nullopt;
 }
 
 void UnseenPoints::Release(std::optional<Point> point) {
-  drawn_in_vain_ = false;
+  draws_failed_ = false;
   if (point && swept_ > 0) released_.push_back(*std::move(point));
 }
 
 void UnseenPoints::Transfer(Archive& archive) {
-  archive(random_, swept_, released_, drawn_in_vain_);
+  archive(random_, swept_, released_, draws_failed_);
 }
 
-void UnseenPoints::StepAside(Point& point) {
+void UnseenPoints::ChangeOneVariable(Point& point) {
   const std::vector<int>& flat = space_.flat_variables();
   const int position = flat[random_.Below(flat.size())];
   const Variable& variable = space_.variable(position);
@@ -64,7 +68,7 @@ void UnseenPoints::StepAside(Point& point) {
   value = variable.discrete() ? OtherLevel(variable, value) : NearbyValue(position, value);
 }
 
-// A neighbouring level. All levels of a choice are neighbours.
+// Returns the value of a random neighbouring level. All options of a choice are neighbours.
 double UnseenPoints::OtherLevel(const Variable& variable, double value) {
   const int64_t last = variable.levels() - 1;
   int64_t level = variable.NearestLevel(value);
@@ -76,7 +80,7 @@ double UnseenPoints::OtherLevel(const Variable& variable, double value) {
   return variable.Value(level);
 }
 
-// The same value if the step leads out of the bounds.
+// Returns a nearby value in a random direction, or `value` itself if a bound blocks that direction.
 double UnseenPoints::NearbyValue(int position, double value) {
   const Variable& variable = space_.variable(position);
   const auto grid = grids_.find(position);
@@ -105,6 +109,7 @@ std::optional<Point> UnseenPoints::Sweep(IsTaken is_taken) {
   return std::nullopt;
 }
 
+// The sweep's point number `index`, whose digits in mixed radix are the variables' levels.
 Point UnseenPoints::PointAt(int64_t index) const {
   Point point;
   point.reserve(space_.size());

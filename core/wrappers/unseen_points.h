@@ -1,3 +1,4 @@
+// Finds untried points for WithDistinctPoints, when the algorithm keeps proposing known ones.
 #pragma once
 
 #include <cstdint>
@@ -13,28 +14,33 @@ namespace natgrad {
 
 class Archive;
 
-// Finds points that are not taken. A search tries a bounded number of random points. In a discrete
-// space it then continues one sweep through the space, which passes each point once in all.
+// A search first walks away from a given point, and then draws a bounded number of random points.
+// In a discrete space it finally continues a "sweep": one enumeration of the whole space, shared by
+// all searches, which finds a free point if there is any.
 class UnseenPoints {
  public:
   using IsTaken = absl::FunctionRef<bool(const Point&)>;
 
   UnseenPoints(Space space, RoundingGrids grids, uint64_t seed);
 
-  // Prefers points close to `near`, if given. Nothing means that every point is taken, or in a
-  // space that is not discrete, nearly every one. The caller takes the point that it gets.
+  // Returns a point that is not taken, close to `near` if possible. The caller must then take that
+  // point. Returns nothing if every point is taken, or in a space that is not discrete, nearly
+  // every point.
   std::optional<Point> Find(const std::optional<Point>& near, IsTaken is_taken);
 
-  // For a point that is no longer taken. It must be given if the space's points can be counted.
+  // Reports that a point is no longer taken. `point` must be set if the space's points can be
+  // counted.
   void Release(std::optional<Point> point);
 
   // Whether Find has run out of points.
-  bool spent() const { return drawn_in_vain_ || (swept_ == point_count_ && released_.empty()); }
+  bool has_run_out() const {
+    return draws_failed_ || (swept_ == point_count_ && released_.empty());
+  }
 
   void Transfer(Archive& archive);
 
  private:
-  void StepAside(Point& point);
+  void ChangeOneVariable(Point& point);
   double OtherLevel(const Variable& variable, double value);
   double NearbyValue(int position, double value);
   std::optional<Point> Sweep(IsTaken is_taken);
@@ -44,9 +50,11 @@ class UnseenPoints {
   RoundingGrids grids_;
   int64_t point_count_;
   Random random_;
-  int64_t swept_ = 0;
-  std::vector<Point> released_;  // The sweep may have passed these.
-  bool drawn_in_vain_ = false;   // In a space that has no sweep.
+  int64_t swept_ = 0;  // The number of points that the sweep has passed.
+  // Points that were released after the sweep may have passed them.
+  std::vector<Point> released_;
+  // Whether all random draws were taken, in a space that has no sweep.
+  bool draws_failed_ = false;
 };
 
 }  // namespace natgrad

@@ -1,3 +1,6 @@
+// A wrapper that removes the residuals from results, for an algorithm that does not model them. The
+// algorithm would otherwise keep up to 800 kB with each result that it remembers, in memory and in
+// its snapshots.
 #pragma once
 
 #include <memory>
@@ -6,8 +9,6 @@
 
 namespace natgrad {
 
-// Passes results on without their residuals, for an algorithm that has no use for them. It would
-// otherwise keep up to 800 kB with each result that it remembers, in memory and in its snapshots.
 std::unique_ptr<Optimizer> WithoutResiduals(std::unique_ptr<Optimizer> inner);
 
 }  // namespace natgrad

@@ -6,10 +6,16 @@
 namespace natgrad {
 namespace {
 
-// Stretching a coordinate turns a narrow valley that does not follow the axes, so the scales slow
-// down as the variables come to depend on each other. The paper measures that by the condition
-// number of the correlations; the pivots cost nothing, and do as well with this power.
-double DiagonalPace(const LazyCovariance& covariance) {
+// The share of the variance along any direction that updates may remove between two factorizations.
+// Any value below 1 keeps C positive definite; the margin below 1 is a heuristic.
+constexpr double kMaxLearnedPerFactorization = 0.8;
+
+// The factor in (0, 1] on the learning rates of diagonal decoding, 1 / beta in Akimoto and Hansen.
+// Stretching one coordinate rotates a narrow valley that is oblique to the axes, so the scales must
+// learn more slowly as correlations grow. The paper measures correlation by a condition number,
+// which needs eigenvalues. The least Cholesky pivot is free, and its third power is an empirical
+// substitute.
+double DiagonalRateFactor(const LazyCovariance& covariance) {
   const double share = covariance.least_pivot_share();
   return 1 / std::max(1.0, 1 / (share * share * share) - 1);
 }
@@ -27,27 +33,32 @@ CmaUpdate::CmaUpdate(int dimension, bool active, bool diagonal)
 
 void CmaUpdate::Apply(std::span<ScoredSample> ranked, Gaussian& gaussian) {
   if (rates_.weights.size() != ranked.size()) rates_ = CmaRates(dimension_, ranked.size(), active_);
+  // The mean: eqs. 41 and 42.
   selection_.Weigh(rates_.weights, ranked);
   selection_.Recombine(gaussian, ranked);
   gaussian.Move(selection_.step());
-  const auto [factor, too_long] = step_path_.Advance(rates_, selection_);
+  // The step size: eqs. 43 and 44.
+  const auto [factor, path_too_long] = step_path_.Advance(rates_, selection_);
   gaussian.ScaleStepSize(factor);
-  AdaptCovariance(ranked, too_long, gaussian.covariance());
+  AdaptCovariance(ranked, path_too_long, gaussian.covariance());
   if (diagonal_) {
-    gaussian.Stretch(diagonal_update_.Apply(rates_, selection_, ranked, too_long,
+    gaussian.Stretch(diagonal_update_.Apply(rates_, selection_, ranked, path_too_long,
                                             gaussian.covariance().deviations(),
-                                            DiagonalPace(gaussian.covariance())));
+                                            DiagonalRateFactor(gaussian.covariance())));
   }
   RefactorIfDue(gaussian);
 }
 
-// C <- (1 + c_1 delta(h_sigma) - c_1 - c_mu sum w_i) C + c_1 p_c p_c' + c_mu sum w_i y_i y_i'
-// with delta(h_sigma) = (1 - h_sigma) c_c (2 - c_c).
-void CmaUpdate::AdaptCovariance(std::span<const ScoredSample> ranked, bool hold_path,
+// Advances p_c (eq. 45), and then updates the covariance (eq. 47):
+//
+//   C <- (1 + c_1 delta - c_1 - c_mu sum w_i) C + c_1 p_c p_c' + c_mu sum w_i y_i y_i'
+//
+// where delta = (1 - h_sigma) c_c (2 - c_c). `stall_path` means h_sigma = 0.
+void CmaUpdate::AdaptCovariance(std::span<const ScoredSample> ranked, bool stall_path,
                                 LazyCovariance& covariance) {
   const double c_c = rates_.covariance_path;
-  covariance_path_.Advance(c_c, hold_path ? 0 : selection_.selected(), selection_.step());
-  const double delta = hold_path ? c_c * (2 - c_c) : 0;
+  covariance_path_.Advance(c_c, stall_path ? 0 : selection_.effective_count(), selection_.step());
+  const double delta = stall_path ? c_c * (2 - c_c) : 0;
   const std::span<const double> weights = selection_.shape_weights();
 
   covariance.Decay(
@@ -58,12 +69,13 @@ void CmaUpdate::AdaptCovariance(std::span<const ScoredSample> ranked, bool hold_
   }
 }
 
-// A generation takes at most n (c_1 + c_mu) of the variance along any direction. Refactoring
-// before that adds up to 0.8 keeps C positive definite, and costs O(n^2) for each sample.
+// One update removes at most the share n (c_1 + c_mu) of the variance along any direction. C is
+// factored again just before these shares would add up to the limit, which spreads the O(n^3) cost
+// to O(n^2) for each sample. The tutorial's Appendix B.2 defers its eigendecomposition likewise.
 void CmaUpdate::RefactorIfDue(Gaussian& gaussian) {
   const double learned = dimension_ * (rates_.rank_one + rates_.rank_mu);
   learned_since_refactor_ += learned;
-  if (learned_since_refactor_ + learned <= 0.8) return;
+  if (learned_since_refactor_ + learned <= kMaxLearnedPerFactorization) return;
   gaussian.Refactor();
   learned_since_refactor_ = 0;
 }

@@ -1,6 +1,9 @@
-// How CMA-ES adapts a Gaussian on R^n to a generation of results. It knows nothing of spaces,
-// bounds or tickets. Symbols are those of Hansen's tutorial (see cma_rates.h), with the Cholesky
-// factor A in place of the symmetric root of C.
+// The update rule of CMA-ES: how a ranked generation changes the mean, the step size and the
+// covariance of a Gaussian on R^n.
+//
+// It follows Figure 6 of Hansen's tutorial (cma_rates.h), but whitens steps with the Cholesky
+// factor A in place of the symmetric square root of C. Compare Krause, Arbones and Igel, "CMA-ES
+// with Optimal Covariance Update and Storage Complexity" (2016).
 #pragma once
 
 #include <span>
@@ -14,11 +17,13 @@
 
 namespace natgrad {
 
+// An update rule for ComposedStrategy. Its state is the evolution paths.
 class CmaUpdate {
  public:
   CmaUpdate(int dimension, bool active, bool diagonal);
 
-  // `ranked` is not flat, and its size may differ from call to call.
+  // Performs one update. `ranked` is sorted best first and its outcomes do not all tie. Its size
+  // may differ from call to call.
   void Apply(std::span<ScoredSample> ranked, Gaussian& gaussian);
 
   const Selection& selection() const { return selection_; }
@@ -26,7 +31,7 @@ class CmaUpdate {
   void Transfer(Archive& archive);
 
  private:
-  void AdaptCovariance(std::span<const ScoredSample> ranked, bool hold_path,
+  void AdaptCovariance(std::span<const ScoredSample> ranked, bool stall_path,
                        LazyCovariance& covariance);
   void RefactorIfDue(Gaussian& gaussian);
 
@@ -37,9 +42,10 @@ class CmaUpdate {
   StepSizePath step_path_;
   EvolutionPath covariance_path_;  // p_c
   DiagonalUpdate diagonal_update_;
+  // The sum of n (c_1 + c_mu) over the updates since C was last factored.
   double learned_since_refactor_ = 0;
 
-  // Of the generation being applied.
+  // These two are derived from the current generation, and are not saved.
   CmaRates rates_;
   Selection selection_;
 };

@@ -1,6 +1,7 @@
-// Diagonal decoding: the scale of each coordinate learns apart from the covariance matrix, and
-// faster, since there are only n of them. Y. Akimoto and N. Hansen, "Diagonal Acceleration for
-// Covariance Matrix Adaptation Evolution Strategies" (2020).
+// Diagonal decoding: the scale of each coordinate, the diagonal matrix D in x = m + sigma D y, is
+// learned separately from the covariance matrix. D has only n parameters, so it can learn much
+// faster. Y. Akimoto and N. Hansen, "Diagonal Acceleration for Covariance Matrix Adaptation
+// Evolution Strategies" (Evolutionary Computation, 2020).
 #pragma once
 
 #include <Eigen/Core>
@@ -11,15 +12,16 @@
 
 namespace natgrad {
 
+// The update of D, with an evolution path of its own.
 class DiagonalUpdate {
  public:
   explicit DiagonalUpdate(int dimension) : path_(dimension) {}
 
-  // The factors on the scales, until the next call. `deviations` are those of y, and `pace` is in
-  // (0, 1].
+  // Returns the factor by which to multiply each scale, valid until the next call. `deviations` are
+  // the standard deviations of y. `rate_factor`, in (0, 1], multiplies the learning rates.
   const Eigen::VectorXd& Apply(const CmaRates& rates, const Selection& selection,
-                               std::span<const ScoredSample> ranked, bool hold_path,
-                               const Eigen::VectorXd& deviations, double pace);
+                               std::span<const ScoredSample> ranked, bool stall_path,
+                               const Eigen::VectorXd& deviations, double rate_factor);
 
   void Transfer(Archive& archive) { archive(path_); }
 

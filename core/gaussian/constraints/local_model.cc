@@ -7,32 +7,46 @@
 namespace natgrad {
 namespace {
 
+// Standardized values are clamped to this magnitude, whose square is still finite.
 constexpr double kGreatestSize = 1e100;
+// The interquartile range of a standard normal distribution.
+constexpr double kNormalQuartileRange = 1.35;
+
+// The next four constants are heuristics with no derivation. Their standard deviations are
+// estimated from quartiles.
+
+// A function has no usable slope if more than one in this many of its values repeats another.
+constexpr size_t kValuesPerAllowedTie = 8;
+// The fewest outcomes to which a model is fitted.
 constexpr int kLeastRows = 4;
 
-// In deviations that are estimated from the quartiles.
+// A constraint is near if its median lies less than this many standard deviations inside.
 constexpr double kConstraintReach = 5;
-constexpr double kOutlier = 12;
+// An outcome this many standard deviations from the median is left out. It is probably a huge
+// stand-in value, and would dominate every slope.
+constexpr double kOutlierDistance = 12;
 
-double Ratio(double half, double half_deviation) {
+double ClampedRatio(double half, double half_deviation) {
   return std::clamp(half / half_deviation, -kGreatestSize, kGreatestSize);
 }
 
-// By the median and the quartiles. Nothing if many of the numbers tie.
+// Estimates the center by the median, and the deviation by the quartiles. Returns nothing if many
+// of the numbers tie.
 std::optional<Standardizer> RobustScale(std::vector<double> numbers) {
   std::ranges::sort(numbers);
   const size_t count = numbers.size();
   size_t ties = 0;
   for (size_t i = 1; i < count; ++i) ties += static_cast<size_t>(numbers[i] == numbers[i - 1]);
   const double half_range = numbers[count - 1 - count / 4] / 2 - numbers[count / 4] / 2;
-  if (8 * ties > count || half_range == 0) return std::nullopt;
-  return Standardizer{numbers[count / 2], half_range / 1.35};
+  if (kValuesPerAllowedTie * ties > count || half_range == 0) return std::nullopt;
+  return Standardizer{numbers[count / 2], half_range / kNormalQuartileRange};
 }
 
-// Refits `scale` to the mean and standard deviation, and returns the deviations with length 1.
+// Refits `scale` to the mean and standard deviation of the numbers, and returns the centered
+// numbers scaled to length 1.
 Eigen::VectorXd Standardize(const std::vector<double>& numbers, Standardizer& scale) {
   Eigen::VectorXd deviations(numbers.size());
-  for (int i = 0; i < numbers.size(); ++i) deviations[i] = scale.Deviation(numbers[i]);
+  for (int i = 0; i < numbers.size(); ++i) deviations[i] = scale.Standardized(numbers[i]);
   const double mean = deviations.mean();
   deviations.array() -= mean;
   const double length = deviations.norm();
@@ -44,6 +58,7 @@ Eigen::VectorXd Standardize(const std::vector<double>& numbers, Standardizer& sc
 
 constexpr int kValueColumn = -1;
 
+// The values of constraint `index` in the given rows, or the objective's for kValueColumn.
 std::vector<double> Column(std::span<const Outcome> outcomes, std::span<const int> rows,
                            int index) {
   std::vector<double> numbers;
@@ -55,35 +70,38 @@ std::vector<double> Column(std::span<const Outcome> outcomes, std::span<const in
   return numbers;
 }
 
-void SortConstraints(std::span<const Outcome> outcomes, LocalModel& model) {
+// Fills in the model's `flags` and `near`. Constraints that hold by a wide margin are in neither.
+void ClassifyConstraints(std::span<const Outcome> outcomes, LocalModel& model) {
   for (int index = 0; index < outcomes.front().constraints.size(); ++index) {
     const std::vector<double> numbers = Column(outcomes, model.rows, index);
     const std::optional<Standardizer> scale = RobustScale(numbers);
     if (!scale) {
       model.flags.push_back(index);
-    } else if (scale->Size(scale->center) > -kConstraintReach || std::ranges::max(numbers) > 0) {
+    } else if (scale->Scaled(scale->center) > -kConstraintReach || std::ranges::max(numbers) > 0) {
       model.near.push_back({index, *scale});
     }
   }
   std::ranges::stable_sort(model.near, std::greater(), [](const LocalModel::Constraint& near) {
-    return near.scale.Size(near.scale.center);
+    return near.scale.Scaled(near.scale.center);
   });
 }
 
 }  // namespace
 
-double Standardizer::Deviation(double number) const {
-  return Ratio(number / 2 - center / 2, half_deviation);
+double Standardizer::Standardized(double number) const {
+  return ClampedRatio(number / 2 - center / 2, half_deviation);
 }
 
-double Standardizer::Size(double number) const { return Ratio(number / 2, half_deviation); }
+double Standardizer::Scaled(double number) const {
+  return ClampedRatio(number / 2, half_deviation);
+}
 
 std::optional<LocalModel> LocalModel::Fit(std::span<const Outcome> outcomes) {
   if (outcomes.size() < kLeastRows) return std::nullopt;
   LocalModel model;
   model.rows.resize(outcomes.size());
   std::iota(model.rows.begin(), model.rows.end(), 0);
-  SortConstraints(outcomes, model);
+  ClassifyConstraints(outcomes, model);
   std::erase_if(model.rows, [&](int row) { return model.FlagViolation(outcomes[row]) > 0; });
   if (model.near.empty() || model.rows.size() < kLeastRows) return std::nullopt;
 
@@ -94,9 +112,10 @@ std::optional<LocalModel> LocalModel::Fit(std::span<const Outcome> outcomes) {
       std::span(model.near).first(std::min<size_t>(model.near.size(), kMaxMultipliers));
   std::erase_if(model.rows, [&](int row) {
     const Outcome& outcome = outcomes[row];
-    return std::abs(value->Deviation(outcome.value)) > kOutlier ||
+    return std::abs(value->Standardized(outcome.value)) > kOutlierDistance ||
            std::ranges::any_of(fitted, [&](const Constraint& near) {
-             return std::abs(near.scale.Deviation(outcome.constraints[near.index])) > kOutlier;
+             return std::abs(near.scale.Standardized(outcome.constraints[near.index])) >
+                    kOutlierDistance;
            });
   });
   if (model.rows.size() < kLeastRows) return std::nullopt;

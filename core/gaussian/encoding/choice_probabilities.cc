@@ -6,15 +6,26 @@
 namespace natgrad {
 namespace {
 
+// These constants are heuristics with no derivation. bench/mixed_targets.py measures their effect.
+
+// With k options, the guessed one starts at 1/2 + 1/(2k).
 constexpr double kGuessShare = 0.5;
+// The learning rate is gain / sqrt(n + 1), up to a cap: the more variables share the credit for a
+// result, the less it says about each. A noisy result says less still. A higher rate settles
+// sooner, and more often on a wrong option.
 constexpr double kMaxChoiceRate = 0.7;
+constexpr double kChoiceRateGain = 1.5;
+constexpr double kNoisyChoiceRateGain = 0.5;
+// A choice with k options multiplies its escape probability by sqrt(k - 1) / 2, between 1 and this
+// factor, so that each option of a long list is still tried.
+constexpr double kMaxEscapeFactor = 3;
 
 bool IsFreeChoice(const Variable& variable) {
   return variable.kind() == Variable::Kind::kUnordered && !variable.fixed();
 }
 
-// Equal probabilities, after `share` has been set aside for one option.
-std::vector<double> Leaning(int options, double option, double share) {
+// Gives `share` to one option, and divides the rest equally among all options.
+std::vector<double> ProbabilitiesFavouring(int options, double option, double share) {
   std::vector<double> probabilities(options, (1 - share) / options);
   probabilities[static_cast<int>(option)] += share;
   return probabilities;
@@ -28,12 +39,11 @@ ChoiceProbabilities::ChoiceProbabilities(const Space& space, double escape, bool
     const Variable& variable = space.variable(index);
     if (!IsFreeChoice(variable)) continue;
     const std::optional<double> guess = variable.initial();
-    choices_.push_back(
-        {index, Leaning(variable.levels(), guess.value_or(0), guess ? kGuessShare : 0)});
+    choices_.push_back({index, ProbabilitiesFavouring(variable.levels(), guess.value_or(0),
+                                                      guess ? kGuessShare : 0)});
   }
-  // The more variables share the credit for a result, the less it says about each.
-  // Noise says less still.
-  rate_ = std::min(kMaxChoiceRate, (noisy ? 0.5 : 1.5) / std::sqrt(space.dimension() + 1));
+  rate_ = std::min(kMaxChoiceRate, (noisy ? kNoisyChoiceRateGain : kChoiceRateGain) /
+                                       std::sqrt(space.dimension() + 1));
 }
 
 int ChoiceProbabilities::OptionCount(const Space& space) {
@@ -81,9 +91,10 @@ void ChoiceProbabilities::Update(std::span<const ScoredSample> ranked,
   }
 }
 
+// Raises each probability to the floor, and scales down the excess of the others to keep the sum 1.
 void ChoiceProbabilities::RaiseToFloor(std::vector<double>& probabilities) const {
   const double others = probabilities.size() - 1;
-  const double floor = escape_ * std::clamp(std::sqrt(others) / 2, 1.0, 3.0) / others;
+  const double floor = escape_ * std::clamp(std::sqrt(others) / 2, 1.0, kMaxEscapeFactor) / others;
   double above = 0;
   for (const double probability : probabilities) above += std::max(probability - floor, 0.0);
   const double scale = (1 - floor * probabilities.size()) / above;

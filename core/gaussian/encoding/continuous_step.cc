@@ -11,7 +11,8 @@ namespace natgrad {
 ContinuousStep::ContinuousStep(std::vector<int> coordinates)
     : coordinates_(std::move(coordinates)), path_(Eigen::VectorXd::Zero(coordinates_.size())) {}
 
-// Cumulative step-size adaptation, with the rates for as many dimensions as there are coordinates.
+// Cumulative step-size adaptation (eqs. 43 and 44 of Hansen's tutorial), with the rates that CMA-ES
+// would have if the continuous coordinates were all there is.
 void ContinuousStep::Adapt(std::span<const ScoredSample> ranked, double pace, Strategy& strategy) {
   if (coordinates_.empty()) return;
   const std::span<const double> weights = strategy.mean_weights();
@@ -27,7 +28,8 @@ void ContinuousStep::Adapt(std::span<const ScoredSample> ranked, double pace, St
   const double excess = path_.norm() / rates.expected_length - 1;
 
   Eigen::VectorXd deviations = strategy.Deviations();
-  deviations(coordinates_) *= std::exp(pace * std::min(1.0, rate / rates.step_damping * excess));
+  deviations(coordinates_) *=
+      std::exp(pace * std::min(kMaxLogGrowth, rate / rates.step_damping * excess));
   strategy.SetDeviations(deviations);
 }
 

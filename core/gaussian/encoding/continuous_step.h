@@ -1,5 +1,8 @@
-// Step-size adaptation for the continuous variables alone. A strategy adapts one step size to all
-// coordinates, so those of settled discrete variables, which carry no signal, drown out the rest.
+// A second step-size adaptation in a mixed space, for the continuous variables alone.
+//
+// A strategy adapts one step size to all coordinates. Those of settled discrete variables are
+// selected at random, so they dilute the signal from the continuous ones and slow their
+// convergence.
 #pragma once
 
 #include <Eigen/Core>
@@ -13,9 +16,12 @@ namespace natgrad {
 
 class ContinuousStep {
  public:
+  // `coordinates` are the indices of the continuous variables among the strategy's coordinates.
   explicit ContinuousStep(std::vector<int> coordinates);
 
-  // After the strategy's own update with `ranked`, which was not flat. `pace` is between 0 and 1.
+  // Rescales the deviations of those coordinates. Call it after the strategy's own update with
+  // `ranked`, whose outcomes must not all tie. `pace`, from 0 to 1, multiplies the logarithm of the
+  // change.
   void Adapt(std::span<const ScoredSample> ranked, double pace, Strategy& strategy);
 
   void Reset() { path_.setZero(); }

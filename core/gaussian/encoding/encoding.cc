@@ -5,13 +5,21 @@
 namespace natgrad {
 namespace {
 
-// The share of the way that each update goes towards the best recent sample.
+// These constants are heuristics with no derivation. bench/mixed_targets.py measures their effect.
+// A stronger pull towards the elite keeps more good changes, and finds more local optima.
+
+// Each update moves the mean this share of the way to the elite.
 constexpr double kElitePull = 0.3;
+// Above this population the pull weakens in proportion. A large population is meant to average over
+// local optima, which following one sample would defeat.
 constexpr double kSmallPopulation = 16;
-// The share of a choice's probability that goes to its option in a new best sample.
+// The share of each choice's probability that moves to the option of a new elite.
 constexpr double kEliteOptionShare = 0.4;
-// A sample that stays the best for longer may have been lucky, or sit in a needle.
+// The elite is replaced after this many generations, even by a worse sample. One that stays
+// unbeaten for longer probably lies in a basin too narrow for the search.
 constexpr int kMaxEliteAge = 8;
+// The longest step of a centered sample, in multiples of MaxInjectedLength.
+constexpr double kMaxCenteredLength = 2;
 
 bool HasFreeDiscreteVariable(const Space& space) {
   return std::ranges::any_of(space.free_variables(),
@@ -26,7 +34,7 @@ Encoding::Encoding(const Space& space, bool noisy)
       continuous_step_(coordinates_.has_levels() ? coordinates_.ContinuousCoordinates()
                                                  : std::vector<int>()),
       parameter_count_(coordinates_.dimension() + ChoiceProbabilities::OptionCount(space)),
-      trusts_samples_(!noisy && HasFreeDiscreteVariable(space)) {}
+      uses_discrete_rules_(!noisy && HasFreeDiscreteVariable(space)) {}
 
 Point Encoding::Decode(const Eigen::Ref<const Eigen::VectorXd>& position, Random& random) const {
   Point point = coordinates_.ToPoint(position);
@@ -35,8 +43,8 @@ Point Encoding::Decode(const Eigen::Ref<const Eigen::VectorXd>& position, Random
   return point;
 }
 
-void Encoding::NoteBest(const ScoredSample& best) {
-  if (!trusts_samples_ || best.outcome.failed) return;
+void Encoding::UpdateElite(const ScoredSample& best) {
+  if (!uses_discrete_rules_ || best.outcome.failed) return;
   if (elite_ && ++elite_->age <= kMaxEliteAge && !RanksBefore(best.outcome, elite_->outcome))
     return;
   elite_ = Elite{best.sample.position(), best.outcome};
@@ -49,26 +57,26 @@ void Encoding::Update(std::span<ScoredSample> ranked, Strategy& strategy) {
     strategy.Update(ranked);
     return choices_.Widen();
   }
-  const bool centering = trusts_samples_ && coordinates_.has_levels();
+  const bool centering = uses_discrete_rules_ && coordinates_.has_levels();
   if (centering) CenterSelected(ranked, strategy);
   strategy.Update(ranked);
   if (centering) continuous_step_.Adapt(ranked, 1.0 * settled_ / dimension(), strategy);
   choices_.Update(ranked, strategy.mean_weights());
   if (!elite_) return;
-  // A large population is there to see past local optima, which one sample does not.
   const double pull = kElitePull * std::min(1.0, kSmallPopulation / ranked.size());
   strategy.set_mean(strategy.mean() + pull * (elite_->position - strategy.mean()));
   if (elite_->age == 0) choices_.Favour(ranked.front().options, kEliteOptionShare);
 }
 
-// Bad samples stay as they were drawn: most of them changed a level, and their long centred steps
-// would teach the covariance against the changes that the margin is there to keep.
+// Moves the better half of the samples to the centers of their levels. The worse half stays as
+// drawn: most of those samples changed a level, and with negative weights their long centered steps
+// would shrink the covariance against the very changes that the margin preserves.
 void Encoding::CenterSelected(std::span<ScoredSample> ranked, const Strategy& strategy) const {
   for (ScoredSample& scored : ranked.first(ranked.size() / 2)) {
     auto position = scored.sample.mutable_position();
     if (held_) coordinates_.SetLevel(held_->variable, held_->value, position);
     coordinates_.Center(position);
-    strategy.Locate(scored.sample, 2 * MaxInjectedLength(dimension()));
+    strategy.Locate(scored.sample, kMaxCenteredLength * MaxInjectedLength(dimension()));
   }
 }
 

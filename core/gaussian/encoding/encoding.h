@@ -1,11 +1,16 @@
-// How a space is searched with a normal distribution: ordered variables lie along its coordinates
-// (search_coordinates.h), and choices have probabilities of their own (choice_probabilities.h).
+// Connects a Strategy, which knows only R^n, to a space with bounds, discrete variables and
+// manifolds. Ordered variables lie along the strategy's coordinates (search_coordinates.h), and
+// choices have probabilities of their own (choice_probabilities.h).
 //
-// With discrete variables an update has three more steps, which docs/internals/mixed.md explains:
-// - Good samples count with the levels that were evaluated, and not as they were drawn. Compare
-//   Marty, Hansen et al., "LB+IC-CMA-ES" (PPSN 2024), who centre only the changed levels.
-// - The continuous variables get a step size of their own (continuous_step.h).
-// - The mean moves towards the best recent sample, so that a rare lucky change is not lost.
+// A discrete variable keeps a "margin": a least probability of leaving its current level, as in
+// Hamano et al., "CMA-ES with Margin" (2022). With discrete variables, an update also has three
+// more steps:
+// - Each good sample is moved to the center of the levels at which it was evaluated. Compare Marty,
+//   Hansen et al., "LB+IC-CMA-ES" (PPSN 2024), who center only the levels that changed.
+// - The continuous variables adapt a step size of their own (continuous_step.h).
+// - The mean moves towards the best recent sample, so that a rare good change of level is not lost.
+//
+// docs/internals/mixed.md describes the method.
 #pragma once
 
 #include <Eigen/Core>
@@ -23,7 +28,7 @@
 
 namespace natgrad {
 
-// The best recent sample.
+// The best sample of the last few generations.
 struct Elite {
   void Transfer(Archive& archive) { archive(position, outcome, age); }
 
@@ -32,48 +37,55 @@ struct Elite {
   int age = 0;  // In generations.
 };
 
+// Converts between positions in R^n and points of the space, and holds the part of the search
+// distribution that the strategy does not.
 class Encoding {
  public:
-  // Under noise no single sample is trusted, and discrete variables get only their margin.
+  // With `noisy`, no single result is trusted: discrete variables keep their margin, but the three
+  // steps above are left out.
   explicit Encoding(const Space& space, bool noisy = false);
 
   int dimension() const { return coordinates_.dimension(); }
 
-  // The coordinates and the options of all choices.
+  // The number of coordinates plus the number of options of all choices.
   int parameter_count() const { return parameter_count_; }
 
   const Eigen::VectorXd& start() const { return coordinates_.start(); }
 
-  // Draws the choices.
+  // Returns the point at `position`, with its choices drawn at random.
   Point Decode(const Eigen::Ref<const Eigen::VectorXd>& position, Random& random) const;
 
-  // Many positions give the same point. This one is close to `near`.
+  // Returns a position of `point`. Bounds act as mirrors, so a point has many positions, and the
+  // one returned is close to `near`.
   Eigen::VectorXd Encode(const Point& point, const Eigen::VectorXd& near) const {
     return coordinates_.ToPosition(point, near);
   }
 
   std::vector<int> OptionsIn(const Point& point) const { return choices_.OptionsIn(point); }
 
-  // Takes a generation's best sample before Update, with the outcome that it really had.
-  void NoteBest(const ScoredSample& best);
+  // Offers a generation's best sample as the new elite. Call it before Update, and before the
+  // Lagrangian replaces the sample's value.
+  void UpdateElite(const ScoredSample& best);
 
   // Updates the strategy and the choices.
   void Update(std::span<ScoredSample> ranked, Strategy& strategy);
 
-  // Keeps discrete variables from freezing, and bounded ones from spreading without use. The
-  // frames of manifolds follow the mean.
+  // Corrects the strategy after a change: restores the margins of discrete variables, caps the
+  // deviations of bounded ones, and moves the tangent frames of manifolds to the mean.
   void Confine(Strategy& strategy);
 
-  // Forgets all that was learned, and any hold, for the sake of a new strategy.
+  // Prepares for a new strategy: forgets the choices' probabilities, the elite and any held
+  // variable.
   void Reset();
 
   // Moves `share` of each choice's probability to its option in `point`.
   void Favour(const Point& point, double share) { choices_.Favour(OptionsIn(point), share); }
 
-  // While a discrete variable is held, every point has its value.
+  // Gives one discrete variable the same value in every decoded point, until Release.
   void Hold(const Assignment& assignment) { held_ = assignment; }
   void Release() { held_.reset(); }
   bool holding() const { return held_.has_value(); }
+  // Whether `point` agrees with the held variable, if there is one.
   bool Allows(const Point& point) const { return !held_ || point[held_->variable] == held_->value; }
 
   // Whether there are continuous variables, and all of their deviations are below `tolerance`.
@@ -81,7 +93,7 @@ class Encoding {
     return coordinates_.ContinuousBelow(deviations, tolerance);
   }
 
-  // With the center, the Gaussian and the marginals filled in.
+  // Fills in only the center, the Gaussian and the marginals.
   Distribution Describe(const Strategy& strategy) const;
 
   void Transfer(Archive& archive) {
@@ -95,8 +107,10 @@ class Encoding {
   ChoiceProbabilities choices_;
   ContinuousStep continuous_step_;
   int parameter_count_;
-  bool trusts_samples_;  // False too without discrete variables.
-  int settled_ = 0;      // The number of ordered variables at their margin.
+  // Whether the three extra steps apply: there are discrete variables, and there is no noise.
+  bool uses_discrete_rules_;
+  // The number of ordered discrete variables whose deviation has fallen to their margin.
+  int settled_ = 0;
   std::optional<Elite> elite_;
   std::optional<Assignment> held_;
 };

@@ -1,10 +1,12 @@
-// What a run does when it has converged in a space with both discrete and continuous variables.
+// A local search over the discrete variables, which a run makes when it has converged in a space
+// with both discrete and continuous variables. It is this project's own heuristic, in two stages:
+// - A "sweep" evaluates the best point with each single change of a discrete variable, since
+//   sampling may have missed some.
+// - A change often pays only after the other variables have adapted to it. So an "excursion"
+//   searches again from the best point, with one discrete variable held at another value.
 //
-// First it sweeps: it tries its best point with each single change of a discrete variable, as the
-// margin may have missed some. But a change often pays only after the other variables have followed
-// it. So then it makes excursions from the best point, each with one variable held at another
-// value. One that beats that point goes on as the run, and one that settles without beating it is
-// dropped long before it has converged.
+// An excursion that beats the best point continues as the run. One that narrows without beating it
+// is abandoned long before it would converge.
 #pragma once
 
 #include <memory>
@@ -18,57 +20,66 @@
 
 namespace natgrad {
 
+// Tracks a run's best point, and decides which sweep point or excursion comes next.
 class Excursions {
  public:
-  // Under noise there are neither sweeps nor excursions.
+  // With `noisy`, or in a space that is not mixed, there are no sweeps and no excursions.
   Excursions(const Space& space, bool noisy);
 
-  // Takes the result of each of the run's samples, and releases the held variable at a new best.
+  // Records the result of one of the run's samples. A new best result releases the held variable.
   void Observe(const Point& point, const Outcome& outcome, Encoding& encoding);
 
-  // The run's own best result, or a failure.
+  // The best outcome that was recorded, or a failure if there is none.
   const Outcome& best() const { return best_; }
 
-  // Why there is little to gain from going on with the present discrete values, if so.
+  // Called after each update. Returns a reason to stop early if the continuous variables have
+  // little more to gain at the current discrete values.
   std::optional<Convergence> Settled(std::span<const ScoredSample> ranked, const Encoding& encoding,
                                      const Strategy& strategy);
 
-  // After convergence, the strategy of the next excursion. Null if the run should end.
-  std::unique_ptr<Strategy> SetOut(const StrategyFactory& make_strategy, Random& random,
-                                   Encoding& encoding);
+  // Called at convergence. Returns the strategy of the next excursion, and holds its variable in
+  // `encoding`. Returns null if the run should end.
+  std::unique_ptr<Strategy> StartNextExcursion(const StrategyFactory& make_strategy, Random& random,
+                                               Encoding& encoding);
 
-  // Lets a run that ends on an excursion describe its best point.
-  void ReturnHome(Encoding& encoding, Strategy& strategy) const;
+  // If the run ends during an excursion, moves the mean back to the best point, so that the final
+  // distribution describes that point.
+  void ReturnToBest(Encoding& encoding, Strategy& strategy) const;
 
-  // The next point of a sweep, which comes before the strategy's samples.
-  std::optional<Point> ProposeChange(Ticket ticket);
+  // Returns the next point of the sweep, if one is due. These go out before the strategy's samples.
+  std::optional<Point> ProposeSweepPoint(Ticket ticket);
 
-  // Returns whether the ticket was of a sweep.
-  bool EndChange(Ticket ticket) { return !sweep_tickets_.empty() && sweep_tickets_.erase(ticket); }
+  // Forgets `ticket`, and returns whether it named a point of a sweep.
+  bool EndSweepTicket(Ticket ticket) {
+    return !sweep_tickets_.empty() && sweep_tickets_.erase(ticket);
+  }
 
-  // Returns a strategy at the point if it is a new best, and otherwise null.
-  std::unique_ptr<Strategy> ObserveChange(const Point& point, const Outcome& outcome,
-                                          const StrategyFactory& make_strategy, Encoding& encoding);
+  // Records the result of a sweep's point. Returns a strategy centered there if the result is a new
+  // best, and otherwise null.
+  std::unique_ptr<Strategy> ObserveSweepPoint(const Point& point, const Outcome& outcome,
+                                              const StrategyFactory& make_strategy,
+                                              Encoding& encoding);
 
   void Transfer(Archive& archive) {
     archive(best_, best_point_, sweep_, sweeping_, sweep_tickets_, holds_, failures_, ties_);
   }
 
  private:
-  bool Improves(const Point& point, const Outcome& outcome);
+  // Records the result if it is a new best, and returns whether it is.
+  bool RecordIfBest(const Point& point, const Outcome& outcome);
 
   Space space_;
   bool enabled_;
   Outcome best_ = Outcome::Failure();
   Point best_point_;
 
-  LevelChanges sweep_;
+  LevelChanges sweep_;  // The changes that a sweep tries.
   bool sweeping_ = false;
   absl::flat_hash_set<Ticket> sweep_tickets_;
 
-  LevelChanges holds_;
-  int failures_ = 0;  // Excursions since the best result.
-  int ties_ = 0;      // Generations in a row whose best samples tied.
+  LevelChanges holds_;  // The changes that excursions hold.
+  int failures_ = 0;    // Excursions begun since the last new best.
+  int ties_ = 0;        // Generations in a row whose best samples tied.
 };
 
 }  // namespace natgrad

@@ -3,6 +3,7 @@
 namespace natgrad {
 namespace {
 
+// Bounds the evaluations of one sweep, and the saved state. The value is not tuned.
 constexpr int kMaxChanges = 1000;
 
 }  // namespace

@@ -1,4 +1,5 @@
-// Changes of one discrete variable at a time, taken in a random order, round and round.
+// The neighbourhood that sweeps and excursions search (excursions.h): all changes of a single
+// discrete variable.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +12,7 @@
 
 namespace natgrad {
 
-// One variable's value.
+// A value for one variable, which is named by its position in a point.
 struct Assignment {
   void Transfer(Archive& archive) { archive(variable, value); }
 
@@ -19,14 +20,17 @@ struct Assignment {
   double value = 0;
 };
 
+// A shuffled, cyclic list of such changes. Each is relative, so the list stays valid when the point
+// moves. A "round" is one pass through the list, from wherever the last one stopped.
 class LevelChanges {
  public:
-  // To every other value of a choice, or of a variable with at most `few_levels`; otherwise one
-  // level up and down. Of more than a thousand changes, a random thousand are kept.
+  // Builds the list. A choice, or an ordered variable with at most `few_levels`, can change to each
+  // of its other values. Any other ordered variable can move one level up or down. A very long list
+  // is cut to a random subset.
   void List(const Space& space, int few_levels, Random& random);
   bool listed() const { return !changes_.empty(); }
 
-  // The next change of `point`, or nothing once all have been taken since BeginRound.
+  // Returns the next change applied to `point`, or nothing once the round is complete.
   std::optional<Assignment> Next(const Space& space, const Point& point);
   void BeginRound() { left_ = changes_.size(); }
 
@@ -37,13 +41,13 @@ class LevelChanges {
     void Transfer(Archive& archive) { archive(variable, levels, wraps); }
 
     int variable = 0;
-    int levels = 0;
-    bool wraps = false;  // From the last level to the first.
+    int levels = 0;      // How many levels to move up; negative for down.
+    bool wraps = false;  // Whether the first level follows the last.
   };
 
   std::vector<Change> changes_;
-  uint64_t taken_ = 0;
-  int left_ = 0;
+  uint64_t taken_ = 0;  // The changes taken in all rounds.
+  int left_ = 0;        // The changes that remain in this round.
 };
 
 }  // namespace natgrad

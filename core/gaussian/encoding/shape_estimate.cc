@@ -9,15 +9,22 @@
 namespace natgrad {
 namespace {
 
+// These constants are heuristics with no recorded tuning.
+
+// The least data for estimating scales, and correlations. Less data would give a shape that is
+// mostly sampling error, and worse than a sphere.
 constexpr int kStepsForScales = 15;
 constexpr int kStepsPerCoordinate = 4;
+// The number of fixed-point iterations.
 constexpr int kShapeRounds = 12;
 
-// These bound what a search has to unlearn after a study that kept to a line or a plane.
+// These two bound the condition number, and so what a search must unlearn if the earlier study kept
+// to a line or a plane.
 constexpr double kLeastRelativeScale = 1e-4;
 constexpr double kCorrelationRidge = 1e-7;
 
-// From each result to the next best: these need no center, and join results of like quality.
+// Returns the unit vectors from each result to the next best. Such differences need no estimate of
+// a center, and join results of similar quality.
 Eigen::MatrixXd UnitSteps(const Eigen::MatrixXd& positions) {
   Eigen::MatrixXd steps(positions.rows(), positions.cols());
   int count = 0;
@@ -28,7 +35,8 @@ Eigen::MatrixXd UnitSteps(const Eigen::MatrixXd& positions) {
   return steps.leftCols(count);
 }
 
-// A coordinate that never varied gets a middling scale, as the study says nothing about it.
+// Returns the relative scale of each coordinate. One that never varied gets the geometric mean of
+// the others, since the study says nothing about it.
 Eigen::VectorXd ScalesOf(const Eigen::MatrixXd& steps) {
   Eigen::ArrayXd scales = steps.rowwise().norm();
   const auto varied = scales > 0;
@@ -37,6 +45,7 @@ Eigen::VectorXd ScalesOf(const Eigen::MatrixXd& steps) {
   return (scales / scales.maxCoeff()).max(kLeastRelativeScale);
 }
 
+// Returns the Cholesky factor of the steps' correlation matrix, or an empty matrix if it has none.
 Eigen::MatrixXd CorrelationFactor(Eigen::MatrixXd steps) {
   for (auto row : steps.rowwise()) row.normalize();
   Eigen::MatrixXd factor = Eigen::MatrixXd::Zero(steps.rows(), steps.rows());
@@ -54,8 +63,9 @@ double Shape::Length(const Eigen::VectorXd& step) const {
   return whitened.norm();
 }
 
-// Tyler's estimator, the fixed point of C = sum d d' / (d' inverse(C) d). It uses only the steps'
-// directions, so neither the study's shrinking nor a few results far away can dominate it.
+// Tyler's M-estimator of scatter (Annals of Statistics, 1987): the fixed point, up to a factor, of
+// C = sum d d' / (d' inverse(C) d) over the steps d. It uses only their directions, so neither the
+// shrinking steps of a converging study nor a few distant results can dominate it.
 Shape EstimateShape(const Eigen::MatrixXd& positions) {
   const int n = positions.rows();
   Shape shape{.scales = Eigen::VectorXd::Ones(n)};

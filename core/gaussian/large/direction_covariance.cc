@@ -9,10 +9,13 @@
 namespace natgrad {
 namespace {
 
-// With fewer variables, the rates are those of this many.
+// The ratio of successive rates c_j, from the paper.
+constexpr double kDirectionRateRatio = 1.5;
+// The paper's rates assume a large n, and c_1 would reach 1 at n = 1. With fewer variables than
+// this, the rates are those of this many. The value is a heuristic.
 constexpr int kLeastRateDimension = 20;
 
-// So that no temporary is as large as M.
+// M is processed in blocks of this many rows, so that no temporary is as large as M.
 constexpr Eigen::Index kRowsAtOnce = 1024;
 
 }  // namespace
@@ -22,7 +25,8 @@ DirectionCovariance::DirectionCovariance(int dimension)
       deviations_(Eigen::VectorXd::Ones(dimension)) {}
 
 double DirectionCovariance::Rate(int direction) const {
-  return std::pow(1.5, -direction) / std::max<double>(directions_.rows(), kLeastRateDimension);
+  return std::pow(kDirectionRateRatio, -direction) /
+         std::max<double>(directions_.rows(), kLeastRateDimension);
 }
 
 void DirectionCovariance::Refactor() {
@@ -31,7 +35,7 @@ void DirectionCovariance::Refactor() {
   isotropic_ = 1;
   const Eigen::MatrixXd gram = TransposedProduct(used(), used());
   for (int j = 0; j < count; ++j) {
-    // M_j' A = row' M'
+    // Multiplies the product so far by F_j, using M_j' A = row' M'.
     Eigen::VectorXd row = TransposedProduct(mixing_, gram.col(j));
     row[j] += isotropic_;
     const double rate = Rate(j);
@@ -40,7 +44,7 @@ void DirectionCovariance::Refactor() {
     mixing_.row(j) += rate * row.transpose();
   }
 
-  // A A' = a^2 I + M S M'
+  // The variances are the diagonal of A A' = a^2 I + M S M', where S is `inner`.
   const Eigen::MatrixXd transposed = mixing_.transpose();
   const Eigen::MatrixXd inner =
       isotropic_ * (mixing_ + transposed) + Product(Product(mixing_, gram), transposed);
@@ -60,7 +64,7 @@ void DirectionCovariance::Multiply(const Eigen::MatrixXd& whitened, Eigen::Matri
   steps += isotropic_ * whitened;
 }
 
-// Sherman and Morrison's formula, for each F_j.
+// Inverts each factor F_j in turn, by the Sherman-Morrison formula.
 void DirectionCovariance::Solve(Eigen::Ref<Eigen::VectorXd> vector) const {
   for (int j = mixing_.rows() - 1; j >= 0; --j) {
     const auto direction = directions_.col(j);

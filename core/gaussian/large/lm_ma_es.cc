@@ -13,9 +13,14 @@ namespace {
 
 using DirectionGaussian = BasicGaussian<DirectionCovariance>;
 
-// Of lambda / n, which the paper takes to be small.
+// A cap on lambda / n, which the paper assumes to be small. It must be below 1/2 to keep c_sigma
+// below 1, and is otherwise a heuristic.
 constexpr double kMaxPathRate = 0.2;
+// Each direction remembers this many times as long as the one before: the paper's c_c,j is lambda /
+// (4^(j - 1) n).
+constexpr double kMemoryRatio = 4;
 
+// The update rule of the paper's Algorithm 1, for ComposedStrategy.
 class LmMaUpdate {
  public:
   explicit LmMaUpdate(int dimension) : step_path_(dimension) {}
@@ -28,16 +33,17 @@ class LmMaUpdate {
 
     // c_sigma = 2 lambda / n,   sigma <- sigma exp(c_sigma / 2 (|p_sigma|^2 / n - 1))
     const double rate = std::min(static_cast<double>(ranked.size()) / n, kMaxPathRate);
-    step_path_.Advance(2 * rate, selection_.selected(), selection_.whitened());
+    step_path_.Advance(2 * rate, selection_.effective_count(), selection_.whitened());
     gaussian.ScaleStepSize(
-        std::exp(std::min(1.0, rate * (step_path_.sum().squaredNorm() / n - 1))));
+        std::exp(std::min(kMaxLogGrowth, rate * (step_path_.sum().squaredNorm() / n - 1))));
 
-    // Each direction is an evolution path of <z>, with four times the memory of the one before.
+    // Each direction is an evolution path of the weighted mean of z.
     double fading = rate;
     for (auto direction : gaussian.covariance().directions().colwise()) {
-      direction = (1 - fading) * direction +
-                  std::sqrt(selection_.selected() * fading * (2 - fading)) * selection_.whitened();
-      fading /= 4;
+      direction =
+          (1 - fading) * direction +
+          std::sqrt(selection_.effective_count() * fading * (2 - fading)) * selection_.whitened();
+      fading /= kMemoryRatio;
     }
     gaussian.Refactor();
   }

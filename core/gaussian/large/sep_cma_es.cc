@@ -7,6 +7,7 @@
 namespace natgrad {
 namespace {
 
+// CmaUpdate without its covariance matrix: the mean, the step size and diagonal decoding.
 class SeparableCmaUpdate {
  public:
   SeparableCmaUpdate(int dimension, bool active)
@@ -22,10 +23,10 @@ class SeparableCmaUpdate {
     selection_.Weigh(rates_.weights, ranked);
     selection_.Recombine(gaussian, ranked);
     gaussian.Move(selection_.step());
-    const auto [factor, too_long] = step_path_.Advance(rates_, selection_);
+    const auto [factor, path_too_long] = step_path_.Advance(rates_, selection_);
     gaussian.ScaleStepSize(factor);
-    gaussian.Stretch(diagonal_update_.Apply(rates_, selection_, ranked, too_long,
-                                            gaussian.covariance().deviations(), /*pace=*/1));
+    gaussian.Stretch(diagonal_update_.Apply(rates_, selection_, ranked, path_too_long,
+                                            gaussian.covariance().deviations(), /*rate_factor=*/1));
   }
 
   const Selection& selection() const { return selection_; }
@@ -36,7 +37,7 @@ class SeparableCmaUpdate {
   StepSizePath step_path_;
   DiagonalUpdate diagonal_update_;
 
-  // Of the generation being applied.
+  // These two are derived from the current generation, and are not saved.
   CmaRates rates_;
   Selection selection_;
 };

@@ -1,7 +1,11 @@
-// Natural evolution strategies (Wierstra, Schaul, Glasmachers, Sun, Peters and Schmidhuber, 2014).
-// They follow the natural gradient of the expected utility of a sample, in coordinates where the
-// distribution is standard normal, and change the shape through an exponential so that it stays
-// valid. docs/internals/gaussian.md gives the formulas.
+// Natural evolution strategies: D. Wierstra, T. Schaul, T. Glasmachers, Y. Sun, J. Peters and J.
+// Schmidhuber, "Natural Evolution Strategies" (JMLR, 2014).
+//
+// They follow the natural gradient of a sample's expected utility, in coordinates where the current
+// distribution is standard normal. The covariance changes through an exponential, which keeps it
+// positive definite. nes_update.h gives the formulas.
+//
+// docs/internals/gaussian.md describes both.
 #pragma once
 
 #include <memory>
@@ -13,10 +17,12 @@
 
 namespace natgrad {
 
-// "xnes" has a full covariance matrix.
+// The algorithm "xnes" has a full covariance matrix. Glasmachers et al., "Exponential Natural
+// Evolution Strategies" (2010).
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeXnes(const Problem& problem, OptionReader& options);
 
-// "snes" has independent coordinates.
+// The algorithm "snes" has independent coordinates. Schaul, Glasmachers and Schmidhuber, "High
+// Dimensions and Heavy Tails for Natural Evolution Strategies" (2011).
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeSnes(const Problem& problem, OptionReader& options);
 
 }  // namespace natgrad

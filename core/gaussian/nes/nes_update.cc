@@ -8,7 +8,11 @@
 namespace natgrad {
 namespace {
 
-// max(0, ln(lambda / 2 + 1) - ln i), normalized.
+// The default learning rates for the covariance in n dimensions, from Wierstra et al.
+double DefaultXnesRate(int n) { return 0.6 * (3 + std::log(n)) / (n * std::sqrt(n)); }
+double DefaultSnesRate(int n) { return 0.2 * (3 + std::log(n)) / std::sqrt(n); }
+
+// The papers' fitness shaping: w_i = max(0, ln(lambda / 2 + 1) - ln i), scaled to sum to 1.
 std::vector<double> NesWeights(int population) {
   std::vector<double> weights(population);
   double sum = 0;
@@ -22,8 +26,9 @@ std::vector<double> NesWeights(int population) {
 
 }  // namespace
 
-// u_i = w_i - 1 / lambda. That baseline lowers the gradient's variance, and averages to nothing
-// only over samples of the distribution as it is now, so injected ones go without.
+// The utilities are u_i = w_i - 1 / lambda. Subtracting that baseline lowers the variance of the
+// gradient. It adds no bias only for samples of the current distribution, so it is not subtracted
+// for injected ones.
 template <typename Normal>
 void NesUpdate::MoveMean(std::span<ScoredSample> ranked, Normal& gaussian) {
   selection_.Weigh(NesWeights(ranked.size()), ranked);
@@ -39,7 +44,8 @@ void NesUpdate::MoveMean(std::span<ScoredSample> ranked, Normal& gaussian) {
   gaussian.Move(step);
 }
 
-// The gradient's noise falls with the root of the population.
+// The published rates assume the default population. The gradient's standard error falls with the
+// square root of the population, so the rate here grows by that factor, up to 1.
 double NesUpdate::Rate(double published) const {
   const double growth = static_cast<double>(utilities_.size()) / DefaultPopulation(dimension_);
   return rate_.value_or(std::min(1.0, published * std::sqrt(growth)));
@@ -55,9 +61,10 @@ void NesUpdate::Apply(std::span<ScoredSample> ranked, Gaussian& gaussian) {
     gradient += (utilities_[i] * z).lazyProduct(z.transpose());
     gradient.diagonal().array() -= utilities_[i];
   }
-  gradient *= Rate(0.6 * (3 + std::log(n)) / (n * std::sqrt(n)));
+  gradient *= Rate(DefaultXnesRate(n));
 
-  // The step size takes the trace, which keeps the determinant of C at 1.
+  // From here on `gradient` holds its eigenvectors. The mean eigenvalue goes into the step size and
+  // the rest into C, which keeps the determinant of C at 1.
   const Eigen::VectorXd exponents = DiagonalizeInPlace(gradient);
   const double growth = exponents.mean();
   gaussian.ScaleStepSize(std::exp(growth / 2));
@@ -76,9 +83,9 @@ void NesUpdate::Apply(std::span<ScoredSample> ranked, SeparableGaussian& gaussia
     if (utilities_[i] == 0) continue;
     gradient += utilities_[i] * (ranked[i].sample.whitened().array().square() - 1);
   }
-  gradient *= Rate(0.2 * (3 + std::log(dimension_)) / std::sqrt(dimension_)) / 2;
-  // An injected step can lie along one coordinate, with z^2 near n.
-  gradient = gradient.min(1.0);
+  gradient *= Rate(DefaultSnesRate(dimension_)) / 2;
+  // An injected step can lie along one coordinate, where z^2 is then near n, so growth is capped.
+  gradient = gradient.min(kMaxLogGrowth);
   const double growth = gradient.mean();
   gaussian.ScaleStepSize(std::exp(growth));
   gaussian.Stretch((gradient - growth).exp());

@@ -1,8 +1,9 @@
-// One generation of xNES or SNES. With utilities u_i and G = sum u_i (z_i z_i' - I),
+// The update rules of xNES and SNES (nes.h). With rank-based utilities u_i, the natural gradient
+// for the covariance is G = sum u_i (z_i z_i' - I), and one generation does
 //
 //   mean <- mean + sum u_i (x_i - mean),   A <- A exp(rate G / 2)
 //
-// SNES keeps the diagonal of G alone.
+// SNES keeps only the diagonal of G.
 #pragma once
 
 #include <optional>
@@ -15,22 +16,23 @@
 
 namespace natgrad {
 
+// An update rule for ComposedStrategy. The type of the distribution selects xNES or SNES.
 class NesUpdate {
  public:
-  // Without a rate it takes the published one, and more for a population above the usual.
+  // Without a `rate`, the published default is used, scaled for the size of each generation.
   NesUpdate(int dimension, std::optional<double> rate) : dimension_(dimension), rate_(rate) {}
 
-  // `ranked` is not flat.
+  // Performs one update. `ranked` is sorted best first and its outcomes do not all tie.
   void Apply(std::span<ScoredSample> ranked, Gaussian& gaussian);
   void Apply(std::span<ScoredSample> ranked, SeparableGaussian& gaussian);
 
   const Selection& selection() const { return selection_; }
 
-  // The distribution is all the state there is.
+  // The rule has no memory of earlier generations, so it saves nothing.
   static void Transfer(Archive& /*archive*/) {}
 
  private:
-  // Sets the utilities too.
+  // Computes `utilities_`, and moves the mean.
   template <typename Normal>
   void MoveMean(std::span<ScoredSample> ranked, Normal& gaussian);
 
@@ -39,7 +41,7 @@ class NesUpdate {
   int dimension_;
   std::optional<double> rate_;
 
-  // Of the generation being applied.
+  // These two are derived from the current generation.
   Selection selection_;
   std::vector<double> utilities_;
 };

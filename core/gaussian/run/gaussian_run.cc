@@ -10,21 +10,23 @@
 #include "core/gaussian/encoding/excursions.h"
 #include "core/gaussian/encoding/imports.h"
 #include "core/gaussian/noise/noise_control.h"
-#include "core/gaussian/run/fleet.h"
+#include "core/gaussian/run/in_flight_counter.h"
 #include "core/gaussian/run/stall_detector.h"
 
 namespace natgrad {
 namespace {
 
-// As a share of the first standard deviations.
+// The run has converged when its continuous deviations fall below this share of the first step
+// size. It is the default of TolX in Hansen's tutorial (Appendix B.3).
 constexpr double kConvergedDeviation = 1e-12;
 
-// Beyond these the arithmetic would soon overflow or underflow.
+// The run ends if the step size or a deviation leaves this range, since its arithmetic would soon
+// overflow or underflow.
 constexpr double kLeastScale = 1e-100;
 constexpr double kGreatestScale = 1e100;
 
-// Samples are packed once those in flight and in the generation have this many coordinates, which
-// take 12 MB.
+// A memory limit. New samples are packed (sample.h) once those in flight and in the generation have
+// this many coordinates in all, which take 12 MB.
 constexpr int64_t kMaxFullCoordinates = 500'000;
 
 class GaussianRun final : public Optimizer {
@@ -45,17 +47,17 @@ class GaussianRun final : public Optimizer {
   }
 
   std::optional<Point> Propose(Ticket ticket) override {
-    MoveIfImportsLead();
+    MoveToImportsIfBetter();
     if (!convergence_ && generation_.size() >= Population()) Update();
     if (convergence_) return std::nullopt;
-    if (std::optional<Point> change = excursions_.ProposeChange(ticket)) return change;
+    if (std::optional<Point> change = excursions_.ProposeSweepPoint(ticket)) return change;
     const bool probe = lagrangian_.has_probe();
     Sample sample = probe ? lagrangian_.TakeProbe(ticket) : strategy_->Draw(random_, Population());
     const int64_t held = std::ssize(flights_) + std::ssize(generation_);
     if (!probe && held * encoding_.dimension() > kMaxFullCoordinates) strategy_->Pack(sample);
     Point point = encoding_.Decode(sample.position(), random_);
-    flights_.emplace(ticket, Flight{std::move(sample), updates_, moves_, probe});
-    fleet_.Launch();
+    flights_.emplace(ticket, Flight{std::move(sample), updates_, replacements_, probe});
+    in_flight_counter_.NoteProposal();
     ++proposals_;
     return point;
   }
@@ -63,27 +65,30 @@ class GaussianRun final : public Optimizer {
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
     auto landed = flights_.extract(ticket);
     if (convergence_) return;
-    if (excursions_.EndChange(ticket)) {
+    if (excursions_.EndSweepTicket(ticket)) {
       ++results_used_;
-      return Replace(excursions_.ObserveChange(point, outcome, settings_.make_strategy, encoding_));
+      return ReplaceStrategy(
+          excursions_.ObserveSweepPoint(point, outcome, settings_.make_strategy, encoding_));
     }
     if (landed.empty()) return;
-    MoveIfImportsLead();
+    MoveToImportsIfBetter();
     Flight& flight = landed.mapped();
-    if (flight.probe) lagrangian_.LandProbe(ticket, outcome);
+    if (flight.probe) lagrangian_.ObserveProbe(ticket, outcome);
     const int64_t age = updates_ - flight.updates;
     if (age > kMaxStaleness) return;
-    fleet_.Land(age);
+    in_flight_counter_.NoteResult(age);
     if (!encoding_.Allows(point)) return;
     excursions_.Observe(point, outcome, encoding_);
-    const bool injected =
-        flight.probe || flight.moves != moves_ || (age > 0 && !settings_.adopt_late);
+    // A probe was not drawn at all, and a sample from before the strategy was replaced was drawn
+    // from an unrelated distribution.
+    const bool injected = flight.probe || flight.replacements != replacements_ ||
+                          (age > 0 && !settings_.late_counts_as_fresh);
     if (age > 0 && !injected) {
       strategy_->Locate(flight.sample, MaxInjectedLength(encoding_.dimension()));
     }
     generation_.push_back({std::move(flight.sample), outcome.ValueAndConstraints(), injected,
                            encoding_.OptionsIn(point)});
-    if (generation_.size() >= fleet_.ResultsToAwait(GenerationSize())) Update();
+    if (generation_.size() >= in_flight_counter_.ResultsToAwait(GenerationSize())) Update();
   }
 
   void Import(const Point& point, const Outcome& outcome) override {
@@ -91,12 +96,12 @@ class GaussianRun final : public Optimizer {
   }
 
   void Withdraw(Ticket ticket) override {
-    excursions_.EndChange(ticket);
+    excursions_.EndSweepTicket(ticket);
     const auto withdrawn = flights_.extract(ticket);
     if (withdrawn.empty()) return;
-    lagrangian_.LandProbe(ticket, Outcome::Failure());
+    lagrangian_.ObserveProbe(ticket, Outcome::Failure());
     const int64_t age = updates_ - withdrawn.mapped().updates;
-    if (age <= kMaxStaleness) fleet_.Withdraw(age);
+    if (age <= kMaxStaleness) in_flight_counter_.Withdraw(age);
   }
 
   void SetBudget(std::optional<int64_t> budget) override { budget_ = budget; }
@@ -108,19 +113,21 @@ class GaussianRun final : public Optimizer {
   std::optional<Convergence> Converged() const override { return convergence_; }
 
   Distribution Describe() const override {
-    Distribution distribution = ImportsLead() ? DescribeMoved() : encoding_.Describe(*strategy_);
+    Distribution distribution =
+        ShouldMoveToImports() ? DescribeAtImports() : encoding_.Describe(*strategy_);
     distribution.algorithm = settings_.algorithm;
     distribution.updates = updates_;
     distribution.results_used = results_used_;
     distribution.population = Population();
-    if (noise_ && distribution.gaussian) SteadyCenter(distribution);
+    if (noise_ && distribution.gaussian) UseNoiseResistantCenter(distribution);
     return distribution;
   }
 
   void Transfer(Archive& archive) override {
     bool converged = convergence_.has_value();
     archive(random_, *strategy_, encoding_, imports_, excursions_, stall_, converged, flights_,
-            fleet_, generation_, updates_, moves_, results_used_, lagrangian_, budget_, proposals_);
+            in_flight_counter_, generation_, updates_, replacements_, results_used_, lagrangian_,
+            budget_, proposals_);
     if (noise_) archive(*noise_);
     if (!converged) return;
     if (archive.restoring()) convergence_.emplace();
@@ -128,22 +135,25 @@ class GaussianRun final : public Optimizer {
   }
 
  private:
+  // A sample that was proposed and has no result yet.
   struct Flight {
-    void Transfer(Archive& archive) { archive(sample, updates, moves, probe); }
+    void Transfer(Archive& archive) { archive(sample, updates, replacements, probe); }
 
     Sample sample;
-    // The counts when it was drawn.
+    // The values of `updates_` and `replacements_` when the sample was drawn.
     int64_t updates = 0;
-    int64_t moves = 0;
-    bool probe = false;
+    int64_t replacements = 0;
+    bool probe = false;  // Whether it is the Lagrangian's probe.
   };
 
-  int Population() const { return fleet_.Population(GenerationSize()); }
+  int Population() const { return in_flight_counter_.Population(GenerationSize()); }
 
-  // Under noise the center is what gets recommended, and the mean is not the best guess.
-  void SteadyCenter(Distribution& distribution) const {
+  // Under noise the center is the point that gets repeated and recommended, and the mean is a poor
+  // one: it wanders, and may lie on a constraint. So the center becomes the last feasible probe, or
+  // else the averaged mean. The choices keep their most likely options.
+  void UseNoiseResistantCenter(Distribution& distribution) const {
     const std::optional<Eigen::VectorXd>& position =
-        lagrangian_.feasible_probe() ? lagrangian_.feasible_probe() : noise_->settled_mean();
+        lagrangian_.feasible_probe() ? lagrangian_.feasible_probe() : noise_->averaged_mean();
     if (!position) return;
     Random unused(0);
     Point point = encoding_.Decode(*position, unused);
@@ -153,30 +163,35 @@ class GaussianRun final : public Optimizer {
     distribution.center = std::move(point);
   }
 
+  // Updates the distribution with the gathered generation, and decides whether the run ends.
   void Update() {
     results_used_ += std::ssize(generation_);
     Rank(generation_);
-    results_used_ += imports_.Enlist(generation_, encoding_, *strategy_);
-    encoding_.NoteBest(generation_.front());
+    results_used_ += imports_.JoinGeneration(generation_, encoding_, *strategy_);
+    encoding_.UpdateElite(generation_.front());
     convergence_ = stall_.Record(generation_);
     if (noise_) noise_->Record(generation_);
-    // From here on the outcomes may be scores, which compare only within this generation.
+    // After this line the values may be augmented Lagrangians, which are comparable only within
+    // this generation.
     if (!generation_.front().outcome.constraints.empty()) lagrangian_.Rerank(generation_);
     encoding_.Update(generation_, *strategy_);
-    Replace(imports_.CloseIn(settings_.make_strategy, encoding_, *strategy_));
+    ReplaceStrategy(imports_.ShrinkTowardsAnchor(settings_.make_strategy, encoding_, *strategy_));
     if (noise_) noise_->Adapt(*strategy_);
     if (!convergence_ && noise_) convergence_ = noise_->Converged(proposals_, budget_);
-    if (!convergence_) convergence_ = CheckShape();
+    if (!convergence_) convergence_ = CheckDistribution();
     if (!convergence_) convergence_ = excursions_.Settled(generation_, encoding_, *strategy_);
-    if (convergence_) Replace(excursions_.SetOut(settings_.make_strategy, random_, encoding_));
-    if (convergence_) excursions_.ReturnHome(encoding_, *strategy_);
+    // A converged run goes on if there is an excursion to make: ReplaceStrategy then clears
+    // `convergence_`.
+    if (convergence_)
+      ReplaceStrategy(excursions_.StartNextExcursion(settings_.make_strategy, random_, encoding_));
+    if (convergence_) excursions_.ReturnToBest(encoding_, *strategy_);
     if (!convergence_) encoding_.Confine(*strategy_);
     generation_.clear();
-    fleet_.Age();
+    in_flight_counter_.NoteUpdate();
     ++updates_;
   }
 
-  std::optional<Convergence> CheckShape() const {
+  std::optional<Convergence> CheckDistribution() const {
     const Eigen::VectorXd deviations = strategy_->Deviations();
     if (encoding_.ContinuousBelow(deviations, kConvergedDeviation * settings_.step_size)) {
       return Convergence{.message = "the distribution has shrunk to a point"};
@@ -189,8 +204,8 @@ class GaussianRun final : public Optimizer {
     return std::nullopt;
   }
 
-  // Goes on with a new strategy, if there is one.
-  void Replace(std::unique_ptr<Strategy> strategy) {
+  // Continues the run with `strategy` in place of the current one. Does nothing if it is null.
+  void ReplaceStrategy(std::unique_ptr<Strategy> strategy) {
     if (!strategy) return;
     strategy_ = std::move(strategy);
     encoding_.Confine(*strategy_);
@@ -198,18 +213,19 @@ class GaussianRun final : public Optimizer {
     stall_.Reset();
     lagrangian_ = Lagrangian();
     for (ScoredSample& scored : generation_) scored.injected = true;
-    ++moves_;
+    ++replacements_;
   }
 
-  bool ImportsLead() const {
-    if (!imports_.has_news() || convergence_) return false;
+  bool ShouldMoveToImports() const {
+    if (!imports_.needs_review() || convergence_) return false;
     Outcome best = std::min(stall_.best(), excursions_.best(), RanksBefore);
     for (const ScoredSample& scored : generation_)
       best = std::min(best, scored.outcome, RanksBefore);
-    return imports_.LeadElsewhere(best, stall_.generations() > 0, encoding_, *strategy_);
+    return imports_.ShouldMoveRun(best, stall_.generations() > 0, encoding_, *strategy_);
   }
 
-  Distribution DescribeMoved() const {
+  // Describes the distribution that the run will have after its pending move to the imports.
+  Distribution DescribeAtImports() const {
     Encoding encoding = encoding_;
     const std::unique_ptr<Strategy> strategy =
         imports_.StartAtBest(settings_.make_strategy, encoding);
@@ -217,10 +233,11 @@ class GaussianRun final : public Optimizer {
     return encoding.Describe(*strategy);
   }
 
-  // Only when the run goes on, so that a long list of imports is judged once and as a whole.
-  void MoveIfImportsLead() {
-    if (!ImportsLead()) return imports_.Dismiss();
-    Replace(imports_.StartAtBest(settings_.make_strategy, encoding_));
+  // Called from Propose and Observe but not from Import, so that a long list of imports is judged
+  // once and as a whole.
+  void MoveToImportsIfBetter() {
+    if (!ShouldMoveToImports()) return imports_.MarkReviewed();
+    ReplaceStrategy(imports_.StartAtBest(settings_.make_strategy, encoding_));
     imports_.NoteStart();
   }
 
@@ -236,13 +253,14 @@ class GaussianRun final : public Optimizer {
   std::optional<Convergence> convergence_;
 
   absl::flat_hash_map<Ticket, Flight> flights_;
-  Fleet fleet_;
-  std::vector<ScoredSample> generation_;
+  InFlightCounter in_flight_counter_;
+  std::vector<ScoredSample> generation_;  // The results gathered for the next update.
 
   std::optional<int64_t> budget_;
   int64_t proposals_ = 0;
   int64_t updates_ = 0;
-  int64_t moves_ = 0;  // New starts of the distribution, which no earlier sample belongs to.
+  // How often the strategy has been replaced.
+  int64_t replacements_ = 0;
   int64_t results_used_ = 0;
 };
 

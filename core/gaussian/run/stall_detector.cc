@@ -5,8 +5,16 @@
 namespace natgrad {
 namespace {
 
-// By then the search has widened more than three-thousandfold.
+// The run ends after this many generations in a row in which all outcomes tie. Each widens the
+// search by a factor of 1.5, so together they widen it more than 3,000 times.
 constexpr int kMaxFlatStreak = 20;
+
+// The tutorial's windows, in generations: 10 + 30 n / lambda for EqualFunValues, and for Stagnation
+// 120 + 30 n / lambda or a fifth of the run, whichever is longer.
+constexpr int kHorizonPerDimension = 30;
+constexpr int kBaseRepeatWindow = 10;
+constexpr int kBaseStagnationWindow = 120;
+constexpr int kStagnationRunDivisor = 5;
 
 }  // namespace
 
@@ -28,12 +36,13 @@ std::optional<Convergence> StallDetector::Record(std::span<const ScoredSample> r
   flat_streak_ = IsFlat(ranked) ? flat_streak_ + 1 : 0;
 
   // About the number of generations in which the distribution can change appreciably.
-  const int64_t horizon = 30 * dimension_ / std::ssize(ranked);
+  const int64_t horizon = kHorizonPerDimension * dimension_ / std::ssize(ranked);
   if (flat_streak_ >= kMaxFlatStreak) return Convergence{.message = "widening found no difference"};
-  if (flat_streak_ == 0 && repeats_of_best_ >= 10 + horizon) {
+  if (flat_streak_ == 0 && repeats_of_best_ >= kBaseRepeatWindow + horizon) {
     return Convergence{.message = "the best result keeps repeating"};
   }
-  if (generations_ - last_progress_ > std::max(120 + horizon, generations_ / 5)) {
+  if (generations_ - last_progress_ >
+      std::max(kBaseStagnationWindow + horizon, generations_ / kStagnationRunDivisor)) {
     return Convergence{.message = "the results have stopped improving"};
   }
   return std::nullopt;

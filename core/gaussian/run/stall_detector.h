@@ -1,5 +1,8 @@
-// Tells when a run's results have stopped improving. It only compares outcomes, so no change of
-// the objective's scale or offset, nor any other monotone one, moves the stop.
+// Detects that a run's results have stopped improving.
+//
+// The criteria are modelled on EqualFunValues and Stagnation in Hansen's tutorial
+// (arXiv:1604.00772, Appendix B.3). They only compare outcomes, so no increasing transformation of
+// the objective changes when a run stops.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +20,7 @@ class StallDetector {
  public:
   explicit StallDetector(int dimension) : dimension_(dimension) {}
 
-  // Takes note of a generation, and says why the run should end if it should.
+  // Records a ranked generation. Returns the reason if the run should end.
   std::optional<Convergence> Record(std::span<const ScoredSample> ranked);
 
   void Reset() { *this = StallDetector(dimension_); }
@@ -38,7 +41,7 @@ class StallDetector {
   int64_t generations_ = 0;
   int64_t last_progress_ = 0;  // The generation that last improved either of the above.
   int repeats_of_best_ = 0;    // Generations whose best tied with best_.
-  int flat_streak_ = 0;
+  int flat_streak_ = 0;        // Consecutive generations in which all outcomes tied.
 };
 
 }  // namespace natgrad

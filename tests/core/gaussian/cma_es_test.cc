@@ -10,7 +10,7 @@
 #include <map>
 #include <numbers>
 
-#include "core/gaussian/run/fleet.h"
+#include "core/gaussian/run/in_flight_counter.h"
 #include "core/registry.h"
 #include "core/support/archive.h"
 #include "core/support/random.h"

@@ -43,7 +43,7 @@ TEST(CmaRatesTest, WeightsForTenDimensionsAreTheUsualOnes) {
   EXPECT_THAT(rates.weights,
               Pointwise(DoubleNear(1e-4), std::vector<double>{0.4563, 0.2708, 0.1622, 0.0852,
                                                               0.0255, 0, 0, 0, 0, 0}));
-  EXPECT_NEAR(rates.selected, 3.1673, 1e-4);
+  EXPECT_NEAR(rates.effective_count, 3.1673, 1e-4);
 }
 
 TEST(CmaRatesTest, NegativeWeightsCannotMakeTheCovarianceIndefinite) {

@@ -2,7 +2,7 @@
 #include <set>
 
 #include "core/registry.h"
-#include "core/swarm/flight_space.h"
+#include "core/swarm/particle_space.h"
 #include "tests/core/conformance.h"
 #include "tests/core/manifold/shapes.h"
 
@@ -10,7 +10,7 @@ namespace natgrad {
 namespace {
 
 TEST(Pso, AParticleWithoutPullsFollowsAGreatCircle) {
-  const FlightSpace flight(SpaceOf(Curved{kSphere, 3}));
+  const ParticleSpace flight(SpaceOf(Curved{kSphere, 3}));
   const Ambient start = Numbers({1, 0, 0});
   Motion motion{.position = start, .velocity = Numbers({0, 0.5, 0})};
   Random random(1);

@@ -8,6 +8,7 @@
 #include "core/gaussian/cma/cma_strategy.h"
 #include "core/gaussian/constraints/lagrangian.h"
 #include "core/model/quadratic_program.h"
+#include "core/support/archive.h"
 #include "tests/core/driver.h"
 
 namespace natgrad {
@@ -22,6 +23,16 @@ double SumOfSquares(const Point& x) {
 }
 
 double SumOfElements(const Point& x) { return std::accumulate(x.begin(), x.end(), 0.0); }
+
+// Reads the multipliers from the saved state, in which they follow the recent results.
+std::vector<double> MultipliersOf(Lagrangian& lagrangian) {
+  std::vector<Outcome> outcomes;
+  std::vector<Eigen::VectorXd> positions;
+  std::vector<double> multipliers;
+  // The only error is that the rest of the state stays unread.
+  Archive::Restore(Archive::Save(lagrangian), outcomes, positions, multipliers).IgnoreError();
+  return multipliers;
+}
 
 // The best feasible value of one run in [-5, 5]^size.
 double BestFeasible(int size, const Objective& objective, int budget, int workers = 1,
@@ -72,7 +83,7 @@ TEST(LagrangianTest, MultipliersConvergeToThoseOfTheKktConditions) {
     lagrangian.Rerank(generation);
     strategy->Update(generation);
   }
-  EXPECT_THAT(lagrangian.multipliers(),
+  EXPECT_THAT(MultipliersOf(lagrangian),
               ElementsAre(DoubleNear(0.002, 4e-5), DoubleNear(4, 0.08), 0));
   EXPECT_LT((strategy->mean() - Eigen::Vector4d(1, 2, 0, 0)).norm(), 1e-4);
 }
@@ -89,7 +100,7 @@ TEST(LagrangianTest, TheErrorOfTheMultipliersShrinksWithTheDistribution) {
       std::vector<ScoredSample> generation = NormalGeneration(random, around_optimum);
       lagrangian.Rerank(generation);
     }
-    EXPECT_THAT(lagrangian.multipliers(), Pointwise(DoubleNear(3 * width), {2, 4}));
+    EXPECT_THAT(MultipliersOf(lagrangian), Pointwise(DoubleNear(3 * width), {2, 4}));
   }
 }
 
@@ -105,10 +116,10 @@ TEST(LagrangianTest, ProbesCloseInOnTheVertexOfALinearProblemFromInside) {
     const Sample probe = lagrangian.TakeProbe(ticket);
     const Outcome outcome = linear({probe.position().begin(), probe.position().end()});
     EXPECT_TRUE(outcome.feasible());
-    lagrangian.LandProbe(ticket, outcome);
+    lagrangian.ObserveProbe(ticket, outcome);
   }
   EXPECT_LT(lagrangian.feasible_probe().value().norm(), 1e-3);
-  EXPECT_THAT(lagrangian.multipliers(), Pointwise(DoubleNear(1e-6), {1, 2, 3}));
+  EXPECT_THAT(MultipliersOf(lagrangian), Pointwise(DoubleNear(1e-6), {1, 2, 3}));
 }
 
 TEST(LagrangianTest, RaisedFlagsAndThenFailuresRankLast) {

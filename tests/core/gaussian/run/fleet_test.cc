@@ -1,9 +1,8 @@
-#include "core/gaussian/run/fleet.h"
-
 #include <gtest/gtest.h>
 
 #include <cmath>
 
+#include "core/gaussian/run/in_flight_counter.h"
 #include "tests/core/driver.h"
 
 namespace natgrad {

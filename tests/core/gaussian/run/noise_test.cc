@@ -67,7 +67,7 @@ TEST(NoiseControlTest, IdleBlocksDoubleThePopulationAndBriskOnesHalveIt) {
   EXPECT_EQ(strategy->Deviations(), Eigen::VectorXd::Constant(5, 4));
   EXPECT_FALSE(control.Converged(300, std::nullopt));
   EXPECT_EQ(block(8), 40);
-  EXPECT_EQ(control.settled_mean(), strategy->mean());
+  EXPECT_EQ(control.averaged_mean(), strategy->mean());
   EXPECT_TRUE(control.Converged(500, std::nullopt));
   EXPECT_TRUE(control.Converged(500, 1500));
   EXPECT_FALSE(control.Converged(500, 1499));

@@ -1,4 +1,4 @@
-#include "core/swarm/flight_space.h"
+#include "core/swarm/particle_space.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,16 +10,20 @@
 namespace natgrad {
 namespace {
 
-// Stands in for a missing bound, and keeps every velocity finite.
+// Replaces a missing bound, so that every position and velocity stays finite.
 constexpr double kFarWall = 1e150;
 
-// What a particle keeps of its speed when it bounces.
+// The share of its speed that a particle keeps when it bounces. It is a heuristic: with 0,
+// particles would stick to a bound, and with 1 they would settle slowly on an optimum there.
 constexpr double kRebound = 0.5;
+// The levels of a LevelAxis lie between the coordinates -kLevelWall and kLevelWall.
+constexpr double kLevelWall = 2;
 
 Ambient PartOf(const PlacedManifold& placed, const Eigen::VectorXd& numbers) {
   return numbers.segment(placed.offset, placed.manifold->size());
 }
 
+// The new velocity along one coordinate.
 double Accelerated(const SwarmForces& forces, double velocity, double to_own_best,
                    double to_swarm_best, Random& random) {
   const double own = random.Uniform() * forces.own_pull * to_own_best;
@@ -27,8 +31,9 @@ double Accelerated(const SwarmForces& forces, double velocity, double to_own_bes
   return forces.inertia * velocity + own + swarm;
 }
 
-// The random shares apply along an orthonormal frame. Along the point's own numbers, they would
-// depend on the units of an SPD matrix.
+// The random factors are drawn for each direction of an orthonormal frame. If they were drawn for
+// each number of the point, the search would depend on the units of an SPD matrix. The velocity is
+// transported to the new position.
 void MoveOnManifold(const PlacedManifold& placed, const SwarmForces& forces,
                     const Eigen::VectorXd& own_best, const Eigen::VectorXd& swarm_best,
                     Random& random, Motion& motion) {
@@ -56,39 +61,40 @@ void MoveOnManifold(const PlacedManifold& placed, const SwarmForces& forces,
 
 }  // namespace
 
-FlightSpace::FlightSpace(const Space& space) : space_(space), escape_(EscapeProbability(space)) {
+ParticleSpace::ParticleSpace(const Space& space)
+    : space_(space), escape_(EscapeProbability(space)) {
   for (const int index : space.flat_variables()) {
     const Variable& variable = space.variable(index);
     if (variable.kind() == Variable::Kind::kUnordered) {
       choices_.push_back(index);
     } else if (variable.discrete()) {
       levels_.emplace_back(index, LevelAxis(variable, escape_));
-      lanes_.push_back({index, -2, 2});
+      ranges_.push_back({index, -kLevelWall, kLevelWall});
     } else {
       const RealAxis& axis = reals_.emplace_back(index, RealAxis(variable)).second;
       const auto wall = [&](double bound) {
         return std::isfinite(bound) ? axis.Coordinate(bound, 0) : std::copysign(kFarWall, bound);
       };
-      lanes_.push_back({index, wall(variable.lower()), wall(variable.upper())});
+      ranges_.push_back({index, wall(variable.lower()), wall(variable.upper())});
     }
   }
 }
 
-Eigen::VectorXd FlightSpace::PositionOf(const Point& point) const {
+Eigen::VectorXd ParticleSpace::PositionOf(const Point& point) const {
   Eigen::VectorXd position = Eigen::VectorXd::Map(point.data(), space_.size());
   for (const auto& [i, axis] : reals_) position[i] = axis.Coordinate(point[i], 0);
   for (const auto& [i, axis] : levels_) position[i] = axis.Coordinate(point[i]);
   return position;
 }
 
-Point FlightSpace::PointAt(const Eigen::VectorXd& position) const {
+Point ParticleSpace::PointAt(const Eigen::VectorXd& position) const {
   Point point(position.data(), position.data() + position.size());
   for (const auto& [i, axis] : reals_) point[i] = axis.Value(position[i]);
   for (const auto& [i, axis] : levels_) point[i] = axis.Value(position[i]);
   return point;
 }
 
-Motion FlightSpace::Launch(const Eigen::VectorXd& position, const Eigen::VectorXd& aim) const {
+Motion ParticleSpace::Launch(const Eigen::VectorXd& position, const Eigen::VectorXd& aim) const {
   Eigen::VectorXd way = aim - position;
   for (const PlacedManifold& placed : space_.manifolds()) {
     way.segment(placed.offset, placed.manifold->size()) =
@@ -97,9 +103,9 @@ Motion FlightSpace::Launch(const Eigen::VectorXd& position, const Eigen::VectorX
   return {.position = position, .velocity = way / 2};
 }
 
-void FlightSpace::Move(const SwarmForces& forces, const Eigen::VectorXd& own_best,
-                       const Eigen::VectorXd& swarm_best, Random& random, Motion& motion) const {
-  for (const auto& [i, lower_wall, upper_wall] : lanes_) {
+void ParticleSpace::Move(const SwarmForces& forces, const Eigen::VectorXd& own_best,
+                         const Eigen::VectorXd& swarm_best, Random& random, Motion& motion) const {
+  for (const auto& [i, lower_wall, upper_wall] : ranges_) {
     double& position = motion.position[i];
     double& velocity = motion.velocity[i];
     velocity =
@@ -110,7 +116,8 @@ void FlightSpace::Move(const SwarmForces& forces, const Eigen::VectorXd& own_bes
       velocity *= -kRebound;
     }
   }
-  // Nothing lies between two options, so the forces are the odds of taking a best's option.
+  // A choice has no velocity. It keeps its option, or takes that of one of the two bests, with the
+  // three coefficients as the odds.
   for (const int i : choices_) {
     const double draw = random.Uniform() * (forces.inertia + forces.own_pull + forces.swarm_pull);
     if (draw < forces.own_pull) {
@@ -124,7 +131,7 @@ void FlightSpace::Move(const SwarmForces& forces, const Eigen::VectorXd& own_bes
   }
 }
 
-void FlightSpace::Mutate(Random& random, Point& point) const {
+void ParticleSpace::Mutate(Random& random, Point& point) const {
   for (const auto& [i, axis] : levels_) {
     if (random.Uniform() >= escape_) continue;
     const Variable& variable = space_.variable(i);
@@ -136,10 +143,10 @@ void FlightSpace::Mutate(Random& random, Point& point) const {
   }
 }
 
-double FlightSpace::Distance(const Eigen::VectorXd& from, const Eigen::VectorXd& to) const {
+double ParticleSpace::Distance(const Eigen::VectorXd& from, const Eigen::VectorXd& to) const {
   double distance = 0;
-  for (const Lane& lane : lanes_) {
-    distance = std::max(distance, std::abs(to[lane.variable] - from[lane.variable]));
+  for (const CoordinateRange& range : ranges_) {
+    distance = std::max(distance, std::abs(to[range.variable] - from[range.variable]));
   }
   for (const int i : choices_) distance = std::max(distance, from[i] == to[i] ? 0.0 : 1.0);
   for (const PlacedManifold& placed : space_.manifolds()) {
