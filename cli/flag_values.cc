@@ -2,10 +2,14 @@
 
 #include "base/field_error.h"
 #include "base/status_macros.h"
-#include "cli/service.h"
+#include "client/cpp/text.h"
 #include "client/table/cell.h"
 
 namespace natgrad::cli {
+
+absl::Status RequireUtf8(const std::string& flag, const std::string& text) {
+  return client::ValidUtf8(text) == text ? absl::OkStatus() : FieldError(flag, "must be UTF-8");
+}
 
 absl::StatusOr<double> FlagNumber(const std::string& flag, const std::string& text) {
   absl::StatusOr<double> number = table::ParseNumber(text);

@@ -1,4 +1,4 @@
-// The parts of a flag's text. Errors name the flag.
+// Checks and parses the text that a flag was given. Each error begins with the flag's name.
 #pragma once
 
 #include <string>
@@ -7,6 +7,9 @@
 
 namespace natgrad::cli {
 
+// Refuses text that the API cannot carry.
+absl::Status RequireUtf8(const std::string& flag, const std::string& text);
+
 absl::StatusOr<double> FlagNumber(const std::string& flag, const std::string& text);
 
 struct Setting {
@@ -14,7 +17,7 @@ struct Setting {
   std::string value;
 };
 
-// NAME=VALUE, where the name may hold an equals sign too.
+// Splits NAME=VALUE at the last equals sign, since a name may contain one.
 absl::StatusOr<Setting> SplitSetting(const std::string& flag, const std::string& text);
 
 }  // namespace natgrad::cli

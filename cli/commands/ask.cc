@@ -1,3 +1,4 @@
+// `natgrad ask` takes one trial for a script, which reports the result with `natgrad tell`.
 #include <map>
 
 #include "absl/strings/ascii.h"
@@ -5,15 +6,23 @@
 #include "absl/strings/str_replace.h"
 #include "absl/time/clock.h"
 #include "base/status_macros.h"
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "cli/exit_code.h"
-#include "cli/service.h"
+#include "cli/server_connection.h"
+#include "cli/shared_flags.h"
 #include "cli/text/terminal.h"
 #include "cli/text/trial_formats.h"
 #include "client/cpp/text.h"
 
 namespace natgrad::cli {
 namespace {
+
+struct AskArguments {
+  SessionArguments session;
+  std::string worker_name;
+  bool no_wait = false;
+  bool json = false;
+};
 
 // The prefix keeps a parameter called PATH or IFS from changing the script.
 std::string ShellVariable(std::string name) {
@@ -50,7 +59,8 @@ void PrintAssignments(const v1::Spec& spec, const v1::Trial& trial) {
   }
 }
 
-absl::StatusOr<v1::Trial> AwaitTrial(const client::Session& session, const Arguments& arguments) {
+absl::StatusOr<v1::Trial> AwaitTrial(const client::Session& session,
+                                     const AskArguments& arguments) {
   while (true) {
     NATGRAD_ASSIGN_OR_RETURN(const v1::AskResponse answer, session.AskForAnother());
     if (!answer.trials().empty()) return answer.trials(0);
@@ -59,7 +69,7 @@ absl::StatusOr<v1::Trial> AwaitTrial(const client::Session& session, const Argum
     }
     const bool paused = answer.progress().state() == v1::SESSION_STATE_PAUSED;
     // Nobody could end the pause while we hold the data folder.
-    if (arguments.no_wait || (paused && arguments.data)) {
+    if (arguments.no_wait || (paused && arguments.session.server.data)) {
       if (!answer.limit_reached().empty()) return ExitWith(kNoTrialYet, answer.limit_reached());
       return ExitWith(
           kNoTrialYet,
@@ -69,11 +79,10 @@ absl::StatusOr<v1::Trial> AwaitTrial(const client::Session& session, const Argum
   }
 }
 
-}  // namespace
-
-absl::Status Ask(const Arguments& arguments) {
-  NATGRAD_ASSIGN_OR_RETURN(const Service service, OpenService(arguments));
-  NATGRAD_ASSIGN_OR_RETURN(const auto session, service.client.OpenSession(arguments.session));
+absl::Status Ask(const AskArguments& arguments) {
+  NATGRAD_ASSIGN_OR_RETURN(const SessionConnection connection,
+                           ConnectToSession(arguments.session, {.worker = arguments.worker_name}));
+  const client::Session& session = connection.session;
   NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, session.Get());
   if (!arguments.json) NATGRAD_RETURN_IF_ERROR(CheckShellVariables(state.spec()));
   NATGRAD_ASSIGN_OR_RETURN(const v1::Trial trial, AwaitTrial(session, arguments));
@@ -83,6 +92,24 @@ absl::Status Ask(const Arguments& arguments) {
     PrintAssignments(state.spec(), trial);
   }
   return absl::OkStatus();
+}
+
+}  // namespace
+
+Command AskCommand() {
+  const auto arguments = std::make_shared<AskArguments>();
+  Command command{
+      .name = "ask",
+      .summary = "Print the next trial as shell variables",
+      .examples = {"natgrad ask filter --json",
+                   "trial=$(natgrad ask filter) && eval \"$trial\" && echo \"$param_r1\""},
+      .run = [arguments] { return Ask(*arguments); }};
+  AddSessionFlags(command, arguments->session);
+  command.Add("--worker-name", &arguments->worker_name, "A name to keep with the trial",
+              {.value_name = "NAME", .must_be_utf8 = true});
+  command.Add("--no-wait", &arguments->no_wait, "Exit with 7 if no trial can be given now");
+  AddJsonFlag(command, arguments->json);
+  return command;
 }
 
 }  // namespace natgrad::cli

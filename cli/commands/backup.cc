@@ -1,3 +1,4 @@
+// `natgrad backup` copies all sessions of a server, a data folder or a database into one file.
 #include <unistd.h>
 
 #include <csignal>
@@ -7,9 +8,10 @@
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "cli/exit_code.h"
-#include "cli/service.h"
+#include "cli/server_connection.h"
+#include "cli/shared_flags.h"
 #include "cli/text/terminal.h"
 #include "server/backup/file.h"
 #include "server/backup/watchdog.h"
@@ -17,6 +19,15 @@
 
 namespace natgrad::cli {
 namespace {
+
+struct BackupArguments {
+  // A path, or "-" for standard output.
+  std::string file;
+  ServerArguments server;
+  std::optional<std::string> postgres;
+  bool replace = false;
+  bool json = false;
+};
 
 constexpr std::chrono::seconds kBackupPatience(120);
 
@@ -31,10 +42,10 @@ void HandleBackupSignals(void (*handler)(int)) {
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, handler);
 }
 
-absl::Status BackUpServer(const Arguments& arguments, const backup::ByteSink& sink) {
-  NATGRAD_ASSIGN_OR_RETURN(const Service service, OpenService(arguments));
-  backup::Watchdog watchdog(kBackupPatience, [&service] { service.client.Close(); });
-  absl::Status status = service.client.Backup([&](std::string_view bytes) {
+absl::Status BackUpServer(const BackupArguments& arguments, const backup::ByteSink& sink) {
+  NATGRAD_ASSIGN_OR_RETURN(const ServerConnection connection, ConnectToServer(arguments.server));
+  backup::Watchdog watchdog(kBackupPatience, [&connection] { connection.client.Close(); });
+  absl::Status status = connection.client.Backup([&](std::string_view bytes) {
     watchdog.NoteProgress();
     return sink(bytes);
   });
@@ -42,22 +53,23 @@ absl::Status BackUpServer(const Arguments& arguments, const backup::ByteSink& si
   return absl::UnavailableError("the backup made no progress for two minutes");
 }
 
-absl::Status BackUpStore(const Arguments& arguments, const backup::ByteSink& sink) {
-  if (arguments.data) NATGRAD_RETURN_IF_ERROR(RequireStore("--data", *arguments.data));
+absl::Status BackUpStore(const BackupArguments& arguments, const backup::ByteSink& sink) {
+  if (arguments.server.data)
+    NATGRAD_RETURN_IF_ERROR(RequireStore("--data", *arguments.server.data));
   NATGRAD_ASSIGN_OR_RETURN(
       const auto reader,
-      server::FreezeStore({.data = arguments.data, .postgres = arguments.postgres}));
+      server::FreezeStore({.data = arguments.server.data, .postgres = arguments.postgres}));
   return backup::Encode(
       [&reader](const backup::PartSink& parts) { return ReadParts(*reader, std::nullopt, parts); },
       sink);
 }
 
-absl::Status BackUpTo(const Arguments& arguments, const backup::ByteSink& sink) {
-  if (!arguments.data && !arguments.postgres) return BackUpServer(arguments, sink);
+absl::Status BackUpTo(const BackupArguments& arguments, const backup::ByteSink& sink) {
+  if (!arguments.server.data && !arguments.postgres) return BackUpServer(arguments, sink);
   return OfStore(BackUpStore(arguments, sink));
 }
 
-absl::Status BackUpToOutput(const Arguments& arguments) {
+absl::Status BackUpToOutput(const BackupArguments& arguments) {
   if (isatty(STDOUT_FILENO) != 0) return FieldError("FILE", "is -, and the output is a terminal");
   return BackUpTo(arguments, [](std::string_view bytes) {
     return std::cout << bytes ? absl::OkStatus()
@@ -65,9 +77,7 @@ absl::Status BackUpToOutput(const Arguments& arguments) {
   });
 }
 
-}  // namespace
-
-absl::Status Backup(const Arguments& arguments) {
+absl::Status Backup(const BackupArguments& arguments) {
   using backup::PendingFile;
   if (arguments.file == "-") return BackUpToOutput(arguments);
   NATGRAD_ASSIGN_OR_RETURN(
@@ -83,6 +93,25 @@ absl::Status Backup(const Arguments& arguments) {
   PrintRecord(arguments.json ? absl::StrCat("{", tally.JsonMembers(), "}")
                              : absl::StrCat("Saved ", tally.Text(), "."));
   return absl::OkStatus();
+}
+
+}  // namespace
+
+Command BackupCommand() {
+  const auto arguments = std::make_shared<BackupArguments>();
+  Command command{.name = "backup",
+                  .summary = "Save all sessions in one file, as they go on",
+                  .examples = {"natgrad backup monday.backup --server HOST:7070",
+                               "natgrad backup latest.backup --data natgrad-data --replace"},
+                  .run = [arguments] { return Backup(*arguments); }};
+  command.Add("FILE", &arguments->file, "The file to make, or - for standard output",
+              {.required = true});
+  AddServerOrDataFlags(command, arguments->server, "Or this folder, even if it is in use");
+  command.Add("--postgres", &arguments->postgres, "Or this database",
+              {.value_name = "URL", .excludes = {"--server", "--data"}, .secret = true});
+  command.Add("--replace", &arguments->replace, "Overwrite an older backup of that name");
+  AddJsonFlag(command, arguments->json);
+  return command;
 }
 
 }  // namespace natgrad::cli

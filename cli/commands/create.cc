@@ -1,17 +1,26 @@
+// `natgrad create` creates a job's session on a server, or applies the job's budget to it.
 #include <google/protobuf/util/message_differencer.h>
 
 #include "base/status_macros.h"
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "cli/jobs/jobs.h"
-#include "cli/service.h"
+#include "cli/server_connection.h"
+#include "cli/shared_flags.h"
 #include "cli/text/session_text.h"
 
 namespace natgrad::cli {
+namespace {
 
-absl::Status Create(const Arguments& arguments) {
+struct CreateArguments {
+  std::string job;
+  ServerArguments server;
+  bool json = false;
+};
+
+absl::Status Create(const CreateArguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const worker::Job job, worker::LoadJob(arguments.job));
-  NATGRAD_ASSIGN_OR_RETURN(const Service service, OpenService(arguments));
-  NATGRAD_ASSIGN_OR_RETURN(const client::Session session, OpenJob(service.client, job));
+  NATGRAD_ASSIGN_OR_RETURN(const ServerConnection connection, ConnectToServer(arguments.server));
+  NATGRAD_ASSIGN_OR_RETURN(const client::Session session, OpenJob(connection.client, job));
   absl::StatusOr<v1::Session> state = session.Get();
   const v1::Budget& budget = job.session.budget();
   // Only an admin may update a budget, even to what it is.
@@ -21,6 +30,20 @@ absl::Status Create(const Arguments& arguments) {
   if (!state.ok()) return worker::Locate(job, state.status());
   PrintState(*state, arguments.json);
   return absl::OkStatus();
+}
+
+}  // namespace
+
+Command CreateCommand() {
+  const auto arguments = std::make_shared<CreateArguments>();
+  Command command{.name = "create",
+                  .summary = "Create a job's session, or apply its budget",
+                  .examples = {"natgrad create job.toml --server HOST:7070"},
+                  .run = [arguments] { return Create(*arguments); }};
+  AddJobArgument(command, arguments->job);
+  AddServerFlags(command, arguments->server);
+  AddJsonFlag(command, arguments->json);
+  return command;
 }
 
 }  // namespace natgrad::cli

@@ -1,9 +1,11 @@
+// `natgrad fork` creates a changed session that starts from another's results.
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
-#include "cli/commands.h"
-#include "cli/service.h"
+#include "cli/command.h"
+#include "cli/server_connection.h"
+#include "cli/shared_flags.h"
 #include "cli/text/session_text.h"
 #include "cli/transfer/fork_spec.h"
 #include "cli/transfer/intake.h"
@@ -13,9 +15,16 @@
 namespace natgrad::cli {
 namespace {
 
-absl::StatusOr<worker::Job> NewJob(const v1::Session& source, const Arguments& arguments) {
+struct ForkArguments {
+  SessionArguments session;
+  std::string job;
+  ForkChanges changes;
+  bool json = false;
+};
+
+absl::StatusOr<worker::Job> NewJob(const v1::Session& source, const ForkArguments& arguments) {
   if (!arguments.job.empty()) return worker::LoadJob(arguments.job);
-  NATGRAD_ASSIGN_OR_RETURN(v1::Session session, ChangedByFlags(source, arguments));
+  NATGRAD_ASSIGN_OR_RETURN(v1::Session session, ChangedByFlags(source, arguments.changes));
   return worker::Job{.session = std::move(session)};
 }
 
@@ -57,11 +66,9 @@ void Carry(const v1::Trial& trial, const v1::Spec& source, Intake& intake) {
   }
 }
 
-}  // namespace
-
-absl::Status Fork(const Arguments& arguments) {
-  NATGRAD_ASSIGN_OR_RETURN(const Service service, OpenService(arguments));
-  NATGRAD_ASSIGN_OR_RETURN(const auto source, service.client.OpenSession(arguments.session));
+absl::Status Fork(const ForkArguments& arguments) {
+  NATGRAD_ASSIGN_OR_RETURN(const SessionConnection connection, ConnectToSession(arguments.session));
+  const client::Session& source = connection.session;
   NATGRAD_ASSIGN_OR_RETURN(const v1::Session old, source.Get());
   NATGRAD_ASSIGN_OR_RETURN(const worker::Job job, NewJob(old, arguments));
   const v1::Session& wanted = job.session;
@@ -69,7 +76,7 @@ absl::Status Fork(const Arguments& arguments) {
     return FieldError(arguments.job.empty() ? "--name" : arguments.job,
                       "the new session needs another name than \"" + old.id() + "\"");
   }
-  const auto session = service.client.CreateSession(wanted.id(), wanted.spec(), wanted.budget());
+  const auto session = connection.client.CreateSession(wanted.id(), wanted.spec(), wanted.budget());
   if (!session.ok()) {
     return arguments.job.empty() ? session.status() : worker::Locate(job, session.status());
   }
@@ -93,6 +100,46 @@ absl::Status Fork(const Arguments& arguments) {
   NATGRAD_RETURN_IF_ERROR(source.ForEachTrial(
       carry, "", "", same_goal ? client::Residuals::kInclude : client::Residuals::kOmit));
   return intake.Finish(arguments.json);
+}
+
+void AddChangeFlags(Command& command, ForkChanges& changes) {
+  const auto rules = [](const char* value_name) {
+    return FlagRules{
+        .value_name = value_name, .group = "Changes, in place of a job file", .excludes = {"JOB"}};
+  };
+  command.Add("--name", &changes.name, "Of the new session", rules("NAME"));
+  command.Add("--bounds", &changes.bounds, "An empty side stays; may be repeated",
+              rules("PARAMETER=LOW:HIGH"));
+  command.Add("--constraint", &changes.constraints, "An empty side has none; may be repeated",
+              rules("METRIC=LOW:HIGH"));
+  command.Add("--minimize", &changes.minimize, "The new objective", rules("METRIC"));
+  FlagRules maximize = rules("METRIC");
+  maximize.excludes.emplace_back("--minimize");
+  command.Add("--maximize", &changes.maximize, "The new objective", maximize);
+  command.Add("--algorithm", &changes.algorithm, "With its default options", rules("NAME"));
+  command.Add("--seed", &changes.seed, "[the old one]", rules("N"));
+  command.Add("--max-evaluations", &changes.max_evaluations, "New evaluations [the old limit]",
+              rules("N"));
+  command.Add("--target", &changes.target, "[the old one, if the objective is the same]",
+              rules("X"));
+}
+
+}  // namespace
+
+Command ForkCommand() {
+  const auto arguments = std::make_shared<ForkArguments>();
+  Command command{
+      .name = "fork",
+      .summary = "Start a changed session from another's results",
+      .examples =
+          {"natgrad fork filter wider.toml --data natgrad-data",
+           "natgrad fork filter --name wider --bounds r1=100:1e6 --constraint ringing_volts=:1e-4"},
+      .run = [arguments] { return Fork(*arguments); }};
+  AddSessionFlags(command, arguments->session);
+  command.Add("JOB", &arguments->job, "The new session's job file");
+  AddChangeFlags(command, arguments->changes);
+  AddJsonFlag(command, arguments->json);
+  return command;
 }
 
 }  // namespace natgrad::cli

@@ -1,19 +1,27 @@
+// `natgrad health` asks a server's standard gRPC health service whether it is serving.
 #include <grpc/health/v1/health.grpc.pb.h>
 
 #include <chrono>
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
-#include "cli/commands.h"
-#include "cli/service.h"
+#include "cli/command.h"
+#include "cli/server_connection.h"
+#include "cli/shared_flags.h"
 #include "cli/text/terminal.h"
 #include "client/cpp/channel.h"
 
 namespace natgrad::cli {
+namespace {
 
-absl::Status Health(const Arguments& arguments) {
+struct HealthArguments {
+  ServerArguments server;
+  bool json = false;
+};
+
+absl::Status Health(const HealthArguments& arguments) {
   namespace health = grpc::health::v1;
-  const Endpoint server = RemoteEndpoint(arguments);
+  const Endpoint server = RemoteEndpoint(arguments.server);
   NATGRAD_ASSIGN_OR_RETURN(const auto channel, client::OpenChannel(server.address, server.tls));
   grpc::ClientContext context;
   context.set_deadline(std::chrono::system_clock::now() + std::chrono::seconds(5));
@@ -26,6 +34,19 @@ absl::Status Health(const Arguments& arguments) {
   }
   PrintRecord(arguments.json ? R"({"status":"SERVING"})" : "serving");
   return absl::OkStatus();
+}
+
+}  // namespace
+
+Command HealthCommand() {
+  const auto arguments = std::make_shared<HealthArguments>();
+  Command command{.name = "health",
+                  .summary = "Exit with 0 if a server is serving",
+                  .examples = {"natgrad health --server 127.0.0.1:7070"},
+                  .run = [arguments] { return Health(*arguments); }};
+  AddServerFlags(command, arguments->server);
+  AddJsonFlag(command, arguments->json);
+  return command;
 }
 
 }  // namespace natgrad::cli

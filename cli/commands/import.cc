@@ -1,3 +1,4 @@
+// `natgrad import` adds the results in a file to a session.
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -6,14 +7,22 @@
 
 #include "base/field_error.h"
 #include "base/status_macros.h"
-#include "cli/commands.h"
-#include "cli/service.h"
+#include "cli/command.h"
+#include "cli/server_connection.h"
+#include "cli/shared_flags.h"
 #include "cli/transfer/intake.h"
 #include "cli/transfer/spool.h"
 #include "cli/transfer/trial_record.h"
 
 namespace natgrad::cli {
 namespace {
+
+struct ImportArguments {
+  SessionArguments session;
+  // A path, or "-" for standard input.
+  std::string file;
+  bool json = false;
+};
 
 // The readers go back in their input, so what comes from a pipe is copied to a file.
 absl::StatusOr<std::fstream> OpenSeekable(const std::string& path) {
@@ -55,19 +64,31 @@ bool IsJson(std::istream& input) {
   return first == '{' || (first == '[' && (second == '{' || second == ']'));
 }
 
-}  // namespace
-
-absl::Status Import(const Arguments& arguments) {
+absl::Status Import(const ImportArguments& arguments) {
   // First, as the command that fills a pipe may hold the same data folder.
   NATGRAD_ASSIGN_OR_RETURN(std::fstream input, OpenSeekable(arguments.file));
-  NATGRAD_ASSIGN_OR_RETURN(const Service service, OpenService(arguments));
-  NATGRAD_ASSIGN_OR_RETURN(const auto session, service.client.OpenSession(arguments.session));
+  NATGRAD_ASSIGN_OR_RETURN(const SessionConnection connection, ConnectToSession(arguments.session));
+  const client::Session& session = connection.session;
   NATGRAD_ASSIGN_OR_RETURN(Intake intake, Intake::Open(session, LastingPath(arguments.file)));
   const auto read = IsJson(input) ? ReadJsonTrials : ReadCsvTrials;
   const absl::Status status =
       read(input, arguments.file == "-" ? "standard input" : arguments.file, intake);
   if (status.ok()) return intake.Finish(arguments.json);
   return {status.code(), std::string(status.message()) + "\nNothing was imported."};
+}
+
+}  // namespace
+
+Command ImportCommand() {
+  const auto arguments = std::make_shared<ImportArguments>();
+  Command command{.name = "import",
+                  .summary = "Add results from CSV or JSON Lines to a session",
+                  .examples = {"natgrad import filter trials.csv"},
+                  .run = [arguments] { return Import(*arguments); }};
+  AddSessionFlags(command, arguments->session);
+  command.Add("FILE", &arguments->file, "The file, or - for standard input", {.required = true});
+  AddJsonFlag(command, arguments->json);
+  return command;
 }
 
 }  // namespace natgrad::cli

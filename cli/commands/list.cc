@@ -1,16 +1,25 @@
+// `natgrad list` prints one line for each session.
 #include "absl/strings/str_join.h"
 #include "base/status_macros.h"
-#include "cli/commands.h"
-#include "cli/service.h"
+#include "cli/command.h"
+#include "cli/server_connection.h"
+#include "cli/shared_flags.h"
 #include "cli/text/limit_text.h"
 #include "cli/text/session_text.h"
 #include "cli/text/terminal.h"
 
 namespace natgrad::cli {
+namespace {
 
-absl::Status List(const Arguments& arguments) {
-  NATGRAD_ASSIGN_OR_RETURN(const Service service, OpenService(arguments));
-  NATGRAD_ASSIGN_OR_RETURN(const auto sessions, service.client.ListSessions(arguments.filter));
+struct ListArguments {
+  ServerArguments server;
+  std::string filter;
+  bool json = false;
+};
+
+absl::Status List(const ListArguments& arguments) {
+  NATGRAD_ASSIGN_OR_RETURN(const ServerConnection connection, ConnectToServer(arguments.server));
+  NATGRAD_ASSIGN_OR_RETURN(const auto sessions, connection.client.ListSessions(arguments.filter));
   if (arguments.json) {
     const auto append = [](std::string* out, const v1::Session& session) { *out += Json(session); };
     PrintRecord("[" + absl::StrJoin(sessions, ",", append) + "]");
@@ -26,6 +35,21 @@ absl::Status List(const Arguments& arguments) {
   }
   PrintTable(rows);
   return absl::OkStatus();
+}
+
+}  // namespace
+
+Command ListCommand() {
+  const auto arguments = std::make_shared<ListArguments>();
+  Command command{
+      .name = "list",
+      .summary = "List the sessions",
+      .examples = {"natgrad list --filter 'state != stopped'", "natgrad list --data natgrad-data"},
+      .run = [arguments] { return List(*arguments); }};
+  AddServerOrDataFlags(command, arguments->server);
+  command.Add("--filter", &arguments->filter, "A comparison of state", {.must_be_utf8 = true});
+  AddJsonFlag(command, arguments->json);
+  return command;
 }
 
 }  // namespace natgrad::cli

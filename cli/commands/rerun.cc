@@ -1,18 +1,28 @@
+// `natgrad rerun` evaluates a stored trial again, and shows the old and the new numbers.
 #include <algorithm>
 
 #include "absl/strings/numbers.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "cli/exit_code.h"
 #include "cli/jobs/jobs.h"
 #include "cli/jobs/single_trial.h"
-#include "cli/service.h"
+#include "cli/server_connection.h"
+#include "cli/shared_flags.h"
 #include "cli/text/limit_text.h"
 #include "client/worker/input/forms.h"
 
 namespace natgrad::cli {
 namespace {
+
+struct RerunArguments {
+  std::string job;
+  // A trial's id, or "best".
+  std::string trial;
+  ServerArguments server;
+  bool json = false;
+};
 
 // Bounds may differ, but each placeholder needs a value of its shape.
 absl::Status RequireParameters(const v1::Spec& job, const v1::Spec& session) {
@@ -27,15 +37,14 @@ absl::Status RequireParameters(const v1::Spec& job, const v1::Spec& session) {
   return absl::OkStatus();
 }
 
-// The service is closed again on return, so that a long simulation does not hold a data folder.
-absl::StatusOr<v1::Trial> FetchTrial(const Arguments& arguments, const worker::Job& job) {
+// The connection is closed again on return, so that a long simulation does not hold a data folder.
+absl::StatusOr<v1::Trial> FetchTrial(const RerunArguments& arguments, const worker::Job& job) {
   int64_t id = 0;
-  if (arguments.rerun_trial != "best" &&
-      (!absl::SimpleAtoi(arguments.rerun_trial, &id) || id < 1)) {
+  if (arguments.trial != "best" && (!absl::SimpleAtoi(arguments.trial, &id) || id < 1)) {
     return FieldError("TRIAL", "must be a trial's number, or best");
   }
-  NATGRAD_ASSIGN_OR_RETURN(const Service service, OpenService(arguments));
-  NATGRAD_ASSIGN_OR_RETURN(const auto session, service.client.OpenSession(job.session.id()));
+  NATGRAD_ASSIGN_OR_RETURN(const ServerConnection connection, ConnectToServer(arguments.server));
+  NATGRAD_ASSIGN_OR_RETURN(const auto session, connection.client.OpenSession(job.session.id()));
   NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, session.Get());
   NATGRAD_RETURN_IF_ERROR(RequireParameters(job.session.spec(), state.spec()));
   if (id == 0) id = state.progress().best_trial_id();
@@ -45,15 +54,29 @@ absl::StatusOr<v1::Trial> FetchTrial(const Arguments& arguments, const worker::J
                                         (nearest.empty() ? "" : "; " + nearest));
 }
 
-}  // namespace
-
-absl::Status Rerun(const Arguments& arguments) {
-  NATGRAD_ASSIGN_OR_RETURN(const worker::Job job, LoadRunnableJob(arguments));
+absl::Status Rerun(const RerunArguments& arguments) {
+  NATGRAD_ASSIGN_OR_RETURN(const worker::Job job, LoadRunnableJob(arguments.job, std::nullopt));
   NATGRAD_ASSIGN_OR_RETURN(const v1::Trial trial, FetchTrial(arguments, job));
   NATGRAD_ASSIGN_OR_RETURN(const worker::Evaluation evaluation,
                            EvaluateAlone(job, trial, KeptPrefix(job)));
   PrintEvaluation(job.session.spec(), trial, evaluation, arguments.json);
   return RequireSuccess(evaluation);
+}
+
+}  // namespace
+
+Command RerunCommand() {
+  const auto arguments = std::make_shared<RerunArguments>();
+  Command command{.name = "rerun",
+                  .summary = "Repeat one trial and keep its folder; store nothing",
+                  .examples = {"natgrad rerun job.toml 17 --data natgrad-data",
+                               "natgrad rerun job.toml best --server HOST:7070"},
+                  .run = [arguments] { return Rerun(*arguments); }};
+  AddJobArgument(command, arguments->job);
+  command.Add("TRIAL", &arguments->trial, "The trial's number, or best", {.required = true});
+  AddServerOrDataFlags(command, arguments->server);
+  AddJsonFlag(command, arguments->json);
+  return command;
 }
 
 }  // namespace natgrad::cli

@@ -1,3 +1,4 @@
+// `natgrad restore` copies sessions into a store directly, without a server.
 #include "server/backup/restore.h"
 
 #include <spdlog/spdlog.h>
@@ -7,9 +8,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "cli/exit_code.h"
-#include "cli/service.h"
+#include "cli/server_connection.h"
+#include "cli/shared_flags.h"
 #include "cli/text/terminal.h"
 #include "server/backup/file.h"
 #include "server/store/location.h"
@@ -17,6 +19,16 @@
 
 namespace natgrad::cli {
 namespace {
+
+struct RestoreArguments {
+  // A backup file or a data folder.
+  std::string source;
+  std::optional<std::string> data;
+  std::optional<std::string> postgres;
+  bool skip_existing = false;
+  bool check = false;
+  bool json = false;
+};
 
 backup::Origin OriginOf(const std::filesystem::path& path) {
   std::error_code ignored;
@@ -35,7 +47,7 @@ absl::StatusOr<backup::PartSource> OpenRestoreSource(const std::filesystem::path
   };
 }
 
-absl::StatusOr<server::StoreLocation> RestoreTarget(const Arguments& arguments) {
+absl::StatusOr<server::StoreLocation> RestoreTarget(const RestoreArguments& arguments) {
   server::StoreLocation target{.data = arguments.data, .postgres = arguments.postgres};
   if (target.data || target.postgres || arguments.check) return target;
   const char* url = std::getenv("NATGRAD_POSTGRES");
@@ -54,9 +66,9 @@ std::string DescribeRestore(const backup::Restored& restored, bool json) {
   return text;
 }
 
-absl::Status CheckAndRestore(const Arguments& arguments) {
+absl::Status CheckAndRestore(const RestoreArguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const server::StoreLocation target, RestoreTarget(arguments));
-  NATGRAD_ASSIGN_OR_RETURN(const backup::PartSource source, OpenRestoreSource(arguments.file));
+  NATGRAD_ASSIGN_OR_RETURN(const backup::PartSource source, OpenRestoreSource(arguments.source));
   // Opening a store makes its folder or its tables, which a bad source must not bring about.
   NATGRAD_ASSIGN_OR_RETURN(const backup::Tally held, backup::TallyOf(source));
   if (arguments.check) {
@@ -67,18 +79,39 @@ absl::Status CheckAndRestore(const Arguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const auto store, server::OpenStore(target));
   NATGRAD_ASSIGN_OR_RETURN(
       const backup::Restored restored,
-      backup::Restore(source, OriginOf(arguments.file), *store,
+      backup::Restore(source, OriginOf(arguments.source), *store,
                       arguments.skip_existing ? backup::Clash::kSkip : backup::Clash::kRefuse));
   PrintRecord(DescribeRestore(restored, arguments.json));
   return absl::OkStatus();
 }
 
-}  // namespace
-
-absl::Status Restore(const Arguments& arguments) {
+absl::Status Restore(const RestoreArguments& arguments) {
   // A store also returns the errors that it logs.
   spdlog::set_level(spdlog::level::off);
   return OfStore(CheckAndRestore(arguments));
+}
+
+}  // namespace
+
+Command RestoreCommand() {
+  const auto arguments = std::make_shared<RestoreArguments>();
+  Command command{.name = "restore",
+                  .summary = "Copy the sessions of a backup or a data folder into a store",
+                  .examples = {"natgrad restore monday.backup --data natgrad-data",
+                               "natgrad restore natgrad-data --postgres postgresql://HOST/natgrad"},
+                  .run = [arguments] { return Restore(*arguments); }};
+  command.Add("SOURCE", &arguments->source, "A backup, or the folder of a server that has ended",
+              {.required = true});
+  command.Add("--data", &arguments->data, "The folder to restore into, made if missing",
+              {.value_name = "DIR"});
+  command.Add("--postgres", &arguments->postgres, "Or this database [NATGRAD_POSTGRES]",
+              {.value_name = "URL", .excludes = {"--data"}, .secret = true});
+  command.Add("--skip-existing", &arguments->skip_existing,
+              "Leave out the sessions whose names are taken");
+  command.Add("--check", &arguments->check, "Only read the source, and say what it holds",
+              {.excludes = {"--data", "--postgres"}});
+  AddJsonFlag(command, arguments->json);
+  return command;
 }
 
 }  // namespace natgrad::cli

@@ -1,3 +1,4 @@
+// `natgrad run` runs a server and a worker for one job in a single process.
 #include <chrono>
 #include <iostream>
 #include <thread>
@@ -5,12 +6,13 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "cli/embedded.h"
 #include "cli/exit_code.h"
 #include "cli/jobs/dry_run.h"
 #include "cli/jobs/jobs.h"
-#include "cli/service.h"
+#include "cli/server_connection.h"
+#include "cli/shared_flags.h"
 #include "cli/signals.h"
 #include "cli/text/session_text.h"
 #include "cli/text/terminal.h"
@@ -19,6 +21,16 @@
 
 namespace natgrad::cli {
 namespace {
+
+struct RunArguments {
+  std::string job;
+  std::optional<int> workers;
+  std::optional<std::string> data;
+  ListenArguments listen;
+  std::optional<std::string> http;
+  bool dry_run = false;
+  bool json = false;
+};
 
 // An open page polls once a second, or less often on a slow link, and then loads what has changed.
 constexpr std::chrono::seconds kLongestPollGap(10);
@@ -32,17 +44,16 @@ void LetOpenPagesSeeTheEnd(const server::Server& server) {
   std::this_thread::sleep_for(kLastPollTime);
 }
 
-}  // namespace
-
-absl::Status Run(const Arguments& arguments) {
-  NATGRAD_ASSIGN_OR_RETURN(const worker::Job job, LoadRunnableJob(arguments));
+absl::Status Run(const RunArguments& arguments) {
+  NATGRAD_ASSIGN_OR_RETURN(const worker::Job job,
+                           LoadRunnableJob(arguments.job, arguments.workers));
   if (arguments.dry_run) return DryRun(job, arguments.json);
   const std::string data = arguments.data.value_or(kDefaultData);
-  server::ServerOptions options{.store = {.data = data}, .access = arguments.access};
+  server::ServerOptions options{.store = {.data = data}, .access = arguments.listen.access};
   if (options.access.token_file) {
     NATGRAD_ASSIGN_OR_RETURN(options.access.own_token, server::NewToken());
   }
-  if (arguments.listen) options.listen = *arguments.listen;
+  if (arguments.listen.address) options.listen = *arguments.listen.address;
   if (arguments.http != "off") options.http = arguments.http;
   NATGRAD_ASSIGN_OR_RETURN(const auto server, StartServer(options, Logging::kWarnings));
   Note(absl::StrCat("trials are stored in ", data, "; to look at the run, use --server ",
@@ -77,6 +88,28 @@ absl::Status Run(const Arguments& arguments) {
     Note("the dashboard ends with the run; `natgrad serve --data " + data + "` shows it again");
   if (session.has_best_trial()) return absl::OkStatus();
   return ExitWith(kNothingFeasible, "no trial succeeded within the constraints");
+}
+
+}  // namespace
+
+Command RunCommand() {
+  const auto arguments = std::make_shared<RunArguments>();
+  Command command{.name = "run",
+                  .summary = "Run a job on this machine; run it again to resume",
+                  .examples = {"natgrad run job.toml",
+                               "natgrad run job.toml --workers 8 --http 127.0.0.1:7071"},
+                  .run = [arguments] { return Run(*arguments); }};
+  AddJobArgument(command, arguments->job);
+  AddWorkersFlag(command, arguments->workers);
+  command.Add("--data", &arguments->data, "Where the trials are stored [./natgrad-data]",
+              {.value_name = "DIR"});
+  AddListenFlags(command, arguments->listen,
+                 "Where other commands and workers can reach the run [a free loopback port]");
+  command.Add("--http", &arguments->http, "Serve the dashboard here while the run lasts [off]",
+              {.value_name = "HOST:PORT|off"});
+  command.Add("--dry-run", &arguments->dry_run, "Check the job with one evaluation; store nothing");
+  AddJsonFlag(command, arguments->json);
+  return command;
 }
 
 }  // namespace natgrad::cli

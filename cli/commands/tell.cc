@@ -1,3 +1,4 @@
+// `natgrad tell` reports the result of a trial that `natgrad ask` handed out.
 #include <cerrno>
 #include <fstream>
 #include <iostream>
@@ -6,9 +7,10 @@
 #include "absl/strings/strip.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "cli/flag_values.h"
-#include "cli/service.h"
+#include "cli/server_connection.h"
+#include "cli/shared_flags.h"
 #include "cli/text/session_text.h"
 #include "cli/text/terminal.h"
 #include "client/cpp/trial.h"
@@ -17,6 +19,21 @@
 
 namespace natgrad::cli {
 namespace {
+
+struct TellArguments {
+  SessionArguments session;
+  int64_t trial = 0;
+  std::optional<std::string> value;
+  std::vector<std::string> metrics;
+  std::vector<std::string> constraints;
+  // A file of numbers, or "-" for standard input.
+  std::optional<std::string> residuals;
+  std::optional<std::string> failure;
+  std::optional<std::string> interruption;
+  int attempt = 0;
+  std::string ticket;
+  bool json = false;
+};
 
 // The file is read as a job reads a list from a simulator's output.
 absl::Status ReadResiduals(const std::string& path, v1::Result& result) {
@@ -79,18 +96,50 @@ absl::Status WithoutListPlace(const absl::Status& status) {
   return {status.code(), message};
 }
 
-}  // namespace
-
-absl::Status Tell(const Arguments& arguments) {
-  NATGRAD_ASSIGN_OR_RETURN(const v1::Result result, ToldResult(arguments.tell));
-  NATGRAD_ASSIGN_OR_RETURN(const Service service, OpenService(arguments));
-  NATGRAD_ASSIGN_OR_RETURN(const auto session, service.client.OpenSession(arguments.session));
+absl::Status Tell(const TellArguments& arguments) {
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Result result, ToldResult(arguments));
+  NATGRAD_ASSIGN_OR_RETURN(const SessionConnection connection, ConnectToSession(arguments.session));
+  const client::Session& session = connection.session;
   const absl::StatusOr<v1::TellResponse> answer = session.Tell({result});
   if (!answer.ok()) return WithoutListPlace(answer.status());
   const std::string& note = answer->acknowledgements(0).note();
   if (!note.empty()) Note(absl::StrCat("trial ", result.trial_id(), ": ", note));
   if (arguments.json) PrintRecord(Json(*answer));
   return absl::OkStatus();
+}
+
+}  // namespace
+
+Command TellCommand() {
+  const auto arguments = std::make_shared<TellArguments>();
+  Command command{
+      .name = "tell",
+      .summary = "Report a trial's result",
+      .examples = {"natgrad tell filter \"$trial_id\" -1.5",
+                   "natgrad tell filter 7 --metric error_db=0.3 --metric ringing_volts=1e-6",
+                   "natgrad tell filter 7 --fail 'the mesh is invalid'"},
+      .run = [arguments] { return Tell(*arguments); }};
+  AddSessionFlags(command, arguments->session);
+  command.Add("TRIAL", &arguments->trial, "The trial's id", {.required = true});
+  command.Add("VALUE", &arguments->value, "The objective, unless it is among the metrics",
+              {.keeps_empty = true, .may_be_negative = true});
+  command.Add("--metric", &arguments->metrics, "A measurement; may be repeated",
+              {.value_name = "NAME=X"});
+  command.Add("--constraint", &arguments->constraints, "Holds when <= 0; may be repeated",
+              {.value_name = "X"});
+  command.Add("--residuals", &arguments->residuals,
+              "Numbers whose squares sum to the objective; - is standard input",
+              {.value_name = "FILE", .keeps_empty = true});
+  command.Add("--fail", &arguments->failure, "This point fails, and ranks worst",
+              {.value_name = "REASON", .keeps_empty = true});
+  command.Add("--interrupt", &arguments->interruption,
+              "This machine failed; the point goes out again",
+              {.value_name = "REASON", .excludes = {"--fail"}, .keeps_empty = true});
+  command.Add("--attempt", &arguments->attempt, "Interrupt only this attempt [the current one]");
+  command.Add("--ticket", &arguments->ticket, "Refuse the result if the trial is now another point",
+              {.value_name = "TEXT"});
+  AddJsonFlag(command, arguments->json);
+  return command;
 }
 
 }  // namespace natgrad::cli

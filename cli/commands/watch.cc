@@ -1,3 +1,4 @@
+// `natgrad watch` follows a session, as a panel in a terminal and as a log elsewhere.
 #include <unistd.h>
 
 #include <cstdlib>
@@ -5,13 +6,19 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
-#include "cli/commands.h"
-#include "cli/service.h"
+#include "cli/command.h"
+#include "cli/server_connection.h"
+#include "cli/shared_flags.h"
 #include "cli/watch/session_feed.h"
 #include "cli/watch/watch_view.h"
 
 namespace natgrad::cli {
 namespace {
+
+struct WatchArguments {
+  SessionArguments session;
+  bool json = false;
+};
 
 constexpr absl::Duration kWatchInterval = absl::Seconds(1);
 
@@ -40,13 +47,12 @@ absl::Status KeepShowing(const client::Session& session, SessionFeed& feed, v1::
   return absl::OkStatus();
 }
 
-}  // namespace
-
-absl::Status Watch(const Arguments& arguments) {
+absl::Status Watch(const WatchArguments& arguments) {
   // gRPC would write over the panel for each error page that a proxy sends during an outage.
   setenv("GRPC_VERBOSITY", "NONE", /*replace=*/0);
-  NATGRAD_ASSIGN_OR_RETURN(const Service service, OpenService(arguments, kWatchInterval));
-  NATGRAD_ASSIGN_OR_RETURN(const auto session, service.client.OpenSession(arguments.session));
+  NATGRAD_ASSIGN_OR_RETURN(const SessionConnection connection,
+                           ConnectToSession(arguments.session, {.retry_timeout = kWatchInterval}));
+  const client::Session& session = connection.session;
   const std::unique_ptr<WatchView> view = !arguments.json && isatty(STDOUT_FILENO) != 0
                                               ? NewWatchScreen()
                                               : NewWatchLog(arguments.json);
@@ -54,9 +60,24 @@ absl::Status Watch(const Arguments& arguments) {
   view->Show(overview, {}, "");
   const v1::Progress& progress = overview.session().progress();
   // Nothing can change a folder while we hold it.
-  if (arguments.data || progress.state() == v1::SESSION_STATE_STOPPED) return absl::OkStatus();
-  SessionFeed feed(service.client, session, progress);
+  if (arguments.session.server.data || progress.state() == v1::SESSION_STATE_STOPPED)
+    return absl::OkStatus();
+  SessionFeed feed(connection.client, session, progress);
   return KeepShowing(session, feed, overview, *view);
+}
+
+}  // namespace
+
+Command WatchCommand() {
+  const auto arguments = std::make_shared<WatchArguments>();
+  Command command{
+      .name = "watch",
+      .summary = "Follow a session until it stops",
+      .examples = {"natgrad watch filter", "natgrad watch filter --json > progress.jsonl"},
+      .run = [arguments] { return Watch(*arguments); }};
+  AddSessionFlags(command, arguments->session);
+  AddJsonFlag(command, arguments->json);
+  return command;
 }
 
 }  // namespace natgrad::cli

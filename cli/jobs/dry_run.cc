@@ -7,7 +7,7 @@
 #include "cli/embedded.h"
 #include "cli/jobs/jobs.h"
 #include "cli/jobs/single_trial.h"
-#include "cli/service.h"
+#include "cli/server_connection.h"
 #include "cli/text/limit_text.h"
 #include "cli/text/terminal.h"
 

@@ -12,7 +12,7 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "cli/exit_code.h"
-#include "cli/service.h"
+#include "cli/server_connection.h"
 #include "cli/signals.h"
 #include "cli/text/progress_view.h"
 #include "client/worker/worker.h"
@@ -46,20 +46,19 @@ client::ClientOptions PatientOptions(const std::string& worker, ProgressView& vi
           }};
 }
 
-absl::Status Prepare(const client::Session& session, const worker::Job& job, const Shift& shift,
+absl::Status Prepare(const client::Session& session, const worker::Job& job, const WorkerRole& role,
                      ProgressView& view) {
-  if (shift.stable_name) NATGRAD_RETURN_IF_ERROR(session.ReleaseLeases());
+  if (role.stable_name) NATGRAD_RETURN_IF_ERROR(session.ReleaseLeases());
   const absl::StatusOr<v1::Session> state =
-      shift.owns_session
-          ? session.Update({.paused = false, .declared_budget = job.session.budget()})
-          : session.Get();
+      role.owns_session ? session.Update({.paused = false, .declared_budget = job.session.budget()})
+                        : session.Get();
   if (!state.ok()) return worker::Locate(job, state.status());
   const int64_t earlier = state->progress().evaluations();
   view.SetBudget(state->budget());
   view.Say(absl::StrCat(earlier > 0 ? "resuming \"" : "starting \"", session.id(), "\"",
                         earlier > 0 ? absl::StrCat(" after ", earlier, " evaluations") : "",
                         " with ", *job.workers, *job.workers == 1 ? " worker" : " workers"));
-  if (shift.owns_session &&
+  if (role.owns_session &&
       !google::protobuf::util::MessageDifferencer::Equals(state->budget(), job.session.budget())) {
     view.Say("the budget was changed by hand, and that stands until the job's own is edited");
   }
@@ -83,10 +82,10 @@ void MakeJobFoldersPrivate(const std::string& session) {
 
 }  // namespace
 
-absl::StatusOr<worker::Job> LoadRunnableJob(const Arguments& arguments) {
-  NATGRAD_ASSIGN_OR_RETURN(worker::Job job, worker::LoadJob(arguments.job));
-  if (!job.simulator) return FieldError(arguments.job, "has no [simulator] to run");
-  job.workers = arguments.workers.value_or(job.workers.value_or(UsableCores()));
+absl::StatusOr<worker::Job> LoadRunnableJob(const std::string& path, std::optional<int> workers) {
+  NATGRAD_ASSIGN_OR_RETURN(worker::Job job, worker::LoadJob(path));
+  if (!job.simulator) return FieldError(path, "has no [simulator] to run");
+  job.workers = workers.value_or(job.workers.value_or(UsableCores()));
   if (*job.workers < 1 || *job.workers > worker::kMaxSlots) {
     return FieldError("--workers", absl::StrCat("must be from 1 to ", worker::kMaxSlots));
   }
@@ -110,17 +109,17 @@ std::string KeptPrefix(const worker::Job& job) {
   return absl::StrCat(kKeptFolder, "/", FolderName(job.session.id()), "/trial-");
 }
 
-absl::StatusOr<v1::Session> Work(const worker::Job& job, const Shift& shift) {
+absl::StatusOr<v1::Session> Work(const worker::Job& job, const WorkerRole& role) {
   ProgressView view;
   NATGRAD_ASSIGN_OR_RETURN(const client::Client client,
-                           Connect(shift.server, PatientOptions(shift.worker, view)));
+                           Connect(role.server, PatientOptions(role.worker, view)));
   NATGRAD_ASSIGN_OR_RETURN(const client::Session session, OpenJob(client, job));
-  NATGRAD_RETURN_IF_ERROR(Prepare(session, job, shift, view));
+  NATGRAD_RETURN_IF_ERROR(Prepare(session, job, role, view));
 
   const worker::WorkerOptions options{
       .slots = *job.workers,
       .unsent_folder = std::filesystem::path(kUnsentFolder) / FolderName(session.id()),
-      .outlasts_pause = !shift.owns_session,
+      .outlasts_pause = !role.owns_session,
       .evaluator = {.kept_prefix = KeptPrefix(job),
                     .on_trouble = std::bind_front(&ProgressView::Complain, &view)},
       .on_progress = std::bind_front(&ProgressView::Update, &view),

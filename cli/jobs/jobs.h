@@ -1,18 +1,18 @@
 // The steps that `run`, `create` and `worker` share.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "cli/commands.h"
-#include "cli/service.h"
+#include "cli/server_connection.h"
 #include "client/cpp/client.h"
 #include "client/worker/job/job.h"
 
 namespace natgrad::cli {
 
 // A job with a simulator, and with `workers` settled.
-absl::StatusOr<worker::Job> LoadRunnableJob(const Arguments& arguments);
+absl::StatusOr<worker::Job> LoadRunnableJob(const std::string& path, std::optional<int> workers);
 
 // Creates the job's session or, if it exists with the same spec, opens it.
 absl::StatusOr<client::Session> OpenJob(const client::Client& client, const worker::Job& job);
@@ -20,7 +20,7 @@ absl::StatusOr<client::Session> OpenJob(const client::Client& client, const work
 // The path of a trial's folder, if it is kept, but for the trial's id.
 std::string KeptPrefix(const worker::Job& job);
 
-struct Shift {
+struct WorkerRole {
   Endpoint server;
   std::string worker;
   // Whether an earlier process may have left trials under this worker's name.
@@ -31,6 +31,6 @@ struct Shift {
 
 // Evaluates trials and shows the progress, until the session stops or a signal comes. Returns the
 // session as it then stands; a signal is an error.
-absl::StatusOr<v1::Session> Work(const worker::Job& job, const Shift& shift);
+absl::StatusOr<v1::Session> Work(const worker::Job& job, const WorkerRole& role);
 
 }  // namespace natgrad::cli

@@ -8,7 +8,6 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "cli/flag_values.h"
-#include "cli/service.h"
 #include "client/table/cell.h"
 #include "client/worker/job/suggestion.h"
 
@@ -95,8 +94,7 @@ absl::Status ChangeObjective(const std::string& metric, v1::Direction direction,
 
 }  // namespace
 
-absl::StatusOr<v1::Session> ChangedByFlags(const v1::Session& source, const Arguments& arguments) {
-  const ForkArguments& given = arguments.fork;
+absl::StatusOr<v1::Session> ChangedByFlags(const v1::Session& source, const ForkChanges& given) {
   if (!given.name) return FieldError("--name", "is required, or else a job file");
   NATGRAD_RETURN_IF_ERROR(RequireUtf8("--name", *given.name));
   v1::Session session = source;
@@ -122,8 +120,8 @@ absl::StatusOr<v1::Session> ChangedByFlags(const v1::Session& source, const Argu
   }
   if (given.seed) spec.set_seed(*given.seed);
   v1::Budget& budget = *session.mutable_budget();
-  if (arguments.max_evaluations) budget.set_max_evaluations(*arguments.max_evaluations);
-  if (arguments.target) budget.set_target(*arguments.target);
+  if (given.max_evaluations) budget.set_max_evaluations(*given.max_evaluations);
+  if (given.target) budget.set_target(*given.target);
   return session;
 }
 

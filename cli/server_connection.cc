@@ -1,4 +1,4 @@
-#include "cli/service.h"
+#include "cli/server_connection.h"
 
 #include <cstdlib>
 #include <filesystem>
@@ -10,7 +10,6 @@
 #include "base/status_macros.h"
 #include "cli/embedded.h"
 #include "cli/exit_code.h"
-#include "client/cpp/text.h"
 #include "server/net/socket_owner.h"
 
 namespace natgrad::cli {
@@ -22,8 +21,8 @@ std::string FlagOrVariable(const std::string& flag, const char* variable) {
 }
 
 // After `natgrad run` the sessions are in a folder, and no server is left to ask.
-absl::Status WithFolderAdvice(const absl::Status& status, const Arguments& arguments) {
-  if (!absl::IsUnavailable(status) || !arguments.takes_data || arguments.data ||
+absl::Status WithFolderAdvice(const absl::Status& status, const ServerArguments& arguments) {
+  if (!absl::IsUnavailable(status) || !arguments.has_data_flag || arguments.data ||
       !RequireStore("--data", kDefaultData).ok()) {
     return status;
   }
@@ -33,10 +32,8 @@ absl::Status WithFolderAdvice(const absl::Status& status, const Arguments& argum
 
 }  // namespace
 
-absl::StatusOr<Service> OpenService(const Arguments& arguments, absl::Duration retry_timeout) {
-  NATGRAD_RETURN_IF_ERROR(RequireUtf8("SESSION", arguments.session));
-  NATGRAD_RETURN_IF_ERROR(RequireUtf8("--filter", arguments.filter));
-  NATGRAD_RETURN_IF_ERROR(RequireUtf8("--worker-name", arguments.worker_name.value_or("")));
+absl::StatusOr<ServerConnection> ConnectToServer(const ServerArguments& arguments,
+                                                 const ConnectionOptions& options) {
   std::unique_ptr<server::Server> embedded;
   if (arguments.data) {
     NATGRAD_RETURN_IF_ERROR(RequireStore("--data", *arguments.data));
@@ -51,13 +48,20 @@ absl::StatusOr<Service> OpenService(const Arguments& arguments, absl::Duration r
   }
   absl::StatusOr<client::Client> client =
       Connect(embedded ? Endpoint{embedded->address()} : RemoteEndpoint(arguments),
-              {.worker = arguments.worker_name.value_or(""), .retry_timeout = retry_timeout});
+              {.worker = options.worker, .retry_timeout = options.retry_timeout});
   if (!client.ok()) return WithFolderAdvice(client.status(), arguments);
-  return Service{std::move(embedded), *std::move(client)};
+  return ServerConnection{std::move(embedded), *std::move(client)};
 }
 
-Endpoint RemoteEndpoint(const Arguments& arguments) {
-  Endpoint endpoint{.address = arguments.server, .token = FlagOrVariable("", "NATGRAD_TOKEN")};
+absl::StatusOr<SessionConnection> ConnectToSession(const SessionArguments& arguments,
+                                                   const ConnectionOptions& options) {
+  NATGRAD_ASSIGN_OR_RETURN(ServerConnection connection, ConnectToServer(arguments.server, options));
+  NATGRAD_ASSIGN_OR_RETURN(client::Session session, connection.client.OpenSession(arguments.name));
+  return SessionConnection{std::move(connection), std::move(session)};
+}
+
+Endpoint RemoteEndpoint(const ServerArguments& arguments) {
+  Endpoint endpoint{.address = arguments.address, .token = FlagOrVariable("", "NATGRAD_TOKEN")};
   endpoint.is_default = endpoint.address.empty();
   if (endpoint.is_default) endpoint.address = kDefaultAddress;
   client::TlsOptions tls{
@@ -90,10 +94,6 @@ absl::Status RequireStore(const std::string& flag, const std::filesystem::path& 
   std::error_code ignored;
   if (std::filesystem::exists(data / "natgrad.db", ignored)) return absl::OkStatus();
   return FieldError(flag, data.string() + " holds no natgrad store");
-}
-
-absl::Status RequireUtf8(const std::string& flag, const std::string& text) {
-  return client::ValidUtf8(text) == text ? absl::OkStatus() : FieldError(flag, "must be UTF-8");
 }
 
 }  // namespace natgrad::cli
