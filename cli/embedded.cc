@@ -4,6 +4,7 @@
 #include "absl/strings/str_replace.h"
 #include "cli/exit_code.h"
 #include "server/log/log.h"
+#include "server/store/folder_lock.h"
 
 namespace natgrad::cli {
 
@@ -11,8 +12,10 @@ absl::StatusOr<std::unique_ptr<server::Server>> StartServer(const server::Server
                                                             Logging logging) {
   if (logging == Logging::kWarnings) server::StartLog(server::LogFormat::kText, "warning");
   auto server = server::Server::Start(options);
-  if (server.ok() || absl::IsInvalidArgument(server.status())) return server;
-  return ExitWith(kOtherError, server.status().message());
+  const absl::Status& status = server.status();
+  if (status.ok() || absl::IsInvalidArgument(status) || server::IsFolderInUse(status))
+    return server;
+  return ExitWith(kOtherError, status.message());
 }
 
 std::optional<std::string> DashboardUrl(const server::Server& server, bool tls) {

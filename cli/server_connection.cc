@@ -4,13 +4,13 @@
 #include <filesystem>
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "cli/embedded.h"
 #include "cli/exit_code.h"
 #include "server/net/socket_owner.h"
+#include "server/store/folder_lock.h"
 
 namespace natgrad::cli {
 namespace {
@@ -38,7 +38,7 @@ absl::StatusOr<ServerConnection> ConnectToServer(const ServerArguments& argument
   if (arguments.data) {
     NATGRAD_RETURN_IF_ERROR(RequireStore("--data", *arguments.data));
     auto started = StartServer({.store = {.data = arguments.data}}, Logging::kWarnings);
-    if (absl::StrContains(started.status().message(), "in use by another natgrad")) {
+    if (server::IsFolderInUse(started.status())) {
       return ExitWith(
           kOtherError,
           absl::StrCat(started.status().message(),

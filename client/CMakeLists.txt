@@ -1,6 +1,6 @@
 natgrad_library(natgrad_client cpp)
 target_link_libraries(natgrad_client
-  PUBLIC natgrad_base natgrad_proto absl::time
+  PUBLIC natgrad_base natgrad_proto absl::time $<BUILD_INTERFACE:PkgConfig::RAPIDJSON>
   PRIVATE natgrad_grpc absl::random_random absl::str_format Threads::Threads)
 
 natgrad_library(natgrad_table table)

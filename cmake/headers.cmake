@@ -4,9 +4,9 @@ function(natgrad_stage_headers source destination)
   file(REMOVE_RECURSE ${destination})
   file(GLOB_RECURSE headers RELATIVE ${source}
     ${source}/base/*.h ${source}/core/*.h ${source}/client/cpp/*.h)
-  # The client's own use of gRPC.
-  list(REMOVE_ITEM headers client/cpp/channel.h client/cpp/connection.h client/cpp/lease_keeper.h
-    client/cpp/tickets.h)
+  # The client's private headers.
+  list(REMOVE_ITEM headers client/cpp/channel.h client/cpp/connection.h client/cpp/field_path.h
+    client/cpp/json_writer.h client/cpp/lease_keeper.h client/cpp/tickets.h)
   foreach(header ${headers})
     file(READ ${source}/${header} text)
     string(REGEX REPLACE "#include \"(base|core|client)/(cpp/)?" "#include \"natgrad/\\1/"

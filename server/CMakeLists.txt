@@ -2,12 +2,13 @@ pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(LIBPQ REQUIRED IMPORTED_TARGET libpq)
 
 natgrad_library(natgrad_log log)
-target_link_libraries(natgrad_log PRIVATE absl::time PkgConfig::RE2 protobuf::libprotobuf spdlog::spdlog)
+target_link_libraries(natgrad_log PRIVATE absl::time PkgConfig::RAPIDJSON PkgConfig::RE2
+  protobuf::libprotobuf spdlog::spdlog)
 
 natgrad_library(natgrad_store store)
 target_link_libraries(natgrad_store
   PUBLIC natgrad_base Threads::Threads
-  PRIVATE PkgConfig::SQLITE PkgConfig::LIBPQ spdlog::spdlog absl::flat_hash_map)
+  PRIVATE PkgConfig::SQLITE PkgConfig::LIBPQ PkgConfig::RAPIDJSON spdlog::spdlog absl::flat_hash_map)
 
 natgrad_proto_library(natgrad_records_proto ROOT ${PROJECT_SOURCE_DIR}
   MESSAGES server/records/records.proto)
@@ -63,7 +64,6 @@ target_link_libraries(natgrad_access
 natgrad_library(natgrad_net net)
 target_link_libraries(natgrad_net PUBLIC natgrad_base Threads::Threads PRIVATE spdlog::spdlog)
 
-pkg_check_modules(RAPIDJSON REQUIRED IMPORTED_TARGET RapidJSON)
 natgrad_library(natgrad_request request)
 target_link_libraries(natgrad_request
   PUBLIC natgrad_base natgrad_proto

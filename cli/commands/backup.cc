@@ -12,6 +12,7 @@
 #include "cli/exit_code.h"
 #include "cli/server_connection.h"
 #include "cli/shared_flags.h"
+#include "cli/text/json_output.h"
 #include "cli/text/terminal.h"
 #include "server/backup/file.h"
 #include "server/backup/watchdog.h"
@@ -90,8 +91,7 @@ absl::Status Backup(const BackupArguments& arguments) {
   NATGRAD_RETURN_IF_ERROR(
       BackUpTo(arguments, [&file](std::string_view bytes) { return file->Write(bytes); }));
   NATGRAD_ASSIGN_OR_RETURN(const backup::Tally tally, file->Publish());
-  PrintRecord(arguments.json ? absl::StrCat("{", tally.JsonMembers(), "}")
-                             : absl::StrCat("Saved ", tally.Text(), "."));
+  PrintRecord(arguments.json ? TallyJson(tally) : absl::StrCat("Saved ", tally.Text(), "."));
   return absl::OkStatus();
 }
 

@@ -8,6 +8,7 @@
 #include "cli/command.h"
 #include "cli/server_connection.h"
 #include "cli/shared_flags.h"
+#include "cli/text/session_text.h"
 #include "cli/text/terminal.h"
 #include "client/cpp/channel.h"
 
@@ -32,7 +33,7 @@ absl::Status Health(const HealthArguments& arguments) {
   if (response.status() != health::HealthCheckResponse::SERVING) {
     return absl::InternalError(absl::StrCat("the server at ", server.address, " is not serving"));
   }
-  PrintRecord(arguments.json ? R"({"status":"SERVING"})" : "serving");
+  PrintRecord(arguments.json ? Json(response) : "serving");
   return absl::OkStatus();
 }
 

@@ -1,5 +1,4 @@
 // `natgrad list` prints one line for each session.
-#include "absl/strings/str_join.h"
 #include "base/status_macros.h"
 #include "cli/command.h"
 #include "cli/server_connection.h"
@@ -7,6 +6,7 @@
 #include "cli/text/limit_text.h"
 #include "cli/text/session_text.h"
 #include "cli/text/terminal.h"
+#include "client/cpp/json_writer.h"
 
 namespace natgrad::cli {
 namespace {
@@ -21,8 +21,10 @@ absl::Status List(const ListArguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const ServerConnection connection, ConnectToServer(arguments.server));
   NATGRAD_ASSIGN_OR_RETURN(const auto sessions, connection.client.ListSessions(arguments.filter));
   if (arguments.json) {
-    const auto append = [](std::string* out, const v1::Session& session) { *out += Json(session); };
-    PrintRecord("[" + absl::StrJoin(sessions, ",", append) + "]");
+    client::JsonWriter json;
+    json.StartArray();
+    for (const v1::Session& session : sessions) json.Encoded(Json(session));
+    PrintRecord(json.EndArray().Text());
     return absl::OkStatus();
   }
   Rows rows = {{"SESSION", "STATE", "ALGORITHM", "EVALUATIONS", "BEST"}};

@@ -12,6 +12,7 @@
 #include "cli/exit_code.h"
 #include "cli/server_connection.h"
 #include "cli/shared_flags.h"
+#include "cli/text/json_output.h"
 #include "cli/text/terminal.h"
 #include "server/backup/file.h"
 #include "server/store/location.h"
@@ -57,8 +58,10 @@ absl::StatusOr<server::StoreLocation> RestoreTarget(const RestoreArguments& argu
 
 std::string DescribeRestore(const backup::Restored& restored, bool json) {
   if (json) {
-    return absl::StrCat("{", restored.copied.JsonMembers(), R"(,"already_there":)", restored.same,
-                        R"(,"skipped":)", restored.skipped, "}");
+    client::JsonWriter writer;
+    WriteTallyMembers(restored.copied, writer.StartObject());
+    writer.Key("already_there").Integer(restored.same).Key("skipped").Integer(restored.skipped);
+    return writer.EndObject().Text();
   }
   std::string text = absl::StrCat("Restored ", restored.copied.Text(), ".");
   if (restored.same > 0) absl::StrAppend(&text, " Already there: ", restored.same, ".");
@@ -72,7 +75,7 @@ absl::Status CheckAndRestore(const RestoreArguments& arguments) {
   // Opening a store makes its folder or its tables, which a bad source must not bring about.
   NATGRAD_ASSIGN_OR_RETURN(const backup::Tally held, backup::TallyOf(source));
   if (arguments.check) {
-    PrintRecord(arguments.json ? absl::StrCat("{", held.JsonMembers(), "}")
+    PrintRecord(arguments.json ? TallyJson(held)
                                : absl::StrCat("It is whole, and holds ", held.Text(), "."));
     return absl::OkStatus();
   }

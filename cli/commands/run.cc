@@ -17,6 +17,7 @@
 #include "cli/text/session_text.h"
 #include "cli/text/terminal.h"
 #include "cli/text/uncertainty_text.h"
+#include "client/cpp/json_writer.h"
 #include "server/access/token_file.h"
 
 namespace natgrad::cli {
@@ -76,9 +77,10 @@ absl::Status Run(const RunArguments& arguments) {
     uncertainty = FetchUncertainty(handle, session);
   }
   if (arguments.json) {
-    std::string json = Json(session);
-    if (uncertainty) json.insert(json.size() - 1, R"(,"uncertainty":)" + Json(*uncertainty));
-    PrintRecord(json);
+    client::JsonWriter json;
+    json.StartObject().MembersOf(Json(session));
+    if (uncertainty) json.Key("uncertainty").Encoded(Json(*uncertainty));
+    PrintRecord(json.EndObject().Text());
   } else {
     std::cerr << '\n';
     PrintSession(session);

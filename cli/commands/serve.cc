@@ -12,7 +12,7 @@
 #include "cli/embedded.h"
 #include "cli/shared_flags.h"
 #include "cli/signals.h"
-#include "client/cpp/text.h"
+#include "client/cpp/json_writer.h"
 #include "server/log/log.h"
 
 namespace natgrad::cli {
@@ -63,8 +63,14 @@ void UseSmallStacks() {
 
 void Announce(const std::string& address, const std::optional<std::string>& dashboard, bool json) {
   if (json) {
-    std::cout << R"({"address":)" << client::JsonString(address) << R"(,"dashboard":)"
-              << (dashboard ? client::JsonString(*dashboard) : "null") << "}\n";
+    client::JsonWriter writer;
+    writer.StartObject().Key("address").String(address).Key("dashboard");
+    if (dashboard) {
+      writer.String(*dashboard);
+    } else {
+      writer.Null();
+    }
+    std::cout << writer.EndObject().Text() << '\n';
   } else {
     std::cout << "natgrad is serving on " << address << '\n';
     if (dashboard) std::cout << "the dashboard is at " << *dashboard << '\n';

@@ -3,10 +3,10 @@
 #include "cli/command.h"
 #include "cli/server_connection.h"
 #include "cli/shared_flags.h"
+#include "cli/text/json_output.h"
 #include "cli/text/model_text.h"
 #include "cli/text/session_text.h"
 #include "cli/text/terminal.h"
-#include "cli/text/trial_formats.h"
 #include "cli/text/uncertainty_text.h"
 
 namespace natgrad::cli {
@@ -24,9 +24,11 @@ absl::Status Show(const ShowArguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const v1::Distribution distribution, session.GetDistribution());
   const std::optional<v1::Uncertainty> uncertainty = FetchUncertainty(session, state);
   if (arguments.json) {
-    std::string members = R"("distribution":)" + Json(distribution);
-    if (uncertainty) members += R"(,"uncertainty":)" + Json(*uncertainty);
-    PrintRecord(JsonSession(state, members));
+    client::JsonWriter json;
+    WriteSessionMembers(state, json.StartObject());
+    json.Key("distribution").Encoded(Json(distribution));
+    if (uncertainty) json.Key("uncertainty").Encoded(Json(*uncertainty));
+    PrintRecord(json.EndObject().Text());
   } else {
     PrintSession(state);
     if (uncertainty) PrintUncertainty(*uncertainty);

@@ -4,7 +4,6 @@
 #include <iostream>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "cli/command.h"
@@ -13,6 +12,7 @@
 #include "cli/shared_flags.h"
 #include "cli/text/session_text.h"
 #include "cli/text/terminal.h"
+#include "client/cpp/field_path.h"
 #include "client/cpp/trial.h"
 #include "client/worker/output/outputs.h"
 #include "client/worker/process/pipes.h"
@@ -89,11 +89,10 @@ absl::StatusOr<v1::Result> ToldResult(const TellArguments& given) {
   return result;
 }
 
-// The caller sent one result, and knows of no list.
-absl::Status WithoutListPlace(const absl::Status& status) {
-  absl::string_view message = status.message();
-  for (const char* place : {"results[0].", "results[0]: "}) absl::ConsumePrefix(&message, place);
-  return {status.code(), message};
+// The user gave one result, so an error should not name its position in the request's list.
+absl::Status WithoutListPosition(const absl::Status& status) {
+  const std::optional<client::ElementError> error = client::ErrorInList(status, "results");
+  return error ? error->status : status;
 }
 
 absl::Status Tell(const TellArguments& arguments) {
@@ -101,7 +100,7 @@ absl::Status Tell(const TellArguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const SessionConnection connection, ConnectToSession(arguments.session));
   const client::Session& session = connection.session;
   const absl::StatusOr<v1::TellResponse> answer = session.Tell({result});
-  if (!answer.ok()) return WithoutListPlace(answer.status());
+  if (!answer.ok()) return WithoutListPosition(answer.status());
   const std::string& note = answer->acknowledgements(0).note();
   if (!note.empty()) Note(absl::StrCat("trial ", result.trial_id(), ": ", note));
   if (arguments.json) PrintRecord(Json(*answer));

@@ -12,6 +12,7 @@
 #include "cli/exit_code.h"
 #include "cli/signals.h"
 #include "cli/text/session_text.h"
+#include "client/cpp/json_writer.h"
 #include "client/cpp/text.h"
 #include "client/worker/result/residuals.h"
 
@@ -81,12 +82,14 @@ Rows SettingRows(const v1::Trial& trial, const worker::Evaluation& evaluation) {
 }
 
 std::string EvaluationJson(const v1::Trial& trial, const worker::Evaluation& evaluation) {
-  const auto word = [](std::string* out, const std::string& text) {
-    *out += client::JsonString(text);
-  };
-  return absl::StrCat(R"({"command":[)", absl::StrJoin(evaluation.invocation.command, ",", word),
-                      R"(],"folder":)", client::JsonString(evaluation.folder), R"(,"trial":)",
-                      Json(trial), R"(,"result":)", Json(evaluation.result), "}");
+  client::JsonWriter json;
+  json.StartObject().Key("command").StartArray();
+  for (const std::string& word : evaluation.invocation.command) json.String(word);
+  json.EndArray();
+  json.Key("folder").String(std::string(evaluation.folder));
+  json.Key("trial").Encoded(Json(trial));
+  json.Key("result").Encoded(Json(evaluation.result));
+  return json.EndObject().Text();
 }
 
 }  // namespace

@@ -88,15 +88,6 @@ std::string JsonParams(const v1::Spec& spec,
   return absl::StrCat("{", absl::StrJoin(members, ","), "}");
 }
 
-std::string JsonSession(const v1::Session& session, const std::string& members) {
-  std::string json = Json(session);
-  json.pop_back();
-  return absl::StrCat(
-      json, R"(,"best_params":)", JsonParams(session.spec(), session.best_trial().params()),
-      R"(,"nearest_params":)", JsonParams(session.spec(), session.nearest_trial().params()), ",",
-      members, "}");
-}
-
 std::string JsonLine(const v1::Spec& spec, const v1::Trial& trial) {
   Texts metrics;
   for (const auto& [name, number] : trial.metrics()) {

@@ -19,9 +19,6 @@ std::string JsonParams(const v1::Spec& spec,
 
 std::string JsonLine(const v1::Spec& spec, const v1::Trial& trial);
 
-// The API's form with `best_params` and `nearest_params` as such objects, and then `members`.
-std::string JsonSession(const v1::Session& session, const std::string& members);
-
 // Such as "r1", "x[0]" and "m[0][2]", for the values of one point in the order of the space.
 std::vector<std::string> VariableNames(const v1::Spec& spec,
                                        const google::protobuf::Map<std::string, v1::Value>& values);

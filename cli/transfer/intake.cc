@@ -7,12 +7,11 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "base/status_macros.h"
 #include "cli/text/limit_text.h"
 #include "cli/text/session_text.h"
 #include "cli/text/terminal.h"
-#include "client/cpp/text.h"
+#include "client/cpp/json_writer.h"
 #include "core/support/stable_hash.h"
 #include "server/spec/limits.h"
 #include "server/spec/origin.h"
@@ -142,16 +141,15 @@ absl::Status Intake::Finish(bool json) {
 }
 
 void Intake::PrintJson(const v1::Session& state) const {
-  std::vector<std::string> omissions;
-  omissions.reserve(omissions_.size());
+  client::JsonWriter json;
+  json.StartObject().Key("added").Integer(added_).Key("already_there").Integer(present_);
+  json.Key("left_out").StartArray();
   for (const auto& [kind, omission] : omissions_) {
-    omissions.push_back(absl::StrCat(R"({"count":)", omission.count, R"(,"cause":)",
-                                     client::JsonString(kind), R"(,"example":)",
-                                     client::JsonString(omission.example), "}"));
+    json.StartObject().Key("count").Integer(omission.count);
+    json.Key("cause").String(kind).Key("example").String(omission.example).EndObject();
   }
-  PrintRecord(absl::StrCat(R"({"added":)", added_, R"(,"already_there":)", present_,
-                           R"(,"left_out":[)", absl::StrJoin(omissions, ","), R"(],"session":)",
-                           Json(state), "}"));
+  json.EndArray().Key("session").Encoded(Json(state));
+  PrintRecord(json.EndObject().Text());
 }
 
 void Intake::PrintWords(const v1::Session& state) const {

@@ -1,22 +1,25 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "base/status_macros.h"
+#include "cli/text/json_output.h"
 #include "cli/text/limit_text.h"
 #include "cli/text/session_text.h"
 #include "cli/text/terminal.h"
-#include "cli/text/trial_formats.h"
 #include "cli/watch/watch_view.h"
-#include "client/cpp/text.h"
 
 namespace natgrad::cli {
 namespace {
 
-void AppendFailureJson(std::string* out, const Failure& failure) {
-  absl::StrAppend(out, R"({"id":)", failure.trial_id, R"(,"worker":)",
-                  client::JsonString(failure.worker), R"(,"reason":)",
-                  client::JsonString(failure.reason), "}");
+std::string UpdateJson(const v1::Session& session, const std::deque<Failure>& failures) {
+  client::JsonWriter json;
+  WriteSessionMembers(session, json.StartObject());
+  json.Key("failures").StartArray();
+  for (const Failure& failure : failures) {
+    json.StartObject().Key("id").Integer(failure.trial_id);
+    json.Key("worker").String(failure.worker).Key("reason").String(failure.reason).EndObject();
+  }
+  return json.EndArray().EndObject().Text();
 }
 
 class WatchLog final : public WatchView {
@@ -39,10 +42,7 @@ class WatchLog final : public WatchView {
     if (std::exchange(revision_, progress.revision()) == progress.revision() && failures.empty()) {
       return;
     }
-    if (json_) {
-      const std::string list = absl::StrJoin(failures, ",", AppendFailureJson);
-      return PrintRecord(JsonSession(session, R"("failures":[)" + list + "]"));
-    }
+    if (json_) return PrintRecord(UpdateJson(session, failures));
     for (const Failure& failure : failures) {
       PrintRecord(Printable(absl::StrCat("trial ", failure.trial_id, " failed: ", failure.reason)));
     }

@@ -6,12 +6,11 @@
 #include <mutex>
 #include <utility>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "client/cpp/connection.h"
+#include "client/cpp/field_path.h"
 #include "client/cpp/lease_keeper.h"
 #include "client/cpp/tickets.h"
 
@@ -36,15 +35,9 @@ absl::Status ReplacedError(const std::string& session_id) {
 }  // namespace
 
 std::optional<int> UnknownTrialIndex(const absl::Status& status) {
-  const std::optional<FieldViolation> violation = ViolationOf(status);
-  if (!absl::IsNotFound(status) || !violation) return std::nullopt;
-  absl::string_view field = violation->field;
-  int index = 0;
-  if (!absl::ConsumePrefix(&field, "results[") ||
-      !absl::SimpleAtoi(field.substr(0, field.find(']')), &index)) {
-    return std::nullopt;
-  }
-  return index;
+  const std::optional<ElementError> error = ErrorInList(status, "results");
+  if (!absl::IsNotFound(status) || !error) return std::nullopt;
+  return error->index;
 }
 
 struct Session::State {

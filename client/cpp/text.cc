@@ -10,9 +10,9 @@
 #include <string_view>
 
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/field_error.h"
+#include "client/cpp/json_writer.h"
 #include "client/cpp/trial.h"
 
 namespace natgrad::client {
@@ -37,30 +37,9 @@ std::string RealText(double number) {
   return text;
 }
 
-std::string JsonReal(double number) {
-  return std::isfinite(number) ? RealText(number) : JsonNumber(number);
-}
-
-std::string Join(const std::vector<double>& numbers, const char* separator, NumberFormat format) {
-  return absl::StrJoin(numbers, separator,
+std::string JoinWithSpaces(const std::vector<double>& numbers, NumberFormat format) {
+  return absl::StrJoin(numbers, " ",
                        [&](std::string* out, double element) { *out += format(element); });
-}
-
-std::string JsonList(const std::vector<double>& numbers, NumberFormat format) {
-  return absl::StrCat("[", Join(numbers, ",", format), "]");
-}
-
-std::string JsonWith(const v1::Value& value, NumberFormat format) {
-  if (Columns(value) > 0) {
-    const auto append = [&](std::string* out, const auto& row) { *out += JsonList(row, format); };
-    return absl::StrCat("[", absl::StrJoin(MatrixRows(value), ",", append), "]");
-  }
-  if (IsArray(value)) return JsonList(Elements(value), format);
-  if (value.has_real()) return format(value.real());
-  if (value.has_integer()) return absl::StrCat(value.integer());
-  if (value.has_text()) return JsonString(value.text());
-  if (value.has_boolean()) return value.boolean() ? "true" : "false";
-  return "null";
 }
 
 // The length of the character that `bytes` begin with, or 0 if they begin with none.
@@ -92,20 +71,19 @@ std::string ValidUtf8(std::string bytes) {
 
 std::string PlainText(const v1::Value& value) {
   if (value.has_text()) return value.text();
-  return IsArray(value) ? Join(Elements(value), " ", NumberText) : JsonText(value);
+  return IsArray(value) ? JoinWithSpaces(Elements(value), NumberText) : JsonText(value);
 }
 
 std::string InputText(const v1::Value& value) {
   if (value.has_real()) return RealText(value.real());
-  return value.has_array() ? Join(Elements(value), " ", RealText) : PlainText(value);
+  return value.has_array() ? JoinWithSpaces(Elements(value), RealText) : PlainText(value);
 }
 
 std::string InputJson(const v1::Value& value) {
-  const bool whole_numbers = value.has_spins() || value.has_bits();
-  return JsonWith(value, whole_numbers ? JsonNumber : JsonReal);
+  return JsonWriter().Value(value, RealSpelling::kForSimulator).Text();
 }
 
-std::string JsonText(const v1::Value& value) { return JsonWith(value, JsonNumber); }
+std::string JsonText(const v1::Value& value) { return JsonWriter().Value(value).Text(); }
 
 std::string JsonString(const std::string& text) {
   google::protobuf::Value value;

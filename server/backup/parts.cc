@@ -157,8 +157,4 @@ std::string Tally::Text() const {
                       trials == 1 ? " trial" : " trials");
 }
 
-std::string Tally::JsonMembers() const {
-  return absl::StrCat(R"("sessions":)", sessions, R"(,"trials":)", trials);
-}
-
 }  // namespace natgrad::backup

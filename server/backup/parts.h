@@ -27,8 +27,6 @@ struct Tally {
   void Add(const Part& part);
   // Such as "2 sessions and 1 trial".
   std::string Text() const;
-  // Without the braces.
-  std::string JsonMembers() const;
 
   int64_t sessions = 0;
   int64_t trials = 0;

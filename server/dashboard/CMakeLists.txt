@@ -17,4 +17,4 @@ add_custom_command(
 
 natgrad_library(natgrad_dashboard .)
 target_sources(natgrad_dashboard PRIVATE ${embedded})
-target_link_libraries(natgrad_dashboard PRIVATE absl::strings)
+target_link_libraries(natgrad_dashboard PRIVATE absl::strings PkgConfig::RAPIDJSON)

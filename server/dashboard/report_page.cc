@@ -1,10 +1,10 @@
 #include "server/dashboard/report_page.h"
 
-#include <vector>
+#include <rapidjson/stringbuffer.h>
+#include <rapidjson/writer.h>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/substitute.h"
 #include "server/dashboard/page_files.h"
@@ -28,17 +28,30 @@ constexpr char kReportTemplate[] = R"html(<!doctype html>
 <main id="app"></main>
 <script type="application/json" id="report">$1</script>
 <script>$2</script>
-<script type="importmap">{"imports": {$3}}</script>
+<script type="importmap">$3</script>
 <script type="module">import "natgrad/report.js";</script>
 </body>
 </html>
 )html";
 
-// A module in a data URL has no folder, so it finds the others by name.
-std::string ImportMapEntry(const std::string& name, const std::string& source) {
-  const std::string moved = absl::StrReplaceAll(source, {{"from \"./", "from \"natgrad/"}});
-  return absl::StrCat("\"natgrad/", name, R"(": "data:text/javascript;base64,)",
-                      absl::Base64Escape(moved), "\"");
+// The import map, which holds each of the page's modules as a data URL. Such a module has no
+// folder, so its relative imports are rewritten to names in this map.
+std::string ImportMap() {
+  rapidjson::StringBuffer json;
+  rapidjson::Writer<rapidjson::StringBuffer> writer(json);
+  writer.StartObject();
+  writer.Key("imports");
+  writer.StartObject();
+  for (const PageFile& file : PageFiles()) {
+    if (file.name == kChartLibrary || !file.name.ends_with(".js")) continue;
+    const std::string source =
+        absl::StrReplaceAll(std::string(file.bytes), {{"from \"./", "from \"natgrad/"}});
+    writer.Key(absl::StrCat("natgrad/", std::string(file.name)).c_str());
+    writer.String(absl::StrCat("data:text/javascript;base64,", absl::Base64Escape(source)).c_str());
+  }
+  writer.EndObject();
+  writer.EndObject();
+  return json.GetString();
 }
 
 }  // namespace
@@ -46,12 +59,9 @@ std::string ImportMapEntry(const std::string& name, const std::string& source) {
 std::string ReportPage(const std::string& json) {
   std::string styles;
   std::string charts;
-  std::vector<std::string> modules;
   for (const PageFile& file : PageFiles()) {
     if (file.name == kChartLibrary) {
       charts = file.bytes;
-    } else if (file.name.ends_with(".js")) {
-      modules.push_back(ImportMapEntry(std::string(file.name), std::string(file.bytes)));
     } else if (file.name.ends_with(".css")) {
       // The common rules come first, as in index.html.
       styles.insert(file.name == "style.css" ? 0 : styles.size(), file.bytes);
@@ -59,7 +69,7 @@ std::string ReportPage(const std::string& json) {
   }
   // No user's text can then end the script element.
   const std::string inert = absl::StrReplaceAll(json, {{"<", "\\u003c"}});
-  return absl::Substitute(kReportTemplate, styles, inert, charts, absl::StrJoin(modules, ",\n"));
+  return absl::Substitute(kReportTemplate, styles, inert, charts, ImportMap());
 }
 
 }  // namespace natgrad::server

@@ -1,10 +1,13 @@
 #include "server/log/log.h"
 
+#include <rapidjson/stringbuffer.h>
+#include <rapidjson/writer.h>
 #include <re2/re2.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
 #include <utility>
+#include <vector>
 
 #include "absl/time/time.h"
 #include "google/protobuf/util/json_util.h"
@@ -15,7 +18,8 @@ namespace {
 
 thread_local const LogField* newest_field = nullptr;
 
-// As a JSON string, so that no user's text can begin a record or a field of its own.
+// Writes `text` as a JSON string, so that no user's text can begin a record or a field of its own.
+// Unlike RapidJSON, protobuf also escapes the characters beyond ASCII that steer a terminal.
 std::string Quoted(std::string_view text) {
   google::protobuf::StringValue value;
   value.set_value(std::string(text));
@@ -24,20 +28,52 @@ std::string Quoted(std::string_view text) {
   return json;
 }
 
+using RecordFields = std::vector<std::pair<std::string_view, std::string_view>>;
+
+// Appends `field` and the older fields of its thread, oldest first.
+void AppendThreadFields(const LogField* field, RecordFields& fields) {
+  if (field == nullptr) return;
+  AppendThreadFields(field->older(), fields);
+  fields.emplace_back(field->name(), field->value());
+}
+
+std::string JsonRecord(const RecordFields& fields) {
+  rapidjson::StringBuffer json;
+  rapidjson::Writer<rapidjson::StringBuffer> writer(json);
+  writer.StartObject();
+  for (const auto& [name, value] : fields) {
+    writer.Key(name.data(), name.size());
+    const std::string quoted = Quoted(value);
+    writer.RawValue(quoted.data(), quoted.size(), rapidjson::kStringType);
+  }
+  writer.EndObject();
+  return json.GetString();
+}
+
+std::string TextRecord(const RecordFields& fields) {
+  static const RE2 word(R"([\w.:/-]+)");
+  std::string line;
+  for (const auto& [name, value] : fields) {
+    const std::string text(value);
+    if (!line.empty()) line += ' ';
+    line += std::string(name) + '=' + (RE2::FullMatch(text, word) ? text : Quoted(text));
+  }
+  return line;
+}
+
 class RecordFormatter final : public spdlog::formatter {
  public:
   explicit RecordFormatter(LogFormat format) : json_(format == LogFormat::kJson) {}
 
   void format(const spdlog::details::log_msg& record, spdlog::memory_buf_t& out) override {
-    std::string line = json_ ? "{" : "";
-    const absl::Time time = absl::FromChrono(record.time);
-    Add("time", absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", time, absl::UTCTimeZone()), line);
-    Add("level", spdlog::level::to_string_view(record.level).data(), line);
-    Add("message", {record.payload.data(), record.payload.size()}, line);
-    AddFields(LogField::newest(), line);
-    if (json_) line.back() = '}';
-    if (!json_) line.pop_back();
-    line += '\n';
+    const std::string time = absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", absl::FromChrono(record.time),
+                                              absl::UTCTimeZone());
+    RecordFields fields = {
+        {"time", time},
+        {"level", spdlog::level::to_string_view(record.level).data()},
+        {"message", std::string_view(record.payload.data(), record.payload.size())}};
+    AppendThreadFields(LogField::newest(), fields);
+    const std::string line = (json_ ? JsonRecord(fields) : TextRecord(fields)) + '\n';
     out.append(line.data(), line.data() + line.size());
   }
 
@@ -46,22 +82,6 @@ class RecordFormatter final : public spdlog::formatter {
   }
 
  private:
-  void Add(std::string_view name, std::string_view value, std::string& line) const {
-    static const RE2 word(R"([\w.:/-]+)");
-    if (json_) {
-      line += Quoted(name) + ':' + Quoted(value) + ',';
-    } else {
-      const std::string text(value);
-      line += std::string(name) + '=' + (RE2::FullMatch(text, word) ? text : Quoted(text)) + ' ';
-    }
-  }
-
-  void AddFields(const LogField* field, std::string& line) const {
-    if (field == nullptr) return;
-    AddFields(field->older(), line);
-    Add(field->name(), field->value(), line);
-  }
-
   bool json_;
 };
 

@@ -1,7 +1,8 @@
 #include "server/query/report_contents.h"
 
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
+#include <rapidjson/stringbuffer.h>
+#include <rapidjson/writer.h>
+
 #include "base/status_macros.h"
 #include "server/json/json.h"
 #include "server/query/overview.h"
@@ -51,21 +52,36 @@ absl::Status ReadLeaders(const History& history, std::span<const v1::Estimate> l
   return absl::OkStatus();
 }
 
-template <typename Message>
-std::string JsonList(const google::protobuf::RepeatedPtrField<Message>& messages) {
-  const auto append = [](std::string* out, const Message& each) { *out += PrintJson(each); };
-  return absl::StrCat("[", absl::StrJoin(messages, ",", append), "]");
-}
-
 }  // namespace
 
 std::string ReportContents::Json() const {
-  return absl::StrCat(R"({"time":)", PrintJson(time), R"(,"overview":)", PrintJson(overview),
-                      R"(,"distribution":)", PrintJson(distribution),
-                      analysis ? R"(,"analysis":)" + PrintJson(*analysis) : "",
-                      uncertainty ? R"(,"uncertainty":)" + PrintJson(*uncertainty) : "",
-                      R"(,"best":)", JsonList(best), R"(,"estimates":)", JsonList(estimates),
-                      R"(,"failed":)", JsonList(failed), "}");
+  rapidjson::StringBuffer buffer;
+  rapidjson::Writer<rapidjson::StringBuffer> writer(buffer);
+  const auto write = [&](const google::protobuf::Message& message) {
+    const std::string json = ToJson(message, FieldNames::kCamelCase);
+    writer.RawValue(json.data(), json.size(), rapidjson::kObjectType);
+  };
+  const auto write_member = [&](const char* key, const google::protobuf::Message& message) {
+    writer.Key(key);
+    write(message);
+  };
+  const auto write_list = [&](const char* key, const auto& messages) {
+    writer.Key(key);
+    writer.StartArray();
+    for (const auto& message : messages) write(message);
+    writer.EndArray();
+  };
+  writer.StartObject();
+  write_member("time", time);
+  write_member("overview", overview);
+  write_member("distribution", distribution);
+  if (analysis) write_member("analysis", *analysis);
+  if (uncertainty) write_member("uncertainty", *uncertainty);
+  write_list("best", best);
+  write_list("estimates", estimates);
+  write_list("failed", failed);
+  writer.EndObject();
+  return buffer.GetString();
 }
 
 absl::StatusOr<ReportContents> ReadReportContents(StoreReader& store, const SessionRow& row,

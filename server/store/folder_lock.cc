@@ -9,12 +9,15 @@
 #include <cerrno>
 #include <fstream>
 
+#include "absl/strings/cord.h"
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "server/store/file_system.h"
 
 namespace natgrad::server {
 namespace {
+
+constexpr char kFolderInUsePayload[] = "natgrad/folder-in-use";
 
 std::string NameOfFolder(const std::filesystem::path& folder) {
   return absl::StrCat("the data folder ", folder.string());
@@ -58,7 +61,10 @@ absl::StatusOr<std::unique_ptr<FolderLock>> FolderLock::Acquire(
   std::unique_ptr<FolderLock> lock(new FolderLock(descriptor));
   if (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
     if (errno == EWOULDBLOCK) {
-      return absl::FailedPreconditionError(subject + " is in use by another natgrad");
+      absl::Status in_use =
+          absl::FailedPreconditionError(subject + " is in use by another natgrad");
+      in_use.SetPayload(kFolderInUsePayload, absl::Cord());
+      return in_use;
     }
     return absl::FailedPreconditionError(
         absl::StrCat(subject, " cannot be locked (", std::generic_category().message(errno),
@@ -98,6 +104,10 @@ absl::Status FolderLock::ClaimForThisMachine(const std::filesystem::path& folder
 FolderLock::~FolderLock() {
   if (!machine_file_.empty()) unlink(machine_file_.c_str());
   close(descriptor_);
+}
+
+bool IsFolderInUse(const absl::Status& status) {
+  return status.GetPayload(kFolderInUsePayload).has_value();
 }
 
 }  // namespace natgrad::server

@@ -29,4 +29,7 @@ class FolderLock {
   std::filesystem::path machine_file_;  // Empty unless this lock has claimed one.
 };
 
+// Whether `status` is the error of FolderLock::Acquire for a folder that another process holds.
+bool IsFolderInUse(const absl::Status& status);
+
 }  // namespace natgrad::server

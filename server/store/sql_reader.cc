@@ -1,10 +1,12 @@
 #include "server/store/sql_reader.h"
 
+#include <rapidjson/stringbuffer.h>
+#include <rapidjson/writer.h>
+
 #include <array>
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "base/status_macros.h"
 #include "server/store/page_filler.h"
 
@@ -151,7 +153,13 @@ absl::StatusOr<std::optional<TrialRow>> SqlReader::FindTrial(SessionKey session,
 
 absl::StatusOr<std::vector<TrialRow>> SqlReader::FindTrials(SessionKey session,
                                                             const std::vector<int64_t>& ids) {
-  const std::string list = absl::StrCat("[", absl::StrJoin(ids, ","), "]");
+  // The ids are bound as one JSON array, so that one prepared statement serves any number of them.
+  rapidjson::StringBuffer json;
+  rapidjson::Writer<rapidjson::StringBuffer> writer(json);
+  writer.StartArray();
+  for (const int64_t id : ids) writer.Int64(id);
+  writer.EndArray();
+  const std::string list = json.GetString();
   return ListAll<TrialRow>(
       {absl::StrCat(kSelectTrials, "trials WHERE session = $1 AND id ", dialect_.in_list),
        {session, list}});

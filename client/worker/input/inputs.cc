@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/status_macros.h"
+#include "client/cpp/json_writer.h"
 #include "client/cpp/space.h"
 #include "client/cpp/text.h"
 
@@ -85,13 +86,15 @@ Invocation MakeInvocation(const Simulator& simulator, const Values& values) {
 
 std::string RequestLine(const Simulator& simulator, const v1::Trial& trial,
                         const fs::path& folder) {
-  const auto member = [&](std::string* out, const v1::Parameter& parameter) {
-    absl::StrAppend(out, client::JsonString(parameter.name()), ":",
-                    client::InputJson(trial.params().at(parameter.name())));
-  };
-  return absl::StrCat(R"({"id":)", trial.id(), R"(,"seed":)", trial.seed(), R"(,"folder":)",
-                      client::JsonString(folder), R"(,"params":{)",
-                      absl::StrJoin(simulator.spec.parameters(), ",", member), "}}\n");
+  client::JsonWriter json;
+  json.StartObject().Key("id").Integer(trial.id()).Key("seed").Integer(trial.seed());
+  json.Key("folder").String(folder.native());
+  json.Key("params").StartObject();
+  for (const v1::Parameter& parameter : simulator.spec.parameters()) {
+    json.Key(parameter.name())
+        .Value(trial.params().at(parameter.name()), client::RealSpelling::kForSimulator);
+  }
+  return json.EndObject().EndObject().Text() + "\n";
 }
 
 }  // namespace natgrad::worker

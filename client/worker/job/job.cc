@@ -2,10 +2,11 @@
 
 #include <toml++/toml.h>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "client/cpp/field_path.h"
 #include "client/worker/job/job_sections.h"
 #include "client/worker/job/toml_limits.h"
 #include "client/worker/worker.h"
@@ -14,6 +15,19 @@ namespace natgrad::worker {
 namespace {
 
 constexpr size_t kMaxJobBytes = 4 << 20;
+
+// Whether the character before `position` is a backslash, as in an escape that TOML does not know.
+bool FollowsBackslash(const std::string& text, const toml::source_position& position) {
+  const std::vector<absl::string_view> lines = absl::StrSplit(text, '\n');
+  if (position.line < 1 || position.line > lines.size()) return false;
+  // Lines and columns count from 1, and a column is a character of UTF-8.
+  size_t column = 0;
+  for (const char byte : lines[position.line - 1]) {
+    const bool starts_character = (byte & 0xc0) != 0x80;
+    if (starts_character && ++column + 1 == position.column) return byte == '\\';
+  }
+  return false;
+}
 
 absl::StatusOr<toml::table> ParseToml(const std::filesystem::path& path) {
   const absl::StatusOr<std::string> text = ReadFile(path, kMaxJobBytes);
@@ -24,7 +38,7 @@ absl::StatusOr<toml::table> ParseToml(const std::filesystem::path& path) {
   try {
     return toml::parse(*text);
   } catch (const toml::parse_error& error) {
-    const char* advice = absl::StrContains(error.what(), "escape sequence")
+    const char* advice = FollowsBackslash(*text, error.source().begin)
                              ? "; backslashes stay as they are in 'single quotes'"
                              : "";
     return absl::InvalidArgumentError(absl::StrCat(path.string(), ":", error.source().begin.line,
@@ -57,13 +71,12 @@ absl::StatusOr<Job> LoadJob(const std::filesystem::path& path) {
 absl::Status Locate(const Job& job, const absl::Status& status) {
   const std::optional<FieldViolation> violation = ViolationOf(status);
   if (!violation) return status;
-  const std::string& field = violation->field;
-  // The innermost part of the field that the file has.
-  for (size_t end = field.size(); end != std::string::npos && end > 0;
-       end = field.find_last_of(".[", end - 1)) {
-    const auto place = job.places.find(field.substr(0, end));
+  // The error is placed at the innermost enclosing field that the file has.
+  for (const std::string& field : client::EnclosingFields(violation->field)) {
+    const auto place = job.places.find(field);
     if (place == job.places.end()) continue;
-    return {status.code(), absl::StrCat(place->second, field.substr(end), ": ", violation->cause)};
+    return {status.code(), absl::StrCat(place->second, violation->field.substr(field.size()), ": ",
+                                        violation->cause)};
   }
   return status;
 }
