@@ -13,12 +13,13 @@ constexpr char kPayload[] = "natgrad/exit-code";
 
 absl::Status ExitWith(int code, absl::string_view message) {
   absl::Status status = absl::UnknownError(message);
-  // From a view: Clang and GCC give the constructor from a string different names.
+  // The Cord is made from a view because Clang and GCC mangle the name of its constructor from a
+  // string differently, so that a Clang build could not link Debian's Abseil.
   status.SetPayload(kPayload, absl::Cord(absl::string_view(std::to_string(code))));
   return status;
 }
 
-absl::Status OfStore(const absl::Status& status) {
+absl::Status AsStoreError(const absl::Status& status) {
   const bool misleading = absl::IsUnavailable(status) || absl::IsNotFound(status);
   return misleading ? ExitWith(kOtherError, status.message()) : status;
 }

@@ -20,7 +20,8 @@ std::string FlagOrVariable(const std::string& flag, const char* variable) {
   return flag.empty() && value != nullptr ? value : flag;
 }
 
-// After `natgrad run` the sessions are in a folder, and no server is left to ask.
+// Suggests --data if no server answers but the default data folder exists, as it does after
+// `natgrad run` has ended.
 absl::Status WithFolderAdvice(const absl::Status& status, const ServerArguments& arguments) {
   if (!absl::IsUnavailable(status) || !arguments.has_data_flag || arguments.data ||
       !RequireStore("--data", kDefaultData).ok()) {
@@ -77,7 +78,7 @@ Endpoint RemoteEndpoint(const ServerArguments& arguments) {
 }
 
 absl::StatusOr<client::Client> Connect(const Endpoint& endpoint, client::ClientOptions options) {
-  // Whoever has a token or a certificate was given it for a shared server.
+  // A user who has a token or a certificate was given it for a shared server, and means to use one.
   if (endpoint.is_default && endpoint.token.empty() && !endpoint.tls &&
       server::AnotherUserListensOn(kDefaultPort)) {
     return absl::PermissionDeniedError(absl::StrCat(

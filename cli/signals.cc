@@ -6,7 +6,7 @@
 namespace natgrad::cli {
 namespace {
 
-// Never destroyed, since a signal may come during exit.
+// The events are never destroyed, since a signal may come during exit.
 const worker::Event* stop = nullptr;
 const worker::Event* abort_at_once = nullptr;
 std::atomic<int> caught = 0;

@@ -1,19 +1,21 @@
+// Turns SIGINT and SIGTERM into events, so that a command can stop in an orderly way.
 #pragma once
 
 #include "client/worker/process/event.h"
 
 namespace natgrad::cli {
 
-// From now on, SIGINT and SIGTERM set this event instead of ending the process.
+// From now on, SIGINT and SIGTERM set the returned event instead of ending the process.
 const worker::Event& CatchStopSignals();
 
-// The same event as a drain. SIGINT, and any second signal, aborts as well.
+// Catches the signals with two levels of urgency. Either signal sets `drain`, which lets running
+// work finish. SIGINT, and any second signal, also sets `abort`.
 worker::Stop CatchWorkerSignals();
 
 // Lets the signals end the process again.
 void ReleaseStopSignals();
 
-// Zero if none has come.
+// The number of the last signal that was caught, or zero if none has come.
 int CaughtSignal();
 
 }  // namespace natgrad::cli

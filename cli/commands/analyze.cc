@@ -75,7 +75,7 @@ v1::Family FamilyOf(const AnalyzeArguments& arguments) {
   return family;
 }
 
-// All but the subject.
+// The request without the polynomial or session that is to be analyzed.
 absl::StatusOr<v1::AnalyzeRequest> RequestOf(const AnalyzeArguments& arguments) {
   v1::AnalyzeRequest request;
   if (arguments.maximize) request.set_direction(v1::DIRECTION_MAXIMIZE);

@@ -68,7 +68,7 @@ absl::StatusOr<v1::Trial> AwaitTrial(const client::Session& session,
       return ExitWith(kStopped, session.id() + " is stopped: " + answer.progress().stop_message());
     }
     const bool paused = answer.progress().state() == v1::SESSION_STATE_PAUSED;
-    // Nobody could end the pause while we hold the data folder.
+    // With --data this process holds the folder, so no other could end the pause.
     if (arguments.no_wait || (paused && arguments.session.server.data)) {
       if (!answer.limit_reached().empty()) return ExitWith(kNoTrialYet, answer.limit_reached());
       return ExitWith(

@@ -30,8 +30,11 @@ struct BackupArguments {
   bool json = false;
 };
 
-constexpr std::chrono::seconds kBackupPatience(120);
+// A backup from a server is given up when no bytes come for this long. The time was not tuned: it
+// must outlast a slow disk, and should not leave a scheduled backup hanging.
+constexpr std::chrono::seconds kBackupStallTimeout(120);
 
+// The path of the unfinished file, which the signal handler removes.
 const char* partial_backup = "";
 
 void RemovePartialBackup(int signal) {
@@ -45,7 +48,7 @@ void HandleBackupSignals(void (*handler)(int)) {
 
 absl::Status BackUpServer(const BackupArguments& arguments, const backup::ByteSink& sink) {
   NATGRAD_ASSIGN_OR_RETURN(const ServerConnection connection, ConnectToServer(arguments.server));
-  backup::Watchdog watchdog(kBackupPatience, [&connection] { connection.client.Close(); });
+  backup::Watchdog watchdog(kBackupStallTimeout, [&connection] { connection.client.Close(); });
   absl::Status status = connection.client.Backup([&](std::string_view bytes) {
     watchdog.NoteProgress();
     return sink(bytes);
@@ -67,7 +70,7 @@ absl::Status BackUpStore(const BackupArguments& arguments, const backup::ByteSin
 
 absl::Status BackUpTo(const BackupArguments& arguments, const backup::ByteSink& sink) {
   if (!arguments.server.data && !arguments.postgres) return BackUpServer(arguments, sink);
-  return OfStore(BackUpStore(arguments, sink));
+  return AsStoreError(BackUpStore(arguments, sink));
 }
 
 absl::Status BackUpToOutput(const BackupArguments& arguments) {

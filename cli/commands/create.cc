@@ -23,7 +23,7 @@ absl::Status Create(const CreateArguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const client::Session session, OpenJob(connection.client, job));
   absl::StatusOr<v1::Session> state = session.Get();
   const v1::Budget& budget = job.session.budget();
-  // Only an admin may update a budget, even to what it is.
+  // Any update needs the admin role, so an unchanged budget is not sent.
   if (state.ok() && !google::protobuf::util::MessageDifferencer::Equals(state->budget(), budget)) {
     state = session.Update({.budget = budget, .declared_budget = budget});
   }

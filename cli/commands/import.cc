@@ -24,7 +24,7 @@ struct ImportArguments {
   bool json = false;
 };
 
-// The readers go back in their input, so what comes from a pipe is copied to a file.
+// Opens the input. The readers need to seek, so a pipe is first copied to a temporary file.
 absl::StatusOr<std::fstream> OpenSeekable(const std::string& path) {
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored)) return FieldError(path, "is a folder");
@@ -45,15 +45,16 @@ absl::StatusOr<std::fstream> OpenSeekable(const std::string& path) {
   return copy;
 }
 
-// The same for a file however it is reached, and for all pipes, whose paths change with each
-// command.
-std::string LastingPath(const std::string& path) {
+// The path that identifies the input across imports: a file's canonical path, or "-" for every
+// pipe, since a pipe's path changes with each command.
+std::string IdentifyingPath(const std::string& path) {
   std::error_code ignored;
   if (path == "-" || !std::filesystem::is_regular_file(path, ignored)) return "-";
   return std::filesystem::canonical(path, ignored).string();
 }
 
-// Whether it begins as an object or an array of them does. The export of no trials is empty.
+// Whether the input begins like a JSON object or an array of objects. Empty input counts as JSON,
+// because that is what the JSON export of no trials is.
 bool IsJson(std::istream& input) {
   char first = '{';
   while (input >> first && kByteOrderMark.find(first) != std::string_view::npos) first = '{';
@@ -65,11 +66,11 @@ bool IsJson(std::istream& input) {
 }
 
 absl::Status Import(const ImportArguments& arguments) {
-  // First, as the command that fills a pipe may hold the same data folder.
+  // The input is read first, as the command that fills a pipe may hold the same data folder.
   NATGRAD_ASSIGN_OR_RETURN(std::fstream input, OpenSeekable(arguments.file));
   NATGRAD_ASSIGN_OR_RETURN(const SessionConnection connection, ConnectToSession(arguments.session));
   const client::Session& session = connection.session;
-  NATGRAD_ASSIGN_OR_RETURN(Intake intake, Intake::Open(session, LastingPath(arguments.file)));
+  NATGRAD_ASSIGN_OR_RETURN(Intake intake, Intake::Open(session, IdentifyingPath(arguments.file)));
   const auto read = IsJson(input) ? ReadJsonTrials : ReadCsvTrials;
   const absl::Status status =
       read(input, arguments.file == "-" ? "standard input" : arguments.file, intake);

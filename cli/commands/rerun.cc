@@ -24,7 +24,8 @@ struct RerunArguments {
   bool json = false;
 };
 
-// Bounds may differ, but each placeholder needs a value of its shape.
+// Checks that the session has each of the job's parameters in the same shape, which the job's
+// placeholders need. The bounds may differ.
 absl::Status RequireParameters(const v1::Spec& job, const v1::Spec& session) {
   for (const v1::Parameter& wanted : job.parameters()) {
     const auto fits = [&](const v1::Parameter& stored) {

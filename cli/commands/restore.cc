@@ -40,7 +40,7 @@ backup::Origin OriginOf(const std::filesystem::path& path) {
 absl::StatusOr<backup::PartSource> OpenRestoreSource(const std::filesystem::path& path) {
   if (OriginOf(path) == backup::Origin::kBackup) return backup::OpenBackupFile(path);
   NATGRAD_RETURN_IF_ERROR(RequireStore("SOURCE", path));
-  // A server that is still running there would take results that the move leaves behind.
+  // The folder must not be in use, or its server would accept results that the copy lacks.
   NATGRAD_ASSIGN_OR_RETURN(const std::shared_ptr<server::StoreReader> reader,
                            server::FreezeSqliteStore(path, server::OtherServer::kRefuse));
   return [reader](const backup::PartSink& sink) {
@@ -72,7 +72,7 @@ std::string DescribeRestore(const backup::Restored& restored, bool json) {
 absl::Status CheckAndRestore(const RestoreArguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const server::StoreLocation target, RestoreTarget(arguments));
   NATGRAD_ASSIGN_OR_RETURN(const backup::PartSource source, OpenRestoreSource(arguments.source));
-  // Opening a store makes its folder or its tables, which a bad source must not bring about.
+  // The source is checked first, since opening the target creates its folder or its tables.
   NATGRAD_ASSIGN_OR_RETURN(const backup::Tally held, backup::TallyOf(source));
   if (arguments.check) {
     PrintRecord(arguments.json ? TallyJson(held)
@@ -89,9 +89,9 @@ absl::Status CheckAndRestore(const RestoreArguments& arguments) {
 }
 
 absl::Status Restore(const RestoreArguments& arguments) {
-  // A store also returns the errors that it logs.
+  // A store returns the errors that it logs, so the log would only print each of them twice.
   spdlog::set_level(spdlog::level::off);
-  return OfStore(CheckAndRestore(arguments));
+  return AsStoreError(CheckAndRestore(arguments));
 }
 
 }  // namespace

@@ -33,7 +33,9 @@ struct RunArguments {
   bool json = false;
 };
 
-// An open page polls once a second, or less often on a slow link, and then loads what has changed.
+// An open dashboard polls once a second, or less often on a slow link. It counts as open if it has
+// polled within kLongestPollGap, and then gets kLastPollTime to poll once more and load the final
+// state. Neither time was tuned: longer ones serve slower links, and delay the run's exit.
 constexpr std::chrono::seconds kLongestPollGap(10);
 constexpr std::chrono::seconds kLastPollTime(3);
 
@@ -63,12 +65,12 @@ absl::Status Run(const RunArguments& arguments) {
   if (dashboard) Note("the dashboard is at " + *dashboard);
   const absl::Cleanup at_any_end = [&server] { LetOpenPagesSeeTheEnd(*server); };
 
-  // The data folder admits one run at a time, so every run can have the same name.
+  // The data folder admits one run at a time, so every run can use the same worker name.
   NATGRAD_ASSIGN_OR_RETURN(const v1::Session session,
-                           Work(job, {.server = {server->address(), options.access.own_token},
-                                      .worker = "run",
-                                      .stable_name = true,
-                                      .owns_session = true}));
+                           WorkOnJob(job, {.server = {server->address(), options.access.own_token},
+                                           .worker = "run",
+                                           .stable_name = true,
+                                           .owns_session = true}));
   std::optional<v1::Uncertainty> uncertainty;
   if (session.best_trial().residual_count() > 0) {
     NATGRAD_ASSIGN_OR_RETURN(const client::Client client,

@@ -106,7 +106,7 @@ absl::Status Serve(const ServeArguments& arguments) {
 
   AllowAllDescriptors();
   UseSmallStacks();
-  // A limit on the size of files is then a full disk, and no sudden death.
+  // With this signal ignored, reaching `ulimit -f` is a write error like a full disk, and no crash.
   std::signal(SIGXFSZ, SIG_IGN);
   const worker::Stop stop = CatchWorkerSignals();
   NATGRAD_ASSIGN_OR_RETURN(const auto server, StartServer(options, Logging::kAsSet));

@@ -28,9 +28,9 @@ absl::Status KeepShowing(const client::Session& session, SessionFeed& feed, v1::
   int64_t revision_read = overview.session().progress().revision();
   for (bool last = false; !last && std::cout.flush();) {
     last = feed.WaitForEnd(kWatchInterval);
-    const absl::Status link = feed.status();
-    if (last) NATGRAD_RETURN_IF_ERROR(link);
-    if (link.ok() && feed.revision() > revision_read) {
+    const absl::Status stream = feed.status();
+    if (last) NATGRAD_RETURN_IF_ERROR(stream);
+    if (stream.ok() && feed.revision() > revision_read) {
       absl::StatusOr<v1::Overview> fresh = view.Read(session);
       if (fresh.ok()) {
         overview = *std::move(fresh);
@@ -42,7 +42,7 @@ absl::Status KeepShowing(const client::Session& session, SessionFeed& feed, v1::
       }
     }
     view.Show(overview, feed.TakeFailures(),
-              link.ok() ? "" : absl::StrCat("waiting for the server: ", link.message()));
+              stream.ok() ? "" : absl::StrCat("waiting for the server: ", stream.message()));
   }
   return absl::OkStatus();
 }
@@ -59,7 +59,7 @@ absl::Status Watch(const WatchArguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const v1::Overview overview, view->Read(session));
   view->Show(overview, {}, "");
   const v1::Progress& progress = overview.session().progress();
-  // Nothing can change a folder while we hold it.
+  // With --data this process holds the folder, so the session cannot change.
   if (arguments.session.server.data || progress.state() == v1::SESSION_STATE_STOPPED)
     return absl::OkStatus();
   SessionFeed feed(connection.client, session, progress);

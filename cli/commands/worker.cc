@@ -32,7 +32,7 @@ absl::Status Worker(const WorkerArguments& arguments) {
       .worker = arguments.worker_name.value_or(absl::StrCat(machine.nodename, "-", getpid())),
       .stable_name = arguments.worker_name.has_value()};
   NATGRAD_RETURN_IF_ERROR(RequireUtf8("--worker-name", role.worker));
-  NATGRAD_ASSIGN_OR_RETURN(const v1::Session session, Work(job, role));
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Session session, WorkOnJob(job, role));
   PrintState(session, arguments.json);
   return absl::OkStatus();
 }

@@ -29,7 +29,7 @@ absl::Status DryRun(const worker::Job& job, bool json) {
                     std::filesystem::temp_directory_path(ignored) / "natgrad-dry-run-"));
   PrintEvaluation(job.session.spec(), trial, evaluation, json);
   NATGRAD_RETURN_IF_ERROR(RequireSuccess(evaluation));
-  // The server has rules of its own, as for the names of metrics.
+  // The result is told because the server checks more, such as the names of its metrics.
   NATGRAD_RETURN_IF_ERROR(session.Tell({evaluation.result}).status());
   NATGRAD_ASSIGN_OR_RETURN(const v1::Session judged, session.Get());
   if (std::ranges::any_of(job.simulator->metrics, &worker::Metric::assumed)) {

@@ -1,3 +1,4 @@
+// `natgrad run --dry-run`, which checks a job with a single evaluation.
 #pragma once
 
 #include "absl/status/status.h"

@@ -23,13 +23,14 @@ namespace {
 constexpr char kKeptFolder[] = "natgrad-trials";
 constexpr char kUnsentFolder[] = "natgrad-unsent";
 
-// A batch scheduler may allow us fewer than the machine has.
+// Counts the cores that this process may use. A batch scheduler may allow fewer than there are.
 int UsableCores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-// A session's name may be any text.
+// Escapes a session's name, which may be any text, so that it names one folder and no other path.
+// The result is cut well below the 255 bytes that file systems allow.
 std::string FolderName(const std::string& session) {
   constexpr size_t kMaxBytes = 200;
   std::string name = absl::StrReplaceAll(session, {{"%", "%25"}, {"/", "%2F"}});
@@ -37,17 +38,21 @@ std::string FolderName(const std::string& session) {
   return name.substr(0, kMaxBytes);
 }
 
-client::ClientOptions PatientOptions(const std::string& worker, ProgressView& view) {
+// Options under which calls wait out an outage of any length, and report it in `view`.
+client::ClientOptions OptionsThatOutlastOutages(const std::string& worker, ProgressView& view) {
   return {.worker = worker,
           .retry_timeout = absl::InfiniteDuration(),
           .on_outage = [&view](const absl::Status& status) {
-            view.Say(status.ok() ? "the server is back"
-                                 : absl::StrCat(status.message(), "; results are kept for it"));
+            view.PrintMessage(status.ok()
+                                  ? "the server is back"
+                                  : absl::StrCat(status.message(), "; results are kept for it"));
           }};
 }
 
-absl::Status Prepare(const client::Session& session, const worker::Job& job, const WorkerRole& role,
-                     ProgressView& view) {
+// Takes back the worker's earlier trials and applies the job's budget, as far as `role` says so,
+// and announces the start.
+absl::Status BeginWork(const client::Session& session, const worker::Job& job,
+                       const WorkerRole& role, ProgressView& view) {
   if (role.stable_name) NATGRAD_RETURN_IF_ERROR(session.ReleaseLeases());
   const absl::StatusOr<v1::Session> state =
       role.owns_session ? session.Update({.paused = false, .declared_budget = job.session.budget()})
@@ -55,17 +60,19 @@ absl::Status Prepare(const client::Session& session, const worker::Job& job, con
   if (!state.ok()) return worker::Locate(job, state.status());
   const int64_t earlier = state->progress().evaluations();
   view.SetBudget(state->budget());
-  view.Say(absl::StrCat(earlier > 0 ? "resuming \"" : "starting \"", session.id(), "\"",
-                        earlier > 0 ? absl::StrCat(" after ", earlier, " evaluations") : "",
-                        " with ", *job.workers, *job.workers == 1 ? " worker" : " workers"));
+  view.PrintMessage(
+      absl::StrCat(earlier > 0 ? "resuming \"" : "starting \"", session.id(), "\"",
+                   earlier > 0 ? absl::StrCat(" after ", earlier, " evaluations") : "", " with ",
+                   *job.workers, *job.workers == 1 ? " worker" : " workers"));
   if (role.owns_session &&
       !google::protobuf::util::MessageDifferencer::Equals(state->budget(), job.session.budget())) {
-    view.Say("the budget was changed by hand, and that stands until the job's own is edited");
+    view.PrintMessage(
+        "the budget was changed by hand, and that stands until the job's own is edited");
   }
   return absl::OkStatus();
 }
 
-// Also closes the folders and files that are there already, whoever made them readable.
+// Takes other users' access away from the job's existing folders and from the entries in them.
 void MakeJobFoldersPrivate(const std::string& session) {
   namespace fs = std::filesystem;
   for (const fs::path root : {kKeptFolder, kUnsentFolder}) {
@@ -109,21 +116,21 @@ std::string KeptPrefix(const worker::Job& job) {
   return absl::StrCat(kKeptFolder, "/", FolderName(job.session.id()), "/trial-");
 }
 
-absl::StatusOr<v1::Session> Work(const worker::Job& job, const WorkerRole& role) {
+absl::StatusOr<v1::Session> WorkOnJob(const worker::Job& job, const WorkerRole& role) {
   ProgressView view;
   NATGRAD_ASSIGN_OR_RETURN(const client::Client client,
-                           Connect(role.server, PatientOptions(role.worker, view)));
+                           Connect(role.server, OptionsThatOutlastOutages(role.worker, view)));
   NATGRAD_ASSIGN_OR_RETURN(const client::Session session, OpenJob(client, job));
-  NATGRAD_RETURN_IF_ERROR(Prepare(session, job, role, view));
+  NATGRAD_RETURN_IF_ERROR(BeginWork(session, job, role, view));
 
   const worker::WorkerOptions options{
       .slots = *job.workers,
       .unsent_folder = std::filesystem::path(kUnsentFolder) / FolderName(session.id()),
       .outlasts_pause = !role.owns_session,
       .evaluator = {.kept_prefix = KeptPrefix(job),
-                    .on_trouble = std::bind_front(&ProgressView::Complain, &view)},
+                    .on_trouble = std::bind_front(&ProgressView::PrintTrouble, &view)},
       .on_progress = std::bind_front(&ProgressView::Update, &view),
-      .on_news = std::bind_front(&ProgressView::Say, &view)};
+      .on_news = std::bind_front(&ProgressView::PrintMessage, &view)};
   NATGRAD_RETURN_IF_ERROR(
       worker::RunWorker(client, session, *job.simulator, options, CatchWorkerSignals()));
   if (const int signal = CaughtSignal()) {

@@ -1,4 +1,4 @@
-// The steps that `run`, `create` and `worker` share.
+// Loads a job file, opens its session and evaluates its trials, for the commands that take a job.
 #pragma once
 
 #include <optional>
@@ -11,15 +11,17 @@
 
 namespace natgrad::cli {
 
-// A job with a simulator, and with `workers` settled.
+// Loads a job that must have a simulator. Job::workers is set to `workers`, or else to the job's
+// own number, or else to the number of usable cores.
 absl::StatusOr<worker::Job> LoadRunnableJob(const std::string& path, std::optional<int> workers);
 
 // Creates the job's session or, if it exists with the same spec, opens it.
 absl::StatusOr<client::Session> OpenJob(const client::Client& client, const worker::Job& job);
 
-// The path of a trial's folder, if it is kept, but for the trial's id.
+// The start of the path under which a trial's folder is kept. The trial's id completes it.
 std::string KeptPrefix(const worker::Job& job);
 
+// Which server a process works for, under which name, and how much say it has over the session.
 struct WorkerRole {
   Endpoint server;
   std::string worker;
@@ -31,6 +33,6 @@ struct WorkerRole {
 
 // Evaluates trials and shows the progress, until the session stops or a signal comes. Returns the
 // session as it then stands; a signal is an error.
-absl::StatusOr<v1::Session> Work(const worker::Job& job, const WorkerRole& role);
+absl::StatusOr<v1::Session> WorkOnJob(const worker::Job& job, const WorkerRole& role);
 
 }  // namespace natgrad::cli

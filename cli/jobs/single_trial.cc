@@ -19,14 +19,14 @@
 namespace natgrad::cli {
 namespace {
 
-// So that the line can be pasted into a shell.
+// Quotes a word if necessary, so that the printed command can be pasted into a shell.
 std::string ShellWord(const std::string& word) {
   static const RE2 plain(R"([\w@%+:,./-][\w@%+=:,./-]*)");
   if (RE2::FullMatch(word, plain)) return word;
   return absl::StrCat("'", absl::StrReplaceAll(word, {{"'", R"('\'')"}}), "'");
 }
 
-// The numbers of a result, or those of a trial.
+// The numbers of a v1::Result or a v1::Trial as text, by the name under which they are printed.
 template <typename Told>
 std::map<std::string, std::string> ToldNumbers(const Told& told) {
   std::map<std::string, std::string> numbers;

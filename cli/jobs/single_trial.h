@@ -1,4 +1,4 @@
-// The steps that `rerun` and `run --dry-run` share.
+// Evaluates and prints one trial outside a search, for `rerun` and `run --dry-run`.
 #pragma once
 
 #include <string>
@@ -9,16 +9,17 @@
 
 namespace natgrad::cli {
 
-// Keeps the trial's folder, at `kept_prefix` and its id. A signal is an error, and so is a
-// simulation that meets the retry rule.
+// Runs the simulator once, and keeps its folder at `kept_prefix` followed by the trial's id. A
+// signal is an error, and so is a simulation that the job's retry rule would have repeated.
 absl::StatusOr<worker::Evaluation> EvaluateAlone(const worker::Job& job, const v1::Trial& trial,
                                                  const std::string& kept_prefix);
 
-// The command, the folder, the point and the numbers, beside the stored ones if the trial has
-// ended.
+// Prints the command, the folder, the point and the new numbers. If the trial has ended before, its
+// stored numbers stand beside the new ones.
 void PrintEvaluation(const v1::Spec& spec, const v1::Trial& trial,
                      const worker::Evaluation& evaluation, bool json);
 
+// Turns a failed or interrupted evaluation into an error that exits with kNothingFeasible.
 absl::Status RequireSuccess(const worker::Evaluation& evaluation);
 
 }  // namespace natgrad::cli

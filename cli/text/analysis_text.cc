@@ -15,10 +15,10 @@
 namespace natgrad::cli {
 namespace {
 
-// With enough digits to tell a bound from a value just above it.
+// Ten significant digits, to tell a bound from a value just above it.
 std::string Precise(double number) { return absl::StrFormat("%.10g", number); }
 
-// To four decimals.
+// Expectation parameters to four decimals. Adding 0.0 turns a negative zero into zero.
 std::string ExpectationText(const google::protobuf::RepeatedField<double>& expectation) {
   const auto append = [](std::string* out, double mean) {
     *out += Rounded(std::round(1e4 * mean) / 1e4 + 0.0);
@@ -36,8 +36,8 @@ std::string OptimumText(const v1::Optimum& optimum, const v1::Polynomial& polyno
   return text;
 }
 
-// What the model's optimum says of the objective.
-std::string Relevance(const v1::LearnedModel& model) {
+// A sentence on whether the model's optimum also bounds the real objective.
+std::string RelevanceText(const v1::LearnedModel& model) {
   if (model.of_ranks()) {
     return "The model is of ranks: its numbers are not in the objective's units, and do not bound "
            "it.";
@@ -49,12 +49,12 @@ std::string Relevance(const v1::LearnedModel& model) {
   return "That holds for the objective too, unless it has a term that no result has revealed.";
 }
 
-std::string Verdict(const v1::LearnedModel& model, const v1::Gap& gap) {
+std::string GapText(const v1::LearnedModel& model, const v1::Gap& gap) {
   const std::string claim =
       gap.distance() == 0 ? "The best trial is an optimum of the model."
                           : absl::StrCat("The best trial is at most ", Precise(gap.distance()),
                                          " from the model's optimum.");
-  return absl::StrCat(claim, "\n", Relevance(model),
+  return absl::StrCat(claim, "\n", RelevanceText(model),
                       gap.ignores_constraints()
                           ? "\nThis ignores the constraints, which the model's optimum may break."
                           : "");
@@ -87,7 +87,7 @@ void PrintBound(const v1::AnalyzeResponse& analysis) {
   PrintTable(rows);
   if (!analysis.has_model()) return;
   std::cout << '\n'
-            << (analysis.has_gap() ? Verdict(analysis.model(), gap) : "No trial is feasible.")
+            << (analysis.has_gap() ? GapText(analysis.model(), gap) : "No trial is feasible.")
             << '\n';
 }
 

@@ -1,10 +1,11 @@
+// The output of `natgrad analyze` for people.
 #pragma once
 
 #include "natgrad/v1/analysis.pb.h"
 
 namespace natgrad::cli {
 
-// In words and tables. Of a flow it gives only the end.
+// Prints the analysis as words and tables. Only the last point of each flow is shown.
 void PrintAnalysis(const v1::AnalyzeResponse& analysis);
 
 }  // namespace natgrad::cli

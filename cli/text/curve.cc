@@ -11,10 +11,13 @@
 namespace natgrad::cli {
 namespace {
 
+// The chart's size is a choice of layout: it leaves room for the other sections in 80 x 24.
 constexpr int kCurveRows = 4;
 constexpr size_t kMaxCurveColumns = 60;
-// The longest rounded number, with the spaces around it.
+// The width of the longest rounded number, with the spaces around it.
 constexpr size_t kLabelColumns = 17;
+// Positive values that span more than this factor are drawn on a log scale. The factor was not
+// tuned.
 constexpr double kRatioForLogScale = 100;
 constexpr std::array kEighths = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
 
@@ -42,7 +45,7 @@ std::vector<std::string> CurveLines(const v1::Overview& overview, size_t columns
   const std::vector<double> values = BestByColumn(overview, results, width);
   const auto [low, high] = std::ranges::minmax(values);
   const bool logarithmic = low > 0 && high > kRatioForLogScale * low;
-  // Halved, so that no difference overflows.
+  // Values are halved, so that no difference overflows.
   const auto scaled = [logarithmic](double y) { return logarithmic ? std::log(y) : y / 2; };
   const double span = scaled(high) - scaled(low);
 

@@ -1,3 +1,4 @@
+// The chart of the best value that `natgrad watch` draws in a terminal.
 #pragma once
 
 #include <string>
@@ -7,8 +8,8 @@
 
 namespace natgrad::cli {
 
-// The best value against the number of results, as block characters with labelled axes. No line is
-// wider than `columns`, unless that leaves no room. Empty: no trial has been feasible.
+// Draws the best value against the number of results, in block characters with labelled axes. No
+// line is wider than `columns`, unless that leaves no room. Empty: no trial has been feasible.
 std::vector<std::string> CurveLines(const v1::Overview& overview, size_t columns);
 
 }  // namespace natgrad::cli

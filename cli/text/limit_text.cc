@@ -11,8 +11,8 @@
 namespace natgrad::cli {
 namespace {
 
-// The excess as a share of the limit. Nothing if the limit is zero, or if the share is so large
-// that the excess itself says more.
+// The excess as a percentage of the limit. Unset if the limit is zero, or from 900% on, where the
+// excess itself is easier to read.
 std::optional<std::string> PercentMissed(const v1::Limit& limit) {
   if (limit.excess() >= 9 * std::abs(limit.limit())) return std::nullopt;
   return absl::StrFormat("%.3g%%", 100 * (limit.excess() / std::abs(limit.limit())));
@@ -52,7 +52,7 @@ std::string LimitsTitle(const v1::Session& session) {
 Rows LimitRows(const v1::Session& session) {
   Rows rows;
   for (const v1::Limit& limit : session.limits()) {
-    // With every digit, so that a value just beyond its limit never reads as the limit.
+    // Every digit is printed, so that a value just beyond its limit never reads as the limit.
     rows.push_back(
         {absl::StrCat(limit.name(), limit.upper() ? " <= " : " >= ", NumberText(limit.limit())),
          "is " + NumberText(limit.value())});

@@ -1,4 +1,5 @@
-// Broken and binding limits in words.
+// Describes the limits that the nearest trial breaks, or that the best trial is close to. The
+// nearest trial is the one closest to being feasible, in a session that has no feasible trial.
 #pragma once
 
 #include <string>
@@ -11,11 +12,12 @@ namespace natgrad::cli {
 // Such as "trial 17 misses ugb by 18%, +2 more". Empty without a nearest trial.
 std::string NearestText(const v1::Progress& progress);
 
-// What Session.limits holds, to stand above its rows.
+// The title above the rows of LimitRows, which says whether the limits are broken or binding.
 std::string LimitsTitle(const v1::Session& session);
-// One for each of Session.limits, such as {"ugb >= 5e+07", "is 4.1e+07", "misses by 9e+06 (18%)"}.
+// One row for each of Session.limits, such as {"ugb >= 5e+07", "is 4.1e+07", "misses by 9e+06
+// (18%)"}.
 Rows LimitRows(const v1::Session& session);
-// Both after a blank line, unless there is nothing to say.
+// Prints the title and the rows after a blank line, unless there is nothing to say.
 void PrintLimits(const v1::Session& session);
 
 }  // namespace natgrad::cli

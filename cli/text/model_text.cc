@@ -33,7 +33,8 @@ std::string HeldOutText(const v1::LearnedModel& model) {
   return parts.empty() ? "not measured yet" : absl::StrJoin(parts, ", ");
 }
 
-// For the variables of these terms that are not spins themselves.
+// Terms are products of spins. This prints which values -1 and +1 stand for, for each variable of
+// `terms` that is not a spin itself.
 void PrintSpinMeanings(const v1::Polynomial& polynomial, std::span<const v1::Term* const> terms) {
   std::set<std::string> shown;
   for (const v1::Term* term : terms)
@@ -86,7 +87,7 @@ void PrintModel(const v1::LearnedModel& model) {
   std::cout << "\nlearned\n";
   PrintTable(summary, "  ");
 
-  // As floats, so that rounding error does not shuffle equal couplings.
+  // Coefficients are compared as floats, so that rounding error does not shuffle equal couplings.
   std::ranges::stable_sort(terms, {}, [](const v1::Term* term) {
     return -static_cast<float>(std::abs(term->coefficient()));
   });

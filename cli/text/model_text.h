@@ -14,10 +14,10 @@ std::string ProductText(const google::protobuf::RepeatedPtrField<std::string>& v
 // Such as "3 terms of order up to 2 in 2 variables".
 std::string SizeText(const v1::Polynomial& polynomial);
 
-// Its size, whether it is exact, and its held-out fit.
+// Rows for the model's size, whether it is exact, and how well it predicts held-out results.
 Rows ModelSummary(const v1::LearnedModel& model);
 
-// The summary and the largest terms.
+// Prints the model's summary and its largest terms.
 void PrintModel(const v1::LearnedModel& model);
 
 }  // namespace natgrad::cli

@@ -14,10 +14,11 @@ namespace {
 
 using std::chrono::milliseconds;
 
+// These four are choices that were not tuned. They trade fresh news against a short log.
 constexpr milliseconds kTerminalInterval(100);
 constexpr milliseconds kFirstLogInterval(1000);
 constexpr milliseconds kLongestLogInterval(60'000);
-constexpr int kMaxComplaints = 3;
+constexpr int kMaxTroubleMessages = 3;
 constexpr char kEraseLine[] = "\r\x1b[K";
 
 }  // namespace
@@ -41,22 +42,23 @@ void ProgressView::SetBudget(const v1::Budget& budget) {
 void ProgressView::Update(const v1::Progress& progress) {
   const std::lock_guard lock(mutex_);
   if (!progress_ || progress.revision() >= progress_->revision()) progress_ = progress;
-  // Someone has raised the budget since we read it.
+  // The budget has been raised since SetBudget, so the total is no longer known.
   if (progress.evaluations() > budget_.max_evaluations()) budget_.clear_max_evaluations();
 }
 
-void ProgressView::Say(const std::string& message) {
+void ProgressView::PrintMessage(const std::string& message) {
   const std::lock_guard lock(mutex_);
   Erase();
   Note(message);
 }
 
-void ProgressView::Complain(const std::string& message) {
+void ProgressView::PrintTrouble(const std::string& message) {
   const std::lock_guard lock(mutex_);
-  if (++complaints_ > kMaxComplaints + 1) return;
+  if (++trouble_messages_ > kMaxTroubleMessages + 1) return;
   Erase();
-  Note(complaints_ <= kMaxComplaints ? message
-                                     : "no more of these are shown; `natgrad export` lists them");
+  Note(trouble_messages_ <= kMaxTroubleMessages
+           ? message
+           : "no more of these are shown; `natgrad export` lists them");
 }
 
 void ProgressView::Run(const std::stop_token& stop) {
@@ -72,7 +74,8 @@ void ProgressView::Draw() {
   if (!progress_) return;
   const std::string line = ProgressText(*progress_, budget_);
   if (line == shown_) return;
-  std::cerr << (terminal_ ? kEraseLine + Fitted(line, SizeOfTerminal(STDERR_FILENO)) : line + "\n");
+  std::cerr << (terminal_ ? kEraseLine + CutToWidth(line, SizeOfTerminal(STDERR_FILENO))
+                          : line + "\n");
   shown_ = line;
 }
 

@@ -1,3 +1,4 @@
+// The progress line of `natgrad run` and `natgrad worker`.
 #pragma once
 
 #include <condition_variable>
@@ -10,8 +11,8 @@
 
 namespace natgrad::cli {
 
-// A session's progress on standard error: one line that is rewritten on a terminal, and lines that
-// grow rarer in a log. Thread-safe.
+// Shows a session's progress on standard error. A terminal gets one line that is rewritten, and a
+// log gets lines at growing intervals. Thread-safe.
 class ProgressView {
  public:
   ProgressView();
@@ -19,10 +20,10 @@ class ProgressView {
 
   void SetBudget(const v1::Budget& budget);
   void Update(const v1::Progress& progress);
-  // Prints a message that stays.
-  void Say(const std::string& message);
-  // The same for what may happen to every trial: only the first few are printed.
-  void Complain(const std::string& message);
+  // Prints a message above the progress line.
+  void PrintMessage(const std::string& message);
+  // Prints a message about trouble that may recur with every trial. Only the first few are printed.
+  void PrintTrouble(const std::string& message);
 
  private:
   void Run(const std::stop_token& stop);
@@ -32,11 +33,11 @@ class ProgressView {
   const bool terminal_;
   std::mutex mutex_;
   std::condition_variable_any stopped_;
-  // All guarded by mutex_.
+  // The next four are guarded by mutex_.
   v1::Budget budget_;
   std::optional<v1::Progress> progress_;
-  std::string shown_;
-  int64_t complaints_ = 0;
+  std::string shown_;  // The progress line that was drawn last.
+  int64_t trouble_messages_ = 0;
   std::jthread thread_;
 };
 

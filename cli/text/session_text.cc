@@ -89,7 +89,7 @@ void PrintEstimate(const v1::Progress& progress) {
   PrintTable(rows, "  ");
 }
 
-// What the best value of a noisy session rests on.
+// Says how many results the best value of a noisy session is the mean of.
 std::string EstimateText(const v1::Estimate& estimate) {
   if (!estimate.has_standard_error()) return "one draw";
   if (estimate.feasible_results() == estimate.results()) {

@@ -1,4 +1,4 @@
-// Sessions in words, and as JSON.
+// Prints sessions and their distributions for people, and formats their numbers and states.
 #pragma once
 
 #include <string>
@@ -16,15 +16,15 @@ std::string Json(const google::protobuf::Message& message);
 // Long lists stop after this many rows or numbers.
 inline constexpr size_t kShown = 10;
 
-// A table after a blank line, unless there are no rows.
+// Prints a blank line and a table of the first kShown rows, or nothing if there are no rows.
 void PrintFirstRows(const std::vector<std::string>& header, Rows rows);
 
-// "active" for SESSION_STATE_ACTIVE.
+// The last word of an enumerator's name in lower case: "active" for SESSION_STATE_ACTIVE.
 std::string LastWord(const std::string& enumerator);
 std::string StateName(v1::SessionState state);
 std::string StateName(v1::TrialState state);
 
-// Six significant digits.
+// The number with six significant digits.
 std::string Rounded(double number);
 // Such as "120 of 500".
 std::string EvaluationsText(const v1::Progress& progress, const v1::Budget& budget);
@@ -34,14 +34,14 @@ std::string DurationText(const google::protobuf::Duration& duration);
 std::string ProgressText(const v1::Progress& progress, const v1::Budget& budget);
 // The objective, the target and the limits.
 std::string GoalText(const v1::Session& session);
-// One line, with rounded numbers and only the first of an array's.
+// A value on one line, with rounded numbers. A long array is cut after its first elements.
 std::string ShortText(const v1::Value& value);
 // A printable line that says whether the session goes on.
 std::string StateSentence(const v1::Session& session);
 
-// That line, or all of the session as JSON.
+// Prints StateSentence or, with `json`, the whole session.
 void PrintState(const v1::Session& session, bool json);
-// The settings, the counts, the best or nearest trial, and its limits.
+// Prints the settings, the counts, the best or nearest trial, and that trial's limits.
 void PrintSession(const v1::Session& session);
 void PrintDistribution(const v1::Spec& spec, const v1::Distribution& distribution);
 

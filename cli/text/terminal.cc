@@ -24,7 +24,7 @@ size_t CountCharacters(const std::string& utf8) {
 }  // namespace
 
 std::string Printable(const std::string& text) {
-  // The overrides of the writing direction can disguise a line as well.
+  // Characters that change the writing direction can disguise a line, so they are escaped too.
   static const RE2 control(R"((?s)(.*?)([\p{Cc}\x{202a}-\x{202e}\x{2066}-\x{2069}]))");
   const std::string valid = client::ValidUtf8(text);
   re2::StringPiece rest(valid);
@@ -44,7 +44,7 @@ TerminalSize SizeOfTerminal(int descriptor) {
   return {.columns = size.ws_col, .rows = size.ws_row};
 }
 
-std::string Fitted(const std::string& line, const TerminalSize& size) {
+std::string CutToWidth(const std::string& line, const TerminalSize& size) {
   size_t characters = 0;
   const auto too_far = [&](char byte) {
     return StartsCharacter(byte) && ++characters == size.columns;

@@ -6,7 +6,7 @@
 
 namespace natgrad::cli {
 
-// With control characters, line ends among them, written as escapes.
+// The text with its control characters, including line ends, written as escapes.
 std::string Printable(const std::string& text);
 
 struct TerminalSize {
@@ -14,22 +14,24 @@ struct TerminalSize {
   size_t rows = 24;
 };
 
+// The default size if `descriptor` is no terminal.
 TerminalSize SizeOfTerminal(int descriptor);
 
-// The first characters of a line: one that wraps could not be rewritten.
-std::string Fitted(const std::string& line, const TerminalSize& size);
+// Cuts a line to less than the terminal's width, since a line that wraps could not be rewritten.
+std::string CutToWidth(const std::string& line, const TerminalSize& size);
 
-// Writes to standard error. Lines after the first are indented.
+// Writes a message to standard error. Lines after the first are indented.
 void Note(const std::string& message);
 
 using Rows = std::vector<std::vector<std::string>>;
 
-// Aligned columns.
+// The lines of a table with aligned columns.
 std::vector<std::string> TableLines(const Rows& rows, const std::string& indent = "");
-// Writes them to standard output.
+// Writes TableLines to standard output.
 void PrintTable(const Rows& rows, const std::string& indent = "");
 
-// Writes CSV or JSON and a line end to standard output: as it is, unless that is a terminal.
+// Writes `record` and a line end to standard output. Control characters are escaped only on a
+// terminal, so that CSV and JSON reach a file or a pipe unchanged.
 void PrintRecord(const std::string& record);
 
 }  // namespace natgrad::cli

@@ -13,9 +13,10 @@
 namespace natgrad::cli {
 namespace {
 
+// Weaker correlations are not listed. The threshold was not tuned; it keeps the list short.
 constexpr double kStrongCorrelation = 0.5;
 constexpr size_t kResidualPlotColumns = 72;
-// On each side of zero.
+// The number of rows on each side of zero.
 constexpr int kResidualPlotRows = 3;
 
 std::string StandardErrorText(const v1::FittedVariable& variable) {
@@ -46,7 +47,7 @@ void PrintStrongCorrelations(const v1::Uncertainty& uncertainty) {
   PrintFirstRows({"strong correlations", ""}, std::move(rows));
 }
 
-// Each column marks the residuals of one stretch of the list.
+// Plots the residuals in their order. If there are more than columns, neighbours share a column.
 void PlotResiduals(std::span<const double> residuals) {
   double largest = 0;
   for (const double residual : residuals) largest = std::max(largest, std::abs(residual));

@@ -7,8 +7,8 @@
 
 namespace natgrad::cli {
 
-// Unset if the best trial has no residuals. An error is noted on standard error and gives no
-// answer either, as it must not keep the best point from the user.
+// Asks the server for the standard errors. Unset if the best trial has no residuals, or if the call
+// fails. A failure is only noted on standard error, so that the user still sees the best point.
 std::optional<v1::Uncertainty> FetchUncertainty(const client::Session& session,
                                                 const v1::Session& state);
 

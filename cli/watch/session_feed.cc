@@ -8,6 +8,7 @@
 namespace natgrad::cli {
 namespace {
 
+// Keeps a stream that breaks at once from being reopened in a tight loop. The length was not tuned.
 constexpr absl::Duration kReconnectPause = absl::Milliseconds(100);
 
 }  // namespace
@@ -63,7 +64,7 @@ void SessionFeed::Update(v1::Session& session) const {
   if (progress_.nearest_trial_id() == leader_.id()) *session.mutable_nearest_trial() = leader_;
 }
 
-std::deque<Failure> SessionFeed::TakeFailures() {
+std::deque<FailedTrial> SessionFeed::TakeFailures() {
   const std::lock_guard lock(mutex_);
   return std::exchange(failures_, {});
 }
@@ -81,7 +82,7 @@ void SessionFeed::Follow(int64_t revision, const std::stop_token& stop) {
       status_ = end;
     }
     if (!IsTransient(end)) break;
-    // Unlike a sleep, a call that is tried again makes gRPC reconnect.
+    // The wait is a retried call because, unlike a sleep, that makes gRPC reconnect.
     if (session_.Get().ok()) absl::SleepFor(kReconnectPause);
   }
   ended_.Set();
@@ -95,7 +96,7 @@ void SessionFeed::Absorb(const v1::WatchSessionResponse& message) {
     if (trial.id() == progress_.best_trial_id() || trial.id() == progress_.nearest_trial_id()) {
       leader_ = trial;
     }
-    if (IsFailure(trial.state())) failures_.push_back(Failure::Of(trial));
+    if (IsFailure(trial.state())) failures_.push_back(FailedTrial::Of(trial));
     if (failures_.size() > kMaxFailures) failures_.pop_front();
   }
 }

@@ -1,3 +1,4 @@
+// Receives a session's changes from the server, for `natgrad watch`.
 #pragma once
 
 #include <deque>
@@ -12,14 +13,17 @@
 namespace natgrad::cli {
 
 // A trial that failed or was abandoned.
-struct Failure {
-  static Failure Of(const v1::Trial& trial) { return {trial.id(), trial.worker(), trial.reason()}; }
+struct FailedTrial {
+  static FailedTrial Of(const v1::Trial& trial) {
+    return {trial.id(), trial.worker(), trial.reason()};
+  }
 
   int64_t trial_id = 0;
   std::string worker;
   std::string reason;
 };
 
+// Whether a trial in this state has failed or was abandoned.
 bool IsFailure(v1::TrialState state);
 
 // Whether a call may succeed later: the server is away, or at its request rate.
@@ -31,20 +35,20 @@ class SessionFeed {
  public:
   static constexpr size_t kMaxFailures = 100;
 
-  // Destroying it closes the client.
+  // The destructor closes `client`, in order to end the stream.
   SessionFeed(client::Client client, client::Session session, const v1::Progress& start);
   ~SessionFeed();
 
-  // Whether the stream was over within `timeout`.
+  // Waits up to `timeout` for the stream to end for good, and returns whether it has.
   bool WaitForEnd(absl::Duration timeout) const;
-  // Why the stream is broken. OK while it flows, and once the session has stopped.
+  // Why the stream is broken. OK while messages arrive, and once the session has stopped.
   absl::Status status() const;
 
   int64_t revision() const;
   // Brings the session's progress and its best or nearest trial up to date.
   void Update(v1::Session& session) const;
-  // The newest kMaxFailures since the last call, oldest first.
-  std::deque<Failure> TakeFailures();
+  // Returns the newest kMaxFailures failures since the last call, oldest first.
+  std::deque<FailedTrial> TakeFailures();
 
  private:
   void Follow(int64_t revision, const std::stop_token& stop);
@@ -57,8 +61,8 @@ class SessionFeed {
   // These four are guarded by mutex_.
   absl::Status status_;
   v1::Progress progress_;
-  v1::Trial leader_;  // The last that came as the best or the nearest.
-  std::deque<Failure> failures_;
+  v1::Trial leader_;  // The last trial that arrived as the best or the nearest.
+  std::deque<FailedTrial> failures_;
   std::jthread thread_;
 };
 

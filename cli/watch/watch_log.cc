@@ -1,3 +1,4 @@
+// The view of `natgrad watch` for a file or a pipe: a line for each change.
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -11,11 +12,11 @@
 namespace natgrad::cli {
 namespace {
 
-std::string UpdateJson(const v1::Session& session, const std::deque<Failure>& failures) {
+std::string UpdateJson(const v1::Session& session, const std::deque<FailedTrial>& failures) {
   client::JsonWriter json;
   WriteSessionMembers(session, json.StartObject());
   json.Key("failures").StartArray();
-  for (const Failure& failure : failures) {
+  for (const FailedTrial& failure : failures) {
     json.StartObject().Key("id").Integer(failure.trial_id);
     json.Key("worker").String(failure.worker).Key("reason").String(failure.reason).EndObject();
   }
@@ -32,7 +33,7 @@ class WatchLog final : public WatchView {
     return overview;
   }
 
-  void Show(const v1::Overview& overview, const std::deque<Failure>& failures,
+  void Show(const v1::Overview& overview, const std::deque<FailedTrial>& failures,
             const std::string& outage) override {
     if (std::exchange(in_outage_, !outage.empty()) == outage.empty()) {
       Note(outage.empty() ? "the server is back" : outage);
@@ -43,7 +44,7 @@ class WatchLog final : public WatchView {
       return;
     }
     if (json_) return PrintRecord(UpdateJson(session, failures));
-    for (const Failure& failure : failures) {
+    for (const FailedTrial& failure : failures) {
       PrintRecord(Printable(absl::StrCat("trial ", failure.trial_id, " failed: ", failure.reason)));
     }
     PrintRecord(ProgressText(progress, session.budget()));

@@ -1,3 +1,4 @@
+// The view of `natgrad watch` for a terminal: a panel that is redrawn in place.
 #include <unistd.h>
 
 #include <algorithm>
@@ -19,12 +20,13 @@ namespace {
 
 using Lines = std::vector<std::string>;
 
+// These sizes are choices of layout, for a terminal of 80 x 24.
 constexpr size_t kWorkersShown = 3;
 constexpr size_t kFailuresShown = 3;
 constexpr size_t kLimitsShown = 4;
 constexpr int kBarColumns = 12;
 
-std::string Bar(const v1::Session& session) {
+std::string ProgressBar(const v1::Session& session) {
   if (!session.budget().has_max_evaluations()) return "";
   const int64_t done = kBarColumns * session.progress().evaluations() /
                        std::max<int64_t>(session.budget().max_evaluations(), 1);
@@ -33,8 +35,8 @@ std::string Bar(const v1::Session& session) {
   return bar + " ";
 }
 
-// At most `limit` rows under a title, the last of which counts those that are left out, and the
-// `omitted` ones that `rows` lacks.
+// Appends a title and at most `limit` rows. If there are more, the last line counts those that are
+// hidden, plus the `omitted` rows that the server has already left out.
 void AddSection(const std::string& title, Rows rows, size_t limit, Lines& lines,
                 size_t omitted = 0) {
   if (rows.empty()) return;
@@ -45,7 +47,7 @@ void AddSection(const std::string& title, Rows rows, size_t limit, Lines& lines,
   if (hidden > 0) lines.push_back(absl::StrCat("  (", hidden + omitted, " more)"));
 }
 
-// Those of the best trial, or else of the nearest.
+// Appends the parameters of the best trial, or else of the nearest.
 void AddParameters(const v1::Session& session, size_t limit, Lines& lines) {
   const bool feasible = session.has_best_trial();
   if (!feasible && !session.has_nearest_trial()) return;
@@ -66,7 +68,7 @@ Rows WorkerRows(const v1::Overview& overview) {
     int running = 0;
     int64_t newest = 0;
   };
-  // The attempts may be older than the progress.
+  // The list of attempts may be older than the progress, and still show ended ones as running.
   const bool any_running = overview.session().progress().running() > 0;
   std::map<std::string, Load> by_name;
   for (const v1::Attempt& attempt : overview.attempts()) {
@@ -92,22 +94,22 @@ class WatchScreen final : public WatchView {
   absl::StatusOr<v1::Overview> Read(const client::Session& session) override {
     NATGRAD_ASSIGN_OR_RETURN(v1::Overview overview, session.GetOverview());
     if (lines_drawn_ > 0) return overview;
-    // Later failures come from the stream.
+    // Before the first frame, past failures are fetched. Later ones come from the stream.
     const auto& attempts = overview.attempts();
     for (auto attempt = attempts.rbegin();
          attempt != attempts.rend() && failures_.size() < kFailuresShown; ++attempt) {
       if (!IsFailure(attempt->state())) continue;
       NATGRAD_ASSIGN_OR_RETURN(const v1::Trial trial, session.GetTrial(attempt->trial_id()));
-      failures_.push_back(Failure::Of(trial));
+      failures_.push_back(FailedTrial::Of(trial));
     }
     return overview;
   }
 
-  void Show(const v1::Overview& overview, const std::deque<Failure>& failures,
+  void Show(const v1::Overview& overview, const std::deque<FailedTrial>& failures,
             const std::string& outage) override {
-    for (const Failure& failure : failures) {
+    for (const FailedTrial& failure : failures) {
       std::erase_if(failures_,
-                    [&](const Failure& old) { return old.trial_id == failure.trial_id; });
+                    [&](const FailedTrial& old) { return old.trial_id == failure.trial_id; });
       failures_.push_front(failure);
       if (failures_.size() > kFailuresShown) failures_.pop_back();
     }
@@ -116,9 +118,10 @@ class WatchScreen final : public WatchView {
     // The cursor takes the last row, and cannot return to what has scrolled away.
     if (lines.size() >= size.rows) lines.resize(std::max<size_t>(size.rows - 1, 1));
     std::string frame;
-    for (const std::string& line : lines) frame += "\r\x1b[K" + Fitted(line, size) + "\n";
+    for (const std::string& line : lines) frame += "\r\x1b[K" + CutToWidth(line, size) + "\n";
     if (frame == frame_) return;
-    // Wrapping is off for wide characters. No mode outlasts the write, so a signal needs no care.
+    // Wrapping is turned off in case a line has double-width characters. The same write turns it on
+    // again, so a signal cannot leave the terminal in that mode.
     const std::string up = lines_drawn_ > 0 ? absl::StrCat("\x1b[", lines_drawn_, "A") : "";
     std::cout << absl::StrCat(up, "\x1b[?7l", frame, "\x1b[J\x1b[?7h");
     frame_ = frame;
@@ -131,16 +134,16 @@ class WatchScreen final : public WatchView {
     const v1::Session& session = overview.session();
     Lines lines = {outage.empty() ? StateSentence(session) : Printable(outage),
                    Printable(GoalText(session) + "; " + session.chosen_algorithm()),
-                   Bar(session) + ProgressText(session.progress(), session.budget())};
+                   ProgressBar(session) + ProgressText(session.progress(), session.budget())};
     std::ranges::move(CurveLines(overview, size.columns), std::back_inserter(lines));
 
     Rows failures;
-    for (const Failure& failure : failures_) {
+    for (const FailedTrial& failure : failures_) {
       failures.push_back({absl::StrCat("trial ", failure.trial_id),
                           absl::StrReplaceAll(failure.reason, {{"\n", " "}})});
     }
     Lines below;
-    // Beside the curve there is little room, and what binds matters only at the end.
+    // To save room, the limits that bind are shown only once the session has stopped.
     if (session.has_nearest_trial() || session.progress().state() == v1::SESSION_STATE_STOPPED) {
       AddSection(LimitsTitle(session), LimitRows(session), kLimitsShown, below,
                  session.omitted_limits());
@@ -148,7 +151,7 @@ class WatchScreen final : public WatchView {
     AddSection("workers", WorkerRows(overview), kWorkersShown, below);
     AddSection("recent failures", failures, kFailuresShown, below);
 
-    // The parameters get the rows that are left beside their title and the cursor.
+    // The parameters get the rows that remain, less three for a blank line, a title and the cursor.
     const size_t taken = lines.size() + below.size() + 3;
     AddParameters(session, std::max(size.rows, taken + 2) - taken, lines);
     std::ranges::move(below, std::back_inserter(lines));
@@ -156,7 +159,7 @@ class WatchScreen final : public WatchView {
   }
 
   // Newest first.
-  std::deque<Failure> failures_;
+  std::deque<FailedTrial> failures_;
   std::string frame_;
   size_t lines_drawn_ = 0;
 };

@@ -1,4 +1,4 @@
-// The forms of `natgrad watch`. All write to standard output.
+// The ways in which `natgrad watch` can show a session on standard output.
 #pragma once
 
 #include <deque>
@@ -11,14 +11,17 @@
 
 namespace natgrad::cli {
 
+// Fetches and shows the state of a session, again and again.
 class WatchView {
  public:
   virtual ~WatchView() = default;
 
-  // Asks the server for as much of an overview as this form shows.
+  // Asks the server for as much of an overview as this view shows.
   virtual absl::StatusOr<v1::Overview> Read(const client::Session& session) = 0;
-  // `failures` are those since the last call. `outage` is empty while the server answers.
-  virtual void Show(const v1::Overview& overview, const std::deque<Failure>& failures,
+  // Shows the state. `failures` are the trials that failed since the last call. `outage` says why
+  // the
+  // server does not answer, and is empty while it does.
+  virtual void Show(const v1::Overview& overview, const std::deque<FailedTrial>& failures,
                     const std::string& outage) = 0;
 };
 

@@ -16,7 +16,8 @@ namespace {
 constexpr int kMaxMessageBytes = 64 << 20;
 constexpr size_t kMaxPemBytes = 4 << 20;
 
-// Empty for an empty path. `kind` is how the file's PEM label ends.
+// Reads a PEM file, or nothing if the path is empty. `what` names the file in errors, and `kind` is
+// the end of the PEM label that it must hold, such as "PRIVATE KEY".
 absl::StatusOr<std::string> ReadPem(const std::string& what, const std::string& path,
                                     const std::string& kind) {
   if (path.empty()) return std::string();
@@ -56,8 +57,8 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& ad
   arguments.SetMaxReceiveMessageSize(kMaxMessageBytes);
   arguments.SetMaxSendMessageSize(kMaxMessageBytes);
   // With keepalive on, gRPC also drops a connection whose bytes go unacknowledged for the timeout,
-  // so a call to a host that has vanished moves on. gRPC servers forbid more than one ping in five
-  // minutes.
+  // so a call to a host that has vanished is retried. gRPC servers forbid more than one ping in
+  // five minutes.
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 360'000);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 20'000);
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
@@ -75,7 +76,8 @@ absl::Status NoServerError(const std::string& address, absl::string_view cause, 
       with_tls ? "; check that it uses TLS, that the CA signed its certificate for this name, and "
                  "that it accepts the client's certificate and key"
                : "; if it uses TLS, give its CA";
-  // A failed handshake often shows as no more than a closed socket.
+  // A failed handshake often shows as no more than a closed socket, so the advice is given unless
+  // nothing listens at all. gRPC reports that only in its text. Just the wording depends on it.
   if (absl::StrContains(cause, "Connection refused")) {
     cause = "Connection refused";
     advice = "";

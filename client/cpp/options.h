@@ -1,3 +1,4 @@
+// The options of Client::Connect.
 #pragma once
 
 #include <functional>
@@ -9,7 +10,7 @@
 
 namespace natgrad::client {
 
-// The first three are paths of PEM files.
+// How a connection is encrypted. `ca`, `cert` and `key` are paths of PEM files.
 struct TlsOptions {
   // The authorities that may have signed the server's certificate. Empty: the system's.
   std::string ca;
@@ -31,7 +32,7 @@ struct ClientOptions {
   absl::Duration connect_timeout = absl::Seconds(5);
   // How long one attempt at a call may take.
   absl::Duration call_timeout = absl::Seconds(60);
-  // How long a call is tried again during an outage, or at the project's request rate.
+  // How long a call is tried again during an outage, or while it is refused for the request rate.
   absl::Duration retry_timeout = absl::Minutes(5);
   // Called, from any thread, with the error when an outage begins and with OK when it ends.
   std::function<void(const absl::Status&)> on_outage;

@@ -13,11 +13,12 @@
 
 namespace natgrad::client {
 
+// One option of a choice or an ordinal.
 using Option = std::variant<bool, int64_t, double, std::string>;
 
 v1::Parameter Real(const std::string& name, double lower, double upper);
 v1::Parameter LogReal(const std::string& name, double lower, double upper);
-// Standard part values, such as those of v1::SERIES_E24.
+// A real that takes only standard component values, such as those of v1::SERIES_E24.
 v1::Parameter Series(const std::string& name, double lower, double upper, v1::Series series);
 v1::Parameter Integer(const std::string& name, double lower, double upper);
 v1::Parameter Choice(const std::string& name, const std::vector<Option>& options);
@@ -36,12 +37,12 @@ v1::Parameter FixedRank(const std::string& name, int rows, int columns, int rank
 v1::Parameter Stiefel(const std::string& name, int rows, int columns);
 v1::Parameter Grassmann(const std::string& name, int rows, int columns);
 
-// Minimizes the metric "value" with the algorithm "auto".
+// A spec that minimizes the metric "value" with the algorithm "auto".
 v1::Spec MakeSpec(const std::vector<v1::Parameter>& parameters);
 
 v1::Value MakeValue(const Option& option);
 
-// A vector or, with a number of columns, a matrix row after row.
+// Makes a vector or, given a number of columns, a matrix whose numbers come row after row.
 v1::Value MakeArray(std::span<const double> numbers, int columns = 0);
 
 }  // namespace natgrad::client

@@ -42,7 +42,7 @@ std::string JoinWithSpaces(const std::vector<double>& numbers, NumberFormat form
                        [&](std::string* out, double element) { *out += format(element); });
 }
 
-// The length of the character that `bytes` begin with, or 0 if they begin with none.
+// The length of the UTF-8 character at the start of `bytes`, or 0 if no valid one is there.
 size_t CharacterLength(std::string_view bytes) {
   const unsigned char lead = bytes.front();
   if (lead < 0x80) return 1;

@@ -1,3 +1,5 @@
+// A ticket is the server's token for the point of a trial. With it, the server can refuse a result
+// whose trial id has come to mean another point. Not a public header.
 #pragma once
 
 #include <cstdint>
@@ -11,8 +13,9 @@
 
 namespace natgrad::client {
 
-// The tickets of the trials that a handle has given out and not yet reported, also of those whose
-// lease is lost. They tie a result that names only an id to its point. Thread-safe.
+// Remembers the tickets of the trials that a session handle has given out and not yet reported,
+// even if their lease is lost, so that a result that names only a trial id can get one.
+// Thread-safe.
 class Tickets {
  public:
   void Add(const v1::Trial& trial);
@@ -23,7 +26,8 @@ class Tickets {
 
  private:
   std::mutex mutex_;
-  // By trial id. Guarded by mutex_. An id has two after a data folder was put back from a copy.
+  // The tickets by trial id, guarded by mutex_. An id can have two if the server's data folder was
+  // replaced by an older copy, and the server then gave the same id to another point.
   std::map<int64_t, std::set<std::string>> tickets_;
 };
 

@@ -1,4 +1,4 @@
-// Reading a trial's point, and making its result.
+// Helpers that read the parameters of a trial, and make the result that is told for it.
 #pragma once
 
 #include <cstdint>
@@ -12,9 +12,9 @@
 
 namespace natgrad::client {
 
-using Matrix = std::vector<std::vector<double>>;  // Its rows.
+using Matrix = std::vector<std::vector<double>>;  // A list of rows.
 
-// Each fails, naming the parameter, if the trial lacks it or it is of another kind.
+// Each getter fails, naming the parameter, if the trial lacks it or it is of another kind.
 absl::StatusOr<double> GetReal(const v1::Trial& trial, const std::string& name);
 absl::StatusOr<int64_t> GetInteger(const v1::Trial& trial, const std::string& name);
 absl::StatusOr<bool> GetBoolean(const v1::Trial& trial, const std::string& name);
@@ -26,27 +26,28 @@ absl::StatusOr<Matrix> GetMatrix(const v1::Trial& trial, const std::string& name
 bool IsArray(const v1::Value& value);
 // An array's numbers, row after row. Spins are +1 or -1, bits 0 or 1. A scalar has none.
 std::vector<double> Elements(const v1::Value& value);
-// Zero for all but a matrix.
+// The number of a matrix's columns. Zero for any other value.
 int Columns(const v1::Value& value);
-// Empty for all but a matrix.
+// The rows of a matrix. Empty for any other value.
 Matrix MatrixRows(const v1::Value& value);
 
 using Metrics = std::map<std::string, double>;
 
 v1::Result Success(const v1::Trial& trial, double value, const Metrics& metrics = {});
-// The objective's metric is among `metrics`.
+// A success whose objective is one of the `metrics`.
 v1::Result Success(const v1::Trial& trial, const Metrics& metrics);
 // A success of a calibration. Its value is the sum of the squared residuals.
 v1::Result Fit(const v1::Trial& trial, std::span<const double> residuals,
                const Metrics& metrics = {});
-// Add one parameter's derivatives to a success: a real's, or an array's row after row.
+// These two add the gradient for one parameter to a success: a real's derivative, or an array's
+// derivatives row after row.
 void AddDerivative(v1::Result& result, const std::string& name, double derivative);
 void AddDerivatives(v1::Result& result, const std::string& name,
                     std::span<const double> derivatives);
-// The point cannot be evaluated, so the search moves away. A reason may be any bytes; its first
-// 16 KiB are kept.
+// Reports that the point cannot be evaluated, so that the search moves away from it. The reason may
+// be any bytes; its first 16 KiB are kept.
 v1::Result Failure(const v1::Trial& trial, const std::string& reason);
-// The machine is at fault, so the point goes out again.
+// Reports that the machine was at fault, so that the point is handed out again.
 v1::Result Interruption(const v1::Trial& trial, const std::string& reason);
 
 }  // namespace natgrad::client

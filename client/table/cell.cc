@@ -17,7 +17,8 @@ constexpr size_t kQuotedBytes = 60;
 constexpr int kFewestSavedDigits = 6;
 constexpr int kMostSavedDigits = 15;
 
-// Typographic spaces become apostrophes, which mark thousands in the same way.
+// Strips padding, and replaces the typographic minus and infinity signs by ASCII. Typographic
+// spaces between digits become apostrophes, so that all marks of thousands look the same.
 std::string WithAsciiMarks(absl::string_view text) {
   static const RE2 padding(R"(^(?:\s|\xc2\xa0)+|(?:\s|\xc2\xa0)+$)", RE2::Latin1);
   std::string bare(text);
@@ -30,7 +31,7 @@ std::string WithAsciiMarks(absl::string_view text) {
                                     {"\u202f", "'"}});
 }
 
-// The same number as C would write it. Other text stays something that is no number.
+// Rewrites a number from another language's spelling into C's. Text that is no number stays none.
 std::string InCSpelling(absl::string_view text) {
   static const RE2 python(R"(^(?:np\.(?:float|int)\d+|tensor|[Aa]rray)\(\[*([^,()\[\]]+)\]*)"
                           R"((?:, \w+=[^()]*)?\)$)",

@@ -1,4 +1,5 @@
-// The text of one cell, one flag or one word of a simulator's output.
+// Interprets a short piece of text, such as a table's cell, a flag's value or a word of a
+// simulator's output, as a number or as a missing value.
 #pragma once
 
 #include <string>
@@ -8,7 +9,8 @@
 
 namespace natgrad::table {
 
-// RE2 patterns, for text that is read as bytes.
+// The next two are RE2 patterns, to be compiled with RE2::Latin1 so that they match bytes.
+
 // NaN and the infinities, as C libraries, Fortran compilers and Microsoft's runtime print them.
 inline constexpr char kNotFinitePattern[] =
     R"([-+]?(?:(?i:[qs]?nan[qs]?|inf(?:inity)?)\b|1\.#[A-Z]\w*|\xe2\x88\x9e))";
@@ -19,7 +21,7 @@ inline constexpr char kNoValuePattern[] =
 
 // Reads a number with a decimal point. It also takes NaN and the infinities, Fortran's 1.5D+03,
 // 1.5+103 and 1.5E 03, the np.float64(1.5) and tensor(1.5) of Python, and thousands that are marked
-// by an apostrophe or a typographic space. The error is a bare cause.
+// by an apostrophe or a typographic space. An error gives the cause but names no place.
 absl::StatusOr<double> ParseNumber(absl::string_view text);
 
 // Whether the text is empty, a word such as NA or None, or the stars of a field that overflowed.
@@ -28,7 +30,7 @@ bool IsNoValue(absl::string_view text);
 // Whether `saved` is `exact` as a spreadsheet may save it, with 6 significant digits or more.
 bool IsRoundingOf(double saved, double exact);
 
-// In quotes and cut short, for a message.
+// The text in quotes, and cut short if it is long, for use in an error message.
 std::string Quoted(absl::string_view text);
 
 }  // namespace natgrad::table

@@ -24,14 +24,14 @@ absl::Status EmptyColumn(const std::string& heading, int64_t stale_lines) {
                                           stale_lines > 0 ? " has no new row" : " is empty"));
 }
 
-// A line of text among the rows of a wider table, such as "Done".
+// Whether the row is a line of text, such as "Done", among the rows of a wider table.
 bool IsRemark(const Row& row) {
   const std::string& first = row.cells.front();
   return row.written_cells == 1 && row.cells.size() > 1 && !IsNoValue(first) &&
          first.find_first_of("+-.0123456789") != 0 && !ParseNumber(first).ok();
 }
 
-// Visits each row of data, with the place of the column and the reader of the table's numbers.
+// Calls `visit` for each row of data, with the column's index and the table's NumberReader.
 absl::Status ScanColumn(std::istream& input, const std::string& name, const std::string& heading,
                         int64_t stale_lines,
                         absl::FunctionRef<absl::Status(const Row&, size_t, NumberReader&)> visit) {

@@ -20,7 +20,7 @@ bool EndsRow(int character) { return character == '\n' || character == '\r' || c
 
 bool IsBlank(const std::string& cell) { return cell.empty(); }
 
-// numpy, gnuplot and Dakota put the sign of a comment in front of their header.
+// numpy, gnuplot and Dakota put a comment sign in front of their header.
 void RemoveCommentSign(std::vector<std::string>& headings, bool aligned,
                        const CsvReader::IsKnown& is_known) {
   static const RE2 sign(R"(^[#%]\s*)", RE2::Latin1);
@@ -28,7 +28,7 @@ void RemoveCommentSign(std::vector<std::string>& headings, bool aligned,
   if (aligned && headings.front().empty()) headings.erase(headings.begin());
 }
 
-// A cell such as "#3" or "#N/A" is no comment.
+// A comment is "#" alone or followed by a space, so that cells such as "#3" and "#N/A" are data.
 bool IsComment(const Row& row) {
   const std::string& first = row.cells.front();
   return (first == "#" && row.cells.size() == 1) || first.starts_with("# ");
@@ -49,7 +49,7 @@ bool IsUnitsRow(const Row& row) {
   const int64_t units = std::ranges::count_if(row.cells, is_unit);
   const int64_t without_unit = std::ranges::count_if(
       row.cells, [](const std::string& cell) { return cell.empty() || cell == "-"; });
-  // In "mass," a label stands before a value that is missing.
+  // A row such as "mass," is a label followed by a missing value, and no row of units.
   const bool label_alone =
       units == 1 && without_unit > 0 && RE2::FullMatch(row.cells.front(), symbols);
   // In a table of one column, an empty cell or a dash is a value that is missing.
@@ -94,10 +94,12 @@ absl::Status CsvReader::FindHeader(const IsKnown& is_known) {
 
   CsvReader best = *this;
   std::streampos body = start;
-  // A title may be a known word, so a wider row wins a tie.
+  // A candidate's score is its number of known headings and then, since a title may be a known
+  // word,
+  // its number of filled cells. The starting score rules out candidates with no known heading.
   std::pair<int64_t, int64_t> best_score = {0, kMaxColumns};
   for (const char separator : separators) {
-    // A title has spaces too, so they separate only where nothing else gives a header.
+    // Titles contain spaces too, so spaces are tried only if no other separator gives a header.
     if (separator == ' ' && best_score.first > 0) break;
     separator_ = separator;
     line_ = first_line;
@@ -146,7 +148,7 @@ absl::StatusOr<bool> CsvReader::Next(Row& row) {
   row.written_cells = row.cells.size();
   const bool too_long =
       row.cells.size() > width && !std::all_of(row.cells.begin() + width, row.cells.end(), IsBlank);
-  // Between spaces an empty cell leaves no trace, so nothing tells which one is missing.
+  // With spaces as separators an empty cell leaves no trace, so a short row is ambiguous.
   if (!row.may_be_units && (too_long || (separator_ == ' ' && row.cells.size() < width))) {
     return Error(row.line,
                  absl::StrCat("has ", row.cells.size(), " cells, but the header has ", width));

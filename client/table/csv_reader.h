@@ -15,25 +15,28 @@
 
 namespace natgrad::table {
 
+// These limits lie far above real tables. They bound the memory that a damaged file can take.
 inline constexpr size_t kMaxRowBytes = size_t{64} << 20U;
 inline constexpr size_t kMaxColumns = 4'000'000;
-// The header is among this many first rows that are not empty.
+// The header is looked for in this many rows that are not empty, from the top.
 inline constexpr int kMaxTitleRows = 100;
 
+// One row of a table. It spans several lines if a quoted cell holds a line end.
 struct Row {
-  // Where the row begins, counting from 1.
+  // The line on which the row begins, counting from 1.
   int64_t line = 0;
-  // Without their quotes, and without the padding outside quotes.
+  // The cells without their quotes, and without the padding outside quotes.
   std::vector<std::string> cells;
   // How many cells the file has for this row, before CsvReader::Next pads or trims it.
   size_t written_cells = 0;
-  // Whether it stands before the data, and each cell is empty or looks like a unit.
+  // Whether the row stands before the data, and each cell is empty or looks like a unit.
   bool may_be_units = false;
 
   bool IsEmpty() const;
 };
 
-// Errors are INVALID_ARGUMENT, and read "NAME:LINE: CAUSE" or "NAME: CAUSE".
+// Finds a table's header and separator, and then reads its rows one at a time. Errors are
+// INVALID_ARGUMENT, and read "NAME:LINE: CAUSE" or "NAME: CAUSE".
 class CsvReader {
  public:
   using IsKnown = std::function<bool(const std::string& heading)>;
@@ -59,10 +62,11 @@ class CsvReader {
   // Skips the byte order mark and the "sep=" line. Returns the separators that are possible.
   absl::StatusOr<std::string> ReadPreamble();
   absl::StatusOr<bool> ReadRow(Row& row);
-  // Each returns the character that ended its part.
+  // ReadCell returns the character that ended the cell, and ReadQuoted the one after the quotes.
   int ReadCell(std::string& cell);
   int ReadQuoted(std::string& cell);
   bool IsSeparator(int character) const;
+  // Reads one byte and counts lines. A row that is too long reads as the end of the file.
   int Take();
   absl::Status Error(int64_t line, const std::string& cause) const;
 
@@ -74,7 +78,7 @@ class CsvReader {
   bool data_began_ = false;
   int64_t line_ = 1;
   Row header_;
-  // Of the row that is being read.
+  // The length of the row that is being read, and what is wrong with its quotes, if anything.
   size_t bytes_ = 0;
   std::string flaw_;
 };

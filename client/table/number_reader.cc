@@ -21,9 +21,9 @@ absl::StatusOr<double> NumberReader::Read(const std::string& cell) {
                            RE2::Latin1);
   static const RE2 continental(R"([-+]?[1-9]\d{0,2}\.\d{3}(?:(?:\.\d{3})*,\d+|(?:\.\d{3})+))",
                                RE2::Latin1);
-  static const RE2 either(R"(\D*[1-9]\d{0,2}[.,]\d{3}\s*)", RE2::Latin1);
+  static const RE2 decimal_or_thousands(R"(\D*[1-9]\d{0,2}[.,]\d{3}\s*)", RE2::Latin1);
   const size_t place = cell.find_first_of(".,");
-  // The points and commas of np.int64(3) are not the number's.
+  // In a Python spelling such as np.int64(3), points and commas need not belong to the number.
   if (place == std::string::npos || cell.ends_with(')')) return ParseNumber(cell);
 
   std::string plain = cell;
@@ -43,7 +43,7 @@ absl::StatusOr<double> NumberReader::Read(const std::string& cell) {
                      "; use one decimal mark and no thousands separator"));
   }
   const bool expected = mark == ',' ? semicolons_ : !observed_comma_;
-  if (!expected && RE2::FullMatch(cell, either)) {
+  if (!expected && RE2::FullMatch(cell, decimal_or_thousands)) {
     return absl::InvalidArgumentError(
         absl::StrCat(Quoted(cell), " is ambiguous, as its ", mark == '.' ? "point" : "comma",
                      " may mark thousands; use decimal points and no thousands separator"));

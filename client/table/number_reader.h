@@ -1,3 +1,4 @@
+// Tells decimal points, decimal commas and marks of thousands apart in a table's numbers.
 #pragma once
 
 #include <string>
@@ -16,14 +17,14 @@ class NumberReader {
   // Notes whether any of a row's cells, even of those that are not read, has a decimal comma.
   void Observe(const std::vector<std::string>& cells);
 
-  // Takes what ParseNumber does, a decimal comma, and thousands as in 1,234.5 or 1.234,5. It
-  // refuses a mark that could be either, judging by the earlier cells. The error is a bare cause.
+  // Accepts what ParseNumber does, a decimal comma, and thousands as in 1,234.5 or 1.234,5. A mark
+  // that could be either, judging by the earlier cells, is refused. An error names no place.
   absl::StatusOr<double> Read(const std::string& cell);
 
  private:
   bool semicolons_;
   bool observed_comma_ = false;
-  // Of the cells that were read. Zero: none had one.
+  // The decimal mark of the cells that were read so far. Zero: none has had one.
   char decimal_mark_ = 0;
 };
 
