@@ -84,7 +84,7 @@ Column CsvColumns::Plain(const std::string& heading, const std::set<Column>& tak
   std::vector<Column> meanings;
   if (const auto index = variables_.Find(heading)) meanings.push_back({kVariable, *index});
   if (const auto index = metrics_.Find(heading)) {
-    // The metric "l" is not the parameter "L".
+    // An exact match goes first, so that the metric "l" is not taken for the parameter "L".
     const bool exact = metrics_.names()[*index] == heading &&
                        (meanings.empty() || variables()[meanings[0].index] != heading);
     meanings.insert(exact ? meanings.begin() : meanings.end(),
@@ -117,7 +117,7 @@ absl::StatusOr<Column> CsvColumns::Foreign(const std::string& heading) const {
   if (const auto index = metrics_.Find(name)) {
     return Column{.kind = kMetric, .metric = metrics_.names()[*index]};
   }
-  // Resolve numbers the constraints that Optuna knows by name.
+  // Optuna names its constraints. Resolve() gives each one an index later.
   return Column{prefix.ends_with(':') ? kConstraint : kUnknown};
 }
 
@@ -158,7 +158,7 @@ absl::StatusOr<std::vector<Column>> CsvColumns::Resolve(
     return FieldError(ColumnField(headings[i]), "repeats " + ColumnField(headings[first->second]));
   }
 
-  // Another program's names fill only the places that ours have left.
+  // Other programs' headings get only the meanings that natgrad's own headings have not taken.
   int constraints = static_cast<int>(std::ranges::count(columns, kConstraint, &Column::kind));
   for (size_t i = 0; i < columns.size(); ++i) {
     if (columns[i].kind != kUnknown) continue;

@@ -1,4 +1,4 @@
-// What the columns of a table of trials mean.
+// Works out what each column of an imported table means, from its heading.
 #pragma once
 
 #include <cstdint>
@@ -13,14 +13,18 @@
 
 namespace natgrad::cli {
 
+// The meaning of one column.
 struct Column {
   enum class Kind : uint8_t {
     kUnknown,
+    // A field such as the id or the worker, which is known but is no part of the result.
     kBookkeeping,
+    // A scalar parameter, or one element of an array.
     kVariable,
     kDerivative,
     kMetric,
     kConstraint,
+    // All constraints in one cell, as Optuna writes them.
     kConstraintList,
     kResidual,
     kValue,
@@ -33,12 +37,13 @@ struct Column {
   auto operator<=>(const Column&) const = default;
 
   Kind kind = Kind::kUnknown;
-  // Of a variable or derivative in a point, or of a constraint or residual.
+  // The position of a variable or derivative in the point, or of a constraint or residual in its
+  // list.
   int index = 0;
   std::string metric;
 };
 
-// Finds a name as it is written or, if that leaves no doubt, in another letter case.
+// A list of names, in which a name is found as written or, if that is unambiguous, in another case.
 class NameIndex {
  public:
   void Add(const std::string& name);
@@ -50,12 +55,13 @@ class NameIndex {
   absl::flat_hash_map<std::string, std::vector<int>> by_lower_case_;
 };
 
+// Knows the headings under which a session's parameters and results may appear.
 class CsvColumns {
  public:
   explicit CsvColumns(const Intake& intake);
 
   bool IsKnown(const std::string& heading) const;
-  // One for each heading. Errors name a column.
+  // Returns the meaning of each heading. Errors name a column.
   absl::StatusOr<std::vector<Column>> Resolve(const std::vector<std::string>& headings) const;
   // Refuses columns that do not make a whole point, or leave a gap among the residuals.
   absl::Status CheckComplete(const std::vector<Column>& columns) const;
@@ -63,11 +69,12 @@ class CsvColumns {
   const std::vector<std::string>& variables() const { return variables_.names(); }
 
  private:
-  // Of a heading such as "params.r1". Without such a prefix the column is unknown.
+  // Reads a heading such as "params.r1". Without such a prefix the column is unknown.
   absl::StatusOr<Column> Prefixed(const std::string& heading) const;
-  // Of a heading such as "r1". One that a prefixed column has taken may have another meaning.
+  // Reads a heading such as "r1" or "value". If it has several meanings, the first one that is not
+  // `taken` by a prefixed column wins.
   Column Plain(const std::string& heading, const std::set<Column>& taken) const;
-  // Of a heading that Optuna or Dakota gives, such as "params_r1" or "obj_fn".
+  // Reads a heading that Optuna or Dakota writes, such as "params_r1" or "obj_fn".
   absl::StatusOr<Column> Foreign(const std::string& heading) const;
   // Finds x[0] under Dakota's name for it, x_1.
   std::optional<int> FindDakotaVariable(const std::string& heading) const;
@@ -76,6 +83,7 @@ class CsvColumns {
   NameIndex metrics_;
 };
 
+// How an error names a column, such as: column "r1".
 std::string ColumnField(const std::string& heading);
 
 }  // namespace natgrad::cli

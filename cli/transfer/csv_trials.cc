@@ -1,3 +1,4 @@
+// Reads a table of trials from CSV. See ReadCsvTrials in trial_record.h.
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
@@ -19,7 +20,8 @@ absl::Status ReadCsvTrials(std::istream& input, const std::string& file, Intake&
   absl::StatusOr<RowReader> rows = RowReader::Create(known, header.cells, intake);
   NATGRAD_RETURN_IF_ERROR(AtLine(file, header.line, rows.status()));
   NoteIgnored(file, rows->Ignored());
-  // The export of no trials has no parameters, so there only a row needs them.
+  // An export of no trials has no parameter columns. So in an export, which is known by its column
+  // "feasible", missing parameters are an error only once there is a row.
   const absl::Status complete = AtLine(file, header.line, rows->completeness());
   if (std::ranges::count(header.cells, "feasible") == 0) NATGRAD_RETURN_IF_ERROR(complete);
 
@@ -28,7 +30,7 @@ absl::Status ReadCsvTrials(std::istream& input, const std::string& file, Intake&
     if (!found) return absl::OkStatus();
     if (row.IsEmpty()) continue;
     NATGRAD_RETURN_IF_ERROR(complete);
-    // Short options look like units too, so a row is one of units only if it is no trial.
+    // Short options look like units too, so such a row is skipped only if it fails as a trial.
     const absl::Status added = rows->Add(row, reader->numbers());
     if (!row.may_be_units) NATGRAD_RETURN_IF_ERROR(AtLine(file, row.line, added));
   }

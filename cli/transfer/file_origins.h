@@ -1,8 +1,9 @@
-// Names the origin of each row of a file that does not state it.
+// Gives an origin to each imported row that does not state one. In a noisy session, equal results
+// count as one draw if they have the same origin, and as separate draws otherwise.
 //
-// An origin is a digest of all rows that the file had when the row was first imported, and then one
-// of the file's path. So the old rows of a file that has grown keep their origin, while another
-// file, or other rows saved under the same path, get a new one.
+// An origin is a digest of all rows that the file had when the row was first imported, followed by
+// a digest of the file's path. So the old rows of a file that has grown keep their origin, while
+// another file, or other rows saved under the same path, get a new one.
 #pragma once
 
 #include <cstdint>
@@ -16,11 +17,11 @@
 
 namespace natgrad::cli {
 
+// Call NoteStored for each stored trial, then AddRow for each row, and only then OriginOf.
 class FileOrigins {
  public:
   explicit FileOrigins(std::string_view path) : path_digest_(StableHash(path)) {}
 
-  // Call it for each stored trial, before the first row.
   void NoteStored(const std::string& origin) {
     if (!origin.starts_with(kPrefix)) return;
     stored_.insert(origin);
@@ -42,7 +43,7 @@ class FileOrigins {
   // may be a copy of that file, or new draws that happen to be equal.
   int64_t rows_of_other_file() const { return rows_of_other_file_; }
 
-  // Once all rows are added. They count from 0.
+  // Rows count from 0.
   std::string OriginOf(int64_t row) const {
     const auto earlier_import = by_last_row_.lower_bound(row);
     return earlier_import == by_last_row_.end() ? OriginSoFar() : earlier_import->second;

@@ -1,3 +1,4 @@
+// Imports JSON objects that are flat rows of a table, unlike the nested objects of an export.
 #pragma once
 
 #include <cstdint>
@@ -17,13 +18,14 @@ class FlatRecords {
  public:
   explicit FlatRecords(Intake& intake) : intake_(intake), known_(intake) {}
 
-  // Notes in `ignored` the keys that mean nothing. Errors name a column.
+  // Imports one object, and adds its unknown keys to `ignored`. Errors name a column.
   absl::Status Add(const worker::Json& object, int64_t line, std::set<std::string>& ignored);
 
  private:
   Intake& intake_;
   const CsvColumns known_;
-  // Those of the last object, which the next one mostly shares.
+  // The headings of the last object and their reader, kept since the next object mostly has the
+  // same.
   std::vector<std::string> headings_;
   std::optional<RowReader> rows_;
 };

@@ -1,3 +1,4 @@
+// Splits a JSON file of any size into its objects.
 #pragma once
 
 #include <cstdint>
@@ -8,17 +9,17 @@
 
 namespace natgrad::cli {
 
-// Cuts a file into its JSON objects without holding more than one. They follow each other, as in
-// JSON Lines, or stand in an array. Each may take any number of lines.
+// Reads the top-level objects of a file, holding only one at a time. They may follow each other, as
+// in JSON Lines, or stand in an array. Each may take any number of lines.
 class JsonObjects {
  public:
   explicit JsonObjects(std::istream& input) : input_(input.rdbuf()) {}
 
-  // Reads the text of the next object, which is left for a parser to check. False at the end. The
-  // error is a bare cause.
+  // Reads the text of the next object, which is left for a parser to check. False at the end. An
+  // error names no place; see line().
   absl::StatusOr<bool> Next(std::string& text);
 
-  // Where the last object or error begins, counting from 1.
+  // The line on which the last object or error begins, counting from 1.
   int64_t line() const { return object_line_; }
 
  private:

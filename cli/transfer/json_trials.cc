@@ -1,3 +1,4 @@
+// Reads trials from JSON objects. See ReadJsonTrials in trial_record.h.
 #include <algorithm>
 #include <limits>
 #include <map>
@@ -25,7 +26,7 @@ bool HasNoValue(const JsonValue& json) {
          (json.has_string_value() && table::IsNoValue(json.string_value()));
 }
 
-// NaN and the infinities come as text.
+// Reads a number, which may be in quotes. NaN and the infinities always are.
 absl::StatusOr<double> NumberOf(const JsonValue& json) {
   if (json.has_number_value()) return json.number_value();
   if (HasNoValue(json)) return std::numeric_limits<double>::quiet_NaN();
@@ -92,7 +93,7 @@ absl::Status ReadText(const JsonValue& json, std::string& text) {
   return absl::OkStatus();
 }
 
-// As the file spells them.
+// A trial's state and kind of failure, as the file spells them.
 struct OutcomeWords {
   std::string state;
   std::string failure_kind;
@@ -129,8 +130,8 @@ absl::Status ReadField(const std::string& key, const JsonValue& json, TrialRecor
   return absl::OkStatus();
 }
 
-// By parameter, and by their JSON as it is parsed: an integer becomes a double, and an infinity
-// text. A value of no kind stands where two options meet.
+// The options of each parameter, keyed by the JSON that they have after parsing, which turns an
+// integer into a double and an infinity into text. An empty v1::Value marks a key of two options.
 using ParsedOptions = std::map<std::string, std::map<std::string, v1::Value>>;
 
 ParsedOptions OptionsAsParsed(const v1::Spec& spec) {
@@ -147,6 +148,7 @@ ParsedOptions OptionsAsParsed(const v1::Spec& spec) {
   return parsed;
 }
 
+// Replaces each parsed value by the option that it stands for, with that option's exact type.
 absl::Status RestoreOptions(const ParsedOptions& parsed, server::Params& params) {
   for (const auto& [name, options] : parsed) {
     if (!params.contains(name)) continue;

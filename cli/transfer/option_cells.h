@@ -1,3 +1,4 @@
+// Matches the text of a table's cell to an option of a choice or an ordinal.
 #pragma once
 
 #include <string>
@@ -9,7 +10,7 @@
 
 namespace natgrad::cli {
 
-// Empty for all but a choice or an ordinal.
+// The options of a choice or an ordinal. Empty for any other parameter.
 inline const auto& OptionsOf(const v1::Parameter& parameter) {
   return parameter.has_choice() ? parameter.choice().options() : parameter.ordinal().options();
 }
@@ -24,12 +25,12 @@ class OptionCells {
   absl::StatusOr<v1::Value> Find(const std::string& cell, table::NumberReader& numbers) const;
 
  private:
-  // The one option that gives `number` when it loses digits, or null.
+  // The option of which `number` is a rounded form. Null unless there is exactly one.
   const v1::Value* RoundedTo(double number) const;
 
   absl::flat_hash_map<std::string, v1::Value> exact_;
   absl::flat_hash_map<double, v1::Value> numbers_;
-  // In lower case and without padding. A value of no kind stands where two options meet.
+  // Keyed in lower case and without padding. An empty v1::Value marks a key of two options.
   absl::flat_hash_map<std::string, v1::Value> loose_;
 };
 

@@ -15,12 +15,13 @@
 namespace natgrad::cli {
 namespace {
 
-// Without the apostrophe that keeps a spreadsheet from running it.
+// The cell without the leading apostrophe that keeps a spreadsheet from taking it for a formula.
 std::string Unguarded(const std::string& cell) {
   return cell.substr(cell.starts_with('\'') ? 1 : 0);
 }
 
 // Dakota and spreadsheets drop digits, which can move a number just past its bound or off its grid.
+// This returns the allowed value if `number` is a rounded form of it.
 double BeforeRounding(double number, const Variable& variable) {
   const double allowed = std::isfinite(number) ? variable.Nearest(number) : number;
   return table::IsRoundingOf(number, allowed) ? allowed : number;
@@ -237,7 +238,7 @@ absl::Status RowReader::InColumn(const absl::Status& status) const {
   const std::optional<FieldViolation> violation = ViolationOf(status);
   for (size_t i = 0; violation && i < columns_.size(); ++i) {
     if (FieldOf(columns_[i]) != violation->field) continue;
-    // An array has many columns, and the cause names its element.
+    // An array has many columns, so its error is left as it is. The cause names the element.
     const bool shared =
         std::any_of(columns_.begin() + i + 1, columns_.end(),
                     [&](const Column& other) { return FieldOf(other) == violation->field; });

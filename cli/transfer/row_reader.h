@@ -1,3 +1,4 @@
+// Reads the cells of a row into a trial, for CSV and for flat JSON objects.
 #pragma once
 
 #include <map>
@@ -24,7 +25,7 @@ class RowReader {
   // The headings that mean nothing to an import.
   std::set<std::string> Ignored() const;
 
-  // The error of a table that lacks a parameter, to which no row may be added.
+  // An error if the table lacks a parameter's column. Add must not be called in that case.
   const absl::Status& completeness() const { return completeness_; }
 
   absl::Status Add(const table::Row& row, table::NumberReader& numbers);
@@ -32,7 +33,7 @@ class RowReader {
  private:
   RowReader(std::vector<std::string> headings, std::vector<Column> columns, Intake& intake);
 
-  // Empty if the table has no such column.
+  // The row's cell in the column of this kind. Empty if the table has no such column.
   std::string CellOf(Column::Kind kind, const table::Row& row) const;
   // The heading of a parameter for which the row has no value.
   std::optional<std::string> MissingParameter(const table::Row& row) const;
@@ -44,6 +45,7 @@ class RowReader {
   void SetElement(int variable, double number, server::Params& values) const;
   // The same error with a column in place of the API's field, if there is such a column.
   absl::Status InColumn(const absl::Status& status) const;
+  // The path by which the API's errors name the field that this column fills.
   std::string FieldOf(const Column& column) const;
 
   std::vector<std::string> headings_;
@@ -52,11 +54,13 @@ class RowReader {
   int residual_count_;
   absl::Status completeness_;
   bool from_dakota_or_optuna_ = false;
-  // For each parameter.
+  // The options of each parameter of the spec.
   std::vector<OptionCells> options_;
-  // For each variable.
+  // For each variable of a point, the index of the parameter that it belongs to.
   std::vector<int> parameter_of_;
-  // Of the current row, whose columns may be in any order. Unset: the cell has no value.
+  // The current row's constraints by index, as their columns may be in any order. Unset: the cell
+  // has
+  // no value.
   std::map<int, std::optional<double>> constraints_;
 };
 

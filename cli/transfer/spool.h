@@ -1,3 +1,4 @@
+// Temporary files, which let an import of any size run in little memory.
 #pragma once
 
 #include <google/protobuf/message_lite.h>
@@ -9,18 +10,18 @@
 
 namespace natgrad::cli {
 
-// An empty file under TMPDIR. It has no name, so it is gone however we end.
+// Opens an empty file under TMPDIR. It has no name, so it vanishes however the process ends.
 absl::StatusOr<std::fstream> OpenNamelessFile();
 
-// Messages that wait on disk, so that their number costs no memory.
+// A queue of protobuf messages in a temporary file.
 class Spool {
  public:
   static absl::StatusOr<Spool> Create();
 
-  // Replay reports a failure to write.
+  // A failure to write is reported later, by Replay.
   void Add(const google::protobuf::MessageLite& message);
 
-  // Reads each into `message`, in order, and calls `visit`.
+  // Reads each stored message into `message`, in order, and calls `visit` after each.
   absl::Status Replay(google::protobuf::MessageLite& message,
                       const std::function<absl::Status()>& visit);
 

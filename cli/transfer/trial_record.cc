@@ -13,7 +13,8 @@
 namespace natgrad::cli {
 namespace {
 
-// An exported value repeats the metric of its own session's objective, which may not be ours.
+// Whether an exported value merely repeats a metric. That metric was the objective of the exporting
+// session, which may differ from this session's, so the value must not be used.
 bool RepeatsMetric(const TrialRecord& record) {
   return record.exported &&
          std::ranges::any_of(record.trial.result().metrics(),
@@ -39,7 +40,8 @@ std::optional<std::string> EmptyGoalMetric(const TrialRecord& record, const v1::
 }  // namespace
 
 absl::Status ReadState(const std::string& text, TrialRecord& record) {
-  // Ours, and then Optuna's. The value of a pruned trial is not that of a whole evaluation.
+  // natgrad's states, and then Optuna's. The value of a pruned trial is not that of a whole
+  // evaluation.
   static const std::map<std::string, std::string> states = {
       {"completed", "completed"}, {"failed", "failed"},       {"running", "running"},
       {"queued", "queued"},       {"abandoned", "abandoned"}, {"complete", "completed"},
@@ -76,7 +78,8 @@ absl::Status AddRecord(TrialRecord record, Intake& intake) {
   if (record.value && !RepeatsMetric(record)) result.set_value(*record.value);
   const std::string& objective = intake.spec().objectives(0).metric();
   const bool has_objective = result.has_value() || result.metrics().contains(objective);
-  // Exported residuals belong to the objective of their own session, which may not be ours.
+  // Exported residuals belong to the objective of their own session, which may differ from this
+  // one's.
   if (record.exported && (!has_objective || !server::CheckResiduals(intake.goal(), result).ok())) {
     result.clear_residuals();
   }
@@ -95,7 +98,7 @@ absl::Status AddRecord(TrialRecord record, Intake& intake) {
     return FieldError(absl::StrCat("metrics[\"", objective, "\"]"),
                       "is required as the objective, unless the state is failed");
   } else if (record.lacks_constraints) {
-    // A later goal cannot tell that the list is short, so this failure is for good.
+    // Unlike a missing metric, this failure is final: a fork could not tell that the list is short.
     result.set_failure("the imported file has no value for a constraint");
   } else if (empty) {
     result.set_failure("the imported file has no value for " + table::Quoted(*empty));

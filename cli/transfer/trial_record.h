@@ -1,4 +1,4 @@
-// What the two file formats share.
+// A trial as read from a file, and the steps of an import that CSV and JSON have in common.
 #pragma once
 
 #include <cstdint>
@@ -15,25 +15,26 @@ namespace natgrad::cli {
 
 inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
-// A row or line of a file.
+// What one row of a table, or one JSON object, says about a trial.
 struct TrialRecord {
   int64_t line = 0;
-  // With the metrics, constraints, gradient and residuals of its result.
+  // The point, and the metrics, constraints, gradient and residuals of its result.
   v1::ImportedTrial trial;
   std::optional<double> value;
-  // The numbers for which the file has a place, but no value in this record.
+  // These three note the numbers for which the file has a place, but no value in this record.
   bool empty_value = false;
   std::set<std::string> empty_metrics;
   bool lacks_constraints = false;
-  // In the words of an export. Empty: the file does not say.
+  // The state as an export spells it. Empty: the file does not say.
   std::string state;
   std::string reason;
   v1::FailureKind failure_kind = v1::FAILURE_KIND_UNSPECIFIED;
-  // Whether it says `feasible`, as only an export does.
+  // Whether the record comes from an export, which is known by its field `feasible`.
   bool exported = false;
 };
 
-// The errors of these three name a field, as those of Intake::Add do.
+// ReadState and ReadFailureKind set the record's member from the file's text. AddRecord decides
+// whether the record is a success, a failure or unusable, and passes it on. Errors name a field.
 absl::Status ReadState(const std::string& text, TrialRecord& record);
 absl::Status ReadFailureKind(const std::string& text, TrialRecord& record);
 absl::Status AddRecord(TrialRecord record, Intake& intake);
@@ -50,7 +51,7 @@ bool IsBookkeeping(const std::string& name);
 // Tells the user which of a file's columns or keys were not used.
 void NoteIgnored(const std::string& file, const std::set<std::string>& names);
 
-// Each adds a whole file. Errors read "FILE:LINE: PLACE: CAUSE".
+// Each reads a whole file. Errors read "FILE:LINE: PLACE: CAUSE".
 absl::Status ReadCsvTrials(std::istream& input, const std::string& file, Intake& intake);
 absl::Status ReadJsonTrials(std::istream& input, const std::string& file, Intake& intake);
 

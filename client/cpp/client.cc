@@ -17,7 +17,9 @@
 namespace natgrad::client {
 namespace {
 
+// The rows that one list call asks for. Not tuned: it trades round trips against an answer's size.
 constexpr int kPageSize = 1000;
+// The server's limit on the leases in one request.
 constexpr int kMaxBatch = 10'000;
 
 template <typename Request>
@@ -40,10 +42,12 @@ std::optional<int> UnknownTrialIndex(const absl::Status& status) {
   return error->index;
 }
 
+// What all copies of a Session handle share.
 struct Session::State {
-  // Calls `method`, and keeps the answer's progress if it is the newest. Answers to calls that
-  // overlap may arrive out of order. Otherwise the later answer counts even with a lower revision,
-  // as after a restore.
+  // Calls `method`, and keeps the answer's progress if it is the newest. Answers to overlapping
+  // calls may arrive out of order, so among those the higher revision wins. An answer that overlaps
+  // no other always wins, even with a lower revision, as after the server was restored from a
+  // backup.
   template <typename Method, typename Request>
   auto CallAndNote(Method method, Request request, const std::stop_token& cancel = {}) {
     const int64_t answers_before = answers;
@@ -59,7 +63,9 @@ struct Session::State {
     return response;
   }
 
-  // Calls `method` in this client's name and keeps track of what the answer says.
+  // Sends an ask, a tell or both under this client's worker name. It attaches tickets to the
+  // results,
+  // stops renewing their leases, and starts renewing those of the new trials.
   template <typename Request, typename Response>
   absl::StatusOr<Response> Exchange(grpc::Status (Stub::*method)(grpc::ClientContext*,
                                                                  const Request&, Response*),
@@ -119,7 +125,7 @@ struct Session::State {
   v1::Progress newest;               // Guarded by mutex.
   std::atomic<int64_t> answers = 0;  // Changed under mutex.
   Tickets tickets;
-  // Last, because its thread uses the others.
+  // Declared last, because its thread uses the other members.
   LeaseKeeper leases{std::bind_front(&State::Renew, this)};
 };
 
@@ -288,7 +294,7 @@ absl::StatusOr<std::vector<v1::Session>> Client::ListSessions(const std::string&
 }
 
 absl::Status Client::DeleteSession(const std::string& id) const {
-  // The deletion may be sent twice, so it cannot tell whether the session was ever there.
+  // A retried deletion finds the session missing, so its existence is checked beforehand.
   NATGRAD_RETURN_IF_ERROR(OpenSession(id).status());
   auto request = About<v1::DeleteSessionRequest>(id);
   request.set_allow_missing(true);

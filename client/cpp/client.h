@@ -19,17 +19,19 @@ namespace natgrad::client {
 
 class Connection;
 
+// The changes for Session::Update. A member that is unset changes nothing.
 struct SessionUpdate {
   // Replaces the whole budget.
   std::optional<v1::Budget> budget;
   std::optional<bool> paused;
-  // The budget that the program states. Only the limits that it has changed since the last time
-  // take effect, so one that was raised by hand stands.
+  // The budget as the program's source states it. Only the limits that differ from the previously
+  // declared budget take effect, so a limit that someone has raised by hand stays raised.
   std::optional<v1::Budget> declared_budget;
+  // Records which simulator or function the results come from.
   std::optional<v1::Function> function;
 };
 
-// Whether a list of trials brings their residuals, which may be large.
+// Whether listed trials include their residuals, which may be large.
 enum class Residuals : uint8_t { kInclude, kOmit };
 
 // One session on a server. The lease of each trial that it hands out is renewed in the background,
@@ -37,14 +39,17 @@ enum class Residuals : uint8_t { kInclude, kOmit };
 class Session {
  public:
   const std::string& id() const;
-  // Tells this session from one that gets its id after a deletion. No result reaches that one.
+  // Distinguishes this session from a later one with the same id. After a deletion, no result that
+  // is
+  // told through this handle reaches the later session.
   const std::string& uid() const;
   // Whether the session was stopped in the newest answer to this handle.
   bool done() const;
 
-  // Up to `count` trials. If there is none and the session is not done, wait for RetryDelay().
+  // Asks for up to `count` trials. If there is none and the session is not done, wait for
+  // RetryDelay().
   absl::StatusOr<v1::AskResponse> Ask(int count = 1) const;
-  // One trial that another process will evaluate and tell. Nothing renews its lease.
+  // Asks for one trial that another process will evaluate and tell. Nothing renews its lease.
   absl::StatusOr<v1::AskResponse> AskForAnother() const;
   // Stores all of the results or none. ALREADY_EXISTS: one of the trials has another result.
   // NOT_FOUND: the session was deleted, or see UnknownTrialIndex().
@@ -58,11 +63,12 @@ class Session {
   absl::StatusOr<v1::Session> Update(const SessionUpdate& update) const;
   absl::StatusOr<v1::Distribution> GetDistribution() const;
   absl::StatusOr<v1::Overview> GetOverview() const;
-  // The standard errors of a calibration, or in `refusal` why there are none.
+  // The standard errors of a calibration. If there are none, `refusal` says why.
   absl::StatusOr<v1::Uncertainty> GetUncertainty() const;
   absl::StatusOr<v1::Report> GetReport() const;
-  // Visits the changes after a revision, until the session stops or `visit` fails. It is not tried
-  // again: after an outage, call it with the `revision` of the last message.
+  // Visits the changes after a revision, until the session stops or `visit` fails. It is not
+  // retried:
+  // after an outage, call it with the `revision` of the last message.
   absl::Status Watch(
       int64_t after_revision,
       const std::function<absl::Status(const v1::WatchSessionResponse&)>& visit) const;
@@ -92,10 +98,11 @@ absl::Duration RetryDelay(const Answer& answer) {
   return absl::Seconds(delay.seconds()) + absl::Nanoseconds(delay.nanos());
 }
 
-// The position of the result for which a Tell was refused because the session lacks its trial, as
-// after a backup was restored. Session::ImportTrials can still store that result.
+// If a Tell was refused because the session lacks one result's trial, as after a backup was
+// restored, this is that result's index. Session::ImportTrials can still store the result.
 std::optional<int> UnknownTrialIndex(const absl::Status& status);
 
+// A connection to a server, through which sessions are created and opened.
 class Client {
  public:
   // Fails without retrying if no natgrad server answers at HOST:PORT.
@@ -108,10 +115,10 @@ class Client {
   absl::StatusOr<std::vector<v1::Session>> ListSessions(const std::string& filter = "") const;
   absl::Status DeleteSession(const std::string& id) const;
 
-  // Of a typed polynomial or of a session's learned model.
+  // Analyzes a polynomial that is given as text, or a session's learned model.
   absl::StatusOr<v1::AnalyzeResponse> Analyze(const v1::AnalyzeRequest& request) const;
 
-  // Passes on the bytes of a backup file, until `write` fails. It is not tried again.
+  // Passes on the bytes of a backup file, until `write` fails. It is not retried.
   absl::Status Backup(const std::function<absl::Status(std::string_view)>& write) const;
 
   // Ends every present and future call of this client and its sessions with CANCELLED.

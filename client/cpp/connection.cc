@@ -16,6 +16,8 @@
 namespace natgrad::client {
 namespace {
 
+// The pause between attempts doubles from the first to the longest, and the server's retry hint is
+// capped. These times were not tuned: they trade a quick recovery against load on the server.
 constexpr absl::Duration kFirstPause = absl::Milliseconds(20);
 constexpr absl::Duration kLongestPause = absl::Milliseconds(500);
 constexpr absl::Duration kLongestHint = absl::Seconds(1);
@@ -84,7 +86,7 @@ absl::StatusOr<std::shared_ptr<Connection>> Connection::Open(const std::string& 
   if (IsOutage(status) || absl::IsUnimplemented(status)) {
     return NoServerError(address, status.message(), connection->options_.tls.has_value());
   }
-  // The rate is checked after the token.
+  // The server checks the rate after the token, so a refusal for the rate counts as contact.
   if (!RetryHintOf(status)) NATGRAD_RETURN_IF_ERROR(status);
   return connection;
 }

@@ -19,8 +19,10 @@ namespace natgrad::client {
 
 using Stub = v1::NatgradService::Stub;
 
+// A channel to one server, which a Client and its sessions share. Thread-safe.
 class Connection {
  public:
+  // Opens the channel, and checks with one call that a server answers and accepts the token.
   static absl::StatusOr<std::shared_ptr<Connection>> Open(const std::string& address,
                                                           ClientOptions options);
 
@@ -66,6 +68,7 @@ class Connection {
 
   absl::Status Attempt(const Send& send, absl::Duration timeout, const std::stop_token& cancel);
   absl::Status Retry(const Send& send, const std::stop_token& cancel);
+  // Calls ClientOptions::on_outage if `status` begins or ends an outage.
   void NoteOutage(const absl::Status& status);
 
   const std::string address_;
