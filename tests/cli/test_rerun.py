@@ -86,6 +86,16 @@ def test_a_pattern_in_double_quotes_is_explained(cli):
     assert "single quotes" in cli("run", "job.toml", "--dry-run", code=2).stderr
 
 
+@pytest.mark.parametrize(
+    ("line", "advised"), [('name = "größe\\d"', True), ("name = '\\d' escape sequence", False)]
+)
+def test_single_quotes_are_advised_only_for_a_bad_escape(cli, line, advised):
+    (cli.folder / "job.toml").write_text(f"\n{line}\n")
+    message = cli("run", "job.toml", "--dry-run", code=2).stderr
+    assert "job.toml:2: not valid TOML" in message
+    assert ("single quotes" in message) == advised
+
+
 def test_a_sessions_name_cannot_lead_out_of_the_kept_folders(cli):
     cli.job(evaluations=1, more='keep = "all"')
     job = cli.folder / "job.toml"
