@@ -49,7 +49,8 @@ Command ListCommand() {
       .examples = {"natgrad list --filter 'state != stopped'", "natgrad list --data natgrad-data"},
       .run = [arguments] { return List(*arguments); }};
   AddServerOrDataFlags(command, arguments->server);
-  command.Add("--filter", &arguments->filter, "A comparison of state", {.must_be_utf8 = true});
+  command.Add("--filter", &arguments->filter, "Such as 'state != stopped AND value < 0.5'",
+              {.must_be_utf8 = true});
   AddJsonFlag(command, arguments->json);
   return command;
 }

@@ -8,35 +8,25 @@
 #include "server/query/overview.h"
 #include "server/query/trial_list.h"
 #include "server/records/history.h"
-#include "server/records/nearest_trial.h"
-#include "server/spec/goal.h"
 
 namespace natgrad::server {
 namespace {
 
-constexpr PageLimit kBestReported = {.rows = kMaxBestReported, .bytes = size_t{256} << 10U};
-constexpr PageLimit kFailuresReported = {.rows = 50, .bytes = size_t{256} << 10U};
+// A report is one file, which people send by mail. Each of its two lists of trials is cut here.
+constexpr size_t kMaxReportedListBytes = size_t{256} << 10U;
+constexpr int kMaxFailuresReported = 50;
 
-ListQuery InState(v1::TrialState state, PageLimit limit) {
-  return {
-      .conditions = {{.column = Condition::Column::kState, .operand = static_cast<double>(state)}},
-      .limit = limit};
-}
-
-// Infeasible trials come last. If there are no others, the nearest comes first.
-absl::StatusOr<TrialOrder> BestFirst(StoreReader& store, const SessionRow& row,
-                                     const v1::Session& session) {
-  const Goal goal(session.spec());
-  if (session.has_best_trial()) {
-    return TrialOrder{.key = [goal](const v1::Trial& trial) {
-      return trial.feasible() ? SortKey(goal.Orient(trial.value())) : std::nullopt;
-    }};
-  }
-  NATGRAD_ASSIGN_OR_RETURN(auto status, ParseStored<storage::SessionStatus>(row.status.body));
-  NATGRAD_RETURN_IF_ERROR(AddMissingLimitRecord(session.spec(), History(store, row.key), status));
-  return TrialOrder{.key = [goal, record = status.limit_record()](const v1::Trial& trial) {
-    return SortKey(DistanceFromLimits(ReadLimits(goal, trial), record));
-  }};
+absl::StatusOr<google::protobuf::RepeatedPtrField<v1::Trial>> ReadReportedList(
+    StoreReader& store, const SessionRow& row, const std::string& filter,
+    const std::string& order_by, int count) {
+  v1::ListTrialsRequest request;
+  request.set_filter(filter);
+  request.set_order_by(order_by);
+  request.set_page_size(count);
+  request.set_omit_residuals(true);
+  NATGRAD_ASSIGN_OR_RETURN(v1::ListTrialsResponse page,
+                           ReadTrialPage(store, row, request, kMaxReportedListBytes));
+  return std::move(*page.mutable_trials());
 }
 
 absl::Status ReadLeaders(const History& history, std::span<const v1::Estimate> leaders,
@@ -45,7 +35,7 @@ absl::Status ReadLeaders(const History& history, std::span<const v1::Estimate> l
   for (const v1::Estimate& estimate : leaders) {
     NATGRAD_ASSIGN_OR_RETURN(storage::TrialRecord record, history.ReadTrial(estimate.trial_id()));
     bytes += record.ByteSizeLong();
-    if (bytes > kBestReported.bytes && !contents.best.empty()) break;
+    if (bytes > kMaxReportedListBytes && !contents.best.empty()) break;
     *contents.best.Add() = std::move(*record.mutable_trial());
     *contents.estimates.Add() = estimate;
   }
@@ -91,18 +81,11 @@ absl::StatusOr<ReportContents> ReadReportContents(StoreReader& store, const Sess
   if (contents.overview.session().spec().noisy()) {
     NATGRAD_RETURN_IF_ERROR(ReadLeaders(History(store, row.key), leaders, contents));
   } else {
-    NATGRAD_ASSIGN_OR_RETURN(const TrialOrder order,
-                             BestFirst(store, row, contents.overview.session()));
     NATGRAD_ASSIGN_OR_RETURN(
-        v1::ListTrialsResponse best,
-        ListInOrder(store, row.key, InState(v1::TRIAL_STATE_COMPLETED, kBestReported), order));
-    contents.best.Swap(best.mutable_trials());
+        contents.best, ReadReportedList(store, row, "state = completed", "best", kMaxBestReported));
   }
-  NATGRAD_ASSIGN_OR_RETURN(
-      v1::ListTrialsResponse failed,
-      ListInOrder(store, row.key, InState(v1::TRIAL_STATE_FAILED, kFailuresReported),
-                  {.descending = true}));
-  contents.failed.Swap(failed.mutable_trials());
+  NATGRAD_ASSIGN_OR_RETURN(contents.failed, ReadReportedList(store, row, "state = failed",
+                                                             "id desc", kMaxFailuresReported));
   return contents;
 }
 

@@ -1,144 +1,170 @@
 #include "server/query/trial_list.h"
 
+#include <re2/re2.h>
+
 #include <map>
 #include <utility>
 
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_split.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "server/query/page_request.h"
+#include "server/query/trial_filter.h"
+#include "server/query/trial_order.h"
 #include "server/records/history.h"
 #include "server/spec/limits.h"
 
 namespace natgrad::server {
 namespace {
 
-// Where a trial stands in an order. As text it is "ID", "ID #NUMBER" or "ID =TEXT".
-struct SortPosition {
-  static absl::StatusOr<std::optional<SortPosition>> Parse(const std::string& text) {
-    if (text.empty()) return std::nullopt;
-    const std::pair<std::string, std::string> parts = absl::StrSplit(text, absl::MaxSplits(' ', 1));
-    SortPosition position;
-    double number = 0;
-    if (parts.second.starts_with('=')) {
-      position.key = parts.second.substr(1);
-    } else if (parts.second.starts_with('#') && absl::SimpleAtod(parts.second.substr(1), &number)) {
-      position.key = number;
-    }
-    if (absl::SimpleAtoi(parts.first, &position.id)) return position;
+// A key as the place in a page token: "ID GROUP #NUMBER" or "ID GROUP =TEXT".
+std::string PlaceOfKey(const SortKey& key) {
+  if (const auto* text = std::get_if<std::string>(&key.value)) {
+    return absl::StrFormat("%d %d =%s", key.id, key.group, *text);
+  }
+  return absl::StrFormat("%d %d #%.17g", key.id, key.group, std::get<double>(key.value));
+}
+
+absl::StatusOr<std::optional<SortKey>> KeyOfPlace(const std::string& place) {
+  if (place.empty()) return std::nullopt;
+  static const LazyRE2 kPlace = {R"((?s)(\d+) (\d+) ([#=])(.*))"};
+  SortKey key;
+  std::string mark;
+  std::string value;
+  double number = 0;
+  if (!RE2::FullMatch(place, *kPlace, &key.id, &key.group, &mark, &value) ||
+      (mark == "#" && !absl::SimpleAtod(value, &number))) {
     return FieldError("page_token", "is damaged");
   }
+  key.value = mark == "#" ? FieldValue(number) : FieldValue(value);
+  return key;
+}
 
-  std::string Text() const {
-    if (!key) return absl::StrFormat("%d", id);
-    if (const auto* text = std::get_if<std::string>(&*key)) {
-      return absl::StrFormat("%d =%s", id, *text);
-    }
-    return absl::StrFormat("%d #%.17g", id, std::get<double>(*key));
-  }
-
-  SortKey key;
-  int64_t id = 0;
-};
-
-struct Precedes {
-  bool operator()(const SortPosition& left, const SortPosition& right) const {
-    if (left.key == right.key) return left.id < right.id;
-    if (!left.key || !right.key) return left.key.has_value();
-    return descending ? *right.key < *left.key : *left.key < *right.key;
-  }
-
-  bool descending = false;
-};
-
-// The first rows of an order among those offered, up to a page.
-class Leaders {
+// Keeps those of the trials offered to it that come first in an order, up to one page of them.
+class PageCollector {
  public:
-  Leaders(Precedes precedes, PageLimit limit) : rows_(precedes), limit_(limit) {}
+  PageCollector(const TrialOrder& order, PageLimit limit)
+      : trials_(InOrder{&order}), limit_(limit) {}
 
-  void Offer(SortPosition position, TrialRow row) {
-    if (first_left_out_ && rows_.key_comp()(*first_left_out_, position)) return;
-    bytes_ += row.body.size();
-    rows_.emplace(std::move(position), std::move(row));
-    while (rows_.size() > limit_.rows || (bytes_ > limit_.bytes && rows_.size() > 1)) {
-      auto last = rows_.extract(std::prev(rows_.end()));
-      bytes_ -= last.mapped().body.size();
+  void Offer(SortKey key, v1::Trial trial) {
+    if (first_left_out_ && trials_.key_comp()(*first_left_out_, key)) return;
+    bytes_ += trial.ByteSizeLong();
+    trials_.emplace(std::move(key), std::move(trial));
+    while (trials_.size() > limit_.rows || (bytes_ > limit_.bytes && trials_.size() > 1)) {
+      auto last = trials_.extract(std::prev(trials_.end()));
+      bytes_ -= last.mapped().ByteSizeLong();
       first_left_out_ = std::move(last.key());
     }
   }
 
-  Page<TrialRow> Take() {
-    Page<TrialRow> page{.more = first_left_out_.has_value()};
-    for (auto& [position, row] : rows_) page.rows.push_back(std::move(row));
+  // Whether more was offered than one page holds.
+  bool overflowed() const { return first_left_out_.has_value(); }
+
+  Page<v1::Trial> Take() {
+    Page<v1::Trial> page{.more = overflowed()};
+    for (auto& [key, trial] : trials_) page.rows.push_back(std::move(trial));
     return page;
   }
 
  private:
-  std::map<SortPosition, TrialRow, Precedes> rows_;
+  struct InOrder {
+    bool operator()(const SortKey& left, const SortKey& right) const {
+      return order->Precedes(left, right);
+    }
+
+    const TrialOrder* order;
+  };
+
+  std::map<SortKey, v1::Trial, InOrder> trials_;
   PageLimit limit_;
   size_t bytes_ = 0;
-  std::optional<SortPosition> first_left_out_;
+  std::optional<SortKey> first_left_out_;
 };
 
-absl::StatusOr<Page<TrialRow>> ScanForPage(StoreReader& store, SessionKey session,
-                                           const ListQuery& query, const TrialOrder& order,
-                                           const std::optional<SortPosition>& after) {
-  const Precedes precedes{order.descending};
-  Leaders leaders(precedes, query.limit);
-  int64_t last_id = 0;
+// The page of matching trials that follows `after`. By id, reading starts there and stops when the
+// page is full. In any other order, any trial may belong to the page, so all are read.
+absl::StatusOr<Page<v1::Trial>> CollectPage(StoreReader& store, SessionKey session,
+                                            const TrialFilter& filter, const TrialOrder& order,
+                                            const std::optional<SortKey>& after, PageLimit limit) {
+  const bool newest_first = order.by_id() && order.descending();
+  int64_t last_id = newest_first ? INT64_MAX : 0;
+  if (order.by_id() && after) last_id = after->id;
+  // If the store's own order and conditions decide, one row more than a page shows whether it ends.
+  const bool store_decides = order.by_id() && filter.decided_by_store();
+  const PageLimit batch = {store_decides ? limit.rows + 1 : kMaxPageSize, kMaxPageBytes};
+  const std::vector<Condition>& conditions = filter.store_conditions();
+
+  PageCollector collector(order, limit);
   for (bool more = true; more;) {
-    NATGRAD_ASSIGN_OR_RETURN(
-        Page<TrialRow> page,
-        store.ListTrials(session, last_id, query.conditions, {kMaxPageSize, kMaxPageBytes}));
-    for (TrialRow& row : page.rows) {
+    NATGRAD_ASSIGN_OR_RETURN(const Page<TrialRow> rows,
+                             newest_first
+                                 ? store.ListTrialsBefore(session, last_id, conditions, batch)
+                                 : store.ListTrials(session, last_id, conditions, batch));
+    for (const TrialRow& row : rows.rows) {
       last_id = row.id;
-      NATGRAD_ASSIGN_OR_RETURN(const auto record, ParseTrialRecord(row.body));
-      SortPosition position{order.key(record.trial()), row.id};
-      if (!after || precedes(*after, position)) leaders.Offer(std::move(position), std::move(row));
+      NATGRAD_ASSIGN_OR_RETURN(storage::TrialRecord record, ParseTrialRecord(row.body));
+      if (!filter.Matches(record.trial())) continue;
+      SortKey key = order.KeyOf(record.trial());
+      if (after && !order.Precedes(*after, key)) continue;
+      collector.Offer(std::move(key), std::move(*record.mutable_trial()));
+      if (order.by_id() && collector.overflowed()) return collector.Take();
     }
-    more = page.more;
+    more = rows.more;
   }
-  return leaders.Take();
+  return collector.Take();
 }
 
-absl::StatusOr<Page<TrialRow>> ReadPage(StoreReader& store, SessionKey session,
-                                        const ListQuery& query, const TrialOrder& order) {
-  NATGRAD_ASSIGN_OR_RETURN(const std::optional<SortPosition> after,
-                           SortPosition::Parse(query.after));
-  if (order.key) return ScanForPage(store, session, query, order, after);
-  if (order.descending) {
-    return store.ListTrialsBefore(session, after ? after->id : INT64_MAX, query.conditions,
-                                  query.limit);
+// Residuals are stored apart and may be large, so the page may have to end sooner with them.
+absl::Status AddResiduals(const History& history, size_t max_bytes, Page<v1::Trial>& page) {
+  size_t bytes = 0;
+  for (size_t i = 0; i < page.rows.size(); ++i) {
+    v1::Trial& trial = page.rows[i];
+    bytes += trial.ByteSizeLong() + (sizeof(double) * trial.residual_count());
+    if (i > 0 && bytes > max_bytes) {
+      page.rows.resize(i);
+      page.more = true;
+      break;
+    }
+    NATGRAD_ASSIGN_OR_RETURN(trial, history.WithResiduals(std::move(trial)));
   }
-  return store.ListTrials(session, after ? after->id : 0, query.conditions, query.limit);
+  return absl::OkStatus();
+}
+
+// Most lists have no filter, and need not parse the spec, which may be large.
+absl::StatusOr<TrialFilter> FilterOfRequest(const std::string& text, const SessionRow& session) {
+  if (text.empty()) return TrialFilter();
+  NATGRAD_ASSIGN_OR_RETURN(const auto definition,
+                           ParseStored<storage::Definition>(session.definition));
+  return TrialFilter::Parse(text, definition.spec());
 }
 
 }  // namespace
 
-absl::StatusOr<v1::ListTrialsResponse> ListInOrder(StoreReader& store, SessionKey session,
-                                                   const ListQuery& query, const TrialOrder& order,
-                                                   bool with_residuals) {
-  NATGRAD_ASSIGN_OR_RETURN(Page<TrialRow> page, ReadPage(store, session, query, order));
-  NATGRAD_ASSIGN_OR_RETURN(std::vector<v1::Trial> trials, ParseTrials(page.rows));
-  size_t bytes = 0;
-  for (size_t i = 0; with_residuals && i < trials.size(); ++i) {
-    bytes += page.rows[i].body.size() + sizeof(double) * trials[i].residual_count();
-    if (i > 0 && bytes > query.limit.bytes) {
-      trials.resize(i);
-      page.more = true;
-      break;
-    }
-    NATGRAD_ASSIGN_OR_RETURN(trials[i],
-                             History(store, session).WithResiduals(std::move(trials[i])));
+absl::StatusOr<v1::ListTrialsResponse> ReadTrialPage(StoreReader& store, const SessionRow& session,
+                                                     const v1::ListTrialsRequest& request,
+                                                     size_t max_bytes) {
+  NATGRAD_ASSIGN_OR_RETURN(const TrialFilter filter, FilterOfRequest(request.filter(), session));
+  NATGRAD_ASSIGN_OR_RETURN(const TrialOrder order,
+                           TrialOrder::Parse(request.order_by(), store, session));
+  const std::string list =
+      absl::StrCat(session.id, "\n", request.order_by(), "\n", request.filter());
+  NATGRAD_ASSIGN_OR_RETURN(const PageRequest wanted,
+                           PageRequest::Parse(request.page_size(), request.page_token(), list));
+  NATGRAD_ASSIGN_OR_RETURN(const std::optional<SortKey> after, KeyOfPlace(wanted.after));
+
+  NATGRAD_ASSIGN_OR_RETURN(
+      Page<v1::Trial> page,
+      CollectPage(store, session.key, filter, order, after, {wanted.limit.rows, max_bytes}));
+  if (!request.omit_residuals()) {
+    NATGRAD_RETURN_IF_ERROR(AddResiduals(History(store, session.key), max_bytes, page));
   }
   v1::ListTrialsResponse response;
   if (page.more) {
-    const SortPosition last{order.key ? order.key(trials.back()) : std::nullopt,
-                            trials.back().id()};
-    response.set_next_page_token(query.NextPageToken(last.Text()));
+    response.set_next_page_token(wanted.TokenAfter(PlaceOfKey(order.KeyOf(page.rows.back()))));
   }
-  for (v1::Trial& trial : trials) *response.add_trials() = std::move(trial);
+  for (v1::Trial& trial : page.rows) *response.add_trials() = std::move(trial);
   return response;
 }
 

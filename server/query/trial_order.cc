@@ -2,95 +2,112 @@
 
 #include <re2/re2.h>
 
-#include <cmath>
+#include <optional>
+#include <utility>
 
-#include "absl/strings/str_cat.h"
+#include "absl/strings/match.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "server/records/history.h"
+#include "server/records/nearest_trial.h"
+#include "server/spec/goal.h"
 #include "server/spec/limits.h"
-#include "server/spec/proto_time.h"
 #include "server/spec/space_codec.h"
 
 namespace natgrad::server {
 namespace {
 
-using KeyFunction = decltype(TrialOrder::key);
+using KeyFunction = std::function<SortKey(const v1::Trial&)>;
 
 // A name of the greatest length, with an index and the words around it.
 constexpr size_t kMaxOrderBytes = 2 * kMaxNameBytes;
 
-SortKey ValueKey(const v1::Trial& trial) {
-  return trial.has_value() ? SortKey(trial.value()) : std::nullopt;
+// The groups of the order "best".
+constexpr int kAtBestPoint = 0;
+constexpr int kFeasible = 1;
+constexpr int kInfeasible = 2;
+
+absl::StatusOr<KeyFunction> KeyByField(const std::string& name, const v1::Spec& spec) {
+  const absl::StatusOr<TrialField> field = FindTrialField(name, spec);
+  if (!field.ok()) return FieldError("order_by", std::string(field.status().message()));
+  return KeyFunction([read = field->read](const v1::Trial& trial) -> SortKey {
+    std::optional<FieldValue> value = read(trial);
+    if (!value) return {.group = SortKey::kLacksField, .id = trial.id()};
+    return {.value = *std::move(value), .id = trial.id()};
+  });
 }
 
-SortKey StateKey(const v1::Trial& trial) { return static_cast<double>(trial.state()); }
-
-SortKey WorkerKey(const v1::Trial& trial) {
-  return trial.worker().empty() ? std::nullopt : SortKey(trial.worker());
-}
-
-SortKey DurationKey(const v1::Trial& trial) {
-  if (!trial.has_start_time() || !trial.has_end_time()) return std::nullopt;
-  return absl::ToDoubleSeconds(FromProto(trial.end_time()) - FromProto(trial.start_time()));
-}
-
-KeyFunction MetricKey(std::string name) {
-  return [name = std::move(name)](const v1::Trial& trial) -> SortKey {
-    const auto found = trial.metrics().find(name);
-    if (found == trial.metrics().end() || std::isnan(found->second)) return std::nullopt;
-    return found->second;
+// Under noise the best point is chosen by its mean, and a lucky draw elsewhere must not lead it.
+absl::StatusOr<std::function<bool(const v1::Trial&)>> TestForBestPoint(const v1::Spec& spec,
+                                                                       const History& history,
+                                                                       int64_t best_trial_id) {
+  if (!spec.noisy() || best_trial_id == 0) {
+    return [best_trial_id](const v1::Trial& trial) { return trial.id() == best_trial_id; };
+  }
+  NATGRAD_ASSIGN_OR_RETURN(const SpaceCodec codec, SpaceCodec::Create(spec.parameters()));
+  NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord best, history.ReadTrial(best_trial_id));
+  NATGRAD_ASSIGN_OR_RETURN(const Point best_point, codec.Decode(best.trial().params()));
+  return [codec, best_point](const v1::Trial& trial) {
+    const absl::StatusOr<Point> point = codec.Decode(trial.params());
+    return point.ok() && *point == best_point;
   };
 }
 
-absl::StatusOr<KeyFunction> VariableKey(const std::string& name, const SessionRow& session) {
-  NATGRAD_ASSIGN_OR_RETURN(const auto definition,
-                           ParseStored<storage::Definition>(session.definition));
-  NATGRAD_ASSIGN_OR_RETURN(const SpaceCodec codec,
-                           SpaceCodec::Create(definition.spec().parameters()));
-  // Exports and templates write the variable m[0,2] as m[0][2].
-  std::string element = name;
-  static const LazyRE2 kTwoIndices = {R"((\d)\]\[(\d+\])$)"};
-  RE2::Replace(&element, *kTwoIndices, R"(\1,\2)");
-  for (int position = 0; position < codec.space().size(); ++position) {
-    const std::string variable = codec.space().VariableName(position);
-    if (variable != name && variable != element) continue;
-    return KeyFunction([codec, position](const v1::Trial& trial) {
-      const absl::StatusOr<Point> point = codec.Decode(trial.params());
-      return point.ok() ? SortKey((*point)[position]) : std::nullopt;
-    });
-  }
-  return FieldError("order_by",
-                    absl::StrCat("the space has no variable \"", name, "\"; its first is \"",
-                                 codec.space().VariableName(0), "\""));
-}
-
-absl::StatusOr<KeyFunction> KeyNamed(const std::string& field, const SessionRow& session) {
-  if (field.empty() || field == "id") return KeyFunction();
-  if (field == "value") return KeyFunction(ValueKey);
-  if (field == "state") return KeyFunction(StateKey);
-  if (field == "worker") return KeyFunction(WorkerKey);
-  if (field == "duration") return KeyFunction(DurationKey);
-  const std::string name = field.substr(field.find('.') + 1);
-  if (field.starts_with("metrics.")) return MetricKey(name);
-  if (field.starts_with("params.")) return VariableKey(name, session);
-  return FieldError("order_by", absl::StrCat("cannot order by \"", field,
-                                             "\", only by id, value, state, worker, duration, "
-                                             "params.VARIABLE or metrics.NAME"));
+absl::StatusOr<KeyFunction> KeyByMerit(const v1::Spec& spec, StoreReader& store,
+                                       const SessionRow& session) {
+  const History history(store, session.key);
+  NATGRAD_ASSIGN_OR_RETURN(auto status, ParseStored<storage::SessionStatus>(session.status.body));
+  NATGRAD_RETURN_IF_ERROR(AddMissingLimitRecord(spec, history, status));
+  NATGRAD_ASSIGN_OR_RETURN(const auto is_at_best_point,
+                           TestForBestPoint(spec, history, status.progress().best_trial_id()));
+  return KeyFunction([is_at_best_point, goal = Goal(spec),
+                      scales = status.limit_record()](const v1::Trial& trial) -> SortKey {
+    if (!trial.has_value()) return {.group = SortKey::kLacksField, .id = trial.id()};
+    if (!trial.feasible()) {
+      return {kInfeasible, DistanceFromLimits(ReadLimits(goal, trial), scales), trial.id()};
+    }
+    if (is_at_best_point(trial)) return {.group = kAtBestPoint, .id = trial.id()};
+    return {kFeasible, goal.Orient(trial.value()), trial.id()};
+  });
 }
 
 }  // namespace
 
-absl::StatusOr<TrialOrder> ParseTrialOrder(const std::string& text, const SessionRow& session) {
+absl::StatusOr<TrialOrder> TrialOrder::Parse(const std::string& text, StoreReader& store,
+                                             const SessionRow& session) {
   NATGRAD_RETURN_IF_ERROR(CheckSize("order_by", text.size(), kMaxOrderBytes, "bytes"));
   static const LazyRE2 kForm = {R"re((?is)\s*(.*?)(?:\s+(?:asc|(desc)))?\s*)re"};
-  std::string field;
+  std::string name;
   std::string descending;
-  if (!RE2::FullMatch(text, *kForm, &field, &descending)) {
+  if (!RE2::FullMatch(text, *kForm, &name, &descending)) {
     return FieldError("order_by", "is not UTF-8");
   }
-  NATGRAD_ASSIGN_OR_RETURN(KeyFunction key, KeyNamed(field, session));
-  return TrialOrder{.key = std::move(key), .descending = !descending.empty()};
+  TrialOrder order;
+  order.descending_ = !descending.empty();
+  order.by_id_ = name.empty() || absl::EqualsIgnoreCase(name, "id");
+  if (order.by_id_) {
+    order.key_of_ = [](const v1::Trial& trial) { return SortKey{.id = trial.id()}; };
+    return order;
+  }
+  NATGRAD_ASSIGN_OR_RETURN(const auto definition,
+                           ParseStored<storage::Definition>(session.definition));
+  const v1::Spec& spec = definition.spec();
+  NATGRAD_ASSIGN_OR_RETURN(order.key_of_, absl::EqualsIgnoreCase(name, "best")
+                                              ? KeyByMerit(spec, store, session)
+                                              : KeyByField(name, spec));
+  return order;
+}
+
+bool TrialOrder::Precedes(const SortKey& left, const SortKey& right) const {
+  const auto in_direction = [&](const auto& first, const auto& second) {
+    return descending_ ? second < first : first < second;
+  };
+  if (by_id_) return in_direction(left.id, right.id);
+  if (left.group != right.group) {
+    const bool one_lacks_field = std::max(left.group, right.group) == SortKey::kLacksField;
+    return one_lacks_field ? left.group < right.group : in_direction(left.group, right.group);
+  }
+  return left.value == right.value ? left.id < right.id : in_direction(left.value, right.value);
 }
 
 }  // namespace natgrad::server

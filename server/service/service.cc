@@ -10,9 +10,9 @@
 #include "server/analysis/analyze.h"
 #include "server/dashboard/report_page.h"
 #include "server/log/log.h"
-#include "server/query/list_query.h"
 #include "server/query/overview.h"
 #include "server/query/report_contents.h"
+#include "server/query/session_list.h"
 #include "server/query/session_view.h"
 #include "server/query/trial_list.h"
 #include "server/query/uncertainty_view.h"
@@ -169,25 +169,7 @@ absl::StatusOr<v1::Session> Service::GetSession(const v1::GetSessionRequest& req
 
 absl::StatusOr<v1::ListSessionsResponse> Service::ListSessions(
     const v1::ListSessionsRequest& request) {
-  NATGRAD_ASSIGN_OR_RETURN(const ListQuery query, ParseListQuery(request));
-  NATGRAD_ASSIGN_OR_RETURN(const Page<SessionRow> page,
-                           store_.ListSessions(Named(query.after), query.conditions, query.limit));
-  v1::ListSessionsResponse response;
-  if (page.more) response.set_next_page_token(query.NextPageToken(page.rows.back().id));
-  size_t bytes = 0;
-  for (const SessionRow& row : page.rows) {
-    absl::StatusOr<v1::Session> session = ViewSession(store_, row);
-    if (absl::IsNotFound(session.status())) continue;
-    NATGRAD_RETURN_IF_ERROR(session.status());
-    // The store's limit did not count the best trials.
-    bytes += session->ByteSizeLong();
-    if (bytes > kMaxPageBytes && !response.sessions().empty()) {
-      response.set_next_page_token(query.NextPageToken(response.sessions().rbegin()->id()));
-      break;
-    }
-    *response.add_sessions() = *std::move(session);
-  }
-  return response;
+  return ReadSessionPage(store_, environment_.project, request);
 }
 
 absl::StatusOr<v1::Session> Service::UpdateSession(const v1::UpdateSessionRequest& request) {
@@ -298,9 +280,7 @@ absl::StatusOr<v1::Trial> Service::GetTrial(const v1::GetTrialRequest& request) 
 absl::StatusOr<v1::ListTrialsResponse> Service::ListTrials(const v1::ListTrialsRequest& request) {
   NATGRAD_ASSIGN_OR_RETURN(const SessionRow session,
                            ReadSessionRow(store_, Named(request.session_id())));
-  NATGRAD_ASSIGN_OR_RETURN(const ListQuery query, ParseListQuery(request));
-  NATGRAD_ASSIGN_OR_RETURN(const TrialOrder order, ParseTrialOrder(request.order_by(), session));
-  return ListInOrder(store_, session.key, query, order, !request.omit_residuals());
+  return ReadTrialPage(store_, session, request, kMaxPageBytes);
 }
 
 absl::StatusOr<v1::ImportTrialsResponse> Service::ImportTrials(

@@ -31,6 +31,23 @@ def test_trials_are_paged_and_sorted_across_pages(visit, client):
     expect(column(page, "id")).to_have_text(texts(ids[:15]))
 
 
+def test_feasible_trials_lead_the_best_and_a_typed_filter_selects(visit, client):
+    session = client.create_session("amp", PLANE, "random", constraints={"gain": (85, None)})
+    for value, gain in [(1, 20), (5, 90), (2, 80), (4, 99)]:
+        session.tell(session.ask(), value, metrics={"gain": gain})
+    page = visit("#/sessions/amp")
+    button(page, "value").click()
+    expect(column(page, "id")).to_have_text(["4", "2", "3", "1"])
+
+    typed = page.get_by_role("searchbox", name="Filter")
+    typed.fill("feasible = true AND metrics.gain < 95")
+    typed.press("Enter")
+    expect(column(page, "id")).to_have_text(["2"])
+    typed.fill("gain < 95")
+    typed.press("Enter")
+    expect(page.get_by_role("alert").filter(has_text="gain")).to_contain_text("metrics.NAME")
+
+
 def test_failures_are_listed_with_their_whole_reasons(visit, client):
     long_reason = "Traceback:\n" + "  in the solver\n" * 40 + "the mesh is tangled"
     tell_values(client.create_session("bowl", PLANE), [1, "no convergence", 2, long_reason])

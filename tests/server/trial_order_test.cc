@@ -70,6 +70,39 @@ TEST_F(TrialOrderTest, LargeTrialsShortenAPageAndNoneIsSkipped) {
   EXPECT_THAT(Ordered("value", 100), ElementsAre(2, 5, 4, 6, 1, 3));
 }
 
+TEST_F(TrialOrderTest, TheBestOrderPutsFeasibleTrialsFirstAndThenTheNearest) {
+  Create(absl::StrCat(kPlane, "objectives { direction: DIRECTION_MAXIMIZE }",
+                      "constraints { metric: 'heat' upper: 10 }"));
+  Ask(7);
+  const auto tell = [&](int id, double value, double heat) {
+    Tell(id, absl::StrCat("value: ", value, " metrics { key: 'heat' value: ", heat, " }"));
+  };
+  tell(1, 9, 30);
+  tell(2, 1, 10);
+  Tell(3, "failure: 'no'");
+  tell(4, 8, 11);
+  tell(6, 3, 2);
+  tell(7, 2, 5);
+  for (const int size : {1, 3, 7}) {
+    EXPECT_THAT(Ordered("best", size), ElementsAre(6, 7, 2, 4, 1, 3, 5));
+    EXPECT_THAT(Ordered("best desc", size), ElementsAre(1, 4, 2, 7, 6, 3, 5));
+    EXPECT_THAT(Ordered("feasible desc", size), ElementsAre(2, 6, 7, 1, 3, 4, 5));
+    EXPECT_THAT(Ordered("best", size, "metrics.heat >= 10"), ElementsAre(2, 4, 1));
+  }
+}
+
+TEST_F(TrialOrderTest, UnderNoiseALuckyDrawDoesNotLeadTheBestPoint) {
+  Create("parameters { name: 'n' integer { lower: 0 upper: 9 } } noisy: true");
+  v1::ImportTrialsRequest request = Text{"session_id: 's'"};
+  for (const auto& [n, value] : {std::pair{1, -5}, {1, 50}, {1, 51}, {2, 1}, {2, 2}, {2, 1}}) {
+    v1::ImportedTrial& trial = *request.add_trials();
+    (*trial.mutable_params())["n"].set_integer(n);
+    trial.mutable_result()->set_value(value);
+  }
+  ASSERT_THAT(service_->ImportTrials(request), IsOk());
+  EXPECT_THAT(Ordered("best"), ElementsAre(4, 5, 6, 1, 2, 3));
+}
+
 TEST_F(TrialOrderTest, RefusesWhatItCannotOrderBy) {
   Create();
   Ask(3);

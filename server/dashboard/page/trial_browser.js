@@ -31,6 +31,15 @@ export function trialBrowser(path) {
     ["completed", "failed", "running", "queued", "abandoned"],
     pages.restart,
   );
+  const typedFilter = html("input", {
+    type: "search",
+    class: "typed-filter",
+    placeholder: "feasible = true AND metrics.gain > 85",
+    spellcheck: "false",
+    autocapitalize: "off",
+    onchange: applyTypedFilter,
+  });
+  let appliedFilter = "";
   const table = trialTable("Trials", (key) => {
     const bestFirst = key === "value" && maximizes(overview.session.spec);
     order = { key, descending: key === order.key ? !order.descending : bestFirst };
@@ -40,6 +49,22 @@ export function trialBrowser(path) {
   const status = html("span", { class: "hint" });
   const problem = errorNotice();
 
+  function applyTypedFilter() {
+    appliedFilter = typedFilter.value.trim();
+    pages.restart();
+  }
+
+  function filter() {
+    return [states.filter(), appliedFilter].filter(Boolean).join(" AND ");
+  }
+
+  /** When the best values come first, the feasible trials go before all that break a limit. */
+  function orderBy() {
+    const bestFirst = order.descending === maximizes(overview.session.spec);
+    if (order.key === "value" && bestFirst) return "best";
+    return order.key + (order.descending ? " desc" : "");
+  }
+
   async function load() {
     loading?.abort();
     const { signal } = (loading = new AbortController());
@@ -47,8 +72,8 @@ export function trialBrowser(path) {
     const query = {
       pageSize: PAGE_SIZE,
       pageToken: pages.token(),
-      filter: states.filter(),
-      orderBy: order.key + (order.descending ? " desc" : ""),
+      filter: filter(),
+      orderBy: orderBy(),
       omitResiduals: "true",
     };
     try {
@@ -80,7 +105,7 @@ export function trialBrowser(path) {
   }
 
   function isCheap() {
-    if (order.key === "id" && !states.filter()) return true;
+    if (order.key === "id" && !filter()) return true;
     const trials = resultsOf(overview.session.progress);
     const numbers = trials * overview.sample.variableCount;
     return trials <= MOST_TRIALS_RESCANNED && numbers <= MOST_NUMBERS_RESCANNED;
@@ -106,7 +131,7 @@ export function trialBrowser(path) {
   }
 
   refresh.hidden = true;
-  const tools = [status, refresh, states.element];
+  const tools = [status, refresh, html("label", {}, "Filter", typedFilter), states.element];
   return {
     element: toolSection("Trials", tools, problem.element, table.element, pages.element),
     update(snapshot) {

@@ -277,9 +277,9 @@ class AsyncSession:
         limit: SupportsIndex | None = None,
         residuals: bool = True,
     ) -> list[Trial]:
-        """All trials, or those that match a filter like "state = completed AND value < 0.5".
+        """All trials, or those that match a filter like "feasible = true AND metrics.gain > 85".
 
-        They are sorted by id, or by `order_by`, such as "value" or "metrics.gain desc". `limit` is
+        They are sorted by id, or by `order_by`, such as "best" or "metrics.gain desc". `limit` is
         the most to return. `residuals=False` leaves out the residuals, which may be large.
         """
         pages = self._remote.pages(

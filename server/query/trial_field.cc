@@ -1,0 +1,130 @@
+#include "server/query/trial_field.h"
+
+#include <re2/re2.h>
+
+#include <cmath>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "google/protobuf/util/time_util.h"
+#include "server/spec/space_codec.h"
+#include "server/spec/value_codec.h"
+
+namespace natgrad::server {
+namespace {
+
+using FieldType = TrialField::Type;
+using OptionalValue = std::optional<FieldValue>;
+
+OptionalValue ReadId(const v1::Trial& trial) { return static_cast<double>(trial.id()); }
+
+OptionalValue ReadState(const v1::Trial& trial) { return static_cast<double>(trial.state()); }
+
+OptionalValue ReadFeasible(const v1::Trial& trial) { return trial.feasible() ? 1.0 : 0.0; }
+
+OptionalValue ReadImported(const v1::Trial& trial) { return trial.imported() ? 1.0 : 0.0; }
+
+OptionalValue ReadValue(const v1::Trial& trial) {
+  return trial.has_value() ? OptionalValue(trial.value()) : std::nullopt;
+}
+
+OptionalValue ReadWorker(const v1::Trial& trial) {
+  return trial.worker().empty() ? std::nullopt : OptionalValue(trial.worker());
+}
+
+OptionalValue ReadDurationSeconds(const v1::Trial& trial) {
+  if (!trial.has_start_time() || !trial.has_end_time()) return std::nullopt;
+  const int64_t nanoseconds = google::protobuf::util::TimeUtil::DurationToNanoseconds(
+      trial.end_time() - trial.start_time());
+  return static_cast<double>(nanoseconds) / 1e9;
+}
+
+OptionalValue UnlessNan(double number) {
+  return std::isnan(number) ? std::nullopt : OptionalValue(number);
+}
+
+TrialField MetricField(std::string name) {
+  return {.read = [name = std::move(name)](const v1::Trial& trial) {
+    const auto found = trial.metrics().find(name);
+    return found == trial.metrics().end() ? std::nullopt : UnlessNan(found->second);
+  }};
+}
+
+TrialField ToldConstraintField(int index) {
+  return {.read = [index](const v1::Trial& trial) {
+    return index < trial.constraints_size() ? UnlessNan(trial.constraints(index)) : std::nullopt;
+  }};
+}
+
+// One number of a parameter. Only that parameter is decoded, however large the space is.
+absl::StatusOr<TrialField> ElementField(const v1::Parameter& parameter, int element) {
+  NATGRAD_ASSIGN_OR_RETURN(ValueCodec codec, ValueCodec::Create(parameter));
+  TrialField field;
+  field.read = [name = parameter.name(), codec = std::move(codec),
+                element](const v1::Trial& trial) -> OptionalValue {
+    const auto found = trial.params().find(name);
+    if (found == trial.params().end()) return std::nullopt;
+    const absl::StatusOr<std::vector<double>> numbers = codec.Decode(found->second);
+    if (!numbers.ok() || element >= std::ssize(*numbers)) return std::nullopt;
+    return (*numbers)[element];
+  };
+  if (parameter.has_choice()) {
+    field.type = FieldType::kChoice;
+    field.options = parameter.choice().options();
+  } else if (parameter.has_ordinal()) {
+    field.type = FieldType::kOrdinal;
+    field.options = parameter.ordinal().options();
+  }
+  return field;
+}
+
+absl::StatusOr<TrialField> VariableField(const std::string& name, const v1::Spec& spec) {
+  // Exports and templates write the variable m[0,2] as m[0][2].
+  std::string with_comma = name;
+  static const LazyRE2 kTwoIndices = {R"((\d)\]\[(\d+\])$)"};
+  RE2::Replace(&with_comma, *kTwoIndices, R"(\1,\2)");
+
+  NATGRAD_ASSIGN_OR_RETURN(const SpaceCodec codec, SpaceCodec::Create(spec.parameters()));
+  const Space& space = codec.space();
+  for (int i = 0; i < spec.parameters_size(); ++i) {
+    if (!name.starts_with(spec.parameters(i).name())) continue;
+    for (int element = 0; element < space.width(i); ++element) {
+      const std::string variable = space.VariableName(space.offset(i) + element);
+      if (variable == name || variable == with_comma) {
+        return ElementField(spec.parameters(i), element);
+      }
+    }
+  }
+  return absl::InvalidArgumentError(absl::StrCat(
+      "the space has no variable \"", name, "\"; its first is \"", space.VariableName(0), "\""));
+}
+
+}  // namespace
+
+absl::StatusOr<TrialField> FindTrialField(const std::string& name, const v1::Spec& spec) {
+  const std::string word = absl::AsciiStrToLower(name);
+  if (word == "id") return TrialField{FieldType::kNumber, ReadId};
+  if (word == "state") return TrialField{FieldType::kState, ReadState};
+  if (word == "value") return TrialField{FieldType::kNumber, ReadValue};
+  if (word == "feasible") return TrialField{FieldType::kBoolean, ReadFeasible};
+  if (word == "imported") return TrialField{FieldType::kBoolean, ReadImported};
+  if (word == "worker") return TrialField{FieldType::kText, ReadWorker};
+  if (word == "duration") return TrialField{FieldType::kNumber, ReadDurationSeconds};
+
+  const std::string after_dot = name.substr(name.find('.') + 1);
+  if (word.starts_with("metrics.")) return MetricField(after_dot);
+  if (word.starts_with("params.")) return VariableField(after_dot, spec);
+  static const LazyRE2 kToldConstraint = {R"(constraints\[(\d+)\])"};
+  if (int index = 0; RE2::FullMatch(word, *kToldConstraint, &index)) {
+    return ToldConstraintField(index);
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("\"", name,
+                   "\" is no field of a trial; there are id, state, value, feasible, imported, "
+                   "worker, duration, constraints[INDEX], metrics.NAME and params.VARIABLE"));
+}
+
+}  // namespace natgrad::server
