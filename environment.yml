@@ -27,7 +27,8 @@ dependencies:
   # ones that do, it can be installed beside libpq.
   - libsqlite=3.53.4=*_102
   - nlopt=2.11
-  - openblas=0.3.*=*pthreads*
+  # OpenBLAS 0.3.34 makes cma-es 2% slower at 1,000 dimensions (bench/gaussian_cpu.py).
+  - openblas=0.3.33=*pthreads*
   - openssl=3
   - prometheus-cpp=1
   - qhull=2020.2
