@@ -12,6 +12,6 @@ natgrad_proto_library(natgrad_unsent ROOT ${PROJECT_SOURCE_DIR} MESSAGES client/
 target_link_libraries(natgrad_unsent PUBLIC natgrad_proto)
 natgrad_library(natgrad_worker worker)
 target_link_libraries(natgrad_worker
-  PUBLIC natgrad_client natgrad_table natgrad_unsent
+  PUBLIC natgrad_client natgrad_layout natgrad_table natgrad_unsent
   PRIVATE absl::str_format OpenSSL::Crypto PkgConfig::RE2 tomlplusplus::tomlplusplus
           Threads::Threads)

@@ -1,6 +1,9 @@
 file(GLOB messages CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} natgrad/v1/*.proto)
 natgrad_proto_library(natgrad_proto ROOT ${CMAKE_CURRENT_SOURCE_DIR} MESSAGES ${messages})
 
+natgrad_library(natgrad_layout layout)
+target_link_libraries(natgrad_layout PUBLIC natgrad_proto)
+
 natgrad_proto_library(natgrad_grpc ROOT ${CMAKE_CURRENT_SOURCE_DIR}
   SERVICES natgrad/v1/service.proto)
 target_link_libraries(natgrad_grpc PUBLIC natgrad_proto gRPC::grpc++)

@@ -33,7 +33,7 @@ add_subdirectory(dashboard)
 #   spec <- records <- session <- service
 #           records <- query   <- service
 natgrad_library(natgrad_spec spec)
-target_link_libraries(natgrad_spec PUBLIC natgrad_core natgrad_proto absl::time)
+target_link_libraries(natgrad_spec PUBLIC natgrad_core natgrad_layout absl::time)
 
 natgrad_library(natgrad_records records)
 target_link_libraries(natgrad_records

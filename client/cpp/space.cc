@@ -9,12 +9,6 @@ v1::Parameter Named(const std::string& name) {
   return parameter;
 }
 
-template <typename Kind>
-void SetShape(Kind& kind, int rows, int columns) {
-  kind.set_rows(rows);
-  kind.set_columns(columns);
-}
-
 }  // namespace
 
 v1::Parameter Real(const std::string& name, double lower, double upper) {
@@ -65,64 +59,14 @@ v1::Parameter Vector(const std::string& name, int size, double lower, double upp
   return parameter;
 }
 
-v1::Parameter Spins(const std::string& name, int size) {
+v1::Parameter internal::Sized(const std::string& name, v1::Parameter::KindCase kind,
+                              const std::vector<int>& sizes) {
   v1::Parameter parameter = Named(name);
-  parameter.mutable_spins()->set_size(size);
-  return parameter;
-}
-
-v1::Parameter Bits(const std::string& name, int size) {
-  v1::Parameter parameter = Named(name);
-  parameter.mutable_bits()->set_size(size);
-  return parameter;
-}
-
-v1::Parameter Sphere(const std::string& name, int size) {
-  v1::Parameter parameter = Named(name);
-  parameter.mutable_sphere()->set_size(size);
-  return parameter;
-}
-
-v1::Parameter Torus(const std::string& name, int size) {
-  v1::Parameter parameter = Named(name);
-  parameter.mutable_torus()->set_size(size);
-  return parameter;
-}
-
-v1::Parameter Rotation(const std::string& name, int size) {
-  v1::Parameter parameter = Named(name);
-  parameter.mutable_rotation()->set_size(size);
-  return parameter;
-}
-
-v1::Parameter RigidMotion(const std::string& name, int size) {
-  v1::Parameter parameter = Named(name);
-  parameter.mutable_rigid_motion()->set_size(size);
-  return parameter;
-}
-
-v1::Parameter Spd(const std::string& name, int size) {
-  v1::Parameter parameter = Named(name);
-  parameter.mutable_spd()->set_size(size);
-  return parameter;
-}
-
-v1::Parameter FixedRank(const std::string& name, int rows, int columns, int rank) {
-  v1::Parameter parameter = Named(name);
-  SetShape(*parameter.mutable_fixed_rank(), rows, columns);
-  parameter.mutable_fixed_rank()->set_rank(rank);
-  return parameter;
-}
-
-v1::Parameter Stiefel(const std::string& name, int rows, int columns) {
-  v1::Parameter parameter = Named(name);
-  SetShape(*parameter.mutable_stiefel(), rows, columns);
-  return parameter;
-}
-
-v1::Parameter Grassmann(const std::string& name, int rows, int columns) {
-  v1::Parameter parameter = Named(name);
-  SetShape(*parameter.mutable_grassmann(), rows, columns);
+  google::protobuf::Message& message = *v1::Parameter::GetReflection()->MutableMessage(
+      &parameter, v1::Parameter::descriptor()->FindFieldByNumber(kind));
+  for (int i = 0; i < std::ssize(sizes); ++i) {
+    message.GetReflection()->SetInt32(&message, message.GetDescriptor()->field(i), sizes[i]);
+  }
   return parameter;
 }
 

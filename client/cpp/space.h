@@ -26,16 +26,43 @@ v1::Parameter Ordinal(const std::string& name, const std::vector<Option>& option
 v1::Parameter Vector(const std::string& name, int size,
                      double lower = -std::numeric_limits<double>::infinity(),
                      double upper = std::numeric_limits<double>::infinity());
-v1::Parameter Spins(const std::string& name, int size);
-v1::Parameter Bits(const std::string& name, int size);
-v1::Parameter Sphere(const std::string& name, int size);
-v1::Parameter Torus(const std::string& name, int size);
-v1::Parameter Rotation(const std::string& name, int size);
-v1::Parameter RigidMotion(const std::string& name, int size);
-v1::Parameter Spd(const std::string& name, int size);
-v1::Parameter FixedRank(const std::string& name, int rows, int columns, int rank);
-v1::Parameter Stiefel(const std::string& name, int rows, int columns);
-v1::Parameter Grassmann(const std::string& name, int rows, int columns);
+
+namespace internal {
+// Declares a parameter of that kind, and sets the first fields of the kind's message to `sizes`.
+v1::Parameter Sized(const std::string& name, v1::Parameter::KindCase kind,
+                    const std::vector<int>& sizes);
+}  // namespace internal
+
+inline v1::Parameter Spins(const std::string& name, int size) {
+  return internal::Sized(name, v1::Parameter::kSpins, {size});
+}
+inline v1::Parameter Bits(const std::string& name, int size) {
+  return internal::Sized(name, v1::Parameter::kBits, {size});
+}
+inline v1::Parameter Sphere(const std::string& name, int size) {
+  return internal::Sized(name, v1::Parameter::kSphere, {size});
+}
+inline v1::Parameter Torus(const std::string& name, int size) {
+  return internal::Sized(name, v1::Parameter::kTorus, {size});
+}
+inline v1::Parameter Rotation(const std::string& name, int size) {
+  return internal::Sized(name, v1::Parameter::kRotation, {size});
+}
+inline v1::Parameter RigidMotion(const std::string& name, int size) {
+  return internal::Sized(name, v1::Parameter::kRigidMotion, {size});
+}
+inline v1::Parameter Spd(const std::string& name, int size) {
+  return internal::Sized(name, v1::Parameter::kSpd, {size});
+}
+inline v1::Parameter FixedRank(const std::string& name, int rows, int columns, int rank) {
+  return internal::Sized(name, v1::Parameter::kFixedRank, {rows, columns, rank});
+}
+inline v1::Parameter Stiefel(const std::string& name, int rows, int columns) {
+  return internal::Sized(name, v1::Parameter::kStiefel, {rows, columns});
+}
+inline v1::Parameter Grassmann(const std::string& name, int rows, int columns) {
+  return internal::Sized(name, v1::Parameter::kGrassmann, {rows, columns});
+}
 
 // A spec that minimizes the metric "value" with the algorithm "auto".
 v1::Spec MakeSpec(const std::vector<v1::Parameter>& parameters);

@@ -72,4 +72,26 @@ CheckedManifold MakeManifold(const Curved& curved) {
   return absl::InvalidArgumentError("is no known manifold");
 }
 
+CurvedValues DescribeValues(const Curved& curved) {
+  using Rounding = CurvedValues::Rounding;
+  switch (curved.kind) {
+    case Curved::Kind::kSphere:
+      return {"unit vector"};
+    case Curved::Kind::kTorus:
+      return {"list of angles", 0, Rounding::kAny};
+    case Curved::Kind::kRotation:
+      return {"rotation matrix", curved.rows};
+    case Curved::Kind::kRigidMotion:
+      return {"rigid motion", curved.rows + 1};
+    case Curved::Kind::kSpd:
+      return {"symmetric positive definite matrix", curved.rows, Rounding::kRelative};
+    case Curved::Kind::kFixedRank:
+      return {"matrix of the declared rank", curved.columns, Rounding::kRelative};
+    case Curved::Kind::kStiefel:
+    case Curved::Kind::kGrassmann:
+      return {"matrix with orthonormal columns", curved.columns};
+  }
+  return {};
+}
+
 }  // namespace natgrad

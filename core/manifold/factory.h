@@ -22,4 +22,20 @@ inline constexpr int kMaxFrameNumbers = 5'000'000;
 // An error names a field relative to the parameter, such as "fixed_rank.rank".
 absl::StatusOr<std::shared_ptr<const Manifold>> MakeManifold(const Curved& curved);
 
+// The values of a curved parameter as users write them.
+struct CurvedValues {
+  // How far a value may lie off the manifold and still be projected onto it.
+  enum class Rounding : uint8_t {
+    kAbsolute,  // The numbers are of the order of 1.
+    kRelative,  // The numbers may have any magnitude.
+    kAny,       // Every list of finite numbers means a point.
+  };
+
+  const char* name = "";  // For messages, as in "the nearest unit vector".
+  int columns = 0;        // Zero if the value is a list and not a matrix.
+  Rounding rounding = Rounding::kAbsolute;
+};
+
+CurvedValues DescribeValues(const Curved& curved);
+
 }  // namespace natgrad

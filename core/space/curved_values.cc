@@ -10,48 +10,22 @@
 namespace natgrad {
 namespace {
 
-struct Admission {
-  const char* point_name;
-  double greatest_distance;
-};
-
-Admission AdmissionNear(Curved::Kind kind, const Ambient& nearest) {
-  // Both leave room for three digits in each number.
-  const double absolute = std::max(0.01, 1e-3 * std::sqrt(nearest.size()));
-  const double relative = 0.01 * nearest.stableNorm();
-  switch (kind) {
-    case Curved::Kind::kSphere:
-      return {"unit vector", absolute};
-    case Curved::Kind::kTorus:
-      return {"list of angles", kInfinity};
-    case Curved::Kind::kRotation:
-      return {"rotation matrix", absolute};
-    case Curved::Kind::kRigidMotion:
-      return {"rigid motion", absolute};
-    case Curved::Kind::kSpd:
-      return {"symmetric positive definite matrix", relative};
-    case Curved::Kind::kFixedRank:
-      return {"matrix of the declared rank", relative};
-    default:
-      return {"matrix with orthonormal columns", absolute};
-  }
+// How far a value may lie from `nearest` and still count as a rounded copy of it. Both limits leave
+// room for numbers that were written with three digits.
+double RoundingTolerance(CurvedValues::Rounding rounding, const Ambient& nearest) {
+  if (rounding == CurvedValues::Rounding::kAny) return kInfinity;
+  if (rounding == CurvedValues::Rounding::kRelative) return 0.01 * nearest.stableNorm();
+  return std::max(0.01, 1e-3 * std::sqrt(nearest.size()));
 }
 
 }  // namespace
 
-int MatrixColumns(const Curved& curved) {
-  switch (curved.kind) {
-    case Curved::Kind::kSphere:
-    case Curved::Kind::kTorus:
-      return 0;
-    case Curved::Kind::kRotation:
-    case Curved::Kind::kSpd:
-      return curved.rows;
-    case Curved::Kind::kRigidMotion:
-      return curved.rows + 1;
-    default:
-      return curved.columns;
+Ambient FirstGuessOrOrigin(const Space& space, const PlacedManifold& placed) {
+  Ambient start = placed.manifold->Origin();
+  for (int i = 0; i < start.size(); ++i) {
+    start[i] = space.variable(placed.offset + i).initial().value_or(start[i]);
   }
+  return start;
 }
 
 absl::StatusOr<std::vector<double>> AdmitCurved(const Curved& curved,
@@ -59,11 +33,12 @@ absl::StatusOr<std::vector<double>> AdmitCurved(const Curved& curved,
   const Ambient numbers = Ambient::Map(values.data(), std::ssize(values));
   const Ambient nearest = (*MakeManifold(curved))->Nearest(numbers);
   const double distance = Ambient(numbers - nearest).stableNorm();
-  const Admission admission = AdmissionNear(curved.kind, nearest);
-  if (!(distance <= admission.greatest_distance)) {
+  const CurvedValues expected = DescribeValues(curved);
+  const double tolerance = RoundingTolerance(expected.rounding, nearest);
+  if (!(distance <= tolerance)) {
     return absl::InvalidArgumentError(absl::StrFormat(
         "is at a distance of %.3g from the nearest %s; only up to %.3g counts as rounding",
-        distance, admission.point_name, admission.greatest_distance));
+        distance, expected.name, tolerance));
   }
   return std::vector<double>(nearest.data(), nearest.data() + nearest.size());
 }

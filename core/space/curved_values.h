@@ -5,12 +5,13 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "core/space/parameter.h"
+#include "core/manifold/manifold.h"
+#include "core/space/space.h"
 
 namespace natgrad {
 
-// Zero if the value is a list and not a matrix.
-int MatrixColumns(const Curved& curved);
+// Returns the user's first guess for a manifold of the space, or else the manifold's origin.
+Ambient FirstGuessOrOrigin(const Space& space, const PlacedManifold& placed);
 
 // Takes the right count of finite numbers for a valid parameter. A point of the manifold stays bit
 // for bit, one that was rounded to a few digits is projected, and any other is refused with its

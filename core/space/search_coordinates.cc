@@ -2,18 +2,9 @@
 
 #include <algorithm>
 
+#include "core/space/curved_values.h"
+
 namespace natgrad {
-namespace {
-
-Ambient FirstGuessOrOrigin(const Space& space, const PlacedManifold& placed) {
-  Ambient start = placed.manifold->Origin();
-  for (int i = 0; i < start.size(); ++i) {
-    start[i] = space.variable(placed.offset + i).initial().value_or(start[i]);
-  }
-  return start;
-}
-
-}  // namespace
 
 double EscapeProbability(const Space& space) {
   const auto count = std::ranges::count_if(space.variables(), [](const Variable& variable) {

@@ -41,15 +41,6 @@ absl::Status TooMany(size_t count, const char* things, int limit) {
                     absl::StrCat("at least ", count, " ", things, "; the limit is ", limit));
 }
 
-// Where a manifold's samples gather: its first guess, or else its origin.
-Ambient SampleCenter(const Space& space, const PlacedManifold& placed) {
-  Ambient center = placed.manifold->Origin();
-  for (int i = 0; i < center.size(); ++i) {
-    center[i] = space.variable(placed.offset + i).initial().value_or(center[i]);
-  }
-  return center;
-}
-
 }  // namespace
 
 struct Space::Layout {
@@ -130,7 +121,7 @@ std::string Space::VariableName(int variable) const {
   if (!HasElements(parameter)) return parameter.name;
   const int element = variable - *start;
   const Curved* curved = std::get_if<Curved>(&parameter.kind);
-  if (const int columns = curved != nullptr ? MatrixColumns(*curved) : 0; columns > 0) {
+  if (const int columns = curved != nullptr ? DescribeValues(*curved).columns : 0; columns > 0) {
     return absl::StrCat(parameter.name, "[", element / columns, ",", element % columns, "]");
   }
   return absl::StrCat(parameter.name, "[", element, "]");
@@ -177,7 +168,7 @@ Point Space::SampleUniformly(Random& random) const {
   };
   for (const PlacedManifold& placed : manifolds()) {
     sample_flat_until(placed.offset);
-    const Ambient sample = placed.manifold->SampleAround(SampleCenter(*this, placed), random);
+    const Ambient sample = placed.manifold->SampleAround(FirstGuessOrOrigin(*this, placed), random);
     point.insert(point.end(), sample.data(), sample.data() + sample.size());
   }
   sample_flat_until(size());

@@ -6,82 +6,15 @@
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "server/spec/kinds.h"
 #include "server/spec/limits.h"
-#include "server/spec/series.h"
 
 namespace natgrad::server {
 namespace {
 
-std::vector<double> Numbers(const google::protobuf::RepeatedField<double>& field) {
-  return {field.begin(), field.end()};
-}
-
-template <typename Bounded>
-absl::Status CheckBoundsAreSet(const std::string& kind, const Bounded& range) {
-  if (range.has_lower() && range.has_upper()) return absl::OkStatus();
-  return FieldError(kind + (range.has_lower() ? ".upper" : ".lower"), "is required");
-}
-
-absl::StatusOr<ParameterKind> ToKind(const v1::Parameter& parameter) {
-  switch (parameter.kind_case()) {
-    case v1::Parameter::kReal: {
-      const v1::Real& real = parameter.real();
-      NATGRAD_RETURN_IF_ERROR(CheckBoundsAreSet("real", real));
-      if (real.series() != v1::SERIES_UNSPECIFIED) {
-        const absl::StatusOr<std::vector<double>> values = SeriesValues(real);
-        if (!values.ok()) return Within("real", values.status());
-        return Real{real.lower(), real.upper(), /*log=*/true, std::nullopt, *values};
-      }
-      return Real{real.lower(), real.upper(), real.log(),
-                  real.has_step() ? std::optional(real.step()) : std::nullopt,
-                  Numbers(real.values())};
-    }
-    case v1::Parameter::kInteger: {
-      const v1::Integer& integer = parameter.integer();
-      NATGRAD_RETURN_IF_ERROR(CheckBoundsAreSet("integer", integer));
-      return Integer{integer.lower(), integer.upper(), integer.log()};
-    }
-    case v1::Parameter::kChoice:
-      return Choice{parameter.choice().options_size()};
-    case v1::Parameter::kOrdinal:
-      return Ordinal{parameter.ordinal().options_size()};
-    case v1::Parameter::kVector: {
-      const v1::Vector& vector = parameter.vector();
-      return Vector{vector.size(), Numbers(vector.lower()), Numbers(vector.upper()),
-                    Numbers(vector.scale())};
-    }
-    case v1::Parameter::kSpins:
-      return Spins{parameter.spins().size()};
-    case v1::Parameter::kBits:
-      return Bits{parameter.bits().size()};
-    case v1::Parameter::kSphere:
-      return Curved{Curved::Kind::kSphere, parameter.sphere().size()};
-    case v1::Parameter::kTorus:
-      return Curved{Curved::Kind::kTorus, parameter.torus().size()};
-    case v1::Parameter::kRotation:
-      return Curved{Curved::Kind::kRotation, parameter.rotation().size()};
-    case v1::Parameter::kRigidMotion:
-      return Curved{Curved::Kind::kRigidMotion, parameter.rigid_motion().size()};
-    case v1::Parameter::kSpd:
-      return Curved{Curved::Kind::kSpd, parameter.spd().size()};
-    case v1::Parameter::kFixedRank: {
-      const v1::FixedRank& matrix = parameter.fixed_rank();
-      return Curved{Curved::Kind::kFixedRank, matrix.rows(), matrix.columns(), matrix.rank()};
-    }
-    case v1::Parameter::kStiefel:
-      return Curved{Curved::Kind::kStiefel, parameter.stiefel().rows(),
-                    parameter.stiefel().columns()};
-    case v1::Parameter::kGrassmann:
-      return Curved{Curved::Kind::kGrassmann, parameter.grassmann().rows(),
-                    parameter.grassmann().columns()};
-    default:
-      return FieldError("kind", "is required");
-  }
-}
-
 absl::Status AddParameter(const v1::Parameter& declared, std::vector<Parameter>& parameters,
                           std::vector<ValueCodec>& values) {
-  NATGRAD_ASSIGN_OR_RETURN(ParameterKind kind, ToKind(declared));
+  NATGRAD_ASSIGN_OR_RETURN(ParameterKind kind, ToCoreKind(declared));
   NATGRAD_ASSIGN_OR_RETURN(ValueCodec codec, ValueCodec::Create(declared));
   absl::StatusOr<std::vector<double>> initial = std::vector<double>();
   if (declared.has_initial()) initial = codec.Decode(declared.initial());
@@ -108,7 +41,7 @@ absl::Status CheckNamesAreKnown(const char* map, const Params& entries, const Sp
   return absl::OkStatus();
 }
 
-bool IsContinuous(const Space& space, int parameter) {
+bool HasContinuousVariable(const Space& space, int parameter) {
   return !std::ranges::all_of(
       std::span(space.variables()).subspan(space.offset(parameter), space.width(parameter)),
       &Variable::discrete);
@@ -119,10 +52,7 @@ absl::Status AddGrids(const v1::Parameter& declared, const Space& space, int ind
                       RoundingGrids& grids) {
   const int count = declared.precision_size();
   if (count == 0) return absl::OkStatus();
-  const v1::Real& real = declared.real();
-  const bool has_levels =
-      real.has_step() || !real.values().empty() || real.series() != v1::SERIES_UNSPECIFIED;
-  if (!declared.has_vector() && (!declared.has_real() || has_levels)) {
+  if (!(declared.has_vector() || declared.has_real()) || !IsContinuous(declared)) {
     return FieldError("precision", "is only for a vector or a continuous real");
   }
   const int width = space.width(index);
@@ -215,7 +145,7 @@ absl::StatusOr<std::vector<double>> SpaceCodec::DecodeGradient(const Params& gra
     const std::string& name = space_.parameters()[i].name;
     const auto found = gradient.find(name);
     if (found == gradient.end()) {
-      if (!IsContinuous(space_, i)) continue;
+      if (!HasContinuousVariable(space_, i)) continue;
       return FieldError(EntryField("gradient", name),
                         "is required, as a gradient covers every continuous parameter");
     }

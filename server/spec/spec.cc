@@ -20,6 +20,8 @@ constexpr absl::Duration kLongestLease = absl::Hours(24 * 30);
 constexpr int kDefaultAttempts = 5;
 constexpr int kMaxAttempts = 1'000;
 
+constexpr char kExistsWithOtherSpec[] = "the session exists with a different spec: ";
+
 absl::Status CompleteObjective(v1::Objective& objective) {
   if (objective.metric().empty()) objective.set_metric("value");
   if (objective.direction() == v1::DIRECTION_UNSPECIFIED) {
@@ -90,8 +92,7 @@ std::string FirstDifference(const google::protobuf::Message& stored,
 }
 
 absl::Status Differs(const std::string& field, const std::string& how) {
-  return FieldError(field, "the session exists with a different spec: " + how,
-                    absl::StatusCode::kAlreadyExists);
+  return FieldError(field, kExistsWithOtherSpec + how, absl::StatusCode::kAlreadyExists);
 }
 
 absl::Status CheckSameParameters(const v1::Spec& stored, const v1::Spec& asked) {
@@ -152,10 +153,15 @@ absl::Status CheckSameSpec(const v1::Spec& stored, const v1::Spec& asked) {
   *reordered.mutable_parameters() = stored.parameters();
   const std::string difference = FirstDifference(stored, reordered);
   if (difference.empty()) return absl::OkStatus();
-  // The line reads "modified: FIELD.INNER: OLD -> NEW".
-  const size_t start = difference.find(' ') + 1;
-  return Differs(difference.substr(start, difference.find_first_of(".[:", start) - start),
-                 difference);
+  const google::protobuf::Descriptor& fields = *v1::Spec::descriptor();
+  for (int i = 0; i < fields.field_count(); ++i) {
+    const std::vector<const google::protobuf::FieldDescriptor*> only = {fields.field(i)};
+    if (!MessageDifferencer().CompareWithFields(stored, reordered, only, only)) {
+      return Differs(std::string(fields.field(i)->name()), difference);
+    }
+  }
+  // They differ in a field that only a newer release knows.
+  return absl::AlreadyExistsError(kExistsWithOtherSpec + difference);
 }
 
 absl::Status CheckBudget(const v1::Budget& budget) {

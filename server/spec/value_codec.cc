@@ -66,30 +66,17 @@ absl::StatusOr<std::vector<double>> Unpack(const v1::PackedBits& packed, double 
   return numbers;
 }
 
-std::vector<int64_t> MatrixShape(const v1::Parameter& parameter) {
-  const auto square = [](int64_t size) { return std::vector{size, size}; };
-  const auto oblong = [](const auto& kind) {
-    return std::vector<int64_t>{kind.rows(), kind.columns()};
-  };
-  if (parameter.has_rotation()) return square(parameter.rotation().size());
-  if (parameter.has_rigid_motion()) return square(int64_t{1} + parameter.rigid_motion().size());
-  if (parameter.has_spd()) return square(parameter.spd().size());
-  if (parameter.has_fixed_rank()) return oblong(parameter.fixed_rank());
-  if (parameter.has_stiefel()) return oblong(parameter.stiefel());
-  if (parameter.has_grassmann()) return oblong(parameter.grassmann());
-  return {};
-}
-
 }  // namespace
 
 absl::StatusOr<ValueCodec> ValueCodec::Create(const v1::Parameter& parameter) {
   ValueCodec codec;
-  codec.kind_ = parameter.kind_case();
-  codec.shape_ = MatrixShape(parameter);
-  if (parameter.has_choice()) {
-    NATGRAD_RETURN_IF_ERROR(Within("choice", codec.SetOptions(parameter.choice().options())));
-  } else if (parameter.has_ordinal()) {
-    NATGRAD_RETURN_IF_ERROR(Within("ordinal", codec.SetOptions(parameter.ordinal().options())));
+  const ValueLayout layout = LayoutOf(parameter);
+  codec.form_ = layout.form;
+  codec.holds_reals_ = layout.holds_reals();
+  if (layout.columns != 0) codec.shape_ = {layout.rows, layout.columns};
+  if (layout.options != nullptr) {
+    NATGRAD_RETURN_IF_ERROR(
+        Within(std::string(KindField(parameter)->name()), codec.SetOptions(*layout.options)));
   }
   return codec;
 }
@@ -110,32 +97,34 @@ absl::Status ValueCodec::SetOptions(const google::protobuf::RepeatedPtrField<v1:
 
 v1::Value ValueCodec::Encode(std::span<const double> numbers) const {
   v1::Value value;
-  switch (kind_) {
-    case v1::Parameter::kReal:
+  switch (form_) {
+    case Form::kReal:
       value.set_real(numbers.front());
       break;
-    case v1::Parameter::kInteger:
+    case Form::kInteger:
       value.set_integer(static_cast<int64_t>(numbers.front()));
       break;
-    case v1::Parameter::kChoice:
-    case v1::Parameter::kOrdinal:
+    case Form::kOption:
       value = options_[static_cast<size_t>(numbers.front())];
       break;
-    case v1::Parameter::kSpins:
+    case Form::kSpins:
       Pack(numbers, *value.mutable_spins());
       break;
-    case v1::Parameter::kBits:
+    case Form::kBits:
       Pack(numbers, *value.mutable_bits());
       break;
-    default:
+    case Form::kArray:
       value.mutable_array()->mutable_values()->Add(numbers.begin(), numbers.end());
       value.mutable_array()->mutable_shape()->Add(shape_.begin(), shape_.end());
+      break;
+    case Form::kUnknown:  // SpaceCodec::Create refuses such a parameter.
+      break;
   }
   return value;
 }
 
 absl::StatusOr<std::vector<double>> ValueCodec::Decode(const v1::Value& value) const {
-  if (kind_ == v1::Parameter::kChoice || kind_ == v1::Parameter::kOrdinal) {
+  if (form_ == Form::kOption) {
     NATGRAD_ASSIGN_OR_RETURN(const std::string text, OptionText(value));
     const auto found = option_indices_.find(text);
     if (found != option_indices_.end()) return std::vector{static_cast<double>(found->second)};
@@ -144,11 +133,11 @@ absl::StatusOr<std::vector<double>> ValueCodec::Decode(const v1::Value& value) c
   if (!shape_.empty()) return DecodeMatrix(value);
   if (value.has_real()) return std::vector{value.real()};
   if (value.has_integer()) return std::vector{static_cast<double>(value.integer())};
-  if (kind_ == v1::Parameter::kReal || kind_ == v1::Parameter::kInteger) {
+  if (form_ == Form::kReal || form_ == Form::kInteger) {
     return absl::InvalidArgumentError("must be a number");
   }
-  if (value.has_spins() && kind_ == v1::Parameter::kSpins) return Unpack(value.spins(), -1);
-  if (value.has_bits() && kind_ == v1::Parameter::kBits) return Unpack(value.bits(), 0);
+  if (value.has_spins() && form_ == Form::kSpins) return Unpack(value.spins(), -1);
+  if (value.has_bits() && form_ == Form::kBits) return Unpack(value.bits(), 0);
   if (!value.has_array() || value.array().values().empty() || value.array().shape_size() > 1) {
     return absl::InvalidArgumentError("must be a vector of numbers");
   }
@@ -175,11 +164,7 @@ absl::StatusOr<std::vector<double>> ValueCodec::DecodeMatrix(const v1::Value& va
 
 absl::StatusOr<std::vector<double>> ValueCodec::DecodeDerivatives(const v1::Value& value,
                                                                   int width) const {
-  using Kind = v1::Parameter;
-  for (const auto discrete :
-       {Kind::kInteger, Kind::kChoice, Kind::kOrdinal, Kind::kSpins, Kind::kBits}) {
-    if (kind_ == discrete) return absl::InvalidArgumentError("is discrete, and has no derivative");
-  }
+  if (!holds_reals_) return absl::InvalidArgumentError("is discrete, and has no derivative");
   NATGRAD_ASSIGN_OR_RETURN(std::vector<double> numbers, Decode(value));
   if (numbers.size() != width) {
     return absl::InvalidArgumentError(

@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "natgrad/v1/space.pb.h"
+#include "proto/layout/value_layout.h"
 
 namespace natgrad::server {
 
@@ -26,10 +27,13 @@ class ValueCodec {
   absl::StatusOr<std::vector<double>> DecodeDerivatives(const v1::Value& value, int width) const;
 
  private:
+  using Form = ValueLayout::Form;
+
   absl::StatusOr<std::vector<double>> DecodeMatrix(const v1::Value& value) const;
   absl::Status SetOptions(const google::protobuf::RepeatedPtrField<v1::Value>& options);
 
-  v1::Parameter::KindCase kind_ = v1::Parameter::KIND_NOT_SET;
+  Form form_ = Form::kUnknown;
+  bool holds_reals_ = false;
   std::vector<int64_t> shape_;  // Rows and columns; empty for all but a matrix.
   std::vector<v1::Value> options_;
   absl::flat_hash_map<std::string, int> option_indices_;  // By OptionText.

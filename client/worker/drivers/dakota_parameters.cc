@@ -8,6 +8,7 @@
 #include "client/cpp/text.h"
 #include "client/cpp/trial.h"
 #include "client/worker/result/gradient.h"
+#include "proto/layout/value_layout.h"
 
 namespace natgrad::worker {
 namespace {

@@ -9,6 +9,7 @@
 #include "client/cpp/trial.h"
 #include "client/worker/input/orientation.h"
 #include "client/worker/job/suggestion.h"
+#include "proto/layout/value_layout.h"
 
 namespace natgrad::worker {
 namespace {
@@ -37,20 +38,11 @@ v1::Value PartOfMotion(const client::Matrix& rows, bool rotation) {
 }  // namespace
 
 Shape ShapeOf(const v1::Parameter& parameter) {
-  const auto oblong = [](const auto& kind) { return Shape{kind.rows(), kind.columns()}; };
-  if (parameter.has_fixed_rank()) return oblong(parameter.fixed_rank());
-  if (parameter.has_stiefel()) return oblong(parameter.stiefel());
-  if (parameter.has_grassmann()) return oblong(parameter.grassmann());
-  if (parameter.has_spd()) return {parameter.spd().size(), parameter.spd().size()};
-  if (parameter.has_rotation()) {
-    return {parameter.rotation().size(), parameter.rotation().size(), Shape::Meaning::kRotation};
-  }
-  if (parameter.has_rigid_motion()) {
-    const int64_t rows = int64_t{1} + parameter.rigid_motion().size();
-    return {rows, rows, Shape::Meaning::kRigidMotion};
-  }
-  return {std::max({parameter.vector().size(), parameter.spins().size(), parameter.bits().size(),
-                    parameter.sphere().size(), parameter.torus().size()})};
+  const ValueLayout layout = LayoutOf(parameter);
+  Shape shape{layout.rows, layout.columns};
+  if (parameter.has_rotation()) shape.meaning = Shape::Meaning::kRotation;
+  if (parameter.has_rigid_motion()) shape.meaning = Shape::Meaning::kRigidMotion;
+  return shape;
 }
 
 absl::StatusOr<Shape> ShapeOfForm(const Shape& shape, const std::string& form) {

@@ -15,6 +15,7 @@
 #include "client/cpp/trial.h"
 #include "client/worker/job/suggestion.h"
 #include "client/worker/result/gradient.h"
+#include "proto/layout/value_layout.h"
 
 namespace natgrad::worker {
 namespace {

@@ -1,20 +1,24 @@
+// Reads a job file's [space]. The types are the fields of Parameter.kind in space.proto, and the
+// keys of each type are the fields of its message, so a new kind of parameter needs no code here.
 #include <limits>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "client/worker/job/job_sections.h"
 
 namespace natgrad::worker {
 namespace {
 
+using google::protobuf::FieldDescriptor;
+using google::protobuf::Message;
 using Type = Entry::Type;
 
-// One number, or a list of them.
-void ReadNumbers(const Entry& entry, google::protobuf::RepeatedField<double>& numbers) {
-  if (entry && entry.type() != Type::kList) {
-    numbers.Add(entry.Number());
-    return;
-  }
-  for (const Entry& item : entry.Items()) numbers.Add(item.Number());
+// Reads one number, or a list of them.
+std::vector<double> ReadNumbers(const Entry& entry) {
+  if (entry && entry.type() != Type::kList) return {entry.Number()};
+  std::vector<double> numbers;
+  for (const Entry& item : entry.Items()) numbers.push_back(item.Number());
+  return numbers;
 }
 
 v1::Value ReadScalar(const Entry& entry) {
@@ -45,7 +49,7 @@ v1::Value ReadInitial(const Entry& entry) {
   v1::Array& array = *value.mutable_array();
   const std::vector<Entry> rows = entry.Items();
   if (rows.empty() || rows.front().type() != Type::kList) {
-    ReadNumbers(entry, *array.mutable_values());
+    for (const double number : ReadNumbers(entry)) array.add_values(number);
     return value;
   }
   const size_t columns = rows.front().Items().size();
@@ -55,93 +59,84 @@ v1::Value ReadInitial(const Entry& entry) {
     if (row.Items().size() != columns) {
       row.Fail(absl::StrCat("must have ", columns, " numbers, as the first row does"));
     }
-    ReadNumbers(row, *array.mutable_values());
+    for (const double number : ReadNumbers(row)) array.add_values(number);
   }
   return value;
 }
 
-template <typename Range>
-void ReadRange(const Entry& entry, Range& range) {
-  range.set_lower(entry["lower"].Number());
-  range.set_upper(entry["upper"].Number());
-  range.set_log(entry["log"] && entry["log"].Boolean());
+// The word for SERIES_E24 is "e24". Returns zero after an error.
+int ReadEnum(const Entry& entry, const google::protobuf::EnumDescriptor& type) {
+  // The first value of an enum is PREFIX_UNSPECIFIED, which has no word.
+  const size_t prefix = type.value(0)->name().rfind('_') + 1;
+  std::vector<std::string> words;
+  for (int i = 1; i < type.value_count(); ++i) {
+    words.push_back(absl::AsciiStrToLower(type.value(i)->name().substr(prefix)));
+  }
+  const std::string word = entry.Word(words);
+  for (int i = 1; i < type.value_count(); ++i) {
+    if (word == words[i - 1]) return type.value(i)->number();
+  }
+  return 0;
 }
 
-void ReadReal(const Entry& entry, v1::Real& real) {
-  entry.Allow({"type", "lower", "upper", "log", "step", "values", "series", "initial"});
-  ReadRange(entry, real);
-  if (entry["step"]) real.set_step(entry["step"].Number());
-  ReadNumbers(entry["values"], *real.mutable_values());
-  if (entry["series"]) {
-    const std::string name = entry["series"].Word({"e3", "e6", "e12", "e24", "e48", "e96", "e192"});
-    real.set_series(static_cast<v1::Series>(std::stoi(name.substr(1))));
+// Sizes, lists of options and the bounds of a scalar are required. Other keys may be absent.
+void ReadField(const Entry& entry, const FieldDescriptor& field, Message& kind) {
+  const google::protobuf::Reflection& reflection = *kind.GetReflection();
+  switch (field.cpp_type()) {
+    case FieldDescriptor::CPPTYPE_INT32:
+      reflection.SetInt32(&kind, &field, static_cast<int32_t>(entry.Integer(1)));
+      break;
+    case FieldDescriptor::CPPTYPE_DOUBLE:
+      if (field.is_repeated()) {
+        for (const double number : ReadNumbers(entry)) reflection.AddDouble(&kind, &field, number);
+      } else if (entry || field.name() == "lower" || field.name() == "upper") {
+        reflection.SetDouble(&kind, &field, entry.Number());
+      }
+      break;
+    case FieldDescriptor::CPPTYPE_BOOL:
+      if (entry) reflection.SetBool(&kind, &field, entry.Boolean());
+      break;
+    case FieldDescriptor::CPPTYPE_ENUM:
+      if (entry) reflection.SetEnumValue(&kind, &field, ReadEnum(entry, *field.enum_type()));
+      break;
+    case FieldDescriptor::CPPTYPE_MESSAGE:  // A list of options.
+      if (!entry) entry.Fail("is required");
+      for (const Entry& option : entry.Items()) {
+        reflection.AddMessage(&kind, &field)->CopyFrom(ReadScalar(option));
+      }
+      break;
+    default:
+      if (entry) entry.Fail("cannot be set in a job file");
   }
 }
 
-void ReadInteger(const Entry& entry, v1::Integer& integer) {
-  entry.Allow({"type", "lower", "upper", "log", "initial"});
-  ReadRange(entry, integer);
+void ReadKind(const Entry& entry, Message& kind) {
+  const google::protobuf::Descriptor& fields = *kind.GetDescriptor();
+  std::vector<std::string> keys = {"type"};
+  for (int i = 0; i < fields.field_count(); ++i) keys.emplace_back(fields.field(i)->name());
+  keys.emplace_back("initial");
+  entry.Allow(keys);
+  for (int i = 0; i < fields.field_count(); ++i) {
+    ReadField(entry[std::string(fields.field(i)->name())], *fields.field(i), kind);
+  }
 }
 
-template <typename List>
-void ReadOptions(const Entry& entry, List& list) {
-  entry.Allow({"type", "options", "initial"});
-  if (!entry["options"]) entry["options"].Fail("is required");
-  for (const Entry& option : entry["options"].Items()) *list.add_options() = ReadScalar(option);
-}
-
-void ReadVector(const Entry& entry, v1::Vector& vector) {
-  entry.Allow({"type", "size", "lower", "upper", "scale", "initial"});
-  vector.set_size(entry["size"].Integer(1));
-  ReadNumbers(entry["lower"], *vector.mutable_lower());
-  ReadNumbers(entry["upper"], *vector.mutable_upper());
-  ReadNumbers(entry["scale"], *vector.mutable_scale());
-}
-
-int ReadSize(const Entry& entry) {
-  entry.Allow({"type", "size", "initial"});
-  return entry["size"].Integer(1);
-}
-
-template <typename Kind>
-void ReadShape(const Entry& entry, Kind& kind) {
-  kind.set_rows(entry["rows"].Integer(1));
-  kind.set_columns(entry["columns"].Integer(1));
-}
-
-template <typename Kind>
-void ReadFrame(const Entry& entry, Kind& kind) {
-  entry.Allow({"type", "rows", "columns", "initial"});
-  ReadShape(entry, kind);
-}
-
-void ReadFixedRank(const Entry& entry, v1::FixedRank& matrix) {
-  entry.Allow({"type", "rows", "columns", "rank", "initial"});
-  ReadShape(entry, matrix);
-  matrix.set_rank(entry["rank"].Integer(1));
+std::vector<std::string> KindNames() {
+  const google::protobuf::OneofDescriptor& kinds =
+      *v1::Parameter::descriptor()->FindOneofByName("kind");
+  std::vector<std::string> names;
+  names.reserve(kinds.field_count());
+  for (int i = 0; i < kinds.field_count(); ++i) names.emplace_back(kinds.field(i)->name());
+  return names;
 }
 
 v1::Parameter ReadParameter(const Entry& entry, const std::string& field) {
   v1::Parameter parameter;
   parameter.set_name(entry.key());
-  const std::string type = entry["type"].Word(
-      {"real", "integer", "choice", "ordinal", "vector", "spins", "bits", "sphere", "torus",
-       "rotation", "rigid_motion", "spd", "fixed_rank", "stiefel", "grassmann"});
-  if (type == "real") ReadReal(entry, *parameter.mutable_real());
-  if (type == "integer") ReadInteger(entry, *parameter.mutable_integer());
-  if (type == "choice") ReadOptions(entry, *parameter.mutable_choice());
-  if (type == "ordinal") ReadOptions(entry, *parameter.mutable_ordinal());
-  if (type == "vector") ReadVector(entry, *parameter.mutable_vector());
-  if (type == "spins") parameter.mutable_spins()->set_size(ReadSize(entry));
-  if (type == "bits") parameter.mutable_bits()->set_size(ReadSize(entry));
-  if (type == "sphere") parameter.mutable_sphere()->set_size(ReadSize(entry));
-  if (type == "torus") parameter.mutable_torus()->set_size(ReadSize(entry));
-  if (type == "rotation") parameter.mutable_rotation()->set_size(ReadSize(entry));
-  if (type == "rigid_motion") parameter.mutable_rigid_motion()->set_size(ReadSize(entry));
-  if (type == "spd") parameter.mutable_spd()->set_size(ReadSize(entry));
-  if (type == "fixed_rank") ReadFixedRank(entry, *parameter.mutable_fixed_rank());
-  if (type == "stiefel") ReadFrame(entry, *parameter.mutable_stiefel());
-  if (type == "grassmann") ReadFrame(entry, *parameter.mutable_grassmann());
+  const std::string type = entry["type"].Word(KindNames());
+  if (const FieldDescriptor* chosen = v1::Parameter::descriptor()->FindFieldByName(type)) {
+    ReadKind(entry, *v1::Parameter::GetReflection()->MutableMessage(&parameter, chosen));
+  }
   if (entry["initial"]) {
     *parameter.mutable_initial() = ReadInitial(entry["initial"].As(field + ".initial"));
   }

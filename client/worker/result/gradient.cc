@@ -5,26 +5,18 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/cpp/trial.h"
-#include "client/worker/input/forms.h"
+#include "proto/layout/value_layout.h"
 
 namespace natgrad::worker {
 namespace {
 
 size_t CountDerivatives(const v1::Parameter& parameter) {
   if (!IsContinuous(parameter)) return 0;
-  const Shape shape = ShapeOf(parameter);
-  return std::max<int64_t>(shape.rows, 1) * std::max<int64_t>(shape.columns, 1);
+  const ValueLayout layout = LayoutOf(parameter);
+  return std::max<int64_t>(layout.rows, 1) * std::max<int64_t>(layout.columns, 1);
 }
 
 }  // namespace
-
-bool IsContinuous(const v1::Parameter& parameter) {
-  const v1::Real& real = parameter.real();
-  if (parameter.has_real()) {
-    return !real.has_step() && real.values().empty() && real.series() == v1::SERIES_UNSPECIFIED;
-  }
-  return ShapeOf(parameter).rows > 0 && !parameter.has_spins() && !parameter.has_bits();
-}
 
 std::vector<std::string> ContinuousNames(const v1::Spec& spec) {
   std::vector<std::string> names;

@@ -10,8 +10,6 @@
 
 namespace natgrad::worker {
 
-bool IsContinuous(const v1::Parameter& parameter);
-
 std::vector<std::string> ContinuousNames(const v1::Spec& spec);
 
 absl::Status SetGradient(const v1::Spec& spec, std::span<const double> derivatives,
