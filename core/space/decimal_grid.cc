@@ -29,7 +29,7 @@ Decimal ShortestDecimal(double number) {
   return {std::stoll(text), std::stoi(text.substr(mark + 1)) - (digits - 1)};
 }
 
-// False if the units would overflow.
+// Rewrites the decimal with a smaller exponent. Returns false if its units would overflow.
 bool LowerExponent(Decimal& decimal, int exponent) {
   for (; decimal.exponent > exponent; --decimal.exponent) {
     if (__builtin_mul_overflow(decimal.units, 10, &decimal.units)) return false;

@@ -1,3 +1,4 @@
+// Evenly spaced values that print without floating-point residue.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +18,8 @@ class DecimalGrid {
  private:
   double first_;
   double step_;
-  // In units of 10^exponent_. The step is zero if the two have no common unit within 64 bits.
+  // `first` and `step` in units of 10^exponent_. Both are zero if the two have no common unit
+  // within 64 bits, and the grid is then computed in binary.
   int64_t first_units_ = 0;
   int64_t step_units_ = 0;
   int exponent_ = 0;

@@ -49,7 +49,7 @@ struct Bits {
   int size = 0;
 };
 
-// A point of a manifold. A matrix stands in a point row after row.
+// A point of a manifold. A matrix is laid out in a Point row after row.
 struct Curved {
   enum class Kind : uint8_t {
     kSphere,
@@ -63,7 +63,7 @@ struct Curved {
   };
 
   Kind kind = Kind::kSphere;
-  int rows = 0;     // Or the size, for a kind that has only that.
+  int rows = 0;     // The size, for a kind that is declared by one number.
   int columns = 0;  // For fixed rank, Stiefel and Grassmann.
   int rank = 0;     // For fixed rank.
 };
@@ -73,7 +73,7 @@ using ParameterKind = std::variant<Real, Integer, Choice, Ordinal, Vector, Spins
 struct Parameter {
   std::string name;
   ParameterKind kind;
-  // A first guess, as it stands in a point, or one number for every element. Empty: none.
+  // A first guess in the layout of a Point, or one number for all elements. Empty: there is none.
   std::vector<double> initial = {};
 };
 

@@ -67,7 +67,7 @@ class ElementList {
     return numbers_.size() > 1 ? absl::StrCat(field_, "[", element, "]") : field_;
   }
 
-  // Passes `exempt`, and an element that is not given.
+  // Refuses a number below `least` or above kMaxMagnitude, unless it equals `exempt`.
   absl::Status Check(size_t element, double least, std::optional<double> exempt = {}) const {
     const std::optional<double> number = (*this)[element];
     if (!number || number == exempt) return absl::OkStatus();

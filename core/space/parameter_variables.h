@@ -9,10 +9,11 @@
 
 namespace natgrad {
 
-// Errors name fields within the parameter, such as "real.lower" or "initial".
+// Checks a parameter, and returns its variables. Errors name fields within the parameter, such as
+// "real.lower" or "initial".
 absl::StatusOr<std::vector<Variable>> VariablesOf(const Parameter& parameter);
 
-// Whether the parameter's value is a list, even if of one element.
+// Whether the parameter's value is a list or a matrix, even one with a single element.
 bool HasElements(const Parameter& parameter);
 
 }  // namespace natgrad

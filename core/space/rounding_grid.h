@@ -1,3 +1,4 @@
+// Rounds trials to the digits that a simulator's input format can hold.
 #pragma once
 
 #include <map>
@@ -21,7 +22,7 @@ class RoundingGrid {
   // the precision.
   static absl::StatusOr<RoundingGrid> Create(Precision precision, const Variable& variable);
 
-  // The nearest such value within the variable's bounds.
+  // Returns the grid's nearest value within the variable's bounds.
   double Nearest(double value) const;
 
  private:
@@ -32,7 +33,7 @@ class RoundingGrid {
   double greatest_ = kInfinity;
 };
 
-// By the position of the variable in a point.
+// Keyed by the position of the variable in a point.
 using RoundingGrids = std::map<int, RoundingGrid>;
 
 void RoundToGrids(const RoundingGrids& grids, std::span<double> point);

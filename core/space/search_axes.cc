@@ -13,9 +13,13 @@ constexpr double kGreatest = std::numeric_limits<double>::max();
 // No search gets this far, and sums and squares of such coordinates stay finite.
 constexpr double kFarthest = 1e150;
 
-// A discrete variable's range is 4 long, and a third of a range is nearly uniform already.
+// A discrete variable's interval is 4 long, and with a deviation of a third of that its levels are
+// already about equally likely.
 constexpr double kMaxDiscreteDeviation = 4.0 / 3;
 
+// A variable has settled when its deviation is within this factor of the least allowed. A larger
+// factor lets the continuous variables adapt their own step size sooner. No tuning of it is
+// recorded.
 constexpr double kSettledFactor = 1.3;
 
 // Over a narrow range a log scale is linear, and logarithms would only lose digits.
@@ -23,7 +27,7 @@ bool NeedsLog(const Variable& variable) {
   return variable.log() && variable.upper() > 1.000001 * variable.lower();
 }
 
-// The z for which a standard normal number exceeds z with the given probability, by bisection.
+// Returns the z that a standard normal number exceeds with the given probability, by bisection.
 double NormalReach(double probability) {
   double reach = 0;
   for (int halvings = 0; halvings < 16; ++halvings) {
@@ -52,6 +56,8 @@ RealAxis::RealAxis(const Variable& variable)
   origin_ = one_sided ? std::clamp(0.0, warped_lower_ + scale_, warped_upper_ - scale_) : anchor;
 
   const double width = range / scale_;
+  // A tenth of the range, and no more than 0.4 first standard deviations. A longer parabola is
+  // smoother but distorts more of the range. No tuning of it is recorded.
   bend_ = std::min(0.4, width / 10);
   lower_mirror_ = std::max((warped_lower_ - origin_) / scale_ - bend_ / 2, -kFarthest);
   upper_mirror_ = std::min((warped_upper_ - origin_) / scale_ + bend_ / 2, kFarthest);
@@ -121,8 +127,9 @@ double LevelAxis::LevelCoordinate(int64_t level) const {
   return ((log_ ? std::log(variable_.Value(level)) : level) - origin_) / scale_;
 }
 
-// The deviation spans the gap to the next level, and past the end levels the mean stays in reach
-// of the last change of level.
+// The least deviation puts the border to the next level reach_ deviations from a level's middle.
+// Beyond the first or the last level, the mean is pulled back to within that distance of the
+// border.
 bool LevelAxis::Confine(double& mean, double& deviation) const {
   const int64_t last = variable_.levels() - 1;
   const int64_t level = Level(mean);
@@ -130,7 +137,8 @@ bool LevelAxis::Confine(double& mean, double& deviation) const {
   const double gap = std::max(here - LevelCoordinate(std::max<int64_t>(level - 1, 0)),
                               LevelCoordinate(std::min(level + 1, last)) - here);
   const double least = gap / (2 * reach_);
-  // Of two levels, the mean alone says how sure the search is, however slowly its width adapts.
+  // With two levels, the mean alone shows how sure the search is, so the deviation is capped by it
+  // and need not wait for the step size to adapt.
   const double doubt = last == 1 ? std::max(0.0, 1 - std::abs(mean)) : 1;
   const double greatest = least + doubt * (kMaxDiscreteDeviation - least);
   deviation = std::max(std::min(deviation, greatest), least);

@@ -8,9 +8,9 @@
 
 namespace natgrad {
 
-// A continuous variable. Its coordinate is linear in the value or its logarithm, except that it
-// bends along a parabola near a bound and is mirrored beyond. An optimum on a bound thus becomes
-// an ordinary smooth minimum, and no stretch of the coordinate is flat.
+// Maps a search coordinate to a continuous variable. The value, or its logarithm, is linear in the
+// coordinate, except that it bends along a parabola near a bound and is mirrored beyond it. An
+// optimum on a bound thus becomes an ordinary smooth minimum, and the map is nowhere constant.
 class RealAxis {
  public:
   explicit RealAxis(const Variable& variable);
@@ -22,7 +22,7 @@ class RealAxis {
     return std::min(std::max(origin_ + coordinate * scale_, lower_), upper_);
   }
 
-  // Of the mirror images that give `value`, the closest to `near`.
+  // Of all the coordinates that give `value`, returns the one closest to `near`.
   double Coordinate(double value, double near) const;
 
   // Whether the value falls as the coordinate rises, as in every other mirror image.
@@ -31,7 +31,8 @@ class RealAxis {
   // The coordinate of the first guess, or else 0.
   double start() const { return start_; }
 
-  // A wider distribution would only overlap its own mirror images.
+  // The greatest useful standard deviation. A wider distribution would only overlap its own mirror
+  // images.
   double max_deviation() const { return max_deviation_; }
 
  private:
@@ -42,12 +43,12 @@ class RealAxis {
   bool log_;
   double lower_;
   double upper_;
-  // In warped values.
+  // These four are "warped": logarithms of values on a log scale, and otherwise plain values.
   double warped_lower_;
   double warped_upper_;
   double scale_;
   double origin_;
-  // In coordinates: the mirrors, where the value is a bound, and the length of each parabola.
+  // The coordinates at which the value reaches each bound, and the length of each parabola.
   double lower_mirror_;
   double upper_mirror_;
   double bend_;
@@ -55,19 +56,20 @@ class RealAxis {
   double max_deviation_;
 };
 
-// An ordered variable. Its levels share the stretch from -2 to 2, evenly or by their logarithms,
-// and a coordinate gives the nearest one.
+// Maps a search coordinate to an ordered discrete variable. The levels share the interval from -2
+// to 2, evenly or by their logarithms, and a coordinate gives the nearest one.
 class LevelAxis {
  public:
-  // A sample leaves the mean's level with a probability of `escape` at least, or half of that
-  // at the first and the last level.
+  // Confine ensures that a sample leaves the mean's level with a probability of at least `escape`,
+  // or half of that at the first and the last level.
   LevelAxis(const Variable& variable, double escape);
 
   double Value(double coordinate) const { return variable_.Value(Level(coordinate)); }
   double Coordinate(double value) const { return LevelCoordinate(variable_.NearestLevel(value)); }
   double Center(double coordinate) const { return LevelCoordinate(Level(coordinate)); }
 
-  // Returns whether the variable has settled: its deviation is about the least that it may have.
+  // Adjusts a Gaussian's mean and standard deviation so that the variable cannot freeze. Returns
+  // whether the variable has settled, meaning that its deviation is close to the least allowed.
   bool Confine(double& mean, double& deviation) const;
 
  private:
@@ -78,7 +80,7 @@ class LevelAxis {
   bool log_;
   double origin_;
   double scale_;
-  double reach_;  // The most standard deviations from the mean to another level.
+  double reach_;  // The next level is at most this many standard deviations from the mean.
 };
 
 }  // namespace natgrad

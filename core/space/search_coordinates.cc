@@ -10,6 +10,9 @@ double EscapeProbability(const Space& space) {
   const auto count = std::ranges::count_if(space.variables(), [](const Variable& variable) {
     return variable.discrete() && !variable.fixed();
   });
+  // With D variables, (1 - 0.25 / D)^D of the samples keep every value, which is about 0.78. The
+  // 0.25 and the floor of 3 trade discrete exploration against continuous progress; no tuning is
+  // recorded.
   return 0.25 / std::max<double>(count, 3);
 }
 

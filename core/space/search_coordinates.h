@@ -1,9 +1,9 @@
-// A space as R^n, for algorithms that search with a continuous distribution.
+// Presents a space as R^n, for algorithms that search with a continuous distribution.
 //
-// Every position of R^n gives a point of the space, so an algorithm needs no bounds. Coordinates
-// are scaled so that 1 is a good first standard deviation for each. Each free variable has one,
-// except for choices, which have no order: they are left to the algorithm. After them
-// come those of each manifold, which are accurate near the position of the last Recenter.
+// Every position in R^n gives a point of the space, so an algorithm needs no bounds. Coordinates
+// are scaled so that 1 is a good first standard deviation for each. Each free variable has one
+// coordinate, except for choices, which have no order and are left to the algorithm. The manifolds'
+// coordinates come last, and are accurate near the position of the last Recenter.
 #pragma once
 
 #include <Eigen/Core>
@@ -16,25 +16,26 @@
 
 namespace natgrad {
 
-// How often a settled discrete variable should take another value: rarely enough that most samples
-// keep all of them, and so still teach the continuous variables something.
+// Returns the probability with which a settled discrete variable takes another value. It is low
+// enough that about three samples in four keep all settled values, and so still teach the
+// continuous variables something.
 double EscapeProbability(const Space& space);
 
 class SearchCoordinates {
  public:
   explicit SearchCoordinates(const Space& space);
 
-  // At least 1: a space that needs no coordinate gets one that does nothing.
+  // The dimension is at least 1: a space that needs no coordinate gets one that has no effect.
   int dimension() const { return start_.size(); }
 
-  // The first guess, or else the middle of the range. Without two bounds it is 0, or one standard
-  // deviation inside the bound if 0 is not that far inside.
+  // The position of the first guess, or else of the middle of the range. A variable without two
+  // bounds starts at 0, or one standard deviation inside its bound if 0 is not that far inside.
   const Eigen::VectorXd& start() const { return start_; }
 
-  // Choices are at their first option.
+  // In the returned point, choices are at their first option.
   Point ToPoint(const Eigen::Ref<const Eigen::VectorXd>& position) const;
 
-  // Many positions give the same point. This one is close to `near`.
+  // Many positions give the same point. This returns one that is close to `near`.
   Eigen::VectorXd ToPosition(const Point& point, const Eigen::VectorXd& near) const;
 
   // For each coordinate, -1 if its variable falls as it rises at this position, and otherwise 1.
@@ -46,13 +47,14 @@ class SearchCoordinates {
   // Moves each discrete variable's coordinate to the middle of its level. The point stays the same.
   void Center(Eigen::Ref<Eigen::VectorXd> position) const;
 
-  // Gives a discrete variable a value, and returns its coordinate. A choice has none.
+  // Moves `position` so that a discrete variable has that value, and returns the variable's
+  // coordinate. Returns nothing for a choice.
   std::optional<int> SetLevel(int variable, double value,
                               Eigen::Ref<Eigen::VectorXd> position) const;
 
   // Changes a distribution's mean and standard deviations so that no discrete variable freezes at
-  // one value, and no bounded one spreads wider than its range has use for. Returns how many
-  // discrete variables have settled at their least deviation.
+  // one value, and no bounded one spreads much wider than its range. Returns how many discrete
+  // variables have settled at their least deviation.
   int Confine(Eigen::VectorXd& mean, Eigen::VectorXd& deviations) const;
 
   // Whether there are continuous variables, and all of their deviations are below `tolerance`.

@@ -13,13 +13,15 @@
 
 namespace natgrad {
 
-// The manifold's numbers in a point.
+// These read and write one manifold's numbers within a point.
 Ambient PartOf(const Point& point, const PlacedManifold& placed);
 void SetPart(const Ambient& part, const PlacedManifold& placed, Point& point);
 
+// The search coordinates of one manifold, and their current point of contact.
 class SearchFrame {
  public:
-  // It has the coordinates from `first` on, and touches `start` where they are 0.
+  // The frame owns the coordinates from `first` on. Where they are 0, it touches the manifold at
+  // `start`.
   SearchFrame(const PlacedManifold& placed, const Ambient& start, int first);
 
   int first() const { return first_; }
@@ -30,7 +32,8 @@ class SearchFrame {
   void SetPosition(const Point& point, Eigen::VectorXd& position) const;
   void RollTo(const Eigen::VectorXd& position);
 
-  // A wider distribution would only wrap around, or overflow.
+  // Shrinks the deviations to the manifold's longest step. A wider distribution would only wrap
+  // around, or overflow.
   void Confine(Eigen::VectorXd& deviations) const;
 
   void Transfer(Archive& archive) { archive(frame_, contact_); }

@@ -45,7 +45,7 @@ absl::Status TooMany(size_t count, const char* things, int limit) {
 
 struct Space::Layout {
   std::vector<Parameter> parameters;
-  std::vector<int> offsets = {0};  // Of each parameter, and then of the end.
+  std::vector<int> offsets = {0};  // Where each parameter begins, and then the point's length.
   std::vector<Variable> variables;
   std::vector<int> free_variables;
   std::vector<int> flat_variables;
@@ -177,7 +177,7 @@ Point Space::SampleUniformly(Random& random) const {
 
 Point Space::Sample(Random& random) const {
   Point point = SampleUniformly(random);
-  // The variables share one reach, or else few points would be close to the guess in all of them.
+  // The variables share one reach, or few points would be close to the guess in all of them.
   std::optional<double> reach;
   for (const int i : flat_variables()) {
     if (!variable(i).has_loose_bounds()) continue;

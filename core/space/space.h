@@ -1,3 +1,4 @@
+// The search space as algorithms see it: a flat list of variables, some of which form manifolds.
 #pragma once
 
 #include <cstdint>
@@ -21,15 +22,16 @@ inline constexpr int kMaxParameters = 10'000;
 inline constexpr int kMaxVariables = 100'000;
 inline constexpr int kMaxOptions = 10'000;
 inline constexpr int kMaxNameBytes = 256;
-inline constexpr double kMaxMagnitude = 1e300;  // Of a bound, a scale or a first guess.
+inline constexpr double kMaxMagnitude = 1e300;  // The greatest bound, scale or first guess.
 inline constexpr double kMaxInteger = 0x1p53;
 
 class Manifold;
 
-// A parameter whose variables are tied to each other. Each is continuous and has no bounds.
+// A manifold and its place in a point. Its variables are continuous and have no bounds of their
+// own.
 struct PlacedManifold {
   std::shared_ptr<const Manifold> manifold;
-  int offset = 0;  // In a point.
+  int offset = 0;  // The position of its first variable.
 };
 
 // A checked list of parameters. Immutable, and cheap to copy.
@@ -47,11 +49,11 @@ class Space {
   // The number of variables, which is the length of a point.
   int size() const;
 
-  // Where a parameter stands in a point.
+  // The position of a parameter's first variable in a point, and the number of its variables.
   int offset(int parameter) const;
   int width(int parameter) const;
 
-  // "r1" or "x[3]".
+  // Returns a name such as "r1", "x[3]" or "m[0,2]".
   std::string VariableName(int variable) const;
 
   // Checks a parameter's values that come from outside, and removes rounding error from them.
@@ -64,7 +66,7 @@ class Space {
   // The positions of the variables that are not fixed.
   const std::vector<int>& free_variables() const;
 
-  // Those of them that belong to no manifold.
+  // The positions of the free variables that belong to no manifold.
   const std::vector<int>& flat_variables() const;
 
   const std::vector<PlacedManifold>& manifolds() const;
@@ -72,17 +74,20 @@ class Space {
   // The number of flat variables, plus the dimensions of the manifolds.
   int dimension() const;
 
-  // Whether every variable is.
+  // Whether every variable is discrete.
   bool discrete() const;
 
-  // The number of points, unless a variable is continuous or they are more than 2^63 - 1.
+  // Returns the number of points, or nothing if a variable is continuous or there are more than
+  // 2^63 - 1.
   std::optional<int64_t> PointCount() const;
 
-  // Each variable on its own, as Variable::Sample describes.
+  // Samples each variable independently, as Variable::Sample describes, and each manifold as a
+  // whole.
   Point SampleUniformly(Random& random) const;
 
-  // A place for a search to start: the same, but for variables with loose bounds. Those lie close
-  // to the first guess in half of the samples, and at any order of magnitude from it in the others.
+  // Samples a place for a search to start. It differs from SampleUniformly only for variables with
+  // loose bounds, which lie close to the first guess in half of the samples, and at any order of
+  // magnitude from it in the others.
   Point Sample(Random& random) const;
 
   // Whether any variable has a first guess.
@@ -91,7 +96,7 @@ class Space {
   // The first guesses, with samples for the variables that have none.
   Point InitialOrSample(Random& random) const;
 
-  // Exactly, with no allowance for rounding.
+  // Whether the point lies in the space. Bounds and levels must hold exactly.
   bool Contains(std::span<const double> point) const;
 
  private:

@@ -11,7 +11,9 @@
 namespace natgrad {
 namespace {
 
-// Bounds are loose if the range is this many times the first guess's magnitude. It is a heuristic.
+// Bounds are loose if the range is this many times the first guess's magnitude. The factor is a
+// heuristic, and no tuning of it is recorded. A smaller one would trust more guesses, and explore
+// their ranges less.
 constexpr double kLooseRange = 500;
 
 // How far from `value` a number may be and still mean it, on a grid with this step.
@@ -84,7 +86,8 @@ double Variable::Value(int64_t level) const {
   return level == levels_ - 1 ? upper_ : (*grid_)[level];
 }
 
-// For a value strictly inside the bounds. Rounding may make it one off where `value` is a level.
+// Returns the last level at or below a value that is strictly inside the bounds. Rounding may make
+// it one off where `value` is itself a level.
 int64_t Variable::LevelBelow(double value) const {
   if (list_) return std::upper_bound(list_->begin(), list_->end(), value) - list_->begin() - 1;
   // The difference of two whole numbers can need 54 bits.
@@ -109,7 +112,8 @@ double Variable::Nearest(double value) const {
 
 double Variable::SampleLevel(Random& random) const {
   if (!log_ || list_ || fixed()) return Value(static_cast<int64_t>(random.Below(levels_)));
-  // Each end gets as much room outside as it has inside.
+  // Widens the range by half a gap at each end, so that the end levels are not half as likely as
+  // their neighbours.
   const double from = 1.5 * std::log(lower_) - 0.5 * std::log(Value(1));
   const double to = 1.5 * std::log(upper_) - 0.5 * std::log(Value(levels_ - 2));
   return Nearest(std::exp(random.Uniform(from, to)));
@@ -127,7 +131,7 @@ double Variable::SampleAroundGuess(double reach, Random& random) const {
   return Nearest(Mirrored(initial_.value_or(0) + deviation * random.Normal()));
 }
 
-// Mirrored at the bound that it crosses, if any.
+// Reflects a value at the bound that it crosses, if any.
 double Variable::Mirrored(double value) const { return 2 * Nearest(value) - value; }
 
 absl::StatusOr<double> Variable::Admit(double value) const {

@@ -52,29 +52,32 @@ class Variable {
   // range, or 1 without two bounds. If has_loose_bounds(), it is the first guess's magnitude.
   double scale() const;
 
-  // Whether the range is so much wider than the first guess that the bounds stand for none, and say
-  // nothing about the scale. Only a continuous variable without log() or a user's scale has such.
+  // Whether the range is so much wider than the first guess that the bounds merely stand in for
+  // "unbounded", and say nothing about the scale. Only a continuous variable without log() and
+  // without a user's scale can have loose bounds.
   bool has_loose_bounds() const;
 
-  // Zero for a continuous variable.
+  // The number of levels, which is zero for a continuous variable.
   int64_t levels() const { return levels_; }
 
-  // For a discrete variable. NearestLevel takes any number but NaN, and respects log().
+  // These two are for discrete variables only. NearestLevel takes any number but NaN, and respects
+  // log().
   double Value(int64_t level) const;
   int64_t NearestLevel(double value) const;
 
   // The nearest value that the variable can take.
   double Nearest(double value) const;
 
-  // Uniform, in the logarithm if log(); listed values are equally likely. Without two bounds it is
-  // normal around the first guess or zero.
+  // Samples uniformly, in the logarithm if log(); listed values are equally likely. Without two
+  // bounds the sample is normal around the first guess or zero.
   double Sample(Random& random) const;
 
-  // For loose bounds: normal around the first guess. As `reach` goes from 0 to 1, the deviation
-  // grows geometrically from scale() to a quarter of the range.
+  // Samples a variable with loose bounds from a normal distribution around the first guess. As
+  // `reach` goes from 0 to 1, the deviation grows geometrically from scale() to a quarter of the
+  // range.
   double SampleAroundGuess(double reach, Random& random) const;
 
-  // The value without its rounding error, or why the variable cannot take it.
+  // Returns the value without its rounding error, or why the variable cannot take it.
   absl::StatusOr<double> Admit(double value) const;
 
  private:

@@ -1,4 +1,4 @@
-// Typed reads of what a store holds. They take no session's lock.
+// Reads a session's stored trials and events as messages. These reads take no session's lock.
 #pragma once
 
 #include <functional>
@@ -16,10 +16,10 @@ absl::StatusOr<std::vector<v1::Trial>> ParseTrials(const std::vector<TrialRow>& 
 
 absl::Status SessionNotFound(const std::string& id);
 
-// NOT_FOUND names the field "session_id".
+// A missing session is NOT_FOUND, with the field "session_id".
 absl::StatusOr<SessionRow> ReadSessionRow(StoreReader& store, const SessionName& name);
 
-// The past of one session.
+// The stored trials and events of one session. It is a cheap handle, which the store must outlive.
 class History {
  public:
   // Returns whether to go on to the next event.
@@ -29,22 +29,22 @@ class History {
 
   History(StoreReader& store, SessionKey key) : store_(&store), key_(key) {}
 
-  // NOT_FOUND names the field "trial_id".
+  // A missing trial is NOT_FOUND, with the field "trial_id".
   absl::StatusOr<storage::TrialRecord> ReadTrial(int64_t id) const;
 
-  // Residuals are stored apart from their trial, and no other call reads them.
+  // Returns the trial with its residuals, which are stored apart and which no other call reads.
   absl::StatusOr<v1::Trial> WithResiduals(v1::Trial trial) const;
 
-  // With one read of the store. All must exist.
+  // Reads all these trials with one query. A missing one is DATA_LOSS.
   absl::StatusOr<Trials> ReadTrials(const std::vector<int64_t>& ids) const;
 
-  // In the order of their ids, until `visit` fails.
+  // Visits the trials after `after_id` in the order of their ids, until `visit` returns an error.
   absl::Status VisitTrials(int64_t after_id,
                            const std::function<absl::Status(const v1::Trial&)>& visit) const;
 
   absl::StatusOr<storage::Event> ReadEvent(int64_t revision) const;
 
-  // In order, with their revisions.
+  // Visits the events after `after_revision` in order, each with its revision.
   absl::Status VisitEvents(int64_t after_revision, const EventVisitor& visit) const;
 
  private:

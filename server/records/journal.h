@@ -1,3 +1,4 @@
+// The write side of one session's records.
 #pragma once
 
 #include <optional>
@@ -11,18 +12,19 @@
 
 namespace natgrad::server {
 
-// One session's writes, and the reads that must see them. Not safe for concurrent use.
+// Queues a session's changes in the store, and remembers which requests they answered. Not safe for
+// concurrent use.
 class Journal {
  public:
   Journal(StoreWriter& store, SessionKey key) : store_(&store), key_(key) {}
 
-  // Loads the requests that are still remembered.
+  // Loads the index of the session's most recent request ids from the store.
   absl::Status Recover();
 
-  // Notes the request of an event that is stored.
+  // Adds the request id of an event that another server has stored to the index.
   void Remember(int64_t revision, const storage::Event& event);
 
-  // Queues the change, with the status and with the event that leads to its revision.
+  // Queues the change, together with the new status and the event that led to it.
   void Append(Change change, const storage::SessionStatus& status, const storage::Event& event);
 
   void AppendSnapshot(std::string snapshot);
@@ -32,10 +34,10 @@ class Journal {
   // No reply may reveal a change before this write is on disk.
   WriteId last_write() const { return last_write_; }
 
-  // Waits for the writes so far, so that the history has them.
+  // Waits until all writes so far can be read, and returns the history that has them.
   absl::StatusOr<History> AwaitHistory() const;
 
-  // The receipt of an earlier request with this id.
+  // Returns the receipt of an earlier request with this id, if there was one.
   absl::StatusOr<std::optional<storage::Receipt>> FindReceipt(const std::string& request_id) const;
 
  private:

@@ -14,14 +14,15 @@ namespace {
 
 using NearPoint = storage::LimitRecord::NearPoint;
 
-// Enough for a median that ignores a few huge stand-ins. Later trials would be a worse guide,
-// since a search crowds them against the limits that bind.
+// Enough trials for a median that ignores a few huge penalty values; the count was not tuned. Later
+// trials would be a worse guide, since a search crowds them against the limits that bind.
 constexpr int kTrialsForTypicalGaps = 9;
 
-// A noisy session keeps runners-up, which take over when repeats show that the nearest was lucky.
+// A noisy session keeps runners-up, which take over when repeats show that the nearest point was
+// lucky. The count was not tuned; each one adds to the status that every change stores.
 constexpr int kNoisyNearPoints = 16;
 
-// So that the sum over all limits stays finite.
+// Keeps the sum over all limits finite.
 constexpr double kLargestRelativeExcess = 1e300;
 
 double RelativeExcess(const LimitReading& reading, int position,
@@ -32,7 +33,7 @@ double RelativeExcess(const LimitReading& reading, int position,
                    : kLargestRelativeExcess;
 }
 
-// `readings` are those of any trial, for their limits.
+// `readings` may be those of any trial: only their limits are used.
 void EstimateTypicalGaps(std::vector<LimitReading> readings, storage::LimitRecord& record) {
   record.clear_typical_gaps();
   for (int i = 0; i < std::ssize(readings); ++i) {
@@ -129,7 +130,8 @@ void RecordLimits(const Goal& goal, bool noisy, const v1::Trial& trial, const Po
     AddEarlyTrial(trial.id(), key, readings, noisy, record);
     return;
   }
-  // A constraint such as max(0, g) may show its first gap late. No earlier distance rests on it.
+  // A constraint such as max(0, g) may differ from its limit for the first time long after the
+  // early trials. Setting its scale now is safe, as no earlier distance depends on it.
   for (int i = 0; i < record.typical_gaps_size(); ++i) {
     if (record.typical_gaps(i) == 0) record.set_typical_gaps(i, std::abs(readings[i].Excess()));
   }
@@ -158,7 +160,7 @@ absl::Status AddMissingLimitRecord(const v1::Spec& spec, const History& history,
   }
   const Goal goal(spec);
   NATGRAD_ASSIGN_OR_RETURN(const SpaceCodec codec, SpaceCodec::Create(spec.parameters()));
-  // Beside a best trial, only the typical gaps are of use.
+  // Once there is a best trial, only the typical gaps are needed, so the scan may stop early.
   const auto has_enough = [&] {
     return status.progress().best_trial_id() != 0 && TypicalGapsAreSettled(status.limit_record());
   };

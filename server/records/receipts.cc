@@ -16,9 +16,9 @@ uint64_t ReceiptIndex::Fingerprint(const google::protobuf::Message& request) {
   {
     google::protobuf::io::StringOutputStream sink(&bytes);
     google::protobuf::io::CodedOutputStream stream(&sink);
-    // Or the order of a map's entries would differ between two copies of a request.
+    // Otherwise the order of a map's entries could differ between two copies of a request.
     stream.SetSerializationDeterministic(true);
-    // It fails only past 2 GiB, which no request reaches.
+    // Serializing fails only past 2 GiB, which no request reaches.
     (void)request.SerializeToCodedStream(&stream);
   }
   return CombineHash(StableHash(request.GetTypeName()), StableHash(bytes));

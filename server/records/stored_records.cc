@@ -10,7 +10,8 @@
 namespace natgrad::server {
 namespace {
 
-// Format 1 kept only the reason. These are the words that its server and its worker wrote.
+// Storage format 1 kept only the reason's text, so the kind has to be read from the fixed wording
+// that its server and its worker wrote.
 v1::FailureKind FailureKindInFormat1(const std::string& reason) {
   static const RE2 not_finite(
       R"(\A(?:the value|constraints\[\d+\]|metrics\[".*"\]|".*") is -?(?:nan|inf)(?:\n|\z))");

@@ -1,4 +1,4 @@
-// Turns stored bytes into records, in the shape that this release gives them.
+// Parses stored bytes into messages, and deals with those that other releases wrote.
 #pragma once
 
 #include <string>
@@ -16,14 +16,14 @@ absl::StatusOr<Message> ParseStored(const std::string& bytes) {
   return absl::DataLossError(absl::StrCat("a stored ", message.GetTypeName(), " is damaged"));
 }
 
-// A failed trial of storage format 1 gets its kind of failure.
+// Like ParseStored, but fills in the kind of failure, which storage format 1 did not keep.
 absl::StatusOr<storage::TrialRecord> ParseTrialRecord(const std::string& bytes);
 
-// FAILED_PRECONDITION if the record has a field or an enum value from a newer release. Going on
-// without it would search another problem than the one that was stated.
+// Returns FAILED_PRECONDITION if the record has a field or an enum value from a newer release.
+// Ignoring that field would mean searching another problem than the one that the user stated.
 absl::Status RequireKnownFields(const google::protobuf::Message& record);
 
-// Session.uid.
+// Returns the session's Session.uid.
 std::string UidOf(const storage::Definition& definition);
 
 }  // namespace natgrad::server

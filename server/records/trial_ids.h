@@ -1,5 +1,6 @@
-// A session's trials are numbered 1, 2, 3 in the order of their making. A trial's id is its number,
-// plus the ids that were skipped before it because another session of that name may have used them.
+// A session's trials are numbered 1, 2, 3 in the order of their creation. A trial's id is its
+// number plus the count of ids skipped before it. Ids are skipped ("spent") when a deleted or
+// restored session of the same name may have handed them out.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +9,7 @@
 
 namespace natgrad::server {
 
-// Imported trials and open ones included.
+// Counts all trials, imported and open ones included.
 inline int64_t TrialCount(const v1::Progress& progress) {
   return progress.running() + progress.queued() + progress.completed() + progress.failed() +
          progress.abandoned();

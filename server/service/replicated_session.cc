@@ -1,3 +1,4 @@
+// The CachedSession for a store that several servers share: PostgreSQL.
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
@@ -9,12 +10,13 @@
 namespace natgrad::server {
 namespace {
 
-// Other servers wait while a group lasts, and so do the calls in it.
+// Other servers wait while a group's transaction is open, and so do the calls in the group. These
+// limits trade that wait against the number of commits, and were not tuned.
 constexpr int kMostCallsInGroup = 256;
 constexpr absl::Duration kLongestGroup = absl::Milliseconds(20);
 
-// The calls that are waiting for the lock share a group, and so one catching up and one commit.
-// The last of them ends it.
+// Calls that wait for the lock together form a group, which shares one transaction: the first call
+// begins it and catches up with other servers, and the last call commits it.
 class ReplicatedSession final : public CachedSession {
  public:
   ReplicatedSession(const Environment& environment, std::unique_ptr<SessionTransaction> transaction)
@@ -26,10 +28,10 @@ class ReplicatedSession final : public CachedSession {
     std::unique_lock lock(mutex_);
     --waiting_;
     if (!group_) {
-      // Or each call in the queue would wait out the same timeout.
+      // A refusal applies to all calls that were waiting, or each would wait out the same timeout.
       if (refusals_ != earlier_refusals) return last_refusal_;
       if (absl::Status begun = Begin(SessionTransaction::IfLocked::kWait); !begun.ok()) {
-        // It may be a worker that cannot renew its leases.
+        // The refused call may come from a worker that now cannot renew its leases.
         if (session_) session_->NoteStall(absl::InfiniteDuration());
         ++refusals_;
         return last_refusal_ = std::move(begun);
@@ -69,11 +71,11 @@ class ReplicatedSession final : public CachedSession {
   struct CallGroup {
     absl::Time start;
     int calls = 0;
-    std::optional<absl::Status> stored;  // Unset until it has ended.
+    std::optional<absl::Status> stored;  // The outcome of the commit. Unset until then.
   };
 
   absl::Status Run(const Work& work) {
-    WriteId unused = 0;  // A transaction's writes end with its group.
+    WriteId unused = 0;  // End commits the writes, so there is none to await.
     return RunCatchingExceptions(work, *transaction_, session_, unused);
   }
 
@@ -98,14 +100,14 @@ class ReplicatedSession final : public CachedSession {
     const absl::Time start = SteadyNow();
     group_->stored = transaction_->Commit();
     if (session_) session_->NoteStall(SteadyNow() - start);
-    // Only the store knows whether it has the group's changes.
+    // After a failed commit, only the store knows whether it has the group's changes.
     if (!group_->stored->ok()) session_.reset();
     group_.reset();
     group_committed_.notify_all();
   }
 
   const Environment& environment_;
-  std::atomic<int> waiting_ = 0;  // For mutex_, in Use.
+  std::atomic<int> waiting_ = 0;  // The calls that wait for mutex_ in Use.
   std::atomic<int64_t> refusals_ = 0;
   std::mutex mutex_;
   std::condition_variable group_committed_;

@@ -35,14 +35,15 @@ v1::TellAndAskRequest AsTellAndAsk(const Request& request) {
   return wide;
 }
 
-// For requests that carry the id inside a session.
+// Renames the field of an error, for requests that carry the id inside a Session message.
 absl::Status AsSessionIdField(const absl::Status& status) {
   const std::optional<FieldViolation> violation = ViolationOf(status);
   if (!violation || violation->field != "session_id") return status;
   return FieldError("session.id", violation->cause, status.code());
 }
 
-// Workers may still hold its trials, so no later session of that name may use their ids.
+// Returns the change that deletes a session. Workers may still hold its trials, so no later session
+// of that name may use their ids.
 absl::StatusOr<Change> DeletionOf(StoreReader& store, const SessionName& name, SessionKey key) {
   Change change{.session = key, .deletion = true};
   NATGRAD_ASSIGN_OR_RETURN(const int64_t spent, store.FindSpentIds(name));
@@ -57,6 +58,7 @@ absl::Status TooManyAnalyses() {
       absl::StrCat("the project is at its limit of ", kMaxAnalyses, " analyses at a time"));
 }
 
+// Marks an error as a lack of optimizer memory, which Service::Use may be able to relieve.
 constexpr char kNoRoom[] = "natgrad/no-room";
 
 absl::Status NoRoom(absl::Status status) {

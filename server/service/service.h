@@ -1,3 +1,4 @@
+// The service without its transports. server/rpc and server/http call it, and so do tests.
 #pragma once
 
 #include <atomic>
@@ -36,7 +37,7 @@ class Service {
       const v1::WatchSessionRequest& request);
 
   absl::StatusOr<v1::AskResponse> Ask(const v1::AskRequest& request);
-  // By value, so that a large request is moved on and not copied.
+  // Takes the request by value, so that a large one is moved and not copied.
   absl::StatusOr<v1::TellResponse> Tell(v1::TellRequest request);
   absl::StatusOr<v1::TellAndAskResponse> TellAndAsk(const v1::TellAndAskRequest& request);
   absl::StatusOr<v1::RenewLeasesResponse> RenewLeases(const v1::RenewLeasesRequest& request);
@@ -58,7 +59,7 @@ class Service {
   // Makes every stream end with UNAVAILABLE.
   void EndStreams() { streams_.ending = true; }
 
-  // Why writes are refused.
+  // Returns why writes are refused, or OK.
   absl::Status health() const { return store_.health(); }
 
   const std::string& project() const { return environment_.project; }
@@ -76,7 +77,8 @@ class Service {
   absl::StatusOr<v1::TellAndAskResponse> TellAndLease(const v1::TellAndAskRequest& request,
                                                       int count);
 
-  // As SessionCache::Use. If `work` finds no room, idle sessions make some and it runs again.
+  // Calls SessionCache::Use. If `work` fails for lack of optimizer memory, idle sessions are
+  // dropped and it runs once more.
   absl::Status Use(const std::string& id, const CachedSession::Work& work);
 
   SessionName Named(const std::string& id) const { return {environment_.project, id}; }
@@ -91,7 +93,7 @@ class Service {
   SessionCache sessions_;
   SessionQuota quota_;
   StreamCensus streams_;
-  std::atomic<int> analyses_ = 0;  // In progress.
+  std::atomic<int> analyses_ = 0;  // The number of analyses in progress.
 };
 
 }  // namespace natgrad::server

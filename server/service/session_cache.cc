@@ -12,6 +12,7 @@
 namespace natgrad::server {
 namespace {
 
+// These trade memory against the time to load a session again, and were not tuned.
 constexpr absl::Duration kIdleTime = absl::Minutes(2);
 // With more sessions than this in memory, they count as idle much sooner.
 constexpr size_t kManySessions = 1'000;
@@ -47,7 +48,7 @@ void SessionCache::Sweep() {
       environment_.clock() - (before > kManySessions ? kIdleTimeAmongMany : kIdleTime);
   // Neither a jump of the clock nor a stall makes a session idle.
   DropUnusedSince(environment_.clock.LastStall(kIdleTime) > cutoff ? absl::InfinitePast() : cutoff);
-  // Or the allocator would keep what they held.
+  // Otherwise the allocator would keep the memory of the dropped sessions.
   if (size() < before) malloc_trim(0);
 }
 
@@ -78,8 +79,8 @@ void SessionCache::DropUnusedSince(absl::Time cutoff) {
 
 void SessionCache::Release(const std::string& id, std::shared_ptr<CachedSession> entry) {
   const std::lock_guard lock(mutex_);
-  // Holds are taken and dropped only under mutex_, so the count is exact, and with no other hold
-  // the entry needs no lock.
+  // References are taken and dropped only under mutex_, so the count is exact. Two means the map's
+  // and the caller's, and then `empty` needs no lock.
   if (entry.use_count() == 2 && entry->empty()) entries_.erase(id);
   entry.reset();
 }

@@ -1,3 +1,4 @@
+// Keeps the sessions that are in use in memory, and drops idle ones.
 #pragma once
 
 #include <memory>
@@ -9,13 +10,13 @@
 
 namespace natgrad::server {
 
-// The sessions that are in memory, each under a lock of its own, so that a slow one holds up no
-// other. Safe for concurrent use.
+// Each session has a lock of its own, so that a slow one holds up no other. Safe for concurrent
+// use.
 class SessionCache {
  public:
   explicit SessionCache(const Environment& environment) : environment_(environment) {}
 
-  // As CachedSession::Use, on the entry of that id.
+  // Calls CachedSession::Use on the entry of that id, which is added if it is missing.
   absl::Status Use(const std::string& id, const CachedSession::Work& work);
 
   // Ticks every session that is not busy, and drops those that are idle.
@@ -27,14 +28,14 @@ class SessionCache {
   // Snapshots and drops every session.
   void Clear();
 
-  // The sessions that are in memory or in use.
+  // The number of sessions that are in memory or in use.
   size_t size() const;
 
  private:
   // Ticks the sessions that are not busy, and drops those last used before `cutoff`.
   void DropUnusedSince(absl::Time cutoff);
 
-  // Forgets the id's entry if it is empty and the caller's is the only hold on it.
+  // Drops the caller's reference, and erases the entry if it is empty and nobody else refers to it.
   void Release(const std::string& id, std::shared_ptr<CachedSession> entry);
 
   const Environment& environment_;

@@ -6,7 +6,8 @@
 namespace natgrad::server {
 namespace {
 
-// Other replicas create sessions too.
+// A count goes stale, since other replicas create sessions too. This time was not tuned; it trades
+// scans against how far replicas can overshoot the limit together.
 constexpr absl::Duration kLifeOfCount = absl::Seconds(2);
 
 }  // namespace

@@ -1,3 +1,4 @@
+// The CachedSession for a store that no other server uses: SQLite or memory.
 #include <mutex>
 
 #include "server/service/cached_session.h"
@@ -5,7 +6,7 @@
 namespace natgrad::server {
 namespace {
 
-// The wait for the disk is outside the lock, so the next call works while this one is stored.
+// A call waits for the disk outside the lock, so the next call can work while this one is stored.
 class SingleServerSession final : public CachedSession {
  public:
   explicit SingleServerSession(const Environment& environment) : environment_(environment) {}
@@ -41,7 +42,7 @@ class SingleServerSession final : public CachedSession {
   bool empty() const override { return !session_; }
 
  private:
-  // A session that is ahead of the store must be loaded again.
+  // Drops a session whose last write has failed, since it is ahead of the store.
   void ForgetLostWrites() {
     Store& store = *environment_.store;
     // A load must see every write that is still to be stored.
@@ -56,7 +57,8 @@ class SingleServerSession final : public CachedSession {
   std::mutex mutex_;
   // Guarded by mutex_.
   std::unique_ptr<Session> session_;
-  WriteId last_write_ = 0;  // Outlasts the session, because the next load must wait for it.
+  // Kept after the session is dropped, because the next load must wait for it.
+  WriteId last_write_ = 0;
   absl::Time last_use_;
 };
 

@@ -1,3 +1,4 @@
+// The thread that notices the server's own stalls; see Clock.
 #pragma once
 
 #include <chrono>

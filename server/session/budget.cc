@@ -37,7 +37,7 @@ Stop FindStop(const Goal& goal, const std::optional<Convergence>& convergence,
     return {v1::STOP_REASON_TARGET,
             absl::StrCat("the target ", NumberText(budget.target()), " is reached")};
   }
-  // Before the limits: raising those would not let a converged session go on.
+  // Convergence is reported before the limits, since raising those would not let the session go on.
   if (convergence) return {ToStopReason(convergence->reason), convergence->message};
   if (budget.has_max_evaluations() && progress.evaluations() >= budget.max_evaluations()) {
     return {v1::STOP_REASON_MAX_EVALUATIONS,

@@ -1,4 +1,4 @@
-// When a session stops, and why.
+// Applies a session's budget: how many evaluations to plan for, and when and why to stop.
 #pragma once
 
 #include <optional>
@@ -9,9 +9,10 @@
 
 namespace natgrad::server {
 
-// The number of evaluations that the search should plan for, or zero for no limit. In the second
-// half of a time limit, that is how many will have begun at the pace so far. `planned` is the last
-// answer, which rises only once it is used up: each new plan ends in a new round of repeats.
+// Returns the number of evaluations that the search should plan for, or zero for no limit. In the
+// second half of a time limit, that is how many will have begun if the pace so far holds. `planned`
+// is the previous answer. The answer exceeds it only once that many have begun, because a noisy
+// search ends every plan with a round of repeats.
 int64_t PlannedEvaluations(const storage::SessionStatus& status, int64_t planned);
 
 // Sets the state, stop reason and stop message from the rest of the status.

@@ -7,6 +7,7 @@
 namespace natgrad::server {
 namespace {
 
+// Smaller corrections of the wall clock are ignored. The size was not tuned.
 constexpr absl::Duration kLeastJump = absl::Seconds(1);
 
 }  // namespace
@@ -25,7 +26,7 @@ struct Clock::State {
   // Guarded by mutex.
   absl::Time last_wall = wall();
   absl::Time last_steady = steady ? steady() : last_wall;
-  // By length. The shorter of two is the later.
+  // The end of the last stall of each length. Of two entries, the shorter stall is the later one.
   std::map<absl::Duration, absl::Time> stall_ends = {{absl::InfiniteDuration(), last_wall}};
 };
 

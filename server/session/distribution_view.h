@@ -1,3 +1,4 @@
+// Turns an optimizer's description of its distribution into the API's message.
 #pragma once
 
 #include "core/distribution.h"
@@ -7,8 +8,7 @@
 
 namespace natgrad::server {
 
-// The distribution as the API shows it, with variables by name.
-// The name of a Gaussian's variable, which on a manifold is a tangent direction.
+// Returns the name of a Gaussian's variable, which on a manifold is a tangent direction.
 std::string CoordinateName(const Space& space, int variable);
 
 v1::Distribution ViewDistribution(const Distribution& distribution, const SpaceCodec& codec,

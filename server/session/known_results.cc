@@ -12,18 +12,21 @@
 namespace natgrad::server {
 namespace {
 
-// Bounds the work for one imported result where a search has converged on its point.
+// Bounds the work for one imported result where a converged search has left many close points. The
+// count was not tuned.
 constexpr int kMostNeighbours = 10'000;
 
-// From 1 to 2, and different for each variable, so that two points seldom have the same sum.
+// Returns a weight from 1 to 2 that differs between variables, so that two points seldom have the
+// same sum.
 double WeightOfVariable(size_t index) { return 1 + std::ldexp(MixBits(index + 1) >> 11U, -53); }
 
-// Rises with the number, and changes by its relative change. No double's logarithm is below -750.
+// A rising function whose change is the number's relative change. Adding 750 keeps the sign right,
+// since no positive double has a logarithm below -750.
 double SignedLogarithm(double number) {
   return number == 0 ? 0 : std::copysign(std::log(std::abs(number)) + 750, number);
 }
 
-// How far the first part of a key may be from that of a point within the allowances.
+// Returns how far the point's weighted sum may lie from that of a point within the allowances.
 double ReachOfKey(const Point& point, const std::vector<double>& allowances) {
   double reach = 0;
   for (size_t i = 0; i < point.size(); ++i) {
@@ -32,11 +35,13 @@ double ReachOfKey(const Point& point, const std::vector<double>& allowances) {
     reach += WeightOfVariable(i) * std::max(SignedLogarithm(point[i] + allowances[i]) - own,
                                             own - SignedLogarithm(point[i] - allowances[i]));
   }
+  // Each term is below 2 * (750 + 710). The second part allows for rounding in the sum.
   const double largest_sum = 3'000.0 * point.size();
   return reach + std::sqrt(point.size()) * largest_sum * std::numeric_limits<double>::epsilon();
 }
 
-// Admitting a point may move it too, as when a rounded unit vector is given its length back.
+// Returns how far each number may lie from the one that it was copied from. Besides lost digits,
+// admitting a point may have moved it, as when a rounded unit vector is scaled back to length 1.
 std::vector<double> AllowancesOf(const Point& told, const Point& admitted, const Space& space) {
   std::vector<double> allowances(admitted.size());
   for (size_t i = 0; i < admitted.size(); ++i) {
@@ -74,10 +79,9 @@ bool IsCopyOfPoint(const Point& point, const std::vector<double>& allowances, co
 }  // namespace
 
 KnownResults::Key KnownResults::KeyOf(const Point& point, const v1::Trial& trial) const {
-  double place = 0;
-  for (size_t i = 0; i < point.size(); ++i)
-    place += WeightOfVariable(i) * SignedLogarithm(point[i]);
-  uint64_t metrics = 0;  // A sum, as a map has no order.
+  double sum = 0;
+  for (size_t i = 0; i < point.size(); ++i) sum += WeightOfVariable(i) * SignedLogarithm(point[i]);
+  uint64_t metrics = 0;  // A sum of hashes, since a map has no order.
   for (const auto& [name, number] : trial.metrics()) {
     metrics += CombineHash(StableHash(name), StableHash(std::span(&number, 1)));
   }
@@ -87,7 +91,7 @@ KnownResults::Key KnownResults::KeyOf(const Point& point, const v1::Trial& trial
   hash = CombineHash(CombineHash(hash, trial.state()), trial.gradient().size());
   hash = CombineHash(hash, trial.residual_count());
   const uint64_t origin = noisy_ ? StableHash(OriginOfCopy(trial)) : 0;
-  return {origin, place, trial.value(), CombineHash(hash, origin)};
+  return {origin, sum, trial.value(), CombineHash(hash, origin)};
 }
 
 absl::Status KnownResults::Refresh(const History& history, const SpaceCodec& codec, bool noisy) {
@@ -95,15 +99,15 @@ absl::Status KnownResults::Refresh(const History& history, const SpaceCodec& cod
   matches_.clear();
   for (const int64_t id : std::exchange(without_result_, {})) {
     NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord record, history.ReadTrial(id));
-    NATGRAD_RETURN_IF_ERROR(Note(record.trial(), codec));
+    NATGRAD_RETURN_IF_ERROR(Index(record.trial(), codec));
   }
   return history.VisitTrials(last_read_id_, [&](const v1::Trial& trial) {
     last_read_id_ = trial.id();
-    return Note(trial, codec);
+    return Index(trial, codec);
   });
 }
 
-absl::Status KnownResults::Note(const v1::Trial& trial, const SpaceCodec& codec) {
+absl::Status KnownResults::Index(const v1::Trial& trial, const SpaceCodec& codec) {
   if (trial.state() == v1::TRIAL_STATE_COMPLETED || trial.state() == v1::TRIAL_STATE_FAILED) {
     NATGRAD_ASSIGN_OR_RETURN(const Point point, codec.Decode(trial.params()));
     stored_[KeyOf(point, trial)].push_back(trial.id());
@@ -143,17 +147,17 @@ absl::StatusOr<std::vector<int64_t>> KnownResults::FindStored(const Params& told
   const std::vector<double> allowances = AllowancesOf(told_point, point, codec.space());
   const double reach = ReachOfKey(point, allowances);
   const uint64_t own_origin = std::get<0>(key);
-  const double own_place = std::get<1>(key);
+  const double own_sum = std::get<1>(key);
   const double least_value = trial.value() - RoundingAllowance(trial.value());
   const double greatest_value = trial.value() + RoundingAllowance(trial.value());
-  auto next = stored_.lower_bound({own_origin, own_place - reach, least_value, 0});
+  auto next = stored_.lower_bound({own_origin, own_sum - reach, least_value, 0});
   for (int seen = 0; seen < kMostNeighbours && next != stored_.end(); ++seen) {
-    const auto [origin, place, value, hash] = next->first;
-    if (origin != own_origin || place > own_place + reach) break;
+    const auto [origin, sum, value, hash] = next->first;
+    if (origin != own_origin || sum > own_sum + reach) break;
     if (value < least_value) {
-      next = stored_.lower_bound({origin, place, least_value, 0});
+      next = stored_.lower_bound({origin, sum, least_value, 0});
     } else if (value > greatest_value) {
-      next = stored_.lower_bound({origin, place, INFINITY, 0});
+      next = stored_.lower_bound({origin, sum, INFINITY, 0});
     } else if (const auto& [other_key, ids] = *next++; other_key != key) {
       NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord record, history.ReadTrial(ids.front()));
       NATGRAD_ASSIGN_OR_RETURN(const Point stored, codec.Decode(record.trial().params()));

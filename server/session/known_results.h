@@ -1,3 +1,4 @@
+// Keeps an import from adding a result that the session already has.
 #pragma once
 
 #include <cstdint>
@@ -19,20 +20,21 @@ namespace natgrad::server {
 // copy also has the same origin. Not safe for concurrent use.
 class KnownResults {
  public:
-  // Takes in the results that were stored since the last call. Call it before each import.
+  // Indexes the results that were stored since the last call. Call it before each import.
   absl::Status Refresh(const History& history, const SpaceCodec& codec, bool noisy);
 
-  // The id of the `occurrence`-th trial that has this result. If there are fewer, the result is
-  // taken to be added by this import, under the id in `trial`. `told` is the point as it came, and
-  // `point` and `trial` are as the session admitted them. For an `occurrence` of 0, see
-  // ImportedTrial.occurrence.
+  // Returns the id of the `occurrence`-th trial that has this result. If there are fewer, it
+  // returns nothing and notes that this import adds the result under the id in `trial`. `told` is
+  // the point as the client sent it; `point` and `trial` are as the session admitted them.
+  // ImportedTrial.occurrence says what an `occurrence` of 0 means.
   absl::StatusOr<std::optional<int64_t>> FindOrAdd(const Params& told, const Point& point,
                                                    const v1::Trial& trial, int64_t occurrence,
                                                    const History& history, const SpaceCodec& codec);
 
  private:
-  // A hash of the origin, or 0 without noise; one number for the point, which near points nearly
-  // share; the value; and a hash of all.
+  // In order: a hash of the origin (0 without noise), a weighted sum of the point's logarithms, the
+  // value, and a hash of the whole result. Close points have close sums, so rounded copies are
+  // neighbours in the map.
   using Key = std::tuple<uint64_t, double, double, uint64_t>;
   using Ids = absl::InlinedVector<int64_t, 1>;
 
@@ -43,7 +45,7 @@ class KnownResults {
 
   Key KeyOf(const Point& point, const v1::Trial& trial) const;
 
-  absl::Status Note(const v1::Trial& trial, const SpaceCodec& codec);
+  absl::Status Index(const v1::Trial& trial, const SpaceCodec& codec);
   absl::StatusOr<std::vector<int64_t>> FindStored(const Params& told, const Point& point,
                                                   const v1::Trial& trial, const History& history,
                                                   const SpaceCodec& codec) const;
@@ -51,7 +53,7 @@ class KnownResults {
   bool noisy_ = false;
   absl::btree_map<Key, Ids> stored_;
   int64_t last_read_id_ = 0;
-  std::vector<int64_t> without_result_;  // Among those read.
+  std::vector<int64_t> without_result_;  // Trials that had no result when they were last read.
   // The trials that match each result of the current import, by its hash.
   absl::flat_hash_map<uint64_t, Matches> matches_;
 };

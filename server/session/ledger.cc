@@ -11,11 +11,12 @@
 namespace natgrad::server {
 namespace {
 
-// Replicas' clocks differ by less.
+// The clocks of replicas are assumed to differ by less than this.
 constexpr absl::Duration kClockSlack = absl::Seconds(1);
 
 // A script that does not renew may take this many times as long as the longest evaluation so far,
-// or a day while none has ended. Paying twice costs more than a late end of the search.
+// or a day while none has ended. Neither was tuned. Both are generous, since paying for an
+// evaluation twice costs more than a late end of the search.
 constexpr int kPatienceFactor = 10;
 constexpr absl::Duration kPatienceAtFirst = absl::Hours(24);
 
@@ -238,7 +239,8 @@ void Ledger::Finish(storage::TrialRecord record, v1::TrialState previous, absl::
 
 void Ledger::StartAttempt(storage::TrialRecord& record, const Worker& worker, absl::Time now) {
   record.set_lapsed(false);
-  // Whoever chose a lease of their own has said how long silence may last.
+  // A user who chose a lease duration has said how long silence may last, so only the default is
+  // stretched.
   record.set_silent(!worker.renews && lease_duration_ == kDefaultLease);
   v1::Trial& trial = *record.mutable_trial();
   trial.set_state(v1::TRIAL_STATE_RUNNING);

@@ -1,3 +1,4 @@
+// The bookkeeping of trials and leases. A trial is "open" while it is running or queued.
 #pragma once
 
 #include <cstdint>
@@ -16,11 +17,12 @@
 
 namespace natgrad::server {
 
-// A session's open trials with their leases, and the count of trials in each state. Finished
-// trials pass through it to the store. Not safe for concurrent use.
+// Holds a session's open trials with their leases, and counts the trials in each state. Every
+// change to a trial becomes a row for the store; finished trials are not kept. Not safe for
+// concurrent use.
 class Ledger {
  public:
-  // Who asks for a trial.
+  // The caller that asks for a trial.
   struct Worker {
     std::string name;
     bool renews = false;
@@ -28,7 +30,8 @@ class Ledger {
 
   Ledger(const v1::Spec& spec, const storage::SessionStatus& status);
 
-  // Takes a trial as it is stored, in place of what it knew of it, and leaves the counts.
+  // Replaces what the ledger knows of a trial with its stored record. The counts stay as they are,
+  // and come from SetCounts.
   void Restore(storage::TrialRecord record);
   void SetCounts(const storage::SessionStatus& status);
 
@@ -36,33 +39,34 @@ class Ledger {
   int64_t trials() const { return TrialCount(counts_); }
   int64_t running() const { return counts_.running(); }
   int64_t open() const { return open_.size(); }
-  // The size of the open trials' points, as they are sent.
+  // The size of the open trials' points on the wire.
   int64_t open_point_bytes() const { return open_point_bytes_; }
   int64_t evaluations() const;
   int64_t results() const { return counts_.completed() + counts_.failed(); }
   void ReportCounts(storage::SessionStatus& status) const;
 
-  // A moving mean of how long the trials took that finished since it was loaded.
+  // A moving mean of the durations of the trials that have finished since the session was loaded.
   std::optional<absl::Duration> typical_duration() const { return typical_duration_; }
 
-  // How long the running trials may go without a call, while their workers are at work.
+  // How long the workers of the running trials may make no call and still be at work.
   absl::Duration usual_silence() const;
 
-  // Of the leases that are to be renewed.
+  // When the next lease expires, among those that their workers are expected to renew.
   absl::Time next_expiry() const;
 
   // Null if the trial is not running or queued.
   const storage::TrialRecord* FindOpen(int64_t id) const;
 
-  // Adds a trial that has its point and no state, under next_id().
+  // Adds a trial under next_id(), and leases it. `trial` has its point, and no state yet.
   const v1::Trial& LeaseNew(v1::Trial trial, const Worker& worker, absl::Time now);
 
-  // The oldest queued trial, or null. A point may be what keeps killing its worker, so no worker
-  // gets two trials that are on their last attempt: the innocent one would be abandoned too.
+  // Leases the oldest queued trial, or returns null. A point may be what keeps killing its worker,
+  // so no worker gets two trials that are on their last attempt: the harmless one would be
+  // abandoned too.
   const v1::Trial* LeaseQueued(const Worker& worker, absl::Time now);
 
-  // Whether that attempt still holds the trial. An expired lease is taken up again if the trial
-  // has not gone to another worker. Attempt zero is the current one.
+  // Extends a lease, and returns whether that attempt still holds the trial. An expired lease is
+  // taken up again if the trial has not gone to another worker. Attempt zero means the current one.
   bool Renew(const v1::Lease& lease, absl::Time now);
 
   // Queues a running trial, or abandons it after too many interruptions. Returns its new state.
@@ -74,29 +78,31 @@ class Ledger {
   // The running trials whose leases have run out.
   std::vector<int64_t> Expired(absl::Time now) const;
 
-  // The trial of a worker that does not renew, if it has taken far longer than any other.
+  // Returns the oldest trial of a worker that does not renew, if it has taken far longer than any
+  // completed one.
   std::optional<int64_t> Overdue(absl::Time now) const;
 
+  enum class Loss : uint8_t { kLeaseExpired, kWorkerRestarted };
   // Queues a running trial whose worker is gone, or abandons it once that has happened too often.
   // Returns its new state.
-  enum class Loss : uint8_t { kLeaseExpired, kWorkerRestarted };
   v1::TrialState Lose(int64_t id, Loss loss, absl::Time now);
 
   // A lease that has more than a full term left is from before the clock was set back.
   bool HasOverlongLease(absl::Time now) const;
   void ShortenOverlongLeases(absl::Time now);
 
-  // Files a trial that has its result. `previous` is its state before, unspecified for an import.
-  // An open trial keeps the point that it has.
+  // Records the end of a trial. `previous` is its state before, which is unspecified for an import.
+  // An open trial keeps the point that the ledger has for it.
   void Finish(storage::TrialRecord record, v1::TrialState previous, absl::Time now);
 
   bool has_changes() const { return !changes_.empty(); }
-  // The rows to store since the last call, in order.
+  // Returns the rows to store since the last call, in order.
   std::vector<TrialRow> TakeChanges() { return std::exchange(changes_, {}); }
   std::vector<AttachmentRow> TakeAttachments() { return std::exchange(attachments_, {}); }
 
  private:
-  // A trial's state changes between these two, which keep the indexes and counts.
+  // Every change of a trial's state stands between these two calls, which update the indexes and
+  // counts. Enter also queues the trial's row.
   void Leave(const v1::Trial& trial);
   void Enter(const storage::TrialRecord& record);
 
@@ -116,13 +122,15 @@ class Ledger {
   int64_t skipped_ids_ = 0;
   std::map<int64_t, storage::TrialRecord> open_;
   int64_t open_point_bytes_ = 0;
-  std::set<std::pair<absl::Time, int64_t>> expiries_;  // Of the running trials that are renewed.
-  std::set<std::pair<absl::Time, int64_t>> silent_starts_;  // Of the other running trials.
+  // The expiry times of the running trials whose workers renew.
+  std::set<std::pair<absl::Time, int64_t>> expiries_;
+  // The start times of the other running trials.
+  std::set<std::pair<absl::Time, int64_t>> silent_starts_;
   std::set<int64_t> queued_;
   std::optional<absl::Duration> typical_duration_;
   std::optional<absl::Duration> longest_evaluation_;
   std::vector<TrialRow> changes_;
-  std::vector<AttachmentRow> attachments_;  // The residuals of those trials.
+  std::vector<AttachmentRow> attachments_;  // The residuals of the trials in changes_.
 };
 
 }  // namespace natgrad::server

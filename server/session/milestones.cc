@@ -8,13 +8,17 @@
 namespace natgrad::server {
 namespace {
 
+// These trade a plot's detail against the size of an Overview, whose comments state them. They were
+// not tuned.
 constexpr uint64_t kImprovementsPerDoubling = 32;
 constexpr uint64_t kMomentsPerDoubling = 16;
 constexpr int kOutlinedAxes = 12;
 constexpr int kOutlinedDeviations = 12;
 constexpr int kOutlinedMarginals = 48;
 
-// Counts every result up to twice `per_doubling`, a power of two, and then that many a doubling.
+// Numbers buckets that widen as results grow: one for each result up to twice `per_doubling`, and
+// from there `per_doubling` for each doubling. `per_doubling` is a power of two. A bucket keeps
+// only its last milestone of each kind.
 int64_t BucketOf(uint64_t results, uint64_t per_doubling) {
   const uint64_t doublings = std::bit_width(results / (2 * per_doubling));
   return (per_doubling * doublings) + (results >> doublings);

@@ -1,5 +1,7 @@
-// Notes on a session's course, which thin out as it grows: each replaces the last of its kind
-// within a fixed share of a doubling of the results. A million results leave under 800.
+// Records the points of a session's progress plots: improvements of the best value, and "moments",
+// which outline the distribution. They thin out as the session grows. Each time the number of
+// results doubles, at most 32 improvements and 16 moments are kept, so a million results leave
+// under 800 rows.
 #pragma once
 
 #include <cstdint>
@@ -14,13 +16,13 @@ namespace natgrad::server {
 
 class Milestones {
  public:
-  // Whether results have come that are worth a look at the distribution.
+  // Whether enough results have come to record another moment.
   static bool MomentIsDue(int64_t results_before, int64_t results_now);
 
   void NoteImprovement(v1::Improvement improvement);
   void NoteMoment(int64_t results, const Search& search);
 
-  // The rows to store since the last call, in order.
+  // Returns the rows to store since the last call, in order.
   std::vector<MilestoneRow> Take() { return std::exchange(rows_, {}); }
 
  private:

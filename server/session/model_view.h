@@ -1,3 +1,4 @@
+// Shows and analyzes the polynomial model that a Boolean search has learned.
 #pragma once
 
 #include <vector>
@@ -11,20 +12,20 @@
 
 namespace natgrad::server {
 
-// A learned model in the user's terms: in the objective's own sign, and with the variables that it
-// uses by name. It is a copy, and so outlives the session's lock.
+// A learned model in the user's terms: in the objective's own sign, and with named variables. It is
+// a copy, so it may be used after the session's lock is released.
 class ModelView {
  public:
   ModelView(LearnedModel model, SpaceCodec codec, const Goal& goal);
 
   v1::LearnedModel Message() const;
 
-  // `session` gives the best trial.
+  // Bounds the model's optimum, and compares it with the best trial of `session`.
   absl::StatusOr<v1::AnalyzeResponse> Analyze(const v1::Session& session,
                                               const v1::AnalyzeRequest& request) const;
 
  private:
-  LearnedModel model_;  // Without its polynomial.
+  LearnedModel model_;  // Its polynomial has moved to named_.
   SpaceCodec codec_;
   bool maximize_;
   NamedPolynomial named_;

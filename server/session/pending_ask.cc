@@ -7,8 +7,9 @@
 namespace natgrad::server {
 namespace {
 
-// Another replica may propose while this one computes. An ask that has lost so many plans that way
-// computes the next one under the lock, or a large ask could lose to small ones for ever.
+// Another replica may propose while this one computes, which outdates the plan. After so many
+// outdated plans an ask computes under the lock, or a large ask could lose to small ones for ever.
+// The count was not tuned; it trades wasted work against holding up other calls.
 constexpr int kMostOutdatedPlans = 2;
 
 }  // namespace

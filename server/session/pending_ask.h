@@ -1,5 +1,5 @@
-// An ask whose points need a long computation visits its session more than once, and computes
-// between two visits, when it holds neither the session's lock nor a transaction.
+// An ask whose points need a long computation (a "plan") visits its session more than once. It
+// computes between two visits, while it holds neither the session's lock nor a transaction.
 #pragma once
 
 #include <atomic>
@@ -20,10 +20,10 @@ class PlanningQueue {
   friend class PendingAsk;
 
   std::mutex mutex_;
-  std::atomic<bool> computing_ = false;  // From Prepare until the plan is adopted or given up.
+  std::atomic<bool> computing_ = false;  // True from Prepare until the plan is adopted or given up.
 };
 
-// What a call keeps from one visit to the next. It stays on the thread of its call.
+// The state that an ask keeps from one visit to the next. It stays on the thread of its call.
 class PendingAsk {
  public:
   // What an ask does after its visit has taken in its results.
@@ -38,17 +38,18 @@ class PendingAsk {
   PendingAsk& operator=(const PendingAsk&) = delete;
   ~PendingAsk() { ReleasePlanningLock(); }
 
-  // Under the session's lock, for an ask that needs `proposals` new points. It gives the search the
-  // plan that Work has computed, unless another proposal has come between. After kLease the points
-  // must be proposed before the lock is released.
+  // Call this under the session's lock, for an ask that needs `proposals` new points. It gives the
+  // search the plan that Work has computed, unless another proposal has come between. After kLease
+  // the points must be proposed before the lock is released.
   Next Visit(Search& search, int proposals, const std::shared_ptr<PlanningQueue>& queue);
 
-  // Outside the session's lock: computes the plan, or waits for the turn to do so.
+  // Call this outside the session's lock. It computes the plan, or waits until other asks have
+  // computed theirs.
   void Work();
 
   // The answer so far, which has the acknowledgements. Unset before the results are taken in.
   std::optional<v1::TellAndAskResponse> told;
-  // Of the session that took them in.
+  // The uid of the session that took in the results, which later visits must find again.
   std::string session_uid;
 
  private:

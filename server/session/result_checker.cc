@@ -22,9 +22,10 @@ bool IsSameOutcome(const Outcome& first, const Outcome& second) {
          first.residuals == second.residuals;
 }
 
-void Adopt(Verdict verdict, CheckedResult& checked) {
+void ApplyVerdict(Verdict verdict, CheckedResult& checked) {
   v1::Trial& trial = *checked.record.mutable_trial();
-  // A trial without a result has no metrics, and moving many is far quicker than merging them.
+  // A trial without a result has no metrics, so they can be swapped in, which is far quicker than
+  // merging many.
   trial.mutable_metrics()->swap(*verdict.trial.mutable_metrics());
   trial.clear_reason();
   trial.MergeFrom(verdict.trial);
@@ -78,7 +79,8 @@ absl::StatusOr<CheckedResults> ResultChecker::Check(const v1::ImportTrialsReques
   // Packed bits take 64 times as much room in memory as in the request.
   const size_t variables = size_t{1} * request.trials_size() * search_.codec().space().size();
   NATGRAD_RETURN_IF_ERROR(CheckSize("trials", variables, kMaxOpenVariables, "numbers"));
-  // A failure that this goal overrules may lack the constraints, so it must not set their number.
+  // The first success fixes the number of constraints. A failure that this goal turns into a
+  // success may lack them, and must not fix that number by coming first.
   for (const v1::ImportedTrial& imported : request.trials()) {
     if (lengths_.constraints) break;
     if (imported.result().has_failure()) continue;
@@ -91,15 +93,15 @@ absl::StatusOr<CheckedResults> ResultChecker::Check(const v1::ImportTrialsReques
       return Within(absl::StrCat("trials[", results.size(), "]"), checked.status());
     results.push_back(*std::move(checked));
   }
-  if (absl::Status numbered = Number(request, known, results); !numbered.ok()) {
+  if (absl::Status numbered = AssignIds(request, known, results); !numbered.ok()) {
     known = {};
     return numbered;
   }
   return CheckedResults{std::move(results), lengths_};
 }
 
-absl::Status ResultChecker::Number(const v1::ImportTrialsRequest& request, KnownResults& known,
-                                   std::vector<CheckedResult>& results) const {
+absl::Status ResultChecker::AssignIds(const v1::ImportTrialsRequest& request, KnownResults& known,
+                                      std::vector<CheckedResult>& results) const {
   const auto is_new_draw = [this](const v1::ImportedTrial& imported) {
     return search_.noisy() && imported.origin().empty();
   };
@@ -156,7 +158,7 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckTold(const v1::Result& result)
     const bool current = result.attempt() == 0 || result.attempt() == trial.attempt();
     if (!current || trial.state() != v1::TRIAL_STATE_RUNNING) return checked;
     if (result.killed() && checked.record.kills() + 1 >= kMaxKills) {
-      Adopt(KilledTooOften(result.interruption()), checked);
+      ApplyVerdict(KilledTooOften(result.interruption()), checked);
     } else {
       checked.effect = CheckedResult::Effect::kInterrupt;
       checked.killed = result.killed();
@@ -167,7 +169,7 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckTold(const v1::Result& result)
 
   NATGRAD_ASSIGN_OR_RETURN(Verdict verdict, Judge(result));
   if (!HasResult(trial)) {
-    Adopt(std::move(verdict), checked);
+    ApplyVerdict(std::move(verdict), checked);
     return checked;
   }
   NATGRAD_ASSIGN_OR_RETURN(const History history, journal_.AwaitHistory());
@@ -180,7 +182,8 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckTold(const v1::Result& result)
   return checked;
 }
 
-// The ledger has the points of open trials. A batch of copies would take twice their memory again.
+// Drops the copy of the point wherever it is not needed. The ledger has the points of open trials,
+// and a batch of copies would take twice their memory again.
 absl::StatusOr<CheckedResult> ResultChecker::WithPointChecked(CheckedResult checked) const {
   v1::Trial& trial = *checked.record.mutable_trial();
   if (checked.effect == CheckedResult::Effect::kFinish) {
@@ -202,7 +205,7 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckImported(const v1::ImportedTri
   NATGRAD_ASSIGN_OR_RETURN(checked.point, search_.codec().Admit(imported.params()));
   absl::StatusOr<Verdict> verdict = Judge(imported.result());
   if (!verdict.ok()) return Within("result", verdict.status());
-  Adopt(*std::move(verdict), checked);
+  ApplyVerdict(*std::move(verdict), checked);
   v1::Trial& trial = *checked.record.mutable_trial();
   trial.set_imported(true);
   trial.set_origin(imported.origin());

@@ -15,6 +15,7 @@
 
 namespace natgrad::server {
 
+// An accepted result, and what applying it will do to its trial.
 struct CheckedResult {
   enum class Effect : uint8_t { kNone, kInterrupt, kFinish };
 
@@ -22,18 +23,20 @@ struct CheckedResult {
   v1::TrialState previous_state = v1::TRIAL_STATE_UNSPECIFIED;
   // The trial as the result leaves it. For an interruption, only the reason is new.
   storage::TrialRecord record;
-  bool killed = false;  // Of an interruption.
-  // Empty, as are the record's `params`, unless the result finishes a trial that is not open.
+  bool killed = false;  // Result.killed of an interruption.
+  // Set only if the result finishes a trial that is not open, and so are the record's `params`. The
+  // ledger has the points of open trials.
   Point point;
   std::string note;
 };
 
 struct CheckedResults {
   std::vector<CheckedResult> results;
-  // What results must have from now on.
+  // The lengths that later results must have.
   ToldLengths lengths;
 };
 
+// Checks the results of one request against a session, which it does not change.
 class ResultChecker {
  public:
   ResultChecker(const Search& search, const Ledger& ledger, const Journal& journal,
@@ -49,9 +52,9 @@ class ResultChecker {
   absl::StatusOr<CheckedResult> CheckTold(const v1::Result& result);
   absl::StatusOr<CheckedResult> WithPointChecked(CheckedResult checked) const;
   absl::StatusOr<CheckedResult> CheckImported(const v1::ImportedTrial& imported);
-  // Gives each result the id of the trial that has it already, or else the next free one.
-  absl::Status Number(const v1::ImportTrialsRequest& request, KnownResults& known,
-                      std::vector<CheckedResult>& results) const;
+  // Gives each imported result the id of the trial that already has it, or else the next free id.
+  absl::Status AssignIds(const v1::ImportTrialsRequest& request, KnownResults& known,
+                         std::vector<CheckedResult>& results) const;
   absl::StatusOr<storage::TrialRecord> ReadTrial(int64_t id) const;
 
   const Search& search_;

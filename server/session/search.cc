@@ -16,6 +16,7 @@
 namespace natgrad::server {
 namespace {
 
+// A replay reads trials in batches. These sizes trade queries against memory, and were not tuned.
 constexpr size_t kMostTrialsPerRead = 500;
 constexpr size_t kNumbersPerRead = 1'000'000;
 
@@ -23,7 +24,8 @@ uint64_t Checksum(const storage::Snapshot& snapshot, std::string_view state) {
   return CombineHash(StableHash(state) ^ snapshot.seed(), snapshot.revision());
 }
 
-// A serialized snapshot up to the first byte of its state, which is to follow as the last field.
+// Serializes a snapshot up to the first byte of its state, which the caller appends as the last
+// field.
 std::string SerializeHead(const storage::Snapshot& without_state, size_t state_bytes) {
   constexpr uint32_t kLengthDelimited = 2;
   constexpr uint32_t kStateField = storage::Snapshot::kStateFieldNumber;
@@ -74,7 +76,7 @@ absl::Status Search::ResetWithSeed(uint64_t seed) {
 }
 
 void Search::Reseed(uint64_t salt) {
-  // The same problem gave an optimizer before.
+  // This cannot fail, since the same problem gave an optimizer before.
   ResetWithSeed(CombineHash(problem_.seed, salt)).IgnoreError();
   steps_.add_steps()->set_seed(problem_.seed);
 }
@@ -162,8 +164,8 @@ void Search::SetMaxEvaluations(int64_t limit) {
 
 size_t Search::StateBytes() { return Archive::Size(*optimizer_, best_keeper_); }
 
-// Serializing a message that holds the state would copy the state. So the state is saved behind
-// some spare room, which the message's other fields then take.
+// Serializing a message that holds the state would copy the state. Instead the state is saved after
+// some spare bytes, which the message's other fields then replace.
 std::string Search::Snapshot(int64_t revision) {
   std::array<char, 64> room{};
   std::string bytes =
@@ -206,12 +208,12 @@ absl::StatusOr<int64_t> Search::Recover(std::optional<std::string> snapshot,
 absl::StatusOr<int64_t> Search::Follow(
     const History& history, int64_t after_revision,
     const std::function<void(int64_t, const storage::Event&)>& note) {
-  int64_t repeated = 0;
+  int64_t replayed = 0;
   std::vector<storage::Step> steps;
   NATGRAD_RETURN_IF_ERROR(history.VisitEvents(
       after_revision, [&](int64_t revision, const storage::Event& event) -> absl::StatusOr<bool> {
         note(revision, event);
-        repeated += event.steps_size();
+        replayed += event.steps_size();
         for (const storage::Step& step : event.steps()) {
           steps.push_back(step);
           if (steps.size() < trials_per_read()) continue;
@@ -220,7 +222,7 @@ absl::StatusOr<int64_t> Search::Follow(
         return true;
       }));
   NATGRAD_RETURN_IF_ERROR(ReplayAll(steps, history));
-  return repeated;
+  return replayed;
 }
 
 size_t Search::trials_per_read() const {
@@ -239,8 +241,8 @@ absl::Status Search::ReplayAll(const std::vector<storage::Step>& steps, const Hi
   return absl::OkStatus();
 }
 
-// The stored trials are facts. Where this build proposes another point than the one that was
-// stored, it takes its own back, and later learns of the stored one as of an imported point.
+// The stored trials are facts. Where this build proposes another point than the stored one, it
+// withdraws its own, and the optimizer later takes the stored point's result as an import.
 absl::Status Search::Replay(const storage::Step& step, const History::Trials& trials,
                             const History& history) {
   if (step.call_case() == storage::Step::CALL_NOT_SET) {

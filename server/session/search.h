@@ -1,3 +1,4 @@
+// A session's optimizer, in a form that can be stored and rebuilt.
 #pragma once
 
 #include <memory>
@@ -16,8 +17,8 @@
 
 namespace natgrad::server {
 
-// A session's optimizer and best trial. Every call to the optimizer is noted as a step, so that a
-// snapshot and the steps since rebuild it. Not safe for concurrent use.
+// Wraps the optimizer and the best trial. Every call to the optimizer is noted as a step, so that a
+// snapshot and the steps after it rebuild both. Not safe for concurrent use.
 class Search {
  public:
   // The spec must be complete; errors name fields within it. `algorithm` may be "auto".
@@ -31,15 +32,15 @@ class Search {
   const Optimizer& optimizer() const { return *optimizer_; }
   const BestKeeper& best_keeper() const { return best_keeper_; }
 
-  // A completed or failed trial as the optimizer sees it.
+  // Returns a completed or failed trial as the optimizer sees it, with its gradient and residuals.
   Outcome OutcomeOf(const v1::Trial& trial) const;
 
   // Passes the target and the number of evaluations that the time limit leaves to a noisy search,
   // which repeats points according to both. Does nothing for a search without noise.
   void FollowBudget(const storage::SessionStatus& status);
 
-  // What a plan follows from, besides results. A plan may be adopted as long as this is unchanged,
-  // also by a search that was loaded anew or has followed other servers.
+  // Identifies the proposals that a plan was computed after. The plan may be adopted as long as
+  // this is unchanged, even by a search that was loaded anew or has replayed other servers' steps.
   struct PlanBasis {
     bool operator==(const PlanBasis&) const = default;
 
@@ -48,32 +49,35 @@ class Search {
   };
   PlanBasis plan_basis() const { return {problem_.seed, proposals_}; }
 
-  // As the optimizer's. The adopted bytes become a step, so repeating the steps computes nothing.
+  // These call the optimizer's methods of the same names. The adopted bytes become a step, so that
+  // a replay need not compute them again.
   Preparation Prepare(int count) const;
   void Adopt(std::string prepared);
 
-  // Nothing if the optimizer needs a result first. It computes a plan itself if it has none.
+  // Returns nothing if the optimizer needs a result first. If it needs a plan and has none, the
+  // plan is computed here.
   std::optional<Point> Propose(int64_t id);
   void Observe(const v1::Trial& trial, const Point& point);
   void Withdraw(int64_t id);
   void SetBudget(const v1::Budget& budget);
-  // Starts anew, without a budget, from the seed mixed with `salt`. Only before the first trial.
+  // Restarts the optimizer, without a budget, from the seed mixed with `salt`. Call it only before
+  // the first trial.
   void Reseed(uint64_t salt);
 
   bool has_steps() const { return !steps_.steps().empty(); }
-  // An event that holds the steps since the last call.
+  // Returns an event that holds the steps since the last call.
   storage::Event TakeSteps() { return std::exchange(steps_, {}); }
 
-  // About the size of a snapshot, without making one.
+  // Returns about the size of a snapshot, without making one.
   size_t StateBytes();
-  // The state after all steps so far, of which the last belongs to event `revision`.
+  // Serializes the state after all steps so far, the last of which belongs to the event `revision`.
   std::string Snapshot(int64_t revision);
 
-  // Brings a new search to where the stored one stood, and returns the number of steps repeated.
-  // Without a usable snapshot, that is all of them.
+  // Brings a new search to where the stored one stood, and returns the number of steps that it
+  // replayed. Without a usable snapshot, that is all of them.
   absl::StatusOr<int64_t> Recover(std::optional<std::string> snapshot, const History& history);
 
-  // Repeats the steps of the events after a revision, and returns their number. `note` sees each
+  // Replays the steps of the events after a revision, and returns their number. `note` sees each
   // event.
   absl::StatusOr<int64_t> Follow(const History& history, int64_t after_revision,
                                  const std::function<void(int64_t, const storage::Event&)>& note);
@@ -104,7 +108,7 @@ class Search {
 
   std::unique_ptr<Optimizer> optimizer_;
   BestKeeper best_keeper_;
-  int64_t max_evaluations_ = 0;  // As the optimizer knows it. Zero: no limit.
+  int64_t max_evaluations_ = 0;  // The budget that the optimizer was last given. Zero: no limit.
   // The optimizer had no point and nothing has changed since, so asking again would only add steps.
   bool declined_ = false;
   int64_t proposals_ = 0;  // Calls of the optimizer's Propose, declined ones included.

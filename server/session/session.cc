@@ -15,9 +15,11 @@
 namespace natgrad::server {
 namespace {
 
-// A shorter stall leaves the elapsed time as it is, since the evaluations went on through it.
+// A shorter stall still counts as elapsed time, since the evaluations went on through it. The
+// length was not tuned.
 constexpr absl::Duration kLeastOutage = absl::Seconds(10);
-// After so long without another, an import is over.
+// After so long without another batch, an import is taken to be over and its index is freed. The
+// length was not tuned; a later batch only has to rebuild the index.
 constexpr absl::Duration kPauseAfterImport = absl::Seconds(30);
 
 }  // namespace

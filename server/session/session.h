@@ -1,3 +1,4 @@
+// One live session. query/ serves the reads that need only the store.
 #pragma once
 
 #include <memory>
@@ -31,26 +32,27 @@ struct Environment {
   mutable Usage usage;
 };
 
-// A session in memory. Each call is refused whole or queues one change; its answer may be sent
-// once last_write() is on disk. Not safe for concurrent use.
+// A session in memory. Each call is either refused whole or queues one change, and its answer may
+// be sent once last_write() is on disk. Not safe for concurrent use.
 //
-// session.cc has the steps that every call goes through. Leases, results, loading and repeated
-// requests each have a file beside it.
+// session.cc has the steps that every call goes through. The other methods are in
+// session_leases.cc, session_results.cc, session_loading.cc and session_receipts.h.
 class Session {
  public:
-  // The spec must be complete, and the id free. Errors name fields within the spec.
-  // RESOURCE_EXHAUSTED: the project has no room for its optimizer.
+  // The spec must be complete, and the id free. Errors name fields within the spec. Returns
+  // RESOURCE_EXHAUSTED if the project has no room for the optimizer.
   static absl::StatusOr<std::unique_ptr<Session>> Create(const Environment& environment,
                                                          StoreWriter& store, SessionKey key,
                                                          const v1::Session& asked);
   static absl::StatusOr<std::unique_ptr<Session>> Load(const Environment& environment,
                                                        StoreWriter& store, const SessionRow& row);
 
-  // Takes in what other servers have stored. After false it is of no more use: load it again.
+  // Takes in the changes that other servers have stored. If it returns false, this object is
+  // unusable and the session must be loaded again.
   bool CatchUp(const SessionTransaction::LockedRow& current);
 
-  // Leases up to `count` trials, whatever the request's own count. Nothing means that the results
-  // are taken in and the points need a plan: call `ask.Work()` without the lock, and then this
+  // Takes in the results and leases up to `count` trials, whatever the request's own count. If it
+  // returns nothing, the points need a plan: call `ask.Work()` without the lock, and then call this
   // again.
   absl::StatusOr<std::optional<v1::TellAndAskResponse>> TellAndAsk(
       const v1::TellAndAskRequest& request, int count, PendingAsk& ask);
@@ -72,10 +74,10 @@ class Session {
   void Checkpoint();
   bool CheckpointIsDue() const { return !pacer_.up_to_date(); }
 
-  // Tells it that its calls were held up for so long. Its workers could not renew meanwhile.
+  // Notes that this session's calls were held up for so long, while its workers could not renew.
   void NoteStall(absl::Duration length);
 
-  // NOT_FOUND unless `uid` is empty or this session's.
+  // Returns NOT_FOUND unless `uid` is empty or this session's.
   absl::Status RequireUid(const std::string& uid) const;
 
   WriteId last_write() const { return journal_.last_write(); }
@@ -87,17 +89,17 @@ class Session {
 
   absl::Status FollowEvents();
 
-  // Answers a repeated request from its receipt, and any other by `act`.
+  // Answers a repeated request from its receipt, and a new one by calling `act`.
   template <typename Response, typename Request, typename Action>
   absl::StatusOr<Response> AnswerIdempotently(const Request& request, const Action& act);
-  // Refuses a request whose id was used for another.
+  // Returns the receipt if the request is a repeat. Refuses it if its id was used for another call.
   template <typename Request>
   absl::StatusOr<std::optional<storage::Receipt>> FindReceipt(const Request& request) const;
 
-  // Every call that may change something goes through these three, in order.
-  // Reads the clock.
+  // Every call that may change something goes through BeginCall, UpdateProgress and Commit, in that
+  // order. BeginCall reads the clock, and adds to the elapsed time.
   void BeginCall();
-  // Brings the progress up to date.
+  // Updates the counts, the best trial and the session's state.
   const v1::Progress& UpdateProgress();
   // Queues what changed, if anything did.
   void Commit(Change change = {}, std::optional<storage::Receipt> receipt = std::nullopt);
@@ -105,7 +107,7 @@ class Session {
   // How much of the time since the last call counts as elapsed, if trials were running.
   absl::Duration BusyUntil(absl::Time now) const;
 
-  // Gives the current call its revision.
+  // Notes that the current call has something to store, and gives it the next revision.
   void MarkChanged();
 
   void Apply(CheckedResults batch,
@@ -117,7 +119,8 @@ class Session {
   // How many new points an ask for `count` trials would get from the search.
   int ProposalsNeeded(int count) const;
   void Lease(int count, const Ledger::Worker& worker, v1::TellAndAskResponse& response);
-  // Null if there is none; `response` then names the limit, if that is why.
+  // Returns null if there is no trial to give. If a server's limit is the reason, `response` names
+  // it.
   const v1::Trial* LeaseOne(const Ledger::Worker& worker, v1::TellAndAskResponse& response);
   // Queues the trial of a script that seems to have died, if there is one.
   bool TakeBackOverdueTrial();
@@ -134,15 +137,16 @@ class Session {
   Milestones milestones_;
   SnapshotPacer pacer_;
   const std::shared_ptr<PlanningQueue> planning_queue_ = std::make_shared<PlanningQueue>();
-  KnownResults known_results_;  // Empty but while imports go on.
+  KnownResults known_results_;  // Empty unless an import is going on.
   absl::Time last_import_;
   absl::Time last_stall_ = absl::InfinitePast();
   UsageShare running_trials_{environment_.usage.running_trials};
   UsageShare optimizer_bytes_{environment_.usage.optimizer_bytes};
 
-  absl::Time now_;        // Of the current call, or else the last.
-  bool changed_ = false;  // By the current call. Elapsed time alone is no change.
-  uint32_t parent_ = 0;   // Of the current call's event.
+  absl::Time now_;  // The time of the current call, or else of the last one.
+  // Whether the current call has changed anything. Elapsed time alone is no change.
+  bool changed_ = false;
+  uint32_t parent_ = 0;  // Event.parent for the current call's event.
 };
 
 }  // namespace natgrad::server

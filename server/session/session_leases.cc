@@ -14,13 +14,14 @@
 namespace natgrad::server {
 namespace {
 
+// These trade a waiting worker's idle time against calls to the server, and were not tuned.
 constexpr absl::Duration kShortestRetryDelay = absl::Milliseconds(5);
 constexpr absl::Duration kLongestRetryDelay = absl::Seconds(1);
 
 }  // namespace
 
-// It may be off where LeaseOne meets a rarer limit, or passes over a queued trial. Then a part of
-// the plan goes unused, or the search computes the missing part under the lock.
+// The count may be wrong where LeaseOne meets a rarer limit, or passes over a queued trial. Then a
+// part of the plan goes unused, or the search computes the missing part under the lock.
 int Session::ProposalsNeeded(int count) const {
   if (status_.progress().state() != v1::SESSION_STATE_ACTIVE) return 0;
   const int64_t places = environment_.limits.running_trials - environment_.usage.running_trials;
@@ -69,7 +70,8 @@ const v1::Trial* Session::LeaseOne(const Ledger::Worker& worker, v1::TellAndAskR
     response.set_limit_reached(std::move(limit));
     return nullptr;
   };
-  // UpdateProgress gives the place back if no trial takes it.
+  // This reserves a place in the project's quota. UpdateProgress gives it back if no trial takes
+  // it.
   if (const int64_t limit = environment_.limits.running_trials; !running_trials_.TryAdd(limit)) {
     return at_limit(absl::StrCat("the project is at its limit of ", limit, " running trials"));
   }
@@ -97,7 +99,8 @@ const v1::Trial* Session::LeaseOne(const Ledger::Worker& worker, v1::TellAndAskR
   return &ledger_.LeaseNew(std::move(trial), worker, now_);
 }
 
-// A waiting worker loses about a twentieth of an evaluation, and slow sessions are seldom polled.
+// Polling ten times in a typical evaluation costs a waiting worker a twentieth of one on average,
+// and keeps slow sessions from being polled often.
 absl::Duration Session::RetryDelay() const {
   const v1::Progress& progress = status_.progress();
   if (status_.paused()) return kLongestRetryDelay;
@@ -140,8 +143,8 @@ void Session::NoteStall(absl::Duration length) {
   }
 }
 
-// No worker could renew while the server, its store or this session stood still, or within a jump
-// of the clock. So each gets a full lease from then on.
+// No worker could renew while the server, its store or this session stood still, or across a jump
+// of the clock. So no lease expires until a full lease duration after the last such stall.
 bool Session::LeasesMayExpire(absl::Time now) const {
   const absl::Time server_stall = environment_.clock.LastStall(lease_duration_ / 3);
   const bool clock_was_set_back = last_stall_ > now;

@@ -1,4 +1,5 @@
-// The part of Session that makes it, loads it from the store, and keeps the next load quick.
+// The part of Session that creates it, loads it from the store, catches up with other servers and
+// takes snapshots.
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
@@ -12,7 +13,8 @@
 namespace natgrad::server {
 namespace {
 
-// Further behind than this, a snapshot is the quicker way.
+// A replica that is further behind loads the snapshot instead of replaying events. The count was
+// not tuned.
 constexpr int64_t kMostRevisionsToCatchUp = 2'000;
 
 }  // namespace
@@ -109,7 +111,7 @@ bool Session::CatchUp(const SessionTransaction::LockedRow& current) {
   if (!stored.ok() || current.key != journal_.key()) return false;
   const int64_t behind = stored->progress().revision() - status_.progress().revision();
   const absl::Time update_time = FromProto(stored->update_time());
-  // A database that was put back to an earlier state may have come to the same revision anew.
+  // A database that was restored to an earlier state may have reached the same revision again.
   if (behind == 0) return update_time == FromProto(status_.update_time());
   if (behind < 0 || behind > kMostRevisionsToCatchUp || !FollowEvents().ok()) return false;
   status_ = *std::move(stored);

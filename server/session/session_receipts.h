@@ -47,7 +47,7 @@ absl::StatusOr<Response> ResponseFromReceipt(const storage::Receipt& receipt,
   return response;
 }
 
-// Nothing for a request without an id.
+// Returns nothing for a request without an id.
 template <typename Request, typename Response>
 std::optional<storage::Receipt> ReceiptOf(const Request& request, Response& response) {
   if (request.request_id().empty()) return std::nullopt;

@@ -8,8 +8,9 @@
 
 namespace natgrad::server {
 
-// All that can refuse the call comes before its first change. The results are stored before a plan
-// is computed, with an unfinished receipt, so a repeated call gets their first acknowledgements.
+// Every check that can refuse the call comes before its first change. The results are stored before
+// a plan is computed, with an unfinished receipt, so that a repeated call gets the first
+// acknowledgements.
 absl::StatusOr<std::optional<v1::TellAndAskResponse>> Session::TellAndAsk(
     const v1::TellAndAskRequest& request, int count, PendingAsk& ask) {
   using Response = v1::TellAndAskResponse;
@@ -41,7 +42,7 @@ absl::StatusOr<std::optional<v1::TellAndAskResponse>> Session::TellAndAsk(
     Lease(next == PendingAsk::Next::kLease ? count : 0, {request.worker(), request.renews()},
           response);
   }
-  if (first) MarkChanged();  // So that the unfinished receipt is replaced.
+  if (first) MarkChanged();  // A change is needed to replace the unfinished receipt.
   *response.mutable_progress() = UpdateProgress();
   Commit({}, ReceiptOf(request, response));
   return std::move(ask.told);
@@ -93,7 +94,8 @@ void Session::Apply(CheckedResults batch,
 
 void Session::Finish(CheckedResult checked) {
   if (const storage::TrialRecord* open = ledger_.FindOpen(checked.record.trial().id())) {
-    checked.point = search_->codec().Decode(open->trial().params()).value();  // It was checked.
+    // ResultChecker has decoded this point before.
+    checked.point = search_->codec().Decode(open->trial().params()).value();
   }
   const std::optional<v1::Estimate> before = search_->best_keeper().Best();
   search_->Observe(checked.record.trial(), checked.point);

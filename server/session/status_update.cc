@@ -42,8 +42,8 @@ void CopyLimit(const std::string& path, const v1::Budget& from, v1::Budget& to) 
   }
 }
 
-// Storage format 1 did not keep it. A limit above the one that is declared now was most likely
-// raised by hand, so the declaration counts as unchanged there.
+// Storage format 1 did not keep the declared budget. A current limit above the one that is declared
+// now was most likely raised by hand, so that limit's declaration counts as unchanged.
 v1::Budget GuessLastDeclared(v1::Budget current, const v1::Budget& declared) {
   if (declared.has_max_evaluations() && current.max_evaluations() > declared.max_evaluations()) {
     CopyLimit("budget.max_evaluations", declared, current);
@@ -55,7 +55,9 @@ v1::Budget GuessLastDeclared(v1::Budget current, const v1::Budget& declared) {
   return current;
 }
 
-void Declare(const v1::Budget& declared, storage::SessionStatus& status) {
+// Applies only those limits that differ from the last declaration, so that a limit which was
+// changed by hand stands until the job's own is edited.
+void DeclareBudget(const v1::Budget& declared, storage::SessionStatus& status) {
   const v1::Budget last = status.has_declared_budget()
                               ? status.declared_budget()
                               : GuessLastDeclared(status.budget(), declared);
@@ -85,7 +87,7 @@ absl::StatusOr<storage::SessionStatus> ApplyUpdate(storage::SessionStatus status
     } else if (path == "declared_budget") {
       const v1::Budget& declared = request.session().declared_budget();
       NATGRAD_RETURN_IF_ERROR(Within("session.budget", CheckBudget(declared)));
-      Declare(declared, status);
+      DeclareBudget(declared, status);
     } else if (path == "function") {
       NATGRAD_RETURN_IF_ERROR(CheckFunction(request.session().function()));
       status.clear_function();

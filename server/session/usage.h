@@ -9,11 +9,11 @@ namespace natgrad::server {
 
 // Safe for concurrent use.
 struct Usage {
-  // Of the sessions in memory.
+  // Totals over the sessions in memory.
   std::atomic<int64_t> running_trials = 0;
   std::atomic<int64_t> optimizer_bytes = 0;
 
-  // Since the server started.
+  // Counts since the server started.
   std::atomic<int64_t> completed_trials = 0;
   std::atomic<int64_t> failed_trials = 0;
   std::atomic<int64_t> abandoned_trials = 0;
@@ -22,7 +22,7 @@ struct Usage {
   std::atomic<int64_t> session_loads = 0;
 };
 
-// One session's part of a total, which it takes along when it leaves memory.
+// One session's part of a total in Usage. It is subtracted when the session leaves memory.
 class UsageShare {
  public:
   explicit UsageShare(std::atomic<int64_t>& total) : total_(total) {}
@@ -36,7 +36,10 @@ class UsageShare {
 
   // Adds one, unless the total would pass `limit`.
   bool TryAdd(int64_t limit) {
-    if (total_.fetch_add(1) < limit) return ++amount_, true;
+    if (total_.fetch_add(1) < limit) {
+      ++amount_;
+      return true;
+    }
     --total_;
     return false;
   }

@@ -1,4 +1,4 @@
-// A completed trial's numbers beside their limits.
+// Sets each limit of a session beside the number that a completed trial has for it.
 #pragma once
 
 #include <optional>
@@ -10,20 +10,21 @@
 
 namespace natgrad::server {
 
-// One side of a declared constraint, or one told constraint.
+// One limit and a trial's value for it. A limit is either one side of a constraint that the spec
+// declares on a metric, or a "told" constraint: an entry of Result.constraints, which must be <= 0.
 struct LimitReading {
-  // Positive if the limit is broken. Always finite.
+  // How far the value lies beyond the limit: positive if the limit is broken. Always finite.
   double Excess() const;
 
-  // The size that the limit itself gives to a gap: its magnitude or, if it is zero, the width of
-  // its range. Nothing for a lone zero, as every told constraint is.
+  // The unit in which to measure the excess: the limit's magnitude or, if the limit is zero, the
+  // width of its range. A one-sided limit of zero, which every told constraint is, has none.
   std::optional<double> NaturalScale() const;
 
   v1::Limit View() const;
 
-  // Within the goal. Null for a told constraint.
+  // Points into the goal. Null for a told constraint.
   const std::string* metric = nullptr;
-  // Of a told constraint.
+  // The position of a told constraint in Result.constraints.
   int index = 0;
   bool upper = true;
   double limit = 0;
@@ -32,7 +33,8 @@ struct LimitReading {
   double value = 0;
 };
 
-// In the order of Goal::OutcomeOf, which is the same for all completed trials of a session.
+// Returns the readings in the order of the constraints of Goal::OutcomeOf, which is the same for
+// all completed trials of a session.
 std::vector<LimitReading> ReadLimits(const Goal& goal, const v1::Trial& completed);
 
 }  // namespace natgrad::server

@@ -1,5 +1,6 @@
-// What the service accepts. Those of a space are in core/space/space.h; docs/reference/api.md lists
-// all.
+// The sizes and counts that the service accepts. The limits of a space are in core/space/space.h,
+// and docs/reference/api.md lists them all. Unless a comment derives one, each is a round number
+// far above real use, and was not tuned.
 #pragma once
 
 #include <cstddef>
@@ -27,32 +28,33 @@ inline constexpr size_t kMaxReasonBytes = size_t{16} << 10U;
 // A session at any of these limits answers an ask with a retry delay.
 inline constexpr int64_t kMaxOpenTrials = 100'000;
 inline constexpr int64_t kMaxOpenVariables = 25'000'000;
-// The points of open trials stay in memory. This counts them as they are sent, and is 10 million
-// reals. The optimizer's record of them and its snapshot take about as much again.
+// The points of open trials stay in memory. This limit counts their bytes on the wire, and allows
+// 10 million reals. The optimizer's record of them and its snapshot take about as much again.
 inline constexpr int64_t kMaxOpenPointBytes = 80'000'000;
 
-// So that a slow session cannot take all of a server's threads.
+// Keeps one slow session from taking all of a server's threads.
 inline constexpr int kMaxCallsInSession = 2'000;
 
 inline constexpr int kMaxInterruptions = 100;
-// An evaluation that is killed this often is taken to be the cause.
+// After this many kills, the point itself is taken to be the cause, and its trial fails.
 inline constexpr int kMaxKills = 3;
 inline constexpr int64_t kRememberedRequests = 100'000;
 inline constexpr int kMaxFunctionParts = 1'000;
-// A larger one would hold up the writes of other sessions. Its session is rebuilt from events.
+// Writing a larger snapshot would hold up other sessions, so such a session is rebuilt from its
+// events instead.
 inline constexpr size_t kMaxSnapshotBytes = size_t{256} << 20U;
 inline constexpr int kMaxWatchers = 1'000;
 inline constexpr int kMaxHttpConnections = 4'000;
-// Each may keep a core busy for seconds.
+// Each analysis may keep a core busy for seconds.
 inline constexpr int kMaxAnalyses = 4;
 
-// Within kMaxNameBytes, and without control characters. It may be empty.
+// Refuses a text that is longer than kMaxNameBytes or has control characters. It may be empty.
 absl::Status CheckLabel(const std::string& field, const std::string& text);
 
-// A label that is not empty.
+// Like CheckLabel, but also refuses an empty text.
 absl::Status CheckName(const std::string& field, const std::string& text);
 
-// `unit` is plural, as in "bytes".
+// Refuses a size above the limit. `unit` is a plural for the message, such as "bytes".
 absl::Status CheckSize(const std::string& field, size_t size, size_t limit, const char* unit);
 
 }  // namespace natgrad::server

@@ -1,4 +1,5 @@
-// Under noise, equal numbers do not show that one result is a copy of another. Equal origins do.
+// A result's origin names the evaluation that it came from. In a noisy session two evaluations may
+// give equal numbers, so only equal origins show that an imported result is a copy of a stored one.
 #pragma once
 
 #include <cstddef>
@@ -11,7 +12,8 @@ namespace natgrad::server {
 
 inline constexpr size_t kMaxOriginBytes = 1024;
 
-// The origin that a copy of this trial has, as Trial.origin defines it. Empty without a result.
+// Returns the origin for a copy of this trial, as Trial.origin defines it, or "" if the trial has
+// no result.
 inline std::string OriginOfCopy(const v1::Trial& trial) {
   if (!trial.origin().empty()) return trial.origin();
   if (trial.state() != v1::TRIAL_STATE_COMPLETED && trial.state() != v1::TRIAL_STATE_FAILED) {

@@ -10,7 +10,8 @@
 namespace natgrad::server {
 namespace {
 
-// A number with fewer digits, such as 1 or 0.25, was more likely meant as it stands.
+// A number with fewer digits, such as 1 or 0.25, is more likely exact than rounded. This threshold
+// and the next are judgements of how people write numbers, and were not tuned.
 constexpr int kLeastDigitsOfARoundedNumber = 5;
 constexpr int kMostTypedDigits = 8;
 // Some CSV readers miss a number that has all 17 digits by a few units in the last place.
@@ -38,7 +39,9 @@ double RoundingAllowance(double read) {
   if (digits < kLeastDigitsOfARoundedNumber) {
     digits = std::max(digits, DigitsThatASpreadsheetKeeps(exponent));
   }
-  // Spreadsheets cut a number off after 15 digits, and round it to fewer.
+  // Spreadsheets truncate after 15 digits, which loses up to a whole unit in the last place (and
+  // trailing zeros may hide two of those digits). They round to fewer digits, which loses half a
+  // unit.
   const double units_in_last_place = digits >= 13 ? 1 : 0.501;
   return std::max(units_in_last_place * std::pow(10.0, exponent + 1 - digits),
                   kParsingError * std::abs(read));

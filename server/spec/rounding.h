@@ -1,3 +1,4 @@
+// Recognizes numbers that lost digits on their way through a file or a spreadsheet.
 #pragma once
 
 namespace natgrad::server {
@@ -6,7 +7,7 @@ namespace natgrad::server {
 // by its digits. Zero, NaN and the infinities are exact.
 double RoundingAllowance(double read);
 
-// Whether it has more digits than a person would type.
+// Whether the number has more digits than a person would type.
 bool LooksComputed(double number);
 
 // Whether `read` may be `written` with digits dropped. NaN is a copy of NaN.

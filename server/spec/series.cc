@@ -13,9 +13,9 @@
 namespace natgrad::server {
 namespace {
 
-// The three digits of value `index` out of the `count` in a decade.
+// Returns the three digits of the `index`-th value of a series that has `count` values in a decade.
 int SeriesDigits(int count, int index) {
-  // These are older than the formula, and eight of them differ from it.
+  // E24 and the series within it are listed, since eight of its values differ from 10^(index / 24).
   constexpr std::array kE24 = {100, 110, 120, 130, 150, 160, 180, 200, 220, 240, 270, 300,
                                330, 360, 390, 430, 470, 510, 560, 620, 680, 750, 820, 910};
   if (count <= kE24.size()) return kE24[index * kE24.size() / count];

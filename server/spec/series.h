@@ -1,3 +1,4 @@
+// The E series of IEC 60063: the values in which resistors and capacitors are sold.
 #pragma once
 
 #include <vector>

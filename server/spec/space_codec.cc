@@ -47,7 +47,8 @@ bool HasContinuousVariable(const Space& space, int parameter) {
       &Variable::discrete);
 }
 
-// Errors name fields within the parameter, which is the `index`-th of `space`.
+// Adds the rounding grids of the `index`-th parameter of `space`. Errors name fields within that
+// parameter.
 absl::Status AddGrids(const v1::Parameter& declared, const Space& space, int index,
                       RoundingGrids& grids) {
   const int count = declared.precision_size();
@@ -75,7 +76,7 @@ absl::Status AddGrids(const v1::Parameter& declared, const Space& space, int ind
   return absl::OkStatus();
 }
 
-// Gives an error about a field of the `index`-th parameter that parameter's place and name.
+// Adds the position and the name of a parameter to an error about one of its fields.
 absl::Status WithinParameter(int index, const v1::Parameter& parameter,
                              const absl::Status& status) {
   const auto violation = ViolationOf(status);

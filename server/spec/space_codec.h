@@ -1,3 +1,4 @@
+// Translates a space and its points between the API's messages and core's vectors of numbers.
 #pragma once
 
 #include <string>
@@ -13,30 +14,32 @@ namespace natgrad::server {
 
 using Params = google::protobuf::Map<std::string, v1::Value>;
 
-// A space as the API declares it, and its points as the API carries them.
+// A checked space, with the means to encode and decode its points and gradients.
 class SpaceCodec {
  public:
-  // Errors name fields from "parameters" on.
+  // Errors name fields such as "parameters[2].real.lower".
   static absl::StatusOr<SpaceCodec> Create(
       const google::protobuf::RepeatedPtrField<v1::Parameter>& parameters);
 
   const Space& space() const { return space_; }
-  // Of the variables that have a precision.
+  // The rounding grids of the variables that have a precision.
   const RoundingGrids& grids() const { return grids_; }
 
   void Encode(const Point& point, Params& params) const;
 
-  // The point that a client means, if it lies in the space. Errors name fields from "params" on.
+  // Reads a point from a client: checks that it lies in the space, and removes rounding error.
+  // Errors name fields such as `params["x"]`.
   absl::StatusOr<Point> Admit(const Params& params) const;
 
-  // Exactly the point that Encode was given.
+  // Reads a stored point, without checking its range. It returns exactly what Encode was given.
   absl::StatusOr<Point> Decode(const Params& params) const;
 
-  // A told gradient as it is stored, each entry in its parameter's shape. Errors name fields from
-  // "gradient" on.
+  // Checks a gradient from a client, and returns it for storing, with each entry in its parameter's
+  // shape. Errors name fields such as `gradient["x"]`.
   absl::StatusOr<Params> AdmitGradient(const Params& told) const;
 
-  // In the layout of a point, with zeros where a parameter has no entry. Empty if all have none.
+  // Returns the derivatives in the layout of a point, with zeros for a parameter that has no entry.
+  // An empty gradient gives an empty vector.
   absl::StatusOr<std::vector<double>> DecodeGradient(const Params& gradient) const;
 
  private:

@@ -79,7 +79,8 @@ absl::Status CompleteScheduling(v1::Spec& spec) {
   return absl::OkStatus();
 }
 
-// One line, such as "real.upper: 10 -> 20", or nothing if the messages are equal.
+// Describes the first difference for a message, as in "modified: real.upper: 10 -> 20". Returns ""
+// if the messages are equal.
 std::string FirstDifference(const google::protobuf::Message& stored,
                             const google::protobuf::Message& asked) {
   std::string report;

@@ -1,4 +1,5 @@
-// Checks on what a client declares. Errors name fields within the message given.
+// Checks what a client declares about a session, and fills in the defaults. Errors name fields
+// within the message that was given.
 #pragma once
 
 #include <cstdint>
@@ -12,11 +13,12 @@ namespace natgrad::server {
 
 inline constexpr absl::Duration kDefaultLease = absl::Seconds(60);
 
-// The spec with its defaults filled in. Its space and options are checked when they are used.
+// Returns the spec with its defaults filled in. Its space and its options are checked later, by
+// SpaceCodec::Create and by the algorithm.
 absl::StatusOr<v1::Spec> CompleteSpec(v1::Spec spec, uint64_t default_seed);
 
-// ALREADY_EXISTS with the first difference between two complete specs, if there is one. The order
-// of parameters makes none.
+// Returns ALREADY_EXISTS with the first difference between two complete specs, if there is one. The
+// order of the parameters does not count as a difference.
 absl::Status CheckSameSpec(const v1::Spec& stored, const v1::Spec& asked);
 
 // Errors name fields within the budget.
@@ -25,6 +27,7 @@ absl::Status CheckBudget(const v1::Budget& budget);
 // Errors name the field "session.function.digests".
 absl::Status CheckFunction(const v1::Function& function);
 
+// Returns the problem that an optimizer is made from. The spec must be complete.
 absl::StatusOr<Problem> ToProblem(const v1::Spec& spec, const Space& space);
 
 }  // namespace natgrad::server

@@ -18,7 +18,7 @@ namespace {
 constexpr size_t kMaxOptionBytes = 4096;
 constexpr int64_t kLargestExactInteger = int64_t{1} << 53U;
 
-// An option as a user would write it. Equal options, such as 1 and 1.0, have the same text.
+// Returns an option as a user would write it. Equal options, such as 1 and 1.0, get the same text.
 absl::StatusOr<std::string> OptionText(const v1::Value& value) {
   switch (value.kind_case()) {
     case v1::Value::kReal: {

@@ -1,3 +1,4 @@
+// The values of a single parameter in the API. SpaceCodec has one codec for each parameter.
 #pragma once
 
 #include <span>
@@ -19,11 +20,12 @@ class ValueCodec {
 
   v1::Value Encode(std::span<const double> numbers) const;
 
-  // Checks the value's type and a matrix's shape, but no vector's length and no range. An error
-  // names no field.
+  // Checks the value's type and a matrix's shape. A vector's length and the ranges are left to
+  // Space::Admit. An error names no field.
   absl::StatusOr<std::vector<double>> Decode(const v1::Value& value) const;
 
-  // One finite number for each of the parameter's `width` variables.
+  // Decodes a gradient's entry, which must hold one finite number for each of the parameter's
+  // `width` variables.
   absl::StatusOr<std::vector<double>> DecodeDerivatives(const v1::Value& value, int width) const;
 
  private:
@@ -36,7 +38,7 @@ class ValueCodec {
   bool holds_reals_ = false;
   std::vector<int64_t> shape_;  // Rows and columns; empty for all but a matrix.
   std::vector<v1::Value> options_;
-  absl::flat_hash_map<std::string, int> option_indices_;  // By OptionText.
+  absl::flat_hash_map<std::string, int> option_indices_;  // Keyed by the option's text.
 };
 
 }  // namespace natgrad::server

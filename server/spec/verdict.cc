@@ -13,7 +13,8 @@
 namespace natgrad::server {
 namespace {
 
-// A value that is told beside residuals may be rounded, and so may they, to four digits or more.
+// A value that is told beside residuals must equal their sum of squares within this share. Rounding
+// to four digits moves the value by up to 5e-4, and the squares by up to 1e-3.
 constexpr double kSumOfSquaresTolerance = 2e-3;
 
 double SumOfSquares(const v1::Result& result) {
@@ -21,7 +22,7 @@ double SumOfSquares(const v1::Result& result) {
                             result.residuals().begin(), 0.0);
 }
 
-// In words. Empty if all are finite.
+// Describes the first residual that is not finite, or returns "" if all are.
 std::string FindNonFiniteResidual(const v1::Result& result) {
   for (int i = 0; i < result.residuals_size(); ++i) {
     if (!std::isfinite(result.residuals(i))) {

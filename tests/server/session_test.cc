@@ -33,6 +33,10 @@ TEST_F(SessionTest, DifferentSpecIsRefusedWithTheDifference) {
   EXPECT_THAT(TryCreate(a + kPlane + "parameters { name: 'b' bits { size: 1 } }"),
               differs("no parameter \"b\""));
   EXPECT_THAT(TryCreate(a + kPlane + "seed: 0"), differs("session.spec.seed: "));
+  EXPECT_THAT(TryCreate(a + kPlane + "constraints { metric: 'heat' upper: 1 }"),
+              differs("session.spec.constraints: "));
+  EXPECT_THAT(TryCreate(a + kPlane + "options { fields { key: 'k' value { number_value: 1 } } }"),
+              differs("session.spec.options: "));
 }
 
 TEST_F(SessionTest, BadSpecNamesItsFieldAndCreatesNothing) {

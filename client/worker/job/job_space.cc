@@ -1,5 +1,6 @@
 // Reads a job file's [space]. The types are the fields of Parameter.kind in space.proto, and the
 // keys of each type are the fields of its message, so a new kind of parameter needs no code here.
+#include <algorithm>
 #include <limits>
 
 #include "absl/strings/ascii.h"
@@ -64,7 +65,7 @@ v1::Value ReadInitial(const Entry& entry) {
   return value;
 }
 
-// The word for SERIES_E24 is "e24". Returns zero after an error.
+// The word for SERIES_E24 is "e24".
 int ReadEnum(const Entry& entry, const google::protobuf::EnumDescriptor& type) {
   // The first value of an enum is PREFIX_UNSPECIFIED, which has no word.
   const size_t prefix = type.value(0)->name().rfind('_') + 1;
@@ -72,11 +73,8 @@ int ReadEnum(const Entry& entry, const google::protobuf::EnumDescriptor& type) {
   for (int i = 1; i < type.value_count(); ++i) {
     words.push_back(absl::AsciiStrToLower(type.value(i)->name().substr(prefix)));
   }
-  const std::string word = entry.Word(words);
-  for (int i = 1; i < type.value_count(); ++i) {
-    if (word == words[i - 1]) return type.value(i)->number();
-  }
-  return 0;
+  const auto word = std::ranges::find(words, entry.Word(words));
+  return type.value(1 + static_cast<int>(word - words.begin()))->number();
 }
 
 // Sizes, lists of options and the bounds of a scalar are required. Other keys may be absent.
@@ -134,9 +132,8 @@ v1::Parameter ReadParameter(const Entry& entry, const std::string& field) {
   v1::Parameter parameter;
   parameter.set_name(entry.key());
   const std::string type = entry["type"].Word(KindNames());
-  if (const FieldDescriptor* chosen = v1::Parameter::descriptor()->FindFieldByName(type)) {
-    ReadKind(entry, *v1::Parameter::GetReflection()->MutableMessage(&parameter, chosen));
-  }
+  const FieldDescriptor* chosen = v1::Parameter::descriptor()->FindFieldByName(type);
+  ReadKind(entry, *v1::Parameter::GetReflection()->MutableMessage(&parameter, chosen));
   if (entry["initial"]) {
     *parameter.mutable_initial() = ReadInitial(entry["initial"].As(field + ".initial"));
   }
