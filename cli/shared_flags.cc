@@ -48,6 +48,12 @@ void AddJobArgument(Command& command, std::string& path) {
   command.Add("JOB", &path, "The job file", {.required = true});
 }
 
+void AddStoredSessionFlag(Command& command, std::optional<std::string>& name) {
+  command.Add("--session", &name,
+              "Use this stored session, such as a fork, with its own spec and budget [the job's]",
+              {.value_name = "NAME", .refuses_empty = true, .must_be_utf8 = true});
+}
+
 void AddWorkersFlag(Command& command, std::optional<int>& workers) {
   command.Add("--workers", &workers,
               "Simulators at a time [the job's number, or one for each core]", {.value_name = "N"});

@@ -53,6 +53,9 @@ void AddListenFlags(Command& command, ListenArguments& listen, const std::string
 // Adds the positional JOB.
 void AddJobArgument(Command& command, std::string& path);
 
+// Adds --session, with which a job's simulator works for another session than the job's own.
+void AddStoredSessionFlag(Command& command, std::optional<std::string>& name);
+
 // Adds --workers.
 void AddWorkersFlag(Command& command, std::optional<int>& workers);
 

@@ -1,108 +1,167 @@
-// `natgrad fork` creates a changed session that starts from another's results.
-#include "absl/strings/match.h"
+// `natgrad fork` has the server create a changed session that starts from another's results.
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "cli/command.h"
+#include "cli/flag_values.h"
 #include "cli/server_connection.h"
 #include "cli/shared_flags.h"
-#include "cli/text/session_text.h"
-#include "cli/transfer/fork_spec.h"
-#include "cli/transfer/intake.h"
+#include "cli/text/shell_word.h"
+#include "cli/text/terminal.h"
+#include "cli/transfer/transfer_report.h"
+#include "client/table/cell.h"
 #include "client/worker/job/job.h"
-#include "server/spec/origin.h"
+#include "client/worker/job/suggestion.h"
 
 namespace natgrad::cli {
 namespace {
 
+// The flags that change the session, in place of a job file.
+struct ChangeFlags {
+  std::optional<std::string> name;
+  std::vector<std::string> bounds;
+  std::vector<std::string> constraints;
+  std::optional<std::string> minimize;
+  std::optional<std::string> maximize;
+  std::optional<std::string> algorithm;
+  std::optional<uint64_t> seed;
+  std::optional<int64_t> max_evaluations;
+  std::optional<double> target;
+};
+
 struct ForkArguments {
   SessionArguments session;
   std::string job;
-  ForkChanges changes;
+  ChangeFlags changes;
   bool json = false;
 };
 
-absl::StatusOr<worker::Job> NewJob(const v1::Session& source, const ForkArguments& arguments) {
-  if (!arguments.job.empty()) return worker::LoadJob(arguments.job);
-  NATGRAD_ASSIGN_OR_RETURN(v1::Session session, ChangedByFlags(source, arguments.changes));
-  return worker::Job{.session = std::move(session)};
+// Parses NAME=LOW:HIGH into the bounds of `range`, and returns the name.
+template <typename Range>
+absl::StatusOr<std::string> ParseNamedRange(const std::string& flag, const std::string& text,
+                                            Range& range) {
+  NATGRAD_RETURN_IF_ERROR(RequireUtf8(flag, text));
+  NATGRAD_ASSIGN_OR_RETURN(const Setting setting, SplitSetting(flag, text));
+  const std::vector<std::string> sides = absl::StrSplit(setting.value, ':');
+  if (sides.size() != 2) return FieldError(flag, table::Quoted(text) + " must be NAME=LOW:HIGH");
+  if (!sides[0].empty()) {
+    NATGRAD_ASSIGN_OR_RETURN(const double lower, FlagNumber(flag, sides[0]));
+    range.set_lower(lower);
+  }
+  if (!sides[1].empty()) {
+    NATGRAD_ASSIGN_OR_RETURN(const double upper, FlagNumber(flag, sides[1]));
+    range.set_upper(upper);
+  }
+  return setting.name;
 }
 
-// Without the value, which the new goal takes from the metrics.
-v1::ImportedTrial Carried(const v1::Trial& trial, const v1::Spec& source, const Intake& intake) {
-  v1::ImportedTrial carried;
-  *carried.mutable_params() = trial.params();
-  carried.set_origin(server::OriginOfCopy(trial));
-  v1::Result& result = *carried.mutable_result();
-  *result.mutable_metrics() = trial.metrics();
-  *result.mutable_constraints() = trial.constraints();
-  *result.mutable_residuals() = trial.residuals();
-  if (!trial.has_value()) {
-    result.set_failure(trial.reason());
-    result.set_failure_kind(trial.failure_kind());
+absl::StatusOr<v1::SessionChanges> ChangesOf(const ChangeFlags& flags) {
+  if (!flags.name) return FieldError("--name", "is required, or else a job file");
+  NATGRAD_RETURN_IF_ERROR(RequireUtf8("--name", *flags.name));
+  v1::SessionChanges changes;
+  changes.set_id(*flags.name);
+  for (const std::string& text : flags.bounds) {
+    v1::BoundsChange& bounds = *changes.add_bounds();
+    NATGRAD_ASSIGN_OR_RETURN(*bounds.mutable_parameter(),
+                             ParseNamedRange("--bounds", text, bounds));
   }
-  if (!trial.gradient().empty() &&
-      source.objectives(0).metric() == intake.spec().objectives(0).metric() &&
-      intake.codec().AdmitGradient(trial.gradient()).ok()) {
-    *result.mutable_gradient() = trial.gradient();
+  for (const std::string& text : flags.constraints) {
+    v1::Constraint& limits = *changes.add_constraints();
+    NATGRAD_ASSIGN_OR_RETURN(*limits.mutable_metric(),
+                             ParseNamedRange("--constraint", text, limits));
   }
-  return carried;
+  if (const auto& metric = flags.minimize ? flags.minimize : flags.maximize) {
+    NATGRAD_RETURN_IF_ERROR(RequireUtf8("METRIC", *metric));
+    changes.mutable_objective()->set_metric(*metric);
+    changes.mutable_objective()->set_direction(flags.minimize ? v1::DIRECTION_MINIMIZE
+                                                              : v1::DIRECTION_MAXIMIZE);
+  }
+  if (flags.algorithm) {
+    NATGRAD_RETURN_IF_ERROR(RequireUtf8("--algorithm", *flags.algorithm));
+    changes.set_algorithm(*flags.algorithm);
+  }
+  if (flags.seed) changes.set_seed(*flags.seed);
+  if (flags.max_evaluations) changes.mutable_budget()->set_max_evaluations(*flags.max_evaluations);
+  if (flags.target) changes.mutable_budget()->set_target(*flags.target);
+  return changes;
 }
 
-void Carry(const v1::Trial& trial, const v1::Spec& source, Intake& intake) {
-  const std::string example = absl::StrCat("trial ", trial.id());
-  if (trial.state() != v1::TRIAL_STATE_COMPLETED && trial.state() != v1::TRIAL_STATE_FAILED) {
-    return intake.LeaveOut("no result", example + " is " + StateName(trial.state()));
+// Names the flag in place of the request's field, if the server has refused one that a flag gave.
+absl::Status BlameFlag(const absl::Status& refusal, const v1::SessionChanges& changes,
+                       const client::Session& source) {
+  const std::optional<FieldViolation> violation = ViolationOf(refusal);
+  if (!violation) return refusal;
+  if (violation->field == "changes.id") return FieldError("--name", violation->cause);
+  for (int i = 0; i < changes.bounds_size(); ++i) {
+    const std::string field = absl::StrCat("changes.bounds[", i, "]");
+    if (violation->field == field) return FieldError("--bounds", violation->cause);
+    if (violation->field != field + ".parameter") continue;
+    NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, source.Get());
+    std::vector<std::string> names;
+    for (const v1::Parameter& known : state.spec().parameters()) names.push_back(known.name());
+    return FieldError("--bounds",
+                      absl::StrCat(violation->cause, "; ",
+                                   worker::Suggest(changes.bounds(i).parameter(), names)));
   }
-  const auto refusal = ViolationOf(intake.Add(Carried(trial, source, intake)));
-  if (!refusal) return;
-  const std::string& field = refusal->field;
-  if (field == "value") {
-    intake.LeaveOut("no metric \"" + intake.spec().objectives(0).metric() + "\"", example);
-  } else if (absl::StartsWith(field, "metrics[")) {
-    intake.LeaveOut("no metric " + field.substr(8, field.size() - 9), example);
-  } else {
-    intake.LeaveOut(field + " does not fit", example + ": " + refusal->cause);
-  }
+  return refusal;
+}
+
+absl::StatusOr<v1::ForkSessionResponse> ForkByFlags(const client::Session& source,
+                                                    const ChangeFlags& flags) {
+  NATGRAD_ASSIGN_OR_RETURN(const v1::SessionChanges changes, ChangesOf(flags));
+  absl::StatusOr<v1::ForkSessionResponse> response = source.Fork(changes);
+  if (!response.ok()) return BlameFlag(response.status(), changes, source);
+  return response;
+}
+
+absl::StatusOr<v1::ForkSessionResponse> ForkByJob(const client::Session& source,
+                                                  const std::string& path) {
+  NATGRAD_ASSIGN_OR_RETURN(const worker::Job job, worker::LoadJob(path));
+  absl::StatusOr<v1::ForkSessionResponse> response = source.Fork(job.session);
+  if (!response.ok()) return worker::Locate(job, response.status());
+  return response;
+}
+
+// No job file describes a session that was forked by flags, so the command must name the session.
+void NoteHowToContinue(const std::string& name, const ServerArguments& server) {
+  const std::string command = server.data ? "run" : "worker";
+  std::string place;
+  if (server.data && *server.data != kDefaultData) place = " --data " + ShellWord(*server.data);
+  if (!server.data && !server.address.empty()) place = " --server " + ShellWord(server.address);
+  Note(absl::StrCat("to go on with the simulator of the old job file JOB, use\nnatgrad ", command,
+                    " JOB --session", name.starts_with('-') ? "=" : " ", ShellWord(name), place));
 }
 
 absl::Status Fork(const ForkArguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const SessionConnection connection, ConnectToSession(arguments.session));
-  const client::Session& source = connection.session;
-  NATGRAD_ASSIGN_OR_RETURN(const v1::Session old, source.Get());
-  NATGRAD_ASSIGN_OR_RETURN(const worker::Job job, NewJob(old, arguments));
-  const v1::Session& wanted = job.session;
-  if (wanted.id() == old.id()) {
-    return FieldError(arguments.job.empty() ? "--name" : arguments.job,
-                      "the new session needs another name than \"" + old.id() + "\"");
+  const bool by_flags = arguments.job.empty();
+  const absl::StatusOr<v1::ForkSessionResponse> response =
+      by_flags ? ForkByFlags(connection.session, arguments.changes)
+               : ForkByJob(connection.session, arguments.job);
+  if (absl::IsUnavailable(response.status())) {
+    return absl::UnavailableError(
+        absl::StrCat(response.status().message(), "\nRun the same command again to go on."));
   }
-  const auto session = connection.client.CreateSession(wanted.id(), wanted.spec(), wanted.budget());
-  if (!session.ok()) {
-    return arguments.job.empty() ? session.status() : worker::Locate(job, session.status());
-  }
+  NATGRAD_RETURN_IF_ERROR(response.status());
 
-  // The results come from the old session's simulator, so a run on the fork must notice another.
-  // A fork that is repeated keeps what a run has recorded since.
-  NATGRAD_ASSIGN_OR_RETURN(const v1::Session created, session->Get());
-  if (old.has_function() && !created.has_function()) {
-    NATGRAD_RETURN_IF_ERROR(session->Update({.function = old.function()}).status());
+  TransferReport report{.added = response->added(),
+                        .already_there = response->already_present(),
+                        .session = response->session()};
+  for (const v1::LeftOutTrials& entry : response->left_out()) {
+    report.left_out.push_back({entry.count(), entry.description(), entry.example()});
   }
-
-  NATGRAD_ASSIGN_OR_RETURN(Intake intake, Intake::Open(*session));
-  const auto carry = [&](const v1::Trial& trial) {
-    Carry(trial, old.spec(), intake);
-    return absl::OkStatus();
-  };
-  // The sum of the squared residuals is the old objective, and says nothing of another.
-  const v1::Objective& before = old.spec().objectives(0);
-  const v1::Objective& now = intake.spec().objectives(0);
-  const bool same_goal = before.metric() == now.metric() && before.direction() == now.direction();
-  NATGRAD_RETURN_IF_ERROR(source.ForEachTrial(
-      carry, "", "", same_goal ? client::Residuals::kInclude : client::Residuals::kOmit));
-  return intake.Finish(arguments.json);
+  PrintTransferReport(report, arguments.json);
+  if (by_flags && !arguments.json) NoteHowToContinue(report.session.id(), arguments.session.server);
+  return absl::OkStatus();
 }
 
-void AddChangeFlags(Command& command, ForkChanges& changes) {
+void AddChangeFlags(Command& command, ChangeFlags& changes) {
   const auto rules = [](const char* value_name) {
     return FlagRules{
         .value_name = value_name, .group = "Changes, in place of a job file", .excludes = {"JOB"}};

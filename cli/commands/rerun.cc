@@ -18,6 +18,7 @@ namespace {
 
 struct RerunArguments {
   std::string job;
+  std::optional<std::string> session;
   // A trial's id, or "best".
   std::string trial;
   ServerArguments server;
@@ -56,7 +57,10 @@ absl::StatusOr<v1::Trial> FetchTrial(const RerunArguments& arguments, const work
 }
 
 absl::Status Rerun(const RerunArguments& arguments) {
-  NATGRAD_ASSIGN_OR_RETURN(const worker::Job job, LoadRunnableJob(arguments.job, std::nullopt));
+  NATGRAD_ASSIGN_OR_RETURN(const auto stored,
+                           ReadStoredSession(arguments.session, arguments.server));
+  NATGRAD_ASSIGN_OR_RETURN(const worker::Job job,
+                           LoadRunnableJob(arguments.job, std::nullopt, stored));
   NATGRAD_ASSIGN_OR_RETURN(const v1::Trial trial, FetchTrial(arguments, job));
   NATGRAD_ASSIGN_OR_RETURN(const worker::Evaluation evaluation,
                            EvaluateAlone(job, trial, KeptPrefix(job)));
@@ -74,6 +78,7 @@ Command RerunCommand() {
                                "natgrad rerun job.toml best --server HOST:7070"},
                   .run = [arguments] { return Rerun(*arguments); }};
   AddJobArgument(command, arguments->job);
+  AddStoredSessionFlag(command, arguments->session);
   command.Add("TRIAL", &arguments->trial, "The trial's number, or best", {.required = true});
   AddServerOrDataFlags(command, arguments->server);
   AddJsonFlag(command, arguments->json);

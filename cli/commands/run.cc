@@ -25,6 +25,7 @@ namespace {
 
 struct RunArguments {
   std::string job;
+  std::optional<std::string> session;
   std::optional<int> workers;
   std::optional<std::string> data;
   ListenArguments listen;
@@ -48,10 +49,11 @@ void LetOpenPagesSeeTheEnd(const server::Server& server) {
 }
 
 absl::Status Run(const RunArguments& arguments) {
-  NATGRAD_ASSIGN_OR_RETURN(const worker::Job job,
-                           LoadRunnableJob(arguments.job, arguments.workers));
-  if (arguments.dry_run) return DryRun(job, arguments.json);
   const std::string data = arguments.data.value_or(kDefaultData);
+  NATGRAD_ASSIGN_OR_RETURN(const auto stored, ReadStoredSession(arguments.session, {.data = data}));
+  NATGRAD_ASSIGN_OR_RETURN(const worker::Job job,
+                           LoadRunnableJob(arguments.job, arguments.workers, stored));
+  if (arguments.dry_run) return DryRun(job, arguments.json);
   server::ServerOptions options{.store = {.data = data}, .access = arguments.listen.access};
   if (options.access.token_file) {
     NATGRAD_ASSIGN_OR_RETURN(options.access.own_token, server::NewToken());
@@ -104,6 +106,7 @@ Command RunCommand() {
                                "natgrad run job.toml --workers 8 --http 127.0.0.1:7071"},
                   .run = [arguments] { return Run(*arguments); }};
   AddJobArgument(command, arguments->job);
+  AddStoredSessionFlag(command, arguments->session);
   AddWorkersFlag(command, arguments->workers);
   command.Add("--data", &arguments->data, "Where the trials are stored [./natgrad-data]",
               {.value_name = "DIR"});

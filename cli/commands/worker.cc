@@ -16,6 +16,7 @@ namespace {
 
 struct WorkerArguments {
   std::string job;
+  std::optional<std::string> session;
   ServerArguments server;
   std::optional<int> workers;
   std::optional<std::string> worker_name;
@@ -23,8 +24,10 @@ struct WorkerArguments {
 };
 
 absl::Status Worker(const WorkerArguments& arguments) {
+  NATGRAD_ASSIGN_OR_RETURN(const auto stored,
+                           ReadStoredSession(arguments.session, arguments.server));
   NATGRAD_ASSIGN_OR_RETURN(const worker::Job job,
-                           LoadRunnableJob(arguments.job, arguments.workers));
+                           LoadRunnableJob(arguments.job, arguments.workers, stored));
   utsname machine = {};
   uname(&machine);
   const WorkerRole role{
@@ -46,6 +49,7 @@ Command WorkerCommand() {
                   .examples = {"natgrad worker job.toml --server HOST:7070 --workers 16"},
                   .run = [arguments] { return Worker(*arguments); }};
   AddJobArgument(command, arguments->job);
+  AddStoredSessionFlag(command, arguments->session);
   AddServerFlags(command, arguments->server);
   AddWorkersFlag(command, arguments->workers);
   command.Add("--worker-name", &arguments->worker_name,

@@ -49,14 +49,31 @@ client::ClientOptions OptionsThatOutlastOutages(const std::string& worker, Progr
           }};
 }
 
+std::string UnfinishedForkText(const v1::Session& session) {
+  return absl::StrCat(
+      "the fork of \"", session.unfinished_fork_of(), "\" into \"", session.id(),
+      "\" is not finished. If it was interrupted, repeat it, or use `natgrad resume`"
+      " to go on without the remaining results");
+}
+
 // Takes back the worker's earlier trials and applies the job's budget, as far as `role` says so,
 // and announces the start.
 absl::Status BeginWork(const client::Session& session, const worker::Job& job,
                        const WorkerRole& role, ProgressView& view) {
   if (role.stable_name) NATGRAD_RETURN_IF_ERROR(session.ReleaseLeases());
-  const absl::StatusOr<v1::Session> state =
-      role.owns_session ? session.Update({.paused = false, .declared_budget = job.session.budget()})
-                        : session.Get();
+  absl::StatusOr<v1::Session> state = session.Get();
+  if (state.ok() && !state->unfinished_fork_of().empty()) {
+    const std::string unfinished = UnfinishedForkText(*state);
+    // A run would end the pause, and search on a part of the results.
+    if (role.owns_session) return absl::FailedPreconditionError(unfinished);
+    view.PrintMessage("waiting, as " + unfinished);
+  }
+  const bool declares_budget = role.owns_session && job.declares_session;
+  if (state.ok() && role.owns_session) {
+    client::SessionUpdate update{.paused = false};
+    if (declares_budget) update.declared_budget = job.session.budget();
+    state = session.Update(update);
+  }
   if (!state.ok()) return worker::Locate(job, state.status());
   const int64_t earlier = state->progress().evaluations();
   view.SetBudget(state->budget());
@@ -64,7 +81,7 @@ absl::Status BeginWork(const client::Session& session, const worker::Job& job,
       absl::StrCat(earlier > 0 ? "resuming \"" : "starting \"", session.id(), "\"",
                    earlier > 0 ? absl::StrCat(" after ", earlier, " evaluations") : "", " with ",
                    *job.workers, *job.workers == 1 ? " worker" : " workers"));
-  if (role.owns_session &&
+  if (declares_budget &&
       !google::protobuf::util::MessageDifferencer::Equals(state->budget(), job.session.budget())) {
     view.PrintMessage(
         "the budget was changed by hand, and that stands until the job's own is edited");
@@ -89,8 +106,17 @@ void MakeJobFoldersPrivate(const std::string& session) {
 
 }  // namespace
 
-absl::StatusOr<worker::Job> LoadRunnableJob(const std::string& path, std::optional<int> workers) {
-  NATGRAD_ASSIGN_OR_RETURN(worker::Job job, worker::LoadJob(path));
+absl::StatusOr<std::optional<v1::Session>> ReadStoredSession(const std::optional<std::string>& name,
+                                                             const ServerArguments& server) {
+  if (!name) return std::nullopt;
+  NATGRAD_ASSIGN_OR_RETURN(const SessionConnection connection, ConnectToSession({*name, server}));
+  NATGRAD_ASSIGN_OR_RETURN(v1::Session session, connection.session.Get());
+  return session;
+}
+
+absl::StatusOr<worker::Job> LoadRunnableJob(const std::string& path, std::optional<int> workers,
+                                            const std::optional<v1::Session>& stored) {
+  NATGRAD_ASSIGN_OR_RETURN(worker::Job job, worker::LoadJob(path, stored));
   if (!job.simulator) return FieldError(path, "has no [simulator] to run");
   job.workers = workers.value_or(job.workers.value_or(UsableCores()));
   if (*job.workers < 1 || *job.workers > worker::kMaxSlots) {

@@ -12,8 +12,13 @@
 namespace natgrad::cli {
 
 // Loads a job that must have a simulator. Job::workers is set to `workers`, or else to the job's
-// own number, or else to the number of usable cores.
-absl::StatusOr<worker::Job> LoadRunnableJob(const std::string& path, std::optional<int> workers);
+// own number, or else to the number of usable cores. With `stored`, the job is for that session.
+absl::StatusOr<worker::Job> LoadRunnableJob(const std::string& path, std::optional<int> workers,
+                                            const std::optional<v1::Session>& stored);
+
+// The session that --session names, for LoadRunnableJob. Nothing without that flag.
+absl::StatusOr<std::optional<v1::Session>> ReadStoredSession(const std::optional<std::string>& name,
+                                                             const ServerArguments& server);
 
 // Creates the job's session or, if it exists with the same spec, opens it.
 absl::StatusOr<client::Session> OpenJob(const client::Client& client, const worker::Job& job);

@@ -1,30 +1,21 @@
 #include "cli/jobs/single_trial.h"
 
-#include <re2/re2.h>
-
 #include <iostream>
 #include <map>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "base/field_error.h"
 #include "cli/exit_code.h"
 #include "cli/signals.h"
 #include "cli/text/session_text.h"
+#include "cli/text/shell_word.h"
 #include "client/cpp/json_writer.h"
 #include "client/cpp/text.h"
 #include "client/worker/result/residuals.h"
 
 namespace natgrad::cli {
 namespace {
-
-// Quotes a word if necessary, so that the printed command can be pasted into a shell.
-std::string ShellWord(const std::string& word) {
-  static const RE2 plain(R"([\w@%+:,./-][\w@%+=:,./-]*)");
-  if (RE2::FullMatch(word, plain)) return word;
-  return absl::StrCat("'", absl::StrReplaceAll(word, {{"'", R"('\'')"}}), "'");
-}
 
 // The numbers of a v1::Result or a v1::Trial as text, by the name under which they are printed.
 template <typename Told>

@@ -8,10 +8,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
-#include "cli/text/limit_text.h"
-#include "cli/text/session_text.h"
-#include "cli/text/terminal.h"
-#include "client/cpp/json_writer.h"
 #include "core/support/stable_hash.h"
 #include "server/spec/limits.h"
 #include "server/spec/origin.h"
@@ -19,16 +15,18 @@
 namespace natgrad::cli {
 namespace {
 
+// A batch ends at the first of these limits. They were not tuned: larger batches need fewer
+// commits, but other sessions' writes wait longer for each.
 constexpr size_t kBatchTrials = 1'000;
 constexpr size_t kBatchBytes = size_t{1} << 20U;
 
 uint64_t HashNumber(uint64_t hash, double number) {
-  // Text keeps neither the sign of a zero nor that of a NaN for certain.
+  // A file may have lost the sign of a zero or of a NaN, so neither sign counts.
   return CombineHash(hash, std::isnan(number) ? 1 : std::bit_cast<uint64_t>(number + 0.0));
 }
 
-// Of the point and the numbers that it gave. The server does not tell results apart by their
-// reasons, so entries that differ in nothing else are occurrences of one result.
+// Hashes a point and its numbers. The reason of a failure is left out, because the server does not
+// tell results apart by it. Stored origins are made from this hash, so it must not change.
 uint64_t Fingerprint(const Point& point, const v1::Trial& trial) {
   uint64_t metrics = 0;  // A sum, as a map has no order.
   for (const auto& [name, number] : trial.metrics())
@@ -89,9 +87,10 @@ absl::Status Intake::Add(v1::ImportedTrial trial) {
   return absl::OkStatus();
 }
 
-void Intake::LeaveOut(const std::string& kind, const std::string& example) {
-  Omission& omission = omissions_[kind];
-  if (omission.count++ == 0) omission.example = example;
+void Intake::LeaveOut(const std::string& cause, const std::string& example) {
+  TransferReport::LeftOut& entry = left_out_[cause];
+  if (entry.count == 0) entry = {.cause = cause, .example = example};
+  ++entry.count;
 }
 
 absl::Status Intake::Send() {
@@ -131,41 +130,11 @@ absl::Status Intake::Finish(bool json) {
   if (const absl::Status sent = Send(); !sent.ok()) {
     return {sent.code(), absl::StrCat(sent.message(), "\nRun the same command again to go on.")};
   }
-  NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, session_.Get());
-  if (json) {
-    PrintJson(state);
-  } else {
-    PrintWords(state);
-  }
+  TransferReport report{.added = added_, .already_there = present_};
+  for (const auto& [cause, entry] : left_out_) report.left_out.push_back(entry);
+  NATGRAD_ASSIGN_OR_RETURN(report.session, session_.Get());
+  PrintTransferReport(report, json);
   return absl::OkStatus();
-}
-
-void Intake::PrintJson(const v1::Session& state) const {
-  client::JsonWriter json;
-  json.StartObject().Key("added").Integer(added_).Key("already_there").Integer(present_);
-  json.Key("left_out").StartArray();
-  for (const auto& [kind, omission] : omissions_) {
-    json.StartObject().Key("count").Integer(omission.count);
-    json.Key("cause").String(kind).Key("example").String(omission.example).EndObject();
-  }
-  json.EndArray().Key("session").Encoded(Json(state));
-  PrintRecord(json.EndObject().Text());
-}
-
-void Intake::PrintWords(const v1::Session& state) const {
-  Rows rows = {{"added", absl::StrCat(added_)}};
-  if (present_ > 0) rows.push_back({"already there", absl::StrCat(present_)});
-  for (const auto& [kind, omission] : omissions_) {
-    rows.push_back({"left out", absl::StrCat(omission.count),
-                    absl::StrCat(kind, " (", omission.example, ")")});
-  }
-  if (state.has_best_trial()) {
-    rows.push_back({"best value", Rounded(state.progress().best_value())});
-  } else if (state.has_nearest_trial()) {
-    rows.push_back({"none feasible", NearestText(state.progress())});
-  }
-  PrintTable(rows);
-  PrintState(state, /*json=*/false);
 }
 
 }  // namespace natgrad::cli

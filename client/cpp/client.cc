@@ -102,6 +102,12 @@ struct Session::State {
     return response;
   }
 
+  absl::StatusOr<v1::ForkSessionResponse> Fork(v1::ForkSessionRequest request) const {
+    request.set_source_id(id);
+    request.set_source_uid(uid);
+    return connection->CallWithoutDeadline(&Stub::ForkSession, request);
+  }
+
   // A renewal that fails is made again at the next interval.
   std::vector<int64_t> Renew(const LeaseKeeper::Leases& held, const std::stop_token& stop) {
     std::vector<int64_t> lost;
@@ -256,6 +262,18 @@ absl::StatusOr<v1::ImportTrialsResponse> Session::ImportTrials(
   request.set_session_uid(state_->uid);
   request.mutable_trials()->Add(trials.begin(), trials.end());
   return state_->CallAndNote(&Stub::ImportTrials, std::move(request));
+}
+
+absl::StatusOr<v1::ForkSessionResponse> Session::Fork(const v1::SessionChanges& changes) const {
+  v1::ForkSessionRequest request;
+  *request.mutable_changes() = changes;
+  return state_->Fork(std::move(request));
+}
+
+absl::StatusOr<v1::ForkSessionResponse> Session::Fork(const v1::Session& new_session) const {
+  v1::ForkSessionRequest request;
+  *request.mutable_session() = new_session;
+  return state_->Fork(std::move(request));
 }
 
 absl::StatusOr<Client> Client::Connect(const std::string& address, ClientOptions options) {

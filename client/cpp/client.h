@@ -82,6 +82,12 @@ class Session {
   absl::StatusOr<v1::ImportTrialsResponse> ImportTrials(
       const std::vector<v1::ImportedTrial>& trials) const;
 
+  // Starts a new session from those of this one's results that fit it; open it by its id. The new
+  // session is given by its changes or whole. The call has no deadline, since a large fork takes
+  // minutes. Repeating it adds only what is missing.
+  absl::StatusOr<v1::ForkSessionResponse> Fork(const v1::SessionChanges& changes) const;
+  absl::StatusOr<v1::ForkSessionResponse> Fork(const v1::Session& new_session) const;
+
  private:
   friend class Client;
   struct State;

@@ -114,15 +114,21 @@ absl::Status Connection::Attempt(const Send& send, absl::Duration timeout,
   return FromGrpc(send(&context));
 }
 
-absl::Status Connection::Retry(const Send& send, const std::stop_token& cancel) {
-  const auto out_of_time = [this, start = std::chrono::steady_clock::now()] {
-    return absl::FromChrono(std::chrono::steady_clock::now() - start) >= options_.retry_timeout;
+absl::Status Connection::Retry(const Send& send, absl::Duration attempt_timeout,
+                               const std::stop_token& cancel) {
+  // Without a deadline, the clock starts only when the first attempt has failed.
+  std::optional<std::chrono::steady_clock::time_point> start;
+  if (attempt_timeout != absl::InfiniteDuration()) start = std::chrono::steady_clock::now();
+  const auto out_of_time = [this, &start] {
+    const auto now = std::chrono::steady_clock::now();
+    if (!start) start = now;
+    return absl::FromChrono(now - *start) >= options_.retry_timeout;
   };
   for (absl::Duration pause = kFirstPause;; pause = std::min(2 * pause, kLongestPause)) {
     if (closed_.stop_requested() || cancel.stop_requested()) {
       return absl::CancelledError("the client was closed");
     }
-    absl::Status status = Attempt(send, options_.call_timeout, cancel);
+    absl::Status status = Attempt(send, attempt_timeout, cancel);
     if (!IsOutage(status)) {
       NoteOutage(absl::OkStatus());
       const std::optional<absl::Duration> wait = PauseForRate(status, pause);

@@ -40,7 +40,22 @@ class Connection {
     const Send send = [&](grpc::ClientContext* context) {
       return (stub_.*method)(context, request, &response);
     };
-    NATGRAD_RETURN_IF_ERROR(Retry(send, cancel));
+    NATGRAD_RETURN_IF_ERROR(Retry(send, options_.call_timeout, cancel));
+    return response;
+  }
+
+  // As Call, for a request that may take minutes and is safe to repeat. The first attempt does not
+  // count against the retry timeout, so an outage that begins late is still waited out.
+  template <typename Request, typename Response>
+  absl::StatusOr<Response> CallWithoutDeadline(grpc::Status (Stub::*method)(grpc::ClientContext*,
+                                                                            const Request&,
+                                                                            Response*),
+                                               const Request& request) {
+    Response response;
+    const Send send = [&](grpc::ClientContext* context) {
+      return (stub_.*method)(context, request, &response);
+    };
+    NATGRAD_RETURN_IF_ERROR(Retry(send, absl::InfiniteDuration(), {}));
     return response;
   }
 
@@ -67,7 +82,8 @@ class Connection {
   static std::string NewRequestId();
 
   absl::Status Attempt(const Send& send, absl::Duration timeout, const std::stop_token& cancel);
-  absl::Status Retry(const Send& send, const std::stop_token& cancel);
+  absl::Status Retry(const Send& send, absl::Duration attempt_timeout,
+                     const std::stop_token& cancel);
   // Calls ClientOptions::on_outage if `status` begins or ends an outage.
   void NoteOutage(const absl::Status& status);
 

@@ -8,6 +8,7 @@
 // Each method, and the least role that may call it. Caller::Allows narrows UpdateSession further.
 #define NATGRAD_METHODS(METHOD)    \
   METHOD(CreateSession, kWorker)   \
+  METHOD(ForkSession, kWorker)     \
   METHOD(GetSession, kReader)      \
   METHOD(ListSessions, kReader)    \
   METHOD(UpdateSession, kWorker)   \

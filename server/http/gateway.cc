@@ -33,6 +33,7 @@ struct Call {
   Caller caller;
   RequestBytes& body;
   UrlFields fields;  // From the path and the query.
+  std::function<bool()> connected;
 };
 
 struct Answerer {
@@ -57,7 +58,10 @@ template <typename Request>
 absl::StatusOr<Request> Assemble(const Call& call) {
   Request request;
   google::protobuf::Message* in_body = &request;
-  if constexpr (requires { request.mutable_session(); }) in_body = request.mutable_session();
+  if constexpr (std::is_same_v<Request, v1::CreateSessionRequest> ||
+                std::is_same_v<Request, v1::UpdateSessionRequest>) {
+    in_body = request.mutable_session();
+  }
   NATGRAD_RETURN_IF_ERROR(call.body.ConvertFromJson(*in_body->GetDescriptor()));
   NATGRAD_RETURN_IF_ERROR(call.body.ParseInto(*in_body));
   for (const auto& [path, text] : call.fields) {
@@ -81,6 +85,17 @@ Answerer Unary(Method method, absl::StatusOr<Response> (Service::*serve)(Request
 // Whether a stream may go on. Unlike the call, the function may outlive its request.
 std::function<absl::Status()> ConfirmationOf(const Call& call) {
   return std::bind_front(&Gate::Confirm, &call.gate, call.authorization, call.caller);
+}
+
+absl::Status AnswerFork(const Call& call, HttpResponse& response) {
+  NATGRAD_ASSIGN_OR_RETURN(const auto request, Assemble<v1::ForkSessionRequest>(call));
+  const StopCheck stop_check = [&call, confirm = ConfirmationOf(call)] {
+    return call.connected() ? confirm() : absl::CancelledError("the client left");
+  };
+  NATGRAD_ASSIGN_OR_RETURN(const v1::ForkSessionResponse answer,
+                           call.caller.service().ForkSession(request, stop_check));
+  response.body = PrintJson(answer);
+  return absl::OkStatus();
 }
 
 absl::Status StreamLines(const Call& call, HttpResponse& response) {
@@ -177,6 +192,8 @@ std::deque<Route> MakeRoutes() {
   routes.emplace_back("POST", session + ":releaseLeases",
                       Unary(Method::kReleaseLeases, &Service::ReleaseLeases));
   routes.emplace_back("POST", session + ":analyze", Unary(Method::kAnalyze, &Service::Analyze));
+  routes.emplace_back("POST", "/v1/sessions/{source_id}:fork",
+                      Answerer{Method::kForkSession, AnswerFork});
   routes.emplace_back("GET", session + ":watch", Answerer{Method::kWatchSession, StreamLines});
   routes.emplace_back("POST", "/v1/sessions",
                       Unary(Method::kCreateSession, &Service::CreateSession));
@@ -209,7 +226,8 @@ HttpResponse AdmitAndAnswer(Gate& gate, RequestMemory& memory, const Answerer& a
   Call call{.gate = gate,
             .authorization = request.Header("authorization"),
             .body = body,
-            .fields = std::move(fields)};
+            .fields = std::move(fields),
+            .connected = request.connected};
   HttpResponse response;
   const absl::Status status =
       TalliedCall(gate, call.authorization, answerer.method, [&](const Caller& caller) {

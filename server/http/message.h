@@ -32,6 +32,8 @@ struct HttpRequest {
   bool from_other_user = false;
   // Waits for the body, and hands it over piece by piece, up to the first error.
   std::function<absl::Status(const TakePiece&)> read_body;
+  // Whether the client is still waiting for the answer.
+  std::function<bool()> connected = [] { return true; };
 };
 
 // Where a body of unknown length goes.

@@ -22,6 +22,7 @@ absl::StatusOr<v1::Session> ViewSession(StoreReader& store, const SessionRow& ro
   if (status.has_declared_budget()) *session.mutable_declared_budget() = status.declared_budget();
   if (status.has_function()) *session.mutable_function() = status.function();
   session.set_paused(status.paused());
+  session.set_unfinished_fork_of(status.unfinished_fork_of());
   *session.mutable_progress() = status.progress();
   *session.mutable_update_time() = status.update_time();
   const int64_t best_id = status.progress().best_trial_id();

@@ -27,6 +27,20 @@ RawService::Handler UnaryHandler(Gate& gate, Method method,
   };
 }
 
+absl::Status AnswerFork(Gate& gate, RawCall& call, const RawService::Send& send) {
+  return TalliedCall(gate, call.authorization(), Method::kForkSession, [&](const Caller& caller) {
+    v1::ForkSessionRequest request;
+    NATGRAD_RETURN_IF_ERROR(call.Receive(kMaxRequestBytes, request));
+    const StopCheck stop_check = [&] {
+      if (call.context().IsCancelled()) return absl::CancelledError("the client left");
+      return gate.Confirm(call.authorization(), caller);
+    };
+    NATGRAD_ASSIGN_OR_RETURN(const v1::ForkSessionResponse answer,
+                             caller.service().ForkSession(request, stop_check));
+    return send(answer) ? absl::OkStatus() : absl::InternalError("the answer cannot be encoded");
+  });
+}
+
 absl::Status SendWatch(Gate& gate, RawCall& call, const RawService::Send& send) {
   Caller caller;
   std::unique_ptr<WatchStream> stream;
@@ -87,6 +101,7 @@ void AddApiHandlers(Gate& gate, RawService& service) {
   add(Method::kGetUncertainty, &Service::GetUncertainty);
   add(Method::kGetReport, &Service::GetReport);
   add(Method::kAnalyze, &Service::Analyze);
+  service.AddUnary("ForkSession", std::bind_front(AnswerFork, std::ref(gate)));
   service.AddStreaming("WatchSession", std::bind_front(SendWatch, std::ref(gate)));
   service.AddStreaming("Backup", std::bind_front(SendBackup, std::ref(gate)));
 }

@@ -110,6 +110,11 @@ std::invoke_result_t<Action, Session&> Service::WithSession(const std::string& i
   return response;
 }
 
+absl::Status Service::WithSessionLocked(const std::string& id, const std::string& uid,
+                                        const std::function<absl::Status(Session&)>& act) {
+  return WithSession(id, uid, act);
+}
+
 void Service::Sweep() {
   if (!store_.health().ok()) environment_.clock.NoteStall();
   const LogField project_field("project", project());
@@ -117,7 +122,13 @@ void Service::Sweep() {
 }
 
 absl::StatusOr<v1::Session> Service::CreateSession(const v1::CreateSessionRequest& request) {
-  const v1::Session& asked = request.session();
+  v1::Session asked = request.session();
+  asked.clear_unfinished_fork_of();
+  NATGRAD_ASSIGN_OR_RETURN(const SessionRow row, CreateOrOpen(asked));
+  return ViewSession(store_, row);
+}
+
+absl::StatusOr<SessionRow> Service::CreateOrOpen(const v1::Session& asked) {
   NATGRAD_RETURN_IF_ERROR(CheckName("session.id", asked.id()));
   NATGRAD_RETURN_IF_ERROR(
       CheckSize("session.spec", asked.spec().ByteSizeLong(), kMaxSpecBytes, "bytes"));
@@ -131,8 +142,7 @@ absl::StatusOr<v1::Session> Service::CreateSession(const v1::CreateSessionReques
       Use(asked.id(), [&](StoreWriter& store, std::unique_ptr<Session>& session) {
         return CreateIfMissing(asked, store, session, reserved);
       }));
-  NATGRAD_ASSIGN_OR_RETURN(const SessionRow row, ReadSessionRow(store_, Named(asked.id())));
-  return ViewSession(store_, row);
+  return ReadSessionRow(store_, Named(asked.id()));
 }
 
 absl::Status Service::CreateIfMissing(v1::Session asked, StoreWriter& store,

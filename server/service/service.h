@@ -8,6 +8,7 @@
 #include "server/query/watch_stream.h"
 #include "server/service/session_cache.h"
 #include "server/service/session_quota.h"
+#include "server/service/stop_check.h"
 #include "server/session/clock.h"
 #include "server/store/store.h"
 
@@ -28,6 +29,8 @@ class Service {
   ~Service() { sessions_.Clear(); }
 
   absl::StatusOr<v1::Session> CreateSession(const v1::CreateSessionRequest& request);
+  absl::StatusOr<v1::ForkSessionResponse> ForkSession(const v1::ForkSessionRequest& request,
+                                                      const StopCheck& stop_check);
   absl::StatusOr<v1::Session> GetSession(const v1::GetSessionRequest& request);
   absl::StatusOr<v1::ListSessionsResponse> ListSessions(const v1::ListSessionsRequest& request);
   absl::StatusOr<v1::Session> UpdateSession(const v1::UpdateSessionRequest& request);
@@ -56,7 +59,7 @@ class Service {
   // Expires leases and drops idle sessions from memory. Call it about once a second.
   void Sweep();
 
-  // Makes every stream end with UNAVAILABLE.
+  // Makes every stream and fork end with UNAVAILABLE.
   void EndStreams() { streams_.ending = true; }
 
   // Returns why writes are refused, or OK.
@@ -73,6 +76,10 @@ class Service {
   std::invoke_result_t<Action, Session&> WithSession(const std::string& id, const std::string& uid,
                                                      const Action& act);
 
+  // WithSession for an action that returns only a status.
+  absl::Status WithSessionLocked(const std::string& id, const std::string& uid,
+                                 const std::function<absl::Status(Session&)>& act);
+
   // Visits the session until the call has its answer, and plans between the visits.
   absl::StatusOr<v1::TellAndAskResponse> TellAndLease(const v1::TellAndAskRequest& request,
                                                       int count);
@@ -83,6 +90,7 @@ class Service {
 
   SessionName Named(const std::string& id) const { return {environment_.project, id}; }
 
+  absl::StatusOr<SessionRow> CreateOrOpen(const v1::Session& asked);
   absl::Status CreateIfMissing(v1::Session asked, StoreWriter& store,
                                std::unique_ptr<Session>& in_memory, bool& reserved);
   absl::StatusOr<v1::Distribution> Describe(const std::string& id);
@@ -94,6 +102,7 @@ class Service {
   SessionQuota quota_;
   StreamCensus streams_;
   std::atomic<int> analyses_ = 0;  // The number of analyses in progress.
+  std::atomic<int> forks_ = 0;     // The number of forks in progress.
 };
 
 }  // namespace natgrad::server

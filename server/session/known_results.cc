@@ -78,9 +78,7 @@ bool IsCopyOfPoint(const Point& point, const std::vector<double>& allowances, co
 
 }  // namespace
 
-KnownResults::Key KnownResults::KeyOf(const Point& point, const v1::Trial& trial) const {
-  double sum = 0;
-  for (size_t i = 0; i < point.size(); ++i) sum += WeightOfVariable(i) * SignedLogarithm(point[i]);
+uint64_t IdentityOfResult(const Point& point, const v1::Trial& trial, bool noisy) {
   uint64_t metrics = 0;  // A sum of hashes, since a map has no order.
   for (const auto& [name, number] : trial.metrics()) {
     metrics += CombineHash(StableHash(name), StableHash(std::span(&number, 1)));
@@ -90,8 +88,14 @@ KnownResults::Key KnownResults::KeyOf(const Point& point, const v1::Trial& trial
                      StableHash(std::span(trial.constraints().data(), trial.constraints().size())));
   hash = CombineHash(CombineHash(hash, trial.state()), trial.gradient().size());
   hash = CombineHash(hash, trial.residual_count());
+  return CombineHash(hash, noisy ? StableHash(OriginOfCopy(trial)) : 0);
+}
+
+KnownResults::Key KnownResults::KeyOf(const Point& point, const v1::Trial& trial) const {
+  double sum = 0;
+  for (size_t i = 0; i < point.size(); ++i) sum += WeightOfVariable(i) * SignedLogarithm(point[i]);
   const uint64_t origin = noisy_ ? StableHash(OriginOfCopy(trial)) : 0;
-  return {origin, sum, trial.value(), CombineHash(hash, origin)};
+  return {origin, sum, trial.value(), IdentityOfResult(point, trial, noisy_)};
 }
 
 absl::Status KnownResults::Refresh(const History& history, const SpaceCodec& codec, bool noisy) {

@@ -15,11 +15,19 @@
 
 namespace natgrad::server {
 
+// A hash that is equal for two trials with the same point and the same numbers, and in a noisy
+// session also the same origin.
+uint64_t IdentityOfResult(const Point& point, const v1::Trial& trial, bool noisy);
+
 // Finds the stored results that an imported one is a copy of. A copy may have lost digits on its
 // way through a spreadsheet, so its numbers match those that round to them. In a noisy session a
 // copy also has the same origin. Not safe for concurrent use.
 class KnownResults {
  public:
+  KnownResults() = default;
+  // Ignores the trials up to that id.
+  explicit KnownResults(int64_t after_id) : last_read_id_(after_id) {}
+
   // Indexes the results that were stored since the last call. Call it before each import.
   absl::Status Refresh(const History& history, const SpaceCodec& codec, bool noisy);
 

@@ -59,6 +59,11 @@ class Session {
   absl::StatusOr<v1::RenewLeasesResponse> Renew(const v1::RenewLeasesRequest& request);
   absl::StatusOr<v1::ReleaseLeasesResponse> Release(const v1::ReleaseLeasesRequest& request);
   absl::StatusOr<v1::ImportTrialsResponse> Import(const v1::ImportTrialsRequest& request);
+  // Imports for a fork, which looks for duplicates only among `known`. If this session has no
+  // completed trial yet, a completed one must have `constraint_count` told constraints.
+  absl::StatusOr<v1::ImportTrialsResponse> ImportCopies(const v1::ImportTrialsRequest& request,
+                                                        KnownResults& known,
+                                                        std::optional<int> constraint_count);
   absl::StatusOr<storage::SessionStatus> Update(const v1::UpdateSessionRequest& request);
   v1::Distribution Describe() const;
   std::optional<ModelView> Model() const;
@@ -79,6 +84,9 @@ class Session {
 
   // Returns NOT_FOUND unless `uid` is empty or this session's.
   absl::Status RequireUid(const std::string& uid) const;
+
+  int64_t trial_count() const { return ledger_.trials(); }
+  const std::string& unfinished_fork_of() const { return status_.unfinished_fork_of(); }
 
   WriteId last_write() const { return journal_.last_write(); }
 
@@ -110,6 +118,7 @@ class Session {
   // Notes that the current call has something to store, and gives it the next revision.
   void MarkChanged();
 
+  v1::ImportTrialsResponse ApplyImport(CheckedResults batch);
   void Apply(CheckedResults batch,
              google::protobuf::RepeatedPtrField<v1::Acknowledgement>& answers);
   void Finish(CheckedResult checked);

@@ -47,6 +47,7 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Create(const Environment& envi
   *status.mutable_declared_budget() = asked.budget();
   if (asked.has_function()) *status.mutable_function() = asked.function();
   status.set_paused(asked.paused());
+  status.set_unfinished_fork_of(asked.unfinished_fork_of());
   NATGRAD_ASSIGN_OR_RETURN(const int64_t spent_ids,
                            store.FindSpentIds({environment.project, asked.id()}));
   SkipSpentIds(spent_ids, status);

@@ -1,4 +1,6 @@
 // The part of Session that takes in told and imported results.
+#include <algorithm>
+
 #include "base/status_macros.h"
 #include "core/support/stable_hash.h"
 #include "server/records/nearest_trial.h"
@@ -55,16 +57,41 @@ absl::StatusOr<v1::ImportTrialsResponse> Session::Import(const v1::ImportTrialsR
     NATGRAD_ASSIGN_OR_RETURN(
         CheckedResults batch,
         ResultChecker(*search_, ledger_, journal_, status_).Check(request, known_results_));
-    if (ledger_.trials() == 0) {
-      // The trials may come from a session with this seed, whose points would be drawn again.
-      search_->Reseed(StableHash(batch.results.back().point));
-      search_->SetBudget(status_.budget());
-    }
-    Response response;
-    Apply(std::move(batch), *response.mutable_acknowledgements());
-    *response.mutable_progress() = UpdateProgress();
-    return response;
+    return ApplyImport(std::move(batch));
   });
+}
+
+absl::StatusOr<v1::ImportTrialsResponse> Session::ImportCopies(
+    const v1::ImportTrialsRequest& request, KnownResults& known,
+    std::optional<int> constraint_count) {
+  using Response = v1::ImportTrialsResponse;
+  return AnswerIdempotently<Response>(request, [&]() -> absl::StatusOr<Response> {
+    storage::SessionStatus assumed = status_;
+    if (constraint_count && !assumed.has_told_constraints()) {
+      assumed.set_told_constraints(*constraint_count);
+    }
+    NATGRAD_ASSIGN_OR_RETURN(
+        CheckedResults batch,
+        ResultChecker(*search_, ledger_, journal_, assumed).Check(request, known));
+    // Only a completed trial fixes the number of constraints for the session.
+    const auto is_completed = [](const CheckedResult& result) {
+      return result.record.trial().has_value();
+    };
+    if (std::ranges::none_of(batch.results, is_completed)) batch.lengths.constraints.reset();
+    return ApplyImport(std::move(batch));
+  });
+}
+
+v1::ImportTrialsResponse Session::ApplyImport(CheckedResults batch) {
+  if (ledger_.trials() == 0) {
+    // The trials may come from a session with this seed, whose points would be drawn again.
+    search_->Reseed(StableHash(batch.results.back().point));
+    search_->SetBudget(status_.budget());
+  }
+  v1::ImportTrialsResponse response;
+  Apply(std::move(batch), *response.mutable_acknowledgements());
+  *response.mutable_progress() = UpdateProgress();
+  return response;
 }
 
 void Session::Apply(CheckedResults batch,

@@ -80,6 +80,7 @@ absl::StatusOr<storage::SessionStatus> ApplyUpdate(storage::SessionStatus status
   for (const std::string& path : PathsToUpdate(request)) {
     if (path == "paused") {
       status.set_paused(request.session().paused());
+      status.clear_unfinished_fork_of();
     } else if (path == "budget") {
       to = from;
     } else if (std::ranges::count(kLimitPaths, path) > 0) {

@@ -47,6 +47,9 @@ inline constexpr int kMaxWatchers = 1'000;
 inline constexpr int kMaxHttpConnections = 4'000;
 // Each analysis may keep a core busy for seconds.
 inline constexpr int kMaxAnalyses = 4;
+// The forks that a project may have in progress on one server. Each may keep a core busy for
+// minutes. The number is a choice that was not tuned.
+inline constexpr int kMaxForks = 4;
 
 // Refuses a text that is longer than kMaxNameBytes or has control characters. It may be empty.
 absl::Status CheckLabel(const std::string& field, const std::string& text);

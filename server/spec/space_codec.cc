@@ -122,6 +122,12 @@ absl::StatusOr<Point> SpaceCodec::Admit(const Params& params) const {
   return Read(params, /*admit=*/true);
 }
 
+absl::StatusOr<std::vector<double>> SpaceCodec::AdmitValue(size_t parameter,
+                                                           const v1::Value& value) const {
+  NATGRAD_ASSIGN_OR_RETURN(const std::vector<double> numbers, values_[parameter].Decode(value));
+  return space_.Admit(parameter, numbers);
+}
+
 absl::StatusOr<Point> SpaceCodec::Decode(const Params& params) const {
   return Read(params, /*admit=*/false);
 }
@@ -164,8 +170,8 @@ absl::StatusOr<Point> SpaceCodec::Read(const Params& params, bool admit) const {
     const std::string& name = space_.parameters()[i].name;
     const auto found = params.find(name);
     if (found == params.end()) return FieldError(ParamField(name), "is required");
-    absl::StatusOr<std::vector<double>> numbers = values_[i].Decode(found->second);
-    if (numbers.ok() && admit) numbers = space_.Admit(i, *numbers);
+    absl::StatusOr<std::vector<double>> numbers =
+        admit ? AdmitValue(i, found->second) : values_[i].Decode(found->second);
     if (!numbers.ok()) return Within(ParamField(name), numbers.status());
     point.insert(point.end(), numbers->begin(), numbers->end());
   }

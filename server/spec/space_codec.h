@@ -31,6 +31,9 @@ class SpaceCodec {
   // Errors name fields such as `params["x"]`.
   absl::StatusOr<Point> Admit(const Params& params) const;
 
+  // As Admit, for the value of the parameter at that position alone.
+  absl::StatusOr<std::vector<double>> AdmitValue(size_t parameter, const v1::Value& value) const;
+
   // Reads a stored point, without checking its range. It returns exactly what Encode was given.
   absl::StatusOr<Point> Decode(const Params& params) const;
 

@@ -1,3 +1,5 @@
+import shlex
+
 import natgrad as ng
 import pytest
 
@@ -169,3 +171,79 @@ def test_a_run_on_a_fork_notices_a_changed_simulator(cli):
     assert len(cli.trials(session="new")) == 3
     (cli.folder / "new.toml").write_text(job)
     assert cli.json("run", "new.toml")["progress"]["evaluations"] == "3"
+
+
+def test_the_printed_command_goes_on_from_a_fork_by_flags(cli):
+    cli.job(SCRIPT, evaluations=10, space='x = { type = "real", lower = 0, upper = 1 }', more=GOAL)
+    cli("run", "job.toml", "--workers", 1)
+    flags = ("--bounds", "x=:9", "--constraint", "size=:4", "--max-evaluations", 25)
+    advice = cli("fork", "job", "--name", "far out", *flags, *DATA).stderr.splitlines()[-1]
+    _, *command = shlex.split(advice.replace("JOB", "job.toml"))
+
+    assert "the job works" in cli(*command, "--dry-run").stderr
+    after = cli.json(*command, "--workers", 1)
+    assert after["best_trial"]["value"] < 1e-2
+    assert (after["progress"]["evaluations"], after["progress"]["imported"]) == ("25", "10")
+    again = cli.json("rerun", "job.toml", "best", "--session", "far out", *DATA)
+    assert again["trial"]["id"] == after["best_trial"]["id"]
+    assert len(cli.trials()) == 10
+    cli("run", "job.toml", "--session", "absent", code=4)
+
+
+def test_a_worker_serves_a_fork_with_another_objective(cli, server):
+    where = ("--server", server.address)
+    cli.job(SCRIPT, evaluations=4, more=GOAL)
+    cli("worker", "job.toml", *where)
+    advice = cli("fork", "job", "--name", "new", "--maximize", "size", *where).stderr
+    _, *command = shlex.split(advice.splitlines()[-1].replace("JOB", "job.toml"))
+    cli(*command)
+    trials = cli.trials(*where, session="new")
+    assert [trial["value"] for trial in trials] == [trial["params"]["x"] for trial in trials]
+    assert len(trials) == 8
+
+
+@pytest.mark.parametrize(
+    ("space", "goal", "edit", "message"),
+    [
+        ({"y": ng.Real(0, 1)}, {}, None, 'space.x: is no parameter of the session "other"'),
+        ({"x": ng.Real(0, 1), "y": ng.Bits(2)}, {}, None, 'lacks the parameter "y"'),
+        ({"x": ng.Vector(2, 0, 1)}, {}, None, "has another type or size"),
+        ({"x": ng.Real(0, 1)}, {}, ("{{x}}", "{{x|.2f}}"), "writes fewer digits"),
+        ({"x": ng.Real(0, 1)}, {"objective": "area"}, None, 'lacks "area"'),
+        ({"x": ng.Real(0, 1)}, {"constraints": {"area": (0, 1)}}, None, 'lacks "area"'),
+        (
+            {"x": ng.Real(0, 1)},
+            {"objective": "area"},
+            ("[simulator]", "[simulator]\ngradient = 'slope (\\S+)'"),
+            'gradient belongs to "value"',
+        ),
+    ],
+)
+def test_a_simulator_that_cannot_serve_the_session_is_refused(
+    cli, client, server, space, goal, edit, message
+):
+    other = client.create_session("other", space, **goal)
+    cli.job()
+    path = cli.folder / "job.toml"
+    if edit:
+        path.write_text(path.read_text().replace(*edit))
+    refusal = cli("worker", "job.toml", "--session", "other", "--server", server.address, code=2)
+    assert message in refusal.stderr
+    assert other.trials() == []
+
+
+def test_a_run_refuses_a_fork_that_was_interrupted(cli, source, client, server):
+    rows = "".join(f"{i / 5000},1\n" for i in range(30_000))
+    (cli.folder / "many.csv").write_text("x,value\n" + rows)
+    cli("import", "old", "many.csv")
+    process = cli.start("fork", "old", "--name", "new", "--max-evaluations", 2)
+    cli.wait_until(lambda: len(client.sessions()) == 2)
+    server.kill()
+    process.kill()
+    process.wait()
+
+    cli.job()
+    run = ("run", "job.toml", "--session", "new", "--data", server.data)
+    assert 'the fork of "old" into "new" is not finished' in cli(*run, code=1).stderr
+    cli("fork", "old", "--name", "new", "--data", server.data)
+    assert cli.json(*run)["progress"]["imported"] == "30000"

@@ -142,6 +142,34 @@ TEST_F(ClientTest, AResultWithOnlyAnIdDoesNotLandOnAnotherPointOfThatId) {
   EXPECT_EQ(UnknownTrialIndex(session.Tell({result}).status()), 0);
 }
 
+TEST_F(ClientTest, ForksByChangesOrIntoAWholeSession) {
+  const Session source = Unwrap(Connect().CreateSession("line", Line()));
+  std::vector<v1::ImportedTrial> trials(2);
+  for (int i = 0; i < 2; ++i) {
+    (*trials[i].mutable_params())["x"] = MakeValue(4.0 * i);
+    trials[i].mutable_result()->set_value(i);
+  }
+  Unwrap(source.ImportTrials(trials));
+
+  v1::SessionChanges changes;
+  changes.set_id("narrow");
+  v1::BoundsChange& bounds = *changes.add_bounds();
+  bounds.set_parameter("x");
+  bounds.set_upper(1);
+  const v1::ForkSessionResponse first = Unwrap(source.Fork(changes));
+  EXPECT_EQ(first.added(), 1);
+  ASSERT_THAT(first.left_out(), SizeIs(1));
+  EXPECT_EQ(first.left_out(0).cause(), v1::LEFT_OUT_CAUSE_PARAMETER_DOES_NOT_FIT);
+
+  const v1::ForkSessionResponse again = Unwrap(source.Fork(first.session()));
+  EXPECT_EQ(again.added(), 0);
+  EXPECT_EQ(again.already_present(), 1);
+
+  ASSERT_TRUE(Connect().DeleteSession("line").ok());
+  Unwrap(Connect().CreateSession("line", Line()));
+  EXPECT_EQ(source.Fork(changes).status().code(), StatusCode::kNotFound);
+}
+
 TEST_F(ClientTest, AnalyzesAPolynomialButNoSessionWithoutAModel) {
   const Client client = Connect();
   v1::AnalyzeRequest request;

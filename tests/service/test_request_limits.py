@@ -67,6 +67,7 @@ TOO_MANY = {
         in_spec(1, 4, content=field(1, b"") * 10_001),
     ),
     "session.spec.options.fields": ("CreateSession", in_spec(5, content=entries(1, 1_001))),
+    "changes.bounds": ("ForkSession", field(4, field(3, b"") * 10_001)),
     "update_mask.paths": ("UpdateSession", field(2, field(1, b"") * 1_001)),
     "family.statistics": ("Analyze", field(8, field(2, b"") * 1_000_001)),
 }

@@ -17,6 +17,7 @@ RANKED = [READER, WORKER, ADMIN]
 # Each method's least token, and its route.
 RULES = {
     "CreateSession": (WORKER, "POST /v1/sessions"),
+    "ForkSession": (WORKER, "POST /v1/sessions/s:fork"),
     "GetSession": (READER, "GET /v1/sessions/s"),
     "ListSessions": (READER, "GET /v1/sessions"),
     "UpdateSession": (ADMIN, "PATCH /v1/sessions/s"),

@@ -22,6 +22,8 @@ struct Dakota : Driver {
 
   bool HasResiduals() const override { return request.calibration_terms > 0; }
 
+  bool HasGradient() const override { return request.gradient_of.has_value(); }
+
   absl::Status Prepare(const v1::Trial& trial, const std::filesystem::path& folder,
                        Invocation& invocation) const override {
     const std::string parameters = Tagged(parameters_file, trial.id());

@@ -29,6 +29,8 @@ class Driver {
   virtual std::vector<std::string> Metrics() const = 0;
   // Whether every success has residuals.
   virtual bool HasResiduals() const { return false; }
+  // Whether every success has a gradient.
+  virtual bool HasGradient() const { return false; }
   // Writes the point into `folder`, and adds the arguments that name the files.
   virtual absl::Status Prepare(const v1::Trial& trial, const std::filesystem::path& folder,
                                Invocation& invocation) const = 0;

@@ -48,7 +48,8 @@ absl::StatusOr<toml::table> ParseToml(const std::filesystem::path& path) {
 
 }  // namespace
 
-absl::StatusOr<Job> LoadJob(const std::filesystem::path& path) {
+absl::StatusOr<Job> LoadJob(const std::filesystem::path& path,
+                            const std::optional<v1::Session>& stored) {
   NATGRAD_ASSIGN_OR_RETURN(const toml::table table, ParseToml(path));
   Findings findings{.file = path};
   const Entry root(table, findings);
@@ -56,7 +57,8 @@ absl::StatusOr<Job> LoadJob(const std::filesystem::path& path) {
 
   Job job{.session = ReadSession(root)};
   if (root["simulator"] || root["metrics"]) {
-    job.simulator = ReadSimulator(root, job.session.spec(), path.parent_path());
+    job.simulator = stored ? ReadSimulatorFor(root, job.session.spec(), *stored, path.parent_path())
+                           : ReadSimulator(root, job.session.spec(), path.parent_path());
     // The formats of the placeholders have given the parameters their precisions.
     *job.session.mutable_spec() = job.simulator->spec;
   }
@@ -64,7 +66,13 @@ absl::StatusOr<Job> LoadJob(const std::filesystem::path& path) {
     job.workers = workers.Integer(1, kMaxSlots);
   }
   NATGRAD_RETURN_IF_ERROR(findings.status);
-  job.places = std::move(findings.places);
+  if (stored) {
+    job.session.set_id(stored->id());
+    *job.session.mutable_budget() = stored->budget();
+    job.declares_session = false;
+  } else {
+    job.places = std::move(findings.places);
+  }
   return job;
 }
 

@@ -15,6 +15,8 @@ namespace natgrad::worker {
 struct Job {
   // The id, the spec and the budget.
   v1::Session session;
+  // False if `session` is a stored one, whose spec and budget the file has no say in.
+  bool declares_session = true;
   // Unset: the job only declares a session.
   std::optional<Simulator> simulator;
   std::optional<int> workers;
@@ -22,7 +24,9 @@ struct Job {
   std::map<std::string, std::string> places;
 };
 
-absl::StatusOr<Job> LoadJob(const std::filesystem::path& path);
+// With `stored`, the job is for that session, and the file gives only the simulator.
+absl::StatusOr<Job> LoadJob(const std::filesystem::path& path,
+                            const std::optional<v1::Session>& stored = std::nullopt);
 
 // An error of the server about the job's session, with its place in the file instead of its field.
 absl::Status Locate(const Job& job, const absl::Status& status);

@@ -26,11 +26,6 @@ Source ReadSource(const Entry& entry, bool persistent) {
   return source;
 }
 
-// Whether the objective is the sum of the squared residuals, which the server computes.
-bool IsCalibration(const Simulator& simulator) {
-  return simulator.residuals || (simulator.driver != nullptr && simulator.driver->HasResiduals());
-}
-
 void ReadResiduals(const Entry& root, Simulator& simulator) {
   const Entry section = root["simulator"];
   if (const Entry entry = section["residuals"]) {
@@ -73,10 +68,7 @@ void NameParametersToReaders(Simulator& simulator) {
 }
 
 void RequireGoal(const Entry& goal, const Simulator& simulator) {
-  std::vector<std::string> names;
-  if (simulator.driver != nullptr) names = simulator.driver->Metrics();
-  for (const Metric& metric : simulator.metrics) names.push_back(metric.name);
-  if (IsCalibration(simulator)) names.push_back(simulator.spec.objectives(0).metric());
+  const std::vector<std::string> names = MetricNames(simulator);
   const auto require = [&](const Entry& user, const std::string& name) {
     if (std::ranges::count(names, name) > 0) return;
     user.Fail(absl::StrCat("\"", name, "\" is not in [metrics]",
@@ -88,6 +80,18 @@ void RequireGoal(const Entry& goal, const Simulator& simulator) {
 }
 
 }  // namespace
+
+bool IsCalibration(const Simulator& simulator) {
+  return simulator.residuals || (simulator.driver != nullptr && simulator.driver->HasResiduals());
+}
+
+std::vector<std::string> MetricNames(const Simulator& simulator) {
+  std::vector<std::string> names;
+  if (simulator.driver != nullptr) names = simulator.driver->Metrics();
+  for (const Metric& metric : simulator.metrics) names.push_back(metric.name);
+  if (IsCalibration(simulator)) names.push_back(simulator.spec.objectives(0).metric());
+  return names;
+}
 
 OutputFile ReadOutputFile(const Entry& entry) {
   if (!entry) return std::nullopt;

@@ -19,6 +19,17 @@ v1::Session ReadSession(const Entry& root);
 Simulator ReadSimulator(const Entry& root, const v1::Spec& spec,
                         const std::filesystem::path& job_folder);
 
+// As ReadSimulator, for a stored session in place of the file's own spec. The simulator gets the
+// session's spec, and an error says why it cannot serve that.
+Simulator ReadSimulatorFor(const Entry& root, const v1::Spec& of_file, const v1::Session& stored,
+                           const std::filesystem::path& job_folder);
+
+// Whether the objective is the sum of the squared residuals, which the server computes.
+bool IsCalibration(const Simulator& simulator);
+
+// The metrics that each of the simulator's successes has.
+std::vector<std::string> MetricNames(const Simulator& simulator);
+
 // [metrics], and the simulator's `constraints`, `gradient` and `residuals`. The rest must have been
 // read.
 void ReadMetrics(const Entry& root, Simulator& simulator);

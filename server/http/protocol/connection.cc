@@ -187,6 +187,7 @@ void HttpConnection::RunCall(HttpRequest request, std::shared_ptr<HttpConnection
     request.read_body =
         std::bind_front(&HttpConnection::ReceiveBody, this,
                         absl::EqualsIgnoreCase(request.Header("expect"), "100-continue"));
+    request.connected = [this] { return !stream_.PeerHasLeft(); };
     HttpResponse made = shared_.routes.answer_on_thread(request);
     if (made.write_body) {
       SendStream(made);

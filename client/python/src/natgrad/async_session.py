@@ -7,24 +7,24 @@ from types import EllipsisType
 from typing import TYPE_CHECKING, Any, Literal, SupportsFloat, SupportsIndex
 
 from google.protobuf.empty_pb2 import Empty
+from google.protobuf.struct_pb2 import Struct
 from numpy.typing import ArrayLike
 
 from natgrad import _arguments as check
-from natgrad import _fork, _spec, _values
+from natgrad import _spec, _values
 from natgrad._analysis_request import AnalysisOptions, encode_request
 from natgrad._dataframe import to_dataframe
 from natgrad._optimize.evaluator import AsyncioEvaluator
 from natgrad._optimize.loop import optimize
 from natgrad._session_display import session_html
 from natgrad._transport.connection import new_request_id
-from natgrad._transport.remote_session import RemoteSession, create
+from natgrad._transport.remote_session import RemoteSession
 from natgrad._trial_list import TrialList
 from natgrad.analysis import Analysis, decode_analysis
 from natgrad.distribution import Distribution, decode_distribution
 from natgrad.errors import (
     NoFeasibleTrialError,
     NotFoundError,
-    invalid,
 )
 from natgrad.limit import Limit, decode_limit, describe_nearest
 from natgrad.model import LearnedModel
@@ -44,6 +44,7 @@ from natgrad.uncertainty import Uncertainty, decode_uncertainty
 from natgrad.v1 import (
     analysis_pb2,
     distribution_pb2,
+    fork_pb2,
     service_pb2,
     session_pb2,
     trial_pb2,
@@ -410,32 +411,22 @@ class AsyncSession:
         `space` and `constraints` replace the entries that they name, and (None, None) removes a
         limit. The log says what was left out. Called again, it adds only what is missing.
         """
-        if name == self.name:
-            raise invalid("name", f"the new session needs another name than {name!r}")
-        old = await self._remote.read()
-        new = session_pb2.Session(id=check.text("name", name), spec=old.spec, budget=old.budget)
-        if old.HasField("function"):
-            new.function.CopyFrom(old.function)
-        _fork.change_space(new.spec, space)
-        _fork.change_constraints(new.spec, constraints)
-        _fork.change_objective(new, objective, direction)
-        if options is not None or algorithm not in (None, old.spec.algorithm):
-            new.spec.ClearField("options")
-        changes = session_pb2.Spec(
+        changes = fork_pb2.SessionChanges(
+            id=check.text("name", name),
+            parameters=_spec.encode_space(space or {}),
+            constraints=_spec.encode_constraints(constraints),
             algorithm=check.text("algorithm", algorithm or ""),
-            options=_spec.encode_options(options),
             seed=None if seed is None else check.whole("seed", seed, check.UINT64_MAX),
+            budget=_spec.encode_budget(max_evaluations, target),
         )
-        new.spec.MergeFrom(changes)
-        new.budget.MergeFrom(_spec.encode_budget(max_evaluations, target))
-        stored = await create(self._remote.connection, new)
-        fork = AsyncSession(self._remote.sibling(stored))
-        same_metric = objective in (None, old.spec.objectives[0].metric)
-        same_goal = stored.spec.objectives == old.spec.objectives
-        await _fork.carry(
-            self._remote, fork._remote, same_metric, same_goal, noisy=stored.spec.noisy
-        )
-        return fork
+        if objective is not None:
+            changes.objective.metric = check.text("objective", objective)
+        if direction is not None:
+            changes.objective.direction = check.keyword("direction", direction, _spec.DIRECTIONS)
+        if options is not None:
+            changes.options.SetInParent()  # Empty options also replace the old ones.
+            changes.options.MergeFrom(_spec.encode_options(options) or Struct())
+        return AsyncSession(await self._remote.fork(changes))
 
     async def delete(self) -> None:
         """Removes the session and all its trials from the server."""

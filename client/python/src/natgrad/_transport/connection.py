@@ -172,6 +172,21 @@ class Connection(ABC):
         path = SERVICE + method
         return await self._repeat(path, request, response, self._retry_timeout, ATTEMPT_SECONDS)
 
+    async def call_without_deadline(
+        self, method: str, request: Message, response: type[Response]
+    ) -> Response:
+        """As `call`, for a request that may take minutes."""
+        outage = None
+        while True:
+            try:
+                return await self._attempt(SERVICE + method, request, response, None, wait=False)
+            except grpc.RpcError as error:
+                failure = error
+            outage = outage or Outage(self.address, self._retry_timeout)
+            await self.sleep(outage.pause_after(failure))
+            # An attempt that waited for the connection itself would wait for ever.
+            await self.wait_for_server(outage.remaining())
+
     async def call_once(
         self, method: str, request: Message, response: type[Response], timeout: float
     ) -> Response:
@@ -227,7 +242,12 @@ class Connection(ABC):
                 timeout = min(ATTEMPT_SECONDS, outage.remaining())
 
     async def _attempt(
-        self, path: str, request: Message, response: type[Response], timeout: float, wait: bool
+        self,
+        path: str,
+        request: Message,
+        response: type[Response],
+        timeout: float | None,
+        wait: bool,
     ) -> Response:
         try:
             method = self._unary_methods.get(path)

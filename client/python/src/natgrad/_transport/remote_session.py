@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import logging
 import re
 import warnings
 from collections.abc import AsyncGenerator, Sequence
@@ -12,9 +13,11 @@ from natgrad import _arguments as check
 from natgrad._transport.connection import Connection, new_request_id
 from natgrad._transport.leases import LeaseKeeper, SessionKey
 from natgrad._transport.sender import Sender
-from natgrad.errors import NatgradError, NotFoundError, UnimplementedError
+from natgrad.errors import NatgradError, NotFoundError, UnimplementedError, invalid
 from natgrad.trial import Trial, decode_trial
-from natgrad.v1 import overview_pb2, service_pb2, session_pb2, trial_pb2
+from natgrad.v1 import fork_pb2, overview_pb2, service_pb2, session_pb2, trial_pb2
+
+logger = logging.getLogger("natgrad")
 
 # The number of trials or sessions that one call of a listing asks for.
 PAGE_SIZE = 1000
@@ -43,9 +46,33 @@ class RemoteSession:
         self.sender = Sender(connection, leases, worker, self.key)
         self._unknown_kinds = [p.name for p in message.spec.parameters if not p.WhichOneof("kind")]
 
-    def sibling(self, message: session_pb2.Session) -> "RemoteSession":
-        """Another session of the same client."""
-        return RemoteSession(self.connection, self.leases, self.worker, message)
+    async def fork(self, changes: fork_pb2.SessionChanges) -> "RemoteSession":
+        """Has the server fork this session, and logs what the server left out."""
+        request = fork_pb2.ForkSessionRequest(
+            source_id=self.name, source_uid=self.uid, changes=changes
+        )
+        try:
+            answer = await self.connection.call_without_deadline(
+                "ForkSession", request, fork_pb2.ForkSessionResponse
+            )
+        except NatgradError as error:
+            # The caller knows the fields of the request by the names of the arguments.
+            arguments = {"changes.id": "name"}
+            for index, parameter in enumerate(changes.parameters):
+                arguments[f"changes.parameters[{index}].name"] = f"space[{parameter.name!r}]"
+            if error.field in arguments:
+                cause = str(error).removeprefix(f"{error.field}: ")
+                raise invalid(arguments[error.field], cause) from None
+            raise with_parameter_name(error, self.names) from None
+        for each in answer.left_out:
+            logger.warning(
+                "fork %r left out %d: %s (%s)",
+                changes.id,
+                each.count,
+                each.description,
+                each.example,
+            )
+        return RemoteSession(self.connection, self.leases, self.worker, answer.session)
 
     async def trial(self, trial_id: int) -> Trial:
         request = service_pb2.GetTrialRequest(session_id=self.name, trial_id=trial_id)
@@ -154,12 +181,16 @@ async def create(connection: Connection, session: session_pb2.Session) -> sessio
     try:
         return await connection.call("CreateSession", request, session_pb2.Session)
     except NatgradError as error:
-        # The server identifies a parameter by its index, but the caller knows it by name.
-        place = parameter_at_fault(error)
-        if place is not None and place < len(session.spec.parameters):
-            name = session.spec.parameters[place].name
-            raise type(error)(f"space[{name!r}]: {error}", error.field) from None
-        raise
+        names = [parameter.name for parameter in session.spec.parameters]
+        raise with_parameter_name(error, names) from None
+
+
+def with_parameter_name(error: NatgradError, names: Sequence[str]) -> NatgradError:
+    """The server identifies a parameter by its index, but the caller knows it by name."""
+    place = parameter_at_fault(error)
+    if place is None or place >= len(names):
+        return error
+    return type(error)(f"space[{names[place]!r}]: {error}", error.field)
 
 
 def parameter_at_fault(error: NatgradError) -> int | None:

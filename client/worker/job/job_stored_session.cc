@@ -1,0 +1,104 @@
+// Fits a job's simulator to a session that the job file does not describe, such as a fork.
+//
+// The file's [space] and [goal] still say what the simulator's inputs and outputs mean: the order
+// of the parameters, and which metric a lone number, a gradient or residuals belong to. So the
+// simulator is read under the file's own goal, and only then checked against the session's.
+#include <google/protobuf/util/message_differencer.h>
+
+#include <algorithm>
+#include <map>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "client/worker/input/forms.h"
+#include "client/worker/job/job_sections.h"
+#include "client/worker/job/suggestion.h"
+
+namespace natgrad::worker {
+namespace {
+
+std::string TheSession(const v1::Session& stored) {
+  return absl::StrCat("the session \"", stored.id(), "\"");
+}
+
+// The stored spec with its parameters in the file's order. The two must have the same parameters.
+v1::Spec InOrderOfFile(const Entry& space, const v1::Spec& of_file, const v1::Session& stored) {
+  std::map<std::string, const v1::Parameter*> unmatched;
+  for (const v1::Parameter& parameter : stored.spec().parameters()) {
+    unmatched[parameter.name()] = &parameter;
+  }
+  v1::Spec spec = stored.spec();
+  spec.clear_parameters();
+  for (const v1::Parameter& parameter : of_file.parameters()) {
+    const auto match = unmatched.extract(parameter.name());
+    if (match.empty()) {
+      space[parameter.name()].Fail(absl::StrCat("is no parameter of ", TheSession(stored)));
+    } else if (match.mapped()->kind_case() != parameter.kind_case() ||
+               ShapeOf(*match.mapped()) != ShapeOf(parameter)) {
+      space[parameter.name()].Fail(
+          absl::StrCat("has another type or size in ", TheSession(stored)));
+    }
+    *spec.add_parameters() = match.empty() ? parameter : *match.mapped();
+  }
+  if (!unmatched.empty()) {
+    space.Fail(absl::StrCat("lacks the parameter \"", unmatched.begin()->first, "\" of ",
+                            TheSession(stored)));
+  }
+  return spec;
+}
+
+// A simulator that got a rounded point would have its result stored under another point.
+void RequireEnoughDigits(const Entry& space, const v1::Spec& spec, const Simulator& simulator,
+                         const v1::Session& stored) {
+  for (int i = 0; i < spec.parameters_size(); ++i) {
+    if (google::protobuf::util::MessageDifferencer::Equals(spec.parameters(i),
+                                                           simulator.spec.parameters(i))) {
+      continue;
+    }
+    space[spec.parameters(i).name()].Fail(absl::StrCat(
+        "a placeholder's format writes fewer digits than ", TheSession(stored), " gives it"));
+  }
+}
+
+void RequireStoredGoal(const Entry& root, const Simulator& simulator, const v1::Session& stored) {
+  const v1::Objective& objective = stored.spec().objectives(0);
+  const std::string& own_metric = simulator.spec.objectives(0).metric();
+  const bool has_gradient =
+      simulator.gradient || (simulator.driver != nullptr && simulator.driver->HasGradient());
+  if ((has_gradient || IsCalibration(simulator)) && objective.metric() != own_metric) {
+    root["goal"]["metric"].Fail(
+        absl::StrCat("the simulator's ", has_gradient ? "gradient belongs" : "residuals belong",
+                     " to \"", own_metric, "\", but the objective of ", TheSession(stored),
+                     " is \"", objective.metric(), "\""));
+  }
+  if (IsCalibration(simulator) && objective.direction() == v1::DIRECTION_MAXIMIZE) {
+    root["simulator"].Fail(absl::StrCat("gives residuals, whose sum of squares ",
+                                        TheSession(stored), " would maximize"));
+  }
+
+  const std::vector<std::string> given = MetricNames(simulator);
+  const auto require = [&](const std::string& metric) {
+    if (std::ranges::count(given, metric) > 0) return;
+    root["metrics"].Fail(absl::StrCat("lacks \"", metric, "\", which ", TheSession(stored),
+                                      " needs; ", Suggest(metric, given)));
+  };
+  require(objective.metric());
+  for (const v1::Constraint& constraint : stored.spec().constraints()) require(constraint.metric());
+}
+
+}  // namespace
+
+Simulator ReadSimulatorFor(const Entry& root, const v1::Spec& of_file, const v1::Session& stored,
+                           const std::filesystem::path& job_folder) {
+  const v1::Spec spec = InOrderOfFile(root["space"], of_file, stored);
+  v1::Spec with_goal_of_file = spec;
+  *with_goal_of_file.mutable_objectives() = of_file.objectives();
+  *with_goal_of_file.mutable_constraints() = of_file.constraints();
+  Simulator simulator = ReadSimulator(root, with_goal_of_file, job_folder);
+  RequireEnoughDigits(root["space"], spec, simulator, stored);
+  RequireStoredGoal(root, simulator, stored);
+  simulator.spec = spec;
+  return simulator;
+}
+
+}  // namespace natgrad::worker

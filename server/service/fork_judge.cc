@@ -1,0 +1,160 @@
+#include "server/service/fork_judge.h"
+
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "server/session/known_results.h"
+#include "server/spec/origin.h"
+
+namespace natgrad::server {
+namespace {
+
+std::string DescribeCause(v1::LeftOutCause cause, const std::string& name) {
+  switch (cause) {
+    case v1::LEFT_OUT_CAUSE_NO_RESULT:
+      return "no result";
+    case v1::LEFT_OUT_CAUSE_PARAMETER_DOES_NOT_FIT:
+      return absl::StrCat("params[\"", name, "\"] does not fit");
+    case v1::LEFT_OUT_CAUSE_MISSING_METRIC:
+      return absl::StrCat("no metric \"", name, "\"");
+    default:
+      return absl::StrCat(name, " does not fit");
+  }
+}
+
+// Such as "running".
+std::string StateInWords(v1::TrialState state) {
+  return absl::AsciiStrToLower(absl::StripPrefix(v1::TrialState_Name(state), "TRIAL_STATE_"));
+}
+
+FieldViolation ViolationOrMessage(const absl::Status& refusal) {
+  return ViolationOf(refusal).value_or(FieldViolation{"result", std::string(refusal.message())});
+}
+
+}  // namespace
+
+absl::StatusOr<ForkJudge> ForkJudge::Create(const v1::Spec& source_spec, const v1::Spec& new_spec,
+                                            ToldLengths lengths) {
+  NATGRAD_ASSIGN_OR_RETURN(SpaceCodec codec, SpaceCodec::Create(new_spec.parameters()));
+  return ForkJudge(source_spec, new_spec, std::move(codec), lengths);
+}
+
+ForkJudge::ForkJudge(const v1::Spec& source_spec, const v1::Spec& new_spec, SpaceCodec codec,
+                     ToldLengths lengths)
+    : codec_(std::move(codec)),
+      goal_(new_spec),
+      lengths_(lengths),
+      noisy_(new_spec.noisy()),
+      keeps_gradients_(source_spec.objectives(0).metric() == new_spec.objectives(0).metric()),
+      keeps_residuals_(keeps_gradients_ &&
+                       source_spec.objectives(0).direction() == new_spec.objectives(0).direction()),
+      needed_metrics_{new_spec.objectives(0).metric()} {
+  for (const v1::Constraint& constraint : new_spec.constraints()) {
+    needed_metrics_.push_back(constraint.metric());
+  }
+}
+
+std::optional<TrialCopy> ForkJudge::Copy(v1::Trial trial) {
+  if (trial.state() != v1::TRIAL_STATE_COMPLETED && trial.state() != v1::TRIAL_STATE_FAILED) {
+    LeaveOut(trial.id(), v1::LEFT_OUT_CAUSE_NO_RESULT, "", " is " + StateInWords(trial.state()));
+    return std::nullopt;
+  }
+  const absl::StatusOr<Point> point = codec_.Admit(trial.params());
+  if (!point.ok()) {
+    LeaveOutForPoint(trial);
+    return std::nullopt;
+  }
+  v1::Result result = TakeResult(trial);
+  absl::StatusOr<Verdict> verdict = JudgeResult(goal_, result, lengths_);
+  if (!verdict.ok()) {
+    LeaveOutForResult(trial.id(), result, verdict.status());
+    return std::nullopt;
+  }
+
+  TrialCopy copy{.source_trial_id = trial.id()};
+  if (noisy_) copy.imported.set_origin(OriginOfCopy(trial));
+  v1::Trial& to_be_stored = verdict->trial;
+  to_be_stored.set_origin(copy.imported.origin());
+  if (to_be_stored.has_value()) *to_be_stored.mutable_gradient() = result.gradient();
+  copy.identity = IdentityOfResult(*point, to_be_stored, noisy_);
+  copy.imported.mutable_params()->swap(*trial.mutable_params());
+  *copy.imported.mutable_result() = std::move(result);
+  return copy;
+}
+
+// The result has no value, since the new goal takes its own from the metrics.
+v1::Result ForkJudge::TakeResult(v1::Trial& trial) const {
+  v1::Result result;
+  result.mutable_metrics()->swap(*trial.mutable_metrics());
+  result.mutable_constraints()->Swap(trial.mutable_constraints());
+  if (keeps_residuals_) result.mutable_residuals()->Swap(trial.mutable_residuals());
+  if (keeps_gradients_ && !trial.gradient().empty() &&
+      codec_.AdmitGradient(trial.gradient()).ok()) {
+    result.mutable_gradient()->swap(*trial.mutable_gradient());
+  }
+  if (trial.state() == v1::TRIAL_STATE_FAILED) {
+    result.set_failure(trial.reason());
+    result.set_failure_kind(trial.failure_kind());
+  }
+  return result;
+}
+
+absl::StatusOr<uint64_t> ForkJudge::IdentityOf(const v1::Trial& stored) const {
+  NATGRAD_ASSIGN_OR_RETURN(const Point point, codec_.Decode(stored.params()));
+  return IdentityOfResult(point, stored, noisy_);
+}
+
+void ForkJudge::LeaveOutForPoint(const v1::Trial& trial) {
+  const auto leave_out = [&](const std::string& name, const std::string& why) {
+    LeaveOut(trial.id(), v1::LEFT_OUT_CAUSE_PARAMETER_DOES_NOT_FIT, name, ": " + why);
+  };
+  std::set<std::string> unmatched;
+  for (const auto& [name, value] : trial.params()) unmatched.insert(name);
+  const auto& parameters = codec_.space().parameters();
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    const std::string& name = parameters[i].name;
+    if (unmatched.erase(name) == 0) return leave_out(name, "is required");
+    const absl::Status refusal = codec_.AdmitValue(i, trial.params().at(name)).status();
+    if (!refusal.ok()) return leave_out(name, ViolationOrMessage(refusal).cause);
+  }
+  // Every parameter of the new space fits, so the trial has one too many.
+  leave_out(unmatched.empty() ? "" : *unmatched.begin(), "is not a parameter of this session");
+}
+
+void ForkJudge::LeaveOutForResult(int64_t trial_id, const v1::Result& result,
+                                  const absl::Status& refusal) {
+  for (const std::string& metric : needed_metrics_) {
+    if (result.metrics().contains(metric)) continue;
+    return LeaveOut(trial_id, v1::LEFT_OUT_CAUSE_MISSING_METRIC, metric, "");
+  }
+  const FieldViolation violation = ViolationOrMessage(refusal);
+  LeaveOut(trial_id, v1::LEFT_OUT_CAUSE_RESULT_DOES_NOT_FIT, violation.field,
+           ": " + violation.cause);
+}
+
+void ForkJudge::LeaveOut(int64_t trial_id, v1::LeftOutCause cause, const std::string& name,
+                         const std::string& detail) {
+  v1::LeftOutTrials& entry = left_out_[{cause, name}];
+  entry.set_count(entry.count() + 1);
+  if (entry.count() > 1) return;
+  entry.set_cause(cause);
+  entry.set_name(name);
+  entry.set_example_trial_id(trial_id);
+  entry.set_description(DescribeCause(cause, name));
+  entry.set_example(absl::StrCat("trial ", trial_id, detail));
+}
+
+std::vector<v1::LeftOutTrials> ForkJudge::LeftOut() const {
+  std::vector<v1::LeftOutTrials> entries;
+  entries.reserve(left_out_.size());
+  for (const auto& [key, entry] : left_out_) entries.push_back(entry);
+  std::ranges::sort(entries, {}, &v1::LeftOutTrials::description);
+  return entries;
+}
+
+}  // namespace natgrad::server

@@ -1,0 +1,76 @@
+// Decides what becomes of each trial of a fork's source under the new session's spec.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "natgrad/v1/service.pb.h"
+#include "server/spec/goal.h"
+#include "server/spec/space_codec.h"
+#include "server/spec/verdict.h"
+
+namespace natgrad::server {
+
+// A source's trial that fits the new session, in the form in which it is imported.
+struct TrialCopy {
+  int64_t source_trial_id = 0;
+  // Equal to ForkJudge::IdentityOf for the trial that the import will store.
+  uint64_t identity = 0;
+  v1::ImportedTrial imported;
+};
+
+// Makes copies of the trials that fit the new session, and counts the others by cause. It applies
+// the checks of an import beforehand, because one refused trial would void its whole batch. Not
+// safe for concurrent use.
+class ForkJudge {
+ public:
+  // Both specs must be complete. `lengths` are those that the new session's results must have.
+  // Errors name fields within `new_spec`.
+  static absl::StatusOr<ForkJudge> Create(const v1::Spec& source_spec, const v1::Spec& new_spec,
+                                          ToldLengths lengths);
+
+  // Returns nothing if the trial is left out.
+  std::optional<TrialCopy> Copy(v1::Trial trial);
+
+  // A hash of the point and the result of a trial of the new session.
+  absl::StatusOr<uint64_t> IdentityOf(const v1::Trial& stored) const;
+
+  // The sum of the squared residuals is the source's objective, so residuals are of use only if the
+  // objective is the same.
+  bool keeps_residuals() const { return keeps_residuals_; }
+  bool noisy() const { return noisy_; }
+  const ToldLengths& lengths() const { return lengths_; }
+
+  // The trials left out so far, sorted by description.
+  std::vector<v1::LeftOutTrials> LeftOut() const;
+
+ private:
+  ForkJudge(const v1::Spec& source_spec, const v1::Spec& new_spec, SpaceCodec codec,
+            ToldLengths lengths);
+
+  // Moves the numbers out of the trial.
+  v1::Result TakeResult(v1::Trial& trial) const;
+
+  void LeaveOutForPoint(const v1::Trial& trial);
+  void LeaveOutForResult(int64_t trial_id, const v1::Result& result, const absl::Status& refusal);
+  // `detail` follows "trial ID" in the example.
+  void LeaveOut(int64_t trial_id, v1::LeftOutCause cause, const std::string& name,
+                const std::string& detail);
+
+  SpaceCodec codec_;
+  Goal goal_;
+  ToldLengths lengths_;
+  bool noisy_;
+  bool keeps_gradients_;
+  bool keeps_residuals_;
+  // The objective's metric, and then those of the constraints.
+  std::vector<std::string> needed_metrics_;
+  std::map<std::pair<v1::LeftOutCause, std::string>, v1::LeftOutTrials> left_out_;
+};
+
+}  // namespace natgrad::server
