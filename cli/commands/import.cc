@@ -10,8 +10,8 @@
 #include "cli/command.h"
 #include "cli/server_connection.h"
 #include "cli/shared_flags.h"
-#include "cli/transfer/intake.h"
 #include "cli/transfer/spool.h"
+#include "cli/transfer/trial_importer.h"
 #include "cli/transfer/trial_record.h"
 
 namespace natgrad::cli {
@@ -70,11 +70,12 @@ absl::Status Import(const ImportArguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(std::fstream input, OpenSeekable(arguments.file));
   NATGRAD_ASSIGN_OR_RETURN(const SessionConnection connection, ConnectToSession(arguments.session));
   const client::Session& session = connection.session;
-  NATGRAD_ASSIGN_OR_RETURN(Intake intake, Intake::Open(session, IdentifyingPath(arguments.file)));
+  NATGRAD_ASSIGN_OR_RETURN(TrialImporter importer,
+                           TrialImporter::Open(session, IdentifyingPath(arguments.file)));
   const auto read = IsJson(input) ? ReadJsonTrials : ReadCsvTrials;
   const absl::Status status =
-      read(input, arguments.file == "-" ? "standard input" : arguments.file, intake);
-  if (status.ok()) return intake.Finish(arguments.json);
+      read(input, arguments.file == "-" ? "standard input" : arguments.file, importer);
+  if (status.ok()) return importer.Finish(arguments.json);
   return {status.code(), std::string(status.message()) + "\nNothing was imported."};
 }
 

@@ -32,11 +32,11 @@ std::optional<int> NameIndex::Find(const std::string& name) const {
   return std::nullopt;
 }
 
-CsvColumns::CsvColumns(const Intake& intake) {
+CsvColumns::CsvColumns(const TrialImporter& importer) {
   server::Params shapes;
-  intake.codec().Encode(Point(intake.codec().space().size()), shapes);
-  for (const std::string& name : VariableNames(intake.spec(), shapes)) variables_.Add(name);
-  for (const std::string& name : intake.metrics()) metrics_.Add(name);
+  importer.codec().Encode(Point(importer.codec().space().size()), shapes);
+  for (const std::string& name : VariableNames(importer.spec(), shapes)) variables_.Add(name);
+  for (const std::string& name : importer.metrics()) metrics_.Add(name);
 }
 
 bool CsvColumns::IsKnown(const std::string& heading) const {

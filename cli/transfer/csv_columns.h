@@ -9,7 +9,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "cli/transfer/intake.h"
+#include "cli/transfer/trial_importer.h"
 
 namespace natgrad::cli {
 
@@ -58,7 +58,7 @@ class NameIndex {
 // Knows the headings under which a session's parameters and results may appear.
 class CsvColumns {
  public:
-  explicit CsvColumns(const Intake& intake);
+  explicit CsvColumns(const TrialImporter& importer);
 
   bool IsKnown(const std::string& heading) const;
   // Returns the meaning of each heading. Errors name a column.

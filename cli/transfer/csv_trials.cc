@@ -7,8 +7,8 @@
 
 namespace natgrad::cli {
 
-absl::Status ReadCsvTrials(std::istream& input, const std::string& file, Intake& intake) {
-  const CsvColumns known(intake);
+absl::Status ReadCsvTrials(std::istream& input, const std::string& file, TrialImporter& importer) {
+  const CsvColumns known(importer);
   auto reader = table::CsvReader::Open(input, file, std::bind_front(&CsvColumns::IsKnown, &known));
   if (absl::IsNotFound(reader.status())) {
     return absl::InvalidArgumentError(
@@ -17,7 +17,7 @@ absl::Status ReadCsvTrials(std::istream& input, const std::string& file, Intake&
   }
   NATGRAD_RETURN_IF_ERROR(reader.status());
   const table::Row& header = reader->header();
-  absl::StatusOr<RowReader> rows = RowReader::Create(known, header.cells, intake);
+  absl::StatusOr<RowReader> rows = RowReader::Create(known, header.cells, importer);
   NATGRAD_RETURN_IF_ERROR(AtLine(file, header.line, rows.status()));
   NoteIgnored(file, rows->Ignored());
   // An export of no trials has no parameter columns. So in an export, which is known by its column

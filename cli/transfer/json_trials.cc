@@ -175,7 +175,7 @@ void UnquoteNumbers(const v1::Spec& spec, server::Params& params) {
 
 // Reads an object in the form of an export.
 absl::Status AddNested(const JsonValue& object, int64_t line, const ParsedOptions& options,
-                       Intake& intake, std::set<std::string>& ignored) {
+                       TrialImporter& importer, std::set<std::string>& ignored) {
   TrialRecord record{.line = line};
   OutcomeWords words;
   for (const auto& [key, json] : object.struct_value().fields()) {
@@ -185,8 +185,8 @@ absl::Status AddNested(const JsonValue& object, int64_t line, const ParsedOption
   NATGRAD_RETURN_IF_ERROR(ReadState(words.state, record));
   NATGRAD_RETURN_IF_ERROR(ReadFailureKind(words.failure_kind, record));
   NATGRAD_RETURN_IF_ERROR(RestoreOptions(options, *record.trial.mutable_params()));
-  UnquoteNumbers(intake.spec(), *record.trial.mutable_params());
-  return AddRecord(std::move(record), intake);
+  UnquoteNumbers(importer.spec(), *record.trial.mutable_params());
+  return AddRecord(std::move(record), importer);
 }
 
 bool IsNested(const JsonValue& object) {
@@ -198,9 +198,9 @@ bool IsNested(const JsonValue& object) {
 
 }  // namespace
 
-absl::Status ReadJsonTrials(std::istream& input, const std::string& file, Intake& intake) {
-  const ParsedOptions options = OptionsAsParsed(intake.spec());
-  FlatRecords flat(intake);
+absl::Status ReadJsonTrials(std::istream& input, const std::string& file, TrialImporter& importer) {
+  const ParsedOptions options = OptionsAsParsed(importer.spec());
+  FlatRecords flat(importer);
   JsonObjects objects(input);
   std::set<std::string> ignored;
   const auto add = [&](const std::string& text) {
@@ -209,7 +209,7 @@ absl::Status ReadJsonTrials(std::istream& input, const std::string& file, Intake
       return absl::InvalidArgumentError(
           absl::StrCat("is not one JSON object: ", object.status().message()));
     }
-    return IsNested(*object) ? AddNested(*object, objects.line(), options, intake, ignored)
+    return IsNested(*object) ? AddNested(*object, objects.line(), options, importer, ignored)
                              : flat.Add(*object, objects.line(), ignored);
   };
   for (std::string text;;) {

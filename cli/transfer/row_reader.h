@@ -18,9 +18,10 @@ namespace natgrad::cli {
 // Turns the rows of a table into trials. Errors name a column.
 class RowReader {
  public:
-  // `intake` must outlive the reader.
+  // `importer` must outlive the reader.
   static absl::StatusOr<RowReader> Create(const CsvColumns& known,
-                                          const std::vector<std::string>& headings, Intake& intake);
+                                          const std::vector<std::string>& headings,
+                                          TrialImporter& importer);
 
   // The headings that mean nothing to an import.
   std::set<std::string> Ignored() const;
@@ -31,7 +32,8 @@ class RowReader {
   absl::Status Add(const table::Row& row, table::NumberReader& numbers);
 
  private:
-  RowReader(std::vector<std::string> headings, std::vector<Column> columns, Intake& intake);
+  RowReader(std::vector<std::string> headings, std::vector<Column> columns,
+            TrialImporter& importer);
 
   // The row's cell in the column of this kind. Empty if the table has no such column.
   std::string CellOf(Column::Kind kind, const table::Row& row) const;
@@ -50,7 +52,7 @@ class RowReader {
 
   std::vector<std::string> headings_;
   std::vector<Column> columns_;
-  Intake* intake_;
+  TrialImporter* importer_;
   int residual_count_;
   absl::Status completeness_;
   bool from_dakota_or_optuna_ = false;

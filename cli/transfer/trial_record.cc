@@ -64,27 +64,28 @@ absl::Status ReadFailureKind(const std::string& text, TrialRecord& record) {
   return FieldError("failure_kind", table::Quoted(text) + " is not reported, not_finite or killed");
 }
 
-bool LeaveOutUnfinished(const TrialRecord& record, Intake& intake) {
+bool LeaveOutUnfinished(const TrialRecord& record, TrialImporter& importer) {
   if (record.state.empty() || record.state == "completed" || record.state == "failed") return false;
-  intake.LeaveOut("no result", absl::StrCat("line ", record.line, " is ", record.state));
+  importer.LeaveOut("no result", absl::StrCat("line ", record.line, " is ", record.state));
   return true;
 }
 
-absl::Status AddRecord(TrialRecord record, Intake& intake) {
-  if (LeaveOutUnfinished(record, intake)) return absl::OkStatus();
+absl::Status AddRecord(TrialRecord record, TrialImporter& importer) {
+  if (LeaveOutUnfinished(record, importer)) return absl::OkStatus();
   // In a table of the user's own, a column of this name may mean anything.
   if (!record.exported) record.trial.clear_origin();
   v1::Result& result = *record.trial.mutable_result();
   if (record.value && !RepeatsMetric(record)) result.set_value(*record.value);
-  const std::string& objective = intake.spec().objectives(0).metric();
+  const std::string& objective = importer.spec().objectives(0).metric();
   const bool has_objective = result.has_value() || result.metrics().contains(objective);
   // Exported residuals belong to the objective of their own session, which may differ from this
   // one's.
-  if (record.exported && (!has_objective || !server::CheckResiduals(intake.goal(), result).ok())) {
+  if (record.exported &&
+      (!has_objective || !server::CheckResiduals(importer.goal(), result).ok())) {
     result.clear_residuals();
   }
   const bool measured = has_objective || !result.residuals().empty();
-  const std::optional<std::string> empty = EmptyGoalMetric(record, intake.spec());
+  const std::optional<std::string> empty = EmptyGoalMetric(record, importer.spec());
   const bool has_reason = !table::IsNoValue(record.reason);
 
   if (record.state == "failed" || (record.state.empty() && !measured && has_reason)) {
@@ -92,7 +93,7 @@ absl::Status AddRecord(TrialRecord record, Intake& intake) {
     result.set_failure_kind(record.failure_kind);
   } else if (empty && record.exported) {
     // The trial succeeded under a goal that did not need this metric.
-    intake.LeaveOut("no metric " + table::Quoted(*empty), absl::StrCat("line ", record.line));
+    importer.LeaveOut("no metric " + table::Quoted(*empty), absl::StrCat("line ", record.line));
     return absl::OkStatus();
   } else if (!measured && !empty) {
     return FieldError(absl::StrCat("metrics[\"", objective, "\"]"),
@@ -104,7 +105,7 @@ absl::Status AddRecord(TrialRecord record, Intake& intake) {
     result.set_failure("the imported file has no value for " + table::Quoted(*empty));
     result.set_failure_kind(v1::FAILURE_KIND_NOT_FINITE);
   }
-  return intake.Add(std::move(record.trial));
+  return importer.Add(std::move(record.trial));
 }
 
 absl::Status AtLine(const std::string& file, int64_t line, const absl::Status& status) {

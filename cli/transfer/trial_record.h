@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "cli/transfer/intake.h"
+#include "cli/transfer/trial_importer.h"
 
 namespace natgrad::cli {
 
@@ -37,10 +37,10 @@ struct TrialRecord {
 // whether the record is a success, a failure or unusable, and passes it on. Errors name a field.
 absl::Status ReadState(const std::string& text, TrialRecord& record);
 absl::Status ReadFailureKind(const std::string& text, TrialRecord& record);
-absl::Status AddRecord(TrialRecord record, Intake& intake);
+absl::Status AddRecord(TrialRecord record, TrialImporter& importer);
 
-// Whether the record's state says that it has no result. If so, `intake` counts it.
-bool LeaveOutUnfinished(const TrialRecord& record, Intake& intake);
+// Whether the record's state says that it has no result. If so, `importer` counts it.
+bool LeaveOutUnfinished(const TrialRecord& record, TrialImporter& importer);
 
 // The same error, with the file and the line in front.
 absl::Status AtLine(const std::string& file, int64_t line, const absl::Status& status);
@@ -52,7 +52,7 @@ bool IsBookkeeping(const std::string& name);
 void NoteIgnored(const std::string& file, const std::set<std::string>& names);
 
 // Each reads a whole file. Errors read "FILE:LINE: PLACE: CAUSE".
-absl::Status ReadCsvTrials(std::istream& input, const std::string& file, Intake& intake);
-absl::Status ReadJsonTrials(std::istream& input, const std::string& file, Intake& intake);
+absl::Status ReadCsvTrials(std::istream& input, const std::string& file, TrialImporter& importer);
+absl::Status ReadJsonTrials(std::istream& input, const std::string& file, TrialImporter& importer);
 
 }  // namespace natgrad::cli

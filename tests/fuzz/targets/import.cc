@@ -22,9 +22,9 @@ const client::Session& EmptySession() {
 }
 
 absl::Status ImportWith(decltype(&cli::ReadCsvTrials) read, const std::string& text) {
-  cli::Intake intake = Must(cli::Intake::Open(EmptySession()));
+  cli::TrialImporter importer = Must(cli::TrialImporter::Open(EmptySession()));
   std::istringstream input(text);
-  absl::Status status = read(input, "FILE", intake);
+  absl::Status status = read(input, "FILE", importer);
   Require(status.ok() || status.message().substr(0, 4) == "FILE",
           "the error names no file: " + status.ToString());
   return status;

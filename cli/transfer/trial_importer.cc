@@ -1,4 +1,4 @@
-#include "cli/transfer/intake.h"
+#include "cli/transfer/trial_importer.h"
 
 #include <algorithm>
 #include <bit>
@@ -39,8 +39,8 @@ uint64_t Fingerprint(const Point& point, const v1::Trial& trial) {
 
 }  // namespace
 
-Intake::Intake(const client::Session& session, v1::Spec spec, server::SpaceCodec codec, Spool spool,
-               const std::string& path)
+TrialImporter::TrialImporter(const client::Session& session, v1::Spec spec,
+                             server::SpaceCodec codec, Spool spool, const std::string& path)
     : session_(session),
       spec_(std::move(spec)),
       codec_(std::move(codec)),
@@ -51,17 +51,18 @@ Intake::Intake(const client::Session& session, v1::Spec spec, server::SpaceCodec
   for (const v1::Constraint& limit : spec_.constraints()) metrics_.insert(limit.metric());
 }
 
-absl::StatusOr<Intake> Intake::Open(const client::Session& session, const std::string& path) {
+absl::StatusOr<TrialImporter> TrialImporter::Open(const client::Session& session,
+                                                  const std::string& path) {
   NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, session.Get());
   NATGRAD_ASSIGN_OR_RETURN(auto codec, server::SpaceCodec::Create(state.spec().parameters()));
   NATGRAD_ASSIGN_OR_RETURN(Spool spool, Spool::Create());
-  Intake intake(session, state.spec(), std::move(codec), std::move(spool), path);
-  NATGRAD_RETURN_IF_ERROR(session.ForEachTrial(std::bind_front(&Intake::LearnLayout, &intake), "",
-                                               "", client::Residuals::kOmit));
-  return intake;
+  TrialImporter importer(session, state.spec(), std::move(codec), std::move(spool), path);
+  NATGRAD_RETURN_IF_ERROR(session.ForEachTrial(
+      std::bind_front(&TrialImporter::LearnLayout, &importer), "", "", client::Residuals::kOmit));
+  return importer;
 }
 
-absl::Status Intake::LearnLayout(const v1::Trial& stored) {
+absl::Status TrialImporter::LearnLayout(const v1::Trial& stored) {
   if (stored.has_value()) lengths_.constraints = stored.constraints_size();
   lengths_.residuals = std::max(lengths_.residuals, stored.residual_count());
   for (const auto& [name, number] : stored.metrics()) metrics_.insert(name);
@@ -69,7 +70,7 @@ absl::Status Intake::LearnLayout(const v1::Trial& stored) {
   return absl::OkStatus();
 }
 
-absl::Status Intake::Add(v1::ImportedTrial trial) {
+absl::Status TrialImporter::Add(v1::ImportedTrial trial) {
   NATGRAD_ASSIGN_OR_RETURN(const Point point, codec_.Admit(trial.params()));
   NATGRAD_ASSIGN_OR_RETURN(const server::Verdict verdict,
                            server::JudgeResult(goal_, trial.result(), lengths_));
@@ -87,13 +88,13 @@ absl::Status Intake::Add(v1::ImportedTrial trial) {
   return absl::OkStatus();
 }
 
-void Intake::LeaveOut(const std::string& cause, const std::string& example) {
+void TrialImporter::LeaveOut(const std::string& cause, const std::string& example) {
   TransferReport::LeftOut& entry = left_out_[cause];
   if (entry.count == 0) entry = {.cause = cause, .example = example};
   ++entry.count;
 }
 
-absl::Status Intake::Send() {
+absl::Status TrialImporter::Send() {
   std::vector<v1::ImportedTrial> batch;
   size_t bytes = 0;
   const auto flush = [&]() -> absl::Status {
@@ -120,7 +121,7 @@ absl::Status Intake::Send() {
   return batch.empty() ? absl::OkStatus() : flush();
 }
 
-absl::Status Intake::Finish(bool json) {
+absl::Status TrialImporter::Finish(bool json) {
   if (lacks_origins_ && file_origins_.rows_of_other_file() > 0) {
     return absl::InvalidArgumentError(absl::StrCat(
         "the first ", file_origins_.rows_of_other_file(),

@@ -20,10 +20,11 @@ namespace natgrad::cli {
 // Imports the trials of one file into a session. Each trial is checked by the server's own rules
 // and kept in a temporary file, and none is sent until all have passed. The server then adds those
 // that the session does not have.
-class Intake {
+class TrialImporter {
  public:
   // `path` names the file that the trials come from. It becomes a part of their origins.
-  static absl::StatusOr<Intake> Open(const client::Session& session, const std::string& path = "");
+  static absl::StatusOr<TrialImporter> Open(const client::Session& session,
+                                            const std::string& path = "");
 
   const v1::Spec& spec() const { return spec_; }
   const server::SpaceCodec& codec() const { return codec_; }
@@ -41,8 +42,8 @@ class Intake {
   absl::Status Finish(bool json);
 
  private:
-  Intake(const client::Session& session, v1::Spec spec, server::SpaceCodec codec, Spool spool,
-         const std::string& path);
+  TrialImporter(const client::Session& session, v1::Spec spec, server::SpaceCodec codec,
+                Spool spool, const std::string& path);
 
   // Notes the metrics of a stored trial, its origin, and how many constraints it has.
   absl::Status LearnLayout(const v1::Trial& stored);
