@@ -79,9 +79,9 @@ def test_what_is_left_out_has_a_cause_and_a_name(start_server):
         "objective": {"metric": "gain", "direction": "DIRECTION_MAXIMIZE"},
     }
     answer = HttpClient(server.http)("POST", "/v1/sessions/old:fork", {"changes": changes})
-    assert (answer["added"], answer["session"]["progress"]["best_value"]) == ("4", 5)
-    fields = "cause", "name", "count", "example_trial_id"
-    assert [tuple(entry[field] for field in fields) for entry in answer["left_out"]] == [
+    assert (answer["added"], answer["session"]["progress"]["bestValue"]) == ("4", 5)
+    fields = "cause", "name", "count", "exampleTrialId"
+    assert [tuple(entry[field] for field in fields) for entry in answer["leftOut"]] == [
         ("LEFT_OUT_CAUSE_MISSING_METRIC", "gain", "2", "1"),
         ("LEFT_OUT_CAUSE_NO_RESULT", "", "1", "10"),
         ("LEFT_OUT_CAUSE_PARAMETER_DOES_NOT_FIT", "x", "3", "7"),
@@ -90,8 +90,8 @@ def test_what_is_left_out_has_a_cause_and_a_name(start_server):
     spec = {"parameters": [{"name": "y", "real": {"lower": 0, "upper": 1}}]}
     whole = {"session": {"id": "other", "spec": spec, "paused": True}}
     answer = HttpClient(server.http)("POST", "/v1/sessions/old:fork", whole)
-    assert answer["left_out"][1]["example"] == "trial 1: is required"
-    assert (answer["session"]["paused"], answer["session"]["unfinished_fork_of"]) == (True, "")
+    assert answer["leftOut"][1]["example"] == "trial 1: is required"
+    assert (answer["session"]["paused"], answer["session"]["unfinishedForkOf"]) == (True, "")
 
 
 def test_results_of_another_length_are_left_out(client, raw):
