@@ -24,7 +24,7 @@ WORKER_PAUSE_SECONDS = 0.02
 MOST_MEGABYTES = 100
 FORK = "fork"
 
-# The command's words after the source session. Each of the two tables is run in its order.
+# The flags of each command, by its label.
 FORKS = {
     "Fork": ["--name", FORK],
     "The same fork again": ["--name", FORK],
@@ -114,6 +114,11 @@ def measure_forks(rig: Rig, server: ServerProcess, source: str) -> None:
     for label, flags in FORKS.items():
         memory = measure(server, label, ["fork", source, *flags])
         rig.at_most("  Memory", memory, MOST_MEGABYTES, " MB")
+    delete_fork(server)
+    memory = measure(
+        server, "Fork to auto", ["fork", source, "--name", FORK, "--algorithm", "auto"]
+    )
+    rig.at_most("  Memory", memory, MOST_MEGABYTES, " MB")
     delete_fork(server)
     # The worst case, in which every copy is looked up in an index, so that the memory grows.
     with ng.connect(server.address) as client:
