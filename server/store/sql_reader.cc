@@ -18,7 +18,8 @@ constexpr char kSelectSessions[] =
     "WHERE project = $1";
 constexpr char kSelectTrials[] = "SELECT id, state, open, value, body FROM ";
 
-// Each Read fills a row from the columns of its query, and returns the row's size in a page.
+// Each Read fills a row from the columns of its query, and returns the bytes that the row counts
+// for in a page.
 size_t Read(const SqlRow& from, SessionRow& row) {
   row = {from.Integer(0), from.Bytes(1), from.Bytes(2),
          StatusRow{static_cast<int>(from.Integer(3)), from.Bytes(4)}};
@@ -67,14 +68,14 @@ size_t Read(const SqlRow& from, int64_t& row) {
   return sizeof row;
 }
 
-// Adds the conditions and the order.
+// Returns `query`, which must end in a WHERE clause, with the conditions and an ORDER BY appended.
 SqlQuery Filtered(SqlQuery query, const std::vector<Condition>& conditions,
                   const char* order = "id") {
   constexpr std::array kColumns = {"id", "state", "value"};
   constexpr std::array kComparisons = {"=", "!=", "<", "<=", ">", ">="};
   for (const Condition& condition : conditions) {
     const double operand = condition.operand;
-    // PostgreSQL uses the index of an integer column only for an integer.
+    // PostgreSQL uses the index of an integer column only if the operand is an integer too.
     const bool whole = std::abs(operand) < 0x1p53 && operand == std::trunc(operand);
     query.arguments.push_back(whole ? SqlValue(static_cast<int64_t>(operand)) : operand);
     absl::StrAppend(&query.sql, " AND ", kColumns.at(static_cast<size_t>(condition.column)), " ",
@@ -141,9 +142,11 @@ absl::StatusOr<std::optional<StatusRow>> SqlReader::FindStatus(SessionKey sessio
 absl::StatusOr<Page<SessionRow>> SqlReader::ListSessions(const SessionName& after,
                                                          const std::vector<Condition>& conditions,
                                                          PageLimit limit) {
-  return List<SessionRow>(
-      Filtered({absl::StrCat(kSelectSessions, " AND id > $2"), {after.project, after.id}, limit},
-               conditions));
+  return List<SessionRow>(Filtered({absl::StrCat(kSelectSessions, " AND id > $2"),
+                                    {after.project, after.id},
+                                    limit,
+                                    "octet_length(body) + octet_length(definition)"},
+                                   conditions));
 }
 
 absl::StatusOr<std::optional<TrialRow>> SqlReader::FindTrial(SessionKey session, int64_t id) {
@@ -199,7 +202,7 @@ absl::StatusOr<std::optional<std::string>> SqlReader::FindAttachment(SessionKey 
 
 absl::StatusOr<Page<AttachmentRow>> SqlReader::ListAttachments(SessionKey session, int64_t after_id,
                                                                PageLimit limit) {
-  // A backup reads storage format 1 as it is, which lacks the table.
+  // Storage format 1 lacks this table, and a backup reads such a store without migrating it.
   NATGRAD_ASSIGN_OR_RETURN(
       const std::optional<std::string> table,
       Find<std::string>({dialect_.find_table, {std::string_view("attachments")}}));

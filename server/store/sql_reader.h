@@ -1,3 +1,4 @@
+// Implements a store's reads once for both SQL databases.
 #pragma once
 
 #include <string>
@@ -11,11 +12,14 @@ namespace natgrad::server {
 struct SqlQuery {
   std::string sql;
   std::vector<SqlValue> arguments;
-  // For a page: the visitor stops at the first row past this limit.
+  // Set if the query reads a page. The visitor then stops at the first row past this limit.
   std::optional<PageLimit> limit;
+  // The SQL expression for the bytes that a row counts for against that limit. Only a database that
+  // cannot stop in the middle of a result needs it.
+  const char* row_bytes = "octet_length(body)";
 };
 
-// A store's reads, as SQL that both SQLite and PostgreSQL run.
+// A StoreReader whose queries both SQLite and PostgreSQL can run. Subclasses supply the connection.
 class SqlReader : public virtual StoreReader {
  public:
   absl::StatusOr<std::vector<std::string>> ListProjects() override;
@@ -47,18 +51,19 @@ class SqlReader : public virtual StoreReader {
   absl::StatusOr<std::optional<std::string>> FindSnapshot(SessionKey session) override;
 
  protected:
+  // The fragments of SQL that differ between the databases.
   struct Dialect {
-    // The table of trials, read through the index of the open ones.
+    // Names the table of trials so that the index of open trials is used.
     const char* open_trials;
-    // Follows a column: it is among the numbers in the JSON list $2.
+    // Put after a column's name, tests whether its value is in the JSON array $2.
     const char* in_list;
-    // Gives one row if there is a table of the name $1.
+    // A query that returns one row if there is a table named $1.
     const char* find_table;
   };
 
   explicit SqlReader(Dialect dialect) : dialect_(dialect) {}
 
-  // The size of a row in a page is that of its columns `body` and `definition`.
+  // Runs the query, and passes its rows to `visit` until that returns false.
   virtual absl::Status Query(const SqlQuery& query, const RowVisitor& visit) = 0;
 
  private:

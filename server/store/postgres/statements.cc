@@ -1,6 +1,5 @@
 #include "server/store/postgres/statements.h"
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "server/store/sql_writes.h"
@@ -17,15 +16,13 @@ PostgresReader::PostgresReader()
 absl::Status PostgresReader::QueryOn(PostgresConnection& connection, const SqlQuery& query,
                                      const RowVisitor& visit) {
   if (!query.limit) return connection.Query(query.sql, query.arguments, visit);
-  // A result arrives whole, so the database must end it just past the page.
-  const char* size = absl::StrContains(query.sql, "definition")
-                         ? "octet_length(body) + octet_length(definition)"
-                         : "octet_length(body)";
+  // libpq receives a whole result before any row can be read, so the query itself must apply the
+  // page's limits. It returns one row beyond the page, which shows that there are more.
   std::vector<SqlValue> arguments = query.arguments;
   arguments.emplace_back(int64_t{query.limit->rows} + 1);
   arguments.emplace_back(static_cast<int64_t>(std::min<size_t>(query.limit->bytes, INT64_MAX)));
   const std::string sql = absl::StrCat(
-      "SELECT * FROM (SELECT *, row_number() OVER earlier AS place, sum(", size,
+      "SELECT * FROM (SELECT *, row_number() OVER earlier AS place, sum(", query.row_bytes,
       ") OVER earlier AS bytes FROM (", query.sql, " LIMIT $", arguments.size() - 1,
       ") AS rows WINDOW earlier AS (ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)) AS sized "
       "WHERE place <= 2 OR bytes <= $",
