@@ -11,7 +11,7 @@
 #include "server/access/catch_exceptions.h"
 #include "server/access/exposure.h"
 #include "server/access/gate.h"
-#include "server/access/pause.h"
+#include "server/access/interruptible_sleep.h"
 #include "server/access/tls.h"
 #include "server/access/token_keeper.h"
 #include "server/http/http_server.h"
@@ -21,6 +21,8 @@
 namespace natgrad::server {
 namespace {
 
+// How often the projects are swept and the store's health is rechecked. The time was not tuned: a
+// shorter one notices changes sooner, and costs an idle server more.
 constexpr std::chrono::seconds kSweepInterval(1);
 
 Clock ClockOf(const Store& store) {
@@ -73,7 +75,7 @@ class RunningServer final : public Server {
       spdlog::info("HTTP is on {}://{}", tls ? "https" : "http",
                    http_listen_.WithPort(http_->port()));
     sweeper_ = std::jthread([this](const std::stop_token& stop) {
-      while (Pause(kSweepInterval, stop)) {
+      while (SleepUnlessStopped(kSweepInterval, stop)) {
         CatchExceptions([this] {
           store_->Recheck();
           projects_->Sweep();
@@ -110,7 +112,7 @@ class RunningServer final : public Server {
  private:
   Address listen_;
   Address http_listen_;
-  // Each uses those above it, and so ends before them.
+  // Each member uses those above it, and so must be destroyed before them.
   std::unique_ptr<Store> store_;
   std::unique_ptr<StallWatch> stall_watch_;
   std::unique_ptr<Projects> projects_;

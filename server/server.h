@@ -1,3 +1,5 @@
+// The server's entry point: puts together the store, the projects, access control and the two
+// transports.
 #pragma once
 
 #include <chrono>
@@ -22,19 +24,20 @@ struct ServerOptions {
   ProjectLimits limits;
 };
 
-// The whole service. Destroying it answers the calls in progress, refuses new ones, saves the
+// A running server. Destroying it answers the calls in progress, refuses new ones, saves the
 // optimizers' state and closes the store. It logs through spdlog's default logger.
 class Server {
  public:
-  // Fails, saying which, if a port or the data folder is in use.
+  // Starts serving. If a port or the data folder is in use, the error says which.
   static absl::StatusOr<std::unique_ptr<Server>> Start(const ServerOptions& options);
 
   virtual ~Server() = default;
 
-  // Fails the readiness checks from now on, and goes on serving.
+  // Makes readiness checks fail from now on, so that load balancers send calls elsewhere. Calls are
+  // still served.
   virtual void BeginDrain() = 0;
 
-  // With the ports that were really bound.
+  // HOST:PORT for gRPC and for HTTP, with the ports that were actually bound.
   virtual std::string address() const = 0;
   virtual std::optional<std::string> http_address() const = 0;
 

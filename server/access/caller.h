@@ -1,3 +1,4 @@
+// Who is calling, as the gate has established it.
 #pragma once
 
 #include "absl/status/status.h"
@@ -10,12 +11,12 @@ namespace natgrad::server {
 struct Caller {
   Service& service() const { return project->service; }
 
-  // Unset: all projects.
+  // The project that the caller's backups cover, or nullopt for all projects.
   std::optional<std::string> scope() const {
     return is_operator ? std::nullopt : std::optional(project->name);
   }
 
-  // The checks that depend on what a request holds.
+  // Checks the permissions that depend on a request's contents. The gate has checked the method.
   absl::Status Allows(const v1::UpdateSessionRequest& request) const;
   absl::Status Allows(const google::protobuf::Message&) const { return absl::OkStatus(); }
 

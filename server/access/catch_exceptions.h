@@ -1,3 +1,4 @@
+// Keeps an exception from ending the server.
 #pragma once
 
 #include "absl/functional/function_ref.h"

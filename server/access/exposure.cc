@@ -11,7 +11,8 @@
 namespace natgrad::server {
 namespace {
 
-// What another name stands for may change, so it does not count.
+// Whether `host` is a loopback address or "localhost". No other name counts, since what a name
+// resolves to may change.
 bool IsLoopback(const std::string& host) {
   in_addr four = {};
   if (inet_pton(AF_INET, host.c_str(), &four) == 1) {

@@ -1,3 +1,4 @@
+// Guards against opening a server to the network by accident.
 #pragma once
 
 #include <string>
@@ -7,8 +8,8 @@
 
 namespace natgrad::server {
 
-// Refuses to listen beyond loopback without tokens, unless the options allow it, and warns of what
-// is allowed but unsafe. `host` has no brackets, and `flag` is where it came from.
+// Refuses to listen beyond loopback without tokens, unless the options allow it, and logs a warning
+// about what is allowed but unsafe. `host` has no brackets, and `flag` is the flag that gave it.
 absl::Status CheckExposure(const std::string& flag, const std::string& host,
                            const AccessOptions& options);
 

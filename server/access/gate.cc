@@ -28,27 +28,27 @@ absl::StatusOr<std::string_view> BearerToken(std::string_view authorization) {
 }  // namespace
 
 Gate::Gate(Projects& projects, int max_request_rate)
-    : projects_(projects), max_request_rate_(max_request_rate), anyone_(HolderOf({})) {}
+    : projects_(projects), max_request_rate_(max_request_rate), without_token_(PrivilegesOf({})) {}
 
 void Gate::RequireTokens(const std::vector<Grant>& grants) {
   const std::lock_guard lock(mutex_);
-  anyone_.reset();
-  holders_.clear();
-  for (const Grant& grant : grants) holders_[DigestOf(grant.token)] = HolderOf(grant);
+  without_token_.reset();
+  by_token_.clear();
+  for (const Grant& grant : grants) by_token_[DigestOf(grant.token)] = PrivilegesOf(grant);
 }
 
 absl::StatusOr<Caller> Gate::Admit(std::string_view authorization, Method method) {
-  NATGRAD_ASSIGN_OR_RETURN(const Holder holder, Identify(authorization));
+  NATGRAD_ASSIGN_OR_RETURN(const Privileges privileges, Identify(authorization));
   const MethodRule& rule = RuleOf(method);
-  if (holder.caller.role < rule.least_role) {
+  if (privileges.caller.role < rule.least_role) {
     return absl::PermissionDeniedError(absl::StrCat(rule.name, " needs the role ",
                                                     NameOf(rule.least_role), ", and the token has ",
-                                                    NameOf(holder.caller.role)));
+                                                    NameOf(privileges.caller.role)));
   }
-  // Metrics matter most in an overload.
-  if (holder.rate == nullptr || method == Method::kMetrics) return holder.caller;
-  const auto wait = holder.rate->Take(std::chrono::steady_clock::now());
-  if (!wait) return holder.caller;
+  // Metrics are exempt from the rate limit, since they matter most in an overload.
+  if (privileges.rate == nullptr || method == Method::kMetrics) return privileges.caller;
+  const auto wait = privileges.rate->Take(std::chrono::steady_clock::now());
+  if (!wait) return privileges.caller;
   return WithRetryHint(absl::ResourceExhaustedError(absl::StrCat(
                            "the project is at its limit of ", max_request_rate_,
                            " requests a second (--max-request-rate); try again shortly")),
@@ -56,38 +56,38 @@ absl::StatusOr<Caller> Gate::Admit(std::string_view authorization, Method method
 }
 
 absl::Status Gate::Confirm(std::string_view authorization, const Caller& caller) {
-  NATGRAD_ASSIGN_OR_RETURN(const Holder holder, Identify(authorization));
-  if (holder.caller.project == caller.project) return absl::OkStatus();
+  NATGRAD_ASSIGN_OR_RETURN(const Privileges privileges, Identify(authorization));
+  if (privileges.caller.project == caller.project) return absl::OkStatus();
   return absl::PermissionDeniedError("the token now belongs to another project");
 }
 
 Gate::Digest Gate::DigestOf(std::string_view token) {
-  // Looking the algorithm up costs more than using it.
+  // Fetched once, because fetching the algorithm costs more than hashing a token.
   static const EVP_MD* const sha256 = EVP_MD_fetch(nullptr, "SHA256", nullptr);
   Digest digest{};
-  // Going on would make all tokens equal.
+  // Continuing after a failure would give every token the same digest, and so admit any token.
   if (EVP_Digest(token.data(), token.size(), digest.data(), nullptr, sha256, nullptr) != 1) {
     std::abort();
   }
   return digest;
 }
 
-Gate::Holder Gate::HolderOf(const Grant& grant) {
+Gate::Privileges Gate::PrivilegesOf(const Grant& grant) {
   const std::string name = grant.project.value_or(kDefaultProject);
-  Holder holder{.caller = {.project = &projects_.Get(name),
-                           .role = grant.role,
-                           .is_operator = grant.role == Role::kAdmin && !grant.project}};
+  Privileges privileges{.caller = {.project = &projects_.Get(name),
+                                   .role = grant.role,
+                                   .is_operator = grant.role == Role::kAdmin && !grant.project}};
   if (max_request_rate_ > 0)
-    holder.rate = &rates_.try_emplace(name, max_request_rate_).first->second;
-  return holder;
+    privileges.rate = &rates_.try_emplace(name, max_request_rate_).first->second;
+  return privileges;
 }
 
-absl::StatusOr<Gate::Holder> Gate::Identify(std::string_view authorization) {
+absl::StatusOr<Gate::Privileges> Gate::Identify(std::string_view authorization) {
   const std::shared_lock lock(mutex_);
-  if (anyone_) return *anyone_;
+  if (without_token_) return *without_token_;
   NATGRAD_ASSIGN_OR_RETURN(const std::string_view token, BearerToken(authorization));
-  const auto found = holders_.find(DigestOf(token));
-  if (found != holders_.end()) return found->second;
+  const auto found = by_token_.find(DigestOf(token));
+  if (found != by_token_.end()) return found->second;
   return absl::UnauthenticatedError("the token is wrong, or has been revoked");
 }
 

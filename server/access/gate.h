@@ -1,3 +1,4 @@
+// Authentication, authorization and rate limiting for both transports.
 #pragma once
 
 #include <array>
@@ -17,46 +18,50 @@
 
 namespace natgrad::server {
 
-// Every call of every transport passes here, but for health checks. Safe for concurrent use.
+// Decides whether a call is admitted, and in which project and role. Every call except a health
+// check passes through it. Safe for concurrent use.
 class Gate {
  public:
-  // Until it is given tokens, the gate takes every caller for the operator: the transports keep
-  // other users away from it. Each project may make `max_request_rate` calls a second; 0 is any
-  // number. The projects must outlive the gate.
+  // Until RequireTokens is called, the gate treats every caller as the operator, and relies on the
+  // transports to keep other users out. Each project may make `max_request_rate` calls a second, or
+  // any number if that is 0. `projects` must outlive the gate.
   explicit Gate(Projects& projects, int max_request_rate = 0);
 
   // From now on, admits these tokens alone.
   void RequireTokens(const std::vector<Grant>& grants);
 
-  // `authorization` is the value of that header, or empty. A refusal for the rate has a retry hint.
+  // Checks the caller's token, its role and its project's rate. `authorization` is the value of the
+  // Authorization header, or empty. A refusal for the rate carries a hint of when to retry.
   absl::StatusOr<Caller> Admit(std::string_view authorization, Method method);
 
-  // Whether an open stream may go on: its token must still open the project of `caller`.
+  // Checks that an open stream may continue: its token must still grant the project of `caller`.
   absl::Status Confirm(std::string_view authorization, const Caller& caller);
 
   Projects& projects() const { return projects_; }
 
  private:
-  // Tokens are found by their SHA-256, so the time that it takes says nothing about them.
+  // Tokens are looked up by their SHA-256, so that the time of a lookup reveals nothing about them.
   using Digest = std::array<unsigned char, 32>;
 
-  struct Holder {
+  // What the holder of a token is granted.
+  struct Privileges {
     Caller caller;
     RateLimit* rate = nullptr;  // Null: no limit.
   };
 
   static Digest DigestOf(std::string_view token);
 
-  Holder HolderOf(const Grant& grant);
-  absl::StatusOr<Holder> Identify(std::string_view authorization);
+  Privileges PrivilegesOf(const Grant& grant);
+  absl::StatusOr<Privileges> Identify(std::string_view authorization);
 
   Projects& projects_;
   const int max_request_rate_;
   std::shared_mutex mutex_;
   // All guarded by mutex_.
   std::map<std::string, RateLimit> rates_;  // By project. None is ever removed.
-  std::optional<Holder> anyone_;
-  absl::flat_hash_map<Digest, Holder> holders_;
+  // What every caller is granted while no tokens are required.
+  std::optional<Privileges> without_token_;
+  absl::flat_hash_map<Digest, Privileges> by_token_;
 };
 
 }  // namespace natgrad::server

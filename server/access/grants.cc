@@ -34,7 +34,7 @@ absl::Status CheckToken(const std::string& token) {
   if (!std::ranges::all_of(token, absl::ascii_isgraph)) {
     return absl::InvalidArgumentError("the token must be printable ASCII");
   }
-  // Or "TOKEN,reader" would be the token of an admin.
+  // Otherwise the line "TOKEN,reader" would be read as one token with the default role, admin.
   if (token.find_first_of(",;\"'") != std::string::npos) {
     return absl::InvalidArgumentError(
         "the token has a comma, semicolon or quote; write TOKEN ROLE PROJECT with spaces between");
@@ -77,7 +77,7 @@ absl::StatusOr<std::vector<Grant>> ParseGrants(std::string_view text) {
   if (text.find('\0') != std::string_view::npos) {
     return absl::InvalidArgumentError("is UTF-16 or binary; save it as UTF-8");
   }
-  // Files that were joined may have a byte order mark anywhere.
+  // Files that were concatenated may have a byte order mark anywhere.
   const std::string plain = absl::StrReplaceAll(
       std::string(text), {{"\xEF\xBB\xBF", ""}, {"\xC2\xA0", " "}, {"\r\n", "\n"}, {"\r", "\n"}});
   std::vector<Grant> grants;

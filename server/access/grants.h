@@ -1,4 +1,4 @@
-// The text of a token file.
+// Parses the text of a token file, in which each line is TOKEN [ROLE [PROJECT]].
 #pragma once
 
 #include <optional>
@@ -11,6 +11,7 @@
 
 namespace natgrad::server {
 
+// One line of a token file.
 struct Grant {
   std::string token;
   Role role = Role::kAdmin;
@@ -19,7 +20,7 @@ struct Grant {
   bool operator==(const Grant&) const = default;
 };
 
-// An error gives the line and nothing that stands in it, since any word may be a misplaced token.
+// An error gives the line's number but never its contents, since any word may be a misplaced token.
 absl::StatusOr<std::vector<Grant>> ParseGrants(std::string_view text);
 
 }  // namespace natgrad::server

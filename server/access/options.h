@@ -1,3 +1,4 @@
+// The settings that decide who may reach a server.
 #pragma once
 
 #include <optional>
@@ -14,19 +15,19 @@ struct TlsFiles {
   std::string client_ca;
 };
 
-// docs/reference/access.md describes each under the name of its flag.
+// docs/reference/access.md describes these options under the names of their flags.
 struct AccessOptions {
   bool AdmitsOnlyOwnUser() const { return !token_file && !allow_anonymous; }
 
-  // Unset: every caller who is let in is the operator.
+  // If unset, every caller who is let in is the operator.
   std::optional<std::string> token_file;
   bool make_token = false;
-  // An operator's token beside those of the file, for a client in the server's own process.
+  // An operator's token in addition to those of the file, for a client in the server's own process.
   std::string own_token;
   bool allow_anonymous = false;
   TlsFiles tls;
   std::vector<std::string> http_hosts;
-  // Calls a second in each project. 0: any number.
+  // The most calls a second in each project, or 0 for no limit.
   int max_request_rate = 200'000;
 };
 

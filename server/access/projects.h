@@ -1,3 +1,4 @@
+// Projects keep the sessions and limits of different teams apart on one server.
 #pragma once
 
 #include <functional>
@@ -29,25 +30,26 @@ class Projects {
   Projects(Store& store, Clock clock, ProjectLimits limits = {})
       : store_(store), clock_(std::move(clock)), limits_(limits) {}
 
-  // Made on first use, and kept until the end.
+  // Returns the project, which is created on first use and lives as long as this object.
   Project& Get(const std::string& name);
 
   backup::Streams& backups() { return backups_; }
 
-  // In the order of their names, and under no lock.
+  // Visits the projects in the order of their names, without holding a lock.
   void ForEach(const std::function<void(Project&)>& visit);
 
-  // As those of Service, for every project.
+  // These call the Service method of the same name in every project. EndStreams also ends the
+  // backups.
   void Sweep();
   void EndStreams();
 
-  // Why calls should go to another server.
+  // OK, or the reason why calls should go to another server.
   absl::Status readiness() const {
     return draining_ ? absl::UnavailableError("the server is draining") : store_.health();
   }
   void BeginDrain() { draining_ = true; }
 
-  // Those that the gate let into no project.
+  // Counts the calls that the gate refused, which belong to no project.
   CallTally& refused_calls() { return refused_calls_; }
 
  private:

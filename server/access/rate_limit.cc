@@ -5,12 +5,11 @@
 namespace natgrad::server {
 
 std::optional<std::chrono::nanoseconds> RateLimit::Take(Time now) {
-  Time seen = caught_up_.load(std::memory_order_relaxed);
+  Time seen = next_due_.load(std::memory_order_relaxed);
   while (true) {
     const Time next = std::max(seen, now) + interval_;
     if (next - now > kBurst) return next - now - kBurst;
-    if (caught_up_.compare_exchange_weak(seen, next, std::memory_order_relaxed))
-      return std::nullopt;
+    if (next_due_.compare_exchange_weak(seen, next, std::memory_order_relaxed)) return std::nullopt;
   }
 }
 

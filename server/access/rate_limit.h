@@ -1,3 +1,4 @@
+// The limit behind --max-request-rate.
 #pragma once
 
 #include <atomic>
@@ -6,8 +7,8 @@
 
 namespace natgrad::server {
 
-// Admits a number of calls a second, and one second's worth at once. This is the generic cell rate
-// algorithm, whose whole state is one time. Safe for concurrent use.
+// Admits a number of calls a second, in bursts of up to one second's worth. This is the generic
+// cell rate algorithm, whose whole state is one time. Safe for concurrent use.
 class RateLimit {
  public:
   using Time = std::chrono::steady_clock::time_point;
@@ -15,15 +16,16 @@ class RateLimit {
   // `per_second` is positive.
   explicit RateLimit(int per_second) : interval_(kBurst / per_second) {}
 
-  // Counts a call, or says how long it is until one would be admitted.
+  // Counts a call and returns nullopt if it is admitted. Otherwise it returns how long to wait.
   std::optional<std::chrono::nanoseconds> Take(Time now);
 
  private:
   static constexpr std::chrono::nanoseconds kBurst = std::chrono::seconds(1);
 
   const std::chrono::nanoseconds interval_;
-  // When the calls so far would have ended, had they come evenly.
-  std::atomic<Time> caught_up_{Time()};
+  // The algorithm's theoretical arrival time: when the next call would be due if the admitted calls
+  // had come evenly at the full rate.
+  std::atomic<Time> next_due_{Time()};
 };
 
 }  // namespace natgrad::server

@@ -4,7 +4,7 @@
 
 namespace natgrad::server {
 
-// Each may do all that those before it may.
+// What a token allows. Each role may do everything that the roles before it may.
 enum class Role : uint8_t { kReader, kWorker, kAdmin };
 
 inline constexpr const char* kRoleNames[] = {"reader", "worker", "admin"};

@@ -50,7 +50,7 @@ absl::StatusOr<bool> CreateSecretFile(const std::string& path, const std::string
   if (write(file, text.data(), text.size()) != std::ssize(text) || fsync(file) != 0) {
     return FileFailure("cannot be written");
   }
-  // Unlike a rename, this keeps the file of a replica that came first.
+  // Unlike rename, link does not replace a file that another replica has created meanwhile.
   if (link(draft.c_str(), path.c_str()) == 0) return true;
   if (errno == EEXIST) return false;
   return FileFailure("cannot be made");

@@ -1,3 +1,4 @@
+// Reads and creates files of tokens and keys.
 #pragma once
 
 #include <string>
@@ -6,10 +7,11 @@
 
 namespace natgrad::server {
 
-// The whole of a file of tokens or keys. An error gives the cause alone, without the path.
+// Returns the file's contents. An error gives only the cause, and the caller adds the path.
 absl::StatusOr<std::string> ReadSecretFile(const std::string& path);
 
-// Writes a file that only its owner can read, whole or not at all. Returns false if it exists.
+// Creates a file that only its owner can read, whole or not at all. Returns false, and changes
+// nothing, if the file exists.
 absl::StatusOr<bool> CreateSecretFile(const std::string& path, const std::string& text);
 
 }  // namespace natgrad::server

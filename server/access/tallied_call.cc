@@ -8,7 +8,8 @@
 namespace natgrad::server {
 namespace {
 
-// A client's mistake is no news to the operator, and an outage is logged once, by the store.
+// Logs the server's own faults as errors, and all other calls at the debug level. A client's
+// mistake does not concern the operator, and the store already logs an outage once.
 void LogCall(const absl::StatusOr<Caller>& caller, Method method, const absl::Status& status,
              std::chrono::nanoseconds duration) {
   const bool our_fault = absl::IsInternal(status) || absl::IsDataLoss(status);

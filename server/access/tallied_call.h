@@ -1,3 +1,4 @@
+// The steps around every API call, shared by gRPC and HTTP.
 #pragma once
 
 #include <string_view>
@@ -7,8 +8,8 @@
 
 namespace natgrad::server {
 
-// Admits a call and serves it, and notes its outcome in the metrics and the log. An exception
-// fails the call alone.
+// Passes a call through the gate, runs `serve` if it is admitted, and records the outcome in the
+// metrics and the log. An exception in `serve` fails only this call.
 absl::Status TalliedCall(Gate& gate, std::string_view authorization, Method method,
                          absl::FunctionRef<absl::Status(const Caller&)> serve);
 

@@ -38,7 +38,7 @@ absl::StatusOr<std::optional<Tls>> Tls::Load(const TlsFiles& files) {
   if (!files.client_ca.empty()) {
     NATGRAD_ASSIGN_OR_RETURN(tls.client_ca, ReadPem("--tls-client-ca", files.client_ca));
   }
-  // Of bad files, gRPC would say only that it cannot listen.
+  // The files are tried out here, because gRPC's only error for a bad one is that it cannot listen.
   const std::unique_ptr<SSL_CTX, decltype(&SSL_CTX_free)> trial(SSL_CTX_new(TLS_server_method()),
                                                                 SSL_CTX_free);
   if (!trial) return absl::InternalError("OpenSSL cannot start");
@@ -48,7 +48,7 @@ absl::StatusOr<std::optional<Tls>> Tls::Load(const TlsFiles& files) {
 
 absl::Status Tls::Configure(SSL_CTX& context) const {
   SSL_CTX_set_min_proto_version(&context, TLS1_2_VERSION);
-  // The default asks at the terminal.
+  // OpenSSL's default callback would prompt for a passphrase at the terminal.
   SSL_CTX_set_default_passwd_cb(&context, [](char*, int, int, void*) { return -1; });
   if (SSL_CTX_use_PrivateKey_file(&context, files.key.c_str(), SSL_FILETYPE_PEM) != 1) {
     return PemError("--tls-key", files.key, "holds no PEM private key without a passphrase");
@@ -69,7 +69,7 @@ absl::Status Tls::Configure(SSL_CTX& context) const {
     return PemError("--tls-client-ca", files.client_ca, "holds no PEM certificate");
   }
   SSL_CTX_set_verify(&context, SSL_VERIFY_PEER, nullptr);
-  // Without a name, a verified client could not resume its session.
+  // Without a session id context, OpenSSL does not let a verified client resume its TLS session.
   constexpr unsigned char kName[] = "natgrad";
   SSL_CTX_set_session_id_context(&context, kName, sizeof kName);
   return absl::OkStatus();

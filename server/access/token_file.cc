@@ -14,6 +14,7 @@
 namespace natgrad::server {
 namespace {
 
+// A shorter token draws a warning. Sixteen hexadecimal digits hold 64 bits.
 constexpr size_t kShortTokenBytes = 16;
 
 absl::StatusOr<std::vector<Grant>> GrantsIn(const absl::StatusOr<std::string>& text) {
@@ -39,7 +40,7 @@ absl::StatusOr<std::string> NewToken() {
 absl::Status TokenFile::MakeIfMissing() const {
   NATGRAD_ASSIGN_OR_RETURN(const std::string token, NewToken());
   const absl::StatusOr<bool> made = CreateSecretFile(path_, token + "\n");
-  if (!made.ok()) return Located(made.status());
+  if (!made.ok()) return WithPath(made.status());
   spdlog::info("{0} {1}; read it with `cat {1}`, or `docker exec CONTAINER cat {1}`",
                *made ? "made a token in" : "the token is in", path_);
   return absl::OkStatus();
@@ -48,22 +49,22 @@ absl::Status TokenFile::MakeIfMissing() const {
 absl::StatusOr<std::vector<Grant>> TokenFile::Load() {
   std::error_code ignored;
   rereadable_ = std::filesystem::is_regular_file(path_, ignored);
-  last_judged_ = last_read_ = ReadSecretFile(path_);
+  last_parsed_ = last_read_ = ReadSecretFile(path_);
   absl::StatusOr<std::vector<Grant>> grants = GrantsIn(last_read_);
-  if (!grants.ok()) return Located(grants.status());
-  if (grants->empty()) return Located(absl::InvalidArgumentError("holds no token"));
+  if (!grants.ok()) return WithPath(grants.status());
+  if (grants->empty()) return WithPath(absl::InvalidArgumentError("holds no token"));
   return grants;
 }
 
 std::optional<std::vector<Grant>> TokenFile::Poll() {
   if (!rereadable_) return std::nullopt;
   const absl::StatusOr<std::string> before = std::exchange(last_read_, ReadSecretFile(path_));
-  if (last_read_ != before || last_read_ == last_judged_) return std::nullopt;
-  last_judged_ = last_read_;
+  if (last_read_ != before || last_read_ == last_parsed_) return std::nullopt;
+  last_parsed_ = last_read_;
   absl::StatusOr<std::vector<Grant>> grants = GrantsIn(last_read_);
   if (!grants.ok()) {
     spdlog::error("{}; the earlier tokens stay in force",
-                  std::string(Located(grants.status()).message()));
+                  std::string(WithPath(grants.status()).message()));
     return std::nullopt;
   }
   spdlog::log(grants->empty() ? spdlog::level::warn : spdlog::level::info,
@@ -71,7 +72,7 @@ std::optional<std::vector<Grant>> TokenFile::Poll() {
   return *std::move(grants);
 }
 
-absl::Status TokenFile::Located(const absl::Status& status) const {
+absl::Status TokenFile::WithPath(const absl::Status& status) const {
   return absl::InvalidArgumentError(absl::StrCat("--token-file ", path_, ": ", status.message()));
 }
 

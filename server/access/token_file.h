@@ -1,3 +1,4 @@
+// The file behind --token-file.
 #pragma once
 
 #include <optional>
@@ -10,32 +11,34 @@
 
 namespace natgrad::server {
 
-// 256 random bits, in hexadecimal.
+// Returns a new token: 256 random bits in hexadecimal.
 absl::StatusOr<std::string> NewToken();
 
-// It is opened by name each time, so that a rename or a swap of links is a change like any other.
+// Reads a token file and notices changes to it. The file is opened by its path each time, so
+// replacing it by a rename or a new symbolic link counts as a change too.
 class TokenFile {
  public:
   explicit TokenFile(std::string path) : path_(std::move(path)) {}
 
-  // With one new token, an operator's.
+  // Creates the file with one new operator's token, unless the file exists.
   absl::Status MakeIfMissing() const;
 
-  // The first reading, which must find a token.
+  // Reads the file for the first time. It must hold at least one token.
   absl::StatusOr<std::vector<Grant>> Load();
 
-  // The new grants, if the file has changed. It must read the same twice in a row, since half of a
-  // reader's line is an admin's. A file that is broken or gone is logged once and changes nothing.
+  // Returns the new grants if the file has changed. A change counts only once two polls in a row
+  // read the same text, because a half-written line "TOKEN reader" would grant the default role,
+  // admin. A broken or missing file is logged once and changes nothing.
   std::optional<std::vector<Grant>> Poll();
 
  private:
-  absl::Status Located(const absl::Status& status) const;
+  absl::Status WithPath(const absl::Status& status) const;
 
   const std::string path_;
-  // A pipe can be read only once.
+  // False for a pipe, which can be read only once.
   bool rereadable_ = false;
   absl::StatusOr<std::string> last_read_;
-  absl::StatusOr<std::string> last_judged_;
+  absl::StatusOr<std::string> last_parsed_;
 };
 
 }  // namespace natgrad::server

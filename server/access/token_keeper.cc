@@ -1,11 +1,12 @@
 #include "server/access/token_keeper.h"
 
 #include "base/status_macros.h"
-#include "server/access/pause.h"
+#include "server/access/interruptible_sleep.h"
 
 namespace natgrad::server {
 namespace {
 
+// A change of the file takes effect within two of these intervals. The time was not tuned.
 constexpr std::chrono::milliseconds kPollInterval(250);
 
 }  // namespace
@@ -28,7 +29,7 @@ void TokenKeeper::Apply(std::vector<Grant> grants) {
 }
 
 void TokenKeeper::Follow(const std::stop_token& stop) {
-  while (Pause(kPollInterval, stop)) {
+  while (SleepUnlessStopped(kPollInterval, stop)) {
     if (std::optional<std::vector<Grant>> grants = file_.Poll()) Apply(*std::move(grants));
   }
 }

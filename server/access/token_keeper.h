@@ -1,3 +1,4 @@
+// Applies changes of the token file while the server runs.
 #pragma once
 
 #include <memory>
@@ -10,11 +11,11 @@
 
 namespace natgrad::server {
 
-// Keeps a gate's tokens the same as the file's. It has a thread of its own, so that a store that
-// hangs cannot hold up a revocation.
+// Polls the token file and gives its tokens to the gate. The keeper has a thread of its own, so
+// that a store that hangs cannot delay a revocation.
 class TokenKeeper {
  public:
-  // Null if the options name no file. The gate must outlive the keeper.
+  // Returns null if the options name no token file. The gate must outlive the keeper.
   static absl::StatusOr<std::unique_ptr<TokenKeeper>> Start(const AccessOptions& options,
                                                             Gate& gate);
 

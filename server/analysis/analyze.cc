@@ -15,7 +15,8 @@
 namespace natgrad::server {
 namespace {
 
-// A gap below this share of the coefficients' total size is rounding error.
+// A gap below this share of the sum of the coefficients' magnitudes is reported as zero. The share
+// was not tuned: it only has to lie well above the rounding error of doubles.
 constexpr double kNegligibleGap = 1e-9;
 
 v1::Optimum ViewOptimum(const NamedPolynomial& named, uint32_t state) {

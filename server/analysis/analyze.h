@@ -1,4 +1,5 @@
-// The call Analyze, once its subject is known. It needs no lock, and may take seconds.
+// Computes the answer to Analyze for a polynomial of two-valued variables, which the user typed or
+// a session fitted. It needs no lock, and may take seconds.
 #pragma once
 
 #include <optional>
@@ -9,16 +10,18 @@
 
 namespace natgrad::server {
 
+// The polynomial to analyze.
 struct AnalysisSubject {
-  NamedPolynomial named;  // In the user's own sign.
+  NamedPolynomial named;  // As the user sees it: not negated for maximization.
   bool maximize = false;
-  std::optional<SpinVector> best;  // A session's best point.
+  std::optional<SpinVector> best;  // Set if the subject is a session with a best point.
 };
 
-// From the request's text and direction.
+// Returns the subject that the request gives as the text of a polynomial and a direction.
 absl::StatusOr<AnalysisSubject> TypedSubject(const v1::AnalyzeRequest& request);
 
-// Leaves the response's subject, and the trial of its gap, to the caller.
+// Computes every part that `request` asks for. The caller fills in the response's description of
+// the subject, and the trial that the gap refers to.
 absl::StatusOr<v1::AnalyzeResponse> AnalyzeSubject(const AnalysisSubject& subject,
                                                    const v1::AnalyzeRequest& request);
 

@@ -10,9 +10,11 @@
 namespace natgrad::server {
 namespace {
 
+// A flow is thinned to this many points. The number was not tuned: it trades a smooth plot against
+// the size of the answer.
 constexpr size_t kMaxFlowPoints = 200;
 
-// In the order of core's enumerations.
+// The API's values for core's enumerations, indexed by the enumerator.
 constexpr v1::FlowEnd kFlowEnds[] = {v1::FLOW_END_CONVERGED, v1::FLOW_END_BOUNDARY,
                                      v1::FLOW_END_DURATION, v1::FLOW_END_UNFINISHED};
 constexpr v1::CriticalType kCriticalTypes[] = {v1::CRITICAL_TYPE_STABLE, v1::CRITICAL_TYPE_UNSTABLE,

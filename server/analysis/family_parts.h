@@ -1,3 +1,5 @@
+// Computes the parts of an analysis that concern an exponential family, and converts them to the
+// API's messages.
 #pragma once
 
 #include <span>
@@ -8,11 +10,11 @@
 
 namespace natgrad::server {
 
-// sign * value, but never a negative zero.
+// Returns sign * value, but never a negative zero.
 inline double Signed(double sign, double value) { return sign * value + 0.0; }
 
-// Adds the geometry, flows, critical points and facets that the request asks for. `minimized` is
-// the table of the polynomial times `sign`.
+// Adds the geometry, flows, critical points and facets that the request asks for. `minimized` holds
+// the polynomial's value at every state, times `sign`, which is -1 when maximizing.
 absl::Status AddFamilyParts(const v1::AnalyzeRequest& request, const FamilyRequest& asked,
                             std::span<const double> minimized, double sign,
                             v1::AnalyzeResponse& response);

@@ -15,6 +15,8 @@
 namespace natgrad::server {
 namespace {
 
+// Bounds a start's natural parameters. The bound was not tuned: a distribution is numerically
+// degenerate long before it.
 constexpr double kMaxNaturalParameter = 100;
 
 absl::StatusOr<Monomial> ReadStatistic(const v1::Statistic& statistic,
@@ -97,7 +99,7 @@ absl::StatusOr<FamilyMember> ReadStart(const v1::Start& start, const Exponential
   return member;
 }
 
-// A setting that no part reads is a mistake that would otherwise pass in silence.
+// Refuses a setting that no requested part uses, since that mistake would otherwise go unnoticed.
 absl::Status CheckSettingsAreUsed(const v1::AnalyzeRequest& request) {
   const bool uses_start = request.geometry() || request.flows();
   if (!uses_start && !request.critical_points() && !request.facets() && request.has_family()) {
@@ -120,7 +122,7 @@ absl::Status CheckFlowSettings(const v1::AnalyzeRequest& request) {
                     absl::StrCat("is ", NumberText(request.duration()), "; it must be positive"));
 }
 
-// Before the family is made, so that the error gives the part's own limit.
+// Runs before the family is built, so that the error states the limit of the requested part.
 absl::Status CheckVariableCount(const v1::AnalyzeRequest& request, int spins) {
   const auto check = [&](bool asked, const char* field, int limit) {
     return asked ? Within(field, CheckSpinCount(spins, limit, "this part")) : absl::OkStatus();

@@ -1,3 +1,4 @@
+// Reads and checks what an Analyze request says about an exponential family.
 #pragma once
 
 #include <optional>
@@ -9,13 +10,14 @@
 
 namespace natgrad::server {
 
+// The requested family, and the member at which the geometry is computed and the flows start.
 struct FamilyRequest {
   ExponentialFamily family;
   FamilyMember start;
 };
 
-// Checks all that the request says about a family, the limits of each part included. Nothing if it
-// asks for no part that needs one.
+// Checks the request's family and start, and the size limits of each requested part. Returns
+// nullopt if no requested part needs a family.
 absl::StatusOr<std::optional<FamilyRequest>> ReadFamilyRequest(const v1::AnalyzeRequest& request,
                                                                const NamedPolynomial& named);
 

@@ -9,13 +9,13 @@
 
 namespace natgrad::server {
 
-// Spin i is variables[i].
+// A polynomial with the names of its variables: spin i is variables[i].
 struct NamedPolynomial {
   std::vector<v1::BooleanVariable> variables;
   Polynomial polynomial;
 };
 
-// A variable whose two values are whole numbers.
+// Returns a variable that has the integer `minus` at spin -1 and `plus` at spin +1.
 v1::BooleanVariable WholeVariable(const std::string& name, int minus, int plus);
 
 v1::Polynomial ViewPolynomial(const NamedPolynomial& named);

@@ -12,7 +12,8 @@
 namespace natgrad::backup {
 namespace {
 
-// Never NOT_FOUND or UNAVAILABLE, which speak of sessions and servers.
+// Describes errno under the given code. absl::ErrnoToStatus could choose NOT_FOUND or UNAVAILABLE,
+// which callers take to mean a missing session or an unreachable server.
 absl::Status FileError(absl::StatusCode code, const std::string& what) {
   return {code, what + ": " + std::generic_category().message(errno)};
 }
@@ -25,7 +26,8 @@ bool BeginsAsBackup(const std::filesystem::path& path) {
 
 bool SyncFolderOf(const std::filesystem::path& file) {
   const int folder = open((file.parent_path() / ".").c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  // A drop folder may be written and not read, and some file systems sync no folders.
+  // Neither is a failure: a folder that is writable but not readable (EACCES), or a file system
+  // that cannot sync folders (EINVAL).
   if (folder < 0) return errno == EACCES;
   const bool synced = fsync(folder) == 0 || errno == EINVAL;
   close(folder);
@@ -54,7 +56,7 @@ absl::StatusOr<Tally> TallyOf(const PartSource& source) {
 absl::StatusOr<std::unique_ptr<PendingFile>> PendingFile::Create(std::filesystem::path path,
                                                                  Replace replace) {
   std::unique_ptr<PendingFile> file(new PendingFile(std::move(path), replace));
-  NATGRAD_RETURN_IF_ERROR(file->CheckPlace());
+  NATGRAD_RETURN_IF_ERROR(file->CheckDestination());
   file->temporary_ = file->path_.parent_path() / "natgrad-partial-XXXXXX";
   file->descriptor_ = mkostemp(file->temporary_.data(), O_CLOEXEC);
   if (file->descriptor_ < 0) return file->WriteError();
@@ -81,13 +83,13 @@ absl::StatusOr<Tally> PendingFile::Publish() {
   NATGRAD_ASSIGN_OR_RETURN(const PartSource written, OpenBackupFile(temporary_));
   absl::StatusOr<Tally> tally = TallyOf(written);
   if (!tally.ok()) return absl::DataLossError(tally.status().message());
-  NATGRAD_RETURN_IF_ERROR(CheckPlace());
+  NATGRAD_RETURN_IF_ERROR(CheckDestination());
   NATGRAD_RETURN_IF_ERROR(Rename());
   if (!SyncFolderOf(path_)) return WriteError();
   return tally;
 }
 
-absl::Status PendingFile::CheckPlace() const {
+absl::Status PendingFile::CheckDestination() const {
   std::error_code ignored;
   const std::filesystem::file_status found = std::filesystem::symlink_status(path_, ignored);
   if (!std::filesystem::exists(found)) return absl::OkStatus();
@@ -101,7 +103,7 @@ absl::Status PendingFile::CheckPlace() const {
 
 absl::Status PendingFile::Rename() const {
   const unsigned flags = replace_ == Replace::kNothing ? RENAME_NOREPLACE : 0;
-  // NFS knows no flags, but a link replaces nothing either.
+  // NFS does not support RENAME_NOREPLACE. A hard link also fails if the name exists.
   const bool renamed =
       renameat2(AT_FDCWD, temporary_.c_str(), AT_FDCWD, path_.c_str(), flags) == 0 ||
       (errno == EINVAL && link(temporary_.c_str(), path_.c_str()) == 0);

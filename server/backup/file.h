@@ -1,4 +1,4 @@
-// Backups on disk.
+// Reads backup files, and writes them so that no incomplete file ever has the backup's name.
 #pragma once
 
 #include <filesystem>
@@ -9,16 +9,18 @@
 
 namespace natgrad::backup {
 
-// Keeps the file open, so each reading is of the same one.
+// Returns the file's parts as a source. The file stays open, so every pass reads the same file even
+// if its path is replaced.
 absl::StatusOr<PartSource> OpenBackupFile(const std::filesystem::path& path);
 
-// Reads all of a source, and so checks it.
+// Counts the sessions and trials of a source. This reads the whole source, and so also checks it.
 absl::StatusOr<Tally> TallyOf(const PartSource& source);
 
-// A backup that grows under a name of its own, which only its owner can read.
+// A backup file that is being written. It has a temporary name until Publish, and is removed if it
+// is destroyed before then. Only its owner can read it.
 class PendingFile {
  public:
-  // Even kOlderBackup replaces no file of another kind.
+  // What Publish may overwrite. A file that is not a backup is never overwritten.
   enum class Replace : uint8_t { kNothing, kOlderBackup };
 
   static absl::StatusOr<std::unique_ptr<PendingFile>> Create(std::filesystem::path path,
@@ -31,14 +33,14 @@ class PendingFile {
   const std::string& temporary_path() const { return temporary_; }
 
   absl::Status Write(std::string_view bytes);
-  // Syncs it, reads it back, and gives it its name.
+  // Syncs the file, checks it by reading it back, and renames it to its final path.
   absl::StatusOr<Tally> Publish();
 
  private:
   PendingFile(std::filesystem::path path, Replace replace)
       : path_(std::move(path)), replace_(replace) {}
 
-  absl::Status CheckPlace() const;
+  absl::Status CheckDestination() const;
   absl::Status Rename() const;
   absl::Status WriteError() const;
 

@@ -11,9 +11,9 @@
 namespace natgrad::backup {
 namespace {
 
-// The bodies are those of the stores, so a new storage format needs a new number here.
+// A backup holds the stores' rows unchanged, so a new storage format needs a new number here.
 constexpr uint32_t kBackupFormat = 2;
-// A snapshot is one part, and neither store takes a larger value.
+// The largest part is a snapshot, and neither SQL store accepts a value larger than this.
 constexpr uint32_t kMaxPartBytes = uint32_t{1} << 30U;
 constexpr size_t kWordBytes = sizeof(uint32_t);
 
@@ -92,6 +92,7 @@ class FieldReader {
   size_t offset_ = 0;
 };
 
+// Whether `part` may come next. Rows are valid only after the head of a session.
 bool FitsAfter(const Part& part, bool in_session) {
   if (part.has_head()) return !part.head().id().empty();
   return part.has_end() || (in_session && part.content_case() != Part::CONTENT_NOT_SET);

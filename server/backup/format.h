@@ -1,4 +1,5 @@
-// Parts as the bytes of a backup file.
+// Converts between a backup's parts and the bytes of a backup file, whose layout is described in
+// docs/internals/storage.md.
 #pragma once
 
 #include <functional>
@@ -15,8 +16,8 @@ using ByteSink = std::function<absl::Status(std::string_view)>;
 
 absl::Status Encode(const PartSource& source, const ByteSink& sink);
 
-// Reads from the start. No part reaches the sink before its checksum has been checked. What is
-// wrong with the bytes is INVALID_ARGUMENT, and is said of `name`.
+// Reads `bytes` from the start, and passes each part to `sink` once its checksum has been verified.
+// Damage is reported as INVALID_ARGUMENT, in a message that calls the file `name`.
 absl::Status Decode(std::istream& bytes, const std::string& name, const PartSink& sink);
 
 }  // namespace natgrad::backup

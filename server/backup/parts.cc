@@ -8,6 +8,8 @@
 namespace natgrad::backup {
 namespace {
 
+// The size of a part. It was not tuned: larger parts need fewer queries and commits, and more
+// memory.
 constexpr server::PageLimit kPartLimit = {.rows = 5'000, .bytes = size_t{1} << 20U};
 
 Trials ToPart(std::vector<server::TrialRow> rows) {

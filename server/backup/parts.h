@@ -1,4 +1,5 @@
-// A backup is a sequence of parts of bounded size, whether it is in a store, a file or a stream.
+// Reads a store as a sequence of parts of bounded size. Backing up and restoring both pass such a
+// sequence from a source to a sink, so neither holds a whole session in memory.
 #pragma once
 
 #include <functional>
@@ -11,18 +12,20 @@
 
 namespace natgrad::backup {
 
-// An error ends the sequence.
+// Receives one part. Returning an error ends the sequence.
 using PartSink = std::function<absl::Status(const Part&)>;
-// Gives the same parts each time that it is called.
+// Passes all parts to a sink, and the same parts each time that it is called.
 using PartSource = std::function<absl::Status(const PartSink&)>;
 
-// The reader must be frozen. With no project: all of them.
+// Passes the sessions of `project`, or of all projects if it is unset, to `sink`. The reader must
+// come from Store::Freeze, so that the parts are consistent.
 absl::Status ReadParts(server::StoreReader& reader, const std::optional<std::string>& project,
                        const PartSink& sink);
 
 server::TrialRow ToRow(const Trials::Row& row);
 server::EventRow ToRow(const Events::Row& row);
 
+// Counts the sessions and trials in a sequence of parts.
 struct Tally {
   void Add(const Part& part);
   // Such as "2 sessions and 1 trial".

@@ -10,8 +10,9 @@
 namespace natgrad::backup {
 namespace {
 
-// Which ids were handed out after the backup is not known, nor which an earlier restore of it went
-// on to. So new ids begin at a random one of the next thousand millions.
+// Returns the trial id after which a restored session continues. Workers may still hold ids that
+// were handed out after the backup, or by an earlier restore of it, and those are unknown. So the
+// ids jump ahead to a random one of the next 999 multiples of a million.
 int64_t LastIdToSkip(int64_t last_known_id) {
   constexpr int64_t kMillion = 1'000'000;
   return (last_known_id / kMillion + absl::Uniform<int64_t>(absl::BitGen(), 1, 1'000)) * kMillion;
@@ -36,7 +37,8 @@ absl::StatusOr<std::unique_ptr<SessionCopy>> SessionCopy::Begin(const Head& head
   NATGRAD_ASSIGN_OR_RETURN(const auto taken,
                            copy->writer_.FindSession({head.project(), head.id()}));
   if (taken) return absl::AlreadyExistsError(NameOf(head) + " was created during the restore");
-  // A status without its session tells SQLite's next start what a killed copy has left.
+  // The status goes first. If this process is killed, the SQLite store finds the unfinished copy at
+  // its next start as a status without a session.
   copy->Write({.status = {{head.state(), head.status()}}});
   return copy;
 }

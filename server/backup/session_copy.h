@@ -1,3 +1,4 @@
+// Restores a single session.
 #pragma once
 
 #include <memory>
@@ -9,14 +10,15 @@ namespace natgrad::backup {
 
 // Where a copy comes from.
 enum class Origin : uint8_t {
-  // The session may have gone on since, and workers may hold trials that the copy does not know.
+  // The original session may have continued after the backup, so workers may hold trials that the
+  // copy does not know.
   kBackup,
-  // The copy has every trial that was handed out.
+  // The store of a server that has ended, so the copy has every trial that was handed out.
   kEndedServer,
 };
 
-// Writes one session into a store, and reads back each part to check it. Nobody sees the session
-// before Finish, and a copy that is destroyed earlier takes its rows away.
+// Writes one session into a store, and reads back each part to check it. The session is invisible
+// until Finish, and destroying the copy before then deletes its rows.
 class SessionCopy {
  public:
   // ALREADY_EXISTS if the name is taken.
@@ -26,7 +28,7 @@ class SessionCopy {
   SessionCopy& operator=(const SessionCopy&) = delete;
   ~SessionCopy();
 
-  // Trials, events, milestones or the snapshot.
+  // Stores a part that holds trials, attachments, events, milestones or the snapshot.
   absl::Status Add(const Part& part);
   absl::Status Finish(Origin origin);
 
@@ -44,7 +46,8 @@ class SessionCopy {
   absl::Status Check(bool same, const char* what) const;
 
   const Head head_;
-  // A new one, as replicas and the purge of deleted rows may remember the old.
+  // The copy gets a new key, because replicas' caches and the purge of deleted rows may still refer
+  // to the original's.
   const server::SessionKey key_;
   // On a shared store the copy is one transaction.
   const std::unique_ptr<server::SessionTransaction> transaction_;
@@ -56,10 +59,10 @@ class SessionCopy {
   int64_t last_revision_ = -1;
 };
 
-// Whether `row` is that session at the same change.
+// Whether `row` has the same definition and status as `head`.
 bool IsSame(const server::SessionRow& row, const Head& head);
 
-// For messages.
+// Returns the session's id and project, for error messages.
 std::string NameOf(const Head& head);
 
 }  // namespace natgrad::backup

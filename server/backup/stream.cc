@@ -6,11 +6,13 @@
 
 namespace natgrad::backup {
 
-struct Streams::Place {
-  Place(Streams& owner, decltype(running_)::iterator taken) : streams(owner), entry(taken) {}
-  Place(const Place&) = delete;
-  Place& operator=(const Place&) = delete;
-  ~Place() {
+// Holds a backup's reader, and counts the backup as running until it is destroyed.
+struct Streams::RunningBackup {
+  RunningBackup(Streams& owner, decltype(running_)::iterator taken)
+      : streams(owner), entry(taken) {}
+  RunningBackup(const RunningBackup&) = delete;
+  RunningBackup& operator=(const RunningBackup&) = delete;
+  ~RunningBackup() {
     reader.reset();
     const std::lock_guard lock(streams.mutex_);
     streams.running_.erase(entry);
@@ -23,18 +25,18 @@ struct Streams::Place {
 
 absl::StatusOr<Streams::Stream> Streams::Open(const std::optional<std::string>& project) {
   std::unique_lock lock(mutex_);
-  if (running_.size() == kMostAtOnce) {
-    return absl::ResourceExhaustedError(
-        absl::StrCat("the server is at its limit of ", kMostAtOnce, " backups at a time"));
+  if (running_.size() == kMaxConcurrentBackups) {
+    return absl::ResourceExhaustedError(absl::StrCat("the server is at its limit of ",
+                                                     kMaxConcurrentBackups, " backups at a time"));
   }
   if (project && running_.contains(project)) {
     return absl::ResourceExhaustedError("another backup of this project is in progress");
   }
-  const auto place = std::make_shared<Place>(*this, running_.insert(project));
+  const auto running = std::make_shared<RunningBackup>(*this, running_.insert(project));
   lock.unlock();
-  NATGRAD_ASSIGN_OR_RETURN(place->reader, store_.Freeze());
-  return [this, place, project](const ByteSink& send) {
-    return Encode([&](const PartSink& sink) { return ReadParts(*place->reader, project, sink); },
+  NATGRAD_ASSIGN_OR_RETURN(running->reader, store_.Freeze());
+  return [this, running, project](const ByteSink& send) {
+    return Encode([&](const PartSink& sink) { return ReadParts(*running->reader, project, sink); },
                   [&](std::string_view bytes) { return SendPieces(bytes, send); });
   };
 }

@@ -14,11 +14,13 @@
 
 namespace natgrad::backup {
 
-// Safe for concurrent use.
+// Opens streams of backups, and limits how many run at once. Safe for concurrent use.
 class Streams {
  public:
-  // Each keeps the database from reclaiming space, and may keep a core busy.
-  static constexpr size_t kMostAtOnce = 2;
+  // A running backup keeps the database from reclaiming space, and may keep a core busy. The limit
+  // was not tuned.
+  static constexpr size_t kMaxConcurrentBackups = 2;
+  // Well below the 4 MiB that gRPC clients accept in one message by default.
   static constexpr size_t kMaxPieceBytes = size_t{1} << 20U;
 
   // Sends the bytes of the file in pieces. It stops at the first error of `send`.
@@ -28,15 +30,15 @@ class Streams {
   // The store must outlive this object, and this object its streams.
   explicit Streams(server::Store& store) : store_(store) {}
 
-  // Of the store as it is now. With no project: of all. A project's own backups run one at a
-  // time, so that it cannot take every place.
+  // Opens a backup of the store as it is now: of `project`, or of all projects if that is unset. A
+  // project may run only one backup at a time, so that it cannot lock the others out.
   absl::StatusOr<Stream> Open(const std::optional<std::string>& project);
 
   // Makes every stream end with UNAVAILABLE.
   void End();
 
  private:
-  struct Place;
+  struct RunningBackup;
 
   absl::Status SendPieces(std::string_view bytes,
                           const std::function<absl::Status(std::string_view)>& send);

@@ -4,8 +4,8 @@
 
 namespace natgrad::backup {
 
-Watchdog::Watchdog(std::chrono::milliseconds patience, std::function<void()> on_stall)
-    : patience_(patience), on_stall_(std::move(on_stall)) {}
+Watchdog::Watchdog(std::chrono::milliseconds timeout, std::function<void()> on_stall)
+    : timeout_(timeout), on_stall_(std::move(on_stall)) {}
 
 void Watchdog::NoteProgress() {
   const std::lock_guard lock(mutex_);
@@ -20,7 +20,7 @@ bool Watchdog::stalled() const {
 
 void Watchdog::Watch(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  while (changed_.wait_for(lock, stop, patience_, [this] { return progress_; })) progress_ = false;
+  while (changed_.wait_for(lock, stop, timeout_, [this] { return progress_; })) progress_ = false;
   if (stop.stop_requested()) return;
   stalled_ = true;
   lock.unlock();

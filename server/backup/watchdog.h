@@ -1,3 +1,5 @@
+// Detects a stalled transfer. A gRPC stream would otherwise wait forever for a peer that has
+// frozen.
 #pragma once
 
 #include <chrono>
@@ -8,11 +10,11 @@
 
 namespace natgrad::backup {
 
-// A stream of gRPC waits for ever on a peer that has frozen. This calls `on_stall`, once and on a
-// thread of its own, when a whole `patience` has passed without progress.
+// Calls `on_stall` once, on a thread of its own, when `timeout` passes without a call of
+// NoteProgress.
 class Watchdog {
  public:
-  Watchdog(std::chrono::milliseconds patience, std::function<void()> on_stall);
+  Watchdog(std::chrono::milliseconds timeout, std::function<void()> on_stall);
 
   void NoteProgress();
   bool stalled() const;
@@ -20,7 +22,7 @@ class Watchdog {
  private:
   void Watch(const std::stop_token& stop);
 
-  const std::chrono::milliseconds patience_;
+  const std::chrono::milliseconds timeout_;
   const std::function<void()> on_stall_;
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;

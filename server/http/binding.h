@@ -11,14 +11,14 @@
 
 namespace natgrad::server {
 
-// Undoes percent escapes. A percent sign that begins none stands for itself.
+// Decodes percent escapes. A percent sign that does not begin an escape is kept.
 std::string PercentDecoded(std::string_view text);
 
-// The names and values after the question mark of a URL, decoded.
+// Returns the decoded names and values of a URL's query.
 std::vector<std::pair<std::string, std::string>> QueryOf(const std::string& target);
 
-// `path` is a field's name, in snake or camel case, or names with dots between. A field that the
-// body has already set must keep its value.
+// Sets the field at `path` from `text`. The path is a field's name in snake or camel case, or
+// several names joined by dots. It is an error to change a string that the body has already set.
 absl::Status BindField(const std::string& path, const std::string& text,
                        google::protobuf::Message& request);
 

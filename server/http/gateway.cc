@@ -26,7 +26,7 @@ namespace {
 
 using UrlFields = std::vector<std::pair<std::string, std::string>>;
 
-// What a route has to make its request from.
+// An admitted HTTP call: everything that a route needs to build its request message.
 struct Call {
   Gate& gate;
   std::string authorization;
@@ -82,7 +82,8 @@ Answerer Unary(Method method, absl::StatusOr<Response> (Service::*serve)(Request
           }};
 }
 
-// Whether a stream may go on. Unlike the call, the function may outlive its request.
+// Returns a function that checks whether the call's token is still valid, for a stream to use after
+// `call` is gone.
 std::function<absl::Status()> ConfirmationOf(const Call& call) {
   return std::bind_front(&Gate::Confirm, &call.gate, call.authorization, call.caller);
 }
@@ -103,7 +104,7 @@ absl::Status StreamLines(const Call& call, HttpResponse& response) {
   NATGRAD_ASSIGN_OR_RETURN(const std::shared_ptr<WatchStream> stream,
                            call.caller.service().StreamSession(request));
   response.content_type = "application/x-ndjson";
-  // Or nginx would hold the lines back until they fill its buffer.
+  // Without this header, nginx would hold the lines back until they fill its buffer.
   response.headers["X-Accel-Buffering"] = "no";
   response.write_body = [stream, confirm = ConfirmationOf(call)](const BodySink& sink) {
     const WatchStream::Receiver receiver{
@@ -124,7 +125,7 @@ absl::Status AnswerMetrics(const Call& call, HttpResponse& response) {
   return absl::OkStatus();
 }
 
-// An error leaves out the last chunk, so that no client takes the file for whole.
+// After an error the final chunk is not sent, so that no client mistakes the file for complete.
 absl::Status StreamBackup(const Call& call, HttpResponse& response) {
   NATGRAD_RETURN_IF_ERROR(Assemble<v1::BackupRequest>(call).status());
   NATGRAD_ASSIGN_OR_RETURN(const auto stream,
@@ -149,7 +150,8 @@ class Route {
   const std::string& pattern() const { return pattern_.pattern(); }
   const Answerer& answer() const { return answer_; }
 
-  // The path is still percent-encoded, so an id may hold any character.
+  // Returns the fields in `path` if it matches. The path is matched before percent-decoding, so an
+  // id may hold any character.
   std::optional<UrlFields> Match(const std::string& path) const {
     std::vector<re2::StringPiece> groups(fields_.size() + 1);
     if (!pattern_.Match(path, 0, path.size(), RE2::ANCHOR_BOTH, groups.data(), groups.size())) {
@@ -179,7 +181,8 @@ class Route {
   Answerer answer_;
 };
 
-// The first path that matches counts, so ":ask" is a verb and not the end of an id.
+// The first matching path wins. Routes with a verb come first, so that ":ask" is not read as the
+// end of an id.
 std::deque<Route> MakeRoutes() {
   const std::string session = "/v1/sessions/{session_id}";
   std::deque<Route> routes;

@@ -1,3 +1,4 @@
+// Maps HTTP routes with JSON bodies to the calls of the API.
 #pragma once
 
 #include "server/access/gate.h"

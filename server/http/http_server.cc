@@ -16,8 +16,9 @@
 namespace natgrad::server {
 namespace {
 
-// Probes come from any user, under any name, and with no certificate. They learn only whether the
-// server serves.
+// Answers a health check, or returns nullopt for any other path. Health checks may come from any
+// user, under any host name and with no certificate, since they reveal only whether the server is
+// healthy.
 std::optional<HttpResponse> AnswerProbe(const Projects& projects, const std::string& path) {
   if (path != "/livez" && path != "/healthz" && path != "/readyz") return std::nullopt;
   const absl::Status health = path == "/livez" ? absl::OkStatus() : projects.readiness();
@@ -35,7 +36,8 @@ absl::Status CheckCaller(const SiteCheck& sites, const HttpRequest& request) {
   return sites.Check(request);
 }
 
-// Unset: the request is a call of the API.
+// Answers the requests that need no thread: health checks, refusals and the dashboard's files.
+// Returns nullopt for a call of the API.
 std::optional<HttpResponse> AnswerAtOnce(const Projects& projects, const SiteCheck& sites,
                                          const HttpRequest& request) {
   const bool only_reads = request.method == "GET" || request.method == "HEAD";
@@ -72,7 +74,7 @@ class ListeningHttpServer final : public HttpServer {
  private:
   std::shared_ptr<const PollTime> last_poll_;
   std::unique_ptr<HttpConnectionServer> connections_;
-  std::unique_ptr<Listener> listener_;  // It ends first.
+  std::unique_ptr<Listener> listener_;  // Last, so that it is destroyed first.
 };
 
 }  // namespace

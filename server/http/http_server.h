@@ -1,3 +1,4 @@
+// The HTTP transport.
 #pragma once
 
 #include <chrono>
@@ -27,7 +28,7 @@ class HttpServer {
   virtual ~HttpServer() = default;
 
   virtual int port() const = 0;
-  // When sessions were last read, as an open dashboard does every second. Unset: never.
+  // When sessions were last read, as an open dashboard does every second, or nullopt if never.
   virtual std::optional<std::chrono::steady_clock::time_point> last_poll() const = 0;
 };
 

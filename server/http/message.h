@@ -19,7 +19,7 @@ struct HttpRequest {
 
   // The target without its query, still percent-encoded.
   std::string path() const { return target.substr(0, target.find('?')); }
-  // Empty if there is none. The name is in lower case.
+  // Returns the header's value, or "" if it is absent. `name` must be in lower case.
   std::string Header(const std::string& name) const;
 
   std::string method;
@@ -30,13 +30,13 @@ struct HttpRequest {
   const ssl_st* tls = nullptr;
   // Whether the server admits only its own user, and the caller is not that user.
   bool from_other_user = false;
-  // Waits for the body, and hands it over piece by piece, up to the first error.
+  // Waits for the body and passes it to the callback piece by piece. It stops at the first error.
   std::function<absl::Status(const TakePiece&)> read_body;
   // Whether the client is still waiting for the answer.
   std::function<bool()> connected = [] { return true; };
 };
 
-// Where a body of unknown length goes.
+// Receives a streamed body, whose length is not known in advance.
 struct BodySink {
   // Returns whether the bytes went out.
   std::function<bool(std::string_view)> write;
@@ -50,7 +50,8 @@ struct HttpResponse {
   // At most one of these three is the body.
   std::string body;
   std::string_view embedded_body;
-  // Returns whether the body is whole. If it is not, the client sees it break off.
+  // Streams the body, and returns whether it is complete. If it is not, the client sees the
+  // transfer break off.
   std::function<bool(const BodySink&)> write_body;
 };
 

@@ -17,6 +17,7 @@ namespace {
 using Labels = std::vector<prometheus::ClientMetric::Label>;
 using prometheus::MetricType;
 
+// Collects the metrics for one request, grouped by name as Prometheus's format requires.
 class Scrape {
  public:
   void AddProject(Project& project) {

@@ -1,3 +1,4 @@
+// Serves /metrics.
 #pragma once
 
 #include <string>
@@ -6,8 +7,8 @@
 
 namespace natgrad::server {
 
-// In Prometheus's text form: those of the caller's project or, for the operator, of all projects
-// and of the process.
+// Returns metrics in Prometheus's text format. The operator gets those of all projects and of the
+// process, and any other caller those of its own project.
 std::string MetricsText(Projects& projects, const Caller& caller);
 
 }  // namespace natgrad::server

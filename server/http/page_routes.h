@@ -1,3 +1,4 @@
+// Serves the dashboard's files, which are embedded in the binary.
 #pragma once
 
 #include <optional>
@@ -7,8 +8,8 @@
 
 namespace natgrad::server {
 
-// The dashboard's file at this path, which is / or /assets/NAME. The files hold no data, so they
-// need no token.
+// Returns the dashboard's file at `path`, which is / or /assets/NAME, or nullopt if there is none.
+// The files hold no data, so they need no token.
 std::optional<HttpResponse> PageAt(const std::string& path);
 
 }  // namespace natgrad::server

@@ -9,14 +9,14 @@
 #include <optional>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
+#include "server/request/excerpt.h"
 
 namespace natgrad::server {
 namespace {
 
-// Of NAME[:PORT] in lower case.
+// Returns the NAME of a lower-case NAME[:PORT], or nullopt if `host` has another form.
 std::optional<std::string> NameOfHost(const std::string& host) {
   static const RE2 form(R"((\[[0-9a-f:.]+\]|[a-z0-9_-]+(?:\.[a-z0-9_-]+)*)\.?(?::\d{1,5})?)");
   std::string name;
@@ -26,12 +26,13 @@ std::optional<std::string> NameOfHost(const std::string& host) {
 absl::Status ForeignSite(const std::string& header, const std::string& value) {
   return FieldError(
       header,
-      absl::StrCat("\"", absl::CHexEscape(value.substr(0, 300)),
+      absl::StrCat("\"", Excerpt(value),
                    "\" is another site; if it is this server, name it with --http-host"),
       absl::StatusCode::kPermissionDenied);
 }
 
-// A picture or a script is fetched without an Origin. A link to a page is harmless.
+// Whether another site's page is loading this URL. Browsers fetch images and scripts without an
+// Origin, so the Sec-Fetch headers decide. Following a link to the dashboard is harmless.
 bool IsEmbeddedElsewhere(const HttpRequest& request) {
   const std::string site = request.Header("sec-fetch-site");
   if (site != "cross-site" && site != "same-site") return false;
@@ -59,7 +60,7 @@ absl::StatusOr<SiteCheck> SiteCheck::For(const std::string& listen_host,
 
 absl::Status SiteCheck::Check(const HttpRequest& request) const {
   const std::string host = absl::AsciiStrToLower(request.Header("host"));
-  // Browsers always send one.
+  // A request without a Host header is let through, since browsers always send one.
   if (request.headers.contains("host") && !IsOwnHost(host, request))
     return ForeignSite("Host", host);
   const std::string origin = absl::AsciiStrToLower(request.Header("origin"));
@@ -74,7 +75,7 @@ absl::Status SiteCheck::Check(const HttpRequest& request) const {
 bool SiteCheck::IsOwnHost(const std::string& host, const HttpRequest& request) const {
   const std::optional<std::string> name = NameOfHost(host);
   if (!name) return false;
-  // Only a name can be made to point here by someone else's DNS.
+  // An IP address is always accepted: DNS rebinding works only through a name.
   in_addr address = {};
   if (name->starts_with('[') || inet_pton(AF_INET, name->c_str(), &address) == 1) return true;
   if (names_.contains(*name)) return true;
@@ -85,7 +86,7 @@ bool SiteCheck::IsOwnHost(const std::string& host, const HttpRequest& request) c
 bool SiteCheck::IsOwnOrigin(const std::string& origin, const std::string& host) const {
   static const RE2 form("https?://(.+)");
   std::string page_host;
-  // A proxy may have replaced the Host.
+  // A proxy may have replaced the Host header, so the public hosts count too.
   return RE2::FullMatch(origin, form, &page_host) &&
          (page_host == host || public_hosts_.contains(page_host));
 }

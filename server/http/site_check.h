@@ -1,3 +1,4 @@
+// Protection against cross-site requests and DNS rebinding.
 #pragma once
 
 #include <set>
@@ -16,13 +17,14 @@ class SiteCheck {
   static absl::StatusOr<SiteCheck> For(const std::string& listen_host,
                                        const std::vector<std::string>& public_hosts);
 
+  // Refuses a request whose Host, Origin or Sec-Fetch headers show that it comes from another site.
   absl::Status Check(const HttpRequest& request) const;
 
  private:
   bool IsOwnHost(const std::string& host, const HttpRequest& request) const;
   bool IsOwnOrigin(const std::string& origin, const std::string& host) const;
 
-  // In lower case.
+  // The server's own host names, and the hosts given with --http-host, all in lower case.
   std::set<std::string> names_;
   std::set<std::string> public_hosts_;
 };

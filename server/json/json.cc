@@ -13,7 +13,7 @@ Fields& AddObject(google::protobuf::Value& list) {
   return *list.mutable_list_value()->add_values()->mutable_struct_value()->mutable_fields();
 }
 
-// Protobuf 26 renamed the option.
+// Sets the option that prints fields at their defaults, which protobuf 26 renamed.
 template <typename Options>
 void PrintUnsetFields(Options& options) {
   if constexpr (requires { options.always_print_primitive_fields; }) {
@@ -30,7 +30,7 @@ std::string ToJson(const google::protobuf::Message& message, FieldNames names) {
   PrintUnsetFields(options);
   options.preserve_proto_field_names = names == FieldNames::kAsDeclared;
   std::string json;
-  // It fails only for what JSON cannot hold, which the service has refused.
+  // Printing fails only for values that JSON cannot hold, and the service refuses those on arrival.
   (void)google::protobuf::util::MessageToJsonString(message, &json, options);
   return json;
 }

@@ -1,4 +1,4 @@
-// Writes messages and errors in protobuf's JSON form. server/request/ reads it.
+// Writes messages and errors in protobuf's JSON form. Reading JSON is the job of server/request.
 #pragma once
 
 #include <cstdint>
@@ -11,15 +11,16 @@ namespace natgrad::server {
 
 enum class FieldNames : uint8_t { kCamelCase, kAsDeclared };
 
-// With every field that has no presence of its own, so that an empty list is there.
+// Returns `message` as JSON. Fields that do not track presence are written even at their defaults,
+// so an empty list appears as [].
 std::string ToJson(const google::protobuf::Message& message, FieldNames names);
 
-// The same as one line of an answer.
+// Returns `message` as one line of an HTTP answer: in camel case, with a newline at the end.
 std::string PrintJson(const google::protobuf::Message& message);
 
 int HttpStatusOf(absl::StatusCode code);
 
-// {"error": {"code", "status", "message", "details"}}, as in Google's APIs.
+// Returns the line {"error": {"code", "status", "message", "details"}}, as Google's APIs write it.
 std::string PrintError(const absl::Status& error, int http_status);
 
 }  // namespace natgrad::server

@@ -1,4 +1,4 @@
-// The server's log: one line a record on standard error, with named fields.
+// The server's log. Each record is one line of named fields on standard error.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,8 @@ enum class LogFormat : uint8_t { kText, kJson };
 // Sets up spdlog's default logger. `level` is "debug", "info", "warning" or "error".
 void StartLog(LogFormat format, const std::string& level);
 
-// While it lives, every record of this thread has this field. It refers to its arguments.
+// Adds a field to every record that this thread logs during the object's lifetime. The name and the
+// value are not copied, so they must outlive the object.
 class LogField {
  public:
   LogField(std::string_view name, std::string_view value);

@@ -15,6 +15,7 @@
 namespace natgrad::server {
 namespace {
 
+// Keeps the thread from spinning while accept fails. The time was not tuned.
 constexpr std::chrono::milliseconds kPauseAfterFailure(10);
 
 void SetOption(const OwnedSocket& socket, int level, int option, int value) {
@@ -36,7 +37,8 @@ std::vector<SocketAddress> Resolve(const std::string& host) {
   return addresses;
 }
 
-// Returns 0 or the cause, as an errno. Connections inherit the options.
+// Binds `socket` and listens on it. Returns 0, or the errno of the failure. Accepted connections
+// inherit the socket's options.
 int ListenOn(const SocketAddress& address, const OwnedSocket& socket) {
   if (!socket.valid()) return errno;
   SetOption(socket, SOL_SOCKET, SO_REUSEADDR, 1);
@@ -69,7 +71,7 @@ absl::StatusOr<std::unique_ptr<Listener>> Listener::Bind(const std::string& host
 
 Listener::~Listener() {
   thread_.request_stop();
-  // This wakes the thread.
+  // Shutting the sockets down wakes the thread from poll.
   for (const OwnedSocket& socket : sockets_) shutdown(socket.get(), SHUT_RDWR);
 }
 
@@ -89,7 +91,7 @@ void Listener::AcceptUntil(const std::stop_token& stop,
       if (wait.revents == 0 || stop.stop_requested()) continue;
       OwnedSocket connection(accept4(wait.fd, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
       if (!connection.valid()) {
-        // As when the process has no descriptor left. The connection waits in the kernel.
+        // This happens when the process has no descriptor left. The connection waits in the kernel.
         std::this_thread::sleep_for(kPauseAfterFailure);
         continue;
       }

@@ -1,3 +1,5 @@
+// Listens on a TCP port for gRPC or HTTP. The server accepts connections itself, so that it can
+// check who is connecting and measure what they send.
 #pragma once
 
 #include <chrono>
@@ -24,10 +26,11 @@ class Listener {
 
   int port() const { return port_; }
 
-  // One of the listening sockets, which stays this listener's own.
+  // One of the listening sockets. The listener keeps its ownership.
   int descriptor() const { return sockets_.front().get(); }
 
-  // `take` gets each connection's socket, which does not block and which no child inherits.
+  // Starts accepting. `take` gets each connection's socket, which is non-blocking and
+  // close-on-exec.
   void Start(std::function<void(OwnedSocket)> take);
 
  private:
@@ -40,7 +43,7 @@ class Listener {
   std::jthread thread_;
 };
 
-// Makes a TCP connection fail once what it has sent has gone unacknowledged for so long.
+// Makes a TCP connection fail once data that it has sent stays unacknowledged for `time`.
 void EndWhenUnacknowledgedFor(std::chrono::milliseconds time, const OwnedSocket& socket);
 
 // How many bytes have arrived on a TCP connection since it was opened.

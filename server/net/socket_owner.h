@@ -1,5 +1,5 @@
-// Which user is at the other end of a connection within this machine. Linux answers that through
-// sock_diag(7), and the other end has no say in the answer.
+// Finds out which user is at the other end of a connection within this machine. The kernel answers
+// through sock_diag(7), so the other end cannot forge the answer.
 //
 // Root counts as the process's own user: root can read that user's files and memory in any case.
 #pragma once
@@ -10,15 +10,15 @@
 
 namespace natgrad::server {
 
-// Whether the peer of this connected socket is an open socket of this process's user. In any doubt
-// it is not.
+// Whether the peer of this connected socket is an open socket of this process's user. Returns false
+// if that cannot be established.
 bool PeerIsOwnUser(int socket);
 
 // Fails where the kernel does not say who owns a socket, as under some emulators and sandboxes.
 // PeerIsOwnUser would there refuse everyone.
 absl::Status CheckThatOwnersAreKnown(int listening_socket);
 
-// What another user is told. It says how to share a server.
+// The refusal that other users get. It explains how to share a server.
 absl::Status OtherUserError();
 
 // Whether a connection to this port of 127.0.0.1 would reach a socket of another user.

@@ -16,17 +16,21 @@
 namespace natgrad::server {
 namespace {
 
+// Keeps a Session message small. The number was not tuned.
 constexpr int kMostListedLimits = 100;
 
-// A limit or bound binds within this share of its scale. A search of a few hundred evaluations
-// lands that close, and five printed digits resolve it a hundred times over.
+// A limit or bound counts as binding when the trial is within this share of its scale. The share is
+// a judgement and was not tuned: a search of a few hundred evaluations should land that close, and
+// five printed digits resolve it a hundred times over.
 constexpr double kBindingShare = 0.01;
 
-// The next level of a discrete variable is a different design, however close its value is. Only a
-// grid of more levels than this is fine enough for a search to stop a few short of its end.
+// A discrete variable counts as at its bound within one step for each this many levels. On a coarse
+// grid the next level is a different design, however close its value is, while on a fine one a
+// search may stop a few steps short of the end. The number was not tuned.
 constexpr int64_t kLevelsOfFineGrid = 1'000;
 
-// Null if the list is full. The entry then counts as omitted.
+// Returns a new entry of the list. If the list is full, it counts the entry as omitted and returns
+// null.
 v1::Limit* AddListEntry(v1::Session& session) {
   if (session.limits_size() < kMostListedLimits) return session.add_limits();
   session.set_omitted_limits(session.omitted_limits() + 1);
@@ -42,13 +46,15 @@ void ListBindingLimits(const std::vector<LimitReading>& readings,
   for (int i = 0; i < std::ssize(readings); ++i) {
     const LimitReading& reading = readings[i];
     double scale = ScaleOfLimit(reading, i, record);
-    // Or both ends of a narrow range would always bind.
+    // The scale is at most the range's width. Otherwise both ends of a narrow range would always
+    // bind.
     if (reading.width > 0) scale = std::min(scale, reading.width);
     if (-reading.Excess() <= kBindingShare * scale) ListReading(reading, session);
   }
 }
 
-// `bound` is the least or the greatest value that a trial can have.
+// Whether `value` is close enough to count as at `bound`, the least or greatest value that a trial
+// can have.
 bool IsAtBound(const Variable& variable, double value, double bound) {
   if (variable.discrete()) {
     // With two levels, every value is at a bound.
@@ -63,7 +69,8 @@ bool IsAtBound(const Variable& variable, double value, double bound) {
   return gap(value, bound) <= kBindingShare * (std::isfinite(range) ? range : variable.scale());
 }
 
-// `name` is called only for a bound that is listed. `grid` is null without a precision.
+// Lists each bound of `variable` that `value` is at. `name` is called only for a bound that is
+// listed. `grid` is null unless the parameter has a precision.
 void ListVariableBounds(const Variable& variable, const RoundingGrid* grid, double value,
                         absl::FunctionRef<std::string()> name, v1::Session& session) {
   for (const bool upper : {false, true}) {
@@ -99,8 +106,9 @@ void ListOrdinalBounds(const v1::Parameter& parameter, const v1::Value& value,
       [&] { return parameter.name(); }, session);
 }
 
-// Every read of a session comes here, and a Space of 100,000 variables would take 20 times as long
-// as the rest of that read. So a vector's elements are taken from its declaration, one at a time.
+// Lists the bounds of a vector's elements straight from its declaration. Every read of a session
+// runs this, and building a Space of 100,000 variables would take 20 times as long as the rest of
+// that read.
 void ListVectorBounds(const v1::Parameter& parameter, const v1::Value& value,
                       v1::Session& session) {
   const v1::Vector& vector = parameter.vector();
@@ -119,7 +127,8 @@ void ListVectorBounds(const v1::Parameter& parameter, const v1::Value& value,
   }
 }
 
-// Steps, series and precisions decide which values are the least and the greatest.
+// Whether the parameter's least and greatest values may depend on a step, a series or a precision,
+// which only a Space resolves.
 bool NeedsSpaceForBounds(const v1::Parameter& parameter) {
   return parameter.has_real() || parameter.has_integer() || !parameter.precision().empty();
 }
@@ -142,7 +151,8 @@ void ListBindingBounds(v1::Session& session) {
   for (const v1::Parameter& parameter : session.spec().parameters()) {
     if (NeedsSpaceForBounds(parameter)) *in_space.Add() = parameter;
   }
-  // This fails if there are none, or if a newer release declared them. They then list no bound.
+  // This fails if there are no such parameters, or if a newer release declared them. No bound is
+  // listed for them then.
   const absl::StatusOr<SpaceCodec> codec = SpaceCodec::Create(in_space);
   int index_in_space = 0;
   for (const v1::Parameter& parameter : session.spec().parameters()) {

@@ -14,12 +14,15 @@
 namespace natgrad::server {
 namespace {
 
+// The sizes of an overview. None was tuned: larger ones give finer plots, and make each of the
+// dashboard's polls slower.
 constexpr int kMostMoments = 100;
 constexpr int64_t kMostSampledTrials = 500;
 constexpr int64_t kFewestSampledTrials = 10;
 constexpr PageLimit kNewestTrials = {.rows = 300, .bytes = size_t{4} << 20U};
 
-// Evenly in the square root of the results, which suits a linear axis and a logarithmic one.
+// Adds at most about kMostMoments of the moments. They are spaced evenly in the square root of the
+// number of results, a compromise between a linear axis and a logarithmic one.
 void AddThinned(std::vector<v1::Moment> moments, v1::Overview& overview) {
   if (moments.empty()) return;
   const double last = moments.back().results();
@@ -60,7 +63,8 @@ absl::Status AddAttempts(const std::vector<TrialRow>& newest_first, v1::Overview
   return absl::OkStatus();
 }
 
-// The stride is a power of two, so that a live plot keeps its dots as the session grows.
+// Returns the ids of evenly spaced trials, fewer if trials are large. The stride is a power of two,
+// so that a growing session's sample keeps earlier trials rather than jumping to others.
 std::vector<int64_t> SampledIds(const std::vector<TrialRow>& newest_first,
                                 const storage::SessionStatus& status) {
   if (newest_first.empty()) return {};

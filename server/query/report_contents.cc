@@ -12,7 +12,8 @@
 namespace natgrad::server {
 namespace {
 
-// A report is one file, which people send by mail. Each of its two lists of trials is cut here.
+// A report is one file that people send by mail, so each of its two lists of trials is cut at this
+// size. Neither limit was tuned.
 constexpr size_t kMaxReportedListBytes = size_t{256} << 10U;
 constexpr int kMaxFailuresReported = 50;
 

@@ -1,4 +1,4 @@
-// What the HTML report of a session shows.
+// Gathers the data that the HTML report of a session shows.
 #pragma once
 
 #include <optional>
@@ -14,7 +14,7 @@ namespace natgrad::server {
 inline constexpr int kMaxBestReported = 100;
 
 struct ReportContents {
-  // As server/dashboard/page/report.js reads it.
+  // Returns the contents as the JSON that the report's script reads.
   std::string Json() const;
 
   google::protobuf::Timestamp time;
@@ -23,13 +23,14 @@ struct ReportContents {
   std::optional<v1::AnalyzeResponse> analysis;
   std::optional<v1::Uncertainty> uncertainty;
   google::protobuf::RepeatedPtrField<v1::Trial> best;
-  // Of a noisy session: for each of `best`, all results at its point.
+  // Only for a noisy session: for each of `best`, the estimate from all results at its point.
   google::protobuf::RepeatedPtrField<v1::Estimate> estimates;
   google::protobuf::RepeatedPtrField<v1::Trial> failed;  // Newest first.
 };
 
-// The overview and the trials, which are all that the store has of it. `leaders` are the best
-// points of a noisy session, whose single draws must not be ranked.
+// Fills in the overview and the lists of trials, which come from the store. The caller adds the
+// rest. `leaders` are the best points of a noisy session, which are listed instead of its best
+// single results.
 absl::StatusOr<ReportContents> ReadReportContents(StoreReader& store, const SessionRow& row,
                                                   std::span<const v1::Estimate> leaders);
 

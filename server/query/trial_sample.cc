@@ -13,9 +13,12 @@
 namespace natgrad::server {
 namespace {
 
+// The most columns each of variables, metrics and constraints. The number was not tuned: it trades
+// what one plot can show against the size of an overview.
 constexpr int kMostColumns = 12;
 
-// Those with a declared constraint first, then by name.
+// Returns the metrics to show, apart from the objective: first those with a declared constraint,
+// then the others by name.
 std::vector<std::string> MetricNames(const std::vector<v1::Trial>& trials, const v1::Spec& spec) {
   std::vector<std::string> names;
   const auto add = [&](const std::string& name) {

@@ -1,3 +1,4 @@
+// Arranges the overview's sample of trials in columns for plotting.
 #pragma once
 
 #include <vector>
@@ -7,7 +8,9 @@
 
 namespace natgrad::server {
 
-// The trials as columns. An error names the field "first_variable".
+// Returns the trials' values, metrics and constraints as columns, with a limited number of
+// variables from `first_variable` on. If that is out of range, the error names the field
+// "first_variable".
 absl::StatusOr<v1::TrialSample> Tabulate(const std::vector<v1::Trial>& trials, const v1::Spec& spec,
                                          int first_variable);
 

@@ -16,7 +16,8 @@
 namespace natgrad::server {
 namespace {
 
-// Of the completed trials on each side of the best one, in the order of their ids.
+// How many completed trials are considered before the best one, and how many after it, by id. The
+// limit was not tuned: it only bounds the time and memory of a call.
 constexpr PageLimit kCandidatesOnEachSide = {.rows = 10'000, .bytes = size_t{8} << 20U};
 
 std::span<const double> ResidualsOf(const v1::Trial& trial) {
@@ -35,7 +36,8 @@ absl::StatusOr<std::vector<TrialRow>> ReadCandidates(StoreReader& store, Session
   return std::move(earlier.rows);
 }
 
-// Gives the sample the trials that it wants. It holds the residuals of only one at a time.
+// Adds the trials that `sample` chooses among the candidates. Residuals can be large, so they are
+// read for one trial at a time.
 absl::Status AddNeighbours(StoreReader& store, SessionKey key, const SpaceCodec& codec,
                            int64_t best_id, FitSample& sample) {
   NATGRAD_ASSIGN_OR_RETURN(const std::vector<TrialRow> rows, ReadCandidates(store, key, best_id));

@@ -7,7 +7,8 @@
 
 namespace natgrad::server {
 
-// Its time and memory do not grow with the number of trials.
+// Estimates the standard errors and correlations of the best fit from the residuals of nearby
+// trials, or says why it cannot. Time and memory do not grow with the number of trials.
 absl::StatusOr<v1::Uncertainty> ReadUncertainty(StoreReader& store, const SessionRow& row);
 
 }  // namespace natgrad::server

@@ -8,7 +8,7 @@
 namespace natgrad::server {
 namespace {
 
-// The trial that a step ended, if it still stands as that step left it.
+// Returns the trial that `step` ended, unless a later step has changed that trial again.
 absl::StatusOr<std::optional<v1::Trial>> EndedTrial(const storage::Step& step,
                                                     const History& history) {
   if (!step.has_observed() && !step.has_withdrawn()) return std::nullopt;

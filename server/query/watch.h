@@ -1,3 +1,4 @@
+// Produces the messages of WatchSession from a session's stored events.
 #pragma once
 
 #include <optional>
@@ -9,23 +10,24 @@
 
 namespace natgrad::server {
 
-// A reader's place in a session's events. It follows the store rather than the session, so a
-// watcher that stalls holds no memory and delays nobody.
+// One watcher's position in a session's events. It reads from the store rather than from the
+// session in memory, so a watcher that stalls needs no buffer and delays nobody.
 class Watch {
  public:
   static absl::StatusOr<Watch> Start(StoreReader& store, const std::string& project,
                                      const v1::WatchSessionRequest& request);
 
-  // What has happened since the last message, if anything. There is always a first message.
+  // Returns what has happened since the last message, or nullopt if nothing has. The first call
+  // always returns a message.
   absl::StatusOr<std::optional<v1::WatchSessionResponse>> Next();
 
   // Makes the next call of Next give a message, even if nothing has happened.
   void RequestMessage() { caught_up_ = false; }
 
-  // Whether the last message left nothing out.
+  // Whether the last message reached the session's latest revision.
   bool caught_up() const { return caught_up_; }
 
-  // Whether it did, and said that the session is stopped.
+  // Whether the last message reached the latest revision and said that the session is stopped.
   bool ended() const { return caught_up_ && stopped_; }
 
  private:
@@ -38,7 +40,7 @@ class Watch {
   std::string id_;
   SessionKey key_;
   std::optional<int64_t> revision_;  // The last event that was sent whole.
-  int steps_sent_ = 0;               // Of the event after it.
+  int steps_sent_ = 0;               // The steps already sent of the next event.
   bool caught_up_ = false;
   bool stopped_ = false;
 };

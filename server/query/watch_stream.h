@@ -1,3 +1,4 @@
+// The loop that sends a Watch to its client, shared by gRPC and HTTP.
 #pragma once
 
 #include <atomic>
@@ -9,37 +10,41 @@
 
 namespace natgrad::server {
 
-// What the streams of one project share. Safe for concurrent use.
-struct StreamCensus {
-  std::atomic<int> open = 0;
-  std::atomic<bool> ending = false;
+// Counts the open watch streams of one project, and tells them when the server is shutting down.
+// Safe for concurrent use.
+struct OpenWatchStreams {
+  std::atomic<int> count = 0;
+  std::atomic<bool> shutting_down = false;
 };
 
 // A watch that a transport sends to its client, counted against kMaxWatchers.
 class WatchStream {
  public:
+  // The transport's side of the stream.
   struct Receiver {
     // Returns whether the message went out.
     std::function<bool(const v1::WatchSessionResponse&)> send;
     std::function<bool()> connected;
-    // An error ends the stream.
+    // Checks that the caller's token is still valid. An error ends the stream.
     std::function<absl::Status()> admitted = absl::OkStatus;
   };
 
-  static absl::StatusOr<std::unique_ptr<WatchStream>> Open(Watch watch, StreamCensus& census);
+  static absl::StatusOr<std::unique_ptr<WatchStream>> Open(Watch watch,
+                                                           OpenWatchStreams& open_streams);
 
   WatchStream(const WatchStream&) = delete;
   WatchStream& operator=(const WatchStream&) = delete;
-  ~WatchStream() { --census_.open; }
+  ~WatchStream() { --open_streams_.count; }
 
   // Returns OK once the session has stopped, and otherwise why the stream ended.
   absl::Status Run(const Receiver& receiver);
 
  private:
-  WatchStream(Watch watch, StreamCensus& census) : watch_(std::move(watch)), census_(census) {}
+  WatchStream(Watch watch, OpenWatchStreams& open_streams)
+      : watch_(std::move(watch)), open_streams_(open_streams) {}
 
   Watch watch_;
-  StreamCensus& census_;
+  OpenWatchStreams& open_streams_;
 };
 
 }  // namespace natgrad::server

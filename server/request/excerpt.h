@@ -7,7 +7,7 @@
 
 namespace natgrad::server {
 
-// The start of a caller's text, fit for an error message whatever bytes it holds.
+// Returns the start of a caller's text with unprintable bytes escaped, for quoting in an error.
 inline std::string Excerpt(std::string_view text) {
   constexpr size_t kMaxBytes = 300;
   return absl::CHexEscape(std::string(text.substr(0, kMaxBytes)));

@@ -37,7 +37,7 @@ bool IsTimestamp(const FieldDescriptor& field) {
   return field.message_type() == google::protobuf::Timestamp::descriptor();
 }
 
-// A result's value, one of its constraints, or one of its metrics.
+// Whether the field holds numbers of a Result, such as its value, constraints or metrics.
 bool IsMeasurement(const FieldDescriptor& field) {
   const google::protobuf::Descriptor* owner = field.containing_type();
   if (owner->options().map_entry()) owner = owner->containing_type();
@@ -49,7 +49,8 @@ std::optional<double> ToReal(const JsonScalar& scalar) {
   return absl::SimpleAtod(TextOf(scalar), &real) ? std::optional(real) : std::nullopt;
 }
 
-// Returns the bits of its varint. Programs that have only doubles write 1000000 as 1e+06.
+// Parses an integer, and returns the bits of its varint. A whole number in floating-point form is
+// accepted, because programs that have only doubles write 1000000 as 1e+06.
 template <typename Integer>
 std::optional<uint64_t> ToInteger(const JsonScalar& scalar) {
   Integer integer = 0;
@@ -90,10 +91,10 @@ std::optional<uint64_t> ToVarint(const JsonScalar& scalar, const FieldDescriptor
   }
 }
 
-// The wire format of a duration or a time.
+// Parses a Duration or a Timestamp, and returns its wire format.
 std::optional<std::string> ToTime(const JsonScalar& scalar, const FieldDescriptor& field) {
   using google::protobuf::util::TimeUtil;
-  // TimeUtil alone reads "s" as no time at all, and lets a long number overflow.
+  // The form is checked first, as TimeUtil reads a bare "s" as zero and lets long numbers overflow.
   static const RE2 duration_form(R"(-?\d{1,12}(\.\d{1,9})?s)");
   const std::string text = Excerpt(scalar.text);
   if (google::protobuf::Duration duration; IsDuration(field) &&
@@ -141,7 +142,7 @@ bool TryToWrite(const JsonScalar& scalar, const FieldDescriptor& field, WireWrit
   }
 }
 
-// The field of a google.protobuf.Value that holds such a scalar.
+// Returns the field of google.protobuf.Value that holds a scalar of this kind.
 const FieldDescriptor& FieldOfAnyValue(Kind kind) {
   using google::protobuf::Value;
   int number = Value::kStringValueFieldNumber;
@@ -189,7 +190,7 @@ absl::Status WriteScalar(const JsonScalar& scalar, const FieldDescriptor& field,
 }
 
 bool NullLeavesUnset(const FieldDescriptor& field) {
-  // Null is a value of its own there: {"none": null}.
+  // In a v1::Value, null is a real value, as in {"none": null}.
   if (field.containing_type() == v1::Value::descriptor()) return false;
   switch (field.cpp_type()) {
     case FieldDescriptor::CPPTYPE_STRING:

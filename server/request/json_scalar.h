@@ -1,4 +1,4 @@
-// What a JSON value that is no object or list means as a field of a request.
+// Converts a JSON null, boolean, number or string to the value of a request's field.
 #pragma once
 
 #include <cstdint>
@@ -14,13 +14,12 @@ struct JsonScalar {
   enum class Kind : uint8_t { kNull, kBool, kNumber, kString };
 
   Kind kind = Kind::kNull;
-  // As written, but a string has lost its quotes and escapes.
+  // The value as it was written, except that a string is unquoted and unescaped.
   std::string_view text;
 };
 
-// Writes the scalar as the field, or as one item of it. Null is NaN in what a result measured,
-// since JavaScript and MATLAB write NaN so, and it is refused wherever else it is an item or a
-// number.
+// Writes the scalar as the field, or as one item of it. In a result's measurements null means NaN,
+// because JavaScript and MATLAB write NaN that way. Any other number or list item refuses null.
 absl::Status WriteScalar(const JsonScalar& scalar, const google::protobuf::FieldDescriptor& field,
                          WireWriter& writer);
 
@@ -31,7 +30,7 @@ bool NullLeavesUnset(const google::protobuf::FieldDescriptor& field);
 // Whether the field's JSON form is an object of its message's fields.
 bool TakesObject(const google::protobuf::FieldDescriptor& field);
 
-// Says that the field is `found`, and what it must be.
+// Returns the error "is FOUND; it must be ...", with the form that the field expects.
 absl::Status WrongForm(std::string_view found, const google::protobuf::FieldDescriptor& field);
 
 }  // namespace natgrad::server

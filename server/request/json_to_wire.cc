@@ -23,7 +23,8 @@ namespace {
 using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
 
-// The size is checked after each value, so the last one must fit without moving all the others.
+// Spare capacity of the output. Its size is checked only after a value has been written, and a
+// small value that passes the limit should not cause a reallocation of the whole.
 constexpr size_t kOvershootBytes = 256;
 
 const FieldDescriptor* FieldNamed(const Descriptor& type, std::string_view name) {
@@ -41,24 +42,26 @@ struct OpenValue {
   enum class Kind : uint8_t { kMessage, kMap, kList };
 
   Kind kind = Kind::kMessage;
-  // The messages on the wire that end with it, outermost first.
+  // The results of WireWriter::BeginMessage for the messages that end with this value, outermost
+  // first.
   std::vector<size_t> wire_messages;
-  // Of a message.
+  // For a message: its type, and the fields read so far.
   const Descriptor* type = nullptr;
   std::vector<const FieldDescriptor*> fields_given;
   // The map or the list itself, or the message's field that was named last.
   const FieldDescriptor* field = nullptr;
-  // Of a map or a list.
+  // For a map or a list: the most items that it may have.
   size_t max_items = 0;
-  // Of a map.
+  // For a map: the current key, the keys read so far, and where the current entry begins.
   std::string_view key;
   absl::flat_hash_set<std::string_view> keys_given;
   size_t wire_entry = 0;
-  // Of a list: the items that have ended.
+  // For a list: the number of complete items.
   size_t items = 0;
 };
 
-// Takes the parts of a JSON text in their order, and writes each as the schema has it.
+// Receives the tokens of a JSON text in order, and writes each value as the field that the
+// message's schema has for it.
 class Transcoder {
  public:
   Transcoder(const Descriptor& type, size_t max_bytes)
@@ -124,7 +127,8 @@ class Transcoder {
         parent.fields_given.pop_back();
         return absl::OkStatus();
       }
-      // Some programs write an empty list so, and others a list of one NaN.
+      // Null is ambiguous here: some programs write an empty list as null, and others a list of one
+      // NaN.
       if (field.is_repeated()) {
         return AtValue(absl::InvalidArgumentError(
             R"(is null; it must be a list, such as [] for no number or ["NaN"] for a failed one)"));
@@ -146,8 +150,9 @@ class Transcoder {
     return CountItem();
   }
 
-  // CheckWire does the exact counting. Objects, lists and entries are what takes time here, and one
-  // of its items is at most three of them, so a text that it would refuse is not read to its end.
+  // Stops early on a text that CheckWire would refuse for its number of items. This counts objects,
+  // lists and map entries, which are what takes time here. One of CheckWire's items is at most
+  // three of those, hence the factor.
   absl::Status CountItem() {
     return ++items_ <= 3 * kMaxRequestItems ? absl::OkStatus()
                                             : Within("body", TooManyItemsInAll());
@@ -190,7 +195,7 @@ class Transcoder {
     if (!map.keys_given.insert(key).second) {
       return AtValue(absl::InvalidArgumentError("is given twice"));
     }
-    // CheckWire counts too, but the keys above take memory before it runs.
+    // CheckWire applies this limit too, but keys_given would take its memory before that runs.
     if (map.keys_given.size() > map.max_items) {
       return AtContainer(TooManyItems(*map.field));
     }
@@ -250,7 +255,7 @@ class Transcoder {
   std::vector<OpenValue> open_;  // Outermost first.
 };
 
-// The calls that RapidJSON makes. Returning false ends its reading.
+// Forwards the events of RapidJSON's reader to a Transcoder. Returning false stops the reader.
 struct JsonEvents : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonEvents> {
   JsonEvents(rapidjson::InsituStringStream& source, Transcoder& receiver)
       : stream(source), transcoder(receiver) {}
@@ -287,7 +292,7 @@ struct JsonEvents : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonEvents> 
 }  // namespace
 
 size_t MostWireBytesFor(size_t json_bytes) {
-  // Nothing grows more than "0," does in a list of google.protobuf.Value, to 14 bytes.
+  // The worst case is "0," in a list of google.protobuf.Value, whose 2 bytes become 14.
   return std::min(8 * json_bytes, kMaxRequestBytes);
 }
 
@@ -309,7 +314,7 @@ absl::StatusOr<std::string> JsonToWire(std::string json, const Descriptor& type)
   JsonEvents events(stream, transcoder);
   rapidjson::ParseResult result = rapidjson::Reader().Parse<kFlags>(stream, events);
   NATGRAD_RETURN_IF_ERROR(events.status);
-  // It takes a zero byte for the end.
+  // RapidJSON takes a zero byte for the end of the text, and would ignore what follows one.
   if (!result.IsError() && start + stream.Tell() != size) {
     result.Set(rapidjson::kParseErrorDocumentRootNotSingular, stream.Tell());
   }

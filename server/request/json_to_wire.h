@@ -1,5 +1,8 @@
-// Protobuf's own reader of JSON is not used for requests. It reads null as 0 in a map and drops it
-// from a list, takes minutes over deep lists, and does not always name the field at fault.
+// Converts the JSON body of a request to protobuf's wire format, so that HTTP and gRPC requests
+// pass the same checks.
+//
+// Protobuf's own JSON parser is not used. It reads null as 0 in a map and drops it from a list,
+// takes minutes over deeply nested lists, and does not always name the field at fault.
 #pragma once
 
 #include <cstddef>
@@ -10,11 +13,11 @@
 
 namespace natgrad::server {
 
-// The wire format of a message that is given in the JSON form of docs/reference/http.md. Empty text
-// is an empty message. An error names the field at fault, or "body".
+// Converts a message from the JSON form of docs/reference/http.md. Empty text is an empty message.
+// An error names the field at fault, or "body".
 absl::StatusOr<std::string> JsonToWire(std::string json, const google::protobuf::Descriptor& type);
 
-// The most that JsonToWire writes for a text of this size.
+// The most bytes that JsonToWire returns for a text of this size.
 size_t MostWireBytesFor(size_t json_bytes);
 
 }  // namespace natgrad::server

@@ -20,7 +20,7 @@ namespace {
 
 using Stage = RequestMemory::Stage;
 
-// JsonToWire pads the text, and that must not move it.
+// Room for the padding that JsonToWire appends, so that appending does not reallocate the text.
 constexpr size_t kSpareBytes = 16;
 
 }  // namespace
@@ -37,8 +37,8 @@ absl::Status RequestBytes::Add(std::string_view piece, size_t other_bytes, Stage
   const size_t size = bytes_.size() + piece.size();
   if (size > max_bytes_) return Within(name_, RequestTooLarge(max_bytes_));
   NATGRAD_RETURN_IF_ERROR(reservation_.Resize(other_bytes + size, stage));
-  // A string that grows is in memory twice while it is copied, so the last step is taken early.
-  // Pages that are never written take no memory.
+  // A string is in memory twice while it is reallocated, so a large request gets its full capacity
+  // early. Pages that are never written take no memory.
   if (size > kMaxRequestBytes / 8) bytes_.reserve(kMaxRequestBytes + kSpareBytes);
   bytes_ += piece;
   return absl::OkStatus();

@@ -1,3 +1,4 @@
+// Takes a request from its raw bytes to a parsed message, for both gRPC and HTTP.
 #pragma once
 
 #include <string>
@@ -9,11 +10,12 @@
 
 namespace natgrad::server {
 
-// The bytes of one request, on their way to a message. Each step keeps within the limits of a
-// request, and reserves memory before it takes any. Keep this object as long as the message.
+// The bytes of one request. Each step enforces the limits on a request, and reserves memory before
+// using it. The reservation also covers the parsed message, so keep this object as long as the
+// message.
 class RequestBytes {
  public:
-  // `name` stands for the whole request in errors, such as "body".
+  // `name` is what errors call the whole request, such as "body".
   RequestBytes(RequestMemory& memory, const char* name, size_t max_bytes)
       : reservation_(memory), name_(name), max_bytes_(max_bytes) {}
 
@@ -21,10 +23,11 @@ class RequestBytes {
 
   // Adds a piece of a request that is still arriving.
   absl::Status Append(std::string_view piece);
-  // Adds a piece of a request that has arrived in another form, which takes `source_bytes`.
+  // Adds a piece of a request that has arrived whole in another buffer. That buffer's
+  // `source_bytes` are reserved too.
   absl::Status AppendFrom(size_t source_bytes, std::string_view piece);
 
-  // Replaces bytes in the format of gzip or zlib by what they hold.
+  // Replaces gzip or zlib data by its decompressed contents.
   absl::Status Decompress();
 
   // Replaces JSON by the wire format of a message of this type.

@@ -12,9 +12,10 @@
 namespace natgrad::server {
 namespace {
 
-// Of a field that is not in the table below, so that a new field has a limit from the start.
+// The limit of any field that is not in the table below, so that a new field has one from the
+// start.
 constexpr size_t kMaxItemsOfAnyField = 1'000'000;
-// Of the lists that hold a handful of items in real use.
+// The limit of the lists that hold a handful of items in real use.
 constexpr size_t kMaxItemsOfShortList = 1'000;
 
 template <typename Message>

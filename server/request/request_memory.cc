@@ -5,17 +5,20 @@
 namespace natgrad::server {
 namespace {
 
-// A smaller request takes less than its connection and its thread do, and is never refused.
+// None of these three sizes was tuned. A request below this one takes less memory than its
+// connection and its thread do, so it is not counted and never refused.
 constexpr size_t kLeastCountedBytes = size_t{16} << 10U;
+// Requests of at least this size use the pool for large requests.
 constexpr size_t kLeastLargeBytes = size_t{1} << 20U;
+// Freed memory is returned to the system each time large requests have released this much.
 constexpr size_t kLeastTrimmedBytes = size_t{16} << 20U;
 
 }  // namespace
 
 RequestMemory::Reservation::~Reservation() {
   Release();
-  // Freed memory stays with the arena of the thread that used it, so the peaks of requests that
-  // came one after another on different threads would add up.
+  // malloc keeps freed memory in the arena of the thread that used it. Without a trim, the peaks of
+  // successive requests on different threads would add up.
   if (memory_.untrimmed_bytes_ < kLeastTrimmedBytes) return;
   memory_.untrimmed_bytes_ = 0;
   malloc_trim(0);

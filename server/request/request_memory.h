@@ -1,3 +1,4 @@
+// Bounds the memory that requests take, however many arrive at once.
 #pragma once
 
 #include <atomic>
@@ -22,7 +23,7 @@ class RequestMemory {
  public:
   enum class Stage : uint8_t { kArriving, kArrived };
 
-  // What one request takes. It is given back on destruction.
+  // The memory that is set aside for one request. It is released on destruction.
   class Reservation {
    public:
     explicit Reservation(RequestMemory& memory) : memory_(memory) {}
@@ -30,7 +31,8 @@ class RequestMemory {
     Reservation& operator=(const Reservation&) = delete;
     ~Reservation();
 
-    // UNAVAILABLE, with no change, if other requests leave no room.
+    // Sets the reservation to `bytes`. If other requests leave no room, it returns UNAVAILABLE and
+    // changes nothing.
     absl::Status Resize(size_t bytes, Stage stage);
     void Release();
 
@@ -44,15 +46,17 @@ class RequestMemory {
   };
 
  private:
-  // What large requests have given back since freed memory was last returned to the system.
+  // The bytes that large requests have released since freed memory was last returned to the system.
   std::atomic<size_t> untrimmed_bytes_ = 0;
   std::mutex mutex_;
-  // All guarded by mutex_. A request that has a pool to itself always fits, since the limits on one
-  // request bound it.
+  // All guarded by mutex_. A request that is alone in a pool always fits, since the limits on one
+  // request bound its size. The capacities were not tuned: larger ones refuse fewer requests under
+  // load, and raise the server's peak memory.
   Pool ordinary_ = {.capacity = size_t{32} << 20U};
   Pool large_ = {.capacity = size_t{64} << 20U};
-  // For one request that has arrived and finds no room above. Without it, two large requests could
-  // refuse each other for ever: each would arrive while the other is being sent again.
+  // Holds one request that has fully arrived and finds no room in its own pool. Without this, two
+  // large requests could cause each other's refusal forever, each arriving while the other is being
+  // sent again.
   Pool overflow_ = {.capacity = 0};
 };
 

@@ -23,6 +23,7 @@ constexpr size_t kBuiltBytesPerItem = 100;
 
 absl::Status Damaged() { return absl::InvalidArgumentError("is damaged or cut short"); }
 
+// One pass over a request's wire format, which counts the items of all its nested messages.
 class WireWalk {
  public:
   explicit WireWalk(std::string_view wire)
@@ -30,7 +31,8 @@ class WireWalk {
     std::ignore = input_.PushLimit(static_cast<int>(wire.size()));
   }
 
-  // Reads up to the input's current limit. For a map's entry, it notes the key in `map_key`.
+  // Checks the message that extends to the input's current limit. If the message is a map entry,
+  // its key is stored in `map_key`.
   absl::Status CheckMessage(const Descriptor& type, int depth, std::string_view* map_key) {
     if (depth > kMaxMessageDepth) {
       return RefuseWhole(absl::InvalidArgumentError(
@@ -70,7 +72,7 @@ class WireWalk {
                      type.name(), "; the client may be newer than the server"));
   }
 
-  // Adds the field to an error's path, and which item it was unless `count` is 0.
+  // Adds the field to an error's path, with the item's index or key unless `count` is 0.
   absl::Status Locate(const absl::Status& error, const FieldDescriptor& field, uint32_t count,
                       std::string_view key) const {
     if (whole_is_at_fault_ || field.containing_type()->options().map_entry()) return error;
@@ -110,7 +112,8 @@ class WireWalk {
         NATGRAD_RETURN_IF_ERROR(CheckNumber(field, declared));
       }
     } else if (field.message_type() != nullptr) {
-      // A map's value was counted with its entry, but a wire can repeat the value.
+      // A map entry's first value was counted with the entry. The wire format allows further
+      // values, which count on their own.
       const bool counted = count == 1 && field.containing_type()->options().map_entry();
       if (!counted) NATGRAD_RETURN_IF_ERROR(CountItem());
       NATGRAD_RETURN_IF_ERROR(

@@ -12,7 +12,8 @@ namespace {
 using google::protobuf::io::CodedOutputStream;
 using WireTypes = google::protobuf::internal::WireFormatLite;
 
-// A varint may be longer than it needs to be, so a message's length can be filled in afterwards.
+// A message's length is always written as a varint of this many bytes. A varint may be longer than
+// it needs to be, so the space can be left first and filled in afterwards.
 constexpr size_t kLengthBytes = 4;
 
 }  // namespace

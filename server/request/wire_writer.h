@@ -1,3 +1,4 @@
+// The output side of JsonToWire.
 #pragma once
 
 #include <cstdint>
@@ -18,7 +19,8 @@ class WireWriter {
   void AddDouble(int field_number, double number);
   void AddBytes(int field_number, std::string_view bytes);
 
-  // What is added between these two calls is the message. It must be under 256 MiB.
+  // Everything added between these two calls forms a nested message, which must be under 256 MiB.
+  // Pass the result of BeginMessage to EndMessage.
   size_t BeginMessage(int field_number);
   void EndMessage(size_t begun);
 

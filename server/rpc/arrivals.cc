@@ -14,17 +14,20 @@
 namespace natgrad::server {
 namespace {
 
-// Loopback delivers a few megabytes in this time.
+// How often waiting calls are inspected. Loopback delivers a few megabytes in this time, which is
+// how far a message can overshoot its limit. The time was not tuned.
 constexpr std::chrono::milliseconds kInspectionInterval(5);
-// A call whose message is there already may still wait this long for a core.
-constexpr std::chrono::milliseconds kLeastWaitToGiveWay(100);
+// A call is cancelled to make room only after waiting this long, since even one whose message has
+// arrived may have to wait for a core. The time was not tuned.
+constexpr std::chrono::milliseconds kLeastWaitBeforeEviction(100);
 
-// From gRPC's "ipv6:%5B::1%5D:7070" to the form of SocketAddress::Text.
+// Returns the caller's address, converted from gRPC's "ipv6:%5B::1%5D:7070" to the form of
+// SocketAddress::Text.
 std::string PeerOf(const grpc::ServerContextBase& context) {
   std::string peer = context.peer();
   peer.erase(0, peer.find(':') + 1);
   if (!peer.starts_with('%')) return peer;
-  // The zone of a link-local address, as in "fe80::1%25eth0".
+  // Drops the zone of a link-local address, as in "fe80::1%25eth0".
   if (const size_t zone = peer.find("%25"); zone != std::string::npos) {
     peer.erase(zone, peer.rfind("%5D") - zone);
   }
@@ -36,7 +39,8 @@ std::string PeerOf(const grpc::ServerContextBase& context) {
 struct Arrivals::Connection {
   Connection(int number, RequestMemory& memory) : socket(number), buffered(memory) {}
 
-  // Beside the messages that are arriving, these include frames, headers and refused messages.
+  // The bytes received that no handler has been given. Apart from messages that are still arriving,
+  // these include HTTP/2 framing, headers and refused messages.
   int64_t UndeliveredBytes() const {
     return static_cast<int64_t>(BytesReceivedOn(socket)) - delivered_bytes;
   }
@@ -52,7 +56,7 @@ Arrivals::Wait::Wait(Arrivals& arrivals, grpc::ServerContextBase& context, size_
   const std::lock_guard lock(arrivals_.mutex_);
   place_ = arrivals_.waits_.insert(arrivals_.waits_.end(), this);
   const auto found = arrivals_.connections_by_peer_.find(peer);
-  // It is missing only if it has been closed.
+  // The connection is missing only if it has been closed.
   if (found != arrivals_.connections_by_peer_.end()) {
     connection_ = found->second;
     undelivered_at_start_ = connection_->UndeliveredBytes();
@@ -65,7 +69,8 @@ Arrivals::Wait::~Wait() {
   arrivals_.waits_.erase(place_);
   if (!connection_) return;
   connection_->delivered_bytes += static_cast<int64_t>(arrived_bytes_);
-  // Other waits on the connection get their share back at the next inspection.
+  // This releases the whole connection's reservation. The next inspection renews it for any other
+  // waits.
   if (inspected_) connection_->buffered.Release();
 }
 
@@ -122,7 +127,8 @@ Arrivals::Cancellations Arrivals::Inspect() {
     if (now - wait->start_ > kArrivalTime) {
       cancel(*wait, absl::DeadlineExceededError(absl::StrCat("the request did not arrive within ",
                                                              kArrivalTime.count(), " seconds")));
-    } else if (newer_waits >= kMaxArrivingRequests && now - wait->start_ > kLeastWaitToGiveWay) {
+    } else if (newer_waits >= kMaxArrivingRequests &&
+               now - wait->start_ > kLeastWaitBeforeEviction) {
       cancel(*wait, absl::UnavailableError("too many requests are arriving slowly; try again"));
     } else if (wait->connection_ && !wait->cancelled_) {
       by_connection[wait->connection_.get()].push_back(wait);
@@ -131,7 +137,8 @@ Arrivals::Cancellations Arrivals::Inspect() {
   for (const auto& [connection, waits] : by_connection) {
     const absl::Status status = CheckBytes(*connection, waits);
     if (status.ok()) continue;
-    // The calls share their connection, and nothing tells whose bytes these are.
+    // All of the connection's waiting calls are cancelled, as there is no telling whose bytes these
+    // are.
     for (Wait* wait : waits) cancel(*wait, status);
   }
   return cancellations;
@@ -146,7 +153,7 @@ absl::Status Arrivals::CheckBytes(Connection& connection, const std::vector<Wait
     // The count falls when a message is delivered that began to arrive before this one.
     wait->undelivered_at_start_ = std::min(wait->undelivered_at_start_, undelivered);
     buffered = std::max(buffered, static_cast<size_t>(undelivered - wait->undelivered_at_start_));
-    // The connection also carries frames, headers and the records of TLS.
+    // A sixteenth is added for HTTP/2 framing, headers and TLS records.
     allowed += wait->max_bytes_ + wait->max_bytes_ / 16;
   }
   if (buffered <= allowed)

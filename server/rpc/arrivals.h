@@ -1,3 +1,4 @@
+// Enforces the limits of a request on gRPC messages that have not fully arrived.
 #pragma once
 
 #include <grpcpp/server_context.h>
@@ -28,7 +29,7 @@ class Arrivals {
   struct Connection;
 
  public:
-  // Lives while a call waits for a message of up to `max_bytes`.
+  // Registers a call as waiting for a message of up to `max_bytes`, for the object's lifetime.
   class Wait {
    public:
     Wait(Arrivals& arrivals, grpc::ServerContextBase& context, size_t max_bytes);
@@ -36,7 +37,8 @@ class Arrivals {
     Wait& operator=(const Wait&) = delete;
     ~Wait();
 
-    // The message has come, and its bytes are no longer charged to the connection.
+    // Records that the message has arrived, so that its bytes are no longer charged to the
+    // connection.
     void NoteArrival(size_t bytes) { arrived_bytes_ = bytes; }
 
    private:
@@ -59,7 +61,7 @@ class Arrivals {
   // The memory must outlive this object.
   explicit Arrivals(RequestMemory& memory);
 
-  // Call it before gRPC gets the socket.
+  // Registers a new connection. Call this before handing the socket to gRPC.
   void NoteConnection(int socket);
 
  private:
@@ -75,7 +77,7 @@ class Arrivals {
   // All guarded by mutex_.
   std::list<Wait*> waits_;  // Oldest first.
   bool supervisor_sleeps_ = false;
-  // gRPC closes a socket unseen, so an entry stays until its socket's number is used again.
+  // gRPC does not report closing a socket, so an entry stays until its descriptor is used again.
   absl::flat_hash_map<std::string, std::shared_ptr<Connection>> connections_by_peer_;
   absl::flat_hash_map<int, std::string> peers_by_socket_;
   std::jthread supervisor_;

@@ -1,3 +1,4 @@
+// Connects the gRPC methods of the API to the service.
 #pragma once
 
 #include "server/access/gate.h"

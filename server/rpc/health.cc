@@ -15,7 +15,7 @@ namespace {
 using grpc::health::v1::HealthCheckRequest;
 using grpc::health::v1::HealthCheckResponse;
 
-// Each has a thread.
+// Each watcher takes a thread, which polls the health at this interval. Neither number was tuned.
 constexpr int kMaxHealthWatchers = 100;
 constexpr std::chrono::milliseconds kHealthWatchInterval(100);
 

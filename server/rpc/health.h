@@ -1,3 +1,4 @@
+// gRPC's standard health checks.
 #pragma once
 
 #include <atomic>
@@ -6,8 +7,8 @@
 
 namespace natgrad::server {
 
-// Serves grpc.health.v1.Health to anyone. gRPC's own service would buffer a message of any size.
-// Safe for concurrent use.
+// Serves grpc.health.v1.Health to anyone. gRPC's built-in health service is not used, because it
+// would buffer a request of any size. Safe for concurrent use.
 class Health {
  public:
   // This object must outlive the service.

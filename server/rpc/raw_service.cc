@@ -13,9 +13,10 @@ namespace {
 using grpc::ByteBuffer;
 using grpc::internal::RpcMethod;
 
-// gRPC would decompress a message of any size, so it is told to leave that to us, and then does not
-// say which messages need it. No request begins as gzip or zlib does: 0x1f is no tag at all, and
-// 0x78 is that of a field number 15.
+// Whether the message is gzip or zlib data. gRPC's own decompression is turned off because it has
+// no size limit, and gRPC then does not say which messages are compressed. The first byte tells: in
+// a plain request 0x1f is not a valid tag, and 0x78 is the tag of an integer field number 15, which
+// no request has.
 bool IsCompressed(std::string_view message) {
   return message.starts_with('\x1f') || message.starts_with('\x78');
 }

@@ -1,3 +1,4 @@
+// Lets gRPC handlers check the caller and the limits before a request is read or parsed.
 #pragma once
 
 #include <grpcpp/impl/service_type.h>
@@ -24,7 +25,7 @@ class RawCall {
 
   grpc::ServerContext& context() const { return context_; }
 
-  // The value of that header, or empty.
+  // The value of the "authorization" header, or empty.
   std::string_view authorization() const;
 
   // Waits for the message, checks it against the limits of a request, and only then builds it.

@@ -13,7 +13,8 @@ namespace {
 
 namespace hooks = grpc::experimental;
 
-// The library's handler reads its messages itself, so its whole stream counts as one that arrives.
+// Applies the limits of a small request to a reflection stream. gRPC's handler reads the messages
+// itself, so the whole stream is treated as one message that is still arriving.
 class ReflectionLimits final : public hooks::Interceptor {
  public:
   ReflectionLimits(Arrivals& arrivals, hooks::ServerRpcInfo& call)

@@ -1,3 +1,4 @@
+// gRPC's reflection service, with which tools such as grpcurl discover the API.
 #pragma once
 
 #include <grpcpp/server_builder.h>

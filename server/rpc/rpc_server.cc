@@ -21,10 +21,11 @@
 namespace natgrad::server {
 namespace {
 
+// How long calls in progress may take to finish at shutdown. The time was not tuned.
 constexpr std::chrono::seconds kShutdownGrace(5);
-// What gRPC sets on the sockets that it accepts itself.
+// The TCP_USER_TIMEOUT that gRPC sets on the sockets that it accepts itself.
 constexpr std::chrono::seconds kUnacknowledgedTime(20);
-// So that other users cannot take the process's file descriptors.
+// Keeps other users from exhausting the process's file descriptors. The number was not tuned.
 constexpr size_t kMaxConnectionsOfOtherUsers = 64;
 
 std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const std::optional<Tls>& tls) {
@@ -82,7 +83,7 @@ class ConnectionServer {
   std::unique_ptr<grpc::Server> server_;
 };
 
-// Every method of the API and of reflection says why the caller is refused.
+// Makes every method of the API and of reflection answer with the refusal for other users.
 void AddRefusals(ConnectionServer& server) {
   const auto refuse = [](RawCall&, const RawService::Send&) { return OtherUserError(); };
   RawService& api = server.AddService(v1::NatgradService::service_full_name());
@@ -94,8 +95,9 @@ void AddRefusals(ConnectionServer& server) {
   LeaveOutReflection(server.builder());
 }
 
-// Who a caller's user is gets decided once, when the connection is accepted. Other users'
-// connections go to a second server, which has no way to the gate.
+// Decides once, when a connection is accepted, which user it comes from. If the server admits only
+// its own user, the connections of others go to a second grpc::Server that can only refuse calls
+// and answer health checks.
 class GrpcServer final : public RpcServer {
  public:
   GrpcServer(std::unique_ptr<Listener> listener, Gate& gate, RequestMemory& memory)
@@ -132,7 +134,7 @@ class GrpcServer final : public RpcServer {
   int port() const override { return port_; }
 
   void RefreshHealth() override {
-    // Or an earlier answer could overwrite a later one.
+    // Without the lock, an earlier reading of the readiness could overwrite a later one.
     const std::lock_guard lock(health_mutex_);
     health_.SetServing(gate_.projects().readiness().ok());
   }
@@ -150,12 +152,13 @@ class GrpcServer final : public RpcServer {
   const int port_;
   const int listening_socket_;
   std::mutex health_mutex_;
-  // Each uses those above it, and so ends before them.
+  // Each member uses those above it, and so must be destroyed before them.
   Health health_;
   Arrivals arrivals_;
   ConnectionServer admitting_;
   ConnectionServer refusing_;
-  // Second descriptors of the newest refused connections, for the listener's thread alone.
+  // Duplicate descriptors of the newest refused connections, through which the oldest can be shut
+  // down. Only the listener's thread uses them.
   std::deque<OwnedSocket> refused_;
   std::unique_ptr<Listener> listener_;
 };

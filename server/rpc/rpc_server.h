@@ -1,3 +1,4 @@
+// The gRPC transport.
 #pragma once
 
 #include <memory>
@@ -11,7 +12,7 @@
 
 namespace natgrad::server {
 
-// The service over gRPC, with health checks and reflection. Destroying it answers the calls in
+// Serves the API over gRPC, with health checks and reflection. Destroying it answers the calls in
 // progress.
 class RpcServer {
  public:

@@ -11,8 +11,9 @@
 namespace natgrad::server {
 namespace {
 
-// Errors travel as trailers, and clients drop a call whose trailers pass 8 KiB. The message is
-// there percent-encoded, and twice more in the details.
+// The longest text in an error. Errors travel as trailers, and clients drop a call whose trailers
+// exceed 8 KiB. The text can be there three times: percent-encoded as the message, and twice in the
+// details.
 constexpr size_t kMaxTextBytes = 1'000;
 
 std::string Shorten(std::string text) {

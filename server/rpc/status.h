@@ -1,3 +1,4 @@
+// Converts the server's errors to gRPC's.
 #pragma once
 
 #include <grpcpp/support/status.h>
@@ -6,8 +7,9 @@
 
 namespace natgrad::server {
 
-// Every error has details, by which a client tells it from an error that gRPC or a proxy made up.
-// A BadRequest is among them when a field is at fault.
+// Every error gets details, by which a client tells it from an error of gRPC itself or of a proxy.
+// The details hold a RetryInfo if the status has a retry hint, or a BadRequest if a field is at
+// fault.
 grpc::Status ToGrpcStatus(const absl::Status& status);
 
 }  // namespace natgrad::server

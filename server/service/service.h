@@ -60,7 +60,7 @@ class Service {
   void Sweep();
 
   // Makes every stream and fork end with UNAVAILABLE.
-  void EndStreams() { streams_.ending = true; }
+  void EndStreams() { streams_.shutting_down = true; }
 
   // Returns why writes are refused, or OK.
   absl::Status health() const { return store_.health(); }
@@ -100,7 +100,7 @@ class Service {
   Environment environment_;
   SessionCache sessions_;
   SessionQuota quota_;
-  StreamCensus streams_;
+  OpenWatchStreams streams_;
   std::atomic<int> analyses_ = 0;  // The number of analyses in progress.
   std::atomic<int> forks_ = 0;     // The number of forks in progress.
 };

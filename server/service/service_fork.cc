@@ -148,7 +148,7 @@ absl::StatusOr<v1::ForkSessionResponse> Service::ForkSession(const v1::ForkSessi
   absl::StatusOr<ForkJudge> judge = ForkJudge::Create(record.session.spec(), *spec, lengths);
   if (!judge.ok()) return Within("session.spec", judge.status());
   const StopCheck also_at_shutdown = [&] {
-    return streams_.ending ? absl::UnavailableError("the server is stopping") : stop_check();
+    return streams_.shutting_down ? absl::UnavailableError("the server is stopping") : stop_check();
   };
   NATGRAD_ASSIGN_OR_RETURN(ForkSource source,
                            ForkSource::Open(store_, record.key, *judge, also_at_shutdown));

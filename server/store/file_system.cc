@@ -37,7 +37,8 @@ absl::StatusOr<Sharing> SharingOf(const std::filesystem::path& folder, const cha
   const std::unique_ptr<FILE, int (*)(FILE*)> table(setmntent(mount_table, "re"), endmntent);
   if (!table) return Sharing::kSharedWithoutLocks;
 
-  // The deepest mount above the folder holds it, and of two at one place the later.
+  // The folder is on the deepest mount above it. Of two mounts at one path, the later hides the
+  // earlier.
   Sharing sharing = Sharing::kSharedWithoutLocks;
   size_t deepest = 0;
   mntent mount{};

@@ -1,4 +1,5 @@
-// What a data folder's file system can be trusted with. On a cluster, other machines see it too.
+// Tells whether a data folder is on a network file system, and whether locks there reach other
+// machines. SQLite and the folder's lock both depend on the answer.
 #pragma once
 
 #include <cstdint>
@@ -16,8 +17,8 @@ enum class Sharing : uint8_t {
   kSharedWithoutLocks,
 };
 
-// The folder must exist. A kind of file system that is not known gets the least trust.
-// `mount_table` has the form of fstab.
+// Returns how `folder`, which must exist, is shared. An unknown kind of file system counts as
+// kSharedWithoutLocks. `mount_table` is a file in the format of fstab(5).
 absl::StatusOr<Sharing> SharingOf(const std::filesystem::path& folder,
                                   const char* mount_table = "/proc/self/mounts");
 

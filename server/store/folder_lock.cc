@@ -23,7 +23,7 @@ std::string NameOfFolder(const std::filesystem::path& folder) {
   return absl::StrCat("the data folder ", folder.string());
 }
 
-// The folders above it get the usual permissions.
+// Creates `folder` with access for its owner only. Missing parents get the usual permissions.
 absl::Status MakePrivateFolder(const std::filesystem::path& folder) {
   std::error_code error;
   if (std::filesystem::create_directories(folder, error)) chmod(folder.c_str(), S_IRWXU);
@@ -31,8 +31,9 @@ absl::Status MakePrivateFolder(const std::filesystem::path& folder) {
   return absl::ErrnoToStatus(error.value(), NameOfFolder(folder) + " cannot be made");
 }
 
-// Containers on one machine differ in name but share the kernel and its locks. A machine that has
-// restarted keeps its name.
+// Identifies a machine by its host name and its kernel's boot id. Either match is enough:
+// containers on one machine differ in name but share the kernel and its locks, and a machine that
+// has restarted has a new boot id but keeps its name.
 struct Machine {
   static Machine This() {
     utsname system{};

@@ -1,3 +1,4 @@
+// The lock that gives one process at a time the use of a data folder.
 #pragma once
 
 #include <filesystem>
@@ -7,13 +8,14 @@
 
 namespace natgrad::server {
 
-// Keeps other servers out of a data folder. The kernel lets go of it when the process dies.
+// Keeps other servers out of a data folder. The kernel releases the lock when the process dies.
 //
-// Where a lock may not reach other machines, a file names the machine that has the folder. After a
-// crash that machine can take the folder again, and others once the user has deleted the file.
+// On a file system whose locks may not reach other machines, a file also names the machine that
+// holds the folder. After a crash, that machine can take the folder again at once, and other
+// machines can once the user has deleted the file.
 class FolderLock {
  public:
-  // Makes the folder, for its owner alone, if it is missing.
+  // Takes the lock without waiting. A missing folder is created, with access for its owner only.
   static absl::StatusOr<std::unique_ptr<FolderLock>> Acquire(const std::filesystem::path& folder);
 
   FolderLock(const FolderLock&) = delete;
@@ -26,7 +28,7 @@ class FolderLock {
   absl::Status ClaimForThisMachine(const std::filesystem::path& folder);
 
   int descriptor_;
-  std::filesystem::path machine_file_;  // Empty unless this lock has claimed one.
+  std::filesystem::path machine_file_;  // Empty unless this lock wrote the machine's name.
 };
 
 // Whether `status` is the error of FolderLock::Acquire for a folder that another process holds.

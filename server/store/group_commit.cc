@@ -11,6 +11,8 @@
 namespace natgrad::server {
 namespace {
 
+// Freed memory is returned to the system each time this many bytes of trials have been committed.
+// The size was not tuned: a smaller one holds less memory, and spends more time in malloc_trim.
 constexpr size_t kBytesBetweenTrims = size_t{16} << 20U;
 
 size_t BytesOfTrials(const std::vector<Change>& group) {
@@ -34,7 +36,7 @@ absl::Status GroupCommit::Await(WriteId write) {
   std::unique_lock lock(mutex_);
   while (last_settled_ < write) {
     if (last_taken_ == last_settled_) return CommitQueue(std::move(lock));
-    waiting_.at(write > last_taken_ ? queue_turn_ : 1 - queue_turn_).wait(lock);
+    waiting_.at(write > last_taken_ ? queue_waiting_index_ : 1 - queue_waiting_index_).wait(lock);
   }
   return IsAmongLost(write) ? last_failure_ : absl::OkStatus();
 }
@@ -59,12 +61,13 @@ absl::Status GroupCommit::CommitQueue(std::unique_lock<std::mutex> lock) {
   std::vector<Change> group = std::exchange(queue_, {});
   last_taken_ = last_queued_;
   commit_start_ = std::chrono::steady_clock::now();
-  const size_t turn = std::exchange(queue_turn_, 1 - queue_turn_);
+  const size_t group_waiting_index = std::exchange(queue_waiting_index_, 1 - queue_waiting_index_);
   lock.unlock();
   untrimmed_bytes_ += BytesOfTrials(group);
   absl::Status status = Commit(std::move(group));
-  // The rows, and the points of the trials that they finish, are free by now. Freed memory stays
-  // with the arena of the thread that took it, so each thread would keep its largest batch.
+  // The rows, and the points of the trials that they finish, have been freed by now. malloc keeps
+  // freed memory in the arena of the thread that allocated it, so without a trim each thread would
+  // hold on to the memory of its largest batch.
   if (untrimmed_bytes_ >= kBytesBetweenTrims) {
     untrimmed_bytes_ = 0;
     malloc_trim(0);
@@ -79,15 +82,16 @@ absl::Status GroupCommit::CommitQueue(std::unique_lock<std::mutex> lock) {
   }
   lock.unlock();
   if (status.ok()) {
-    waiting_.at(1 - turn).notify_one();
+    waiting_.at(1 - group_waiting_index).notify_one();
   } else {
-    waiting_.at(1 - turn).notify_all();
+    waiting_.at(1 - group_waiting_index).notify_all();
   }
-  waiting_.at(turn).notify_all();
+  waiting_.at(group_waiting_index).notify_all();
   return status;
 }
 
-// A disk that has no room for a large snapshot may still have room for the results beside it.
+// Commits the group, and on failure tries again without its dispensable changes. A disk that has no
+// room for a large snapshot may still have room for the results beside it.
 absl::Status GroupCommit::Commit(std::vector<Change> group) const {
   const auto attempt = [&] {
     try {
@@ -104,11 +108,11 @@ absl::Status GroupCommit::Commit(std::vector<Change> group) const {
 }
 
 bool GroupCommit::IsAmongLost(WriteId write) const {
-  const auto stretch = lost_.lower_bound(write);
-  return stretch != lost_.end() && stretch->second <= write;
+  const auto range = lost_.lower_bound(write);
+  return range != lost_.end() && range->second <= write;
 }
 
-// What is queued may build on the failed group, so it is lost too.
+// Marks the failed group as lost, and the queued writes too, since they may build on that group.
 void GroupCommit::LoseAllUnsettled(const absl::Status& cause) {
   const auto adjoining = lost_.extract(last_settled_);
   lost_[last_queued_] = adjoining ? adjoining.mapped() : last_settled_ + 1;

@@ -1,3 +1,4 @@
+// Group commit: many writes reach the disk in one transaction, and so share the cost of its sync.
 #pragma once
 
 #include <array>
@@ -13,9 +14,9 @@
 
 namespace natgrad::server {
 
-// Lets concurrent writers share commits. The first to wait commits all that is queued; what
-// arrives meanwhile forms the next group. A failed commit loses its group and all that is queued
-// behind it, and later writes are tried as usual. Safe for concurrent use.
+// Lets concurrent writers share commits. The first writer to wait commits everything that is
+// queued, and the writes that arrive meanwhile form the next group. A failed commit loses its group
+// and everything queued behind it. Later writes are tried as usual. Safe for concurrent use.
 class GroupCommit {
  public:
   // Stores all the changes durably, or none. Never called concurrently.
@@ -23,7 +24,7 @@ class GroupCommit {
 
   explicit GroupCommit(Committer commit) : commit_(std::move(commit)) {}
 
-  // These are as in Store.
+  // These implement the methods of the same names in Store.
   WriteId Write(Change change);
   absl::Status Await(WriteId write);
   bool IsLost(WriteId write) const;
@@ -34,24 +35,26 @@ class GroupCommit {
   absl::Status CommitQueue(std::unique_lock<std::mutex> lock);
   absl::Status Commit(std::vector<Change> group) const;
 
-  // The caller of these holds mutex_.
+  // These two require mutex_ to be held.
   bool IsAmongLost(WriteId write) const;
   void LoseAllUnsettled(const absl::Status& cause);
 
   const Committer commit_;
 
   mutable std::mutex mutex_;
-  // Groups take turns at these, so that the end of a commit wakes its own writers, and only one of
-  // the next group's.
+  // Successive groups alternate between these two, so that the end of a commit wakes all of its own
+  // writers but only one writer of the next group, who then commits that group.
   std::array<std::condition_variable, 2> waiting_;
   // Guarded by mutex_.
   std::vector<Change> queue_;
   WriteId last_queued_ = 0;
-  WriteId last_taken_ = 0;    // From the queue. Past last_settled_ during a commit.
-  WriteId last_settled_ = 0;  // Every write up to this one is stored or lost.
-  size_t queue_turn_ = 0;     // Where the writers of the queue wait.
+  // The last write that was taken from the queue. It is past last_settled_ during a commit.
+  WriteId last_taken_ = 0;
+  WriteId last_settled_ = 0;        // Every write up to this one is stored or lost.
+  size_t queue_waiting_index_ = 0;  // The index in waiting_ for the writes that are still queued.
   std::chrono::steady_clock::time_point commit_start_;
-  std::map<WriteId, WriteId> lost_;  // The first write of each lost stretch, by its last.
+  // The ranges of lost writes. Each entry maps a range's last write to its first.
+  std::map<WriteId, WriteId> lost_;
   absl::Status last_failure_;
   bool failing_ = false;  // Whether the last commit failed.
 

@@ -28,7 +28,7 @@ struct SessionTables {
 };
 
 struct Tables {
-  // By project, then id. No project is empty.
+  // Session keys by project, then by session id. A project without sessions has no entry.
   std::map<std::string, std::map<std::string, SessionKey>> projects;
   absl::node_hash_map<SessionKey, SessionTables> sessions;
   std::map<std::pair<std::string, std::string>, int64_t> spent_ids;  // By project and id.
@@ -67,7 +67,8 @@ class MemoryStore final : public Store {
   explicit MemoryStore(Tables tables = {}) : tables_(std::move(tables)) {}
 
   WriteId Write(Change change) override {
-    // Freed after the lock, since it may hold millions of rows.
+    // Declared before the lock, so that a deleted session's millions of rows are freed after the
+    // lock is released.
     decltype(tables_.sessions)::node_type deleted;
     const std::lock_guard lock(mutex_);
     if (change.builds_on == kLost) return kLost;
@@ -227,7 +228,7 @@ class MemoryStore final : public Store {
   }
 
  private:
-  // Stands for every write that was refused.
+  // The id that every refused write gets.
   static constexpr WriteId kLost = UINT64_MAX;
 
   template <typename Iterator, typename Filter, typename Row = Iterator::value_type::second_type>

@@ -1,3 +1,4 @@
+// The store of a server that has neither a data folder nor a database.
 #pragma once
 
 #include <memory>
@@ -6,7 +7,8 @@
 
 namespace natgrad::server {
 
-// Keeps all in memory, and loses it at exit. Reads and writes take turns.
+// Returns a store that keeps everything in memory, and loses it at exit. One mutex serializes its
+// reads and writes.
 std::unique_ptr<Store> NewMemoryStore();
 
 }  // namespace natgrad::server

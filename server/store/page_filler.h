@@ -1,3 +1,4 @@
+// Applies a PageLimit in the same way in every store.
 #pragma once
 
 #include <utility>
@@ -6,6 +7,7 @@
 
 namespace natgrad::server {
 
+// Collects rows into a page until the page reaches its limit of rows or bytes.
 template <typename Row>
 class PageFiller {
  public:

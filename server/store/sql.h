@@ -1,4 +1,5 @@
-// What the SQL stores have in common. Arguments are $1, $2, ..., first used in that order.
+// The values, rows and statements that the SQLite and PostgreSQL stores have in common. A
+// statement's arguments are written $1, $2, ..., and must first appear in that order.
 #pragma once
 
 #include <cstdint>
@@ -35,10 +36,10 @@ class SqlRow {
   virtual std::string Bytes(int column) const = 0;
 };
 
-// Returns whether to go on to the next row.
+// Called for each row of a result. Returns whether to go on to the next row.
 using RowVisitor = std::function<bool(const SqlRow&)>;
 
-// Takes statements that return no rows.
+// Runs statements that return no rows.
 class SqlWriter {
  public:
   virtual ~SqlWriter() = default;

@@ -1,3 +1,4 @@
+// Implements a store's writes once for both SQL databases.
 #pragma once
 
 #include <span>
@@ -7,8 +8,8 @@
 
 namespace natgrad::server {
 
-// Runs the statements that store the changes. Of a deletion it leaves the trials and the events
-// to `purge`.
+// Runs the statements that store `changes`. For a deleted session it calls `purge`, which is
+// responsible for the rows that can be many: trials, attachments and events.
 absl::Status WriteChanges(std::span<const Change> changes, SqlWriter& to,
                           const std::function<absl::Status(SessionKey)>& purge);
 

@@ -11,12 +11,15 @@
 namespace natgrad::server {
 namespace {
 
-// Only another program, such as a backup, can make a connection wait.
+// How long to wait for a lock on the database, which only another program, such as a backup, can
+// hold. The time was not tuned.
 constexpr int kBusyTimeoutMilliseconds = 30'000;
-// Filters give queries many shapes, so the statements kept need a bound.
+// The most prepared statements that a connection keeps, since filters can produce any number of
+// different queries. The number was not tuned.
 constexpr size_t kMaxPreparedStatements = 64;
 
-// Arguments outlive their statement's run, so SQLite need not copy them.
+// Binds one argument of a statement. Arguments outlive the statement's run, so SQLite need not copy
+// them.
 struct Binder {
   int operator()(std::nullptr_t) const { return sqlite3_bind_null(statement, index); }
   int operator()(int64_t value) const { return sqlite3_bind_int64(statement, index, value); }
@@ -81,8 +84,8 @@ absl::Status SqliteConnection::Run(std::string_view sql,
   return Query(sql, arguments, [](const SqlRow&) { return true; });
 }
 
-// SQLite builds a whole row in memory before it writes it, but for zeros at the row's end. So the
-// row is made of zeros, and the snapshot is written over them.
+// SQLite builds a whole row in memory before writing it, except for a zeroblob at the row's end. To
+// avoid that copy of a large snapshot, the row is inserted with zeros, which are then overwritten.
 absl::Status SqliteConnection::PutSnapshot(int64_t session, Blob snapshot) {
   const int64_t size = snapshot.bytes.size();
   NATGRAD_RETURN_IF_ERROR(Run("REPLACE INTO snapshots VALUES (?, zeroblob(?))", {session, size}));
@@ -120,7 +123,7 @@ absl::StatusOr<int64_t> SqliteConnection::QueryInteger(std::string_view sql) {
 
 absl::Status SqliteConnection::Transact(const std::function<absl::Status()>& work) {
   NATGRAD_RETURN_IF_ERROR(Run("BEGIN IMMEDIATE"));
-  // Some errors have rolled the transaction back already.
+  // ROLLBACK may fail harmlessly, because some errors have already rolled the transaction back.
   absl::Cleanup roll_back = [this] { Run("ROLLBACK").IgnoreError(); };
   NATGRAD_RETURN_IF_ERROR(work());
   NATGRAD_RETURN_IF_ERROR(Run("COMMIT"));

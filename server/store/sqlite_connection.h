@@ -1,3 +1,4 @@
+// A thin wrapper of SQLite's C interface that returns statuses.
 #pragma once
 
 #include <cstdint>
@@ -28,7 +29,7 @@ class SqliteConnection final : public SqlWriter {
   SqliteConnection& operator=(const SqliteConnection&) = delete;
   ~SqliteConnection() override;
 
-  // Several statements, without arguments or results.
+  // Runs one or more statements that have no arguments, and discards their results.
   absl::Status RunScript(const std::string& sql);
 
   absl::Status Run(std::string_view sql, std::initializer_list<SqlValue> arguments) override;
@@ -41,13 +42,15 @@ class SqliteConnection final : public SqlWriter {
   // Commits what `work` does, or rolls it back if anything fails.
   absl::Status Transact(const std::function<absl::Status()>& work);
 
-  // By the last statement.
+  // The number of rows that the last statement changed.
   int64_t changed_rows() const;
 
  private:
   explicit SqliteConnection(sqlite3* database) : database_(database) {}
 
   absl::StatusOr<sqlite3_stmt*> Prepare(std::string_view sql);
+  // SQLite's last error: DATA_LOSS if its code says that the file is damaged, and otherwise
+  // INTERNAL.
   absl::Status LastError() const;
 
   sqlite3* database_;

@@ -1,3 +1,4 @@
+// The tables of the SQLite store, and their migration between storage formats.
 #pragma once
 
 #include "absl/status/statusor.h"
@@ -5,7 +6,8 @@
 
 namespace natgrad::server {
 
-// Zero for an empty database. One that is newer, or belongs to another program, is an error.
+// Returns the database's storage format, or zero if it is empty. A database of a newer format or of
+// another program is an error.
 absl::StatusOr<int64_t> ReadSchemaVersion(SqliteConnection& connection);
 
 // Brings an empty or older database to the current schema, and leaves any other untouched.

@@ -22,19 +22,24 @@
 namespace natgrad::server {
 namespace {
 
+// The number of connections for reads. It was not tuned: more allow more long scans at once, and
+// each has a page cache of its own.
 constexpr size_t kReaders = 4;
-// Of a change that only tests the disk.
+// The session key of an empty change, which is committed only to test the disk.
 constexpr SessionKey kNoSession = 0;
-// Each commit removes this many rows of deleted sessions, so that none takes long.
+// Each commit removes up to this many rows of deleted sessions, so that no commit takes long.
+// Attachments are much larger than other rows. Neither number was tuned.
 constexpr int64_t kRowsPerPurge = 2'000;
 constexpr int64_t kAttachmentsPerPurge = 50;
 
-// The log's index is usually shared memory, which processes on two machines cannot share. With this
-// VFS, SQLite keeps it in the process and locks every other process out.
+// The index of SQLite's write-ahead log is usually in shared memory, which processes on two
+// machines cannot share. With this VFS, SQLite keeps the index in the process and locks every other
+// process out.
 constexpr char kVfsForSharedFolders[] = "unix-excl";
 
-// SQLite gives the files that it makes beside the database the database's permissions. The folder's
-// own stay as they are, since the user may keep other things in it.
+// Restricts the store's files to their owner. The database is created first, because SQLite gives
+// its other files the same permissions. The folder's permissions stay as they are, since the user
+// may keep other things in it.
 void MakeFilesPrivate(const std::filesystem::path& folder) {
   const std::string database = folder / kDatabaseFileName;
   const int created = open(database.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -60,7 +65,8 @@ absl::StatusOr<bool> PurgeSome(SqliteConnection& connection) {
   return false;
 }
 
-// A restore writes a session's status first and its own row last.
+// Deletes the sessions that an interrupted restore left half copied. A restore writes a session's
+// status first and its row in `sessions` last, so these have the one without the other.
 absl::Status DiscardUnfinishedCopies(SqliteConnection& connection) {
   constexpr char kUnfinished[] = " FROM statuses WHERE session NOT IN (SELECT key FROM sessions)";
   NATGRAD_ASSIGN_OR_RETURN(const int64_t unfinished,
@@ -75,6 +81,7 @@ absl::Status DiscardUnfinishedCopies(SqliteConnection& connection) {
   });
 }
 
+// A connection that several threads use, one at a time.
 struct SharedConnection {
   std::mutex mutex;
   std::unique_ptr<SqliteConnection> connection;  // Guarded by mutex.
@@ -88,11 +95,12 @@ class SqliteReader : public SqlReader {
                    .find_table = "SELECT name FROM sqlite_schema WHERE name = $1"}) {}
 };
 
+// Reads within one transaction, and so sees the database as of one moment.
 class FrozenSqlite final : public SqliteReader {
  public:
   static absl::StatusOr<std::unique_ptr<StoreReader>> Begin(
       std::unique_ptr<SqliteConnection> connection, std::unique_ptr<FolderLock> lock = nullptr) {
-    // A transaction's moment is that of its first read.
+    // The first read fixes the moment that a transaction sees.
     NATGRAD_RETURN_IF_ERROR(connection->RunScript("BEGIN; SELECT 1 FROM sessions LIMIT 1"));
     auto frozen = std::make_unique<FrozenSqlite>();
     frozen->lock_ = std::move(lock);
@@ -121,12 +129,14 @@ class SqliteStore final : public Store, public SqliteReader {
     NATGRAD_RETURN_IF_ERROR(writer_.connection->RunScript(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST;"
         "PRAGMA journal_size_limit = 67108864"));
-    // On a full disk they wait, unseen, for a later start.
+    // This fails on a full disk. The unfinished copies are invisible, and a later start removes
+    // them.
     DiscardUnfinishedCopies(*writer_.connection).IgnoreError();
     for (SharedConnection& reader : readers_) {
       NATGRAD_ASSIGN_OR_RETURN(reader.connection, SqliteConnection::Open(path, vfs));
     }
-    // A failure shows in health(), and leaves a full disk readable.
+    // Tests the disk. A failure shows in health() instead of failing Open, so that the sessions on
+    // a full disk can still be read.
     Await(Write({.session = kNoSession})).IgnoreError();
     return absl::OkStatus();
   }
@@ -150,8 +160,8 @@ class SqliteStore final : public Store, public SqliteReader {
   absl::Status Commit(const std::vector<Change>& changes) {
     const std::lock_guard lock(writer_.mutex);
     SqliteConnection& connection = *writer_.connection;
-    // The last server may have died between a write and its sync. Its client is about to send that
-    // call again, and to hear that it is stored. A checkpoint makes that true.
+    // The previous server may have died between a write and its sync. The client will repeat that
+    // call and be told that it is already stored, so a checkpoint first makes the write durable.
     if (opening_) {
       NATGRAD_RETURN_IF_ERROR(connection.RunScript("PRAGMA wal_checkpoint"));
       opening_ = false;
@@ -169,9 +179,9 @@ class SqliteStore final : public Store, public SqliteReader {
   }
 
   absl::Status WriteAndPurge(const std::vector<Change>& changes, SqliteConnection& connection) {
-    // A failed sync may have left the pages of that commit unwritten. None of them is relied on:
-    // SQLite has forgotten them, and writes this commit in their place. Writing the version anew
-    // makes even an empty commit touch the disk, so that its success means something.
+    // A failed sync may have left the pages of that commit unwritten. That is harmless: SQLite has
+    // discarded them, and writes this commit in their place. Rewriting the version makes even an
+    // empty commit touch the disk, so that its success shows that the disk works again.
     if (failed_) {
       NATGRAD_ASSIGN_OR_RETURN(const int64_t version, ReadSchemaVersion(connection));
       NATGRAD_RETURN_IF_ERROR(
@@ -187,7 +197,7 @@ class SqliteStore final : public Store, public SqliteReader {
     return absl::OkStatus();
   }
 
-  // An idle reader if there is one, so that a long scan holds up no short read.
+  // Locks a reading connection. An idle one is preferred, so that a long scan delays no short read.
   std::pair<SqliteConnection*, std::unique_lock<std::mutex>> TakeReader() {
     for (SharedConnection& reader : readers_) {
       std::unique_lock lock(reader.mutex, std::try_to_lock);
@@ -207,7 +217,7 @@ class SqliteStore final : public Store, public SqliteReader {
   std::string vfs_;
   SharedConnection writer_;
   bool opening_ = true;  // Guarded by writer_.mutex.
-  bool failed_ = false;  // Whether the last commit did. Guarded by writer_.mutex.
+  bool failed_ = false;  // Whether the last commit failed. Guarded by writer_.mutex.
   bool purging_ = true;  // Deleted sessions may have rows left. Guarded by writer_.mutex.
   std::array<SharedConnection, kReaders> readers_;
   std::atomic<size_t> next_reader_ = 0;

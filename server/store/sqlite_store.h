@@ -1,3 +1,4 @@
+// The store that keeps sessions in a SQLite database in a data folder.
 #pragma once
 
 #include <filesystem>
@@ -17,12 +18,15 @@ struct SqliteOptions {
   std::string vfs = {};
 };
 
+// Locks the folder and opens its database, creating or migrating it as needed.
 absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const SqliteOptions& options);
 
-// Whether a server may be using a folder while it is read. On a network file system none may.
+// Whether a folder may be read while a server is using it. On a network file system that is always
+// refused.
 enum class OtherServer : uint8_t { kAllow, kRefuse };
 
-// Changes no row.
+// Returns a reader of the folder's database as it is now. It neither changes nor migrates the
+// database.
 absl::StatusOr<std::unique_ptr<StoreReader>> FreezeSqliteStore(
     const std::filesystem::path& folder, OtherServer other_server = OtherServer::kAllow);
 

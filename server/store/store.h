@@ -1,4 +1,5 @@
-// Where sessions are kept. A store orders and indexes bytes; it does not know what they mean.
+// The interface to where sessions are kept. A store orders and indexes rows of bytes, and does not
+// know what the bytes mean. server/records defines their contents.
 #pragma once
 
 #include <chrono>
@@ -12,16 +13,16 @@
 
 namespace natgrad::server {
 
-// Tells a session from an earlier one of the same id.
+// Identifies a session in the store. A session that reuses a deleted session's id gets a new key.
 using SessionKey = int64_t;
 
-// Each project has its own ids.
+// The name by which users find a session. Ids are unique only within a project.
 struct SessionName {
   std::string project;
   std::string id;
 };
 
-// What every change of a session rewrites.
+// The part of a session that changes, such as its progress. Each change rewrites it whole.
 struct StatusRow {
   int state = 0;
   std::string body;
@@ -42,7 +43,8 @@ struct TrialRow {
   std::string body;
 };
 
-// A large part of a trial, which lists of trials do not read. It is written once.
+// The bulky part of a trial, kept apart so that listing trials does not read it. It is written
+// once.
 struct AttachmentRow {
   bool operator==(const AttachmentRow&) const = default;
 
@@ -50,13 +52,14 @@ struct AttachmentRow {
   std::string body;
 };
 
+// An entry of a session's journal: what changed at one revision.
 struct EventRow {
   int64_t revision = 0;
   std::optional<int64_t> request_hash;
   std::string body;
 };
 
-// A note on a session's course. It has few of them, whatever its length.
+// A point of a session's progress curves. A session has few of them, however long it runs.
 struct MilestoneRow {
   bool operator==(const MilestoneRow&) const = default;
 
@@ -64,12 +67,13 @@ struct MilestoneRow {
   std::string body;
 };
 
+// Says which event a request produced, so that a repeat of the request can be recognized.
 struct RequestRow {
   int64_t revision = 0;
   int64_t request_hash = 0;
 };
 
-// A place in the order of writes. Zero is before all of them.
+// Numbers the writes in the order in which they were queued. Zero comes before all of them.
 using WriteId = uint64_t;
 
 // What one call did to one session. It is stored whole or not at all.
@@ -79,14 +83,15 @@ struct Change {
     std::string definition;
   };
 
-  // No new trial under this name may get an id up to `last_id`. It outlasts the session.
+  // Records that no new trial under this session name may get an id up to `last_id`. The record
+  // outlasts the session.
   struct SpentIds {
     SessionName name;
     int64_t last_id = 0;
   };
 
   SessionKey session = 0;
-  // An earlier write. If that one is lost, so is this.
+  // An earlier write that this change depends on. If that write is lost, this one is too.
   WriteId builds_on = 0;
   std::optional<Creation> creation;
   std::optional<StatusRow> status;
@@ -94,12 +99,13 @@ struct Change {
   std::vector<AttachmentRow> attachments;
   std::optional<EventRow> event;
   std::vector<MilestoneRow> milestones;  // Each replaces the row of its place.
-  std::optional<std::string> snapshot;   // Replaces the last one.
-  std::optional<SpentIds> spent_ids;     // Replaces the last ones of that name.
-  bool deletion = false;                 // Of all the session's rows, with those of this change.
-  bool dispensable = false;              // A store may leave it out rather than fail.
+  std::optional<std::string> snapshot;   // Replaces the session's snapshot.
+  std::optional<SpentIds> spent_ids;     // Replaces the record for that name.
+  bool deletion = false;                 // Deletes the session, with any rows of this change.
+  bool dispensable = false;              // The store may drop this change rather than fail.
 };
 
+// A test that a listed row must pass: `column comparison operand`.
 struct Condition {
   enum class Column : uint8_t { kId, kState, kValue };
   enum class Comparison : uint8_t { kEqual, kUnequal, kLess, kAtMost, kGreater, kAtLeast };
@@ -121,32 +127,33 @@ struct Page {
   bool more = false;
 };
 
-// Reads see only what is on disk, and hold up no write.
+// The reads of a store. They see only committed changes, and do not block writes.
 class StoreReader {
  public:
   virtual ~StoreReader() = default;
 
-  // Those that have a session, in order.
+  // Returns the projects that have a session, sorted by name.
   virtual absl::StatusOr<std::vector<std::string>> ListProjects() = 0;
   virtual absl::StatusOr<int64_t> CountSessions(const std::string& project) = 0;
 
   virtual absl::StatusOr<std::optional<SessionRow>> FindSession(const SessionName& name) = 0;
-  // Change::SpentIds::last_id, or zero.
+  // Returns the stored Change::SpentIds::last_id for this name, or zero if there is none.
   virtual absl::StatusOr<int64_t> FindSpentIds(const SessionName& name) = 0;
   virtual absl::StatusOr<std::optional<StatusRow>> FindStatus(SessionKey session) = 0;
-  // Of one project, in the order of their ids' bytes. Conditions are on the state.
+  // Lists the sessions of `after.project` whose ids come after `after.id`, in byte order. The
+  // conditions may test only the state.
   virtual absl::StatusOr<Page<SessionRow>> ListSessions(const SessionName& after,
                                                         const std::vector<Condition>& conditions,
                                                         PageLimit limit) = 0;
 
   virtual absl::StatusOr<std::optional<TrialRow>> FindTrial(SessionKey session, int64_t id) = 0;
-  // Those that exist, each once, in any order.
+  // Returns the trials among `ids` that exist, each once, in any order.
   virtual absl::StatusOr<std::vector<TrialRow>> FindTrials(SessionKey session,
                                                            const std::vector<int64_t>& ids) = 0;
   virtual absl::StatusOr<Page<TrialRow>> ListTrials(SessionKey session, int64_t after_id,
                                                     const std::vector<Condition>& conditions,
                                                     PageLimit limit) = 0;
-  // Newest first.
+  // Lists the trials before `before_id`, newest first.
   virtual absl::StatusOr<Page<TrialRow>> ListTrialsBefore(SessionKey session, int64_t before_id,
                                                           const std::vector<Condition>& conditions,
                                                           PageLimit limit) = 0;
@@ -154,30 +161,30 @@ class StoreReader {
 
   virtual absl::StatusOr<std::optional<std::string>> FindAttachment(SessionKey session,
                                                                     int64_t trial_id) = 0;
-  // In the order of their trials.
+  // Lists the attachments of the trials after `after_id`, by trial id.
   virtual absl::StatusOr<Page<AttachmentRow>> ListAttachments(SessionKey session, int64_t after_id,
                                                               PageLimit limit) = 0;
 
   virtual absl::StatusOr<Page<EventRow>> ListEvents(SessionKey session, int64_t after_revision,
                                                     PageLimit limit) = 0;
-  // The last `count` events that have a request hash, newest first.
+  // Returns the last `count` events that have a request hash, newest first.
   virtual absl::StatusOr<std::vector<RequestRow>> ListRequests(SessionKey session,
                                                                int64_t count) = 0;
 
-  // In the order of their places.
+  // Returns all of the session's milestones, sorted by `place`.
   virtual absl::StatusOr<std::vector<MilestoneRow>> ListMilestones(SessionKey session) = 0;
 
   virtual absl::StatusOr<std::optional<std::string>> FindSnapshot(SessionKey session) = 0;
 };
 
-// What a session in memory needs of a store.
+// The reads and writes of a store, which is all that a session in memory needs.
 class StoreWriter : public virtual StoreReader {
  public:
   // Queues a change behind all earlier ones, and returns at once.
   virtual WriteId Write(Change change) = 0;
 
-  // Returns once that write is on disk, or with an error once it is lost. All before it are then
-  // one or the other too. Concurrent callers share a commit.
+  // Returns OK once `write` is on disk, or an error once it is lost. By then every earlier write is
+  // also stored or lost. Concurrent callers share a commit.
   virtual absl::Status Await(WriteId write) = 0;
 };
 
@@ -200,32 +207,34 @@ class SessionTransaction : public StoreWriter {
   virtual absl::Status Commit() = 0;
 };
 
-// Safe for concurrent use.
+// A whole store, as a server owns it. Safe for concurrent use.
 class Store : public StoreWriter {
  public:
-  // Why writes fail at present.
+  // OK, or the reason why writes fail at present.
   virtual absl::Status health() const = 0;
 
   // Finds out whether a store that has failed takes writes again. Call it about once a second.
   virtual void Recheck() {}
 
-  // Whether that write has failed. It never waits.
+  // Whether `write` has failed. Never waits.
   virtual bool IsLost(WriteId write) const = 0;
 
   // How long the commit in progress has taken. Zero if there is none.
   virtual std::chrono::nanoseconds CommitAge() const { return {}; }
 
-  // By the clock that all servers of this store go by.
+  // The time by the clock that all servers of this store share.
   virtual std::chrono::system_clock::time_point Now() const {
     return std::chrono::system_clock::now();
   }
 
-  // Null if no other server can use the store. It must not outlive the store.
+  // Returns null if the store cannot be shared between servers. The transaction must not outlive
+  // the store.
   virtual std::unique_ptr<SessionTransaction> NewSessionTransaction(const SessionName& /*name*/) {
     return nullptr;
   }
 
-  // A reader, for one thread, to which the store stays as it is now. It must not outlive the store.
+  // Returns a reader that keeps seeing the store as it is now. The reader is for one thread, and
+  // must not outlive the store.
   virtual absl::StatusOr<std::unique_ptr<StoreReader>> Freeze() = 0;
 };
 

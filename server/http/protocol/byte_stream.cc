@@ -10,7 +10,7 @@
 namespace natgrad::server {
 namespace {
 
-// Asio's form of a ByteStream::Done.
+// Adapts a ByteStream::Done to the signature of Asio's completion handlers.
 struct Completion {
   void operator()(const boost::system::error_code& error, size_t bytes = 0) const {
     done(error ? std::nullopt : std::optional(bytes));

@@ -1,3 +1,4 @@
+// Hides from a connection whether its socket uses TLS.
 #pragma once
 
 #include <boost/asio/io_context.hpp>
@@ -12,8 +13,8 @@
 
 namespace natgrad::server {
 
-// A connected socket, with or without TLS. Only the thread of its io_context may use it, and the
-// stream and the bytes must last until `done` is called there.
+// A connected socket, with or without TLS. Only the thread of its io_context may use it. The stream
+// and any buffer passed to it must stay alive until `done` is called on that thread.
 class ByteStream {
  public:
   // Gets the number of bytes, or nothing if the stream has ended or failed.
@@ -29,11 +30,11 @@ class ByteStream {
   void ReadSome(boost::asio::mutable_buffer space, const Done& done);
   void Write(std::string_view first, std::string_view second, const Done& done);
 
-  // From now on a read that would wait fails, also one that waits now.
+  // Makes every read fail that would have to wait, including one that is waiting now.
   void EndReading();
-  // The peer reads the end of the stream.
+  // Signals the end of the stream to the peer.
   void EndWriting();
-  // All reads and writes fail.
+  // Makes all reads and writes fail.
   void EndBoth();
 
   // From any thread.

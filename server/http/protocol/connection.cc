@@ -16,24 +16,33 @@
 namespace natgrad::server {
 namespace {
 
-// From the connection's start, or its last answer, to the end of the next request's headers.
+// The times and sizes below were not tuned. Larger ones tolerate slower or more clients, and let a
+// stalled client hold more of the server for longer.
+//
+// The time allowed from the connection's start, or its last answer, to the end of the next
+// request's headers.
 constexpr std::chrono::seconds kHeadTime(10);
-// For a whole answer, or one piece of a stream.
+// The time allowed for sending a whole answer, or one piece of a stream.
 constexpr std::chrono::seconds kSendTime(60);
-// Closing a socket that has unread bytes resets it, and the client may then miss the answer.
+// How long input is read and discarded before closing. Closing a socket that has unread bytes
+// resets it, and the client may then miss the answer.
 constexpr std::chrono::seconds kDiscardTime(10);
 
-// Each has a thread. Watches count, and a project may have 1,000.
+// The most calls in progress, each of which has a thread. Watches count too, and one project may
+// have 1,000.
 constexpr size_t kMaxHttpCalls = 3'000;
-// Of all large answers that their clients have yet to read. Past it the oldest are dropped.
+// The most bytes of large answers that clients have yet to read. Beyond that, the connections with
+// the oldest answers are closed.
 constexpr size_t kMaxUnsentBytes = size_t{128} << 20U;
 constexpr size_t kLeastLargeAnswerBytes = size_t{16} << 10U;
 
-// Thousands of connections may wait for a head, so each gets little room.
+// The sizes of single reads. Thousands of connections may be waiting for headers, so each gets only
+// a small buffer for those.
 constexpr size_t kHeadReadBytes = size_t{4} << 10U;
 constexpr size_t kBodyReadBytes = size_t{128} << 10U;
 
-// `framing` is the header that says where the body ends, if there is one.
+// Returns the status line and headers of an answer. `framing` is the header that says where the
+// body ends, if there is one.
 std::string HeadOf(const HttpResponse& answer, const std::string& framing, bool keep_alive) {
   using boost::beast::http::obsolete_reason;
   const std::string reason(obsolete_reason(boost::beast::http::int_to_status(answer.status)));
@@ -79,7 +88,7 @@ void HttpConnection::StopReceiving(absl::Status cause) {
   why_not_receiving_ = std::move(cause);
   const bool awaits_body = transfer_place_.IsIn(shared_.receiving_body);
   if (awaits_body) transfer_place_.Leave();
-  // A watch would take the end of reading for its client's leaving.
+  // Reading is left open during any other call, as a watch would conclude that its client had left.
   if (awaits_body || !call_.joinable()) stream_.EndReading();
 }
 
@@ -143,7 +152,7 @@ void HttpConnection::Send(HttpResponse answer) {
   transfer_place_.Leave();
   if (closed_) return place_.Leave();
   place_.MoveToEndOf(shared_.without_call);
-  // Or the rest of a body would be taken for the next request.
+  // A connection with an unread body is closed, or the rest would be taken for the next request.
   const bool keep_alive = answer.status < 400 && parser_->is_done() &&
                           parser_->wants_keep_alive() && why_not_receiving_.ok();
   answer_ = std::move(answer);

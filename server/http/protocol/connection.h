@@ -1,3 +1,4 @@
+// The life of one HTTP connection: reading requests, running their calls and sending the answers.
 #pragma once
 
 #include <array>
@@ -17,33 +18,35 @@ namespace natgrad::server {
 struct HttpShared {
   HttpRoutes routes;
   std::optional<boost::asio::ssl::context> tls;
-  // Those that have no call in progress, and so can be closed to make room.
+  // Connections that have no call in progress, and so can be closed to make room.
   ConnectionList without_call;
-  // Those whose call waits for more of its body.
+  // Connections whose call is waiting for more of its body.
   ConnectionList receiving_body;
-  // Those with a call in progress, also the ones above.
+  // Connections with a call in progress, including those in receiving_body.
   ConnectionList with_call;
-  // Those that send a large answer.
+  // Connections that are sending a large answer.
   ConnectionList sending_large;
-  // Where the bytes go that nobody reads.
+  // The buffer into which all connections read input that they discard.
   std::array<char, size_t{128} << 10U> discarded{};
-  // It ends first, with the connections that its handlers still hold.
+  // Last, so that it is destroyed first, together with the connections that its handlers still
+  // hold.
   boost::asio::io_context context{1};
 };
 
-// One client's requests, one after another. Whatever it waits for holds it alive, and each wait has
-// a deadline. Its methods run on the shared thread, but for those that a call's thread uses.
+// Serves one client's requests, one after another. Each pending read or write keeps the connection
+// alive through a shared_ptr, and has a deadline. Methods run on the thread that all connections
+// share, except those marked as running on a call's thread.
 class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
  public:
   HttpConnection(HttpShared& shared, OwnedSocket socket, bool from_other_user);
 
   void Start();
 
-  // Ends the wait for a request, which is answered with `cause` if any of it has come.
+  // Stops waiting for a request. If part of one has arrived, it is answered with the error `cause`.
   void StopReceiving(absl::Status cause);
   void Close();
 
-  // Of the answer that is being sent.
+  // The size of the body that is being sent.
   size_t answer_bytes() const { return answer_.body.size(); }
 
  private:
@@ -72,8 +75,8 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   ByteStream stream_;
   const bool from_other_user_;
   boost::asio::steady_timer deadline_;
-  ConnectionList::Place place_{*this};           // In without_call or with_call.
-  ConnectionList::Place transfer_place_{*this};  // In receiving_body or sending_large.
+  ConnectionList::Membership place_{*this};           // In without_call or with_call.
+  ConnectionList::Membership transfer_place_{*this};  // In receiving_body or sending_large.
   boost::beast::flat_buffer input_;
   std::optional<RequestParser> parser_;
   absl::Status why_not_receiving_;

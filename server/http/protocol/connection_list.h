@@ -1,3 +1,4 @@
+// Tracks connections by state, so that the server can count them and close the oldest.
 #pragma once
 
 #include <list>
@@ -10,12 +11,12 @@ class HttpConnection;
 class ConnectionList {
  public:
   // A connection's entry in at most one list, which it leaves on destruction.
-  class Place {
+  class Membership {
    public:
-    explicit Place(HttpConnection& connection) : connection_(connection) {}
-    Place(const Place&) = delete;
-    Place& operator=(const Place&) = delete;
-    ~Place() { Leave(); }
+    explicit Membership(HttpConnection& connection) : connection_(connection) {}
+    Membership(const Membership&) = delete;
+    Membership& operator=(const Membership&) = delete;
+    ~Membership() { Leave(); }
 
     void MoveToEndOf(ConnectionList& list) {
       Leave();

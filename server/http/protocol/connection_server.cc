@@ -15,6 +15,8 @@
 namespace natgrad::server {
 namespace {
 
+// At shutdown, calls in progress get kAnswerGrace to send their answers, and are checked on every
+// kStopPollInterval. Neither time was tuned.
 constexpr std::chrono::seconds kAnswerGrace(5);
 constexpr std::chrono::milliseconds kStopPollInterval(2);
 

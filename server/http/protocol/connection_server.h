@@ -1,5 +1,6 @@
-// This folder speaks HTTP/1.1, with Boost's Asio for the sockets and Beast for the parser. No
-// header of Boost leaves it, as they are slow to compile.
+// The interface of this folder, which implements HTTP/1.1 with Boost.Asio for the sockets and
+// Boost.Beast for the parser. Boost's headers are slow to compile, so no file outside the folder
+// includes them.
 #pragma once
 
 #include <functional>
@@ -14,7 +15,8 @@
 namespace natgrad::server {
 
 struct HttpRoutes {
-  // Runs on the thread that all connections share, so it must not wait, nor read the body.
+  // Answers a request or returns nullopt. It runs on the thread that all connections share, so it
+  // must neither block nor read the body.
   std::function<std::optional<HttpResponse>(const HttpRequest&)> answer_at_once;
   // Gets the requests that the function above leaves unanswered, each on a thread of its own.
   std::function<HttpResponse(const HttpRequest&)> answer_on_thread;
@@ -30,7 +32,7 @@ class HttpConnectionServer {
   // Gives the calls in progress a few seconds to send their answers.
   virtual ~HttpConnectionServer() = default;
 
-  // From any thread.
+  // Takes over a new connection. May be called from any thread.
   virtual void Serve(OwnedSocket socket, bool from_other_user) = 0;
 };
 

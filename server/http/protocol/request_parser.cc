@@ -13,9 +13,11 @@ namespace {
 
 namespace http = boost::beast::http;
 
-// Of the URL, and of one header.
+// The size limit of the URL, and of each header. These limits were chosen to lie well above real
+// use, and were not tuned.
 constexpr size_t kMaxLineBytes = size_t{8} << 10U;
-// Of the request line and all headers. Also of a chunk's own line, and of the trailers.
+// The size limit of the request line and all headers together. It also applies to a chunk's size
+// line, and to the trailers.
 constexpr size_t kMaxHeadBytes = size_t{32} << 10U;
 constexpr int kMaxHeaders = 100;
 
@@ -26,7 +28,8 @@ HttpResponse HeadersTooLarge(const char* cause) {
 }  // namespace
 
 RequestParser::RequestParser(boost::beast::flat_buffer& input) : input_(input) {
-  // The limits are checked here and by the body's reader, which can say which one was passed.
+  // Beast's own limits are lifted. This class and the body's reader check them instead, so that the
+  // error can say which limit was exceeded.
   parser_.header_limit(std::numeric_limits<uint32_t>::max());
   parser_.body_limit(std::numeric_limits<uint64_t>::max());
 }

@@ -1,3 +1,4 @@
+// Wraps Beast's HTTP parser with this server's limits and errors.
 #pragma once
 
 #include <boost/beast/core/flat_buffer.hpp>
@@ -16,21 +17,22 @@ class RequestParser {
  public:
   explicit RequestParser(boost::beast::flat_buffer& input);
 
-  // Parses up to the end of the headers. Returns the answer to a request that cannot be served.
+  // Parses what has arrived of the head, which is the request line and the headers. Returns a
+  // refusal if the request cannot be served.
   std::optional<HttpResponse> ParseHead();
 
   bool has_begun() const { return parser_.got_some(); }
   bool has_head() const { return parser_.is_header_done(); }
   bool is_done() const { return parser_.is_done(); }
 
-  // These need the head. The request has its method, target and headers.
+  // These require has_head(). Request fills in the method, the target and the headers.
   HttpRequest Request() const;
   std::optional<uint64_t> declared_length() const;
   bool wants_keep_alive() const { return parser_.get().keep_alive(); }
   bool takes_chunks() const { return parser_.get().version() >= 11; }
   bool asks_for_head_alone() const;
 
-  // Hands over as much of the body as has arrived.
+  // Passes as much of the body as has arrived to `take`.
   absl::Status ParseBody(const HttpRequest::TakePiece& take);
 
  private:

@@ -29,9 +29,10 @@ bool MayHoldPassword(std::string_view name, const char* value) {
          absl::StrContains(absl::AsciiStrToLower(value), "password=");
 }
 
-// libpq's own complaints about a URL would quote it.
+// Refuses a malformed URL before connecting, because libpq's own error would quote the URL and its
+// password.
 absl::Status CheckUrl(const std::string& url) {
-  // As from an unset variable. libpq would choose a database of its own.
+  // An empty URL usually comes from an unset variable. libpq would connect to a default database.
   if (url.empty()) return FieldError("postgres", "is empty");
   const ConnectionOptions options(PQconninfoParse(url.c_str(), nullptr), PQconninfoFree);
   bool readable = options != nullptr;
@@ -44,12 +45,14 @@ absl::Status CheckUrl(const std::string& url) {
                     "percent-encode any @, / or % in the password");
 }
 
-// A null `sslmode` leaves that to the URL.
+// Makes one attempt to connect. If `sslmode` is null, the URL's mode applies.
 absl::StatusOr<PostgresLink> OpenLink(const std::string& url, PostgresHost host,
                                       const char* sslmode) {
   const bool must_write =
       host == PostgresHost::kWritable && std::getenv("PGTARGETSESSIONATTRS") == nullptr;
-  // The URL replaces the entries before it, and those after it replace the URL's.
+  // The URL is given as "dbname". Its settings override the entries before that one, and the
+  // entries after it override the URL's. The timeouts were not tuned: shorter ones notice a lost
+  // host sooner, and give up on a slow network more often.
   const auto entries = std::to_array<std::pair<const char*, const char*>>({
       {"connect_timeout", "5"},
       {"keepalives_idle", "10"},
@@ -72,12 +75,13 @@ absl::StatusOr<PostgresLink> OpenLink(const std::string& url, PostgresHost host,
   PostgresLink link{{PQconnectdbParams(keys.data(), values.data(), /*expand_dbname=*/1), PQfinish}};
   PGconn* handle = link.handle.get();
   if (PQstatus(handle) != CONNECTION_OK) return PostgresError(PQerrorMessage(handle));
-  // Or libpq would print notices past the log.
+  // By default libpq prints notices to standard error, bypassing the log.
   PQsetNoticeProcessor(handle, [](void*, const char*) {}, nullptr);
   return link;
 }
 
-// libpq's default mode, "prefer", goes on in plain text after any failure of TLS.
+// Whether the connection is unencrypted under libpq's default mode, "prefer", which falls back to
+// plain text after any failure of TLS.
 bool PrefersTlsButLacksIt(PGconn* handle) {
   if (PQsslInUse(handle) != 0 || PQgssEncInUse(handle) != 0) return false;
   const ConnectionOptions options(PQconninfo(handle), PQconninfoFree);
@@ -101,7 +105,7 @@ absl::StatusOr<PostgresLink> ConnectToPostgres(const std::string& url, PostgresH
              "inet_client_addr() IS NOT NULL AND current_setting('ssl')::bool"),
       PQclear);
   if (PQntuples(facts.get()) != 1) return PostgresError(PQerrorMessage(handle));
-  // A pooler greets its client with a process id that it has made up.
+  // A pooler reports an invented process id to its clients, which differs from the backend's.
   link.through_pooler = absl::StrCat(PQbackendPID(handle)) != PQgetvalue(facts.get(), 0, 0);
   const bool offers_tls = !link.through_pooler && *PQgetvalue(facts.get(), 0, 1) == 't';
   if (!offers_tls || !PrefersTlsButLacksIt(handle)) return link;

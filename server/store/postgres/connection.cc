@@ -14,14 +14,18 @@
 namespace natgrad::server {
 namespace {
 
-// Filters give queries many shapes. Past this many, they are parsed each time.
+// The most prepared statements that a connection keeps, since filters can produce any number of
+// different queries. Further ones are parsed at each use. The number was not tuned.
 constexpr size_t kMaxPostgresStatements = 128;
+// libpq's code for the binary format of arguments and results.
 constexpr int kBinary = 1;
 
-// KeepAlive leaves alone a transaction that was answered this recently.
+// KeepAlive skips a transaction that had an answer this recently. The time is well below the ten
+// seconds after which the database ends a silent transaction.
 constexpr std::chrono::seconds kSilenceBeforeKeepAlive(2);
 
-// With $1 = 1 the settings last for the transaction, and with 0 for the connection.
+// Applies the store's settings. With $1 = 1 they last for the transaction, and with $1 = 0 for the
+// connection.
 constexpr char kSettings[] = R"sql(
   SELECT set_config(name, value, $1 = 1) FROM (VALUES
     ('search_path', 'natgrad'),
@@ -56,6 +60,7 @@ class WireArguments {
   std::vector<int> formats;
 
  private:
+  // The OIDs of PostgreSQL's built-in types.
   enum Type : uint16_t { kInferred = 0, kBytea = 17, kInt8 = 20, kText = 25, kFloat8 = 701 };
 
   void Add(std::nullptr_t) { Add(kInferred, nullptr, 0); }
@@ -104,12 +109,13 @@ class PostgresRow final : public SqlRow {
   int row_;
 };
 
-PostgresConnection::Trouble TroubleOf(const PGresult* failure) {
-  using Trouble = PostgresConnection::Trouble;
+PostgresConnection::DatabaseFault DatabaseFaultOf(const PGresult* failure) {
+  using DatabaseFault = PostgresConnection::DatabaseFault;
   const char* field = PQresultErrorField(failure, PG_DIAG_SQLSTATE);
   const std::string_view code = field != nullptr ? field : "";
-  if (code == "25006") return Trouble::kReadOnly;
-  return code == "53100" ? Trouble::kDiskFull : Trouble::kNone;
+  // SQLSTATE 25006 is read_only_sql_transaction, and 53100 is disk_full.
+  if (code == "25006") return DatabaseFault::kReadOnly;
+  return code == "53100" ? DatabaseFault::kDiskFull : DatabaseFault::kNone;
 }
 
 }  // namespace
@@ -164,14 +170,14 @@ void PostgresConnection::KeepAlive() {
 
 bool PostgresConnection::Reusable() {
   const std::lock_guard lock(mutex_);
-  // An idle connection hears from the database only as it is closed.
+  // The database sends to an idle connection only when closing it, so a readable socket is dead.
   pollfd socket{.fd = PQsocket(handle()), .events = POLLIN};
   return error_.ok() && BetweenTransactions() && poll(&socket, 1, 0) == 0;
 }
 
-PostgresConnection::Trouble PostgresConnection::trouble() const {
+PostgresConnection::DatabaseFault PostgresConnection::database_fault() const {
   const std::lock_guard lock(mutex_);
-  return trouble_;
+  return database_fault_;
 }
 
 bool PostgresConnection::BetweenTransactions() const {
@@ -224,11 +230,11 @@ absl::Status PostgresConnection::Collect(const RowVisitor* visit) {
     last.reset(PQgetResult(handle()));
     const ExecStatusType outcome = PQresultStatus(last.get());
     if (outcome != PGRES_COMMAND_OK && outcome != PGRES_TUPLES_OK) {
-      trouble_ = TroubleOf(last.get());
+      database_fault_ = DatabaseFaultOf(last.get());
       const char* primary = PQresultErrorField(last.get(), PG_DIAG_MESSAGE_PRIMARY);
       return error_ = PostgresError(primary != nullptr ? primary : PQerrorMessage(handle()));
     }
-    // A null ends each statement's results.
+    // libpq returns a null result after each statement's results.
     PQclear(PQgetResult(handle()));
   }
   // Outside BEGIN and COMMIT, this is where the statements are committed.

@@ -1,3 +1,4 @@
+// Runs statements on a libpq connection in pipeline mode.
 #pragma once
 
 #include <chrono>
@@ -16,20 +17,22 @@
 namespace natgrad::server {
 
 // One connection to PostgreSQL. Statements are sent in a pipeline, so that many cost one round
-// trip. After an error it is of no more use. It has one user at a time, but for KeepAlive.
+// trip. After an error, every later call fails. Only one thread may use the connection at a time,
+// except that KeepAlive may be called from any thread.
 //
 // A direct connection is given its settings once, and prepares each statement once. A pooler may
 // run each transaction on another of its own connections, so through a pooler nothing is kept from
 // one transaction to the next.
 class PostgresConnection final : public SqlWriter {
  public:
-  // Errors that concern the whole database, and not the statement that met them.
-  enum class Trouble : uint8_t { kNone, kReadOnly, kDiskFull };
+  // Kinds of error that concern the whole database rather than one statement. They are recognized
+  // by their SQLSTATE codes.
+  enum class DatabaseFault : uint8_t { kNone, kReadOnly, kDiskFull };
 
   static absl::StatusOr<std::unique_ptr<PostgresConnection>> Open(const std::string& url,
                                                                   PostgresHost host);
 
-  // Begin and Run only send. The next Query or Finish reports what became of them.
+  // Begin and Run send their statement without waiting. The next Query or Finish reports any error.
   absl::Status Begin(std::string_view mode = "ISOLATION LEVEL READ COMMITTED");
   absl::Status Run(std::string_view sql, std::initializer_list<SqlValue> arguments) override;
   absl::Status Run(std::string_view sql) { return Run(sql, {}); }
@@ -37,17 +40,18 @@ class PostgresConnection final : public SqlWriter {
   absl::Status Query(std::string_view sql, std::span<const SqlValue> arguments,
                      const RowVisitor& visit);
 
-  // Waits for all that was sent.
+  // Waits for the results of all statements that were sent.
   absl::Status Finish();
 
-  // The database ends a transaction that is silent for ten seconds, and so frees the locks of a
-  // replica that hangs or is cut off. While the user of a transaction computes, another thread
-  // calls this every second or so.
+  // Sends a trivial statement if the open transaction has been silent for a while. The database
+  // ends a transaction that is silent for ten seconds, to free the locks of a replica that hangs or
+  // is cut off. So the pool calls this regularly while a transaction's user is computing.
   void KeepAlive();
 
-  // Whether it has had no error, is in no transaction and has not been closed by the database.
+  // Whether the connection has had no error, is in no transaction, and has not been closed by the
+  // database.
   bool Reusable();
-  Trouble trouble() const;
+  DatabaseFault database_fault() const;
   bool through_pooler() const { return link_.through_pooler; }
 
  private:
@@ -55,13 +59,13 @@ class PostgresConnection final : public SqlWriter {
 
   pg_conn* handle() const { return link_.handle.get(); }
 
-  // These need mutex_.
+  // These require mutex_ to be held.
   bool BetweenTransactions() const;
   void Send(std::string_view sql, std::span<const SqlValue> arguments);
   void SendSettings();
   void SendStatement(std::string_view sql, std::span<const SqlValue> arguments);
   void NoteSent(int succeeded);
-  // `visit` gets the rows of the last statement.
+  // Waits for all outstanding results. `visit`, if not null, gets the rows of the last statement.
   absl::Status Collect(const RowVisitor* visit);
 
   const PostgresLink link_;
@@ -72,7 +76,7 @@ class PostgresConnection final : public SqlWriter {
   int unanswered_ = 0;
   std::chrono::steady_clock::time_point last_answer_;
   absl::Status error_;
-  Trouble trouble_ = Trouble::kNone;
+  DatabaseFault database_fault_ = DatabaseFault::kNone;
 };
 
 }  // namespace natgrad::server

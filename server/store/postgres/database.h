@@ -1,3 +1,4 @@
+// The state of the database as one server knows it.
 #pragma once
 
 #include <atomic>
@@ -8,12 +9,12 @@
 
 namespace natgrad::server {
 
-// What a store's pools and its probe share, so that trouble which one of them meets is known to
-// all.
+// Shared by a store's connection pools and its probe, so that a fault which one of them meets is
+// known to the others.
 struct PostgresDatabase {
   const std::string url;
-  // Raised when the primary may have changed. A connection that was opened under an earlier
-  // generation is not used again.
+  // Incremented when another host may have become the primary. A connection that was opened in an
+  // earlier generation is not used again.
   std::atomic<int64_t> generation = 0;
   // Set when a statement finds the disk full, and cleared when the probe finds room.
   std::atomic<bool> disk_was_full = false;

@@ -1,3 +1,4 @@
+// The pool of connections to PostgreSQL.
 #pragma once
 
 #include <chrono>
@@ -13,16 +14,17 @@
 
 namespace natgrad::server {
 
-// Connections that are opened as they are needed, up to a limit, and closed when they are not. A
-// transaction on a lent connection is kept alive. Safe for concurrent use.
+// Lends connections, opens them on demand up to a limit, and closes idle ones. A background thread
+// keeps the transactions of lent connections alive. Safe for concurrent use.
 class PostgresPool {
  public:
-  // Goes back to the pool when it is dropped, or is closed if it is of no more use.
+  // A borrowed connection. On destruction it returns to the pool, or is closed if it cannot be
+  // reused.
   using Loan = std::unique_ptr<PostgresConnection, std::function<void(PostgresConnection*)>>;
 
   PostgresPool(PostgresDatabase& database, int limit);
 
-  // Waits while all are lent.
+  // Waits while all connections are lent, and returns UNAVAILABLE if that takes too long.
   absl::StatusOr<Loan> Borrow();
 
  private:
@@ -31,14 +33,15 @@ class PostgresPool {
   struct Entry {
     std::shared_ptr<PostgresConnection> connection;
     int64_t generation = 0;
-    // From then on, the connection is closed as soon as it is idle.
+    // After this time, the connection is closed as soon as it is idle.
     Steady::time_point expiry;
   };
 
   absl::StatusOr<Entry> ReuseOrOpen(std::unique_lock<std::mutex>& lock);
   void TakeBack(Entry entry);
   bool IsStale(const Entry& entry) const;
-  void TickOrEvict(const std::stop_token& stop);
+  // The background thread's loop: closes stale idle connections, and calls KeepAlive on lent ones.
+  void Maintain(const std::stop_token& stop);
 
   PostgresDatabase& database_;
   const int limit_;
@@ -48,11 +51,11 @@ class PostgresPool {
   // Guarded by mutex_.
   std::vector<Entry> idle_;
   std::vector<std::shared_ptr<PostgresConnection>> lent_;
-  int borrowers_ = 0;  // Those that have a connection, and those for whom one is being opened.
+  int borrowers_ = 0;  // Callers that hold a connection, or for whom one is being opened.
   absl::Status last_refusal_;
   Steady::time_point next_attempt_;
 
-  std::jthread tender_;
+  std::jthread maintainer_;
 };
 
 }  // namespace natgrad::server

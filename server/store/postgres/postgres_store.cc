@@ -13,8 +13,10 @@
 namespace natgrad::server {
 namespace {
 
+// One connection each for reads, writes and the probe.
 constexpr int kLeastConnections = 3;
 
+// Reads within one REPEATABLE READ transaction, and so sees the database as of one moment.
 class FrozenPostgres final : public PostgresReader {
  public:
   explicit FrozenPostgres(std::unique_ptr<PostgresConnection> connection)
@@ -28,7 +30,8 @@ class FrozenPostgres final : public PostgresReader {
   std::unique_ptr<PostgresConnection> connection_;
 };
 
-// Unlike synchronous_commit, this setting is not a connection's to change.
+// Unlike synchronous_commit, fsync cannot be set by a connection, so a warning is all that is
+// possible.
 absl::Status WarnWithoutFsync(PostgresConnection& connection) {
   return connection.Query("SELECT 1 WHERE current_setting('fsync') = 'off'", {}, [](const SqlRow&) {
     spdlog::warn("PostgreSQL has fsync = off, so a crash of its machine can destroy the sessions");
@@ -60,6 +63,7 @@ class PostgresStore final : public Store, public PostgresReader {
   }
 
  private:
+  // Reads get a quarter of the connections. The share was not tuned.
   static int ReadersAmong(int connections) { return std::max(1, connections / 4); }
 
   absl::Status Query(const SqlQuery& query, const RowVisitor& visit) override {
@@ -93,7 +97,7 @@ absl::StatusOr<std::unique_ptr<Store>> OpenPostgresStore(const PostgresOptions& 
                            PostgresConnection::Open(options.url, PostgresHost::kWritable));
   NATGRAD_RETURN_IF_ERROR(MigratePostgresSchema(*connection));
   NATGRAD_RETURN_IF_ERROR(WarnWithoutFsync(*connection));
-  // A pooler may have no other connection for the store's health check.
+  // Closed first, as a pooler may have no second connection to give to the store's probe.
   connection.reset();
   return std::make_unique<PostgresStore>(options);
 }
@@ -102,10 +106,11 @@ absl::StatusOr<std::unique_ptr<StoreReader>> FreezePostgresStore(const std::stri
                                                                  PostgresHost host) {
   NATGRAD_ASSIGN_OR_RETURN(auto connection, PostgresConnection::Open(url, host));
   NATGRAD_RETURN_IF_ERROR(connection->Begin("ISOLATION LEVEL REPEATABLE READ READ ONLY"));
-  // A backup locks no session, and may have to wait for whoever takes its bytes.
+  // The idle timeout can be long here: a backup locks no session, and may have to wait for a slow
+  // receiver.
   NATGRAD_RETURN_IF_ERROR(
       connection->Run("SET LOCAL idle_in_transaction_session_timeout = '5min'"));
-  // A transaction's moment is that of its first read.
+  // This first read also fixes the moment that the transaction sees.
   NATGRAD_RETURN_IF_ERROR(RequireReadablePostgresSchema(*connection));
   return std::make_unique<FrozenPostgres>(std::move(connection));
 }

@@ -1,3 +1,4 @@
+// The store that keeps sessions in PostgreSQL.
 #pragma once
 
 #include <memory>
@@ -14,12 +15,12 @@ struct PostgresOptions {
   int connections = 0;
 };
 
-// A store that several servers may share. It outlasts an outage of the database, during which its
-// calls are UNAVAILABLE. Its own Write and Await are for filling it; sessions write through a
-// SessionTransaction.
+// Opens a store that several servers may share. During an outage of the database its calls return
+// UNAVAILABLE, and afterwards it recovers. Sessions write through a SessionTransaction, since the
+// store's own Write and Await lock no session.
 absl::StatusOr<std::unique_ptr<Store>> OpenPostgresStore(const PostgresOptions& options);
 
-// Only reads, so a standby will do.
+// Returns a reader of the database as it is now. It never writes, so it can use a standby.
 absl::StatusOr<std::unique_ptr<StoreReader>> FreezePostgresStore(
     const std::string& url, PostgresHost host = PostgresHost::kAny);
 

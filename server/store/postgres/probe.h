@@ -1,3 +1,4 @@
+// Monitors the health and the clock of the PostgreSQL database.
 #pragma once
 
 #include <chrono>
@@ -10,8 +11,8 @@
 
 namespace natgrad::server {
 
-// Asks the database now and then whether it takes writes, and what time it is there. Safe for
-// concurrent use.
+// Checks regularly, on a thread of its own, whether the database accepts writes, and reads the
+// database's clock. Safe for concurrent use.
 class PostgresProbe {
  public:
   explicit PostgresProbe(PostgresDatabase& database);
@@ -22,22 +23,23 @@ class PostgresProbe {
  private:
   using Steady = std::chrono::steady_clock;
 
-  absl::Status Ask();
+  absl::Status CheckDatabase();
   absl::Status RequireRoom();
   absl::Status RequireStandbys();
   absl::Status ReadClock();
   void Watch(const std::stop_token& stop);
 
   PostgresDatabase& database_;
-  // Only the thread that asks uses these two.
+  // Only the probing thread uses these two.
   std::unique_ptr<PostgresConnection> connection_;
   int64_t generation_ = 0;
 
   mutable std::mutex mutex_;
   // Guarded by mutex_.
   absl::Status health_;
-  std::optional<Steady::time_point> asking_since_;
-  std::chrono::nanoseconds clock_offset_;  // The database's Unix time less the steady clock's.
+  std::optional<Steady::time_point> check_start_;
+  // The database's Unix time minus the time of this machine's steady clock.
+  std::chrono::nanoseconds clock_offset_;
 
   std::jthread watcher_;
 };

@@ -76,7 +76,8 @@ absl::Status RequireUnicode(PostgresConnection& connection) {
   return absl::FailedPreconditionError("the PostgreSQL database must have the encoding UTF8");
 }
 
-// An administrator may have made it, for a role that has no right to.
+// Creates the schema "natgrad" only if it is missing. An administrator may have created it for a
+// role that lacks the right to.
 absl::Status EnsureNamespace(PostgresConnection& connection) {
   NATGRAD_ASSIGN_OR_RETURN(
       const int64_t found,

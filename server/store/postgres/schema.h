@@ -1,3 +1,4 @@
+// The tables of the PostgreSQL store, and their migration between storage formats.
 #pragma once
 
 #include "absl/status/status.h"
@@ -9,7 +10,8 @@ namespace natgrad::server {
 // may call it at once. A newer format is refused and left untouched.
 absl::Status MigratePostgresSchema(PostgresConnection& connection);
 
-// For a backup, which reads only tables that every format so far has.
+// Checks, without migrating, that the database holds a store that a backup can read: one of this
+// release's format or an older one.
 absl::Status RequireReadablePostgresSchema(PostgresConnection& connection);
 
 }  // namespace natgrad::server

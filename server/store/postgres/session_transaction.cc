@@ -27,7 +27,8 @@ class PostgresSessionTransaction final : public SessionTransaction, public Postg
 
   absl::Status Commit() override {
     absl::Status status = Await(0);
-    // A lock alone would make COMMIT sync the disk.
+    // A transaction that only took the lock is rolled back, as its COMMIT would still sync the
+    // disk.
     status.Update(connection_->Run(wrote_ ? "COMMIT" : "ROLLBACK"));
     status.Update(connection_->Finish());
     const std::optional<Change> dispensable = std::exchange(dispensable_, std::nullopt);
@@ -50,7 +51,7 @@ class PostgresSessionTransaction final : public SessionTransaction, public Postg
     return 0;
   }
 
-  // The database runs statements in the order in which they were sent.
+  // Sending is enough: the database runs statements in order, so later reads see these writes.
   absl::Status Await(WriteId /*write*/) override {
     return SendChanges(std::exchange(unsent_, {}), *connection_);
   }
@@ -61,10 +62,12 @@ class PostgresSessionTransaction final : public SessionTransaction, public Postg
     return QueryOn(*connection_, query, visit);
   }
 
-  // In a transaction of its own, so that its failure cannot undo the results just committed.
+  // Stores a dispensable change in a transaction of its own, so that its failure cannot undo the
+  // results that were just committed.
   absl::Status CommitAlone(const Change& change) {
     NATGRAD_RETURN_IF_ERROR(connection_->Begin());
-    // This lock holds up only a deletion of the session, which would leave the change behind.
+    // This lock blocks only a deletion of the session, which would otherwise leave this change's
+    // rows orphaned.
     bool exists = false;
     const std::array<SqlValue, 1> key = {change.session};
     NATGRAD_RETURN_IF_ERROR(connection_->Query(
@@ -93,13 +96,13 @@ class PostgresSessionTransaction final : public SessionTransaction, public Postg
     return LockRow("");
   }
 
-  absl::StatusOr<std::optional<LockedRow>> LockRow(const char* manner) {
+  absl::StatusOr<std::optional<LockedRow>> LockRow(const char* lock_option) {
     std::optional<LockedRow> current;
     const std::array<SqlValue, 2> arguments = {name_.project, name_.id};
     NATGRAD_RETURN_IF_ERROR(connection_->Query(
         absl::StrCat("SELECT session, state, body FROM statuses WHERE session = "
                      "(SELECT key FROM sessions WHERE project = $1 AND id = $2) FOR UPDATE",
-                     manner),
+                     lock_option),
         arguments, [&current](const SqlRow& row) {
           current = {row.Integer(0), StatusRow{static_cast<int>(row.Integer(1)), row.Bytes(2)}};
           return false;

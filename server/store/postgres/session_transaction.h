@@ -1,3 +1,4 @@
+// PostgreSQL's implementation of SessionTransaction.
 #pragma once
 
 #include <memory>

@@ -1,4 +1,4 @@
-// Where PostgreSQL's reads and writes differ from those of any SQL store.
+// The parts of reading and writing in which PostgreSQL differs from SQLite.
 #pragma once
 
 #include <span>
@@ -8,6 +8,7 @@
 
 namespace natgrad::server {
 
+// A SqlReader in PostgreSQL's dialect. Subclasses choose the connection that each query runs on.
 class PostgresReader : public SqlReader {
  protected:
   PostgresReader();
@@ -16,7 +17,7 @@ class PostgresReader : public SqlReader {
                               const RowVisitor& visit);
 };
 
-// Only sends them.
+// Sends the statements that store `changes`, without waiting for their results.
 absl::Status SendChanges(std::span<const Change> changes, PostgresConnection& to);
 
 }  // namespace natgrad::server
