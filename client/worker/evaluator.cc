@@ -12,17 +12,20 @@ namespace natgrad::worker {
 namespace {
 
 constexpr char kStoppedReason[] = "the worker was stopped";
-// The longest wait before a retry, as a multiple of the first.
+// The longest wait before a retry, as a multiple of the first. Not tuned: with the default delay of
+// 5 s, a licence that comes free is noticed within about five minutes.
 constexpr int kLongestBackOff = 64;
 
-// A scheduler signals a worker and its simulators together, in no fixed order. The point is then
-// not to blame for a kill, nor for an exit code with which the simulator may have answered one.
+// Whether the simulation ended because the whole job is being stopped. A scheduler signals a worker
+// and its simulators together, in no fixed order. The point is then not to blame for the kill, nor
+// for an exit code with which the simulator may have answered the signal.
 bool EndedWithTheWorker(const ProcessResult& run, const v1::Result& result, const Stop& stop) {
   if (result.killed()) return stop.drain.Wait(kSignalLag);
   return result.has_failure() && run.end == ProcessResult::End::kExited && run.code != 0 &&
          stop.drain.is_set();
 }
 
+// Moves the trial's folder to `wanted`, and saves the simulator's standard streams in it.
 absl::StatusOr<std::filesystem::path> KeepFolder(const Simulation& simulation,
                                                  const std::string& wanted) {
   NATGRAD_ASSIGN_OR_RETURN(std::filesystem::path folder, simulation.folder.KeepAs(wanted));

@@ -1,3 +1,4 @@
+// Turns a trial into a result: runs the simulator, retries, and keeps the trial's folder if asked.
 #pragma once
 
 #include <filesystem>
@@ -10,20 +11,22 @@
 
 namespace natgrad::worker {
 
+// A trial's result, with what is needed to repeat its simulation by hand.
 struct Evaluation {
   // A success, a failure or, after a kill or a request to stop, an interruption.
   v1::Result result;
   Invocation invocation;
-  // What went to standard input.
+  // The text that was sent to the simulator's standard input.
   std::string request;
-  // Empty: it was not kept.
+  // Where the trial's folder was kept. Empty if it was removed.
   std::filesystem::path folder;
 };
 
 struct EvaluatorOptions {
   // A folder that is kept gets this path, with the trial's id at its end.
   std::string kept_prefix;
-  // A simulation is tried again, lacks a metric, or its folder cannot be kept.
+  // Called with a message when a simulation is retried or lacks a metric, or when its folder cannot
+  // be kept.
   std::function<void(const std::string&)> on_trouble = [](const std::string&) {};
 };
 
@@ -36,6 +39,7 @@ class Evaluator {
   absl::StatusOr<Evaluation> Evaluate(const v1::Trial& trial, const Stop& stop);
 
  private:
+  // Runs the simulator once.
   absl::StatusOr<Evaluation> Attempt(const v1::Trial& trial, const Stop& stop);
 
   const Simulator& simulator_;

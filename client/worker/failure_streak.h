@@ -1,3 +1,4 @@
+// Notices when a worker's trials keep failing, so that a broken job does not use up the budget.
 #pragma once
 
 #include <condition_variable>
@@ -10,26 +11,27 @@
 
 namespace natgrad::worker {
 
-// Notices that all of a worker's trials fail. Failures often come much sooner than successes, so a
-// long streak is only in doubt, with no new trial begun, until the others have ended. Thread-safe.
+// Counts a worker's failures in a row, and raises an alarm at a limit. Failures often end much
+// sooner than successes, so reaching the limit only puts the streak "in doubt": no new trial
+// starts, and the alarm is raised only if none of the running trials succeeds. Thread-safe.
 class FailureStreak {
  public:
   struct Alarm {
     std::string message;
-    // Whether other workers completed trials meanwhile.
+    // Whether other workers completed trials during the streak.
     bool others_succeed = false;
   };
 
-  // Lasts from the start of a trial until its outcome is noted.
-  class Turn {
+  // Counts a trial as running, from its start until its outcome has been noted.
+  class RunningTrial {
    public:
     // Waits while a streak is in doubt.
-    explicit Turn(FailureStreak& streak);
-    Turn(const Turn&) = delete;
-    Turn& operator=(const Turn&) = delete;
-    ~Turn();
+    explicit RunningTrial(FailureStreak& streak);
+    RunningTrial(const RunningTrial&) = delete;
+    RunningTrial& operator=(const RunningTrial&) = delete;
+    ~RunningTrial();
 
-    // Whether that wait ended in an alarm.
+    // Whether the constructor's wait ended in an alarm.
     bool follows_alarm() const { return follows_alarm_; }
 
    private:
@@ -37,13 +39,16 @@ class FailureStreak {
     bool follows_alarm_ = false;
   };
 
-  // A limit of zero is none.
+  // A `limit` of zero turns the alarm off. `on_doubt` gets a message when the wait for the running
+  // trials begins.
   FailureStreak(int limit, std::function<void(const std::string&)> on_doubt)
       : limit_(limit), on_doubt_(std::move(on_doubt)) {}
 
-  // `completed` is the session's count in the answer to that result.
+  // In both calls, `completed` is the session's count of completed trials, from the server's answer
+  // to the result.
   void NoteSuccess(int64_t completed);
-  // Needs a Turn, and may wait for all others. After an alarm the streak begins anew.
+  // The caller must hold a RunningTrial. May wait for all other running trials. After an alarm the
+  // count starts again from zero.
   std::optional<Alarm> NoteFailure(const std::string& reason, int64_t completed);
 
  private:
@@ -54,7 +59,7 @@ class FailureStreak {
   // All guarded by mutex_.
   int64_t length_ = 0;
   int64_t completed_before_ = 0;
-  int turns_ = 0;
+  int running_trials_ = 0;
   bool in_doubt_ = false;
   int64_t successes_ = 0;
   int64_t alarms_ = 0;

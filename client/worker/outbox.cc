@@ -60,7 +60,7 @@ absl::StatusOr<std::vector<std::string>> Outbox::Deliver() const {
     if (absl::IsCancelled(status)) return status;
     if (status.ok()) ++delivered;
     const std::string why = absl::StrCat(file.string(), " is not reported: ", status.message());
-    if (absl::IsAlreadyExists(status)) say_(why);
+    if (absl::IsAlreadyExists(status)) notify_(why);
     if (status.ok() || absl::IsAlreadyExists(status)) {
       fs::remove(file, ignored);
     } else if (fs::exists(file, ignored)) {  // Or another worker has just reported it.
@@ -68,7 +68,7 @@ absl::StatusOr<std::vector<std::string>> Outbox::Deliver() const {
     }
   }
   if (delivered > 0)
-    say_(absl::StrCat("results reported from ", folder_.string(), ": ", delivered));
+    notify_(absl::StrCat("results reported from ", folder_.string(), ": ", delivered));
   return left;
 }
 
@@ -140,12 +140,12 @@ void Outbox::Close() {
     if (status.ok()) {
       ++saved;
     } else {
-      say_(absl::StrCat(status.message(), "; the result is ", UnsentText(pending.content)));
+      notify_(absl::StrCat(status.message(), "; the result is ", UnsentText(pending.content)));
     }
   }
   if (saved == 0) return;
-  say_(absl::StrCat("results kept in ", folder_.string(), ": ", saved,
-                    "; a worker of the same session that starts in this folder reports them"));
+  notify_(absl::StrCat("results kept in ", folder_.string(), ": ", saved,
+                       "; a worker of the same session that starts in this folder reports them"));
 }
 
 absl::Status Outbox::Save(Pending& pending) const {

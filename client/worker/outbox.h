@@ -1,3 +1,4 @@
+// Keeps finished results safe while the server cannot be reached.
 #pragma once
 
 #include <cstdint>
@@ -15,35 +16,37 @@
 
 namespace natgrad::worker {
 
-// The results that the server has not yet acknowledged. Those that wait are written to a folder, a
-// file for each, so that they outlast the worker. Thread-safe.
+// Holds the results that the server has not yet acknowledged. A result that has to wait is written
+// to a file of its own, so that it outlasts the worker. Thread-safe.
 class Outbox {
  public:
-  using Say = std::function<void(const std::string&)>;
+  using Notify = std::function<void(const std::string&)>;
 
   // `session` must outlive the outbox.
-  Outbox(const client::Session& session, std::filesystem::path folder, Say say)
-      : session_(session), folder_(std::move(folder)), say_(std::move(say)) {}
+  Outbox(const client::Session& session, std::filesystem::path folder, Notify notify)
+      : session_(session), folder_(std::move(folder)), notify_(std::move(notify)) {}
 
-  // Reports what earlier workers have left in the folder, if it is from this session and from the
-  // simulator that the session has on record. Returns why each of the other files stays.
+  // Sends the results that earlier workers left in the folder, if they belong to this session and
+  // come from the simulator that it has on record. Returns a reason for each file that stays.
   absl::StatusOr<std::vector<std::string>> Deliver() const;
 
   void Add(const v1::Trial& trial, const v1::Result& result, const v1::Function& function);
   void Remove(const v1::Result& result);
-  // Stores a result whose trial the session does not have as a new trial, and removes it.
+  // Imports a result as a new trial, and removes it from the outbox. This is for a result whose
+  // trial the session no longer has.
   absl::Status Import(const v1::Result& result);
 
-  // Writes the results that were already here at the last call.
+  // Writes to disk the results that were already here at the previous call.
   void SaveWaiting();
-  // Writes all that are left, and says where they are.
+  // Writes all remaining results to disk, and tells the user where they are.
   void Close();
 
  private:
   struct Pending {
     UnsentResult content;
+    // Whether SaveWaiting has seen this result before.
     bool waiting = false;
-    // Empty: not written.
+    // Empty until the result has been written to disk.
     std::filesystem::path file;
   };
   // A trial's id and ticket.
@@ -54,7 +57,7 @@ class Outbox {
 
   const client::Session& session_;
   const std::filesystem::path folder_;
-  const Say say_;
+  const Notify notify_;
   std::mutex mutex_;
   std::map<Key, Pending> pending_;  // Guarded by mutex_.
 };

@@ -1,3 +1,5 @@
+// Runs a persistent simulator: one process that reads a JSON line for each trial and answers with
+// one.
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
@@ -10,15 +12,17 @@
 namespace natgrad::worker {
 namespace {
 
-// For a simulator to end by itself once its input is closed.
-constexpr absl::Duration kLeaveTime = absl::Seconds(2);
+// How long a simulator gets to exit by itself once its input is closed.
+constexpr absl::Duration kExitTimeout = absl::Seconds(2);
 
-// Picks the answer from among the lines of a log: an object that has no id, or the trial's.
+// Picks the answer out of the simulator's other output. The answer is a line with a JSON object
+// that has the trial's id, or no id.
 class ReplyFinder {
  public:
   explicit ReplyFinder(int64_t trial_id) : trial_id_(trial_id) {}
 
-  bool Hear(absl::string_view piece) {
+  // Takes the next piece of standard output, and returns whether the answer is complete.
+  bool Consume(absl::string_view piece) {
     while (true) {
       const size_t end = piece.find('\n');
       line_.append(piece.data(), std::min({end, piece.size(), kMaxOutputBytes - line_.size()}));
@@ -54,12 +58,12 @@ class PersistentRunner : public Runner {
   ~PersistentRunner() override {
     if (!process_) return;
     process_->CloseInput();
-    process_->Finish(process_->Follow(kLeaveTime, nullptr));
+    process_->Finish(process_->Follow(kExitTimeout, nullptr));
   }
 
   absl::StatusOr<Simulation> Run(const v1::Trial& trial, const Event& abort) override {
     using End = ProcessResult::End;
-    // An end or a signal between two trials is the fault of neither.
+    // An exit or a signal between two trials is the fault of neither trial.
     if (process_ && (process_->Follow(absl::ZeroDuration(), nullptr) == End::kExited ||
                      process_->WasSignalled())) {
       process_.reset();
@@ -67,6 +71,7 @@ class PersistentRunner : public Runner {
     if (process_) {
       NATGRAD_ASSIGN_OR_RETURN(Simulation simulation, Exchange(trial, simulator_.timeout, abort));
       const ProcessResult& run = simulation.process;
+      // A simulator may exit cleanly after some trials. The trial then goes to a new process.
       const bool retired = run.end == End::kExited && run.code == 0 && run.group_signal == 0;
       if (!retired) return simulation;
     }
@@ -74,8 +79,8 @@ class PersistentRunner : public Runner {
     return Exchange(trial, simulator_.startup_timeout + simulator_.timeout, abort);
   }
 
-  // What was taken for the answer may have been a log. The true answer would then go to the next
-  // trial, unless it has an id.
+  // The line that was taken for the answer may have been a log line. Without ids, the true answer
+  // would then be credited to the next trial, so the process is replaced.
   void NoteIncompleteAnswer() override {
     if (!answers_with_ids_) process_.reset();
   }
@@ -104,7 +109,7 @@ class PersistentRunner : public Runner {
     ReplyFinder finder(trial.id());
     process_->Send(simulation.request);
     simulation.process = process_->Finish(
-        process_->Follow(timeout, &abort, std::bind_front(&ReplyFinder::Hear, &finder)));
+        process_->Follow(timeout, &abort, std::bind_front(&ReplyFinder::Consume, &finder)));
     if (simulation.process.end == ProcessResult::End::kAnswered) {
       simulation.reply = finder.line();
       answers_with_ids_ = answers_with_ids_ || finder.has_id();
@@ -117,7 +122,8 @@ class PersistentRunner : public Runner {
   const Simulator& simulator_;
   Invocation invocation_;
   bool answers_with_ids_ = false;
-  // The process's folder. It holds the trial's, so that both go if the worker is killed.
+  // The process's folder. Each trial's folder is inside it, so that both are removed if the worker
+  // is killed.
   std::optional<ScratchFolder> home_;
   std::optional<Process> process_;
 };

@@ -12,10 +12,11 @@
 
 namespace natgrad::worker {
 
+// One finished run of the simulator, before its output is read.
 struct Simulation {
   ScratchFolder folder;
   Invocation invocation;
-  // What went to standard input.
+  // The text that was sent to the simulator's standard input.
   std::string request;
   EarlierFiles earlier_files;
   ProcessResult process;
@@ -23,6 +24,7 @@ struct Simulation {
   std::optional<std::string> reply;
 };
 
+// A way to run the simulator: as a new process for each trial, or as one persistent process.
 class Runner {
  public:
   virtual ~Runner() = default;
@@ -30,15 +32,15 @@ class Runner {
   // An error means that this machine cannot run the simulator.
   virtual absl::StatusOr<Simulation> Run(const v1::Trial& trial, const Event& abort) = 0;
 
-  // Says that the last simulation gave none of the numbers that the goal needs, or only some.
+  // Tells the runner that the last simulation lacked a number that the goal needs.
   virtual void NoteIncompleteAnswer() {}
 };
 
-// With a new process for each trial. `simulator` must outlive the runner.
+// Makes a runner that starts a new process for each trial. `simulator` must outlive the runner.
 std::unique_ptr<Runner> MakeSingleRunner(const Simulator& simulator);
 
-// With one process, which is started again after a crash or a timeout. A simulation's folder lasts
-// until the next one is run.
+// Makes a runner that keeps one process, and starts it again after a crash or a timeout. A
+// simulation's folder lasts until the next simulation is run.
 std::unique_ptr<Runner> MakePersistentRunner(const Simulator& simulator);
 
 }  // namespace natgrad::worker

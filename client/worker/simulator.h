@@ -22,18 +22,20 @@ namespace natgrad::worker {
 struct Input {
   std::filesystem::path source;
   std::filesystem::path name;
-  // Unset: `source` is copied.
+  // The parsed template. Unset if `source` is simply copied.
   std::optional<Template> content;
 };
 
+// A named number, and where to find it in the output.
 struct Metric {
   std::string name;
   Source source;
-  // The job file does not say where it is, so it is the last number on standard output.
+  // True if the job file does not say where the metric is, so that the last number on standard
+  // output is taken.
   bool assumed = false;
 };
 
-// Recognizes a simulation by its exit code or by its words.
+// Recognizes a failure, or a reason to retry, by the exit code or by text in the output.
 struct Rule {
   std::set<int> exit_codes;
   // Sought in standard output, standard error and `file`.
@@ -41,6 +43,7 @@ struct Rule {
   OutputFile file;
 };
 
+// When a simulation is run again, as while a licence server is busy.
 struct Retry {
   Rule rule;
   // The first wait; later ones are longer.
@@ -48,12 +51,13 @@ struct Retry {
   int max_attempts = 20;
 };
 
-// Whose folders are kept.
+// Which trials' folders are kept.
 enum class Keep : uint8_t { kNone, kFailed, kAll };
 
-// Begins the name of a metric among a simulator's `settings`.
+// The prefix of a metric's name in Simulator::settings.
 inline constexpr char kMetricPrefix[] = "metric ";
 
+// How to start the user's program, give it a point and read its result.
 struct Simulator {
   v1::Spec spec;
   std::filesystem::path job_folder;
@@ -66,8 +70,9 @@ struct Simulator {
   std::vector<Template> arguments;
   std::map<std::string, Template> environment;
   std::vector<Input> inputs;
+  // Whether the point is sent to standard input as a JSON line.
   bool json_input = false;
-  // Null: the job's own inputs and metrics are all.
+  // The convention of Dakota or NOMAD. Null if the job uses neither.
   std::shared_ptr<const Driver> driver;
   // Whether one process answers many trials, in JSON lines.
   bool persistent = false;
@@ -83,12 +88,12 @@ struct Simulator {
   std::optional<Source> residuals;
   std::optional<Measurements> measured;
 
-  // Empty: any.
+  // The exit codes of a success. Empty allows any code.
   std::set<int> success_codes = {0};
   Rule fail;
   Retry retry;
   Keep keep = Keep::kNone;
-  // Failures in a row. Zero: never.
+  // The session is paused after this many failures in a row. Zero means never.
   int pause_after = 10;
 };
 

@@ -1,3 +1,4 @@
+// Runs the simulator as a new process, in a new folder, for each trial.
 #include "base/status_macros.h"
 #include "client/worker/input/inputs.h"
 #include "client/worker/runner.h"

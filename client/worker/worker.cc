@@ -21,13 +21,14 @@
 namespace natgrad::worker {
 namespace {
 
-// A result is written to disk when it has waited for between one and two of these.
+// How often the outbox is checked. A result is written to disk after it has waited for one to two
+// ticks, so that a server which answers promptly costs no disk writes.
 constexpr absl::Duration kTick = absl::Milliseconds(250);
 // How long a stopping worker waits for the server after its last simulation.
-constexpr absl::Duration kFarewell = absl::Seconds(5);
+constexpr absl::Duration kShutdownTimeout = absl::Seconds(5);
 
-// The usual soft limit would admit about 130 slots. Simulators inherit it, so it grows no further
-// than needed.
+// Raises the limit on open files, whose usual value would allow only about 130 slots. Simulators
+// inherit the limit, so it is raised no further than needed.
 void AllowDescriptors(int slots) {
   constexpr rlim_t kForEachSlot = 13;
   constexpr rlim_t kForTheRest = 256;
@@ -37,6 +38,7 @@ void AllowDescriptors(int slots) {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+// Runs one thread for each slot, and one more that saves unsent results and watches for a stop.
 class Worker {
  public:
   Worker(const client::Session& session, const Simulator& simulator, const WorkerOptions& options,
@@ -51,11 +53,11 @@ class Worker {
 
   absl::Status Run(const client::Client& client) {
     const Event ended;
-    std::jthread watcher([&] { Watch(client, ended); });
-    Close(Begin(), /*only_on_error=*/true);
+    std::jthread watcher([&] { WatchOutboxAndStop(client, ended); });
+    Close(Prepare(), /*only_on_error=*/true);
     std::vector<std::jthread> slots(options_.slots);
     // When one slot ends, the others ask for no more trials.
-    for (std::jthread& slot : slots) slot = std::jthread([this] { Close(Work()); });
+    for (std::jthread& slot : slots) slot = std::jthread([this] { Close(RunSlot()); });
     slots.clear();
     ended.Set();
     watcher.join();
@@ -66,16 +68,18 @@ class Worker {
   }
 
  private:
-  // At most one result, as the API takes it.
-  using Finished = std::vector<v1::Result>;
+  // The result that a slot has yet to report, if any. It is a list because the API takes one.
+  using Unreported = std::vector<v1::Result>;
 
-  // A slot's evaluator, and the version of the simulator that a persistent process was started as.
-  struct Slot {
+  // A slot's evaluator, with the simulator's digests at its creation. After an edit the evaluator
+  // is replaced, so that a persistent process is started again.
+  struct SlotEvaluator {
     std::optional<Evaluator> evaluator;
     Digests digests;
   };
 
-  absl::Status Begin() {
+  // Checks the simulator against the session, and delivers the results that earlier workers left.
+  absl::Status Prepare() {
     // Unsent results from before an edit are among those that the edited simulator must match.
     NATGRAD_RETURN_IF_ERROR(outbox_.Deliver().status());
     NATGRAD_RETURN_IF_ERROR(guard_.Start(options_.slots));
@@ -84,7 +88,9 @@ class Worker {
     return absl::OkStatus();
   }
 
-  void Watch(const client::Client& client, const Event& ended) {
+  // Saves waiting results until `ended` is set. After a request to stop, closes `client` if the
+  // server stays silent, which cancels the slots' calls.
+  void WatchOutboxAndStop(const client::Client& client, const Event& ended) {
     while (!WaitForAny({ended.descriptor(), stop_.drain.descriptor()}, kTick)) {
       outbox_.SaveWaiting();
     }
@@ -95,10 +101,11 @@ class Worker {
     for (absl::Duration quiet; !ended.Wait(kTick);) {
       outbox_.SaveWaiting();
       quiet = simulating_ > 0 ? absl::ZeroDuration() : quiet + kTick;
-      if (quiet >= kFarewell) client.Close();
+      if (quiet >= kShutdownTimeout) client.Close();
     }
   }
 
+  // Tells all slots to take no more trials, and records the first error.
   void Close(const absl::Status& status, bool only_on_error = false) {
     if (only_on_error && status.ok()) return;
     const std::lock_guard lock(mutex_);
@@ -107,14 +114,15 @@ class Worker {
     idle_.notify_all();
   }
 
-  absl::Status Work() {
-    Slot slot;
-    Finished finished;
-    std::optional<FailureStreak::Turn> turn;
+  // One slot's loop: reports the last result, asks for the next trial, and simulates it.
+  absl::Status RunSlot() {
+    SlotEvaluator slot;
+    Unreported finished;
+    std::optional<FailureStreak::RunningTrial> running;
     while (!closing_ && !stop_.drain.is_set()) {
       const absl::StatusOr<v1::TellAndAskResponse> answer = session_.TellAndAsk(finished);
-      NATGRAD_ASSIGN_OR_RETURN(const bool paused, Review(finished, answer));
-      if (finished.empty()) turn.reset();
+      NATGRAD_ASSIGN_OR_RETURN(const bool paused, HandleAnswer(finished, answer));
+      if (finished.empty()) running.reset();
       if (!answer.ok()) continue;
       if (answer->trials().empty()) {
         if (answer->progress().state() == v1::SESSION_STATE_STOPPED) break;
@@ -127,8 +135,8 @@ class Worker {
       // A new generation may have begun, with work for the idle slots too.
       idle_.notify_one();
       const v1::Trial& trial = answer->trials(0);
-      turn.emplace(streak_);
-      if (paused || turn->follows_alarm()) {
+      running.emplace(streak_);
+      if (paused || running->follows_alarm()) {
         finished.push_back(client::Interruption(trial, "every trial was failing"));
       } else if (stop_.drain.is_set()) {
         finished.push_back(client::Interruption(trial, "the worker is stopping"));
@@ -141,13 +149,13 @@ class Worker {
       }
     }
     while (!finished.empty()) {
-      NATGRAD_RETURN_IF_ERROR(Review(finished, session_.Tell(finished)).status());
+      NATGRAD_RETURN_IF_ERROR(HandleAnswer(finished, session_.Tell(finished)).status());
     }
     return absl::OkStatus();
   }
 
-  // An error ends this worker.
-  absl::StatusOr<v1::Result> Simulate(Slot& slot, const v1::Trial& trial) {
+  // Evaluates the trial, and puts its result in the outbox. An error ends this worker.
+  absl::StatusOr<v1::Result> Simulate(SlotEvaluator& slot, const v1::Trial& trial) {
     NATGRAD_ASSIGN_OR_RETURN(const Digests before, guard_.BeforeSimulation());
     if (!slot.evaluator || !ChangedParts(slot.digests, before).empty()) {
       slot.evaluator.emplace(simulator_, options_.evaluator);
@@ -173,10 +181,11 @@ class Worker {
     return result;
   }
 
-  // Passes on what the server made of `told`, and leaves there what has yet to be told. Returns
-  // whether the failures have become too many. Losing a race for a trial is no error.
+  // Handles the server's answer to `told`, and leaves in `told` what must still be reported.
+  // Returns whether too many trials in a row have failed. A trial that another worker finished
+  // first is not an error.
   template <typename Response>
-  absl::StatusOr<bool> Review(Finished& told, const absl::StatusOr<Response>& answer) {
+  absl::StatusOr<bool> HandleAnswer(Unreported& told, const absl::StatusOr<Response>& answer) {
     if (answer.ok()) options_.on_progress(answer->progress());
     if (told.empty()) {
       NATGRAD_RETURN_IF_ERROR(answer.status());
@@ -185,11 +194,11 @@ class Worker {
     const v1::Result result = std::exchange(told, {}).front();
     const bool success = result.problem_case() == v1::Result::PROBLEM_NOT_SET;
     if (absl::IsInvalidArgument(answer.status()) && success) {
-      told.push_back(Refused(result, answer.status()));
+      told.push_back(FailureForRefusal(result, answer.status()));
       return false;
     }
     if (client::UnknownTrialIndex(answer.status())) {
-      if (!result.has_interruption()) Rescue(result);
+      if (!result.has_interruption()) ImportOrphan(result);
       return false;
     }
     if (!absl::IsAlreadyExists(answer.status())) NATGRAD_RETURN_IF_ERROR(answer.status());
@@ -214,16 +223,17 @@ class Worker {
     return true;
   }
 
-  // For a result whose trial the session does not have, as after a backup was restored.
-  void Rescue(const v1::Result& result) {
+  // Imports a result whose trial the session no longer has, as after a backup was restored.
+  void ImportOrphan(const v1::Result& result) {
     const absl::Status status = outbox_.Import(result);
     Report(result,
            absl::StrCat("is no longer in the session, and its result ",
                         status.ok() ? "is imported" : "cannot be imported: ", status.message()));
   }
 
-  // As when the number of constraints changes from trial to trial.
-  static v1::Result Refused(const v1::Result& result, const absl::Status& status) {
+  // The failure that replaces a result which the server refused, as when the number of constraints
+  // changes from trial to trial.
+  static v1::Result FailureForRefusal(const v1::Result& result, const absl::Status& status) {
     v1::Trial trial;
     trial.set_id(result.trial_id());
     trial.set_attempt(result.attempt());
@@ -231,7 +241,8 @@ class Worker {
     return client::Failure(trial, absl::StrCat("the result was refused: ", status.message()));
   }
 
-  // An error ends this worker.
+  // Pauses the session after a streak of failures, unless only this worker fails. An error ends
+  // this worker.
   absl::Status Pause(const FailureStreak::Alarm& alarm) {
     if (alarm.others_succeed) {
       return absl::FailedPreconditionError(

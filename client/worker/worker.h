@@ -1,3 +1,4 @@
+// The worker: asks the server for trials, simulates several at a time, and reports the results.
 #pragma once
 
 #include <filesystem>
@@ -10,9 +11,10 @@
 
 namespace natgrad::worker {
 
+// A slot is a thread that runs one simulation at a time.
 inline constexpr int kMaxSlots = 1024;
 
-// The callbacks come from many threads at once.
+// The options of RunWorker. Its callbacks are called from many threads at once.
 struct WorkerOptions {
   // How many simulators run at a time.
   int slots = 1;
@@ -20,10 +22,11 @@ struct WorkerOptions {
   std::filesystem::path unsent_folder;
   // Whether to wait for the end of a pause that this worker's failures caused, or to return.
   bool outlasts_pause = true;
-  // Its on_trouble also hears of failures, and of results that were not taken at their word.
+  // Its on_trouble is also called for failed trials, and for results that the server did not simply
+  // accept.
   EvaluatorOptions evaluator;
   std::function<void(const v1::Progress&)> on_progress = [](const v1::Progress&) {};
-  // What is rare, and must be shown.
+  // Called with rare messages that the user must see.
   std::function<void(const std::string&)> on_news = [](const std::string&) {};
 };
 

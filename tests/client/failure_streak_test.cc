@@ -8,7 +8,7 @@ namespace {
 // A success makes the session's count 8, and the next failure's answer still says 7.
 std::optional<bool> OthersSucceedAfterAnOvertakenFailure(int64_t completed_at_the_end) {
   FailureStreak streak(1, [](const std::string&) {});
-  const FailureStreak::Turn turn(streak);
+  const FailureStreak::RunningTrial running(streak);
   streak.NoteSuccess(8);
   std::optional<FailureStreak::Alarm> alarm = streak.NoteFailure("crash", 7);
   for (int failures = 0; !alarm && failures < 100; ++failures) {

@@ -15,6 +15,7 @@
 namespace natgrad::worker {
 namespace {
 
+// The keys of [simulator.dakota] keep the meaning of Dakota's keywords of the same names.
 struct Dakota : Driver {
   std::vector<std::string> Metrics() const override {
     return {request.responses.begin() + request.calibration_terms, request.responses.end()};
@@ -42,7 +43,7 @@ struct Dakota : Driver {
   absl::Status Read(Outputs& outputs, v1::Result& result) const override {
     NATGRAD_ASSIGN_OR_RETURN(const Tail* tail,
                              outputs.Text(Tagged(results_file, result.trial_id())));
-    NATGRAD_RETURN_IF_ERROR(RequireBytes(*tail));
+    NATGRAD_RETURN_IF_ERROR(RefuseUtf16(*tail));
     if (tail->cut) return absl::OutOfRangeError("the results file is larger than 8 MiB");
     NATGRAD_ASSIGN_OR_RETURN(const DakotaResults results, ParseDakotaResults(tail->text));
     const std::vector<std::string>& responses = request.responses;
@@ -104,7 +105,8 @@ std::string ReadFileName(const Entry& entry, const std::string& otherwise) {
   return name;
 }
 
-// The files have a line for each value, and no escapes.
+// Refuses names and options that a parameters file cannot hold: the format has one line for each
+// value, and no escapes.
 void RequireWritable(const Entry& section, const v1::Spec& spec, const DakotaRequest& request) {
   const auto refuse = [&](const std::string& text, const char* characters, const char* what) {
     if (text.find_first_of(characters) == std::string::npos) return;
@@ -123,7 +125,8 @@ void RequireWritable(const Entry& section, const v1::Spec& spec, const DakotaReq
   }
 }
 
-// A list of labels, or a number of terms that have Dakota's default labels.
+// Returns the labels of the calibration terms. The entry is either a list of labels or a count,
+// which gets Dakota's default labels.
 std::vector<std::string> ReadCalibrationTerms(const Entry& entry) {
   constexpr int kMaxTerms = 100'000;  // The server's limit on residuals.
   if (!entry || entry.type() == Entry::Type::kList) return ReadTexts(entry);
@@ -175,7 +178,7 @@ std::shared_ptr<const Driver> ReadDakota(const Entry& section, const v1::Spec& s
   dakota->labeled = is_set("labeled");
   dakota->file_tag = is_set("file_tag");
   dakota->verbatim = is_set("verbatim");
-  // Drivers count on finding their tools in the work directory and beside the study.
+  // Drivers expect to find their tools in the trial's folder and beside the job file.
   const char* path = std::getenv("PATH");
   dakota->search_path =
       absl::StrCat(".:", job_folder.string(), ":", path != nullptr ? path : "/usr/bin:/bin");

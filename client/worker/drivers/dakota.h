@@ -1,4 +1,5 @@
-// Dakota's analysis driver: it gets the names of a parameters file and a results file.
+// Runs a program that was written as a Dakota analysis driver. Such a program gets the names of a
+// parameters file to read and of a results file to write.
 #pragma once
 
 #include <memory>
@@ -9,7 +10,7 @@
 
 namespace natgrad::worker {
 
-// [simulator.dakota]
+// Reads the job file's [simulator.dakota] section.
 std::shared_ptr<const Driver> ReadDakota(const Entry& section, const v1::Spec& spec,
                                          const std::filesystem::path& job_folder);
 

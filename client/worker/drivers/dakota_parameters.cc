@@ -13,13 +13,14 @@
 namespace natgrad::worker {
 namespace {
 
-// The bits of the active set vector.
+// The bits of Dakota's active set vector, which says what is asked of each response.
 constexpr int kValueBit = 1;
 constexpr int kGradientBit = 2;
 
-// In the order of the file.
+// Dakota's kinds of variable, in the order in which a parameters file lists them.
 enum class Domain : uint8_t { kContinuous, kIntegerRange, kIntegerSet, kStringSet, kRealSet };
 
+// One line of a parameters file.
 struct Line {
   std::string value;
   std::string tag;
@@ -62,7 +63,7 @@ std::vector<Line> Variables(const v1::Spec& spec, const v1::Trial& trial) {
   return lines;
 }
 
-// Drivers match these columns with patterns, so the layout is exact.
+// Drivers match these columns with patterns, so the widths must be exactly Dakota's.
 std::string Format(const Line& line, bool aprepro) {
   if (!aprepro) return absl::StrFormat("%43s %s\n", line.value, line.tag);
   const bool quoted = line.domain == Domain::kStringSet;

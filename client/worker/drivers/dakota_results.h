@@ -10,12 +10,12 @@ namespace natgrad::worker {
 
 struct DakotaResults {
   std::vector<double> values;
-  // One for each value. Empty: it has none.
+  // The label of each value, or an empty string for a value without one.
   std::vector<std::string> labels;
   std::vector<std::vector<double>> gradients;
 };
 
-// Hessians are passed over. A file that begins with "fail" is an error.
+// Parses a results file, skipping any Hessians. A file that begins with "fail" is an error.
 absl::StatusOr<DakotaResults> ParseDakotaResults(absl::string_view text);
 
 }  // namespace natgrad::worker

@@ -1,3 +1,4 @@
+// The interface for running programs that were written for another optimizer.
 #pragma once
 
 #include <algorithm>
@@ -13,8 +14,8 @@
 
 namespace natgrad::worker {
 
-// Dakota and NOMAD take an infinite constraint as met or broken, where the server would fail the
-// trial. The largest finite number means the same to it. NaN stays NaN.
+// Replaces an infinite constraint value by the largest finite one. Dakota and NOMAD take infinity
+// as met or violated, whereas the server would fail the trial. NaN stays NaN.
 inline double FiniteConstraint(double number) {
   return std::clamp(number, std::numeric_limits<double>::lowest(),
                     std::numeric_limits<double>::max());
@@ -25,16 +26,17 @@ class Driver {
  public:
   virtual ~Driver() = default;
 
-  // The metrics that every success has.
+  // The names of the metrics that every successful result has.
   virtual std::vector<std::string> Metrics() const = 0;
-  // Whether every success has residuals.
+  // Whether every successful result has residuals.
   virtual bool HasResiduals() const { return false; }
   // Whether every success has a gradient.
   virtual bool HasGradient() const { return false; }
   // Writes the point into `folder`, and adds the arguments that name the files.
   virtual absl::Status Prepare(const v1::Trial& trial, const std::filesystem::path& folder,
                                Invocation& invocation) const = 0;
-  // `result` has its trial's id. An error says why the point fails.
+  // Reads the program's answer into `result`, whose trial id must be set. An error is the reason
+  // why the trial fails.
   virtual absl::Status Read(Outputs& outputs, v1::Result& result) const = 0;
 };
 

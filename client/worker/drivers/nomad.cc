@@ -18,6 +18,7 @@ namespace {
 
 constexpr char kPointFile[] = "x.txt";
 
+// What one output of the black box is used for.
 enum class Role : uint8_t { kObjective, kConstraint, kExtra };
 
 std::vector<std::string> Words(absl::string_view text) {
@@ -47,7 +48,7 @@ struct Nomad : Driver {
 
   absl::Status Read(Outputs& outputs, v1::Result& result) const override {
     NATGRAD_ASSIGN_OR_RETURN(const Tail* tail, outputs.Text(file));
-    NATGRAD_RETURN_IF_ERROR(RequireBytes(*tail));
+    NATGRAD_RETURN_IF_ERROR(RefuseUtf16(*tail));
     if (tail->cut) return absl::OutOfRangeError("the output is longer than 8 MiB");
     const std::string printed = PrintedText(*tail);
     const absl::string_view text = absl::StripLeadingAsciiWhitespace(printed);

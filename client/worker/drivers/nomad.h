@@ -1,4 +1,5 @@
-// NOMAD's black box: it gets a file with the point, and prints the outputs of BB_OUTPUT_TYPE.
+// Runs a program that was written as a NOMAD black box. Such a program gets a file with the point,
+// and prints the outputs that BB_OUTPUT_TYPE lists.
 #pragma once
 
 #include <memory>
@@ -9,7 +10,7 @@
 
 namespace natgrad::worker {
 
-// [simulator.nomad]
+// Reads the job file's [simulator.nomad] section.
 std::shared_ptr<const Driver> ReadNomad(const Entry& section, const v1::Spec& spec);
 
 }  // namespace natgrad::worker

@@ -15,25 +15,29 @@
 namespace natgrad::worker {
 namespace {
 
+// Bounds the time that a check spends listing the trials of a large session.
 constexpr int kMaxScannedTrials = 1000;
 
-// Rounding is no change: relative to the number itself and, since a number near zero may be the
-// difference of larger ones, relative to its usual size.
+// Differences below these tolerances are taken for rounding. The first is relative to the number
+// itself. The second is relative to the number's usual size, since a value near zero may be the
+// difference of larger ones. Not tuned: both lie well above a double's precision of 2e-16.
 constexpr double kRelativeRounding = 1e-9;
 constexpr double kCancellation = 1e-12;
 
-// A simulator repeats itself if so many draws agree.
+// A simulator counts as deterministic if this many draws agree. Not tuned: each draw costs a
+// simulation.
 constexpr int kAgreeingDraws = 3;
 
-// A noisy number is drawn until the stored one lies within so many standard deviations of the
-// draws' mean. The limit grows with the draws, so that a few cannot excuse a real change. By
-// Student's t with 7 degrees of freedom, Gaussian noise alone exceeds the last limit of 4 once in
-// 200 times, and 8 once in 10,000. The limit for constraints is wider because they may be many,
-// and so is that for a lone trial, which no second one can confirm.
+// A noisy number is drawn until the stored value lies within a limit of the draws' mean, measured
+// in standard deviations. The limit grows with each draw, so that a few draws cannot excuse a real
+// change. By Student's t with 7 degrees of freedom, Gaussian noise alone exceeds a final limit of 4
+// once in 200 times, and one of 8 once in 10,000. The wide limit is for constraints, which may be
+// many, and for a session's only trial, which no second trial can confirm.
 constexpr int kMaxDraws = 8;
 constexpr double kUsualDeviations = 4;
 constexpr double kWideDeviations = 8;
 
+// The numbers of one result, by the name that messages give them.
 using Numbers = std::map<std::string, double>;
 
 std::string QuotedMetric(const std::string& metric) { return absl::StrCat("\"", metric, "\""); }
@@ -41,7 +45,8 @@ std::string QuotedMetric(const std::string& metric) { return absl::StrCat("\"", 
 int ResidualCount(const v1::Trial& trial) { return trial.residual_count(); }
 int ResidualCount(const v1::Result& result) { return result.residuals_size(); }
 
-// What the search uses of a trial or a result. Other metrics, such as a run time, may well differ.
+// Returns the numbers of a trial or a result that the search uses. Other metrics, such as a run
+// time, may differ from run to run.
 template <typename Told>
 Numbers SearchedNumbers(const v1::Spec& spec, const Told& told, bool noisy = false) {
   Numbers numbers;
@@ -68,7 +73,8 @@ Numbers SearchedNumbers(const v1::Spec& spec, const Told& told, bool noisy = fal
   return numbers;
 }
 
-// The lower median, so that one huge penalty does not count.
+// The typical magnitude of the named number. It is the lower median, so that one huge penalty value
+// has no effect.
 double UsualSize(const std::vector<Numbers>& trials, const std::string& name) {
   std::vector<double> sizes;
   for (const Numbers& numbers : trials) {
@@ -82,7 +88,8 @@ double MeanOf(const std::vector<double>& draws) {
   return std::accumulate(draws.begin(), draws.end(), 0.0) / static_cast<double>(draws.size());
 }
 
-// Whether `stored` could be one more of the draws.
+// Whether `stored` could be one more of the draws: it lies in their prediction interval, mean +-
+// deviations * s * sqrt(1 + 1/n).
 bool FitsDraws(double stored, const std::vector<double>& draws, double deviations) {
   const auto count = static_cast<double>(draws.size());
   const double mean = MeanOf(draws);
@@ -115,7 +122,8 @@ std::string FailureText(const v1::Spec& spec, const v1::Trial& trial, const std:
                         "the trial fails: " + reason);
 }
 
-// Completed trials, chosen so that few changes leave them all as they are.
+// Chooses the completed trials to evaluate again, so that a change of the simulator is likely to
+// show in at least one.
 absl::StatusOr<std::vector<v1::Trial>> ChooseTrialsToRepeat(const client::Session& session,
                                                             const v1::Session& state, bool noisy) {
   // The best trial alone hides a new factor on a value of 0, or a new penalty far from it. In a
@@ -150,7 +158,8 @@ absl::StatusOr<std::vector<v1::Trial>> ChooseTrialsToRepeat(const client::Sessio
   return chosen;
 }
 
-// One future for each trial. Unless `in_parallel`, a trial is compared only when it is asked for.
+// Returns a future for each trial. Unless `in_parallel`, a trial is compared only when its future
+// is read.
 template <typename Compare>
 auto StartComparisons(const std::vector<v1::Trial>& trials, bool in_parallel, Compare compare) {
   std::vector<std::future<std::invoke_result_t<Compare, v1::Trial>>> findings;
@@ -240,7 +249,8 @@ absl::StatusOr<v1::Result> Comparison::Repeat(v1::Trial trial, int draw) const {
       "trial ", trial.id(), " could not be evaluated again: ", evaluation.result.interruption()));
 }
 
-// A difference is doubtful if further draws do not show the same one.
+// Compares a trial as if the simulator were deterministic. `peers` give each number's usual size. A
+// difference is doubtful if further draws do not show the same one.
 Comparison::Finding Comparison::CompareExact(const v1::Trial& trial, const Trials& peers) const {
   const v1::Spec& spec = simulator_.spec;
   const Numbers stored = SearchedNumbers(spec, trial);
@@ -277,7 +287,8 @@ Comparison::Finding Comparison::CompareExact(const v1::Trial& trial, const Trial
                         DifferenceText(trial, name, stored.at(name), "it is " + NumberText(now))};
 }
 
-// A difference is doubtful unless all draws are equal.
+// Compares a trial with the spread of several draws. A difference is doubtful unless all draws are
+// equal.
 Comparison::Finding Comparison::CompareNoisy(const v1::Trial& trial,
                                              const Trials& stored_trials) const {
   const v1::Spec& spec = simulator_.spec;

@@ -11,34 +11,40 @@
 
 namespace natgrad::worker {
 
+// The most trials that one comparison chooses to evaluate again.
 inline constexpr int kMaxRepeatedTrials = 3;
 
-// Up to 1,000 of the trials that pass the filter.
+// Returns the newest 1,000 trials that pass the filter, without their points and gradients.
 absl::StatusOr<std::vector<v1::Trial>> NewestTrials(const client::Session& session,
                                                     const std::string& filter);
 
+// Evaluates trials again, and compares the new numbers with the stored ones. Each such evaluation
+// is called a draw. Differences that rounding or noise can explain do not count.
 class Comparison {
  public:
   // Setting `stop` ends the simulations, with CANCELLED.
   Comparison(Simulator simulator, EvaluatorOptions options, const Event& stop);
 
-  // A sentence with a stored number and the new one. Unset: the trials give what they gave before.
+  // Returns a sentence that gives a stored number and its new value, or nothing if the trials give
+  // the same results as before.
   absl::StatusOr<std::optional<std::string>> FindDifference(const client::Session& session,
                                                             const v1::Session& state,
                                                             bool in_parallel) const;
 
-  // The same for a result that is not stored. A failure never counts as the same.
+  // Whether the trial gives `result` again, for a result that is not stored yet. A failure never
+  // counts as the same.
   absl::StatusOr<bool> GivesAgain(v1::Trial trial, const v1::Result& result) const;
 
  private:
   using Trials = std::vector<v1::Trial>;
   struct Difference {
     std::string text;
-    // Whether chance could have made it.
+    // Whether noise could have caused the difference.
     bool doubtful = false;
   };
   using Finding = absl::StatusOr<std::optional<Difference>>;
 
+  // Evaluates the trial again. `draw` counts the repetitions from zero.
   absl::StatusOr<v1::Result> Repeat(v1::Trial trial, int draw) const;
   Finding CompareExact(const v1::Trial& trial, const Trials& peers) const;
   Finding CompareNoisy(const v1::Trial& trial, const Trials& stored_trials) const;

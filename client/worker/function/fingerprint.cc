@@ -14,20 +14,23 @@
 namespace natgrad::worker {
 namespace {
 
-// In place of a digest.
+// Stored in place of the digest of a file that is known to be output.
 constexpr char kWrittenBySimulator[] = "written by the simulator";
-// The same, followed by a digest of the file's stamp.
+// Stored for a file that is presumed to be output, followed by a digest of the file's stamp.
 constexpr char kPresumedOutput[] = "presumed output ";
 
-// A file of up to 64 MiB is read whole. Of a larger one, as many blocks are read at even distances.
+// A file of up to 64 MiB is read whole. Of a larger file, this many evenly spaced blocks are read.
+// Stored digests depend on both numbers.
 constexpr int64_t kBlockBytes = 64 << 10;
 constexpr int64_t kMaxBlocks = 1024;
 
-// A second write within one step of the filesystem's clock would leave the stamp as it is.
+// The stamp of a file younger than this is not trusted: a second write within one tick of the
+// filesystem's clock would not change it. FAT has the longest tick, of two seconds.
 constexpr absl::Duration kCoarsestFileClock = absl::Seconds(2);
 
-// After so many checks in a row during which it changed, a program is presumed to be output, and
-// a data file is known to be. The latter ends the checks for a file that only one trial writes.
+// Once a file has changed during this many checks in a row, a program is presumed to be output, and
+// a data file is known to be. The latter ends the checks for a file that only one trial writes. Not
+// tuned: each further check costs simulations.
 constexpr int kSuspiciousChecks = 3;
 
 std::string Sha256(absl::string_view bytes) {
@@ -50,12 +53,14 @@ std::string DigestOfContent(const std::filesystem::path& path, int64_t size) {
   return Sha256(digests);
 }
 
+// A file's stamp is its inode, size and time of change. It shows a write without reading the file.
 std::string StampOf(const struct stat& status) {
   return absl::StrCat(status.st_ino, " ", status.st_size, " ",
                       absl::ToUnixNanos(absl::TimeFromTimespec(status.st_ctim)));
 }
 
-// Changes with each write, even of the same content.
+// The stand-in for the digest of a presumed output. It changes with each write, even of the same
+// content.
 std::string PresumedOutputMark(const std::set<std::filesystem::path>& paths) {
   std::string stamps;
   for (const std::filesystem::path& path : paths) {
@@ -65,7 +70,8 @@ std::string PresumedOutputMark(const std::set<std::filesystem::path>& paths) {
   return kPresumedOutput + Sha256(stamps);
 }
 
-// Which metrics are read depends on the goal, so one that only one side has is no difference.
+// Returns the names of all parts that differ. Which metrics are read depends on the goal, so a
+// metric that only one side has is not a difference.
 std::vector<std::string> DifferentParts(const Digests& before, const Digests& after) {
   std::map<std::string, std::array<absl::string_view, 2>> pairs;
   for (const auto& [name, digest] : before) pairs[name][0] = digest;
@@ -211,7 +217,8 @@ std::string Fingerprint::DigestOfFiles(const std::set<std::filesystem::path>& pa
   return Sha256(digests);
 }
 
-// Empty for what is not a file, and for an empty one, such as a log that was made in advance.
+// The digest is empty for anything but a regular file, and for an empty file, such as a log that
+// was created in advance.
 const std::string& Fingerprint::DigestOfFile(const std::filesystem::path& path) {
   KnownFile& known = known_[path];
   struct stat status = {};

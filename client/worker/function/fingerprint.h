@@ -1,3 +1,4 @@
+// Digests the parts of a simulator (see parts.h), so that an edit to any of them is noticed.
 #pragma once
 
 #include <filesystem>
@@ -13,14 +14,14 @@
 
 namespace natgrad::worker {
 
-// By the name of the part, as in Session.function.
+// A digest for each part, by the part's name, as in Session.function.
 using Digests = std::map<std::string, std::string>;
 
 Digests DigestsOf(const v1::Function& function);
 v1::Function FunctionOf(const Digests& digests);
 
-// The names of the parts that differ, but for the files that the simulator writes and the metrics
-// that only one side reads.
+// Returns the names of the parts that differ. Files that the simulator writes are left out, and so
+// are metrics that only one side reads.
 std::vector<std::string> ChangedParts(const Digests& before, const Digests& after);
 
 // Digests a simulator's parts as they are at the moment, and learns which of the files that the job
@@ -33,29 +34,30 @@ class Fingerprint {
  public:
   explicit Fingerprint(const Simulator& simulator);
 
-  // Reads only the files that have been touched since the last call.
+  // Returns the current digests. Reads only the files that were touched since the last call.
   Digests Take();
 
-  // As ChangedParts, but by what is known now of the files that the simulator writes.
+  // Like ChangedParts, but uses what has been learned so far about which files are output.
   std::vector<std::string> Changes(const Digests& before, const Digests& after);
 
-  // Takes over what other workers have found.
+  // Adopts the files that other workers have recorded as written by the simulator.
   void LearnFromSession(const Digests& stored);
-  // Presumes that these files are output, as are those for which `stored` says so.
+  // Presumes that `files` are output, and so are the files that `stored` marks as presumed output.
   void PresumeOutput(const Digests& files, const Digests& stored);
-  // The data files that `stored` lacks although they have not changed since `time`.
+  // Returns the digests of the data files that `stored` lacks, although they have not changed since
+  // `time`.
   Digests UnrecordedFiles(const Digests& stored, absl::Time time);
-  // A file that was absent at first, and changed during a success, is the simulator's. A presumed
-  // output that was left alone is not, and gets its digest in `before` and `after`. Returns whether
-  // anything was learned.
+  // Learns from the digests around a successful simulation. A file that was absent at first and
+  // changed during it is output. A presumed output that was left alone is an input after all, and
+  // gets its real digest in `before` and `after`. Returns whether anything was learned.
   bool LearnFromSuccess(Digests& before, Digests& after);
-  // A file that changes while trials are evaluated again is presumed to be output. Returns the
-  // names of the new ones.
+  // Learns from the digests around a comparison: a file that changed meanwhile is presumed to be
+  // output. Returns the names of those files.
   std::vector<std::string> LearnFromRepeat(const Digests& before, const Digests& after);
 
  private:
   struct KnownFile {
-    // Its inode, size and time of change. Empty: those cannot be trusted yet.
+    // The file's inode, size and time of change. Empty while the file is too new to trust them.
     std::string stamp;
     std::string digest;
   };

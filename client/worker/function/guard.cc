@@ -19,7 +19,8 @@ std::string ListOfParts(std::vector<std::string> names) {
   return absl::StrJoin(names, ", ");
 }
 
-// A session of storage format 1, or one that a program filled, has values and no function.
+// Whether the session has both values and the digests of their simulator. A session of storage
+// format 1, or one that a client program filled, has values but no digests.
 bool HasValuesOfKnownOrigin(const v1::Session& state) {
   return state.progress().completed() > 0 && !state.function().digests().empty();
 }
@@ -39,9 +40,9 @@ absl::StatusOr<absl::Time> EndOfLastSimulation(const client::Session& session) {
 }  // namespace
 
 FunctionGuard::FunctionGuard(const client::Session& session, const Simulator& simulator,
-                             const EvaluatorOptions& options, Say say, const Event& stop)
+                             const EvaluatorOptions& options, Notify notify, const Event& stop)
     : session_(session),
-      say_(std::move(say)),
+      notify_(std::move(notify)),
       comparison_(simulator, options, stop),
       fingerprint_(simulator) {}
 
@@ -108,7 +109,8 @@ absl::StatusOr<v1::Session> FunctionGuard::ReadSession() {
   return state;
 }
 
-// Makes the simulator, as it is now, the session's.
+// Records the simulator's current digests in the session, after checking that it still gives the
+// stored results.
 absl::Status FunctionGuard::Reconcile(const v1::Session& state, bool in_parallel) {
   const Digests stored = DigestsOf(state.function());
   if (HasValuesOfKnownOrigin(state)) {
@@ -135,7 +137,7 @@ absl::Status FunctionGuard::RequireSameResults(const v1::Session& state, bool in
     const std::string changed =
         absl::StrCat("the simulator has changed (",
                      ListOfParts(fingerprint_.Changes(accepted_.back(), now)), ")");
-    say_(changed + "; stored trials are evaluated again");
+    notify_(changed + "; stored trials are evaluated again");
     NATGRAD_ASSIGN_OR_RETURN(const auto difference,
                              comparison_.FindDifference(session_, state, in_parallel));
     if (difference) {
@@ -147,14 +149,15 @@ absl::Status FunctionGuard::RequireSameResults(const v1::Session& state, bool in
     const Digests after = TakeAfterRepeat(now);
     if (fingerprint_.Changes(now, after).empty()) {
       accepted_.push_back(after);
-      say_("they give the same results, so the session goes on");
+      notify_("they give the same results, so the session goes on");
     }
     now = after;
   }
   return absl::OkStatus();
 }
 
-// With no stored value to compare with, the result in hand serves as one.
+// Handles an edit during a simulation while the session has no value yet. The new result then
+// stands in for a stored one.
 absl::Status FunctionGuard::JudgeEditBeforeAnyValue(const v1::Trial& trial,
                                                     const v1::Result& result,
                                                     const Digests& before) {
@@ -168,12 +171,13 @@ absl::Status FunctionGuard::JudgeEditBeforeAnyValue(const v1::Trial& trial,
   return absl::OkStatus();
 }
 
+// Takes the digests after a comparison, and learns which files its simulations wrote.
 Digests FunctionGuard::TakeAfterRepeat(const Digests& before) {
   Digests after = fingerprint_.Take();
   const std::vector<std::string> learned = fingerprint_.LearnFromRepeat(before, after);
   if (learned.empty()) return after;
-  say_("the simulator seems to write these, so their changes are ignored while it does: " +
-       ListOfParts(learned));
+  notify_("the simulator seems to write these, so their changes are ignored while it does: " +
+          ListOfParts(learned));
   // What those files hold now has not been checked, so their digests must not be accepted.
   return fingerprint_.Take();
 }

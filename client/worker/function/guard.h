@@ -1,3 +1,5 @@
+// Keeps the results of two different simulators out of one session. The method is described in
+// docs/internals/change-detection.md.
 #pragma once
 
 #include <functional>
@@ -12,32 +14,34 @@
 
 namespace natgrad::worker {
 
-// Keeps the results of two different simulators out of one session. Thread-safe.
+// Checks around each simulation that the simulator is still the session's. Thread-safe.
 //
 // Session.function has the digests of the simulator that gave the stored results. When this
 // worker's digests differ, at its start or after an edit, stored trials are evaluated again. If
-// they give the same, the new digests are recorded; if not, the error is INVALID_ARGUMENT. Until a
-// session has a value there is nothing to protect, and any simulator may take it over.
+// their results are the same, the new digests are recorded; if not, the error is INVALID_ARGUMENT.
+// Until a session has a value there is nothing to protect, and any simulator may take it over.
 class FunctionGuard {
  public:
-  using Say = std::function<void(const std::string&)>;
+  using Notify = std::function<void(const std::string&)>;
 
   FunctionGuard(const client::Session& session, const Simulator& simulator,
-                const EvaluatorOptions& options, Say say, const Event& stop);
+                const EvaluatorOptions& options, Notify notify, const Event& stop);
 
-  // `slots` is the number of simulations that may run at a time.
+  // Makes the first check. `slots` is the number of simulations that may run at a time.
   absl::Status Start(int slots);
 
-  // The digests with which a simulation starts. Waits while trials are being evaluated again.
+  // Returns the digests with which a simulation starts. Waits while trials are being evaluated
+  // again.
   absl::StatusOr<Digests> BeforeSimulation();
   // These two never wait for the server.
   Digests CurrentDigests() { return fingerprint_.Take(); }
   bool IsUnchangedSince(const Digests& before);
-  // Whether the result may be told. If not, its trial must be evaluated again.
+  // Whether the result may be sent to the server. If not, its trial must be evaluated again.
+  // `before` comes from BeforeSimulation.
   absl::StatusOr<bool> Admits(const v1::Trial& trial, const v1::Result& result, Digests before);
 
  private:
-  // All of these need mutex_.
+  // The caller of each of these must hold mutex_.
   bool IsAccepted(const Digests& digests);
   absl::StatusOr<v1::Session> ReadSession();
   absl::Status Reconcile(const v1::Session& state, bool in_parallel);
@@ -47,7 +51,7 @@ class FunctionGuard {
   Digests TakeAfterRepeat(const Digests& before);
 
   const client::Session& session_;
-  const Say say_;
+  const Notify notify_;
   const Comparison comparison_;
   Fingerprint fingerprint_;
 
@@ -55,11 +59,13 @@ class FunctionGuard {
   // All guarded by mutex_.
   // The versions of the simulator that are known to give the same results.
   std::vector<Digests> accepted_;
-  // Whether the session has values from one of those, so that no other worker can take it over.
+  // Whether the session has values from an accepted version, so that no other simulator can take
+  // the session over.
   bool settled_ = false;
-  // Whether the session has yet to hear which new files the simulator goes on writing.
+  // Whether files appeared since the session's digests were stored. The first result then updates
+  // those digests.
   bool has_new_files_ = false;
-  // Kept, so that each slot does not pay for the same finding.
+  // The error of a failed check. It is kept so that other slots do not repeat the check.
   absl::Status refusal_;
 };
 

@@ -21,12 +21,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The API takes 1,000 parts, with names of 256 bytes. Further files share one part.
+// These keep a function within the API's limits of 1,000 parts and 256 bytes for a name. Files or
+// metrics beyond the limit share one part.
 constexpr size_t kMaxFileParts = 400;
 constexpr size_t kMaxPartNameBytes = 200;
 constexpr size_t kMaxMetricParts = 150;
 constexpr size_t kMaxListedFiles = 10'000;  // Of one folder.
-// Of the search for the files that other files mention.
+// Limits on the search for the files that other files mention. They bound a worker's start-up time,
+// and were not tuned.
 constexpr size_t kMaxSearchedFiles = 200;
 constexpr int kMaxSearchedDepth = 8;
 constexpr size_t kMaxSearchedBytes = 1 << 20;
@@ -51,26 +53,27 @@ bool IsSystemFile(const fs::path& path) {
          (path.string().starts_with("/dev/") && !path.string().starts_with("/dev/shm/"));
 }
 
-// What editors, version control, Python and natgrad itself leave among the user's files.
-bool IsLitter(const fs::path& path) {
-  static const RE2 litter(R"(\.git|\..*\.sw.|.*~|__pycache__|natgrad-(data|trials|unsent))");
-  return RE2::FullMatch(path.filename().string(), litter);
+// Whether an editor, version control, Python or natgrad itself left this among the user's files.
+bool IsToolFile(const fs::path& path) {
+  static const RE2 tool_file(R"(\.git|\..*\.sw.|.*~|__pycache__|natgrad-(data|trials|unsent))");
+  return RE2::FullMatch(path.filename().string(), tool_file);
 }
 
-// If `recursive`, the files at any depth. If not, the files and the folders.
+// Lists the files at any depth if `recursive`, and otherwise the folder's own files and folders.
 std::set<fs::path> ContentsOf(const fs::path& folder, bool recursive) {
   std::set<fs::path> files;
   std::error_code ignored;
   fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink,
                                          ignored);
   for (; entry != fs::end(entry) && files.size() < kMaxListedFiles; entry.increment(ignored)) {
-    const bool litter = IsLitter(entry->path());
-    if (litter || !recursive) entry.disable_recursion_pending();
-    if (!litter && (!recursive || entry->is_regular_file(ignored))) files.insert(entry->path());
+    const bool tool_file = IsToolFile(entry->path());
+    if (tool_file || !recursive) entry.disable_recursion_pending();
+    if (!tool_file && (!recursive || entry->is_regular_file(ignored))) files.insert(entry->path());
   }
   return files;
 }
 
+// Returns the file's text, or nothing if the file is binary, too large or unreadable.
 std::string SearchableText(const fs::path& path) {
   std::string text = ReadFile(path, kMaxSearchedBytes).value_or("");
   return absl::StrContains(text, '\0') ? "" : text;
@@ -86,6 +89,8 @@ fs::path FindOnPath(const std::string& program) {
   return {};
 }
 
+// Collects the parts. It starts from the job's settings and inputs, and then follows the names of
+// files in the scripts that it finds.
 class PartFinder {
  public:
   explicit PartFinder(const Simulator& simulator) : simulator_(simulator) {}
@@ -111,8 +116,8 @@ class PartFinder {
     for (const Input& input : simulator_.inputs) {
       if (!input.content) AddCopiedFiles(input);
     }
-    for (size_t i = 0; i < texts_.size(); ++i) {
-      AddFilesMentionedIn(fs::path(texts_[i]));  // A copy, since the list grows meanwhile.
+    for (size_t i = 0; i < searched_files_.size(); ++i) {
+      AddFilesMentionedIn(fs::path(searched_files_[i]));  // A copy, since the list grows meanwhile.
     }
     return std::move(parts_);
   }
@@ -131,6 +136,7 @@ class PartFinder {
     return StaysInside(path.lexically_relative(simulator_.job_folder));
   }
 
+  // A name for the file that does not depend on where the job's folder is.
   fs::path PortableName(const fs::path& path) const {
     return InJobFolder(path) ? path.lexically_relative(simulator_.job_folder) : path.filename();
   }
@@ -143,8 +149,9 @@ class PartFinder {
   }
 
   void SearchLater(const fs::path& path) {
-    if (texts_.size() < kMaxSearchedFiles && std::ranges::count(texts_, path) == 0) {
-      texts_.push_back(path);
+    if (searched_files_.size() < kMaxSearchedFiles &&
+        std::ranges::count(searched_files_, path) == 0) {
+      searched_files_.push_back(path);
     }
   }
 
@@ -170,7 +177,8 @@ class PartFinder {
     }
   }
 
-  // The path that a word of a command stands for. Empty: it is relative, or is no path.
+  // Returns the path that a word of a command stands for. Empty if the word is a relative path, or
+  // no path.
   fs::path PathOf(const std::string& word) const {
     const size_t mark = word.find(kJobFolderMark);
     if (absl::StrContains(word, "{{")) return {};
@@ -183,8 +191,9 @@ class PartFinder {
     return path.is_absolute() && folder != "/" && IsFolder(folder) ? path : fs::path();
   }
 
-  // Adds the files that `text` names, and returns it with their portable names. The text may be a
-  // script for a shell or another interpreter, so it is cut at all that usually surrounds a path.
+  // Adds the files that `text` names, and returns the text with their portable names in place of
+  // their paths. The text may be a script, so it is split at every character that usually surrounds
+  // a path.
   std::string AddNamedFiles(std::string text) {
     static const RE2 job_folder(R"(\{\{\s*job\.dir\s*\}\}(?:["'](/))?)");
     static const RE2 next_word(R"(([\x00\s"'`;|&<>()=,:]*)([^\x00\s"'`;|&<>()=,:]+))", RE2::Latin1);
@@ -206,6 +215,7 @@ class PartFinder {
     return portable + std::string(rest);
   }
 
+  // Adds the file that one word names, if any, and returns the word's portable form.
   std::string AddWord(const std::string& word, bool redirected) {
     const fs::path path = PathOf(word);
     if (path.empty()) {
@@ -221,7 +231,8 @@ class PartFinder {
     return (mark == std::string::npos ? "" : word.substr(0, mark)) + PortableName(path).string();
   }
 
-  // As in "cd {{job.dir}} && python3 model.py", "$MODELS/model.py", or "-m model" with PYTHONPATH.
+  // Adds the files that the command names relative to a folder that it also names, as in "cd
+  // {{job.dir}} && python3 model.py", "$MODELS/model.py", or "-m model" with PYTHONPATH.
   void AddFilesOfNamedFolders() {
     static const RE2 variable(R"(^\$\{?\w+\}?/)");
     std::string words;
@@ -273,10 +284,10 @@ class PartFinder {
   FunctionParts parts_;
   std::map<fs::path, std::string> part_of_;
   std::set<fs::path> named_folders_;
-  // Each with whether it follows a `>`.
+  // The command's words that may be relative paths, each with whether it follows a `>`.
   std::set<std::pair<std::string, bool>> relative_words_;
   // The files that are searched for the names of others.
-  std::vector<fs::path> texts_;
+  std::vector<fs::path> searched_files_;
   std::map<fs::path, std::set<fs::path>> listings_;
 };
 

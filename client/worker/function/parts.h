@@ -10,16 +10,16 @@
 
 namespace natgrad::worker {
 
-// Each has a name, such as "simulator.command" or "file model.py", that is the same wherever the
-// job's folder lies.
+// The parts of a simulator. Each part has a name, such as "simulator.command" or "file model.py",
+// that stays the same when the job's folder is moved.
 struct FunctionParts {
   // The settings, with the folders taken out of the paths in them.
   std::map<std::string, std::string> texts;
-  // Read once, when the job is loaded.
+  // The templates, which are read once, when the job is loaded.
   std::map<std::string, std::set<std::filesystem::path>> templates;
-  // Read by each simulation. They need not exist.
+  // The files that each simulation may read. They need not exist.
   std::map<std::string, std::set<std::filesystem::path>> files;
-  // Those of `files` that are plainly the simulator's output: logs, and the targets of `>`.
+  // The names of the `files` that are plainly output: logs, and the targets of `>`.
   std::set<std::string> written;
 };
 

@@ -1,3 +1,4 @@
+// Writes values in the printf formats that placeholders may have, as in {{x|8.3f}}.
 #pragma once
 
 #include <string>
@@ -7,12 +8,13 @@
 
 namespace natgrad::worker {
 
-// A printf format for one value, such as "8.3f". Errors are bare causes.
+// A printf format for one value, such as "8.3f". Its errors give only the cause, and the caller
+// adds the place.
 class FieldFormat {
  public:
   static absl::StatusOr<FieldFormat> Parse(const std::string& text);
 
-  // As printf would write the scalar, even if that is wider than the field.
+  // Writes the scalar as printf would, even if the text is wider than the field.
   std::string Write(const v1::Value& scalar) const;
 
   // Refuses a scalar that is too wide for the field, or that would be written as another value.
@@ -25,12 +27,12 @@ class FieldFormat {
   void Limit(v1::Precision& precision) const;
 
  private:
-  // For the conversions e and g.
+  // The digits that the conversions e and g keep.
   int SignificantDigits() const;
 
   std::string flags_;
   int width_ = 0;
-  // Negative: printf's default.
+  // Negative if the format gives none, so that printf's default applies.
   int precision_ = -1;
   char conversion_ = 's';
 };

@@ -14,6 +14,7 @@
 namespace natgrad::worker {
 namespace {
 
+// The other forms in which a value of this shape can be written, by name.
 std::map<std::string, Shape> FormsOf(const Shape& shape) {
   std::map<std::string, Shape> forms;
   if (shape.meaning == Shape::Meaning::kNumbers) return forms;

@@ -9,6 +9,7 @@
 
 namespace natgrad::worker {
 
+// The dimensions of a parameter's value, and whether it is a rotation or a rigid motion.
 struct Shape {
   enum class Meaning : uint8_t { kNumbers, kRotation, kRigidMotion };
 
@@ -21,10 +22,11 @@ struct Shape {
 
 Shape ShapeOf(const v1::Parameter& parameter);
 
-// A form is a word such as "quaternion", or empty for the value as it is. An error names no field.
+// Returns the shape of a value in another form. `form` is a word such as "quaternion", or empty for
+// the value as it is. An error gives only the cause.
 absl::StatusOr<Shape> ShapeOfForm(const Shape& shape, const std::string& form);
 
-// The form is one that ShapeOfForm accepts for the value's parameter.
+// Converts a value to a form that ShapeOfForm accepts for the value's parameter.
 v1::Value InForm(const v1::Value& value, const std::string& form);
 
 }  // namespace natgrad::worker

@@ -1,4 +1,4 @@
-// Gives a trial's point to the simulator.
+// Passes a trial's point to the simulator: in its arguments, environment, files or standard input.
 #pragma once
 
 #include <filesystem>
@@ -10,23 +10,24 @@
 
 namespace natgrad::worker {
 
-// The parameters of `spec`, and trial.id, trial.seed and job.dir.
+// The names that placeholders may use: the parameters of `spec`, trial.id, trial.seed and job.dir.
 Shapes PlaceholderShapes(const v1::Spec& spec);
 Values PlaceholderValues(const Simulator& simulator, const v1::Trial& trial);
 
-// Those of the arguments, the environment and the files.
+// All templates of the job: the arguments, the environment's values and the template files.
 std::vector<const Template*> TemplatesOf(const Simulator& simulator);
 
-// An error says why the trial fails: a placeholder's format cannot hold its point.
+// Checks that each placeholder's format can hold the trial's value. An error fails the trial.
 absl::Status CheckFormats(const Simulator& simulator, const v1::Trial& trial);
 
+// Copies the job's `files` into `folder`.
 absl::Status CopyFiles(const Simulator& simulator, const std::filesystem::path& folder);
 absl::Status WriteTemplates(const Simulator& simulator, const Values& values,
                             const std::filesystem::path& folder);
 
 Invocation MakeInvocation(const Simulator& simulator, const Values& values);
 
-// {"id": ..., "seed": ..., "folder": ..., "params": {...}} and a line end.
+// The line for standard input: {"id": ..., "seed": ..., "folder": ..., "params": {...}}.
 std::string RequestLine(const Simulator& simulator, const v1::Trial& trial,
                         const std::filesystem::path& folder);
 

@@ -6,7 +6,8 @@
 namespace natgrad::worker {
 namespace {
 
-// Anything smaller is the rounding error of a zero, and must decide no sign or branch.
+// A smaller number is taken for the rounding error of a zero, and must not decide a sign or a
+// branch. The value is about 18 times a double's epsilon.
 constexpr double kRoundedZero = 4e-15;
 
 double Cleaned(double number) { return std::abs(number) < kRoundedZero ? 0 : number; }
@@ -22,7 +23,8 @@ std::array<double, 4> Quaternion(const RotationMatrix& r) {
   const double xy = r[0][1] + r[1][0];
   const double xz = r[0][2] + r[2][0];
   const double yz = r[1][2] + r[2][1];
-  // 4 q q'. Every row is a multiple of q, and the longest loses no digits, even at a half-turn.
+  // This matrix is 4 q q^T. Every row is a multiple of q, and the longest row loses no digits, even
+  // at a half-turn.
   const std::array<std::array<double, 4>, 4> products = {
       {{1 + r[0][0] + r[1][1] + r[2][2], wx, wy, wz},
        {wx, 1 + r[0][0] - r[1][1] - r[2][2], xy, xz},

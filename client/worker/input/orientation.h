@@ -1,4 +1,5 @@
-// Other ways to write a rotation of space. Its matrix turns column vectors in right-handed axes.
+// Converts a 3-D rotation matrix to a quaternion or to Euler angles. The matrix rotates column
+// vectors in right-handed axes.
 #pragma once
 
 #include <array>

@@ -1,3 +1,4 @@
+// Fills a trial's values into the placeholders of an argument, a variable or an input file.
 #pragma once
 
 #include <map>
@@ -14,7 +15,7 @@
 
 namespace natgrad::worker {
 
-// The names that placeholders may use.
+// The shape of each name that placeholders may use.
 using Shapes = std::map<std::string, Shape>;
 using Values = google::protobuf::Map<std::string, v1::Value>;
 
@@ -22,20 +23,23 @@ using Values = google::protobuf::Map<std::string, v1::Value>;
 // forms, each also with |json or a format such as |8.3f. {{}} stands for "{{".
 class Template {
  public:
-  // An error's field is its line in `text`.
+  // The field of an error is the number of its line in `text`.
   static absl::StatusOr<Template> Parse(const std::string& text, const Shapes& shapes);
 
   // Lowers the precision of each real and vector in `spec` to what its formats here can write, so
   // that the server proposes no other values. The error names the placeholder.
   absl::Status LimitPrecisions(v1::Spec& spec) const;
 
-  // In all three, `values` must have the shapes that Parse was given.
+  // In the next three methods, `values` must have the shapes that Parse was given.
+  //
   // Refuses values that a format would not write faithfully. The error names the placeholder.
   absl::Status CheckFormats(const Values& values) const;
   std::string Render(const Values& values) const;
-  // One word, or one for each element if the template is an array's placeholder alone.
+  // Renders a command-line argument. A template that is only an array's placeholder gives one
+  // argument for each element.
   std::vector<std::string> RenderWords(const Values& values) const;
 
+  // The names that the placeholders use.
   std::set<std::string> names() const;
 
  private:
@@ -46,7 +50,8 @@ class Template {
     std::string text;
     std::string name;
     std::string form;  // Empty: the value as it is.
-    // Set for one element or one row, which is `row_length` elements from here.
+    // Set if the placeholder is indexed: the offset of its element, or of the first of the
+    // `row_length` elements of its row.
     std::optional<int64_t> element;
     int64_t row_length = 0;
     bool json = false;
@@ -57,10 +62,12 @@ class Template {
   using Unpacked = std::map<std::pair<std::string, std::string>, std::vector<double>>;
 
   static absl::StatusOr<Placeholder> ParsePlaceholder(std::string inside, const Shapes& shapes);
+  // Checks `indices` against the shape, and sets the placeholder's `element` and `row_length`.
   static absl::Status Index(const Shape& shape, const std::vector<int>& indices,
                             Placeholder& placeholder);
+  // Returns the value, row or element that the placeholder stands for.
   static v1::Value Select(const Placeholder& placeholder, const Values& values, Unpacked& unpacked);
-  // One for a scalar, or one for each element.
+  // Writes a scalar as one word, and an array as one word for each element.
   static std::vector<std::string> Words(const Placeholder& placeholder, const v1::Value& value);
 
   std::vector<Placeholder> placeholders_;

@@ -1,3 +1,4 @@
+// Reads typed values from a TOML file, with errors that give the file, line and key.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +18,7 @@ class node;
 
 namespace natgrad::worker {
 
-// What reading one TOML file has found.
+// The outcome of reading one TOML file, which all of its entries share.
 struct Findings {
   std::string file;
   // The first error.
@@ -39,9 +40,11 @@ class Entry {
   const std::string& key() const { return key_; }
 
   Entry operator[](const std::string& key) const;
-  // In the order of the file.
+  // The members of a table, in the order of the file.
   std::vector<Entry> Members() const;
+  // Records an error if the table has a key that is not among `keys`.
   void Allow(const std::vector<std::string>& keys) const;
+  // The items of a list.
   std::vector<Entry> Items() const;
 
   bool Boolean() const;
@@ -53,13 +56,16 @@ class Entry {
   // Seconds, or text such as "1h30m".
   absl::Duration Duration() const;
 
-  // The value, whatever its spelling and the order of its keys. A null character ends each word.
+  // The value as text that does not depend on its spelling or on the order of its keys. A null
+  // character ends each word. Stored digests depend on this form.
   std::string CanonicalText() const;
 
-  // Notes that this entry is the API's `field`.
+  // Records that this entry sets the API's `field`, so that the server's errors about that field
+  // can point here. Returns the entry.
   Entry As(const std::string& field) const;
+  // Records an error at this entry. Only the file's first error is kept.
   void Fail(const std::string& cause) const;
-  // For an error that has its place in another file.
+  // Records an error whose message already gives its place, in another file.
   void FailElsewhere(const std::string& message) const;
 
  private:

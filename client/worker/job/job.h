@@ -12,12 +12,13 @@
 
 namespace natgrad::worker {
 
+// A job file that has been read and checked.
 struct Job {
   // The id, the spec and the budget.
   v1::Session session;
   // False if `session` is a stored one, whose spec and budget the file has no say in.
   bool declares_session = true;
-  // Unset: the job only declares a session.
+  // Unset if the job only declares a session.
   std::optional<Simulator> simulator;
   std::optional<int> workers;
   // "FILE:LINE: KEY" by the API's name for the field, such as "session.spec.parameters[2]".
@@ -28,7 +29,8 @@ struct Job {
 absl::StatusOr<Job> LoadJob(const std::filesystem::path& path,
                             const std::optional<v1::Session>& stored = std::nullopt);
 
-// An error of the server about the job's session, with its place in the file instead of its field.
+// Rewrites an error of the server about the job's session, so that it gives a place in the job file
+// instead of an API field.
 absl::Status Locate(const Job& job, const absl::Status& status);
 
 }  // namespace natgrad::worker

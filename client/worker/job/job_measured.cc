@@ -15,8 +15,9 @@ namespace {
 constexpr size_t kMaxMeasuredBytes = 64 << 20;
 constexpr int kMaxMeasurements = 100'000;  // The server's limit on residuals.
 
+// The CSV file of measurements. Its errors are recorded at the job file's entry for the column.
 struct MeasuredTable {
-  // Empty after an error.
+  // Returns the cells below `heading`, or none after an error.
   std::vector<table::NumberCell> Column(const Entry& heading) const {
     std::istringstream input(text);
     auto cells = table::ReadColumnWithGaps(input, name, heading.Text());
@@ -34,7 +35,8 @@ struct MeasuredTable {
   std::string text;
 };
 
-// Applies `sigma` or `weight`, which is a column or one number for all rows.
+// Sets the residuals' factors to 1 / sigma or sqrt(weight). The entry names a column, or gives one
+// number for all rows.
 void Weigh(const Entry& entry, const MeasuredTable& data, std::vector<double>& factors) {
   const bool is_sigma = entry.key() == "sigma";
   const bool is_column = entry.type() == Entry::Type::kText;

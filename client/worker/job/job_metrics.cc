@@ -1,3 +1,4 @@
+// Reads where a job's metrics, constraints, gradient and residuals are found in the output.
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
@@ -8,7 +9,8 @@
 namespace natgrad::worker {
 namespace {
 
-// A pattern, or a table. With neither, a persistent simulator's answer has it under its own key.
+// Reads where a number is found. The entry is a pattern or a table. If the table gives no place, a
+// persistent simulator's answer has the number under the entry's own key.
 Source ReadSource(const Entry& entry, bool persistent) {
   if (entry.type() != Entry::Type::kTable) return {Checked(entry, NumberPattern::Create)};
   entry.Allow({"pattern", "json", "column", "file"});
@@ -44,6 +46,7 @@ void ReadResiduals(const Entry& root, Simulator& simulator) {
   }
 }
 
+// The metrics of a job that has no [metrics] section.
 std::vector<Metric> DefaultMetrics(const Simulator& simulator) {
   const std::string& objective = simulator.spec.objectives(0).metric();
   if (simulator.driver != nullptr) return {};
@@ -58,6 +61,7 @@ std::vector<Metric> DefaultMetrics(const Simulator& simulator) {
   return metrics;
 }
 
+// Lets the readers of "the last number" recognize a parameter that the simulator echoes.
 void NameParametersToReaders(Simulator& simulator) {
   const auto names = std::make_shared<std::set<std::string>>();
   for (const v1::Parameter& parameter : simulator.spec.parameters())
@@ -67,6 +71,7 @@ void NameParametersToReaders(Simulator& simulator) {
   }
 }
 
+// Checks that the job reads every metric that the goal uses.
 void RequireGoal(const Entry& goal, const Simulator& simulator) {
   const std::vector<std::string> names = MetricNames(simulator);
   const auto require = [&](const Entry& user, const std::string& name) {

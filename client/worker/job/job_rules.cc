@@ -1,3 +1,4 @@
+// Reads the keys that say when a simulation has failed or is retried, and which folders are kept.
 #include "client/worker/job/job_sections.h"
 
 namespace natgrad::worker {

@@ -9,13 +9,13 @@
 
 namespace natgrad::worker {
 
-// [space]
+// Reads [space].
 void ReadSpace(const Entry& space, v1::Spec& spec);
 
-// The name, [space], [goal], [budget] and [search].
+// Reads the name, [space], [goal], [budget] and [search].
 v1::Session ReadSession(const Entry& root);
 
-// [simulator] and [metrics]
+// Reads [simulator] and [metrics].
 Simulator ReadSimulator(const Entry& root, const v1::Spec& spec,
                         const std::filesystem::path& job_folder);
 
@@ -30,19 +30,19 @@ bool IsCalibration(const Simulator& simulator);
 // The metrics that each of the simulator's successes has.
 std::vector<std::string> MetricNames(const Simulator& simulator);
 
-// [metrics], and the simulator's `constraints`, `gradient` and `residuals`. The rest must have been
-// read.
+// Reads [metrics], and the simulator's `constraints`, `gradient` and `residuals`. The rest of
+// `simulator` must have been read.
 void ReadMetrics(const Entry& root, Simulator& simulator);
 
-// The simulator's `measured`.
+// Reads [simulator.measured] and the file that it names.
 Measurements ReadMeasurements(const Entry& section, const std::filesystem::path& job_folder);
 
-// The keys of [simulator] that say what becomes of a trial and of its folder.
+// Reads the keys of [simulator] that say what becomes of a trial and of its folder.
 void ReadRules(const Entry& section, Simulator& simulator);
 
 OutputFile ReadOutputFile(const Entry& entry);
 
-// What `parse` makes of the entry's text. Its error becomes the entry's.
+// Parses the entry's text with `parse`. An error is recorded at the entry.
 template <typename Parsed>
 Parsed Checked(const Entry& entry, absl::StatusOr<Parsed> (*parse)(const std::string&)) {
   const absl::StatusOr<Parsed> parsed = parse(entry.Text());

@@ -1,3 +1,4 @@
+// Reads the sections of a job file that declare its session.
 #include <google/protobuf/util/time_util.h>
 
 #include <limits>

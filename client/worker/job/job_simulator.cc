@@ -1,3 +1,4 @@
+// Reads the [simulator] section of a job file.
 #include <set>
 
 #include "absl/strings/match.h"
@@ -15,7 +16,8 @@ namespace fs = std::filesystem;
 
 constexpr size_t kMaxTemplateBytes = 64 << 20;
 
-// A path below the job's folder keeps its place; any other comes in under its last name.
+// Reads an item of `files` or `templates`. A path below the job's folder keeps its relative path in
+// the trial's folder; any other path keeps only its last name.
 Input ReadInput(const Entry& entry, const fs::path& job_folder) {
   fs::path path = fs::path(entry.Text()).lexically_normal();
   if (!path.has_filename()) path = path.parent_path();
@@ -51,7 +53,7 @@ std::vector<Input> ReadInputs(const Entry& section, const Shapes& shapes,
   return inputs;
 }
 
-// An argument, or the value of an environment variable.
+// Reads an argument of the command, or the value of an environment variable.
 Template ReadWord(const Entry& entry, const Shapes& shapes, bool persistent) {
   const absl::StatusOr<Template> word = Template::Parse(entry.Text(), shapes);
   if (!word.ok()) {
@@ -97,7 +99,7 @@ void ReadCommand(const Entry& command, const Shapes& shapes, Simulator& simulato
   }
 }
 
-// The ways to take the whole point at once.
+// Reads the keys that pass the whole point at once: persistent, stdin, dakota and nomad.
 void ReadConvention(const Entry& section, Simulator& simulator) {
   simulator.persistent = section["persistent"] && section["persistent"].Boolean();
   simulator.json_input = section["stdin"] && section["stdin"].Word({"none", "json"}) == "json";
@@ -126,6 +128,7 @@ void RequireEveryParameter(const Entry& space, const Simulator& simulator) {
   }
 }
 
+// Builds Simulator::settings. Sessions store the digests of these texts, so their form is fixed.
 std::map<std::string, std::string> ReadSettings(const Entry& root, const Simulator& simulator) {
   const v1::Spec& spec = simulator.spec;
   std::map<std::string, std::string> settings;
@@ -135,7 +138,7 @@ std::map<std::string, std::string> ReadSettings(const Entry& root, const Simulat
       settings["simulator." + key] = entry.CanonicalText();
     }
   }
-  // The numbers count, and not how their file is named or saved.
+  // Only the measured numbers count, not how their file is named or formatted.
   if (const auto& measured = simulator.measured) {
     std::string& text = settings["simulator.measured"];
     for (size_t i = 0; i < measured->values.size(); ++i) {
@@ -143,7 +146,7 @@ std::map<std::string, std::string> ReadSettings(const Entry& root, const Simulat
                       "\n");
     }
   }
-  // Empty: the metric is read in the default way.
+  // An empty setting means that the metric is read in the default way.
   settings[kMetricPrefix + spec.objectives(0).metric()] = "";
   for (const v1::Constraint& constraint : spec.constraints()) {
     settings[kMetricPrefix + constraint.metric()] = "";

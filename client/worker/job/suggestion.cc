@@ -14,6 +14,7 @@ namespace {
 constexpr size_t kMaxListed = 20;
 constexpr size_t kMaxWordBytes = 256;
 
+// The Levenshtein distance, ignoring letter case.
 size_t EditDistance(const std::string& from, const std::string& to) {
   std::vector<size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -32,6 +33,7 @@ size_t EditDistance(const std::string& from, const std::string& to) {
 
 std::string Suggest(const std::string& word, const std::vector<std::string>& allowed) {
   std::string advice;
+  // A candidate is close if about a third of the word or less has to change.
   size_t nearest = 1 + (word.size() + 1) / 3;
   for (const std::string& candidate : allowed) {
     const size_t distance = word.size() > kMaxWordBytes ? nearest : EditDistance(word, candidate);

@@ -1,3 +1,4 @@
+// Advice for a misspelled key or name.
 #pragma once
 
 #include <string>
@@ -5,7 +6,7 @@
 
 namespace natgrad::worker {
 
-// Advice on a word that is not among `allowed`: the nearest of them, if one is near, and the list.
+// Returns "did you mean ...?" if one of `allowed` is close to `word`, and then the allowed words.
 std::string Suggest(const std::string& word, const std::vector<std::string>& allowed);
 
 }  // namespace natgrad::worker

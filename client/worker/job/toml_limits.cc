@@ -12,12 +12,12 @@ namespace {
 
 // A job needs four levels. The parser recurses once for each part of a key and for each bracket.
 constexpr int kMaxTomlDepth = 16;
-// Ten for each parameter of the largest space. Each part of a dotted key counts, since the parser
-// searches a list of all earlier tables for it.
+// Ten keys for each parameter of the largest space. Each part of a dotted key counts, since the
+// parser searches a list of all earlier tables for it.
 constexpr int kMaxTomlKeys = 100'000;
 
-// A string or a comment, whose characters have no meaning, or else one character that has. A string
-// that is never closed matches too, so that no text is searched twice.
+// Matches a whole string or comment, whose content is skipped, or one character of TOML's
+// structure. A string that is never closed matches too, so that no text is searched twice.
 const RE2& TomlToken() {
   static const RE2 token(
       R"re((?s)("""(?:[^\\]|\\.|\\\z)*?(?:"{3,5}|\z)|\x27{3}.*?(?:\x27{3,5}|\z))re"

@@ -1,3 +1,4 @@
+// Guards the TOML parser against files that are too deep or have too many keys.
 #pragma once
 
 #include <string>

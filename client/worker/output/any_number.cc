@@ -21,13 +21,13 @@ namespace {
 
 constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 
-// What a number's label says about it.
+// What a number's label suggests that it is, from the least to the most likely to be the result.
 enum class NumberRole : uint8_t { kCounter, kInput, kUnknown, kResult };
 
-// A line behind the last number that may or may not stand for a missing result.
+// A line after the last number that might mean that the result is missing.
 struct Doubt {
   absl::string_view line;
-  // The least role with which the number is the result all the same.
+  // The number is still taken for the result if it has at least this role.
   NumberRole needs = NumberRole::kCounter;
 };
 
@@ -63,6 +63,7 @@ absl::StatusOr<double> NumberOfValue(const LineValue& value) {
       number.status().message(), "; a pattern in the job file can say which number is meant"));
 }
 
+// Takes the last number for the result, unless a later line casts too much doubt on it.
 absl::StatusOr<double> Decide(const LineValue& number, NumberRole role, const Doubt& doubt) {
   if (role >= doubt.needs) return NumberOfValue(number);
   if (role == NumberRole::kCounter) return kMissing;
@@ -71,7 +72,8 @@ absl::StatusOr<double> Decide(const LineValue& number, NumberRole role, const Do
                                 table::Quoted(number.text), " is not taken for it"));
 }
 
-// `label` is a plain word.
+// Whether `text` has "LABEL = NUMBER" or "LABEL: NUMBER" anywhere. `label` goes into a pattern
+// unescaped, so it must be a plain word.
 bool HasNumberUnder(const std::string& label, const std::string& text) {
   const RE2 labelled(absl::StrCat(R"((?i)\b)", label, R"(["']?\s*[=:]\s*[-+]?\.?\d)"), RE2::Latin1);
   return RE2::PartialMatch(text, labelled);
@@ -125,7 +127,7 @@ absl::StatusOr<double> AnyNumber::Find(const Tail& output) const {
         if (line.has_later_label) require(NumberRole::kUnknown);
         return Decide(*value, RoleOf(*value, *this), doubt);
       }
-      // A label that has a number elsewhere is that of a quantity.
+      // If the same label has a number elsewhere, it names a quantity, which is missing here.
       const auto [label, is_new] = empty_labels.insert(absl::AsciiStrToLower(value->label));
       if (is_new && HasNumberUnder(*label, text)) return kMissing;
       require(value->kind == LineValue::Kind::kEmptyStatus ? NumberRole::kUnknown

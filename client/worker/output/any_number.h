@@ -1,3 +1,4 @@
+// Reads numbers from an output for which the job file gives no pattern.
 #pragma once
 
 #include <memory>
@@ -10,11 +11,11 @@
 
 namespace natgrad::worker {
 
-// Finds numbers in an output of which the job file says nothing, by the rules under "The last
-// number" in docs/reference/job-files.md. Where a number is missing, as in "loss = None", it gives
-// NaN and not an earlier number. Text that could be read in two ways is an error.
+// Finds numbers by the rules under "The last number" in docs/reference/job-files.md. Where a number
+// is missing, as in "loss = None", the result is NaN and not an earlier number. Text that could be
+// read in two ways is an error.
 struct AnyNumber {
-  // The last one.
+  // Returns the last number.
   absl::StatusOr<double> Find(const Tail& output) const;
   absl::StatusOr<std::vector<double>> FindAll(const Tail& output) const;
 

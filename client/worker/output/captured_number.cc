@@ -14,7 +14,7 @@
 namespace natgrad::worker {
 namespace {
 
-// More than any number's digits.
+// How far in front of a capture its number's start is sought. No printed number is this long.
 constexpr size_t kLookBehindBytes = 64;
 
 // How many bytes at the end of `before` belong to the number that `group` begins in.
@@ -53,7 +53,8 @@ size_t MissedEnd(absl::string_view group, absl::string_view after) {
   return missed.size();
 }
 
-// How many bytes at the start of `after` may be thousands, or decimals behind a comma.
+// How many bytes at the start of `after` may continue the number with thousands separators or a
+// decimal comma.
 size_t MissedCommaPart(absl::string_view group, absl::string_view after, bool takes_fractions) {
   static const RE2 whole(R"([-+]?\d+)", RE2::Latin1);
   static const RE2 thousands(R"(((?:[,']\d{3})+(?:\.\d+)?)(?:\s|$))", RE2::Latin1);
@@ -67,7 +68,7 @@ size_t MissedCommaPart(absl::string_view group, absl::string_view after, bool ta
   return missed.size();
 }
 
-// '(\S+)' also takes the punctuation that follows a number.
+// Parses a capture without the punctuation after the number, which '(\S+)' also takes.
 absl::StatusOr<double> NumberOfGroup(absl::string_view group) {
   const absl::string_view number = group.substr(0, group.find_last_not_of(",;") + 1);
   // An empty group shows a flaw of the pattern rather than a missing value.

@@ -1,3 +1,4 @@
+// Checks that a pattern's group captured a whole number, and not a fragment of one.
 #pragma once
 
 #include <cstddef>

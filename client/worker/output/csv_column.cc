@@ -15,6 +15,7 @@ absl::StatusOr<std::istringstream> OpenTable(const Tail& output) {
   return std::istringstream(PrintedText({.text = output.earlier + output.text}));
 }
 
+// The number of lines that the table had before the simulation appended to it.
 int64_t EarlierLines(const Tail& output) {
   const std::string text = PrintedText({.text = output.earlier});
   return std::ranges::count(text, '\n') + (text.empty() || text.ends_with('\n') ? 0 : 1);

@@ -1,3 +1,4 @@
+// Reads a simulator's numbers from a CSV table.
 #pragma once
 
 #include <string>
@@ -10,7 +11,7 @@ namespace natgrad::worker {
 
 // The numbers below a heading in a CSV table.
 struct CsvColumn {
-  // That of the last row.
+  // Returns the number in the last row.
   absl::StatusOr<double> Find(const Tail& output) const;
   absl::StatusOr<std::vector<double>> FindAll(const Tail& output) const;
 

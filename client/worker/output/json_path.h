@@ -1,3 +1,4 @@
+// Reads a simulator's numbers from JSON.
 #pragma once
 
 #include <string>
@@ -9,12 +10,15 @@
 
 namespace natgrad::worker {
 
-// The whole text or, among lines of a log, the last object that begins a line.
+// Parses the whole text as JSON. Failing that, parses the last object that begins a line, as in a
+// log.
 absl::StatusOr<Json> FindJson(absl::string_view text);
 
-// A number, text that is one, or a list of just one. NaN for null and for text such as "NA".
+// Reads a number, a string that holds one, or a list of just one. Null and text such as "NA" give
+// NaN.
 absl::StatusOr<double> NumberOf(const Json& json);
-// Those of a list, or of lists in a list. Of an object, those of its members `keys`.
+// Reads the numbers of a list, flattening nested lists. Of an object, reads the members `keys` in
+// that order.
 absl::StatusOr<std::vector<double>> NumbersOf(const Json& json,
                                               const std::vector<std::string>& keys);
 

@@ -36,7 +36,8 @@ bool NeedsQuotes(absl::string_view word) {
   return !RE2::FullMatch({word.data(), word.size()}, standard) && PrintedNumber(word).ok();
 }
 
-// The depth is checked here because the parser's time grows quickly with it.
+// Puts quotes around the numbers and words that JSON does not allow, so that protobuf's parser
+// accepts them. The depth is checked here because that parser's time grows quickly with it.
 absl::StatusOr<std::string> StandardJson(absl::string_view text) {
   std::string json;
   json.reserve(text.size());

@@ -14,9 +14,10 @@
 namespace natgrad::worker {
 namespace {
 
-// Up to this many stars are a bullet or a footnote's mark rather than a field that overflowed.
+// Up to this many stars are a bullet or a footnote's mark, not a Fortran field that overflowed.
+// Both limits are judgements about what programs print.
 constexpr size_t kLongestMarkOfStars = 3;
-// The same for stars on both sides of a number.
+// Up to this many stars on both sides of a number are emphasis.
 constexpr size_t kLongestEmphasisOfStars = 5;
 
 // A line's tokens, and questions about the one at an index. An index may lie outside the line.
@@ -55,7 +56,7 @@ class TokenLine {
     return !is_rule && (Is(i - 1, kSeparator) || Text(i - 1) == "[" || opens_cell) && EndsField(i);
   }
 
-  // An error in place of a value, as in "stress = ERROR (code 3)".
+  // Whether the token is an error in place of a value, as in "stress = ERROR (code 3)".
   bool IsFailure(int i) const {
     static const RE2 failure("(?i)error|overflow|invalid|fail(?:ed|ure)?", RE2::Latin1);
     if (!Is(i - 1, kSeparator) || !Matches(Text(i), failure)) return false;
@@ -68,7 +69,8 @@ class TokenLine {
     return Is(i - 1, kSeparator) && Matches(Text(i), nothing);
   }
 
-  // As in "Warnings: none", whose label never has a result.
+  // Whether the token is the empty value of a label that never has a result, as in "Warnings:
+  // none".
   bool IsRemark(int i) const {
     static const RE2 label(
         R"((?i)(?:.*\W)?(?:errors|violations|limits|bounds|flags|file|solver|limiter|stderr|)"
@@ -79,7 +81,8 @@ class TokenLine {
     return SaysNothing(i) && Matches(absl::StrCat(Text(i - 3), " ", Text(i - 2)), label);
   }
 
-  // As in JSON's "error": null and a report's "error: none", unlike Python's error = None.
+  // Whether the token reads like a status, as JSON's "error": null and a report's "error: none" do,
+  // and Python's error = None does not.
   bool IsWrittenAsStatus(int i) const {
     const bool label_is_quoted = Text(i - 1).size() > 1;
     return SeparatorBefore(i) == ':' &&
@@ -90,7 +93,7 @@ class TokenLine {
   bool Has(int i) const { return i >= 0 && i < size(); }
   bool EndsField(int i) const { return !Has(i + 1) || Is(i + 1, kFieldEnd); }
 
-  // A word such as None or "missing", unless it is a part of a sentence.
+  // Whether the token is a word such as None or "missing" that is not part of a sentence.
   bool IsWordForNoValue(int i) const {
     static const RE2 no_value(absl::StrCat(table::kNoValuePattern, "|failed|diverged"),
                               RE2::Latin1);
@@ -114,7 +117,7 @@ class TokenLine {
     return SeparatorBefore(i) == ':' || !Matches(Text(i), of_prose);
   }
 
-  // Fortran fills a field that overflows with stars.
+  // Whether the stars are a number that was too wide: Fortran fills such a field with stars.
   bool IsOverflow(int i) const {
     const size_t stars = Text(i).size();
     if (IsDecoration(i)) return false;
@@ -125,7 +128,8 @@ class TokenLine {
     return stars > 2 || stands_apart;
   }
 
-  // Stars around a title or a number, in front of a sentence, or behind a labelled number.
+  // Whether the stars only decorate: around a title or a number, before a sentence, or after a
+  // labelled number.
   bool IsDecoration(int i) const {
     const int last = size() - 1;
     if (i != 0 && i != last) return false;

@@ -8,12 +8,13 @@
 
 namespace natgrad::worker {
 
+// A number, or a mark such as "None" that stands where a number should be.
 struct LineValue {
   enum class Kind : uint8_t {
     kNumber,
     kMissing,
-    // These two may say that all went well, or that the result is missing. The first is written as
-    // a status is, as in "error: none"; the second as a quantity is, as in "error = None".
+    // The next two may mean either that all went well or that the result is missing. The first
+    // reads like a status, as in "error: none"; the second like a quantity, as in "error = None".
     kEmptyStatus,
     kEmptyQuantity,
   };
@@ -28,11 +29,11 @@ struct LineValues {
   std::vector<LineValue> values;
   // Whether a label without a number, as in "stress = singular", follows the last value.
   bool has_later_label = false;
-  // The "=" or ":" that ends the line, whose value may stand on the next. Zero: there is none.
+  // The "=" or ":" that ends the line, whose value may be on the next line. Zero if there is none.
   char open_separator = 0;
 };
 
-// Remarks such as "Warnings: none" have no value.
+// Finds the values of one line. A remark such as "Warnings: none" is not a value.
 LineValues ValuesOfLine(absl::string_view line);
 
 }  // namespace natgrad::worker

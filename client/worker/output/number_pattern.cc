@@ -49,14 +49,14 @@ GroupContext ContextOfGroup(const std::string& pattern) {
   return context;
 }
 
-// A part of a pattern without its escapes, classes and flags.
+// Returns a part of a pattern without its escapes, character classes and flags.
 std::string LiteralText(std::string part) {
   static const RE2 syntax(R"(\\.|\[[^\]]*\]|\(\?\w*:?)", RE2::Latin1);
   RE2::GlobalReplace(&part, syntax, "");
   return part;
 }
 
-// The pattern with the values that its group may have left out.
+// Builds the pattern for NumberPattern::unforeseen_.
 std::string UnforeseenPattern(const GroupContext& context, bool takes_sign) {
   static const RE2 awaits_value(R"(=|[A-Za-z].*:)", RE2::Latin1);
   std::string words =
@@ -71,7 +71,8 @@ std::string UnforeseenPattern(const GroupContext& context, bool takes_sign) {
   return absl::StrCat(context.before, " *(", words, ")", context.after);
 }
 
-// The letters that are no part of a number. The lines of one print statement agree in them.
+// Returns the letters of `text` that are not part of a number. All lines that one print statement
+// writes have the same wording.
 std::string Wording(absl::string_view text) {
   static const RE2 other(absl::StrCat(table::kNotFinitePattern, R"(|\d[eEdD][-+]?\d|[^A-Za-z])"),
                          RE2::Latin1);
@@ -107,7 +108,7 @@ bool StandsForNoValue(absl::string_view word, const LineAround& line) {
   static const RE2 count(R"((?: [a-z]+)? *[=:] *\d+\s*)", RE2::Latin1);
   static const RE2 prose(R"( [a-z]{4}.*)", RE2::Latin1);
   if (EndsInLabel(line.before)) return true;
-  // The rule "=======".
+  // A line of equals signs is a divider, not a label without a value.
   if (word.empty()) return !absl::StrContains(line.before, "==");
   if (absl::StartsWith(word, "*")) {
     const bool starts_line = absl::StripAsciiWhitespace(line.before).empty();
@@ -115,7 +116,7 @@ bool StandsForNoValue(absl::string_view word, const LineAround& line) {
     return !Matches(line.before, opens_title);
   }
   if ((word == "none" || word == "nothing") && Matches(line.after, prose)) return false;
-  // "Total failed: 0".
+  // In "Total failed: 0", the word is the label of a count.
   return !Matches(line.after, count);
 }
 

@@ -1,3 +1,4 @@
+// Reads a simulator's numbers with the regular expressions of a job file.
 #pragma once
 
 #include <memory>
@@ -27,24 +28,26 @@ class NumberPattern {
   // `pattern` is RE2 with one group, around the number. ^ and $ match at every line.
   static absl::StatusOr<NumberPattern> Create(const std::string& pattern);
 
-  // The last match.
+  // Returns the number of the last match.
   absl::StatusOr<double> Find(const Tail& output) const;
   absl::StatusOr<std::vector<double>> FindAll(const Tail& output) const;
 
  private:
   using Visitor = absl::FunctionRef<void(const absl::StatusOr<double>&)>;
 
-  // Visits each number. An error says that there is none.
+  // Calls `visit` for each number in order. Returns an error if there is none.
   absl::Status Scan(const Tail& output, Visitor visit) const;
-  // The value of a `word` of `text` that `unforeseen_` captured, or nothing if its line is about
-  // something else. `matched` is the latest number that the pattern itself captured, if any.
+  // Reads a `word` of `text` that `unforeseen_` captured. Returns nothing if the word's line is
+  // about another quantity. `matched` is the latest number that the user's own pattern captured, if
+  // any.
   std::optional<absl::StatusOr<double>> ReadUnforeseen(absl::string_view text,
                                                        absl::string_view word,
                                                        absl::string_view matched) const;
 
   std::string pattern_;
   std::shared_ptr<const re2::RE2> regex_;
-  // The pattern with "nan", "None", a negative number and the like in place of its group.
+  // The user's pattern with its group replaced by values that its author may not have foreseen:
+  // "nan", "None", a negative number and the like.
   std::shared_ptr<const re2::RE2> unforeseen_;
   // The group alone.
   std::shared_ptr<const re2::RE2> group_;

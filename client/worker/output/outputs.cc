@@ -24,7 +24,7 @@ absl::StatusOr<const Tail*> Outputs::Text(const OutputFile& file) {
 
 absl::StatusOr<const Tail*> Outputs::TextOfNumbers(const OutputFile& file) {
   NATGRAD_ASSIGN_OR_RETURN(const Tail* tail, Text(file));
-  NATGRAD_RETURN_IF_ERROR(RequireBytes(*tail));
+  NATGRAD_RETURN_IF_ERROR(RefuseUtf16(*tail));
   return tail;
 }
 

@@ -1,3 +1,4 @@
+// Gives access to a simulation's standard output and files, and reads numbers from them.
 #pragma once
 
 #include <filesystem>
@@ -19,7 +20,7 @@
 
 namespace natgrad::worker {
 
-// In the trial's folder. Unset: standard output.
+// A path in the trial's folder. Unset means standard output.
 using OutputFile = std::optional<std::filesystem::path>;
 
 // Where a number, or a list of them, is found.
@@ -31,7 +32,7 @@ struct Source {
 // What one simulation wrote. Each file is read once, and parsed as JSON once.
 class Outputs {
  public:
-  // Picks what the simulation wrote from the content of a file.
+  // Given a file and its content, returns the part that the simulation wrote.
   using NewPart = std::function<absl::StatusOr<Tail>(const std::filesystem::path&, Tail)>;
 
   Outputs(Tail standard_output, std::filesystem::path folder, NewPart new_part = nullptr);
@@ -39,9 +40,9 @@ class Outputs {
   absl::StatusOr<const Tail*> Text(const OutputFile& file);
   absl::StatusOr<const Json*> AsJson(const OutputFile& file);
 
-  // Of a pattern, the last match; of a column, the last row.
+  // Reads one number: a pattern's last match, a column's last row, or a JSON path's value.
   absl::StatusOr<double> Number(const Source& source);
-  // Every match, element or row. Of a JSON object, the members `keys`.
+  // Reads a list: every match, row or element. Of a JSON object, reads the members `keys`.
   absl::StatusOr<std::vector<double>> Numbers(const Source& source,
                                               const std::vector<std::string>& keys = {});
 

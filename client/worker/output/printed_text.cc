@@ -26,7 +26,7 @@ std::string PrintedText(const Tail& output) {
   return text;
 }
 
-absl::Status RequireBytes(const Tail& output) {
+absl::Status RefuseUtf16(const Tail& output) {
   static const RE2 wide(R"(^(?:\xff\xfe|\xfe\xff|\x00?(?:[^\x00]\x00){2}))", RE2::Latin1);
   if (!RE2::PartialMatch(output.text, wide)) return absl::OkStatus();
   return absl::InvalidArgumentError("the output is UTF-16 or not text; write it in UTF-8");

@@ -1,4 +1,4 @@
-// What all readers of a simulator's output share.
+// Text helpers that all readers of a simulator's output share.
 #pragma once
 
 #include <string>
@@ -22,12 +22,12 @@ bool Matches(absl::string_view text, const re2::RE2& regex);
 std::string PrintedText(const Tail& output);
 
 // Refuses UTF-16, in which each digit would be a number of its own.
-absl::Status RequireBytes(const Tail& output);
+absl::Status RefuseUtf16(const Tail& output);
 
-// A number, or NaN for text that stands for no value.
+// Parses a number. Text that stands for no value, such as "None", gives NaN.
 absl::StatusOr<double> PrintedNumber(absl::string_view text);
 
-// NOT_FOUND with the cause, and with how much was searched if that was not all.
+// A NOT_FOUND error with the cause. If the output was cut, it also says how much was searched.
 absl::Status NotPrinted(const std::string& cause, const Tail& output);
 
 }  // namespace natgrad::worker

@@ -12,9 +12,11 @@
 namespace natgrad::worker {
 namespace {
 
-// Fewer stars are a rule only around a title or a box.
+// A shorter line of stars is decoration only around a title or a box. This is a judgement: most
+// Fortran fields are narrower, and most rules wider.
 constexpr size_t kShortestRule = 20;
-// Quadruple precision, with its 36 digits, a sign and an exponent, fits a narrower field.
+// No single field is this wide: even quadruple precision needs only 36 digits, a sign and an
+// exponent.
 constexpr size_t kWiderThanAField = 50;
 
 size_t CountStars(absl::string_view line) {
@@ -37,6 +39,7 @@ bool AreOfOneLoop(absl::string_view first, absl::string_view second) {
   return RE2::GlobalReplace(&second_form, number, "0") > 0 && first_form == second_form;
 }
 
+// Whether the lines of stars at `top` and `bottom` frame the text between them.
 bool IsFrame(const std::vector<absl::string_view>& lines, size_t top, size_t bottom) {
   static const RE2 title_or_box(R"([^\d=:]*[A-Za-z][^\d=:]*|\s*\*.*[A-Za-z].*\*\s*)", RE2::Latin1);
   if (lines[top] != lines[bottom] || bottom == top + 1) return false;

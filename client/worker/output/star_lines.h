@@ -1,4 +1,5 @@
-// Tells a rule of stars from a Fortran field that overflowed, which is also a line of stars.
+// Tells a decorative line of stars (a "rule") from a Fortran number that overflowed its field,
+// which is also printed as stars.
 #pragma once
 
 #include <cstdint>
@@ -18,10 +19,10 @@ enum class StarLine : uint8_t {
   kUnclear,
 };
 
-// One for each line.
+// Returns the kind of each line.
 std::vector<StarLine> ClassifyStarLines(const std::vector<absl::string_view>& lines);
 
-// The first star of each line of `text` that is a frame's, long or a repeat.
+// Returns a pointer to the first star of each decorative line of `text`: kFrame, kLong or kRepeat.
 std::set<const char*> FindRulesOfStars(absl::string_view text);
 
 }  // namespace natgrad::worker

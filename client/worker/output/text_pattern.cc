@@ -15,7 +15,7 @@ constexpr size_t kMaxQuotedBytes = 60;
 absl::StatusOr<std::shared_ptr<const RE2>> CompilePattern(const std::string& pattern) {
   RE2::Options options(RE2::Latin1);
   options.set_log_errors(false);
-  // Alone first, so that an error quotes the user's own text.
+  // The pattern is first compiled without the flag, so that an error quotes the user's own text.
   if (const RE2 alone(pattern, options); !alone.ok()) {
     return absl::InvalidArgumentError("is not an RE2 pattern: " + alone.error());
   }

@@ -1,3 +1,4 @@
+// Compiles a job file's regular expressions, and searches an output for text.
 #pragma once
 
 #include <memory>
@@ -17,12 +18,12 @@ namespace natgrad::worker {
 // output need not be UTF-8.
 absl::StatusOr<std::shared_ptr<const re2::RE2>> CompilePattern(const std::string& pattern);
 
-// Whether some text, such as an error message, is in a simulator's output.
+// A pattern for text in a simulator's output, such as an error message.
 class TextPattern {
  public:
   static absl::StatusOr<TextPattern> Create(const std::string& pattern);
 
-  // The start of the first match.
+  // Returns the first match, shortened for quoting in a message, or nothing.
   std::optional<std::string> Find(const Tail& output) const;
 
  private:

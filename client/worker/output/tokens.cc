@@ -14,15 +14,16 @@
 namespace natgrad::worker {
 namespace {
 
+// One rule of the tokenizer.
 struct Lexeme {
-  // Unset: the match is left out.
+  // Unset if the match is skipped.
   std::optional<Token::Kind> kind;
-  // Its one group is the token's text.
+  // A regular expression whose one group is the token's text.
   std::string pattern;
 };
 
-// Where several match, the first counts. None may look far past the token that is taken in its
-// place, or a long line would take quadratic time.
+// The rules in order of priority. No rule may look far past the token that is taken in its place,
+// or a long line would take quadratic time.
 std::vector<Lexeme> Lexemes() {
   using enum Token::Kind;
   const std::string decimal = R"((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)";

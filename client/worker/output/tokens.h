@@ -10,7 +10,8 @@ namespace natgrad::worker {
 
 struct Token {
   enum class Kind : uint8_t {
-    // With all that could change its meaning, so that "3.3k", "1,5" and "12:30" are refused whole.
+    // Includes any suffix or separator that could change the number's meaning, so that "3.3k",
+    // "1,5" and "12:30" are refused whole.
     kNumber,
     kWord,       // Or a path, with any digits in it.
     kSeparator,  // The "=" or ":" behind a label, with the label's closing quote.
@@ -26,8 +27,9 @@ struct Token {
   bool follows_space = false;
 };
 
-// Leaves out quotes, dots, and digits that are no value: the time at the start of a log's line, the
-// power of a unit, an uncertainty, an index, and what array libraries print beside a value.
+// Splits a line into tokens. Leaves out quotes, dots, and digits that are not a value: a log's time
+// stamp, the power of a unit, an uncertainty, an index, and what array libraries print beside a
+// value.
 std::vector<Token> Tokenize(absl::string_view line);
 
 }  // namespace natgrad::worker

@@ -15,7 +15,8 @@ namespace natgrad::worker {
 namespace {
 
 // Until it runs the program, the child shares the memory of a parent whose other threads go on. So
-// the functions down to BecomeProgram() allocate nothing and take no lock. False leaves errno set.
+// the functions down to BecomeProgram() allocate nothing and take no lock. Those that return false
+// leave errno set.
 
 constexpr int kFirstOtherDescriptor = 3;
 
@@ -62,7 +63,8 @@ int ExecuteFirstFile(const ChildProgram& program) {
   return denied ? EACCES : errno;
 }
 
-// Writes an errno to `report` if it fails. Inlined, it would write to the parent's stack frame.
+// Sets up the child and runs the program, or writes an errno to `report`. It must not be inlined,
+// or it would write to the parent's stack frame.
 [[noreturn, gnu::noinline]] void BecomeProgram(const ChildProgram& program,
                                                const SpawnOptions& options, int report) {
   if (report < kFirstOtherDescriptor)
@@ -76,7 +78,8 @@ int ExecuteFirstFile(const ChildProgram& program) {
   _exit(127);
 }
 
-// fork() would copy the server's page tables, and run the libraries' fork handlers, for each trial.
+// Uses vfork(), because fork() would copy the page tables of an embedded server, and run the
+// libraries' fork handlers, for each trial.
 [[gnu::noinline]] ChildStart ForkChild(const ChildProgram& program, const SpawnOptions& options,
                                        int report) {
   const pid_t pid = vfork();  // NOLINT(bugprone-unsafe-functions): child.h says why.

@@ -11,6 +11,7 @@
 
 namespace natgrad::worker {
 
+// The arguments of execve(), prepared in advance because the child must not allocate.
 struct ChildProgram {
   // The first of these that exists and may be executed is run.
   std::vector<std::string> files;
@@ -21,7 +22,7 @@ struct ChildProgram {
 
 struct ChildStart {
   pid_t pid = 0;
-  // An errno. Unless it is zero, there is no child.
+  // The errno of a failed start, or zero. After a failure there is no child.
   int error = 0;
 };
 

@@ -6,7 +6,7 @@
 
 namespace natgrad::worker {
 
-// Owns a file descriptor. A negative one is none, which poll() skips.
+// Owns a file descriptor, and closes it. A negative value means none, and poll() skips it.
 class Descriptor {
  public:
   explicit Descriptor(int descriptor = -1) : descriptor_(descriptor) {}

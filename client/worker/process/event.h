@@ -1,3 +1,4 @@
+// Waiting for events and file descriptors together.
 #pragma once
 
 #include <poll.h>
@@ -18,7 +19,7 @@ class Event {
 
   void Set() const;
   bool is_set() const { return Wait(absl::ZeroDuration()); }
-  // Whether it was set within `timeout`.
+  // Waits, and returns whether the event was set within `timeout`.
   bool Wait(absl::Duration timeout = absl::InfiniteDuration()) const;
 
   // Readable once the event is set.
@@ -28,7 +29,7 @@ class Event {
   Descriptor descriptor_;
 };
 
-// Whether any of the descriptors became readable within `timeout`.
+// Waits, and returns whether any of the descriptors became ready within `timeout`.
 bool WaitForAny(std::initializer_list<int> descriptors,
                 absl::Duration timeout = absl::InfiniteDuration());
 bool WaitForAny(std::span<pollfd> watched, absl::Duration timeout);

@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-// Whoever then uses the folder reports the error.
+// Creates `folder` and its parents for the owner alone. A failure shows when the folder is used.
 void CreatePrivateFolders(const fs::path& folder) {
   fs::path partial;
   for (const fs::path& name : folder) mkdir((partial /= name).c_str(), S_IRWXU);
@@ -84,7 +84,8 @@ void MakePrivate(const fs::path& path) {
 }
 
 absl::Status RequireRoom(const fs::path& folder) {
-  // Only a write shows a quota. A disk that refused a simulator may still have a few blocks.
+  // Only a write shows that a quota is used up. The probe is several blocks long, since a disk that
+  // refused a simulator may still have a few.
   constexpr size_t kProbeBytes = 64 << 10;
   const fs::path probe = folder / ".natgrad-probe";
   const absl::Status written = WriteFile(probe, std::string(kProbeBytes, 'x'));

@@ -1,3 +1,4 @@
+// The worker's file operations: bounded reads, private and durable writes, and scratch folders.
 #pragma once
 
 #include <filesystem>
@@ -8,10 +9,10 @@
 
 namespace natgrad::worker {
 
-// The end of some output.
+// The last part of a stream or file, which may be all of it.
 struct Tail {
   std::string text;
-  // Whether anything came before `text`.
+  // Whether the start was cut off to fit a size limit.
   bool cut = false;
   // What the file held before a simulation appended `text`. A table has its heading there.
   std::string earlier;
@@ -19,33 +20,35 @@ struct Tail {
 
 absl::StatusOr<Tail> ReadTail(const std::filesystem::path& path, size_t max_bytes);
 
-// Refuses a longer file.
+// Reads a whole file. A file of more than `max_bytes` is an error.
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, size_t max_bytes);
 
 absl::Status WriteFile(const std::filesystem::path& path, const std::string& text);
 
-// Only its owner may read the file. Folders that have to be made for it are private too.
+// Writes a file that only its owner may read. Any folders that are created for it are private too.
 absl::Status WritePrivateFile(const std::filesystem::path& path, const std::string& text);
 
 // Writes a private file that, after a crash of the machine, is whole or absent.
 absl::Status WriteDurably(const std::filesystem::path& path, const std::string& text);
 
-// Takes away all access of the group and of others. A link, or what is not ours, stays as it is.
+// Removes all permissions of the group and of others. A symbolic link, or a file of another owner,
+// stays as it is.
 void MakePrivate(const std::filesystem::path& path);
 
-// RESOURCE_EXHAUSTED if the disk of `folder`, or our quota on it, takes no more data.
+// Returns RESOURCE_EXHAUSTED if the disk of `folder`, or the user's quota on it, is full.
 absl::Status RequireRoom(const std::filesystem::path& folder);
 
 // Whether the path is relative, and names something below the folder that it starts from.
 bool StaysInside(const std::filesystem::path& path);
 
-// "WHAT: " and the system's words for `error`. RESOURCE_EXHAUSTED stands for a full disk.
+// An error that reads "WHAT: " and the text for the errno `error`. Its code is RESOURCE_EXHAUSTED
+// for a full disk, and FAILED_PRECONDITION otherwise.
 absl::Status SystemError(const std::string& what, int error);
 
 // A new private folder, removed with this object.
 class ScratchFolder {
  public:
-  // An empty `parent` is TMPDIR.
+  // Creates the folder in `parent`, or in TMPDIR if `parent` is empty.
   static absl::StatusOr<ScratchFolder> Create(std::filesystem::path parent = {});
 
   ScratchFolder(ScratchFolder&& other) noexcept : path_(std::exchange(other.path_, {})) {}

@@ -20,16 +20,16 @@ struct Pipe {
 
 absl::StatusOr<Pipe> MakePipe();
 
-// Keeps the end of what comes through a pipe.
+// Collects what comes through a pipe, and keeps the last kMaxOutputBytes of it.
 class Capture {
  public:
   explicit Capture(Descriptor reader);
 
   int descriptor() const { return reader_.get(); }
 
-  // Reads what is there, but no more than a pipe can hold, so that no writer can keep us here.
+  // Reads what is available, up to 1 MiB, so that a fast writer cannot keep the caller here.
   void Read(const std::function<void(absl::string_view)>& on_piece = nullptr);
-  // What has come since the last call.
+  // Returns what has arrived since the last call.
   Tail Take();
 
  private:
@@ -39,19 +39,21 @@ class Capture {
   Tail tail_;
 };
 
-// Writes to a pipe as fast as the program reads. Holding the reading end too spares us SIGPIPE.
+// Writes to a pipe as fast as the program reads. It keeps the reading end open too, so that a write
+// never raises SIGPIPE.
 class Feed {
  public:
   explicit Feed(Pipe pipe);
 
   int reader() const { return pipe_.reader.get(); }
-  // Negative while there is nothing to write.
+  // The descriptor to poll for writing. Negative while there is nothing to write.
   int waiting() const { return unsent_.empty() ? -1 : pipe_.writer.get(); }
 
-  // Both take effect in Write.
+  // Add and Close take effect in the following calls of Write.
   void Add(const std::string& text) { unsent_ += text; }
   void Close() { closing_ = true; }
 
+  // Writes as much as the pipe takes without blocking.
   void Write();
 
  private:

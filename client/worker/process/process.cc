@@ -21,15 +21,19 @@ namespace {
 
 using End = ProcessResult::End;
 
-// Between SIGTERM and SIGKILL, for a simulator to return its licence or end its remote ranks.
+// The time between SIGTERM and SIGKILL, for a simulator to return its licence or end its remote
+// ranks. Not tuned: a longer time delays every timeout and abort.
 constexpr absl::Duration kGrace = absl::Seconds(2);
 
-// Leads the simulator's group and reads a pipe that only this process holds open, so it acts even
-// when we are killed with SIGKILL. PR_SET_PDEATHSIG would miss the simulator's children.
+// The guard is a shell that leads the simulator's process group. It waits for the end of a pipe
+// (the lifeline) that only the worker holds open, and then removes the folder and kills the group.
+// So it acts even when the worker gets SIGKILL. PR_SET_PDEATHSIG would miss the simulator's
+// children.
 constexpr char kGuardScript[] =
     R"(trap '' HUP INT QUIT USR1 USR2 TERM XCPU; read -r _; rm -rf -- "$1"; kill -KILL 0)";
 
-// Also of a program that has exited and is not yet reaped.
+// Whether the process has a handler for SIGTERM. This also works after it has exited, until it is
+// reaped.
 bool CatchesSigterm(pid_t pid) {
   std::ifstream status(absl::StrCat("/proc/", pid, "/status"));
   for (std::string word; status >> word;) {
@@ -40,9 +44,10 @@ bool CatchesSigterm(pid_t pid) {
   return false;
 }
 
-// A scheduler signals the processes of a job one by one, so a simulator may exit before the witness
-// has its signal. Waiting for that signal costs a thousandth of the run, and a little more after a
-// program that can turn SIGTERM into a clean exit.
+// How long to wait for a signal after a run. A scheduler signals the processes of a job one by one,
+// so a simulator may exit before the SignalWitness gets its signal. The wait is a thousandth of the
+// run, to keep its cost small, and 50 ms more after a program that can turn SIGTERM into a clean
+// exit.
 absl::Duration WaitForLateSignal(absl::Duration run, bool catches_sigterm) {
   return std::min(kSignalLag, run / 1000 + absl::Milliseconds(catches_sigterm ? 50 : 0));
 }
@@ -123,7 +128,7 @@ End Process::Follow(absl::Duration timeout, const Event* stop, const Listener& l
     answered = answered || (listener && listener(piece));
   };
   while (true) {
-    // Looked at first, so that the program's last words are read.
+    // Checked before the pipes are read, so that no output from before the exit is missed.
     const bool exited = state_->exited.is_set();
     state_->input.Write();
     state_->output.Read(hear);

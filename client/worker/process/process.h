@@ -1,3 +1,4 @@
+// Runs a simulator's process, exchanges its input and output, and makes sure that it ends.
 #pragma once
 
 #include <functional>
@@ -13,31 +14,36 @@
 
 namespace natgrad::worker {
 
-// The longest time between the signals that a scheduler sends to a worker and to its simulators.
+// The longest time that is allowed for between a scheduler's signal to a worker and its signal to
+// the simulators. Not tuned: a longer time delays the report of each killed trial.
 inline constexpr absl::Duration kSignalLag = absl::Milliseconds(500);
 
+// How a run ended, and what it printed.
 struct ProcessResult {
+  // kStopped: the worker ended the run. kAnswered: a persistent simulator answered, and runs on.
   enum class End : uint8_t { kExited, kSignalled, kTimedOut, kStopped, kAnswered };
 
   End end = End::kExited;
   // The exit code or the signal.
   int code = 0;
-  // A signal that the program's whole group got from outside, whatever became of it. Zero: none.
+  // A signal that the program's whole group got from outside, even if the program caught it. Zero
+  // if there was none.
   int group_signal = 0;
   Tail output;
   Tail errors;
 };
 
+// The command line and environment with which a simulator is started.
 struct Invocation {
   std::vector<std::string> command;
-  // Added to the worker's own.
+  // Variables that are added to the worker's own environment.
   std::map<std::string, std::string> environment;
   // Whether a script with no #! line is run by /bin/sh, as Dakota and NOMAD run their drivers.
   bool shell_reads_plain_script = false;
 };
 
-// A program in a process group of its own. The whole group is killed with this object, and also if
-// this process dies, which removes the program's folder too.
+// A program in a process group of its own. The whole group is killed when this object is destroyed.
+// If the worker dies, the group is killed too, and the program's folder is removed.
 class Process {
  public:
   // Gets standard output piece by piece, and says whether an answer is complete.
@@ -48,7 +54,7 @@ class Process {
   Process(Process&& other) noexcept;
   ~Process();
 
-  // Both take effect during Follow.
+  // Send and CloseInput take effect during Follow.
   void Send(const std::string& text);
   void CloseInput();
 
@@ -58,8 +64,8 @@ class Process {
   // Passes input and output until the program exits or answers, the time is up or `stop` is set.
   ProcessResult::End Follow(absl::Duration timeout, const Event* stop,
                             const Listener& listener = nullptr);
-  // Gives the output since the last call. Unless `end` is an answer, it ends the group, and the
-  // object has no further use.
+  // Returns the output since the last call. Unless `end` is kAnswered, this kills the group, and
+  // the object must not be used again.
   ProcessResult Finish(ProcessResult::End end);
 
  private:

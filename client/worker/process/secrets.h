@@ -10,8 +10,8 @@ namespace natgrad::worker {
 // Whether the environment variable holds one of natgrad's credentials, or says where one is.
 bool IsSecretVariable(absl::string_view name);
 
-// Replaces the values of those variables with their names. A simulator can still come by a value,
-// as when its shell reads the profile that exports it.
+// Replaces the values of those variables in `text` with their names. A simulator does not inherit
+// them, but may still learn one, as when its shell reads the profile that exports it.
 std::string WithoutSecrets(absl::string_view text);
 
 }  // namespace natgrad::worker

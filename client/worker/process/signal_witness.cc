@@ -13,7 +13,7 @@
 namespace natgrad::worker {
 namespace {
 
-// Only a witness that has been suspended takes this long.
+// How long to wait for a report. Only a witness that has been suspended takes this long.
 constexpr absl::Duration kLongestReportDelay = absl::Seconds(2);
 
 // Linux delivers a real-time signal after the ordinary ones, so once the marker has been reported,

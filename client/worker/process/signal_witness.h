@@ -1,3 +1,4 @@
+// Tells whether a simulator was signalled from outside, as by a cluster's scheduler.
 #pragma once
 
 #include <sys/types.h>
@@ -11,17 +12,18 @@
 
 namespace natgrad::worker {
 
-// What schedulers, service managers and people send to end a job or to warn it of its end, as
-// opposed to the signals of a crash.
+// The signals that schedulers, service managers and people send to end a job or to warn it of its
+// end, as opposed to the signals of a crash.
 inline constexpr std::array kStopSignals = {SIGHUP,  SIGINT,  SIGQUIT, SIGKILL,
                                             SIGUSR1, SIGUSR2, SIGTERM, SIGXCPU};
 
 // Notices when a simulator's process group, or the cgroup around it, gets one of kStopSignals from
-// outside. The simulator's exit code cannot show that, since it may catch the signal and exit with
-// 0.
+// outside. The exit code cannot show that, since a simulator may catch the signal and exit
+// normally.
 //
-// The witness is a `cat` in that group, which blocks the signals and copies its signalfd to us. A
-// shell's trap would not name the sender, and a script that cleans up with `kill 0` is not outside.
+// The witness is a `cat` process in that group, which blocks the signals and copies its signalfd to
+// the worker. A shell's trap would not do, because it does not name the sender: a script that
+// cleans up with `kill 0` must not count as outside.
 class SignalWitness {
  public:
   static absl::StatusOr<std::unique_ptr<SignalWitness>> Start(pid_t group);

@@ -17,7 +17,8 @@
 namespace natgrad::worker {
 namespace {
 
-// The system's words alone mislead: a script whose interpreter is missing is "no such file".
+// The error for a program that cannot start, with advice. The system's text alone misleads: a
+// script whose interpreter is missing is "no such file".
 absl::Status StartError(const std::string& program, int error) {
   std::error_code ignored;
   const bool is_path = absl::StrContains(program, '/');
@@ -46,7 +47,7 @@ std::vector<std::string> Environment(const std::map<std::string, std::string>& a
   return entries;
 }
 
-// With a null pointer at the end.
+// Returns the words as execve() takes them, with a null pointer at the end.
 std::vector<char*> Pointers(std::vector<std::string>& words) {
   std::vector<char*> pointers(words.size() + 1);
   for (size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();

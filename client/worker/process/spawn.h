@@ -16,11 +16,11 @@ namespace natgrad::worker {
 
 struct SpawnOptions {
   std::filesystem::path folder = "/";
-  // Zero: a new group.
+  // The process group to join. Zero starts a new group.
   pid_t group = 0;
-  // Added to our own.
+  // Variables that are added to this process's environment.
   std::map<std::string, std::string> environment;
-  // Standard input, output and error. Negative: /dev/null.
+  // The descriptors for standard input, output and error. A negative one means /dev/null.
   std::array<int, 3> streams = {-1, -1, -1};
   sigset_t blocked_signals = {};
   // See Invocation.

@@ -14,9 +14,11 @@ namespace fs = std::filesystem;
 // Some filesystems keep times in steps of up to two seconds. A file that is dated back by more than
 // that gets another time from any write, however soon it comes.
 constexpr std::chrono::seconds kBackdating(4);
+// How much of a file's end is remembered, to tell an append from a rewrite.
 constexpr size_t kComparedEndBytes = 1 << 20;
 
-// The files in which old lines could pass for new ones.
+// The files that the job searches for numbers or messages, in which old lines could pass for new
+// ones.
 std::set<fs::path> SearchedLogs(const Simulator& simulator) {
   std::set<fs::path> logs;
   const auto add = [&](const Source& source) {

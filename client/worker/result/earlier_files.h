@@ -1,3 +1,4 @@
+// Keeps the old content of a trial's input files from being read as its result.
 #pragma once
 
 #include <filesystem>
@@ -10,16 +11,17 @@
 
 namespace natgrad::worker {
 
-// The files that a trial's folder held before its simulation. What they held then is no result,
-// although it may look like one, as when a folder under `files` has the output of a run by hand.
+// Remembers the files that a trial's folder held before its simulation. Their content may look like
+// a result, as when a folder under `files` still has the output of a run by hand.
 class EarlierFiles {
  public:
   EarlierFiles() = default;
-  // Call it when all inputs have been written.
+  // Must be constructed after all inputs have been written. Sets the files' times back a little, so
+  // that any later write shows.
   EarlierFiles(const Simulator& simulator, const std::filesystem::path& folder);
 
-  // The part of `content`, which was read from `file`, that the simulation wrote. An error says
-  // that it left the file alone.
+  // Returns the part of `content`, which was read from `file`, that the simulation wrote. It is an
+  // error if the simulation did not write the file at all.
   absl::StatusOr<Tail> NewPart(const std::filesystem::path& file, Tail content) const;
 
  private:

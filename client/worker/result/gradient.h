@@ -12,6 +12,8 @@ namespace natgrad::worker {
 
 std::vector<std::string> ContinuousNames(const v1::Spec& spec);
 
+// Splits the list among the parameters, and stores it in `result`. A wrong length or a number that
+// is not finite is an error.
 absl::Status SetGradient(const v1::Spec& spec, std::span<const double> derivatives,
                          v1::Result& result);
 

@@ -9,12 +9,12 @@
 
 namespace natgrad::worker {
 
-// What the simulator's numbers are compared with, one for each in order.
+// The measured values that the simulator's numbers are compared with, one for each in order.
 struct Measurements {
-  // For messages.
+  // The file's name, for messages.
   std::string file;
   std::vector<double> values;
-  // Each multiplies its difference. Zero: the number is left out, as where nothing was measured.
+  // The factor for each difference. Zero leaves the number out, as where nothing was measured.
   std::vector<double> factors;
 };
 

@@ -18,11 +18,12 @@
 namespace natgrad::worker {
 namespace {
 
+// How much of the end of each standard stream goes into a failure's reason.
 constexpr size_t kReasonTailBytes = 1500;
 
-// The reason that a persistent simulator gives under `key`.
-std::optional<std::string> Declared(const std::string& key, const Simulation& simulation,
-                                    Outputs& outputs) {
+// Returns the reason that a persistent simulator's answer gives under `key`, if any.
+std::optional<std::string> DeclaredReason(const std::string& key, const Simulation& simulation,
+                                          Outputs& outputs) {
   if (!simulation.reply) return std::nullopt;
   const absl::StatusOr<const Json*> reply = outputs.AsJson(std::nullopt);
   if (!reply.ok() || !(*reply)->struct_value().fields().contains(key)) return std::nullopt;
@@ -31,8 +32,8 @@ std::optional<std::string> Declared(const std::string& key, const Simulation& si
   return absl::StrCat("the simulator says: ", reason.bool_value() ? key : reason.string_value());
 }
 
-// What the rule recognizes, if anything.
-std::optional<std::string> Apply(const Rule& rule, const ProcessResult& run, Outputs& outputs) {
+// Returns a description of the exit code or text that the rule matches, if any.
+std::optional<std::string> MatchRule(const Rule& rule, const ProcessResult& run, Outputs& outputs) {
   if (run.end == ProcessResult::End::kExited && rule.exit_codes.contains(run.code)) {
     return absl::StrCat("exit code ", run.code);
   }
@@ -65,6 +66,7 @@ int SignalFromOutside(const Simulator& simulator, const ProcessResult& run) {
   return std::ranges::count(kStopSignals, signal) > 0 ? signal : 0;
 }
 
+// Returns an error if the way in which the process ended fails the trial.
 absl::Status CheckEnd(const Simulator& simulator, const ProcessResult& run) {
   if (run.end == ProcessResult::End::kAnswered) return absl::OkStatus();
   if (run.end == ProcessResult::End::kTimedOut) {
@@ -81,10 +83,11 @@ absl::Status CheckEnd(const Simulator& simulator, const ProcessResult& run) {
   return absl::UnknownError(absl::StrCat("exit code ", run.code));
 }
 
-// Reads all that the job asks for, and has a line in `missing` for each thing that is not there, so
-// that one dry run shows them all. An error means that no goal could use the result.
-absl::Status Measure(const Simulator& simulator, Outputs& outputs, v1::Result& result,
-                     std::string& missing) {
+// Reads every number that the job asks for into `result`. Adds a line to `missing` for each one
+// that is not there, so that one dry run shows them all. An error means that no goal could use the
+// result.
+absl::Status ReadNumbersInto(const Simulator& simulator, Outputs& outputs, v1::Result& result,
+                             std::string& missing) {
   if (simulator.driver != nullptr) NATGRAD_RETURN_IF_ERROR(simulator.driver->Read(outputs, result));
   const auto found = [&](const auto& answer, const std::string& what) {
     if (answer.ok()) return true;
@@ -123,7 +126,8 @@ absl::Status Measure(const Simulator& simulator, Outputs& outputs, v1::Result& r
   return missing.size() == of_metrics ? absl::OkStatus() : absl::UnknownError(missing);
 }
 
-// The server would fail the trial too, but has no output to give as the reason.
+// Checks that the numbers which the goal needs are present and finite. The server would fail the
+// trial too, but could not quote the output in the reason.
 absl::Status RequireFinite(const v1::Spec& spec, const v1::Result& result,
                            const std::string& missing) {
   absl::Status status;
@@ -148,14 +152,15 @@ absl::Status RequireFinite(const v1::Spec& spec, const v1::Result& result,
 }
 
 std::string Excerpt(const char* stream, const Tail& tail) {
-  // Before the cut, which could leave a part of a secret.
+  // Secrets are replaced before the text is cut, since the cut could leave a part of one.
   const std::string text = WithoutSecrets(absl::StripAsciiWhitespace(tail.text));
   if (text.empty()) return "";
   const size_t start = text.size() - std::min(text.size(), kReasonTailBytes);
   return absl::StrCat("\n", stream, ":\n", start > 0 ? "..." : "", text.substr(start));
 }
 
-// For an argument that the simulator complains of, and would have found beside the job file.
+// Returns advice if the simulator complains about an argument that names a file beside the job
+// file, which was not copied to the trial's folder.
 std::string UncopiedFileAdvice(const Simulator& simulator, const Simulation& simulation) {
   const ProcessResult& run = simulation.process;
   for (const std::string& word : std::span(simulation.invocation.command).subspan(1)) {
@@ -189,8 +194,8 @@ Verdict Judge(const Simulator& simulator, const v1::Trial& trial, const Simulati
                     return simulation.earlier_files.NewPart(file, std::move(content));
                   });
   const auto recognize = [&](const std::string& key, const Rule& rule) {
-    const std::optional<std::string> reason = Declared(key, simulation, outputs);
-    return reason ? reason : Apply(rule, run, outputs);
+    const std::optional<std::string> reason = DeclaredReason(key, simulation, outputs);
+    return reason ? reason : MatchRule(rule, run, outputs);
   };
   const auto explain = [&](absl::string_view reason) {
     return absl::StrCat(WithoutSecrets(reason), Excerpt("standard output", run.output),
@@ -210,7 +215,7 @@ Verdict Judge(const Simulator& simulator, const v1::Trial& trial, const Simulati
   const std::optional<std::string> declared_failure = recognize("failure", simulator.fail);
   absl::Status status =
       declared_failure ? absl::UnknownError(*declared_failure) : CheckEnd(simulator, run);
-  if (status.ok()) status = Measure(simulator, outputs, result, missing);
+  if (status.ok()) status = ReadNumbersInto(simulator, outputs, result, missing);
   const bool ended_well = status.ok();
   if (ended_well) status = RequireFinite(simulator.spec, result, missing);
 

@@ -1,3 +1,4 @@
+// Decides whether a finished simulation succeeded, failed or must be run again.
 #pragma once
 
 #include <string>
@@ -10,7 +11,8 @@ struct Verdict {
   // A success, a failure or an interruption. An interruption is `killed` if a signal from outside
   // ended the simulation; any other asks for another try.
   v1::Result result;
-  // Why metrics are missing; of a success, only such as the goal does not need. Empty: none is.
+  // A line for each metric that could not be read, with the reason. A success can lack only metrics
+  // that the goal does not need.
   std::string missing_metrics;
 };
 
