@@ -34,7 +34,7 @@ def test_trials_are_paged_and_sorted_across_pages(visit, client):
 def test_feasible_trials_lead_the_best_and_a_typed_filter_selects(visit, client):
     session = client.create_session("amp", PLANE, "random", constraints={"gain": (85, None)})
     for value, gain in [(1, 20), (5, 90), (2, 80), (4, 99)]:
-        session.tell(session.ask(), value, metrics={"gain": gain})
+        session.tell(session.ask()[0], value, metrics={"gain": gain})
     page = visit("#/sessions/amp")
     button(page, "value").click()
     expect(column(page, "id")).to_have_text(["4", "2", "3", "1"])
