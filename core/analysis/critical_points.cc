@@ -16,10 +16,15 @@
 namespace natgrad {
 namespace {
 
-// For a function of unit range.
+// Tolerances for a function of unit range, which lie between rounding error and any real effect.
 constexpr double kNegligible = 1e-9;
 constexpr double kLeastSingularValue = 1e-8;
 constexpr double kSamePoint = 1e-6;
+// Walsh coefficients and values below the first number are rounding error, and so are coordinates
+// below the second.
+constexpr double kRoundingOfValues = 1e-14;
+constexpr double kRoundingOfCoordinates = 1e-12;
+// The effort of the search for roots, which is not tuned. More starts miss fewer roots.
 constexpr int kRootStarts = 48;
 constexpr int kRootSteps = 40;
 
@@ -44,7 +49,7 @@ std::optional<Eigen::VectorXd> FindRoot(const Equations& equations, Eigen::Vecto
   return std::nullopt;
 }
 
-// The origin first, then random points near and far.
+// A start for Newton's method: first the origin, and then random points, alternately near and far.
 Eigen::VectorXd RootStart(int attempt, int size, Random& random) {
   const double reach = attempt == 0 ? 0 : attempt % 2 == 1 ? 1 : 2.5;
   Eigen::VectorXd start(size);
@@ -60,11 +65,12 @@ void AddIfNew(CriticalPoint point, std::vector<CriticalPoint>& points) {
 }
 
 // A family whose statistics are independent, such as (x2, x1 x2), is the independence model of
-// those statistics. There F is multilinear, and the flow is d eta_i / dt = -(1 - eta_i^2) dF / d
-// eta_i.
+// those statistics. There F is multilinear, and the natural gradient flow is
+//
+//   d eta_i / dt = -(1 - eta_i^2) dF / d eta_i.
 class ProductFlow {
  public:
-  // Nothing if some product of statistics is constant.
+  // Returns nothing if some product of statistics is constant, since they are then dependent.
   static std::optional<ProductFlow> Of(const ExponentialFamily& family,
                                        const std::vector<double>& walsh_coefficients) {
     std::vector<uint32_t> products = {0};
@@ -82,7 +88,7 @@ class ProductFlow {
   }
 
   CriticalPoints Search() const {
-    // Then each face has linear equations, and one start finds their only root.
+    // If F is quadratic, each face has linear equations, and one start finds their only root.
     CriticalPoints found{.complete = Quadratic()};
     Random random(1);
     const uint32_t count = coefficients_.size();
@@ -103,12 +109,13 @@ class ProductFlow {
  private:
   bool Quadratic() const {
     for (uint32_t subset = 0; subset < coefficients_.size(); ++subset) {
-      if (std::popcount(subset) > 2 && std::abs(coefficients_[subset]) > 1e-14) return false;
+      if (std::popcount(subset) > 2 && std::abs(coefficients_[subset]) > kRoundingOfValues)
+        return false;
     }
     return true;
   }
 
-  // Of F, by each coordinate in the set `by`.
+  // The mixed derivative of F by the coordinates whose bits are set in `by`.
   double Derivative(const Eigen::VectorXd& point, uint32_t by) const {
     double sum = 0;
     for (uint32_t subset = by; subset < coefficients_.size(); subset = (subset + 1) | by) {
@@ -171,10 +178,12 @@ class ProductFlow {
   }
 
   int size_ = 0;
-  std::vector<double> coefficients_;  // Of each set of statistics.
+  // The coefficient in F of each product of statistics, by its mask.
+  std::vector<double> coefficients_;
 };
 
-// Along an edge the family has two points, and the odds between them change at their difference.
+// Every vertex is a critical point. Along an edge the family has only two points, and their log
+// odds change at the rate of the difference of their values.
 std::vector<CriticalPoint> CriticalVertices(const MarginalPolytope& polytope,
                                             const std::vector<double>& values) {
   std::vector<CriticalPoint> points;
@@ -222,11 +231,13 @@ void SearchInterior(const ExponentialFamily& family, const std::vector<double>& 
   }
 }
 
-// Then F is linear in the expectation parameters, and only vertices are isolated critical points.
+// Whether f is a combination of the statistics. Then F is linear in the expectation parameters, and
+// only vertices are isolated critical points.
 bool SpansFunction(const ExponentialFamily& family, std::vector<double> walsh_coefficients) {
   walsh_coefficients[0] = 0;
   for (const uint32_t mask : family.masks()) walsh_coefficients[mask] = 0;
-  return std::ranges::all_of(walsh_coefficients, [](double c) { return std::abs(c) < 1e-14; });
+  return std::ranges::all_of(walsh_coefficients,
+                             [](double c) { return std::abs(c) < kRoundingOfValues; });
 }
 
 CriticalType TypeOf(const std::vector<std::complex<double>>& eigenvalues) {
@@ -247,10 +258,10 @@ CriticalType TypeOf(const std::vector<std::complex<double>>& eigenvalues) {
 // Removes rounding error, returns to the function's own units, and names the type.
 void Classify(const UnitRange& function, CriticalPoint& point) {
   for (double& coordinate : point.expectation) {
-    if (std::abs(coordinate) < 1e-12) coordinate = 0;
+    if (std::abs(coordinate) < kRoundingOfCoordinates) coordinate = 0;
   }
   point.value = function.Original(point.value);
-  if (std::abs(point.value) < 1e-14 * function.scale) point.value = 0;
+  if (std::abs(point.value) < kRoundingOfValues * function.scale) point.value = 0;
   for (std::complex<double>& eigenvalue : point.eigenvalues) {
     const double noise = kNegligible * std::max(1.0, std::abs(eigenvalue));
     const auto clean = [&](double part) {

@@ -1,4 +1,5 @@
-// Where the natural gradient descent of E[f] stands still, and how it behaves nearby.
+// The critical points of the natural gradient flow of F = E[f], and their stability. The notation
+// is that of exponential_family.h.
 #pragma once
 
 #include <Eigen/Core>
@@ -16,26 +17,28 @@ inline constexpr int kMaxCriticalSpins = 5;
 
 enum class CriticalType : uint8_t { kStable, kUnstable, kSaddle, kCenter, kDegenerate };
 
-// With respect to the marginal polytope.
+// Where a point lies with respect to the marginal polytope.
 enum class CriticalPlace : uint8_t { kVertex, kFace, kInterior, kOutside };
 
 struct CriticalPoint {
   Eigen::VectorXd expectation;
   double value = 0;
   CriticalPlace place = CriticalPlace::kVertex;
-  // Of the linearized flow. At a vertex, the rate of departure along each edge.
+  // The eigenvalues of the linearized flow. At a vertex, they are the rates of departure along its
+  // edges.
   std::vector<std::complex<double>> eigenvalues;
   CriticalType type = CriticalType::kDegenerate;
 };
 
 struct CriticalPoints {
-  std::vector<CriticalPoint> points;  // By place, then by value.
-  // Whether every isolated one is listed. If not, every vertex is, and what a search found.
+  std::vector<CriticalPoint> points;  // Sorted by place, and then by value.
+  // Whether every isolated critical point is listed. If not, the list has every vertex, and the
+  // other points that a search found.
   bool complete = false;
 };
 
-// `values` is the table of f. Where the statistics are independent of each other, the flow is a
-// polynomial in their expectations, and the faces and the outside are searched too.
+// `values` is the table of f. If the statistics are independent of each other, the flow is a
+// polynomial in their expectations, and the polytope's faces and its outside are searched too.
 absl::StatusOr<CriticalPoints> FindCriticalPoints(const ExponentialFamily& family,
                                                   std::span<const double> values);
 

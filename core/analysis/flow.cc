@@ -15,13 +15,25 @@
 namespace natgrad {
 namespace {
 
+// A step may have this error, and may move an expectation parameter this far, which makes a plot of
+// the flow smooth.
 constexpr double kStepError = 1e-8;
 constexpr double kLongestMove = 0.05;
+// The flow has converged when no state's log probability grows faster than this.
 constexpr double kSettledGain = 1e-7;
 // Closer to the boundary than this, expectation parameters lose too many digits to go on in them.
 constexpr double kLeastClearance = 1e-5;
 
-// Dormand and Prince's Runge-Kutta pair. The last stage is the new point.
+// The usual control of an embedded Runge-Kutta method: the next step is a safe share of the longest
+// acceptable one, within limits on its change. It also shrinks after leaving the polytope.
+constexpr double kFirstTimeStep = 0.01;
+constexpr double kStepSafety = 0.9;
+constexpr double kLeastStepFactor = 0.2;
+constexpr double kGreatestStepFactor = 4;
+constexpr double kStepFactorOutside = 0.3;
+
+// The Runge-Kutta pair of orders 5 and 4 of Dormand and Prince (1980). The last stage is the new
+// point.
 constexpr int kStages = 6;
 constexpr double kStageWeights[kStages][kStages] = {
     {1. / 5},
@@ -33,13 +45,13 @@ constexpr double kStageWeights[kStages][kStages] = {
 constexpr double kErrorWeights[kStages + 1] = {
     71. / 57600, 0, -71. / 16695, 71. / 1920, -17253. / 339200, 22. / 525, -1. / 40};
 
-// About the distance to the boundary of the marginal polytope.
+// An estimate of the distance to the boundary of the marginal polytope.
 double Clearance(const FamilyMember& member) {
   Eigen::MatrixXd inverse = member.Fisher();
   return InvertInPlace(inverse) ? 1 / inverse.diagonal().maxCoeff() : 0;
 }
 
-// Works in the time of the function scaled to a unit range.
+// Integrates a flow. Inside this class, f is scaled to a unit range, and time is scaled to match.
 class FlowFollower {
  public:
   FlowFollower(const ExponentialFamily& family, std::span<const double> values,
@@ -51,7 +63,7 @@ class FlowFollower {
     Flow flow{.points = {PointAt(0, member)}};
     std::optional<FlowEnd> end = Assess(member);
     double time = 0;
-    double step = 0.01;
+    double step = kFirstTimeStep;
     for (int attempt = 0; !end && attempt < kMaxFlowSteps; ++attempt) {
       step = std::min(step, duration - time);
       std::optional<Step> next = TryStep(member, step);
@@ -61,7 +73,8 @@ class FlowFollower {
         flow.points.push_back(PointAt(time, member));
         end = time < duration ? Assess(member) : FlowEnd::kDuration;
       }
-      step *= next ? std::clamp(0.9 / next->excess, 0.2, 4.0) : 0.3;
+      step *= next ? std::clamp(kStepSafety / next->excess, kLeastStepFactor, kGreatestStepFactor)
+                   : kStepFactorOutside;
     }
     flow.end = end.value_or(FlowEnd::kUnfinished);
     return flow;
@@ -83,7 +96,7 @@ class FlowFollower {
                                                     : member.NaturalGradient(function_.values));
   }
 
-  // Nothing if a stage falls outside the marginal polytope.
+  // Returns nothing if a stage falls outside the marginal polytope.
   std::optional<Step> TryStep(const FamilyMember& from, double step) const {
     const Eigen::VectorXd origin = in_expectation() ? from.Expectation() : from.natural();
     std::array<Eigen::VectorXd, kStages + 1> velocities = {Velocity(from)};
@@ -117,7 +130,8 @@ class FlowFollower {
     const bool approaching = clearance <= std::exchange(last_clearance_, clearance);
     if (clearance >= kLeastClearance) return std::nullopt;
     if (!natural_gradient()) return approaching ? std::optional(FlowEnd::kBoundary) : std::nullopt;
-    // The natural flow is one curve in any parameters.
+    // The natural gradient flow is the same curve in any parameters, so it goes on in the natural
+    // ones.
     options_.parameterization = Parameterization::kNatural;
     return std::nullopt;
   }

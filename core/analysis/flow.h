@@ -1,4 +1,5 @@
-// Gradient descent of the stochastic relaxation F = E[f] in continuous time.
+// Gradient flows: the descent of the stochastic relaxation F = E[f] in continuous time. The
+// notation is that of exponential_family.h.
 #pragma once
 
 #include <Eigen/Core>
@@ -12,6 +13,7 @@
 
 namespace natgrad {
 
+// Limits that keep an analysis quick.
 inline constexpr int kMaxFlowSpins = 8;
 inline constexpr int kMaxFlowStatistics = 63;
 inline constexpr int kMaxFlowSteps = 1'000;
@@ -34,13 +36,14 @@ struct FlowPoint {
 
 enum class FlowEnd : uint8_t {
   kConverged,
-  kBoundary,  // Only the vanilla flow in the expectation parameters runs into it.
+  kBoundary,  // Only the vanilla flow in the expectation parameters reaches the boundary.
   kDuration,
   kUnfinished,  // After kMaxFlowSteps.
 };
 
 struct Flow {
-  // From the start on. Neighbours differ by at most 0.05 in each expectation parameter.
+  // The points in order of time. Consecutive ones differ by at most 0.05 in each expectation
+  // parameter.
   std::vector<FlowPoint> points;
   FlowEnd end = FlowEnd::kUnfinished;
 };

@@ -14,7 +14,10 @@
 namespace natgrad {
 namespace {
 
+// The largest multiple that WholeFacet tries, and how near to whole numbers it must come.
 constexpr int kLargestFacetOffset = 10'000;
+
+constexpr double kWholeTolerance = 1e-7;
 
 std::vector<PolytopeVertex> VerticesOf(const ExponentialFamily& family) {
   std::vector<PolytopeVertex> vertices;
@@ -28,12 +31,12 @@ std::vector<PolytopeVertex> VerticesOf(const ExponentialFamily& family) {
   return vertices;
 }
 
-// The least whole multiple of 1 + normal . eta >= 0.
+// The least multiple of the inequality 1 + normal . eta >= 0 that has whole coefficients.
 std::optional<Facet> WholeFacet(const std::vector<double>& normal) {
   for (int offset = 1; offset <= kLargestFacetOffset; ++offset) {
     Facet facet{.offset = offset};
     for (const double entry : normal) {
-      if (std::abs(std::remainder(offset * entry, 1.0)) > 1e-7) break;
+      if (std::abs(std::remainder(offset * entry, 1.0)) > kWholeTolerance) break;
       facet.coefficients.push_back(std::lround(offset * entry));
     }
     if (facet.coefficients.size() == normal.size()) return facet;

@@ -11,13 +11,13 @@
 namespace natgrad {
 
 inline constexpr int kMaxPolytopeSpins = 5;
-// With that many spins. Past it, Qhull spends minutes merging coplanar facets, except on the
-// saturated family, whose polytope is a simplex.
+// The limit on statistics when there are kMaxPolytopeSpins spins. With more, Qhull spends minutes
+// merging coplanar facets. The saturated family is exempt, since its polytope is a simplex.
 inline constexpr int kMaxPolytopeStatistics = 10;
 
 absl::Status CheckPolytopeLimits(const ExponentialFamily& family);
 
-// offset + coefficients . eta >= 0, with no common factor.
+// The inequality offset + coefficients . eta >= 0, in whole numbers with no common factor.
 struct Facet {
   auto operator<=>(const Facet&) const = default;
 
@@ -27,7 +27,7 @@ struct Facet {
 
 struct PolytopeVertex {
   std::vector<int> statistics;
-  std::vector<uint32_t> states;  // Those that have these statistics.
+  std::vector<uint32_t> states;  // The states that have these statistics.
 };
 
 class MarginalPolytope {

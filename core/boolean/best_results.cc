@@ -5,6 +5,7 @@
 namespace natgrad {
 namespace {
 
+// Affects only the reported marginals, whose resolution it sets.
 constexpr int kBestResults = 32;
 
 }  // namespace

@@ -1,4 +1,5 @@
-// The best few distinct points of a search on spins, which stand in for a distribution.
+// The best few distinct points of a search on spins. They give a search that has no distribution
+// some marginals to report.
 #pragma once
 
 #include <vector>
@@ -13,7 +14,8 @@ class BestResults {
  public:
   void Add(const Solution& result);
 
-  // The share of each value, by spin. Empty while every result is a failure.
+  // For each spin, the share of the kept points with each value. Empty while every result is a
+  // failure.
   std::vector<Marginal> Marginals() const;
 
   void Transfer(Archive& archive) { archive(ranked_); }

@@ -12,7 +12,8 @@
 namespace natgrad {
 namespace {
 
-// A check may read all results, so the number of results between two checks grows with them.
+// A check may read all results. So the next one waits for one new result for every so many old
+// ones, which bounds the average work for each result.
 constexpr int64_t kResultsPerCheckedResult = 64;
 
 class CheckedModel final : public ForwardingOptimizer {
@@ -63,11 +64,11 @@ class CheckedModel final : public ForwardingOptimizer {
         results_ + std::max<int64_t>(GenerationSize(), results_ / kResultsPerCheckedResult);
     std::optional<LearnedModel> model = inner().Describe().model;
     if (!model || !model->exact) return;
-    const ModelCheck::Finding finding = check_.Check(*model);
-    if (finding.holds) return check_.SetVerified(*std::move(model));
+    const ModelCheck::Verdict verdict = check_.Check(*model);
+    if (verdict.holds) return check_.SetVerified(*std::move(model));
     std::vector<Observation> counterexamples;
-    counterexamples.reserve(finding.counterexamples.size());
-    for (const auto& [spins, outcome] : finding.counterexamples) {
+    counterexamples.reserve(verdict.counterexamples.size());
+    for (const auto& [spins, outcome] : verdict.counterexamples) {
       counterexamples.push_back({PointOf(space_, spins), outcome});
     }
     inner().RefuteModel(counterexamples);

@@ -6,8 +6,8 @@
 
 namespace natgrad {
 
-// For a search on spins that learns a model. The model is described as exact only if it holds for
-// every result (model_check.h). When it does not, the search is told so by RefuteModel, at the
+// Wraps a search on spins that learns a model. The model is described as exact only if it holds for
+// every result (model_check.h). If it does not hold, the search is told by RefuteModel, at the
 // latest before it would stop.
 //
 // An exact model of values is described until a result contradicts it, even if the search has lost

@@ -4,7 +4,7 @@
 
 namespace natgrad {
 
-// How a temperature falls from `first` to `last`, both positive.
+// A cooling schedule: how a temperature falls from `first` to `last`, which are both positive.
 struct Cooling {
   enum class Scheme : uint8_t {
     kGeometric,

@@ -6,8 +6,10 @@
 namespace natgrad {
 namespace {
 
+// Four digits of the best value.
 constexpr double kBestValueTolerance = 1e-4;
-// Of the model's standard deviation. It allows for the fit's own rounding at a best value of zero.
+// A share of the model's standard deviation. It allows for the fit's own rounding when the best
+// value is zero.
 constexpr double kFitTolerance = 1e-9;
 
 }  // namespace

@@ -6,7 +6,8 @@
 
 namespace natgrad {
 
-// A miss is an error above this share of the model's standard deviation at uniform points.
+// A prediction misses a result if its error exceeds this share of the model's standard deviation at
+// uniform points. The value is a heuristic, far above the rounding of a fit.
 inline constexpr double kExactTolerance = 1e-5;
 
 // How far a model of values may be from a result and still reproduce it.
@@ -24,6 +25,7 @@ class ExactTolerance {
   double deviation_ = 0;
 };
 
+// Saves or restores a LearnedModel.
 void TransferModel(Archive& archive, LearnedModel& model);
 
 }  // namespace natgrad

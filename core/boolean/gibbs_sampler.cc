@@ -7,8 +7,9 @@
 namespace natgrad {
 namespace {
 
-// exp(-37) is below the resolution of a uniform number.
-constexpr double kFrozenOdds = 37;
+// A spin whose log odds of staying exceed this is skipped, since exp(-37) is below the 2^-53
+// resolution of a uniform number.
+constexpr double kFrozenLogOdds = 37;
 
 double SweepTemperature(const Cooling& cooling, int sweep, int sweeps) {
   return cooling.Temperature(sweeps > 1 ? sweep / (sweeps - 1.0) : 1);
@@ -71,12 +72,14 @@ void GibbsSampler::Flip(int spin) {
 void GibbsSampler::Sweep(double temperature, Random& random) {
   const double two_beta = 2 / temperature;
   for (int spin = 0; spin < std::ssize(state_); ++spin) {
-    const double odds = two_beta * alignments_[spin];  // The log odds that the spin stays.
-    if (odds > kFrozenOdds) continue;
+    const double log_odds = two_beta * alignments_[spin];  // The log odds that the spin stays.
+    if (log_odds > kFrozenLogOdds) continue;
     const double draw = random.Uniform();
-    // Most cold spins are settled by a lower bound on exp.
-    if (odds > 0 && draw * (2 + odds * (1 + odds * (0.5 + odds / 6))) >= 1) continue;
-    if (draw * (1 + std::exp(odds)) < 1) Flip(spin);
+    // At low temperatures, the Taylor polynomial of exp, a lower bound, already shows that most
+    // spins stay.
+    if (log_odds > 0 && draw * (2 + log_odds * (1 + log_odds * (0.5 + log_odds / 6))) >= 1)
+      continue;
+    if (draw * (1 + std::exp(log_odds)) < 1) Flip(spin);
   }
 }
 
@@ -104,7 +107,7 @@ void GibbsSampler::Maximize(const Cooling& cooling, int sweeps, Random& random) 
 }
 
 void GibbsSampler::Climb() {
-  // Gains within rounding error could go round in a circle.
+  // Flips whose gains are rounding error could form an endless cycle.
   const double least_gain = 1e-9 * typical_field_;
   for (bool climbed = true; climbed;) {
     climbed = false;

@@ -1,5 +1,5 @@
-// A Markov chain on spins for p(x) ~ exp(g(x) / T), where g is a polynomial. Each step redraws one
-// spin given the rest:
+// The Gibbs sampler of Geman and Geman (1984): a Markov chain on spins for p(x) ~ exp(g(x) / T),
+// where g is a polynomial. Each step redraws one spin given the rest:
 //
 //   P(x_i = +1 | rest) = 1 / (1 + exp(-2 h_i / T)),   h_i = dg / dx_i
 //
@@ -28,24 +28,25 @@ class GibbsSampler {
 
   // g at the current state.
   double value() const { return value_; }
-  double LocalField(int spin) const { return alignments_[spin] * state_[spin]; }
 
   // Redraws each spin in turn.
   void Sweep(double temperature, Random& random);
 
-  // The end of a chain of `sweeps` that starts from a random member of `pool`, or from a uniform
-  // point if the pool is empty. The last sweep is at the last temperature.
+  // Runs a chain of `sweeps` and returns its last state. The chain starts from a random member of
+  // `pool`, or from a uniform point if the pool is empty. The last sweep is at the last
+  // temperature.
   SpinVector Sample(const Cooling& cooling, int sweeps, std::span<const SpinVector> pool,
                     Random& random);
 
-  // Runs such a chain from the current state, returns to the best state after any sweep, and flips
-  // spins while that raises g.
+  // Simulated annealing: runs a chain from the current state, returns to the best state after any
+  // sweep, and then flips spins while that raises g.
   void Maximize(const Cooling& cooling, int sweeps, Random& random);
 
   // The root mean square of the local fields at a uniform point.
   double typical_field() const { return typical_field_; }
 
-  // About how long a sweep takes, in nanoseconds.
+  // A rough estimate of how long a sweep takes, in nanoseconds. It paces background work without
+  // reading a clock.
   double sweep_cost() const { return 12.0 * state_.size() + 1.5 * members_.size(); }
 
  private:
@@ -56,7 +57,7 @@ class GibbsSampler {
   std::vector<int> members_;
   std::vector<int> first_member_;
   std::vector<double> coefficients_;
-  std::vector<std::vector<int>> terms_of_;
+  std::vector<std::vector<int>> terms_of_;  // For each spin, the terms that hold it.
   double typical_field_ = 0;
 
   SpinVector state_;

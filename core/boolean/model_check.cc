@@ -10,7 +10,7 @@
 namespace natgrad {
 namespace {
 
-// The kept results take about 40 MB at most.
+// Limits on the kept results, which then take about 40 MB at most.
 constexpr int kMaxCheckedResults = 200'000;
 constexpr int64_t kMaxCheckedSpins = 200'000'000;
 
@@ -42,7 +42,7 @@ void ModelCheck::Add(const Solution& result) {
   ++results_;
   if (!result.outcome.failed) ++successes_;
   if (results_ > kMaxCheckedResults || results_ * table_.spins() > kMaxCheckedSpins) return;
-  table_.Add(result, /*blind=*/false);
+  table_.Add(result, /*unguided=*/false);
   if (verified_ && verified_->of_ranks) {
     rank_predictions_.push_back(Evaluate(verified_->polynomial, result.spins));
   }
@@ -66,7 +66,7 @@ bool ModelCheck::VerifiedModelFits(const Solution& result, bool is_best) const {
   return has_all_results();
 }
 
-ModelCheck::Finding ModelCheck::Check(const LearnedModel& model) const {
+ModelCheck::Verdict ModelCheck::Check(const LearnedModel& model) const {
   if (IsVerified(model)) return {.holds = true};
   if (!has_all_results()) return {};
   std::vector<Solution> missed =

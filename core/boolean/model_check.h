@@ -1,4 +1,4 @@
-// Every result of a search on spins, and the check of a learned model against all of them.
+// Keeps every result of a search on spins, and checks a learned model against all of them.
 //
 // A search fits its model to some of the results only: those of one member of a portfolio, or the
 // most recent ones. So its own claim that the model is exact needs this check.
@@ -20,12 +20,12 @@ class ModelCheck {
   // Drops the verified model if the result contradicts it.
   void Add(const Solution& result);
 
-  // The results of which a model speaks: one of ranks places failures too.
+  // The number of results that a model predicts. A model of ranks also predicts failures.
   int64_t CountResults(const LearnedModel& model) const {
     return model.of_ranks ? results_ : successes_;
   }
 
-  struct Finding {
+  struct Verdict {
     bool holds = false;
     // A few of the results that the model misses. There are none if it could not be checked,
     // because there are more results than are kept.
@@ -34,9 +34,9 @@ class ModelCheck {
 
   // A model of values holds if it reproduces every value, those of infeasible results too. A model
   // of ranks holds if it predicts less for each result than for every worse one.
-  Finding Check(const LearnedModel& model) const;
+  Verdict Check(const LearnedModel& model) const;
 
-  // For a model that holds. From now on each new result is checked against it.
+  // Remembers a model that holds. From now on each new result is checked against it.
   void SetVerified(LearnedModel model);
   const std::optional<LearnedModel>& verified() const { return verified_; }
 
@@ -57,7 +57,7 @@ class ModelCheck {
   ResultTable table_;
   int64_t results_ = 0;
   int64_t successes_ = 0;
-  std::optional<Solution> best_;  // Feasible.
+  std::optional<Solution> best_;  // The best feasible result.
 
   std::optional<LearnedModel> verified_;
   std::vector<double> rank_predictions_;  // For each row, if the verified model is of ranks.

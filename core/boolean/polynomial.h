@@ -29,7 +29,7 @@ struct Term {
 
 using Polynomial = std::vector<Term>;
 
-// By order, and within an order as in a dictionary.
+// The standard order of monomials: by degree, and within a degree as in a dictionary.
 bool MonomialBefore(const Monomial& left, const Monomial& right);
 
 // The square of a spin is 1, so the product holds the spins that are in exactly one factor.
@@ -43,6 +43,7 @@ Polynomial Simplified(Polynomial polynomial);
 
 Polynomial Scaled(Polynomial polynomial, double factor);
 
+// The monomials of the polynomial's terms.
 std::vector<Monomial> SupportOf(const Polynomial& polynomial);
 
 }  // namespace natgrad

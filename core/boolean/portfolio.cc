@@ -9,16 +9,27 @@
 namespace natgrad {
 namespace {
 
-// In evaluations for each spin.
+// These constants are heuristics with no derivation. bench/boolean_evaluations.py and
+// bench/boolean_suite.py measure their effect.
+//
+// The next four count evaluations for each spin. A budget below the first goes to annealing alone.
 constexpr int kLeastModelBudget = 12;
+// The end of a larger budget that goes to annealing.
 constexpr int kClosingAnnealing = 5;
+// How long the model leads without showing progress.
 constexpr int kModelTrial = 40;
+// Without a budget, the search stops after so long without a gain.
 constexpr int kPortfolioPatience = 100;
 
+// The model's share of the evaluations: while it progresses, just after it has stalled, and at
+// least.
 constexpr double kMostModelShare = 0.9;
 constexpr double kStalledModelShare = 0.3;
 constexpr double kLeastModelShare = 0.05;
-// A model progresses when its error falls to this share, and may then grow by kModelGrace.
+// Caps what the model's search is owed, so that it does not take a burst of asks.
+constexpr double kMaxModelCredit = 2;
+// A model progresses when its error falls to this share. It then keeps the lead until its results
+// have grown by the factor kModelGrace.
 constexpr double kModelProgress = 0.7;
 constexpr double kModelGrace = 1.5;
 
@@ -43,7 +54,7 @@ SpinVector Portfolio::Propose(Ticket ticket, const SearchProgress& progress) {
     return annealer_.Propose(ticket, progress);
   }
   if (model_.has_probe()) return model_.Propose(ticket, progress);
-  model_credit_ = std::min(model_credit_ + ModelShare(), 2.0);
+  model_credit_ = std::min(model_credit_ + ModelShare(), kMaxModelCredit);
   if (model_credit_ < 1) {
     if (std::optional<SpinVector> spins = ProposeFromPyramid(ticket, progress)) return *spins;
   } else {
@@ -76,10 +87,10 @@ bool Portfolio::BestIsLocalOptimum(const SearchProgress& progress) const {
 std::optional<SpinVector> Portfolio::ProposeFromPyramid(Ticket ticket,
                                                         const SearchProgress& progress) {
   if (std::optional<SpinVector> spins = pyramid_.Propose(ticket)) return spins;
-  // A fleet's spare workers serve the model until the first climb has ended.
+  // With many workers, the spare ones sample for the model until the first climb has ended.
   if (!pyramid_.has_room() || (climbers_ > 0 && pyramid_.local_optima() == 0)) return std::nullopt;
-  const bool take_probe = probe_start_ && (!blind_start_ || climbers_ % 2 != 0);
-  std::optional<Solution> start = std::exchange(take_probe ? probe_start_ : blind_start_, {});
+  const bool take_probe = probe_start_ && (!unguided_start_ || climbers_ % 2 != 0);
+  std::optional<Solution> start = std::exchange(take_probe ? probe_start_ : unguided_start_, {});
   if (model_.solved() && !BestIsLocalOptimum(progress) && !noisy_) start = progress.best;
   if (!start) return std::nullopt;
   pyramid_.StartClimber(*start);
@@ -91,13 +102,13 @@ void Portfolio::Observe(Ticket ticket, const Solution& result, const SearchProgr
   best_results_.Add(result);
   if (annealing_.erase(ticket) > 0) {
     annealer_.Observe(ticket, result, progress);
-    return model_.Pass(progress);
+    return model_.AdvanceRefit(progress);
   }
   annealer_.Observe(kNoTicket, result, progress);
-  if (pyramid_.Observe(ticket, result)) return model_.Pass(progress);
+  if (pyramid_.Observe(ticket, result)) return model_.AdvanceRefit(progress);
 
   const bool probe = model_.IsProbe(ticket);
-  KeepBetter(probe ? probe_start_ : blind_start_, result);
+  KeepBetter(probe ? probe_start_ : unguided_start_, result);
   if (probe && result.outcome.feasible()) pyramid_.AddDonor(result.spins);
   model_.Observe(ticket, result, progress);
 
@@ -133,7 +144,7 @@ Distribution Portfolio::Describe() const {
 }
 
 void Portfolio::Transfer(Archive& archive) {
-  archive(model_, pyramid_, annealer_, annealing_, annealed_, model_credit_, blind_start_,
+  archive(model_, pyramid_, annealer_, annealing_, annealed_, model_credit_, unguided_start_,
           probe_start_, climbers_, least_error_, rows_at_progress_, best_results_);
 }
 

@@ -1,8 +1,9 @@
-// What `auto` runs on spins. No one search is best on all problems, so evaluations are shared:
+// The algorithm "boolean-portfolio", which "auto" runs on spins. No one search is best on all
+// problems, so the evaluations are shared:
 //
 //   1. A hill climb, which solves the easiest problems.
-//   2. Mostly sparse-sngd for as long as its model improves, and otherwise a population pyramid
-//      that also mixes the model's probes.
+//   2. Mostly sparse-sngd (sparse/model_search.h) for as long as its model improves. Otherwise a
+//      population pyramid (local/pyramid.h), which also mixes in the model's best points.
 //   3. Annealing for the end of a budget, and for all of one that is too small to learn a model.
 #pragma once
 
@@ -44,20 +45,21 @@ class Portfolio final : public SpinSearch {
   ModelSearch model_;
   Pyramid pyramid_;
   Annealer annealer_;
-  absl::flat_hash_set<Ticket> annealing_;
-  int64_t annealed_ = 0;
+  absl::flat_hash_set<Ticket> annealing_;  // The annealer's points in flight.
+  int64_t annealed_ = 0;                   // The annealer's proposals.
 
-  double model_credit_ = 0;
-  // The best of each kind since a climber last took one.
-  std::optional<Solution> blind_start_;
+  double model_credit_ = 0;  // Evaluations that the model's search is owed.
+  // Starts for the pyramid's climbers: the best uniform sample and the best probe of the model,
+  // since a climber last took one.
+  std::optional<Solution> unguided_start_;
   std::optional<Solution> probe_start_;
   int64_t climbers_ = 0;
 
-  // The held-out error of the model when it last fell by much, and the rows then.
+  // The model's held-out error when it last fell by much, and its number of results at that time.
   double least_error_ = 1;
   int rows_at_progress_ = 0;
 
-  BestResults best_results_;  // Only to be described.
+  BestResults best_results_;  // Used only by Describe.
 };
 
 }  // namespace natgrad

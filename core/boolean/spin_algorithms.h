@@ -1,4 +1,4 @@
-// The factories of the algorithms that are a SpinSearch.
+// The factories of "annealing", "sparse-sngd" and "boolean-portfolio", which are each a SpinSearch.
 #pragma once
 
 #include <memory>

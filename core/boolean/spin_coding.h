@@ -13,10 +13,10 @@ absl::Status CheckBoolean(const Space& space);
 SpinVector SpinsOf(const Space& space, const Point& point);
 Point PointOf(const Space& space, const SpinVector& spins);
 
-// May be stored.
+// A hash that is the same on every platform and release, so it may be saved.
 uint64_t HashOf(const SpinVector& spins);
 
-// Zero where there is no first guess.
+// The user's first guess as spins, with zero for a variable that has no guess.
 SpinVector InitialSpins(const Space& space);
 
 }  // namespace natgrad

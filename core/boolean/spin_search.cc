@@ -90,6 +90,7 @@ class SpinOptimizer final : public Optimizer {
 
 std::unique_ptr<Optimizer> AsOptimizer(std::unique_ptr<SpinSearch> search, const Space& space,
                                        OptionReader& options) {
+  // The size of a generation under the generational schedule. The default is a heuristic.
   const int64_t usual = 2 + std::lround(std::sqrt(space.free_variables().size()));
   return std::make_unique<SpinOptimizer>(
       std::move(search), space,

@@ -1,5 +1,5 @@
-// The part that searches on spins share: points as spins, the budget, the best so far, and when to
-// stop.
+// The interface of searches on spins, and the adapter that makes one an Optimizer. The adapter
+// converts points to spins, and tracks the budget and the best result.
 #pragma once
 
 #include <cstdint>
@@ -15,6 +15,7 @@
 
 namespace natgrad {
 
+// A point and its result.
 struct Solution {
   void Transfer(Archive& archive) { archive(spins, outcome); }
 
@@ -27,7 +28,7 @@ struct SearchProgress {
     return budget ? std::optional(*budget - proposals) : std::nullopt;
   }
 
-  // Whether the best has stood for `patience` results, and for as many as it took to find.
+  // Whether the best result has stood for `patience` results, and for as many as it took to find.
   bool Stalled(int64_t patience) const {
     return results - last_gain >= std::max(patience, last_gain);
   }
@@ -36,12 +37,12 @@ struct SearchProgress {
 
   std::optional<int64_t> budget;
   int64_t proposals = 0;
-  int64_t results = 0;  // Imported ones do not count.
-  int64_t last_gain = 0;
+  int64_t results = 0;    // Imported ones do not count.
+  int64_t last_gain = 0;  // The number of results when the best one came.
   std::optional<Solution> best;
 };
 
-// An Optimizer for one spin or more that always has a point to propose.
+// Like an Optimizer, but on at least one spin, and it always has a point to propose.
 class SpinSearch {
  public:
   virtual ~SpinSearch() = default;
@@ -55,7 +56,7 @@ class SpinSearch {
   // As Optimizer::RefuteModel.
   virtual void RefuteModel(std::span<const Solution> /*counterexamples*/) {}
 
-  // Why it would stop if it had no budget to spend.
+  // The reason why the search should stop, if any. It is ignored when there is a budget to spend.
   virtual std::optional<std::string> ReasonToStop(const SearchProgress& progress) const = 0;
 
   // The name, the counts, the model, and marginals whose variables are spins.
@@ -63,11 +64,11 @@ class SpinSearch {
   virtual void Transfer(Archive& archive) = 0;
 };
 
-// The space is Boolean. Reads the option "population".
+// `space` must be Boolean. Reads the option "population".
 std::unique_ptr<Optimizer> AsOptimizer(std::unique_ptr<SpinSearch> search, const Space& space,
                                        OptionReader& options);
 
-// The reason of a search that has stalled.
+// The reason to stop if progress.Stalled(patience), and otherwise nothing.
 std::optional<std::string> StallReason(const SearchProgress& progress, int64_t patience);
 
 }  // namespace natgrad

@@ -1,6 +1,7 @@
 // With J the Jacobian of m residuals r by n variables, the covariance of the fit is s^2 (J'J)^-1,
-// where s^2 = r'r / (m - n). Variables that a bound holds, and one for each direction that the
-// residuals do not respond to, are left out of J.
+// where s^2 = r'r / (m - n). This is the usual linear approximation of nonlinear regression. J
+// leaves out the variables that are held at a bound, and one variable for each direction to which
+// the residuals do not respond.
 #include "core/calibration/error_bars.h"
 
 #include <Eigen/QR>
@@ -16,26 +17,31 @@ using Eigen::MatrixXd;
 using Eigen::VectorXd;
 using Axes = std::vector<int>;
 
-// These lengths are in units of an axis, of which the range between two bounds has four.
+// The thresholds of this file are heuristics. bench/standard_errors.py compares the results with
+// NIST's certified values.
+//
+// Lengths are in the units of a FitAxis, in which the range between two bounds is 4 long.
 constexpr double kAxisRange = 4;
 constexpr double kNearBound = 1e-3 * kAxisRange;
 // A variable whose standard error is known only to be larger than this is unidentified.
 constexpr double kLargeError = 0.1 * kAxisRange;
-// So is one whose effect the others make up for to within the first share, if its error is at least
-// half of its value, and in any case to within the second share.
+// A variable is also unidentified if the others can reproduce its effect to within kRedundant. If
+// its standard error is at least half of its value, kNearlyRedundant is enough.
 constexpr double kNearlyRedundant = 1e-2;
 constexpr double kRedundant = 1e-6;
-// So is one whose own effect is below this share of all effects, which rounding alone can give.
+// A variable is also unidentified if its own effect is below this share of all effects, which
+// rounding alone can produce.
 constexpr double kRoundingShare = 1e-12;
-// So many times its estimated error, a quantity is taken to be known.
+// A quantity counts as known once it is this many times its estimated error.
 constexpr double kSureDeviations = 3;
-// The fit has converged if the least squares lie within half a standard error of the best trial.
-// Where rounding or noise hides a larger gain from any search, one standard error will do, if
-// that step is too short along every axis to change the slopes.
+// The fit has converged if the least-squares solution lies within half a standard error of the best
+// trial. Where rounding or noise hides a larger gain from any search, one standard error will do,
+// if that step is too short along every axis to change the slopes.
 constexpr double kMostSquaredStep = 0.25;
 constexpr double kMostHiddenSquaredStep = 1;
 constexpr double kLongestHiddenStep = 0.01 * kAxisRange;
-// Of the misfit's length. Noise of this share raises the standard errors by 10%.
+// The most noise that the residuals may have, as a share of their length. Noise of this share
+// raises the standard errors by about 10%.
 constexpr double kMostRoughness = 0.4;
 
 // Linear least squares in some of the columns of a Jacobian.
@@ -54,7 +60,7 @@ class LinearFit {
         MatrixXd::Identity(count, count));
   }
 
-  // The standard errors for residuals of deviation one.
+  // The standard errors if the residuals had a standard deviation of 1.
   ArrayXd UnitErrors() const { return root_.rowwise().norm(); }
   MatrixXd Correlations() const {
     const MatrixXd rows = root_.rowwise().normalized();
@@ -72,19 +78,22 @@ class LinearFit {
   MatrixXd root_;  // The inverse of R in J = QR.
 };
 
-// How the slopes' errors change the logarithm of each free variable's standard error. On average
-// they lower it, since an error in a slope looks like an effect of its variable.
+// How the errors of the slopes change the logarithm of each free variable's standard error. On
+// average they lower it, since an error in a slope looks like an effect of its variable.
 struct ErrorShifts {
-  // What is left once the mean is corrected for. That correction is trusted to within a half.
+  // The error that remains after correcting for the mean shift. That correction is trusted to
+  // within half of its size.
   ArrayXd Doubts() const { return (variance + mean.square() / 4).sqrt(); }
 
   ArrayXd mean;
   ArrayXd variance;
 };
 
-class Derivation {
+// Classifies each variable as held at a bound, unidentified or estimated, and then computes the
+// errors of the estimated ones.
+class ErrorBarDerivation {
  public:
-  Derivation(const FitSample& sample, const Slopes& slopes)
+  ErrorBarDerivation(const FitSample& sample, const Slopes& slopes)
       : sample_(sample),
         slopes_(slopes),
         jacobian_(slopes.estimate.jacobian),
@@ -102,7 +111,7 @@ class Derivation {
       std::erase(free_, *axis);
       dropped.push_back(*axis);
     }
-    for (const int axis : dropped) MarkWithAccomplices(axis);
+    for (const int axis : dropped) MarkUnidentified(axis);
     return Summarize();
   }
 
@@ -146,7 +155,8 @@ class Derivation {
     }
   }
 
-  // Adds the slopes' errors once more, so many times as large as estimated.
+  // Measures the shifts by adding each random error of the slopes, multiplied by `inflation`, to
+  // the Jacobian.
   ErrorShifts ShiftsBy(double inflation) const {
     const ArrayXd errors = LinearFit(jacobian_, free_).UnitErrors();
     Eigen::ArrayXXd shifts(errors.size(), std::ssize(slopes_.errors));
@@ -184,8 +194,9 @@ class Derivation {
     return found;
   }
 
-  // A free variable that makes up for a dropped one is no better known than that one.
-  void MarkWithAccomplices(int dropped) {
+  // Marks a dropped variable as unidentified, and with it each free variable that can compensate
+  // for it, since that one is no better known.
+  void MarkUnidentified(int dropped) {
     states_[dropped] = FittedState::kUnidentified;
     if (free_.empty()) return;
     const LinearFit fit(jacobian_, free_);
@@ -240,7 +251,7 @@ class Derivation {
     const double gain = residuals_.squaredNorm() - at_least_squares.squaredNorm();
     if (sample_.misfit() == 0) return bars;
     const double variance = Deviation() * Deviation();
-    // The noise of the sum of squares has the deviation 2 * roughness * Deviation().
+    // Noise gives the sum of squares a standard deviation of 2 * roughness * Deviation().
     const double hidden =
         step > kLongestHiddenStep ? 0 : kSureDeviations * 2 * slopes_.roughness * Deviation();
     if (gain > std::clamp(hidden, kMostSquaredStep * variance, kMostHiddenSquaredStep * variance)) {
@@ -254,9 +265,9 @@ class Derivation {
   const FitSample& sample_;
   const Slopes& slopes_;
   const MatrixXd& jacobian_;
-  // At the best trial, without its rounding or noise.
+  // The residuals at the best trial, without their rounding or noise.
   VectorXd residuals_;
-  // How they change as the held variables move onto their bounds.
+  // How the residuals change when the held variables move onto their bounds.
   VectorXd to_bounds_ = VectorXd::Zero(residuals_.size());
   Axes free_;
   std::vector<FittedState> states_;
@@ -265,7 +276,7 @@ class Derivation {
 }  // namespace
 
 ErrorBars DeriveErrorBars(const FitSample& sample, const Slopes& slopes) {
-  return Derivation(sample, slopes).Run();
+  return ErrorBarDerivation(sample, slopes).Run();
 }
 
 }  // namespace natgrad

@@ -14,14 +14,15 @@ namespace {
 // That changes a length by 1 / sqrt(2 * kSketchSize), or 0.8%, and bounds the memory.
 constexpr size_t kSketchSize = 8'192;
 
-// The cost of an estimate grows with the cube of the number of neighbours.
+// The sizes of a sample are heuristics. The cost of an estimate grows with the cube of the number
+// of neighbours. Choose returns more candidates than fit, since Add ignores some.
 constexpr size_t kUsualNeighbours = 120;
 constexpr size_t kNeighboursPerAxis = 5;
 constexpr size_t kCandidatesPerNeighbour = 3;
 
 // A step shorter than this, in units of the axes, that leaves most residuals exactly as they were
-// is taken to be below the simulator's resolution. It would pass for a point without noise or
-// slope.
+// is taken to be below the simulator's resolution. Such a point would wrongly suggest that there is
+// neither noise nor slope. The value is a heuristic.
 constexpr double kShortStep = 0.01;
 
 double LengthOf(std::span<const double> numbers) {
@@ -80,7 +81,7 @@ std::vector<size_t> FitSample::Choose(std::span<const double> distances) const {
   for (size_t i = 0; i < distances.size(); ++i) {
     by_scale[std::ilogb(std::max(distances[i], 1e-12))].push_back(i);
   }
-  // Trials that follow each other tend to lie along one line.
+  // Each scale is shuffled, since consecutive trials tend to lie along one line.
   Random random(0);
   for (auto& [scale, members] : by_scale) random.Shuffle(members);
 

@@ -10,11 +10,12 @@
 
 namespace natgrad {
 
-// A continuous variable outside of the manifolds. Its coordinate is zero at the best fit, follows
-// the logarithm where that is declared, and has Variable::scale() as its unit.
+// A variable that gets a standard error: a continuous one outside of the manifolds. Its coordinate
+// is zero at the best fit, is logarithmic if the variable is, and has Variable::scale() as its
+// unit.
 struct FitAxis {
   int position = 0;  // In a point.
-  double lower = 0;
+  double lower = 0;  // The bounds, as coordinates.
   double upper = 0;
   // The change of the user's value for one unit of the coordinate, at the best fit.
   double unit = 1;
@@ -22,27 +23,30 @@ struct FitAxis {
   double magnitude = 0;
 };
 
+// The best fit, and a bounded number of the trials near it.
 class FitSample {
  public:
   struct Neighbour {
     std::vector<double> offset;  // Along the axes.
-    // Its residuals less the best fit's, in a frame whose first axis points along the best fit's.
-    // Of a long list, the other numbers are a sketch that keeps lengths within about 1%.
+    // The neighbour's residuals less the best fit's. The first number is the component along the
+    // best fit's residuals, and the others are the rest. For a long list of residuals, the rest is
+    // a sketch that keeps lengths to within about 1%.
     std::vector<double> change;
   };
 
   FitSample(Space space, Point best, std::span<const double> residuals);
 
-  // Unset if the point differs from the best in a variable that has no axis.
+  // The distance from the best fit. Unset if the point differs from it in a variable that has no
+  // axis.
   std::optional<double> DistanceTo(const Point& point) const;
 
-  // Which of the points at these distances to add, in this order, until the sample is full. A
-  // search that has converged has most of its points too close together to show a slope, so each
-  // scale of distance gets an equal share.
+  // Returns the indices of the points at these distances that the caller should Add, in order,
+  // until the sample is full. A search that has converged has most of its points too close together
+  // to show a slope, so each scale of distance gets an equal share.
   std::vector<size_t> Choose(std::span<const double> distances) const;
 
-  // There must be as many residuals as the best fit has. A step that is too short to show in the
-  // simulator's digits is passed over.
+  // There must be as many residuals as the best fit has. A point so close that the simulator's
+  // digits do not show the step is ignored.
   void Add(const Point& point, std::span<const double> residuals);
   bool full() const { return neighbours_.size() >= capacity(); }
 

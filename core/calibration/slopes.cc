@@ -7,8 +7,9 @@
 // with the variance of the next term, s^5/5!. So the fit takes as much curvature as the points
 // support, trusts far points less, and trusts very near ones no more than their noise allows.
 //
-// The outputs share the lengths and the noise, which maximize the restricted likelihood. Then a and
-// b come from generalized least squares.
+// The outputs share the lengths and the noise, which maximize the restricted likelihood times weak
+// priors. Then a and b come from generalized least squares, as for a Gaussian process with explicit
+// basis functions (Rasmussen and Williams, "Gaussian Processes for Machine Learning", chapter 2).
 #include "core/calibration/slopes.h"
 
 #include <Eigen/Cholesky>
@@ -26,8 +27,11 @@ using Eigen::ArrayXXd;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-// Points beyond those that a plane needs. With fewer, the size of the errors is itself unknown.
+// The least number of points beyond the n + 1 that a plane needs. With fewer, Student's t has no
+// finite variance, and the size of the errors is unknown.
 constexpr int kLeastSparePoints = 3;
+// The number of random errors that are drawn. The value is not tuned: more draws make the doubt of
+// a standard error more exact, and take longer.
 constexpr int kErrorDraws = 24;
 // Added to the diagonal of the kernel's correlation matrix, which keeps it positive definite.
 constexpr double kKernelJitter = 1e-11;
@@ -37,9 +41,17 @@ constexpr double kLogLengthDeviation = 2;
 // The prior's density rises with this power of the noise's deviation. Where the points cannot tell,
 // the noise is then as large as they allow, and does not drift towards zero.
 constexpr double kNoisePriorPower = 0.5;
+// The settings of Rprop, which are heuristics: the number of steps, the first step of a log length
+// and of the log noise, the factors by which steps change, and the longest step.
 constexpr int kLikelihoodSteps = 30;
+constexpr double kFirstLengthStep = 0.4;
+constexpr double kFirstNoiseStep = 3;
+constexpr double kStepShrink = 0.5;
+constexpr double kStepGrowth = 1.15;
+constexpr double kLongestLogStep = 5;
 
-// The regression for one choice of the log lengths and, last, the log variance of the noise.
+// The regression for one choice of the hyperparameters: the log lengths and then the log variance
+// of the noise.
 struct TaylorFit {
   // Minus twice the log of the posterior density, and its gradient.
   double loss = 0;
@@ -110,15 +122,16 @@ std::optional<TaylorFit> FitTaylor(const MatrixXd& offsets, const MatrixXd& valu
   return fit;
 }
 
-// By Rprop, which uses only the signs of the gradient. The loss is far from quadratic in the noise.
-// At the start, the noise is as large as the curvature at the squared distance `square`.
+// Minimizes the loss by Riedmiller and Braun's Rprop (1993). That method uses only the signs of the
+// gradient, which suits a loss that is far from quadratic in the noise. At the start, the noise is
+// as large as the quadratic terms at the squared distance `square`.
 std::optional<TaylorFit> ImprovedFit(const MatrixXd& offsets, const MatrixXd& values,
                                      double square) {
   const Eigen::Index variables = offsets.cols();
   VectorXd logs = VectorXd::Zero(variables + 1);
   logs[variables] = 2 * std::log(std::max(square, 1e-24));
-  ArrayXd steps = ArrayXd::Constant(variables + 1, 0.4);
-  steps[variables] = 3;
+  ArrayXd steps = ArrayXd::Constant(variables + 1, kFirstLengthStep);
+  steps[variables] = kFirstNoiseStep;
   ArrayXd last_signs = ArrayXd::Zero(variables + 1);
 
   std::optional<TaylorFit> best;
@@ -127,14 +140,17 @@ std::optional<TaylorFit> ImprovedFit(const MatrixXd& offsets, const MatrixXd& va
     if (!fit) break;
     const ArrayXd signs = fit->gradient.array().sign();
     if (!best || fit->loss < best->loss) best = std::move(fit);
-    steps = (signs * last_signs < 0).select(0.5 * steps, 1.15 * steps).min(5);
+    steps = (signs * last_signs < 0)
+                .select(kStepShrink * steps, kStepGrowth * steps)
+                .min(kLongestLogStep);
     last_signs = signs;
     logs -= (signs * steps).matrix();
   }
   return best;
 }
 
-// The loss has a plateau where all misfit passes for noise, so a second start has little noise.
+// The loss has a plateau where all misfit is explained as noise, so a second start assumes little
+// noise.
 std::optional<TaylorFit> MostLikelyFit(const MatrixXd& offsets, const MatrixXd& values) {
   VectorXd squares = offsets.rowwise().squaredNorm();
   std::ranges::sort(squares);

@@ -18,7 +18,7 @@ struct Slopes {
   Linearization estimate;
   // Random errors of the estimate's Jacobian, of the sizes and directions that the data allow.
   std::vector<Eigen::MatrixXd> errors;
-  // The length of the part of a value that is rounding or noise.
+  // The typical length of the part of a vector of values that is rounding or noise.
   double roughness = 0;
 };
 

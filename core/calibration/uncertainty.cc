@@ -1,6 +1,7 @@
-// A wrong error bar is a wrong result, so the estimate checks itself twice. Each neighbourhood of
-// the best fit gives its own error bars and says how far they may be off. The surest are given only
-// if that doubt is small, another neighbourhood confirms them, and none contradicts them.
+// A wrong error bar is a wrong result, so the estimate checks itself twice. Each of several nested
+// neighbourhoods of the best fit gives its own error bars, and their doubt (error_bars.h). The
+// error bars with the least doubt are given only if that doubt is small, another neighbourhood
+// confirms them, and none contradicts them.
 #include "core/calibration/uncertainty.h"
 
 #include <Eigen/QR>
@@ -15,18 +16,21 @@ namespace {
 
 using Eigen::MatrixXd;
 
+// These constants are heuristics. bench/standard_errors.py compares the results with NIST's
+// certified values.
+//
 // Each neighbourhood has this share of the points of the next larger one.
 constexpr double kNeighbourhoodRatio = 0.75;
 // A neighbourhood with more doubt than this neither confirms nor contradicts another.
 constexpr double kMostWitnessDoubt = 0.15;
-// One with less doubt than this needs no other to confirm it: twenty times as much would be
-// harmless.
+// A neighbourhood with less doubt than this needs no confirmation, since even twenty times as much
+// would be harmless.
 constexpr double kNegligibleDoubt = 2e-3;
 // Two standard errors agree if their log ratio is within this plus twice the sum of their doubts.
 constexpr double kAgreement = 0.05;
 
-// One row for each trial, the best first and then by the change of their residuals. That distance
-// suits a narrow valley, and puts trials with wild residuals last.
+// One row for each trial: the best first, and then the others by how much their residuals differ
+// from the best's. That distance suits a narrow valley, and puts trials with wild residuals last.
 struct NeighbourTable {
   MatrixXd offsets;
   MatrixXd changes;
@@ -76,8 +80,8 @@ std::vector<ErrorBars> ErrorBarsByNeighbourhood(const FitSample& sample) {
   return all;
 }
 
-// Slopes that are worse than they seem give errors that are too small. So smaller errors count
-// against the surest only if they are nearly as sure.
+// Whether `other` does not contradict `surest`. Slopes that are worse than they seem give standard
+// errors that are too small. So smaller errors contradict only if their doubt is nearly as low.
 bool Agree(const ErrorBars& surest, const ErrorBars& other) {
   const Uncertainty& first = surest.uncertainty;
   const Uncertainty& second = other.uncertainty;

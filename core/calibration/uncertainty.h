@@ -19,10 +19,10 @@ enum class FitFlaw : uint8_t { kUnclearSlopes, kNotConverged, kTooRough };
 struct Uncertainty {
   // If it is set, the other fields mean nothing.
   std::optional<FitFlaw> flaw;
-  // These two have an entry for each axis. Errors are in the user's units.
+  // These two have an entry for each axis of the sample. Errors are in the user's units.
   std::vector<FittedState> states;
   std::vector<double> standard_errors;
-  // Of the estimated variables, row after row.
+  // The correlation matrix of the estimated variables, row after row.
   std::vector<double> correlations;
   int64_t degrees_of_freedom = 0;
   double residual_deviation = 0;

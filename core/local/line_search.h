@@ -1,5 +1,6 @@
-// Finds a nearly best step along a descent direction, by parabolas. A gradient costs many
-// evaluations, so a few more are well spent here.
+// A nearly exact line search, by safeguarded quadratic interpolation (Nocedal and Wright,
+// "Numerical Optimization", chapter 3). A finite-difference gradient costs many evaluations, so a
+// few more are well spent on finding a good step.
 #pragma once
 
 #include <optional>
@@ -14,16 +15,17 @@ class LineSearch {
  public:
   LineSearch() = default;
 
-  // From the value and the negative slope at step 0. The first step is 1, or `longest`.
+  // `value` and `slope` are those at step 0, and the slope is negative. The first step is 1, or
+  // `longest` if that is less.
   LineSearch(double value, double slope, double longest);
 
   // The step to evaluate; nothing when the search is over.
   std::optional<double> next() const { return next_; }
 
-  // The value at the next step, which is infinite for a failure.
+  // Takes the value at next(). The value of a failure is infinite.
   void Record(double value);
 
-  // At step 0 if nothing was better.
+  // The best step and its value. The step is 0 if nothing was better than the start.
   const Knot& best() const { return knots_[BestIndex()]; }
 
   void Transfer(Archive& archive) { archive(knots_, slope_, longest_, next_); }

@@ -7,6 +7,7 @@
 
 namespace natgrad {
 
+// A point at which the function has been evaluated.
 struct Knot {
   template <typename Archive>
   void Transfer(Archive& archive) {
@@ -17,7 +18,7 @@ struct Knot {
   double value = 0;
 };
 
-// curvature * (t - vertex)^2 + constant. One that has no minimum has its vertex at infinity.
+// curvature * (t - vertex)^2 + constant. A parabola without a minimum has its vertex at infinity.
 struct Parabola {
   static Parabola Through(const Knot& left, const Knot& middle, const Knot& right) {
     const double slope = (middle.value - left.value) / (middle.at - left.at);
@@ -25,6 +26,7 @@ struct Parabola {
     return WithSlope((left.at + middle.at) / 2, slope, (next_slope - slope) / (right.at - left.at));
   }
 
+  // The parabola through `start` and `end` that has the given slope at `start`.
   static Parabola Tangent(const Knot& start, double slope, const Knot& end) {
     const double width = end.at - start.at;
     return WithSlope(start.at, slope, ((end.value - start.value) / width - slope) / width);

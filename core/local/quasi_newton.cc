@@ -8,14 +8,29 @@
 namespace natgrad {
 namespace {
 
+// These constants are heuristics with no derivation. bench/bbob_evaluations.py measures their
+// effect.
+//
+// The spacing of the first differences, before a random factor.
 constexpr double kFirstSpacing = 1e-2;
-// Of the last step's length in each coordinate.
+// The spacing of later differences, as a share of the last step's length in each coordinate.
 constexpr double kUsualRelativeSpacing = 1e-2;
 // Differences should exceed the rounding of a value by this factor.
 constexpr double kRoundingMargin = 1e3;
-// In each coordinate.
+// Limits on a step, as a root mean square over the coordinates.
 constexpr double kLongestStep = 2;
 constexpr double kShortestStep = 1e-13;
+// A gain of at most this many times the rounding of the value ends the search.
+constexpr double kLeastGainInRoundings = 10;
+// The inverse Hessian is scaled up by a weighted geometric mean of s's / s'y and s'y / y'y, but at
+// most by kGreatestRescaling.
+constexpr double kLongEstimateWeight = 0.7;
+constexpr double kShortEstimateWeight = 0.3;
+constexpr double kGreatestRescaling = 100;
+// After a failed line search the spacing is first widened, and after a second one narrowed.
+constexpr double kSpacingWidening = 10;
+constexpr double kRelativeSpacingWidening = 3;
+constexpr double kSpacingNarrowing = 1e-3;
 
 }  // namespace
 
@@ -96,16 +111,19 @@ Eigen::VectorXd QuasiNewton::Slopes(std::span<const double> values) const {
 }
 
 // The product form of BFGS, with s the step and y the change of the gradient, both in the basis:
+//
 //   S <- S (I + s v'),   v = s / sqrt(s's s'y) - y / s'y
-// BFGS is slow to lengthen columns that are too short, so all grow when the step shows them to be.
+//
+// BFGS is slow to lengthen columns that are too short. So when the step shows less curvature than
+// the basis predicts, all columns are first scaled up, as in self-scaling quasi-Newton methods.
 void QuasiNewton::UpdateBasis(Eigen::VectorXd slopes) {
   Eigen::VectorXd change = slopes - slopes_;
   slopes_ = std::move(slopes);
   const double along = step_.dot(change);
   if (along > 0) {
-    const double shortfall =
-        std::pow(step_.squaredNorm() / along, 0.7) * std::pow(along / change.squaredNorm(), 0.3);
-    const double growth = std::sqrt(std::clamp(shortfall, 1.0, 100.0));
+    const double shortfall = std::pow(step_.squaredNorm() / along, kLongEstimateWeight) *
+                             std::pow(along / change.squaredNorm(), kShortEstimateWeight);
+    const double growth = std::sqrt(std::clamp(shortfall, 1.0, kGreatestRescaling));
     ScaleBasis(growth);
     change *= growth;
     const Eigen::VectorXd v = step_ / (step_.norm() * std::sqrt(along)) - change / along;
@@ -140,9 +158,11 @@ int QuasiNewton::EndLine() {
   position_ += step * direction_;
   step_ = -step * slopes_;
   if (iterations_++ == 0) ScaleBasis(std::sqrt(step));
-  if (gain <= 10 * rounding || step * direction_.cwiseAbs().maxCoeff() < kShortestStep) return 0;
+  if (gain <= kLeastGainInRoundings * rounding ||
+      step * direction_.cwiseAbs().maxCoeff() < kShortestStep)
+    return 0;
 
-  // On a unit sphere, a step with this gain has this length in each coordinate.
+  // With the identity as the Hessian, a step with this gain has this length in each coordinate.
   const double reach = std::sqrt(2 * gain / dimension());
   spacing_ = std::clamp(kRoundingMargin * rounding / reach, relative_spacing_ * reach, reach);
   central_ = failed_lines_ > 0;
@@ -151,12 +171,14 @@ int QuasiNewton::EndLine() {
   return central_ ? 2 * dimension() : dimension();
 }
 
-// The gradient was wrong: the differences were too short for the noise, or too long for a kink.
+// The line search found no gain, so the gradient was wrong: the differences were too short for the
+// noise, or too long for a kink.
 int QuasiNewton::RetryDifferences() {
   if (++failed_lines_ > 2) return 0;
-  spacing_ *= failed_lines_ == 1 ? 10 : 1e-3;
-  relative_spacing_ =
-      failed_lines_ == 1 ? std::min(3 * relative_spacing_, 1.0) : kUsualRelativeSpacing;
+  spacing_ *= failed_lines_ == 1 ? kSpacingWidening : kSpacingNarrowing;
+  relative_spacing_ = failed_lines_ == 1
+                          ? std::min(kRelativeSpacingWidening * relative_spacing_, 1.0)
+                          : kUsualRelativeSpacing;
   central_ = true;
   stage_ = Stage::kDifferences;
   return 2 * dimension();

@@ -1,7 +1,9 @@
-// BFGS without derivatives. The inverse Hessian is kept as S S', and differences are taken along
-// the columns of S. In that basis the function looks like a unit sphere, so the differences stay
-// accurate however ill-conditioned it is. Their length follows the size of the last gain, which
-// keeps them above the rounding of a simulator's output.
+// BFGS with finite differences (Nocedal and Wright, "Numerical Optimization", chapter 6).
+//
+// The inverse Hessian is kept as S S', and differences are taken along the columns of S, which is
+// called the basis. In that basis the Hessian is about the identity, so the differences stay
+// accurate however ill-conditioned the function is. Their spacing follows the size of the last
+// gain, which keeps them above the rounding of a simulator's output.
 #pragma once
 
 #include <Eigen/Core>
@@ -15,10 +17,10 @@ namespace natgrad {
 
 class QuasiNewton final : public StagedSearch {
  public:
-  // Coordinates are such that 1 is a long way in each.
+  // The coordinates must be scaled so that 1 is a long step in each.
   QuasiNewton(Eigen::VectorXd start, Random& random);
 
-  // For restoring into.
+  // Makes a finished search, into which saved state can be restored.
   QuasiNewton() : StagedSearch(0) {}
 
   const Eigen::VectorXd& position() const { return position_; }
@@ -45,17 +47,18 @@ class QuasiNewton final : public StagedSearch {
   Eigen::VectorXd position_;
   double value_ = 0;
   Eigen::MatrixXd basis_;  // S
-  // In the basis: the gradient, and the last step until the basis has learned from it.
+  // Both are in the basis: the gradient, and the last step. The step is empty once UpdateBasis has
+  // used it.
   Eigen::VectorXd slopes_;
   Eigen::VectorXd step_;
 
-  double spacing_ = 0;  // Of the differences, as a multiple of the columns.
-  double relative_spacing_ = 0;
+  double spacing_ = 0;  // The step of the differences, as a multiple of the basis's columns.
+  double relative_spacing_ = 0;  // The least spacing, as a share of the last step's length.
   bool central_ = true;
   LineSearch line_;
   Eigen::VectorXd direction_;
   int iterations_ = 0;
-  int failed_lines_ = 0;  // In a row.
+  int failed_lines_ = 0;  // Line searches in a row that found no gain.
 };
 
 }  // namespace natgrad

@@ -8,14 +8,25 @@
 namespace natgrad {
 namespace {
 
-// As a share of the change from the base.
+// These constants are heuristics with no derivation. bench/bbob_evaluations.py measures their
+// effect.
+//
+// Variables interact if the joint point's value is off by this share of its predicted change.
 constexpr double kMaxInteraction = 1e-3;
+// The search ends when the second half of its stages brought no gain, but within these limits.
 constexpr int kLeastStages = 80;
 constexpr int kMaxStages = 400;
 // A smaller gain does not count. The first stage's values are at most 1.
 constexpr double kNegligibleGain = 1e-15;
-// Parabolas alone would neglect the rest of the line.
+// Every so many stages halve an interval, since parabolas alone would neglect the rest of the line.
 constexpr int kHalvingPeriod = 5;
+// Parabolas converge slowly in a bracket with one side this many times as long as the other. The
+// next point then moves into the long side, by a share of the difference of the sides.
+constexpr double kLopsidedRatio = 20;
+constexpr double kLopsidedShift = 0.1;
+// Halving aims below the best value by this share of the gap to the median value, which keeps it
+// away from the best knot.
+constexpr double kHalvingGainShare = 0.01;
 
 const Knot& Lowest(const std::vector<Knot>& knots) {
   return *std::ranges::min_element(knots, {}, &Knot::value);
@@ -31,16 +42,16 @@ std::optional<double> DeepestVertex(const std::vector<Knot>& knots, double goal)
     const Parabola parabola = Parabola::Through(knots[i - 1], knots[i], knots[i + 1]);
     if (parabola.curvature == 0 || value - parabola.DepthFrom(at) >= goal) continue;
     goal = value - parabola.DepthFrom(at);
-    // Vertices on one side of a lopsided bracket converge slowly.
     const double left = at - knots[i - 1].at;
     const double right = knots[i + 1].at - at;
-    const bool lopsided = std::max(left, right) > 20 * std::min(left, right);
-    vertex = lopsided ? at + 0.1 * (right - left) : parabola.vertex;
+    const bool lopsided = std::max(left, right) > kLopsidedRatio * std::min(left, right);
+    vertex = lopsided ? at + kLopsidedShift * (right - left) : parabola.vertex;
   }
   return vertex;
 }
 
-// The middle of the interval that needs the least curvature to dip to `goal`.
+// The rule of STEP. Returns the middle of the least "difficult" interval: the one in which a
+// parabola through its ends needs the least curvature to dip to `goal`.
 double EasiestMiddle(const std::vector<Knot>& knots, double goal) {
   double middle = knots.front().at;
   double least = kInfinity;
@@ -59,13 +70,12 @@ double NextOnLine(const std::vector<Knot>& knots, bool halve) {
   if (const auto vertex = DeepestVertex(knots, lowest - kNegligibleGain); vertex && !halve) {
     return *vertex;
   }
-  // Asking for a real gain keeps the halving away from the best knot.
   std::vector<double> values;
   values.reserve(knots.size());
   for (const Knot& knot : knots) values.push_back(knot.value);
   std::ranges::nth_element(values, values.begin() + values.size() / 2);
-  return EasiestMiddle(knots,
-                       lowest - kNegligibleGain - 0.01 * (values[values.size() / 2] - lowest));
+  return EasiestMiddle(
+      knots, lowest - kNegligibleGain - kHalvingGainShare * (values[values.size() / 2] - lowest));
 }
 
 }  // namespace

@@ -7,6 +7,10 @@
 namespace natgrad {
 namespace {
 
+// A greater scaled value counts as a failure. Its square must stay finite, and simulators use such
+// numbers to say that they failed.
+constexpr double kGreatestStagedValue = 1e100;
+
 std::optional<int> GreatestExponent(std::span<const double> values) {
   double greatest = 0;
   for (const double value : values) {
@@ -26,16 +30,15 @@ std::optional<Eigen::VectorXd> StagedSearch::Propose(Ticket ticket) {
 }
 
 void StagedSearch::Observe(Ticket ticket, const Outcome& outcome) {
-  const auto landed = in_flight_.extract(ticket);
-  if (landed.empty()) return;
-  if (outcome.feasible()) values_[landed.mapped()] = outcome.value;
+  const auto finished_probe = in_flight_.extract(ticket);
+  if (finished_probe.empty()) return;
+  if (outcome.feasible()) values_[finished_probe.mapped()] = outcome.value;
   if (!waiting_.empty() || !in_flight_.empty()) return;
 
   if (!exponent_) exponent_ = GreatestExponent(values_);
   for (double& value : values_) {
     value = std::ldexp(value, -exponent_.value_or(0));
-    // Squares of values must stay finite. Simulators use such numbers to say that they failed.
-    if (std::abs(value) > 1e100) value = kInfinity;
+    if (std::abs(value) > kGreatestStagedValue) value = kInfinity;
   }
   BeginStage(Advance(values_));
 }

@@ -1,5 +1,5 @@
-// A search of R^n that goes in stages. The probes of a stage are evaluated in parallel, and the
-// next stage is planned when all of them are back.
+// The base of searches of R^n that proceed in stages. The points of a stage, its "probes", can be
+// evaluated in parallel. The next stage is planned when all of their results are back.
 #pragma once
 
 #include <Eigen/Core>
@@ -18,7 +18,7 @@ class StagedSearch {
  public:
   virtual ~StagedSearch() = default;
 
-  // Nothing while the rest of the stage is in flight, and after the end.
+  // Returns nothing while the rest of the stage is in flight, and after the search has finished.
   std::optional<Eigen::VectorXd> Propose(Ticket ticket);
 
   // Both ignore a ticket that is not in flight. A withdrawn probe is proposed again.
@@ -32,12 +32,15 @@ class StagedSearch {
  protected:
   explicit StagedSearch(int first_probes) { BeginStage(first_probes); }
 
+  // The point of the current stage that has this index.
   virtual Eigen::VectorXd Probe(int index) const = 0;
 
-  // Takes a stage's values, and returns the number of probes in the next stage, or 0 to end.
-  // A failure is infinite. Values are scaled so that the first nonzero ones are about 1.
+  // Takes a stage's values, and returns the number of probes in the next stage, or 0 to finish. A
+  // failed or infeasible probe has an infinite value. Values are scaled so that the first nonzero
+  // ones are about 1.
   virtual int Advance(std::span<const double> values) = 0;
 
+  // Saves or restores the subclass's state.
   virtual void TransferPlan(Archive& archive) = 0;
 
  private:
@@ -46,7 +49,7 @@ class StagedSearch {
   std::vector<double> values_;
   std::deque<int> waiting_;
   absl::flat_hash_map<Ticket, int> in_flight_;
-  std::optional<int> exponent_;  // Of the power of two that divides all values.
+  std::optional<int> exponent_;  // All values are divided by 2 to this power.
 };
 
 }  // namespace natgrad

@@ -8,10 +8,12 @@
 namespace natgrad {
 namespace {
 
-// Smaller variances are rounding error.
+// Added to every variance, so that its square root has a derivative. It is at the level of rounding
+// error.
 constexpr double kLeastVarianceShare = 1e-15;
 
-// Each attempt to factor the covariance multiplies the nugget by 10, which ends at the identity.
+// Each failed Cholesky factorization multiplies the nugget by 10. After this many, the covariance
+// is taken to be the identity.
 constexpr int kFactorAttempts = 40;
 
 }  // namespace
@@ -46,7 +48,8 @@ void GaussianProcess::Factor(const TrainingInputs& inputs, double remote_nugget)
   factor_.setIdentity();
 }
 
-// The mean is the generalized least-squares one, which a cluster of results does not pull over.
+// The constant mean is the generalized least-squares estimate, 1'inverse(K) y / 1'inverse(K) 1.
+// Unlike the plain average, it is not biased toward a cluster of results.
 void GaussianProcess::Condition(const TrainingOutputs& outputs) {
   const Eigen::MatrixXd factor = factor_.topLeftCorner(result_count_, result_count_);
   Eigen::MatrixXd solved_ones = Eigen::MatrixXd::Ones(result_count_, 1);
@@ -93,7 +96,7 @@ double GaussianProcess::PriorVariance(const Site& site) const {
   return 1 + trend_ * site.offset.squaredNorm();
 }
 
-// Rasmussen and Williams, equation 2.26.
+// Rasmussen and Williams, Algorithm 2.1: k(x, x) - v'v, where L v = k and L is the Cholesky factor.
 double GaussianProcess::VarianceShare(const Site& site, Eigen::VectorXd* gradient) const {
   Eigen::VectorXd solved = site.covariances;
   SolveTriangle(factor_, solved);
@@ -114,7 +117,7 @@ double GaussianProcess::Unwarp(int output, double warped) const {
 }
 
 double GaussianProcess::UnwarpSlope(int output, double warped) const {
-  return units_[output].spread() * warp_.Stretch(warped);
+  return units_[output].spread() * warp_.UndoSlope(warped);
 }
 
 }  // namespace natgrad

@@ -1,5 +1,8 @@
 // The posterior of a Gaussian process for a group of outputs that share one kernel (kernel.h).
-// Means and deviations are those of the warped outputs.
+// Means and standard deviations are those of the warped outputs (output_warp.h).
+//
+// "Rasmussen and Williams" in this folder is their "Gaussian Processes for Machine Learning"
+// (2006). The predictions here follow its Algorithm 2.1, with an estimated constant mean.
 #pragma once
 
 #include <Eigen/Core>
@@ -12,34 +15,38 @@ namespace natgrad {
 
 class GaussianProcess {
  public:
-  // `pending` has a column for each point in flight. Those lower the deviations as their results
-  // will, and leave the means alone.
+  // `pending` has a column for each point in flight. Those points lower the predicted variance as
+  // their results will, and do not change the predicted means.
   GaussianProcess(const TrainingInputs& inputs, const TrainingOutputs& outputs,
                   const Hyperparameters& hyperparameters, const Eigen::MatrixXd& pending);
 
-  // What the predictions at one offset share.
+  // The kernel evaluated between one query point and the training points. The predictions at that
+  // point all start from it.
   struct Site {
     Eigen::VectorXd offset;
-    Eigen::VectorXd mapped;       // By the metric.
+    Eigen::VectorXd mapped;       // The offset multiplied by the metric.
     Eigen::VectorXd covariances;  // With the results, and then with the points in flight.
-    Eigen::ArrayXd slopes;        // Of the kernel's shape.
+    Eigen::ArrayXd slopes;        // The derivatives of the kernel's shape by the squared distance.
   };
 
   Site At(const Eigen::VectorXd& offset) const;
 
+  // The predictive mean of each output.
   Eigen::VectorXd Means(const Site& site) const;
 
   // The gradient of the sum of weights[j] * mean[j].
   Eigen::VectorXd MeanGradient(const Site& site, const Eigen::VectorXd& weights) const;
 
-  // An output's variance is this times the square of its signal. `gradient` may be null.
+  // The predictive variance of an output is this share times signal(output)^2. `gradient` may be
+  // null.
   double VarianceShare(const Site& site, Eigen::VectorXd* gradient) const;
+  // The output's prior standard deviation.
   double signal(int output) const { return signals_[output]; }
 
-  // The deviation of a result from the smooth output.
+  // The standard deviation of a result around the smooth output, which the nugget models.
   double roughness(int output) const;
 
-  // From a warped output to the simulator's, and the derivative of that.
+  // Maps a warped output back to the simulator's units. UnwarpSlope is the derivative of Unwarp.
   double Unwarp(int output, double warped) const;
   double UnwarpSlope(int output, double warped) const;
 
@@ -53,21 +60,21 @@ class GaussianProcess {
 
   KernelShape shape_;
   Eigen::MatrixXd metric_;
-  double trend_;  // Divided by spread^2.
+  double trend_;  // The trend's variance, already divided by spread^2.
   double nugget_;
   OutputWarp warp_;
   std::vector<OutputUnits> units_;
 
-  // The results, and then the points in flight.
+  // The matrices below cover the results first, and then the points in flight.
   int result_count_;
   Eigen::MatrixXd offsets_;
   Eigen::MatrixXd mapped_;
-  Eigen::MatrixXd factor_;  // Cholesky's, of their covariance.
+  Eigen::MatrixXd factor_;  // The Cholesky factor of the covariance matrix K.
 
-  // For each output.
+  // The constant mean and the prior standard deviation of each output.
   Eigen::VectorXd means_;
   Eigen::VectorXd signals_;
-  Eigen::MatrixXd coefficients_;  // inverse(K) (y - mean), a column for each.
+  Eigen::MatrixXd coefficients_;  // inverse(K) (y - mean), a column for each output.
 };
 
 }  // namespace natgrad

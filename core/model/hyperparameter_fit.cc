@@ -12,7 +12,7 @@
 namespace natgrad {
 namespace {
 
-// A normal prior, cut off at two bounds.
+// A normal prior, truncated to [least, greatest]. Loss is its negative logarithm, up to a constant.
 struct Prior {
   double Loss(double x) const { return std::pow((x - mean) / deviation, 2) / 2; }
   double Slope(double x) const { return (x - mean) / (deviation * deviation); }
@@ -27,8 +27,9 @@ struct Prior {
 enum Scalar : uint8_t { kTrend, kNugget, kRemoteNugget, kWarpCenter, kWarpWidth, kScalarCount };
 using Scalars = Eigen::Array<double, kScalarCount, 1>;
 
-// The priors are heuristics. Searches on the tuning problems of bench/small_budgets.py hardly
-// changed when a mean moved by one deviation, or a deviation by a factor of 2.
+// The priors and the other constants of this file are heuristics. Searches on the tuning problems
+// of bench/small_budgets.py hardly changed when a prior's mean moved by one deviation, or its
+// deviation by a factor of 2.
 constexpr Prior kTrendPrior{.mean = 0, .deviation = 2, .least = -12, .greatest = 9};
 constexpr Prior kResidualTrendPrior{.mean = 6, .deviation = 2, .least = -12, .greatest = 9};
 constexpr Prior kExactNuggetPrior{.mean = -14, .deviation = 5, .least = -25, .greatest = 2};
@@ -37,18 +38,19 @@ constexpr Prior kRemoteNuggetPrior{.mean = -12, .deviation = 5, .least = -30, .g
 constexpr Prior kWarpCenterPrior{.mean = 0, .deviation = 2, .least = -20, .greatest = 20};
 constexpr Prior kWarpWidthPrior{.mean = 0.5, .deviation = 1.5, .least = -3, .greatest = 10};
 
-// A warp this wide is linear.
+// These two priors switch the warp off, by fixing it at a width so large that it is linear.
 constexpr Prior kUnwarpedCenter{.mean = 0, .deviation = 1, .least = 0, .greatest = 0};
 constexpr Prior kUnwarpedWidth{.mean = 10, .deviation = 1, .least = 10, .greatest = 10};
 
-// Of log(spread / length): for its mean over the coordinates, and for each coordinate's difference
-// from that mean. They are not cut off.
+// The priors of log(spread / length scale): one for its mean over the coordinates, and one for each
+// coordinate's difference from that mean. They are not truncated.
 constexpr Prior kCommonLengthPrior{.mean = 0, .deviation = 1.5};
 constexpr Prior kOwnLengthPrior{.mean = 0, .deviation = 1};
 
-// How strongly the metric is drawn to its diagonal. More coordinates have more slants to overfit.
-constexpr double kSlantStiffness = 3;
-constexpr double kSlantStiffnessPerCoordinate = 0.4;
+// How strongly the prior draws the metric toward a diagonal matrix. The strength grows with the
+// dimension, since there are then more off-diagonal entries to overfit.
+constexpr double kDiagonalPull = 3;
+constexpr double kDiagonalPullPerCoordinate = 0.4;
 
 // The loss is less curved along the logarithms of variances than along the metric, and more curved
 // along the warp. The solver's unit step changes each scalar by this much.
@@ -61,10 +63,15 @@ std::array<Prior, kScalarCount> ScalarPriors(const FitSettings& settings) {
           settings.warped ? kWarpWidthPrior : kUnwarpedWidth};
 }
 
-// One fit changes no entry of the metric's factor by more.
+// A fit changes no entry of the metric's update (see Posterior) by more than this.
 constexpr double kLongestMetricStep = 2;
 
-// Of a large group, this many outputs speak for all.
+// A fit ends at a step shorter than this.
+constexpr double kFitTolerance = 1e-3;
+// Keeps a scalar's upper bound above its lower one, even where the prior fixes the scalar.
+constexpr double kLeastScalarRoom = 1e-9;
+
+// The kernel of a large group is fitted to this many of its outputs, evenly spaced.
 constexpr int kMaxFittedOutputs = 16;
 // The outputs of a group are far from independent, so they count as their number to this power.
 constexpr double kGroupWeightPower = 0.25;
@@ -82,7 +89,7 @@ void SetScalars(const Scalars& scalars, Hyperparameters& hyperparameters) {
   hyperparameters.warp = {scalars[kWarpCenter], std::exp(scalars[kWarpWidth])};
 }
 
-Hyperparameters MostLikelyBeforehand(const TrainingInputs& inputs, const FitSettings& settings) {
+Hyperparameters PriorMode(const TrainingInputs& inputs, const FitSettings& settings) {
   Hyperparameters hyperparameters;
   hyperparameters.metric = Eigen::MatrixXd::Identity(inputs.dimension(), inputs.dimension()) *
                            std::exp(kCommonLengthPrior.mean) / inputs.spread;
@@ -92,7 +99,7 @@ Hyperparameters MostLikelyBeforehand(const TrainingInputs& inputs, const FitSett
   return hyperparameters;
 }
 
-Eigen::MatrixXd Representatives(const Eigen::MatrixXd& outputs) {
+Eigen::MatrixXd EvenlySpacedOutputs(const Eigen::MatrixXd& outputs) {
   const int count = std::min<int>(outputs.cols(), kMaxFittedOutputs);
   Eigen::MatrixXd chosen(outputs.rows(), count);
   for (int i = 0; i < count; ++i) {
@@ -101,17 +108,18 @@ Eigen::MatrixXd Representatives(const Eigen::MatrixXd& outputs) {
   return chosen;
 }
 
-// Minus the logarithm of the posterior, as a function of the change from a start. The metric
-// changes by a triangular factor on its left, whose diagonal is given by logarithms. Those are
-// natural coordinates: the loss is about as curved along each, however narrow the valley.
+// The negative log posterior of the hyperparameters, as a function of their change from a starting
+// value. The new metric is the old one multiplied on the left by a triangular update, whose
+// diagonal is given by logarithms. In these coordinates the loss is about equally curved in every
+// direction, however narrow the objective's valley is.
 class Posterior {
  public:
   Posterior(const TrainingInputs& inputs, const TrainingOutputs& outputs,
             const FitSettings& settings)
       : inputs_(inputs),
-        outputs_(Representatives(outputs.standardized)),
+        outputs_(EvenlySpacedOutputs(outputs.standardized)),
         priors_(ScalarPriors(settings)),
-        slanted_(settings.slanted),
+        full_metric_(settings.full_metric),
         weight_(std::pow(outputs_.cols(), kGroupWeightPower)),
         curvature_(weight_ * (4 + inputs.count() / std::sqrt(inputs.dimension()))) {}
 
@@ -126,26 +134,28 @@ class Posterior {
         .lower = Eigen::VectorXd::Constant(size(), -kLongestMetricStep),
         .upper = Eigen::VectorXd::Constant(size(), kLongestMetricStep),
         .max_evaluations = evaluations,
-        .tolerance = 1e-3};
+        .tolerance = kFitTolerance};
     const Scalars scalars = ScalarsOf(start);
     for (int i = 0; i < kScalarCount; ++i) {
       problem.lower[i] = std::min((priors_[i].least - scalars[i]) / kScalarUnits[i], 0.0);
-      problem.upper[i] = std::max((priors_[i].greatest - scalars[i]) / kScalarUnits[i], 1e-9);
+      problem.upper[i] =
+          std::max((priors_[i].greatest - scalars[i]) / kScalarUnits[i], kLeastScalarRoom);
     }
     return Changed(start, MinimizeByLbfgs(problem, Eigen::VectorXd::Zero(size())));
   }
 
  private:
-  // The scalars come first, then the factor's diagonal, then its other entries.
+  // The length of a change. It holds the scalars, then the update's diagonal, then the update's
+  // other entries.
   int size() const {
     const int n = inputs_.dimension();
-    return kScalarCount + (slanted_ ? n * (n + 1) / 2 : n);
+    return kScalarCount + (full_metric_ ? n * (n + 1) / 2 : n);
   }
 
-  Eigen::MatrixXd Factor(const Eigen::VectorXd& change) const {
+  Eigen::MatrixXd MetricUpdate(const Eigen::VectorXd& change) const {
     const int n = inputs_.dimension();
     Eigen::MatrixXd factor = change.segment(kScalarCount, n).array().exp().matrix().asDiagonal();
-    for (int j = 1, at = kScalarCount + n; slanted_ && j < n; at += j, ++j) {
+    for (int j = 1, at = kScalarCount + n; full_metric_ && j < n; at += j, ++j) {
       factor.col(j).head(j) = change.segment(at, j);
     }
     return factor;
@@ -156,15 +166,16 @@ class Posterior {
     Scalars scalars = ScalarsOf(start);
     for (int i = 0; i < kScalarCount; ++i) scalars[i] += kScalarUnits[i] * change[i];
     SetScalars(scalars, changed);
-    changed.metric = Product(Factor(change), start.metric);
+    changed.metric = Product(MetricUpdate(change), start.metric);
     return changed;
   }
 
-  // Returns the loss, and adds its derivative. Slants have the prior of Lewandowski, Kurowicka and
-  // Joe (2009), a power of the determinant of the correlations in metric' metric.
+  // Returns the negative log prior of the metric, and adds its derivative to `by_metric`. The
+  // off-diagonal entries have the prior of Lewandowski, Kurowicka and Joe (2009): a power of the
+  // determinant of the correlations in metric' metric.
   double MetricPrior(const Eigen::MatrixXd& metric, Eigen::MatrixXd& by_metric) const {
     const int n = inputs_.dimension();
-    const double stiffness = kSlantStiffness + kSlantStiffnessPerCoordinate * n;
+    const double stiffness = kDiagonalPull + kDiagonalPullPerCoordinate * n;
     const Eigen::ArrayXd norms = metric.colwise().norm();
     const Eigen::ArrayXd logs = (norms * inputs_.spread).log();
     const double common = logs.mean();
@@ -201,7 +212,7 @@ class Posterior {
     const Eigen::MatrixXd by_factor = Product(by_metric, start.metric.transpose());
     slopes.segment(kScalarCount, n) =
         by_factor.diagonal().array() * change.segment(kScalarCount, n).array().exp();
-    for (int j = 1, at = kScalarCount + n; slanted_ && j < n; at += j, ++j) {
+    for (int j = 1, at = kScalarCount + n; full_metric_ && j < n; at += j, ++j) {
       slopes.segment(at, j) = by_factor.col(j).head(j);
     }
     slopes /= curvature_;
@@ -211,9 +222,10 @@ class Posterior {
   const TrainingInputs& inputs_;
   const Eigen::MatrixXd outputs_;
   const std::array<Prior, kScalarCount> priors_;
-  const bool slanted_;
-  const double weight_;  // Of the likelihood.
-  // Roughly that of the loss, which is divided by it so that the solver's first step fits.
+  const bool full_metric_;
+  const double weight_;  // The factor on the log likelihood.
+  // A rough guess at the loss's curvature. The loss is divided by it, so that the solver's first
+  // step has a suitable length.
   const double curvature_;
 };
 
@@ -223,7 +235,7 @@ void CarryOver(const TrainingInputs& inputs, const TrainingOutputs& outputs,
                const FitSettings& settings, Hyperparameters& hyperparameters) {
   const OutputUnits& units = outputs.units.front();
   if (hyperparameters.metric.rows() != inputs.dimension()) {
-    hyperparameters = MostLikelyBeforehand(inputs, settings);
+    hyperparameters = PriorMode(inputs, settings);
   } else if (settings.warped && outputs.units.size() == 1) {
     OutputWarp& warp = hyperparameters.warp;
     const OutputUnits& old_units = hyperparameters.warped_units;
@@ -240,7 +252,7 @@ void CarryOver(const TrainingInputs& inputs, const TrainingOutputs& outputs,
 void FitHyperparameters(const TrainingInputs& inputs, const TrainingOutputs& outputs,
                         const FitSettings& settings, Hyperparameters& hyperparameters) {
   const Posterior posterior(inputs, outputs, settings);
-  Hyperparameters fresh = MostLikelyBeforehand(inputs, settings);
+  Hyperparameters fresh = PriorMode(inputs, settings);
   fresh.warped_units = hyperparameters.warped_units;
   const bool keep = posterior.Loss(hyperparameters) <= posterior.Loss(fresh);
   hyperparameters = posterior.Improved(keep ? hyperparameters : fresh, settings.evaluations);

@@ -9,7 +9,8 @@
 namespace natgrad {
 namespace {
 
-// Smaller covariances would be subnormal numbers in products, which are very slow.
+// Caps r in the Matern kernel's exp(-r). Products of smaller covariances would be subnormal
+// numbers, which are very slow.
 constexpr double kGreatestExponent = 60;
 
 }  // namespace
@@ -33,8 +34,8 @@ void Hyperparameters::Transfer(Archive& archive) {
   }
 }
 
-// Rasmussen and Williams, "Gaussian Processes for Machine Learning", equations 4.19 with
-// alpha = 1, and 4.17.
+// Rasmussen and Williams, section 4.2.1: the rational quadratic covariance with alpha = 1, and the
+// Matern covariance with nu = 5/2.
 ShapeValues EvaluateShape(KernelShape shape, const Eigen::ArrayXd& squared_distances) {
   if (shape == KernelShape::kRationalQuadratic) {
     Eigen::ArrayXd values = (1 + squared_distances / 2).inverse();

@@ -7,7 +7,7 @@
 namespace natgrad {
 namespace {
 
-// Keeps the loss of a constant output finite. Standardized outputs are about 1.
+// Added to y'Py, so that a constant output has a finite loss. Standardized outputs are of order 1.
 constexpr double kLeastMisfit = 1e-12;
 
 // Adds the Jacobian's term, and the derivatives by the warp. `by_warped` is the derivative of the

@@ -9,16 +9,18 @@
 namespace natgrad {
 namespace {
 
-// Two options are then 0.7 of a range apart: about as far as two random values of three reals.
+// The value of an indicator that is set. Two options are then 0.7 of a range apart, which is about
+// as far as two random points in three real variables.
 constexpr double kIndicatorHeight = 2;
 
-// No search gets this far, and sums of squares of such offsets stay finite.
+// Offsets are clamped to this. No search gets so far, and sums of their squares stay finite.
 constexpr double kFarthestOffset = 1e50;
 
 // A step that goes all but this share of the way to a bound ends exactly on it.
 constexpr double kBoundTolerance = 1e-9;
 
-// Central differences of Exp with this step are good to about ten digits.
+// The step of the central differences of a manifold's exponential map. It is near the cube root of
+// the machine precision, which gives about ten digits.
 constexpr double kFrameStep = 1e-5;
 
 double ScaledDifference(const Variable& variable, double from, double to) {

@@ -1,6 +1,9 @@
-// Points as offsets from an anchor, in the coordinates in which a simulator's outputs are most
-// likely to be smooth: the values or their logarithms, an indicator for each option of a choice,
-// and Log on a manifold. The unit is a variable's scale, so a usual range is 4 long.
+// The input coordinates of the models. A point is given as its offset from an "anchor", which is
+// usually the best point so far.
+//
+// The coordinates are those in which a simulator's outputs are most likely to be smooth: the values
+// or their logarithms, an indicator for each option of a choice, and the logarithmic map on a
+// manifold. The unit is a variable's scale, so a usual range is 4 long.
 #pragma once
 
 #include <Eigen/Core>
@@ -30,7 +33,7 @@ class ModelCoordinates {
   const Space& space() const { return space_; }
   int dimension() const { return dimension_; }
 
-  // The coordinates of discrete variables, which come first.
+  // The number of coordinates that belong to discrete variables. Those coordinates come first.
   int discrete_dimension() const { return discrete_dimension_; }
 
   const std::vector<OrderedAxis>& ordered() const { return ordered_; }
@@ -38,27 +41,28 @@ class ModelCoordinates {
   // The choices' positions in a point.
   const std::vector<int>& choices() const { return choices_; }
 
-  // Whether the discrete variables are equal.
+  // Whether the two points agree in all discrete variables.
   bool SameLevels(const Point& left, const Point& right) const;
 
-  // False for the anchor of a damaged state.
+  // Whether `anchor` lies in the space. One that was restored from damaged state may not.
   bool Fits(const Point& anchor) const { return space_.Contains(anchor); }
 
-  // The functions below need one.
+  // Must be called before any of the functions below.
   void SetAnchor(const Point& anchor);
   const Point& anchor() const { return anchor_; }
 
   Eigen::VectorXd Offset(const Point& point) const;
 
-  // The nearest point of the space. Its choices stay as in the anchor.
+  // The point of the space that is nearest to `offset`. Its choices stay as in the anchor.
   Point Moved(const Eigen::VectorXd& offset) const;
 
-  // Infinite where there is no bound, as for choices and manifolds.
+  // The offsets of the bounds. They are infinite where there is no bound, as for choices and
+  // manifolds.
   Eigen::VectorXd LeastOffset() const;
   Eigen::VectorXd GreatestOffset() const;
 
-  // The derivatives along the coordinates at `point`, from those along the point's own numbers.
-  // They are zero for discrete variables.
+  // Converts a gradient at `point` from the point's own numbers to these coordinates. The
+  // derivatives along discrete variables are zero.
   Eigen::VectorXd Slopes(const Point& point, std::span<const double> gradient) const;
 
  private:
@@ -68,7 +72,7 @@ class ModelCoordinates {
   Space space_;
   Indicators indicators_;
   std::vector<OrderedAxis> ordered_;
-  // Positions in a point.
+  // The positions in a point of each kind of variable.
   std::vector<int> discrete_;
   std::vector<int> choices_;
   std::vector<int> continuous_;

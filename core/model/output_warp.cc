@@ -6,7 +6,7 @@
 namespace natgrad {
 namespace {
 
-// A greater outlier says no more than this one does.
+// Standardized outputs are clamped to this, so that an outlier cannot overflow a sum of squares.
 constexpr double kGreatestStandardized = 1e12;
 
 double Quantile(Eigen::VectorXd numbers, double share) {

@@ -1,4 +1,5 @@
-// The rising maps that turn a simulator's outputs into numbers that a Gaussian process fits well.
+// The increasing maps that turn a simulator's outputs into numbers that a Gaussian process fits
+// well: first OutputUnits, then OutputWarp.
 #pragma once
 
 #include <Eigen/Core>
@@ -37,7 +38,7 @@ struct OutputWarp {
   double Undo(double warped) const { return center + width * std::sinh(Angle(warped)); }
 
   // The derivative of Undo.
-  double Stretch(double warped) const { return std::cosh(Angle(warped)); }
+  double UndoSlope(double warped) const { return std::cosh(Angle(warped)); }
 
   template <typename Archive>
   void Transfer(Archive& archive) {
@@ -48,8 +49,12 @@ struct OutputWarp {
   double width = 1;
 
  private:
-  // Far beyond any standardized output, and short of overflow.
-  double Angle(double warped) const { return std::fmin(std::fmax(warped / width, -60.0), 60.0); }
+  // The argument of sinh and cosh. Its limit lies far beyond any standardized output, and prevents
+  // overflow.
+  static constexpr double kGreatestAngle = 60;
+  double Angle(double warped) const {
+    return std::fmin(std::fmax(warped / width, -kGreatestAngle), kGreatestAngle);
+  }
 };
 
 }  // namespace natgrad

@@ -9,10 +9,14 @@
 namespace natgrad {
 namespace {
 
-// On the dual's unit diagonal. It keeps the multipliers finite where constraints are dependent.
+// Added to the unit diagonal of the dual's Hessian. It keeps the multipliers finite where
+// constraints are linearly dependent.
 constexpr double kDualRidge = 1e-12;
+// A slope below this share of the sum of x is rounding error, and frees no variable.
+constexpr double kSlopeTolerance = 1e-14;
 
-// Moves the free elements of x towards their minimum, and fixes at zero each that gets there first.
+// The inner loop of NNLS. Moves the free elements of x toward their unconstrained minimum. An
+// element that reaches zero on the way is fixed there, and the others go on.
 void DescendFreely(const Eigen::MatrixXd& hessian, const Eigen::VectorXd& pull,
                    std::vector<int>& free, Eigen::VectorXd& x) {
   while (!free.empty()) {
@@ -49,12 +53,12 @@ Eigen::VectorXd MinimizeNonNegative(const Eigen::MatrixXd& hessian, const Eigen:
     if (x[i] > 0) free.push_back(i);
   }
   DescendFreely(hessian, pull, free, x);
-  // Rounding can make the method cycle.
+  // The rounds are limited, since rounding can make the method cycle.
   for (int round = 0; round < 2 * x.size(); ++round) {
     Eigen::VectorXd descent = pull - hessian.lazyProduct(x);
     for (const int i : free) descent[i] = 0;
     int steepest = 0;
-    if (descent.maxCoeff(&steepest) <= 1e-14 * x.sum()) break;
+    if (descent.maxCoeff(&steepest) <= kSlopeTolerance * x.sum()) break;
     free.push_back(steepest);
     DescendFreely(hessian, pull, free, x);
     if (x[steepest] == 0) break;

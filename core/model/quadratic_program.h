@@ -1,3 +1,4 @@
+// Small dense convex quadratic programs.
 #pragma once
 
 #include <Eigen/Core>
@@ -18,14 +19,16 @@ struct ProgramSolution {
   Eigen::VectorXd multipliers;
 };
 
-// The x >= 0 that minimizes x' hessian x / 2 - pull' x, by Lawson and Hanson's active sets.
-// `hessian` is positive definite. `start` is not negative, and saves time if its zeros are right.
-// The work grows as the fourth power of the size, which callers keep to about 200.
+// Returns the x >= 0 that minimizes x' hessian x / 2 - pull' x, by the active-set method NNLS of
+// Lawson and Hanson, "Solving Least Squares Problems" (1974). `hessian` is positive definite.
+// `start` is not negative, and saves time if its zeros are the solution's. The work grows as the
+// fourth power of the size, which callers keep to about 200.
 Eigen::VectorXd MinimizeNonNegative(const Eigen::MatrixXd& hessian, const Eigen::VectorXd& pull,
                                     Eigen::VectorXd start);
 
-// By MinimizeNonNegative on the dual, whose size is the number of constraints. Nothing if the
-// Hessian is not positive definite. Constraints that contradict each other are met half way.
+// Solves the dual problem, which has a variable for each constraint, by MinimizeNonNegative.
+// Returns nothing if the Hessian is not positive definite. Constraints that contradict each other
+// are met halfway.
 std::optional<ProgramSolution> Solve(const QuadraticProgram& program);
 
 }  // namespace natgrad

@@ -1,3 +1,4 @@
+// Compresses the residuals of a large calibration, which bounds the cost of modelling them.
 #pragma once
 
 #include <span>
@@ -7,9 +8,9 @@ namespace natgrad {
 
 inline constexpr int kMaxModelledResiduals = 512;
 
-// The residuals themselves if they are at most kMaxModelledResiduals, and otherwise that many
-// signed sums of them: the count sketch of Clarkson and Woodruff (STOC 2013). The map is linear and
-// always the same, and it keeps the sum of squares to within about a tenth.
+// Returns the residuals themselves if there are at most kMaxModelledResiduals, and otherwise that
+// many sums of them with random signs: the count sketch of Clarkson and Woodruff (STOC 2013). The
+// map is linear and always the same, and it keeps the sum of squares to within about a tenth.
 std::vector<double> SketchResiduals(std::span<const double> residuals);
 
 }  // namespace natgrad

@@ -3,12 +3,13 @@
 namespace natgrad {
 namespace {
 
-// By one update, along its step. Powell has 0.2; less lets the first guess be corrected sooner.
+// An update keeps at least this share of the curvature along its step. Powell's value is 0.2. This
+// smaller one is a heuristic, which corrects a poor first Hessian sooner.
 constexpr double kLeastCurvatureKept = 0.05;
 
 }  // namespace
 
-// Equations are those of Nocedal and Wright, "Numerical Optimization", second edition.
+// Follows Nocedal and Wright, "Numerical Optimization", second edition.
 SecantModel::SecantModel(const Eigen::MatrixXd& offsets, const Eigen::MatrixXd& gradients,
                          double first_step)
     : gradient_(gradients.rightCols<1>()) {
@@ -16,7 +17,9 @@ SecantModel::SecantModel(const Eigen::MatrixXd& offsets, const Eigen::MatrixXd& 
   const auto step = [&](int i) { return (offsets.col(i + 1) - offsets.col(i)).eval(); };
   const auto change = [&](int i) { return (gradients.col(i + 1) - gradients.col(i)).eval(); };
 
-  // The latest step that shows a positive curvature sets the scale (6.20).
+  // The first Hessian is a multiple of the identity: |y| / |s|, for the latest step s whose change
+  // of gradient y shows a positive curvature. That is the geometric mean of the two usual scalings,
+  // y'y / s'y and s'y / s's.
   double curvature = gradient_.norm() / first_step;
   for (int i = 0; i < last; ++i) {
     if (const double along = step(i).dot(change(i)); along > 0) {
@@ -27,7 +30,8 @@ SecantModel::SecantModel(const Eigen::MatrixXd& offsets, const Eigen::MatrixXd& 
   for (int i = 0; i < last; ++i) Learn(step(i), change(i));
 }
 
-// Powell's damped update (18.15 and 18.16), which keeps the Hessian positive definite.
+// Powell's damped BFGS update (Procedure 18.2), which keeps the Hessian positive definite. `trust`
+// is the book's theta, and `damped` its r.
 void SecantModel::Learn(const Eigen::VectorXd& step, const Eigen::VectorXd& gradient_change) {
   const Eigen::VectorXd expected = hessian_ * step;
   const double expected_along = step.dot(expected);

@@ -8,8 +8,8 @@ namespace natgrad {
 
 class SecantModel {
  public:
-  // A column for each result, oldest first, with the anchor last. Without any sign of curvature,
-  // the model's minimum lies `first_step` from the anchor.
+  // The matrices have a column for each result, oldest first, with the anchor last. If no step
+  // shows a positive curvature, the first Hessian puts the minimum `first_step` from the anchor.
   SecantModel(const Eigen::MatrixXd& offsets, const Eigen::MatrixXd& gradients, double first_step);
 
   // The change of the objective from the anchor. `gradient` may be null.

@@ -42,7 +42,7 @@ class SolverRun {
   }
 
  private:
-  // By L-BFGS. NLopt's default would clear 10 MB for each call.
+  // The memory of L-BFGS, at a customary size. NLopt's default would clear 10 MB for each call.
   static constexpr int kRememberedSteps = 10;
 
   static double Objective(unsigned size, const double* x, double* gradient, void* self) {
@@ -96,7 +96,7 @@ class SolverRun {
   int evaluations_ = 0;
   bool stopped_ = false;
 
-  // At the latest point.
+  // The latest point, and what was evaluated there.
   Eigen::VectorXd latest_;
   double value_ = 0;
   Eigen::VectorXd gradient_;
@@ -107,11 +107,14 @@ class SolverRun {
   std::pair<double, double> best_rank_;  // The violation, then the value.
 };
 
+// The step of the forward differences that estimate the Hessian, for bounds about 2 apart.
 constexpr double kDifferenceStep = 1e-4;
+// Curvatures below this share of the greatest one are rounding error, and are raised to it.
 constexpr double kLeastCurvatureShare = 1e-14;
 
-// Columns along which the objective has a curvature of 1. They are shortened where the Newton step
-// would be longer than the bounds are apart. Empty if the objective is flat or not finite.
+// Returns the eigenvectors of the Hessian, scaled so that the objective has a curvature of 1 along
+// each. They are shortened where the Newton step would be longer than the bounds are apart. The
+// result is empty if the objective is flat or not finite.
 Eigen::MatrixXd ValleyBasis(const SmoothFunction& objective, const Eigen::VectorXd& start,
                             const Eigen::VectorXd& gradient) {
   const int size = start.size();

@@ -17,7 +17,7 @@ struct SmoothProblem {
   SmoothFunction objective;
   Eigen::VectorXd lower;
   Eigen::VectorXd upper;
-  // Each holds when <= 0.
+  // A constraint holds when its value is <= 0.
   int constraint_count = 0;
   SmoothConstraints constraints = {};
   // The solver stops after so many evaluations, or at a step shorter than `tolerance`.
@@ -25,18 +25,18 @@ struct SmoothProblem {
   double tolerance = 0;
 };
 
-// Both return the best point that they evaluated, which may be the start.
+// The solvers below return the best point that they evaluated, which may be the start.
 
 // L-BFGS, for many variables and no constraints.
 Eigen::VectorXd MinimizeByLbfgs(const SmoothProblem& problem, const Eigen::VectorXd& start);
 
-// Kraft's SLSQP. The best point is the lowest of those that keep the constraints to within the
-// tolerance or, if none does, the one that breaks them least.
+// Kraft's sequential quadratic programming, SLSQP. The best point is the lowest of those that meet
+// the constraints to within the tolerance or, if none does, the one that violates them least.
 Eigen::VectorXd MinimizeBySlsqp(const SmoothProblem& problem, const Eigen::VectorXd& start);
 
-// The same in coordinates in which the objective's Hessian at the start is the identity. That costs
-// an evaluation for each variable, and lets the solver follow a valley a million times longer than
-// wide. The bounds should be about 2 apart.
+// SLSQP in coordinates in which the objective's Hessian at the start is the identity. The change of
+// coordinates costs an evaluation for each variable, and lets the solver follow a valley a million
+// times longer than wide. The bounds should be about 2 apart.
 Eigen::VectorXd MinimizeInValley(const SmoothProblem& problem, const Eigen::VectorXd& start);
 
 }  // namespace natgrad

@@ -9,7 +9,7 @@
 namespace natgrad {
 namespace {
 
-// For results that all lie at the anchor.
+// Avoids a division by zero when all results lie at the anchor.
 constexpr double kLeastSpread = 1e-30;
 
 }  // namespace

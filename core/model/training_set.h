@@ -1,3 +1,4 @@
+// The results that a Gaussian process is fitted to, in the form that the fit needs.
 #pragma once
 
 #include <Eigen/Core>
@@ -8,9 +9,10 @@
 
 namespace natgrad {
 
-// The places of the results that a model is fitted to. Several models may share them.
+// The points of the results. Several models may share them.
 struct TrainingInputs {
-  // `squared_distances` are from the anchor, in any metric. Zeros mean that no result is remote.
+  // `squared_distances` are from the anchor, in any metric. Pass zeros to switch the remote nugget
+  // off (kernel.h).
   TrainingInputs(Eigen::MatrixXd places, const Eigen::VectorXd& squared_distances,
                  KernelShape kernel_shape);
 

@@ -11,9 +11,12 @@
 namespace natgrad {
 namespace {
 
-// For each variable. A smaller budget would end before the first gradients have paid off. This
-// matters on spaces that are too large for the models (model_phase.h).
+// The least budget for local searches, in gradients of n + 1 evaluations. A smaller one would end
+// before the first gradients have paid off. This matters on spaces that are too large for the
+// models (model_phase.h). The value is a heuristic.
 constexpr int kLeastLocalBudget = 4;
+// Caps what the local searches are owed, so that they do not take a burst of asks after a wait.
+constexpr double kMaxLocalCredit = 2;
 
 class LocalPhase final : public ForwardingOptimizer {
  public:
@@ -23,7 +26,7 @@ class LocalPhase final : public ForwardingOptimizer {
         local_(space, seed) {}
 
   std::optional<Point> Propose(Ticket ticket) override {
-    credit_ = std::min(credit_ + local_.Share(global_best_), 2.0);
+    credit_ = std::min(credit_ + local_.Share(global_best_), kMaxLocalCredit);
     std::optional<Point> point;
     if (credit_ >= 1) point = ProposeLocal(ticket);
     if (point) return point;
@@ -57,7 +60,7 @@ class LocalPhase final : public ForwardingOptimizer {
     inner().SetBudget(budget);
   }
 
-  // A generation holds a whole gradient.
+  // A generation must be large enough for all the probes of a gradient.
   int GenerationSize() const override { return std::max(inner().GenerationSize(), dimension_); }
 
   std::optional<Convergence> Converged() const override {

@@ -1,3 +1,4 @@
+// Runs local searches beside a global optimizer, on a space whose free variables are continuous.
 #pragma once
 
 #include <cstdint>
@@ -8,13 +9,13 @@
 
 namespace natgrad {
 
-// The searches keep a matrix of this size squared.
+// The limit on the dimension, since the local searches keep an n by n matrix.
 inline constexpr int kMaxLocalDimension = 1'000;
 
-// For a space whose free variables are continuous.
-// Shares the evaluations between `global` and local searches (local_searches.h), which go first.
-// Whenever those wait for a result, `global` gets the ask. They know no constraints and end at the
-// first infeasible result, and they do not begin on a budget of only a few gradients.
+// Shares the evaluations between `global` and the local searches (local_searches.h), which go
+// first. Whenever a local search waits for a result, `global` proposes instead. The local searches
+// cannot handle constraints, so they end at the first infeasible result. They do not begin on a
+// budget of only a few gradients.
 std::unique_ptr<Optimizer> WithLocalPhase(std::unique_ptr<Optimizer> global, const Space& space,
                                           uint64_t seed);
 

@@ -8,22 +8,34 @@
 namespace natgrad {
 namespace {
 
+// These constants are heuristics with no derivation. bench/bbob_evaluations.py and
+// bench/coco_targets.py measure their effect.
+//
+// The share of the evaluations when descents look hopeless, and when they look promising.
 constexpr double kLeastShare = 0.05;
 constexpr double kEvenShare = 0.5;
-// With few variables a descent costs far less than a run of the rival.
+// With few variables a descent costs far less than a run of the global search, so descents get
+// more.
 constexpr int kFewVariables = 5;
 constexpr double kCheapDescentShare = 0.85;
-// In first standard deviations.
+// Distances, in the variables' first standard deviations. Descents that never come kFarReach
+// suggest a rugged function. A descent within kSameBasin of the best point will only find that
+// point again. The separable search goes up to kSeparableReach from the start.
 constexpr double kFarReach = 0.4;
 constexpr double kSameBasin = 0.1;
 constexpr double kSeparableReach = 4;
-// For each variable.
+// A descent is slow after this many iterations for each variable.
 constexpr int kSlowIterations = 10;
-// A descent is judged by its gain over this many iterations, times kCatchUpFactor.
+// A descent cannot catch up if it lags by more than kCatchUpFactor times its gain over the last
+// kJudgedIterations iterations.
 constexpr int kJudgedIterations = 3;
 constexpr double kCatchUpFactor = 5;
-constexpr int kRememberedEnds = 31;
-// After this many in a row, the share of descents falls.
+// The most final values of descents that are kept, and the fewest from which they are judged.
+constexpr int kRememberedFinalValues = 31;
+constexpr int kLeastFinalValues = 4;
+// Values that differ by less than this share count as equal.
+constexpr double kSameValueShare = 1e-9;
+// After this many descents in a row without a gain, their share of the evaluations falls.
 constexpr double kFruitlessDescents = 40;
 
 }  // namespace
@@ -42,37 +54,38 @@ const StagedSearch& LocalSearches::current() const {
   return kind_ == Kind::kSeparable ? static_cast<const StagedSearch&>(separable_) : descent_;
 }
 
-double LocalSearches::Share(double rival) const {
+double LocalSearches::Share(double global_best) const {
   if (kind_ == Kind::kLeadingDescent && busy()) {
-    if (!InDoubt()) return 1;
-    return best_.value < rival ? kEvenShare : kEvenShare / 2;
+    if (!DescentIsStruggling()) return 1;
+    return best_.value < global_best ? kEvenShare : kEvenShare / 2;
   }
   if (kind_ == Kind::kNone || best_is_unexplored_ || !tried_separable_ ||
       (kind_ == Kind::kSeparable && busy()))
     return 1;
-  if (!DescentsArePromising(rival)) return kLeastShare;
+  if (!DescentsArePromising(global_best)) return kLeastShare;
   const double usual = coordinates_.dimension() <= kFewVariables ? kCheapDescentShare : kEvenShare;
-  const double share = best_.value <= rival ? usual : usual / 2;
+  const double share = best_.value <= global_best ? usual : usual / 2;
   return std::max(kLeastShare,
                   share * std::min(1.0, kFruitlessDescents / (fruitless_descents_ + 1.0)));
 }
 
-bool LocalSearches::InDoubt() const {
+bool LocalSearches::DescentIsStruggling() const {
   const int n = coordinates_.dimension();
   const bool rugged = descent_.iterations() >= 2 + n / 4 && reach_ < kFarReach;
   return rugged || descent_.iterations() > kSlowIterations * std::max(n, 5);
 }
 
-// They are if their ends differ by much more than the rival's lead: another may well beat it.
-bool LocalSearches::DescentsArePromising(double rival) const {
-  // A start that was chosen for its symmetry may have no slope.
-  if (reach_ == 0 && ends_.empty()) return true;
+// More descents pay when their final values vary by much more than the global search's lead over
+// the best of them.
+bool LocalSearches::DescentsArePromising(double global_best) const {
+  // The first start may be a point of symmetry with no slope, which says nothing about others.
+  if (reach_ == 0 && final_values_.empty()) return true;
   if (reach_ < kFarReach) return false;
-  if (ends_.size() < 4) return true;
-  std::vector<double> ends(ends_.begin(), ends_.end());
-  std::ranges::sort(ends);
-  const double spread = ends[(ends.size() + 2) / 4] - best_.value;
-  return spread > 2 * std::max(best_.value - rival, 1e-9 * std::abs(best_.value));
+  if (final_values_.size() < kLeastFinalValues) return true;
+  std::vector<double> final_values(final_values_.begin(), final_values_.end());
+  std::ranges::sort(final_values);
+  const double spread = final_values[(final_values.size() + 2) / 4] - best_.value;
+  return spread > 2 * std::max(best_.value - global_best, kSameValueShare * std::abs(best_.value));
 }
 
 std::optional<Point> LocalSearches::Propose(Ticket ticket) {
@@ -89,8 +102,8 @@ Eigen::VectorXd LocalSearches::PositionOf(const Point& point) const {
 }
 
 void LocalSearches::BeginNext() {
-  if (kind_ != Kind::kSeparable && run_best_ < kInfinity) ends_.push_back(run_best_);
-  if (ends_.size() > kRememberedEnds) ends_.pop_front();
+  if (kind_ != Kind::kSeparable && run_best_ < kInfinity) final_values_.push_back(run_best_);
+  if (final_values_.size() > kRememberedFinalValues) final_values_.pop_front();
   run_best_ = kInfinity;
   recent_bests_.clear();
   if (std::exchange(best_is_unexplored_, false)) {
@@ -128,12 +141,12 @@ void LocalSearches::BeginSeparable() {
 }
 
 void LocalSearches::Observe(Ticket ticket, const Point& point, const Outcome& outcome,
-                            double rival) {
+                            double global_best) {
   const int iterations = descent_.iterations();
   current().Observe(ticket, outcome);
   if (outcome.feasible()) run_best_ = std::min(run_best_, outcome.value);
   if (run_best_ < best_.value) {
-    if (best_.value - run_best_ > 1e-9 * std::abs(run_best_)) fruitless_descents_ = 0;
+    if (best_.value - run_best_ > kSameValueShare * std::abs(run_best_)) fruitless_descents_ = 0;
     best_ = {point, run_best_};
     best_is_unexplored_ = kind_ == Kind::kSeparable && separable_.confirmed();
   }
@@ -143,15 +156,15 @@ void LocalSearches::Observe(Ticket ticket, const Point& point, const Outcome& ou
   reach_ = std::max(reach_, (descent_.position() - start_).norm() / std::sqrt(start_.size()));
   recent_bests_.push_back(run_best_);
   if (recent_bests_.size() <= kJudgedIterations) return;
-  if ((kind_ == Kind::kRandomDescent || InDoubt()) && CannotCatchUp(rival))
+  if ((kind_ == Kind::kRandomDescent || DescentIsStruggling()) && CannotCatchUp(global_best))
     descent_ = QuasiNewton();
   recent_bests_.pop_front();
 }
 
-bool LocalSearches::CannotCatchUp(double rival) const {
+bool LocalSearches::CannotCatchUp(double global_best) const {
   const double to_best = (descent_.position() - PositionOf(best_.point)).norm();
   if (run_best_ > best_.value && to_best < kSameBasin * std::sqrt(start_.size())) return true;
-  return run_best_ - std::min(best_.value, rival) >
+  return run_best_ - std::min(best_.value, global_best) >
          kCatchUpFactor * (recent_bests_.front() - run_best_);
 }
 
@@ -163,7 +176,8 @@ void LocalSearches::Import(const Point& point, double value) {
 
 void LocalSearches::Transfer(Archive& archive) {
   archive(coordinates_, random_, best_, best_is_unexplored_, kind_, descent_, separable_,
-          tried_separable_, start_, run_best_, recent_bests_, reach_, ends_, fruitless_descents_);
+          tried_separable_, start_, run_best_, recent_bests_, reach_, final_values_,
+          fruitless_descents_);
 }
 
 }  // namespace natgrad

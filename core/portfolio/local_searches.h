@@ -1,4 +1,5 @@
-// The local searches of a real space, one after another, and the share of evaluations they deserve:
+// Runs the local searches of a real space one after another, and decides their share of the
+// evaluations:
 //
 //   1. A descent from the start, or from the best imported result.
 //   2. A search that solves the objective if its variables do not interact, unless on a manifold.
@@ -22,19 +23,20 @@ class LocalSearches {
   // Every free variable is continuous.
   LocalSearches(const Space& space, uint64_t seed);
 
-  // Of the evaluations, from 0 to 1. `rival` is the best value that the other search has found.
-  double Share(double rival) const;
+  // The share of the evaluations that the local searches should get, from 0 to 1. `global_best` is
+  // the best value that the global search has found.
+  double Share(double global_best) const;
 
   // Whether a search has begun and not ended.
   bool busy() const { return !current().finished(); }
 
-  // Begins the next search if none is busy. Nothing while the search needs a result.
-  // A search may begin with a point that has a result, which WithDistinctPoints then answers.
+  // Begins the next search if none is busy. Returns nothing while the search needs a result. A
+  // search may begin with a point that already has a result, which WithDistinctPoints then answers.
   std::optional<Point> Propose(Ticket ticket);
-  void Observe(Ticket ticket, const Point& point, const Outcome& outcome, double rival);
+  void Observe(Ticket ticket, const Point& point, const Outcome& outcome, double global_best);
   void Withdraw(Ticket ticket) { current().Withdraw(ticket); }
 
-  // A feasible result from elsewhere.
+  // Takes a feasible result from elsewhere.
   void Import(const Point& point, double value);
 
   // Infinite before the first result.
@@ -60,30 +62,31 @@ class LocalSearches {
   void BeginDescent(Kind kind, Eigen::VectorXd start);
   void BeginSeparable();
   // Whether the descent has stayed near its start, as on a rugged function, or is taking long.
-  bool InDoubt() const;
-  bool CannotCatchUp(double rival) const;
-  bool DescentsArePromising(double rival) const;
+  bool DescentIsStruggling() const;
+  bool CannotCatchUp(double global_best) const;
+  bool DescentsArePromising(double global_best) const;
 
   const Space space_;
   SearchCoordinates coordinates_;
   Random random_;
   Found best_;
-  bool best_is_unexplored_ = false;  // No descent has led there or begun there.
+  bool best_is_unexplored_ = false;  // Whether no descent has led to best_ or begun there.
 
   Kind kind_ = Kind::kNone;
   QuasiNewton descent_;
   SeparableSearch separable_;
   bool tried_separable_;
 
-  // Of the current search.
+  // The state of the current search.
   Eigen::VectorXd start_;
   double run_best_ = kInfinity;
-  std::deque<double> recent_bests_;  // At each of the latest iterations.
+  std::deque<double> recent_bests_;  // run_best_ at each of the latest iterations.
 
-  // The farthest that a descent has come, in each coordinate. On a rugged function none comes far.
+  // The farthest that any descent has come from its start, as a root mean square over the
+  // coordinates. On a rugged function no descent comes far.
   double reach_ = 0;
-  std::deque<double> ends_;  // The values at which the latest descents ended.
-  int fruitless_descents_ = 0;
+  std::deque<double> final_values_;  // The values at which the latest descents ended.
+  int fruitless_descents_ = 0;       // Random descents since the last gain.
 };
 
 }  // namespace natgrad

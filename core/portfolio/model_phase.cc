@@ -12,17 +12,22 @@
 namespace natgrad {
 namespace {
 
-// A step costs milliseconds, so this bounds what the models add to a long run of cheap trials.
+// These constants are heuristics with no derivation. bench/small_budgets.py and bench/auto_cpu.py
+// measure their effect.
+//
+// A step costs milliseconds, so this bounds the time that the models add to a long run of cheap
+// trials.
 constexpr int64_t kMaxPlannedSteps = 1'000;
 
 // With more in flight, results come too late for a model to steer the next point.
-constexpr int kMaxPlannedFlights = 96;
+constexpr int kMaxPlannedInFlight = 96;
 
-// Without a budget the models lead for this many steps, or until their search finds nothing new.
+// Without a budget the models lead for this many steps, or until so many regions in a row have
+// brought nothing better.
 constexpr int64_t kOpenEndedSteps = 300;
 constexpr int kFruitlessRegions = 2;
 
-// A Gaussian search needs about this many results to gain on what it was handed.
+// CMA-ES needs about this many results to improve on what the models have found.
 constexpr int kSuccessorBudget = 200;
 constexpr int kSuccessorBudgetPerVariable = 50;
 
@@ -33,7 +38,7 @@ ModelCoordinates CoordinatesOf(const Space& space) {
   return {space, ModelCoordinates::Indicators::kAll};
 }
 
-// The steps of a preparation, and the planner after them.
+// The planner, and the steps that it has planned ahead in a Preparation.
 struct Plan {
   void Transfer(Archive& archive) { archive(planner, steps); }
 
@@ -56,7 +61,7 @@ class ModelPhase final : public ForwardingOptimizer {
     if (!ModelsPlanNext()) return ProposeFromSuccessor(ticket);
     if (plan_.steps.empty()) plan_.steps.push_back(plan_.planner.Next(evidence_, PlannerBudget()));
     Point point = plan_.steps.front().point;
-    evidence_.Launch(ticket, std::move(plan_.steps.front()));
+    evidence_.AddInFlight(ticket, std::move(plan_.steps.front()));
     plan_.steps.pop_front();
     ++planned_;
     PassOnBudget();
@@ -65,12 +70,12 @@ class ModelPhase final : public ForwardingOptimizer {
 
   Preparation Prepare(int count) const override {
     if (!ModelsPlanNext() || !plan_.steps.empty() || OnPlateau()) return nullptr;
-    count = std::min<int>(count, kMaxPlannedFlights - evidence_.flights().size());
+    count = std::min<int>(count, kMaxPlannedInFlight - evidence_.in_flight().size());
     return [plan = plan_, evidence = evidence_, budget = PlannerBudget(), count]() mutable {
       for (int i = 0; i < count; ++i) {
         plan.steps.push_back(plan.planner.Next(evidence, budget));
         // The copy of the evidence needs only tickets that are in no use, in rising order.
-        evidence.Launch(INT64_MAX - count + i, plan.steps.back());
+        evidence.AddInFlight(INT64_MAX - count + i, plan.steps.back());
         if (budget) --budget->left;
       }
       return Archive::Save(plan);
@@ -83,7 +88,7 @@ class ModelPhase final : public ForwardingOptimizer {
   }
 
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
-    const bool planned = evidence_.flights().contains(ticket);
+    const bool planned = evidence_.in_flight().contains(ticket);
     Record(ticket, point, outcome);
     if (!planned) return inner().Observe(ticket, point, outcome.WithoutResiduals());
     ++planned_results_;
@@ -139,7 +144,7 @@ class ModelPhase final : public ForwardingOptimizer {
     return budget_ > std::max<int64_t>(kMaxPlannedSteps, kSuccessorBudgetPerVariable * dimension_);
   }
 
-  // Whether results have come, and none has shown a way to go.
+  // Whether more than two designs' worth of results have come, and all are equal or have failed.
   bool OnPlateau() const {
     return evidence_.result_count() > 2 * dimension_ + 2 && !evidence_.varied();
   }
@@ -153,12 +158,13 @@ class ModelPhase final : public ForwardingOptimizer {
   }
 
   bool ModelsPlanNext() const {
-    return ModelsLead() && evidence_.flights().size() < kMaxPlannedFlights;
+    return ModelsLead() && evidence_.in_flight().size() < kMaxPlannedInFlight;
   }
 
-  // Given time, the successor takes over once the first basin has been searched: it polishes that
-  // optimum to the last digit, and its large populations see through many small basins.
-  bool ModelsAreSpent() const {
+  // Whether to hand over for good. If enough budget is left, the successor takes over once the
+  // first basin has been searched: it polishes that optimum to the last digit, and its large
+  // populations see past many small basins.
+  bool ShouldHandOver() const {
     if (!evidence_.varied()) return false;
     if (std::max(planned_, unplanned_) >= kMaxPlannedSteps) return true;
     if (!ModelsLead()) return false;
@@ -181,7 +187,7 @@ class ModelPhase final : public ForwardingOptimizer {
     values_only_ = values_only_ && outcome.constraints.empty() && outcome.residuals.empty() &&
                    outcome.gradient.empty();
     evidence_.Add(ticket, point, outcome);
-    if (!ModelsAreSpent()) return;
+    if (!ShouldHandOver()) return;
     handed_over_ = true;
     evidence_.ForgetResults();
   }

@@ -1,6 +1,7 @@
-// Lets a model-based search (core/local/planning) lead, and hands over to another search when the
-// budget outgrows it. The other search gets each result as an import meanwhile, so it begins at the
-// best one, with the shape of the good ones.
+// Lets the model-based search (core/local/planning) lead, and hands over to a successor when the
+// budget is large enough for that one to do better. Meanwhile the successor gets each result as an
+// import, so it begins at the best point, with the shape of the good ones.
+// docs/internals/portfolio.md has the rules.
 #pragma once
 
 #include <memory>
@@ -10,7 +11,7 @@
 
 namespace natgrad {
 
-// Whether it has at most kMaxKernelDimension model coordinates.
+// Whether the space has between 1 and kMaxKernelDimension model coordinates.
 bool SuitsModelPhase(const Space& space);
 
 std::unique_ptr<Optimizer> WithModelPhase(std::unique_ptr<Optimizer> successor,

@@ -16,6 +16,7 @@
 namespace natgrad {
 namespace {
 
+// Reports an optimizer under the name of another algorithm.
 class Named final : public ForwardingOptimizer {
  public:
   Named(std::unique_ptr<Optimizer> inner, std::string algorithm)
@@ -64,7 +65,8 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeLqCmaEs(const Problem& problem,
   return std::make_unique<Named>(std::move(optimizer), "lq-cma-es");
 }
 
-// Descents take care of simple valleys, so the population is sized for many local minima.
+// Local searches take care of simple valleys. So beside them, CMA-ES gets twice its usual
+// population, which suits functions with many local minima. The factor is a heuristic.
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeRealPortfolio(const Problem& problem,
                                                              OptionReader& options) {
   const bool local = !problem.noisy && IsContinuous(problem.space) &&

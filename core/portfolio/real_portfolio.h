@@ -1,5 +1,5 @@
-// The algorithms that add models to cma-es, and take its options. Each part is left out where it
-// does not suit the space.
+// The algorithms that add models and local searches to "cma-es", and take its options. Each
+// addition is left out where it does not suit the space.
 #pragma once
 
 #include <memory>
@@ -11,11 +11,12 @@
 
 namespace natgrad {
 
-// "lq-cma-es": each run has a surrogate (surrogate.h).
+// "lq-cma-es": CMA-ES with a quadratic surrogate in each run (surrogate.h).
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeLqCmaEs(const Problem& problem,
                                                        OptionReader& options);
 
-// "real-portfolio": that, beside local searches (local_phase.h).
+// "real-portfolio", which "auto" runs on real and mixed spaces: first a model-based search
+// (model_phase.h), and then "lq-cma-es" beside local searches (local_phase.h).
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeRealPortfolio(const Problem& problem,
                                                              OptionReader& options);
 

@@ -8,9 +8,9 @@
 namespace natgrad {
 namespace {
 
-// Among equally violated cycles, this prefers short ones.
+// Added to the length of each edge, so that the shortest of equally violated cycles is found.
 constexpr double kEdgeToll = 1e-6;
-// In the units of the simplex method's work.
+// A rough estimate, in the units of kBoundWork (lower_bound.h).
 constexpr int kWorkPerArc = 12;
 
 }  // namespace

@@ -9,8 +9,9 @@
 
 namespace natgrad {
 
-// Finds frustrated cycles in a graph whose edges are products of two spins, by Barahona and
-// Mahjoub's shortest paths in two copies of the graph: an edge taken as -1 changes the copy.
+// Finds violated cycle inequalities in a graph whose edges are products of two spins. The method is
+// that of Barahona and Mahjoub, "On the Cut Polytope" (1986): shortest paths in two copies of the
+// graph, where an edge that is taken as -1 leads to the other copy.
 class CycleSearch {
  public:
   void AddEdge(int first, int second, int column);
@@ -24,7 +25,8 @@ class CycleSearch {
     int column;
   };
 
-  // A node's two copies are 2 * node and 2 * node + 1.
+  // The state of Dijkstra's algorithm at one copy of a node. A node's two copies are 2 * node and 2
+  // * node + 1.
   struct Label {
     double distance = 1;
     int previous = -1;

@@ -11,7 +11,7 @@ double Inequality::Violation(std::span<const double> point) const {
 }
 
 Inequality ParityInequality(std::vector<ColumnFactor> signs) {
-  // At least one disagrees: the sum of (1 - sign * z) / 2 is at least 1.
+  // At least one monomial differs from its sign: the sum of (1 - sign * z) / 2 is at least 1.
   Inequality inequality{.least = 2 - static_cast<int>(signs.size())};
   std::ranges::sort(signs);
   for (const auto& [column, sign] : signs) {

@@ -11,7 +11,11 @@
 namespace natgrad {
 namespace {
 
+// An inequality is dropped after being slack at so many optima in a row. The value is not tuned.
 constexpr int kMaxIdleRounds = 3;
+
+// A rough estimate of the work of starting a solve, for each entry of the program.
+constexpr int kSetupWorkPerEntry = 100;
 
 // Charges each pivot by the size of the matrix and of its factors. Unlike a clock, that gives the
 // same bound on every run.
@@ -43,7 +47,8 @@ LinearProgram::LinearProgram(std::vector<double> costs)
   for (const double cost : costs_) cost_unit_ = std::max(cost_unit_, std::abs(cost));
   solver_->setLogLevel(0);
   solver_->scaling(0);
-  solver_->setPerturbation(50);  // Always: equal couplings make these programs very degenerate.
+  // Clp's code for "always perturb". Equal couplings make these programs very degenerate.
+  solver_->setPerturbation(50);
   solver_->resize(0, costs_.size());
   for (size_t column = 0; column < costs_.size(); ++column) {
     solver_->setColumnBounds(column, -1, 1);
@@ -75,7 +80,7 @@ void LinearProgram::Add(std::span<const Inequality> inequalities) {
 bool LinearProgram::Solve(int64_t& work) {
   const WorkMeter meter(work);
   solver_->passInEventHandler(&meter);
-  work -= 100 * (solver_->getNumElements() + costs_.size());
+  work -= kSetupWorkPerEntry * (solver_->getNumElements() + costs_.size());
   solver_->dual();
   return solver_->isProvenOptimal();
 }

@@ -19,7 +19,8 @@ class LinearProgram {
 
   void Add(std::span<const Inequality> inequalities);
 
-  // Continues the dual simplex method, taking its cost from `work`. False if it found no optimum.
+  // Continues the dual simplex method, and subtracts its cost from `work`. Returns whether it found
+  // an optimum.
   bool Solve(int64_t& work);
 
   // Forgets the inequalities that have been slack at several optima in a row.
@@ -27,8 +28,8 @@ class LinearProgram {
 
   std::span<const double> point() const;
 
-  // A lower bound from the present multipliers, by weak duality. It trusts nothing about them, so
-  // it holds whatever the solver's tolerances, and also if the solver was cut off.
+  // A lower bound from the current multipliers, by weak duality. It assumes nothing about their
+  // quality, so it holds whatever the solver's tolerances, and also if the solver was cut off.
   double CertifiedBound() const;
 
  private:
@@ -38,7 +39,7 @@ class LinearProgram {
   };
 
   std::vector<double> costs_;
-  double cost_unit_;  // The solver's tolerances are made for costs near 1.
+  double cost_unit_;  // Divides the costs, since the solver's tolerances suit costs near 1.
   std::vector<Row> rows_;
   std::unique_ptr<ClpSimplex> solver_;
 };

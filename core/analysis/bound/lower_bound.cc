@@ -12,6 +12,7 @@
 namespace natgrad {
 namespace {
 
+// Bounds the growth of the program in one round. The value is not tuned.
 constexpr size_t kCutsPerRound = 2'000;
 
 LowerBound CutAndSolve(const Polynomial& polynomial, int64_t work) {

@@ -1,3 +1,4 @@
+// A certified lower bound on the minimum of a polynomial in spins.
 #pragma once
 
 #include <cstdint>
@@ -8,8 +9,8 @@
 namespace natgrad {
 
 inline constexpr int kMaxBoundTerms = 10'000;
-// In matrix entries touched, at a few nanoseconds each, so that a call ends well before a client's
-// deadline.
+// The default limit on work, counted in matrix entries touched. At a few nanoseconds each, a call
+// ends well before a client's deadline.
 inline constexpr int64_t kBoundWork = 1'000'000'000;
 
 struct LowerBound {
@@ -18,8 +19,8 @@ struct LowerBound {
   bool converged = false;
 };
 
-// A number that no value of the polynomial is below, from its linear relaxation with cutting
-// planes. It holds however little work is allowed.
+// Returns a number that no value of the polynomial is below, from its linear relaxation with
+// cutting planes. The bound holds however little work is allowed.
 absl::StatusOr<LowerBound> BoundMinimum(const Polynomial& polynomial, int64_t work = kBoundWork);
 
 }  // namespace natgrad

@@ -10,8 +10,12 @@
 namespace natgrad {
 namespace {
 
+// Limits on the size of the program, which are not tuned. A clique of k spins has 2^k columns.
 constexpr size_t kLargestClique = 8;
 constexpr size_t kMaxColumns = 30'000;
+
+// A rough estimate of the work of separation, for each column and each entry of a cut.
+constexpr int kSeparationWorkPerEntry = 20;
 
 void SeparateClique(const std::vector<int>& clique, std::span<const double> point,
                     std::vector<Inequality>& found) {
@@ -101,7 +105,7 @@ std::vector<int> Relaxation::CliqueOf(const Monomial& monomial) {
     const auto column = columns_.find(factor);
     return factor.size() > 1 && column != columns_.end() && column->second < term_count_;
   });
-  // A clique says more than parity only about the terms within it.
+  // A clique is stronger than a parity inequality only if several terms lie within it.
   if (terms < std::max<size_t>(2, factors.size() / 8)) return {};
   std::vector<int> clique(factors.size(), -1);
   for (size_t mask = 1; mask < factors.size(); ++mask) clique[mask] = ColumnOf(factors[mask]);
@@ -113,8 +117,9 @@ std::vector<Inequality> Relaxation::Separate(std::span<const double> point, int6
   for (const std::vector<int>& clique : cliques_) SeparateClique(clique, point, found);
   for (const std::vector<int>& parity : parities_) SeparateParity(parity, point, found);
   cycles_.Separate(point, work, found);
-  work -= 20 * costs_.size();
-  for (const Inequality& inequality : found) work -= 20 * inequality.entries.size();
+  work -= kSeparationWorkPerEntry * costs_.size();
+  for (const Inequality& inequality : found)
+    work -= kSeparationWorkPerEntry * inequality.entries.size();
   return DeepestFirst(std::move(found), point);
 }
 

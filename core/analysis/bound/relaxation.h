@@ -18,18 +18,20 @@ namespace natgrad {
 //   parity   a term with too few of its factors present for that is the product of its spins.
 class Relaxation {
  public:
-  // The polynomial must be simplified. Its constant is left out.
+  // The polynomial must be simplified. Its constant is ignored.
   explicit Relaxation(const Polynomial& polynomial);
 
   const std::vector<double>& costs() const { return costs_; }
 
-  // Inequalities that the point violates, the deepest first. What that takes is taken from `work`.
+  // Returns inequalities that the point violates, the deepest cut first. Subtracts its cost from
+  // `work`.
   std::vector<Inequality> Separate(std::span<const double> point, int64_t& work);
 
  private:
-  // Adds it if it is missing.
+  // Returns the monomial's column, which is added if it is missing.
   int ColumnOf(const Monomial& monomial);
-  // Returns the clique's columns, or nothing if it would add too many.
+  // Returns the columns of all the monomial's factors. The list is empty if they would be too many,
+  // or not worth adding.
   std::vector<int> CliqueOf(const Monomial& monomial);
 
   absl::flat_hash_map<Monomial, int> columns_;

@@ -12,8 +12,9 @@
 namespace natgrad {
 namespace {
 
-// Of the largest coefficient.
+// The finest unit that is recognized, as a share of the largest coefficient.
 constexpr double kFinestUnit = 1e-6;
+// Bounds the work of GridSpacing.
 constexpr size_t kMaxFactors = 400'000;
 
 // Euclid's algorithm, in which what is finer than kFinestUnit counts as zero.
@@ -35,7 +36,7 @@ double CommonUnit(const Polynomial& polynomial) {
 int64_t GridSpacing(const Polynomial& whole) {
   double factor_count = 0;
   for (const Term& term : whole) factor_count += std::exp2(term.monomial.size());
-  if (factor_count > kMaxFactors) return 2;  // A flip changes the sign of some terms.
+  if (factor_count > kMaxFactors) return 2;  // A flip changes the value by twice some coefficients.
   absl::flat_hash_map<Monomial, int64_t> in_bits;
   for (const Term& term : whole) {
     for (const Monomial& factor : FactorsOf(term.monomial)) {

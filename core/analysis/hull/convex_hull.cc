@@ -12,7 +12,7 @@ namespace natgrad {
 absl::StatusOr<std::vector<std::vector<double>>> HullAroundOrigin(int dimension,
                                                                   std::vector<double> coordinates) {
   std::vector<std::vector<double>> normals;
-  if (dimension == 1) {  // Qhull starts at two.
+  if (dimension == 1) {  // Qhull needs at least two dimensions.
     const auto [least, most] = std::ranges::minmax(coordinates);
     return normals = {{-1 / least}, {-1 / most}};
   }

@@ -1,4 +1,5 @@
-// Qhull, in a folder of its own so that its macros stay out of other translation units.
+// Convex hulls by Qhull. It has a folder of its own so that its macros stay out of other
+// translation units.
 #pragma once
 
 #include <vector>
@@ -7,8 +8,8 @@
 
 namespace natgrad {
 
-// The facets 1 + normal . x >= 0 of the hull of points, which are given one after another. The
-// origin must be inside it.
+// Returns the normals of the facets 1 + normal . x >= 0 of the points' convex hull. `coordinates`
+// lists the points one after another. The origin must be inside the hull.
 absl::StatusOr<std::vector<std::vector<double>>> HullAroundOrigin(int dimension,
                                                                   std::vector<double> coordinates);
 

@@ -24,7 +24,7 @@ bool Touch(const PolynomialToken& left, const PolynomialToken& right) {
   return left.line == right.line && left.column + std::ssize(left.text) == right.column;
 }
 
-// Whether it is like x1x2, or like ab where a and b are variables too.
+// Whether a name is like x1x2, or like ab where a and b are variables too.
 bool LooksLikeProduct(const std::string& name, const NameLines& names) {
   const size_t stem = name.find_first_of("0123456789");
   const size_t next = name.find_first_not_of("0123456789", stem);
@@ -56,7 +56,7 @@ absl::Status CheckPlainName(const PolynomialToken& name, const PolynomialToken& 
   return absl::OkStatus();
 }
 
-// Nothing but names, with a word among them, none of which another line uses.
+// Whether a line has nothing but names that no other line uses, with a word among them.
 bool LooksLikeTitle(Tokens line, const NameLines& names) {
   return std::ranges::any_of(line, IsWord) &&
          std::ranges::all_of(line, [&](const PolynomialToken& token) {
@@ -64,7 +64,7 @@ bool LooksLikeTitle(Tokens line, const NameLines& names) {
          });
 }
 
-// As in "x1 x2 -1.5", a row of a table of couplings.
+// Whether a line is like "x1 x2 -1.5", a row of a table of couplings.
 bool EndsWithCoefficient(Tokens line) {
   if (line.size() < 3 || line.back().kind != Kind::kNumber) return false;
   const Tokens names = line.first(line.size() - 2);

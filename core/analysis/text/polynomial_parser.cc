@@ -12,10 +12,13 @@
 namespace natgrad {
 namespace {
 
+// Limits that bound the stack and the work of parsing.
 constexpr int kMaxNesting = 50;
 constexpr int kMaxExponent = 64;
 constexpr int64_t kMaxExpandedTerms = 1'000'000;
 
+// A recursive descent parser, which multiplies out as it goes. Its grammar is:
+//
 // sum     = product, each further one after + or - or on a new line
 // product = power, each further one after * or / or, within a line, side by side
 // power   = signs, atom, and perhaps ^ with a whole number
@@ -68,7 +71,8 @@ class PolynomialParser {
       const PolynomialToken& at = *next_;
       if (!Accept('*') && !Accept('/')) {
         if (at.starts_line || !AtAtom()) return product;
-        // Or "1 000" and a row of a table would pass for products.
+        // A number cannot be a factor by juxtaposition, or "1 000" and a row of a table would pass
+        // for products.
         if (at.kind == Kind::kNumber) return Expected("an operator");
       }
       NATGRAD_ASSIGN_OR_RETURN(Polynomial factor, Power());

@@ -18,7 +18,8 @@ inline constexpr double kMaxTypedCoefficient = 1e100;
 
 struct TypedPolynomial {
   std::vector<TypedVariable> variables;
-  // Simplified, and in spins: spin i is variable i, or 2 b - 1 if that is a bit b.
+  // The simplified polynomial in spins. Spin i is variable i, or 2 b - 1 if that variable is a bit
+  // b.
   Polynomial polynomial;
 };
 

@@ -13,16 +13,17 @@ namespace {
 
 constexpr size_t kLongestName = 300;
 
-// With the minus signs and dots of typeset mathematics.
+// The spellings of symbols, including the minus signs and dots of typeset mathematics.
 constexpr std::pair<std::string_view, char> kSymbols[] = {
     {"**", '^'},     {"+", '+'},      {"-", '-'},      {"*", '*'},      {"/", '/'},
     {"^", '^'},      {"(", '('},      {")", ')'},      {":", ':'},      {",", ','},
     {"\u2212", '-'}, {"\u2013", '-'}, {"\u00d7", '*'}, {"\u00b7", '*'}, {"\u22c5", '*'}};
 
-// With the no-break spaces and the byte order mark.
+// White space, including the no-break spaces and the byte order mark.
 constexpr std::string_view kBlanks[] = {" ", "\t", "\u00a0", "\u202f", "\ufeff"};
 constexpr std::string_view kLineEnds[] = {"\r\n", "\n", "\r"};
 
+// Whether a byte of UTF-8 is not the first of its character.
 bool ContinuesCharacter(char byte) { return (byte & 0xc0) == 0x80; }
 
 class Tokenizer {

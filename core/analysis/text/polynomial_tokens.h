@@ -1,3 +1,4 @@
+// Splits the text of a polynomial into tokens.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +16,7 @@ struct PolynomialToken {
   bool Is(char symbol) const { return kind == Kind::kSymbol && text[0] == symbol; }
   bool named() const { return kind == Kind::kName || kind == Kind::kQuotedName; }
 
-  // "line 2, column 7: CAUSE"
+  // An error at this token, of the form "line 2, column 7: CAUSE".
   absl::Status Error(const std::string& cause) const;
 
   Kind kind = Kind::kEnd;
@@ -27,7 +28,7 @@ struct PolynomialToken {
   int column = 1;  // In characters.
 };
 
-// Without comments and white space. The last token is the end.
+// Returns the tokens, without comments and white space. The last one is of the kind kEnd.
 absl::StatusOr<std::vector<PolynomialToken>> TokenizePolynomial(std::string_view text);
 
 }  // namespace natgrad

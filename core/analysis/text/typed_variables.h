@@ -1,3 +1,4 @@
+// The variables of a typed polynomial, and which of them are bits.
 #pragma once
 
 #include <string>
@@ -14,7 +15,7 @@ struct TypedVariable {
   bool operator==(const TypedVariable&) const = default;
 
   std::string name;
-  bool bit = false;  // Whether it is 0 or 1, and not -1 or +1.
+  bool bit = false;  // Whether its values are 0 and 1, instead of -1 and +1.
 };
 
 // Removes the "bits:" lines from the tokens, and returns the variables of what remains. They are

@@ -13,9 +13,12 @@
 namespace natgrad {
 namespace {
 
+// Far more steps than a point inside the polytope needs.
 constexpr int kMaxNewtonSteps = 200;
-// Newton's method doubles its digits, so a step this short is the last that matters.
+// Newton's method doubles its digits with each step, so one this short leaves an error near 1e-12.
 constexpr double kLastNewtonStep = 1e-6;
+// The inverse Fisher matrix grows without bound toward the polytope's boundary. Beyond this, too
+// few digits are left.
 constexpr double kLargestInverseFisher = 1e11;
 
 absl::Status CheckFamilySpins(int spins) {
@@ -126,21 +129,17 @@ FamilyMember ExponentialFamily::WithNatural(const Eigen::VectorXd& natural) cons
   return {masks_, natural, StateDistribution(Combine(natural))};
 }
 
-absl::StatusOr<FamilyMember> ExponentialFamily::WithExpectation(
-    const Eigen::VectorXd& expectation) const {
-  return WithMixed(expectation, Eigen::VectorXd::Zero(size()));
-}
-
 absl::StatusOr<FamilyMember> ExponentialFamily::WithMixed(const Eigen::VectorXd& expectation,
                                                           const Eigen::VectorXd& natural) const {
   FamilyMember member = WithNatural(natural);
   const int free = expectation.size();
   if (free == 0) return member;
-  // The Legendre transform, by Newton's method: this is convex, and least at the answer.
+  // Newton's method on psi(theta) - theta . eta, which is convex and has its minimum at the answer.
+  // This is the Legendre transform of psi.
   const auto dual = [&](const FamilyMember& at) {
     return at.distribution().log_partition() - at.natural().head(free).dot(expectation);
   };
-  // Entropy is not negative, so only a point outside the polytope leads below this.
+  // Entropy is not negative, so the dual can fall below this only for a point outside the polytope.
   const double floor = -natural.tail(size() - free).lpNorm<1>();
   for (int round = 0; round < kMaxNewtonSteps && dual(member) >= floor; ++round) {
     Eigen::MatrixXd inverse = member.Fisher().topLeftCorner(free, free);

@@ -1,6 +1,11 @@
-// p(x) = exp(sum_i theta_i T_i(x) - psi(theta)) with monomials T_i, computed exactly by summing
-// over all states. theta are the natural parameters, and eta = E[T] the expectation parameters.
-// Functions are tables of values, as walsh.h describes.
+// Exponential families on a few spins, computed exactly by summing over all states:
+//
+//   p(x) = exp(sum_i theta_i T_i(x) - psi(theta))
+//
+// The sufficient statistics T_i are monomials. theta are the natural parameters, and eta = E[T] the
+// expectation parameters. Functions are tables of values, as walsh.h describes. The notation is
+// that of L. Malagò's lecture "Applications of Information Geometry to Combinatorial Optimization"
+// (Copenhagen, 2014).
 #pragma once
 
 #include <Eigen/Core>
@@ -14,6 +19,7 @@
 
 namespace natgrad {
 
+// Limits that keep an analysis quick. 255 statistics make the saturated family of 8 spins.
 inline constexpr int kMaxFamilySpins = 14;
 inline constexpr int kMaxFamilyStatistics = 255;
 
@@ -24,11 +30,12 @@ class FamilyMember {
   const Eigen::VectorXd& natural() const { return natural_; }
   Eigen::VectorXd Expectation() const;
 
-  // Cov(T, T). Its inverse is the Fisher matrix in the expectation parameters.
+  // The Fisher matrix in the natural parameters, Cov(T, T). Its inverse is the Fisher matrix in the
+  // expectation parameters.
   Eigen::MatrixXd Fisher() const;
 
-  // Of E[f] in the natural parameters: Cov(f, T), and inverse(Fisher) times that. In the
-  // expectation parameters the two change places.
+  // The gradients of E[f] in the natural parameters: the vanilla one is Cov(f, T), and the natural
+  // one is inverse(Fisher) times that. In the expectation parameters the two change places.
   Eigen::VectorXd Gradient(std::span<const double> values) const;
   Eigen::VectorXd NaturalGradient(std::span<const double> values) const;
 
@@ -55,7 +62,8 @@ class ExponentialFamily {
   // `spins`.
   static absl::StatusOr<ExponentialFamily> UpToOrder(int spins, int order);
 
-  // With every missing factor of a statistic appended.
+  // The smallest family that has these statistics and every factor of each. The missing factors are
+  // appended.
   absl::StatusOr<ExponentialFamily> Hierarchical() const;
 
   int spins() const { return spins_; }
@@ -67,11 +75,10 @@ class ExponentialFamily {
 
   FamilyMember WithNatural(const Eigen::VectorXd& natural) const;
 
-  // Fails unless the point is inside the marginal polytope, clear of its boundary by about 1e-10.
-  absl::StatusOr<FamilyMember> WithExpectation(const Eigen::VectorXd& expectation) const;
-
-  // The first statistics have the given expectation, and the others keep their entries of
-  // `natural`, whose first entries are only a guess. Fails as WithExpectation does.
+  // The member with these mixed parameters: the first statistics have the given expectation, and
+  // the others keep their entries of `natural`. The first entries of `natural` are only a starting
+  // guess. Fails unless the expectation is inside the marginal polytope, by a margin of about
+  // 1e-10.
   absl::StatusOr<FamilyMember> WithMixed(const Eigen::VectorXd& expectation,
                                          const Eigen::VectorXd& natural) const;
 

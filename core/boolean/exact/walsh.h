@@ -14,15 +14,17 @@ namespace natgrad {
 
 inline constexpr int kMaxTabulatedSpins = 20;
 
-// Turns coefficients into values, and probabilities into the means of all monomials. Doing it twice
-// multiplies by the size, which is a power of two.
+// The fast Walsh-Hadamard transform. It turns coefficients into values, and probabilities into the
+// means of all monomials. Applying it twice multiplies by the table's size, which must be a power
+// of two.
 void WalshTransform(std::span<double> table);
 
 uint32_t MaskOf(const Monomial& monomial);
 Monomial MonomialOfMask(uint32_t mask);
 SpinVector SpinsOfState(uint32_t state, int spins);
 
-// Every product of some of the monomial's spins, by the mask of their places in it.
+// Every product of a subset of the monomial's spins. Bit i of a product's index says whether it
+// holds the monomial's i-th spin.
 std::vector<Monomial> FactorsOf(const Monomial& monomial);
 
 // The value of a monomial in a state.
@@ -30,7 +32,7 @@ inline int SignAt(uint32_t mask, uint32_t state) {
   return 1 - 2 * (std::popcount(mask & state) & 1);
 }
 
-// Refuses more than `limit` spins. `work` is what they are too many for, as in "flows".
+// Refuses more than `limit` spins. `work` names the computation in the message, as in "flows".
 absl::Status CheckSpinCount(int spins, int limit, const char* work);
 
 // The polynomial's spins are numbered below `spins`.

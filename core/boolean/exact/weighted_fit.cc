@@ -14,8 +14,9 @@ namespace {
 // The entries are ratios of small whole numbers, so anything below this is rounding error.
 constexpr double kLeastPivot = 1e-8;
 
-// Combines the columns so that column j is 1 at the state anchors[j], and 0 at the other anchors
-// and at every heavier state. Rows past the states take part but are never anchors.
+// Gauss-Jordan elimination on the columns, through the states in the order of falling weight.
+// Afterward column j is 1 at the state anchors[j], and 0 at the other anchors and at every heavier
+// state. The rows after the states take part, but are never anchors.
 std::vector<int> AnchorColumns(std::span<const double> log_weights, Eigen::MatrixXd& design) {
   std::vector<int> heaviest_first(log_weights.size());
   std::iota(heaviest_first.begin(), heaviest_first.end(), 0);

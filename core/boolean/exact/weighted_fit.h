@@ -1,3 +1,4 @@
+// Weighted least squares over all states of a few spins.
 #pragma once
 
 #include <Eigen/Core>
@@ -6,9 +7,9 @@
 
 namespace natgrad {
 
-// The coefficients of the monomials `masks` in the least-squares fit of `values` by them and a
-// constant, where each state has the weight exp(log_weights). It stays accurate however widely the
-// weights differ, long after the normal equations have become singular in floating point.
+// Fits `values` by a constant and the monomials `masks`, and returns the monomials' coefficients.
+// Each state has the weight exp(log_weights). The fit stays accurate however widely the weights
+// differ, even where the plain normal equations are singular in floating point.
 Eigen::VectorXd WeightedFit(std::span<const uint32_t> masks, std::span<const double> values,
                             std::span<const double> log_weights);
 

@@ -9,8 +9,11 @@
 namespace natgrad {
 namespace {
 
+// These constants are heuristics with no recorded tuning. A sweep is one try for each spin.
 constexpr int kFirstCycleSweeps = 10;
+// The typical rise is a moving geometric mean over about this many flips.
 constexpr int kRisesRemembered = 100;
+// Without a budget, the search stops after this many sweeps without a gain.
 constexpr int kPatienceSweeps = 100;
 
 }  // namespace
@@ -28,6 +31,7 @@ SpinVector Annealer::Propose(Ticket ticket, const SearchProgress& progress) {
   }
   const double temperature = NextTemperature(progress);
   if (std::optional<SpinVector> retry = walker_->ProposeLateMoves(ticket)) return *retry;
+  // Metropolis's rule, drawn in advance: a rise d is below -T log(u) with probability exp(-d / T).
   return walker_->Propose(ticket, {order_[tries_++ % spins_]},
                           -temperature * std::log1p(-random_.Uniform()));
 }
@@ -44,7 +48,7 @@ double Annealer::NextTemperature(const SearchProgress& progress) {
     ++cycles_;
     tries_in_cycle_ = 0;
   }
-  // The first sweep is greedy, which is all that a sum of single effects needs.
+  // The first sweep is greedy, which already solves an objective whose spins do not interact.
   return rises_ == 0 || tries_ < spins_ ? 0 : factor * std::exp(mean_log_rise_);
 }
 

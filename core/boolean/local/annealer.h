@@ -17,9 +17,12 @@
 
 namespace natgrad {
 
+// The default temperatures. They are heuristics, whose effect bench/boolean_evaluations.py
+// measures.
 inline constexpr Cooling kUsualAnnealing = {.first = 0.3, .last = 0.08};
 
-// It starts from the best result so far, and proposes uniform points until there is one.
+// The walk starts from the best result so far. Until there is one, the annealer proposes uniform
+// points.
 class Annealer final : public SpinSearch {
  public:
   Annealer(int spins, const Cooling& cooling, uint64_t seed);
@@ -38,7 +41,7 @@ class Annealer final : public SpinSearch {
   const int spins_;
   const Cooling cooling_;
   Random random_;
-  std::vector<int> order_;  // In which the spins take turns.
+  std::vector<int> order_;  // The order in which the spins are tried.
   std::optional<Walker> walker_;
 
   int64_t tries_ = 0;

@@ -1,5 +1,6 @@
-// Which spin to flip next. Spins take turns in a random order, and one whose flips keep doing harm
-// sits out more and more rounds, since a few moves elsewhere seldom change that.
+// Decides which spin a hill climber flips next. Spins take turns in a random order. One whose flips
+// keep doing harm is skipped for more and more rounds, since a few moves elsewhere seldom change
+// that.
 #pragma once
 
 #include <cstdint>
@@ -16,32 +17,32 @@ class FlipOrder {
   FlipOrder() = default;
   FlipOrder(int spins, Random& random);
 
-  // A spin that has not been given for this `position`, a number that only rises. Nothing if all
-  // have been.
+  // Returns a spin that has not been tried from this `position`, or nothing if all have been. The
+  // position is a number that rises with each move of the climber.
   std::optional<int> Next(int64_t position);
 
-  // Takes the spin as given for the position.
+  // Counts the spin as tried from this position.
   void Exclude(int spin, int64_t position);
 
   void Record(int spin, bool harmful);
 
-  void Transfer(Archive& archive) { archive(order_, turns_, next_, round_, position_, given_); }
+  void Transfer(Archive& archive) { archive(order_, records_, next_, round_, position_, tried_); }
 
  private:
-  struct Turn {
-    void Transfer(Archive& archive) { archive(position, round, rest); }
+  struct SpinRecord {
+    void Transfer(Archive& archive) { archive(position, round, skipped_rounds); }
 
-    int64_t position = -1;  // The last for which the spin was given.
-    int64_t round = 0;      // The first in which it is due.
-    int rest = 0;
+    int64_t position = -1;   // The last position from which the spin was tried.
+    int64_t round = 0;       // The first round in which it is due again.
+    int skipped_rounds = 0;  // The rounds that it skips after its last flip.
   };
 
   std::vector<int> order_;
-  std::vector<Turn> turns_;
+  std::vector<SpinRecord> records_;
   int next_ = 0;
   int64_t round_ = 0;
   int64_t position_ = -1;
-  int given_ = 0;  // For position_.
+  int tried_ = 0;  // The number of spins that have been tried from position_.
 };
 
 }  // namespace natgrad

@@ -10,6 +10,7 @@
 namespace natgrad {
 namespace {
 
+// Clusters at a smaller distance always vary together, up to the rounding of a float.
 constexpr float kInseparable = 1e-6;
 
 Eigen::MatrixXf EntropyDistances(std::span<const SpinVector> population) {
@@ -44,12 +45,13 @@ Eigen::MatrixXf EntropyDistances(std::span<const SpinVector> population) {
 
 }  // namespace
 
-// By a chain of nearest neighbours, whose last two merge when each is the other's nearest.
+// Clusters by the nearest-neighbour chain algorithm. The chain's last two clusters merge when each
+// is the other's nearest.
 LinkageTree::LinkageTree(std::span<const SpinVector> population, Random& random) {
   const int spins = population.front().size();
   Eigen::MatrixXf distances = EntropyDistances(population);
   next_.resize(spins);
-  // A cluster goes by its first spin.
+  // A cluster is named by its first spin.
   std::vector<int> clusters(spins);
   std::iota(clusters.begin(), clusters.end(), 0);
   std::vector<int> last = clusters;

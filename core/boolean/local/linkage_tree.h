@@ -1,5 +1,6 @@
-// Groups of spins that vary together in a population: the nodes of an average-linkage clustering
-// under the distance 2 - (H(a) + H(b)) / H(a, b), where H is entropy.
+// The linkage tree of Thierens's linkage tree genetic algorithm (2010), as P3 uses it (pyramid.h).
+// It finds the groups of spins that vary together in a population: the nodes of an average-linkage
+// clustering under the distance 2 - (H(a) + H(b)) / H(a, b), where H is entropy.
 #pragma once
 
 #include <span>
@@ -12,7 +13,8 @@
 
 namespace natgrad {
 
-// It leaves out single spins, the whole, and the parts of a group that never varies apart.
+// The tree leaves out single spins, the group of all spins, and the parts of a group whose spins
+// always vary together.
 class LinkageTree {
  public:
   LinkageTree() = default;
@@ -26,8 +28,8 @@ class LinkageTree {
   void Transfer(Archive& archive) { archive(next_, groups_); }
 
  private:
-  std::vector<int> next_;                    // One chain, of which each group is a stretch.
-  std::vector<std::pair<int, int>> groups_;  // Size and first spin.
+  std::vector<int> next_;  // A linked list of all spins, in which each group is a run.
+  std::vector<std::pair<int, int>> groups_;  // Each group's size and first spin.
 };
 
 }  // namespace natgrad

@@ -8,9 +8,11 @@
 namespace natgrad {
 namespace {
 
+// P3 has no such limits. They bound the memory and the saved state, and are not tuned.
 constexpr int kMaxClimbers = 256;
 constexpr int kMaxLevels = 32;
 constexpr int kMaxLevelMembers = 512;
+// The level of a climber that has left the pyramid.
 constexpr int kFinished = kMaxLevels;
 
 }  // namespace
@@ -32,7 +34,8 @@ std::optional<SpinVector> Pyramid::Propose(Ticket ticket) {
 
 std::optional<SpinVector> Pyramid::Advance(Climber& climber, Ticket ticket) {
   Walker& walker = climber.walker;
-  // Beyond this, too many tries are late for their gains to add up.
+  // With tries in flight for more than a third of the spins, too many results would be late for
+  // their gains to add up. The share is a heuristic.
   if (walker.in_flight() > std::ssize(walker.position().spins) / 3) return std::nullopt;
   while (climber.level != kFinished) {
     std::optional<SpinVector> proposal = walker.ProposeLateMoves(ticket);

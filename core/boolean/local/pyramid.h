@@ -1,8 +1,9 @@
-// Goldman and Punch's parameter-less population pyramid, with climbers that run side by side.
+// P3, from Goldman and Punch, "Parameter-less Population Pyramid" (GECCO 2014), changed so that
+// several points ("climbers") can move through the pyramid in parallel.
 //
-// A climber flips single spins up to a local optimum and joins the lowest level. At each level it
-// then copies each linked group of spins from another member, keeps what does no harm, and joins
-// the next level if it has gained.
+// A climber flips single spins until it is at a local optimum, and joins the lowest level. At each
+// level it then copies each group of the level's linkage tree from another member, the "donor", and
+// keeps the changes that do no harm. If it has gained, it joins the next level.
 #pragma once
 
 #include <cstdint>
@@ -25,7 +26,7 @@ class Pyramid {
   // Whether another climber may start.
   bool has_room() const;
   void StartClimber(const Solution& start);
-  // Adds a good point to the lowest level.
+  // Adds a good point to the lowest level, where climbers can copy from it.
   void AddDonor(const SpinVector& spins) { Join(0, spins); }
 
   // Nothing if no climber can use another worker.
@@ -48,10 +49,10 @@ class Pyramid {
 
     Walker walker;
     FlipOrder flips;
-    int level = -1;  // Below the lowest while it flips single spins.
+    int level = -1;  // -1 while the climber flips single spins.
     LinkageTree tree;
     int next_group = 0;
-    Outcome on_arrival;
+    Outcome on_arrival;  // The climber's outcome when it reached its level.
   };
 
   std::optional<SpinVector> Advance(Climber& climber, Ticket ticket);
@@ -62,7 +63,7 @@ class Pyramid {
 
   Random random_;
   std::vector<std::vector<SpinVector>> levels_;
-  absl::flat_hash_set<uint64_t> members_;  // By hash.
+  absl::flat_hash_set<uint64_t> members_;  // The hashes of the points of all levels.
   std::vector<Climber> climbers_;
   int64_t local_optima_ = 0;
   Outcome best_local_optimum_ = Outcome::Failure();

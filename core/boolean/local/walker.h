@@ -1,8 +1,9 @@
-// A point that moves by trying flips, with any number of tries in flight.
+// The current point of a local search, which moves by trying flips of spins. Any number of tries
+// may be in flight.
 //
-// A result is late if the point has moved since the try began. Late moves that would have been
-// accepted are collected and tried again together, so a fleet gains many moves in each round trip
-// as long as they do not interact.
+// A result is late if the point has moved since its try began. Late moves that would have been
+// accepted are collected and tried again together. So many workers gain many moves in each round
+// trip, as long as the moves do not interact.
 #pragma once
 
 #include <cstdint>
@@ -18,7 +19,7 @@ namespace natgrad {
 
 class Walker {
  public:
-  // By how much a value may rise in a move that is accepted. Unset, it must fall.
+  // By how much the value may rise in an accepted move. If it is unset, the value must fall.
   using Tolerance = std::optional<double>;
 
   struct Try {
@@ -38,10 +39,11 @@ class Walker {
   int in_flight() const { return tries_.size(); }
 
   SpinVector Propose(Ticket ticket, std::vector<int> flips, Tolerance tolerance);
-  // Nothing if there are none, or if the last ones are still in flight.
+  // Tries the collected late moves together. Returns nothing if there are none, or if the previous
+  // such try is still in flight.
   std::optional<SpinVector> ProposeLateMoves(Ticket ticket);
 
-  // Each ends the try and returns it, if the ticket is this walker's.
+  // Both end the try and return it, if the ticket is this walker's.
   std::optional<Try> Observe(Ticket ticket, const Solution& result);
   std::optional<Try> Withdraw(Ticket ticket);
 
@@ -55,7 +57,7 @@ class Walker {
   Solution position_;
   int64_t moves_ = 0;
   absl::flat_hash_map<Ticket, Try> tries_;
-  std::map<int, int8_t> late_spins_;
+  std::map<int, int8_t> late_spins_;  // The values that the collected late moves give their spins.
   Tolerance late_tolerance_;
   bool retrying_ = false;
 };

@@ -11,12 +11,15 @@
 namespace natgrad {
 namespace {
 
+// These limits bound the work of a round of selection, and are not tuned. An exhaustive list has
+// all monomials of an order if there are no more than this.
 constexpr int kMaxExhaustiveOrder = 5;
 constexpr double kMaxExhaustiveTriples = 200'000;
 constexpr double kMaxExhaustiveMonomials = 40'000;
+// The bits to which Shortlist rounds each residual.
 constexpr int kScreeningPlanes = 3;
 
-// In nanoseconds.
+// Rough estimates of work in nanoseconds (paced_job.h).
 constexpr double kClassifyingCost = 120;
 constexpr double kListingCost = 2;
 
@@ -28,8 +31,8 @@ double Binomial(int n, int k) {
 
 }  // namespace
 
-// Most of a family's members share no link with its base and fall into one class. Only the others
-// are classified one by one.
+// Builds the families. Most of a family's members share no link with its base and fall into one
+// class, that of "strangers" (term_classes.h). Only the others are classified one by one.
 class Candidates::Lister {
  public:
   Lister(const TermClassifier& classifier, int spins, std::vector<Family>& families,
@@ -55,7 +58,7 @@ class Candidates::Lister {
     AddFamily({spin}, spin + 1, [&](int other) { return strangers[is_term_[other]]; });
   }
 
-  // For a term of two spins or more.
+  // Adds the monomials that differ in one spin from a term of two spins or more.
   void AddRelatives(const Monomial& term, int max_order) {
     const int order = term.size();
     const bool may_grow = order < max_order;
@@ -68,7 +71,8 @@ class Candidates::Lister {
     }
   }
 
-  // Those of `order` that begin with `prefix`, and have no parent to list them.
+  // Adds the "orphans" of this order that begin with `prefix`: the monomials that have no parent in
+  // the support, so that AddRelatives does not list them.
   void AddOrphans(Monomial prefix, int order) {
     const int next = prefix.empty() ? 0 : prefix.back() + 1;
     if (std::ssize(prefix) == order - 1) {
@@ -144,7 +148,7 @@ Candidates::Candidates(std::span<const Monomial> support, int spins, const Candi
     ++terms_[support_classes_.back()];
   }
   std::ranges::transform(listed, terms_, sizes_.begin(), std::plus());
-  // Orphans compete with all their kind, listed or not.
+  // The prior of an orphan counts all monomials of its order, whether or not they are listed.
   for (int order = 3; order <= std::min(spins, kMaxLearnedOrder); ++order) {
     const TermClass stranger = StrangerClass(order, 0);
     if (listed[stranger] > 0) continue;
@@ -154,6 +158,7 @@ Candidates::Candidates(std::span<const Monomial> support, int spins, const Candi
 }
 
 double Candidates::Penalty(TermClass term_class) const {
+  // The share of the class that are terms, smoothed so that it is never 0 or 1.
   const double prior = (terms_[term_class] + 0.5) / (sizes_[term_class] + 2);
   return std::max(2.0, 2 * std::log((1 - prior) / prior) + 2);
 }
@@ -172,11 +177,12 @@ std::vector<Contender> Candidates::Shortlist(const LeastSquares& fit, int count,
   for (int i = 0; i < kTermClasses; ++i) penalties[i] = i == kNoClass ? HUGE_VAL : Penalty(i);
   const SignMatrix& samples = fit.samples();
   const SignPlanes residuals = SignPlanes::Quantize(fit.residuals(), kScreeningPlanes);
-  // The terms have absorbed a share of each candidate, and as much of the residuals' variance.
+  // The terms' span holds a share of each candidate, and has absorbed as much of the residuals'
+  // variance.
   const double free_share = 1 - std::min(0.9, 1.0 * fit.support().size() / samples.rows());
   const double scale = 1 / (fit.residual_squares() * std::sqrt(free_share));
 
-  using Entry = std::tuple<double, int, int>;  // Earning, family and spin.
+  using Entry = std::tuple<double, int, int>;  // The net gain, the family and the spin.
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> best;
   double bar = -HUGE_VAL;
   std::vector<double> products;
@@ -186,17 +192,17 @@ std::vector<Contender> Candidates::Shortlist(const LeastSquares& fit, int count,
                 samples.columns());
     samples.Correlate(residuals.Times(samples.Product(family.base)), products, family.first);
     for (int spin = family.first; spin < samples.columns(); ++spin) {
-      const double earning =
+      const double net_gain =
           products[spin] * products[spin] * scale - penalties[family.classes[spin - family.first]];
-      if (earning <= bar) continue;
-      best.emplace(earning, index, spin);
+      if (net_gain <= bar) continue;
+      best.emplace(net_gain, index, spin);
       if (std::ssize(best) > count) best.pop();
       if (std::ssize(best) == count) bar = std::get<0>(best.top());
     }
   }
   std::vector<Contender> contenders;
   for (; !best.empty(); best.pop()) {
-    const auto [earning, index, spin] = best.top();
+    const auto [net_gain, index, spin] = best.top();
     const Family& family = families_[index];
     contenders.push_back(
         {Multiply(family.base, {spin}), penalties[family.classes[spin - family.first]]});

@@ -1,4 +1,5 @@
-// The monomials that may join a support, and what each must earn to do so.
+// The monomials that may join a regression's support, which is its set of terms, and the penalty
+// that each must overcome to do so.
 #pragma once
 
 #include <array>
@@ -17,14 +18,14 @@ struct CandidateRules {
   bool exhaustive = false;
 };
 
-// All singles and pairs, and each term with one spin added or removed.
+// All single spins and pairs, and each term with one spin added or removed.
 class Candidates {
  public:
   // The products of one monomial with each spin from `first` on.
   struct Family {
     Monomial base;
     int first = 0;
-    std::vector<TermClass> classes;  // kNoClass for a term, or for a member of another family.
+    std::vector<TermClass> classes;  // kNoClass marks a term, or a member of another family.
   };
 
   // The support's orders are at most kMaxLearnedOrder.
@@ -32,19 +33,20 @@ class Candidates {
              WorkMeter& meter);
 
   const std::vector<Family>& families() const { return families_; }
-  // Of each monomial of the support, or kNoClass for the constant.
+  // The class of each monomial of the support, or kNoClass for the constant.
   const std::vector<TermClass>& support_classes() const { return support_classes_; }
 
-  // Terms included.
+  // The number of monomials in a class, including those that are terms.
   double size(TermClass term_class) const { return sizes_[term_class]; }
   int terms(TermClass term_class) const { return terms_[term_class]; }
 
-  // Twice the log odds against a member of the class being a term, plus 2 without which the support
-  // runs away.
+  // The penalty of least_squares.h for a member of the class: twice the prior log odds against its
+  // being a term, plus 2. Without the 2, which is Akaike's penalty, the support grows without end.
   double Penalty(TermClass term_class) const;
   std::vector<double> SupportPenalties() const;
 
-  // The `count` that would earn most on their own, judged on residuals rounded to three bits.
+  // The `count` candidates that would gain most on their own, net of their penalty. The gains are
+  // estimated from residuals rounded to three bits.
   std::vector<Contender> Shortlist(const LeastSquares& fit, int count, WorkMeter& meter) const;
 
  private:

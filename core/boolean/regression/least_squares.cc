@@ -10,6 +10,8 @@
 namespace natgrad {
 namespace {
 
+// The three tolerances are set a little above the rounding error of the fit.
+//
 // Keeps A'A invertible when two monomials agree on every sample.
 constexpr double kGramRidge = 1e-7;
 // A contender must have this share of its length outside the span of the terms.
@@ -17,7 +19,8 @@ constexpr double kLeastNovelty = 1e-6;
 // Residuals below this share of the total are rounding error, which no term should chase.
 constexpr double kRoundingShare = 1e-13;
 
-// In nanoseconds.
+// Rough estimates of work in nanoseconds (paced_job.h): for an operation of a matrix product, and
+// for an element of a pass through memory.
 constexpr double kBlockedFlop = 0.04;
 constexpr double kStreamedElement = 0.8;
 
@@ -72,7 +75,8 @@ void LeastSquares::SetTargets(std::vector<double> targets) {
   Solve();
 }
 
-// The second pass removes what the ridge and the updates of H have left.
+// The second pass is iterative refinement. It removes the error that the ridge and the updates of H
+// have left.
 void LeastSquares::Solve() {
   meter_.Spend(4 * columns_.ProductCost() + 2 * kStreamedElement * inverse_.size());
   coefficients_.setZero(columns_.columns());
@@ -107,9 +111,10 @@ void LeastSquares::UpdateInverse(double sign, const Eigen::MatrixXd& columns) {
   Symmetrize(inverse_);
 }
 
-// With C the contenders' columns and V = H A'C, what is new in them has the Gram matrix
-// S = C'C - C'A V. Forward selection is a Cholesky factorization of S, pivoted on the gain.
-int LeastSquares::AddWorthy(std::span<const Contender> contenders, int max_terms) {
+// Let C be the contenders' columns and V = H A'C. The parts of those columns outside the span of A
+// have the Gram matrix S = C'C - C'A V, a Schur complement. Forward selection is a Cholesky
+// factorization of S that pivots on the net gain.
+int LeastSquares::SelectForward(std::span<const Contender> contenders, int max_terms) {
   const int terms = support_.size();
   const int count = contenders.size();
   if (count == 0 || terms >= max_terms) return 0;
@@ -129,12 +134,12 @@ int LeastSquares::AddWorthy(std::span<const Contender> contenders, int max_terms
   for (double squares = residual_squares_; terms + std::ssize(chosen) < max_terms;) {
     const double variance = Variance(squares, terms + chosen.size());
     int best = -1;
-    double best_earning = 0;
+    double best_net_gain = 0;
     for (int i = 0; i < count; ++i) {
       if (novelty[i] < kLeastNovelty * samples_.rows()) continue;
-      const double earning =
+      const double net_gain =
           correlations[i] * correlations[i] / (novelty[i] * variance) - contenders[i].penalty;
-      if (earning > best_earning) std::tie(best, best_earning) = std::pair(i, earning);
+      if (net_gain > best_net_gain) std::tie(best, best_net_gain) = std::pair(i, net_gain);
     }
     if (best < 0) break;
     meter_.Spend(kStreamedElement * count * (10 + chosen.size()));
@@ -163,7 +168,7 @@ int LeastSquares::AddWorthy(std::span<const Contender> contenders, int max_terms
 }
 
 // Removing term j raises the residual sum of squares by a_j^2 / H_jj, and eliminates j from H.
-int LeastSquares::RemoveUnworthy(std::span<const double> penalties) {
+int LeastSquares::EliminateBackward(std::span<const double> penalties) {
   const int terms = support_.size();
   Eigen::VectorXd diagonal = inverse_.diagonal();
   Eigen::VectorXd coefficients = coefficients_;
@@ -174,13 +179,13 @@ int LeastSquares::RemoveUnworthy(std::span<const double> penalties) {
   for (double squares = residual_squares_;; ++removed) {
     const double variance = Variance(squares, terms - removed);
     auto worst = kept.end();
-    double worst_earning = 0;
+    double worst_net_gain = 0;
     for (auto term = kept.begin() + 1; term != kept.end(); ++term) {
       if (!(diagonal[*term] > 0)) continue;
-      const double earning =
+      const double net_gain =
           coefficients[*term] * coefficients[*term] / (diagonal[*term] * variance) -
           penalties[*term];
-      if (earning < worst_earning) std::tie(worst, worst_earning) = std::pair(term, earning);
+      if (net_gain < worst_net_gain) std::tie(worst, worst_net_gain) = std::pair(term, net_gain);
     }
     if (worst == kept.end()) break;
     meter_.Spend(kStreamedElement * terms * (10 + removed));

@@ -1,5 +1,6 @@
-// Least squares on a set of monomials that grows and shrinks. With A their columns, it keeps
-// H = (A'A)^-1, which gives each term's worth without another fit.
+// Least squares on a set of monomials, the "support", that grows and shrinks. With A their columns,
+// the fit keeps H = (A'A)^-1, which gives the effect of adding or removing a term without another
+// fit.
 #pragma once
 
 #include <Eigen/Core>
@@ -12,8 +13,8 @@
 
 namespace natgrad {
 
-// A term earns its place if it lowers the residual sum of squares by more than `penalty` times the
-// residual variance.
+// A monomial that may be added. It is worth having if it lowers the residual sum of squares by more
+// than `penalty` times the residual variance. The excess is its "net gain".
 struct Contender {
   Monomial monomial;
   double penalty = 0;
@@ -35,12 +36,13 @@ class LeastSquares {
 
   void SetTargets(std::vector<double> targets);
 
-  // Forward selection: adds the contender that earns most, until none earns its place or there are
-  // `max_terms`. Returns how many it added.
-  int AddWorthy(std::span<const Contender> contenders, int max_terms);
+  // Forward selection: adds the contender with the greatest net gain, until none has a positive one
+  // or there are `max_terms` terms. Returns how many it added.
+  int SelectForward(std::span<const Contender> contenders, int max_terms);
 
-  // Backward elimination, with a penalty for each term. Returns how many it removed.
-  int RemoveUnworthy(std::span<const double> penalties);
+  // Backward elimination: removes the term with the least net gain while that is negative.
+  // `penalties` has one for each term. Returns how many it removed.
+  int EliminateBackward(std::span<const double> penalties);
 
  private:
   double Variance(double residual_squares, int terms) const;

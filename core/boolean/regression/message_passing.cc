@@ -11,11 +11,19 @@
 namespace natgrad {
 namespace {
 
+// These constants are heuristics with no recorded tuning. The iteration ends early if the noise
+// keeps more than kStalledNoiseShare over kStallWindow iterations, or falls to kSolvedNoiseShare of
+// its first level.
 constexpr int kMaxIterations = 60;
 constexpr int kStallWindow = 5;
-constexpr double kMaxIterationCost = 60e6;  // In nanoseconds.
+constexpr double kStalledNoiseShare = 0.99;
+constexpr double kSolvedNoiseShare = 0.02;
+// Keeps the factor of the Onsager term below 1, so that the residuals cannot grow by themselves.
+constexpr double kGreatestOnsagerFactor = 0.98;
+// The most work of an iteration, and a rough estimate for each candidate, in nanoseconds.
+constexpr double kMaxIterationCost = 60e6;
 constexpr double kCandidateCost = 6;
-// Where the quantizer's levels end, in standard deviations.
+// The end of the quantizer's range in standard deviations: 8 levels of 0.335 (sign_matrix.cc).
 constexpr double kResidualClip = 2.68;
 
 double RootMeanSquare(const std::vector<double>& numbers) {
@@ -32,7 +40,8 @@ void Center(std::vector<double>& numbers) {
 //
 //   r = x + A'z / N,   x = E[coefficient | r],   z = y - A x + z sum(dx / dr) / N.
 //
-// The last term makes each r its coefficient plus normal noise of deviation |z| / N.
+// The last term is the Onsager correction. It makes each r equal to its coefficient plus normal
+// noise with the standard deviation |z| / N.
 class MessagePassing {
  public:
   MessagePassing(const LeastSquares& fit, const Candidates& candidates, WorkMeter& meter)
@@ -143,11 +152,11 @@ class MessagePassing {
     const SignMatrix used = samples_.Products(monomials);
     meter_.Spend(2 * used.ProductCost());
     const std::vector<double> predictions = used.Times(coefficients);
-    const double memory = std::min(slopes / samples_.rows(), 0.98);
+    const double onsager_factor = std::min(slopes / samples_.rows(), kGreatestOnsagerFactor);
     const double clip = kResidualClip * RootMeanSquare(residuals_);
     for (size_t row = 0; row < residuals_.size(); ++row) {
-      residuals_[row] =
-          targets_[row] - predictions[row] + memory * std::clamp(residuals_[row], -clip, clip);
+      residuals_[row] = targets_[row] - predictions[row] +
+                        onsager_factor * std::clamp(residuals_[row], -clip, clip);
     }
     Center(residuals_);
   }
@@ -180,9 +189,9 @@ std::optional<std::vector<Monomial>> ProposeSupport(const LeastSquares& fit, int
     meter.Spend(cost);
     passing.Iterate();
     noises.push_back(passing.noise());
-    const bool stalled =
-        std::ssize(noises) > kStallWindow && noises.back() > 0.99 * noises.end()[-1 - kStallWindow];
-    if (stalled || !(noises.back() > 0.02 * noises.front())) break;
+    const bool stalled = std::ssize(noises) > kStallWindow &&
+                         noises.back() > kStalledNoiseShare * noises.end()[-1 - kStallWindow];
+    if (stalled || !(noises.back() > kSolvedNoiseShare * noises.front())) break;
   }
   return passing.Support(max_terms);
 }

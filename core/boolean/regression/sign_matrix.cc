@@ -8,7 +8,8 @@
 namespace natgrad {
 namespace {
 
-// The spacing of 2, 4, 8 and 16 even levels with the least error on a standard normal (Max, 1960).
+// The spacing of 2, 4, 8 and 16 even levels that quantize a standard normal number with the least
+// squared error: J. Max, "Quantizing for Minimum Distortion" (1960).
 constexpr std::array<double, kMaxPlanes> kLevelSpacings = {1.596, 0.996, 0.586, 0.335};
 
 // For each byte of a word, a number for each of its values.
@@ -130,7 +131,7 @@ std::vector<double> SignMatrix::TransposeTimes(std::span<const double> vector) c
   return products;
 }
 
-// The reverse: columns with the same pattern in eight rows are summed first.
+// The transpose of the method above: columns with the same pattern in eight rows are summed first.
 std::vector<double> SignMatrix::Times(std::span<const double> vector) const {
   std::vector<int> used;
   for (int column = 0; column < columns_; ++column) {

@@ -1,5 +1,5 @@
-// A matrix of +1 and -1 at one bit an entry, set for -1. A product of columns is their XOR, and
-// an inner product is rows - 2 popcount.
+// A matrix of +1 and -1 with one bit for each entry, which is set for -1. An elementwise product of
+// columns is then their XOR, and an inner product is rows - 2 popcount(XOR).
 #pragma once
 
 #include <climits>
@@ -18,23 +18,23 @@ using SignColumn = std::vector<uint64_t>;
 // A real vector rounded to step * sum over planes p of 2^p s_p, where each s_p is a column of
 // signs.
 struct SignPlanes {
-  // To 2^count levels, spaced as suits normal numbers of the same mean square.
+  // Rounds to 2^count levels, spaced as suits normal numbers of the same mean square.
   static SignPlanes Quantize(std::span<const double> numbers, int count);
 
-  // The column itself.
+  // A column of signs, which needs one plane and no rounding.
   static SignPlanes Exactly(SignColumn column) { return {.words = std::move(column)}; }
 
-  // Element by element.
+  // The elementwise product with a column.
   SignPlanes Times(const SignColumn& column) const;
 
-  std::vector<uint64_t> words;  // Those of one row range stand together.
+  std::vector<uint64_t> words;  // The planes' words for the same 64 rows are adjacent.
   int count = 1;
   double step = 1;
 };
 
 class SignMatrix {
  public:
-  // Without columns. There is at least one row.
+  // Makes a matrix without columns. `rows` is at least 1.
   explicit SignMatrix(int rows) : rows_(rows), words_((rows + 63) / 64) {}
 
   // A row for each sample, and a column for each spin.
@@ -51,15 +51,17 @@ class SignMatrix {
   // A column for each monomial.
   SignMatrix Products(std::span<const Monomial> monomials) const;
 
-  // A' v. Columns outside [first, end) may be left out of `products`, which is resized as needed.
+  // Computes A' v, where A is this matrix. Columns outside [first, end) may be left out of
+  // `products`, which is resized as needed.
   void Correlate(const SignPlanes& vector, std::vector<double>& products, int first = 0,
                  int end = INT_MAX) const;
-  // About how long that takes, in nanoseconds.
+  // A rough estimate of the work of Correlate, in nanoseconds (paced_job.h).
   double CorrelationCost(int planes) const { return columns_ * (2 + 0.35 * words_ * planes); }
 
   // A' v and A v without rounding. The second is quick if most of v is zero.
   std::vector<double> TransposeTimes(std::span<const double> vector) const;
   std::vector<double> Times(std::span<const double> vector) const;
+  // A rough estimate of the work of either, in nanoseconds.
   double ProductCost() const { return words_ * (3000 + 8.0 * columns_); }
 
  private:

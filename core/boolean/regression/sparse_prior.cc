@@ -8,18 +8,25 @@
 namespace natgrad {
 namespace {
 
-// Each magnitude is the mean of a normal distribution, wide enough to meet its neighbours.
+// These constants are heuristics with no recorded tuning.
+//
+// The magnitudes are a mixture of normal distributions, the "levels". Their means fall by this
+// ratio, and each is wide enough, relative to its mean, to meet its neighbours.
 constexpr double kLevelRatio = 1.15;
 constexpr double kLevelWidth = 0.07;
-// In units of the noise. A smaller term cannot be told from none.
+// The least magnitude, in units of the noise. A smaller term cannot be told from none.
 constexpr double kLeastMagnitude = 1.5;
 // A mean below this many units is taken as zero, which keeps the estimate sparse.
 constexpr double kNegligibleMean = 0.04;
+// Pseudo-counts, which keep the chance of a class and the weight of a level above zero.
+constexpr double kPseudoTermsPerClass = 0.1;
+constexpr double kPseudoTermsPerLevel = 0.01;
 constexpr int kLearningSteps = 4;
 
 double BinMiddle(int bin) { return (bin + 0.5) / SparsePrior::kBinsPerUnit; }
 
-// Of an estimate `size`, when the term's magnitude is near `magnitude`. Both are in noise units.
+// The posterior of a term whose estimate is `size`, given that its magnitude is from the level
+// `magnitude`. Both are in units of the noise.
 struct LevelPosterior {
   LevelPosterior(double magnitude, double size) {
     const double spread = std::pow(kLevelWidth * magnitude, 2);
@@ -34,7 +41,7 @@ struct LevelPosterior {
     }
   }
 
-  double ratio = 0;  // The likelihood, over that of no term.
+  double ratio = 0;  // The likelihood, divided by that of there being no term.
   double first = 0;  // The posterior moments, times the ratio.
   double second = 0;
 };
@@ -82,7 +89,8 @@ void SparsePrior::Learn(const std::vector<Histogram>& histograms, double noise) 
         terms_over_ratio[bin] += share;
         terms += share * ratios[bin];
       }
-      chances_[term_class] = (terms + 0.1) / (std::reduce(counts.begin(), counts.end()) + 1);
+      chances_[term_class] =
+          (terms + kPseudoTermsPerClass) / (std::reduce(counts.begin(), counts.end()) + 1);
       all_terms += terms;
     }
     const double total = std::reduce(weights_.begin(), weights_.begin() + std::ssize(levels));
@@ -90,7 +98,7 @@ void SparsePrior::Learn(const std::vector<Histogram>& histograms, double noise) 
       double terms = 0;
       for (int bin = 0; bin < kBins; ++bin)
         terms += terms_over_ratio[bin] * levels[level][bin].ratio;
-      weights_[level] = (terms * weights_[level] / total + 0.01) / (all_terms + 1);
+      weights_[level] = (terms * weights_[level] / total + kPseudoTermsPerLevel) / (all_terms + 1);
     }
   }
 

@@ -1,6 +1,7 @@
-// A prior on coefficients, learned from their noisy estimates by expectation-maximization. Each
-// class of monomials has its own chance of being a term. All terms share one distribution of
-// magnitudes, which may be as narrow as the +-J of a spin glass or span several decades.
+// A spike-and-slab prior on coefficients, learned from their noisy estimates by
+// expectation-maximization. Each class of monomials has its own chance of being a term. All terms
+// share one distribution of magnitudes, which may be as narrow as the +-J of a spin glass or span
+// several decades.
 #pragma once
 
 #include <algorithm>
@@ -12,15 +13,15 @@ namespace natgrad {
 
 class SparsePrior {
  public:
-  // Estimates are binned by their size in units of the noise. The last bin holds all beyond.
+  // Estimates are binned by their size in units of the noise. The last bin holds all larger ones.
   static constexpr int kBins = 128;
   static constexpr double kBinsPerUnit = 12;
   using Histogram = std::array<int32_t, kBins>;
 
   struct Posterior {
-    float shrinkage = 0;    // The mean over the estimate.
-    float slope = 0;        // Of the mean, as the estimate grows.
-    float probability = 0;  // Of being a term.
+    float shrinkage = 0;    // The posterior mean divided by the estimate.
+    float slope = 0;        // The derivative of the posterior mean by the estimate.
+    float probability = 0;  // The probability of being a term.
   };
 
   static int Bin(double size) {
@@ -30,7 +31,8 @@ class SparsePrior {
   // `chances` has the first guess for each class. No magnitude is above `greatest`.
   SparsePrior(std::vector<double> chances, double greatest);
 
-  // From a histogram for each class, of estimates that have normal noise of this deviation.
+  // Updates the prior from a histogram of the estimates in each class. The estimates have normal
+  // noise with the standard deviation `noise`.
   void Learn(const std::vector<Histogram>& histograms, double noise);
 
   const Posterior& posterior(int term_class, int bin) const { return posteriors_[term_class][bin]; }

@@ -9,8 +9,18 @@
 namespace natgrad {
 namespace {
 
+// A fit reproduces the targets if it leaves this share of their variance: the square of
+// kExactTolerance (exact_model.h).
 constexpr double kExactShare = 1e-10;
+// The other constants are heuristics with no recorded tuning.
+//
+// An exact fit needs this many samples beyond its terms.
 constexpr int kSpareSamples = 10;
+
+// A round considers this many contenders, or three for every ten terms if that is more.
+constexpr int kLeastContenders = 40;
+// Selection ends when a round changes at most one in so many terms.
+constexpr int kTermsPerChange = 100;
 
 bool Reproduces(const LeastSquares& fit) {
   return fit.residual_squares() <= kExactShare * fit.total_squares();
@@ -38,15 +48,15 @@ double SelectSubset(LeastSquares& fit, const SelectionLimits& limits, WorkMeter&
     int changes = 0;
     if (!Reproduces(fit)) {
       const std::vector<Contender> contenders =
-          candidates.Shortlist(fit, std::max(40, terms * 3 / 10), meter);
-      changes += fit.AddWorthy(contenders, max_terms);
+          candidates.Shortlist(fit, std::max(kLeastContenders, terms * 3 / 10), meter);
+      changes += fit.SelectForward(contenders, max_terms);
       for (size_t term = terms; term < fit.support().size(); ++term) {
         penalties.push_back(
             std::ranges::find(contenders, fit.support()[term], &Contender::monomial)->penalty);
       }
     }
-    changes += fit.RemoveUnworthy(penalties);
-    if (changes <= terms / 100) break;
+    changes += fit.EliminateBackward(penalties);
+    if (changes <= terms / kTermsPerChange) break;
   }
   penalties = list(/*exhaustive=*/false).SupportPenalties();
   const double unexplained = std::max(fit.residual_squares(), kExactShare * fit.total_squares());

@@ -9,7 +9,7 @@ namespace natgrad {
 
 // A fit of this many terms holds a matrix of 50 MB.
 inline constexpr int kMaxLearnedTerms = 2'500;
-// All pairs are candidates.
+// The limit on spins. Every pair is a candidate, so the work grows with their square.
 inline constexpr int kMaxRegressionSpins = 4'000;
 
 struct SelectionLimits {
@@ -18,11 +18,12 @@ struct SelectionLimits {
   int max_rounds = 6;
 };
 
-// Improves the fit's support, and returns its cost: the lower of two supports for the same targets
-// is the more probable.
+// Improves the fit's support, and returns its cost: about minus twice its log posterior
+// probability. Of two supports for the same targets, the one with the lower cost is the more
+// probable.
 double SelectSubset(LeastSquares& fit, const SelectionLimits& limits, WorkMeter& meter);
 
-// Whether it reproduces the targets, with too many samples for that to be chance.
+// Whether the fit reproduces the targets, with too many samples for that to be chance.
 bool IsExact(const LeastSquares& fit);
 
 }  // namespace natgrad

@@ -8,6 +8,7 @@
 namespace natgrad {
 namespace {
 
+// The number of distances that a monomial of this order can have.
 constexpr int Distances(int order) { return order == 1 ? 1 : order == 2 ? 4 : 3; }
 
 // Where each order's classes begin.

@@ -1,11 +1,15 @@
-// Sorts monomials by how they relate to a support. The terms of real objectives cluster, so one
-// whose parts are in the support is a far better bet than a stranger; how much better is learned
-// for each class.
+// Sorts monomials into classes by how they relate to a support. The terms of real objectives
+// cluster, so a monomial whose parts are in the support is far likelier to be a term than an
+// unrelated one, a "stranger". How much likelier is learned for each class.
 //
-// A class is an order, the number of parents in the support (the monomial less one spin), whether
-// it is itself the parent of a term, and its closeness in the graph that links spins sharing a
-// term: for a pair its common neighbours up to 3, and beyond that whether none, one or more of its
-// pairs are unlinked. A term's own links do not count for it.
+// A monomial's parents are what is left of it without one of its spins. Two spins are linked if
+// they share a term. A class is defined by:
+// - the order;
+// - the number of parents that are in the support;
+// - whether the monomial is itself the parent of a term;
+// - its distance from the support. For a pair, that is 3 less the number of spins linked to both,
+//   and at least 0. For a higher order, it is whether none, one or more of its pairs are unlinked.
+//   A term's own links do not count for it.
 #pragma once
 
 #include <cstdint>
@@ -23,14 +27,15 @@ using TermClass = uint8_t;
 inline constexpr int kTermClasses = 256;
 inline constexpr TermClass kNoClass = kTermClasses - 1;
 
-// The class of a monomial that is as far from the support as one with so many parents can be.
+// The class of a monomial with this order and number of parents, at the greatest distance from the
+// support.
 TermClass StrangerClass(int order, int parents);
 
 class TermClassifier {
  public:
   TermClassifier(std::span<const Monomial> support, int spins);
 
-  // Of a product, it is the XOR of the factors' keys.
+  // A hash of a monomial. The key of a product is the XOR of its factors' keys.
   static uint64_t Key(int spin);
   static uint64_t Key(const Monomial& monomial);
 

@@ -11,12 +11,16 @@
 namespace natgrad {
 namespace {
 
+// The default step lengths where there is no regression to trust: for independent variables, and
+// for other models. They and AutomaticStep are heuristics, whose effect
+// bench/boolean_evaluations.py measures.
 constexpr double kIndependenceStep = 1.2;
 constexpr double kUntrustedStep = 0.2;
-// Far past the point where chains freeze; it only keeps the arithmetic finite.
+// Bounds the parameters of a MarkovField. It is far past the point where chains freeze, and only
+// keeps the arithmetic finite.
 constexpr double kMaxFieldParameter = 1e12;
-// Of a direction's variance under the uniform distribution. Without it, the trust region of a
-// distribution that has frozen would have no bound.
+// A direction's variance counts as at least this share of its variance under the uniform
+// distribution. Otherwise max_kl would not limit the step of a distribution that has frozen.
 constexpr double kLeastVarianceShare = 1e-4;
 
 // The way from the uniform distribution to an optimum is about sqrt(size) long in the Fisher
@@ -26,6 +30,8 @@ double AutomaticStep(const SngdSettings& settings, const SngdGradient& gradient)
   return kUntrustedStep + std::sqrt(settings.size) * std::pow(gradient.trust, 4);
 }
 
+// A step of length t along a direction with Fisher variance v moves the distribution by a KL
+// divergence of about t^2 v / 2. With max_kl, that is solved for t.
 double StepLength(const SngdSettings& settings, const SngdState& state,
                   const SngdGradient& gradient, Random& random, WorkMeter& meter) {
   if (!settings.max_kl) return settings.learning_rate.value_or(AutomaticStep(settings, gradient));
@@ -39,8 +45,9 @@ double StepLength(const SngdSettings& settings, const SngdState& state,
                   settings.learning_rate.value_or(kInfinity));
 }
 
-// The parameters of `theta` for the statistics of `direction`. A monomial that has ceased to be one
-// is dropped, except that a field keeps its single spins, which hold the first guess.
+// Returns the parameters of `theta` for the statistics of `direction`. A monomial that is no longer
+// a statistic is dropped, except that a MarkovField keeps its single spins, which hold the first
+// guess.
 Polynomial Rebased(const SngdSettings& settings, const Polynomial& theta,
                    const Polynomial& direction) {
   absl::flat_hash_map<Monomial, double> parameters;
@@ -67,7 +74,8 @@ std::vector<SpinVector> StartingPool(const SngdSettings& settings, const RecentR
 
 }  // namespace
 
-// Samples differ from the guess in about 2 sqrt(size) places, and a quarter at most.
+// Samples differ from the guess in about 2 sqrt(size) spins, and in a quarter of them at most. The
+// rule is a heuristic.
 SngdState SngdState::Start(const SpinVector& guess) {
   const double lean = std::atanh(1 - 4 / std::sqrt(std::max<double>(guess.size(), 64)));
   SngdState state;
@@ -100,7 +108,7 @@ SngdState SngdState::Next(const SngdSettings& settings, const RecentResults& rec
 
 std::unique_ptr<SpinModel> SngdState::MakeModel(const SngdSettings& settings) const {
   if (settings.samples_exactly()) return std::make_unique<IndependenceModel>(theta, settings.size);
-  // Once the model is exact, only the sampler stands between it and the optimum.
+  // Once the regression is exact, finding the optimum depends only on the sampler.
   return std::make_unique<MarkovField>(theta, settings.size, settings.chain,
                                        /*thorough=*/gradient.regression.exact);
 }

@@ -1,4 +1,5 @@
-// One step theta <- theta - length * gradient of `sngd`, as a function of its input alone.
+// The state of "sngd", and its update theta <- theta - length * gradient. An update depends on
+// nothing but its input, so it can run on another thread and be repeated after a restore.
 #pragma once
 
 #include <cstdint>
@@ -16,10 +17,11 @@
 namespace natgrad {
 
 struct SngdState {
-  // Uniform, but for a lean toward the spins of `guess` that are not zero.
+  // The first distribution. It is uniform, except that it leans toward the spins of `guess` that
+  // are not zero.
   static SngdState Start(const SpinVector& guess);
 
-  // After `recent` has gained a batch.
+  // The state after one update, once `recent` has gained a batch.
   SngdState Next(const SngdSettings& settings, const RecentResults& recent, Random random,
                  WorkMeter& meter) const;
 
@@ -28,9 +30,9 @@ struct SngdState {
   void Transfer(Archive& archive) { archive(theta, mode, pool, gradient, steps); }
 
   Polynomial theta;
-  SpinVector mode;
-  std::vector<SpinVector> pool;  // Where chains start.
-  SngdGradient gradient;         // Of the last step.
+  SpinVector mode;               // The most likely point that was found.
+  std::vector<SpinVector> pool;  // The points from which Gibbs chains start.
+  SngdGradient gradient;         // The gradient of the last step.
   int64_t steps = 0;
 };
 

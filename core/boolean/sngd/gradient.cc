@@ -17,12 +17,14 @@
 namespace natgrad {
 namespace {
 
-// Of the targets' variance.
+// A fit is exact if it leaves at most this share of the targets' variance: a root mean square error
+// of a tenth of kExactTolerance.
 constexpr double kExactlyUnexplained = kExactTolerance * kExactTolerance / 100;
-// So many distinct points beyond the parameters make an exact fit no chance.
+// An exact fit needs this many distinct points beyond its parameters, so that it is not exact by
+// chance. The value is a heuristic.
 constexpr int kSparePoints = 10;
 
-// In nanoseconds, for each spin of a monomial or sample.
+// The work for each spin of a monomial or sample, as a rough estimate in nanoseconds (paced_job.h).
 constexpr double kSpinCost = 2;
 
 // How a regression does on a batch that it has not seen.
@@ -69,7 +71,7 @@ bool StaysExact(const LearnedModel& regression, const RecentResults& recent) {
          std::ranges::equal(recent.batch_spins(), recent.batch_outcomes(), reproduces);
 }
 
-// The raw values come first.
+// The kinds of target that the option "values" allows. The raw values come first.
 std::vector<ShapedValues> AllowedShapes(SngdSettings::Values values,
                                         std::span<const Outcome> outcomes) {
   std::vector<ShapedValues> shapes;
@@ -84,7 +86,8 @@ std::vector<ShapedValues> AllowedShapes(SngdSettings::Values values,
   return shapes;
 }
 
-// Goes on from the support `selected`, with the targets that it explains best.
+// Continues forward selection from the support `selected`, on the kind of target that this support
+// explains best.
 Polynomial SelectTerms(const SngdSettings& settings, const SignMatrix& samples,
                        std::span<const ShapedValues> shapes, std::span<const Monomial> selected,
                        WorkMeter& meter) {
@@ -124,7 +127,7 @@ Polynomial WithCoefficients(std::span<const Monomial> statistics,
   return polynomial;
 }
 
-// Without terms if they overflow.
+// Converts a regression from targets to the results' units. Returns no terms if they overflow.
 Polynomial InResultUnits(const Polynomial& direction, double constant, const ShapedValues& shape) {
   Polynomial polynomial(1);
   polynomial[0].coefficient = shape.mean + shape.deviation * constant;
@@ -202,8 +205,9 @@ SngdGradient SngdGradient::Next(const SngdSettings& settings, const RecentResult
 
   SngdGradient next;
   if (StaysExact(regression, recent)) {
-    // An objective in the span of the statistics is its own natural gradient at every theta, and
-    // results that have gathered near the optimum could no longer determine it.
+    // Keep the exact regression. An objective in the span of the statistics is its own natural
+    // gradient at every theta, and results that have gathered near the optimum could no longer
+    // determine it.
     next = *this;
     next.regression.results += recent.batch_size;
     const double deviation = ShapedValues::Raw(results.outcomes).value_or(ShapedValues()).deviation;

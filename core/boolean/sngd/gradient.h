@@ -1,5 +1,5 @@
-// The gradient of one update of `sngd`: which results, values and statistics enter it, and how well
-// the regression behind it predicts.
+// The gradient of one update of "sngd". It decides which results, targets and statistics enter the
+// estimate, and tracks how well the regression behind it predicts.
 #pragma once
 
 #include <vector>
@@ -13,17 +13,18 @@
 namespace natgrad {
 
 struct SngdGradient {
-  // The one that follows this, now that `recent` has gained a batch.
+  // The gradient of the next update, now that `recent` has gained a batch.
   SngdGradient Next(const SngdSettings& settings, const RecentResults& recent,
                     WorkMeter& meter) const;
 
   void Transfer(Archive& archive);
 
-  // Of the expected target, with a term for each statistic.
+  // The gradient of the expected target (shaped_values.h), with a term for each statistic.
   Polynomial direction;
-  // The same in the units of the results. Without terms if the gradient is no regression.
+  // The same polynomial in the units of the results. It has no terms if the gradient is not a
+  // regression.
   LearnedModel regression;
-  // The support of forward selection, from which the statistics derive.
+  // The monomials that forward selection chose, from which the statistics derive.
   std::vector<Monomial> selected;
   // From 0 to 1: how well the latest regressions have ranked results that they had not seen.
   double trust = 0;

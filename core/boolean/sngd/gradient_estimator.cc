@@ -9,11 +9,14 @@
 namespace natgrad {
 namespace {
 
+// These constants are heuristics with no recorded tuning.
+//
 // Keeps Cov(T, T) invertible when statistics agree on every sample.
 constexpr double kLeastRidge = 1e-10;
 // Damps the step of a statistic whose rarer value occurs in only a few samples.
 constexpr double kDiagonalRidge = 0.1;
-// Noise cannot be told from signal without this many samples beyond the parameters.
+// Noise cannot be told from signal without this many samples beyond the parameters. With fewer, it
+// is assumed to be kAssumedNoiseShare of the targets' variance.
 constexpr int kSpareRows = 10;
 constexpr double kAssumedNoiseShare = 0.1;
 constexpr double kMaxNoiseShare = 0.9;
@@ -21,8 +24,8 @@ constexpr double kMaxNoiseShare = 0.9;
 constexpr int kMaxConjugateSteps = 300;
 constexpr double kConjugateTolerance = 1e-9;
 
-// In nanoseconds.
-constexpr double kFactoringCost = 0.02;  // For each cubed statistic.
+// Rough estimates of work in nanoseconds (paced_job.h).
+constexpr double kFactoringCost = 0.02;  // For each unit of the cube of the number of statistics.
 constexpr double kElementCost = 4;
 
 Eigen::VectorXd ToVector(std::span<const double> numbers) {
@@ -60,7 +63,7 @@ Eigen::VectorXd GradientEstimator::Covary(const Eigen::VectorXd& numbers) const 
   meter_.Spend(design_.ProductCost());
   const Eigen::VectorXd covariances =
       (ToVector(design_.TransposeTimes(ToSpan(numbers))) - numbers.sum() * means_) / design_.rows();
-  // A statistic that all samples share would be left with rounding error.
+  // A statistic that is the same in all samples has no covariance, only rounding error.
   return (variances_.array() > 0).select(covariances, 0);
 }
 
@@ -91,7 +94,8 @@ Eigen::VectorXd GradientEstimator::SolveCovariance(const Eigen::VectorXd& vanill
   return solution;
 }
 
-// Minimizes mean(residual^2) + ridge |coefficients|^2.
+// Minimizes mean(residual^2) + ridge |coefficients|^2, by conjugate gradients on the normal
+// equations.
 Eigen::VectorXd GradientEstimator::Regress(Eigen::VectorXd residuals, double ridge) const {
   Eigen::VectorXd coefficients = Eigen::VectorXd::Zero(design_.columns());
   Eigen::VectorXd descent = Covary(residuals);
@@ -127,8 +131,9 @@ GradientEstimator::Fit GradientEstimator::Natural(std::span<const double> target
   return fit;
 }
 
-// If coefficients are drawn from one normal distribution, the best ridge is the noise's variance
-// over theirs and over the number of samples. A fit without a ridge shows the noise.
+// The Bayesian choice of the ridge. If the coefficients are drawn from one normal distribution, the
+// best ridge is (noise variance) / (coefficient variance * samples). The residuals of a fit without
+// a ridge estimate the noise.
 GradientEstimator::Fit GradientEstimator::Natural(std::span<const double> targets) const {
   if (method_ == Method::kDiagonal) return Natural(targets, kDiagonalRidge);
   const auto ridge_for = [&](double noise_share) {

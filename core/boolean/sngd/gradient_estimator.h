@@ -2,7 +2,9 @@
 //
 //   vanilla = Cov(f, T)        natural = (Cov(T, T) + ridge I)^-1 Cov(f, T)
 //
-// The natural gradient is also the ridge regression of f on T and a constant.
+// The natural gradient is also the ridge regression of f on T and a constant: Theorem 2 of L.
+// Malagò's lecture "Applications of Information Geometry to Combinatorial Optimization"
+// (Copenhagen, 2014).
 #pragma once
 
 #include <Eigen/Core>
@@ -16,7 +18,7 @@
 
 namespace natgrad {
 
-// Cov(T, T) then takes 32 MB.
+// The most statistics for Method::kCovariance. Cov(T, T) then takes 32 MB.
 inline constexpr int kMaxCovarianceStatistics = 2'000;
 
 class GradientEstimator {
@@ -24,7 +26,7 @@ class GradientEstimator {
   enum class Method : uint8_t {
     kDiagonal,    // Treats the statistics as uncorrelated.
     kCovariance,  // Forms Cov(T, T) and factors it.
-    kRegression,  // Lowers the residuals by conjugate gradients, without a matrix of numbers.
+    kRegression,  // Least squares by conjugate gradients, without forming Cov(T, T).
   };
 
   struct Fit {
@@ -33,18 +35,19 @@ class GradientEstimator {
     double unexplained = 0;  // The mean square of the residuals.
   };
 
-  // `design` has a row for each sample and a column for each statistic. `meter` outlives this.
+  // `design` has a row for each sample and a column for each statistic. `meter` must outlive the
+  // estimator.
   GradientEstimator(SignMatrix design, Method method, WorkMeter& meter);
 
   // The targets have mean 0 and variance 1 or 0.
   Eigen::VectorXd Vanilla(std::span<const double> targets) const;
   Fit Natural(std::span<const double> targets, double ridge) const;
 
-  // With the ridge that suits the number of samples and the noise in them.
+  // Like the above, with the ridge that suits the number of samples and the noise in them.
   Fit Natural(std::span<const double> targets) const;
 
  private:
-  // Both are with the columns of the design centered.
+  // A v and A' v / rows, where A is the design with its columns centered.
   Eigen::VectorXd Predict(const Eigen::VectorXd& coefficients) const;
   Eigen::VectorXd Covary(const Eigen::VectorXd& numbers) const;
 
@@ -57,7 +60,7 @@ class GradientEstimator {
   WorkMeter& meter_;
   Eigen::VectorXd means_;
   Eigen::VectorXd variances_;
-  Eigen::MatrixXd covariance_;  // Only for its method.
+  Eigen::MatrixXd covariance_;  // Filled only for Method::kCovariance.
 };
 
 }  // namespace natgrad

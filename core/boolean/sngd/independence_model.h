@@ -9,11 +9,11 @@
 
 namespace natgrad {
 
-// The statistics are independent variables: the spins themselves, or the y of a SpinTransform.
-// Every answer is exact.
+// A model whose statistics are independent variables: the spins themselves, or the y of a
+// SpinTransform. Its samples, mode and moments are all exact.
 class IndependenceModel final : public SpinModel {
  public:
-  // No monomial of `theta` is a product of others.
+  // No monomial of `theta` may be a product of others.
   IndependenceModel(const Polynomial& theta, int size);
 
   SpinVector Sample(std::span<const SpinVector> pool, Random& random) override;
@@ -26,7 +26,7 @@ class IndependenceModel final : public SpinModel {
   double Mean(const Monomial& monomial) const;
 
   std::optional<SpinTransform> transform_;  // Unset if y = x.
-  std::vector<double> means_;               // Of each y.
+  std::vector<double> means_;               // E[y_i] = tanh(theta_i).
 };
 
 }  // namespace natgrad

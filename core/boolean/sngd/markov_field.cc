@@ -6,11 +6,19 @@
 namespace natgrad {
 namespace {
 
-// Chains mix in a few sweeps while the typical local field is below this.
+// These constants are heuristics with no recorded tuning. Longer chains give truer samples, and
+// make each proposal slower.
+//
+// Chains mix in about kMixingSweeps while the typical local field is below kMixingField.
 constexpr double kMixingField = 0.8;
 constexpr double kMixingSweeps = 10;
-// In nanoseconds.
+// A colder model adds log(mixing temperature) sweeps for each spin, up to this many. A thorough
+// chain adds several times as many.
+constexpr double kMaxSweepsPerSpin = 2;
+constexpr int kThoroughFactor = 8;
+// The most work that those added sweeps may take, in nanoseconds.
 constexpr double kMaxAutomaticChainCost = 5e6;
+// The number of samples that estimate a variance.
 constexpr int kVarianceSamples = 32;
 
 }  // namespace
@@ -21,7 +29,8 @@ MarkovField::MarkovField(const Polynomial& theta, int size, const ChainSettings&
       settings_(settings),
       mixing_temperature_(std::max(sampler_.typical_field() / kMixingField, 1.0)) {
   const double cost = sampler_.sweep_cost() + 1;
-  const double per_spin = std::min(std::log(mixing_temperature_), 2.0) * (thorough ? 8 : 1);
+  const double per_spin =
+      std::min(std::log(mixing_temperature_), kMaxSweepsPerSpin) * (thorough ? kThoroughFactor : 1);
   const double annealing = std::min(per_spin * size, kMaxAutomaticChainCost / cost);
   const double wanted = settings.sweeps ? *settings.sweeps : kMixingSweeps + annealing;
   sweeps_ = static_cast<int>(std::ceil(std::min(wanted, kMaxChainCost / cost)));
@@ -39,6 +48,7 @@ SpinVector MarkovField::Mode(Random& random, WorkMeter& meter) {
   return sampler_.state();
 }
 
+// By Welford's running variance.
 double MarkovField::Variance(const Polynomial& direction, std::span<const SpinVector> pool,
                              Random& random, WorkMeter& meter) {
   double mean = 0;

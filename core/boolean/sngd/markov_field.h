@@ -1,3 +1,4 @@
+// A model with any monomials as its statistics, which is sampled by Gibbs chains.
 #pragma once
 
 #include <optional>
@@ -16,12 +17,13 @@ inline constexpr double kMaxChainCost = 5e7;
 // Every chain cools to temperature 1, where its target is the model.
 struct ChainSettings {
   Cooling::Scheme cooling = Cooling::Scheme::kLinear;
-  // Unset: hot enough to mix, or 1 from a pool, which heat would erase.
+  // If unset, a chain from a uniform point starts hot enough to mix. A chain from a pool starts at
+  // 1, since heat would erase its start.
   std::optional<double> first_temperature = {};
-  std::optional<int> sweeps = {};  // Unset: more for a larger and colder model.
+  std::optional<int> sweeps = {};  // If unset, a larger and colder model gets more.
 };
 
-// Any statistics. Each sample is the end of a Gibbs chain of its own.
+// A Markov random field. Each sample is the last state of a Gibbs chain of its own.
 class MarkovField final : public SpinModel {
  public:
   // `thorough` lengthens the automatic chains.

@@ -9,7 +9,7 @@
 
 namespace natgrad {
 
-// Oldest first.
+// The latest results, from which "sngd" estimates a gradient. The oldest come first.
 struct RecentResults {
   int size() const { return static_cast<int>(spins.size()); }
 
@@ -22,14 +22,14 @@ struct RecentResults {
   std::span<const SpinVector> batch_spins() const { return std::span(spins).last(batch_size); }
   std::span<const Outcome> batch_outcomes() const { return std::span(outcomes).last(batch_size); }
 
-  // As one batch. Of equals, the later are taken.
+  // The best `count` results, as one batch. Among equal results, the later ones are taken.
   RecentResults Best(int count) const;
 
   void Transfer(Archive& archive);
 
   std::vector<SpinVector> spins;
   std::vector<Outcome> outcomes;
-  int batch_size = 0;  // Of the latest.
+  int batch_size = 0;  // The size of the latest batch.
 };
 
 }  // namespace natgrad

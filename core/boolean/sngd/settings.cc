@@ -15,10 +15,25 @@ namespace {
 
 using Model = SngdSettings::Model;
 
-// The results kept take a byte for each spin, and in a regression a bit for each statistic.
+// Limits on the memory of the kept results, with and without the option "memory". A result takes a
+// byte for each spin, and in a regression a bit for each statistic.
 constexpr int kMaxKeptBytes = 100'000'000;
 constexpr int kMaxAutomaticKeptBytes = 32'000'000;
 constexpr int kMaxSweeps = 100'000;
+
+// The default sizes, here and in ReadSizes, are heuristics. bench/boolean_evaluations.py measures
+// their effect.
+// The default memory when statistics are selected, and when they are known.
+constexpr int kMemoryPerSpin = 40;
+constexpr int kLeastSelectingMemory = 1000;
+constexpr int kMemoryPerStatistic = 4;
+constexpr int kLeastRegressionMemory = 40;
+// A batch has at least one result for so many known statistics.
+constexpr int kStatisticsPerResult = 16;
+// A run stalls after so many batches without a gain and, on independent variables, so many results
+// for each spin.
+constexpr int kSngdStallBatches = 10;
+constexpr int kStallResultsPerSpin = 20;
 
 // `words` name the enumerators in their order.
 template <typename Enum>
@@ -29,7 +44,8 @@ std::optional<Enum> ReadEnum(OptionReader& options, const std::string& name,
   return static_cast<Enum>(std::ranges::find(words, *word) - words.begin());
 }
 
-// An option that would do nothing is more likely a mistake than a wish.
+// Refuses the first of these options that is set. An option that would have no effect is probably a
+// mistake.
 absl::Status RefuseAny(const OptionReader& options, const std::vector<std::string>& names,
                        const std::string& cause) {
   NATGRAD_RETURN_IF_ERROR(options.first_error());
@@ -79,10 +95,10 @@ absl::Status ReadSizes(OptionReader& options, SngdSettings& settings) {
   int memory = 0;
   if (settings.selects_statistics()) {
     population = std::max(population, size / 2);
-    memory = 40 * size + 1000;
+    memory = kMemoryPerSpin * size + kLeastSelectingMemory;
   } else if (settings.model == Model::kGiven || settings.regresses()) {
-    population = std::max(population, statistics / 16);
-    memory = 4 * statistics + 40;
+    population = std::max(population, statistics / kStatisticsPerResult);
+    memory = kMemoryPerStatistic * statistics + kLeastRegressionMemory;
   }
   population = options.WholeNumber("population", 2, max_rows).value_or(population);
   memory = std::max(population, std::min(memory, kMaxAutomaticKeptBytes / row_bytes));
@@ -92,13 +108,15 @@ absl::Status ReadSizes(OptionReader& options, SngdSettings& settings) {
     return FieldError("options.memory", absl::StrCat("must be at least the population, ",
                                                      population, ", but is ", settings.memory));
   }
-  // At the margin, one sample in e * size flips a given spin and no other. A run also goes on
-  // until it has replaced the results that mislead it.
+  // When every rarer value has its least probability of 1 / size, one sample in e * size flips a
+  // given spin and no other. A run also goes on until it has replaced all results in its memory,
+  // which may be misleading it.
   settings.batches = {
       .population = population,
       .max_size = max_rows,
-      .stall_batches = 10,
-      .stall_results = std::max(settings.samples_exactly() ? 20 * size : 0, settings.memory)};
+      .stall_batches = kSngdStallBatches,
+      .stall_results =
+          std::max(settings.samples_exactly() ? kStallResultsPerSpin * size : 0, settings.memory)};
   return absl::OkStatus();
 }
 

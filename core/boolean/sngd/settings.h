@@ -33,16 +33,17 @@ struct SngdSettings {
 
   int size = 0;  // The number of spins.
   Model model = Model::kIndependence;
-  std::vector<Monomial> statistics;  // Unless they are selected.
-  // For selected statistics.
+  std::vector<Monomial> statistics;  // Empty if selects_statistics().
+  // These two apply if selects_statistics().
   bool hierarchical = false;
   int max_order = 0;
 
   BatchRules batches;
   int memory = 0;  // How many of the latest results a gradient is estimated from.
-  // Without noise, a repeated point tells a regression nothing and makes chance look significant.
+  // Whether a repeated point enters the gradient again. Without noise, it would tell a regression
+  // nothing and make chance look significant.
   bool keeps_repeats = true;
-  double selection = 1;
+  double selection = 1;  // The share of the recent results, best first, that enter the gradient.
   Values values = Values::kAuto;
 
   bool natural = true;

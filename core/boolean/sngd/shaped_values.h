@@ -1,4 +1,4 @@
-// What a regression sees of its results: values or ranks, brought to mean 0 and variance 1.
+// The targets of a regression: the results' values or ranks, standardized to mean 0 and variance 1.
 #pragma once
 
 #include <optional>
@@ -10,7 +10,7 @@
 namespace natgrad {
 
 struct ShapedValues {
-  // Nothing if an outcome failed or is infeasible, which only a rank can express.
+  // Returns nothing if an outcome has failed or is infeasible, which only a rank can express.
   static std::optional<ShapedValues> Raw(std::span<const Outcome> outcomes);
   static ShapedValues Ranks(std::span<const Outcome> outcomes);
 

@@ -16,9 +16,10 @@
 namespace natgrad {
 namespace {
 
-// The work on a step that each result pays for, in nanoseconds.
+// The work on a step that each result grants, in nanoseconds (paced_job.h). The value is not tuned:
+// a greater one finishes steps after fewer results, and may make a tell wait longer.
 constexpr double kStepSlice = 5e6;
-// A step on fewer statistics times results is not worth a thread.
+// A step with at most this many statistics times results is too quick to be worth a thread.
 constexpr int64_t kMaxInlineStep = 50'000;
 
 class SngdRun final : public Optimizer {
@@ -71,7 +72,7 @@ class SngdRun final : public Optimizer {
   }
 
   void Transfer(Archive& archive) override {
-    archive(state_, batcher_, random_, batch_, recent_, grant_, step_seed_);
+    archive(state_, batcher_, random_, batch_, recent_, granted_work_, step_seed_);
     if (!archive.restoring()) return;
     if (std::ssize(state_.mode) != settings_->size) return archive.Reject();
     model_ = state_.MakeModel(*settings_);
@@ -83,22 +84,23 @@ class SngdRun final : public Optimizer {
     model_ = state_.MakeModel(*settings_);
   }
 
-  bool IsNews(const SpinVector& spins) const {
+  bool EntersBatch(const SpinVector& spins) const {
     return settings_->keeps_repeats || !(batch_.Contains(spins) || recent_.Contains(spins));
   }
 
   void AddToBatch(const Point& point, const Outcome& outcome) {
     SpinVector spins = SpinsOf(space_, point);
-    if (IsNews(spins)) batch_.Add(std::move(spins), outcome.ForRanking());
+    if (EntersBatch(spins)) batch_.Add(std::move(spins), outcome.ForRanking());
   }
 
   void StepIfDue() {
-    if (!grant_ && batcher_.ready()) {
+    if (!granted_work_ && batcher_.ready()) {
       batcher_.Close();
-      // A distribution that mostly repeats itself waits, and so grows no colder.
+      // Skip the step if most of the batch were repeats, so that the distribution narrows no
+      // further.
       if (2 * batch_.size() >= GenerationSize()) BeginStep();
     }
-    if (grant_) PayForStep();
+    if (granted_work_) AdvanceStep();
   }
 
   void BeginStep() {
@@ -109,23 +111,24 @@ class SngdRun final : public Optimizer {
       WorkMeter meter;
       SetState(state_.Next(*settings_, recent_, Random(step_seed_), meter));
     } else {
-      grant_ = 0;
+      granted_work_ = 0;
     }
   }
 
-  // Until the step is paid for, proposals come from the distribution before it.
-  void PayForStep() {
+  // Grants the running step more work, and takes its result if that completes it. Until then,
+  // proposals come from the previous distribution.
+  void AdvanceStep() {
     if (!step_) {
       step_.emplace([settings = settings_, state = state_, recent = recent_,
                      random = Random(step_seed_)](WorkMeter& meter) {
         return state.Next(*settings, recent, random, meter);
       });
     }
-    *grant_ += kStepSlice;
-    std::optional<SngdState> next = step_->Take(*grant_);
+    *granted_work_ += kStepSlice;
+    std::optional<SngdState> next = step_->Take(*granted_work_);
     if (!next) return;
     step_.reset();
-    grant_.reset();
+    granted_work_.reset();
     SetState(*std::move(next));
   }
 
@@ -138,8 +141,9 @@ class SngdRun final : public Optimizer {
   RecentResults batch_;
   RecentResults recent_;
 
-  // Set while a step is under way. Its job is not saved, but begun again from the same input.
-  std::optional<double> grant_;
+  // The work granted to the running step, if there is one. The step's job is not saved: after a
+  // restore it begins again from the same input.
+  std::optional<double> granted_work_;
   uint64_t step_seed_ = 0;
   std::optional<PacedJob<SngdState>> step_;
 };

@@ -15,14 +15,16 @@ class SpinModel {
  public:
   virtual ~SpinModel() = default;
 
-  // A Markov chain starts from a member of `pool`, if it has any.
+  // Draws a point. If that takes a Markov chain, the chain starts from a member of `pool`, unless
+  // the pool is empty.
   virtual SpinVector Sample(std::span<const SpinVector> pool, Random& random) = 0;
 
   // The most likely point that can be found quickly.
   virtual SpinVector Mode(Random& random, WorkMeter& meter) = 0;
 
-  // Of a sum of statistics. That is its squared length in the Fisher metric, so adding it to theta
-  // moves the distribution by a KL divergence of about half as much.
+  // The variance of a weighted sum of statistics. That is the squared length of `direction` in the
+  // Fisher metric, so adding it to theta moves the distribution by a KL divergence of about half
+  // the variance.
   virtual double Variance(const Polynomial& direction, std::span<const SpinVector> pool,
                           Random& random, WorkMeter& meter) = 0;
 

@@ -22,7 +22,7 @@ SpinTransform::SpinTransform(int size)
   for (int i = 0; i < size; ++i) flips_[i][i / 64] = uint64_t{1} << i % 64;
 }
 
-// To flip the new y_j alone is to flip the old y_i and y_j together.
+// Flipping the new y_j alone is the same as flipping the old y_i and y_j together.
 void SpinTransform::Tau(int i, int j) { Toggle(flips_[i], flips_[j]); }
 
 Monomial SpinTransform::Factors(const Monomial& monomial) const {

@@ -1,5 +1,5 @@
-// A change of variables y(x) that is a chain of the maps tau_ij, which replace y_i by y_i y_j. Each
-// y_i is then a monomial of x, and x can be recovered from y.
+// A change of variables y(x) that is a chain of the maps tau_ij, which replace y_i by y_i y_j
+// (Cucci et al., 2012). Each y_i is then a monomial of x, and x can be recovered from y.
 #pragma once
 
 #include <cstdint>
@@ -13,11 +13,11 @@ namespace natgrad {
 
 class SpinTransform {
  public:
-  // y = x. It takes size^2 bits.
+  // Starts with y = x. The transform takes size^2 bits.
   explicit SpinTransform(int size);
 
-  // Makes `monomial` one of the y and says which, leaving those adopted earlier as they are.
-  // Nothing means that it is a product of those.
+  // Makes `monomial` one of the y and returns its index. The monomials that were adopted earlier
+  // stay as they are. Returns nothing if `monomial` is a product of those.
   std::optional<int> Adopt(const Monomial& monomial);
 
   // The y whose product is `monomial`.
@@ -33,8 +33,8 @@ class SpinTransform {
   std::vector<bool> adopted_;
 };
 
-// The monomials that become the y: those of the strongest terms, as far as none is a product of
-// stronger ones, and then single spins until there are `size`.
+// Returns `size` monomials to become the y. The strongest terms come first, skipping any that is a
+// product of stronger ones, and single spins fill the rest.
 std::vector<Monomial> StrongestBasis(Polynomial polynomial, int size);
 
 }  // namespace natgrad

@@ -15,6 +15,7 @@ namespace {
 
 using MonomialSet = std::set<Monomial, decltype(&MonomialBefore)>;
 
+// Turns the variables' names in an option into spins.
 class SpinNames {
  public:
   explicit SpinNames(const Space& space) : example_(space.VariableName(0)) {

@@ -17,11 +17,12 @@ inline constexpr int kMaxGivenOrder = 32;
 
 std::vector<Monomial> SingleSpins(int size);
 
-// With every monomial that divides one of them, unless that makes more than `limit`.
+// Returns the monomials and all their divisors, or nothing if there are more than `limit`.
 std::optional<std::vector<Monomial>> WithDivisors(std::span<const Monomial> monomials, int limit);
 
-// From the options "monomials" and "graph", and empty if there is neither. A spin that they leave
-// out becomes a statistic of its own, and a fixed variable counts as 1.
+// Reads the statistics from the options "monomials" and "graph". The list is empty if neither is
+// set. A spin that the options leave out becomes a statistic of its own, and a fixed variable
+// counts as 1.
 absl::StatusOr<std::vector<Monomial>> ReadStatistics(const Space& space,
                                                      std::optional<bool> hierarchical,
                                                      OptionReader& options);

@@ -14,12 +14,30 @@
 namespace natgrad {
 namespace {
 
+// These constants are heuristics with no derivation. bench/boolean_evaluations.py and
+// bench/boolean_suite.py measure their effect.
+//
+// The fewest results for a fit, or for a test of one.
 constexpr int kLeastRows = 8;
 // Beyond this held-out correlation, the model is good enough to estimate how values are distorted.
 constexpr double kIsotonicCorrelation = 0.9;
 constexpr int kIsotonicPasses = 5;
-// Targets that correlate this well have much the same support.
+// Values and ranks that correlate this well have much the same support.
 constexpr double kAlikeTargets = 0.98;
+// The model of ranks leads only if its error is below this share of the other's. Values mean more
+// to the user, so they win a near tie.
+constexpr double kRankModelErrorShare = 0.9;
+// Predictions and targets, which are of order 1, are rounded to nine decimals so that equal ones
+// tie.
+constexpr double kTieRounding = 1e9;
+// Adjusted R^2 divides the unexplained share by the share of free samples. This power of it also
+// allows for the choice of terms.
+constexpr int kSelectionPower = 5;
+// An exact order of ranks needs this many results for each term, and some more.
+constexpr int kOrderedResultsPerTerm = 3;
+constexpr int kSpareOrderedResults = 20;
+// Predictions of ranks that are closer than this count as tied.
+constexpr double kTiedRankPredictions = 1e-6;
 constexpr SelectionLimits kHazardLimits = {.max_order = 4, .max_terms = 200, .max_rounds = 4};
 
 // The rows of one regression.
@@ -28,7 +46,7 @@ struct Design {
     std::vector<SpinVector> points;
     for (int row = 0; row < table.size(); ++row) {
       if (feasible_only && !table.outcome(row).feasible()) continue;
-      if (row >= first_new_row && table.blind(row)) held_out.push_back(points.size());
+      if (row >= first_new_row && table.unguided(row)) held_out.push_back(points.size());
       points.push_back(table.point(row));
       outcomes.push_back(table.outcome(row));
     }
@@ -46,7 +64,8 @@ std::vector<double> Predict(const Polynomial& polynomial, const SignMatrix& samp
   return samples.Products(SupportOf(polynomial)).Times(coefficients);
 }
 
-// Starts a model with the record of the one before, whose predictions are in the targets' units.
+// Returns an empty model that holds the scores of `previous` on the held-out rows. `previous` must
+// predict in the targets' units.
 FitnessModel Validate(const Polynomial& previous, const Design& design,
                       const std::vector<double>& targets) {
   FitnessModel model;
@@ -56,8 +75,8 @@ FitnessModel Validate(const Polynomial& previous, const Design& design,
   std::vector<double> actual;
   for (const int row : design.held_out) {
     // Rounded, so that equal predictions tie.
-    predicted.push_back(std::round(predictions[row] * 1e9));
-    actual.push_back(std::round(targets[row] * 1e9));
+    predicted.push_back(std::round(predictions[row] * kTieRounding));
+    actual.push_back(std::round(targets[row] * kTieRounding));
   }
   const double mean = std::reduce(actual.begin(), actual.end()) / actual.size();
   double errors = 0;
@@ -72,15 +91,15 @@ FitnessModel Validate(const Polynomial& previous, const Design& design,
   return model;
 }
 
-void Adopt(const LeastSquares& fit, FitnessModel& model) {
+void CopyFit(const LeastSquares& fit, FitnessModel& model) {
   model.polynomial = fit.polynomial();
   model.results = fit.samples().rows();
   model.exact = IsExact(fit);
   const double freedom = 1 - 1.0 * fit.support().size() / model.results;
-  model.expected_r2 =
-      fit.total_squares() > 0 && freedom > 0
-          ? std::max(0.0, 1 - fit.residual_squares() / fit.total_squares() / std::pow(freedom, 5))
-          : 0;
+  model.expected_r2 = fit.total_squares() > 0 && freedom > 0
+                          ? std::max(0.0, 1 - fit.residual_squares() / fit.total_squares() /
+                                                  std::pow(freedom, kSelectionPower))
+                          : 0;
 }
 
 // A regression that can try other supports, and keeps the most probable.
@@ -124,7 +143,9 @@ std::vector<double> Predictions(const LeastSquares& fit) {
 
 // Whether the predictions rise wherever the scores do, with too many results for that to be chance.
 bool OrdersExactly(const LeastSquares& fit, const std::vector<double>& scores) {
-  if (scores.size() < 3 * fit.support().size() + 20 || fit.support().size() == 1) return false;
+  if (scores.size() < kOrderedResultsPerTerm * fit.support().size() + kSpareOrderedResults ||
+      fit.support().size() == 1)
+    return false;
   const std::vector<double> predictions = Predictions(fit);
   std::vector<std::pair<double, double>> pairs;
   pairs.reserve(scores.size());
@@ -132,11 +153,12 @@ bool OrdersExactly(const LeastSquares& fit, const std::vector<double>& scores) {
     pairs.emplace_back(scores[row], predictions[row]);
   std::ranges::sort(pairs);
   return std::ranges::adjacent_find(pairs, [](const auto& left, const auto& right) {
-           return left.first < right.first && left.second + 1e-6 > right.second;
+           return left.first < right.first && left.second + kTiedRankPredictions > right.second;
          }) == pairs.end();
 }
 
-// Alternates between the best rising function of the ranks and the best coefficients for it.
+// Learns an unknown monotone distortion of the objective. It alternates between the best increasing
+// function of the ranks, by isotonic regression, and the best coefficients for that function.
 void Undistort(LeastSquares& fit, const std::vector<double>& scores, WorkMeter& meter) {
   for (int round = 0; round < 2; ++round) {
     for (int pass = 0; pass < kIsotonicPasses; ++pass) {
@@ -174,7 +196,7 @@ FitnessModel FitHazard(const Design& design, const FitnessModel& previous, WorkM
   LeastSquares fit(*design.samples, std::move(targets), SupportOf(previous.polynomial), meter);
   SelectSubset(fit, kHazardLimits, meter);
   FitnessModel model;
-  Adopt(fit, model);
+  CopyFit(fit, model);
   return model;
 }
 
@@ -183,11 +205,10 @@ FitnessModel FitHazard(const Design& design, const FitnessModel& previous, WorkM
 const FitnessModel& FitnessModels::leader() const {
   if (values.empty() || ranks.empty()) return ranks.empty() ? values : ranks;
   if (values.exact || ranks.exact) return values.exact ? values : ranks;
-  // Values mean more to the user, so they win a near tie.
   const auto miss = [](const FitnessModel& model) {
     return 1 - model.held_out_rank_correlation.value_or(0);
   };
-  return miss(ranks) < 0.9 * miss(values) ? ranks : values;
+  return miss(ranks) < kRankModelErrorShare * miss(values) ? ranks : values;
 }
 
 std::optional<LearnedModel> FitnessModels::Describe() const {
@@ -227,7 +248,7 @@ FitnessModels Refit(const ResultTable& table, const FitnessModels& previous, Wor
     models.values = Validate(Rescaled(previous, models), design, targets);
     values.emplace(*design.samples, std::move(targets), previous.values.polynomial, meter);
     if (values_lead) values->TryMessagePassing();
-    Adopt(values->fit(), models.values);
+    CopyFit(values->fit(), models.values);
     if (models.values.exact && !feasible) return models;
   }
 
@@ -241,12 +262,12 @@ FitnessModels Refit(const ResultTable& table, const FitnessModels& previous, Wor
   if (!follow_values) ranks.TryMessagePassing();
   if (values && !values_lead) {
     values->TrySupport(ranks.fit().support());
-    Adopt(values->fit(), models.values);
+    CopyFit(values->fit(), models.values);
   }
   if (models.ranks.held_out_rank_correlation.value_or(0) > kIsotonicCorrelation) {
     Undistort(ranks.fit(), scores, meter);
   }
-  Adopt(ranks.fit(), models.ranks);
+  CopyFit(ranks.fit(), models.ranks);
   models.ranks.exact = OrdersExactly(ranks.fit(), scores);
   return models;
 }

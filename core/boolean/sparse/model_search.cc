@@ -12,15 +12,27 @@
 namespace natgrad {
 namespace {
 
+// These constants are heuristics with no derivation. bench/boolean_evaluations.py and
+// bench/boolean_scale.py measure their effect.
+//
+// A refit is due after this many new results, or this share of the rows if that is more.
 constexpr int kLeastBatch = 16;
 constexpr double kBatchShare = 0.08;
-constexpr double kSlice = 20e6;  // Of a refit, in nanoseconds for each result.
+// The work on a refit that each result grants, in nanoseconds (paced_job.h). Near the end of the
+// budget it is several times as much, so that the refit ends in time.
+constexpr double kRefitWorkPerResult = 20e6;
+constexpr int kFinalWorkFactor = 10;
+// An exact model is solved after more fruitless refits than this.
 constexpr int kConfirmingRefits = 4;
+// Without a budget, the search stops after this many results for each spin without a gain.
 constexpr int kPatiencePerSpin = 100;
 
+// A uniform point is drawn again, up to so many times, while its predicted risk of being infeasible
+// is above the limit.
 constexpr int kMaxHazardDraws = 64;
 constexpr double kTolerableHazard = 0.5;
-// So that a wrong hazard is put right.
+// This share of the uniform points ignores the predicted risk, so that a wrong prediction is
+// corrected.
 constexpr double kUnfilteredShare = 0.1;
 
 }  // namespace
@@ -30,13 +42,13 @@ ModelSearch::ModelSearch(int spins, bool noisy, uint64_t seed)
 
 SpinVector ModelSearch::Propose(Ticket ticket, const SearchProgress& /*progress*/) {
   in_flight_[ticket] = has_probe();
-  if (!has_probe()) return BlindPoint();
+  if (!has_probe()) return UnguidedPoint();
   SpinVector probe = std::move(probes_.front());
   probes_.pop_front();
   return probe;
 }
 
-SpinVector ModelSearch::BlindPoint() {
+SpinVector ModelSearch::UnguidedPoint() {
   SpinVector best = UniformSpins(table_.spins(), random_);
   if (models_.hazard.empty() || random_.Uniform() < kUnfilteredShare) return best;
   double least = Evaluate(models_.hazard.polynomial, best);
@@ -59,47 +71,48 @@ void ModelSearch::Observe(Ticket ticket, const Solution& result, const SearchPro
   if (probe && progress.best && RanksBefore(result.outcome, progress.best->outcome)) {
     fruitless_refits_ = 0;
   }
-  AddRow(result, /*blind=*/flight && !probe);
-  Pass(progress);
+  AddRow(result, /*unguided=*/flight && !probe);
+  AdvanceRefit(progress);
 }
 
-void ModelSearch::AddRow(const Solution& result, bool blind) {
+void ModelSearch::AddRow(const Solution& result, bool unguided) {
   if (table_.full()) {
     ++new_results_;
   } else if (noisy_ || known_.insert(HashOf(result.spins)).second) {
-    table_.Add(result, blind);
+    table_.Add(result, unguided);
     ++new_results_;
   }
 }
 
 void ModelSearch::RefuteModel(std::span<const Solution> counterexamples) {
-  for (const Solution& result : counterexamples) AddRow(result, /*blind=*/false);
+  for (const Solution& result : counterexamples) AddRow(result, /*unguided=*/false);
   models_.values.exact = false;
   models_.ranks.exact = false;
   fruitless_refits_ = 0;
 }
 
-void ModelSearch::Pass(const SearchProgress& progress) {
-  if (!order_ && new_results_ >= BatchSize()) {
+void ModelSearch::AdvanceRefit(const SearchProgress& progress) {
+  if (!request_ && new_results_ >= BatchSize()) {
     const bool exact = models_.leader().exact;
-    order_ = {.rows = table_.size(),
-              .batch = BatchSize(),
-              .effort = exact && !solved() ? fruitless_refits_ : 0,
-              .seed = random_.NextWord()};
+    request_ = {.rows = table_.size(),
+                .batch = BatchSize(),
+                .effort = exact && !solved() ? fruitless_refits_ : 0,
+                .seed = random_.NextWord()};
     new_results_ = 0;
     StartRefit();
   }
-  if (!order_) return;
+  if (!request_) return;
   if (!refit_) StartRefit();
-  // A refit that the budget would outrun gets larger slices.
-  order_->grant += kSlice * (progress.proposals_left().value_or(INT64_MAX) < kLeastBatch ? 10 : 1);
-  std::optional<Update> update = refit_->Take(order_->grant);
+  request_->granted_work +=
+      kRefitWorkPerResult *
+      (progress.proposals_left().value_or(INT64_MAX) < kLeastBatch ? kFinalWorkFactor : 1);
+  std::optional<Update> update = refit_->Take(request_->granted_work);
   if (!update) return;
   models_ = std::move(update->models);
   probes_.assign(update->probes.begin(), update->probes.end());
   fruitless_refits_ = models_.leader().exact ? fruitless_refits_ + 1 : 0;
   ++refits_;
-  order_.reset();
+  request_.reset();
   refit_.reset();
 }
 
@@ -110,12 +123,12 @@ int ModelSearch::BatchSize() const {
 
 void ModelSearch::StartRefit() {
   refit_ =
-      std::make_unique<PacedJob<Update>>([table = table_.FirstRows(order_->rows), models = models_,
-                                          order = *order_](WorkMeter& meter) {
-        Update update{.models = order.rows > models.rows ? Refit(table, models, meter) : models};
-        Random random(order.seed);
+      std::make_unique<PacedJob<Update>>([table = table_.FirstRows(request_->rows),
+                                          models = models_, request = *request_](WorkMeter& meter) {
+        Update update{.models = request.rows > models.rows ? Refit(table, models, meter) : models};
+        Random random(request.seed);
         update.probes =
-            FindProbes(update.models, table.spins(), order.batch, order.effort, random, meter);
+            FindProbes(update.models, table.spins(), request.batch, request.effort, random, meter);
         return update;
       });
 }
@@ -138,7 +151,7 @@ Distribution ModelSearch::Describe() const {
 
 void ModelSearch::Transfer(Archive& archive) {
   archive(random_, table_, known_, models_, probes_, in_flight_, new_results_, refits_,
-          fruitless_refits_, order_);
+          fruitless_refits_, request_);
 }
 
 }  // namespace natgrad

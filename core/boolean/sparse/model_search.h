@@ -1,5 +1,6 @@
-// The search of sparse-sngd: uniform points to learn from, and probes of what has been learned.
-// Refits run beside it, so asks are answered meanwhile.
+// The algorithm "sparse-sngd". It evaluates uniform points, fits sparse polynomials to the results
+// (fitness_models.h), and evaluates "probes": the points that those polynomials favor (probes.h).
+// Refits run on another thread, so asks are answered meanwhile.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +24,7 @@ class ModelSearch final : public SpinSearch {
   ModelSearch(int spins, bool noisy, uint64_t seed);
 
   SpinVector Propose(Ticket ticket, const SearchProgress& progress) override;
-  // Takes any result that is not its own as a row too.
+  // A result that this search did not propose also becomes a row of its table.
   void Observe(Ticket ticket, const Solution& result, const SearchProgress& progress) override;
   void Withdraw(Ticket ticket) override { in_flight_.erase(ticket); }
   // The counterexamples become rows, so that later fits must explain them.
@@ -32,8 +33,9 @@ class ModelSearch final : public SpinSearch {
   Distribution Describe() const override;
   void Transfer(Archive& archive) override;
 
-  // Lets a refit advance with a result that is of no use to it.
-  void Pass(const SearchProgress& progress);
+  // Starts a refit if one is due, and grants the running one more work. Observe does this itself.
+  // Call it for each result that is not given to Observe.
+  void AdvanceRefit(const SearchProgress& progress);
 
   bool has_probe() const { return !probes_.empty(); }
   bool IsProbe(Ticket ticket) const;
@@ -49,19 +51,20 @@ class ModelSearch final : public SpinSearch {
     std::vector<SpinVector> probes;
   };
 
-  // With the table and the models, all that is needed to start the refit again.
-  struct Order {
-    void Transfer(Archive& archive) { archive(rows, batch, effort, seed, grant); }
+  // The settings of the running refit. With the table and the models, they are all that is needed
+  // to start it again after a restore.
+  struct RefitRequest {
+    void Transfer(Archive& archive) { archive(rows, batch, effort, seed, granted_work); }
 
     int rows = 0;
     int batch = 0;
     int effort = 0;
     uint64_t seed = 0;
-    double grant = 0;
+    double granted_work = 0;
   };
 
-  SpinVector BlindPoint();
-  void AddRow(const Solution& result, bool blind);
+  SpinVector UnguidedPoint();
+  void AddRow(const Solution& result, bool unguided);
   int BatchSize() const;
   void StartRefit();
 
@@ -74,9 +77,9 @@ class ModelSearch final : public SpinSearch {
   absl::flat_hash_map<Ticket, bool> in_flight_;  // Whether each is a probe.
   int64_t new_results_ = 0;                      // Since the last refit began.
   int64_t refits_ = 0;
-  int fruitless_refits_ = 0;  // In a row, of a model close to exact.
+  int fruitless_refits_ = 0;  // Refits in a row with an exact model and no gain from a probe.
 
-  std::optional<Order> order_;
+  std::optional<RefitRequest> request_;
   std::unique_ptr<PacedJob<Update>> refit_;
 };
 

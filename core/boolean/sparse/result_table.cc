@@ -3,6 +3,7 @@
 namespace natgrad {
 namespace {
 
+// These limits bound the time and the memory of a refit.
 constexpr int kMaxTableRows = 32'768;
 constexpr int64_t kMaxTableSpins = 50'000'000;
 
@@ -12,14 +13,14 @@ bool ResultTable::full() const {
   return size() >= kMaxTableRows || int64_t{size()} * spins_ >= kMaxTableSpins;
 }
 
-void ResultTable::Add(const Solution& result, bool blind) {
+void ResultTable::Add(const Solution& result, bool unguided) {
   const size_t first = bits_.size();
   bits_.resize(first + words_);
   for (int spin = 0; spin < spins_; ++spin) {
     bits_[first + spin / 64] |= static_cast<uint64_t>(result.spins[spin] > 0) << spin % 64;
   }
   outcomes_.push_back(result.outcome);
-  blind_.push_back(uint8_t{blind});
+  unguided_.push_back(uint8_t{unguided});
 }
 
 SpinVector ResultTable::point(int row) const {
@@ -35,7 +36,7 @@ ResultTable ResultTable::FirstRows(int count) const {
   ResultTable table(spins_);
   table.bits_.assign(bits_.begin(), bits_.begin() + int64_t{count} * words_);
   table.outcomes_.assign(outcomes_.begin(), outcomes_.begin() + count);
-  table.blind_.assign(blind_.begin(), blind_.begin() + count);
+  table.unguided_.assign(unguided_.begin(), unguided_.begin() + count);
   return table;
 }
 

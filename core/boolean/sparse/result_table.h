@@ -14,26 +14,27 @@ class ResultTable {
 
   int spins() const { return spins_; }
   int size() const { return outcomes_.size(); }
-  // At 32,768 results, or at 50 million spins in all.
+  // Whether the table has reached its limit on results, or on spins in all.
   bool full() const;
 
-  // A blind result is one whose point owes nothing to the objective's values.
-  void Add(const Solution& result, bool blind);
+  // A result is "unguided" if its point was chosen without regard to the objective's values. Only
+  // such results give a fair test of a model.
+  void Add(const Solution& result, bool unguided);
 
   SpinVector point(int row) const;
   const Outcome& outcome(int row) const { return outcomes_[row]; }
-  bool blind(int row) const { return blind_[row] != 0; }
+  bool unguided(int row) const { return unguided_[row] != 0; }
 
   ResultTable FirstRows(int count) const;
 
-  void Transfer(Archive& archive) { archive(bits_, outcomes_, blind_); }
+  void Transfer(Archive& archive) { archive(bits_, outcomes_, unguided_); }
 
  private:
   int spins_;
   int words_;
   std::vector<uint64_t> bits_;
   std::vector<Outcome> outcomes_;
-  std::vector<uint8_t> blind_;
+  std::vector<uint8_t> unguided_;
 };
 
 }  // namespace natgrad

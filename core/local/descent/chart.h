@@ -1,5 +1,6 @@
-// Coordinates around one point of a space: one for each continuous real, then a tangent frame for
-// each manifold. A unit is about a first standard deviation. Discrete variables have none.
+// Local coordinates around one point of a space: one for each continuous real, and then those of a
+// tangent frame for each manifold. A unit is about a variable's first standard deviation. Discrete
+// variables have no coordinates.
 #pragma once
 
 #include <Eigen/Core>
@@ -21,7 +22,7 @@ class Chart {
   // The positions of the free variables that have no coordinate.
   const std::vector<int>& discrete() const { return discrete_; }
 
-  // A real stops at its bounds.
+  // The point that `step` leads to from the center. A real stops at its bounds.
   Point PointAt(const Eigen::VectorXd& step) const;
   Eigen::VectorXd StepTo(const Point& point) const;
 
@@ -35,15 +36,17 @@ class Chart {
   // The greatest multiple of `direction` that is a useful step on every manifold.
   double LongestMultiple(const Eigen::VectorXd& direction) const;
 
-  // The derivatives along the coordinates, from those along the numbers of the center.
+  // Converts a gradient at the center from the point's own numbers to the chart's coordinates.
   Eigen::VectorXd Slopes(const std::vector<double>& gradient) const;
 
-  // Transports the frames, so that the coordinates of a tangent vector stay valid.
+  // Moves the center. The frames are transported along, so that the coordinates of a tangent vector
+  // stay valid.
   void MoveTo(Point point);
 
   void Transfer(Archive& archive);
 
  private:
+  // The coordinate of one continuous real.
   struct Line {
     double Moved(double value, double length) const;
     double Length(double from, double to) const;
@@ -55,7 +58,7 @@ class Chart {
     double scale;
   };
 
-  // Calls `visit` with each frame, its manifold, its offset in a point and its first coordinate.
+  // Calls `visit` with each frame, its manifold, and the index of its first coordinate.
   template <typename Visitor>
   void ForEachManifold(const Visitor& visit) const;
 

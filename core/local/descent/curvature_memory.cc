@@ -6,7 +6,8 @@
 namespace natgrad {
 namespace {
 
-// Of the angle between a step and the change of the slopes.
+// A pair is skipped if the cosine between its step and its change of gradient is below this, since
+// its curvature may then be rounding error.
 constexpr double kLeastCosine = 1e-10;
 
 }  // namespace
@@ -18,7 +19,7 @@ void CurvatureMemory::Add(Eigen::VectorXd step, Eigen::VectorXd change) {
   if (std::ssize(pairs_) > capacity_) pairs_.pop_back();
 }
 
-// The two-loop recursion.
+// The L-BFGS two-loop recursion.
 std::optional<Eigen::VectorXd> CurvatureMemory::Step(const Eigen::VectorXd& slopes,
                                                      const Eigen::VectorXd& free) const {
   struct Term {

@@ -1,5 +1,6 @@
-// Limited-memory BFGS. Its vectors are coordinates in a chart whose frames are transported with
-// every step, so they need no transport of their own.
+// Limited-memory BFGS (Nocedal and Wright, "Numerical Optimization", chapter 7). Its vectors are
+// coordinates in a Chart whose frames are transported with every step, so they need no transport of
+// their own.
 #pragma once
 
 #include <Eigen/Core>
@@ -18,11 +19,11 @@ class CurvatureMemory {
   bool empty() const { return pairs_.empty(); }
   void Clear() { pairs_.clear(); }
 
-  // A step, and the change of the slopes along it.
+  // Remembers a step, and the change of the gradient over that step.
   void Add(Eigen::VectorXd step, Eigen::VectorXd change);
 
-  // The quasi-Newton step in the coordinates where `free` is 1 and not 0. Nothing if no remembered
-  // step has positive curvature there.
+  // Returns the quasi-Newton step in the coordinates where the mask `free` is 1. Returns nothing if
+  // no remembered step has a positive curvature in those coordinates.
   std::optional<Eigen::VectorXd> Step(const Eigen::VectorXd& slopes,
                                       const Eigen::VectorXd& free) const;
 

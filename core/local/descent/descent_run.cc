@@ -18,17 +18,28 @@
 namespace natgrad {
 namespace {
 
+// These constants, and the factors on lengths below, are heuristics with no derivation.
+// bench/manifold_evaluations.py measures their effect.
+//
+// A shorter step is taken for rounding error.
 constexpr double kLeastStep = 1e-12;
+// The spacing of the last source of slopes, which sees past roughness and small plateaus.
 constexpr double kWideSpacing = 0.2;
-// Of the first step of a line, for spare workers.
+// During a line search, spare workers try these multiples of its first step.
 constexpr std::array kSpareMultiples = {0.3, 3.0, 0.1, 0.01, 10.0, 1e-3};
-// Products of scaled values must stay finite.
+// Scaled values are clamped to this, so that their products stay finite.
 constexpr double kGreatestScaled = 1e100;
-// Told slopes are checked after this many lines in a row gain far less than they promised.
+// Told slopes are checked against differences after this many line searches in a row have gained
+// less than this share of what the slopes promised.
 constexpr int kMaxPoorLines = 3;
 constexpr double kPoorShareOfPromise = 0.1;
-// Differences confirm told slopes that are within this share of their length.
+// Differences confirm told slopes if the two gradients differ by at most this share of their
+// length.
 constexpr double kAgreement = 0.01;
+// A gain of at most this many times the rounding of the value does not count.
+constexpr double kLeastRealGain = 10;
+// The shortest step of a scout in the last round, as a share of the longest.
+constexpr double kShortestScoutShare = 1e-4;
 
 Point StartOf(const Space& space, bool first, Random& random) {
   if (!first) return space.Sample(random);
@@ -48,8 +59,8 @@ class DescentRun final : public Optimizer {
         random_(seed),
         chart_(space, StartOf(space, first, random_)),
         memory_(settings.memory),
-        stride_(settings.step_size / 2) {
-    // A first guess is proposed from outside.
+        last_step_length_(settings.step_size / 2) {
+    // The user's first guess is proposed by a wrapper (first_guess.h), so the run only awaits it.
     if (!first || !space.has_initial()) waiting_.push_back(0);
   }
 
@@ -74,7 +85,7 @@ class DescentRun final : public Optimizer {
       if (--missing_ == 0) TakeDifferences();
       return;
     }
-    const bool leads = TakeIfLeading(point, outcome);
+    const bool leads = KeepIfBest(point, outcome);
     if (stage_ == Stage::kStart || (leads && outcome.feasible() != outcome_.feasible())) {
       BeginDescent();
     } else if (stage_ == Stage::kScouts) {
@@ -87,7 +98,7 @@ class DescentRun final : public Optimizer {
   void Import(const Point& point, const Outcome& outcome) override {
     if (stage_ == Stage::kEnded) return;
     ++results_;
-    if (TakeIfLeading(point, outcome) || stage_ == Stage::kStart) BeginDescent();
+    if (KeepIfBest(point, outcome) || stage_ == Stage::kStart) BeginDescent();
   }
 
   void Withdraw(Ticket ticket) override {
@@ -113,26 +124,28 @@ class DescentRun final : public Optimizer {
   }
 
   void Transfer(Archive& archive) override {
-    archive(random_, chart_, outcome_, leader_, memory_, stage_, stages_, waiting_, in_flight_,
-            missing_, spares_, source_, confirmed_, poor_lines_, scouts_gained_, differences_,
-            merits_, exponent_, slopes_, step_, stride_, direction_, line_, moves_, results_);
+    archive(random_, chart_, outcome_, better_result_, memory_, stage_, stages_, waiting_,
+            in_flight_, missing_, spares_, source_, confirmed_, poor_lines_, scouts_gained_,
+            differences_, merits_, exponent_, slopes_, step_, last_step_length_, direction_, line_,
+            moves_, results_);
   }
 
  private:
   enum class Stage : uint8_t { kStart, kDifferences, kLine, kScouts, kEnded };
   enum class Source : uint8_t { kTold, kForward, kCentral, kWide };
 
-  // The number of its stage, and of its probe in that stage.
+  // Identifies a point in flight: the number of its stage, and of its probe in that stage.
   using Flight = std::pair<int64_t, int>;
+  // The probe number of a point that only keeps a spare worker busy.
   static constexpr int kSpare = -1;
 
   bool IsAwaited(const Flight& flight) const {
     return flight.first == stages_ && flight.second != kSpare;
   }
 
-  bool TakeIfLeading(const Point& point, const Outcome& outcome) {
-    if (!RanksBefore(outcome, leader_ ? leader_->second : outcome_)) return false;
-    leader_.emplace(point, outcome.WithoutResiduals());
+  bool KeepIfBest(const Point& point, const Outcome& outcome) {
+    if (!RanksBefore(outcome, better_result_ ? better_result_->second : outcome_)) return false;
+    better_result_.emplace(point, outcome.WithoutResiduals());
     return true;
   }
 
@@ -147,7 +160,8 @@ class DescentRun final : public Optimizer {
     return std::clamp(std::ldexp(number, -exponent_), -kGreatestScaled, kGreatestScaled);
   }
 
-  // Remembered slopes tie the descent to the scale that they were taken in.
+  // Sets exponent_ to suit numbers of this magnitude. The scale cannot change while slopes that
+  // were taken in it are remembered.
   void ChooseScale(double magnitude) {
     if (step_.size() > 0 || !memory_.empty()) return;
     magnitude = std::max(magnitude, std::abs(Merit(outcome_)));
@@ -155,7 +169,7 @@ class DescentRun final : public Optimizer {
   }
 
   bool IsRealGain(double merit) const {
-    return Merit(outcome_) - merit > 10 * DBL_EPSILON * std::abs(Merit(outcome_));
+    return Merit(outcome_) - merit > kLeastRealGain * DBL_EPSILON * std::abs(Merit(outcome_));
   }
 
   std::optional<Eigen::VectorXd> ToldSlopes() const {
@@ -185,7 +199,8 @@ class DescentRun final : public Optimizer {
       if (stage_ != Stage::kStart && random_.Below(2) == 0) return space_.Sample(random_);
       return Scout(space_, chart_, far / 10, far * std::sqrt(chart_.dimension() + 1), random_);
     }
-    const double near = stage_ == Stage::kScouts ? far * 1e-4 : std::min(stride_, far) / 10;
+    const double near = stage_ == Stage::kScouts ? far * kShortestScoutShare
+                                                 : std::min(last_step_length_, far) / 10;
     return Scout(space_, chart_, near, far, random_);
   }
 
@@ -198,32 +213,32 @@ class DescentRun final : public Optimizer {
     spares_ = 0;
   }
 
-  // Moves to the best point so far, and returns whether that was more than rounding.
-  bool FollowLeader() {
-    if (!leader_) return false;
-    auto [point, outcome] = *std::exchange(leader_, std::nullopt);
+  // Moves to the best point so far, and returns whether the gain was more than rounding error.
+  bool MoveToBetterResult() {
+    if (!better_result_) return false;
+    auto [point, outcome] = *std::exchange(better_result_, std::nullopt);
     const bool same_levels = std::ranges::all_of(
         chart_.discrete(), [&](int i) { return point[i] == chart_.center()[i]; });
     step_ = chart_.StepTo(point);
     const double length = step_.norm();
     const bool real = IsRealGain(Merit(outcome)) && (length > kLeastStep || !same_levels);
-    if (length > kLeastStep && length < kGreatestScaled) stride_ = length;
-    if (!same_levels || !(length < kGreatestScaled)) Forget();
+    if (length > kLeastStep && length < kGreatestScaled) last_step_length_ = length;
+    if (!same_levels || !(length < kGreatestScaled)) ForgetCurvature();
     chart_.MoveTo(std::move(point));
     outcome_ = std::move(outcome);
     ++moves_;
     return real;
   }
 
-  void Forget() {
+  void ForgetCurvature() {
     memory_.Clear();
     step_.resize(0);
   }
 
   void BeginDescent() {
-    FollowLeader();
-    Forget();
-    stride_ = settings_.step_size / 2;
+    MoveToBetterResult();
+    ForgetCurvature();
+    last_step_length_ = settings_.step_size / 2;
     poor_lines_ = 0;
     if (outcome_.failed || chart_.dimension() == 0) return BeginScouts();
     source_ = Source::kTold;
@@ -239,7 +254,8 @@ class DescentRun final : public Optimizer {
       }
     }
     central = central || source_ >= Source::kCentral;
-    // Each spacing is about the best for the rounding error that suits the forward one.
+    // For a rounding error e, the best spacing is about e^(1/2) for forward differences and e^(1/3)
+    // for central ones (Nocedal and Wright, chapter 8). Hence the power 2/3.
     double spacing = central ? std::pow(settings_.spacing, 2.0 / 3) : settings_.spacing;
     if (source_ == Source::kWide) spacing = kWideSpacing;
     differences_ = Differences(chart_, spacing * random_.Uniform(0.8, 1.25), central, random_);
@@ -269,15 +285,15 @@ class DescentRun final : public Optimizer {
     BeginLine(curvature);
   }
 
-  // Sets the direction to a whole step, and returns whether it leads downhill.
-  bool Aim(double curvature) {
+  // Sets direction_ to the first step of a line search, and returns whether it leads downhill.
+  bool ChooseDirection(double curvature) {
     Eigen::VectorXd free(slopes_.size());
     for (int i = 0; i < free.size(); ++i) free[i] = chart_.Blocked(i, -slopes_[i]) ? 0 : 1;
     if (std::optional<Eigen::VectorXd> step = memory_.Step(slopes_, free)) {
       direction_ = *std::move(step);
     } else {
       direction_ = -slopes_.cwiseProduct(free);
-      direction_ /= std::max(curvature, direction_.norm() / (2 * stride_));
+      direction_ /= std::max(curvature, direction_.norm() / (2 * last_step_length_));
     }
     for (int i = 0; i < free.size(); ++i) {
       if (chart_.Blocked(i, direction_[i])) direction_[i] = 0;
@@ -290,12 +306,12 @@ class DescentRun final : public Optimizer {
 
   double LongestMultiple() const {
     const double reach =
-        std::max(2 * settings_.step_size * std::sqrt(direction_.size()), 4 * stride_);
+        std::max(2 * settings_.step_size * std::sqrt(direction_.size()), 4 * last_step_length_);
     return std::min(reach / direction_.norm(), chart_.LongestMultiple(direction_));
   }
 
   void BeginLine(double curvature) {
-    if (!Aim(curvature)) return Retreat();
+    if (!ChooseDirection(curvature)) return RecoverFromFailedLine();
     line_ = LineSearch(Scaled(Merit(outcome_)), slopes_.dot(direction_),
                        std::max(1.0, LongestMultiple()));
     BeginStage(Stage::kLine, 1);
@@ -313,25 +329,26 @@ class DescentRun final : public Optimizer {
     const double promise = -multiple * slopes_.dot(direction_);
     const bool poor = told && Scaled(Merit(outcome_)) - merit < kPoorShareOfPromise * promise;
     poor_lines_ = poor ? poor_lines_ + 1 : 0;
-    if (multiple == 0 || !FollowLeader()) return Retreat();
+    if (multiple == 0 || !MoveToBetterResult()) return RecoverFromFailedLine();
     if (poor_lines_ >= kMaxPoorLines) return TakeNextSource();
     if (std::exchange(confirmed_, false)) source_ = Source::kTold;
     MeasureSlopes();
   }
 
-  // The slopes gave no way down. The memory is the first suspect, and their source the second.
-  void Retreat() {
+  // Handles slopes that gave no way down. The run first tries without the L-BFGS memory, and then
+  // with the next source of slopes.
+  void RecoverFromFailedLine() {
     if (memory_.empty()) return TakeNextSource();
     memory_.Clear();
-    if (step_.size() == 0 && !leader_) return BeginLine(0);
-    FollowLeader();
-    Forget();
+    if (step_.size() == 0 && !better_result_) return BeginLine(0);
+    MoveToBetterResult();
+    ForgetCurvature();
     MeasureSlopes();
   }
 
   void TakeNextSource() {
-    FollowLeader();
-    Forget();
+    MoveToBetterResult();
+    ForgetCurvature();
     poor_lines_ = 0;
     if (source_ == Source::kWide) return BeginScouts();
     if (source_ == Source::kTold && ToldSlopes()) {
@@ -339,8 +356,10 @@ class DescentRun final : public Optimizer {
     } else {
       source_ = source_ == Source::kCentral ? Source::kWide : Source::kCentral;
     }
-    // Steps that wrong slopes kept short say nothing about the right length.
-    stride_ = std::max(stride_, source_ == Source::kWide ? kWideSpacing : settings_.spacing);
+    // Wrong slopes may have kept the steps short, so the last step says little about the right
+    // length.
+    last_step_length_ =
+        std::max(last_step_length_, source_ == Source::kWide ? kWideSpacing : settings_.spacing);
     MeasureSlopes();
   }
 
@@ -351,8 +370,8 @@ class DescentRun final : public Optimizer {
   }
 
   void TakeScout() {
-    if (leader_ && outcome_.failed) return BeginDescent();
-    if (FollowLeader()) scouts_gained_ = true;
+    if (better_result_ && outcome_.failed) return BeginDescent();
+    if (MoveToBetterResult()) scouts_gained_ = true;
     if (--missing_ > 0) return;
     if (scouts_gained_) return BeginDescent();
     BeginStage(Stage::kEnded, 0);
@@ -362,15 +381,16 @@ class DescentRun final : public Optimizer {
   const DescentSettings settings_;
   Random random_;
   Chart chart_;
-  Outcome outcome_ = Outcome::Failure();             // At the chart's center.
-  std::optional<std::pair<Point, Outcome>> leader_;  // The best result, if it is better than that.
+  Outcome outcome_ = Outcome::Failure();  // The outcome at the chart's center.
+  // The best result, if it is better than the center's.
+  std::optional<std::pair<Point, Outcome>> better_result_;
   CurvatureMemory memory_;
 
   Stage stage_ = Stage::kStart;
   int64_t stages_ = 0;
   std::deque<int> waiting_;
   absl::flat_hash_map<Ticket, Flight> in_flight_;
-  int missing_ = 0;  // Results, until the differences or the scouts are complete.
+  int missing_ = 0;  // The results until the differences or the scouts are complete.
   int spares_ = 0;   // How many of kSpareMultiples this line has used.
 
   Source source_ = Source::kTold;  // A center without a gradient takes forward differences.
@@ -379,11 +399,11 @@ class DescentRun final : public Optimizer {
   bool scouts_gained_ = false;
 
   Differences differences_;
-  std::vector<double> merits_;  // Of their probes.
-  int exponent_ = 0;            // Of the power of two that divides merits and slopes.
+  std::vector<double> merits_;  // The merit at each probe of differences_.
+  int exponent_ = 0;            // Merits and slopes are divided by 2 to this power.
   Eigen::VectorXd slopes_;
-  Eigen::VectorXd step_;  // From where the slopes were taken. Empty if that is the center.
-  double stride_;         // The last step's length. Without a memory the next is twice as long.
+  Eigen::VectorXd step_;     // The step from where slopes_ were taken. Empty if that is the center.
+  double last_step_length_;  // The last step's length. Without a memory the next is twice as long.
   Eigen::VectorXd direction_;
   LineSearch line_;
 

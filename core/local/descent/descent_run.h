@@ -1,7 +1,9 @@
-// One descent, from its start until nothing near it is better.
+// One run of "riemannian-gd", from its start until no point near it is better.
 //
-// It alternates between slopes and a line search. Whenever a line fails it turns to the next source
-// of slopes: told, forward differences, central ones, wide ones. A round of scouts comes last.
+// The run alternates between measuring the gradient ("slopes") and a line search. Whenever a line
+// search fails, it turns to the next source of slopes: those told with the results, forward
+// differences, central differences, and widely spaced ones. When all have failed, a round of random
+// points (scouts.h) either finds a way on or ends the run.
 #pragma once
 
 #include <cstdint>
@@ -14,8 +16,8 @@ namespace natgrad {
 // Lengths are in the units of a Chart.
 struct DescentSettings {
   double step_size = 1;
-  double spacing = 1e-7;  // Of forward differences.
-  int memory = 20;
+  double spacing = 1e-7;  // The step of forward differences.
+  int memory = 20;        // The number of steps that L-BFGS remembers.
   int population = 1;
 };
 

@@ -21,8 +21,8 @@ class Differences {
   int size() const { return std::ssize(probes_); }
   Eigen::VectorXd Step(int probe) const;
 
-  // `rises` are the probes' values less the center's, and infinite where a probe failed. No slope
-  // leads toward a failure.
+  // Returns the gradient. `rises` are the probes' values less the center's, and are infinite where
+  // a probe failed. A slope whose descent would lead toward a failure is set to zero.
   Eigen::VectorXd Slopes(std::span<const double> rises) const;
 
   // The mean second derivative of the coordinates that have a probe on each side, or else 0.
@@ -38,6 +38,7 @@ class Differences {
     double length = 0;
   };
 
+  // Whether this probe and the next one form a central difference.
   bool OpensPair(int probe) const {
     return probe + 1 < size() && probes_[probe + 1].coordinate == probes_[probe].coordinate;
   }

@@ -1,5 +1,6 @@
-// Gradient descent on a product of manifolds and reals, with limited-memory BFGS steps. It takes
-// the gradient from the results if they have one, and otherwise from finite differences.
+// The algorithm "riemannian-gd": gradient descent on a product of manifolds and reals, with
+// limited-memory BFGS steps (descent_run.h). It takes the gradient from the results if they have
+// one, and otherwise from finite differences.
 #pragma once
 
 #include <memory>

@@ -6,6 +6,12 @@
 namespace natgrad {
 namespace {
 
+// The size of a round of scouts. These constants and the odds in Scout are heuristics with no
+// recorded tuning. More scouts escape more often, and delay the end of a run.
+constexpr int kLeastScouts = 12;
+constexpr int kMaxScoutsForCoordinates = 100;
+constexpr int kScoutsPerDiscreteVariable = 16;
+
 double OtherLevel(const Variable& variable, double value, Random& random) {
   const int64_t levels = variable.levels();
   const int64_t level = variable.NearestLevel(value);
@@ -15,7 +21,8 @@ double OtherLevel(const Variable& variable, double value, Random& random) {
   const int64_t above = levels - 1 - level;
   const bool up = level == 0 || (above > 0 && random.Below(2) == 0);
   const int64_t room = up ? above : level;
-  // Short jumps are the likeliest, and every length has its chance.
+  // The jump's length is log-uniform, so short jumps are the likeliest and every length is
+  // possible.
   const auto drawn = static_cast<int64_t>(std::pow(room + 1, random.Uniform()));
   const int64_t jump = std::clamp<int64_t>(drawn, 1, room);
   return variable.Value(up ? level + jump : level - jump);
@@ -45,7 +52,8 @@ Point Scout(const Space& space, const Chart& chart, double shortest, double long
 }
 
 int ScoutsPerRound(const Chart& chart) {
-  return 12 + std::min(chart.dimension(), 100) + 16 * static_cast<int>(chart.discrete().size());
+  return kLeastScouts + std::min(chart.dimension(), kMaxScoutsForCoordinates) +
+         kScoutsPerDiscreteVariable * static_cast<int>(chart.discrete().size());
 }
 
 }  // namespace natgrad

@@ -1,5 +1,5 @@
-// Random points around a descent. They occupy spare workers, change discrete variables, and find
-// the way off a saddle, a plateau or a region that fails.
+// "Scouts" are random points around the center of a descent. They occupy spare workers, change
+// discrete variables, and find the way off a saddle, a plateau or a region where evaluations fail.
 #pragma once
 
 #include "core/local/descent/chart.h"
@@ -7,8 +7,9 @@
 
 namespace natgrad {
 
-// Either one or two discrete variables change, or else all coordinates, by a step whose length is
-// uniform in its logarithm between `shortest` and `longest`.
+// Returns a point in which either one or two discrete variables have changed, or else all
+// continuous coordinates. The length of a continuous step is log-uniform between `shortest` and
+// `longest`.
 Point Scout(const Space& space, const Chart& chart, double shortest, double longest,
             Random& random);
 

@@ -6,28 +6,34 @@
 namespace natgrad {
 namespace {
 
-// A gain matters if it shows in the fifth digit of the value, or closes this share of the gap to
-// the best region.
+// planner.h says how the constants of this folder were chosen.
+//
+// A gain is significant if it shows in the fifth digit of the value, and closes this share of the
+// gap to the best region.
 constexpr double kPrecision = 3e-5;
 constexpr double kCatchUpShare = 0.05;
+// The typical value of the objective is the median of so many first results.
 constexpr int kFirstResults = 15;
 
-// A region has settled after this many stalls, and one more for each variable.
+// A region has settled after this many stalls plus one for each variable, or below this radius.
 constexpr int kLeastStalls = 8;
 constexpr double kLeastRadius = 1e-11;
 
-// Root mean square distances in each coordinate, where a range is 4 long.
+// An anchor within the first distance of a settled one is in the same basin. A result beyond the
+// second distance from all better ones may be in another. Both are root mean squares over the
+// coordinates, where a range is 4 long.
 constexpr double kSameBasin = 0.1;
 constexpr double kOtherBasin = 0.6;
+// Only so many of the best results may start a region, which bounds the work.
 constexpr int kMaxStartsConsidered = 300;
 
 constexpr double kPenaltyGrowth = 1.5;
 constexpr double kGreatestPenalty = 1e4;
 
-double MedianOfFirstValues(std::span<const Finding* const> usable) {
+double MedianOfFirstValues(std::span<const StepResult* const> usable) {
   std::vector<double> values;
-  for (const Finding* finding : usable.first(std::min<size_t>(usable.size(), kFirstResults))) {
-    values.push_back(finding->outcome.value);
+  for (const StepResult* result : usable.first(std::min<size_t>(usable.size(), kFirstResults))) {
+    values.push_back(result->outcome.value);
   }
   std::ranges::sort(values);
   return values[values.size() / 2];
@@ -35,40 +41,41 @@ double MedianOfFirstValues(std::span<const Finding* const> usable) {
 
 }  // namespace
 
-void Basins::Absorb(const Evidence& evidence, const Merit& merit, ModelCoordinates& coordinates) {
-  const std::vector<const Finding*> usable = evidence.Usable();
+void Basins::TakeNewResults(const Evidence& evidence, const Merit& merit,
+                            ModelCoordinates& coordinates) {
+  const std::vector<const StepResult*> usable = evidence.Usable();
   typical_value_ = MedianOfFirstValues(usable);
-  // An anchor turns void when a second result shows its value to be a penalty.
-  if (!current_ || evidence.IsVoid(current_->outcome())) {
+  // An anchor becomes unusable when a second result shows that its value is a simulator's penalty.
+  if (!current_ || evidence.IsUnusable(current_->outcome())) {
     current_.emplace(settled_count_ + 1, *SortedByMerit(usable, merit).front());
-    absorbed_ = evidence.result_count();
+    last_taken_ = evidence.result_count();
   }
-  for (const Finding& finding : evidence.findings()) {
-    if (finding.serial > absorbed_) Take(finding, merit, coordinates);
+  for (const StepResult& result : evidence.results()) {
+    if (result.serial > last_taken_) Take(result, merit, coordinates);
   }
-  absorbed_ = evidence.result_count();
+  last_taken_ = evidence.result_count();
 }
 
-void Basins::Take(const Finding& finding, const Merit& merit, ModelCoordinates& coordinates) {
+void Basins::Take(const StepResult& result, const Merit& merit, ModelCoordinates& coordinates) {
   TrustRegion& region = *current_;
-  const Outcome& outcome = finding.outcome;
+  const Outcome& outcome = result.outcome;
   const auto distance = [&] {
     coordinates.SetAnchor(region.anchor());
-    const Eigen::VectorXd offset = coordinates.Offset(finding.point());
+    const Eigen::VectorXd offset = coordinates.Offset(result.point());
     return offset.lpNorm<Eigen::Infinity>();
   };
-  if (!finding.step.local() || finding.step.region != region.number()) {
+  if (!result.step.local() || result.step.region != region.number()) {
     // The late steps of an earlier region would only lead back to its basin.
-    if (!outcome.failed && !finding.step.local() && merit(outcome) < merit(Best(merit).outcome())) {
-      region.Jump(finding, distance());
+    if (!outcome.failed && !result.step.local() && merit(outcome) < merit(Best(merit).outcome())) {
+      region.Jump(result, distance());
     }
     return;
   }
-  if (finding.step.purpose == Step::Purpose::kDescent && outcome.feasible() &&
+  if (result.step.purpose == Step::Purpose::kDescent && outcome.feasible() &&
       !region.outcome().feasible() && merit(outcome) > merit(region.outcome())) {
     penalty_ = std::min(kPenaltyGrowth * penalty_, kGreatestPenalty);
   }
-  region.Update(finding, distance(), merit, Tolerance(merit));
+  region.Update(result, distance(), merit, Tolerance(merit));
   const bool behind = &Best(merit) != &region;
   if (behind && IsNearSettled(region.anchor(), coordinates))
     region.AddStalls(kLeastStalls + coordinates.dimension());
@@ -91,7 +98,8 @@ const TrustRegion& Basins::Best(const Merit& merit) const {
   return *best;
 }
 
-// A value with a large constant in it is measured by how far it has come instead.
+// The precision is relative to the value or, if that is less, to the progress from the typical
+// value. So a large constant in the objective does not hide gains.
 double Basins::Tolerance(const Merit& merit) const {
   const double value = current_->outcome().value;
   const double precision = kPrecision * std::min(std::abs(value), std::abs(typical_value_ - value));
@@ -104,8 +112,8 @@ bool Basins::CurrentHasSettled(int dimension) const {
 
 // Nearest-better clustering (Preuss, 2010): a result with no better one nearby may be in a basin of
 // its own. The start is the best such result or, if there is none, the most isolated one.
-void Basins::MoveOn(std::span<const Finding* const> best_first, const Merit& merit,
-                    ModelCoordinates& coordinates) {
+void Basins::BeginNextRegion(std::span<const StepResult* const> best_first, const Merit& merit,
+                             ModelCoordinates& coordinates) {
   fruitless_count_ = &Best(merit) == &*current_ ? 0 : fruitless_count_ + 1;
   settled_.push_back(*current_);
   ++settled_count_;
@@ -114,20 +122,20 @@ void Basins::MoveOn(std::span<const Finding* const> best_first, const Merit& mer
   coordinates.SetAnchor(best_first.front()->point());
   const int count = std::min<int>(best_first.size(), kMaxStartsConsidered);
   Eigen::MatrixXd offsets(coordinates.dimension(), count);
-  const Finding* start = best_first.back();
+  const StepResult* start = best_first.back();
   double best_isolation = -1;
   const double enough = kOtherBasin * std::sqrt(coordinates.dimension());
   for (int i = 0; i < count && best_isolation < enough; ++i) {
-    const Finding& finding = *best_first[i];
-    offsets.col(i) = coordinates.Offset(finding.point());
-    if (i == 0 || finding.step.local() ||
-        std::ranges::find(starts_, finding.point()) != starts_.end())
+    const StepResult& result = *best_first[i];
+    offsets.col(i) = coordinates.Offset(result.point());
+    if (i == 0 || result.step.local() ||
+        std::ranges::find(starts_, result.point()) != starts_.end())
       continue;
     const double isolation =
         (offsets.leftCols(i).colwise() - offsets.col(i)).colwise().norm().minCoeff();
     if (isolation > best_isolation) {
       best_isolation = isolation;
-      start = &finding;
+      start = &result;
     }
   }
   starts_.push_back(start->point());
@@ -140,8 +148,8 @@ void Basins::ReturnToBest(const Merit& merit) {
 }
 
 void Basins::Transfer(Archive& archive) {
-  archive(current_, settled_, starts_, settled_count_, fruitless_count_, absorbed_, typical_value_,
-          penalty_);
+  archive(current_, settled_, starts_, settled_count_, fruitless_count_, last_taken_,
+          typical_value_, penalty_);
 }
 
 }  // namespace natgrad

@@ -1,5 +1,6 @@
-// Where local steps go. One trust region is searched at a time, until it has settled or cannot
-// catch up. The next begins at a good result that lies far from every better one.
+// Decides in which basin the local steps search. One trust region is searched at a time, until it
+// has converged ("settled") or cannot catch up with the best region. The next region begins at a
+// good result that lies far from every better one.
 #pragma once
 
 #include <cstdint>
@@ -16,16 +17,18 @@ namespace natgrad {
 
 class Basins {
  public:
-  // The weight of violations for Merit. It rises while it lets an infeasible anchor win.
+  // The weight of violations in the Merit. It rises whenever a feasible descent loses to an
+  // infeasible anchor.
   double penalty() const { return penalty_; }
 
-  // Takes the results that have come since the last call, of which one is usable at least. The
-  // functions below need that call first. Those that get `coordinates` change its anchor.
-  void Absorb(const Evidence& evidence, const Merit& merit, ModelCoordinates& coordinates);
+  // Updates the current region with the results that have come since the last call. The evidence
+  // must hold a usable result. The functions below need this call first. Those that take
+  // `coordinates` change its anchor.
+  void TakeNewResults(const Evidence& evidence, const Merit& merit, ModelCoordinates& coordinates);
 
   // Ends the current region, and begins the next.
-  void MoveOn(std::span<const Finding* const> best_first, const Merit& merit,
-              ModelCoordinates& coordinates);
+  void BeginNextRegion(std::span<const StepResult* const> best_first, const Merit& merit,
+                       ModelCoordinates& coordinates);
 
   // Goes back to the best region, to spend the last evaluations there.
   void ReturnToBest(const Merit& merit);
@@ -36,7 +39,7 @@ class Basins {
   // The region with the best anchor, which may be the current one.
   const TrustRegion& Best(const Merit& merit) const;
 
-  // The least gain in value that matters in the current region.
+  // The least gain in value that counts as progress in the current region.
   double Tolerance(const Merit& merit) const;
 
   bool CurrentHasSettled(int dimension) const;
@@ -48,17 +51,17 @@ class Basins {
   void Transfer(Archive& archive);
 
  private:
-  void Take(const Finding& finding, const Merit& merit, ModelCoordinates& coordinates);
+  void Take(const StepResult& result, const Merit& merit, ModelCoordinates& coordinates);
   bool IsNearSettled(const Point& point, ModelCoordinates& coordinates) const;
 
   std::optional<TrustRegion> current_;
   std::vector<TrustRegion> settled_;
-  std::vector<Point> starts_;  // Of all regions.
+  std::vector<Point> starts_;  // The first anchor of each region after the first.
   int settled_count_ = 0;
   int fruitless_count_ = 0;
-  int64_t absorbed_ = 0;      // The serial of the last result that was taken.
+  int64_t last_taken_ = 0;    // The serial of the last result that was taken.
   double typical_value_ = 0;  // The median of the first results.
-  double penalty_ = 10;
+  double penalty_ = 10;       // The first value is a heuristic (planner.h).
 };
 
 }  // namespace natgrad

@@ -5,7 +5,8 @@
 namespace natgrad {
 namespace {
 
-// Farther along a manifold, its coordinates are too distorted or wrap around.
+// The greatest half width along a manifold: half of a usual range. Farther out, the manifold's
+// coordinates are too distorted or wrap around.
 constexpr double kUsualHalfRange = 2;
 
 }  // namespace

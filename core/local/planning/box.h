@@ -1,4 +1,4 @@
-// The part of the space in which a step may land, as offsets from an anchor.
+// The part of the space in which a step may land, as bounds on the offset from an anchor.
 #pragma once
 
 #include <Eigen/Core>
@@ -9,15 +9,16 @@
 namespace natgrad {
 
 struct Box {
-  // Within the bounds. An ordered variable can always reach the levels next to the anchor's.
+  // The box around the anchor, cut off at the bounds of the space. An ordered variable can always
+  // reach the levels next to the anchor's.
   static Box Around(const ModelCoordinates& coordinates, const Eigen::VectorXd& half_widths);
   static Box Around(const ModelCoordinates& coordinates, double half_width);
 
   // Keeps the discrete variables as they are in the anchor.
   void FreezeLevels(const ModelCoordinates& coordinates);
 
-  // Uniform in the ordered and continuous variables. Choices are drawn anew as `choice_changes`
-  // says.
+  // Draws a point that is uniform in the ordered and continuous variables. Choices keep the
+  // anchor's options, except as `choice_changes` says.
   Point Sample(const ModelCoordinates& coordinates, Random& random) const;
 
   Eigen::VectorXd lower;

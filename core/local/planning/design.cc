@@ -8,7 +8,9 @@
 namespace natgrad {
 namespace {
 
+// More samples spread the design more evenly, and push it toward the box's corners.
 constexpr int kDesignSamples = 10;
+// Bounds the work of a design step.
 constexpr int kMaxAvoidedResults = 200;
 
 }  // namespace
@@ -16,11 +18,11 @@ constexpr int kMaxAvoidedResults = 200;
 Point SpreadInBox(const Box& box, const ModelCoordinates& coordinates, const Evidence& evidence,
                   Random& random) {
   std::vector<Eigen::VectorXd> avoided = {Eigen::VectorXd::Zero(coordinates.dimension())};
-  const std::vector<Finding>& findings = evidence.findings();
-  for (int i = std::max<int>(findings.size() - kMaxAvoidedResults, 0); i < findings.size(); ++i) {
-    avoided.push_back(coordinates.Offset(findings[i].point()));
+  const std::vector<StepResult>& results = evidence.results();
+  for (int i = std::max<int>(results.size() - kMaxAvoidedResults, 0); i < results.size(); ++i) {
+    avoided.push_back(coordinates.Offset(results[i].point()));
   }
-  for (const auto& [ticket, step] : evidence.flights()) {
+  for (const auto& [ticket, step] : evidence.in_flight()) {
     avoided.push_back(coordinates.Offset(step.point));
   }
 

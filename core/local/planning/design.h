@@ -1,4 +1,4 @@
-// Points for when there are too few results to fit a model to.
+// The initial design: points for when there are too few results to fit a model to.
 #pragma once
 
 #include "core/local/planning/box.h"
@@ -6,11 +6,13 @@
 
 namespace natgrad {
 
-// Of a few samples from the box, the one farthest from every result and every point in flight.
+// Draws a few samples from the box, and returns the one that is farthest from the anchor, the
+// latest results and the points in flight.
 Point SpreadInBox(const Box& box, const ModelCoordinates& coordinates, const Evidence& evidence,
                   Random& random);
 
-// The first guesses, and the middle of the range for a variable that has none.
+// The point of the user's first guesses. A variable without a guess gets the middle of its range,
+// or a random option if it is a choice.
 Point MiddleOfSpace(const Space& space, Random& random);
 
 }  // namespace natgrad

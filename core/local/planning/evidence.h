@@ -14,29 +14,30 @@ namespace natgrad {
 // A point, and why it was proposed.
 struct Step {
   enum class Purpose : uint8_t {
-    kForeign,  // Not proposed by the planner.
-    kDesign,   // To have results to fit a model to.
-    kDescent,  // The local models' optimum.
-    kProbe,    // To improve the local models.
-    kGlobal,   // To find a better basin.
+    kExternal,  // Not proposed by the planner, such as a guess or an import.
+    kDesign,    // Spread out, to have results to fit a model to.
+    kDescent,   // The local models' optimum.
+    kProbe,     // To improve the local models.
+    kGlobal,    // To find a better basin.
   };
 
   bool local() const { return purpose == Purpose::kDescent || purpose == Purpose::kProbe; }
   void Transfer(Archive& archive) { archive(point, purpose, region, radius); }
 
   Point point;
-  Purpose purpose = Purpose::kForeign;
-  // Of a local step: its trust region's number, and the radius then.
+  Purpose purpose = Purpose::kExternal;
+  // For a local step: the number of its trust region, and that region's radius at the time.
   int region = 0;
   double radius = 0;
 };
 
-struct Finding {
+// A step that has been evaluated.
+struct StepResult {
   const Point& point() const { return step.point; }
   void Transfer(Archive& archive) { archive(step, outcome, serial); }
 
   Step step;
-  Outcome outcome;     // Many residuals are replaced by their sketch.
+  Outcome outcome;     // If there are many residuals, their sketch (residual_sketch.h).
   int64_t serial = 0;  // Results are numbered from 1 as they arrive.
 };
 
@@ -47,34 +48,35 @@ class Evidence {
 
   explicit Evidence(bool noisy) : noisy_(noisy) {}
 
-  void Launch(Ticket ticket, Step step);
+  void AddInFlight(Ticket ticket, Step step);
   // Returns whether the ticket was in flight.
-  bool Withdraw(Ticket ticket) { return flights_.erase(ticket) > 0; }
-  // The ticket need not be in flight.
+  bool Withdraw(Ticket ticket) { return in_flight_.erase(ticket) > 0; }
+  // Records a result. The ticket need not be in flight.
   void Add(Ticket ticket, const Point& point, const Outcome& outcome);
 
-  // Oldest first.
-  const std::vector<Finding>& findings() const { return findings_; }
-  const std::map<Ticket, Step>& flights() const { return flights_; }
+  // The results that are remembered, oldest first.
+  const std::vector<StepResult>& results() const { return results_; }
+  const std::map<Ticket, Step>& in_flight() const { return in_flight_; }
 
-  // Forgotten results included.
+  // The number of results so far, including forgotten ones.
   int64_t result_count() const { return result_count_; }
 
-  // Of the latest result that had residuals, before any sketch.
+  // The number of residuals in the latest result that had any, before sketching.
   int residual_count() const { return residual_count_; }
 
   // Whether any two results differ.
   bool varied() const;
 
-  // Frees their memory, once no more steps will be planned.
-  void ForgetResults() { findings_ = {}; }
+  // Frees the memory of the results, once no more steps will be planned.
+  void ForgetResults() { results_ = {}; }
 
-  // Whether a result has no numbers to model. It has failed, or all successes are exactly alike, or
-  // it is one of several that are alike and the highest, as when a simulator gives a penalty.
-  bool IsVoid(const Outcome& outcome) const;
+  // Whether a result has no numbers worth modelling. That is so if it has failed, if all successful
+  // results are exactly alike, or if it is one of several identical results with the highest value,
+  // as when a simulator returns a fixed penalty.
+  bool IsUnusable(const Outcome& outcome) const;
 
-  // The findings that are not void.
-  std::vector<const Finding*> Usable() const;
+  // The results for which IsUnusable is false.
+  std::vector<const StepResult*> Usable() const;
 
   bool HasResultAt(const Point& point) const;
 
@@ -87,8 +89,8 @@ class Evidence {
   void ForgetWorseHalf();
 
   bool noisy_;
-  std::vector<Finding> findings_;
-  std::map<Ticket, Step> flights_;
+  std::vector<StepResult> results_;
+  std::map<Ticket, Step> in_flight_;
   int64_t result_count_ = 0;
   int64_t success_count_ = 0;
   int residual_count_ = 0;

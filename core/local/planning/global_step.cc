@@ -9,26 +9,31 @@
 namespace natgrad {
 namespace {
 
+// planner.h says how the constants of this folder were chosen.
+//
+// The most results that the models are fitted to, and the random points that the solver rates.
 constexpr int kGlobalResults = 80;
 constexpr int kGlobalSamples = 60;
 
-// Half of the steps may go anywhere. The others stay in the best result's part of the space, where
-// better basins are more frequent.
+// Half widths of the box, where a range is 4 long. Half of the steps may go anywhere. The others
+// stay in the best result's part of the space, where better basins are more frequent.
 constexpr double kWholeRange = 4;
 constexpr double kPartOfRange = 1.2;
 
+// The ranges from which a step's RiskAttitude is drawn. The greatest caution is zero.
 constexpr double kLeastGlobalOptimism = 1;
 constexpr double kGreatestGlobalOptimism = 2.5;
 constexpr double kLeastGlobalCaution = -1;
 
-// A step nearer than this to a result, in each coordinate, would find no new basin.
+// A step this close to a fitted result would find no new basin. The distance is a root mean square
+// over the coordinates.
 constexpr double kKnownDistance = 0.05;
 
 }  // namespace
 
-Step PlanGlobalStep(const StepContext& context, std::span<const Finding* const> best_first,
+Step PlanGlobalStep(const StepContext& context, std::span<const StepResult* const> best_first,
                     LearnedKernels& kernels) {
-  const auto& [evidence, merit, coordinates, random, noisy, ending] = context;
+  const auto& [evidence, merit, coordinates, random, noisy, final_phase] = context;
   const ChosenResults selection = SelectSpread(evidence, coordinates, best_first, kGlobalResults);
   const OutputModels models(
       selection, merit, {.noisy = noisy, .local = false, .result_count = evidence.result_count()},
@@ -36,8 +41,9 @@ Step PlanGlobalStep(const StepContext& context, std::span<const Finding* const> 
 
   Box box = Box::Around(coordinates, random.Below(2) == 0 ? kWholeRange : kPartOfRange);
   box.choice_changes = random.Uniform(1, coordinates.choices().size() + 1);
-  const Attitude attitude{.optimism = random.Uniform(kLeastGlobalOptimism, kGreatestGlobalOptimism),
-                          .caution = random.Uniform(kLeastGlobalCaution, 0)};
+  const RiskAttitude attitude{
+      .optimism = random.Uniform(kLeastGlobalOptimism, kGreatestGlobalOptimism),
+      .caution = random.Uniform(kLeastGlobalCaution, 0)};
   const std::optional<Candidate> best =
       StepSolver(coordinates, models, models.objective(), evidence, random)
           .Solve(box, attitude, kGlobalSamples);

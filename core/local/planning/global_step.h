@@ -1,5 +1,5 @@
-// A step that looks for a better basin, on models of results from everywhere. It goes where the
-// objective may well be low and the limits may well hold.
+// A step that looks for a better basin, on models of results from the whole space. It minimizes a
+// lower confidence bound of the objective, subject to optimistic bounds of the constraints.
 #pragma once
 
 #include <span>
@@ -10,7 +10,7 @@
 namespace natgrad {
 
 // The anchor of the context's coordinates is the best result.
-Step PlanGlobalStep(const StepContext& context, std::span<const Finding* const> best_first,
+Step PlanGlobalStep(const StepContext& context, std::span<const StepResult* const> best_first,
                     LearnedKernels& kernels);
 
 }  // namespace natgrad

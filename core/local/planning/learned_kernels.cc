@@ -5,7 +5,8 @@
 namespace natgrad {
 namespace {
 
-// Of any direction, as a share of the mean weight, in case a model wrongly finds it irrelevant.
+// Added to the weight of every direction, in case a model wrongly finds that direction irrelevant.
+// The mean weight is 1.
 constexpr double kLeastWeight = 0.01;
 
 }  // namespace

@@ -18,8 +18,8 @@ struct LearnedKernel {
 };
 
 struct LearnedKernels {
-  // What counts as near to the models of the objective and the constraints together: the squared
-  // distance is x' metric x.
+  // The sum of the metrics of the objective and the constraints, scaled to a mean weight of about
+  // 1. It decides which results are near the anchor: the squared distance is x' metric x.
   Eigen::MatrixXd JointMetric(int dimension) const;
 
   void Transfer(Archive& archive) { archive(objective, sketch_error, failure, constraints); }
@@ -27,7 +27,8 @@ struct LearnedKernels {
   LearnedKernel objective;
   LearnedKernel sketch_error;
   LearnedKernel failure;
-  std::map<int, LearnedKernel> constraints;  // Of those that were modelled last, by position.
+  // Those of the constraints that were modelled last, by the constraint's position.
+  std::map<int, LearnedKernel> constraints;
 };
 
 }  // namespace natgrad

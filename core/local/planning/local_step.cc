@@ -13,25 +13,30 @@
 namespace natgrad {
 namespace {
 
-// The box's widths follow the kernels' lengths to this power, within a factor of e.
+// planner.h says how the constants of this folder were chosen. "Optimism" and "caution" are the
+// numbers of standard deviations in a RiskAttitude (step_solver.h).
+//
+// The box's widths follow the kernels' length scales to this power, within a factor of e.
 constexpr double kBoxShapePower = 0.5;
 
-// The region widens until each output varies in it by this many times its roughness.
+// The region widens until each output varies in it by this many times its roughness. The variation
+// is measured at a few random points.
 constexpr double kLeastSignalToRoughness = 3;
 constexpr int kVariationSamples = 5;
 
-// Each descent draws one of these attitudes, since no single one suits every problem. Under limits,
-// optimism spends steps on infeasible points. At the end, caution lands just inside the limits.
+// Each descent draws its optimism and its caution from these, since no single value suits every
+// problem. Optimism is reduced under limits, where it spends steps on infeasible points, and again
+// in the final phase. There, greater caution lands the steps just inside the limits.
 constexpr std::array kOptimisms = {0.0, 0.3, 1.0};
-constexpr double kSoberFactor = 0.3;
+constexpr double kOptimismReduction = 0.3;
 constexpr std::array kCautions = {0.0, 0.1, 0.3};
-constexpr std::array kEndingCautions = {1.0, 2.0};
+constexpr std::array kFinalCautions = {1.0, 2.0};
 // The anchor may be infeasible. Caution grows with each infeasible descent, so that the best
 // feasible result, which is what a user who stops early gets, stays close behind it.
 constexpr double kCautionPerInfeasibleDescent = 0.04;
-constexpr double kEndingCautionPerInfeasibleDescent = 0.1;
+constexpr double kFinalCautionPerInfeasibleDescent = 0.1;
 constexpr double kGreatestAddedCaution = 3;
-// Added to every step until a result is feasible.
+// Added to the caution of every step until a result is feasible.
 constexpr double kCautionUntilFeasible = 1;
 // The models treat points in flight as evaluated, so their standard deviations are too small for a
 // safety margin. The factor was tuned on the op-amp with eight workers.
@@ -41,19 +46,23 @@ constexpr double kCautionFactorWithFlights = 2.5;
 // bolder one. Without limits, that is one with more optimism.
 constexpr double kShortStepShare = 0.05;
 constexpr double kShortStepOptimism = 2;
-// Under limits, short steps come from caution: the margins grow with the distance, and so the
-// search crawls along its boundary. The bolder step has none, and must promise several times more.
-constexpr double kCrawlShare = 0.25;
-constexpr Attitude kDaring{.optimism = 0.3, .caution = -0.5};
+// Under limits, short steps come from caution: the safety margins grow with the distance, so the
+// search crawls along the boundary. A step shorter than this share of the radius may give way to a
+// "daring" one, which has no margins. That one must promise several times the gain.
+constexpr double kShortConstrainedStepShare = 0.25;
+constexpr RiskAttitude kDaring{.optimism = 0.3, .caution = -0.5};
 constexpr double kDaringGainFactor = 3;
 // After more infeasible descents in a row than this, the next one must try to land inside.
 constexpr int kMaxDaringMisses = 6;
-constexpr int kMaxEndingDaringMisses = 1;
+constexpr int kMaxFinalDaringMisses = 1;
 
-// A descent counts as this many more stalls if the models expect no gain from it.
-constexpr int kHopelessStalls = 2;
+// A descent counts as this many more stalls if the models expect no gain from it, and it is shorter
+// than this share of the radius.
+constexpr int kStallsForNoExpectedGain = 2;
 
-// A point in flight covers a candidate if it is nearer to it than this share of the step.
+constexpr double kInteriorStepShare = 0.5;
+// A point in flight makes a candidate redundant ("covers" it) if their distance is less than this
+// share of the candidate's step.
 constexpr double kCoveredShare = 0.2;
 
 // This share of the probes are bold descents, in a box up to twice as wide.
@@ -69,7 +78,7 @@ constexpr double kNearbyShare = 0.3;
 constexpr double kLeastNearbyShare = 0.03;
 constexpr int kNearbySamples = 20;
 
-// Only samples change a choice.
+// The least number of random samples in a space with choices, since only samples change a choice.
 constexpr int kChoiceSamples = 50;
 
 class LocalStep {
@@ -83,7 +92,7 @@ class LocalStep {
         selection_(SelectNearest(context.evidence, coordinates_, metric_, context.noisy)),
         models_(selection_, context.merit,
                 {.noisy = context.noisy, .result_count = context.evidence.result_count()}, kernels),
-        from_gradients_(GradientsLead()
+        from_gradients_(UsesToldGradients()
                             ? ModelOfToldGradients(selection_, coordinates_, region.radius())
                             : nullptr) {}
 
@@ -92,23 +101,24 @@ class LocalStep {
     if (context_.noisy) RecenterAtOptimum();
     const std::optional<Candidate> descent = Solve(TrustBox(1), DescentAttitude(), 0);
     if (!descent || IsCovered(*descent)) {
-      if (context_.evidence.flights().empty()) region_.AddStalls(1);
+      if (context_.evidence.in_flight().empty()) region_.AddStalls(1);
       return StepTo(Probe(descent), Step::Purpose::kProbe);
     }
     if (const auto bolder = Bolder(*descent, tolerance)) {
       return StepTo(bolder->point, Step::Purpose::kDescent);
     }
-    if (objective().Gain(descent->offset) < tolerance && ShareOfRadius(descent->offset) < 0.5 &&
-        region_.outcome().feasible()) {
-      region_.AddStalls(kHopelessStalls);
+    if (objective().Gain(descent->offset) < tolerance &&
+        ShareOfRadius(descent->offset) < kInteriorStepShare && region_.outcome().feasible()) {
+      region_.AddStalls(kStallsForNoExpectedGain);
     }
     return StepTo(descent->point, Step::Purpose::kDescent);
   }
 
  private:
-  // Gradients say nothing about discrete variables, so every other step leaves those to the values.
-  bool GradientsLead() const {
-    if (context_.noisy || selection_.findings.front()->outcome.gradient.empty()) return false;
+  // Gradients say nothing about discrete variables. If there are any, half of the steps use the
+  // model of the values instead.
+  bool UsesToldGradients() const {
+    if (context_.noisy || selection_.results.front()->outcome.gradient.empty()) return false;
     return coordinates_.discrete_dimension() == 0 || random_.Below(2) == 0;
   }
 
@@ -123,17 +133,20 @@ class LocalStep {
       // Residuals and gradients give accurate short steps.
       const bool accurate = from_gradients_ || objective().is_sum_of_squares();
       if (ShareOfRadius(descent.offset) >= kShortStepShare || gain < tolerance || accurate ||
-          context_.ending) {
+          context_.final_phase) {
         return std::nullopt;
       }
       return Solve(TrustBox(0.5), {.optimism = kShortStepOptimism}, kBoldSamples);
     }
-    // With discrete variables a step is short once the levels are found, which is no crawl.
+    // With discrete variables, steps are short because the best levels have been found, and not
+    // because of the margins.
     if (coordinates_.discrete_dimension() > 0) return std::nullopt;
-    // Every other step of the ending, and those after infeasible ones, must land inside.
-    const int max_misses = context_.ending ? kMaxEndingDaringMisses : kMaxDaringMisses;
-    if (ShareOfRadius(descent.offset) >= kCrawlShare || !context_.merit.any_feasible() ||
-        region_.infeasible_descents() > max_misses || (context_.ending && random_.Below(2) == 0)) {
+    // Half of the final phase's steps must aim inside the limits, and so must a step that follows
+    // too many infeasible ones.
+    const int max_misses = context_.final_phase ? kMaxFinalDaringMisses : kMaxDaringMisses;
+    if (ShareOfRadius(descent.offset) >= kShortConstrainedStepShare ||
+        !context_.merit.any_feasible() || region_.infeasible_descents() > max_misses ||
+        (context_.final_phase && random_.Below(2) == 0)) {
       return std::nullopt;
     }
     const double needed = kDaringGainFactor * std::max(gain, objective().Roughness());
@@ -146,6 +159,7 @@ class LocalStep {
     return from_gradients_ ? *from_gradients_ : models_.objective();
   }
 
+  // The trust region as a box, with its radius multiplied by `factor`.
   Box TrustBox(double factor) const {
     const Eigen::ArrayXd log_lengths = -0.5 * metric_.diagonal().array().log();
     const Eigen::VectorXd shape =
@@ -155,7 +169,8 @@ class LocalStep {
     return box;
   }
 
-  // That of the objective, or of a constraint which is within its roughness of binding.
+  // Whether the region is so small that roughness hides the variation of the objective, or of a
+  // constraint that is nearly binding.
   bool RoughnessHidesShape() const {
     const Box box = TrustBox(1);
     std::array<Eigen::VectorXd, kVariationSamples> offsets;
@@ -177,8 +192,8 @@ class LocalStep {
   }
 
   void RecenterAtOptimum() {
-    const Attitude sober{.caution = kEndingCautions.front(), .may_repeat = true};
-    if (const auto optimum = Solve(TrustBox(1), sober, 0)) region_.Recenter(optimum->point);
+    const RiskAttitude cautious{.caution = kFinalCautions.front(), .may_repeat = true};
+    if (const auto optimum = Solve(TrustBox(1), cautious, 0)) region_.Recenter(optimum->point);
   }
 
   template <size_t kCount>
@@ -187,27 +202,28 @@ class LocalStep {
   }
 
   double CautionFactor() const {
-    return context_.evidence.flights().empty() ? 1 : kCautionFactorWithFlights;
+    return context_.evidence.in_flight().empty() ? 1 : kCautionFactorWithFlights;
   }
 
-  Attitude DescentAttitude() const {
-    Attitude attitude{.optimism = objective().is_sum_of_squares() ? 0 : OneOf(kOptimisms)};
-    if (models_.limit_count() > 0) attitude.optimism *= kSoberFactor;
-    if (context_.ending) attitude.optimism *= kSoberFactor;
+  RiskAttitude DescentAttitude() const {
+    RiskAttitude attitude{.optimism = objective().is_sum_of_squares() ? 0 : OneOf(kOptimisms)};
+    if (models_.limit_count() > 0) attitude.optimism *= kOptimismReduction;
+    if (context_.final_phase) attitude.optimism *= kOptimismReduction;
     attitude.caution =
-        context_.ending ? OneOf(kEndingCautions) : CautionFactor() * OneOf(kCautions);
+        context_.final_phase ? OneOf(kFinalCautions) : CautionFactor() * OneOf(kCautions);
     const double per_miss =
-        context_.ending ? kEndingCautionPerInfeasibleDescent : kCautionPerInfeasibleDescent;
+        context_.final_phase ? kFinalCautionPerInfeasibleDescent : kCautionPerInfeasibleDescent;
     attitude.caution += std::min(per_miss * region_.infeasible_descents(), kGreatestAddedCaution);
     return attitude;
   }
 
-  std::optional<Candidate> Solve(const Box& box, Attitude attitude, int samples) const {
+  std::optional<Candidate> Solve(const Box& box, RiskAttitude attitude, int samples) const {
     if (!context_.merit.any_feasible()) attitude.caution += CautionFactor() * kCautionUntilFeasible;
     if (!coordinates_.choices().empty()) samples = std::max(samples, kChoiceSamples);
     StepSolver solver(coordinates_, models_, objective(), context_.evidence, random_);
     std::optional<Candidate> best = solver.Solve(box, attitude, samples);
-    if (!best || best->violation == 0 || ShareOfRadius(best->offset) >= kCrawlShare) return best;
+    if (!best || best->violation == 0 || ShareOfRadius(best->offset) >= kShortConstrainedStepShare)
+      return best;
     // With the safety margins no point is feasible. The margins are smallest near known results, so
     // the solver has stayed there, where a step teaches nothing. Solve again without margins.
     attitude.caution = kDaring.caution;
@@ -224,8 +240,9 @@ class LocalStep {
 
   Point Probe(const std::optional<Candidate>& descent) const {
     if (random_.Uniform() < kBoldShare) {
-      const Attitude bold{.optimism = random_.Uniform(kLeastBoldOptimism, kGreatestBoldOptimism),
-                          .caution = random_.Uniform(kLeastBoldCaution, kGreatestBoldCaution)};
+      const RiskAttitude bold{
+          .optimism = random_.Uniform(kLeastBoldOptimism, kGreatestBoldOptimism),
+          .caution = random_.Uniform(kLeastBoldCaution, kGreatestBoldCaution)};
       const auto probe = Solve(TrustBox(std::exp2(random_.Uniform())), bold, kBoldSamples);
       if (probe && !IsCovered(*probe)) return probe->point;
     }
@@ -233,7 +250,7 @@ class LocalStep {
     return LeastKnownIn(descent && has_reals ? BoxAround(descent->offset) : TrustBox(1));
   }
 
-  // Where a descent goes, the next one will need the outputs' slopes.
+  // A small box around a descent, since the next descent will need the outputs' slopes there.
   Box BoxAround(const Eigen::VectorXd& descent) const {
     const double share = std::clamp(kNearbyShare * ShareOfRadius(descent), kLeastNearbyShare, 1.0);
     const Box trusted = TrustBox(1);
@@ -244,6 +261,7 @@ class LocalStep {
     return box;
   }
 
+  // Returns the new point with the greatest predictive variance, among a few samples of the box.
   Point LeastKnownIn(const Box& box) const {
     const GaussianProcess& process = models_.objective_process();
     Point least_known = box.Sample(coordinates_, random_);

@@ -1,7 +1,7 @@
 // A step within a trust region, on models of the results nearest to its anchor.
 //
-// The usual step is a descent, to the models' optimum. If a point in flight will already tell what
-// lies there, the step is a probe instead: it goes where a result helps the next descent most.
+// The usual step is a "descent", to the models' optimum. If a point in flight is already close to
+// that optimum, the step is a "probe" instead: it goes where a result helps the next descent most.
 #pragma once
 
 #include "core/local/planning/learned_kernels.h"
@@ -10,8 +10,9 @@
 
 namespace natgrad {
 
-// The anchor of the context's coordinates is the region's. The region learns from the models when
-// its radius is too small for the roughness, and when they expect no gain above `tolerance`.
+// The context's coordinates must be anchored at the region's anchor. The call widens the region if
+// it is too small for the outputs' roughness, and adds stalls to it if the models expect no gain
+// above `tolerance`.
 Step PlanLocalStep(const StepContext& context, TrustRegion& region, double tolerance,
                    LearnedKernels& kernels);
 

@@ -7,16 +7,17 @@
 namespace natgrad {
 namespace {
 
+// Keeps a violation finite when a constraint's spread is tiny.
 constexpr double kGreatestScaledConstraint = 1e12;
 
 // While nothing is feasible, violations weigh this many times more.
-constexpr double kUrgency = 3;
+constexpr double kPenaltyFactorUntilFeasible = 3;
 
 }  // namespace
 
-Merit::Merit(std::span<const Finding* const> usable, double penalty)
-    : any_feasible_(std::ranges::any_of(usable, &Outcome::feasible, &Finding::outcome)),
-      penalty_(any_feasible_ ? penalty : kUrgency * penalty) {
+Merit::Merit(std::span<const StepResult* const> usable, double penalty)
+    : any_feasible_(std::ranges::any_of(usable, &Outcome::feasible, &StepResult::outcome)),
+      penalty_(any_feasible_ ? penalty : kPenaltyFactorUntilFeasible * penalty) {
   Eigen::VectorXd column(usable.size());
   for (int i = 0; i < usable.size(); ++i) column[i] = usable[i]->outcome.value;
   value_units_ = OutputUnits(column);
@@ -40,18 +41,18 @@ double Merit::Violation(const Outcome& outcome) const {
   return std::sqrt(squares);
 }
 
-std::vector<const Finding*> SortedByMerit(std::span<const Finding* const> findings,
-                                          const Merit& merit) {
-  std::vector<std::pair<double, const Finding*>> ranked;
-  for (const Finding* finding : findings) ranked.emplace_back(merit(finding->outcome), finding);
+std::vector<const StepResult*> SortedByMerit(std::span<const StepResult* const> results,
+                                             const Merit& merit) {
+  std::vector<std::pair<double, const StepResult*>> ranked;
+  for (const StepResult* result : results) ranked.emplace_back(merit(result->outcome), result);
   std::ranges::stable_sort(ranked, [](const auto& left, const auto& right) {
     // Values that differ only in their last digits may have the same merit.
     if (left.first != right.first) return left.first < right.first;
     return RanksBefore(left.second->outcome, right.second->outcome);
   });
-  std::vector<const Finding*> sorted;
+  std::vector<const StepResult*> sorted;
   sorted.reserve(ranked.size());
-  for (const auto& [unused, finding] : ranked) sorted.push_back(finding);
+  for (const auto& [unused, result] : ranked) sorted.push_back(result);
   return sorted;
 }
 

@@ -1,6 +1,7 @@
-// One number by which results compare, though their outputs have different units: the value plus a
-// penalty for the violations, each over its spread among all results. So a result that breaks a
-// limit a little may beat a feasible one, and a search can approach a boundary from outside.
+// The merit function, by which results with constraints are compared: the value plus a penalty for
+// the violations. Each output is divided by its spread among all results, so units do not matter. A
+// result that violates a constraint a little may beat a feasible one, so a search can approach a
+// boundary from outside.
 #pragma once
 
 #include <span>
@@ -14,12 +15,12 @@ namespace natgrad {
 class Merit {
  public:
   // `usable` is not empty. `penalty` weighs the violation against the value.
-  Merit(std::span<const Finding* const> usable, double penalty);
+  Merit(std::span<const StepResult* const> usable, double penalty);
 
-  // Lower is better. The outcome has not failed.
+  // The merit of an outcome that has not failed. Lower is better.
   double operator()(const Outcome& outcome) const;
 
-  // The length of the vector of the broken constraints, each as asinh(constraint / its spread).
+  // The Euclidean norm of the violated constraints, each taken as asinh(constraint / its spread).
   double Violation(const Outcome& outcome) const;
 
   double constraint_spread(int index) const { return constraint_spreads_[index]; }
@@ -33,8 +34,8 @@ class Merit {
   double penalty_;
 };
 
-// The findings in the order of their merit, the best first.
-std::vector<const Finding*> SortedByMerit(std::span<const Finding* const> findings,
-                                          const Merit& merit);
+// Returns the results in the order of their merit, the best first.
+std::vector<const StepResult*> SortedByMerit(std::span<const StepResult* const> results,
+                                             const Merit& merit);
 
 }  // namespace natgrad

@@ -6,7 +6,8 @@
 namespace natgrad {
 namespace {
 
-// Only the part of the residuals' error that points against them can lower their sum of squares.
+// The share of the residuals' variance that optimism subtracts. Only the part of their error that
+// points against them can lower their sum of squares. The value is a heuristic (planner.h).
 constexpr double kUsefulVarianceShare = 0.1;
 
 class ValueModel final : public ObjectiveModel {
@@ -63,8 +64,8 @@ class ResidualModel final : public ObjectiveModel {
   bool is_sum_of_squares() const override { return true; }
 
  private:
-  // Optimism takes the residuals' variance off, which unlike a deviation is smooth at a perfect
-  // fit.
+  // Optimism subtracts a multiple of the residuals' variance. Their standard deviation would not be
+  // smooth at a perfect fit.
   double SumOfSquares(const Eigen::VectorXd& offset, double optimism,
                       Eigen::VectorXd* gradient) const {
     const GaussianProcess::Site site = residuals_.At(offset);
@@ -95,7 +96,8 @@ class ResidualModel final : public ObjectiveModel {
 
   const GaussianProcess& residuals_;
   const GaussianProcess* sketch_error_;
-  // At the anchor: of all residuals together, and of the sum of their squares.
+  // Variances at the anchor: the residuals' total prior variance, and the variance that their
+  // roughness gives the sum of squares.
   double signal_variance_ = 0;
   double rough_variance_ = 0;
   double at_anchor_ = 0;

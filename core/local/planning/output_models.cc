@@ -9,24 +9,27 @@
 namespace natgrad {
 namespace {
 
-// These bound the work of a step. A kernel's fit goes on from the last one, so a few evaluations of
-// the likelihood are enough, and the constraints can take turns.
+// These constants bound the work of a step. A kernel's fit continues from the last one, so a few
+// evaluations of the likelihood are enough, and only kConstraintFits constraints are refitted in a
+// step. planner.h says how the constants of this folder were chosen.
 constexpr int kMaxModelledConstraints = 24;
-constexpr int kMaxSlantedDimension = 24;
+constexpr int kMaxFullMetricDimension = 24;
 constexpr int kFitEvaluations = 8;
 constexpr int kConstraintFits = 6;
-// For each so many results in a model, its kernel waits for one more new result between fits.
+// A kernel is refitted after 1 + (results in its model) / kResultsPerSkippedFit new results.
 constexpr int kResultsPerSkippedFit = 70;
 
-// A usable result has the label -1, so a step keeps nearer to those than to void ones.
-constexpr double kVoidLabel = 1.5;
+// The label of an unusable result in the model of failure. A usable one has the label -1, so the
+// boundary at zero lies nearer to the usable results.
+constexpr double kUnusableLabel = 1.5;
 
+// Keeps a limit finite when a constraint's spread is tiny.
 constexpr double kGreatestScaledLimit = 1e12;
 
 Eigen::VectorXd ConstraintColumn(const ChosenResults& selection, int position) {
-  Eigen::VectorXd column(selection.findings.size());
+  Eigen::VectorXd column(selection.results.size());
   for (int i = 0; i < column.size(); ++i) {
-    column[i] = selection.findings[i]->outcome.constraints[position];
+    column[i] = selection.results[i]->outcome.constraints[position];
   }
   return column;
 }
@@ -35,7 +38,7 @@ Eigen::VectorXd ConstraintColumn(const ChosenResults& selection, int position) {
 // constraint is left out if it is constant, or far from zero compared with how much it varies.
 std::vector<int> RelevantConstraints(const ChosenResults& selection) {
   std::vector<std::pair<double, int>> by_slack;
-  for (int j = 0; j < selection.findings.front()->outcome.constraints.size(); ++j) {
+  for (int j = 0; j < selection.results.front()->outcome.constraints.size(); ++j) {
     const Eigen::VectorXd halves = ConstraintColumn(selection, j) / 2;
     const double range = halves.maxCoeff() - halves.minCoeff();
     if (range > 0 && halves.maxCoeff() > -range) by_slack.emplace_back(-halves[0] / range, j);
@@ -49,9 +52,9 @@ std::vector<int> RelevantConstraints(const ChosenResults& selection) {
 }
 
 bool HaveResiduals(const ChosenResults& selection) {
-  const size_t count = selection.findings.front()->outcome.residuals.size();
-  return count > 0 && std::ranges::all_of(selection.findings, [&](const Finding* finding) {
-           return finding->outcome.residuals.size() == count;
+  const size_t count = selection.results.front()->outcome.residuals.size();
+  return count > 0 && std::ranges::all_of(selection.results, [&](const StepResult* result) {
+           return result->outcome.residuals.size() == count;
          });
 }
 
@@ -62,24 +65,23 @@ OutputModels::OutputModels(const ChosenResults& selection, const Merit& merit,
     : settings_(settings) {
   ModelObjective(selection, kernels);
   ModelConstraints(selection, merit, kernels);
-  if (selection.voids.cols() > 0) ModelFailure(selection, kernels.failure);
+  if (selection.unusable.cols() > 0) ModelFailure(selection, kernels.failure);
 }
 
 void OutputModels::ModelObjective(const ChosenResults& selection, LearnedKernels& kernels) {
-  const auto& [findings, inputs, voids, pending] = selection;
+  const auto& [results, inputs, unusable, pending] = selection;
   FitSettings fit{.noisy = settings_.noisy, .evaluations = kFitEvaluations};
-  Eigen::VectorXd values(findings.size());
-  for (int i = 0; i < findings.size(); ++i) values[i] = findings[i]->outcome.value;
+  Eigen::VectorXd values(results.size());
+  for (int i = 0; i < results.size(); ++i) values[i] = results[i]->outcome.value;
   if (!settings_.local || !HaveResiduals(selection)) {
     objective_ = ModelOfValues(AddProcess(inputs, values, pending, fit, kernels.objective),
                                inputs.dimension());
     return;
   }
 
-  Eigen::MatrixXd residuals(findings.size(), findings.front()->outcome.residuals.size());
-  for (int i = 0; i < findings.size(); ++i) {
-    residuals.row(i) =
-        Eigen::VectorXd::Map(findings[i]->outcome.residuals.data(), residuals.cols());
+  Eigen::MatrixXd residuals(results.size(), results.front()->outcome.residuals.size());
+  for (int i = 0; i < results.size(); ++i) {
+    residuals.row(i) = Eigen::VectorXd::Map(results[i]->outcome.residuals.data(), residuals.cols());
   }
   fit.residuals = true;
   const GaussianProcess& process = AddProcess(inputs, residuals, pending, fit, kernels.objective);
@@ -110,19 +112,19 @@ void OutputModels::ModelConstraints(const ChosenResults& selection, const Merit&
   }
 }
 
-// A regression on labels, which is negative where results are likely to be usable. Failures that
-// have nothing to do with the point end up in the nugget.
+// Classifies by regression on labels: the prediction is negative where results are likely to be
+// usable. Failures that do not depend on the point are absorbed by the nugget.
 void OutputModels::ModelFailure(const ChosenResults& selection, LearnedKernel& kernel) {
   const int usable = selection.inputs.count();
-  const int count = usable + selection.voids.cols();
+  const int count = usable + selection.unusable.cols();
   Eigen::MatrixXd offsets(selection.inputs.dimension(), count);
-  offsets << selection.inputs.offsets, selection.voids;
-  Eigen::VectorXd labels = Eigen::VectorXd::Constant(count, kVoidLabel);
+  offsets << selection.inputs.offsets, selection.unusable;
+  Eigen::VectorXd labels = Eigen::VectorXd::Constant(count, kUnusableLabel);
   labels.head(usable).setConstant(-1);
   const TrainingInputs inputs(std::move(offsets), Eigen::VectorXd::Zero(count),
                               KernelShape::kMatern52);
   const FitSettings fit{
-      .noisy = true, .warped = false, .slanted = false, .evaluations = kFitEvaluations};
+      .noisy = true, .warped = false, .full_metric = false, .evaluations = kFitEvaluations};
   const GaussianProcess& process =
       AddProcess(inputs, labels, Eigen::MatrixXd(inputs.dimension(), 0), fit, kernel);
   limits_.push_back({&process, 1, /*is_constraint=*/false});
@@ -133,7 +135,8 @@ const GaussianProcess& OutputModels::AddProcess(const TrainingInputs& inputs,
                                                 const Eigen::MatrixXd& pending, FitSettings fit,
                                                 LearnedKernel& kernel) {
   const TrainingOutputs standardized(outputs);
-  fit.slanted = fit.slanted && settings_.local && inputs.dimension() <= kMaxSlantedDimension;
+  fit.full_metric =
+      fit.full_metric && settings_.local && inputs.dimension() <= kMaxFullMetricDimension;
   CarryOver(inputs, standardized, fit, kernel.hyperparameters);
   const int interval = 1 + inputs.count() / kResultsPerSkippedFit;
   const bool due =

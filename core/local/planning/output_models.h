@@ -1,5 +1,6 @@
-// Models of all that a simulator gives: the objective, each constraint that may bind, and whether
-// it fails. The last two are the limits of a step.
+// The Gaussian processes of all that a simulator gives: the objective, each constraint that may
+// bind, and whether the evaluation fails. The models of the constraints and of failure are together
+// called the "limits" of a step.
 #pragma once
 
 #include <Eigen/Core>
@@ -21,8 +22,9 @@ class OutputModels {
  public:
   struct Settings {
     bool noisy = false;
-    bool local = true;
-    int64_t result_count = 0;  // Of the evidence. Kernels are not fitted twice to the same results.
+    bool local = true;  // Whether the models are for a trust region, or else for the whole space.
+    // Evidence::result_count. Kernels are not fitted twice to the same results.
+    int64_t result_count = 0;
   };
 
   // Fits the kernels that are due.
@@ -31,17 +33,18 @@ class OutputModels {
 
   const ObjectiveModel& objective() const { return *objective_; }
 
-  // What is known of the objective, and where.
+  // The process behind objective(). Its variance says where the objective is least known.
   const GaussianProcess& objective_process() const { return processes_.front(); }
 
   int limit_count() const { return limits_.size(); }
 
-  // Holds when <= 0. A constraint is on the scale of Merit::Violation, with a margin of `caution`
-  // standard deviations. `gradient` may be null.
+  // The predicted value of a limit, which holds when it is <= 0. A constraint is on the scale of
+  // Merit::Violation, and includes a margin of `caution` standard deviations. `gradient` may be
+  // null.
   double Limit(int index, const Eigen::VectorXd& offset, double caution,
                Eigen::VectorXd* gradient) const;
 
-  // The deviation of a result from Limit's smooth value. Zero for the limit on failures.
+  // The standard deviation of a result around Limit's smooth value. Zero for the limit on failures.
   double ConstraintRoughness(int index, const Eigen::VectorXd& offset) const;
 
  private:

@@ -19,34 +19,36 @@ constexpr double kResidualDesignWidth = 0.35;
 // While the results show no way to go, this share of the points is drawn from the whole space.
 constexpr double kScatteredShare = 0.75;
 
-// The shares of global steps. Each point in flight adds to it, since local steps gain less and less
-// from more workers.
+// The share of the steps that are global, without and with residuals. Each point in flight adds to
+// the share, since local steps gain less and less from more workers.
 constexpr double kGlobalShare = 0.12;
 constexpr double kResidualGlobalShare = 0.05;
 constexpr double kGlobalSharePerFlight = 0.005;
 constexpr double kGreatestGlobalShare = 0.6;
 
-// Between two regions come this many global steps, and one for every second variable.
-constexpr int kLeastScouts = 3;
+// Between two regions come this many global steps, plus one for every two variables.
+constexpr int kLeastStepsBetweenRegions = 3;
 
-// Of the budget: the last steps, which all go to the best region.
-constexpr double kEndingShare = 0.12;
+// The share of the budget that forms the final phase, whose steps all go to the best region.
+constexpr double kFinalPhaseShare = 0.12;
 
-// Half widths of the boxes around a repeated point.
+// The half widths of the boxes in which a repeated point is replaced, and their growth from one
+// attempt to the next.
 constexpr double kLeastDetour = 1e-6;
+constexpr double kDetourGrowth = 1.5;
 constexpr double kGreatestDetour = 100;
 
-// Whether nothing is feasible, and results that lie far apart break the limits least and exactly
-// alike. A limit is then a flag, or its output has saturated.
-bool LimitsGiveNoDirection(std::span<const Finding* const> usable, const Merit& merit) {
+// Whether nothing is feasible, and several results that lie far apart tie for the least violation.
+// A constraint is then probably a flag, or its output has saturated.
+bool LimitsGiveNoDirection(std::span<const StepResult* const> usable, const Merit& merit) {
   if (merit.any_feasible()) return false;
   double least = kInfinity;
   int ties = 0;
-  for (const Finding* finding : usable) {
-    const double violation = merit.Violation(finding->outcome);
+  for (const StepResult* result : usable) {
+    const double violation = merit.Violation(result->outcome);
     if (violation < least) ties = 0;
     least = std::min(least, violation);
-    if (violation == least && !finding->step.local()) ++ties;
+    if (violation == least && !result->step.local()) ++ties;
   }
   return ties > 1;
 }
@@ -69,7 +71,7 @@ Step Planner::Next(const Evidence& evidence, const std::optional<Budget>& budget
   if (noisy_ || !evidence.Has(step.point)) return step;
   coordinates_.SetAnchor(step.point);
   for (double width = kLeastDetour; width < kGreatestDetour && evidence.Has(step.point);
-       width *= 1.5) {
+       width *= kDetourGrowth) {
     step.point = Box::Around(coordinates_, width).Sample(coordinates_, random_);
     RoundToGrids(grids_, step.point);
   }
@@ -77,16 +79,17 @@ Step Planner::Next(const Evidence& evidence, const std::optional<Budget>& budget
 }
 
 Step Planner::Choose(const Evidence& evidence, const std::optional<Budget>& budget) {
-  const std::vector<const Finding*> usable = evidence.Usable();
-  if (usable.empty()) return BlindStep(evidence);
+  const std::vector<const StepResult*> usable = evidence.Usable();
+  if (usable.empty()) return StepWithoutResults(evidence);
 
   const Merit merit(usable, basins_.penalty());
-  basins_.Absorb(evidence, merit, coordinates_);
+  basins_.TakeNewResults(evidence, merit, coordinates_);
   center_ = basins_.Best(merit).anchor();
   const Outcome& latest = usable.back()->outcome;
   const int design_size = DesignSize(latest, budget);
-  // With many workers, models of half the design do better than more of it.
-  if (std::ssize(usable) + std::ssize(evidence.flights()) < design_size ||
+  // With many workers, do not wait for the whole design: models of half of it already choose better
+  // points than more design steps would.
+  if (std::ssize(usable) + std::ssize(evidence.in_flight()) < design_size ||
       2 * std::ssize(usable) < design_size) {
     return DesignStep(evidence, usable);
   }
@@ -95,16 +98,16 @@ Step Planner::Choose(const Evidence& evidence, const std::optional<Budget>& budg
     return {space_.Sample(random_), Step::Purpose::kDesign};
   }
 
-  const bool ending = budget && budget->left <= kEndingShare * budget->total;
-  const StepContext context{evidence, merit, coordinates_, random_, noisy_, ending};
-  if (ending) basins_.ReturnToBest(merit);
+  const bool final_phase = budget && budget->left <= kFinalPhaseShare * budget->total;
+  const StepContext context{evidence, merit, coordinates_, random_, noisy_, final_phase};
+  if (final_phase) basins_.ReturnToBest(merit);
   if (!latest.residuals.empty() && &basins_.Best(merit) == &basins_.current()) {
     coordinates_.SetAnchor(basins_.current().anchor());
     if (auto step = slope_survey_.Next(context, basins_.current(), local_kernels_)) return *step;
   }
   // Local steps reach feasibility sooner, so until then global ones come only between regions.
-  if (!ending && (ScoutsBetweenRegions(usable, merit) ||
-                  (merit.any_feasible() && GlobalStepIsDue(evidence, latest)))) {
+  if (!final_phase && (ExploresBetweenRegions(usable, merit) ||
+                       (merit.any_feasible() && GlobalStepIsDue(evidence, latest)))) {
     coordinates_.SetAnchor(*center_);
     return PlanGlobalStep(context, SortedByMerit(usable, merit), global_kernels_);
   }
@@ -115,7 +118,7 @@ Step Planner::Choose(const Evidence& evidence, const std::optional<Budget>& budg
 }
 
 // The first point is the middle of the space, unless the user's guess has gone before it.
-Step Planner::BlindStep(const Evidence& evidence) {
+Step Planner::StepWithoutResults(const Evidence& evidence) {
   const Point middle = MiddleOfSpace(space_, random_);
   if (steps_ == 1 && !space_.has_initial() && !evidence.Has(middle)) {
     return {middle, Step::Purpose::kDesign};
@@ -126,7 +129,8 @@ Step Planner::BlindStep(const Evidence& evidence) {
   return SpreadAround(middle, space_.has_initial() ? kGuessedDesignWidth : kDesignWidth, evidence);
 }
 
-// Enough for a linear model, if the budget allows. A gradient is one by itself.
+// The number of points that a linear model needs, if the budget allows. A told gradient is a linear
+// model by itself.
 int Planner::DesignSize(const Outcome& example, const std::optional<Budget>& budget) const {
   if (!example.gradient.empty() && example.constraints.empty() && !noisy_) return 1;
   const bool residuals = !example.residuals.empty();
@@ -135,16 +139,16 @@ int Planner::DesignSize(const Outcome& example, const std::optional<Budget>& bud
   return std::min<int64_t>(size, std::max<int64_t>(budget->total / (residuals ? 2 : 4), 2));
 }
 
-Step Planner::DesignStep(const Evidence& evidence, std::span<const Finding* const> usable) {
-  // Where most results are void, the usable ones probably lie close together.
-  if (evidence.findings().size() > 2 * usable.size()) {
+Step Planner::DesignStep(const Evidence& evidence, std::span<const StepResult* const> usable) {
+  // Where most results are unusable, the usable ones probably lie close together.
+  if (evidence.results().size() > 2 * usable.size()) {
     return SpreadAround(*center_, kGuessedDesignWidth * random_.Uniform(0.1, 1), evidence);
   }
   if (!usable.back()->outcome.residuals.empty()) {
     return SpreadAround(*center_, kResidualDesignWidth, evidence);
   }
-  // The first result is foreign if it is the user's guess or an import.
-  if (usable.front()->step.purpose == Step::Purpose::kForeign) {
+  // An external first result is the user's guess or an import.
+  if (usable.front()->step.purpose == Step::Purpose::kExternal) {
     return SpreadAround(*center_, kGuessedDesignWidth, evidence);
   }
   return SpreadAround(MiddleOfSpace(space_, random_), kDesignWidth, evidence);
@@ -158,14 +162,15 @@ Step Planner::SpreadAround(const Point& point, double half_width, const Evidence
 }
 
 // Under noise a region never settles, since more results keep making its optimum more exact.
-bool Planner::ScoutsBetweenRegions(std::span<const Finding* const> usable, const Merit& merit) {
+bool Planner::ExploresBetweenRegions(std::span<const StepResult* const> usable,
+                                     const Merit& merit) {
   if (noisy_ || !basins_.CurrentHasSettled(space_.dimension())) {
-    scouts_ = 0;
+    steps_between_regions_ = 0;
     return false;
   }
-  if (++scouts_ <= kLeastScouts + space_.dimension() / 2) return true;
-  scouts_ = 0;
-  basins_.MoveOn(SortedByMerit(usable, merit), merit, coordinates_);
+  if (++steps_between_regions_ <= kLeastStepsBetweenRegions + space_.dimension() / 2) return true;
+  steps_between_regions_ = 0;
+  basins_.BeginNextRegion(SortedByMerit(usable, merit), merit, coordinates_);
   local_kernels_ = {};
   return false;
 }
@@ -173,7 +178,7 @@ bool Planner::ScoutsBetweenRegions(std::span<const Finding* const> usable, const
 bool Planner::GlobalStepIsDue(const Evidence& evidence, const Outcome& example) {
   const double share = example.residuals.empty() ? kGlobalShare : kResidualGlobalShare;
   global_credit_ +=
-      std::min(share + kGlobalSharePerFlight * evidence.flights().size(), kGreatestGlobalShare);
+      std::min(share + kGlobalSharePerFlight * evidence.in_flight().size(), kGreatestGlobalShare);
   if (global_credit_ < 1) return false;
   global_credit_ -= 1;
   return true;
@@ -181,7 +186,7 @@ bool Planner::GlobalStepIsDue(const Evidence& evidence, const Outcome& example) 
 
 void Planner::Transfer(Archive& archive) {
   archive(random_, basins_, slope_survey_, local_kernels_, global_kernels_, steps_, global_credit_,
-          scouts_, center_);
+          steps_between_regions_, center_);
 }
 
 }  // namespace natgrad

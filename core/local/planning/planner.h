@@ -41,15 +41,15 @@ class Planner {
  private:
   Step Choose(const Evidence& evidence, const std::optional<Budget>& budget);
 
-  // While no result is usable.
-  Step BlindStep(const Evidence& evidence);
+  // The step for when no result is usable yet.
+  Step StepWithoutResults(const Evidence& evidence);
   int DesignSize(const Outcome& example, const std::optional<Budget>& budget) const;
-  Step DesignStep(const Evidence& evidence, std::span<const Finding* const> usable);
+  Step DesignStep(const Evidence& evidence, std::span<const StepResult* const> usable);
   Step SpreadAround(const Point& point, double half_width, const Evidence& evidence);
 
-  // Whether the next step is a global one after a region has settled. After the last of those, it
-  // begins the next region.
-  bool ScoutsBetweenRegions(std::span<const Finding* const> usable, const Merit& merit);
+  // Returns whether the next step is one of the global steps that follow a settled region. After
+  // the last of those, it begins the next region.
+  bool ExploresBetweenRegions(std::span<const StepResult* const> usable, const Merit& merit);
   bool GlobalStepIsDue(const Evidence& evidence, const Outcome& example);
 
   Space space_;
@@ -63,8 +63,8 @@ class Planner {
   LearnedKernels local_kernels_;
   LearnedKernels global_kernels_;
   int64_t steps_ = 0;
-  double global_credit_ = 0;  // Global steps that are owed.
-  int scouts_ = 0;            // Global steps since the current region settled.
+  double global_credit_ = 0;       // The global steps that are owed. Each step adds a fraction.
+  int steps_between_regions_ = 0;  // Global steps since the current region settled.
   std::optional<Point> center_;
 };
 

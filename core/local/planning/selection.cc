@@ -9,19 +9,23 @@
 namespace natgrad {
 namespace {
 
+// planner.h says how the constants of this folder were chosen.
+//
 // How many results local models are fitted to. Noise needs more to average over.
 constexpr int kNeighbours = 10;
 constexpr int kNeighboursPerVariable = 7;
 constexpr int kNoisyNeighbourFactor = 3;
 constexpr int kMaxNeighbours = 140;
 
-// Between the results of a global model, in each coordinate: about 1% of a range.
+// The least distance between the results of a global model, as a root mean square over the
+// coordinates: about 1% of a range. It grows by a factor until few enough results are left.
 constexpr double kLeastGap = 0.05;
 
-constexpr int kMaxVoids = 60;
+constexpr double kGapGrowth = 1.5;
+constexpr int kMaxUnusable = 60;
 constexpr int kMaxPending = 48;
 
-// Void results and points in flight matter up to twice as far out as the results that are fitted.
+// Unusable results and points in flight count up to twice as far out as the fitted results.
 constexpr double kSquaredReach = 4;
 
 Eigen::MatrixXd OffsetsOf(std::span<const Point* const> points,
@@ -31,10 +35,10 @@ Eigen::MatrixXd OffsetsOf(std::span<const Point* const> points,
   return offsets;
 }
 
-Eigen::MatrixXd OffsetsOf(std::span<const Finding* const> findings,
+Eigen::MatrixXd OffsetsOf(std::span<const StepResult* const> results,
                           const ModelCoordinates& coordinates) {
   std::vector<const Point*> points;
-  for (const Finding* finding : findings) points.push_back(&finding->point());
+  for (const StepResult* result : results) points.push_back(&result->point());
   return OffsetsOf(points, coordinates);
 }
 
@@ -52,24 +56,25 @@ std::vector<int> LeastFirst(const Eigen::VectorXd& numbers, int count, double li
   return order;
 }
 
-void AddVoidsAndPending(const Evidence& evidence, const ModelCoordinates& coordinates,
-                        const Eigen::MatrixXd& metric, double squared_reach,
-                        ChosenResults& selection) {
+void AddUnusableAndPending(const Evidence& evidence, const ModelCoordinates& coordinates,
+                           const Eigen::MatrixXd& metric, double squared_reach,
+                           ChosenResults& selection) {
   const auto nearest = [&](std::span<const Point* const> points, int count) -> Eigen::MatrixXd {
     const Eigen::MatrixXd offsets = OffsetsOf(points, coordinates);
     return offsets(Eigen::all, LeastFirst(SquaredLengths(offsets, metric), count, squared_reach));
   };
-  std::vector<const Point*> voids;
-  for (const Finding& finding : evidence.findings()) {
-    if (evidence.IsVoid(finding.outcome)) voids.push_back(&finding.point());
+  std::vector<const Point*> unusable;
+  for (const StepResult& result : evidence.results()) {
+    if (evidence.IsUnusable(result.outcome)) unusable.push_back(&result.point());
   }
-  selection.voids = nearest(voids, kMaxVoids);
+  selection.unusable = nearest(unusable, kMaxUnusable);
   std::vector<const Point*> pending;
-  for (const auto& [ticket, step] : evidence.flights()) pending.push_back(&step.point);
+  for (const auto& [ticket, step] : evidence.in_flight()) pending.push_back(&step.point);
   selection.pending = nearest(pending, kMaxPending);
 }
 
-// The first columns that keep `gap` from each other, up to one more than `count`.
+// Goes through the columns in order, and keeps each that is at least `gap` from those kept before.
+// Stops at count + 1 columns, which tells the caller that the gap is too small.
 std::vector<int> Thinned(const Eigen::MatrixXd& offsets, double gap, int count) {
   std::vector<int> kept;
   for (int i = 0; i < offsets.cols() && kept.size() <= count; ++i) {
@@ -85,32 +90,32 @@ ChosenResults SelectNearest(const Evidence& evidence, const ModelCoordinates& co
                             const Eigen::MatrixXd& metric, bool noisy) {
   const int needed = kNeighbours + kNeighboursPerVariable * coordinates.space().dimension();
   const int count = std::min(noisy ? kNoisyNeighbourFactor * needed : needed, kMaxNeighbours);
-  const std::vector<const Finding*> usable = evidence.Usable();
+  const std::vector<const StepResult*> usable = evidence.Usable();
   const Eigen::MatrixXd offsets = OffsetsOf(usable, coordinates);
   const Eigen::VectorXd lengths = SquaredLengths(offsets, metric);
   const std::vector<int> nearest = LeastFirst(lengths, count);
   ChosenResults selection{
       .inputs = {offsets(Eigen::all, nearest), lengths(nearest), KernelShape::kRationalQuadratic}};
-  for (const int i : nearest) selection.findings.push_back(usable[i]);
+  for (const int i : nearest) selection.results.push_back(usable[i]);
   const double reach = nearest.size() < count ? kInfinity : kSquaredReach * lengths[nearest.back()];
-  AddVoidsAndPending(evidence, coordinates, metric, reach, selection);
+  AddUnusableAndPending(evidence, coordinates, metric, reach, selection);
   return selection;
 }
 
 ChosenResults SelectSpread(const Evidence& evidence, const ModelCoordinates& coordinates,
-                           std::span<const Finding* const> best_first, int count) {
+                           std::span<const StepResult* const> best_first, int count) {
   const Eigen::MatrixXd offsets = OffsetsOf(best_first, coordinates);
   std::vector<int> kept;
   for (double gap = kLeastGap * std::sqrt(offsets.rows()); kept.empty() || kept.size() > count;
-       gap *= 1.5) {
+       gap *= kGapGrowth) {
     kept = Thinned(offsets, gap, count);
   }
   ChosenResults selection{.inputs = {offsets(Eigen::all, kept), Eigen::VectorXd::Zero(kept.size()),
                                      KernelShape::kMatern52}};
-  for (const int i : kept) selection.findings.push_back(best_first[i]);
-  AddVoidsAndPending(evidence, coordinates,
-                     Eigen::MatrixXd::Identity(offsets.rows(), offsets.rows()), kInfinity,
-                     selection);
+  for (const int i : kept) selection.results.push_back(best_first[i]);
+  AddUnusableAndPending(evidence, coordinates,
+                        Eigen::MatrixXd::Identity(offsets.rows(), offsets.rows()), kInfinity,
+                        selection);
   return selection;
 }
 

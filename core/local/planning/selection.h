@@ -12,10 +12,11 @@
 namespace natgrad {
 
 struct ChosenResults {
-  std::vector<const Finding*> findings;  // None is void.
+  std::vector<const StepResult*> results;  // All are usable.
   TrainingInputs inputs;
-  // Offsets of the void results and the points in flight that lie among them.
-  Eigen::MatrixXd voids;
+  // The offsets of the unusable results and of the points in flight that lie among the chosen
+  // results.
+  Eigen::MatrixXd unusable;
   Eigen::MatrixXd pending;
 };
 
@@ -23,8 +24,9 @@ struct ChosenResults {
 ChosenResults SelectNearest(const Evidence& evidence, const ModelCoordinates& coordinates,
                             const Eigen::MatrixXd& metric, bool noisy);
 
-// At most `count` results from everywhere. Of several that lie close together, only the best.
+// At most `count` results from the whole space. Of several that lie close together, only the best
+// is chosen.
 ChosenResults SelectSpread(const Evidence& evidence, const ModelCoordinates& coordinates,
-                           std::span<const Finding* const> best_first, int count);
+                           std::span<const StepResult* const> best_first, int count);
 
 }  // namespace natgrad

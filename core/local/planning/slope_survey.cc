@@ -9,7 +9,8 @@
 namespace natgrad {
 namespace {
 
-// Two descents from which the models expected nothing.
+// The stalls of two descents from which the models expected no gain (local_step.cc). These
+// constants are heuristics, whose effect bench/standard_errors.py measures.
 constexpr int kStallsBeforeSurvey = 6;
 // A fit is surveyed anew if its sum of squares is below this share of the last one's.
 constexpr double kBetterFitShare = 0.8;
@@ -18,6 +19,7 @@ constexpr double kBetterFitShare = 0.8;
 // rounding. It is at most 2% of a range, so that they are nearly linear along it.
 constexpr double kStandardErrors = 10;
 constexpr double kLongestSurveyStep = 0.08;
+// The step of the central differences of the model.
 constexpr double kSlopeStep = 1e-4;
 
 // The derivatives of the predicted residuals at the anchor, along the last `count` coordinates.
@@ -40,7 +42,7 @@ Eigen::MatrixXd PredictedJacobian(const GaussianProcess& residuals, int dimensio
 
 std::optional<Step> SlopeSurvey::Next(const StepContext& context, const TrustRegion& region,
                                       LearnedKernels& kernels) {
-  const auto& [evidence, merit, coordinates, random, noisy, ending] = context;
+  const auto& [evidence, merit, coordinates, random, noisy, final_phase] = context;
   const int dimension = coordinates.dimension();
   const int reals = dimension - coordinates.discrete_dimension();
   const double value = region.outcome().value;

@@ -1,8 +1,8 @@
 // Steps around a calibration's best fit, from which its error bars are computed.
 //
-// A search that has converged has its latest results so close together that their residuals differ
-// by rounding alone, and its earlier ones too far away for slopes. So it takes two more steps along
-// each axis of the error ellipsoid, one to either side.
+// When a search has converged, its latest results are so close together that their residuals differ
+// by rounding alone, and its earlier results are too far away to give slopes. So the survey takes
+// two more steps along each axis of the error ellipsoid, one to either side.
 #pragma once
 
 #include <optional>
@@ -15,8 +15,9 @@ namespace natgrad {
 
 class SlopeSurvey {
  public:
-  // Nothing while the region is still gaining, or if a fit about as good has been surveyed. The
-  // anchor of the context's coordinates is the region's.
+  // Returns the next step of the survey. Returns nothing while the region is still gaining, or if a
+  // fit about as good has been surveyed. The context's coordinates must be anchored at the region's
+  // anchor.
   std::optional<Step> Next(const StepContext& context, const TrustRegion& region,
                            LearnedKernels& kernels);
 

@@ -14,7 +14,7 @@ struct StepContext {
   const ModelCoordinates& coordinates;
   Random& random;
   bool noisy;
-  bool ending;  // The budget is nearly spent, so a step should land inside the limits.
+  bool final_phase;  // The budget is nearly spent, so a step should land inside the limits.
 };
 
 }  // namespace natgrad

@@ -6,20 +6,25 @@
 namespace natgrad {
 namespace {
 
-// Of the box's samples, these measure how much each model varies.
+// planner.h says how the constants of this folder were chosen.
+//
+// So many of the box's samples measure how much each model varies.
 constexpr int kScaleSamples = 5;
 
-// Without continuous variables a rounding costs one prediction instead of a solve.
+// The number of roundings that are tried. Without continuous variables a rounding costs one
+// prediction instead of a solve, so there can be many more.
 constexpr int kRoundings = 4;
 constexpr int kRoundingsWithoutReals = 60;
 // How many variables a random rounding moves from their nearest level, on average.
 constexpr double kLevelChanges = 1.2;
 
+// The evaluations that SLSQP may spend. MinimizeInValley gets several times as many.
 constexpr int kSolverEvaluations = 25;
 constexpr int kSolverEvaluationsPerVariable = 2;
-constexpr int kValleyEffort = 3;
+constexpr int kValleyEvaluationFactor = 3;
 
-// As shares of the box, and of a limit's variation in it.
+// The tolerance is a share of the box's half width. The margins are shares of a limit's variation
+// in the box: ReduceScore aims inside the limits by the first, and ReduceViolation by the second.
 constexpr double kSolverTolerance = 1e-6;
 constexpr double kLimitMargin = 3e-6;
 constexpr double kRestorationMargin = 0.01;
@@ -39,7 +44,7 @@ double TypicalChange(std::vector<double> numbers, double center) {
 
 }  // namespace
 
-std::optional<Candidate> StepSolver::Solve(const Box& box, const Attitude& attitude,
+std::optional<Candidate> StepSolver::Solve(const Box& box, const RiskAttitude& attitude,
                                            int sample_count) {
   box_ = box;
   attitude_ = attitude;
@@ -78,7 +83,7 @@ double StepSolver::Violation(const Eigen::VectorXd& offset) const {
   return std::sqrt(squares);
 }
 
-// The limits are not evaluated for a point that has lost already.
+// Saves time by not evaluating the limits for a point whose score cannot win.
 Candidate StepSolver::Rate(Point point) const {
   Candidate candidate{.offset = coordinates_.Offset(point)};
   candidate.point = std::move(point);
@@ -157,8 +162,8 @@ Eigen::VectorXd StepSolver::Descend(const Eigen::VectorXd& start, int first_free
   if (Violation(start) > 0) scaled = ReduceViolation(subspace, scaled);
   Eigen::VectorXd restored = subspace.Expand(scaled);
   Eigen::VectorXd improved = subspace.Expand(ReduceScore(subspace, scaled));
-  // Reducing the sum of squares stalls where limits meet at a sharp angle. The second solve
-  // linearizes each limit, and so may get inside although it began outside.
+  // ReduceViolation stalls where limits meet at a sharp angle. ReduceScore linearizes each limit,
+  // and so may get inside although it began outside.
   const double violation = Violation(restored);
   return violation == 0 || Violation(improved) < violation ? improved : restored;
 }
@@ -171,8 +176,8 @@ SmoothProblem StepSolver::ProblemIn(const Subspace& subspace) const {
           .tolerance = kSolverTolerance};
 }
 
-// Aims a little inside the limits, so that the sum of squares need not reach its flat bottom. The
-// sum is divided by its curvature at the start.
+// Minimizes the sum of the squared violations. It aims a little inside the limits, so that the sum
+// need not reach its flat bottom. The sum is divided by its curvature at the start.
 Eigen::VectorXd StepSolver::ReduceViolation(const Subspace& subspace,
                                             const Eigen::VectorXd& start) const {
   double unit = 0;
@@ -223,7 +228,7 @@ Eigen::VectorXd StepSolver::ReduceScore(const Subspace& subspace,
     return limits;
   };
   if (!objective_.is_sum_of_squares()) return MinimizeBySlsqp(problem, start);
-  problem.max_evaluations *= kValleyEffort;
+  problem.max_evaluations *= kValleyEvaluationFactor;
   return MinimizeInValley(problem, start);
 }
 

@@ -1,8 +1,9 @@
 // Finds the point of a box that the models favour: the lowest score among those that keep the
 // limits or, if there are none, the one that breaks them least.
 //
-// It refines the anchor and the best of some random points. Ordered variables are first solved as
-// if they were continuous, and the continuous ones again for each of a few roundings.
+// The solver refines two starts by SLSQP: the anchor, and the best of some random points. Ordered
+// variables are first treated as continuous. They are then rounded in a few ways, and the
+// continuous variables are solved again for each rounding.
 #pragma once
 
 #include <Eigen/Core>
@@ -16,19 +17,20 @@
 
 namespace natgrad {
 
-// In standard deviations of the models.
-struct Attitude {
+// How a step treats the uncertainty of the models. Both numbers count standard deviations.
+struct RiskAttitude {
   double optimism = 0;  // Taken off the objective.
   double caution = 0;   // Added to each constraint.
-  // Whether the point may be one that the evidence has.
+  // Whether the point may be one that has a result or is in flight.
   bool may_repeat = false;
 };
 
+// A point with the models' predictions for it.
 struct Candidate {
   Point point;
   Eigen::VectorXd offset;
-  double violation = 0;
-  double score = 0;
+  double violation = 0;  // The norm of the limits that do not hold.
+  double score = 0;      // ObjectiveModel::Score.
 };
 
 class StepSolver {
@@ -42,12 +44,13 @@ class StepSolver {
         evidence_(evidence),
         random_(random) {}
 
-  // Nothing if it found no point that is allowed. With a `sample_count` of zero, only the anchor is
-  // refined.
-  std::optional<Candidate> Solve(const Box& box, const Attitude& attitude, int sample_count);
+  // Returns nothing if no allowed point was found. With a `sample_count` of zero, only the anchor
+  // is refined.
+  std::optional<Candidate> Solve(const Box& box, const RiskAttitude& attitude, int sample_count);
 
  private:
-  // Of the coordinates that a solve may change, and the offset that holds the others.
+  // The coordinates that a solve may change. Expand takes those in `units`, and fills in the others
+  // from `base`.
   struct Subspace {
     Eigen::VectorXd Expand(const Eigen::VectorXd& scaled) const;
 
@@ -63,7 +66,7 @@ class StepSolver {
   std::vector<Point> Roundings(const Eigen::VectorXd& relaxed, const Point& start);
   Point PointAt(const Eigen::VectorXd& offset, const Point& choices) const;
 
-  // Changes the coordinates from `first_free` on.
+  // Minimizes from `start`, changing only the coordinates from `first_free` on.
   Eigen::VectorXd Descend(const Eigen::VectorXd& start, int first_free) const;
   SmoothProblem ProblemIn(const Subspace& subspace) const;
   Eigen::VectorXd ReduceViolation(const Subspace& subspace, const Eigen::VectorXd& start) const;
@@ -76,9 +79,9 @@ class StepSolver {
   const Evidence& evidence_;
   Random& random_;
 
-  // Of the current solve.
+  // The arguments of the current Solve.
   Box box_;
-  Attitude attitude_;
+  RiskAttitude attitude_;
   // How much the score and each limit vary in the box.
   double score_scale_ = 1;
   std::vector<double> limit_scales_;

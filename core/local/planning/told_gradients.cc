@@ -9,11 +9,11 @@ std::unique_ptr<ObjectiveModel> ModelOfToldGradients(const ChosenResults& neares
                                                      const ModelCoordinates& coordinates,
                                                      double radius) {
   const int dimension = coordinates.dimension();
-  std::vector<const Finding*> told;
-  for (const Finding* finding : nearest.findings) {
-    if (!finding->outcome.gradient.empty() && finding->outcome.residuals.empty() &&
-        coordinates.SameLevels(finding->point(), coordinates.anchor())) {
-      told.push_back(finding);
+  std::vector<const StepResult*> told;
+  for (const StepResult* result : nearest.results) {
+    if (!result->outcome.gradient.empty() && result->outcome.residuals.empty() &&
+        coordinates.SameLevels(result->point(), coordinates.anchor())) {
+      told.push_back(result);
     }
   }
   if (told.empty() || told.front()->point() != coordinates.anchor() ||
@@ -24,7 +24,7 @@ std::unique_ptr<ObjectiveModel> ModelOfToldGradients(const ChosenResults& neares
   // Two steps for each coordinate are enough for a Hessian. The anchor goes last.
   told.resize(std::min<size_t>(told.size(), 2 * dimension + 3));
   std::ranges::rotate(told, told.begin() + 1);
-  std::ranges::sort(told.begin(), told.end() - 1, {}, &Finding::serial);
+  std::ranges::sort(told.begin(), told.end() - 1, {}, &StepResult::serial);
 
   Eigen::MatrixXd offsets(dimension, told.size());
   Eigen::MatrixXd slopes(dimension, told.size());

@@ -1,3 +1,4 @@
+// Builds the objective's model from gradients, when the user tells them.
 #pragma once
 
 #include <memory>
@@ -7,9 +8,9 @@
 
 namespace natgrad {
 
-// A model of the objective from the gradients that were told at the anchor and nearest to it, for
-// the anchor's discrete variables. Null if the anchor has no gradient, or has residuals, which say
-// more. `radius` is the length of a first step.
+// Returns a quadratic model from the gradients at the anchor and at the nearest results with the
+// same discrete variables. Returns null if the anchor has no gradient, or has residuals, which give
+// a better model. `radius` is the length of a first step.
 std::unique_ptr<ObjectiveModel> ModelOfToldGradients(const ChosenResults& nearest,
                                                      const ModelCoordinates& coordinates,
                                                      double radius);

@@ -6,18 +6,26 @@
 namespace natgrad {
 namespace {
 
+// Guessing serves up to 3/4 of a worker for each dimension, and between these limits. The rule is a
+// heuristic with no recorded tuning.
+constexpr int kLeastLookingAhead = 3;
 constexpr int kMaxLookingAhead = 64;
 
-// The same point can be reached by sums in another order.
+// As a share of the simplex's size.
+constexpr double kCoincidence = 1e-6;
+
+// Whether two points are equal up to rounding, since the same point can be reached by sums in
+// another order.
 bool Coincide(const geometry::Position& left, const geometry::Position& right,
               const Simplex& simplex) {
-  return geometry::Distance(left, right) <= 1e-6 * simplex.size();
+  return geometry::Distance(left, right) <= kCoincidence * simplex.size();
 }
 
 }  // namespace
 
 Lookahead::Lookahead(int dimension)
-    : max_workers_(std::clamp(3 * dimension / 4, 3, kMaxLookingAhead)), calm_requests_(horizon()) {}
+    : max_workers_(std::clamp(3 * dimension / 4, kLeastLookingAhead, kMaxLookingAhead)),
+      calm_requests_(horizon()) {}
 
 geometry::Position Lookahead::Propose(Ticket ticket, Simplex& simplex, Random& random) {
   const bool crowded = simplex.in_flight() + std::ssize(guesses_) >= max_workers_;
@@ -32,10 +40,10 @@ std::optional<geometry::Position> Lookahead::Advance(Ticket ticket, Simplex& sim
                                                      Random& random) {
   geometry::Position position = simplex.Propose(ticket, random);
   if (const auto result = FindResult(position, simplex); result != unclaimed_.end()) {
-    simplex.Land(ticket, result->outcome);
+    simplex.Observe(ticket, result->outcome);
     unclaimed_.erase(result);
   } else if (const std::optional<Ticket> guess = FindGuess(position, simplex)) {
-    simplex.Rename(ticket, *guess);
+    simplex.ChangeTicket(ticket, *guess);
     guesses_.erase(*guess);
   } else {
     return position;
@@ -45,19 +53,19 @@ std::optional<geometry::Position> Lookahead::Advance(Ticket ticket, Simplex& sim
 
 geometry::Position Lookahead::Guess(Simplex future, Random& random) const {
   const Outcome middling = future.MedianOutcome();
-  future.LandAll(middling);
+  future.ObserveAll(middling);
   for (int step = 0; step < horizon(); ++step) {
     geometry::Position position = future.Propose(kNoTicket, random);
     const auto result = FindResult(position, future);
     if (result == unclaimed_.end() && !FindGuess(position, future)) return position;
-    future.Land(kNoTicket, result == unclaimed_.end() ? middling : result->outcome);
+    future.Observe(kNoTicket, result == unclaimed_.end() ? middling : result->outcome);
   }
   return geometry::AtDistance(future.center(), random.Uniform() * future.size(), random);
 }
 
-bool Lookahead::Land(Ticket ticket, const std::optional<Outcome>& outcome, Simplex& simplex) {
+bool Lookahead::Observe(Ticket ticket, const std::optional<Outcome>& outcome, Simplex& simplex) {
   auto guess = guesses_.extract(ticket);
-  if (guess.empty()) return simplex.Land(ticket, outcome);
+  if (guess.empty()) return simplex.Observe(ticket, outcome);
   if (outcome) unclaimed_.push_back({std::move(guess.mapped()), *outcome});
   if (unclaimed_.size() > horizon()) unclaimed_.pop_front();
   return true;

@@ -1,7 +1,7 @@
-// Shares a simplex among workers. A few of them look ahead: they get the points that the classical
-// method will want if the results in flight turn out middling. The simplex then takes the path
-// that it would with one worker, only sooner. Guesses seldom hold for many steps, so more workers
-// than that each move a vertex of their own (simplex.h).
+// Shares a simplex among workers by speculative evaluation. Spare workers get "guesses": the points
+// that the classical method will want if the results in flight equal the median vertex's. The
+// simplex then takes the path that it would with one worker, only sooner. Guesses seldom hold for
+// many steps, so with more than a few workers each moves a vertex of its own instead (simplex.h).
 #pragma once
 
 #include <cstdint>
@@ -19,21 +19,23 @@ class Lookahead {
 
   geometry::Position Propose(Ticket ticket, Simplex& simplex, Random& random);
 
-  // As Simplex::Land.
-  bool Land(Ticket ticket, const std::optional<Outcome>& outcome, Simplex& simplex);
+  // Like Simplex::Observe, but also takes the results of guesses.
+  bool Observe(Ticket ticket, const std::optional<Outcome>& outcome, Simplex& simplex);
 
   int guesses() const { return guesses_.size(); }
 
-  // For when the simplex is rebuilt.
+  // Drops all guesses. Call it when the simplex is rebuilt.
   void Forget();
 
   void Transfer(Archive& archive) { archive(guesses_, unclaimed_, calm_requests_); }
 
  private:
-  // Of unclaimed results, of steps into the future, and of requests until a crowd is forgotten.
+  // One limit for three things: the unclaimed results that are kept, the steps that a guess looks
+  // ahead, and the requests for which guessing stays off after there were too many workers.
   int horizon() const { return 4 * max_workers_; }
 
-  // Lets the simplex take its next point from the guesses, or else returns it.
+  // Asks the simplex for its next point. If that point was guessed, the simplex gets the guess's
+  // result or ticket, and nothing is returned. Otherwise the point is returned.
   std::optional<geometry::Position> Advance(Ticket ticket, Simplex& simplex, Random& random);
   geometry::Position Guess(Simplex future, Random& random) const;
 
@@ -42,9 +44,10 @@ class Lookahead {
                                                 const Simplex& simplex) const;
 
   int max_workers_;
-  absl::btree_map<Ticket, geometry::Position> guesses_;  // In flight, and not yet wanted.
-  std::deque<Vertex> unclaimed_;                         // The latest results of such guesses.
-  int64_t calm_requests_;  // Since there were more than `max_workers_`.
+  // In flight, and not yet wanted by the simplex.
+  absl::btree_map<Ticket, geometry::Position> guesses_;
+  std::deque<Vertex> unclaimed_;  // The latest results of such guesses.
+  int64_t calm_requests_;         // The requests since there were too many workers to guess for.
 };
 
 }  // namespace natgrad

@@ -11,18 +11,26 @@
 namespace natgrad {
 namespace {
 
-// As shares of the first simplex's size.
+// These constants are heuristics with no recorded tuning.
+//
+// As shares of the first simplex's size: a simplex below the first has collapsed, and two points
+// within the second are the same.
 constexpr double kCollapsedSize = 1e-12;
 constexpr double kSamePlace = 1e-6;
 
-// Beyond it, squared distances would soon overflow.
+// A simplex has stalled after this many results for each vertex without a new best one.
+constexpr int64_t kStallResultsPerVertex = 100;
+// A simplex above this share of the first size has not shrunk.
+constexpr double kUnshrunkSize = 0.99;
+// In a larger simplex, squared distances would soon overflow.
 constexpr double kRunawaySize = 1e100;
 
 // How often a run doubles a simplex whose vertices all tie.
 constexpr int kMaxWidenings = 10;
 
-// Log is only approximate far away on some manifolds, so an import is approached in steps.
-constexpr int kRollsToImport = 12;
+// On some manifolds the logarithmic map is only approximate far away, so the coordinates are
+// recentered on an imported point in this many steps.
+constexpr int kRecenteringSteps = 12;
 
 struct SimplexSettings {
   double step_size = 1;
@@ -30,8 +38,8 @@ struct SimplexSettings {
   int population = 1;
 };
 
-// The vertices on the move then take 48 MB at most. That is 4,000 workers in 500 dimensions, and
-// further ones wait.
+// Limits the moves in flight to 48 MB. That is 4,000 workers in 500 dimensions, and further workers
+// wait.
 constexpr int kMaxMovingCoordinates = 2'000'000;
 
 class SimplexRun final : public Optimizer {
@@ -48,7 +56,7 @@ class SimplexRun final : public Optimizer {
         awaits_guess_(first && space.has_initial()) {
     if (!first) corner_ = coordinates_.ToPosition(space.Sample(random_), corner_);
     simplex_.Rebuild(corner_, settings_.step_size, random_);
-    if (!awaits_guess_) simplex_.Place(corner_);
+    if (!awaits_guess_) simplex_.AddUnevaluated(corner_);
   }
 
   std::optional<Point> Propose(Ticket ticket) override {
@@ -64,7 +72,7 @@ class SimplexRun final : public Optimizer {
     if (converged_) return;
     const Outcome outcome = told.ForRanking();
     NoteResult(outcome);
-    if (lookahead_.Land(ticket, outcome, simplex_)) return CheckProgress();
+    if (lookahead_.Observe(ticket, outcome, simplex_)) return CheckProgress();
     // The point was proposed for an earlier simplex.
     KeepAsImport(point, outcome);
   }
@@ -76,7 +84,7 @@ class SimplexRun final : public Optimizer {
     KeepAsImport(point, outcome);
   }
 
-  void Withdraw(Ticket ticket) override { lookahead_.Land(ticket, std::nullopt, simplex_); }
+  void Withdraw(Ticket ticket) override { lookahead_.Observe(ticket, std::nullopt, simplex_); }
   int GenerationSize() const override { return std::max(settings_.population, simplex_.waiting()); }
 
   std::optional<Convergence> Converged() const override {
@@ -100,19 +108,20 @@ class SimplexRun final : public Optimizer {
   }
 
  private:
-  bool Leads(const Outcome& outcome) const {
+  bool IsNewBest(const Outcome& outcome) const {
     return simplex_.best() == nullptr || RanksBefore(outcome, simplex_.best()->outcome);
   }
 
   void NoteResult(const Outcome& outcome) {
     ++results_;
-    if (Leads(outcome)) last_progress_ = results_;
+    if (IsNewBest(outcome)) last_progress_ = results_;
   }
 
   void KeepAsImport(const Point& point, const Outcome& outcome) {
     Vertex vertex{coordinates_.ToPosition(point, simplex_.center()), outcome};
-    // The first guess is proposed from outside, and its result is the first simplex's corner.
-    if (std::exchange(awaits_guess_, false)) return simplex_.Rest(std::move(vertex));
+    // The user's first guess is proposed by a wrapper (first_guess.h). Its result is the first
+    // simplex's corner.
+    if (std::exchange(awaits_guess_, false)) return simplex_.AddEvaluated(std::move(vertex));
     const auto place = std::ranges::upper_bound(imports_, outcome, RanksBefore, &Vertex::outcome);
     if (curved_ && place == imports_.begin()) best_import_ = point;
     imports_.insert(place, std::move(vertex));
@@ -124,25 +133,26 @@ class SimplexRun final : public Optimizer {
   void RebuildAt(Vertex corner, double length) {
     corner_ = corner.position;
     simplex_.Rebuild(corner_, length, random_);
-    simplex_.Rest(std::move(corner));
+    simplex_.AddEvaluated(std::move(corner));
     lookahead_.Forget();
     last_progress_ = results_;
   }
 
-  // The best imports need not span the space, so they only say where to build and how large.
+  // Rebuilds the simplex if an import is the new best point. The best imports need not span the
+  // space, so they only set the simplex's place and size.
   void FollowImports() {
     std::vector<Vertex> imports = std::exchange(imports_, {});
-    if (imports.empty() || !Leads(imports.front().outcome)) return;
+    if (imports.empty() || !IsNewBest(imports.front().outcome)) return;
     const bool many = std::ssize(imports) > coordinates_.dimension() + 1;
     const double distance = geometry::Distance(imports.front().position,
                                                many ? imports.back().position : simplex_.center());
     const double length = many && distance > 0 ? distance : std::max(distance, simplex_.size());
-    if (curved_) RollTo(best_import_, imports.front().position);
+    if (curved_) RecenterOn(best_import_, imports.front().position);
     RebuildAt(std::move(imports.front()), std::min(length, settings_.step_size));
   }
 
-  void RollTo(const Point& point, geometry::Position& position) {
-    for (int roll = 0; roll < kRollsToImport; ++roll) {
+  void RecenterOn(const Point& point, geometry::Position& position) {
+    for (int step = 0; step < kRecenteringSteps; ++step) {
       coordinates_.Recenter(position);
       position = coordinates_.ToPosition(point, position);
     }
@@ -151,15 +161,15 @@ class SimplexRun final : public Optimizer {
   void CheckProgress() {
     const double size = simplex_.size() / settings_.step_size;
     converged_ = RanAway();
-    const bool stalled =
-        results_ - last_progress_ > 100L * (simplex_.vertices() + lookahead_.guesses());
+    const bool stalled = results_ - last_progress_ >
+                         kStallResultsPerVertex * (simplex_.vertices() + lookahead_.guesses());
     const bool flat = simplex_.Flat();
     if (converged_ || simplex_.best() == nullptr || !(flat || stalled || size < kCollapsedSize)) {
       return;
     }
     if (geometry::Distance(corner_, simplex_.center()) > kSamePlace * settings_.step_size) {
       RebuildAt(*simplex_.best(), settings_.step_size);
-    } else if (flat && size > 0.99 && widenings_ < kMaxWidenings) {
+    } else if (flat && size > kUnshrunkSize && widenings_ < kMaxWidenings) {
       RebuildAt(*simplex_.best(), settings_.step_size * (2 << widenings_++));
     } else {
       converged_ = true;
@@ -173,8 +183,8 @@ class SimplexRun final : public Optimizer {
   Simplex simplex_;
   Lookahead lookahead_;
   geometry::Position corner_;    // Where the simplex was last built.
-  std::vector<Vertex> imports_;  // The best since the last proposal.
-  Point best_import_;            // The first of them, in a curved space.
+  std::vector<Vertex> imports_;  // The best imports since the last proposal, best first.
+  Point best_import_;            // The point of imports_.front(), in a space with manifolds.
   bool awaits_guess_;
   bool converged_ = false;
   int widenings_ = 0;
@@ -182,7 +192,7 @@ class SimplexRun final : public Optimizer {
   int64_t last_progress_ = 0;
 };
 
-// Its points are those of `space`.
+// The same space with each choice made an ordinal. Its points are those of `space`.
 absl::StatusOr<Space> WithOrderedChoices(const Space& space) {
   std::vector<Parameter> parameters = space.parameters();
   for (Parameter& parameter : parameters) {

@@ -1,9 +1,11 @@
-// "nelder-mead": the simplex method (simplex.h, lookahead.h) in the search coordinates of a space,
-// which take care of bounds and levels. A choice is treated as an ordinal. On a manifold the
-// coordinates touch the best vertex, so a centroid is one step of Karcher's mean from there.
+// The algorithm "nelder-mead": the simplex method (simplex.h, lookahead.h) in the search
+// coordinates of a space, which take care of bounds and levels. A choice is treated as an ordinal.
+// On a manifold the coordinates are those of the tangent space at the best vertex, so a centroid is
+// one step of the iteration for the Karcher mean.
 //
-// A simplex can collapse where there is no minimum. So a run builds a new one at its best point,
-// and ends only when that leads back there. docs/reference/algorithms.md lists the options.
+// A simplex can collapse where there is no minimum. So a run then builds a new simplex at its best
+// point, and ends only when that one returns to the same point. docs/reference/algorithms.md lists
+// the options.
 #pragma once
 
 #include <memory>
@@ -15,7 +17,7 @@
 
 namespace natgrad {
 
-// A step takes n^2 operations, and a new simplex n^3.
+// The limit on the dimension. A step takes O(n^2) operations, and a new simplex O(n^3).
 inline constexpr int kMaxSimplexDimension = 500;
 
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeNelderMead(const Problem& problem,

@@ -7,8 +7,12 @@
 namespace natgrad {
 namespace {
 
-// Beyond the n best. It bounds the cost of a result after a burst of requests.
+// The most resting vertices beyond the n best. It bounds the cost of a result after a burst of
+// requests.
 constexpr int kMaxSpareVertices = 1'000;
+// A complex needs this many times n^1.5 spare vertices, or it flattens into a subspace. The rule is
+// a heuristic with no recorded tuning.
+constexpr double kSparesAgainstFlattening = 0.8;
 
 }  // namespace
 
@@ -28,16 +32,18 @@ void Simplex::Rebuild(const Position& corner, double length, Random& random) {
   size_ = length;
   resting_.clear();
   waiting_.clear();
-  flying_.clear();
+  in_flight_.clear();
   for (Position& position : geometry::FirstSimplex(corner_, length, random)) {
-    Place(std::move(position));
+    AddUnevaluated(std::move(position));
   }
 }
 
-void Simplex::Place(Position position) { waiting_.push_back({.trial = std::move(position)}); }
+void Simplex::AddUnevaluated(Position position) {
+  waiting_.push_back({.trial = std::move(position)});
+}
 
 // Among ties the newcomer ranks last.
-void Simplex::Rest(Vertex vertex) {
+void Simplex::AddEvaluated(Vertex vertex) {
   const auto place =
       std::ranges::upper_bound(resting_, vertex.outcome, RanksBefore, &Vertex::outcome);
   resting_.insert(place, std::move(vertex));
@@ -51,15 +57,15 @@ void Simplex::Rest(Vertex vertex) {
 
 const Position& Simplex::Propose(Ticket ticket, Random& random) {
   Move move = NextMove(random);
-  if (move.step != Step::kPlace) move.trial = TrialOf(move, random);
-  most_in_flight_ = std::max<int>(most_in_flight_, flying_.size() + 1);
-  return flying_.emplace(ticket, std::move(move)).first->second.trial;
+  if (move.step != Step::kNewVertex) move.trial = TrialOf(move, random);
+  most_in_flight_ = std::max<int>(most_in_flight_, in_flight_.size() + 1);
+  return in_flight_.emplace(ticket, std::move(move)).first->second.trial;
 }
 
-// How many more than n + 1 must rest for a move to start beside so many others.
+// How many vertices beyond n + 1 must rest before a move can start while `others` are in flight.
 int Simplex::SpareVertices(int others) const {
   if (others <= 0) return 0;
-  const int against_flattening = 0.8 * dimension_ * std::sqrt(dimension_);
+  const int against_flattening = kSparesAgainstFlattening * dimension_ * std::sqrt(dimension_);
   return std::min(against_flattening + others / 2, kMaxSpareVertices - 1);
 }
 
@@ -72,7 +78,7 @@ Simplex::Move Simplex::NextMove(Random& random) {
     move = {.step = Step::kReflect, .origin = std::move(resting_.back())};
     resting_.pop_back();
   } else {
-    // Of varying length, or else one dimension would have only two such points.
+    // The distance varies, or else one dimension would have only two such points.
     move.trial = geometry::AtDistance(center(), random.Uniform(0.5, 1.5) * size_, random);
   }
   return move;
@@ -101,43 +107,43 @@ Position Simplex::TrialOf(const Move& move, Random& random) const {
   }
 }
 
-bool Simplex::Land(Ticket ticket, const std::optional<Outcome>& outcome) {
-  auto landed = flying_.extract(ticket);
-  if (landed.empty()) return false;
-  Move& move = landed.mapped();
+bool Simplex::Observe(Ticket ticket, const std::optional<Outcome>& outcome) {
+  auto finished_probe = in_flight_.extract(ticket);
+  if (finished_probe.empty()) return false;
+  Move& move = finished_probe.mapped();
   Vertex trial{std::move(move.trial), outcome.value_or(Outcome::Failure())};
-  if (move.step == Step::kPlace) {
-    if (outcome) Rest(std::move(trial));
+  if (move.step == Step::kNewVertex) {
+    if (outcome) AddEvaluated(std::move(trial));
   } else if (move.step == Step::kReflect) {
     move.reflected = std::move(trial);
     move.step = StepAfterReflection(move);
     if (move.step == Step::kReflect) {
       ++moves_;
-      Rest(std::move(move.reflected));
+      AddEvaluated(std::move(move.reflected));
     } else {
       waiting_.push_back(std::move(move));
     }
   } else {
     Conclude(std::move(move), std::move(trial));
   }
-  if (++landings_ >= vertices()) DropSpareVertices();
+  if (++observations_ >= vertices()) DropSpareVertices();
   return true;
 }
 
-void Simplex::LandAll(const Outcome& outcome) {
-  while (!flying_.empty()) Land(flying_.begin()->first, outcome);
+void Simplex::ObserveAll(const Outcome& outcome) {
+  while (!in_flight_.empty()) Observe(in_flight_.begin()->first, outcome);
 }
 
-void Simplex::Rename(Ticket flight, Ticket name) {
-  auto move = flying_.extract(flight);
-  flying_.emplace(name, std::move(move.mapped()));
+void Simplex::ChangeTicket(Ticket flight, Ticket name) {
+  auto move = in_flight_.extract(flight);
+  in_flight_.emplace(name, std::move(move.mapped()));
 }
 
 Outcome Simplex::MedianOutcome() const {
   return resting_.empty() ? Outcome::Failure() : resting_[(resting_.size() - 1) / 2].outcome;
 }
 
-// kReflect if the reflection is good as it is.
+// Returns kReflect if the reflected point is accepted as it is.
 Simplex::Step Simplex::StepAfterReflection(const Move& move) const {
   const auto beats = [&](const Vertex& other) {
     return RanksBefore(move.reflected.outcome, other.outcome);
@@ -150,20 +156,20 @@ Simplex::Step Simplex::StepAfterReflection(const Move& move) const {
 void Simplex::Conclude(Move move, Vertex trial) {
   ++moves_;
   if (move.step == Step::kExpand && !RanksBefore(trial.outcome, move.reflected.outcome)) {
-    Rest(std::move(move.reflected));
+    AddEvaluated(std::move(move.reflected));
   } else if ((move.step == Step::kContractOutside &&
               RanksBefore(move.reflected.outcome, trial.outcome)) ||
              (move.step == Step::kContractInside &&
               !RanksBefore(trial.outcome, move.origin.outcome))) {
     Shrink(move.origin);
   } else {
-    Rest(std::move(trial));
+    AddEvaluated(std::move(trial));
   }
 }
 
 void Simplex::Shrink(const Vertex& origin) {
   const auto draw_in = [&](const Vertex& vertex) {
-    Place(Along(center(), vertex.position, coefficients_.shrinkage));
+    AddUnevaluated(Along(center(), vertex.position, coefficients_.shrinkage));
   };
   if (vertices() <= dimension_) {
     std::for_each(resting_.begin() + 1, resting_.end(), draw_in);
@@ -172,14 +178,14 @@ void Simplex::Shrink(const Vertex& origin) {
   draw_in(origin);
 }
 
-// Those that workers have left behind.
+// Drops the worst vertices once fewer workers than before are asking.
 void Simplex::DropSpareVertices() {
   const int wanted = dimension_ + most_in_flight_ + SpareVertices(most_in_flight_ - 1);
   while (vertices() > wanted && std::ssize(resting_) > dimension_ + 1) {
     resting_.pop_back();
   }
-  most_in_flight_ = flying_.size();
-  landings_ = 0;
+  most_in_flight_ = in_flight_.size();
+  observations_ = 0;
 }
 
 bool Simplex::Flat() const {
@@ -188,7 +194,7 @@ bool Simplex::Flat() const {
 }
 
 void Simplex::Transfer(Archive& archive) {
-  archive(corner_, size_, resting_, waiting_, flying_, moves_, most_in_flight_, landings_);
+  archive(corner_, size_, resting_, waiting_, in_flight_, moves_, most_in_flight_, observations_);
 }
 
 }  // namespace natgrad

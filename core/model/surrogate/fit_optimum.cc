@@ -9,12 +9,21 @@
 namespace natgrad {
 namespace {
 
+// These constants are heuristics with no recorded tuning. They trade the accuracy of the optimum
+// against the time to find it.
+//
+// The number of SQP steps under constraints. Without constraints, one step is enough.
 constexpr int kConstrainedSteps = 6;
+// The damping starts at a share of |gradient| / radius, and grows by a factor with each attempt.
 constexpr int kMaxDampings = 12;
-// This bounds the work of a step. Constraints that a step breaks are the nearest ones of the next.
+constexpr double kFirstDampingShare = 0.05;
+constexpr int kDampingGrowth = 4;
+// The most constraints and bounds in one step, which bounds its work. One that is left out and then
+// violated is among the nearest in the next step.
 constexpr size_t kMaxStepConstraints = 120;
 
-// Over the last `free` whitened coordinates, which leave the fixed coordinates at zero.
+// The SQP iteration. It moves only the last `free` whitened coordinates, which leave the fixed
+// coordinates at zero.
 class OptimumSearch {
  public:
   OptimumSearch(const QuadraticFit& fit, const OffsetLimits& limits, int free)
@@ -27,11 +36,12 @@ class OptimumSearch {
 
   Eigen::VectorXd offset() const { return fit_.basis() * u_; }
 
-  // Damping pulls toward the origin, and grows until the step is within the radius.
+  // Takes one step, and returns whether it found one. As in the method of Levenberg and Marquardt,
+  // a damping term pulls toward the origin, and grows until the new point is within the radius.
   bool Step() {
     const QuadraticProgram undamped = Linearize();
     QuadraticProgram program = undamped;
-    const double least_damping = 0.05 * undamped.gradient.norm() / radius_;
+    const double least_damping = kFirstDampingShare * undamped.gradient.norm() / radius_;
     for (int attempt = 0; attempt < kMaxDampings; ++attempt) {
       const std::optional<ProgramSolution> step = Solve(program);
       if (step && (u_.tail(free_) + step->point).norm() <= radius_) {
@@ -42,7 +52,7 @@ class OptimumSearch {
         }
         return true;
       }
-      const double damping = least_damping * std::pow(4, attempt);
+      const double damping = least_damping * std::pow(kDampingGrowth, attempt);
       program.hessian.diagonal() = undamped.hessian.diagonal().array() + damping;
       program.gradient = undamped.gradient + damping * u_.tail(free_);
     }
@@ -50,7 +60,7 @@ class OptimumSearch {
   }
 
  private:
-  // normal' step <= slack
+  // A linearized constraint or bound: normal' step <= slack.
   struct LinearLimit {
     Eigen::VectorXd normal;
     double slack;
@@ -100,8 +110,8 @@ class OptimumSearch {
   const int free_;
   const double radius_;
   Eigen::VectorXd u_;
-  Eigen::VectorXd output_weights_;  // Of the Lagrangian.
-  std::vector<LinearLimit> near_;   // Those of the last linearization.
+  Eigen::VectorXd output_weights_;  // The outputs' weights in the Lagrangian.
+  std::vector<LinearLimit> near_;   // The limits of the last linearization.
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+// Finds the minimum of a quadratic surrogate, subject to the bounds and the modelled constraints.
 #pragma once
 
 #include <Eigen/Core>
@@ -13,12 +14,13 @@ struct OffsetLimits {
   Eigen::VectorXd greatest;
   // How far below zero each output after the first must stay.
   Eigen::VectorXd margins;
-  // In whitened coordinates, as a root mean square.
+  // The radius of the trust region, as a root mean square over the fit's whitened coordinates.
   double radius = 1;
 };
 
-// The offset that minimizes the fit's first output within the limits, by sequential quadratic
-// programming. Nothing if none is found.
+// Returns the offset that minimizes the fit's first output within the limits, or nothing if none is
+// found. The other outputs are constraints. The method is sequential quadratic programming (Nocedal
+// and Wright, "Numerical Optimization", chapter 18).
 std::optional<Eigen::VectorXd> OptimalOffset(const QuadraticFit& fit, const OffsetLimits& limits);
 
 }  // namespace natgrad

@@ -9,14 +9,26 @@
 namespace natgrad {
 namespace {
 
+// These five constants follow Hansen's lq-CMA-ES.
+//
+// The model keeps this many results for each of its terms.
 constexpr int kResultsPerTerm = 2;
-// The rest, which are the worst, would bend the fit where it matters least.
+// The share of the capacity that is fitted. The worst results are left out, since they would bend
+// the fit where it matters least.
 constexpr double kFittedShare = 0.75;
+// The weights fall linearly with the rank, from this to 1.
 constexpr double kGreatestWeight = 20;
+// The model is trusted if Kendall's tau on so many of the latest results is at least this high.
 constexpr int kCheckedResults = 15;
 constexpr double kLeastRankCorrelation = 0.85;
-// The floating-point operations of refits, for each result.
+// The floating-point operations that refits may spend for each result, on average. The value is not
+// tuned: a greater one refits large models more often.
 constexpr double kWorkPerResult = 2e8;
+
+// The margin of a constraint is the greatest error of so many of the latest results, and at least
+// the level of rounding error. The count is a heuristic.
+constexpr int kMarginResults = 5;
+constexpr double kLeastMargin = 1e-13;
 
 // The value, then the constraints. Halved, so that differences cannot overflow.
 Eigen::VectorXd HalfOutputs(const Outcome& outcome, double value_origin) {
@@ -31,7 +43,7 @@ double Finite(double number) {
 }
 
 // Kendall's tau-a, to which a tie adds nothing.
-double Concordance(const Eigen::RowVectorXd& left, const Eigen::RowVectorXd& right) {
+double KendallTau(const Eigen::RowVectorXd& left, const Eigen::RowVectorXd& right) {
   const auto order = [](double a, double b) { return a < b ? -1 : a > b ? 1 : 0; };
   int sum = 0;
   for (int i = 0; i < left.size(); ++i) {
@@ -47,12 +59,12 @@ OutcomeModel::OutcomeModel(const Space& space)
       capacity_(std::max(kCheckedResults,
                          kResultsPerTerm * QuadraticFit::MaxTerms(coordinates_.dimension()))) {}
 
-bool OutcomeModel::Knows(const Point& point) const {
+bool OutcomeModel::HasResultAt(const Point& point) const {
   return std::ranges::find(results_, point, &Result::point) != results_.end();
 }
 
 bool OutcomeModel::Add(const Point& point, const Outcome& outcome) {
-  if (Knows(point)) return false;
+  if (HasResultAt(point)) return false;
   const bool best = std::ranges::all_of(
       results_, [&](const Result& kept) { return RanksBefore(outcome, kept.outcome); });
   results_.push_back({point, outcome.ValueAndConstraints()});
@@ -63,7 +75,7 @@ bool OutcomeModel::Add(const Point& point, const Outcome& outcome) {
 }
 
 void OutcomeModel::AddImport(const Point& point, const Outcome& outcome) {
-  if (outcome.failed || Knows(point)) return;
+  if (outcome.failed || HasResultAt(point)) return;
   if (results_.size() == capacity_) {
     const auto worst = std::ranges::max_element(results_, RanksBefore, &Result::outcome);
     if (!RanksBefore(outcome, worst->outcome)) return;
@@ -81,8 +93,8 @@ void OutcomeModel::RefitIfDue() {
   checked_ = true;
 }
 
-// The best first. Near a constraint's boundary points on both sides matter, so there all count
-// alike.
+// The results to fit and their weights, which favor the best. If any result is infeasible, all
+// weigh the same, since points on both sides of a constraint's boundary matter.
 OutcomeModel::Rows OutcomeModel::WeightedRows() const {
   std::vector<const Result*> rows;
   for (const Result& result : results_) {
@@ -125,11 +137,11 @@ Outcome OutcomeModel::Predict(const Point& point) const {
   return outcome;
 }
 
-bool OutcomeModel::Covers(const Point& point) const {
+bool OutcomeModel::HasBestLevels(const Point& point) const {
   return coordinates_.SameLevels(anchor_.point, point);
 }
 
-// A constraint counts only if it is broken, in fact or in the prediction.
+// A constraint is checked only if it is violated, in fact or in the prediction.
 bool OutcomeModel::RanksWell() const {
   const int count = std::min<int>(results_.size(), kCheckedResults);
   Eigen::MatrixXd actual = Eigen::MatrixXd::Constant(scales_.size(), count, kInfinity);
@@ -142,18 +154,18 @@ bool OutcomeModel::RanksWell() const {
   for (int output = 0; output < scales_.size(); ++output) {
     const bool matters = output == 0 || std::max(actual.row(output).maxCoeff(),
                                                  predicted.row(output).maxCoeff()) > 0;
-    if (matters && Concordance(actual.row(output), predicted.row(output)) < kLeastRankCorrelation) {
+    if (matters && KendallTau(actual.row(output), predicted.row(output)) < kLeastRankCorrelation) {
       return false;
     }
   }
   return true;
 }
 
-// An optimum on a predicted boundary would be infeasible half of the time, so it keeps the latest
-// errors' distance from it.
+// An optimum on a predicted boundary would be infeasible half of the time, so it stays inside by
+// the size of the latest prediction errors.
 Eigen::VectorXd OutcomeModel::Margins() const {
-  Eigen::VectorXd margins = Eigen::VectorXd::Constant(scales_.size(), 1e-13);
-  for (int i = 1; i <= std::min<int>(results_.size(), 5); ++i) {
+  Eigen::VectorXd margins = Eigen::VectorXd::Constant(scales_.size(), kLeastMargin);
+  for (int i = 1; i <= std::min<int>(results_.size(), kMarginResults); ++i) {
     const auto& [point, outcome] = results_[results_.size() - i];
     if (outcome.failed) continue;
     const Eigen::VectorXd errors = HalfOutputs(outcome, 0) - HalfOutputs(Predict(point), 0);
@@ -172,7 +184,7 @@ std::optional<Point> OutcomeModel::Optimum(double radius) const {
                             .radius = radius});
   if (!offset || !offset->allFinite()) return std::nullopt;
   Point point = coordinates_.Moved(*offset);
-  if (Knows(point)) return std::nullopt;
+  if (HasResultAt(point)) return std::nullopt;
   return point;
 }
 

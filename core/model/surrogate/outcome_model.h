@@ -1,5 +1,6 @@
-// Predicts the value and each constraint from the latest results. It keeps a bounded number of
-// them and spaces its refits by their cost, so its work for each result is bounded too.
+// The surrogate model of lq-CMA-ES: N. Hansen, "A Global Surrogate Assisted CMA-ES" (GECCO 2019).
+// It predicts the value and each constraint from the latest results. It keeps a bounded number of
+// results and spaces its refits by their cost, so its work for each result is bounded too.
 #pragma once
 
 #include <Eigen/Core>
@@ -13,33 +14,35 @@
 
 namespace natgrad {
 
-// Of coordinates, where a choice has one for each option but the first.
+// The most coordinates that a model may have. A choice has one for each option but one.
 inline constexpr int kMaxModelDimension = 300;
 
 class OutcomeModel {
  public:
   explicit OutcomeModel(const Space& space);
 
-  // Displaces the oldest result. Returns whether it is better than all that are kept.
+  // Adds a result, which displaces the oldest one if the model is full. Returns whether the result
+  // is better than all that are kept.
   bool Add(const Point& point, const Outcome& outcome);
 
-  // Displaces the worst, since results from elsewhere come in no useful order.
+  // Like Add, but displaces the worst result, since imported results come in no useful order.
   void AddImport(const Point& point, const Outcome& outcome);
 
   void RefitIfDue();
 
   bool fitted() const { return fit_.has_value(); }
 
-  // Whether it ranks the latest results nearly as they rank themselves.
+  // Whether the predictions rank the latest results nearly as their true outcomes do.
   bool trusted() const { return trusted_; }
 
-  // These need a fit.
+  // This function and the next two need fitted().
   Outcome Predict(const Point& point) const;
   // Whether the point has the discrete variables of the best result. Changes of those are too rare
   // and too large for a prediction to stand in for an evaluation.
-  bool Covers(const Point& point) const;
-  // Within `radius` spreads of the best result, and with its discrete variables. Nothing if that
-  // is no new point.
+  bool HasBestLevels(const Point& point) const;
+  // The model's optimum within `radius` of the best result, in units of the spread of the results.
+  // It keeps the best result's discrete variables. Returns nothing if the optimum is not a new
+  // point.
   std::optional<Point> Optimum(double radius) const;
 
   void Transfer(Archive& archive);
@@ -57,7 +60,7 @@ class OutcomeModel {
     Eigen::VectorXd weights;
   };
 
-  bool Knows(const Point& point) const;
+  bool HasResultAt(const Point& point) const;
   Rows WeightedRows() const;
   void Refit();
   Eigen::VectorXd Margins() const;
@@ -67,11 +70,12 @@ class OutcomeModel {
   int capacity_;
   std::deque<Result> results_;  // Oldest first.
   int new_results_ = 0;         // Since the last refit.
-  bool checked_ = true;         // Whether trust has seen them all.
+  bool checked_ = true;         // Whether trusted_ takes account of all results.
   bool trusted_ = false;
 
   std::optional<QuadraticFit> fit_;
-  // Its outputs are (value - anchor's value) / scale, and constraint / scale.
+  // The best result at the last refit. The fit's outputs are (value - anchor's value) / scale and
+  // constraint / scale.
   Result anchor_;
   Eigen::VectorXd scales_;
 };

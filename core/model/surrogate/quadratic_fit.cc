@@ -10,13 +10,17 @@
 namespace natgrad {
 namespace {
 
+// A form of polynomial is used once there are this many rows for each term, as in lq-CMA-ES.
 constexpr double kLeastRowsPerTerm = 1.1;
-// A coordinate is determined by the others when they leave this share of its spread.
+// A coordinate counts as determined by the others if they leave less than this share of its spread,
+// which is near rounding error.
 constexpr double kDependence = 1e-12;
-// For terms that depend on each other, as a bit and its square do.
+// A relative ridge near rounding error. It keeps the normal equations solvable when terms depend on
+// each other, as a bit and its square do.
 constexpr double kRidge = 1e-13;
 
-// Solves the normal equations, and once more for the residual, which restores the lost digits.
+// Solves the normal equations with one step of iterative refinement, which restores the digits that
+// they lose.
 std::optional<Eigen::MatrixXd> LeastSquaresSolution(const Eigen::MatrixXd& terms_by_row,
                                                     const Eigen::MatrixXd& outputs) {
   const int count = terms_by_row.rows();

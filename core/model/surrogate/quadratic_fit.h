@@ -1,5 +1,5 @@
 // Weighted least squares of several outputs on the same rows, by the richest polynomial that the
-// rows can support: linear, then with squares, then with all products.
+// rows can support: linear, then with squares, then with all products, as in Hansen's lq-CMA-ES.
 //
 // It works in whitened coordinates u, in which the rows spread by 1 in every direction. That keeps
 // the normal equations accurate in a narrow valley. An offset is x = basis * u.
@@ -13,15 +13,16 @@
 
 namespace natgrad {
 
-// With more coordinates than this, products are left out.
+// With more coordinates than this, products are left out. A full quadratic in 44 has 1,035 terms,
+// and the cost of a fit grows with the cube of that number.
 inline constexpr int kMaxFullQuadratic = 44;
 
 class QuadraticFit {
  public:
-  // Of the richest polynomial.
+  // The number of terms of the richest polynomial.
   static int MaxTerms(int dimension);
 
-  // `offsets` and `outputs` have a row for each weight. Nothing if the rows are too few.
+  // `offsets` and `outputs` have a row for each weight. Returns nothing if the rows are too few.
   static std::optional<QuadraticFit> Create(const Eigen::MatrixXd& offsets,
                                             const Eigen::MatrixXd& outputs,
                                             const Eigen::VectorXd& weights);
@@ -30,7 +31,7 @@ class QuadraticFit {
   int terms() const { return coefficients_.rows(); }
   int outputs() const { return coefficients_.cols(); }
 
-  // Lower triangular, but for the rows of coordinates that the others determine.
+  // The basis is lower triangular, except for the rows of coordinates that the others determine.
   const Eigen::MatrixXd& basis() const { return basis_; }
   Eigen::VectorXd Whiten(const Eigen::VectorXd& offset) const { return whitening_ * offset; }
 

@@ -14,31 +14,40 @@
 namespace natgrad {
 namespace {
 
+// These constants are heuristics with no recorded tuning. bench/bbob_evaluations.py and
+// bench/fleet.py measure their effect.
+//
 // How many generations the model may answer before the trials now in flight have come back.
 constexpr double kGenerationsAhead = 4;
-// Of a large generation, at least this share is evaluated.
+// At least this share of a generation is evaluated, which matters in a large one.
 constexpr double kLeastEvaluatedShare = 0.06;
 
 // Only the first few points of a large generation are picked by the model, which bounds the work.
-constexpr int kCarefulChoices = 32;
+constexpr int kMaxRankedPicks = 32;
 
-// The points in flight are kept up to 8 MB, so that the model can answer them. Further ones wait
-// for their results.
+// The coordinates of points in flight are kept, up to 8 MB, so that the model can predict their
+// results. For further points the optimizer waits for the true results.
 constexpr size_t kMaxNumbersInFlight = 1'000'000;
 
-// When to evaluate the model's optimum, and how far to look for it. Doing so in every generation
-// would leave the model nothing but its own optima to learn from, and it would go blind.
-class OptimumPace {
+// Decides when to evaluate the model's optimum, and how far to look for it. Each optimum that is no
+// new best result doubles the interval and halves the radius, and each success undoes two such
+// misses. Evaluating the optimum in every generation would leave the model little but its own
+// optima to learn from.
+class OptimumSchedule {
  public:
-  // Counts a generation.
-  bool Due() { return ++generations_ >= std::min(2 << misses_, 8); }
+  // Counts a generation, and returns whether the optimum should be evaluated in it.
+  bool Due() { return ++generations_ >= std::min(2 << misses_, kLongestInterval); }
   void Tried() { generations_ = 0; }
-  void Record(bool gained) { misses_ = std::clamp(misses_ + (gained ? -2 : 1), 0, 4); }
-  double radius() const { return 5.0 / (1 << misses_); }
+  void Record(bool gained) { misses_ = std::clamp(misses_ + (gained ? -2 : 1), 0, kMaxMisses); }
+  double radius() const { return kGreatestRadius / (1 << misses_); }
 
   void Transfer(Archive& archive) { archive(generations_, misses_); }
 
  private:
+  static constexpr int kLongestInterval = 8;  // In generations.
+  static constexpr int kMaxMisses = 4;
+  static constexpr double kGreatestRadius = 5;  // In the unit of OutcomeModel::Optimum.
+
   int64_t generations_ = 0;
   int misses_ = 0;
 };
@@ -68,15 +77,15 @@ class Surrogate final : public ForwardingOptimizer {
 
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
     ++results_;
-    auto landed = in_flight_.extract(ticket);
-    if (landed.empty()) return;
+    auto finished = in_flight_.extract(ticket);
+    if (finished.empty()) return;
     const bool best = model_.Add(point, outcome);
-    if (!landed.mapped().drawn()) pace_.Record(best);
-    if (landed.mapped().answered) {
+    if (!finished.mapped().drawn()) optimum_schedule_.Record(best);
+    if (finished.mapped().answered) {
       if (best) inner().Import(point, outcome);
       return;
     }
-    evaluated_.push_back(std::move(landed.mapped()));
+    evaluated_.push_back(std::move(finished.mapped()));
     evaluated_.back().point = point;
     evaluated_.back().outcome = outcome.ValueAndConstraints();
     const auto drawn = std::ranges::count_if(evaluated_, &Candidate::drawn);
@@ -101,29 +110,29 @@ class Surrogate final : public ForwardingOptimizer {
   }
 
   void Transfer(Archive& archive) override {
-    archive(model_, pace_, last_inner_ticket_, waiting_, in_flight_, evaluated_, handed_out_,
-            results_, results_used_, inner());
+    archive(model_, optimum_schedule_, last_inner_ticket_, waiting_, in_flight_, evaluated_,
+            handed_out_, results_, results_used_, inner());
   }
 
  private:
   struct Candidate {
-    // By `inner`; if not, it is the model's optimum.
+    // Whether `inner` drew the point. Otherwise it is the model's optimum.
     bool drawn() const { return inner_ticket != kNoTicket; }
     void Transfer(Archive& archive) { archive(inner_ticket, point, outcome, answered); }
 
     Ticket inner_ticket = kNoTicket;
-    Point point;  // Empty while in flight, if too many others are.
+    Point point;  // Empty while in flight, if kMaxNumbersInFlight is exceeded.
     Outcome outcome = {};
-    bool answered = false;  // By the model, while in flight.
+    bool answered = false;  // Whether `inner` got a prediction while the point was in flight.
   };
 
   void DrawGeneration() {
-    if (model_.fitted() && pace_.Due()) {
-      std::optional<Point> optimum = model_.Optimum(pace_.radius());
+    if (model_.fitted() && optimum_schedule_.Due()) {
+      std::optional<Point> optimum = model_.Optimum(optimum_schedule_.radius());
       const auto is_optimum = [&](const auto& flight) { return flight.second.point == optimum; };
       if (optimum && std::ranges::none_of(in_flight_, is_optimum)) {
         waiting_.push_back({kNoTicket, *std::move(optimum)});
-        pace_.Tried();
+        optimum_schedule_.Tried();
       }
     }
     for (int left = inner().GenerationSize(); left > 0; --left) {
@@ -134,11 +143,11 @@ class Surrogate final : public ForwardingOptimizer {
   }
 
   bool MustEvaluate(const Candidate& candidate) const {
-    return !candidate.drawn() || !model_.Covers(candidate.point);
+    return !candidate.drawn() || !model_.HasBestLevels(candidate.point);
   }
 
   std::vector<Candidate>::iterator MostPromising() {
-    if (!model_.fitted() || handed_out_ >= kCarefulChoices) return waiting_.begin();
+    if (!model_.fitted() || handed_out_ >= kMaxRankedPicks) return waiting_.begin();
     for (auto candidate = waiting_.begin(); candidate != waiting_.end(); ++candidate) {
       if (MustEvaluate(*candidate)) return candidate;
       candidate->outcome = model_.Predict(candidate->point);
@@ -153,27 +162,28 @@ class Surrogate final : public ForwardingOptimizer {
            std::ranges::none_of(waiting_, [&](const auto& next) { return MustEvaluate(next); });
   }
 
-  // True and predicted values would not rank fairly together, so all that the model covers are
-  // predicted. They are shifted to agree at the best evaluated one, as `inner` also compares across
-  // generations.
+  // Gives `inner` the results of the whole generation. True and predicted values would not rank
+  // fairly together, so every point with the best result's discrete levels gets a prediction. The
+  // predictions are shifted to agree with the best evaluated point, since `inner` also compares
+  // values across generations.
   void AnswerFromModel() {
     std::vector<Candidate> generation = std::exchange(waiting_, {});
     for (auto& [ticket, flight] : in_flight_) {
-      if (flight.answered || flight.point.empty() || !model_.Covers(flight.point)) continue;
+      if (flight.answered || flight.point.empty() || !model_.HasBestLevels(flight.point)) continue;
       flight.answered = true;
       generation.push_back(flight);
     }
     double half_shift = 0;
     Outcome best = Outcome::Failure();
     for (Candidate& candidate : std::exchange(evaluated_, {})) {
-      if (model_.Covers(candidate.point) && RanksBefore(candidate.outcome, best)) {
+      if (model_.HasBestLevels(candidate.point) && RanksBefore(candidate.outcome, best)) {
         best = candidate.outcome;
         half_shift = best.value / 2 - model_.Predict(candidate.point).value / 2;
       }
       generation.push_back(std::move(candidate));
     }
     for (Candidate& candidate : generation) {
-      if (candidate.outcome.failed || !model_.Covers(candidate.point)) continue;
+      if (candidate.outcome.failed || !model_.HasBestLevels(candidate.point)) continue;
       candidate.outcome = model_.Predict(candidate.point);
       double& value = candidate.outcome.value;
       value = std::clamp(2 * (value / 2 + half_shift), -DBL_MAX, DBL_MAX);
@@ -181,7 +191,8 @@ class Surrogate final : public ForwardingOptimizer {
     Answer(std::move(generation));
   }
 
-  // In a fixed order, with the model's optimum first so that it joins the generation.
+  // Gives `inner` the candidates' outcomes in a fixed order. The model's optimum goes first, so
+  // that it joins the generation.
   void Answer(std::vector<Candidate> candidates) {
     std::ranges::sort(candidates, {}, [](const Candidate& candidate) {
       return std::tie(candidate.inner_ticket, candidate.point);
@@ -198,12 +209,12 @@ class Surrogate final : public ForwardingOptimizer {
   }
 
   OutcomeModel model_;
-  OptimumPace pace_;
+  OptimumSchedule optimum_schedule_;
   Ticket last_inner_ticket_ = kNoTicket;
-  std::vector<Candidate> waiting_;
+  std::vector<Candidate> waiting_;  // Drawn, and not yet handed out.
   absl::flat_hash_map<Ticket, Candidate> in_flight_;
-  std::vector<Candidate> evaluated_;
-  int64_t handed_out_ = 0;  // Since `inner` was last answered.
+  std::vector<Candidate> evaluated_;  // With a true result that `inner` has not yet got.
+  int64_t handed_out_ = 0;            // Since `inner` was last answered.
   int64_t results_ = 0;
 
   int64_t results_used_ = 0;

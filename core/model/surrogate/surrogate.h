@@ -1,9 +1,11 @@
-// Saves evaluations by answering an optimizer from a model, as in Hansen's lq-CMA-ES.
+// Saves evaluations by giving an optimizer predicted results in place of true ones, as in
+// lq-CMA-ES: N. Hansen, "A Global Surrogate Assisted CMA-ES" (GECCO 2019).
 //
-// The points of a generation are handed out best first, as the model sees them, at times after the
-// model's own optimum. As soon as the model ranks the latest results well, it answers for the whole
-// generation, for points in flight too. Their results then improve the model for later ones. While
-// it ranks badly, the optimizer gets the true results.
+// The points of a generation are handed out in the order of their predictions, best first. At times
+// the model's own optimum goes before them. As soon as the model ranks the latest results well, the
+// optimizer gets predictions for the whole generation, including its points in flight. The results
+// of those points then improve the model for later generations. While the model ranks badly, the
+// optimizer gets the true results.
 #pragma once
 
 #include <memory>
@@ -16,7 +18,8 @@ namespace natgrad {
 // Whether the space has few enough coordinates (kMaxModelDimension), and is not Boolean.
 bool SuitsSurrogate(const Space& space);
 
-// `inner` answers every Propose until it has converged, and ranks results within generations.
+// `inner` must return a point from every Propose until it has converged, and must learn from the
+// ranks of results within a generation.
 std::unique_ptr<Optimizer> WithSurrogate(std::unique_ptr<Optimizer> inner, const Space& space);
 
 }  // namespace natgrad

@@ -14,8 +14,8 @@ constexpr Parameterization kEta = Parameterization::kExpectation;
 Flow FlowFrom(const std::vector<double>& expectation, const FlowOptions& options,
               const ExponentialFamily& family = FamilyUpTo(2, 1),
               const std::vector<double>& values = ToyValues()) {
-  return Unwrap(
-      FollowFlow(family, values, Unwrap(family.WithExpectation(Numbers(expectation))), options));
+  return Unwrap(FollowFlow(family, values,
+                           Unwrap(MemberWithExpectation(family, Numbers(expectation))), options));
 }
 
 // From a point to the polygon through a flow's points.
@@ -111,7 +111,8 @@ TEST(FlowTest, ChangingVariablesRemovesTheLocalMinimum) {
   const ExponentialFamily transformed = FamilyOf(2, {{0, 1}, {1}});
   for (const double first : {-0.99, -0.4, 0.5, 0.99}) {
     for (const double second : {-0.99, 0.5, 0.99}) {
-      const FamilyMember start = Unwrap(transformed.WithExpectation(Numbers({first, second})));
+      const FamilyMember start =
+          Unwrap(MemberWithExpectation(transformed, Numbers({first, second})));
       EXPECT_GT(start.NaturalGradient(ToyValues()).norm(), 2);
       EXPECT_NEAR(FlowFrom({first, second}, {}, transformed).points.back().value, -4, 1e-5);
     }

@@ -18,6 +18,14 @@ Polynomial TangledExponent() {
           {{1, 2}, 0.5}, {{0, 2}, -0.7}, {{1, 2, 3}, -0.4}, {{0, 1, 2, 3}, 0.25}};
 }
 
+// The derivative of the exponent by one spin.
+double LocalField(const Polynomial& exponent, SpinVector spins, int spin) {
+  spins[spin] = 1;
+  const double up = Evaluate(exponent, spins);
+  spins[spin] = -1;
+  return (up - Evaluate(exponent, spins)) / 2;
+}
+
 TEST(CoolingTest, EachSchemeHasItsOwnMeanHalfway) {
   using enum Cooling::Scheme;
   for (const auto& [scheme, halfway] :
@@ -31,8 +39,16 @@ TEST(CoolingTest, EachSchemeHasItsOwnMeanHalfway) {
 
 TEST(GibbsSamplerTest, ASpinFollowsItsLocalField) {
   GibbsSampler sampler({{{0}, 0.2}, {{0, 1}, -0.5}}, 2);
-  sampler.set_state({-1, -1});
-  EXPECT_DOUBLE_EQ(sampler.LocalField(0), 0.7);
+  Random random(7);
+  constexpr int kDraws = 100'000;
+  int ups = 0;
+  for (int draw = 0; draw < kDraws; ++draw) {
+    sampler.set_state({-1, -1});
+    sampler.Sweep(1, random);
+    ups += int{sampler.state()[0] > 0};
+  }
+  // The first spin's field is 0.7. The tolerance is four standard deviations.
+  EXPECT_NEAR(1.0 * ups / kDraws, 1 / (1 + std::exp(-2 * 0.7)), 0.005);
   EXPECT_DOUBLE_EQ(sampler.typical_field(), std::sqrt((0.04 + 2 * 0.25) / 2));
 }
 
@@ -43,14 +59,16 @@ TEST(GibbsSamplerTest, KeptFieldsEqualRecomputedOnes) {
   for (int sweep = 0; sweep < 2000; ++sweep) {
     sampler.Sweep(2, random);
     ASSERT_NEAR(sampler.value(), Evaluate(exponent, sampler.state()), 1e-10);
+
+    // A frozen sweep aligns each spin with its kept field, and updates the value by that field.
+    SpinVector aligned = sampler.state();
     for (int spin = 0; spin < 4; ++spin) {
-      SpinVector up = sampler.state();
-      SpinVector down = up;
-      up[spin] = 1;
-      down[spin] = -1;
-      ASSERT_NEAR(sampler.LocalField(spin), (Evaluate(exponent, up) - Evaluate(exponent, down)) / 2,
-                  1e-10);
+      aligned[spin] = LocalField(exponent, aligned, spin) > 0 ? 1 : -1;
     }
+    GibbsSampler frozen = sampler;
+    frozen.Sweep(1e-9, random);
+    ASSERT_EQ(frozen.state(), aligned);
+    ASSERT_NEAR(frozen.value(), Evaluate(exponent, aligned), 1e-10);
   }
 }
 
@@ -97,7 +115,7 @@ TEST(GibbsSamplerTest, MaximizingFindsTheBestPointAndNeverLosesGround) {
     sampler.Maximize({1, 1}, 0, random);
     EXPECT_GE(sampler.value(), value(start) - 1e-12);
     for (int spin = 0; spin < 4; ++spin) {
-      EXPECT_GE(sampler.LocalField(spin) * sampler.state()[spin], -1e-12);
+      EXPECT_GE(LocalField(exponent, sampler.state(), spin) * sampler.state()[spin], -1e-12);
     }
     sampler.Maximize({2, 0.5}, 100, random);
     EXPECT_EQ(sampler.state(), best);

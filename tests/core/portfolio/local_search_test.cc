@@ -71,11 +71,11 @@ TEST(QuasiNewtonTest, EndsAtOnceOnAPlateauOrAFailedStart) {
 }
 
 TEST(SeparableSearchTest, SolvesASumAndGivesUpOnInteractionsAfterOneStage) {
-  const Eigen::VectorXd ends = Eigen::VectorXd::Constant(6, 5);
-  SeparableSearch sum(ends / 2, -ends, ends);
+  const Eigen::VectorXd final_values = Eigen::VectorXd::Constant(6, 5);
+  SeparableSearch sum(final_values / 2, -final_values, final_values);
   EXPECT_LT(RunToItsEnd(sum, Ripples).best, 1e-8);
 
-  SeparableSearch coupled(ends / 2, -ends, ends);
+  SeparableSearch coupled(final_values / 2, -final_values, final_values);
   EXPECT_EQ(RunToItsEnd(coupled, BentValley).evaluations, 8);
 }
 

@@ -16,15 +16,15 @@ namespace {
 class TriangleTest : public testing::Test {
  protected:
   TriangleTest() {
-    simplex_.Rest({Eigen::Vector2d(0, 0), {1}});
-    simplex_.Rest({Eigen::Vector2d(2, 0), {2}});
-    simplex_.Rest({Eigen::Vector2d(1, 2), {3}});
+    simplex_.AddEvaluated({Eigen::Vector2d(0, 0), {1}});
+    simplex_.AddEvaluated({Eigen::Vector2d(2, 0), {2}});
+    simplex_.AddEvaluated({Eigen::Vector2d(1, 2), {3}});
   }
 
   // The next point, which gets this outcome.
   Point Next(const Outcome& outcome) {
     const geometry::Position position = simplex_.Propose(++ticket_, random_);
-    simplex_.Land(ticket_, outcome);
+    simplex_.Observe(ticket_, outcome);
     return {position.begin(), position.end()};
   }
 

@@ -58,7 +58,7 @@ TEST(ExponentialFamilyTest, DerivativesMatchDifferences) {
 
     // The vanilla gradient in eta is the natural gradient in theta.
     const auto value_at = [&](const Eigen::VectorXd& expectation) {
-      return Unwrap(family.WithExpectation(expectation)).distribution().Mean(values);
+      return Unwrap(MemberWithExpectation(family, expectation)).distribution().Mean(values);
     };
     EXPECT_NEAR(
         (value_at(member.Expectation() + shift) - value_at(member.Expectation() - shift)) / 2e-5,
@@ -117,7 +117,7 @@ TEST(ExponentialFamilyTest, ConvertsAmongNaturalExpectationAndMixedParameters) {
   Random random(5);
   const ExponentialFamily family = FamilyUpTo(6, 2);
   const FamilyMember member = family.WithNatural(NormalNumbers(family.size(), 0.7, random));
-  EXPECT_THAT(Unwrap(family.WithExpectation(member.Expectation())).natural(),
+  EXPECT_THAT(Unwrap(MemberWithExpectation(family, member.Expectation())).natural(),
               IsWithin(1e-8, member.natural()));
 
   Eigen::VectorXd pairs_only = member.natural();
@@ -132,10 +132,11 @@ TEST(ExponentialFamilyTest, ConvertsAmongNaturalExpectationAndMixedParameters) {
 
 TEST(ExponentialFamilyTest, RefusesExpectationsOutsideThePolytopeOrOnItsBoundary) {
   const ExponentialFamily family = FamilyUpTo(2, 2);
-  EXPECT_THAT(family.WithExpectation(Numbers({0.9, 0.9, -0.9})), IsError(kInvalid, "inside"));
-  EXPECT_THAT(family.WithExpectation(Numbers({0.5, 0.5, 0})), IsError(kInvalid, "inside"));
-  EXPECT_THAT(family.WithExpectation(Numbers({1, 0, 0})), IsError(kInvalid, "inside"));
-  EXPECT_THAT(family.WithExpectation(Numbers({0.5, 0.5, 1e-7})), IsOk());
+  EXPECT_THAT(MemberWithExpectation(family, Numbers({0.9, 0.9, -0.9})),
+              IsError(kInvalid, "inside"));
+  EXPECT_THAT(MemberWithExpectation(family, Numbers({0.5, 0.5, 0})), IsError(kInvalid, "inside"));
+  EXPECT_THAT(MemberWithExpectation(family, Numbers({1, 0, 0})), IsError(kInvalid, "inside"));
+  EXPECT_THAT(MemberWithExpectation(family, Numbers({0.5, 0.5, 1e-7})), IsOk());
 }
 
 TEST(ExponentialFamilyTest, EntropyAndDivergenceFollowFromTheLegendreTransform) {

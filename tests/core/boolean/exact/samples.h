@@ -31,6 +31,11 @@ inline ExponentialFamily FamilyUpTo(int spins, int order) {
   return Unwrap(ExponentialFamily::UpToOrder(spins, order));
 }
 
+inline absl::StatusOr<FamilyMember> MemberWithExpectation(const ExponentialFamily& family,
+                                                          const Eigen::VectorXd& expectation) {
+  return family.WithMixed(expectation, Eigen::VectorXd::Zero(family.size()));
+}
+
 inline Eigen::VectorXd Numbers(const std::vector<double>& numbers) {
   return Eigen::Map<const Eigen::VectorXd>(numbers.data(), numbers.size());
 }

@@ -86,8 +86,9 @@ TEST(LeastSquaresTest, AddingAndRemovingTermsGivesTheDirectFit) {
   for (double& value : samples.values) value += 0.1 * random.Normal();
   WorkMeter meter;
   LeastSquares fit(samples.matrix, samples.values, std::vector<Monomial>{{6}, {2}}, meter);
-  EXPECT_EQ(fit.AddWorthy(std::vector<Contender>{{{7}, 12}, {{3, 4, 5}, 12}, {{0, 1}, 12}}, 10), 2);
-  EXPECT_EQ(fit.RemoveUnworthy(std::vector<double>(5, 12)), 1);
+  EXPECT_EQ(fit.SelectForward(std::vector<Contender>{{{7}, 12}, {{3, 4, 5}, 12}, {{0, 1}, 12}}, 10),
+            2);
+  EXPECT_EQ(fit.EliminateBackward(std::vector<double>(5, 12)), 1);
   EXPECT_THAT(fit.support(), testing::UnorderedElementsAre(Monomial{}, Monomial{2}, Monomial{0, 1},
                                                            Monomial{3, 4, 5}));
   const Eigen::VectorXd direct = samples.Design(fit.support())
