@@ -1,10 +1,11 @@
-"""Forks and exports of large sessions on SQLite: time, server memory, and the workers' latency.
+"""Forks and exports of large sessions on SQLite: time, memory, and the workers' latency.
 
 Each transfer runs as its `natgrad` command against a freshly started server, while one worker asks
 and tells on the source session.
 """
 
 import contextlib
+import re
 import subprocess
 import time
 from collections.abc import Iterator
@@ -81,6 +82,20 @@ def latency_text(latencies: list[float]) -> str:
     return f"median {median:.1f}, p99 {p99:.0f}, slowest {slowest:.0f} ms"
 
 
+def run_command(words: list[str]) -> float:
+    """Discards the command's output, and returns its peak megabytes as last seen before its end."""
+    kilobytes = 0
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+        while process.poll() is None:
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            kilobytes = max([kilobytes, *map(int, re.findall(r"VmHWM:\s*(\d+)", status))])
+            time.sleep(0.05)
+        errors = process.communicate()[1]
+    if process.returncode != 0:
+        raise RuntimeError(errors.decode())
+    return kilobytes * 1024 / 1e6
+
+
 def measure(server: ServerProcess, label: str, command: list[str]) -> float:
     """Runs `natgrad COMMAND SOURCE ...`, and returns the server's peak megabytes above idle."""
     server.restart()
@@ -93,13 +108,11 @@ def measure(server: ServerProcess, label: str, command: list[str]) -> float:
         Path(f"/proc/{server.pid}/clear_refs").write_text("5")
         with working(source) as latencies:
             start = time.monotonic()
-            words = [str(server.binary), *command, "--server", server.address]
-            ended = subprocess.run(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+            client_memory = run_command([str(server.binary), *command, "--server", server.address])
             seconds = time.monotonic() - start
-    if ended.returncode != 0:
-        raise RuntimeError(ended.stderr.decode())
     memory = megabytes(server, peak=True) - idle_memory
     print(f"{label}: {seconds:.1f} s, {memory:.0f} MB above the idle {idle_memory:.0f} MB")
+    print(f"  The command itself: {client_memory:.0f} MB")
     print(f"  Ask and tell: {latency_text(latencies)}; idle {latency_text(idle_latencies[1:])}")
     return memory
 

@@ -2,7 +2,7 @@ find_package(CLI11 CONFIG REQUIRED)
 
 # A library, so that the fuzzers can reach its parsers.
 natgrad_library(natgrad_commands .)
-target_link_libraries(natgrad_commands PUBLIC natgrad_backup natgrad_json
+target_link_libraries(natgrad_commands PUBLIC natgrad_backup natgrad_exports natgrad_json
   natgrad_net natgrad_server natgrad_session natgrad_worker natgrad_table natgrad_grpc natgrad_health
   absl::flat_hash_map absl::str_format PkgConfig::RE2 spdlog::spdlog)
 

@@ -55,10 +55,15 @@ target_link_libraries(natgrad_service
   PUBLIC natgrad_log natgrad_query natgrad_session
   PRIVATE natgrad_dashboard absl::random_random spdlog::spdlog)
 
+natgrad_library(natgrad_exports export)
+target_link_libraries(natgrad_exports
+  PUBLIC natgrad_query
+  PRIVATE natgrad_json PkgConfig::RAPIDJSON PkgConfig::RE2)
+
 find_package(OpenSSL REQUIRED)
 natgrad_library(natgrad_access access)
 target_link_libraries(natgrad_access
-  PUBLIC natgrad_backup natgrad_service absl::flat_hash_map
+  PUBLIC natgrad_backup natgrad_exports natgrad_service absl::flat_hash_map
   PRIVATE OpenSSL::SSL PkgConfig::RE2 spdlog::spdlog)
 
 natgrad_library(natgrad_net net)
@@ -81,8 +86,8 @@ find_package(Boost CONFIG REQUIRED)
 natgrad_library(natgrad_http http)
 target_link_libraries(natgrad_http
   PUBLIC natgrad_access natgrad_json natgrad_request
-  PRIVATE natgrad_dashboard natgrad_net Boost::headers OpenSSL::SSL PkgConfig::PROMETHEUS
-          PkgConfig::RE2)
+  PRIVATE natgrad_dashboard natgrad_net absl::str_format Boost::headers OpenSSL::SSL
+          PkgConfig::PROMETHEUS PkgConfig::RE2 spdlog::spdlog)
 
 add_library(natgrad_server STATIC server.cc)
 natgrad_expose(natgrad_server ${CMAKE_CURRENT_SOURCE_DIR})

@@ -11,8 +11,8 @@
 #include "cli/server_connection.h"
 #include "cli/shared_flags.h"
 #include "cli/text/terminal.h"
-#include "cli/text/trial_formats.h"
 #include "client/cpp/text.h"
+#include "server/export/trial_json.h"
 
 namespace natgrad::cli {
 namespace {
@@ -87,7 +87,7 @@ absl::Status Ask(const AskArguments& arguments) {
   if (!arguments.json) NATGRAD_RETURN_IF_ERROR(CheckShellVariables(state.spec()));
   NATGRAD_ASSIGN_OR_RETURN(const v1::Trial trial, AwaitTrial(session, arguments));
   if (arguments.json) {
-    PrintRecord(JsonLine(state.spec(), trial));
+    PrintRecord(server::TrialJson(state.spec(), trial));
   } else {
     PrintAssignments(state.spec(), trial);
   }

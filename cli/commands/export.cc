@@ -1,10 +1,12 @@
-// `natgrad export` prints a session's trials.
+// `natgrad export` prints a session's trials. The server makes the file.
+#include <algorithm>
+#include <fstream>
+
 #include "base/status_macros.h"
 #include "cli/command.h"
 #include "cli/server_connection.h"
 #include "cli/shared_flags.h"
 #include "cli/text/terminal.h"
-#include "cli/text/trial_formats.h"
 #include "cli/transfer/spool.h"
 
 namespace natgrad::cli {
@@ -18,39 +20,54 @@ struct ExportArguments {
   bool json = false;
 };
 
-// The header needs every trial's metrics, and a running session changes between two readings, so
-// the trials wait in a temporary file.
-absl::Status ExportCsv(const client::Session& session, const v1::Spec& spec,
-                       const ExportArguments& arguments) {
-  NATGRAD_ASSIGN_OR_RETURN(Spool spool, Spool::Create());
-  CsvLayout layout(spec);
-  const auto keep = [&](const v1::Trial& trial) {
-    layout.Add(trial);
-    spool.Add(trial);
-    return absl::OkStatus();
-  };
-  NATGRAD_RETURN_IF_ERROR(session.ForEachTrial(keep, arguments.filter, arguments.order_by));
+// A download that breaks off, as when the server restarts, starts again from its first byte.
+constexpr int kMaxExportAttempts = 3;
 
-  PrintRecord(layout.Header());
-  v1::Trial trial;
-  return spool.Replay(trial, [&] {
-    PrintRecord(layout.Row(trial));
-    return absl::OkStatus();
-  });
+// The export waits in a temporary file. Nothing is then printed unless it is whole, and the server,
+// which cuts off a reader that stalls, never waits for a pager.
+absl::StatusOr<std::fstream> DownloadExport(const client::Session& session,
+                                            const client::ExportOptions& options) {
+  for (int attempt = 1;; ++attempt) {
+    NATGRAD_ASSIGN_OR_RETURN(std::fstream file, OpenNamelessFile());
+    bool has_begun = false;
+    const auto write = [&](std::string_view bytes) {
+      has_begun = true;
+      return file << bytes << std::flush ? absl::OkStatus()
+                                         : absl::DataLossError("cannot write under TMPDIR");
+    };
+    absl::Status status = session.Export(write, options);
+    if (status.ok()) return file;
+    if (!has_begun || !absl::IsUnavailable(status) || attempt == kMaxExportAttempts) return status;
+  }
+}
+
+// Record by record, because a terminal must get a line break within a quoted CSV cell as an escape.
+absl::Status PrintExport(std::fstream& file, bool is_csv) {
+  file.seekg(0);
+  std::string record;
+  bool within_quotes = false;
+  for (std::string line; std::getline(file, line);) {
+    record += line;
+    if (is_csv && std::ranges::count(line, '"') % 2 == 1) within_quotes = !within_quotes;
+    if (within_quotes) {
+      record += '\n';
+    } else {
+      PrintRecord(record);
+      record.clear();
+    }
+  }
+  return file.eof() ? absl::OkStatus() : absl::DataLossError("cannot read under TMPDIR");
 }
 
 absl::Status Export(const ExportArguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const SessionConnection connection, ConnectToSession(arguments.session));
-  const client::Session& session = connection.session;
-  NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, session.Get());
-  if (!arguments.json && arguments.format == "csv") {
-    return ExportCsv(session, state.spec(), arguments);
-  }
-  const auto print = [&](const v1::Trial& trial) {
-    PrintRecord(JsonLine(state.spec(), trial));
-    return absl::OkStatus();
-  };
-  return session.ForEachTrial(print, arguments.filter, arguments.order_by);
+  const bool is_csv = !arguments.json && arguments.format == "csv";
+  const client::ExportOptions options{
+      .format = is_csv ? v1::EXPORT_FORMAT_CSV : v1::EXPORT_FORMAT_JSONL,
+      .filter = arguments.filter,
+      .order_by = arguments.order_by};
+  NATGRAD_ASSIGN_OR_RETURN(std::fstream file, DownloadExport(connection.session, options));
+  return PrintExport(file, is_csv);
 }
 
 }  // namespace
@@ -63,9 +80,10 @@ Command ExportCommand() {
                                "natgrad export filter --json --filter 'value < 0.5'"},
                   .run = [arguments] { return Export(*arguments); }};
   AddSessionFlags(command, arguments->session);
-  command.Add("--filter", &arguments->filter, "Comparisons of state, id or value, joined by AND",
+  command.Add("--filter", &arguments->filter, "Such as 'feasible = true AND metrics.gain > 85'",
               {.must_be_utf8 = true});
-  command.Add("--order-by", &arguments->order_by, "Such as value, or 'metrics.gain desc' [id]");
+  command.Add("--order-by", &arguments->order_by, "Such as value, or 'metrics.gain desc' [id]",
+              {.must_be_utf8 = true});
   command.Add("--json", &arguments->json, "The same as --format jsonl", {.excludes = {"--format"}});
   command.Add("--format", &arguments->format, "[csv]", {.choices = {"csv", "jsonl"}});
   return command;

@@ -1,25 +1,15 @@
 #include "cli/text/json_output.h"
 
 #include "cli/text/session_text.h"
+#include "server/export/trial_json.h"
 
 namespace natgrad::cli {
-namespace {
-
-void WritePlainParams(const v1::Spec& spec, const v1::Trial& trial, client::JsonWriter& json) {
-  json.StartObject();
-  for (const v1::Parameter& parameter : spec.parameters()) {
-    const auto value = trial.params().find(parameter.name());
-    if (value != trial.params().end()) json.Key(parameter.name()).Value(value->second);
-  }
-  json.EndObject();
-}
-
-}  // namespace
 
 void WriteSessionMembers(const v1::Session& session, client::JsonWriter& json) {
   json.MembersOf(Json(session));
-  WritePlainParams(session.spec(), session.best_trial(), json.Key("best_params"));
-  WritePlainParams(session.spec(), session.nearest_trial(), json.Key("nearest_params"));
+  const v1::Spec& spec = session.spec();
+  json.Key("best_params").Encoded(server::PointJson(spec, session.best_trial().params()));
+  json.Key("nearest_params").Encoded(server::PointJson(spec, session.nearest_trial().params()));
 }
 
 void WriteTallyMembers(const backup::Tally& tally, client::JsonWriter& json) {

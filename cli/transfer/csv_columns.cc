@@ -10,10 +10,10 @@
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
-#include "cli/text/trial_formats.h"
 #include "cli/transfer/trial_record.h"
 #include "client/cpp/text.h"
 #include "client/table/cell.h"
+#include "server/export/trial_csv.h"
 #include "server/spec/limits.h"
 
 namespace natgrad::cli {
@@ -35,7 +35,8 @@ std::optional<int> NameIndex::Find(const std::string& name) const {
 CsvColumns::CsvColumns(const TrialImporter& importer) {
   server::Params shapes;
   importer.codec().Encode(Point(importer.codec().space().size()), shapes);
-  for (const std::string& name : VariableNames(importer.spec(), shapes)) variables_.Add(name);
+  for (const std::string& name : server::VariableNames(importer.spec(), shapes))
+    variables_.Add(name);
   for (const std::string& name : importer.metrics()) metrics_.Add(name);
 }
 

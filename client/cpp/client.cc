@@ -256,6 +256,16 @@ absl::Status Session::ForEachTrial(const std::function<absl::Status(const v1::Tr
   return absl::OkStatus();
 }
 
+absl::Status Session::Export(const std::function<absl::Status(std::string_view)>& write,
+                             const ExportOptions& options) const {
+  auto request = About<v1::ExportTrialsRequest>(id());
+  request.set_session_uid(uid());
+  request.set_format(options.format);
+  request.set_filter(options.filter);
+  request.set_order_by(options.order_by);
+  return state_->connection->Export(request, write);
+}
+
 absl::StatusOr<v1::ImportTrialsResponse> Session::ImportTrials(
     const std::vector<v1::ImportedTrial>& trials) const {
   auto request = About<v1::ImportTrialsRequest>(id());

@@ -34,6 +34,13 @@ struct SessionUpdate {
 // Whether listed trials include their residuals, which may be large.
 enum class Residuals : uint8_t { kInclude, kOmit };
 
+// Which trials an export has, and in what form. `filter` and `order_by` are as for ForEachTrial.
+struct ExportOptions {
+  v1::ExportFormat format = v1::EXPORT_FORMAT_CSV;
+  std::string filter;
+  std::string order_by;
+};
+
 // One session on a server. The lease of each trial that it hands out is renewed in the background,
 // until the trial's result is told or the last copy of the handle is gone.
 class Session {
@@ -79,6 +86,10 @@ class Session {
   absl::Status ForEachTrial(const std::function<absl::Status(const v1::Trial&)>& visit,
                             const std::string& filter = "", const std::string& order_by = "",
                             Residuals residuals = Residuals::kInclude) const;
+  // Passes on the bytes of the file that `natgrad export` prints, until `write` fails. The file is
+  // whole only if the result is OK. Once `write` has been called, an outage is an error.
+  absl::Status Export(const std::function<absl::Status(std::string_view)>& write,
+                      const ExportOptions& options = {}) const;
   absl::StatusOr<v1::ImportTrialsResponse> ImportTrials(
       const std::vector<v1::ImportedTrial>& trials) const;
 

@@ -98,6 +98,28 @@ Connection::Connection(std::string address, ClientOptions options,
       channel_(std::move(channel)),
       stub_(channel_) {}
 
+absl::Status Connection::Export(const v1::ExportTrialsRequest& request,
+                                const std::function<absl::Status(std::string_view)>& write) {
+  // Set once `write` has been called. From then on, Retry must not see a failure.
+  std::optional<absl::Status> outcome;
+  const Send send = [&](grpc::ClientContext* context) {
+    const auto reader = stub_.ExportTrials(context, request);
+    for (v1::ExportTrialsResponse piece; reader->Read(&piece);) {
+      if (piece.data().empty()) continue;
+      outcome = write(piece.data());
+      if (outcome->ok()) continue;
+      context->TryCancel();
+      break;
+    }
+    grpc::Status end = reader->Finish();
+    if (!outcome) return end;
+    outcome->Update(FromGrpc(end));
+    return grpc::Status();
+  };
+  NATGRAD_RETURN_IF_ERROR(Retry(send, absl::InfiniteDuration(), {}));
+  return outcome.value_or(absl::OkStatus());
+}
+
 std::string Connection::NewRequestId() {
   thread_local absl::BitGen random;
   return absl::StrFormat("%016x%016x", absl::Uniform<uint64_t>(random),

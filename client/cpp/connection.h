@@ -74,6 +74,11 @@ class Connection {
     return visited.ok() ? end : visited;
   }
 
+  // Passes on the bytes of an export, with no deadline. The request is sent again, as by Call, only
+  // while no byte has been passed on.
+  absl::Status Export(const v1::ExportTrialsRequest& request,
+                      const std::function<absl::Status(std::string_view)>& write);
+
   void Close() { closed_.request_stop(); }
 
  private:

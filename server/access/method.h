@@ -21,6 +21,7 @@
   METHOD(ReleaseLeases, kWorker)   \
   METHOD(GetTrial, kReader)        \
   METHOD(ListTrials, kReader)      \
+  METHOD(ExportTrials, kReader)    \
   METHOD(ImportTrials, kWorker)    \
   METHOD(GetDistribution, kReader) \
   METHOD(GetOverview, kReader)     \

@@ -26,6 +26,7 @@ void Projects::Sweep() {
 
 void Projects::EndStreams() {
   backups_.End();
+  exports_.End();
   const std::lock_guard lock(mutex_);
   streams_ended_ = true;
   for (auto& [name, project] : projects_) project.service.EndStreams();

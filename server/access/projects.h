@@ -9,6 +9,7 @@
 
 #include "server/access/call_tally.h"
 #include "server/backup/stream.h"
+#include "server/export/exports.h"
 #include "server/service/service.h"
 
 namespace natgrad::server {
@@ -34,6 +35,7 @@ class Projects {
   Project& Get(const std::string& name);
 
   backup::Streams& backups() { return backups_; }
+  Exports& exports() { return exports_; }
 
   // Visits the projects in the order of their names, without holding a lock.
   void ForEach(const std::function<void(Project&)>& visit);
@@ -55,6 +57,7 @@ class Projects {
  private:
   Store& store_;
   backup::Streams backups_{store_};
+  Exports exports_{store_};
   const Clock clock_;
   const ProjectLimits limits_;
   std::atomic<bool> draining_ = false;

@@ -5,9 +5,11 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "base/field_error.h"
+#include "base/status_macros.h"
 #include "google/protobuf/field_mask.pb.h"
 
 namespace natgrad::server {
@@ -28,6 +30,21 @@ std::string SnakeCase(absl::string_view name) {
     snake += absl::ascii_tolower(letter);
   }
   return snake;
+}
+
+// A value may be named in full, as "EXPORT_FORMAT_CSV", or without its enum's prefix, as "csv".
+absl::StatusOr<int> EnumNumberOf(const google::protobuf::EnumDescriptor& type,
+                                 const std::string& text) {
+  // The first value of each enum is PREFIX_UNSPECIFIED.
+  const size_t prefix_size = type.value(0)->name().rfind('_') + 1;
+  std::vector<std::string> short_names;
+  for (int i = 1; i < type.value_count(); ++i) {
+    const google::protobuf::EnumValueDescriptor& value = *type.value(i);
+    short_names.push_back(absl::AsciiStrToLower(value.name().substr(prefix_size)));
+    if (text == value.name() || text == short_names.back()) return value.number();
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("is \"", text, "\"; it must be ", absl::StrJoin(short_names, " or ")));
 }
 
 absl::Status SetFromText(const FieldDescriptor& field, const std::string& text, Message& message) {
@@ -53,6 +70,9 @@ absl::Status SetFromText(const FieldDescriptor& field, const std::string& text, 
     bool truth = false;
     if (!absl::SimpleAtob(text, &truth)) return expected("true or false");
     fields.SetBool(&message, &field, truth);
+  } else if (field.cpp_type() == FieldDescriptor::CPPTYPE_ENUM) {
+    NATGRAD_ASSIGN_OR_RETURN(const int number, EnumNumberOf(*field.enum_type(), text));
+    fields.SetEnumValue(&message, &field, number);
   } else if (field.message_type() == google::protobuf::FieldMask::descriptor()) {
     auto& mask =
         static_cast<google::protobuf::FieldMask&>(*fields.MutableMessage(&message, &field));

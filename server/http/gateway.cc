@@ -1,6 +1,7 @@
 #include "server/http/gateway.h"
 
 #include <re2/re2.h>
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <deque>
@@ -140,6 +141,32 @@ absl::Status StreamBackup(const Call& call, HttpResponse& response) {
   return absl::OkStatus();
 }
 
+absl::Status StreamExport(const Call& call, HttpResponse& response) {
+  NATGRAD_ASSIGN_OR_RETURN(const auto request, Assemble<v1::ExportTrialsRequest>(call));
+  if (request.describe_columns()) {
+    return FieldError("describe_columns", "needs gRPC, since the answer here is only the file");
+  }
+  NATGRAD_ASSIGN_OR_RETURN(const Exports::Stream stream,
+                           call.gate.projects().exports().Open(call.caller.project->name, request));
+  const bool is_jsonl = request.format() == v1::EXPORT_FORMAT_JSONL;
+  response.content_type = is_jsonl ? "application/x-ndjson" : "text/csv; charset=utf-8";
+  response.headers["Content-Disposition"] =
+      AttachmentNamed(request.session_id() + (is_jsonl ? ".jsonl" : ".csv"));
+  response.write_body = [stream, confirm = ConfirmationOf(call)](const BodySink& sink) {
+    const absl::Status end = stream([&](const v1::ExportTrialsResponse& message) {
+      NATGRAD_RETURN_IF_ERROR(confirm());
+      const bool went_out = message.data().empty() ? sink.connected() : sink.write(message.data());
+      return went_out ? absl::OkStatus() : absl::CancelledError();
+    });
+    // The head has gone out, so the client learns only that the file broke off.
+    if (!end.ok() && !absl::IsCancelled(end)) {
+      spdlog::warn("an export broke off: {}", std::string(end.message()));
+    }
+    return end.ok();
+  };
+  return absl::OkStatus();
+}
+
 class Route {
  public:
   // In `path`, {field} stands for one segment that gives that field of the request.
@@ -208,6 +235,8 @@ std::deque<Route> MakeRoutes() {
   routes.emplace_back("GET", session + "/trials", Unary(Method::kListTrials, &Service::ListTrials));
   routes.emplace_back("GET", session + "/trials/{trial_id}",
                       Unary(Method::kGetTrial, &Service::GetTrial));
+  routes.emplace_back("GET", session + "/trials:export",
+                      Answerer{Method::kExportTrials, StreamExport});
   routes.emplace_back("POST", session + "/trials:import",
                       Unary(Method::kImportTrials, &Service::ImportTrials));
   routes.emplace_back("GET", session + "/distribution",

@@ -55,6 +55,10 @@ struct HttpResponse {
   std::function<bool(const BodySink&)> write_body;
 };
 
+// The value of a Content-Disposition header that has the body saved as a file. The name may be any
+// UTF-8 text.
+std::string AttachmentNamed(const std::string& file_name);
+
 // An error as JSON. The connection ends after it.
 HttpResponse Refusal(const absl::Status& error, int http_status);
 HttpResponse Refusal(const absl::Status& error);

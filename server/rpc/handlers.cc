@@ -10,7 +10,9 @@
 namespace natgrad::server {
 namespace {
 
-constexpr std::chrono::seconds kBackupPatience(60);
+// A backup or an export holds a frozen view of the store, so a client that reads nothing for this
+// long is cut off.
+constexpr std::chrono::seconds kLongestStall(60);
 
 template <typename Request, typename Response>
 RawService::Handler UnaryHandler(Gate& gate, Method method,
@@ -65,12 +67,28 @@ absl::Status SendBackup(Gate& gate, RawCall& call, const RawService::Send& send)
     v1::BackupRequest request;
     NATGRAD_RETURN_IF_ERROR(call.Receive(kMaxSmallRequestBytes, request));
     NATGRAD_ASSIGN_OR_RETURN(const auto stream, gate.projects().backups().Open(caller.scope()));
-    backup::Watchdog watchdog(kBackupPatience, [&call] { call.context().TryCancel(); });
+    backup::Watchdog watchdog(kLongestStall, [&call] { call.context().TryCancel(); });
     return stream([&](std::string_view bytes) {
       NATGRAD_RETURN_IF_ERROR(gate.Confirm(call.authorization(), caller));
       v1::BackupResponse piece;
       piece.set_data(bytes.data(), bytes.size());
       if (!send(piece)) return absl::CancelledError("the client left");
+      watchdog.NoteProgress();
+      return absl::OkStatus();
+    });
+  });
+}
+
+absl::Status SendExport(Gate& gate, RawCall& call, const RawService::Send& send) {
+  return TalliedCall(gate, call.authorization(), Method::kExportTrials, [&](const Caller& caller) {
+    v1::ExportTrialsRequest request;
+    NATGRAD_RETURN_IF_ERROR(call.Receive(kMaxSmallRequestBytes, request));
+    NATGRAD_ASSIGN_OR_RETURN(const Exports::Stream stream,
+                             gate.projects().exports().Open(caller.project->name, request));
+    backup::Watchdog watchdog(kLongestStall, [&call] { call.context().TryCancel(); });
+    return stream([&](const v1::ExportTrialsResponse& message) {
+      NATGRAD_RETURN_IF_ERROR(gate.Confirm(call.authorization(), caller));
+      if (!send(message)) return absl::CancelledError("the client left");
       watchdog.NoteProgress();
       return absl::OkStatus();
     });
@@ -103,6 +121,7 @@ void AddApiHandlers(Gate& gate, RawService& service) {
   add(Method::kAnalyze, &Service::Analyze);
   service.AddUnary("ForkSession", std::bind_front(AnswerFork, std::ref(gate)));
   service.AddStreaming("WatchSession", std::bind_front(SendWatch, std::ref(gate)));
+  service.AddStreaming("ExportTrials", std::bind_front(SendExport, std::ref(gate)));
   service.AddStreaming("Backup", std::bind_front(SendBackup, std::ref(gate)));
 }
 

@@ -97,6 +97,23 @@ class MemoryStore final : public Store {
     return std::make_unique<MemoryStore>(tables_);
   }
 
+  // Freezing is copying here, so it pays to leave out the events and the other sessions.
+  absl::StatusOr<std::unique_ptr<StoreReader>> FreezeTrials(const SessionName& name) override {
+    const std::lock_guard lock(mutex_);
+    Tables copy;
+    const auto& keys = KeysOf(name.project);
+    if (const auto found = keys.find(name.id); found != keys.end()) {
+      const SessionTables& session = TablesOf(found->second);
+      copy.projects[name.project].insert(*found);
+      copy.sessions[found->second] = {.definition = session.definition,
+                                      .status = session.status,
+                                      .trials = session.trials,
+                                      .attachments = session.attachments,
+                                      .name = name};
+    }
+    return std::make_unique<MemoryStore>(std::move(copy));
+  }
+
   absl::StatusOr<std::vector<std::string>> ListProjects() override {
     const std::lock_guard lock(mutex_);
     std::vector<std::string> names;

@@ -236,6 +236,11 @@ class Store : public StoreWriter {
   // Returns a reader that keeps seeing the store as it is now. The reader is for one thread, and
   // must not outlive the store.
   virtual absl::StatusOr<std::unique_ptr<StoreReader>> Freeze() = 0;
+
+  // As Freeze, but the reader need only find that session, its trials and their attachments.
+  virtual absl::StatusOr<std::unique_ptr<StoreReader>> FreezeTrials(const SessionName& /*name*/) {
+    return Freeze();
+  }
 };
 
 }  // namespace natgrad::server

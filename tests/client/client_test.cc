@@ -57,6 +57,27 @@ class ClientTest : public ::testing::Test {
   worker::Event outage_;
 };
 
+TEST_F(ClientTest, ExportsAFileAndStopsAtTheFirstFailureToWrite) {
+  const Session session = Unwrap(Connect().CreateSession("s", Line()));
+  const v1::AskResponse asked = Unwrap(session.Ask(2));
+  Unwrap(session.Tell({Success(asked.trials(0), 0.5), Success(asked.trials(1), 1.5)}));
+  std::string file;
+  const auto append = [&file](std::string_view bytes) {
+    file += bytes;
+    return absl::OkStatus();
+  };
+  EXPECT_EQ(session.Export(append, {.format = v1::EXPORT_FORMAT_JSONL, .filter = "value > 1"}),
+            absl::OkStatus());
+  EXPECT_THAT(file, ::testing::StartsWith(R"({"id":2,"state":"completed","value":1.5,)"));
+
+  // The writer's own error must not be taken for an outage, and be tried again.
+  const absl::Status full = absl::UnavailableError("the disk is full");
+  int writes = 0;
+  const auto fail = [&](std::string_view) { return ++writes == 1 ? full : absl::OkStatus(); };
+  EXPECT_EQ(session.Export(fail), full);
+  EXPECT_EQ(writes, 1);
+}
+
 TEST_F(ClientTest, ReadsMatricesAndTellsGradients) {
   v1::Spec spec = MakeSpec({Real("x", -5, 5), Sphere("v", 3), Torus("a", 2), Rotation("r", 3),
                             RigidMotion("pose", 2), Spd("c", 2), FixedRank("m", 3, 2, 1),

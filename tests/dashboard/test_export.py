@@ -1,9 +1,13 @@
-import csv
 import json
 import subprocess
+from urllib.parse import quote
 
 import natgrad as ng
+import pytest
 from playwright.sync_api import expect
+from support import awkward_session
+from support.guarded_server import ADMIN, READER
+from support.http_client import HttpClient
 from support.workers import PLANE
 
 from dashboard.pages import (
@@ -19,52 +23,76 @@ from dashboard.pages import (
 )
 
 
-def csv_cells(text):
-    """The two programs write some numbers differently, such as 1e-07 and 1e-7."""
-
-    def read(cell):
-        try:
-            return repr(float(cell))
-        except ValueError:
-            return cell
-
-    return [[read(cell) for cell in row] for row in csv.reader(text.splitlines(keepends=True))]
-
-
 def json_records(text):
     return [json.loads(line) for line in text.splitlines()]
 
 
-def test_the_trials_are_saved_as_the_command_line_exports_them(visit, server, client, tmp_path):
-    space = {
-        "=r": ng.Real(1e-9, 1e-3, log=True),
-        "kind": ng.Choice(["a,b", "1", "", 1, None, False]),
-        "spins": ng.Spins(9),
-        "turn": ng.Rotation(2),
-    }
-    session = client.create_session("mixed", space, "random", seed=1)
-    first, second, *others = session.ask(1003)
-    gradient = {"=r": 2, "turn": [[1, 2], [3, 4]]}
-    session.tell(first, 0.1, [-1], {"z": float("nan"), "a": -float("inf")}, gradient=gradient)
-    session.fail(second, '=cmd|"x"\nsecond line')
-    session.tell_many([ng.Result(trial, trial.id, [1]) for trial in others[:-1]])
-    page = visit("#/sessions/mixed")
+@pytest.mark.parametrize(("label", "form"), [("CSV", "csv"), ("JSON Lines", "jsonl")])
+def test_every_client_exports_the_same_bytes_and_they_import_back(
+    visit, server, client, tmp_path, label, form
+):
+    def natgrad(*arguments):
+        return subprocess.check_output([server.binary, *arguments, "--server", server.address])
+
+    session = awkward_session.create(client, "odd é")
+    awkward_session.fill(session)
+    printed = natgrad("export", session.name, "--format", form)
+
+    session.export(tmp_path / "from-python", format=form)
+    assert (tmp_path / "from-python").read_bytes() == printed
+    path = f"/v1/sessions/{quote(session.name)}/trials:export?format={form}"
+    assert HttpClient(server.http).send("GET", path).body == printed
+    page = visit(f"#/sessions/{quote(session.name)}")
     button(page, "Export").click()
-    for label, form, parse in ("CSV", "csv", csv_cells), ("JSON Lines", "jsonl", json_records):
-        command = [server.binary, "export", "mixed", "--server", server.address, "--format", form]
-        saved = export(page, label, tmp_path)
-        assert saved.name == f"mixed.{form}"
-        assert parse(saved.read_text()) == parse(subprocess.check_output(command, text=True))
+    saved = export(page, label, tmp_path)
+    assert saved.name == f"odd é.{form}"
+    assert saved.read_bytes() == printed
+
+    copy = awkward_session.create(client, "copy")
+    natgrad("import", "copy", saved)
+    assert awkward_session.results(copy) == awkward_session.results(session)
+    # The origins show that these draws are the session's own.
+    assert json.loads(natgrad("import", session.name, saved, "--json"))["added"] == 0
 
 
-def test_a_session_too_large_for_the_browser_points_to_the_command_line(visit, client):
+def test_a_reader_saves_a_large_session_and_its_token_is_in_no_url(page, guarded, tmp_path):
+    guarded.start()
+    with ng.connect(guarded.address, ADMIN) as client:
+        session = client.create_session("wide", {"x": ng.Bits(100_000)}, "random")
+        session.ask(60)
+        session.export(tmp_path / "expected.csv")
+    urls = []
+    page.on("request", lambda request: urls.append(request.url))
+    page.add_init_script(f"sessionStorage.setItem('natgrad-token', '{READER}')")
+    page.goto(f"http://{guarded.http}/#/sessions/wide")
+    button(page, "Export").click()
+    saved = export(page, "CSV", tmp_path).read_bytes()
+    assert saved.count(b"\n") == 61
+    assert saved == (tmp_path / "expected.csv").read_bytes()
+    assert not [url for url in urls if READER in url]
+
+
+def test_a_download_that_breaks_off_saves_nothing(visit, server, client):
     session = client.create_session("wide", {"x": ng.Bits(100_000)}, "random")
-    while session.progress.running <= 50:
-        session.ask(51)
+    session.ask(150)
     page = visit("#/sessions/wide")
+    downloads = []
+    page.on("download", lambda download: downloads.append(download))
     button(page, "Export").click()
-    expect(page.get_by_text("up to 50 trials of this space. Use natgrad export.")).to_be_visible()
-    expect(button(page, "CSV")).to_be_disabled()
+    network = page.context.new_cdp_session(page)
+    network.send("Network.enable")
+
+    def throttle(bytes_a_second):
+        rates = {"downloadThroughput": bytes_a_second, "uploadThroughput": -1}
+        network.send("Network.emulateNetworkConditions", {"offline": False, "latency": 0} | rates)
+
+    throttle(100_000)
+    with page.expect_response(lambda response: "trials:export" in response.url):
+        button(page, "CSV").click()
+    server.kill()
+    throttle(-1)
+    expect(page.get_by_role("dialog")).to_contain_text("Nothing was saved. The download broke off")
+    assert not downloads
 
 
 def test_an_export_has_the_trials_that_came_after_its_dialog_opened(visit, client, tmp_path):

@@ -30,6 +30,7 @@ RULES = {
     "ReleaseLeases": (WORKER, "POST /v1/sessions/s:releaseLeases"),
     "GetTrial": (READER, "GET /v1/sessions/s/trials/1"),
     "ListTrials": (READER, "GET /v1/sessions/s/trials"),
+    "ExportTrials": (READER, "GET /v1/sessions/s/trials:export"),
     "ImportTrials": (WORKER, "POST /v1/sessions/s/trials:import"),
     "GetDistribution": (READER, "GET /v1/sessions/s/distribution"),
     "GetOverview": (READER, "GET /v1/sessions/s/overview"),

@@ -89,6 +89,21 @@ const unreachable = (cause) =>
   new ApiError("UNAVAILABLE", `The server cannot be reached: ${cause}`);
 
 /**
+ * The error for an answer that is not OK. It also fires the events of `access`.
+ * @param {Request} request
+ * @param {Response} response
+ * @param {any} answer The JSON of the response.
+ */
+function refusal(request, response, answer) {
+  const { status = "UNKNOWN", message = `HTTP ${response.status}` } = answer.error ?? {};
+  if (response.status === 401) access.dispatchEvent(new Event("unauthenticated"));
+  if (response.status === 403 && request.method === "GET") {
+    access.dispatchEvent(new CustomEvent("denied", { detail: message }));
+  }
+  return new ApiError(status, message);
+}
+
+/**
  * Gives the answer's JSON. Throws an ApiError, or the reason of `signal` once that is aborted.
  * @param {string} path Relative, such as "v1/sessions" or "./v1:analyze".
  * @param {CallOptions} [options]
@@ -110,12 +125,31 @@ export async function call(path, { signal, ...options } = {}) {
   }
   signal?.throwIfAborted();
   if (response.ok) return answer;
-  const { status = "UNKNOWN", message = `HTTP ${response.status}` } = answer.error ?? {};
-  if (response.status === 401) access.dispatchEvent(new Event("unauthenticated"));
-  if (response.status === 403 && request.method === "GET") {
-    access.dispatchEvent(new CustomEvent("denied", { detail: message }));
+  throw refusal(request, response, answer);
+}
+
+/**
+ * Gives the file that the server answers with, once all of it has arrived. The browser fills the
+ * blob itself and moves a large one to disk, so the file need not fit in the page's memory. Throws
+ * as `call` does, but has no time limit.
+ * @param {string} path
+ * @param {CallOptions} options
+ */
+export async function fetchFile(path, options) {
+  const request = requestOf(path, options);
+  let response, answer;
+  try {
+    response = await fetch(request);
+    if (response.ok) return await response.blob();
+    answer = await response.json();
+  } catch {
+    options.signal?.throwIfAborted();
+    if (response?.ok) {
+      throw new ApiError("ABORTED", "The download broke off, or the browser has no room for it.");
+    }
+    throw unreachable(response ? `the answer is HTTP ${response.status}, not JSON` : "no answer");
   }
-  throw new ApiError(status, message);
+  throw refusal(request, response, answer);
 }
 
 /**

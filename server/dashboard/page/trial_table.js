@@ -60,8 +60,8 @@ function parameterColumns({ session, sample }, example) {
       return [column];
     }
     return elementsOf(value).map((_, i) => ({
-      heading: name + subscript(value, i, ","),
-      key: `params.${name}${subscript(value, i, ",")}`,
+      heading: name + subscript(value, i),
+      key: `params.${name}${subscript(value, i)}`,
       style: optionsOf(parameter) ? "" : "number",
       cell: ({ params }) => shorten(formatScalar(elementsOf(params[name])[i], digits), 32),
     }));

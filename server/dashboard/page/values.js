@@ -47,14 +47,13 @@ export function elementsOf(value) {
 export const columnsOf = (value) => value.array?.shape[1] ?? 0;
 
 /**
- * What follows the parameter's name in that of an element: "", "[3]" or, with a comma, "[0,2]".
+ * What follows the parameter's name in that of an element: "", "[3]" or "[0,2]".
  * @param {Value} value
  * @param {number} index
- * @param {string} separator
  */
-export function subscript(value, index, separator) {
+export function subscript(value, index) {
   const columns = columnsOf(value);
-  if (columns) return `[${Math.floor(index / columns)}${separator}${index % columns}]`;
+  if (columns) return `[${Math.floor(index / columns)},${index % columns}]`;
   return isArray(value) ? `[${index}]` : "";
 }
 

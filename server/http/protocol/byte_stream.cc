@@ -52,6 +52,11 @@ void ByteStream::EndReading() { shutdown(socket_.native_handle(), SHUT_RD); }
 void ByteStream::EndWriting() { shutdown(socket_.native_handle(), SHUT_WR); }
 void ByteStream::EndBoth() { shutdown(socket_.native_handle(), SHUT_RDWR); }
 
+void ByteStream::ResetOnClose(bool on) {
+  const linger no_time = {.l_onoff = on ? 1 : 0, .l_linger = 0};
+  setsockopt(socket_.native_handle(), SOL_SOCKET, SO_LINGER, &no_time, sizeof no_time);
+}
+
 bool ByteStream::PeerHasLeft() {
   pollfd state = {socket_.native_handle(), POLLRDHUP};
   return poll(&state, 1, /*timeout=*/0) > 0;

@@ -37,6 +37,10 @@ class ByteStream {
   // Makes all reads and writes fail.
   void EndBoth();
 
+  // While this is on, the peer sees a reset instead of a proper end when the socket is closed, also
+  // if the process is killed. From any thread.
+  void ResetOnClose(bool on);
+
   // From any thread.
   bool PeerHasLeft();
 

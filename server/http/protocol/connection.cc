@@ -192,6 +192,7 @@ void HttpConnection::DiscardInput() {
 
 void HttpConnection::RunCall(HttpRequest request, std::shared_ptr<HttpConnection> self) {
   std::optional<HttpResponse> answer;
+  bool may_end_in_order = false;
   const absl::Status status = CatchExceptions([&] {
     request.read_body =
         std::bind_front(&HttpConnection::ReceiveBody, this,
@@ -199,7 +200,7 @@ void HttpConnection::RunCall(HttpRequest request, std::shared_ptr<HttpConnection
     request.connected = [this] { return !stream_.PeerHasLeft(); };
     HttpResponse made = shared_.routes.answer_on_thread(request);
     if (made.write_body) {
-      SendStream(made);
+      may_end_in_order = SendStream(made);
     } else {
       answer = std::move(made);
     }
@@ -207,13 +208,15 @@ void HttpConnection::RunCall(HttpRequest request, std::shared_ptr<HttpConnection
   });
   if (!status.ok()) answer.reset();
   // `self` moves along, so that the connection is never destroyed on this thread.
-  boost::asio::post(shared_.context,
-                    [this, self = std::move(self), answer = std::move(answer)]() mutable {
-                      call_.join();
-                      if (answer) return Send(*std::move(answer));
-                      place_.MoveToEndOf(shared_.without_call);
-                      EndAnswer(/*keep_alive=*/false);
-                    });
+  boost::asio::post(shared_.context, [this, self = std::move(self), answer = std::move(answer),
+                                      may_end_in_order]() mutable {
+    call_.join();
+    if (answer) return Send(*std::move(answer));
+    // Nothing else holds the connection, so this closes its socket at once.
+    if (!may_end_in_order) return place_.Leave();
+    place_.MoveToEndOf(shared_.without_call);
+    EndAnswer(/*keep_alive=*/false);
+  });
 }
 
 absl::Status HttpConnection::ReceiveBody(bool client_waits, const HttpRequest::TakePiece& take) {
@@ -241,10 +244,13 @@ absl::Status HttpConnection::ReceiveBody(bool client_waits, const HttpRequest::T
   return absl::OkStatus();
 }
 
-void HttpConnection::SendStream(const HttpResponse& answer) {
+bool HttpConnection::SendStream(const HttpResponse& answer) {
   const bool chunked = parser_->takes_chunks();
   const std::string framing = chunked ? "Transfer-Encoding: chunked\r\n" : "";
-  if (!SendAndWait(HeadOf(answer, framing, /*keep_alive=*/false), "")) return;
+  // HTTP/1.0, which proxies still speak, has no chunks: a body ends where the connection does. Only
+  // a reset then tells a body that broke off from a whole one.
+  if (!chunked) stream_.ResetOnClose(true);
+  if (!SendAndWait(HeadOf(answer, framing, /*keep_alive=*/false), "")) return chunked;
   const auto write = [this, chunked](std::string_view bytes) {
     if (!chunked || bytes.empty()) return SendAndWait(bytes, "");
     return SendAndWait(absl::StrCat(absl::Hex(bytes.size()), "\r\n"), std::string(bytes) + "\r\n");
@@ -252,6 +258,8 @@ void HttpConnection::SendStream(const HttpResponse& answer) {
   const bool is_whole =
       answer.write_body({.write = write, .connected = [this] { return !stream_.PeerHasLeft(); }});
   if (is_whole && chunked) SendAndWait("0\r\n\r\n", "");
+  if (is_whole && !chunked) stream_.ResetOnClose(false);
+  return is_whole || chunked;
 }
 
 bool HttpConnection::SendAndWait(std::string_view first, std::string_view second) {

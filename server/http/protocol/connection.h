@@ -61,7 +61,8 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   // These run on the call's thread, while the shared thread leaves the parser and the input alone.
   void RunCall(HttpRequest request, std::shared_ptr<HttpConnection> self);
   absl::Status ReceiveBody(bool client_waits, const HttpRequest::TakePiece& take);
-  void SendStream(const HttpResponse& answer);
+  // Returns false if the connection must be reset.
+  bool SendStream(const HttpResponse& answer);
   bool SendAndWait(std::string_view first, std::string_view second);
   // Starts a read or write on the shared thread, and returns whether it succeeded.
   bool Await(const std::function<void(const ByteStream::Done&)>& start);

@@ -1,58 +1,77 @@
-"""Trials as a pandas table, with the column names of `natgrad export`."""
+"""Reads the server's CSV export into a pandas table. The server names and types the columns."""
 
-from collections.abc import Iterator
+import io
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from natgrad.trial import Trial
+from natgrad import _export, _values
+from natgrad._transport.remote_session import RemoteSession
+from natgrad.v1 import export_pb2
+from natgrad.v1.export_pb2 import ExportColumn
 
 if TYPE_CHECKING:
     import pandas
 
-TIME = "datetime64[ns, UTC]"
-LEADING = {"state": "string", "value": "float64", "feasible": "bool"}
-TRAILING = {
-    "reason": "string",
-    "failure_kind": "string",
-    "worker": "string",
-    "attempt": "int64",
-    "seed": "int64",
-    "imported": "bool",
-    "start_time": TIME,
-    "end_time": TIME,
-}
+# The CSV parser of older versions of pandas ends a cell at a NUL character, which a simulator's
+# output may put into a reason. So NUL is parsed as a byte that UTF-8 never has, and then put back.
+NUL_STAND_IN = b"\xff"
 
 
-def to_dataframe(trials: list[Trial], names: tuple[str, ...]) -> "pandas.DataFrame":
+async def read_table(
+    remote: RemoteSession, request: export_pb2.ExportTrialsRequest
+) -> "pandas.DataFrame":
     try:
         import pandas
     except ImportError as error:
         raise ImportError("to_dataframe needs pandas: pip install pandas") from error
 
-    def fields(types: dict[str, str]) -> Iterator[tuple[str, Any]]:
-        for name, dtype in types.items():
-            yield name, pandas.Series([getattr(trial, name) for trial in trials], dtype=dtype)
-
-    columns = dict(fields(LEADING))
-    columns["state"] = pandas.Series([trial.state.value for trial in trials], dtype="string")
-    for name in names:
-        values = [trial[name] for trial in trials]
-        if values and isinstance(values[0], np.ndarray):
-            stack = np.stack(values)
-            for index in np.ndindex(values[0].shape):
-                label = f"params.{name}" + "".join(f"[{i}]" for i in index)
-                columns[label] = stack[(slice(None), *index)]
-        else:
-            mixed = len({type(value) for value in values}) != 1
-            columns[f"params.{name}"] = pandas.Series(values, dtype=object if mixed else None)
-    for metric in sorted({metric for trial in trials for metric in trial.metrics}):
-        columns[f"metrics.{metric}"] = [trial.metrics.get(metric, np.nan) for trial in trials]
-    for i in range(max((len(trial.constraints) for trial in trials), default=0)):
-        columns[f"constraints[{i}]"] = [
-            trial.constraints[i] if i < len(trial.constraints) else np.nan for trial in trials
-        ]
-    columns.update(fields(TRAILING))
-    table = pandas.DataFrame(columns)
-    table.index = pandas.Index([trial.id for trial in trials], dtype="int64", name="id")
+    request.omit_residuals = True
+    request.describe_columns = True
+    file = io.BytesIO()
+    columns = await _export.download(remote, request, file)
+    reals = {column.name for column in columns if column.type == ExportColumn.TYPE_REAL}
+    cells = pandas.read_csv(
+        io.BytesIO(file.getvalue().replace(b"\0", NUL_STAND_IN)),
+        header=None,
+        skiprows=1,
+        names=[column.name for column in columns],
+        converters=dict.fromkeys(reals, _real),
+        dtype={column.name: object for column in columns if column.name not in reals},
+        na_filter=False,
+        encoding_errors="surrogateescape",
+    )
+    typed = {column.name: _typed(cells[column.name], column) for column in columns}
+    table = pandas.DataFrame(typed).set_index("id")
+    table["failure_kind"] = table["failure_kind"].replace("", pandas.NA)
     return table
+
+
+def _real(cell: str) -> float:
+    return float(cell.removeprefix("'") or "nan")
+
+
+def _with_nul(cell: str) -> str:
+    return cell.replace(NUL_STAND_IN.decode(errors="surrogateescape"), "\0")
+
+
+def _typed(cells: "pandas.Series[Any]", column: ExportColumn) -> "pandas.Series[Any]":
+    import pandas
+
+    match column.type:
+        case ExportColumn.TYPE_REAL:
+            return cells.astype("float64")
+        case ExportColumn.TYPE_INTEGER:
+            return cells.astype("int64")
+        case ExportColumn.TYPE_BOOLEAN:
+            return cells == "true"
+        case ExportColumn.TYPE_TIME:
+            times = np.array([cell.removesuffix("Z") for cell in cells], dtype="datetime64[ns]")
+            return pandas.Series(pandas.DatetimeIndex(times, tz="UTC"))
+        case ExportColumn.TYPE_OPTION:
+            options = {cell: _values.decode(option) for cell, option in column.options.items()}
+            values = [options[_with_nul(cell)] for cell in cells]
+            # Left to itself, pandas would turn 1 and None into 1.0 and NaN.
+            is_mixed = len({type(value) for value in values}) != 1
+            return pandas.Series(values, dtype=object if is_mixed else None)
+    return pandas.Series([_with_nul(cell).removeprefix("'") for cell in cells], dtype="string")

@@ -11,9 +11,9 @@ from google.protobuf.struct_pb2 import Struct
 from numpy.typing import ArrayLike
 
 from natgrad import _arguments as check
-from natgrad import _spec, _values
+from natgrad import _export, _spec, _values
 from natgrad._analysis_request import AnalysisOptions, encode_request
-from natgrad._dataframe import to_dataframe
+from natgrad._dataframe import read_table
 from natgrad._optimize.evaluator import AsyncioEvaluator
 from natgrad._optimize.loop import optimize
 from natgrad._session_display import session_html
@@ -299,8 +299,27 @@ class AsyncSession:
         limit: SupportsIndex | None = None,
     ) -> "pandas.DataFrame":
         """One row for each of `trials`, with the id as its index. It needs pandas."""
-        trials = await self.trials(filter, order_by=order_by, limit=limit, residuals=False)
-        return to_dataframe(trials, self._remote.names)
+        request = _export.new_request(self._remote, filter, order_by)
+        if limit is not None:
+            request.limit = check.whole("limit", limit, check.INT64_MAX)
+        return await read_table(self._remote, request)
+
+    async def export(
+        self,
+        file: _export.Destination,
+        *,
+        format: Literal["csv", "jsonl"] | None = None,
+        filter: str | None = None,
+        order_by: str | None = None,
+    ) -> None:
+        """Writes what `natgrad export` prints to a path, or to an open binary or text file.
+
+        The default format is JSON Lines for a name that ends in .jsonl, .ndjson or .json, and
+        otherwise CSV. If the export fails, the path or the file stays as it was.
+        """
+        request = _export.new_request(self._remote, filter, order_by)
+        request.format = _export.format_for(file, format)
+        await _export.save(self._remote, request, file)
 
     async def overview(self, first_variable: SupportsIndex = 0) -> Overview:
         """A summary of the history for plots, whose cost does not grow with the trials.

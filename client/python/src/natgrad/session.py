@@ -84,6 +84,7 @@ class Session:
     trial = blocking(AsyncSession.trial)
     trials = blocking(AsyncSession.trials)
     to_dataframe = blocking(AsyncSession.to_dataframe)
+    export = blocking(AsyncSession.export)
     overview = blocking(AsyncSession.overview)
     uncertainty = blocking(AsyncSession.uncertainty)
     report = blocking(AsyncSession.report)

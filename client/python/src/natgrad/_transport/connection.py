@@ -196,21 +196,27 @@ class Connection(ABC):
             raise from_rpc(error) from None
 
     async def stream(
-        self, method: str, request: Message, response: type[Response]
+        self,
+        method: str,
+        request: Message,
+        response: type[Response],
+        on_break: Callable[[], None] = lambda: None,
     ) -> AsyncGenerator[Response, None]:
         """Yields the messages of a streaming call.
 
         After an outage, `request` is sent again, so the caller must keep its position up to date.
+        `on_break` is called before that, if the stream had already yielded messages.
         """
         outage = None
         while True:
+            has_begun = False
             try:
                 call = self._channel.unary_stream(
                     SERVICE + method, type(request).SerializeToString, response.FromString
                 )(request, metadata=self._metadata)
                 try:
                     while (message := await self._read(call)) is not None:
-                        outage = None
+                        outage, has_begun = None, True
                         yield message
                     return
                 finally:
@@ -221,6 +227,8 @@ class Connection(ABC):
                     raise
                 outage = outage or Outage(self.address, self._retry_timeout)
                 await self.sleep(outage.pause_after(error))
+                if has_begun:
+                    on_break()
 
     async def _repeat(
         self, path: str, request: Message, response: type[Response], patience: float, timeout: float
