@@ -46,27 +46,34 @@ bool FilterTerm::TestsEquality() const {
          comparison == Condition::Comparison::kUnequal;
 }
 
+std::string FieldWithoutQuotes(const std::string& field) {
+  static const LazyRE2 kQuoted = {R"re((\w+\.)?("(?:[^"]|"")*"|'(?:[^']|'')*'))re"};
+  std::string group;
+  std::string name;
+  return RE2::FullMatch(field, *kQuoted, &group, &name) ? group + WithoutQuotes(name) : field;
+}
+
 absl::StatusOr<std::vector<FilterTerm>> ParseFilterTerms(const std::string& filter) {
   NATGRAD_RETURN_IF_ERROR(CheckSize("filter", filter.size(), kMaxFilterBytes, "bytes"));
   // A field runs up to its sign, so it may hold spaces. In `metrics."a<b"`, quotes protect a sign.
-  static const LazyRE2 kTerm = {R"re((?i)\s*(\w+\.)?("(?:[^"]|"")*"|[^<>=!"\s][^<>=!]*?))re"
-                                R"re(\s*(==|!=|<=|>=|=|<|>)\s*)re"
-                                R"re(("(?:[^"]|"")*"|'(?:[^']|'')*'|[^<>=!"'\s]+))re"
-                                R"re((?:\s+AND\b|\s*$))re"};
+  static const LazyRE2 kTerm = {
+      R"re((?i)\s*((?:\w+\.)?(?:"(?:[^"]|"")*"|'(?:[^']|'')*'|[^<>=!"\s][^<>=!]*?)))re"
+      R"re(\s*(==|!=|<=|>=|=|<|>)\s*)re"
+      R"re(("(?:[^"]|"")*"|'(?:[^']|'')*'|[^<>=!"'\s]+))re"
+      R"re((?:\s+AND\b|\s*$))re"};
   std::vector<FilterTerm> terms;
   const std::string trimmed(absl::StripAsciiWhitespace(filter));
   re2::StringPiece rest(trimmed);
   while (!rest.empty()) {
-    std::string group;
-    std::string name;
+    std::string field;
     std::string sign;
     std::string operand;
-    if (!RE2::Consume(&rest, *kTerm, &group, &name, &sign, &operand)) {
+    if (!RE2::Consume(&rest, *kTerm, &field, &sign, &operand)) {
       return FieldError("filter", absl::StrCat("expected comparisons such as \"metrics.gain > 85\" "
                                                "joined by AND, at \"",
                                                std::string(rest), "\""));
     }
-    terms.push_back({.field = group + (name.starts_with('"') ? WithoutQuotes(name) : name),
+    terms.push_back({.field = FieldWithoutQuotes(field),
                      .comparison = ComparisonOf(sign),
                      .operand = WithoutQuotes(operand),
                      .operand_is_quoted = IsQuoted(operand)});

@@ -42,6 +42,9 @@ struct FilterTerm {
   }
 };
 
+// Turns `metrics."a<b"` or `metrics.'a<b'` into `metrics.a<b`. Any other field stays as it is.
+std::string FieldWithoutQuotes(const std::string& field);
+
 // An empty filter has no terms. Errors here and below name the field "filter".
 absl::StatusOr<std::vector<FilterTerm>> ParseFilterTerms(const std::string& filter);
 

@@ -8,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "server/query/filter_text.h"
 #include "server/records/history.h"
 #include "server/records/nearest_trial.h"
 #include "server/spec/goal.h"
@@ -28,7 +29,7 @@ constexpr int kFeasible = 1;
 constexpr int kInfeasible = 2;
 
 absl::StatusOr<KeyFunction> KeyByField(const std::string& name, const v1::Spec& spec) {
-  const absl::StatusOr<TrialField> field = FindTrialField(name, spec);
+  const absl::StatusOr<TrialField> field = FindTrialField(FieldWithoutQuotes(name), spec);
   if (!field.ok()) return FieldError("order_by", std::string(field.status().message()));
   return KeyFunction([read = field->read](const v1::Trial& trial) -> SortKey {
     std::optional<FieldValue> value = read(trial);

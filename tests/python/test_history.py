@@ -36,6 +36,16 @@ def test_trials_come_in_the_order_asked_across_pages(session, monkeypatch):
     assert list(session.to_dataframe(order_by="value", limit=2).index) == [6, 3]
 
 
+@pytest.mark.parametrize(
+    "field", ["metrics.it's hot", 'metrics."it\'s hot"', "metrics.'it''s hot'"]
+)
+def test_a_field_is_quoted_alike_in_a_filter_and_an_order(client, field):
+    session = client.create_session("quotes", {"x": ng.Real(0, 9)}, "random")
+    session.import_trials([ng.Result({"x": x}, x, metrics={"it's hot": x}) for x in (2, 1, 3)])
+    trials = session.trials(f"{field} > 1", order_by=f"{field} desc")
+    assert [trial.value for trial in trials] == [3, 2]
+
+
 @pytest.mark.parametrize("element", ["m[0,2]", "m[0][2]"])
 def test_trials_are_ordered_by_a_matrix_element_as_a_table_names_it(client, element):
     session = client.create_session("turns", {"m": ng.Rotation(3)}, "random", seed=1)
