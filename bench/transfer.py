@@ -133,10 +133,11 @@ def measure_forks(rig: Rig, server: ServerProcess, source: str) -> None:
     )
     rig.at_most("  Memory", memory, MOST_MEGABYTES, " MB")
     delete_fork(server)
-    # The worst case, in which every copy is looked up in an index, so that the memory grows.
     with ng.connect(server.address) as client:
         create(client, FORK).import_trials([({"x": np.zeros(DIMENSION)}, 0)])
-    measure(server, "Fork into a session with other results", ["fork", source, "--name", FORK])
+    for label in "Fork into a session with other results", "That fork again":
+        memory = measure(server, label, ["fork", source, "--name", FORK])
+        rig.at_most("  Memory", memory, MOST_MEGABYTES, " MB")
     delete_fork(server)
 
 

@@ -1,29 +1,30 @@
 // Adds to a fork's new session, the target, those copies that it does not have yet.
 //
 // An import finds duplicates with an index of all of a session's results, whose memory grows with
-// their number. A fork can mostly do without one, because it stores its copies in the source's
-// order. Merge walks through the copies and the target's trials side by side:
+// their number. A fork can mostly do without one, because its copies are exact and it stores them
+// in the source's order. Merge reads the target's trials only as far as it must to find each copy:
 //
-// - A copy that equals the target's next trial is already present.
+// - A copy that equals one of the target's trials is already present. That trial is then matched,
+//   and is forgotten.
 // - Once every trial of the target has been matched, the remaining copies are missing. They are
 //   appended, on the condition that nobody has added a trial meanwhile. Otherwise the walk goes on.
-// - Any other copy is set aside, as when its result came after an earlier fork, or the target has
-//   results of its own. ImportIfMissing later looks it up in an index of the unmatched trials
-//   alone.
+// - Any other copy is set aside, since one of the unmatched trials may be the same result with
+//   fewer digits. ImportIfMissing later looks it up in an index of the unmatched trials alone.
 //
 // All of this rests on what is stored, so it also holds after a crash and between replicas.
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "absl/container/btree_map.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "server/service/fork_judge.h"
+#include "server/service/stop_check.h"
 #include "server/session/known_results.h"
 #include "server/session/session.h"
 #include "server/store/store.h"
@@ -37,14 +38,16 @@ class ForkTarget {
   using WithLock = std::function<absl::Status(const std::function<absl::Status(Session&)>&)>;
 
   // The store and the judge must outlive the target. `codec` is that of the stored spec, whose
-  // parameters may be in another order than the judge's.
+  // parameters may be in another order than the judge's. `stop_check` is called for each page of
+  // the target's trials.
   ForkTarget(StoreReader& store, SessionKey key, SpaceCodec codec, const ForkJudge& judge,
-             WithLock with_lock)
+             WithLock with_lock, StopCheck stop_check)
       : store_(store),
         key_(key),
         codec_(std::move(codec)),
         judge_(judge),
-        with_lock_(std::move(with_lock)) {}
+        with_lock_(std::move(with_lock)),
+        stop_check_(std::move(stop_check)) {}
 
   // The first pass. Batches must come in the source's order.
   absl::Status Merge(std::vector<TrialCopy> batch);
@@ -59,14 +62,11 @@ class ForkTarget {
   int64_t already_present() const { return already_present_; }
 
  private:
-  struct StoredTrial {
-    int64_t id = 0;
-    uint64_t identity = 0;
-  };
-
-  // Fills `unmatched_` from the store. It stays empty if all of the target's trials are matched.
-  absl::Status ReadUnmatched();
-  // Returns false, and adds nothing, if the target has a trial that is not matched.
+  // Adds the target's next trials to `unmatched_`. Returns false if there are none.
+  absl::StatusOr<bool> ReadPage();
+  // Empties `unmatched_`, and returns its ids in order.
+  std::vector<int64_t> TakeUnmatchedIds();
+  // Returns false, and adds nothing, if the target has a trial that was not seen yet.
   absl::StatusOr<bool> TryAppend(std::span<const TrialCopy> copies);
 
   StoreReader& store_;
@@ -74,17 +74,19 @@ class ForkTarget {
   SpaceCodec codec_;
   const ForkJudge& judge_;
   WithLock with_lock_;
+  StopCheck stop_check_;
 
-  // The target's first trials each stand for one copy. These are their count and the last one's id.
-  int64_t matched_count_ = 0;
-  int64_t last_matched_id_ = 0;
-  // A page of the trials that follow the matched ones.
-  std::deque<StoredTrial> unmatched_;
+  // The count and the last id of the target's trials that Merge has read or appended.
+  int64_t seen_count_ = 0;
+  int64_t last_seen_id_ = 0;
+  // The ids of the seen trials that no copy has matched, by their identities.
+  absl::btree_multimap<uint64_t, int64_t> unmatched_;
   std::vector<int64_t> set_aside_;
 
-  // For the second pass: the results after the matched ones, and how often each identity has come.
+  // For the second pass: the unmatched results, and those that others have added since.
   std::optional<KnownResults> unmatched_results_;
-  absl::flat_hash_map<uint64_t, int64_t> occurrences_;
+  // For each identity, how many of those results have been taken for a copy.
+  absl::flat_hash_map<uint64_t, int64_t> found_counts_;
 
   int64_t added_ = 0;
   int64_t already_present_ = 0;

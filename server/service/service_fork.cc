@@ -164,7 +164,7 @@ absl::StatusOr<v1::ForkSessionResponse> Service::ForkSession(const v1::ForkSessi
     NATGRAD_RETURN_IF_ERROR(with_lock(std::bind_front(RecordFunction, asked.function())));
   }
   NATGRAD_ASSIGN_OR_RETURN(SpaceCodec codec, SpaceCodec::Create(created.spec().parameters()));
-  ForkTarget target(store_, row.key, std::move(codec), *judge, with_lock);
+  ForkTarget target(store_, row.key, std::move(codec), *judge, with_lock, also_at_shutdown);
   NATGRAD_RETURN_IF_ERROR(CopyAll(std::move(first_batch), source, target));
   NATGRAD_RETURN_IF_ERROR(with_lock(std::bind_front(FinishFork, std::cref(request))));
 

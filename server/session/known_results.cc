@@ -107,7 +107,9 @@ absl::Status KnownResults::Refresh(const History& history, const SpaceCodec& cod
   }
   return history.VisitTrials(last_read_id_, [&](const v1::Trial& trial) {
     last_read_id_ = trial.id();
-    return Index(trial, codec);
+    const bool is_ignored =
+        trial.id() <= last_ignored_id_ && !std::ranges::binary_search(exceptions_, trial.id());
+    return is_ignored ? absl::OkStatus() : Index(trial, codec);
   });
 }
 

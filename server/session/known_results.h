@@ -1,9 +1,11 @@
 // Keeps an import from adding a result that the session already has.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "absl/container/btree_map.h"
@@ -25,8 +27,14 @@ uint64_t IdentityOfResult(const Point& point, const v1::Trial& trial, bool noisy
 class KnownResults {
  public:
   KnownResults() = default;
-  // Ignores the trials up to that id.
-  explicit KnownResults(int64_t after_id) : last_read_id_(after_id) {}
+  // Ignores the trials up to `last_ignored_id`, except those in the sorted list `exceptions`.
+  explicit KnownResults(int64_t last_ignored_id, std::vector<int64_t> exceptions = {})
+      : last_read_id_(exceptions.empty() ? last_ignored_id : exceptions.front() - 1),
+        last_ignored_id_(last_ignored_id),
+        exceptions_(std::move(exceptions)) {}
+
+  // Ignores the trials up to that id which Refresh has not read yet.
+  void IgnoreUpTo(int64_t id) { last_read_id_ = std::max(last_read_id_, id); }
 
   // Indexes the results that were stored since the last call. Call it before each import.
   absl::Status Refresh(const History& history, const SpaceCodec& codec, bool noisy);
@@ -61,6 +69,8 @@ class KnownResults {
   bool noisy_ = false;
   absl::btree_map<Key, Ids> stored_;
   int64_t last_read_id_ = 0;
+  int64_t last_ignored_id_ = 0;
+  std::vector<int64_t> exceptions_;
   std::vector<int64_t> without_result_;  // Trials that had no result when they were last read.
   // The trials that match each result of the current import, by its hash.
   absl::flat_hash_map<uint64_t, Matches> matches_;

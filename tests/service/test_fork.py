@@ -66,6 +66,42 @@ def test_a_client_finishes_its_fork_across_a_restart(servers, ending):
         assert len(new.ask()) == 1
 
 
+def test_forks_into_a_session_with_other_results_add_each_result_once(servers):
+    create_with_many(servers[0])
+    with ng.connect(servers[0].address) as client:
+        seed = RawClient(servers[0].address).GetSession(session_id="old").spec.seed
+        new = client.create_session("new", {"x": ng.Real(0, MANY)}, algorithm="random", seed=seed)
+        # One result of its own, and one of the two that the source has at x = 7.
+        new.import_trials([({"x": 0.5}, 1), ({"x": 7}, 7)])
+
+    def fork(server):
+        return RawClient(server.address).ForkSession(source_id="old", changes={"id": "new"})
+
+    with ThreadPoolExecutor(2) as pool:
+        answers = list(pool.map(fork, servers))
+    assert sum(answer.added for answer in answers) == MANY - 1
+    again = fork(servers[0])
+    assert (again.added, again.already_present) == (0, MANY)
+    assert again.session.progress.imported == MANY + 1
+
+
+def test_a_result_with_a_gradient_stands_for_one_copy_without(client, raw):
+    count = 1100  # More than one batch, so equal copies come in different batches.
+
+    def create(name, times, **gradient):
+        session = client.create_session(name, LINE, algorithm="random", seed=1)
+        for occurrence in range(1, times + 1):
+            common = {"result": {"value": 1, **gradient}, "occurrence": occurrence}
+            trials = [{"params": {"x": {"real": i / 200}}, **common} for i in range(count)]
+            raw.ImportTrials(session_id=name, trials=trials)
+        return session
+
+    create("with", 2, gradient={"x": {"real": 1}})
+    without = create("without", 4)
+    for _ in range(2):
+        assert without.fork("with").progress.imported == 4 * count
+
+
 def test_what_is_left_out_has_a_cause_and_a_name(start_server):
     server = start_server(http=True)
     with ng.connect(server.address) as client:
