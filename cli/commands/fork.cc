@@ -77,7 +77,10 @@ absl::StatusOr<v1::SessionChanges> ChangesOf(const ChangeFlags& flags) {
                              ParseNamedRange("--constraint", text, limits));
   }
   if (const auto& metric = flags.minimize ? flags.minimize : flags.maximize) {
-    NATGRAD_RETURN_IF_ERROR(RequireUtf8("METRIC", *metric));
+    const char* flag = flags.minimize ? "--minimize" : "--maximize";
+    NATGRAD_RETURN_IF_ERROR(RequireUtf8(flag, *metric));
+    // The server would keep the old metric, and might turn its direction around.
+    if (metric->empty()) return FieldError(flag, "needs the name of a metric");
     changes.mutable_objective()->set_metric(*metric);
     changes.mutable_objective()->set_direction(flags.minimize ? v1::DIRECTION_MINIMIZE
                                                               : v1::DIRECTION_MAXIMIZE);

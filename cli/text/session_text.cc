@@ -17,9 +17,15 @@
 namespace natgrad::cli {
 namespace {
 
-std::string StateText(const v1::Progress& progress) {
-  if (progress.stop_message().empty()) return StateName(progress.state());
-  return absl::StrCat(StateName(progress.state()), ": ", progress.stop_message());
+std::string StateText(const v1::Session& session) {
+  const v1::Progress& progress = session.progress();
+  std::string text = StateName(progress.state());
+  if (!progress.stop_message().empty()) absl::StrAppend(&text, ": ", progress.stop_message());
+  if (!session.unfinished_fork_of().empty()) {
+    absl::StrAppend(&text, "; its fork from \"", session.unfinished_fork_of(),
+                    "\" is not finished, so results are missing");
+  }
+  return text;
 }
 
 std::string AlgorithmText(const v1::Session& session) {
@@ -212,7 +218,7 @@ std::string ShortText(const v1::Value& value) {
 }
 
 std::string StateSentence(const v1::Session& session) {
-  return Printable(absl::StrCat(session.id(), " is ", StateText(session.progress())));
+  return Printable(absl::StrCat(session.id(), " is ", StateText(session)));
 }
 
 void PrintState(const v1::Session& session, bool json) {
@@ -222,7 +228,7 @@ void PrintState(const v1::Session& session, bool json) {
 void PrintSession(const v1::Session& session) {
   const v1::Progress& progress = session.progress();
   PrintTable({{"session", session.id()},
-              {"state", StateText(progress)},
+              {"state", StateText(session)},
               {"goal", GoalText(session)},
               {"algorithm", AlgorithmText(session)},
               {"seed", absl::StrCat(session.spec().seed())},

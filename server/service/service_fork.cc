@@ -53,6 +53,14 @@ absl::StatusOr<SourceRecord> ReadSource(StoreReader& store, const SessionName& n
     return FieldError("source_uid", "the session was deleted, and another now has its name",
                       absl::StatusCode::kNotFound);
   }
+  // Its own fork would pass for whole, and workers would pay again for the missing results.
+  if (!status.unfinished_fork_of().empty()) {
+    return FieldError("source_id",
+                      absl::StrCat("the fork of \"", status.unfinished_fork_of(), "\" into \"",
+                                   name.id, "\" is not finished. Repeat that fork first, or ",
+                                   "resume the session to go on without the remaining results"),
+                      absl::StatusCode::kFailedPrecondition);
+  }
   NATGRAD_RETURN_IF_ERROR(RequireKnownFields(definition));
   NATGRAD_RETURN_IF_ERROR(RequireKnownFields(status.budget()));
   SourceRecord source{.key = row->key};

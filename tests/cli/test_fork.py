@@ -129,6 +129,7 @@ def test_bad_changes_create_nothing(cli, source):
         (["--name", "new", "--bounds", "x=1"], "must be NAME=LOW:HIGH"),
         (["--name", "new", "--bounds", "x=20:"], "lower"),
         (["--name", "new", "--constraint", "area=a:"], "is not a number"),
+        (["--name", "new", "--maximize", ""], "--maximize: needs the name of a metric"),
         (["--name", "new", "--algorithm", "magic"], "unknown algorithm"),
         (["job.toml", "--name", "new"], "excludes"),
     ]:
@@ -245,5 +246,8 @@ def test_a_run_refuses_a_fork_that_was_interrupted(cli, source, client, server):
     cli.job()
     run = ("run", "job.toml", "--session", "new", "--data", server.data)
     assert 'the fork of "old" into "new" is not finished' in cli(*run, code=1).stderr
+    assert 'fork from "old" is not finished' in cli("show", "new", "--data", server.data).stdout
+    refusal = cli("fork", "new", "--name", "newer", "--data", server.data, code=1)
+    assert 'the fork of "old" into "new" is not finished' in refusal.stderr
     cli("fork", "old", "--name", "new", "--data", server.data)
     assert cli.json(*run)["progress"]["imported"] == "30000"
