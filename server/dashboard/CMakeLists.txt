@@ -4,15 +4,15 @@ if(NOT CHART_JS)
     111e0751796f087a51e94dfed910ccfb1278fd30e584a6e48514dba9ae7e72c6)
   set(CHART_JS ${charts}/dist/chart.min.js)
 endif()
-file(GLOB page_files CONFIGURE_DEPENDS page/*.css page/*.html page/*.js page/*.svg)
-list(APPEND page_files ${CHART_JS})
+file(GLOB_RECURSE page_files CONFIGURE_DEPENDS page/*.css page/*.html page/*.js page/*.svg)
 
 set(embedded ${PROJECT_BINARY_DIR}/generated/page_files.cc)
 add_custom_command(
   OUTPUT ${embedded}
-  COMMAND ${CMAKE_COMMAND} "-DFILES=${page_files}" -DOUTPUT=${embedded}
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/page "-DFILES=${page_files}"
+          -DCHART_JS=${CHART_JS} -DOUTPUT=${embedded}
           -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
-  DEPENDS embed.cmake ${page_files}
+  DEPENDS embed.cmake ${page_files} ${CHART_JS}
   VERBATIM)
 
 natgrad_library(natgrad_dashboard .)

@@ -7,7 +7,7 @@
 namespace natgrad::server {
 
 struct PageFile {
-  std::string_view name;
+  std::string_view name;  // Its path within page/, such as "common/dom.js".
   std::string_view bytes;
 };
 

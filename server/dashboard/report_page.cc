@@ -44,8 +44,11 @@ std::string ImportMap() {
   writer.StartObject();
   for (const PageFile& file : PageFiles()) {
     if (file.name == kChartLibrary || !file.name.ends_with(".js")) continue;
-    const std::string source =
-        absl::StrReplaceAll(std::string(file.bytes), {{"from \"./", "from \"natgrad/"}});
+    // Folders are one level deep, so "../" is always the top.
+    const std::string folder(file.name.substr(0, file.name.find('/') + 1));
+    const std::string source = absl::StrReplaceAll(
+        std::string(file.bytes),
+        {{"from \"./", "from \"natgrad/" + folder}, {"from \"../", "from \"natgrad/"}});
     writer.Key(absl::StrCat("natgrad/", std::string(file.name)).c_str());
     writer.String(absl::StrCat("data:text/javascript;base64,", absl::Base64Escape(source)).c_str());
   }
@@ -64,7 +67,7 @@ std::string ReportPage(const std::string& json) {
       charts = file.bytes;
     } else if (file.name.ends_with(".css")) {
       // The common rules come first, as in index.html.
-      styles.insert(file.name == "style.css" ? 0 : styles.size(), file.bytes);
+      styles.insert(file.name == "common/style.css" ? 0 : styles.size(), file.bytes);
     }
   }
   // No user's text can then end the script element.

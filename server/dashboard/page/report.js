@@ -1,12 +1,12 @@
 // The report's entry: shows the session that the file holds, and makes no request.
 
-import { html, toolSection } from "./dom.js";
-import { formatCount, formatTime } from "./format.js";
-import { sessionView } from "./session_view.js";
-import { trialTable } from "./trial_table.js";
+import { html, toolSection } from "./common/dom.js";
+import { formatCount, formatTime } from "./common/format.js";
+import { sessionView } from "./sessions/session_view.js";
+import { trialTable } from "./trials/trial_table.js";
 
-/** @import { Estimate, Trial } from "./messages.js" */
-/** @import { Part, Snapshot } from "./session_view.js" */
+/** @import { Estimate, Trial } from "./server/messages.js" */
+/** @import { Part, Snapshot } from "./sessions/session_view.js" */
 
 /** @type {Snapshot & {best: Trial[], estimates: Estimate[], failed: Trial[]}} */
 const report = JSON.parse(document.getElementById("report")?.textContent ?? "");

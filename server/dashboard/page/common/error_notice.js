@@ -1,0 +1,31 @@
+// Says why something that the user asked for has failed.
+
+import { isPassing, messageOf } from "../server/api.js";
+import { connection } from "../server/connection.js";
+import { fill, html } from "./dom.js";
+
+/** A notice of an outage is taken back when the server answers again. */
+export function errorNotice() {
+  const element = html("p", { class: "notice bad", role: "alert" });
+
+  function clear() {
+    connection.removeEventListener("restored", clear);
+    fill(element);
+  }
+
+  return {
+    element,
+    clear,
+    /**
+     * @param {unknown} error
+     * @param {string} [lead] A sentence that goes before the error's message.
+     */
+    show(error, lead = "") {
+      clear();
+      fill(element, `${lead} ${messageOf(error)}`.trim());
+      if (isPassing(error)) connection.addEventListener("restored", clear);
+    },
+  };
+}
+
+/** @typedef {ReturnType<typeof errorNotice>} ErrorNotice */

@@ -1,0 +1,37 @@
+// The pooled results at one point of a noisy session, in words.
+
+import { counted, formatCount, formatNumber } from "./format.js";
+
+/** @import { Estimate } from "../server/messages.js" */
+
+/**
+ * Such as "± 0.12". Empty if there is only one value.
+ * @param {Estimate} estimate
+ */
+export const formatError = ({ standardError }) =>
+  standardError === undefined ? "" : `± ${formatNumber(standardError, 2)}`;
+
+/** @param {Estimate} estimate */
+export const formatFeasibleShare = ({ feasibleResults, results }) =>
+  `${formatCount(feasibleResults)} of ${formatCount(results)}`;
+
+/**
+ * What the estimate rests on.
+ * @param {Estimate} estimate
+ */
+export function formatBasis({ results, feasibleResults }) {
+  if (results === "1") return "a single draw, not confirmed";
+  const all = `mean at a point with ${counted(results, "result")}`;
+  return feasibleResults === results ? all : `${all}, ${formatCount(feasibleResults)} feasible`;
+}
+
+/**
+ * With the API's names, for copying.
+ * @param {Estimate} estimate
+ */
+export const plainEstimate = ({ value, standardError, results, feasibleResults }) => ({
+  value,
+  standard_error: standardError ?? null,
+  results: Number(results),
+  feasible_results: Number(feasibleResults),
+});

@@ -1,0 +1,85 @@
+// The axis of the objective's values.
+
+import { axis, plottable } from "./charts.js";
+import { html } from "./dom.js";
+import { shorten } from "./format.js";
+import { maximizes, objectiveOf } from "./goal.js";
+
+/** @import { Overview } from "../server/messages.js" */
+
+// The worst values are cut off if they would take this many times the room of the others.
+const OUTLIER_SPAN = 10;
+const FEWEST_USUAL_VALUES = 20;
+
+/**
+ * Where an axis ends. It may leave out a penalty, however frequent, and a twentieth of the rest.
+ * @param {number[]} values From the best to the worst.
+ * @param {boolean} log
+ */
+function worstShown(values, log) {
+  const last = values.at(-1) ?? 0;
+  const others = values.filter((value) => value !== last);
+  if (others.length < FEWEST_USUAL_VALUES) return last;
+  const [warp, unwarp] = log ? [Math.log, Math.exp] : [Number, Number];
+  const [best, usual] = [others[0], others[Math.floor(0.95 * others.length)]].map(warp);
+  const cut = usual !== best && (warp(last) - best) / (usual - best) > OUTLIER_SPAN;
+  return cut ? unwarp(usual + 0.1 * (usual - best)) : last;
+}
+
+/**
+ * Whether a logarithmic axis shows more of these numbers than a linear one.
+ * @param {number[]} numbers
+ */
+export function suitsLogarithm(numbers) {
+  const least = Math.min(...numbers);
+  return least > 0 && Math.max(...numbers) > 100 * least;
+}
+
+/**
+ * @typedef {object} ValueAxis
+ * @property {(title?: string) => object} options For Chart.js.
+ * @property {(value: number) => number} place Moves an outlier to `worst`.
+ * @property {number} worst
+ * @property {(value: number) => boolean} admits
+ */
+
+/**
+ * A checkbox for a logarithmic axis, which follows the values until the reader has used it.
+ * @param {() => void} onChange
+ */
+export function valueAxisControl(onChange) {
+  const checkbox = html("input", { type: "checkbox" });
+  const element = html("label", {}, checkbox, "Log scale");
+  /** @type {boolean | undefined} */
+  let wish;
+  checkbox.addEventListener("change", () => {
+    wish = checkbox.checked;
+    onChange();
+  });
+
+  /**
+   * @param {Overview} overview
+   * @returns {ValueAxis}
+   */
+  function fit({ session, sample, improvements }) {
+    const sign = maximizes(session.spec) ? -1 : 1;
+    const values = [...sample.values.map(Number), ...improvements.map(({ value }) => value)]
+      .filter(Number.isFinite)
+      .sort((a, b) => sign * (a - b));
+    const positive = values.length > 0 && values.every((value) => value > 0);
+    const spansDecades = positive && suitsLogarithm([values[0], worstShown(values, true)]);
+    const log = positive && (wish ?? (sign > 0 && spansDecades));
+    checkbox.checked = log;
+    element.hidden = !positive;
+
+    const worst = plottable(worstShown(values, log), log);
+    return {
+      options: (title = shorten(objectiveOf(session.spec), 32)) => axis(title, { log }),
+      place: (value) => (sign * value > sign * worst ? worst : plottable(value, log)),
+      worst,
+      admits: (value) => (log ? value > 0 : Number.isFinite(value)),
+    };
+  }
+
+  return { element, fit };
+}

@@ -1,0 +1,85 @@
+// The distribution that a session samples, and the model that it has learned.
+
+import { correlationPanel } from "./distribution_correlations.js";
+import {
+  axisLengthPanel,
+  deviationHistoryPanel,
+  probabilityHistoryPanel,
+  stepSizePanel,
+} from "./distribution_history.js";
+import { deviationPanel, optionPanel, probabilityPanel } from "./distribution_variables.js";
+import { fill, html, section } from "../common/dom.js";
+import { counted, formatCount } from "../common/format.js";
+import { resultsOf } from "../common/goal.js";
+import { boundPanel, termPanel } from "./interaction_bound.js";
+import { graphPanel } from "./interaction_graph.js";
+
+/** @import { Snapshot } from "../sessions/session_view.js" */
+
+/** @param {Snapshot} snapshot */
+function summaryOf({ overview, distribution: { algorithm, population, updates, restarts } }) {
+  const active = overview.session.progress.state === "SESSION_STATE_ACTIVE";
+  return (
+    `${active ? "Sampling now" : "The search"}: ${algorithm}, ` +
+    `with a population of ${formatCount(population)}, ` +
+    `after ${counted(updates, "update")} and ${counted(restarts, "restart")}.`
+  );
+}
+
+/**
+ * A portfolio runs several searches, so its panels need a word more.
+ * @type {Record<string, string>}
+ */
+const REMARKS = {
+  "real-portfolio":
+    " While its models choose the trials, the center is the best result, and the Gaussian is the" +
+    " shape of the good results, from which a natural-gradient search would start.",
+  "boolean-portfolio": " Its probabilities are shares of the best points so far, up to 32.",
+};
+
+/**
+ * Why no panel is shown.
+ * @param {Snapshot} snapshot
+ */
+function absenceOf({ overview, distribution: { gaussian, marginals } }) {
+  const isDrawnLater = resultsOf(overview.session.progress) === 0 || gaussian || marginals.length;
+  return isDrawnLater
+    ? " There is nothing to draw until results have come."
+    : " It has no Gaussian and no probabilities to draw.";
+}
+
+/**
+ * It makes no request.
+ * @returns {import("../sessions/session_view.js").Part}
+ */
+export function distributionView() {
+  const summary = html("p", { class: "muted" });
+  const shapes = [
+    stepSizePanel(),
+    axisLengthPanel(),
+    deviationHistoryPanel(),
+    deviationPanel(),
+    correlationPanel(),
+    probabilityHistoryPanel(),
+    probabilityPanel(),
+    optionPanel(),
+  ];
+  const [graph, bound, terms] = [graphPanel(), boundPanel(), termPanel()];
+  const panels = [...shapes, graph, bound, terms];
+  const grid = html("div", { class: "grid shapes" }, ...shapes.map(({ element }) => element));
+  const aside = html("div", { class: "stack" }, bound.element, terms.element);
+  const learned = section("Learned model", html("div", { class: "learned" }, graph.element, aside));
+  learned.hidden = true;
+  return {
+    element: html("div", { class: "stack" }, section("Distribution", summary, grid), learned),
+    update(snapshot) {
+      learned.hidden = !snapshot.distribution.model;
+      grid.hidden = false;
+      panels.forEach((panel) => panel.update(snapshot));
+      grid.hidden = shapes.every(({ element }) => element.hidden);
+      const remark = grid.hidden ? absenceOf(snapshot) : REMARKS[snapshot.distribution.algorithm];
+      fill(summary, summaryOf(snapshot), remark);
+    },
+    dispose: () => panels.forEach((panel) => panel.dispose()),
+  };
+}

@@ -1,0 +1,44 @@
+// The bar that says when a page no longer shows the server's present state.
+
+import { fill } from "../common/dom.js";
+import { formatTime } from "../common/format.js";
+
+/** Fires "trouble" whenever the bar is shown, and "restored" when the server answers again. */
+export const connection = new EventTarget();
+
+/** @type {string | undefined} */
+let lastContact;
+
+/** @param {string} text Empty: there is no trouble. */
+function setBar(text) {
+  fill(/** @type {HTMLElement} */ (document.getElementById("connection")), text);
+  document.body.classList.toggle("stale", text !== "");
+}
+
+/** Notes that what the page knows of the server is true now. */
+export function noteContact() {
+  lastContact = new Date().toISOString();
+}
+
+/**
+ * @param {string} cause A sentence without its full stop.
+ * @param {string} outlook What happens next.
+ */
+export function showTrouble(cause, outlook) {
+  const age = lastContact && `This page shows how things stood on ${formatTime(lastContact)}.`;
+  setBar([`${cause}.`, age, outlook].filter(Boolean).join(" "));
+  connection.dispatchEvent(new Event("trouble"));
+}
+
+export function showUpToDate() {
+  const wasStale = document.body.classList.contains("stale");
+  noteContact();
+  setBar("");
+  if (wasStale) connection.dispatchEvent(new Event("restored"));
+}
+
+/** For a view that is about to be replaced. */
+export function forgetContact() {
+  lastContact = undefined;
+  setBar("");
+}

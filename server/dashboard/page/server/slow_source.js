@@ -1,0 +1,82 @@
+// Adds an answer that the server takes long over to a session's snapshots, without holding them up.
+
+import { ApiError, isPassing } from "./api.js";
+import { connection } from "./connection.js";
+
+/** @import { Snapshot } from "../sessions/session_view.js" */
+
+const PAUSE_MS = 5000;
+// An answer can take the server seconds. It is followed by a pause this many times as long.
+const PAUSE_PER_ANSWER = 10;
+
+/**
+ * @typedef {object} Question
+ * @property {(snapshot: Snapshot) => string} subjectOf All that the answer depends on. Empty: there
+ *   is nothing to ask.
+ * @property {(signal: AbortSignal) => Promise<Partial<Snapshot>>} ask
+ * @property {Partial<Snapshot>} pending What is added until the first answer.
+ * @property {(cause: string) => Partial<Snapshot>} refused What is added after an error.
+ */
+
+/** @param {Snapshot | undefined} snapshot */
+const hasStopped = (snapshot) => snapshot?.overview.session.progress.state.endsWith("STOPPED");
+
+/**
+ * @param {Question} question
+ * @param {(snapshot: Snapshot) => void} show Called on each update, and again when an answer comes.
+ */
+export function slowSource({ subjectOf, ask, pending, refused }, show) {
+  const lifetime = new AbortController();
+  /** @type {Snapshot | undefined} */
+  let latest;
+  let answer = pending;
+  let answered = "";
+  let asking = false;
+  let pauseTimer = 0;
+
+  const showLatest = () => latest && show({ ...latest, ...answer });
+
+  async function refresh() {
+    const subject = latest ? subjectOf(latest) : "";
+    if (asking || pauseTimer || ["", answered].includes(subject) || lifetime.signal.aborted) return;
+    asking = true;
+    const [start, askedOf] = [performance.now(), latest];
+    try {
+      answer = await ask(lifetime.signal);
+      answered = subject;
+    } catch (error) {
+      if (lifetime.signal.aborted) return;
+      if (!(error instanceof ApiError)) throw error;
+      answer = refused(error.message.replace(/^session_id: /, ""));
+      answered = isPassing(error) ? "" : subject;
+    }
+    asking = false;
+    showLatest();
+    const pause = Math.max(PAUSE_MS, PAUSE_PER_ANSWER * (performance.now() - start));
+    pauseTimer = setTimeout(endPause, pause);
+    if (hasStopped(latest) && !hasStopped(askedOf)) endPause();
+  }
+
+  function endPause() {
+    clearTimeout(pauseTimer);
+    pauseTimer = 0;
+    refresh();
+  }
+
+  connection.addEventListener("restored", endPause, { signal: lifetime.signal });
+
+  return {
+    /** @param {Snapshot} snapshot */
+    update(snapshot) {
+      // The server of `natgrad run` will be gone after the pause.
+      const justStopped = hasStopped(snapshot) && !hasStopped(latest);
+      latest = snapshot;
+      showLatest();
+      if (justStopped) endPause();
+      else refresh();
+    },
+    /** Shows nothing more until the next update, since the last snapshot is known to be behind. */
+    hold: () => void (latest = undefined),
+    dispose: () => lifetime.abort(),
+  };
+}

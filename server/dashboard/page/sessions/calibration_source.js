@@ -1,0 +1,24 @@
+// Adds the uncertainty of a calibration to its session's snapshots.
+
+import { call, sessionPath } from "../server/api.js";
+import { slowSource } from "../server/slow_source.js";
+
+/** @import { Snapshot } from "./session_view.js" */
+
+/**
+ * @param {string} id The session's.
+ * @param {(snapshot: Snapshot) => void} show Called on each update, and again when an answer comes.
+ */
+export const uncertaintySource = (id, show) =>
+  slowSource(
+    {
+      subjectOf: ({ overview: { session } }) =>
+        session.bestTrial?.residualCount ? session.progress.completed : "",
+      ask: async (signal) => ({
+        uncertainty: await call(`${sessionPath(id)}/uncertainty`, { signal }),
+      }),
+      pending: { uncertaintyNote: "Computing the standard errors…" },
+      refused: (cause) => ({ uncertaintyNote: `No standard errors: ${cause}.` }),
+    },
+    show,
+  );

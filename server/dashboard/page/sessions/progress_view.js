@@ -1,0 +1,137 @@
+// The best value against evaluations and against time.
+
+import { color, plot } from "../common/charts.js";
+import { card, fill, html, toolSection } from "../common/dom.js";
+import { counted, formatNumber, formatSeconds, secondsOf } from "../common/format.js";
+import { formatBestValue, resultsOf } from "../common/goal.js";
+import {
+  levelSeries,
+  placeValue,
+  sampleLegend,
+  scatter,
+  trialAxis,
+  trialNote,
+  trialPlaces,
+  trialSeries,
+} from "../trials/sample_plots.js";
+import { timeAxis } from "../common/time_axis.js";
+import { valueAxisControl } from "../common/value_axis.js";
+
+/** @import { Improvement, Overview } from "../server/messages.js" */
+/** @import { ValueAxis } from "../common/value_axis.js" */
+
+/**
+ * The staircase of the best value, and the target.
+ * @param {Overview} overview
+ * @param {ValueAxis} valueAxis
+ * @param {(moment: {results: string, elapsed?: string}) => number} xOf
+ */
+function bestSeries({ improvements, session: { progress, budget } }, valueAxis, xOf) {
+  if (progress.bestValue === undefined) return [];
+  /** @type {Improvement} */
+  const now = {
+    results: String(resultsOf(progress)),
+    elapsed: progress.elapsed,
+    trialId: progress.bestTrialId,
+    value: progress.bestValue,
+  };
+  const data = [...improvements, now].map((each) => ({
+    x: xOf(each),
+    y: valueAxis.place(each.value),
+    note: [
+      `Best: ${formatNumber(each.value)}, trial ${each.trialId}`,
+      `After ${counted(each.results, "result")} and ${formatSeconds(secondsOf(each.elapsed))}`,
+    ],
+  }));
+  const line = {
+    label: "Best value",
+    data,
+    showLine: true,
+    stepped: "before",
+    clip: false,
+    order: -1,
+    pointRadius: data.map((_, i) => (i === data.length - 1 ? 3.5 : 0)),
+    borderColor: color("accent"),
+    backgroundColor: color("accent"),
+  };
+  const target = Number(budget?.target);
+  return valueAxis.admits(target) ? [line, levelSeries("Target", target, [0, xOf(now)])] : [line];
+}
+
+/** @returns {import("./session_view.js").Part} */
+export function progressView() {
+  const byCount = plot("Best value against evaluations");
+  const byTime = plot("Best value against time");
+  const legend = html("div", { class: "row hint" });
+  const scale = valueAxisControl(draw);
+  /** @type {Overview} */
+  let overview;
+
+  function draw() {
+    const { sample, session } = overview;
+    const { progress } = session;
+    const valueAxis = scale.fit(overview);
+    const results = resultsOf(progress);
+    const best = formatBestValue(session);
+    const elapsed = secondsOf(progress.elapsed);
+    const hasTarget = valueAxis.admits(Number(session.budget?.target));
+    const showsTarget = hasTarget && progress.bestValue !== undefined;
+    fill(legend, ...sampleLegend(overview, showsTarget ? ["Target"] : []));
+
+    const placeOf = trialPlaces(overview);
+    const dotOf = (/** @type {number} */ i) => {
+      const value = Number(sample.values[i]);
+      const note = [trialNote(sample.ids[i], value)];
+      return { x: placeOf(sample.ids[i]), ...placeValue(valueAxis, value), note };
+    };
+    const againstCount = () =>
+      scatter(
+        [
+          ...bestSeries(overview, valueAxis, (moment) => Number(moment.results)),
+          ...trialSeries(sample, dotOf),
+        ],
+        trialAxis("Evaluations"),
+        valueAxis.options(),
+      );
+    const againstTime = () =>
+      scatter(
+        bestSeries(overview, valueAxis, (moment) => secondsOf(moment.elapsed)),
+        timeAxis("Time with trials running", elapsed),
+        valueAxis.options(),
+      );
+
+    const absence = results === 0 ? "No results yet." : "Every result so far is a failure.";
+    if (progress.completed === "0") {
+      byCount.clear(absence);
+      byTime.clear(absence);
+      fill(legend);
+    } else if (progress.bestValue === undefined) {
+      const none = session.spec.noisy
+        ? "No point has met every constraint often enough yet."
+        : "No trial has met every constraint yet.";
+      byCount.draw(againstCount, `There is no best value after ${counted(results, "result")}.`);
+      byTime.clear(none);
+    } else {
+      byCount.draw(againstCount, `${best} after ${counted(results, "result")}.`);
+      byTime.draw(againstTime, `${best} after ${formatSeconds(elapsed)}.`);
+    }
+  }
+
+  const plots = html(
+    "div",
+    { class: "grid" },
+    card("Best value against evaluations", byCount.element),
+    card("Best value against time", byTime.element),
+  );
+  return {
+    element: toolSection("Progress", [legend, scale.element], plots),
+    update(snapshot) {
+      overview = snapshot.overview;
+      draw();
+    },
+    dispose() {
+      byCount.dispose();
+      byTime.dispose();
+    },
+  };
+}

@@ -1,0 +1,78 @@
+// Pause, resume, the budget and the export.
+
+import { call, hasStatus, sessionPath } from "../server/api.js";
+import { budgetDialog } from "./budget_dialog.js";
+import { fill, html } from "../common/dom.js";
+import { errorNotice } from "../common/error_notice.js";
+import { exportDialog } from "./export_dialog.js";
+import { button, enable, singleButton } from "../common/widgets.js";
+
+/** @import { Session } from "../server/messages.js" */
+
+const LIMIT_REASONS = /^STOP_REASON_(MAX_|TARGET)/;
+
+/**
+ * @param {() => void} onChanged
+ * @returns {import("./session_view.js").Part}
+ */
+export function sessionControls(onChanged) {
+  /** @type {Session} */
+  let session;
+  const refusal = errorNotice();
+
+  /**
+   * @param {string[]} mask
+   * @param {object} fields
+   * @param {import("../common/error_notice.js").ErrorNotice} problem Where a refusal is shown.
+   */
+  async function change(mask, fields, problem) {
+    problem.clear();
+    try {
+      const query = { updateMask: mask.join(",") };
+      // With the uid, the change cannot reach another session that has taken this one's name.
+      const body = { uid: session.uid, ...fields };
+      show(await call(sessionPath(session.id), { method: "PATCH", query, body }));
+    } catch (error) {
+      const denied = hasStatus(error, "PERMISSION_DENIED");
+      problem.show(error, denied ? "You may not do this." : "");
+      return false;
+    }
+    onChanged();
+    return true;
+  }
+
+  const budget = budgetDialog(change);
+  const exporting = exportDialog();
+  const pause = singleButton("Pause", () =>
+    change(["paused"], { paused: !session.paused }, refusal),
+  );
+  const raise = button("Change budget", budget.open);
+  const save = button("Export", exporting.open);
+
+  /** @param {Session} current */
+  function show(current) {
+    session = current;
+    budget.update(session);
+    const { paused, progress } = session;
+    fill(pause, paused ? "Resume" : "Pause");
+    enable(pause, paused || progress.state === "SESSION_STATE_ACTIVE");
+    pause.classList.toggle("primary", paused);
+    raise.classList.toggle("primary", LIMIT_REASONS.test(progress.stopReason));
+  }
+
+  return {
+    element: html(
+      "div",
+      { class: "controls" },
+      html("div", { class: "row" }, pause, raise, save),
+      refusal.element,
+      budget.element,
+      exporting.element,
+    ),
+    update({ overview }) {
+      exporting.update(overview);
+      show(overview.session);
+    },
+    dispose: exporting.dispose,
+  };
+}

@@ -1,0 +1,144 @@
+// The list of sessions.
+
+import { call } from "../server/api.js";
+import { fill, html } from "../common/dom.js";
+import { formatError } from "../common/estimate.js";
+import { counted, formatCount, formatSeconds, formatTime } from "../common/format.js";
+import { elapsedAt, formatBestValue, formatGoal, lacksWorker } from "../common/goal.js";
+import { formatNearest } from "./limit_list.js";
+import { poll } from "../server/poll.js";
+import { serverTime } from "../server/server_clock.js";
+import { budgetBar } from "./summary_view.js";
+import { badge, copyButton, pager, stateFilter } from "../common/widgets.js";
+
+/** @import { Child } from "../common/dom.js" */
+/** @import { Session } from "../server/messages.js" */
+
+const PAGE_SIZE = 25;
+
+const FIRST_SESSION = `import natgrad as ng
+
+client = ng.connect("127.0.0.1:7070")
+space = {"x": ng.Vector(5, lower=-5, upper=5)}
+session = client.create_session("first", space, max_evaluations=500)
+session.optimize(lambda trial: ((trial["x"] - 1) ** 2).sum())`;
+
+const FIRST_JOB = `natgrad create job.toml --server 127.0.0.1:7070
+natgrad worker job.toml --server 127.0.0.1:7070`;
+
+/** @type {(content: Child, note: Child) => HTMLElement} */
+const noted = (content, note) =>
+  html("div", {}, content, note && html("p", { class: "hint" }, note));
+
+/** @type {[heading: string, style: string, cell: (session: Session) => Child][]} */
+const COLUMNS = [
+  [
+    "Session",
+    "name",
+    ({ id, spec, chosenAlgorithm, progress }) =>
+      html(
+        "div",
+        {},
+        html("a", { href: `#/sessions/${encodeURIComponent(id)}` }, id),
+        html("p", { class: "hint wide" }, `${formatGoal(spec)} · ${chosenAlgorithm}`),
+        html("p", { class: "hint phone" }, counted(progress.evaluations, "evaluation")),
+      ),
+  ],
+  [
+    "State",
+    "",
+    (session) =>
+      noted(badge(session.progress.state), lacksWorker(session, serverTime()) && "needs a worker"),
+  ],
+  [
+    "Best value",
+    "number",
+    (session) => {
+      const estimate = session.progress.bestEstimate;
+      const error = estimate && (formatError(estimate) || "not confirmed");
+      return noted(formatBestValue(session), error || formatNearest(session.progress));
+    },
+  ],
+  [
+    "Evaluations",
+    "number wide",
+    (session) => {
+      const limit = session.budget?.maxEvaluations;
+      const rest = limit && html("span", { class: "muted" }, ` / ${formatCount(limit)}`);
+      return html("div", {}, formatCount(session.progress.evaluations), rest, budgetBar(session));
+    },
+  ],
+  ["Running", "number wide", ({ progress }) => formatCount(progress.running)],
+  ["Failed", "number wide", ({ progress }) => formatCount(progress.failed)],
+  ["Elapsed", "number wider", (session) => formatSeconds(elapsedAt(session, serverTime()))],
+  ["Last change", "number wider muted", ({ updateTime }) => formatTime(updateTime)],
+];
+
+/** @param {Session[]} sessions */
+function sessionTable(sessions) {
+  const headings = COLUMNS.map(([heading, style]) => html("th", { class: style }, heading));
+  const rows = sessions.map((session) =>
+    html(
+      "tr",
+      { "data-key": session.id },
+      ...COLUMNS.map(([, style, cell]) => html("td", { class: style }, cell(session))),
+    ),
+  );
+  return html(
+    "table",
+    { class: "sessions", "aria-label": "Sessions" },
+    html("thead", {}, html("tr", {}, ...headings)),
+    html("tbody", {}, ...rows),
+  );
+}
+
+function welcomeCard() {
+  /** @type {(title: string, code: string) => HTMLElement[]} */
+  const recipe = (title, code) => [
+    html("div", { class: "row spread" }, html("h3", {}, title), copyButton("Copy", () => code)),
+    html("pre", { tabindex: 0 }, code),
+  ];
+  return html(
+    "div",
+    { class: "card narrow", hidden: true },
+    html("h1", {}, "No sessions yet"),
+    html(
+      "p",
+      { class: "muted" },
+      "Start one, and it appears here. If the server has another ",
+      html("code", {}, "--listen"),
+      " address, use that.",
+    ),
+    ...recipe("With a job file and your simulator", FIRST_JOB),
+    ...recipe("From Python", FIRST_SESSION),
+    html("p", {}, html("a", { href: "#/explorer" }, "Or explore the geometry of a small model")),
+  );
+}
+
+/** @returns {import("../common/dom.js").View} */
+export function sessionListView() {
+  const pages = pager("Pages of sessions", () => polling.now());
+  const states = stateFilter(["active", "paused", "stopped"], pages.restart);
+  const rows = html("div", { class: "card flush scroller" });
+  const list = html(
+    "div",
+    { class: "stack", hidden: true },
+    html("div", { class: "row spread" }, html("h1", {}, "Sessions"), states.element),
+    rows,
+    pages.element,
+  );
+  const welcome = welcomeCard();
+
+  const polling = poll(async (signal) => {
+    const query = { pageSize: PAGE_SIZE, pageToken: pages.token(), filter: states.filter() };
+    /** @type {{sessions: Session[], nextPageToken: string}} */
+    const { sessions, nextPageToken } = await call("v1/sessions", { query, signal });
+    list.hidden = sessions.length === 0 && !query.pageToken && !query.filter;
+    welcome.hidden = !list.hidden;
+    const nothing = html("p", { class: "empty" }, "No session matches.");
+    fill(rows, sessions.length > 0 ? sessionTable(sessions) : nothing);
+    pages.show(nextPageToken);
+  });
+
+  return { element: html("div", {}, list, welcome), dispose: polling.stop };
+}

@@ -1,0 +1,153 @@
+// The live page of one session.
+
+import { call, hasStatus, sessionPath } from "../server/api.js";
+import { uncertaintySource } from "./calibration_source.js";
+import { connection, noteContact } from "../server/connection.js";
+import { boundSource } from "../distribution/distribution_source.js";
+import { html } from "../common/dom.js";
+import { isSameSession } from "../common/goal.js";
+import { missingCard } from "../common/missing_view.js";
+import { poll } from "../server/poll.js";
+import { serverTime } from "../server/server_clock.js";
+import { sessionControls } from "./session_controls.js";
+import { sessionView } from "./session_view.js";
+import { sessionWatch } from "./session_watch.js";
+import { trialBrowser } from "../trials/trial_browser.js";
+
+/** @import { Progress, Session, Trial } from "../server/messages.js" */
+/** @import { Snapshot } from "./session_view.js" */
+
+// The bars of running trials grow while nothing else changes.
+const TIMELINE_LIFETIME_MS = 10_000;
+
+/**
+ * @param {Snapshot} snapshot
+ * @param {Session} session As it stands.
+ */
+function isCurrent({ time, overview }, { progress, updateTime }) {
+  const age = Date.parse(serverTime()) - Date.parse(time);
+  if (progress.running !== "0" && age > TIMELINE_LIFETIME_MS) return false;
+  // A restored backup can reach the same revision by other changes.
+  const shown = overview.session;
+  return progress.revision === shown.progress.revision && updateTime === shown.updateTime;
+}
+
+/**
+ * @param {string} id
+ * @param {() => void} reopen Called when another session has taken the name.
+ * @returns {import("../common/dom.js").View}
+ */
+export function sessionPage(id, reopen) {
+  const path = sessionPath(id);
+  let firstVariable = 0;
+  /** @type {Snapshot | undefined} */
+  let shown;
+  /** @type {Session} The last that the server said, which may be ahead of `shown`. */
+  let latest;
+  let outdated = false;
+
+  const trials = trialBrowser(path);
+  const view = sessionView({
+    aside: sessionControls(reload),
+    trials,
+    onOtherVariables(first) {
+      firstVariable = first;
+      reload();
+    },
+  });
+  const uncertainty = uncertaintySource(id, view.update);
+  const bounds = boundSource(id, uncertainty.update);
+  const watch = sessionWatch(path, takeNews, () => polling.now());
+  const element = html("div", {}, html("p", { class: "empty" }, "Loading…"));
+
+  function reload() {
+    outdated = true;
+    polling.now();
+  }
+
+  /**
+   * @param {Progress} progress
+   * @param {Trial[]} ended
+   */
+  function takeNews(progress, ended) {
+    noteContact();
+    const changes = Number(progress.revision) - Number(latest.progress.revision);
+    // A watch that is catching up sends the same progress with each part of the trials.
+    if (changes < 0 || (changes === 0 && ended.length === 0)) return;
+    const known = [latest.bestTrial, latest.nearestTrial, ...ended];
+    const bestTrial = known.find((trial) => trial?.id === progress.bestTrialId);
+    const nearestTrial = known.find((trial) => trial?.id === progress.nearestTrialId);
+    // A watch does not bring the limits, and those of another trial must not be shown.
+    if ((bestTrial ?? nearestTrial)?.id !== (latest.bestTrial ?? latest.nearestTrial)?.id) {
+      latest = { ...latest, limits: [], omittedLimits: 0 };
+    }
+    latest = { ...latest, progress, bestTrial, nearestTrial, updateTime: serverTime() };
+  }
+
+  /** @param {AbortSignal} signal */
+  async function loadSnapshot(signal) {
+    const overview = await call(`${path}/overview`, { query: { firstVariable }, signal });
+    if (shown && !isSameSession(shown.overview.session, overview.session)) return reopen();
+    latest = overview.session;
+    // Second, since one that is older than the overview's revision would pass for current.
+    const distribution = await call(`${path}/distribution`, { signal });
+    if (!view.element.isConnected) element.replaceChildren(view.element);
+    shown = { time: serverTime(), overview, distribution };
+    outdated = false;
+    watch.follow(overview.session.progress);
+    bounds.update(shown);
+  }
+
+  /** @param {AbortSignal} signal */
+  async function refresh(signal) {
+    if (!shown) return loadSnapshot(signal);
+    /** @type {Session} */
+    const session = await call(path, { signal });
+    if (!isSameSession(shown.overview.session, session)) return reopen();
+    latest = session;
+    if (outdated || !isCurrent(shown, session)) return loadSnapshot(signal);
+    watch.follow(session.progress);
+    view.tick(serverTime());
+    trials.catchUp();
+  }
+
+  /** @param {string} explanation */
+  function showMissing(explanation) {
+    outdated = true;
+    if (element.querySelector(".narrow")) return;
+    element.replaceChildren(missingCard("No such session", explanation));
+  }
+
+  /** With the server gone, the state and the best point at least are the last that it sent. */
+  function showLatestStanding() {
+    if (!shown || latest.progress.revision === shown.overview.session.progress.revision) return;
+    outdated = true;
+    bounds.hold();
+    uncertainty.hold();
+    const overview = { ...shown.overview, session: latest };
+    view.showStanding({ ...shown, time: latest.updateTime, overview });
+  }
+
+  connection.addEventListener("trouble", showLatestStanding);
+  const polling = poll(async (signal) => {
+    try {
+      await refresh(signal);
+    } catch (error) {
+      // The other one is a name that no session can have.
+      if (!hasStatus(error, "NOT_FOUND") && !hasStatus(error, "INVALID_ARGUMENT")) throw error;
+      showMissing(shown ? `“${id}” has been deleted.` : `There is no session named “${id}”.`);
+    }
+  });
+
+  return {
+    element,
+    dispose() {
+      connection.removeEventListener("trouble", showLatestStanding);
+      polling.stop();
+      watch.dispose();
+      bounds.dispose();
+      uncertainty.dispose();
+      view.dispose();
+    },
+  };
+}

@@ -1,0 +1,92 @@
+// What the live page and the report both show of a session.
+
+import { bestView } from "./best_view.js";
+import { calibrationView } from "./calibration_view.js";
+import { constraintsView } from "../trials/constraints_view.js";
+import { distributionView } from "../distribution/distribution_view.js";
+import { fill, html } from "../common/dom.js";
+import { parametersView } from "../trials/parameters_view.js";
+import { progressView } from "./progress_view.js";
+import { summaryView } from "./summary_view.js";
+import { workersView } from "./workers_view.js";
+
+/**
+ * @typedef {object} Snapshot
+ * @property {string} time By the server's clock.
+ * @property {import("../server/messages.js").Overview} overview
+ * @property {import("../server/distribution_messages.js").Distribution} distribution
+ * @property {import("../server/distribution_messages.js").Analysis} [analysis]
+ * @property {string} [analysisNote] Why there is no analysis.
+ * @property {import("../server/messages.js").Uncertainty} [uncertainty]
+ * @property {string} [uncertaintyNote] Why there is no uncertainty.
+ */
+/** @typedef {import("../common/dom.js").View & {update: (snapshot: Snapshot) => void}} Part */
+
+const BEHIND =
+  "The state, the counts and the best point are the last that the server sent. " +
+  "The plots and the table of trials are older, and lack the last results.";
+
+/**
+ * Buttons that lead to the sections of `page`. Links would change the route.
+ * @param {HTMLElement} page
+ */
+function contents(page) {
+  const element = html("nav", { class: "contents", "aria-label": "Sections" });
+  const sections = () => [...page.querySelectorAll("section.section:not([hidden])")];
+  element.addEventListener("click", ({ target }) => {
+    if (!(target instanceof HTMLButtonElement)) return;
+    const section = sections().find(({ ariaLabel }) => ariaLabel === target.value);
+    section?.scrollIntoView();
+    section?.querySelector("h2")?.focus({ preventScroll: true });
+  });
+  /** @param {Element} section */
+  const entry = ({ ariaLabel }) => {
+    const name = ariaLabel ?? "";
+    return html("button", { class: "quiet", value: name, "data-key": name }, name);
+  };
+  return { element, update: () => fill(element, ...sections().map(entry)) };
+}
+
+/**
+ * @param {object} differences Between the live page and the report.
+ * @param {Part} differences.aside Stands beside the session's name.
+ * @param {Part} differences.trials
+ * @param {(firstVariable: number) => void} [differences.onOtherVariables]
+ */
+export function sessionView({ aside, trials, onOtherVariables }) {
+  const summary = summaryView(aside.element);
+  const best = bestView();
+  const behind = html("p", { class: "notice warning", hidden: true }, BEHIND);
+  /** @type {Part[]} */
+  const sections = [
+    progressView(),
+    best,
+    calibrationView(),
+    distributionView(),
+    trials,
+    parametersView(onOtherVariables),
+    constraintsView(),
+    workersView(),
+  ];
+  const parts = [aside, summary, ...sections];
+  const element = html("div", { class: "stack" });
+  const navigation = contents(element);
+  element.append(summary.element, behind, navigation.element);
+  element.append(...sections.map((part) => part.element));
+  return {
+    element,
+    /** @param {Snapshot} snapshot */
+    update(snapshot) {
+      for (const part of parts) part.update(snapshot);
+      behind.hidden = true;
+      navigation.update();
+    },
+    /** @param {Snapshot} snapshot Its session is newer than the rest of it. */
+    showStanding(snapshot) {
+      for (const part of [aside, summary, best]) part.update(snapshot);
+      behind.hidden = false;
+    },
+    tick: summary.tick,
+    dispose: () => parts.forEach((part) => part.dispose()),
+  };
+}

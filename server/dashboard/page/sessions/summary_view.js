@@ -1,0 +1,149 @@
+// The top of a session's page: its name, its state and its counts.
+
+import { fill, html } from "../common/dom.js";
+import { formatBasis, formatError } from "../common/estimate.js";
+import {
+  counted,
+  formatBeside,
+  formatCount,
+  formatExact,
+  formatSeconds,
+  secondsOf,
+} from "../common/format.js";
+import { elapsedAt, formatBestValue, formatGoal, lacksWorker, resultsOf } from "../common/goal.js";
+import { formatNearest } from "./limit_list.js";
+import { badge } from "../common/widgets.js";
+
+/** @import { Child } from "../common/dom.js" */
+/** @import { Session } from "../server/messages.js" */
+
+/** @param {Session} session */
+export function budgetBar({ budget, progress }) {
+  const max = budget?.maxEvaluations;
+  return max && html("progress", { max, value: progress.evaluations, "aria-label": "Budget used" });
+}
+
+/** @param {Child[]} texts */
+const joined = (...texts) => texts.filter(Boolean).join(" · ");
+
+/** @type {(count: string, what: string) => Child} */
+const ifAny = (count, what) => Number(count) > 0 && `${formatCount(count)} ${what}`;
+
+/** @type {(name: string, value: string, ...notes: Child[]) => HTMLElement} */
+const tile = (name, value, ...notes) =>
+  html(
+    "div",
+    { class: "card tile", role: "group", "aria-label": name },
+    html("p", { class: "hint" }, name),
+    html("strong", {}, value),
+    html("div", { class: "hint" }, ...notes),
+  );
+
+/**
+ * @param {Session} session
+ * @param {string} time
+ */
+function tiles(session, time) {
+  const { budget = {}, progress } = session;
+  const estimate = progress.bestEstimate;
+  const source = estimate ? formatBasis(estimate) : `trial ${progress.bestTrialId}`;
+  const failedShare = (100 * Number(progress.failed)) / resultsOf(progress);
+  return [
+    tile(
+      "Best value",
+      `${formatBestValue(session)} ${estimate ? formatError(estimate) : ""}`.trim(),
+      joined(
+        progress.bestValue === undefined ? "none yet" : source,
+        formatNearest(progress),
+        budget.target !== undefined && `target ${formatExact(budget.target)}`,
+      ),
+    ),
+    tile(
+      "Evaluations",
+      formatCount(progress.evaluations),
+      joined(
+        budget.maxEvaluations ? `of ${formatCount(budget.maxEvaluations)}` : "no limit",
+        ifAny(progress.imported, "more imported"),
+      ),
+      budgetBar(session),
+    ),
+    tile("Running", formatCount(progress.running), ifAny(progress.queued, "queued")),
+    tile(
+      "Failed",
+      formatCount(progress.failed),
+      joined(
+        failedShare > 0 && `${formatBeside(failedShare, [100], 2)}% of results`,
+        ifAny(progress.abandoned, "abandoned"),
+      ),
+    ),
+    tile(
+      "Elapsed",
+      formatSeconds(elapsedAt(session, time)),
+      budget.maxDuration && `of ${formatSeconds(secondsOf(budget.maxDuration))}`,
+    ),
+  ];
+}
+
+/**
+ * Why nothing is happening, if so.
+ * @param {Session} session
+ * @param {string} time
+ * @returns {[tone: string, text: string]}
+ */
+function explanation(session, time) {
+  const { progress, paused } = session;
+  if (progress.stopMessage) {
+    const tone = progress.stopReason.startsWith("STOP_REASON_ALL_") ? "bad" : "accent";
+    return [tone, `Stopped: ${progress.stopMessage}.`];
+  }
+  if (paused) return ["warning", "Paused: no trial goes out, and results are still accepted."];
+  if ([progress.evaluations, progress.running, progress.queued].every((count) => count === "0")) {
+    return ["accent", "No worker has asked for a trial yet."];
+  }
+  if (!lacksWorker(session, time)) return ["", ""];
+  const ways = "natgrad worker, natgrad run or your own program";
+  return ["warning", `No trial is running. The session needs a worker to go on: ${ways}.`];
+}
+
+/**
+ * @param {HTMLElement} aside Stands beside the name.
+ * @returns {import("./session_view.js").Part & {tick: (time: string) => void}} `tick` moves the
+ *   clock on for a session that has not changed.
+ */
+export function summaryView(aside) {
+  const title = html("div", { class: "title" });
+  const notice = html("p", { role: "status" });
+  const counts = html("div", { class: "tiles" });
+  const top = html("div", { class: "row spread" }, title, aside);
+  /** @type {Session} */
+  let session;
+
+  /** @param {string} time */
+  function tick(time) {
+    const [tone, text] = explanation(session, time);
+    notice.className = `notice ${tone}`;
+    fill(notice, text);
+    fill(counts, ...tiles(session, time));
+  }
+
+  return {
+    element: html("div", { class: "stack" }, top, notice, counts),
+    tick,
+    update({ overview, time }) {
+      session = overview.session;
+      const about = joined(
+        formatGoal(session.spec),
+        counted(overview.sample.variableCount, "variable"),
+        session.chosenAlgorithm,
+        session.spec.noisy && "noisy",
+      );
+      fill(
+        title,
+        html("div", { class: "row" }, html("h1", {}, session.id), badge(session.progress.state)),
+        html("p", { class: "muted" }, about),
+      );
+      tick(time);
+    },
+    dispose() {},
+  };
+}

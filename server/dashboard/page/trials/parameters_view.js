@@ -1,0 +1,170 @@
+// A plot for each variable: the value against it, or it against the order of the trials.
+
+import { axis } from "../common/charts.js";
+import { fill, html, toolSection } from "../common/dom.js";
+import { formatCount, shorten, shortenInside } from "../common/format.js";
+import { formatBestValue, resultsOf } from "../common/goal.js";
+import {
+  dotSeries,
+  placeValue,
+  plotGrid,
+  sampleLegend,
+  scatter,
+  trialAxis,
+  trialNote,
+  trialPlaces,
+  trialSeries,
+} from "./sample_plots.js";
+import { valueAxisControl } from "../common/value_axis.js";
+import {
+  digitsOf,
+  elementsOf,
+  formatScalar,
+  optionLabels,
+  optionsOf,
+  searchesLogarithm,
+  variableOf,
+} from "../common/values.js";
+import { chooser, pager } from "../common/widgets.js";
+
+/** @import { Column, Overview, Parameter } from "../server/messages.js" */
+/** @import { Panel } from "./sample_plots.js" */
+/** @import { ValueAxis } from "../common/value_axis.js" */
+
+const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
+// With a limit, Chart.js keeps that many labels even if they overlap.
+const TICKS_THAT_FIT = { maxTicksLimit: undefined };
+
+/**
+ * How a variable's numbers in the sample are placed and named. The dots of an option, a spin or a
+ * bit are spread a little, so that they do not hide each other.
+ * @param {Parameter} parameter
+ */
+function variableAxis(parameter) {
+  const options = optionsOf(parameter)?.map((option) => elementsOf(option)[0]);
+  const labels = optionLabels(parameter);
+  const indexOf = (/** @type {number} */ number) => (options ? number : Number(number > 0));
+  if (labels.length === 0) {
+    const digits = digitsOf(parameter);
+    const ticks = { ...TICKS_THAT_FIT, precision: parameter.integer ? 0 : undefined };
+    return {
+      options: () => axis("", { log: searchesLogarithm(parameter), ticks }),
+      place: (/** @type {number} */ number) => number,
+      name: (/** @type {number} */ number) => formatScalar(number, digits),
+    };
+  }
+  return {
+    options: () =>
+      axis("", {
+        min: -0.5,
+        max: labels.length - 0.5,
+        ticks: {
+          ...TICKS_THAT_FIT,
+          autoSkipPadding: 2,
+          maxRotation: 45,
+          callback: (/** @type {number} */ i) => shortenInside(labels[i], 14),
+        },
+        afterBuildTicks: (/** @type {import("chart.js").Scale} */ scale) => {
+          const stride = Math.ceil(labels.length / 24);
+          scale.ticks = labels.flatMap((_, value) => (value % stride ? [] : [{ value }]));
+        },
+      }),
+    place: (/** @type {number} */ number, /** @type {number} */ id) =>
+      indexOf(number) + 0.5 * (((id * GOLDEN_RATIO) % 1) - 0.5),
+    name: (/** @type {number} */ number) => labels[indexOf(number)],
+    optionValues: options,
+  };
+}
+
+/**
+ * @param {Overview} overview
+ * @param {Column} column
+ * @param {ValueAxis | undefined} valueAxis Unset: the variable goes against the trial's place.
+ * @returns {Panel}
+ */
+function panelOf(overview, { name, values }, valueAxis) {
+  const { sample, session } = overview;
+  const { spec, bestTrial, progress } = session;
+  const placeOf = trialPlaces(overview);
+  const { parameter, read } = variableOf(spec, name);
+  const variable = variableAxis(parameter);
+  const scalar = bestTrial && read(bestTrial.params);
+  const best = variable.optionValues?.indexOf(scalar ?? null) ?? Number(scalar);
+
+  /** @type {(id: string, number: number, value: number) => import("./sample_plots.js").Dot} */
+  const dot = (id, number, value) => {
+    const note = [trialNote(id, value), `${shorten(name, 24)} = ${variable.name(number)}`];
+    const place = variable.place(number, Number(id));
+    if (!valueAxis) return { x: placeOf(id), y: place, note };
+    return { x: place, ...placeValue(valueAxis, value), note };
+  };
+  // In a noisy session the best value is a mean, which the best trial's own draw is not.
+  const bestDots = bestTrial ? [dot(bestTrial.id, best, Number(progress.bestValue))] : [];
+  for (const { note } of bestDots) note[0] = `Best value: ${formatBestValue(session)}`;
+  const configure = () => {
+    const datasets = [
+      ...trialSeries(sample, (i) => dot(sample.ids[i], +values[i], +sample.values[i])),
+      dotSeries("Best", bestDots),
+    ];
+    return valueAxis
+      ? scatter(datasets, variable.options(), valueAxis.options(""))
+      : scatter(datasets, trialAxis(), variable.options());
+  };
+  const description = bestTrial
+    ? `The best value, ${formatBestValue(session)}, is at ${variable.name(best)}.`
+    : "There is no best point.";
+  return { name, description, configure };
+}
+
+/**
+ * @param {(firstVariable: number) => void} [onTurn] Unset: only the first variables are to be had.
+ * @returns {import("../sessions/session_view.js").Part}
+ */
+export function parametersView(onTurn) {
+  /** @type {Overview} */
+  let overview;
+  const grid = plotGrid();
+  const legend = html("div", { class: "row hint" });
+  const scale = valueAxisControl(draw);
+  const kinds = { value: "value against variable", trial: "variable against trial" };
+  const kind = chooser("Plot", kinds, draw);
+  const pages = pager("Pages of variables", () => onTurn?.(Number(pages.token())));
+  const rest = html("p", { class: "hint", hidden: true });
+  const element = toolSection(
+    "Parameters",
+    [legend, scale.element, kind.element],
+    grid.element,
+    onTurn ? pages.element : rest,
+  );
+
+  function draw() {
+    const { sample, session } = overview;
+    element.hidden = resultsOf(session.progress) === 0;
+    if (element.hidden) return;
+    const valueAxis = scale.fit(overview);
+    kind.element.hidden = session.progress.completed === "0";
+    const againstValue = kind.value() === "value" && !kind.element.hidden;
+    scale.element.hidden ||= !againstValue;
+    grid.draw(
+      sample.variables.map((each) => panelOf(overview, each, againstValue ? valueAxis : undefined)),
+    );
+    fill(legend, ...sampleLegend(overview, session.bestTrial ? ["Best"] : []));
+
+    const first = Number(pages.token());
+    const end = first + sample.variables.length;
+    const range = [first + 1, end, sample.variableCount].map(formatCount);
+    const label = `Variables ${range[0]} to ${range[1]} of ${range[2]}`;
+    pages.show(end < sample.variableCount ? String(end) : "", label);
+    fill(rest, label);
+    rest.hidden = pages.element.hidden;
+  }
+
+  return {
+    element,
+    update(snapshot) {
+      overview = snapshot.overview;
+      draw();
+    },
+    dispose: grid.dispose,
+  };
+}

@@ -1,0 +1,192 @@
+// Scatter plots of the sampled trials.
+
+import { axis, color, plot } from "../common/charts.js";
+import { fill, html } from "../common/dom.js";
+import { counted, formatCount, formatExact, formatNumber } from "../common/format.js";
+import { trialsOf } from "../common/goal.js";
+
+/** @import { Configuration } from "../common/charts.js" */
+/** @import { Overview, TrialSample } from "../server/messages.js" */
+/** @typedef {{x: number, y: number, note: string[], outlier?: boolean}} Dot */
+
+/** Each kind of dot: its color in style.css, and its options in Chart.js. */
+const MARKS = {
+  Best: { tone: "text", order: -1, pointStyle: "rectRot", pointRadius: 5.5 },
+  Completed: { tone: "accent", order: 2, pointStyle: "circle", pointRadius: 2.25 },
+  Infeasible: { tone: "series-1", order: 3, pointStyle: "rect", pointRadius: 2.75 },
+  Failed: { tone: "bad", order: 1, pointStyle: "crossRot", pointRadius: 4 },
+};
+
+/**
+ * @param {keyof typeof MARKS} label
+ * @param {Dot[]} dots Those with a NaN are left out.
+ */
+export function dotSeries(label, dots) {
+  const { tone, pointStyle, pointRadius, order } = MARKS[label];
+  const data = dots.filter(({ x, y }) => Number.isFinite(x) && Number.isFinite(y));
+  /** @type {<T>(triangle: T, usual: T) => T | T[]} */
+  const ifOutlier = (triangle, usual) =>
+    data.some((dot) => dot.outlier) ? data.map((dot) => (dot.outlier ? triangle : usual)) : usual;
+  return {
+    order,
+    label,
+    data,
+    clip: false,
+    pointStyle: ifOutlier("triangle", pointStyle),
+    pointRadius: ifOutlier(4.5, pointRadius),
+    backgroundColor: color(tone, label === "Best" ? 1 : 0.55),
+    borderColor: color(label === "Best" ? "surface" : tone),
+    borderWidth: label === "Best" || label === "Failed" ? 1.25 : 0,
+  };
+}
+
+/**
+ * The series of completed, infeasible and failed trials.
+ * @param {TrialSample} sample
+ * @param {(index: number) => Dot} dotOf
+ */
+export function trialSeries(sample, dotOf) {
+  /** @type {(state: string, feasible: boolean) => Dot[]} */
+  const dots = (state, feasible) =>
+    sample.states.flatMap((each, i) =>
+      each === `TRIAL_STATE_${state}` && sample.feasible[i] === feasible ? [dotOf(i)] : [],
+    );
+  return [
+    dotSeries("Completed", dots("COMPLETED", true)),
+    dotSeries("Infeasible", dots("COMPLETED", false)),
+    dotSeries("Failed", dots("FAILED", false)),
+  ];
+}
+
+/**
+ * The first line of a dot's tooltip.
+ * @param {string} id
+ * @param {number} value NaN if the trial failed.
+ */
+export const trialNote = (id, value) =>
+  `Trial ${id}: ${Number.isNaN(value) ? "failed" : formatNumber(value)}`;
+
+/**
+ * Where a trial goes on the axis of values. A failure ranks worst.
+ * @param {import("../common/value_axis.js").ValueAxis} valueAxis
+ * @param {number} value
+ */
+export function placeValue(valueAxis, value) {
+  if (Number.isNaN(value)) return { y: valueAxis.worst };
+  const y = valueAxis.place(value);
+  return { y, outlier: y !== value };
+}
+
+/**
+ * Gives a trial's place among the session's trials, from 1. Its id will not do: ids go on from
+ * those of a deleted session, and jump when a backup is restored.
+ * @param {Overview} overview Its sample has every so many trials, from the first.
+ * @returns {(id: string) => number}
+ */
+export function trialPlaces({ sample, session }) {
+  const ids = sample.ids.map(Number);
+  const steps = ids.slice(1).map((id, i) => id - ids[i]);
+  const stride = ids.length < trialsOf(session.progress) ? Math.min(...steps) : 1;
+  return (id) => {
+    const before = ids.findLastIndex((sampled) => sampled <= Number(id));
+    return 1 + before * stride + Math.min(Number(id) - ids[before], stride - 1);
+  };
+}
+
+export const trialAxis = (title = "") =>
+  axis(title, { min: 0, ticks: { precision: 0, callback: formatCount } });
+
+/**
+ * A dashed line across a plot.
+ * @param {string} label
+ * @param {number} y
+ * @param {number[]} xs The line spans them.
+ */
+export function levelSeries(label, y, xs) {
+  const note = [`${label}: ${formatExact(y)}`];
+  const data = [Math.min(...xs), Math.max(...xs)].map((x) => ({ x, y, note }));
+  const style = { borderColor: color("muted"), borderDash: [5, 4], borderWidth: 1.25 };
+  return { label, data, showLine: true, pointRadius: 0, order: 0, ...style };
+}
+
+/**
+ * @param {object[]} datasets
+ * @param {object} x
+ * @param {object} y
+ * @returns {Configuration}
+ */
+export function scatter(datasets, x, y) {
+  const callbacks = { title: () => "", label: (/** @type {{raw: Dot}} */ { raw }) => raw.note };
+  const first = (/** @type {unknown} */ _, /** @type {number} */ index) => index === 0;
+  return {
+    type: "scatter",
+    data: { datasets },
+    options: {
+      scales: { x, y },
+      layout: { padding: { top: 6, right: 6 } },
+      interaction: { mode: "nearest", intersect: false },
+      plugins: { tooltip: { callbacks, filter: first } },
+    },
+  };
+}
+
+/**
+ * Explains the dots, and says so if they are not all of the trials.
+ * @param {Overview} overview
+ * @param {("Best" | "Target" | "Limit")[]} [others] What else is drawn.
+ */
+export function sampleLegend({ sample, session: { progress } }, others = []) {
+  const present = trialSeries(sample, () => ({ x: 0, y: 0, note: [] }))
+    .filter(({ data }) => data.length > 0)
+    .map(({ label }) => label);
+  const total = trialsOf(progress);
+  const share = `${formatCount(sample.ids.length)} of ${counted(total, "trial")}, evenly spaced`;
+  return [
+    ...[...others, ...present].map((label) =>
+      html("span", { class: `key ${label.toLowerCase()}` }, label),
+    ),
+    present.length > 0 && sample.ids.length < total && html("span", {}, share),
+  ];
+}
+
+/**
+ * @typedef {object} Panel
+ * @property {string} name
+ * @property {string} [remark] Stands under the name.
+ * @property {string} description For a screen reader.
+ * @property {() => Configuration} configure
+ */
+/** @typedef {{card: HTMLElement, heading: HTMLElement, chart: ReturnType<typeof plot>}} Cell */
+
+/** Small plots side by side. */
+export function plotGrid() {
+  const element = html("div", { class: "grid small-plots" });
+  /** @type {Map<string, Cell>} */
+  const cells = new Map();
+
+  /** @param {Panel[]} panels */
+  function draw(panels) {
+    for (const [name, { card, chart }] of cells) {
+      if (panels.some((panel) => panel.name === name)) continue;
+      chart.dispose();
+      card.remove();
+      cells.delete(name);
+    }
+    // All cards are in place before any chart measures its own.
+    const places = panels.map(({ name }, position) => {
+      const old = cells.get(name);
+      if (old) return old;
+      const [heading, chart] = [html("h3"), plot(`Plot of ${name}`)];
+      const cell = { card: html("div", { class: "card" }, heading, chart.element), heading, chart };
+      element.insertBefore(cell.card, element.children[position] ?? null);
+      cells.set(name, cell);
+      return cell;
+    });
+    panels.forEach(({ name, remark, description, configure }, i) => {
+      fill(places[i].heading, name, remark && html("span", { class: "hint" }, ` ${remark}`));
+      places[i].chart.draw(configure, description);
+    });
+  }
+
+  return { element, draw, dispose: () => draw([]) };
+}
