@@ -6,6 +6,7 @@
 
 namespace natgrad::server {
 
+// One file of the dashboard. Its bytes last as long as the program.
 struct PageFile {
   std::string_view name;  // Its path within page/, such as "common/dom.js".
   std::string_view bytes;

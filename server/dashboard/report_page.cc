@@ -12,7 +12,7 @@
 namespace natgrad::server {
 namespace {
 
-// The policy lets the page load nothing from anywhere.
+// The content security policy keeps the page from loading anything over the network.
 constexpr char kReportTemplate[] = R"html(<!doctype html>
 <html lang="en">
 <head>
@@ -70,7 +70,7 @@ std::string ReportPage(const std::string& json) {
       styles.insert(file.name == "common/style.css" ? 0 : styles.size(), file.bytes);
     }
   }
-  // No user's text can then end the script element.
+  // With "<" escaped, no text of the user's can end the script element.
   const std::string inert = absl::StrReplaceAll(json, {{"<", "\\u003c"}});
   return absl::Substitute(kReportTemplate, styles, inert, charts, ImportMap());
 }

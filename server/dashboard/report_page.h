@@ -1,3 +1,4 @@
+// Builds a session's report: a single HTML file that needs no server.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// The dashboard's entry: shows the view that the address names.
+// The dashboard's entry point. It shows the view that the address names.
 
 import { access, token } from "./server/api.js";
 import { explorerView } from "./explorer/explorer_view.js";
@@ -16,7 +16,7 @@ const signOut = /** @type {HTMLElement} */ (document.getElementById("forget-toke
 let view;
 
 /** @type {(title: string, explanation: string) => Route} */
-const deadEnd = (title, explanation) => ({
+const errorRoute = (title, explanation) => ({
   title,
   open: () => ({ element: missingCard(title, explanation), dispose() {} }),
 });
@@ -33,9 +33,9 @@ function routeOf(hash) {
   // Unlike decodeURIComponent, this takes a stray percent sign as it is.
   const escaped = hash.match(/^#\/sessions\/(.+)$/)?.[1].replace(/[+&]/g, encodeURIComponent);
   const id = escaped && new URLSearchParams(`id=${escaped}`).get("id");
-  if (!id) return deadEnd("No such page", `The dashboard has nothing at ${hash}.`);
+  if (!id) return errorRoute("No such page", `The dashboard has nothing at ${hash}.`);
   if (id === "." || id === "..") {
-    return deadEnd("Out of reach", `A browser cannot ask for “${id}”. Use the command line.`);
+    return errorRoute("Out of reach", `A browser cannot ask for “${id}”. Use the command line.`);
   }
   return { title: id, tab: "#/", open: () => sessionPage(id, navigate) };
 }
@@ -66,7 +66,7 @@ access.addEventListener("unauthenticated", () => {
 });
 access.addEventListener("denied", (event) => {
   const { detail } = /** @type {CustomEvent<string>} */ (event);
-  show(deadEnd("The server does not let you in", detail));
+  show(errorRoute("The server does not let you in", detail));
 });
 signOut.addEventListener("click", () => {
   token.forget();

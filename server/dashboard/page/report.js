@@ -1,4 +1,5 @@
-// The report's entry: shows the session that the file holds, and makes no request.
+// The entry point of a saved report. It shows the session that is embedded in the file, and makes
+// no request.
 
 import { html, toolSection } from "./common/dom.js";
 import { formatCount, formatTime } from "./common/format.js";
@@ -13,6 +14,7 @@ const report = JSON.parse(document.getElementById("report")?.textContent ?? "");
 const { id, progress, spec } = report.overview.session;
 
 /**
+ * Wraps an element that never changes as a part of the session's view.
  * @param {HTMLElement} element
  * @returns {Part}
  */

@@ -1,4 +1,4 @@
-// Chart.js in the page's theme.
+// Draws Chart.js charts in the page's theme, and provides their numeric axes.
 
 import { fill, html } from "./dom.js";
 import { formatNumber } from "./format.js";
@@ -8,12 +8,13 @@ import { formatNumber } from "./format.js";
 /** @type {typeof import("chart.js").Chart} */
 const Chart = Reflect.get(globalThis, "Chart");
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
+/** The number of --series-N colors in style.css. */
 const SERIES_COLORS = 8;
-// Chart.js never finishes an axis that comes near the ends of the doubles.
+// Chart.js loops forever on an axis that comes near the smallest or the largest double.
 const [SMALLEST, LARGEST] = [1e-300, 1e300];
 
 /**
- * The nearest number that an axis can hold.
+ * Clamps a number to the range that an axis can hold.
  * @param {number} number
  * @param {boolean} log
  */
@@ -25,7 +26,7 @@ const cssVariable = (name) =>
   getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
 /**
- * A color of style.css, such as "accent", for a canvas.
+ * Looks up a color of style.css, such as "accent", in a form that a canvas takes.
  * @param {string} name
  */
 export function color(name, opacity = 1) {
@@ -131,7 +132,8 @@ export function axis(title, { log = false, ticks = {}, ...others } = {}) {
 }
 
 /**
- * A chart that follows the color scheme. The CSS variable --plot-height sets its height.
+ * Makes a chart that is redrawn when the color scheme changes. The CSS variable --plot-height sets
+ * its height.
  * @param {string} name What a screen reader calls it.
  */
 export function plot(name) {

@@ -1,4 +1,4 @@
-// Builds elements. A string is always text, never markup.
+// Builds and updates DOM elements. A string always becomes text, never markup.
 
 /** @typedef {Node | string | false | null | undefined} Child Only nodes and strings are shown. */
 /** @typedef {Record<string, string | number | boolean | undefined | EventListener>} Attributes */
@@ -11,12 +11,14 @@
 const shown = (children) => children.flatMap((child) => child || []);
 
 /**
+ * Sets the attributes and appends the children. A function under a name such as "onclick" becomes a
+ * listener.
  * @template {Element} E
  * @param {E} node
  * @param {Attributes} attributes
  * @param {Child[]} children
  */
-function furnish(node, attributes, children) {
+function populate(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") node.addEventListener(name.slice("on".length), value);
     else if (typeof value === "boolean") node.toggleAttribute(name, value);
@@ -27,14 +29,14 @@ function furnish(node, attributes, children) {
 }
 
 /**
- * For example `html("button", {class: "primary", disabled: false, onclick: save}, "Save")`.
+ * Creates an HTML element, as in `html("button", {class: "primary", onclick: save}, "Save")`.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Attributes} [attributes]
  * @param {Child[]} children
  */
 export function html(tag, attributes = {}, ...children) {
-  return furnish(document.createElement(tag), attributes, children);
+  return populate(document.createElement(tag), attributes, children);
 }
 
 /**
@@ -44,10 +46,11 @@ export function html(tag, attributes = {}, ...children) {
  * @param {Child[]} children
  */
 export function svg(tag, attributes = {}, ...children) {
-  return furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  return populate(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
 /**
+ * Changes `node` in place until it equals `wanted`.
  * @param {Node} node
  * @param {Node} wanted
  */
@@ -72,9 +75,10 @@ function patch(node, wanted) {
 const keyOf = (node) => (node instanceof Element ? node.getAttribute("data-key") : null);
 
 /**
- * Makes `parent` look as if it held `children`, changing only what differs, so that focus,
- * selection and scrolling survive a live update. An old node is reused for the child in its place,
- * or with its `data-key`. So give the children no listeners and no `style`: listen on `parent`.
+ * Gives `parent` these children, changing only what differs, so that focus, selection and scrolling
+ * survive a live update. An old node is reused for the new child that has its position or its
+ * `data-key`. The children must therefore have no listeners and no `style`: listen on `parent`
+ * instead.
  * @param {Element} parent
  * @param {Child[]} children
  */

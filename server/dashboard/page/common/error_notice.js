@@ -1,10 +1,10 @@
-// Says why something that the user asked for has failed.
+// A notice that says why an action of the user has failed.
 
 import { isPassing, messageOf } from "../server/api.js";
 import { connection } from "../server/connection.js";
 import { fill, html } from "./dom.js";
 
-/** A notice of an outage is taken back when the server answers again. */
+/** Makes an empty notice. One that shows an outage clears itself when the server answers again. */
 export function errorNotice() {
   const element = html("p", { class: "notice bad", role: "alert" });
 

@@ -1,11 +1,11 @@
-// The pooled results at one point of a noisy session, in words.
+// Formats an Estimate: the mean of all results at one point of a noisy session.
 
 import { counted, formatCount, formatNumber } from "./format.js";
 
 /** @import { Estimate } from "../server/messages.js" */
 
 /**
- * Such as "± 0.12". Empty if there is only one value.
+ * The standard error, such as "± 0.12". Empty if there is only one value.
  * @param {Estimate} estimate
  */
 export const formatError = ({ standardError }) =>
@@ -16,7 +16,7 @@ export const formatFeasibleShare = ({ feasibleResults, results }) =>
   `${formatCount(feasibleResults)} of ${formatCount(results)}`;
 
 /**
- * What the estimate rests on.
+ * Says how many results the estimate is based on.
  * @param {Estimate} estimate
  */
 export function formatBasis({ results, feasibleResults }) {
@@ -26,7 +26,7 @@ export function formatBasis({ results, feasibleResults }) {
 }
 
 /**
- * With the API's names, for copying.
+ * The estimate under the API's field names, for copying as JSON.
  * @param {Estimate} estimate
  */
 export const plainEstimate = ({ value, standardError, results, feasibleResults }) => ({

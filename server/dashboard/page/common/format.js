@@ -1,16 +1,16 @@
-// Numbers, times and names as a person reads them.
+// Formats numbers, times and names for display.
 
 /** @import { Numeric } from "../server/messages.js" */
 
-/** Stands where there is no value. */
+/** Shown where there is no value. */
 export const MISSING = "–";
-/** So many tell any two doubles apart. */
+/** This many significant digits tell any two doubles apart. */
 export const MOST_DIGITS = 17;
 // A number is shown to about a thousandth of the range that it lies in, at least.
 const DIGITS_OF_A_RANGE = 3;
 
 /**
- * To some significant digits, with an exponent if it is very large or small.
+ * Rounds to `digits` significant digits, with an exponent if the number is very large or small.
  * @param {Numeric | undefined} numeric
  */
 export function formatNumber(numeric, digits = 6) {
@@ -23,11 +23,11 @@ export function formatNumber(numeric, digits = 6) {
 }
 
 /**
- * With as many digits as keep the number on its side of each of `levels`, so that a value just
- * above its limit never reads as the limit itself.
+ * Formats a number with enough digits to keep it on its side of each of `levels`, so that a value
+ * just above its limit never reads as the limit itself.
  * @param {Numeric | undefined} numeric
  * @param {number[]} levels
- * @param {number} digits The least.
+ * @param {number} digits The fewest digits to use.
  * @returns {string}
  */
 export function formatBeside(numeric, levels, digits = 6) {
@@ -38,7 +38,7 @@ export function formatBeside(numeric, levels, digits = 6) {
 }
 
 /**
- * With every digit, for a number that the user gave, such as a limit.
+ * Formats with every digit. This is for numbers that the user gave, such as limits.
  * @param {Numeric} numeric
  */
 export const formatExact = (numeric) => formatNumber(numeric, MOST_DIGITS);
@@ -46,7 +46,7 @@ export const formatExact = (numeric) => formatNumber(numeric, MOST_DIGITS);
 /**
  * How many digits tell apart the numbers between two bounds that are large and close together.
  * @param {{lower: number, upper: number}} range
- * @param {number} digits The least.
+ * @param {number} digits The fewest digits to use.
  */
 export function digitsWithin({ lower, upper }, digits) {
   const shared = Math.log10(Math.max(Math.abs(lower), Math.abs(upper)) / (upper - lower));
@@ -81,7 +81,7 @@ export function formatSeconds(seconds) {
 }
 
 /**
- * In the reader's time zone.
+ * Formats a date and time in the browser's time zone.
  * @param {string} timestamp
  */
 export const formatTime = (timestamp) =>
@@ -108,7 +108,7 @@ export const shorten = (text, length) =>
   text.length > length ? `${text.slice(0, length - 1)}…` : text;
 
 /**
- * Keeps the end as well, where the names of a series differ.
+ * Shortens a text in its middle, since numbered names differ at their end.
  * @param {string} text
  * @param {number} length
  */

@@ -1,4 +1,4 @@
-// What a session is after, and how far it has come.
+// Reads a session's goal, limits and progress from the API's messages.
 
 import { formatBeside, formatExact, secondsOf } from "./format.js";
 
@@ -25,7 +25,7 @@ export const trialsOf = (progress) =>
   resultsOf(progress) + +progress.running + +progress.queued + +progress.abandoned;
 
 /**
- * Whether the two are one session, and not two that have had the same name.
+ * Whether the two are the same session, and not two sessions that have had the same name.
  * @param {Session} one
  * @param {Session} other
  */
@@ -36,7 +36,7 @@ const secondsSinceChange = ({ updateTime }, time) =>
   Math.max(0, Date.parse(time) - Date.parse(updateTime)) / 1000;
 
 /**
- * In seconds. Progress.elapsed counts only up to the session's last change.
+ * The session's elapsed seconds at `time`. Progress.elapsed counts only up to the last change.
  * @param {Session} session
  * @param {string} time
  */
@@ -44,7 +44,8 @@ export const elapsedAt = (session, time) =>
   secondsOf(session.progress.elapsed) +
   (session.progress.running === "0" ? 0 : secondsSinceChange(session, time));
 
-// A worker that is at work asks for its next trial sooner than this.
+// After this long without a running trial, a session is taken to have no worker. Not tuned: a
+// shorter time would flash the warning between two trials.
 const IDLE_SECONDS = 3;
 
 /**
@@ -58,7 +59,7 @@ export const lacksWorker = (session, time) =>
   secondsSinceChange(session, time) > IDLE_SECONDS;
 
 /**
- * With the digits that show whether it has reached the target.
+ * Formats the best value with enough digits to show whether it has reached the target.
  * @param {Session} session
  */
 export const formatBestValue = ({ progress, budget }) =>
@@ -66,7 +67,7 @@ export const formatBestValue = ({ progress, budget }) =>
 
 /** @typedef {{lower: number, upper: number}} Limits Infinite where there is none. */
 
-/** Those of an entry in Trial.constraints. */
+/** The limits of each entry of Trial.constraints. */
 export const AT_MOST_ZERO = { lower: -Infinity, upper: 0 };
 
 /**
@@ -84,7 +85,7 @@ export function limitsOf(spec, metric) {
 }
 
 /**
- * NaN meets no limit.
+ * Whether the value violates the limits. NaN violates every limit.
  * @param {Limits} limits
  * @param {Numeric} value
  */
@@ -92,7 +93,7 @@ export const breaks = ({ lower, upper }, value) =>
   (lower > -Infinity || upper < Infinity) && !(Number(value) >= lower && Number(value) <= upper);
 
 /**
- * With the digits that show whether it meets its limits.
+ * Formats a value with enough digits to show whether it meets its limits.
  * @param {Numeric | undefined} value
  * @param {Limits} limits
  */
@@ -100,7 +101,7 @@ export const formatMeasure = (value, { lower, upper }, digits = 6) =>
   formatBeside(value, [lower, upper], digits);
 
 /**
- * Empty if there are none.
+ * Formats limits, such as "≤ 5". Empty if there are none.
  * @param {Limits} limits
  */
 export function formatLimits({ lower, upper }) {

@@ -1,4 +1,4 @@
-// The values of a discrete variable, in the order of a marginal's probabilities.
+// Names the values (levels) of a discrete variable, in the order of its marginal probabilities.
 
 import { formatExact, formatNumber } from "./format.js";
 import { optionLabels } from "./values.js";
@@ -46,7 +46,7 @@ function realLevelNames(real) {
 }
 
 /**
- * @param {Parameter} parameter That of the variable.
+ * @param {Parameter} parameter The parameter that the variable belongs to.
  * @returns {(level: number) => string} The value at a position in the variable's marginal.
  */
 export function levelNames(parameter) {

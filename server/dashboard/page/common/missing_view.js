@@ -1,4 +1,4 @@
-// Says that an address leads nowhere.
+// The card that is shown when an address names no page or session.
 
 import { html } from "./dom.js";
 

@@ -1,4 +1,4 @@
-// An axis of seconds, with ticks that a clock would call round.
+// A chart axis of seconds, with ticks at round times such as 15 min or 6 h.
 
 import { axis } from "./charts.js";
 import { formatSeconds } from "./format.js";

@@ -1,7 +1,7 @@
-// Reads numbers that a person has typed. An <input type="number"> drops the keys that it does not
-// know, and so makes 2 of "2h" and 5 of "0,05".
+// Parses numbers that a person has typed. An <input type="number"> would not do: it drops the keys
+// that it does not know, and so reads "2h" as 2 and "0,05" as 5.
 
-/** Its message goes after the name of the field. */
+/** An error in typed text. Its message is shown after the name of the field. */
 export class TypingError extends Error {}
 
 const DECIMAL = String.raw`(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?`;
@@ -18,7 +18,8 @@ export function parseReal(text) {
 }
 
 /**
- * A point is refused even in "1.000", which is a thousand to some readers.
+ * Parses a whole number. A point is refused even in "1.000", which some readers take for a
+ * thousand.
  * @param {string} text
  */
 export function parseCount(text) {
@@ -28,7 +29,7 @@ export function parseCount(text) {
 }
 
 /**
- * Seconds, or a time with units as in a job file.
+ * Parses a number of seconds, or a time with units as in a job file.
  * @param {string} text
  */
 export function parseSeconds(text) {

@@ -1,4 +1,4 @@
-// The axis of the objective's values.
+// The chart axis for the objective's values, which keeps outliers from flattening the plot.
 
 import { axis, plottable } from "./charts.js";
 import { html } from "./dom.js";
@@ -7,12 +7,14 @@ import { maximizes, objectiveOf } from "./goal.js";
 
 /** @import { Overview } from "../server/messages.js" */
 
-// The worst values are cut off if they would take this many times the room of the others.
+// The worst values are cut off if they would take this many times the room of the others, given
+// enough others to judge by. Both numbers are display choices that were not tuned.
 const OUTLIER_SPAN = 10;
 const FEWEST_USUAL_VALUES = 20;
 
 /**
- * Where an axis ends. It may leave out a penalty, however frequent, and a twentieth of the rest.
+ * Returns the worst value that the axis shows. It may leave out one penalty value, however
+ * frequent, and the worst twentieth of the other values.
  * @param {number[]} values From the best to the worst.
  * @param {boolean} log
  */
@@ -39,21 +41,21 @@ export function suitsLogarithm(numbers) {
  * @typedef {object} ValueAxis
  * @property {(title?: string) => object} options For Chart.js.
  * @property {(value: number) => number} place Moves an outlier to `worst`.
- * @property {number} worst
- * @property {(value: number) => boolean} admits
+ * @property {number} worst The worst value that the axis shows.
+ * @property {(value: number) => boolean} admits Whether the axis can show the value.
  */
 
 /**
- * A checkbox for a logarithmic axis, which follows the values until the reader has used it.
+ * Makes the checkbox for a logarithmic axis. The values decide its state until the user clicks it.
  * @param {() => void} onChange
  */
 export function valueAxisControl(onChange) {
   const checkbox = html("input", { type: "checkbox" });
   const element = html("label", {}, checkbox, "Log scale");
   /** @type {boolean | undefined} */
-  let wish;
+  let userChoice;
   checkbox.addEventListener("change", () => {
-    wish = checkbox.checked;
+    userChoice = checkbox.checked;
     onChange();
   });
 
@@ -68,7 +70,7 @@ export function valueAxisControl(onChange) {
       .sort((a, b) => sign * (a - b));
     const positive = values.length > 0 && values.every((value) => value > 0);
     const spansDecades = positive && suitsLogarithm([values[0], worstShown(values, true)]);
-    const log = positive && (wish ?? (sign > 0 && spansDecades));
+    const log = positive && (userChoice ?? (sign > 0 && spansDecades));
     checkbox.checked = log;
     element.hidden = !positive;
 

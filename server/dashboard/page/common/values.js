@@ -1,4 +1,4 @@
-// The values of parameters, out of the gateway's form.
+// Reads and formats parameters' values, as the JSON gateway sends them.
 
 import {
   digitsWithin,
@@ -28,7 +28,7 @@ function unpack({ data, size }, clear) {
 export const isArray = (value) => Boolean(value.array ?? value.spins ?? value.bits);
 
 /**
- * Row after row. A scalar is its own one element.
+ * The elements of a value, row after row. A scalar has one element.
  * @param {Value} value
  * @returns {Scalar[]}
  */
@@ -41,7 +41,7 @@ export function elementsOf(value) {
 }
 
 /**
- * Zero unless it is a matrix.
+ * The number of columns of a matrix, or zero for any other value.
  * @param {Value} value
  */
 export const columnsOf = (value) => value.array?.shape[1] ?? 0;
@@ -58,7 +58,7 @@ export function subscript(value, index) {
 }
 
 /**
- * A scalar, a list, or a list of rows.
+ * Converts a value to plain JSON: a scalar, a list, or a list of rows.
  * @param {Value} value
  */
 export function plainValue(value) {
@@ -95,7 +95,7 @@ export function formatScalar(scalar, digits = 6) {
 }
 
 /**
- * One line, with up to `count` numbers or five times as many spins or bits.
+ * Formats a value on one line, with up to `count` numbers or five times as many spins or bits.
  * @param {Value} value
  * @param {number} count
  */
@@ -129,7 +129,7 @@ export function optionLabels(parameter) {
 /**
  * How many digits tell a parameter's values apart.
  * @param {Parameter} parameter
- * @param {number} digits The least.
+ * @param {number} digits The fewest digits to use.
  */
 export function digitsOf(parameter, digits = 6) {
   const { real, vector } = parameter;
@@ -143,7 +143,7 @@ export function digitsOf(parameter, digits = 6) {
 }
 
 /**
- * Those of one element. NaN or infinite where it has none.
+ * The bounds of one element of a vector. A bound that is absent is NaN or infinite.
  * @param {{lower: Numeric[], upper: Numeric[]}} vector
  * @param {number} index
  */
@@ -157,7 +157,8 @@ export const searchesLogarithm = ({ real, integer }) =>
   real ? real.log || real.series !== "SERIES_UNSPECIFIED" : Boolean(integer?.log);
 
 /**
- * Finds a variable such as "x[3]" or "m[0,2]".
+ * Finds the parameter of a variable such as "x[3]" or "m[0,2]", and gives a function that reads the
+ * variable from a point.
  * @param {Spec} spec
  * @param {string} name
  */

@@ -5,7 +5,10 @@ import { stateName } from "./format.js";
 
 /** @import { Child } from "./dom.js" */
 
-/** @type {Record<string, string>} */
+/**
+ * The color class of each state's badge.
+ * @type {Record<string, string>}
+ */
 const TONES = {
   active: "good",
   paused: "warning",
@@ -16,17 +19,17 @@ const TONES = {
   failed: "bad",
 };
 // A page that has lost its server shows these as "was active" and so on.
-const PASSING_STATES = ["active", "paused", "running", "queued"];
+const TRANSIENT_STATES = ["active", "paused", "running", "queued"];
 
 /** @param {string} state Of a session or a trial, or "infeasible". */
 export function badge(state) {
   const name = stateName(state);
-  const passing = PASSING_STATES.includes(name) ? " passing" : "";
+  const passing = TRANSIENT_STATES.includes(name) ? " passing" : "";
   return html("span", { class: `badge ${TONES[name] ?? ""}${passing}` }, name);
 }
 
 /**
- * Unlike `disabled`, this leaves the keyboard's focus where it is.
+ * Turns a control on or off. Unlike the `disabled` attribute, this keeps the keyboard's focus.
  * @param {HTMLElement} control
  * @param {boolean} enabled
  */
@@ -77,7 +80,7 @@ export function chooser(label, options, onChange) {
 }
 
 /**
- * A choice of one state, or all. `filter` gives it in the API's form.
+ * A menu that selects one state or all. Its `filter` gives the choice as a filter of the API.
  * @param {string[]} states
  * @param {() => void} onChange
  */
@@ -128,7 +131,7 @@ export function dialog(title, ...children) {
 }
 
 /**
- * Previous and Next, over the page tokens of a list.
+ * The Previous and Next buttons of a list. They remember the tokens of the pages visited.
  * @param {string} name
  * @param {() => void} onTurn
  */
@@ -160,7 +163,7 @@ export function pager(name, onTurn) {
     token: () => tokens.at(-1) ?? "",
     restart: () => turn([]),
     /**
-     * @param {string} nextPageToken Of the page that is now shown.
+     * @param {string} nextPageToken The token that came with the page now shown.
      * @param {string} [label]
      */
     show(nextPageToken, label = `Page ${tokens.length + 1}`) {

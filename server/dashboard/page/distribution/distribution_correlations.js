@@ -1,22 +1,23 @@
-// The Gaussian's correlation matrix, as a picture and by its strongest pairs.
+// The panel that shows the Gaussian's correlation matrix as a picture, and lists its strongest
+// pairs.
 
 import { panel } from "./distribution_panel.js";
 import { facts, fill, html } from "../common/dom.js";
 
-// They show on a light and on a dark page, as the legend's do in distribution.css.
+// RGB colors that show on a light and on a dark page. The legend in distribution.css has the same.
 const POSITIVE = [232, 126, 30];
 const NEGATIVE = [74, 118, 240];
 const MOST_LABELS = 12;
 const STRONGEST_PAIRS = 6;
 
 /**
- * Keeps the end, where the elements of an array differ.
+ * Shortens a name but keeps its end, where the elements of an array differ.
  * @param {string} name
  */
 const abridged = (name) => (name.length > 16 ? `${name.slice(0, 9)}…${name.slice(-6)}` : name);
 
 /**
- * One pixel for each entry.
+ * Paints the matrix with one pixel for each entry.
  * @param {HTMLCanvasElement} canvas
  * @param {number[]} correlations
  * @param {number} size

@@ -1,4 +1,4 @@
-// The distribution against the number of results.
+// The panels that plot how the distribution has changed, against the number of results.
 
 import { axis, color, seriesColor } from "../common/charts.js";
 import { byName, chartPanel, firstOf } from "./distribution_panel.js";
@@ -9,7 +9,7 @@ import { trialAxis } from "../trials/sample_plots.js";
 /** @import { Moment } from "../server/messages.js" */
 
 /**
- * @typedef {object} Series
+ * @typedef {object} Series One line of a chart.
  * @property {string} name
  * @property {(moment: Moment) => number | undefined} of
  * @property {() => string} [tint]
@@ -19,7 +19,7 @@ const MOST_IN_LEGEND = 8;
 const RESTART = "restart";
 
 /**
- * The moments by which the search had restarted since the one before.
+ * The moments at which the search had restarted since the previous moment.
  * @param {Moment[]} moments
  */
 const restartsIn = (moments) =>
@@ -58,9 +58,10 @@ function line(moments, { name, of, tint }, index, thin = false) {
 }
 
 /**
+ * The figure with a line for each series, or nothing if no series has a value.
  * @param {Moment[]} moments
  * @param {Series[]} series
- * @param {string} reading
+ * @param {string} reading A sentence on how to read the chart.
  * @param {{scale?: Parameters<typeof axis>[1], legend?: boolean}} [options]
  * @returns {Figure | undefined}
  */
@@ -117,7 +118,7 @@ function history(moments, series, reading, options = {}) {
 }
 
 /**
- * What a logarithmic axis can show.
+ * The number if a logarithmic axis can show it, and otherwise undefined.
  * @param {number | undefined} number
  */
 const positive = (number) => (Number.isFinite(number) && Number(number) > 0 ? number : undefined);

@@ -1,4 +1,4 @@
-// A card that is shown only while it applies.
+// Panels: cards of a session's page that are hidden while they have nothing to show.
 
 import { plot } from "../common/charts.js";
 import { card, fill, html } from "../common/dom.js";
@@ -10,8 +10,8 @@ import { formatCount } from "../common/format.js";
 /**
  * @param {string} title
  * @param {Node[]} body
- * @param {(snapshot: Snapshot, reveal: (reading: string) => void) => void} draw If the panel
- *   applies, it calls `reveal` with how to read it, and then draws into `body`.
+ * @param {(snapshot: Snapshot, reveal: (reading: string) => void) => void} draw If there is
+ *   something to show, it calls `reveal` with a sentence on how to read it, and draws into `body`.
  * @returns {Part}
  */
 export function panel(title, body, draw, dispose = () => {}) {
@@ -36,15 +36,15 @@ export function panel(title, body, draw, dispose = () => {}) {
 }
 
 /**
- * @typedef {object} Figure
- * @property {string} reading
+ * @typedef {object} Figure The content of a panel that holds one chart.
+ * @property {string} reading A sentence on how to read the chart.
  * @property {string} description For a screen reader.
  * @property {() => Configuration} configuration
  */
 
 /**
  * @param {string} title
- * @param {(snapshot: Snapshot) => Figure | undefined} figureOf Nothing if it does not apply.
+ * @param {(snapshot: Snapshot) => Figure | undefined} figureOf Undefined hides the panel.
  */
 export function chartPanel(title, figureOf) {
   const chart = plot(title);
@@ -62,7 +62,7 @@ export function chartPanel(title, figureOf) {
 }
 
 /**
- * A sentence on a limit. Empty if nothing is left out.
+ * A sentence that says how many of the variables are shown. Empty if all are.
  * @param {number} shown
  * @param {number} all
  */

@@ -1,4 +1,4 @@
-// Adds the bound of a session's learned model to its snapshots.
+// Asks the server for the bound of a session's learned model, and adds it to the snapshots.
 
 import { call, sessionPath } from "../server/api.js";
 import { slowSource } from "../server/slow_source.js";
@@ -6,7 +6,7 @@ import { slowSource } from "../server/slow_source.js";
 /** @import { Snapshot } from "../sessions/session_view.js" */
 
 /**
- * All that an analysis depends on. Empty: there is no model.
+ * A key made of everything that the analysis depends on. Empty if the session has no model.
  * @param {Snapshot} snapshot
  */
 function subjectOf({ overview, distribution: { model } }) {
@@ -17,7 +17,7 @@ function subjectOf({ overview, distribution: { model } }) {
 }
 
 /**
- * @param {string} id The session's.
+ * @param {string} id The session's id.
  * @param {(snapshot: Snapshot) => void} show Called on each update, and again when a bound comes.
  */
 export const boundSource = (id, show) =>

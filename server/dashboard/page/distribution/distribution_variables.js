@@ -1,4 +1,4 @@
-// Each variable's part of the distribution as it is now.
+// The panels that show each variable's current standard deviation or probabilities.
 
 import { axis, seriesColor } from "../common/charts.js";
 import { chartPanel, firstOf, panel } from "./distribution_panel.js";
@@ -15,11 +15,11 @@ const MOST_DOTS = 1000;
 const MOST_ROWS = 16;
 const MOST_SEGMENTS = 50;
 const MOST_NAMED = 3;
-// Up to here the history of the standard deviations shows them all.
+// With up to this many variables, the history panel already shows every standard deviation.
 const MOST_IN_HISTORY = 12;
 
 /**
- * One dot for each variable.
+ * A figure with one dot for each variable.
  * @param {string[]} names
  * @param {number[]} values
  * @param {string} reading
@@ -70,7 +70,8 @@ export const deviationPanel = () =>
   });
 
 /**
- * Two-valued variables get dots if they are too many for rows.
+ * Splits the marginals into those drawn as dots and those drawn as rows. Two-valued variables get
+ * dots if they are too many for rows.
  * @param {Marginal[]} marginals
  */
 function dotsAndRows(marginals) {
@@ -92,6 +93,7 @@ export const probabilityPanel = () =>
   });
 
 /**
+ * A row with a bar that is divided by the probabilities of the variable's values.
  * @param {Marginal} marginal
  * @param {Spec} spec
  */

@@ -1,4 +1,5 @@
-// The distribution that a session samples, and the model that it has learned.
+// The sections of a session's page on the distribution that it samples and the model it has
+// learned.
 
 import { correlationPanel } from "./distribution_correlations.js";
 import {
@@ -27,7 +28,7 @@ function summaryOf({ overview, distribution: { algorithm, population, updates, r
 }
 
 /**
- * A portfolio runs several searches, so its panels need a word more.
+ * Further explanation for the portfolios, which run several searches. The keys are algorithms.
  * @type {Record<string, string>}
  */
 const REMARKS = {
@@ -38,7 +39,7 @@ const REMARKS = {
 };
 
 /**
- * Why no panel is shown.
+ * A sentence that says why no panel is shown.
  * @param {Snapshot} snapshot
  */
 function absenceOf({ overview, distribution: { gaussian, marginals } }) {
@@ -49,7 +50,7 @@ function absenceOf({ overview, distribution: { gaussian, marginals } }) {
 }
 
 /**
- * It makes no request.
+ * Makes the view. It draws only from snapshots, so a saved report can use it too.
  * @returns {import("../sessions/session_view.js").Part}
  */
 export function distributionView() {

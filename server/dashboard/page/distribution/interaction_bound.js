@@ -1,4 +1,5 @@
-// How far a learned model can be trusted, and what its bound says of the best trial.
+// The panels that say how far a learned model can be trusted, what its bound says about the best
+// trial, and which of its terms are strongest.
 
 import { panel } from "./distribution_panel.js";
 import { facts, fill, html } from "../common/dom.js";
@@ -9,13 +10,14 @@ import { termsByStrength } from "./interaction_graph.js";
 /** @import { Snapshot } from "../sessions/session_view.js" */
 
 const LISTED_TERMS = 10;
-// As a share of the sum of the model's coefficients: a smaller number comes from rounding alone.
+// A number below this share of the sum of the coefficients' magnitudes is taken for rounding error.
 const ROUNDING = 1e-9;
 const BEATEN =
   "The best trial is better than any value of the model. So the model's bound is no bound of the " +
   "objective, and the objective may have better points.";
 const IGNORES_CONSTRAINTS = "The model ignores the constraints, so its best points may break them.";
 
+/** The texts for each kind of model. */
 const KINDS = {
   exact: {
     badge: "exact",
@@ -45,7 +47,8 @@ const roundingOf = ({ polynomial }) =>
   ROUNDING * polynomial.terms.reduce((sum, { coefficient }) => sum + Math.abs(coefficient), 0);
 
 /**
- * With enough digits to tell a bound from a value just above it, if the model deserves them.
+ * Formats a number of the model. An exact model gets more digits, to tell a bound from a value just
+ * above it.
  * @param {number} number
  * @param {LearnedModel} model
  */
@@ -68,7 +71,7 @@ function boundFacts({ model, direction, bound, optimum, gap }) {
 }
 
 /**
- * Whether the best value is one that the model holds impossible.
+ * Whether the best value is better than the model allows, which shows that the model is wrong.
  * @param {Analysis} analysis
  */
 function beatsModel({ model, direction, bound, optimum, gap }) {

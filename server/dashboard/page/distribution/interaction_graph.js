@@ -1,4 +1,4 @@
-// A learned model as a graph: variables are nodes, and terms join them.
+// The panel that draws a learned model as a graph: variables are nodes, and terms join them.
 
 import { panel } from "./distribution_panel.js";
 import { fill, html, svg } from "../common/dom.js";
@@ -10,13 +10,14 @@ import { steadyLayout } from "./interaction_layout.js";
 
 const MOST_TERMS = 400;
 const MOST_VARIABLES = 200;
-// In pixels: the greatest height, the longest edge, and the shortest that has room for names.
+// In pixels: the graph's greatest height, its longest edge, and the shortest edge that leaves room
+// for names.
 const TALLEST = 560;
 const LONGEST_UNIT = 150;
 const NAMED_UNIT = 38;
 
 /**
- * All but the constant, the strongest first.
+ * The polynomial's terms without the constant, the strongest first.
  * @param {Polynomial} polynomial
  */
 export const termsByStrength = ({ terms }) =>
@@ -52,14 +53,14 @@ const titleOf = ({ variables, coefficient }) =>
   svg("title", {}, `${formatNumber(coefficient, 4)} ${variables.join(" ")}`);
 
 /**
- * A line for two variables. For more, spokes from a square.
+ * Draws a term: a line for two variables, or spokes from a square for more.
  * @param {Term} term
  * @param {number[][]} ends
  * @param {number} strength From 0 to 1.
  * @param {number} radius Of a node.
  * @param {number} faintest The opacity at no strength.
  */
-function joint(term, ends, strength, radius, faintest) {
+function termShape(term, ends, strength, radius, faintest) {
   const look = {
     class: `term ${signOf(term)}`,
     "stroke-width": (0.8 + 0.4 * radius * strength).toFixed(2),
@@ -78,7 +79,7 @@ function joint(term, ends, strength, radius, faintest) {
 /**
  * @param {Term[]} terms The strongest first.
  * @param {Layout} layout
- * @param {number} room The width in pixels.
+ * @param {number} room The available width in pixels.
  */
 function drawing(terms, { positions, width, height }, room) {
   const unit = Math.min(room / width, TALLEST / height, LONGEST_UNIT);
@@ -92,10 +93,10 @@ function drawing(terms, { positions, width, height }, room) {
   const strength = (term) => Math.abs(term.coefficient / terms[0].coefficient);
   // In a dense graph the weak terms would hide the strong.
   const faintest = Math.min(0.35, positions.size / terms.length);
-  const joints = terms
+  const termShapes = terms
     .filter(({ variables }) => variables.length > 1)
     .reverse()
-    .map((term) => joint(term, term.variables.map(at), strength(term), radius, faintest));
+    .map((term) => termShape(term, term.variables.map(at), strength(term), radius, faintest));
   const nodes = [...positions.keys()].map((name) => {
     const own = terms.find(({ variables }) => variables.length === 1 && variables[0] === name);
     const core = own && { class: `term ${signOf(own)}`, r: radius * (0.3 + 0.7 * strength(own)) };
@@ -110,7 +111,7 @@ function drawing(terms, { positions, width, height }, room) {
   });
   const size = { width: Math.floor(width * unit), height: Math.ceil(height * unit) };
   const description = `${counted(terms.length, "term")} on ${counted(nodes.length, "variable")}`;
-  return svg("svg", { ...size, role: "img", "aria-label": description }, ...joints, ...nodes);
+  return svg("svg", { ...size, role: "img", "aria-label": description }, ...termShapes, ...nodes);
 }
 
 export function graphPanel() {
@@ -127,7 +128,7 @@ export function graphPanel() {
   const resizing = new ResizeObserver(() => {
     if (frame.clientWidth === room) return;
     room = frame.clientWidth;
-    // Drawing changes the height, which an observer must not do itself.
+    // Drawing changes the height, which a ResizeObserver's callback must not do itself.
     requestAnimationFrame(() => redraw());
   });
   resizing.observe(frame);

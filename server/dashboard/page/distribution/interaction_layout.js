@@ -5,12 +5,19 @@
 /** @typedef {{from: number, to: number, length: number}} Path */
 /** @typedef {{positions: Map<string, Position>, width: number, height: number}} Layout */
 
+/**
+ * The step size decays exponentially to LAST_RATE over ROUNDS passes through all pairs of nodes. A
+ * layout that continues from the previous one starts at GENTLE_RATE, so that nodes move little.
+ * These constants only affect the drawing, and were not tuned.
+ */
 const ROUNDS = 30;
 const LAST_RATE = 0.02;
 const GENTLE_RATE = 0.3;
-// A part keeps its old shape unless a fresh one has less than this share of its stress.
+// A connected part keeps its old shape unless a fresh layout has less than this share of its
+// stress.
 const WORTH_A_JUMP = 0.7;
-const PAGE_SHAPE = 1.6;
+/** The ratio of width to height that the packed parts aim for. */
+const ASPECT_RATIO = 1.6;
 
 /**
  * Returns a function that lays out a graph, given as its nodes and the groups of them that are
@@ -43,6 +50,7 @@ export function steadyLayout() {
 }
 
 /**
+ * The number of edges from `start` to each node that it reaches, by breadth-first search.
  * @param {string} start
  * @param {Map<string, Set<string>>} neighbours
  */
@@ -57,7 +65,7 @@ function distancesFrom(start, neighbours) {
 }
 
 /**
- * The largest first.
+ * The graph's connected parts, the largest first.
  * @param {Map<string, Set<string>>} neighbours
  */
 function connectedParts(neighbours) {
@@ -71,6 +79,7 @@ function connectedParts(neighbours) {
 }
 
 /**
+ * The length of the shortest path between each pair of the part's nodes.
  * @param {string[]} part
  * @param {Map<string, Set<string>>} neighbours
  * @returns {Path[]}
@@ -84,6 +93,8 @@ function pathsWithin(part, neighbours) {
 }
 
 /**
+ * Lays out one connected part, continuing from its old positions unless a fresh start is much
+ * better.
  * @param {(Position | undefined)[]} old
  * @param {Path[]} paths
  */
@@ -103,6 +114,8 @@ function settle(old, paths) {
 }
 
 /**
+ * Runs the gradient descent. The pairs are shuffled with a fixed seed, so that the same graph
+ * always gets the same layout.
  * @param {Position[]} start
  * @param {Path[]} paths
  * @param {number} firstRate
@@ -127,6 +140,7 @@ function relax(start, paths, firstRate) {
 }
 
 /**
+ * Moves two nodes towards the distance `length` from each other.
  * @param {Position} a
  * @param {Position} b
  * @param {number} length
@@ -143,6 +157,7 @@ function pull(a, b, length, rate) {
 }
 
 /**
+ * The sum of the squared relative errors of the distances.
  * @param {Position[]} positions
  * @param {Path[]} paths
  */
@@ -162,7 +177,7 @@ function extent(positions) {
 }
 
 /**
- * Turned to take the least height.
+ * Rotates the positions so that they take the least height.
  * @param {Position[]} positions
  */
 function levelled(positions) {
@@ -174,7 +189,7 @@ function levelled(positions) {
 }
 
 /**
- * Gives each node a unit of area, which those of a dense part lack, and the part a margin.
+ * Enlarges a dense part until each node has about a unit of area, and adds a margin.
  * @param {Map<string, Position>} part
  * @returns {Layout}
  */
@@ -189,13 +204,13 @@ function spread(part) {
 }
 
 /**
- * Sets the parts in rows.
+ * Arranges the parts in rows.
  * @param {Layout[]} parts
  * @returns {Layout}
  */
 function pack(parts) {
   const area = parts.reduce((sum, part) => sum + part.width * part.height, 0);
-  const rowWidth = Math.max(Math.sqrt(area * PAGE_SHAPE), ...parts.map((part) => part.width));
+  const rowWidth = Math.max(Math.sqrt(area * ASPECT_RATIO), ...parts.map((part) => part.width));
   const whole = { positions: new Map(), width: 0, height: 0 };
   let [left, top] = [0, 0];
   for (const part of parts) {

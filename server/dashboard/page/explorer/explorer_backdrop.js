@@ -6,11 +6,12 @@ const PIXELS = 420;
 const BANDS = 12;
 // A green that shows on a light and on a dark page.
 const SHADE = [40, 170, 135];
+/** The opacity of the best band, out of 255. */
 const DEEPEST = 95;
 
 /**
- * The picture as a data URL, most shaded where the value is best. The value is linear in each
- * parameter, so blending the vertices' values gives it exactly.
+ * Returns the picture as a data URL, darkest where the expected value is best. That value is linear
+ * in each parameter, so interpolating between the vertices gives it exactly.
  * @param {import("../server/distribution_messages.js").CriticalPoint[]} vertices
  * @param {boolean} maximize
  */

@@ -1,5 +1,6 @@
-// The explorer's form.
+// The explorer's form: the polynomial, the model, the parameters and the start of the flows.
 
+import { isPassing } from "../server/api.js";
 import { fill, html } from "../common/dom.js";
 import { errorNotice } from "../common/error_notice.js";
 import { parameterNames } from "./explorer_marks.js";
@@ -8,6 +9,7 @@ import { MODELS, PRESETS, startCoordinate } from "./explorer_settings.js";
 import { formatNumber } from "../common/format.js";
 import { parseReal, TypingError } from "../common/typed_numbers.js";
 
+/** @import { ApiError } from "../server/api.js" */
 /** @import { Polynomial } from "../server/distribution_messages.js" */
 /** @import { Settings } from "./explorer_settings.js" */
 /** @import { Picture } from "./explorer_source.js" */
@@ -48,9 +50,9 @@ function interactionSlider(rewrite) {
   const label = html("label", { for: slider.id }, "Interaction strength");
   return {
     element: html("div", { class: "slider" }, label, shown, slider),
-    /** @param {Polynomial} expanded Of the text that is now in the field. */
+    /** @param {Polynomial} expanded The expansion of the text that is now in the field. */
     follow(expanded) {
-      // The range must not change under the hand that slides.
+      // The slider's range must not change while it is being dragged.
       if (polynomial) return;
       polynomial = expanded;
       const reach = interactionReach(expanded);
@@ -79,7 +81,7 @@ export function controlsView(current, change) {
   });
   const error = html("p", { id: "explorer-error", class: "notice bad", role: "alert" });
   const slider = interactionSlider((polynomial) => change({ polynomial }));
-  /** @param {Partial<Settings>} changes With a polynomial that is not the slider's. */
+  /** @param {Partial<Settings>} changes They hold a polynomial that the slider did not make. */
   function replace(changes) {
     slider.forget();
     change(changes);
@@ -172,7 +174,7 @@ export function controlsView(current, change) {
         starts[i].element.hidden = i >= MODELS[settings.model].length;
       });
     },
-    /** @param {Picture} picture Of the current settings. */
+    /** @param {Picture} picture The picture for the current settings. */
     showPicture(picture) {
       fill(error);
       text.ariaInvalid = null;
@@ -184,10 +186,10 @@ export function controlsView(current, change) {
       ];
       names.forEach((name, i) => (starts[i].name.data = `Start ${name}`));
     },
-    /** @param {string} message */
-    showError(message) {
-      fill(error, message);
-      text.ariaInvalid = message.startsWith("polynomial: ") ? "true" : null;
+    /** @param {ApiError} problem */
+    showError(problem) {
+      fill(error, problem.message + (isPassing(problem) ? ". Trying again…" : ""));
+      text.ariaInvalid = problem.violation?.field === "polynomial" ? "true" : null;
       slider.disable();
     },
   };

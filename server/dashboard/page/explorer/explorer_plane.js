@@ -1,4 +1,5 @@
-// The plane of the first two parameters, with its flows and critical points. It takes the start.
+// Draws the plane of the first two parameters, with its flows and critical points. A click or an
+// arrow key moves the start of the flows.
 
 import { fill, svg } from "../common/dom.js";
 import { backdrop } from "./explorer_backdrop.js";
@@ -10,7 +11,8 @@ import { shorten } from "../common/format.js";
 /** @import { Settings } from "./explorer_settings.js" */
 /** @import { Picture } from "./explorer_source.js" */
 
-// The square spans -HALF to HALF. The margin round it holds all the rest of the plane, squeezed.
+// In SVG units, the central square spans -HALF to HALF. The rest of the infinite plane is squeezed
+// into the margin around it.
 const HALF = 150;
 const MARGIN = 44;
 const EDGE = HALF + MARGIN;
@@ -27,6 +29,7 @@ const KEY_DIRECTIONS = {
 const TICKS = { expectation: [0.5, 1, 2, Infinity], natural: [1, 2, 3, 6, Infinity] };
 
 /**
+ * Converts a coordinate to SVG units: linearly within the square, and by 1/x in the margin.
  * @param {number} coordinate
  * @param {Settings["parameters"]} parameters
  */

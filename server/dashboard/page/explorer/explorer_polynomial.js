@@ -11,8 +11,8 @@ export function interactionOf(polynomial) {
 }
 
 /**
- * How far the interaction may slide either way: well past the other coefficients, at which the
- * bifurcations lie. It is 1, 2 or 5 times a power of ten.
+ * The slider's range on either side of zero. It reaches well past the other coefficients, where the
+ * bifurcations lie, and is 1, 2 or 5 times a power of ten.
  * @param {Polynomial} polynomial
  */
 export function interactionReach(polynomial) {
@@ -26,7 +26,7 @@ export function interactionReach(polynomial) {
 }
 
 /**
- * The polynomial's text, in spins, with another interaction.
+ * Writes the polynomial as text in spins, with a new coefficient for the interaction.
  * @param {Polynomial} polynomial
  * @param {number} interaction
  */

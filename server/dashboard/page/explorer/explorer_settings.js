@@ -1,4 +1,4 @@
-// What the explorer is asked to show, and how the page's address holds it.
+// The explorer's settings, and their form in the page's address.
 
 /**
  * @typedef {object} Settings
@@ -53,7 +53,7 @@ export const PRESETS = EXAMPLES.map(([name, changes]) => ({
 }));
 
 /**
- * The nearest number that a start may have.
+ * Clamps and rounds a coordinate of the start.
  * @param {number} number
  * @param {Settings["parameters"]} parameters
  */
@@ -63,7 +63,7 @@ export function startCoordinate(number, parameters) {
 }
 
 /**
- * What is missing or not understood takes its default.
+ * Reads the settings from an address. A setting that is missing or invalid takes its default.
  * @param {string} hash
  * @returns {Settings}
  */

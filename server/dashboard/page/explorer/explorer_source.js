@@ -7,7 +7,7 @@ import { MODELS, PLANES } from "./explorer_settings.js";
 /** @import { Settings } from "./explorer_settings.js" */
 
 /**
- * @typedef {object} Picture
+ * @typedef {object} Picture Everything that the explorer draws for one choice of settings.
  * @property {Settings} settings
  * @property {Polynomial} polynomial
  * @property {string[][]} statistics
@@ -15,23 +15,29 @@ import { MODELS, PLANES } from "./explorer_settings.js";
  * @property {Member} start
  * @property {Flow[]} flows
  * @property {(CriticalPoint & {natural?: number[]})[]} criticalPoints
- * @property {Member[][]} [portrait] Whole natural flows through other points. They come last.
+ * @property {Member[][]} [portrait] Natural flows through other points, which are loaded last.
  */
 
+/**
+ * The pause between two pictures, the time for which the settings must stay unchanged before the
+ * portrait is loaded, and the wait after an outage.
+ */
 const PAUSE_MS = 60;
 const REST_MS = 250;
 const RETRY_MS = 1000;
-// As shares of the plane's half width. None is on a diagonal, where a flow may end in a saddle.
+// The points through which the phase portrait's flows go, as shares of the plane's half width. None
+// is on a diagonal, where a flow may end in a saddle.
 const PORTRAIT_POINTS = [-0.28, 0.28, -0.85, 0.85].flatMap((x, _, all) =>
   all.map((y) => [x, y + 0.02]),
 );
+/** A point that is closer than this to an earlier flow gets no flow of its own. */
 const PORTRAIT_SPACING = 0.1;
 
 /** @param {number} milliseconds */
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 /**
- * The request for both flows.
+ * The request for the natural and the vanilla flow from `start`.
  * @param {Settings} settings
  * @param {string[][]} statistics
  * @param {number[]} start
@@ -55,7 +61,8 @@ function flowRequest({ polynomial, direction, parameters, coupling }, statistics
 const portraitKey = (settings) => JSON.stringify({ ...settings, start: undefined });
 
 /**
- * Settings that are overtaken while a request is out are skipped, so pictures come in order.
+ * Loads a picture for each request. Settings that newer ones replace while a call is under way are
+ * skipped, so pictures come in order.
  * @param {(picture: Picture) => void} show
  * @param {(error: ApiError) => void} refuse Called only for the newest settings. After an outage
  *   they are asked for again until the server answers.
@@ -81,8 +88,11 @@ export function pictureSource(show, refuse) {
     const { polynomial } = await analyze({ polynomial: text });
     const count = polynomial.variables.length;
     if (count === 2) return polynomial;
-    const cause = `the explorer needs 2 variables, and this has ${count}`;
-    throw new ApiError("INVALID_ARGUMENT", `polynomial: ${cause}`);
+    const description = `the explorer needs 2 variables, and this has ${count}`;
+    throw new ApiError("INVALID_ARGUMENT", `polynomial: ${description}`, {
+      field: "polynomial",
+      description,
+    });
   }
 
   /**
@@ -120,7 +130,7 @@ export function pictureSource(show, refuse) {
   }
 
   /**
-   * Gives nothing if newer settings come first.
+   * Loads the phase portrait. Returns undefined if newer settings arrive meanwhile.
    * @param {Picture} picture
    */
   async function loadPortrait({ settings, statistics }) {

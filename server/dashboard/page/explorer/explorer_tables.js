@@ -1,4 +1,4 @@
-// The explorer's picture in words and numbers.
+// The tables and the legend that go with the explorer's picture.
 
 import { html } from "../common/dom.js";
 import { KINDS, criticalSymbol, flowSymbol, lastWord, parameterNames } from "./explorer_marks.js";
@@ -65,7 +65,7 @@ export function flowTable(picture) {
 
 /** @param {Picture} picture */
 export function criticalTable(picture) {
-  // By position, so that a point keeps its row while the interaction slides.
+  // Sorted by position, so that a point keeps its row while the slider moves.
   const points = picture.criticalPoints.toSorted(
     (a, b) =>
       Number(b.place === "PLACE_VERTEX") - Number(a.place === "PLACE_VERTEX") ||

@@ -1,6 +1,5 @@
-// The geometry explorer: gradient flows of a polynomial in two spins.
+// The geometry explorer: a page that draws the gradient flows of a polynomial in two spins.
 
-import { isPassing } from "../server/api.js";
 import { card, fill, html } from "../common/dom.js";
 import { controlsView } from "./explorer_controls.js";
 import { planeView } from "./explorer_plane.js";
@@ -53,7 +52,7 @@ export function explorerView() {
       body.ariaBusy = "false";
     },
     (error) => {
-      controls.showError(error.message + (isPassing(error) ? ". Trying again…" : ""));
+      controls.showError(error);
       body.classList.add("outdated");
       body.ariaBusy = "false";
     },

@@ -1,4 +1,4 @@
-// The bar that says when a page no longer shows the server's present state.
+// The bar that warns when the page has lost contact with the server and may be out of date.
 
 import { fill } from "../common/dom.js";
 import { formatTime } from "../common/format.js";
@@ -9,13 +9,13 @@ export const connection = new EventTarget();
 /** @type {string | undefined} */
 let lastContact;
 
-/** @param {string} text Empty: there is no trouble. */
+/** @param {string} text An empty text hides the bar. */
 function setBar(text) {
   fill(/** @type {HTMLElement} */ (document.getElementById("connection")), text);
   document.body.classList.toggle("stale", text !== "");
 }
 
-/** Notes that what the page knows of the server is true now. */
+/** Records that the page is up to date at this moment. */
 export function noteContact() {
   lastContact = new Date().toISOString();
 }
@@ -37,7 +37,7 @@ export function showUpToDate() {
   if (wasStale) connection.dispatchEvent(new Event("restored"));
 }
 
-/** For a view that is about to be replaced. */
+/** Clears the bar and the time of the last contact, when a view is about to be replaced. */
 export function forgetContact() {
   lastContact = undefined;
   setBar("");

@@ -38,7 +38,7 @@
  */
 
 /**
- * @typedef {object} Analysis Of a session's model.
+ * @typedef {object} Analysis The bound and optimum of a session's learned model.
  * @property {LearnedModel} model
  * @property {string} direction
  * @property {{value: number, converged: boolean}} bound
@@ -55,7 +55,7 @@
  * @property {boolean} ignoresConstraints
  */
 
-/** @typedef {{natural: number[], expectation: number[], value: number}} Member Of a family. */
+/** @typedef {{natural: number[], expectation: number[], value: number}} Member A distribution. */
 /** @typedef {{gradient: string, points: Member[], end: string}} Flow */
 
 /**

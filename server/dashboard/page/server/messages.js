@@ -59,6 +59,7 @@
  * @typedef {object} Uncertainty
  * @property {string} trialId
  * @property {number[]} residuals
+ * @property {string} refusal
  * @property {string} refusalMessage
  * @property {FittedVariable[]} variables
  * @property {number[]} correlations

@@ -4,10 +4,12 @@ import { ApiError, messageOf } from "./api.js";
 import { forgetContact, showTrouble, showUpToDate } from "./connection.js";
 
 const PAUSE_MS = 1000;
-// A slow step is followed by a pause this many times as long, which spares both ends.
+// A slow step is followed by a pause this many times as long, which limits the load on the server
+// and on the browser. None of these times was tuned.
 const PAUSE_PER_STEP = 3;
 const LONGEST_PAUSE_MS = 10_000;
-// A server that hangs, or whose packets are dropped, gives no error for minutes.
+// A step that takes this long shows a warning, since a server that hangs gives no error for
+// minutes.
 const SILENCE_MS = 5000;
 
 /**

@@ -1,14 +1,14 @@
-// The server's time, which the browser's clock may miss by minutes.
+// Estimates the server's time, from which the browser's clock may differ by minutes.
 
 // The server's clock minus the browser's.
 let offsetMs = 0;
 
-/** As a timestamp in the gateway's form. */
+/** The server's current time, as a timestamp in the gateway's form. */
 export const serverTime = () => new Date(Date.now() + offsetMs).toISOString();
 
 /**
- * Moves the offset as little as makes it agree with the Date header of an answer that has just
- * come. That header is cut to whole seconds, and was written at some time since `askedAt`.
+ * Corrects the offset by the least amount that agrees with the Date header of a new response. That
+ * header is cut to whole seconds, and was written at some time since `askedAt`.
  * @param {Response} response
  * @param {number} askedAt By the browser's clock.
  */

@@ -1,4 +1,4 @@
-// Adds an answer that the server takes long over to a session's snapshots, without holding them up.
+// Adds the answer to a slow call to a session's snapshots, without delaying the snapshots.
 
 import { ApiError, isPassing } from "./api.js";
 import { connection } from "./connection.js";
@@ -6,12 +6,13 @@ import { connection } from "./connection.js";
 /** @import { Snapshot } from "../sessions/session_view.js" */
 
 const PAUSE_MS = 5000;
-// An answer can take the server seconds. It is followed by a pause this many times as long.
+// An answer can take the server seconds. A pause this many times as long follows it, so that an
+// open page keeps the server busy for less than a tenth of the time.
 const PAUSE_PER_ANSWER = 10;
 
 /**
  * @typedef {object} Question
- * @property {(snapshot: Snapshot) => string} subjectOf All that the answer depends on. Empty: there
+ * @property {(snapshot: Snapshot) => string} subjectOf A key for the answer's inputs. Empty if there
  *   is nothing to ask.
  * @property {(signal: AbortSignal) => Promise<Partial<Snapshot>>} ask
  * @property {Partial<Snapshot>} pending What is added until the first answer.
@@ -47,7 +48,9 @@ export function slowSource({ subjectOf, ask, pending, refused }, show) {
     } catch (error) {
       if (lifetime.signal.aborted) return;
       if (!(error instanceof ApiError)) throw error;
-      answer = refused(error.message.replace(/^session_id: /, ""));
+      // The page already shows which session is meant.
+      const { violation, message } = error;
+      answer = refused(violation?.field === "session_id" ? violation.description : message);
       answered = isPassing(error) ? "" : subject;
     }
     asking = false;
@@ -68,7 +71,8 @@ export function slowSource({ subjectOf, ask, pending, refused }, show) {
   return {
     /** @param {Snapshot} snapshot */
     update(snapshot) {
-      // The server of `natgrad run` will be gone after the pause.
+      // Ask at once when the session stops: the server of `natgrad run` would be gone after the
+      // pause.
       const justStopped = hasStopped(snapshot) && !hasStopped(latest);
       latest = snapshot;
       showLatest();

@@ -1,4 +1,4 @@
-// Asks for a token.
+// The sign-in form, for a server that requires a token.
 
 import { token } from "./api.js";
 import { html } from "../common/dom.js";

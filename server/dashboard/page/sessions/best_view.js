@@ -1,4 +1,5 @@
-// The best point or else the nearest, beside how the session was set up.
+// The section that shows the best point and the session's setup. While no trial is feasible, it
+// shows the trial that is nearest to being so.
 
 import { card, facts, fill, html, section } from "../common/dom.js";
 import { formatError, formatFeasibleShare } from "../common/estimate.js";
@@ -49,7 +50,7 @@ function estimateFacts(session) {
 }
 
 /**
- * Why there is no point to show.
+ * A sentence that says why there is no best point to show.
  * @param {Session} session
  */
 function absence({ spec, progress: { bestTrialId, state } }) {
@@ -60,7 +61,8 @@ function absence({ spec, progress: { bestTrialId, state } }) {
 }
 
 /**
- * The nearest trial is no result, so it has a warning for its heading and no button to copy it.
+ * What is shown without a best trial. The nearest trial is infeasible, so it gets a warning instead
+ * of a heading, and no button to copy it.
  * @param {Session} session
  */
 function withoutBest(session) {
@@ -88,7 +90,7 @@ export function bestView() {
   const point = html("div", { class: "stack scroller point" });
   const setup = html("div");
   const cards = [html("div", { class: "card" }, top, point), card("Setup", setup)];
-  // A card of its own, since a long list would push the parameters out of sight.
+  // The limits get a card of their own, since a long list would push the parameters out of sight.
   const binding = html("div", { class: "card scroller point" });
   return {
     element: section("Best point", html("div", { class: "grid best" }, ...cards), binding),

@@ -15,7 +15,7 @@ import { dialog } from "../common/widgets.js";
  * @typedef {object} BudgetField
  * @property {keyof Budget} name
  * @property {string} label
- * @property {(session: Session) => string} standing
+ * @property {(session: Session) => string} usage A sentence on how much of this limit is used.
  * @property {(text: string) => string | number} encode Throws a TypingError.
  */
 
@@ -24,20 +24,20 @@ const BUDGET_FIELDS = [
   {
     name: "maxEvaluations",
     label: "Evaluations",
-    standing: ({ progress }) => `${formatCount(progress.evaluations)} spent so far.`,
+    usage: ({ progress }) => `${formatCount(progress.evaluations)} spent so far.`,
     encode: parseCount,
   },
   {
     name: "target",
     label: "Target value",
-    standing: ({ progress: { bestValue } }) =>
+    usage: ({ progress: { bestValue } }) =>
       bestValue === undefined ? "There is no best value yet." : `The best is ${bestValue}.`,
     encode: parseReal,
   },
   {
     name: "maxDuration",
     label: "Time limit",
-    standing(session) {
+    usage(session) {
       const elapsed = formatSeconds(elapsedAt(session, serverTime()));
       return `${elapsed} elapsed so far. Write a time such as 90s, 45m or 1h30m.`;
     },
@@ -65,7 +65,7 @@ export function budgetDialog(change) {
   async function save(event) {
     event.preventDefault();
     clearProblem();
-    // Only what was edited, so that a change made elsewhere in the meantime stays.
+    // Only edited fields are sent, so that a change made elsewhere in the meantime is kept.
     const edited = fields.filter(({ input }) => input.value !== input.defaultValue);
     /** @type {Record<string, string | number>} */
     const budget = {};
@@ -95,8 +95,8 @@ export function budgetDialog(change) {
   );
   const { element, open } = dialog("Budget", form);
 
-  function showStanding() {
-    for (const { hint, standing } of fields) fill(hint, standing(session));
+  function showUsage() {
+    for (const { hint, usage } of fields) fill(hint, usage(session));
   }
 
   return {
@@ -104,13 +104,13 @@ export function budgetDialog(change) {
     /** @param {Session} current */
     update(current) {
       session = current;
-      showStanding();
+      showUsage();
     },
     open() {
       const { budget = {} } = session;
       for (const { name, input } of fields) input.defaultValue = String(budget[name] ?? "");
       form.reset();
-      showStanding();
+      showUsage();
       clearProblem();
       open();
       fields[0].input.focus();

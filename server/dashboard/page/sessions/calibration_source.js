@@ -1,4 +1,4 @@
-// Adds the uncertainty of a calibration to its session's snapshots.
+// Asks the server for a calibration's standard errors, and adds them to the session's snapshots.
 
 import { call, sessionPath } from "../server/api.js";
 import { slowSource } from "../server/slow_source.js";
@@ -6,7 +6,7 @@ import { slowSource } from "../server/slow_source.js";
 /** @import { Snapshot } from "./session_view.js" */
 
 /**
- * @param {string} id The session's.
+ * @param {string} id The session's id.
  * @param {(snapshot: Snapshot) => void} show Called on each update, and again when an answer comes.
  */
 export const uncertaintySource = (id, show) =>

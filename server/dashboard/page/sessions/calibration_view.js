@@ -1,4 +1,4 @@
-// A calibration's standard errors, strongest correlations and residuals.
+// The section that shows a calibration's standard errors, strongest correlations and residuals.
 
 import { axis, color } from "../common/charts.js";
 import { chartPanel, panel } from "../distribution/distribution_panel.js";
@@ -9,7 +9,8 @@ import { counted, formatCount, formatNumber } from "../common/format.js";
 
 const MOST_VARIABLES = 100;
 const STRONGEST_PAIRS = 10;
-// A longer list of residuals is drawn by the least and the greatest of each stretch.
+// A longer list of residuals is split into this many stretches, and only the least and the greatest
+// of each are drawn.
 const MOST_STRETCHES = 1000;
 
 /** @type {Record<string, string>} */
@@ -45,7 +46,7 @@ function errorTable(variables) {
 function errorPanel() {
   const body = html("div", { class: "scroller" });
   return panel("Standard errors", [body], ({ uncertainty, uncertaintyNote }, reveal) => {
-    if (!uncertainty || uncertainty.refusalMessage) {
+    if (!uncertainty || uncertainty.refusal !== "UNCERTAINTY_REFUSAL_UNSPECIFIED") {
       reveal(uncertainty ? `None: ${uncertainty.refusalMessage}.` : (uncertaintyNote ?? ""));
       return fill(body);
     }

@@ -1,4 +1,4 @@
-// The limits that the nearest trial breaks, or those that may hold the best trial back.
+// Lists the limits that the nearest trial violates, or those that may hold the best trial back.
 
 import { html } from "../common/dom.js";
 import { counted, formatBeside, formatExact, formatNumber, shorten } from "../common/format.js";
@@ -38,7 +38,7 @@ function remarkOn(limit) {
 }
 
 /**
- * Nothing if the session lists no limit.
+ * The table of the session's limits, or nothing if it lists none.
  * @param {Session} session
  */
 export function limitTable({ spec, nearestTrial, limits, omittedLimits }) {

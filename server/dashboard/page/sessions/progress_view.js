@@ -1,4 +1,4 @@
-// The best value against evaluations and against time.
+// The section that plots the best value against evaluations and against time.
 
 import { color, plot } from "../common/charts.js";
 import { card, fill, html, toolSection } from "../common/dom.js";
@@ -21,7 +21,7 @@ import { valueAxisControl } from "../common/value_axis.js";
 /** @import { ValueAxis } from "../common/value_axis.js" */
 
 /**
- * The staircase of the best value, and the target.
+ * The chart's series for the best value so far and for the target.
  * @param {Overview} overview
  * @param {ValueAxis} valueAxis
  * @param {(moment: {results: string, elapsed?: string}) => number} xOf

@@ -1,4 +1,4 @@
-// Pause, resume, the budget and the export.
+// The buttons of a live session's page: pause or resume, change the budget, and export.
 
 import { call, hasStatus, sessionPath } from "../server/api.js";
 import { budgetDialog } from "./budget_dialog.js";
@@ -9,6 +9,7 @@ import { button, enable, singleButton } from "../common/widgets.js";
 
 /** @import { Session } from "../server/messages.js" */
 
+/** The stop reasons that a larger budget can lift. */
 const LIMIT_REASONS = /^STOP_REASON_(MAX_|TARGET)/;
 
 /**

@@ -1,4 +1,4 @@
-// The list of sessions.
+// The dashboard's first page: the list of sessions, or advice on starting one if there is none.
 
 import { call } from "../server/api.js";
 import { fill, html } from "../common/dom.js";

@@ -1,4 +1,4 @@
-// The live page of one session.
+// The live page of one session. It polls the server, and passes each new snapshot to the view.
 
 import { call, hasStatus, sessionPath } from "../server/api.js";
 import { uncertaintySource } from "./calibration_source.js";
@@ -17,12 +17,14 @@ import { trialBrowser } from "../trials/trial_browser.js";
 /** @import { Progress, Session, Trial } from "../server/messages.js" */
 /** @import { Snapshot } from "./session_view.js" */
 
-// The bars of running trials grow while nothing else changes.
+// A snapshot with running trials is reloaded at this age, since their bars in the timeline grow
+// even while nothing else changes.
 const TIMELINE_LIFETIME_MS = 10_000;
 
 /**
+ * Whether the snapshot still shows the session's present state.
  * @param {Snapshot} snapshot
- * @param {Session} session As it stands.
+ * @param {Session} session The session as the server has just sent it.
  */
 function isCurrent({ time, overview }, { progress, updateTime }) {
   const age = Date.parse(serverTime()) - Date.parse(time);
@@ -42,7 +44,7 @@ export function sessionPage(id, reopen) {
   let firstVariable = 0;
   /** @type {Snapshot | undefined} */
   let shown;
-  /** @type {Session} The last that the server said, which may be ahead of `shown`. */
+  /** @type {Session} The newest state from the server, which may be ahead of `shown`. */
   let latest;
   let outdated = false;
 
@@ -57,7 +59,7 @@ export function sessionPage(id, reopen) {
   });
   const uncertainty = uncertaintySource(id, view.update);
   const bounds = boundSource(id, uncertainty.update);
-  const watch = sessionWatch(path, takeNews, () => polling.now());
+  const watch = sessionWatch(path, applyWatchUpdate, () => polling.now());
   const element = html("div", {}, html("p", { class: "empty" }, "Loading…"));
 
   function reload() {
@@ -69,7 +71,7 @@ export function sessionPage(id, reopen) {
    * @param {Progress} progress
    * @param {Trial[]} ended
    */
-  function takeNews(progress, ended) {
+  function applyWatchUpdate(progress, ended) {
     noteContact();
     const changes = Number(progress.revision) - Number(latest.progress.revision);
     // A watch that is catching up sends the same progress with each part of the trials.
@@ -89,7 +91,8 @@ export function sessionPage(id, reopen) {
     const overview = await call(`${path}/overview`, { query: { firstVariable }, signal });
     if (shown && !isSameSession(shown.overview.session, overview.session)) return reopen();
     latest = overview.session;
-    // Second, since one that is older than the overview's revision would pass for current.
+    // The distribution is loaded second, since one that is older than the overview would pass for
+    // current.
     const distribution = await call(`${path}/distribution`, { signal });
     if (!view.element.isConnected) element.replaceChildren(view.element);
     shown = { time: serverTime(), overview, distribution };
@@ -118,22 +121,22 @@ export function sessionPage(id, reopen) {
     element.replaceChildren(missingCard("No such session", explanation));
   }
 
-  /** With the server gone, the state and the best point at least are the last that it sent. */
-  function showLatestStanding() {
+  /** Once the server is gone, shows at least the last state and best point that it sent. */
+  function showLatestState() {
     if (!shown || latest.progress.revision === shown.overview.session.progress.revision) return;
     outdated = true;
     bounds.hold();
     uncertainty.hold();
     const overview = { ...shown.overview, session: latest };
-    view.showStanding({ ...shown, time: latest.updateTime, overview });
+    view.showState({ ...shown, time: latest.updateTime, overview });
   }
 
-  connection.addEventListener("trouble", showLatestStanding);
+  connection.addEventListener("trouble", showLatestState);
   const polling = poll(async (signal) => {
     try {
       await refresh(signal);
     } catch (error) {
-      // The other one is a name that no session can have.
+      // INVALID_ARGUMENT means a name that no session can have.
       if (!hasStatus(error, "NOT_FOUND") && !hasStatus(error, "INVALID_ARGUMENT")) throw error;
       showMissing(shown ? `“${id}” has been deleted.` : `There is no session named “${id}”.`);
     }
@@ -142,7 +145,7 @@ export function sessionPage(id, reopen) {
   return {
     element,
     dispose() {
-      connection.removeEventListener("trouble", showLatestStanding);
+      connection.removeEventListener("trouble", showLatestState);
       polling.stop();
       watch.dispose();
       bounds.dispose();

@@ -1,4 +1,4 @@
-// What the live page and the report both show of a session.
+// Assembles the sections that the live page and the saved report both show for a session.
 
 import { bestView } from "./best_view.js";
 import { calibrationView } from "./calibration_view.js";
@@ -11,7 +11,7 @@ import { summaryView } from "./summary_view.js";
 import { workersView } from "./workers_view.js";
 
 /**
- * @typedef {object} Snapshot
+ * @typedef {object} Snapshot Everything that the view draws, as of one time.
  * @property {string} time By the server's clock.
  * @property {import("../server/messages.js").Overview} overview
  * @property {import("../server/distribution_messages.js").Distribution} distribution
@@ -20,14 +20,17 @@ import { workersView } from "./workers_view.js";
  * @property {import("../server/messages.js").Uncertainty} [uncertainty]
  * @property {string} [uncertaintyNote] Why there is no uncertainty.
  */
-/** @typedef {import("../common/dom.js").View & {update: (snapshot: Snapshot) => void}} Part */
+void}} Part */ => /**
+ * A piece of the session's page, which redraws itself from each snapshot.
+ * @typedef {import("../common/dom.js").View & {update: (snapshot: Snapshot) => void}} Part
+ */ => void}} Part */
 
 const BEHIND =
   "The state, the counts and the best point are the last that the server sent. " +
   "The plots and the table of trials are older, and lack the last results.";
 
 /**
- * Buttons that lead to the sections of `page`. Links would change the route.
+ * The table of contents of `page`. It uses buttons, since links would change the route.
  * @param {HTMLElement} page
  */
 function contents(page) {
@@ -48,7 +51,7 @@ function contents(page) {
 }
 
 /**
- * @param {object} differences Between the live page and the report.
+ * @param {object} differences The parts in which the live page and the report differ.
  * @param {Part} differences.aside Stands beside the session's name.
  * @param {Part} differences.trials
  * @param {(firstVariable: number) => void} [differences.onOtherVariables]
@@ -81,8 +84,8 @@ export function sessionView({ aside, trials, onOtherVariables }) {
       behind.hidden = true;
       navigation.update();
     },
-    /** @param {Snapshot} snapshot Its session is newer than the rest of it. */
-    showStanding(snapshot) {
+    /** @param {Snapshot} snapshot Only its session is new, so the plots are left alone. */
+    showState(snapshot) {
       for (const part of [aside, summary, best]) part.update(snapshot);
       behind.hidden = false;
     },

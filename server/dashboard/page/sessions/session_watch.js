@@ -1,5 +1,5 @@
-// Listens for a session's end. `natgrad run` takes its server with it when the session stops, which
-// may be between two polls or while the tab is hidden, but it first tells every open watch.
+// Watches a session so as not to miss its end. The server of `natgrad run` exits when the session
+// stops, perhaps between two polls or while the tab is hidden, but it first tells every open watch.
 
 import { ApiError, streamLines } from "../server/api.js";
 
@@ -7,7 +7,8 @@ import { ApiError, streamLines } from "../server/api.js";
 
 const PAUSE_MS = 1000;
 const PAUSE_AFTER_TROUBLE_MS = 10_000;
-// A watch carries every trial. One that is this far above this rate is closed, and polls remain.
+// A watch carries every trial, which is too much for a fast session. It is closed once it is this
+// many bytes ahead of this rate, and the page then relies on polling. Neither number was tuned.
 const BYTES_PER_SECOND = 100_000;
 const MOST_EXCESS_BYTES = 2_000_000;
 // A browser has six connections to a server for all its tabs, and each watch takes one. So only the
@@ -19,11 +20,11 @@ const THIS_TAB = Math.random();
 const isOver = ({ state, running }) => state === "SESSION_STATE_STOPPED" && running === "0";
 
 /**
- * @param {string} path The session's.
- * @param {(progress: Progress, ended: Trial[]) => void} onNews
- * @param {() => void} look Asks the page to poll now, even if its tab is hidden.
+ * @param {string} path The session's path in the API.
+ * @param {(progress: Progress, ended: Trial[]) => void} onUpdate
+ * @param {() => void} pollNow Asks the page to poll now, even if its tab is hidden.
  */
-export function sessionWatch(path, onNews, look) {
+export function sessionWatch(path, onUpdate, pollNow) {
   const tabs = new BroadcastChannel("natgrad-watching-tabs");
   /** @type {Set<number>} */
   const newerTabs = new Set();
@@ -38,7 +39,7 @@ export function sessionWatch(path, onNews, look) {
   }
 
   /**
-   * Gives whether the watch ended because the session has stopped.
+   * Reads the watch to its end, and returns whether it ended because the session has stopped.
    * @param {string} afterRevision
    * @param {AbortSignal} signal
    */
@@ -47,7 +48,7 @@ export function sessionWatch(path, onNews, look) {
     for await (const line of streamLines(`${path}:watch`, { query: { afterRevision }, signal })) {
       const { progress, trials, error } = JSON.parse(line);
       if (error) return false;
-      onNews(progress, trials);
+      onUpdate(progress, trials);
       const allowed = (BYTES_PER_SECOND * (performance.now() - lastTime)) / 1000;
       [excess, lastTime] = [Math.max(0, excess - allowed) + line.length, performance.now()];
       if (excess > MOST_EXCESS_BYTES) return false;
@@ -62,12 +63,12 @@ export function sessionWatch(path, onNews, look) {
       if (!signal.aborted && !(error instanceof ApiError)) throw error;
     });
     if (signal.aborted) return;
-    look();
+    pollNow();
     timer = setTimeout(
       () => {
         close();
         // A visible tab polls anyway, and each poll opens the watch again if it is still needed.
-        if (document.hidden) look();
+        if (document.hidden) pollNow();
       },
       stopped ? PAUSE_MS : PAUSE_AFTER_TROUBLE_MS,
     );
@@ -78,7 +79,7 @@ export function sessionWatch(path, onNews, look) {
   });
 
   return {
-    /** @param {Progress} progress As a poll has just found it. */
+    /** @param {Progress} progress The progress that a poll has just returned. */
     follow(progress) {
       if (isOver(progress)) return;
       if (!document.hidden) {

@@ -85,7 +85,7 @@ function tiles(session, time) {
 }
 
 /**
- * Why nothing is happening, if so.
+ * The notice that says why the session is not running. Its text is empty if it is running.
  * @param {Session} session
  * @param {string} time
  * @returns {[tone: string, text: string]}

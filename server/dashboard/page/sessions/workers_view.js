@@ -1,4 +1,4 @@
-// The timeline of who evaluated the newest trials.
+// The section with a timeline of the newest trials, by the worker that evaluated them.
 
 import { color, plot } from "../common/charts.js";
 import { fill, html, toolSection } from "../common/dom.js";
@@ -24,15 +24,15 @@ const LANES_HEIGHT = 480;
 const AXIS_HEIGHT = 56;
 
 /**
- * With the microseconds that Date.parse drops.
+ * Converts a timestamp to seconds, keeping the microseconds that Date.parse drops.
  * @param {string} timestamp
  */
 const secondsAt = (timestamp) =>
   Math.floor(Date.parse(timestamp) / 1000) + Number(timestamp.match(/\.\d+/)?.[0] ?? 0);
 
 /**
- * A worker gets as many lanes as it had trials at once.
- * @param {Span[]} spans By their start.
+ * Assigns the spans to lanes. A worker gets as many lanes as it had trials at once.
+ * @param {Span[]} spans Sorted by their start.
  */
 function lanesOf(spans) {
   /** @type {Lane[]} */
@@ -49,7 +49,7 @@ function lanesOf(spans) {
 }
 
 /**
- * A worker's name at its first lane, where there is room.
+ * A label for each lane: the worker's name at its first lane if there is room, and otherwise "".
  * @param {Lane[]} lanes
  * @param {number} laneHeight
  */

@@ -1,4 +1,4 @@
-// A plot for each constraint and each other metric, with its limits.
+// The section with a plot for each constraint and each other metric, with its limits.
 
 import { axis } from "../common/charts.js";
 import { fill, html, toolSection } from "../common/dom.js";
@@ -23,7 +23,7 @@ import { chooser } from "../common/widgets.js";
  * @param {Overview} overview
  * @param {Column} column
  * @param {import("../common/goal.js").Limits} limits
- * @param {boolean} againstValue Else against the trial's place in the session.
+ * @param {boolean} againstValue If false, the x axis is the trial's place in the session.
  * @returns {import("./sample_plots.js").Panel}
  */
 function panelOf(overview, { name, values }, limits, againstValue) {

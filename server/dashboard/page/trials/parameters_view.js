@@ -1,4 +1,5 @@
-// A plot for each variable: the value against it, or it against the order of the trials.
+// The section with a plot for each variable: either the objective against the variable, or the
+// variable against the order of the trials.
 
 import { axis } from "../common/charts.js";
 import { fill, html, toolSection } from "../common/dom.js";
@@ -31,6 +32,10 @@ import { chooser, pager } from "../common/widgets.js";
 /** @import { Panel } from "./sample_plots.js" */
 /** @import { ValueAxis } from "../common/value_axis.js" */
 
+/**
+ * Multiples of this, modulo 1, spread evenly. They give each trial's dot an offset that never
+ * changes.
+ */
 const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
 // With a limit, Chart.js keeps that many labels even if they overlap.
 const TICKS_THAT_FIT = { maxTicksLimit: undefined };
@@ -117,7 +122,7 @@ function panelOf(overview, { name, values }, valueAxis) {
 }
 
 /**
- * @param {(firstVariable: number) => void} [onTurn] Unset: only the first variables are to be had.
+ * @param {(firstVariable: number) => void} [onTurn] Loads other variables. Unset in a report.
  * @returns {import("../sessions/session_view.js").Part}
  */
 export function parametersView(onTurn) {

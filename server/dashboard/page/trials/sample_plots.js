@@ -1,4 +1,4 @@
-// Scatter plots of the sampled trials.
+// The pieces that all scatter plots of the overview's sample of trials share.
 
 import { axis, color, plot } from "../common/charts.js";
 import { fill, html } from "../common/dom.js";
@@ -7,7 +7,7 @@ import { trialsOf } from "../common/goal.js";
 
 /** @import { Configuration } from "../common/charts.js" */
 /** @import { Overview, TrialSample } from "../server/messages.js" */
-/** @typedef {{x: number, y: number, note: string[], outlier?: boolean}} Dot */
+/** @typedef {{x: number, y: number, note: string[], outlier?: boolean}} Dot `note` is a tooltip. */
 
 /** Each kind of dot: its color in style.css, and its options in Chart.js. */
 const MARKS = {
@@ -67,7 +67,7 @@ export const trialNote = (id, value) =>
   `Trial ${id}: ${Number.isNaN(value) ? "failed" : formatNumber(value)}`;
 
 /**
- * Where a trial goes on the axis of values. A failure ranks worst.
+ * A trial's position on the axis of values. A failure is drawn at the worst end.
  * @param {import("../common/value_axis.js").ValueAxis} valueAxis
  * @param {number} value
  */
@@ -78,9 +78,9 @@ export function placeValue(valueAxis, value) {
 }
 
 /**
- * Gives a trial's place among the session's trials, from 1. Its id will not do: ids go on from
- * those of a deleted session, and jump when a backup is restored.
- * @param {Overview} overview Its sample has every so many trials, from the first.
+ * Returns a function that gives a trial's place among the session's trials, counted from 1. The id
+ * will not do: ids continue from those of a deleted session, and jump when a backup is restored.
+ * @param {Overview} overview Its sample has every n-th trial, starting with the first.
  * @returns {(id: string) => number}
  */
 export function trialPlaces({ sample, session }) {
@@ -131,7 +131,7 @@ export function scatter(datasets, x, y) {
 }
 
 /**
- * Explains the dots, and says so if they are not all of the trials.
+ * The legend of the dots. It also says so if they are only a sample of the trials.
  * @param {Overview} overview
  * @param {("Best" | "Target" | "Limit")[]} [others] What else is drawn.
  */
@@ -150,7 +150,7 @@ export function sampleLegend({ sample, session: { progress } }, others = []) {
 }
 
 /**
- * @typedef {object} Panel
+ * @typedef {object} Panel One plot of a grid.
  * @property {string} name
  * @property {string} [remark] Stands under the name.
  * @property {string} description For a screen reader.
@@ -158,7 +158,7 @@ export function sampleLegend({ sample, session: { progress } }, others = []) {
  */
 /** @typedef {{card: HTMLElement, heading: HTMLElement, chart: ReturnType<typeof plot>}} Cell */
 
-/** Small plots side by side. */
+/** Makes a grid of small plots, which keeps each chart from one update to the next. */
 export function plotGrid() {
   const element = html("div", { class: "grid small-plots" });
   /** @type {Map<string, Cell>} */

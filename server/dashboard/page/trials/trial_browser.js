@@ -1,4 +1,4 @@
-// Pages of a session's trials, sorted and filtered by the server.
+// The live page's section of trials: a table with pages, which the server sorts and filters.
 
 import { ApiError, call } from "../server/api.js";
 import { fill, html, toolSection } from "../common/dom.js";
@@ -10,12 +10,13 @@ import { button, enable, pager, stateFilter } from "../common/widgets.js";
 /** @import { Overview } from "../server/messages.js" */
 
 const PAGE_SIZE = 15;
-// A sort or a filter reads the whole session. Past these sizes it is repeated only on request.
+// A sort or a filter makes the server read the whole session. Beyond these sizes the table is
+// therefore reloaded only on request. They were not tuned.
 const MOST_TRIALS_RESCANNED = 5000;
 const MOST_NUMBERS_RESCANNED = 500_000;
 
 /**
- * @param {string} path The session's.
+ * @param {string} path The session's path in the API.
  * @returns {import("../sessions/session_view.js").Part & {catchUp: () => void}}
  */
 export function trialBrowser(path) {
@@ -111,6 +112,7 @@ export function trialBrowser(path) {
     return trials <= MOST_TRIALS_RESCANNED && numbers <= MOST_NUMBERS_RESCANNED;
   }
 
+  // Reloads an outdated table, or offers to if that would be costly or would disturb the user.
   function catchUp() {
     if (loading || shownRevision === overview.session.progress.revision) return;
     if (isCheap() && !table.isInUse()) return void load();
@@ -118,7 +120,7 @@ export function trialBrowser(path) {
     followOpenTrial();
   }
 
-  /** The rows hold still under an open trial, but that trial must not go on reading "running". */
+  /** The rows are not reloaded while a trial's details are open, but that trial itself must be. */
   async function followOpenTrial() {
     const id = table.unfinishedOpenTrial();
     if (!id) return;

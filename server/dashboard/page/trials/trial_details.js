@@ -1,4 +1,4 @@
-// All that one trial holds.
+// Shows everything about one trial: its state, parameters, metrics, constraints and gradient.
 
 import { facts, html, svg } from "../common/dom.js";
 import { plainEstimate } from "../common/estimate.js";
@@ -47,14 +47,14 @@ export const trialBadge = ({ state, feasible }) =>
   badge(state === "TRIAL_STATE_COMPLETED" && !feasible ? "infeasible" : state);
 
 /**
- * Empty unless it has started and ended.
+ * How long the trial ran. Empty unless it has started and ended.
  * @param {Trial} trial
  */
 export const formatDuration = ({ startTime, endTime }) =>
   startTime && endTime ? formatSeconds((Date.parse(endTime) - Date.parse(startTime)) / 1000) : "";
 
 /**
- * Copies every digit of every parameter. A point with an estimate is copied beside that estimate.
+ * A button that copies a point as JSON with every digit, together with its estimate if it has one.
  * @param {() => {spec: Spec, trial: Trial, estimate?: Estimate}} source
  */
 export const copyPointButton = (source) =>
@@ -80,7 +80,7 @@ function valueCell(value, digits = 6) {
 }
 
 /**
- * Where a number lies between its bounds, if it has two.
+ * A gauge that shows where a number lies between its bounds, if it has both.
  * @param {Parameter} parameter
  * @param {Value} value
  */
@@ -107,7 +107,7 @@ function rangeGauge(parameter, value) {
 }
 
 /**
- * A parameter as it is, or each element of a short vector as a real parameter.
+ * Splits a short vector into one real parameter for each element. Other parameters stay whole.
  * @param {Parameter} parameter
  * @param {Value} value
  * @returns {[Parameter, Value][]}
@@ -122,6 +122,7 @@ function splitShortVector(parameter, value) {
 }
 
 /**
+ * A table of names and values with the caption `name`, or false if there are no entries.
  * @template Entry
  * @param {string} name
  * @param {Entry[]} entries
@@ -146,7 +147,7 @@ export function namedValues(name, entries, cellsOf, omitted = 0) {
 }
 
 /**
- * The trial's parameters, metrics and constraints.
+ * The tables of the trial's parameters, and of its metrics and constraints.
  * @param {Spec} spec
  * @param {Trial} trial
  */

@@ -1,4 +1,4 @@
-// A table of trials. A trial's number opens its details.
+// A table of trials. A click on a trial's number opens its details.
 
 import { fill, html } from "../common/dom.js";
 import { formatError, formatFeasibleShare } from "../common/estimate.js";
@@ -36,7 +36,8 @@ import { dialog } from "../common/widgets.js";
  * @property {(trial: Trial) => Child} cell
  */
 
-// A space with no more variables has a column for each, and a larger one for each parameter.
+// A space with up to this many variables gets a column for each. A larger space gets a column for
+// each parameter, up to this many.
 const MOST_PARAMETER_COLUMNS = 12;
 const DIGITS = 5;
 
@@ -100,7 +101,8 @@ const REASON_COLUMN = {
 };
 
 /**
- * For one trial of each point of a noisy session. What belongs to that one draw is left out.
+ * The columns for a noisy session's points, each given by one of its trials. Anything that belongs
+ * to that single trial is left out.
  * @param {Overview} overview
  * @param {Trial[]} trials
  * @param {Estimate[]} estimates One for each trial.
@@ -222,7 +224,9 @@ export function trialTable(name, onSort) {
 
   return {
     element: html("div", {}, rows, details.element),
-    /** Whether new rows would take something away from under the reader. */
+    /**
+     * Whether the user is selecting, pointing at or reading a row, which new rows would disturb.
+     */
     isInUse() {
       const selection = getSelection();
       const selected = selection?.type === "Range" && selection.containsNode(rows, true);
