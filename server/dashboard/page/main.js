@@ -1,11 +1,11 @@
 // The dashboard's entry point. It shows the view that the address names.
 
-import { access, token } from "./server/api.js";
-import { explorerView } from "./explorer/explorer_view.js";
 import { missingCard } from "./common/missing_view.js";
+import { explorerView } from "./explorer/explorer_view.js";
+import { access, token } from "./server/api.js";
+import { tokenView } from "./server/token_view.js";
 import { sessionListView } from "./sessions/session_list.js";
 import { sessionPage } from "./sessions/session_page.js";
-import { tokenView } from "./server/token_view.js";
 
 /** @import { View } from "./common/dom.js" */
 /** @typedef {{title: string, tab?: string, open: () => View}} Route */

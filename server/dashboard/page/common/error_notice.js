@@ -1,6 +1,6 @@
 // A notice that says why an action of the user has failed.
 
-import { isPassing, messageOf } from "../server/api.js";
+import { isTransient, messageOf } from "../server/api.js";
 import { connection } from "../server/connection.js";
 import { fill, html } from "./dom.js";
 
@@ -23,7 +23,7 @@ export function errorNotice() {
     show(error, lead = "") {
       clear();
       fill(element, `${lead} ${messageOf(error)}`.trim());
-      if (isPassing(error)) connection.addEventListener("restored", clear);
+      if (isTransient(error)) connection.addEventListener("restored", clear);
     },
   };
 }

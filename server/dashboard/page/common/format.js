@@ -5,7 +5,7 @@
 /** Shown where there is no value. */
 export const MISSING = "–";
 /** This many significant digits tell any two doubles apart. */
-export const MOST_DIGITS = 17;
+export const MAX_DIGITS = 17;
 // A number is shown to about a thousandth of the range that it lies in, at least.
 const DIGITS_OF_A_RANGE = 3;
 
@@ -33,7 +33,7 @@ export function formatNumber(numeric, digits = 6) {
 export function formatBeside(numeric, levels, digits = 6) {
   const sides = (/** @type {number} */ number) => levels.map((at) => Math.sign(number - at)).join();
   const text = formatNumber(numeric, digits);
-  if (digits >= MOST_DIGITS || sides(Number(text)) === sides(Number(numeric))) return text;
+  if (digits >= MAX_DIGITS || sides(Number(text)) === sides(Number(numeric))) return text;
   return formatBeside(numeric, levels, digits + 1);
 }
 
@@ -41,7 +41,7 @@ export function formatBeside(numeric, levels, digits = 6) {
  * Formats with every digit. This is for numbers that the user gave, such as limits.
  * @param {Numeric} numeric
  */
-export const formatExact = (numeric) => formatNumber(numeric, MOST_DIGITS);
+export const formatExact = (numeric) => formatNumber(numeric, MAX_DIGITS);
 
 /**
  * How many digits tell apart the numbers between two bounds that are large and close together.
@@ -50,7 +50,7 @@ export const formatExact = (numeric) => formatNumber(numeric, MOST_DIGITS);
  */
 export function digitsWithin({ lower, upper }, digits) {
   const shared = Math.log10(Math.max(Math.abs(lower), Math.abs(upper)) / (upper - lower));
-  return Math.min(Math.max(digits, Math.ceil(shared || 0) + DIGITS_OF_A_RANGE), MOST_DIGITS);
+  return Math.min(Math.max(digits, Math.ceil(shared || 0) + DIGITS_OF_A_RANGE), MAX_DIGITS);
 }
 
 /** @param {Numeric} count */

@@ -3,7 +3,7 @@
 import { axis } from "./charts.js";
 import { formatSeconds } from "./format.js";
 
-const MOST_TICKS = 7;
+const MAX_TICKS = 7;
 const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
 const STEPS = [
   ...[10, 15, 30],
@@ -17,7 +17,7 @@ const STEPS = [
  * @param {number} seconds The axis goes from zero to at least this.
  */
 export function timeAxis(title, seconds) {
-  const stepSize = seconds > 40 ? STEPS.find((step) => step * MOST_TICKS >= seconds) : undefined;
+  const stepSize = seconds > 40 ? STEPS.find((step) => step * MAX_TICKS >= seconds) : undefined;
   const ticks = { stepSize, callback: formatSeconds };
   return axis(title, { min: 0, suggestedMax: seconds, ticks });
 }

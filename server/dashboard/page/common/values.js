@@ -6,7 +6,7 @@ import {
   formatExact,
   formatNumber,
   MISSING,
-  MOST_DIGITS,
+  MAX_DIGITS,
   shorten,
 } from "./format.js";
 
@@ -133,7 +133,7 @@ export function optionLabels(parameter) {
  */
 export function digitsOf(parameter, digits = 6) {
   const { real, vector } = parameter;
-  if (optionsOf(parameter) || real?.values.length) return MOST_DIGITS;
+  if (optionsOf(parameter) || real?.values.length) return MAX_DIGITS;
   if (!vector) return real ? digitsWithin(real, digits) : digits;
   const bounded = { length: Math.max(vector.lower.length, vector.upper.length) };
   return Array.from(bounded, (_, i) => boundsOf(vector, i)).reduce(

@@ -1,13 +1,13 @@
 // The panel that shows the Gaussian's correlation matrix as a picture, and lists its strongest
 // pairs.
 
-import { panel } from "./distribution_panel.js";
 import { facts, fill, html } from "../common/dom.js";
+import { panel } from "./distribution_panel.js";
 
 // RGB colors that show on a light and on a dark page. The legend in distribution.css has the same.
 const POSITIVE = [232, 126, 30];
 const NEGATIVE = [74, 118, 240];
-const MOST_LABELS = 12;
+const MAX_LABELS = 12;
 const STRONGEST_PAIRS = 6;
 
 /**
@@ -71,7 +71,7 @@ export function correlationPanel() {
     if (pairs.length === 0) return;
     reveal("In the samples an orange pair rises together, and a blue pair moves in opposite ways.");
     paint(canvas, correlations, size);
-    const labelled = size <= MOST_LABELS ? names : [names[0], names[size - 1]];
+    const labelled = size <= MAX_LABELS ? names : [names[0], names[size - 1]];
     labels.classList.toggle("ends", labelled !== names);
     fill(labels, ...labelled.map((name) => html("span", {}, abridged(name))));
     fill(

@@ -1,12 +1,12 @@
 // The panels that plot how the distribution has changed, against the number of results.
 
 import { axis, color, seriesColor } from "../common/charts.js";
-import { byName, chartPanel, firstOf } from "./distribution_panel.js";
 import { counted, formatCount, formatNumber, shorten } from "../common/format.js";
 import { trialAxis } from "../trials/sample_plots.js";
+import { byName, chartPanel, firstOf } from "./distribution_panel.js";
 
-/** @import { Figure } from "./distribution_panel.js" */
 /** @import { Moment } from "../server/messages.js" */
+/** @import { Figure } from "./distribution_panel.js" */
 
 /**
  * @typedef {object} Series One line of a chart.
@@ -15,7 +15,7 @@ import { trialAxis } from "../trials/sample_plots.js";
  * @property {() => string} [tint]
  */
 
-const MOST_IN_LEGEND = 8;
+const MAX_IN_LEGEND = 8;
 const RESTART = "restart";
 
 /**
@@ -66,7 +66,7 @@ function line(moments, { name, of, tint }, index, thin = false) {
  * @returns {Figure | undefined}
  */
 function history(moments, series, reading, options = {}) {
-  const { scale = { log: true }, legend = series.length <= MOST_IN_LEGEND } = options;
+  const { scale = { log: true }, legend = series.length <= MAX_IN_LEGEND } = options;
   const last = moments.findLast((moment) => series.some(({ of }) => of(moment) !== undefined));
   if (!last) return undefined;
   const restarts = restartsIn(moments).length;
@@ -80,7 +80,7 @@ function history(moments, series, reading, options = {}) {
       type: "line",
       data: {
         datasets: [
-          ...series.map((one, i) => line(moments, one, i, series.length > MOST_IN_LEGEND)),
+          ...series.map((one, i) => line(moments, one, i, series.length > MAX_IN_LEGEND)),
           restartLines(moments),
         ],
       },

@@ -1,22 +1,22 @@
 // The panels that show each variable's current standard deviation or probabilities.
 
 import { axis, seriesColor } from "../common/charts.js";
-import { chartPanel, firstOf, panel } from "./distribution_panel.js";
 import { fill, html, svg } from "../common/dom.js";
 import { formatNumber, shorten } from "../common/format.js";
 import { levelNames } from "../common/levels.js";
 import { variableOf } from "../common/values.js";
+import { chartPanel, firstOf, panel } from "./distribution_panel.js";
 
 /** @import { Marginal } from "../server/distribution_messages.js" */
-/** @import { Figure } from "./distribution_panel.js" */
 /** @import { Spec } from "../server/messages.js" */
+/** @import { Figure } from "./distribution_panel.js" */
 
-const MOST_DOTS = 1000;
-const MOST_ROWS = 16;
-const MOST_SEGMENTS = 50;
-const MOST_NAMED = 3;
+const MAX_DOTS = 1000;
+const MAX_ROWS = 16;
+const MAX_SEGMENTS = 50;
+const MAX_NAMED = 3;
 // With up to this many variables, the history panel already shows every standard deviation.
-const MOST_IN_HISTORY = 12;
+const MAX_IN_HISTORY = 12;
 
 /**
  * A figure with one dot for each variable.
@@ -27,7 +27,7 @@ const MOST_IN_HISTORY = 12;
  * @returns {Figure}
  */
 function dots(names, values, reading, scale) {
-  const data = values.slice(0, MOST_DOTS).map((y, x) => ({ x, y }));
+  const data = values.slice(0, MAX_DOTS).map((y, x) => ({ x, y }));
   const rising = data.toSorted((a, b) => a.y - b.y);
   /** @param {{x: number, y: number}} dot */
   const text = ({ x, y }) => `${names[x]}: ${formatNumber(y, 3)}`;
@@ -63,7 +63,7 @@ function dots(names, values, reading, scale) {
 
 export const deviationPanel = () =>
   chartPanel("Standard deviations now", ({ distribution: { gaussian } }) => {
-    if (!gaussian || gaussian.variables.length <= MOST_IN_HISTORY) return undefined;
+    if (!gaussian || gaussian.variables.length <= MAX_IN_HISTORY) return undefined;
     const reading = "The lower a dot, the less the search varies that variable.";
     const deviations = gaussian.standardDeviations.map(Number);
     return dots(gaussian.variables, deviations, reading, { log: true });
@@ -76,7 +76,7 @@ export const deviationPanel = () =>
  */
 function dotsAndRows(marginals) {
   const pairs = marginals.filter(({ probabilities }) => probabilities.length === 2);
-  if (marginals.length <= MOST_ROWS || pairs.length <= MOST_ROWS / 2) return [[], marginals];
+  if (marginals.length <= MAX_ROWS || pairs.length <= MAX_ROWS / 2) return [[], marginals];
   return [pairs, marginals.filter(({ probabilities }) => probabilities.length !== 2)];
 }
 
@@ -107,12 +107,12 @@ function marginalRow({ variable, probabilities }, spec) {
     text: `${shorten(nameOf(position), 40)}: ${Math.round(100 * probability)}%`,
   }));
   const likeliest = values.toSorted((a, b) => b.probability - a.probability);
-  const segments = likeliest.slice(0, MOST_SEGMENTS).map((value) => {
+  const segments = likeliest.slice(0, MAX_SEGMENTS).map((value) => {
     const box = { x: `${100 * value.left}%`, width: `${100 * value.probability}%`, height: "100%" };
     return svg("rect", { class: value.class, ...box }, svg("title", {}, value.text));
   });
   const named = likeliest
-    .slice(0, MOST_NAMED)
+    .slice(0, MAX_NAMED)
     .map((value) => html("span", { class: `keyed ${value.class}` }, value.text));
   return html(
     "li",
@@ -128,7 +128,7 @@ export function optionPanel() {
   return panel("Likeliest values now", [list], ({ overview, distribution }, reveal) => {
     const [, marginals] = dotsAndRows(distribution.marginals);
     if (marginals.length === 0) return;
-    const shown = marginals.slice(0, MOST_ROWS);
+    const shown = marginals.slice(0, MAX_ROWS);
     reveal(
       "Each bar is split by the probabilities of a variable's values." +
         firstOf(shown.length, marginals.length),

@@ -1,6 +1,9 @@
 // The sections of a session's page on the distribution that it samples and the model it has
 // learned.
 
+import { fill, html, section } from "../common/dom.js";
+import { counted, formatCount } from "../common/format.js";
+import { resultsOf } from "../common/goal.js";
 import { correlationPanel } from "./distribution_correlations.js";
 import {
   axisLengthPanel,
@@ -9,9 +12,6 @@ import {
   stepSizePanel,
 } from "./distribution_history.js";
 import { deviationPanel, optionPanel, probabilityPanel } from "./distribution_variables.js";
-import { fill, html, section } from "../common/dom.js";
-import { counted, formatCount } from "../common/format.js";
-import { resultsOf } from "../common/goal.js";
 import { boundPanel, termPanel } from "./interaction_bound.js";
 import { graphPanel } from "./interaction_graph.js";
 

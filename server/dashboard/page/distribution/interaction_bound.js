@@ -1,9 +1,9 @@
 // The panels that say how far a learned model can be trusted, what its bound says about the best
 // trial, and which of its terms are strongest.
 
-import { panel } from "./distribution_panel.js";
 import { facts, fill, html } from "../common/dom.js";
 import { counted, formatBeside, formatNumber } from "../common/format.js";
+import { panel } from "./distribution_panel.js";
 import { termsByStrength } from "./interaction_graph.js";
 
 /** @import { Analysis, LearnedModel } from "../server/distribution_messages.js" */

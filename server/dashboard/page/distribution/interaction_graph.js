@@ -1,15 +1,15 @@
 // The panel that draws a learned model as a graph: variables are nodes, and terms join them.
 
-import { panel } from "./distribution_panel.js";
 import { fill, html, svg } from "../common/dom.js";
 import { counted, formatCount, formatNumber, shorten } from "../common/format.js";
+import { panel } from "./distribution_panel.js";
 import { steadyLayout } from "./interaction_layout.js";
 
 /** @import { Polynomial, Term } from "../server/distribution_messages.js" */
 /** @import { Layout } from "./interaction_layout.js" */
 
-const MOST_TERMS = 400;
-const MOST_VARIABLES = 200;
+const MAX_TERMS = 400;
+const MAX_VARIABLES = 200;
 // In pixels: the graph's greatest height, its longest edge, and the shortest edge that leaves room
 // for names.
 const TALLEST = 560;
@@ -35,9 +35,9 @@ function drawnPart(polynomial) {
   const all = termsByStrength(polynomial);
   const used = new Set();
   const terms = [];
-  for (const term of all.slice(0, MOST_TERMS)) {
+  for (const term of all.slice(0, MAX_TERMS)) {
     const added = term.variables.filter((name) => !used.has(name));
-    if (used.size + added.length > MOST_VARIABLES) break;
+    if (used.size + added.length > MAX_VARIABLES) break;
     added.forEach((name) => used.add(name));
     terms.push(term);
   }

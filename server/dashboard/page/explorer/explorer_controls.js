@@ -1,13 +1,13 @@
 // The explorer's form: the polynomial, the model, the parameters and the start of the flows.
 
-import { isPassing } from "../server/api.js";
 import { fill, html } from "../common/dom.js";
 import { errorNotice } from "../common/error_notice.js";
+import { formatNumber } from "../common/format.js";
+import { parseReal, TypingError } from "../common/typed_numbers.js";
+import { isTransient } from "../server/api.js";
 import { parameterNames } from "./explorer_marks.js";
 import { interactionOf, interactionReach, withInteraction } from "./explorer_polynomial.js";
 import { MODELS, PRESETS, startCoordinate } from "./explorer_settings.js";
-import { formatNumber } from "../common/format.js";
-import { parseReal, TypingError } from "../common/typed_numbers.js";
 
 /** @import { ApiError } from "../server/api.js" */
 /** @import { Polynomial } from "../server/distribution_messages.js" */
@@ -188,7 +188,7 @@ export function controlsView(current, change) {
     },
     /** @param {ApiError} problem */
     showError(problem) {
-      fill(error, problem.message + (isPassing(problem) ? ". Trying again…" : ""));
+      fill(error, problem.message + (isTransient(problem) ? ". Trying again…" : ""));
       text.ariaInvalid = problem.violation?.field === "polynomial" ? "true" : null;
       slider.disable();
     },

@@ -2,10 +2,10 @@
 // arrow key moves the start of the flows.
 
 import { fill, svg } from "../common/dom.js";
+import { shorten } from "../common/format.js";
 import { backdrop } from "./explorer_backdrop.js";
 import { criticalMark, lastWord, parameterNames } from "./explorer_marks.js";
 import { PLANES } from "./explorer_settings.js";
-import { shorten } from "../common/format.js";
 
 /** @import { Member } from "../server/distribution_messages.js" */
 /** @import { Settings } from "./explorer_settings.js" */

@@ -1,6 +1,6 @@
 // Asks the server for the explorer's pictures, with one request in flight at most.
 
-import { ApiError, call, isPassing } from "../server/api.js";
+import { ApiError, call, isTransient } from "../server/api.js";
 import { MODELS, PLANES } from "./explorer_settings.js";
 
 /** @import { CriticalPoint, Flow, Member, Polynomial } from "../server/distribution_messages.js" */
@@ -176,7 +176,7 @@ export function pictureSource(show, refuse) {
         if (!(error instanceof ApiError)) throw error;
         if (waiting) continue;
         refuse(error);
-        if (!isPassing(error)) continue;
+        if (!isTransient(error)) continue;
         await pause(RETRY_MS);
         waiting ??= settings;
       }

@@ -1,9 +1,9 @@
 // The tables and the legend that go with the explorer's picture.
 
 import { html } from "../common/dom.js";
+import { formatNumber } from "../common/format.js";
 import { KINDS, criticalSymbol, flowSymbol, lastWord, parameterNames } from "./explorer_marks.js";
 import { isShaded } from "./explorer_plane.js";
-import { formatNumber } from "../common/format.js";
 
 /** @import { Child } from "../common/dom.js" */
 /** @import { Picture } from "./explorer_source.js" */

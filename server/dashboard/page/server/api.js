@@ -1,9 +1,9 @@
-// Calls to the JSON gateway, and the token that they carry.
+// Calls the server's JSON gateway, and keeps the token that the calls carry.
 
 import { setClockBy } from "./server_clock.js";
 
 const TOKEN_KEY = "natgrad-token";
-const PATIENCE_MS = 120_000;
+const CALL_TIMEOUT_MS = 120_000;
 
 /**
  * Fires "unauthenticated" when the server wants another token, and "denied", with the server's
@@ -11,18 +11,23 @@ const PATIENCE_MS = 120_000;
  */
 export const access = new EventTarget();
 
+/** @typedef {{field: string, description: string}} FieldViolation */
+
+/** A call that the server refused, or did not answer. */
 export class ApiError extends Error {
   /**
    * @param {string} status The name of a gRPC status. "UNAVAILABLE" if the server did not answer.
    * @param {string} message
+   * @param {FieldViolation} [violation] The field of the request that is at fault, if one is.
    */
-  constructor(status, message) {
+  constructor(status, message, violation) {
     super(message);
     this.status = status;
+    this.violation = violation;
   }
 }
 
-/** The token lasts as long as the tab. */
+/** The user's token, which is kept until the tab is closed. */
 export const token = {
   get: () => sessionStorage.getItem(TOKEN_KEY),
   /** @param {string} text */
@@ -46,7 +51,7 @@ export const messageOf = (error) => (error instanceof Error ? error.message : St
  * Whether the same call may succeed later.
  * @param {unknown} error
  */
-export const isPassing = (error) =>
+export const isTransient = (error) =>
   ["UNAVAILABLE", "DEADLINE_EXCEEDED", "RESOURCE_EXHAUSTED"].some((each) => hasStatus(error, each));
 
 /**
@@ -100,7 +105,7 @@ function refusal(request, response, answer) {
   if (response.status === 403 && request.method === "GET") {
     access.dispatchEvent(new CustomEvent("denied", { detail: message }));
   }
-  return new ApiError(status, message);
+  return new ApiError(status, message, answer.error?.details?.[0]?.fieldViolations?.[0]);
 }
 
 /**
@@ -110,7 +115,7 @@ function refusal(request, response, answer) {
  * @returns {Promise<any>}
  */
 export async function call(path, { signal, ...options } = {}) {
-  const timeout = AbortSignal.timeout(PATIENCE_MS);
+  const timeout = AbortSignal.timeout(CALL_TIMEOUT_MS);
   const either = signal ? AbortSignal.any([signal, timeout]) : timeout;
   const request = requestOf(path, { ...options, signal: either });
   let response, answer;

@@ -1,6 +1,6 @@
 // Adds the answer to a slow call to a session's snapshots, without delaying the snapshots.
 
-import { ApiError, isPassing } from "./api.js";
+import { ApiError, isTransient } from "./api.js";
 import { connection } from "./connection.js";
 
 /** @import { Snapshot } from "../sessions/session_view.js" */
@@ -12,8 +12,8 @@ const PAUSE_PER_ANSWER = 10;
 
 /**
  * @typedef {object} Question
- * @property {(snapshot: Snapshot) => string} subjectOf A key for the answer's inputs. Empty if there
- *   is nothing to ask.
+ * @property {(snapshot: Snapshot) => string} subjectOf A key for the answer's inputs. Empty if
+ *   there is nothing to ask.
  * @property {(signal: AbortSignal) => Promise<Partial<Snapshot>>} ask
  * @property {Partial<Snapshot>} pending What is added until the first answer.
  * @property {(cause: string) => Partial<Snapshot>} refused What is added after an error.
@@ -51,7 +51,7 @@ export function slowSource({ subjectOf, ask, pending, refused }, show) {
       // The page already shows which session is meant.
       const { violation, message } = error;
       answer = refused(violation?.field === "session_id" ? violation.description : message);
-      answered = isPassing(error) ? "" : subject;
+      answered = isTransient(error) ? "" : subject;
     }
     asking = false;
     showLatest();

@@ -1,7 +1,7 @@
 // The sign-in form, for a server that requires a token.
 
-import { token } from "./api.js";
 import { html } from "../common/dom.js";
+import { token } from "./api.js";
 
 /**
  * @param {boolean} refused Whether the server has just refused a token.

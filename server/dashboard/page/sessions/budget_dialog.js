@@ -4,9 +4,9 @@ import { fill, html } from "../common/dom.js";
 import { errorNotice } from "../common/error_notice.js";
 import { formatCount, formatSeconds } from "../common/format.js";
 import { elapsedAt } from "../common/goal.js";
-import { serverTime } from "../server/server_clock.js";
 import { parseCount, parseReal, parseSeconds, TypingError } from "../common/typed_numbers.js";
 import { dialog } from "../common/widgets.js";
+import { serverTime } from "../server/server_clock.js";
 
 /** @import { ErrorNotice } from "../common/error_notice.js" */
 /** @import { Budget, Session } from "../server/messages.js" */

@@ -1,17 +1,17 @@
 // The section that shows a calibration's standard errors, strongest correlations and residuals.
 
 import { axis, color } from "../common/charts.js";
-import { chartPanel, panel } from "../distribution/distribution_panel.js";
 import { facts, fill, html, section } from "../common/dom.js";
 import { counted, formatCount, formatNumber } from "../common/format.js";
+import { chartPanel, panel } from "../distribution/distribution_panel.js";
 
 /** @import { FittedVariable, Uncertainty } from "../server/messages.js" */
 
-const MOST_VARIABLES = 100;
+const MAX_VARIABLES = 100;
 const STRONGEST_PAIRS = 10;
 // A longer list of residuals is split into this many stretches, and only the least and the greatest
 // of each are drawn.
-const MOST_STRETCHES = 1000;
+const MAX_STRETCHES = 1000;
 
 /** @type {Record<string, string>} */
 const WITHOUT_ERROR = {
@@ -24,7 +24,7 @@ const WITHOUT_ERROR = {
 function errorTable(variables) {
   const isHeld = (/** @type {FittedVariable} */ { state }) => state === "FITTED_STATE_HELD";
   const rows = variables
-    .filter((variable, i) => i < MOST_VARIABLES || !isHeld(variable))
+    .filter((variable, i) => i < MAX_VARIABLES || !isHeld(variable))
     .map(({ name, value, standardError, state }) =>
       html(
         "tr",
@@ -81,7 +81,7 @@ function correlationPanel() {
 
 /** @param {number[]} residuals */
 function extremeDots(residuals) {
-  const length = Math.ceil(residuals.length / MOST_STRETCHES);
+  const length = Math.ceil(residuals.length / MAX_STRETCHES);
   const dots = [];
   for (let start = 0; start < residuals.length; start += length) {
     const stretch = residuals.slice(start, start + length);
@@ -96,7 +96,7 @@ function extremeDots(residuals) {
 function residualFigure(uncertainty) {
   if (!uncertainty?.residuals.length) return undefined;
   const { residuals, trialId } = uncertainty;
-  const thinned = residuals.length > MOST_STRETCHES ? " Only the extremes are drawn." : "";
+  const thinned = residuals.length > MAX_STRETCHES ? " Only the extremes are drawn." : "";
   const data = extremeDots(residuals);
   return {
     reading: `A pattern means that the model misses something in the data.${thinned}`,

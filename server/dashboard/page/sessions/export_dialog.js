@@ -1,11 +1,11 @@
 // The dialog that saves a session's report or its trials as a file. The server makes the files.
 
-import { call, fetchFile, sessionPath } from "../server/api.js";
 import { fill, html } from "../common/dom.js";
 import { errorNotice } from "../common/error_notice.js";
 import { counted } from "../common/format.js";
 import { isSameSession, trialsOf } from "../common/goal.js";
 import { dialog, enable, singleButton } from "../common/widgets.js";
+import { call, fetchFile, sessionPath } from "../server/api.js";
 
 /** @import { Overview, Session } from "../server/messages.js" */
 

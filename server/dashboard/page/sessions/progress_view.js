@@ -4,6 +4,8 @@ import { color, plot } from "../common/charts.js";
 import { card, fill, html, toolSection } from "../common/dom.js";
 import { counted, formatNumber, formatSeconds, secondsOf } from "../common/format.js";
 import { formatBestValue, resultsOf } from "../common/goal.js";
+import { timeAxis } from "../common/time_axis.js";
+import { valueAxisControl } from "../common/value_axis.js";
 import {
   levelSeries,
   placeValue,
@@ -14,11 +16,9 @@ import {
   trialPlaces,
   trialSeries,
 } from "../trials/sample_plots.js";
-import { timeAxis } from "../common/time_axis.js";
-import { valueAxisControl } from "../common/value_axis.js";
 
-/** @import { Improvement, Overview } from "../server/messages.js" */
 /** @import { ValueAxis } from "../common/value_axis.js" */
+/** @import { Improvement, Overview } from "../server/messages.js" */
 
 /**
  * The chart's series for the best value so far and for the target.

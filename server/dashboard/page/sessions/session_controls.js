@@ -1,11 +1,11 @@
 // The buttons of a live session's page: pause or resume, change the budget, and export.
 
-import { call, hasStatus, sessionPath } from "../server/api.js";
-import { budgetDialog } from "./budget_dialog.js";
 import { fill, html } from "../common/dom.js";
 import { errorNotice } from "../common/error_notice.js";
-import { exportDialog } from "./export_dialog.js";
 import { button, enable, singleButton } from "../common/widgets.js";
+import { call, hasStatus, sessionPath } from "../server/api.js";
+import { budgetDialog } from "./budget_dialog.js";
+import { exportDialog } from "./export_dialog.js";
 
 /** @import { Session } from "../server/messages.js" */
 

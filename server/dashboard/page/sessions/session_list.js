@@ -1,15 +1,15 @@
 // The dashboard's first page: the list of sessions, or advice on starting one if there is none.
 
-import { call } from "../server/api.js";
 import { fill, html } from "../common/dom.js";
 import { formatError } from "../common/estimate.js";
 import { counted, formatCount, formatSeconds, formatTime } from "../common/format.js";
 import { elapsedAt, formatBestValue, formatGoal, lacksWorker } from "../common/goal.js";
-import { formatNearest } from "./limit_list.js";
+import { badge, copyButton, pager, stateFilter } from "../common/widgets.js";
+import { call } from "../server/api.js";
 import { poll } from "../server/poll.js";
 import { serverTime } from "../server/server_clock.js";
+import { formatNearest } from "./limit_list.js";
 import { budgetBar } from "./summary_view.js";
-import { badge, copyButton, pager, stateFilter } from "../common/widgets.js";
 
 /** @import { Child } from "../common/dom.js" */
 /** @import { Session } from "../server/messages.js" */

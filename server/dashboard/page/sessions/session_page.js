@@ -1,18 +1,18 @@
 // The live page of one session. It polls the server, and passes each new snapshot to the view.
 
-import { call, hasStatus, sessionPath } from "../server/api.js";
-import { uncertaintySource } from "./calibration_source.js";
-import { connection, noteContact } from "../server/connection.js";
-import { boundSource } from "../distribution/distribution_source.js";
 import { html } from "../common/dom.js";
 import { isSameSession } from "../common/goal.js";
 import { missingCard } from "../common/missing_view.js";
+import { boundSource } from "../distribution/distribution_source.js";
+import { call, hasStatus, sessionPath } from "../server/api.js";
+import { connection, noteContact } from "../server/connection.js";
 import { poll } from "../server/poll.js";
 import { serverTime } from "../server/server_clock.js";
+import { trialBrowser } from "../trials/trial_browser.js";
+import { uncertaintySource } from "./calibration_source.js";
 import { sessionControls } from "./session_controls.js";
 import { sessionView } from "./session_view.js";
 import { sessionWatch } from "./session_watch.js";
-import { trialBrowser } from "../trials/trial_browser.js";
 
 /** @import { Progress, Session, Trial } from "../server/messages.js" */
 /** @import { Snapshot } from "./session_view.js" */

@@ -1,11 +1,11 @@
 // Assembles the sections that the live page and the saved report both show for a session.
 
+import { fill, html } from "../common/dom.js";
+import { distributionView } from "../distribution/distribution_view.js";
+import { constraintsView } from "../trials/constraints_view.js";
+import { parametersView } from "../trials/parameters_view.js";
 import { bestView } from "./best_view.js";
 import { calibrationView } from "./calibration_view.js";
-import { constraintsView } from "../trials/constraints_view.js";
-import { distributionView } from "../distribution/distribution_view.js";
-import { fill, html } from "../common/dom.js";
-import { parametersView } from "../trials/parameters_view.js";
 import { progressView } from "./progress_view.js";
 import { summaryView } from "./summary_view.js";
 import { workersView } from "./workers_view.js";
@@ -20,10 +20,11 @@ import { workersView } from "./workers_view.js";
  * @property {import("../server/messages.js").Uncertainty} [uncertainty]
  * @property {string} [uncertaintyNote] Why there is no uncertainty.
  */
-void}} Part */ => /**
+
+/**
  * A piece of the session's page, which redraws itself from each snapshot.
  * @typedef {import("../common/dom.js").View & {update: (snapshot: Snapshot) => void}} Part
- */ => void}} Part */
+ */
 
 const BEHIND =
   "The state, the counts and the best point are the last that the server sent. " +

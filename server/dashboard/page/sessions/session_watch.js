@@ -10,10 +10,10 @@ const PAUSE_AFTER_TROUBLE_MS = 10_000;
 // A watch carries every trial, which is too much for a fast session. It is closed once it is this
 // many bytes ahead of this rate, and the page then relies on polling. Neither number was tuned.
 const BYTES_PER_SECOND = 100_000;
-const MOST_EXCESS_BYTES = 2_000_000;
+const MAX_EXCESS_BYTES = 2_000_000;
 // A browser has six connections to a server for all its tabs, and each watch takes one. So only the
 // tabs that were looked at last keep a watch.
-const MOST_WATCHING_TABS = 3;
+const MAX_WATCHING_TABS = 3;
 const THIS_TAB = Math.random();
 
 /** @param {Progress} progress */
@@ -51,7 +51,7 @@ export function sessionWatch(path, onUpdate, pollNow) {
       onUpdate(progress, trials);
       const allowed = (BYTES_PER_SECOND * (performance.now() - lastTime)) / 1000;
       [excess, lastTime] = [Math.max(0, excess - allowed) + line.length, performance.now()];
-      if (excess > MOST_EXCESS_BYTES) return false;
+      if (excess > MAX_EXCESS_BYTES) return false;
     }
     return true;
   }
@@ -75,7 +75,7 @@ export function sessionWatch(path, onUpdate, pollNow) {
   }
 
   tabs.addEventListener("message", ({ data }) => {
-    if (newerTabs.add(data).size >= MOST_WATCHING_TABS) close();
+    if (newerTabs.add(data).size >= MAX_WATCHING_TABS) close();
   });
 
   return {
@@ -86,7 +86,7 @@ export function sessionWatch(path, onUpdate, pollNow) {
         newerTabs.clear();
         tabs.postMessage(THIS_TAB);
       }
-      if (!current && newerTabs.size < MOST_WATCHING_TABS) open(progress.revision);
+      if (!current && newerTabs.size < MAX_WATCHING_TABS) open(progress.revision);
     },
     dispose() {
       close();

@@ -11,8 +11,8 @@ import {
   secondsOf,
 } from "../common/format.js";
 import { elapsedAt, formatBestValue, formatGoal, lacksWorker, resultsOf } from "../common/goal.js";
-import { formatNearest } from "./limit_list.js";
 import { badge } from "../common/widgets.js";
+import { formatNearest } from "./limit_list.js";
 
 /** @import { Child } from "../common/dom.js" */
 /** @import { Session } from "../server/messages.js" */

@@ -4,6 +4,8 @@ import { axis } from "../common/charts.js";
 import { fill, html, toolSection } from "../common/dom.js";
 import { formatCount, shorten } from "../common/format.js";
 import { AT_MOST_ZERO, breaks, formatLimits, formatMeasure, limitsOf } from "../common/goal.js";
+import { suitsLogarithm } from "../common/value_axis.js";
+import { chooser } from "../common/widgets.js";
 import {
   levelSeries,
   plotGrid,
@@ -14,8 +16,6 @@ import {
   trialPlaces,
   trialSeries,
 } from "./sample_plots.js";
-import { suitsLogarithm } from "../common/value_axis.js";
-import { chooser } from "../common/widgets.js";
 
 /** @import { Column, Overview } from "../server/messages.js" */
 

@@ -5,17 +5,6 @@ import { axis } from "../common/charts.js";
 import { fill, html, toolSection } from "../common/dom.js";
 import { formatCount, shorten, shortenInside } from "../common/format.js";
 import { formatBestValue, resultsOf } from "../common/goal.js";
-import {
-  dotSeries,
-  placeValue,
-  plotGrid,
-  sampleLegend,
-  scatter,
-  trialAxis,
-  trialNote,
-  trialPlaces,
-  trialSeries,
-} from "./sample_plots.js";
 import { valueAxisControl } from "../common/value_axis.js";
 import {
   digitsOf,
@@ -27,10 +16,21 @@ import {
   variableOf,
 } from "../common/values.js";
 import { chooser, pager } from "../common/widgets.js";
+import {
+  dotSeries,
+  placeValue,
+  plotGrid,
+  sampleLegend,
+  scatter,
+  trialAxis,
+  trialNote,
+  trialPlaces,
+  trialSeries,
+} from "./sample_plots.js";
 
+/** @import { ValueAxis } from "../common/value_axis.js" */
 /** @import { Column, Overview, Parameter } from "../server/messages.js" */
 /** @import { Panel } from "./sample_plots.js" */
-/** @import { ValueAxis } from "../common/value_axis.js" */
 
 /**
  * Multiples of this, modulo 1, spread evenly. They give each trial's dot an offset that never

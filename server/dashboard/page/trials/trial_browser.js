@@ -1,19 +1,19 @@
 // The live page's section of trials: a table with pages, which the server sorts and filters.
 
-import { ApiError, call } from "../server/api.js";
 import { fill, html, toolSection } from "../common/dom.js";
 import { errorNotice } from "../common/error_notice.js";
 import { maximizes, resultsOf } from "../common/goal.js";
-import { trialTable } from "./trial_table.js";
 import { button, enable, pager, stateFilter } from "../common/widgets.js";
+import { ApiError, call } from "../server/api.js";
+import { trialTable } from "./trial_table.js";
 
 /** @import { Overview } from "../server/messages.js" */
 
 const PAGE_SIZE = 15;
 // A sort or a filter makes the server read the whole session. Beyond these sizes the table is
 // therefore reloaded only on request. They were not tuned.
-const MOST_TRIALS_RESCANNED = 5000;
-const MOST_NUMBERS_RESCANNED = 500_000;
+const MAX_TRIALS_RESCANNED = 5000;
+const MAX_NUMBERS_RESCANNED = 500_000;
 
 /**
  * @param {string} path The session's path in the API.
@@ -109,7 +109,7 @@ export function trialBrowser(path) {
     if (order.key === "id" && !filter()) return true;
     const trials = resultsOf(overview.session.progress);
     const numbers = trials * overview.sample.variableCount;
-    return trials <= MOST_TRIALS_RESCANNED && numbers <= MOST_NUMBERS_RESCANNED;
+    return trials <= MAX_TRIALS_RESCANNED && numbers <= MAX_NUMBERS_RESCANNED;
   }
 
   // Reloads an outdated table, or offers to if that would be costly or would disturb the user.

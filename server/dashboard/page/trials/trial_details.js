@@ -27,11 +27,11 @@ import { badge, copyButton } from "../common/widgets.js";
 
 /** @import { Child } from "../common/dom.js" */
 /** @import { Limits } from "../common/goal.js" */
-/** @import { Estimate, Numeric, Parameter, Spec, Trial, Value } from "../server/messages.js" */
 /** @import { Scalar } from "../common/values.js" */
+/** @import { Estimate, Numeric, Parameter, Spec, Trial, Value } from "../server/messages.js" */
 
-const MOST_ROWS = 100;
-const MOST_ELEMENTS = 40;
+const MAX_ROWS = 100;
+const MAX_ELEMENTS = 40;
 const LARGEST_MATRIX = 8;
 const LONGEST_SPLIT_VECTOR = 12;
 
@@ -69,7 +69,7 @@ function valueCell(value, digits = 6) {
   const shape = value.array?.shape ?? [];
   if (!columnsOf(value) || Math.max(...shape) > LARGEST_MATRIX) {
     const style = value.spins || value.bits ? "symbols" : undefined;
-    return html("code", { class: style }, formatValue(value, MOST_ELEMENTS, digits));
+    return html("code", { class: style }, formatValue(value, MAX_ELEMENTS, digits));
   }
   const rows = /** @type {Scalar[][]} */ (plainValue(value)).map((row) =>
     row.map((element) => formatScalar(element, 4)),
@@ -130,7 +130,7 @@ function splitShortVector(parameter, value) {
  * @param {number} omitted How many more there are than `entries` holds.
  */
 export function namedValues(name, entries, cellsOf, omitted = 0) {
-  const rows = entries.slice(0, MOST_ROWS).map((entry) => {
+  const rows = entries.slice(0, MAX_ROWS).map((entry) => {
     const [heading, value, remark] = cellsOf(entry);
     return html(
       "tr",

@@ -2,7 +2,13 @@
 
 import { fill, html } from "../common/dom.js";
 import { formatError, formatFeasibleShare } from "../common/estimate.js";
-import { failureKindName, formatNumber, MISSING, shorten, shortenInside } from "../common/format.js";
+import {
+  failureKindName,
+  formatNumber,
+  MISSING,
+  shorten,
+  shortenInside,
+} from "../common/format.js";
 import {
   AT_MOST_ZERO,
   breaks,
@@ -11,7 +17,6 @@ import {
   limitsOf,
   objectiveOf,
 } from "../common/goal.js";
-import { copyPointButton, formatDuration, trialBadge, trialDetails } from "./trial_details.js";
 import {
   digitsOf,
   elementsOf,
@@ -22,6 +27,7 @@ import {
   subscript,
 } from "../common/values.js";
 import { dialog } from "../common/widgets.js";
+import { copyPointButton, formatDuration, trialBadge, trialDetails } from "./trial_details.js";
 
 /** @import { Child } from "../common/dom.js" */
 /** @import { Limits } from "../common/goal.js" */
@@ -38,7 +44,7 @@ import { dialog } from "../common/widgets.js";
 
 // A space with up to this many variables gets a column for each. A larger space gets a column for
 // each parameter, up to this many.
-const MOST_PARAMETER_COLUMNS = 12;
+const MAX_PARAMETER_COLUMNS = 12;
 const DIGITS = 5;
 
 /**
@@ -47,11 +53,11 @@ const DIGITS = 5;
  * @returns {Column[]}
  */
 function parameterColumns({ session, sample }, example) {
-  return session.spec.parameters.slice(0, MOST_PARAMETER_COLUMNS).flatMap((parameter) => {
+  return session.spec.parameters.slice(0, MAX_PARAMETER_COLUMNS).flatMap((parameter) => {
     const { name } = parameter;
     const value = example.params[name];
     const digits = digitsOf(parameter, DIGITS);
-    if (isArray(value) && sample.variableCount > MOST_PARAMETER_COLUMNS) {
+    if (isArray(value) && sample.variableCount > MAX_PARAMETER_COLUMNS) {
       /** @type {Column} */
       const column = {
         heading: name,
