@@ -72,18 +72,13 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& ad
 }
 
 absl::Status NoServerError(const std::string& address, absl::string_view cause, bool with_tls) {
+  // gRPC gives one code whether nothing listens or the handshake fails, so the advice covers both.
   const char* advice =
-      with_tls ? "; check that it uses TLS, that the CA signed its certificate for this name, and "
-                 "that it accepts the client's certificate and key"
-               : "; if it uses TLS, give its CA";
-  // A failed handshake often shows as no more than a closed socket, so the advice is given unless
-  // nothing listens at all. gRPC reports that only in its text. Just the wording depends on it.
-  if (absl::StrContains(cause, "Connection refused")) {
-    cause = "Connection refused";
-    advice = "";
-  }
+      with_tls ? "check that one runs there and that it uses TLS, that the CA signed its "
+                 "certificate for this name, and that it accepts the client's certificate and key"
+               : "check that one runs there and, if it uses TLS, give its CA";
   return absl::UnavailableError(
-      absl::StrCat("no natgrad server answers at ", address, " (", cause, ")", advice));
+      absl::StrCat("no natgrad server answers at ", address, " (", cause, "); ", advice));
 }
 
 }  // namespace natgrad::client

@@ -59,7 +59,8 @@ def test_serve_prints_one_line_and_ends_cleanly(cli, stop):
     cli.job()
     for command in (["health"], ["list"], ["worker", "job.toml"]):
         message = cli(*command, "--server", address, code=3).stderr
-        assert f"{address} (Connection refused)" in message
+        assert f"no natgrad server answers at {address}" in message
+        assert "Connection refused" in message
         assert ("--data natgrad-data" in message) == (command == ["list"])
 
 
