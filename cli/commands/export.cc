@@ -4,10 +4,10 @@
 
 #include "base/status_macros.h"
 #include "cli/command.h"
+#include "cli/import/spool.h"
 #include "cli/server_connection.h"
 #include "cli/shared_flags.h"
 #include "cli/text/terminal.h"
-#include "cli/transfer/spool.h"
 
 namespace natgrad::cli {
 namespace {

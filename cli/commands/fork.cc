@@ -14,7 +14,7 @@
 #include "cli/shared_flags.h"
 #include "cli/text/shell_word.h"
 #include "cli/text/terminal.h"
-#include "cli/transfer/transfer_report.h"
+#include "cli/text/transfer_report.h"
 #include "client/table/cell.h"
 #include "client/worker/job/job.h"
 #include "client/worker/job/suggestion.h"

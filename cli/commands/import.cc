@@ -8,11 +8,11 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "cli/command.h"
+#include "cli/import/spool.h"
+#include "cli/import/trial_importer.h"
+#include "cli/import/trial_record.h"
 #include "cli/server_connection.h"
 #include "cli/shared_flags.h"
-#include "cli/transfer/spool.h"
-#include "cli/transfer/trial_importer.h"
-#include "cli/transfer/trial_record.h"
 
 namespace natgrad::cli {
 namespace {

@@ -23,7 +23,7 @@ constexpr int kPageSize = 1000;
 constexpr int kMaxBatch = 10'000;
 
 template <typename Request>
-Request About(const std::string& session_id) {
+Request RequestFor(const std::string& session_id) {
   Request request;
   request.set_session_id(session_id);
   return request;
@@ -49,7 +49,7 @@ struct Session::State {
   // no other always wins, even with a lower revision, as after the server was restored from a
   // backup.
   template <typename Method, typename Request>
-  auto CallAndNote(Method method, Request request, const std::stop_token& cancel = {}) {
+  auto CallAndKeepProgress(Method method, Request request, const std::stop_token& cancel = {}) {
     const int64_t answers_before = answers;
     auto response = connection->Call(method, std::move(request), cancel);
     if (!response.ok()) return response;
@@ -67,9 +67,9 @@ struct Session::State {
   // results,
   // stops renewing their leases, and starts renewing those of the new trials.
   template <typename Request, typename Response>
-  absl::StatusOr<Response> Exchange(grpc::Status (Stub::*method)(grpc::ClientContext*,
-                                                                 const Request&, Response*),
-                                    Request request) {
+  absl::StatusOr<Response> CallAsWorker(grpc::Status (Stub::*method)(grpc::ClientContext*,
+                                                                     const Request&, Response*),
+                                        Request request) {
     request.set_session_id(id);
     request.set_session_uid(uid);
     request.set_worker(connection->options().worker);
@@ -80,7 +80,7 @@ struct Session::State {
             Within(absl::StrCat("results[", i, "]"), tickets.Attach(*request.mutable_results(i))));
       }
     }
-    absl::StatusOr<Response> response = CallAndNote(method, request);
+    absl::StatusOr<Response> response = CallAndKeepProgress(method, request);
     if constexpr (requires { request.results(); }) {
       const std::optional<int> unknown = UnknownTrialIndex(response.status());
       for (int i = 0; i < request.results_size(); ++i) {
@@ -112,12 +112,12 @@ struct Session::State {
   std::vector<int64_t> Renew(const LeaseKeeper::Leases& held, const std::stop_token& stop) {
     std::vector<int64_t> lost;
     for (auto next = held.begin(); next != held.end();) {
-      auto request = About<v1::RenewLeasesRequest>(id);
+      auto request = RequestFor<v1::RenewLeasesRequest>(id);
       request.set_session_uid(uid);
       for (; next != held.end() && request.leases_size() < kMaxBatch; ++next) {
         *request.add_leases() = next->second;
       }
-      const auto response = CallAndNote(&Stub::RenewLeases, std::move(request), stop);
+      const auto response = CallAndKeepProgress(&Stub::RenewLeases, std::move(request), stop);
       if (!response.ok()) break;
       lost.insert(lost.end(), response->lost_trial_ids().begin(), response->lost_trial_ids().end());
     }
@@ -152,20 +152,20 @@ bool Session::done() const {
 absl::StatusOr<v1::AskResponse> Session::Ask(int count) const {
   v1::AskRequest request;
   request.set_count(count);
-  return state_->Exchange(&Stub::Ask, std::move(request));
+  return state_->CallAsWorker(&Stub::Ask, std::move(request));
 }
 
 absl::StatusOr<v1::AskResponse> Session::AskForAnother() const {
-  auto request = About<v1::AskRequest>(id());
+  auto request = RequestFor<v1::AskRequest>(id());
   request.set_session_uid(state_->uid);
   request.set_worker(state_->connection->options().worker);
-  return state_->CallAndNote(&Stub::Ask, std::move(request));
+  return state_->CallAndKeepProgress(&Stub::Ask, std::move(request));
 }
 
 absl::StatusOr<v1::TellResponse> Session::Tell(const std::vector<v1::Result>& results) const {
   v1::TellRequest request;
   request.mutable_results()->Add(results.begin(), results.end());
-  return state_->Exchange(&Stub::Tell, std::move(request));
+  return state_->CallAsWorker(&Stub::Tell, std::move(request));
 }
 
 absl::StatusOr<v1::TellAndAskResponse> Session::TellAndAsk(const std::vector<v1::Result>& results,
@@ -173,18 +173,18 @@ absl::StatusOr<v1::TellAndAskResponse> Session::TellAndAsk(const std::vector<v1:
   v1::TellAndAskRequest request;
   request.mutable_results()->Add(results.begin(), results.end());
   request.set_count(count);
-  return state_->Exchange(&Stub::TellAndAsk, std::move(request));
+  return state_->CallAsWorker(&Stub::TellAndAsk, std::move(request));
 }
 
 absl::Status Session::ReleaseLeases() const {
-  auto request = About<v1::ReleaseLeasesRequest>(id());
+  auto request = RequestFor<v1::ReleaseLeasesRequest>(id());
   request.set_session_uid(state_->uid);
   request.set_worker(state_->connection->options().worker);
   return state_->connection->Call(&Stub::ReleaseLeases, std::move(request)).status();
 }
 
 absl::StatusOr<v1::Session> Session::Get() const {
-  return state_->CallAndNote(&Stub::GetSession, About<v1::GetSessionRequest>(id()));
+  return state_->CallAndKeepProgress(&Stub::GetSession, RequestFor<v1::GetSessionRequest>(id()));
 }
 
 absl::StatusOr<v1::Session> Session::Update(const SessionUpdate& update) const {
@@ -207,35 +207,37 @@ absl::StatusOr<v1::Session> Session::Update(const SessionUpdate& update) const {
     request.mutable_session()->set_paused(*update.paused);
     request.mutable_update_mask()->add_paths("paused");
   }
-  return state_->CallAndNote(&Stub::UpdateSession, std::move(request));
+  return state_->CallAndKeepProgress(&Stub::UpdateSession, std::move(request));
 }
 
 absl::StatusOr<v1::Distribution> Session::GetDistribution() const {
-  return state_->connection->Call(&Stub::GetDistribution, About<v1::GetDistributionRequest>(id()));
+  return state_->connection->Call(&Stub::GetDistribution,
+                                  RequestFor<v1::GetDistributionRequest>(id()));
 }
 
 absl::StatusOr<v1::Overview> Session::GetOverview() const {
-  return state_->connection->Call(&Stub::GetOverview, About<v1::GetOverviewRequest>(id()));
+  return state_->connection->Call(&Stub::GetOverview, RequestFor<v1::GetOverviewRequest>(id()));
 }
 
 absl::StatusOr<v1::Uncertainty> Session::GetUncertainty() const {
-  return state_->connection->Call(&Stub::GetUncertainty, About<v1::GetUncertaintyRequest>(id()));
+  return state_->connection->Call(&Stub::GetUncertainty,
+                                  RequestFor<v1::GetUncertaintyRequest>(id()));
 }
 
 absl::StatusOr<v1::Report> Session::GetReport() const {
-  return state_->connection->Call(&Stub::GetReport, About<v1::GetReportRequest>(id()));
+  return state_->connection->Call(&Stub::GetReport, RequestFor<v1::GetReportRequest>(id()));
 }
 
 absl::Status Session::Watch(
     int64_t after_revision,
     const std::function<absl::Status(const v1::WatchSessionResponse&)>& visit) const {
-  auto request = About<v1::WatchSessionRequest>(id());
+  auto request = RequestFor<v1::WatchSessionRequest>(id());
   request.set_after_revision(after_revision);
   return state_->connection->Stream(&Stub::WatchSession, request, visit);
 }
 
 absl::StatusOr<v1::Trial> Session::GetTrial(int64_t trial_id) const {
-  auto request = About<v1::GetTrialRequest>(id());
+  auto request = RequestFor<v1::GetTrialRequest>(id());
   request.set_trial_id(trial_id);
   return state_->connection->Call(&Stub::GetTrial, std::move(request));
 }
@@ -243,7 +245,7 @@ absl::StatusOr<v1::Trial> Session::GetTrial(int64_t trial_id) const {
 absl::Status Session::ForEachTrial(const std::function<absl::Status(const v1::Trial&)>& visit,
                                    const std::string& filter, const std::string& order_by,
                                    Residuals residuals) const {
-  auto request = About<v1::ListTrialsRequest>(id());
+  auto request = RequestFor<v1::ListTrialsRequest>(id());
   request.set_page_size(kPageSize);
   request.set_filter(filter);
   request.set_order_by(order_by);
@@ -258,7 +260,7 @@ absl::Status Session::ForEachTrial(const std::function<absl::Status(const v1::Tr
 
 absl::Status Session::Export(const std::function<absl::Status(std::string_view)>& write,
                              const ExportOptions& options) const {
-  auto request = About<v1::ExportTrialsRequest>(id());
+  auto request = RequestFor<v1::ExportTrialsRequest>(id());
   request.set_session_uid(uid());
   request.set_format(options.format);
   request.set_filter(options.filter);
@@ -268,10 +270,10 @@ absl::Status Session::Export(const std::function<absl::Status(std::string_view)>
 
 absl::StatusOr<v1::ImportTrialsResponse> Session::ImportTrials(
     const std::vector<v1::ImportedTrial>& trials) const {
-  auto request = About<v1::ImportTrialsRequest>(id());
+  auto request = RequestFor<v1::ImportTrialsRequest>(id());
   request.set_session_uid(state_->uid);
   request.mutable_trials()->Add(trials.begin(), trials.end());
-  return state_->CallAndNote(&Stub::ImportTrials, std::move(request));
+  return state_->CallAndKeepProgress(&Stub::ImportTrials, std::move(request));
 }
 
 absl::StatusOr<v1::ForkSessionResponse> Session::Fork(const v1::SessionChanges& changes) const {
@@ -303,8 +305,9 @@ absl::StatusOr<Session> Client::CreateSession(const std::string& id, const v1::S
 }
 
 absl::StatusOr<Session> Client::OpenSession(const std::string& id) const {
-  NATGRAD_ASSIGN_OR_RETURN(const v1::Session session,
-                           connection_->Call(&Stub::GetSession, About<v1::GetSessionRequest>(id)));
+  NATGRAD_ASSIGN_OR_RETURN(
+      const v1::Session session,
+      connection_->Call(&Stub::GetSession, RequestFor<v1::GetSessionRequest>(id)));
   return Session(connection_, session);
 }
 
@@ -324,7 +327,7 @@ absl::StatusOr<std::vector<v1::Session>> Client::ListSessions(const std::string&
 absl::Status Client::DeleteSession(const std::string& id) const {
   // A retried deletion finds the session missing, so its existence is checked beforehand.
   NATGRAD_RETURN_IF_ERROR(OpenSession(id).status());
-  auto request = About<v1::DeleteSessionRequest>(id);
+  auto request = RequestFor<v1::DeleteSessionRequest>(id);
   request.set_allow_missing(true);
   return connection_->Call(&Stub::DeleteSession, std::move(request)).status();
 }

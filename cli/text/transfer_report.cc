@@ -1,4 +1,4 @@
-#include "cli/transfer/transfer_report.h"
+#include "cli/text/transfer_report.h"
 
 #include "absl/strings/str_cat.h"
 #include "cli/text/limit_text.h"

@@ -1,9 +1,9 @@
-#include "cli/transfer/json_objects.h"
+#include "cli/import/json_objects.h"
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
-#include "cli/transfer/trial_record.h"
+#include "cli/import/trial_record.h"
 #include "client/table/csv_reader.h"
 
 namespace natgrad::cli {

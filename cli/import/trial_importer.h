@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "cli/transfer/file_origins.h"
-#include "cli/transfer/spool.h"
-#include "cli/transfer/transfer_report.h"
+#include "cli/import/file_origins.h"
+#include "cli/import/spool.h"
+#include "cli/text/transfer_report.h"
 #include "client/cpp/client.h"
 #include "server/spec/space_codec.h"
 #include "server/spec/verdict.h"

@@ -3,7 +3,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
-#include "cli/transfer/row_reader.h"
+#include "cli/import/row_reader.h"
 
 namespace natgrad::cli {
 

@@ -1,4 +1,4 @@
-#include "cli/transfer/trial_record.h"
+#include "cli/import/trial_record.h"
 
 #include <algorithm>
 #include <map>

@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "cli/transfer/trial_importer.h"
+#include "cli/import/trial_importer.h"
 
 namespace natgrad::cli {
 

@@ -1,4 +1,4 @@
-#include "cli/transfer/csv_columns.h"
+#include "cli/import/csv_columns.h"
 
 #include <re2/re2.h>
 
@@ -10,7 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
-#include "cli/transfer/trial_record.h"
+#include "cli/import/trial_record.h"
 #include "client/cpp/text.h"
 #include "client/table/cell.h"
 #include "server/export/trial_csv.h"

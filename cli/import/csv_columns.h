@@ -9,7 +9,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "cli/transfer/trial_importer.h"
+#include "cli/import/trial_importer.h"
 
 namespace natgrad::cli {
 

@@ -1,4 +1,4 @@
-#include "cli/transfer/flat_records.h"
+#include "cli/import/flat_records.h"
 
 #include <map>
 

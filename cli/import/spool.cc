@@ -1,4 +1,4 @@
-#include "cli/transfer/spool.h"
+#include "cli/import/spool.h"
 
 #include <google/protobuf/io/zero_copy_stream_impl.h>
 #include <google/protobuf/util/delimited_message_util.h>

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "cli/transfer/row_reader.h"
+#include "cli/import/row_reader.h"
 #include "client/worker/output/json_text.h"
 
 namespace natgrad::cli {

@@ -1,4 +1,4 @@
-#include "cli/transfer/option_cells.h"
+#include "cli/import/option_cells.h"
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/strip.h"

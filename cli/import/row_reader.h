@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "cli/transfer/csv_columns.h"
-#include "cli/transfer/option_cells.h"
-#include "cli/transfer/trial_record.h"
+#include "cli/import/csv_columns.h"
+#include "cli/import/option_cells.h"
+#include "cli/import/trial_record.h"
 #include "client/table/csv_reader.h"
 
 namespace natgrad::cli {

@@ -1,4 +1,4 @@
-#include "cli/transfer/trial_importer.h"
+#include "cli/import/trial_importer.h"
 
 #include <algorithm>
 #include <bit>

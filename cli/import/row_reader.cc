@@ -1,4 +1,4 @@
-#include "cli/transfer/row_reader.h"
+#include "cli/import/row_reader.h"
 
 #include <algorithm>
 #include <cmath>
