@@ -151,6 +151,11 @@ absl::Status Fork(const ForkArguments& arguments) {
     return absl::UnavailableError(
         absl::StrCat(response.status().message(), "\nRun the same command again to go on."));
   }
+  if (absl::IsAlreadyExists(response.status())) {
+    return absl::AlreadyExistsError(
+        absl::StrCat(response.status().message(),
+                     "\nGive the fork another name, or free this one with `natgrad delete`."));
+  }
   NATGRAD_RETURN_IF_ERROR(response.status());
 
   TransferReport report{.added = response->added(),

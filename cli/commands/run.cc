@@ -19,6 +19,7 @@
 #include "cli/text/uncertainty_text.h"
 #include "client/cpp/json_writer.h"
 #include "server/access/token_file.h"
+#include "server/store/folder_lock.h"
 
 namespace natgrad::cli {
 namespace {
@@ -60,7 +61,14 @@ absl::Status Run(const RunArguments& arguments) {
   }
   if (arguments.listen.address) options.listen = *arguments.listen.address;
   if (arguments.http != "off") options.http = arguments.http;
-  NATGRAD_ASSIGN_OR_RETURN(const auto server, StartServer(options, Logging::kWarnings));
+  auto started = StartServer(options, Logging::kWarnings);
+  if (server::IsFolderInUse(started.status())) {
+    return ExitWith(kOtherError,
+                    absl::StrCat(started.status().message(),
+                                 "\nTo run this job on that server, use natgrad worker with "
+                                 "--server and the address that the server printed."));
+  }
+  NATGRAD_ASSIGN_OR_RETURN(const auto server, std::move(started));
   Note(absl::StrCat("trials are stored in ", data, "; to look at the run, use --server ",
                     server->address()));
   const std::optional<std::string> dashboard = DashboardUrl(*server, /*tls=*/false);

@@ -40,10 +40,11 @@ std::string CountsText(const v1::Progress& progress) {
   for (const auto& [count, state] : {std::pair(progress.failed(), "failed"),
                                      {progress.abandoned(), "abandoned"},
                                      {progress.running(), "running"},
-                                     {progress.queued(), "queued"},
-                                     {progress.imported(), "imported"}}) {
+                                     {progress.queued(), "queued"}}) {
     if (count > 0) absl::StrAppend(&text, ", ", count, " ", state);
   }
+  if (progress.imported() > 0)
+    absl::StrAppend(&text, "; of those, ", progress.imported(), " imported");
   return text;
 }
 

@@ -68,6 +68,8 @@ std::vector<std::string> TableLines(const Rows& rows, const std::string& indent)
     widths.resize(std::max(widths.size(), row.size()));
     for (size_t column = 0; column < row.size(); ++column) {
       row[column] = Printable(row[column]);
+      // A row's last cell has nothing to push aside, so a long one need not widen its column.
+      if (column + 1 == row.size()) break;
       widths[column] = std::max(widths[column], CountCharacters(row[column]));
     }
   }
@@ -75,7 +77,9 @@ std::vector<std::string> TableLines(const Rows& rows, const std::string& indent)
   for (const std::vector<std::string>& row : table) {
     std::string line = indent;
     for (size_t column = 0; column < row.size(); ++column) {
-      line += row[column] + std::string(widths[column] + 2 - CountCharacters(row[column]), ' ');
+      line += row[column];
+      if (column + 1 == row.size()) break;
+      line += std::string(widths[column] + 2 - CountCharacters(row[column]), ' ');
     }
     lines.push_back(line.substr(0, line.find_last_not_of(' ') + 1));
   }

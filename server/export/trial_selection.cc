@@ -36,7 +36,9 @@ absl::StatusOr<TrialSelection> TrialSelection::Create(StoreReader& frozen_store,
                                                       const v1::ExportTrialsRequest& request,
                                                       size_t sort_bytes) {
   if (request.limit() < 0) return FieldError("limit", "must not be negative");
-  NATGRAD_ASSIGN_OR_RETURN(TrialFilter filter, TrialFilter::Parse(request.filter(), spec));
+  NATGRAD_ASSIGN_OR_RETURN(
+      TrialFilter filter,
+      TrialFilter::Parse(request.filter(), spec, History(frozen_store, session.key)));
   NATGRAD_ASSIGN_OR_RETURN(TrialOrder order,
                            TrialOrder::Parse(request.order_by(), frozen_store, session));
   return TrialSelection(frozen_store, session.key, std::move(filter), std::move(order),

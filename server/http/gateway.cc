@@ -37,7 +37,7 @@ struct Call {
   std::function<bool()> connected;
 };
 
-struct Answerer {
+struct RouteHandler {
   Method method;
   std::function<absl::Status(const Call&, HttpResponse&)> answer;
 };
@@ -72,7 +72,7 @@ absl::StatusOr<Request> Assemble(const Call& call) {
 }
 
 template <typename Request, typename Response>
-Answerer Unary(Method method, absl::StatusOr<Response> (Service::*serve)(Request)) {
+RouteHandler Unary(Method method, absl::StatusOr<Response> (Service::*serve)(Request)) {
   return {method, [serve](const Call& call, HttpResponse& response) {
             NATGRAD_ASSIGN_OR_RETURN(auto request, Assemble<std::remove_cvref_t<Request>>(call));
             NATGRAD_RETURN_IF_ERROR(call.caller.Allows(request));
@@ -170,12 +170,12 @@ absl::Status StreamExport(const Call& call, HttpResponse& response) {
 class Route {
  public:
   // In `path`, {field} stands for one segment that gives that field of the request.
-  Route(std::string method, const std::string& path, Answerer answer)
+  Route(std::string method, const std::string& path, RouteHandler answer)
       : method_(std::move(method)), pattern_(Pattern(path)), answer_(std::move(answer)) {}
 
   const std::string& method() const { return method_; }
   const std::string& pattern() const { return pattern_.pattern(); }
-  const Answerer& answer() const { return answer_; }
+  const RouteHandler& answer() const { return answer_; }
 
   // Returns the fields in `path` if it matches. The path is matched before percent-decoding, so an
   // id may hold any character.
@@ -205,7 +205,7 @@ class Route {
   std::string method_;
   std::vector<std::string> fields_;
   RE2 pattern_;
-  Answerer answer_;
+  RouteHandler answer_;
 };
 
 // The first matching path wins. Routes with a verb come first, so that ":ask" is not read as the
@@ -223,8 +223,8 @@ std::deque<Route> MakeRoutes() {
                       Unary(Method::kReleaseLeases, &Service::ReleaseLeases));
   routes.emplace_back("POST", session + ":analyze", Unary(Method::kAnalyze, &Service::Analyze));
   routes.emplace_back("POST", "/v1/sessions/{source_id}:fork",
-                      Answerer{Method::kForkSession, AnswerFork});
-  routes.emplace_back("GET", session + ":watch", Answerer{Method::kWatchSession, StreamLines});
+                      RouteHandler{Method::kForkSession, AnswerFork});
+  routes.emplace_back("GET", session + ":watch", RouteHandler{Method::kWatchSession, StreamLines});
   routes.emplace_back("POST", "/v1/sessions",
                       Unary(Method::kCreateSession, &Service::CreateSession));
   routes.emplace_back("GET", "/v1/sessions", Unary(Method::kListSessions, &Service::ListSessions));
@@ -236,7 +236,7 @@ std::deque<Route> MakeRoutes() {
   routes.emplace_back("GET", session + "/trials/{trial_id}",
                       Unary(Method::kGetTrial, &Service::GetTrial));
   routes.emplace_back("GET", session + "/trials:export",
-                      Answerer{Method::kExportTrials, StreamExport});
+                      RouteHandler{Method::kExportTrials, StreamExport});
   routes.emplace_back("POST", session + "/trials:import",
                       Unary(Method::kImportTrials, &Service::ImportTrials));
   routes.emplace_back("GET", session + "/distribution",
@@ -247,12 +247,12 @@ std::deque<Route> MakeRoutes() {
                       Unary(Method::kGetUncertainty, &Service::GetUncertainty));
   routes.emplace_back("GET", session + "/report", Unary(Method::kGetReport, &Service::GetReport));
   routes.emplace_back("POST", "/v1:analyze", Unary(Method::kAnalyze, &Service::Analyze));
-  routes.emplace_back("GET", "/metrics", Answerer{Method::kMetrics, AnswerMetrics});
-  routes.emplace_back("GET", "/v1:backup", Answerer{Method::kBackup, StreamBackup});
+  routes.emplace_back("GET", "/metrics", RouteHandler{Method::kMetrics, AnswerMetrics});
+  routes.emplace_back("GET", "/v1:backup", RouteHandler{Method::kBackup, StreamBackup});
   return routes;
 }
 
-HttpResponse AdmitAndAnswer(Gate& gate, RequestMemory& memory, const Answerer& answerer,
+HttpResponse AdmitAndAnswer(Gate& gate, RequestMemory& memory, const RouteHandler& answerer,
                             UrlFields fields, const HttpRequest& request) {
   RequestBytes body(memory, "body", kMaxRequestBytes);
   Call call{.gate = gate,

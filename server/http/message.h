@@ -59,7 +59,7 @@ struct HttpResponse {
 // UTF-8 text.
 std::string AttachmentNamed(const std::string& file_name);
 
-// An error as JSON. The connection ends after it.
+// The response for an error, with a JSON body. The connection is closed once it is sent.
 HttpResponse Refusal(const absl::Status& error, int http_status);
 HttpResponse Refusal(const absl::Status& error);
 

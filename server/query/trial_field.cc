@@ -3,11 +3,14 @@
 #include <re2/re2.h>
 
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "base/field_error.h"
 #include "base/status_macros.h"
 #include "google/protobuf/util/time_util.h"
 #include "server/spec/space_codec.h"
@@ -15,6 +18,9 @@
 
 namespace natgrad::server {
 namespace {
+
+// How many metrics an error message lists.
+constexpr int kMaxMetricsNamed = 20;
 
 using FieldType = TrialField::Type;
 using OptionalValue = std::optional<FieldValue>;
@@ -125,6 +131,29 @@ absl::StatusOr<TrialField> FindTrialField(const std::string& name, const v1::Spe
       absl::StrCat("\"", name,
                    "\" is no field of a trial; there are id, state, value, feasible, imported, "
                    "worker, duration, constraints[INDEX], metrics.NAME and params.VARIABLE"));
+}
+
+absl::Status CheckMetricIsKnown(const std::string& request_field, const std::string& name,
+                                const History& history) {
+  if (!absl::StartsWithIgnoreCase(name, "metrics.")) return absl::OkStatus();
+  const std::string metric = name.substr(name.find('.') + 1);
+  bool found = false;
+  std::set<std::string> examples;  // The metrics of the first completed trial.
+  const absl::Status end = history.VisitTrials(0, [&](const v1::Trial& trial) {
+    if (examples.empty() && trial.has_value()) {
+      for (const auto& [known, value] : trial.metrics()) examples.insert(known);
+    }
+    found = trial.metrics().contains(metric);
+    return found ? absl::CancelledError() : absl::OkStatus();
+  });
+  if (found) return absl::OkStatus();
+  NATGRAD_RETURN_IF_ERROR(end);
+  if (examples.empty()) return absl::OkStatus();
+  const bool shortened = examples.size() > kMaxMetricsNamed;
+  if (shortened) examples.erase(std::next(examples.begin(), kMaxMetricsNamed), examples.end());
+  return FieldError(request_field,
+                    absl::StrCat("no trial has the metric \"", metric, "\"; there are ",
+                                 absl::StrJoin(examples, ", "), shortened ? " and more" : ""));
 }
 
 }  // namespace natgrad::server

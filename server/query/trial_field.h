@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "natgrad/v1/session.pb.h"
+#include "server/records/history.h"
 
 namespace natgrad::server {
 
@@ -33,5 +34,11 @@ struct TrialField {
 
 // An error gives only the cause.
 absl::StatusOr<TrialField> FindTrialField(const std::string& name, const v1::Spec& spec);
+
+// Refuses `metrics.NAME` if the session has completed trials and no trial has that metric. A
+// misspelt name would otherwise select nothing, or pass the order of ids off as a ranking. Any
+// other field passes. A refusal names `request_field`.
+absl::Status CheckMetricIsKnown(const std::string& request_field, const std::string& name,
+                                const History& history);
 
 }  // namespace natgrad::server

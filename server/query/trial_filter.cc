@@ -93,10 +93,14 @@ std::optional<Condition::Column> StoreColumnOf(const std::string& field) {
 
 }  // namespace
 
-absl::StatusOr<TrialFilter> TrialFilter::Parse(const std::string& text, const v1::Spec& spec) {
+absl::StatusOr<TrialFilter> TrialFilter::Parse(const std::string& text, const v1::Spec& spec,
+                                               const History& history) {
   NATGRAD_ASSIGN_OR_RETURN(const std::vector<FilterTerm> terms, ParseFilterTerms(text));
   TrialFilter filter;
-  for (const FilterTerm& term : terms) NATGRAD_RETURN_IF_ERROR(filter.Add(term, spec));
+  for (const FilterTerm& term : terms) {
+    NATGRAD_RETURN_IF_ERROR(filter.Add(term, spec));
+    NATGRAD_RETURN_IF_ERROR(CheckMetricIsKnown("filter", term.field, history));
+  }
   return filter;
 }
 

@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "natgrad/v1/session.pb.h"
 #include "server/query/filter_text.h"
+#include "server/records/history.h"
 #include "server/store/store.h"
 
 namespace natgrad::server {
@@ -19,7 +20,8 @@ class TrialFilter {
   TrialFilter() = default;
 
   // Errors name the field "filter".
-  static absl::StatusOr<TrialFilter> Parse(const std::string& text, const v1::Spec& spec);
+  static absl::StatusOr<TrialFilter> Parse(const std::string& text, const v1::Spec& spec,
+                                           const History& history);
 
   // For one spec among many: if its space cannot have what a term on a parameter asks for, no trial
   // passes, and that is no error.

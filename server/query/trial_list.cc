@@ -133,11 +133,12 @@ absl::Status AddResiduals(const History& history, size_t max_bytes, Page<v1::Tri
 }
 
 // Most lists have no filter, and need not parse the spec, which may be large.
-absl::StatusOr<TrialFilter> FilterOfRequest(const std::string& text, const SessionRow& session) {
+absl::StatusOr<TrialFilter> FilterOfRequest(const std::string& text, StoreReader& store,
+                                            const SessionRow& session) {
   if (text.empty()) return TrialFilter();
   NATGRAD_ASSIGN_OR_RETURN(const auto definition,
                            ParseStored<storage::Definition>(session.definition));
-  return TrialFilter::Parse(text, definition.spec());
+  return TrialFilter::Parse(text, definition.spec(), History(store, session.key));
 }
 
 }  // namespace
@@ -145,7 +146,8 @@ absl::StatusOr<TrialFilter> FilterOfRequest(const std::string& text, const Sessi
 absl::StatusOr<v1::ListTrialsResponse> ReadTrialPage(StoreReader& store, const SessionRow& session,
                                                      const v1::ListTrialsRequest& request,
                                                      size_t max_bytes) {
-  NATGRAD_ASSIGN_OR_RETURN(const TrialFilter filter, FilterOfRequest(request.filter(), session));
+  NATGRAD_ASSIGN_OR_RETURN(const TrialFilter filter,
+                           FilterOfRequest(request.filter(), store, session));
   NATGRAD_ASSIGN_OR_RETURN(const TrialOrder order,
                            TrialOrder::Parse(request.order_by(), store, session));
   const std::string list =

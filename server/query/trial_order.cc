@@ -28,9 +28,11 @@ constexpr int kAtBestPoint = 0;
 constexpr int kFeasible = 1;
 constexpr int kInfeasible = 2;
 
-absl::StatusOr<KeyFunction> KeyByField(const std::string& name, const v1::Spec& spec) {
-  const absl::StatusOr<TrialField> field = FindTrialField(FieldWithoutQuotes(name), spec);
+absl::StatusOr<KeyFunction> KeyByField(const std::string& name, const v1::Spec& spec,
+                                       const History& history) {
+  const absl::StatusOr<TrialField> field = FindTrialField(name, spec);
   if (!field.ok()) return FieldError("order_by", std::string(field.status().message()));
+  NATGRAD_RETURN_IF_ERROR(CheckMetricIsKnown("order_by", name, history));
   return KeyFunction([read = field->read](const v1::Trial& trial) -> SortKey {
     std::optional<FieldValue> value = read(trial);
     if (!value) return {.group = SortKey::kLacksField, .id = trial.id()};
@@ -54,9 +56,8 @@ absl::StatusOr<std::function<bool(const v1::Trial&)>> TestForBestPoint(const v1:
   };
 }
 
-absl::StatusOr<KeyFunction> KeyByMerit(const v1::Spec& spec, StoreReader& store,
+absl::StatusOr<KeyFunction> KeyByMerit(const v1::Spec& spec, const History& history,
                                        const SessionRow& session) {
-  const History history(store, session.key);
   NATGRAD_ASSIGN_OR_RETURN(auto status, ParseStored<storage::SessionStatus>(session.status.body));
   NATGRAD_RETURN_IF_ERROR(AddMissingLimitRecord(spec, history, status));
   NATGRAD_ASSIGN_OR_RETURN(const auto is_at_best_point,
@@ -93,9 +94,11 @@ absl::StatusOr<TrialOrder> TrialOrder::Parse(const std::string& text, StoreReade
   NATGRAD_ASSIGN_OR_RETURN(const auto definition,
                            ParseStored<storage::Definition>(session.definition));
   const v1::Spec& spec = definition.spec();
-  NATGRAD_ASSIGN_OR_RETURN(order.key_of_, absl::EqualsIgnoreCase(name, "best")
-                                              ? KeyByMerit(spec, store, session)
-                                              : KeyByField(name, spec));
+  const History history(store, session.key);
+  NATGRAD_ASSIGN_OR_RETURN(order.key_of_,
+                           absl::EqualsIgnoreCase(name, "best")
+                               ? KeyByMerit(spec, history, session)
+                               : KeyByField(FieldWithoutQuotes(name), spec, history));
   return order;
 }
 

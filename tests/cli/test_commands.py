@@ -53,10 +53,11 @@ def test_serve_prints_one_line_and_ends_cleanly(cli, stop):
     assert cli.json("health", "--server", address) == {"status": "SERVING"}
     cli("serve", "--listen", address, "--http", "off", "--in-memory", code=1)
     assert "use --server" in cli("list", "--data", "natgrad-data", code=1).stderr
+    cli.job()
+    assert "use natgrad worker" in cli("run", "job.toml", code=1).stderr
     process.send_signal(stop)
     assert cli.finish(process).stdout == ""
 
-    cli.job()
     for command in (["health"], ["list"], ["worker", "job.toml"]):
         message = cli(*command, "--server", address, code=3).stderr
         assert f"no natgrad server answers at {address}" in message

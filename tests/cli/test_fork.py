@@ -56,6 +56,7 @@ def test_a_run_goes_on_from_a_fork_with_wider_bounds_and_limits(cli):
     assert (after["progress"]["evaluations"], after["progress"]["imported"]) == ("30", "30")
     assert "already there  30" in cli("fork", "job", "wide.toml", *DATA).stdout
     assert cli.trials() == old
+    assert "natgrad delete" in cli("fork", "job", "--name", "wide", *DATA, code=2).stderr
 
 
 @pytest.mark.parametrize("algorithm", ["random", "cma-es"])

@@ -46,6 +46,7 @@ def test_feasible_trials_lead_the_best_and_a_typed_filter_selects(visit, client)
     typed.fill("gain < 95")
     typed.press("Enter")
     expect(page.get_by_role("alert").filter(has_text="gain")).to_contain_text("metrics.NAME")
+    expect(page.get_by_text("The session has changed")).to_have_count(0)
 
 
 def test_failures_are_listed_with_their_whole_reasons(visit, client):

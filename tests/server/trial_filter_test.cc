@@ -80,7 +80,7 @@ TEST_F(TrialFilterTest, ComparesFeasibilityAndMetrics) {
   EXPECT_THAT(Matching("metrics.gain != 85"), ElementsAre(1, 3));
   EXPECT_THAT(Matching("metrics.heat in K <= 3 AND imported = true"), ElementsAre(2));
   EXPECT_THAT(Matching(R"(metrics."a<b" = 1)"), ElementsAre(3));
-  EXPECT_THAT(Matching("metrics.absent != 1"), IsEmpty());
+  EXPECT_THAT(Matching("metrics.heat in K != 3"), IsEmpty());
   EXPECT_THAT(Matching("  "), ElementsAre(1, 2, 3, 4));
 }
 
@@ -96,6 +96,7 @@ TEST_F(TrialFilterTest, ComparesParametersInTheUsersOwnValues) {
 
 TEST_F(TrialFilterTest, SaysWhyItRefusesAFilter) {
   EXPECT_THAT(TryFilter("gain > 85"), IsFieldError("filter", "metrics.NAME"));
+  EXPECT_THAT(TryFilter("metrics.gian > 85"), IsFieldError("filter", "there are gain, value"));
   EXPECT_THAT(TryFilter("params.y = 1"), IsFieldError("filter", "no variable \"y\""));
   EXPECT_THAT(TryFilter("params.solver = gmres"), IsFieldError("filter", "not an option"));
   EXPECT_THAT(TryFilter("params.solver < cg"), IsFieldError("filter", "no order"));

@@ -111,6 +111,10 @@ TEST_F(TrialOrderTest, RefusesWhatItCannotOrderBy) {
   const std::string token = Unwrap(TryList("page_size: 1")).next_page_token();
   EXPECT_THAT(TryList("order_by: 'id desc' page_token: '" + token + "'"),
               IsFieldError("page_token", "order"));
+  // Until a trial is completed, any metric may still come.
+  EXPECT_THAT(TryList("order_by: 'metrics.gian'"), IsOk());
+  Tell(2, "value: 1 metrics { key: 'gain' value: 2 }");
+  EXPECT_THAT(TryList("order_by: 'metrics.gian'"), IsFieldError("order_by", "gain, value"));
 }
 
 }  // namespace

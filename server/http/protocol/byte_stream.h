@@ -41,7 +41,7 @@ class ByteStream {
   // if the process is killed. From any thread.
   void ResetOnClose(bool on);
 
-  // From any thread.
+  // Whether the peer has closed its side. May be called from any thread.
   bool PeerHasLeft();
 
  private:

@@ -77,7 +77,7 @@ HttpConnection::HttpConnection(HttpShared& shared, OwnedSocket socket, bool from
       deadline_(shared.context) {}
 
 void HttpConnection::Start() {
-  place_.MoveToEndOf(shared_.without_call);
+  call_membership_.MoveToEndOf(shared_.without_call);
   SetDeadline(kHeadTime, [this] { Close(); });
   stream_.Handshake([this, self = shared_from_this()](std::optional<size_t> succeeded) {
     if (succeeded) AwaitRequest();
@@ -86,22 +86,22 @@ void HttpConnection::Start() {
 
 void HttpConnection::StopReceiving(absl::Status cause) {
   why_not_receiving_ = std::move(cause);
-  const bool awaits_body = transfer_place_.IsIn(shared_.receiving_body);
-  if (awaits_body) transfer_place_.Leave();
+  const bool awaits_body = transfer_membership_.IsIn(shared_.receiving_body);
+  if (awaits_body) transfer_membership_.Leave();
   // Reading is left open during any other call, as a watch would conclude that its client had left.
   if (awaits_body || !call_.joinable()) stream_.EndReading();
 }
 
 void HttpConnection::Close() {
   closed_ = true;
-  transfer_place_.Leave();
-  if (!call_.joinable()) place_.Leave();
+  transfer_membership_.Leave();
+  if (!call_.joinable()) call_membership_.Leave();
   stream_.EndBoth();
 }
 
 void HttpConnection::AwaitRequest() {
   if (closed_ || !why_not_receiving_.ok()) return;
-  place_.MoveToEndOf(shared_.without_call);
+  call_membership_.MoveToEndOf(shared_.without_call);
   parser_.emplace(input_);
   input_.shrink_to_fit();
   SetReceiveDeadline(kHeadTime, "the headers did not arrive within 10 seconds");
@@ -133,9 +133,9 @@ void HttpConnection::StartCall(HttpRequest request) {
   };
   if (shared_.with_call.size() >= kMaxHttpCalls) return refuse();
   ClearDeadline();
-  place_.MoveToEndOf(shared_.with_call);
+  call_membership_.MoveToEndOf(shared_.with_call);
   if (!parser_->is_done() && parser_->declared_length().value_or(UINT64_MAX) > input_.size()) {
-    transfer_place_.MoveToEndOf(shared_.receiving_body);
+    transfer_membership_.MoveToEndOf(shared_.receiving_body);
   }
   if (shared_.receiving_body.size() > kMaxArrivingRequests) {
     shared_.receiving_body.oldest().StopReceiving(
@@ -149,9 +149,9 @@ void HttpConnection::StartCall(HttpRequest request) {
 }
 
 void HttpConnection::Send(HttpResponse answer) {
-  transfer_place_.Leave();
-  if (closed_) return place_.Leave();
-  place_.MoveToEndOf(shared_.without_call);
+  transfer_membership_.Leave();
+  if (closed_) return call_membership_.Leave();
+  call_membership_.MoveToEndOf(shared_.without_call);
   // A connection with an unread body is closed, or the rest would be taken for the next request.
   const bool keep_alive = answer.status < 400 && parser_->is_done() &&
                           parser_->wants_keep_alive() && why_not_receiving_.ok();
@@ -159,7 +159,7 @@ void HttpConnection::Send(HttpResponse answer) {
   const std::string_view body = answer_.body.empty() ? answer_.embedded_body : answer_.body;
   answer_head_ = HeadOf(answer_, absl::StrCat("Content-Length: ", body.size(), "\r\n"), keep_alive);
   if (answer_bytes() >= kLeastLargeAnswerBytes) {
-    transfer_place_.MoveToEndOf(shared_.sending_large);
+    transfer_membership_.MoveToEndOf(shared_.sending_large);
     DropOldestUnsentAnswers(shared_.sending_large);
   }
   SetDeadline(kSendTime, [this] { Close(); });
@@ -170,7 +170,7 @@ void HttpConnection::Send(HttpResponse answer) {
 }
 
 void HttpConnection::EndAnswer(bool keep_alive) {
-  transfer_place_.Leave();
+  transfer_membership_.Leave();
   // Assigning an empty string would keep the memory.
   std::exchange(answer_, {});
   if (keep_alive) return AwaitRequest();
@@ -213,8 +213,8 @@ void HttpConnection::RunCall(HttpRequest request, std::shared_ptr<HttpConnection
     call_.join();
     if (answer) return Send(*std::move(answer));
     // Nothing else holds the connection, so this closes its socket at once.
-    if (!may_end_in_order) return place_.Leave();
-    place_.MoveToEndOf(shared_.without_call);
+    if (!may_end_in_order) return call_membership_.Leave();
+    call_membership_.MoveToEndOf(shared_.without_call);
     EndAnswer(/*keep_alive=*/false);
   });
 }
@@ -240,7 +240,7 @@ absl::Status HttpConnection::ReceiveBody(bool client_waits, const HttpRequest::T
     if (!has_more) return FieldError("body", "is cut short");
     NATGRAD_RETURN_IF_ERROR(parser_->ParseBody(take));
   }
-  boost::asio::post(shared_.context, [this] { transfer_place_.Leave(); });
+  boost::asio::post(shared_.context, [this] { transfer_membership_.Leave(); });
   return absl::OkStatus();
 }
 

@@ -76,8 +76,8 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   ByteStream stream_;
   const bool from_other_user_;
   boost::asio::steady_timer deadline_;
-  ConnectionList::Membership place_{*this};           // In without_call or with_call.
-  ConnectionList::Membership transfer_place_{*this};  // In receiving_body or sending_large.
+  ConnectionList::Membership call_membership_{*this};      // In without_call or with_call.
+  ConnectionList::Membership transfer_membership_{*this};  // In receiving_body or sending_large.
   boost::beast::flat_buffer input_;
   std::optional<RequestParser> parser_;
   absl::Status why_not_receiving_;

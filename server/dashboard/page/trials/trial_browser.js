@@ -85,7 +85,8 @@ export function trialBrowser(path) {
       problem.clear();
     } catch (error) {
       if (signal.aborted) return;
-      shownRevision = "";
+      // A refused filter would be refused again, so only an outage leaves the table outdated.
+      shownRevision = error instanceof ApiError && error.violation ? revision : "";
       problem.show(error, "The trials could not be loaded.");
     }
     loading = undefined;
