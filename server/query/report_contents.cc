@@ -12,7 +12,7 @@
 namespace natgrad::server {
 namespace {
 
-// A report is one file that people send by mail, so each of its two lists of trials is cut at this
+// A report is one file that people send by mail, so each of its lists of trials is cut at this
 // size. Neither limit was tuned.
 constexpr size_t kMaxReportedListBytes = size_t{256} << 10U;
 constexpr int kMaxFailuresReported = 50;
@@ -71,6 +71,7 @@ std::string ReportContents::Json() const {
   write_list("best", best);
   write_list("estimates", estimates);
   write_list("failed", failed);
+  write_list("retracted", retracted);
   writer.EndObject();
   return buffer.GetString();
 }
@@ -87,6 +88,8 @@ absl::StatusOr<ReportContents> ReadReportContents(StoreReader& store, const Sess
   }
   NATGRAD_ASSIGN_OR_RETURN(contents.failed, ReadReportedList(store, row, "state = failed",
                                                              "id desc", kMaxFailuresReported));
+  NATGRAD_ASSIGN_OR_RETURN(contents.retracted, ReadReportedList(store, row, "state = retracted",
+                                                                "id desc", kMaxFailuresReported));
   return contents;
 }
 

@@ -25,7 +25,8 @@ struct ReportContents {
   google::protobuf::RepeatedPtrField<v1::Trial> best;
   // Only for a noisy session: for each of `best`, the estimate from all results at its point.
   google::protobuf::RepeatedPtrField<v1::Estimate> estimates;
-  google::protobuf::RepeatedPtrField<v1::Trial> failed;  // Newest first.
+  google::protobuf::RepeatedPtrField<v1::Trial> failed;     // Newest first.
+  google::protobuf::RepeatedPtrField<v1::Trial> retracted;  // Newest first.
 };
 
 // Fills in the overview and the lists of trials, which come from the store. The caller adds the

@@ -9,7 +9,7 @@ import { trialTable } from "./trials/trial_table.js";
 /** @import { Estimate, Trial } from "./server/messages.js" */
 /** @import { Part, Snapshot } from "./sessions/session_view.js" */
 
-/** @type {Snapshot & {best: Trial[], estimates: Estimate[], failed: Trial[]}} */
+/** @type {Snapshot & Record<"best" | "failed" | "retracted", Trial[]> & {estimates: Estimate[]}} */
 const report = JSON.parse(document.getElementById("report")?.textContent ?? "");
 const { id, progress, spec } = report.overview.session;
 
@@ -39,7 +39,7 @@ const share = (trials, total) => `${formatCount(trials.length)} of ${formatCount
 
 const RANKING = "Ranked by a confidence bound, so a lucky mean of few results does not lead";
 
-const { best, estimates, failed } = report;
+const { best, estimates, failed, retracted } = report;
 const completed = `${share(best, progress.completed)} completed`;
 const anyFeasible = progress.bestTrialId !== "0";
 const bestSection = spec.noisy
@@ -53,6 +53,7 @@ const view = sessionView({
       { class: "stack excerpts" },
       bestSection,
       trialSection("Failures", failed, `The newest ${share(failed, progress.failed)}`),
+      trialSection("Retracted", retracted, `The newest ${share(retracted, progress.retracted)}`),
     ),
   ),
 });

@@ -1,6 +1,6 @@
 // A notice that says why an action of the user has failed.
 
-import { isTransient, messageOf } from "../server/api.js";
+import { hasStatus, isTransient, messageOf } from "../server/api.js";
 import { connection } from "../server/connection.js";
 import { fill, html } from "./dom.js";
 
@@ -13,18 +13,23 @@ export function errorNotice() {
     fill(element);
   }
 
+  /**
+   * @param {unknown} error
+   * @param {string} [lead] A sentence that goes before the error's message.
+   */
+  function show(error, lead = "") {
+    clear();
+    fill(element, `${lead} ${messageOf(error)}`.trim());
+    if (isTransient(error)) connection.addEventListener("restored", clear);
+  }
+
   return {
     element,
     clear,
-    /**
-     * @param {unknown} error
-     * @param {string} [lead] A sentence that goes before the error's message.
-     */
-    show(error, lead = "") {
-      clear();
-      fill(element, `${lead} ${messageOf(error)}`.trim());
-      if (isTransient(error)) connection.addEventListener("restored", clear);
-    },
+    show,
+    /** @param {unknown} error The error of a call that would have changed the session. */
+    showRefusal: (error) =>
+      show(error, hasStatus(error, "PERMISSION_DENIED") ? "You may not do this." : ""),
   };
 }
 

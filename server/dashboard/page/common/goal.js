@@ -15,14 +15,17 @@ export const formatGoal = (spec) =>
   `${maximizes(spec) ? "Maximize" : "Minimize"} ${objectiveOf(spec)}`;
 
 /**
- * How many trials have a result, imported ones included.
+ * How many trials have a result that counts: imported ones do, and retracted ones do not.
  * @param {Progress} progress
  */
 export const resultsOf = (progress) => Number(progress.completed) + Number(progress.failed);
 
 /** @param {Progress} progress */
 export const trialsOf = (progress) =>
-  resultsOf(progress) + +progress.running + +progress.queued + +progress.abandoned;
+  [progress.running, progress.queued, progress.abandoned, progress.retracted].reduce(
+    (sum, count) => sum + Number(count),
+    resultsOf(progress),
+  );
 
 /**
  * Whether the two are the same session, and not two sessions that have had the same name.

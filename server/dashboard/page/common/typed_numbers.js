@@ -29,6 +29,16 @@ export function parseCount(text) {
 }
 
 /**
+ * Parses a whole number as `parseCount` does, but allows a sign.
+ * @param {string} text
+ */
+export function parseInteger(text) {
+  const number = /^[+-]?\d+(e\+?\d+)?$/i.test(text.trim()) ? Number(text) : NaN;
+  if (Number.isSafeInteger(number)) return number;
+  throw new TypingError(`“${text}” is not a whole number such as 12 or -3, of up to 15 digits.`);
+}
+
+/**
  * Parses a number of seconds, or a time with units as in a job file.
  * @param {string} text
  */

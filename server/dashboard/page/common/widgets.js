@@ -91,6 +91,47 @@ export function stateFilter(states, onChange) {
 }
 
 /**
+ * A field in which the user types a filter of the API. Its `filter` gives the text last entered.
+ * @param {string} example
+ * @param {() => void} onChange
+ */
+export function typedFilter(example, onChange) {
+  let entered = "";
+  const input = html("input", {
+    type: "search",
+    class: "typed-filter",
+    placeholder: example,
+    spellcheck: "false",
+    autocapitalize: "off",
+    onchange: enter,
+    // The button that clears a search field fires no change event.
+    oninput: () => void (input.value === "" && enter()),
+  });
+
+  function enter() {
+    entered = input.value.trim();
+    onChange();
+  }
+
+  return {
+    element: html("label", {}, "Filter", input),
+    filter: () => entered,
+    /** @param {string} comparison Is added to the filter, unless it is there already. */
+    narrow(comparison) {
+      if (entered.includes(comparison)) return;
+      input.value = allOf(entered, comparison);
+      enter();
+    },
+  };
+}
+
+/**
+ * Joins filters of the API, any of which may be empty.
+ * @param {string[]} filters
+ */
+export const allOf = (...filters) => filters.filter(Boolean).join(" AND ");
+
+/**
  * @param {string} label
  * @param {() => string} text
  */

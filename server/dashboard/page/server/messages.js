@@ -34,6 +34,7 @@
  * @property {{size: number, lower: Numeric[], upper: Numeric[]}} [vector]
  * @property {{size: number}} [spins]
  * @property {{size: number}} [bits]
+ * @property {Value} [initial]
  */
 
 /** @typedef {{metric: string, lower?: Numeric, upper?: Numeric}} Constraint */
@@ -51,7 +52,15 @@
  * @property {string} [leaseDuration]
  */
 
-/** @typedef {{maxEvaluations?: string, target?: Numeric, maxDuration?: string}} Budget */
+/**
+ * @typedef {object} Budget
+ * @property {string} [maxEvaluations]
+ * @property {Numeric} [target]
+ * @property {string} [maxDuration]
+ * @property {string} [maxStall]
+ */
+
+/** @typedef {{trialId: string, state: string, repeated: boolean}} Acknowledgement */
 
 /** @typedef {{name: string, value: number, standardError?: number, state: string}} FittedVariable */
 
@@ -78,7 +87,9 @@
  * @property {string} completed
  * @property {string} failed
  * @property {string} abandoned
+ * @property {string} retracted
  * @property {string} imported
+ * @property {string} stall
  * @property {string} bestTrialId
  * @property {number} [bestValue]
  * @property {string} [elapsed]
@@ -120,6 +131,7 @@
  * @property {string} reason
  * @property {string} failureKind
  * @property {boolean} imported
+ * @property {boolean} enqueued
  * @property {string} worker
  * @property {number} attempt
  * @property {number} seed
@@ -137,6 +149,7 @@
  * @property {Spec} spec
  * @property {Budget} [budget]
  * @property {boolean} paused
+ * @property {Record<string, string>} labels
  * @property {string} chosenAlgorithm
  * @property {Progress} progress
  * @property {Trial} [bestTrial]

@@ -34,6 +34,7 @@ export function slowSource({ subjectOf, ask, pending, refused }, show) {
   let answered = "";
   let asking = false;
   let pauseTimer = 0;
+  let retracted = "0";
 
   const showLatest = () => latest && show({ ...latest, ...answer });
 
@@ -41,7 +42,7 @@ export function slowSource({ subjectOf, ask, pending, refused }, show) {
     const subject = latest ? subjectOf(latest) : "";
     if (asking || pauseTimer || ["", answered].includes(subject) || lifetime.signal.aborted) return;
     asking = true;
-    const [start, askedOf] = [performance.now(), latest];
+    const [start, askedOf, retractedBefore] = [performance.now(), latest, retracted];
     try {
       answer = await ask(lifetime.signal);
       answered = subject;
@@ -54,10 +55,18 @@ export function slowSource({ subjectOf, ask, pending, refused }, show) {
       answered = isTransient(error) ? "" : subject;
     }
     asking = false;
+    if (retracted !== retractedBefore) return startOver();
     showLatest();
     const pause = Math.max(PAUSE_MS, PAUSE_PER_ANSWER * (performance.now() - start));
     pauseTimer = setTimeout(endPause, pause);
     if (hasStopped(latest) && !hasStopped(askedOf)) endPause();
+  }
+
+  /** Drops the answer, since it may rest on a result that has been retracted, and asks again. */
+  function startOver() {
+    [answer, answered] = [pending, ""];
+    showLatest();
+    endPause();
   }
 
   function endPause() {
@@ -75,6 +84,10 @@ export function slowSource({ subjectOf, ask, pending, refused }, show) {
       // pause.
       const justStopped = hasStopped(snapshot) && !hasStopped(latest);
       latest = snapshot;
+      if (snapshot.overview.session.progress.retracted !== retracted) {
+        retracted = snapshot.overview.session.progress.retracted;
+        return startOver();
+      }
       showLatest();
       if (justStopped) endPause();
       else refresh();

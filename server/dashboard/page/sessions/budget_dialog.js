@@ -2,7 +2,7 @@
 
 import { fill, html } from "../common/dom.js";
 import { errorNotice } from "../common/error_notice.js";
-import { formatCount, formatSeconds } from "../common/format.js";
+import { counted, formatCount, formatSeconds } from "../common/format.js";
 import { elapsedAt } from "../common/goal.js";
 import { parseCount, parseReal, parseSeconds, TypingError } from "../common/typed_numbers.js";
 import { dialog } from "../common/widgets.js";
@@ -42,6 +42,14 @@ const BUDGET_FIELDS = [
       return `${elapsed} elapsed so far. Write a time such as 90s, 45m or 1h30m.`;
     },
     encode: (text) => `${parseSeconds(text).toFixed(9)}s`,
+  },
+  {
+    name: "maxStall",
+    label: "Stall limit",
+    usage: ({ progress }) =>
+      `${counted(progress.stall, "evaluation")} since the last gain. ` +
+      "The session stops after this many in a row without a gain.",
+    encode: parseCount,
   },
 ];
 

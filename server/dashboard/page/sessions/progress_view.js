@@ -18,7 +18,7 @@ import {
 } from "../trials/sample_plots.js";
 
 /** @import { ValueAxis } from "../common/value_axis.js" */
-/** @import { Improvement, Overview } from "../server/messages.js" */
+/** @import { Improvement, Overview, Progress } from "../server/messages.js" */
 
 /**
  * The chart's series for the best value so far and for the target.
@@ -56,6 +56,15 @@ function bestSeries({ improvements, session: { progress, budget } }, valueAxis, 
   };
   const target = Number(budget?.target);
   return valueAxis.admits(target) ? [line, levelSeries("Target", target, [0, xOf(now)])] : [line];
+}
+
+/**
+ * A sentence that says why no trial is completed.
+ * @param {Progress} progress
+ */
+function absence({ failed, retracted }) {
+  const causes = [failed !== "0" && "a failure", retracted !== "0" && "retracted"].filter(Boolean);
+  return causes.length > 0 ? `Every result so far is ${causes.join(" or ")}.` : "No results yet.";
 }
 
 /** @returns {import("./session_view.js").Part} */
@@ -100,10 +109,9 @@ export function progressView() {
         valueAxis.options(),
       );
 
-    const absence = results === 0 ? "No results yet." : "Every result so far is a failure.";
     if (progress.completed === "0") {
-      byCount.clear(absence);
-      byTime.clear(absence);
+      byCount.clear(absence(progress));
+      byTime.clear(absence(progress));
       fill(legend);
     } else if (progress.bestValue === undefined) {
       const none = session.spec.noisy

@@ -1,11 +1,12 @@
-// The buttons of a live session's page: pause or resume, change the budget, and export.
+// The buttons of a live session's page: pause or resume, and those that open its forms.
 
 import { fill, html } from "../common/dom.js";
 import { errorNotice } from "../common/error_notice.js";
 import { button, enable, singleButton } from "../common/widgets.js";
-import { call, hasStatus, sessionPath } from "../server/api.js";
+import { call, sessionPath } from "../server/api.js";
 import { budgetDialog } from "./budget_dialog.js";
 import { exportDialog } from "./export_dialog.js";
+import { labelsDialog } from "./labels_dialog.js";
 
 /** @import { Session } from "../server/messages.js" */
 
@@ -14,9 +15,10 @@ const LIMIT_REASONS = /^STOP_REASON_(MAX_|TARGET)/;
 
 /**
  * @param {() => void} onChanged
+ * @param {ReturnType<typeof import("../trials/design_dialog.js").designDialog>} designs
  * @returns {import("./session_view.js").Part}
  */
-export function sessionControls(onChanged) {
+export function sessionControls(onChanged, designs) {
   /** @type {Session} */
   let session;
   const refusal = errorNotice();
@@ -34,8 +36,7 @@ export function sessionControls(onChanged) {
       const body = { uid: session.uid, ...fields };
       show(await call(sessionPath(session.id), { method: "PATCH", query, body }));
     } catch (error) {
-      const denied = hasStatus(error, "PERMISSION_DENIED");
-      problem.show(error, denied ? "You may not do this." : "");
+      problem.showRefusal(error);
       return false;
     }
     onChanged();
@@ -43,17 +44,20 @@ export function sessionControls(onChanged) {
   }
 
   const budget = budgetDialog(change);
+  const labels = labelsDialog(change);
   const exporting = exportDialog();
   const pause = singleButton("Pause", () =>
     change(["paused"], { paused: !session.paused }, refusal),
   );
   const raise = button("Change budget", budget.open);
+  const add = button("Add a design", () => designs.open());
+  const relabel = button("Edit labels", labels.open);
   const save = button("Export", exporting.open);
 
   /** @param {Session} current */
   function show(current) {
     session = current;
-    budget.update(session);
+    for (const form of [budget, designs, labels]) form.update(session);
     const { paused, progress } = session;
     fill(pause, paused ? "Resume" : "Pause");
     enable(pause, paused || progress.state === "SESSION_STATE_ACTIVE");
@@ -65,9 +69,11 @@ export function sessionControls(onChanged) {
     element: html(
       "div",
       { class: "controls" },
-      html("div", { class: "row" }, pause, raise, save),
+      html("div", { class: "row" }, pause, raise, add, relabel, save),
       refusal.element,
       budget.element,
+      designs.element,
+      labels.element,
       exporting.element,
     ),
     update({ overview }) {

@@ -1,13 +1,15 @@
 // The dashboard's first page: the list of sessions, or advice on starting one if there is none.
 
 import { fill, html } from "../common/dom.js";
+import { errorNotice } from "../common/error_notice.js";
 import { formatError } from "../common/estimate.js";
 import { counted, formatCount, formatSeconds, formatTime } from "../common/format.js";
 import { elapsedAt, formatBestValue, formatGoal, lacksWorker } from "../common/goal.js";
-import { badge, copyButton, pager, stateFilter } from "../common/widgets.js";
-import { call } from "../server/api.js";
+import { allOf, badge, copyButton, pager, stateFilter, typedFilter } from "../common/widgets.js";
+import { ApiError, call } from "../server/api.js";
 import { poll } from "../server/poll.js";
 import { serverTime } from "../server/server_clock.js";
+import { labelButtons } from "./labels.js";
 import { formatNearest } from "./limit_list.js";
 import { budgetBar } from "./summary_view.js";
 
@@ -35,14 +37,17 @@ const COLUMNS = [
   [
     "Session",
     "name",
-    ({ id, spec, chosenAlgorithm, progress }) =>
-      html(
+    (session) => {
+      const { id, spec, chosenAlgorithm, progress } = session;
+      return html(
         "div",
         {},
         html("a", { href: `#/sessions/${encodeURIComponent(id)}` }, id),
         html("p", { class: "hint wide" }, `${formatGoal(spec)} · ${chosenAlgorithm}`),
         html("p", { class: "hint phone" }, counted(progress.evaluations, "evaluation")),
-      ),
+        labelButtons(session),
+      );
+    },
   ],
   [
     "State",
@@ -69,7 +74,12 @@ const COLUMNS = [
     },
   ],
   ["Running", "number wide", ({ progress }) => formatCount(progress.running)],
-  ["Failed", "number wide", ({ progress }) => formatCount(progress.failed)],
+  [
+    "Failed",
+    "number wide",
+    ({ progress: { failed, retracted } }) =>
+      noted(formatCount(failed), retracted !== "0" && `${formatCount(retracted)} retracted`),
+  ],
   ["Elapsed", "number wider", (session) => formatSeconds(elapsedAt(session, serverTime()))],
   ["Last change", "number wider muted", ({ updateTime }) => formatTime(updateTime)],
 ];
@@ -119,18 +129,27 @@ function welcomeCard() {
 export function sessionListView() {
   const pages = pager("Pages of sessions", () => polling.now());
   const states = stateFilter(["active", "paused", "stopped"], pages.restart);
+  const typed = typedFilter("labels.team = rf", pages.restart);
+  const problem = errorNotice();
   const rows = html("div", { class: "card flush scroller" });
+  rows.addEventListener("click", ({ target }) => {
+    if (target instanceof HTMLButtonElement) typed.narrow(target.value);
+  });
+  const filters = html("div", { class: "row" }, typed.element, states.element);
   const list = html(
     "div",
     { class: "stack", hidden: true },
-    html("div", { class: "row spread" }, html("h1", {}, "Sessions"), states.element),
+    html("div", { class: "row spread" }, html("h1", {}, "Sessions"), filters),
+    problem.element,
     rows,
     pages.element,
   );
   const welcome = welcomeCard();
 
-  const polling = poll(async (signal) => {
-    const query = { pageSize: PAGE_SIZE, pageToken: pages.token(), filter: states.filter() };
+  /** @param {AbortSignal} signal */
+  async function load(signal) {
+    const filter = allOf(states.filter(), typed.filter());
+    const query = { pageSize: PAGE_SIZE, pageToken: pages.token(), filter };
     /** @type {{sessions: Session[], nextPageToken: string}} */
     const { sessions, nextPageToken } = await call("v1/sessions", { query, signal });
     list.hidden = sessions.length === 0 && !query.pageToken && !query.filter;
@@ -138,6 +157,17 @@ export function sessionListView() {
     const nothing = html("p", { class: "empty" }, "No session matches.");
     fill(rows, sessions.length > 0 ? sessionTable(sessions) : nothing);
     pages.show(nextPageToken);
+    problem.clear();
+  }
+
+  const polling = poll(async (signal) => {
+    try {
+      await load(signal);
+    } catch (error) {
+      if (!(error instanceof ApiError && error.violation?.field === "filter")) throw error;
+      problem.show(error);
+      fill(rows, html("p", { class: "empty" }, "Correct the filter, or clear it."));
+    }
   });
 
   return { element: html("div", {}, list, welcome), dispose: polling.stop };

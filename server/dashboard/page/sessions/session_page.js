@@ -8,6 +8,7 @@ import { call, hasStatus, sessionPath } from "../server/api.js";
 import { connection, noteContact } from "../server/connection.js";
 import { poll } from "../server/poll.js";
 import { serverTime } from "../server/server_clock.js";
+import { designDialog } from "../trials/design_dialog.js";
 import { trialBrowser } from "../trials/trial_browser.js";
 import { uncertaintySource } from "./calibration_source.js";
 import { sessionControls } from "./session_controls.js";
@@ -48,9 +49,10 @@ export function sessionPage(id, reopen) {
   let latest;
   let outdated = false;
 
-  const trials = trialBrowser(path);
+  const designs = designDialog(reload);
+  const trials = trialBrowser(path, reload, designs.open);
   const view = sessionView({
-    aside: sessionControls(reload),
+    aside: sessionControls(reload, designs),
     trials,
     onOtherVariables(first) {
       firstVariable = first;

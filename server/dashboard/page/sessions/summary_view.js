@@ -12,6 +12,7 @@ import {
 } from "../common/format.js";
 import { elapsedAt, formatBestValue, formatGoal, lacksWorker, resultsOf } from "../common/goal.js";
 import { badge } from "../common/widgets.js";
+import { labelBadges } from "./labels.js";
 import { formatNearest } from "./limit_list.js";
 
 /** @import { Child } from "../common/dom.js" */
@@ -28,6 +29,10 @@ const joined = (...texts) => texts.filter(Boolean).join(" · ");
 
 /** @type {(count: string, what: string) => Child} */
 const ifAny = (count, what) => Number(count) > 0 && `${formatCount(count)} ${what}`;
+
+/** @type {(stall: string, limit: string) => string} */
+const formatStall = (stall, limit) =>
+  `${counted(stall, "evaluation")} without a gain, stops at ${formatCount(limit)}`;
 
 /** @type {(name: string, value: string, ...notes: Child[]) => HTMLElement} */
 const tile = (name, value, ...notes) =>
@@ -57,6 +62,7 @@ function tiles(session, time) {
         formatNearest(progress),
         budget.target !== undefined && `target ${formatExact(budget.target)}`,
       ),
+      budget.maxStall && html("p", {}, formatStall(progress.stall, budget.maxStall)),
     ),
     tile(
       "Evaluations",
@@ -64,6 +70,7 @@ function tiles(session, time) {
       joined(
         budget.maxEvaluations ? `of ${formatCount(budget.maxEvaluations)}` : "no limit",
         ifAny(progress.imported, "more imported"),
+        ifAny(progress.retracted, "retracted"),
       ),
       budgetBar(session),
     ),
@@ -141,6 +148,7 @@ export function summaryView(aside) {
         title,
         html("div", { class: "row" }, html("h1", {}, session.id), badge(session.progress.state)),
         html("p", { class: "muted" }, about),
+        labelBadges(session),
       );
       tick(time);
     },

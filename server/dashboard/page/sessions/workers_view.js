@@ -16,6 +16,7 @@ const TONES = {
   failed: "bad",
   queued: "series-1",
   abandoned: "muted",
+  retracted: "series-4",
 };
 // In pixels.
 const LANE_HEIGHT = 24;

@@ -78,17 +78,31 @@ export function placeValue(valueAxis, value) {
 }
 
 /**
+ * How many trials the sample has, and how many it would have if it were not thinned. Neither count
+ * includes queued or retracted trials, since the server leaves such trials out of a sample anyway.
+ * @param {Overview} overview
+ */
+function sampledShare({ sample, session: { progress } }) {
+  return {
+    count: sample.states.filter((state) => state !== "TRIAL_STATE_QUEUED").length,
+    total: trialsOf(progress) - Number(progress.queued) - Number(progress.retracted),
+  };
+}
+
+/**
  * Returns a function that gives a trial's place among the session's trials, counted from 1. The id
  * will not do: ids continue from those of a deleted session, and jump when a backup is restored.
- * @param {Overview} overview Its sample has every n-th trial, starting with the first.
+ * @param {Overview} overview Its sample has every n-th trial, unless that trial is retracted.
  * @returns {(id: string) => number}
  */
-export function trialPlaces({ sample, session }) {
-  const ids = sample.ids.map(Number);
+export function trialPlaces(overview) {
+  const ids = overview.sample.ids.map(Number);
   const steps = ids.slice(1).map((id, i) => id - ids[i]);
-  const stride = ids.length < trialsOf(session.progress) ? Math.min(...steps) : 1;
+  const { count, total } = sampledShare(overview);
+  const stride = count < total && steps.length > 0 ? Math.min(...steps) : 1;
   return (id) => {
     const before = ids.findLastIndex((sampled) => sampled <= Number(id));
+    if (before < 0) return 1;
     return 1 + before * stride + Math.min(Number(id) - ids[before], stride - 1);
   };
 }
@@ -135,17 +149,17 @@ export function scatter(datasets, x, y) {
  * @param {Overview} overview
  * @param {("Best" | "Target" | "Limit")[]} [others] What else is drawn.
  */
-export function sampleLegend({ sample, session: { progress } }, others = []) {
-  const present = trialSeries(sample, () => ({ x: 0, y: 0, note: [] }))
+export function sampleLegend(overview, others = []) {
+  const present = trialSeries(overview.sample, () => ({ x: 0, y: 0, note: [] }))
     .filter(({ data }) => data.length > 0)
     .map(({ label }) => label);
-  const total = trialsOf(progress);
-  const share = `${formatCount(sample.ids.length)} of ${counted(total, "trial")}, evenly spaced`;
+  const { count, total } = sampledShare(overview);
+  const share = `${formatCount(count)} of ${counted(total, "trial")}, evenly spaced`;
   return [
     ...[...others, ...present].map((label) =>
       html("span", { class: `key ${label.toLowerCase()}` }, label),
     ),
-    present.length > 0 && sample.ids.length < total && html("span", {}, share),
+    present.length > 0 && count < total && html("span", {}, share),
   ];
 }
 

@@ -3,11 +3,13 @@
 import { fill, html, toolSection } from "../common/dom.js";
 import { errorNotice } from "../common/error_notice.js";
 import { maximizes, resultsOf } from "../common/goal.js";
-import { button, enable, pager, stateFilter } from "../common/widgets.js";
+import { allOf, button, enable, pager, stateFilter, typedFilter } from "../common/widgets.js";
 import { ApiError, call } from "../server/api.js";
+import { trialActions } from "./trial_actions.js";
+import { hasResult, isRetracted } from "./trial_details.js";
 import { trialTable } from "./trial_table.js";
 
-/** @import { Overview } from "../server/messages.js" */
+/** @import { Overview, Trial } from "../server/messages.js" */
 
 const PAGE_SIZE = 15;
 // A sort or a filter makes the server read the whole session. Beyond these sizes the table is
@@ -17,9 +19,11 @@ const MAX_NUMBERS_RESCANNED = 500_000;
 
 /**
  * @param {string} path The session's path in the API.
+ * @param {() => void} onChanged
+ * @param {(trial: Trial) => void} startDesign Opens the form for a design, at that trial's point.
  * @returns {import("../sessions/session_view.js").Part & {catchUp: () => void}}
  */
-export function trialBrowser(path) {
+export function trialBrowser(path, onChanged, startDesign) {
   /** @type {Overview} */
   let overview;
   let order = { key: "id", descending: true };
@@ -29,34 +33,34 @@ export function trialBrowser(path) {
 
   const pages = pager("Pages of trials", request);
   const states = stateFilter(
-    ["completed", "failed", "running", "queued", "abandoned"],
+    ["completed", "failed", "running", "queued", "abandoned", "retracted"],
     pages.restart,
   );
-  const typedFilter = html("input", {
-    type: "search",
-    class: "typed-filter",
-    placeholder: "feasible = true AND metrics.gain > 85",
-    spellcheck: "false",
-    autocapitalize: "off",
-    onchange: applyTypedFilter,
-  });
-  let appliedFilter = "";
-  const table = trialTable("Trials", (key) => {
-    const bestFirst = key === "value" && maximizes(overview.session.spec);
-    order = { key, descending: key === order.key ? !order.descending : bestFirst };
-    pages.restart();
-  });
+  const typed = typedFilter("feasible = true AND metrics.gain > 85", pages.restart);
+  const table = trialTable("Trials", sortBy, trialActions(retract, startDesign));
   const refresh = button("Refresh", request);
   const status = html("span", { class: "hint" });
   const problem = errorNotice();
 
-  function applyTypedFilter() {
-    appliedFilter = typedFilter.value.trim();
+  /** @param {string} key */
+  function sortBy(key) {
+    const bestFirst = key === "value" && maximizes(overview.session.spec);
+    order = { key, descending: key === order.key ? !order.descending : bestFirst };
     pages.restart();
   }
 
+  /**
+   * @param {Trial} trial
+   * @param {string} reason
+   */
+  async function retract({ id }, reason) {
+    const body = { trialIds: [id], reason, sessionUid: overview.session.uid };
+    await call(`${path}/trials:retract`, { body });
+    onChanged();
+  }
+
   function filter() {
-    return [states.filter(), appliedFilter].filter(Boolean).join(" AND ");
+    return allOf(states.filter(), typed.filter());
   }
 
   /** When the best values come first, the feasible trials go before all that break a limit. */
@@ -118,12 +122,13 @@ export function trialBrowser(path) {
     if (loading || shownRevision === overview.session.progress.revision) return;
     if (isCheap() && !table.isInUse()) return void load();
     showStaleness(true);
-    followOpenTrial();
+    const trial = table.openTrial();
+    if (trial && !hasResult(trial) && !isRetracted(trial)) reloadOpenTrial();
   }
 
   /** The rows are not reloaded while a trial's details are open, but that trial itself must be. */
-  async function followOpenTrial() {
-    const id = table.unfinishedOpenTrial();
+  async function reloadOpenTrial() {
+    const id = table.openTrial()?.id;
     if (!id) return;
     try {
       table.showInDetails(await call(`${path}/trials/${id}`));
@@ -134,12 +139,16 @@ export function trialBrowser(path) {
   }
 
   refresh.hidden = true;
-  const tools = [status, refresh, html("label", {}, "Filter", typedFilter), states.element];
+  const tools = [status, refresh, typed.element, states.element];
   return {
     element: toolSection("Trials", tools, problem.element, table.element, pages.element),
     update(snapshot) {
+      const retractedBefore = overview?.session.progress.retracted;
       overview = snapshot.overview;
-      catchUp();
+      if (overview.session.progress.retracted === retractedBefore) return catchUp();
+      // A retracted result must not stay on show, even in a table that is in use or slow to load.
+      load();
+      reloadOpenTrial();
     },
     catchUp,
     dispose: () => loading?.abort(),

@@ -34,6 +34,7 @@ const MAX_ROWS = 100;
 const MAX_ELEMENTS = 40;
 const LARGEST_MATRIX = 8;
 const LONGEST_SPLIT_VECTOR = 12;
+const RETRACTION_NOTICE = "This result no longer counts. It was retracted for this reason:";
 
 /** @type {Record<string, string>} */
 const FAILURE_MEANINGS = {
@@ -42,9 +43,45 @@ const FAILURE_MEANINGS = {
   killed: "killed: its evaluation was ended from outside, again and again",
 };
 
+/**
+ * Whether the trial has a result that counts, and so can be retracted.
+ * @param {Trial} trial
+ */
+export const hasResult = ({ state }) =>
+  state === "TRIAL_STATE_COMPLETED" || state === "TRIAL_STATE_FAILED";
+
 /** @param {Trial} trial */
-export const trialBadge = ({ state, feasible }) =>
-  badge(state === "TRIAL_STATE_COMPLETED" && !feasible ? "infeasible" : state);
+export const isRetracted = ({ state }) => state === "TRIAL_STATE_RETRACTED";
+
+/**
+ * Whether the trial is a design that no worker has had yet. Any other queued trial lost its worker.
+ * @param {Trial} trial
+ */
+const isWaitingDesign = ({ state, enqueued, startTime }) =>
+  state === "TRIAL_STATE_QUEUED" && enqueued && !startTime;
+
+/** @param {Trial} trial */
+export function trialBadge(trial) {
+  if (isWaitingDesign(trial)) return html("span", { class: "badge passing" }, "queued");
+  const { state, feasible } = trial;
+  return badge(state === "TRIAL_STATE_COMPLETED" && !feasible ? "infeasible" : state);
+}
+
+/** @param {Trial} trial */
+export const ownDesignBadge = ({ enqueued }) =>
+  enqueued && html("span", { class: "badge own" }, "own design");
+
+/**
+ * What went wrong with the trial. Nothing has gone wrong with a design that waits for its turn.
+ * @param {Trial} trial
+ */
+export const reasonOf = (trial) => (isWaitingDesign(trial) ? "" : trial.reason);
+
+/** @param {Trial} trial */
+function workerOf(trial) {
+  if (trial.imported) return "none: it was imported";
+  return isWaitingDesign(trial) ? "none yet: it waits for its turn" : trial.worker;
+}
 
 /**
  * How long the trial ran. Empty unless it has started and ended.
@@ -186,17 +223,18 @@ export function pointTables(spec, trial) {
 export function trialDetails(spec, trial) {
   return [
     facts([
-      ["State", trialBadge(trial)],
+      ["State", html("span", {}, trialBadge(trial), ownDesignBadge(trial))],
       ["Failure", FAILURE_MEANINGS[failureKindName(trial)] ?? failureKindName(trial)],
       [spec.noisy ? "This draw" : "Value", trial.value !== undefined && String(trial.value)],
-      ["Worker", trial.imported ? "none: it was imported" : trial.worker],
+      ["Worker", workerOf(trial)],
       ["Started", trial.startTime && formatTime(trial.startTime)],
       ["Duration", formatDuration(trial)],
       ["Attempts", trial.attempt > 1 && String(trial.attempt)],
       ["Seed", String(trial.seed)],
       ["Residuals", trial.residualCount > 0 && formatCount(trial.residualCount)],
     ]),
-    trial.reason && html("pre", { class: "reason", tabindex: 0 }, trial.reason),
+    isRetracted(trial) && html("p", { class: "notice warning" }, RETRACTION_NOTICE),
+    reasonOf(trial) && html("pre", { class: "reason", tabindex: 0 }, trial.reason),
     ...pointTables(spec, trial),
     namedValues("Gradient", inOrder(spec, trial.gradient), ([name, value]) => [
       name,

@@ -27,7 +27,15 @@ import {
   subscript,
 } from "../common/values.js";
 import { dialog } from "../common/widgets.js";
-import { copyPointButton, formatDuration, trialBadge, trialDetails } from "./trial_details.js";
+import {
+  copyPointButton,
+  formatDuration,
+  isRetracted,
+  ownDesignBadge,
+  reasonOf,
+  trialBadge,
+  trialDetails,
+} from "./trial_details.js";
 
 /** @import { Child } from "../common/dom.js" */
 /** @import { Limits } from "../common/goal.js" */
@@ -103,7 +111,7 @@ const FAILURE_COLUMN = {
 const REASON_COLUMN = {
   heading: "Reason",
   style: "reason",
-  cell: ({ reason }) => shorten(reason, 200),
+  cell: (trial) => shorten(reasonOf(trial), 200),
 };
 
 /**
@@ -138,15 +146,17 @@ function pointColumns(overview, trials, estimates) {
 function trialColumns(overview, trials) {
   const { spec, progress } = overview.session;
   const { metrics, constraints } = overview.sample;
+  // The trials may be newer than the overview, whose best trial may have been retracted since.
+  const stateBadge = (/** @type {Trial} */ trial) =>
+    trial.id === progress.bestTrialId && !isRetracted(trial)
+      ? html("span", { class: "badge best" }, spec.noisy ? "at the best point" : "best")
+      : trialBadge(trial);
   return [
     ID_COLUMN,
     {
       heading: "State",
       key: "state",
-      cell: (trial) =>
-        trial.id === progress.bestTrialId
-          ? html("span", { class: "badge best" }, spec.noisy ? "at the best point" : "best")
-          : trialBadge(trial),
+      cell: (trial) => html("span", {}, stateBadge(trial), ownDesignBadge(trial)),
     },
     {
       heading: objectiveOf(spec),
@@ -204,14 +214,16 @@ function headingCell({ heading, key, style }, order) {
 /**
  * @param {string} name
  * @param {(key: string) => void} [onSort]
+ * @param {import("./trial_actions.js").TrialActions} [actions] Unset in a report.
  */
-export function trialTable(name, onSort) {
+export function trialTable(name, onSort, actions) {
   /** @type {{spec: Spec, trials: Trial[]}} */
   let shown;
   /** @type {{spec: Spec, trial: Trial}} */
   let opened;
   const body = html("div", { class: "stack" });
-  const details = dialog("Trial", body, html("div", {}, copyPointButton(() => opened)));
+  const buttons = [copyPointButton(() => opened), ...(actions?.buttons ?? [])];
+  const details = dialog("Trial", body, html("div", { class: "row" }, ...buttons), actions?.form);
   const rows = html("div", { class: "card flush scroller trials" });
 
   rows.addEventListener("click", ({ target }) => {
@@ -226,6 +238,7 @@ export function trialTable(name, onSort) {
   function fillDetails(trial) {
     opened = { spec: shown.spec, trial };
     fill(body, ...trialDetails(shown.spec, trial));
+    actions?.show(trial);
   }
 
   return {
@@ -239,9 +252,8 @@ export function trialTable(name, onSort) {
       const aimedAt = rows.querySelector("td button:is(:focus-visible, :hover)") !== null;
       return selected || aimedAt || details.element.open;
     },
-    /** The id of the trial whose details are open, if it has no result yet. */
-    unfinishedOpenTrial: () =>
-      details.element.open && !/COMPLETED|FAILED/.test(opened.trial.state) && opened.trial.id,
+    /** The trial whose details are open, if there is one. */
+    openTrial: () => (details.element.open ? opened.trial : undefined),
     /** @param {Trial} trial Ignored unless its details are the open ones. */
     showInDetails(trial) {
       if (trial.id === opened.trial.id) fillDetails(trial);
@@ -263,7 +275,10 @@ export function trialTable(name, onSort) {
         columns.map(({ heading, key, style, cell }) =>
           html("td", { class: style, "data-key": key ?? heading }, cell(trial)),
         );
-      const lines = trials.map((trial) => html("tr", { "data-key": trial.id }, ...cells(trial)));
+      const lines = trials.map((trial) => {
+        const style = isRetracted(trial) ? "retracted" : undefined;
+        return html("tr", { class: style, "data-key": trial.id }, ...cells(trial));
+      });
       const table = html(
         "table",
         { "aria-label": name },
