@@ -25,6 +25,9 @@ std::vector<Command> AllCommands() {
   NATGRAD_LIST_COMMAND(ExportCommand);
   NATGRAD_LIST_COMMAND(ImportCommand);
   NATGRAD_LIST_COMMAND(ForkCommand);
+  NATGRAD_LIST_COMMAND(EnqueueCommand);
+  NATGRAD_LIST_COMMAND(RetractCommand);
+  NATGRAD_LIST_COMMAND(LabelCommand);
   NATGRAD_LIST_COMMAND(AskCommand);
   NATGRAD_LIST_COMMAND(TellCommand);
   NATGRAD_LIST_COMMAND(AnalyzeCommand);

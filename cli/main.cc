@@ -61,7 +61,7 @@ void ApplyRules(const FlagRules& rules, CLI::Option& option) {
   }
   if (rules.comma_separated) {
     option.delimiter(',');
-  } else {
+  } else if (!option.get_positional()) {
     // A flag that may be repeated must not swallow the positional arguments after it.
     option.allow_extra_args(false);
   }

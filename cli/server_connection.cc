@@ -37,7 +37,7 @@ absl::StatusOr<ServerConnection> ConnectToServer(const ServerArguments& argument
                                                  const ConnectionOptions& options) {
   std::unique_ptr<server::Server> embedded;
   if (arguments.data) {
-    NATGRAD_RETURN_IF_ERROR(RequireStore("--data", *arguments.data));
+    if (!options.may_create_store) NATGRAD_RETURN_IF_ERROR(RequireStore("--data", *arguments.data));
     auto started = StartServer({.store = {.data = arguments.data}}, Logging::kWarnings);
     if (server::IsFolderInUse(started.status())) {
       return ExitWith(

@@ -31,6 +31,8 @@ struct ConnectionOptions {
   // How long a call is retried during an outage. The default is a choice that was not tuned: it
   // outlasts a server's restart, and does not keep a person at a terminal waiting for long.
   absl::Duration retry_timeout = absl::Seconds(30);
+  // Whether --data may name a folder that holds no store yet.
+  bool may_create_store = false;
 };
 
 absl::StatusOr<ServerConnection> ConnectToServer(const ServerArguments& arguments,

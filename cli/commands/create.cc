@@ -1,8 +1,9 @@
-// `natgrad create` creates a job's session on a server, or applies the job's budget to it.
+// `natgrad create` creates a job's session, or applies the job's budget, labels and designs to it.
 #include <google/protobuf/util/message_differencer.h>
 
 #include "base/status_macros.h"
 #include "cli/command.h"
+#include "cli/jobs/job_steering.h"
 #include "cli/jobs/jobs.h"
 #include "cli/server_connection.h"
 #include "cli/shared_flags.h"
@@ -19,7 +20,9 @@ struct CreateArguments {
 
 absl::Status Create(const CreateArguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const worker::Job job, worker::LoadJob(arguments.job));
-  NATGRAD_ASSIGN_OR_RETURN(const ServerConnection connection, ConnectToServer(arguments.server));
+  NATGRAD_ASSIGN_OR_RETURN(const std::vector<v1::Design> designs, CheckedDesigns(job));
+  NATGRAD_ASSIGN_OR_RETURN(const ServerConnection connection,
+                           ConnectToServer(arguments.server, {.may_create_store = true}));
   NATGRAD_ASSIGN_OR_RETURN(const client::Session session, OpenJob(connection.client, job));
   absl::StatusOr<v1::Session> state = session.Get();
   const v1::Budget& budget = job.session.budget();
@@ -28,7 +31,11 @@ absl::Status Create(const CreateArguments& arguments) {
     state = session.Update({.budget = budget, .declared_budget = budget});
   }
   if (!state.ok()) return worker::Locate(job, state.status());
-  PrintState(*state, arguments.json);
+  NATGRAD_RETURN_IF_ERROR(ApplyLabels(session, job));
+  NATGRAD_ASSIGN_OR_RETURN(const auto news, EnqueueMissing(session, job, designs));
+  for (const std::string& message : news) Note(message);
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Session after, session.Get());
+  PrintState(after, arguments.json);
   return absl::OkStatus();
 }
 
@@ -38,10 +45,11 @@ Command CreateCommand() {
   const auto arguments = std::make_shared<CreateArguments>();
   Command command{.name = "create",
                   .summary = "Create a job's session, or apply its budget",
-                  .examples = {"natgrad create job.toml --server HOST:7070"},
+                  .examples = {"natgrad create job.toml --server HOST:7070",
+                               "natgrad create job.toml --data natgrad-data"},
                   .run = [arguments] { return Create(*arguments); }};
   AddJobArgument(command, arguments->job);
-  AddServerFlags(command, arguments->server);
+  AddServerOrDataFlags(command, arguments->server, "Use this folder, for a later run or server");
   AddJsonFlag(command, arguments->json);
   return command;
 }

@@ -32,6 +32,7 @@ struct ChangeFlags {
   std::optional<std::string> algorithm;
   std::optional<uint64_t> seed;
   std::optional<int64_t> max_evaluations;
+  std::optional<int64_t> max_stall;
   std::optional<double> target;
 };
 
@@ -91,6 +92,7 @@ absl::StatusOr<v1::SessionChanges> ChangesOf(const ChangeFlags& flags) {
   }
   if (flags.seed) changes.set_seed(*flags.seed);
   if (flags.max_evaluations) changes.mutable_budget()->set_max_evaluations(*flags.max_evaluations);
+  if (flags.max_stall) changes.mutable_budget()->set_max_stall(*flags.max_stall);
   if (flags.target) changes.mutable_budget()->set_target(*flags.target);
   return changes;
 }
@@ -160,6 +162,7 @@ absl::Status Fork(const ForkArguments& arguments) {
 
   TransferReport report{.added = response->added(),
                         .already_there = response->already_present(),
+                        .enqueued = response->enqueued(),
                         .session = response->session()};
   for (const v1::LeftOutTrials& entry : response->left_out()) {
     report.left_out.push_back({entry.count(), entry.description(), entry.example()});
@@ -186,6 +189,8 @@ void AddChangeFlags(Command& command, ChangeFlags& changes) {
   command.Add("--algorithm", &changes.algorithm, "With its default options", rules("NAME"));
   command.Add("--seed", &changes.seed, "[the old one]", rules("N"));
   command.Add("--max-evaluations", &changes.max_evaluations, "New evaluations [the old limit]",
+              rules("N"));
+  command.Add("--max-stall", &changes.max_stall, "Evaluations without a gain [the old limit]",
               rules("N"));
   command.Add("--target", &changes.target, "[the old one, if the objective is the same]",
               rules("X"));

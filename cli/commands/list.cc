@@ -1,4 +1,6 @@
 // `natgrad list` prints one line for each session.
+#include <algorithm>
+
 #include "base/status_macros.h"
 #include "cli/command.h"
 #include "cli/server_connection.h"
@@ -28,12 +30,16 @@ absl::Status List(const ListArguments& arguments) {
     return absl::OkStatus();
   }
   Rows rows = {{"SESSION", "STATE", "ALGORITHM", "EVALUATIONS", "BEST"}};
+  const bool any_labels = std::ranges::any_of(
+      sessions, [](const v1::Session& session) { return !session.labels().empty(); });
+  if (any_labels) rows.front().emplace_back("LABELS");
   for (const v1::Session& session : sessions) {
     const v1::Progress& progress = session.progress();
     rows.push_back({session.id(), StateName(progress.state()), session.chosen_algorithm(),
                     EvaluationsText(progress, session.budget()),
                     progress.has_best_value() ? Rounded(progress.best_value()) : "-"});
     if (progress.nearest_trial_id() != 0) rows.back().back() += " (" + NearestText(progress) + ")";
+    if (!session.labels().empty()) rows.back().push_back(LabelsText(session));
   }
   PrintTable(rows);
   return absl::OkStatus();
@@ -46,7 +52,8 @@ Command ListCommand() {
   Command command{
       .name = "list",
       .summary = "List the sessions",
-      .examples = {"natgrad list --filter 'state != stopped'", "natgrad list --data natgrad-data"},
+      .examples = {"natgrad list --filter 'state != stopped'",
+                   "natgrad list --filter 'labels.team = rf'", "natgrad list --data natgrad-data"},
       .run = [arguments] { return List(*arguments); }};
   AddServerOrDataFlags(command, arguments->server);
   command.Add("--filter", &arguments->filter, "Such as 'state != stopped AND value < 0.5'",

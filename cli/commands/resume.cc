@@ -17,6 +17,7 @@ struct ResumeArguments {
   SessionArguments session;
   std::optional<int64_t> max_evaluations;
   std::optional<std::string> max_duration;
+  std::optional<int64_t> max_stall;
   std::optional<double> target;
   bool no_target = false;
   bool json = false;
@@ -24,6 +25,7 @@ struct ResumeArguments {
 
 absl::StatusOr<v1::Budget> ChangedBudget(v1::Budget budget, const ResumeArguments& arguments) {
   if (arguments.max_evaluations) budget.set_max_evaluations(*arguments.max_evaluations);
+  if (arguments.max_stall) budget.set_max_stall(*arguments.max_stall);
   if (arguments.target) budget.set_target(*arguments.target);
   if (arguments.no_target) budget.clear_target();
   if (arguments.max_duration) {
@@ -61,6 +63,8 @@ Command ResumeCommand() {
   AddSessionFlags(command, arguments->session);
   command.Add("--max-evaluations", &arguments->max_evaluations, "The new total");
   command.Add("--max-duration", &arguments->max_duration, "The new total, such as 1h30m");
+  command.Add("--max-stall", &arguments->max_stall,
+              "Stop after so many evaluations without a gain");
   command.Add("--no-target", &arguments->no_target, "Remove the target",
               {.excludes = {"--target"}});
   command.Add("--target", &arguments->target, "The new target value");

@@ -98,6 +98,7 @@ absl::Status Run(const RunArguments& arguments) {
     PrintSession(session);
     if (uncertainty) PrintUncertainty(*uncertainty);
   }
+  NoteHowToPassStall(session);
   if (dashboard)
     Note("the dashboard ends with the run; `natgrad serve --data " + data + "` shows it again");
   if (session.has_best_trial()) return absl::OkStatus();

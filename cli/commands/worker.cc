@@ -37,6 +37,7 @@ absl::Status Worker(const WorkerArguments& arguments) {
   NATGRAD_RETURN_IF_ERROR(RequireUtf8("--worker-name", role.worker));
   NATGRAD_ASSIGN_OR_RETURN(const v1::Session session, WorkOnJob(job, role));
   PrintState(session, arguments.json);
+  NoteHowToPassStall(session);
   return absl::OkStatus();
 }
 

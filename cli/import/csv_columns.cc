@@ -32,12 +32,11 @@ std::optional<int> NameIndex::Find(const std::string& name) const {
   return std::nullopt;
 }
 
-CsvColumns::CsvColumns(const TrialImporter& importer) {
+CsvColumns::CsvColumns(const RecordSink& sink) {
   server::Params shapes;
-  importer.codec().Encode(Point(importer.codec().space().size()), shapes);
-  for (const std::string& name : server::VariableNames(importer.spec(), shapes))
-    variables_.Add(name);
-  for (const std::string& name : importer.metrics()) metrics_.Add(name);
+  sink.codec().Encode(Point(sink.codec().space().size()), shapes);
+  for (const std::string& name : server::VariableNames(sink.spec(), shapes)) variables_.Add(name);
+  for (const std::string& name : sink.metrics()) metrics_.Add(name);
 }
 
 bool CsvColumns::IsKnown(const std::string& heading) const {

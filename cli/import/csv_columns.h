@@ -9,7 +9,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "cli/import/trial_importer.h"
+#include "cli/import/record_sink.h"
 
 namespace natgrad::cli {
 
@@ -17,7 +17,7 @@ namespace natgrad::cli {
 struct Column {
   enum class Kind : uint8_t {
     kUnknown,
-    // A field such as the id or the worker, which is known but is no part of the result.
+    // A field such as the id or the worker, which is known but is not read.
     kBookkeeping,
     // A scalar parameter, or one element of an array.
     kVariable,
@@ -58,7 +58,7 @@ class NameIndex {
 // Knows the headings under which a session's parameters and results may appear.
 class CsvColumns {
  public:
-  explicit CsvColumns(const TrialImporter& importer);
+  explicit CsvColumns(const RecordSink& sink);
 
   bool IsKnown(const std::string& heading) const;
   // Returns the meaning of each heading. Errors name a column.

@@ -7,8 +7,8 @@
 
 namespace natgrad::cli {
 
-absl::Status ReadCsvTrials(std::istream& input, const std::string& file, TrialImporter& importer) {
-  const CsvColumns known(importer);
+absl::Status ReadCsvTrials(std::istream& input, const std::string& file, RecordSink& sink) {
+  const CsvColumns known(sink);
   auto reader = table::CsvReader::Open(input, file, std::bind_front(&CsvColumns::IsKnown, &known));
   if (absl::IsNotFound(reader.status())) {
     return absl::InvalidArgumentError(
@@ -17,9 +17,9 @@ absl::Status ReadCsvTrials(std::istream& input, const std::string& file, TrialIm
   }
   NATGRAD_RETURN_IF_ERROR(reader.status());
   const table::Row& header = reader->header();
-  absl::StatusOr<RowReader> rows = RowReader::Create(known, header.cells, importer);
+  absl::StatusOr<RowReader> rows = RowReader::Create(known, header.cells, sink);
   NATGRAD_RETURN_IF_ERROR(AtLine(file, header.line, rows.status()));
-  NoteIgnored(file, rows->Ignored());
+  NoteIgnored(file, rows->Ignored(), sink);
   // An export of no trials has no parameter columns. So in an export, which is known by its column
   // "feasible", missing parameters are an error only once there is a row.
   const absl::Status complete = AtLine(file, header.line, rows->completeness());

@@ -47,7 +47,7 @@ absl::Status FlatRecords::Add(const worker::Json& object, int64_t line,
     row.cells.push_back(cell);
   }
   if (!rows_ || headings != headings_) {
-    NATGRAD_ASSIGN_OR_RETURN(rows_, RowReader::Create(known_, headings, importer_));
+    NATGRAD_ASSIGN_OR_RETURN(rows_, RowReader::Create(known_, headings, sink_));
     headings_ = std::move(headings);
     ignored.merge(rows_->Ignored());
   }

@@ -16,13 +16,13 @@ namespace natgrad::cli {
 // Reads JSON objects that are the rows of a table, as pandas writes them: each key is a heading.
 class FlatRecords {
  public:
-  explicit FlatRecords(TrialImporter& importer) : importer_(importer), known_(importer) {}
+  explicit FlatRecords(RecordSink& sink) : sink_(sink), known_(sink) {}
 
   // Imports one object, and adds its unknown keys to `ignored`. Errors name a column.
   absl::Status Add(const worker::Json& object, int64_t line, std::set<std::string>& ignored);
 
  private:
-  TrialImporter& importer_;
+  RecordSink& sink_;
   const CsvColumns known_;
   // The headings of the last object and their reader, kept since the next object mostly has the
   // same.

@@ -175,18 +175,19 @@ void UnquoteNumbers(const v1::Spec& spec, server::Params& params) {
 
 // Reads an object in the form of an export.
 absl::Status AddNested(const JsonValue& object, int64_t line, const ParsedOptions& options,
-                       TrialImporter& importer, std::set<std::string>& ignored) {
+                       RecordSink& sink, std::set<std::string>& ignored) {
   TrialRecord record{.line = line};
   OutcomeWords words;
   for (const auto& [key, json] : object.struct_value().fields()) {
+    if (!sink.takes_results() && !absl::EqualsIgnoreCase(key, "params")) continue;
     NATGRAD_RETURN_IF_ERROR(
         Within(key, ReadField(absl::AsciiStrToLower(key), json, record, words, ignored)));
   }
   NATGRAD_RETURN_IF_ERROR(ReadState(words.state, record));
   NATGRAD_RETURN_IF_ERROR(ReadFailureKind(words.failure_kind, record));
   NATGRAD_RETURN_IF_ERROR(RestoreOptions(options, *record.trial.mutable_params()));
-  UnquoteNumbers(importer.spec(), *record.trial.mutable_params());
-  return AddRecord(std::move(record), importer);
+  UnquoteNumbers(sink.spec(), *record.trial.mutable_params());
+  return sink.AddRecord(std::move(record));
 }
 
 bool IsNested(const JsonValue& object) {
@@ -198,9 +199,9 @@ bool IsNested(const JsonValue& object) {
 
 }  // namespace
 
-absl::Status ReadJsonTrials(std::istream& input, const std::string& file, TrialImporter& importer) {
-  const ParsedOptions options = OptionsAsParsed(importer.spec());
-  FlatRecords flat(importer);
+absl::Status ReadJsonTrials(std::istream& input, const std::string& file, RecordSink& sink) {
+  const ParsedOptions options = OptionsAsParsed(sink.spec());
+  FlatRecords flat(sink);
   JsonObjects objects(input);
   std::set<std::string> ignored;
   const auto add = [&](const std::string& text) {
@@ -209,7 +210,7 @@ absl::Status ReadJsonTrials(std::istream& input, const std::string& file, TrialI
       return absl::InvalidArgumentError(
           absl::StrCat("is not one JSON object: ", object.status().message()));
     }
-    return IsNested(*object) ? AddNested(*object, objects.line(), options, importer, ignored)
+    return IsNested(*object) ? AddNested(*object, objects.line(), options, sink, ignored)
                              : flat.Add(*object, objects.line(), ignored);
   };
   for (std::string text;;) {
@@ -217,7 +218,7 @@ absl::Status ReadJsonTrials(std::istream& input, const std::string& file, TrialI
     if (found.ok() && !*found) break;
     NATGRAD_RETURN_IF_ERROR(AtLine(file, objects.line(), found.ok() ? add(text) : found.status()));
   }
-  NoteIgnored(file, ignored);
+  NoteIgnored(file, ignored, sink);
   return absl::OkStatus();
 }
 

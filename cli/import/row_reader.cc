@@ -57,9 +57,14 @@ void MakeConstraintsFinite(const v1::Spec& spec, v1::Result& result) {
 
 absl::StatusOr<RowReader> RowReader::Create(const CsvColumns& known,
                                             const std::vector<std::string>& headings,
-                                            TrialImporter& importer) {
+                                            RecordSink& sink) {
   NATGRAD_ASSIGN_OR_RETURN(std::vector<Column> columns, known.Resolve(headings));
-  RowReader reader(headings, std::move(columns), importer);
+  for (Column& column : columns) {
+    const bool is_result =
+        column.kind != Column::Kind::kVariable && column.kind != Column::Kind::kUnknown;
+    if (is_result && !sink.takes_results()) column = {Column::Kind::kBookkeeping};
+  }
+  RowReader reader(headings, std::move(columns), sink);
   reader.completeness_ = known.CheckComplete(reader.columns_);
   reader.from_dakota_or_optuna_ = std::ranges::any_of(headings, [](const std::string& heading) {
     return heading == "eval_id" || heading.starts_with("system_attrs_constraints");
@@ -68,15 +73,15 @@ absl::StatusOr<RowReader> RowReader::Create(const CsvColumns& known,
 }
 
 RowReader::RowReader(std::vector<std::string> headings, std::vector<Column> columns,
-                     TrialImporter& importer)
+                     RecordSink& sink)
     : headings_(std::move(headings)),
       columns_(std::move(columns)),
-      importer_(&importer),
+      sink_(&sink),
       residual_count_(
           static_cast<int>(std::ranges::count(columns_, Column::Kind::kResidual, &Column::kind))) {
-  for (int i = 0; i < importer.spec().parameters_size(); ++i) {
-    options_.emplace_back(importer.spec().parameters(i));
-    parameter_of_.insert(parameter_of_.end(), importer.codec().space().width(i), i);
+  for (int i = 0; i < sink.spec().parameters_size(); ++i) {
+    options_.emplace_back(sink.spec().parameters(i));
+    parameter_of_.insert(parameter_of_.end(), sink.codec().space().width(i), i);
   }
 }
 
@@ -93,10 +98,10 @@ absl::Status RowReader::Add(const table::Row& row, table::NumberReader& numbers)
   using enum Column::Kind;
   TrialRecord record{.line = row.line};
   NATGRAD_RETURN_IF_ERROR(InColumn(ReadState(CellOf(kState, row), record)));
-  if (LeaveOutUnfinished(record, *importer_)) return absl::OkStatus();
+  if (LeaveOutUnfinished(record, *sink_)) return absl::OkStatus();
   // Optuna's trials may fail before they have all of their parameters.
   if (const auto missing = record.state == "failed" ? MissingParameter(row) : std::nullopt) {
-    importer_->LeaveOut("no " + ColumnField(*missing), absl::StrCat("line ", row.line, " failed"));
+    sink_->LeaveOut("no " + ColumnField(*missing), absl::StrCat("line ", row.line, " failed"));
     return absl::OkStatus();
   }
   NATGRAD_RETURN_IF_ERROR(InColumn(ReadFailureKind(CellOf(kFailureKind, row), record)));
@@ -109,9 +114,8 @@ absl::Status RowReader::Add(const table::Row& row, table::NumberReader& numbers)
     }
   }
   NATGRAD_RETURN_IF_ERROR(AppendConstraints(record));
-  if (from_dakota_or_optuna_)
-    MakeConstraintsFinite(importer_->spec(), *record.trial.mutable_result());
-  return InColumn(AddRecord(std::move(record), *importer_));
+  if (from_dakota_or_optuna_) MakeConstraintsFinite(sink_->spec(), *record.trial.mutable_result());
+  return InColumn(sink_->AddRecord(std::move(record)));
 }
 
 std::string RowReader::CellOf(Column::Kind kind, const table::Row& row) const {
@@ -148,7 +152,7 @@ absl::Status RowReader::ReadCell(const Column& column, const std::string& cell,
     return ReadConstraintList(cell, record);
   } else if (kind == kVariable && !options_[parameter_of_[column.index]].empty()) {
     const int parameter = parameter_of_[column.index];
-    const std::string& name = importer_->spec().parameters(parameter).name();
+    const std::string& name = sink_->spec().parameters(parameter).name();
     NATGRAD_ASSIGN_OR_RETURN((*record.trial.mutable_params())[name],
                              options_[parameter].Find(cell, numbers));
   } else if (kind == kVariable && cell.empty()) {
@@ -171,7 +175,7 @@ absl::Status RowReader::ReadNumber(const Column& column, const std::string& cell
   NATGRAD_ASSIGN_OR_RETURN(const double number, numbers.Read(Unguarded(cell)));
   v1::Result& result = *record.trial.mutable_result();
   if (column.kind == kVariable) {
-    const Variable& variable = importer_->codec().space().variable(column.index);
+    const Variable& variable = sink_->codec().space().variable(column.index);
     SetElement(column.index, BeforeRounding(number, variable), *record.trial.mutable_params());
   }
   if (column.kind == kDerivative) SetElement(column.index, number, *result.mutable_gradient());
@@ -211,11 +215,11 @@ absl::Status RowReader::AppendConstraints(TrialRecord& record) const {
 
 void RowReader::SetElement(int variable, double number, server::Params& values) const {
   const int index = parameter_of_[variable];
-  const v1::Parameter& parameter = importer_->spec().parameters(index);
+  const v1::Parameter& parameter = sink_->spec().parameters(index);
   v1::Value& value = values[parameter.name()];
   if (parameter.has_real() || parameter.has_integer()) return value.set_real(number);
   // An element that no cell gives stays NaN, and is refused.
-  const Space& space = importer_->codec().space();
+  const Space& space = sink_->codec().space();
   auto& elements = *value.mutable_array()->mutable_values();
   while (elements.size() < space.width(index))
     elements.Add(std::numeric_limits<double>::quiet_NaN());
@@ -232,7 +236,7 @@ std::string RowReader::FieldOf(const Column& column) const {
   if (column.kind != kVariable && column.kind != kDerivative) return "";
   const int parameter = parameter_of_[column.index];
   return absl::StrCat(column.kind == kVariable ? "params" : "gradient", "[\"",
-                      importer_->spec().parameters(parameter).name(), "\"]");
+                      sink_->spec().parameters(parameter).name(), "\"]");
 }
 
 absl::Status RowReader::InColumn(const absl::Status& status) const {

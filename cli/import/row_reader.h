@@ -18,10 +18,10 @@ namespace natgrad::cli {
 // Turns the rows of a table into trials. Errors name a column.
 class RowReader {
  public:
-  // `importer` must outlive the reader.
+  // `sink` must outlive the reader.
   static absl::StatusOr<RowReader> Create(const CsvColumns& known,
                                           const std::vector<std::string>& headings,
-                                          TrialImporter& importer);
+                                          RecordSink& sink);
 
   // The headings that mean nothing to an import.
   std::set<std::string> Ignored() const;
@@ -32,8 +32,7 @@ class RowReader {
   absl::Status Add(const table::Row& row, table::NumberReader& numbers);
 
  private:
-  RowReader(std::vector<std::string> headings, std::vector<Column> columns,
-            TrialImporter& importer);
+  RowReader(std::vector<std::string> headings, std::vector<Column> columns, RecordSink& sink);
 
   // The row's cell in the column of this kind. Empty if the table has no such column.
   std::string CellOf(Column::Kind kind, const table::Row& row) const;
@@ -52,7 +51,7 @@ class RowReader {
 
   std::vector<std::string> headings_;
   std::vector<Column> columns_;
-  TrialImporter* importer_;
+  RecordSink* sink_;
   int residual_count_;
   absl::Status completeness_;
   bool from_dakota_or_optuna_ = false;

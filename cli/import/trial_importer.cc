@@ -7,7 +7,10 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "base/field_error.h"
 #include "base/status_macros.h"
+#include "cli/import/trial_record.h"
+#include "client/table/cell.h"
 #include "core/support/stable_hash.h"
 #include "server/spec/limits.h"
 #include "server/spec/origin.h"
@@ -37,6 +40,30 @@ uint64_t Fingerprint(const Point& point, const v1::Trial& trial) {
   return CombineHash(hash, trial.residual_count());
 }
 
+// Whether an exported value merely repeats a metric. That metric was the objective of the exporting
+// session, which may differ from this session's, so the value must not be used.
+bool RepeatsMetric(const TrialRecord& record) {
+  return record.exported &&
+         std::ranges::any_of(record.trial.result().metrics(),
+                             [&](const auto& metric) { return metric.second == record.value; });
+}
+
+// The first metric of the goal for which the record has a place but no value.
+std::optional<std::string> EmptyGoalMetric(const TrialRecord& record, const v1::Spec& spec) {
+  const v1::Result& result = record.trial.result();
+  const std::string& objective = spec.objectives(0).metric();
+  if (!result.has_value() && !result.metrics().contains(objective) && result.residuals().empty() &&
+      (record.empty_value || record.empty_metrics.contains(objective))) {
+    return objective;
+  }
+  for (const v1::Constraint& limit : spec.constraints()) {
+    if (limit.metric() != objective && record.empty_metrics.contains(limit.metric())) {
+      return limit.metric();
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 TrialImporter::TrialImporter(const client::Session& session, v1::Spec spec,
@@ -64,16 +91,69 @@ absl::StatusOr<TrialImporter> TrialImporter::Open(const client::Session& session
 
 absl::Status TrialImporter::LearnLayout(const v1::Trial& stored) {
   if (stored.has_value()) lengths_.constraints = stored.constraints_size();
-  lengths_.residuals = std::max(lengths_.residuals, stored.residual_count());
+  if (stored.state() != v1::TRIAL_STATE_RETRACTED) {
+    lengths_.residuals = std::max(lengths_.residuals, stored.residual_count());
+  }
   for (const auto& [name, number] : stored.metrics()) metrics_.insert(name);
   file_origins_.NoteStored(stored.origin());
   return absl::OkStatus();
 }
 
+absl::Status TrialImporter::AddRecord(TrialRecord record) {
+  if (LeaveOutUnfinished(record, *this)) return absl::OkStatus();
+  // In a table of the user's own, a column of this name may mean anything.
+  if (!record.exported) record.trial.clear_origin();
+  v1::Result& result = *record.trial.mutable_result();
+  if (record.value && !RepeatsMetric(record)) result.set_value(*record.value);
+  const std::string& objective = spec_.objectives(0).metric();
+  const bool has_objective = result.has_value() || result.metrics().contains(objective);
+  // Exported residuals belong to the objective of their own session, which may differ from this
+  // one's.
+  if (record.exported && (!has_objective || !server::CheckResiduals(goal_, result).ok())) {
+    result.clear_residuals();
+  }
+  const bool measured = has_objective || !result.residuals().empty();
+  const std::optional<std::string> empty = EmptyGoalMetric(record, spec_);
+  const bool has_reason = !table::IsNoValue(record.reason);
+
+  if (record.state == "retracted") {
+    record.trial.set_retraction(has_reason ? record.reason : "retracted in the imported file");
+  }
+  // The reason for a retraction has replaced that of a failure, but the kind of failure is kept.
+  const bool retracted_failure =
+      record.state == "retracted" &&
+      (record.failure_kind != v1::FAILURE_KIND_UNSPECIFIED || (!measured && !record.exported));
+
+  if (record.state == "failed" || retracted_failure ||
+      (record.state.empty() && !measured && has_reason)) {
+    result.set_failure(record.reason);
+    result.set_failure_kind(record.failure_kind);
+  } else if (empty && record.exported) {
+    // The trial succeeded under a goal that did not need this metric.
+    LeaveOut("no metric " + table::Quoted(*empty), absl::StrCat("line ", record.line));
+    return absl::OkStatus();
+  } else if (!measured && !empty) {
+    return FieldError(absl::StrCat("metrics[\"", objective, "\"]"),
+                      "is required as the objective, unless the state is failed");
+  } else if (record.lacks_constraints) {
+    // Unlike a missing metric, this failure is final: a fork could not tell that the list is short.
+    result.set_failure("the imported file has no value for a constraint");
+  } else if (empty) {
+    result.set_failure("the imported file has no value for " + table::Quoted(*empty));
+    result.set_failure_kind(v1::FAILURE_KIND_NOT_FINITE);
+  }
+  return Add(std::move(record.trial));
+}
+
 absl::Status TrialImporter::Add(v1::ImportedTrial trial) {
   NATGRAD_ASSIGN_OR_RETURN(const Point point, codec_.Admit(trial.params()));
+  // A retracted result may be wrong in the lengths of its lists too.
+  server::ToldLengths any_lengths;
+  server::ToldLengths& lengths = trial.retraction().empty() ? lengths_ : any_lengths;
   NATGRAD_ASSIGN_OR_RETURN(const server::Verdict verdict,
-                           server::JudgeResult(goal_, trial.result(), lengths_));
+                           server::JudgeResult(goal_, trial.result(), lengths));
+  NATGRAD_RETURN_IF_ERROR(
+      server::CheckSize("reason", trial.retraction().size(), server::kMaxReasonBytes, "bytes"));
   if (verdict.trial.has_value() && !trial.result().gradient().empty()) {
     NATGRAD_RETURN_IF_ERROR(codec_.AdmitGradient(trial.result().gradient()).status());
   }

@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "cli/import/file_origins.h"
+#include "cli/import/record_sink.h"
 #include "cli/import/spool.h"
 #include "cli/text/transfer_report.h"
 #include "client/cpp/client.h"
@@ -20,23 +21,21 @@ namespace natgrad::cli {
 // Imports the trials of one file into a session. Each trial is checked by the server's own rules
 // and kept in a temporary file, and none is sent until all have passed. The server then adds those
 // that the session does not have.
-class TrialImporter {
+class TrialImporter final : public RecordSink {
  public:
   // `path` names the file that the trials come from. It becomes a part of their origins.
   static absl::StatusOr<TrialImporter> Open(const client::Session& session,
                                             const std::string& path = "");
 
-  const v1::Spec& spec() const { return spec_; }
-  const server::SpaceCodec& codec() const { return codec_; }
-  const server::Goal& goal() const { return goal_; }
+  const v1::Spec& spec() const override { return spec_; }
+  const server::SpaceCodec& codec() const override { return codec_; }
   // The names of the metrics of the goal and of the stored trials.
-  const std::set<std::string>& metrics() const { return metrics_; }
+  const std::set<std::string>& metrics() const override { return metrics_; }
+  bool takes_results() const override { return true; }
 
-  // Checks a trial and keeps it for Finish. Errors name a field, such as params["x"] or
-  // metrics["gain"].
-  absl::Status Add(v1::ImportedTrial trial);
-  // Counts a trial that has no place in the session. Each cause keeps its first example.
-  void LeaveOut(const std::string& cause, const std::string& example);
+  // Decides whether the record is a success, a failure or unusable, and keeps it for Finish.
+  absl::Status AddRecord(TrialRecord record) override;
+  void LeaveOut(const std::string& cause, const std::string& example) override;
 
   // Sends the kept trials, and prints how many were added, already there and left out.
   absl::Status Finish(bool json);
@@ -47,6 +46,8 @@ class TrialImporter {
 
   // Notes the metrics of a stored trial, its origin, and how many constraints it has.
   absl::Status LearnLayout(const v1::Trial& stored);
+  // Checks a trial by the server's rules, and puts it into the spool.
+  absl::Status Add(v1::ImportedTrial trial);
   absl::Status Send();
 
   client::Session session_;

@@ -9,7 +9,8 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "cli/import/trial_importer.h"
+#include "cli/import/record_sink.h"
+#include "natgrad/v1/service.pb.h"
 
 namespace natgrad::cli {
 
@@ -33,14 +34,13 @@ struct TrialRecord {
   bool exported = false;
 };
 
-// ReadState and ReadFailureKind set the record's member from the file's text. AddRecord decides
-// whether the record is a success, a failure or unusable, and passes it on. Errors name a field.
+// ReadState and ReadFailureKind set the record's member from the file's text. Errors name a
+// field.
 absl::Status ReadState(const std::string& text, TrialRecord& record);
 absl::Status ReadFailureKind(const std::string& text, TrialRecord& record);
-absl::Status AddRecord(TrialRecord record, TrialImporter& importer);
 
-// Whether the record's state says that it has no result. If so, `importer` counts it.
-bool LeaveOutUnfinished(const TrialRecord& record, TrialImporter& importer);
+// Whether the record's state says that it has no result. If so, `sink` counts it.
+bool LeaveOutUnfinished(const TrialRecord& record, RecordSink& sink);
 
 // The same error, with the file and the line in front.
 absl::Status AtLine(const std::string& file, int64_t line, const absl::Status& status);
@@ -49,10 +49,11 @@ absl::Status AtLine(const std::string& file, int64_t line, const absl::Status& s
 bool IsBookkeeping(const std::string& name);
 
 // Tells the user which of a file's columns or keys were not used.
-void NoteIgnored(const std::string& file, const std::set<std::string>& names);
+void NoteIgnored(const std::string& file, const std::set<std::string>& names,
+                 const RecordSink& sink);
 
 // Each reads a whole file. Errors read "FILE:LINE: PLACE: CAUSE".
-absl::Status ReadCsvTrials(std::istream& input, const std::string& file, TrialImporter& importer);
-absl::Status ReadJsonTrials(std::istream& input, const std::string& file, TrialImporter& importer);
+absl::Status ReadCsvTrials(std::istream& input, const std::string& file, RecordSink& sink);
+absl::Status ReadJsonTrials(std::istream& input, const std::string& file, RecordSink& sink);
 
 }  // namespace natgrad::cli

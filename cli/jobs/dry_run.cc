@@ -5,6 +5,7 @@
 
 #include "base/status_macros.h"
 #include "cli/embedded.h"
+#include "cli/jobs/job_steering.h"
 #include "cli/jobs/jobs.h"
 #include "cli/jobs/single_trial.h"
 #include "cli/server_connection.h"
@@ -14,9 +15,11 @@
 namespace natgrad::cli {
 
 absl::Status DryRun(const worker::Job& job, bool json) {
+  NATGRAD_ASSIGN_OR_RETURN(const std::vector<v1::Design> designs, CheckedDesigns(job));
   NATGRAD_ASSIGN_OR_RETURN(const auto server, StartServer({}, Logging::kWarnings));
   NATGRAD_ASSIGN_OR_RETURN(const client::Client client, Connect({server->address()}, {}));
   NATGRAD_ASSIGN_OR_RETURN(const client::Session session, OpenJob(client, job));
+  NATGRAD_RETURN_IF_ERROR(EnqueueMissing(session, job, designs).status());
   NATGRAD_ASSIGN_OR_RETURN(const v1::AskResponse answer, session.Ask());
   if (answer.trials().empty()) {
     return absl::FailedPreconditionError("there is no trial: " + answer.progress().stop_message());

@@ -12,6 +12,7 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "cli/exit_code.h"
+#include "cli/jobs/job_steering.h"
 #include "cli/server_connection.h"
 #include "cli/signals.h"
 #include "cli/text/progress_view.h"
@@ -127,7 +128,9 @@ absl::StatusOr<worker::Job> LoadRunnableJob(const std::string& path, std::option
 }
 
 absl::StatusOr<client::Session> OpenJob(const client::Client& client, const worker::Job& job) {
-  auto session = client.CreateSession(job.session.id(), job.session.spec(), job.session.budget());
+  auto session = client.CreateSession(
+      job.session.id(), job.session.spec(), job.session.budget(),
+      client::Labels(job.session.labels().begin(), job.session.labels().end()));
   if (session.ok()) return session;
   absl::Status status = worker::Locate(job, session.status());
   if (!absl::IsAlreadyExists(status)) return status;
@@ -143,11 +146,15 @@ std::string KeptPrefix(const worker::Job& job) {
 }
 
 absl::StatusOr<v1::Session> WorkOnJob(const worker::Job& job, const WorkerRole& role) {
+  NATGRAD_ASSIGN_OR_RETURN(const std::vector<v1::Design> designs, CheckedDesigns(job));
   ProgressView view;
   NATGRAD_ASSIGN_OR_RETURN(const client::Client client,
                            Connect(role.server, OptionsThatOutlastOutages(role.worker, view)));
   NATGRAD_ASSIGN_OR_RETURN(const client::Session session, OpenJob(client, job));
   NATGRAD_RETURN_IF_ERROR(BeginWork(session, job, role, view));
+  NATGRAD_RETURN_IF_ERROR(ApplyLabels(session, job));
+  NATGRAD_ASSIGN_OR_RETURN(const auto news, EnqueueMissing(session, job, designs));
+  for (const std::string& message : news) view.PrintMessage(message);
 
   const worker::WorkerOptions options{
       .slots = *job.workers,

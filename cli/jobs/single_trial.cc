@@ -62,6 +62,7 @@ Rows SettingRows(const v1::Trial& trial, const worker::Evaluation& evaluation) {
   const auto word = [](std::string* out, const std::string& text) { *out += ShellWord(text); };
   Rows rows = {{"trial", absl::StrCat(trial.id())}, {"seed", absl::StrCat(trial.seed())}};
   if (trial.has_end_time()) rows.push_back({"stored as", StateName(trial.state())});
+  if (trial.state() == v1::TRIAL_STATE_RETRACTED) rows.push_back({"reason", trial.reason()});
   rows.push_back({"command", absl::StrJoin(evaluation.invocation.command, " ", word)});
   for (const auto& [name, value] : evaluation.invocation.environment) {
     rows.push_back({"environment", absl::StrCat(name, "=", ShellWord(value))});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iostream>
+#include <map>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -45,6 +46,7 @@ std::string CountsText(const v1::Progress& progress) {
   }
   if (progress.imported() > 0)
     absl::StrAppend(&text, "; of those, ", progress.imported(), " imported");
+  if (progress.retracted() > 0) absl::StrAppend(&text, "; ", progress.retracted(), " retracted");
   return text;
 }
 
@@ -185,6 +187,7 @@ std::string ProgressText(const v1::Progress& progress, const v1::Budget& budget)
   if (progress.nearest_trial_id() != 0) absl::StrAppend(&line, " (", NearestText(progress), ")");
   if (progress.running() > 0) absl::StrAppend(&line, ", ", progress.running(), " running");
   if (progress.failed() > 0) absl::StrAppend(&line, ", ", progress.failed(), " failed");
+  if (progress.retracted() > 0) absl::StrAppend(&line, ", ", progress.retracted(), " retracted");
   absl::StrAppend(&line, ", ", DurationText(progress.elapsed()));
   return progress.state() == v1::SESSION_STATE_PAUSED ? line + ", paused" : line;
 }
@@ -203,6 +206,11 @@ std::string GoalText(const v1::Session& session) {
     if (limit.has_upper()) parts.push_back(limit.metric() + " <= " + NumberText(limit.upper()));
   }
   return absl::StrJoin(parts, ", ");
+}
+
+std::string LabelsText(const v1::Session& session) {
+  const std::map<std::string, std::string> sorted(session.labels().begin(), session.labels().end());
+  return absl::StrJoin(sorted, ", ", absl::PairFormatter("="));
 }
 
 std::string ShortText(const v1::Value& value) {
@@ -226,16 +234,28 @@ void PrintState(const v1::Session& session, bool json) {
   PrintRecord(json ? Json(session) : StateSentence(session));
 }
 
+void NoteHowToPassStall(const v1::Session& session) {
+  if (session.progress().stop_reason() != v1::STOP_REASON_MAX_STALL) return;
+  Note(absl::StrCat("to go on, raise max_stall above ", session.progress().stall(),
+                    " in the job's [budget], or with `natgrad resume --max-stall`"));
+}
+
 void PrintSession(const v1::Session& session) {
   const v1::Progress& progress = session.progress();
-  PrintTable({{"session", session.id()},
-              {"state", StateText(session)},
-              {"goal", GoalText(session)},
-              {"algorithm", AlgorithmText(session)},
-              {"seed", absl::StrCat(session.spec().seed())},
-              {"evaluations", EvaluationsText(progress, session.budget())},
-              {"trials", CountsText(progress)},
-              {"elapsed", ElapsedText(session)}});
+  Rows rows = {{"session", session.id()},
+               {"state", StateText(session)},
+               {"goal", GoalText(session)},
+               {"algorithm", AlgorithmText(session)},
+               {"seed", absl::StrCat(session.spec().seed())},
+               {"evaluations", EvaluationsText(progress, session.budget())},
+               {"trials", CountsText(progress)},
+               {"elapsed", ElapsedText(session)}};
+  if (session.budget().has_max_stall()) {
+    rows.push_back({"stall", absl::StrCat(progress.stall(), " of ", session.budget().max_stall(),
+                                          " evaluations without a gain")});
+  }
+  if (!session.labels().empty()) rows.push_back({"labels", LabelsText(session)});
+  PrintTable(rows);
   if (session.has_best_trial()) {
     PrintBest(session);
   } else {

@@ -34,6 +34,8 @@ std::string DurationText(const google::protobuf::Duration& duration);
 std::string ProgressText(const v1::Progress& progress, const v1::Budget& budget);
 // The objective, the target and the limits.
 std::string GoalText(const v1::Session& session);
+// Such as "stage=layout, team=rf", in the order of the keys.
+std::string LabelsText(const v1::Session& session);
 // A value on one line, with rounded numbers. A long array is cut after its first elements.
 std::string ShortText(const v1::Value& value);
 // A printable line that says whether the session goes on.
@@ -41,6 +43,8 @@ std::string StateSentence(const v1::Session& session);
 
 // Prints StateSentence or, with `json`, the whole session.
 void PrintState(const v1::Session& session, bool json);
+// If the session has stopped at its max_stall, says on standard error how to go on.
+void NoteHowToPassStall(const v1::Session& session);
 // Prints the settings, the counts, the best or nearest trial, and that trial's limits.
 void PrintSession(const v1::Session& session);
 void PrintDistribution(const v1::Spec& spec, const v1::Distribution& distribution);

@@ -203,6 +203,10 @@ absl::StatusOr<v1::Session> Session::Update(const SessionUpdate& update) const {
     *request.mutable_session()->mutable_function() = *update.function;
     request.mutable_update_mask()->add_paths("function");
   }
+  for (const auto& [key, value] : update.labels) {
+    if (value) (*request.mutable_session()->mutable_labels())[key] = *value;
+    request.mutable_update_mask()->add_paths("labels." + key);
+  }
   if (update.paused) {
     request.mutable_session()->set_paused(*update.paused);
     request.mutable_update_mask()->add_paths("paused");
@@ -276,6 +280,24 @@ absl::StatusOr<v1::ImportTrialsResponse> Session::ImportTrials(
   return state_->CallAndKeepProgress(&Stub::ImportTrials, std::move(request));
 }
 
+absl::StatusOr<v1::EnqueueTrialsResponse> Session::Enqueue(const std::vector<v1::Design>& designs,
+                                                           Draws draws) const {
+  auto request = RequestFor<v1::EnqueueTrialsRequest>(id());
+  request.set_session_uid(state_->uid);
+  request.mutable_designs()->Add(designs.begin(), designs.end());
+  request.set_only_missing(draws == Draws::kOnlyMissing);
+  return state_->CallAndKeepProgress(&Stub::EnqueueTrials, std::move(request));
+}
+
+absl::StatusOr<v1::RetractTrialsResponse> Session::Retract(const std::vector<int64_t>& trial_ids,
+                                                           const std::string& reason) const {
+  auto request = RequestFor<v1::RetractTrialsRequest>(id());
+  request.set_session_uid(state_->uid);
+  request.mutable_trial_ids()->Add(trial_ids.begin(), trial_ids.end());
+  request.set_reason(reason);
+  return state_->CallAndKeepProgress(&Stub::RetractTrials, std::move(request));
+}
+
 absl::StatusOr<v1::ForkSessionResponse> Session::Fork(const v1::SessionChanges& changes) const {
   v1::ForkSessionRequest request;
   *request.mutable_changes() = changes;
@@ -294,11 +316,13 @@ absl::StatusOr<Client> Client::Connect(const std::string& address, ClientOptions
 }
 
 absl::StatusOr<Session> Client::CreateSession(const std::string& id, const v1::Spec& spec,
-                                              const v1::Budget& budget) const {
+                                              const v1::Budget& budget,
+                                              const Labels& labels) const {
   v1::CreateSessionRequest request;
   request.mutable_session()->set_id(id);
   *request.mutable_session()->mutable_spec() = spec;
   *request.mutable_session()->mutable_budget() = budget;
+  request.mutable_session()->mutable_labels()->insert(labels.begin(), labels.end());
   NATGRAD_ASSIGN_OR_RETURN(const v1::Session session,
                            connection_->Call(&Stub::CreateSession, std::move(request)));
   return Session(connection_, session);

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -19,6 +20,9 @@ namespace natgrad::client {
 
 class Connection;
 
+// The user's own notes for finding a session, such as {"team", "rf"}.
+using Labels = std::map<std::string, std::string>;
+
 // The changes for Session::Update. A member that is unset changes nothing.
 struct SessionUpdate {
   // Replaces the whole budget.
@@ -29,7 +33,13 @@ struct SessionUpdate {
   std::optional<v1::Budget> declared_budget;
   // Records which simulator or function the results come from.
   std::optional<v1::Function> function;
+  // Sets each of these labels, or removes it if it has no value. The other labels stay.
+  std::map<std::string, std::optional<std::string>> labels;
 };
+
+// What Session::Enqueue does in a noisy session with a design that has been enqueued before: it
+// adds one more draw, or it adds only the draws that the session lacks.
+enum class Draws : uint8_t { kAdd, kOnlyMissing };
 
 // Whether listed trials include their residuals, which may be large.
 enum class Residuals : uint8_t { kInclude, kOmit };
@@ -92,6 +102,13 @@ class Session {
                       const ExportOptions& options = {}) const;
   absl::StatusOr<v1::ImportTrialsResponse> ImportTrials(
       const std::vector<v1::ImportedTrial>& trials) const;
+  // Queues the caller's own points, all or none. They are handed out in this order, before any
+  // point of the search.
+  absl::StatusOr<v1::EnqueueTrialsResponse> Enqueue(const std::vector<v1::Design>& designs,
+                                                    Draws draws = Draws::kAdd) const;
+  // Takes back wrong results, all or none. The trials stay on record with the reason.
+  absl::StatusOr<v1::RetractTrialsResponse> Retract(const std::vector<int64_t>& trial_ids,
+                                                    const std::string& reason) const;
 
   // Starts a new session from those of this one's results that fit it; open it by its id. The new
   // session is given by its changes or whole. The call has no deadline, since a large fork takes
@@ -125,9 +142,10 @@ class Client {
   // Fails without retrying if no natgrad server answers at HOST:PORT.
   static absl::StatusOr<Client> Connect(const std::string& address, ClientOptions options = {});
 
-  // Opens the session if it exists with the same spec; its budget then stays as it is.
+  // Opens the session if it exists with the same spec; its budget and labels then stay as they are.
   absl::StatusOr<Session> CreateSession(const std::string& id, const v1::Spec& spec,
-                                        const v1::Budget& budget = {}) const;
+                                        const v1::Budget& budget = {},
+                                        const Labels& labels = {}) const;
   absl::StatusOr<Session> OpenSession(const std::string& id) const;
   absl::StatusOr<std::vector<v1::Session>> ListSessions(const std::string& filter = "") const;
   absl::Status DeleteSession(const std::string& id) const;

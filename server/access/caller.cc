@@ -1,18 +1,31 @@
 #include "server/access/caller.h"
 
+#include <algorithm>
+#include <string>
+
 #include "absl/strings/str_cat.h"
 
 namespace natgrad::server {
+namespace {
+
+// A worker may pause a session, as it does when every trial fails. It may also change the labels,
+// and record which simulator gives the results.
+bool WorkerMayUpdate(const v1::UpdateSessionRequest& request) {
+  const v1::Session& session = request.session();
+  const auto& paths = request.update_mask().paths();
+  if (paths.empty()) {
+    return !session.has_budget() && (session.paused() || !session.labels().empty());
+  }
+  return std::ranges::all_of(paths, [&session](const std::string& path) {
+    if (path == "paused") return session.paused();
+    return path == "function" || path == "labels" || path.starts_with("labels.");
+  });
+}
+
+}  // namespace
 
 absl::Status Caller::Allows(const v1::UpdateSessionRequest& request) const {
-  const auto& paths = request.update_mask().paths();
-  // A worker may pause a session, as it does when every trial fails.
-  const bool spares_budget =
-      paths.empty() ? !request.session().has_budget() : paths.size() == 1 && paths[0] == "paused";
-  const bool only_pauses = spares_budget && request.session().paused();
-  // A worker may also record which simulator gives the results.
-  const bool only_records = paths.size() == 1 && paths[0] == "function";
-  if (only_pauses || only_records || role == Role::kAdmin) return absl::OkStatus();
+  if (role == Role::kAdmin || WorkerMayUpdate(request)) return absl::OkStatus();
   return absl::PermissionDeniedError(
       absl::StrCat("changing a budget or ending a pause needs the role admin, and the token has ",
                    NameOf(role)));

@@ -23,6 +23,8 @@
   METHOD(ListTrials, kReader)      \
   METHOD(ExportTrials, kReader)    \
   METHOD(ImportTrials, kWorker)    \
+  METHOD(EnqueueTrials, kWorker)   \
+  METHOD(RetractTrials, kWorker)   \
   METHOD(GetDistribution, kReader) \
   METHOD(GetOverview, kReader)     \
   METHOD(GetUncertainty, kReader)  \

@@ -132,6 +132,7 @@ absl::StatusOr<CsvLayout> CsvLayout::Create(const v1::Spec& spec, bool with_resi
 
 void CsvLayout::MakeRoomFor(const v1::Trial& trial) {
   has_rows_ = true;
+  has_enqueued_ = has_enqueued_ || trial.enqueued();
   for (const auto& [name, number] : trial.metrics()) metric_names_.insert(name);
   constraint_count_ = std::max(constraint_count_, trial.constraints_size());
   if (with_residuals_) residual_count_ = std::max(residual_count_, trial.residual_count());
@@ -184,6 +185,7 @@ std::vector<Column> CsvLayout::ListColumns(bool with_parameters) const {
   for (int i = 0; i < residual_count_; ++i) {
     add(absl::StrCat("residuals[", i, "]"), Column::TYPE_REAL);
   }
+  if (has_enqueued_) add("enqueued", Column::TYPE_BOOLEAN);
   return columns;
 }
 
@@ -220,6 +222,7 @@ std::string CsvLayout::Row(const v1::Trial& trial) const {
   line.Add(FailureKindName(trial.failure_kind()));
   if (spec_->noisy()) line.Add(TextCell(OriginOfCopy(trial)));
   line.AddNumbers(trial.residuals(), residual_count_);
+  if (has_enqueued_) line.Add(BooleanCell(trial.enqueued()));
   return line.Take();
 }
 

@@ -67,6 +67,10 @@ class PlainJsonWriter {
       json_.Key("origin");
       Text(OriginOfCopy(trial));
     }
+    if (trial.enqueued()) {
+      json_.Key("enqueued");
+      json_.Bool(true);
+    }
     json_.EndObject();
   }
 

@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -77,7 +78,8 @@ absl::Status SetFromText(const FieldDescriptor& field, const std::string& text, 
     auto& mask =
         static_cast<google::protobuf::FieldMask&>(*fields.MutableMessage(&message, &field));
     for (const absl::string_view name : absl::StrSplit(text, ',', absl::SkipEmpty())) {
-      mask.add_paths(SnakeCase(name));
+      // A label's key is the user's own text, and keeps its capitals.
+      mask.add_paths(absl::StartsWith(name, "labels.") ? std::string(name) : SnakeCase(name));
     }
   } else {
     return absl::InvalidArgumentError("belongs in the body, not in the URL");

@@ -239,6 +239,10 @@ std::deque<Route> MakeRoutes() {
                       RouteHandler{Method::kExportTrials, StreamExport});
   routes.emplace_back("POST", session + "/trials:import",
                       Unary(Method::kImportTrials, &Service::ImportTrials));
+  routes.emplace_back("POST", session + "/trials:enqueue",
+                      Unary(Method::kEnqueueTrials, &Service::EnqueueTrials));
+  routes.emplace_back("POST", session + "/trials:retract",
+                      Unary(Method::kRetractTrials, &Service::RetractTrials));
   routes.emplace_back("GET", session + "/distribution",
                       Unary(Method::kGetDistribution, &Service::GetDistribution));
   routes.emplace_back("GET", session + "/overview",

@@ -48,6 +48,31 @@ absl::Status AddMilestones(StoreReader& store, SessionKey key, v1::Overview& ove
   return absl::OkStatus();
 }
 
+bool IsWaitingDesign(const v1::Trial& trial) { return trial.enqueued() && !trial.has_start_time(); }
+
+// Returns the newest trials, newest first. A long queue of designs would crowd out the trials that
+// have run, so queued trials are passed over while the newest one is a design that waits.
+absl::StatusOr<Page<TrialRow>> ReadNewestTrials(StoreReader& store, SessionKey key) {
+  NATGRAD_ASSIGN_OR_RETURN(Page<TrialRow> newest,
+                           store.ListTrialsBefore(key, INT64_MAX, {}, kNewestTrials));
+  if (newest.rows.empty()) return newest;
+  NATGRAD_ASSIGN_OR_RETURN(const auto record, ParseTrialRecord(newest.rows.front().body));
+  if (!IsWaitingDesign(record.trial())) return newest;
+  const Condition not_queued = {.column = Condition::Column::kState,
+                                .comparison = Condition::Comparison::kUnequal,
+                                .operand = v1::TRIAL_STATE_QUEUED};
+  return store.ListTrialsBefore(key, INT64_MAX, {not_queued}, kNewestTrials);
+}
+
+// Returns how many trials have an id up to `last_id`.
+int64_t CountTrialsUpTo(int64_t last_id, const storage::SessionStatus& status) {
+  int64_t count = last_id;
+  for (const storage::IdGap& gap : status.id_gaps()) {
+    if (IdOfTrialNumber(status, gap.trials_before() + 1) <= last_id) count -= gap.skipped();
+  }
+  return std::min(count, TrialCount(status.progress()));
+}
+
 absl::Status AddAttempts(const std::vector<TrialRow>& newest_first, v1::Overview& overview) {
   for (const TrialRow& row : std::views::reverse(newest_first)) {
     NATGRAD_ASSIGN_OR_RETURN(const auto record, ParseTrialRecord(row.body));
@@ -72,7 +97,7 @@ std::vector<int64_t> SampledIds(const std::vector<TrialRow>& newest_first,
   for (const TrialRow& row : newest_first) largest = std::max(largest, row.body.size());
   const int64_t room =
       std::clamp<int64_t>(kNewestTrials.bytes / largest, kFewestSampledTrials, kMostSampledTrials);
-  const int64_t count = TrialCount(status.progress());
+  const int64_t count = CountTrialsUpTo(newest_first.front().id, status);
   int64_t stride = 1;
   while (stride * room < count) stride *= 2;
   std::vector<int64_t> ids;
@@ -86,7 +111,11 @@ absl::StatusOr<std::vector<v1::Trial>> ReadSample(StoreReader& store, SessionKey
                                                   const std::vector<int64_t>& ids) {
   NATGRAD_ASSIGN_OR_RETURN(std::vector<TrialRow> rows, store.FindTrials(key, ids));
   std::ranges::sort(rows, {}, &TrialRow::id);
-  return ParseTrials(rows);
+  NATGRAD_ASSIGN_OR_RETURN(std::vector<v1::Trial> trials, ParseTrials(rows));
+  std::erase_if(trials, [](const v1::Trial& trial) {
+    return trial.state() == v1::TRIAL_STATE_RETRACTED || IsWaitingDesign(trial);
+  });
+  return trials;
 }
 
 }  // namespace
@@ -96,8 +125,7 @@ absl::StatusOr<v1::Overview> ReadOverview(StoreReader& store, const SessionRow& 
   v1::Overview overview;
   NATGRAD_ASSIGN_OR_RETURN(*overview.mutable_session(), ViewSession(store, row));
   NATGRAD_RETURN_IF_ERROR(AddMilestones(store, row.key, overview));
-  NATGRAD_ASSIGN_OR_RETURN(const Page<TrialRow> newest,
-                           store.ListTrialsBefore(row.key, INT64_MAX, {}, kNewestTrials));
+  NATGRAD_ASSIGN_OR_RETURN(const Page<TrialRow> newest, ReadNewestTrials(store, row.key));
   NATGRAD_RETURN_IF_ERROR(AddAttempts(newest.rows, overview));
   NATGRAD_ASSIGN_OR_RETURN(const auto status, ParseStored<storage::SessionStatus>(row.status.body));
   NATGRAD_ASSIGN_OR_RETURN(const std::vector<v1::Trial> sample,

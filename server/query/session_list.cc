@@ -1,5 +1,7 @@
 #include "server/query/session_list.h"
 
+#include <algorithm>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -17,6 +19,7 @@ namespace {
 
 struct SessionFilter {
   std::vector<Condition> on_state;
+  std::vector<FilterTerm> on_labels;
   std::vector<FilterTerm> on_best_trial;
 };
 
@@ -29,6 +32,9 @@ absl::StatusOr<SessionFilter> ParseSessionFilter(const std::string& text) {
           const int state, StateOperand(term, *v1::SessionState_descriptor(), "SESSION_STATE_"));
       filter.on_state.push_back(
           {Condition::Column::kState, term.comparison, static_cast<double>(state)});
+    } else if (absl::StartsWithIgnoreCase(term.field, "labels.")) {
+      NATGRAD_RETURN_IF_ERROR(RequireEqualityTest(term, "labels"));
+      filter.on_labels.push_back(term);
     } else if (absl::EqualsIgnoreCase(term.field, "feasible") ||
                absl::EqualsIgnoreCase(term.field, "value") ||
                absl::StartsWithIgnoreCase(term.field, "metrics.") ||
@@ -36,13 +42,21 @@ absl::StatusOr<SessionFilter> ParseSessionFilter(const std::string& text) {
       filter.on_best_trial.push_back(term);
     } else {
       return FieldError("filter", "cannot compare \"" + term.field +
-                                      "\", only state, and the best trial's feasible, value, "
-                                      "metrics.NAME and params.VARIABLE");
+                                      "\", only state, labels.KEY, and the best trial's "
+                                      "feasible, value, metrics.NAME and params.VARIABLE");
     }
   }
   // A bad operand is refused even if there is no session to compare it with.
   NATGRAD_RETURN_IF_ERROR(TrialFilter::ForAnySpace(filter.on_best_trial, v1::Spec()).status());
   return filter;
+}
+
+// A session that lacks a label passes no comparison of that label.
+bool LabelsMatch(const v1::Session& session, const std::vector<FilterTerm>& terms) {
+  return std::ranges::all_of(terms, [&session](const FilterTerm& term) {
+    const auto label = session.labels().find(term.field.substr(term.field.find('.') + 1));
+    return label != session.labels().end() && term.Holds(label->second, term.operand);
+  });
 }
 
 absl::StatusOr<bool> BestTrialMatches(const v1::Session& session,
@@ -82,7 +96,7 @@ absl::StatusOr<v1::ListSessionsResponse> ReadSessionPage(StoreReader& store,
       NATGRAD_RETURN_IF_ERROR(session.status());
       NATGRAD_ASSIGN_OR_RETURN(const bool matches,
                                BestTrialMatches(*session, filter.on_best_trial));
-      if (!matches) continue;
+      if (!matches || !LabelsMatch(*session, filter.on_labels)) continue;
 
       bytes += session->ByteSizeLong();
       const bool too_large = bytes > wanted.limit.bytes && !response.sessions().empty();

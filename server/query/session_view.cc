@@ -21,6 +21,7 @@ absl::StatusOr<v1::Session> ViewSession(StoreReader& store, const SessionRow& ro
   *session.mutable_budget() = status.budget();
   if (status.has_declared_budget()) *session.mutable_declared_budget() = status.declared_budget();
   if (status.has_function()) *session.mutable_function() = status.function();
+  *session.mutable_labels() = status.labels();
   session.set_paused(status.paused());
   session.set_unfinished_fork_of(status.unfinished_fork_of());
   *session.mutable_progress() = status.progress();

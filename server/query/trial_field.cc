@@ -33,6 +33,8 @@ OptionalValue ReadFeasible(const v1::Trial& trial) { return trial.feasible() ? 1
 
 OptionalValue ReadImported(const v1::Trial& trial) { return trial.imported() ? 1.0 : 0.0; }
 
+OptionalValue ReadEnqueued(const v1::Trial& trial) { return trial.enqueued() ? 1.0 : 0.0; }
+
 OptionalValue ReadValue(const v1::Trial& trial) {
   return trial.has_value() ? OptionalValue(trial.value()) : std::nullopt;
 }
@@ -117,6 +119,7 @@ absl::StatusOr<TrialField> FindTrialField(const std::string& name, const v1::Spe
   if (word == "value") return TrialField{FieldType::kNumber, ReadValue};
   if (word == "feasible") return TrialField{FieldType::kBoolean, ReadFeasible};
   if (word == "imported") return TrialField{FieldType::kBoolean, ReadImported};
+  if (word == "enqueued") return TrialField{FieldType::kBoolean, ReadEnqueued};
   if (word == "worker") return TrialField{FieldType::kText, ReadWorker};
   if (word == "duration") return TrialField{FieldType::kNumber, ReadDurationSeconds};
 
@@ -130,7 +133,8 @@ absl::StatusOr<TrialField> FindTrialField(const std::string& name, const v1::Spe
   return absl::InvalidArgumentError(
       absl::StrCat("\"", name,
                    "\" is no field of a trial; there are id, state, value, feasible, imported, "
-                   "worker, duration, constraints[INDEX], metrics.NAME and params.VARIABLE"));
+                   "enqueued, worker, duration, constraints[INDEX], metrics.NAME and "
+                   "params.VARIABLE"));
 }
 
 absl::Status CheckMetricIsKnown(const std::string& request_field, const std::string& name,

@@ -1,5 +1,7 @@
 #include "server/query/watch.h"
 
+#include <algorithm>
+
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "server/records/history.h"
@@ -8,17 +10,18 @@
 namespace natgrad::server {
 namespace {
 
-// Returns the trial that `step` ended, unless a later step has changed that trial again.
+// Returns the trial that `step` ended or retracted, unless a later step has changed that trial
+// again.
 absl::StatusOr<std::optional<v1::Trial>> EndedTrial(const storage::Step& step,
                                                     const History& history) {
-  if (!step.has_observed() && !step.has_withdrawn()) return std::nullopt;
-  NATGRAD_ASSIGN_OR_RETURN(
-      storage::TrialRecord record,
-      history.ReadTrial(step.has_observed() ? step.observed() : step.withdrawn()));
-  // An abandoned trial that has since got its result is sent once, at that later step.
-  if (step.has_withdrawn() && record.trial().state() != v1::TRIAL_STATE_ABANDONED) {
-    return std::nullopt;
-  }
+  // A step has only one of these ids, and the others read as zero.
+  const int64_t id = std::max({step.observed(), step.withdrawn(), step.retracted()});
+  if (id == 0) return std::nullopt;
+  NATGRAD_ASSIGN_OR_RETURN(storage::TrialRecord record, history.ReadTrial(id));
+  // A trial that has since got a late result, or was retracted, is sent once, at that later step.
+  const v1::TrialState state = record.trial().state();
+  if (step.has_withdrawn() && state != v1::TRIAL_STATE_ABANDONED) return std::nullopt;
+  if (step.has_observed() && state == v1::TRIAL_STATE_RETRACTED) return std::nullopt;
   return std::move(*record.mutable_trial());
 }
 

@@ -12,7 +12,7 @@ namespace natgrad::server {
 // Counts all trials, imported and open ones included.
 inline int64_t TrialCount(const v1::Progress& progress) {
   return progress.running() + progress.queued() + progress.completed() + progress.failed() +
-         progress.abandoned();
+         progress.abandoned() + progress.retracted();
 }
 
 inline int64_t IdOfTrialNumber(const storage::SessionStatus& status, int64_t number) {

@@ -114,6 +114,8 @@ void AddApiHandlers(Gate& gate, RawService& service) {
   add(Method::kGetTrial, &Service::GetTrial);
   add(Method::kListTrials, &Service::ListTrials);
   add(Method::kImportTrials, &Service::ImportTrials);
+  add(Method::kEnqueueTrials, &Service::EnqueueTrials);
+  add(Method::kRetractTrials, &Service::RetractTrials);
   add(Method::kGetDistribution, &Service::GetDistribution);
   add(Method::kGetOverview, &Service::GetOverview);
   add(Method::kGetUncertainty, &Service::GetUncertainty);

@@ -8,8 +8,10 @@
 #include "absl/strings/strip.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "core/support/stable_hash.h"
 #include "server/session/known_results.h"
 #include "server/spec/origin.h"
+#include "server/spec/retraction.h"
 
 namespace natgrad::server {
 namespace {
@@ -47,6 +49,7 @@ absl::StatusOr<ForkJudge> ForkJudge::Create(const v1::Spec& source_spec, const v
 ForkJudge::ForkJudge(const v1::Spec& source_spec, const v1::Spec& new_spec, SpaceCodec codec,
                      ToldLengths lengths)
     : codec_(std::move(codec)),
+      source_goal_(source_spec),
       goal_(new_spec),
       lengths_(lengths),
       noisy_(new_spec.noisy()),
@@ -60,7 +63,12 @@ ForkJudge::ForkJudge(const v1::Spec& source_spec, const v1::Spec& new_spec, Spac
 }
 
 std::optional<TrialCopy> ForkJudge::Copy(v1::Trial trial) {
-  if (trial.state() != v1::TRIAL_STATE_COMPLETED && trial.state() != v1::TRIAL_STATE_FAILED) {
+  const bool is_retracted = trial.state() == v1::TRIAL_STATE_RETRACTED;
+  const std::string retraction = is_retracted ? trial.reason() : "";
+  trial = BeforeRetraction(source_goal_, std::move(trial));
+  const bool has_result =
+      trial.state() == v1::TRIAL_STATE_COMPLETED || trial.state() == v1::TRIAL_STATE_FAILED;
+  if (!has_result && !trial.enqueued()) {
     LeaveOut(trial.id(), v1::LEFT_OUT_CAUSE_NO_RESULT, "", " is " + StateInWords(trial.state()));
     return std::nullopt;
   }
@@ -69,8 +77,15 @@ std::optional<TrialCopy> ForkJudge::Copy(v1::Trial trial) {
     LeaveOutForPoint(trial);
     return std::nullopt;
   }
+  if (!has_result) {
+    AddDesign(trial, *point);
+    return std::nullopt;
+  }
   v1::Result result = TakeResult(trial);
-  absl::StatusOr<Verdict> verdict = JudgeResult(goal_, result, lengths_);
+  // As in an import, a retracted result may have lists of any length, and fixes none.
+  ToldLengths any_lengths;
+  absl::StatusOr<Verdict> verdict =
+      JudgeResult(goal_, result, is_retracted ? any_lengths : lengths_);
   if (!verdict.ok()) {
     LeaveOutForResult(trial.id(), result, verdict.status());
     return std::nullopt;
@@ -78,6 +93,7 @@ std::optional<TrialCopy> ForkJudge::Copy(v1::Trial trial) {
 
   TrialCopy copy{.source_trial_id = trial.id()};
   if (noisy_) copy.imported.set_origin(OriginOfCopy(trial));
+  copy.imported.set_retraction(retraction);
   v1::Trial& to_be_stored = verdict->trial;
   to_be_stored.set_origin(copy.imported.origin());
   if (to_be_stored.has_value()) *to_be_stored.mutable_gradient() = result.gradient();
@@ -85,6 +101,13 @@ std::optional<TrialCopy> ForkJudge::Copy(v1::Trial trial) {
   copy.imported.mutable_params()->swap(*trial.mutable_params());
   *copy.imported.mutable_result() = std::move(result);
   return copy;
+}
+
+void ForkJudge::AddDesign(v1::Trial& trial, const Point& point) {
+  DesignCopy& copy = designs_.emplace_back();
+  copy.point_hash = StableHash(point);
+  if (noisy_) copy.occurrence = ++design_counts_[copy.point_hash];
+  copy.design.mutable_params()->swap(*trial.mutable_params());
 }
 
 // The result has no value, since the new goal takes its own from the metrics.
@@ -104,9 +127,14 @@ v1::Result ForkJudge::TakeResult(v1::Trial& trial) const {
   return result;
 }
 
-absl::StatusOr<uint64_t> ForkJudge::IdentityOf(const v1::Trial& stored) const {
+absl::StatusOr<uint64_t> ForkJudge::IdentityOf(v1::Trial stored) const {
   NATGRAD_ASSIGN_OR_RETURN(const Point point, codec_.Decode(stored.params()));
-  return IdentityOfResult(point, stored, noisy_);
+  return IdentityOfResult(point, BeforeRetraction(goal_, std::move(stored)), noisy_);
+}
+
+absl::StatusOr<uint64_t> ForkJudge::HashOfPoint(const v1::Trial& stored) const {
+  NATGRAD_ASSIGN_OR_RETURN(const Point point, codec_.Decode(stored.params()));
+  return StableHash(point);
 }
 
 void ForkJudge::LeaveOutForPoint(const v1::Trial& trial) {

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "natgrad/v1/service.pb.h"
 #include "server/spec/goal.h"
@@ -24,6 +25,15 @@ struct TrialCopy {
   v1::ImportedTrial imported;
 };
 
+// A source's enqueued trial that fits the new session and has no result yet.
+struct DesignCopy {
+  // Equal to ForkJudge::HashOfPoint for the trial that will be queued.
+  uint64_t point_hash = 0;
+  // In a noisy session, which of the designs at this point it is, from 1. Otherwise always 1.
+  int64_t occurrence = 1;
+  v1::Design design;
+};
+
 // Makes copies of the trials that fit the new session, and counts the others by cause. It applies
 // the checks of an import beforehand, because one refused trial would void its whole batch. Not
 // safe for concurrent use.
@@ -34,15 +44,21 @@ class ForkJudge {
   static absl::StatusOr<ForkJudge> Create(const v1::Spec& source_spec, const v1::Spec& new_spec,
                                           ToldLengths lengths);
 
-  // Returns nothing if the trial is left out.
+  // Returns nothing if the trial is left out, or is added to designs().
   std::optional<TrialCopy> Copy(v1::Trial trial);
 
-  // A hash of the point and the result of a trial of the new session.
-  absl::StatusOr<uint64_t> IdentityOf(const v1::Trial& stored) const;
+  // A hash of the point and the result of a trial of the new session. Retracting the trial does not
+  // change it.
+  absl::StatusOr<uint64_t> IdentityOf(v1::Trial stored) const;
+  absl::StatusOr<uint64_t> HashOfPoint(const v1::Trial& stored) const;
+
+  // The designs found so far, in the source's order.
+  const std::vector<DesignCopy>& designs() const { return designs_; }
 
   // The sum of the squared residuals is the source's objective, so residuals are of use only if the
   // objective is the same.
   bool keeps_residuals() const { return keeps_residuals_; }
+  const Goal& goal() const { return goal_; }
   bool noisy() const { return noisy_; }
   const ToldLengths& lengths() const { return lengths_; }
 
@@ -53,6 +69,8 @@ class ForkJudge {
   ForkJudge(const v1::Spec& source_spec, const v1::Spec& new_spec, SpaceCodec codec,
             ToldLengths lengths);
 
+  // Moves the point out of the trial.
+  void AddDesign(v1::Trial& trial, const Point& point);
   // Moves the numbers out of the trial.
   v1::Result TakeResult(v1::Trial& trial) const;
 
@@ -63,6 +81,7 @@ class ForkJudge {
                 const std::string& detail);
 
   SpaceCodec codec_;
+  Goal source_goal_;
   Goal goal_;
   ToldLengths lengths_;
   bool noisy_;
@@ -71,6 +90,8 @@ class ForkJudge {
   // The objective's metric, and then those of the constraints.
   std::vector<std::string> needed_metrics_;
   std::map<std::pair<v1::LeftOutCause, std::string>, v1::LeftOutTrials> left_out_;
+  std::vector<DesignCopy> designs_;
+  absl::flat_hash_map<uint64_t, int64_t> design_counts_;  // By the hash of their point.
 };
 
 }  // namespace natgrad::server

@@ -12,9 +12,7 @@ absl::Status ForkTarget::Merge(std::vector<TrialCopy> batch) {
   std::span<const TrialCopy> remaining = batch;
   bool may_have_more = true;
   while (!remaining.empty()) {
-    if (const auto match = unmatched_.find(remaining.front().identity); match != unmatched_.end()) {
-      unmatched_.erase(match);
-      ++already_present_;
+    if (Match(remaining.front())) {
       remaining = remaining.subspan(1);
     } else if (may_have_more) {
       NATGRAD_ASSIGN_OR_RETURN(may_have_more, ReadPage());
@@ -29,6 +27,27 @@ absl::Status ForkTarget::Merge(std::vector<TrialCopy> batch) {
       if (!may_have_more) return absl::UnavailableError("the new session has lost trials");
     }
   }
+  return RetractMatched();
+}
+
+bool ForkTarget::Match(const TrialCopy& copy) {
+  const auto match = unmatched_.lower_bound(copy.identity);
+  if (match == unmatched_.end() || match->first != copy.identity) return false;
+  const std::string& reason = copy.imported.retraction();
+  if (!reason.empty()) retractions_[reason].push_back(match->second);
+  unmatched_.erase(match);
+  ++already_present_;
+  return true;
+}
+
+absl::Status ForkTarget::RetractMatched() {
+  for (const auto& [reason, ids] : std::exchange(retractions_, {})) {
+    v1::RetractTrialsRequest request;
+    request.set_reason(reason);
+    request.mutable_trial_ids()->Add(ids.begin(), ids.end());
+    NATGRAD_RETURN_IF_ERROR(
+        with_lock_([&request](Session& session) { return session.Retract(request).status(); }));
+  }
   return absl::OkStatus();
 }
 
@@ -39,8 +58,9 @@ absl::StatusOr<bool> ForkTarget::ReadPage() {
   if (page.rows.empty()) return false;
   NATGRAD_RETURN_IF_ERROR(stop_check_());
   for (const TrialRow& row : page.rows) {
-    NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord record, ParseTrialRecord(row.body));
-    NATGRAD_ASSIGN_OR_RETURN(const uint64_t identity, judge_.IdentityOf(record.trial()));
+    NATGRAD_ASSIGN_OR_RETURN(storage::TrialRecord record, ParseTrialRecord(row.body));
+    NATGRAD_ASSIGN_OR_RETURN(const uint64_t identity,
+                             judge_.IdentityOf(std::move(*record.mutable_trial())));
     unmatched_.emplace(identity, row.id);
   }
   seen_count_ += std::ssize(page.rows);
@@ -84,7 +104,8 @@ absl::Status ForkTarget::ImportIfMissing(std::vector<TrialCopy> batch) {
   if (!unmatched_results_) unmatched_results_.emplace(last_seen_id_, TakeUnmatchedIds());
   KnownResults& known = *unmatched_results_;
   // Import refreshes the index too, but under the lock, where a long read would hold up workers.
-  NATGRAD_RETURN_IF_ERROR(known.Refresh(History(store_, key_), codec_, judge_.noisy()));
+  NATGRAD_RETURN_IF_ERROR(
+      known.Refresh(History(store_, key_), codec_, judge_.goal(), judge_.noisy()));
   v1::ImportTrialsRequest request;
   absl::flat_hash_map<uint64_t, int64_t> counts_in_batch;
   for (TrialCopy& copy : batch) {

@@ -5,7 +5,9 @@
 // in the source's order. Merge reads the target's trials only as far as it must to find each copy:
 //
 // - A copy that equals one of the target's trials is already present. That trial is then matched,
-//   and is forgotten.
+//   and is forgotten. Retractions do not count in the comparison: if the source has retracted the
+//   result since it was copied, the matched trial is retracted too, and one that only the target
+//   has retracted stays retracted.
 // - Once every trial of the target has been matched, the remaining copies are missing. They are
 //   appended, on the condition that nobody has added a trial meanwhile. Otherwise the walk goes on.
 // - Any other copy is set aside, since one of the unmatched trials may be the same result with
@@ -18,6 +20,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "absl/container/btree_map.h"
@@ -62,6 +65,10 @@ class ForkTarget {
   int64_t already_present() const { return already_present_; }
 
  private:
+  // If an unmatched trial equals the copy, takes the first such trial for it and returns true.
+  bool Match(const TrialCopy& copy);
+  // Empties `retractions_`, with one call for each reason.
+  absl::Status RetractMatched();
   // Adds the target's next trials to `unmatched_`. Returns false if there are none.
   absl::StatusOr<bool> ReadPage();
   // Empties `unmatched_`, and returns its ids in order.
@@ -82,6 +89,8 @@ class ForkTarget {
   // The ids of the seen trials that no copy has matched, by their identities.
   absl::btree_multimap<uint64_t, int64_t> unmatched_;
   std::vector<int64_t> set_aside_;
+  // The ids of the trials that retracted copies of the current batch have matched, by reason.
+  absl::btree_map<std::string, std::vector<int64_t>> retractions_;
 
   // For the second pass: the unmatched results, and those that others have added since.
   std::optional<KnownResults> unmatched_results_;

@@ -134,6 +134,7 @@ absl::StatusOr<SessionRow> Service::CreateOrOpen(const v1::Session& asked) {
       CheckSize("session.spec", asked.spec().ByteSizeLong(), kMaxSpecBytes, "bytes"));
   NATGRAD_RETURN_IF_ERROR(Within("session.budget", CheckBudget(asked.budget())));
   NATGRAD_RETURN_IF_ERROR(CheckFunction(asked.function()));
+  NATGRAD_RETURN_IF_ERROR(CheckLabels(asked.labels()));
   bool reserved = false;
   const absl::Cleanup settle = [&] {
     if (reserved) quota_.Settle();
@@ -299,6 +300,18 @@ absl::StatusOr<v1::ImportTrialsResponse> Service::ImportTrials(
     const v1::ImportTrialsRequest& request) {
   return WithSession(request.session_id(), request.session_uid(),
                      [&](Session& session) { return session.Import(request); });
+}
+
+absl::StatusOr<v1::EnqueueTrialsResponse> Service::EnqueueTrials(
+    const v1::EnqueueTrialsRequest& request) {
+  return WithSession(request.session_id(), request.session_uid(),
+                     [&](Session& session) { return session.Enqueue(request); });
+}
+
+absl::StatusOr<v1::RetractTrialsResponse> Service::RetractTrials(
+    const v1::RetractTrialsRequest& request) {
+  return WithSession(request.session_id(), request.session_uid(),
+                     [&](Session& session) { return session.Retract(request); });
 }
 
 absl::StatusOr<v1::Distribution> Service::GetDistribution(

@@ -49,6 +49,8 @@ class Service {
   absl::StatusOr<v1::Trial> GetTrial(const v1::GetTrialRequest& request);
   absl::StatusOr<v1::ListTrialsResponse> ListTrials(const v1::ListTrialsRequest& request);
   absl::StatusOr<v1::ImportTrialsResponse> ImportTrials(const v1::ImportTrialsRequest& request);
+  absl::StatusOr<v1::EnqueueTrialsResponse> EnqueueTrials(const v1::EnqueueTrialsRequest& request);
+  absl::StatusOr<v1::RetractTrialsResponse> RetractTrials(const v1::RetractTrialsRequest& request);
 
   absl::StatusOr<v1::Distribution> GetDistribution(const v1::GetDistributionRequest& request);
   absl::StatusOr<v1::Overview> GetOverview(const v1::GetOverviewRequest& request);

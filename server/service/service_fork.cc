@@ -10,6 +10,7 @@
 #include "server/query/session_view.h"
 #include "server/records/history.h"
 #include "server/service/fork_changes.h"
+#include "server/service/fork_designs.h"
 #include "server/service/fork_judge.h"
 #include "server/service/fork_source.h"
 #include "server/service/fork_target.h"
@@ -32,7 +33,7 @@ absl::Status TooManyForks() {
 // What a fork needs to know of its source, besides the trials.
 struct SourceRecord {
   SessionKey key = 0;
-  // Only the spec, the budget and the function.
+  // Only the spec, the budget, the labels and the function.
   v1::Session session;
   std::optional<int> told_constraints;
 };
@@ -66,6 +67,7 @@ absl::StatusOr<SourceRecord> ReadSource(StoreReader& store, const SessionName& n
   SourceRecord source{.key = row->key};
   *source.session.mutable_spec() = definition.spec();
   *source.session.mutable_budget() = status.budget();
+  *source.session.mutable_labels() = status.labels();
   if (status.has_function()) *source.session.mutable_function() = status.function();
   if (status.has_told_constraints()) source.told_constraints = status.told_constraints();
   return source;
@@ -90,6 +92,7 @@ absl::StatusOr<v1::Session> SessionToCreate(const v1::ForkSessionRequest& reques
   if (!session->has_function() && source.has_function()) {
     *session->mutable_function() = source.function();
   }
+  if (session->labels().empty()) *session->mutable_labels() = source.labels();
   // A worker that came before the last result would pay again for points that are still to come.
   session->set_paused(true);
   session->set_unfinished_fork_of(request.source_id());
@@ -174,13 +177,17 @@ absl::StatusOr<v1::ForkSessionResponse> Service::ForkSession(const v1::ForkSessi
   NATGRAD_ASSIGN_OR_RETURN(SpaceCodec codec, SpaceCodec::Create(created.spec().parameters()));
   ForkTarget target(store_, row.key, std::move(codec), *judge, with_lock, also_at_shutdown);
   NATGRAD_RETURN_IF_ERROR(CopyAll(std::move(first_batch), source, target));
+  // The designs come after the results, so that none is queued at a point that has a result.
+  ForkDesigns designs(History(store_, row.key), *judge, with_lock, also_at_shutdown);
+  NATGRAD_RETURN_IF_ERROR(designs.EnqueueMissing());
   NATGRAD_RETURN_IF_ERROR(with_lock(std::bind_front(FinishFork, std::cref(request))));
 
   v1::ForkSessionResponse response;
   NATGRAD_ASSIGN_OR_RETURN(const SessionRow finished, ReadSessionRow(store_, Named(asked.id())));
   NATGRAD_ASSIGN_OR_RETURN(*response.mutable_session(), ViewSession(store_, finished));
   response.set_added(target.added());
-  response.set_already_present(target.already_present());
+  response.set_already_present(target.already_present() + designs.already_present());
+  response.set_enqueued(designs.enqueued());
   for (v1::LeftOutTrials& entry : judge->LeftOut()) *response.add_left_out() = std::move(entry);
   return response;
 }

@@ -28,7 +28,7 @@ v1::StopReason ToStopReason(Convergence::Reason reason) {
   return v1::STOP_REASON_CONVERGED;
 }
 
-Stop FindStop(const Goal& goal, const std::optional<Convergence>& convergence,
+Stop FindStop(const Goal& goal, const std::optional<Convergence>& convergence, bool awaits_enqueued,
               const storage::SessionStatus& status) {
   const v1::Budget& budget = status.budget();
   const v1::Progress& progress = status.progress();
@@ -48,10 +48,19 @@ Stop FindStop(const Goal& goal, const std::optional<Convergence>& convergence,
     return {v1::STOP_REASON_MAX_DURATION,
             absl::StrCat("the time limit of ", absl::FormatDuration(max_duration), " is reached")};
   }
+  if (HasStalled(status) && !awaits_enqueued) {
+    return {v1::STOP_REASON_MAX_STALL, absl::StrCat("the limit of ", budget.max_stall(),
+                                                    " evaluations without a gain is reached")};
+  }
   return {};
 }
 
 }  // namespace
+
+bool HasStalled(const storage::SessionStatus& status) {
+  return status.budget().has_max_stall() &&
+         status.progress().stall() >= status.budget().max_stall();
+}
 
 int64_t PlannedEvaluations(const storage::SessionStatus& status, int64_t planned) {
   const v1::Budget& budget = status.budget();
@@ -69,9 +78,9 @@ int64_t PlannedEvaluations(const storage::SessionStatus& status, int64_t planned
 }
 
 void DecideState(const Goal& goal, const std::optional<Convergence>& convergence,
-                 storage::SessionStatus& status) {
+                 bool awaits_enqueued, storage::SessionStatus& status) {
   v1::Progress& progress = *status.mutable_progress();
-  Stop stop = FindStop(goal, convergence, status);
+  Stop stop = FindStop(goal, convergence, awaits_enqueued, status);
   progress.set_stop_reason(stop.reason);
   progress.set_stop_message(std::move(stop.message));
   if (stop.reason != v1::STOP_REASON_UNSPECIFIED) {

@@ -15,8 +15,12 @@ namespace natgrad::server {
 // search ends every plan with a round of repeats.
 int64_t PlannedEvaluations(const storage::SessionStatus& status, int64_t planned);
 
-// Sets the state, stop reason and stop message from the rest of the status.
+// Whether the evaluations without a gain have reached their limit.
+bool HasStalled(const storage::SessionStatus& status);
+
+// Sets the state, stop reason and stop message from the rest of the status. A session that awaits
+// the result of an enqueued trial does not stop for having stalled.
 void DecideState(const Goal& goal, const std::optional<Convergence>& convergence,
-                 storage::SessionStatus& status);
+                 bool awaits_enqueued, storage::SessionStatus& status);
 
 }  // namespace natgrad::server

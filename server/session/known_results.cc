@@ -7,6 +7,7 @@
 #include "base/status_macros.h"
 #include "core/support/stable_hash.h"
 #include "server/spec/origin.h"
+#include "server/spec/retraction.h"
 #include "server/spec/rounding.h"
 
 namespace natgrad::server {
@@ -53,7 +54,7 @@ std::vector<double> AllowancesOf(const Point& told, const Point& admitted, const
 
 // A copy may lack some of the metrics, the gradient and the residuals.
 bool HasSameResult(const v1::Trial& copy, const v1::Trial& stored) {
-  if (copy.state() != stored.state()) return false;
+  if (copy.state() != StateOfResult(stored)) return false;
   if (!copy.gradient().empty() && stored.gradient().empty()) return false;
   if (copy.residual_count() > stored.residual_count()) return false;
   if (copy.has_value() &&
@@ -98,22 +99,27 @@ KnownResults::Key KnownResults::KeyOf(const Point& point, const v1::Trial& trial
   return {origin, sum, trial.value(), IdentityOfResult(point, trial, noisy_)};
 }
 
-absl::Status KnownResults::Refresh(const History& history, const SpaceCodec& codec, bool noisy) {
+absl::Status KnownResults::Refresh(const History& history, const SpaceCodec& codec,
+                                   const Goal& goal, bool noisy) {
   noisy_ = noisy;
   matches_.clear();
   for (const int64_t id : std::exchange(without_result_, {})) {
     NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord record, history.ReadTrial(id));
-    NATGRAD_RETURN_IF_ERROR(Index(record.trial(), codec));
+    NATGRAD_RETURN_IF_ERROR(Index(record.trial(), codec, goal));
   }
   return history.VisitTrials(last_read_id_, [&](const v1::Trial& trial) {
     last_read_id_ = trial.id();
     const bool is_ignored =
         trial.id() <= last_ignored_id_ && !std::ranges::binary_search(exceptions_, trial.id());
-    return is_ignored ? absl::OkStatus() : Index(trial, codec);
+    return is_ignored ? absl::OkStatus() : Index(trial, codec, goal);
   });
 }
 
-absl::Status KnownResults::Index(const v1::Trial& trial, const SpaceCodec& codec) {
+absl::Status KnownResults::Index(const v1::Trial& trial, const SpaceCodec& codec,
+                                 const Goal& goal) {
+  if (trial.state() == v1::TRIAL_STATE_RETRACTED) {
+    return Index(BeforeRetraction(goal, trial), codec, goal);
+  }
   if (trial.state() == v1::TRIAL_STATE_COMPLETED || trial.state() == v1::TRIAL_STATE_FAILED) {
     NATGRAD_ASSIGN_OR_RETURN(const Point point, codec.Decode(trial.params()));
     stored_[KeyOf(point, trial)].push_back(trial.id());
@@ -123,16 +129,21 @@ absl::Status KnownResults::Index(const v1::Trial& trial, const SpaceCodec& codec
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::optional<int64_t>> KnownResults::FindOrAdd(
-    const Params& told, const Point& point, const v1::Trial& trial, int64_t occurrence,
-    const History& history, const SpaceCodec& codec) {
+absl::StatusOr<std::optional<int64_t>> KnownResults::FindOrAdd(const v1::ImportedTrial& imported,
+                                                               const Point& point,
+                                                               const v1::Trial& trial,
+                                                               const History& history,
+                                                               const SpaceCodec& codec) {
   const auto [entry, is_new] = matches_.try_emplace(std::get<3>(KeyOf(point, trial)));
   std::vector<int64_t>& matches = entry->second.ids;
   if (is_new) {
-    NATGRAD_ASSIGN_OR_RETURN(matches, FindStored(told, point, trial, history, codec));
+    NATGRAD_ASSIGN_OR_RETURN(matches, FindStored(imported.params(), point, trial, history, codec));
   }
   const int64_t entries = ++entry->second.entries;
-  if (occurrence == 0) occurrence = noisy_ ? entries : 1;
+  // A point may be evaluated again after a retraction and give the same result, which then counts.
+  int64_t occurrence = imported.occurrence();
+  if (occurrence == 0) occurrence = noisy_ ? entries : 1 + entry->second.retracted_entries;
+  if (!imported.retraction().empty()) ++entry->second.retracted_entries;
   if (occurrence <= std::ssize(matches)) return matches[occurrence - 1];
   matches.push_back(trial.id());
   return std::nullopt;

@@ -12,7 +12,9 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
+#include "natgrad/v1/service.pb.h"
 #include "server/records/history.h"
+#include "server/spec/goal.h"
 #include "server/spec/space_codec.h"
 
 namespace natgrad::server {
@@ -23,7 +25,8 @@ uint64_t IdentityOfResult(const Point& point, const v1::Trial& trial, bool noisy
 
 // Finds the stored results that an imported one is a copy of. A copy may have lost digits on its
 // way through a spreadsheet, so its numbers match those that round to them. In a noisy session a
-// copy also has the same origin. Not safe for concurrent use.
+// copy also has the same origin. A retracted trial is found by the result that it had. Not safe for
+// concurrent use.
 class KnownResults {
  public:
   KnownResults() = default;
@@ -37,14 +40,15 @@ class KnownResults {
   void IgnoreUpTo(int64_t id) { last_read_id_ = std::max(last_read_id_, id); }
 
   // Indexes the results that were stored since the last call. Call it before each import.
-  absl::Status Refresh(const History& history, const SpaceCodec& codec, bool noisy);
+  absl::Status Refresh(const History& history, const SpaceCodec& codec, const Goal& goal,
+                       bool noisy);
 
-  // Returns the id of the `occurrence`-th trial that has this result. If there are fewer, it
-  // returns nothing and notes that this import adds the result under the id in `trial`. `told` is
-  // the point as the client sent it; `point` and `trial` are as the session admitted them.
-  // ImportedTrial.occurrence says what an `occurrence` of 0 means.
-  absl::StatusOr<std::optional<int64_t>> FindOrAdd(const Params& told, const Point& point,
-                                                   const v1::Trial& trial, int64_t occurrence,
+  // Returns the id of the trial that has this result, or of the one among several that
+  // ImportedTrial.occurrence names. If there is none, it returns nothing and notes that this import
+  // adds the result under the id in `trial`. `point` and `trial` are the entry as the session
+  // admitted it, before any retraction.
+  absl::StatusOr<std::optional<int64_t>> FindOrAdd(const v1::ImportedTrial& imported,
+                                                   const Point& point, const v1::Trial& trial,
                                                    const History& history, const SpaceCodec& codec);
 
  private:
@@ -57,11 +61,12 @@ class KnownResults {
   struct Matches {
     std::vector<int64_t> ids;
     int64_t entries = 0;  // How often the current import has had the result so far.
+    int64_t retracted_entries = 0;
   };
 
   Key KeyOf(const Point& point, const v1::Trial& trial) const;
 
-  absl::Status Index(const v1::Trial& trial, const SpaceCodec& codec);
+  absl::Status Index(const v1::Trial& trial, const SpaceCodec& codec, const Goal& goal);
   absl::StatusOr<std::vector<int64_t>> FindStored(const Params& told, const Point& point,
                                                   const v1::Trial& trial, const History& history,
                                                   const SpaceCodec& codec) const;

@@ -6,6 +6,7 @@
 #include "core/support/stable_hash.h"
 #include "server/spec/limits.h"
 #include "server/spec/proto_time.h"
+#include "server/spec/retraction.h"
 #include "server/spec/spec.h"
 
 namespace natgrad::server {
@@ -24,13 +25,13 @@ bool IsOpen(v1::TrialState state) {
   return state == v1::TRIAL_STATE_RUNNING || state == v1::TRIAL_STATE_QUEUED;
 }
 
+}  // namespace
+
 int64_t PointBytes(const v1::Trial& trial) {
   int64_t bytes = 0;
   for (const auto& [name, value] : trial.params()) bytes += name.size() + value.ByteSizeLong();
   return bytes;
 }
-
-}  // namespace
 
 Ledger::Ledger(const v1::Spec& spec, const storage::SessionStatus& status)
     : lease_duration_(FromProto(spec.lease_duration())),
@@ -41,6 +42,7 @@ Ledger::Ledger(const v1::Spec& spec, const storage::SessionStatus& status)
 
 void Ledger::SetCounts(const storage::SessionStatus& status) {
   counts_ = status.progress();
+  retracted_evaluations_ = status.retracted_evaluations();
   skipped_ids_ = NextTrialId(status) - trials() - 1;
   if (status.has_longest_evaluation()) {
     longest_evaluation_ = FromProto(status.longest_evaluation());
@@ -69,8 +71,15 @@ absl::Time Ledger::next_expiry() const {
   return expiries_.empty() ? absl::InfiniteFuture() : expiries_.begin()->first;
 }
 
+std::vector<int64_t> Ledger::OpenIds() const {
+  std::vector<int64_t> ids;
+  ids.reserve(open_.size());
+  for (const auto& [id, record] : open_) ids.push_back(id);
+  return ids;
+}
+
 int64_t Ledger::evaluations() const {
-  return counts_.completed() + counts_.failed() + counts_.abandoned() - counts_.imported();
+  return results() + counts_.abandoned() - counts_.imported() + retracted_evaluations_;
 }
 
 void Ledger::ReportCounts(storage::SessionStatus& status) const {
@@ -85,6 +94,8 @@ void Ledger::ReportCounts(storage::SessionStatus& status) const {
   progress.set_failed(counts_.failed());
   progress.set_abandoned(counts_.abandoned());
   progress.set_imported(counts_.imported());
+  progress.set_retracted(counts_.retracted());
+  status.set_retracted_evaluations(retracted_evaluations_);
 }
 
 const storage::TrialRecord* Ledger::FindOpen(int64_t id) const {
@@ -92,17 +103,30 @@ const storage::TrialRecord* Ledger::FindOpen(int64_t id) const {
   return found == open_.end() ? nullptr : &found->second;
 }
 
-const v1::Trial& Ledger::LeaseNew(v1::Trial trial, const Worker& worker, absl::Time now) {
+storage::TrialRecord& Ledger::AddOpen(v1::Trial trial) {
   trial.set_id(next_id());
   trial.set_seed(CombineHash(seed_, trials() + 1) >> 33U);
   open_point_bytes_ += PointBytes(trial);
   storage::TrialRecord& record = open_[trial.id()];
   *record.mutable_trial() = std::move(trial);
+  return record;
+}
+
+const v1::Trial& Ledger::LeaseNew(v1::Trial trial, const Worker& worker, absl::Time now) {
+  storage::TrialRecord& record = AddOpen(std::move(trial));
   StartAttempt(record, worker, now);
   return record.trial();
 }
 
-const v1::Trial* Ledger::LeaseQueued(const Worker& worker, absl::Time now) {
+void Ledger::Enqueue(v1::Trial trial) {
+  trial.set_enqueued(true);
+  trial.set_state(v1::TRIAL_STATE_QUEUED);
+  trial.set_reason("it was enqueued");
+  Enter(AddOpen(std::move(trial)));
+}
+
+const v1::Trial* Ledger::LeaseQueued(const Worker& worker, bool budget_covers_open,
+                                     absl::Time now) {
   const auto on_last_attempt = [this](int64_t id) {
     const int losses = open_.at(id).expired_leases();
     return losses >= 2 && losses + 1 == max_attempts_;
@@ -114,6 +138,9 @@ const v1::Trial* Ledger::LeaseQueued(const Worker& worker, absl::Time now) {
   }
   if (next == queued_.end()) return nullptr;
   storage::TrialRecord& record = open_.at(*next);
+  if (next != queued_.begin() && record.trial().attempt() == 0 && !budget_covers_open) {
+    return nullptr;
+  }
   Leave(record.trial());
   StartAttempt(record, worker, now);
   return &record.trial();
@@ -218,15 +245,14 @@ void Ledger::Finish(storage::TrialRecord record, v1::TrialState previous, absl::
     open_point_bytes_ -= PointBytes(open);
     trial.mutable_params()->swap(*open.mutable_params());
     open_.erase(trial.id());
-    const absl::Duration duration = now - FromProto(trial.start_time());
-    typical_duration_ = 0.9 * typical_duration_.value_or(duration) + 0.1 * duration;
-    if (trial.state() == v1::TRIAL_STATE_COMPLETED) {
-      longest_evaluation_ = std::max(duration, longest_evaluation_.value_or(absl::ZeroDuration()));
-    }
+    // An enqueued trial may get its result without having been handed out.
+    if (trial.has_start_time()) NoteDuration(trial, now - FromProto(trial.start_time()));
   } else {
     Count(previous, -1);
   }
-  if (trial.imported()) counts_.set_imported(counts_.imported() + 1);
+  if (trial.imported() && trial.state() != v1::TRIAL_STATE_RETRACTED) {
+    counts_.set_imported(counts_.imported() + 1);
+  }
   trial.clear_lease_expire_time();
   *trial.mutable_end_time() = ToProto(now);
   if (!trial.residuals().empty()) {
@@ -234,6 +260,25 @@ void Ledger::Finish(storage::TrialRecord record, v1::TrialState previous, absl::
     residuals.mutable_values()->Swap(trial.mutable_residuals());
     attachments_.push_back({trial.id(), residuals.SerializeAsString()});
   }
+  Enter(record);
+}
+
+void Ledger::NoteDuration(const v1::Trial& ended, absl::Duration duration) {
+  typical_duration_ = 0.9 * typical_duration_.value_or(duration) + 0.1 * duration;
+  if (ended.state() == v1::TRIAL_STATE_COMPLETED) {
+    longest_evaluation_ = std::max(duration, longest_evaluation_.value_or(absl::ZeroDuration()));
+  }
+}
+
+void Ledger::Retract(storage::TrialRecord record, const std::string& reason) {
+  v1::Trial& trial = *record.mutable_trial();
+  Leave(trial);
+  if (trial.imported()) {
+    counts_.set_imported(counts_.imported() - 1);
+  } else {
+    ++retracted_evaluations_;
+  }
+  MarkRetracted(reason, trial);
   Enter(record);
 }
 
@@ -279,6 +324,7 @@ void Ledger::Unindex(const v1::Trial& trial) {
   expiries_.erase({FromProto(trial.lease_expire_time()), trial.id()});
   silent_starts_.erase({FromProto(trial.start_time()), trial.id()});
   queued_.erase(trial.id());
+  open_enqueued_.erase(trial.id());
 }
 
 void Ledger::Enter(const storage::TrialRecord& record) {
@@ -294,6 +340,7 @@ void Ledger::Enter(const storage::TrialRecord& record) {
 
 void Ledger::Index(const storage::TrialRecord& record) {
   const v1::Trial& trial = record.trial();
+  if (trial.enqueued() && IsOpen(trial.state())) open_enqueued_.insert(trial.id());
   if (trial.state() == v1::TRIAL_STATE_RUNNING && record.silent()) {
     silent_starts_.emplace(FromProto(trial.start_time()), trial.id());
   } else if (trial.state() == v1::TRIAL_STATE_RUNNING) {
@@ -315,6 +362,8 @@ void Ledger::Count(v1::TrialState state, int64_t difference) {
       return counts_.set_failed(counts_.failed() + difference);
     case v1::TRIAL_STATE_ABANDONED:
       return counts_.set_abandoned(counts_.abandoned() + difference);
+    case v1::TRIAL_STATE_RETRACTED:
+      return counts_.set_retracted(counts_.retracted() + difference);
     default:
       return;
   }

@@ -17,6 +17,9 @@
 
 namespace natgrad::server {
 
+// Returns the size of a trial's point on the wire.
+int64_t PointBytes(const v1::Trial& trial);
+
 // Holds a session's open trials with their leases, and counts the trials in each state. Every
 // change to a trial becomes a row for the store; finished trials are not kept. Not safe for
 // concurrent use.
@@ -41,6 +44,9 @@ class Ledger {
   int64_t open() const { return open_.size(); }
   // The size of the open trials' points on the wire.
   int64_t open_point_bytes() const { return open_point_bytes_; }
+  // The ids of the open trials, in order.
+  std::vector<int64_t> OpenIds() const;
+  bool has_open_enqueued() const { return !open_enqueued_.empty(); }
   int64_t evaluations() const;
   int64_t results() const { return counts_.completed() + counts_.failed(); }
   void ReportCounts(storage::SessionStatus& status) const;
@@ -60,10 +66,14 @@ class Ledger {
   // Adds a trial under next_id(), and leases it. `trial` has its point, and no state yet.
   const v1::Trial& LeaseNew(v1::Trial trial, const Worker& worker, absl::Time now);
 
+  // Adds a trial under next_id() as LeaseNew does, but queues it.
+  void Enqueue(v1::Trial trial);
+
   // Leases the oldest queued trial, or returns null. A point may be what keeps killing its worker,
   // so no worker gets two trials that are on their last attempt: the harmless one would be
-  // abandoned too.
-  const v1::Trial* LeaseQueued(const Worker& worker, absl::Time now);
+  // abandoned too. Unless the budget covers all open trials, an enqueued trial does not go out
+  // ahead of such a trial, whose share of the budget it might take.
+  const v1::Trial* LeaseQueued(const Worker& worker, bool budget_covers_open, absl::Time now);
 
   // Extends a lease, and returns whether that attempt still holds the trial. An expired lease is
   // taken up again if the trial has not gone to another worker. Attempt zero means the current one.
@@ -95,6 +105,9 @@ class Ledger {
   // An open trial keeps the point that the ledger has for it.
   void Finish(storage::TrialRecord record, v1::TrialState previous, absl::Time now);
 
+  // Records that a completed or failed trial is retracted.
+  void Retract(storage::TrialRecord record, const std::string& reason);
+
   bool has_changes() const { return !changes_.empty(); }
   // Returns the rows to store since the last call, in order.
   std::vector<TrialRow> TakeChanges() { return std::exchange(changes_, {}); }
@@ -106,7 +119,9 @@ class Ledger {
   void Leave(const v1::Trial& trial);
   void Enter(const storage::TrialRecord& record);
 
+  storage::TrialRecord& AddOpen(v1::Trial trial);
   absl::Duration PatienceWithSilence() const;
+  void NoteDuration(const v1::Trial& ended, absl::Duration duration);
   void Index(const storage::TrialRecord& record);
   void Unindex(const v1::Trial& trial);
   void Count(v1::TrialState state, int64_t difference);
@@ -119,6 +134,7 @@ class Ledger {
   uint64_t seed_;
 
   v1::Progress counts_;
+  int64_t retracted_evaluations_ = 0;
   int64_t skipped_ids_ = 0;
   std::map<int64_t, storage::TrialRecord> open_;
   int64_t open_point_bytes_ = 0;
@@ -127,6 +143,7 @@ class Ledger {
   // The start times of the other running trials.
   std::set<std::pair<absl::Time, int64_t>> silent_starts_;
   std::set<int64_t> queued_;
+  std::set<int64_t> open_enqueued_;
   std::optional<absl::Duration> typical_duration_;
   std::optional<absl::Duration> longest_evaluation_;
   std::vector<TrialRow> changes_;

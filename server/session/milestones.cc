@@ -73,6 +73,18 @@ void Milestones::NoteMoment(int64_t results, const Search& search) {
   Add((2 * BucketOf(results, kMomentsPerDoubling)) + 1, milestone);
 }
 
+void Milestones::Erase(int64_t results_before, int64_t results_now) {
+  storage::Milestone erased;
+  erased.set_erased(true);
+  for (int64_t bucket = BucketOf(results_before, kImprovementsPerDoubling); bucket > 0; --bucket) {
+    Add(2 * bucket, erased);
+  }
+  for (int64_t bucket = BucketOf(results_before, kMomentsPerDoubling);
+       bucket > BucketOf(results_now, kMomentsPerDoubling); --bucket) {
+    Add((2 * bucket) + 1, erased);
+  }
+}
+
 void Milestones::Add(int64_t place, const storage::Milestone& milestone) {
   if (!rows_.empty() && rows_.back().place == place) rows_.pop_back();
   rows_.push_back({place, milestone.SerializeAsString()});

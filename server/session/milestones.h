@@ -22,6 +22,10 @@ class Milestones {
   void NoteImprovement(v1::Improvement improvement);
   void NoteMoment(int64_t results, const Search& search);
 
+  // For a session whose results fall from one count to the other. Erases all stored improvements,
+  // and the moments that come after the lower count.
+  void Erase(int64_t results_before, int64_t results_now);
+
   // Returns the rows to store since the last call, in order.
   std::vector<MilestoneRow> Take() { return std::exchange(rows_, {}); }
 

@@ -8,6 +8,7 @@
 #include "base/status_macros.h"
 #include "server/spec/limits.h"
 #include "server/spec/origin.h"
+#include "server/spec/retraction.h"
 
 namespace natgrad::server {
 namespace {
@@ -83,8 +84,8 @@ absl::StatusOr<CheckedResults> ResultChecker::Check(const v1::ImportTrialsReques
   // success may lack them, and must not fix that number by coming first.
   for (const v1::ImportedTrial& imported : request.trials()) {
     if (lengths_.constraints) break;
-    if (imported.result().has_failure()) continue;
-    Judge(imported.result()).IgnoreError();
+    if (imported.result().has_failure() || !imported.retraction().empty()) continue;
+    Judge(imported.result(), /*retracted=*/false).IgnoreError();
   }
   std::vector<CheckedResult> results;
   for (const v1::ImportedTrial& imported : request.trials()) {
@@ -107,7 +108,8 @@ absl::Status ResultChecker::AssignIds(const v1::ImportTrialsRequest& request, Kn
   };
   NATGRAD_ASSIGN_OR_RETURN(const History history, journal_.AwaitHistory());
   if (!std::ranges::all_of(request.trials(), is_new_draw)) {
-    NATGRAD_RETURN_IF_ERROR(known.Refresh(history, search_.codec(), search_.noisy()));
+    NATGRAD_RETURN_IF_ERROR(
+        known.Refresh(history, search_.codec(), search_.goal(), search_.noisy()));
   }
   int64_t next_id = ledger_.next_id();
   for (int i = 0; i < request.trials_size(); ++i) {
@@ -117,8 +119,7 @@ absl::Status ResultChecker::AssignIds(const v1::ImportTrialsRequest& request, Kn
     std::optional<int64_t> holder;
     if (!is_new_draw(imported)) {
       NATGRAD_ASSIGN_OR_RETURN(
-          holder, known.FindOrAdd(imported.params(), results[i].point, trial, imported.occurrence(),
-                                  history, search_.codec()));
+          holder, known.FindOrAdd(imported, results[i].point, trial, history, search_.codec()));
     }
     if (holder) {
       trial.set_id(*holder);
@@ -130,8 +131,10 @@ absl::Status ResultChecker::AssignIds(const v1::ImportTrialsRequest& request, Kn
   return absl::OkStatus();
 }
 
-absl::StatusOr<Verdict> ResultChecker::Judge(const v1::Result& result) {
-  NATGRAD_ASSIGN_OR_RETURN(Verdict verdict, JudgeResult(search_.goal(), result, lengths_));
+absl::StatusOr<Verdict> ResultChecker::Judge(const v1::Result& result, bool retracted) {
+  ToldLengths any_lengths;
+  NATGRAD_ASSIGN_OR_RETURN(Verdict verdict,
+                           JudgeResult(search_.goal(), result, retracted ? any_lengths : lengths_));
   if (verdict.trial.state() == v1::TRIAL_STATE_COMPLETED && !result.gradient().empty()) {
     NATGRAD_ASSIGN_OR_RETURN(*verdict.trial.mutable_gradient(),
                              search_.codec().AdmitGradient(result.gradient()));
@@ -167,16 +170,20 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckTold(const v1::Result& result)
     return checked;
   }
 
-  NATGRAD_ASSIGN_OR_RETURN(Verdict verdict, Judge(result));
-  if (!HasResult(trial)) {
+  const bool retracted = trial.state() == v1::TRIAL_STATE_RETRACTED;
+  NATGRAD_ASSIGN_OR_RETURN(Verdict verdict, Judge(result, retracted));
+  if (!HasResult(trial) && !retracted) {
     ApplyVerdict(std::move(verdict), checked);
     return checked;
   }
   NATGRAD_ASSIGN_OR_RETURN(const History history, journal_.AwaitHistory());
-  NATGRAD_ASSIGN_OR_RETURN(const v1::Trial stored, history.WithResiduals(trial));
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Trial stored,
+                           history.WithResiduals(BeforeRetraction(search_.goal(), trial)));
   if (!IsSameOutcome(search_.OutcomeOf(stored), search_.OutcomeOf(verdict.trial))) {
+    const std::string result_text =
+        retracted ? "a result that was retracted: " + trial.reason() : DescribeResult(trial);
     return absl::AlreadyExistsError(
-        absl::StrCat("trial ", trial.id(), " has already finished with ", DescribeResult(trial)));
+        absl::StrCat("trial ", trial.id(), " has already finished with ", result_text));
   }
   checked.note = verdict.note;
   return checked;
@@ -201,9 +208,11 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckImported(const v1::ImportedTri
   }
   if (imported.occurrence() < 0) return FieldError("occurrence", "must not be negative");
   NATGRAD_RETURN_IF_ERROR(CheckSize("origin", imported.origin().size(), kMaxOriginBytes, "bytes"));
+  NATGRAD_RETURN_IF_ERROR(
+      CheckSize("retraction", imported.retraction().size(), kMaxReasonBytes, "bytes"));
   CheckedResult checked;
   NATGRAD_ASSIGN_OR_RETURN(checked.point, search_.codec().Admit(imported.params()));
-  absl::StatusOr<Verdict> verdict = Judge(imported.result());
+  absl::StatusOr<Verdict> verdict = Judge(imported.result(), !imported.retraction().empty());
   if (!verdict.ok()) return Within("result", verdict.status());
   ApplyVerdict(*std::move(verdict), checked);
   v1::Trial& trial = *checked.record.mutable_trial();

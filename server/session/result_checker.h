@@ -47,8 +47,9 @@ class ResultChecker {
   absl::StatusOr<CheckedResults> Check(const v1::ImportTrialsRequest& request, KnownResults& known);
 
  private:
-  // Calls JudgeResult, and also checks and keeps the gradient of a completed trial.
-  absl::StatusOr<Verdict> Judge(const v1::Result& result);
+  // Calls JudgeResult, and also checks and keeps the gradient of a completed trial. A retracted
+  // result may have lists of any length, and fixes none.
+  absl::StatusOr<Verdict> Judge(const v1::Result& result, bool retracted);
   absl::StatusOr<CheckedResult> CheckTold(const v1::Result& result);
   absl::StatusOr<CheckedResult> WithPointChecked(CheckedResult checked) const;
   absl::StatusOr<CheckedResult> CheckImported(const v1::ImportedTrial& imported);

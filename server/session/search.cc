@@ -4,6 +4,7 @@
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <array>
 
 #include "base/status_macros.h"
@@ -11,6 +12,7 @@
 #include "core/support/archive.h"
 #include "core/support/stable_hash.h"
 #include "server/session/budget.h"
+#include "server/spec/retraction.h"
 #include "server/spec/spec.h"
 
 namespace natgrad::server {
@@ -39,6 +41,17 @@ std::string SerializeHead(const storage::Snapshot& without_state, size_t state_b
   return head;
 }
 
+// Returns how many of a session's evaluations are the optimizer's to plan. That is at least one,
+// since zero means no limit, here as in `evaluations`.
+int64_t OptimizersShare(int64_t evaluations, const storage::SessionStatus& status) {
+  return evaluations == 0 ? 0 : std::max<int64_t>(evaluations - status.outside_evaluations(), 1);
+}
+
+// Returns the id of the trial that must be read to replay a step, or zero if there is none.
+int64_t TrialToReplay(const storage::Step& step) {
+  return std::max({step.proposed(), step.observed(), step.reserved(), step.relearned()});
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Search>> Search::Create(const v1::Spec& spec,
@@ -61,7 +74,8 @@ Search::Search(std::string algorithm, SpaceCodec codec, Goal goal, Problem probl
       best_keeper_(goal_, problem_.noisy) {}
 
 absl::Status Search::Reset() {
-  NATGRAD_ASSIGN_OR_RETURN(optimizer_, MakeOptimizer(algorithm_, problem_));
+  NATGRAD_ASSIGN_OR_RETURN(std::unique_ptr<Optimizer> made, MakeOptimizer(algorithm_, problem_));
+  optimizer_ = std::make_unique<OutsideTrials>(std::move(made), problem_);
   best_keeper_ = BestKeeper(goal_, problem_.noisy);
   max_evaluations_ = 0;
   proposals_ = 0;
@@ -81,6 +95,14 @@ void Search::Reseed(uint64_t salt) {
   steps_.add_steps()->set_seed(problem_.seed);
 }
 
+absl::StatusOr<std::unique_ptr<Search>> Search::Restarted() const {
+  std::unique_ptr<Search> search(new Search(algorithm_, codec_, goal_, problem_));
+  const uint64_t seed = CombineHash(problem_.seed, StableHash("restart"));
+  NATGRAD_RETURN_IF_ERROR(search->ResetWithSeed(seed));
+  search->steps_.add_steps()->set_seed(seed);
+  return search;
+}
+
 Outcome Search::OutcomeOf(const v1::Trial& trial) const {
   Outcome outcome = goal_.OutcomeOf(trial);
   // A trial's gradient was checked when it was told.
@@ -95,7 +117,9 @@ void Search::FollowBudget(const storage::SessionStatus& status) {
   const v1::Budget& budget = status.budget();
   const double target = budget.has_target() ? goal_.Orient(budget.target()) : -kInfinity;
   if (target != best_keeper_.target().value_or(-kInfinity)) SetTarget(target);
-  const int64_t planned = PlannedEvaluations(status, max_evaluations_);
+  const int64_t before =
+      max_evaluations_ == 0 ? 0 : max_evaluations_ + status.outside_evaluations();
+  const int64_t planned = OptimizersShare(PlannedEvaluations(status, before), status);
   if (planned != max_evaluations_) SetMaxEvaluations(planned);
 }
 
@@ -147,13 +171,27 @@ void Search::Observe(const v1::Trial& trial, const Point& point) {
   steps_.add_steps()->set_observed(trial.id());
 }
 
+void Search::Relearn(const v1::Trial& trial, const Point& point) {
+  const Outcome outcome = OutcomeOf(trial);
+  optimizer_->Import(point, outcome);
+  best_keeper_.Observe(trial.id(), point, outcome);
+  steps_.add_steps()->set_relearned(trial.id());
+}
+
+void Search::Reserve(int64_t id, const Point& point) {
+  optimizer_->Reserve(id, point);
+  steps_.add_steps()->set_reserved(id);
+}
+
 void Search::Withdraw(int64_t id) {
   optimizer_->Withdraw(id);
   declined_ = false;
   steps_.add_steps()->set_withdrawn(id);
 }
 
-void Search::SetBudget(const v1::Budget& budget) { SetMaxEvaluations(budget.max_evaluations()); }
+void Search::SetBudget(const storage::SessionStatus& status) {
+  SetMaxEvaluations(OptimizersShare(status.budget().max_evaluations(), status));
+}
 
 void Search::SetMaxEvaluations(int64_t limit) {
   max_evaluations_ = limit;
@@ -232,8 +270,7 @@ size_t Search::trials_per_read() const {
 absl::Status Search::ReplayAll(const std::vector<storage::Step>& steps, const History& history) {
   std::vector<int64_t> ids;
   for (const storage::Step& step : steps) {
-    if (step.has_proposed()) ids.push_back(step.proposed());
-    if (step.has_observed()) ids.push_back(step.observed());
+    if (const int64_t id = TrialToReplay(step); id != 0) ids.push_back(id);
   }
   NATGRAD_ASSIGN_OR_RETURN(const History::Trials trials, history.ReadTrials(ids));
   for (const storage::Step& step : steps) NATGRAD_RETURN_IF_ERROR(Replay(step, trials, history));
@@ -262,17 +299,25 @@ absl::Status Search::Replay(const storage::Step& step, const History::Trials& tr
     if (plan.state_version() == StateVersion(algorithm_)) optimizer_->Adopt(plan.prepared());
   } else if (step.has_declined()) {
     if (ProposeAsPlanned(step.declined())) Withdraw(step.declined());
+  } else if (const int64_t id = TrialToReplay(step); id != 0) {
+    return ReplayOnTrial(step, trials.at(id).trial(), history);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Search::ReplayOnTrial(const storage::Step& step, const v1::Trial& stored,
+                                   const History& history) {
+  NATGRAD_ASSIGN_OR_RETURN(const Point point, codec_.Decode(stored.params()));
+  if (step.has_reserved()) {
+    Reserve(stored.id(), point);
+  } else if (step.has_proposed()) {
+    if (ProposeAsPlanned(stored.id()) != point) Withdraw(stored.id());
   } else {
-    const int64_t id = step.has_proposed() ? step.proposed() : step.observed();
-    const storage::TrialRecord& record = trials.at(id);
-    NATGRAD_ASSIGN_OR_RETURN(const Point point, codec_.Decode(record.trial().params()));
-    if (step.has_observed()) {
-      // One trial at a time, since a batch of residuals could take hundreds of megabytes.
-      NATGRAD_ASSIGN_OR_RETURN(const v1::Trial trial, history.WithResiduals(record.trial()));
-      Observe(trial, point);
-    } else if (ProposeAsPlanned(id) != point) {
-      Withdraw(id);
-    }
+    // One trial at a time, since a batch of residuals could take hundreds of megabytes. A result
+    // that was retracted later is replayed as it came, so that the stored plans still fit.
+    NATGRAD_ASSIGN_OR_RETURN(const v1::Trial trial,
+                             history.WithResiduals(BeforeRetraction(goal_, stored)));
+    step.has_observed() ? Observe(trial, point) : Relearn(trial, point);
   }
   return absl::OkStatus();
 }

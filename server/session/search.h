@@ -12,6 +12,7 @@
 #include "server/records/history.h"
 #include "server/records/records.pb.h"
 #include "server/session/best_keeper.h"
+#include "server/session/outside_trials.h"
 #include "server/spec/goal.h"
 #include "server/spec/space_codec.h"
 
@@ -59,10 +60,21 @@ class Search {
   std::optional<Point> Propose(int64_t id);
   void Observe(const v1::Trial& trial, const Point& point);
   void Withdraw(int64_t id);
-  void SetBudget(const v1::Budget& budget);
+  // Gives the optimizer the part of the budget that is its to plan.
+  void SetBudget(const storage::SessionStatus& status);
+  // Tells the optimizer of an open trial that it did not propose.
+  void Reserve(int64_t id, const Point& point);
   // Restarts the optimizer, without a budget, from the seed mixed with `salt`. Call it only before
   // the first trial.
   void Reseed(uint64_t salt);
+
+  // Returns a search of the same problem that knows no trial and no budget. Its seed is another, so
+  // that it does not draw the same points again. Its first step makes a replay start anew too.
+  absl::StatusOr<std::unique_ptr<Search>> Restarted() const;
+  // Gives a restarted search a result that its predecessor had.
+  void Relearn(const v1::Trial& trial, const Point& point);
+  // Adds the step from which watchers learn that a trial was retracted.
+  void NoteRetraction(int64_t id) { steps_.add_steps()->set_retracted(id); }
 
   bool has_steps() const { return !steps_.steps().empty(); }
   // Returns an event that holds the steps since the last call.
@@ -99,6 +111,8 @@ class Search {
   absl::Status ReplayAll(const std::vector<storage::Step>& steps, const History& history);
   absl::Status Replay(const storage::Step& step, const History::Trials& trials,
                       const History& history);
+  absl::Status ReplayOnTrial(const storage::Step& step, const v1::Trial& stored,
+                             const History& history);
 
   std::string algorithm_;
   SpaceCodec codec_;
@@ -106,7 +120,7 @@ class Search {
   Problem problem_;
   bool reseeded_ = false;
 
-  std::unique_ptr<Optimizer> optimizer_;
+  std::unique_ptr<OutsideTrials> optimizer_;
   BestKeeper best_keeper_;
   int64_t max_evaluations_ = 0;  // The budget that the optimizer was last given. Zero: no limit.
   // The optimizer had no point and nothing has changed since, so asking again would only add steps.

@@ -29,7 +29,7 @@ absl::StatusOr<storage::SessionStatus> Session::Update(const v1::UpdateSessionRe
   return AnswerIdempotently<Response>(request, [&]() -> absl::StatusOr<Response> {
     NATGRAD_ASSIGN_OR_RETURN(storage::SessionStatus updated, ApplyUpdate(status_, request));
     if (updated.budget().max_evaluations() != status_.budget().max_evaluations()) {
-      search_->SetBudget(updated.budget());
+      search_->SetBudget(updated);
     }
     status_ = std::move(updated);
     MarkChanged();
@@ -96,7 +96,8 @@ const v1::Progress& Session::UpdateProgress() {
   search_->FollowBudget(status_);
   search_->best_keeper().Report(status_);
   ReportNearest(status_);
-  DecideState(search_->goal(), search_->optimizer().Converged(), status_);
+  DecideState(search_->goal(), search_->optimizer().Converged(), ledger_.has_open_enqueued(),
+              status_);
   if (progress.state() != before && progress.state() == v1::SESSION_STATE_STOPPED) {
     spdlog::info("the session stopped: {}", progress.stop_message());
     milestones_.NoteMoment(ledger_.results(), *search_);

@@ -1,6 +1,7 @@
 // One live session. query/ serves the reads that need only the store.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -36,7 +37,8 @@ struct Environment {
 // be sent once last_write() is on disk. Not safe for concurrent use.
 //
 // session.cc has the steps that every call goes through. The other methods are in
-// session_leases.cc, session_results.cc, session_loading.cc and session_receipts.h.
+// session_leases.cc, session_results.cc, session_enqueueing.cc, session_retraction.cc,
+// session_loading.cc and session_receipts.h.
 class Session {
  public:
   // The spec must be complete, and the id free. Errors name fields within the spec. Returns
@@ -64,6 +66,8 @@ class Session {
   absl::StatusOr<v1::ImportTrialsResponse> ImportCopies(const v1::ImportTrialsRequest& request,
                                                         KnownResults& known,
                                                         std::optional<int> constraint_count);
+  absl::StatusOr<v1::EnqueueTrialsResponse> Enqueue(const v1::EnqueueTrialsRequest& request);
+  absl::StatusOr<v1::RetractTrialsResponse> Retract(const v1::RetractTrialsRequest& request);
   absl::StatusOr<storage::SessionStatus> Update(const v1::UpdateSessionRequest& request);
   v1::Distribution Describe() const;
   std::optional<ModelView> Model() const;
@@ -118,7 +122,26 @@ class Session {
   // Notes that the current call has something to store, and gives it the next revision.
   void MarkChanged();
 
-  v1::ImportTrialsResponse ApplyImport(CheckedResults batch);
+  // Adds the designs that `response` acknowledges as new, unless they exceed a limit.
+  absl::Status QueueDesigns(const std::vector<Point>& points,
+                            const v1::EnqueueTrialsResponse& response);
+
+  // A completed or failed trial that is to be retracted.
+  struct Retraction {
+    storage::TrialRecord record;
+    std::string reason;
+  };
+  using Retractions = std::map<int64_t, Retraction>;  // By the trial's id.
+  // Rebuilds the search from the stored trials, so it must be the first change of its call. After
+  // an error nothing has changed.
+  absl::Status ApplyRetractions(Retractions retractions, const History& history);
+  // Carries out each ImportedTrial.retraction: on the stored trial that has the result, or else on
+  // the one in `results` that the import will add.
+  absl::Status RetractImported(const v1::ImportTrialsRequest& request,
+                               std::vector<CheckedResult>& results);
+
+  absl::StatusOr<v1::ImportTrialsResponse> ApplyImport(const v1::ImportTrialsRequest& request,
+                                                       CheckedResults batch);
   void Apply(CheckedResults batch,
              google::protobuf::RepeatedPtrField<v1::Acknowledgement>& answers);
   void Finish(CheckedResult checked);
@@ -131,8 +154,11 @@ class Session {
   // Returns null if there is no trial to give. If a server's limit is the reason, `response` names
   // it.
   const v1::Trial* LeaseOne(const Ledger::Worker& worker, v1::TellAndAskResponse& response);
+  // Returns a new trial with its point and its ticket.
+  v1::Trial TrialAt(const Point& point) const;
   // Queues the trial of a script that seems to have died, if there is one.
   bool TakeBackOverdueTrial();
+  void NoteAbandoned(int64_t id);
   void CountEndedTrial(v1::TrialState state);
   absl::Duration RetryDelay() const;
 

@@ -7,6 +7,8 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "core/support/stable_hash.h"
+#include "server/session/budget.h"
+#include "server/session/progress_recorder.h"
 #include "server/session/session.h"
 #include "server/session/session_receipts.h"
 #include "server/spec/limits.h"
@@ -23,7 +25,7 @@ constexpr absl::Duration kLongestRetryDelay = absl::Seconds(1);
 // The count may be wrong where LeaseOne meets a rarer limit, or passes over a queued trial. Then a
 // part of the plan goes unused, or the search computes the missing part under the lock.
 int Session::ProposalsNeeded(int count) const {
-  if (status_.progress().state() != v1::SESSION_STATE_ACTIVE) return 0;
+  if (status_.progress().state() != v1::SESSION_STATE_ACTIVE || HasStalled(status_)) return 0;
   const int64_t places = environment_.limits.running_trials - environment_.usage.running_trials;
   const int64_t queued = ledger_.open() - ledger_.running();
   int64_t needed = std::max<int64_t>(std::min<int64_t>(count, places), 0) - queued;
@@ -75,11 +77,13 @@ const v1::Trial* Session::LeaseOne(const Ledger::Worker& worker, v1::TellAndAskR
   if (const int64_t limit = environment_.limits.running_trials; !running_trials_.TryAdd(limit)) {
     return at_limit(absl::StrCat("the project is at its limit of ", limit, " running trials"));
   }
-  if (const v1::Trial* queued = ledger_.LeaseQueued(worker, now_)) return queued;
-  if (budget.has_max_evaluations() &&
-      ledger_.evaluations() + ledger_.open() >= budget.max_evaluations()) {
-    return nullptr;  // The rest of the budget is for queued trials.
-  }
+  // What is left of the budget once all open trials have ended.
+  const int64_t unclaimed = budget.has_max_evaluations()
+                                ? budget.max_evaluations() - ledger_.evaluations() - ledger_.open()
+                                : INT64_MAX;
+  if (const v1::Trial* queued = ledger_.LeaseQueued(worker, unclaimed >= 0, now_)) return queued;
+  // A stalled session is active only for the sake of its enqueued trials.
+  if (unclaimed <= 0 || HasStalled(status_)) return nullptr;
   if (ledger_.open() >= kMaxOpenTrials ||
       ledger_.open() * search_->codec().space().size() >= kMaxOpenVariables) {
     return at_limit(
@@ -92,11 +96,15 @@ const v1::Trial* Session::LeaseOne(const Ledger::Worker& worker, v1::TellAndAskR
   }
   const std::optional<Point> point = search_->Propose(ledger_.next_id());
   if (!point) return nullptr;
+  return &ledger_.LeaseNew(TrialAt(*point), worker, now_);
+}
+
+v1::Trial Session::TrialAt(const Point& point) const {
   v1::Trial trial;
-  search_->codec().Encode(*point, *trial.mutable_params());
-  const uint64_t ticket = CombineHash(StableHash(uid_), StableHash(*point));
+  search_->codec().Encode(point, *trial.mutable_params());
+  const uint64_t ticket = CombineHash(StableHash(uid_), StableHash(point));
   trial.set_ticket(absl::StrCat(absl::Hex(ticket, absl::kZeroPad16)));
-  return &ledger_.LeaseNew(std::move(trial), worker, now_);
+  return trial;
 }
 
 // Polling ten times in a typical evaluation costs a waiting worker a twentieth of one on average,
@@ -170,8 +178,13 @@ bool Session::TakeBackOverdueTrial() {
 void Session::Lose(int64_t id, Ledger::Loss loss) {
   if (loss == Ledger::Loss::kLeaseExpired) ++environment_.usage.expired_leases;
   if (ledger_.Lose(id, loss, now_) != v1::TRIAL_STATE_ABANDONED) return;
-  search_->Withdraw(id);
+  NoteAbandoned(id);
   CountEndedTrial(v1::TRIAL_STATE_ABANDONED);
+}
+
+void Session::NoteAbandoned(int64_t id) {
+  search_->Withdraw(id);
+  CountStalledEvaluation(status_);
 }
 
 }  // namespace natgrad::server

@@ -46,6 +46,7 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Create(const Environment& envi
   *status.mutable_budget() = asked.budget();
   *status.mutable_declared_budget() = asked.budget();
   if (asked.has_function()) *status.mutable_function() = asked.function();
+  *status.mutable_labels() = asked.labels();
   status.set_paused(asked.paused());
   status.set_unfinished_fork_of(asked.unfinished_fork_of());
   NATGRAD_ASSIGN_OR_RETURN(const int64_t spent_ids,
@@ -62,7 +63,7 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Create(const Environment& envi
         " has no room for that; choose a lighter algorithm, or raise --max-optimizer-memory"));
   }
   session->BeginCall();
-  session->search_->SetBudget(asked.budget());
+  session->search_->SetBudget(session->status_);
   session->UpdateProgress();
   session->Commit({.creation = Change::Creation{{environment.project, asked.id()},
                                                 definition.SerializeAsString()}});

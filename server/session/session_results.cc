@@ -1,9 +1,10 @@
 // The part of Session that takes in told and imported results.
 #include <algorithm>
+#include <utility>
 
 #include "base/status_macros.h"
 #include "core/support/stable_hash.h"
-#include "server/records/nearest_trial.h"
+#include "server/session/progress_recorder.h"
 #include "server/session/session.h"
 #include "server/session/session_receipts.h"
 #include "server/spec/limits.h"
@@ -57,7 +58,7 @@ absl::StatusOr<v1::ImportTrialsResponse> Session::Import(const v1::ImportTrialsR
     NATGRAD_ASSIGN_OR_RETURN(
         CheckedResults batch,
         ResultChecker(*search_, ledger_, journal_, status_).Check(request, known_results_));
-    return ApplyImport(std::move(batch));
+    return ApplyImport(request, std::move(batch));
   });
 }
 
@@ -73,20 +74,24 @@ absl::StatusOr<v1::ImportTrialsResponse> Session::ImportCopies(
     NATGRAD_ASSIGN_OR_RETURN(
         CheckedResults batch,
         ResultChecker(*search_, ledger_, journal_, assumed).Check(request, known));
-    // Only a completed trial fixes the number of constraints for the session.
-    const auto is_completed = [](const CheckedResult& result) {
-      return result.record.trial().has_value();
-    };
-    if (std::ranges::none_of(batch.results, is_completed)) batch.lengths.constraints.reset();
-    return ApplyImport(std::move(batch));
+    return ApplyImport(request, std::move(batch));
   });
 }
 
-v1::ImportTrialsResponse Session::ApplyImport(CheckedResults batch) {
+absl::StatusOr<v1::ImportTrialsResponse> Session::ApplyImport(
+    const v1::ImportTrialsRequest& request, CheckedResults batch) {
+  NATGRAD_RETURN_IF_ERROR(RetractImported(request, batch.results));
+  // Only a completed trial fixes the numbers of constraints and residuals for the session.
+  const auto is_completed = [](const CheckedResult& result) {
+    return result.record.trial().state() == v1::TRIAL_STATE_COMPLETED;
+  };
+  if (std::ranges::none_of(batch.results, is_completed)) {
+    batch.lengths = {.constraints = std::nullopt, .residuals = status_.told_residuals()};
+  }
   if (ledger_.trials() == 0) {
     // The trials may come from a session with this seed, whose points would be drawn again.
     search_->Reseed(StableHash(batch.results.back().point));
-    search_->SetBudget(status_.budget());
+    search_->SetBudget(status_);
   }
   v1::ImportTrialsResponse response;
   Apply(std::move(batch), *response.mutable_acknowledgements());
@@ -108,7 +113,7 @@ void Session::Apply(CheckedResults batch,
     answer.set_note(checked.note);
     if (checked.effect == CheckedResult::Effect::kInterrupt) {
       answer.set_state(ledger_.Interrupt(trial.id(), trial.reason(), checked.killed, now_));
-      if (answer.state() == v1::TRIAL_STATE_ABANDONED) search_->Withdraw(trial.id());
+      if (answer.state() == v1::TRIAL_STATE_ABANDONED) NoteAbandoned(trial.id());
     } else if (checked.effect == CheckedResult::Effect::kFinish) {
       Finish(std::move(checked));
     }
@@ -124,20 +129,17 @@ void Session::Finish(CheckedResult checked) {
     // ResultChecker has decoded this point before.
     checked.point = search_->codec().Decode(open->trial().params()).value();
   }
-  const std::optional<v1::Estimate> before = search_->best_keeper().Best();
-  search_->Observe(checked.record.trial(), checked.point);
-  RecordLimits(search_->goal(), search_->noisy(), checked.record.trial(), checked.point, status_);
+  const v1::Trial& trial = checked.record.trial();
+  *checked.record.mutable_elapsed() = status_.progress().elapsed();
+  if (trial.state() == v1::TRIAL_STATE_RETRACTED) {
+    search_->NoteRetraction(trial.id());
+  } else {
+    ProgressRecorder recorder(*search_, status_, milestones_);
+    search_->Observe(trial, checked.point);
+    recorder.Record(checked.record, checked.point, ledger_.results() + 1,
+                    checked.previous_state == v1::TRIAL_STATE_ABANDONED);
+  }
   ledger_.Finish(std::move(checked.record), checked.previous_state, now_);
-  const std::optional<v1::Estimate> best = search_->best_keeper().Best();
-  if (!best ||
-      (before && before->trial_id() == best->trial_id() && before->value() == best->value()))
-    return;
-  v1::Improvement improvement;
-  improvement.set_results(ledger_.results());
-  *improvement.mutable_elapsed() = status_.progress().elapsed();
-  improvement.set_trial_id(best->trial_id());
-  improvement.set_value(best->value());
-  milestones_.NoteImprovement(std::move(improvement));
 }
 
 void Session::CountEndedTrial(v1::TrialState state) {

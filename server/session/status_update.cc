@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -16,7 +17,8 @@ namespace natgrad::server {
 namespace {
 
 constexpr std::array kLimitPaths = {"budget.max_evaluations", "budget.target",
-                                    "budget.max_duration"};
+                                    "budget.max_duration", "budget.max_stall"};
+constexpr std::string_view kLabelPrefix = "labels.";
 
 std::vector<std::string> PathsToUpdate(const v1::UpdateSessionRequest& request) {
   const auto& named = request.update_mask().paths();
@@ -27,6 +29,10 @@ std::vector<std::string> PathsToUpdate(const v1::UpdateSessionRequest& request) 
   if (budget.has_max_evaluations()) paths.emplace_back("budget.max_evaluations");
   if (budget.has_target()) paths.emplace_back("budget.target");
   if (budget.has_max_duration()) paths.emplace_back("budget.max_duration");
+  if (budget.has_max_stall()) paths.emplace_back("budget.max_stall");
+  for (const auto& [key, value] : request.session().labels()) {
+    paths.push_back(std::string(kLabelPrefix) + key);
+  }
   return paths;
 }
 
@@ -36,9 +42,19 @@ void CopyLimit(const std::string& path, const v1::Budget& from, v1::Budget& to) 
                                : to.clear_max_evaluations();
   } else if (path == "budget.target") {
     from.has_target() ? to.set_target(from.target()) : to.clear_target();
+  } else if (path == "budget.max_stall") {
+    from.has_max_stall() ? to.set_max_stall(from.max_stall()) : to.clear_max_stall();
   } else {
     to.clear_max_duration();
     if (from.has_max_duration()) *to.mutable_max_duration() = from.max_duration();
+  }
+}
+
+void CopyLabel(const std::string& key, const v1::Session& from, storage::SessionStatus& to) {
+  if (const auto label = from.labels().find(key); label != from.labels().end()) {
+    (*to.mutable_labels())[key] = label->second;
+  } else {
+    to.mutable_labels()->erase(key);
   }
 }
 
@@ -89,6 +105,10 @@ absl::StatusOr<storage::SessionStatus> ApplyUpdate(storage::SessionStatus status
       const v1::Budget& declared = request.session().declared_budget();
       NATGRAD_RETURN_IF_ERROR(Within("session.budget", CheckBudget(declared)));
       DeclareBudget(declared, status);
+    } else if (path == "labels") {
+      *status.mutable_labels() = request.session().labels();
+    } else if (path.starts_with(kLabelPrefix)) {
+      CopyLabel(path.substr(kLabelPrefix.size()), request.session(), status);
     } else if (path == "function") {
       NATGRAD_RETURN_IF_ERROR(CheckFunction(request.session().function()));
       status.clear_function();
@@ -96,12 +116,14 @@ absl::StatusOr<storage::SessionStatus> ApplyUpdate(storage::SessionStatus status
         *status.mutable_function() = request.session().function();
       }
     } else {
-      return FieldError("update_mask", absl::StrCat("names \"", path,
-                                                    "\"; only paused, function, declared_budget, ",
-                                                    "budget and its fields can be updated"));
+      return FieldError(
+          "update_mask",
+          absl::StrCat("names \"", path, "\"; only paused, function, declared_budget, ",
+                       "labels, labels.KEY, budget and its fields can be updated"));
     }
   }
   NATGRAD_RETURN_IF_ERROR(Within("session.budget", CheckBudget(to)));
+  NATGRAD_RETURN_IF_ERROR(CheckLabels(status.labels()));
   return status;
 }
 

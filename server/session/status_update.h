@@ -7,8 +7,8 @@
 
 namespace natgrad::server {
 
-// Returns `status` with the budget, the pause and the function that the request sets. Errors name
-// fields within the request.
+// Returns `status` with the budget, the pause, the labels and the function that the request sets.
+// Errors name fields within the request.
 absl::StatusOr<storage::SessionStatus> ApplyUpdate(storage::SessionStatus status,
                                                    const v1::UpdateSessionRequest& request);
 

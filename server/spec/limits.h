@@ -22,10 +22,11 @@ inline constexpr int kMaxBatch = 10'000;
 inline constexpr int kMaxMetrics = 1'000;
 inline constexpr int kMaxConstraints = 1'000;
 inline constexpr int kMaxResiduals = 100'000;
+inline constexpr int kMaxLabels = 64;
 inline constexpr size_t kMaxNameBytes = 256;
 inline constexpr size_t kMaxReasonBytes = size_t{16} << 10U;
 
-// A session at any of these limits answers an ask with a retry delay.
+// A session at any of these limits answers an ask with a retry delay, and refuses to enqueue.
 inline constexpr int64_t kMaxOpenTrials = 100'000;
 inline constexpr int64_t kMaxOpenVariables = 25'000'000;
 // The points of open trials stay in memory. This limit counts their bytes on the wire, and allows

@@ -13,10 +13,11 @@ namespace natgrad::server {
 inline constexpr size_t kMaxOriginBytes = 1024;
 
 // Returns the origin for a copy of this trial, as Trial.origin defines it, or "" if the trial has
-// no result.
+// never had a result.
 inline std::string OriginOfCopy(const v1::Trial& trial) {
   if (!trial.origin().empty()) return trial.origin();
-  if (trial.state() != v1::TRIAL_STATE_COMPLETED && trial.state() != v1::TRIAL_STATE_FAILED) {
+  if (trial.state() != v1::TRIAL_STATE_COMPLETED && trial.state() != v1::TRIAL_STATE_FAILED &&
+      trial.state() != v1::TRIAL_STATE_RETRACTED) {
     return "";
   }
   return absl::StrCat("trial-", trial.id(), "-", trial.end_time().seconds(), "-",

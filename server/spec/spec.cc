@@ -170,6 +170,10 @@ absl::Status CheckBudget(const v1::Budget& budget) {
     return FieldError("max_evaluations",
                       absl::StrCat("is ", budget.max_evaluations(), "; it must be at least 1"));
   }
+  if (budget.has_max_stall() && budget.max_stall() < 1) {
+    return FieldError("max_stall",
+                      absl::StrCat("is ", budget.max_stall(), "; it must be at least 1"));
+  }
   if (!std::isfinite(budget.target())) return FieldError("target", "must be finite");
   if (budget.max_duration().nanos() < 0 || budget.max_duration().nanos() > 999'999'999) {
     return FieldError("max_duration.nanos", "must be from 0 to 999999999");
@@ -188,6 +192,18 @@ absl::Status CheckFunction(const v1::Function& function) {
   for (const auto& [part, digest] : function.digests()) {
     NATGRAD_RETURN_IF_ERROR(CheckName(field, part));
     NATGRAD_RETURN_IF_ERROR(CheckLabel(field, digest));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckLabels(const google::protobuf::Map<std::string, std::string>& labels) {
+  const std::string field = "session.labels";
+  NATGRAD_RETURN_IF_ERROR(CheckSize(field, labels.size(), kMaxLabels, "labels"));
+  for (const auto& [key, value] : labels) {
+    if (const auto violation = ViolationOf(CheckName(field, key))) {
+      return FieldError(field, "a key " + violation->cause);
+    }
+    NATGRAD_RETURN_IF_ERROR(CheckLabel(absl::StrCat(field, "[\"", key, "\"]"), value));
   }
   return absl::OkStatus();
 }

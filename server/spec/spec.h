@@ -27,6 +27,9 @@ absl::Status CheckBudget(const v1::Budget& budget);
 // Errors name the field "session.function.digests".
 absl::Status CheckFunction(const v1::Function& function);
 
+// Errors name the field "session.labels".
+absl::Status CheckLabels(const google::protobuf::Map<std::string, std::string>& labels);
+
 // Returns the problem that an optimizer is made from. The spec must be complete.
 absl::StatusOr<Problem> ToProblem(const v1::Spec& spec, const Space& space);
 

@@ -57,6 +57,34 @@ class ClientTest : public ::testing::Test {
   worker::Event outage_;
 };
 
+TEST_F(ClientTest, EnqueuesDrawsAndRetractsAResult) {
+  v1::Spec spec = Line();
+  spec.set_noisy(true);
+  const Session session = Unwrap(Connect().CreateSession("s", spec));
+  v1::Design design;
+  (*design.mutable_params())["x"].set_real(2);
+  EXPECT_EQ(Unwrap(session.Enqueue({design})).progress().queued(), 1);
+  EXPECT_EQ(Unwrap(session.Enqueue({design}, Draws::kOnlyMissing)).progress().queued(), 1);
+  EXPECT_EQ(Unwrap(session.Enqueue({design})).progress().queued(), 2);
+
+  const v1::Trial trial = Unwrap(session.Ask()).trials(0);
+  EXPECT_EQ(Unwrap(GetReal(trial, "x")), 2);
+  Unwrap(session.Tell({Success(trial, 0.5)}));
+  EXPECT_FALSE(Unwrap(session.Retract({trial.id()}, "a wrong mesh")).progress().has_best_value());
+  EXPECT_EQ(Unwrap(session.GetTrial(trial.id())).reason(), "a wrong mesh");
+}
+
+TEST_F(ClientTest, ChangesOnlyTheLabelsThatItNames) {
+  const Client client = Connect();
+  const Session session =
+      Unwrap(client.CreateSession("s", Line(), {}, {{"team", "rf"}, {"draft", "yes"}}));
+  const v1::Session state =
+      Unwrap(session.Update({.labels = {{"stage", "layout"}, {"draft", std::nullopt}}}));
+  EXPECT_EQ(Labels(state.labels().begin(), state.labels().end()),
+            (Labels{{"stage", "layout"}, {"team", "rf"}}));
+  EXPECT_THAT(Unwrap(client.ListSessions("labels.team = rf")), SizeIs(1));
+}
+
 TEST_F(ClientTest, ExportsAFileAndStopsAtTheFirstFailureToWrite) {
   const Session session = Unwrap(Connect().CreateSession("s", Line()));
   const v1::AskResponse asked = Unwrap(session.Ask(2));

@@ -48,6 +48,15 @@ def test_the_loop_and_a_fork(run):
     )
 
 
+def test_own_points_and_a_retraction(run):
+    run(
+        "reference/python",
+        "",
+        ["session.ask(8)", '"r1": 4700', "session.retract"],
+        "assert (session.progress.retracted, session.progress.queued) == (1, 3)",
+    )
+
+
 def test_asyncio(run):
     before = "async def simulate(trial):\n    return trial['r1']"
     output = run("reference/python", before, ["connect_async"], "asyncio.run(main())")

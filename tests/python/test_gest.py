@@ -344,3 +344,15 @@ def test_a_data_folder_resumes_the_same_problem_and_refuses_another(private_serv
     with pytest.raises(ng.AlreadyExistsError):
         NatgradGenerator(vocs(constants={"alpha": 0.6}), data=tmp_path).suggest(1)
     assert not private_servers()
+
+
+def test_a_retracted_result_does_not_come_back(natgrad_binary):
+    generator = NatgradGenerator(vocs(), seed=1, binary=natgrad_binary)
+    rows = run(generator, 4)
+    generator.session.retract(generator.session.best(), "the mesh was wrong")
+    others = sorted(row["f"] for row in rows)[1:]
+    generator.ingest(rows)
+    assert generator.session.best().value == others[0]
+    generator.finalize()
+    assert sorted(trial.value for trial in generator.session.trials()) == others
+    generator.finalize()

@@ -146,3 +146,15 @@ ng.plot_progress(ng.minimize(sum, bounds=[(0, 1)], max_evaluations=2, server="{s
 """
     errors = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
     assert errors.endswith("natgrad's plots need matplotlib: pip install matplotlib\n")
+
+
+def test_retracted_and_waiting_trials_are_not_drawn(client):
+    session = client.create_session("s", PLANE, "random")
+    trials = session.ask(5)
+    session.tell_many(zip(trials, [5, -100, 3, -200, 4], strict=True))
+    session.retract(trials[1::2], "the mesh was wrong")
+    session.enqueue({"x": [0, 0]})
+    assert drawn(ng.plot_progress(session)) == {
+        "best so far": [[1, 5], [2, 3], [3, 3]],
+        "feasible": [[1, 5], [2, 3], [3, 4]],
+    }

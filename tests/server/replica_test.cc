@@ -64,6 +64,29 @@ TEST_F(ReplicaTest, TakingTurnsGivesTheTrialsOfOneServer) {
   }
 }
 
+TEST_F(ReplicaTest, FollowsEnqueueingAndRetraction) {
+  std::vector<std::vector<v1::Trial>> runs;
+  for (const bool takes_turns : {true, false}) {
+    Create(kPlane + std::string("seed: 3"), "max_evaluations: 20");
+    if (takes_turns) Switch();
+    const std::vector<v1::Trial> first = Evaluate(6);
+    ASSERT_THAT(service_->EnqueueTrials(Text{"session_id: 's' designs { params { key: 'x' value { "
+                                             "array { values: [2, 2] } } } }"}),
+                IsOk());
+    if (takes_turns) Switch();
+    v1::RetractTrialsRequest request = Text{"session_id: 's' reason: 'bad mesh'"};
+    request.add_trial_ids(first[2].id());
+    ASSERT_THAT(service_->RetractTrials(request), IsOk());
+    if (takes_turns) Switch();
+    runs.push_back(Evaluate(20));
+    ASSERT_EQ(runs.back().size(), 14);
+    ASSERT_THAT(service_->DeleteSession(Text{"session_id: 's'"}), IsOk());
+  }
+  for (size_t i = 0; i < runs[0].size(); ++i) {
+    EXPECT_THAT(Unnamed(runs[0][i]), EqualsProto(Unnamed(runs[1][i])));
+  }
+}
+
 TEST_F(ReplicaTest, RepeatedCallGetsItsFirstAnswerFromAnyReplica) {
   Create();
   Switch();

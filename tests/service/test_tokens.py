@@ -32,6 +32,8 @@ RULES = {
     "ListTrials": (READER, "GET /v1/sessions/s/trials"),
     "ExportTrials": (READER, "GET /v1/sessions/s/trials:export"),
     "ImportTrials": (WORKER, "POST /v1/sessions/s/trials:import"),
+    "EnqueueTrials": (WORKER, "POST /v1/sessions/s/trials:enqueue"),
+    "RetractTrials": (WORKER, "POST /v1/sessions/s/trials:retract"),
     "GetDistribution": (READER, "GET /v1/sessions/s/distribution"),
     "GetOverview": (READER, "GET /v1/sessions/s/overview"),
     "GetUncertainty": (READER, "GET /v1/sessions/s/uncertainty"),
@@ -92,6 +94,21 @@ def test_a_worker_runs_and_pauses_a_session_but_does_not_rule_it(guarded, caplog
     for body, status in [({}, 200), ({"budget": {"maxEvaluations": 30}}, 403)]:
         request = "PATCH", "/v1/sessions/s", {"paused": True} | body, bearer(WORKER)
         assert HttpClient(guarded.http).send(*request).status == status
+
+
+def test_a_worker_changes_labels_but_nothing_else_with_them(guarded):
+    guarded.start()
+    with ng.connect(guarded.address, WORKER) as client:
+        client.create_session("s", PLANE)
+    for query, body, status in [
+        ("", {}, 200),
+        ("?updateMask=labels.team", {}, 200),
+        ("", {"budget": {"maxStall": 3}}, 403),
+        ("?updateMask=labels,budget.maxStall", {}, 403),
+        ("?updateMask=labels,paused", {}, 403),
+    ]:
+        request = "PATCH", f"/v1/sessions/s{query}", {"labels": {"team": "rf"}} | body
+        assert HttpClient(guarded.http).send(*request, bearer(WORKER)).status == status
 
 
 def test_projects_do_not_see_each_other_also_after_a_restart(guarded, tmp_path):

@@ -53,7 +53,8 @@ absl::StatusOr<Job> LoadJob(const std::filesystem::path& path,
   NATGRAD_ASSIGN_OR_RETURN(const toml::table table, ParseToml(path));
   Findings findings{.file = path};
   const Entry root(table, findings);
-  root.Allow({"name", "space", "goal", "budget", "search", "simulator", "metrics"});
+  root.Allow(
+      {"name", "space", "goal", "budget", "search", "simulator", "metrics", "enqueue", "labels"});
 
   Job job{.session = ReadSession(root)};
   if (root["simulator"] || root["metrics"]) {
@@ -65,10 +66,12 @@ absl::StatusOr<Job> LoadJob(const std::filesystem::path& path,
   if (const Entry workers = root["simulator"]["workers"]) {
     job.workers = workers.Integer(1, kMaxSlots);
   }
+  if (!stored) ReadDesigns(root["enqueue"], path.parent_path(), job);
   NATGRAD_RETURN_IF_ERROR(findings.status);
   if (stored) {
     job.session.set_id(stored->id());
     *job.session.mutable_budget() = stored->budget();
+    job.session.clear_labels();
     job.declares_session = false;
   } else {
     job.places = std::move(findings.places);

@@ -5,19 +5,26 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "client/worker/simulator.h"
 #include "natgrad/v1/session.pb.h"
+#include "natgrad/v1/steering.pb.h"
 
 namespace natgrad::worker {
 
 // A job file that has been read and checked.
 struct Job {
-  // The id, the spec and the budget.
+  // The id, the spec, the budget and the labels.
   v1::Session session;
-  // False if `session` is a stored one, whose spec and budget the file has no say in.
+  // False if `session` is a stored one, whose spec, budget, labels and designs the file has no
+  // say in.
   bool declares_session = true;
+  // The [[enqueue]] tables. Their values have not been checked against the space.
+  std::vector<v1::Design> designs;
+  // The file that `enqueue` names in place of tables. It has not been read.
+  std::optional<std::filesystem::path> designs_file;
   // Unset if the job only declares a session.
   std::optional<Simulator> simulator;
   std::optional<int> workers;

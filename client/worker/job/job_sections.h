@@ -4,16 +4,23 @@
 #include <filesystem>
 
 #include "client/worker/job/entry.h"
+#include "client/worker/job/job.h"
 #include "client/worker/simulator.h"
 #include "natgrad/v1/session.pb.h"
 
 namespace natgrad::worker {
 
+// Reads a parameter's value: a scalar, a list of numbers, or a list of a matrix's rows.
+v1::Value ReadValue(const Entry& entry);
+
 // Reads [space].
 void ReadSpace(const Entry& space, v1::Spec& spec);
 
-// Reads the name, [space], [goal], [budget] and [search].
+// Reads the name, [space], [goal], [budget], [search] and [labels].
 v1::Session ReadSession(const Entry& root);
+
+// Reads `enqueue` into the job's `designs` or `designs_file`.
+void ReadDesigns(const Entry& entry, const std::filesystem::path& job_folder, Job& job);
 
 // Reads [simulator] and [metrics].
 Simulator ReadSimulator(const Entry& root, const v1::Spec& spec,

@@ -40,7 +40,7 @@ void ReadGoal(const Entry& goal, v1::Spec& spec) {
 }
 
 v1::Budget ReadBudget(const Entry& entry) {
-  entry.As("session.budget").Allow({"max_evaluations", "target", "max_duration"});
+  entry.As("session.budget").Allow({"max_evaluations", "target", "max_duration", "max_stall"});
   for (const Entry& member : entry.Members()) member.As("session.budget." + member.key());
   v1::Budget budget;
   if (const Entry count = entry["max_evaluations"]) {
@@ -48,6 +48,7 @@ v1::Budget ReadBudget(const Entry& entry) {
   }
   if (const Entry target = entry["target"]) budget.set_target(target.Number());
   if (const Entry time = entry["max_duration"]) *budget.mutable_max_duration() = ReadDuration(time);
+  if (const Entry count = entry["max_stall"]) budget.set_max_stall(count.Integer(1, kLargest));
   return budget;
 }
 
@@ -103,6 +104,10 @@ v1::Session ReadSession(const Entry& root) {
   ReadGoal(root["goal"], *session.mutable_spec());
   *session.mutable_budget() = ReadBudget(root["budget"]);
   ReadSearch(root["search"], *session.mutable_spec());
+  for (const Entry& label : root["labels"].As("session.labels").Members()) {
+    label.As(absl::StrCat("session.labels[\"", label.key(), "\"]"));
+    (*session.mutable_labels())[label.key()] = label.Text();
+  }
   return session;
 }
 

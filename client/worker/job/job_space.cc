@@ -44,27 +44,6 @@ v1::Value ReadScalar(const Entry& entry) {
   return value;
 }
 
-v1::Value ReadInitial(const Entry& entry) {
-  if (entry.type() != Type::kList) return ReadScalar(entry);
-  v1::Value value;
-  v1::Array& array = *value.mutable_array();
-  const std::vector<Entry> rows = entry.Items();
-  if (rows.empty() || rows.front().type() != Type::kList) {
-    for (const double number : ReadNumbers(entry)) array.add_values(number);
-    return value;
-  }
-  const size_t columns = rows.front().Items().size();
-  array.add_shape(rows.size());
-  array.add_shape(columns);
-  for (const Entry& row : rows) {
-    if (row.Items().size() != columns) {
-      row.Fail(absl::StrCat("must have ", columns, " numbers, as the first row does"));
-    }
-    for (const double number : ReadNumbers(row)) array.add_values(number);
-  }
-  return value;
-}
-
 // The word for SERIES_E24 is "e24".
 int ReadEnum(const Entry& entry, const google::protobuf::EnumDescriptor& type) {
   // The first value of an enum is PREFIX_UNSPECIFIED, which has no word.
@@ -135,7 +114,7 @@ v1::Parameter ReadParameter(const Entry& entry, const std::string& field) {
   const FieldDescriptor* chosen = v1::Parameter::descriptor()->FindFieldByName(type);
   ReadKind(entry, *v1::Parameter::GetReflection()->MutableMessage(&parameter, chosen));
   if (entry["initial"]) {
-    *parameter.mutable_initial() = ReadInitial(entry["initial"].As(field + ".initial"));
+    *parameter.mutable_initial() = ReadValue(entry["initial"].As(field + ".initial"));
   }
 
   const std::string kind = absl::StrCat(field, ".", type);
@@ -145,6 +124,27 @@ v1::Parameter ReadParameter(const Entry& entry, const std::string& field) {
 }
 
 }  // namespace
+
+v1::Value ReadValue(const Entry& entry) {
+  if (entry.type() != Type::kList) return ReadScalar(entry);
+  v1::Value value;
+  v1::Array& array = *value.mutable_array();
+  const std::vector<Entry> rows = entry.Items();
+  if (rows.empty() || rows.front().type() != Type::kList) {
+    for (const double number : ReadNumbers(entry)) array.add_values(number);
+    return value;
+  }
+  const size_t columns = rows.front().Items().size();
+  array.add_shape(rows.size());
+  array.add_shape(columns);
+  for (const Entry& row : rows) {
+    if (row.Items().size() != columns) {
+      row.Fail(absl::StrCat("must have ", columns, " numbers, as the first row does"));
+    }
+    for (const double number : ReadNumbers(row)) array.add_values(number);
+  }
+  return value;
+}
 
 void ReadSpace(const Entry& space, v1::Spec& spec) {
   for (const Entry& entry : space.As("session.spec.parameters").Members()) {

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "base/status_macros.h"
+#include "cli/import/trial_importer.h"
 #include "cli/import/trial_record.h"
 #include "server/server.h"
 #include "tests/fuzz/targets/sample_session.h"

@@ -1,6 +1,8 @@
 // Two services get the same calls. One restarts when the input says so, and the other never does.
 #include <spdlog/spdlog.h>
 
+#include <set>
+
 #include "core/registry.h"
 #include "google/protobuf/util/message_differencer.h"
 #include "server/store/memory_store.h"
@@ -58,6 +60,15 @@ class Twins {
         return Send(&Service::ReleaseLeases, "session_id: 's' " + worker);
       case 'm':
         return Import(newest_ - number % 8, number / 8);
+      case 'e':
+        return Enqueue(newest_ - (number % 8), number / 8);
+      case 'x':
+        return Retract(newest_ - (number % 8));
+      case 's':
+        return Send(&Service::UpdateSession,
+                    absl::StrCat("session { id: 's' budget { max_stall: ", number % 16, "} ",
+                                 "labels { key: 'k' value: '", number, "' } } ",
+                                 "update_mask { paths: ['budget.max_stall', 'labels.k'] }"));
       case 'b':
         return Send(&Service::UpdateSession,
                     absl::StrCat("session { id: 's' paused: ", number > 200,
@@ -122,9 +133,11 @@ class Twins {
       if (answered.state() != v1::TRIAL_STATE_COMPLETED || answered.repeated()) continue;
       const double value = FromText<v1::TellAndAskRequest>(text).results(0).value();
       Require(told_.emplace(answered.trial_id(), value).second, "a trial took two results");
+      Require(!retracted_.contains(answered.trial_id()), "a retracted trial took a result");
     }
     for (const v1::Trial& trial : answer->trials()) {
       Require(!told_.contains(trial.id()), "a completed trial went out again");
+      Require(!retracted_.contains(trial.id()), "a retracted trial went out again");
       newest_ = std::max(newest_, trial.id());
     }
     const v1::Budget budget = Must(steady_.GetSession(get_)).budget();
@@ -145,6 +158,30 @@ class Twins {
     Send(&Service::ImportTrials, "session_id: 's' trials {" + trial.ShortDebugString() + "}");
   }
 
+  // The point of an earlier trial, twice. Unless `change` is 0, its first real number is moved.
+  void Enqueue(int64_t id, int change) {
+    const auto known = steady_.GetTrial(
+        FromText<v1::GetTrialRequest>(absl::StrCat("session_id: 's' trial_id: ", id)));
+    if (!known.ok()) return;
+    v1::Design design;
+    *design.mutable_params() = known->params();
+    v1::Value& value = design.mutable_params()->at("x");
+    if (change > 0 && value.has_real()) value.set_real(change / 16.0);
+    if (change > 0 && value.has_array()) value.mutable_array()->set_values(0, change / 4.0);
+    const std::string entry = " designs {" + design.ShortDebugString() + "}";
+    Send(&Service::EnqueueTrials,
+         absl::StrCat("session_id: 's' only_missing: ", change % 2, entry, entry));
+  }
+
+  void Retract(int64_t id) {
+    const absl::StatusOr<v1::RetractTrialsResponse> answer = Call(
+        &Service::RetractTrials, absl::StrCat("session_id: 's' reason: 'wrong' trial_ids: ", id));
+    if (!answer.ok()) return;
+    told_.erase(id);
+    retracted_.insert(id);
+    Require(answer->progress().best_trial_id() != id, "a retracted trial stayed the best");
+  }
+
   void Restart() {
     // A restart prolongs the leases. First, or the shutdown would expire some on one side only.
     clock_.NoteStall();
@@ -163,6 +200,7 @@ class Twins {
   Service steady_{*steady_store_, clock_};
   std::optional<Service> restarted_{std::in_place, *restarted_store_, clock_};
   server::Told told_;
+  std::set<int64_t> retracted_;
   int64_t newest_ = 0;
   int calls_ = 0;
 };

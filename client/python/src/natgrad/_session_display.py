@@ -31,6 +31,7 @@ def session_html(session: RemoteSession) -> str:
     return html.card(
         title,
         html.fields("progress", _facts(state)),
+        html.fields("label", dict(sorted(state.labels.items()))),
         leader_html(best, session.nearest_of(state), limits),
     )
 
@@ -49,7 +50,9 @@ def _facts(state: session_pb2.Session) -> dict[str, object]:
         if estimate.standard_error is not None:
             facts["standard error"] = f"{estimate.standard_error:.3g}"
     facts["evaluations"] = f"{progress.evaluations:,}" + (f" of {budget:,}" if budget else "")
-    for name in ("running", "failed", "abandoned", "imported"):
+    if state.budget.HasField("max_stall"):
+        facts["without a gain"] = f"{progress.stall:,} of {state.budget.max_stall:,}"
+    for name in ("running", "failed", "abandoned", "retracted", "imported"):
         if count := getattr(progress, name):
             facts[name] = f"{count:,}"
     return facts | {"algorithm": state.chosen_algorithm, "seed": state.spec.seed}

@@ -55,7 +55,10 @@ def _option(path: str, given: object) -> Any:
 
 
 def encode_budget(
-    max_evaluations: object = None, target: object = None, max_duration: object = None
+    max_evaluations: object = None,
+    target: object = None,
+    max_duration: object = None,
+    max_stall: object = None,
 ) -> session_pb2.Budget:
     budget = session_pb2.Budget(
         target=check.optional_number("target", target),
@@ -63,4 +66,15 @@ def encode_budget(
     )
     if max_evaluations is not None:
         budget.max_evaluations = check.whole("max_evaluations", max_evaluations, check.INT64_MAX)
+    if max_stall is not None:
+        budget.max_stall = check.whole("max_stall", max_stall, check.INT64_MAX, least=1)
     return budget
+
+
+def encode_labels(labels: Mapping[str, str | None] | None) -> dict[str, str]:
+    """The labels that have a value."""
+    return {
+        key: check.text(f"labels[{key!r}]", value)
+        for key, value in check.named("labels", labels).items()
+        if value is not None
+    }

@@ -119,8 +119,10 @@ class AsyncClient:
         options: Mapping[str, Any] | None = None,
         target: SupportsFloat | None = None,
         max_duration: float | timedelta | None = None,
+        max_stall: SupportsIndex | None = None,
         lease_duration: float | timedelta | None = None,
         max_attempts: SupportsIndex | None = None,
+        labels: Mapping[str, str] | None = None,
     ) -> AsyncSession:
         """Creates a session, or joins the one of this name if it has the same settings.
 
@@ -131,9 +133,13 @@ class AsyncClient:
         `objective` names the metric to minimize or maximize. `constraints` maps other metrics to
         (lower, upper) limits, with None for no limit.
 
-        The session stops after `max_evaluations`, on reaching the value `target`, or after
-        `max_duration`. An existing session keeps its budget, except that a larger `max_evaluations`
-        replaces a smaller one if the token's role allows that.
+        The session stops after `max_evaluations`, on reaching the value `target`, after
+        `max_duration`, or after `max_stall` evaluations without a gain. An existing session keeps
+        its budget, except that a larger `max_evaluations` replaces a smaller one if the token's
+        role allows that.
+
+        `labels` are your own notes for finding the session, as in {"team": "rf"}. An existing
+        session keeps its labels.
 
         A trial whose worker is silent for `lease_duration` is handed out again, within the limit of
         `max_attempts`. Durations are seconds or timedeltas.
@@ -158,10 +164,15 @@ class AsyncClient:
             spec.seed = check.whole("seed", seed, check.UINT64_MAX)
         if max_attempts is not None:
             spec.max_attempts = check.whole("max_attempts", max_attempts, least=1)
-        budget = _spec.encode_budget(max_evaluations, target, max_duration)
+        budget = _spec.encode_budget(max_evaluations, target, max_duration, max_stall)
         stored = await create(
             self._connection,
-            session_pb2.Session(id=check.text("name", name), spec=spec, budget=budget),
+            session_pb2.Session(
+                id=check.text("name", name),
+                spec=spec,
+                budget=budget,
+                labels=_spec.encode_labels(labels),
+            ),
         )
         session = self._handle(stored)
         limited = stored.budget.HasField("max_evaluations")

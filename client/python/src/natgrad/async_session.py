@@ -6,6 +6,7 @@ from datetime import timedelta
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any, Literal, SupportsFloat, SupportsIndex
 
+import numpy as np
 from google.protobuf.empty_pb2 import Empty
 from google.protobuf.struct_pb2 import Struct
 from numpy.typing import ArrayLike
@@ -14,6 +15,7 @@ from natgrad import _arguments as check
 from natgrad import _export, _spec, _values
 from natgrad._analysis_request import AnalysisOptions, encode_request
 from natgrad._dataframe import read_table
+from natgrad._designs import Points, encode_designs
 from natgrad._optimize.evaluator import AsyncioEvaluator
 from natgrad._optimize.loop import optimize
 from natgrad._session_display import session_html
@@ -25,6 +27,7 @@ from natgrad.distribution import Distribution, decode_distribution
 from natgrad.errors import (
     NoFeasibleTrialError,
     NotFoundError,
+    invalid,
 )
 from natgrad.limit import Limit, decode_limit, describe_nearest
 from natgrad.model import LearnedModel
@@ -204,6 +207,38 @@ class AsyncSession:
             trial.origin = check.text("origin", "" if origin is None else origin)
         return await self._remote.sender.import_trials(trials, new_request_id()) if trials else []
 
+    async def enqueue(self, points: Points) -> list[Acknowledgement]:
+        """Queues up to 10,000 points of your own, which go out in order before the search's points.
+
+        `points` is a dict with a value for every parameter, a trial, a list of those, or a pandas
+        table. A table's columns are named as "r1" and "x[0]", or as in `to_dataframe`. If one point
+        is refused, none is queued.
+
+        Unless the session is noisy, a point that already has a trial is not queued again. Its
+        acknowledgement is then `repeated`, and has that trial's id.
+        """
+        designs = encode_designs("points", points, self._remote.names)
+        return await self._remote.enqueue("points", designs)
+
+    async def retract(
+        self, trials: Trial | SupportsIndex | Iterable[Trial | SupportsIndex], reason: str
+    ) -> list[Acknowledgement]:
+        """Takes back the wrong results of one trial or of several, which may be given by id.
+
+        The trials stay on record with `reason`, but the best trial and the search go on without
+        them. If one of them is refused, none is retracted.
+        """
+        reason = check.reason(check.text("reason", reason))
+        if isinstance(trials, Trial) or not np.iterable(trials):
+            ids = [await self._id_of("trials", trials)]
+        else:
+            several: Any = trials
+            ids = [
+                await self._id_of(f"trials[{index}]", each)
+                for index, each in enumerate(check.listed("trials", several))
+            ]
+        return await self._remote.retract(ids, reason)
+
     async def release_leases(self) -> list[int]:
         """Gives back every trial held under this client's worker name, and returns their ids."""
         request = service_pb2.ReleaseLeasesRequest(
@@ -237,6 +272,10 @@ class AsyncSession:
         """The limits at which the session stops."""
         return decode_budget((await self._remote.read()).budget)
 
+    async def labels(self) -> dict[str, str]:
+        """A copy of the session's labels. `update` changes them."""
+        return dict(sorted((await self._remote.read()).labels.items()))
+
     async def best(self) -> Trial:
         """The best feasible trial. Raises `NoFeasibleTrialError` if there is none.
 
@@ -250,6 +289,7 @@ class AsyncSession:
             raise NoFeasibleTrialError(
                 f"session {self.name!r} has no feasible trial: {progress.completed} broke a "
                 f"constraint, {progress.failed} failed and {progress.running} are running"
+                + (f"; {progress.retracted} retracted" if progress.retracted else "")
                 + (nearest and f"; the {nearest}")
             )
         return best
@@ -403,13 +443,25 @@ class AsyncSession:
         max_evaluations: SupportsIndex | EllipsisType | None = ...,
         target: SupportsFloat | EllipsisType | None = ...,
         max_duration: float | timedelta | EllipsisType | None = ...,
+        max_stall: SupportsIndex | EllipsisType | None = ...,
     ) -> None:
         """Changes the limits that are given. None removes a limit."""
-        given = {"max_evaluations": max_evaluations, "target": target, "max_duration": max_duration}
+        given = {
+            "max_evaluations": max_evaluations,
+            "target": target,
+            "max_duration": max_duration,
+            "max_stall": max_stall,
+        }
         limits = {name: limit for name, limit in given.items() if limit is not ...}
         if limits:
             session = session_pb2.Session(budget=_spec.encode_budget(**limits))
             await self._remote.update(session, [f"budget.{name}" for name in limits])
+
+    async def update(self, *, labels: Mapping[str, str | None]) -> None:
+        """Sets the labels that are given, and leaves the others. None removes a label."""
+        if paths := [f"labels.{key}" for key in check.named("labels", labels)]:
+            session = session_pb2.Session(labels=_spec.encode_labels(labels))
+            await self._remote.update(session, paths)
 
     async def fork(
         self,
@@ -424,6 +476,7 @@ class AsyncSession:
         seed: SupportsIndex | None = None,
         max_evaluations: SupportsIndex | None = None,
         target: SupportsFloat | None = None,
+        max_stall: SupportsIndex | None = None,
     ) -> "AsyncSession":
         """A new session with the changes given, and with those of this one's results that fit it.
 
@@ -436,7 +489,7 @@ class AsyncSession:
             constraints=_spec.encode_constraints(constraints),
             algorithm=check.text("algorithm", algorithm or ""),
             seed=None if seed is None else check.whole("seed", seed, check.UINT64_MAX),
-            budget=_spec.encode_budget(max_evaluations, target),
+            budget=_spec.encode_budget(max_evaluations, target, max_stall=max_stall),
         )
         if objective is not None:
             changes.objective.metric = check.text("objective", objective)
@@ -454,6 +507,19 @@ class AsyncSession:
             request = service_pb2.DeleteSessionRequest(session_id=self.name, allow_missing=True)
             await self._remote.connection.call("DeleteSession", request, Empty)
         self._remote.leases.drop_session(self._remote.key)
+
+    async def _id_of(self, path: str, given: object) -> int:
+        """The id of a trial to retract. An id alone would also fit a trial of another session."""
+        if not isinstance(given, Trial):
+            if type(check.plain(given)) is not int:  # A mask of bools must not count as ids.
+                raise check.expected(path, "a trial or its id", given)
+            return check.whole(path, given, check.INT64_MAX)
+        if given.session_name != self.name:
+            raise invalid(path, f"belongs to the session {given.session_name!r}")
+        if given.ticket != (await self._remote.trial(given.id)).ticket:
+            cause = f"session {self.name!r} now has another trial with the id {given.id}"
+            raise NotFoundError(f"{path}: {cause}", path)
+        return given.id
 
     def _encode_results(self, results: Results) -> list[trial_pb2.Result]:
         return [

@@ -167,6 +167,7 @@ class NatgradGenerator(Adapter, Generator):
                     reason = "the generator was finalized"
                     for batch in _batches([Result(each, interruption=reason) for each in trials]):
                         session.tell_many(batch)
+                    self._forget_retracted(session)
             finally:
                 self._disconnect()
 
@@ -314,6 +315,24 @@ class NatgradGenerator(Adapter, Generator):
     def _remember(self, results: list[Result]) -> None:
         if self._is_in_memory:
             self._history += results
+
+    def _forget_retracted(self, session: Session) -> None:
+        """Keeps the next in-memory server from getting results that the user has taken back."""
+        if not self._history or not session.progress.retracted:
+            return
+        for trial in session.trials("state = retracted"):
+            params = self._suggestion(trial).params
+            self._history = [
+                result
+                for result in self._history
+                if result.trial != params or not _has_metrics(result, trial.metrics)
+            ]
+
+
+def _has_metrics(result: Result, metrics: dict[str, float]) -> bool:
+    # Comparing by `repr` makes NaN equal to itself.
+    given = {name: repr(float(number)) for name, number in (result.metrics or {}).items()}
+    return given == {name: repr(number) for name, number in metrics.items()}
 
 
 def _trial_id(path: str, row: Mapping[str, Any]) -> int | None:

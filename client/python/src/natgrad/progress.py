@@ -56,6 +56,9 @@ class Progress(ShownAsFields):
 
     While no trial is feasible, `broken_limits` is the number of limits that the nearest trial
     breaks, and `worst_limit` is the one that it misses by the most.
+
+    `stall` is the number of evaluations since the last gain, which `max_stall` limits. `retracted`
+    trials count as neither completed nor failed.
     """
 
     state: SessionState
@@ -76,6 +79,8 @@ class Progress(ShownAsFields):
     nearest_trial_id: int | None = None
     broken_limits: int = 0
     worst_limit: Limit | None = None
+    stall: int = 0
+    retracted: int = 0
 
 
 @dataclass(frozen=True)
@@ -85,6 +90,7 @@ class Budget(ShownAsFields):
     max_evaluations: int | None
     target: float | None
     max_duration: float | None
+    max_stall: int | None = None
 
 
 @dataclass(frozen=True)
@@ -121,6 +127,8 @@ def decode_progress(message: session_pb2.Progress) -> Progress:
         nearest_trial_id=message.nearest_trial_id or None,
         broken_limits=message.broken_limits,
         worst_limit=decode_limit(message.worst_limit) if message.HasField("worst_limit") else None,
+        stall=message.stall,
+        retracted=message.retracted,
     )
 
 
@@ -140,4 +148,5 @@ def decode_budget(message: session_pb2.Budget) -> Budget:
         max_evaluations=message.max_evaluations if message.HasField("max_evaluations") else None,
         target=message.target if message.HasField("target") else None,
         max_duration=seconds if message.HasField("max_duration") else None,
+        max_stall=message.max_stall if message.HasField("max_stall") else None,
     )

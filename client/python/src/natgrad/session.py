@@ -77,6 +77,8 @@ class Session:
     tell_many = blocking(AsyncSession.tell_many)
     tell_and_ask = blocking(AsyncSession.tell_and_ask)
     import_trials = blocking(AsyncSession.import_trials)
+    enqueue = blocking(AsyncSession.enqueue)
+    retract = blocking(AsyncSession.retract)
     release_leases = blocking(AsyncSession.release_leases)
     best = blocking(AsyncSession.best)
     nearest = blocking(AsyncSession.nearest)
@@ -94,6 +96,7 @@ class Session:
     pause = blocking(AsyncSession.pause)
     resume = blocking(AsyncSession.resume)
     set_budget = blocking(AsyncSession.set_budget)
+    update = blocking(AsyncSession.update)
     fork = opening(AsyncSession.fork)
     delete = blocking(AsyncSession.delete)
 
@@ -121,6 +124,11 @@ class Session:
     def budget(self) -> Budget:
         """The limits at which the session stops."""
         return finish(self._twin.budget())
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """A copy of the session's labels. `update` changes them."""
+        return finish(self._twin.labels())
 
     def watch(self, after_revision: SupportsIndex | None = None) -> Generator[Update, None, None]:
         """Yields an `Update` for each change until the session stops.

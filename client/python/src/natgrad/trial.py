@@ -27,6 +27,7 @@ class TrialState(str, Enum):
     COMPLETED = "completed"
     FAILED = "failed"
     ABANDONED = "abandoned"
+    RETRACTED = "retracted"
     UNKNOWN = "unknown"  # A state of a newer server.
 
     def __str__(self) -> str:
@@ -54,6 +55,9 @@ class Trial:
 
     For a failed trial, `reason` says why, and `failure_kind` is "reported", "not_finite" or
     "killed". `residuals` is None if the trial has none, or if the call left them out.
+
+    A retracted trial has no `value`, and its `reason` says why the result was taken back.
+    `enqueued` is set if the point came from `Session.enqueue`, and not from the search.
     """
 
     id: int
@@ -75,6 +79,7 @@ class Trial:
     ticket: str = ""
     failure_kind: str | None = None
     residuals: NDArray[np.float64] | None = None
+    enqueued: bool = False
 
     def __repr__(self) -> str:
         return _trial_text(self)
@@ -115,10 +120,10 @@ class Result:
 
 @dataclass(frozen=True)
 class Acknowledgement:
-    """The server's confirmation that a result is stored.
+    """The server's confirmation that a result, an enqueued point or a retraction is stored.
 
-    `repeated` is set if the server already had the result. `note` explains a result that was not
-    stored as given, such as a NaN that made its trial fail.
+    `repeated` is set if the server already had it. `note` explains a result that was not stored as
+    given, such as a NaN that made its trial fail.
     """
 
     trial_id: int
@@ -149,6 +154,7 @@ def decode_trial(message: trial_pb2.Trial, session_name: str, names: tuple[str, 
         ticket=message.ticket,
         failure_kind=_FAILURE_KINDS.get(message.failure_kind, "unknown"),
         residuals=np.array(message.residuals) if message.residuals else None,
+        enqueued=message.enqueued,
     )
 
 

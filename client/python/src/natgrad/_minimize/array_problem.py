@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from natgrad import _arguments as check
+from natgrad._designs import is_point, is_table
 from natgrad._minimize.array_constraints import ArrayConstraint, has_limits, read_limits
 from natgrad.errors import invalid
 from natgrad.space import Vector
@@ -77,6 +78,21 @@ def read_vector(x0: object, bounds: object) -> Vector:
             float(inside[moved[0]]),
         )
     return Vector(len(start), lower, upper, inside, _first_steps(inside, upper - lower))
+
+
+def read_points(enqueue: Any, size: int) -> object:
+    """Turns the arrays of `enqueue` into dicts. A flat list is one point, unless `size` is 1."""
+    if is_point(enqueue) or is_table(enqueue):
+        return enqueue
+    points = check.listed("enqueue", enqueue)
+    if size > 1 and points and not any(map(np.iterable, points)):
+        points = [points]
+    return [
+        point
+        if is_point(point)
+        else {PARAMETER: np.atleast_1d(check.array(f"enqueue[{index}]", point))}
+        for index, point in enumerate(points)
+    ]
 
 
 def _first_steps(start: Array, widths: Array) -> Array | None:

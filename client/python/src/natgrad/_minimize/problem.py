@@ -8,13 +8,14 @@ from typing import Any
 
 from natgrad import _arguments as check
 from natgrad import _values
+from natgrad._designs import encode_designs
 from natgrad._minimize.array_constraints import are_limits_on_metrics, read_constraints
-from natgrad._minimize.array_problem import PARAMETER, ArrayFunction, read_vector
+from natgrad._minimize.array_problem import PARAMETER, ArrayFunction, read_points, read_vector
 from natgrad._minimize.scipy_keywords import without_scipy_keywords
 from natgrad.errors import AlreadyExistsError, invalid
 from natgrad.space import Parameter
 from natgrad.trial import Trial
-from natgrad.v1 import space_pb2
+from natgrad.v1 import space_pb2, steering_pb2
 
 # This is the default budget of SciPy's COBYQA. Without a budget, a search of reals would go on
 # through restarts for thousands of evaluations, and for longer if `f` is noisy.
@@ -43,6 +44,11 @@ class Problem:
     def x_of(self, trial: Trial) -> Any:
         """The trial's point in the form in which the caller gave the problem."""
         return trial.params if self.array_size is None else trial[PARAMETER].copy()
+
+    def designs_of(self, enqueue: object) -> list[steering_pb2.Design]:
+        """The points of the argument `enqueue`, which are in the form of the problem."""
+        points = enqueue if self.array_size is None else read_points(enqueue, self.array_size)
+        return encode_designs("enqueue", points, list(self.space))
 
     @contextlib.contextmanager
     def naming_its_arguments(self) -> Generator[None, None, None]:

@@ -10,6 +10,7 @@ from typing import Any, SupportsIndex
 from numpy.typing import ArrayLike
 
 from natgrad import _spec
+from natgrad._designs import Points
 from natgrad._local_server.scratch_folder import ScratchFolder
 from natgrad._minimize.callback import Callback
 from natgrad._minimize.ctrl_c import SECOND_PRESS_SECONDS, CtrlC, InterruptibleEvaluator
@@ -29,7 +30,7 @@ from natgrad.v1 import session_pb2
 
 logger = logging.getLogger("natgrad")
 
-LIMITS = ("max_evaluations", "target", "max_duration")
+LIMITS = ("max_evaluations", "target", "max_duration", "max_stall")
 
 
 def minimize(
@@ -39,6 +40,7 @@ def minimize(
     *,
     x0: ArrayLike | Mapping[str, Any] | None = None,
     bounds: Any = None,
+    enqueue: "Points | ArrayLike | None" = None,
     callback: Callable[..., Any] | None = None,
     max_evaluations: SupportsIndex | None = None,
     workers: SupportsIndex | None = None,
@@ -61,9 +63,12 @@ def minimize(
     `minimize(f, x0, bounds=, constraints=)` calls `f(x, *args)` with an array, as SciPy does, and
     `fun` is SciPy's name for `f`. Its default budget is 500 evaluations for each variable.
 
-    `x0` is evaluated first. `max_evaluations` is the budget. `workers`, `executor`, `progress`,
-    `max_failures` and what `f` may return are as in `Session.optimize`. Other keywords, such as
-    `seed`, `direction` or `target`, go to `Client.create_session`.
+    The search begins with `x0`. Before it come your own points in `enqueue`, which are as in
+    `Session.enqueue`, or are arrays if `f` takes one. Resuming does not add them again.
+
+    `max_evaluations` is the budget. `workers`, `executor`, `progress`, `max_failures` and what `f`
+    may return are as in `Session.optimize`. Other keywords, such as `seed`, `direction`, `target`,
+    `max_stall` or `labels`, go to `Client.create_session`.
 
     `callback(xk)` or `callback(intermediate_result)` gets the best point whenever results have
     come. It can stop the search by raising StopIteration or returning True.
@@ -82,6 +87,7 @@ def minimize(
         raise invalid("fun", "is another name for f, so give only one of them")
     settings["max_evaluations"] = max_evaluations
     problem = read_problem(fun if f is None else f, space, args, x0, bounds, settings)
+    designs = [] if enqueue is None else problem.designs_of(enqueue)
     observer = None if callback is None else Callback(callback, problem)
     ctrl_c = CtrlC()
     evaluator = InterruptibleEvaluator(problem.function, workers, executor, ctrl_c)
@@ -128,6 +134,7 @@ def minimize(
                         max_failures,
                         checks_function=True,
                         should_stop=should_stop,
+                        designs=designs,
                     )
                     result = finish(search)
         except Exception:

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import logging
 import time
-from collections.abc import Awaitable, Callable, Generator
+from collections.abc import Awaitable, Callable, Generator, Sequence
 from concurrent.futures import Future
 
 from natgrad import _arguments as check
@@ -27,7 +27,7 @@ from natgrad.errors import (
 )
 from natgrad.optimize_result import OptimizeResult, summarize
 from natgrad.trial import Trial, TrialState, decode_state
-from natgrad.v1 import service_pb2, session_pb2, trial_pb2
+from natgrad.v1 import service_pb2, session_pb2, steering_pb2, trial_pb2
 
 logger = logging.getLogger("natgrad")
 
@@ -50,16 +50,19 @@ async def optimize(
     max_failures: object,
     checks_function: bool = False,
     should_stop: StopRule | None = None,
+    designs: Sequence[steering_pb2.Design] = (),
 ) -> OptimizeResult:
     """Evaluates trials until the session stops, or until `should_stop` returns True.
 
-    With `checks_function`, it first checks that the function still gives the stored results.
+    With `checks_function`, it first checks that the function still gives the stored results. Then
+    it enqueues those of `designs` that the session lacks, so a changed function adds none.
     """
     limit = None if max_failures is None else check.whole("max_failures", max_failures, least=1)
     with contextlib.closing(evaluator):
         await session.prepare_to_ask()
         if checks_function:
             await check_function(session, evaluator)
+        await session.enqueue("enqueue", designs, only_missing=True)
         with contextlib.closing(ProgressBar(await session.read(), progress)) as bar:
             await _Loop(session, evaluator, bar, Failures(limit), should_stop).run()
     state = await session.read()

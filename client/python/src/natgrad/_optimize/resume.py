@@ -56,6 +56,8 @@ async def check_function(session: RemoteSession, evaluator: Evaluator) -> None:
     if not stored.progress.completed:
         return
     early = await _early_trials(session)
+    if not early:  # The results were retracted a moment ago.
+        return
     by_value = sorted({trial.value: trial for trial in early}.values(), key=lambda t: t.value)
     typical, best = by_value[(len(by_value) - 1) // 2], stored.best_trial
     check = _Check(session, evaluator, stored.spec, early)
@@ -67,7 +69,10 @@ async def check_function(session: RemoteSession, evaluator: Evaluator) -> None:
 
 
 async def _early_trials(session: RemoteSession) -> list[trial_pb2.Trial]:
-    """The first completed trials. Imported ones are used only if there are no others."""
+    """The first completed trials. Imported ones are used only if there are no others.
+
+    A retracted trial is not completed, so a corrected function need not repeat its result.
+    """
     own: list[trial_pb2.Trial] = []
     imported: list[trial_pb2.Trial] = []
     async with contextlib.aclosing(session.pages("state = completed")) as pages:

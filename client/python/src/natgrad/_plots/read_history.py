@@ -60,8 +60,9 @@ async def read_history(session: RemoteSession, variables: Sequence[str] | None =
 
 def _stride(sample: TrialSample, progress: Progress) -> int:
     """The sample holds one trial in this many. Ids may have gaps, so the least step counts."""
-    count = progress.running + progress.queued + progress.completed
-    count += progress.failed + progress.abandoned
+    # Even a full sample leaves out the retracted trials and the enqueued ones that still wait.
+    count = progress.running + progress.completed + progress.failed + progress.abandoned
+    count += sample.states.count(TrialState.QUEUED)
     return int(np.diff(sample.ids).min()) if 1 < len(sample.ids) < count else 1
 
 

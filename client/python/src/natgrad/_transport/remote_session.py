@@ -14,8 +14,8 @@ from natgrad._transport.connection import Connection, new_request_id
 from natgrad._transport.leases import LeaseKeeper, SessionKey
 from natgrad._transport.sender import Sender
 from natgrad.errors import NatgradError, NotFoundError, UnimplementedError, invalid
-from natgrad.trial import Trial, decode_trial
-from natgrad.v1 import fork_pb2, overview_pb2, service_pb2, session_pb2, trial_pb2
+from natgrad.trial import Acknowledgement, Trial, decode_acknowledgement, decode_trial
+from natgrad.v1 import fork_pb2, overview_pb2, service_pb2, session_pb2, steering_pb2, trial_pb2
 
 logger = logging.getLogger("natgrad")
 
@@ -73,6 +73,41 @@ class RemoteSession:
                 each.example,
             )
         return RemoteSession(self.connection, self.leases, self.worker, answer.session)
+
+    async def enqueue(
+        self, argument: str, designs: Sequence[steering_pb2.Design], only_missing: bool = False
+    ) -> list[Acknowledgement]:
+        """Queues the designs. An error calls them by the name of the user's `argument`."""
+        if not designs:
+            return []
+        request = steering_pb2.EnqueueTrialsRequest(
+            session_id=self.name,
+            session_uid=self.uid,
+            designs=designs,
+            only_missing=only_missing,
+            request_id=new_request_id(),
+        )
+        try:
+            answer = await self.connection.call(
+                "EnqueueTrials", request, steering_pb2.EnqueueTrialsResponse
+            )
+        except NatgradError as error:
+            raise _with_argument_name(error, "designs", argument) from None
+        return list(map(decode_acknowledgement, answer.acknowledgements))
+
+    async def retract(self, trial_ids: Sequence[int], reason: str) -> list[Acknowledgement]:
+        if not trial_ids:
+            return []
+        request = steering_pb2.RetractTrialsRequest(
+            session_id=self.name, session_uid=self.uid, trial_ids=trial_ids, reason=reason
+        )
+        try:
+            answer = await self.connection.call(
+                "RetractTrials", request, steering_pb2.RetractTrialsResponse
+            )
+        except NatgradError as error:
+            raise _with_argument_name(error, "trial_ids", "trials") from None
+        return list(map(decode_acknowledgement, answer.acknowledgements))
 
     async def trial(self, trial_id: int) -> Trial:
         request = service_pb2.GetTrialRequest(session_id=self.name, trial_id=trial_id)
@@ -183,6 +218,14 @@ async def create(connection: Connection, session: session_pb2.Session) -> sessio
     except NatgradError as error:
         names = [parameter.name for parameter in session.spec.parameters]
         raise with_parameter_name(error, names) from None
+
+
+def _with_argument_name(error: NatgradError, field: str, argument: str) -> NatgradError:
+    """The caller knows a `field` of the request by the name of an `argument`."""
+    if not error.field or not error.field.startswith(field):
+        return error
+    path = argument + error.field.removeprefix(field)
+    return type(error)(f"{path}: {str(error).removeprefix(f'{error.field}: ')}", path)
 
 
 def with_parameter_name(error: NatgradError, names: Sequence[str]) -> NatgradError:
