@@ -32,7 +32,7 @@ struct Outcome {
 
   template <typename Archive>
   void Transfer(Archive& archive) {
-    archive(value, constraints, failed, gradient, residuals);
+    archive(value, constraints, failed, gradient, residuals, pieces);
   }
 
   double value = 0;
@@ -47,6 +47,9 @@ struct Outcome {
   // The residuals of a least-squares problem, whose value is the sum of their squares. Otherwise
   // empty.
   std::vector<double> residuals = {};
+  // If the value is known to be the greatest of several smooth quantities, such as the power at each
+  // corner, those quantities. Otherwise empty. The smaller copies leave them out.
+  std::vector<double> pieces = {};
 };
 
 // Whether `left` is strictly better. Feasible outcomes rank first, by value. Infeasible ones

@@ -59,8 +59,8 @@ constexpr int kMaxFinalDaringMisses = 1;
 // A descent counts as this many more stalls if the models expect no gain from it, and it is shorter
 // than this share of the radius.
 constexpr int kStallsForNoExpectedGain = 2;
-
 constexpr double kInteriorStepShare = 0.5;
+
 // A point in flight makes a candidate redundant ("covers" it) if their distance is less than this
 // share of the candidate's step.
 constexpr double kCoveredShare = 0.2;
