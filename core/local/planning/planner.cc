@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/local/planning/design.h"
-#include "core/local/planning/global_step.h"
-#include "core/local/planning/local_step.h"
+#include "core/local/planning/steps/design.h"
+#include "core/local/planning/steps/global_step.h"
+#include "core/local/planning/steps/local_step.h"
 #include "core/support/stable_hash.h"
 
 namespace natgrad {

@@ -14,8 +14,8 @@
 
 #include "core/local/planning/basins.h"
 #include "core/local/planning/evidence.h"
-#include "core/local/planning/learned_kernels.h"
-#include "core/local/planning/slope_survey.h"
+#include "core/local/planning/models/learned_kernels.h"
+#include "core/local/planning/steps/slope_survey.h"
 #include "core/problem.h"
 
 namespace natgrad {

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "core/local/planning/objective_models.h"
-#include "core/local/planning/selection.h"
+#include "core/local/planning/models/objective_models.h"
+#include "core/local/planning/models/selection.h"
 
 namespace natgrad {
 

@@ -1,10 +1,10 @@
-#include "core/local/planning/slope_survey.h"
+#include "core/local/planning/steps/slope_survey.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include "core/linear/kernels.h"
-#include "core/local/planning/output_models.h"
+#include "core/local/planning/models/output_models.h"
 
 namespace natgrad {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/local/planning/design.h"
+#include "core/local/planning/steps/design.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "core/local/planning/step_solver.h"
+#include "core/local/planning/steps/step_solver.h"
 
 #include <algorithm>
 #include <cmath>

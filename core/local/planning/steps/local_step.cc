@@ -1,4 +1,4 @@
-#include "core/local/planning/local_step.h"
+#include "core/local/planning/steps/local_step.h"
 
 #include <algorithm>
 #include <array>
@@ -7,8 +7,8 @@
 #include <optional>
 #include <utility>
 
-#include "core/local/planning/step_solver.h"
-#include "core/local/planning/told_gradients.h"
+#include "core/local/planning/models/told_gradients.h"
+#include "core/local/planning/steps/step_solver.h"
 
 namespace natgrad {
 namespace {

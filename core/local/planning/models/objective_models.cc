@@ -1,4 +1,4 @@
-#include "core/local/planning/objective_models.h"
+#include "core/local/planning/models/objective_models.h"
 
 #include <cmath>
 #include <utility>

@@ -7,8 +7,8 @@
 
 #include <optional>
 
-#include "core/local/planning/learned_kernels.h"
-#include "core/local/planning/step_context.h"
+#include "core/local/planning/models/learned_kernels.h"
+#include "core/local/planning/steps/step_context.h"
 #include "core/local/planning/trust_region.h"
 
 namespace natgrad {

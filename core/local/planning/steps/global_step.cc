@@ -1,10 +1,10 @@
-#include "core/local/planning/global_step.h"
+#include "core/local/planning/steps/global_step.h"
 
 #include <cmath>
 #include <optional>
 
-#include "core/local/planning/design.h"
-#include "core/local/planning/step_solver.h"
+#include "core/local/planning/steps/design.h"
+#include "core/local/planning/steps/step_solver.h"
 
 namespace natgrad {
 namespace {

@@ -9,10 +9,10 @@
 #include <memory>
 #include <vector>
 
-#include "core/local/planning/learned_kernels.h"
 #include "core/local/planning/merit.h"
-#include "core/local/planning/objective_models.h"
-#include "core/local/planning/selection.h"
+#include "core/local/planning/models/learned_kernels.h"
+#include "core/local/planning/models/objective_models.h"
+#include "core/local/planning/models/selection.h"
 #include "core/model/gaussian_process.h"
 #include "core/model/hyperparameter_fit.h"
 

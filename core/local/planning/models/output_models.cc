@@ -1,4 +1,4 @@
-#include "core/local/planning/output_models.h"
+#include "core/local/planning/models/output_models.h"
 
 #include <algorithm>
 #include <cmath>

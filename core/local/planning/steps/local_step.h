@@ -4,8 +4,8 @@
 // that optimum, the step is a "probe" instead: it goes where a result helps the next descent most.
 #pragma once
 
-#include "core/local/planning/learned_kernels.h"
-#include "core/local/planning/step_context.h"
+#include "core/local/planning/models/learned_kernels.h"
+#include "core/local/planning/steps/step_context.h"
 #include "core/local/planning/trust_region.h"
 
 namespace natgrad {

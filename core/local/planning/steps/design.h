@@ -1,8 +1,8 @@
 // The initial design: points for when there are too few results to fit a model to.
 #pragma once
 
-#include "core/local/planning/box.h"
 #include "core/local/planning/evidence.h"
+#include "core/local/planning/steps/box.h"
 
 namespace natgrad {
 

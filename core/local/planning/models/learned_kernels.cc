@@ -1,4 +1,4 @@
-#include "core/local/planning/learned_kernels.h"
+#include "core/local/planning/models/learned_kernels.h"
 
 #include "core/linear/kernels.h"
 

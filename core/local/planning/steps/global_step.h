@@ -4,8 +4,8 @@
 
 #include <span>
 
-#include "core/local/planning/learned_kernels.h"
-#include "core/local/planning/step_context.h"
+#include "core/local/planning/models/learned_kernels.h"
+#include "core/local/planning/steps/step_context.h"
 
 namespace natgrad {
 

@@ -1,4 +1,4 @@
-#include "core/local/planning/selection.h"
+#include "core/local/planning/models/selection.h"
 
 #include <algorithm>
 #include <cmath>

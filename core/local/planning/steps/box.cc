@@ -1,4 +1,4 @@
-#include "core/local/planning/box.h"
+#include "core/local/planning/steps/box.h"
 
 #include <algorithm>
 

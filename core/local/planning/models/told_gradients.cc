@@ -1,4 +1,4 @@
-#include "core/local/planning/told_gradients.h"
+#include "core/local/planning/models/told_gradients.h"
 
 #include <algorithm>
 #include <vector>

@@ -10,9 +10,9 @@
 #include <optional>
 #include <vector>
 
-#include "core/local/planning/box.h"
 #include "core/local/planning/evidence.h"
-#include "core/local/planning/output_models.h"
+#include "core/local/planning/models/output_models.h"
+#include "core/local/planning/steps/box.h"
 #include "core/model/smooth_solver.h"
 
 namespace natgrad {
