@@ -24,11 +24,15 @@ class SolverRun {
 
   Eigen::VectorXd Solve() {
     nlopt_set_min_objective(solver_.get(), Objective, this);
-    if (problem_.constraint_count > 0) {
-      const Eigen::VectorXd tolerances =
-          Eigen::VectorXd::Constant(problem_.constraint_count, problem_.tolerance);
-      nlopt_add_inequality_mconstraint(solver_.get(), problem_.constraint_count, Constraints, this,
+    const Eigen::VectorXd tolerances =
+        Eigen::VectorXd::Constant(problem_.constraint_count, problem_.tolerance);
+    if (inequality_count() > 0) {
+      nlopt_add_inequality_mconstraint(solver_.get(), inequality_count(), Inequalities, this,
                                        tolerances.data());
+    }
+    if (problem_.equality_count > 0) {
+      nlopt_add_equality_mconstraint(solver_.get(), problem_.equality_count, Equalities, this,
+                                     tolerances.data());
     }
     nlopt_set_lower_bounds(solver_.get(), problem_.lower.data());
     nlopt_set_upper_bounds(solver_.get(), problem_.upper.data());
@@ -52,12 +56,34 @@ class SolverRun {
     return run.value_;
   }
 
-  static void Constraints(unsigned /*count*/, double* values, unsigned size, const double* x,
-                          double* gradients, void* self) {
+  static void Inequalities(unsigned count, double* values, unsigned size, const double* x,
+                           double* gradients, void* self) {
     SolverRun& run = *static_cast<SolverRun*>(self);
     run.Evaluate(Eigen::VectorXd::Map(x, size));
-    std::ranges::copy(run.constraints_, values);
-    if (gradients != nullptr) std::copy_n(run.normals_.data(), run.normals_.size(), gradients);
+    run.CopyConstraints(0, count, values, gradients);
+  }
+
+  static void Equalities(unsigned count, double* values, unsigned size, const double* x,
+                         double* gradients, void* self) {
+    SolverRun& run = *static_cast<SolverRun*>(self);
+    run.Evaluate(Eigen::VectorXd::Map(x, size));
+    run.CopyConstraints(run.inequality_count(), count, values, gradients);
+  }
+
+  int inequality_count() const { return problem_.constraint_count - problem_.equality_count; }
+
+  void CopyConstraints(int first, int count, double* values, double* gradients) const {
+    std::ranges::copy(constraints_.segment(first, count), values);
+    if (gradients == nullptr) return;
+    std::copy_n(normals_.col(first).data(), normals_.rows() * count, gradients);
+  }
+
+  double WorstViolation() const {
+    double worst = 0;
+    for (int i = 0; i < problem_.constraint_count; ++i) {
+      worst = std::max(worst, i < inequality_count() ? constraints_[i] : std::abs(constraints_[i]));
+    }
+    return worst;
   }
 
   void Evaluate(const Eigen::VectorXd& x) {
@@ -72,8 +98,7 @@ class SolverRun {
     if (!std::isfinite(value_ + gradient_.sum() + constraints_.sum() + normals_.sum())) {
       return Stop();
     }
-    const double worst = problem_.constraint_count > 0 ? constraints_.maxCoeff() : 0;
-    const std::pair rank(std::max(worst, problem_.tolerance), value_);
+    const std::pair rank(std::max(WorstViolation(), problem_.tolerance), value_);
     if (evaluations_ == 0 || rank < best_rank_) {
       best_ = x;
       best_rank_ = rank;
@@ -158,6 +183,8 @@ Eigen::VectorXd MinimizeInValley(const SmoothProblem& problem, const Eigen::Vect
     return start + Product(basis, y);
   };
   const int own = problem.constraint_count;
+  const int equalities = problem.equality_count;
+  const int inequalities = own - equalities;
   SmoothProblem valley = problem;
   valley.upper.setConstant(std::numeric_limits<double>::infinity());
   valley.lower = -valley.upper;
@@ -172,11 +199,15 @@ Eigen::VectorXd MinimizeInValley(const SmoothProblem& problem, const Eigen::Vect
     Eigen::VectorXd values(own + 2 * size);
     if (own > 0) {
       Eigen::MatrixXd own_normals(size, own);
-      values.head(own) = problem.constraints(x, own_normals);
-      normals.leftCols(own) = TransposedProduct(basis, own_normals);
+      const Eigen::VectorXd own_values = problem.constraints(x, own_normals);
+      own_normals = TransposedProduct(basis, own_normals);
+      values.head(inequalities) = own_values.head(inequalities);
+      values.tail(equalities) = own_values.tail(equalities);
+      normals.leftCols(inequalities) = own_normals.leftCols(inequalities);
+      normals.rightCols(equalities) = own_normals.rightCols(equalities);
     }
-    values.tail(2 * size) << x - problem.upper, problem.lower - x;
-    normals.rightCols(2 * size) << basis.transpose(), -basis.transpose();
+    values.segment(inequalities, 2 * size) << x - problem.upper, problem.lower - x;
+    normals.middleCols(inequalities, 2 * size) << basis.transpose(), -basis.transpose();
     return values;
   };
   const Eigen::VectorXd best = original(MinimizeBySlsqp(valley, Eigen::VectorXd::Zero(size)));

@@ -23,6 +23,9 @@ struct SmoothProblem {
   // The solver stops after so many evaluations, or at a step shorter than `tolerance`.
   int max_evaluations = 0;
   double tolerance = 0;
+  // So many of the last constraints are equalities, which hold when their value is 0. SLSQP needs
+  // them to be linearly independent, and no more than the variables.
+  int equality_count = 0;
 };
 
 // The solvers below return the best point that they evaluated, which may be the start.
