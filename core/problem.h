@@ -3,10 +3,12 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "core/allowed/allowed_points.h"
 #include "core/space/rounding_grid.h"
 #include "core/space/space.h"
 
@@ -34,6 +36,8 @@ struct Problem {
   bool constrained = false;
   // The grids of the continuous variables that are handed out with a limited number of digits.
   RoundingGrids grids = {};
+  // Set by MakeOptimizer if the space has rules, mixtures or conditions.
+  std::optional<AllowedPoints> allowed = {};
 };
 
 }  // namespace natgrad
