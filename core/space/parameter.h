@@ -7,6 +7,8 @@
 #include <variant>
 #include <vector>
 
+#include "core/formula/option_label.h"
+
 namespace natgrad {
 
 struct Real {
@@ -24,13 +26,16 @@ struct Integer {
   bool log = false;
 };
 
-// A point holds the index of the option. What the options are is no concern of the mathematics.
+// A point holds the index of the option. Only formulas read the labels, of which there is one for
+// each option. Without labels, a formula sees the indices.
 struct Choice {
   int options = 0;
+  std::vector<OptionLabel> labels = {};
 };
 
 struct Ordinal {
   int options = 0;
+  std::vector<OptionLabel> labels = {};
 };
 
 // Each list is empty (no bound; automatic scale), one number for all, or one for each element.
@@ -39,6 +44,14 @@ struct Vector {
   std::vector<double> lower = {};
   std::vector<double> upper = {};
   std::vector<double> scale = {};
+};
+
+// Shares that sum to 1. Each list is empty (0 and 1), one number for all, or one for each share.
+// The shares are continuous variables, and their sum is a part of the space's rules.
+struct Mixture {
+  int size = 0;
+  std::vector<double> lower = {};
+  std::vector<double> upper = {};
 };
 
 struct Spins {
@@ -68,13 +81,16 @@ struct Curved {
   int rank = 0;     // For fixed rank.
 };
 
-using ParameterKind = std::variant<Real, Integer, Choice, Ordinal, Vector, Spins, Bits, Curved>;
+using ParameterKind =
+    std::variant<Real, Integer, Choice, Ordinal, Vector, Mixture, Spins, Bits, Curved>;
 
 struct Parameter {
   std::string name;
   ParameterKind kind;
   // A first guess in the layout of a Point, or one number for all elements. Empty: there is none.
   std::vector<double> initial = {};
+  // The condition under which the parameter is active. Empty: it always is.
+  std::string when = {};
 };
 
 }  // namespace natgrad

@@ -9,6 +9,7 @@
 #include "base/status_macros.h"
 #include "core/manifold/factory.h"
 #include "core/space/curved_values.h"
+#include "core/space/mixture.h"
 #include "core/space/space.h"
 
 namespace natgrad {
@@ -127,13 +128,21 @@ Variables Expand(const Integer& integer) {
   return std::vector{Variable::Stepped(lower, upper, 1, integer.log)};
 }
 
+absl::Status CheckOptions(const std::string& field, int options, int64_t labels) {
+  NATGRAD_RETURN_IF_ERROR(CheckCount(field, options, kMaxOptions));
+  if (labels == 0 || labels == options) return absl::OkStatus();
+  return FieldError(field, absl::StrCat("has ", labels, " labels, but needs ", options));
+}
+
 Variables Expand(const Choice& choice) {
-  NATGRAD_RETURN_IF_ERROR(CheckCount("choice.options", choice.options, kMaxOptions));
+  NATGRAD_RETURN_IF_ERROR(
+      CheckOptions("choice.options", choice.options, std::ssize(choice.labels)));
   return std::vector{Variable::Unordered(choice.options)};
 }
 
 Variables Expand(const Ordinal& ordinal) {
-  NATGRAD_RETURN_IF_ERROR(CheckCount("ordinal.options", ordinal.options, kMaxOptions));
+  NATGRAD_RETURN_IF_ERROR(
+      CheckOptions("ordinal.options", ordinal.options, std::ssize(ordinal.labels)));
   return std::vector{Variable::Stepped(0, ordinal.options - 1, 1)};
 }
 
@@ -158,6 +167,24 @@ Variables Expand(const Vector& vector) {
   return variables;
 }
 
+Variables Expand(const Mixture& mixture) {
+  NATGRAD_RETURN_IF_ERROR(CheckBetween("mixture.size", mixture.size, 2, kMaxShares));
+  const ElementList lowers("mixture.lower", mixture.lower);
+  const ElementList uppers("mixture.upper", mixture.upper);
+  NATGRAD_RETURN_IF_ERROR(lowers.CheckLength(mixture.size));
+  NATGRAD_RETURN_IF_ERROR(uppers.CheckLength(mixture.size));
+  std::vector<double> lower;
+  std::vector<double> upper;
+  for (int i = 0; i < mixture.size; ++i) {
+    lower.push_back(lowers[i].value_or(0));
+    upper.push_back(uppers[i].value_or(1));
+    NATGRAD_RETURN_IF_ERROR(CheckBetween(lowers.Field(i), lower[i], 0, 1));
+    NATGRAD_RETURN_IF_ERROR(CheckBetween(uppers.Field(i), upper[i], 0, 1));
+    NATGRAD_RETURN_IF_ERROR(CheckOrder(lowers.Field(i), lower[i], upper[i]));
+  }
+  return ShareVariables(lower, upper);
+}
+
 Variables Expand(const Spins& spins) {
   NATGRAD_RETURN_IF_ERROR(CheckCount("spins.size", spins.size, kMaxVariables));
   return std::vector(spins.size, Variable::Listed({-1, 1}));
@@ -174,7 +201,6 @@ Variables Expand(const Curved& curved) {
 }
 
 absl::Status SetInitial(const std::vector<double>& initial, std::vector<Variable>& variables) {
-  if (initial.empty()) return absl::OkStatus();
   const ElementList guesses("initial", initial);
   NATGRAD_RETURN_IF_ERROR(guesses.CheckLength(variables.size()));
   for (size_t i = 0; i < variables.size(); ++i) {
@@ -183,6 +209,16 @@ absl::Status SetInitial(const std::vector<double>& initial, std::vector<Variable
     NATGRAD_RETURN_IF_ERROR(guesses.Check(i, -kMaxMagnitude));
     variables[i].set_initial(*guess);
   }
+  return absl::OkStatus();
+}
+
+absl::Status SetInitialShares(const std::vector<double>& initial, std::vector<Variable>& shares) {
+  const ElementList guesses("initial", initial);
+  NATGRAD_RETURN_IF_ERROR(guesses.CheckLength(shares.size()));
+  const absl::StatusOr<std::vector<double>> guess =
+      AdmitShares(shares, initial.size() == 1 ? std::vector(shares.size(), initial[0]) : initial);
+  if (!guess.ok()) return Within("initial", guess.status());
+  for (size_t i = 0; i < shares.size(); ++i) shares[i].set_initial((*guess)[i]);
   return absl::OkStatus();
 }
 
@@ -202,9 +238,11 @@ Variables VariablesOf(const Parameter& parameter) {
   NATGRAD_ASSIGN_OR_RETURN(
       std::vector<Variable> variables,
       std::visit([](const auto& kind) { return Expand(kind); }, parameter.kind));
-  NATGRAD_RETURN_IF_ERROR(SetInitial(parameter.initial, variables));
-  const Curved* curved = std::get_if<Curved>(&parameter.kind);
-  if (curved != nullptr && !parameter.initial.empty()) {
+  if (parameter.initial.empty()) return variables;
+  NATGRAD_RETURN_IF_ERROR(std::holds_alternative<Mixture>(parameter.kind)
+                              ? SetInitialShares(parameter.initial, variables)
+                              : SetInitial(parameter.initial, variables));
+  if (const Curved* curved = std::get_if<Curved>(&parameter.kind)) {
     NATGRAD_RETURN_IF_ERROR(ProjectInitial(*curved, variables));
   }
   return variables;

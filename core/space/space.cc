@@ -11,6 +11,7 @@
 #include "base/status_macros.h"
 #include "core/manifold/factory.h"
 #include "core/space/curved_values.h"
+#include "core/space/mixture.h"
 #include "core/space/parameter_variables.h"
 
 namespace natgrad {
@@ -79,7 +80,8 @@ struct Space::Layout {
 
 Space::Space() : layout_(std::make_shared<const Layout>()) {}
 
-absl::StatusOr<Space> Space::Create(std::vector<Parameter> parameters) {
+absl::StatusOr<Space> Space::Create(std::vector<Parameter> parameters,
+                                    const SpaceFormulas& /*formulas*/) {
   if (parameters.empty()) return FieldError("parameters", "a space needs at least one parameter");
   if (parameters.size() > kMaxParameters) {
     return TooMany(parameters.size(), "parameters", kMaxParameters);
@@ -114,12 +116,16 @@ int Space::size() const { return layout_->offsets.back(); }
 int Space::offset(int parameter) const { return layout_->offsets[parameter]; }
 int Space::width(int parameter) const { return offset(parameter + 1) - offset(parameter); }
 
-std::string Space::VariableName(int variable) const {
+int Space::ParameterOf(int variable) const {
   const std::vector<int>& offsets = layout_->offsets;
-  const auto start = std::upper_bound(offsets.begin(), offsets.end(), variable) - 1;
-  const Parameter& parameter = parameters()[start - offsets.begin()];
+  return static_cast<int>(std::ranges::upper_bound(offsets, variable) - offsets.begin()) - 1;
+}
+
+std::string Space::VariableName(int variable) const {
+  const int owner = ParameterOf(variable);
+  const Parameter& parameter = parameters()[owner];
   if (!HasElements(parameter)) return parameter.name;
-  const int element = variable - *start;
+  const int element = variable - offset(owner);
   const Curved* curved = std::get_if<Curved>(&parameter.kind);
   if (const int columns = curved != nullptr ? DescribeValues(*curved).columns : 0; columns > 0) {
     return absl::StrCat(parameter.name, "[", element / columns, ",", element % columns, "]");
@@ -132,6 +138,9 @@ absl::StatusOr<std::vector<double>> Space::Admit(int parameter,
   if (std::ssize(values) != width(parameter)) {
     return absl::InvalidArgumentError(
         absl::StrCat("has ", values.size(), " numbers, but needs ", width(parameter)));
+  }
+  if (std::holds_alternative<Mixture>(parameters()[parameter].kind)) {
+    return AdmitShares(std::span(variables()).subspan(offset(parameter), width(parameter)), values);
   }
   std::vector<double> admitted;
   for (int i = 0; i < width(parameter); ++i) {

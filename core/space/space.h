@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -25,7 +26,16 @@ inline constexpr int kMaxNameBytes = 256;
 inline constexpr double kMaxMagnitude = 1e300;  // The greatest bound, scale or first guess.
 inline constexpr double kMaxInteger = 0x1p53;
 
+class Conditions;     // core/space/formulas/conditions.h
+class DerivedValues;  // core/space/formulas/derived_values.h
 class Manifold;
+class Rules;  // core/space/formulas/rules.h
+
+// The formulas of a space that belong to no single parameter.
+struct SpaceFormulas {
+  std::vector<std::string> rules = {};
+  std::map<std::string, std::string> derived = {};
+};
 
 // A manifold and its place in a point. Its variables are continuous and have no bounds of their
 // own.
@@ -34,17 +44,24 @@ struct PlacedManifold {
   int offset = 0;  // The position of its first variable.
 };
 
-// A checked list of parameters. Immutable, and cheap to copy.
+// A checked list of parameters, with the formulas over them. Immutable, and cheap to copy.
 class Space {
  public:
-  // Errors name fields as the API does, such as "parameters[2].real.lower", and their cause names
-  // the parameter.
-  static absl::StatusOr<Space> Create(std::vector<Parameter> parameters);
+  // Errors name fields as the API does, such as "parameters[2].real.lower", "parameters[2].when",
+  // "rules[1]" or `derived["area"]`. The cause of an error in a parameter names that parameter.
+  static absl::StatusOr<Space> Create(std::vector<Parameter> parameters,
+                                      const SpaceFormulas& formulas = {});
 
   // A placeholder without parameters.
   Space();
 
   const std::vector<Parameter>& parameters() const;
+
+  // The functions below these three ignore the formulas, and mean the box of the bounds alone.
+  // core/allowed/allowed_points.h has the points that also keep the rules and the conditions.
+  const Conditions& conditions() const;
+  const Rules& rules() const;
+  const DerivedValues& derived() const;
 
   // The number of variables, which is the length of a point.
   int size() const;
@@ -53,11 +70,14 @@ class Space {
   int offset(int parameter) const;
   int width(int parameter) const;
 
+  // The parameter to which a variable belongs.
+  int ParameterOf(int variable) const;
+
   // Returns a name such as "r1", "x[3]" or "m[0,2]".
   std::string VariableName(int variable) const;
 
-  // Checks a parameter's values that come from outside, and removes rounding error from them.
-  // An error gives the cause and names no field.
+  // Checks a parameter's values that come from outside, and removes rounding error from them. A
+  // mixture's shares must sum to 1. An error gives the cause and names no field.
   absl::StatusOr<std::vector<double>> Admit(int parameter, std::span<const double> values) const;
 
   const std::vector<Variable>& variables() const;
@@ -101,8 +121,10 @@ class Space {
 
  private:
   struct Layout;
+  struct Formulas;
 
   std::shared_ptr<const Layout> layout_;
+  std::shared_ptr<const Formulas> formulas_;
 };
 
 }  // namespace natgrad
