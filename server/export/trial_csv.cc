@@ -124,7 +124,7 @@ std::vector<std::string> VariableNames(const v1::Spec& spec, const Params& point
 }
 
 absl::StatusOr<CsvLayout> CsvLayout::Create(const v1::Spec& spec, bool with_residuals) {
-  NATGRAD_ASSIGN_OR_RETURN(const SpaceCodec codec, SpaceCodec::Create(spec.parameters()));
+  NATGRAD_ASSIGN_OR_RETURN(const SpaceCodec codec, SpaceCodec::Create(spec));
   CsvLayout layout(spec, with_residuals);
   codec.Encode(Point(codec.space().size()), layout.sample_point_);
   return layout;

@@ -147,9 +147,9 @@ void ListBoundsInSpace(const SpaceCodec& codec, int index, const v1::Value& valu
 }
 
 void ListBindingBounds(v1::Session& session) {
-  google::protobuf::RepeatedPtrField<v1::Parameter> in_space;
+  v1::Spec in_space;
   for (const v1::Parameter& parameter : session.spec().parameters()) {
-    if (NeedsSpaceForBounds(parameter)) *in_space.Add() = parameter;
+    if (NeedsSpaceForBounds(parameter)) *in_space.add_parameters() = parameter;
   }
   // This fails if there are no such parameters, or if a newer release declared them. No bound is
   // listed for them then.

@@ -95,7 +95,7 @@ absl::StatusOr<TrialField> VariableField(const std::string& name, const v1::Spec
   static const LazyRE2 kTwoIndices = {R"((\d)\]\[(\d+\])$)"};
   RE2::Replace(&with_comma, *kTwoIndices, R"(\1,\2)");
 
-  NATGRAD_ASSIGN_OR_RETURN(const SpaceCodec codec, SpaceCodec::Create(spec.parameters()));
+  NATGRAD_ASSIGN_OR_RETURN(const SpaceCodec codec, SpaceCodec::Create(spec));
   const Space& space = codec.space();
   for (int i = 0; i < spec.parameters_size(); ++i) {
     if (!name.starts_with(spec.parameters(i).name())) continue;

@@ -47,7 +47,7 @@ absl::StatusOr<std::function<bool(const v1::Trial&)>> TestForBestPoint(const v1:
   if (!spec.noisy() || best_trial_id == 0) {
     return [best_trial_id](const v1::Trial& trial) { return trial.id() == best_trial_id; };
   }
-  NATGRAD_ASSIGN_OR_RETURN(const SpaceCodec codec, SpaceCodec::Create(spec.parameters()));
+  NATGRAD_ASSIGN_OR_RETURN(const SpaceCodec codec, SpaceCodec::Create(spec));
   NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord best, history.ReadTrial(best_trial_id));
   NATGRAD_ASSIGN_OR_RETURN(const Point best_point, codec.Decode(best.trial().params()));
   return [codec, best_point](const v1::Trial& trial) {

@@ -63,7 +63,7 @@ void AddConstraints(const std::vector<v1::Trial>& trials, v1::TrialSample& sampl
 
 absl::StatusOr<v1::TrialSample> Tabulate(const std::vector<v1::Trial>& trials, const v1::Spec& spec,
                                          int first_variable) {
-  NATGRAD_ASSIGN_OR_RETURN(const SpaceCodec codec, SpaceCodec::Create(spec.parameters()));
+  NATGRAD_ASSIGN_OR_RETURN(const SpaceCodec codec, SpaceCodec::Create(spec));
   const int count = codec.space().size();
   if (first_variable < 0 || first_variable >= count) {
     return FieldError("first_variable",

@@ -127,7 +127,7 @@ absl::StatusOr<v1::Uncertainty> ReadUncertainty(StoreReader& store, const Sessio
                                             : "there is no feasible trial yet");
   }
 
-  NATGRAD_ASSIGN_OR_RETURN(const auto codec, SpaceCodec::Create(session.spec().parameters()));
+  NATGRAD_ASSIGN_OR_RETURN(const auto codec, SpaceCodec::Create(session.spec()));
   NATGRAD_ASSIGN_OR_RETURN(const Point point, codec.Decode(best.params()));
   FitSample sample(codec.space(), point, ResidualsOf(best));
   const int64_t variables = std::ssize(sample.axes());

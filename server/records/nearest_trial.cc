@@ -159,7 +159,7 @@ absl::Status AddMissingLimitRecord(const v1::Spec& spec, const History& history,
     return absl::OkStatus();
   }
   const Goal goal(spec);
-  NATGRAD_ASSIGN_OR_RETURN(const SpaceCodec codec, SpaceCodec::Create(spec.parameters()));
+  NATGRAD_ASSIGN_OR_RETURN(const SpaceCodec codec, SpaceCodec::Create(spec));
   // Once there is a best trial, only the typical gaps are needed, so the scan may stop early.
   const auto has_enough = [&] {
     return status.progress().best_trial_id() != 0 && TypicalGapsAreSettled(status.limit_record());

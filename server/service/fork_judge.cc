@@ -42,7 +42,7 @@ FieldViolation ViolationOrMessage(const absl::Status& refusal) {
 
 absl::StatusOr<ForkJudge> ForkJudge::Create(const v1::Spec& source_spec, const v1::Spec& new_spec,
                                             ToldLengths lengths) {
-  NATGRAD_ASSIGN_OR_RETURN(SpaceCodec codec, SpaceCodec::Create(new_spec.parameters()));
+  NATGRAD_ASSIGN_OR_RETURN(SpaceCodec codec, SpaceCodec::Create(new_spec));
   return ForkJudge(source_spec, new_spec, std::move(codec), lengths);
 }
 

@@ -174,7 +174,7 @@ absl::StatusOr<v1::ForkSessionResponse> Service::ForkSession(const v1::ForkSessi
   if (asked.has_function() && !created.has_function()) {
     NATGRAD_RETURN_IF_ERROR(with_lock(std::bind_front(RecordFunction, asked.function())));
   }
-  NATGRAD_ASSIGN_OR_RETURN(SpaceCodec codec, SpaceCodec::Create(created.spec().parameters()));
+  NATGRAD_ASSIGN_OR_RETURN(SpaceCodec codec, SpaceCodec::Create(created.spec()));
   ForkTarget target(store_, row.key, std::move(codec), *judge, with_lock, also_at_shutdown);
   NATGRAD_RETURN_IF_ERROR(CopyAll(std::move(first_batch), source, target));
   // The designs come after the results, so that none is queued at a point that has a result.

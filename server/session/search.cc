@@ -56,7 +56,7 @@ int64_t TrialToReplay(const storage::Step& step) {
 
 absl::StatusOr<std::unique_ptr<Search>> Search::Create(const v1::Spec& spec,
                                                        const std::string& algorithm) {
-  NATGRAD_ASSIGN_OR_RETURN(SpaceCodec codec, SpaceCodec::Create(spec.parameters()));
+  NATGRAD_ASSIGN_OR_RETURN(SpaceCodec codec, SpaceCodec::Create(spec));
   NATGRAD_ASSIGN_OR_RETURN(Problem problem, ToProblem(spec, codec.space()));
   problem.grids = codec.grids();
   std::string chosen = ResolveAlgorithm(algorithm, problem);

@@ -76,6 +76,7 @@ absl::StatusOr<ParameterKind> ToCoreKind(const v1::Parameter& parameter) {
     case v1::Parameter::kGrassmann:
       return Curved{Curved::Kind::kGrassmann, parameter.grassmann().rows(),
                     parameter.grassmann().columns()};
+    case v1::Parameter::kMixture:
     case v1::Parameter::KIND_NOT_SET:
       break;
   }

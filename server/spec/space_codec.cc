@@ -88,8 +88,8 @@ absl::Status WithinParameter(int index, const v1::Parameter& parameter,
 
 }  // namespace
 
-absl::StatusOr<SpaceCodec> SpaceCodec::Create(
-    const google::protobuf::RepeatedPtrField<v1::Parameter>& declared) {
+absl::StatusOr<SpaceCodec> SpaceCodec::Create(const v1::Spec& spec) {
+  const auto& declared = spec.parameters();
   NATGRAD_RETURN_IF_ERROR(CheckSize("parameters", declared.size(), kMaxParameters, "parameters"));
   std::vector<Parameter> parameters;
   std::vector<ValueCodec> values;

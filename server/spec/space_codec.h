@@ -7,7 +7,7 @@
 #include "absl/status/statusor.h"
 #include "core/space/rounding_grid.h"
 #include "core/space/space.h"
-#include "natgrad/v1/space.pb.h"
+#include "natgrad/v1/session.pb.h"
 #include "server/spec/value_codec.h"
 
 namespace natgrad::server {
@@ -18,8 +18,7 @@ using Params = google::protobuf::Map<std::string, v1::Value>;
 class SpaceCodec {
  public:
   // Errors name fields such as "parameters[2].real.lower".
-  static absl::StatusOr<SpaceCodec> Create(
-      const google::protobuf::RepeatedPtrField<v1::Parameter>& parameters);
+  static absl::StatusOr<SpaceCodec> Create(const v1::Spec& spec);
 
   const Space& space() const { return space_; }
   // The rounding grids of the variables that have a precision.

@@ -27,14 +27,15 @@ TEST(KindsTest, EveryArrayKindHasTheSameShapeInItsLayoutAndInCore) {
   std::vector<std::string> scalars;
   for (int i = 0; i < kinds.field_count(); ++i) {
     SCOPED_TRACE(kinds.field(i)->name());
-    google::protobuf::RepeatedPtrField<v1::Parameter> parameters;
+    v1::Spec spec;
+    auto& parameters = *spec.mutable_parameters();
     *parameters.Add() = WithUsualSizes(*kinds.field(i));
     const ValueLayout layout = LayoutOf(parameters[0]);
     if (layout.rows == 0) {
       scalars.emplace_back(kinds.field(i)->name());
       continue;
     }
-    const Space space = Unwrap(SpaceCodec::Create(parameters)).space();
+    const Space space = Unwrap(SpaceCodec::Create(spec)).space();
     const std::string column = layout.columns > 0 ? absl::StrCat(",", layout.columns - 1) : "";
     EXPECT_EQ(space.VariableName(space.size() - 1),
               absl::StrCat("p[", layout.rows - 1, column, "]"));
