@@ -1,4 +1,5 @@
 // `natgrad ask` takes one trial for a script, which reports the result with `natgrad tell`.
+#include <algorithm>
 #include <map>
 
 #include "absl/strings/ascii.h"
@@ -11,6 +12,7 @@
 #include "cli/server_connection.h"
 #include "cli/shared_flags.h"
 #include "cli/text/terminal.h"
+#include "client/cpp/space.h"
 #include "client/cpp/text.h"
 #include "server/export/trial_json.h"
 
@@ -25,37 +27,60 @@ struct AskArguments {
 };
 
 // The prefix keeps a parameter called PATH or IFS from changing the script.
-std::string ShellVariable(std::string name) {
+std::string ShellVariable(const char* prefix, std::string name) {
   for (char& character : name) {
     if (!absl::ascii_isalnum(character)) character = '_';
   }
-  return "param_" + name;
+  return prefix + name;
 }
 
 std::string SingleQuoted(const std::string& text) {
   return absl::StrCat("'", absl::StrReplaceAll(text, {{"'", R"('\'')"}}), "'");
 }
 
-absl::Status CheckShellVariables(const v1::Spec& spec) {
-  std::map<std::string, std::string> names;
-  for (const v1::Parameter& parameter : spec.parameters()) {
-    const auto [first, is_new] = names.emplace(ShellVariable(parameter.name()), parameter.name());
+absl::Status RequireDistinctVariables(const char* prefix, const char* kind,
+                                      const std::vector<std::string>& names) {
+  std::map<std::string, std::string> taken;
+  for (const std::string& name : names) {
+    const auto [first, is_new] = taken.emplace(ShellVariable(prefix, name), name);
     if (is_new) continue;
-    return absl::InvalidArgumentError(absl::StrCat("the parameters \"", first->second, "\" and \"",
-                                                   parameter.name(), "\" would both be $",
-                                                   first->first, "; use --json"));
+    return absl::InvalidArgumentError(absl::StrCat("the ", kind, " \"", first->second, "\" and \"",
+                                                   name, "\" would both be $", first->first,
+                                                   "; use --json"));
   }
   return absl::OkStatus();
 }
 
+std::vector<std::string> SortedDerivedNames(const v1::Spec& spec) {
+  std::vector<std::string> names;
+  for (const auto& [name, formula] : spec.derived()) names.push_back(name);
+  std::ranges::sort(names);
+  return names;
+}
+
+absl::Status CheckShellVariables(const v1::Spec& spec) {
+  std::vector<std::string> names;
+  for (const v1::Parameter& parameter : spec.parameters()) names.push_back(parameter.name());
+  NATGRAD_RETURN_IF_ERROR(RequireDistinctVariables("param_", "parameters", names));
+  return RequireDistinctVariables("derived_", "derived values", SortedDerivedNames(spec));
+}
+
+// A variable without a value is set to nothing, so that a loop does not keep the last trial's.
 void PrintAssignments(const v1::Spec& spec, const v1::Trial& trial) {
   PrintRecord(absl::StrCat("trial_id=", trial.id()));
   PrintRecord(absl::StrCat("trial_seed=", trial.seed()));
   PrintRecord(absl::StrCat("trial_attempt=", trial.attempt()));
   PrintRecord(absl::StrCat("trial_ticket=", SingleQuoted(trial.ticket())));
   for (const v1::Parameter& parameter : spec.parameters()) {
-    const std::string text = client::InputText(trial.params().at(parameter.name()));
-    PrintRecord(absl::StrCat(ShellVariable(parameter.name()), "=", SingleQuoted(text)));
+    const auto value = trial.params().find(parameter.name());
+    const std::string text = value == trial.params().end() ? "" : client::InputText(value->second);
+    PrintRecord(absl::StrCat(ShellVariable("param_", parameter.name()), "=", SingleQuoted(text)));
+  }
+  for (const std::string& name : SortedDerivedNames(spec)) {
+    const auto value = trial.derived().find(name);
+    const std::string text =
+        value == trial.derived().end() ? "" : client::InputText(client::MakeValue(value->second));
+    PrintRecord(absl::StrCat(ShellVariable("derived_", name), "=", SingleQuoted(text)));
   }
 }
 

@@ -12,6 +12,7 @@
 #include "cli/shared_flags.h"
 #include "cli/text/limit_text.h"
 #include "client/worker/input/forms.h"
+#include "client/worker/result/verdict.h"
 
 namespace natgrad::cli {
 namespace {
@@ -25,16 +26,17 @@ struct RerunArguments {
   bool json = false;
 };
 
-// Checks that the session has each of the job's parameters in the same shape, which the job's
-// placeholders need. The bounds may differ.
+// Checks that the session has each of the job's parameters in the same shape and under the same
+// condition, which the job's placeholders need. The bounds may differ.
 absl::Status RequireParameters(const v1::Spec& job, const v1::Spec& session) {
   for (const v1::Parameter& wanted : job.parameters()) {
     const auto fits = [&](const v1::Parameter& stored) {
-      return stored.name() == wanted.name() && worker::ShapeOf(stored) == worker::ShapeOf(wanted);
+      return stored.name() == wanted.name() && worker::ShapeOf(stored) == worker::ShapeOf(wanted) &&
+             stored.when() == wanted.when();
     };
     if (std::ranges::any_of(session.parameters(), fits)) continue;
     return FieldError("space." + wanted.name(),
-                      "the session has no parameter of this name and shape");
+                      "the session has no parameter of this name, shape and condition");
   }
   return absl::OkStatus();
 }
@@ -61,10 +63,14 @@ absl::Status Rerun(const RerunArguments& arguments) {
                            ReadStoredSession(arguments.session, arguments.server));
   NATGRAD_ASSIGN_OR_RETURN(const worker::Job job,
                            LoadRunnableJob(arguments.job, std::nullopt, stored));
-  NATGRAD_ASSIGN_OR_RETURN(const v1::Trial trial, FetchTrial(arguments, job));
+  NATGRAD_ASSIGN_OR_RETURN(v1::Trial trial, FetchTrial(arguments, job));
+  // The job's own formulas fill its placeholders, also for a trial that has failed.
+  for (const auto& [name, number] : worker::DerivedValuesOf(*job.simulator, trial, {})) {
+    (*trial.mutable_derived())[name] = number;
+  }
   NATGRAD_ASSIGN_OR_RETURN(const worker::Evaluation evaluation,
                            EvaluateAlone(job, trial, KeptPrefix(job)));
-  PrintEvaluation(job.session.spec(), trial, evaluation, arguments.json);
+  PrintEvaluation(*job.simulator, trial, evaluation, arguments.json);
   return RequireSuccess(evaluation);
 }
 

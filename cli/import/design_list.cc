@@ -33,7 +33,7 @@ DesignList::DesignList(v1::Spec spec, server::SpaceCodec codec)
 }
 
 absl::StatusOr<DesignList> DesignList::Create(const v1::Spec& spec) {
-  NATGRAD_ASSIGN_OR_RETURN(auto codec, server::SpaceCodec::Create(spec.parameters()));
+  NATGRAD_ASSIGN_OR_RETURN(auto codec, server::SpaceCodec::Create(spec));
   return DesignList(spec, std::move(codec));
 }
 

@@ -81,7 +81,7 @@ TrialImporter::TrialImporter(const client::Session& session, v1::Spec spec,
 absl::StatusOr<TrialImporter> TrialImporter::Open(const client::Session& session,
                                                   const std::string& path) {
   NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, session.Get());
-  NATGRAD_ASSIGN_OR_RETURN(auto codec, server::SpaceCodec::Create(state.spec().parameters()));
+  NATGRAD_ASSIGN_OR_RETURN(auto codec, server::SpaceCodec::Create(state.spec()));
   NATGRAD_ASSIGN_OR_RETURN(Spool spool, Spool::Create());
   TrialImporter importer(session, state.spec(), std::move(codec), std::move(spool), path);
   NATGRAD_RETURN_IF_ERROR(session.ForEachTrial(

@@ -30,7 +30,7 @@ absl::Status DryRun(const worker::Job& job, bool json) {
       const worker::Evaluation evaluation,
       EvaluateAlone(job, trial,
                     std::filesystem::temp_directory_path(ignored) / "natgrad-dry-run-"));
-  PrintEvaluation(job.session.spec(), trial, evaluation, json);
+  PrintEvaluation(*job.simulator, trial, evaluation, json);
   NATGRAD_RETURN_IF_ERROR(RequireSuccess(evaluation));
   // The result is told because the server checks more, such as the names of its metrics.
   NATGRAD_RETURN_IF_ERROR(session.Tell({evaluation.result}).status());

@@ -8,11 +8,13 @@
 #include "base/field_error.h"
 #include "cli/exit_code.h"
 #include "cli/signals.h"
+#include "cli/text/formula_text.h"
 #include "cli/text/session_text.h"
 #include "cli/text/shell_word.h"
 #include "client/cpp/json_writer.h"
 #include "client/cpp/text.h"
 #include "client/worker/result/residuals.h"
+#include "client/worker/result/verdict.h"
 
 namespace natgrad::cli {
 namespace {
@@ -99,12 +101,18 @@ absl::StatusOr<worker::Evaluation> EvaluateAlone(const worker::Job& job, const v
   return evaluation;
 }
 
-void PrintEvaluation(const v1::Spec& spec, const v1::Trial& trial,
-                     const worker::Evaluation& evaluation, bool json) {
+void PrintEvaluation(const worker::Simulator& simulator, const v1::Trial& trial,
+                     worker::Evaluation evaluation, bool json) {
+  const v1::Spec& spec = simulator.spec;
+  for (const auto& [name, number] : worker::DerivedValuesOf(simulator, trial, evaluation.result)) {
+    (*evaluation.result.mutable_metrics())[name] = number;
+  }
   if (json) return PrintRecord(EvaluationJson(trial, evaluation));
   Rows point = {{"parameter", "value"}};
   for (const v1::Parameter& parameter : spec.parameters()) {
-    point.push_back({parameter.name(), client::PlainText(trial.params().at(parameter.name()))});
+    const auto value = trial.params().find(parameter.name());
+    point.push_back({parameter.name(),
+                     value == trial.params().end() ? kInactive : client::PlainText(value->second)});
   }
   PrintTable(SettingRows(trial, evaluation));
   for (const Rows& rows :

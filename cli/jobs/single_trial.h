@@ -14,10 +14,10 @@ namespace natgrad::cli {
 absl::StatusOr<worker::Evaluation> EvaluateAlone(const worker::Job& job, const v1::Trial& trial,
                                                  const std::string& kept_prefix);
 
-// Prints the command, the folder, the point and the new numbers. If the trial has ended before, its
-// stored numbers stand beside the new ones.
-void PrintEvaluation(const v1::Spec& spec, const v1::Trial& trial,
-                     const worker::Evaluation& evaluation, bool json);
+// Prints the command, the folder, the point, and the new numbers with their derived values. If the
+// trial has ended before, its stored numbers stand beside the new ones.
+void PrintEvaluation(const worker::Simulator& simulator, const v1::Trial& trial,
+                     worker::Evaluation evaluation, bool json);
 
 // Turns a failed or interrupted evaluation into an error that exits with kNothingFeasible.
 absl::Status RequireSuccess(const worker::Evaluation& evaluation);

@@ -29,6 +29,13 @@ std::string LimitRemark(const v1::Limit& limit) {
 
 }  // namespace
 
+double TidiedAtBound(double value, double bound) {
+  // exp(log(x)) is off by about |log(x)| times 1e-16, so this covers bounds from 1e-30 to 1e30.
+  constexpr double kRounding = 1e-14;
+  return std::isfinite(bound) && std::abs(value - bound) <= kRounding * std::abs(bound) ? bound
+                                                                                        : value;
+}
+
 std::string NearestText(const v1::Progress& progress) {
   if (progress.nearest_trial_id() == 0) return "";
   const v1::Limit& worst = progress.worst_limit();
@@ -52,10 +59,17 @@ std::string LimitsTitle(const v1::Session& session) {
 Rows LimitRows(const v1::Session& session) {
   Rows rows;
   for (const v1::Limit& limit : session.limits()) {
+    if (limit.kind() == v1::LIMIT_KIND_RULE) {
+      rows.push_back({limit.name(), absl::StrCat("is ", NumberText(limit.value())),
+                      absl::StrCat("a rule, against ", NumberText(limit.limit()))});
+      continue;
+    }
+    const bool is_bound = limit.kind() == v1::LIMIT_KIND_BOUND && !limit.has_excess();
     // Every digit is printed, so that a value just beyond its limit never reads as the limit.
     rows.push_back(
         {absl::StrCat(limit.name(), limit.upper() ? " <= " : " >= ", NumberText(limit.limit())),
-         "is " + NumberText(limit.value())});
+         "is " +
+             NumberText(is_bound ? TidiedAtBound(limit.value(), limit.limit()) : limit.value())});
     if (const std::string remark = LimitRemark(limit); !remark.empty()) {
       rows.back().push_back(remark);
     }

@@ -9,6 +9,10 @@
 
 namespace natgrad::cli {
 
+// Returns the bound if the value differs from it only by the rounding of a logarithmic scale, as
+// 0.010000000000000005 does from 0.01. This is for people: JSON and exports stay exact.
+double TidiedAtBound(double value, double bound);
+
 // Such as "trial 17 misses ugb by 18%, +2 more". Empty without a nearest trial.
 std::string NearestText(const v1::Progress& progress);
 

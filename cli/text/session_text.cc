@@ -3,16 +3,19 @@
 #include <algorithm>
 #include <iostream>
 #include <map>
+#include <numeric>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
 #include "base/field_error.h"
+#include "cli/text/formula_text.h"
 #include "cli/text/limit_text.h"
 #include "cli/text/terminal.h"
 #include "client/cpp/text.h"
 #include "client/cpp/trial.h"
+#include "proto/layout/value_layout.h"
 #include "server/json/json.h"
 
 namespace natgrad::cli {
@@ -108,23 +111,63 @@ std::string EstimateText(const v1::Estimate& estimate) {
                       " feasible");
 }
 
+v1::Value TidiedAtBounds(const v1::Parameter& parameter, v1::Value value) {
+  if (!parameter.has_real()) return value;
+  for (const double bound : {parameter.real().lower(), parameter.real().upper()}) {
+    value.set_real(TidiedAtBound(value.real(), bound));
+  }
+  return value;
+}
+
+// Such as "cg: 0.7, sor: 0.3". Spins and bits have no options to name.
+std::string ProbabilitiesText(const v1::Spec& spec, const v1::Marginal& marginal) {
+  const auto parameter =
+      std::ranges::find(spec.parameters(), marginal.variable(), &v1::Parameter::name);
+  const auto* options =
+      parameter == spec.parameters().end() ? nullptr : LayoutOf(*parameter).options;
+  if (options == nullptr || options->size() != marginal.probabilities_size()) {
+    return FirstNumbers(marginal.probabilities());
+  }
+  std::vector<int> order(options->size());
+  std::iota(order.begin(), order.end(), 0);
+  // A list that is cut keeps the likeliest options.
+  if (order.size() > kShown) {
+    std::ranges::stable_sort(order, std::greater(),
+                             [&](int i) { return marginal.probabilities(i); });
+    order.resize(kShown);
+  }
+  const auto write = [&](std::string* out, int i) {
+    absl::StrAppend(out, ShortText(options->Get(i)), ": ", Rounded(marginal.probabilities(i)));
+  };
+  return absl::StrJoin(order, ", ", write) + (options->size() > std::ssize(order) ? ", ..." : "");
+}
+
 void PrintParametersAndMetrics(const v1::Spec& spec, const v1::Trial& trial) {
   Rows parameters;
   for (const v1::Parameter& parameter : spec.parameters()) {
-    AddValue(parameter.name(), trial.params().at(parameter.name()), parameters);
+    const size_t first_row = parameters.size();
+    if (const auto value = trial.params().find(parameter.name()); value == trial.params().end()) {
+      parameters.push_back({parameter.name(), kInactive});
+    } else {
+      AddValue(parameter.name(), TidiedAtBounds(parameter, value->second), parameters);
+    }
     const v1::Series series = parameter.real().series();
     if (series != v1::SERIES_UNSPECIFIED)
       parameters.back().push_back(absl::StrCat("(E", series, ")"));
+    if (!parameter.when().empty()) parameters[first_row].push_back(ConditionText(parameter));
   }
   PrintTable(parameters, "  ");
 
-  std::cout << "\nmetrics\n";
   Rows metrics;
-  for (const auto& [name, number] : trial.metrics()) metrics.push_back({name, NumberText(number)});
+  for (const auto& [name, number] : trial.metrics()) {
+    if (!spec.derived().contains(name)) metrics.push_back({name, NumberText(number)});
+  }
   std::ranges::sort(metrics);
   if (!trial.constraints().empty())
     metrics.push_back({"constraints", FirstNumbers(trial.constraints())});
+  if (!metrics.empty()) std::cout << "\nmetrics\n";
   PrintTable(metrics, "  ");
+  PrintDerived(spec, trial);
 }
 
 void PrintBest(const v1::Session& session) {
@@ -135,7 +178,11 @@ void PrintBest(const v1::Session& session) {
 
 void PrintNoBest(const v1::Session& session) {
   std::cout << "\nno feasible trial\n";
-  if (!session.has_nearest_trial()) return;
+  if (!session.has_nearest_trial()) {
+    PrintConditions(session.spec());
+    PrintDerived(session.spec(), {});
+    return;
+  }
   std::cout << "\nnearest parameters (trial " << session.nearest_trial().id() << ", infeasible)\n";
   PrintParametersAndMetrics(session.spec(), session.nearest_trial());
 }
@@ -261,6 +308,7 @@ void PrintSession(const v1::Session& session) {
   } else {
     PrintNoBest(session);
   }
+  PrintRules(session);
   PrintLimits(session);
 }
 
@@ -291,7 +339,7 @@ void PrintDistribution(const v1::Spec& spec, const v1::Distribution& distributio
 
   Rows marginals;
   for (const v1::Marginal& marginal : distribution.marginals()) {
-    marginals.push_back({marginal.variable(), FirstNumbers(marginal.probabilities())});
+    marginals.push_back({marginal.variable(), ProbabilitiesText(spec, marginal)});
   }
   PrintFirstRows({"VARIABLE", "PROBABILITIES"}, std::move(marginals));
 }

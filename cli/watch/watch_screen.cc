@@ -54,6 +54,8 @@ void AddParameters(const v1::Session& session, size_t limit, Lines& lines) {
   const v1::Trial& trial = feasible ? session.best_trial() : session.nearest_trial();
   Rows rows;
   for (const v1::Parameter& parameter : session.spec().parameters()) {
+    // Inactive parameters would only take rows from the others.
+    if (!trial.params().contains(parameter.name())) continue;
     rows.push_back({parameter.name(), ShortText(trial.params().at(parameter.name()))});
   }
   AddSection(feasible ? absl::StrCat("best parameters (trial ", trial.id(), ")")

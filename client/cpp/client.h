@@ -57,8 +57,7 @@ class Session {
  public:
   const std::string& id() const;
   // Distinguishes this session from a later one with the same id. After a deletion, no result that
-  // is
-  // told through this handle reaches the later session.
+  // is told through this handle reaches the later session.
   const std::string& uid() const;
   // Whether the session was stopped in the newest answer to this handle.
   bool done() const;
@@ -84,8 +83,7 @@ class Session {
   absl::StatusOr<v1::Uncertainty> GetUncertainty() const;
   absl::StatusOr<v1::Report> GetReport() const;
   // Visits the changes after a revision, until the session stops or `visit` fails. It is not
-  // retried:
-  // after an outage, call it with the `revision` of the last message.
+  // retried: after an outage, call it with the `revision` of the last message.
   absl::Status Watch(
       int64_t after_revision,
       const std::function<absl::Status(const v1::WatchSessionResponse&)>& visit) const;

@@ -59,6 +59,21 @@ v1::Parameter Vector(const std::string& name, int size, double lower, double upp
   return parameter;
 }
 
+v1::Parameter Mixture(const std::string& name, int size, const std::vector<double>& lower,
+                      const std::vector<double>& upper) {
+  v1::Parameter parameter = Named(name);
+  v1::Mixture& mixture = *parameter.mutable_mixture();
+  mixture.set_size(size);
+  mixture.mutable_lower()->Add(lower.begin(), lower.end());
+  mixture.mutable_upper()->Add(upper.begin(), upper.end());
+  return parameter;
+}
+
+v1::Parameter When(const std::string& condition, v1::Parameter parameter) {
+  parameter.set_when(condition);
+  return parameter;
+}
+
 v1::Parameter internal::Sized(const std::string& name, v1::Parameter::KindCase kind,
                               const std::vector<int>& sizes) {
   v1::Parameter parameter = Named(name);
@@ -70,9 +85,11 @@ v1::Parameter internal::Sized(const std::string& name, v1::Parameter::KindCase k
   return parameter;
 }
 
-v1::Spec MakeSpec(const std::vector<v1::Parameter>& parameters) {
+v1::Spec MakeSpec(const std::vector<v1::Parameter>& parameters, const Formulas& formulas) {
   v1::Spec spec;
   spec.mutable_parameters()->Add(parameters.begin(), parameters.end());
+  for (const std::string& rule : formulas.rules) spec.add_rules(rule);
+  spec.mutable_derived()->insert(formulas.derived.begin(), formulas.derived.end());
   return spec;
 }
 

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <span>
 #include <string>
 #include <variant>
@@ -26,6 +27,12 @@ v1::Parameter Ordinal(const std::string& name, const std::vector<Option>& option
 v1::Parameter Vector(const std::string& name, int size,
                      double lower = -std::numeric_limits<double>::infinity(),
                      double upper = std::numeric_limits<double>::infinity());
+// Shares that sum to 1. Each list of bounds has one number for all shares, or one for each.
+v1::Parameter Mixture(const std::string& name, int size, const std::vector<double>& lower = {},
+                      const std::vector<double>& upper = {});
+
+// Returns the parameter, made active only where a condition such as "solver == 'sor'" holds.
+v1::Parameter When(const std::string& condition, v1::Parameter parameter);
 
 namespace internal {
 // Declares a parameter of that kind, and sets the first fields of the kind's message to `sizes`.
@@ -64,8 +71,16 @@ inline v1::Parameter Grassmann(const std::string& name, int rows, int columns) {
   return internal::Sized(name, v1::Parameter::kGrassmann, {rows, columns});
 }
 
+// What is known about a problem before any evaluation.
+struct Formulas {
+  // Conditions that every trial meets, such as "a + b <= 3".
+  std::vector<std::string> rules = {};
+  // Named formulas of parameters and metrics, such as {"worst", "min(hot, cold)"}.
+  std::map<std::string, std::string> derived = {};
+};
+
 // A spec that minimizes the metric "value" with the algorithm "auto".
-v1::Spec MakeSpec(const std::vector<v1::Parameter>& parameters);
+v1::Spec MakeSpec(const std::vector<v1::Parameter>& parameters, const Formulas& formulas = {});
 
 v1::Value MakeValue(const Option& option);
 

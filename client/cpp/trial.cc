@@ -73,6 +73,16 @@ absl::StatusOr<Matrix> GetMatrix(const v1::Trial& trial, const std::string& name
   return MatrixRows(*value);
 }
 
+bool IsActive(const v1::Trial& trial, const std::string& name) {
+  return trial.params().contains(name);
+}
+
+absl::StatusOr<double> GetDerived(const v1::Trial& trial, const std::string& name) {
+  const auto& known = trial.derived().empty() ? trial.metrics() : trial.derived();
+  if (!known.contains(name)) return FieldError(name, "the trial has no such derived value");
+  return known.at(name);
+}
+
 bool IsArray(const v1::Value& value) {
   return value.has_array() || value.has_spins() || value.has_bits();
 }

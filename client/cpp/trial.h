@@ -22,6 +22,11 @@ absl::StatusOr<std::string> GetText(const v1::Trial& trial, const std::string& n
 absl::StatusOr<std::vector<double>> GetArray(const v1::Trial& trial, const std::string& name);
 absl::StatusOr<Matrix> GetMatrix(const v1::Trial& trial, const std::string& name);
 
+// False for a conditional parameter whose condition does not hold in this trial.
+bool IsActive(const v1::Trial& trial, const std::string& name);
+// A derived value. Before the trial has a result, only those of parameters alone are there.
+absl::StatusOr<double> GetDerived(const v1::Trial& trial, const std::string& name);
+
 // Whether the value is a vector, a matrix, spins or bits.
 bool IsArray(const v1::Value& value);
 // An array's numbers, row after row. Spins are +1 or -1, bits 0 or 1. A scalar has none.

@@ -11,6 +11,7 @@
 
 #include "absl/time/time.h"
 #include "client/worker/drivers/driver.h"
+#include "client/worker/formula_facts.h"
 #include "client/worker/input/template.h"
 #include "client/worker/output/outputs.h"
 #include "client/worker/result/residuals.h"
@@ -54,12 +55,16 @@ struct Retry {
 // Which trials' folders are kept.
 enum class Keep : uint8_t { kNone, kFailed, kAll };
 
+// The objective of a job that names none.
+inline constexpr char kDefaultMetric[] = "value";
+
 // The prefix of a metric's name in Simulator::settings.
 inline constexpr char kMetricPrefix[] = "metric ";
 
 // How to start the user's program, give it a point and read its result.
 struct Simulator {
   v1::Spec spec;
+  FormulaFacts formulas;
   std::filesystem::path job_folder;
 
   // The job's keys that bear on a result, such as "simulator.command", each with its value in a
@@ -96,5 +101,15 @@ struct Simulator {
   // The session is paused after this many failures in a row. Zero means never.
   int pause_after = 10;
 };
+
+// The simulator's metrics that `name` stands for: those that it reads if it is a derived value, and
+// otherwise the metric of that name.
+std::set<std::string> MetricsBehind(const Simulator& simulator, const std::string& name);
+
+// The objective's metric and then those of the limits, each of which may be a derived value.
+std::vector<std::string> GoalNames(const v1::Spec& spec);
+
+// The simulator's metrics on which the objective and the limits depend.
+std::set<std::string> GoalMetrics(const Simulator& simulator);
 
 }  // namespace natgrad::worker

@@ -9,6 +9,7 @@
 #include "base/status_macros.h"
 #include "client/worker/drivers/dakota_parameters.h"
 #include "client/worker/drivers/dakota_results.h"
+#include "client/worker/drivers/inactive_values.h"
 #include "client/worker/output/printed_text.h"
 #include "client/worker/result/gradient.h"
 
@@ -37,12 +38,12 @@ struct Dakota : Driver {
                                    {"DAKOTA_PARAMETERS_FILE", parameters},
                                    {"DAKOTA_RESULTS_FILE", results}});
     return WriteFile(folder / parameters,
-                     DakotaParameters(spec, trial, request, invocation.command.front()));
+                     DakotaParameters(spec, WithInactiveValues(trial, inactive), request,
+                                      invocation.command.front()));
   }
 
-  absl::Status Read(Outputs& outputs, v1::Result& result) const override {
-    NATGRAD_ASSIGN_OR_RETURN(const Tail* tail,
-                             outputs.Text(Tagged(results_file, result.trial_id())));
+  absl::Status Read(const v1::Trial& trial, Outputs& outputs, v1::Result& result) const override {
+    NATGRAD_ASSIGN_OR_RETURN(const Tail* tail, outputs.Text(Tagged(results_file, trial.id())));
     NATGRAD_RETURN_IF_ERROR(RefuseUtf16(*tail));
     if (tail->cut) return absl::OutOfRangeError("the results file is larger than 8 MiB");
     NATGRAD_ASSIGN_OR_RETURN(const DakotaResults results, ParseDakotaResults(tail->text));
@@ -71,7 +72,8 @@ struct Dakota : Driver {
       return absl::InvalidArgumentError(
           absl::StrCat("the results file has ", count, " gradients, and one was asked for"));
     }
-    return SetGradient(spec, results.gradients[count == 1 ? 0 : *request.gradient_of], result);
+    return SetGradient(spec, trial, results.gradients[count == 1 ? 0 : *request.gradient_of],
+                       result);
   }
 
   std::string Tagged(const std::string& file, int64_t trial_id) const {
@@ -85,6 +87,7 @@ struct Dakota : Driver {
 
   v1::Spec spec;
   DakotaRequest request;
+  Values inactive;
   std::string parameters_file;
   std::string results_file;
   std::string search_path;
@@ -152,6 +155,11 @@ DakotaRequest ReadRequest(const Entry& section, const v1::Spec& spec) {
       if (constraint.metric() != objective) responses.push_back(constraint.metric());
     }
   }
+  for (const std::string& response : responses) {
+    if (!spec.derived().contains(response)) continue;
+    section["responses"].Fail(absl::StrCat("must name the driver's own outputs in their order; \"",
+                                           response, "\" is a derived value"));
+  }
   responses.insert(responses.begin(), terms.begin(), terms.end());
   request.calibration_terms = std::ssize(terms);
   if (const Entry gradients = section["gradients"]; gradients && gradients.Boolean()) {
@@ -167,11 +175,13 @@ DakotaRequest ReadRequest(const Entry& section, const v1::Spec& spec) {
 std::shared_ptr<const Driver> ReadDakota(const Entry& section, const v1::Spec& spec,
                                          const std::filesystem::path& job_folder) {
   section.Allow({"format", "responses", "calibration_terms", "gradients", "labeled",
-                 "analysis_components", "parameters_file", "results_file", "file_tag", "verbatim"});
+                 "analysis_components", "parameters_file", "results_file", "file_tag", "verbatim",
+                 "inactive"});
   auto dakota = std::make_shared<Dakota>();
   dakota->spec = spec;
   dakota->request = ReadRequest(section, spec);
   RequireWritable(section, spec, dakota->request);
+  dakota->inactive = ReadInactiveValues(section["inactive"], spec);
   dakota->parameters_file = ReadFileName(section["parameters_file"], "params.in");
   dakota->results_file = ReadFileName(section["results_file"], "results.out");
   const auto is_set = [&](const char* key) { return section[key] && section[key].Boolean(); };

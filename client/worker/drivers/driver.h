@@ -35,9 +35,8 @@ class Driver {
   // Writes the point into `folder`, and adds the arguments that name the files.
   virtual absl::Status Prepare(const v1::Trial& trial, const std::filesystem::path& folder,
                                Invocation& invocation) const = 0;
-  // Reads the program's answer into `result`, whose trial id must be set. An error is the reason
-  // why the trial fails.
-  virtual absl::Status Read(Outputs& outputs, v1::Result& result) const = 0;
+  // Reads the program's answer into `result`. An error is the reason why the trial fails.
+  virtual absl::Status Read(const v1::Trial& trial, Outputs& outputs, v1::Result& result) const = 0;
 };
 
 }  // namespace natgrad::worker

@@ -10,8 +10,10 @@
 #include "base/status_macros.h"
 #include "client/cpp/text.h"
 #include "client/table/cell.h"
+#include "client/worker/drivers/inactive_values.h"
 #include "client/worker/job/suggestion.h"
 #include "client/worker/output/printed_text.h"
+#include "client/worker/simulator.h"
 
 namespace natgrad::worker {
 namespace {
@@ -36,9 +38,10 @@ struct Nomad : Driver {
 
   absl::Status Prepare(const v1::Trial& trial, const std::filesystem::path& folder,
                        Invocation& invocation) const override {
+    const v1::Trial complete = WithInactiveValues(trial, inactive);
     std::vector<std::string> point;
     for (const std::string& name : parameters) {
-      const v1::Value& value = trial.params().at(name);
+      const v1::Value& value = complete.params().at(name);
       point.push_back(value.has_boolean() ? absl::StrCat(value.boolean() ? 1 : 0)
                                           : client::InputText(value));
     }
@@ -46,7 +49,8 @@ struct Nomad : Driver {
     return WriteFile(folder / kPointFile, absl::StrJoin(point, " ") + "\n");
   }
 
-  absl::Status Read(Outputs& outputs, v1::Result& result) const override {
+  absl::Status Read(const v1::Trial& /*trial*/, Outputs& outputs,
+                    v1::Result& result) const override {
     NATGRAD_ASSIGN_OR_RETURN(const Tail* tail, outputs.Text(file));
     NATGRAD_RETURN_IF_ERROR(RefuseUtf16(*tail));
     if (tail->cut) return absl::OutOfRangeError("the output is longer than 8 MiB");
@@ -71,6 +75,8 @@ struct Nomad : Driver {
   }
 
   std::vector<std::string> parameters;
+  Values inactive;
+  // The metric that takes the output OBJ.
   std::string objective;
   std::vector<Role> roles;
   OutputFile file;
@@ -101,9 +107,11 @@ std::vector<Role> ReadRoles(const Entry& outputs) {
 }  // namespace
 
 std::shared_ptr<const Driver> ReadNomad(const Entry& section, const v1::Spec& spec) {
-  section.Allow({"outputs", "redirection"});
+  section.Allow({"outputs", "redirection", "inactive"});
   auto nomad = std::make_shared<Nomad>();
-  nomad->objective = spec.objectives(0).metric();
+  nomad->inactive = ReadInactiveValues(section["inactive"], spec);
+  const std::string& goal = spec.objectives(0).metric();
+  nomad->objective = spec.derived().contains(goal) ? kDefaultMetric : goal;
   nomad->roles = section["outputs"] ? ReadRoles(section["outputs"]) : std::vector{Role::kObjective};
   if (section["redirection"] && !section["redirection"].Boolean()) {
     nomad->file = absl::StrCat(kPointFile, ".output");

@@ -48,15 +48,15 @@ int ResidualCount(const v1::Result& result) { return result.residuals_size(); }
 // Returns the numbers of a trial or a result that the search uses. Other metrics, such as a run
 // time, may differ from run to run.
 template <typename Told>
-Numbers SearchedNumbers(const v1::Spec& spec, const Told& told, bool noisy = false) {
+Numbers SearchedNumbers(const Simulator& simulator, const Told& told, bool noisy = false) {
   Numbers numbers;
-  const auto add = [&](const std::string& metric) {
-    if (told.metrics().contains(metric)) numbers[QuotedMetric(metric)] = told.metrics().at(metric);
-  };
-  add(spec.objectives(0).metric());
-  for (const v1::Constraint& constraint : spec.constraints()) add(constraint.metric());
+  for (const std::string& metric : GoalMetrics(simulator)) {
+    // A formula may have a value although one of its metrics is missing or infinite.
+    if (!told.metrics().contains(metric) || !std::isfinite(told.metrics().at(metric))) continue;
+    numbers[QuotedMetric(metric)] = told.metrics().at(metric);
+  }
   if (!told.residuals().empty()) {
-    numbers[QuotedMetric(spec.objectives(0).metric())] = SumOfSquares(told.residuals());
+    numbers[QuotedMetric(simulator.spec.objectives(0).metric())] = SumOfSquares(told.residuals());
   }
   if (const int count = ResidualCount(told); count > 0) numbers["the number of residuals"] = count;
   numbers["the number of constraints"] = told.constraints_size();
@@ -101,11 +101,11 @@ bool FitsDraws(double stored, const std::vector<double>& draws, double deviation
 
 // Whether the number takes few values, as a count or a 0/1 outcome does, and `value` is among them.
 // Equal draws of such a number do not show that it has no noise.
-bool IsUsualOutcome(const v1::Spec& spec, const std::vector<v1::Trial>& trials,
+bool IsUsualOutcome(const Simulator& simulator, const std::vector<v1::Trial>& trials,
                     const std::string& name, double value) {
   std::set<double> outcomes;
   for (const v1::Trial& trial : trials) {
-    const Numbers numbers = SearchedNumbers(spec, trial, /*noisy=*/true);
+    const Numbers numbers = SearchedNumbers(simulator, trial, /*noisy=*/true);
     if (numbers.contains(name)) outcomes.insert(numbers.at(name));
   }
   return outcomes.contains(value) && outcomes.size() <= std::max<size_t>(2, trials.size() / 2);
@@ -253,17 +253,17 @@ absl::StatusOr<v1::Result> Comparison::Repeat(v1::Trial trial, int draw) const {
 // difference is doubtful if further draws do not show the same one.
 Comparison::Finding Comparison::CompareExact(const v1::Trial& trial, const Trials& peers) const {
   const v1::Spec& spec = simulator_.spec;
-  const Numbers stored = SearchedNumbers(spec, trial);
+  const Numbers stored = SearchedNumbers(simulator_, trial);
   std::vector<Numbers> of_peers;
   of_peers.reserve(peers.size());
-  for (const v1::Trial& peer : peers) of_peers.push_back(SearchedNumbers(spec, peer));
+  for (const v1::Trial& peer : peers) of_peers.push_back(SearchedNumbers(simulator_, peer));
   const auto agree = [&](const std::string& name, double one, double other) {
     return std::abs(one - other) <=
            kRelativeRounding * std::abs(one) + kCancellation * UsualSize(of_peers, name);
   };
 
   NATGRAD_ASSIGN_OR_RETURN(const v1::Result first, Repeat(trial, 0));
-  Numbers changed = first.has_failure() ? Numbers() : SearchedNumbers(spec, first);
+  Numbers changed = first.has_failure() ? Numbers() : SearchedNumbers(simulator_, first);
   std::erase_if(changed, [&](const auto& number) {
     return !stored.contains(number.first) ||
            agree(number.first, stored.at(number.first), number.second);
@@ -272,7 +272,7 @@ Comparison::Finding Comparison::CompareExact(const v1::Trial& trial, const Trial
 
   for (int draw = 1; draw < kAgreeingDraws; ++draw) {
     NATGRAD_ASSIGN_OR_RETURN(const v1::Result next, Repeat(trial, draw));
-    const Numbers fresh = SearchedNumbers(spec, next);
+    const Numbers fresh = SearchedNumbers(simulator_, next);
     std::erase_if(changed, [&](const auto& number) {
       return !fresh.contains(number.first) ||
              !agree(number.first, number.second, fresh.at(number.first));
@@ -293,7 +293,7 @@ Comparison::Finding Comparison::CompareNoisy(const v1::Trial& trial,
                                              const Trials& stored_trials) const {
   const v1::Spec& spec = simulator_.spec;
   const std::string objective = QuotedMetric(spec.objectives(0).metric());
-  Numbers in_doubt = SearchedNumbers(spec, trial, /*noisy=*/true);
+  Numbers in_doubt = SearchedNumbers(simulator_, trial, /*noisy=*/true);
   std::map<std::string, std::vector<double>> draws;
   std::string failure;
   for (int draw = 0; draw < kMaxDraws; ++draw) {
@@ -302,7 +302,7 @@ Comparison::Finding Comparison::CompareNoisy(const v1::Trial& trial,
       failure = result.failure();
       continue;
     }
-    for (const auto& [name, number] : SearchedNumbers(spec, result, /*noisy=*/true)) {
+    for (const auto& [name, number] : SearchedNumbers(simulator_, result, /*noisy=*/true)) {
       draws[name].push_back(number);
       const bool usual = name == objective && stored_trials.size() > 1;
       const double last_limit = usual ? kUsualDeviations : kWideDeviations;
@@ -318,7 +318,7 @@ Comparison::Finding Comparison::CompareNoisy(const v1::Trial& trial,
   for (const auto& [name, stored] : in_doubt) {
     if (!draws.contains(name)) continue;
     const auto [least, most] = std::ranges::minmax(draws[name]);
-    if (least == most && IsUsualOutcome(spec, stored_trials, name, least)) continue;
+    if (least == most && IsUsualOutcome(simulator_, stored_trials, name, least)) continue;
     const std::string range = absl::StrCat(draws[name].size(), " draws lie between ",
                                            NumberText(least), " and ", NumberText(most));
     difference = Difference{.text = DifferenceText(trial, name, stored, range),

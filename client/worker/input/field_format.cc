@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "base/status_macros.h"
@@ -56,6 +57,17 @@ std::string FieldFormat::Write(const v1::Value& scalar) const {
   return print('f', 0, scalar.real());
 }
 
+std::string FieldFormat::Pad(const std::string& text) const {
+  const std::string spaces(std::max<int64_t>(width_ - std::ssize(text), 0), ' ');
+  return absl::StrContains(flags_, '-') ? text + spaces : spaces + text;
+}
+
+absl::Status FieldFormat::CheckWidth(const std::string& text, const std::string& shown) const {
+  if (width_ == 0 || std::ssize(text) <= width_) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(shown, " needs ", text.size(), " columns, and its field has ", width_));
+}
+
 absl::Status FieldFormat::Check(const v1::Value& scalar) const {
   const std::string text = Write(scalar);
   const auto refuse = [&](const auto&... cause) {
@@ -64,9 +76,7 @@ absl::Status FieldFormat::Check(const v1::Value& scalar) const {
   if (conversion_ != 's' && !scalar.has_real() && !scalar.has_integer()) {
     return refuse(" is not a number");
   }
-  if (width_ > 0 && std::ssize(text) > width_) {
-    return refuse(" needs ", text.size(), " columns, and its field has ", width_);
-  }
+  NATGRAD_RETURN_IF_ERROR(CheckWidth(text, client::InputText(scalar)));
   if (conversion_ == 's') return absl::OkStatus();
 
   NATGRAD_ASSIGN_OR_RETURN(const double written, table::ParseNumber(text));

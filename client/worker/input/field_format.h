@@ -17,6 +17,12 @@ class FieldFormat {
   // Writes the scalar as printf would, even if the text is wider than the field.
   std::string Write(const v1::Value& scalar) const;
 
+  // Fills the text up with spaces to the field's width.
+  std::string Pad(const std::string& text) const;
+
+  // Refuses a text that is too wide for the field. The error calls it `shown`.
+  absl::Status CheckWidth(const std::string& text, const std::string& shown) const;
+
   // Refuses a scalar that is too wide for the field, or that would be written as another value.
   absl::Status Check(const v1::Value& scalar) const;
 

@@ -9,17 +9,23 @@
 
 namespace natgrad::worker {
 
-// The dimensions of a parameter's value, and whether it is a rotation or a rigid motion.
+// What a template must know of a value: its dimensions, whether it is a rotation or a rigid motion,
+// and whether every trial has it.
 struct Shape {
   enum class Meaning : uint8_t { kNumbers, kRotation, kRigidMotion };
 
   int64_t rows = 0;     // A vector's elements. A scalar has none.
   int64_t columns = 0;  // Only a matrix has them.
   Meaning meaning = Meaning::kNumbers;
+  // Empty if every trial has the value. Values with the same text here are present together.
+  std::string condition = {};
+  // Whether a formula gives the value. A format may then round it, as the point stays the same.
+  bool derived = false;
 
   bool operator==(const Shape&) const = default;
 };
 
+// Leaves the `condition` empty.
 Shape ShapeOf(const v1::Parameter& parameter);
 
 // Returns the shape of a value in another form. `form` is a word such as "quaternion", or empty for

@@ -13,17 +13,43 @@ namespace natgrad::worker {
 
 namespace fs = std::filesystem;
 
-Shapes PlaceholderShapes(const v1::Spec& spec) {
+namespace {
+
+// The trial's values that are derived from its parameters alone.
+client::Metrics DerivedInputs(const Simulator& simulator, const v1::Trial& trial) {
+  client::Metrics inputs;
+  for (const auto& [name, facts] : simulator.formulas.derived) {
+    if (!facts.metrics.empty()) continue;
+    if (const auto number = client::GetDerived(trial, name); number.ok()) inputs[name] = *number;
+  }
+  return inputs;
+}
+
+}  // namespace
+
+bool HasDerivedInputs(const Simulator& simulator) {
+  return std::ranges::any_of(simulator.formulas.derived,
+                             [](const auto& entry) { return entry.second.metrics.empty(); });
+}
+
+Shapes PlaceholderShapes(const Simulator& simulator) {
   Shapes shapes;
   for (const auto& [name, value] : PlaceholderValues({}, {})) shapes[name] = {};
-  for (const v1::Parameter& parameter : spec.parameters()) {
+  for (const v1::Parameter& parameter : simulator.spec.parameters()) {
     shapes[parameter.name()] = ShapeOf(parameter);
+    shapes[parameter.name()].condition = parameter.when();
+  }
+  for (const auto& [name, facts] : simulator.formulas.derived) {
+    if (!facts.metrics.empty()) continue;
+    // No `when` reads like this, so only the value's own block vouches for it.
+    shapes[name] = {.condition = facts.may_be_absent ? "#active " + name : "", .derived = true};
   }
   return shapes;
 }
 
 Values PlaceholderValues(const Simulator& simulator, const v1::Trial& trial) {
   Values values = trial.params();
+  for (const auto& [name, number] : DerivedInputs(simulator, trial)) values[name].set_real(number);
   values.insert({{"trial.id", client::MakeValue(trial.id())},
                  {"trial.seed", client::MakeValue(trial.seed())},
                  {"job.dir", client::MakeValue(simulator.job_folder.string())}});
@@ -79,7 +105,11 @@ Invocation MakeInvocation(const Simulator& simulator, const Values& values) {
     std::ranges::move(argument.RenderWords(values), std::back_inserter(invocation.command));
   }
   for (const auto& [name, value] : simulator.environment) {
-    invocation.environment[name] = value.Render(values);
+    if (const std::optional<std::string> text = value.RenderUnlessLeftOut(values)) {
+      invocation.environment[name] = *text;
+    } else {
+      invocation.unset_variables.insert(name);
+    }
   }
   return invocation;
 }
@@ -91,10 +121,19 @@ std::string RequestLine(const Simulator& simulator, const v1::Trial& trial,
   json.Key("folder").String(folder.native());
   json.Key("params").StartObject();
   for (const v1::Parameter& parameter : simulator.spec.parameters()) {
+    if (!trial.params().contains(parameter.name())) continue;
     json.Key(parameter.name())
         .Value(trial.params().at(parameter.name()), client::RealSpelling::kForSimulator);
   }
-  return json.EndObject().EndObject().Text() + "\n";
+  json.EndObject();
+  if (HasDerivedInputs(simulator)) {
+    json.Key("derived").StartObject();
+    for (const auto& [name, number] : DerivedInputs(simulator, trial)) {
+      json.Key(name).Value(client::MakeValue(number), client::RealSpelling::kForSimulator);
+    }
+    json.EndObject();
+  }
+  return json.EndObject().Text() + "\n";
 }
 
 }  // namespace natgrad::worker

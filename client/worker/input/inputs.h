@@ -10,14 +10,18 @@
 
 namespace natgrad::worker {
 
-// The names that placeholders may use: the parameters of `spec`, trial.id, trial.seed and job.dir.
-Shapes PlaceholderShapes(const v1::Spec& spec);
+// Whether any value is derived from the parameters alone.
+bool HasDerivedInputs(const Simulator& simulator);
+
+// The names that placeholders may use: the parameters, the values that are derived from them alone,
+// trial.id, trial.seed and job.dir.
+Shapes PlaceholderShapes(const Simulator& simulator);
 Values PlaceholderValues(const Simulator& simulator, const v1::Trial& trial);
 
 // All templates of the job: the arguments, the environment's values and the template files.
 std::vector<const Template*> TemplatesOf(const Simulator& simulator);
 
-// Checks that each placeholder's format can hold the trial's value. An error fails the trial.
+// Checks that each placeholder can write the trial's value. An error fails the trial.
 absl::Status CheckFormats(const Simulator& simulator, const v1::Trial& trial);
 
 // Copies the job's `files` into `folder`.
@@ -27,7 +31,8 @@ absl::Status WriteTemplates(const Simulator& simulator, const Values& values,
 
 Invocation MakeInvocation(const Simulator& simulator, const Values& values);
 
-// The line for standard input: {"id": ..., "seed": ..., "folder": ..., "params": {...}}.
+// The line for standard input: {"id": ..., "seed": ..., "folder": ..., "params": {...}}. It also
+// has "derived": {...} if any value is derived from the parameters alone.
 std::string RequestLine(const Simulator& simulator, const v1::Trial& trial,
                         const std::filesystem::path& folder);
 

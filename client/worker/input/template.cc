@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <string_view>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -10,200 +11,233 @@
 #include "absl/strings/str_join.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
-#include "client/cpp/space.h"
-#include "client/cpp/text.h"
-#include "client/cpp/trial.h"
-#include "client/worker/job/suggestion.h"
-#include "client/worker/result/gradient.h"
-#include "proto/layout/value_layout.h"
 
 namespace natgrad::worker {
 namespace {
 
-// The server refuses a longer vector, so no list of precisions is built for one.
-constexpr int kLongestVector = 100'000;
+constexpr size_t kMaxBlockDepth = 32;
 
-// Spins and bits are whole numbers.
-v1::Value ElementOf(const v1::Value& array, double element) {
-  if (array.has_spins() || array.has_bits())
-    return client::MakeValue(static_cast<int64_t>(element));
-  return client::MakeValue(element);
-}
-
-std::vector<v1::Value> ScalarsOf(const v1::Value& value) {
-  if (!client::IsArray(value)) return {value};
-  std::vector<v1::Value> scalars;
-  for (const double element : client::Elements(value)) scalars.push_back(ElementOf(value, element));
-  return scalars;
+// Returns the text without the lines that contain the `places`, which are in rising order.
+std::string WithoutLinesAt(const std::string& text, const std::vector<size_t>& places) {
+  std::string kept;
+  size_t copied = 0;
+  for (const size_t place : places) {
+    if (place < copied) continue;
+    const size_t line_start = place == 0 ? 0 : text.rfind('\n', place - 1) + 1;
+    if (line_start > copied) kept.append(text, copied, line_start - copied);
+    copied = std::min(text.find('\n', place), text.size() - 1) + 1;
+  }
+  return kept.append(text, std::min(copied, text.size()));
 }
 
 }  // namespace
 
-absl::StatusOr<Template> Template::Parse(const std::string& text, const Shapes& shapes) {
-  static const RE2 pattern(R"((?s)(.*?)\{\{([^{}\n]*)\}\})", RE2::Latin1);
-  Template result;
-  re2::StringPiece rest(text);
-  std::string before;
-  std::string inside;
-  while (RE2::Consume(&rest, pattern, &before, &inside)) {
-    result.end_ += before;
-    if (inside.empty()) {
-      result.end_ += "{{";
-      continue;
-    }
-    absl::StatusOr<Placeholder> placeholder = ParsePlaceholder(inside, shapes);
-    if (!placeholder.ok()) {
-      return FieldError(absl::StrCat(1 + std::count(text.data(), rest.data(), '\n')),
-                        absl::StrCat("{{", inside, "}}: ", placeholder.status().message()));
-    }
-    placeholder->before = std::exchange(result.end_, "");
-    result.placeholders_.push_back(*std::move(placeholder));
-  }
-  result.end_ += std::string(rest);
-  return result;
-}
+class Template::Parser {
+ public:
+  Parser(const std::string& text, const Shapes& shapes)
+      : text_(text), shapes_(shapes), rest_(text) {}
 
-absl::StatusOr<Template::Placeholder> Template::ParsePlaceholder(std::string inside,
-                                                                 const Shapes& shapes) {
-  static const RE2 barred(R"((.*?)\s*\|\s*([^|]*))");
-  static const RE2 element(R"((.*)\[(\d+)\])");
-  Placeholder placeholder;
-  absl::StripAsciiWhitespace(&inside);
-  placeholder.text = inside;
-  std::string& name = placeholder.name = inside;
-  // A parameter's own name may have a bar.
-  std::string format;
-  if (!shapes.contains(inside) &&
-      !shapes.contains(inside.substr(0, inside.find('[', inside.rfind('|')))) &&
-      RE2::FullMatch(inside, barred, &name, &format)) {
-    placeholder.json = format == "json";
-    if (!placeholder.json) {
-      NATGRAD_ASSIGN_OR_RETURN(placeholder.format, FieldFormat::Parse(format));
+  absl::StatusOr<Template> Parse() && {
+    static const RE2 braces(R"((?s)(.*?)\{\{([^{}\n]*)\}\})", RE2::Latin1);
+    for (std::string before, inside; RE2::Consume(&rest_, braces, &before, &inside);) {
+      result_.end_ += before;
+      const size_t start = text_.size() - rest_.size() - inside.size() - 4;
+      if (const absl::Status status = Add(inside, start); !status.ok()) {
+        return ErrorAt(start, inside, std::string(status.message()));
+      }
     }
-  }
-  std::vector<int> indices;
-  std::string stem;
-  int index = 0;
-  while (!shapes.contains(name) && indices.size() < 2 &&
-         RE2::FullMatch(name, element, &stem, &index)) {
-    name = stem;
-    indices.insert(indices.begin(), index);
-  }
-  const size_t dot = name.rfind('.');
-  if (!shapes.contains(name) && dot != std::string::npos && dot + 1 < name.size() &&
-      shapes.contains(name.substr(0, dot))) {
-    placeholder.form = name.substr(dot + 1);
-    name.resize(dot);
+    if (!open_.empty()) return ErrorAt(open_.back().start, open_.back().inside, "has no {{#end}}");
+    result_.end_ += std::string(rest_);
+    return std::move(result_);
   }
 
-  const auto found = shapes.find(name);
-  if (found == shapes.end()) {
-    std::vector<std::string> names;
-    for (const auto& [known, shape] : shapes) names.push_back(known);
-    return absl::InvalidArgumentError("unknown placeholder; " + Suggest(name, names));
-  }
-  NATGRAD_ASSIGN_OR_RETURN(const Shape shape, ShapeOfForm(found->second, placeholder.form));
-  if (!indices.empty()) NATGRAD_RETURN_IF_ERROR(Index(shape, indices, placeholder));
-  return placeholder;
-}
-
-absl::Status Template::Index(const Shape& shape, const std::vector<int>& indices,
-                             Placeholder& placeholder) {
-  const auto refuse = [&](const auto&... cause) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        placeholder.name, placeholder.form.empty() ? "" : ".", placeholder.form, cause...));
+ private:
+  // A block whose {{#end}} has not come yet.
+  struct OpenBlock {
+    size_t start = 0;
+    std::string inside;
+    // The index of the piece that began the present branch.
+    size_t branch = 0;
+    // The Shape::condition that holds in the present branch.
+    std::string condition;
   };
-  const bool matrix = shape.columns > 0;
-  if (shape.rows == 0) return refuse(" has no elements");
-  if (indices.size() > 1 && !matrix) return refuse(" is not a matrix");
-  if (indices[0] >= shape.rows) {
-    return refuse(matrix ? " has rows 0 to " : " has elements 0 to ", shape.rows - 1);
+
+  absl::Status ErrorAt(size_t start, const std::string& inside, const std::string& cause) const {
+    return FieldError(absl::StrCat(1 + std::count(text_.data(), text_.data() + start, '\n')),
+                      absl::StrCat("{{", inside, "}}: ", cause));
   }
-  const int column = indices.size() > 1 ? indices[1] : 0;
-  if (matrix && column >= shape.columns) return refuse(" has columns 0 to ", shape.columns - 1);
-  placeholder.element = matrix ? indices[0] * shape.columns + column : indices[0];
-  placeholder.row_length = indices.size() == 1 ? shape.columns : 0;
-  return absl::OkStatus();
+
+  absl::Status Add(const std::string& inside, size_t start) {
+    if (inside.empty()) {
+      result_.end_ += "{{";
+      return absl::OkStatus();
+    }
+    // A parameter's own name may begin like a block, so a placeholder is tried first.
+    absl::StatusOr<Placeholder> placeholder = Placeholder::Parse(inside, shapes_);
+    const std::string tag(absl::StripAsciiWhitespace(inside));
+    Piece piece;
+    if (placeholder.ok() || !tag.starts_with('#')) {
+      NATGRAD_ASSIGN_OR_RETURN(piece.placeholder, std::move(placeholder));
+      NATGRAD_RETURN_IF_ERROR(RequireFallback(piece.placeholder));
+    } else {
+      NATGRAD_RETURN_IF_ERROR(ReadBlockTag(tag, start, piece));
+      DropLineIfAlone(start);
+    }
+    piece.before = std::exchange(result_.end_, "");
+    result_.pieces_.push_back(std::move(piece));
+    return absl::OkStatus();
+  }
+
+  absl::Status RequireFallback(const Placeholder& placeholder) const {
+    const std::string& name = placeholder.name();
+    const Shape& shape = shapes_.at(name);
+    if (shape.condition.empty() || placeholder.allows_absence() ||
+        std::ranges::count(open_, shape.condition, &OpenBlock::condition) > 0) {
+      return absl::OkStatus();
+    }
+    return absl::InvalidArgumentError(absl::StrCat(
+        name,
+        shape.derived ? " needs a parameter that may be inactive"
+                      : " is active only when " + shape.condition,
+        ". Add |else=TEXT to write a text in its place, add |omit to leave out the line, or put it "
+        "between {{#active ",
+        name, "}} and {{#end}}"));
+  }
+
+  absl::Status ReadBlockTag(const std::string& tag, size_t start, Piece& piece) {
+    static const RE2 opening(R"(#active\s+(.+))", RE2::Latin1);
+    const size_t index = result_.pieces_.size();
+    if (RE2::FullMatch(tag, opening, &piece.required)) {
+      NATGRAD_ASSIGN_OR_RETURN(const Shape shape, FindShape(shapes_, piece.required));
+      if (open_.size() == kMaxBlockDepth) {
+        return absl::InvalidArgumentError(
+            absl::StrCat("blocks may be nested at most ", kMaxBlockDepth, " deep"));
+      }
+      piece.kind = Piece::Kind::kActive;
+      open_.push_back({start, tag, index, shape.condition});
+      return absl::OkStatus();
+    }
+    if (tag != "#else" && tag != "#end") {
+      return absl::InvalidArgumentError("a block takes {{#active NAME}}, {{#else}} and {{#end}}");
+    }
+    if (open_.empty()) return absl::InvalidArgumentError("has no {{#active NAME}} before it");
+    Piece& branch = result_.pieces_[open_.back().branch];
+    branch.branch_end = index;
+    if (tag == "#end") {
+      piece.kind = Piece::Kind::kEnd;
+      open_.pop_back();
+      return absl::OkStatus();
+    }
+    if (branch.kind == Piece::Kind::kElse) {
+      return absl::InvalidArgumentError("is the second one in its block");
+    }
+    piece.kind = Piece::Kind::kElse;
+    open_.back().branch = index;
+    open_.back().condition.clear();
+    return absl::OkStatus();
+  }
+
+  // A tag that is alone on its line leaves no blank line, which fixed-format readers would mind.
+  void DropLineIfAlone(size_t start) {
+    static const RE2 line_end(R"([ \t]*(?:\r?\n|$))", RE2::Latin1);
+    const size_t indent = std::string_view(text_).substr(0, start).find_last_not_of(" \t") + 1;
+    if ((indent == 0 || text_[indent - 1] == '\n') && RE2::Consume(&rest_, line_end)) {
+      result_.end_.resize(result_.end_.size() - (start - indent));
+    }
+  }
+
+  const std::string& text_;
+  const Shapes& shapes_;
+  re2::StringPiece rest_;
+  Template result_;
+  std::vector<OpenBlock> open_;
+};
+
+absl::StatusOr<Template> Template::Parse(const std::string& text, const Shapes& shapes) {
+  return Parser(text, shapes).Parse();
 }
 
-v1::Value Template::Select(const Placeholder& placeholder, const Values& values,
-                           Unpacked& unpacked) {
-  const v1::Value& value = values.at(placeholder.name);
-  if (!placeholder.element) return InForm(value, placeholder.form);
-  std::vector<double>& elements = unpacked[{placeholder.name, placeholder.form}];
-  if (elements.empty()) elements = client::Elements(InForm(value, placeholder.form));
-  if (placeholder.row_length == 0) return ElementOf(value, elements.at(*placeholder.element));
-  return client::MakeArray(
-      std::span(elements).subspan(*placeholder.element, placeholder.row_length));
-}
-
-std::vector<std::string> Template::Words(const Placeholder& placeholder, const v1::Value& value) {
-  std::vector<std::string> words;
-  for (const v1::Value& scalar : ScalarsOf(value)) {
-    words.push_back(placeholder.format ? placeholder.format->Write(scalar)
-                                       : client::InputText(scalar));
+std::vector<const Template::Piece*> Template::Reached(const Values& values) const {
+  std::vector<const Piece*> reached;
+  for (size_t i = 0; i < pieces_.size(); ++i) {
+    const Piece& piece = pieces_[i];
+    reached.push_back(&piece);
+    const bool inactive = piece.kind == Piece::Kind::kActive && !values.contains(piece.required);
+    if (inactive || piece.kind == Piece::Kind::kElse) i = piece.branch_end;
   }
-  return words;
+  return reached;
 }
 
 absl::Status Template::LimitPrecisions(v1::Spec& spec) const {
-  auto& parameters = *spec.mutable_parameters();
-  for (const Placeholder& placeholder : placeholders_) {
-    if (!placeholder.format || !placeholder.format->Rounds()) continue;
-    const auto parameter = std::ranges::find(parameters, placeholder.name, &v1::Parameter::name);
-    if (parameter == parameters.end() || !IsContinuous(*parameter)) continue;
-    if (!parameter->has_real() && !parameter->has_vector()) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          "{{", placeholder.text,
-          "}}: rounding would move the point off its manifold; use .16e, or no format"));
-    }
-    auto& precisions = *parameter->mutable_precision();
-    if (precisions.empty()) precisions.Add();
-    if (!placeholder.element) {
-      for (v1::Precision& precision : precisions) placeholder.format->Limit(precision);
-    } else if (const int size = parameter->vector().size(); size <= kLongestVector) {
-      while (precisions.size() < size) *precisions.Add() = precisions[0];
-      placeholder.format->Limit(precisions[static_cast<int>(*placeholder.element)]);
-    }
+  for (const Piece& piece : pieces_) {
+    if (piece.kind != Piece::Kind::kPlaceholder) continue;
+    NATGRAD_RETURN_IF_ERROR(piece.placeholder.LimitPrecisions(spec));
   }
   return absl::OkStatus();
 }
 
 absl::Status Template::CheckFormats(const Values& values) const {
-  Unpacked unpacked;
-  for (const Placeholder& placeholder : placeholders_) {
-    if (!placeholder.format) continue;
-    for (const v1::Value& scalar : ScalarsOf(Select(placeholder, values, unpacked))) {
-      NATGRAD_RETURN_IF_ERROR(
-          Within(absl::StrCat("{{", placeholder.text, "}}"), placeholder.format->Check(scalar)));
-    }
+  UnpackedValues unpacked;
+  for (const Piece* piece : Reached(values)) {
+    if (piece->kind != Piece::Kind::kPlaceholder) continue;
+    NATGRAD_RETURN_IF_ERROR(piece->placeholder.CheckFormats(values, unpacked));
   }
   return absl::OkStatus();
 }
 
-std::string Template::Render(const Values& values) const {
-  Unpacked unpacked;
+std::optional<std::string> Template::RenderUnlessLeftOut(const Values& values) const {
+  UnpackedValues unpacked;
   std::string text;
-  for (const Placeholder& placeholder : placeholders_) {
-    const v1::Value value = Select(placeholder, values, unpacked);
-    text += placeholder.before;
-    text +=
-        placeholder.json ? client::InputJson(value) : absl::StrJoin(Words(placeholder, value), " ");
+  std::vector<size_t> omitted;
+  bool has_block = false;
+  for (const Piece* piece : Reached(values)) {
+    text += piece->before;
+    const Placeholder& placeholder = piece->placeholder;
+    if (piece->kind != Piece::Kind::kPlaceholder) {
+      has_block = true;
+    } else if (placeholder.omits_line() && !values.contains(placeholder.name())) {
+      omitted.push_back(text.size());
+    } else {
+      text += absl::StrJoin(placeholder.Words(values, unpacked), " ");
+    }
   }
-  return text + end_;
+  text += end_;
+  if (!omitted.empty()) text = WithoutLinesAt(text, omitted);
+  if (text.empty() && (has_block || !omitted.empty())) return std::nullopt;
+  return text;
+}
+
+std::string Template::Render(const Values& values) const {
+  return RenderUnlessLeftOut(values).value_or("");
 }
 
 std::vector<std::string> Template::RenderWords(const Values& values) const {
-  if (placeholders_.size() != 1 || !end_.empty()) return {Render(values)};
-  const Placeholder& lone = placeholders_.front();
-  Unpacked unpacked;
-  if (!lone.before.empty() || lone.json) return {Render(values)};
-  return Words(lone, Select(lone, values, unpacked));
+  const std::optional<std::string> text = RenderUnlessLeftOut(values);
+  if (!text) return {};
+  std::vector<const Placeholder*> placeholders;
+  bool has_other_text = !end_.empty();
+  for (const Piece* piece : Reached(values)) {
+    has_other_text = has_other_text || !piece->before.empty();
+    if (piece->kind == Piece::Kind::kPlaceholder) placeholders.push_back(&piece->placeholder);
+  }
+  if (has_other_text || placeholders.size() != 1) return {*text};
+  UnpackedValues unpacked;
+  return placeholders.front()->Words(values, unpacked);
 }
 
 std::set<std::string> Template::names() const {
   std::set<std::string> names;
-  for (const Placeholder& placeholder : placeholders_) names.insert(placeholder.name);
+  for (const Piece& piece : pieces_) {
+    if (piece.kind == Piece::Kind::kPlaceholder) names.insert(piece.placeholder.name());
+  }
+  return names;
+}
+
+std::set<std::string> Template::block_names() const {
+  std::set<std::string> names;
+  for (const Piece& piece : pieces_) {
+    if (piece.kind == Piece::Kind::kActive) names.insert(piece.required);
+  }
   return names;
 }
 

@@ -2,6 +2,8 @@
 
 #include <toml++/toml.h>
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "base/field_error.h"
@@ -46,22 +48,54 @@ absl::StatusOr<toml::table> ParseToml(const std::filesystem::path& path) {
   }
 }
 
+bool HasFormulas(const v1::Spec& spec) {
+  return !spec.rules().empty() || !spec.derived().empty() ||
+         std::ranges::any_of(spec.parameters(), [](const v1::Parameter& parameter) {
+           return !parameter.when().empty();
+         });
+}
+
+absl::StatusOr<FormulaFacts> FactsOf(const v1::Spec& spec, const FormulaExaminer& examine) {
+  if (examine && HasFormulas(spec)) return examine(spec);
+  if (spec.derived().empty()) return FormulaFacts();
+  return FieldError("derived", "cannot be read by this program");
+}
+
+// Reads [simulator] and [metrics]. Mistakes in them are recorded in the file's findings.
+absl::Status AddSimulator(const Entry& root, const std::filesystem::path& job_folder,
+                          const std::optional<v1::Session>& stored, const FormulaExaminer& examine,
+                          Job& job) {
+  const absl::StatusOr<FormulaFacts> facts = FactsOf(job.session.spec(), examine);
+  NATGRAD_RETURN_IF_ERROR(Locate(job, Within("session.spec", facts.status())));
+  if (stored) {
+    NATGRAD_ASSIGN_OR_RETURN(const FormulaFacts of_stored, FactsOf(stored->spec(), examine));
+    job.simulator =
+        ReadSimulatorFor(root, job.session.spec(), *facts, *stored, of_stored, job_folder);
+  } else {
+    job.simulator = ReadSimulator(root, job.session.spec(), *facts, job_folder);
+  }
+  // The formats of the placeholders have given the parameters their precisions.
+  *job.session.mutable_spec() = job.simulator->spec;
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<Job> LoadJob(const std::filesystem::path& path,
-                            const std::optional<v1::Session>& stored) {
+                            const std::optional<v1::Session>& stored,
+                            const FormulaExaminer& examine) {
   NATGRAD_ASSIGN_OR_RETURN(const toml::table table, ParseToml(path));
   Findings findings{.file = path};
   const Entry root(table, findings);
-  root.Allow(
-      {"name", "space", "goal", "budget", "search", "simulator", "metrics", "enqueue", "labels"});
+  root.Allow({"name", "rules", "space", "derived", "goal", "budget", "search", "simulator",
+              "metrics", "enqueue", "labels"});
+  RefuseMisplacedKeys(root);
 
   Job job{.session = ReadSession(root)};
+  NATGRAD_RETURN_IF_ERROR(findings.status);
+  job.places = findings.places;
   if (root["simulator"] || root["metrics"]) {
-    job.simulator = stored ? ReadSimulatorFor(root, job.session.spec(), *stored, path.parent_path())
-                           : ReadSimulator(root, job.session.spec(), path.parent_path());
-    // The formats of the placeholders have given the parameters their precisions.
-    *job.session.mutable_spec() = job.simulator->spec;
+    NATGRAD_RETURN_IF_ERROR(AddSimulator(root, path.parent_path(), stored, examine, job));
   }
   if (const Entry workers = root["simulator"]["workers"]) {
     job.workers = workers.Integer(1, kMaxSlots);
@@ -73,6 +107,7 @@ absl::StatusOr<Job> LoadJob(const std::filesystem::path& path,
     *job.session.mutable_budget() = stored->budget();
     job.session.clear_labels();
     job.declares_session = false;
+    job.places.clear();
   } else {
     job.places = std::move(findings.places);
   }

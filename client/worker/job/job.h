@@ -32,9 +32,11 @@ struct Job {
   std::map<std::string, std::string> places;
 };
 
-// With `stored`, the job is for that session, and the file gives only the simulator.
+// With `stored`, the job is for that session, and the file gives only the simulator. A job that has
+// a simulator can have derived values only if there is a way to `examine` their formulas.
 absl::StatusOr<Job> LoadJob(const std::filesystem::path& path,
-                            const std::optional<v1::Session>& stored = std::nullopt);
+                            const std::optional<v1::Session>& stored = std::nullopt,
+                            const FormulaExaminer& examine = nullptr);
 
 // Rewrites an error of the server about the job's session, so that it gives a place in the job file
 // instead of an API field.

@@ -25,10 +25,11 @@ void ReadDesigns(const Entry& entry, const std::filesystem::path& job_folder, Jo
     const std::string field = absl::StrCat("designs[", job.designs.size(), "]");
     table.As(field).Allow(names);
     v1::Design& design = job.designs.emplace_back();
-    for (const std::string& name : names) {
+    for (const v1::Parameter& parameter : job.session.spec().parameters()) {
+      const std::string& name = parameter.name();
       const Entry value = table[name].As(absl::StrCat(field, ".params[\"", name, "\"]"));
-      if (!value) return value.Fail("is required");
-      (*design.mutable_params())[name] = ReadValue(value);
+      if (!value && parameter.when().empty()) return value.Fail("is required");
+      if (value) (*design.mutable_params())[name] = ReadValue(value);
     }
   }
 }

@@ -4,7 +4,7 @@
 #include "absl/strings/str_cat.h"
 #include "client/worker/job/job_sections.h"
 #include "client/worker/job/suggestion.h"
-#include "client/worker/result/gradient.h"
+#include "proto/layout/value_layout.h"
 
 namespace natgrad::worker {
 namespace {
@@ -41,6 +41,11 @@ void ReadResiduals(const Entry& root, Simulator& simulator) {
     simulator.measured = ReadMeasurements(entry, simulator.job_folder);
   }
   if (IsCalibration(simulator) &&
+      simulator.formulas.derived.contains(simulator.spec.objectives(0).metric())) {
+    root["goal"]["metric"].Fail(
+        "cannot be a derived value, as the goal is the sum of squared residuals");
+  }
+  if (IsCalibration(simulator) &&
       simulator.spec.objectives(0).direction() == v1::DIRECTION_MAXIMIZE) {
     root["goal"]["direction"].Fail("must be minimize, as the goal is the sum of squared residuals");
   }
@@ -51,13 +56,22 @@ std::vector<Metric> DefaultMetrics(const Simulator& simulator) {
   const std::string& objective = simulator.spec.objectives(0).metric();
   if (simulator.driver != nullptr) return {};
   if (!simulator.persistent && simulator.residuals) return {};
-  if (!simulator.persistent) return {{.name = objective, .assumed = true}};
-  std::vector<Metric> metrics;
-  if (!simulator.residuals) metrics.push_back({objective, {JsonPath::OfMember(objective)}});
-  for (const v1::Constraint& constraint : simulator.spec.constraints()) {
-    if (constraint.metric() == objective) continue;
-    metrics.push_back({constraint.metric(), {JsonPath::OfMember(constraint.metric())}});
+  std::set<std::string> needed = GoalMetrics(simulator);
+  for (const auto& [name, facts] : simulator.formulas.derived) {
+    needed.insert(facts.metrics.begin(), facts.metrics.end());
   }
+  if (!simulator.persistent) {
+    // Any other unknown name in a formula is more likely a mistake than the last number.
+    const std::string last =
+        simulator.formulas.derived.contains(objective) ? kDefaultMetric : objective;
+    if (!needed.contains(last)) return {};
+    return {{.name = last, .assumed = true}};
+  }
+  std::vector<Metric> metrics;
+  if (needed.erase(objective) > 0 && !simulator.residuals) {
+    metrics.push_back({objective, {JsonPath::OfMember(objective)}});
+  }
+  for (const std::string& name : needed) metrics.push_back({name, {JsonPath::OfMember(name)}});
   return metrics;
 }
 
@@ -73,7 +87,8 @@ void NameParametersToReaders(Simulator& simulator) {
 
 // Checks that the job reads every metric that the goal uses.
 void RequireGoal(const Entry& goal, const Simulator& simulator) {
-  const std::vector<std::string> names = MetricNames(simulator);
+  std::vector<std::string> names = MetricNames(simulator);
+  for (const auto& [name, facts] : simulator.formulas.derived) names.push_back(name);
   const auto require = [&](const Entry& user, const std::string& name) {
     if (std::ranges::count(names, name) > 0) return;
     user.Fail(absl::StrCat("\"", name, "\" is not in [metrics]",
@@ -82,6 +97,28 @@ void RequireGoal(const Entry& goal, const Simulator& simulator) {
   };
   require(goal["metric"], simulator.spec.objectives(0).metric());
   for (const Entry& entry : goal["constraints"].Members()) require(entry, entry.key());
+}
+
+// Checks that the job reads every metric that its formulas use, and none that a formula gives.
+void RequireMetricsOfFormulas(const Entry& derived, const Simulator& simulator) {
+  const std::vector<std::string> metrics = MetricNames(simulator);
+  std::vector<std::string> known = metrics;
+  for (const v1::Parameter& parameter : simulator.spec.parameters()) {
+    known.push_back(parameter.name());
+  }
+  for (const auto& [name, facts] : simulator.formulas.derived) known.push_back(name);
+  for (const Entry& entry : derived.Members()) {
+    if (std::ranges::count(metrics, entry.key()) > 0) {
+      entry.Fail("is also the name of one of the simulator's metrics");
+    }
+    for (const std::string& metric : MetricsBehind(simulator, entry.key())) {
+      if (std::ranges::count(metrics, metric) > 0) continue;
+      entry.Fail(
+          absl::StrCat("needs \"", metric, "\", which is no parameter and is not in [metrics]",
+                       simulator.driver != nullptr ? " or among the driver's outputs; " : "; ",
+                       Suggest(metric, known)));
+    }
+  }
 }
 
 }  // namespace
@@ -111,13 +148,16 @@ void ReadMetrics(const Entry& root, Simulator& simulator) {
   ReadResiduals(root, simulator);
   if (simulator.metrics.empty()) simulator.metrics = DefaultMetrics(simulator);
   NameParametersToReaders(simulator);
+  RequireMetricsOfFormulas(root["derived"], simulator);
   RequireGoal(root["goal"], simulator);
   if (const Entry entry = root["simulator"]["constraints"]) {
     simulator.constraints = ReadSource(entry, simulator.persistent);
   }
   if (const Entry entry = root["simulator"]["gradient"]) {
     simulator.gradient = ReadSource(entry, simulator.persistent);
-    if (ContinuousNames(simulator.spec).empty()) entry.Fail("needs a continuous parameter");
+    if (std::ranges::none_of(simulator.spec.parameters(), IsContinuous)) {
+      entry.Fail("needs a continuous parameter");
+    }
   }
 }
 

@@ -16,19 +16,25 @@ v1::Value ReadValue(const Entry& entry);
 // Reads [space].
 void ReadSpace(const Entry& space, v1::Spec& spec);
 
-// Reads the name, [space], [goal], [budget], [search] and [labels].
+// Reads the name, the rules, [space], [derived], [goal], [budget], [search] and [labels].
 v1::Session ReadSession(const Entry& root);
+
+// TOML puts every key after a [heading] into that table. This refuses the keys of the top level
+// that have landed in one.
+void RefuseMisplacedKeys(const Entry& root);
 
 // Reads `enqueue` into the job's `designs` or `designs_file`.
 void ReadDesigns(const Entry& entry, const std::filesystem::path& job_folder, Job& job);
 
 // Reads [simulator] and [metrics].
-Simulator ReadSimulator(const Entry& root, const v1::Spec& spec,
+Simulator ReadSimulator(const Entry& root, const v1::Spec& spec, const FormulaFacts& formulas,
                         const std::filesystem::path& job_folder);
 
 // As ReadSimulator, for a stored session in place of the file's own spec. The simulator gets the
 // session's spec, and an error says why it cannot serve that.
-Simulator ReadSimulatorFor(const Entry& root, const v1::Spec& of_file, const v1::Session& stored,
+Simulator ReadSimulatorFor(const Entry& root, const v1::Spec& of_file,
+                           const FormulaFacts& formulas_of_file, const v1::Session& stored,
+                           const FormulaFacts& stored_formulas,
                            const std::filesystem::path& job_folder);
 
 // Whether the objective is the sum of the squared residuals, which the server computes.
@@ -45,7 +51,7 @@ void ReadMetrics(const Entry& root, Simulator& simulator);
 Measurements ReadMeasurements(const Entry& section, const std::filesystem::path& job_folder);
 
 // Reads the keys of [simulator] that say what becomes of a trial and of its folder.
-void ReadRules(const Entry& section, Simulator& simulator);
+void ReadFailureRules(const Entry& section, Simulator& simulator);
 
 OutputFile ReadOutputFile(const Entry& entry);
 

@@ -1,6 +1,7 @@
 // Reads the sections of a job file that declare its session.
 #include <google/protobuf/util/time_util.h>
 
+#include <algorithm>
 #include <limits>
 
 #include "absl/strings/numbers.h"
@@ -23,7 +24,7 @@ void ReadGoal(const Entry& goal, v1::Spec& spec) {
   goal.As("session.spec.objectives").Allow({"metric", "direction", "constraints"});
   v1::Objective& objective = *spec.add_objectives();
   const Entry metric = goal["metric"].As("session.spec.objectives[0].metric");
-  objective.set_metric(metric ? metric.Text() : "value");
+  objective.set_metric(metric ? metric.Text() : kDefaultMetric);
   const Entry direction = goal["direction"].As("session.spec.objectives[0].direction");
   const bool maximize = direction && direction.Word({"minimize", "maximize"}) == "maximize";
   objective.set_direction(maximize ? v1::DIRECTION_MAXIMIZE : v1::DIRECTION_MINIMIZE);
@@ -95,12 +96,49 @@ void ReadSearch(const Entry& search, v1::Spec& spec) {
   }
 }
 
+void ReadFormulas(const Entry& root, v1::Spec& spec) {
+  for (const Entry& rule : root["rules"].As("session.spec.rules").Items()) {
+    spec.add_rules(rule.As(absl::StrCat("session.spec.rules[", spec.rules_size(), "]")).Text());
+  }
+  for (const Entry& entry : root["derived"].As("session.spec.derived").Members()) {
+    entry.As(absl::StrCat("session.spec.derived[\"", entry.key(), "\"]"));
+    (*spec.mutable_derived())[entry.key()] = entry.Text();
+  }
+}
+
+// Whether the entry looks like the job's `rules` or `enqueue`, and not like a parameter, a metric
+// or a label that happens to have such a name.
+bool BelongsAtTop(const Entry& entry) {
+  if (entry.key() == "enqueue")
+    return entry.type() == Type::kText && entry.Text().ends_with(".csv");
+  return entry.key() == "rules" && entry.type() == Type::kList &&
+         std::ranges::all_of(entry.Items(),
+                             [](const Entry& item) { return item.type() == Type::kText; });
+}
+
+void RefuseTopLevelKeysIn(const Entry& entry) {
+  if (entry.type() == Type::kList) std::ranges::for_each(entry.Items(), RefuseTopLevelKeysIn);
+  if (entry.type() != Type::kTable) return;
+  for (const Entry& member : entry.Members()) {
+    if (BelongsAtTop(member)) {
+      member.Fail(absl::StrCat("is inside a table; move `", member.key(),
+                               " = ...` above the file's first [heading]"));
+    }
+    RefuseTopLevelKeysIn(member);
+  }
+}
+
 }  // namespace
+
+void RefuseMisplacedKeys(const Entry& root) {
+  std::ranges::for_each(root.Members(), RefuseTopLevelKeysIn);
+}
 
 v1::Session ReadSession(const Entry& root) {
   v1::Session session;
   session.set_id(root["name"].As("session.id").Text());
   ReadSpace(root["space"], *session.mutable_spec());
+  ReadFormulas(root, *session.mutable_spec());
   ReadGoal(root["goal"], *session.mutable_spec());
   *session.mutable_budget() = ReadBudget(root["budget"]);
   ReadSearch(root["search"], *session.mutable_spec());

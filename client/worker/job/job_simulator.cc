@@ -1,4 +1,5 @@
 // Reads the [simulator] section of a job file.
+#include <algorithm>
 #include <set>
 
 #include "absl/strings/match.h"
@@ -60,7 +61,9 @@ Template ReadWord(const Entry& entry, const Shapes& shapes, bool persistent) {
     entry.Fail(ViolationOf(word.status())->cause);
     return {};
   }
-  for (const std::string& name : word->names()) {
+  std::set<std::string> names = word->names();
+  names.merge(word->block_names());
+  for (const std::string& name : names) {
     if (!persistent || name == "job.dir") continue;
     entry.Fail(
         absl::StrCat("cannot hold {{", name, "}}: a persistent simulator serves many trials"));
@@ -116,16 +119,46 @@ void ReadConvention(const Entry& section, Simulator& simulator) {
   }
 }
 
+// The parameters that bear on the simulator's input, or on the goal through a formula.
+std::set<std::string> ParametersInUse(const Simulator& simulator) {
+  const FormulaFacts& formulas = simulator.formulas;
+  std::set<std::string> used;
+  const auto add_derived = [&](const std::string& name) {
+    if (!formulas.derived.contains(name)) return;
+    const std::set<std::string>& parameters = formulas.derived.at(name).parameters;
+    used.insert(parameters.begin(), parameters.end());
+  };
+  std::ranges::for_each(GoalNames(simulator.spec), add_derived);
+  for (const Template* text : TemplatesOf(simulator)) {
+    std::ranges::for_each(text->names(), add_derived);
+    used.merge(text->names());
+    for (const std::string& name : text->block_names()) {
+      if (!formulas.deciders.contains(name)) continue;
+      used.insert(formulas.deciders.at(name).begin(), formulas.deciders.at(name).end());
+    }
+  }
+  return used;
+}
+
 // A parameter that cannot reach the simulator would only waste the budget.
 void RequireEveryParameter(const Entry& space, const Simulator& simulator) {
   if (simulator.json_input || simulator.persistent || simulator.driver != nullptr) return;
-  std::set<std::string> used;
-  for (const Template* text : TemplatesOf(simulator)) used.merge(text->names());
+  const std::set<std::string> used = ParametersInUse(simulator);
   for (const Entry& parameter : space.Members()) {
     if (used.contains(parameter.key())) continue;
     parameter.Fail(absl::StrCat("never reaches the simulator; put {{", parameter.key(),
                                 "}} in the command, a template or the environment"));
   }
+}
+
+bool GetsDerivedValues(const Simulator& simulator) {
+  if (simulator.json_input || simulator.persistent) return HasDerivedInputs(simulator);
+  for (const Template* text : TemplatesOf(simulator)) {
+    for (const std::string& name : text->names()) {
+      if (simulator.formulas.derived.contains(name)) return true;
+    }
+  }
+  return false;
 }
 
 // Builds Simulator::settings. Sessions store the digests of these texts, so their form is fixed.
@@ -146,11 +179,15 @@ std::map<std::string, std::string> ReadSettings(const Entry& root, const Simulat
                       "\n");
     }
   }
-  // An empty setting means that the metric is read in the default way.
-  settings[kMetricPrefix + spec.objectives(0).metric()] = "";
-  for (const v1::Constraint& constraint : spec.constraints()) {
-    settings[kMetricPrefix + constraint.metric()] = "";
+  // A fork that redefines one of the simulator's inputs changes what a point's result is.
+  if (GetsDerivedValues(simulator)) {
+    for (const auto& [name, facts] : simulator.formulas.derived) {
+      if (!facts.metrics.empty() || !spec.derived().contains(name)) continue;
+      absl::StrAppend(&settings["derived"], name, " = ", spec.derived().at(name), "\n");
+    }
   }
+  // An empty setting means that the metric is read in the default way.
+  for (const std::string& metric : GoalMetrics(simulator)) settings[kMetricPrefix + metric] = "";
   for (const Entry& entry : root["metrics"].Members()) {
     settings[kMetricPrefix + entry.key()] = entry.CanonicalText();
   }
@@ -159,15 +196,17 @@ std::map<std::string, std::string> ReadSettings(const Entry& root, const Simulat
 
 }  // namespace
 
-Simulator ReadSimulator(const Entry& root, const v1::Spec& spec, const fs::path& job_folder) {
+Simulator ReadSimulator(const Entry& root, const v1::Spec& spec, const FormulaFacts& formulas,
+                        const fs::path& job_folder) {
   const Entry section = root["simulator"];
   section.Allow({"command",    "templates",       "files",    "environment", "stdin",
                  "persistent", "startup_timeout", "dakota",   "nomad",       "constraints",
                  "gradient",   "residuals",       "measured", "timeout",     "workers",
                  "keep",       "success_codes",   "fail",     "retry",       "pause_after"});
-  const Shapes shapes = PlaceholderShapes(spec);
   std::error_code ignored;
-  Simulator simulator{.spec = spec, .job_folder = fs::canonical(job_folder / ".", ignored)};
+  Simulator simulator{
+      .spec = spec, .formulas = formulas, .job_folder = fs::canonical(job_folder / ".", ignored)};
+  const Shapes shapes = PlaceholderShapes(simulator);
   ReadConvention(section, simulator);
   ReadCommand(section["command"], shapes, simulator);
   ReadEnvironment(section["environment"], shapes, simulator);
@@ -177,7 +216,7 @@ Simulator ReadSimulator(const Entry& root, const v1::Spec& spec, const fs::path&
     if (!status.ok()) section.Fail(std::string(status.message()));
   }
   ReadMetrics(root, simulator);
-  ReadRules(section, simulator);
+  ReadFailureRules(section, simulator);
   if (const Entry timeout = section["timeout"]) simulator.timeout = timeout.Duration();
   RequireEveryParameter(root["space"], simulator);
   simulator.settings = ReadSettings(root, simulator);

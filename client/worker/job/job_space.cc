@@ -91,7 +91,7 @@ void ReadKind(const Entry& entry, Message& kind) {
   const google::protobuf::Descriptor& fields = *kind.GetDescriptor();
   std::vector<std::string> keys = {"type"};
   for (int i = 0; i < fields.field_count(); ++i) keys.emplace_back(fields.field(i)->name());
-  keys.emplace_back("initial");
+  keys.insert(keys.end(), {"initial", "when"});
   entry.Allow(keys);
   for (int i = 0; i < fields.field_count(); ++i) {
     ReadField(entry[std::string(fields.field(i)->name())], *fields.field(i), kind);
@@ -115,6 +115,10 @@ v1::Parameter ReadParameter(const Entry& entry, const std::string& field) {
   ReadKind(entry, *v1::Parameter::GetReflection()->MutableMessage(&parameter, chosen));
   if (entry["initial"]) {
     *parameter.mutable_initial() = ReadValue(entry["initial"].As(field + ".initial"));
+  }
+  if (const Entry when = entry["when"].As(field + ".when")) {
+    parameter.set_when(when.Text());
+    if (parameter.when().empty()) when.Fail(R"(needs a condition, such as "solver == 'sor'")");
   }
 
   const std::string kind = absl::StrCat(field, ".", type);

@@ -11,6 +11,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/worker/input/forms.h"
+#include "client/worker/input/inputs.h"
 #include "client/worker/job/job_sections.h"
 #include "client/worker/job/suggestion.h"
 
@@ -60,6 +61,19 @@ void RequireEnoughDigits(const Entry& space, const v1::Spec& spec, const Simulat
   }
 }
 
+// The trials of the stored session bring only its own derived values.
+void RequireStoredPlaceholders(const Entry& derived, const Simulator& simulator,
+                               const v1::Session& stored) {
+  for (const Template* text : TemplatesOf(simulator)) {
+    for (const std::string& name : text->names()) {
+      if (!derived[name] || stored.spec().derived().contains(name)) continue;
+      derived[name].Fail(
+          absl::StrCat("is a placeholder, but no derived value of ", TheSession(stored)));
+    }
+  }
+}
+
+// `simulator` has the stored session's formulas, and still the file's goal.
 void RequireStoredGoal(const Entry& root, const Simulator& simulator, const v1::Session& stored) {
   const v1::Objective& objective = stored.spec().objectives(0);
   const std::string& own_metric = simulator.spec.objectives(0).metric();
@@ -82,19 +96,27 @@ void RequireStoredGoal(const Entry& root, const Simulator& simulator, const v1::
     root["metrics"].Fail(absl::StrCat("lacks \"", metric, "\", which ", TheSession(stored),
                                       " needs; ", Suggest(metric, given)));
   };
-  require(objective.metric());
-  for (const v1::Constraint& constraint : stored.spec().constraints()) require(constraint.metric());
+  for (const std::string& name : GoalNames(stored.spec())) {
+    std::ranges::for_each(MetricsBehind(simulator, name), require);
+  }
 }
 
 }  // namespace
 
-Simulator ReadSimulatorFor(const Entry& root, const v1::Spec& of_file, const v1::Session& stored,
+Simulator ReadSimulatorFor(const Entry& root, const v1::Spec& of_file,
+                           const FormulaFacts& formulas_of_file, const v1::Session& stored,
+                           const FormulaFacts& stored_formulas,
                            const std::filesystem::path& job_folder) {
   const v1::Spec spec = InOrderOfFile(root["space"], of_file, stored);
   v1::Spec with_goal_of_file = spec;
   *with_goal_of_file.mutable_objectives() = of_file.objectives();
   *with_goal_of_file.mutable_constraints() = of_file.constraints();
-  Simulator simulator = ReadSimulator(root, with_goal_of_file, job_folder);
+  // The file's goal may use derived values that the session lacks.
+  FormulaFacts formulas = stored_formulas;
+  formulas.derived.insert(formulas_of_file.derived.begin(), formulas_of_file.derived.end());
+  Simulator simulator = ReadSimulator(root, with_goal_of_file, formulas, job_folder);
+  simulator.formulas = stored_formulas;
+  RequireStoredPlaceholders(root["derived"], simulator, stored);
   RequireEnoughDigits(root["space"], spec, simulator, stored);
   RequireStoredGoal(root, simulator, stored);
   simulator.spec = spec;

@@ -99,6 +99,7 @@ absl::StatusOr<Process> Process::Start(const Invocation& invocation, const Scrat
       .folder = scratch.path(),
       .group = state.guard,
       .environment = invocation.environment,
+      .unset_variables = invocation.unset_variables,
       .streams = {state.input.reader(), output.writer.get(), errors.writer.get()},
       .shell_reads_plain_script = invocation.shell_reads_plain_script};
   NATGRAD_ASSIGN_OR_RETURN(state.pid, Spawn(invocation.command, options));

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,8 @@ struct Invocation {
   std::vector<std::string> command;
   // Variables that are added to the worker's own environment.
   std::map<std::string, std::string> environment;
+  // Variables that the program must not inherit.
+  std::set<std::string> unset_variables = {};
   // Whether a script with no #! line is run by /bin/sh, as Dakota and NOMAD run their drivers.
   bool shell_reads_plain_script = false;
 };

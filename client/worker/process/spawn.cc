@@ -37,11 +37,13 @@ absl::Status StartError(const std::string& program, int error) {
   return {status.code(), absl::StrCat(status.message(), advice)};
 }
 
-std::vector<std::string> Environment(const std::map<std::string, std::string>& added) {
+std::vector<std::string> Environment(const SpawnOptions& options) {
+  const std::map<std::string, std::string>& added = options.environment;
   std::vector<std::string> entries;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string name(*entry, strcspn(*entry, "="));
-    if (!added.contains(name) && !IsSecretVariable(name)) entries.emplace_back(*entry);
+    if (added.contains(name) || options.unset_variables.contains(name)) continue;
+    if (!IsSecretVariable(name)) entries.emplace_back(*entry);
   }
   for (const auto& [name, value] : added) entries.push_back(absl::StrCat(name, "=", value));
   return entries;
@@ -66,7 +68,7 @@ std::vector<std::string> FilesNamed(const std::string& program) {
 }  // namespace
 
 absl::StatusOr<pid_t> Spawn(std::vector<std::string> command, const SpawnOptions& options) {
-  std::vector<std::string> environment = Environment(options.environment);
+  std::vector<std::string> environment = Environment(options);
   const auto [pid, error] = StartChild({.files = FilesNamed(command[0]),
                                         .arguments = Pointers(command),
                                         .environment = Pointers(environment)},

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,8 @@ struct SpawnOptions {
   pid_t group = 0;
   // Variables that are added to this process's environment.
   std::map<std::string, std::string> environment;
+  // Variables that the program must not inherit.
+  std::set<std::string> unset_variables = {};
   // The descriptors for standard input, output and error. A negative one means /dev/null.
   std::array<int, 3> streams = {-1, -1, -1};
   sigset_t blocked_signals = {};

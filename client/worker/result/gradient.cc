@@ -18,35 +18,44 @@ size_t CountDerivatives(const v1::Parameter& parameter) {
 
 }  // namespace
 
-std::vector<std::string> ContinuousNames(const v1::Spec& spec) {
+std::vector<std::string> ContinuousNames(const v1::Spec& spec, const v1::Trial& trial) {
   std::vector<std::string> names;
   for (const v1::Parameter& parameter : spec.parameters()) {
-    if (IsContinuous(parameter)) names.push_back(parameter.name());
+    if (IsContinuous(parameter) && trial.params().contains(parameter.name())) {
+      names.push_back(parameter.name());
+    }
   }
   return names;
 }
 
-absl::Status SetGradient(const v1::Spec& spec, std::span<const double> derivatives,
-                         v1::Result& result) {
-  size_t expected = 0;
-  for (const v1::Parameter& parameter : spec.parameters()) expected += CountDerivatives(parameter);
-  if (derivatives.size() != expected) {
-    return absl::InvalidArgumentError(absl::StrCat("the gradient has ", derivatives.size(),
-                                                   " numbers for ", expected,
-                                                   " continuous variables"));
+absl::Status SetGradient(const v1::Spec& spec, const v1::Trial& trial,
+                         std::span<const double> derivatives, v1::Result& result) {
+  size_t all = 0;
+  size_t active = 0;
+  for (const v1::Parameter& parameter : spec.parameters()) {
+    all += CountDerivatives(parameter);
+    if (trial.params().contains(parameter.name())) active += CountDerivatives(parameter);
   }
-  if (!std::ranges::all_of(derivatives, [](double number) { return std::isfinite(number); })) {
-    return absl::InvalidArgumentError("the gradient is not finite");
+  const bool lists_inactive = derivatives.size() == all;
+  if (!lists_inactive && derivatives.size() != active) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "the gradient has ", derivatives.size(), " numbers for ", all, " continuous variables",
+        active < all ? absl::StrCat(", of which ", active, " are active") : ""));
   }
   for (const v1::Parameter& parameter : spec.parameters()) {
-    const size_t count = CountDerivatives(parameter);
-    if (count == 0) continue;
-    if (parameter.has_real()) {
-      client::AddDerivative(result, parameter.name(), derivatives.front());
-    } else {
-      client::AddDerivatives(result, parameter.name(), derivatives.first(count));
+    const bool is_active = trial.params().contains(parameter.name());
+    const auto own =
+        derivatives.first(is_active || lists_inactive ? CountDerivatives(parameter) : 0);
+    derivatives = derivatives.subspan(own.size());
+    if (!is_active || own.empty()) continue;
+    if (!std::ranges::all_of(own, [](double number) { return std::isfinite(number); })) {
+      return absl::InvalidArgumentError("the gradient is not finite");
     }
-    derivatives = derivatives.subspan(count);
+    if (parameter.has_real()) {
+      client::AddDerivative(result, parameter.name(), own.front());
+    } else {
+      client::AddDerivatives(result, parameter.name(), own);
+    }
   }
   return absl::OkStatus();
 }

@@ -86,9 +86,10 @@ absl::Status CheckEnd(const Simulator& simulator, const ProcessResult& run) {
 // Reads every number that the job asks for into `result`. Adds a line to `missing` for each one
 // that is not there, so that one dry run shows them all. An error means that no goal could use the
 // result.
-absl::Status ReadNumbersInto(const Simulator& simulator, Outputs& outputs, v1::Result& result,
-                             std::string& missing) {
-  if (simulator.driver != nullptr) NATGRAD_RETURN_IF_ERROR(simulator.driver->Read(outputs, result));
+absl::Status ReadNumbersInto(const Simulator& simulator, const v1::Trial& trial, Outputs& outputs,
+                             v1::Result& result, std::string& missing) {
+  if (simulator.driver != nullptr)
+    NATGRAD_RETURN_IF_ERROR(simulator.driver->Read(trial, outputs, result));
   const auto found = [&](const auto& answer, const std::string& what) {
     if (answer.ok()) return true;
     absl::StrAppend(&missing, missing.empty() ? "" : "\n", "no value for ", what, ": ",
@@ -108,9 +109,10 @@ absl::Status ReadNumbersInto(const Simulator& simulator, Outputs& outputs, v1::R
     }
   }
   if (simulator.gradient) {
-    const auto numbers = outputs.Numbers(*simulator.gradient, ContinuousNames(simulator.spec));
+    const auto numbers =
+        outputs.Numbers(*simulator.gradient, ContinuousNames(simulator.spec, trial));
     if (found(numbers, "the gradient")) {
-      NATGRAD_RETURN_IF_ERROR(SetGradient(simulator.spec, *numbers, result));
+      NATGRAD_RETURN_IF_ERROR(SetGradient(simulator.spec, trial, *numbers, result));
     }
   }
   if (simulator.residuals) {
@@ -128,8 +130,10 @@ absl::Status ReadNumbersInto(const Simulator& simulator, Outputs& outputs, v1::R
 
 // Checks that the numbers which the goal needs are present and finite. The server would fail the
 // trial too, but could not quote the output in the reason.
-absl::Status RequireFinite(const v1::Spec& spec, const v1::Result& result,
-                           const std::string& missing) {
+absl::Status RequireFinite(const Simulator& simulator, const v1::Trial& trial,
+                           const v1::Result& result, const std::string& missing) {
+  const v1::Spec& spec = simulator.spec;
+  const client::Metrics derived = DerivedValuesOf(simulator, trial, result);
   absl::Status status;
   const auto check = [&](const std::string& name, double number) {
     if (!std::isfinite(number))
@@ -142,11 +146,16 @@ absl::Status RequireFinite(const v1::Spec& spec, const v1::Result& result,
     if (!result.residuals().empty() && name == spec.objectives(0).metric()) {
       return check("the sum of the squared residuals", SumOfSquares(result.residuals()));
     }
+    if (derived.contains(name)) return check("\"" + name + "\"", derived.at(name));
+    if (simulator.formulas.derived.contains(name)) {
+      return status.Update(absl::UnknownError(
+          absl::StrCat("\"", name, "\" cannot be computed",
+                       missing.empty() ? ", as it needs an inactive parameter" : "\n" + missing)));
+    }
     if (!result.metrics().contains(name)) return status.Update(absl::UnknownError(missing));
     check("\"" + name + "\"", result.metrics().at(name));
   };
-  for (const v1::Objective& objective : spec.objectives()) check_metric(objective.metric());
-  for (const v1::Constraint& constraint : spec.constraints()) check_metric(constraint.metric());
+  for (const std::string& name : GoalNames(spec)) check_metric(name);
   for (const double number : result.constraints()) check("a constraint", number);
   return status;
 }
@@ -184,6 +193,16 @@ std::string UncopiedFileAdvice(const Simulator& simulator, const Simulation& sim
 
 }  // namespace
 
+client::Metrics DerivedValuesOf(const Simulator& simulator, const v1::Trial& trial,
+                                const v1::Result& result) {
+  if (!simulator.formulas.evaluate) return {};
+  client::Metrics metrics(result.metrics().begin(), result.metrics().end());
+  if (!result.residuals().empty()) {
+    metrics[simulator.spec.objectives(0).metric()] = SumOfSquares(result.residuals());
+  }
+  return simulator.formulas.evaluate(trial, metrics);
+}
+
 Verdict Judge(const Simulator& simulator, const v1::Trial& trial, const Simulation& simulation) {
   const ProcessResult& run = simulation.process;
   const std::filesystem::path& folder = simulation.folder.path();
@@ -215,9 +234,9 @@ Verdict Judge(const Simulator& simulator, const v1::Trial& trial, const Simulati
   const std::optional<std::string> declared_failure = recognize("failure", simulator.fail);
   absl::Status status =
       declared_failure ? absl::UnknownError(*declared_failure) : CheckEnd(simulator, run);
-  if (status.ok()) status = ReadNumbersInto(simulator, outputs, result, missing);
+  if (status.ok()) status = ReadNumbersInto(simulator, trial, outputs, result, missing);
   const bool ended_well = status.ok();
-  if (ended_well) status = RequireFinite(simulator.spec, result, missing);
+  if (ended_well) status = RequireFinite(simulator, trial, result, missing);
 
   // A full disk makes a simulator fail, or cuts its result file off, perhaps inside a number.
   if ((!status.ok() || read_a_file) && run.end != ProcessResult::End::kTimedOut) {

@@ -18,4 +18,8 @@ struct Verdict {
 
 Verdict Judge(const Simulator& simulator, const v1::Trial& trial, const Simulation& simulation);
 
+// The derived values that the server will add to this result.
+client::Metrics DerivedValuesOf(const Simulator& simulator, const v1::Trial& trial,
+                                const v1::Result& result);
+
 }  // namespace natgrad::worker

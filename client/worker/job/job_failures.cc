@@ -34,7 +34,7 @@ Retry ReadRetry(const Entry& entry) {
 
 }  // namespace
 
-void ReadRules(const Entry& section, Simulator& simulator) {
+void ReadFailureRules(const Entry& section, Simulator& simulator) {
   // Dakota goes by the results file alone, so its drivers end with any code.
   if (section["success_codes"] || section["dakota"]) {
     simulator.success_codes = ReadExitCodes(section["success_codes"], 0);
