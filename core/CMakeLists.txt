@@ -3,7 +3,7 @@ pkg_check_modules(BLAS REQUIRED IMPORTED_TARGET openblas)
 # LAPACKE is a library of its own in Debian, and part of OpenBLAS in conda-forge.
 pkg_search_module(LAPACKE REQUIRED IMPORTED_TARGET lapacke openblas)
 find_path(LAPACKE_HEADERS lapacke.h HINTS ${LAPACKE_INCLUDE_DIRS} REQUIRED)
-pkg_check_modules(SOLVERS REQUIRED clp coinutils nlopt qhull_r)
+pkg_check_modules(SOLVERS REQUIRED clp coinutils muparser nlopt qhull_r)
 
 natgrad_library(natgrad_core .)
 target_link_libraries(natgrad_core

@@ -1,4 +1,5 @@
-// The one language of rules, conditions and derived values. docs/reference/formulas.md describes it.
+// The one language of rules, conditions and derived values. docs/reference/formulas.md describes
+// it.
 //
 // A formula reads numbered inputs. Whoever parses it says which inputs each name stands for. An
 // input may be "absent", as an inactive parameter is. A formula that needs an absent input has no
@@ -70,6 +71,9 @@ class Formula {
 
   // The inputs that the formula may read, in rising order.
   const std::vector<int>& inputs() const;
+
+  // The number of operations, to which its memory and the time of an evaluation are proportional.
+  int size() const;
 
   // Returns nothing if an input that it needs is absent. The value may be NaN or infinite. A
   // comparison with NaN is false.
