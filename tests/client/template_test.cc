@@ -13,6 +13,10 @@ const Shapes kShapes = {{"r1", {}},
                         {"x", {3}},
                         {"s", {10}},
                         {"odd[1]", {}},
+                        {"off", {.condition = "k == 1"}},
+                        {"offs", {.rows = 2, .condition = "k == 1"}},
+                        {"on", {.condition = "k == 2"}},
+                        {"area", {.derived = true}},
                         {"frame", ShapeOf(client::Stiefel("frame", 3, 2))},
                         {"turn", ShapeOf(client::Rotation("turn", 3))},
                         {"pose", ShapeOf(client::RigidMotion("pose", 3))},
@@ -22,6 +26,8 @@ Values Point() {
   Values values;
   values["r1"] = client::MakeValue(0.1 + 0.2);
   values["kind"] = client::MakeValue("a \"b\"; {{r1}}");
+  values["on"] = client::MakeValue(2.5);
+  values["area"] = client::MakeValue(12.3456);
   values["odd[1]"] = client::MakeValue(7);
   for (const double element : {1.5, -2.0, 1e-9}) values["x"].mutable_array()->add_values(element);
   values["s"].mutable_spins()->set_data("\x81\x02");
@@ -106,6 +112,61 @@ TEST(Template, RefusesABadPlaceholderByLine) {
   EXPECT_THAT(Template::Parse("{{x[3]}}", kShapes), IsFieldError("1", "elements 0 to 2"));
   EXPECT_THAT(Template::Parse("{{r1[0]}}", kShapes), IsFieldError("1", "has no elements"));
   EXPECT_THAT(Template::Parse("{{x[-1]}}", kShapes), IsFieldError("1", "unknown placeholder"));
+}
+
+TEST(Template, WritesAFallbackInTheWidthOfItsField) {
+  EXPECT_EQ(Render("{{off|else=1.0}},{{off | else = }},{{on|else=0}}"), "1.0,,2.5");
+  EXPECT_EQ(Render("{{off|5.2f|else=0}},{{off|-3s|else=}},{{on|5.2f|else=0}}"), "    0,   , 2.50");
+  EXPECT_EQ(Render("{{offs|3.1f|else=0 1}},{{offs|json|else=[0, 1]}}"), "  0   1,[0, 1]");
+}
+
+TEST(Template, OmitsTheWholeLineOfAnAbsentValue) {
+  EXPECT_EQ(Render("a\r\nb {{off|omit}} {{x[0]}} {{off|omit}}\r\nc {{on|omit}}"), "a\r\nc 2.5");
+  EXPECT_EQ(Render("{{off|omit}}\n{{off|omit}}\na\nb{{off|omit}}"), "a\n");
+}
+
+TEST(Template, NestsBlocksAndDropsTheLinesOfLoneTags) {
+  EXPECT_EQ(Render("a\r\n  {{#active off}} \r\n{{offs}}\r\n{{#else}}\r\nb\r\n{{#end}}"),
+            "a\r\nb\r\n");
+  EXPECT_EQ(Render("<{{#active on}}{{on}}{{#active off}}?{{#end}}!{{#else}}no{{#end}}>\n"),
+            "<2.5!>\n");
+}
+
+TEST(Template, GivesNoArgumentOnlyIfAllOfItIsLeftOut) {
+  const auto words = [](const std::string& text) {
+    return Unwrap(Template::Parse(text, kShapes)).RenderWords(Point());
+  };
+  EXPECT_THAT(words("-w={{off|omit}}"), ElementsAre());
+  EXPECT_THAT(words("{{#active off}}-w{{#end}}"), ElementsAre());
+  EXPECT_THAT(words("{{off|else=}}"), ElementsAre(""));
+  EXPECT_THAT(words("{{offs|else=0 1}}"), ElementsAre("0", "1"));
+  EXPECT_THAT(words("{{#active on}}{{x}}{{#end}}"), ElementsAre("1.5", "-2.0", "0.000000001"));
+}
+
+TEST(Template, RefusesAConditionalValueWithoutAFallbackAndBadBlocks) {
+  for (const auto& [text, cause] :
+       {std::pair("{{off}}", "off is active only when k == 1"),
+        {"{{#active on}}{{off}}{{#end}}", "off is active only when"},
+        {"{{#active on}}{{#else}}{{on}}{{#end}}", "on is active only when"},
+        {"{{off|else}}", "must end in |omit or in |else=TEXT"},
+        {"{{off|else=0|8.3f}}", "after any format"},
+        {"{{off|3.1f|else=none}}", "none needs 4 columns"},
+        {"{{#active on}}\n", "has no {{#end}}"},
+        {"{{#end}}", "has no {{#active NAME}}"},
+        {"{{#active onn}}{{#end}}", "did you mean \"on\""},
+        {"{{#active on}}{{#else}}{{#else}}{{#end}}", "is the second one"},
+        {"{{#if on}}", "a block takes {{#active NAME}}"}}) {
+    EXPECT_THAT(Template::Parse(text, kShapes), IsFieldError("1", cause));
+  }
+}
+
+TEST(Template, RoundsADerivedValueButKeepsItsWidth) {
+  const auto check = [](const std::string& text) {
+    return Unwrap(Template::Parse(text, kShapes)).CheckFormats(Point());
+  };
+  EXPECT_EQ(Render("{{area|.1f}} {{area|d}}"), "12.3 12");
+  EXPECT_THAT(check("{{area|4.1f}}"), IsOk());
+  EXPECT_THAT(check("{{area|4.2f}}"), IsFieldError("{{area|4.2f}}", "needs 5 columns"));
 }
 
 }  // namespace

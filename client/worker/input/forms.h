@@ -21,6 +21,8 @@ struct Shape {
   std::string condition = {};
   // Whether a formula gives the value. A format may then round it, as the point stays the same.
   bool derived = false;
+  // Whether that formula needs metrics, so that no placeholder can have the value.
+  bool needs_metrics = false;
 
   bool operator==(const Shape&) const = default;
 };

@@ -40,9 +40,10 @@ Shapes PlaceholderShapes(const Simulator& simulator) {
     shapes[parameter.name()].condition = parameter.when();
   }
   for (const auto& [name, facts] : simulator.formulas.derived) {
-    if (!facts.metrics.empty()) continue;
     // No `when` reads like this, so only the value's own block vouches for it.
-    shapes[name] = {.condition = facts.may_be_absent ? "#active " + name : "", .derived = true};
+    shapes[name] = {.condition = facts.may_be_absent ? "#active " + name : "",
+                    .derived = true,
+                    .needs_metrics = !facts.metrics.empty()};
   }
   return shapes;
 }

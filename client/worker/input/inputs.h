@@ -13,8 +13,8 @@ namespace natgrad::worker {
 // Whether any value is derived from the parameters alone.
 bool HasDerivedInputs(const Simulator& simulator);
 
-// The names that placeholders may use: the parameters, the values that are derived from them alone,
-// trial.id, trial.seed and job.dir.
+// The names that placeholders may use: the parameters, the derived values, trial.id, trial.seed and
+// job.dir.
 Shapes PlaceholderShapes(const Simulator& simulator);
 Values PlaceholderValues(const Simulator& simulator, const v1::Trial& trial);
 

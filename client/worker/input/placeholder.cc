@@ -45,9 +45,15 @@ bool EndsInName(const std::string& text, const Shapes& shapes) {
 }  // namespace
 
 absl::StatusOr<Shape> FindShape(const Shapes& shapes, const std::string& name) {
-  if (const auto found = shapes.find(name); found != shapes.end()) return found->second;
+  if (const auto found = shapes.find(name); found != shapes.end()) {
+    if (!found->second.needs_metrics) return found->second;
+    return absl::InvalidArgumentError(
+        "is derived from metrics, which are known only after the simulation");
+  }
   std::vector<std::string> names;
-  for (const auto& [known, shape] : shapes) names.push_back(known);
+  for (const auto& [known, shape] : shapes) {
+    if (!shape.needs_metrics) names.push_back(known);
+  }
   return absl::InvalidArgumentError("unknown placeholder; " + Suggest(name, names));
 }
 

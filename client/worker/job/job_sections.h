@@ -43,8 +43,8 @@ bool IsCalibration(const Simulator& simulator);
 // The metrics that each of the simulator's successes has.
 std::vector<std::string> MetricNames(const Simulator& simulator);
 
-// Reads [metrics], and the simulator's `constraints`, `gradient` and `residuals`. The rest of
-// `simulator` must have been read.
+// Reads [metrics], and the simulator's `constraints`, `gradient` and `residuals`. The keys
+// `persistent`, `dakota` and `nomad` must have been read.
 void ReadMetrics(const Entry& root, Simulator& simulator);
 
 // Reads [simulator.measured] and the file that it names.

@@ -208,6 +208,9 @@ Simulator ReadSimulator(const Entry& root, const v1::Spec& spec, const FormulaFa
       .spec = spec, .formulas = formulas, .job_folder = fs::canonical(job_folder / ".", ignored)};
   const Shapes shapes = PlaceholderShapes(simulator);
   ReadConvention(section, simulator);
+  // A misspelt name makes a formula need a metric. That is reported before the formula's
+  // placeholder.
+  ReadMetrics(root, simulator);
   ReadCommand(section["command"], shapes, simulator);
   ReadEnvironment(section["environment"], shapes, simulator);
   simulator.inputs = ReadInputs(section, shapes, job_folder);
@@ -215,7 +218,6 @@ Simulator ReadSimulator(const Entry& root, const v1::Spec& spec, const FormulaFa
     const absl::Status status = text->LimitPrecisions(simulator.spec);
     if (!status.ok()) section.Fail(std::string(status.message()));
   }
-  ReadMetrics(root, simulator);
   ReadFailureRules(section, simulator);
   if (const Entry timeout = section["timeout"]) simulator.timeout = timeout.Duration();
   RequireEveryParameter(root["space"], simulator);
