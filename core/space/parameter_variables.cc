@@ -4,6 +4,7 @@
 #include <cmath>
 #include <string>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
@@ -233,6 +234,23 @@ absl::Status ProjectInitial(const Curved& curved, std::vector<Variable>& variabl
 }
 
 }  // namespace
+
+absl::Status CheckNameText(const std::string& name) {
+  if (name.empty()) return absl::InvalidArgumentError("is required");
+  if (name.size() > kMaxNameBytes) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("has ", name.size(), " bytes; the limit is ", kMaxNameBytes));
+  }
+  if (std::ranges::any_of(name, absl::ascii_iscntrl)) {
+    return absl::InvalidArgumentError("must not contain control characters");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status NameInCause(const std::string& name, const absl::Status& status) {
+  const FieldViolation violation = *ViolationOf(status);
+  return FieldError(violation.field, absl::StrCat(violation.cause, " (parameter \"", name, "\")"));
+}
 
 Variables VariablesOf(const Parameter& parameter) {
   NATGRAD_ASSIGN_OR_RETURN(

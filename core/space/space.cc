@@ -5,12 +5,15 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "core/manifold/factory.h"
 #include "core/space/curved_values.h"
+#include "core/space/formulas/conditions.h"
+#include "core/space/formulas/derived_values.h"
+#include "core/space/formulas/parameter_names.h"
+#include "core/space/formulas/rules.h"
 #include "core/space/mixture.h"
 #include "core/space/parameter_variables.h"
 
@@ -18,23 +21,11 @@ namespace natgrad {
 namespace {
 
 absl::Status CheckName(const std::string& name, absl::flat_hash_set<std::string>& taken) {
-  if (name.empty()) return FieldError("name", "is required");
-  if (name.size() > kMaxNameBytes) {
-    return FieldError("name",
-                      absl::StrCat("has ", name.size(), " bytes; the limit is ", kMaxNameBytes));
-  }
-  if (std::ranges::any_of(name, absl::ascii_iscntrl)) {
-    return FieldError("name", "must not contain control characters");
-  }
+  NATGRAD_RETURN_IF_ERROR(Within("name", CheckNameText(name)));
   if (!taken.insert(name).second) {
     return FieldError("name", absl::StrCat("\"", name, "\" names two parameters"));
   }
   return absl::OkStatus();
-}
-
-absl::Status NameInCause(const std::string& name, const absl::Status& status) {
-  const FieldViolation violation = *ViolationOf(status);
-  return FieldError(violation.field, absl::StrCat(violation.cause, " (parameter \"", name, "\")"));
 }
 
 absl::Status TooMany(size_t count, const char* things, int limit) {
@@ -78,10 +69,23 @@ struct Space::Layout {
   }
 };
 
+// The space that `rules` holds is the box, whose formulas are null, so that the shared pointers
+// form no cycle.
+struct Space::Formulas {
+  static const Formulas& Of(const Space& space) {
+    static const Formulas& none = *new Formulas();
+    return space.formulas_ != nullptr ? *space.formulas_ : none;
+  }
+
+  DerivedValues derived;
+  Conditions conditions;
+  Rules rules;
+};
+
 Space::Space() : layout_(std::make_shared<const Layout>()) {}
 
 absl::StatusOr<Space> Space::Create(std::vector<Parameter> parameters,
-                                    const SpaceFormulas& /*formulas*/) {
+                                    const SpaceFormulas& formulas) {
   if (parameters.empty()) return FieldError("parameters", "a space needs at least one parameter");
   if (parameters.size() > kMaxParameters) {
     return TooMany(parameters.size(), "parameters", kMaxParameters);
@@ -99,8 +103,22 @@ absl::StatusOr<Space> Space::Create(std::vector<Parameter> parameters,
   }
   Space space;
   space.layout_ = std::make_shared<const Layout>(std::move(layout));
+
+  const ParameterNames parameter_names(space);
+  Formulas parsed;
+  NATGRAD_ASSIGN_OR_RETURN(parsed.derived,
+                           DerivedValues::Create(parameter_names, formulas.derived));
+  const NameLookup lookup = parameter_names.WithoutMetrics(parsed.derived);
+  NATGRAD_ASSIGN_OR_RETURN(parsed.conditions, Conditions::Create(space, lookup));
+  NATGRAD_ASSIGN_OR_RETURN(parsed.rules,
+                           Rules::Create(space, parsed.conditions, formulas.rules, lookup));
+  space.formulas_ = std::make_shared<const Formulas>(std::move(parsed));
   return space;
 }
+
+const Conditions& Space::conditions() const { return Formulas::Of(*this).conditions; }
+const Rules& Space::rules() const { return Formulas::Of(*this).rules; }
+const DerivedValues& Space::derived() const { return Formulas::Of(*this).derived; }
 
 const std::vector<Parameter>& Space::parameters() const { return layout_->parameters; }
 const std::vector<Variable>& Space::variables() const { return layout_->variables; }

@@ -31,6 +31,9 @@ class Conditions {
 
   bool IsConditional(int parameter) const;
 
+  // In their order of dependence: each comes after the parameters that its condition reads.
+  const std::vector<int>& conditional_parameters() const;
+
   // Returns a flag for each variable. The values of inactive variables have no effect on it.
   std::vector<bool> InactiveVariables(const Point& point) const;
 

@@ -14,6 +14,8 @@ namespace natgrad {
 class ParameterNames;
 
 inline constexpr int kMaxDerivedValues = 1'000;
+// The metrics that all derived values together may use.
+inline constexpr int kMaxDerivedMetrics = 1'000;
 // The longest chain of derived values in which each uses the next.
 inline constexpr int kMaxDerivedDepth = 32;
 

@@ -1,0 +1,125 @@
+#include "core/space/formulas/rules.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "base/field_error.h"
+#include "base/status_macros.h"
+#include "core/space/formulas/rule_tolerance.h"
+
+namespace natgrad {
+namespace {
+
+std::string RuleField(size_t rule) { return absl::StrCat("rules[", rule, "]"); }
+
+absl::Status CheckReadsNoManifold(const Formula& rule, const Space& box) {
+  for (const int variable : rule.inputs()) {
+    const Parameter& parameter = box.parameters()[box.ParameterOf(variable)];
+    if (!std::holds_alternative<Curved>(parameter.kind)) continue;
+    return absl::InvalidArgumentError(absl::StrCat(
+        "uses \"", parameter.name,
+        "\", which lies on a manifold; make the formula a derived value and put a limit on that"));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Comparison> SumOfMixture(const Space& box, int parameter) {
+  const FormulaInput shares{.first = box.offset(parameter), .shape = {box.width(parameter)}};
+  const NameLookup lookup = [&](std::string_view) -> std::variant<FormulaInput, Formula> {
+    return shares;
+  };
+  NATGRAD_ASSIGN_OR_RETURN(const Formula rule, Formula::Parse("sum(shares) == 1", lookup));
+  return rule.Comparisons().front();
+}
+
+}  // namespace
+
+absl::StatusOr<Rules> Rules::Create(const Space& box, const Conditions& conditions,
+                                    const std::vector<std::string>& texts,
+                                    const NameLookup& lookup) {
+  if (texts.size() > kMaxRules) {
+    return FieldError("rules",
+                      absl::StrCat("has ", texts.size(), " rules; the limit is ", kMaxRules));
+  }
+  Rules rules;
+  rules.box_ = box;
+  rules.conditions_ = conditions;
+  for (size_t i = 0; i < texts.size(); ++i) {
+    NATGRAD_RETURN_IF_ERROR(Within(RuleField(i), rules.Add(texts[i], lookup)));
+  }
+  for (int i = 0; i < std::ssize(box.parameters()); ++i) {
+    if (!std::holds_alternative<Mixture>(box.parameters()[i].kind)) continue;
+    NATGRAD_ASSIGN_OR_RETURN(Comparison sum, SumOfMixture(box, i));
+    rules.parts_.push_back({std::move(sum), kMixtureSum});
+  }
+  NATGRAD_RETURN_IF_ERROR(rules.CheckFirstGuesses());
+  return rules;
+}
+
+absl::Status Rules::Add(const std::string& text, const NameLookup& lookup) {
+  NATGRAD_ASSIGN_OR_RETURN(const Formula rule, Formula::Parse(text, lookup));
+  if (!rule.is_condition()) {
+    return absl::InvalidArgumentError(
+        "is a number, but must be a condition, such as \"a + b <= 3\"");
+  }
+  NATGRAD_RETURN_IF_ERROR(CheckReadsNoManifold(rule, box_));
+  for (Comparison& comparison : rule.Comparisons()) {
+    if (comparison.relation == Comparison::Relation::kEqual &&
+        ReadsContinuous(comparison.excess, box_) && !comparison.excess.Linear()) {
+      return absl::InvalidArgumentError(
+          "an equality on continuous parameters must be linear; solve it for one parameter and "
+          "make that a derived value, or allow a band with two inequalities");
+    }
+    parts_.push_back({std::move(comparison), static_cast<int>(texts_.size())});
+  }
+  texts_.push_back(text);
+  if (parts_.size() <= kMaxRuleParts) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("the rules have more than ", kMaxRuleParts, " comparisons"));
+}
+
+// A rule that needs a variable without a first guess may still be met by choosing that variable.
+absl::Status Rules::CheckFirstGuesses() const {
+  if (texts_.empty() || !box_.has_initial()) return absl::OkStatus();
+  Point guess;
+  std::vector<bool> unknown;
+  for (const Variable& variable : box_.variables()) {
+    guess.push_back(variable.initial().value_or(variable.Nearest(0)));
+    unknown.push_back(!variable.initial() && !variable.fixed());
+  }
+  conditions_.FlagInactive(guess, unknown);
+  const std::optional<int> broken = FirstBrokenAmongKnown({guess, &unknown});
+  if (!broken) return absl::OkStatus();
+  return FieldError(RuleField(*broken),
+                    absl::StrCat("the first guess (`initial`) breaks \"", texts_[*broken], "\""));
+}
+
+bool Rules::Hold(const Point& point) const {
+  if (parts_.empty()) return true;
+  const std::vector<bool> inactive = conditions_.InactiveVariables(point);
+  for (int part = 0; part < std::ssize(parts_); ++part) {
+    if (!PartHolds(part, point, inactive)) return false;
+  }
+  return true;
+}
+
+bool Rules::PartHolds(int part, const Point& point, const std::vector<bool>& inactive) const {
+  return ComparisonHolds(parts_[part].comparison, box_, {point, &inactive}, PointSource::kComputed);
+}
+
+std::optional<int> Rules::FirstBroken(const Point& point) const {
+  if (texts_.empty()) return std::nullopt;
+  const std::vector<bool> inactive = conditions_.InactiveVariables(point);
+  return FirstBrokenAmongKnown({point, &inactive});
+}
+
+std::optional<int> Rules::FirstBrokenAmongKnown(FormulaValues values) const {
+  const auto broken = std::ranges::find_if(parts_, [&](const RulePart& part) {
+    return part.rule != kMixtureSum &&
+           !ComparisonHolds(part.comparison, box_, values, PointSource::kTyped);
+  });
+  return broken == parts_.end() ? std::nullopt : std::optional(broken->rule);
+}
+
+}  // namespace natgrad
