@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unsupported/Eigen/SpecialFunctions>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -110,12 +111,17 @@ double Variable::Nearest(double value) const {
   return discrete() ? Value(NearestLevel(value)) : std::clamp(value, lower_, upper_) + 0.0;
 }
 
+// The logarithms between which samples are uniform. A discrete variable's range is widened by half
+// a gap at each end, so that the end levels are not half as likely as their neighbours.
+std::pair<double, double> Variable::LogRange() const {
+  if (!discrete()) return {std::log(lower_), std::log(upper_)};
+  return {1.5 * std::log(lower_) - 0.5 * std::log(Value(1)),
+          1.5 * std::log(upper_) - 0.5 * std::log(Value(levels_ - 2))};
+}
+
 double Variable::SampleLevel(Random& random) const {
   if (!log_ || list_ || fixed()) return Value(static_cast<int64_t>(random.Below(levels_)));
-  // Widens the range by half a gap at each end, so that the end levels are not half as likely as
-  // their neighbours.
-  const double from = 1.5 * std::log(lower_) - 0.5 * std::log(Value(1));
-  const double to = 1.5 * std::log(upper_) - 0.5 * std::log(Value(levels_ - 2));
+  const auto [from, to] = LogRange();
   return Nearest(std::exp(random.Uniform(from, to)));
 }
 
@@ -124,6 +130,18 @@ double Variable::Sample(Random& random) const {
   if (log_) return Nearest(std::exp(random.Uniform(std::log(lower_), std::log(upper_))));
   if (std::isfinite(upper_ - lower_)) return Nearest(random.Uniform(lower_, upper_));
   return Mirrored(initial_.value_or(Nearest(0)) + scale() * random.Normal());
+}
+
+double Variable::FromUnit(double unit) const {
+  if (discrete() && (!log_ || list_ || fixed())) {
+    return Value(std::min(static_cast<int64_t>(unit * static_cast<double>(levels_)), levels_ - 1));
+  }
+  if (log_) {
+    const auto [from, to] = LogRange();
+    return Nearest(std::exp(std::lerp(from, to, unit)));
+  }
+  if (std::isfinite(upper_ - lower_)) return Nearest(std::lerp(lower_, upper_, unit));
+  return Mirrored(initial_.value_or(Nearest(0)) + scale() * Eigen::numext::ndtri(unit));
 }
 
 double Variable::SampleAroundGuess(double reach, Random& random) const {

@@ -5,6 +5,7 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -72,6 +73,10 @@ class Variable {
   // bounds the sample is normal around the first guess or zero.
   double Sample(Random& random) const;
 
+  // Maps a number from (0, 1) to a value, so that a uniform number gives the distribution of
+  // Sample.
+  double FromUnit(double unit) const;
+
   // Samples a variable with loose bounds from a normal distribution around the first guess. As
   // `reach` goes from 0 to 1, the deviation grows geometrically from scale() to a quarter of the
   // range.
@@ -87,6 +92,7 @@ class Variable {
   double GuessMagnitude() const;
   double Mirrored(double value) const;
   int64_t LevelBelow(double value) const;
+  std::pair<double, double> LogRange() const;
   double SampleLevel(Random& random) const;
 
   Kind kind_;
