@@ -25,12 +25,13 @@ struct Bridge {
   }
 
   absl::Status Start(const std::string& algorithm) {
-    NATGRAD_ASSIGN_OR_RETURN(problem.space, Space::Create(parameters));
+    NATGRAD_ASSIGN_OR_RETURN(problem.space, Space::Create(parameters, formulas));
     NATGRAD_ASSIGN_OR_RETURN(optimizer, MakeOptimizer(algorithm, problem));
     return absl::OkStatus();
   }
 
   std::vector<Parameter> parameters;
+  SpaceFormulas formulas;
   Problem problem;
   std::unique_ptr<Optimizer> optimizer;
   Incumbent incumbent{/*noisy=*/true};
@@ -68,7 +69,20 @@ void natgrad_add_integer(Bridge* bridge, double lower, double upper) {
   bridge->AddParameter(Integer{.lower = lower, .upper = upper});
 }
 
-void natgrad_add_choice(Bridge* bridge, int options) { bridge->AddParameter(Choice{options}); }
+// `labels` is null, or holds a text for each option.
+void natgrad_add_choice(Bridge* bridge, int options, const char* const* labels) {
+  Choice choice{.options = options};
+  for (int option = 0; labels != nullptr && option < options; ++option) {
+    choice.labels.emplace_back(std::string(labels[option]));
+  }
+  bridge->AddParameter(std::move(choice));
+}
+
+void natgrad_add_mixture(Bridge* bridge, int size, const double* lower, int lower_count,
+                         const double* upper, int upper_count) {
+  bridge->AddParameter(
+      Mixture{.size = size, .lower = List(lower, lower_count), .upper = List(upper, upper_count)});
+}
 
 void natgrad_add_bits(Bridge* bridge, int size) { bridge->AddParameter(Bits{size}); }
 
@@ -78,6 +92,16 @@ void natgrad_add_curved(Bridge* bridge, int kind, int rows, int columns, int ran
       Curved{
           .kind = static_cast<Curved::Kind>(kind), .rows = rows, .columns = columns, .rank = rank},
       List(initial, initial_count));
+}
+
+// Names the parameter that was added last. `when` is empty if the parameter is always active.
+void natgrad_name_parameter(Bridge* bridge, const char* name, const char* when) {
+  bridge->parameters.back().name = name;
+  bridge->parameters.back().when = when;
+}
+
+void natgrad_add_rule(Bridge* bridge, const char* rule) {
+  bridge->formulas.rules.emplace_back(rule);
 }
 
 void natgrad_set_flag(Bridge* bridge, const char* name, bool flag) {
@@ -131,10 +155,11 @@ Ticket natgrad_ask(Bridge* bridge, double* point) {
 // As in the service, a number that is not finite makes the point a failure.
 void natgrad_tell(Bridge* bridge, Ticket ticket, const double* point, double value,
                   const double* constraints, int constraint_count, const double* residuals,
-                  int residual_count) {
+                  int residual_count, const double* pieces, int piece_count) {
   Outcome outcome{.value = value,
                   .constraints = List(constraints, constraint_count),
-                  .residuals = List(residuals, residual_count)};
+                  .residuals = List(residuals, residual_count),
+                  .pieces = List(pieces, piece_count)};
   const auto finite = [](double number) { return std::isfinite(number); };
   if (!finite(value) || !std::ranges::all_of(outcome.constraints, finite)) {
     outcome = Outcome::Failure();

@@ -27,9 +27,12 @@ _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "natgrad_add_vector": (None, [c_int, *[_NUMBERS, c_int] * 4]),
     "natgrad_add_real": (None, [c_double, c_double, c_bool, _NUMBERS, c_int]),
     "natgrad_add_integer": (None, [c_double, c_double]),
-    "natgrad_add_choice": (None, [c_int]),
+    "natgrad_add_choice": (None, [c_int, c_void_p]),
+    "natgrad_add_mixture": (None, [c_int, *[_NUMBERS, c_int] * 2]),
     "natgrad_add_bits": (None, [c_int]),
     "natgrad_add_curved": (None, [c_int, c_int, c_int, c_int, _NUMBERS, c_int]),
+    "natgrad_name_parameter": (None, [c_char_p, c_char_p]),
+    "natgrad_add_rule": (None, [c_char_p]),
     "natgrad_set_flag": (None, [c_char_p, c_bool]),
     "natgrad_set_number": (None, [c_char_p, c_double]),
     "natgrad_set_word": (None, [c_char_p, c_char_p]),
@@ -41,7 +44,7 @@ _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "natgrad_feed": (c_int, [_NUMBERS, c_int]),
     "natgrad_snapshot": (c_int64, []),
     "natgrad_ask": (c_int64, [c_void_p]),
-    "natgrad_tell": (None, [c_int64, _NUMBERS, c_double, *[_NUMBERS, c_int] * 2]),
+    "natgrad_tell": (None, [c_int64, _NUMBERS, c_double, *[_NUMBERS, c_int] * 3]),
     "natgrad_best_ticket": (c_int64, []),
 }
 
@@ -91,7 +94,19 @@ class Integer:
 
 @dataclass(frozen=True)
 class Choice:
+    """Formulas know the options by their `labels`, or else by their indices."""
+
     options: int
+    labels: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """Shares that sum to 1. The bounds are lists like those of a Vector."""
+
+    size: int
+    lower: ArrayLike = ()
+    upper: ArrayLike = ()
 
 
 @dataclass(frozen=True)
@@ -123,7 +138,7 @@ class Curved:
     initial: ArrayLike = ()
 
 
-Parameter = Vector | Real | Integer | Choice | Bits | Curved
+Parameter = Vector | Real | Integer | Choice | Mixture | Bits | Curved
 
 
 @dataclass(frozen=True)
@@ -135,14 +150,20 @@ class Trial:
 
 
 class Optimizer:
-    """Minimizes. `budget` informs the algorithm's plans; stopping is up to the caller."""
+    """Minimizes. `budget` informs the algorithm's plans; stopping is up to the caller.
+
+    `rules` and the conditions in `when` refer to the parameters by name, so they need a mapping as
+    the space.
+    """
 
     def __init__(
         self,
         algorithm: str,
-        space: Sequence[Parameter],
+        space: Sequence[Parameter] | Mapping[str, Parameter],
         *,
         seed: int,
+        rules: Sequence[str] = (),
+        when: Mapping[str, str] | None = None,
         options: Mapping[str, bool | float | str] | None = None,
         budget: int | None = None,
         noisy: bool = False,
@@ -152,8 +173,18 @@ class Optimizer:
         self._library = _library()
         self._handle = self._library.natgrad_new()
         weakref.finalize(self, self._library.natgrad_delete, self._handle)
-        for parameter in space:
-            self._add(parameter)
+        if isinstance(space, Mapping):
+            for name, parameter in space.items():
+                self._add(parameter)
+                condition = (when or {}).get(name, "")
+                self._library.natgrad_name_parameter(
+                    self._handle, name.encode(), condition.encode()
+                )
+        else:
+            for parameter in space:
+                self._add(parameter)
+        for rule in rules:
+            self._library.natgrad_add_rule(self._handle, rule.encode())
         for name, value in (options or {}).items():
             self._set(name.encode(), value)
         self._size: int = self._library.natgrad_start(
@@ -171,16 +202,22 @@ class Optimizer:
         return Trial(np.frombuffer(self._proposal).copy(), ticket) if ticket else None
 
     def tell(
-        self, trial: Trial, value: float, constraints: ArrayLike = (), residuals: ArrayLike = ()
+        self,
+        trial: Trial,
+        value: float,
+        constraints: ArrayLike = (),
+        residuals: ArrayLike = (),
+        pieces: ArrayLike = (),
     ) -> None:
         """A constraint holds when <= 0. NaN and infinities make the point a failure.
 
-        If there are residuals, `value` must be the sum of their squares.
+        If there are residuals, `value` must be the sum of their squares. If there are pieces, it
+        must be the greatest of them.
         """
         point, size = _counted(trial.point)
         if size != self._size:
             raise ValueError(f"a point has {self._size} numbers, not {size}")
-        lists = (*_counted(constraints), *_counted(residuals))
+        lists = (*_counted(constraints), *_counted(residuals), *_counted(pieces))
         self._library.natgrad_tell(self._handle, trial.ticket, point, value, *lists)
 
     def feed(self, values: ArrayLike) -> int:
@@ -211,8 +248,12 @@ class Optimizer:
                 self._library.natgrad_add_real(self._handle, lower, upper, log, *_counted(values))
             case Integer(lower, upper):
                 self._library.natgrad_add_integer(self._handle, lower, upper)
-            case Choice(options):
-                self._library.natgrad_add_choice(self._handle, options)
+            case Choice(options, labels):
+                texts = (c_char_p * options)(*map(str.encode, labels)) if labels else None
+                self._library.natgrad_add_choice(self._handle, options, texts)
+            case Mixture(size, lower, upper):
+                bounds = (*_counted(lower), *_counted(upper))
+                self._library.natgrad_add_mixture(self._handle, size, *bounds)
             case Bits(size):
                 self._library.natgrad_add_bits(self._handle, size)
             case Curved(kind, rows, columns, rank, initial):

@@ -5,10 +5,8 @@ the stored point and the one found.
 """
 
 import argparse
-import dataclasses
 import functools
 import itertools
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -120,15 +118,10 @@ def main() -> None:
                 optimum, point = stored.value, references[name].point
         if np.isinf(optimum):
             raise SystemExit(f"{name}: found no feasible point; try more --starts")
-        references[name] = suite.Reference(optimum, scale_of(problem, optimum), point)
+        suite.store_reference(name, suite.Reference(optimum, scale_of(problem, optimum), point))
         figures = (search.best_value, optimum, problem.published, references[name].scale)
         cells = [f"{figure:.7g}" if figure else "" for figure in figures]
         print("|", " | ".join([name, *cells]), "|", flush=True)
-        lines = [
-            f'  "{key}": {json.dumps(dataclasses.asdict(references[key]))}'
-            for key in sorted(references)
-        ]
-        suite.REFERENCES_PATH.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from small_budget.problem import Array, Outputs, Problem, fitted
+from small_budget.problem import Array, Outputs, Problem, fitted, worst_of
 
 Handle = TypeVar("Handle")
 
@@ -94,6 +94,9 @@ class Task:
         roughness = self.scenario.roughness
         if outputs.residuals.size:
             return fitted(outputs.residuals * random.normal(1, roughness, outputs.residuals.size))
+        if outputs.pieces.size:
+            pieces = outputs.pieces * random.normal(1, roughness, outputs.pieces.size)
+            return worst_of(pieces, random.normal(outputs.constraints, roughness))
         value = outputs.value * random.normal(1, roughness)
         return Outputs(value, random.normal(outputs.constraints, roughness))
 
@@ -107,6 +110,8 @@ class Result:
     best: Array
     # The solver's own, without the evaluations'.
     cpu_seconds_per_trial: float
+    # Evaluations that broke a rule. They count against the budget, and none can be the best.
+    rule_breaks: int = 0
 
 
 def run(solver: Solver, problem: Problem, scenario: Scenario, budget: int, seed: int) -> Result:
@@ -115,6 +120,10 @@ def run(solver: Solver, problem: Problem, scenario: Scenario, budget: int, seed:
     with contextlib.suppress(BudgetSpent):
         solver(task)
     seconds = time.process_time() - start - task.evaluation_seconds
-    values = [outputs.value if outputs.feasible else np.inf for _, outputs in task.history]
+    allowed = [problem.allows(point) for point, _ in task.history]
+    values = [
+        outputs.value if is_allowed and outputs.feasible else np.inf
+        for is_allowed, (_, outputs) in zip(allowed, task.history, strict=True)
+    ]
     best = np.minimum.accumulate(values + [np.inf] * task.remaining)
-    return Result(best, seconds / len(task.history))
+    return Result(best, seconds / len(task.history), allowed.count(False))

@@ -17,10 +17,10 @@ from small_budget.harness import Solver, Task
 from small_budget.problem import Array, Choice, Discrete, Kind, Outputs, Problem, Real
 
 # COBYQA and egobox approach a limit from either side, so they are told to stay this far inside.
-_MARGIN = 1e-5
+MARGIN = 1e-5
 
 
-class _Penalized:
+class Penalized:
     """Evaluates for solvers that cannot learn from a failure, which gets the worst outputs yet."""
 
     def __init__(self, task: Task) -> None:
@@ -38,7 +38,7 @@ class _Penalized:
         return outputs
 
 
-def _starts(task: Task) -> Iterator[Array]:
+def starts(task: Task) -> Iterator[Array]:
     """The centre of the unit cube, then random points for restarts while budget remains."""
     random = np.random.default_rng(task.seed)
     yield np.full(task.problem.size, 0.5)
@@ -50,10 +50,10 @@ def cobyqa(task: Task) -> None:
     """COBYQA has no discrete variables, so they are rounded."""
     from scipy.optimize import NonlinearConstraint, minimize
 
-    problem, evaluate = task.problem, _Penalized(task)
+    problem, evaluate = task.problem, Penalized(task)
     outputs_at = functools.cache(lambda *unit: evaluate(problem.from_unit(unit)))
-    limits = NonlinearConstraint(lambda unit: outputs_at(*unit).constraints, -np.inf, -_MARGIN)
-    for start in _starts(task):
+    limits = NonlinearConstraint(lambda unit: outputs_at(*unit).constraints, -np.inf, -MARGIN)
+    for start in starts(task):
         minimize(
             lambda unit: outputs_at(*unit).value,
             start,
@@ -67,9 +67,9 @@ def cobyqa(task: Task) -> None:
 def dfols(task: Task) -> None:
     import dfols
 
-    problem, evaluate = task.problem, _Penalized(task)
+    problem, evaluate = task.problem, Penalized(task)
     np.random.seed(task.seed)
-    for start in _starts(task):
+    for start in starts(task):
         dfols.solve(
             lambda unit: evaluate(problem.from_unit(unit)).residuals,
             start,
@@ -112,7 +112,7 @@ def _optuna(task: Task, sampler_name: str) -> None:
             space[name] = optuna.distributions.IntDistribution(0, count - 1)
     study.enqueue_trial(centre)
 
-    evaluate = _Penalized(task)  # Optuna's samplers ignore failed trials, and so repeat them.
+    evaluate = Penalized(task)  # Optuna's samplers ignore failed trials, and so repeat them.
     while task.remaining:
         trial = study.ask(space)
         point = [
@@ -164,7 +164,7 @@ def nomad(task: Task) -> None:
         return not outputs.failed
 
     types = " ".join("R" if isinstance(each, Real) else "I" for each in problem.variables)
-    for start in _starts(task):
+    for start in starts(task):
         settings = [
             f"BB_INPUT_TYPE ( {types} )",
             "BB_OUTPUT_TYPE OBJ" + " PB" * problem.constraint_count,
@@ -183,7 +183,7 @@ def egobox(task: Task) -> None:
     """
     import egobox
 
-    problem, evaluate = task.problem, _Penalized(task)
+    problem, evaluate = task.problem, Penalized(task)
     space = []
     for variable, last in zip(problem.variables, _last_indices(problem), strict=True):
         if isinstance(variable, Choice):
@@ -198,8 +198,8 @@ def egobox(task: Task) -> None:
 
     # egobox 1.0 accepts no first design in a space with choices, and draws its own.
     has_choices = any(isinstance(variable, Choice) for variable in problem.variables)
-    limits = [egobox.CstrSpec.leq(-_MARGIN, tol=_MARGIN)] * problem.constraint_count
-    for restart, start in enumerate(_starts(task)):
+    limits = [egobox.CstrSpec.leq(-MARGIN, tol=MARGIN)] * problem.constraint_count
+    for restart, start in enumerate(starts(task)):
         seed = 1000 * task.seed + restart
         design = np.vstack([_to_indices(problem, start), egobox.lhs(space, problem.size + 1, seed)])
         if task.remaining <= len(design):

@@ -63,6 +63,8 @@ class Outputs:
     # Each holds when <= 0, and is normalized: 0.01 breaks its limit by about 1%.
     constraints: Array = field(default_factory=lambda: np.empty(0))
     residuals: Array = field(default_factory=lambda: np.empty(0))
+    # If there are any, the value is the greatest of them.
+    pieces: Array = field(default_factory=lambda: np.empty(0))
 
     @property
     def failed(self) -> bool:
@@ -83,6 +85,10 @@ def limited(value: float, *constraints: ArrayLike) -> Outputs:
 
 def fitted(residuals: Array) -> Outputs:
     return Outputs(float(residuals @ residuals), residuals=residuals)
+
+
+def worst_of(pieces: Array, constraints: ArrayLike = ()) -> Outputs:
+    return Outputs(float(pieces.max()), np.array(constraints, dtype=float, ndmin=1), pieces=pieces)
 
 
 class Kind(str, enum.Enum):
@@ -118,6 +124,10 @@ class Problem:
 
     def centre(self) -> Array:
         return self.from_unit(np.full(self.size, 0.5))
+
+    def allows(self, point: Array) -> bool:
+        """Whether the point keeps the rules between the variables. A box has none."""
+        return True
 
     def evaluate(self, point: Array) -> Outputs:
         """Any output that is not finite makes the evaluation a failure."""

@@ -11,7 +11,7 @@ from small_budget.problem import Kind, Problem
 from small_budget.results import NATGRAD, Results
 
 
-def _print_table(title: str, header: list[str], rows: list[list[str]]) -> None:
+def print_table(title: str, header: list[str], rows: list[list[str]]) -> None:
     if rows:
         print(f"{title}\n")
         for cells in (header, ["---"] * len(header), *rows):
@@ -40,7 +40,7 @@ def print_classes(results: Results, problems: Sequence[Problem], budget: int) ->
         for row in results.rows(budget)
     ]
     header = ["Solver", *(f"{name} ({len(group)})" for name, group in groups.items())]
-    _print_table(f"Mean digits after {budget} evaluations:", [*header, "CPU ms a trial"], rows)
+    print_table(f"Mean digits after {budget} evaluations:", [*header, "CPU ms a trial"], rows)
 
 
 def print_problems(results: Results, problems: Sequence[Problem], budget: int) -> None:
@@ -53,7 +53,7 @@ def print_problems(results: Results, problems: Sequence[Problem], budget: int) -
         for problem in problems
     ]
     header = ["Problem (variables)", *(_label(*column) for column in columns)]
-    _print_table(f"Digits after {budget} evaluations:", header, rows)
+    print_table(f"Digits after {budget} evaluations:", header, rows)
 
 
 def print_calibrations(results: Results, problems: Sequence[Problem], budget: int) -> None:
@@ -66,7 +66,7 @@ def print_calibrations(results: Results, problems: Sequence[Problem], budget: in
         rows.append(
             [problem.name, *(f"over {budget}" if n > budget else _cell(n, ".0f") for n in counts)]
         )
-    _print_table("Median evaluations to three digits:", ["Problem", *solvers], rows)
+    print_table("Median evaluations to three digits:", ["Problem", *solvers], rows)
 
 
 def print_measures(title: str, figures: Iterable[Measure]) -> None:
@@ -75,7 +75,7 @@ def print_measures(title: str, figures: Iterable[Measure]) -> None:
         for each in figures
         if not np.isnan(each.value)
     ]
-    _print_table(title, ["Measure", "natgrad", "Must", "Aim", "Verdict"], rows)
+    print_table(title, ["Measure", "natgrad", "Must", "Aim", "Verdict"], rows)
 
 
 def plot(results: Results, problems: Sequence[Problem], budget: int, path: Path) -> None:

@@ -41,7 +41,7 @@ class Runner:
         path = self._folder and self._folder / f"{label}.json"
         if path and path.exists():
             stored = json.loads(path.read_text())
-            return Result(np.array(stored["best"]), stored["cpu_seconds_per_trial"])
+            return Result(np.array(stored.pop("best")), **stored)
         if self._cached_only:
             return None
         result = harness.run(self._solver, problem, harness.SCENARIOS[scenario], budget, seed)

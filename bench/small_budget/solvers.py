@@ -6,7 +6,7 @@ from small_budget.harness import Task
 from small_budget.problem import Array, Choice, Integer, Outputs, Real, Variable
 
 
-def _parameter(variable: Variable) -> bridge.Parameter:
+def parameter_of(variable: Variable) -> bridge.Parameter:
     if isinstance(variable, Real):
         return bridge.Real(variable.lower, variable.upper, variable.log)
     values = variable.values
@@ -21,17 +21,23 @@ def natgrad(task: Task, algorithm: str = "auto") -> None:
     """Told the space, the budget and whether there are limits, and given no option or guess."""
     optimizer = bridge.Optimizer(
         algorithm,
-        [_parameter(variable) for variable in task.problem.variables],
+        [parameter_of(variable) for variable in task.problem.variables],
         seed=task.seed,
         budget=task.budget,
         constrained=task.problem.constraint_count > 0,
     )
+    drive(task, optimizer)
+
+
+def drive(task: Task, optimizer: bridge.Optimizer, with_pieces: bool = True) -> None:
+    """Lets the task's workers spend its budget on the optimizer's trials."""
 
     def ask() -> tuple[bridge.Trial, Array] | None:
         trial = optimizer.ask()
         return (trial, trial.point) if trial else None
 
     def tell(trial: bridge.Trial, outputs: Outputs) -> None:
-        optimizer.tell(trial, outputs.value, outputs.constraints, outputs.residuals)
+        pieces = outputs.pieces if with_pieces else ()
+        optimizer.tell(trial, outputs.value, outputs.constraints, outputs.residuals, pieces)
 
     task.run_workers(ask, tell)

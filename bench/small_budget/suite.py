@@ -3,7 +3,7 @@
 import functools
 import json
 import warnings
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
@@ -73,9 +73,16 @@ class Reference:
 
 @functools.cache
 def references() -> dict[str, Reference]:
-    """What small_budget_references.py found."""
+    """What small_budget_references.py and structured_references.py found."""
     stored = json.loads(REFERENCES_PATH.read_text())
     return {name: Reference(**fields) for name, fields in stored.items()}
+
+
+def store_reference(name: str, reference: Reference) -> None:
+    known = references()
+    known[name] = reference
+    lines = [f'  "{key}": {json.dumps(asdict(known[key]))}' for key in sorted(known)]
+    REFERENCES_PATH.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
 def digits(problem: Problem, values: Array) -> Array:
