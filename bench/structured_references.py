@@ -5,10 +5,9 @@ here uses natgrad.
 """
 
 import argparse
-import functools
 
 import numpy as np
-from scipy.optimize import LinearConstraint, NonlinearConstraint, minimize
+from scipy.optimize import minimize
 from small_budget import suite
 from small_budget.problem import Array, Choice, Kind, Outputs, Real
 from small_budget_references import scale_of
@@ -41,46 +40,69 @@ class Search:
             self.best_value, self.best_point = outputs.value, point
         return outputs
 
-    def descend(self) -> None:
-        """SLSQP, which lowers a ceiling on the value or its pieces. The ceiling is the last
-        variable, and is in units of the first value."""
+    def run(self, starts: int, steps: int) -> None:
         problem = self.problem
-        rules = unit_rules.constraints(problem, _MARGIN)
-        start = unit_rules.nearest_allowed(self.random.random(problem.size), rules)
-        outputs_at = functools.cache(lambda *unit: self.evaluate(problem.from_unit(unit)))
-        first_value = abs(outputs_at(*start).value)
+        units = self.random.random((starts, problem.size))
+        if problem.kind != Kind.MIXED:
+            rules = unit_rules.constraints(problem, _MARGIN)
+            for unit in units:
+                self.descend(unit_rules.nearest_allowed(unit, rules))
+            return
+        ends = sorted((self.evolve(unit, steps) for unit in units), key=self._rank)
+        ends += [self.evolve(end, 5 * steps) for end in ends[:2]]
+        if problem not in pipelines.PROBLEMS:  # Their values change in jumps.
+            for end in ends:
+                self.descend(end)
 
-        def excesses(x: Array) -> Array:
-            outputs = outputs_at(*x[:-1])
+    def descend(self, start: Array) -> None:
+        """Solves for the active reals by SLSQP, which lowers a ceiling on the value or its pieces.
+
+        The ceiling is SLSQP's last variable, in units of the value at the start.
+        """
+        problem = self.problem
+        reals = [each for each in self._active(start) if isinstance(problem.variables[each], Real)]
+
+        def position(x: Array) -> Array:
+            unit = start.copy()
+            unit[reals] = x[:-1]
+            return unit
+
+        first_value = self.evaluate(problem.from_unit(start)).value
+        space = problem.space
+        equal = np.array([rule.is_equality for rule in space.all_rules], dtype=bool)
+
+        def rule_excesses(x: Array) -> Array:
+            values = space.values(problem.from_unit(position(x)))
+            return np.array([rule.excess(values) for rule in space.all_rules])
+
+        def slacks(x: Array) -> Array:
+            outputs = self.evaluate(problem.from_unit(position(x)))
             pieces = outputs.pieces if outputs.pieces.size else np.array([outputs.value])
-            return np.concatenate([pieces / first_value - x[-1], outputs.constraints])
+            excesses = [pieces / first_value - x[-1], outputs.constraints, rule_excesses(x)[~equal]]
+            return -_MARGIN - np.concatenate(excesses)
 
-        padded = [
-            LinearConstraint(np.pad(rule.A, [(0, 0), (0, 1)]), rule.lb, rule.ub)
-            if isinstance(rule, LinearConstraint)
-            else NonlinearConstraint(lambda x, rule=rule: rule.fun(x[:-1]), rule.lb, rule.ub)
-            for rule in rules
-        ]
+        constraints = [{"type": "ineq", "fun": slacks}]
+        if equal.any() and problem.kind != Kind.MIXED:  # Those have equalities on integers alone.
+            constraints.append({"type": "eq", "fun": lambda x: rule_excesses(x)[equal]})
         minimize(
             lambda x: x[-1],
-            np.append(start, 1),
+            np.append(start[reals], 1),
             method="SLSQP",
-            bounds=[(0, 1)] * problem.size + [(None, None)],
-            constraints=[*padded, NonlinearConstraint(excesses, -np.inf, -_MARGIN)],
+            bounds=[(0, 1)] * len(reals) + [(None, None)],
+            constraints=constraints,
             options={"ftol": 1e-11, "maxiter": 150},
         )
 
-    def evolve(self, steps: int, start: Array | None = None) -> Array:
+    def evolve(self, unit: Array, steps: int) -> Array:
         """Keeps each mutation that is no worse. Returns the last position."""
-        unit = self.random.random(self.problem.size) if start is None else start
-        rank = self.rank(unit)
+        rank = self._rank(unit)
         for _ in range(steps):
             mutant = self._mutated(unit)
-            if (its_rank := self.rank(mutant)) <= rank:
+            if (its_rank := self._rank(mutant)) <= rank:
                 unit, rank = mutant, its_rank
         return unit
 
-    def rank(self, unit: Array) -> tuple[float, float]:
+    def _rank(self, unit: Array) -> tuple[float, float]:
         space, point = self.problem.space, self.problem.from_unit(unit)
         values = space.values(point)
         if broken := [
@@ -91,11 +113,14 @@ class Search:
         price = 1 + 5 * np.maximum(outputs.constraints, 0).sum()
         return 0, np.inf if outputs.failed else outputs.value * price
 
+    def _active(self, unit: Array) -> list[int]:
+        space = self.problem.space
+        names = space.values(self.problem.from_unit(unit))
+        return [place for name in names for place in space.positions[name]]
+
     def _mutated(self, unit: Array) -> Array:
         """Changes a few active variables, by steps of any size, and draws the others anew."""
-        space, random = self.problem.space, self.random
-        names = space.values(self.problem.from_unit(unit))
-        active = [place for name in names for place in space.positions[name]]
+        random, active = self.random, self._active(unit)
         mutant = random.random(len(unit))
         mutant[active] = unit[active]
         step = 10 ** random.uniform(-4, 0)
@@ -130,13 +155,7 @@ def main() -> None:
     for name in arguments.problems:
         problem = PROBLEMS[name]
         search = Search(problem, arguments.seed)
-        if problem.kind == Kind.MIXED:
-            ends = [search.evolve(arguments.steps) for _ in range(arguments.starts)]
-            for end in sorted(ends, key=search.rank)[:2]:
-                search.evolve(5 * arguments.steps, end)
-        else:
-            for _ in range(arguments.starts):
-                search.descend()
+        search.run(arguments.starts, arguments.steps)
         found = search.best_value
         if name in references:
             search.evaluate(np.array(references[name].point))
