@@ -137,6 +137,13 @@ def text(field: str, given: object) -> str:
         raise expected(field, "valid Unicode", given) from None
 
 
+def formula(field: str, given: object) -> str:
+    """The text of a formula. Only the server reads it."""
+    if not isinstance(given, str) or not given.strip():
+        raise expected(field, 'a formula in a string, such as "a + b <= 3"', given)
+    return text(field, given)
+
+
 def reason(given: object) -> str:
     """The text of a failure's reason, without secrets and within the size limit.
 

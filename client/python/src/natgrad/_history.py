@@ -53,14 +53,17 @@ class History:
         before = max(int(np.searchsorted(self.ids, trial.id, side="right")) - 1, 0)
         return int(self.numbers[before]) + min(trial.id - int(self.ids[before]), self.stride - 1)
 
-    def variable_of(self, trial: Trial, name: str) -> float:
+    def variable_of(self, trial: Trial, name: str) -> float | None:
+        """None if the variable's parameter is inactive in the trial."""
+        if name in trial.inactive:
+            return None
         if name in self.options:
             # Comparing by `repr` tells 1 from True, which Python counts as equal.
             return list(map(repr, self.options[name])).index(repr(trial[name]))
         if name in trial:
             return float(trial[name])
         parameter, index = split_element(name)
-        return float(trial[parameter][index])
+        return float(trial[parameter][index]) if parameter in trial else None
 
 
 def outputs_of(trial: Trial, objective: str) -> dict[str, float]:

@@ -31,6 +31,7 @@ def session_html(session: RemoteSession) -> str:
     return html.card(
         title,
         html.fields("progress", _facts(state)),
+        html.table(["rule"], [[cell(rule)] for rule in state.spec.rules[: html.MOST_ROWS]]),
         html.fields("label", dict(sorted(state.labels.items()))),
         leader_html(best, session.nearest_of(state), limits),
     )

@@ -5,14 +5,15 @@ import os
 import re
 import secrets
 import socket
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Literal, SupportsFloat, SupportsIndex
 
 from natgrad import _arguments as check
-from natgrad import _secrets, _spec
+from natgrad import _secrets
 from natgrad._analysis_request import AnalysisOptions, encode_request
 from natgrad._local_server.owner import require_own_server
+from natgrad._requests import spec as _spec
 from natgrad._transport.connection import (
     DEFAULT_RETRY_SECONDS,
     AsyncioConnection,
@@ -115,6 +116,8 @@ class AsyncClient:
         noisy: bool = False,
         objective: str = "value",
         constraints: Mapping[str, tuple[float | None, float | None]] | None = None,
+        rules: str | Iterable[str] | None = None,
+        derived: Mapping[str, str] | None = None,
         schedule: Literal["asynchronous", "generational"] = "asynchronous",
         options: Mapping[str, Any] | None = None,
         target: SupportsFloat | None = None,
@@ -132,6 +135,10 @@ class AsyncClient:
 
         `objective` names the metric to minimize or maximize. `constraints` maps other metrics to
         (lower, upper) limits, with None for no limit.
+
+        `rules` are conditions on the parameters, such as "a + b <= 3", which no trial breaks.
+        `derived` names formulas of parameters and metrics, as in {"worst": "min(hot, cold)"}. Their
+        values join each result's metrics, so they can be the objective or have limits.
 
         The session stops after `max_evaluations`, on reaching the value `target`, after
         `max_duration`, or after `max_stall` evaluations without a gain. An existing session keeps
@@ -154,6 +161,8 @@ class AsyncClient:
             parameters=_spec.encode_space(space),
             objectives=[goal],
             constraints=_spec.encode_constraints(constraints),
+            rules=_spec.encode_rules(rules),
+            derived=_spec.encode_derived(derived),
             algorithm=check.text("algorithm", algorithm),
             options=_spec.encode_options(options),
             noisy=check.flag("noisy", noisy),

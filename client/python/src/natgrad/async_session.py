@@ -6,19 +6,27 @@ from datetime import timedelta
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any, Literal, SupportsFloat, SupportsIndex
 
-import numpy as np
 from google.protobuf.empty_pb2 import Empty
-from google.protobuf.struct_pb2 import Struct
 from numpy.typing import ArrayLike
 
 from natgrad import _arguments as check
-from natgrad import _export, _spec, _values
 from natgrad._analysis_request import AnalysisOptions, encode_request
-from natgrad._dataframe import read_table
-from natgrad._designs import Points, encode_designs
+from natgrad._export import download
+from natgrad._export.dataframe import read_table
 from natgrad._optimize.evaluator import AsyncioEvaluator
 from natgrad._optimize.loop import optimize
+from natgrad._requests import fork as _fork
+from natgrad._requests import spec as _spec
+from natgrad._requests.designs import Points, encode_designs
+from natgrad._requests.results import (
+    ImportedResults,
+    Results,
+    encode_imports,
+    encode_results,
+    ids_to_retract,
+)
 from natgrad._session_display import session_html
+from natgrad._stored_space import decode_space
 from natgrad._transport.connection import new_request_id
 from natgrad._transport.remote_session import RemoteSession
 from natgrad._trial_list import TrialList
@@ -27,7 +35,6 @@ from natgrad.distribution import Distribution, decode_distribution
 from natgrad.errors import (
     NoFeasibleTrialError,
     NotFoundError,
-    invalid,
 )
 from natgrad.limit import Limit, decode_limit, describe_nearest
 from natgrad.model import LearnedModel
@@ -39,18 +46,14 @@ from natgrad.trial import (
     Acknowledgement,
     Result,
     Trial,
-    as_result,
-    encode_outcome,
     encode_result,
 )
 from natgrad.uncertainty import Uncertainty, decode_uncertainty
 from natgrad.v1 import (
     analysis_pb2,
     distribution_pb2,
-    fork_pb2,
     service_pb2,
     session_pb2,
-    trial_pb2,
     uncertainty_pb2,
 )
 
@@ -58,21 +61,21 @@ if TYPE_CHECKING:
     import pandas
     from typing_extensions import Unpack
 
-Results = Iterable[Result | tuple[Trial | SupportsIndex, SupportsFloat]]
-
 
 class AsyncSession:
     """One search on the server, from `AsyncClient.create_session` or `AsyncClient.session`.
 
-    Only `name`, `seed` and `algorithm` are kept in this object. Everything else is read from the
-    server each time, because other workers change it. If the session is deleted, this object cannot
-    change a new session of the same name.
+    Only the settings that never change, such as `seed` and `space`, are kept in this object. The
+    rest is read from the server each time, because other workers change it. If the session is
+    deleted, this object cannot change a new session of the same name.
     """
 
     def __init__(self, remote: RemoteSession) -> None:
         self.name: str = remote.name
         self.seed: int = remote.seed
         self.algorithm: str = remote.algorithm
+        self.rules: list[str] = list(remote.spec.rules)
+        self.derived: dict[str, str] = dict(sorted(remote.spec.derived.items()))
         self._remote = remote
 
     def __repr__(self) -> str:
@@ -80,6 +83,11 @@ class AsyncSession:
 
     def _repr_html_(self) -> str:
         return session_html(self._remote)
+
+    @property
+    def space(self) -> dict[str, Parameter]:
+        """The session's parameters, in the form that `create_session` takes."""
+        return decode_space(self._remote.spec.parameters)
 
     async def optimize(
         self,
@@ -164,7 +172,7 @@ class AsyncSession:
 
         If one of them is refused, none is stored.
         """
-        messages = self._encode_results(results)
+        messages = encode_results(results, self.name)
         with self._remote.sender.saving_if_unanswered(messages):
             return await self._remote.sender.tell(messages)
 
@@ -176,7 +184,7 @@ class AsyncSession:
         if count == 0:
             await self.tell_many(results)
             return []
-        messages = self._encode_results(results)
+        messages = encode_results(results, self.name)
         with self._remote.sender.saving_if_unanswered(messages):
             await self._remote.prepare_to_ask()
             response = await self._remote.sender.exchange(
@@ -186,7 +194,7 @@ class AsyncSession:
 
     async def import_trials(
         self,
-        results: Iterable[Result | tuple[Mapping[str, Any], SupportsFloat]],
+        results: ImportedResults,
         *,
         origin: str | None = None,
     ) -> list[Acknowledgement]:
@@ -199,25 +207,20 @@ class AsyncSession:
         grows, give it a name as `origin`: a later call with that name then adds only the new
         results.
         """
-        trials = [
-            _encode_import(f"results[{index}]", each)
-            for index, each in enumerate(check.listed("results", results))
-        ]
-        for trial in trials:
-            trial.origin = check.text("origin", "" if origin is None else origin)
+        trials = encode_imports(results, origin)
         return await self._remote.sender.import_trials(trials, new_request_id()) if trials else []
 
     async def enqueue(self, points: Points) -> list[Acknowledgement]:
         """Queues up to 10,000 points of your own, which go out in order before the search's points.
 
-        `points` is a dict with a value for every parameter, a trial, a list of those, or a pandas
-        table. A table's columns are named as "r1" and "x[0]", or as in `to_dataframe`. If one point
-        is refused, none is queued.
+        `points` is a dict with a value for every active parameter, a trial, a list of those, or a
+        pandas table. A table's columns are named as "r1" and "x[0]", or as in `to_dataframe`. If
+        one point is refused, as for breaking a rule, none is queued.
 
         Unless the session is noisy, a point that already has a trial is not queued again. Its
         acknowledgement is then `repeated`, and has that trial's id.
         """
-        designs = encode_designs("points", points, self._remote.names)
+        designs = encode_designs("points", points, self._remote.spec.parameters)
         return await self._remote.enqueue("points", designs)
 
     async def retract(
@@ -229,15 +232,7 @@ class AsyncSession:
         them. If one of them is refused, none is retracted.
         """
         reason = check.reason(check.text("reason", reason))
-        if isinstance(trials, Trial) or not np.iterable(trials):
-            ids = [await self._id_of("trials", trials)]
-        else:
-            several: Any = trials
-            ids = [
-                await self._id_of(f"trials[{index}]", each)
-                for index, each in enumerate(check.listed("trials", several))
-            ]
-        return await self._remote.retract(ids, reason)
+        return await self._remote.retract(await ids_to_retract(self._remote, trials), reason)
 
     async def release_leases(self) -> list[int]:
         """Gives back every trial held under this client's worker name, and returns their ids."""
@@ -302,7 +297,7 @@ class AsyncSession:
         """The limits that hold the search back, up to 100 of them.
 
         While no trial is feasible, these are the limits that the nearest trial breaks, the worst
-        first. Afterwards they are the limits and bounds that the best trial lies within 1% of.
+        first. Afterwards they are the limits, rules and bounds that the best trial lies near.
         """
         return [decode_limit(limit) for limit in (await self._remote.read()).limits]
 
@@ -339,14 +334,14 @@ class AsyncSession:
         limit: SupportsIndex | None = None,
     ) -> "pandas.DataFrame":
         """One row for each of `trials`, with the id as its index. It needs pandas."""
-        request = _export.new_request(self._remote, filter, order_by)
+        request = download.new_request(self._remote, filter, order_by)
         if limit is not None:
             request.limit = check.whole("limit", limit, check.INT64_MAX)
         return await read_table(self._remote, request)
 
     async def export(
         self,
-        file: _export.Destination,
+        file: download.Destination,
         *,
         format: Literal["csv", "jsonl"] | None = None,
         filter: str | None = None,
@@ -357,9 +352,9 @@ class AsyncSession:
         The default format is JSON Lines for a name that ends in .jsonl, .ndjson or .json, and
         otherwise CSV. If the export fails, the path or the file stays as it was.
         """
-        request = _export.new_request(self._remote, filter, order_by)
-        request.format = _export.format_for(file, format)
-        await _export.save(self._remote, request, file)
+        request = download.new_request(self._remote, filter, order_by)
+        request.format = download.format_for(file, format)
+        await download.save(self._remote, request, file)
 
     async def overview(self, first_variable: SupportsIndex = 0) -> Overview:
         """A summary of the history for plots, whose cost does not grow with the trials.
@@ -469,6 +464,8 @@ class AsyncSession:
         space: Mapping[str, Parameter] | None = None,
         *,
         constraints: Mapping[str, tuple[float | None, float | None]] | None = None,
+        rules: str | Iterable[str] | None = None,
+        derived: Mapping[str, str | None] | None = None,
         objective: str | None = None,
         direction: Literal["minimize", "maximize"] | None = None,
         algorithm: str | None = None,
@@ -480,25 +477,23 @@ class AsyncSession:
     ) -> "AsyncSession":
         """A new session with the changes given, and with those of this one's results that fit it.
 
-        `space` and `constraints` replace the entries that they name, and (None, None) removes a
-        limit. The log says what was left out. Called again, it adds only what is missing.
+        `space`, `constraints` and `derived` replace the entries that they name. (None, None)
+        removes a limit, and None a derived value. `rules` replaces all rules.
+
+        The log says what was left out. Called again, it adds only what is missing.
         """
-        changes = fork_pb2.SessionChanges(
-            id=check.text("name", name),
-            parameters=_spec.encode_space(space or {}),
-            constraints=_spec.encode_constraints(constraints),
-            algorithm=check.text("algorithm", algorithm or ""),
-            seed=None if seed is None else check.whole("seed", seed, check.UINT64_MAX),
-            budget=_spec.encode_budget(max_evaluations, target, max_stall=max_stall),
-        )
-        if objective is not None:
-            changes.objective.metric = check.text("objective", objective)
-        if direction is not None:
-            changes.objective.direction = check.keyword("direction", direction, _spec.DIRECTIONS)
-        if options is not None:
-            changes.options.SetInParent()  # Empty options also replace the old ones.
-            changes.options.MergeFrom(_spec.encode_options(options) or Struct())
-        return AsyncSession(await self._remote.fork(changes))
+        name = check.text("name", name)
+        source = await self._remote.read()
+        new = session_pb2.Session(id=name, spec=source.spec, budget=source.budget)
+        _fork.change_space(new.spec, space)
+        if rules is not None:
+            new.spec.rules[:] = _spec.encode_rules(rules)
+        _fork.change_derived(new.spec, derived)
+        _fork.change_constraints(new.spec, constraints)
+        _fork.change_objective(new, objective, direction)
+        _fork.change_search(new.spec, algorithm, options, seed)
+        new.budget.MergeFrom(_spec.encode_budget(max_evaluations, target, max_stall=max_stall))
+        return AsyncSession(await self._remote.fork(new))
 
     async def delete(self) -> None:
         """Removes the session and all its trials from the server."""
@@ -508,25 +503,6 @@ class AsyncSession:
             await self._remote.connection.call("DeleteSession", request, Empty)
         self._remote.leases.drop_session(self._remote.key)
 
-    async def _id_of(self, path: str, given: object) -> int:
-        """The id of a trial to retract. An id alone would also fit a trial of another session."""
-        if not isinstance(given, Trial):
-            if type(check.plain(given)) is not int:  # A mask of bools must not count as ids.
-                raise check.expected(path, "a trial or its id", given)
-            return check.whole(path, given, check.INT64_MAX)
-        if given.session_name != self.name:
-            raise invalid(path, f"belongs to the session {given.session_name!r}")
-        if given.ticket != (await self._remote.trial(given.id)).ticket:
-            cause = f"session {self.name!r} now has another trial with the id {given.id}"
-            raise NotFoundError(f"{path}: {cause}", path)
-        return given.id
-
-    def _encode_results(self, results: Results) -> list[trial_pb2.Result]:
-        return [
-            encode_result(f"results[{index}].", as_result(f"results[{index}]", each), self.name)
-            for index, each in enumerate(check.listed("results", results))
-        ]
-
     async def _tell_one(self, result: Result) -> Acknowledgement:
         messages = [encode_result("", result, self.name)]
         with self._remote.sender.saving_if_unanswered(messages):
@@ -535,13 +511,3 @@ class AsyncSession:
 
 def _count(given: SupportsIndex) -> int:
     return min(check.whole("count", given, check.INT64_MAX), check.MAX_BATCH)
-
-
-def _encode_import(path: str, given: object) -> service_pb2.ImportedTrial:
-    result = as_result(path, given)
-    point: Any = result.trial.params if isinstance(result.trial, Trial) else result.trial
-    params = check.named(f"{path}.params", point)
-    return service_pb2.ImportedTrial(
-        params={name: _values.encode(f"{path}.params[{name!r}]", x) for name, x in params.items()},
-        result=encode_outcome(f"{path}.", result),
-    )

@@ -20,6 +20,7 @@ from natgrad._integration import Adapter, import_what_fits
 from natgrad._integration.gest_inputs import Inputs, is_absent
 from natgrad._integration.gest_outputs import Outputs
 from natgrad._integration.libensemble_specs import Simulator, has_ended, make_specs
+from natgrad._requests.spec import encode_rules
 from natgrad.client import Client
 from natgrad.errors import AlreadyExistsError, InvalidArgumentError, NotFoundError, invalid
 from natgrad.private_server import Location, needs_private_server
@@ -66,6 +67,7 @@ class NatgradGenerator(Adapter, Generator):
         max_evaluations: SupportsIndex | None = None,
         seed: SupportsIndex | None = None,
         noisy: bool = False,
+        rules: str | Iterable[str] | None = None,
         algorithm: str = "auto",
         options: Mapping[str, Any] | None = None,
         lease_duration: float | timedelta | None = None,
@@ -87,6 +89,7 @@ class NatgradGenerator(Adapter, Generator):
         self._settings: dict[str, Any] = {
             "seed": seed,
             "noisy": noisy,
+            "rules": encode_rules(rules),
             "algorithm": algorithm,
             "options": options,
             "lease_duration": lease_duration,

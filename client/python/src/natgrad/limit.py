@@ -14,8 +14,9 @@ _KINDS = {
 class Limit:
     """One limit, and a trial's `value` for it. `upper` says whether `limit` is a maximum.
 
-    `kind` is "metric", "told" for one of a result's `constraints`, or "bound" for a parameter's
-    bound. `excess` is how far the value lies beyond the limit, or None if the limit holds.
+    `kind` is "metric", "told" for one of a result's `constraints`, "bound" for a parameter's bound,
+    or "rule". A rule's `name` is its text, and its two sides are `value` and `limit`. `excess` is
+    how far the value lies beyond the limit, or None if the limit holds.
     """
 
     kind: str
@@ -27,6 +28,8 @@ class Limit:
 
     def __str__(self) -> str:
         rule = f"{self.name} {'<=' if self.upper else '>='} {self.limit:.15g}"
+        if self.kind == "rule":
+            rule = self.name
         if self.excess is None:
             return f"{rule} holds at {self.value:.15g}"
         return f"{rule} is missed by {self.excess:.3g}"

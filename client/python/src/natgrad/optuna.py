@@ -4,6 +4,7 @@ import contextlib
 import logging
 import math
 import secrets
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,18 +13,17 @@ try:
 except ImportError as error:
     raise ImportError("natgrad.optuna needs Optuna: pip install optuna") from error
 from optuna.samplers import BaseSampler, TPESampler
-from optuna.search_space import IntersectionSearchSpace
 from optuna.study import Study, StudyDirection
 from optuna.trial import FrozenTrial, TrialState
 
 from natgrad import _arguments as check
-from natgrad._integration import Adapter, import_what_fits
+from natgrad._integration import Adapter
+from natgrad._integration.optuna_conditions import SpaceInference
+from natgrad._integration.optuna_session import StudySession
 from natgrad._integration.optuna_space import (
     CONSTRAINTS_KEY,
-    Space,
     by_position,
     constraints_of,
-    external_value,
     has_listed_constraints,
     parameters_for,
 )
@@ -32,19 +32,19 @@ from natgrad.client import Client
 from natgrad.errors import InvalidArgumentError, NotFoundError, invalid
 from natgrad.private_server import Location
 from natgrad.session import Session
-from natgrad.trial import Result, Trial
 
 logger = logging.getLogger("natgrad")
 
-# This replaces an infinitely good value, which Optuna ranks first but natgrad would count as a
-# failure.
-LARGEST_VALUE = 1e300
+Distributions = dict[str, BaseDistribution]
 
 
 class NatgradSampler(Adapter, BaseSampler):
-    """An Optuna sampler that searches the parameters which all completed trials share.
+    """An Optuna sampler that searches a study's parameters together, also conditional ones.
 
-    The first trial and conditional parameters come from `independent_sampler`, by default TPE.
+    It infers from the completed trials which categorical or small integer parameter decides whether
+    another is suggested. The first trial, the first values of a new branch, and parameters that no
+    such condition explains come from `independent_sampler`, by default TPE.
+
     `constraints_func` is as in Optuna's own samplers. `server` and `binary` are as in
     `natgrad.minimize`, and `settings` go to `create_session`.
 
@@ -68,10 +68,11 @@ class NatgradSampler(Adapter, BaseSampler):
         self._independent = independent_sampler or TPESampler(seed=seed)
         # The study decides when to stop. Without a budget, the session would stop on convergence.
         self._settings: dict[str, Any] = {"max_evaluations": check.INT32_MAX} | settings
-        self._shared_space = IntersectionSearchSpace()
+        self._inference = SpaceInference()
+        # By trial number: the names that `infer_relative_search_space` has returned.
+        self._offered: dict[int, set[str]] = {}
         self._study_name: str | None = None
-        self._search: _Search | None = None
-        self._refused: Space = {}  # What the server cannot search is sampled independently.
+        self._search: StudySession | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"_search": None}
@@ -100,20 +101,27 @@ class NatgradSampler(Adapter, BaseSampler):
             self._connected()
         self._independent.before_trial(study, trial)
 
-    def infer_relative_search_space(self, study: Study, trial: FrozenTrial) -> Space:
+    def infer_relative_search_space(self, study: Study, trial: FrozenTrial) -> Distributions:
         with self._lock:
-            shared = self._shared_space.calculate(study)
-        return {name: each for name, each in shared.items() if not each.single()}
+            self._inference.update(study.get_trials(deepcopy=False, states=[TrialState.COMPLETE]))
+            # Optuna takes a value only if it lies in the range that is suggested, so any one of a
+            # name's ranges can stand for all.
+            offered = {each.name: each.distribution for each in self._inference.space.values()}
+            self._offered[trial.number] = set(offered)
+        return offered
 
     def sample_relative(
-        self, study: Study, trial: FrozenTrial, search_space: Space
+        self, study: Study, trial: FrozenTrial, search_space: Distributions
     ) -> dict[str, Any]:
         with self._lock:
+            # A wrapper such as PartialFixedSampler removes the parameters that it sets itself.
+            self._inference.leave_out(self._offered.pop(trial.number, set()) - search_space.keys())
             try:
-                return self._sample(study, trial, search_space)
+                point = self._sample(study, trial)
             except NotFoundError:  # The session was deleted. A new one imports the study.
                 self._search = None
-                return self._sample(study, trial, search_space)
+                point = self._sample(study, trial)
+        return {name: value for name, value in point.items() if name in search_space}
 
     def sample_independent(
         self,
@@ -149,47 +157,50 @@ class NatgradSampler(Adapter, BaseSampler):
         study._storage.set_trial_system_attr(trial._trial_id, CONSTRAINTS_KEY, given)
         return by_position(given) | constraints_of(trial)
 
-    def _sample(self, study: Study, trial: FrozenTrial, space: Space) -> dict[str, Any]:
+    def _sample(self, study: Study, trial: FrozenTrial) -> dict[str, Any]:
         completed = study.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
+        self._inference.update(completed)  # Another thread may have completed one meanwhile.
         if self._constraints_func or any(map(has_listed_constraints, completed)):
             # A trial that `constraints_func` did not judge may or may not be feasible.
             completed = list(filter(has_listed_constraints, completed))
-        if not self._searchable(space):
+        if not self._inference.space:
             return {}
-        if self._search is None or not self._search.suits(self._searchable(space), completed):
+        if self._search is None or not self._search.suits(self._inference.space, completed):
             if self._search:
                 self._search.end()
                 self._search = None
-            if not (session := self._create_session(study, trial, space)):
+            if not (session := self._create_session(study, trial)):
                 return {}
-            self._search = _Search(session, self._searchable(space), completed, _maximizes(study))
+            self._search = StudySession(
+                session, self._inference.space, completed, _maximizes(study)
+            )
         self._search.catch_up(completed)
-        point = self._search.ask(trial)
-        # Optuna ignores a value that rounding has put off a very fine grid. The session would then
-        # offer the same point for ever.
-        self._refused |= {
-            name: space[name]
-            for name, value in point.items()
-            if not space[name]._contains(space[name].to_internal_repr(value))
-        }
+        space, point = self._inference.space, {}
+        for key, value in self._search.ask(trial).items():
+            name, distribution = space[key].name, space[key].distribution
+            point[name] = value
+            # Optuna ignores a value that rounding has put off a very fine grid. The session would
+            # then offer the same point for ever.
+            if not distribution._contains(distribution.to_internal_repr(value)):
+                self._inference.leave_out([name])
         return point
 
-    def _searchable(self, space: Space) -> Space:
-        return {name: each for name, each in space.items() if self._refused.get(name) != each}
-
-    def _create_session(self, study: Study, trial: FrozenTrial, space: Space) -> Session | None:
+    def _create_session(self, study: Study, trial: FrozenTrial) -> Session | None:
         """A new session, or None if the server can search none of the parameters."""
         label = "".join(filter(str.isprintable, study.study_name))[:50]
-        kinds = {name: parameters_for(each) for name, each in self._searchable(space).items()}
-        while True:
-            self._refused |= {name: space[name] for name, left in kinds.items() if not left}
-            parameters = {name: left[0] for name, left in kinds.items() if left}
-            if not parameters:
-                return None
+        refusals: Counter[str] = Counter()  # How many of each parameter's kinds were refused.
+        while space := self._inference.space:
+            kinds = {
+                key: parameters_for(each.distribution, each.when())[refusals[key] :]
+                for key, each in space.items()
+            }
+            if hopeless := [space[key].name for key, left in kinds.items() if not left]:
+                self._inference.leave_out(hopeless)
+                continue
             try:
                 return self._connected().create_session(
                     f"optuna-{label}-{secrets.token_hex(4)}",
-                    parameters,
+                    {key: left[0] for key, left in kinds.items()},
                     # A resumed study must not draw its first points again.
                     seed=None if self._seed is None else self._seed + trial.number,
                     direction="maximize" if _maximizes(study) else "minimize",
@@ -198,104 +209,11 @@ class NatgradSampler(Adapter, BaseSampler):
             except InvalidArgumentError as error:
                 if (place := parameter_at_fault(error)) is None:
                     raise
-                left = kinds[list(parameters)[place]]
-                del left[0]
-                if not left:
+                key = list(kinds)[place]
+                refusals[key] += 1
+                if len(kinds[key]) == 1:
                     logger.warning("independent_sampler draws what natgrad cannot: %s", error)
-
-
-class _Search:
-    """One session, which lasts while the study's space and constraints stay the same."""
-
-    def __init__(
-        self, session: Session, space: Space, completed: list[FrozenTrial], maximizes: bool
-    ) -> None:
-        self.session = session
-        self._best_infinity = math.inf if maximizes else -math.inf
-        self._space = space
-        self._limits = sorted({name for trial in completed for name in constraints_of(trial)})
-        self._known: set[int] = set()
-        self._asked: dict[int, Trial] = {}
-
-    def suits(self, space: Space, completed: list[FrozenTrial]) -> bool:
-        return space == self._space and all(
-            constraints_of(trial).keys() <= set(self._limits)
-            for trial in self._unknown_trials(completed)
-        )
-
-    def end(self) -> None:
-        reason = "the study's space changed"
-        self.session.tell_many(Result(each, interruption=reason) for each in self._asked.values())
-
-    def catch_up(self, completed: list[FrozenTrial]) -> None:
-        """Imports the trials that the session lacks: earlier, enqueued or from other processes."""
-        unknown = self._unknown_trials(completed)
-        results = [
-            self._result(point, trial.value, constraints_of(trial))
-            for trial in unknown
-            if (point := self._point(trial))
-        ]
-        # An enqueued trial may lie outside the space.
-        import_what_fits(
-            self.session,
-            results,
-            lambda error: logger.info("a trial of the study was left out: %s", error),
-        )
-        self._known.update(trial.number for trial in unknown)
-
-    def ask(self, trial: FrozenTrial) -> dict[str, Any]:
-        for asked in self.session.ask(wait=False):
-            self._asked[trial.number] = asked
-            return {name: external_value(each, asked[name]) for name, each in self._space.items()}
-        return {}
-
-    def tell(
-        self,
-        trial: FrozenTrial,
-        state: TrialState,
-        values: Sequence[float] | None,
-        constraints: dict[str, float] | None,
-    ) -> None:
-        asked = self._asked.pop(trial.number, None)
-        if asked is None:
-            return
-        used = {
-            name: each.to_internal_repr(external_value(each, asked[name]))
-            == trial.distributions[name].to_internal_repr(trial.params[name])
-            for name, each in self._space.items()
-            if name in trial.params
-        }
-        if not all(used.values()):
-            self.session.interrupt(asked, "the study fixed some of its parameters")
-        elif state != TrialState.COMPLETE or values is None:
-            self.session.fail(asked, f"Optuna's trial {trial.number} ended as {state.name}")
-        elif constraints is None:
-            self.session.interrupt(asked, "constraints_func raised an error")
-        elif len(used) < len(self._space) or not constraints.keys() <= set(self._limits):
-            self.session.interrupt(asked, "the study's space changed")
-        else:
-            self.session.tell_many([self._result(asked, values[0], constraints)])
-            self._known.add(trial.number)
-
-    def _unknown_trials(self, completed: list[FrozenTrial]) -> list[FrozenTrial]:
-        return [trial for trial in completed if trial.number not in self._known]
-
-    def _result(
-        self, trial: Trial | dict[str, float], value: float | None, constraints: dict[str, float]
-    ) -> Result:
-        if value == self._best_infinity:
-            value = math.copysign(LARGEST_VALUE, self._best_infinity)
-        # To Optuna, a named constraint holds if it was not set, or is minus infinity. Zero says the
-        # same, and does not distort a model of the constraint as a huge number would.
-        numbers = [constraints.get(name, -math.inf) for name in self._limits]
-        return Result(trial, value, [0.0 if each == -math.inf else each for each in numbers])
-
-    def _point(self, trial: FrozenTrial) -> dict[str, float] | None:
-        if any(trial.distributions.get(name) != each for name, each in self._space.items()):
-            return None
-        return {
-            name: each.to_internal_repr(trial.params[name]) for name, each in self._space.items()
-        }
+        return None
 
 
 def _maximizes(study: Study) -> bool:

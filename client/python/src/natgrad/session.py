@@ -11,6 +11,7 @@ from natgrad._transport.blocking import P, blocking, finish, iterate
 from natgrad.async_session import AsyncSession
 from natgrad.optimize_result import OptimizeResult
 from natgrad.progress import Budget, Progress, Update
+from natgrad.space import Parameter
 from natgrad.trial import Trial
 
 
@@ -29,14 +30,16 @@ def opening(
 class Session:
     """One search on the server, from `Client.create_session` or `Client.session`. Thread-safe.
 
-    Only `name`, `seed` and `algorithm` are kept in this object. Everything else is read from the
-    server each time, because other workers change it.
+    Only the settings that never change, such as `seed` and `space`, are kept in this object. The
+    rest is read from the server each time, because other workers change it.
     """
 
     def __init__(self, twin: AsyncSession) -> None:
         self.name = twin.name
         self.seed = twin.seed
         self.algorithm = twin.algorithm
+        self.rules = twin.rules
+        self.derived = twin.derived
         self._twin = twin
 
     def __repr__(self) -> str:
@@ -99,6 +102,11 @@ class Session:
     update = blocking(AsyncSession.update)
     fork = opening(AsyncSession.fork)
     delete = blocking(AsyncSession.delete)
+
+    @property
+    def space(self) -> dict[str, Parameter]:
+        """The session's parameters, in the form that `create_session` takes."""
+        return self._twin.space
 
     @property
     def progress(self) -> Progress:

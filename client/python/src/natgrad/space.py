@@ -17,10 +17,15 @@ SERIES = {f"e{number}": number for number in space_pb2.Series.values() if number
 
 
 class Parameter(ABC):
-    """The base of all kinds of parameter. Each takes `initial`, a first guess."""
+    """The base of all kinds of parameter.
+
+    Each takes `initial`, a first guess, and `when`, a condition on other parameters such as
+    "solver == 'sor'". Where the condition does not hold, the parameter is absent from a trial.
+    """
 
     _kind: ClassVar[str]
     initial: Any
+    when: str | None = None
 
     @abstractmethod
     def _fields(self, path: str) -> dict[str, Any]:
@@ -30,6 +35,8 @@ class Parameter(ABC):
         fields: dict[str, Any] = {self._kind: self._fields(path)}
         if self.initial is not None:
             fields["initial"] = _values.encode(f"{path}.initial", self.initial)
+        if self.when is not None:
+            fields["when"] = check.formula(f"{path}.when", self.when)
         return space_pb2.Parameter(name=name, **fields)
 
 
@@ -51,6 +58,7 @@ class Real(Parameter):
     values: ArrayLike | None = None
     initial: SupportsFloat | None = None
     series: str | None = None
+    when: str | None = None
 
     def _fields(self, path: str) -> dict[str, Any]:
         values = check.numbers(f"{path}.values", self.values)
@@ -74,6 +82,7 @@ class Integer(Parameter):
     upper: SupportsFloat
     log: bool = False
     initial: SupportsIndex | None = None
+    when: str | None = None
 
     def _fields(self, path: str) -> dict[str, Any]:
         return _interval(path, self.lower, self.upper, self.log)
@@ -91,6 +100,7 @@ def _interval(path: str, lower: object, upper: object, log: object) -> dict[str,
 class _Listed(Parameter):
     options: Iterable[Option]
     initial: Option = None
+    when: str | None = None
 
     def _fields(self, path: str) -> dict[str, Any]:
         options = enumerate(check.listed(f"{path}.options", self.options))
@@ -123,6 +133,7 @@ class Vector(Parameter):
     upper: ArrayLike | None = None
     initial: ArrayLike | None = None
     scale: ArrayLike | None = None
+    when: str | None = None
 
     def _fields(self, path: str) -> dict[str, Any]:
         return {
@@ -134,9 +145,32 @@ class Vector(Parameter):
 
 
 @dataclass(frozen=True)
+class Mixture(Parameter):
+    """An array of `n` shares that are at least 0 and sum to 1.
+
+    `lower` and `upper` are each one number for all shares, or one for each.
+    """
+
+    _kind = "mixture"
+    n: SupportsIndex
+    lower: ArrayLike | None = None
+    upper: ArrayLike | None = None
+    initial: ArrayLike | None = None
+    when: str | None = None
+
+    def _fields(self, path: str) -> dict[str, Any]:
+        return {
+            "size": check.whole(f"{path}.n", self.n),
+            "lower": check.numbers(f"{path}.lower", self.lower),
+            "upper": check.numbers(f"{path}.upper", self.upper),
+        }
+
+
+@dataclass(frozen=True)
 class _Sized(Parameter):
     n: SupportsIndex
     initial: ArrayLike | None = None
+    when: str | None = None
 
     def _fields(self, path: str) -> dict[str, Any]:
         return {"size": check.whole(f"{path}.n", self.n)}
@@ -193,6 +227,7 @@ class FixedRank(Parameter):
     n: SupportsIndex
     k: SupportsIndex
     initial: ArrayLike | None = None
+    when: str | None = None
 
     def _fields(self, path: str) -> dict[str, Any]:
         return {
@@ -207,6 +242,7 @@ class _Frame(Parameter):
     n: SupportsIndex
     p: SupportsIndex
     initial: ArrayLike | None = None
+    when: str | None = None
 
     def _fields(self, path: str) -> dict[str, Any]:
         return {

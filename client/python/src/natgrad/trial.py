@@ -1,8 +1,8 @@
 """Trials, the results told for them, and the server's answer to a result."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from enum import Enum
 from typing import Any, SupportsFloat, SupportsIndex
@@ -53,6 +53,10 @@ class Trial:
     connection, so it can be pickled and sent to another process. The server uses its `ticket` to
     check that a result belongs to this very point.
 
+    A parameter whose `when` does not hold is absent from `params`, and is named in `inactive`.
+    `derived` has the session's derived values: those of the parameters alone and, once the trial
+    has a result, also those of its metrics.
+
     For a failed trial, `reason` says why, and `failure_kind` is "reported", "not_finite" or
     "killed". `residuals` is None if the trial has none, or if the call left them out.
 
@@ -80,6 +84,11 @@ class Trial:
     failure_kind: str | None = None
     residuals: NDArray[np.float64] | None = None
     enqueued: bool = False
+    derived: dict[str, float] = field(default_factory=dict)
+    inactive: tuple[str, ...] = ()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"derived": {}} | state)  # A pickle of an earlier release lacks it.
 
     def __repr__(self) -> str:
         return _trial_text(self)
@@ -88,9 +97,15 @@ class Trial:
         return _trial_html(self)
 
     def __getitem__(self, name: str) -> Any:
-        if name not in self.params:
-            raise NotFoundError(f"no parameter is named {name!r}; there are {list(self.params)}")
-        return self.params[name]
+        if name in self.params:
+            return self.params[name]
+        if name in self.inactive:
+            raise NotFoundError(
+                f"parameter {name!r} is inactive in trial {self.id}, since its `when` does not hold"
+            )
+        if name in self.derived:
+            raise NotFoundError(f"{name!r} is not a parameter. Write trial.derived[{name!r}]")
+        raise NotFoundError(f"no parameter is named {name!r}; there are {list(self.params)}")
 
     def __contains__(self, name: object) -> bool:
         return name in self.params
@@ -132,12 +147,19 @@ class Acknowledgement:
     note: str
 
 
-def decode_trial(message: trial_pb2.Trial, session_name: str, names: tuple[str, ...]) -> Trial:
+def decode_trial(
+    message: trial_pb2.Trial,
+    session_name: str,
+    names: tuple[str, ...],
+    derived_names: Iterable[str],
+) -> Trial:
     metrics = message.metrics
+    params = _values.decode_point(message.params, names)
+    derived = message.derived or metrics  # With a result, the server moves them to the metrics.
     return Trial(
         id=message.id,
         state=decode_state(message.state),
-        params=_values.decode_point(message.params, names),
+        params=params,
         value=message.value if message.HasField("value") else None,
         constraints=message.constraints[:],
         metrics=dict(sorted(metrics.items())) if metrics else {},
@@ -155,6 +177,8 @@ def decode_trial(message: trial_pb2.Trial, session_name: str, names: tuple[str, 
         failure_kind=_FAILURE_KINDS.get(message.failure_kind, "unknown"),
         residuals=np.array(message.residuals) if message.residuals else None,
         enqueued=message.enqueued,
+        derived={name: derived[name] for name in derived_names if name in derived},
+        inactive=tuple(name for name in names if name not in params),
     )
 
 
@@ -258,5 +282,6 @@ def _trial_html(trial: Trial) -> str:
         # The end of a traceback says what went wrong.
         html.note(cell(trial.reason.strip().rpartition("\n")[2])),
         html.fields("parameter", html.spread_out(trial.params)),
+        html.fields("derived", {k: x for k, x in trial.derived.items() if k not in outputs}),
         html.fields("output", {name: x for name, x in outputs.items() if x is not None}),
     )

@@ -13,23 +13,21 @@ from optuna.trial import FrozenTrial
 
 from natgrad.space import Choice, Integer, Parameter, Real
 
-Space = dict[str, BaseDistribution]
-
 CONSTRAINTS_KEY = "constraints"  # Where Optuna's own samplers keep what `constraints_func` gave.
 
 
-def parameters_for(distribution: BaseDistribution) -> list[Parameter]:
+def parameters_for(distribution: BaseDistribution, when: str | None) -> list[Parameter]:
     """The kinds to try in turn: the exact one, then a real in case the grid is too large."""
     if isinstance(distribution, CategoricalDistribution):
-        return [Choice(range(len(distribution.choices)))]  # A choice may be any object.
+        return [Choice(range(len(distribution.choices)), when=when)]  # A choice may be any object.
     if not isinstance(distribution, IntDistribution | FloatDistribution):
         return []
     bounds = distribution.low, distribution.high, distribution.log
     if distribution.step is None:
-        return [Real(*bounds)]
+        return [Real(*bounds, when=when)]
     if isinstance(distribution, IntDistribution) and distribution.step == 1:
-        return [Integer(*bounds), Real(*bounds)]
-    return [Real(*bounds, step=distribution.step), Real(*bounds)]
+        return [Integer(*bounds, when=when), Real(*bounds, when=when)]
+    return [Real(*bounds, step=distribution.step, when=when), Real(*bounds, when=when)]
 
 
 def external_value(distribution: BaseDistribution, value: float) -> Any:

@@ -1,4 +1,4 @@
-"""SciPy's forms of a constraint, as numbers that hold when they are at most 0."""
+"""SciPy's forms of a constraint, as rules, or as numbers that hold when they are at most 0."""
 
 import functools
 import operator
@@ -10,13 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from natgrad import _arguments as check
+from natgrad._minimize.linear_rules import LinearRule
 from natgrad._optimize.evaluation import BrokenConstraint
 from natgrad.errors import InvalidArgumentError, invalid
 
 NO_DERIVATIVES = "natgrad does not use the derivatives of a constraint, so leave them out"
 NO_EQUALITIES = (
     "is an equality, which no trial would meet exactly. Give it a tolerance, as in "
-    "NonlinearConstraint(fun, -1e-3, 1e-3), or solve it for one variable inside f"
+    "NonlinearConstraint(fun, -1e-3, 1e-3), or write it as a LinearConstraint if it is linear"
 )
 
 
@@ -76,30 +77,69 @@ def are_limits_on_metrics(constraints: object) -> bool:
     )
 
 
-def read_constraints(given: Any, size: int) -> list[ArrayConstraint]:
+def read_constraints(given: Any, size: int) -> tuple[list[ArrayConstraint], list[LinearRule]]:
     """Reads one of SciPy's constraints, or a list of them, on `size` variables."""
     if isinstance(given, Mapping) or not np.iterable(given):
-        return [_read("constraints", given, size)]
-    listed = check.listed("constraints", given)
-    return [_read(f"constraints[{index}]", each, size) for index, each in enumerate(listed)]
+        by_path = {"constraints": given}
+    else:
+        listed = check.listed("constraints", given)
+        by_path = {f"constraints[{index}]": each for index, each in enumerate(listed)}
+    constraints, rules = [], []
+    for path, each in by_path.items():
+        if isinstance(each, Mapping):
+            constraints.append(_read_dict(path, each))
+        elif not has_limits(each):
+            raise check.expected(path, "a dict, a NonlinearConstraint or a LinearConstraint", each)
+        elif hasattr(each, "A"):
+            rest, kept = _read_linear(path, each, size)
+            constraints.append(rest)
+            rules += kept
+        else:
+            constraints.append(_read_nonlinear(path, each))
+    return constraints, rules
 
 
-def _read(path: str, given: Any, size: int) -> ArrayConstraint:
-    if isinstance(given, Mapping):
-        return _read_dict(path, given)
-    if not has_limits(given):
-        raise check.expected(path, "a dict, a NonlinearConstraint or a LinearConstraint", given)
+def _read_linear(path: str, given: Any, size: int) -> tuple[ArrayConstraint, list[LinearRule]]:
+    """Equalities and rows with `keep_feasible` become rules. A trial may break the other rows."""
+    count, columns = given.A.shape
+    if columns != size:
+        raise invalid(f"{path}.A", f"has {columns} columns for {size} variables")
+    lower, upper = (np.broadcast_to(each, count) for each in _ordered_limits(path, given))
+    is_rule = (lower == upper) | np.asarray(getattr(given, "keep_feasible", False), dtype=bool)
+    is_rule &= np.isfinite(lower) | np.isfinite(upper)
+    rules = []
+    if is_rule.any():
+        matrix = given.A.toarray() if hasattr(given.A, "toarray") else given.A
+        rows = check.array(f"{path}.A", matrix)
+        if not np.isfinite(rows).all():
+            raise invalid(f"{path}.A", "must have only finite numbers")
+        rules = [
+            LinearRule(path, rows[row], float(lower[row]), float(upper[row]))
+            for row in np.flatnonzero(is_rule)
+        ]
+    lower, upper = np.where(is_rule, -np.inf, lower), np.where(is_rule, np.inf, upper)
+    product = functools.partial(operator.matmul, given.A)
+    return ArrayConstraint(path, product, (), lower, upper), rules
+
+
+def _read_nonlinear(path: str, given: Any) -> ArrayConstraint:
     if np.any(getattr(given, "keep_feasible", False)):
         raise invalid(
             f"{path}.keep_feasible",
-            "only bounds hold in every trial. Leave it out, and let f raise where it cannot run",
+            "natgrad cannot call this function while it chooses a point. Write it as a formula, as "
+            "in rules=['x[0] * x[1] <= 4'], which every trial keeps",
         )
-    lower, upper = read_limits(path, given)
-    if not lower.size or not (lower <= upper).all():
-        raise invalid(path, "lb and ub must be numbers, with lb below ub")
+    lower, upper = _ordered_limits(path, given)
     if (lower == upper).any():
         raise invalid(path, NO_EQUALITIES)
-    return ArrayConstraint(path, _function_of(path, given, size), (), lower, upper)
+    return ArrayConstraint(path, _function_of(path, given), (), lower, upper)
+
+
+def _ordered_limits(path: str, given: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    lower, upper = read_limits(path, given)
+    if not lower.size or not ((lower <= upper) & (lower < np.inf) & (upper > -np.inf)).all():
+        raise invalid(path, "lb and ub must be numbers, with lb below ub")
+    return lower, upper
 
 
 def _read_dict(path: str, given: Mapping[str, Any]) -> ArrayConstraint:
@@ -131,11 +171,7 @@ def read_limits(path: str, given: Any) -> tuple[NDArray[np.float64], NDArray[np.
     return lower.copy(), upper.copy()
 
 
-def _function_of(path: str, given: Any, size: int) -> Callable[..., Any]:
-    if hasattr(given, "A"):
-        if given.A.shape[1] != size:
-            raise invalid(f"{path}.A", f"has {given.A.shape[1]} columns for {size} variables")
-        return functools.partial(operator.matmul, given.A)
+def _function_of(path: str, given: Any) -> Callable[..., Any]:
     if not hasattr(given, "fun"):
         return np.asarray  # `differential_evolution` takes a Bounds as a constraint.
     for derivative in ("jac", "hess"):

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from natgrad import _arguments as check
-from natgrad._designs import is_point, is_table
 from natgrad._minimize.array_constraints import ArrayConstraint, has_limits, read_limits
+from natgrad._minimize.linear_rules import LinearRule, moved_onto
+from natgrad._requests.designs import is_point, is_table
 from natgrad.errors import invalid
 from natgrad.space import Vector
 from natgrad.trial import Result, Trial
@@ -78,6 +79,15 @@ def read_vector(x0: object, bounds: object) -> Vector:
             float(inside[moved[0]]),
         )
     return Vector(len(start), lower, upper, inside, _first_steps(inside, upper - lower))
+
+
+def with_guess_that_keeps(rules: list[LinearRule], vector: Vector) -> Vector:
+    """SciPy allows an `x0` that breaks the constraints, but a first guess must keep the rules."""
+    if vector.initial is None:
+        return vector
+    start, lower, upper = map(np.asarray, (vector.initial, vector.lower, vector.upper))
+    scales = upper - lower if vector.scale is None else np.asarray(vector.scale)
+    return dataclasses.replace(vector, initial=moved_onto(rules, start, lower, upper, scales))
 
 
 def read_points(enqueue: Any, size: int) -> object:

@@ -8,10 +8,17 @@ from typing import Any
 
 from natgrad import _arguments as check
 from natgrad import _values
-from natgrad._designs import encode_designs
 from natgrad._minimize.array_constraints import are_limits_on_metrics, read_constraints
-from natgrad._minimize.array_problem import PARAMETER, ArrayFunction, read_points, read_vector
+from natgrad._minimize.array_problem import (
+    PARAMETER,
+    ArrayFunction,
+    read_points,
+    read_vector,
+    with_guess_that_keeps,
+)
 from natgrad._minimize.scipy_keywords import without_scipy_keywords
+from natgrad._requests.designs import encode_designs
+from natgrad._requests.spec import encode_rules, encode_space
 from natgrad.errors import AlreadyExistsError, invalid
 from natgrad.space import Parameter
 from natgrad.trial import Trial
@@ -48,7 +55,7 @@ class Problem:
     def designs_of(self, enqueue: object) -> list[steering_pb2.Design]:
         """The points of the argument `enqueue`, which are in the form of the problem."""
         points = enqueue if self.array_size is None else read_points(enqueue, self.array_size)
-        return encode_designs("enqueue", points, list(self.space))
+        return encode_designs("enqueue", points, encode_space(self.space))
 
     @contextlib.contextmanager
     def naming_its_arguments(self) -> Generator[None, None, None]:
@@ -97,7 +104,11 @@ def read_problem(
         raise invalid("space", "give a dict of parameters or, if f takes an array, x0 or bounds")
     vector = read_vector(x0, bounds)
     size = int(vector.n)
-    limits = [] if constraints is None else read_constraints(constraints, size)
+    limits, rules = read_constraints([] if constraints is None else constraints, size)
+    if rules:
+        vector = with_guess_that_keeps(rules, vector)
+        texts = [rule.text(PARAMETER) for rule in rules]
+        settings["rules"] = encode_rules(settings.get("rules")) + texts
     return Problem(ArrayFunction(f, args, limits), {PARAMETER: vector}, settings, size)
 
 

@@ -9,8 +9,6 @@ from typing import Any, SupportsIndex
 
 from numpy.typing import ArrayLike
 
-from natgrad import _spec
-from natgrad._designs import Points
 from natgrad._local_server.scratch_folder import ScratchFolder
 from natgrad._minimize.callback import Callback
 from natgrad._minimize.ctrl_c import SECOND_PRESS_SECONDS, CtrlC, InterruptibleEvaluator
@@ -18,6 +16,8 @@ from natgrad._minimize.problem import Problem, read_problem
 from natgrad._optimize.evaluator import Evaluator
 from natgrad._optimize.loop import EXIT_SECONDS, has_given_result, optimize
 from natgrad._plots.read_history import read_history
+from natgrad._requests import spec as _spec
+from natgrad._requests.designs import Points
 from natgrad._transport.blocking import finish
 from natgrad._transport.remote_session import RemoteSession
 from natgrad.client import Client
@@ -67,8 +67,8 @@ def minimize(
     `Session.enqueue`, or are arrays if `f` takes one. Resuming does not add them again.
 
     `max_evaluations` is the budget. `workers`, `executor`, `progress`, `max_failures` and what `f`
-    may return are as in `Session.optimize`. Other keywords, such as `seed`, `direction`, `target`,
-    `max_stall` or `labels`, go to `Client.create_session`.
+    may return are as in `Session.optimize`. Other keywords, such as `rules`, `derived`, `seed`,
+    `direction`, `target`, `max_stall` or `labels`, go to `Client.create_session`.
 
     `callback(xk)` or `callback(intermediate_result)` gets the best point whenever results have
     come. It can stop the search by raising StopIteration or returning True.

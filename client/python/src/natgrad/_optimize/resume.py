@@ -7,6 +7,7 @@ stored points again. Those evaluations are neither counted nor stored.
 import contextlib
 import logging
 import math
+import re
 import statistics
 
 from natgrad._optimize.evaluator import Evaluator
@@ -84,6 +85,23 @@ async def _early_trials(session: RemoteSession) -> list[trial_pb2.Trial]:
     return (own or imported)[:EARLY_TRIALS]
 
 
+def _told_goal_metrics(spec: session_pb2.Spec, early: list[trial_pb2.Trial]) -> list[str]:
+    """The metrics of the goal, with each derived one replaced by the metrics that it mentions.
+
+    Only the server can compute a derived value, and the check sends it no result.
+    """
+    known = sorted({name for trial in early for name in trial.metrics}.union(spec.derived))
+    names = [spec.objectives[0].metric, *(constraint.metric for constraint in spec.constraints)]
+    for name in names:  # The list grows as it is read.
+        if formula := spec.derived.get(name):
+            names += [
+                each
+                for each in known
+                if each not in names and re.search(rf"(?<!\w){re.escape(each)}(?!\w)", formula)
+            ]
+    return [name for name in names if name not in spec.derived]
+
+
 class _Check:
     """Compares new evaluations of stored points with their stored results."""
 
@@ -97,6 +115,7 @@ class _Check:
         self._session = session
         self._evaluator = evaluator
         self._spec = spec
+        self._metrics = _told_goal_metrics(spec, early)
         self._early = sorted(early, key=lambda trial: trial.value)
         self._early_numbers = list(map(self._goal_numbers, early))
 
@@ -155,23 +174,19 @@ class _Check:
     def _goal_numbers(self, result: trial_pb2.Trial | trial_pb2.Result) -> Numbers:
         """The objective and the constraints. Other metrics may be timings, or may be new."""
         objective = self._spec.objectives[0].metric
-        names = [objective, *(constraint.metric for constraint in self._spec.constraints)]
-        numbers = {name: result.metrics.get(name, math.nan) for name in names}
-        if result.HasField("value"):
-            numbers[objective] = result.value
-        elif result.residuals:
-            numbers[objective] = sum(residual * residual for residual in result.residuals)
-        return numbers | {f"constraints[{i}]": x for i, x in enumerate(result.constraints)}
+        numbers = {name: result.metrics[name] for name in self._metrics if name in result.metrics}
+        if objective not in self._spec.derived:
+            if result.HasField("value"):
+                numbers[objective] = result.value
+            elif result.residuals:
+                numbers[objective] = sum(residual * residual for residual in result.residuals)
+        numbers |= {f"constraints[{i}]": x for i, x in enumerate(result.constraints)}
+        # A formula such as if(c, a, b) may not need a metric, which can then be missing or NaN.
+        return {name: x for name, x in numbers.items() if math.isfinite(x)}
 
     def _agree(self, trial: trial_pb2.Trial, draws: list[Numbers | str], loosely: bool) -> bool:
         stored = self._goal_numbers(trial)
-        usable = [
-            draw
-            for draw in draws
-            if isinstance(draw, dict)
-            and draw.keys() == stored.keys()
-            and all(map(math.isfinite, draw.values()))
-        ]
+        usable = [draw for draw in draws if isinstance(draw, dict) and draw.keys() == stored.keys()]
         return bool(usable) and all(
             self._is_among(name, number, [draw[name] for draw in usable], loosely)
             for name, number in stored.items()
@@ -189,7 +204,7 @@ class _Check:
 
     def _rounding(self, name: str, stored: float) -> float:
         """The difference from `stored` that rounding errors can explain."""
-        early = [numbers[name] for numbers in self._early_numbers]
+        early = [numbers[name] for numbers in self._early_numbers if name in numbers] or [stored]
         relative = RELATIVE_TOLERANCE * abs(stored)
         if spread := max(early) - min(early):
             relative = min(relative, RANGE_TOLERANCE * spread)
@@ -200,4 +215,6 @@ class _Check:
 def _describe(draw: Numbers | str) -> str:
     if isinstance(draw, str):
         return f"a failure: {draw}"
-    return ", ".join(f"{name} = {number:.10g}" for name, number in draw.items())
+    return (
+        ", ".join(f"{name} = {number:.10g}" for name, number in draw.items()) or "no finite number"
+    )

@@ -1,16 +1,18 @@
 """Reads from the server what the plots show of a session."""
 
 import itertools
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from natgrad import _values
 from natgrad._history import History, Range, outputs_of, split_element
+from natgrad._stored_space import shape_of
 from natgrad._transport.remote_session import RemoteSession
 from natgrad.overview import Columns, TrialSample, decode_overview
 from natgrad.progress import Progress
-from natgrad.trial import Trial, TrialState
+from natgrad.trial import TrialState
 from natgrad.v1 import session_pb2
 
 # The server's overview has at most this many columns each of variables, metrics and constraints.
@@ -112,26 +114,26 @@ async def _read_variables(
         end = min(sample.variable_count, KEPT_VARIABLES)
         for position in range(OVERVIEW_COLUMNS, end, OVERVIEW_COLUMNS):
             await read_from(position)
-    elif len(sample.ids) and not variables.keys() >= set(names):
-        any_trial = await session.trial(int(sample.ids[0]))
+    elif len(sample.ids):
         for name in names:
-            if name not in variables and (found := _position_of(name, any_trial)) is not None:
+            if name not in variables and (found := _position_of(name, session.spec)) is not None:
                 await read_from(found)
     return variables
 
 
-def _position_of(variable: str, trial: Trial) -> int | None:
-    """The index of a variable among all variables of the trial's space, or None."""
+def _position_of(variable: str, spec: session_pb2.Spec) -> int | None:
+    """The index of a variable among all variables of the space, or None."""
     position = 0
-    for name, value in trial.params.items():
+    for each in spec.parameters:
+        name, shape = each.name, shape_of(each)
         if name == variable:
             return position
         if variable.startswith(f"{name}["):
             try:
                 parameter, index = split_element(variable)
                 if parameter == name:
-                    return position + int(np.ravel_multi_index(index, np.shape(value)))
+                    return position + int(np.ravel_multi_index(index, shape))
             except ValueError:
                 pass  # The name is not an element of this parameter, but may be another's.
-        position += np.size(value)
+        position += math.prod(shape)
     return None

@@ -13,7 +13,7 @@ from natgrad import _arguments as check
 from natgrad._transport.connection import Connection, new_request_id
 from natgrad._transport.leases import LeaseKeeper, SessionKey
 from natgrad._transport.sender import Sender
-from natgrad.errors import NatgradError, NotFoundError, UnimplementedError, invalid
+from natgrad.errors import NatgradError, NotFoundError, UnimplementedError
 from natgrad.trial import Acknowledgement, Trial, decode_acknowledgement, decode_trial
 from natgrad.v1 import fork_pb2, overview_pb2, service_pb2, session_pb2, steering_pb2, trial_pb2
 
@@ -40,34 +40,29 @@ class RemoteSession:
         self.seed: int = message.spec.seed
         self.algorithm: str = message.chosen_algorithm
         self.names = tuple(parameter.name for parameter in message.spec.parameters)
+        self.spec = message.spec  # It never changes.
         self.connection = connection
         self.leases = leases
         self.worker = worker
         self.sender = Sender(connection, leases, worker, self.key)
+        self._derived_names = sorted(message.spec.derived)
         self._unknown_kinds = [p.name for p in message.spec.parameters if not p.WhichOneof("kind")]
 
-    async def fork(self, changes: fork_pb2.SessionChanges) -> "RemoteSession":
-        """Has the server fork this session, and logs what the server left out."""
-        request = fork_pb2.ForkSessionRequest(
-            source_id=self.name, source_uid=self.uid, changes=changes
-        )
+    async def fork(self, new: session_pb2.Session) -> "RemoteSession":
+        """Has the server fork this session into `new`, and logs what the server left out."""
+        request = fork_pb2.ForkSessionRequest(source_id=self.name, source_uid=self.uid, session=new)
         try:
             answer = await self.connection.call_without_deadline(
                 "ForkSession", request, fork_pb2.ForkSessionResponse
             )
         except NatgradError as error:
-            # The caller knows the fields of the request by the names of the arguments.
-            arguments = {"changes.id": "name"}
-            for index, parameter in enumerate(changes.parameters):
-                arguments[f"changes.parameters[{index}].name"] = f"space[{parameter.name!r}]"
-            if error.field in arguments:
-                cause = str(error).removeprefix(f"{error.field}: ")
-                raise invalid(arguments[error.field], cause) from None
-            raise with_parameter_name(error, self.names) from None
+            named = _with_argument_name(error, "session.id", "name")
+            names = [parameter.name for parameter in new.spec.parameters]
+            raise with_parameter_name(named, names) from None
         for each in answer.left_out:
             logger.warning(
                 "fork %r left out %d: %s (%s)",
-                changes.id,
+                new.id,
                 each.count,
                 each.description,
                 each.example,
@@ -168,7 +163,7 @@ class RemoteSession:
         await self.connection.call("UpdateSession", request, session_pb2.Session)
 
     def decode(self, message: trial_pb2.Trial) -> Trial:
-        return decode_trial(message, self.name, self.names)
+        return decode_trial(message, self.name, self.names, self._derived_names)
 
     def with_retry_timeout(self, seconds: float) -> "RemoteSession":
         """A view of this session whose calls wait at most `seconds` for the server."""

@@ -1,6 +1,6 @@
 """The messages that describe a session, from the arguments of `create_session`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from google.protobuf.struct_pb2 import Struct
@@ -28,6 +28,22 @@ def encode_space(space: Mapping[str, Parameter]) -> list[space_pb2.Parameter]:
             raise check.expected(path, "a kind of parameter, such as Real(0, 1)", kind)
         parameters.append(kind._message(name, path))
     return parameters
+
+
+def encode_rules(rules: str | Iterable[str] | None) -> list[str]:
+    if rules is None:
+        return []
+    if isinstance(rules, Mapping):  # Its keys would be taken for the rules.
+        raise check.expected("rules", "a list", rules)
+    listed = [rules] if isinstance(rules, str) else check.listed("rules", rules)
+    return [check.formula(f"rules[{index}]", rule) for index, rule in enumerate(listed)]
+
+
+def encode_derived(derived: Mapping[str, str] | None) -> dict[str, str]:
+    return {
+        name: check.formula(f"derived[{name!r}]", formula)
+        for name, formula in check.named("derived", derived).items()
+    }
 
 
 def encode_constraints(constraints: Mapping[str, Any] | None) -> list[session_pb2.Constraint]:

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from natgrad import _export, _values
+from natgrad import _values
+from natgrad._export.download import download
 from natgrad._transport.remote_session import RemoteSession
 from natgrad.v1 import export_pb2
 from natgrad.v1.export_pb2 import ExportColumn
@@ -29,7 +30,7 @@ async def read_table(
     request.omit_residuals = True
     request.describe_columns = True
     file = io.BytesIO()
-    columns = await _export.download(remote, request, file)
+    columns = await download(remote, request, file)
     reals = {column.name for column in columns if column.type == ExportColumn.TYPE_REAL}
     cells = pandas.read_csv(
         io.BytesIO(file.getvalue().replace(b"\0", NUL_STAND_IN)),
@@ -62,6 +63,8 @@ def _typed(cells: "pandas.Series[Any]", column: ExportColumn) -> "pandas.Series[
         case ExportColumn.TYPE_REAL:
             return cells.astype("float64")
         case ExportColumn.TYPE_INTEGER:
+            if (cells == "").any():  # An inactive parameter has an empty cell.
+                return pandas.Series([int(cell) if cell else None for cell in cells], dtype="Int64")
             return cells.astype("int64")
         case ExportColumn.TYPE_BOOLEAN:
             return cells == "true"
@@ -69,7 +72,9 @@ def _typed(cells: "pandas.Series[Any]", column: ExportColumn) -> "pandas.Series[
             times = np.array([cell.removesuffix("Z") for cell in cells], dtype="datetime64[ns]")
             return pandas.Series(pandas.DatetimeIndex(times, tz="UTC"))
         case ExportColumn.TYPE_OPTION:
-            options = {cell: _values.decode(option) for cell, option in column.options.items()}
+            options = {"": pandas.NA} | {
+                cell: _values.decode(option) for cell, option in column.options.items()
+            }
             values = [options[_with_nul(cell)] for cell in cells]
             # Left to itself, pandas would turn 1 and None into 1.0 and NaN.
             is_mixed = len({type(value) for value in values}) != 1

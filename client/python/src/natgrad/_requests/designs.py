@@ -12,7 +12,7 @@ from natgrad import _arguments as check
 from natgrad import _values
 from natgrad.errors import invalid
 from natgrad.trial import Trial
-from natgrad.v1 import steering_pb2
+from natgrad.v1 import space_pb2, steering_pb2
 
 if TYPE_CHECKING:
     import pandas
@@ -26,12 +26,14 @@ PREFIX = "params."
 ELEMENT_INDEX = re.compile(r"(\[\d{1,9}\]){1,2}")
 
 
-def encode_designs(field: str, given: Any, names: Sequence[str]) -> list[steering_pb2.Design]:
-    """`names` are the space's parameters. The server checks that each point lies in the space."""
+def encode_designs(
+    field: str, given: Any, parameters: Sequence[space_pb2.Parameter]
+) -> list[steering_pb2.Design]:
+    """The server checks that each point lies in the space of the `parameters`."""
     if _is_pandas(given, "Series"):
         given = given.to_frame().T
     if is_table(given):
-        given = _points_of_table(field, given, names)
+        given = _points_of_table(field, given, parameters)
     elif is_point(given):
         given = [given]
     return [
@@ -65,7 +67,7 @@ def _encode_design(path: str, point: Any) -> steering_pb2.Design:
 
 
 def _points_of_table(
-    field: str, table: "pandas.DataFrame", names: Sequence[str]
+    field: str, table: "pandas.DataFrame", parameters: Sequence[space_pb2.Parameter]
 ) -> list[dict[str, Any]]:
     """One point for each row. Columns that belong to no parameter, such as results, are ignored."""
     if len(table) == 0:
@@ -76,34 +78,42 @@ def _points_of_table(
     # Reading by column keeps each column's type. A row of integers and reals would become reals.
     columns = {str(heading): cells.tolist() for heading, cells in table.items()}
     # In an export, a plain column such as "value" or "seed" is never the parameter of that name.
+    names = {parameter.name for parameter in parameters}
     is_export = any(heading.startswith(PREFIX) and heading not in names for heading in columns)
     headings = {name: PREFIX + name if is_export else name for name in names}
     whole = {name: columns.pop(heading) for name, heading in headings.items() if heading in columns}
-    values = {
-        name: list(map(_none_if_empty, whole[name]))
-        if name in whole
-        else _arrays_of_columns(field, heading, columns)
-        for name, heading in headings.items()
-    }
-    return [dict(zip(values, row, strict=True)) for row in zip(*values.values(), strict=True)]
+    points: list[dict[str, Any]] = [{} for _ in range(len(table))]
+    for parameter in parameters:
+        name = parameter.name
+        cells = whole.get(name) or _arrays_of_columns(field, headings[name], columns)
+        if not cells and not parameter.when:
+            raise invalid(field, f"has no column {headings[name]!r}")
+        options = parameter.choice.options or parameter.ordinal.options
+        takes_none = any(option.HasField("none") for option in options)
+        for point, cell in zip(points, cells, strict=False):
+            if not _is_empty(cell):
+                point[name] = cell
+            elif takes_none:  # pandas stores the option None as a missing value.
+                point[name] = None
+    return points
 
 
-def _none_if_empty(cell: Any) -> Any:
-    """pandas stores the option None as a missing value. Any other parameter refuses None."""
-    return (
-        None if check.is_missing(cell) or (isinstance(cell, float) and math.isnan(cell)) else cell
-    )
+def _is_empty(cell: Any) -> bool:
+    """Whether a cell has no value, as that of an inactive parameter."""
+    if isinstance(cell, np.ndarray):
+        return all(map(_is_empty, cell.flat))
+    return check.is_missing(cell) or (isinstance(cell, float) and math.isnan(cell))
 
 
 def _arrays_of_columns(field: str, heading: str, columns: Mapping[str, list[Any]]) -> list[Any]:
-    """The array of each row, from columns such as "x[0]" and "x[1]" for the heading "x"."""
+    """The array of each row, from columns such as "x[0]" and "x[1]" for "x". Empty without any."""
     elements = {
         tuple(map(int, re.findall(r"\d+", name[len(heading) :]))): cells
         for name, cells in columns.items()
         if name.startswith(heading) and ELEMENT_INDEX.fullmatch(name, len(heading))
     }
     if not elements:
-        raise invalid(field, f"has no column {heading!r}")
+        return []
     shape = [max(axis) + 1 for axis in zip(*elements, strict=False)]
     if len(elements) != math.prod(shape) or any(len(index) != len(shape) for index in elements):
         raise invalid(field, f"has columns for only some elements of {heading!r}")

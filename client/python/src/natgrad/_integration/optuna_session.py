@@ -1,0 +1,120 @@
+"""One session of the Optuna sampler, and how a study's trials correspond to its own."""
+
+import logging
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from optuna.trial import FrozenTrial, TrialState
+
+from natgrad._integration.adapter import import_what_fits
+from natgrad._integration.optuna_conditions import Space, point_of
+from natgrad._integration.optuna_space import constraints_of, external_value
+from natgrad.session import Session
+from natgrad.trial import Result, Trial
+
+logger = logging.getLogger("natgrad")
+
+# This replaces an infinitely good value, which Optuna ranks first but natgrad would count as a
+# failure.
+LARGEST_VALUE = 1e300
+
+
+class StudySession:
+    """One session, which lasts while the study's space and constraints stay the same."""
+
+    def __init__(
+        self, session: Session, space: Space, completed: list[FrozenTrial], maximizes: bool
+    ) -> None:
+        self.session = session
+        self._best_infinity = math.inf if maximizes else -math.inf
+        self._space = space
+        self._limits = sorted({name for trial in completed for name in constraints_of(trial)})
+        self._known: set[int] = set()
+        self._asked: dict[int, Trial] = {}
+        self._has_unused_point = False
+
+    def suits(self, space: Space, completed: list[FrozenTrial]) -> bool:
+        return space == self._space and all(
+            constraints_of(trial).keys() <= set(self._limits)
+            for trial in self._unknown_trials(completed)
+        )
+
+    def end(self) -> None:
+        reason = "the study's space changed"
+        self.session.tell_many(Result(each, interruption=reason) for each in self._asked.values())
+
+    def catch_up(self, completed: list[FrozenTrial]) -> None:
+        """Imports the trials that the session lacks: earlier, enqueued or from other processes."""
+        unknown = self._unknown_trials(completed)
+        results = [
+            self._result(point, trial.value, constraints_of(trial))
+            for trial in unknown
+            if (point := point_of(trial, self._space))
+        ]
+        # An enqueued trial may lie outside the space.
+        import_what_fits(
+            self.session,
+            results,
+            lambda error: logger.info("a trial of the study was left out: %s", error),
+        )
+        self._known.update(trial.number for trial in unknown)
+
+    def ask(self, trial: FrozenTrial) -> dict[str, Any]:
+        """The values of the next point's active parameters, by their names in the session."""
+        if self._has_unused_point and trial.system_attrs.get("fixed_params"):
+            # That point comes next. A row of trials that are enqueued with only some values would
+            # all get the same ones for the rest.
+            return {}
+        self._has_unused_point = False
+        for asked in self.session.ask(wait=False):
+            self._asked[trial.number] = asked
+            return self._external_values(asked)
+        return {}
+
+    def tell(
+        self,
+        trial: FrozenTrial,
+        state: TrialState,
+        values: Sequence[float] | None,
+        constraints: dict[str, float] | None,
+    ) -> None:
+        asked = self._asked.pop(trial.number, None)
+        if asked is None:
+            return
+        offered = {
+            key: self._space[key].distribution.to_internal_repr(value)
+            for key, value in self._external_values(asked).items()
+        }
+        used = {key: each.value_in(trial) for key, each in self._space.items() if each.is_in(trial)}
+        if any(offered[key] != used[key] for key in offered.keys() & used.keys()):
+            self.session.interrupt(asked, "the study fixed some of its parameters")
+            self._has_unused_point = True
+        elif state != TrialState.COMPLETE or values is None:
+            self.session.fail(asked, f"Optuna's trial {trial.number} ended as {state.name}")
+        elif constraints is None:
+            self.session.interrupt(asked, "constraints_func raised an error")
+        elif used.keys() != offered.keys() or not constraints.keys() <= set(self._limits):
+            self.session.interrupt(asked, "the study's space changed")
+        else:
+            self.session.tell_many([self._result(asked, values[0], constraints)])
+            self._known.add(trial.number)
+
+    def _external_values(self, asked: Trial) -> dict[str, Any]:
+        return {
+            key: external_value(self._space[key].distribution, value)
+            for key, value in asked.params.items()
+        }
+
+    def _unknown_trials(self, completed: list[FrozenTrial]) -> list[FrozenTrial]:
+        return [trial for trial in completed if trial.number not in self._known]
+
+    def _result(
+        self, trial: Trial | dict[str, float], value: float | None, constraints: dict[str, float]
+    ) -> Result:
+        if value == self._best_infinity:
+            value = math.copysign(LARGEST_VALUE, self._best_infinity)
+        # To Optuna, a named constraint holds if it was not set, or is minus infinity. Zero says the
+        # same, and does not distort a model of the constraint as a huge number would.
+        numbers = [constraints.get(name, -math.inf) for name in self._limits]
+        return Result(trial, value, [0.0 if each == -math.inf else each for each in numbers])

@@ -1,0 +1,1 @@
+"""Turns the arguments of calls into the messages that the server takes."""
