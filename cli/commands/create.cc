@@ -3,6 +3,7 @@
 
 #include "base/status_macros.h"
 #include "cli/command.h"
+#include "cli/jobs/job_formulas.h"
 #include "cli/jobs/job_steering.h"
 #include "cli/jobs/jobs.h"
 #include "cli/server_connection.h"
@@ -19,7 +20,8 @@ struct CreateArguments {
 };
 
 absl::Status Create(const CreateArguments& arguments) {
-  NATGRAD_ASSIGN_OR_RETURN(const worker::Job job, worker::LoadJob(arguments.job));
+  NATGRAD_ASSIGN_OR_RETURN(const worker::Job job,
+                           worker::LoadJob(arguments.job, std::nullopt, ExamineFormulas));
   NATGRAD_ASSIGN_OR_RETURN(const std::vector<v1::Design> designs, CheckedDesigns(job));
   NATGRAD_ASSIGN_OR_RETURN(const ServerConnection connection,
                            ConnectToServer(arguments.server, {.may_create_store = true}));

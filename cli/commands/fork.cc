@@ -10,6 +10,7 @@
 #include "base/status_macros.h"
 #include "cli/command.h"
 #include "cli/flag_values.h"
+#include "cli/jobs/job_formulas.h"
 #include "cli/server_connection.h"
 #include "cli/shared_flags.h"
 #include "cli/text/shell_word.h"
@@ -127,7 +128,8 @@ absl::StatusOr<v1::ForkSessionResponse> ForkByFlags(const client::Session& sourc
 
 absl::StatusOr<v1::ForkSessionResponse> ForkByJob(const client::Session& source,
                                                   const std::string& path) {
-  NATGRAD_ASSIGN_OR_RETURN(const worker::Job job, worker::LoadJob(path));
+  NATGRAD_ASSIGN_OR_RETURN(const worker::Job job,
+                           worker::LoadJob(path, std::nullopt, ExamineFormulas));
   absl::StatusOr<v1::ForkSessionResponse> response = source.Fork(job.session);
   if (!response.ok()) return worker::Locate(job, response.status());
   return response;

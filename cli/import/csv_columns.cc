@@ -34,9 +34,13 @@ std::optional<int> NameIndex::Find(const std::string& name) const {
 
 CsvColumns::CsvColumns(const RecordSink& sink) {
   server::Params shapes;
-  sink.codec().Encode(Point(sink.codec().space().size()), shapes);
+  sink.codec().EncodeAll(Point(sink.codec().space().size()), shapes);
   for (const std::string& name : server::VariableNames(sink.spec(), shapes)) variables_.Add(name);
   for (const std::string& name : sink.metrics()) metrics_.Add(name);
+  for (int i = 0; i < sink.spec().parameters_size(); ++i) {
+    conditional_.insert(conditional_.end(), sink.codec().space().width(i),
+                        !sink.spec().parameters(i).when().empty());
+  }
 }
 
 bool CsvColumns::IsKnown(const std::string& heading) const {
@@ -171,7 +175,7 @@ absl::StatusOr<std::vector<Column>> CsvColumns::Resolve(
 }
 
 absl::Status CsvColumns::CheckComplete(const std::vector<Column>& columns) const {
-  std::vector<bool> present(variables().size());
+  std::vector<bool> present = conditional_;
   for (const Column& column : columns) {
     if (column.kind == Column::Kind::kVariable) present[column.index] = true;
   }

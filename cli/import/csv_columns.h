@@ -81,6 +81,8 @@ class CsvColumns {
 
   NameIndex variables_;
   NameIndex metrics_;
+  // For each variable, whether its parameter has a condition, so that a table may lack its column.
+  std::vector<bool> conditional_;
 };
 
 // How an error names a column, such as: column "r1".

@@ -28,9 +28,9 @@ absl::Status BlameSetting(const absl::Status& status, const std::vector<std::str
 }  // namespace
 
 DesignList::DesignList(v1::Spec spec, server::SpaceCodec codec)
-    : spec_(std::move(spec)), codec_(std::move(codec)), metrics_{spec_.objectives(0).metric()} {
-  for (const v1::Constraint& limit : spec_.constraints()) metrics_.insert(limit.metric());
-}
+    : spec_(std::move(spec)),
+      codec_(std::move(codec)),
+      metrics_(DeclaredMetrics(spec_, codec_.space())) {}
 
 absl::StatusOr<DesignList> DesignList::Create(const v1::Spec& spec) {
   NATGRAD_ASSIGN_OR_RETURN(auto codec, server::SpaceCodec::Create(spec));

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "core/space/formulas/derived_values.h"
 #include "natgrad/v1/session.pb.h"
 #include "server/spec/space_codec.h"
 
@@ -29,5 +30,15 @@ class RecordSink {
   // Counts a record that has no usable result. Each cause keeps its first example.
   virtual void LeaveOut(const std::string& cause, const std::string& example) = 0;
 };
+
+// The names of the goal's metrics, of the derived values, and of the metrics that those read.
+inline std::set<std::string> DeclaredMetrics(const v1::Spec& spec, const Space& space) {
+  const std::vector<std::string>& read = space.derived().metric_names();
+  std::set<std::string> names(read.begin(), read.end());
+  names.insert(spec.objectives(0).metric());
+  for (const v1::Constraint& limit : spec.constraints()) names.insert(limit.metric());
+  for (const auto& [name, formula] : spec.derived()) names.insert(name);
+  return names;
+}
 
 }  // namespace natgrad::cli

@@ -113,6 +113,11 @@ absl::Status RowReader::Add(const table::Row& row, table::NumberReader& numbers)
       record.trial.set_origin(client::ValidUtf8(Unguarded(row.cells[i])));
     }
   }
+  if (const auto missing =
+          record.state == "failed" ? MissingActiveParameter(record) : std::nullopt) {
+    sink_->LeaveOut("no " + ColumnField(*missing), absl::StrCat("line ", row.line, " failed"));
+    return absl::OkStatus();
+  }
   NATGRAD_RETURN_IF_ERROR(AppendConstraints(record));
   if (from_dakota_or_optuna_) MakeConstraintsFinite(sink_->spec(), *record.trial.mutable_result());
   return InColumn(sink_->AddRecord(std::move(record)));
@@ -127,11 +132,23 @@ std::optional<std::string> RowReader::MissingParameter(const table::Row& row) co
   table::NumberReader numbers;
   for (size_t i = 0; i < columns_.size(); ++i) {
     if (columns_[i].kind != Column::Kind::kVariable || !table::IsNoValue(row.cells[i])) continue;
+    if (IsConditional(columns_[i])) continue;
     if (!options_[parameter_of_[columns_[i].index]].Find(row.cells[i], numbers).ok()) {
       return headings_[i];
     }
   }
   return std::nullopt;
+}
+
+std::optional<std::string> RowReader::MissingActiveParameter(const TrialRecord& record) const {
+  const auto misfit = sink_->codec().FindMisfit(record.trial.params());
+  if (!misfit || misfit->is_rule || record.trial.params().contains(misfit->name))
+    return std::nullopt;
+  return misfit->name;
+}
+
+bool RowReader::IsConditional(const Column& variable) const {
+  return !sink_->spec().parameters(parameter_of_[variable.index]).when().empty();
 }
 
 absl::Status RowReader::ReadCell(const Column& column, const std::string& cell,
@@ -151,10 +168,10 @@ absl::Status RowReader::ReadCell(const Column& column, const std::string& cell,
   } else if (kind == kConstraintList) {
     return ReadConstraintList(cell, record);
   } else if (kind == kVariable && !options_[parameter_of_[column.index]].empty()) {
-    const int parameter = parameter_of_[column.index];
-    const std::string& name = sink_->spec().parameters(parameter).name();
-    NATGRAD_ASSIGN_OR_RETURN((*record.trial.mutable_params())[name],
-                             options_[parameter].Find(cell, numbers));
+    return ReadOption(column, cell, numbers, record);
+  } else if (kind == kVariable && IsConditional(column) && table::IsNoValue(cell)) {
+    // Only the whole point shows whether the parameter is inactive, and so may be absent.
+    return absl::OkStatus();
   } else if (kind == kVariable && cell.empty()) {
     return absl::InvalidArgumentError("is empty");
   } else if (kind == kVariable || !table::IsNoValue(Unguarded(cell))) {
@@ -165,6 +182,22 @@ absl::Status RowReader::ReadCell(const Column& column, const std::string& cell,
     record.empty_metrics.insert(column.metric);
   } else if (kind == kValue) {
     record.empty_value = true;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status RowReader::ReadOption(const Column& column, const std::string& cell,
+                                   table::NumberReader& numbers, TrialRecord& record) const {
+  const int parameter = parameter_of_[column.index];
+  const std::string& name = sink_->spec().parameters(parameter).name();
+  const absl::StatusOr<v1::Value> option = options_[parameter].Find(cell, numbers);
+  if (option.ok()) {
+    (*record.trial.mutable_params())[name] = *option;
+  } else if (!IsConditional(column)) {
+    return option.status();
+  } else if (!table::IsNoValue(cell)) {
+    // The text, which may be a "-" or pandas' NaN, is refused if the parameter proves to be active.
+    (*record.trial.mutable_params())[name].set_text(cell);
   }
   return absl::OkStatus();
 }

@@ -36,10 +36,15 @@ class RowReader {
 
   // The row's cell in the column of this kind. Empty if the table has no such column.
   std::string CellOf(Column::Kind kind, const table::Row& row) const;
-  // The heading of a parameter for which the row has no value.
+  // The heading of a parameter without a condition for which the row has no value.
   std::optional<std::string> MissingParameter(const table::Row& row) const;
+  // The name of a parameter that is active at the record's point, but has no value there.
+  std::optional<std::string> MissingActiveParameter(const TrialRecord& record) const;
+  bool IsConditional(const Column& variable) const;
   absl::Status ReadCell(const Column& column, const std::string& cell, table::NumberReader& numbers,
                         TrialRecord& record);
+  absl::Status ReadOption(const Column& column, const std::string& cell,
+                          table::NumberReader& numbers, TrialRecord& record) const;
   absl::Status ReadNumber(const Column& column, const std::string& cell,
                           table::NumberReader& numbers, TrialRecord& record);
   absl::Status AppendConstraints(TrialRecord& record) const;
@@ -60,8 +65,7 @@ class RowReader {
   // For each variable of a point, the index of the parameter that it belongs to.
   std::vector<int> parameter_of_;
   // The current row's constraints by index, as their columns may be in any order. Unset: the cell
-  // has
-  // no value.
+  // has no value.
   std::map<int, std::optional<double>> constraints_;
 };
 

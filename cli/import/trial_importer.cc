@@ -64,6 +64,16 @@ std::optional<std::string> EmptyGoalMetric(const TrialRecord& record, const v1::
   return std::nullopt;
 }
 
+// The server computes the derived values anew. It checks those of a user's own table against the
+// formulas, but an export's may come from other formulas.
+void ForgetDerivedValues(const v1::Spec& spec, TrialRecord& record) {
+  for (const auto& [name, formula] : spec.derived()) {
+    record.empty_metrics.erase(name);
+    if (record.exported) record.trial.mutable_result()->mutable_metrics()->erase(name);
+  }
+  if (spec.derived().contains(spec.objectives(0).metric())) record.empty_value = false;
+}
+
 }  // namespace
 
 TrialImporter::TrialImporter(const client::Session& session, v1::Spec spec,
@@ -73,10 +83,8 @@ TrialImporter::TrialImporter(const client::Session& session, v1::Spec spec,
       codec_(std::move(codec)),
       goal_(spec_),
       spool_(std::move(spool)),
-      metrics_{spec_.objectives(0).metric()},
-      file_origins_(path) {
-  for (const v1::Constraint& limit : spec_.constraints()) metrics_.insert(limit.metric());
-}
+      metrics_(DeclaredMetrics(spec_, codec_.space())),
+      file_origins_(path) {}
 
 absl::StatusOr<TrialImporter> TrialImporter::Open(const client::Session& session,
                                                   const std::string& path) {
@@ -105,15 +113,22 @@ absl::Status TrialImporter::AddRecord(TrialRecord record) {
   if (!record.exported) record.trial.clear_origin();
   v1::Result& result = *record.trial.mutable_result();
   if (record.value && !RepeatsMetric(record)) result.set_value(*record.value);
+  ForgetDerivedValues(spec_, record);
+  NATGRAD_ASSIGN_OR_RETURN(const Point point, codec_.Admit(record.trial.params()));
+  const std::optional<std::string> missing =
+      server::FindMissingMetric(goal_, codec_.space(), point, result.metrics());
   const std::string& objective = spec_.objectives(0).metric();
-  const bool has_objective = result.has_value() || result.metrics().contains(objective);
+  const bool has_objective =
+      goal_.is_derived() ? !missing : result.has_value() || result.metrics().contains(objective);
   // Exported residuals belong to the objective of their own session, which may differ from this
   // one's.
   if (record.exported && (!has_objective || !server::CheckResiduals(goal_, result).ok())) {
     result.clear_residuals();
   }
   const bool measured = has_objective || !result.residuals().empty();
-  const std::optional<std::string> empty = EmptyGoalMetric(record, spec_);
+  std::optional<std::string> empty = EmptyGoalMetric(record, spec_);
+  if (!empty && missing && *missing != objective && record.empty_metrics.contains(*missing))
+    empty = missing;
   const bool has_reason = !table::IsNoValue(record.reason);
 
   if (record.state == "retracted") {
@@ -132,7 +147,7 @@ absl::Status TrialImporter::AddRecord(TrialRecord record) {
     // The trial succeeded under a goal that did not need this metric.
     LeaveOut("no metric " + table::Quoted(*empty), absl::StrCat("line ", record.line));
     return absl::OkStatus();
-  } else if (!measured && !empty) {
+  } else if (!measured && !empty && !goal_.is_derived()) {
     return FieldError(absl::StrCat("metrics[\"", objective, "\"]"),
                       "is required as the objective, unless the state is failed");
   } else if (record.lacks_constraints) {
@@ -142,22 +157,18 @@ absl::Status TrialImporter::AddRecord(TrialRecord record) {
     result.set_failure("the imported file has no value for " + table::Quoted(*empty));
     result.set_failure_kind(v1::FAILURE_KIND_NOT_FINITE);
   }
-  return Add(std::move(record.trial));
+  return Add(std::move(record.trial), point);
 }
 
-absl::Status TrialImporter::Add(v1::ImportedTrial trial) {
-  NATGRAD_ASSIGN_OR_RETURN(const Point point, codec_.Admit(trial.params()));
+absl::Status TrialImporter::Add(v1::ImportedTrial trial, const Point& point) {
   // A retracted result may be wrong in the lengths of its lists too.
   server::ToldLengths any_lengths;
   server::ToldLengths& lengths = trial.retraction().empty() ? lengths_ : any_lengths;
   NATGRAD_ASSIGN_OR_RETURN(const server::Verdict verdict,
-                           server::JudgeResult(goal_, trial.result(), lengths));
+                           server::JudgeResult(goal_, codec_, point, trial.result(), lengths));
   NATGRAD_RETURN_IF_ERROR(
       server::CheckSize("reason", trial.retraction().size(), server::kMaxReasonBytes, "bytes"));
-  if (verdict.trial.has_value() && !trial.result().gradient().empty()) {
-    NATGRAD_RETURN_IF_ERROR(codec_.AdmitGradient(trial.result().gradient()).status());
-  }
-  const int derivatives = verdict.trial.has_value() ? trial.result().gradient_size() : 0;
+  const int derivatives = verdict.trial.gradient_size();
   if (!spec_.noisy()) trial.clear_origin();
   NATGRAD_RETURN_IF_ERROR(
       server::CheckSize("origin", trial.origin().size(), server::kMaxOriginBytes, "bytes"));

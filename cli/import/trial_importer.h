@@ -29,7 +29,7 @@ class TrialImporter final : public RecordSink {
 
   const v1::Spec& spec() const override { return spec_; }
   const server::SpaceCodec& codec() const override { return codec_; }
-  // The names of the metrics of the goal and of the stored trials.
+  // The names of the metrics of the spec and of the stored trials.
   const std::set<std::string>& metrics() const override { return metrics_; }
   bool takes_results() const override { return true; }
 
@@ -47,7 +47,7 @@ class TrialImporter final : public RecordSink {
   // Notes the metrics of a stored trial, its origin, and how many constraints it has.
   absl::Status LearnLayout(const v1::Trial& stored);
   // Checks a trial by the server's rules, and puts it into the spool.
-  absl::Status Add(v1::ImportedTrial trial);
+  absl::Status Add(v1::ImportedTrial trial, const Point& point);
   absl::Status Send();
 
   client::Session session_;

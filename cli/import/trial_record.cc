@@ -51,9 +51,9 @@ absl::Status AtLine(const std::string& file, int64_t line, const absl::Status& s
 }
 
 bool IsBookkeeping(const std::string& name) {
-  static const std::set<std::string> names = {"id",       "worker",   "attempt",
-                                              "seed",     "imported", "start_time",
-                                              "end_time", "origin",   "enqueued"};
+  static const std::set<std::string> names = {"id",       "worker",     "attempt",  "seed",
+                                              "imported", "start_time", "end_time", "origin",
+                                              "enqueued", "derived"};
   return names.contains(name);
 }
 

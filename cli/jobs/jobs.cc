@@ -12,6 +12,7 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "cli/exit_code.h"
+#include "cli/jobs/job_formulas.h"
 #include "cli/jobs/job_steering.h"
 #include "cli/server_connection.h"
 #include "cli/signals.h"
@@ -117,7 +118,7 @@ absl::StatusOr<std::optional<v1::Session>> ReadStoredSession(const std::optional
 
 absl::StatusOr<worker::Job> LoadRunnableJob(const std::string& path, std::optional<int> workers,
                                             const std::optional<v1::Session>& stored) {
-  NATGRAD_ASSIGN_OR_RETURN(worker::Job job, worker::LoadJob(path, stored));
+  NATGRAD_ASSIGN_OR_RETURN(worker::Job job, worker::LoadJob(path, stored, ExamineFormulas));
   if (!job.simulator) return FieldError(path, "has no [simulator] to run");
   job.workers = workers.value_or(job.workers.value_or(UsableCores()));
   if (*job.workers < 1 || *job.workers > worker::kMaxSlots) {

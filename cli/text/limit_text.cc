@@ -60,8 +60,8 @@ Rows LimitRows(const v1::Session& session) {
   Rows rows;
   for (const v1::Limit& limit : session.limits()) {
     if (limit.kind() == v1::LIMIT_KIND_RULE) {
-      rows.push_back({limit.name(), absl::StrCat("is ", NumberText(limit.value())),
-                      absl::StrCat("a rule, against ", NumberText(limit.limit()))});
+      const double margin = std::abs(limit.limit() - limit.value());
+      rows.push_back({limit.name(), absl::StrFormat("has %.3g to spare", margin), "a rule"});
       continue;
     }
     const bool is_bound = limit.kind() == v1::LIMIT_KIND_BOUND && !limit.has_excess();

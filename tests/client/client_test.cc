@@ -74,6 +74,26 @@ TEST_F(ClientTest, EnqueuesDrawsAndRetractsAResult) {
   EXPECT_EQ(Unwrap(session.GetTrial(trial.id())).reason(), "a wrong mesh");
 }
 
+TEST_F(ClientTest, DeclaresRulesDerivedValuesMixturesAndConditions) {
+  const v1::Spec spec =
+      MakeSpec({Mixture("blend", 2, {0.2}), When("blend[0] > 0.5", Real("heat", 1, 2))},
+               {.rules = {"blend[0] <= 0.7"},
+                .derived = {{"twice", "2 * blend[0]"}, {"sum", "value + twice"}}});
+  const Session session = Unwrap(Connect().CreateSession("s", spec));
+  for (int i = 0; i < 6; ++i) {
+    const v1::Trial trial = Unwrap(session.Ask()).trials(0);
+    const std::vector<double> blend = Unwrap(GetArray(trial, "blend"));
+    EXPECT_NEAR(blend[0] + blend[1], 1, 1e-12);
+    EXPECT_GE(blend[0], 0.2);
+    EXPECT_LE(blend[0], 0.7);
+    EXPECT_EQ(IsActive(trial, "heat"), blend[0] > 0.5);
+    EXPECT_EQ(Unwrap(GetDerived(trial, "twice")), 2 * blend[0]);
+    EXPECT_FALSE(GetDerived(trial, "sum").ok());
+    Unwrap(session.Tell({Success(trial, i)}));
+    EXPECT_EQ(Unwrap(GetDerived(Unwrap(session.GetTrial(trial.id())), "sum")), i + 2 * blend[0]);
+  }
+}
+
 TEST_F(ClientTest, ChangesOnlyTheLabelsThatItNames) {
   const Client client = Connect();
   const Session session =
