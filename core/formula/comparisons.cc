@@ -166,6 +166,21 @@ class ConditionMeasurer {
   std::vector<std::array<Measure, 2>> measures_;
 };
 
+// Returns no pieces if the excess has no kink, or too many. `max(a, b) <= 1` says nothing of `a`
+// while `b` is absent, so each piece has a value only where the whole excess has one.
+std::vector<Expression> PiecesOfExcess(const Expression& excess, int64_t& budget) {
+  Split split = SplitAtKinks(excess, kMaxPiecesOfComparison, budget);
+  const int64_t cost = std::ssize(split.pieces) * std::ssize(excess.nodes);
+  if (!split.is_complete || split.pieces.size() == 1 || cost > budget) return {};
+  budget -= cost;
+  ExpressionBuilder builder;
+  const int whole = builder.Copy(excess);
+  for (Expression& piece : split.pieces) {
+    piece = builder.Extract(builder.Add(Operation::kRequiring, builder.Copy(piece), whole));
+  }
+  return std::move(split.pieces);
+}
+
 }  // namespace
 
 std::vector<ComparedExpression> Comparisons(const Expression& condition) {
@@ -183,16 +198,10 @@ std::vector<ComparedExpression> Comparisons(const Expression& condition) {
   std::vector<ComparedExpression> comparisons;
   int64_t budget = kSplittingBudget;
   for (ComparedExpression& whole : wholes) {
-    if (whole.relation != Relation::kEqual) {
-      Split split = SplitAtKinks(whole.excess, kMaxPiecesOfComparison, budget);
-      if (split.is_complete) {
-        for (Expression& piece : split.pieces) {
-          comparisons.push_back({std::move(piece), whole.relation});
-        }
-        continue;
-      }
-    }
-    comparisons.push_back(std::move(whole));
+    std::vector<Expression> pieces;
+    if (whole.relation != Relation::kEqual) pieces = PiecesOfExcess(whole.excess, budget);
+    if (pieces.empty()) pieces.push_back(std::move(whole.excess));
+    for (Expression& piece : pieces) comparisons.push_back({std::move(piece), whole.relation});
   }
   return comparisons;
 }

@@ -46,7 +46,6 @@ double ComputeValues(const Expression& expression, ReadInput read_input, double*
 bool Decides(Operation operation, double operand) {
   if (operation == Operation::kAnd) return operand == 0;
   if (operation == Operation::kOr) return operand != 0;
-  // An excess of zero breaks only a strict comparison, which Comparisons never combines this way.
   return operation == Operation::kExcessOfBoth && !(operand <= 0);
 }
 
@@ -114,6 +113,7 @@ std::array<double, 3> Partials(Operation operation, double a, double b, double v
     case kHypot: return {value == 0 ? 0 : a / value, value == 0 ? 0 : b / value};
     case kMin: case kMax: case kExcessOfBoth: case kExcessOfEither:
       return SelectsFirst(operation, a, b) ? std::array{1.0, 0.0, 0.0} : std::array{0.0, 1.0, 0.0};
+    case kRequiring: return {1, 0};
     case kIf: return {0, a != 0 ? 1.0 : 0.0, a != 0 ? 0.0 : 1.0};
   }
   // clang-format on
@@ -170,6 +170,22 @@ bool KeepsLinear(const Expression& expression, const Node& node) {
   }
 }
 
+bool IsLinear(const Expression& expression) {
+  std::vector<bool> affects_value(expression.nodes.size());
+  affects_value.back() = true;
+  for (int i = expression.nodes.size() - 1; i >= 0; --i) {
+    if (!affects_value[i]) continue;
+    const Node& node = expression.nodes[i];
+    if (node.operation == Operation::kRequiring) {
+      affects_value[node.operands[0]] = true;
+      continue;
+    }
+    if (!KeepsLinear(expression, node)) return false;
+    for (const int operand : node.used_operands()) affects_value[operand] = true;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::optional<double> Evaluate(const Expression& expression, FormulaValues inputs) {
@@ -191,9 +207,7 @@ std::optional<double> Differentiate(const Expression& expression, FormulaValues 
 }
 
 std::optional<LinearForm> Linear(const Expression& expression) {
-  for (const Node& node : expression.nodes) {
-    if (!KeepsLinear(expression, node)) return std::nullopt;
-  }
+  if (!IsLinear(expression)) return std::nullopt;
   Workspace& workspace = WorkspaceFor(expression);
   LinearForm form{.constant = ComputeValues(
                       expression, [](int) { return 0.0; }, workspace.values.data()),

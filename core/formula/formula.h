@@ -83,7 +83,9 @@ class Formula {
   // formula has a kink or a jump, they are those of the branch that gives the value.
   std::optional<double> Differentiate(FormulaValues values, std::vector<double>& slopes) const;
 
-  // Returns an interval that contains every value while each input lies in its own interval.
+  // Returns an interval that contains every value while each input lies in its own interval. Like
+  // FormulaValues, `inputs` has an entry for every input, not only for those that the formula
+  // reads.
   Interval Range(std::span<const Interval> inputs) const;
 
   // Returns nothing unless the formula is linear in its inputs.
@@ -93,11 +95,14 @@ class Formula {
 
   // Returns formulas whose greatest value is this formula's, with as few kinks as the limit on
   // their number allows. `max(a, b) - min(c, d)` gives a - c, a - d, b - c and b - d, and `abs(a)`
-  // gives a and -a. A formula without such a kink is its own only piece.
+  // gives a and -a. A formula without such a kink is its own only piece. A piece may have a value
+  // where this formula lacks an input.
   std::vector<Formula> Pieces(int limit) const;
 
   // For a condition: comparisons that all hold where it does. `a <= 1 and max(b, c) < 2` gives
-  // three. An `or` becomes one comparison, with the least of its operands' excesses.
+  // three. An `or` becomes one comparison, with the least of its operands' excesses. Where
+  // inputs are absent, the condition is false just if a comparison that has a value fails. A NaN or
+  // an infinity inside a condition that holds may make a comparison fail, but never the reverse.
   std::vector<Comparison> Comparisons() const;
 
  private:

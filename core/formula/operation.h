@@ -55,6 +55,8 @@ enum class Operation : uint8_t {
   // where an operand is absent or NaN, since the other operand may then decide.
   kExcessOfBoth,
   kExcessOfEither,
+  // The first operand, but absent if the second one is.
+  kRequiring,
 
   kIf,
 };
@@ -126,6 +128,7 @@ inline double Modulo(double a, double b) {
     case kIsOption: return a >= b - 0.5 && a < b + 0.5;
     case kAnd: return a != 0 && b != 0;
     case kOr: return a != 0 || b != 0;
+    case kRequiring: return a;
     case kIf: return a != 0 ? b : c;
   }
   // clang-format on

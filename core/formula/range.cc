@@ -189,6 +189,8 @@ Enclosure OperationRange(Operation operation, Enclosure a, Enclosure b, Enclosur
     case kIsOption:
       return Truth(a.upper >= b.lower - 0.5 && a.lower < b.lower + 0.5,
                    any_nan || a.lower < b.lower - 0.5 || a.upper >= b.lower + 0.5);
+    case kRequiring:
+      return a;
     case kIf:
       if (a.is_point()) return a.lower != 0 ? b : c;
       return Union(b, c);

@@ -43,6 +43,34 @@ std::string OptionsText(const std::vector<OptionLabel>& options) {
   return text;
 }
 
+// The step from each number to the next, if OnLine gives every one of them exactly. Such options
+// are linear in their index, and so a rule on them can be linear.
+std::optional<double> EvenStep(const std::vector<double>& numbers) {
+  const double step = numbers.size() > 1 ? numbers[1] - numbers[0] : 0;
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    // A compiler must not fuse the product with the sum, since the expression does not.
+    const volatile double offset = step * i;
+    if (offset + numbers[0] != numbers[i]) return std::nullopt;
+  }
+  return step;
+}
+
+int OnLine(int index_node, double first, double step, ExpressionBuilder& nodes) {
+  int node = index_node;
+  if (step != 1) node = nodes.Add(Operation::kMultiply, nodes.Constant(step), node);
+  return first == 0 ? node : nodes.Add(Operation::kAdd, node, nodes.Constant(first));
+}
+
+int FromTable(int index_node, const std::vector<double>& numbers, ExpressionBuilder& nodes) {
+  // Each later number takes over from its own index on.
+  int node = nodes.Constant(numbers[0]);
+  for (size_t i = 1; i < numbers.size(); ++i) {
+    const int is_earlier = nodes.Add(Operation::kBelow, index_node, nodes.Constant(i - 0.5));
+    node = nodes.Add(Operation::kIf, is_earlier, node, nodes.Constant(numbers[i]));
+  }
+  return node;
+}
+
 }  // namespace
 
 absl::Status TermBuilder::Error(std::string_view source, std::string_view cause) const {
@@ -78,34 +106,12 @@ absl::StatusOr<Term> TermBuilder::AsNumber(const Term& term) {
   std::vector<double> numbers;
   numbers.reserve(term.options->size());
   for (const OptionLabel& option : *term.options) numbers.push_back(*NumberOf(option));
+  const std::optional<double> step = EvenStep(numbers);
   for (int& node : number.nodes) {
-    NATGRAD_RETURN_IF_ERROR(Spend(term.source, std::ssize(numbers)));
-    node = OptionNumber(node, numbers);
+    NATGRAD_RETURN_IF_ERROR(CheckRoom(term.source, 0));
+    node = step ? OnLine(node, numbers[0], *step, nodes_) : FromTable(node, numbers, nodes_);
   }
   return number;
-}
-
-int TermBuilder::OptionNumber(int index_node, const std::vector<double>& numbers) {
-  // Evenly spaced options are linear in their index, which lets a rule on them be linear.
-  const double step = numbers.size() > 1 ? numbers[1] - numbers[0] : 0;
-  bool is_even = true;
-  for (size_t i = 0; i < numbers.size(); ++i) {
-    const double offset = Apply(Operation::kMultiply, step, i, 0);
-    is_even &= Apply(Operation::kAdd, offset, numbers[0], 0) == numbers[i];
-  }
-  if (is_even) {
-    int node = index_node;
-    if (step != 1) node = nodes_.Add(Operation::kMultiply, nodes_.Constant(step), node);
-    if (numbers[0] != 0) node = nodes_.Add(Operation::kAdd, node, nodes_.Constant(numbers[0]));
-    return node;
-  }
-  // Each later option takes over from its own index on.
-  int node = nodes_.Constant(numbers[0]);
-  for (size_t i = 1; i < numbers.size(); ++i) {
-    const int is_earlier = nodes_.Add(Operation::kBelow, index_node, nodes_.Constant(i - 0.5));
-    node = nodes_.Add(Operation::kIf, is_earlier, node, nodes_.Constant(numbers[i]));
-  }
-  return node;
 }
 
 absl::StatusOr<Term> TermBuilder::AsCondition(const Term& term) {

@@ -69,7 +69,6 @@ class TermBuilder {
   absl::StatusOr<Term> IsOption(const Term& choice, const Term& option);
   absl::StatusOr<Term> HasIndex(const Term& choice, int index);
   absl::StatusOr<Term> SameOption(const Term& left, const Term& right);
-  int OptionNumber(int index_node, const std::vector<double>& numbers);
 
   std::string_view text_;
   ExpressionBuilder nodes_;

@@ -70,13 +70,19 @@ class Tokenizer {
       tokens.push_back(std::move(token));
     }
     if (!open_.empty()) {
-      return ErrorAt(text_, open_.back(), Quoted(text_.substr(open_.back(), 1)) + " is not closed");
+      return ErrorAt(text_, open_.back().offset,
+                     Quoted(text_.substr(open_.back().offset, 1)) + " is not closed");
     }
     return tokens;
   }
 
  private:
   using Kind = Token::Kind;
+
+  struct OpenBracket {
+    Kind kind = Kind::kGroup;
+    int offset = 0;
+  };
 
   std::string_view rest() const { return text_.substr(offset_); }
 
@@ -162,9 +168,9 @@ class Tokenizer {
 
   // The bracket has just been taken.
   absl::StatusOr<Token> Open(Kind kind, std::string_view word = {}) {
-    open_.push_back(offset_ - 1);
+    open_.push_back({kind, offset_ - 1});
     if (open_.size() > kMaxFormulaDepth) {
-      return ErrorAt(text_, open_.back(),
+      return ErrorAt(text_, open_.back().offset,
                      absl::StrCat("brackets may be nested at most ", kMaxFormulaDepth, " deep"));
     }
     return Token{kind, word};
@@ -173,20 +179,16 @@ class Tokenizer {
   absl::StatusOr<Token> Close() {
     const std::string_view bracket = rest().substr(0, 1);
     if (open_.empty()) return ErrorAt(text_, offset_, Quoted(bracket) + " closes no bracket");
-    const std::string_view expected = text_[open_.back()] == '(' ? ")" : "]";
+    const std::string_view expected = text_[open_.back().offset] == '(' ? ")" : "]";
     if (!Take(expected)) {
       return ErrorAt(text_, offset_, "expected " + Quoted(expected) + ", not " + Quoted(bracket));
     }
-    // `m[0][1]` is `m[0, 1]`. `[0][1]` must not become a list of two.
-    if (expected == "]" && FollowsName(open_.back()) && TakeAfterSpaces("[")) {
+    // `m[0][1]` is `m[0, 1]`.
+    if (open_.back().kind == Kind::kSubscript && TakeAfterSpaces("[")) {
       return Token{.kind = Kind::kComma};
     }
     open_.pop_back();
     return Token{.kind = Kind::kClose};
-  }
-
-  bool FollowsName(int offset) const {
-    return offset > 0 && (IsNameCharacter(text_[offset - 1]) || text_[offset - 1] == '`');
   }
 
   absl::StatusOr<Token> ReadOperator() {
@@ -214,8 +216,7 @@ class Tokenizer {
 
   std::string_view text_;
   int offset_ = 0;
-  // The offsets of the brackets that are open.
-  std::vector<int> open_;
+  std::vector<OpenBracket> open_;
 };
 
 }  // namespace
