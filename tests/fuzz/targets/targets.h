@@ -19,6 +19,7 @@ absl::Status DriverResults(const std::string& input);
 absl::Status CsvImport(const std::string& input);
 absl::Status JsonImport(const std::string& input);
 absl::Status PolynomialText(const std::string& input);
+absl::Status FormulaText(const std::string& input);
 absl::Status SavedState(const std::string& input);
 absl::Status Listing(const std::string& input);
 absl::Status Gateway(const std::string& input);
@@ -38,6 +39,7 @@ inline constexpr auto kTargets = std::to_array<Target>({
     {"csv", CsvImport},
     {"jsonl", JsonImport},
     {"polynomial", PolynomialText},
+    {"formula", FormulaText},
     {"archive", SavedState},
     {"listing", Listing},
     {"gateway", Gateway},
