@@ -26,6 +26,7 @@ dependencies:
   # ICU would make the wheel half as large again. This build does without it, and unlike the later
   # ones that do, it can be installed beside libpq.
   - libsqlite=3.53.4=*_102
+  - muparser=2.3
   - nlopt=2.11
   # OpenBLAS 0.3.34 makes cma-es 2% slower at 1,000 dimensions (bench/gaussian_cpu.py).
   - openblas=0.3.33=*pthreads*

@@ -21,9 +21,8 @@ set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SUGGESTS natgrad)
 # gRPC's CMake files refuse to load without its protoc plugins.
 string(JOIN ", " CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS
-  coinor-libclp-dev libabsl-dev libeigen3-dev libgrpc++-dev liblapacke-dev libnlopt-dev
-  libopenblas-dev
-  libprotobuf-dev libqhull-dev pkgconf protobuf-compiler-grpc)
+  coinor-libclp-dev libabsl-dev libeigen3-dev libgrpc++-dev liblapacke-dev libmuparser-dev
+  libnlopt-dev libopenblas-dev libprotobuf-dev libqhull-dev pkgconf protobuf-compiler-grpc)
 set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION
   "The C++ client and the algorithms as static libraries, with headers and CMake files.")
 
