@@ -8,8 +8,9 @@ import sys
 
 from small_budget import report
 from small_budget.measures import Measure
-from structured import comparison, counting_problems, rule_problems, solvers
+from structured import comparison, counting_problems, large_rule_problems, rule_problems, solvers
 
+REAL_PROBLEMS = [*rule_problems.PROBLEMS, *large_rule_problems.PROBLEMS]
 COLUMNS: comparison.Columns = {
     **comparison.DIGITS,
     "Break a rule, {ours}": lambda match: f"{100 * match.ours.rule_breaks.mean():.2g}%",
@@ -19,12 +20,12 @@ COLUMNS: comparison.Columns = {
 
 
 def main() -> None:
-    everything = [*rule_problems.PROBLEMS, *counting_problems.PROBLEMS]
+    everything = [*REAL_PROBLEMS, *counting_problems.PROBLEMS]
     arguments = comparison.argument_parser(__doc__, everything).parse_args()
     natgrad = comparison.natgrad(arguments)
     matches, figures = [], []
 
-    if problems := comparison.chosen(rule_problems.PROBLEMS, arguments):
+    if problems := comparison.chosen(REAL_PROBLEMS, arguments):
         print("### Real parameters\n")
         cobyqa = comparison.peer(arguments, "cobyqa", solvers.cobyqa)
         for budget in arguments.budgets:

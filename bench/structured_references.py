@@ -5,6 +5,7 @@ here uses natgrad.
 """
 
 import argparse
+import itertools
 
 import numpy as np
 from scipy.optimize import minimize
@@ -14,14 +15,22 @@ from small_budget_references import scale_of
 from structured import (
     conditional_problems,
     counting_problems,
+    large_rule_problems,
     minimax_problems,
     pipelines,
     rule_problems,
     unit_rules,
 )
-from structured.problem import StructuredProblem
+from structured.problem import Bits, StructuredProblem
 
-MODULES = (rule_problems, counting_problems, conditional_problems, pipelines, minimax_problems)
+MODULES = (
+    rule_problems,
+    large_rule_problems,
+    counting_problems,
+    conditional_problems,
+    pipelines,
+    minimax_problems,
+)
 PROBLEMS = {each.name: each for module in MODULES for each in module.PROBLEMS}
 _MARGIN = 1e-9
 
@@ -42,6 +51,9 @@ class Search:
 
     def run(self, starts: int, steps: int) -> None:
         problem = self.problem
+        if all(isinstance(each, Bits) for each in problem.space.parameters.values()):
+            self._try_all_subsets()
+            return
         units = self.random.random((starts, problem.size))
         if problem.kind != Kind.MIXED:
             rules = unit_rules.constraints(problem, _MARGIN)
@@ -101,6 +113,14 @@ class Search:
             if (its_rank := self._rank(mutant)) <= rank:
                 unit, rank = mutant, its_rank
         return unit
+
+    def _try_all_subsets(self) -> None:
+        """For a rule that fixes how many bits are set."""
+        size = self.problem.size
+        for count in range(size + 1):
+            if self.problem.allows(1.0 * (np.arange(size) < count)):
+                for subset in itertools.combinations(np.eye(size), count):
+                    self.evaluate(np.sum(subset, axis=0))
 
     def _rank(self, unit: Array) -> tuple[float, float]:
         space, point = self.problem.space, self.problem.from_unit(unit)

@@ -1,5 +1,6 @@
 """Design problems whose evaluations run a real simulator and read its printed output."""
 
+import functools
 import re
 import subprocess
 import tempfile
@@ -29,7 +30,7 @@ def _number(pattern: str, text: str) -> float:
     return float(match[1]) if match else np.nan
 
 
-_OPAMP_VARIABLES = {
+OPAMP_VARIABLES = {
     "ib": Real(1e-6, 1e-4, True),
     "w5": Real(2e-6, 1e-4, True),
     "w1": Real(2e-6, 2e-4, True),
@@ -43,19 +44,32 @@ _OPAMP_VARIABLES = {
 }
 
 
+_CORNERS = ("tt", "ss", "ff")
+
+
+@functools.lru_cache(maxsize=1)
+def opamp_metrics(*point: float) -> dict[str, float]:
+    """All that the netlist of examples/opamp prints."""
+    netlist = (_EXAMPLES / "opamp/opamp.cir").read_text()
+    for name, value in zip(OPAMP_VARIABLES, point, strict=True):
+        netlist = netlist.replace("{{" + name + "}}", str(value))
+    output = _simulate("ngspice -n -b opamp.cir", "opamp.cir", netlist)
+    names = [
+        f"{metric}_{corner}" for corner in _CORNERS for metric in ("power", "gain", "ugb", "pm")
+    ]
+    return {name: _number(rf"^{name}\s*=\s*(\S+)", output) for name in names}
+
+
 def opamp(point: Array) -> Outputs:
     """The milliwatts of the op-amp of examples/opamp, under limits on its gain, bandwidth and phase
     margin at three process corners."""
-    netlist = (_EXAMPLES / "opamp/opamp.cir").read_text()
-    for name, value in zip(_OPAMP_VARIABLES, point, strict=True):
-        netlist = netlist.replace("{{" + name + "}}", str(value))
-    output = _simulate("ngspice -n -b opamp.cir", "opamp.cir", netlist)
+    metrics = opamp_metrics(*point)
     shortfalls = [
-        1 - _number(rf"^{metric}_{corner}\s*=\s*(\S+)", output) / least
-        for corner in ("tt", "ss", "ff")
+        1 - metrics[f"{metric}_{corner}"] / least
+        for corner in _CORNERS
         for metric, least in (("gain", 85), ("ugb", 50e6), ("pm", 60))
     ]
-    return limited(_number(r"^power_ff\s*=\s*(\S+)", output), shortfalls)
+    return limited(metrics["power_ff"], shortfalls)
 
 
 def yagi(point: Array) -> Outputs:
@@ -143,7 +157,7 @@ def arch(point: Array) -> Outputs:
 
 
 OPAMP = Problem(
-    "opamp", Kind.CONSTRAINED, list(_OPAMP_VARIABLES.values()), opamp, 9, simulator="ngspice"
+    "opamp", Kind.CONSTRAINED, list(OPAMP_VARIABLES.values()), opamp, 9, simulator="ngspice"
 )
 YAGI = Problem(
     "yagi",

@@ -58,6 +58,14 @@ class Contestant:
     runs: Callable[[Problem, int], list[Result]]
 
 
+def planning(arguments: argparse.Namespace, name: str, runner: Runner) -> Contestant:
+    """natgrad plans for its budget, so each budget has runs of its own."""
+    return Contestant(
+        name,
+        lambda problem, budget: runner.runs(problem, arguments.scenario, budget, arguments.seeds),
+    )
+
+
 def natgrad(
     arguments: argparse.Namespace,
     name: str = NATGRAD,
@@ -66,11 +74,7 @@ def natgrad(
 ) -> Contestant:
     algorithm = algorithm or arguments.algorithm
     solver = functools.partial(solvers.natgrad, algorithm=algorithm, with_pieces=with_pieces)
-    runner = Runner(f"{name}-{algorithm}", solver, arguments.natgrad_cache)
-    return Contestant(
-        name,
-        lambda problem, budget: runner.runs(problem, arguments.scenario, budget, arguments.seeds),
-    )
+    return planning(arguments, name, Runner(f"{name}-{algorithm}", solver, arguments.natgrad_cache))
 
 
 def peer(arguments: argparse.Namespace, name: str, solver: Solver) -> Contestant:
@@ -93,6 +97,7 @@ def regrets(problem: Problem, values: Array) -> Array:
 class Scores:
     """Each array has a row for each problem and a column for each seed."""
 
+    values: Array
     digits: Array
     regrets: Array
     rule_breaks: Array
@@ -103,6 +108,7 @@ class Scores:
         runs = contestant.runs(problem, budget)
         values = np.array([[run.best[budget - 1] for run in runs]])
         return Scores(
+            values,
             suite.digits(problem, values),
             regrets(problem, values),
             np.array([[run.rule_breaks / len(run.best) for run in runs]]),
@@ -115,13 +121,16 @@ class Scores:
         return Scores(*(np.vstack(arrays) for arrays in fields))
 
 
-def mean_and_error(figures: Array, style: str = ".2f") -> str:
-    """The standard error is that of the seeds, on these very problems."""
+def standard_error(figures: Array) -> float:
+    """Of the mean on these very problems, from the spread between seeds. NaN with one seed."""
     problems, seeds = figures.shape
     if seeds == 1:
-        return format(figures.mean(), style)
-    error = np.sqrt(figures.var(axis=1, ddof=1).sum() / seeds) / problems
-    return f"{figures.mean():{style}} ± {error:{style.lstrip('+')}}"
+        return np.nan
+    return float(np.sqrt(figures.var(axis=1, ddof=1).sum() / seeds) / problems)
+
+
+def mean_and_error(figures: Array, style: str = ".2f") -> str:
+    return f"{figures.mean():{style}} ± {standard_error(figures):{style.lstrip('+')}}"
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ from structured.problem import Bits, Mixture, Options, Parameter, StructuredProb
 
 # COBYQA approaches a rule from either side, so it is told to stay this far inside.
 _RULE_MARGIN = 1e-6
+# COBYQA draws no random numbers. Its starts move by this share of the box, so that seeds differ.
+_JITTER = 0.03
 
 
 def _problem_of(task: Task) -> StructuredProblem:
@@ -58,10 +60,11 @@ def cobyqa(task: Task) -> None:
     outputs_at = functools.cache(lambda *unit: evaluate(problem.from_unit(unit)))
     limits = NonlinearConstraint(lambda unit: outputs_at(*unit).constraints, -np.inf, -peers.MARGIN)
     rules = unit_rules.constraints(problem, _RULE_MARGIN)
+    jitters = np.random.default_rng([task.seed, 1])
     for start in peers.starts(task):
         minimize(
             lambda unit: outputs_at(*unit).value,
-            unit_rules.nearest_allowed(start, rules),
+            unit_rules.nearest_allowed(start + jitters.normal(0, _JITTER, len(start)), rules),
             method="COBYQA",
             bounds=[(0, 1)] * problem.size,
             constraints=[*rules, limits] if problem.constraint_count else rules,

@@ -46,11 +46,9 @@ def constraints(problem: StructuredProblem, margin: float) -> list[Any]:
 
 def nearest_allowed(unit: Array, rules: list[Any]) -> Array:
     """The nearest position that keeps these constraints, as far as a local search finds it."""
-    # Where symmetric parts coincide, as at the centre, a rule on their distance has no slope.
-    start = np.clip(unit + np.random.default_rng(0).normal(0, 0.01, len(unit)), 0, 1)
     found = minimize(
         lambda x: ((x - unit) @ (x - unit), 2 * (x - unit)),
-        start,
+        np.clip(unit, 0, 1),
         jac=True,
         method="SLSQP",
         bounds=[(0, 1)] * len(unit),
