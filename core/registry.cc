@@ -22,14 +22,20 @@
 #include "core/local/descent/riemannian_gd.h"
 #include "core/local/simplex/nelder_mead.h"
 #include "core/portfolio/local_phase.h"
+#include "core/portfolio/model_phase.h"
 #include "core/portfolio/real_portfolio.h"
+#include "core/space/formulas/conditions.h"
+#include "core/space/formulas/rules.h"
 #include "core/support/option_reader.h"
+#include "core/support/stable_hash.h"
 #include "core/swarm/pso.h"
+#include "core/wrappers/allowed_only.h"
 #include "core/wrappers/distinct_points.h"
 #include "core/wrappers/first_guess.h"
 #include "core/wrappers/generational.h"
 #include "core/wrappers/late_results.h"
 #include "core/wrappers/patience.h"
+#include "core/wrappers/repair.h"
 #include "core/wrappers/repeats.h"
 #include "core/wrappers/rounded_points.h"
 #include "core/wrappers/without_residuals.h"
@@ -39,7 +45,7 @@ namespace {
 
 // Raise this with any change to the Transfer of a wrapper, of the Incumbent, or of a type that many
 // algorithms use. Every session is then rebuilt from its stored trials.
-constexpr int kSharedStateVersion = 9;
+constexpr int kSharedStateVersion = 10;
 // StateVersion is kVersionsPerSharedVersion * kSharedStateVersion + the algorithm's own version.
 constexpr int kVersionsPerSharedVersion = 1'000;
 
@@ -48,6 +54,13 @@ enum class Kinds : uint8_t {
   kAny,
   kOnlyTwoValued,
   kNotOnlyTwoValued,  // The algorithm moves points, and needs room between values.
+};
+
+// How an algorithm copes with rules, mixtures and conditions.
+enum class RuleHandling : uint8_t {
+  kRefuses,
+  kOwn,       // Its factory reads Problem::allowed.
+  kRepaired,  // It searches the box, inside WithRepair.
 };
 
 struct Algorithm {
@@ -62,44 +75,63 @@ struct Algorithm {
   int max_dimension = kMaxVariables;
   // If set, says to which spaces `max_dimension` does not apply.
   bool (*has_no_size_limit)(const Space&) = nullptr;
-  bool learns_model = false;  // Whether Describe can report a LearnedModel.
-  bool uses_residuals = false;
+  bool learns_model = false;    // Whether Describe can report a LearnedModel.
+  bool uses_residuals = false;  // And Outcome::pieces.
+  RuleHandling rules = RuleHandling::kRefuses;
 };
 
 constexpr Algorithm kAlgorithms[] = {
-    {.name = "annealing", .make = MakeAnnealing, .version = 1, .kinds = Kinds::kOnlyTwoValued},
+    {.name = "annealing",
+     .make = MakeAnnealing,
+     .version = 1,
+     .kinds = Kinds::kOnlyTwoValued,
+     .rules = RuleHandling::kOwn},
     {.name = "boolean-portfolio",
      .make = MakeBooleanPortfolio,
      .version = 1,
      .kinds = Kinds::kOnlyTwoValued,
      .max_dimension = kMaxRegressionSpins,
      .learns_model = true},
-    {.name = "cma-es", .make = MakeCmaEs, .version = 1, .max_dimension = kMaxCmaDimension},
+    {.name = "cma-es",
+     .make = MakeCmaEs,
+     .version = 1,
+     .max_dimension = kMaxCmaDimension,
+     .rules = RuleHandling::kOwn},
     {.name = "igo",
      .make = MakeIgo,
      .version = 1,
      .max_dimension = kMaxEagerDimension,
-     .has_no_size_limit = IsCategorical},
-    {.name = "lm-ma-es", .make = MakeLmMaEs, .version = 1},
-    {.name = "lq-cma-es", .make = MakeLqCmaEs, .version = 1, .max_dimension = kMaxCmaDimension},
+     .has_no_size_limit = IsCategorical,
+     .rules = RuleHandling::kRepaired},
+    {.name = "lm-ma-es", .make = MakeLmMaEs, .version = 1, .rules = RuleHandling::kOwn},
+    {.name = "lq-cma-es",
+     .make = MakeLqCmaEs,
+     .version = 1,
+     .max_dimension = kMaxCmaDimension,
+     .rules = RuleHandling::kOwn},
     {.name = "nelder-mead",
      .make = MakeNelderMead,
      .version = 1,
      .kinds = Kinds::kNotOnlyTwoValued,
      .max_dimension = kMaxSimplexDimension},
-    {.name = "pso", .make = MakePso, .version = 1, .kinds = Kinds::kNotOnlyTwoValued},
-    {.name = "random", .make = MakeRandomSearch, .version = 1},
+    {.name = "pso",
+     .make = MakePso,
+     .version = 1,
+     .kinds = Kinds::kNotOnlyTwoValued,
+     .rules = RuleHandling::kRepaired},
+    {.name = "random", .make = MakeRandomSearch, .version = 1, .rules = RuleHandling::kOwn},
     {.name = "real-portfolio",
      .make = MakeRealPortfolio,
      .version = 2,
      .max_dimension = kMaxCmaDimension,
-     .uses_residuals = true},
+     .uses_residuals = true,
+     .rules = RuleHandling::kOwn},
     {.name = "riemannian-gd",
      .make = MakeRiemannianGd,
      .version = 1,
      .kinds = Kinds::kNotOnlyTwoValued},
-    {.name = "sep-cma-es", .make = MakeSepCmaEs, .version = 1},
-    {.name = "snes", .make = MakeSnes, .version = 1},
+    {.name = "sep-cma-es", .make = MakeSepCmaEs, .version = 1, .rules = RuleHandling::kOwn},
+    {.name = "snes", .make = MakeSnes, .version = 1, .rules = RuleHandling::kOwn},
     {.name = "sngd",
      .make = MakeSngd,
      .version = 1,
@@ -111,7 +143,11 @@ constexpr Algorithm kAlgorithms[] = {
      .kinds = Kinds::kOnlyTwoValued,
      .max_dimension = kMaxRegressionSpins,
      .learns_model = true},
-    {.name = "xnes", .make = MakeXnes, .version = 1, .max_dimension = kMaxEagerDimension},
+    {.name = "xnes",
+     .make = MakeXnes,
+     .version = 1,
+     .max_dimension = kMaxEagerDimension,
+     .rules = RuleHandling::kOwn},
 };
 
 // Null for an unknown name.
@@ -119,6 +155,8 @@ const Algorithm* FindAlgorithm(const std::string& name) {
   const Algorithm* algorithm = std::ranges::find(kAlgorithms, name, &Algorithm::name);
   return algorithm == std::end(kAlgorithms) ? nullptr : algorithm;
 }
+
+bool IsBox(const Space& space) { return space.rules().empty() && space.conditions().empty(); }
 
 absl::Status CheckSpace(const Algorithm& algorithm, const Space& space) {
   const auto refuse = [&](const auto&... cause) {
@@ -131,6 +169,10 @@ absl::Status CheckSpace(const Algorithm& algorithm, const Space& space) {
   if (algorithm.kinds == Kinds::kNotOnlyTwoValued && two_valued.ok() && space.dimension() > 0) {
     return refuse("needs a variable with more than two values");
   }
+  if (algorithm.rules == RuleHandling::kRefuses && !IsBox(space)) {
+    return refuse("takes no rules, mixtures or conditional parameters; use auto, or ",
+                  two_valued.ok() ? "annealing" : "cma-es");
+  }
   if (space.dimension() <= algorithm.max_dimension ||
       (algorithm.has_no_size_limit != nullptr && algorithm.has_no_size_limit(space))) {
     return absl::OkStatus();
@@ -141,9 +183,14 @@ absl::Status CheckSpace(const Algorithm& algorithm, const Space& space) {
 
 // Under noise, a repeat must be of the very point that the search proposed, so rounding is the
 // outer wrapper. Without noise, points must be compared as they will be evaluated, so it is the
-// inner one.
+// inner one. Allowed points are already rounded.
 std::unique_ptr<Optimizer> WithRoundingAndRepeats(std::unique_ptr<Optimizer> inner,
                                                   const Problem& problem) {
+  if (problem.allowed) {
+    inner = WithAllowedOnly(std::move(inner), problem);
+    return problem.noisy ? WithRepeats(std::move(inner), problem)
+                         : WithDistinctPoints(std::move(inner), problem);
+  }
   if (problem.noisy)
     return WithRoundedPoints(WithRepeats(std::move(inner), problem), problem.grids);
   return WithDistinctPoints(WithRoundedPoints(std::move(inner), problem.grids), problem);
@@ -166,6 +213,8 @@ int StateVersion(const std::string& name) {
 
 std::string ResolveAlgorithm(const std::string& name, const Problem& problem) {
   if (name != "auto") return name;
+  // The Boolean learners take no rules, but the models of real-portfolio do.
+  if (!IsBox(problem.space) && SuitsModelPhase(problem.space)) return "real-portfolio";
   for (const char* boolean : {"boolean-portfolio", "annealing"}) {
     if (CheckSpace(*FindAlgorithm(boolean), problem.space).ok()) return boolean;
   }
@@ -173,19 +222,24 @@ std::string ResolveAlgorithm(const std::string& name, const Problem& problem) {
   return "real-portfolio";
 }
 
-absl::StatusOr<std::unique_ptr<Optimizer>> MakeOptimizer(const std::string& name,
-                                                         const Problem& problem) {
+absl::StatusOr<std::unique_ptr<Optimizer>> MakeOptimizer(const std::string& name, Problem problem) {
   const Algorithm* algorithm = FindAlgorithm(ResolveAlgorithm(name, problem));
   if (algorithm == nullptr) {
     return FieldError("algorithm", absl::StrCat("unknown algorithm; the algorithms are auto, ",
                                                 absl::StrJoin(AlgorithmNames(), ", ")));
   }
   NATGRAD_RETURN_IF_ERROR(CheckSpace(*algorithm, problem.space));
+  if (!IsBox(problem.space) && !problem.allowed) {
+    NATGRAD_ASSIGN_OR_RETURN(problem.allowed,
+                             AllowedPoints::Create(problem.space, problem.grids,
+                                                   CombineHash(problem.seed, StableHash("rules"))));
+  }
   OptionReader options(problem.options);
   NATGRAD_ASSIGN_OR_RETURN(std::unique_ptr<Optimizer> optimizer, algorithm->make(problem, options));
-  if (problem.space.has_initial()) {
-    optimizer = WithFirstGuess(std::move(optimizer), problem.space, problem.seed);
+  if (algorithm->rules == RuleHandling::kRepaired) {
+    optimizer = WithRepair(std::move(optimizer), problem);
   }
+  if (problem.space.has_initial()) optimizer = WithFirstGuess(std::move(optimizer), problem);
   optimizer = WithRoundingAndRepeats(std::move(optimizer), problem);
   if (algorithm->learns_model) optimizer = WithCheckedModel(std::move(optimizer), problem.space);
   optimizer = WithPatience(std::move(optimizer), problem.space, options);
@@ -196,7 +250,8 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeOptimizer(const std::string& name
   }
   if (!algorithm->uses_residuals) optimizer = WithoutResiduals(std::move(optimizer));
   NATGRAD_RETURN_IF_ERROR(options.Finish());
-  return WithLateResults(std::move(optimizer));
+  // This guard does not rely on the wrappers inside it, and they get only canonical imports.
+  return WithLateResults(WithAllowedOnly(std::move(optimizer), problem));
 }
 
 }  // namespace natgrad

@@ -22,10 +22,9 @@ std::string ResolveAlgorithm(const std::string& name, const Problem& problem);
 int StateVersion(const std::string& name);
 
 // Makes the algorithm, inside the wrappers that every session needs (core/wrappers). They evaluate
-// the first guess first, round points, avoid repeats without noise and make them under noise, stop
-// when all results fail or are equal, and apply the generational schedule. An error names the field
-// "algorithm" or "options.NAME".
-absl::StatusOr<std::unique_ptr<Optimizer>> MakeOptimizer(const std::string& name,
-                                                         const Problem& problem);
+// the first guess first, keep the rules, round points, avoid repeats without noise and make them
+// under noise, stop when all results fail or are equal, and apply the generational schedule. An
+// error names the field "algorithm", "options.NAME", or "rules" if those cannot be met.
+absl::StatusOr<std::unique_ptr<Optimizer>> MakeOptimizer(const std::string& name, Problem problem);
 
 }  // namespace natgrad

@@ -23,8 +23,10 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeAnnealing(const Problem& problem,
       .first = options.Number("first_temperature", 1e-6, 1e3).value_or(kUsualAnnealing.first),
       .last = options.Number("last_temperature", 1e-6, 1e3).value_or(kUsualAnnealing.last)};
   const int spins = problem.space.free_variables().size();
-  return AsOptimizer(std::make_unique<Annealer>(spins, cooling, problem.seed), problem.space,
-                     options);
+  std::optional<AllowedMoves> moves;
+  if (problem.allowed) moves.emplace(problem.space, *problem.allowed);
+  return AsOptimizer(std::make_unique<Annealer>(spins, cooling, problem.seed, std::move(moves)),
+                     problem.space, options);
 }
 
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeSparseSngd(const Problem& problem,

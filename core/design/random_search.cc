@@ -13,10 +13,13 @@ constexpr int kDefaultRandomPopulation = 100;
 class RandomSearch final : public Optimizer {
  public:
   RandomSearch(const Problem& problem, int population)
-      : space_(problem.space), population_(population), random_(problem.seed) {}
+      : space_(problem.space),
+        allowed_(problem.allowed),
+        population_(population),
+        random_(problem.seed) {}
 
   std::optional<Point> Propose(Ticket /*ticket*/) override {
-    return space_.SampleUniformly(random_);
+    return allowed_ ? allowed_->Sample(random_) : space_.SampleUniformly(random_);
   }
 
   void Observe(Ticket /*ticket*/, const Point& /*point*/, const Outcome& /*outcome*/) override {}
@@ -33,6 +36,7 @@ class RandomSearch final : public Optimizer {
 
  private:
   const Space space_;
+  const std::optional<AllowedPoints> allowed_;
   const int population_;
   Random random_;
 };

@@ -10,6 +10,7 @@
 #include "core/gaussian/restart_schedule.h"
 #include "core/gaussian/run/gaussian_run.h"
 #include "core/gaussian/selection.h"
+#include "core/wrappers/repair.h"
 
 namespace natgrad {
 namespace {
@@ -58,7 +59,7 @@ absl::StatusOr<RunFactory> StrategyRuns(const StrategyPlan& plan, const Problem&
     settings.population = size.population;
     settings.step_size = size.step_size;
     settings.random_start = restart > 0;
-    return MakeGaussianRun(problem, std::move(settings), seed);
+    return WithRepair(MakeGaussianRun(problem, std::move(settings), seed), problem);
   };
 }
 

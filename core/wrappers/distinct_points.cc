@@ -28,10 +28,9 @@ class DistinctPoints final : public ForwardingOptimizer {
   DistinctPoints(std::unique_ptr<Optimizer> inner, const Problem& problem)
       : ForwardingOptimizer(std::move(inner)),
         discrete_(problem.space.discrete()),
-        point_count_(problem.space.PointCount().value_or(INT64_MAX)),
+        allowed_(problem.allowed),
         known_(discrete_ ? KnownPoints::Memory::kAll : KnownPoints::Memory::kLimited),
-        unseen_(problem.space, problem.grids,
-                CombineHash(problem.seed, StableHash("unseen points"))) {}
+        unseen_(problem, CombineHash(problem.seed, StableHash("unseen points"))) {}
 
   std::optional<Point> Propose(Ticket ticket) override {
     if (Exhausted() || unseen_.has_run_out()) return std::nullopt;
@@ -75,6 +74,8 @@ class DistinctPoints final : public ForwardingOptimizer {
   }
 
   void Import(const Point& point, const Outcome& outcome) override {
+    // A point that is only within the tolerance of the rules must not count towards exhaustion.
+    if (discrete_ && allowed_ && !allowed_->Contains(point)) return;
     if (known_.Add(StableHash(point), outcome)) inner().Import(point, outcome);
   }
 
@@ -94,12 +95,14 @@ class DistinctPoints final : public ForwardingOptimizer {
 
   std::optional<Convergence> Converged() const override {
     if (!Exhausted()) return FinishesExhaustively() ? std::nullopt : inner().Converged();
-    if (!discrete_)
+    const int64_t count = unseen_.point_count();
+    if (count == INT64_MAX) {
       return Convergence{.message = "the search finds no point that is still untried"};
+    }
+    const char* const point = allowed_ ? "allowed point" : "point";
     return Convergence{Convergence::Reason::kExhausted,
-                       point_count_ == 1
-                           ? "the space's only point has been tried"
-                           : absl::StrCat("all ", point_count_, " points have been tried")};
+                       count == 1 ? absl::StrCat("the space's only ", point, " has been tried")
+                                  : absl::StrCat("all ", count, " ", point, "s have been tried")};
   }
 
   void Transfer(Archive& archive) override {
@@ -121,13 +124,15 @@ class DistinctPoints final : public ForwardingOptimizer {
   // Whether every point has a result, or no untried point can be found and none is in flight. In a
   // discrete space, the second happens without the first only if two points share a hash.
   bool Exhausted() const {
-    return known_.outcome_count() >= point_count_ || (unseen_.has_run_out() && flights_.empty());
+    return known_.outcome_count() >= unseen_.point_count() ||
+           (unseen_.has_run_out() && flights_.empty());
   }
 
   // Whether the algorithm has converged in a space that is small enough to finish exhaustively.
   bool FinishesExhaustively() const {
-    const bool small = point_count_ <= std::max<int64_t>(kSmallSpace, budget_.value_or(0));
-    return small && point_count_ < INT64_MAX && inner().Converged().has_value();
+    const int64_t count = unseen_.point_count();
+    const bool small = count <= std::max<int64_t>(kSmallSpace, budget_.value_or(0));
+    return small && count < INT64_MAX && inner().Converged().has_value();
   }
 
   bool IsTaken(const Point& point) const {
@@ -137,7 +142,7 @@ class DistinctPoints final : public ForwardingOptimizer {
 
   Point HandOut(Ticket ticket, Point point, uint64_t hash, std::vector<Ticket> inner_tickets) {
     hashes_[ticket] = hash;
-    flights_[hash] = {point_count_ < INT64_MAX ? std::optional(point) : std::nullopt,
+    flights_[hash] = {unseen_.needs_released_points() ? std::optional(point) : std::nullopt,
                       std::move(inner_tickets)};
     ++handed_out_;
     if (budget_) PassOnBudget();
@@ -152,7 +157,7 @@ class DistinctPoints final : public ForwardingOptimizer {
   }
 
   const bool discrete_;
-  const int64_t point_count_;
+  const std::optional<AllowedPoints> allowed_;
   KnownPoints known_;
   UnseenPoints unseen_;
   std::optional<int64_t> budget_;

@@ -18,9 +18,9 @@ inline constexpr int kSmallSpace = 1024;
 // is given that point's result and asked again. After too many repeats, an untried point nearby is
 // handed out instead (unseen_points.h). If none can be found, the search ends.
 //
-// `inner` must already round its points to the problem's grids. In a discrete space every point is
-// remembered, which is how exhaustion is detected. In any other space only the most recent points
-// are (known_points.h).
+// `inner` must already propose only allowed points, on their grids. In a discrete space every point
+// is remembered, which is how exhaustion is detected. In any other space only the most recent
+// points are (known_points.h).
 std::unique_ptr<Optimizer> WithDistinctPoints(std::unique_ptr<Optimizer> inner,
                                               const Problem& problem);
 

@@ -45,10 +45,12 @@ class FirstGuess final : public ForwardingOptimizer {
 
 }  // namespace
 
-std::unique_ptr<Optimizer> WithFirstGuess(std::unique_ptr<Optimizer> inner, const Space& space,
-                                          uint64_t seed) {
-  Random random(CombineHash(seed, StableHash("first guess")));
-  return std::make_unique<FirstGuess>(std::move(inner), space.InitialOrSample(random));
+std::unique_ptr<Optimizer> WithFirstGuess(std::unique_ptr<Optimizer> inner,
+                                          const Problem& problem) {
+  Random random(CombineHash(problem.seed, StableHash("first guess")));
+  return std::make_unique<FirstGuess>(std::move(inner),
+                                      problem.allowed ? problem.allowed->InitialOrSample(random)
+                                                      : problem.space.InitialOrSample(random));
 }
 
 }  // namespace natgrad

@@ -2,16 +2,14 @@
 // than that guess.
 #pragma once
 
-#include <cstdint>
 #include <memory>
 
 #include "core/optimizer.h"
-#include "core/space/space.h"
+#include "core/problem.h"
 
 namespace natgrad {
 
 // Variables without a guess are sampled at random. `inner` receives the result as an imported one.
-std::unique_ptr<Optimizer> WithFirstGuess(std::unique_ptr<Optimizer> inner, const Space& space,
-                                          uint64_t seed);
+std::unique_ptr<Optimizer> WithFirstGuess(std::unique_ptr<Optimizer> inner, const Problem& problem);
 
 }  // namespace natgrad

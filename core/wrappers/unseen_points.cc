@@ -25,10 +25,11 @@ constexpr double kLongestStep = 8;
 
 }  // namespace
 
-UnseenPoints::UnseenPoints(Space space, RoundingGrids grids, uint64_t seed)
-    : space_(std::move(space)),
-      grids_(std::move(grids)),
-      point_count_(space_.PointCount().value_or(INT64_MAX)),
+UnseenPoints::UnseenPoints(const Problem& problem, uint64_t seed)
+    : space_(problem.space),
+      grids_(problem.grids),
+      allowed_(problem.allowed),
+      point_count_((allowed_ ? allowed_->count() : space_.PointCount()).value_or(INT64_MAX)),
       random_(seed) {}
 
 std::optional<Point> UnseenPoints::Find(const std::optional<Point>& near, IsTaken is_taken) {
@@ -37,12 +38,13 @@ std::optional<Point> UnseenPoints::Find(const std::optional<Point>& near, IsTake
     Point point = *near;
     for (int step = 0; step < kWalkSteps; ++step) {
       ChangeOneVariable(point);
+      if (allowed_) point = allowed_->Nearest(std::move(point), random_);
       if (!is_taken(point)) return point;
     }
   }
   const bool has_sweep = space_.discrete();
   for (int left = has_sweep ? kDrawsBeforeSweep : kDrawsWithoutSweep; left > 0; --left) {
-    Point point = space_.Sample(random_);
+    Point point = allowed_ ? allowed_->Sample(random_) : space_.Sample(random_);
     RoundToGrids(grids_, point);
     if (!is_taken(point)) return point;
   }
@@ -57,7 +59,8 @@ void UnseenPoints::Release(std::optional<Point> point) {
 }
 
 void UnseenPoints::Transfer(Archive& archive) {
-  archive(random_, swept_, released_, draws_failed_);
+  archive(random_, point_count_, swept_, last_swept_, released_, draws_failed_);
+  if (last_swept_ && !(allowed_ && allowed_->Contains(*last_swept_))) archive.Reject();
 }
 
 void UnseenPoints::ChangeOneVariable(Point& point) {
@@ -103,9 +106,22 @@ std::optional<Point> UnseenPoints::Sweep(IsTaken is_taken) {
     released_.pop_back();
     if (!is_taken(point)) return point;
   }
+  if (allowed_) return SweepAllowed(is_taken);
   while (swept_ < point_count_) {
     if (Point point = PointAt(swept_++); !is_taken(point)) return point;
   }
+  return std::nullopt;
+}
+
+std::optional<Point> UnseenPoints::SweepAllowed(IsTaken is_taken) {
+  const AllowedPoints::SweepEnd end = allowed_->Sweep(last_swept_, [&](const Point& point) {
+    ++swept_;
+    last_swept_ = point;
+    return !is_taken(point);
+  });
+  if (end == AllowedPoints::SweepEnd::kStopped) return last_swept_;
+  if (end == AllowedPoints::SweepEnd::kCompleted) point_count_ = swept_;
+  draws_failed_ = end == AllowedPoints::SweepEnd::kGaveUp;
   return std::nullopt;
 }
 

@@ -6,8 +6,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "core/space/rounding_grid.h"
-#include "core/space/space.h"
+#include "core/problem.h"
 #include "core/support/random.h"
 
 namespace natgrad {
@@ -16,20 +15,28 @@ class Archive;
 
 // A search first walks away from a given point, and then draws a bounded number of random points.
 // In a discrete space it finally continues a "sweep": one enumeration of the whole space, shared by
-// all searches, which finds a free point if there is any.
+// all searches, which finds a free point if there is any. All of its points are allowed.
 class UnseenPoints {
  public:
   using IsTaken = absl::FunctionRef<bool(const Point&)>;
 
-  UnseenPoints(Space space, RoundingGrids grids, uint64_t seed);
+  UnseenPoints(const Problem& problem, uint64_t seed);
+
+  // The number of allowed points, or INT64_MAX if it is unknown. With rules or conditions, it may
+  // become known only when the sweep ends.
+  int64_t point_count() const { return point_count_; }
+
+  // Whether Release needs the point.
+  bool needs_released_points() const {
+    return point_count_ < INT64_MAX || (allowed_ && space_.discrete());
+  }
 
   // Returns a point that is not taken, close to `near` if possible. The caller must then take that
   // point. Returns nothing if every point is taken, or in a space that is not discrete, nearly
   // every point.
   std::optional<Point> Find(const std::optional<Point>& near, IsTaken is_taken);
 
-  // Reports that a point is no longer taken. `point` must be set if the space's points can be
-  // counted.
+  // Reports that a point is no longer taken.
   void Release(std::optional<Point> point);
 
   // Whether Find has run out of points.
@@ -44,16 +51,19 @@ class UnseenPoints {
   double OtherLevel(const Variable& variable, double value);
   double NearbyValue(int position, double value);
   std::optional<Point> Sweep(IsTaken is_taken);
+  std::optional<Point> SweepAllowed(IsTaken is_taken);
   Point PointAt(int64_t index) const;
 
   Space space_;
   RoundingGrids grids_;
+  std::optional<AllowedPoints> allowed_;
   int64_t point_count_;
   Random random_;
-  int64_t swept_ = 0;  // The number of points that the sweep has passed.
+  int64_t swept_ = 0;                // The number of points that the sweep has passed.
+  std::optional<Point> last_swept_;  // Used only with `allowed_`.
   // Points that were released after the sweep may have passed them.
   std::vector<Point> released_;
-  // Whether all random draws were taken, in a space that has no sweep.
+  // Whether all random draws were taken, in a space that has no sweep or whose sweep gave up.
   bool draws_failed_ = false;
 };
 

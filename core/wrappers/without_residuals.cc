@@ -10,7 +10,9 @@ class ResidualFilter final : public ForwardingOptimizer {
   using ForwardingOptimizer::ForwardingOptimizer;
 
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
-    if (outcome.residuals.empty()) return inner().Observe(ticket, point, outcome);
+    if (outcome.residuals.empty() && outcome.pieces.empty()) {
+      return inner().Observe(ticket, point, outcome);
+    }
     inner().Observe(ticket, point, outcome.WithoutResiduals());
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "core/boolean/gibbs_sampler.h"
 
@@ -18,22 +19,29 @@ constexpr int kPatienceSweeps = 100;
 
 }  // namespace
 
-Annealer::Annealer(int spins, const Cooling& cooling, uint64_t seed)
-    : spins_(spins), cooling_(cooling), random_(seed), order_(spins) {
+Annealer::Annealer(int spins, const Cooling& cooling, uint64_t seed,
+                   std::optional<AllowedMoves> moves)
+    : spins_(spins), cooling_(cooling), random_(seed), order_(spins), moves_(std::move(moves)) {
   std::iota(order_.begin(), order_.end(), 0);
   random_.Shuffle(order_);
 }
 
 SpinVector Annealer::Propose(Ticket ticket, const SearchProgress& progress) {
   if (!walker_) {
-    if (!progress.best || progress.best->outcome.failed) return UniformSpins(spins_, random_);
+    if (!progress.best || progress.best->outcome.failed) {
+      return moves_ ? moves_->Sample(random_) : UniformSpins(spins_, random_);
+    }
     walker_.emplace(*progress.best);
   }
   const double temperature = NextTemperature(progress);
-  if (std::optional<SpinVector> retry = walker_->ProposeLateMoves(ticket)) return *retry;
+  if (std::optional<SpinVector> retry = walker_->ProposeLateMoves(ticket)) {
+    return moves_ ? moves_->Nearest(*retry, random_) : *retry;
+  }
+  std::vector<int> flips = moves_ ? moves_->Choose(walker_->position().spins, random_)
+                                  : std::vector{order_[tries_ % spins_]};
+  ++tries_;
   // Metropolis's rule, drawn in advance: a rise d is below -T log(u) with probability exp(-d / T).
-  return walker_->Propose(ticket, {order_[tries_++ % spins_]},
-                          -temperature * std::log1p(-random_.Uniform()));
+  return walker_->Propose(ticket, std::move(flips), -temperature * std::log1p(-random_.Uniform()));
 }
 
 double Annealer::NextTemperature(const SearchProgress& progress) {
@@ -60,7 +68,9 @@ void Annealer::Observe(Ticket ticket, const Solution& result, const SearchProgre
     return;
   }
   if (!ended->flips.empty() && ended->before.feasible() && result.outcome.feasible()) {
-    MeasureRise(std::abs(result.outcome.value - ended->before.value));
+    const double rise = result.outcome.value - ended->before.value;
+    MeasureRise(std::abs(rise));
+    if (moves_) moves_->Learn(ended->flips, result.spins, rise);
   }
 }
 
@@ -85,6 +95,7 @@ Distribution Annealer::Describe() const {
 
 void Annealer::Transfer(Archive& archive) {
   archive(random_, walker_, tries_, cycles_, tries_in_cycle_, rises_, mean_log_rise_);
+  if (moves_) archive(*moves_);
 }
 
 }  // namespace natgrad

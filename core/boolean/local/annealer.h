@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "core/boolean/cooling.h"
+#include "core/boolean/local/allowed_moves.h"
 #include "core/boolean/local/walker.h"
 #include "core/boolean/spin_search.h"
 #include "core/support/random.h"
@@ -22,10 +23,11 @@ namespace natgrad {
 inline constexpr Cooling kUsualAnnealing = {.first = 0.3, .last = 0.08};
 
 // The walk starts from the best result so far. Until there is one, the annealer proposes uniform
-// points.
+// points. With `moves`, those take the place of single flips, and every point is allowed.
 class Annealer final : public SpinSearch {
  public:
-  Annealer(int spins, const Cooling& cooling, uint64_t seed);
+  Annealer(int spins, const Cooling& cooling, uint64_t seed,
+           std::optional<AllowedMoves> moves = {});
 
   SpinVector Propose(Ticket ticket, const SearchProgress& progress) override;
   void Observe(Ticket ticket, const Solution& result, const SearchProgress& progress) override;
@@ -42,6 +44,7 @@ class Annealer final : public SpinSearch {
   const Cooling cooling_;
   Random random_;
   std::vector<int> order_;  // The order in which the spins are tried.
+  std::optional<AllowedMoves> moves_;
   std::optional<Walker> walker_;
 
   int64_t tries_ = 0;

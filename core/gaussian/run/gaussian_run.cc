@@ -12,6 +12,7 @@
 #include "core/gaussian/noise/noise_control.h"
 #include "core/gaussian/run/in_flight_counter.h"
 #include "core/gaussian/run/stall_detector.h"
+#include "core/space/formulas/rules.h"
 
 namespace natgrad {
 namespace {
@@ -29,6 +30,11 @@ constexpr double kGreatestScale = 1e100;
 // this many coordinates in all, which take 12 MB.
 constexpr int64_t kMaxFullCoordinates = 500'000;
 
+// The width of an allowed region is estimated from this many samples. A variable that the rules pin
+// down still gets this share of the widest one's width. Neither is tuned.
+constexpr int kRegionSamples = 12;
+constexpr double kLeastWidthShare = 1e-4;
+
 class GaussianRun final : public Optimizer {
  public:
   GaussianRun(const Problem& problem, RunSettings settings, uint64_t seed)
@@ -38,10 +44,14 @@ class GaussianRun final : public Optimizer {
         imports_(encoding_.dimension(), settings_.population, settings_.step_size, problem.noisy),
         excursions_(problem.space, problem.noisy),
         stall_(encoding_.parameter_count()) {
-    const Eigen::VectorXd& start = encoding_.start();
-    strategy_ = settings_.make_strategy(
-        settings_.random_start ? encoding_.Encode(problem.space.Sample(random_), start) : start,
-        settings_.step_size);
+    if (problem.space.rules().empty() || !problem.allowed) {
+      const Eigen::VectorXd& start = encoding_.start();
+      strategy_ = settings_.make_strategy(
+          settings_.random_start ? encoding_.Encode(problem.space.Sample(random_), start) : start,
+          settings_.step_size);
+    } else {
+      StartWithinRules(problem.space, *problem.allowed);
+    }
     encoding_.Confine(*strategy_);
     if (problem.noisy) noise_.emplace(settings_.population, encoding_.dimension());
   }
@@ -145,6 +155,23 @@ class GaussianRun final : public Optimizer {
     int64_t replacements = 0;
     bool probe = false;  // Whether it is the Lagrangian's probe.
   };
+
+  // Starts at an allowed point, and no wider than the allowed region, which may be tiny.
+  void StartWithinRules(const Space& space, const AllowedPoints& allowed) {
+    Point start = settings_.random_start ? allowed.Sample(random_) : allowed.center();
+    for (int i = 0; i < space.size() && !settings_.random_start; ++i) {
+      start[i] = space.variable(i).initial().value_or(start[i]);
+    }
+    const Eigen::VectorXd mean = encoding_.Encode(start, encoding_.start());
+    Eigen::VectorXd squares = Eigen::VectorXd::Zero(mean.size());
+    for (int i = 0; i < kRegionSamples; ++i) {
+      squares += (encoding_.Encode(allowed.Sample(random_), mean) - mean).cwiseAbs2();
+    }
+    const Eigen::VectorXd widths = (squares / kRegionSamples).cwiseSqrt().cwiseMin(1);
+    const double widest = widths.maxCoeff() > 0 ? widths.maxCoeff() : 1;
+    strategy_ = settings_.make_strategy(mean, settings_.step_size);
+    strategy_->SetDeviations(settings_.step_size * widths.cwiseMax(kLeastWidthShare * widest));
+  }
 
   int Population() const { return in_flight_counter_.Population(GenerationSize()); }
 

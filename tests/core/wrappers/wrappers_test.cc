@@ -217,7 +217,7 @@ TEST_F(DistinctPointsTest, AnAlgorithmThatIsStuckOnOnePointCostsBoundedWork) {
 using PreparationTest = WrapperTest;
 
 TEST_F(PreparationTest, TheFirstGuessNeedsNone) {
-  optimizer_ = WithFirstGuess(Inner(), SpaceOf(Real{0, 9}, {5}), 0);
+  optimizer_ = WithFirstGuess(Inner(), {SpaceOf(Real{0, 9}, {5})});
   EXPECT_EQ(Prepared(1), "none");
   EXPECT_EQ(Prepared(4), "3");
   Ask();
