@@ -70,6 +70,12 @@ class CsvLine {
     for (const double element : ElementsOf(value)) Add(NumberCell(element));
   }
 
+  // The cells of the named value, or as many empty ones as `sample` would fill.
+  void AddValueOrGap(const Params& values, const std::string& name, const v1::Value& sample) {
+    if (const auto found = values.find(name); found != values.end()) return AddValue(found->second);
+    AddNumbers({}, HasElements(sample) ? ElementsOf(sample).size() : 1);
+  }
+
   // Exactly `width` cells. Those past the end of `numbers` are empty.
   void AddNumbers(const google::protobuf::RepeatedField<double>& numbers, int width) {
     for (int i = 0; i < width; ++i) Add(i < numbers.size() ? NumberCell(numbers[i]) : "");
@@ -126,7 +132,7 @@ std::vector<std::string> VariableNames(const v1::Spec& spec, const Params& point
 absl::StatusOr<CsvLayout> CsvLayout::Create(const v1::Spec& spec, bool with_residuals) {
   NATGRAD_ASSIGN_OR_RETURN(const SpaceCodec codec, SpaceCodec::Create(spec));
   CsvLayout layout(spec, with_residuals);
-  codec.Encode(Point(codec.space().size()), layout.sample_point_);
+  codec.EncodeAll(Point(codec.space().size()), layout.sample_point_);
   return layout;
 }
 
@@ -196,7 +202,7 @@ std::string CsvLayout::Row(const v1::Trial& trial) const {
   line.Add(trial.has_value() ? NumberCell(trial.value()) : "");
   line.Add(BooleanCell(trial.feasible()));
   for (const v1::Parameter& parameter : spec_->parameters()) {
-    line.AddValue(trial.params().at(parameter.name()));
+    line.AddValueOrGap(trial.params(), parameter.name(), sample_point_.at(parameter.name()));
   }
   for (const std::string& name : metric_names_) {
     const auto metric = trial.metrics().find(name);
@@ -206,11 +212,7 @@ std::string CsvLayout::Row(const v1::Trial& trial) const {
   for (const v1::Parameter& parameter : spec_->parameters()) {
     const std::string& name = parameter.name();
     if (!sample_gradient_.contains(name)) continue;
-    if (trial.gradient().contains(name)) {
-      line.AddValue(trial.gradient().at(name));
-    } else {
-      line.AddNumbers({}, std::max(sample_gradient_.at(name).array().values_size(), 1));
-    }
+    line.AddValueOrGap(trial.gradient(), name, sample_gradient_.at(name));
   }
   line.Add(TextCell(trial.reason()));
   line.Add(TextCell(trial.worker()));

@@ -67,6 +67,10 @@ class PlainJsonWriter {
       json_.Key("origin");
       Text(OriginOfCopy(trial));
     }
+    if (!trial.derived().empty()) {
+      json_.Key("derived");
+      Metrics(trial.derived());
+    }
     if (trial.enqueued()) {
       json_.Key("enqueued");
       json_.Bool(true);

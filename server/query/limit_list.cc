@@ -9,6 +9,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
+#include "server/query/binding_rules.h"
 #include "server/records/nearest_trial.h"
 #include "server/spec/limit_reading.h"
 #include "server/spec/space_codec.h"
@@ -18,11 +19,6 @@ namespace {
 
 // Keeps a Session message small. The number was not tuned.
 constexpr int kMostListedLimits = 100;
-
-// A limit or bound counts as binding when the trial is within this share of its scale. The share is
-// a judgement and was not tuned: a search of a few hundred evaluations should land that close, and
-// five printed digits resolve it a hundred times over.
-constexpr double kBindingShare = 0.01;
 
 // A discrete variable counts as at its bound within one step for each this many levels. On a coarse
 // grid the next level is a different design, however close its value is, while on a fine one a
@@ -106,6 +102,28 @@ void ListOrdinalBounds(const v1::Parameter& parameter, const v1::Value& value,
       [&] { return parameter.name(); }, session);
 }
 
+// Returns an element's entry of a list that is empty, or has one number for all, or one for each.
+std::optional<double> EntryFor(int element, const google::protobuf::RepeatedField<double>& list) {
+  if (list.empty()) return std::nullopt;
+  return list[list.size() == 1 ? 0 : element];
+}
+
+// A share cannot leave the range from 0 to 1, so only a narrower bound is one to relax.
+void ListMixtureBounds(const v1::Parameter& parameter, const v1::Value& value,
+                       v1::Session& session) {
+  for (int i = 0; i < value.array().values_size(); ++i) {
+    const double lower = EntryFor(i, parameter.mixture().lower()).value_or(0);
+    const double upper = EntryFor(i, parameter.mixture().upper()).value_or(1);
+    if (lower == upper) continue;
+    const Variable variable =
+        Variable::Continuous(lower > 0 ? lower : -kInfinity, upper < 1 ? upper : kInfinity,
+                             /*log=*/false, upper - lower);
+    ListVariableBounds(
+        variable, nullptr, value.array().values(i),
+        [&] { return absl::StrCat(parameter.name(), "[", i, "]"); }, session);
+  }
+}
+
 // Lists the bounds of a vector's elements straight from its declaration. Every read of a session
 // runs this, and building a Space of 100,000 variables would take 20 times as long as the rest of
 // that read.
@@ -114,13 +132,9 @@ void ListVectorBounds(const v1::Parameter& parameter, const v1::Value& value,
   const v1::Vector& vector = parameter.vector();
   if (vector.lower().empty() && vector.upper().empty()) return;
   for (int i = 0; i < value.array().values_size(); ++i) {
-    const auto element = [i](const auto& list) -> std::optional<double> {
-      if (list.empty()) return std::nullopt;
-      return list[list.size() == 1 ? 0 : i];
-    };
-    const Variable variable = Variable::Continuous(element(vector.lower()).value_or(-kInfinity),
-                                                   element(vector.upper()).value_or(kInfinity),
-                                                   /*log=*/false, element(vector.scale()));
+    const Variable variable = Variable::Continuous(EntryFor(i, vector.lower()).value_or(-kInfinity),
+                                                   EntryFor(i, vector.upper()).value_or(kInfinity),
+                                                   /*log=*/false, EntryFor(i, vector.scale()));
     ListVariableBounds(
         variable, nullptr, value.array().values(i),
         [&] { return absl::StrCat(parameter.name(), "[", i, "]"); }, session);
@@ -130,7 +144,8 @@ void ListVectorBounds(const v1::Parameter& parameter, const v1::Value& value,
 // Whether the parameter's least and greatest values may depend on a step, a series or a precision,
 // which only a Space resolves.
 bool NeedsSpaceForBounds(const v1::Parameter& parameter) {
-  return parameter.has_real() || parameter.has_integer() || !parameter.precision().empty();
+  return parameter.has_real() || parameter.has_integer() ||
+         (parameter.has_vector() && !parameter.precision().empty());
 }
 
 void ListBoundsInSpace(const SpaceCodec& codec, int index, const v1::Value& value,
@@ -147,22 +162,64 @@ void ListBoundsInSpace(const SpaceCodec& codec, int index, const v1::Value& valu
 }
 
 void ListBindingBounds(v1::Session& session) {
+  const Params& params = session.best_trial().params();
   v1::Spec in_space;
   for (const v1::Parameter& parameter : session.spec().parameters()) {
-    if (NeedsSpaceForBounds(parameter)) *in_space.add_parameters() = parameter;
+    if (!NeedsSpaceForBounds(parameter) || !params.contains(parameter.name())) continue;
+    v1::Parameter& active = *in_space.add_parameters() = parameter;
+    active.clear_when();
   }
   // This fails if there are no such parameters, or if a newer release declared them. No bound is
   // listed for them then.
   const absl::StatusOr<SpaceCodec> codec = SpaceCodec::Create(in_space);
   int index_in_space = 0;
   for (const v1::Parameter& parameter : session.spec().parameters()) {
-    const v1::Value& value = session.best_trial().params().at(parameter.name());
+    if (!params.contains(parameter.name())) continue;
+    const v1::Value& value = params.at(parameter.name());
     if (NeedsSpaceForBounds(parameter)) {
       if (codec.ok()) ListBoundsInSpace(*codec, index_in_space++, value, session);
     } else if (parameter.has_ordinal()) {
       ListOrdinalBounds(parameter, value, session);
     } else if (parameter.has_vector()) {
       ListVectorBounds(parameter, value, session);
+    } else if (parameter.has_mixture()) {
+      ListMixtureBounds(parameter, value, session);
+    }
+  }
+}
+
+// A comparison keeps only the difference of its sides. Its constant part is taken as the limit, and
+// the rest as the value, which for a rule such as `a * b >= 0.5` are the sides as they are written.
+void SetSides(const Comparison& comparison, FormulaValues values, v1::Limit& entry) {
+  const std::vector<double> zeros(values.numbers.size());
+  double constant = comparison.excess.Evaluate({zeros, values.absent}).value_or(0);
+  if (!std::isfinite(constant)) constant = 0;
+  const double rest = comparison.excess.Evaluate(values).value_or(0) - constant;
+  entry.set_upper(constant <= 0);
+  entry.set_limit(std::abs(constant));
+  entry.set_value(constant <= 0 ? rest : -rest);
+}
+
+// A rule is listed once, with the first of its parts that binds. An equality is not listed, since
+// it binds at every trial.
+void ListBindingRules(v1::Session& session) {
+  if (session.spec().rules().empty()) return;
+  // This fails only if a newer release declared the space.
+  const absl::StatusOr<SpaceCodec> codec = SpaceCodec::Create(session.spec());
+  const absl::StatusOr<Point> point =
+      codec.ok() ? codec->Decode(session.best_trial().params()) : codec.status();
+  if (!point.ok()) return;
+  const Space& space = codec->space();
+  const std::vector<bool> inactive = space.conditions().InactiveVariables(*point);
+  std::optional<int> last_listed;
+  for (const BindingRule& binding : FindBindingRules(space, *point)) {
+    const Comparison& comparison = binding.part->comparison;
+    if (comparison.relation == Comparison::Relation::kEqual) continue;
+    if (std::exchange(last_listed, binding.part->rule) == binding.part->rule) continue;
+    if (v1::Limit* entry = AddListEntry(session)) {
+      entry->set_kind(v1::LIMIT_KIND_RULE);
+      entry->set_name(space.rules().texts()[binding.part->rule]);
+      SetSides(comparison, {*point, &inactive}, *entry);
     }
   }
 }
@@ -173,6 +230,7 @@ void ListLimits(const storage::LimitRecord& record, v1::Session& session) {
   const Goal goal(session.spec());
   if (session.has_best_trial()) {
     ListBindingLimits(ReadLimits(goal, session.best_trial()), record, session);
+    ListBindingRules(session);
     ListBindingBounds(session);
   } else if (session.has_nearest_trial()) {
     const std::vector<LimitReading> readings = ReadLimits(goal, session.nearest_trial());

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "core/space/formulas/conditions.h"
 #include "server/spec/space_codec.h"
 
 namespace natgrad::server {
@@ -80,8 +81,10 @@ absl::StatusOr<v1::TrialSample> Tabulate(const std::vector<v1::Trial>& trials, c
     sample.add_feasible(trial.feasible());
     sample.add_values(trial.has_value() ? trial.value() : NAN);
     NATGRAD_ASSIGN_OR_RETURN(const Point point, codec.Decode(trial.params()));
+    const std::vector<bool> inactive = codec.space().conditions().InactiveVariables(point);
     for (int i = 0; i < sample.variables_size(); ++i) {
-      sample.mutable_variables(i)->add_values(point[first_variable + i]);
+      const int position = first_variable + i;
+      sample.mutable_variables(i)->add_values(inactive[position] ? NAN : point[position]);
     }
   }
   AddMetrics(trials, spec, sample);

@@ -9,6 +9,7 @@
 #include "base/status_macros.h"
 #include "core/calibration/fit_sample.h"
 #include "core/calibration/uncertainty.h"
+#include "server/query/binding_rules.h"
 #include "server/query/session_view.h"
 #include "server/records/history.h"
 #include "server/spec/space_codec.h"
@@ -36,6 +37,38 @@ absl::StatusOr<std::vector<TrialRow>> ReadCandidates(StoreReader& store, Session
   return std::move(earlier.rows);
 }
 
+// The space of the parameters that are active in a trial, without formulas.
+absl::StatusOr<SpaceCodec> CodecOfActiveParameters(const v1::Spec& spec, const v1::Trial& trial) {
+  v1::Spec active;
+  for (const v1::Parameter& parameter : spec.parameters()) {
+    if (!trial.params().contains(parameter.name())) continue;
+    v1::Parameter& added = *active.add_parameters() = parameter;
+    added.clear_when();
+  }
+  return SpaceCodec::Create(active);
+}
+
+bool HasExactlyTheParametersOf(const Space& space, const v1::Trial& trial) {
+  return trial.params().size() == space.parameters().size() &&
+         std::ranges::all_of(space.parameters(), [&trial](const Parameter& parameter) {
+           return trial.params().contains(parameter.name);
+         });
+}
+
+// Standard errors assume that each variable is free to move on its own. Returns what ties
+// continuous variables together at the trial, or "" if nothing does.
+absl::StatusOr<std::string> FindTie(const v1::Spec& spec, const v1::Trial& trial) {
+  NATGRAD_ASSIGN_OR_RETURN(const SpaceCodec codec, SpaceCodec::Create(spec));
+  NATGRAD_ASSIGN_OR_RETURN(const Point point, codec.Decode(trial.params()));
+  for (const BindingRule& binding : FindBindingRules(codec.space(), point)) {
+    if (!binding.holds_continuous) continue;
+    const int rule = binding.part->rule;
+    if (rule == kMixtureSum) return "a mixture's shares must sum to 1";
+    return absl::StrCat("the best trial lies on the rule \"", spec.rules(rule), "\"");
+  }
+  return "";
+}
+
 // Adds the trials that `sample` chooses among the candidates. Residuals can be large, so they are
 // read for one trial at a time.
 absl::Status AddNeighbours(StoreReader& store, SessionKey key, const SpaceCodec& codec,
@@ -46,6 +79,7 @@ absl::Status AddNeighbours(StoreReader& store, SessionKey key, const SpaceCodec&
   for (const TrialRow& row : rows) {
     NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord record, ParseTrialRecord(row.body));
     if (record.trial().residual_count() == 0) continue;
+    if (!HasExactlyTheParametersOf(codec.space(), record.trial())) continue;
     NATGRAD_ASSIGN_OR_RETURN(const Point point, codec.Decode(record.trial().params()));
     if (const std::optional<double> distance = sample.DistanceTo(point)) {
       candidates.push_back(&row);
@@ -127,7 +161,12 @@ absl::StatusOr<v1::Uncertainty> ReadUncertainty(StoreReader& store, const Sessio
                                             : "there is no feasible trial yet");
   }
 
-  NATGRAD_ASSIGN_OR_RETURN(const auto codec, SpaceCodec::Create(session.spec()));
+  NATGRAD_ASSIGN_OR_RETURN(const std::string tie, FindTie(session.spec(), best));
+  if (!tie.empty()) {
+    return Refused(std::move(view), v1::UNCERTAINTY_REFUSAL_UNSUITED_SPACE,
+                   tie + ", but standard errors need variables that can move on their own");
+  }
+  NATGRAD_ASSIGN_OR_RETURN(const SpaceCodec codec, CodecOfActiveParameters(session.spec(), best));
   NATGRAD_ASSIGN_OR_RETURN(const Point point, codec.Decode(best.params()));
   FitSample sample(codec.space(), point, ResidualsOf(best));
   const int64_t variables = std::ssize(sample.axes());
@@ -146,7 +185,8 @@ absl::StatusOr<v1::Uncertainty> ReadUncertainty(StoreReader& store, const Sessio
   NATGRAD_RETURN_IF_ERROR(AddNeighbours(store, row.key, codec, best.id(), sample));
   const Uncertainty uncertainty = EstimateUncertainty(sample);
   if (uncertainty.flaw) {
-    const bool constrained = !session.spec().constraints().empty() || !best.constraints().empty();
+    const bool constrained = !session.spec().constraints().empty() || !best.constraints().empty() ||
+                             !session.spec().rules().empty();
     return Refused(std::move(view), *uncertainty.flaw, constrained);
   }
   AddEstimates(uncertainty, sample, codec.space(), point, view);

@@ -4,6 +4,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "core/space/formulas/derived_values.h"
+#include "core/space/formulas/rules.h"
 #include "core/space/space.h"
 #include "google/protobuf/struct.pb.h"
 #include "natgrad/v1/service.pb.h"
@@ -43,6 +45,8 @@ size_t MaxItemsOf(const google::protobuf::FieldDescriptor& field) {
       {FieldOf<v1::Spec>("parameters"), kMaxParameters},
       {FieldOf<v1::Spec>("objectives"), kMaxItemsOfShortList},
       {FieldOf<v1::Spec>("constraints"), kMaxConstraints},
+      {FieldOf<v1::Spec>("rules"), kMaxRules},
+      {FieldOf<v1::Spec>("derived"), kMaxDerivedValues},
       {FieldOf<v1::SessionChanges>("parameters"), kMaxParameters},
       {FieldOf<v1::SessionChanges>("bounds"), kMaxParameters},
       {FieldOf<v1::SessionChanges>("constraints"), kMaxConstraints},

@@ -18,7 +18,8 @@ void MoveScalarBounds(const v1::BoundsChange& change, Bounded& scalar) {
   if (change.has_upper()) scalar.set_upper(change.upper());
 }
 
-void MoveVectorBounds(const v1::BoundsChange& change, v1::Vector& vector) {
+template <typename Bounded>
+void MoveVectorBounds(const v1::BoundsChange& change, Bounded& vector) {
   if (change.has_lower()) {
     vector.clear_lower();
     vector.add_lower(change.lower());
@@ -59,9 +60,11 @@ absl::Status ChangeSpace(const v1::SessionChanges& changes, v1::Spec& spec) {
       MoveScalarBounds(change, *parameter->mutable_integer());
     } else if (parameter->has_vector()) {
       MoveVectorBounds(change, *parameter->mutable_vector());
+    } else if (parameter->has_mixture()) {
+      MoveVectorBounds(change, *parameter->mutable_mixture());
     } else {
-      return FieldError(field,
-                        absl::StrCat("\"", change.parameter(), "\" is no real, integer or vector"));
+      return FieldError(field, absl::StrCat("\"", change.parameter(),
+                                            "\" is no real, integer, vector or mixture"));
     }
   }
   return absl::OkStatus();

@@ -1,7 +1,6 @@
 #include "server/service/fork_judge.h"
 
 #include <algorithm>
-#include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -9,7 +8,7 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "core/support/stable_hash.h"
-#include "server/session/known_results.h"
+#include "server/session/trials/known_results.h"
 #include "server/spec/origin.h"
 #include "server/spec/retraction.h"
 
@@ -24,6 +23,8 @@ std::string DescribeCause(v1::LeftOutCause cause, const std::string& name) {
       return absl::StrCat("params[\"", name, "\"] does not fit");
     case v1::LEFT_OUT_CAUSE_MISSING_METRIC:
       return absl::StrCat("no metric \"", name, "\"");
+    case v1::LEFT_OUT_CAUSE_BREAKS_RULE:
+      return absl::StrCat("breaks the rule \"", name, "\"");
     default:
       return absl::StrCat(name, " does not fit");
   }
@@ -36,6 +37,20 @@ std::string StateInWords(v1::TrialState state) {
 
 FieldViolation ViolationOrMessage(const absl::Status& refusal) {
   return ViolationOf(refusal).value_or(FieldViolation{"result", std::string(refusal.message())});
+}
+
+// Whether the objective is the same quantity in both specs. A derived one may use other derived
+// values, so all of them must be unchanged.
+bool HasSameObjective(const v1::Spec& source_spec, const v1::Spec& new_spec) {
+  const std::string& metric = source_spec.objectives(0).metric();
+  if (metric != new_spec.objectives(0).metric()) return false;
+  if (!source_spec.derived().contains(metric)) return !new_spec.derived().contains(metric);
+  const auto is_unchanged = [&source_spec](const auto& entry) {
+    const auto before = source_spec.derived().find(entry.first);
+    return before != source_spec.derived().end() && before->second == entry.second;
+  };
+  return source_spec.derived().size() == new_spec.derived().size() &&
+         std::all_of(new_spec.derived().begin(), new_spec.derived().end(), is_unchanged);
 }
 
 }  // namespace
@@ -53,12 +68,10 @@ ForkJudge::ForkJudge(const v1::Spec& source_spec, const v1::Spec& new_spec, Spac
       goal_(new_spec),
       lengths_(lengths),
       noisy_(new_spec.noisy()),
-      keeps_gradients_(source_spec.objectives(0).metric() == new_spec.objectives(0).metric()),
-      keeps_residuals_(keeps_gradients_ &&
-                       source_spec.objectives(0).direction() == new_spec.objectives(0).direction()),
-      needed_metrics_{new_spec.objectives(0).metric()} {
-  for (const v1::Constraint& constraint : new_spec.constraints()) {
-    needed_metrics_.push_back(constraint.metric());
+      keeps_gradients_(HasSameObjective(source_spec, new_spec)),
+      keeps_residuals_(keeps_gradients_ && source_goal_.maximizes() == goal_.maximizes()) {
+  for (const v1::Spec* spec : {&source_spec, &new_spec}) {
+    for (const auto& [name, text] : spec->derived()) derived_names_.push_back(name);
   }
 }
 
@@ -81,13 +94,13 @@ std::optional<TrialCopy> ForkJudge::Copy(v1::Trial trial) {
     AddDesign(trial, *point);
     return std::nullopt;
   }
-  v1::Result result = TakeResult(trial);
+  v1::Result result = TakeResult(trial, *point);
   // As in an import, a retracted result may have lists of any length, and fixes none.
   ToldLengths any_lengths;
   absl::StatusOr<Verdict> verdict =
-      JudgeResult(goal_, result, is_retracted ? any_lengths : lengths_);
+      JudgeResult(goal_, codec_, *point, result, is_retracted ? any_lengths : lengths_);
   if (!verdict.ok()) {
-    LeaveOutForResult(trial.id(), result, verdict.status());
+    LeaveOutForResult(trial.id(), *point, result, verdict.status());
     return std::nullopt;
   }
 
@@ -96,7 +109,6 @@ std::optional<TrialCopy> ForkJudge::Copy(v1::Trial trial) {
   copy.imported.set_retraction(retraction);
   v1::Trial& to_be_stored = verdict->trial;
   to_be_stored.set_origin(copy.imported.origin());
-  if (to_be_stored.has_value()) *to_be_stored.mutable_gradient() = result.gradient();
   copy.identity = IdentityOfResult(*point, to_be_stored, noisy_);
   copy.imported.mutable_params()->swap(*trial.mutable_params());
   *copy.imported.mutable_result() = std::move(result);
@@ -111,13 +123,14 @@ void ForkJudge::AddDesign(v1::Trial& trial, const Point& point) {
 }
 
 // The result has no value, since the new goal takes its own from the metrics.
-v1::Result ForkJudge::TakeResult(v1::Trial& trial) const {
+v1::Result ForkJudge::TakeResult(v1::Trial& trial, const Point& point) const {
   v1::Result result;
   result.mutable_metrics()->swap(*trial.mutable_metrics());
+  for (const std::string& name : derived_names_) result.mutable_metrics()->erase(name);
   result.mutable_constraints()->Swap(trial.mutable_constraints());
   if (keeps_residuals_) result.mutable_residuals()->Swap(trial.mutable_residuals());
   if (keeps_gradients_ && !trial.gradient().empty() &&
-      codec_.AdmitGradient(trial.gradient()).ok()) {
+      codec_.AdmitGradient(trial.gradient(), point).ok()) {
     result.mutable_gradient()->swap(*trial.mutable_gradient());
   }
   if (trial.state() == v1::TRIAL_STATE_FAILED) {
@@ -138,27 +151,15 @@ absl::StatusOr<uint64_t> ForkJudge::HashOfPoint(const v1::Trial& stored) const {
 }
 
 void ForkJudge::LeaveOutForPoint(const v1::Trial& trial) {
-  const auto leave_out = [&](const std::string& name, const std::string& why) {
-    LeaveOut(trial.id(), v1::LEFT_OUT_CAUSE_PARAMETER_DOES_NOT_FIT, name, ": " + why);
-  };
-  std::set<std::string> unmatched;
-  for (const auto& [name, value] : trial.params()) unmatched.insert(name);
-  const auto& parameters = codec_.space().parameters();
-  for (size_t i = 0; i < parameters.size(); ++i) {
-    const std::string& name = parameters[i].name;
-    if (unmatched.erase(name) == 0) return leave_out(name, "is required");
-    const absl::Status refusal = codec_.AdmitValue(i, trial.params().at(name)).status();
-    if (!refusal.ok()) return leave_out(name, ViolationOrMessage(refusal).cause);
-  }
-  // Every parameter of the new space fits, so the trial has one too many.
-  leave_out(unmatched.empty() ? "" : *unmatched.begin(), "is not a parameter of this session");
+  const SpaceCodec::Misfit misfit = codec_.FindMisfit(trial.params()).value();
+  if (misfit.is_rule) return LeaveOut(trial.id(), v1::LEFT_OUT_CAUSE_BREAKS_RULE, misfit.name, "");
+  LeaveOut(trial.id(), v1::LEFT_OUT_CAUSE_PARAMETER_DOES_NOT_FIT, misfit.name, ": " + misfit.cause);
 }
 
-void ForkJudge::LeaveOutForResult(int64_t trial_id, const v1::Result& result,
+void ForkJudge::LeaveOutForResult(int64_t trial_id, const Point& point, const v1::Result& result,
                                   const absl::Status& refusal) {
-  for (const std::string& metric : needed_metrics_) {
-    if (result.metrics().contains(metric)) continue;
-    return LeaveOut(trial_id, v1::LEFT_OUT_CAUSE_MISSING_METRIC, metric, "");
+  if (const auto metric = FindMissingMetric(goal_, codec_.space(), point, result.metrics())) {
+    return LeaveOut(trial_id, v1::LEFT_OUT_CAUSE_MISSING_METRIC, *metric, "");
   }
   const FieldViolation violation = ViolationOrMessage(refusal);
   LeaveOut(trial_id, v1::LEFT_OUT_CAUSE_RESULT_DOES_NOT_FIT, violation.field,

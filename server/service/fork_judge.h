@@ -72,10 +72,11 @@ class ForkJudge {
   // Moves the point out of the trial.
   void AddDesign(v1::Trial& trial, const Point& point);
   // Moves the numbers out of the trial.
-  v1::Result TakeResult(v1::Trial& trial) const;
+  v1::Result TakeResult(v1::Trial& trial, const Point& point) const;
 
   void LeaveOutForPoint(const v1::Trial& trial);
-  void LeaveOutForResult(int64_t trial_id, const v1::Result& result, const absl::Status& refusal);
+  void LeaveOutForResult(int64_t trial_id, const Point& point, const v1::Result& result,
+                         const absl::Status& refusal);
   // `detail` follows "trial ID" in the example.
   void LeaveOut(int64_t trial_id, v1::LeftOutCause cause, const std::string& name,
                 const std::string& detail);
@@ -87,8 +88,8 @@ class ForkJudge {
   bool noisy_;
   bool keeps_gradients_;
   bool keeps_residuals_;
-  // The objective's metric, and then those of the constraints.
-  std::vector<std::string> needed_metrics_;
+  // The derived values of both sessions. The new session computes its own from measured metrics.
+  std::vector<std::string> derived_names_;
   std::map<std::pair<v1::LeftOutCause, std::string>, v1::LeftOutTrials> left_out_;
   std::vector<DesignCopy> designs_;
   absl::flat_hash_map<uint64_t, int64_t> design_counts_;  // By the hash of their point.

@@ -28,8 +28,8 @@
 #include "absl/status/statusor.h"
 #include "server/service/fork_judge.h"
 #include "server/service/stop_check.h"
-#include "server/session/known_results.h"
 #include "server/session/session.h"
+#include "server/session/trials/known_results.h"
 #include "server/store/store.h"
 
 namespace natgrad::server {

@@ -9,7 +9,7 @@
 #include <string>
 
 #include "natgrad/v1/service.pb.h"
-#include "server/session/search.h"
+#include "server/session/search/search.h"
 
 namespace natgrad::server {
 

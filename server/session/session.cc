@@ -7,8 +7,8 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "server/records/nearest_trial.h"
-#include "server/session/budget.h"
-#include "server/session/distribution_view.h"
+#include "server/session/progress/budget.h"
+#include "server/session/search/distribution_view.h"
 #include "server/session/session_receipts.h"
 #include "server/session/status_update.h"
 

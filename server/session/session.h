@@ -11,14 +11,14 @@
 #include "natgrad/v1/service.pb.h"
 #include "server/records/journal.h"
 #include "server/session/clock.h"
-#include "server/session/ledger.h"
-#include "server/session/milestones.h"
-#include "server/session/model_view.h"
 #include "server/session/pending_ask.h"
+#include "server/session/progress/milestones.h"
 #include "server/session/project_limits.h"
-#include "server/session/result_checker.h"
-#include "server/session/search.h"
+#include "server/session/search/model_view.h"
+#include "server/session/search/search.h"
 #include "server/session/snapshot_pacer.h"
+#include "server/session/trials/ledger.h"
+#include "server/session/trials/result_checker.h"
 #include "server/session/usage.h"
 #include "server/spec/proto_time.h"
 
@@ -154,7 +154,7 @@ class Session {
   // Returns null if there is no trial to give. If a server's limit is the reason, `response` names
   // it.
   const v1::Trial* LeaseOne(const Ledger::Worker& worker, v1::TellAndAskResponse& response);
-  // Returns a new trial with its point and its ticket.
+  // Returns a new trial with its point, the derived values of that point, and its ticket.
   v1::Trial TrialAt(const Point& point) const;
   // Queues the trial of a script that seems to have died, if there is one.
   bool TakeBackOverdueTrial();

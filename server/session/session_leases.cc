@@ -7,10 +7,11 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "core/support/stable_hash.h"
-#include "server/session/budget.h"
-#include "server/session/progress_recorder.h"
+#include "server/session/progress/budget.h"
+#include "server/session/progress/progress_recorder.h"
 #include "server/session/session.h"
 #include "server/session/session_receipts.h"
+#include "server/spec/derived_metrics.h"
 #include "server/spec/limits.h"
 
 namespace natgrad::server {
@@ -102,6 +103,7 @@ const v1::Trial* Session::LeaseOne(const Ledger::Worker& worker, v1::TellAndAskR
 v1::Trial Session::TrialAt(const Point& point) const {
   v1::Trial trial;
   search_->codec().Encode(point, *trial.mutable_params());
+  DeriveFromParameters(search_->codec().space(), point, *trial.mutable_derived());
   const uint64_t ticket = CombineHash(StableHash(uid_), StableHash(point));
   trial.set_ticket(absl::StrCat(absl::Hex(ticket, absl::kZeroPad16)));
   return trial;

@@ -4,7 +4,7 @@
 
 #include "base/status_macros.h"
 #include "core/support/stable_hash.h"
-#include "server/session/progress_recorder.h"
+#include "server/session/progress/progress_recorder.h"
 #include "server/session/session.h"
 #include "server/session/session_receipts.h"
 #include "server/spec/limits.h"

@@ -4,7 +4,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
-#include "server/session/rebuilt_search.h"
+#include "server/session/search/rebuilt_search.h"
 #include "server/session/session.h"
 #include "server/spec/limits.h"
 #include "server/spec/retraction.h"

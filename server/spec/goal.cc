@@ -8,6 +8,7 @@ namespace natgrad::server {
 Goal::Goal(const v1::Spec& spec)
     : metric_(spec.objectives(0).metric()),
       maximize_(spec.objectives(0).direction() == v1::DIRECTION_MAXIMIZE),
+      derived_(spec.derived().contains(metric_)),
       constraints_(spec.constraints().begin(), spec.constraints().end()) {}
 
 Outcome Goal::OutcomeOf(const v1::Trial& trial) const {

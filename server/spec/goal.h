@@ -19,6 +19,8 @@ class Goal {
   // The name of the metric that is the objective.
   const std::string& metric() const { return metric_; }
   bool maximizes() const { return maximize_; }
+  // Whether the objective is one of Spec.derived.
+  bool is_derived() const { return derived_; }
   const std::vector<v1::Constraint>& constraints() const { return constraints_; }
 
   // Turns a value of the objective into one to minimize, or the other way round.
@@ -30,6 +32,7 @@ class Goal {
  private:
   std::string metric_;
   bool maximize_;
+  bool derived_;
   std::vector<v1::Constraint> constraints_;
 };
 

@@ -15,6 +15,22 @@ std::vector<double> Numbers(const google::protobuf::RepeatedField<double>& field
   return {field.begin(), field.end()};
 }
 
+// ValueCodec refuses an option of any other form.
+OptionLabel LabelOf(const v1::Value& option) {
+  if (option.has_real()) return option.real();
+  if (option.has_integer()) return static_cast<double>(option.integer());
+  if (option.has_text()) return option.text();
+  if (option.has_boolean()) return option.boolean();
+  return std::monostate();
+}
+
+std::vector<OptionLabel> LabelsOf(const google::protobuf::RepeatedPtrField<v1::Value>& options) {
+  std::vector<OptionLabel> labels;
+  labels.reserve(options.size());
+  for (const v1::Value& option : options) labels.push_back(LabelOf(option));
+  return labels;
+}
+
 template <typename Bounded>
 absl::Status CheckBoundsAreSet(const std::string& kind, const Bounded& range) {
   if (range.has_lower() && range.has_upper()) return absl::OkStatus();
@@ -44,13 +60,17 @@ absl::StatusOr<ParameterKind> ToCoreKind(const v1::Parameter& parameter) {
       return Integer{integer.lower(), integer.upper(), integer.log()};
     }
     case v1::Parameter::kChoice:
-      return Choice{parameter.choice().options_size()};
+      return Choice{parameter.choice().options_size(), LabelsOf(parameter.choice().options())};
     case v1::Parameter::kOrdinal:
-      return Ordinal{parameter.ordinal().options_size()};
+      return Ordinal{parameter.ordinal().options_size(), LabelsOf(parameter.ordinal().options())};
     case v1::Parameter::kVector: {
       const v1::Vector& vector = parameter.vector();
       return Vector{vector.size(), Numbers(vector.lower()), Numbers(vector.upper()),
                     Numbers(vector.scale())};
+    }
+    case v1::Parameter::kMixture: {
+      const v1::Mixture& mixture = parameter.mixture();
+      return Mixture{mixture.size(), Numbers(mixture.lower()), Numbers(mixture.upper())};
     }
     case v1::Parameter::kSpins:
       return Spins{parameter.spins().size()};
@@ -76,7 +96,6 @@ absl::StatusOr<ParameterKind> ToCoreKind(const v1::Parameter& parameter) {
     case v1::Parameter::kGrassmann:
       return Curved{Curved::Kind::kGrassmann, parameter.grassmann().rows(),
                     parameter.grassmann().columns()};
-    case v1::Parameter::kMixture:
     case v1::Parameter::KIND_NOT_SET:
       break;
   }

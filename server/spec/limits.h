@@ -21,6 +21,9 @@ inline constexpr int kMaxPageSize = 1'000;
 inline constexpr int kMaxBatch = 10'000;
 inline constexpr int kMaxMetrics = 1'000;
 inline constexpr int kMaxConstraints = 1'000;
+// The most pieces into which a derived objective or one side of its limit is split. It allows for
+// three quantities at three levels each, and bounds the outputs that a model must fit.
+inline constexpr int kMaxPieces = 32;
 inline constexpr int kMaxResiduals = 100'000;
 inline constexpr int kMaxLabels = 64;
 inline constexpr size_t kMaxNameBytes = 256;

@@ -6,6 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "core/space/formulas/conditions.h"
+#include "core/space/formulas/rules.h"
 #include "server/spec/kinds.h"
 #include "server/spec/limits.h"
 
@@ -19,7 +21,7 @@ absl::Status AddParameter(const v1::Parameter& declared, std::vector<Parameter>&
   absl::StatusOr<std::vector<double>> initial = std::vector<double>();
   if (declared.has_initial()) initial = codec.Decode(declared.initial());
   if (!initial.ok()) return Within("initial", initial.status());
-  parameters.push_back({declared.name(), std::move(kind), *std::move(initial)});
+  parameters.push_back({declared.name(), std::move(kind), *std::move(initial), declared.when()});
   values.push_back(std::move(codec));
   return absl::OkStatus();
 }
@@ -28,17 +30,33 @@ std::string EntryField(const char* map, const std::string& name) {
   return absl::StrCat(map, "[\"", name, "\"]");
 }
 
-std::string ParamField(const std::string& name) { return EntryField("params", name); }
+constexpr char kUnknownParameter[] = "is not a parameter of this session";
 
-absl::Status CheckNamesAreKnown(const char* map, const Params& entries, const Space& space) {
+// Returns the first name, in the order of the alphabet, that is no parameter's.
+std::optional<std::string> FindUnknownName(const Params& entries, const Space& space) {
   absl::flat_hash_set<absl::string_view> known;
   for (const Parameter& parameter : space.parameters()) known.insert(parameter.name);
-  for (const auto& entry : entries) {
-    if (known.contains(entry.first)) continue;
-    NATGRAD_RETURN_IF_ERROR(CheckLabel(map, entry.first));
-    return FieldError(EntryField(map, entry.first), "is not a parameter of this session");
+  std::optional<std::string> first;
+  for (const auto& [name, value] : entries) {
+    if (!known.contains(name) && (!first || name < *first)) first = name;
   }
-  return absl::OkStatus();
+  return first;
+}
+
+absl::Status EntryError(const char* map, const std::string& name, const std::string& cause) {
+  NATGRAD_RETURN_IF_ERROR(CheckLabel(map, name));
+  return FieldError(EntryField(map, name), cause);
+}
+
+absl::Status ErrorOf(const SpaceCodec::Misfit& misfit) {
+  if (!misfit.is_rule) return EntryError("params", misfit.name, misfit.cause);
+  return FieldError("params", misfit.cause);
+}
+
+bool DecidesActivity(const Space& space, int parameter) {
+  const std::vector<int>& deciding = space.conditions().deciding_variables();
+  const auto first = std::ranges::lower_bound(deciding, space.offset(parameter));
+  return first != deciding.end() && *first < space.offset(parameter) + space.width(parameter);
 }
 
 bool HasContinuousVariable(const Space& space, int parameter) {
@@ -53,8 +71,9 @@ absl::Status AddGrids(const v1::Parameter& declared, const Space& space, int ind
                       RoundingGrids& grids) {
   const int count = declared.precision_size();
   if (count == 0) return absl::OkStatus();
-  if (!(declared.has_vector() || declared.has_real()) || !IsContinuous(declared)) {
-    return FieldError("precision", "is only for a vector or a continuous real");
+  if (!(declared.has_vector() || declared.has_mixture() || declared.has_real()) ||
+      !IsContinuous(declared)) {
+    return FieldError("precision", "is only for a vector, a mixture or a continuous real");
   }
   const int width = space.width(index);
   if (count != 1 && count != width) {
@@ -99,7 +118,14 @@ absl::StatusOr<SpaceCodec> SpaceCodec::Create(const v1::Spec& spec) {
     NATGRAD_RETURN_IF_ERROR(
         WithinParameter(i, declared[i], AddParameter(declared[i], parameters, values)));
   }
-  NATGRAD_ASSIGN_OR_RETURN(Space space, Space::Create(std::move(parameters)));
+  SpaceFormulas formulas{.rules = {spec.rules().begin(), spec.rules().end()}};
+  for (const auto& [name, text] : spec.derived()) {
+    if (const auto violation = ViolationOf(CheckName("derived", name))) {
+      return FieldError("derived", "a name " + violation->cause);
+    }
+    formulas.derived[name] = text;
+  }
+  NATGRAD_ASSIGN_OR_RETURN(Space space, Space::Create(std::move(parameters), formulas));
   SpaceCodec codec(std::move(space), std::move(values));
   for (int i = 0; i < declared.size(); ++i) {
     NATGRAD_RETURN_IF_ERROR(
@@ -108,7 +134,24 @@ absl::StatusOr<SpaceCodec> SpaceCodec::Create(const v1::Spec& spec) {
   return codec;
 }
 
+std::vector<bool> SpaceCodec::InactiveParameters(const Point& point) const {
+  std::vector<bool> inactive(values_.size());
+  if (space_.conditions().empty()) return inactive;
+  const std::vector<bool> variables = space_.conditions().InactiveVariables(point);
+  for (size_t i = 0; i < values_.size(); ++i) inactive[i] = variables[space_.offset(i)];
+  return inactive;
+}
+
 void SpaceCodec::Encode(const Point& point, Params& params) const {
+  EncodeAll(point, params);
+  if (space_.conditions().empty()) return;
+  const std::vector<bool> inactive = InactiveParameters(point);
+  for (size_t i = 0; i < values_.size(); ++i) {
+    if (inactive[i]) params.erase(space_.parameters()[i].name);
+  }
+}
+
+void SpaceCodec::EncodeAll(const Point& point, Params& params) const {
   for (size_t i = 0; i < values_.size(); ++i) {
     params[space_.parameters()[i].name] =
         values_[i].Encode(std::span(point).subspan(space_.offset(i), space_.width(i)));
@@ -116,31 +159,91 @@ void SpaceCodec::Encode(const Point& point, Params& params) const {
 }
 
 absl::StatusOr<Point> SpaceCodec::Admit(const Params& params) const {
-  if (params.size() > values_.size()) {
-    NATGRAD_RETURN_IF_ERROR(CheckNamesAreKnown("params", params, space_));
-  }
-  return Read(params, /*admit=*/true);
+  Point point;
+  if (const std::optional<Misfit> misfit = ReadAllowed(params, point)) return ErrorOf(*misfit);
+  return point;
 }
 
-absl::StatusOr<std::vector<double>> SpaceCodec::AdmitValue(size_t parameter,
-                                                           const v1::Value& value) const {
-  NATGRAD_ASSIGN_OR_RETURN(const std::vector<double> numbers, values_[parameter].Decode(value));
-  return space_.Admit(parameter, numbers);
+std::optional<SpaceCodec::Misfit> SpaceCodec::FindMisfit(const Params& params) const {
+  Point point;
+  return ReadAllowed(params, point);
 }
 
 absl::StatusOr<Point> SpaceCodec::Decode(const Params& params) const {
-  return Read(params, /*admit=*/false);
+  Point point;
+  if (const auto misfit = ReadValues(params, /*admit=*/false, point)) return ErrorOf(*misfit);
+  return point;
 }
 
-absl::StatusOr<Params> SpaceCodec::AdmitGradient(const Params& told) const {
-  NATGRAD_RETURN_IF_ERROR(CheckNamesAreKnown("gradient", told, space_));
-  NATGRAD_ASSIGN_OR_RETURN(const std::vector<double> numbers, DecodeGradient(told));
+std::optional<SpaceCodec::Misfit> SpaceCodec::ReadAllowed(const Params& params,
+                                                          Point& point) const {
+  // Without conditions, an unknown name that takes a known one's place shows as a missing value.
+  if (params.size() > values_.size() || !space_.conditions().empty()) {
+    if (const std::optional<std::string> name = FindUnknownName(params, space_)) {
+      return Misfit{.name = *name, .cause = kUnknownParameter};
+    }
+  }
+  if (std::optional<Misfit> misfit = ReadValues(params, /*admit=*/true, point)) return misfit;
+  const std::optional<int> broken = space_.rules().FirstBroken(point);
+  if (!broken) return std::nullopt;
+  const std::string& text = space_.rules().texts()[*broken];
+  return Misfit{true, text, absl::StrCat("break the rule \"", text, "\"")};
+}
+
+// A value that is missing or unfit leaves zeros in the point, and counts only if its parameter
+// proves to be active. Those zeros may make other parameters seem active, so a parameter that
+// conditions read is named first.
+std::optional<SpaceCodec::Misfit> SpaceCodec::ReadValues(const Params& params, bool admit,
+                                                         Point& point) const {
+  point.assign(space_.size(), 0);
+  std::vector<std::pair<int, std::string>> flaws;  // A parameter, and the cause.
+  for (int i = 0; i < std::ssize(values_); ++i) {
+    const auto found = params.find(space_.parameters()[i].name);
+    if (found == params.end()) {
+      flaws.emplace_back(i, "is required");
+      continue;
+    }
+    absl::StatusOr<std::vector<double>> numbers = values_[i].Decode(found->second);
+    if (numbers.ok() && (admit || std::ssize(*numbers) != space_.width(i))) {
+      numbers = space_.Admit(i, *numbers);
+    }
+    if (numbers.ok()) {
+      std::ranges::copy(*numbers, point.begin() + space_.offset(i));
+    } else {
+      flaws.emplace_back(i, std::string(numbers.status().message()));
+    }
+  }
+  space_.conditions().Canonicalize(point);
+  if (flaws.empty()) return std::nullopt;
+
+  const std::vector<bool> inactive = InactiveParameters(point);
+  std::erase_if(flaws, [&](const auto& flaw) { return inactive[flaw.first]; });
+  if (flaws.empty()) return std::nullopt;
+  const auto deciding = std::ranges::find_if(
+      flaws, [this](const auto& flaw) { return DecidesActivity(space_, flaw.first); });
+  const auto& [parameter, cause] = deciding != flaws.end() ? *deciding : flaws.front();
+  return Misfit{.name = space_.parameters()[parameter].name, .cause = cause};
+}
+
+absl::StatusOr<Params> SpaceCodec::AdmitGradient(const Params& told, const Point& point) const {
+  if (const std::optional<std::string> name = FindUnknownName(told, space_)) {
+    return EntryError("gradient", *name, kUnknownParameter);
+  }
   Params gradient;
+  if (told.empty()) return gradient;
+  const std::vector<bool> inactive = InactiveParameters(point);
   for (size_t i = 0; i < values_.size(); ++i) {
+    if (inactive[i]) continue;
     const std::string& name = space_.parameters()[i].name;
-    if (!told.contains(name)) continue;
-    gradient[name] =
-        values_[i].Encode(std::span(numbers).subspan(space_.offset(i), space_.width(i)));
+    const auto found = told.find(name);
+    if (found == told.end()) {
+      if (!HasContinuousVariable(space_, i)) continue;
+      return FieldError(EntryField("gradient", name),
+                        "is required, as a gradient covers every continuous parameter");
+    }
+    const auto derivatives = values_[i].DecodeDerivatives(found->second, space_.width(i));
+    if (!derivatives.ok()) return Within(EntryField("gradient", name), derivatives.status());
+    gradient[name] = values_[i].Encode(*derivatives);
   }
   return gradient;
 }
@@ -149,33 +252,13 @@ absl::StatusOr<std::vector<double>> SpaceCodec::DecodeGradient(const Params& gra
   if (gradient.empty()) return std::vector<double>();
   std::vector<double> numbers(space_.size());
   for (size_t i = 0; i < values_.size(); ++i) {
-    const std::string& name = space_.parameters()[i].name;
-    const auto found = gradient.find(name);
-    if (found == gradient.end()) {
-      if (!HasContinuousVariable(space_, i)) continue;
-      return FieldError(EntryField("gradient", name),
-                        "is required, as a gradient covers every continuous parameter");
-    }
-    const auto derivatives = values_[i].DecodeDerivatives(found->second, space_.width(i));
-    if (!derivatives.ok()) return Within(EntryField("gradient", name), derivatives.status());
-    std::ranges::copy(*derivatives, numbers.begin() + space_.offset(i));
+    const auto found = gradient.find(space_.parameters()[i].name);
+    if (found == gradient.end()) continue;
+    NATGRAD_ASSIGN_OR_RETURN(const std::vector<double> derivatives,
+                             values_[i].DecodeDerivatives(found->second, space_.width(i)));
+    std::ranges::copy(derivatives, numbers.begin() + space_.offset(i));
   }
   return numbers;
-}
-
-absl::StatusOr<Point> SpaceCodec::Read(const Params& params, bool admit) const {
-  Point point;
-  point.reserve(space_.size());
-  for (size_t i = 0; i < values_.size(); ++i) {
-    const std::string& name = space_.parameters()[i].name;
-    const auto found = params.find(name);
-    if (found == params.end()) return FieldError(ParamField(name), "is required");
-    absl::StatusOr<std::vector<double>> numbers =
-        admit ? AdmitValue(i, found->second) : values_[i].Decode(found->second);
-    if (!numbers.ok()) return Within(ParamField(name), numbers.status());
-    point.insert(point.end(), numbers->begin(), numbers->end());
-  }
-  return point;
 }
 
 }  // namespace natgrad::server

@@ -1,5 +1,6 @@
 #include "server/spec/spec.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "absl/container/flat_hash_map.h"
@@ -152,6 +153,9 @@ absl::Status CheckSameSpec(const v1::Spec& stored, const v1::Spec& asked) {
   NATGRAD_RETURN_IF_ERROR(CheckSameParameters(stored, asked));
   v1::Spec reordered = asked;
   *reordered.mutable_parameters() = stored.parameters();
+  if (std::ranges::is_permutation(stored.rules(), asked.rules())) {
+    *reordered.mutable_rules() = stored.rules();
+  }
   const std::string difference = FirstDifference(stored, reordered);
   if (difference.empty()) return absl::OkStatus();
   const google::protobuf::Descriptor& fields = *v1::Spec::descriptor();

@@ -18,7 +18,7 @@ inline constexpr absl::Duration kDefaultLease = absl::Seconds(60);
 absl::StatusOr<v1::Spec> CompleteSpec(v1::Spec spec, uint64_t default_seed);
 
 // Returns ALREADY_EXISTS with the first difference between two complete specs, if there is one. The
-// order of the parameters does not count as a difference.
+// order of the parameters and of the rules does not count as a difference.
 absl::Status CheckSameSpec(const v1::Spec& stored, const v1::Spec& asked);
 
 // Errors name fields within the budget.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -53,26 +54,62 @@ bool SameNumber(double left, double right) {
 
 std::string MetricField(const std::string& name) { return absl::StrCat("metrics[\"", name, "\"]"); }
 
+// The objective's metric, and then those of the limits.
+std::vector<const std::string*> MetricsOfGoal(const Goal& goal) {
+  std::vector<const std::string*> names = {&goal.metric()};
+  for (const v1::Constraint& constraint : goal.constraints()) names.push_back(&constraint.metric());
+  return names;
+}
+
+// A result's numbers, beside the formulas that gave the derived ones.
+struct JudgedNumbers {
+  const Space& space;
+  const DerivedMetrics& derived;
+  const v1::Trial& trial;
+};
+
+// Explains why a derived value is absent. A missing metric is an error, since the evaluator should
+// have given it. An inactive parameter is a property of the point, which then fails.
+absl::StatusOr<std::string> ExplainAbsence(const DerivedValues::Entry& entry,
+                                           const DerivedMetrics& derived) {
+  if (const std::optional<std::string> missing = derived.MissingMetric(entry)) {
+    return FieldError(MetricField(*missing), absl::StrCat("is required, as the derived value \"",
+                                                          entry.name, "\" needs it"));
+  }
+  return absl::StrCat("the derived value \"", entry.name, "\" needs an inactive parameter");
+}
+
 // Describes the first number that the goal needs and that is not finite, or returns "" if there is
 // none. A missing number is an error.
-absl::StatusOr<std::string> FindNonFinite(const Goal& goal, const v1::Trial& trial) {
+absl::StatusOr<std::string> FindNonFinite(const Goal& goal, const JudgedNumbers& numbers) {
+  const v1::Trial& trial = numbers.trial;
   const auto value = trial.metrics().find(goal.metric());
   if (value == trial.metrics().end()) {
+    if (const DerivedValues::Entry* entry = numbers.space.derived().Find(goal.metric())) {
+      return ExplainAbsence(*entry, numbers.derived);
+    }
     return FieldError("value", absl::StrCat("is required, or else ", MetricField(goal.metric())));
   }
-  if (!std::isfinite(value->second)) return "the value is " + NumberText(value->second);
+  if (!std::isfinite(value->second)) {
+    return absl::StrCat(goal.is_derived() ? MetricField(goal.metric()) : "the value", " is ",
+                        NumberText(value->second));
+  }
   for (int i = 0; i < trial.constraints_size(); ++i) {
     if (!std::isfinite(trial.constraints(i))) {
       return absl::StrCat("constraints[", i, "] is ", NumberText(trial.constraints(i)));
     }
   }
   for (const v1::Constraint& constraint : goal.constraints()) {
-    const auto metric = trial.metrics().find(constraint.metric());
+    const std::string& name = constraint.metric();
+    const auto metric = trial.metrics().find(name);
     if (metric == trial.metrics().end()) {
-      return FieldError(MetricField(constraint.metric()), "is required, as a constraint limits it");
+      if (const DerivedValues::Entry* entry = numbers.space.derived().Find(name)) {
+        return ExplainAbsence(*entry, numbers.derived);
+      }
+      return FieldError(MetricField(name), "is required, as a constraint limits it");
     }
     if (!std::isfinite(metric->second)) {
-      return absl::StrCat(MetricField(constraint.metric()), " is ", NumberText(metric->second));
+      return absl::StrCat(MetricField(name), " is ", NumberText(metric->second));
     }
   }
   return "";
@@ -80,18 +117,58 @@ absl::StatusOr<std::string> FindNonFinite(const Goal& goal, const v1::Trial& tri
 
 // Whether a result that failed for a non-finite number is a success under this goal, which may not
 // need that number. It happens when a fork changes the objective or drops a constraint.
-bool NumbersOverrule(const Goal& goal, const v1::Result& failure, const v1::Trial& numbers,
+bool NumbersOverrule(const Goal& goal, const v1::Result& failure, const JudgedNumbers& numbers,
                      std::optional<int> told_constraints) {
   if (failure.failure_kind() != v1::FAILURE_KIND_NOT_FINITE) return false;
   const absl::StatusOr<std::string> non_finite = FindNonFinite(goal, numbers);
-  return non_finite.ok() && non_finite->empty() &&
-         told_constraints.value_or(numbers.constraints_size()) == numbers.constraints_size();
+  const int count = numbers.trial.constraints_size();
+  return non_finite.ok() && non_finite->empty() && told_constraints.value_or(count) == count;
+}
+
+// Refuses a told number that contradicts the derived value of its name. An exported trial has its
+// derived values among its metrics, so one that agrees is accepted.
+absl::Status CheckToldAgainstDerived(const Goal& goal, const v1::Result& result,
+                                     const JudgedNumbers& numbers) {
+  for (const DerivedValues::Entry& entry : numbers.space.derived().entries()) {
+    const bool is_value = result.has_value() && entry.name == goal.metric();
+    if (!is_value && !result.metrics().contains(entry.name)) continue;
+    const double told = is_value ? result.value() : result.metrics().at(entry.name);
+    if (numbers.derived.Agrees(entry, told)) continue;
+    return FieldError(is_value ? "value" : MetricField(entry.name),
+                      absl::StrCat("is ", NumberText(told), " but the derived value \"", entry.name,
+                                   "\" is ", NumberText(numbers.trial.metrics().at(entry.name)),
+                                   "; leave it out, or give it another name"));
+  }
+  return absl::OkStatus();
+}
+
+// A success fixes the lengths that no earlier one has fixed.
+absl::Status CheckLengths(const v1::Result& result, ToldLengths& lengths) {
+  if (lengths.constraints.value_or(result.constraints_size()) != result.constraints_size()) {
+    return FieldError("constraints",
+                      absl::StrCat("has ", result.constraints_size(),
+                                   " numbers, but earlier results had ", *lengths.constraints));
+  }
+  if (const int count = result.residuals_size(); count > 0) {
+    if (lengths.residuals > 0 && count != lengths.residuals) {
+      return FieldError(
+          "residuals",
+          absl::StrCat("has ", count, " numbers, but earlier results had ", lengths.residuals));
+    }
+    lengths.residuals = count;
+  }
+  lengths.constraints = result.constraints_size();
+  return absl::OkStatus();
 }
 
 }  // namespace
 
 absl::Status CheckResiduals(const Goal& goal, const v1::Result& result) {
   if (result.residuals().empty()) return absl::OkStatus();
+  if (goal.is_derived()) {
+    return FieldError("residuals", absl::StrCat("make the objective their sum of squares, but \"",
+                                                goal.metric(), "\" is a derived value"));
+  }
   if (goal.maximizes()) {
     return FieldError("residuals", absl::StrCat("need an objective that is minimized, but \"",
                                                 goal.metric(), "\" is maximized"));
@@ -109,9 +186,8 @@ absl::Status CheckResiduals(const Goal& goal, const v1::Result& result) {
                    NumberText(sum), "; leave it out, or give it another name"));
 }
 
-absl::StatusOr<Verdict> JudgeResult(const Goal& goal, const v1::Result& result,
-                                    ToldLengths& lengths) {
-  std::optional<int>& told_constraints = lengths.constraints;
+absl::StatusOr<Verdict> JudgeResult(const Goal& goal, const SpaceCodec& codec, const Point& point,
+                                    const v1::Result& result, ToldLengths& lengths) {
   NATGRAD_RETURN_IF_ERROR(CheckSizes(result));
   if (result.failure_kind() != v1::FAILURE_KIND_UNSPECIFIED && !result.has_failure()) {
     return FieldError("failure_kind", "is given without a failure");
@@ -138,15 +214,19 @@ absl::StatusOr<Verdict> JudgeResult(const Goal& goal, const v1::Result& result,
     (*trial.mutable_metrics())[goal.metric()] = SumOfSquares(result);
   }
 
+  const DerivedMetrics derived(codec.space(), point, trial.metrics());
+  derived.WriteTo(*trial.mutable_metrics());
+  const JudgedNumbers numbers{codec.space(), derived, trial};
+
   trial.set_state(v1::TRIAL_STATE_FAILED);
-  if (result.has_failure() && !NumbersOverrule(goal, result, trial, told_constraints)) {
+  if (result.has_failure() && !NumbersOverrule(goal, result, numbers, lengths.constraints)) {
     trial.set_reason(result.failure());
     trial.set_failure_kind(std::max(result.failure_kind(), v1::FAILURE_KIND_REPORTED));
     return verdict;
   }
   std::string non_finite = FindNonFiniteResidual(result);
   if (non_finite.empty()) {
-    NATGRAD_ASSIGN_OR_RETURN(non_finite, FindNonFinite(goal, trial));
+    NATGRAD_ASSIGN_OR_RETURN(non_finite, FindNonFinite(goal, numbers));
   }
   if (!non_finite.empty()) {
     trial.set_reason(non_finite);
@@ -155,26 +235,31 @@ absl::StatusOr<Verdict> JudgeResult(const Goal& goal, const v1::Result& result,
     return verdict;
   }
 
-  if (told_constraints.value_or(result.constraints_size()) != result.constraints_size()) {
-    return FieldError("constraints",
-                      absl::StrCat("has ", result.constraints_size(),
-                                   " numbers, but earlier results had ", *told_constraints));
+  NATGRAD_RETURN_IF_ERROR(CheckToldAgainstDerived(goal, result, numbers));
+  if (!result.gradient().empty()) {
+    NATGRAD_ASSIGN_OR_RETURN(*trial.mutable_gradient(),
+                             codec.AdmitGradient(result.gradient(), point));
   }
-  if (const int count = result.residuals_size(); count > 0) {
-    if (lengths.residuals > 0 && count != lengths.residuals) {
-      return FieldError(
-          "residuals",
-          absl::StrCat("has ", count, " numbers, but earlier results had ", lengths.residuals));
-    }
-    lengths.residuals = count;
-    trial.set_residual_count(count);
-    *trial.mutable_residuals() = result.residuals();
-  }
-  told_constraints = result.constraints_size();
+  NATGRAD_RETURN_IF_ERROR(CheckLengths(result, lengths));
+  trial.set_residual_count(result.residuals_size());
+  *trial.mutable_residuals() = result.residuals();
   trial.set_state(v1::TRIAL_STATE_COMPLETED);
   trial.set_value(trial.metrics().at(goal.metric()));
   trial.set_feasible(goal.OutcomeOf(trial).feasible());
   return verdict;
+}
+
+std::optional<std::string> FindMissingMetric(const Goal& goal, const Space& space,
+                                             const Point& point, const MetricValues& metrics) {
+  const DerivedMetrics derived(space, point, metrics);
+  for (const std::string* name : MetricsOfGoal(goal)) {
+    if (const DerivedValues::Entry* entry = space.derived().Find(*name)) {
+      if (std::optional<std::string> missing = derived.MissingMetric(*entry)) return missing;
+    } else if (!metrics.contains(*name)) {
+      return *name;
+    }
+  }
+  return std::nullopt;
 }
 
 std::string DescribeResult(const v1::Trial& trial) {

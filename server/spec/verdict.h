@@ -1,5 +1,5 @@
 // Judges one result against a session's goal: refuses it, or says whether its trial is completed or
-// failed. Which trial is the best is decided elsewhere, in server/session/best_keeper.h.
+// failed. Which trial is the best is decided elsewhere, in server/session/search/best_keeper.h.
 #pragma once
 
 #include <optional>
@@ -7,7 +7,9 @@
 
 #include "absl/status/statusor.h"
 #include "natgrad/v1/trial.pb.h"
+#include "server/spec/derived_metrics.h"
 #include "server/spec/goal.h"
+#include "server/spec/space_codec.h"
 
 namespace natgrad::server {
 
@@ -29,10 +31,16 @@ struct ToldLengths {
   int residuals = 0;
 };
 
-// Judges a success or a failure, but not its gradient, which needs the space. A success must agree
-// with the `lengths` that are fixed, and fixes the others. Errors name fields within the result.
-absl::StatusOr<Verdict> JudgeResult(const Goal& goal, const v1::Result& result,
-                                    ToldLengths& lengths);
+// Judges a success or a failure at `point`, and adds the derived values to its metrics. A success
+// must agree with the `lengths` that are fixed, and fixes the others. Errors name fields within the
+// result.
+absl::StatusOr<Verdict> JudgeResult(const Goal& goal, const SpaceCodec& codec, const Point& point,
+                                    const v1::Result& result, ToldLengths& lengths);
+
+// Returns a measured metric that the goal needs at `point`, directly or through a derived value,
+// and that `metrics` lacks.
+std::optional<std::string> FindMissingMetric(const Goal& goal, const Space& space,
+                                             const Point& point, const MetricValues& metrics);
 
 // Refuses a result's residuals unless the sum of their squares can be the goal's objective.
 absl::Status CheckResiduals(const Goal& goal, const v1::Result& result);

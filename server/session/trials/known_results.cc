@@ -1,10 +1,11 @@
-#include "server/session/known_results.h"
+#include "server/session/trials/known_results.h"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
 #include "base/status_macros.h"
+#include "core/space/formulas/derived_values.h"
 #include "core/support/stable_hash.h"
 #include "server/spec/origin.h"
 #include "server/spec/retraction.h"
@@ -52,8 +53,9 @@ std::vector<double> AllowancesOf(const Point& told, const Point& admitted, const
   return allowances;
 }
 
-// A copy may lack some of the metrics, the gradient and the residuals.
-bool HasSameResult(const v1::Trial& copy, const v1::Trial& stored) {
+// A copy may lack some of the metrics, the gradient and the residuals. Its derived values were
+// computed anew from numbers that may have lost digits, so they are not compared.
+bool HasSameResult(const v1::Trial& copy, const v1::Trial& stored, const DerivedValues& derived) {
   if (copy.state() != StateOfResult(stored)) return false;
   if (!copy.gradient().empty() && stored.gradient().empty()) return false;
   if (copy.residual_count() > stored.residual_count()) return false;
@@ -61,7 +63,8 @@ bool HasSameResult(const v1::Trial& copy, const v1::Trial& stored) {
       !std::ranges::equal(copy.constraints(), stored.constraints(), MayBeCopyOf)) {
     return false;
   }
-  return std::all_of(copy.metrics().begin(), copy.metrics().end(), [&stored](const auto& metric) {
+  return std::all_of(copy.metrics().begin(), copy.metrics().end(), [&](const auto& metric) {
+    if (derived.Find(metric.first) != nullptr) return true;
     const auto found = stored.metrics().find(metric.first);
     return MayBeCopyOf(metric.second, found == stored.metrics().end() ? NAN : found->second);
   });
@@ -96,12 +99,14 @@ KnownResults::Key KnownResults::KeyOf(const Point& point, const v1::Trial& trial
   double sum = 0;
   for (size_t i = 0; i < point.size(); ++i) sum += WeightOfVariable(i) * SignedLogarithm(point[i]);
   const uint64_t origin = noisy_ ? StableHash(OriginOfCopy(trial)) : 0;
-  return {origin, sum, trial.value(), IdentityOfResult(point, trial, noisy_)};
+  return {origin, sum, value_is_derived_ ? 0 : trial.value(),
+          IdentityOfResult(point, trial, noisy_)};
 }
 
 absl::Status KnownResults::Refresh(const History& history, const SpaceCodec& codec,
                                    const Goal& goal, bool noisy) {
   noisy_ = noisy;
+  value_is_derived_ = goal.is_derived();
   matches_.clear();
   for (const int64_t id : std::exchange(without_result_, {})) {
     NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord record, history.ReadTrial(id));
@@ -165,8 +170,9 @@ absl::StatusOr<std::vector<int64_t>> KnownResults::FindStored(const Params& told
   const double reach = ReachOfKey(point, allowances);
   const uint64_t own_origin = std::get<0>(key);
   const double own_sum = std::get<1>(key);
-  const double least_value = trial.value() - RoundingAllowance(trial.value());
-  const double greatest_value = trial.value() + RoundingAllowance(trial.value());
+  const double own_value = std::get<2>(key);
+  const double least_value = own_value - RoundingAllowance(own_value);
+  const double greatest_value = own_value + RoundingAllowance(own_value);
   auto next = stored_.lower_bound({own_origin, own_sum - reach, least_value, 0});
   for (int seen = 0; seen < kMostNeighbours && next != stored_.end(); ++seen) {
     const auto [origin, sum, value, hash] = next->first;
@@ -178,7 +184,8 @@ absl::StatusOr<std::vector<int64_t>> KnownResults::FindStored(const Params& told
     } else if (const auto& [other_key, ids] = *next++; other_key != key) {
       NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord record, history.ReadTrial(ids.front()));
       NATGRAD_ASSIGN_OR_RETURN(const Point stored, codec.Decode(record.trial().params()));
-      if (IsCopyOfPoint(point, allowances, stored) && HasSameResult(trial, record.trial())) {
+      if (IsCopyOfPoint(point, allowances, stored) &&
+          HasSameResult(trial, record.trial(), codec.space().derived())) {
         matches.insert(matches.end(), ids.begin(), ids.end());
       }
     }

@@ -1,4 +1,4 @@
-#include "server/session/outside_trials.h"
+#include "server/session/search/outside_trials.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "server/session/ledger.h"
+#include "server/session/trials/ledger.h"
 
 #include <algorithm>
 
@@ -30,6 +30,7 @@ bool IsOpen(v1::TrialState state) {
 int64_t PointBytes(const v1::Trial& trial) {
   int64_t bytes = 0;
   for (const auto& [name, value] : trial.params()) bytes += name.size() + value.ByteSizeLong();
+  for (const auto& [name, value] : trial.derived()) bytes += name.size() + sizeof(value);
   return bytes;
 }
 

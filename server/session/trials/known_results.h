@@ -53,8 +53,8 @@ class KnownResults {
 
  private:
   // In order: a hash of the origin (0 without noise), a weighted sum of the point's logarithms, the
-  // value, and a hash of the whole result. Close points have close sums, so rounded copies are
-  // neighbours in the map.
+  // value (0 if it is derived), and a hash of the whole result. Close points have close sums, so
+  // rounded copies are neighbours in the map.
   using Key = std::tuple<uint64_t, double, double, uint64_t>;
   using Ids = absl::InlinedVector<int64_t, 1>;
 
@@ -72,6 +72,7 @@ class KnownResults {
                                                   const SpaceCodec& codec) const;
 
   bool noisy_ = false;
+  bool value_is_derived_ = false;
   absl::btree_map<Key, Ids> stored_;
   int64_t last_read_id_ = 0;
   int64_t last_ignored_id_ = 0;

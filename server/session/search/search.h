@@ -11,10 +11,11 @@
 #include "core/problem.h"
 #include "server/records/history.h"
 #include "server/records/records.pb.h"
-#include "server/session/best_keeper.h"
-#include "server/session/outside_trials.h"
+#include "server/session/search/best_keeper.h"
+#include "server/session/search/outside_trials.h"
 #include "server/spec/goal.h"
 #include "server/spec/space_codec.h"
+#include "server/spec/split_goal.h"
 
 namespace natgrad::server {
 
@@ -34,7 +35,7 @@ class Search {
   const BestKeeper& best_keeper() const { return best_keeper_; }
 
   // Returns a completed or failed trial as the optimizer sees it, with its gradient and residuals.
-  Outcome OutcomeOf(const v1::Trial& trial) const;
+  Outcome OutcomeOf(const v1::Trial& trial, const Point& point) const;
 
   // Passes the target and the number of evaluations that the time limit leaves to a noisy search,
   // which repeats points according to both. Does nothing for a search without noise.
@@ -117,6 +118,7 @@ class Search {
   std::string algorithm_;
   SpaceCodec codec_;
   Goal goal_;
+  SplitGoal split_goal_;
   Problem problem_;
   bool reseeded_ = false;
 

@@ -1,4 +1,4 @@
-#include "server/session/budget.h"
+#include "server/session/progress/budget.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "server/session/best_keeper.h"
+#include "server/session/search/best_keeper.h"
 
 namespace natgrad::server {
 

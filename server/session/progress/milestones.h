@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "natgrad/v1/overview.pb.h"
-#include "server/session/search.h"
+#include "server/session/search/search.h"
 #include "server/store/store.h"
 
 namespace natgrad::server {

@@ -6,8 +6,8 @@
 #include <optional>
 
 #include "server/records/records.pb.h"
-#include "server/session/milestones.h"
-#include "server/session/search.h"
+#include "server/session/progress/milestones.h"
+#include "server/session/search/search.h"
 
 namespace natgrad::server {
 

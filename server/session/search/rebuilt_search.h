@@ -7,9 +7,9 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
 #include "server/records/history.h"
-#include "server/session/ledger.h"
-#include "server/session/milestones.h"
-#include "server/session/search.h"
+#include "server/session/progress/milestones.h"
+#include "server/session/search/search.h"
+#include "server/session/trials/ledger.h"
 
 namespace natgrad::server {
 

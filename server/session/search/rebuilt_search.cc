@@ -1,11 +1,11 @@
-#include "server/session/rebuilt_search.h"
+#include "server/session/search/rebuilt_search.h"
 
 #include <algorithm>
 #include <utility>
 #include <vector>
 
 #include "base/status_macros.h"
-#include "server/session/progress_recorder.h"
+#include "server/session/progress/progress_recorder.h"
 #include "server/spec/proto_time.h"
 
 namespace natgrad::server {

@@ -1,9 +1,9 @@
-#include "server/session/milestones.h"
+#include "server/session/progress/milestones.h"
 
 #include <algorithm>
 #include <bit>
 
-#include "server/session/distribution_view.h"
+#include "server/session/search/distribution_view.h"
 
 namespace natgrad::server {
 namespace {

@@ -1,4 +1,4 @@
-#include "server/session/progress_recorder.h"
+#include "server/session/progress/progress_recorder.h"
 
 #include <utility>
 

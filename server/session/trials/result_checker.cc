@@ -1,4 +1,4 @@
-#include "server/session/result_checker.h"
+#include "server/session/trials/result_checker.h"
 
 #include <algorithm>
 
@@ -20,7 +20,7 @@ bool HasResult(const v1::Trial& trial) {
 bool IsSameOutcome(const Outcome& first, const Outcome& second) {
   return first.failed == second.failed && first.value == second.value &&
          first.constraints == second.constraints && first.gradient == second.gradient &&
-         first.residuals == second.residuals;
+         first.residuals == second.residuals && first.pieces == second.pieces;
 }
 
 void ApplyVerdict(Verdict verdict, CheckedResult& checked) {
@@ -29,21 +29,10 @@ void ApplyVerdict(Verdict verdict, CheckedResult& checked) {
   // merging many.
   trial.mutable_metrics()->swap(*verdict.trial.mutable_metrics());
   trial.clear_reason();
+  trial.clear_derived();
   trial.MergeFrom(verdict.trial);
   checked.effect = CheckedResult::Effect::kFinish;
   checked.note = verdict.note;
-}
-
-Verdict KilledTooOften(const std::string& last_reason) {
-  Verdict verdict{.note = absl::StrCat("its evaluation was killed ", kMaxKills,
-                                       " times, which counts as a failure of this point")};
-  verdict.trial.set_state(v1::TRIAL_STATE_FAILED);
-  verdict.trial.set_failure_kind(v1::FAILURE_KIND_KILLED);
-  // The reason must stay within its limit, so that a fork can import it.
-  const std::string prefix = absl::StrCat("killed ", kMaxKills, " times, last: ");
-  const bool fits = prefix.size() + last_reason.size() <= kMaxReasonBytes;
-  verdict.trial.set_reason(fits ? prefix + last_reason : last_reason);
-  return verdict;
 }
 
 }  // namespace
@@ -64,9 +53,9 @@ absl::StatusOr<CheckedResults> ResultChecker::Check(const v1::TellAndAskRequest&
         ids.insert(result.trial_id()).second
             ? CheckTold(result)
             : FieldError("trial_id", absl::StrCat(result.trial_id(), " is in this call twice"));
-    if (checked.ok()) checked = WithPointChecked(*std::move(checked));
     if (!checked.ok())
       return Within(absl::StrCat("results[", results.size(), "]"), checked.status());
+    DropUnneededPoint(*checked);
     if (!request.worker().empty()) checked->record.mutable_trial()->set_worker(request.worker());
     results.push_back(*std::move(checked));
   }
@@ -85,7 +74,7 @@ absl::StatusOr<CheckedResults> ResultChecker::Check(const v1::ImportTrialsReques
   for (const v1::ImportedTrial& imported : request.trials()) {
     if (lengths_.constraints) break;
     if (imported.result().has_failure() || !imported.retraction().empty()) continue;
-    Judge(imported.result(), /*retracted=*/false).IgnoreError();
+    CheckImported(imported).IgnoreError();
   }
   std::vector<CheckedResult> results;
   for (const v1::ImportedTrial& imported : request.trials()) {
@@ -131,14 +120,24 @@ absl::Status ResultChecker::AssignIds(const v1::ImportTrialsRequest& request, Kn
   return absl::OkStatus();
 }
 
-absl::StatusOr<Verdict> ResultChecker::Judge(const v1::Result& result, bool retracted) {
+absl::StatusOr<Verdict> ResultChecker::Judge(const v1::Result& result, const Point& point,
+                                             bool retracted) {
   ToldLengths any_lengths;
-  NATGRAD_ASSIGN_OR_RETURN(Verdict verdict,
-                           JudgeResult(search_.goal(), result, retracted ? any_lengths : lengths_));
-  if (verdict.trial.state() == v1::TRIAL_STATE_COMPLETED && !result.gradient().empty()) {
-    NATGRAD_ASSIGN_OR_RETURN(*verdict.trial.mutable_gradient(),
-                             search_.codec().AdmitGradient(result.gradient()));
-  }
+  return JudgeResult(search_.goal(), search_.codec(), point, result,
+                     retracted ? any_lengths : lengths_);
+}
+
+absl::StatusOr<Verdict> ResultChecker::JudgeKilledTooOften(const std::string& last_reason,
+                                                           const Point& point) {
+  v1::Result failure;
+  failure.set_failure_kind(v1::FAILURE_KIND_KILLED);
+  // The reason must stay within its limit, so that a fork can import it.
+  const std::string prefix = absl::StrCat("killed ", kMaxKills, " times, last: ");
+  const bool fits = prefix.size() + last_reason.size() <= kMaxReasonBytes;
+  failure.set_failure(fits ? prefix + last_reason : last_reason);
+  NATGRAD_ASSIGN_OR_RETURN(Verdict verdict, Judge(failure, point, /*retracted=*/false));
+  verdict.note = absl::StrCat("its evaluation was killed ", kMaxKills,
+                              " times, which counts as a failure of this point");
   return verdict;
 }
 
@@ -154,6 +153,7 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckTold(const v1::Result& result)
                      ": the session was replaced or put back since it was handed out"),
         absl::StatusCode::kNotFound);
   }
+  NATGRAD_ASSIGN_OR_RETURN(checked.point, search_.codec().Decode(trial.params()));
 
   if (result.has_interruption()) {
     NATGRAD_RETURN_IF_ERROR(
@@ -161,7 +161,9 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckTold(const v1::Result& result)
     const bool current = result.attempt() == 0 || result.attempt() == trial.attempt();
     if (!current || trial.state() != v1::TRIAL_STATE_RUNNING) return checked;
     if (result.killed() && checked.record.kills() + 1 >= kMaxKills) {
-      ApplyVerdict(KilledTooOften(result.interruption()), checked);
+      NATGRAD_ASSIGN_OR_RETURN(Verdict verdict,
+                               JudgeKilledTooOften(result.interruption(), checked.point));
+      ApplyVerdict(std::move(verdict), checked);
     } else {
       checked.effect = CheckedResult::Effect::kInterrupt;
       checked.killed = result.killed();
@@ -171,7 +173,7 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckTold(const v1::Result& result)
   }
 
   const bool retracted = trial.state() == v1::TRIAL_STATE_RETRACTED;
-  NATGRAD_ASSIGN_OR_RETURN(Verdict verdict, Judge(result, retracted));
+  NATGRAD_ASSIGN_OR_RETURN(Verdict verdict, Judge(result, checked.point, retracted));
   if (!HasResult(trial) && !retracted) {
     ApplyVerdict(std::move(verdict), checked);
     return checked;
@@ -179,7 +181,8 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckTold(const v1::Result& result)
   NATGRAD_ASSIGN_OR_RETURN(const History history, journal_.AwaitHistory());
   NATGRAD_ASSIGN_OR_RETURN(const v1::Trial stored,
                            history.WithResiduals(BeforeRetraction(search_.goal(), trial)));
-  if (!IsSameOutcome(search_.OutcomeOf(stored), search_.OutcomeOf(verdict.trial))) {
+  if (!IsSameOutcome(search_.OutcomeOf(stored, checked.point),
+                     search_.OutcomeOf(verdict.trial, checked.point))) {
     const std::string result_text =
         retracted ? "a result that was retracted: " + trial.reason() : DescribeResult(trial);
     return absl::AlreadyExistsError(
@@ -191,15 +194,13 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckTold(const v1::Result& result)
 
 // Drops the copy of the point wherever it is not needed. The ledger has the points of open trials,
 // and a batch of copies would take twice their memory again.
-absl::StatusOr<CheckedResult> ResultChecker::WithPointChecked(CheckedResult checked) const {
+void ResultChecker::DropUnneededPoint(CheckedResult& checked) const {
   v1::Trial& trial = *checked.record.mutable_trial();
-  if (checked.effect == CheckedResult::Effect::kFinish) {
-    NATGRAD_ASSIGN_OR_RETURN(checked.point, search_.codec().Decode(trial.params()));
-    if (ledger_.FindOpen(trial.id()) == nullptr) return checked;
+  if (checked.effect == CheckedResult::Effect::kFinish && ledger_.FindOpen(trial.id()) == nullptr) {
+    return;
   }
   checked.point = Point();
   Params().swap(*trial.mutable_params());
-  return checked;
 }
 
 absl::StatusOr<CheckedResult> ResultChecker::CheckImported(const v1::ImportedTrial& imported) {
@@ -212,7 +213,8 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckImported(const v1::ImportedTri
       CheckSize("retraction", imported.retraction().size(), kMaxReasonBytes, "bytes"));
   CheckedResult checked;
   NATGRAD_ASSIGN_OR_RETURN(checked.point, search_.codec().Admit(imported.params()));
-  absl::StatusOr<Verdict> verdict = Judge(imported.result(), !imported.retraction().empty());
+  absl::StatusOr<Verdict> verdict =
+      Judge(imported.result(), checked.point, !imported.retraction().empty());
   if (!verdict.ok()) return Within("result", verdict.status());
   ApplyVerdict(*std::move(verdict), checked);
   v1::Trial& trial = *checked.record.mutable_trial();

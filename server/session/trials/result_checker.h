@@ -8,9 +8,9 @@
 #include "absl/status/statusor.h"
 #include "natgrad/v1/service.pb.h"
 #include "server/records/journal.h"
-#include "server/session/known_results.h"
-#include "server/session/ledger.h"
-#include "server/session/search.h"
+#include "server/session/search/search.h"
+#include "server/session/trials/known_results.h"
+#include "server/session/trials/ledger.h"
 #include "server/spec/verdict.h"
 
 namespace natgrad::server {
@@ -47,11 +47,11 @@ class ResultChecker {
   absl::StatusOr<CheckedResults> Check(const v1::ImportTrialsRequest& request, KnownResults& known);
 
  private:
-  // Calls JudgeResult, and also checks and keeps the gradient of a completed trial. A retracted
-  // result may have lists of any length, and fixes none.
-  absl::StatusOr<Verdict> Judge(const v1::Result& result, bool retracted);
+  // A retracted result may have lists of any length, and fixes none.
+  absl::StatusOr<Verdict> Judge(const v1::Result& result, const Point& point, bool retracted);
   absl::StatusOr<CheckedResult> CheckTold(const v1::Result& result);
-  absl::StatusOr<CheckedResult> WithPointChecked(CheckedResult checked) const;
+  absl::StatusOr<Verdict> JudgeKilledTooOften(const std::string& last_reason, const Point& point);
+  void DropUnneededPoint(CheckedResult& checked) const;
   absl::StatusOr<CheckedResult> CheckImported(const v1::ImportedTrial& imported);
   // Gives each imported result the id of the trial that already has it, or else the next free id.
   absl::Status AssignIds(const v1::ImportTrialsRequest& request, KnownResults& known,

@@ -1,4 +1,4 @@
-#include "server/session/model_view.h"
+#include "server/session/search/model_view.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,6 +7,8 @@
 #include "base/status_macros.h"
 #include "core/boolean/exact_model.h"
 #include "core/boolean/spin_coding.h"
+#include "core/space/formulas/conditions.h"
+#include "core/space/formulas/rules.h"
 #include "core/space/parameter_variables.h"
 #include "server/analysis/analyze.h"
 
@@ -28,8 +30,8 @@ std::vector<v1::BooleanVariable> ViewSpins(const std::vector<int>& spins, const 
   const Space& space = codec.space();
   Params minus;
   Params plus;
-  codec.Encode(PointOf(space, SpinVector(space.free_variables().size(), -1)), minus);
-  codec.Encode(PointOf(space, SpinVector(space.free_variables().size(), 1)), plus);
+  codec.EncodeAll(PointOf(space, SpinVector(space.free_variables().size(), -1)), minus);
+  codec.EncodeAll(PointOf(space, SpinVector(space.free_variables().size(), 1)), plus);
   std::vector<v1::BooleanVariable> variables;
   int parameter = 0;
   for (const int spin : spins) {
@@ -92,8 +94,9 @@ absl::StatusOr<v1::AnalyzeResponse> ModelView::Analyze(const v1::Session& sessio
   const double best_value = session.progress().best_value();
   gap.set_best_trial_id(session.best_trial().id());
   gap.set_best_value(best_value);
-  gap.set_ignores_constraints(!session.spec().constraints().empty() ||
-                              !session.best_trial().constraints().empty());
+  gap.set_ignores_constraints(
+      !session.spec().constraints().empty() || !session.best_trial().constraints().empty() ||
+      !codec_.space().rules().empty() || !codec_.space().conditions().empty());
   if (!model_.exact || model_.of_ranks) return response;
 
   if (std::abs(gap.predicted() - best_value) > ExactTolerance(named_.polynomial).of_any_result()) {

@@ -1,7 +1,7 @@
-#include "server/session/distribution_view.h"
+#include "server/session/search/distribution_view.h"
 
 #include "absl/strings/str_cat.h"
-#include "server/session/model_view.h"
+#include "server/session/search/model_view.h"
 
 namespace natgrad::server {
 namespace {

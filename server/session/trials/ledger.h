@@ -17,7 +17,7 @@
 
 namespace natgrad::server {
 
-// Returns the size of a trial's point on the wire.
+// Returns the size of a trial's point on the wire, with the values that are derived from it.
 int64_t PointBytes(const v1::Trial& trial);
 
 // Holds a session's open trials with their leases, and counts the trials in each state. Every

@@ -1,4 +1,4 @@
-#include "server/session/search.h"
+#include "server/session/search/search.h"
 
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
@@ -11,7 +11,7 @@
 #include "core/registry.h"
 #include "core/support/archive.h"
 #include "core/support/stable_hash.h"
-#include "server/session/budget.h"
+#include "server/session/progress/budget.h"
 #include "server/spec/retraction.h"
 #include "server/spec/spec.h"
 
@@ -70,6 +70,7 @@ Search::Search(std::string algorithm, SpaceCodec codec, Goal goal, Problem probl
     : algorithm_(std::move(algorithm)),
       codec_(std::move(codec)),
       goal_(std::move(goal)),
+      split_goal_(goal_, codec_.space()),
       problem_(std::move(problem)),
       best_keeper_(goal_, problem_.noisy) {}
 
@@ -103,8 +104,8 @@ absl::StatusOr<std::unique_ptr<Search>> Search::Restarted() const {
   return search;
 }
 
-Outcome Search::OutcomeOf(const v1::Trial& trial) const {
-  Outcome outcome = goal_.OutcomeOf(trial);
+Outcome Search::OutcomeOf(const v1::Trial& trial, const Point& point) const {
+  Outcome outcome = split_goal_.OutcomeOf(trial, point);
   // A trial's gradient was checked when it was told.
   outcome.gradient = codec_.DecodeGradient(trial.gradient()).value_or(std::vector<double>());
   for (double& derivative : outcome.gradient) derivative = goal_.Orient(derivative);
@@ -160,7 +161,7 @@ std::optional<Point> Search::ProposeAsPlanned(int64_t id) {
 }
 
 void Search::Observe(const v1::Trial& trial, const Point& point) {
-  const Outcome outcome = OutcomeOf(trial);
+  const Outcome outcome = OutcomeOf(trial, point);
   if (trial.imported()) {
     optimizer_->Import(point, outcome);
   } else {
@@ -172,7 +173,7 @@ void Search::Observe(const v1::Trial& trial, const Point& point) {
 }
 
 void Search::Relearn(const v1::Trial& trial, const Point& point) {
-  const Outcome outcome = OutcomeOf(trial);
+  const Outcome outcome = OutcomeOf(trial, point);
   optimizer_->Import(point, outcome);
   best_keeper_.Observe(trial.id(), point, outcome);
   steps_.add_steps()->set_relearned(trial.id());
