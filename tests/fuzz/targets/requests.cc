@@ -28,6 +28,12 @@ constexpr std::array kSpaces = {
     "parameters { name: 'x' rotation { size: 3 } }",
     "parameters { name: 'x' real { lower: 0 upper: 1 } }"
     "parameters { name: 'n' integer { lower: 0 upper: 3 } }",
+    "parameters { name: 'x' vector { size: 2 lower: -5 upper: 5 } }"
+    "derived { key: 'total' value: 'sum(x)' } rules: ['total <= 3', 'x[0] * x[1] >= -1']",
+    "parameters { name: 'x' mixture { size: 3 } }",
+    "parameters { name: 'x' integer { lower: 0 upper: 3 } }"
+    "parameters { name: 'y' real { lower: 0 upper: 1 } when: 'x >= 2' }",
+    "parameters { name: 'x' bits { size: 6 } } rules: 'sum(x) == 2'",
 };
 constexpr std::array kOddValues = {"0", "-0", "1e308", "-1e308", "5e-324", "nan", "inf", "1"};
 

@@ -46,7 +46,7 @@ absl::Status JobFile(const std::string& input) {
   NATGRAD_ASSIGN_OR_RETURN(const worker::Job job, LoadJobText(input));
   const absl::StatusOr<v1::Spec> spec = server::CompleteSpec(job.session.spec(), 1);
   const absl::Status status =
-      spec.ok() ? server::SpaceCodec::Create(spec->parameters()).status() : spec.status();
+      spec.ok() ? server::SpaceCodec::Create(*spec).status() : spec.status();
   return worker::Locate(job, Within("session.spec", status));
 }
 
