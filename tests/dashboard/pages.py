@@ -27,6 +27,16 @@ def column(page, key, name="Trials"):
     return table(page, name).locator(f'td[data-key="{key}"]')
 
 
+def field(page, name):
+    """A parameter's field in the form that adds a design."""
+    return page.get_by_role("dialog", name="Add a design").get_by_label(name, exact=True)
+
+
+def problem_of(page, name):
+    entry = page.locator(".entry", has=page.get_by_label(name, exact=True))
+    return entry.get_by_role("alert")
+
+
 def chart(page, name):
     """What Chart.js draws: the points of each series by its label, and the kinds of the axes."""
     return page.get_by_role("img", name=name, exact=True).evaluate(

@@ -12,7 +12,7 @@ def test_labels_are_edited_on_the_page_and_a_change_made_elsewhere_is_kept(
 ):
     session = client.create_session("bowl", PLANE, labels={"stage": "draft", "team": "rf"})
     page = visit("#/sessions/bowl")
-    labels = page.locator(".labels .label")
+    labels = page.locator(".label-list .label")
     expect(labels).to_have_text(["stage: draft", "team: rf"])
     button(page, "Edit labels").click()
     session.update(labels={"team": "optics", "owner": "ada"})

@@ -1,8 +1,10 @@
+import re
+
 import natgrad as ng
 from playwright.sync_api import expect
 from support.workers import PLANE
 
-from dashboard.pages import button, clipboard, column, table, tell_values, tile
+from dashboard.pages import MARKUP, button, clipboard, column, table, tell_values, tile
 
 
 def test_an_empty_server_says_how_to_start_and_the_recipe_works(visit, server):
@@ -80,3 +82,19 @@ def test_it_works_under_the_prefix_of_a_proxy(page, server, client):
     page.get_by_role("link", name="bowl").click()
     expect(column(page, "value")).to_have_text(["7"])
     page.unroute_all(behavior="ignoreErrors")
+
+
+def test_an_unfinished_fork_says_so_in_the_list_and_on_its_page(page, visit, client):
+    client.create_session("new", PLANE).pause()
+
+    # Interrupting a real fork is a race, so the field is written into the server's answers.
+    def as_unfinished(route):
+        answer = route.fetch()
+        marked = f'"unfinishedForkOf":"{MARKUP}"'
+        route.fulfill(response=answer, body=answer.text().replace('"unfinishedForkOf":""', marked))
+
+    page.route(re.compile(r"/v1/sessions(/new/overview)?\?"), as_unfinished)
+    expect(visit().get_by_role("row").last).to_contain_text("unfinished fork")
+    page.get_by_role("link", name="new").click()
+    expect(page.get_by_text(f"Paused: the fork from “{MARKUP}” is not finished")).to_be_visible()
+    page.unroute_all(behavior="wait")

@@ -6,7 +6,17 @@ from playwright.sync_api import expect
 from support.guarded_server import ADMIN, READER
 from support.workers import PLANE
 
-from dashboard.pages import MARKUP, button, chart, column, panel, tell_values, tile
+from dashboard.pages import (
+    MARKUP,
+    button,
+    chart,
+    column,
+    field,
+    panel,
+    problem_of,
+    tell_values,
+    tile,
+)
 
 CURVE = "Best value against evaluations"
 
@@ -15,15 +25,6 @@ def retract(page, trial_id, reason):
     button(page, f"Trial {trial_id}").click()
     button(page, "Retract").click()
     page.keyboard.type(reason + "\n")
-
-
-def field(page, name):
-    return page.get_by_role("dialog", name="Add a design").get_by_label(name, exact=True)
-
-
-def problem_of(page, name):
-    entry = page.locator(".entry", has=page.get_by_label(name, exact=True))
-    return entry.get_by_role("alert")
 
 
 def test_a_retracted_result_is_marked_and_leaves_the_best_and_the_plots(visit, client, open_report):

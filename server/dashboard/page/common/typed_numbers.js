@@ -18,6 +18,18 @@ export function parseReal(text) {
 }
 
 /**
+ * Parses a share, which is a number such as "0.25" or a percentage such as "25%".
+ * @param {string} text
+ */
+export function parseShare(text) {
+  const percent = text.match(new RegExp(`^([+-]?${DECIMAL})%$`, "i"))?.[1];
+  if (percent === undefined) return parseReal(text);
+  // Moving the exponent gives the same double as typing the fraction would. Dividing might not.
+  const [digits, exponent] = parseReal(percent).toExponential().split("e");
+  return Number(`${digits}e${Number(exponent) - 2}`);
+}
+
+/**
  * Parses a whole number. A point is refused even in "1.000", which some readers take for a
  * thousand.
  * @param {string} text

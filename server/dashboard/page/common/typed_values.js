@@ -1,6 +1,6 @@
 // Writes a parameter's value as text for a person to edit, and reads the edited text back.
 
-import { parseInteger, parseReal, TypingError } from "./typed_numbers.js";
+import { parseInteger, parseReal, parseShare, TypingError } from "./typed_numbers.js";
 import { columnsOf, elementsOf, plainValue } from "./values.js";
 
 /** @import { Parameter, Value } from "../server/messages.js" */
@@ -23,15 +23,16 @@ export function editableText(value) {
  * Parses lines of numbers, or a JSON list. Outside brackets a comma separates numbers only if a
  * space follows it, so that "0,5" is refused and not read as two numbers.
  * @param {string} text
+ * @param {(word: string) => number} parseNumber
  */
-function parseRows(text) {
+function parseRows(text, parseNumber) {
   const lines = text.trim().startsWith("[")
     ? text.replace(/[\s[,]+/g, " ").split("]")
     : text.split("\n");
   return lines
     .map((line) => line.split(/,?\s+|,$/).filter(Boolean))
     .filter((words) => words.length > 0)
-    .map((words) => words.map(parseReal));
+    .map((words) => words.map(parseNumber));
 }
 
 /**
@@ -44,7 +45,9 @@ export function parseValue(parameter, text) {
   if (text.trim() === "") throw new TypingError("A value is required.");
   if (parameter.real) return { real: parseReal(text) };
   if (parameter.integer) return { integer: String(parseInteger(text)) };
-  const rows = parseRows(text);
+  const rows = parameter.mixture
+    ? parseRows(text.replaceAll(" %", "%"), parseShare)
+    : parseRows(text, parseReal);
   const values = rows.flat();
   if (!isMatrix(parameter) || rows.length <= 1) return { array: { values, shape: [] } };
   if (rows.some((row) => row.length !== rows[0].length)) {

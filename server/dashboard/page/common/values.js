@@ -24,6 +24,15 @@ function unpack({ data, size }, clear) {
   );
 }
 
+/**
+ * The entry of a map by the user's names, if it has one. A name may be that of a property which
+ * every object inherits, such as "constructor".
+ * @template Entry
+ * @param {Record<string, Entry>} map
+ * @param {string} name
+ */
+export const entryOf = (map, name) => (Object.hasOwn(map, name) ? map[name] : undefined);
+
 /** @param {Value} value */
 export const isArray = (value) => Boolean(value.array ?? value.spins ?? value.bits);
 
@@ -114,6 +123,10 @@ export function formatValue(value, count, digits = 6) {
 /** @param {Parameter} parameter */
 export const optionsOf = (parameter) => (parameter.choice ?? parameter.ordinal)?.options;
 
+/** @param {Parameter} parameter */
+export const isScalar = (parameter) =>
+  Boolean(parameter.real ?? parameter.integer ?? optionsOf(parameter));
+
 /**
  * The names of a variable's values, if it is an option, a spin or a bit. Empty otherwise.
  * @param {Parameter} parameter
@@ -158,7 +171,7 @@ export const searchesLogarithm = ({ real, integer }) =>
 
 /**
  * Finds the parameter of a variable such as "x[3]" or "m[0,2]", and gives a function that reads the
- * variable from a point.
+ * variable from a point. That gives undefined where the parameter is inactive.
  * @param {Spec} spec
  * @param {string} name
  */
@@ -170,10 +183,11 @@ export function variableOf(spec, name) {
   const parameter = /** @type {Parameter} */ (whole ?? named(stem));
   return {
     parameter,
+    column: Number(column),
     /** @param {Record<string, Value>} params */
     read(params) {
-      const value = params[parameter.name];
-      return elementsOf(value)[Number(row) * columnsOf(value) + Number(column)];
+      const value = entryOf(params, parameter.name);
+      return value && elementsOf(value)[Number(row) * columnsOf(value) + Number(column)];
     },
   };
 }

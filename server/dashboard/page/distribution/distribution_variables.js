@@ -1,9 +1,10 @@
 // The panels that show each variable's current standard deviation or probabilities.
 
 import { axis, seriesColor } from "../common/charts.js";
-import { fill, html, svg } from "../common/dom.js";
+import { fill, html } from "../common/dom.js";
 import { formatNumber, shorten } from "../common/format.js";
 import { levelNames } from "../common/levels.js";
+import { dividedBar, largestOf, segmentKey, segmentsOf } from "../common/shares.js";
 import { variableOf } from "../common/values.js";
 import { chartPanel, firstOf, panel } from "./distribution_panel.js";
 
@@ -13,7 +14,6 @@ import { chartPanel, firstOf, panel } from "./distribution_panel.js";
 
 const MAX_DOTS = 1000;
 const MAX_ROWS = 16;
-const MAX_SEGMENTS = 50;
 const MAX_NAMED = 3;
 // With up to this many variables, the history panel already shows every standard deviation.
 const MAX_IN_HISTORY = 12;
@@ -99,27 +99,16 @@ export const probabilityPanel = () =>
  */
 function marginalRow({ variable, probabilities }, spec) {
   const nameOf = levelNames(variableOf(spec, variable).parameter);
-  let total = 0;
-  const values = probabilities.map((probability, position) => ({
-    probability,
-    left: (total += probability) - probability,
-    class: `tint-${position % 8}`,
-    text: `${shorten(nameOf(position), 40)}: ${Math.round(100 * probability)}%`,
-  }));
-  const likeliest = values.toSorted((a, b) => b.probability - a.probability);
-  const segments = likeliest.slice(0, MAX_SEGMENTS).map((value) => {
-    const box = { x: `${100 * value.left}%`, width: `${100 * value.probability}%`, height: "100%" };
-    return svg("rect", { class: value.class, ...box }, svg("title", {}, value.text));
-  });
-  const named = likeliest
-    .slice(0, MAX_NAMED)
-    .map((value) => html("span", { class: `keyed ${value.class}` }, value.text));
+  const segments = segmentsOf(
+    probabilities,
+    (probability, level) => `${shorten(nameOf(level), 40)}: ${Math.round(100 * probability)}%`,
+  );
   return html(
     "li",
     {},
     html("b", {}, variable),
-    html("span", { class: "row" }, ...named),
-    svg("svg", { "aria-hidden": "true" }, ...segments),
+    html("span", { class: "row" }, ...largestOf(segments, MAX_NAMED).map(segmentKey)),
+    dividedBar(segments),
   );
 }
 

@@ -2,8 +2,9 @@
 // learned.
 
 import { fill, html, section } from "../common/dom.js";
-import { counted, formatCount } from "../common/format.js";
+import { counted, formatCount, shorten } from "../common/format.js";
 import { resultsOf } from "../common/goal.js";
+import { inactiveParameters, withoutParameters } from "./active_variables.js";
 import { correlationPanel } from "./distribution_correlations.js";
 import {
   axisLengthPanel,
@@ -49,6 +50,11 @@ function absenceOf({ overview, distribution: { gaussian, marginals } }) {
     : " It has no Gaussian and no probabilities to draw.";
 }
 
+/** @param {string[]} names */
+const inactiveNote = (names) =>
+  names.length > 0 &&
+  ` Left out, since they are inactive where the search is now: ${shorten(names.join(", "), 200)}.`;
+
 /**
  * Makes the view. It draws only from snapshots, so a saved report can use it too.
  * @returns {import("../sessions/session_view.js").Part}
@@ -76,10 +82,12 @@ export function distributionView() {
     update(snapshot) {
       learned.hidden = !snapshot.distribution.model;
       grid.hidden = false;
-      panels.forEach((panel) => panel.update(snapshot));
+      const inactive = inactiveParameters(snapshot);
+      const active = withoutParameters(snapshot, inactive);
+      panels.forEach((panel) => panel.update(active));
       grid.hidden = shapes.every(({ element }) => element.hidden);
-      const remark = grid.hidden ? absenceOf(snapshot) : REMARKS[snapshot.distribution.algorithm];
-      fill(summary, summaryOf(snapshot), remark);
+      const remark = grid.hidden ? absenceOf(active) : REMARKS[snapshot.distribution.algorithm];
+      fill(summary, summaryOf(snapshot), remark, inactiveNote(inactive));
     },
     dispose: () => panels.forEach((panel) => panel.dispose()),
   };

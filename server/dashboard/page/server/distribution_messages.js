@@ -1,6 +1,6 @@
 // The types of distribution.proto and analysis.proto as JSON, as far as the page reads them.
 
-/** @import { Numeric } from "./messages.js" */
+/** @import { Numeric, Value } from "./messages.js" */
 
 /**
  * @typedef {object} Distribution
@@ -9,6 +9,7 @@
  * @property {string} resultsUsed
  * @property {number} population
  * @property {number} restarts
+ * @property {Record<string, Value>} center
  * @property {Gaussian} [gaussian]
  * @property {Marginal[]} marginals
  * @property {LearnedModel} [model]

@@ -32,9 +32,11 @@
  * @property {{options: Value[]}} [choice]
  * @property {{options: Value[]}} [ordinal]
  * @property {{size: number, lower: Numeric[], upper: Numeric[]}} [vector]
+ * @property {{size: number, lower: Numeric[], upper: Numeric[]}} [mixture]
  * @property {{size: number}} [spins]
  * @property {{size: number}} [bits]
  * @property {Value} [initial]
+ * @property {string} [when]
  */
 
 /** @typedef {{metric: string, lower?: Numeric, upper?: Numeric}} Constraint */
@@ -44,6 +46,8 @@
  * @property {Parameter[]} parameters
  * @property {{metric: string, direction: string}[]} objectives
  * @property {Constraint[]} constraints
+ * @property {string[]} rules
+ * @property {Record<string, string>} derived
  * @property {string} algorithm
  * @property {Record<string, unknown>} [options]
  * @property {string} seed
@@ -123,10 +127,11 @@
  * @typedef {object} Trial
  * @property {string} id
  * @property {string} state
- * @property {Record<string, Value>} params
+ * @property {Record<string, Value>} params Inactive parameters are absent.
  * @property {number} [value]
  * @property {Numeric[]} constraints
  * @property {Record<string, Numeric>} metrics
+ * @property {Record<string, Numeric>} derived
  * @property {boolean} feasible
  * @property {string} reason
  * @property {string} failureKind
@@ -149,6 +154,7 @@
  * @property {Spec} spec
  * @property {Budget} [budget]
  * @property {boolean} paused
+ * @property {string} unfinishedForkOf
  * @property {Record<string, string>} labels
  * @property {string} chosenAlgorithm
  * @property {Progress} progress

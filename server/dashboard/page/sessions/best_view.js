@@ -5,7 +5,8 @@ import { card, facts, fill, html, section } from "../common/dom.js";
 import { formatError, formatFeasibleShare } from "../common/estimate.js";
 import { formatCount, formatSeconds, formatTime, secondsOf, shorten } from "../common/format.js";
 import { formatBestValue, formatGoal, formatLimits, limitsOf } from "../common/goal.js";
-import { copyPointButton, pointTables } from "../trials/trial_details.js";
+import { pointTables } from "../trials/point_tables.js";
+import { copyPointButton } from "../trials/trial_details.js";
 import { limitTable } from "./limit_list.js";
 
 /** @import { Session, Trial } from "../server/messages.js" */

@@ -116,7 +116,9 @@ function residualFigure(uncertainty) {
 /** @returns {import("./session_view.js").Part} */
 export function calibrationView() {
   const tables = [errorPanel(), correlationPanel()];
-  const plot = chartPanel("Residuals of the best fit", (shown) => residualFigure(shown.uncertainty));
+  const plot = chartPanel("Residuals of the best fit", ({ uncertainty }) =>
+    residualFigure(uncertainty),
+  );
   const grid = html("div", { class: "grid" }, ...tables.map((part) => part.element));
   const element = section("Calibration", grid, plot.element);
   return {

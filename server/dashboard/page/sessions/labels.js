@@ -21,7 +21,7 @@ const labelText = (key, value) => (value ? `${key}: ${value}` : key);
 const quoted = (text) => `"${text.replaceAll('"', '""')}"`;
 
 /** @param {HTMLElement[]} labels */
-const labelRow = (labels) => labels.length > 0 && html("div", { class: "labels" }, ...labels);
+const labelRow = (labels) => labels.length > 0 && html("div", { class: "label-list" }, ...labels);
 
 /** @param {Session} session */
 export const labelBadges = (session) =>

@@ -2,9 +2,19 @@
 
 import { html } from "../common/dom.js";
 import { counted, formatBeside, formatExact, formatNumber, shorten } from "../common/format.js";
-import { namedValues } from "../trials/trial_details.js";
+import { briefFormula } from "../common/formulas.js";
+import { namedValues } from "../trials/point_tables.js";
 
+/** @import { Child } from "../common/dom.js" */
 /** @import { Limit, Progress, Session } from "../server/messages.js" */
+
+/** @type {Record<string, string>} */
+const KIND_NAMES = {
+  LIMIT_KIND_METRIC: "limit",
+  LIMIT_KIND_TOLD: "limit",
+  LIMIT_KIND_BOUND: "bound",
+  LIMIT_KIND_RULE: "rule",
+};
 
 /**
  * The excess as a share of the limit. Empty if the limit is zero, or if the share is so large that
@@ -29,12 +39,24 @@ export function formatNearest({ nearestTrialId, worstLimit, brokenLimits }) {
 
 /** @param {Limit} limit */
 function remarkOn(limit) {
-  if (limit.excess === undefined) {
-    return html("span", { class: "badge" }, limit.kind === "LIMIT_KIND_BOUND" ? "bound" : "limit");
-  }
+  if (limit.excess === undefined) return html("span", { class: "badge" }, KIND_NAMES[limit.kind]);
   const share = formatShare(limit);
   const text = `misses by ${formatNumber(limit.excess, 3)}${share && ` (${share})`}`;
   return html("span", { class: "badge bad" }, text);
+}
+
+/**
+ * What the limit demands, and the trial's value for it. Both sides of a rule may depend on the
+ * point, so a rule shows the room that is left between them.
+ * @param {Limit} limit
+ * @returns {[demand: Child, reading: string]}
+ */
+function demandAndReading({ kind, name, upper, limit, value }) {
+  if (kind === "LIMIT_KIND_RULE") {
+    const room = Math.max(0, upper ? limit - value : value - limit);
+    return [briefFormula(name), `${formatNumber(room, 3)} to spare`];
+  }
+  return [`${name} ${upper ? "≤" : "≥"} ${formatExact(limit)}`, formatBeside(value, [limit])];
 }
 
 /**
@@ -44,17 +66,17 @@ function remarkOn(limit) {
 export function limitTable({ spec, nearestTrial, limits, omittedLimits }) {
   const count = counted(limits.length + omittedLimits, "limit");
   const subject = spec.noisy ? "one draw at this point" : "this trial";
+  const kinds = spec.rules.length > 0 ? "Limits, rules and bounds" : "Limits and bounds";
   const caption = nearestTrial
     ? `${count} broken by ${subject}`
-    : `Limits and bounds that may bind: ${subject} is within 1%`;
+    : `${kinds} that may bind: ${subject} is within 1%`;
   return namedValues(
     caption,
     limits,
-    (each) => [
-      `${each.name} ${each.upper ? "≤" : "≥"} ${formatExact(each.limit)}`,
-      html("code", {}, formatBeside(each.value, [each.limit])),
-      remarkOn(each),
-    ],
+    (each) => {
+      const [demand, reading] = demandAndReading(each);
+      return [demand, html("code", {}, reading), remarkOn(each)];
+    },
     omittedLimits,
   );
 }

@@ -32,6 +32,12 @@ natgrad worker job.toml --server 127.0.0.1:7070`;
 const noted = (content, note) =>
   html("div", {}, content, note && html("p", { class: "hint" }, note));
 
+/** @param {Session} session */
+function stateNote(session) {
+  if (session.unfinishedForkOf) return "unfinished fork";
+  return lacksWorker(session, serverTime()) && "needs a worker";
+}
+
 /** @type {[heading: string, style: string, cell: (session: Session) => Child][]} */
 const COLUMNS = [
   [
@@ -49,12 +55,7 @@ const COLUMNS = [
       );
     },
   ],
-  [
-    "State",
-    "",
-    (session) =>
-      noted(badge(session.progress.state), lacksWorker(session, serverTime()) && "needs a worker"),
-  ],
+  ["State", "", (session) => noted(badge(session.progress.state), stateNote(session))],
   [
     "Best value",
     "number",

@@ -6,6 +6,7 @@ import { constraintsView } from "../trials/constraints_view.js";
 import { parametersView } from "../trials/parameters_view.js";
 import { bestView } from "./best_view.js";
 import { calibrationView } from "./calibration_view.js";
+import { formulasView } from "./formulas_view.js";
 import { progressView } from "./progress_view.js";
 import { summaryView } from "./summary_view.js";
 import { workersView } from "./workers_view.js";
@@ -60,11 +61,13 @@ function contents(page) {
 export function sessionView({ aside, trials, onOtherVariables }) {
   const summary = summaryView(aside.element);
   const best = bestView();
+  const formulas = formulasView();
   const behind = html("p", { class: "notice warning", hidden: true }, BEHIND);
   /** @type {Part[]} */
   const sections = [
     progressView(),
     best,
+    formulas,
     calibrationView(),
     distributionView(),
     trials,
@@ -87,7 +90,7 @@ export function sessionView({ aside, trials, onOtherVariables }) {
     },
     /** @param {Snapshot} snapshot Only its session is new, so the plots are left alone. */
     showState(snapshot) {
-      for (const part of [aside, summary, best]) part.update(snapshot);
+      for (const part of [aside, summary, best, formulas]) part.update(snapshot);
       behind.hidden = false;
     },
     tick: summary.tick,

@@ -98,7 +98,12 @@ function tiles(session, time) {
  * @returns {[tone: string, text: string]}
  */
 function explanation(session, time) {
-  const { progress, paused } = session;
+  const { progress, paused, unfinishedForkOf } = session;
+  if (unfinishedForkOf) {
+    const cause = `the fork from “${unfinishedForkOf}” is not finished, so results are missing`;
+    const advice = "If it was interrupted, repeat it, or resume to go on without them";
+    return ["warning", `Paused: ${cause}. ${advice}.`];
+  }
   if (progress.stopMessage) {
     const tone = progress.stopReason.startsWith("STOP_REASON_ALL_") ? "bad" : "accent";
     return [tone, `Stopped: ${progress.stopMessage}.`];

@@ -3,6 +3,7 @@
 import { axis } from "../common/charts.js";
 import { fill, html, toolSection } from "../common/dom.js";
 import { formatCount, shorten } from "../common/format.js";
+import { derivedMark, formulaCode, formulaOf } from "../common/formulas.js";
 import { AT_MOST_ZERO, breaks, formatLimits, formatMeasure, limitsOf } from "../common/goal.js";
 import { suitsLogarithm } from "../common/value_axis.js";
 import { chooser } from "../common/widgets.js";
@@ -27,7 +28,7 @@ import {
  * @returns {import("./sample_plots.js").Panel}
  */
 function panelOf(overview, { name, values }, limits, againstValue) {
-  const { sample } = overview;
+  const { sample, session } = overview;
   const ys = values.map(Number);
   const xs = againstValue ? sample.values.map(Number) : sample.ids.map(trialPlaces(overview));
   const [knownXs, knownYs] = [xs, ys].map((numbers) => numbers.filter(Number.isFinite));
@@ -49,7 +50,14 @@ function panelOf(overview, { name, values }, limits, againstValue) {
   const met = knownYs.filter((y) => !breaks(limits, y)).length;
   const verdict = `holds in ${formatCount(met)} of ${formatCount(knownYs.length)}`;
   const remark = levels.length > 0 ? `${formatLimits(limits)} ${verdict}` : "";
-  return { name, remark, description: remark || "It has no limit.", configure };
+  const formula = formulaOf(session.spec, name);
+  return {
+    name,
+    mark: derivedMark(formula),
+    remarks: [formula && formulaCode(`= ${shorten(formula, 64)}`), remark],
+    description: remark || "It has no limit.",
+    configure,
+  };
 }
 
 /** @returns {import("../sessions/session_view.js").Part} */
@@ -72,7 +80,10 @@ export function constraintsView() {
     ];
     element.hidden = panels.length === 0 || session.progress.completed === "0";
     grid.draw(element.hidden ? [] : panels);
-    fill(legend, ...sampleLegend(overview, panels.some(({ remark }) => remark) ? ["Limit"] : []));
+    const hasLimits =
+      sample.constraints.length > 0 ||
+      sample.metrics.some(({ name }) => formatLimits(limitsOf(session.spec, name)));
+    fill(legend, ...sampleLegend(overview, hasLimits ? ["Limit"] : []));
   }
 
   return {

@@ -2,8 +2,10 @@
 
 import { fill, html } from "../common/dom.js";
 import { errorNotice } from "../common/error_notice.js";
-import { stateName } from "../common/format.js";
+import { shorten, stateName } from "../common/format.js";
+import { formulaCode } from "../common/formulas.js";
 import { TypingError } from "../common/typed_numbers.js";
+import { entryOf } from "../common/values.js";
 import { dialog } from "../common/widgets.js";
 import { ApiError, call, sessionPath } from "../server/api.js";
 import { designField } from "./design_field.js";
@@ -26,6 +28,39 @@ function outcomeOf({ acknowledgements: [{ trialId, state, repeated }], progress 
   const queued = `Queued as trial ${trialId}`;
   if (progress.state === "SESSION_STATE_ACTIVE") return ["good", `${queued}.`];
   return ["warning", `${queued}, but it waits while the session is ${stateName(progress.state)}.`];
+}
+
+/**
+ * A sentence that names the values which the server has dropped from a design, or "" if there are
+ * none. Only the server can tell which parameters are inactive, so this reads the stored trial.
+ * @param {Session} session
+ * @param {Record<string, Value>} sent
+ * @param {string} trialId
+ */
+async function droppedValues({ id, spec }, sent, trialId) {
+  const conditional = spec.parameters.filter(({ name, when }) => when && entryOf(sent, name));
+  if (conditional.length === 0) return "";
+  try {
+    /** @type {Trial} */
+    const { params } = await call(`${sessionPath(id)}/trials/${trialId}`);
+    const names = conditional.map(({ name }) => name).filter((name) => !entryOf(params, name));
+    return names.length > 0 ? ` Ignored as inactive: ${shorten(names.join(", "), 200)}.` : "";
+  } catch (error) {
+    // The design is stored all the same, and the page's own poll reports an outage.
+    if (!(error instanceof ApiError)) throw error;
+    return "";
+  }
+}
+
+/**
+ * The rules that a design must keep, or nothing if there are none.
+ * @param {string[]} rules
+ */
+function ruleList(rules) {
+  const items = rules.map((rule) => html("li", {}, formulaCode(rule)));
+  const list = html("ul", { class: "rule-list", "aria-label": "Rules" }, ...items);
+  const lead = html("p", { class: "muted" }, "The design must keep these rules:");
+  return rules.length > 0 ? [html("div", { class: "entry" }, lead, list)] : [];
 }
 
 /** @param {() => void} onChanged */
@@ -59,7 +94,8 @@ export function designDialog(onChanged) {
     let firstUnread;
     for (const field of fields) {
       try {
-        values.push([field.name, field.read()]);
+        const value = field.read();
+        if (value) values.push([field.name, value]);
       } catch (error) {
         if (!(error instanceof TypingError)) throw error;
         field.showProblem(error.message);
@@ -73,6 +109,10 @@ export function designDialog(onChanged) {
   /** @param {unknown} error */
   function showRefusal(error) {
     const violation = error instanceof ApiError ? error.violation : undefined;
+    // A rule concerns the whole point, and no single field.
+    if (violation?.field === "designs[0].params") {
+      return problem.show(`This design ${violation.description}`);
+    }
     const field = fields.find(({ name }) =>
       violation?.field.startsWith(`designs[0].params["${name}"]`),
     );
@@ -95,8 +135,9 @@ export function designDialog(onChanged) {
       return showRefusal(error);
     }
     const [tone, text] = outcomeOf(answer);
+    const dropped = await droppedValues(session, params, answer.acknowledgements[0].trialId);
     outcome.className = `notice ${tone}`;
-    fill(outcome, text);
+    fill(outcome, text + dropped);
     outcome.scrollIntoView({ block: "nearest" });
     onChanged();
   }
@@ -119,9 +160,10 @@ export function designDialog(onChanged) {
     /** @param {Trial | undefined} trial The form starts with its point. */
     open(trial = session.bestTrial ?? session.nearestTrial) {
       fields = session.spec.parameters.map((parameter) =>
-        designField(parameter, trial ? trial.params[parameter.name] : parameter.initial),
+        designField(parameter, trial ? entryOf(trial.params, parameter.name) : parameter.initial),
       );
-      entries.replaceChildren(...fields.map((field) => field.element));
+      entries.replaceChildren(...fields.map((each) => each.element));
+      entries.append(...ruleList(session.spec.rules));
       const origin = trial ? ` The fields start with the point of trial ${trial.id}.` : "";
       fill(source, `Your design is evaluated before any new point of the search.${origin}`);
       noteEdit();

@@ -1,10 +1,12 @@
 // The section with a plot for each variable: either the objective against the variable, or the
-// variable against the order of the trials.
+// variable against the order of the trials. A mixture also gets a plot of all its shares.
 
 import { axis } from "../common/charts.js";
 import { fill, html, toolSection } from "../common/dom.js";
 import { formatCount, shorten, shortenInside } from "../common/format.js";
+import { formulaCode } from "../common/formulas.js";
 import { formatBestValue, resultsOf } from "../common/goal.js";
+import { formatPercent } from "../common/shares.js";
 import { valueAxisControl } from "../common/value_axis.js";
 import {
   digitsOf,
@@ -16,6 +18,7 @@ import {
   variableOf,
 } from "../common/values.js";
 import { chooser, pager } from "../common/widgets.js";
+import { mixturePanels, PERCENT_TICKS } from "./mixture_plot.js";
 import {
   dotSeries,
   placeValue,
@@ -49,6 +52,13 @@ function variableAxis(parameter) {
   const options = optionsOf(parameter)?.map((option) => elementsOf(option)[0]);
   const labels = optionLabels(parameter);
   const indexOf = (/** @type {number} */ number) => (options ? number : Number(number > 0));
+  if (parameter.mixture) {
+    return {
+      options: () => axis("", { ticks: { ...TICKS_THAT_FIT, ...PERCENT_TICKS } }),
+      place: (/** @type {number} */ number) => number,
+      name: formatPercent,
+    };
+  }
   if (labels.length === 0) {
     const digits = digitsOf(parameter);
     const ticks = { ...TICKS_THAT_FIT, precision: parameter.integer ? 0 : undefined };
@@ -99,12 +109,14 @@ function panelOf(overview, { name, values }, valueAxis) {
   /** @type {(id: string, number: number, value: number) => import("./sample_plots.js").Dot} */
   const dot = (id, number, value) => {
     const note = [trialNote(id, value), `${shorten(name, 24)} = ${variable.name(number)}`];
-    const place = variable.place(number, Number(id));
+    // The number is NaN where the parameter is inactive, and such a dot is not drawn.
+    const place = Number.isNaN(number) ? NaN : variable.place(number, Number(id));
     if (!valueAxis) return { x: placeOf(id), y: place, note };
     return { x: place, ...placeValue(valueAxis, value), note };
   };
   // In a noisy session the best value is a mean, which the best trial's own draw is not.
-  const bestDots = bestTrial ? [dot(bestTrial.id, best, Number(progress.bestValue))] : [];
+  const bestDots =
+    bestTrial && scalar !== undefined ? [dot(bestTrial.id, best, Number(progress.bestValue))] : [];
   for (const { note } of bestDots) note[0] = `Best value: ${formatBestValue(session)}`;
   const configure = () => {
     const datasets = [
@@ -115,10 +127,19 @@ function panelOf(overview, { name, values }, valueAxis) {
       ? scatter(datasets, variable.options(), valueAxis.options(""))
       : scatter(datasets, trialAxis(), variable.options());
   };
+  const atBest = scalar === undefined ? "where this is inactive" : `at ${variable.name(best)}`;
   const description = bestTrial
-    ? `The best value, ${formatBestValue(session)}, is at ${variable.name(best)}.`
+    ? `The best value, ${formatBestValue(session)}, is ${atBest}.`
     : "There is no best point.";
-  return { name, description, configure };
+  const { when } = parameter;
+  const neverActive = when && values.every((value) => Number.isNaN(Number(value)));
+  return {
+    name,
+    remarks: [when && html("span", {}, "when ", formulaCode(shorten(when, 64)))],
+    absence: neverActive ? "Inactive in every trial that is plotted." : undefined,
+    description,
+    configure,
+  };
 }
 
 /**
@@ -129,6 +150,8 @@ export function parametersView(onTurn) {
   /** @type {Overview} */
   let overview;
   const grid = plotGrid();
+  const courses = plotGrid();
+  courses.element.classList.add("courses");
   const legend = html("div", { class: "row hint" });
   const scale = valueAxisControl(draw);
   const kinds = { value: "value against variable", trial: "variable against trial" };
@@ -139,6 +162,7 @@ export function parametersView(onTurn) {
     "Parameters",
     [legend, scale.element, kind.element],
     grid.element,
+    courses.element,
     onTurn ? pages.element : rest,
   );
 
@@ -153,6 +177,7 @@ export function parametersView(onTurn) {
     grid.draw(
       sample.variables.map((each) => panelOf(overview, each, againstValue ? valueAxis : undefined)),
     );
+    courses.draw(mixturePanels(overview));
     fill(legend, ...sampleLegend(overview, session.bestTrial ? ["Best"] : []));
 
     const first = Number(pages.token());
@@ -170,6 +195,9 @@ export function parametersView(onTurn) {
       overview = snapshot.overview;
       draw();
     },
-    dispose: grid.dispose,
+    dispose() {
+      grid.dispose();
+      courses.dispose();
+    },
   };
 }

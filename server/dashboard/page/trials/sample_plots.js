@@ -6,6 +6,7 @@ import { counted, formatCount, formatExact, formatNumber } from "../common/forma
 import { trialsOf } from "../common/goal.js";
 
 /** @import { Configuration } from "../common/charts.js" */
+/** @import { Child } from "../common/dom.js" */
 /** @import { Overview, TrialSample } from "../server/messages.js" */
 /** @typedef {{x: number, y: number, note: string[], outlier?: boolean}} Dot `note` is a tooltip. */
 
@@ -166,7 +167,9 @@ export function sampleLegend(overview, others = []) {
 /**
  * @typedef {object} Panel One plot of a grid.
  * @property {string} name
- * @property {string} [remark] Stands under the name.
+ * @property {Child} [mark] Stands after the name.
+ * @property {Child[]} [remarks] Each stands on a line under the name.
+ * @property {string} [absence] If set, it is shown in place of the plot.
  * @property {string} description For a screen reader.
  * @property {() => Configuration} configure
  */
@@ -196,9 +199,11 @@ export function plotGrid() {
       cells.set(name, cell);
       return cell;
     });
-    panels.forEach(({ name, remark, description, configure }, i) => {
-      fill(places[i].heading, name, remark && html("span", { class: "hint" }, ` ${remark}`));
-      places[i].chart.draw(configure, description);
+    panels.forEach(({ name, mark, remarks = [], absence, description, configure }, i) => {
+      const lines = remarks.map((remark) => remark && html("span", { class: "hint" }, " ", remark));
+      fill(places[i].heading, name, mark, ...lines);
+      if (absence) places[i].chart.clear(absence);
+      else places[i].chart.draw(configure, description);
     });
   }
 

@@ -1,203 +1,21 @@
 // A table of trials. A click on a trial's number opens its details.
 
 import { fill, html } from "../common/dom.js";
-import { formatError, formatFeasibleShare } from "../common/estimate.js";
-import {
-  failureKindName,
-  formatNumber,
-  MISSING,
-  shorten,
-  shortenInside,
-} from "../common/format.js";
-import {
-  AT_MOST_ZERO,
-  breaks,
-  formatLimits,
-  formatMeasure,
-  limitsOf,
-  objectiveOf,
-} from "../common/goal.js";
-import {
-  digitsOf,
-  elementsOf,
-  formatScalar,
-  formatValue,
-  isArray,
-  optionsOf,
-  subscript,
-} from "../common/values.js";
+import { shorten } from "../common/format.js";
+import { derivedMark } from "../common/formulas.js";
 import { dialog } from "../common/widgets.js";
-import {
-  copyPointButton,
-  formatDuration,
-  isRetracted,
-  ownDesignBadge,
-  reasonOf,
-  trialBadge,
-  trialDetails,
-} from "./trial_details.js";
+import { pointColumns, trialColumns } from "./trial_columns.js";
+import { copyPointButton, isRetracted, trialDetails } from "./trial_details.js";
 
-/** @import { Child } from "../common/dom.js" */
-/** @import { Limits } from "../common/goal.js" */
-/** @import { Estimate, Numeric, Overview, Spec, Trial } from "../server/messages.js" */
+/** @import { Estimate, Overview, Spec, Trial } from "../server/messages.js" */
+/** @import { Column } from "./trial_columns.js" */
 /** @typedef {{key: string, descending: boolean}} Order The key is one of ListTrials.order_by. */
-
-/**
- * @typedef {object} Column
- * @property {string} heading
- * @property {string} [key] Unset: it cannot be sorted.
- * @property {string} [style]
- * @property {(trial: Trial) => Child} cell
- */
-
-// A space with up to this many variables gets a column for each. A larger space gets a column for
-// each parameter, up to this many.
-const MAX_PARAMETER_COLUMNS = 12;
-const DIGITS = 5;
-
-/**
- * @param {Overview} overview
- * @param {Trial} example
- * @returns {Column[]}
- */
-function parameterColumns({ session, sample }, example) {
-  return session.spec.parameters.slice(0, MAX_PARAMETER_COLUMNS).flatMap((parameter) => {
-    const { name } = parameter;
-    const value = example.params[name];
-    const digits = digitsOf(parameter, DIGITS);
-    if (isArray(value) && sample.variableCount > MAX_PARAMETER_COLUMNS) {
-      /** @type {Column} */
-      const column = {
-        heading: name,
-        style: value.array ? "" : "symbols",
-        cell: ({ params }) => formatValue(params[name], 5, digits > DIGITS ? digits : 3),
-      };
-      return [column];
-    }
-    return elementsOf(value).map((_, i) => ({
-      heading: name + subscript(value, i),
-      key: `params.${name}${subscript(value, i)}`,
-      style: optionsOf(parameter) ? "" : "number",
-      cell: ({ params }) => shorten(formatScalar(elementsOf(params[name])[i], digits), 32),
-    }));
-  });
-}
-
-/**
- * @param {Numeric | undefined} value
- * @param {Limits} limits
- */
-function measureCell(value, limits, digits = DIGITS) {
-  const text = formatMeasure(value, limits, digits);
-  const broken = value !== undefined && breaks(limits, value);
-  const title = `${value} is not ${formatLimits(limits)}`;
-  return broken ? html("strong", { class: "broken", title }, text) : text;
-}
-
-/** @type {Column} */
-const ID_COLUMN = {
-  heading: "Trial",
-  key: "id",
-  cell: ({ id }) => html("button", { class: "link", value: id, "aria-label": `Trial ${id}` }, id),
-};
-
-/** @type {Column} */
-const FAILURE_COLUMN = {
-  heading: "Failure",
-  cell: (trial) => failureKindName(trial).replace("_", " "),
-};
-
-/** @type {Column} */
-const REASON_COLUMN = {
-  heading: "Reason",
-  style: "reason",
-  cell: (trial) => shorten(reasonOf(trial), 200),
-};
-
-/**
- * The columns for a noisy session's points, each given by one of its trials. Anything that belongs
- * to that single trial is left out.
- * @param {Overview} overview
- * @param {Trial[]} trials
- * @param {Estimate[]} estimates One for each trial.
- * @returns {Column[]}
- */
-function pointColumns(overview, trials, estimates) {
-  /** @type {(heading: string, text: (estimate: Estimate) => string) => Column} */
-  const column = (heading, text) => ({
-    heading,
-    style: "number",
-    cell: (trial) => text(estimates[trials.indexOf(trial)]),
-  });
-  return [
-    ID_COLUMN,
-    column(`Mean ${objectiveOf(overview.session.spec)}`, ({ value }) => formatNumber(value)),
-    column("Standard error", (estimate) => formatError(estimate) || "single draw"),
-    column("Feasible results", formatFeasibleShare),
-    ...parameterColumns(overview, trials[0]),
-  ];
-}
-
-/**
- * @param {Overview} overview
- * @param {Trial[]} trials
- * @returns {Column[]}
- */
-function trialColumns(overview, trials) {
-  const { spec, progress } = overview.session;
-  const { metrics, constraints } = overview.sample;
-  // The trials may be newer than the overview, whose best trial may have been retracted since.
-  const stateBadge = (/** @type {Trial} */ trial) =>
-    trial.id === progress.bestTrialId && !isRetracted(trial)
-      ? html("span", { class: "badge best" }, spec.noisy ? "at the best point" : "best")
-      : trialBadge(trial);
-  return [
-    ID_COLUMN,
-    {
-      heading: "State",
-      key: "state",
-      cell: (trial) => html("span", {}, stateBadge(trial), ownDesignBadge(trial)),
-    },
-    {
-      heading: objectiveOf(spec),
-      key: "value",
-      style: "number",
-      cell: ({ value }) => measureCell(value, limitsOf(spec, objectiveOf(spec)), DIGITS + 1),
-    },
-    ...[FAILURE_COLUMN, REASON_COLUMN].filter(({ cell }) => trials.some(cell)),
-    ...parameterColumns(overview, trials[0]),
-    ...metrics.map(({ name }) => ({
-      heading: name,
-      key: `metrics.${name}`,
-      style: "number",
-      cell: (/** @type {Trial} */ { metrics }) =>
-        measureCell(Object.hasOwn(metrics, name) ? metrics[name] : undefined, limitsOf(spec, name)),
-    })),
-    ...constraints.map(({ name }, i) => ({
-      heading: name,
-      style: "number",
-      cell: (/** @type {Trial} */ trial) => measureCell(trial.constraints[i], AT_MOST_ZERO),
-    })),
-    {
-      heading: "Worker",
-      key: "worker",
-      style: "muted",
-      cell: (trial) => (trial.imported ? "imported" : shortenInside(trial.worker, 32) || MISSING),
-    },
-    {
-      heading: "Duration",
-      key: "duration",
-      style: "number muted",
-      cell: (trial) => formatDuration(trial) || MISSING,
-    },
-  ];
-}
 
 /**
  * @param {Column} column
  * @param {Order | undefined} order
  */
-function headingCell({ heading, key, style }, order) {
+function headingCell({ heading, key, style, formula = "" }, order) {
   const text = shorten(heading, 32);
   const direction = order?.descending ? "descending" : "ascending";
   return html(
@@ -208,6 +26,7 @@ function headingCell({ heading, key, style }, order) {
       "aria-sort": key && key === order?.key ? direction : undefined,
     },
     key && order ? html("button", { class: "sort", value: key }, text) : text,
+    derivedMark(formula),
   );
 }
 
