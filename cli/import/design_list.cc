@@ -9,6 +9,7 @@
 #include "cli/import/row_reader.h"
 #include "client/table/cell.h"
 #include "client/worker/job/suggestion.h"
+#include "core/space/formulas/conditions.h"
 #include "server/spec/limits.h"
 
 namespace natgrad::cli {
@@ -23,6 +24,25 @@ absl::Status BlameSetting(const absl::Status& status, const std::vector<std::str
     }
   }
   return Within("--set", absl::Status(status.code(), status.message()));
+}
+
+// The server does not round a design. One that a placeholder's format cannot write would spend an
+// evaluation, and teach the search that its point fails.
+absl::Status RequireWritableDigits(const server::SpaceCodec& codec, const Point& point) {
+  if (codec.grids().empty()) return absl::OkStatus();
+  const Space& space = codec.space();
+  const std::vector<bool> inactive = space.conditions().InactiveVariables(point);
+  for (const auto& [position, grid] : codec.grids()) {
+    const double nearest = grid.Nearest(point[position]);
+    if (inactive[position] || nearest == point[position]) continue;
+    return FieldError(
+        absl::StrCat("params[\"", space.parameters()[space.ParameterOf(position)].name, "\"]"),
+        absl::StrCat(NumberText(point[position]),
+                     " has more digits than the simulator's format for ",
+                     space.VariableName(position), " can write; the nearest that it can is ",
+                     NumberText(nearest)));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -48,7 +68,8 @@ absl::Status DesignList::Add(v1::Design design) {
     return absl::InvalidArgumentError(
         absl::StrCat("is past the limit of ", server::kMaxBatch, " designs at a time"));
   }
-  NATGRAD_RETURN_IF_ERROR(codec_.Admit(design.params()).status());
+  NATGRAD_ASSIGN_OR_RETURN(const Point point, codec_.Admit(design.params()));
+  NATGRAD_RETURN_IF_ERROR(RequireWritableDigits(codec_, point));
   designs_.push_back(std::move(design));
   return absl::OkStatus();
 }

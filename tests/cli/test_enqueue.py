@@ -123,11 +123,13 @@ def test_several_workers_add_the_draws_of_a_noisy_job_once(cli, start_server):
     assert designs(cli, *where) == [(2, "completed"), (2, "completed"), (3, "completed")]
 
 
-def test_a_design_is_stored_as_the_simulator_saw_it(cli):
+def test_a_design_that_the_format_cannot_write_is_refused(cli):
     command = ["sh", "-c", "echo $1", "sh", "{{x|.2f}}", "{{solver}}"]
     write_job(cli, tables(2.71828), command=command, evaluations=1)
-    for _ in range(2):
-        cli("run", "job.toml")
+    refusal = cli("run", "job.toml", code=2).stderr
+    assert "enqueue[0].x: 2.71828 has more digits" in refusal
+    write_job(cli, tables(2.72), command=command, evaluations=1)
+    cli("run", "job.toml")
     assert [(trial["params"]["x"], trial["value"]) for trial in cli.trials()] == [(2.72, 2.72)]
 
 
@@ -147,4 +149,4 @@ def test_a_bad_design_in_a_job_leaves_no_session(cli, top, more, message):
     write_job(cli, more, top)
     for command in ("create", "run"):
         assert message in cli(command, "job.toml", *DATA, code=2).stderr
-    assert cli.json("list", *DATA) == []
+    assert not (cli.folder / "natgrad-data").exists() or cli.json("list", *DATA) == []

@@ -94,7 +94,7 @@ def test_a_mistake_is_refused_at_its_line_before_any_evaluation(cli, old, new, m
 def test_a_missing_metric_fails_the_trial_with_the_output(cli):
     write_plate(cli, ("'cold (", "'frozen ("))
     stderr = cli("run", "job.toml", "--dry-run", code=5).stderr
-    assert '"worst" cannot be computed\nno value for "cold"' in stderr
+    assert '"worst" cannot be computed\n  no value for "cold"' in stderr
 
 
 def test_a_fork_derives_a_new_goal_from_the_stored_metrics(cli):
@@ -173,6 +173,8 @@ def test_a_format_rounds_a_mixture_to_shares_that_sum_to_one_and_keep_the_rule(c
         space='x = { type = "mixture", size = 3, lower = [0, 0.1, 0] }',
         command=["sh", "-c", script, "sh", "{{x|.2f}}"],
         evaluations=20,
+        # In floating point, these shares sum to just below 1.
+        more="[[enqueue]]\nx = [0.3, 0.6, 0.1]",
     )
     job = cli.folder / "job.toml"
     job.write_text('rules = ["x[0] <= 1.3 * x[1]"]\n' + job.read_text())

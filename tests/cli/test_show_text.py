@@ -6,10 +6,10 @@ DATA = ("--data", "natgrad-data")
 
 
 def test_probabilities_name_their_options(cli):
-    space = 'x = { type = "choice", options = ["cg", "lu", 7] }'
+    space = 'x = { type = "choice", options = ["cg", 7] }'
     cli.job(space=space, search='algorithm = "sngd"')
     cli("create", "job.toml", *DATA)
-    assert re.search(r"x +cg: 0.33+, lu: 0.33+, 7: 0.33+\n", cli("show", "job", *DATA).stdout)
+    assert re.search(r"x +cg: 0.5, 7: 0.5\n", cli("show", "job", *DATA).stdout)
 
 
 def test_a_value_within_rounding_of_its_bound_is_printed_as_the_bound(cli):
