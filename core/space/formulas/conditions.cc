@@ -10,14 +10,17 @@
 #include "base/status_macros.h"
 #include "core/space/curved_values.h"
 #include "core/space/formulas/dependence_order.h"
+#include "core/space/formulas/size_budget.h"
 #include "core/space/mixture.h"
 #include "core/space/parameter_variables.h"
 
 namespace natgrad {
 namespace {
 
-absl::StatusOr<Formula> ParseWhen(const std::string& text, const NameLookup& lookup) {
+absl::StatusOr<Formula> ParseWhen(const std::string& text, const NameLookup& lookup,
+                                  SizeBudget& budget) {
   NATGRAD_ASSIGN_OR_RETURN(Formula formula, Formula::Parse(text, lookup));
+  NATGRAD_RETURN_IF_ERROR(budget.Spend(formula));
   if (formula.is_condition()) return formula;
   return absl::InvalidArgumentError("is a number, but must be a condition, such as \"n > 1\"");
 }
@@ -67,6 +70,7 @@ Conditions::Conditions() : table_(std::make_shared<const Table>()) {}
 
 absl::StatusOr<Conditions> Conditions::Create(const Space& box, const NameLookup& lookup) {
   Table table;
+  SizeBudget budget;
   std::vector<Table::Guard> guards;
   std::vector<Dependent> dependents;
   std::vector<int> guard_of(box.size(), -1);  // For each variable.
@@ -75,7 +79,7 @@ absl::StatusOr<Conditions> Conditions::Create(const Space& box, const NameLookup
     table.is_conditional.push_back(!parameter.when.empty());
     if (parameter.when.empty()) continue;
     const std::string field = absl::StrCat("parameters[", i, "].when");
-    const absl::StatusOr<Formula> when = ParseWhen(parameter.when, lookup);
+    const absl::StatusOr<Formula> when = ParseWhen(parameter.when, lookup, budget);
     if (!when.ok()) return NameInCause(parameter.name, Within(field, when.status()));
     std::fill_n(guard_of.begin() + box.offset(i), box.width(i), guards.size());
     guards.push_back({*when, box.offset(i), box.offset(i) + box.width(i)});

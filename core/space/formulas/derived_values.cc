@@ -10,6 +10,7 @@
 #include "base/status_macros.h"
 #include "core/space/formulas/dependence_order.h"
 #include "core/space/formulas/parameter_names.h"
+#include "core/space/formulas/size_budget.h"
 #include "core/space/parameter_variables.h"
 
 namespace natgrad {
@@ -82,10 +83,12 @@ absl::StatusOr<DerivedValues> DerivedValues::Create(
     if (names.derived.contains(name)) return *formulas[names.derived.at(name)];
     return FormulaInput{.first = parameters.size() + names.metrics.at(name)};
   };
+  SizeBudget budget;
   for (const int index : order) {
     const Dependent& dependent = names.dependents[index];
     absl::StatusOr<Formula> formula = Formula::Parse(texts.at(dependent.name), lookup);
     if (!formula.ok()) return Within(dependent.field, formula.status());
+    NATGRAD_RETURN_IF_ERROR(Within(dependent.field, budget.Spend(*formula)));
     formulas[index] = *std::move(formula);
   }
   DerivedValues derived;

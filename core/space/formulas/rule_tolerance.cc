@@ -26,6 +26,18 @@ bool IsRoundNumber(double number) {
   return std::strtod(absl::StrFormat("%.2e", number).c_str(), nullptr) == number;
 }
 
+// How much the excess changes if a discrete variable takes a neighbouring level. It stands in for
+// the term of a variable that has no slope, such as an ordinal whose options are numbers.
+double JumpOf(const Formula& excess, const Variable& variable, int position, FormulaValues values) {
+  if (variable.fixed()) return 0;
+  Point moved(values.numbers.begin(), values.numbers.end());
+  const int64_t level = variable.NearestLevel(moved[position]);
+  moved[position] = variable.Value(level > 0 ? level - 1 : 1);
+  const double here = *excess.Evaluate(values);
+  const double jump = std::abs(excess.Evaluate({moved, values.absent}).value_or(here) - here);
+  return std::isfinite(jump) ? jump : 0;
+}
+
 // How far rounding can have moved a comparison's excess, to first order.
 struct ExcessErrors {
   double residue = 0;  // By floating-point arithmetic.
@@ -37,12 +49,16 @@ ExcessErrors ErrorsOf(const Comparison& comparison, const Space& box, FormulaVal
   const bool equality = comparison.relation == Comparison::Relation::kEqual;
   std::vector<double> slopes;
   double constant = *comparison.excess.Differentiate(values, slopes);
+  const bool near_boundary = std::abs(constant) <= kMaxDiscreteResidue;
   double terms = 0;
   ExcessErrors errors;
   for (size_t i = 0; i < slopes.size(); ++i) {
-    if (slopes[i] == 0 || !std::isfinite(slopes[i])) continue;
     const int position = comparison.excess.inputs()[i];
     const Variable& variable = box.variable(position);
+    if (slopes[i] == 0 && variable.discrete() && near_boundary) {
+      terms += JumpOf(comparison.excess, variable, position, values);
+    }
+    if (slopes[i] == 0 || !std::isfinite(slopes[i])) continue;
     const double value = values.numbers[position];
     const double term = slopes[i] * value;
     constant -= term;

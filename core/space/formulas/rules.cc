@@ -7,11 +7,12 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "core/space/formulas/rule_tolerance.h"
+#include "core/space/formulas/size_budget.h"
 
 namespace natgrad {
 namespace {
 
-std::string RuleField(size_t rule) { return absl::StrCat("rules[", rule, "]"); }
+std::string RuleField(int rule) { return absl::StrCat("rules[", rule, "]"); }
 
 absl::Status CheckReadsNoManifold(const Formula& rule, const Space& box) {
   for (const int variable : rule.inputs()) {
@@ -22,6 +23,33 @@ absl::Status CheckReadsNoManifold(const Formula& rule, const Space& box) {
         "\", which lies on a manifold; make the formula a derived value and put a limit on that"));
   }
   return absl::OkStatus();
+}
+
+absl::Status CheckEqualityIsLinear(const Comparison& comparison, const Space& box) {
+  if (comparison.relation != Comparison::Relation::kEqual ||
+      !ReadsContinuous(comparison.excess, box) || comparison.excess.Linear()) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(
+      "an equality on continuous parameters must be linear, and must not depend on an option; "
+      "solve it for one parameter and make that a derived value, or allow a band with two "
+      "inequalities");
+}
+
+absl::StatusOr<std::vector<Comparison>> ParseRule(const std::string& text, const Space& box,
+                                                  const NameLookup& lookup, SizeBudget& budget) {
+  NATGRAD_ASSIGN_OR_RETURN(const Formula rule, Formula::Parse(text, lookup));
+  if (!rule.is_condition()) {
+    return absl::InvalidArgumentError(
+        "is a number, but must be a condition, such as \"a + b <= 3\"");
+  }
+  NATGRAD_RETURN_IF_ERROR(CheckReadsNoManifold(rule, box));
+  std::vector<Comparison> comparisons = rule.Comparisons();
+  for (const Comparison& comparison : comparisons) {
+    NATGRAD_RETURN_IF_ERROR(CheckEqualityIsLinear(comparison, box));
+    NATGRAD_RETURN_IF_ERROR(budget.Spend(comparison.excess));
+  }
+  return comparisons;
 }
 
 absl::StatusOr<Comparison> SumOfMixture(const Space& box, int parameter) {
@@ -45,8 +73,15 @@ absl::StatusOr<Rules> Rules::Create(const Space& box, const Conditions& conditio
   Rules rules;
   rules.box_ = box;
   rules.conditions_ = conditions;
-  for (size_t i = 0; i < texts.size(); ++i) {
-    NATGRAD_RETURN_IF_ERROR(Within(RuleField(i), rules.Add(texts[i], lookup)));
+  rules.texts_ = texts;
+  SizeBudget budget;
+  for (int i = 0; i < std::ssize(texts); ++i) {
+    const absl::StatusOr<std::vector<Comparison>> parsed = ParseRule(texts[i], box, lookup, budget);
+    if (!parsed.ok()) return Within(RuleField(i), parsed.status());
+    for (const Comparison& comparison : *parsed) rules.parts_.push_back({comparison, i});
+    if (rules.parts_.size() <= kMaxRuleParts) continue;
+    return FieldError(RuleField(i), absl::StrCat("with the rules before it, has more than ",
+                                                 kMaxRuleParts, " comparisons"));
   }
   for (int i = 0; i < std::ssize(box.parameters()); ++i) {
     if (!std::holds_alternative<Mixture>(box.parameters()[i].kind)) continue;
@@ -55,28 +90,6 @@ absl::StatusOr<Rules> Rules::Create(const Space& box, const Conditions& conditio
   }
   NATGRAD_RETURN_IF_ERROR(rules.CheckFirstGuesses());
   return rules;
-}
-
-absl::Status Rules::Add(const std::string& text, const NameLookup& lookup) {
-  NATGRAD_ASSIGN_OR_RETURN(const Formula rule, Formula::Parse(text, lookup));
-  if (!rule.is_condition()) {
-    return absl::InvalidArgumentError(
-        "is a number, but must be a condition, such as \"a + b <= 3\"");
-  }
-  NATGRAD_RETURN_IF_ERROR(CheckReadsNoManifold(rule, box_));
-  for (Comparison& comparison : rule.Comparisons()) {
-    if (comparison.relation == Comparison::Relation::kEqual &&
-        ReadsContinuous(comparison.excess, box_) && !comparison.excess.Linear()) {
-      return absl::InvalidArgumentError(
-          "an equality on continuous parameters must be linear; solve it for one parameter and "
-          "make that a derived value, or allow a band with two inequalities");
-    }
-    parts_.push_back({std::move(comparison), static_cast<int>(texts_.size())});
-  }
-  texts_.push_back(text);
-  if (parts_.size() <= kMaxRuleParts) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat("the rules have more than ", kMaxRuleParts, " comparisons"));
 }
 
 // A rule that needs a variable without a first guess may still be met by choosing that variable.

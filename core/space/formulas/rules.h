@@ -55,7 +55,6 @@ class Rules {
   std::optional<int> FirstBroken(const Point& point) const;
 
  private:
-  absl::Status Add(const std::string& text, const NameLookup& lookup);
   absl::Status CheckFirstGuesses() const;
   std::optional<int> FirstBrokenAmongKnown(FormulaValues values) const;
 
