@@ -1,14 +1,11 @@
 #include "core/design/random_search.h"
 
+#include "core/design/design_search.h"
 #include "core/support/archive.h"
 #include "core/support/random.h"
 
 namespace natgrad {
 namespace {
-
-// The size of a generation under the generational schedule. It limits how many workers can be busy,
-// and has no effect on the points.
-constexpr int kDefaultRandomPopulation = 100;
 
 class RandomSearch final : public Optimizer {
  public:
@@ -45,9 +42,7 @@ class RandomSearch final : public Optimizer {
 
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeRandomSearch(const Problem& problem,
                                                             OptionReader& options) {
-  return std::make_unique<RandomSearch>(
-      problem,
-      options.WholeNumber("population", 1, kMaxPopulation).value_or(kDefaultRandomPopulation));
+  return std::make_unique<RandomSearch>(problem, ReadDesignPopulation(options));
 }
 
 }  // namespace natgrad

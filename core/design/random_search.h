@@ -1,5 +1,5 @@
-// The algorithm "random": independent uniform samples of the space. It learns nothing from results,
-// and serves as a baseline.
+// The algorithm "random": independent uniform samples of the allowed points. It learns nothing from
+// results, and serves as a baseline.
 #pragma once
 
 #include <memory>
