@@ -74,6 +74,11 @@ def private_servers(natgrad_binary, monkeypatch):
     return lambda: set(psutil.Process().children()) - before
 
 
+def test_no_suggestion_breaks_a_rule(make):
+    points = make(rules="x + y >= 9").suggest(10)
+    assert min(point["x"] + point["y"] for point in points) >= 9
+
+
 def test_suggest_without_a_number_ends_with_the_budget(make):
     generator = make(vocs(constraints={"sum": ["GREATER_THAN", 0]}), max_evaluations=40)
     assert isinstance(generator, Generator)

@@ -66,6 +66,90 @@ def test_the_session_follows_a_space_that_is_defined_by_the_run(study, sampler):
     assert stored == {(t.params["x"], t.params["y"], t.value) for t in study.trials}
 
 
+def branches(trial):
+    kind = trial.suggest_categorical("the kind", ["flat", "deep", None])
+    if kind is None:
+        return 3 + trial.suggest_float("rate", 0, 1)
+    value = (trial.suggest_float("rate", 2, 4) - 3) ** 2
+    if kind == "flat":
+        return value + 2
+    layers = trial.suggest_int("layers", 1, 3)
+    return value + sum(trial.suggest_float(f"width{i}", 0, 1) ** 2 for i in range(layers))
+
+
+def stored_results(session):
+    return sorted(trial.value for trial in session.trials("state = completed"))
+
+
+def test_conditional_parameters_are_searched_and_no_result_is_lost(client):
+    drawn = []
+
+    class Recording(optuna.samplers.RandomSampler):
+        def sample_independent(self, study, trial, *parameter):
+            drawn.append(trial.number)
+            return super().sample_independent(study, trial, *parameter)
+
+    sampler = NatgradSampler(client, seed=1, independent_sampler=Recording(1))
+    study = optuna.create_study(sampler=sampler)
+    study.optimize(branches, n_trials=3)
+    study.enqueue_trial({"the kind": None})
+    study.enqueue_trial({"the kind": "flat"})
+    for layers in (1, 2, 3):
+        study.enqueue_trial({"the kind": "deep", "layers": layers})
+    study.optimize(branches, n_trials=37)
+
+    assert max(drawn) < 8 and study.best_value < 0.01
+    assert stored_results(sampler.session) == sorted(trial.value for trial in study.trials)
+    conditions = {name: kind.when for name, kind in sampler.session.space.items()}
+    assert {conditions.pop("rate"), conditions.pop("rate (2)")} == {
+        "`the kind` == 2",
+        "`the kind` == 0 or `the kind` == 1",
+    }
+    assert conditions == {
+        "the kind": None,
+        "layers": "`the kind` == 1",
+        "width0": "`the kind` == 1",
+        "width1": "`layers` == 2 or `layers` == 3",
+        "width2": "`layers` == 3",
+    }
+
+
+def test_two_parents_are_found_and_other_dependencies_are_left_alone(client):
+    def f(trial):
+        a, b = (trial.suggest_categorical(name, [False, True]) for name in "ab")
+        x = trial.suggest_float("x", 0.1, 1)
+        both = trial.suggest_float("both", 0, 1) if a and b else 1
+        rare = trial.suggest_float("rare", 0, 1) if x > 0.5 else 0
+        return x + both + rare + trial.suggest_float("below x", 0, x)
+
+    study = optuna.create_study(sampler=optuna.samplers.RandomSampler(1))
+    study.optimize(f, n_trials=40)
+    study.sampler = NatgradSampler(client, seed=1)
+    study.optimize(f, n_trials=3)
+    conditions = {name: kind.when for name, kind in study.sampler.session.space.items()}
+    assert conditions == {"a": None, "b": None, "x": None, "both": "(`a` == 1) and (`b` == 1)"}
+    assert study.sampler.session.progress.completed == 43
+
+
+@pytest.mark.filterwarnings("ignore::optuna.exceptions.ExperimentalWarning")
+def test_a_wrapper_may_fix_a_conditional_parameter(sampler):
+    fixing = optuna.samplers.PartialFixedSampler({"width0": 0.5}, sampler)
+    study = optuna.create_study(sampler=fixing)
+    study.enqueue_trial({"the kind": "deep"})
+    study.optimize(branches, n_trials=12)
+    assert "width0" not in sampler.session.space
+    assert len({str(trial.params) for trial in study.trials}) == 12
+
+
+def test_trials_that_are_enqueued_in_part_differ_in_the_rest(study):
+    study.optimize(bowl, n_trials=2)
+    for _ in range(4):
+        study.enqueue_trial({"x": 3})
+    study.optimize(bowl, n_trials=4)
+    assert {trial.params["x"] for trial in study.trials[2:]} == {3}
+    assert len({trial.params["y"] for trial in study.trials[2:]}) == 4
+
+
 def test_failed_and_pruned_trials_rank_worst(study, sampler):
     def f(trial):
         trial.suggest_float("x", -5, 5)

@@ -142,6 +142,36 @@ def test_constraints_mean_what_they_mean_to_scipy(minimize, constraints):
     assert result.fun >= expected.fun - 1e-5
 
 
+@pytest.mark.filterwarnings("ignore:Equality and inequality constraints")
+@pytest.mark.parametrize("bounds", [None, [(-0.5, 4), (-4, 4)]])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ([1, 2], 3, 3, False),
+        (scipy.sparse.csr_array([[1e-6, 2e-6], [1, -1]]), [3e-6, -np.inf], [3e-6, 1], False),
+        ([[1, 1], [1, -1]], [0, -1], [np.inf, 3], True),
+    ],
+)
+def test_f_never_breaks_a_linear_equality_or_keep_feasible(minimize, caplog, rows, bounds):
+    constraint, seen = LinearConstraint(*rows), []
+    problem = {"x0": [-0.5, -1], "bounds": bounds}
+    relaxed = LinearConstraint(scipy.sparse.csr_array(constraint.A).toarray(), *rows[1:3])
+    expected = scipy.optimize.minimize(misfit, constraints=relaxed, **problem)
+    result = minimize(lambda x: seen.append(x) or misfit(x), constraints=constraint, **problem)
+    assert result.x == pytest.approx(expected.x, abs=1e-2)
+    kept = (constraint.lb == constraint.ub) | constraint.keep_feasible
+    assert min(np.array(constraint.residual(x))[:, kept].min() for x in seen) > -1e-11
+    assert "x0 breaks constraints, so the search starts from" in caplog.text
+
+
+def test_rules_hold_beside_a_linear_equality(minimize):
+    line = LinearConstraint([1, 1], 0, 0)
+    result = minimize(misfit, [0, 0], constraints=line, rules=["x[0] <= 1"])
+    assert result.x == pytest.approx([1, -1], abs=1e-3)
+    with pytest.raises(ng.InvalidArgumentError, match=r"dot\(x, \[1.0, 1.0\]\) == 0"):
+        minimize(misfit, bounds=[(1, 2)] * 2, constraints=line)
+
+
 @pytest.mark.parametrize(
     ("constraints", "message"),
     [
@@ -211,12 +241,13 @@ INEQUALITY = {"type": "ineq", "fun": first_element}
         ({"bounds": [(0, 1), (2, 1)]}, r"bounds\[1\]: no number"),
         ({"bounds": [(0, np.nan)]}, r"bounds\[0\]: no number"),
         ({"constraints": INEQUALITY | {"type": "eq"}}, "equality.*tolerance"),
-        ({"constraints": [LinearConstraint([1, 1], 2, 2)]}, r"constraints\[0\]: is an equality"),
+        ({"constraints": [NonlinearConstraint(sum, 2, 2)]}, r"constraints\[0\]: is an equality"),
+        ({"constraints": LinearConstraint([1, np.nan], 2, 2)}, "A: must have only finite"),
         ({"constraints": INEQUALITY | {"jac": abs}}, "derivatives"),
         ({"constraints": INEQUALITY | {"arg": ()}}, "a key of constraints"),
         ({"constraints": {"fun": abs}}, r"constraints\['type'\]"),
         ({"constraints": LinearConstraint([1, 1, 1], 0)}, "3 columns for 2 variables"),
-        ({"constraints": LinearConstraint([1, 1], 0, keep_feasible=True)}, "keep_feasible"),
+        ({"constraints": NonlinearConstraint(sum, 0, 1, keep_feasible=True)}, "keep_feas.*rules="),
         ({"constraints": first_element}, "constraints: must be a dict"),
         ({"callback": lambda x, convergence: None}, r"callback: .*callback\(xk\)"),
         ({"space": PLANE}, "x0: must be a dict"),

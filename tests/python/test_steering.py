@@ -130,9 +130,10 @@ def test_retract_refuses_what_may_mean_another_trial(client):
     session = client.create_session("s", LINE, "random")
     [own] = tell_values(session, [1])
     for trials, error in [
-        (stale, "another trial with the id 1"),
+        (stale, "^trials: .*no longer has this trial"),
         ([own, foreign], r"trials\[1\]: belongs to the session 'other'"),
         (np.array([True]), r"trials\[0\]: must be a trial or its id"),
+        (session.to_dataframe(), "Pass its `index`"),
         ([own, 99], r"^trials\[1\]"),
     ]:
         with pytest.raises(ng.NatgradError, match=error):

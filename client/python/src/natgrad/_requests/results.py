@@ -62,7 +62,11 @@ async def _id_of(session: RemoteSession, path: str, given: object) -> int:
     # The request holds only the id, which would also fit a trial of another session.
     if given.session_name != session.name:
         raise invalid(path, f"belongs to the session {given.session_name!r}")
-    if given.ticket != (await session.trial(given.id)).ticket:
-        cause = f"session {session.name!r} now has another trial with the id {given.id}"
-        raise NotFoundError(f"{path}: {cause}", path)
-    return given.id
+    try:
+        if given.ticket == (await session.trial(given.id)).ticket:
+            return given.id
+    except NotFoundError as error:
+        if error.field != "trial_id":
+            raise
+    cause = f"session {session.name!r} was deleted or restored, and no longer has this trial"
+    raise NotFoundError(f"{path}: {cause}", path)
