@@ -57,6 +57,14 @@ def test_own_points_and_a_retraction(run):
     )
 
 
+def test_formulas(run):
+    after = """
+[trial] = session.ask()
+assert trial.derived["area"] >= 0.5 and ("omega" in trial) == (trial["solver"] == "sor")
+"""
+    run("reference/python", "", ['"omega"'], after)
+
+
 def test_asyncio(run):
     before = "async def simulate(trial):\n    return trial['r1']"
     output = run("reference/python", before, ["connect_async"], "asyncio.run(main())")
