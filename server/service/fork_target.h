@@ -10,7 +10,7 @@
 //   has retracted stays retracted.
 // - Once every trial of the target has been matched, the remaining copies are missing. They are
 //   appended, on the condition that nobody has added a trial meanwhile. Otherwise the walk goes on.
-// - Any other copy is set aside, since one of the unmatched trials may be the same result with
+// - Any other copy is set aside, since it may be one of the unmatched trials' results with
 //   fewer digits. ImportIfMissing later looks it up in an index of the unmatched trials alone.
 //
 // All of this rests on what is stored, so it also holds after a crash and between replicas.

@@ -394,7 +394,8 @@ absl::StatusOr<v1::AnalyzeResponse> Service::AnalyzeSession(const v1::AnalyzeReq
       "session_id",
       absl::StrCat("\"", session.id(), "\" has no learned model after ",
                    session.progress().completed(), " results of ", session.chosen_algorithm(),
-                   "; sparse-sngd and sngd learn one on two-valued variables"),
+                   "; sparse-sngd and sngd learn one on two-valued variables, "
+                   "without rules or conditions"),
       absl::StatusCode::kFailedPrecondition);
 }
 

@@ -120,7 +120,7 @@ def test_every_form_of_a_value_arrives(gateway):
     session = gateway("POST", "/v1/sessions", sent)
     choice, bits, vector = session["spec"]["parameters"]
     assert choice["choice"]["options"] == options
-    assert bits == parameters[1] | {"precision": []}  # A list is sent even if it is empty.
+    assert bits == parameters[1] | {"precision": [], "when": ""}  # Empty fields are sent too.
     assert vector["vector"]["lower"] == [-1, -2, -3, -4]
     assert (session["id"], session["budget"]) == (sent["id"], {"maxEvaluations": "1000000"})
     assert (session["spec"]["seed"], session["spec"]["leaseDuration"]) == (str(2**64 - 1), "1.500s")

@@ -17,15 +17,6 @@ QUEUED = trial_pb2.TRIAL_STATE_QUEUED
 RETRACTED = trial_pb2.TRIAL_STATE_RETRACTED
 
 
-@pytest.fixture(params=["sqlite", "replicas"])
-def servers(request, start_server):
-    """Two servers of one store. On SQLite they are the same one."""
-    if request.param == "sqlite":
-        return [start_server()] * 2
-    url = request.getfixturevalue("postgres").new_database()
-    return [start_server(postgres=url) for _ in range(2)]
-
-
 def create(raw, name="s", noisy=False, **fields):
     spec = {"parameters": [{"name": "x", "real": {"lower": 0, "upper": 10_000}}]}
     spec |= {"algorithm": "random", "seed": 1, "noisy": noisy}
@@ -246,13 +237,13 @@ def test_a_fork_keeps_a_result_that_came_again_after_its_retraction(raw):
     assert summary(raw, "new") == [(1, RETRACTED), (1, COMPLETED)]
 
 
-def test_a_fork_retracts_a_rounded_copy_in_a_session_with_other_results(raw):
+def test_a_fork_retracts_a_result_that_its_source_has_with_fewer_digits(raw):
     create(raw)
     create(raw, "new")
-    enqueue(raw, [1 / 3, 2, 4, 4.5])
+    enqueue(raw, [0.333333333, 2, 4, 4.5])
     evaluate(raw, 4)
     retract(raw, [1, 2])
-    known = [at(x) | {"result": {"value": x}} for x in (9, 0.333333333)]
+    known = [at(x) | {"result": {"value": x}} for x in (9, 1 / 3)]
     raw.ImportTrials(session_id="new", trials=known)
     assert counts(fork(raw)) == (3, 1, 0)
     assert counts(fork(raw)) == (0, 4, 0)
