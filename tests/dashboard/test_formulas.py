@@ -67,7 +67,7 @@ def test_a_design_that_breaks_a_rule_is_refused_with_that_rule(visit, client):
     field(page, MARKUP).fill("2")
     field(page, "b").fill("2")
     button(page, "Add to the queue").click()
-    expect(form.get_by_role("alert")).to_contain_text("This design breaks")
+    expect(form.get_by_role("alert")).to_contain_text("These values break the rule")
     expect(form.get_by_role("alert")).to_contain_text(SUM_RULE)
     expect(page.locator("main img, main b")).to_have_count(0)
     assert session.progress.queued == 0

@@ -26,7 +26,7 @@ def test_a_mixture_reads_as_shares_and_has_its_course(visit, client, open_report
         expect(point.locator(".keyed")).to_have_text(["[0] 12.5%", "[1] 37.5%", "[2] 50%"])
         widths = np.array([rect.bounding_box()["width"] for rect in point.locator("rect").all()])
         assert sorted(widths / widths.sum()) == pytest.approx([0.125, 0.375, 0.5], abs=0.01)
-        assert chart(page, COURSE)["blend[2]"] == [[1, 0], [3, 0.5]]
+        assert chart(page, COURSE)["blend[2]"] == [[1, 0], [2, None], [3, 0.5]]
         assert chart(page, "Plot of blend[2]")["x_labels"][-1] == "50%"
 
     check()

@@ -18,6 +18,12 @@ export const formatPercent = (share, digits = 6) =>
   `${formatBeside(100 * Number(share), [0, 100], digits)}%`;
 
 /**
+ * Whether the share at this position is drawn pale, to tell it from the earlier one of its color.
+ * @param {number} position
+ */
+export const isPale = (position) => Math.floor(position / TINTS) % 2 === 1;
+
+/**
  * Lays the shares end to end.
  * @param {number[]} shares
  * @param {(share: number, position: number) => string} textOf
@@ -28,7 +34,7 @@ export function segmentsOf(shares, textOf) {
   return shares.map((share, position) => ({
     share,
     left: (total += share) - share,
-    tint: `tint-${position % TINTS}`,
+    tint: `tint-${position % TINTS}${isPale(position) ? " pale" : ""}`,
     text: textOf(share, position),
   }));
 }

@@ -18,6 +18,7 @@ const STEPS = [
  */
 export function timeAxis(title, seconds) {
   const stepSize = seconds > 40 ? STEPS.find((step) => step * MAX_TICKS >= seconds) : undefined;
-  const ticks = { stepSize, callback: formatSeconds };
+  // With a limit on the ticks, Chart.js keeps that many labels even if they overlap.
+  const ticks = { stepSize, maxTicksLimit: undefined, callback: formatSeconds };
   return axis(title, { min: 0, suggestedMax: seconds, ticks });
 }

@@ -87,7 +87,7 @@ export function formulasView() {
       const cards = [
         formulaCard("Rules", "No trial that breaks one is handed out.", ruleRows(session)),
         formulaCard("Derived values", "The server adds them to the metrics.", derivedRows(session)),
-        formulaCard("Conditions", "Elsewhere the parameter is inactive.", conditionRows(session)),
+        formulaCard("Conditions", "Otherwise the parameter is inactive.", conditionRows(session)),
       ];
       element.hidden = !cards.some(Boolean);
       fill(grid, ...cards);

@@ -8,6 +8,9 @@ import { namedValues } from "../trials/point_tables.js";
 /** @import { Child } from "../common/dom.js" */
 /** @import { Limit, Progress, Session } from "../server/messages.js" */
 
+// A relative gap below this is left by the arithmetic, and is no room that a user could take.
+const ROUNDING_ERROR = 1e-12;
+
 /** @type {Record<string, string>} */
 const KIND_NAMES = {
   LIMIT_KIND_METRIC: "limit",
@@ -53,7 +56,8 @@ function remarkOn(limit) {
  */
 function demandAndReading({ kind, name, upper, limit, value }) {
   if (kind === "LIMIT_KIND_RULE") {
-    const room = Math.max(0, upper ? limit - value : value - limit);
+    const gap = upper ? limit - value : value - limit;
+    const room = gap > ROUNDING_ERROR * Math.abs(limit) ? gap : 0;
     return [briefFormula(name), `${formatNumber(room, 3)} to spare`];
   }
   return [`${name} ${upper ? "≤" : "≥"} ${formatExact(limit)}`, formatBeside(value, [limit])];

@@ -111,7 +111,7 @@ export function designDialog(onChanged) {
     const violation = error instanceof ApiError ? error.violation : undefined;
     // A rule concerns the whole point, and no single field.
     if (violation?.field === "designs[0].params") {
-      return problem.show(`This design ${violation.description}`);
+      return problem.show(`These values ${violation.description}.`);
     }
     const field = fields.find(({ name }) =>
       violation?.field.startsWith(`designs[0].params["${name}"]`),
@@ -132,7 +132,8 @@ export function designDialog(onChanged) {
     try {
       answer = await call(`${sessionPath(session.id)}/trials:enqueue`, { body });
     } catch (error) {
-      return showRefusal(error);
+      showRefusal(error);
+      return problem.element.scrollIntoView({ block: "nearest" });
     }
     const [tone, text] = outcomeOf(answer);
     const dropped = await droppedValues(session, params, answer.acknowledgements[0].trialId);

@@ -1,10 +1,10 @@
 // Plots a mixture's course: a column for each trial, in which its shares are stacked.
 
 import { axis, color, seriesColor } from "../common/charts.js";
-import { counted, shortenInside } from "../common/format.js";
-import { formatPercent } from "../common/shares.js";
+import { counted, formatCount, shortenInside } from "../common/format.js";
+import { formatPercent, isPale } from "../common/shares.js";
 import { variableOf } from "../common/values.js";
-import { trialAxis, trialNote, trialPlaces } from "./sample_plots.js";
+import { trialNote, trialPlaces } from "./sample_plots.js";
 
 /** @import { Overview, Parameter } from "../server/messages.js" */
 /** @typedef {{label: string, shares: number[], tint: () => string}} Layer */
@@ -23,7 +23,7 @@ function layersOf({ sample, session }, parameter) {
   const layers = sample.variables.flatMap(({ name, values }) => {
     const variable = variableOf(session.spec, name);
     if (variable.parameter !== parameter) return [];
-    const tint = () => seriesColor(variable.column);
+    const tint = () => seriesColor(variable.column, isPale(variable.column) ? 0.5 : 1);
     return [{ label: shortenInside(name, 24), shares: values.map(Number), tint }];
   });
   if (layers.length === parameter.mixture?.size) return layers;
@@ -42,44 +42,48 @@ function coursePanel(overview, parameter) {
   const { ids, states, values } = overview.sample;
   const layers = layersOf(overview, parameter);
   const placeOf = trialPlaces(overview);
-  const drawn = [...ids.keys()].filter(
-    (i) => /_(COMPLETED|FAILED)$/.test(states[i]) && !Number.isNaN(layers[0].shares[i]),
+  const isDrawn = states.map(
+    (state, i) => /_(COMPLETED|FAILED)$/.test(state) && !Number.isNaN(layers[0].shares[i]),
   );
+  const count = isDrawn.filter(Boolean).length;
+  // A trial that is not drawn keeps an empty place, or its neighbours would widen to cover it.
   const datasets = () =>
     layers.map(({ label, shares, tint }) => ({
       label,
-      data: drawn.map((i) => ({ x: placeOf(ids[i]), y: shares[i] })),
+      data: ids.map((id, i) => ({ x: placeOf(id), y: isDrawn[i] ? shares[i] : null })),
       backgroundColor: tint(),
       barPercentage: 1,
       categoryPercentage: 1,
     }));
   const callbacks = {
-    title: (/** @type {{dataIndex: number}[]} */ [{ dataIndex }]) =>
-      trialNote(ids[drawn[dataIndex]], Number(values[drawn[dataIndex]])),
+    title: (/** @type {{dataIndex: number}[]} */ [item]) =>
+      item ? trialNote(ids[item.dataIndex], Number(values[item.dataIndex])) : "",
     label: (/** @type {any} */ { dataset, raw }) => `${dataset.label}: ${formatPercent(raw.y, 4)}`,
   };
+  const filter = (/** @type {{dataIndex: number}} */ { dataIndex }) => isDrawn[dataIndex];
   const configure = () => ({
     type: "bar",
     data: { datasets: datasets() },
     options: {
       interaction: { mode: "index", intersect: false },
       scales: {
-        x: {
-          ...trialAxis("Evaluations"),
+        x: axis("Evaluations", {
+          min: 0,
           max: placeOf(ids[ids.length - 1]) + 1,
           offset: false,
           stacked: true,
           grid: { display: false, offset: false },
-        },
+          ticks: { precision: 0, includeBounds: false, callback: formatCount },
+        }),
         y: axis("", { min: 0, max: 1, stacked: true, ticks: PERCENT_TICKS }),
       },
-      plugins: { legend: { display: true }, tooltip: { callbacks } },
+      plugins: { legend: { display: true }, tooltip: { callbacks, filter } },
     },
   });
   return {
     name: `${parameter.name} over the trials`,
-    description: `The shares of ${counted(drawn.length, "trial")}, stacked.`,
-    absence: drawn.length === 0 ? "No trial that is plotted has this mixture." : undefined,
+    description: `The shares of ${counted(count, "trial")}, stacked.`,
+    absence: count === 0 ? "No trial that is plotted has this mixture." : undefined,
     configure,
   };
 }

@@ -138,7 +138,8 @@ export function mixtureCell(value) {
 function parameterCells([parameter, value]) {
   const { name, when = "", mixture } = parameter;
   if (!value) {
-    return [name, inactiveMark(), html("span", { class: "hint" }, "needs ", briefFormula(when))];
+    const condition = html("span", { class: "hint" }, " · needs ", briefFormula(when));
+    return [name, html("span", {}, inactiveMark(), condition)];
   }
   if (mixture) return [name, mixtureCell(value)];
   return [name, valueCell(value, digitsOf(parameter)), rangeGauge(parameter, value)];
