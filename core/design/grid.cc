@@ -81,17 +81,20 @@ absl::StatusOr<GridShape> CoarsestShape(const Problem& problem) {
                     absl::StrCat("has no allowed point with up to ", shape.levels - 1, " levels"));
 }
 
-// Returns a fine grid of at most `max_points` points, or else `coarsest`. Without rules it is the
-// finest one, since the number of points then rises with the levels.
+// Returns a fine grid of at most `max_points` points, or else `coarsest`. In a box it is the finest
+// one. Under rules and a mixture's bounds, more levels may give fewer points.
 GridShape FinestShape(const Problem& problem, GridShape coarsest, int64_t max_points) {
   GridShape best = coarsest;
+  size_t most_points = GridPoints(problem, coarsest, INT64_MAX)->size();
   int fitting = coarsest.levels;
   int too_many = MostUsefulLevels(problem.space) + 1;
   while (fitting + 1 < too_many) {
     const GridShape shape{.levels = std::min(2 * fitting, (fitting + too_many) / 2), .thins = true};
     const std::optional<std::vector<Point>> points = GridPoints(problem, shape, max_points);
     (points ? fitting : too_many) = shape.levels;
-    if (points && !points->empty()) best = shape;
+    if (!points || points->size() <= most_points) continue;
+    best = shape;
+    most_points = points->size();
   }
   return best;
 }
