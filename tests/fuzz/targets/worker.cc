@@ -91,7 +91,7 @@ absl::Status DriverResults(const std::string& input) {
     simulator = { command = ["true"], nomad.outputs = "OBJ PB -" })"));
   worker::Outputs outputs({.text = input}, {});
   v1::Result result;
-  const bool fits_nomad = nomad.simulator->driver->Read(outputs, result).ok();
+  const bool fits_nomad = nomad.simulator->driver->Read(v1::Trial(), outputs, result).ok();
   Require(!fits_nomad || result.constraints_size() == 1, "a constraint is missing");
   NATGRAD_ASSIGN_OR_RETURN(const auto dakota, worker::ParseDakotaResults(input));
   Require(dakota.labels.size() == dakota.values.size(), "labels and values differ in number");
