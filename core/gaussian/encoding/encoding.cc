@@ -29,7 +29,8 @@ bool HasFreeDiscreteVariable(const Space& space) {
 }  // namespace
 
 Encoding::Encoding(const Space& space, bool noisy)
-    : coordinates_(space),
+    : conditions_(space.conditions()),
+      coordinates_(space),
       choices_(space, EscapeProbability(space), noisy),
       continuous_step_(coordinates_.has_levels() ? coordinates_.ContinuousCoordinates()
                                                  : std::vector<int>()),
@@ -98,6 +99,24 @@ void Encoding::Reset() {
   continuous_step_.Reset();
   elite_.reset();
   held_.reset();
+}
+
+bool Encoding::ContinuousBelow(const Strategy& strategy, double tolerance) const {
+  Eigen::VectorXd deviations = strategy.Deviations();
+  if (!conditions_.empty()) {
+    Point center = coordinates_.ToPoint(strategy.mean());
+    choices_.SetMostLikely(center);
+    if (held_) center[held_->variable] = held_->value;
+    const std::vector<bool> inactive = conditions_.InactiveVariables(center);
+    const std::vector<int> continuous = coordinates_.ContinuousCoordinates();
+    const auto is_inactive = [&](int at) { return inactive[coordinates_.variables()[at]]; };
+    // Without an active one, only the results can tell when the run has converged.
+    if (std::ranges::all_of(continuous, is_inactive)) return false;
+    for (const int at : continuous) {
+      if (is_inactive(at)) deviations[at] = 0;
+    }
+  }
+  return coordinates_.ContinuousBelow(deviations, tolerance);
 }
 
 Distribution Encoding::Describe(const Strategy& strategy) const {

@@ -23,6 +23,7 @@
 #include "core/gaussian/encoding/continuous_step.h"
 #include "core/gaussian/encoding/level_changes.h"
 #include "core/gaussian/strategy.h"
+#include "core/space/formulas/conditions.h"
 #include "core/space/search_coordinates.h"
 #include "core/support/random.h"
 
@@ -89,9 +90,8 @@ class Encoding {
   bool Allows(const Point& point) const { return !held_ || point[held_->variable] == held_->value; }
 
   // Whether there are continuous variables, and all of their deviations are below `tolerance`.
-  bool ContinuousBelow(const Eigen::VectorXd& deviations, double tolerance) const {
-    return coordinates_.ContinuousBelow(deviations, tolerance);
-  }
+  // Those that are inactive at the mean do not count, since nothing makes them shrink.
+  bool ContinuousBelow(const Strategy& strategy, double tolerance) const;
 
   // Fills in only the center, the Gaussian and the marginals.
   Distribution Describe(const Strategy& strategy) const;
@@ -103,6 +103,7 @@ class Encoding {
  private:
   void CenterSelected(std::span<ScoredSample> ranked, const Strategy& strategy) const;
 
+  Conditions conditions_;
   SearchCoordinates coordinates_;
   ChoiceProbabilities choices_;
   ContinuousStep continuous_step_;

@@ -52,6 +52,7 @@ bool Excursions::RecordIfBest(const Point& point, const Outcome& outcome) {
   if (!enabled_ || !RanksBefore(outcome, best_)) return false;
   best_ = outcome.ValueAndConstraints();
   best_point_ = point;
+  space_.conditions().Canonicalize(best_point_);
   failures_ = 0;
   sweep_.BeginRound();
   holds_.BeginRound();
@@ -74,7 +75,7 @@ std::optional<Convergence> Excursions::Settled(std::span<const ScoredSample> ran
   ties_ = tied ? ties_ + 1 : 0;
   if (!encoding.holding() && ties_ < kMaxTies) return std::nullopt;
   const double tolerance = encoding.holding() ? kHopelessDeviation : kTiedDeviation;
-  if (!encoding.ContinuousBelow(strategy.Deviations(), tolerance)) return std::nullopt;
+  if (!encoding.ContinuousBelow(strategy, tolerance)) return std::nullopt;
   return Convergence{.message = "no change of a discrete variable has helped"};
 }
 

@@ -1,5 +1,7 @@
 #include "core/gaussian/encoding/level_changes.h"
 
+#include "core/space/formulas/conditions.h"
+
 namespace natgrad {
 namespace {
 
@@ -27,9 +29,11 @@ void LevelChanges::List(const Space& space, int few_levels, Random& random) {
 }
 
 std::optional<Assignment> LevelChanges::Next(const Space& space, const Point& point) {
+  const std::vector<bool> inactive = space.conditions().InactiveVariables(point);
   while (left_ > 0) {
     --left_;
     const Change& change = changes_[taken_++ % changes_.size()];
+    if (inactive[change.variable]) continue;
     const Variable& variable = space.variable(change.variable);
     int64_t level = variable.NearestLevel(point[change.variable]) + change.levels;
     if (change.wraps) level %= variable.levels();

@@ -30,7 +30,8 @@ class LevelChanges {
   void List(const Space& space, int few_levels, Random& random);
   bool listed() const { return !changes_.empty(); }
 
-  // Returns the next change applied to `point`, or nothing once the round is complete.
+  // Returns the next change applied to `point`, or nothing once the round is complete. Inactive
+  // variables are passed over.
   std::optional<Assignment> Next(const Space& space, const Point& point);
   void BeginRound() { left_ = changes_.size(); }
 

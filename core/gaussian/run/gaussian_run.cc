@@ -220,7 +220,7 @@ class GaussianRun final : public Optimizer {
 
   std::optional<Convergence> CheckDistribution() const {
     const Eigen::VectorXd deviations = strategy_->Deviations();
-    if (encoding_.ContinuousBelow(deviations, kConvergedDeviation * settings_.step_size)) {
+    if (encoding_.ContinuousBelow(*strategy_, kConvergedDeviation * settings_.step_size)) {
       return Convergence{.message = "the distribution has shrunk to a point"};
     }
     const auto [least, greatest] =
