@@ -22,13 +22,15 @@ namespace {
 // A repair is free up to this multiple of the radius of the latest points. At an optimum on a
 // boundary the search then settles just outside, where the repaired objective is smooth, instead of
 // on the kink at the boundary itself.
-constexpr double kFreeRadii = 1;
+constexpr double kFreeRadii = 0.3;
 // The penalty for one further radius, in spreads of the latest values.
 constexpr double kPenaltyWeight = 1;
 // Where all points are repaired to one corner, this share of the repairs' length is the radius, and
 // this share of the value is the spread.
 constexpr double kLeastRadiusShare = 0.1;
 constexpr double kLeastSpreadShare = 1e-14;
+// Repaired points that are so close, in the variables' scales, differ only by floating-point error.
+constexpr double kSameCorner = 1e-14;
 // The statistics are taken over a generation, and at least this many points.
 constexpr int kLeastRepairWindow = 10;
 
@@ -50,6 +52,7 @@ class Repair final : public ForwardingOptimizer {
     Point point = RepeatablyNearest(allowed_, space_, *proposed);
     const std::vector<bool> inactive = space_.conditions().InactiveVariables(point);
     const SplitDistance repair = Distance(*proposed, point, inactive);
+    if (IsBestButForError(point, repair, inactive)) point = best_point_;
     if (!previous_.empty()) Remember(Move{Distance(previous_, point, inactive), repair}, moves_);
     previous_ = point;
     if (point != *proposed) flights_[ticket] = {*std::move(proposed), repair};
@@ -58,7 +61,10 @@ class Repair final : public ForwardingOptimizer {
 
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
     const bool is_best = RanksBefore(outcome, best_);
-    if (is_best) best_ = outcome.ForRanking();
+    if (is_best) {
+      best_ = outcome.ForRanking();
+      best_point_ = point;
+    }
     const auto flight = flights_.extract(ticket);
     if (!flight) {
       inner().Observe(ticket, point, outcome);
@@ -81,7 +87,8 @@ class Repair final : public ForwardingOptimizer {
   }
 
   void Transfer(Archive& archive) override {
-    archive(flights_, previous_, moves_, values_, results_, radii_, spread_, best_, inner());
+    archive(flights_, previous_, moves_, values_, results_, radii_, spread_, best_, best_point_,
+            inner());
   }
 
  private:
@@ -109,6 +116,16 @@ class Repair final : public ForwardingOptimizer {
       distance[space_.variable(i).discrete() ? 1 : 0] += step * step;
     }
     return distance;
+  }
+
+  // Many points are repaired to one corner of the rules, each with its own floating-point error.
+  // Only if they become one point can that be answered from memory.
+  bool IsBestButForError(const Point& point, const SplitDistance& repair,
+                         const std::vector<bool>& inactive) const {
+    if (best_point_.empty() || repair[0] == 0 || !space_.manifolds().empty()) return false;
+    const SplitDistance apart = Distance(point, best_point_, inactive);
+    return apart[1] == 0 &&
+           apart[0] <= std::min(kSameCorner * kSameCorner, kSameCorner * repair[0]);
   }
 
   template <typename T>
@@ -159,6 +176,7 @@ class Repair final : public ForwardingOptimizer {
   std::array<double, 2> radii_ = {};
   double spread_ = 0;
   Outcome best_ = Outcome::Failure();
+  Point best_point_;
 };
 
 }  // namespace

@@ -15,12 +15,14 @@ namespace {
 //
 // The moves among which one is chosen, and the most first spins that are tried to find them.
 constexpr int kCandidateMoves = 4;
-constexpr int kMaxFirstSpins = 32;
+constexpr int kMaxFirstSpins = 12;
+// This share of the moves begins with each spin in turn, however poor its estimate.
+constexpr double kShareInTurn = 0.5;
 // Each first spin is the most promising of this many random ones.
 constexpr int kFirstSpinTournament = 16;
 // The variance that each move adds to its spins' estimates, as a share of the unexplained variance.
 // Where spins interact, their effects change as the search moves.
-constexpr double kEffectDrift = 0.3;
+constexpr double kEffectDrift = 0.05;
 // The exploration, in standard deviations of the estimates.
 constexpr double kExplore = 1;
 // The share of the unexplained variance that counts as noise, and not as error of the estimates.
@@ -90,10 +92,12 @@ std::vector<int> AllowedMoves::Choose(const SpinVector& from, Random& random) {
   std::optional<SpinVector> best;
   std::optional<SpinVector> repeated;
   double least_rise = kInfinity;
-  for (int tries = 0, found = 0; tries < kMaxFirstSpins && found < kCandidateMoves; ++tries) {
-    int first = random.Below(from.size());
+  const bool in_turn = random.Uniform() < kShareInTurn;
+  const int wanted = in_turn ? 1 : kCandidateMoves;
+  for (int tries = 0, found = 0; tries < kMaxFirstSpins && found < wanted; ++tries) {
+    int first = in_turn ? turns_++ % from.size() : random.Below(from.size());
     // The later tries are blind, since the promising spins have given nothing new.
-    for (int left = tries < kCandidateMoves ? kFirstSpinTournament : 1; left > 1; --left) {
+    for (int left = !in_turn && tries < wanted ? kFirstSpinTournament : 1; left > 1; --left) {
       const int other = random.Below(from.size());
       if (rises[other] < rises[first]) first = other;
     }
@@ -139,7 +143,7 @@ void AllowedMoves::Learn(std::span<const int> flips, const SpinVector& to, doubl
 
 void AllowedMoves::Transfer(Archive& archive) {
   const size_t spins = effects_.size();
-  archive(effects_, variances_, mean_square_, unexplained_, moves_, chosen_);
+  archive(effects_, variances_, mean_square_, unexplained_, moves_, turns_, chosen_);
   if (effects_.size() != spins || variances_.size() != spins) archive.Reject();
 }
 

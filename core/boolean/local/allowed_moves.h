@@ -50,6 +50,7 @@ class AllowedMoves {
   double mean_square_ = 0;
   double unexplained_ = 0;
   int64_t moves_ = 0;
+  uint64_t turns_ = 0;  // The first spins that were taken in turn.
   // The hashes of the points chosen lately. They are not chosen again while there are others.
   absl::flat_hash_set<uint64_t> chosen_;
 };
