@@ -12,7 +12,10 @@
 #include "core/boolean/sngd/sngd.h"
 #include "core/boolean/spin_algorithms.h"
 #include "core/boolean/spin_coding.h"
+#include "core/design/grid.h"
+#include "core/design/latin_hypercube.h"
 #include "core/design/random_search.h"
+#include "core/design/sobol.h"
 #include "core/gaussian/cma_es.h"
 #include "core/gaussian/large/large_scale.h"
 #include "core/gaussian/nes/nes.h"
@@ -22,7 +25,6 @@
 #include "core/local/descent/riemannian_gd.h"
 #include "core/local/simplex/nelder_mead.h"
 #include "core/portfolio/local_phase.h"
-#include "core/portfolio/model_phase.h"
 #include "core/portfolio/real_portfolio.h"
 #include "core/space/formulas/conditions.h"
 #include "core/space/formulas/rules.h"
@@ -97,12 +99,17 @@ constexpr Algorithm kAlgorithms[] = {
      .version = 1,
      .max_dimension = kMaxCmaDimension,
      .rules = RuleHandling::kOwn},
+    {.name = "grid", .make = MakeGrid, .version = 1, .rules = RuleHandling::kOwn},
     {.name = "igo",
      .make = MakeIgo,
      .version = 1,
      .max_dimension = kMaxEagerDimension,
      .has_no_size_limit = IsCategorical,
      .rules = RuleHandling::kRepaired},
+    {.name = "latin-hypercube",
+     .make = MakeLatinHypercube,
+     .version = 1,
+     .rules = RuleHandling::kOwn},
     {.name = "lm-ma-es", .make = MakeLmMaEs, .version = 1, .rules = RuleHandling::kOwn},
     {.name = "lq-cma-es",
      .make = MakeLqCmaEs,
@@ -114,11 +121,7 @@ constexpr Algorithm kAlgorithms[] = {
      .version = 1,
      .kinds = Kinds::kNotOnlyTwoValued,
      .max_dimension = kMaxSimplexDimension},
-    {.name = "pso",
-     .make = MakePso,
-     .version = 1,
-     .kinds = Kinds::kNotOnlyTwoValued,
-     .rules = RuleHandling::kRepaired},
+    {.name = "pso", .make = MakePso, .version = 1, .kinds = Kinds::kNotOnlyTwoValued},
     {.name = "random", .make = MakeRandomSearch, .version = 1, .rules = RuleHandling::kOwn},
     {.name = "real-portfolio",
      .make = MakeRealPortfolio,
@@ -137,6 +140,7 @@ constexpr Algorithm kAlgorithms[] = {
      .version = 1,
      .kinds = Kinds::kOnlyTwoValued,
      .learns_model = true},
+    {.name = "sobol", .make = MakeSobol, .version = 1, .rules = RuleHandling::kOwn},
     {.name = "sparse-sngd",
      .make = MakeSparseSngd,
      .version = 1,
@@ -213,8 +217,6 @@ int StateVersion(const std::string& name) {
 
 std::string ResolveAlgorithm(const std::string& name, const Problem& problem) {
   if (name != "auto") return name;
-  // The Boolean learners take no rules, but the models of real-portfolio do.
-  if (!IsBox(problem.space) && SuitsModelPhase(problem.space)) return "real-portfolio";
   for (const char* boolean : {"boolean-portfolio", "annealing"}) {
     if (CheckSpace(*FindAlgorithm(boolean), problem.space).ok()) return boolean;
   }

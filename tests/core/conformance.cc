@@ -22,6 +22,13 @@ std::vector<Point> EventfulRun(Driver driver, const Space& space, int length, bo
   return driver.points();
 }
 
+// A grid ends before its budget and takes only small spaces, so it has tests of its own.
+std::vector<std::string> OpenEndedAlgorithms() {
+  std::vector<std::string> names = AlgorithmNames();
+  std::erase(names, "grid");
+  return names;
+}
+
 }  // namespace
 
 std::vector<Space> Conformance::Accepted(const std::vector<Space>& spaces) {
@@ -100,7 +107,7 @@ Objective Bowl(const Space& space) {
   };
 }
 
-INSTANTIATE_TEST_SUITE_P(Algorithms, Conformance, testing::ValuesIn(AlgorithmNames()),
+INSTANTIATE_TEST_SUITE_P(Algorithms, Conformance, testing::ValuesIn(OpenEndedAlgorithms()),
                          [](const testing::TestParamInfo<std::string>& algorithm) {
                            std::string name = algorithm.param;
                            std::ranges::replace(name, '-', '_');

@@ -24,7 +24,9 @@ class Conformance : public testing::TestWithParam<std::string> {
   // The steps of real-portfolio's models take milliseconds, so it gets a share of a long run.
   static int Affordable(int trials) { return GetParam() == "real-portfolio" ? trials / 6 : trials; }
 
-  static bool Learns() { return GetParam() != "random"; }
+  static bool Learns() {
+    return GetParam() != "random" && GetParam() != "sobol" && GetParam() != "latin-hypercube";
+  }
 
   // On the objective Bowl.
   static Driver Start(const Problem& problem);
