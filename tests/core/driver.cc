@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/registry.h"
+#include "core/space/formulas/rules.h"
 #include "core/support/archive.h"
 #include "tests/support/status_matchers.h"
 
@@ -13,6 +14,19 @@ namespace natgrad {
 
 Space SpaceOf(ParameterKind kind, std::vector<double> initial) {
   return Unwrap(Space::Create({{"x", std::move(kind), std::move(initial)}}));
+}
+
+Space RuledSpace(std::vector<Parameter> parameters, std::vector<std::string> rules) {
+  return Unwrap(Space::Create(std::move(parameters), {.rules = std::move(rules)}));
+}
+
+RoundingGrids GridsOf(const Space& space, RoundingGrid::Precision precision) {
+  RoundingGrids grids;
+  for (const int i : space.flat_variables()) {
+    if (space.variable(i).discrete()) continue;
+    grids.emplace(i, Unwrap(RoundingGrid::Create(precision, space.variable(i))));
+  }
+  return grids;
 }
 
 Objective WithNoise(Objective objective, double deviation, uint64_t seed) {
@@ -29,14 +43,23 @@ Driver::Driver(std::string algorithm, Problem problem, Objective objective)
       objective_(std::move(objective)),
       optimizer_(Unwrap(MakeOptimizer(algorithm_, problem_))) {}
 
+bool Driver::IsAllowed(const Point& point) const {
+  const Space& space = problem_.space;
+  if (!space.Contains(point) || !space.rules().Hold(point)) return false;
+  Point finished = point;
+  space.conditions().Canonicalize(finished);
+  RoundToGrids(problem_.grids, finished);
+  return finished == point;
+}
+
 bool Driver::Ask() {
   const std::optional<Point> point = optimizer_->Propose(last_ticket_ + 1);
   if (!point) {
     EXPECT_TRUE(!in_flight_.empty() || optimizer_->Converged()) << "it waits for nothing";
     return false;
   }
-  if (!problem_.space.Contains(*point)) {
-    throw std::runtime_error("outside the space: " + testing::PrintToString(*point));
+  if (!IsAllowed(*point)) {
+    throw std::runtime_error("not allowed: " + testing::PrintToString(*point));
   }
   in_flight_.push_back({++last_ticket_, *point});
   points_.push_back(*point);

@@ -18,6 +18,11 @@ using Objective = std::function<Outcome(const Point&)>;
 // One parameter "x".
 Space SpaceOf(ParameterKind kind, std::vector<double> initial = {});
 
+Space RuledSpace(std::vector<Parameter> parameters, std::vector<std::string> rules = {});
+
+// One precision for every continuous variable.
+RoundingGrids GridsOf(const Space& space, RoundingGrid::Precision precision);
+
 // Adds normal noise to the value. A copy goes on with the same draws.
 Objective WithNoise(Objective objective, double deviation, uint64_t seed = 0);
 
@@ -30,6 +35,9 @@ class Driver {
   const Outcome& best() const { return best_; }
   const Point& best_point() const { return best_point_; }
   int in_flight() const { return static_cast<int>(in_flight_.size()); }
+
+  // Whether the point lies in the space, keeps its rules, and is rounded and canonical.
+  bool IsAllowed(const Point& point) const;
 
   // Leaves out so many tickets before the next one.
   void SkipTickets(int64_t count) { last_ticket_ += count; }

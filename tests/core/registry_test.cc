@@ -24,6 +24,17 @@ TEST(RegistryTest, AutoChoosesByTheFreeVariables) {
   EXPECT_EQ(ResolveAlgorithm("random", {boolean}), "random");
 }
 
+TEST(RegistryTest, AutoTakesRulesAndOthersRefuseThemByName) {
+  const Space bits = RuledSpace({{"x", Bits{8}}}, {"sum(x) == 3"});
+  const Space blend = SpaceOf(Mixture{3});
+  EXPECT_EQ(ResolveAlgorithm("auto", {bits}), "annealing");
+  EXPECT_EQ(ResolveAlgorithm("auto", {blend}), "real-portfolio");
+  EXPECT_THAT(MakeOptimizer("sngd", {bits}), IsFieldError("algorithm", "sngd takes no rules"));
+  EXPECT_THAT(MakeOptimizer("pso", {blend}), IsFieldError("algorithm", "pso takes no rules"));
+  EXPECT_THAT(MakeOptimizer("auto", {RuledSpace({{"x", Bits{8}}}, {"sum(x) == 9"})}),
+              IsFieldError("rules", "cannot be met"));
+}
+
 TEST(RegistryTest, AnUnknownNameListsTheKnownOnes) {
   EXPECT_THAT(MakeOptimizer("magic", {SpaceOf(Bits{2})}), IsFieldError("algorithm", "random"));
 }
