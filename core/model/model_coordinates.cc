@@ -28,13 +28,20 @@ double ScaledDifference(const Variable& variable, double from, double to) {
   return difference == 0 ? 0 : difference / variable.scale();
 }
 
+// The result need not be one of a discrete variable's levels.
 double Shifted(const Variable& variable, double value, double offset) {
   const double bound = offset > 0 ? variable.upper() : variable.lower();
   const double room = std::abs(ScaledDifference(variable, value, bound));
   if (offset != 0 && std::abs(offset) >= (1 - kBoundTolerance) * room) return bound;
   const double change = offset * variable.scale();
   const double shifted = variable.log() ? value * std::exp(change) : value + change;
-  return variable.Nearest(std::clamp(shifted, -kMaxMagnitude, kMaxMagnitude));
+  return std::clamp(std::clamp(shifted, -kMaxMagnitude, kMaxMagnitude), variable.lower(),
+                    variable.upper());
+}
+
+// The derivative of a variable's value by its coordinate.
+double ValuePerOffset(const Variable& variable, double value) {
+  return variable.scale() * (variable.log() ? value : 1);
 }
 
 }  // namespace
@@ -55,6 +62,20 @@ ModelCoordinates::ModelCoordinates(Space space, Indicators indicators)
   for (const PlacedManifold& placed : space_.manifolds()) {
     dimension_ += placed.manifold->dimension();
   }
+}
+
+std::vector<int> ModelCoordinates::VariablesOfCoordinates() const {
+  std::vector<int> variables;
+  for (const int index : discrete_) {
+    const Variable& variable = space_.variable(index);
+    const bool ordered = variable.kind() == Variable::Kind::kOrdered;
+    variables.insert(variables.end(), ordered ? 1 : IndicatorCount(variable), index);
+  }
+  variables.insert(variables.end(), continuous_.begin(), continuous_.end());
+  for (const PlacedManifold& placed : space_.manifolds()) {
+    variables.insert(variables.end(), placed.manifold->dimension(), placed.offset);
+  }
+  return variables;
 }
 
 int ModelCoordinates::IndicatorCount(const Variable& choice) const {
@@ -106,6 +127,14 @@ bool ModelCoordinates::SameLevels(const Point& left, const Point& right) const {
 }
 
 Point ModelCoordinates::Moved(const Eigen::VectorXd& offset) const {
+  Point point = Relaxed(offset);
+  for (const auto& [index, coordinate] : ordered_) {
+    point[index] = space_.variable(index).Nearest(point[index]);
+  }
+  return point;
+}
+
+Point ModelCoordinates::Relaxed(const Eigen::VectorXd& offset) const {
   Point point = anchor_;
   for (const auto& [index, coordinate] : ordered_) {
     point[index] = Shifted(space_.variable(index), point[index], offset[coordinate]);
@@ -144,8 +173,7 @@ Eigen::VectorXd ModelCoordinates::Slopes(const Point& point,
   Eigen::VectorXd slopes = Eigen::VectorXd::Zero(dimension_);
   int at = discrete_dimension();
   for (const int index : continuous_) {
-    const Variable& variable = space_.variable(index);
-    slopes[at++] = gradient[index] * variable.scale() * (variable.log() ? point[index] : 1);
+    slopes[at++] = gradient[index] * ValuePerOffset(space_.variable(index), point[index]);
   }
   for (int i = 0; i < frames_.size(); ++i) {
     const PlacedManifold& placed = space_.manifolds()[i];
@@ -157,6 +185,15 @@ Eigen::VectorXd ModelCoordinates::Slopes(const Point& point,
       const Ambient change = frames_[i].PointAt(here + step) - frames_[i].PointAt(here - step);
       slopes[at++] = ambient.dot(change) / (2 * kFrameStep);
     }
+  }
+  return slopes;
+}
+
+Eigen::VectorXd ModelCoordinates::RelaxedSlopes(const Point& point,
+                                                std::span<const double> gradient) const {
+  Eigen::VectorXd slopes = Slopes(point, gradient);
+  for (const auto& [index, coordinate] : ordered_) {
+    slopes[coordinate] = gradient[index] * ValuePerOffset(space_.variable(index), point[index]);
   }
   return slopes;
 }

@@ -41,6 +41,9 @@ class ModelCoordinates {
   // The choices' positions in a point.
   const std::vector<int>& choices() const { return choices_; }
 
+  // For each coordinate, the position in a point of its variable or its manifold's first variable.
+  std::vector<int> VariablesOfCoordinates() const;
+
   // Whether the two points agree in all discrete variables.
   bool SameLevels(const Point& left, const Point& right) const;
 
@@ -56,6 +59,9 @@ class ModelCoordinates {
   // The point of the space that is nearest to `offset`. Its choices stay as in the anchor.
   Point Moved(const Eigen::VectorXd& offset) const;
 
+  // As Moved, but ordered variables may lie between their levels.
+  Point Relaxed(const Eigen::VectorXd& offset) const;
+
   // The offsets of the bounds. They are infinite where there is no bound, as for choices and
   // manifolds.
   Eigen::VectorXd LeastOffset() const;
@@ -64,6 +70,9 @@ class ModelCoordinates {
   // Converts a gradient at `point` from the point's own numbers to these coordinates. The
   // derivatives along discrete variables are zero.
   Eigen::VectorXd Slopes(const Point& point, std::span<const double> gradient) const;
+
+  // As Slopes, but with the derivatives along ordered variables too.
+  Eigen::VectorXd RelaxedSlopes(const Point& point, std::span<const double> gradient) const;
 
  private:
   int IndicatorCount(const Variable& choice) const;

@@ -185,7 +185,7 @@ class ModelPhase final : public ForwardingOptimizer {
     }
     plan_.steps.clear();
     values_only_ = values_only_ && outcome.constraints.empty() && outcome.residuals.empty() &&
-                   outcome.gradient.empty();
+                   outcome.gradient.empty() && outcome.pieces.empty();
     evidence_.Add(ticket, point, outcome);
     if (!ShouldHandOver()) return;
     handed_over_ = true;

@@ -22,6 +22,7 @@ void Evidence::Add(Ticket ticket, const Point& point, const Outcome& outcome) {
                     .outcome = outcome.ValueAndConstraints(),
                     .serial = ++result_count_};
   result.outcome.gradient = outcome.gradient;
+  result.outcome.pieces = outcome.pieces;
   result.outcome.residuals = SketchResiduals(outcome.residuals);
   if (!outcome.residuals.empty()) residual_count_ = outcome.residuals.size();
   results_.push_back(std::move(result));

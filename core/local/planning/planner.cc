@@ -1,6 +1,7 @@
 #include "core/local/planning/planner.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/local/planning/steps/design.h"
 #include "core/local/planning/steps/global_step.h"
@@ -57,9 +58,8 @@ bool LimitsGiveNoDirection(std::span<const StepResult* const> usable, const Meri
 
 Planner::Planner(const Problem& problem)
     : space_(problem.space),
-      grids_(problem.grids),
       noisy_(problem.noisy),
-      coordinates_(problem.space, ModelCoordinates::Indicators::kAll),
+      coordinates_(problem),
       random_(CombineHash(problem.seed, StableHash("planner"))) {}
 
 // A step may repeat a point where the variables are discrete, or are rounded for the simulator. It
@@ -67,13 +67,13 @@ Planner::Planner(const Problem& problem)
 Step Planner::Next(const Evidence& evidence, const std::optional<Budget>& budget) {
   ++steps_;
   Step step = Choose(evidence, budget);
-  RoundToGrids(grids_, step.point);
+  step.point = coordinates_.ForHandingOut(std::move(step.point), random_);
   if (noisy_ || !evidence.Has(step.point)) return step;
   coordinates_.SetAnchor(step.point);
   for (double width = kLeastDetour; width < kGreatestDetour && evidence.Has(step.point);
        width *= kDetourGrowth) {
-    step.point = Box::Around(coordinates_, width).Sample(coordinates_, random_);
-    RoundToGrids(grids_, step.point);
+    step.point = coordinates_.ForHandingOut(
+        Box::Around(coordinates_, width).Sample(coordinates_, random_), random_);
   }
   return step;
 }
@@ -95,7 +95,7 @@ Step Planner::Choose(const Evidence& evidence, const std::optional<Budget>& budg
   }
 
   if (LimitsGiveNoDirection(usable, merit) && random_.Uniform() < kScatteredShare) {
-    return {space_.Sample(random_), Step::Purpose::kDesign};
+    return {coordinates_.SampleAnywhere(random_), Step::Purpose::kDesign};
   }
 
   const bool final_phase = budget && budget->left <= kFinalPhaseShare * budget->total;
@@ -119,12 +119,12 @@ Step Planner::Choose(const Evidence& evidence, const std::optional<Budget>& budg
 
 // The first point is the middle of the space, unless the user's guess has gone before it.
 Step Planner::StepWithoutResults(const Evidence& evidence) {
-  const Point middle = MiddleOfSpace(space_, random_);
+  const Point middle = coordinates_.Middle(random_);
   if (steps_ == 1 && !space_.has_initial() && !evidence.Has(middle)) {
     return {middle, Step::Purpose::kDesign};
   }
   if (evidence.result_count() > 0 && random_.Uniform() < kScatteredShare) {
-    return {space_.Sample(random_), Step::Purpose::kDesign};
+    return {coordinates_.SampleAnywhere(random_), Step::Purpose::kDesign};
   }
   return SpreadAround(middle, space_.has_initial() ? kGuessedDesignWidth : kDesignWidth, evidence);
 }
@@ -151,7 +151,7 @@ Step Planner::DesignStep(const Evidence& evidence, std::span<const StepResult* c
   if (usable.front()->step.purpose == Step::Purpose::kExternal) {
     return SpreadAround(*center_, kGuessedDesignWidth, evidence);
   }
-  return SpreadAround(MiddleOfSpace(space_, random_), kDesignWidth, evidence);
+  return SpreadAround(coordinates_.Middle(random_), kDesignWidth, evidence);
 }
 
 Step Planner::SpreadAround(const Point& point, double half_width, const Evidence& evidence) {
@@ -164,11 +164,12 @@ Step Planner::SpreadAround(const Point& point, double half_width, const Evidence
 // Under noise a region never settles, since more results keep making its optimum more exact.
 bool Planner::ExploresBetweenRegions(std::span<const StepResult* const> usable,
                                      const Merit& merit) {
-  if (noisy_ || !basins_.CurrentHasSettled(space_.dimension())) {
+  const int dimension = coordinates_.FreeDimension(basins_.current().anchor());
+  if (noisy_ || !basins_.CurrentHasSettled(dimension)) {
     steps_between_regions_ = 0;
     return false;
   }
-  if (++steps_between_regions_ <= kLeastStepsBetweenRegions + space_.dimension() / 2) return true;
+  if (++steps_between_regions_ <= kLeastStepsBetweenRegions + dimension / 2) return true;
   steps_between_regions_ = 0;
   basins_.BeginNextRegion(SortedByMerit(usable, merit), merit, coordinates_);
   local_kernels_ = {};

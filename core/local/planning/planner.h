@@ -53,9 +53,8 @@ class Planner {
   bool GlobalStepIsDue(const Evidence& evidence, const Outcome& example);
 
   Space space_;
-  RoundingGrids grids_;
   bool noisy_;
-  ModelCoordinates coordinates_;  // Its anchor is set before each use.
+  StepSpace coordinates_;  // Its anchor is set before each use.
 
   Random random_;
   Basins basins_;

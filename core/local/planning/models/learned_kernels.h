@@ -22,13 +22,16 @@ struct LearnedKernels {
   // 1. It decides which results are near the anchor: the squared distance is x' metric x.
   Eigen::MatrixXd JointMetric(int dimension) const;
 
-  void Transfer(Archive& archive) { archive(objective, sketch_error, failure, constraints); }
+  void Transfer(Archive& archive) {
+    archive(objective, sketch_error, failure, constraints, pieces);
+  }
 
   LearnedKernel objective;
   LearnedKernel sketch_error;
   LearnedKernel failure;
-  // Those of the constraints that were modelled last, by the constraint's position.
+  // Those of the constraints and of the objective's pieces that were modelled last, by position.
   std::map<int, LearnedKernel> constraints;
+  std::map<int, LearnedKernel> pieces;
 };
 
 }  // namespace natgrad

@@ -1,5 +1,6 @@
 #include "core/local/planning/models/objective_models.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -32,6 +33,46 @@ class ValueModel final : public ObjectiveModel {
  private:
   const GaussianProcess& values_;
   double at_anchor_;
+};
+
+class PieceModel final : public ObjectiveModel {
+ public:
+  PieceModel(std::vector<const GaussianProcess*> pieces, int dimension)
+      : pieces_(std::move(pieces)), leader_(*pieces_.front(), dimension) {
+    const Eigen::VectorXd anchor = Eigen::VectorXd::Zero(dimension);
+    at_anchor_ = Score(anchor, 0, nullptr);
+  }
+
+  double Score(const Eigen::VectorXd& offset, double optimism,
+               Eigen::VectorXd* gradient) const override {
+    std::vector<double> scores(pieces_.size());
+    for (int j = 0; j < scores.size(); ++j) scores[j] = PieceScore(j, offset, optimism, nullptr);
+    const auto greatest = std::ranges::max_element(scores);
+    if (gradient != nullptr) PieceScore(greatest - scores.begin(), offset, optimism, gradient);
+    return *greatest;
+  }
+
+  int piece_count() const override { return pieces_.size(); }
+
+  // Each piece has its own warp, so they are compared in the simulator's units.
+  double PieceScore(int piece, const Eigen::VectorXd& offset, double optimism,
+                    Eigen::VectorXd* gradient) const override {
+    const GaussianProcess& process = *pieces_[piece];
+    const double warped = ConfidenceBound(process, offset, -optimism, gradient);
+    if (gradient != nullptr) *gradient *= process.UnwarpSlope(0, warped);
+    return process.Unwarp(0, warped);
+  }
+
+  double Gain(const Eigen::VectorXd& offset) const override {
+    return at_anchor_ - Score(offset, 0, nullptr);
+  }
+
+  double Roughness() const override { return leader_.Roughness(); }
+
+ private:
+  std::vector<const GaussianProcess*> pieces_;
+  ValueModel leader_;
+  double at_anchor_ = 0;
 };
 
 class ResidualModel final : public ObjectiveModel {
@@ -126,6 +167,11 @@ class GradientModel final : public ObjectiveModel {
 
 std::unique_ptr<ObjectiveModel> ModelOfValues(const GaussianProcess& values, int dimension) {
   return std::make_unique<ValueModel>(values, dimension);
+}
+
+std::unique_ptr<ObjectiveModel> ModelOfPieces(std::vector<const GaussianProcess*> pieces,
+                                              int dimension) {
+  return std::make_unique<PieceModel>(std::move(pieces), dimension);
 }
 
 std::unique_ptr<ObjectiveModel> ModelOfResiduals(const GaussianProcess& residuals,

@@ -1,9 +1,9 @@
-// The ways to predict the objective: from its values, from residuals, or from told gradients.
+// The ways to predict the objective: from its values, its pieces, residuals, or told gradients.
 #pragma once
 
 #include <Eigen/Core>
 #include <memory>
-#include <optional>
+#include <vector>
 
 #include "core/model/gaussian_process.h"
 #include "core/model/secant_model.h"
@@ -19,6 +19,13 @@ class ObjectiveModel {
   virtual double Score(const Eigen::VectorXd& offset, double optimism,
                        Eigen::VectorXd* gradient) const = 0;
 
+  // Score is the greatest of this many smooth functions, which PieceScore gives.
+  virtual int piece_count() const { return 1; }
+  virtual double PieceScore(int /*piece*/, const Eigen::VectorXd& offset, double optimism,
+                            Eigen::VectorXd* gradient) const {
+    return Score(offset, optimism, gradient);
+  }
+
   // How much lower the predicted value is at `offset` than at the anchor.
   virtual double Gain(const Eigen::VectorXd& offset) const = 0;
 
@@ -33,6 +40,12 @@ class ObjectiveModel {
 // A model of the values themselves. Here and below, the processes must outlive the model.
 
 std::unique_ptr<ObjectiveModel> ModelOfValues(const GaussianProcess& values, int dimension);
+
+// The greatest of the predicted pieces (Outcome::pieces). The value has a kink wherever another
+// piece takes the lead, usually at the optimum too, and a model of the value itself would round
+// that off. The first piece is the one that leads at the anchor.
+std::unique_ptr<ObjectiveModel> ModelOfPieces(std::vector<const GaussianProcess*> pieces,
+                                              int dimension);
 
 // The sum of the squares of the predicted residuals. Where the predictions are linear, its minimum
 // is the Gauss-Newton step. If the residuals are a sketch, `sketch_error` predicts the rest of the

@@ -10,12 +10,13 @@ namespace natgrad {
 namespace {
 
 // These constants bound the work of a step. A kernel's fit continues from the last one, so a few
-// evaluations of the likelihood are enough, and only kConstraintFits constraints are refitted in a
-// step. planner.h says how the constants of this folder were chosen.
+// evaluations of the likelihood are enough, and only kFitsOfOneList constraints or pieces are
+// refitted in a step. planner.h says how the constants of this folder were chosen.
 constexpr int kMaxModelledConstraints = 24;
+constexpr int kMaxModelledPieces = 16;
 constexpr int kMaxFullMetricDimension = 24;
 constexpr int kFitEvaluations = 8;
-constexpr int kConstraintFits = 6;
+constexpr int kFitsOfOneList = 6;
 // A kernel is refitted after 1 + (results in its model) / kResultsPerSkippedFit new results.
 constexpr int kResultsPerSkippedFit = 70;
 
@@ -26,10 +27,12 @@ constexpr double kUnusableLabel = 1.5;
 // Keeps a limit finite when a constraint's spread is tiny.
 constexpr double kGreatestScaledLimit = 1e12;
 
-Eigen::VectorXd ConstraintColumn(const ChosenResults& selection, int position) {
+// One position of a list of the outcomes, such as one constraint, for each result.
+Eigen::VectorXd ColumnOf(const ChosenResults& selection, std::vector<double> Outcome::* list,
+                         int position) {
   Eigen::VectorXd column(selection.results.size());
   for (int i = 0; i < column.size(); ++i) {
-    column[i] = selection.results[i]->outcome.constraints[position];
+    column[i] = (selection.results[i]->outcome.*list)[position];
   }
   return column;
 }
@@ -39,7 +42,7 @@ Eigen::VectorXd ConstraintColumn(const ChosenResults& selection, int position) {
 std::vector<int> RelevantConstraints(const ChosenResults& selection) {
   std::vector<std::pair<double, int>> by_slack;
   for (int j = 0; j < selection.results.front()->outcome.constraints.size(); ++j) {
-    const Eigen::VectorXd halves = ConstraintColumn(selection, j) / 2;
+    const Eigen::VectorXd halves = ColumnOf(selection, &Outcome::constraints, j) / 2;
     const double range = halves.maxCoeff() - halves.minCoeff();
     if (range > 0 && halves.maxCoeff() > -range) by_slack.emplace_back(-halves[0] / range, j);
   }
@@ -51,10 +54,34 @@ std::vector<int> RelevantConstraints(const ChosenResults& selection) {
   return relevant;
 }
 
-bool HaveResiduals(const ChosenResults& selection) {
-  const size_t count = selection.results.front()->outcome.residuals.size();
+Eigen::VectorXd ValuesOf(const ChosenResults& selection) {
+  Eigen::VectorXd values(selection.results.size());
+  for (int i = 0; i < values.size(); ++i) values[i] = selection.results[i]->outcome.value;
+  return values;
+}
+
+// The pieces of the objective that may take the lead in a step, the greatest at the anchor first.
+// As for constraints, one is left out if its gap to the value is large compared with how much that
+// gap varies.
+std::vector<int> RelevantPieces(const ChosenResults& selection) {
+  const std::vector<double>& at_anchor = selection.results.front()->outcome.pieces;
+  const Eigen::VectorXd values = ValuesOf(selection);
+  std::vector<int> relevant;
+  for (int j = 0; j < at_anchor.size(); ++j) {
+    const Eigen::VectorXd gaps = values / 2 - ColumnOf(selection, &Outcome::pieces, j) / 2;
+    const bool leads = at_anchor[j] == std::ranges::max(at_anchor);
+    if (leads || gaps.minCoeff() <= gaps.maxCoeff() - gaps.minCoeff()) relevant.push_back(j);
+  }
+  std::ranges::stable_sort(relevant, {}, [&](int j) { return -at_anchor[j]; });
+  relevant.resize(std::min<size_t>(relevant.size(), kMaxModelledPieces));
+  return relevant;
+}
+
+// Whether all results have the list, with the same length.
+bool AllHave(const ChosenResults& selection, std::vector<double> Outcome::* list) {
+  const size_t count = (selection.results.front()->outcome.*list).size();
   return count > 0 && std::ranges::all_of(selection.results, [&](const StepResult* result) {
-           return result->outcome.residuals.size() == count;
+           return (result->outcome.*list).size() == count;
          });
 }
 
@@ -63,7 +90,11 @@ bool HaveResiduals(const ChosenResults& selection) {
 OutputModels::OutputModels(const ChosenResults& selection, const Merit& merit,
                            const Settings& settings, LearnedKernels& kernels)
     : settings_(settings) {
-  ModelObjective(selection, kernels);
+  if (AllHave(selection, &Outcome::pieces)) {
+    ModelPieces(selection, kernels);
+  } else {
+    ModelObjective(selection, kernels);
+  }
   ModelConstraints(selection, merit, kernels);
   if (selection.unusable.cols() > 0) ModelFailure(selection, kernels.failure);
 }
@@ -71,11 +102,10 @@ OutputModels::OutputModels(const ChosenResults& selection, const Merit& merit,
 void OutputModels::ModelObjective(const ChosenResults& selection, LearnedKernels& kernels) {
   const auto& [results, inputs, unusable, pending] = selection;
   FitSettings fit{.noisy = settings_.noisy, .evaluations = kFitEvaluations};
-  Eigen::VectorXd values(results.size());
-  for (int i = 0; i < results.size(); ++i) values[i] = results[i]->outcome.value;
-  if (!settings_.local || !HaveResiduals(selection)) {
-    objective_ = ModelOfValues(AddProcess(inputs, values, pending, fit, kernels.objective),
-                               inputs.dimension());
+  const Eigen::VectorXd values = ValuesOf(selection);
+  if (!settings_.local || !AllHave(selection, &Outcome::residuals)) {
+    objective_process_ = &AddProcess(inputs, values, pending, fit, kernels.objective);
+    objective_ = ModelOfValues(*objective_process_, inputs.dimension());
     return;
   }
 
@@ -84,32 +114,49 @@ void OutputModels::ModelObjective(const ChosenResults& selection, LearnedKernels
     residuals.row(i) = Eigen::VectorXd::Map(results[i]->outcome.residuals.data(), residuals.cols());
   }
   fit.residuals = true;
-  const GaussianProcess& process = AddProcess(inputs, residuals, pending, fit, kernels.objective);
+  objective_process_ = &AddProcess(inputs, residuals, pending, fit, kernels.objective);
   const GaussianProcess* sketch_error = nullptr;
   if (residuals.cols() == kMaxModelledResiduals) {
     const Eigen::VectorXd errors = values - residuals.rowwise().squaredNorm();
     sketch_error = &AddProcess(inputs, errors, pending, fit, kernels.sketch_error);
   }
-  objective_ = ModelOfResiduals(process, sketch_error, inputs.dimension());
+  objective_ = ModelOfResiduals(*objective_process_, sketch_error, inputs.dimension());
+}
+
+void OutputModels::ModelPieces(const ChosenResults& selection, LearnedKernels& kernels) {
+  const std::vector<int> relevant = RelevantPieces(selection);
+  std::vector<const GaussianProcess*> pieces;
+  for (const auto& [position, process] :
+       AddProcesses(selection, &Outcome::pieces, relevant, kernels.pieces)) {
+    pieces.insert(position == relevant.front() ? pieces.begin() : pieces.end(), process);
+  }
+  objective_process_ = pieces.front();
+  objective_ = ModelOfPieces(std::move(pieces), selection.inputs.dimension());
 }
 
 void OutputModels::ModelConstraints(const ChosenResults& selection, const Merit& merit,
                                     LearnedKernels& kernels) {
-  std::vector<int> relevant = RelevantConstraints(selection);
-  std::erase_if(kernels.constraints, [&](const auto& entry) {
+  for (const auto& [position, process] : AddProcesses(
+           selection, &Outcome::constraints, RelevantConstraints(selection), kernels.constraints)) {
+    limits_.push_back({process, merit.constraint_spread(position), /*is_constraint=*/true});
+  }
+}
+
+std::vector<std::pair<int, const GaussianProcess*>> OutputModels::AddProcesses(
+    const ChosenResults& selection, std::vector<double> Outcome::* list, std::vector<int> relevant,
+    std::map<int, LearnedKernel>& kernels) {
+  std::erase_if(kernels, [&](const auto& entry) {
     return std::ranges::find(relevant, entry.first) == relevant.end();
   });
-  std::ranges::stable_sort(relevant, {},
-                           [&](int j) { return kernels.constraints[j].results_at_fit; });
-  int refits = kConstraintFits;
+  std::ranges::stable_sort(relevant, {}, [&](int j) { return kernels[j].results_at_fit; });
+  std::vector<std::pair<int, const GaussianProcess*>> added;
   for (const int j : relevant) {
-    LearnedKernel& kernel = kernels.constraints[j];
-    const bool refit = refits-- > 0;
+    const bool refit = added.size() < kFitsOfOneList;
     const FitSettings fit{.noisy = settings_.noisy, .evaluations = refit ? kFitEvaluations : 0};
-    const GaussianProcess& process = AddProcess(selection.inputs, ConstraintColumn(selection, j),
-                                                selection.pending, fit, kernel);
-    limits_.push_back({&process, merit.constraint_spread(j), /*is_constraint=*/true});
+    added.emplace_back(j, &AddProcess(selection.inputs, ColumnOf(selection, list, j),
+                                      selection.pending, fit, kernels[j]));
   }
+  return added;
 }
 
 // Classifies by regression on labels: the prediction is negative where results are likely to be

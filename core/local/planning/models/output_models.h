@@ -6,7 +6,9 @@
 #include <Eigen/Core>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "core/local/planning/merit.h"
@@ -33,8 +35,9 @@ class OutputModels {
 
   const ObjectiveModel& objective() const { return *objective_; }
 
-  // The process behind objective(). Its variance says where the objective is least known.
-  const GaussianProcess& objective_process() const { return processes_.front(); }
+  // The process behind objective(), or behind its leading piece. Its variance says where the
+  // objective is least known.
+  const GaussianProcess& objective_process() const { return *objective_process_; }
 
   int limit_count() const { return limits_.size(); }
 
@@ -55,9 +58,16 @@ class OutputModels {
   };
 
   void ModelObjective(const ChosenResults& selection, LearnedKernels& kernels);
+  void ModelPieces(const ChosenResults& selection, LearnedKernels& kernels);
   void ModelConstraints(const ChosenResults& selection, const Merit& merit,
                         LearnedKernels& kernels);
   void ModelFailure(const ChosenResults& selection, LearnedKernel& kernel);
+
+  // Returns a process for each of the `relevant` positions in one of the outcomes' lists. It
+  // forgets the kernels of the other positions, and refits only the few that have waited longest.
+  std::vector<std::pair<int, const GaussianProcess*>> AddProcesses(
+      const ChosenResults& selection, std::vector<double> Outcome::* list,
+      std::vector<int> relevant, std::map<int, LearnedKernel>& kernels);
 
   // Fits the kernel first, if that is due and `fit` allows any evaluations.
   const GaussianProcess& AddProcess(const TrainingInputs& inputs, const Eigen::MatrixXd& outputs,
@@ -67,6 +77,7 @@ class OutputModels {
   Settings settings_;
   std::deque<GaussianProcess> processes_;
   std::unique_ptr<ObjectiveModel> objective_;
+  const GaussianProcess* objective_process_ = nullptr;
   std::vector<LimitModel> limits_;
 };
 

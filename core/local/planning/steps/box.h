@@ -3,23 +3,24 @@
 
 #include <Eigen/Core>
 
-#include "core/model/model_coordinates.h"
+#include "core/local/planning/steps/step_space.h"
 #include "core/support/random.h"
 
 namespace natgrad {
 
 struct Box {
   // The box around the anchor, cut off at the bounds of the space. An ordered variable can always
-  // reach the levels next to the anchor's.
-  static Box Around(const ModelCoordinates& coordinates, const Eigen::VectorXd& half_widths);
-  static Box Around(const ModelCoordinates& coordinates, double half_width);
+  // reach the levels next to the anchor's, and one that is inactive there most of its range.
+  static Box Around(const StepSpace& coordinates, const Eigen::VectorXd& half_widths);
+  static Box Around(const StepSpace& coordinates, double half_width);
 
   // Keeps the discrete variables as they are in the anchor.
-  void FreezeLevels(const ModelCoordinates& coordinates);
+  void FreezeLevels(const StepSpace& coordinates);
 
   // Draws a point that is uniform in the ordered and continuous variables. Choices keep the
-  // anchor's options, except as `choice_changes` says.
-  Point Sample(const ModelCoordinates& coordinates, Random& random) const;
+  // anchor's options, except as `choice_changes` says. The point is allowed, for which it may have
+  // to leave the box.
+  Point Sample(const StepSpace& coordinates, Random& random) const;
 
   Eigen::VectorXd lower;
   Eigen::VectorXd upper;

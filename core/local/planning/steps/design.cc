@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/space/search_coordinates.h"
-
 namespace natgrad {
 namespace {
 
@@ -15,7 +13,7 @@ constexpr int kMaxAvoidedResults = 200;
 
 }  // namespace
 
-Point SpreadInBox(const Box& box, const ModelCoordinates& coordinates, const Evidence& evidence,
+Point SpreadInBox(const Box& box, const StepSpace& coordinates, const Evidence& evidence,
                   Random& random) {
   std::vector<Eigen::VectorXd> avoided = {Eigen::VectorXd::Zero(coordinates.dimension())};
   const std::vector<StepResult>& results = evidence.results();
@@ -39,17 +37,6 @@ Point SpreadInBox(const Box& box, const ModelCoordinates& coordinates, const Evi
     }
   }
   return farthest;
-}
-
-Point MiddleOfSpace(const Space& space, Random& random) {
-  const SearchCoordinates coordinates(space);
-  Point middle = coordinates.ToPoint(coordinates.start());
-  for (const int index : space.flat_variables()) {
-    const Variable& variable = space.variable(index);
-    if (variable.kind() == Variable::Kind::kUnordered) middle[index] = variable.Sample(random);
-    middle[index] = variable.initial().value_or(middle[index]);
-  }
-  return middle;
 }
 
 }  // namespace natgrad

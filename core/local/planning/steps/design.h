@@ -8,11 +8,7 @@ namespace natgrad {
 
 // Draws a few samples from the box, and returns the one that is farthest from the anchor, the
 // latest results and the points in flight.
-Point SpreadInBox(const Box& box, const ModelCoordinates& coordinates, const Evidence& evidence,
+Point SpreadInBox(const Box& box, const StepSpace& coordinates, const Evidence& evidence,
                   Random& random);
-
-// The point of the user's first guesses. A variable without a guess gets the middle of its range,
-// or a random option if it is a choice.
-Point MiddleOfSpace(const Space& space, Random& random);
 
 }  // namespace natgrad

@@ -283,7 +283,7 @@ class LocalStep {
   }
 
   const StepContext& context_;
-  const ModelCoordinates& coordinates_;
+  const StepSpace& coordinates_;
   Random& random_;
   TrustRegion& region_;
   const Eigen::MatrixXd metric_;

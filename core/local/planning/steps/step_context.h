@@ -2,7 +2,7 @@
 
 #include "core/local/planning/evidence.h"
 #include "core/local/planning/merit.h"
-#include "core/model/model_coordinates.h"
+#include "core/local/planning/steps/step_space.h"
 #include "core/support/random.h"
 
 namespace natgrad {
@@ -11,7 +11,7 @@ namespace natgrad {
 struct StepContext {
   const Evidence& evidence;
   const Merit& merit;
-  const ModelCoordinates& coordinates;
+  const StepSpace& coordinates;
   Random& random;
   bool noisy;
   bool final_phase;  // The budget is nearly spent, so a step should land inside the limits.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/model/minimax.h"
+
 namespace natgrad {
 namespace {
 
@@ -106,11 +108,13 @@ Point StepSolver::PointAt(const Eigen::VectorXd& offset, const Point& choices) c
 }
 
 void StepSolver::Refine(const Point& start) {
-  const Eigen::VectorXd relaxed = Descend(coordinates_.Offset(start), 0);
-  if (coordinates_.ordered().empty()) return Consider(Rate(PointAt(relaxed, start)));
+  const auto consider = [&](const Eigen::VectorXd& offset, const Point& choices) {
+    Consider(Rate(coordinates_.Allowed(PointAt(offset, choices), random_)));
+  };
+  const Eigen::VectorXd relaxed = Descend(start, 0);
+  if (coordinates_.ordered().empty()) return consider(relaxed, start);
   for (const Point& rounded : Roundings(relaxed, start)) {
-    const Eigen::VectorXd offset = coordinates_.Offset(rounded);
-    Consider(Rate(PointAt(Descend(offset, coordinates_.discrete_dimension()), start)));
+    consider(Descend(rounded, coordinates_.discrete_dimension()), rounded);
   }
 }
 
@@ -144,24 +148,21 @@ std::vector<Point> StepSolver::Roundings(const Eigen::VectorXd& relaxed, const P
   return roundings;
 }
 
-Eigen::VectorXd StepSolver::Subspace::Expand(const Eigen::VectorXd& scaled) const {
-  Eigen::VectorXd offset = base;
-  offset(free) = scaled.cwiseProduct(units);
-  return offset;
-}
-
-Eigen::VectorXd StepSolver::Descend(const Eigen::VectorXd& start, int first_free) const {
+Eigen::VectorXd StepSolver::Descend(const Point& from, int first_free) const {
+  const Eigen::VectorXd start = coordinates_.Offset(from);
+  const std::vector<bool> frozen = coordinates_.FrozenCoordinates(from);
   Subspace subspace{.base = start};
   for (int i = first_free; i < start.size(); ++i) {
-    if (box_.lower[i] < box_.upper[i]) subspace.free.push_back(i);
+    if (box_.lower[i] < box_.upper[i] && !frozen[i]) subspace.free.push_back(i);
   }
   if (subspace.free.empty()) return start;
   subspace.units = (box_.upper - box_.lower)(subspace.free) / 2;
+  const RuleConstraints rules(coordinates_, subspace, from);
 
   Eigen::VectorXd scaled = start(subspace.free).cwiseQuotient(subspace.units);
-  if (Violation(start) > 0) scaled = ReduceViolation(subspace, scaled);
+  if (Violation(start) > 0) scaled = ReduceViolation(subspace, rules, scaled);
   Eigen::VectorXd restored = subspace.Expand(scaled);
-  Eigen::VectorXd improved = subspace.Expand(ReduceScore(subspace, scaled));
+  Eigen::VectorXd improved = subspace.Expand(ReduceScore(subspace, rules, scaled));
   // ReduceViolation stalls where limits meet at a sharp angle. ReduceScore linearizes each limit,
   // and so may get inside although it began outside.
   const double violation = Violation(restored);
@@ -178,7 +179,7 @@ SmoothProblem StepSolver::ProblemIn(const Subspace& subspace) const {
 
 // Minimizes the sum of the squared violations. It aims a little inside the limits, so that the sum
 // need not reach its flat bottom. The sum is divided by its curvature at the start.
-Eigen::VectorXd StepSolver::ReduceViolation(const Subspace& subspace,
+Eigen::VectorXd StepSolver::ReduceViolation(const Subspace& subspace, const RuleConstraints& rules,
                                             const Eigen::VectorXd& start) const {
   double unit = 0;
   SmoothProblem problem = ProblemIn(subspace);
@@ -194,25 +195,26 @@ Eigen::VectorXd StepSolver::ReduceViolation(const Subspace& subspace,
       holds = holds && limit <= 0;
       if (excess <= 0) continue;
       squares += excess * excess;
-      gradient += 2 * excess * normal(subspace.free).cwiseProduct(subspace.units);
-      steepness += 2 * normal(subspace.free).cwiseProduct(subspace.units).squaredNorm();
+      gradient += 2 * excess * subspace.Slopes(normal);
+      steepness += 2 * subspace.Slopes(normal).squaredNorm();
     }
     if (unit == 0) unit = steepness > 0 ? steepness : 1;
     if (holds) gradient.setZero();
     gradient /= unit;
     return holds ? 0 : squares / unit;
   };
+  rules.AddTo(problem);
   return MinimizeBySlsqp(problem, start);
 }
 
-Eigen::VectorXd StepSolver::ReduceScore(const Subspace& subspace,
+Eigen::VectorXd StepSolver::ReduceScore(const Subspace& subspace, const RuleConstraints& rules,
                                         const Eigen::VectorXd& start) const {
   SmoothProblem problem = ProblemIn(subspace);
   const double at_start = objective_.Score(subspace.Expand(start), attitude_.optimism, nullptr);
   problem.objective = [&](const Eigen::VectorXd& scaled, Eigen::VectorXd& gradient) {
     Eigen::VectorXd slopes;
     const double score = objective_.Score(subspace.Expand(scaled), attitude_.optimism, &slopes);
-    gradient = slopes(subspace.free).cwiseProduct(subspace.units) / score_scale_;
+    gradient = subspace.Slopes(slopes) / score_scale_;
     return (score - at_start) / score_scale_;
   };
   problem.constraint_count = models_.limit_count();
@@ -223,10 +225,24 @@ Eigen::VectorXd StepSolver::ReduceScore(const Subspace& subspace,
     for (int j = 0; j < limits.size(); ++j) {
       limits[j] =
           models_.Limit(j, offset, attitude_.caution, &normal) / limit_scales_[j] + kLimitMargin;
-      normals.col(j) = normal(subspace.free).cwiseProduct(subspace.units) / limit_scales_[j];
+      normals.col(j) = subspace.Slopes(normal) / limit_scales_[j];
     }
     return limits;
   };
+  rules.AddTo(problem);
+  if (const int count = objective_.piece_count(); count > 1) {
+    const auto pieces = [&](const Eigen::VectorXd& scaled, Eigen::MatrixXd& gradients) {
+      const Eigen::VectorXd offset = subspace.Expand(scaled);
+      Eigen::VectorXd scores(count);
+      Eigen::VectorXd slopes;
+      for (int j = 0; j < count; ++j) {
+        scores[j] = objective_.PieceScore(j, offset, attitude_.optimism, &slopes) - at_start;
+        gradients.col(j) = subspace.Slopes(slopes) / score_scale_;
+      }
+      return Eigen::VectorXd(scores / score_scale_);
+    };
+    return MinimizeGreatest(problem, pieces, count, start);
+  }
   if (!objective_.is_sum_of_squares()) return MinimizeBySlsqp(problem, start);
   problem.max_evaluations *= kValleyEvaluationFactor;
   return MinimizeInValley(problem, start);

@@ -1,5 +1,5 @@
 // Finds the point of a box that the models favour: the lowest score among those that keep the
-// limits or, if there are none, the one that breaks them least.
+// limits or, if there are none, the one that breaks them least. It always keeps the rules.
 //
 // The solver refines two starts by SLSQP: the anchor, and the best of some random points. Ordered
 // variables are first treated as continuous. They are then rounded in a few ways, and the
@@ -13,6 +13,7 @@
 #include "core/local/planning/evidence.h"
 #include "core/local/planning/models/output_models.h"
 #include "core/local/planning/steps/box.h"
+#include "core/local/planning/steps/rule_constraints.h"
 #include "core/model/smooth_solver.h"
 
 namespace natgrad {
@@ -36,7 +37,7 @@ struct Candidate {
 class StepSolver {
  public:
   // The arguments must outlive the solver.
-  StepSolver(const ModelCoordinates& coordinates, const OutputModels& models,
+  StepSolver(const StepSpace& coordinates, const OutputModels& models,
              const ObjectiveModel& objective, const Evidence& evidence, Random& random)
       : coordinates_(coordinates),
         models_(models),
@@ -49,16 +50,6 @@ class StepSolver {
   std::optional<Candidate> Solve(const Box& box, const RiskAttitude& attitude, int sample_count);
 
  private:
-  // The coordinates that a solve may change. Expand takes those in `units`, and fills in the others
-  // from `base`.
-  struct Subspace {
-    Eigen::VectorXd Expand(const Eigen::VectorXd& scaled) const;
-
-    Eigen::VectorXd base;
-    std::vector<int> free;
-    Eigen::VectorXd units;  // Half the box's widths.
-  };
-
   void MeasureScales(const std::vector<Point>& samples);
   Candidate Rate(Point point) const;
   void Consider(Candidate candidate);
@@ -66,14 +57,16 @@ class StepSolver {
   std::vector<Point> Roundings(const Eigen::VectorXd& relaxed, const Point& start);
   Point PointAt(const Eigen::VectorXd& offset, const Point& choices) const;
 
-  // Minimizes from `start`, changing only the coordinates from `first_free` on.
-  Eigen::VectorXd Descend(const Eigen::VectorXd& start, int first_free) const;
+  // Minimizes from `from`, changing only the coordinates from `first_free` on. Returns an offset.
+  Eigen::VectorXd Descend(const Point& from, int first_free) const;
   SmoothProblem ProblemIn(const Subspace& subspace) const;
-  Eigen::VectorXd ReduceViolation(const Subspace& subspace, const Eigen::VectorXd& start) const;
-  Eigen::VectorXd ReduceScore(const Subspace& subspace, const Eigen::VectorXd& start) const;
+  Eigen::VectorXd ReduceViolation(const Subspace& subspace, const RuleConstraints& rules,
+                                  const Eigen::VectorXd& start) const;
+  Eigen::VectorXd ReduceScore(const Subspace& subspace, const RuleConstraints& rules,
+                              const Eigen::VectorXd& start) const;
   double Violation(const Eigen::VectorXd& offset) const;
 
-  const ModelCoordinates& coordinates_;
+  const StepSpace& coordinates_;
   const OutputModels& models_;
   const ObjectiveModel& objective_;
   const Evidence& evidence_;
