@@ -8,6 +8,8 @@
 #include "core/allowed/allowed_points.h"
 #include "core/model/model_coordinates.h"
 #include "core/problem.h"
+#include "core/space/formulas/conditions.h"
+#include "core/space/formulas/rules.h"
 
 namespace natgrad {
 
