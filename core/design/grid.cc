@@ -87,7 +87,9 @@ GridShape FinestShape(const Problem& problem, GridShape coarsest, int64_t max_po
   GridShape best = coarsest;
   size_t most_points = GridPoints(problem, coarsest, INT64_MAX)->size();
   int fitting = coarsest.levels;
-  int too_many = MostUsefulLevels(problem.space) + 1;
+  // Where rounding or rules keep the points few, more levels than this would only cost time.
+  const int64_t enough = coarsest.levels * std::min<int64_t>(max_points, kMaxGridLevels);
+  int too_many = std::min<int64_t>(MostUsefulLevels(problem.space), enough) + 1;
   while (fitting + 1 < too_many) {
     const GridShape shape{.levels = std::min(2 * fitting, (fitting + too_many) / 2), .thins = true};
     const std::optional<std::vector<Point>> points = GridPoints(problem, shape, max_points);

@@ -195,6 +195,17 @@ std::optional<std::vector<GridAxis>> AxesOfGrid(const Problem& problem, GridShap
   return axes;
 }
 
+// A lower bound on the number of combinations, which spares listing a grid that is far too large.
+double LeastCombinations(const Space& space, const std::vector<GridAxis>& axes) {
+  double product = 1;
+  for (const GridAxis& axis : axes) {
+    if (axis.is_share || space.conditions().IsConditional(space.ParameterOf(axis.position)))
+      continue;
+    product *= static_cast<double>(axis.values.size());
+  }
+  return product;
+}
+
 }  // namespace
 
 int64_t MaxGridCombinations(const Space& space) {
@@ -204,7 +215,8 @@ int64_t MaxGridCombinations(const Space& space) {
 std::optional<std::vector<Point>> GridPoints(const Problem& problem, GridShape shape,
                                              int64_t max_points) {
   std::optional<std::vector<GridAxis>> axes = AxesOfGrid(problem, shape);
-  if (!axes) return std::nullopt;
+  int64_t combinations_left = MaxGridCombinations(problem.space);
+  if (!axes || LeastCombinations(problem.space, *axes) > combinations_left) return std::nullopt;
   // A mixture whose bounds hold no point of the lattice has no first combination.
   const auto lacks_steps = [](const GridAxis& axis) {
     return axis.is_share && !axis.follows_share &&
@@ -212,7 +224,6 @@ std::optional<std::vector<Point>> GridPoints(const Problem& problem, GridShape s
   };
   if (std::ranges::any_of(*axes, lacks_steps)) return std::vector<Point>();
   GridOdometer odometer(problem.space, *std::move(axes));
-  int64_t combinations_left = MaxGridCombinations(problem.space);
   std::vector<Point> points;
   for (bool more = true; more; more = odometer.Advance()) {
     if (combinations_left-- == 0) return std::nullopt;

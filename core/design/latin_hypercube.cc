@@ -21,7 +21,7 @@ constexpr int64_t kFirstLatinPoints = 100;
 
 // These limits bound the memory of a hypercube, and the time to build it again after a restart. A
 // design that needs more goes on with a further, independent hypercube.
-constexpr int kMaxLatinPoints = 100'000;
+constexpr int kMaxLatinPoints = 20'000;
 constexpr int kMaxLatinNumbers = 2'000'000;
 constexpr size_t kMaxLatinBlocks = 32;
 
