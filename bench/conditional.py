@@ -8,11 +8,12 @@ import functools
 import sys
 
 from small_budget import report
+from small_budget.harness import Solver
 from small_budget.measures import Measure
 from structured import comparison, conditional_problems, pipelines, solvers
 
 PROBLEMS = [*conditional_problems.PROBLEMS, *pipelines.PROBLEMS]
-PEERS = {
+PEERS: dict[str, Solver] = {
     "tpe": solvers.tpe,
     "tpe-grouped": functools.partial(solvers.tpe, multivariate=True, group=True),
 }

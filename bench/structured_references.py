@@ -118,7 +118,7 @@ class Search:
         """For a rule that fixes how many bits are set."""
         size = self.problem.size
         for count in range(size + 1):
-            if self.problem.allows(1.0 * (np.arange(size) < count)):
+            if self.problem.allows((np.arange(size) < count).astype(float)):
                 for subset in itertools.combinations(np.eye(size), count):
                     self.evaluate(np.sum(subset, axis=0))
 

@@ -130,7 +130,8 @@ def standard_error(figures: Array) -> float:
 
 
 def mean_and_error(figures: Array, style: str = ".2f") -> str:
-    return f"{figures.mean():{style}} ± {standard_error(figures):{style.lstrip('+')}}"
+    mean, error = format(figures.mean(), style), standard_error(figures)
+    return mean if np.isnan(error) else f"{mean} ± {error:{style.lstrip('+')}}"
 
 
 @dataclass(frozen=True)

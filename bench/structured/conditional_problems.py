@@ -4,9 +4,10 @@ Those that name no source are ours, from textbook formulas and invented parts.
 """
 
 import numpy as np
-from small_budget.problem import Array, Integer, Outputs, Real, limited
+from numpy.typing import NDArray
+from small_budget.problem import Integer, Outputs, Real, limited
 
-from structured.problem import Options, Parameter, Params, conditional_space, problem
+from structured.problem import Declarations, Options, Params, conditional_space, problem
 
 
 def _preconditioner(p: Params) -> tuple[float, float, float]:
@@ -124,9 +125,9 @@ def cooler(p: Params) -> Outputs:
     return limited(cost + 1 + 260 * height * solid + 5 * pascals * flow, resistance / 0.3 - 1)
 
 
-def _tree_parameters() -> dict[str, Parameter | tuple[Parameter, str]]:
+def _tree_parameters() -> Declarations:
     """Node k has the children 2k and 2k + 1, and the nodes from 8 are the leaves."""
-    parameters: dict[str, Parameter | tuple[Parameter, str]] = {"turn1": Options("left", "right")}
+    parameters: Declarations = {"turn1": Options("left", "right")}
     for node in range(2, 16):
         reached = f"turn{node // 2} == '{'right' if node % 2 else 'left'}'"
         if node < 8:
@@ -152,8 +153,8 @@ def tree(p: Params) -> Outputs:
 _PASSBAND, _STOPBAND = np.linspace(0.05, 1, 12), np.geomspace(1.7, 8, 16)
 
 
-def _filter_parameters() -> dict[str, Parameter | tuple[Parameter, str]]:
-    parameters: dict[str, Parameter | tuple[Parameter, str]] = {"gain": Real(0.7, 1.3)}
+def _filter_parameters() -> Declarations:
+    parameters: Declarations = {"gain": Real(0.7, 1.3)}
     for section in "ab":
         second_order = f"{section}_order == 'second'"
         parameters |= {
@@ -187,10 +188,11 @@ def low_pass(p: Params) -> Outputs:
     return Outputs(float(error) + 0.01 * parts)
 
 
+Response = NDArray[np.complexfloating]
 _HERTZ = np.geomspace(1, 80, 160)
 
 
-def _mount_stiffness(p: Params, s: Array) -> tuple[Array, float]:
+def _mount_stiffness(p: Params, s: Response) -> tuple[Response, float]:
     """The complex stiffness for a unit mass, and the price."""
     if p.mount == "rubber":
         return p.rubber_hertz**2 * (1 + 1j * p.loss) + 0 * s, 0.02 + 0.1 * p.loss

@@ -24,7 +24,7 @@ from sklearn.svm import SVC, SVR
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from small_budget.problem import FAILURE, Array, Integer, Outputs, Real
 
-from structured.problem import Options, Params, conditional_space, problem
+from structured.problem import Declarations, Options, Params, conditional_space, problem
 
 # A support vector machine with a bad kernel could otherwise take seconds.
 _MOST_ITERATIONS = 3000
@@ -75,7 +75,7 @@ def _given(p: Params, *names: str) -> dict[str, Any]:
     return {name: getattr(p, name) for name in names if hasattr(p, name)}
 
 
-def _reducer_parameters(most: int) -> dict[str, Any]:
+def _reducer_parameters(most: int) -> Declarations:
     return {
         "reducer": Options("none", "pca", "select"),
         "components": (Integer(2, most), "reducer == 'pca'"),
@@ -84,17 +84,17 @@ def _reducer_parameters(most: int) -> dict[str, Any]:
     }
 
 
-_KERNEL_PARAMETERS = {
+_KERNEL_PARAMETERS: Declarations = {
     "gamma": (Real(1e-4, 10, log=True), "kernel != 'linear'"),
     "degree": (Integer(2, 4), "kernel == 'poly'"),
     "coef0": (Real(0, 3), "kernel == 'poly'"),
 }
 _KERNEL = ("kernel", *_KERNEL_PARAMETERS)
-_NEIGHBOUR_PARAMETERS = {
+_NEIGHBOUR_PARAMETERS: Declarations = {
     "n_neighbors": (Integer(1, 40), "model == 'neighbours'"),
     "weights": (Options("uniform", "distance"), "model == 'neighbours'"),
 }
-_TREE_PARAMETERS = {
+_TREE_PARAMETERS: Declarations = {
     "max_depth": (Integer(1, 10), "model == 'tree'"),
     "min_samples_leaf": (Integer(1, 30), "model == 'tree'"),
 }

@@ -47,6 +47,8 @@ class Bits:
 
 
 Parameter = Variable | Vector | Bits
+# By name, each a parameter, or a parameter and its condition.
+Declarations = dict[str, Parameter | tuple[Parameter, str]]
 
 
 @functools.cache
@@ -136,8 +138,7 @@ class Space:
         return values
 
 
-def conditional_space(parameters: Mapping[str, Parameter | tuple[Parameter, str]]) -> Space:
-    """Each entry is a parameter, or a parameter and its condition."""
+def conditional_space(parameters: Declarations) -> Space:
     pairs = {name: each for name, each in parameters.items() if isinstance(each, tuple)}
     return Space(
         {name: each[0] if isinstance(each, tuple) else each for name, each in parameters.items()},
