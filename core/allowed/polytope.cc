@@ -14,6 +14,8 @@ constexpr int kMaxDualSteps = 50;
 // The planes whose multipliers change in one step, which is the size that MinimizeNonNegative
 // suits.
 constexpr size_t kMaxWorkingPlanes = 150;
+// The limit on the sum over all steps of the cube of that number.
+constexpr size_t kMaxDualWork = 15'000'000;
 // Added to the dual's Hessian, which is singular if planes are dependent or meet only bounds.
 constexpr double kPlaneRidge = 1e-10;
 // The iteration ends when the residuals are this share of the first ones.
@@ -43,6 +45,7 @@ class DualAscent {
   PolytopePoint Solve() {
     using enum PolytopePoint::Verdict;
     double tolerance = 0;
+    size_t work = 0;
     for (int step = 0; step < kMaxDualSteps; ++step) {
       const double error = Measure();
       if (step == 0) tolerance = kSolvedShare * error;
@@ -50,7 +53,10 @@ class DualAscent {
         return {point_, kInside};
       }
       if (step > 0 && ProvesEmpty()) return {point_, kEmpty};
-      if (!Advance(NewtonStep())) break;
+      const std::vector<int> working = WorkingPlanes();
+      work += working.size() * working.size() * working.size();
+      if (work > kMaxDualWork) return {point_, kTooLarge};
+      if (!Advance(NewtonStep(working))) break;
     }
     return {point_, kUndecided};
   }
@@ -142,8 +148,7 @@ class DualAscent {
 
   // The change of the multipliers that maximizes the dual's quadratic model. An equality's
   // multiplier keeps its sign within one step, which makes the model's variables all non-negative.
-  Eigen::VectorXd NewtonStep() const {
-    const std::vector<int> working = WorkingPlanes();
+  Eigen::VectorXd NewtonStep(const std::vector<int>& working) const {
     const int count = working.size();
     Eigen::VectorXd signs(count);
     Eigen::VectorXd sizes(count);

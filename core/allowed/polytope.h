@@ -27,6 +27,7 @@ struct PolytopePoint {
     kInside,
     kEmpty,      // A combination of the planes proves that the polytope has no point.
     kUndecided,  // The iterations ran out.
+    kTooLarge,   // So many planes matter at once that the work ran out.
   };
 
   // It lies in the box whatever the verdict, and coordinates at a bound are exactly there.

@@ -190,7 +190,7 @@ class NewtonProjection {
       step = NearestToOrigin(std::move(face));
     }
     if (step.verdict != PolytopePoint::Verdict::kInside) step = NearestToOrigin(std::move(steps));
-    if (!step.point.allFinite()) return false;
+    if (step.verdict == PolytopePoint::Verdict::kTooLarge || !step.point.allFinite()) return false;
     for (size_t i = 0; i < moves_.size(); ++i) {
       if (step.point[i] == 0) continue;
       double& value = point_[group_.members[i].position];

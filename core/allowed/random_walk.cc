@@ -16,6 +16,7 @@ namespace {
 // fixed part, and a part for each member or unit of RuleGroup::cost.
 constexpr int kBaseWalkSteps = 20;
 constexpr int kWalkStepsPerMember = 12;
+constexpr int64_t kMaxWalkSteps = 20'000;
 constexpr int64_t kBaseWalkWork = 200'000;
 constexpr int64_t kWalkWorkPerCost = 100;
 // Each shrinking about halves the interval, so this many find a slice of 1e-9 of it.
@@ -37,7 +38,8 @@ class RandomWalk {
     const size_t size = group_.members.size();
     const int64_t max_work = kBaseWalkWork + kWalkWorkPerCost * group_.cost;
     const size_t known_line_odds = std::max(kStepsPerKnownLine, size / kMembersPerKnownLine);
-    for (int64_t left = kBaseWalkSteps + kWalkStepsPerMember * size;
+    for (int64_t left =
+             std::min<int64_t>(kBaseWalkSteps + kWalkStepsPerMember * size, kMaxWalkSteps);
          left > 0 && size > 0 && tracker_.work() + other_work_ < max_work; --left) {
       const int member = random_.Below(size);
       if (variable(member).discrete()) {
@@ -157,10 +159,16 @@ class RandomWalk {
   }
 
   void MoveTo(double time) {
+    const bool moves_many = line_.size() > 2;
     for (const auto& [member, rate, log, start] : line_) {
       const double value = log ? start * std::exp(time * rate) : start + time * rate;
-      tracker_.Set(member, variable(member).Nearest(value));
+      if (moves_many) {
+        tracker_.SetUnjudged(member, variable(member).Nearest(value));
+      } else {
+        tracker_.Set(member, variable(member).Nearest(value));
+      }
     }
+    if (moves_many) tracker_.JudgeAll();
   }
 
   // Half of the changes of an ordered variable reach anywhere, and half have a random order of

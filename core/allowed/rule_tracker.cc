@@ -34,6 +34,12 @@ RuleTracker::RuleTracker(const RuleGroup& group, Point& point)
 }
 
 void RuleTracker::Set(int member, double value) {
+  SetUnjudged(member, value);
+  if (group_.members[member].deciding) return JudgeAll();
+  for (const RuleGroup::Use& use : group_.members[member].uses) Judge(use.part);
+}
+
+void RuleTracker::SetUnjudged(int member, double value) {
   const RuleGroup::Member& changed = group_.members[member];
   const long double before = point_[changed.position];
   point_[changed.position] = value;
@@ -44,9 +50,7 @@ void RuleTracker::Set(int member, double value) {
       states_[part].sum += factor * (value - before);
       states_[part].magnitude += std::abs(factor) * (std::abs(value) - std::abs(before));
     }
-    if (!changed.deciding) Judge(part);
   }
-  if (changed.deciding) JudgeAll();
 }
 
 void RuleTracker::JudgeAll() {
@@ -72,8 +76,8 @@ void RuleTracker::Judge(int index) {
   } else {
     work_ += 2 * std::ssize(part.members);
     state.excess = part.comparison.excess.Evaluate({point_, &inactive_}).value_or(0);
-    holds = (state.excess < 0 && part.continuous && !part.is_equality()) ||
-            group_.Holds(part, point_, inactive_);
+    const bool sign_decides = part.continuous && !part.is_equality() && state.excess != 0;
+    holds = sign_decides ? state.excess < 0 : group_.Holds(part, point_, inactive_);
   }
   broken_count_ += (holds ? 0 : 1) - (state.violation > 0 ? 1 : 0);
   const double size = std::abs(state.excess) / part.unit;

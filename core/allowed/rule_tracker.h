@@ -19,6 +19,10 @@ class RuleTracker {
   double value(int member) const { return point_[group_.members[member].position]; }
   void Set(int member, double value);
 
+  // For changing many values at once. The verdicts are out of date until JudgeAll is called.
+  void SetUnjudged(int member, double value);
+  void JudgeAll();
+
   // The part's excess. It is 0 if the part does not apply.
   double excess(int part) const { return states_[part].excess; }
 
@@ -41,7 +45,6 @@ class RuleTracker {
     double violation = 0;
   };
 
-  void JudgeAll();
   void Judge(int index);
   bool LinearPartHolds(const RuleGroup::Part& part, const State& state);
 
