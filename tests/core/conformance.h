@@ -21,8 +21,11 @@ class Conformance : public testing::TestWithParam<std::string> {
   // Bounded spaces in which a search that learns is far ahead of one that does not.
   static std::vector<Space> LearnableSpaces();
 
-  // The steps of real-portfolio's models take milliseconds, so it gets a share of a long run.
-  static int Affordable(int trials) { return GetParam() == "real-portfolio" ? trials / 6 : trials; }
+  // The steps of real-portfolio's models take milliseconds, and so does laying out a Latin
+  // hypercube. They get a share of a long run.
+  static int Affordable(int trials) {
+    return GetParam() == "real-portfolio" || GetParam() == "latin-hypercube" ? trials / 6 : trials;
+  }
 
   static bool Learns() {
     return GetParam() != "random" && GetParam() != "sobol" && GetParam() != "latin-hypercube";

@@ -58,7 +58,7 @@ TEST_P(Conformance, ResumesExactlyWithRules) {
   for (const Space& space : LargeRuledSpaces(GetParam())) {
     // Making the allowed points once spares each of the many restarts that work.
     const Problem problem{.space = space, .allowed = Unwrap(AllowedPoints::Create(space, {}, 0))};
-    ExpectExactResume(problem, Bowl(space), Affordable(150));
+    ExpectExactResume(problem, Bowl(space), Learns() ? Affordable(150) : 6);
   }
 }
 

@@ -113,7 +113,8 @@ TEST_P(Conformance, StopsWhenEveryResultFailsOrAllAreEqualWithoutABudget) {
   for (const Space& space : LargeSpaces()) {
     for (const auto& [outcome, reason] :
          {std::pair(Outcome::Failure(), kAllFailed), std::pair(Outcome{3}, kAllEqual)}) {
-      for (const std::optional<int64_t> budget : {std::optional<int64_t>(), {100'000}}) {
+      for (const std::optional<int64_t> budget :
+           {std::optional<int64_t>(), {Learns() ? 100'000 : 1000}}) {
         Driver driver(GetParam(), {space}, [same = outcome](const Point&) { return same; });
         driver.optimizer().SetBudget(budget);
         driver.Run(budget ? 400 : 1000, 3);

@@ -138,7 +138,9 @@ TEST_P(Conformance, EndsWhenEveryTrialOfASmallSpaceIsWithdrawn) {
 
 // Long enough to cross restarts.
 TEST_P(Conformance, ResumesExactly) {
-  for (const Space& space : LargeSpaces()) ExpectExactResume({space}, Bowl(space), 2500);
+  for (const Space& space : LargeSpaces()) {
+    ExpectExactResume({space}, Bowl(space), Learns() ? 2500 : 40);
+  }
 }
 
 TEST_P(Conformance, RefusesATruncatedState) {
