@@ -161,6 +161,20 @@ def test_a_table_needs_the_metrics_and_must_keep_the_rules(cli):
     assert outcomes == [("completed", 5), ("failed", None)]
 
 
+def test_a_persistent_simulator_answers_with_the_metrics_that_the_formulas_read(cli):
+    command = cli.python(
+        "import json, sys\n"
+        "for line in sys.stdin:\n"
+        "    area = json.loads(line)['derived']['area']\n"
+        "    print(json.dumps({'hot': area + 1, 'cold': area}), flush=True)\n"
+    )
+    simulator = f"persistent = true\ncommand = {json.dumps(command)}\n"
+    write_plate(cli, ("= 12", "= 3"), (PLATE[PLATE.index("command") :], simulator))
+    cli("run", "job.toml")
+    trials = cli.trials()
+    assert [t["value"] for t in trials] == [t["params"]["w"] * t["params"]["h"] for t in trials]
+
+
 def test_ask_gives_the_derived_values(cli):
     write_plate(cli, ("[budget]", "[[enqueue]]\nw = 0.5\nh = 2\n[budget]"))
     cli("create", "job.toml", *DATA)
