@@ -3,6 +3,7 @@
 
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "cli/jobs/job_formulas.h"
 #include "client/cpp/space.h"
 #include "client/table/cell.h"
 #include "client/worker/drivers/dakota_results.h"
@@ -19,7 +20,7 @@ absl::StatusOr<worker::Job> LoadJobText(const std::string& text) {
   static const ScratchFolder folder;
   NATGRAD_RETURN_IF_ERROR(worker::WriteFile(folder.path() / "deck", "r1 {{r}}\n"));
   NATGRAD_RETURN_IF_ERROR(worker::WriteFile(folder.path() / "job.toml", text));
-  return worker::LoadJob(folder.path() / "job.toml");
+  return worker::LoadJob(folder.path() / "job.toml", std::nullopt, cli::ExamineFormulas);
 }
 
 absl::Status ReadNumber(const std::string& text) {
