@@ -106,7 +106,7 @@ def test_a_fork_changes_rules_and_derived_values(client, caplog):
     assert (old.fork("same").rules, old.fork("free", rules=[]).rules) == (["b <= 9"], [])
 
 
-def test_a_mixture_sums_to_one_and_keeps_its_bounds(client):
+def test_a_mixture_reaches_a_corner_of_its_bounds(client):
     seen = []
 
     def f(trial):
@@ -117,7 +117,7 @@ def test_a_mixture_sums_to_one_and_keeps_its_bounds(client):
     result = ng.minimize(f, space, max_evaluations=40, seed=1, server=client)
     assert seen[0] == pytest.approx([0.2, 0.3, 0.5])
     assert np.sum(seen, axis=1) == pytest.approx(1, abs=1e-12) and np.min(seen) >= 0
-    assert result.x["m"] == pytest.approx([0.25, 0.75, 0], abs=1e-2)
+    assert result.x["m"] == pytest.approx([0.25, 0.75, 0], abs=1e-9)
 
 
 def test_the_asyncio_client_takes_formulas(server):
