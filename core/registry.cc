@@ -25,6 +25,7 @@
 #include "core/local/descent/riemannian_gd.h"
 #include "core/local/simplex/nelder_mead.h"
 #include "core/portfolio/local_phase.h"
+#include "core/portfolio/model_phase.h"
 #include "core/portfolio/real_portfolio.h"
 #include "core/space/formulas/conditions.h"
 #include "core/space/formulas/rules.h"
@@ -217,6 +218,8 @@ int StateVersion(const std::string& name) {
 
 std::string ResolveAlgorithm(const std::string& name, const Problem& problem) {
   if (name != "auto") return name;
+  // The Boolean learners take no rules, and Gaussian processes need fewer results than annealing.
+  if (!IsBox(problem.space) && SuitsModelPhase(problem.space)) return "real-portfolio";
   for (const char* boolean : {"boolean-portfolio", "annealing"}) {
     if (CheckSpace(*FindAlgorithm(boolean), problem.space).ok()) return boolean;
   }

@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "base/status_macros.h"
+#include "core/boolean/spin_algorithms.h"
+#include "core/boolean/spin_coding.h"
 #include "core/gaussian/cma_es.h"
 #include "core/gaussian/selection.h"
 #include "core/model/surrogate/surrogate.h"
@@ -71,7 +73,10 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeRealPortfolio(const Problem& prob
                                                              OptionReader& options) {
   const bool local = !problem.noisy && IsContinuous(problem.space) &&
                      problem.space.dimension() <= kMaxLocalDimension;
-  NATGRAD_ASSIGN_OR_RETURN(auto optimizer, AssistedCmaEs(problem, local ? 2 : 1, options));
+  // Annealing moves between the allowed points of a Boolean space by swaps, which CMA-ES cannot.
+  const bool swaps = problem.allowed && CheckBoolean(problem.space).ok();
+  NATGRAD_ASSIGN_OR_RETURN(auto optimizer, swaps ? MakeAnnealing(problem, options)
+                                                 : AssistedCmaEs(problem, local ? 2 : 1, options));
   if (local) {
     optimizer = WithLocalPhase(std::move(optimizer), problem.space,
                                CombineHash(problem.seed, StableHash("local phase")));

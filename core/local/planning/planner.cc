@@ -26,6 +26,8 @@ constexpr double kGlobalShare = 0.12;
 constexpr double kResidualGlobalShare = 0.05;
 constexpr double kGlobalSharePerFlight = 0.005;
 constexpr double kGreatestGlobalShare = 0.6;
+// Each branch of a conditional space is a basin of its own. Tuned on bench/conditional.py.
+constexpr double kConditionalGlobalFactor = 2;
 
 // Between two regions come this many global steps, plus one for every two variables.
 constexpr int kLeastStepsBetweenRegions = 3;
@@ -134,7 +136,10 @@ Step Planner::StepWithoutResults(const Evidence& evidence) {
 int Planner::DesignSize(const Outcome& example, const std::optional<Budget>& budget) const {
   if (!example.gradient.empty() && example.constraints.empty() && !noisy_) return 1;
   const bool residuals = !example.residuals.empty();
-  const int size = coordinates_.dimension() + (residuals ? 1 : 2);
+  // Equalities save a point each. Inactive variables do not, since other points will use them.
+  const int tied =
+      coordinates_.has_conditions() ? 0 : space_.dimension() - coordinates_.FreeDimension(*center_);
+  const int size = coordinates_.dimension() - tied + (residuals ? 1 : 2);
   if (!budget) return size;
   return std::min<int64_t>(size, std::max<int64_t>(budget->total / (residuals ? 2 : 4), 2));
 }
@@ -177,7 +182,8 @@ bool Planner::ExploresBetweenRegions(std::span<const StepResult* const> usable,
 }
 
 bool Planner::GlobalStepIsDue(const Evidence& evidence, const Outcome& example) {
-  const double share = example.residuals.empty() ? kGlobalShare : kResidualGlobalShare;
+  double share = example.residuals.empty() ? kGlobalShare : kResidualGlobalShare;
+  if (coordinates_.has_conditions()) share *= kConditionalGlobalFactor;
   global_credit_ +=
       std::min(share + kGlobalSharePerFlight * evidence.in_flight().size(), kGreatestGlobalShare);
   if (global_credit_ < 1) return false;

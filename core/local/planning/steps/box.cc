@@ -12,7 +12,7 @@ constexpr double kUsualHalfRange = 2;
 
 // The least half width along a variable that is inactive at the anchor. The anchor says nothing
 // about where it should lie once it is active.
-constexpr double kInactiveHalfWidth = 1.2;
+constexpr double kInactiveHalfWidth = 0.8;
 
 // Draws that break a rule are repeated so many times, before one is moved into the rules.
 constexpr int kRedraws = 3;

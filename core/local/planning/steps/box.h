@@ -10,7 +10,7 @@ namespace natgrad {
 
 struct Box {
   // The box around the anchor, cut off at the bounds of the space. An ordered variable can always
-  // reach the levels next to the anchor's, and one that is inactive there most of its range.
+  // reach the levels next to the anchor's, and one that is inactive there a good part of its range.
   static Box Around(const StepSpace& coordinates, const Eigen::VectorXd& half_widths);
   static Box Around(const StepSpace& coordinates, double half_width);
 

@@ -29,6 +29,9 @@ constexpr int kVariationSamples = 5;
 // in the final phase. There, greater caution lands the steps just inside the limits.
 constexpr std::array kOptimisms = {0.0, 0.3, 1.0};
 constexpr double kOptimismReduction = 0.3;
+// With conditions it is raised, so that a branch gets a try before its own parameters are tuned.
+// Tuned on bench/conditional.py.
+constexpr double kConditionalOptimismFactor = 2.5;
 constexpr std::array kCautions = {0.0, 0.1, 0.3};
 constexpr std::array kFinalCautions = {1.0, 2.0};
 // The anchor may be infeasible. Caution grows with each infeasible descent, so that the best
@@ -60,6 +63,7 @@ constexpr int kMaxFinalDaringMisses = 1;
 // than this share of the radius.
 constexpr int kStallsForNoExpectedGain = 2;
 constexpr double kInteriorStepShare = 0.5;
+constexpr double kOffBoundaryOptimism = 4;
 
 // A point in flight makes a candidate redundant ("covers" it) if their distance is less than this
 // share of the candidate's step.
@@ -109,6 +113,10 @@ class LocalStep {
     }
     if (objective().Gain(descent->offset) < tolerance &&
         ShareOfRadius(descent->offset) < kInteriorStepShare && region_.outcome().feasible()) {
+      if (const auto look = LookOffBoundary()) {
+        region_.AddStalls(1);
+        return StepTo(look->point, Step::Purpose::kProbe);
+      }
       region_.AddStalls(kStallsForNoExpectedGain);
     }
     return StepTo(descent->point, Step::Purpose::kDescent);
@@ -153,6 +161,14 @@ class LocalStep {
     std::optional<Candidate> daring = Solve(TrustBox(1), kDaring, 0);
     if (daring && objective().Gain(daring->offset) <= std::max(needed, tolerance)) daring.reset();
     return daring;
+  }
+
+  // Under rules, steps land exactly on a boundary, such as a face of a mixture, and stay there. The
+  // models then know little about leaving it. So half of the descents that promise no gain give way
+  // to a very optimistic step.
+  std::optional<Candidate> LookOffBoundary() const {
+    if (!coordinates_.has_rules() || random_.Below(2) == 0) return std::nullopt;
+    return Solve(TrustBox(1), {.optimism = kOffBoundaryOptimism}, kBoldSamples);
   }
 
   const ObjectiveModel& objective() const {
@@ -207,6 +223,7 @@ class LocalStep {
 
   RiskAttitude DescentAttitude() const {
     RiskAttitude attitude{.optimism = objective().is_sum_of_squares() ? 0 : OneOf(kOptimisms)};
+    if (coordinates_.has_conditions()) attitude.optimism *= kConditionalOptimismFactor;
     if (models_.limit_count() > 0) attitude.optimism *= kOptimismReduction;
     if (context_.final_phase) attitude.optimism *= kOptimismReduction;
     attitude.caution =

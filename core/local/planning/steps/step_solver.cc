@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/model/minimax.h"
 
@@ -19,6 +20,10 @@ constexpr int kRoundings = 4;
 constexpr int kRoundingsWithoutReals = 60;
 // How many variables a random rounding moves from their nearest level, on average.
 constexpr double kLevelChanges = 1.2;
+
+// Under rules, most roundings break one, and mending them ignores the models. So this many allowed
+// neighbours of the anchor are rated too.
+constexpr int kNeighbours = 150;
 
 // The evaluations that SLSQP may spend. MinimizeInValley gets several times as many.
 constexpr int kSolverEvaluations = 25;
@@ -55,7 +60,11 @@ std::optional<Candidate> StepSolver::Solve(const Box& box, const RiskAttitude& a
   for (Point& sample : samples) sample = box.Sample(coordinates_, random_);
   MeasureScales(samples);
   for (Point& sample : samples) Consider(Rate(std::move(sample)));
-  if (best_ && sample_count > 0) Refine(Point(best_->point));
+  const bool tries_neighbours = coordinates_.has_rules() && coordinates_.discrete_dimension() > 0;
+  for (int i = 0; tries_neighbours && i < kNeighbours; ++i) {
+    if (auto point = coordinates_.NeighbourOfAnchor(random_)) Consider(Rate(*std::move(point)));
+  }
+  if (best_ && (sample_count > 0 || tries_neighbours)) Refine(Point(best_->point));
   Refine(coordinates_.anchor());
   return best_;
 }

@@ -22,6 +22,22 @@ Point StepSpace::ForHandingOut(Point point, Random& random) const {
   return Allowed(std::move(point), random);
 }
 
+std::optional<Point> StepSpace::NeighbourOfAnchor(Random& random) const {
+  Point point = anchor();
+  const int index = variables_[random.Below(discrete_dimension())];
+  const Variable& variable = space().variable(index);
+  const int64_t level = variable.NearestLevel(point[index]);
+  const int64_t last = variable.levels() - 1;
+  if (variable.kind() == Variable::Kind::kUnordered) {
+    point[index] = variable.Value((level + 1 + random.Below(last)) % variable.levels());
+  } else {
+    const bool up = level == 0 || (level < last && random.Below(2) == 0);
+    point[index] = variable.Value(up ? level + 1 : level - 1);
+  }
+  if (space().rules().Hold(point)) return Allowed(std::move(point), random);
+  return allowed_->MendAround(std::move(point), index, /*cost=*/nullptr, random);
+}
+
 Point StepSpace::SampleAnywhere(Random& random) const {
   return allowed_ ? allowed_->Sample(random) : space().Sample(random);
 }
@@ -33,9 +49,6 @@ Point StepSpace::Middle(Random& random) const {
     const Variable& variable = space().variable(index);
     if (variable.kind() == Variable::Kind::kUnordered) middle[index] = variable.Sample(random);
     middle[index] = variable.initial().value_or(middle[index]);
-  }
-  if (allowed_ && !space().has_initial() && !space().rules().Hold(middle)) {
-    return allowed_->center();
   }
   return Allowed(std::move(middle), random);
 }

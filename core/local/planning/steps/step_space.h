@@ -27,11 +27,16 @@ class StepSpace : public ModelCoordinates {
   // As Allowed, and on the rounding grids in any case.
   Point ForHandingOut(Point point, Random& random) const;
 
+  // Changes one discrete variable of the anchor at random, and others as far as the rules then
+  // need, as in a swap of two bits. Returns nothing if that leaves no allowed point. The space must
+  // have rules and a discrete variable.
+  std::optional<Point> NeighbourOfAnchor(Random& random) const;
+
   // A random allowed point from the whole space.
   Point SampleAnywhere(Random& random) const;
 
-  // The point of the user's first guesses. A variable without a guess gets the middle of its range,
-  // or a random option if it is a choice. If that breaks a rule, an allowed point takes its place.
+  // The allowed point nearest to the user's first guesses. A variable without a guess gets the
+  // middle of its range, or a random option if it is a choice.
   Point Middle(Random& random) const;
 
   // A flag for each coordinate: whether its variable is inactive at `point`.
