@@ -8,10 +8,10 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "base/status_macros.h"
+#include "base/suggestion.h"
 #include "client/cpp/text.h"
 #include "client/table/cell.h"
 #include "client/worker/drivers/inactive_values.h"
-#include "client/worker/job/suggestion.h"
 #include "client/worker/output/printed_text.h"
 #include "client/worker/simulator.h"
 

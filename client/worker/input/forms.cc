@@ -5,10 +5,10 @@
 #include <numbers>
 #include <vector>
 
+#include "base/suggestion.h"
 #include "client/cpp/space.h"
 #include "client/cpp/trial.h"
 #include "client/worker/input/orientation.h"
-#include "client/worker/job/suggestion.h"
 #include "proto/layout/value_layout.h"
 
 namespace natgrad::worker {

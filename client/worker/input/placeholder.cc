@@ -11,10 +11,10 @@
 #include "absl/strings/str_split.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "base/suggestion.h"
 #include "client/cpp/space.h"
 #include "client/cpp/text.h"
 #include "client/cpp/trial.h"
-#include "client/worker/job/suggestion.h"
 #include "proto/layout/value_layout.h"
 
 namespace natgrad::worker {

@@ -10,7 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "base/field_error.h"
-#include "client/worker/job/suggestion.h"
+#include "base/suggestion.h"
 
 namespace natgrad::worker {
 namespace {

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "base/suggestion.h"
 #include "client/worker/job/job_sections.h"
-#include "client/worker/job/suggestion.h"
 #include "proto/layout/value_layout.h"
 
 namespace natgrad::worker {

@@ -10,10 +10,10 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "base/suggestion.h"
 #include "client/worker/input/forms.h"
 #include "client/worker/input/inputs.h"
 #include "client/worker/job/job_sections.h"
-#include "client/worker/job/suggestion.h"
 
 namespace natgrad::worker {
 namespace {

@@ -9,8 +9,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/status_macros.h"
+#include "base/suggestion.h"
 #include "client/cpp/text.h"
-#include "client/worker/job/suggestion.h"
 #include "client/worker/output/printed_text.h"
 
 namespace natgrad::worker {

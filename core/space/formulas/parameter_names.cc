@@ -1,17 +1,15 @@
 #include "core/space/formulas/parameter_names.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "base/suggestion.h"
 #include "core/manifold/factory.h"
 #include "core/space/formulas/derived_values.h"
 #include "core/space/parameter_variables.h"
 
 namespace natgrad {
 namespace {
-
-constexpr int kMaxListedNames = 20;
 
 std::vector<OptionLabel> LabelsOrIndices(std::vector<OptionLabel> labels, int options) {
   while (std::ssize(labels) < options) labels.emplace_back(static_cast<double>(labels.size()));
@@ -52,8 +50,8 @@ NameLookup ParameterNames::WithoutMetrics(const DerivedValues& derived) const {
     if (entry != nullptr && entry->of_parameters) return entry->formula;
     constexpr char kReason[] = "and a metric is not known before the evaluation";
     if (entry == nullptr) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("is not a parameter, ", kReason, "; the parameters are ", ListNames()));
+      return absl::InvalidArgumentError(absl::StrCat(
+          "is not a parameter, ", kReason, "; ", Suggest(std::string(name), UsableNames(derived))));
     }
     const std::string& metric = derived.metric_names()[entry->formula.inputs().back() - size()];
     return absl::InvalidArgumentError(
@@ -61,13 +59,13 @@ NameLookup ParameterNames::WithoutMetrics(const DerivedValues& derived) const {
   };
 }
 
-std::string ParameterNames::ListNames() const {
-  const std::vector<Parameter>& parameters = box_.parameters();
-  std::string list = parameters.front().name;
-  for (int i = 1; i < std::min<int>(parameters.size(), kMaxListedNames); ++i) {
-    absl::StrAppend(&list, ", ", parameters[i].name);
+std::vector<std::string> ParameterNames::UsableNames(const DerivedValues& derived) const {
+  std::vector<std::string> names;
+  for (const Parameter& parameter : box_.parameters()) names.push_back(parameter.name);
+  for (const DerivedValues::Entry& entry : derived.entries()) {
+    if (entry.of_parameters) names.push_back(entry.name);
   }
-  return parameters.size() > kMaxListedNames ? list + ", ..." : list;
+  return names;
 }
 
 }  // namespace natgrad

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "core/formula/formula.h"
@@ -30,7 +31,8 @@ class ParameterNames {
   NameLookup WithoutMetrics(const DerivedValues& derived) const;
 
  private:
-  std::string ListNames() const;
+  // The names that WithoutMetrics accepts.
+  std::vector<std::string> UsableNames(const DerivedValues& derived) const;
 
   Space box_;
   absl::flat_hash_map<std::string, int> parameters_;

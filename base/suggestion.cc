@@ -1,4 +1,4 @@
-#include "client/worker/job/suggestion.h"
+#include "base/suggestion.h"
 
 #include <algorithm>
 #include <numeric>
@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 
-namespace natgrad::worker {
+namespace natgrad {
 namespace {
 
 constexpr size_t kMaxListed = 20;
@@ -47,4 +47,4 @@ std::string Suggest(const std::string& word, const std::vector<std::string>& all
       end == allowed.end() ? "" : ", ...");
 }
 
-}  // namespace natgrad::worker
+}  // namespace natgrad
