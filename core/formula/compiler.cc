@@ -37,6 +37,7 @@ class Compiler {
 
   absl::StatusOr<Expression> Run() {
     for (const Phrase& phrase : phrases_) {
+      NATGRAD_RETURN_IF_ERROR(CheckIsNoName(phrase));
       NATGRAD_ASSIGN_OR_RETURN(Term term, TermOf(phrase));
       term.source = SourceOf(phrase);
       NATGRAD_RETURN_IF_ERROR(builder_.CheckRoom(term.source, 0));
@@ -57,6 +58,25 @@ class Compiler {
 
   std::string_view SourceOf(const Phrase& phrase) const {
     return text_.substr(phrase.begin, phrase.end - phrase.begin);
+  }
+
+  // Whether the phrase starts with a word of the language where a name could stand too. That is a
+  // constant, or `not` before a sign, as in `not - 1 > 0`.
+  bool CouldBeName(const Phrase& phrase) const {
+    if (phrase.token.kind == Token::Kind::kLiteral) return !phrase.token.word.empty();
+    if (phrase.token.kind != Token::Kind::kOperator || phrase.token.word != "not") return false;
+    const char next = text_[phrases_[phrase.operands[0]].begin];
+    return next == '+' || next == '-';
+  }
+
+  absl::Status CheckIsNoName(const Phrase& phrase) {
+    const std::string word(phrase.token.word);
+    if (!CouldBeName(phrase) || !lookup_(word).ok()) return absl::OkStatus();
+    return builder_.Error(
+        SourceOf(phrase),
+        absl::StrCat(Quoted(word), " is both a name and a word of the language; write `", word,
+                     "` in backticks for the name",
+                     word == "pi" ? ", or acos(-1) for the constant" : ", or rename it"));
   }
 
   absl::StatusOr<Term> TermOf(const Phrase& phrase) {

@@ -16,7 +16,7 @@ namespace natgrad::formula {
 using Meaning = std::variant<FormulaInput, std::shared_ptr<const Expression>>;
 using MeaningLookup = std::function<absl::StatusOr<Meaning>(std::string_view name)>;
 
-// Looks up each name once.
+// Looks up each name once. It also looks up words such as `pi`, and refuses one that is a name too.
 absl::StatusOr<Expression> Compile(std::string_view text, const MeaningLookup& lookup);
 
 }  // namespace natgrad::formula

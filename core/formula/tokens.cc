@@ -146,7 +146,7 @@ class Tokenizer {
     while (!rest().empty() && IsNameCharacter(rest()[0])) ++offset_;
     const std::string_view word = text_.substr(begin, offset_ - begin);
     if (word == "and" || word == "or" || word == "not") return Token{Kind::kOperator, word};
-    if (auto literal = LiteralNamed(word)) return Token{.literal = *std::move(literal)};
+    if (auto literal = LiteralNamed(word)) return Token{Kind::kLiteral, word, *std::move(literal)};
     if (TakeAfterSpaces("(")) return Open(Kind::kCall, word);
     return NameOrSubscript(word);
   }

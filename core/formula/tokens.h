@@ -26,7 +26,7 @@ struct Token {
   };
 
   Kind kind = Kind::kLiteral;
-  // The name without its backticks, or the operator.
+  // The name without its backticks, the operator, or the word of a constant such as `pi`.
   std::string_view word = {};
   OptionLabel literal = {};
   // Offsets of bytes in the text.

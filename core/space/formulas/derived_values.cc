@@ -77,10 +77,17 @@ absl::StatusOr<DerivedValues> DerivedValues::Create(
   NATGRAD_ASSIGN_OR_RETURN(const std::vector<int> order,
                            DependenceOrder(names.dependents, kMaxDerivedDepth));
   std::vector<std::optional<Formula>> formulas(texts.size());
-  const NameLookup lookup = [&](std::string_view view) -> std::variant<FormulaInput, Formula> {
+  const NameLookup lookup =
+      [&](std::string_view view) -> absl::StatusOr<std::variant<FormulaInput, Formula>> {
     if (std::optional<FormulaInput> input = parameters.Find(view)) return *std::move(input);
     const std::string name(view);
-    if (names.derived.contains(name)) return *formulas[names.derived.at(name)];
+    if (names.derived.contains(name)) {
+      // Only a word such as `pi` is looked up before it is parsed, and then any answer refuses it.
+      const std::optional<Formula>& formula = formulas[names.derived.at(name)];
+      if (!formula) return FormulaInput();
+      return *formula;
+    }
+    if (!names.metrics.contains(name)) return absl::NotFoundError("is not a name");
     return FormulaInput{.first = parameters.size() + names.metrics.at(name)};
   };
   SizeBudget budget;

@@ -71,6 +71,31 @@ TEST(SpaceRulesTest, ChecksTheFirstGuessesThatARuleNeeds) {
   EXPECT_THAT(create({0.5}), IsFieldError("rules[0]", "first guess"));
 }
 
+TEST(SpaceRulesTest, SuggestsTheNameThatWasMeant) {
+  const auto create = [](const std::string& rule) {
+    return Space::Create({{"width", Real{0, 1}}},
+                         {.rules = {rule}, .derived = {{"area", "width^2"}}});
+  };
+  EXPECT_THAT(create("widht < 1"), IsFieldError("rules[0]", "did you mean \"width\"?"));
+  EXPECT_THAT(create("Area < 1"), IsFieldError("rules[0]", "did you mean \"area\"?"));
+}
+
+TEST(SpaceRulesTest, RefusesAWordOfTheLanguageThatIsAlsoAName) {
+  const auto create = [](const std::string& name, const SpaceFormulas& formulas) {
+    return Space::Create({{name, Real{0, 9}}}, formulas);
+  };
+  EXPECT_THAT(create("pi", {.rules = {"pi < 4"}}), IsFieldError("rules[0]", "backticks"));
+  EXPECT_THAT(create("not", {.rules = {"not - 1 > 0"}}), IsFieldError("rules[0]", "backticks"));
+  EXPECT_THAT(create("True", {.derived = {{"d", "2 * True"}}}),
+              IsFieldError("derived[\"d\"]", "backticks"));
+  EXPECT_THAT(create("a", {.derived = {{"d", "2 * pi"}, {"pi", "a"}}}),
+              IsFieldError("derived[\"d\"]", "backticks"));
+  EXPECT_THAT(create("a", {.rules = {"d < pi"}, .derived = {{"d", "a * pi"}}}), IsOk());
+  const Rules rules = Unwrap(create("pi", {.rules = {"`pi` < acos(-1)"}})).rules();
+  EXPECT_TRUE(rules.Hold({3.14}));
+  EXPECT_FALSE(rules.Hold({3.15}));
+}
+
 TEST(SpaceRulesTest, RefusesBadRules) {
   EXPECT_THAT(PairUnder("a + b"), IsFieldError("rules[1]", "must be a condition"));
   EXPECT_THAT(PairUnder(""), IsFieldError("rules[1]", ""));
