@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -200,10 +199,7 @@ std::optional<int64_t> AllowedPoints::count() const { return region_->count; }
 
 AllowedPoints::SweepEnd AllowedPoints::Sweep(const std::optional<Point>& after,
                                              absl::FunctionRef<bool(const Point&)> stop) const {
-  const Space& space = region_->space;
-  std::vector<int> parts(space.rules().parts().size());
-  std::iota(parts.begin(), parts.end(), 0);
-  const RuleGroup everything = RuleGroup::Of(space, {}, parts, space.free_variables());
+  const RuleGroup everything = RuleGroup::OfWholeSpace(region_->space);
   Enumeration enumeration(everything, after.value_or(center()), after.has_value());
   while (true) {
     int64_t work = kSweepingWork;

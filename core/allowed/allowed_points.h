@@ -1,5 +1,5 @@
 // The points that may be handed out: those that lie in the space, keep its rules, lie on the
-// rounding grids, and are canonical (core/space/conditions.h).
+// rounding grids, and are canonical (core/space/formulas/conditions.h).
 #pragma once
 
 #include <cstdint>

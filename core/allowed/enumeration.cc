@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/space/formulas/conditions.h"
+#include "core/space/formulas/rule_tolerance.h"
 
 namespace natgrad {
 namespace {
@@ -45,7 +46,12 @@ Enumeration::Enumeration(const RuleGroup& group, Point point, bool resume)
       reaches_(group.parts.size()) {
   for (size_t i = 0; i < reaches_.size(); ++i) {
     const RuleGroup::Part& part = group.parts[i];
-    if (!part.linear) continue;
+    if (!part.linear) {
+      const Interval range = part.comparison.excess.Range(box_);
+      const double magnitude = 1 + std::abs(range.lower) + std::abs(range.upper);
+      reaches_[i].tolerance = std::fmin(kPruningTolerance * magnitude, kMaxDiscreteResidue);
+      continue;
+    }
     Reach& reach = reaches_[i] = {part.linear->constant, part.linear->constant};
     for (size_t input = 0; input < part.members.size(); ++input) {
       const Interval term =
@@ -139,7 +145,6 @@ bool Enumeration::IsExcluded(int depth, int64_t& work) const {
     if (!part.linear) {
       work -= 4 * std::ssize(part.members);
       excess = part.comparison.excess.Range(box_);
-      tolerance = kPruningTolerance;
       for (const int input : part.comparison.excess.inputs()) {
         tolerance += kPruningTolerance * std::abs(box_[input].lower);
       }

@@ -32,7 +32,8 @@ class Enumeration {
     int64_t last = 0;
   };
 
-  // The least and the greatest value of a linear part in the current box.
+  // The least and the greatest value of a linear part in the current box. Any other part has only
+  // the tolerance.
   struct Reach {
     long double least = 0;
     long double greatest = 0;

@@ -103,6 +103,12 @@ RuleGroup RuleGroup::Of(const Space& space, const RoundingGrids& grids, std::spa
   return group;
 }
 
+RuleGroup RuleGroup::OfWholeSpace(const Space& space) {
+  std::vector<int> parts(space.rules().parts().size());
+  std::iota(parts.begin(), parts.end(), 0);
+  return Of(space, {}, parts, space.flat_variables());
+}
+
 bool RuleGroup::discrete() const {
   return std::ranges::all_of(members, &Variable::discrete, &Member::variable);
 }

@@ -46,6 +46,9 @@ struct RuleGroup {
   static RuleGroup Of(const Space& space, const RoundingGrids& grids, std::span<const int> parts,
                       std::vector<int> more_variables = {});
 
+  // One group of all parts and all free variables outside of manifolds, which ignores the grids.
+  static RuleGroup OfWholeSpace(const Space& space);
+
   bool discrete() const;
 
   // Whether the group is nothing but the sum of one mixture.

@@ -15,7 +15,10 @@ namespace {
 class AllowedOnly final : public ForwardingOptimizer {
  public:
   AllowedOnly(std::unique_ptr<Optimizer> inner, const Problem& problem)
-      : ForwardingOptimizer(std::move(inner)), space_(problem.space), allowed_(*problem.allowed) {}
+      : ForwardingOptimizer(std::move(inner)),
+        space_(problem.space),
+        grids_(problem.grids),
+        allowed_(*problem.allowed) {}
 
   std::optional<Point> Propose(Ticket ticket) override { return Allowed(inner().Propose(ticket)); }
 
@@ -23,6 +26,12 @@ class AllowedOnly final : public ForwardingOptimizer {
     if (space_.rules().FirstBroken(point)) return;
     Point canonical = point;
     space_.conditions().Canonicalize(canonical);
+    // Proposals have their canonical values rounded, and an import must equal the proposal that it
+    // stands for.
+    const std::vector<bool> inactive = space_.conditions().InactiveVariables(canonical);
+    for (const auto& [position, grid] : grids_) {
+      if (inactive[position]) canonical[position] = grid.Nearest(canonical[position]);
+    }
     inner().Import(canonical, outcome);
   }
 
@@ -40,6 +49,7 @@ class AllowedOnly final : public ForwardingOptimizer {
   }
 
   const Space space_;
+  const RoundingGrids grids_;
   const AllowedPoints allowed_;
 };
 

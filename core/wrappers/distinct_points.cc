@@ -96,7 +96,7 @@ class DistinctPoints final : public ForwardingOptimizer {
   std::optional<Convergence> Converged() const override {
     if (!Exhausted()) return FinishesExhaustively() ? std::nullopt : inner().Converged();
     const int64_t count = unseen_.point_count();
-    if (count == INT64_MAX) {
+    if (unseen_.has_given_up() && known_.outcome_count() < count) {
       return Convergence{.message = "the search finds no point that is still untried"};
     }
     const char* const point = allowed_ ? "allowed point" : "point";
@@ -122,7 +122,8 @@ class DistinctPoints final : public ForwardingOptimizer {
   };
 
   // Whether every point has a result, or no untried point can be found and none is in flight. In a
-  // discrete space, the second happens without the first only if two points share a hash.
+  // discrete space, the second happens without the first only if two points share a hash, or if the
+  // rules make the sweep give up.
   bool Exhausted() const {
     return known_.outcome_count() >= unseen_.point_count() ||
            (unseen_.has_run_out() && flights_.empty());

@@ -3,6 +3,9 @@
 #include <cmath>
 #include <utility>
 
+#include "core/allowed/mending.h"
+#include "core/allowed/rule_group.h"
+#include "core/space/formulas/conditions.h"
 #include "core/support/archive.h"
 
 namespace natgrad {
@@ -12,8 +15,8 @@ namespace {
 // tuned: they bound the time spent on looking for a point that is better placed than the sweep's.
 constexpr int kWalkSteps = 32;
 constexpr int kDrawsBeforeSweep = 16;
-// The random draws in a space that has no sweep. They miss a free thousandth of the space with the
-// probability 0.999^4000, which is below 2%.
+// The random draws where there is no sweep, or it gives up. They miss a free thousandth of the
+// space with the probability 0.999^4000, which is below 2%.
 constexpr int kDrawsWithoutSweep = 4'000;
 
 // The walk's steps along a continuous variable, as shares of its scale; not tuned. A step is
@@ -35,22 +38,46 @@ UnseenPoints::UnseenPoints(const Problem& problem, uint64_t seed)
 std::optional<Point> UnseenPoints::Find(const std::optional<Point>& near, IsTaken is_taken) {
   if (has_run_out()) return std::nullopt;
   if (near && !space_.flat_variables().empty()) {
-    Point point = *near;
-    for (int step = 0; step < kWalkSteps; ++step) {
-      ChangeOneVariable(point);
-      if (allowed_) point = allowed_->Nearest(std::move(point), random_);
-      if (!is_taken(point)) return point;
-    }
+    if (std::optional<Point> point = WalkFrom(*near, is_taken)) return point;
   }
-  const bool has_sweep = space_.discrete();
-  for (int left = has_sweep ? kDrawsBeforeSweep : kDrawsWithoutSweep; left > 0; --left) {
+  if (space_.discrete()) {
+    if (std::optional<Point> point = Draw(kDrawsBeforeSweep, is_taken)) return point;
+    if (std::optional<Point> point = Sweep(is_taken); point || has_run_out()) return point;
+  }
+  std::optional<Point> point = Draw(kDrawsWithoutSweep, is_taken);
+  draws_failed_ = !point;
+  return point;
+}
+
+std::optional<Point> UnseenPoints::WalkFrom(Point point, IsTaken is_taken) {
+  std::optional<RuleGroup> whole_space;
+  if (!space_.conditions().empty()) whole_space = RuleGroup::OfWholeSpace(space_);
+  for (int step = 0; step < kWalkSteps; ++step) {
+    if (whole_space) DrawInactiveVariables(*whole_space, point);
+    ChangeOneVariable(point);
+    if (allowed_) point = allowed_->Nearest(std::move(point), random_);
+    if (!is_taken(point)) return point;
+  }
+  return std::nullopt;
+}
+
+std::optional<Point> UnseenPoints::Draw(int draws, IsTaken is_taken) {
+  for (; draws > 0; --draws) {
     Point point = allowed_ ? allowed_->Sample(random_) : space_.Sample(random_);
     RoundToGrids(grids_, point);
     if (!is_taken(point)) return point;
   }
-  if (has_sweep) return Sweep(is_taken);
-  draws_failed_ = true;
   return std::nullopt;
+}
+
+// A variable that the next step makes active would otherwise always have its canonical value.
+void UnseenPoints::DrawInactiveVariables(const RuleGroup& whole_space, Point& point) {
+  Point drawn = space_.Sample(random_);
+  DrawMembers(whole_space, drawn, random_);  // Unlike the box's sample, this has even mixtures.
+  const std::vector<bool> inactive = space_.conditions().InactiveVariables(point);
+  for (size_t i = 0; i < point.size(); ++i) {
+    if (inactive[i]) point[i] = drawn[i];
+  }
 }
 
 void UnseenPoints::Release(std::optional<Point> point) {
@@ -121,7 +148,6 @@ std::optional<Point> UnseenPoints::SweepAllowed(IsTaken is_taken) {
   });
   if (end == AllowedPoints::SweepEnd::kStopped) return last_swept_;
   if (end == AllowedPoints::SweepEnd::kCompleted) point_count_ = swept_;
-  draws_failed_ = end == AllowedPoints::SweepEnd::kGaveUp;
   return std::nullopt;
 }
 

@@ -12,6 +12,7 @@
 namespace natgrad {
 
 class Archive;
+struct RuleGroup;
 
 // A search first walks away from a given point, and then draws a bounded number of random points.
 // In a discrete space it finally continues a "sweep": one enumeration of the whole space, shared by
@@ -32,8 +33,8 @@ class UnseenPoints {
   }
 
   // Returns a point that is not taken, close to `near` if possible. The caller must then take that
-  // point. Returns nothing if every point is taken, or in a space that is not discrete, nearly
-  // every point.
+  // point. Returns nothing if every point is taken, or if it gives up because nearly every point
+  // is.
   std::optional<Point> Find(const std::optional<Point>& near, IsTaken is_taken);
 
   // Reports that a point is no longer taken.
@@ -44,9 +45,15 @@ class UnseenPoints {
     return draws_failed_ || (swept_ == point_count_ && released_.empty());
   }
 
+  // Whether Find has run out although there may be untried points.
+  bool has_given_up() const { return draws_failed_; }
+
   void Transfer(Archive& archive);
 
  private:
+  std::optional<Point> WalkFrom(Point point, IsTaken is_taken);
+  std::optional<Point> Draw(int draws, IsTaken is_taken);
+  void DrawInactiveVariables(const RuleGroup& whole_space, Point& point);
   void ChangeOneVariable(Point& point);
   double OtherLevel(const Variable& variable, double value);
   double NearbyValue(int position, double value);

@@ -13,9 +13,7 @@ namespace {
 // room for some thousands of operations.
 constexpr double kRelativeResidue = 1e-12;
 
-// Large whole numbers must be compared exactly, so the error that is forgiven between discrete
-// variables stays below this, until the terms are too large for a double to count in ones.
-constexpr double kMaxDiscreteResidue = 1e-6;
+// Beyond this, a double cannot count in ones.
 constexpr double kLargestCountedTerms = 4 * kMaxInteger;
 
 // The greatest relative error of a number that is rounded to five significant digits.

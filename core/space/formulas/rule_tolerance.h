@@ -8,6 +8,10 @@
 
 namespace natgrad {
 
+// Large whole numbers must be compared exactly, so the error that is forgiven between discrete
+// variables stays below this, until the terms are too large for a double to count in ones.
+inline constexpr double kMaxDiscreteResidue = 1e-6;
+
 // The rounding that a point's numbers may have undergone.
 enum class PointSource : uint8_t {
   kComputed,  // Only that of floating-point arithmetic.
