@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "core/allowed/enumeration.h"
 #include "core/space/formulas/conditions.h"
 #include "core/space/formulas/rules.h"
 
@@ -14,8 +15,9 @@ namespace {
 
 // These limits bound the time and the memory of listing a grid.
 constexpr int64_t kMaxGridCombinations = 250'000;
-constexpr int64_t kMaxGridNumbers = 10'000'000;  // In all combinations together.
-constexpr int64_t kMaxGridValues = 1'000'000;    // On all axes together.
+constexpr int64_t kMaxGridNumbers = 10'000'000;           // In all combinations together.
+constexpr int64_t kMaxGridValues = 1'000'000;             // On all axes together.
+constexpr int64_t kMaxGridEnumerationWork = 100'000'000;  // In the unit of RuleGroup::cost.
 
 // The floating-point error that computing a level can have, relative to the numbers involved.
 constexpr double kLevelResidue = 4e-15;
@@ -206,6 +208,57 @@ double LeastCombinations(const Space& space, const std::vector<GridAxis>& axes) 
   return product;
 }
 
+// Goes through every combination. Returns nothing if they, or the allowed ones, are too many.
+std::optional<std::vector<Point>> AllowedCombinations(const Space& space,
+                                                      std::vector<GridAxis> axes,
+                                                      int64_t max_points) {
+  int64_t combinations_left = MaxGridCombinations(space);
+  if (LeastCombinations(space, axes) > combinations_left) return std::nullopt;
+  // A mixture whose bounds hold no point of the lattice has no first combination.
+  const auto lacks_steps = [](const GridAxis& axis) {
+    return axis.is_share && !axis.follows_share &&
+           std::ssize(axis.values) - 1 + axis.later_steps < axis.steps_left;
+  };
+  if (std::ranges::any_of(axes, lacks_steps)) return std::vector<Point>();
+  GridOdometer odometer(space, std::move(axes));
+  std::vector<Point> points;
+  for (bool more = true; more; more = odometer.Advance()) {
+    if (combinations_left-- == 0) return std::nullopt;
+    if (space.rules().FirstBroken(odometer.point())) continue;
+    if (std::ssize(points) == max_points) return std::nullopt;
+    points.push_back(odometer.point());
+  }
+  return points;
+}
+
+bool LiesOnAxes(const Space& space, const std::vector<GridAxis>& axes, const Point& point) {
+  const std::vector<bool> inactive = space.conditions().InactiveVariables(point);
+  return std::ranges::all_of(axes, [&](const GridAxis& axis) {
+    return inactive[axis.position] || std::ranges::binary_search(axis.values, point[axis.position]);
+  });
+}
+
+// Goes through the allowed points of a discrete space, which rules can make far fewer than its
+// combinations. Returns nothing if they, or those on the axes, are too many.
+std::optional<std::vector<Point>> AllowedPointsOnAxes(const Problem& problem,
+                                                      const std::vector<GridAxis>& axes,
+                                                      int64_t max_points) {
+  const Space& space = problem.space;
+  int64_t allowed_left = MaxGridCombinations(space);
+  if (problem.allowed->count().value_or(0) > allowed_left) return std::nullopt;
+  const RuleGroup whole_space = RuleGroup::OfWholeSpace(space);
+  Enumeration enumeration(whole_space, problem.allowed->center());
+  std::vector<Point> points;
+  for (int64_t work = kMaxGridEnumerationWork;;) {
+    const Enumeration::Status status = enumeration.Next(work);
+    if (status == Enumeration::Status::kEnded) return points;
+    if (status == Enumeration::Status::kOutOfWork || allowed_left-- == 0) return std::nullopt;
+    if (!LiesOnAxes(space, axes, enumeration.point())) continue;
+    if (std::ssize(points) == max_points) return std::nullopt;
+    points.push_back(enumeration.point());
+  }
+}
+
 }  // namespace
 
 int64_t MaxGridCombinations(const Space& space) {
@@ -214,24 +267,12 @@ int64_t MaxGridCombinations(const Space& space) {
 
 std::optional<std::vector<Point>> GridPoints(const Problem& problem, GridShape shape,
                                              int64_t max_points) {
-  std::optional<std::vector<GridAxis>> axes = AxesOfGrid(problem, shape);
-  int64_t combinations_left = MaxGridCombinations(problem.space);
-  if (!axes || LeastCombinations(problem.space, *axes) > combinations_left) return std::nullopt;
-  // A mixture whose bounds hold no point of the lattice has no first combination.
-  const auto lacks_steps = [](const GridAxis& axis) {
-    return axis.is_share && !axis.follows_share &&
-           std::ssize(axis.values) - 1 + axis.later_steps < axis.steps_left;
-  };
-  if (std::ranges::any_of(*axes, lacks_steps)) return std::vector<Point>();
-  GridOdometer odometer(problem.space, *std::move(axes));
-  std::vector<Point> points;
-  for (bool more = true; more; more = odometer.Advance()) {
-    if (combinations_left-- == 0) return std::nullopt;
-    if (problem.space.rules().FirstBroken(odometer.point())) continue;
-    if (std::ssize(points) == max_points) return std::nullopt;
-    points.push_back(odometer.point());
-  }
-  return points;
+  const Space& space = problem.space;
+  const std::optional<std::vector<GridAxis>> axes = AxesOfGrid(problem, shape);
+  if (!axes) return std::nullopt;
+  std::optional<std::vector<Point>> points = AllowedCombinations(space, *axes, max_points);
+  if (points || !space.discrete() || !problem.allowed || space.rules().empty()) return points;
+  return AllowedPointsOnAxes(problem, *axes, max_points);
 }
 
 }  // namespace natgrad

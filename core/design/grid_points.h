@@ -9,7 +9,8 @@
 
 namespace natgrad {
 
-// The most combinations that are examined for one grid, including those that break a rule.
+// The most combinations that are examined for one grid. Those that break a rule count too, unless
+// the space is discrete.
 int64_t MaxGridCombinations(const Space& space);
 
 struct GridShape {

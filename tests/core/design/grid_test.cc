@@ -57,6 +57,17 @@ TEST(GridTest, SkipsPointsThatBreakARuleAndKeepsThoseOnItsBoundary) {
   }
 }
 
+TEST(GridTest, CountsOnlyTheAllowedPointsOfADiscreteSpace) {
+  const Space space = Unwrap(Space::Create({{"x", Bits{40}}}, {.rules = {"sum(x) == 3"}}));
+  const std::vector<Point> points = WholeGrid({space});
+  EXPECT_EQ(points.size(), 9'880U);  // 40 choose 3.
+  for (const Point& x : points) ASSERT_TRUE(space.rules().Hold(x));
+
+  const Space thinned =
+      Unwrap(Space::Create({{"x", Bits{40}}, {"n", Integer{0, 10}}}, {.rules = {"sum(x) == 1"}}));
+  EXPECT_THAT(ValuesOnAxis(DesignPoints("grid", {thinned}, 120), 40), ElementsAre(0, 5, 10));
+}
+
 TEST(GridTest, DoesNotVaryInactiveParameters) {
   std::vector<Parameter> parameters;
   for (int i = 0; i < 30; ++i) {
