@@ -1,3 +1,4 @@
+find_package(Boost CONFIG REQUIRED)
 find_package(Eigen3 CONFIG REQUIRED)
 pkg_check_modules(BLAS REQUIRED IMPORTED_TARGET openblas)
 # LAPACKE is a library of its own in Debian, and part of OpenBLAS in conda-forge.
@@ -11,7 +12,7 @@ target_link_libraries(natgrad_core
     absl::inlined_vector Threads::Threads
   PRIVATE "$<BUILD_INTERFACE:PkgConfig::BLAS;PkgConfig::LAPACKE;${SOLVERS_LINK_LIBRARIES}>"
     "$<INSTALL_INTERFACE:PkgConfig::natgrad_numerics;PkgConfig::natgrad_lapacke>"
-    absl::str_format)
+    $<BUILD_INTERFACE:Boost::headers> absl::str_format)
 # Position-independent code would otherwise keep functions of one file from being inlined.
 target_compile_options(natgrad_core PRIVATE -fno-semantic-interposition)
 if(NATGRAD_SANITIZE)
