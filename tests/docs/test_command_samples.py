@@ -65,6 +65,14 @@ def filter_job(reader):
             {"mass", "stress", "drag"},
         ),
         (
+            "reference/job-files",
+            "cooler",
+            "",
+            "cool",
+            'echo "idle $1 load $3"',
+            {"idle", "load", "area", "worst"},
+        ),
+        (
             "reference/spaces",
             "[space]",
             NAME + 'simulator.command = ["solve"]\nsimulator.stdin = "json"\n',
@@ -152,18 +160,34 @@ def test_a_run_and_moving_its_results(reader, filter_job):
     assert imported == {"filter": "0", "larger": "20", "wider": "20", "other": "20"}
 
 
-def test_the_opamp_guide(reader):
-    """Cut short, and with limits that the middle of the ranges meets."""
-    job = shutil.copytree(ROOT / "examples/opamp", reader.folder / "examples/opamp") / "job.toml"
+def shorten_opamp_job(reader, name):
+    """Cuts it short, and gives it limits that the middle of the ranges meets."""
+    job = shutil.copytree(ROOT / "examples/opamp", reader.folder / "examples/opamp") / name
     text = (
         job.read_text().replace("lower = 50e6", "lower = 5e6").replace("lower = 60", "lower = 30")
     )
     job.write_text(text.replace("max_evaluations = 300", "max_evaluations = 9"))
+
+
+def test_the_opamp_guide(reader):
+    shorten_opamp_job(reader, "job.toml")
     reader.open("docs/guides/opamp.md")
     assert "best parameters" in reader.sh(reader.take("--dry-run"))
     reader.sh(reader.take("opamp.html"))
     assert "ugb_ss" in (reader.folder / "opamp.html").read_text()
     assert "9 imported" in reader.sh(reader.take("slower.toml"))
+
+
+def test_the_corners_guide(reader):
+    shorten_opamp_job(reader, "corners.toml")
+    reader.open("docs/guides/corners.md")
+    job = (ROOT / "examples/opamp/corners.toml").read_text()
+    assert all(line in job for line in reader.take("[derived]").splitlines())
+    assert "= min(gain_tt, gain_ss, gain_ff)" in reader.sh(reader.take("--dry-run"))
+    assert "metrics.ugb" in reader.sh(reader.take("--order-by"))
+    # So short a search need not meet the new limit.
+    assert "9 imported" in reader.sh(reader.take("steady.toml").replace("upper = 2", "upper = 99"))
+    assert not reader.unread
 
 
 def test_a_shell_script_and_a_backup(reader, server):
