@@ -4,10 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "base/suggestion.h"
 #include "cli/command.h"
 #include "cli/flag_values.h"
 #include "cli/jobs/job_formulas.h"
@@ -18,7 +21,6 @@
 #include "cli/text/transfer_report.h"
 #include "client/table/cell.h"
 #include "client/worker/job/job.h"
-#include "client/worker/job/suggestion.h"
 
 namespace natgrad::cli {
 namespace {
@@ -28,6 +30,9 @@ struct ChangeFlags {
   std::optional<std::string> name;
   std::vector<std::string> bounds;
   std::vector<std::string> constraints;
+  std::vector<std::string> rules;
+  std::vector<std::string> dropped_rules;
+  std::vector<std::string> derived;
   std::optional<std::string> minimize;
   std::optional<std::string> maximize;
   std::optional<std::string> algorithm;
@@ -63,6 +68,30 @@ absl::StatusOr<std::string> ParseNamedRange(const std::string& flag, const std::
   return setting.name;
 }
 
+absl::Status AddFormulaChanges(const ChangeFlags& flags, v1::SessionChanges& changes) {
+  for (const std::string& rule : flags.rules) {
+    NATGRAD_RETURN_IF_ERROR(RequireUtf8("--rule", rule));
+    changes.add_added_rules(rule);
+  }
+  for (const std::string& rule : flags.dropped_rules) {
+    NATGRAD_RETURN_IF_ERROR(RequireUtf8("--drop-rule", rule));
+    changes.add_dropped_rules(rule);
+  }
+  for (const std::string& text : flags.derived) {
+    NATGRAD_RETURN_IF_ERROR(RequireUtf8("--derived", text));
+    // The first "=" counts, since a formula may have more.
+    const size_t equals = text.find('=');
+    const std::string name(absl::StripAsciiWhitespace(text.substr(0, equals)));
+    if (equals == std::string::npos || name.empty()) {
+      return FieldError("--derived", table::Quoted(text) + " must be NAME=FORMULA");
+    }
+    if (changes.derived().contains(name)) return FieldError("--derived " + name, "is given twice");
+    (*changes.mutable_derived())[name] =
+        std::string(absl::StripAsciiWhitespace(text.substr(equals + 1)));
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<v1::SessionChanges> ChangesOf(const ChangeFlags& flags) {
   if (!flags.name) return FieldError("--name", "is required, or else a job file");
   NATGRAD_RETURN_IF_ERROR(RequireUtf8("--name", *flags.name));
@@ -78,6 +107,7 @@ absl::StatusOr<v1::SessionChanges> ChangesOf(const ChangeFlags& flags) {
     NATGRAD_ASSIGN_OR_RETURN(*limits.mutable_metric(),
                              ParseNamedRange("--constraint", text, limits));
   }
+  NATGRAD_RETURN_IF_ERROR(AddFormulaChanges(flags, changes));
   if (const auto& metric = flags.minimize ? flags.minimize : flags.maximize) {
     const char* flag = flags.minimize ? "--minimize" : "--maximize";
     NATGRAD_RETURN_IF_ERROR(RequireUtf8(flag, *metric));
@@ -98,6 +128,27 @@ absl::StatusOr<v1::SessionChanges> ChangesOf(const ChangeFlags& flags) {
   return changes;
 }
 
+// As BlameFlag, for the flags that give formulas.
+absl::Status BlameFormulaFlag(const absl::Status& refusal, const FieldViolation& violation,
+                              const v1::SessionChanges& changes, const client::Session& source) {
+  for (const auto& [name, formula] : changes.derived()) {
+    if (absl::EndsWith(violation.field, absl::StrCat(".derived[\"", name, "\"]"))) {
+      return FieldError("--derived " + name, violation.cause);
+    }
+  }
+  if (!absl::StrContains(violation.field, "rules[")) return refusal;
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, source.Get());
+  const std::vector<std::string> known(state.spec().rules().begin(), state.spec().rules().end());
+  for (int i = 0; i < changes.dropped_rules_size(); ++i) {
+    if (violation.field != absl::StrCat("changes.dropped_rules[", i, "]")) continue;
+    const std::string& rule = changes.dropped_rules(i);
+    return FieldError("--drop-rule",
+                      absl::StrCat(table::Quoted(rule), " ", violation.cause, "; ",
+                                   known.empty() ? "it has none" : Suggest(rule, known)));
+  }
+  return refusal;
+}
+
 // Names the flag in place of the request's field, if the server has refused one that a flag gave.
 absl::Status BlameFlag(const absl::Status& refusal, const v1::SessionChanges& changes,
                        const client::Session& source) {
@@ -111,11 +162,10 @@ absl::Status BlameFlag(const absl::Status& refusal, const v1::SessionChanges& ch
     NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, source.Get());
     std::vector<std::string> names;
     for (const v1::Parameter& known : state.spec().parameters()) names.push_back(known.name());
-    return FieldError("--bounds",
-                      absl::StrCat(violation->cause, "; ",
-                                   worker::Suggest(changes.bounds(i).parameter(), names)));
+    return FieldError("--bounds", absl::StrCat(violation->cause, "; ",
+                                               Suggest(changes.bounds(i).parameter(), names)));
   }
-  return refusal;
+  return BlameFormulaFlag(refusal, *violation, changes, source);
 }
 
 absl::StatusOr<v1::ForkSessionResponse> ForkByFlags(const client::Session& source,
@@ -184,6 +234,11 @@ void AddChangeFlags(Command& command, ChangeFlags& changes) {
               rules("PARAMETER=LOW:HIGH"));
   command.Add("--constraint", &changes.constraints, "An empty side has none; may be repeated",
               rules("METRIC=LOW:HIGH"));
+  command.Add("--rule", &changes.rules, "Adds a rule; may be repeated", rules("FORMULA"));
+  command.Add("--drop-rule", &changes.dropped_rules, "By its exact text; may be repeated",
+              rules("FORMULA"));
+  command.Add("--derived", &changes.derived, "An empty formula drops it; may be repeated",
+              rules("NAME=FORMULA"));
   command.Add("--minimize", &changes.minimize, "The new objective", rules("METRIC"));
   FlagRules maximize = rules("METRIC");
   maximize.excludes.emplace_back("--minimize");

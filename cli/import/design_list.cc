@@ -5,11 +5,10 @@
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "base/suggestion.h"
 #include "cli/flag_values.h"
 #include "cli/import/row_reader.h"
 #include "client/table/cell.h"
-#include "client/worker/job/suggestion.h"
-#include "core/space/formulas/conditions.h"
 #include "server/spec/limits.h"
 
 namespace natgrad::cli {
@@ -24,25 +23,6 @@ absl::Status BlameSetting(const absl::Status& status, const std::vector<std::str
     }
   }
   return Within("--set", absl::Status(status.code(), status.message()));
-}
-
-// The server does not round a design. One that a placeholder's format cannot write would spend an
-// evaluation, and teach the search that its point fails.
-absl::Status RequireWritableDigits(const server::SpaceCodec& codec, const Point& point) {
-  if (codec.grids().empty()) return absl::OkStatus();
-  const Space& space = codec.space();
-  const std::vector<bool> inactive = space.conditions().InactiveVariables(point);
-  for (const auto& [position, grid] : codec.grids()) {
-    const double nearest = grid.Nearest(point[position]);
-    if (inactive[position] || nearest == point[position]) continue;
-    return FieldError(
-        absl::StrCat("params[\"", space.parameters()[space.ParameterOf(position)].name, "\"]"),
-        absl::StrCat(NumberText(point[position]),
-                     " has more digits than the simulator's format for ",
-                     space.VariableName(position), " can write; the nearest that it can is ",
-                     NumberText(nearest)));
-  }
-  return absl::OkStatus();
 }
 
 }  // namespace
@@ -68,8 +48,7 @@ absl::Status DesignList::Add(v1::Design design) {
     return absl::InvalidArgumentError(
         absl::StrCat("is past the limit of ", server::kMaxBatch, " designs at a time"));
   }
-  NATGRAD_ASSIGN_OR_RETURN(const Point point, codec_.Admit(design.params()));
-  NATGRAD_RETURN_IF_ERROR(RequireWritableDigits(codec_, point));
+  NATGRAD_RETURN_IF_ERROR(codec_.AdmitDesign(design.params()).status());
   designs_.push_back(std::move(design));
   return absl::OkStatus();
 }
@@ -82,7 +61,7 @@ absl::Status DesignList::AddSettings(const std::vector<std::string>& settings) {
     NATGRAD_ASSIGN_OR_RETURN(const Setting setting, SplitSetting("--set", text));
     if (std::ranges::count(known.variables(), setting.name) == 0) {
       return FieldError("--set", absl::StrCat(table::Quoted(setting.name), " is unknown; ",
-                                              worker::Suggest(setting.name, known.variables())));
+                                              Suggest(setting.name, known.variables())));
     }
     if (std::ranges::count(names, setting.name) > 0) {
       return FieldError("--set " + setting.name, "is given twice");

@@ -15,6 +15,7 @@
 #include "client/cpp/text.h"
 #include "client/table/cell.h"
 #include "client/worker/output/json_text.h"
+#include "server/spec/map_entries.h"
 
 namespace natgrad::cli {
 namespace {
@@ -79,12 +80,12 @@ template <typename Member>
 absl::Status ReadObject(const JsonValue& json,
                         google::protobuf::Map<std::string, Member>& members) {
   if (!json.has_struct_value()) return absl::InvalidArgumentError("must be an object");
-  for (const auto& [name, member] : json.struct_value().fields()) {
-    if (std::is_same_v<Member, double> && HasNoValue(member)) continue;
+  const auto read = [&members](const std::string& name, const JsonValue& member) -> absl::Status {
+    if (std::is_same_v<Member, double> && HasNoValue(member)) return absl::OkStatus();
     const absl::Status status = ReadMember(member, members[name]);
-    if (!status.ok()) return Within(absl::StrCat("[\"", name, "\"]"), status);
-  }
-  return absl::OkStatus();
+    return status.ok() ? status : Within(absl::StrCat("[\"", name, "\"]"), status);
+  };
+  return server::CheckEntries(json.struct_value().fields(), read);
 }
 
 absl::Status ReadText(const JsonValue& json, std::string& text) {
@@ -178,11 +179,11 @@ absl::Status AddNested(const JsonValue& object, int64_t line, const ParsedOption
                        RecordSink& sink, std::set<std::string>& ignored) {
   TrialRecord record{.line = line};
   OutcomeWords words;
-  for (const auto& [key, json] : object.struct_value().fields()) {
-    if (!sink.takes_results() && !absl::EqualsIgnoreCase(key, "params")) continue;
-    NATGRAD_RETURN_IF_ERROR(
-        Within(key, ReadField(absl::AsciiStrToLower(key), json, record, words, ignored)));
-  }
+  const auto read = [&](const std::string& key, const JsonValue& json) -> absl::Status {
+    if (!sink.takes_results() && !absl::EqualsIgnoreCase(key, "params")) return absl::OkStatus();
+    return Within(key, ReadField(absl::AsciiStrToLower(key), json, record, words, ignored));
+  };
+  NATGRAD_RETURN_IF_ERROR(server::CheckEntries(object.struct_value().fields(), read));
   NATGRAD_RETURN_IF_ERROR(ReadState(words.state, record));
   NATGRAD_RETURN_IF_ERROR(ReadFailureKind(words.failure_kind, record));
   NATGRAD_RETURN_IF_ERROR(RestoreOptions(options, *record.trial.mutable_params()));

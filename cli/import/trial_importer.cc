@@ -13,7 +13,7 @@
 #include "client/table/cell.h"
 #include "core/support/stable_hash.h"
 #include "server/spec/limits.h"
-#include "server/spec/origin.h"
+#include "server/spec/results/origin.h"
 
 namespace natgrad::cli {
 namespace {
@@ -114,6 +114,10 @@ absl::Status TrialImporter::AddRecord(TrialRecord record) {
   v1::Result& result = *record.trial.mutable_result();
   if (record.value && !RepeatsMetric(record)) result.set_value(*record.value);
   ForgetDerivedValues(spec_, record);
+  if (server::ValueFeedsObjective(goal_, codec_.space(), result)) {
+    (*result.mutable_metrics())[server::kValueMetric] = result.value();
+    result.clear_value();
+  }
   NATGRAD_ASSIGN_OR_RETURN(const Point point, codec_.Admit(record.trial.params()));
   const std::optional<std::string> missing =
       server::FindMissingMetric(goal_, codec_.space(), point, result.metrics());

@@ -13,8 +13,8 @@
 #include "cli/import/spool.h"
 #include "cli/text/transfer_report.h"
 #include "client/cpp/client.h"
+#include "server/spec/results/verdict.h"
 #include "server/spec/space_codec.h"
-#include "server/spec/verdict.h"
 
 namespace natgrad::cli {
 

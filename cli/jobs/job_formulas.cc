@@ -6,7 +6,7 @@
 #include "core/space/formulas/conditions.h"
 #include "core/space/formulas/derived_values.h"
 #include "core/support/random.h"
-#include "server/spec/derived_metrics.h"
+#include "server/spec/results/derived_metrics.h"
 #include "server/spec/space_codec.h"
 
 namespace natgrad::cli {

@@ -13,7 +13,7 @@
 #include "absl/strings/str_replace.h"
 #include "base/status_macros.h"
 #include "server/export/trial_fields.h"
-#include "server/spec/origin.h"
+#include "server/spec/results/origin.h"
 
 namespace natgrad::server {
 namespace {

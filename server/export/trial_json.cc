@@ -14,7 +14,7 @@
 #include "absl/strings/ascii.h"
 #include "server/export/trial_fields.h"
 #include "server/json/json.h"
-#include "server/spec/origin.h"
+#include "server/spec/results/origin.h"
 
 namespace natgrad::server {
 namespace {

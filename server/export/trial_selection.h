@@ -9,8 +9,8 @@
 
 #include "absl/status/statusor.h"
 #include "natgrad/v1/export.pb.h"
-#include "server/query/trial_filter.h"
-#include "server/query/trial_order.h"
+#include "server/query/listing/trial_filter.h"
+#include "server/query/listing/trial_order.h"
 #include "server/records/history.h"
 #include "server/store/store.h"
 

@@ -11,7 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "server/query/binding_rules.h"
 #include "server/records/nearest_trial.h"
-#include "server/spec/limit_reading.h"
+#include "server/spec/results/limit_reading.h"
 #include "server/spec/space_codec.h"
 
 namespace natgrad::server {

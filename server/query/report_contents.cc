@@ -5,8 +5,8 @@
 
 #include "base/status_macros.h"
 #include "server/json/json.h"
+#include "server/query/listing/trial_list.h"
 #include "server/query/overview.h"
-#include "server/query/trial_list.h"
 #include "server/records/history.h"
 
 namespace natgrad::server {

@@ -15,7 +15,7 @@
 #include "core/space/space.h"
 #include "server/records/history.h"
 #include "server/records/records.pb.h"
-#include "server/spec/limit_reading.h"
+#include "server/spec/results/limit_reading.h"
 
 namespace natgrad::server {
 

@@ -4,10 +4,12 @@
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "server/spec/limits.h"
+#include "server/spec/map_entries.h"
 
 namespace natgrad::server {
 namespace {
@@ -30,30 +32,49 @@ void MoveVectorBounds(const v1::BoundsChange& change, Bounded& vector) {
   }
 }
 
-absl::Status ChangeSpace(const v1::SessionChanges& changes, v1::Spec& spec) {
-  absl::flat_hash_map<std::string, v1::Parameter*> by_name;
+using ParametersByName = absl::flat_hash_map<std::string, v1::Parameter*>;
+
+ParametersByName IndexParameters(v1::Spec& spec) {
+  ParametersByName by_name;
   for (v1::Parameter& parameter : *spec.mutable_parameters()) {
     by_name[parameter.name()] = &parameter;
   }
-  const auto find = [&by_name](const std::string& field,
-                               const std::string& name) -> absl::StatusOr<v1::Parameter*> {
-    NATGRAD_RETURN_IF_ERROR(CheckName(field, name));
-    const auto found = by_name.find(name);
-    if (found != by_name.end()) return found->second;
-    return FieldError(field, absl::StrCat("\"", name, "\" is no parameter of the source"));
-  };
+  return by_name;
+}
 
+std::string NoSuchParameter(const std::string& name) {
+  return absl::StrCat("\"", name, "\" is no parameter of the source");
+}
+
+absl::Status ChangeParameters(const v1::SessionChanges& changes, v1::Spec& spec) {
+  ParametersByName by_name = IndexParameters(spec);
   for (int i = 0; i < changes.parameters_size(); ++i) {
-    const v1::Parameter& replacement = changes.parameters(i);
-    NATGRAD_ASSIGN_OR_RETURN(v1::Parameter* const parameter,
-                             find(absl::StrCat("parameters[", i, "].name"), replacement.name()));
-    *parameter = replacement;
+    const v1::Parameter& changed = changes.parameters(i);
+    const std::string field = absl::StrCat("parameters[", i, "].name");
+    NATGRAD_RETURN_IF_ERROR(CheckName(field, changed.name()));
+    if (!by_name.contains(changed.name())) {
+      if (changed.when().empty()) {
+        return FieldError(field, NoSuchParameter(changed.name()) +
+                                     "; a new one needs a `when`, since only results in which it "
+                                     "is inactive can be copied");
+      }
+      by_name[changed.name()] = spec.add_parameters();
+    }
+    *by_name[changed.name()] = changed;
   }
+  return absl::OkStatus();
+}
+
+absl::Status ChangeBounds(const v1::SessionChanges& changes, v1::Spec& spec) {
+  const ParametersByName by_name = IndexParameters(spec);
   for (int i = 0; i < changes.bounds_size(); ++i) {
     const v1::BoundsChange& change = changes.bounds(i);
     const std::string field = absl::StrCat("bounds[", i, "]");
-    NATGRAD_ASSIGN_OR_RETURN(v1::Parameter* const parameter,
-                             find(field + ".parameter", change.parameter()));
+    NATGRAD_RETURN_IF_ERROR(CheckName(field + ".parameter", change.parameter()));
+    if (!by_name.contains(change.parameter())) {
+      return FieldError(field + ".parameter", NoSuchParameter(change.parameter()));
+    }
+    v1::Parameter* const parameter = by_name.at(change.parameter());
     if (parameter->has_real()) {
       MoveScalarBounds(change, *parameter->mutable_real());
     } else if (parameter->has_integer()) {
@@ -66,6 +87,33 @@ absl::Status ChangeSpace(const v1::SessionChanges& changes, v1::Spec& spec) {
       return FieldError(field, absl::StrCat("\"", change.parameter(),
                                             "\" is no real, integer, vector or mixture"));
     }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ChangeRules(const v1::SessionChanges& changes, v1::Spec& spec) {
+  auto& rules = *spec.mutable_rules();
+  absl::flat_hash_set<std::string> kept(rules.begin(), rules.end());
+  for (int i = 0; i < changes.dropped_rules_size(); ++i) {
+    if (kept.erase(changes.dropped_rules(i)) == 0) {
+      return FieldError(absl::StrCat("dropped_rules[", i, "]"), "is no rule of the source");
+    }
+  }
+  if (changes.clear_rules()) kept.clear();
+  const auto is_dropped = [&kept](const std::string& rule) { return !kept.contains(rule); };
+  rules.erase(std::remove_if(rules.begin(), rules.end(), is_dropped), rules.end());
+  for (const std::string& rule : changes.added_rules()) {
+    if (!kept.contains(rule)) spec.add_rules(rule);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ChangeDerived(const std::string& name, const std::string& formula, v1::Spec& spec) {
+  NATGRAD_RETURN_IF_ERROR(CheckName("derived", name));
+  if (!formula.empty()) {
+    (*spec.mutable_derived())[name] = formula;
+  } else if (spec.mutable_derived()->erase(name) == 0) {
+    return FieldError(absl::StrCat("derived[\"", name, "\"]"), "is no derived value of the source");
   }
   return absl::OkStatus();
 }
@@ -100,6 +148,7 @@ void ChangeSearch(const v1::SessionChanges& changes, v1::Spec& spec) {
     spec.clear_options();
   }
   if (changes.has_options()) *spec.mutable_options() = changes.options();
+  if (spec.options().fields().empty() && changes.has_options()) spec.clear_options();
   if (changes.has_seed()) spec.set_seed(changes.seed());
 }
 
@@ -117,12 +166,18 @@ absl::StatusOr<v1::Session> ApplyChanges(const v1::Session& source,
   session.set_id(changes.id());
   *session.mutable_spec() = source.spec();
   *session.mutable_budget() = source.budget();
-  NATGRAD_RETURN_IF_ERROR(ChangeSpace(changes, *session.mutable_spec()));
+  v1::Spec& spec = *session.mutable_spec();
+  NATGRAD_RETURN_IF_ERROR(ChangeParameters(changes, spec));
+  NATGRAD_RETURN_IF_ERROR(ChangeBounds(changes, spec));
+  NATGRAD_RETURN_IF_ERROR(ChangeRules(changes, spec));
+  NATGRAD_RETURN_IF_ERROR(CheckEntries(changes.derived(), [&spec](auto& name, auto& formula) {
+    return ChangeDerived(name, formula, spec);
+  }));
   for (const v1::Constraint& constraint : changes.constraints()) {
-    ReplaceConstraint(constraint, *session.mutable_spec());
+    ReplaceConstraint(constraint, spec);
   }
   ChangeObjective(changes.objective(), session);
-  ChangeSearch(changes, *session.mutable_spec());
+  ChangeSearch(changes, spec);
   ChangeBudget(changes.budget(), *session.mutable_budget());
   return session;
 }

@@ -9,8 +9,8 @@
 #include "base/status_macros.h"
 #include "core/support/stable_hash.h"
 #include "server/session/trials/known_results.h"
-#include "server/spec/origin.h"
-#include "server/spec/retraction.h"
+#include "server/spec/results/origin.h"
+#include "server/spec/results/retraction.h"
 
 namespace natgrad::server {
 namespace {
@@ -85,7 +85,8 @@ std::optional<TrialCopy> ForkJudge::Copy(v1::Trial trial) {
     LeaveOut(trial.id(), v1::LEFT_OUT_CAUSE_NO_RESULT, "", " is " + StateInWords(trial.state()));
     return std::nullopt;
   }
-  const absl::StatusOr<Point> point = codec_.Admit(trial.params());
+  const absl::StatusOr<Point> point =
+      has_result ? codec_.Admit(trial.params()) : codec_.AdmitDesign(trial.params());
   if (!point.ok()) {
     LeaveOutForPoint(trial);
     return std::nullopt;

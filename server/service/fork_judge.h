@@ -12,8 +12,8 @@
 #include "absl/status/statusor.h"
 #include "natgrad/v1/service.pb.h"
 #include "server/spec/goal.h"
+#include "server/spec/results/verdict.h"
 #include "server/spec/space_codec.h"
-#include "server/spec/verdict.h"
 
 namespace natgrad::server {
 

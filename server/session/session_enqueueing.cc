@@ -33,7 +33,7 @@ absl::StatusOr<std::vector<Point>> AdmitDesigns(const v1::EnqueueTrialsRequest& 
   NATGRAD_RETURN_IF_ERROR(CheckSize("designs", variables, kMaxOpenVariables, "numbers"));
   std::vector<Point> points;
   for (const v1::Design& design : request.designs()) {
-    absl::StatusOr<Point> point = codec.Admit(design.params());
+    absl::StatusOr<Point> point = codec.AdmitDesign(design.params());
     if (!point.ok()) return Within(absl::StrCat("designs[", points.size(), "]"), point.status());
     points.push_back(*std::move(point));
   }

@@ -11,8 +11,8 @@
 #include "server/session/progress/progress_recorder.h"
 #include "server/session/session.h"
 #include "server/session/session_receipts.h"
-#include "server/spec/derived_metrics.h"
 #include "server/spec/limits.h"
+#include "server/spec/results/derived_metrics.h"
 
 namespace natgrad::server {
 namespace {

@@ -7,7 +7,7 @@
 #include "server/session/search/rebuilt_search.h"
 #include "server/session/session.h"
 #include "server/spec/limits.h"
-#include "server/spec/retraction.h"
+#include "server/spec/results/retraction.h"
 
 namespace natgrad::server {
 namespace {

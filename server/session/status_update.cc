@@ -33,6 +33,7 @@ std::vector<std::string> PathsToUpdate(const v1::UpdateSessionRequest& request) 
   for (const auto& [key, value] : request.session().labels()) {
     paths.push_back(std::string(kLabelPrefix) + key);
   }
+  std::ranges::sort(paths);  // The labels come in no fixed order.
   return paths;
 }
 

@@ -9,6 +9,9 @@
 
 namespace natgrad::server {
 
+// The metric that a plain value is, unless the spec names another objective.
+inline constexpr char kValueMetric[] = "value";
+
 // Translates between the user's terms (named metrics, a direction, lower and upper limits) and the
 // optimizer's (a value to minimize, and constraints that must not be positive).
 class Goal {

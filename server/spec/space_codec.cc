@@ -119,11 +119,11 @@ absl::StatusOr<SpaceCodec> SpaceCodec::Create(const v1::Spec& spec) {
         WithinParameter(i, declared[i], AddParameter(declared[i], parameters, values)));
   }
   SpaceFormulas formulas{.rules = {spec.rules().begin(), spec.rules().end()}};
-  for (const auto& [name, text] : spec.derived()) {
+  formulas.derived.insert(spec.derived().begin(), spec.derived().end());
+  for (const auto& [name, text] : formulas.derived) {
     if (const auto violation = ViolationOf(CheckName("derived", name))) {
       return FieldError("derived", "a name " + violation->cause);
     }
-    formulas.derived[name] = text;
   }
   NATGRAD_ASSIGN_OR_RETURN(Space space, Space::Create(std::move(parameters), formulas));
   SpaceCodec codec(std::move(space), std::move(values));
@@ -164,9 +164,15 @@ absl::StatusOr<Point> SpaceCodec::Admit(const Params& params) const {
   return point;
 }
 
+absl::StatusOr<Point> SpaceCodec::AdmitDesign(const Params& params) const {
+  Point point;
+  if (const std::optional<Misfit> misfit = ReadDesign(params, point)) return ErrorOf(*misfit);
+  return point;
+}
+
 std::optional<SpaceCodec::Misfit> SpaceCodec::FindMisfit(const Params& params) const {
   Point point;
-  return ReadAllowed(params, point);
+  return ReadDesign(params, point);
 }
 
 absl::StatusOr<Point> SpaceCodec::Decode(const Params& params) const {
@@ -188,6 +194,22 @@ std::optional<SpaceCodec::Misfit> SpaceCodec::ReadAllowed(const Params& params,
   if (!broken) return std::nullopt;
   const std::string& text = space_.rules().texts()[*broken];
   return Misfit{true, text, absl::StrCat("break the rule \"", text, "\"")};
+}
+
+std::optional<SpaceCodec::Misfit> SpaceCodec::ReadDesign(const Params& params, Point& point) const {
+  if (std::optional<Misfit> misfit = ReadAllowed(params, point)) return misfit;
+  if (grids_.empty()) return std::nullopt;
+  const std::vector<bool> inactive = space_.conditions().InactiveVariables(point);
+  for (const auto& [position, grid] : grids_) {
+    const double nearest = grid.Nearest(point[position]);
+    if (inactive[position] || nearest == point[position]) continue;
+    return Misfit{.name = space_.parameters()[space_.ParameterOf(position)].name,
+                  .cause = absl::StrCat(
+                      NumberText(point[position]), " has more digits than the precision of ",
+                      space_.VariableName(position), " allows; the nearest writable value is ",
+                      NumberText(nearest))};
+  }
+  return std::nullopt;
 }
 
 // A value that is missing or unfit leaves zeros in the point, and counts only if its parameter

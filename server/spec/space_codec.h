@@ -35,7 +35,11 @@ class SpaceCodec {
   // canonical. Errors name fields such as `params["x"]`, or "params" for a broken rule.
   absl::StatusOr<Point> Admit(const Params& params) const;
 
-  // Why Admit refuses a point: because of one parameter, or else because of one rule.
+  // As Admit, for a point that is yet to be evaluated, which must also fit the precisions.
+  // Otherwise a worker could not write it, and the search would learn that the point fails.
+  absl::StatusOr<Point> AdmitDesign(const Params& params) const;
+
+  // Why AdmitDesign refuses a point: because of one parameter, or else because of one rule.
   struct Misfit {
     bool is_rule = false;
     std::string name;  // The parameter's name, or the rule's text.
@@ -67,6 +71,7 @@ class SpaceCodec {
   // `admit`.
   std::optional<Misfit> ReadValues(const Params& params, bool admit, Point& point) const;
   std::optional<Misfit> ReadAllowed(const Params& params, Point& point) const;
+  std::optional<Misfit> ReadDesign(const Params& params, Point& point) const;
 
   Space space_;
   std::vector<ValueCodec> values_;

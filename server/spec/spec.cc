@@ -8,7 +8,9 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "google/protobuf/util/message_differencer.h"
+#include "server/spec/goal.h"
 #include "server/spec/limits.h"
+#include "server/spec/map_entries.h"
 #include "server/spec/proto_time.h"
 
 namespace natgrad::server {
@@ -24,7 +26,7 @@ constexpr int kMaxAttempts = 1'000;
 constexpr char kExistsWithOtherSpec[] = "the session exists with a different spec: ";
 
 absl::Status CompleteObjective(v1::Objective& objective) {
-  if (objective.metric().empty()) objective.set_metric("value");
+  if (objective.metric().empty()) objective.set_metric(kValueMetric);
   if (objective.direction() == v1::DIRECTION_UNSPECIFIED) {
     objective.set_direction(v1::DIRECTION_MINIMIZE);
   }
@@ -193,23 +195,21 @@ absl::Status CheckBudget(const v1::Budget& budget) {
 absl::Status CheckFunction(const v1::Function& function) {
   const std::string field = "session.function.digests";
   NATGRAD_RETURN_IF_ERROR(CheckSize(field, function.digests_size(), kMaxFunctionParts, "parts"));
-  for (const auto& [part, digest] : function.digests()) {
+  return CheckEntries(function.digests(), [&field](auto& part, auto& digest) -> absl::Status {
     NATGRAD_RETURN_IF_ERROR(CheckName(field, part));
-    NATGRAD_RETURN_IF_ERROR(CheckLabel(field, digest));
-  }
-  return absl::OkStatus();
+    return CheckLabel(field, digest);
+  });
 }
 
 absl::Status CheckLabels(const google::protobuf::Map<std::string, std::string>& labels) {
   const std::string field = "session.labels";
   NATGRAD_RETURN_IF_ERROR(CheckSize(field, labels.size(), kMaxLabels, "labels"));
-  for (const auto& [key, value] : labels) {
+  return CheckEntries(labels, [&field](auto& key, auto& value) -> absl::Status {
     if (const auto violation = ViolationOf(CheckName(field, key))) {
       return FieldError(field, "a key " + violation->cause);
     }
-    NATGRAD_RETURN_IF_ERROR(CheckLabel(absl::StrCat(field, "[\"", key, "\"]"), value));
-  }
-  return absl::OkStatus();
+    return CheckLabel(absl::StrCat(field, "[\"", key, "\"]"), value);
+  });
 }
 
 absl::StatusOr<Problem> ToProblem(const v1::Spec& spec, const Space& space) {
@@ -218,12 +218,15 @@ absl::StatusOr<Problem> ToProblem(const v1::Spec& spec, const Space& space) {
                   .noisy = spec.noisy(),
                   .generational = spec.schedule() == v1::SCHEDULE_GENERATIONAL,
                   .constrained = !spec.constraints().empty()};
-  for (const auto& [name, value] : spec.options().fields()) {
+  const auto add_option = [&problem](const std::string& name,
+                                     const google::protobuf::Value& value) -> absl::Status {
     NATGRAD_RETURN_IF_ERROR(CheckName("options", name));
     absl::StatusOr<OptionValue> option = ToOption(value);
     if (!option.ok()) return Within("options." + name, option.status());
     problem.options[name] = *std::move(option);
-  }
+    return absl::OkStatus();
+  };
+  NATGRAD_RETURN_IF_ERROR(CheckEntries(spec.options().fields(), add_option));
   return problem;
 }
 

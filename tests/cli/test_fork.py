@@ -252,3 +252,40 @@ def test_a_run_refuses_a_fork_that_was_interrupted(cli, source, client, server):
     assert 'the fork of "old" into "new" is not finished' in refusal.stderr
     cli("fork", "old", "--name", "new", "--data", server.data)
     assert cli.json(*run)["progress"]["imported"] == "30000"
+
+
+def test_flags_change_rules_and_derived_values(cli, client, source):
+    derived = {"half": "x / 2", "twice": "2 * x"}
+    ruled = source.fork("ruled", rules=["x <= 9", "x >= 1"], derived=derived)
+    ruled.import_trials(({"x": x}, x) for x in (1, 5, 8))
+    flags = ["--drop-rule", "x >= 1", "--rule", "max(x, 1) <= 6", "--rule", "x <= 9"]
+    flags += ["--derived", "half=", "--derived", "cost = if(x == 5, 0, value)"]
+    report = cli.json("fork", "ruled", "--name", "new", *flags, "--minimize", "cost")
+    assert causes(report) == {'breaks the rule "max(x, 1) <= 6"': 1}
+    new = client.session("new")
+    assert new.rules == ["x <= 9", "max(x, 1) <= 6"]
+    assert new.derived == {"twice": "2 * x", "cost": "if(x == 5, 0, value)"}
+    assert [trial.value for trial in new.trials()] == [1, 0]
+
+    for flag, text, message in [
+        ("--drop-rule", "x >=1", 'is no rule of the source; did you mean "x >= 1"'),
+        ("--derived", "third=", "--derived third: is no derived value of the source"),
+        ("--derived", "third=x /", "--derived third: "),
+        ("--derived", "third", "must be NAME=FORMULA"),
+    ]:
+        assert message in cli("fork", "ruled", "--name", "bad", flag, text, code=2).stderr
+
+
+@pytest.mark.parametrize("flags", [[], ["--json"]])
+def test_an_objective_derived_from_the_value_survives_export_and_import(cli, client, source, flags):
+    goal = {"derived": {"c": "value + x"}, "objective": "c"}
+    first, second = source.fork("first", **goal), source.fork("second", **goal)
+    (cli.folder / "own.csv").write_text("x,value\n1,10\n0,20\n2,NaN\n")
+    cli("import", "first", "own.csv")
+    assert [trial.value for trial in first.trials()] == [11, 20, None]
+    name = "all.jsonl" if flags else "all.csv"
+    (cli.folder / name).write_text(cli("export", "first", *flags).stdout)
+    for session in first, second:
+        cli("import", session.name, name)
+        assert [trial.value for trial in session.trials()] == [11, 20, None]
+        assert next(iter(session.trials())).metrics == {"value": 10, "c": 11}

@@ -104,6 +104,20 @@ def test_a_fork_changes_rules_and_derived_values(client, caplog):
     assert [trial.value for trial in new.trials()] == [10, 2]
     assert "left out 1" in caplog.text and "a <= 5" in caplog.text
     assert (old.fork("same").rules, old.fork("free", rules=[]).rules) == (["b <= 9"], [])
+    with pytest.raises(ng.InvalidArgumentError, match=r"^derived\['no'\]: is no derived value"):
+        old.fork("bad", derived={"no": None})
+
+
+def test_a_plain_number_is_the_metric_value_that_the_objective_reads(client):
+    goal = {"derived": {"c": "value + a"}, "objective": "c"}
+    session = client.create_session("s", SIDES, max_evaluations=4, **goal)
+    session.optimize(lambda trial: 2 * trial["b"])
+    expected = [{"value": 2 * t["b"], "c": 2 * t["b"] + t["a"]} for t in session.trials()]
+    assert len(expected) == 4 and [trial.metrics for trial in session.trials()] == expected
+
+    other = client.create_session("other", SIDES, derived={"c": "hot + a"}, objective="c")
+    with pytest.raises(ng.InvalidArgumentError, match="by name instead of a plain value"):
+        other.tell(other.ask(1)[0], 1)
 
 
 def test_a_mixture_reaches_a_corner_of_its_bounds(client):

@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "server/spec/rounding.h"
+#include "server/spec/results/rounding.h"
 #include "tests/server/service_fixture.h"
 
 namespace natgrad::server {

@@ -1,4 +1,4 @@
-#include "server/spec/split_goal.h"
+#include "server/spec/results/split_goal.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,8 +6,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/support/random.h"
+#include "server/spec/results/verdict.h"
 #include "server/spec/spec.h"
-#include "server/spec/verdict.h"
 #include "tests/server/service_fixture.h"
 
 namespace natgrad::server {

@@ -56,6 +56,14 @@ def test_only_a_metric_that_the_goal_needs_is_required(raw):
         run(raw, {"metrics": {"hot": 80}}, w=1, h=1)
 
 
+def test_a_second_result_is_told_the_stored_metrics_in_order(raw):
+    create(raw, WORST)
+    trial = run(raw, {"metrics": {"usual": 3, "hot": 2, "cold": 1}})
+    with pytest.raises(grpc.RpcError) as refusal:
+        raw.Tell(session_id="s", results=[{"trial_id": trial.id, "metrics": {"hot": 9, "cold": 1}}])
+    assert "area = 6, cold = 1, hot = 2, spread = -1, usual = 3, worst = 2" in str(refusal.value)
+
+
 def test_the_missing_metric_is_that_of_the_branch_taken(raw):
     create(raw, WORST | {"derived": {"worst": "if(w > 5, a, b) + if(w > 5, c, 0)"}})
     assert run(raw, {"metrics": {"b": 4}}).value == 4

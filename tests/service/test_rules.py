@@ -114,6 +114,26 @@ def test_a_mixture_with_a_precision_still_sums_to_one(raw):
     for point in points:
         assert point["blend"] == [round(share, 2) for share in point["blend"]]
         assert sum(point["blend"]) == pytest.approx(1, abs=1e-12)
+    again = raw.EnqueueTrials(session_id="s", designs=[at(**point) for point in points])
+    assert all(answer.repeated for answer in again.acknowledgements)
+
+
+def test_a_design_must_fit_the_precision_but_a_result_need_not(raw):
+    coarse = {"parameters": [real("a") | {"precision": [{"decimals": 1}]}]}
+    create(raw, coarse, "coarse")
+    with refused(
+        'designs[1].params["a"]: 2.26 has more digits than the precision of a allows; '
+        "the nearest writable value is 2.3"
+    ):
+        raw.EnqueueTrials(session_id="coarse", designs=[at(a=1.5), at(a=2.26)])
+    assert not raw.ListTrials(session_id="coarse").trials
+
+    create(raw, {"parameters": [real("a")]})
+    add(raw, 1, a=3.14)
+    raw.EnqueueTrials(session_id="s", designs=[at(a=1.5), at(a=2.26)])
+    fork = fork_as(raw, coarse)
+    assert (fork.added, fork.enqueued) == (1, 1)
+    assert [entry.description for entry in fork.left_out] == ['params["a"] does not fit']
 
 
 @pytest.mark.parametrize(

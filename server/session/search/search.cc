@@ -9,10 +9,11 @@
 
 #include "base/status_macros.h"
 #include "core/registry.h"
+#include "core/space/formulas/rules.h"
 #include "core/support/archive.h"
 #include "core/support/stable_hash.h"
 #include "server/session/progress/budget.h"
-#include "server/spec/retraction.h"
+#include "server/spec/results/retraction.h"
 #include "server/spec/spec.h"
 
 namespace natgrad::server {
@@ -59,6 +60,12 @@ absl::StatusOr<std::unique_ptr<Search>> Search::Create(const v1::Spec& spec,
   NATGRAD_ASSIGN_OR_RETURN(SpaceCodec codec, SpaceCodec::Create(spec));
   NATGRAD_ASSIGN_OR_RETURN(Problem problem, ToProblem(spec, codec.space()));
   problem.grids = codec.grids();
+  if (!codec.space().rules().empty()) {
+    // Made once, since that may take long and every restart of the optimizer needs it.
+    NATGRAD_ASSIGN_OR_RETURN(problem.allowed,
+                             AllowedPoints::Create(problem.space, problem.grids,
+                                                   CombineHash(problem.seed, StableHash("rules"))));
+  }
   std::string chosen = ResolveAlgorithm(algorithm, problem);
   std::unique_ptr<Search> search(
       new Search(std::move(chosen), std::move(codec), Goal(spec), std::move(problem)));

@@ -14,8 +14,8 @@
 #include "server/session/search/best_keeper.h"
 #include "server/session/search/outside_trials.h"
 #include "server/spec/goal.h"
+#include "server/spec/results/split_goal.h"
 #include "server/spec/space_codec.h"
-#include "server/spec/split_goal.h"
 
 namespace natgrad::server {
 

@@ -7,9 +7,9 @@
 #include "base/status_macros.h"
 #include "core/space/formulas/derived_values.h"
 #include "core/support/stable_hash.h"
-#include "server/spec/origin.h"
-#include "server/spec/retraction.h"
-#include "server/spec/rounding.h"
+#include "server/spec/results/origin.h"
+#include "server/spec/results/retraction.h"
+#include "server/spec/results/rounding.h"
 
 namespace natgrad::server {
 namespace {

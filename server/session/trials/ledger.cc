@@ -6,7 +6,7 @@
 #include "core/support/stable_hash.h"
 #include "server/spec/limits.h"
 #include "server/spec/proto_time.h"
-#include "server/spec/retraction.h"
+#include "server/spec/results/retraction.h"
 #include "server/spec/spec.h"
 
 namespace natgrad::server {

@@ -7,8 +7,8 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "server/spec/limits.h"
-#include "server/spec/origin.h"
-#include "server/spec/retraction.h"
+#include "server/spec/results/origin.h"
+#include "server/spec/results/retraction.h"
 
 namespace natgrad::server {
 namespace {

@@ -11,7 +11,7 @@
 #include "server/session/search/search.h"
 #include "server/session/trials/known_results.h"
 #include "server/session/trials/ledger.h"
-#include "server/spec/verdict.h"
+#include "server/spec/results/verdict.h"
 
 namespace natgrad::server {
 

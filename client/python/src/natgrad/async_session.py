@@ -7,6 +7,7 @@ from types import EllipsisType
 from typing import TYPE_CHECKING, Any, Literal, SupportsFloat, SupportsIndex
 
 from google.protobuf.empty_pb2 import Empty
+from google.protobuf.struct_pb2 import Struct
 from numpy.typing import ArrayLike
 
 from natgrad import _arguments as check
@@ -52,6 +53,7 @@ from natgrad.uncertainty import Uncertainty, decode_uncertainty
 from natgrad.v1 import (
     analysis_pb2,
     distribution_pb2,
+    fork_pb2,
     service_pb2,
     session_pb2,
     uncertainty_pb2,
@@ -482,18 +484,26 @@ class AsyncSession:
 
         The log says what was left out. Called again, it adds only what is missing.
         """
-        name = check.text("name", name)
-        source = await self._remote.read()
-        new = session_pb2.Session(id=name, spec=source.spec, budget=source.budget)
-        _fork.change_space(new.spec, space)
-        if rules is not None:
-            new.spec.rules[:] = _spec.encode_rules(rules)
-        _fork.change_derived(new.spec, derived)
-        _fork.change_constraints(new.spec, constraints)
-        _fork.change_objective(new, objective, direction)
-        _fork.change_search(new.spec, algorithm, options, seed)
-        new.budget.MergeFrom(_spec.encode_budget(max_evaluations, target, max_stall=max_stall))
-        return AsyncSession(await self._remote.fork(new))
+        changes = fork_pb2.SessionChanges(
+            id=check.text("name", name),
+            parameters=_spec.encode_space(space or {}),
+            constraints=_spec.encode_constraints(constraints),
+            clear_rules=rules is not None,
+            added_rules=_spec.encode_rules(rules),
+            derived=_fork.encode_derived_changes(derived),
+            budget=_spec.encode_budget(max_evaluations, target, max_stall=max_stall),
+        )
+        if objective is not None:
+            changes.objective.metric = check.text("objective", objective)
+        if direction is not None:
+            changes.objective.direction = check.keyword("direction", direction, _spec.DIRECTIONS)
+        if algorithm:
+            changes.algorithm = check.text("algorithm", algorithm)
+        if options is not None:
+            changes.options.CopyFrom(_spec.encode_options(options) or Struct())
+        if seed is not None:
+            changes.seed = check.whole("seed", seed, check.UINT64_MAX)
+        return AsyncSession(await self._remote.fork(changes))
 
     async def delete(self) -> None:
         """Removes the session and all its trials from the server."""

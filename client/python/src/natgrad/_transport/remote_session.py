@@ -10,6 +10,7 @@ from collections.abc import AsyncGenerator, Sequence
 from google.protobuf.field_mask_pb2 import FieldMask
 
 from natgrad import _arguments as check
+from natgrad._requests.fork import argument_of
 from natgrad._transport.connection import Connection, new_request_id
 from natgrad._transport.leases import LeaseKeeper, SessionKey
 from natgrad._transport.sender import Sender
@@ -48,21 +49,24 @@ class RemoteSession:
         self._derived_names = sorted(message.spec.derived)
         self._unknown_kinds = [p.name for p in message.spec.parameters if not p.WhichOneof("kind")]
 
-    async def fork(self, new: session_pb2.Session) -> "RemoteSession":
-        """Has the server fork this session into `new`, and logs what the server left out."""
-        request = fork_pb2.ForkSessionRequest(source_id=self.name, source_uid=self.uid, session=new)
+    async def fork(self, changes: fork_pb2.SessionChanges) -> "RemoteSession":
+        """Has the server fork this session, and logs what the server left out."""
+        request = fork_pb2.ForkSessionRequest(
+            source_id=self.name, source_uid=self.uid, changes=changes
+        )
         try:
             answer = await self.connection.call_without_deadline(
                 "ForkSession", request, fork_pb2.ForkSessionResponse
             )
         except NatgradError as error:
-            named = _with_argument_name(error, "session.id", "name")
-            names = [parameter.name for parameter in new.spec.parameters]
-            raise with_parameter_name(named, names) from None
+            if error.field and (argument := argument_of(error.field, changes)):
+                raise _with_argument_name(error, error.field, argument) from None
+            added = [each.name for each in changes.parameters if each.name not in self.names]
+            raise with_parameter_name(error, [*self.names, *added]) from None
         for each in answer.left_out:
             logger.warning(
                 "fork %r left out %d: %s (%s)",
-                new.id,
+                changes.id,
                 each.count,
                 each.description,
                 each.example,

@@ -1,4 +1,4 @@
-#include "server/query/trial_order.h"
+#include "server/query/listing/trial_order.h"
 
 #include <re2/re2.h>
 
@@ -8,7 +8,7 @@
 #include "absl/strings/match.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
-#include "server/query/filter_text.h"
+#include "server/query/listing/filter_text.h"
 #include "server/records/history.h"
 #include "server/records/nearest_trial.h"
 #include "server/spec/goal.h"

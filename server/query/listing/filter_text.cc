@@ -1,4 +1,4 @@
-#include "server/query/filter_text.h"
+#include "server/query/listing/filter_text.h"
 
 #include <re2/re2.h>
 

@@ -1,4 +1,4 @@
-#include "server/query/trial_field.h"
+#include "server/query/listing/trial_field.h"
 
 #include <re2/re2.h>
 

@@ -1,7 +1,8 @@
-#include "server/spec/verdict.h"
+#include "server/spec/results/verdict.h"
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "server/spec/limits.h"
+#include "server/spec/map_entries.h"
 
 namespace natgrad::server {
 namespace {
@@ -40,12 +42,12 @@ absl::Status CheckSizes(const v1::Result& result) {
   NATGRAD_RETURN_IF_ERROR(CheckSize("metrics", result.metrics_size(), kMaxMetrics, "metrics"));
   NATGRAD_RETURN_IF_ERROR(
       CheckSize("residuals", result.residuals_size(), kMaxResiduals, "residuals"));
-  for (const auto& [name, value] : result.metrics()) {
+  return CheckEntries(result.metrics(), [](const std::string& name, double) -> absl::Status {
     if (const auto violation = ViolationOf(CheckName("metrics", name))) {
       return FieldError("metrics", "a name " + violation->cause);
     }
-  }
-  return absl::OkStatus();
+    return absl::OkStatus();
+  });
 }
 
 bool SameNumber(double left, double right) {
@@ -66,15 +68,19 @@ struct JudgedNumbers {
   const Space& space;
   const DerivedMetrics& derived;
   const v1::Trial& trial;
+  // Whether Result.value was told, and is taken for the derived objective itself.
+  bool value_is_derived;
 };
 
 // Explains why a derived value is absent. A missing metric is an error, since the evaluator should
 // have given it. An inactive parameter is a property of the point, which then fails.
 absl::StatusOr<std::string> ExplainAbsence(const DerivedValues::Entry& entry,
-                                           const DerivedMetrics& derived) {
-  if (const std::optional<std::string> missing = derived.MissingMetric(entry)) {
+                                           const JudgedNumbers& numbers) {
+  if (const std::optional<std::string> missing = numbers.derived.MissingMetric(entry)) {
+    const char* advice =
+        numbers.value_is_derived ? "; give the metrics by name instead of a plain value" : "";
     return FieldError(MetricField(*missing), absl::StrCat("is required, as the derived value \"",
-                                                          entry.name, "\" needs it"));
+                                                          entry.name, "\" needs it", advice));
   }
   return absl::StrCat("the derived value \"", entry.name, "\" needs an inactive parameter");
 }
@@ -86,7 +92,7 @@ absl::StatusOr<std::string> FindNonFinite(const Goal& goal, const JudgedNumbers&
   const auto value = trial.metrics().find(goal.metric());
   if (value == trial.metrics().end()) {
     if (const DerivedValues::Entry* entry = numbers.space.derived().Find(goal.metric())) {
-      return ExplainAbsence(*entry, numbers.derived);
+      return ExplainAbsence(*entry, numbers);
     }
     return FieldError("value", absl::StrCat("is required, or else ", MetricField(goal.metric())));
   }
@@ -104,7 +110,7 @@ absl::StatusOr<std::string> FindNonFinite(const Goal& goal, const JudgedNumbers&
     const auto metric = trial.metrics().find(name);
     if (metric == trial.metrics().end()) {
       if (const DerivedValues::Entry* entry = numbers.space.derived().Find(name)) {
-        return ExplainAbsence(*entry, numbers.derived);
+        return ExplainAbsence(*entry, numbers);
       }
       return FieldError(MetricField(name), "is required, as a constraint limits it");
     }
@@ -130,7 +136,7 @@ bool NumbersOverrule(const Goal& goal, const v1::Result& failure, const JudgedNu
 absl::Status CheckToldAgainstDerived(const Goal& goal, const v1::Result& result,
                                      const JudgedNumbers& numbers) {
   for (const DerivedValues::Entry& entry : numbers.space.derived().entries()) {
-    const bool is_value = result.has_value() && entry.name == goal.metric();
+    const bool is_value = numbers.value_is_derived && entry.name == goal.metric();
     if (!is_value && !result.metrics().contains(entry.name)) continue;
     const double told = is_value ? result.value() : result.metrics().at(entry.name);
     if (numbers.derived.Agrees(entry, told)) continue;
@@ -186,6 +192,18 @@ absl::Status CheckResiduals(const Goal& goal, const v1::Result& result) {
                    NumberText(sum), "; leave it out, or give it another name"));
 }
 
+bool ValueFeedsObjective(const Goal& goal, const Space& space, const v1::Result& result) {
+  if (!goal.is_derived() || !result.has_value() || result.metrics().contains(kValueMetric)) {
+    return false;
+  }
+  const auto is_value_metric = [&space](int input) {
+    return input >= space.size() &&
+           space.derived().metric_names()[input - space.size()] == kValueMetric;
+  };
+  return std::ranges::any_of(space.derived().Find(goal.metric())->formula.inputs(),
+                             is_value_metric);
+}
+
 absl::StatusOr<Verdict> JudgeResult(const Goal& goal, const SpaceCodec& codec, const Point& point,
                                     const v1::Result& result, ToldLengths& lengths) {
   NATGRAD_RETURN_IF_ERROR(CheckSizes(result));
@@ -197,7 +215,10 @@ absl::StatusOr<Verdict> JudgeResult(const Goal& goal, const SpaceCodec& codec, c
   v1::Trial& trial = verdict.trial;
   *trial.mutable_constraints() = result.constraints();
   *trial.mutable_metrics() = result.metrics();
-  if (result.has_value()) {
+  const bool feeds_objective = ValueFeedsObjective(goal, codec.space(), result);
+  if (feeds_objective) {
+    (*trial.mutable_metrics())[kValueMetric] = result.value();
+  } else if (result.has_value()) {
     const double metric =
         trial.mutable_metrics()->insert({goal.metric(), result.value()}).first->second;
     if (!SameNumber(metric, result.value())) {
@@ -216,7 +237,8 @@ absl::StatusOr<Verdict> JudgeResult(const Goal& goal, const SpaceCodec& codec, c
 
   const DerivedMetrics derived(codec.space(), point, trial.metrics());
   derived.WriteTo(*trial.mutable_metrics());
-  const JudgedNumbers numbers{codec.space(), derived, trial};
+  const JudgedNumbers numbers{codec.space(), derived, trial,
+                              goal.is_derived() && result.has_value() && !feeds_objective};
 
   trial.set_state(v1::TRIAL_STATE_FAILED);
   if (result.has_failure() && !NumbersOverrule(goal, result, numbers, lengths.constraints)) {
@@ -271,7 +293,8 @@ std::string DescribeResult(const v1::Trial& trial) {
                     "]");
   }
   if (trial.metrics_size() > 1) {
-    for (const auto& [name, value] : trial.metrics()) {
+    const std::map<std::string, double> sorted(trial.metrics().begin(), trial.metrics().end());
+    for (const auto& [name, value] : sorted) {
       absl::StrAppend(&text, ", ", name, " = ", NumberText(value));
     }
   }

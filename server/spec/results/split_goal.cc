@@ -1,12 +1,12 @@
-#include "server/spec/split_goal.h"
+#include "server/spec/results/split_goal.h"
 
 #include <algorithm>
 #include <cmath>
 #include <string>
 #include <utility>
 
-#include "server/spec/derived_metrics.h"
 #include "server/spec/limits.h"
+#include "server/spec/results/derived_metrics.h"
 
 namespace natgrad::server {
 namespace {

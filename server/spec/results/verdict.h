@@ -7,8 +7,8 @@
 
 #include "absl/status/statusor.h"
 #include "natgrad/v1/trial.pb.h"
-#include "server/spec/derived_metrics.h"
 #include "server/spec/goal.h"
+#include "server/spec/results/derived_metrics.h"
 #include "server/spec/space_codec.h"
 
 namespace natgrad::server {
@@ -30,6 +30,10 @@ struct ToldLengths {
   // Zero until a trial is completed with residuals.
   int residuals = 0;
 };
+
+// Whether Result.value stands for the metric "value" that a derived objective reads, and not for
+// the objective itself.
+bool ValueFeedsObjective(const Goal& goal, const Space& space, const v1::Result& result);
 
 // Judges a success or a failure at `point`, and adds the derived values to its metrics. A success
 // must agree with the `lengths` that are fixed, and fixes the others. Errors name fields within the

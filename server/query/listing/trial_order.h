@@ -7,7 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "natgrad/v1/trial.pb.h"
-#include "server/query/trial_field.h"
+#include "server/query/listing/trial_field.h"
 #include "server/store/store.h"
 
 namespace natgrad::server {

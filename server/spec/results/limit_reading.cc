@@ -1,4 +1,4 @@
-#include "server/spec/limit_reading.h"
+#include "server/spec/results/limit_reading.h"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "server/query/session_list.h"
+#include "server/query/listing/session_list.h"
 
 #include <algorithm>
 #include <string>
@@ -8,10 +8,10 @@
 #include "absl/strings/match.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
-#include "server/query/filter_text.h"
-#include "server/query/page_request.h"
+#include "server/query/listing/filter_text.h"
+#include "server/query/listing/page_request.h"
+#include "server/query/listing/trial_filter.h"
 #include "server/query/session_view.h"
-#include "server/query/trial_filter.h"
 #include "server/records/history.h"
 
 namespace natgrad::server {

@@ -1,4 +1,4 @@
-#include "server/spec/rounding.h"
+#include "server/spec/results/rounding.h"
 
 #include <algorithm>
 #include <array>

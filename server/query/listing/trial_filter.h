@@ -7,7 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "natgrad/v1/session.pb.h"
-#include "server/query/filter_text.h"
+#include "server/query/listing/filter_text.h"
 #include "server/records/history.h"
 #include "server/store/store.h"
 

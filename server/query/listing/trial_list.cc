@@ -1,4 +1,4 @@
-#include "server/query/trial_list.h"
+#include "server/query/listing/trial_list.h"
 
 #include <re2/re2.h>
 
@@ -10,9 +10,9 @@
 #include "absl/strings/str_format.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
-#include "server/query/page_request.h"
-#include "server/query/trial_filter.h"
-#include "server/query/trial_order.h"
+#include "server/query/listing/page_request.h"
+#include "server/query/listing/trial_filter.h"
+#include "server/query/listing/trial_order.h"
 #include "server/records/history.h"
 #include "server/spec/limits.h"
 

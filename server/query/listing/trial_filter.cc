@@ -1,4 +1,4 @@
-#include "server/query/trial_filter.h"
+#include "server/query/listing/trial_filter.h"
 
 #include <algorithm>
 #include <optional>
@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
-#include "server/query/trial_field.h"
+#include "server/query/listing/trial_field.h"
 
 namespace natgrad::server {
 namespace {

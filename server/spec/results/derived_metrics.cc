@@ -1,10 +1,10 @@
-#include "server/spec/derived_metrics.h"
+#include "server/spec/results/derived_metrics.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include "core/space/formulas/conditions.h"
-#include "server/spec/rounding.h"
+#include "server/spec/results/rounding.h"
 
 namespace natgrad::server {
 namespace {

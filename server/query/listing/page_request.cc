@@ -1,4 +1,4 @@
-#include "server/query/page_request.h"
+#include "server/query/listing/page_request.h"
 
 #include <algorithm>
 
