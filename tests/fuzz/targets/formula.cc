@@ -15,7 +15,13 @@ absl::Status FormulaText(const std::string& input) {
     Require(absl::IsInvalidArgument(formula.status()), formula.status().ToString());
     return formula.status();
   }
-  Require(std::ranges::is_permutation(Must(Formula::NamesIn(input)), looked_up),
+  const std::vector<std::string> names = Must(Formula::NamesIn(input));
+  // Parse also looks up words of the language, such as pi, to refuse one that is a name too.
+  std::erase_if(looked_up, [&names](const std::string& word) {
+    const auto as_names = Formula::NamesIn(word);
+    return std::ranges::count(names, word) == 0 && (!as_names.ok() || as_names->empty());
+  });
+  Require(std::ranges::is_permutation(names, looked_up),
           "NamesIn gives other names than Parse looks up");
   Random random(input.size());
   for (int i = 0; i < 3; ++i) {

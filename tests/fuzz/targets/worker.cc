@@ -55,6 +55,8 @@ absl::Status TemplateText(const std::string& input) {
   static const worker::Shapes shapes = {{"r", {}},
                                         {"kind", {}},
                                         {"x", {3}},
+                                        {"on", {.condition = "kind == 'a'"}},
+                                        {"off", {.condition = "kind == 'b'"}},
                                         {"s", {10}},
                                         {"turn", worker::ShapeOf(client::Rotation("turn", 3))},
                                         {"pose", worker::ShapeOf(client::RigidMotion("pose", 2))}};
@@ -62,6 +64,7 @@ absl::Status TemplateText(const std::string& input) {
   using Numbers = std::vector<double>;
   worker::Values values;
   values["r"] = client::MakeValue(0.5);
+  values["on"] = client::MakeValue(1.5);
   values["kind"] = client::MakeValue("a \"b\"");
   for (const double element : {1, 2, 3}) values["x"].mutable_array()->add_values(element);
   values["s"].mutable_spins()->set_data("\x81\x02");
