@@ -43,6 +43,10 @@ def begin(server):
             session = client.create_session(name, seed=seed, **limits, **settings)
             if name.endswith("import"):
                 session.import_trials([({"x": [i, 0, 1], "r": 1}, 9 + i) for i in range(3)])
+            if name.endswith("steering"):
+                session.enqueue([{"x": [i, 0, 1], "r": 1} for i in range(3)])
+                advance(raw, name, results // 2)
+                session.retract(session.best(), "the mesh was wrong")
             advance(raw, name, results)
 
 

@@ -24,6 +24,17 @@ MANIFOLDS = {
     "stiefel": ng.Stiefel(3, 2),
     "grassmann": ng.Grassmann(3, 1),
 }
+CONDITIONAL = {
+    "blend": ng.Mixture(3, upper=0.8),
+    "a": ng.Real(0, 10),
+    "kind": ng.Choice(["plain", "tuned"]),
+    "gain": ng.Real(0.1, 10, log=True, when="kind == 'tuned'"),
+}
+FORMULAS = {
+    "rules": ["a + 4 * blend[0] <= 3", "area >= 0.1"],
+    "derived": {"area": "a * blend[1]", "worst": "max(mass, cost)"},
+    "constraints": {"worst": (None, 6)},
+}
 
 
 def sample(space, algorithm="auto", results=60, **settings):
@@ -36,8 +47,10 @@ SESSIONS = {
     "boolean-portfolio": sample(SPINS, "boolean-portfolio"),
     "cma-es": sample(REALS, "cma-es", options={"restart_schedule": "bipop", "active": False}),
     "cma-es generational": sample(REALS, "cma-es", schedule="generational"),
+    "grid": sample(REALS, "grid", options={"levels": 4}),
     "igo discrete": sample(SPINS, "igo"),
     "igo Gaussian": sample(REALS, "igo"),
+    "latin-hypercube": sample(MIXED, "latin-hypercube"),
     "lm-ma-es": sample(REALS, "lm-ma-es"),
     "lq-cma-es": sample(REALS, "lq-cma-es"),
     "nelder-mead": sample(REALS, "nelder-mead"),
@@ -50,6 +63,7 @@ SESSIONS = {
     "snes": sample(REALS, "snes"),
     "sngd": sample(SPINS, "sngd", results=120),
     "sngd on a graph": sample(SPINS, "sngd", options={"graph": [["s[0]", "s[1]"]]}),
+    "sobol": sample(REALS, "sobol"),
     "sparse-sngd": sample(SPINS, "sparse-sngd", results=120),
     "xnes": sample(REALS, "xnes"),
     "auto on reals": sample(REALS),
@@ -61,5 +75,9 @@ SESSIONS = {
     "auto on many variables": sample({"r": ng.Real(0, 1), "b": ng.Bits(1001)}, results=8),
     "auto on spins": sample(SPINS, results=160),
     "auto on many spins": sample({"s": ng.Spins(4001)}, results=8),
+    "auto with formulas": sample(CONDITIONAL, results=24, **FORMULAS),
+    "auto with a rule on spins": sample(SPINS, results=16, rules=["sum(s) == 2"]),
+    "cma-es with formulas": sample(CONDITIONAL, "cma-es", **FORMULAS),
+    "auto after steering": sample(REALS, results=24, max_stall=500, labels={"team": "rf"}),
     "auto after an import": sample(REALS, target=-1e9, max_duration=1e6),
 }
