@@ -270,3 +270,20 @@ def test_several_objectives_are_refused(sampler):
     study = optuna.create_study(directions=["minimize"] * 2, sampler=sampler)
     with pytest.raises(ng.InvalidArgumentError, match="several objectives"):
         study.optimize(lambda trial: (0, 0), n_trials=1)
+
+
+@pytest.mark.parametrize(
+    ("setting", "advice"),
+    [
+        ({"rules": ["x + y <= 1"]}, "constraints_func"),
+        ({"derived": {"sum": "x + y"}}, "constraints_func"),
+        ({"constraints": {"gain": (0, 1)}}, "constraints_func"),
+        ({"max_stall": 5}, "study.stop"),
+        ({"direction": "maximize"}, "create_study"),
+        ({"algoritm": "random"}, "algorithm"),
+    ],
+)
+def test_a_setting_that_a_study_cannot_honour_is_refused_at_once(setting, advice):
+    with pytest.raises(ng.InvalidArgumentError, match=advice) as refusal:
+        NatgradSampler(**setting)
+    assert refusal.value.field in setting

@@ -37,6 +37,29 @@ logger = logging.getLogger("natgrad")
 
 Distributions = dict[str, BaseDistribution]
 
+# The keywords of `create_session` that hold although the study defines the problem.
+_SETTINGS = (
+    "algorithm",
+    "options",
+    "noisy",
+    "schedule",
+    "objective",
+    "labels",
+    "max_evaluations",
+    "target",
+    "max_duration",
+    "lease_duration",
+    "max_attempts",
+)
+_USE_CONSTRAINTS_FUNC = "give `constraints_func`, or use `natgrad.minimize`"
+_REFUSALS = {
+    "rules": f"cannot be kept, since Optuna draws some points itself; {_USE_CONSTRAINTS_FUNC}",
+    "derived": f"cannot be computed, since a study gives only its value; {_USE_CONSTRAINTS_FUNC}",
+    "constraints": f"cannot be judged, since a study gives no metrics; {_USE_CONSTRAINTS_FUNC}",
+    "max_stall": "cannot stop a study; call `study.stop()` in a callback",
+    "direction": "is the study's own; give it to `optuna.create_study`",
+}
+
 
 class NatgradSampler(Adapter, BaseSampler):
     """An Optuna sampler that searches a study's parameters together, also conditional ones.
@@ -46,7 +69,8 @@ class NatgradSampler(Adapter, BaseSampler):
     such condition explains come from `independent_sampler`, by default TPE.
 
     `constraints_func` is as in Optuna's own samplers. `server` and `binary` are as in
-    `natgrad.minimize`, and `settings` go to `create_session`.
+    `natgrad.minimize`, and `settings` go to `create_session`. The study defines the problem, so
+    `rules`, `derived`, `constraints`, `direction` and `max_stall` are refused.
 
     The study remains the record of the results: a new sampler starts a new session and imports the
     study's trials. One sampler serves one study.
@@ -62,6 +86,10 @@ class NatgradSampler(Adapter, BaseSampler):
         binary: Location | None = None,
         **settings: Any,
     ) -> None:
+        for name in settings:
+            if name not in _SETTINGS:
+                unknown = f"is no setting of the sampler, which takes {', '.join(_SETTINGS)}"
+                raise invalid(name, _REFUSALS.get(name, unknown))
         super().__init__(server, None, binary)
         self._seed = seed
         self._constraints_func = constraints_func
