@@ -27,6 +27,15 @@ std::string LimitRemark(const v1::Limit& limit) {
   return absl::StrCat("misses by ", ExcessText(limit), percent ? " (" + *percent + ")" : "");
 }
 
+std::string RoomInRule(const v1::Limit& rule) {
+  // A relative gap below this is left by the arithmetic, as in 0.1 + 0.2 <= 0.3.
+  constexpr double kRoundingError = 1e-12;
+  double room = rule.upper() ? rule.limit() - rule.value() : rule.value() - rule.limit();
+  if (std::abs(room) <= kRoundingError * std::abs(rule.limit())) room = 0;
+  return room < 0 ? absl::StrFormat("is missed by %.3g", -room)
+                  : absl::StrFormat("has %.3g to spare", room);
+}
+
 }  // namespace
 
 double TidiedAtBound(double value, double bound) {
@@ -60,8 +69,7 @@ Rows LimitRows(const v1::Session& session) {
   Rows rows;
   for (const v1::Limit& limit : session.limits()) {
     if (limit.kind() == v1::LIMIT_KIND_RULE) {
-      const double margin = std::abs(limit.limit() - limit.value());
-      rows.push_back({limit.name(), absl::StrFormat("has %.3g to spare", margin), "a rule"});
+      rows.push_back({limit.name(), RoomInRule(limit), "a rule"});
       continue;
     }
     const bool is_bound = limit.kind() == v1::LIMIT_KIND_BOUND && !limit.has_excess();

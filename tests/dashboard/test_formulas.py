@@ -76,3 +76,18 @@ def test_a_design_that_breaks_a_rule_is_refused_with_that_rule(visit, client):
     button(page, "Add to the queue").click()
     expect(form.get_by_role("status")).to_have_text("Queued as trial 1.")
     expect(form.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_broken_rule_is_not_shown_as_room_to_spare(visit, client):
+    client.create_session("wing", SPACE)
+    rule = {"kind": "LIMIT_KIND_RULE", "name": "b <= 3", "upper": True, "limit": 3, "value": 3.5}
+    session = {"spec": {"rules": ["b <= 3"]}, "limits": [rule], "omittedLimits": 0}
+    text = visit("#/sessions/wing").evaluate(
+        """async (session) => {
+          const main = document.querySelector("script[type=module]").src;
+          const { limitTable } = await import(new URL("sessions/limit_list.js", main));
+          return limitTable(session).textContent;
+        }""",
+        session,
+    )
+    assert "missed by 0.5" in text

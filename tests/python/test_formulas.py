@@ -145,3 +145,9 @@ def test_the_asyncio_client_takes_formulas(server):
 
     value, rules = asyncio.run(search())
     assert value <= 1 and rules == ["sum <= 2"]
+
+
+def test_a_broken_rule_never_reads_as_one_that_holds():
+    assert str(ng.Limit("rule", "a <= 3", True, 3, 3.5, None)) == "a <= 3 is missed by 0.5"
+    assert str(ng.Limit("rule", "a >= 3", False, 3, 2.5, None)) == "a >= 3 is missed by 0.5"
+    assert "holds" in str(ng.Limit("rule", "a + b <= 0.3", True, 0.3, 0.1 + 0.2, None))

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from natgrad.v1 import session_pb2
 
+# A relative gap below this is left by the arithmetic, as in 0.1 + 0.2 <= 0.3.
+_ROUNDING_ERROR = 1e-12
+
 _KINDS = {
     number: name.removeprefix("LIMIT_KIND_").lower()
     for name, number in session_pb2.LimitKind.items()
@@ -28,11 +31,15 @@ class Limit:
 
     def __str__(self) -> str:
         rule = f"{self.name} {'<=' if self.upper else '>='} {self.limit:.15g}"
+        excess = self.excess
         if self.kind == "rule":
             rule = self.name
-        if self.excess is None:
+            beyond = self.value - self.limit if self.upper else self.limit - self.value
+            if beyond > _ROUNDING_ERROR * abs(self.limit):
+                excess = beyond
+        if excess is None:
             return f"{rule} holds at {self.value:.15g}"
-        return f"{rule} is missed by {self.excess:.3g}"
+        return f"{rule} is missed by {excess:.3g}"
 
 
 def decode_limit(message: session_pb2.Limit) -> Limit:

@@ -57,8 +57,9 @@ function remarkOn(limit) {
 function demandAndReading({ kind, name, upper, limit, value }) {
   if (kind === "LIMIT_KIND_RULE") {
     const gap = upper ? limit - value : value - limit;
-    const room = gap > ROUNDING_ERROR * Math.abs(limit) ? gap : 0;
-    return [briefFormula(name), `${formatNumber(room, 3)} to spare`];
+    const room = Math.abs(gap) > ROUNDING_ERROR * Math.abs(limit) ? gap : 0;
+    const amount = formatNumber(Math.abs(room), 3);
+    return [briefFormula(name), room < 0 ? `missed by ${amount}` : `${amount} to spare`];
   }
   return [`${name} ${upper ? "≤" : "≥"} ${formatExact(limit)}`, formatBeside(value, [limit])];
 }
