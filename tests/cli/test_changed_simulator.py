@@ -367,3 +367,32 @@ def test_an_unsent_result_stays_with_the_simulator_that_gave_it(cli, server):
     write_model(cli, "x + 7")
     assert "was 0, and now it is 8" in cli(*worker, code=2).stderr
     assert [trial["value"] for trial in cli.trials("--server", server.address)] == [0]
+
+
+def fork_with_format(cli, placeholder, script, more=""):
+    """Runs a job without a format, and forks it into one that writes `placeholder`."""
+    cli.job(evaluations=4, more=more)
+    cli("run", "job.toml", "--workers", 1)
+    cli.job(evaluations=2, command=["sh", "-c", script, "sh", placeholder])
+    path = cli.folder / "job.toml"
+    path.write_text(path.read_text().replace('"job"', '"coarse"'))
+    cli("fork", "job", "job.toml", "--data", "natgrad-data")
+
+
+def test_a_fork_with_a_coarser_format_runs(cli):
+    fork_with_format(cli, "{{x|.1f}}", cli.SQUARE, more="[[enqueue]]\nx = 0.125")
+    cli("run", "job.toml", "--workers", 1)
+    assert [trial["state"] for trial in cli.trials(session="coarse")] == ["completed"] * 6
+
+
+def test_a_coarser_format_does_not_hide_a_change_at_a_point_that_it_can_write(cli):
+    fork_with_format(cli, "{{x|.1f}}", "echo 77", more="[[enqueue]]\nx = 0.5")
+    assert "and now it is 77" in cli("run", "job.toml", code=2).stderr
+
+
+def test_a_check_without_a_point_to_write_says_so(cli):
+    designs = "".join(f"[[enqueue]]\nx = {x}.125\n" for x in range(4))
+    fork_with_format(cli, "{{x|.1f}}", cli.SQUARE, more=designs)
+    news = cli("run", "job.toml").stderr
+    assert "without a check" in news
+    assert "they give the same results" not in news

@@ -11,6 +11,7 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "client/cpp/trial.h"
+#include "client/worker/input/inputs.h"
 
 namespace natgrad::worker {
 namespace {
@@ -124,7 +125,8 @@ std::string FailureText(const v1::Spec& spec, const v1::Trial& trial, const std:
 
 // Chooses the completed trials to evaluate again, so that a change of the simulator is likely to
 // show in at least one.
-absl::StatusOr<std::vector<v1::Trial>> ChooseTrialsToRepeat(const client::Session& session,
+absl::StatusOr<std::vector<v1::Trial>> ChooseTrialsToRepeat(const Simulator& simulator,
+                                                            const client::Session& session,
                                                             const v1::Session& state, bool noisy) {
   // The best trial alone hides a new factor on a value of 0, or a new penalty far from it. In a
   // noisy session the best and the worst were lucky and unlucky, so the choice ignores the values.
@@ -139,6 +141,8 @@ absl::StatusOr<std::vector<v1::Trial>> ChooseTrialsToRepeat(const client::Sessio
         return noisy ? other.id() == trial.id() : other.value() == trial.value();
       };
       if ((trial.imported() && !takes_imported) || std::ranges::any_of(chosen, alike)) return false;
+      // A fork or an import may bring points that have more digits than the formats write.
+      if (trial.imported() && !CheckFormats(simulator, trial).ok()) return false;
       chosen.push_back(trial);
       return true;
     };
@@ -193,11 +197,18 @@ Comparison::Comparison(Simulator simulator, EvaluatorOptions options, const Even
   simulator_.keep = Keep::kNone;
 }
 
+absl::StatusOr<bool> Comparison::HasTrialToRepeat(const client::Session& session,
+                                                  const v1::Session& state) const {
+  NATGRAD_ASSIGN_OR_RETURN(const Trials trials, ChooseTrialsToRepeat(simulator_, session, state,
+                                                                     simulator_.spec.noisy()));
+  return !trials.empty();
+}
+
 absl::StatusOr<std::optional<std::string>> Comparison::FindDifference(
     const client::Session& session, const v1::Session& state, bool in_parallel) const {
   if (!simulator_.spec.noisy()) {
     NATGRAD_ASSIGN_OR_RETURN(const Trials trials,
-                             ChooseTrialsToRepeat(session, state, /*noisy=*/false));
+                             ChooseTrialsToRepeat(simulator_, session, state, /*noisy=*/false));
     const auto compare = [&](const v1::Trial& trial) { return CompareExact(trial, trials); };
     std::optional<Difference> difference;
     for (auto& finding : StartComparisons(trials, in_parallel, compare)) {
@@ -208,7 +219,7 @@ absl::StatusOr<std::optional<std::string>> Comparison::FindDifference(
     if (!difference->doubtful) return difference->text;
   }
   NATGRAD_ASSIGN_OR_RETURN(const Trials trials,
-                           ChooseTrialsToRepeat(session, state, /*noisy=*/true));
+                           ChooseTrialsToRepeat(simulator_, session, state, /*noisy=*/true));
   NATGRAD_ASSIGN_OR_RETURN(const Trials stored, NewestTrials(session, "state = completed"));
   const auto compare = [&](const v1::Trial& trial) { return CompareNoisy(trial, stored); };
   // One stored value may be an outlier, so a doubtful difference needs a second one.

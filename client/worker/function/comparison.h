@@ -25,6 +25,10 @@ class Comparison {
   // Setting `stop` ends the simulations, with CANCELLED.
   Comparison(Simulator simulator, EvaluatorOptions options, const Event& stop);
 
+  // False if the completed trials are all imported, at points that the formats cannot write.
+  absl::StatusOr<bool> HasTrialToRepeat(const client::Session& session,
+                                        const v1::Session& state) const;
+
   // Returns a sentence that gives a stored number and its new value, or nothing if the trials give
   // the same results as before.
   absl::StatusOr<std::optional<std::string>> FindDifference(const client::Session& session,

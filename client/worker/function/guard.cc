@@ -137,6 +137,14 @@ absl::Status FunctionGuard::RequireSameResults(const v1::Session& state, bool in
     const std::string changed =
         absl::StrCat("the simulator has changed (",
                      ListOfParts(fingerprint_.Changes(accepted_.back(), now)), ")");
+    NATGRAD_ASSIGN_OR_RETURN(const bool can_check, comparison_.HasTrialToRepeat(session_, state));
+    if (!can_check) {
+      notify_(changed +
+              "; its formats can write no stored point, so the session goes on without a check "
+              "that the results are the same");
+      accepted_.push_back(now);
+      break;
+    }
     notify_(changed + "; stored trials are evaluated again");
     NATGRAD_ASSIGN_OR_RETURN(const auto difference,
                              comparison_.FindDifference(session_, state, in_parallel));
