@@ -1,4 +1,5 @@
 // `natgrad fork` has the server create a changed session that starts from another's results.
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -195,6 +196,25 @@ void NoteHowToContinue(const std::string& name, const ServerArguments& server) {
                     " JOB --session", name.starts_with('-') ? "=" : " ", ShellWord(name), place));
 }
 
+// A fork may rightly need a metric that only its own simulator gives, so this is no refusal.
+void WarnIfNoResultHasMetric(const v1::ForkSessionResponse& response,
+                             const client::Session& source) {
+  const auto missing = std::ranges::find(response.left_out(), v1::LEFT_OUT_CAUSE_MISSING_METRIC,
+                                         &v1::LeftOutTrials::cause);
+  if (missing == response.left_out().end() || response.session().progress().completed() > 0) return;
+  std::vector<std::string> metrics;
+  if (const auto example = source.GetTrial(missing->example_trial_id()); example.ok()) {
+    for (const auto& [name, number] : example->metrics()) metrics.push_back(name);
+  }
+  std::ranges::sort(metrics);
+  Note(absl::StrCat("warning: the fork got no completed trial, because its goal needs the metric ",
+                    table::Quoted(missing->name()),
+                    metrics.empty() ? "" : "; " + Suggest(missing->name(), metrics)));
+  Note(
+      "a formula needs a name first, from --derived NAME=FORMULA or the job's [derived]; `natgrad "
+      "delete` removes a fork that was a mistake");
+}
+
 absl::Status Fork(const ForkArguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const SessionConnection connection, ConnectToSession(arguments.session));
   const bool by_flags = arguments.job.empty();
@@ -220,6 +240,7 @@ absl::Status Fork(const ForkArguments& arguments) {
     report.left_out.push_back({entry.count(), entry.description(), entry.example()});
   }
   PrintTransferReport(report, arguments.json);
+  WarnIfNoResultHasMetric(*response, connection.session);
   if (by_flags && !arguments.json) NoteHowToContinue(report.session.id(), arguments.session.server);
   return absl::OkStatus();
 }

@@ -17,6 +17,7 @@
 #include "cli/server_connection.h"
 #include "cli/signals.h"
 #include "cli/text/progress_view.h"
+#include "cli/text/terminal.h"
 #include "client/worker/worker.h"
 
 namespace natgrad::cli {
@@ -124,6 +125,7 @@ absl::StatusOr<worker::Job> LoadRunnableJob(const std::string& path, std::option
   if (*job.workers < 1 || *job.workers > worker::kMaxSlots) {
     return FieldError("--workers", absl::StrCat("must be from 1 to ", worker::kMaxSlots));
   }
+  if (!job.unused_formulas.empty()) Note(job.unused_formulas);
   MakeJobFoldersPrivate(job.session.id());
   return job;
 }

@@ -211,3 +211,50 @@ def test_thirds_that_are_typed_with_five_digits_are_a_mixture(cli):
         (cli.folder / "own.json").write_text(json.dumps({"x": [share] * 3}))
         cli("enqueue", "job", "own.json", *DATA, code=code)
     assert [trial["params"]["x"] for trial in cli.trials()] == [pytest.approx([1 / 3] * 3, 1e-4)]
+
+
+def test_a_stored_session_names_the_formulas_that_it_overrules(cli):
+    write_plate(cli, ("= 12", "= 2"))
+    cli("run", "job.toml")
+    assert "differs" not in cli("run", "job.toml", "--session", "job").stderr
+    condition = ("upper = 3 }\n[d", 'upper = 3, when = "w > 1" }\n[d')
+    write_plate(cli, ("<= 3", "<= 2"), ("min(", "max("), condition)
+    note = cli("run", "job.toml", "--session", "job").stderr
+    assert 'differs from the session "job" in derived.worst, rules, space.h.when;' in note
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (("side * h", "side * h / 2"), 'derived.area: reaches the simulator, but is "side * h"'),
+        (("2 * w", "3 * w"), 'derived.side: reaches the simulator, but is "2 * w"'),
+    ],
+)
+def test_a_simulator_never_gets_a_stored_value_under_an_edited_formula(cli, edit, message):
+    nested = ('"w * h"', '"side * h"\nside = "2 * w"')
+    write_plate(cli, nested)
+    cli("create", "job.toml", *DATA)
+    write_plate(cli, nested, edit)
+    assert message in cli("run", "job.toml", "--session", "job", code=2).stderr
+    assert cli.trials() == []
+
+
+def test_a_fork_warns_if_no_result_has_the_metric_of_its_goal(cli):
+    write_plate(cli, ("= 12", "= 3"))
+    cli("run", "job.toml")
+    warning = cli("fork", "job", "--name", "sum", "--maximize", "hot+cold", *DATA).stderr
+    assert 'no completed trial, because its goal needs the metric "hot+cold"' in warning
+    assert "area, cold, hot, worst" in warning
+    assert "--derived NAME=FORMULA" in warning
+    typo = cli("fork", "job", "--name", "typo", "--constraint", "colt=:1", *DATA).stderr
+    assert 'did you mean "cold"' in typo
+    assert "warning" not in cli("fork", "job", "--name", "fine", "--maximize", "hot", *DATA).stderr
+
+
+def test_too_coarse_a_format_is_blamed_on_its_placeholder(cli):
+    space = 'x = { type = "mixture", size = 3, lower = [0.2, 0.2, 0] }'
+    (cli.folder / "in.txt").write_text("{{x|.3f}}\n\n{{x|.0f}}\n{{x|.2f}}\n")
+    cli.job(space=space, command=["cat", "in.txt"], more='templates = ["in.txt"]')
+    assert "in.txt:3: {{x|.0f}}: " in cli("run", "job.toml", code=2).stderr
+    cli.job(space=space, command=["echo", "{{x|.0f}}"])
+    assert "simulator.command: {{x|.0f}}: " in cli("run", "job.toml", code=2).stderr

@@ -178,3 +178,8 @@ def test_a_worker_goes_on_when_another_has_finished_its_trial(cli, server):
     assert "trial 1 was finished elsewhere" in cli.finish(slow).stderr
     values = [trial["value"] for trial in cli.trials("--server", server.address)]
     assert values == [-1, -2, -3, -4, -5, 6]
+
+
+def test_a_program_in_the_job_folder_needs_no_placeholder(cli):
+    cli.job(command=["{{job.dir}}/simulate.sh", "{{x}}"])
+    assert '"./simulate.sh" starts at the job\'s folder' in cli("run", "job.toml", code=2).stderr

@@ -96,17 +96,17 @@ bool FieldFormat::Rounds() const {
          SignificantDigits() < std::numeric_limits<double>::max_digits10;
 }
 
-void FieldFormat::Limit(v1::Precision& precision) const {
-  if (conversion_ == 'd') {
-    precision.set_decimals(0);
-  } else if (conversion_ == 'f') {
-    const int decimals = precision_ < 0 ? kDefaultPrintfPrecision : precision_;
-    if (!precision.has_decimals() || decimals < precision.decimals()) {
-      precision.set_decimals(decimals);
-    }
-  } else if (!precision.has_digits() || SignificantDigits() < precision.digits()) {
+bool FieldFormat::Limit(v1::Precision& precision) const {
+  if (conversion_ == 'd' || conversion_ == 'f') {
+    int decimals = precision_ < 0 ? kDefaultPrintfPrecision : precision_;
+    if (conversion_ == 'd') decimals = 0;
+    if (precision.has_decimals() && precision.decimals() <= decimals) return false;
+    precision.set_decimals(decimals);
+  } else {
+    if (precision.has_digits() && precision.digits() <= SignificantDigits()) return false;
     precision.set_digits(SignificantDigits());
   }
+  return true;
 }
 
 }  // namespace natgrad::worker

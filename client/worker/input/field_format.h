@@ -30,7 +30,8 @@ class FieldFormat {
   bool Rounds() const;
 
   // Lowers `precision` to what this format can write. The format must be one that rounds.
-  void Limit(v1::Precision& precision) const;
+  // Returns whether the precision was higher.
+  bool Limit(v1::Precision& precision) const;
 
  private:
   // The digits that the conversions e and g keep.

@@ -180,24 +180,25 @@ std::vector<std::string> Placeholder::Words(const Values& values, UnpackedValues
   return words;
 }
 
-absl::Status Placeholder::LimitPrecisions(v1::Spec& spec) const {
-  if (!format_ || !format_->Rounds()) return absl::OkStatus();
+absl::StatusOr<bool> Placeholder::LimitPrecisions(v1::Spec& spec) const {
+  if (!format_ || !format_->Rounds()) return false;
   auto& parameters = *spec.mutable_parameters();
   const auto parameter = std::ranges::find(parameters, name_, &v1::Parameter::name);
-  if (parameter == parameters.end() || !IsContinuous(*parameter)) return absl::OkStatus();
+  if (parameter == parameters.end() || !IsContinuous(*parameter)) return false;
   if (!parameter->has_real() && !parameter->has_vector() && !parameter->has_mixture()) {
     return absl::InvalidArgumentError(
         InBraces() + ": rounding would move the point off its manifold; use .16e, or no format");
   }
   auto& precisions = *parameter->mutable_precision();
   if (precisions.empty()) precisions.Add();
+  bool lowered = false;
   if (!element_) {
-    for (v1::Precision& precision : precisions) format_->Limit(precision);
+    for (v1::Precision& precision : precisions) lowered |= format_->Limit(precision);
   } else if (const int64_t size = LayoutOf(*parameter).rows; size <= kLongestVector) {
     while (precisions.size() < size) *precisions.Add() = precisions[0];
-    format_->Limit(precisions[static_cast<int>(*element_)]);
+    lowered = format_->Limit(precisions[static_cast<int>(*element_)]);
   }
-  return absl::OkStatus();
+  return lowered;
 }
 
 absl::Status Placeholder::CheckFormats(const Values& values, UnpackedValues& unpacked) const {

@@ -34,12 +34,14 @@ class Placeholder {
   static absl::StatusOr<Placeholder> Parse(std::string inside, const Shapes& shapes);
 
   const std::string& name() const { return name_; }
+  std::string InBraces() const { return "{{" + text_ + "}}"; }
   // Whether an absent value takes its whole line with it.
   bool omits_line() const { return omits_line_; }
   bool allows_absence() const { return omits_line_ || fallback_; }
 
   // See the methods of these names in Template. Errors name the placeholder.
-  absl::Status LimitPrecisions(v1::Spec& spec) const;
+  // The first returns whether it lowered a precision.
+  absl::StatusOr<bool> LimitPrecisions(v1::Spec& spec) const;
   absl::Status CheckFormats(const Values& values, UnpackedValues& unpacked) const;
 
   // Writes a scalar or JSON as one word, and an array as one word for each element.
@@ -56,7 +58,6 @@ class Placeholder {
   // Returns the value, row or element that the placeholder stands for.
   v1::Value Select(const Values& values, UnpackedValues& unpacked) const;
   std::vector<std::string> FallbackWords() const;
-  std::string InBraces() const { return "{{" + text_ + "}}"; }
 
   std::string text_;  // What stands between the braces.
   std::string name_;

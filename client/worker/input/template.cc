@@ -75,7 +75,9 @@ class Template::Parser {
     // A parameter's own name may begin like a block, so a placeholder is tried first.
     absl::StatusOr<Placeholder> placeholder = Placeholder::Parse(inside, shapes_);
     const std::string tag(absl::StripAsciiWhitespace(inside));
-    Piece piece;
+    line_ += std::count(text_.data() + counted_, text_.data() + start, '\n');
+    counted_ = start;
+    Piece piece{.line = line_};
     if (placeholder.ok() || !tag.starts_with('#')) {
       NATGRAD_ASSIGN_OR_RETURN(piece.placeholder, std::move(placeholder));
       NATGRAD_RETURN_IF_ERROR(RequireFallback(piece.placeholder));
@@ -149,6 +151,9 @@ class Template::Parser {
   const std::string& text_;
   const Shapes& shapes_;
   re2::StringPiece rest_;
+  // The number of the line that holds the offset `counted_`.
+  int64_t line_ = 1;
+  size_t counted_ = 0;
   Template result_;
   std::vector<OpenBlock> open_;
 };
@@ -168,12 +173,15 @@ std::vector<const Template::Piece*> Template::Reached(const Values& values) cons
   return reached;
 }
 
-absl::Status Template::LimitPrecisions(v1::Spec& spec) const {
+absl::StatusOr<std::map<std::string, Template::Rounding>> Template::LimitPrecisions(
+    v1::Spec& spec) const {
+  std::map<std::string, Rounding> roundings;
   for (const Piece& piece : pieces_) {
     if (piece.kind != Piece::Kind::kPlaceholder) continue;
-    NATGRAD_RETURN_IF_ERROR(piece.placeholder.LimitPrecisions(spec));
+    NATGRAD_ASSIGN_OR_RETURN(const bool lowered, piece.placeholder.LimitPrecisions(spec));
+    if (lowered) roundings[piece.placeholder.name()] = {piece.line, piece.placeholder.InBraces()};
   }
-  return absl::OkStatus();
+  return roundings;
 }
 
 absl::Status Template::CheckFormats(const Values& values) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -21,9 +22,16 @@ class Template {
   // absent must say what it then becomes, unless it stands in a block that requires the value.
   static absl::StatusOr<Template> Parse(const std::string& text, const Shapes& shapes);
 
+  // A placeholder whose format has lowered a parameter's precision.
+  struct Rounding {
+    int64_t line = 0;
+    std::string placeholder;
+  };
+
   // Lowers the precision of each parameter in `spec` to what its formats here can write, so that
-  // the server proposes no other values. The error names the placeholder.
-  absl::Status LimitPrecisions(v1::Spec& spec) const;
+  // the server proposes no other values. Returns the last placeholder that did so for each
+  // parameter. The error names the placeholder.
+  absl::StatusOr<std::map<std::string, Rounding>> LimitPrecisions(v1::Spec& spec) const;
 
   // In the next four methods, `values` must have the shapes that Parse was given.
   //
@@ -48,6 +56,7 @@ class Template {
     enum class Kind : uint8_t { kPlaceholder, kActive, kElse, kEnd };
 
     std::string before;
+    int64_t line = 0;
     Kind kind = Kind::kPlaceholder;
     Placeholder placeholder;
     // For kActive: the value that the block requires.

@@ -136,8 +136,12 @@ std::string Entry::CanonicalText() const {
 }
 
 Entry Entry::As(const std::string& field) const {
-  findings_->places[field] = Place();
+  PlaceElsewhere(field, Place());
   return *this;
+}
+
+void Entry::PlaceElsewhere(const std::string& field, const std::string& place) const {
+  findings_->places[field] = place;
 }
 
 void Entry::Fail(const std::string& cause) const {

@@ -63,6 +63,10 @@ class Entry {
   // Records that this entry sets the API's `field`, so that the server's errors about that field
   // can point here. Returns the entry.
   Entry As(const std::string& field) const;
+  // Records that the API's `field` is set at `place`, which may be in another file.
+  void PlaceElsewhere(const std::string& field, const std::string& place) const;
+  // "FILE:LINE: KEY".
+  std::string Place() const;
   // Records an error at this entry. Only the file's first error is kept.
   void Fail(const std::string& cause) const;
   // Records an error whose message already gives its place, in another file.
@@ -72,7 +76,6 @@ class Entry {
   // Records an error if the entry is not of the type.
   bool Expect(Type expected, const std::string& description) const;
   Entry Child(const toml::node* node, const std::string& key) const;
-  std::string Place() const;
 
   const toml::node* node_;
   Findings* findings_;

@@ -94,6 +94,7 @@ absl::StatusOr<Job> LoadJob(const std::filesystem::path& path,
   Job job{.session = ReadSession(root)};
   NATGRAD_RETURN_IF_ERROR(findings.status);
   job.places = findings.places;
+  if (stored) job.unused_formulas = DescribeUnusedFormulas(job.session.spec(), *stored);
   if (root["simulator"] || root["metrics"]) {
     NATGRAD_RETURN_IF_ERROR(AddSimulator(root, path.parent_path(), stored, examine, job));
   }
@@ -121,8 +122,10 @@ absl::Status Locate(const Job& job, const absl::Status& status) {
   for (const std::string& field : client::EnclosingFields(violation->field)) {
     const auto place = job.places.find(field);
     if (place == job.places.end()) continue;
-    return {status.code(), absl::StrCat(place->second, violation->field.substr(field.size()), ": ",
-                                        violation->cause)};
+    // A precision is placed at a placeholder, which has no fields within it.
+    const std::string within =
+        field.ends_with(".precision") ? "" : violation->field.substr(field.size());
+    return {status.code(), absl::StrCat(place->second, within, ": ", violation->cause)};
   }
   return status;
 }

@@ -21,6 +21,8 @@ struct Job {
   // False if `session` is a stored one, whose spec, budget, labels and designs the file has no
   // say in.
   bool declares_session = true;
+  // Tells the user which of the file's formulas a stored session overrules. Empty if none.
+  std::string unused_formulas;
   // The [[enqueue]] tables. Their values have not been checked against the space.
   std::vector<v1::Design> designs;
   // The file that `enqueue` names in place of tables. It has not been read.

@@ -63,4 +63,8 @@ Parsed Checked(const Entry& entry, absl::StatusOr<Parsed> (*parse)(const std::st
   return parsed.value_or(Parsed());
 }
 
+// A sentence that names the file's rules, derived values and conditions that the stored session
+// does not share. Empty if there are none.
+std::string DescribeUnusedFormulas(const v1::Spec& of_file, const v1::Session& stored);
+
 }  // namespace natgrad::worker

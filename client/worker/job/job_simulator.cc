@@ -1,5 +1,6 @@
 // Reads the [simulator] section of a job file.
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "absl/strings/match.h"
@@ -89,7 +90,9 @@ void ReadCommand(const Entry& command, const Shapes& shapes, Simulator& simulato
   const std::vector<Entry> words = command.Items();
   simulator.program = words.front().Text();
   if (simulator.program.empty() || absl::StrContains(simulator.program, "{{")) {
-    words.front().Fail("must be a program's name or path, without placeholders");
+    words.front().Fail(
+        "must be a program's name or path, without placeholders; a path such as \"./simulate.sh\" "
+        "starts at the job's folder, and needs no {{job.dir}}");
   }
   std::error_code ignored;
   const bool local_driver = simulator.driver != nullptr &&
@@ -99,6 +102,36 @@ void ReadCommand(const Entry& command, const Shapes& shapes, Simulator& simulato
   }
   for (size_t i = 1; i < words.size(); ++i) {
     simulator.arguments.push_back(ReadWord(words[i], shapes, simulator.persistent));
+  }
+}
+
+// Gives the parameters the precisions of their formats. The user writes no precision, so the
+// server's errors about one are placed at the placeholder that set it.
+void LimitPrecisions(const Entry& section, Simulator& simulator) {
+  std::map<std::string, std::string> places;  // By parameter.
+  const auto limit = [&](const Template& text, const auto& place_of_line) {
+    const auto roundings = text.LimitPrecisions(simulator.spec);
+    if (!roundings.ok()) return section.Fail(std::string(roundings.status().message()));
+    for (const auto& [name, rounding] : *roundings) {
+      places[name] = absl::StrCat(place_of_line(rounding.line), ": ", rounding.placeholder);
+    }
+  };
+  for (const Template& argument : simulator.arguments) {
+    limit(argument, [&](int64_t) { return section["command"].Place(); });
+  }
+  for (const auto& variable : simulator.environment) {
+    limit(variable.second, [&](int64_t) { return section["environment"][variable.first].Place(); });
+  }
+  for (const Input& input : simulator.inputs) {
+    if (!input.content) continue;
+    limit(*input.content,
+          [&](int64_t line) { return absl::StrCat(input.source.string(), ":", line); });
+  }
+  for (int i = 0; i < simulator.spec.parameters_size(); ++i) {
+    const auto place = places.find(simulator.spec.parameters(i).name());
+    if (place == places.end()) continue;
+    section.PlaceElsewhere(absl::StrCat("session.spec.parameters[", i, "].precision"),
+                           place->second);
   }
 }
 
@@ -214,10 +247,7 @@ Simulator ReadSimulator(const Entry& root, const v1::Spec& spec, const FormulaFa
   ReadCommand(section["command"], shapes, simulator);
   ReadEnvironment(section["environment"], shapes, simulator);
   simulator.inputs = ReadInputs(section, shapes, job_folder);
-  for (const Template* text : TemplatesOf(simulator)) {
-    const absl::Status status = text->LimitPrecisions(simulator.spec);
-    if (!status.ok()) section.Fail(std::string(status.message()));
-  }
+  LimitPrecisions(section, simulator);
   ReadFailureRules(section, simulator);
   if (const Entry timeout = section["timeout"]) simulator.timeout = timeout.Duration();
   RequireEveryParameter(root["space"], simulator);

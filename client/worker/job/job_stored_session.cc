@@ -7,9 +7,13 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <string>
+#include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "base/suggestion.h"
 #include "client/worker/input/forms.h"
 #include "client/worker/input/inputs.h"
@@ -73,6 +77,44 @@ void RequireStoredPlaceholders(const Entry& derived, const Simulator& simulator,
   }
 }
 
+// The file's derived values that the simulator gets, with those that their formulas may read.
+// Formulas are not parsed here, so a name counts wherever it occurs in one.
+std::set<std::string> DerivedBehindInputs(const v1::Spec& of_file, const FormulaFacts& formulas,
+                                          const Simulator& simulator) {
+  std::set<std::string> placeholders;
+  for (const Template* text : TemplatesOf(simulator)) placeholders.merge(text->names());
+  std::set<std::string> found;
+  std::vector<std::string> unread;
+  const auto add_if = [&](const auto& counts) {
+    for (const auto& [name, facts] : formulas.derived) {
+      if (facts.metrics.empty() && counts(name) && found.insert(name).second)
+        unread.push_back(name);
+    }
+  };
+  const bool gets_all = simulator.json_input || simulator.persistent;
+  add_if([&](const std::string& name) { return gets_all || placeholders.contains(name); });
+  while (!unread.empty()) {
+    const std::string& formula = of_file.derived().at(unread.back());
+    unread.pop_back();
+    add_if([&](const std::string& name) { return absl::StrContains(formula, name); });
+  }
+  return found;
+}
+
+// The simulator gets the session's derived values, which must be those that the file defines.
+void RequireStoredInputs(const Entry& derived, const v1::Spec& of_file,
+                         const FormulaFacts& formulas_of_file, const Simulator& simulator,
+                         const v1::Session& stored) {
+  for (const std::string& name : DerivedBehindInputs(of_file, formulas_of_file, simulator)) {
+    const auto formula = stored.spec().derived().find(name);
+    if (formula == stored.spec().derived().end() || formula->second == of_file.derived().at(name))
+      continue;
+    derived[name].Fail(absl::StrCat("reaches the simulator, but is \"", formula->second, "\" in ",
+                                    TheSession(stored),
+                                    "; write that formula here, or give the job a new name"));
+  }
+}
+
 // `simulator` has the stored session's formulas, and still the file's goal.
 void RequireStoredGoal(const Entry& root, const Simulator& simulator, const v1::Session& stored) {
   const v1::Objective& objective = stored.spec().objectives(0);
@@ -117,10 +159,32 @@ Simulator ReadSimulatorFor(const Entry& root, const v1::Spec& of_file,
   Simulator simulator = ReadSimulator(root, with_goal_of_file, formulas, job_folder);
   simulator.formulas = stored_formulas;
   RequireStoredPlaceholders(root["derived"], simulator, stored);
+  RequireStoredInputs(root["derived"], of_file, formulas_of_file, simulator, stored);
   RequireEnoughDigits(root["space"], spec, simulator, stored);
   RequireStoredGoal(root, simulator, stored);
   simulator.spec = spec;
   return simulator;
+}
+
+std::string DescribeUnusedFormulas(const v1::Spec& of_file, const v1::Session& stored) {
+  const v1::Spec& spec = stored.spec();
+  std::set<std::string> keys;
+  if (!std::ranges::is_permutation(of_file.rules(), spec.rules())) keys.insert("rules");
+  for (const auto& [name, formula] : of_file.derived()) {
+    if (!spec.derived().contains(name) || spec.derived().at(name) != formula)
+      keys.insert("derived." + name);
+  }
+  std::map<std::string, std::string> conditions;
+  for (const v1::Parameter& parameter : spec.parameters())
+    conditions[parameter.name()] = parameter.when();
+  for (const v1::Parameter& parameter : of_file.parameters()) {
+    if (conditions[parameter.name()] != parameter.when())
+      keys.insert(absl::StrCat("space.", parameter.name(), ".when"));
+  }
+  if (keys.empty()) return "";
+  return absl::StrCat("the job file differs from ", TheSession(stored), " in ",
+                      absl::StrJoin(keys, ", "),
+                      "; the session's formulas apply, and only `natgrad fork` changes them");
 }
 
 }  // namespace natgrad::worker
