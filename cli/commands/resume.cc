@@ -1,6 +1,7 @@
 // `natgrad resume` ends a session's pause, and may change its budget.
 #include <google/protobuf/util/time_util.h>
 
+#include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
@@ -19,6 +20,7 @@ struct ResumeArguments {
   std::optional<std::string> max_duration;
   std::optional<int64_t> max_stall;
   std::optional<double> target;
+  bool no_max_stall = false;
   bool no_target = false;
   bool json = false;
 };
@@ -26,6 +28,7 @@ struct ResumeArguments {
 absl::StatusOr<v1::Budget> ChangedBudget(v1::Budget budget, const ResumeArguments& arguments) {
   if (arguments.max_evaluations) budget.set_max_evaluations(*arguments.max_evaluations);
   if (arguments.max_stall) budget.set_max_stall(*arguments.max_stall);
+  if (arguments.no_max_stall) budget.clear_max_stall();
   if (arguments.target) budget.set_target(*arguments.target);
   if (arguments.no_target) budget.clear_target();
   if (arguments.max_duration) {
@@ -39,6 +42,31 @@ absl::StatusOr<v1::Budget> ChangedBudget(v1::Budget budget, const ResumeArgument
   return budget;
 }
 
+// Says what lifts the reason for which the session has stopped.
+std::string HowToGoOn(const v1::Session& session) {
+  const v1::Progress& progress = session.progress();
+  std::string more_evaluations =
+      absl::StrCat("give --max-evaluations above ", progress.evaluations());
+  switch (progress.stop_reason()) {
+    case v1::STOP_REASON_MAX_EVALUATIONS:
+      return more_evaluations;
+    case v1::STOP_REASON_MAX_STALL:
+      return absl::StrCat("give --max-stall above ", progress.stall(), ", or --no-max-stall");
+    case v1::STOP_REASON_MAX_DURATION:
+      return "give --max-duration above " +
+             absl::FormatDuration(absl::Seconds(progress.elapsed().seconds() + 1));
+    case v1::STOP_REASON_TARGET:
+      return absl::StrCat("give a --target that is better than ", NumberText(progress.best_value()),
+                          ", or --no-target");
+    case v1::STOP_REASON_CONVERGED:
+    case v1::STOP_REASON_ALL_EQUAL:
+      if (!session.budget().has_max_evaluations()) return more_evaluations;
+      [[fallthrough]];
+    default:
+      return "`natgrad fork` starts another search from its results";
+  }
+}
+
 absl::Status Resume(const ResumeArguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const SessionConnection connection, ConnectToSession(arguments.session));
   const client::Session& session = connection.session;
@@ -48,7 +76,7 @@ absl::Status Resume(const ResumeArguments& arguments) {
                            session.Update({.budget = budget, .paused = false}));
   PrintState(after, arguments.json);
   if (!session.done()) return absl::OkStatus();
-  return ExitWith(kOtherError, "the session stays stopped; --help lists the limits you can raise");
+  return ExitWith(kOtherError, "the session stays stopped; " + HowToGoOn(after));
 }
 
 }  // namespace
@@ -65,6 +93,8 @@ Command ResumeCommand() {
   command.Add("--max-duration", &arguments->max_duration, "The new total, such as 1h30m");
   command.Add("--max-stall", &arguments->max_stall,
               "Stop after so many evaluations without a gain");
+  command.Add("--no-max-stall", &arguments->no_max_stall, "Remove that limit",
+              {.excludes = {"--max-stall"}});
   command.Add("--no-target", &arguments->no_target, "Remove the target",
               {.excludes = {"--target"}});
   command.Add("--target", &arguments->target, "The new target value");
