@@ -227,7 +227,13 @@ std::string ResolveAlgorithm(const std::string& name, const Problem& problem) {
   return "real-portfolio";
 }
 
-absl::StatusOr<std::unique_ptr<Optimizer>> MakeOptimizer(const std::string& name, Problem problem) {
+absl::StatusOr<AllowedPoints> AllowedPointsOf(const Problem& problem) {
+  return AllowedPoints::Create(problem.space, problem.grids,
+                               CombineHash(problem.seed, StableHash("rules")));
+}
+
+absl::StatusOr<std::unique_ptr<Optimizer>> MakeOptimizer(const std::string& name, Problem problem,
+                                                         ResumableDesign** design) {
   const Algorithm* algorithm = FindAlgorithm(ResolveAlgorithm(name, problem));
   if (algorithm == nullptr) {
     return FieldError("algorithm", absl::StrCat("unknown algorithm; the algorithms are auto, ",
@@ -235,12 +241,11 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeOptimizer(const std::string& name
   }
   NATGRAD_RETURN_IF_ERROR(CheckSpace(*algorithm, problem.space));
   if (!IsBox(problem.space) && !problem.allowed) {
-    NATGRAD_ASSIGN_OR_RETURN(problem.allowed,
-                             AllowedPoints::Create(problem.space, problem.grids,
-                                                   CombineHash(problem.seed, StableHash("rules"))));
+    NATGRAD_ASSIGN_OR_RETURN(problem.allowed, AllowedPointsOf(problem));
   }
   OptionReader options(problem.options);
   NATGRAD_ASSIGN_OR_RETURN(std::unique_ptr<Optimizer> optimizer, algorithm->make(problem, options));
+  if (design != nullptr) *design = dynamic_cast<ResumableDesign*>(optimizer.get());
   if (algorithm->rules == RuleHandling::kRepaired) {
     optimizer = WithRepair(std::move(optimizer), problem);
   }

@@ -1,9 +1,12 @@
 // `natgrad retract` takes back wrong results, and prints the best trial that remains.
+#include <algorithm>
+
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "cli/command.h"
+#include "cli/exit_code.h"
 #include "cli/server_connection.h"
 #include "cli/shared_flags.h"
 #include "cli/text/limit_text.h"
@@ -23,13 +26,26 @@ struct RetractArguments {
   bool json = false;
 };
 
+// Stands for "best" until the session is known.
+constexpr int64_t kBestTrial = 0;
+
 absl::StatusOr<std::vector<int64_t>> ParseTrialIds(const std::vector<std::string>& texts) {
-  std::vector<int64_t> ids(texts.size());
+  std::vector<int64_t> ids(texts.size(), kBestTrial);
   for (size_t i = 0; i < texts.size(); ++i) {
+    if (texts[i] == "best") continue;
     if (absl::SimpleAtoi(texts[i], &ids[i]) && ids[i] >= 1) continue;
-    return FieldError("TRIAL", table::Quoted(texts[i]) + " is not a trial's number");
+    return FieldError("TRIAL", table::Quoted(texts[i]) + " is neither a trial's number nor best");
   }
   return ids;
+}
+
+absl::Status ResolveBest(const client::Session& session, std::vector<int64_t>& ids) {
+  if (std::ranges::count(ids, kBestTrial) == 0) return absl::OkStatus();
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, session.Get());
+  if (!state.has_best_trial())
+    return ExitWith(kNothingFeasible, "no trial is feasible, so none is the best");
+  std::ranges::replace(ids, kBestTrial, state.progress().best_trial_id());
+  return absl::OkStatus();
 }
 
 void PrintRetraction(const v1::RetractTrialsResponse& answer, const v1::Session& session,
@@ -61,8 +77,9 @@ void PrintRetraction(const v1::RetractTrialsResponse& answer, const v1::Session&
 }
 
 absl::Status Retract(const RetractArguments& arguments) {
-  NATGRAD_ASSIGN_OR_RETURN(const std::vector<int64_t> ids, ParseTrialIds(arguments.trials));
+  NATGRAD_ASSIGN_OR_RETURN(std::vector<int64_t> ids, ParseTrialIds(arguments.trials));
   NATGRAD_ASSIGN_OR_RETURN(const SessionConnection connection, ConnectToSession(arguments.session));
+  NATGRAD_RETURN_IF_ERROR(ResolveBest(connection.session, ids));
   const auto answer = connection.session.Retract(ids, arguments.reason);
   if (const auto refused = client::ErrorInList(answer.status(), "trial_ids")) {
     return {refused->status.code(),
@@ -83,8 +100,8 @@ Command RetractCommand() {
                   .examples = {"natgrad retract beam 17 23 --reason 'the mesh was too coarse'"},
                   .run = [arguments] { return Retract(*arguments); }};
   AddSessionFlags(command, arguments->session);
-  command.Add("TRIAL", &arguments->trials, "The numbers of completed or failed trials",
-              {.required = true});
+  command.Add("TRIAL", &arguments->trials,
+              "The numbers of finished trials or queued designs, or best", {.required = true});
   command.Add("--reason", &arguments->reason, "Why the results are wrong",
               {.required = true, .refuses_empty = true, .must_be_utf8 = true});
   AddJsonFlag(command, arguments->json);

@@ -1,6 +1,7 @@
 #include "cli/import/option_cells.h"
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "client/cpp/text.h"
 #include "client/table/cell.h"
@@ -8,13 +9,27 @@
 namespace natgrad::cli {
 namespace {
 
+constexpr int kMostListedOptions = 20;
+
+std::string ListOptions(const v1::Parameter& parameter) {
+  const auto& options = OptionsOf(parameter);
+  std::string text;
+  for (int i = 0; i < options.size() && i < kMostListedOptions; ++i) {
+    const std::string plain = client::PlainText(options[i]);
+    absl::StrAppend(&text, i == 0 ? "" : ", ",
+                    options[i].has_text() ? table::Quoted(plain) : plain);
+  }
+  if (options.size() <= kMostListedOptions) return text;
+  return absl::StrCat(text, " and ", options.size() - kMostListedOptions, " more");
+}
+
 std::string Loosely(const std::string& text) {
   return absl::AsciiStrToLower(absl::StripAsciiWhitespace(text));
 }
 
 }  // namespace
 
-OptionCells::OptionCells(const v1::Parameter& parameter) {
+OptionCells::OptionCells(const v1::Parameter& parameter) : listed_(ListOptions(parameter)) {
   for (const v1::Value& option : OptionsOf(parameter)) {
     const std::string text = client::PlainText(option);
     exact_[option.has_text() ? "'" + text : text] = option;
@@ -52,7 +67,7 @@ absl::StatusOr<v1::Value> OptionCells::Find(const std::string& cell,
     return found->second;
   }
   return absl::InvalidArgumentError(table::Quoted(absl::StripPrefix(cell, "'")) +
-                                    " is not one of the options");
+                                    " is not one of the options: " + listed_);
 }
 
 }  // namespace natgrad::cli

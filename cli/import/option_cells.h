@@ -28,6 +28,7 @@ class OptionCells {
   // The option of which `number` is a rounded form. Null unless there is exactly one.
   const v1::Value* RoundedTo(double number) const;
 
+  std::string listed_;  // The options, as an error names them.
   absl::flat_hash_map<std::string, v1::Value> exact_;
   absl::flat_hash_map<double, v1::Value> numbers_;
   // Keyed in lower case and without padding. An empty v1::Value marks a key of two options.

@@ -10,7 +10,10 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "cli/import/trial_record.h"
+#include "cli/text/terminal.h"
 #include "client/table/cell.h"
+#include "core/allowed/typed_points.h"
+#include "core/space/formulas/rules.h"
 #include "core/support/stable_hash.h"
 #include "server/spec/limits.h"
 #include "server/spec/results/origin.h"
@@ -74,6 +77,25 @@ void ForgetDerivedValues(const v1::Spec& spec, TrialRecord& record) {
   if (spec.derived().contains(spec.objectives(0).metric())) record.empty_value = false;
 }
 
+// Whether an exported trial was retracted before it had a result.
+bool IsWithdrawnDesign(const TrialRecord& record) {
+  return record.exported && record.state == "retracted" && !record.value &&
+         record.trial.result().metrics().empty() &&
+         record.failure_kind == v1::FAILURE_KIND_UNSPECIFIED;
+}
+
+// Results often lie exactly on a rule's boundary, and a spreadsheet may round them to just outside.
+// Returns the cause for leaving out such a record, whose point Admit has refused.
+std::optional<std::string> ExplainRoundedOutside(const server::SpaceCodec& codec,
+                                                 const server::Params& params) {
+  const absl::StatusOr<Point> point = codec.Decode(params);
+  if (!point.ok() || !codec.FindMisfit(params).value().is_rule) return std::nullopt;
+  const std::optional<int> rule = FindRuleBrokenByRounding(codec.space(), *point);
+  if (!rule) return std::nullopt;
+  return absl::StrCat("breaks the rule \"", codec.space().rules().texts()[*rule],
+                      "\" in its last digits, which a spreadsheet may have rounded");
+}
+
 }  // namespace
 
 TrialImporter::TrialImporter(const client::Session& session, v1::Spec spec,
@@ -109,6 +131,10 @@ absl::Status TrialImporter::LearnLayout(const v1::Trial& stored) {
 
 absl::Status TrialImporter::AddRecord(TrialRecord record) {
   if (LeaveOutUnfinished(record, *this)) return absl::OkStatus();
+  if (IsWithdrawnDesign(record)) {
+    LeaveOut("no result", absl::StrCat("line ", record.line, " is retracted"));
+    return absl::OkStatus();
+  }
   // In a table of the user's own, a column of this name may mean anything.
   if (!record.exported) record.trial.clear_origin();
   v1::Result& result = *record.trial.mutable_result();
@@ -118,7 +144,14 @@ absl::Status TrialImporter::AddRecord(TrialRecord record) {
     (*result.mutable_metrics())[server::kValueMetric] = result.value();
     result.clear_value();
   }
-  NATGRAD_ASSIGN_OR_RETURN(const Point point, codec_.Admit(record.trial.params()));
+  const absl::StatusOr<Point> admitted = codec_.Admit(record.trial.params());
+  if (!admitted.ok()) {
+    const std::optional<std::string> cause = ExplainRoundedOutside(codec_, record.trial.params());
+    if (!cause) return admitted.status();
+    LeaveOut(*cause, absl::StrCat("line ", record.line));
+    return absl::OkStatus();
+  }
+  const Point& point = *admitted;
   const std::optional<std::string> missing =
       server::FindMissingMetric(goal_, codec_.space(), point, result.metrics());
   const std::string& objective = spec_.objectives(0).metric();
@@ -177,6 +210,8 @@ absl::Status TrialImporter::Add(v1::ImportedTrial trial, const Point& point) {
   NATGRAD_RETURN_IF_ERROR(
       server::CheckSize("origin", trial.origin().size(), server::kMaxOriginBytes, "bytes"));
   fingerprints_.push_back(CombineHash(Fingerprint(point, verdict.trial), derivatives));
+  if (!trial.retraction().empty())
+    last_retracted_[fingerprints_.back()] = std::ssize(fingerprints_) - 1;
   lacks_origins_ = lacks_origins_ || (spec_.noisy() && trial.origin().empty());
   file_origins_.AddRow(fingerprints_.back());
   spool_.Add(trial);
@@ -189,30 +224,56 @@ void TrialImporter::LeaveOut(const std::string& cause, const std::string& exampl
   ++entry.count;
 }
 
+void TrialImporter::Count(const v1::Acknowledgement& answer, bool is_retraction) {
+  if (!answer.repeated()) {
+    ++added_;
+  } else if (is_retraction) {
+    // The server has a note only for a trial that counted until now.
+    ++(answer.note().empty() ? present_ : retracted_);
+  } else if (answer.state() == v1::TRIAL_STATE_RETRACTED) {
+    LeaveOut("retracted in this session", answer.note());
+  } else {
+    ++present_;
+  }
+}
+
 absl::Status TrialImporter::Send() {
   std::vector<v1::ImportedTrial> batch;
+  std::vector<bool> is_retraction;
   size_t bytes = 0;
   const auto flush = [&]() -> absl::Status {
     bytes = 0;
     NATGRAD_ASSIGN_OR_RETURN(const v1::ImportTrialsResponse answer,
                              session_.ImportTrials(std::exchange(batch, {})));
-    for (const v1::Acknowledgement& each : answer.acknowledgements()) {
-      ++(each.repeated() ? present_ : added_);
+    for (int i = 0; i < answer.acknowledgements_size(); ++i) {
+      Count(answer.acknowledgements(i), is_retraction.at(i));
     }
+    is_retraction.clear();
     return absl::OkStatus();
   };
   absl::flat_hash_map<uint64_t, int64_t> occurrences;
-  int64_t row = 0;
-  v1::ImportedTrial trial;
-  NATGRAD_RETURN_IF_ERROR(spool_.Replay(trial, [&] {
-    if (spec_.noisy() && trial.origin().empty()) trial.set_origin(file_origins_.OriginOf(row));
-    trial.set_occurrence(
-        ++occurrences[CombineHash(fingerprints_[row], StableHash(trial.origin()))]);
-    ++row;
+  const auto send = [&](v1::ImportedTrial& trial, uint64_t fingerprint) {
+    trial.set_occurrence(++occurrences[CombineHash(fingerprint, StableHash(trial.origin()))]);
     bytes += trial.ByteSizeLong();
+    is_retraction.push_back(!trial.retraction().empty());
     batch.emplace_back().Swap(&trial);
     return batch.size() < kBatchTrials && bytes < kBatchBytes ? absl::OkStatus() : flush();
+  };
+  // A row waits for the retracted rows with the same result, which would otherwise retract it.
+  std::map<int64_t, v1::ImportedTrial> waiting;
+  int64_t next_row = 0;
+  v1::ImportedTrial trial;
+  NATGRAD_RETURN_IF_ERROR(spool_.Replay(trial, [&] {
+    const int64_t row = next_row++;
+    if (spec_.noisy() && trial.origin().empty()) trial.set_origin(file_origins_.OriginOf(row));
+    const auto twin = last_retracted_.find(fingerprints_[row]);
+    if (trial.retraction().empty() && twin != last_retracted_.end() && twin->second > row) {
+      waiting[row].Swap(&trial);
+      return absl::OkStatus();
+    }
+    return send(trial, fingerprints_[row]);
   }));
+  for (auto& [row, late] : waiting) NATGRAD_RETURN_IF_ERROR(send(late, fingerprints_[row]));
   return batch.empty() ? absl::OkStatus() : flush();
 }
 
@@ -229,6 +290,8 @@ absl::Status TrialImporter::Finish(bool json) {
   TransferReport report{.added = added_, .already_there = present_};
   for (const auto& [cause, entry] : left_out_) report.left_out.push_back(entry);
   NATGRAD_ASSIGN_OR_RETURN(report.session, session_.Get());
+  if (retracted_ > 0 && json) Note(absl::StrCat("retracted ", retracted_));
+  if (retracted_ > 0 && !json) PrintTable({{"retracted", absl::StrCat(retracted_)}});
   PrintTransferReport(report, json);
   return absl::OkStatus();
 }

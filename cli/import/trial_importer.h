@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "cli/import/file_origins.h"
 #include "cli/import/record_sink.h"
@@ -49,6 +50,7 @@ class TrialImporter final : public RecordSink {
   // Checks a trial by the server's rules, and puts it into the spool.
   absl::Status Add(v1::ImportedTrial trial, const Point& point);
   absl::Status Send();
+  void Count(const v1::Acknowledgement& answer, bool is_retraction);
 
   client::Session session_;
   v1::Spec spec_;
@@ -58,10 +60,13 @@ class TrialImporter final : public RecordSink {
   std::set<std::string> metrics_;
   server::ToldLengths lengths_;
   std::vector<uint64_t> fingerprints_;  // Of each entry in the spool.
+  // The position in the spool of the last retracted entry with each fingerprint.
+  absl::flat_hash_map<uint64_t, int64_t> last_retracted_;
   FileOrigins file_origins_;
   bool lacks_origins_ = false;  // Whether the session is noisy, and a row names no origin.
   int64_t added_ = 0;
   int64_t present_ = 0;
+  int64_t retracted_ = 0;  // The session's trials that the file has retracted.
   std::map<std::string, TransferReport::LeftOut> left_out_;  // By cause.
 };
 

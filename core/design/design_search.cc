@@ -6,6 +6,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "core/design/resumable_design.h"
 #include "core/support/archive.h"
 #include "core/support/random.h"
 #include "core/support/stable_hash.h"
@@ -18,7 +19,7 @@ constexpr int kDefaultDesignPopulation = 100;
 // A point that is withdrawn this often is given up, since it may be what stops its evaluators.
 constexpr int kMaxDesignAttempts = 3;
 
-class DesignSearch final : public Optimizer {
+class DesignSearch final : public Optimizer, public ResumableDesign {
  public:
   DesignSearch(std::string algorithm, std::unique_ptr<Design> design, const Problem& problem,
                int population)
@@ -57,6 +58,29 @@ class DesignSearch final : public Optimizer {
     if (flight && flight.mapped().attempts < kMaxDesignAttempts) {
       withdrawn_.push_back(flight.mapped());
     }
+  }
+
+  std::string HandOver(std::span<const uint64_t> settled) override {
+    absl::flat_hash_map<uint64_t, int64_t> trials_at;
+    for (const uint64_t hash : settled) ++trials_at[hash];
+    std::deque<Entry> missing;
+    for (int64_t index = 0; index < next_index_; ++index) {
+      const std::optional<Point> point = design_->At(index);
+      if (!point) continue;
+      int64_t& trials = trials_at[StableHash(*point)];
+      if (trials == 0) {
+        missing.push_back({.index = index, .attempts = 1});
+      } else if (noisy_) {
+        --trials;  // A point that the design has twice needs two draws.
+      }
+    }
+    return Archive::Save(next_index_, points_, missing, *design_);
+  }
+
+  // A design prepares nothing, so these bytes are from HandOver.
+  void Adopt(std::string_view handed_over) override {
+    Archive::Restore(handed_over, next_index_, points_, withdrawn_, *design_).IgnoreError();
+    if (next_index_ > 0) proposals_ = 0;  // The first guess has had its turn.
   }
 
   void SetBudget(std::optional<int64_t> budget) override { budget_ = budget; }

@@ -8,6 +8,7 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "core/support/stable_hash.h"
+#include "server/records/withdrawn_design.h"
 #include "server/session/trials/known_results.h"
 #include "server/spec/results/origin.h"
 #include "server/spec/results/retraction.h"
@@ -76,6 +77,10 @@ ForkJudge::ForkJudge(const v1::Spec& source_spec, const v1::Spec& new_spec, Spac
 }
 
 std::optional<TrialCopy> ForkJudge::Copy(v1::Trial trial) {
+  if (IsWithdrawnDesign(trial)) {
+    LeaveOut(trial.id(), v1::LEFT_OUT_CAUSE_NO_RESULT, "", " is retracted");
+    return std::nullopt;
+  }
   const bool is_retracted = trial.state() == v1::TRIAL_STATE_RETRACTED;
   const std::string retraction = is_retracted ? trial.reason() : "";
   trial = BeforeRetraction(source_goal_, std::move(trial));
@@ -143,7 +148,8 @@ v1::Result ForkJudge::TakeResult(v1::Trial& trial, const Point& point) const {
 
 absl::StatusOr<uint64_t> ForkJudge::IdentityOf(v1::Trial stored) const {
   NATGRAD_ASSIGN_OR_RETURN(const Point point, codec_.Decode(stored.params()));
-  return IdentityOfResult(point, BeforeRetraction(goal_, std::move(stored)), noisy_);
+  if (!IsWithdrawnDesign(stored)) stored = BeforeRetraction(goal_, std::move(stored));
+  return IdentityOfResult(point, stored, noisy_);
 }
 
 absl::StatusOr<uint64_t> ForkJudge::HashOfPoint(const v1::Trial& stored) const {

@@ -135,6 +135,10 @@ class Session {
   // Rebuilds the search from the stored trials, so it must be the first change of its call. After
   // an error nothing has changed.
   absl::Status ApplyRetractions(Retractions retractions, const History& history);
+  // Retracts an enqueued trial that is queued.
+  void WithdrawDesign(int64_t id, const std::string& reason);
+  // Gives the search back the evaluation that was set aside for an enqueued trial.
+  void RefundDesign();
   // Carries out each ImportedTrial.retraction: on the stored trial that has the result, or else on
   // the one in `results` that the import will add.
   absl::Status RetractImported(const v1::ImportTrialsRequest& request,

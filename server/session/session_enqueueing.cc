@@ -9,6 +9,7 @@
 #include "server/session/session.h"
 #include "server/session/session_receipts.h"
 #include "server/spec/limits.h"
+#include "server/spec/results/retraction.h"
 
 namespace natgrad::server {
 namespace {
@@ -40,18 +41,20 @@ absl::StatusOr<std::vector<Point>> AdmitDesigns(const v1::EnqueueTrialsRequest& 
   return points;
 }
 
-bool CanStandForDesign(const v1::Trial& trial, bool noisy) {
-  if (noisy) return trial.enqueued();
-  return trial.state() != v1::TRIAL_STATE_ABANDONED && trial.state() != v1::TRIAL_STATE_RETRACTED;
+// Under noise an imported draw counts, since a fork's copies of the designs' results are such.
+bool CanStandForDesign(const v1::Trial& trial, bool noisy, bool only_missing) {
+  if (noisy) return trial.enqueued() || trial.imported();
+  if (trial.state() == v1::TRIAL_STATE_RETRACTED) return only_missing;
+  return trial.state() != v1::TRIAL_STATE_ABANDONED;
 }
 
 absl::StatusOr<TrialsByPoint> FindTrialsAt(const std::vector<Point>& points, const Search& search,
-                                           const Journal& journal) {
+                                           const Journal& journal, bool only_missing) {
   TrialsByPoint found;
   for (const Point& point : points) found.try_emplace(point);
   NATGRAD_ASSIGN_OR_RETURN(const History history, journal.AwaitHistory());
   NATGRAD_RETURN_IF_ERROR(history.VisitTrials(0, [&](const v1::Trial& trial) -> absl::Status {
-    if (!CanStandForDesign(trial, search.noisy())) return absl::OkStatus();
+    if (!CanStandForDesign(trial, search.noisy(), only_missing)) return absl::OkStatus();
     NATGRAD_ASSIGN_OR_RETURN(const Point point, search.codec().Decode(trial.params()));
     if (const auto entry = found.find(point); entry != found.end()) {
       entry->second.holders.push_back({trial.id(), trial.state()});
@@ -106,7 +109,8 @@ absl::StatusOr<v1::EnqueueTrialsResponse> Session::Enqueue(
                              AdmitDesigns(request, search_->codec()));
     TrialsByPoint found;
     if (!search_->noisy() || request.only_missing()) {
-      NATGRAD_ASSIGN_OR_RETURN(found, FindTrialsAt(points, *search_, journal_));
+      NATGRAD_ASSIGN_OR_RETURN(found,
+                               FindTrialsAt(points, *search_, journal_, request.only_missing()));
     }
     Response response =
         AcknowledgeDesigns(points, std::move(found), search_->noisy(), ledger_.next_id());
@@ -134,6 +138,20 @@ absl::Status Session::QueueDesigns(const std::vector<Point>& points,
   status_.set_outside_evaluations(status_.outside_evaluations() + std::ssize(trials));
   search_->SetBudget(status_);
   return absl::OkStatus();
+}
+
+void Session::WithdrawDesign(int64_t id, const std::string& reason) {
+  storage::TrialRecord record = *ledger_.FindOpen(id);
+  MarkRetracted(reason, *record.mutable_trial());
+  record.mutable_trial()->clear_derived();
+  search_->Withdraw(id);
+  ledger_.Finish(std::move(record), v1::TRIAL_STATE_QUEUED, now_);
+  RefundDesign();
+}
+
+void Session::RefundDesign() {
+  status_.set_outside_evaluations(status_.outside_evaluations() - 1);
+  search_->SetBudget(status_);
 }
 
 }  // namespace natgrad::server

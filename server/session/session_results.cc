@@ -139,6 +139,7 @@ void Session::Finish(CheckedResult checked) {
     recorder.Record(checked.record, checked.point, ledger_.results() + 1,
                     checked.previous_state == v1::TRIAL_STATE_ABANDONED);
   }
+  if (trial.imported() && trial.enqueued()) RefundDesign();
   ledger_.Finish(std::move(checked.record), checked.previous_state, now_);
 }
 

@@ -1,4 +1,5 @@
 // The part of Session that takes back wrong results.
+#include <set>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -19,7 +20,11 @@ absl::Status CheckRetractionRequest(const v1::RetractTrialsRequest& request) {
   return CheckSize("reason", request.reason().size(), kMaxReasonBytes, "bytes");
 }
 
-// Reads the trial at a position in the request, and refuses one that has never had a result.
+bool IsQueuedDesign(const v1::Trial& trial) {
+  return trial.enqueued() && trial.state() == v1::TRIAL_STATE_QUEUED;
+}
+
+// Reads the trial at a position in the request, and refuses one that cannot be retracted.
 absl::StatusOr<storage::TrialRecord> ReadRetractable(const v1::RetractTrialsRequest& request,
                                                      int position, const History& history) {
   const int64_t id = request.trial_ids(position);
@@ -32,7 +37,7 @@ absl::StatusOr<storage::TrialRecord> ReadRetractable(const v1::RetractTrialsRequ
   if (!record.ok()) return record;
   const v1::TrialState state = record->trial().state();
   if (state != v1::TRIAL_STATE_COMPLETED && state != v1::TRIAL_STATE_FAILED &&
-      state != v1::TRIAL_STATE_RETRACTED) {
+      state != v1::TRIAL_STATE_RETRACTED && !IsQueuedDesign(record->trial())) {
     return FieldError(field, absl::StrCat("trial ", id, " has no result to retract"),
                       absl::StatusCode::kFailedPrecondition);
   }
@@ -48,18 +53,24 @@ absl::StatusOr<v1::RetractTrialsResponse> Session::Retract(
   BeginCall();
   v1::RetractTrialsResponse response;
   Retractions retractions;
+  std::set<int64_t> designs;
   for (int i = 0; i < request.trial_ids_size(); ++i) {
     NATGRAD_ASSIGN_OR_RETURN(storage::TrialRecord record, ReadRetractable(request, i, history));
     const int64_t id = record.trial().id();
-    const bool repeated =
-        record.trial().state() == v1::TRIAL_STATE_RETRACTED || retractions.contains(id);
-    if (!repeated) retractions[id] = {std::move(record), request.reason()};
+    const bool repeated = record.trial().state() == v1::TRIAL_STATE_RETRACTED ||
+                          retractions.contains(id) || designs.contains(id);
+    if (IsQueuedDesign(record.trial())) {
+      designs.insert(id);
+    } else if (!repeated) {
+      retractions[id] = {std::move(record), request.reason()};
+    }
     v1::Acknowledgement& answer = *response.add_acknowledgements();
     answer.set_trial_id(id);
     answer.set_state(v1::TRIAL_STATE_RETRACTED);
     answer.set_repeated(repeated);
   }
   NATGRAD_RETURN_IF_ERROR(ApplyRetractions(std::move(retractions), history));
+  for (const int64_t id : designs) WithdrawDesign(id, request.reason());
   *response.mutable_progress() = UpdateProgress();
   Commit();
   return response;
@@ -69,23 +80,14 @@ absl::Status Session::RetractImported(const v1::ImportTrialsRequest& request,
                                       std::vector<CheckedResult>& results) {
   NATGRAD_ASSIGN_OR_RETURN(const History history, journal_.AwaitHistory());
   Retractions retractions;
-  std::vector<v1::Trial*> added;  // The trials that the import adds, in the order of their ids.
   for (int i = 0; i < request.trials_size(); ++i) {
     const std::string& reason = request.trials(i).retraction();
+    if (reason.empty()) continue;
     v1::Trial& trial = *results[i].record.mutable_trial();
-    if (results[i].effect == CheckedResult::Effect::kFinish) added.push_back(&trial);
-    bool is_retracted = retractions.contains(trial.id());
-    if (trial.id() >= ledger_.next_id()) {
-      v1::Trial& holder = *added[trial.id() - ledger_.next_id()];
-      is_retracted = holder.state() == v1::TRIAL_STATE_RETRACTED;
-      if (!is_retracted && !reason.empty()) MarkRetracted(reason, holder);
-    } else if (!is_retracted && (!reason.empty() || status_.progress().retracted() > 0)) {
-      NATGRAD_ASSIGN_OR_RETURN(storage::TrialRecord holder, history.ReadTrial(trial.id()));
-      is_retracted = holder.trial().state() == v1::TRIAL_STATE_RETRACTED;
-      if (!is_retracted && !reason.empty()) retractions[trial.id()] = {std::move(holder), reason};
-    }
-    // An entry's acknowledgement gives the state of the trial that holds its result.
-    if (is_retracted || !reason.empty()) trial.set_state(v1::TRIAL_STATE_RETRACTED);
+    MarkRetracted(reason, trial);
+    if (!results[i].retracts_holder) continue;
+    NATGRAD_ASSIGN_OR_RETURN(storage::TrialRecord holder, history.ReadTrial(trial.id()));
+    retractions.try_emplace(trial.id(), Retraction{std::move(holder), reason});
   }
   return ApplyRetractions(std::move(retractions), history);
 }

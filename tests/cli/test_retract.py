@@ -25,7 +25,7 @@ def test_the_new_best_is_printed_and_the_trial_stays_on_record(cli, finished):
 
 def test_one_bad_argument_retracts_nothing(cli, finished):
     assert "99" in cli("retract", "job", 1, 99, "--reason", "wrong", *DATA, code=4).stderr
-    assert '"best"' in cli("retract", "job", 1, "best", "--reason", "wrong", *DATA, code=2).stderr
+    assert '"last"' in cli("retract", "job", 1, "last", "--reason", "wrong", *DATA, code=2).stderr
     assert "--reason" in cli("retract", "job", 1, *DATA, code=2).stderr
     assert "retracted" not in {trial["state"] for trial in cli.trials()}
 
@@ -51,6 +51,40 @@ def test_a_retraction_goes_through_export_and_import(cli, finished, form, has_th
         assert outcomes("--data", "copy") == outcomes()
 
 
+def test_the_best_is_retracted_and_the_job_does_not_enqueue_it_again(cli, finished):
+    assert "(trial 2)" in cli("retract", "job", "best", "--reason", "wrong", *DATA).stdout
+    cli("create", "job.toml", *DATA)
+    assert len(cli.trials()) == 4
+
+
+def test_an_export_in_any_order_keeps_a_confirmed_result(cli, finished):
+    def import_export(folder, *flags):
+        (cli.folder / "export").write_text(cli("export", "job", *flags, *DATA).stdout)
+        return cli("import", "job", "export", "--data", folder).stdout
+
+    cli.job(evaluations=5)
+    cli("create", "job.toml", "--data", "copy")
+    import_export("copy")
+    cli("retract", "job", 1, "--reason", "a doubt", *DATA)
+    assert import_export("copy").split()[:2] == ["retracted", "1"]
+    cli("enqueue", "job", "--set", "x=1", *DATA)
+    cli("run", "job.toml")
+    assert "stays retracted" in import_export("copy", "--filter", "state = completed")
+    for folder in ("natgrad-data", "copy"):
+        import_export(folder, "--order-by", "id desc")
+        states = [trial["state"] for trial in cli.trials("--data", folder)]
+        assert states == ["retracted", "completed", "completed", "failed", "completed"]
+
+
+@pytest.mark.parametrize("form", [(), ("--json",)])
+def test_a_withdrawn_design_is_left_out_of_copies(cli, finished, form):
+    cli("enqueue", "job", "--set", "x=2.5", *DATA)
+    cli("retract", "job", 5, "--reason", "a typo", *DATA)
+    (cli.folder / "export").write_text(cli("export", "job", *form, *DATA).stdout)
+    for command in (("import", "job", "export"), ("fork", "job", "--name", "other")):
+        assert [each["cause"] for each in cli.json(*command, *DATA)["left_out"]] == ["no result"]
+
+
 def test_a_mended_simulator_is_not_compared_with_a_retracted_result(cli):
     wrong_at_one = f'if [ "$1" = 1.0 ]; then echo -7; else {cli.SQUARE}; fi'
     cli.job(wrong_at_one, evaluations=4, more=DESIGNS)
@@ -58,5 +92,6 @@ def test_a_mended_simulator_is_not_compared_with_a_retracted_result(cli):
     cli.job(evaluations=5, more=DESIGNS)
     assert "In trial 1" in cli("run", "job.toml", code=2).stderr
     cli("retract", "job", 1, "--reason", "a bug in the script", *DATA)
+    cli("enqueue", "job", "--set", "x=1", *DATA)
     best = cli.json("run", "job.toml")["best_trial"]
     assert (best["id"], best["value"]) == ("5", 0)

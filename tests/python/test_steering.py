@@ -240,5 +240,6 @@ def test_a_corrected_function_resumes_once_its_wrong_result_is_retracted(client)
         run(lambda trial: trial["a"], 3)
     session = client.session("s")
     session.retract(wrong, "a bug")
+    session.enqueue({"a": 2})
     assert run(lambda trial: trial["a"], 4).fun == 1
     assert [trial.value for trial in session.trials()] == [1, None, 3, 2]

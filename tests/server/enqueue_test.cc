@@ -64,6 +64,7 @@ TEST_F(EnqueueTest, PointIsAddedOnceWithoutNoise) {
               EqualsProto(v1::Acknowledgement(
                   Text{"trial_id: 1 state: TRIAL_STATE_COMPLETED repeated: true"})));
   Retract(1);
+  EXPECT_EQ(Enqueue(DesignAt(1, 2) + "only_missing: true").progress().queued(), 0);
   EXPECT_EQ(Enqueue(DesignAt(1, 2)).acknowledgements(0).trial_id(), 2);
 }
 
@@ -74,6 +75,27 @@ TEST_F(EnqueueTest, EachDesignIsADrawUnderNoise) {
   EXPECT_EQ(Enqueue(twice + "request_id: 'a'").progress().queued(), 2);
   EXPECT_EQ(Enqueue(twice + DesignAt(1, 2) + "only_missing: true").progress().queued(), 3);
   EXPECT_EQ(Enqueue(twice).progress().queued(), 5);
+}
+
+TEST_F(EnqueueTest, ImportSettlesAQueuedDesign) {
+  Create(kPlane + std::string("schedule: SCHEDULE_GENERATIONAL"), "max_evaluations: 3");
+  Enqueue(DesignAt(1, 2));
+  const std::string row = "trials { " + ParamsAt(1, 2) + "result { value: 7 } }";
+  for (const bool repeated : {false, true}) {
+    const v1::ImportTrialsResponse response = Unwrap(TryImport(row));
+    EXPECT_EQ(response.acknowledgements(0).trial_id(), 1);
+    EXPECT_EQ(response.acknowledgements(0).repeated(), repeated);
+    EXPECT_EQ(response.progress().queued(), 0);
+    CrashAndRestart("DELETE FROM snapshots");
+  }
+  EXPECT_EQ(GetTrial(1).value(), 7);
+  EXPECT_EQ(Evaluate(9).size(), 3);
+}
+
+TEST_F(EnqueueTest, ImportedDrawStandsForAJobsDesign) {
+  Create(kPlane + std::string("noisy: true"));
+  ASSERT_THAT(TryImport("trials { " + ParamsAt(1, 2) + "result { value: 7 } }"), IsOk());
+  EXPECT_EQ(Enqueue(DesignAt(1, 2) + DesignAt(1, 2) + "only_missing: true").progress().queued(), 1);
 }
 
 TEST_F(EnqueueTest, SearchDoesNotRepeatARunningDesign) {

@@ -176,5 +176,106 @@ TEST_F(RetractionTest, ImportCarriesRetractions) {
   EXPECT_EQ(GetTrial(2).reason(), "new");
 }
 
+TEST_F(RetractionTest, DesignGoesOnAndRepeatsOnlyTheRetractedPoint) {
+  for (const std::string algorithm : {"grid", "sobol", "latin-hypercube"}) {
+    for (const std::string settings : {"", "schedule: SCHEDULE_GENERATIONAL"}) {
+      const std::string spec =
+          absl::StrCat(kPlane, "seed: 1 algorithm: '", algorithm, "' ", settings);
+      Create(spec, "max_evaluations: 16");
+      std::multiset<std::string> expected;
+      for (const v1::Trial& trial : Evaluate(16)) expected.insert(PointOf(trial));
+      DeleteSession();
+
+      Create(spec, "max_evaluations: 16");
+      std::multiset<std::string> points;
+      const std::vector<v1::Trial> first = Evaluate(7);
+      for (const v1::Trial& trial : first) points.insert(PointOf(trial));
+      const v1::Trial running = AskOne();
+      points.insert(PointOf(running));
+      for (const v1::Trial& wrong : {first[2], first[4]}) {
+        expected.insert(PointOf(wrong));
+        Retract(wrong.id());
+        CrashAndRestart("DELETE FROM snapshots");
+      }
+      Tell(running.id(), "value: 1");
+      ASSERT_THAT(Update("budget { max_evaluations: 18 }"), IsOk());
+      for (const v1::Trial& trial : Evaluate(50)) points.insert(PointOf(trial));
+      EXPECT_EQ(points, expected) << spec;
+      DeleteSession();
+    }
+  }
+}
+
+TEST_F(RetractionTest, NoisyDesignRepeatsOnlyTheRetractedPoint) {
+  Create(kPlane + std::string("noisy: true algorithm: 'grid'"), "max_evaluations: 4");
+  const std::vector<v1::Trial> first = Evaluate(2);
+  const v1::Trial running = AskOne();
+  Retract(2);
+  ASSERT_THAT(Update("budget { max_evaluations: 5 }"), IsOk());
+  EXPECT_EQ(PointOf(AskOne()), PointOf(first[1]));
+  const std::set<std::string> points = {PointOf(first[0]), PointOf(first[1]), PointOf(running),
+                                        PointOf(AskOne())};
+  EXPECT_EQ(points.size(), 4);
+}
+
+TEST_F(RetractionTest, OrderOfEqualEntriesDoesNotMatter) {
+  Create();
+  const std::string file = Imported(1, "result { value: 1 } occurrence: 1") +
+                           Imported(1, "result { value: 1 } occurrence: 2 retraction: 'doubt'");
+  for (int i = 0; i < 2; ++i) {
+    const v1::Progress progress = Unwrap(TryImport(file)).progress();
+    EXPECT_EQ(progress.completed(), 1);
+    EXPECT_EQ(progress.retracted(), 1);
+  }
+}
+
+TEST_F(RetractionTest, CorrectedResultIsAddedAndStays) {
+  const std::string gradient = "value: 1 gradient { key: 'x' value { array { values: ";
+  const std::pair<std::string, std::string> cases[] = {
+      {"residuals: [-1, 2, 3]", "residuals: [1, 2, 3]"},
+      {gradient + "[-1, 2] } } }", gradient + "[1, 2] } } }"},
+      {"value: 1 metrics { key: 'junk' value: 9 }", "value: 1"}};
+  for (const auto& [wrong, right] : cases) {
+    Create();
+    Retract(
+        Unwrap(TryImport(Imported(1, "result { " + wrong + " }"))).acknowledgements(0).trial_id());
+    for (const bool repeated : {false, true}) {
+      const v1::Acknowledgement answer =
+          Unwrap(TryImport(Imported(1, "result { " + right + " }"))).acknowledgements(0);
+      EXPECT_EQ(answer.repeated(), repeated) << right;
+      EXPECT_EQ(answer.state(), v1::TRIAL_STATE_COMPLETED) << right;
+    }
+    ASSERT_THAT(TryImport(Imported(1, "result { " + wrong + " } retraction: 'r'")), IsOk());
+    EXPECT_EQ(GetProgress().completed(), 1) << right;
+    ASSERT_THAT(TryImport(Imported(1, "result { " + right + " } retraction: 'r'")), IsOk());
+    EXPECT_EQ(GetProgress().completed(), 0) << right;
+    DeleteSession();
+  }
+}
+
+TEST_F(RetractionTest, AnotherMetricDoesNotRevive) {
+  Create();
+  ASSERT_THAT(TryImport(Imported(1, "result { value: 1 }")), IsOk());
+  Retract(1);
+  const v1::ImportTrialsResponse response =
+      Unwrap(TryImport(Imported(1, "result { value: 1 metrics { key: 'more' value: 2 } }")));
+  EXPECT_EQ(response.progress().completed(), 0);
+  EXPECT_EQ(response.acknowledgements(0).note(), "trial 1 had this result, and stays retracted");
+}
+
+TEST_F(RetractionTest, QueuedDesignIsWithdrawnAtNoCost) {
+  Create(kPlane, "max_evaluations: 3");
+  Enqueue(DesignAt(1, 0) + DesignAt(2, 0));
+  EXPECT_EQ(Retract(1).progress().evaluations(), 0);
+  CrashAndRestart("DELETE FROM snapshots");
+  EXPECT_TRUE(Retract(1).acknowledgements(0).repeated());
+  EXPECT_EQ(TryTell("results { trial_id: 1 value: 2 }").status().code(),
+            absl::StatusCode::kAlreadyExists);
+  const std::vector<v1::Trial> trials = Evaluate(9);
+  ASSERT_EQ(trials.size(), 3);
+  EXPECT_EQ(trials[0].id(), 2);
+  EXPECT_EQ(Unwrap(TryImport(Imported(1, "result { value: 1 }"))).progress().imported(), 1);
+}
+
 }  // namespace
 }  // namespace natgrad::server

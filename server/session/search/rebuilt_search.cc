@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/status_macros.h"
+#include "core/support/stable_hash.h"
 #include "server/session/progress/progress_recorder.h"
 #include "server/spec/proto_time.h"
 
@@ -48,6 +49,9 @@ class Relearner {
     return absl::OkStatus();
   }
 
+  // Returns the hashes of the points whose results stand for a design's own.
+  std::vector<uint64_t> TakeSettled() { return std::exchange(settled_, {}); }
+
  private:
   absl::Status TakeInResult(const storage::TrialRecord& record) {
     Search& search = *rebuilt_.search;
@@ -60,6 +64,7 @@ class Relearner {
     }
     ProgressRecorder recorder(search, status, rebuilt_.milestones);
     search.Relearn(trial, point);
+    if (!search.noisy() || !trial.imported()) settled_.push_back(StableHash(point));
     recorder.Record(record, point, ++results_, abandoned_.contains(trial.id()));
     return absl::OkStatus();
   }
@@ -80,16 +85,14 @@ class Relearner {
   const History& history_;
   const absl::flat_hash_set<int64_t>& left_out_;
   absl::flat_hash_set<int64_t> abandoned_;
+  std::vector<uint64_t> settled_;
   int64_t results_ = 0;
   absl::Duration estimated_elapsed_;
   absl::Time last_end_ = absl::InfinitePast();
 };
 
-absl::Status RelearnResults(const History& history, const absl::flat_hash_set<int64_t>& left_out,
-                            RebuiltSearch& rebuilt) {
+absl::Status RelearnResults(const History& history, size_t per_read, Relearner& relearner) {
   NATGRAD_ASSIGN_OR_RETURN(const std::vector<TrialEnd> ends, ListTrialEnds(history));
-  Relearner relearner(rebuilt, history, left_out);
-  const size_t per_read = rebuilt.search->trials_per_read();
   for (size_t first = 0; first < ends.size(); first += per_read) {
     const size_t last = std::min(ends.size(), first + per_read);
     std::vector<int64_t> ids;
@@ -122,13 +125,18 @@ absl::StatusOr<RebuiltSearch> RebuildSearch(const Search& search,
 
   const int64_t results = ledger.results() - std::ssize(left_out);
   rebuilt.milestones.Erase(ledger.results(), results);
-  NATGRAD_RETURN_IF_ERROR(RelearnResults(history, left_out, rebuilt));
+  Relearner relearner(rebuilt, history, left_out);
+  NATGRAD_RETURN_IF_ERROR(RelearnResults(history, search.trials_per_read(), relearner));
+  std::vector<uint64_t> settled = relearner.TakeSettled();
   rebuilt.milestones.NoteMoment(results, *rebuilt.search);
   for (const int64_t id : ledger.OpenIds()) {
     NATGRAD_ASSIGN_OR_RETURN(const Point point,
                              search.codec().Decode(ledger.FindOpen(id)->trial().params()));
     rebuilt.search->Reserve(id, point);
+    // Without noise the design proposes the point again, as the open trial's twin.
+    if (search.noisy()) settled.push_back(StableHash(point));
   }
+  rebuilt.search->ResumeDesignOf(search, settled);
   return rebuilt;
 }
 

@@ -62,9 +62,7 @@ absl::StatusOr<std::unique_ptr<Search>> Search::Create(const v1::Spec& spec,
   problem.grids = codec.grids();
   if (!codec.space().rules().empty()) {
     // Made once, since that may take long and every restart of the optimizer needs it.
-    NATGRAD_ASSIGN_OR_RETURN(problem.allowed,
-                             AllowedPoints::Create(problem.space, problem.grids,
-                                                   CombineHash(problem.seed, StableHash("rules"))));
+    NATGRAD_ASSIGN_OR_RETURN(problem.allowed, AllowedPointsOf(problem));
   }
   std::string chosen = ResolveAlgorithm(algorithm, problem);
   std::unique_ptr<Search> search(
@@ -82,7 +80,8 @@ Search::Search(std::string algorithm, SpaceCodec codec, Goal goal, Problem probl
       best_keeper_(goal_, problem_.noisy) {}
 
 absl::Status Search::Reset() {
-  NATGRAD_ASSIGN_OR_RETURN(std::unique_ptr<Optimizer> made, MakeOptimizer(algorithm_, problem_));
+  NATGRAD_ASSIGN_OR_RETURN(std::unique_ptr<Optimizer> made,
+                           MakeOptimizer(algorithm_, problem_, &design_));
   optimizer_ = std::make_unique<OutsideTrials>(std::move(made), problem_);
   best_keeper_ = BestKeeper(goal_, problem_.noisy);
   max_evaluations_ = 0;
@@ -98,6 +97,7 @@ absl::Status Search::ResetWithSeed(uint64_t seed) {
 }
 
 void Search::Reseed(uint64_t salt) {
+  if (design_ != nullptr && !problem_.noisy) return;
   // This cannot fail, since the same problem gave an optimizer before.
   ResetWithSeed(CombineHash(problem_.seed, salt)).IgnoreError();
   steps_.add_steps()->set_seed(problem_.seed);
@@ -105,10 +105,15 @@ void Search::Reseed(uint64_t salt) {
 
 absl::StatusOr<std::unique_ptr<Search>> Search::Restarted() const {
   std::unique_ptr<Search> search(new Search(algorithm_, codec_, goal_, problem_));
-  const uint64_t seed = CombineHash(problem_.seed, StableHash("restart"));
+  const uint64_t seed =
+      design_ != nullptr ? problem_.seed : CombineHash(problem_.seed, StableHash("restart"));
   NATGRAD_RETURN_IF_ERROR(search->ResetWithSeed(seed));
   search->steps_.add_steps()->set_seed(seed);
   return search;
+}
+
+void Search::ResumeDesignOf(const Search& predecessor, std::span<const uint64_t> settled) {
+  if (predecessor.design_ != nullptr) Adopt(predecessor.design_->HandOver(settled));
 }
 
 Outcome Search::OutcomeOf(const v1::Trial& trial, const Point& point) const {
@@ -169,7 +174,8 @@ std::optional<Point> Search::ProposeAsPlanned(int64_t id) {
 
 void Search::Observe(const v1::Trial& trial, const Point& point) {
   const Outcome outcome = OutcomeOf(trial, point);
-  if (trial.imported()) {
+  // An enqueued trial holds a reservation, even if an import has brought its result.
+  if (trial.imported() && !trial.enqueued()) {
     optimizer_->Import(point, outcome);
   } else {
     optimizer_->Observe(trial.id(), point, outcome);

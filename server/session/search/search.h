@@ -3,10 +3,12 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "core/design/resumable_design.h"
 #include "core/optimizer.h"
 #include "core/problem.h"
 #include "server/records/history.h"
@@ -66,14 +68,18 @@ class Search {
   // Tells the optimizer of an open trial that it did not propose.
   void Reserve(int64_t id, const Point& point);
   // Restarts the optimizer, without a budget, from the seed mixed with `salt`. Call it only before
-  // the first trial.
+  // the first trial. Without noise a design keeps its seed, since it passes over known points.
   void Reseed(uint64_t salt);
 
-  // Returns a search of the same problem that knows no trial and no budget. Its seed is another, so
-  // that it does not draw the same points again. Its first step makes a replay start anew too.
+  // Returns a search of the same problem that knows no trial and no budget. Unless it is a design,
+  // its seed is another, so that it does not draw the same points again. Its first step makes a
+  // replay start anew too.
   absl::StatusOr<std::unique_ptr<Search>> Restarted() const;
   // Gives a restarted search a result that its predecessor had.
   void Relearn(const v1::Trial& trial, const Point& point);
+  // Makes a restarted design go on as its predecessor's. Does nothing for any other algorithm. See
+  // ResumableDesign::HandOver for `settled`.
+  void ResumeDesignOf(const Search& predecessor, std::span<const uint64_t> settled);
   // Adds the step from which watchers learn that a trial was retracted.
   void NoteRetraction(int64_t id) { steps_.add_steps()->set_retracted(id); }
 
@@ -123,6 +129,7 @@ class Search {
   bool reseeded_ = false;
 
   std::unique_ptr<OutsideTrials> optimizer_;
+  ResumableDesign* design_ = nullptr;  // Within `optimizer_`, if that hands out a design.
   BestKeeper best_keeper_;
   int64_t max_evaluations_ = 0;  // The budget that the optimizer was last given. Zero: no limit.
   // The optimizer had no point and nothing has changed since, so asking again would only add steps.

@@ -7,6 +7,7 @@
 #include "base/status_macros.h"
 #include "core/space/formulas/derived_values.h"
 #include "core/support/stable_hash.h"
+#include "server/records/withdrawn_design.h"
 #include "server/spec/results/origin.h"
 #include "server/spec/results/retraction.h"
 #include "server/spec/results/rounding.h"
@@ -70,6 +71,37 @@ bool HasSameResult(const v1::Trial& copy, const v1::Trial& stored, const Derived
   });
 }
 
+// Whether the entry has every metric of the stored result, and the same constraints.
+bool RepeatsAllOf(const v1::Trial& entry, const v1::Trial& stored, const DerivedValues& derived) {
+  if (entry.state() != StateOfResult(stored)) return false;
+  if (entry.has_value() &&
+      !std::ranges::equal(entry.constraints(), stored.constraints(), MayBeCopyOf)) {
+    return false;
+  }
+  return std::all_of(stored.metrics().begin(), stored.metrics().end(), [&](const auto& metric) {
+    if (derived.Find(metric.first) != nullptr) return true;
+    const auto found = entry.metrics().find(metric.first);
+    return MayBeCopyOf(found == entry.metrics().end() ? NAN : found->second, metric.second);
+  });
+}
+
+// The closer comparison that is due where one side is retracted, since the other may be its
+// correction. Gradients and residuals count only if both sides have them, as a table drops them.
+absl::StatusOr<bool> IsUncorrected(const v1::Trial& entry, int64_t stored_id,
+                                   const History& history, const SpaceCodec& codec) {
+  NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord record, history.ReadTrial(stored_id));
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Trial stored, history.WithResiduals(record.trial()));
+  const auto agree = [](const auto& copy, const auto& original) {
+    return copy.empty() || original.empty() || std::ranges::equal(copy, original, MayBeCopyOf);
+  };
+  const auto gradient_of = [&codec](const v1::Trial& trial) {
+    return codec.DecodeGradient(trial.gradient()).value_or(std::vector<double>());
+  };
+  return RepeatsAllOf(entry, stored, codec.space().derived()) &&
+         agree(entry.residuals(), stored.residuals()) &&
+         agree(gradient_of(entry), gradient_of(stored));
+}
+
 // Two designs that a person typed, such as 1.004e-11 and 1e-11, are two points however close.
 bool IsCopyOfPoint(const Point& point, const std::vector<double>& allowances, const Point& stored) {
   bool lost_digits = false;
@@ -122,6 +154,7 @@ absl::Status KnownResults::Refresh(const History& history, const SpaceCodec& cod
 
 absl::Status KnownResults::Index(const v1::Trial& trial, const SpaceCodec& codec,
                                  const Goal& goal) {
+  if (IsWithdrawnDesign(trial)) return absl::OkStatus();
   if (trial.state() == v1::TRIAL_STATE_RETRACTED) {
     return Index(BeforeRetraction(goal, trial), codec, goal);
   }
@@ -134,35 +167,92 @@ absl::Status KnownResults::Index(const v1::Trial& trial, const SpaceCodec& codec
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::optional<int64_t>> KnownResults::FindOrAdd(const v1::ImportedTrial& imported,
-                                                               const Point& point,
-                                                               const v1::Trial& trial,
-                                                               const History& history,
-                                                               const SpaceCodec& codec) {
-  const auto [entry, is_new] = matches_.try_emplace(std::get<3>(KeyOf(point, trial)));
-  std::vector<int64_t>& matches = entry->second.ids;
+absl::StatusOr<std::optional<KnownResults::Holder>> KnownResults::FindOrAdd(const Entry& entry,
+                                                                            const History& history,
+                                                                            const SpaceCodec& codec,
+                                                                            bool has_retracted) {
+  const auto [place, is_new] = matches_.try_emplace(std::get<3>(KeyOf(entry.point, entry.trial)));
+  Matches& matches = place->second;
+  std::vector<Holder>& holders = matches.holders;
   if (is_new) {
-    NATGRAD_ASSIGN_OR_RETURN(matches, FindStored(imported.params(), point, trial, history, codec));
+    NATGRAD_ASSIGN_OR_RETURN(
+        const Candidates candidates,
+        FindStored(entry.imported.params(), entry.point, entry.trial, history, codec));
+    NATGRAD_ASSIGN_OR_RETURN(holders, ToHolders(candidates, history, has_retracted));
   }
-  const int64_t entries = ++entry->second.entries;
+  const bool is_retraction = !entry.imported.retraction().empty();
+  ++matches.entries;
   // A point may be evaluated again after a retraction and give the same result, which then counts.
-  int64_t occurrence = imported.occurrence();
-  if (occurrence == 0) occurrence = noisy_ ? entries : 1 + entry->second.retracted_entries;
-  if (!imported.retraction().empty()) ++entry->second.retracted_entries;
-  if (occurrence <= std::ssize(matches)) return matches[occurrence - 1];
-  matches.push_back(trial.id());
+  int64_t occurrence = entry.occurrence;
+  if (occurrence == 0) occurrence = noisy_ ? matches.entries : 1 + matches.retracted_entries;
+  if (is_retraction) ++matches.retracted_entries;
+
+  if (occurrence <= std::ssize(holders)) {
+    NATGRAD_ASSIGN_OR_RETURN(const std::optional<Holder> holder,
+                             Choose(entry, holders[occurrence - 1], holders, history, codec));
+    if (holder) return holder;
+  }
+  const auto first_live = std::ranges::partition_point(holders, &Holder::retracted);
+  holders.insert(is_retraction ? first_live : holders.end(), {entry.trial.id(), is_retraction});
   return std::nullopt;
 }
 
-absl::StatusOr<std::vector<int64_t>> KnownResults::FindStored(const Params& told,
-                                                              const Point& point,
-                                                              const v1::Trial& trial,
-                                                              const History& history,
-                                                              const SpaceCodec& codec) const {
+absl::StatusOr<std::optional<KnownResults::Holder>> KnownResults::Choose(
+    const Entry& entry, Holder named, std::vector<Holder>& holders, const History& history,
+    const SpaceCodec& codec) {
+  const bool is_retraction = !entry.imported.retraction().empty();
+  const auto first_live = std::ranges::partition_point(holders, &Holder::retracted);
+  const bool has_live = first_live != holders.end();
+  if (!is_retraction && has_live) return named.retracted ? *first_live : named;
+  if (is_retraction && !has_live) return named;
+  // The entry may retract a result that counts, or be passed over for a retracted one. If its
+  // occurrence names a live trial, earlier entries have taken all the retracted ones.
+  for (auto holder = named.retracted ? holders.begin() : first_live; holder != holders.end();
+       ++holder) {
+    if (holder->id < 0) continue;
+    NATGRAD_ASSIGN_OR_RETURN(const bool same,
+                             IsUncorrected(entry.trial, holder->id, history, codec));
+    if (!same) continue;
+    const Holder found = *holder;
+    if (!found.retracted) {
+      holder->retracted = true;
+      std::iter_swap(holder, first_live);
+    }
+    return found;
+  }
+  return std::nullopt;
+}
+
+absl::StatusOr<std::vector<KnownResults::Holder>> KnownResults::ToHolders(
+    const Candidates& candidates, const History& history, bool has_retracted) {
+  const auto is_retracted = [&](int64_t id) -> absl::StatusOr<bool> {
+    if (!has_retracted) return false;
+    NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord record, history.ReadTrial(id));
+    return record.trial().state() == v1::TRIAL_STATE_RETRACTED;
+  };
+  std::vector<Holder> holders;
+  for (const int64_t id : candidates.copied) {
+    NATGRAD_ASSIGN_OR_RETURN(const bool retracted, is_retracted(id));
+    holders.push_back({id, retracted});
+  }
+  // More numbers make a new result, but they do not mend a wrong one.
+  for (const int64_t id : candidates.extended) {
+    NATGRAD_ASSIGN_OR_RETURN(const bool retracted, is_retracted(id));
+    if (retracted) holders.push_back({id, retracted});
+  }
+  std::ranges::stable_partition(holders, &Holder::retracted);
+  return holders;
+}
+
+absl::StatusOr<KnownResults::Candidates> KnownResults::FindStored(const Params& told,
+                                                                  const Point& point,
+                                                                  const v1::Trial& trial,
+                                                                  const History& history,
+                                                                  const SpaceCodec& codec) const {
   const Key key = KeyOf(point, trial);
-  std::vector<int64_t> matches;
+  Candidates found;
   if (const auto identical = stored_.find(key); identical != stored_.end()) {
-    matches.assign(identical->second.begin(), identical->second.end());
+    found.copied.assign(identical->second.begin(), identical->second.end());
   }
 
   NATGRAD_ASSIGN_OR_RETURN(const Point told_point, codec.Decode(told));
@@ -184,13 +274,15 @@ absl::StatusOr<std::vector<int64_t>> KnownResults::FindStored(const Params& told
     } else if (const auto& [other_key, ids] = *next++; other_key != key) {
       NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord record, history.ReadTrial(ids.front()));
       NATGRAD_ASSIGN_OR_RETURN(const Point stored, codec.Decode(record.trial().params()));
-      if (IsCopyOfPoint(point, allowances, stored) &&
-          HasSameResult(trial, record.trial(), codec.space().derived())) {
-        matches.insert(matches.end(), ids.begin(), ids.end());
+      if (!IsCopyOfPoint(point, allowances, stored)) continue;
+      if (HasSameResult(trial, record.trial(), codec.space().derived())) {
+        found.copied.insert(found.copied.end(), ids.begin(), ids.end());
+      } else if (RepeatsAllOf(trial, record.trial(), codec.space().derived())) {
+        found.extended.insert(found.extended.end(), ids.begin(), ids.end());
       }
     }
   }
-  return matches;
+  return found;
 }
 
 }  // namespace natgrad::server

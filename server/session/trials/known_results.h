@@ -43,13 +43,27 @@ class KnownResults {
   absl::Status Refresh(const History& history, const SpaceCodec& codec, const Goal& goal,
                        bool noisy);
 
-  // Returns the id of the trial that has this result, or of the one among several that
-  // ImportedTrial.occurrence names. If there is none, it returns nothing and notes that this import
-  // adds the result under the id in `trial`. `point` and `trial` are the entry as the session
-  // admitted it, before any retraction.
-  absl::StatusOr<std::optional<int64_t>> FindOrAdd(const v1::ImportedTrial& imported,
-                                                   const Point& point, const v1::Trial& trial,
-                                                   const History& history, const SpaceCodec& codec);
+  // An entry of an import. `point` and `trial` are as the session admitted them, before any
+  // retraction.
+  struct Entry {
+    const v1::ImportedTrial& imported;
+    const Point& point;
+    const v1::Trial& trial;
+    int64_t occurrence;  // Replaces that of `imported`.
+  };
+
+  struct Holder {
+    int64_t id = 0;
+    bool retracted = false;  // Before the entry that has found it.
+  };
+
+  // Returns the trial that has this result, or the one among several that the occurrence names,
+  // counting the retracted ones first. If there is none, it returns nothing and notes that this
+  // import adds the result under the id of `entry.trial`, which must be negative. An import's
+  // retracted entries must come before its others. `has_retracted` is false if no stored trial is
+  // retracted, which saves reading them.
+  absl::StatusOr<std::optional<Holder>> FindOrAdd(const Entry& entry, const History& history,
+                                                  const SpaceCodec& codec, bool has_retracted);
 
  private:
   // In order: a hash of the origin (0 without noise), a weighted sum of the point's logarithms, the
@@ -59,17 +73,30 @@ class KnownResults {
   using Ids = absl::InlinedVector<int64_t, 1>;
 
   struct Matches {
-    std::vector<int64_t> ids;
-    int64_t entries = 0;  // How often the current import has had the result so far.
+    std::vector<Holder> holders;  // The retracted ones first.
+    int64_t entries = 0;          // How often the current import has had the result so far.
     int64_t retracted_entries = 0;
   };
 
   Key KeyOf(const Point& point, const v1::Trial& trial) const;
 
   absl::Status Index(const v1::Trial& trial, const SpaceCodec& codec, const Goal& goal);
-  absl::StatusOr<std::vector<int64_t>> FindStored(const Params& told, const Point& point,
-                                                  const v1::Trial& trial, const History& history,
-                                                  const SpaceCodec& codec) const;
+  // The stored trials that an entry may be a copy of, and those to whose numbers it only adds.
+  struct Candidates {
+    std::vector<int64_t> copied;
+    std::vector<int64_t> extended;
+  };
+  absl::StatusOr<Candidates> FindStored(const Params& told, const Point& point,
+                                        const v1::Trial& trial, const History& history,
+                                        const SpaceCodec& codec) const;
+  // Returns the holder that stands for an entry whose occurrence names `named`, or nothing if the
+  // entry's numbers differ from theirs. Marks a holder that the entry retracts.
+  static absl::StatusOr<std::optional<Holder>> Choose(const Entry& entry, Holder named,
+                                                      std::vector<Holder>& holders,
+                                                      const History& history,
+                                                      const SpaceCodec& codec);
+  static absl::StatusOr<std::vector<Holder>> ToHolders(const Candidates& candidates,
+                                                       const History& history, bool has_retracted);
 
   bool noisy_ = false;
   bool value_is_derived_ = false;

@@ -1,11 +1,15 @@
 #include "server/session/trials/result_checker.h"
 
 #include <algorithm>
+#include <numeric>
+#include <ranges>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "server/records/withdrawn_design.h"
 #include "server/spec/limits.h"
 #include "server/spec/results/origin.h"
 #include "server/spec/results/retraction.h"
@@ -35,11 +39,53 @@ void ApplyVerdict(Verdict verdict, CheckedResult& checked) {
   checked.note = verdict.note;
 }
 
+using DesignsByPoint = absl::flat_hash_map<Point, const v1::Trial*>;
+
+// Returns the enqueued trials that no worker can be evaluating.
+absl::StatusOr<DesignsByPoint> FindWaitingDesigns(const Ledger& ledger, const SpaceCodec& codec) {
+  DesignsByPoint designs;
+  if (!ledger.has_open_enqueued()) return designs;
+  for (const int64_t id : ledger.OpenIds()) {
+    const storage::TrialRecord& record = *ledger.FindOpen(id);
+    const v1::Trial& trial = record.trial();
+    if (!trial.enqueued() || trial.state() != v1::TRIAL_STATE_QUEUED || record.lapsed()) continue;
+    NATGRAD_ASSIGN_OR_RETURN(Point point, codec.Decode(trial.params()));
+    designs.emplace(std::move(point), &trial);
+  }
+  return designs;
+}
+
+// Makes an imported result that of a queued design.
+void SettleDesign(const v1::Trial& design, CheckedResult& checked) {
+  v1::Trial& trial = *checked.record.mutable_trial();
+  trial.set_id(design.id());
+  trial.set_enqueued(true);
+  trial.set_seed(design.seed());
+  trial.set_ticket(design.ticket());
+  checked.previous_state = design.state();
+}
+
+// Makes an imported result a repeat of the one that the trial `id` has.
+void MarkRepeat(int64_t id, bool holder_is_retracted, bool is_retraction, CheckedResult& checked) {
+  checked.record.mutable_trial()->set_id(id);
+  checked.effect = CheckedResult::Effect::kNone;
+  if (is_retraction) {
+    checked.retracts_holder = !holder_is_retracted;
+    checked.note = holder_is_retracted ? "" : absl::StrCat("trial ", id, " is now retracted");
+  } else if (holder_is_retracted) {
+    checked.record.mutable_trial()->set_state(v1::TRIAL_STATE_RETRACTED);
+    checked.note = absl::StrCat("trial ", id, " had this result, and stays retracted");
+  }
+}
+
 }  // namespace
 
 ResultChecker::ResultChecker(const Search& search, const Ledger& ledger, const Journal& journal,
                              const storage::SessionStatus& status)
-    : search_(search), ledger_(ledger), journal_(journal) {
+    : search_(search),
+      ledger_(ledger),
+      journal_(journal),
+      has_retracted_(status.progress().retracted() > 0) {
   if (status.has_told_constraints()) lengths_.constraints = status.told_constraints();
   lengths_.residuals = status.told_residuals();
 }
@@ -90,8 +136,9 @@ absl::StatusOr<CheckedResults> ResultChecker::Check(const v1::ImportTrialsReques
   return CheckedResults{std::move(results), lengths_};
 }
 
-absl::Status ResultChecker::AssignIds(const v1::ImportTrialsRequest& request, KnownResults& known,
-                                      std::vector<CheckedResult>& results) const {
+absl::StatusOr<ResultChecker::Holders> ResultChecker::FindHolders(
+    const v1::ImportTrialsRequest& request, KnownResults& known,
+    std::vector<CheckedResult>& results) const {
   const auto is_new_draw = [this](const v1::ImportedTrial& imported) {
     return search_.noisy() && imported.origin().empty();
   };
@@ -100,22 +147,56 @@ absl::Status ResultChecker::AssignIds(const v1::ImportTrialsRequest& request, Kn
     NATGRAD_RETURN_IF_ERROR(
         known.Refresh(history, search_.codec(), search_.goal(), search_.noisy()));
   }
+  // Among equal entries the retracted ones are matched first and get the lowest occurrences, so
+  // that the outcome does not depend on their order.
+  const auto identity_of = [&](int i) {
+    return IdentityOfResult(results[i].point, results[i].record.trial(), search_.noisy());
+  };
+  std::vector<int> order(results.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::erase_if(order, [&](int i) { return is_new_draw(request.trials(i)); });
+  absl::flat_hash_map<uint64_t, std::vector<int64_t>> occurrences;  // Last to first.
+  for (const int i : std::views::reverse(order))
+    occurrences[identity_of(i)].push_back(request.trials(i).occurrence());
+  std::ranges::stable_partition(order,
+                                [&](int i) { return !request.trials(i).retraction().empty(); });
+
+  Holders holders(results.size());
+  for (const int i : order) {
+    std::vector<int64_t>& left = occurrences[identity_of(i)];
+    results[i].record.mutable_trial()->set_id(-1 - i);
+    const KnownResults::Entry entry{.imported = request.trials(i),
+                                    .point = results[i].point,
+                                    .trial = results[i].record.trial(),
+                                    .occurrence = left.back()};
+    left.pop_back();
+    NATGRAD_ASSIGN_OR_RETURN(holders[i],
+                             known.FindOrAdd(entry, history, search_.codec(), has_retracted_));
+  }
+  return holders;
+}
+
+absl::Status ResultChecker::AssignIds(const v1::ImportTrialsRequest& request, KnownResults& known,
+                                      std::vector<CheckedResult>& results) const {
+  NATGRAD_ASSIGN_OR_RETURN(const Holders holders, FindHolders(request, known, results));
+  DesignsByPoint designs;
+  if (!search_.noisy()) {
+    NATGRAD_ASSIGN_OR_RETURN(designs, FindWaitingDesigns(ledger_, search_.codec()));
+  }
   int64_t next_id = ledger_.next_id();
   for (int i = 0; i < request.trials_size(); ++i) {
-    const v1::ImportedTrial& imported = request.trials(i);
-    v1::Trial& trial = *results[i].record.mutable_trial();
-    trial.set_id(next_id);
-    std::optional<int64_t> holder;
-    if (!is_new_draw(imported)) {
-      NATGRAD_ASSIGN_OR_RETURN(
-          holder, known.FindOrAdd(imported, results[i].point, trial, history, search_.codec()));
-    }
-    if (holder) {
-      trial.set_id(*holder);
-      results[i].effect = CheckedResult::Effect::kNone;
+    if (holders[i]) continue;
+    if (request.trials(i).retraction().empty() && designs.contains(results[i].point)) {
+      SettleDesign(*designs.extract(results[i].point).mapped(), results[i]);
     } else {
-      ++next_id;
+      results[i].record.mutable_trial()->set_id(next_id++);
     }
+  }
+  for (int i = 0; i < request.trials_size(); ++i) {
+    if (!holders[i]) continue;
+    const auto [id, retracted] = *holders[i];
+    MarkRepeat(id > 0 ? id : results[-1 - id].record.trial().id(), retracted,
+               !request.trials(i).retraction().empty(), results[i]);
   }
   return absl::OkStatus();
 }
@@ -172,6 +253,10 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckTold(const v1::Result& result)
     return checked;
   }
 
+  if (IsWithdrawnDesign(trial)) {
+    return absl::AlreadyExistsError(
+        absl::StrCat("trial ", trial.id(), " was retracted without a result: ", trial.reason()));
+  }
   const bool retracted = trial.state() == v1::TRIAL_STATE_RETRACTED;
   NATGRAD_ASSIGN_OR_RETURN(Verdict verdict, Judge(result, checked.point, retracted));
   if (!HasResult(trial) && !retracted) {

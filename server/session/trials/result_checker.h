@@ -28,6 +28,8 @@ struct CheckedResult {
   // ledger has the points of open trials.
   Point point;
   std::string note;
+  // Whether this is an imported retraction of a result that counts in the session until now.
+  bool retracts_holder = false;
 };
 
 struct CheckedResults {
@@ -53,7 +55,13 @@ class ResultChecker {
   absl::StatusOr<Verdict> JudgeKilledTooOften(const std::string& last_reason, const Point& point);
   void DropUnneededPoint(CheckedResult& checked) const;
   absl::StatusOr<CheckedResult> CheckImported(const v1::ImportedTrial& imported);
-  // Gives each imported result the id of the trial that already has it, or else the next free id.
+  // Returns the trial that has each imported result, if any. A negative id stands for another entry
+  // of the request: -1 for the first.
+  using Holders = std::vector<std::optional<KnownResults::Holder>>;
+  absl::StatusOr<Holders> FindHolders(const v1::ImportTrialsRequest& request, KnownResults& known,
+                                      std::vector<CheckedResult>& results) const;
+  // Gives each imported result the id of the trial that already has it, of the queued design that
+  // it settles, or else the next free id.
   absl::Status AssignIds(const v1::ImportTrialsRequest& request, KnownResults& known,
                          std::vector<CheckedResult>& results) const;
   absl::StatusOr<storage::TrialRecord> ReadTrial(int64_t id) const;
@@ -61,6 +69,7 @@ class ResultChecker {
   const Search& search_;
   const Ledger& ledger_;
   const Journal& journal_;
+  const bool has_retracted_;
   ToldLengths lengths_;
 };
 
