@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <limits>
 #include <numeric>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "base/field_error.h"
+#include "core/space/typed_digits.h"
 
 namespace natgrad {
 namespace {
@@ -15,9 +17,9 @@ namespace {
 // Shares that differ by no more than this differ only by floating-point error.
 constexpr double kShareResidue = 1e-13;
 
-// The error that typed shares may have, singly and in their sum. Rounding to five significant
-// digits changes the sum by at most 5e-5, and this leaves room for 0.3333 three times.
-constexpr double kTypedShareError = 1.01e-4;
+// The greatest error that the sum of typed shares may have. Rounding to five significant digits
+// changes it by at most 5e-5, and this leaves room for 0.3333 three times.
+constexpr double kMaxTypedSumError = 1.01e-4;
 
 long double SumOfShares(std::span<const double> shares) {
   return std::accumulate(shares.begin(), shares.end(), 0.0L);
@@ -26,6 +28,33 @@ long double SumOfShares(std::span<const double> shares) {
 // Makes 1 - 0.1 - 0.2 the same number as 0.7.
 double WithoutResidue(long double share) {
   return std::strtod(absl::StrFormat("%.15f", share).c_str(), nullptr) + 0.0;
+}
+
+// Shares with many digits may still have been computed in single precision.
+std::vector<double> ErrorsOfShares(std::span<const double> values) {
+  std::vector<double> errors = TypingErrors(values);
+  for (size_t i = 0; i < values.size(); ++i) {
+    errors[i] += std::numeric_limits<float>::epsilon() * std::min(std::abs(values[i]), 1.0);
+  }
+  return errors;
+}
+
+// Scales the shares that lie on no bound, which keeps equal ones equal.
+void ScaleShares(std::span<const Variable> shares, std::span<double> values) {
+  const auto is_inside = [&](size_t i) {
+    return shares[i].lower() < values[i] && values[i] < shares[i].upper();
+  };
+  long double inside = 0;
+  for (size_t i = 0; i < shares.size(); ++i) inside += is_inside(i) ? values[i] : 0;
+  if (inside == 0) return;
+  const long double factor = 1 + (1 - SumOfShares(values)) / inside;
+  for (size_t i = 0; i < shares.size(); ++i) {
+    if (is_inside(i)) values[i] = shares[i].Nearest(static_cast<double>(values[i] * factor));
+  }
+}
+
+bool SumsToOne(std::span<const double> shares) {
+  return std::abs(SumOfShares(shares) - 1) <= kShareResidue;
 }
 
 }  // namespace
@@ -56,18 +85,21 @@ absl::StatusOr<std::vector<Variable>> ShareVariables(std::span<const double> low
 absl::StatusOr<std::vector<double>> AdmitShares(std::span<const Variable> shares,
                                                 std::span<const double> values) {
   const auto sum = static_cast<double>(SumOfShares(values));
-  if (std::isfinite(sum) && std::abs(sum - 1) > kTypedShareError) {
+  const std::vector<double> errors = ErrorsOfShares(values);
+  if (std::isfinite(sum) &&
+      std::abs(sum - 1) > std::min<double>(SumOfShares(errors), kMaxTypedSumError)) {
     return absl::InvalidArgumentError(
-        absl::StrFormat("the shares must sum to 1, but sum to %.6g", sum));
+        absl::StrFormat("the shares must sum to 1, but sum to %.10g", sum));
   }
   std::vector<double> admitted;
   for (size_t i = 0; i < shares.size(); ++i) {
     admitted.push_back(shares[i].Nearest(values[i]));
-    if (std::abs(admitted[i] - values[i]) <= kTypedShareError) continue;
+    if (std::abs(admitted[i] - values[i]) <= errors[i] + kShareResidue) continue;
     return absl::InvalidArgumentError(
         absl::StrCat("element ", i, ": ", shares[i].Admit(values[i]).status().message()));
   }
-  if (std::abs(SumOfShares(admitted) - 1) > kShareResidue) NormalizeShares(shares, admitted);
+  if (!SumsToOne(admitted)) ScaleShares(shares, admitted);
+  if (!SumsToOne(admitted)) NormalizeShares(shares, admitted);
   return admitted;
 }
 

@@ -1,11 +1,14 @@
 #include "server/spec/space_codec.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "core/allowed/typed_points.h"
 #include "core/space/formulas/conditions.h"
 #include "core/space/formulas/rules.h"
 #include "server/spec/kinds.h"
@@ -93,6 +96,27 @@ absl::Status AddGrids(const v1::Parameter& declared, const Space& space, int ind
     grids.emplace(position, *grid);
   }
   return absl::OkStatus();
+}
+
+// Explains why the variable at `position` is off its grid, by the numbers that were given for its
+// parameter. If those are all writable, they are a mixture's shares that normalizing has moved.
+std::string ExplainUnwritable(const Space& space, const RoundingGrids& grids, int position,
+                              const std::vector<double>& typed) {
+  const int first = space.offset(space.ParameterOf(position));
+  for (int i = 0; i < std::ssize(typed); ++i) {
+    const double nearest = grids.at(first + i).Nearest(typed[i]);
+    if (nearest == typed[i]) continue;
+    return absl::StrCat(NumberText(typed[i]), " has more digits than the precision of ",
+                        space.VariableName(first + i), " allows; the nearest writable value is ",
+                        NumberText(nearest));
+  }
+  return absl::StrFormat("shares with a precision must sum to exactly 1, but these sum to %.10g",
+                         std::accumulate(typed.begin(), typed.end(), 0.0));
+}
+
+std::string ExplainRequired(const Parameter& parameter) {
+  if (parameter.when.empty()) return "is required";
+  return absl::StrCat("is required, as its condition \"", parameter.when, "\" holds");
 }
 
 // Adds the position and the name of a parameter to an error about one of its fields.
@@ -192,24 +216,27 @@ std::optional<SpaceCodec::Misfit> SpaceCodec::ReadAllowed(const Params& params,
   if (std::optional<Misfit> misfit = ReadValues(params, /*admit=*/true, point)) return misfit;
   const std::optional<int> broken = space_.rules().FirstBroken(point);
   if (!broken) return std::nullopt;
-  const std::string& text = space_.rules().texts()[*broken];
-  return Misfit{true, text, absl::StrCat("break the rule \"", text, "\"")};
+  return Misfit{true, space_.rules().texts()[*broken],
+                "break the rule " + space_.rules().DescribeBroken(point)};
 }
 
 std::optional<SpaceCodec::Misfit> SpaceCodec::ReadDesign(const Params& params, Point& point) const {
   if (std::optional<Misfit> misfit = ReadAllowed(params, point)) return misfit;
-  if (grids_.empty()) return std::nullopt;
   const std::vector<bool> inactive = space_.conditions().InactiveVariables(point);
   for (const auto& [position, grid] : grids_) {
-    const double nearest = grid.Nearest(point[position]);
-    if (inactive[position] || nearest == point[position]) continue;
-    return Misfit{.name = space_.parameters()[space_.ParameterOf(position)].name,
-                  .cause = absl::StrCat(
-                      NumberText(point[position]), " has more digits than the precision of ",
-                      space_.VariableName(position), " allows; the nearest writable value is ",
-                      NumberText(nearest))};
+    if (inactive[position] || grid.Nearest(point[position]) == point[position]) continue;
+    const int parameter = space_.ParameterOf(position);
+    const std::string& name = space_.parameters()[parameter].name;
+    const std::vector<double> typed = *values_[parameter].Decode(params.at(name));
+    return Misfit{.name = name, .cause = ExplainUnwritable(space_, grids_, position, typed)};
   }
-  return std::nullopt;
+  const std::optional<int> missed = MoveOntoEqualities(space_, grids_, point);
+  if (!missed) return std::nullopt;
+  const std::string& text = space_.rules().texts()[*missed];
+  return Misfit{true, text,
+                absl::StrCat("miss the rule \"", text,
+                             "\" in their last digits, and cannot be moved onto it within their "
+                             "precisions and the other rules")};
 }
 
 // A value that is missing or unfit leaves zeros in the point, and counts only if its parameter
@@ -218,11 +245,11 @@ std::optional<SpaceCodec::Misfit> SpaceCodec::ReadDesign(const Params& params, P
 std::optional<SpaceCodec::Misfit> SpaceCodec::ReadValues(const Params& params, bool admit,
                                                          Point& point) const {
   point.assign(space_.size(), 0);
-  std::vector<std::pair<int, std::string>> flaws;  // A parameter, and the cause.
+  std::vector<std::pair<int, std::string>> flaws;  // A parameter, and the cause if it has a value.
   for (int i = 0; i < std::ssize(values_); ++i) {
     const auto found = params.find(space_.parameters()[i].name);
     if (found == params.end()) {
-      flaws.emplace_back(i, "is required");
+      flaws.emplace_back(i, "");
       continue;
     }
     absl::StatusOr<std::vector<double>> numbers = values_[i].Decode(found->second);
@@ -244,7 +271,8 @@ std::optional<SpaceCodec::Misfit> SpaceCodec::ReadValues(const Params& params, b
   const auto deciding = std::ranges::find_if(
       flaws, [this](const auto& flaw) { return DecidesActivity(space_, flaw.first); });
   const auto& [parameter, cause] = deciding != flaws.end() ? *deciding : flaws.front();
-  return Misfit{.name = space_.parameters()[parameter].name, .cause = cause};
+  const Parameter& flawed = space_.parameters()[parameter];
+  return Misfit{.name = flawed.name, .cause = cause.empty() ? ExplainRequired(flawed) : cause};
 }
 
 absl::StatusOr<Params> SpaceCodec::AdmitGradient(const Params& told, const Point& point) const {

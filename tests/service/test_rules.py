@@ -60,14 +60,63 @@ def test_rules_that_are_wrong_unmeetable_or_changed_are_refused(raw):
         create(raw, PLANE | {"rules": ["a <= b"]})
 
 
-def test_a_point_from_outside_may_miss_a_rule_only_by_rounding(raw):
+def test_a_point_from_outside_may_not_miss_an_inequality(raw):
     create(raw, PLANE | {"rules": ["a + 2 * b <= 2"]})
-    add(raw, 1, a=0.66667, b=0.66667)
-    with refused('trials[0].params: break the rule "a + 2 * b <= 2"'):
-        add(raw, 0, a=0.667, b=0.667)
-    with refused('designs[1].params: break the rule "a + 2 * b <= 2"'):
+    add(raw, 1, a=0.66666, b=0.66667)
+    with refused('trials[0].params: break the rule "a + 2 * b <= 2" by 1e-05; if the numbers were'):
+        add(raw, 0, a=0.66667, b=0.66667)
+    with refused('designs[1].params: break the rule "a + 2 * b <= 2" by 1'):
         raw.EnqueueTrials(session_id="s", designs=[at(a=0, b=0), at(a=1, b=1)])
     assert len(raw.ListTrials(session_id="s").trials) == 1
+
+
+def test_large_values_hide_no_broken_rule(raw):
+    large = {"parameters": [real("a", 1000, 2000), real("b", 1000, 2000)]}
+    create(raw, large)
+    add(raw, 0, a=1500.1, b=1500.1)
+    add(raw, 1, a=1500.15, b=1500.1)
+    for name, rule in ("gap", "a - b >= 0.05"), ("tie", "a - b == 0.05"):
+        answer = fork_as(raw, large | {"rules": [rule]}, name)
+        assert (answer.added, answer.session.progress.best_value) == (1, 1)
+        with refused(f'designs[0].params: break the rule "{rule}" by 0.06'):
+            raw.EnqueueTrials(session_id=name, designs=[at(a=1500, b=1500.01)])
+
+
+@pytest.mark.parametrize("more", [{}, {"precision": [{"decimals": 2}]}])
+def test_a_design_that_keeps_a_rule_in_decimals_is_evaluated_as_typed(raw, more):
+    spec = {"parameters": [real(name, 0, 1, **more) for name in "ab"], "rules": ["a + b <= 0.3"]}
+    create(raw, spec)
+    raw.EnqueueTrials(session_id="s", designs=[at(a=0.1, b=0.2)])
+    typed, *found = evaluate(raw, 20, lambda a, b: {"value": (a - 0.1) ** 2 + (b - 0.2) ** 2})
+    assert (typed, len(found)) == ({"a": 0.1, "b": 0.2}, 19)
+    assert all(point["a"] + point["b"] <= 0.3 for point in found)
+    assert point_of(fork_as(raw, spec).session.best_trial) == typed
+
+
+def test_a_rounded_design_is_moved_onto_an_equality_or_refused(raw):
+    tied = {"rules": ["3 * a + b == 2"]}
+    create(raw, PLANE | tied)
+    for repeated in False, True:
+        answer = raw.EnqueueTrials(session_id="s", designs=[at(a=0.33333, b=1)])
+        assert answer.acknowledgements[0].repeated == repeated
+    point = point_of(raw.Ask(session_id="s").trials[0])
+    assert point == pytest.approx({"a": 0.33333, "b": 1}, abs=1e-5)
+    assert 3 * point["a"] + point["b"] == pytest.approx(2, abs=1e-12)
+
+    written = [real(name, precision=[{"decimals": 5}]) for name in "ab"]
+    create(raw, {"parameters": written} | tied, "written")
+    with refused('designs[0].params: miss the rule "3 * a + b == 2" in their last digits'):
+        raw.EnqueueTrials(session_id="written", designs=[at(a=0.33333, b=1)])
+
+
+@pytest.mark.parametrize(
+    ("decimals", "cause"),
+    [(2, "0.33333 has more digits"), (5, "shares with a precision must sum to exactly 1")],
+)
+def test_shares_that_cannot_be_written_are_quoted_as_typed(raw, decimals, cause):
+    create(raw, {"parameters": [BLEND | {"precision": [{"decimals": decimals}]}]})
+    with refused(f'designs[0].params["blend"]: {cause}'):
+        raw.EnqueueTrials(session_id="s", designs=[at(blend=[0.33333] * 3)])
 
 
 def test_a_fork_leaves_out_what_breaks_a_new_rule(raw):

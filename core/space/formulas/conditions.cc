@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -17,12 +18,26 @@
 namespace natgrad {
 namespace {
 
-absl::StatusOr<Formula> ParseWhen(const std::string& text, const NameLookup& lookup,
+// Fixing a parameter is a way to switch others off, so a condition that reads one is not judged.
+absl::Status CheckCanHold(const Formula& when, const Space& box, std::span<const Interval> bounds) {
+  const auto is_fixed = [&](int input) { return box.variable(input).fixed(); };
+  if (std::ranges::any_of(when.inputs(), is_fixed) || when.Range(bounds).upper != 0) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(
+      "can never hold within the bounds of the parameters that it reads");
+}
+
+absl::StatusOr<Formula> ParseWhen(const std::string& text, const Space& box,
+                                  std::span<const Interval> bounds, const NameLookup& lookup,
                                   SizeBudget& budget) {
   NATGRAD_ASSIGN_OR_RETURN(Formula formula, Formula::Parse(text, lookup));
   NATGRAD_RETURN_IF_ERROR(budget.Spend(formula));
-  if (formula.is_condition()) return formula;
-  return absl::InvalidArgumentError("is a number, but must be a condition, such as \"n > 1\"");
+  if (!formula.is_condition()) {
+    return absl::InvalidArgumentError("is a number, but must be a condition, such as \"n > 1\"");
+  }
+  NATGRAD_RETURN_IF_ERROR(CheckCanHold(formula, box, bounds));
+  return formula;
 }
 
 double GuessOrMiddle(const Variable& variable) {
@@ -74,12 +89,14 @@ absl::StatusOr<Conditions> Conditions::Create(const Space& box, const NameLookup
   std::vector<Table::Guard> guards;
   std::vector<Dependent> dependents;
   std::vector<int> guard_of(box.size(), -1);  // For each variable.
+  std::vector<Interval> bounds;
+  for (const Variable& each : box.variables()) bounds.push_back({each.lower(), each.upper()});
   for (int i = 0; i < std::ssize(box.parameters()); ++i) {
     const Parameter& parameter = box.parameters()[i];
     table.is_conditional.push_back(!parameter.when.empty());
     if (parameter.when.empty()) continue;
     const std::string field = absl::StrCat("parameters[", i, "].when");
-    const absl::StatusOr<Formula> when = ParseWhen(parameter.when, lookup, budget);
+    const absl::StatusOr<Formula> when = ParseWhen(parameter.when, box, bounds, lookup, budget);
     if (!when.ok()) return NameInCause(parameter.name, Within(field, when.status()));
     std::fill_n(guard_of.begin() + box.offset(i), box.width(i), guards.size());
     guards.push_back({*when, box.offset(i), box.offset(i) + box.width(i)});

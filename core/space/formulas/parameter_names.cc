@@ -1,5 +1,6 @@
 #include "core/space/formulas/parameter_names.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -50,6 +51,11 @@ NameLookup ParameterNames::WithoutMetrics(const DerivedValues& derived) const {
     if (entry != nullptr && entry->of_parameters) return entry->formula;
     constexpr char kReason[] = "and a metric is not known before the evaluation";
     if (entry == nullptr) {
+      if (const Parameter* owner = FindOwnerOfOption(std::string(name))) {
+        return absl::InvalidArgumentError(absl::StrCat("is not a parameter; for the option of \"",
+                                                       owner->name, "\", write '",
+                                                       std::string(name), "' in quotes"));
+      }
       return absl::InvalidArgumentError(absl::StrCat(
           "is not a parameter, ", kReason, "; ", Suggest(std::string(name), UsableNames(derived))));
     }
@@ -57,6 +63,14 @@ NameLookup ParameterNames::WithoutMetrics(const DerivedValues& derived) const {
     return absl::InvalidArgumentError(
         absl::StrCat("is derived from \"", metric, "\", which is not a parameter, ", kReason));
   };
+}
+
+const Parameter* ParameterNames::FindOwnerOfOption(const std::string& text) const {
+  for (const Parameter& parameter : box_.parameters()) {
+    const std::vector<OptionLabel> options = Find(parameter.name)->options;
+    if (std::ranges::count(options, OptionLabel(text)) > 0) return &parameter;
+  }
+  return nullptr;
 }
 
 std::vector<std::string> ParameterNames::UsableNames(const DerivedValues& derived) const {

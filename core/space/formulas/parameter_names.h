@@ -31,6 +31,9 @@ class ParameterNames {
   NameLookup WithoutMetrics(const DerivedValues& derived) const;
 
  private:
+  // Returns the first parameter that has this text among its options, or null.
+  const Parameter* FindOwnerOfOption(const std::string& text) const;
+
   // The names that WithoutMetrics accepts.
   std::vector<std::string> UsableNames(const DerivedValues& derived) const;
 

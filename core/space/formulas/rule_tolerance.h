@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "core/formula/formula.h"
 #include "core/space/space.h"
@@ -12,10 +13,10 @@ namespace natgrad {
 // variables stays below this, until the terms are too large for a double to count in ones.
 inline constexpr double kMaxDiscreteResidue = 1e-6;
 
-// The rounding that a point's numbers may have undergone.
+// Where a point comes from.
 enum class PointSource : uint8_t {
-  kComputed,  // Only that of floating-point arithmetic.
-  kTyped,     // The continuous variables may have been written with five significant digits.
+  kComputed,  // Made by the search, which keeps continuous inequalities exactly.
+  kTyped,     // Given in decimals. An equality's numbers may also have been rounded.
 };
 
 bool ReadsContinuous(const Formula& formula, const Space& box);
@@ -23,5 +24,12 @@ bool ReadsContinuous(const Formula& formula, const Space& box);
 // A comparison that needs an absent variable does not apply, and so holds.
 bool ComparisonHolds(const Comparison& comparison, const Space& box, FormulaValues values,
                      PointSource source);
+
+// Whether a comparison that does not hold misses by no more than rounding its numbers explains.
+bool RoundingExplainsMiss(const Comparison& comparison, const Space& box, FormulaValues values);
+
+// Returns the words that follow the text of a broken rule in a message, such as " by 0.05". They
+// are empty if the comparison has no measure of nearness.
+std::string DescribeMiss(const Comparison& comparison, const Space& box, FormulaValues values);
 
 }  // namespace natgrad

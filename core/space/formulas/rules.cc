@@ -102,10 +102,10 @@ absl::Status Rules::CheckFirstGuesses() const {
     unknown.push_back(!variable.initial() && !variable.fixed());
   }
   conditions_.FlagInactive(guess, unknown);
-  const std::optional<int> broken = FirstBrokenAmongKnown({guess, &unknown});
-  if (!broken) return absl::OkStatus();
-  return FieldError(RuleField(*broken),
-                    absl::StrCat("the first guess (`initial`) breaks \"", texts_[*broken], "\""));
+  const RulePart* broken = FindBrokenPart({guess, &unknown});
+  if (broken == nullptr) return absl::OkStatus();
+  return FieldError(RuleField(broken->rule), "the first guess (`initial`) breaks " +
+                                                 DescribePart(*broken, {guess, &unknown}));
 }
 
 bool Rules::Hold(const Point& point) const {
@@ -124,15 +124,26 @@ bool Rules::PartHolds(int part, const Point& point, const std::vector<bool>& ina
 std::optional<int> Rules::FirstBroken(const Point& point) const {
   if (texts_.empty()) return std::nullopt;
   const std::vector<bool> inactive = conditions_.InactiveVariables(point);
-  return FirstBrokenAmongKnown({point, &inactive});
+  const RulePart* broken = FindBrokenPart({point, &inactive});
+  return broken == nullptr ? std::nullopt : std::optional(broken->rule);
 }
 
-std::optional<int> Rules::FirstBrokenAmongKnown(FormulaValues values) const {
+std::string Rules::DescribeBroken(const Point& point) const {
+  const std::vector<bool> inactive = conditions_.InactiveVariables(point);
+  return DescribePart(*FindBrokenPart({point, &inactive}), {point, &inactive});
+}
+
+std::string Rules::DescribePart(const RulePart& broken, FormulaValues values) const {
+  return absl::StrCat("\"", texts_[broken.rule], "\"",
+                      DescribeMiss(broken.comparison, box_, values));
+}
+
+const RulePart* Rules::FindBrokenPart(FormulaValues values) const {
   const auto broken = std::ranges::find_if(parts_, [&](const RulePart& part) {
     return part.rule != kMixtureSum &&
            !ComparisonHolds(part.comparison, box_, values, PointSource::kTyped);
   });
-  return broken == parts_.end() ? std::nullopt : std::optional(broken->rule);
+  return broken == parts_.end() ? nullptr : &*broken;
 }
 
 }  // namespace natgrad

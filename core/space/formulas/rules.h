@@ -50,13 +50,18 @@ class Rules {
   // As Hold, for one of parts(). `inactive` is Conditions::InactiveVariables of the point.
   bool PartHolds(int part, const Point& point, const std::vector<bool>& inactive) const;
 
-  // Returns the first rule that a point from outside breaks by more than rounding its numbers to
-  // five digits explains. It ignores the mixtures' sums, which Space::Admit checks.
+  // Returns the first rule that a point from outside breaks. An inequality may be off only by
+  // floating-point error, and an equality also by the rounding that its numbers' digits suggest. It
+  // ignores the mixtures' sums, which Space::Admit checks.
   std::optional<int> FirstBroken(const Point& point) const;
+
+  // For a point that has a FirstBroken: the quoted rule, and by how much the point misses it.
+  std::string DescribeBroken(const Point& point) const;
 
  private:
   absl::Status CheckFirstGuesses() const;
-  std::optional<int> FirstBrokenAmongKnown(FormulaValues values) const;
+  const RulePart* FindBrokenPart(FormulaValues values) const;
+  std::string DescribePart(const RulePart& broken, FormulaValues values) const;
 
   Space box_;
   Conditions conditions_;

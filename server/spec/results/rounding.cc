@@ -1,11 +1,9 @@
 #include "server/spec/results/rounding.h"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
 
-#include "absl/strings/ascii.h"
+#include "core/space/typed_digits.h"
 
 namespace natgrad::server {
 namespace {
@@ -16,13 +14,6 @@ constexpr int kLeastDigitsOfARoundedNumber = 5;
 constexpr int kMostTypedDigits = 8;
 // Some CSV readers miss a number that has all 17 digits by a few units in the last place.
 constexpr double kParsingError = 2e-15;
-
-int SignificantDigits(double number) {
-  std::array<char, 32> text{};
-  char* const end =
-      std::to_chars(text.begin(), text.end(), number, std::chars_format::scientific).ptr;
-  return std::count_if(text.begin(), std::find(text.begin(), end, 'e'), absl::ascii_isdigit);
-}
 
 // A spreadsheet's General format saves 11 characters: 0.000123457, 1234.567891 or 1.23E-05.
 int DigitsThatASpreadsheetKeeps(int exponent) {

@@ -69,7 +69,10 @@ TEST(ConditionsTest, RefusesBadConditions) {
                          {.derived = {{"twice", "2 * b"}, {"worst", "min(hot, cold)"}}});
   };
   EXPECT_THAT(create("", "a + 1"), IsFieldError("parameters[1].when", "must be a condition"));
-  EXPECT_THAT(create("", "c > 0"), IsFieldError("parameters[1].when", "allowed: a, b"));
+  EXPECT_THAT(create("", "a > 1"), IsFieldError("parameters[1].when", "can never hold"));
+  EXPECT_THAT(create("", "a >= 1"), IsOk());
+  EXPECT_THAT(Space::Create({{"a", Real{1, 1}}, {"b", Real{0, 1}, {}, "a > 1"}}), IsOk());
+  EXPECT_THAT(create("", "c > 0"), IsFieldError("parameters[1].when", "allowed: a, b, twice"));
   EXPECT_THAT(create("", "worst > 0"), IsFieldError("parameters[1].when", "derived from \"cold\""));
   EXPECT_THAT(create("", "a >"), IsFieldError("parameters[1].when", "(parameter \"b\")"));
   EXPECT_THAT(create("", "twice > 0"), IsFieldError("parameters[1].when", "itself: b -> b"));

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "absl/strings/str_format.h"
 #include "core/space/formulas/rules.h"
 #include "core/support/random.h"
 #include "tests/core/driver.h"
@@ -62,7 +63,12 @@ TEST(MixtureTest, AdmitsTypedSharesAndKeepsTheirZeros) {
   const auto third = DoubleNear(1.0 / 3, 1e-15);
   EXPECT_THAT(Unwrap(admit({0.33333, 0, 0.33333, 0.33333})), ElementsAre(third, 0, third, third));
   EXPECT_THAT(Unwrap(admit({0.1, 0.2, 0.3, 0.4})), ElementsAre(0.1, 0.2, 0.3, 0.4));
-  EXPECT_THAT(Unwrap(admit({0.99999, 0, 0, 0})), ElementsAre(DoubleNear(1, 1e-15), 0, 0, 0));
+  EXPECT_THAT(Unwrap(admit({1.0F / 3, 0, 1.0F / 3, 1.0F / 3})),
+              ElementsAre(third, 0, third, third));
+  EXPECT_FALSE(admit({0.3333301, 0, 0.3333301, 0.3333301}).ok());
+  EXPECT_FALSE(SpaceOf(Mixture{2, {0, 0}, {0.5, 1}}).Admit(0, Point{0.50005, 0.49995}).ok());
+  EXPECT_THAT(Unwrap(SpaceOf(Mixture{3, {0.2, 0, 0}}).Admit(0, Point(3, 0.33333))),
+              ElementsAre(third, third, third));
   for (const std::vector<double>& bad : std::vector<std::vector<double>>{
            {0.33, 0.33, 0.33, 0}, {1.2, -0.2, 0, 0}, {NAN, 1, 0, 0}, {INFINITY, 0, 0, 0}, {1}}) {
     EXPECT_FALSE(admit(bad).ok()) << testing::PrintToString(bad);
@@ -81,7 +87,7 @@ TEST(MixtureTest, AdmittedSharesKeepTheirBoundsAndTheirSum) {
       share /= sum;
       mixture.lower.push_back(random.Below(3) == 0 ? share : 0);
       mixture.upper.push_back(random.Below(3) == 0 ? share : 1);
-      share *= 1 + random.Uniform(-5e-5, 5e-5);
+      share = std::stod(absl::StrFormat("%.6g", share));
     }
     const Space space = SpaceOf(mixture);
     const Point admitted = Unwrap(space.Admit(0, shares));

@@ -42,15 +42,31 @@ TEST(SpaceRulesTest, DiscreteVariablesCompareAsDecimals) {
   EXPECT_FALSE(RulesOfPair("a <= b", Integer{0, 9e15}).Hold({8e15 + 1, 8e15}));
 }
 
-TEST(SpaceRulesTest, TypedPointsMayBeOffInTheirFifthDigit) {
-  EXPECT_EQ(RulesOfPair("a + b <= 3").FirstBroken({1.7321, 1.268}), std::nullopt);
-  EXPECT_EQ(RulesOfPair("a + b <= 3").FirstBroken({1.7331, 1.268}), 1);
+TEST(SpaceRulesTest, TypedPointsMayMissAnInequalityOnlyByFloatingPointError) {
   EXPECT_EQ(RulesOfPair("a + b <= 0.3").FirstBroken({0.1, 0.2}), std::nullopt);
+  EXPECT_EQ(RulesOfPair("a - b >= 0.05").FirstBroken({1500.05, 1500}), std::nullopt);
+  EXPECT_EQ(RulesOfPair("a + b <= 3").FirstBroken({1.7321, 1.268}), 1);
+  EXPECT_EQ(RulesOfPair("a - b >= 0.05").FirstBroken({1500, 1500.01}), 1);
+  EXPECT_EQ(RulesOfPair("a - b >= 1e-9").FirstBroken({1500.5, 1500.5}), 1);
+  EXPECT_EQ(RulesOfPair("a < b").FirstBroken({1.2345, 1.2345}), 1);
+}
+
+TEST(SpaceRulesTest, TypedPointsMayMissAnEqualityByTheirLastDigits) {
   EXPECT_EQ(RulesOfPair("3 * a == b").FirstBroken({0.33333, 1}), std::nullopt);
   EXPECT_EQ(RulesOfPair("3 * a == b").FirstBroken({0.333, 1}), 1);
-  // Round numbers are meant as they stand, and a strict inequality forgives nothing.
-  EXPECT_EQ(RulesOfPair("b - a >= 0.01").FirstBroken({1000, 1000}), 1);
-  EXPECT_EQ(RulesOfPair("a < b").FirstBroken({1.2345, 1.2345}), 1);
+  EXPECT_EQ(RulesOfPair("3 * a == b").FirstBroken({0.3333301, 1}), 1);
+  EXPECT_EQ(RulesOfPair("a - b == 0.05").FirstBroken({1500.1, 1500.1}), 1);
+  EXPECT_EQ(RulesOfPair("a == b").FirstBroken({1500.1, 1500.2}), 1);
+  EXPECT_EQ(RulesOfPair("a == b").FirstBroken({1501, 1501.01}), 1);
+}
+
+TEST(SpaceRulesTest, SaysByHowMuchARuleIsMissed) {
+  EXPECT_EQ(RulesOfPair("a - b >= 0.05").DescribeBroken({1500, 1500.01}),
+            "\"a - b >= 0.05\" by 0.06");
+  EXPECT_EQ(RulesOfPair("a < b").DescribeBroken({1, 1}), "\"a < b\", which excludes its boundary");
+  EXPECT_EQ(RulesOfPair("a == 1", Choice{3}).DescribeBroken({0, 0}), "\"a == 1\"");
+  EXPECT_THAT(RulesOfPair("a + 2 * b <= 2").DescribeBroken({0.66667, 0.66667}),
+              testing::HasSubstr("by 1e-05; if the numbers were rounded"));
 }
 
 TEST(SpaceRulesTest, APartThatNeedsAnInactiveParameterDoesNotApply) {
