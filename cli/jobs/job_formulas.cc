@@ -3,18 +3,13 @@
 #include <functional>
 
 #include "base/status_macros.h"
-#include "core/space/formulas/conditions.h"
+#include "core/allowed/absent_values.h"
 #include "core/space/formulas/derived_values.h"
-#include "core/support/random.h"
 #include "server/spec/results/derived_metrics.h"
 #include "server/spec/space_codec.h"
 
 namespace natgrad::cli {
 namespace {
-
-// How many random points are tried for one at which a derived value is absent. They find 99% of the
-// cases that fill 2% of the space. A rarer case fails only the trials that meet it.
-constexpr int kAbsenceSamples = 256;
 
 worker::DerivedFacts InputsOf(const Space& space, const Formula& formula) {
   worker::DerivedFacts facts;
@@ -29,16 +24,15 @@ worker::DerivedFacts InputsOf(const Space& space, const Formula& formula) {
 }
 
 // That a formula reads a conditional parameter does not settle this, since `if` may guard it.
-void FindAbsentValues(const Space& space, worker::FormulaFacts& facts) {
-  if (space.conditions().empty() || space.derived().empty()) return;
-  Random random(1);
-  for (int sample = 0; sample < kAbsenceSamples; ++sample) {
-    server::MetricValues present;
-    server::DeriveFromParameters(space, space.SampleUniformly(random), present);
-    for (auto& [name, value] : facts.derived) {
-      if (value.metrics.empty() && !present.contains(name)) value.may_be_absent = true;
-    }
+absl::Status MarkAbsentValues(const server::SpaceCodec& codec, worker::FormulaFacts& facts) {
+  std::vector<std::string> names;
+  for (const auto& [name, value] : facts.derived) {
+    if (value.metrics.empty()) names.push_back(name);
   }
+  NATGRAD_ASSIGN_OR_RETURN(const auto absent,
+                           FindAbsentValues(codec.space(), codec.grids(), names));
+  for (const auto& [name, parameter] : absent) facts.derived.at(name).may_be_absent = true;
+  return absl::OkStatus();
 }
 
 client::Metrics EvaluateDerived(const server::SpaceCodec& codec, const v1::Trial& trial,
@@ -61,7 +55,7 @@ absl::StatusOr<worker::FormulaFacts> ExamineFormulas(const v1::Spec& spec) {
   for (const DerivedValues::Entry& entry : space.derived().entries()) {
     facts.derived[entry.name] = InputsOf(space, entry.formula);
   }
-  FindAbsentValues(space, facts);
+  NATGRAD_RETURN_IF_ERROR(MarkAbsentValues(codec, facts));
   for (const v1::Parameter& parameter : spec.parameters()) {
     if (parameter.when().empty()) continue;
     NATGRAD_ASSIGN_OR_RETURN(const auto names, Formula::NamesIn(parameter.when()));

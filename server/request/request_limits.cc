@@ -39,7 +39,8 @@ size_t MaxItemsOf(const google::protobuf::FieldDescriptor& field) {
       {FieldOf<v1::RetractTrialsRequest>("trial_ids"), kMaxBatch},
       {FieldOf<v1::Session>("labels"), kMaxItemsOfShortList},
       {FieldOf<v1::Result>("constraints"), kMaxConstraints},
-      {FieldOf<v1::Result>("metrics"), kMaxMetrics},
+      // A copy of a stored trial's metrics also has its derived values and its plain value.
+      {FieldOf<v1::Result>("metrics"), kMaxMetrics + kMaxDerivedValues + 1},
       {FieldOf<v1::Result>("gradient"), kMaxParameters},
       {FieldOf<v1::Result>("residuals"), kMaxResiduals},
       {FieldOf<v1::Spec>("parameters"), kMaxParameters},

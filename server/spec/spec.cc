@@ -9,6 +9,7 @@
 #include "base/status_macros.h"
 #include "google/protobuf/util/message_differencer.h"
 #include "server/spec/goal.h"
+#include "server/spec/goal_formulas.h"
 #include "server/spec/limits.h"
 #include "server/spec/map_entries.h"
 #include "server/spec/proto_time.h"
@@ -148,6 +149,7 @@ absl::StatusOr<v1::Spec> CompleteSpec(v1::Spec spec, uint64_t default_seed) {
   }
   NATGRAD_RETURN_IF_ERROR(CompleteGoal(spec));
   NATGRAD_RETURN_IF_ERROR(CompleteScheduling(spec));
+  NATGRAD_RETURN_IF_ERROR(CheckGoalFormulas(spec));
   return spec;
 }
 

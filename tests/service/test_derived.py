@@ -88,13 +88,74 @@ def test_an_objective_that_is_not_finite_fails_the_point(raw, formula, hot):
     assert trial.reason.startswith('metrics["worst"] is ')
 
 
-def test_a_goal_that_needs_an_inactive_parameter_fails_the_point(raw):
-    space = [choice("fan", [False, True]), real("rpm", when="fan")]
-    spec = {"parameters": space, "derived": {"noise": "2 * rpm"}, "algorithm": "random"}
-    create(raw, spec | {"constraints": [{"metric": "noise", "upper": 5}]})
-    trial = run(raw, {"value": 1}, fan=False)
+@pytest.mark.parametrize("hot", [math.nan, math.inf, -math.inf])
+@pytest.mark.parametrize("formula", ["if(hot > cold, hot, cold)", "min(hot, cold)", "hot^0"])
+def test_no_formula_hides_a_measurement_that_is_not_finite(raw, formula, hot):
+    create(raw, PLATE | {"derived": {"area": "w * h", "worst": f"if(w > 1, {formula}, cold)"}})
+    result = {"metrics": {"hot": hot, "cold": 20}}
+    trial = run(raw, result)
+    assert (trial.state, trial.failure_kind) == (FAILED, trial_pb2.FAILURE_KIND_NOT_FINITE)
+    assert ', as metrics["hot"] is ' in trial.reason
+    assert run(raw, result, w=1, h=1).feasible
+
+
+def cooled(formula, when="fan", **more):
+    space = [choice("fan", [False, True]), real("gap"), real("rpm", when=when)]
+    goal = {"derived": {"noise": formula}, "objectives": [{"metric": "noise"}]}
+    return {"parameters": space, "algorithm": "random"} | goal | more
+
+
+def test_a_goal_that_must_lack_a_value_somewhere_is_refused(raw):
+    limited = {"objectives": [], "constraints": [{"metric": "noise", "upper": 5}]}
+    for spec in cooled("value + rpm"), cooled("hum * rpm", **limited), cooled("rpm", "gap > 0"):
+        remedy = f"if({spec['parameters'][2]['when']}, rpm, 0)"
+        with refused(
+            'session.spec.derived["noise"]: the goal needs this value, but it has none where "rpm" '
+            f"is inactive, so those trials would fail; give it one there, as in {remedy}"
+        ):
+            create(raw, spec)
+    create(raw, cooled("value + if(fan, rpm, 0)"), "guarded")
+    create(raw, cooled("value + rpm", "gap > 1", rules=["gap >= 2"]), "ruled out")
+    create(raw, cooled("value + rpm", objectives=[]), "not needed")
+
+
+def test_a_goal_that_a_metric_leads_to_an_inactive_parameter_fails_the_point(raw):
+    create(raw, cooled("if(hum > 1, rpm, 0)"))
+    trial = run(raw, {"metrics": {"hum": 2}}, fan=False, gap=1)
     assert trial.reason == 'the derived value "noise" needs an inactive parameter'
-    assert fork_as(raw, spec).session.best_trial.value == 1
+    assert fork_as(raw, cooled("hum")).session.best_trial.value == 2
+
+
+def test_errors_about_a_condition_say_what_to_do(raw):
+    create(raw, cooled("hum"))
+    with refused('designs[0].params["rpm"]: is required, as its condition "fan" holds'):
+        run(raw, {}, fan=True, gap=1)
+    with refused("session.spec.parameters[2].when: can never hold"):
+        create(raw, cooled("hum", "gap > 50"), "never")
+    unquoted = [choice("cool", ["fan", "fins"]), real("rpm", when="cool == fan")]
+    with pytest.raises(grpc.RpcError, match=r"for the option of .*cool.*, write .*fan.* in quotes"):
+        create(raw, {"parameters": unquoted}, "unquoted")
+    with pytest.raises(grpc.RpcError, match=r"write metrics\.noise"):
+        raw.ListTrials(session_id="s", filter="noise < 1")
+
+
+def test_a_limit_on_parameters_alone_is_refused_if_a_rule_can_say_it(raw):
+    with pytest.raises(
+        grpc.RpcError, match=r"constraints\[0\]: .* write the rule .*1 <= area <= 3"
+    ):
+        create(raw, PLATE | {"constraints": [{"metric": "area", "lower": 1, "upper": 3}]})
+    curved = {"parameters": [{"name": "n", "sphere": {"size": 3}}], "derived": {"up": "n[2]"}}
+    create(raw, curved | {"constraints": [{"metric": "up", "lower": 0}]})
+
+
+def test_only_measured_metrics_count_toward_their_limit(raw):
+    create(raw, PLATE | {"objectives": [], "constraints": []})
+    measured = {f"m{i}": i for i in range(1000)}
+    trial = run(raw, {"value": 1, "metrics": measured})
+    copy = at(w=2, h=3) | {"result": {"metrics": dict(trial.metrics)}}
+    assert raw.ImportTrials(session_id="s", trials=[copy]).acknowledgements[0].repeated
+    with refused("results[0].metrics: has 1001 metrics"):
+        run(raw, {"value": 1, "metrics": measured | {"more": 0}}, w=1, h=1)
 
 
 def test_a_told_number_must_agree_with_the_formula_to_five_digits(raw):

@@ -130,6 +130,10 @@ absl::StatusOr<TrialField> FindTrialField(const std::string& name, const v1::Spe
   if (int index = 0; RE2::FullMatch(word, *kToldConstraint, &index)) {
     return ToldConstraintField(index);
   }
+  if (spec.derived().contains(after_dot)) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "\"", name, "\" is no field of a trial; for the derived value, write metrics.", after_dot));
+  }
   return absl::InvalidArgumentError(
       absl::StrCat("\"", name,
                    "\" is no field of a trial; there are id, state, value, feasible, imported, "

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/formula/needed_input.h"
 #include "core/space/formulas/conditions.h"
 #include "server/spec/results/rounding.h"
 
@@ -17,6 +18,11 @@ double ToleranceOfNumber(double number) {
   return std::max(kFiveDigitTolerance * std::abs(number), 2 * RoundingAllowance(number));
 }
 
+std::optional<std::string> MetricName(const Space& space, std::optional<int> input) {
+  if (!input) return std::nullopt;
+  return space.derived().metric_names()[*input - space.size()];
+}
+
 }  // namespace
 
 DerivedMetrics::DerivedMetrics(const Space& space, const Point& point, const MetricValues& metrics)
@@ -29,32 +35,36 @@ DerivedMetrics::DerivedMetrics(const Space& space, const Point& point, const Met
     absent_.push_back(metric == metrics.end());
     numbers_.push_back(metric == metrics.end() ? 0 : metric->second);
   }
+  for (size_t input = point.size(); input < numbers_.size(); ++input) {
+    if (std::isfinite(numbers_[input])) continue;
+    if (unusable_.empty()) unusable_ = absent_;
+    unusable_[input] = true;
+  }
 }
 
 void DerivedMetrics::WriteTo(MetricValues& metrics) const {
   for (const DerivedValues::Entry& entry : space_.derived().entries()) {
     if (const std::optional<double> value = entry.formula.Evaluate(inputs())) {
+      // A comparison or a minimum can turn a failed measurement into an ordinary number.
+      const bool is_nan = std::isnan(*value) || (std::isfinite(*value) && NonFiniteMetric(entry));
       // Processors differ in the sign of a computed NaN, which would change a result's hash.
-      metrics[entry.name] = std::isnan(*value) ? NAN : *value;
+      metrics[entry.name] = is_nan ? NAN : *value;
     } else {
       metrics.erase(entry.name);
     }
   }
 }
 
-// A formula may read metrics in a branch that is not taken here. So the missing ones are supplied
-// one after another, and the one that at last gives the formula a value is needed.
 std::optional<std::string> DerivedMetrics::MissingMetric(const DerivedValues::Entry& entry) const {
-  if (entry.formula.Evaluate(inputs())) return std::nullopt;
-  std::vector<bool> absent = absent_;
-  for (const int input : entry.formula.inputs()) {
-    if (input < space_.size() || !absent[input]) continue;
-    absent[input] = false;
-    if (entry.formula.Evaluate({numbers_, &absent})) {
-      return space_.derived().metric_names()[input - space_.size()];
-    }
-  }
-  return std::nullopt;
+  const auto is_metric = [this](int input) { return input >= space_.size(); };
+  return MetricName(space_, FindNeededInput(entry.formula, inputs(), is_metric));
+}
+
+std::optional<std::string> DerivedMetrics::NonFiniteMetric(
+    const DerivedValues::Entry& entry) const {
+  if (unusable_.empty()) return std::nullopt;
+  const auto is_present = [this](int input) { return !absent_[input]; };
+  return MetricName(space_, FindNeededInput(entry.formula, {numbers_, &unusable_}, is_present));
 }
 
 // A difference of two close metrics keeps few of their digits, so the tolerance follows each
@@ -62,7 +72,7 @@ std::optional<std::string> DerivedMetrics::MissingMetric(const DerivedValues::En
 bool DerivedMetrics::Agrees(const DerivedValues::Entry& entry, double told) const {
   std::vector<double> slopes;
   const std::optional<double> value = entry.formula.Differentiate(inputs(), slopes);
-  if (!value) return true;
+  if (!value || NonFiniteMetric(entry)) return true;
   if (!std::isfinite(*value) || !std::isfinite(told)) {
     return std::isfinite(*value) == std::isfinite(told);
   }

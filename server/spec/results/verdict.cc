@@ -35,11 +35,21 @@ std::string FindNonFiniteResidual(const v1::Result& result) {
   return "";
 }
 
-absl::Status CheckSizes(const v1::Result& result) {
+// A stored trial's metrics also hold its derived values and its plain value. Those do not count, so
+// that they can be imported again.
+size_t CountMeasured(const Goal& goal, const Space& space, const MetricValues& metrics) {
+  const std::string plain = goal.is_derived() ? kValueMetric : goal.metric();
+  return std::count_if(metrics.begin(), metrics.end(), [&](const auto& metric) {
+    return metric.first != plain && space.derived().Find(metric.first) == nullptr;
+  });
+}
+
+absl::Status CheckSizes(const Goal& goal, const Space& space, const v1::Result& result) {
   NATGRAD_RETURN_IF_ERROR(CheckSize("failure", result.failure().size(), kMaxReasonBytes, "bytes"));
   NATGRAD_RETURN_IF_ERROR(
       CheckSize("constraints", result.constraints_size(), kMaxConstraints, "constraints"));
-  NATGRAD_RETURN_IF_ERROR(CheckSize("metrics", result.metrics_size(), kMaxMetrics, "metrics"));
+  NATGRAD_RETURN_IF_ERROR(
+      CheckSize("metrics", CountMeasured(goal, space, result.metrics()), kMaxMetrics, "metrics"));
   NATGRAD_RETURN_IF_ERROR(
       CheckSize("residuals", result.residuals_size(), kMaxResiduals, "residuals"));
   return CheckEntries(result.metrics(), [](const std::string& name, double) -> absl::Status {
@@ -85,6 +95,18 @@ absl::StatusOr<std::string> ExplainAbsence(const DerivedValues::Entry& entry,
   return absl::StrCat("the derived value \"", entry.name, "\" needs an inactive parameter");
 }
 
+// Describes a metric that is not finite and, if it is derived, the measurement that made it so.
+std::string DescribeNonFinite(const std::string& name, const JudgedNumbers& numbers) {
+  const auto describe = [&](const std::string& metric) {
+    return absl::StrCat(MetricField(metric), " is ",
+                        NumberText(numbers.trial.metrics().at(metric)));
+  };
+  const DerivedValues::Entry* entry = numbers.space.derived().Find(name);
+  const std::optional<std::string> cause =
+      entry != nullptr ? numbers.derived.NonFiniteMetric(*entry) : std::nullopt;
+  return cause ? absl::StrCat(describe(name), ", as ", describe(*cause)) : describe(name);
+}
+
 // Describes the first number that the goal needs and that is not finite, or returns "" if there is
 // none. A missing number is an error.
 absl::StatusOr<std::string> FindNonFinite(const Goal& goal, const JudgedNumbers& numbers) {
@@ -97,8 +119,8 @@ absl::StatusOr<std::string> FindNonFinite(const Goal& goal, const JudgedNumbers&
     return FieldError("value", absl::StrCat("is required, or else ", MetricField(goal.metric())));
   }
   if (!std::isfinite(value->second)) {
-    return absl::StrCat(goal.is_derived() ? MetricField(goal.metric()) : "the value", " is ",
-                        NumberText(value->second));
+    return goal.is_derived() ? DescribeNonFinite(goal.metric(), numbers)
+                             : "the value is " + NumberText(value->second);
   }
   for (int i = 0; i < trial.constraints_size(); ++i) {
     if (!std::isfinite(trial.constraints(i))) {
@@ -114,9 +136,7 @@ absl::StatusOr<std::string> FindNonFinite(const Goal& goal, const JudgedNumbers&
       }
       return FieldError(MetricField(name), "is required, as a constraint limits it");
     }
-    if (!std::isfinite(metric->second)) {
-      return absl::StrCat(MetricField(name), " is ", NumberText(metric->second));
-    }
+    if (!std::isfinite(metric->second)) return DescribeNonFinite(name, numbers);
   }
   return "";
 }
@@ -206,7 +226,7 @@ bool ValueFeedsObjective(const Goal& goal, const Space& space, const v1::Result&
 
 absl::StatusOr<Verdict> JudgeResult(const Goal& goal, const SpaceCodec& codec, const Point& point,
                                     const v1::Result& result, ToldLengths& lengths) {
-  NATGRAD_RETURN_IF_ERROR(CheckSizes(result));
+  NATGRAD_RETURN_IF_ERROR(CheckSizes(goal, codec.space(), result));
   if (result.failure_kind() != v1::FAILURE_KIND_UNSPECIFIED && !result.has_failure()) {
     return FieldError("failure_kind", "is given without a failure");
   }
