@@ -56,7 +56,7 @@ TOO_MANY = {
     "designs": ("EnqueueTrials", field(2, b"") * 10_001),
     "designs[0].params": ("EnqueueTrials", field(2, entries(1, 10_001))),
     "trial_ids": ("RetractTrials", field(2, bytes(10_001))),
-    "results[0].metrics": ("TellAndAsk", field(2, entries(4, 1_001))),
+    "results[0].metrics": ("TellAndAsk", field(2, entries(4, 2_002))),
     "results[0].constraints": ("Tell", nested(2, 3, content=bytes(8 * 1_001))),
     "results[0].gradient": ("Tell", field(2, entries(8, 10_001))),
     "trials[0].params": ("ImportTrials", field(2, entries(1, 10_001))),
