@@ -158,7 +158,7 @@ std::vector<Point> StepSolver::Roundings(const Eigen::VectorXd& relaxed, const P
 }
 
 Eigen::VectorXd StepSolver::Descend(const Point& from, int first_free) const {
-  const Eigen::VectorXd start = coordinates_.Offset(from);
+  Eigen::VectorXd start = coordinates_.Offset(from);
   const std::vector<bool> frozen = coordinates_.FrozenCoordinates(from);
   Subspace subspace{.base = start};
   for (int i = first_free; i < start.size(); ++i) {
