@@ -59,6 +59,12 @@ absl::Status DesignList::AddSettings(const std::vector<std::string>& settings) {
   table::Row row;
   for (const std::string& text : settings) {
     NATGRAD_ASSIGN_OR_RETURN(const Setting setting, SplitSetting("--set", text));
+    if (std::ranges::count(known.variables(), setting.name) == 0 &&
+        std::ranges::count(known.variables(), setting.name + "[0]") > 0) {
+      return FieldError("--set " + setting.name,
+                        absl::StrCat("has several elements; set each one, as in --set ",
+                                     table::Quoted(setting.name + "[0]=0.5")));
+    }
     if (std::ranges::count(known.variables(), setting.name) == 0) {
       return FieldError("--set", absl::StrCat(table::Quoted(setting.name), " is unknown; ",
                                               Suggest(setting.name, known.variables())));

@@ -287,11 +287,9 @@ absl::Status TrialImporter::Finish(bool json) {
   if (const absl::Status sent = Send(); !sent.ok()) {
     return {sent.code(), absl::StrCat(sent.message(), "\nRun the same command again to go on.")};
   }
-  TransferReport report{.added = added_, .already_there = present_};
+  TransferReport report{.added = added_, .already_there = present_, .retracted = retracted_};
   for (const auto& [cause, entry] : left_out_) report.left_out.push_back(entry);
   NATGRAD_ASSIGN_OR_RETURN(report.session, session_.Get());
-  if (retracted_ > 0 && json) Note(absl::StrCat("retracted ", retracted_));
-  if (retracted_ > 0 && !json) PrintTable({{"retracted", absl::StrCat(retracted_)}});
   PrintTransferReport(report, json);
   return absl::OkStatus();
 }

@@ -13,6 +13,7 @@ void PrintReportAsJson(const TransferReport& report) {
   client::JsonWriter json;
   json.StartObject().Key("added").Integer(report.added);
   json.Key("already_there").Integer(report.already_there);
+  if (report.retracted > 0) json.Key("retracted").Integer(report.retracted);
   if (report.enqueued > 0) json.Key("enqueued").Integer(report.enqueued);
   json.Key("left_out").StartArray();
   for (const TransferReport::LeftOut& entry : report.left_out) {
@@ -28,6 +29,7 @@ void PrintReportAsTable(const TransferReport& report) {
   if (report.already_there > 0) {
     rows.push_back({"already there", absl::StrCat(report.already_there)});
   }
+  if (report.retracted > 0) rows.push_back({"retracted", absl::StrCat(report.retracted)});
   if (report.enqueued > 0) rows.push_back({"enqueued", absl::StrCat(report.enqueued)});
   for (const TransferReport::LeftOut& entry : report.left_out) {
     rows.push_back({"left out", absl::StrCat(entry.count),

@@ -19,6 +19,8 @@ struct TransferReport {
 
   int64_t added = 0;
   int64_t already_there = 0;
+  // The session's trials that an imported file has retracted.
+  int64_t retracted = 0;
   // The designs without a result that a fork has queued in the new session.
   int64_t enqueued = 0;
   std::vector<LeftOut> left_out;

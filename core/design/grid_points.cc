@@ -190,7 +190,9 @@ std::optional<std::vector<GridAxis>> AxesOfGrid(const Problem& problem, GridShap
     }
     for (int i = space.offset(parameter); i < space.offset(parameter + 1); ++i) {
       std::optional<std::vector<double>> values = LevelsOf(problem, i, shape);
-      if (!values || (numbers += std::ssize(*values)) > kMaxGridValues) return std::nullopt;
+      if (!values) return std::nullopt;
+      numbers += std::ssize(*values);
+      if (numbers > kMaxGridValues) return std::nullopt;
       axes.push_back({.position = i, .values = *std::move(values)});
     }
   }

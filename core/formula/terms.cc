@@ -184,7 +184,7 @@ absl::StatusOr<Term> TermBuilder::Compare(std::string_view relation, const Term&
     const bool by_label =
         other.kind == Term::Kind::kChoice && !(HasOnlyNumbers(left) && HasOnlyNumbers(right));
     if (is_option || by_label) {
-      NATGRAD_ASSIGN_OR_RETURN(const Term same,
+      NATGRAD_ASSIGN_OR_RETURN(Term same,
                                is_option ? IsOption(choice, other) : SameOption(left, right));
       if (relation == "==") return same;
       return Logic(Operation::kNot, {&same});

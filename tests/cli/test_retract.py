@@ -66,7 +66,7 @@ def test_an_export_in_any_order_keeps_a_confirmed_result(cli, finished):
     cli("create", "job.toml", "--data", "copy")
     import_export("copy")
     cli("retract", "job", 1, "--reason", "a doubt", *DATA)
-    assert import_export("copy").split()[:2] == ["retracted", "1"]
+    assert "retracted 1" in " ".join(import_export("copy").split())
     cli("enqueue", "job", "--set", "x=1", *DATA)
     cli("run", "job.toml")
     assert "stays retracted" in import_export("copy", "--filter", "state = completed")

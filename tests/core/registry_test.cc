@@ -27,7 +27,9 @@ TEST(RegistryTest, AutoChoosesByTheFreeVariables) {
 TEST(RegistryTest, AutoTakesRulesAndOthersRefuseThemByName) {
   const Space bits = RuledSpace({{"x", Bits{8}}}, {"sum(x) == 3"});
   const Space blend = SpaceOf(Mixture{3});
-  EXPECT_EQ(ResolveAlgorithm("auto", {bits}), "annealing");
+  EXPECT_EQ(ResolveAlgorithm("auto", {bits}), "real-portfolio");
+  EXPECT_EQ(ResolveAlgorithm("auto", {RuledSpace({{"x", Bits{65}}}, {"sum(x) == 3"})}),
+            "annealing");
   EXPECT_EQ(ResolveAlgorithm("auto", {blend}), "real-portfolio");
   EXPECT_THAT(MakeOptimizer("sngd", {bits}), IsFieldError("algorithm", "sngd takes no rules"));
   EXPECT_THAT(MakeOptimizer("pso", {blend}), IsFieldError("algorithm", "pso takes no rules"));

@@ -139,11 +139,21 @@ def test_errors_about_a_condition_say_what_to_do(raw):
         raw.ListTrials(session_id="s", filter="noise < 1")
 
 
-def test_a_limit_on_parameters_alone_is_refused_if_a_rule_can_say_it(raw):
-    with pytest.raises(
-        grpc.RpcError, match=r"constraints\[0\]: .* write the rule .*1 <= area <= 3"
-    ):
-        create(raw, PLATE | {"constraints": [{"metric": "area", "lower": 1, "upper": 3}]})
+def test_auto_keeps_a_limit_on_parameters_alone_as_a_rule(raw):
+    limit = {"metric": "area", "lower": 2, "upper": 3}
+    create(raw, PLATE | {"algorithm": "auto", "constraints": [limit]})
+    assert not run(raw, {}).feasible  # The user's own design may break it.
+    for _ in range(12):
+        (trial,) = raw.Ask(session_id="s").trials
+        assert 2 <= trial.params["w"].real * trial.params["h"].real <= 3
+        progress = raw.Tell(session_id="s", results=[{"trial_id": trial.id}]).progress
+    assert progress.best_value == pytest.approx(2, rel=1e-2)
+
+
+def test_a_limit_that_cannot_be_a_rule_stays_a_limit(raw):
+    limit = {"metric": "area", "upper": -1}
+    create(raw, PLATE | {"algorithm": "auto", "constraints": [limit]}, "impossible")
+    assert raw.Ask(session_id="impossible").trials
     curved = {"parameters": [{"name": "n", "sphere": {"size": 3}}], "derived": {"up": "n[2]"}}
     create(raw, curved | {"constraints": [{"metric": "up", "lower": 0}]})
 

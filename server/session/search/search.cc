@@ -13,6 +13,7 @@
 #include "core/support/archive.h"
 #include "core/support/stable_hash.h"
 #include "server/session/progress/budget.h"
+#include "server/spec/goal_formulas.h"
 #include "server/spec/results/retraction.h"
 #include "server/spec/spec.h"
 
@@ -60,7 +61,9 @@ absl::StatusOr<std::unique_ptr<Search>> Search::Create(const v1::Spec& spec,
   NATGRAD_ASSIGN_OR_RETURN(SpaceCodec codec, SpaceCodec::Create(spec));
   NATGRAD_ASSIGN_OR_RETURN(Problem problem, ToProblem(spec, codec.space()));
   problem.grids = codec.grids();
-  if (!codec.space().rules().empty()) {
+  if (std::optional<Problem> narrowed = WithLimitsAsRules(spec, problem)) {
+    problem = *std::move(narrowed);
+  } else if (!codec.space().rules().empty()) {
     // Made once, since that may take long and every restart of the optimizer needs it.
     NATGRAD_ASSIGN_OR_RETURN(problem.allowed, AllowedPointsOf(problem));
   }
