@@ -1,6 +1,6 @@
 """What natgrad gains or loses when the worst of several corners is stated as a formula.
 
-Cheap minimax problems run with and without their pieces. The op-amp, which is held out, runs
+Cheap minimax problems run with and without their pieces. The op-amp, in the held-out set, runs
 through a real server with formulas and with nine limits. Prints Markdown tables, and exits with 1
 if the pieces or the formulas do worse. docs/benchmarks.md describes the method.
 """

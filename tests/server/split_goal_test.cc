@@ -66,8 +66,8 @@ TEST(SplitGoalTest, ASmoothObjectiveHasNoPieces) {
 }
 
 TEST(SplitGoalTest, APieceWithoutAFiniteValueDoesNotReachTheOptimizer) {
-  const SplitSession session("max(a, b, c)", "objectives { metric: 'd' }");
-  EXPECT_THAT(session.OutcomeOf(2, -INFINITY, 3).pieces, UnorderedElementsAre(2, 2, 3));
+  const SplitSession session("max(a, log(b), c)", "objectives { metric: 'd' }");
+  EXPECT_THAT(session.OutcomeOf(2, 0, 3).pieces, UnorderedElementsAre(2, 2, 3));
 }
 
 // Tenths make many results land within a rounding error of the limits.
