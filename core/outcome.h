@@ -47,8 +47,8 @@ struct Outcome {
   // The residuals of a least-squares problem, whose value is the sum of their squares. Otherwise
   // empty.
   std::vector<double> residuals = {};
-  // If the value is known to be the greatest of several smooth quantities, such as the power at each
-  // corner, those quantities. Otherwise empty. The smaller copies leave them out.
+  // If the value is known to be the greatest of several smooth quantities, such as the power at
+  // each corner, those quantities. Otherwise empty. The smaller copies leave them out.
   std::vector<double> pieces = {};
 };
 

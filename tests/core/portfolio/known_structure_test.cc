@@ -1,4 +1,5 @@
-// What `auto` achieves with small budgets when it is told rules, conditions or an objective's pieces.
+// What `auto` achieves with small budgets when it is told rules, conditions or an objective's
+// pieces.
 #include <gtest/gtest.h>
 
 #include <algorithm>

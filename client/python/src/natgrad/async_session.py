@@ -21,13 +21,13 @@ from natgrad._requests.results import (
     Results,
     encode_imports,
     encode_results,
-    ids_to_retract,
 )
 from natgrad._session_display import session_html
 from natgrad._session_queries import SessionQueries
 from natgrad._stored_space import decode_space
 from natgrad._transport.connection import new_request_id
 from natgrad._transport.remote_session import RemoteSession
+from natgrad._transport.trial_ids import ids_to_retract
 from natgrad._trial_list import TrialList
 from natgrad.errors import (
     NotFoundError,
