@@ -220,6 +220,8 @@ void ListBindingRules(v1::Session& session) {
       entry->set_kind(v1::LIMIT_KIND_RULE);
       entry->set_name(space.rules().texts()[binding.part->rule]);
       SetSides(comparison, {*point, &inactive}, *entry);
+      // A stored trial passes a rule by floating-point error at most, as in 0.1 + 0.2 <= 0.3.
+      if (comparison.excess.Evaluate({*point, &inactive}) > 0) entry->set_value(entry->limit());
     }
   }
 }
