@@ -73,6 +73,7 @@ std::vector<std::string> Rising(int size) {
 
 std::string Ball(int size, double radius) {
   std::vector<std::string> squares;
+  squares.reserve(size);
   for (int i = 0; i < size; ++i) squares.push_back(absl::StrCat("(x[", i, "] - 1)^2"));
   return absl::StrCat(absl::StrJoin(squares, " + "), " <= ", radius * radius);
 }

@@ -70,6 +70,7 @@ TEST(GridTest, CountsOnlyTheAllowedPointsOfADiscreteSpace) {
 
 TEST(GridTest, DoesNotVaryInactiveParameters) {
   std::vector<Parameter> parameters;
+  parameters.reserve(31);
   for (int i = 0; i < 30; ++i) {
     parameters.push_back({absl::StrCat("x", i), Real{0, 1}, {}, absl::StrCat("method == ", i)});
   }

@@ -134,7 +134,7 @@ TEST(FormulaLimits, BoundPiecesAndComparisons) {
   EXPECT_EQ(Parsed("max(abs(x)) <= 1", array).Comparisons().size(), 80);
 
   // Each of these comparisons would need its own copy of the sum.
-  const Formula sum = Parsed("sum(x)", [](std::string_view) { return FormulaInput{0, {2000}}; });
+  Formula sum = Parsed("sum(x)", [](std::string_view) { return FormulaInput{0, {2000}}; });
   std::string text = "s < 0";
   for (int i = 1; i < 400; ++i) text += " and s < " + std::to_string(i);
   EXPECT_EQ(Parsed(text, [&](std::string_view) { return sum; }).Comparisons().size(), 1);

@@ -211,6 +211,7 @@ TEST(FormulaLanguage, ListsNamesAndInputs) {
 TEST(FormulaLanguage, ServesSeveralThreads) {
   const Formula shared = Parsed("a * a + 1");
   std::vector<std::jthread> threads;
+  threads.reserve(4);
   for (int thread = 0; thread < 4; ++thread) {
     threads.emplace_back([&shared, a = 1.0 * thread] {
       for (int i = 0; i < 100; ++i) {
