@@ -104,6 +104,11 @@ void natgrad_add_rule(Bridge* bridge, const char* rule) {
   bridge->formulas.rules.emplace_back(rule);
 }
 
+// Makes the problem one of several objectives. A threshold is infinite where there is none.
+void natgrad_set_thresholds(Bridge* bridge, const double* thresholds, int count) {
+  bridge->problem.thresholds = List(thresholds, count);
+}
+
 void natgrad_set_flag(Bridge* bridge, const char* name, bool flag) {
   bridge->problem.options[name].value = flag;
 }
@@ -155,13 +160,16 @@ Ticket natgrad_ask(Bridge* bridge, double* point) {
 // As in the service, a number that is not finite makes the point a failure.
 void natgrad_tell(Bridge* bridge, Ticket ticket, const double* point, double value,
                   const double* constraints, int constraint_count, const double* residuals,
-                  int residual_count, const double* pieces, int piece_count) {
+                  int residual_count, const double* pieces, int piece_count,
+                  const double* other_values, int other_count) {
   Outcome outcome{.value = value,
                   .constraints = List(constraints, constraint_count),
                   .residuals = List(residuals, residual_count),
-                  .pieces = List(pieces, piece_count)};
+                  .pieces = List(pieces, piece_count),
+                  .other_values = List(other_values, other_count)};
   const auto finite = [](double number) { return std::isfinite(number); };
-  if (!finite(value) || !std::ranges::all_of(outcome.constraints, finite)) {
+  if (!finite(value) || !std::ranges::all_of(outcome.constraints, finite) ||
+      !std::ranges::all_of(outcome.other_values, finite)) {
     outcome = Outcome::Failure();
   }
   const Point evaluated = List(point, bridge->problem.space.size());

@@ -33,6 +33,7 @@ _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "natgrad_add_curved": (None, [c_int, c_int, c_int, c_int, _NUMBERS, c_int]),
     "natgrad_name_parameter": (None, [c_char_p, c_char_p]),
     "natgrad_add_rule": (None, [c_char_p]),
+    "natgrad_set_thresholds": (None, [_NUMBERS, c_int]),
     "natgrad_set_flag": (None, [c_char_p, c_bool]),
     "natgrad_set_number": (None, [c_char_p, c_double]),
     "natgrad_set_word": (None, [c_char_p, c_char_p]),
@@ -44,7 +45,7 @@ _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "natgrad_feed": (c_int, [_NUMBERS, c_int]),
     "natgrad_snapshot": (c_int64, []),
     "natgrad_ask": (c_int64, [c_void_p]),
-    "natgrad_tell": (None, [c_int64, _NUMBERS, c_double, *[_NUMBERS, c_int] * 3]),
+    "natgrad_tell": (None, [c_int64, _NUMBERS, c_double, *[_NUMBERS, c_int] * 4]),
     "natgrad_best_ticket": (c_int64, []),
 }
 
@@ -153,7 +154,7 @@ class Optimizer:
     """Minimizes. `budget` informs the algorithm's plans; stopping is up to the caller.
 
     `rules` and the conditions in `when` refer to the parameters by name, so they need a mapping as
-    the space.
+    the space. With several objectives, `thresholds` has an entry for each, which may be infinite.
     """
 
     def __init__(
@@ -169,6 +170,7 @@ class Optimizer:
         noisy: bool = False,
         generational: bool = False,
         constrained: bool = False,
+        thresholds: ArrayLike = (),
     ) -> None:
         self._library = _library()
         self._handle = self._library.natgrad_new()
@@ -185,6 +187,7 @@ class Optimizer:
                 self._add(parameter)
         for rule in rules:
             self._library.natgrad_add_rule(self._handle, rule.encode())
+        self._library.natgrad_set_thresholds(self._handle, *_counted(thresholds))
         for name, value in (options or {}).items():
             self._set(name.encode(), value)
         self._size: int = self._library.natgrad_start(
@@ -208,16 +211,22 @@ class Optimizer:
         constraints: ArrayLike = (),
         residuals: ArrayLike = (),
         pieces: ArrayLike = (),
+        other_values: ArrayLike = (),
     ) -> None:
         """A constraint holds when <= 0. NaN and infinities make the point a failure.
 
         If there are residuals, `value` must be the sum of their squares. If there are pieces, it
-        must be the greatest of them.
+        must be the greatest of them. With several objectives, it is the first.
         """
         point, size = _counted(trial.point)
         if size != self._size:
             raise ValueError(f"a point has {self._size} numbers, not {size}")
-        lists = (*_counted(constraints), *_counted(residuals), *_counted(pieces))
+        lists = (
+            *_counted(constraints),
+            *_counted(residuals),
+            *_counted(pieces),
+            *_counted(other_values),
+        )
         self._library.natgrad_tell(self._handle, trial.ticket, point, value, *lists)
 
     def feed(self, values: ArrayLike) -> int:

@@ -19,6 +19,9 @@ struct OptionValue {
   std::variant<bool, double, std::string, std::vector<OptionValue>> value;
 };
 
+// The most objectives that a problem may have. With more, nearly every result is on the front.
+inline constexpr int kMaxObjectives = 6;
+
 using Options = std::map<std::string, OptionValue>;
 
 // Everything that stays fixed for the life of an optimizer.
@@ -38,6 +41,11 @@ struct Problem {
   RoundingGrids grids = {};
   // Set by MakeOptimizer if the space has rules, mixtures or conditions.
   std::optional<AllowedPoints> allowed = {};
+  // With several objectives, an entry for each: the greatest value that is of interest, or
+  // infinity. Empty with one objective.
+  std::vector<double> thresholds = {};
+
+  bool has_several_objectives() const { return !thresholds.empty(); }
 };
 
 }  // namespace natgrad

@@ -48,7 +48,7 @@ namespace {
 
 // Raise this with any change to the Transfer of a wrapper, of the Incumbent, or of a type that many
 // algorithms use. Every session is then rebuilt from its stored trials.
-constexpr int kSharedStateVersion = 10;
+constexpr int kSharedStateVersion = 11;
 // StateVersion is kVersionsPerSharedVersion * kSharedStateVersion + the algorithm's own version.
 constexpr int kVersionsPerSharedVersion = 1'000;
 

@@ -16,11 +16,6 @@ constexpr int64_t kMaxPatience = 1'000'000'000;
 constexpr int kBasePatience = 100;
 constexpr int kPatienceGrowth = 10;
 
-bool Alike(const Outcome& left, const Outcome& right) {
-  if (left.failed || right.failed) return left.failed == right.failed;
-  return left.value == right.value && left.constraints == right.constraints;
-}
-
 class Patience final : public ForwardingOptimizer {
  public:
   Patience(std::unique_ptr<Optimizer> inner, int64_t patience, bool chosen_by_user)
@@ -73,7 +68,7 @@ class Patience final : public ForwardingOptimizer {
  private:
   void Note(const Outcome& outcome) {
     if (results_++ == 0) first_ = outcome.ValueAndConstraints();
-    varied_ = varied_ || !Alike(first_, outcome);
+    varied_ = varied_ || !outcome.HasSameNumbers(first_);
   }
 
   bool OutOfPatience() const {

@@ -6,13 +6,6 @@
 #include "core/model/residual_sketch.h"
 
 namespace natgrad {
-namespace {
-
-bool SameNumbers(const Outcome& left, const Outcome& right) {
-  return left.value == right.value && left.constraints == right.constraints;
-}
-
-}  // namespace
 
 void Evidence::AddInFlight(Ticket ticket, Step step) { in_flight_[ticket] = std::move(step); }
 
@@ -35,7 +28,7 @@ void Evidence::Add(Ticket ticket, const Point& point, const Outcome& outcome) {
     highest_ = outcome.ValueAndConstraints();
     highest_count_ = 0;
   }
-  if (SameNumbers(outcome, *highest_)) ++highest_count_;
+  if (outcome.HasSameNumbers(*highest_)) ++highest_count_;
 }
 
 void Evidence::ForgetWorseHalf() {
@@ -48,7 +41,7 @@ bool Evidence::varied() const { return highest_ && (highest_count_ < result_coun
 
 bool Evidence::IsUnusable(const Outcome& outcome) const {
   if (outcome.failed) return true;
-  if (highest_count_ < 2 || !SameNumbers(outcome, *highest_)) return false;
+  if (highest_count_ < 2 || !outcome.HasSameNumbers(*highest_)) return false;
   return highest_count_ == success_count_ || (!noisy_ && RanksBefore(best_, outcome));
 }
 
