@@ -50,9 +50,12 @@ target_link_libraries(natgrad_query
   PUBLIC natgrad_records
   PRIVATE natgrad_json PkgConfig::RE2)
 
+natgrad_library(natgrad_importance importance)
+target_link_libraries(natgrad_importance PUBLIC natgrad_query)
+
 natgrad_library(natgrad_service service)
 target_link_libraries(natgrad_service
-  PUBLIC natgrad_log natgrad_query natgrad_session
+  PUBLIC natgrad_importance natgrad_log natgrad_query natgrad_session
   PRIVATE natgrad_dashboard absl::random_random spdlog::spdlog)
 
 natgrad_library(natgrad_exports export)
