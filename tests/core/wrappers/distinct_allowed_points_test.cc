@@ -5,7 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "core/allowed/allowed_points.h"
 #include "core/space/formulas/conditions.h"
-#include "core/wrappers/unseen_points.h"
+#include "core/wrappers/distinct/unseen_points.h"
 #include "tests/support/status_matchers.h"
 
 namespace natgrad {

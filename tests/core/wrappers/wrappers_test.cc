@@ -5,12 +5,12 @@
 #include <set>
 
 #include "core/support/archive.h"
-#include "core/wrappers/distinct_points.h"
+#include "core/wrappers/distinct/distinct_points.h"
+#include "core/wrappers/distinct/known_points.h"
 #include "core/wrappers/first_guess.h"
 #include "core/wrappers/generational.h"
-#include "core/wrappers/known_points.h"
 #include "core/wrappers/patience.h"
-#include "core/wrappers/repeats.h"
+#include "core/wrappers/repeats/repeats.h"
 #include "core/wrappers/restarts.h"
 #include "tests/core/driver.h"
 

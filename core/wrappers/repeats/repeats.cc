@@ -1,4 +1,4 @@
-#include "core/wrappers/repeats.h"
+#include "core/wrappers/repeats/repeats.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "core/wrappers/unseen_points.h"
+#include "core/wrappers/distinct/unseen_points.h"
 
 #include <cmath>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "core/wrappers/distinct_points.h"
+#include "core/wrappers/distinct/distinct_points.h"
 
 #include <algorithm>
 #include <utility>
@@ -8,9 +8,9 @@
 #include "absl/strings/str_cat.h"
 #include "core/support/archive.h"
 #include "core/support/stable_hash.h"
+#include "core/wrappers/distinct/known_points.h"
+#include "core/wrappers/distinct/unseen_points.h"
 #include "core/wrappers/forwarding.h"
-#include "core/wrappers/known_points.h"
-#include "core/wrappers/unseen_points.h"
 
 namespace natgrad {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/wrappers/known_points.h"
+#include "core/wrappers/distinct/known_points.h"
 
 #include <algorithm>
 #include <utility>
