@@ -24,6 +24,9 @@
 #include "core/igo/igo.h"
 #include "core/local/descent/riemannian_gd.h"
 #include "core/local/simplex/nelder_mead.h"
+#include "core/pareto/search/como_cma_es.h"
+#include "core/pareto/search/como_igo.h"
+#include "core/portfolio/front_portfolio.h"
 #include "core/portfolio/local_phase.h"
 #include "core/portfolio/model_phase.h"
 #include "core/portfolio/real_portfolio.h"
@@ -66,6 +69,9 @@ enum class RuleHandling : uint8_t {
   kRepaired,  // It searches the box, inside WithRepair.
 };
 
+// How many objectives an algorithm takes.
+enum class Objectives : uint8_t { kOne, kSeveral, kAny };
+
 struct Algorithm {
   const char* name;
   // Makes the algorithm without the common wrappers. It is called only for a space that the fields
@@ -81,6 +87,7 @@ struct Algorithm {
   bool learns_model = false;    // Whether Describe can report a LearnedModel.
   bool uses_residuals = false;  // And Outcome::pieces.
   RuleHandling rules = RuleHandling::kRefuses;
+  Objectives objectives = Objectives::kOne;
 };
 
 constexpr Algorithm kAlgorithms[] = {
@@ -100,7 +107,27 @@ constexpr Algorithm kAlgorithms[] = {
      .version = 1,
      .max_dimension = kMaxCmaDimension,
      .rules = RuleHandling::kOwn},
-    {.name = "grid", .make = MakeGrid, .version = 1, .rules = RuleHandling::kOwn},
+    {.name = "como-cma-es",
+     .make = MakeComoCmaEs,
+     .version = 1,
+     .rules = RuleHandling::kOwn,
+     .objectives = Objectives::kSeveral},
+    {.name = "como-igo",
+     .make = MakeComoIgo,
+     .version = 1,
+     .kinds = Kinds::kOnlyTwoValued,
+     .rules = RuleHandling::kOwn,
+     .objectives = Objectives::kSeveral},
+    {.name = "front-portfolio",
+     .make = MakeFrontPortfolio,
+     .version = 1,
+     .rules = RuleHandling::kOwn,
+     .objectives = Objectives::kSeveral},
+    {.name = "grid",
+     .make = MakeGrid,
+     .version = 1,
+     .rules = RuleHandling::kOwn,
+     .objectives = Objectives::kAny},
     {.name = "igo",
      .make = MakeIgo,
      .version = 1,
@@ -110,7 +137,8 @@ constexpr Algorithm kAlgorithms[] = {
     {.name = "latin-hypercube",
      .make = MakeLatinHypercube,
      .version = 1,
-     .rules = RuleHandling::kOwn},
+     .rules = RuleHandling::kOwn,
+     .objectives = Objectives::kAny},
     {.name = "lm-ma-es", .make = MakeLmMaEs, .version = 1, .rules = RuleHandling::kOwn},
     {.name = "lq-cma-es",
      .make = MakeLqCmaEs,
@@ -123,7 +151,11 @@ constexpr Algorithm kAlgorithms[] = {
      .kinds = Kinds::kNotOnlyTwoValued,
      .max_dimension = kMaxSimplexDimension},
     {.name = "pso", .make = MakePso, .version = 1, .kinds = Kinds::kNotOnlyTwoValued},
-    {.name = "random", .make = MakeRandomSearch, .version = 1, .rules = RuleHandling::kOwn},
+    {.name = "random",
+     .make = MakeRandomSearch,
+     .version = 1,
+     .rules = RuleHandling::kOwn,
+     .objectives = Objectives::kAny},
     {.name = "real-portfolio",
      .make = MakeRealPortfolio,
      .version = 2,
@@ -141,7 +173,11 @@ constexpr Algorithm kAlgorithms[] = {
      .version = 1,
      .kinds = Kinds::kOnlyTwoValued,
      .learns_model = true},
-    {.name = "sobol", .make = MakeSobol, .version = 1, .rules = RuleHandling::kOwn},
+    {.name = "sobol",
+     .make = MakeSobol,
+     .version = 1,
+     .rules = RuleHandling::kOwn,
+     .objectives = Objectives::kAny},
     {.name = "sparse-sngd",
      .make = MakeSparseSngd,
      .version = 1,
@@ -162,6 +198,22 @@ const Algorithm* FindAlgorithm(const std::string& name) {
 }
 
 bool IsBox(const Space& space) { return space.rules().empty() && space.conditions().empty(); }
+
+bool TakesObjectives(const Algorithm& algorithm, int count) {
+  return algorithm.objectives != (count > 1 ? Objectives::kOne : Objectives::kSeveral);
+}
+
+absl::Status CheckObjectives(const Algorithm& algorithm, int count) {
+  if (TakesObjectives(algorithm, count)) return absl::OkStatus();
+  if (count == 1) {
+    return FieldError("algorithm", absl::StrCat(algorithm.name, " needs 2 to ", kMaxObjectives,
+                                                " objectives, but there is only one; use auto"));
+  }
+  return FieldError(
+      "algorithm",
+      absl::StrCat(algorithm.name, " takes one objective, but there are ", count,
+                   "; use auto, or one of ", absl::StrJoin(AlgorithmNames(count), ", ")));
+}
 
 absl::Status CheckSpace(const Algorithm& algorithm, const Space& space) {
   const auto refuse = [&](const auto&... cause) {
@@ -203,9 +255,11 @@ std::unique_ptr<Optimizer> WithRoundingAndRepeats(std::unique_ptr<Optimizer> inn
 
 }  // namespace
 
-std::vector<std::string> AlgorithmNames() {
+std::vector<std::string> AlgorithmNames(int objectives) {
   std::vector<std::string> names;
-  for (const Algorithm& algorithm : kAlgorithms) names.emplace_back(algorithm.name);
+  for (const Algorithm& algorithm : kAlgorithms) {
+    if (TakesObjectives(algorithm, objectives)) names.emplace_back(algorithm.name);
+  }
   return names;
 }
 
@@ -218,6 +272,7 @@ int StateVersion(const std::string& name) {
 
 std::string ResolveAlgorithm(const std::string& name, const Problem& problem) {
   if (name != "auto") return name;
+  if (problem.has_several_objectives()) return "front-portfolio";
   // The Boolean learners take no rules, and Gaussian processes need fewer results than annealing.
   if (!IsBox(problem.space) && SuitsModelPhase(problem.space)) return "real-portfolio";
   for (const char* boolean : {"boolean-portfolio", "annealing"}) {
@@ -235,10 +290,12 @@ absl::StatusOr<AllowedPoints> AllowedPointsOf(const Problem& problem) {
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeOptimizer(const std::string& name, Problem problem,
                                                          ResumableDesign** design) {
   const Algorithm* algorithm = FindAlgorithm(ResolveAlgorithm(name, problem));
+  const int objectives = std::max<int>(problem.thresholds.size(), 1);
   if (algorithm == nullptr) {
     return FieldError("algorithm", absl::StrCat("unknown algorithm; the algorithms are auto, ",
-                                                absl::StrJoin(AlgorithmNames(), ", ")));
+                                                absl::StrJoin(AlgorithmNames(objectives), ", ")));
   }
+  NATGRAD_RETURN_IF_ERROR(CheckObjectives(*algorithm, objectives));
   NATGRAD_RETURN_IF_ERROR(CheckSpace(*algorithm, problem.space));
   if (!IsBox(problem.space) && !problem.allowed) {
     NATGRAD_ASSIGN_OR_RETURN(problem.allowed, AllowedPointsOf(problem));

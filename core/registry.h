@@ -12,8 +12,8 @@
 
 namespace natgrad {
 
-// The names of all algorithms, without "auto".
-std::vector<std::string> AlgorithmNames();
+// The names of all algorithms that take so many objectives, without "auto".
+std::vector<std::string> AlgorithmNames(int objectives = 1);
 
 // Returns the algorithm that "auto" chooses for the problem. Any other name is returned unchanged.
 std::string ResolveAlgorithm(const std::string& name, const Problem& problem);

@@ -13,26 +13,10 @@
 #include "core/portfolio/local_phase.h"
 #include "core/portfolio/model_phase.h"
 #include "core/support/stable_hash.h"
-#include "core/wrappers/forwarding.h"
+#include "core/wrappers/named.h"
 
 namespace natgrad {
 namespace {
-
-// Reports an optimizer under the name of another algorithm.
-class Named final : public ForwardingOptimizer {
- public:
-  Named(std::unique_ptr<Optimizer> inner, std::string algorithm)
-      : ForwardingOptimizer(std::move(inner)), algorithm_(std::move(algorithm)) {}
-
-  Distribution Describe() const override {
-    Distribution distribution = inner().Describe();
-    distribution.algorithm = algorithm_;
-    return distribution;
-  }
-
- private:
-  const std::string algorithm_;
-};
 
 bool IsContinuous(const Space& space) {
   return !space.discrete() && std::ranges::none_of(space.free_variables(), [&](int i) {
