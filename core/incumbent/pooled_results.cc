@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/incumbent/running_mean.h"
 #include "core/support/archive.h"
 #include "core/support/stable_hash.h"
 
@@ -23,7 +24,6 @@ constexpr double kLeastFeasibleShare = 0.8;
 
 }  // namespace
 
-// Welford's update of the mean and the variance, arranged so that it cannot overflow.
 void PooledResults::Add(int64_t result_id, const Outcome& outcome) {
   ++results;
   if (outcome.failed) return;
@@ -32,20 +32,16 @@ void PooledResults::Add(int64_t result_id, const Outcome& outcome) {
   } else if (feasible_results == 0) {
     id = std::min(id, result_id);
   }
-  const auto n = static_cast<double>(++values);
-  if (values == 1) {
+  if (++values == 1) {
     first_value = outcome.value;
     first_constraints = HashOfConstraints(outcome);
-  } else {
-    half_deviation = std::hypot(half_deviation * std::sqrt((n - 2) / (n - 1)),
-                                (outcome.value / 2 - mean / 2) / std::sqrt(n));
   }
-  mean += outcome.value / n - mean / n;
+  AddToRunningMean(outcome.value, values, mean, half_deviation);
 }
 
 std::optional<double> PooledResults::StandardError() const {
   if (values < 2) return std::nullopt;
-  return std::min(2 / std::sqrt(values) * half_deviation, std::numeric_limits<double>::max());
+  return StandardErrorOfMean(values, half_deviation);
 }
 
 double PooledResults::EvidenceBelow(double limit, double least_half_deviation) const {

@@ -14,7 +14,7 @@
 namespace natgrad {
 
 class Archive;
-class Front;
+class KeptFront;
 
 // A feasible result that no other dominates. Under noise, it stands for all results at one point.
 struct FrontMember {
@@ -74,7 +74,7 @@ class FrontKeeper {
   void Transfer(Archive& archive);
 
  private:
-  std::unique_ptr<Front> front_;
+  std::unique_ptr<KeptFront> front_;
 };
 
 }  // namespace natgrad
