@@ -15,8 +15,8 @@ from pathlib import Path
 import natgrad as ng
 import natgrad.gest
 import natgrad.optuna
-from natgrad._analysis_request import AnalysisOptions
 from natgrad._integration import Adapter
+from natgrad._requests.analysis import AnalysisOptions
 from support.http_client import HttpClient
 from support.programs import ROOT, run
 from support.server_process import ServerProcess

@@ -4,6 +4,7 @@ from natgrad._minimize import minimize
 from natgrad.analysis import Analysis, CriticalPoint, Flow, Gap, Geometry, Optimum
 from natgrad.async_client import AsyncClient, connect_async
 from natgrad.async_session import AsyncSession
+from natgrad.caller import Caller
 from natgrad.client import Client, connect
 from natgrad.distribution import Distribution, Gaussian
 from natgrad.errors import (
@@ -21,11 +22,28 @@ from natgrad.errors import (
     UnavailableError,
     UnimplementedError,
 )
+from natgrad.findings.effects import Effects
+from natgrad.findings.front import Front
+from natgrad.findings.importance import Importance
+from natgrad.findings.leeways import Leeway, Leeways
+from natgrad.findings.predictions import Axis, Contour, Curve
+from natgrad.findings.uncertainty import Uncertainty
 from natgrad.limit import Limit
 from natgrad.model import LearnedModel, Polynomial
 from natgrad.optimize_result import OptimizeResult
 from natgrad.overview import Attempt, Improvement, Moment, Overview, TrialSample
-from natgrad.plots import plot_limits, plot_parameters, plot_progress, plot_residuals
+from natgrad.plots import (
+    plot_contour,
+    plot_effects,
+    plot_front,
+    plot_hypervolume,
+    plot_importance,
+    plot_limits,
+    plot_parallel,
+    plot_parameters,
+    plot_progress,
+    plot_residuals,
+)
 from natgrad.private_server import start_server
 from natgrad.progress import Budget, Estimate, Progress, SessionState, Update
 from natgrad.session import Session
@@ -50,7 +68,6 @@ from natgrad.space import (
 )
 from natgrad.tls import Tls
 from natgrad.trial import Acknowledgement, Result, Trial, TrialState
-from natgrad.uncertainty import Uncertainty
 
 __all__ = [
     "Acknowledgement",
@@ -59,25 +76,34 @@ __all__ = [
     "AsyncClient",
     "AsyncSession",
     "Attempt",
+    "Axis",
     "Bits",
     "Budget",
+    "Caller",
     "Choice",
     "Client",
+    "Contour",
     "CriticalPoint",
+    "Curve",
     "Distribution",
+    "Effects",
     "Estimate",
     "EvaluationError",
     "FailedPreconditionError",
     "FixedRank",
     "Flow",
+    "Front",
     "Gap",
     "Gaussian",
     "Geometry",
     "Grassmann",
+    "Importance",
     "Improvement",
     "Integer",
     "InvalidArgumentError",
     "LearnedModel",
+    "Leeway",
+    "Leeways",
     "Limit",
     "Mixture",
     "Moment",
@@ -118,7 +144,13 @@ __all__ = [
     "connect",
     "connect_async",
     "minimize",
+    "plot_contour",
+    "plot_effects",
+    "plot_front",
+    "plot_hypervolume",
+    "plot_importance",
     "plot_limits",
+    "plot_parallel",
     "plot_parameters",
     "plot_progress",
     "plot_residuals",

@@ -18,11 +18,12 @@ from numpy.typing import NDArray
 from natgrad import _secrets
 from natgrad.errors import InvalidArgumentError, invalid
 
-# The server's limits on the trials of one call, the residuals of one result, and a failure's
-# reason.
+# The server's limits on the trials of one call, the residuals of one result, a failure's reason,
+# and the objectives of a session.
 MAX_BATCH = 10_000
 MAX_RESIDUALS = 100_000
 MAX_REASON_BYTES = 16 * 1024
+MAX_OBJECTIVES = 6
 MAX_DURATION_SECONDS = 315_576_000_000  # The range of google.protobuf.Duration.
 INT32_MAX = 2**31 - 1
 INT64_MAX = 2**63 - 1

@@ -55,15 +55,20 @@ class History:
 
     def variable_of(self, trial: Trial, name: str) -> float | None:
         """None if the variable's parameter is inactive in the trial."""
-        if name in trial.inactive:
-            return None
-        if name in self.options:
-            # Comparing by `repr` tells 1 from True, which Python counts as equal.
-            return list(map(repr, self.options[name])).index(repr(trial[name]))
-        if name in trial:
-            return float(trial[name])
-        parameter, index = split_element(name)
-        return float(trial[parameter][index]) if parameter in trial else None
+        return place_of(trial, name, self.options.get(name))
+
+
+def place_of(trial: Trial, variable: str, options: list[object] | None) -> float | None:
+    """A variable's value, or its index among `options`. None if it is inactive or not listed."""
+    if variable in trial.inactive:
+        return None
+    if options:
+        # Comparing by `repr` tells 1 from True, which Python counts as equal.
+        return {repr(each): i for i, each in enumerate(options)}.get(repr(trial[variable]))
+    if variable in trial:
+        return float(trial[variable])
+    parameter, index = split_element(variable)
+    return float(trial[parameter][index]) if parameter in trial else None
 
 
 def outputs_of(trial: Trial, objective: str) -> dict[str, float]:

@@ -33,6 +33,10 @@ class TrialList(list[Trial]):
         return all(isinstance(each, Trial) for each in self)
 
 
+def short_cell(value: object) -> str:
+    return text.printable(cell(value, digits=6, elements=4), 70)
+
+
 def _trials_text(trials: Sequence[Trial]) -> str:
     if not trials:
         return "[]"
@@ -55,21 +59,17 @@ def _trial_table(trials: Sequence[Trial]) -> tuple[list[str], list[list[str]]]:
     parameters = list(all_parameters)[:MOST_PARAMETER_COLUMNS]
     metrics = list(all_metrics)[:MOST_METRIC_COLUMNS]
     omitted = len(all_parameters) + len(all_metrics) - len(parameters) - len(metrics)
-
-    def short(value: object) -> str:
-        return text.printable(cell(value, digits=6, elements=4), 70)
-
     rows = [
         [
             str(trial.id),
             state_label(trial),
-            "" if trial.value is None else short(trial.value),
-            *(short(trial.params.get(name, "")) for name in parameters),
-            *(short(trial.metrics.get(name, "")) for name in metrics),
+            "" if trial.value is None else short_cell(trial.value),
+            *(short_cell(trial.params.get(name, "")) for name in parameters),
+            *(short_cell(trial.metrics.get(name, "")) for name in metrics),
         ]
         for trial in shown
     ]
-    heading = ["id", "state", "value", *map(short, parameters + metrics)]
+    heading = ["id", "state", "value", *map(short_cell, parameters + metrics)]
     if omitted:
         heading.append(f"{omitted:,} more")
         rows = [[*row, "..."] for row in rows]

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any, Literal, SupportsFloat, SupportsIndex
 
 from natgrad import _arguments as check
 from natgrad import _secrets
-from natgrad._analysis_request import AnalysisOptions, encode_request
 from natgrad._local_server.owner import require_own_server
+from natgrad._requests import goal as _goal
 from natgrad._requests import spec as _spec
+from natgrad._requests.analysis import AnalysisOptions, encode_request
 from natgrad._transport.connection import (
     DEFAULT_RETRY_SECONDS,
     AsyncioConnection,
@@ -24,10 +25,11 @@ from natgrad._transport.leases import LeaseKeeper
 from natgrad._transport.remote_session import PAGE_SIZE, RemoteSession, create
 from natgrad.analysis import Analysis, decode_analysis
 from natgrad.async_session import AsyncSession
+from natgrad.caller import Caller, decode_caller
 from natgrad.errors import PermissionDeniedError, invalid
 from natgrad.space import Parameter
 from natgrad.tls import Tls, encryption_for
-from natgrad.v1 import analysis_pb2, service_pb2, session_pb2
+from natgrad.v1 import analysis_pb2, caller_pb2, service_pb2, session_pb2
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -112,9 +114,11 @@ class AsyncClient:
         seed: SupportsIndex | None = None,
         max_evaluations: SupportsIndex | None = None,
         *,
-        direction: Literal["minimize", "maximize"] = "minimize",
+        direction: Literal["minimize", "maximize"] = _goal.DEFAULT_DIRECTION,
         noisy: bool = False,
-        objective: str = "value",
+        objective: str = _goal.DEFAULT_OBJECTIVE,
+        objectives: _goal.Objectives | None = None,
+        thresholds: _goal.Thresholds | None = None,
         constraints: Mapping[str, tuple[float | None, float | None]] | None = None,
         rules: str | Iterable[str] | None = None,
         derived: Mapping[str, str] | None = None,
@@ -136,6 +140,10 @@ class AsyncClient:
         `objective` names the metric to minimize or maximize. `constraints` maps other metrics to
         (lower, upper) limits, with None for no limit.
 
+        `objectives`, such as {"mass": "minimize", "gain": "maximize"}, takes the place of
+        `objective` and `direction`. With two to six, the session searches for their `front`.
+        `thresholds`, such as {"gain": 40}, are the worst values that are still of interest.
+
         `rules` are conditions on the parameters, such as "a + b <= 3", which no trial breaks.
         `derived` names formulas of parameters and metrics, as in {"worst": "min(hot, cold)"}. Their
         values join each result's metrics, so they can be the objective or have limits.
@@ -153,13 +161,9 @@ class AsyncClient:
 
         Raises `AlreadyExistsError` if the session exists with other settings.
         """
-        goal = session_pb2.Objective(
-            metric=check.text("objective", objective),
-            direction=check.keyword("direction", direction, _spec.DIRECTIONS),
-        )
         spec = session_pb2.Spec(
             parameters=_spec.encode_space(space),
-            objectives=[goal],
+            objectives=_goal.encode_goal(objective, direction, objectives, thresholds),
             constraints=_spec.encode_constraints(constraints),
             rules=_spec.encode_rules(rules),
             derived=_spec.encode_derived(derived),
@@ -198,10 +202,19 @@ class AsyncClient:
         request = service_pb2.GetSessionRequest(session_id=check.text("name", name))
         return self._handle(await self._connection.call("GetSession", request, session_pb2.Session))
 
-    async def sessions(self, filter: str | None = None) -> list[AsyncSession]:
-        """All sessions in order of name, or those that match a filter like "state != stopped"."""
+    async def sessions(
+        self, filter: str | None = None, *, search: str | None = None, order_by: str | None = None
+    ) -> list[AsyncSession]:
+        """All sessions, or those that match a filter like "state != stopped".
+
+        Each word of `search` must be part of a session's name or of a label, in any letter case.
+        The sessions are sorted by name, or by `order_by`, such as "update_time desc".
+        """
         request = service_pb2.ListSessionsRequest(
-            page_size=PAGE_SIZE, filter=check.text("filter", filter or "")
+            page_size=PAGE_SIZE,
+            filter=check.text("filter", filter or ""),
+            search=check.text("search", search or ""),
+            order_by=check.text("order_by", order_by or ""),
         )
         sessions: list[AsyncSession] = []
         while True:
@@ -212,6 +225,11 @@ class AsyncClient:
             if not page.next_page_token:
                 return sessions
             request.page_token = page.next_page_token
+
+    async def caller(self) -> Caller:
+        """The project whose sessions this client sees, and its role there."""
+        request = caller_pb2.GetCallerRequest()
+        return decode_caller(await self._connection.call("GetCaller", request, caller_pb2.Caller))
 
     async def analyze(
         self,
@@ -228,7 +246,7 @@ class AsyncClient:
         """
         request = encode_request(options)
         request.polynomial = check.text("polynomial", polynomial)
-        request.direction = check.keyword("direction", direction, _spec.DIRECTIONS)
+        request.direction = check.keyword("direction", direction, _goal.DIRECTIONS)
         response = await self._connection.call("Analyze", request, analysis_pb2.AnalyzeResponse)
         return decode_analysis(response)
 

@@ -14,6 +14,7 @@ from natgrad import _arguments as check
 from natgrad._optimize.evaluator import AsyncioEvaluator
 from natgrad._optimize.loop import optimize
 from natgrad._requests import fork as _fork
+from natgrad._requests import goal as _goal
 from natgrad._requests import spec as _spec
 from natgrad._requests.designs import Points, encode_designs
 from natgrad._requests.results import (
@@ -22,9 +23,9 @@ from natgrad._requests.results import (
     encode_imports,
     encode_results,
 )
-from natgrad._session_display import session_html
-from natgrad._session_queries import SessionQueries
-from natgrad._stored_space import decode_space
+from natgrad._session.display import session_html
+from natgrad._session.queries import SessionQueries
+from natgrad._session.stored_space import decode_space
 from natgrad._transport.connection import new_request_id
 from natgrad._transport.remote_session import RemoteSession
 from natgrad._transport.trial_ids import ids_to_retract
@@ -38,6 +39,7 @@ from natgrad.trial import (
     Acknowledgement,
     Result,
     Trial,
+    Value,
     encode_result,
 )
 from natgrad.v1 import (
@@ -59,6 +61,8 @@ class AsyncSession(SessionQueries):
         self.name: str = remote.name
         self.seed: int = remote.seed
         self.algorithm: str = remote.algorithm
+        self.objectives = _goal.directions_of(remote.spec.objectives)
+        self.thresholds = _goal.thresholds_of(remote.spec.objectives)
         self.rules: list[str] = list(remote.spec.rules)
         self.derived: dict[str, str] = dict(sorted(remote.spec.derived.items()))
         self._remote = remote
@@ -115,7 +119,7 @@ class AsyncSession(SessionQueries):
     async def tell(
         self,
         trial: Trial | SupportsIndex,
-        value: SupportsFloat | None = None,
+        value: Value | None = None,
         constraints: ArrayLike | None = None,
         metrics: Mapping[str, SupportsFloat] | None = None,
         *,
@@ -124,9 +128,10 @@ class AsyncSession(SessionQueries):
     ) -> Acknowledgement:
         """Stores the result of a trial, which may also be given by its id.
 
-        `value` is the objective, and may be left out if `metrics` holds it. Each of `constraints`
-        holds when it is <= 0. NaN or an infinity makes the trial fail, and a missing number, such
-        as a masked one, counts as NaN.
+        `value` is the objective, and may be left out if `metrics` holds it. With several
+        objectives, it may be a tuple of all of them, in their order. Each of `constraints` holds
+        when it is <= 0. NaN or an infinity makes the trial fail, and a missing number, such as a
+        masked one, counts as NaN.
 
         `gradient` holds the objective's partial derivatives for every continuous parameter, each in
         that parameter's shape.
@@ -157,7 +162,7 @@ class AsyncSession(SessionQueries):
 
         If one of them is refused, none is stored.
         """
-        messages = encode_results(results, self.name)
+        messages = encode_results(results, self.name, self._remote.several_objectives)
         with self._remote.sender.saving_if_unanswered(messages):
             return await self._remote.sender.tell(messages)
 
@@ -169,7 +174,7 @@ class AsyncSession(SessionQueries):
         if count == 0:
             await self.tell_many(results)
             return []
-        messages = encode_results(results, self.name)
+        messages = encode_results(results, self.name, self._remote.several_objectives)
         with self._remote.sender.saving_if_unanswered(messages):
             await self._remote.prepare_to_ask()
             response = await self._remote.sender.exchange(
@@ -192,7 +197,7 @@ class AsyncSession(SessionQueries):
         grows, give it a name as `origin`: a later call with that name then adds only the new
         results.
         """
-        trials = encode_imports(results, origin)
+        trials = encode_imports(results, origin, self._remote.several_objectives)
         return await self._remote.sender.import_trials(trials, new_request_id()) if trials else []
 
     async def enqueue(self, points: Points) -> list[Acknowledgement]:
@@ -275,6 +280,8 @@ class AsyncSession(SessionQueries):
         derived: Mapping[str, str | None] | None = None,
         objective: str | None = None,
         direction: Literal["minimize", "maximize"] | None = None,
+        objectives: _goal.Objectives | None = None,
+        thresholds: _goal.Thresholds | None = None,
         algorithm: str | None = None,
         options: Mapping[str, Any] | None = None,
         seed: SupportsIndex | None = None,
@@ -287,6 +294,9 @@ class AsyncSession(SessionQueries):
         `space`, `constraints` and `derived` replace the entries that they name. (None, None)
         removes a limit, and None a derived value. `rules` replaces all rules.
 
+        `objectives` replaces all objectives and their thresholds. Without it, `thresholds` replaces
+        the entries that it names, and None removes one. `objective` makes that metric the only one.
+
         The log says what was left out. Called again, it adds only what is missing.
         """
         changes = fork_pb2.SessionChanges(
@@ -298,10 +308,10 @@ class AsyncSession(SessionQueries):
             derived=_fork.encode_derived_changes(derived),
             budget=_spec.encode_budget(max_evaluations, target, max_stall=max_stall),
         )
-        if objective is not None:
-            changes.objective.metric = check.text("objective", objective)
-        if direction is not None:
-            changes.objective.direction = check.keyword("direction", direction, _spec.DIRECTIONS)
+        goal = self._remote.spec.objectives
+        changes.MergeFrom(
+            _goal.encode_goal_changes(goal, objective, direction, objectives, thresholds)
+        )
         if algorithm:
             changes.algorithm = check.text("algorithm", algorithm)
         if options is not None:
@@ -319,7 +329,7 @@ class AsyncSession(SessionQueries):
         self._remote.leases.drop_session(self._remote.key)
 
     async def _tell_one(self, result: Result) -> Acknowledgement:
-        messages = [encode_result("", result, self.name)]
+        messages = [encode_result("", result, self.name, self._remote.several_objectives)]
         with self._remote.sender.saving_if_unanswered(messages):
             return (await self._remote.sender.tell(messages))[0]
 

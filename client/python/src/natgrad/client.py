@@ -32,11 +32,19 @@ class Client:
     close = blocking(AsyncClient.close)
     create_session = opening(AsyncClient.create_session)
     session = opening(AsyncClient.session)
+    caller = blocking(AsyncClient.caller)
     analyze = blocking(AsyncClient.analyze)
 
-    def sessions(self, filter: str | None = None) -> list[Session]:
-        """All sessions in order of name, or those that match a filter like "state != stopped"."""
-        return [Session(twin) for twin in finish(self._twin.sessions(filter))]
+    def sessions(
+        self, filter: str | None = None, *, search: str | None = None, order_by: str | None = None
+    ) -> list[Session]:
+        """All sessions, or those that match a filter like "state != stopped".
+
+        Each word of `search` must be part of a session's name or of a label, in any letter case.
+        The sessions are sorted by name, or by `order_by`, such as "update_time desc".
+        """
+        twins = finish(self._twin.sessions(filter, search=search, order_by=order_by))
+        return [Session(twin) for twin in twins]
 
 
 def connect(

@@ -20,6 +20,7 @@ from natgrad._integration import Adapter, import_what_fits
 from natgrad._integration.gest_inputs import Inputs, is_absent
 from natgrad._integration.gest_outputs import Outputs
 from natgrad._integration.libensemble_specs import Simulator, has_ended, make_specs
+from natgrad._requests.goal import Thresholds
 from natgrad._requests.spec import encode_rules
 from natgrad.client import Client
 from natgrad.errors import AlreadyExistsError, InvalidArgumentError, NotFoundError, invalid
@@ -49,7 +50,7 @@ class _Suggestion(NamedTuple):
 
 
 class NatgradGenerator(Adapter, Generator):
-    """Searches the variables of `vocs` for the best value of its one objective.
+    """Searches the variables of `vocs` for its objective's best value, or the front of several.
 
     `max_evaluations` is the budget that the search plans for, but the driver decides when to stop.
     `server`, `name`, `data` and `binary` are as in `natgrad.minimize`, except that without `data` a
@@ -67,6 +68,7 @@ class NatgradGenerator(Adapter, Generator):
         max_evaluations: SupportsIndex | None = None,
         seed: SupportsIndex | None = None,
         noisy: bool = False,
+        thresholds: Thresholds | None = None,
         rules: str | Iterable[str] | None = None,
         algorithm: str = "auto",
         options: Mapping[str, Any] | None = None,
@@ -89,6 +91,7 @@ class NatgradGenerator(Adapter, Generator):
         self._settings: dict[str, Any] = {
             "seed": seed,
             "noisy": noisy,
+            "thresholds": thresholds,
             "rules": encode_rules(rules),
             "algorithm": algorithm,
             "options": options,
@@ -203,8 +206,7 @@ class NatgradGenerator(Adapter, Generator):
             session = self._connected().create_session(
                 self._name,
                 self._inputs.space,
-                objective=self._outputs.objective,
-                direction=self._outputs.direction,
+                objectives=self._outputs.objectives,
                 constraints=self._outputs.limits,
                 max_evaluations=budget,
                 # The driver decides what is run again. If a lease lapses while the process is

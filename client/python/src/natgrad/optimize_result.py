@@ -6,10 +6,14 @@ from typing import Any
 from natgrad._display import html, text
 from natgrad._display.text import cell
 from natgrad._history import History
+from natgrad.findings.front import Front, front_table, front_title
 from natgrad.limit import Limit, decode_limit, describe_nearest
 from natgrad.progress import decode_progress
 from natgrad.trial import Trial, other_metrics
 from natgrad.v1 import session_pb2
+
+# These fields are about the best trial alone, so a display shows the front in their place.
+_OF_THE_BEST = ("x", "fun", "limits")
 
 
 class OptimizeResult(dict[str, Any]):
@@ -20,6 +24,9 @@ class OptimizeResult(dict[str, Any]):
 
     If no trial is feasible, `x`, `fun` and `trial` are None. `nearest` is then the trial that comes
     closest, and `limits` are the limits that it breaks.
+
+    Only with several objectives, `front` has the trials that no other dominates. The best point is
+    then the one among them that is best in the first objective.
 
     `status` and `message` say why the search stopped. `nfev` counts the evaluations of the whole
     session, including those of other workers and earlier runs.
@@ -35,6 +42,7 @@ class OptimizeResult(dict[str, Any]):
     nearest: Trial | None
     limits: list[Limit]
     session_name: str
+    front: Front
     # The plots read this, since the server of `minimize` ends with the call. It is not a key.
     _history: History | None = None
 
@@ -79,21 +87,42 @@ def summarize(
 
 
 def _result_text(result: OptimizeResult) -> str:
-    texts = {key: text.brief_repr(value) for key, value in result.items()}
-    texts["limits"] = "; ".join(cell(limit) for limit in result.get("limits", ()))
-    shown = [key for key in texts if texts[key] and key not in ("trial", "nearest")]
+    front = result.get("front")
+    hidden = ("trial", "nearest", "front", *(_OF_THE_BEST if front else ()))
+    texts = {key: text.brief_repr(value) for key, value in result.items() if key not in hidden}
+    if "limits" in texts:
+        texts["limits"] = "; ".join(cell(limit) for limit in result.limits)
+    if front:
+        texts["front"] = repr(front)
     indent = "\n" + " " * 14
-    return "\n".join(f"{key:>12}: {indent.join(texts[key].splitlines())}" for key in shown)
+    return "\n".join(
+        f"{key:>12}: {indent.join(shown.splitlines())}" for key, shown in texts.items() if shown
+    )
 
 
 def _result_html(result: OptimizeResult) -> str:
-    tabled = ("message", "x", "trial", "nearest", "limits")
+    front = result.get("front")
+    tabled = (
+        "message",
+        "x",
+        "trial",
+        "nearest",
+        "limits",
+        "front",
+        *(_OF_THE_BEST if front else ()),
+    )
     return html.card(
         "OptimizeResult",
         html.note(cell(result.get("message", ""))),
         html.fields("field", {key: value for key, value in result.items() if key not in tabled}),
-        leader_html(result.get("trial"), result.get("nearest"), result.get("limits", ())),
+        front_html(front, len(front))
+        if front
+        else leader_html(result.get("trial"), result.get("nearest"), result.get("limits", ())),
     )
+
+
+def front_html(front: Front, size: int) -> str:
+    return html.note(front_title(front, size)) + html.table(*front_table(front))
 
 
 def leader_html(best: Trial | None, nearest: Trial | None, limits: Sequence[Limit]) -> str:

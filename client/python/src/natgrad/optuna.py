@@ -13,12 +13,13 @@ try:
 except ImportError as error:
     raise ImportError("natgrad.optuna needs Optuna: pip install optuna") from error
 from optuna.samplers import BaseSampler, TPESampler
-from optuna.study import Study, StudyDirection
+from optuna.study import Study
 from optuna.trial import FrozenTrial, TrialState
 
 from natgrad import _arguments as check
 from natgrad._integration import Adapter
 from natgrad._integration.optuna_conditions import SpaceInference
+from natgrad._integration.optuna_goal import with_goal_of
 from natgrad._integration.optuna_session import StudySession
 from natgrad._integration.optuna_space import (
     CONSTRAINTS_KEY,
@@ -44,6 +45,7 @@ _SETTINGS = (
     "noisy",
     "schedule",
     "objective",
+    "thresholds",
     "labels",
     "max_evaluations",
     "target",
@@ -58,6 +60,7 @@ _REFUSALS = {
     "constraints": f"cannot be judged, since a study gives no metrics; {_USE_CONSTRAINTS_FUNC}",
     "max_stall": "cannot stop a study; call `study.stop()` in a callback",
     "direction": "is the study's own; give it to `optuna.create_study`",
+    "objectives": "are the study's own; give `directions` to `optuna.create_study`",
 }
 
 
@@ -70,7 +73,10 @@ class NatgradSampler(Adapter, BaseSampler):
 
     `constraints_func` is as in Optuna's own samplers. `server` and `binary` are as in
     `natgrad.minimize`, and `settings` go to `create_session`. The study defines the problem, so
-    `rules`, `derived`, `constraints`, `direction` and `max_stall` are refused.
+    `rules`, `derived`, `constraints`, `direction`, `objectives` and `max_stall` are refused.
+
+    A study may have up to six directions. `thresholds` is then a list with the worst value of
+    interest in each of them, or None.
 
     The study remains the record of the results: a new sampler starts a new session and imports the
     study's trials. One sampler serves one study.
@@ -118,8 +124,7 @@ class NatgradSampler(Adapter, BaseSampler):
         self._independent.reseed_rng()
 
     def before_trial(self, study: Study, trial: FrozenTrial) -> None:
-        if len(study.directions) > 1:
-            raise invalid("study", "has several objectives, and natgrad optimizes one")
+        with_goal_of(study, self._settings)  # Wrong settings show before a slow trial runs.
         if self._study_name not in (None, study.study_name):
             raise invalid("study", f"this sampler already serves {self._study_name!r}")
         self._study_name = study.study_name
@@ -199,9 +204,7 @@ class NatgradSampler(Adapter, BaseSampler):
                 self._search = None
             if not (session := self._create_session(study, trial)):
                 return {}
-            self._search = StudySession(
-                session, self._inference.space, completed, _maximizes(study)
-            )
+            self._search = StudySession(session, self._inference.space, completed)
         self._search.catch_up(completed)
         space, point = self._inference.space, {}
         for key, value in self._search.ask(trial).items():
@@ -231,8 +234,7 @@ class NatgradSampler(Adapter, BaseSampler):
                     {key: left[0] for key, left in kinds.items()},
                     # A resumed study must not draw its first points again.
                     seed=None if self._seed is None else self._seed + trial.number,
-                    direction="maximize" if _maximizes(study) else "minimize",
-                    **self._settings,
+                    **with_goal_of(study, self._settings),
                 )
             except InvalidArgumentError as error:
                 if (place := parameter_at_fault(error)) is None:
@@ -242,7 +244,3 @@ class NatgradSampler(Adapter, BaseSampler):
                 if len(kinds[key]) == 1:
                     logger.warning("independent_sampler draws what natgrad cannot: %s", error)
         return None
-
-
-def _maximizes(study: Study) -> bool:
-    return study.direction == StudyDirection.MAXIMIZE

@@ -59,6 +59,9 @@ class Progress(ShownAsFields):
 
     `stall` is the number of evaluations since the last gain, which `max_stall` limits. `retracted`
     trials count as neither completed nor failed.
+
+    With several objectives, `front_size` counts the front's members, and the best value is that of
+    the first objective.
     """
 
     state: SessionState
@@ -81,6 +84,7 @@ class Progress(ShownAsFields):
     worst_limit: Limit | None = None
     stall: int = 0
     retracted: int = 0
+    front_size: int = 0
 
 
 @dataclass(frozen=True)
@@ -129,6 +133,7 @@ def decode_progress(message: session_pb2.Progress) -> Progress:
         worst_limit=decode_limit(message.worst_limit) if message.HasField("worst_limit") else None,
         stall=message.stall,
         retracted=message.retracted,
+        front_size=message.front_size,
     )
 
 

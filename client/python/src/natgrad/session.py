@@ -38,6 +38,8 @@ class Session:
         self.name = twin.name
         self.seed = twin.seed
         self.algorithm = twin.algorithm
+        self.objectives = twin.objectives
+        self.thresholds = twin.thresholds
         self.rules = twin.rules
         self.derived = twin.derived
         self._twin = twin
@@ -59,9 +61,10 @@ class Session:
     ) -> OptimizeResult:
         """Evaluates `f(trial)`, for `workers` trials at once, until the session stops.
 
-        `f` returns a value, a dict of metrics or a `Result`. If it raises or returns NaN, the point
-        fails. If it raises `Retry`, the machine is at fault and the point is handed out again.
-        After `max_failures` exceptions in a row, this call raises `EvaluationError`.
+        `f` returns a value, a dict of metrics or a `Result`. With several objectives, the value is
+        a tuple in their order. If `f` raises or returns NaN, the point fails. If it raises `Retry`,
+        the machine is at fault and the point is handed out again. After `max_failures` exceptions
+        in a row, this call raises `EvaluationError`.
 
         `executor` is a `concurrent.futures.Executor`, a Dask client or "processes". Without one, a
         single worker runs in the calling thread, and several run in threads. `progress` turns the
@@ -84,6 +87,8 @@ class Session:
     retract = blocking(AsyncSession.retract)
     release_leases = blocking(AsyncSession.release_leases)
     best = blocking(AsyncSession.best)
+    front = blocking(AsyncSession.front)
+    importance = blocking(AsyncSession.importance)
     nearest = blocking(AsyncSession.nearest)
     limits = blocking(AsyncSession.limits)
     trial = blocking(AsyncSession.trial)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timezone
 from enum import Enum
 from typing import Any, SupportsFloat, SupportsIndex
@@ -17,6 +17,9 @@ from natgrad._display import html, text
 from natgrad._display.text import cell
 from natgrad.errors import NotFoundError, invalid
 from natgrad.v1 import trial_pb2
+
+# One objective or, if there are several, all of them: in their order or by name.
+Value = SupportsFloat | Iterable[SupportsFloat | None] | Mapping[str, SupportsFloat | None]
 
 
 class TrialState(str, Enum):
@@ -124,7 +127,7 @@ class Result:
     """
 
     trial: Trial | SupportsIndex | Mapping[str, Any] | None = None
-    value: SupportsFloat | None = None
+    value: Value | None = None
     constraints: ArrayLike | None = None
     metrics: Mapping[str, SupportsFloat] | None = None
     failure: str | BaseException | None = None
@@ -210,11 +213,35 @@ def _flat_residuals(path: str, given: ArrayLike) -> list[float]:
     return list(residuals.ravel().tolist())
 
 
-def encode_outcome(prefix: str, result: Result) -> trial_pb2.Result:
+def _with_named_objectives(prefix: str, result: Result, objectives: tuple[str, ...]) -> Result:
+    """Moves a value that holds several objectives to the metrics."""
+    path = f"{prefix}value"
+    given: Any = result.value
+    if hasattr(given, "_fields") and not set(given._fields).isdisjoint(objectives):
+        given = given._asdict()  # The order of a named tuple may not be that of the objectives.
+    if hasattr(given, "items"):
+        values = check.named(path, given)
+    elif len(numbers := check.numbers(path, given, math.nan)) == len(objectives):
+        values = dict(zip(objectives, numbers, strict=True))
+    else:
+        what = f"{len(objectives)} numbers, one for each of the objectives {list(objectives)}"
+        raise check.expected(path, what, given)
+    metrics = check.named(f"{prefix}metrics", result.metrics)
+    for name in values.keys() & metrics.keys():
+        raise invalid(f"{prefix}metrics[{name!r}]", "is given in the value too")
+    return replace(result, value=None, metrics=values | metrics)
+
+
+def encode_outcome(
+    prefix: str, result: Result, objectives: tuple[str, ...] = ()
+) -> trial_pb2.Result:
     """Encodes a result without its trial. A missing number becomes NaN.
 
-    `prefix` starts the field's name in an error, as "results[3]." does.
+    `prefix` starts the field's name in an error, as "results[3]." does. `objectives` are the
+    session's if it has several.
     """
+    if objectives and np.iterable(result.value):
+        result = _with_named_objectives(prefix, result, objectives)
     if result.failure is not None and result.interruption is not None:
         raise invalid(f"{prefix}interruption", "cannot be given together with a failure")
     message = trial_pb2.Result()
@@ -239,8 +266,10 @@ def encode_outcome(prefix: str, result: Result) -> trial_pb2.Result:
     return message
 
 
-def encode_result(prefix: str, result: Result, session_name: str) -> trial_pb2.Result:
-    message = encode_outcome(prefix, result)
+def encode_result(
+    prefix: str, result: Result, session_name: str, objectives: tuple[str, ...]
+) -> trial_pb2.Result:
+    message = encode_outcome(prefix, result, objectives)
     trial = result.trial
     if not isinstance(trial, Trial):
         if not isinstance(check.plain(trial), int):

@@ -43,6 +43,14 @@ def table(heading: list[str], rows: Iterable[list[str]]) -> str:
     )
 
 
+def first_rows(rows: list[list[str]]) -> list[list[str]]:
+    """The rows that fit in a table. If some are left out, a last row counts them."""
+    if len(rows) <= MOST_ROWS:
+        return rows
+    rest = ["...", f"{len(rows) - MOST_ROWS:,} more"]
+    return [*rows[:MOST_ROWS], rest + [""] * (len(rows[0]) - len(rest))]
+
+
 def fields(heading: str, values: Mapping[str, object]) -> str:
     """A table of names and values. If it is cut short, its last row counts the rest."""
     rows = [

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from natgrad import _values
+from natgrad._display import tables
 from natgrad._export.download import download
 from natgrad._transport.remote_session import RemoteSession
 from natgrad.v1 import export_pb2
@@ -22,10 +23,8 @@ NUL_STAND_IN = b"\xff"
 async def read_table(
     remote: RemoteSession, request: export_pb2.ExportTrialsRequest
 ) -> "pandas.DataFrame":
-    try:
-        import pandas
-    except ImportError as error:
-        raise ImportError("to_dataframe needs pandas: pip install pandas") from error
+    tables.require_pandas()
+    import pandas
 
     request.omit_residuals = True
     request.describe_columns = True
@@ -75,8 +74,5 @@ def _typed(cells: "pandas.Series[Any]", column: ExportColumn) -> "pandas.Series[
             options = {"": pandas.NA} | {
                 cell: _values.decode(option) for cell, option in column.options.items()
             }
-            values = [options[_with_nul(cell)] for cell in cells]
-            # Left to itself, pandas would turn 1 and None into 1.0 and NaN.
-            is_mixed = len({type(value) for value in values}) != 1
-            return pandas.Series(values, dtype=object if is_mixed else None)
+            return tables.column_of([options[_with_nul(cell)] for cell in cells])
     return pandas.Series([_with_nul(cell).removeprefix("'") for cell in cells], dtype="string")

@@ -23,13 +23,14 @@ MAX_ATTEMPTS = 3
 
 
 def new_request(
-    remote: RemoteSession, filter: str | None, order_by: str | None
+    remote: RemoteSession, filter: str | None, order_by: str | None, front_only: bool
 ) -> export_pb2.ExportTrialsRequest:
     return export_pb2.ExportTrialsRequest(
         session_id=remote.name,
         session_uid=remote.uid,
         filter=check.text("filter", filter or ""),
         order_by=check.text("order_by", order_by or ""),
+        front_only=check.flag("front_only", front_only),
     )
 
 

@@ -1,14 +1,15 @@
-"""The objective, constraints and observables of a gest-api VOCS, as the metrics of a session."""
+"""The objectives, constraints and observables of a gest-api VOCS, as the metrics of a session."""
 
 import contextlib
 import logging
 import math
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any
 
 from gest_api.vocs import (
     VOCS,
     BaseConstraint,
+    BaseObjective,
     BoundsConstraint,
     GreaterThanConstraint,
     LessThanConstraint,
@@ -19,6 +20,7 @@ from gest_api.vocs import (
 from natgrad import _arguments as check
 from natgrad._integration.gest_inputs import Layout, finite_or_none, is_absent
 from natgrad._integration.libensemble_specs import output_names, without_missing_outputs
+from natgrad._requests.goal import Direction
 from natgrad.errors import InvalidArgumentError, invalid
 from natgrad.trial import Result
 
@@ -30,35 +32,29 @@ Limits = tuple[float | None, float | None]
 
 
 class Outputs:
-    """Gives a session its objective and limits, and converts a driver's results."""
+    """Gives a session its objectives and limits, and converts a driver's results."""
 
     def __init__(self, vocs: VOCS) -> None:
-        if len(vocs.objectives) != 1:
-            names = list(vocs.objectives)
-            raise invalid("vocs.objectives", f"are {names}, and natgrad optimizes exactly one")
-        [(name, objective)] = vocs.objectives.items()
-        path = f"vocs.objectives[{name!r}]"
-        if not isinstance(objective, MinimizeObjective | MaximizeObjective):
-            kind = type(objective).__name__
-            raise invalid(path, f"is {kind}, and natgrad can only minimize or maximize")
-        layout = Layout(path, name, objective)
-        if len(layout.names) > 1:
-            raise invalid(path, "is an array, and natgrad optimizes one number")
-        self.objective = layout.names[0]
-        self.direction: Literal["minimize", "maximize"] = (
-            "maximize" if isinstance(objective, MaximizeObjective) else "minimize"
-        )
+        if not 1 <= len(vocs.objectives) <= check.MAX_OBJECTIVES:
+            cause = f"natgrad optimizes from 1 to {check.MAX_OBJECTIVES}"
+            raise invalid("vocs.objectives", f"are {list(vocs.objectives)}, and {cause}")
+        self.objectives: dict[str, Direction] = {}
+        self._required: dict[str, Layout] = {}
+        for name, objective in vocs.objectives.items():
+            layout = self._required[name] = _layout_of_objective(name, objective)
+            maximizes = isinstance(objective, MaximizeObjective)
+            self.objectives[layout.names[0]] = "maximize" if maximizes else "minimize"
         self.limits: dict[str, Limits] = {}
         self._all_names = output_names(vocs)
-        self._required = {name: layout}
         for name, constraint in vocs.constraints.items():
             path = f"vocs.constraints[{name!r}]"
             if (limits := _limits_of(path, constraint)) != (None, None):
                 layout = self._required.setdefault(name, Layout(path, name, constraint))
                 self.limits |= dict.fromkeys(layout.names, limits)
-        room = MAX_METRICS - len({self.objective, *self.limits})
+        room = MAX_METRICS - len({*self.objectives, *self.limits})
         if room < 0:
-            raise invalid("vocs.constraints", f"may have at most {MAX_METRICS - 1} elements")
+            most = MAX_METRICS - len(self.objectives)
+            raise invalid("vocs.constraints", f"may have at most {most} elements")
         self._observables = [name for name in vocs.observables if name not in self._required][:room]
 
     def outcome(self, row: Mapping[str, Any]) -> Result:
@@ -81,6 +77,17 @@ class Outputs:
             with contextlib.suppress(InvalidArgumentError):
                 metrics.setdefault(name, check.number(name, row.get(name)))
         return Result(metrics=metrics)
+
+
+def _layout_of_objective(name: str, objective: BaseObjective) -> Layout:
+    path = f"vocs.objectives[{name!r}]"
+    if not isinstance(objective, MinimizeObjective | MaximizeObjective):
+        kind = type(objective).__name__
+        raise invalid(path, f"is {kind}, and natgrad can only minimize or maximize")
+    layout = Layout(path, name, objective)
+    if len(layout.names) > 1:
+        raise invalid(path, "is an array, and each objective must be one number")
+    return layout
 
 
 def _limits_of(path: str, constraint: BaseConstraint) -> Limits:

@@ -23,11 +23,12 @@ LARGEST_VALUE = 1e300
 class StudySession:
     """One session, which lasts while the study's space and constraints stay the same."""
 
-    def __init__(
-        self, session: Session, space: Space, completed: list[FrozenTrial], maximizes: bool
-    ) -> None:
+    def __init__(self, session: Session, space: Space, completed: list[FrozenTrial]) -> None:
         self.session = session
-        self._best_infinity = math.inf if maximizes else -math.inf
+        self._best_infinities = {
+            name: math.inf if direction == "maximize" else -math.inf
+            for name, direction in session.objectives.items()
+        }
         self._space = space
         self._limits = sorted({name for trial in completed for name in constraints_of(trial)})
         self._known: set[int] = set()
@@ -48,7 +49,7 @@ class StudySession:
         """Imports the trials that the session lacks: earlier, enqueued or from other processes."""
         unknown = self._unknown_trials(completed)
         results = [
-            self._result(point, trial.value, constraints_of(trial))
+            self._result(point, trial.values, constraints_of(trial))
             for trial in unknown
             if (point := point_of(trial, self._space))
         ]
@@ -97,7 +98,7 @@ class StudySession:
         elif used.keys() != offered.keys() or not constraints.keys() <= set(self._limits):
             self.session.interrupt(asked, "the study's space changed")
         else:
-            self.session.tell_many([self._result(asked, values[0], constraints)])
+            self.session.tell_many([self._result(asked, values, constraints)])
             self._known.add(trial.number)
 
     def _external_values(self, asked: Trial) -> dict[str, Any]:
@@ -110,11 +111,17 @@ class StudySession:
         return [trial for trial in completed if trial.number not in self._known]
 
     def _result(
-        self, trial: Trial | dict[str, float], value: float | None, constraints: dict[str, float]
+        self,
+        trial: Trial | dict[str, float],
+        values: Sequence[float],
+        constraints: dict[str, float],
     ) -> Result:
-        if value == self._best_infinity:
-            value = math.copysign(LARGEST_VALUE, self._best_infinity)
+        metrics = {
+            name: math.copysign(LARGEST_VALUE, best) if value == best else value
+            for (name, best), value in zip(self._best_infinities.items(), values, strict=True)
+        }
         # To Optuna, a named constraint holds if it was not set, or is minus infinity. Zero says the
         # same, and does not distort a model of the constraint as a huge number would.
         numbers = [constraints.get(name, -math.inf) for name in self._limits]
-        return Result(trial, value, [0.0 if each == -math.inf else each for each in numbers])
+        told = [0.0 if each == -math.inf else each for each in numbers]
+        return Result(trial, constraints=told, metrics=metrics)

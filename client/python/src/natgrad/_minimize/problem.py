@@ -2,6 +2,7 @@
 
 import contextlib
 import inspect
+import math
 from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +20,7 @@ from natgrad._minimize.array_problem import (
 from natgrad._minimize.scipy_keywords import without_scipy_keywords
 from natgrad._requests.designs import encode_designs
 from natgrad._requests.spec import encode_rules, encode_space
+from natgrad._session.stored_space import shape_of
 from natgrad.errors import AlreadyExistsError, invalid
 from natgrad.space import Parameter
 from natgrad.trial import Trial
@@ -44,9 +46,16 @@ class Problem:
     def default_evaluations(self) -> int | None:
         """The budget of a new session, if the call gives no limit that is sure to be reached."""
         limits = (self.settings.get("max_evaluations"), self.settings.get("max_duration"))
-        if self.array_size is None or any(limit is not None for limit in limits):
+        if any(limit is not None for limit in limits):
             return None
-        return EVALUATIONS_PER_VARIABLE * self.array_size
+        if self.array_size is not None:
+            return EVALUATIONS_PER_VARIABLE * self.array_size
+        objectives = self.settings.get("objectives")
+        if isinstance(objectives, Mapping) and len(objectives) > 1:
+            # A continuous front can always be filled in further, so its search may never converge.
+            sizes = (math.prod(shape_of(each)) for each in encode_space(self.space))
+            return EVALUATIONS_PER_VARIABLE * sum(sizes)
+        return None
 
     def x_of(self, trial: Trial) -> Any:
         """The trial's point in the form in which the caller gave the problem."""

@@ -14,7 +14,7 @@ from natgrad._minimize.callback import Callback
 from natgrad._minimize.ctrl_c import SECOND_PRESS_SECONDS, CtrlC, InterruptibleEvaluator
 from natgrad._minimize.problem import Problem, read_problem
 from natgrad._optimize.evaluator import Evaluator
-from natgrad._optimize.loop import EXIT_SECONDS, has_given_result, optimize
+from natgrad._optimize.loop import EXIT_SECONDS, has_given_result, optimize, read_result
 from natgrad._plots.read_history import read_history
 from natgrad._requests import spec as _spec
 from natgrad._requests.designs import Points
@@ -22,7 +22,7 @@ from natgrad._transport.blocking import finish
 from natgrad._transport.remote_session import RemoteSession
 from natgrad.client import Client
 from natgrad.errors import NatgradError, NotFoundError, invalid
-from natgrad.optimize_result import OptimizeResult, summarize
+from natgrad.optimize_result import OptimizeResult
 from natgrad.private_server import Location, client_for, needs_private_server
 from natgrad.session import Session
 from natgrad.space import Parameter
@@ -69,6 +69,9 @@ def minimize(
     `max_evaluations` is the budget. `workers`, `executor`, `progress`, `max_failures` and what `f`
     may return are as in `Session.optimize`. Other keywords, such as `rules`, `derived`, `seed`,
     `direction`, `target`, `max_stall` or `labels`, go to `Client.create_session`.
+
+    With several `objectives`, such as {"mass": "minimize", "gain": "maximize"}, the result has the
+    `front`, and the default budget is 500 evaluations for each variable in both forms.
 
     `callback(xk)` or `callback(intermediate_result)` gets the best point whenever results have
     come. It can stop the search by raising StopIteration or returning True.
@@ -216,8 +219,7 @@ def _keep_for_late_results(scratch: ScratchFolder, evaluator: Evaluator) -> None
 
 async def _result_so_far(session: RemoteSession) -> OptimizeResult:
     try:
-        state = await session.read()
-        return summarize(state, await session.best_of(state), session.nearest_of(state))
+        return await read_result(session)
     except NatgradError as error:
         raise KeyboardInterrupt("the best result so far could not be read") from error
 

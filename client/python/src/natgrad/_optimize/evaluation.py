@@ -90,22 +90,22 @@ def without_secrets(outcome: Outcome) -> Outcome:
     return replace(outcome, result=result.SerializeToString(), error=check.reason(outcome.error))
 
 
-def evaluate(f: Function, trial: Trial) -> Outcome:
+def evaluate(f: Function, trial: Trial, objectives: tuple[str, ...]) -> Outcome:
     start = time.perf_counter()
     try:
         returned = f(trial)
     except Exception as error:
         return _raised(error, trial)
-    return _timed(_returned(returned, trial), start)
+    return _timed(_returned(returned, trial, objectives), start)
 
 
-async def evaluate_async(f: Function, trial: Trial) -> Outcome:
+async def evaluate_async(f: Function, trial: Trial, objectives: tuple[str, ...]) -> Outcome:
     start = time.perf_counter()
     try:
         returned = await f(trial)
     except Exception as error:
         return _raised(error, trial)
-    return _timed(_returned(returned, trial), start)
+    return _timed(_returned(returned, trial, objectives), start)
 
 
 def _timed(outcome: Outcome, start: float) -> Outcome:
@@ -130,13 +130,13 @@ def _raised(error: Exception, trial: Trial) -> Outcome:
     return failed(text.rstrip(), isinstance(error, PROGRAMMING_ERRORS))
 
 
-def _returned(returned: Any, trial: Trial) -> Outcome:
+def _returned(returned: Any, trial: Trial, objectives: tuple[str, ...]) -> Outcome:
     if isinstance(returned, float):
         return Outcome(trial_pb2.Result(value=returned).SerializeToString())
     try:
         result = _as_result(returned)
         retry_delay = 0 if result.interruption is None else _retry_delay(trial, None)
-        message = encode_outcome("", result)
+        message = encode_outcome("", result, objectives)
     except InvalidArgumentError as error:
         return failed(f"what f returned is not a result: {error}", is_programming_error=True)
     warning = ""

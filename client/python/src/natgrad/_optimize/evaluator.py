@@ -68,6 +68,8 @@ class Evaluator(ABC):
         if not callable(f):
             raise check.expected("f", "a function of a trial", f)
         self._f = f
+        # The session's objectives if it has several. They name the numbers that `f` returns.
+        self.objectives: tuple[str, ...] = ()
         # The evaluations that were still running when Ctrl-C or an error ended the loop.
         self.left_running: dict[Future[Outcome], Trial] = {}
         self._signals = SignalWatch()
@@ -197,8 +199,8 @@ class BlockingEvaluator(Evaluator):
 
     def _submit(self, trial: Trial) -> Pending:
         if self._in_calling_thread:
-            return Evaluated(evaluate(self._f, trial))
-        return self._executor.submit(evaluate, self._f, trial)
+            return Evaluated(evaluate(self._f, trial, self.objectives))
+        return self._executor.submit(evaluate, self._f, trial, self.objectives)
 
     async def wait(self, running: Collection[Any], seconds: float) -> None:
         if not running:
@@ -217,8 +219,8 @@ class AsyncioEvaluator(Evaluator):
 
     def _submit(self, trial: Trial) -> Pending:
         if self._is_coroutine:
-            return asyncio.create_task(evaluate_async(self._f, trial))
-        return asyncio.wrap_future(self._executor.submit(evaluate, self._f, trial))
+            return asyncio.create_task(evaluate_async(self._f, trial, self.objectives))
+        return asyncio.wrap_future(self._executor.submit(evaluate, self._f, trial, self.objectives))
 
     async def wait(self, running: Collection[Any], seconds: float) -> None:
         if running:

@@ -58,6 +58,7 @@ async def optimize(
     it enqueues those of `designs` that the session lacks, so a changed function adds none.
     """
     limit = None if max_failures is None else check.whole("max_failures", max_failures, least=1)
+    evaluator.objectives = session.several_objectives
     with contextlib.closing(evaluator):
         await session.prepare_to_ask()
         if checks_function:
@@ -65,8 +66,15 @@ async def optimize(
         await session.enqueue("enqueue", designs, only_missing=True)
         with contextlib.closing(ProgressBar(await session.read(), progress)) as bar:
             await _Loop(session, evaluator, bar, Failures(limit), should_stop).run()
+    return await read_result(session)
+
+
+async def read_result(session: RemoteSession) -> OptimizeResult:
     state = await session.read()
-    return summarize(state, await session.best_of(state), session.nearest_of(state))
+    result = summarize(state, await session.best_of(state), session.nearest_of(state))
+    if session.several_objectives:
+        result.front = await session.front()
+    return result
 
 
 class _Loop:

@@ -31,6 +31,8 @@ class ProgressBar:
         if self._bar is None:
             return
         notes = [f"best {progress.best_value:.6g}"] if progress.HasField("best_value") else []
+        if progress.front_size:
+            notes = [f"{progress.front_size} on the front"]
         if nearest := describe_nearest(progress):
             notes.append(f"none feasible, {nearest}")
         if progress.failed:

@@ -18,7 +18,7 @@ from natgrad.v1 import session_pb2, trial_pb2
 
 logger = logging.getLogger("natgrad")
 
-# The objective and the constraints of one result, by name.
+# The objectives and the constraints of one result, by name.
 Numbers = dict[str, float]
 
 # The constants below are choices that were not tuned, and each comment gives the reasoning. Tighter
@@ -91,7 +91,7 @@ def _told_goal_metrics(spec: session_pb2.Spec, early: list[trial_pb2.Trial]) -> 
     Only the server can compute a derived value, and the check sends it no result.
     """
     known = sorted({name for trial in early for name in trial.metrics}.union(spec.derived))
-    names = [spec.objectives[0].metric, *(constraint.metric for constraint in spec.constraints)]
+    names = [each.metric for each in spec.objectives] + [each.metric for each in spec.constraints]
     for name in names:  # The list grows as it is read.
         if formula := spec.derived.get(name):
             names += [
@@ -172,7 +172,7 @@ class _Check:
         raise EvaluationError(f"trial {trial.id} cannot be evaluated again: {result.interruption}")
 
     def _goal_numbers(self, result: trial_pb2.Trial | trial_pb2.Result) -> Numbers:
-        """The objective and the constraints. Other metrics may be timings, or may be new."""
+        """The objectives and the constraints. Other metrics may be timings, or may be new."""
         objective = self._spec.objectives[0].metric
         numbers = {name: result.metrics[name] for name in self._metrics if name in result.metrics}
         if objective not in self._spec.derived:

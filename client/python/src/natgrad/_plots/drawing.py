@@ -1,4 +1,4 @@
-"""The marks, scales and labels that the plots share. Only `panels` imports matplotlib."""
+"""The marks, scales and labels that the plots share. matplotlib is imported on demand."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -13,6 +13,7 @@ from natgrad.errors import invalid
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.colors import Colormap
 
 Style = dict[str, Any]
 
@@ -27,8 +28,17 @@ INFEASIBLE: Style = DOT | {
 }
 FAILED: Style = DOT | {"marker": "x", "color": "#d43d51", "clip_on": False}
 BEST: Style = DOT | {"marker": "*", "color": "#009e73", "markersize": 13, "zorder": 4}
+FRONT: Style = DOT | {
+    "marker": "D",
+    "color": "#009e73",
+    "markeredgewidth": 0,
+    "markersize": 5,
+    "zorder": 4,
+}
 BEST_LINE: Style = {"color": "#009e73", "linewidth": 2, "zorder": 3}
 LEVEL_LINE: Style = {"color": "#888888", "linestyle": "--", "linewidth": 1}
+# The colours of a metric's values. It leaves out the ends that would vanish on white or on black.
+COLOUR_RANGE = (0.15, 0.9)
 
 # The constants below are choices of appearance, and were not tuned.
 PANELS_IN_A_ROW = 3
@@ -44,8 +54,8 @@ WIDEST_RATIO = 1e100
 OUTLIER_SPAN = 10
 
 
-def panels(given: Any, count: int) -> NDArray[Any]:
-    """A flat array of `count` axes: those given, or those of a new figure."""
+def panels(given: Any, count: int, inches: tuple[float, float] | None = None) -> NDArray[Any]:
+    """A flat array of `count` axes: those given, or those of a new figure of these `inches`."""
     try:
         from matplotlib.axes import Axes
     except ImportError as error:
@@ -61,7 +71,7 @@ def panels(given: Any, count: int) -> NDArray[Any]:
     columns = 2 if count == 4 else min(count, PANELS_IN_A_ROW)
     rows = math.ceil(count / columns)
     size = (columns * PANEL_INCHES[0], rows * PANEL_INCHES[1] + 0.4) if count > 1 else None
-    figure = pyplot.figure(figsize=size, layout="constrained")
+    figure = pyplot.figure(figsize=inches or size, layout="constrained")
     return np.array([figure.add_subplot(rows, columns, i + 1) for i in range(count)])
 
 
@@ -136,21 +146,33 @@ def forbidden(axes: "Axes", lower: float | None, upper: float | None) -> None:
     axes.set_ylim(bottom, top)
 
 
+def colour_map() -> "Colormap":
+    from matplotlib import colormaps, colors
+
+    return colors.ListedColormap(colormaps["viridis"](np.linspace(*COLOUR_RANGE, 256)))
+
+
 def label_evaluations(axes: "Axes", history: History) -> None:
     stride = history.stride
     axes.set_xlabel("evaluations" + (f" (dots: 1 in {stride:,})" if stride > 1 else ""))
     axes.locator_params(axis="x", integer=True, nbins=5)
 
 
-def label_options(axes: "Axes", options: list[object]) -> None:
+def label_options(axes: "Axes", options: list[object], vertical: bool = False) -> None:
     places = range(0, len(options), math.ceil(len(options) / MOST_OPTION_LABELS))
     labels = [literal(str(options[place])) for place in places]
-    axes.set_xticks(places, labels, rotation=90 if sum(map(len, labels)) > 30 else 0)
+    if vertical:
+        axes.set_yticks(places, labels)
+    else:
+        axes.set_xticks(places, labels, rotation=90 if sum(map(len, labels)) > 30 else 0)
     axes.set_xlim(-0.5, len(options) - 0.5)
 
 
-def legend(all_axes: Iterable["Axes"]) -> None:
-    """One legend for all panels: above them if they fill their figure, or else in the first."""
+def legend(all_axes: Iterable["Axes"], above: bool = False) -> None:
+    """One legend for all panels: above them if they fill their figure, or else in the first.
+
+    `above` is for a lone panel that has no free corner.
+    """
     all_axes = list(all_axes)
     handles = {
         label: handle
@@ -164,6 +186,9 @@ def legend(all_axes: Iterable["Axes"]) -> None:
     # Only a constrained layout makes room for a legend outside the axes.
     if len(figure.axes) == len(all_axes) > 1 and figure.get_constrained_layout():
         figure.legend(*entries, loc="outside upper center", ncols=5, frameon=False)
+    elif above:
+        place: Style = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "frameon": False}
+        all_axes[0].legend(*entries, ncols=4, fontsize="small", **place)
     else:
         all_axes[0].legend(*entries, fontsize="small")
 

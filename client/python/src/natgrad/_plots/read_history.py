@@ -6,9 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from natgrad import _values
 from natgrad._history import History, Range, outputs_of, split_element
-from natgrad._stored_space import shape_of
+from natgrad._session.stored_space import options_of, shape_of
 from natgrad._transport.remote_session import RemoteSession
 from natgrad.overview import Columns, TrialSample, decode_overview
 from natgrad.progress import Progress
@@ -47,11 +46,7 @@ async def read_history(session: RemoteSession, variables: Sequence[str] | None =
         limits=_limits(spec, outputs),
         variables=await _read_variables(session, sample, variables),
         variable_count=sample.variable_count,
-        options={
-            each.name: [_values.decode(option) for option in options]
-            for each in spec.parameters
-            if (options := each.choice.options or each.ordinal.options)
-        },
+        options=options_of(spec.parameters),
         logarithmic={
             each.name
             for each in spec.parameters

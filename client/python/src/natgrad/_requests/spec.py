@@ -10,10 +10,6 @@ from natgrad import _values
 from natgrad.space import Parameter
 from natgrad.v1 import session_pb2, space_pb2
 
-DIRECTIONS = {
-    "minimize": session_pb2.DIRECTION_MINIMIZE,
-    "maximize": session_pb2.DIRECTION_MAXIMIZE,
-}
 SCHEDULES = {
     "asynchronous": session_pb2.SCHEDULE_ASYNCHRONOUS,
     "generational": session_pb2.SCHEDULE_GENERATIONAL,

@@ -15,8 +15,17 @@ from natgrad._transport.connection import Connection, new_request_id
 from natgrad._transport.leases import LeaseKeeper, SessionKey
 from natgrad._transport.sender import Sender
 from natgrad.errors import NatgradError, NotFoundError, UnimplementedError
+from natgrad.findings.front import Front, decode_front
 from natgrad.trial import Acknowledgement, Trial, decode_acknowledgement, decode_trial
-from natgrad.v1 import fork_pb2, overview_pb2, service_pb2, session_pb2, steering_pb2, trial_pb2
+from natgrad.v1 import (
+    fork_pb2,
+    front_pb2,
+    overview_pb2,
+    service_pb2,
+    session_pb2,
+    steering_pb2,
+    trial_pb2,
+)
 
 logger = logging.getLogger("natgrad")
 
@@ -42,6 +51,9 @@ class RemoteSession:
         self.algorithm: str = message.chosen_algorithm
         self.names = tuple(parameter.name for parameter in message.spec.parameters)
         self.spec = message.spec  # It never changes.
+        # The objectives' metrics. It is empty if there is only one.
+        metrics = tuple(objective.metric for objective in message.spec.objectives)
+        self.several_objectives = metrics if len(metrics) > 1 else ()
         self.connection = connection
         self.leases = leases
         self.worker = worker
@@ -62,7 +74,8 @@ class RemoteSession:
             if error.field and (argument := argument_of(error.field, changes)):
                 raise _with_argument_name(error, error.field, argument) from None
             added = [each.name for each in changes.parameters if each.name not in self.names]
-            raise with_parameter_name(error, [*self.names, *added]) from None
+            named = _with_objective_name(error, changes.objectives)
+            raise with_parameter_name(named, [*self.names, *added]) from None
         for each in answer.left_out:
             logger.warning(
                 "fork %r left out %d: %s (%s)",
@@ -117,6 +130,16 @@ class RemoteSession:
             session_id=self.name, first_variable=first_variable
         )
         return await self.connection.call("GetOverview", request, overview_pb2.Overview)
+
+    async def front(self) -> Front:
+        """The whole front, read page by page."""
+        request = front_pb2.GetFrontRequest(session_id=self.name, session_uid=self.uid)
+        pages = []
+        while True:
+            pages.append(await self.connection.call("GetFront", request, front_pb2.Front))
+            if not pages[-1].next_page_token:
+                return decode_front(pages, self.decode)
+            request.page_token = pages[-1].next_page_token
 
     async def best_of(self, message: session_pb2.Session) -> Trial | None:
         """The session's best trial, with its residuals and, if noisy, the mean at its point."""
@@ -216,7 +239,8 @@ async def create(connection: Connection, session: session_pb2.Session) -> sessio
         return await connection.call("CreateSession", request, session_pb2.Session)
     except NatgradError as error:
         names = [parameter.name for parameter in session.spec.parameters]
-        raise with_parameter_name(error, names) from None
+        named = _with_objective_name(error, session.spec.objectives)
+        raise with_parameter_name(named, names) from None
 
 
 def _with_argument_name(error: NatgradError, field: str, argument: str) -> NatgradError:
@@ -225,6 +249,17 @@ def _with_argument_name(error: NatgradError, field: str, argument: str) -> Natgr
         return error
     path = argument + error.field.removeprefix(field)
     return type(error)(f"{path}: {str(error).removeprefix(f'{error.field}: ')}", path)
+
+
+def _with_objective_name(
+    error: NatgradError, objectives: Sequence[session_pb2.Objective]
+) -> NatgradError:
+    """The server identifies one of several objectives by its index, but the caller by name."""
+    place = re.search(r"\.objectives\[(\d+)\](\.threshold)?", error.field or "")
+    if not place or len(objectives) < max(2, int(place[1]) + 1):
+        return error
+    argument = "thresholds" if place[2] else "objectives"
+    return type(error)(f"{argument}[{objectives[int(place[1])].metric!r}]: {error}", error.field)
 
 
 def with_parameter_name(error: NatgradError, names: Sequence[str]) -> NatgradError:

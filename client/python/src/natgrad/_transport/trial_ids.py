@@ -13,16 +13,16 @@ from natgrad.trial import Trial
 async def ids_to_retract(session: RemoteSession, trials: Any) -> list[int]:
     """The ids of one trial or of several, each of which may already be an id."""
     if isinstance(trials, Trial) or not np.iterable(trials):
-        return [await _id_of(session, "trials", trials)]
+        return [await id_of(session, "trials", trials)]
     if hasattr(trials, "columns"):  # Iterating over a table would give its headings.
         raise invalid("trials", "is a table. Pass its `index`, which holds the ids")
     return [
-        await _id_of(session, f"trials[{index}]", each)
+        await id_of(session, f"trials[{index}]", each)
         for index, each in enumerate(check.listed("trials", trials))
     ]
 
 
-async def _id_of(session: RemoteSession, path: str, given: object) -> int:
+async def id_of(session: RemoteSession, path: str, given: object) -> int:
     if not isinstance(given, Trial):
         if type(check.plain(given)) is not int:  # A mask of bools must not count as ids.
             raise check.expected(path, "a trial or its id", given)

@@ -18,6 +18,15 @@ def decode_space(parameters: Iterable[space_pb2.Parameter]) -> dict[str, space.P
     return {parameter.name: _decode(parameter) for parameter in parameters}
 
 
+def options_of(parameters: Iterable[space_pb2.Parameter]) -> dict[str, list[Any]]:
+    """The options of each choice and ordinal, by its name."""
+    return {
+        each.name: list(map(_values.decode, options))
+        for each in parameters
+        if (options := each.choice.options or each.ordinal.options)
+    }
+
+
 def shape_of(parameter: space_pb2.Parameter) -> tuple[int, ...]:
     """The shape of the parameter's values, which is empty for a single number or option."""
     name, fields = _kind_of(parameter)

@@ -5,16 +5,22 @@ from collections.abc import AsyncGenerator
 from typing import TYPE_CHECKING, Literal, SupportsIndex
 
 from natgrad import _arguments as check
-from natgrad._analysis_request import AnalysisOptions, encode_request
 from natgrad._export import download
 from natgrad._export.dataframe import read_table
+from natgrad._requests.analysis import AnalysisOptions, encode_request
+from natgrad._requests.importance import Pairs, encode_pairs
+from natgrad._session.stored_space import options_of
 from natgrad._transport.remote_session import RemoteSession
+from natgrad._transport.trial_ids import id_of
 from natgrad._trial_list import TrialList
 from natgrad.analysis import Analysis, decode_analysis
 from natgrad.distribution import Distribution, decode_distribution
 from natgrad.errors import (
     NoFeasibleTrialError,
 )
+from natgrad.findings.front import Front
+from natgrad.findings.importance import Importance, decode_importance
+from natgrad.findings.uncertainty import Uncertainty, decode_uncertainty
 from natgrad.limit import Limit, decode_limit, describe_nearest
 from natgrad.model import LearnedModel
 from natgrad.overview import Overview, decode_overview
@@ -22,10 +28,10 @@ from natgrad.progress import Budget, Progress, SessionState, Update, decode_budg
 from natgrad.trial import (
     Trial,
 )
-from natgrad.uncertainty import Uncertainty, decode_uncertainty
 from natgrad.v1 import (
     analysis_pb2,
     distribution_pb2,
+    importance_pb2,
     service_pb2,
     uncertainty_pb2,
 )
@@ -68,7 +74,8 @@ class SessionQueries:
     async def best(self) -> Trial:
         """The best feasible trial. Raises `NoFeasibleTrialError` if there is none.
 
-        In a noisy session, its `value` is the mean of the results at its point.
+        In a noisy session, its `value` is the mean of the results at its point. With several
+        objectives, it is the member of the front that is best in the first.
         """
         message = await self._remote.read()
         progress = message.progress
@@ -82,6 +89,41 @@ class SessionQueries:
                 + (nearest and f"; the {nearest}")
             )
         return best
+
+    async def front(self) -> Front:
+        """The feasible trials that no other dominates, as a list that also has a `hypervolume`.
+
+        It is empty while no trial is feasible. With one objective, it holds the best trial alone.
+        """
+        return await self._remote.front()
+
+    async def importance(
+        self,
+        metric: str | None = None,
+        *,
+        trial: Trial | SupportsIndex | None = None,
+        contours: Pairs | None = None,
+    ) -> Importance:
+        """Which parameters matter for `metric`, by default the first objective. It costs no trial.
+
+        The result also says what matters near `trial`, and how far each variable may move from it.
+        That is by default the best trial, or else the nearest. `contours` is a pair of variables,
+        such as ("a", "x[3]"), or a list of up to 15 pairs, over which to predict the metric.
+        """
+        request = importance_pb2.GetImportanceRequest(
+            session_id=self.name,
+            session_uid=self._remote.uid,
+            metric="" if metric is None else check.text("metric", metric),
+            contours=encode_pairs(contours),
+        )
+        if trial is not None:
+            trial_id = await id_of(self._remote, "trial", trial)
+            request.trial_id = check.whole("trial", trial_id, check.INT64_MAX, least=1)
+        message = await self._remote.connection.call(
+            "GetImportance", request, importance_pb2.Importance
+        )
+        center = await self._remote.trial(message.trial_id) if message.trial_id else None
+        return decode_importance(message, center, options_of(self._remote.spec.parameters))
 
     async def nearest(self) -> Trial | None:
         """The infeasible trial that comes nearest to its limits. None if there is a best trial."""
@@ -126,9 +168,13 @@ class SessionQueries:
         *,
         order_by: str | None = None,
         limit: SupportsIndex | None = None,
+        front_only: bool = False,
     ) -> "pandas.DataFrame":
-        """One row for each of `trials`, with the id as its index. It needs pandas."""
-        request = download.new_request(self._remote, filter, order_by)
+        """One row for each of `trials`, with the id as its index. It needs pandas.
+
+        `front_only` leaves out the trials that are not on the front.
+        """
+        request = download.new_request(self._remote, filter, order_by, front_only)
         if limit is not None:
             request.limit = check.whole("limit", limit, check.INT64_MAX)
         return await read_table(self._remote, request)
@@ -140,13 +186,15 @@ class SessionQueries:
         format: Literal["csv", "jsonl"] | None = None,
         filter: str | None = None,
         order_by: str | None = None,
+        front_only: bool = False,
     ) -> None:
         """Writes what `natgrad export` prints to a path, or to an open binary or text file.
 
         The default format is JSON Lines for a name that ends in .jsonl, .ndjson or .json, and
-        otherwise CSV. If the export fails, the path or the file stays as it was.
+        otherwise CSV. If the export fails, the path or the file stays as it was. `front_only`
+        leaves out the trials that are not on the front.
         """
-        request = download.new_request(self._remote, filter, order_by)
+        request = download.new_request(self._remote, filter, order_by, front_only)
         request.format = download.format_for(file, format)
         await download.save(self._remote, request, file)
 

@@ -1,6 +1,5 @@
 """How well the measurements of a calibration determine its parameters."""
 
-import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -139,8 +138,6 @@ def _error_table(uncertainty: Uncertainty) -> tuple[list[str], list[list[str]]]:
         | dict.fromkeys(uncertainty.at_bound, "at a bound")
         | dict.fromkeys(uncertainty.held, "held")
     )
-    values = itertools.islice(uncertainty.values.items(), html.MOST_ROWS)
+    values = uncertainty.values.items()
     rows = [[cell(name), cell(value), errors.get(name, "")] for name, value in values]
-    if len(uncertainty.values) > html.MOST_ROWS:
-        rows.append(["...", f"{len(uncertainty.values) - html.MOST_ROWS:,} more", ""])
-    return ["variable", "value", "standard error"], rows
+    return ["variable", "value", "standard error"], html.first_rows(rows)

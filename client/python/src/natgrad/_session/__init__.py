@@ -1,0 +1,1 @@
+"""The parts of `AsyncSession` that only read: its queries, its space and its display."""
