@@ -14,6 +14,7 @@
 #include "core/support/archive.h"
 #include "core/support/stable_hash.h"
 #include "core/wrappers/forwarding.h"
+#include "core/wrappers/repeats/front_repeats.h"
 
 namespace natgrad {
 namespace {
@@ -322,6 +323,7 @@ class Repeats final : public ForwardingOptimizer {
 }  // namespace
 
 std::unique_ptr<Optimizer> WithRepeats(std::unique_ptr<Optimizer> inner, const Problem& problem) {
+  if (problem.has_several_objectives()) return WithFrontRepeats(std::move(inner), problem);
   return std::make_unique<Repeats>(std::move(inner), problem);
 }
 

@@ -22,6 +22,8 @@ inline constexpr int kMaxNoisyRuns = 5;
 //
 // `inner` does not see the results of repeats. It sees noisy constraints with a safety margin added
 // (incumbent/constraint_noise.h).
+//
+// All of this is for one objective. With several, this returns WithFrontRepeats (front_repeats.h).
 std::unique_ptr<Optimizer> WithRepeats(std::unique_ptr<Optimizer> inner, const Problem& problem);
 
 }  // namespace natgrad
