@@ -9,8 +9,8 @@
 namespace natgrad {
 namespace {
 
-// The limits on the work of one call, each of which was measured to take about a tenth of a second.
-constexpr int64_t kExactVolumeSteps = 12'000'000;
+// The limits on the work of one call, each of which was measured to take 0.1 to 0.15 seconds.
+constexpr int64_t kExactVolumeSteps = 16'000'000;
 constexpr int64_t kSampledVolumeSteps = 64'000'000;
 // The growth needs only the shape of a curve, whose end is known.
 constexpr int64_t kSampledGrowthSteps = kSampledVolumeSteps / 4;

@@ -60,6 +60,7 @@ class Repair final : public ForwardingOptimizer {
   }
 
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
+    scales_.resize(std::max(scales_.size(), 1 + outcome.other_values.size()));
     const bool is_best = RanksBefore(outcome, best_);
     if (is_best) {
       best_ = outcome.ForRanking();
@@ -73,11 +74,17 @@ class Repair final : public ForwardingOptimizer {
       // The search might never draw these levels by itself.
       if (is_best && repair[1] > 0 && !noisy_) inner().Import(point, outcome);
       Outcome penalized = outcome.ValueAndConstraints();
-      penalized.value = std::min(outcome.value + Penalty(repair), DBL_MAX);
+      penalized.value = Penalized(outcome.value, repair, scales_[0]);
+      for (size_t i = 0; i < outcome.other_values.size(); ++i) {
+        penalized.other_values[i] = Penalized(outcome.other_values[i], repair, scales_[i + 1]);
+      }
       inner().Observe(ticket, proposed, penalized);
     }
     if (outcome.failed) return;
-    Remember(outcome.value, values_);
+    Remember(outcome.value, scales_[0].values);
+    for (size_t i = 0; i < outcome.other_values.size(); ++i) {
+      Remember(outcome.other_values[i], scales_[i + 1].values);
+    }
     if (++results_ >= inner().GenerationSize()) UpdateWeights();
   }
 
@@ -87,8 +94,7 @@ class Repair final : public ForwardingOptimizer {
   }
 
   void Transfer(Archive& archive) override {
-    archive(flights_, previous_, moves_, values_, results_, radii_, spread_, best_, best_point_,
-            inner());
+    archive(flights_, previous_, moves_, scales_, results_, radii_, best_, best_point_, inner());
   }
 
  private:
@@ -105,6 +111,25 @@ class Repair final : public ForwardingOptimizer {
 
     SplitDistance step = {};
     SplitDistance repair = {};
+  };
+
+  // The latest values of one objective, and their spread.
+  struct Scale {
+    // The spread is that of the better half of the values, since the others may lie up a steep
+    // wall.
+    void UpdateSpread() {
+      if (values.empty()) return;
+      std::vector<double> sorted(values.begin(), values.end());
+      std::ranges::sort(sorted);
+      const double median = sorted[sorted.size() / 2];
+      spread = std::clamp(median - sorted.front(), kLeastSpreadShare * std::abs(median), DBL_MAX);
+      spread = std::max(spread, DBL_MIN);
+    }
+
+    void Transfer(Archive& archive) { archive(values, spread); }
+
+    std::deque<double> values;
+    double spread = 0;
   };
 
   SplitDistance Distance(const Point& from, const Point& to,
@@ -136,14 +161,9 @@ class Repair final : public ForwardingOptimizer {
     }
   }
 
-  // The spread is that of the better half of the values, since the others may lie up a steep wall.
   void UpdateWeights() {
     results_ = 0;
-    std::vector<double> sorted(values_.begin(), values_.end());
-    std::ranges::sort(sorted);
-    const double median = sorted[sorted.size() / 2];
-    spread_ = std::clamp(median - sorted.front(), kLeastSpreadShare * std::abs(median), DBL_MAX);
-    spread_ = std::max(spread_, DBL_MIN);
+    for (Scale& scale : scales_) scale.UpdateSpread();
     for (size_t kind = 0; kind < radii_.size(); ++kind) {
       // Two independent points are sqrt(2) radii apart.
       double squares = 0;
@@ -154,14 +174,14 @@ class Repair final : public ForwardingOptimizer {
     }
   }
 
-  double Penalty(const SplitDistance& repair) const {
+  double Penalized(double value, const SplitDistance& repair, const Scale& scale) const {
     double penalty = 0;
     for (size_t kind = 0; kind < radii_.size(); ++kind) {
       const double beyond =
           radii_[kind] > 0 ? std::sqrt(repair[kind]) / radii_[kind] - kFreeRadii : 0;
-      if (beyond > 0) penalty += kPenaltyWeight * spread_ * beyond * beyond;
+      if (beyond > 0) penalty += kPenaltyWeight * scale.spread * beyond * beyond;
     }
-    return penalty;
+    return std::min(value + penalty, DBL_MAX);
   }
 
   const Space space_;
@@ -171,10 +191,9 @@ class Repair final : public ForwardingOptimizer {
   absl::flat_hash_map<Ticket, Flight> flights_;  // The points in flight that were changed.
   Point previous_;
   std::deque<Move> moves_;
-  std::deque<double> values_;
-  int results_ = 0;  // Since the weights were updated.
+  std::vector<Scale> scales_;  // One for each objective.
+  int results_ = 0;            // Since the weights were updated.
   std::array<double, 2> radii_ = {};
-  double spread_ = 0;
   Outcome best_ = Outcome::Failure();
   Point best_point_;
 };

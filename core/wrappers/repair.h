@@ -10,7 +10,8 @@ namespace natgrad {
 
 // Hands out the allowed point nearest to each point that `inner` proposes, and gives `inner` the
 // result under the point that it proposed. If the two points are far apart, compared with the
-// spread of the latest ones, the value gets a penalty, which keeps the search from drifting off.
+// spread of the latest ones, each objective gets a penalty, which keeps the search from drifting
+// off.
 //
 // The penalty's weight changes over time, so `inner` must go by ranks among recent results. A point
 // that is allowed passes unchanged, and so does its outcome. Without Problem::allowed, this returns

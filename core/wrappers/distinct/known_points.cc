@@ -3,25 +3,30 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/pareto/dominance.h"
+
 namespace natgrad {
 
 bool KnownPoints::HasOutcome(uint64_t hash) const {
   if (const auto entry = recent_.find(hash); entry != recent_.end()) {
-    return entry->second.outcome.has_value();
+    return entry->second.has_outcome;
   }
   const auto entry = older_.find(hash);
-  return entry != older_.end() && entry->second.outcome.has_value();
+  return entry != older_.end() && entry->second.has_outcome;
 }
 
 std::optional<Outcome> KnownPoints::Recall(uint64_t hash) {
-  return HasOutcome(hash) ? Use(hash).outcome : std::nullopt;
+  return HasOutcome(hash) ? std::optional(Use(hash).ToOutcome()) : std::nullopt;
 }
 
 bool KnownPoints::Add(uint64_t hash, const Outcome& outcome) {
-  std::optional<Outcome>& known = Use(hash).outcome;
-  if (known && !RanksBefore(outcome, *known)) return false;
-  if (!known) ++outcome_count_;
-  known = outcome.ValueAndConstraints();
+  Entry& entry = Use(hash);
+  if (!entry.has_outcome) {
+    ++outcome_count_;
+  } else if (const Outcome known = entry.ToOutcome(); !RanksBefore(outcome, known)) {
+    return outcome.feasible() && !Covers(known.other_values, outcome.other_values);
+  }
+  entry.Store(outcome);
   constraint_count_ = std::max(constraint_count_, outcome.constraints.size());
   return true;
 }
@@ -37,6 +42,28 @@ KnownPoints::Entry& KnownPoints::Use(uint64_t hash) {
                     recent_.size() * constraint_count_ >= kRememberedConstraints;
   if (full && memory_ == Memory::kLimited) older_ = std::exchange(recent_, {});
   return recent_[hash] = older ? std::move(older.mapped()) : Entry();
+}
+
+void KnownPoints::Entry::Store(const Outcome& outcome) {
+  value = outcome.value;
+  numbers = outcome.other_values;
+  numbers.insert(numbers.end(), outcome.constraints.begin(), outcome.constraints.end());
+  other_value_count = outcome.other_values.size();
+  has_outcome = true;
+  failed = outcome.failed;
+}
+
+Outcome KnownPoints::Entry::ToOutcome() const {
+  const auto constraints = numbers.begin() + other_value_count;
+  return {.value = value,
+          .constraints = std::vector(constraints, numbers.end()),
+          .failed = failed,
+          .other_values = std::vector(numbers.begin(), constraints)};
+}
+
+void KnownPoints::Entry::Transfer(Archive& archive) {
+  archive(value, numbers, other_value_count, has_outcome, failed, withdrawals);
+  if (other_value_count > numbers.size()) archive.Reject();
 }
 
 }  // namespace natgrad

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "core/outcome.h"
@@ -36,7 +37,8 @@ class KnownPoints {
   std::optional<Outcome> Recall(uint64_t hash);
 
   // Records an outcome. Returns false, and keeps the old one, if the point already has an outcome
-  // that is at least as good.
+  // that is at least as good. Of two that trade one objective for another, the one that ranks first
+  // is kept, and true is returned.
   bool Add(uint64_t hash, const Outcome& outcome);
 
   void NoteWithdrawal(uint64_t hash);
@@ -47,10 +49,17 @@ class KnownPoints {
   void Transfer(Archive& archive) { archive(recent_, older_, constraint_count_, outcome_count_); }
 
  private:
+  // An Outcome would take several times the memory, for fields that stay empty here.
   struct Entry {
-    void Transfer(Archive& archive) { archive(outcome, withdrawals); }
+    void Store(const Outcome& outcome);
+    Outcome ToOutcome() const;
+    void Transfer(Archive& archive);
 
-    std::optional<Outcome> outcome;
+    double value = 0;
+    std::vector<double> numbers;  // The other values, and then the constraints.
+    uint8_t other_value_count = 0;
+    bool has_outcome = false;
+    bool failed = false;
     uint8_t withdrawals = 0;
   };
 
