@@ -3,6 +3,8 @@
 #include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
 
+#include <algorithm>
+
 #include "base/status_macros.h"
 #include "server/json/json.h"
 #include "server/query/listing/trial_list.h"
@@ -16,6 +18,9 @@ namespace {
 // size. Neither limit was tuned.
 constexpr size_t kMaxReportedListBytes = size_t{256} << 10U;
 constexpr int kMaxFailuresReported = 50;
+// As many members as a plot has other dots, and at least the two ends of the front.
+constexpr size_t kMaxMembersReported = 500;
+constexpr size_t kFewestMembersReported = 2;
 
 absl::StatusOr<google::protobuf::RepeatedPtrField<v1::Trial>> ReadReportedList(
     StoreReader& store, const SessionRow& row, const std::string& filter,
@@ -45,6 +50,16 @@ absl::Status ReadLeaders(const History& history, std::span<const v1::Estimate> l
 
 }  // namespace
 
+v1::GetFrontRequest ReportedFrontRequest(const v1::Session& session) {
+  v1::GetFrontRequest request;
+  request.set_session_id(session.id());
+  request.set_session_uid(session.uid());
+  request.set_spread(true);
+  const size_t room = kMaxReportedListBytes / (session.best_trial().ByteSizeLong() + 1);
+  request.set_page_size(std::clamp(room, kFewestMembersReported, kMaxMembersReported));
+  return request;
+}
+
 std::string ReportContents::Json() const {
   rapidjson::StringBuffer buffer;
   rapidjson::Writer<rapidjson::StringBuffer> writer(buffer);
@@ -68,6 +83,8 @@ std::string ReportContents::Json() const {
   write_member("distribution", distribution);
   if (analysis) write_member("analysis", *analysis);
   if (uncertainty) write_member("uncertainty", *uncertainty);
+  if (front) write_member("front", *front);
+  write_list("importances", importances);
   write_list("best", best);
   write_list("estimates", estimates);
   write_list("failed", failed);
@@ -80,9 +97,11 @@ absl::StatusOr<ReportContents> ReadReportContents(StoreReader& store, const Sess
                                                   std::span<const v1::Estimate> leaders) {
   ReportContents contents;
   NATGRAD_ASSIGN_OR_RETURN(contents.overview, ReadOverview(store, row, 0));
-  if (contents.overview.session().spec().noisy()) {
+  const v1::Session& session = contents.overview.session();
+  const bool ranks_trials = session.progress().front_size() == 0;
+  if (ranks_trials && session.spec().noisy()) {
     NATGRAD_RETURN_IF_ERROR(ReadLeaders(History(store, row.key), leaders, contents));
-  } else {
+  } else if (ranks_trials) {
     NATGRAD_ASSIGN_OR_RETURN(
         contents.best, ReadReportedList(store, row, "state = completed", "best", kMaxBestReported));
   }

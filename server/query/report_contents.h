@@ -13,6 +13,9 @@ namespace natgrad::server {
 
 inline constexpr int kMaxBestReported = 100;
 
+// Returns the request for the part of the front that a report holds.
+v1::GetFrontRequest ReportedFrontRequest(const v1::Session& session);
+
 struct ReportContents {
   // Returns the contents as the JSON that the report's script reads.
   std::string Json() const;
@@ -22,6 +25,9 @@ struct ReportContents {
   v1::Distribution distribution;
   std::optional<v1::AnalyzeResponse> analysis;
   std::optional<v1::Uncertainty> uncertainty;
+  std::optional<v1::Front> front;  // Only with several objectives.
+  google::protobuf::RepeatedPtrField<v1::Importance> importances;
+  // Empty if there is a front with members, since no trial is then better than all others.
   google::protobuf::RepeatedPtrField<v1::Trial> best;
   // Only for a noisy session: for each of `best`, the estimate from all results at its point.
   google::protobuf::RepeatedPtrField<v1::Estimate> estimates;

@@ -3,13 +3,17 @@
 
 import { html, toolSection } from "./common/dom.js";
 import { formatCount, formatTime } from "./common/format.js";
+import { savedImportances } from "./importance/importance_source.js";
 import { sessionView } from "./sessions/session_view.js";
 import { trialTable } from "./trials/trial_table.js";
 
+/** @import { Importance } from "./importance/importance_messages.js" */
 /** @import { Estimate, Trial } from "./server/messages.js" */
 /** @import { Part, Snapshot } from "./sessions/session_view.js" */
 
-/** @type {Snapshot & Record<"best" | "failed" | "retracted", Trial[]> & {estimates: Estimate[]}} */
+/** @typedef {Record<"best" | "failed" | "retracted", Trial[]>} Lists */
+
+/** @type {Snapshot & Lists & {estimates: Estimate[], importances: Importance[]}} */
 const report = JSON.parse(document.getElementById("report")?.textContent ?? "");
 const { id, progress, spec } = report.overview.session;
 
@@ -46,6 +50,8 @@ const bestSection = spec.noisy
   ? trialSection(anyFeasible ? "Best points" : "Infeasible points", best, RANKING, estimates)
   : trialSection(anyFeasible ? "Best trials" : "Nearest trials", best, completed);
 const view = sessionView({
+  loadTrial: async (trialId) => best.find((trial) => trial.id === trialId),
+  importances: savedImportances(report.importances, best),
   aside: fixed(html("p", { class: "hint" }, `A natgrad report of ${formatTime(report.time)}`)),
   trials: fixed(
     html(

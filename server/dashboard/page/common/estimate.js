@@ -6,7 +6,7 @@ import { counted, formatCount, formatNumber } from "./format.js";
 
 /**
  * The standard error, such as "± 0.12". Empty if there is only one value.
- * @param {Estimate} estimate
+ * @param {Pick<Estimate, "standardError">} estimate
  */
 export const formatError = ({ standardError }) =>
   standardError === undefined ? "" : `± ${formatNumber(standardError, 2)}`;

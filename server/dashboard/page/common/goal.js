@@ -5,14 +5,27 @@ import { formatBeside, formatExact, secondsOf } from "./format.js";
 /** @import { Numeric, Progress, Session, Spec } from "../server/messages.js" */
 
 /** @param {Spec} spec */
+export const hasSeveralObjectives = (spec) => spec.objectives.length > 1;
+
+/**
+ * The first objective's metric, which is a trial's value.
+ * @param {Spec} spec
+ */
 export const objectiveOf = (spec) => spec.objectives[0].metric;
 
 /** @param {Spec} spec */
 export const maximizes = (spec) => spec.objectives[0].direction === "DIRECTION_MAXIMIZE";
 
-/** @param {Spec} spec */
-export const formatGoal = (spec) =>
-  `${maximizes(spec) ? "Maximize" : "Minimize"} ${objectiveOf(spec)}`;
+/**
+ * Such as "Minimize mass, maximize gain".
+ * @param {Spec} spec
+ */
+export function formatGoal({ objectives }) {
+  const aims = objectives.map(({ metric, direction }) =>
+    direction === "DIRECTION_MAXIMIZE" ? `maximize ${metric}` : `minimize ${metric}`,
+  );
+  return aims.join(", ").replace(/^m/, "M");
+}
 
 /**
  * How many trials have a result that counts: imported ones do, and retracted ones do not.

@@ -18,7 +18,7 @@ const FEWEST_USUAL_VALUES = 20;
  * @param {number[]} values From the best to the worst.
  * @param {boolean} log
  */
-function worstShown(values, log) {
+export function worstShown(values, log) {
   const last = values.at(-1) ?? 0;
   const others = values.filter((value) => value !== last);
   if (others.length < FEWEST_USUAL_VALUES) return last;

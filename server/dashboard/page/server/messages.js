@@ -41,10 +41,12 @@
 
 /** @typedef {{metric: string, lower?: Numeric, upper?: Numeric}} Constraint */
 
+/** @typedef {{metric: string, direction: string, threshold?: number}} Objective */
+
 /**
  * @typedef {object} Spec
  * @property {Parameter[]} parameters
- * @property {{metric: string, direction: string}[]} objectives
+ * @property {Objective[]} objectives
  * @property {Constraint[]} constraints
  * @property {string[]} rules
  * @property {Record<string, string>} derived
@@ -94,6 +96,7 @@
  * @property {string} retracted
  * @property {string} imported
  * @property {string} stall
+ * @property {string} frontSize
  * @property {string} bestTrialId
  * @property {number} [bestValue]
  * @property {string} [elapsed]

@@ -4,7 +4,13 @@
 import { card, facts, fill, html, section } from "../common/dom.js";
 import { formatError, formatFeasibleShare } from "../common/estimate.js";
 import { formatCount, formatSeconds, formatTime, secondsOf, shorten } from "../common/format.js";
-import { formatBestValue, formatGoal, formatLimits, limitsOf } from "../common/goal.js";
+import {
+  formatBestValue,
+  formatGoal,
+  formatLimits,
+  hasSeveralObjectives,
+  limitsOf,
+} from "../common/goal.js";
 import { pointTables } from "../trials/point_tables.js";
 import { copyPointButton } from "../trials/trial_details.js";
 import { limitTable } from "./limit_list.js";
@@ -12,7 +18,7 @@ import { limitTable } from "./limit_list.js";
 /** @import { Session, Trial } from "../server/messages.js" */
 
 /** @param {Session} session */
-function setupFacts({ spec, chosenAlgorithm, createTime, updateTime }) {
+export function setupFacts({ spec, chosenAlgorithm, createTime, updateTime }) {
   const chosen = spec.algorithm === chosenAlgorithm ? "" : `, chosen by ${spec.algorithm}`;
   const options = Object.entries(spec.options ?? {})
     .map(([name, value]) => `${name} = ${JSON.stringify(value)}`)
@@ -66,7 +72,7 @@ function absence({ spec, progress: { bestTrialId, state } }) {
  * of a heading, and no button to copy it.
  * @param {Session} session
  */
-function withoutBest(session) {
+export function withoutBest(session) {
   const { spec, nearestTrial } = session;
   if (!nearestTrial) return [html("p", { class: "empty" }, absence(session))];
   const warning = `${absence(session)} The nearest is trial ${nearestTrial.id}.`;
@@ -93,11 +99,14 @@ export function bestView() {
   const cards = [html("div", { class: "card" }, top, point), card("Setup", setup)];
   // The limits get a card of their own, since a long list would push the parameters out of sight.
   const binding = html("div", { class: "card scroller point" });
+  const element = section("Best point", html("div", { class: "grid best" }, ...cards), binding);
   return {
-    element: section("Best point", html("div", { class: "grid best" }, ...cards), binding),
+    element,
     update({ overview }) {
       session = overview.session;
       const { spec, bestTrial } = session;
+      element.hidden = hasSeveralObjectives(spec);
+      if (element.hidden) return;
       fill(setup, setupFacts(session));
       top.hidden = !bestTrial;
       binding.hidden = !bestTrial || session.limits.length === 0;

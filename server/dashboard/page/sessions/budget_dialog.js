@@ -3,7 +3,7 @@
 import { fill, html } from "../common/dom.js";
 import { errorNotice } from "../common/error_notice.js";
 import { counted, formatCount, formatSeconds } from "../common/format.js";
-import { elapsedAt } from "../common/goal.js";
+import { elapsedAt, hasSeveralObjectives } from "../common/goal.js";
 import { parseCount, parseReal, parseSeconds, TypingError } from "../common/typed_numbers.js";
 import { dialog } from "../common/widgets.js";
 import { serverTime } from "../server/server_clock.js";
@@ -104,7 +104,12 @@ export function budgetDialog(change) {
   const { element, open } = dialog("Budget", form);
 
   function showUsage() {
-    for (const { hint, usage } of fields) fill(hint, usage(session));
+    for (const { name, hint, usage } of fields) {
+      fill(hint, usage(session));
+      // A front has thresholds in place of a target.
+      const isUnsuited = name === "target" && hasSeveralObjectives(session.spec);
+      hint.closest(".entry")?.toggleAttribute("hidden", isUnsuited);
+    }
   }
 
   return {

@@ -3,7 +3,7 @@
 
 import { fill, html, section } from "../common/dom.js";
 import { formulaCode, inactiveMark } from "../common/formulas.js";
-import { formatMeasure, limitsOf } from "../common/goal.js";
+import { formatMeasure, hasSeveralObjectives, limitsOf } from "../common/goal.js";
 import { entryOf } from "../common/values.js";
 
 /** @import { Child } from "../common/dom.js" */
@@ -92,7 +92,8 @@ export function formulasView() {
       element.hidden = !cards.some(Boolean);
       fill(grid, ...cards);
       standing.hidden = !session.bestTrial;
-      fill(standing, `Beside each is how it stands at the best trial, ${session.bestTrial?.id}.`);
+      const trial = hasSeveralObjectives(session.spec) ? "the front's first" : "the best";
+      fill(standing, `Beside each is how it stands at ${trial} trial, ${session.bestTrial?.id}.`);
     },
     dispose() {},
   };

@@ -3,7 +3,7 @@
 import { color, plot } from "../common/charts.js";
 import { card, fill, html, toolSection } from "../common/dom.js";
 import { counted, formatNumber, formatSeconds, secondsOf } from "../common/format.js";
-import { formatBestValue, resultsOf } from "../common/goal.js";
+import { formatBestValue, hasSeveralObjectives, resultsOf } from "../common/goal.js";
 import { timeAxis } from "../common/time_axis.js";
 import { valueAxisControl } from "../common/value_axis.js";
 import {
@@ -131,11 +131,13 @@ export function progressView() {
     card("Best value against evaluations", byCount.element),
     card("Best value against time", byTime.element),
   );
+  const element = toolSection("Progress", [legend, scale.element], plots);
   return {
-    element: toolSection("Progress", [legend, scale.element], plots),
+    element,
     update(snapshot) {
       overview = snapshot.overview;
-      draw();
+      element.hidden = hasSeveralObjectives(overview.session.spec);
+      if (!element.hidden) draw();
     },
     dispose() {
       byCount.dispose();

@@ -4,7 +4,13 @@ import { fill, html } from "../common/dom.js";
 import { errorNotice } from "../common/error_notice.js";
 import { formatError } from "../common/estimate.js";
 import { counted, formatCount, formatSeconds, formatTime } from "../common/format.js";
-import { elapsedAt, formatBestValue, formatGoal, lacksWorker } from "../common/goal.js";
+import {
+  elapsedAt,
+  formatBestValue,
+  formatGoal,
+  hasSeveralObjectives,
+  lacksWorker,
+} from "../common/goal.js";
 import { allOf, badge, copyButton, pager, stateFilter, typedFilter } from "../common/widgets.js";
 import { ApiError, call } from "../server/api.js";
 import { poll } from "../server/poll.js";
@@ -60,6 +66,10 @@ const COLUMNS = [
     "Best value",
     "number",
     (session) => {
+      if (hasSeveralObjectives(session.spec)) {
+        const { progress } = session;
+        return noted(`front of ${formatCount(progress.frontSize)}`, formatNearest(progress));
+      }
       const estimate = session.progress.bestEstimate;
       const error = estimate && (formatError(estimate) || "not confirmed");
       return noted(formatBestValue(session), error || formatNearest(session.progress));

@@ -1,10 +1,11 @@
 // The live page of one session. It polls the server, and passes each new snapshot to the view.
 
 import { html } from "../common/dom.js";
-import { isSameSession } from "../common/goal.js";
+import { hasSeveralObjectives, isSameSession } from "../common/goal.js";
 import { missingCard } from "../common/missing_view.js";
 import { boundSource } from "../distribution/distribution_source.js";
-import { call, hasStatus, sessionPath } from "../server/api.js";
+import { liveImportances } from "../importance/importance_source.js";
+import { ApiError, call, hasStatus, sessionPath } from "../server/api.js";
 import { connection, noteContact } from "../server/connection.js";
 import { poll } from "../server/poll.js";
 import { serverTime } from "../server/server_clock.js";
@@ -21,6 +22,8 @@ import { sessionWatch } from "./session_watch.js";
 // A snapshot with running trials is reloaded at this age, since their bars in the timeline grow
 // even while nothing else changes.
 const TIMELINE_LIFETIME_MS = 10_000;
+// A larger front is shown by this many members from all over it, as many as a plot has other dots.
+const MAX_MEMBERS = 500;
 
 /**
  * Whether the snapshot still shows the session's present state.
@@ -54,6 +57,8 @@ export function sessionPage(id, reopen) {
   const view = sessionView({
     aside: sessionControls(reload, designs),
     trials,
+    loadTrial,
+    importances: liveImportances(),
     onOtherVariables(first) {
       firstVariable = first;
       reload();
@@ -67,6 +72,16 @@ export function sessionPage(id, reopen) {
   function reload() {
     outdated = true;
     polling.now();
+  }
+
+  /** @param {string} trialId */
+  async function loadTrial(trialId) {
+    try {
+      return await call(`${path}/trials/${trialId}`);
+    } catch (error) {
+      // The page's own poll reports an outage.
+      if (!(error instanceof ApiError)) throw error;
+    }
   }
 
   /**
@@ -93,11 +108,15 @@ export function sessionPage(id, reopen) {
     const overview = await call(`${path}/overview`, { query: { firstVariable }, signal });
     if (shown && !isSameSession(shown.overview.session, overview.session)) return reopen();
     latest = overview.session;
-    // The distribution is loaded second, since one that is older than the overview would pass for
-    // current.
-    const distribution = await call(`${path}/distribution`, { signal });
+    // The distribution and the front are loaded second, since one that is older than the overview
+    // would pass for current.
+    const query = { spread: "true", pageSize: MAX_MEMBERS };
+    const [distribution, front] = await Promise.all([
+      call(`${path}/distribution`, { signal }),
+      hasSeveralObjectives(latest.spec) ? call(`${path}/front`, { query, signal }) : undefined,
+    ]);
     if (!view.element.isConnected) element.replaceChildren(view.element);
-    shown = { time: serverTime(), overview, distribution };
+    shown = { time: serverTime(), overview, distribution, front };
     outdated = false;
     watch.follow(overview.session.progress);
     bounds.update(shown);

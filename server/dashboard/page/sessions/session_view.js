@@ -2,6 +2,10 @@
 
 import { fill, html } from "../common/dom.js";
 import { distributionView } from "../distribution/distribution_view.js";
+import { frontView } from "../front/front_view.js";
+import { parallelView } from "../front/parallel_view.js";
+import { trialSelection } from "../front/selection.js";
+import { importanceView } from "../importance/importance_view.js";
 import { constraintsView } from "../trials/constraints_view.js";
 import { parametersView } from "../trials/parameters_view.js";
 import { bestView } from "./best_view.js";
@@ -16,6 +20,7 @@ import { workersView } from "./workers_view.js";
  * @property {string} time By the server's clock.
  * @property {import("../server/messages.js").Overview} overview
  * @property {import("../server/distribution_messages.js").Distribution} distribution
+ * @property {import("../front/front_messages.js").Front} [front] Only with several objectives.
  * @property {import("../server/distribution_messages.js").Analysis} [analysis]
  * @property {string} [analysisNote] Why there is no analysis.
  * @property {import("../server/messages.js").Uncertainty} [uncertainty]
@@ -30,6 +35,9 @@ import { workersView } from "./workers_view.js";
 const BEHIND =
   "The state, the counts and the best point are the last that the server sent. " +
   "The plots and the table of trials are older, and lack the last results.";
+const FRONT_BEHIND =
+  "The state and the counts are the last that the server sent. " +
+  "The front, the plots and the table of trials are older, and lack the last results.";
 
 /**
  * The table of contents of `page`. It uses buttons, since links would change the route.
@@ -56,19 +64,26 @@ function contents(page) {
  * @param {object} differences The parts in which the live page and the report differ.
  * @param {Part} differences.aside Stands beside the session's name.
  * @param {Part} differences.trials
+ * @param {import("../front/design_card.js").TrialLoader} differences.loadTrial
+ * @param {import("../importance/importance_source.js").ImportanceSource} differences.importances
  * @param {(firstVariable: number) => void} [differences.onOtherVariables]
  */
-export function sessionView({ aside, trials, onOtherVariables }) {
+export function sessionView({ aside, trials, loadTrial, importances, onOtherVariables }) {
+  const selection = trialSelection();
+  let retracted = "0";
   const summary = summaryView(aside.element);
   const best = bestView();
   const formulas = formulasView();
-  const behind = html("p", { class: "notice warning", hidden: true }, BEHIND);
+  const behind = html("p", { class: "notice warning", hidden: true });
   /** @type {Part[]} */
   const sections = [
     progressView(),
     best,
+    frontView(selection, loadTrial),
     formulas,
     calibrationView(),
+    parallelView(selection, loadTrial),
+    importanceView(importances, selection),
     distributionView(),
     trials,
     parametersView(onOtherVariables),
@@ -84,13 +99,18 @@ export function sessionView({ aside, trials, onOtherVariables }) {
     element,
     /** @param {Snapshot} snapshot */
     update(snapshot) {
+      const before = retracted;
+      retracted = snapshot.overview.session.progress.retracted;
       for (const part of parts) part.update(snapshot);
+      // The chosen trial may be the one that was retracted.
+      if (retracted !== before) selection.choose("");
       behind.hidden = true;
       navigation.update();
     },
     /** @param {Snapshot} snapshot Only its session is new, so the plots are left alone. */
     showState(snapshot) {
       for (const part of [aside, summary, best, formulas]) part.update(snapshot);
+      fill(behind, snapshot.front ? FRONT_BEHIND : BEHIND);
       behind.hidden = false;
     },
     tick: summary.tick,

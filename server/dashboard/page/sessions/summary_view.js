@@ -10,7 +10,14 @@ import {
   formatSeconds,
   secondsOf,
 } from "../common/format.js";
-import { elapsedAt, formatBestValue, formatGoal, lacksWorker, resultsOf } from "../common/goal.js";
+import {
+  elapsedAt,
+  formatBestValue,
+  formatGoal,
+  hasSeveralObjectives,
+  lacksWorker,
+  resultsOf,
+} from "../common/goal.js";
 import { badge } from "../common/widgets.js";
 import { labelBadges } from "./labels.js";
 import { formatNearest } from "./limit_list.js";
@@ -45,25 +52,40 @@ const tile = (name, value, ...notes) =>
   );
 
 /**
+ * The tile for what the session has found: its best value, or the size of its front.
+ * @param {Session} session
+ */
+function outcomeTile(session) {
+  const { budget = {}, progress, spec } = session;
+  const stall = budget.maxStall && html("p", {}, formatStall(progress.stall, budget.maxStall));
+  if (hasSeveralObjectives(spec)) {
+    const between = `trade-offs between ${spec.objectives.length} objectives`;
+    const note = progress.frontSize === "0" ? joined("none yet", formatNearest(progress)) : between;
+    return tile("Front", counted(progress.frontSize, "design"), note, stall);
+  }
+  const estimate = progress.bestEstimate;
+  const source = estimate ? formatBasis(estimate) : `trial ${progress.bestTrialId}`;
+  return tile(
+    "Best value",
+    `${formatBestValue(session)} ${estimate ? formatError(estimate) : ""}`.trim(),
+    joined(
+      progress.bestValue === undefined ? "none yet" : source,
+      formatNearest(progress),
+      budget.target !== undefined && `target ${formatExact(budget.target)}`,
+    ),
+    stall,
+  );
+}
+
+/**
  * @param {Session} session
  * @param {string} time
  */
 function tiles(session, time) {
   const { budget = {}, progress } = session;
-  const estimate = progress.bestEstimate;
-  const source = estimate ? formatBasis(estimate) : `trial ${progress.bestTrialId}`;
   const failedShare = (100 * Number(progress.failed)) / resultsOf(progress);
   return [
-    tile(
-      "Best value",
-      `${formatBestValue(session)} ${estimate ? formatError(estimate) : ""}`.trim(),
-      joined(
-        progress.bestValue === undefined ? "none yet" : source,
-        formatNearest(progress),
-        budget.target !== undefined && `target ${formatExact(budget.target)}`,
-      ),
-      budget.maxStall && html("p", {}, formatStall(progress.stall, budget.maxStall)),
-    ),
+    outcomeTile(session),
     tile(
       "Evaluations",
       formatCount(progress.evaluations),

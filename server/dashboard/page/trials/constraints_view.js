@@ -8,6 +8,7 @@ import { AT_MOST_ZERO, breaks, formatLimits, formatMeasure, limitsOf } from "../
 import { suitsLogarithm } from "../common/value_axis.js";
 import { chooser } from "../common/widgets.js";
 import {
+  firstObjectiveRemark,
   levelSeries,
   plotGrid,
   sampleLegend,
@@ -83,7 +84,8 @@ export function constraintsView() {
     const hasLimits =
       sample.constraints.length > 0 ||
       sample.metrics.some(({ name }) => formatLimits(limitsOf(session.spec, name)));
-    fill(legend, ...sampleLegend(overview, hasLimits ? ["Limit"] : []));
+    const remark = againstValue && firstObjectiveRemark(session.spec);
+    fill(legend, remark, ...sampleLegend(overview, hasLimits ? ["Limit"] : []));
   }
 
   return {

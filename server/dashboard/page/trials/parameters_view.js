@@ -5,7 +5,7 @@ import { axis } from "../common/charts.js";
 import { fill, html, toolSection } from "../common/dom.js";
 import { formatCount, shorten, shortenInside } from "../common/format.js";
 import { formulaCode } from "../common/formulas.js";
-import { formatBestValue, resultsOf } from "../common/goal.js";
+import { formatBestValue, hasSeveralObjectives, resultsOf } from "../common/goal.js";
 import { formatPercent } from "../common/shares.js";
 import { valueAxisControl } from "../common/value_axis.js";
 import {
@@ -21,6 +21,7 @@ import { chooser, pager } from "../common/widgets.js";
 import { mixturePanels, PERCENT_TICKS } from "./mixture_plot.js";
 import {
   dotSeries,
+  firstObjectiveRemark,
   placeValue,
   plotGrid,
   sampleLegend,
@@ -92,6 +93,12 @@ function variableAxis(parameter) {
 }
 
 /**
+ * The best trial. A session with several objectives has none that is better than all others.
+ * @param {import("../server/messages.js").Session} session
+ */
+const soleBest = ({ spec, bestTrial }) => (hasSeveralObjectives(spec) ? undefined : bestTrial);
+
+/**
  * @param {Overview} overview
  * @param {Column} column
  * @param {ValueAxis | undefined} valueAxis Unset: the variable goes against the trial's place.
@@ -99,7 +106,8 @@ function variableAxis(parameter) {
  */
 function panelOf(overview, { name, values }, valueAxis) {
   const { sample, session } = overview;
-  const { spec, bestTrial, progress } = session;
+  const { spec, progress } = session;
+  const bestTrial = soleBest(session);
   const placeOf = trialPlaces(overview);
   const { parameter, read } = variableOf(spec, name);
   const variable = variableAxis(parameter);
@@ -178,7 +186,11 @@ export function parametersView(onTurn) {
       sample.variables.map((each) => panelOf(overview, each, againstValue ? valueAxis : undefined)),
     );
     courses.draw(mixturePanels(overview));
-    fill(legend, ...sampleLegend(overview, session.bestTrial ? ["Best"] : []));
+    fill(
+      legend,
+      againstValue && firstObjectiveRemark(session.spec),
+      ...sampleLegend(overview, soleBest(session) ? ["Best"] : []),
+    );
 
     const first = Number(pages.token());
     const end = first + sample.variables.length;

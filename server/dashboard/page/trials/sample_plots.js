@@ -2,8 +2,8 @@
 
 import { axis, color, plot } from "../common/charts.js";
 import { fill, html } from "../common/dom.js";
-import { counted, formatCount, formatExact, formatNumber } from "../common/format.js";
-import { trialsOf } from "../common/goal.js";
+import { counted, formatCount, formatExact, formatNumber, shorten } from "../common/format.js";
+import { hasSeveralObjectives, objectiveOf, trialsOf } from "../common/goal.js";
 
 /** @import { Configuration } from "../common/charts.js" */
 /** @import { Child } from "../common/dom.js" */
@@ -146,6 +146,24 @@ export function scatter(datasets, x, y) {
 }
 
 /**
+ * A legend's remark that the dots are only a sample of the trials, or nothing if they are all.
+ * @param {Overview} overview
+ */
+export function sampleRemark(overview) {
+  const { count, total } = sampledShare(overview);
+  const share = `${formatCount(count)} of ${counted(total, "trial")}, evenly spaced`;
+  return count < total && html("span", {}, share);
+}
+
+/**
+ * A legend's remark on which of several objectives a plot calls the value.
+ * @param {import("../server/messages.js").Spec} spec
+ */
+export const firstObjectiveRemark = (spec) =>
+  hasSeveralObjectives(spec) &&
+  html("span", {}, `The value is the first objective, ${shorten(objectiveOf(spec), 32)}.`);
+
+/**
  * The legend of the dots. It also says so if they are only a sample of the trials.
  * @param {Overview} overview
  * @param {("Best" | "Target" | "Limit")[]} [others] What else is drawn.
@@ -154,13 +172,11 @@ export function sampleLegend(overview, others = []) {
   const present = trialSeries(overview.sample, () => ({ x: 0, y: 0, note: [] }))
     .filter(({ data }) => data.length > 0)
     .map(({ label }) => label);
-  const { count, total } = sampledShare(overview);
-  const share = `${formatCount(count)} of ${counted(total, "trial")}, evenly spaced`;
   return [
     ...[...others, ...present].map((label) =>
       html("span", { class: `key ${label.toLowerCase()}` }, label),
     ),
-    present.length > 0 && count < total && html("span", {}, share),
+    present.length > 0 && sampleRemark(overview),
   ];
 }
 
@@ -175,8 +191,11 @@ export function sampleLegend(overview, others = []) {
  */
 /** @typedef {{card: HTMLElement, heading: HTMLElement, chart: ReturnType<typeof plot>}} Cell */
 
-/** Makes a grid of small plots, which keeps each chart from one update to the next. */
-export function plotGrid() {
+/**
+ * Makes a grid of small plots, which keeps each chart from one update to the next.
+ * @param {string} kind What a screen reader says before each panel's name.
+ */
+export function plotGrid(kind = "Plot of") {
   const element = html("div", { class: "grid small-plots" });
   /** @type {Map<string, Cell>} */
   const cells = new Map();
@@ -193,7 +212,7 @@ export function plotGrid() {
     const places = panels.map(({ name }, position) => {
       const old = cells.get(name);
       if (old) return old;
-      const [heading, chart] = [html("h3"), plot(`Plot of ${name}`)];
+      const [heading, chart] = [html("h3"), plot(`${kind} ${name}`)];
       const cell = { card: html("div", { class: "card" }, heading, chart.element), heading, chart };
       element.insertBefore(cell.card, element.children[position] ?? null);
       cells.set(name, cell);

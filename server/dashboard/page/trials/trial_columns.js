@@ -15,6 +15,7 @@ import {
   breaks,
   formatLimits,
   formatMeasure,
+  hasSeveralObjectives,
   limitsOf,
   objectiveOf,
 } from "../common/goal.js";
@@ -108,7 +109,7 @@ function columnsOfParameter(parameter, trials, splitsArrays) {
  * @param {Overview} overview
  * @param {Trial[]} trials
  */
-function parameterColumns({ session, sample }, trials) {
+export function parameterColumns({ session, sample }, trials) {
   const splitsArrays = sample.variableCount <= MAX_PARAMETER_COLUMNS;
   return session.spec.parameters
     .slice(0, MAX_PARAMETER_COLUMNS)
@@ -180,7 +181,7 @@ export function trialColumns(overview, trials) {
   const { metrics, constraints } = overview.sample;
   // The trials may be newer than the overview, whose best trial may have been retracted since.
   const stateBadge = (/** @type {Trial} */ trial) =>
-    trial.id === progress.bestTrialId && !isRetracted(trial)
+    trial.id === progress.bestTrialId && !isRetracted(trial) && !hasSeveralObjectives(spec)
       ? html("span", { class: "badge best" }, spec.noisy ? "at the best point" : "best")
       : trialBadge(trial);
   return [

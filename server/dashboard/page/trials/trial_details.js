@@ -3,6 +3,7 @@
 import { facts, html } from "../common/dom.js";
 import { plainEstimate } from "../common/estimate.js";
 import { failureKindName, formatCount, formatSeconds, formatTime } from "../common/format.js";
+import { hasSeveralObjectives } from "../common/goal.js";
 import { inOrder, plainPoint } from "../common/values.js";
 import { badge, copyButton } from "../common/widgets.js";
 import { namedValues, pointTables, valueCell } from "./point_tables.js";
@@ -83,11 +84,12 @@ export const copyPointButton = (source) =>
  * @returns {Child[]}
  */
 export function trialDetails(spec, trial) {
+  const hasOneValue = trial.value !== undefined && !hasSeveralObjectives(spec);
   return [
     facts([
       ["State", html("span", {}, trialBadge(trial), ownDesignBadge(trial))],
       ["Failure", FAILURE_MEANINGS[failureKindName(trial)] ?? failureKindName(trial)],
-      [spec.noisy ? "This draw" : "Value", trial.value !== undefined && String(trial.value)],
+      [spec.noisy ? "This draw" : "Value", hasOneValue && String(trial.value)],
       ["Worker", workerOf(trial)],
       ["Started", trial.startTime && formatTime(trial.startTime)],
       ["Duration", formatDuration(trial)],

@@ -1,0 +1,41 @@
+// A menu of the user's names, whose entries change as the session goes on.
+
+import { fill, html } from "../common/dom.js";
+import { shortenInside } from "../common/format.js";
+
+/**
+ * @param {string} label
+ * @param {(name: string) => void} onChange
+ */
+export function nameMenu(label, onChange) {
+  const select = html("select", { "aria-label": label, onchange: () => onChange(select.value) });
+  /** @param {string} name */
+  const option = (name) => html("option", { value: name }, shortenInside(name, 40));
+  return {
+    element: html("label", { class: "name-menu" }, label, select),
+    /** @type {(names: string[], current: string) => void} */
+    show(names, current) {
+      fill(select, ...names.map(option));
+      if (select.value !== current) select.value = current;
+    },
+  };
+}
+
+/**
+ * Makes the menus for the two axes of a plot. Picking the other axis's name swaps the two.
+ * @param {(pair: {x: string, y: string}) => void} onChange
+ */
+export function axisMenus(onChange) {
+  let [x, y] = ["", ""];
+  const across = nameMenu("Across", (name) => onChange({ x: name, y: name === y ? x : y }));
+  const up = nameMenu("Up", (name) => onChange({ x: name === x ? y : x, y: name }));
+  return {
+    element: html("div", { class: "row" }, across.element, up.element),
+    /** @type {(names: string[], pair: {x: string, y: string}) => void} */
+    show(names, pair) {
+      ({ x, y } = pair);
+      across.show(names, x);
+      up.show(names, y);
+    },
+  };
+}

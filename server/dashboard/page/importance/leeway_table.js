@@ -1,0 +1,73 @@
+// Shows how far each variable may move from a trial before a limit breaks.
+
+import { html, svg } from "../common/dom.js";
+import { digitsWithin, formatBeside, shorten } from "../common/format.js";
+import { variableDimension } from "../front/trial_rows.js";
+import { declined } from "./effect_bars.js";
+
+/** @import { Child } from "../common/dom.js" */
+/** @import { Overview } from "../server/messages.js" */
+/** @import { Importance, Leeway, LeewayEnd } from "./importance_messages.js" */
+
+const MEANING = "How far each variable may move while all others stay, as the models predict it.";
+
+/** @type {Record<string, {tone: string, text: (limit: string) => string}>} */
+const CAUSES = {
+  LEEWAY_CAUSE_LIMIT: { tone: "bad", text: (limit) => `then ${limit} breaks` },
+  LEEWAY_CAUSE_RULE: { tone: "bad", text: (rule) => `then the rule ${rule} breaks` },
+  LEEWAY_CAUSE_BOUND: { tone: "", text: () => "its bound" },
+  LEEWAY_CAUSE_UNKNOWN: { tone: "warning", text: (limit) => `then ${limit} is unknown` },
+};
+
+/**
+ * @param {Overview} overview
+ * @param {Leeway} leeway
+ */
+function leewayRow(overview, { name, value, lower, upper }) {
+  const { format, log } = variableDimension(overview, name);
+  const span = { lower: lower.value, upper: upper.value };
+  const digits = span.lower < span.upper ? digitsWithin(span, 4) : 5;
+  /** @param {LeewayEnd} end */
+  const endCell = (end) =>
+    html(
+      "td",
+      {},
+      html("code", {}, end.label || formatBeside(end.value, [value], digits)),
+      html("p", { class: "hint" }, CAUSES[end.cause]?.text(shorten(end.limit, 60))),
+    );
+  const [from, at, to] = [lower.value, value, upper.value].map(log ? Math.log : Number);
+  const x = from < to ? `${(100 * (at - from)) / (to - from)}%` : "50%";
+  /** @type {(end: LeewayEnd, side: string) => SVGElement} */
+  const stop = ({ cause }, side) =>
+    svg("line", { class: `stop ${CAUSES[cause]?.tone}`, x1: side, x2: side, y1: 0, y2: "100%" });
+  const gauge = svg(
+    "svg",
+    { "aria-hidden": "true" },
+    svg("line", { x1: 0, x2: "100%", y1: "50%", y2: "50%" }),
+    stop(lower, "0"),
+    stop(upper, "100%"),
+    svg("circle", { cx: x, cy: "50%", r: 4 }),
+  );
+  const middle = html("td", {}, html("code", {}, format(value)), gauge);
+  return html("tr", {}, html("th", { scope: "row" }, name), endCell(lower), middle, endCell(upper));
+}
+
+/**
+ * The contents of the leeways' card. Empty if the session has no limits.
+ * @param {Overview} overview
+ * @param {Importance} importance
+ * @returns {Child[]}
+ */
+export function leewayTable(overview, { leeways, leewayRefusal, trialId }) {
+  const heading = html("h3", {}, trialId === "0" ? "Leeways" : `Leeways at trial ${trialId}`);
+  if (leeways.length === 0) return leewayRefusal ? [heading, declined(leewayRefusal)] : [];
+  const headings = ["Variable", "Down to", "Now", "Up to"].map((text) => html("th", {}, text));
+  const table = html(
+    "table",
+    { class: "leeways", "aria-label": "Leeways" },
+    html("thead", {}, html("tr", {}, ...headings)),
+    html("tbody", {}, ...leeways.map((leeway) => leewayRow(overview, leeway))),
+  );
+  const meaning = html("p", { class: "hint" }, MEANING);
+  return [heading, meaning, html("div", { class: "scroller" }, table)];
+}
