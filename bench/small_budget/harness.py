@@ -114,16 +114,21 @@ class Result:
     rule_breaks: int = 0
 
 
-def run(solver: Solver, problem: Problem, scenario: Scenario, budget: int, seed: int) -> Result:
-    task = Task(problem, scenario, budget, seed)
+def solve(solver: Solver, task: Task) -> float:
+    """Fills the task's history. Returns the solver's own CPU seconds for a trial."""
     start = time.process_time()
     with contextlib.suppress(BudgetSpent):
         solver(task)
-    seconds = time.process_time() - start - task.evaluation_seconds
+    return (time.process_time() - start - task.evaluation_seconds) / len(task.history)
+
+
+def run(solver: Solver, problem: Problem, scenario: Scenario, budget: int, seed: int) -> Result:
+    task = Task(problem, scenario, budget, seed)
+    cpu_seconds_per_trial = solve(solver, task)
     allowed = [problem.allows(point) for point, _ in task.history]
     values = [
         outputs.value if is_allowed and outputs.feasible else np.inf
         for is_allowed, (_, outputs) in zip(allowed, task.history, strict=True)
     ]
     best = np.minimum.accumulate(values + [np.inf] * task.remaining)
-    return Result(best, seconds / len(task.history), allowed.count(False))
+    return Result(best, cpu_seconds_per_trial, allowed.count(False))

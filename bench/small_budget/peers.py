@@ -18,6 +18,8 @@ from small_budget.problem import Array, Choice, Discrete, Kind, Outputs, Problem
 
 # COBYQA and egobox approach a limit from either side, so they are told to stay this far inside.
 MARGIN = 1e-5
+# Of NSGA-II. The defaults of 50 and 100 would leave one or two generations in 100 evaluations.
+POPULATION = 20
 
 
 class Penalized:
@@ -81,8 +83,11 @@ def dfols(task: Task) -> None:
         )
 
 
-def _optuna(task: Task, sampler_name: str) -> None:
-    """Every value of the suite is positive, so Optuna is given its logarithm."""
+def optuna_study(task: Task, sampler_name: str) -> None:
+    """A single objective is always positive here, so Optuna is given its logarithm.
+
+    Several objectives are given as they are, because the hypervolume is measured on that scale.
+    """
     import optuna
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
@@ -90,9 +95,11 @@ def _optuna(task: Task, sampler_name: str) -> None:
     problem = task.problem
     if sampler_name == "GP":
         sampler: Any = optuna.samplers.GPSampler(seed=task.seed, deterministic_objective=True)
+    elif sampler_name == "NSGA-II":
+        sampler = optuna.samplers.NSGAIISampler(seed=task.seed, population_size=POPULATION)
     else:
         sampler = optuna.samplers.TPESampler(seed=task.seed, multivariate=True)
-    study = optuna.create_study(sampler=sampler)
+    study = optuna.create_study(sampler=sampler, directions=["minimize"] * problem.objective_count)
 
     space: dict[str, optuna.distributions.BaseDistribution] = {}
     centre: dict[str, float] = {}
@@ -124,7 +131,8 @@ def _optuna(task: Task, sampler_name: str) -> None:
         outputs = evaluate(np.array(point, dtype=float))
         for index, constraint in enumerate(outputs.constraints):
             trial.set_constraint(f"g{index:02}", float(constraint))
-        study.tell(trial, math.log(outputs.value))
+        values = [outputs.value, *outputs.other_values]
+        study.tell(trial, values if problem.objective_count > 1 else math.log(outputs.value))
 
 
 def _last_indices(problem: Problem) -> list[int]:
@@ -237,9 +245,11 @@ PEERS = {
     "dfo-ls": Peer(dfols, "dfols", seeds=5, budget=300, kinds=(Kind.CALIBRATION,)),
     "cobyqa": Peer(cobyqa, "scipy.optimize", seeds=3, budget=300),
     "optuna-tpe": Peer(
-        functools.partial(_optuna, sampler_name="TPE"), "optuna", seeds=3, budget=300
+        functools.partial(optuna_study, sampler_name="TPE"), "optuna", seeds=3, budget=300
     ),
     "nomad": Peer(nomad, "PyNomad", seeds=2, budget=100),
-    "optuna-gp": Peer(functools.partial(_optuna, sampler_name="GP"), "torch", seeds=1, budget=100),
+    "optuna-gp": Peer(
+        functools.partial(optuna_study, sampler_name="GP"), "torch", seeds=1, budget=100
+    ),
     "egobox": Peer(egobox, "egobox", seeds=1, budget=100),
 }

@@ -65,6 +65,8 @@ class Outputs:
     residuals: Array = field(default_factory=lambda: np.empty(0))
     # If there are any, the value is the greatest of them.
     pieces: Array = field(default_factory=lambda: np.empty(0))
+    # With several objectives, the value is the first and these are the rest.
+    other_values: Array = field(default_factory=lambda: np.empty(0))
 
     @property
     def failed(self) -> bool:
@@ -111,6 +113,7 @@ class Problem:
     published: float | None = None
     # The program that an evaluation runs, if any.
     simulator: str | None = None
+    objective_count: int = field(default=1, kw_only=True)
 
     @property
     def size(self) -> int:
@@ -133,7 +136,10 @@ class Problem:
         """Any output that is not finite makes the evaluation a failure."""
         with np.errstate(all="ignore"):
             outputs = self.function(point)
-        if not (math.isfinite(outputs.value) and np.isfinite(outputs.constraints).all()):
+        if not all(
+            map(math.isfinite, [outputs.value, *outputs.other_values, *outputs.constraints])
+        ):
             return FAILURE
         assert len(outputs.constraints) == self.constraint_count, self.name
+        assert 1 + len(outputs.other_values) == self.objective_count, self.name
         return outputs

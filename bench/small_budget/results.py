@@ -3,7 +3,7 @@
 import json
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,14 @@ from small_budget.harness import Result, Solver
 from small_budget.problem import Array, Problem
 
 NATGRAD = "natgrad"
+
+
+def store(path: Path, fields: Mapping[str, object]) -> None:
+    """Writes a run as JSON. A reader never sees half of the file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = path.with_suffix(".part")
+    unfinished.write_text(json.dumps(fields, default=np.ndarray.tolist))
+    unfinished.replace(path)
 
 
 class Runner:
@@ -48,10 +56,7 @@ class Runner:
         if sys.stderr.isatty():
             print(f"{label}: {suite.digits(problem, result.best)[-1]:.1f} digits", file=sys.stderr)
         if path:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            unfinished = path.with_suffix(".part")
-            unfinished.write_text(json.dumps(vars(result), default=np.ndarray.tolist))
-            unfinished.replace(path)
+            store(path, vars(result))
         return result
 
 

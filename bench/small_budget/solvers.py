@@ -1,5 +1,7 @@
 """natgrad as a solver of the harness."""
 
+import math
+
 import bridge
 
 from small_budget.harness import Task
@@ -19,12 +21,14 @@ def parameter_of(variable: Variable) -> bridge.Parameter:
 
 def natgrad(task: Task, algorithm: str = "auto") -> None:
     """Told the space, the budget and whether there are limits, and given no option or guess."""
+    objectives = task.problem.objective_count
     optimizer = bridge.Optimizer(
         algorithm,
         [parameter_of(variable) for variable in task.problem.variables],
         seed=task.seed,
         budget=task.budget,
         constrained=task.problem.constraint_count > 0,
+        thresholds=[math.inf] * objectives if objectives > 1 else (),
     )
     drive(task, optimizer)
 
@@ -38,6 +42,13 @@ def drive(task: Task, optimizer: bridge.Optimizer, with_pieces: bool = True) -> 
 
     def tell(trial: bridge.Trial, outputs: Outputs) -> None:
         pieces = outputs.pieces if with_pieces else ()
-        optimizer.tell(trial, outputs.value, outputs.constraints, outputs.residuals, pieces)
+        optimizer.tell(
+            trial,
+            outputs.value,
+            outputs.constraints,
+            outputs.residuals,
+            pieces,
+            outputs.other_values,
+        )
 
     task.run_workers(ask, tell)

@@ -1,0 +1,1 @@
+"""Design problems with several objectives, and what fronts.py needs to compare solvers on them."""
