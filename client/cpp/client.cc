@@ -228,6 +228,43 @@ absl::StatusOr<v1::Uncertainty> Session::GetUncertainty() const {
                                   RequestFor<v1::GetUncertaintyRequest>(id()));
 }
 
+absl::StatusOr<v1::Front> Session::GetFront() const {
+  auto request = RequestFor<v1::GetFrontRequest>(id());
+  request.set_session_uid(uid());
+  NATGRAD_ASSIGN_OR_RETURN(v1::Front front, state_->connection->Call(&Stub::GetFront, request));
+  while (!front.next_page_token().empty()) {
+    request.set_page_token(front.next_page_token());
+    NATGRAD_ASSIGN_OR_RETURN(const auto page, state_->connection->Call(&Stub::GetFront, request));
+    front.mutable_members()->MergeFrom(page.members());
+    front.set_next_page_token(page.next_page_token());
+  }
+  return front;
+}
+
+absl::StatusOr<v1::Front> Session::GetFrontSpread(int count) const {
+  auto request = RequestFor<v1::GetFrontRequest>(id());
+  request.set_session_uid(uid());
+  request.set_page_size(count);
+  request.set_spread(true);
+  return state_->connection->Call(&Stub::GetFront, std::move(request));
+}
+
+absl::StatusOr<v1::Importance> Session::GetImportance(const ImportanceOptions& options) const {
+  auto request = RequestFor<v1::GetImportanceRequest>(id());
+  request.set_session_uid(uid());
+  request.set_metric(options.metric);
+  request.set_trial_id(options.trial_id);
+  for (const auto& [x, y] : options.contours) {
+    v1::VariablePair& pair = *request.add_contours();
+    pair.set_x(x);
+    pair.set_y(y);
+  }
+  if (options.time_limit) {
+    return state_->connection->CallOnce(&Stub::GetImportance, request, *options.time_limit);
+  }
+  return state_->connection->Call(&Stub::GetImportance, std::move(request));
+}
+
 absl::StatusOr<v1::Report> Session::GetReport() const {
   return state_->connection->Call(&Stub::GetReport, RequestFor<v1::GetReportRequest>(id()));
 }
@@ -269,6 +306,7 @@ absl::Status Session::Export(const std::function<absl::Status(std::string_view)>
   request.set_format(options.format);
   request.set_filter(options.filter);
   request.set_order_by(options.order_by);
+  request.set_front_only(options.front_only);
   return state_->connection->Export(request, write);
 }
 
@@ -335,8 +373,12 @@ absl::StatusOr<Session> Client::OpenSession(const std::string& id) const {
   return Session(connection_, session);
 }
 
-absl::StatusOr<std::vector<v1::Session>> Client::ListSessions(const std::string& filter) const {
+absl::StatusOr<std::vector<v1::Session>> Client::ListSessions(const std::string& filter,
+                                                              const std::string& order_by,
+                                                              const std::string& search) const {
   v1::ListSessionsRequest request;
+  request.set_order_by(order_by);
+  request.set_search(search);
   request.set_page_size(kPageSize);
   request.set_filter(filter);
   std::vector<v1::Session> sessions;
@@ -354,6 +396,10 @@ absl::Status Client::DeleteSession(const std::string& id) const {
   auto request = RequestFor<v1::DeleteSessionRequest>(id);
   request.set_allow_missing(true);
   return connection_->Call(&Stub::DeleteSession, std::move(request)).status();
+}
+
+absl::StatusOr<v1::Caller> Client::GetCaller() const {
+  return connection_->Call(&Stub::GetCaller, v1::GetCallerRequest());
 }
 
 absl::StatusOr<v1::AnalyzeResponse> Client::Analyze(const v1::AnalyzeRequest& request) const {

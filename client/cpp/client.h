@@ -10,6 +10,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -49,6 +50,20 @@ struct ExportOptions {
   v1::ExportFormat format = v1::EXPORT_FORMAT_CSV;
   std::string filter;
   std::string order_by;
+  // Only the trials of the front.
+  bool front_only = false;
+};
+
+// What Session::GetImportance is to explain.
+struct ImportanceOptions {
+  // Empty: the first objective.
+  std::string metric;
+  // The trial that the near effects, the leeways and the contours are about. Zero: the best one.
+  int64_t trial_id = 0;
+  // Pairs of variables, such as {"a", "x[3]"}, over which the metric is to be predicted.
+  std::vector<std::pair<std::string, std::string>> contours;
+  // If set, the call is made only once, and fails with DEADLINE_EXCEEDED after this time.
+  std::optional<absl::Duration> time_limit;
 };
 
 // One session on a server. The lease of each trial that it hands out is renewed in the background,
@@ -81,6 +96,12 @@ class Session {
   absl::StatusOr<v1::Overview> GetOverview() const;
   // The standard errors of a calibration. If there are none, `refusal` says why.
   absl::StatusOr<v1::Uncertainty> GetUncertainty() const;
+  // The whole Pareto front, from all of its pages. With one objective, it has the best trial alone.
+  absl::StatusOr<v1::Front> GetFront() const;
+  // The same, but of a larger front only `count` members, from all over it. At most 1,000.
+  absl::StatusOr<v1::Front> GetFrontSpread(int count) const;
+  // Which parameters matter for a metric. If the results do not show that, `refusal` says why.
+  absl::StatusOr<v1::Importance> GetImportance(const ImportanceOptions& options = {}) const;
   absl::StatusOr<v1::Report> GetReport() const;
   // Visits the changes after a revision, until the session stops or `visit` fails. It is not
   // retried: after an outage, call it with the `revision` of the last message.
@@ -145,8 +166,15 @@ class Client {
                                         const v1::Budget& budget = {},
                                         const Labels& labels = {}) const;
   absl::StatusOr<Session> OpenSession(const std::string& id) const;
-  absl::StatusOr<std::vector<v1::Session>> ListSessions(const std::string& filter = "") const;
+  // Sessions come by id, or in an order such as "update_time desc". Each word of `search` must be
+  // part of a session's id or of one of its labels.
+  absl::StatusOr<std::vector<v1::Session>> ListSessions(const std::string& filter = "",
+                                                        const std::string& order_by = "",
+                                                        const std::string& search = "") const;
   absl::Status DeleteSession(const std::string& id) const;
+
+  // The project and the role that the server gives this client.
+  absl::StatusOr<v1::Caller> GetCaller() const;
 
   // Analyzes a polynomial that is given as text, or a session's learned model.
   absl::StatusOr<v1::AnalyzeResponse> Analyze(const v1::AnalyzeRequest& request) const;

@@ -44,6 +44,19 @@ class Connection {
     return response;
   }
 
+  // Sends a request once, for an answer that is not worth more than `timeout`.
+  template <typename Request, typename Response>
+  absl::StatusOr<Response> CallOnce(grpc::Status (Stub::*method)(grpc::ClientContext*,
+                                                                 const Request&, Response*),
+                                    const Request& request, absl::Duration timeout) {
+    Response response;
+    const Send send = [&](grpc::ClientContext* context) {
+      return (stub_.*method)(context, request, &response);
+    };
+    NATGRAD_RETURN_IF_ERROR(Attempt(send, timeout, {}));
+    return response;
+  }
+
   // As Call, for a request that may take minutes and is safe to repeat. The first attempt does not
   // count against the retry timeout, so an outage that begins late is still waited out.
   template <typename Request, typename Response>

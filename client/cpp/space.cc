@@ -9,6 +9,15 @@ v1::Parameter Named(const std::string& name) {
   return parameter;
 }
 
+v1::Objective MakeObjective(const std::string& metric, v1::Direction direction,
+                            std::optional<double> threshold) {
+  v1::Objective objective;
+  objective.set_metric(metric);
+  objective.set_direction(direction);
+  if (threshold) objective.set_threshold(*threshold);
+  return objective;
+}
+
 }  // namespace
 
 v1::Parameter Real(const std::string& name, double lower, double upper) {
@@ -90,6 +99,19 @@ v1::Spec MakeSpec(const std::vector<v1::Parameter>& parameters, const Formulas& 
   spec.mutable_parameters()->Add(parameters.begin(), parameters.end());
   for (const std::string& rule : formulas.rules) spec.add_rules(rule);
   spec.mutable_derived()->insert(formulas.derived.begin(), formulas.derived.end());
+  return spec;
+}
+
+v1::Objective Minimize(const std::string& metric, std::optional<double> threshold) {
+  return MakeObjective(metric, v1::DIRECTION_MINIMIZE, threshold);
+}
+
+v1::Objective Maximize(const std::string& metric, std::optional<double> threshold) {
+  return MakeObjective(metric, v1::DIRECTION_MAXIMIZE, threshold);
+}
+
+v1::Spec WithObjectives(v1::Spec spec, const std::vector<v1::Objective>& objectives) {
+  spec.mutable_objectives()->Assign(objectives.begin(), objectives.end());
   return spec;
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -81,6 +82,13 @@ struct Formulas {
 
 // A spec that minimizes the metric "value" with the algorithm "auto".
 v1::Spec MakeSpec(const std::vector<v1::Parameter>& parameters, const Formulas& formulas = {});
+
+// Objectives. A threshold is the worst value that is still of interest, among several objectives.
+v1::Objective Minimize(const std::string& metric, std::optional<double> threshold = std::nullopt);
+v1::Objective Maximize(const std::string& metric, std::optional<double> threshold = std::nullopt);
+
+// Returns the spec with these objectives. With several, the session searches for their front.
+v1::Spec WithObjectives(v1::Spec spec, const std::vector<v1::Objective>& objectives);
 
 v1::Value MakeValue(const Option& option);
 

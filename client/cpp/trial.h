@@ -39,7 +39,7 @@ Matrix MatrixRows(const v1::Value& value);
 using Metrics = std::map<std::string, double>;
 
 v1::Result Success(const v1::Trial& trial, double value, const Metrics& metrics = {});
-// A success whose objective is one of the `metrics`.
+// A success whose objectives are among the `metrics`.
 v1::Result Success(const v1::Trial& trial, const Metrics& metrics);
 // A success of a calibration. Its value is the sum of the squared residuals.
 v1::Result Fit(const v1::Trial& trial, std::span<const double> residuals,

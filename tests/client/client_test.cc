@@ -94,6 +94,55 @@ TEST_F(ClientTest, DeclaresRulesDerivedValuesMixturesAndConditions) {
   }
 }
 
+TEST_F(ClientTest, ReadsAFrontOfSeveralPagesAndASpreadOfIt) {
+  v1::Spec spec = WithObjectives(Line(), {Minimize("cost"), Maximize("gain", 100)});
+  spec.set_algorithm("random");
+  const Session session = Unwrap(Connect().CreateSession("s", spec));
+  constexpr int kMembers = 1005;
+  std::vector<v1::ImportedTrial> trials(kMembers);
+  for (int i = 0; i < kMembers; ++i) {
+    (*trials[i].mutable_params())["x"] = MakeValue(i / 1000.0);
+    *trials[i].mutable_result() = Success({}, {{"cost", i}, {"gain", i}});
+  }
+  Unwrap(session.ImportTrials(trials));
+
+  const v1::Front front = Unwrap(session.GetFront());
+  ASSERT_THAT(front.members(), SizeIs(kMembers));
+  for (int i = 0; i < kMembers; ++i) {
+    EXPECT_THAT(front.members(i).values(), ::testing::ElementsAre(i, i));
+    EXPECT_EQ(front.members(i).beyond_thresholds(), i < 100);
+  }
+  EXPECT_GT(front.hypervolume(), 0);
+  const v1::Front spread = Unwrap(session.GetFrontSpread(5));
+  EXPECT_THAT(spread.members(), SizeIs(5));
+  EXPECT_EQ(spread.size(), kMembers);
+}
+
+TEST_F(ClientTest, GetsImportancesAndItsOwnRole) {
+  const Client client = Connect();
+  EXPECT_EQ(Unwrap(client.GetCaller()).role(), v1::ROLE_ADMIN);
+  v1::Spec spec = MakeSpec({Real("a", 0, 1), Real("b", 0, 1)});
+  spec.set_algorithm("sobol");
+  spec.set_seed(1);
+  const Session session = Unwrap(client.CreateSession("s", spec));
+  const v1::AskResponse asked = Unwrap(session.Ask(32));
+  std::vector<v1::Result> results;
+  for (const v1::Trial& trial : asked.trials()) {
+    const double a = Unwrap(GetReal(trial, "a"));
+    results.push_back(Success(trial, a, {{"other", Unwrap(GetReal(trial, "b"))}}));
+  }
+  Unwrap(session.Tell(results));
+
+  const v1::Importance importance =
+      Unwrap(session.GetImportance({.metric = "other", .trial_id = 3, .contours = {{"a", "b"}}}));
+  ASSERT_THAT(importance.whole().effects(), SizeIs(2));
+  EXPECT_EQ(importance.whole().effects(0).name(), "b");
+  EXPECT_EQ(importance.trial_id(), 3);
+  EXPECT_THAT(importance.contours(), SizeIs(1));
+  EXPECT_EQ(session.GetImportance({.time_limit = absl::ZeroDuration()}).status().code(),
+            StatusCode::kDeadlineExceeded);
+}
+
 TEST_F(ClientTest, ChangesOnlyTheLabelsThatItNames) {
   const Client client = Connect();
   const Session session =
