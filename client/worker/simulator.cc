@@ -7,8 +7,15 @@ std::set<std::string> MetricsBehind(const Simulator& simulator, const std::strin
   return derived == simulator.formulas.derived.end() ? std::set{name} : derived->second.metrics;
 }
 
+std::vector<std::string> ObjectiveNames(const v1::Spec& spec) {
+  std::vector<std::string> names;
+  names.reserve(spec.objectives_size());
+  for (const v1::Objective& objective : spec.objectives()) names.push_back(objective.metric());
+  return names;
+}
+
 std::vector<std::string> GoalNames(const v1::Spec& spec) {
-  std::vector<std::string> names = {spec.objectives(0).metric()};
+  std::vector<std::string> names = ObjectiveNames(spec);
   for (const v1::Constraint& constraint : spec.constraints()) names.push_back(constraint.metric());
   return names;
 }

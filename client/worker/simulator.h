@@ -106,10 +106,13 @@ struct Simulator {
 // otherwise the metric of that name.
 std::set<std::string> MetricsBehind(const Simulator& simulator, const std::string& name);
 
-// The objective's metric and then those of the limits, each of which may be a derived value.
+// The objectives' metrics in their order, each of which may be a derived value.
+std::vector<std::string> ObjectiveNames(const v1::Spec& spec);
+
+// The objectives' metrics and then those of the limits.
 std::vector<std::string> GoalNames(const v1::Spec& spec);
 
-// The simulator's metrics on which the objective and the limits depend.
+// The simulator's metrics on which the objectives and the limits depend.
 std::set<std::string> GoalMetrics(const Simulator& simulator);
 
 }  // namespace natgrad::worker

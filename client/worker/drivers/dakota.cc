@@ -12,6 +12,7 @@
 #include "client/worker/drivers/inactive_values.h"
 #include "client/worker/output/printed_text.h"
 #include "client/worker/result/gradient.h"
+#include "client/worker/simulator.h"
 
 namespace natgrad::worker {
 namespace {
@@ -81,7 +82,7 @@ struct Dakota : Driver {
   }
 
   bool IsConstraint(const std::string& response) const {
-    return response != spec.objectives(0).metric() &&
+    return std::ranges::count(spec.objectives(), response, &v1::Objective::metric) == 0 &&
            std::ranges::count(spec.constraints(), response, &v1::Constraint::metric) > 0;
   }
 
@@ -150,10 +151,12 @@ DakotaRequest ReadRequest(const Entry& section, const v1::Spec& spec) {
   const std::string& objective = spec.objectives(0).metric();
   const std::vector<std::string> terms = ReadCalibrationTerms(section["calibration_terms"]);
   if (responses.empty()) {
-    if (terms.empty()) responses.push_back(objective);
-    for (const v1::Constraint& constraint : spec.constraints()) {
-      if (constraint.metric() != objective) responses.push_back(constraint.metric());
+    responses = ObjectiveNames(spec);
+    for (const v1::Constraint& limit : spec.constraints()) {
+      if (std::ranges::count(responses, limit.metric()) == 0) responses.push_back(limit.metric());
     }
+    // The calibration terms stand for the first objective.
+    if (!terms.empty()) responses.erase(responses.begin());
   }
   for (const std::string& response : responses) {
     if (!spec.derived().contains(response)) continue;

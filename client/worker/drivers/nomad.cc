@@ -1,5 +1,7 @@
 #include "client/worker/drivers/nomad.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <map>
 
@@ -28,13 +30,7 @@ std::vector<std::string> Words(absl::string_view text) {
 }
 
 struct Nomad : Driver {
-  std::vector<std::string> Metrics() const override {
-    std::vector<std::string> names(roles.size());
-    for (size_t i = 0; i < roles.size(); ++i) {
-      names[i] = roles[i] == Role::kObjective ? objective : absl::StrCat("output_", i + 1);
-    }
-    return names;
-  }
+  std::vector<std::string> Metrics() const override { return names; }
 
   absl::Status Prepare(const v1::Trial& trial, const std::filesystem::path& folder,
                        Invocation& invocation) const override {
@@ -64,7 +60,6 @@ struct Nomad : Driver {
       return absl::InvalidArgumentError(absl::StrCat("the black box gave ", words.size(),
                                                      " outputs, and the job lists ", roles.size()));
     }
-    const std::vector<std::string> names = Metrics();
     for (size_t i = 0; i < roles.size(); ++i) {
       const absl::StatusOr<double> number = PrintedNumber(words[i]);
       if (roles[i] == Role::kExtra && !table::ParseNumber(words[i]).ok()) continue;
@@ -76,9 +71,9 @@ struct Nomad : Driver {
 
   std::vector<std::string> parameters;
   Values inactive;
-  // The metric that takes the output OBJ.
-  std::string objective;
+  // The role of each output, and the metric that takes it.
   std::vector<Role> roles;
+  std::vector<std::string> names;
   OutputFile file;
 };
 
@@ -100,19 +95,59 @@ std::vector<Role> ReadRoles(const Entry& outputs) {
       outputs.Fail(absl::StrCat("\"", type, "\" is unknown; ", Suggest(type, known)));
     }
   }
-  if (std::ranges::count(roles, Role::kObjective) != 1) outputs.Fail("must have exactly one OBJ");
   return roles;
+}
+
+// The metrics that take the OBJ outputs, of which there are `count`. Empty: each is named by its
+// position, which lets a formula or the goal choose among several.
+std::vector<std::string> NameObjectiveOutputs(const Entry& outputs, const v1::Spec& spec,
+                                              const std::vector<std::string>& objectives,
+                                              int64_t count) {
+  if (count == 1 && spec.objectives_size() == 1) {
+    const std::string& goal = spec.objectives(0).metric();
+    return {spec.derived().contains(goal) ? kDefaultMetric : goal};
+  }
+  if (count == 0) {
+    outputs.Fail("must have an OBJ");
+  } else if (objectives.empty()) {
+    return count == 1 ? std::vector<std::string>{kDefaultMetric} : objectives;
+  } else if (count != std::ssize(objectives)) {
+    outputs.Fail(absl::StrCat("must have exactly one OBJ for each objective (",
+                              absl::StrJoin(objectives, ", "), "), but has ", count));
+  }
+  return objectives;
+}
+
+std::vector<std::string> NameOutputs(const std::vector<Role>& roles,
+                                     const std::vector<std::string>& of_objectives) {
+  std::vector<std::string> names(roles.size());
+  size_t next = 0;
+  for (size_t i = 0; i < roles.size(); ++i) {
+    const bool is_named = roles[i] == Role::kObjective && next < of_objectives.size();
+    names[i] = is_named ? of_objectives[next++] : absl::StrCat("output_", i + 1);
+  }
+  return names;
+}
+
+// Whether a metric is named after an output's position, as output_2 is.
+bool NamesPosition(const std::string& metric) {
+  static const RE2 position(R"(output_\d+)");
+  return RE2::FullMatch(metric, position);
 }
 
 }  // namespace
 
-std::shared_ptr<const Driver> ReadNomad(const Entry& section, const v1::Spec& spec) {
+std::shared_ptr<const Driver> ReadNomad(const Entry& section, const v1::Spec& spec,
+                                        std::vector<std::string> objectives) {
   section.Allow({"outputs", "redirection", "inactive"});
   auto nomad = std::make_shared<Nomad>();
   nomad->inactive = ReadInactiveValues(section["inactive"], spec);
-  const std::string& goal = spec.objectives(0).metric();
-  nomad->objective = spec.derived().contains(goal) ? kDefaultMetric : goal;
-  nomad->roles = section["outputs"] ? ReadRoles(section["outputs"]) : std::vector{Role::kObjective};
+  std::erase_if(objectives, NamesPosition);
+  const Entry outputs = section["outputs"];
+  nomad->roles = outputs ? ReadRoles(outputs)
+                         : std::vector(std::max<size_t>(objectives.size(), 1), Role::kObjective);
+  const int64_t count = std::ranges::count(nomad->roles, Role::kObjective);
+  nomad->names = NameOutputs(nomad->roles, NameObjectiveOutputs(outputs, spec, objectives, count));
   if (section["redirection"] && !section["redirection"].Boolean()) {
     nomad->file = absl::StrCat(kPointFile, ".output");
   }

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "client/worker/drivers/driver.h"
 #include "client/worker/job/entry.h"
@@ -10,7 +12,9 @@
 
 namespace natgrad::worker {
 
-// Reads the job file's [simulator.nomad] section.
-std::shared_ptr<const Driver> ReadNomad(const Entry& section, const v1::Spec& spec);
+// Reads the job file's [simulator.nomad] section. `objectives` are those that the black box has to
+// give, in their order.
+std::shared_ptr<const Driver> ReadNomad(const Entry& section, const v1::Spec& spec,
+                                        std::vector<std::string> objectives);
 
 }  // namespace natgrad::worker

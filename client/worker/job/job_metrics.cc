@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "base/suggestion.h"
 #include "client/worker/job/job_sections.h"
 #include "proto/layout/value_layout.h"
@@ -40,19 +41,35 @@ void ReadResiduals(const Entry& root, Simulator& simulator) {
     }
     simulator.measured = ReadMeasurements(entry, simulator.job_folder);
   }
-  if (IsCalibration(simulator) &&
-      simulator.formulas.derived.contains(simulator.spec.objectives(0).metric())) {
-    root["goal"]["metric"].Fail(
-        "cannot be a derived value, as the goal is the sum of squared residuals");
+  if (!IsCalibration(simulator)) return;
+  const v1::Objective& first = simulator.spec.objectives(0);
+  const std::string reason =
+      absl::StrCat("as the ", simulator.spec.objectives_size() > 1 ? "first objective" : "goal",
+                   " is the sum of squared residuals");
+  if (simulator.formulas.derived.contains(first.metric())) {
+    ObjectiveEntry(root["goal"], first.metric()).Fail("cannot be a derived value, " + reason);
   }
-  if (IsCalibration(simulator) &&
-      simulator.spec.objectives(0).direction() == v1::DIRECTION_MAXIMIZE) {
-    root["goal"]["direction"].Fail("must be minimize, as the goal is the sum of squared residuals");
+  if (first.direction() == v1::DIRECTION_MAXIMIZE) {
+    ObjectiveEntry(root["goal"], first.metric(), "direction").Fail("must be minimize, " + reason);
   }
 }
 
+// The metric that the last number on standard output stands for: the only objective that no formula
+// gives. Any other unknown name in a formula is more likely a mistake than the last number.
+std::string MetricOfLastNumber(const Entry& goal, const Simulator& simulator) {
+  std::vector<std::string> measured = ObjectiveNames(simulator.spec);
+  std::erase_if(measured,
+                [&](const std::string& name) { return simulator.formulas.derived.contains(name); });
+  if (measured.size() > 1) {
+    goal["objectives"].Fail(absl::StrCat("needs a [metrics] table that says where the output has ",
+                                         absl::StrJoin(measured, ", "),
+                                         "; the last number can stand for only one of them"));
+  }
+  return measured.empty() ? kDefaultMetric : measured.front();
+}
+
 // The metrics of a job that has no [metrics] section.
-std::vector<Metric> DefaultMetrics(const Simulator& simulator) {
+std::vector<Metric> DefaultMetrics(const Entry& goal, const Simulator& simulator) {
   const std::string& objective = simulator.spec.objectives(0).metric();
   if (simulator.driver != nullptr) return {};
   if (!simulator.persistent && simulator.residuals) return {};
@@ -61,9 +78,7 @@ std::vector<Metric> DefaultMetrics(const Simulator& simulator) {
     needed.insert(facts.metrics.begin(), facts.metrics.end());
   }
   if (!simulator.persistent) {
-    // Any other unknown name in a formula is more likely a mistake than the last number.
-    const std::string last =
-        simulator.formulas.derived.contains(objective) ? kDefaultMetric : objective;
+    const std::string last = MetricOfLastNumber(goal, simulator);
     if (!needed.contains(last)) return {};
     return {{.name = last, .assumed = true}};
   }
@@ -95,7 +110,9 @@ void RequireGoal(const Entry& goal, const Simulator& simulator) {
                            simulator.driver != nullptr ? " or among the driver's outputs; " : "; ",
                            Suggest(name, names)));
   };
-  require(goal["metric"], simulator.spec.objectives(0).metric());
+  for (const std::string& name : ObjectiveNames(simulator.spec)) {
+    require(ObjectiveEntry(goal, name), name);
+  }
   for (const Entry& entry : goal["constraints"].Members()) require(entry, entry.key());
 }
 
@@ -146,7 +163,7 @@ void ReadMetrics(const Entry& root, Simulator& simulator) {
     simulator.metrics.push_back({entry.key(), ReadSource(entry, simulator.persistent)});
   }
   ReadResiduals(root, simulator);
-  if (simulator.metrics.empty()) simulator.metrics = DefaultMetrics(simulator);
+  if (simulator.metrics.empty()) simulator.metrics = DefaultMetrics(root["goal"], simulator);
   NameParametersToReaders(simulator);
   RequireMetricsOfFormulas(root["derived"], simulator);
   RequireGoal(root["goal"], simulator);

@@ -16,6 +16,13 @@ v1::Value ReadValue(const Entry& entry);
 // Reads [space].
 void ReadSpace(const Entry& space, v1::Spec& spec);
 
+// Reads [goal].
+void ReadGoal(const Entry& goal, v1::Spec& spec);
+
+// Where [goal] states the objective `metric`: in the table `objectives`, or else under `key`.
+Entry ObjectiveEntry(const Entry& goal, const std::string& metric,
+                     const std::string& key = "metric");
+
 // Reads the name, the rules, [space], [derived], [goal], [budget], [search] and [labels].
 v1::Session ReadSession(const Entry& root);
 
@@ -37,7 +44,7 @@ Simulator ReadSimulatorFor(const Entry& root, const v1::Spec& of_file,
                            const FormulaFacts& stored_formulas,
                            const std::filesystem::path& job_folder);
 
-// Whether the objective is the sum of the squared residuals, which the server computes.
+// Whether the first objective is the sum of the squared residuals, which the server computes.
 bool IsCalibration(const Simulator& simulator);
 
 // The metrics that each of the simulator's successes has.

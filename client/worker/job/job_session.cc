@@ -20,26 +20,6 @@ google::protobuf::Duration ReadDuration(const Entry& entry) {
       absl::ToInt64Microseconds(entry.Duration()));
 }
 
-void ReadGoal(const Entry& goal, v1::Spec& spec) {
-  goal.As("session.spec.objectives").Allow({"metric", "direction", "constraints"});
-  v1::Objective& objective = *spec.add_objectives();
-  const Entry metric = goal["metric"].As("session.spec.objectives[0].metric");
-  objective.set_metric(metric ? metric.Text() : kDefaultMetric);
-  const Entry direction = goal["direction"].As("session.spec.objectives[0].direction");
-  const bool maximize = direction && direction.Word({"minimize", "maximize"}) == "maximize";
-  objective.set_direction(maximize ? v1::DIRECTION_MAXIMIZE : v1::DIRECTION_MINIMIZE);
-
-  for (const Entry& entry : goal["constraints"].As("session.spec.constraints").Members()) {
-    const std::string field =
-        absl::StrCat("session.spec.constraints[", spec.constraints_size(), "]");
-    entry.As(field).As(field + ".metric").Allow({"lower", "upper"});
-    v1::Constraint& constraint = *spec.add_constraints();
-    constraint.set_metric(entry.key());
-    if (const Entry end = entry["lower"].As(field + ".lower")) constraint.set_lower(end.Number());
-    if (const Entry end = entry["upper"].As(field + ".upper")) constraint.set_upper(end.Number());
-  }
-}
-
 v1::Budget ReadBudget(const Entry& entry) {
   entry.As("session.budget").Allow({"max_evaluations", "target", "max_duration", "max_stall"});
   for (const Entry& member : entry.Members()) member.As("session.budget." + member.key());

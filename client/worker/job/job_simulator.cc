@@ -5,6 +5,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "base/field_error.h"
 #include "client/worker/drivers/dakota.h"
 #include "client/worker/drivers/nomad.h"
@@ -135,8 +136,18 @@ void LimitPrecisions(const Entry& section, Simulator& simulator) {
   }
 }
 
+// The objectives that neither a formula nor [metrics] gives, in their order.
+std::vector<std::string> ObjectivesLeftToDriver(const Entry& metrics, const Simulator& simulator) {
+  std::vector<std::string> names = ObjectiveNames(simulator.spec);
+  std::erase_if(names, [&](const std::string& name) {
+    return simulator.formulas.derived.contains(name) || metrics[name];
+  });
+  return names;
+}
+
 // Reads the keys that pass the whole point at once: persistent, stdin, dakota and nomad.
-void ReadConvention(const Entry& section, Simulator& simulator) {
+void ReadConvention(const Entry& root, Simulator& simulator) {
+  const Entry section = root["simulator"];
   simulator.persistent = section["persistent"] && section["persistent"].Boolean();
   simulator.json_input = section["stdin"] && section["stdin"].Word({"none", "json"}) == "json";
   const Entry dakota = section["dakota"];
@@ -145,7 +156,10 @@ void ReadConvention(const Entry& section, Simulator& simulator) {
     section.Fail("takes only one of persistent, dakota and nomad");
   }
   if (dakota) simulator.driver = ReadDakota(dakota, simulator.spec, simulator.job_folder);
-  if (nomad) simulator.driver = ReadNomad(nomad, simulator.spec);
+  if (nomad) {
+    simulator.driver =
+        ReadNomad(nomad, simulator.spec, ObjectivesLeftToDriver(root["metrics"], simulator));
+  }
   if (const Entry startup = section["startup_timeout"]) {
     simulator.startup_timeout = startup.Duration();
     if (!simulator.persistent) startup.Fail("is only for a persistent simulator");
@@ -204,6 +218,12 @@ std::map<std::string, std::string> ReadSettings(const Entry& root, const Simulat
       settings["simulator." + key] = entry.CanonicalText();
     }
   }
+  // A driver's outputs may take their names from the objectives, so that a fork which reorders
+  // those would swap their numbers.
+  if (simulator.driver != nullptr && spec.objectives_size() > 1 &&
+      !root["simulator"]["dakota"]["responses"]) {
+    settings["goal.objectives"] = absl::StrJoin(simulator.driver->Metrics(), "\n");
+  }
   // Only the measured numbers count, not how their file is named or formatted.
   if (const auto& measured = simulator.measured) {
     std::string& text = settings["simulator.measured"];
@@ -240,7 +260,7 @@ Simulator ReadSimulator(const Entry& root, const v1::Spec& spec, const FormulaFa
   Simulator simulator{
       .spec = spec, .formulas = formulas, .job_folder = fs::canonical(job_folder / ".", ignored)};
   const Shapes shapes = PlaceholderShapes(simulator);
-  ReadConvention(section, simulator);
+  ReadConvention(root, simulator);
   // A misspelt name makes a formula need a metric. That is reported before the formula's
   // placeholder.
   ReadMetrics(root, simulator);

@@ -122,10 +122,12 @@ void RequireStoredGoal(const Entry& root, const Simulator& simulator, const v1::
   const bool has_gradient =
       simulator.gradient || (simulator.driver != nullptr && simulator.driver->HasGradient());
   if ((has_gradient || IsCalibration(simulator)) && objective.metric() != own_metric) {
-    root["goal"]["metric"].Fail(
-        absl::StrCat("the simulator's ", has_gradient ? "gradient belongs" : "residuals belong",
-                     " to \"", own_metric, "\", but the objective of ", TheSession(stored),
-                     " is \"", objective.metric(), "\""));
+    const char* rank = stored.spec().objectives_size() > 1 ? "first " : "";
+    ObjectiveEntry(root["goal"], own_metric)
+        .Fail(absl::StrCat("the simulator's ",
+                           has_gradient ? "gradient belongs" : "residuals belong", " to \"",
+                           own_metric, "\", but the ", rank, "objective of ", TheSession(stored),
+                           " is \"", objective.metric(), "\""));
   }
   if (IsCalibration(simulator) && objective.direction() == v1::DIRECTION_MAXIMIZE) {
     root["simulator"].Fail(absl::StrCat("gives residuals, whose sum of squares ",
