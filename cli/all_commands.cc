@@ -1,9 +1,9 @@
-// The list of commands. A new command needs a file in commands/ and a line here.
+// The list of commands. A new command needs a file in a folder of commands/ and a line here.
 #include <vector>
 
 #include "cli/command.h"
 
-// Declares a function that a file in commands/ defines, and lists the command that it returns.
+// Declares a function that a file below commands/ defines, and lists the command that it returns.
 #define NATGRAD_LIST_COMMAND(function) \
   extern Command function();           \
   commands.push_back(function())

@@ -15,12 +15,16 @@
 
 namespace natgrad::cli {
 
+// Receives each value of a flag that may be repeated, in the order of the command line. Unlike
+// vectors, several of these can keep the order among different flags.
+using FlagListener = std::function<void(const std::string&)>;
+
 // The variable that receives a flag's value. A bool makes a switch, which takes no value, and a
 // vector makes a flag that may be repeated.
 using FlagVariable =
     std::variant<bool*, int*, int64_t*, std::string*, std::vector<std::string>*,
                  std::optional<int>*, std::optional<int64_t>*, std::optional<uint64_t>*,
-                 std::optional<double>*, std::optional<std::string>*>;
+                 std::optional<double>*, std::optional<std::string>*, FlagListener>;
 
 // How the help shows a flag, and what the parser accepts for it.
 struct FlagRules {
@@ -60,10 +64,10 @@ struct Flag {
   FlagRules rules;
 };
 
-// A subcommand of `natgrad`. Each file in commands/ defines a function that returns one.
+// A subcommand of `natgrad`. Each file below commands/ defines a function that returns one.
 struct Command {
   void Add(std::string flag_name, FlagVariable variable, std::string help, FlagRules rules = {}) {
-    flags.push_back({std::move(flag_name), variable, std::move(help), std::move(rules)});
+    flags.push_back({std::move(flag_name), std::move(variable), std::move(help), std::move(rules)});
   }
 
   std::string name;

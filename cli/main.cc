@@ -6,6 +6,7 @@
 #include <map>
 #include <span>
 #include <string_view>
+#include <type_traits>
 
 #include "base/status_macros.h"
 #include "cli/command.h"
@@ -42,8 +43,15 @@ CLI::Option* BindVariable(CLI::App& app, const Flag& flag) {
     return app.add_option_function<std::string>(
         flag.name, [text](const std::string& given) { *text = given; }, flag.help);
   }
-  return std::visit([&](auto* variable) { return app.add_option(flag.name, *variable, flag.help); },
-                    flag.variable);
+  const auto bind = [&]<typename Variable>(const Variable& variable) {
+    if constexpr (std::is_pointer_v<Variable>) {
+      return app.add_option(flag.name, *variable, flag.help);
+    } else {
+      return app.add_option_function<std::string>(flag.name, variable, flag.help)
+          ->trigger_on_parse();
+    }
+  };
+  return std::visit(bind, flag.variable);
 }
 
 // Applies the rules that concern one flag alone.

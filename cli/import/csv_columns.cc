@@ -13,6 +13,7 @@
 #include "cli/import/trial_record.h"
 #include "client/cpp/text.h"
 #include "client/table/cell.h"
+#include "client/worker/simulator.h"
 #include "server/export/trial_csv.h"
 #include "server/spec/limits.h"
 
@@ -32,7 +33,7 @@ std::optional<int> NameIndex::Find(const std::string& name) const {
   return std::nullopt;
 }
 
-CsvColumns::CsvColumns(const RecordSink& sink) {
+CsvColumns::CsvColumns(const RecordSink& sink) : objectives_(worker::ObjectiveNames(sink.spec())) {
   server::Params shapes;
   sink.codec().EncodeAll(Point(sink.codec().space().size()), shapes);
   for (const std::string& name : server::VariableNames(sink.spec(), shapes)) variables_.Add(name);
@@ -110,6 +111,9 @@ absl::StatusOr<Column> CsvColumns::Foreign(const std::string& heading) const {
   static const RE2 bookkeeping(
       "number|datetime_(?:start|complete)|duration|system_attrs_.*|eval_id|interface", RE2::Latin1);
   if (heading == "obj_fn") return Column{kValue};
+  if (const auto name = FindNumberedObjective(heading)) {
+    return Column{.kind = kMetric, .metric = *name};
+  }
   if (heading == "system_attrs_constraints") return Column{kConstraintList};
   if (const auto index = FindDakotaVariable(heading)) return Column{kVariable, *index};
   std::string prefix;
@@ -123,6 +127,16 @@ absl::StatusOr<Column> CsvColumns::Foreign(const std::string& heading) const {
   }
   // Optuna names its constraints. Resolve() gives each one an index later.
   return Column{prefix.ends_with(':') ? kConstraint : kUnknown};
+}
+
+std::optional<std::string> CsvColumns::FindNumberedObjective(const std::string& heading) const {
+  if (objectives_.size() == 1) return std::nullopt;
+  for (size_t i = 0; i < objectives_.size(); ++i) {
+    if (heading == absl::StrCat("obj_fn_", i + 1) || heading == absl::StrCat("values_", i)) {
+      return objectives_[i];
+    }
+  }
+  return std::nullopt;
 }
 
 std::optional<int> CsvColumns::FindDakotaVariable(const std::string& heading) const {

@@ -76,11 +76,14 @@ class CsvColumns {
   Column Plain(const std::string& heading, const std::set<Column>& taken) const;
   // Reads a heading that Optuna or Dakota writes, such as "params_r1" or "obj_fn".
   absl::StatusOr<Column> Foreign(const std::string& heading) const;
+  // Finds one of several objectives by its position: Dakota's obj_fn_1, or Optuna's values_0.
+  std::optional<std::string> FindNumberedObjective(const std::string& heading) const;
   // Finds x[0] under Dakota's name for it, x_1.
   std::optional<int> FindDakotaVariable(const std::string& heading) const;
 
   NameIndex variables_;
   NameIndex metrics_;
+  std::vector<std::string> objectives_;
   // For each variable, whether its parameter has a condition, so that a table may lack its column.
   std::vector<bool> conditional_;
 };

@@ -35,7 +35,7 @@ class RecordSink {
 inline std::set<std::string> DeclaredMetrics(const v1::Spec& spec, const Space& space) {
   const std::vector<std::string>& read = space.derived().metric_names();
   std::set<std::string> names(read.begin(), read.end());
-  names.insert(spec.objectives(0).metric());
+  for (const v1::Objective& objective : spec.objectives()) names.insert(objective.metric());
   for (const v1::Constraint& limit : spec.constraints()) names.insert(limit.metric());
   for (const auto& [name, formula] : spec.derived()) names.insert(name);
   return names;

@@ -48,7 +48,7 @@ void MakeConstraintsFinite(const v1::Spec& spec, v1::Result& result) {
   for (const v1::Constraint& limit : spec.constraints()) {
     const auto metric = result.mutable_metrics()->find(limit.metric());
     if (metric == result.mutable_metrics()->end()) continue;
-    if (limit.metric() == spec.objectives(0).metric()) continue;
+    if (std::ranges::count(spec.objectives(), limit.metric(), &v1::Objective::metric) > 0) continue;
     metric->second = worker::FiniteConstraint(metric->second);
   }
 }

@@ -12,6 +12,7 @@
 #include "cli/import/trial_record.h"
 #include "cli/text/terminal.h"
 #include "client/table/cell.h"
+#include "client/worker/simulator.h"
 #include "core/allowed/typed_points.h"
 #include "core/space/formulas/rules.h"
 #include "core/support/stable_hash.h"
@@ -59,10 +60,8 @@ std::optional<std::string> EmptyGoalMetric(const TrialRecord& record, const v1::
       (record.empty_value || record.empty_metrics.contains(objective))) {
     return objective;
   }
-  for (const v1::Constraint& limit : spec.constraints()) {
-    if (limit.metric() != objective && record.empty_metrics.contains(limit.metric())) {
-      return limit.metric();
-    }
+  for (const std::string& name : worker::GoalNames(spec)) {
+    if (name != objective && record.empty_metrics.contains(name)) return name;
   }
   return std::nullopt;
 }

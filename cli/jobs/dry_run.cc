@@ -1,6 +1,5 @@
 #include "cli/jobs/dry_run.h"
 
-#include <algorithm>
 #include <filesystem>
 
 #include "base/status_macros.h"
@@ -10,6 +9,7 @@
 #include "cli/jobs/single_trial.h"
 #include "cli/server_connection.h"
 #include "cli/text/limit_text.h"
+#include "cli/text/session_text.h"
 #include "cli/text/terminal.h"
 
 namespace natgrad::cli {
@@ -35,8 +35,10 @@ absl::Status DryRun(const worker::Job& job, bool json) {
   // The result is told because the server checks more, such as the names of its metrics.
   NATGRAD_RETURN_IF_ERROR(session.Tell({evaluation.result}).status());
   NATGRAD_ASSIGN_OR_RETURN(const v1::Session judged, session.Get());
-  if (std::ranges::any_of(job.simulator->metrics, &worker::Metric::assumed)) {
-    Note("the goal is the last number on standard output; a [metrics] table can choose another");
+  for (const worker::Metric& metric : job.simulator->metrics) {
+    if (!metric.assumed) continue;
+    Note((SeeksFront(judged) ? '"' + metric.name + '"' : "the goal") +
+         " is the last number on standard output; a [metrics] table can choose another");
   }
   Note(judged.has_nearest_trial()
            ? "the job works; this point breaks a constraint: " + NearestText(judged.progress())

@@ -79,7 +79,7 @@ absl::Status BeginWork(const client::Session& session, const worker::Job& job,
   }
   if (!state.ok()) return worker::Locate(job, state.status());
   const int64_t earlier = state->progress().evaluations();
-  view.SetBudget(state->budget());
+  view.SetSession(*state);
   view.PrintMessage(
       absl::StrCat(earlier > 0 ? "resuming \"" : "starting \"", session.id(), "\"",
                    earlier > 0 ? absl::StrCat(" after ", earlier, " evaluations") : "", " with ",

@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "base/field_error.h"
+#include "cli/text/limit_text.h"
 #include "cli/text/terminal.h"
 
 namespace natgrad::cli {
@@ -41,7 +42,9 @@ void PrintRules(const v1::Session& session) {
     const auto is_this_rule = [&](const v1::Limit& limit) {
       return limit.kind() == v1::LIMIT_KIND_RULE && limit.name() == rule;
     };
-    if (std::ranges::any_of(session.limits(), is_this_rule)) rows.back().emplace_back("may bind");
+    if (HasLimitsToShow(session) && std::ranges::any_of(session.limits(), is_this_rule)) {
+      rows.back().emplace_back("may bind");
+    }
   }
   PrintTitledTable("rules", rows);
 }

@@ -54,6 +54,8 @@ std::string NearestText(const v1::Progress& progress) {
                       others > 0 ? absl::StrCat(", +", others, " more") : "");
 }
 
+bool HasLimitsToShow(const v1::Session& session) { return session.progress().front_size() == 0; }
+
 std::string LimitsTitle(const v1::Session& session) {
   const bool noisy = session.spec().noisy();
   if (!session.has_nearest_trial()) {
@@ -86,6 +88,7 @@ Rows LimitRows(const v1::Session& session) {
 }
 
 void PrintLimits(const v1::Session& session) {
+  if (!HasLimitsToShow(session)) return;
   if (!session.limits().empty()) {
     std::cout << '\n' << LimitsTitle(session) << '\n';
     PrintTable(LimitRows(session), "  ");

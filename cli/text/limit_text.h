@@ -16,6 +16,9 @@ double TidiedAtBound(double value, double bound);
 // Such as "trial 17 misses ugb by 18%, +2 more". Empty without a nearest trial.
 std::string NearestText(const v1::Progress& progress);
 
+// False for a session that has a front. Its limits are those of one end, and say nothing of the
+// rest.
+bool HasLimitsToShow(const v1::Session& session);
 // The title above the rows of LimitRows, which says whether the limits are broken or binding.
 std::string LimitsTitle(const v1::Session& session);
 // One row for each of Session.limits, such as {"ugb >= 5e+07", "is 4.1e+07", "misses by 9e+06

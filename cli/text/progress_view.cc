@@ -34,15 +34,16 @@ ProgressView::~ProgressView() {
   if (terminal_ && !shown_.empty()) std::cerr << '\n';
 }
 
-void ProgressView::SetBudget(const v1::Budget& budget) {
+void ProgressView::SetSession(const v1::Session& session) {
   const std::lock_guard lock(mutex_);
-  budget_ = budget;
+  budget_ = session.budget();
+  seeks_front_ = SeeksFront(session);
 }
 
 void ProgressView::Update(const v1::Progress& progress) {
   const std::lock_guard lock(mutex_);
   if (!progress_ || progress.revision() >= progress_->revision()) progress_ = progress;
-  // The budget has been raised since SetBudget, so the total is no longer known.
+  // The budget has been raised since SetSession, so the total is no longer known.
   if (progress.evaluations() > budget_.max_evaluations()) budget_.clear_max_evaluations();
 }
 
@@ -72,7 +73,7 @@ void ProgressView::Run(const std::stop_token& stop) {
 
 void ProgressView::Draw() {
   if (!progress_) return;
-  const std::string line = ProgressText(*progress_, budget_);
+  const std::string line = ProgressText(*progress_, budget_, seeks_front_);
   if (line == shown_) return;
   std::cerr << (terminal_ ? kEraseLine + CutToWidth(line, SizeOfTerminal(STDERR_FILENO))
                           : line + "\n");

@@ -18,7 +18,8 @@ class ProgressView {
   ProgressView();
   ~ProgressView();
 
-  void SetBudget(const v1::Budget& budget);
+  // Takes the session's budget and the kind of its goal.
+  void SetSession(const v1::Session& session);
   void Update(const v1::Progress& progress);
   // Prints a message above the progress line.
   void PrintMessage(const std::string& message);
@@ -33,8 +34,9 @@ class ProgressView {
   const bool terminal_;
   std::mutex mutex_;
   std::condition_variable_any stopped_;
-  // The next four are guarded by mutex_.
+  // The next five are guarded by mutex_.
   v1::Budget budget_;
+  bool seeks_front_ = false;
   std::optional<v1::Progress> progress_;
   std::string shown_;  // The progress line that was drawn last.
   int64_t trouble_messages_ = 0;

@@ -111,6 +111,18 @@ std::string EstimateText(const v1::Estimate& estimate) {
                       " feasible");
 }
 
+std::string BestValueText(const v1::Progress& progress) {
+  if (!progress.has_best_value()) return "best none yet";
+  return absl::StrCat(
+      "best ", Rounded(progress.best_value()),
+      progress.has_best_estimate() ? " (" + EstimateText(progress.best_estimate()) + ")" : "");
+}
+
+std::string FrontSizeText(const v1::Progress& progress) {
+  if (progress.front_size() == 0) return "no front yet";
+  return absl::StrCat(progress.front_size(), " on the front");
+}
+
 v1::Value TidiedAtBounds(const v1::Parameter& parameter, v1::Value value) {
   if (!parameter.has_real()) return value;
   for (const double bound : {parameter.real().lower(), parameter.real().upper()}) {
@@ -140,34 +152,6 @@ std::string ProbabilitiesText(const v1::Spec& spec, const v1::Marginal& marginal
     absl::StrAppend(out, ShortText(options->Get(i)), ": ", Rounded(marginal.probabilities(i)));
   };
   return absl::StrJoin(order, ", ", write) + (options->size() > std::ssize(order) ? ", ..." : "");
-}
-
-void PrintParametersAndMetrics(const v1::Spec& spec, const v1::Trial& trial) {
-  Rows parameters;
-  for (const v1::Parameter& parameter : spec.parameters()) {
-    const size_t first_row = parameters.size();
-    if (const auto value = trial.params().find(parameter.name()); value == trial.params().end()) {
-      parameters.push_back({parameter.name(), kInactive});
-    } else {
-      AddValue(parameter.name(), TidiedAtBounds(parameter, value->second), parameters);
-    }
-    const v1::Series series = parameter.real().series();
-    if (series != v1::SERIES_UNSPECIFIED)
-      parameters.back().push_back(absl::StrCat("(E", series, ")"));
-    if (!parameter.when().empty()) parameters[first_row].push_back(ConditionText(parameter));
-  }
-  PrintTable(parameters, "  ");
-
-  Rows metrics;
-  for (const auto& [name, number] : trial.metrics()) {
-    if (!spec.derived().contains(name)) metrics.push_back({name, NumberText(number)});
-  }
-  std::ranges::sort(metrics);
-  if (!trial.constraints().empty())
-    metrics.push_back({"constraints", FirstNumbers(trial.constraints())});
-  if (!metrics.empty()) std::cout << "\nmetrics\n";
-  PrintTable(metrics, "  ");
-  PrintDerived(spec, trial);
 }
 
 void PrintBest(const v1::Session& session) {
@@ -224,13 +208,13 @@ std::string DurationText(const google::protobuf::Duration& duration) {
   return absl::FormatDuration(absl::Seconds(duration.seconds()) + absl::Milliseconds(100 * tenths));
 }
 
-std::string ProgressText(const v1::Progress& progress, const v1::Budget& budget) {
-  std::string line =
-      absl::StrCat(EvaluationsText(progress, budget), " evaluations, best ",
-                   progress.has_best_value() ? Rounded(progress.best_value()) : "none yet");
-  if (progress.has_best_estimate()) {
-    absl::StrAppend(&line, " (", EstimateText(progress.best_estimate()), ")");
-  }
+std::string TrialsText(int64_t count) {
+  return absl::StrCat(count, count == 1 ? " trial" : " trials");
+}
+
+std::string ProgressText(const v1::Progress& progress, const v1::Budget& budget, bool seeks_front) {
+  std::string line = absl::StrCat(EvaluationsText(progress, budget), " evaluations, ",
+                                  seeks_front ? FrontSizeText(progress) : BestValueText(progress));
   if (progress.nearest_trial_id() != 0) absl::StrAppend(&line, " (", NearestText(progress), ")");
   if (progress.running() > 0) absl::StrAppend(&line, ", ", progress.running(), " running");
   if (progress.failed() > 0) absl::StrAppend(&line, ", ", progress.failed(), " failed");
@@ -244,6 +228,9 @@ std::string GoalText(const v1::Session& session) {
   for (const v1::Objective& objective : session.spec().objectives()) {
     const bool maximize = objective.direction() == v1::DIRECTION_MAXIMIZE;
     parts.push_back(absl::StrCat(maximize ? "maximize " : "minimize ", objective.metric()));
+    if (objective.has_threshold()) {
+      absl::StrAppend(&parts.back(), " (threshold ", NumberText(objective.threshold()), ")");
+    }
   }
   if (session.budget().has_target()) {
     parts.push_back("target " + NumberText(session.budget().target()));
@@ -287,6 +274,34 @@ void NoteHowToPassStall(const v1::Session& session) {
                     " in the job's [budget], or with `natgrad resume --max-stall`"));
 }
 
+void PrintParametersAndMetrics(const v1::Spec& spec, const v1::Trial& trial) {
+  Rows parameters;
+  for (const v1::Parameter& parameter : spec.parameters()) {
+    const size_t first_row = parameters.size();
+    if (const auto value = trial.params().find(parameter.name()); value == trial.params().end()) {
+      parameters.push_back({parameter.name(), kInactive});
+    } else {
+      AddValue(parameter.name(), TidiedAtBounds(parameter, value->second), parameters);
+    }
+    const v1::Series series = parameter.real().series();
+    if (series != v1::SERIES_UNSPECIFIED)
+      parameters.back().push_back(absl::StrCat("(E", series, ")"));
+    if (!parameter.when().empty()) parameters[first_row].push_back(ConditionText(parameter));
+  }
+  PrintTable(parameters, "  ");
+
+  Rows metrics;
+  for (const auto& [name, number] : trial.metrics()) {
+    if (!spec.derived().contains(name)) metrics.push_back({name, NumberText(number)});
+  }
+  std::ranges::sort(metrics);
+  if (!trial.constraints().empty())
+    metrics.push_back({"constraints", FirstNumbers(trial.constraints())});
+  if (!metrics.empty()) std::cout << "\nmetrics\n";
+  PrintTable(metrics, "  ");
+  PrintDerived(spec, trial);
+}
+
 void PrintSession(const v1::Session& session) {
   const v1::Progress& progress = session.progress();
   Rows rows = {{"session", session.id()},
@@ -303,10 +318,13 @@ void PrintSession(const v1::Session& session) {
   }
   if (!session.labels().empty()) rows.push_back({"labels", LabelsText(session)});
   PrintTable(rows);
-  if (session.has_best_trial()) {
-    PrintBest(session);
-  } else {
+  if (!session.has_best_trial()) {
     PrintNoBest(session);
+  } else if (SeeksFront(session)) {
+    PrintConditions(session.spec());
+    PrintDerived(session.spec(), {});
+  } else {
+    PrintBest(session);
   }
   PrintRules(session);
   PrintLimits(session);

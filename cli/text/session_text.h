@@ -30,9 +30,14 @@ std::string Rounded(double number);
 std::string EvaluationsText(const v1::Progress& progress, const v1::Budget& budget);
 // Such as "1m12s".
 std::string DurationText(const google::protobuf::Duration& duration);
-// Such as "120 of 500 evaluations, best 0.3, 8 running, 1m12s".
-std::string ProgressText(const v1::Progress& progress, const v1::Budget& budget);
-// The objective, the target and the limits.
+// Whether the session has several objectives. Its best trial is then only one end of the front, so
+// text for people never presents it as the answer.
+inline bool SeeksFront(const v1::Session& session) { return session.spec().objectives_size() > 1; }
+// Such as "1 trial" or "23 trials".
+std::string TrialsText(int64_t count);
+// Such as "120 of 500 evaluations, best 0.3, 8 running, 1m12s", or with "23 on the front".
+std::string ProgressText(const v1::Progress& progress, const v1::Budget& budget, bool seeks_front);
+// The objectives with their thresholds, the target and the limits.
 std::string GoalText(const v1::Session& session);
 // Such as "stage=layout, team=rf", in the order of the keys.
 std::string LabelsText(const v1::Session& session);
@@ -45,7 +50,10 @@ std::string StateSentence(const v1::Session& session);
 void PrintState(const v1::Session& session, bool json);
 // If the session has stopped at its max_stall, says on standard error how to go on.
 void NoteHowToPassStall(const v1::Session& session);
-// Prints the settings, the counts, the best or nearest trial, and that trial's limits.
+// Prints a trial's parameters with every digit, and then its metrics and derived values.
+void PrintParametersAndMetrics(const v1::Spec& spec, const v1::Trial& trial);
+// Prints the settings, the counts, the best or nearest trial, and that trial's limits. Of a session
+// that has a front, it prints no trial.
 void PrintSession(const v1::Session& session);
 void PrintDistribution(const v1::Spec& spec, const v1::Distribution& distribution);
 

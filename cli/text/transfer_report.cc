@@ -36,7 +36,9 @@ void PrintReportAsTable(const TransferReport& report) {
                     absl::StrCat(entry.cause, " (", entry.example, ")")});
   }
   const v1::Session& session = report.session;
-  if (session.has_best_trial()) {
+  if (session.progress().front_size() > 0) {
+    rows.push_back({"front", TrialsText(session.progress().front_size())});
+  } else if (session.has_best_trial()) {
     rows.push_back({"best value", Rounded(session.progress().best_value())});
   } else if (session.has_nearest_trial()) {
     rows.push_back({"none feasible", NearestText(session.progress())});

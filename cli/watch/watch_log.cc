@@ -47,7 +47,7 @@ class WatchLog final : public WatchView {
     for (const FailedTrial& failure : failures) {
       PrintRecord(Printable(absl::StrCat("trial ", failure.trial_id, " failed: ", failure.reason)));
     }
-    PrintRecord(ProgressText(progress, session.budget()));
+    PrintRecord(ProgressText(progress, session.budget(), SeeksFront(session)));
     if (progress.state() != v1::SESSION_STATE_STOPPED) return;
     if (!session.limits().empty()) PrintLimits(session);
     PrintRecord(StateSentence(session));

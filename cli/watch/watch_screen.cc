@@ -9,10 +9,11 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "base/status_macros.h"
-#include "cli/text/curve.h"
+#include "cli/text/findings/front_text.h"
 #include "cli/text/limit_text.h"
 #include "cli/text/session_text.h"
 #include "cli/text/terminal.h"
+#include "cli/watch/curve.h"
 #include "cli/watch/watch_view.h"
 
 namespace natgrad::cli {
@@ -25,6 +26,10 @@ constexpr size_t kWorkersShown = 3;
 constexpr size_t kFailuresShown = 3;
 constexpr size_t kLimitsShown = 4;
 constexpr int kBarColumns = 12;
+
+int64_t ResultCount(const v1::Session& session) {
+  return session.progress().completed() + session.progress().failed();
+}
 
 std::string ProgressBar(const v1::Session& session) {
   if (!session.budget().has_max_evaluations()) return "";
@@ -95,6 +100,11 @@ class WatchScreen final : public WatchView {
  public:
   absl::StatusOr<v1::Overview> Read(const client::Session& session) override {
     NATGRAD_ASSIGN_OR_RETURN(v1::Overview overview, session.GetOverview());
+    if (SeeksFront(overview.session())) {
+      // The panel shows what the front spans, and none of its members.
+      NATGRAD_ASSIGN_OR_RETURN(front_, session.GetFrontSpread(1));
+      results_of_front_ = ResultCount(overview.session());
+    }
     if (lines_drawn_ > 0) return overview;
     // Before the first frame, past failures are fetched. Later ones come from the stream.
     const auto& attempts = overview.attempts();
@@ -136,8 +146,11 @@ class WatchScreen final : public WatchView {
     const v1::Session& session = overview.session();
     Lines lines = {outage.empty() ? StateSentence(session) : Printable(outage),
                    Printable(GoalText(session) + "; " + session.chosen_algorithm()),
-                   ProgressBar(session) + ProgressText(session.progress(), session.budget())};
-    std::ranges::move(CurveLines(overview, size.columns), std::back_inserter(lines));
+                   ProgressBar(session) +
+                       ProgressText(session.progress(), session.budget(), SeeksFront(session))};
+    std::ranges::move(SeeksFront(session) ? CurveLines(front_, results_of_front_, size.columns)
+                                          : CurveLines(overview, size.columns),
+                      std::back_inserter(lines));
 
     Rows failures;
     for (const FailedTrial& failure : failures_) {
@@ -146,7 +159,8 @@ class WatchScreen final : public WatchView {
     }
     Lines below;
     // To save room, the limits that bind are shown only once the session has stopped.
-    if (session.has_nearest_trial() || session.progress().state() == v1::SESSION_STATE_STOPPED) {
+    const bool has_stopped = session.progress().state() == v1::SESSION_STATE_STOPPED;
+    if (session.has_nearest_trial() || (has_stopped && HasLimitsToShow(session))) {
       AddSection(LimitsTitle(session), LimitRows(session), kLimitsShown, below,
                  session.omitted_limits());
     }
@@ -155,13 +169,22 @@ class WatchScreen final : public WatchView {
 
     // The parameters get the rows that remain, less three for a blank line, a title and the cursor.
     const size_t taken = lines.size() + below.size() + 3;
-    AddParameters(session, std::max(size.rows, taken + 2) - taken, lines);
+    const size_t room = std::max(size.rows, taken + 2) - taken;
+    if (session.progress().front_size() > 0) {
+      AddSection(absl::StrCat("the front after ", results_of_front_, " results"),
+                 FrontSpanRows(front_), room, lines);
+    } else {
+      AddParameters(session, room, lines);
+    }
     std::ranges::move(below, std::back_inserter(lines));
     return lines;
   }
 
   // Newest first.
   std::deque<FailedTrial> failures_;
+  // The front as it was last read. Once the server of a run has ended, the progress may be newer.
+  v1::Front front_;
+  int64_t results_of_front_ = 0;
   std::string frame_;
   size_t lines_drawn_ = 0;
 };

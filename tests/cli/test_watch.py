@@ -95,6 +95,20 @@ def test_a_terminal_follows_a_session_through_a_restart_to_its_end(watch, server
     assert terminal.lines[6] == "  0.1   " + blank + "█" * 3 * wide + "▁" * wide
 
 
+def test_the_panel_of_a_front_shows_its_span_and_no_best_trial(watch, server, other_client):
+    objectives = {"cost": "minimize", "gain": "maximize"}
+    session = other_client.create_session(
+        "s", SPACE, "random", objectives=objectives, max_evaluations=3
+    )
+    for trial, (cost, gain) in zip(session.ask(3), [(1, 10), (2, 30), (3, 20)], strict=True):
+        session.tell(trial, metrics={"cost": cost, "gain": gain})
+    panel = watch("s", "--server", server.address).finish()
+    assert "3 of 3 evaluations, 2 on the front" in panel
+    assert "the hypervolume over 3 results" in panel
+    assert re.search(r"cost +best 1 +worst 2\n  gain +best 30 +worst 10", panel)
+    assert "best parameters" not in panel
+
+
 @pytest.mark.parametrize("size", [(24, 80), (5, 12), (2, 1)])
 def test_the_panel_fits_and_text_cannot_steer_the_terminal(watch, server, size):
     evil = "\x1b]0;x\x07\x9b2J\r\u202e"

@@ -1,20 +1,17 @@
-// `natgrad retract` takes back wrong results, and prints the best trial that remains.
+// `natgrad retract` takes back wrong results, and prints the best trial or the front that remains.
 #include <algorithm>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "base/field_error.h"
 #include "base/status_macros.h"
 #include "cli/command.h"
-#include "cli/exit_code.h"
 #include "cli/server_connection.h"
 #include "cli/shared_flags.h"
 #include "cli/text/limit_text.h"
 #include "cli/text/session_text.h"
 #include "cli/text/terminal.h"
+#include "cli/trial_choice.h"
 #include "client/cpp/field_path.h"
 #include "client/cpp/json_writer.h"
-#include "client/table/cell.h"
 
 namespace natgrad::cli {
 namespace {
@@ -26,15 +23,10 @@ struct RetractArguments {
   bool json = false;
 };
 
-// Stands for "best" until the session is known.
-constexpr int64_t kBestTrial = 0;
-
 absl::StatusOr<std::vector<int64_t>> ParseTrialIds(const std::vector<std::string>& texts) {
-  std::vector<int64_t> ids(texts.size(), kBestTrial);
+  std::vector<int64_t> ids(texts.size());
   for (size_t i = 0; i < texts.size(); ++i) {
-    if (texts[i] == "best") continue;
-    if (absl::SimpleAtoi(texts[i], &ids[i]) && ids[i] >= 1) continue;
-    return FieldError("TRIAL", table::Quoted(texts[i]) + " is neither a trial's number nor best");
+    NATGRAD_ASSIGN_OR_RETURN(ids[i], ParseTrialChoice("TRIAL", texts[i]));
   }
   return ids;
 }
@@ -42,9 +34,8 @@ absl::StatusOr<std::vector<int64_t>> ParseTrialIds(const std::vector<std::string
 absl::Status ResolveBest(const client::Session& session, std::vector<int64_t>& ids) {
   if (std::ranges::count(ids, kBestTrial) == 0) return absl::OkStatus();
   NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, session.Get());
-  if (!state.has_best_trial())
-    return ExitWith(kNothingFeasible, "no trial is feasible, so none is the best");
-  std::ranges::replace(ids, kBestTrial, state.progress().best_trial_id());
+  NATGRAD_ASSIGN_OR_RETURN(const int64_t best, ResolveTrialChoice(kBestTrial, state));
+  std::ranges::replace(ids, kBestTrial, best);
   return absl::OkStatus();
 }
 
@@ -64,13 +55,15 @@ void PrintRetraction(const v1::RetractTrialsResponse& answer, const v1::Session&
   Rows rows = {{"retracted", absl::StrCat(retracted)}};
   if (earlier > 0) rows.push_back({"already retracted", absl::StrCat(earlier)});
   const v1::Progress& progress = session.progress();
-  if (session.has_best_trial()) {
+  if (progress.front_size() > 0) {
+    rows.push_back({"front", TrialsText(progress.front_size())});
+  } else if (session.has_best_trial()) {
     rows.push_back({"best value", absl::StrCat(Rounded(progress.best_value()), " (trial ",
                                                progress.best_trial_id(), ")")});
   } else if (session.has_nearest_trial()) {
     rows.push_back({"none feasible", NearestText(progress)});
   } else {
-    rows.push_back({"best value", "none"});
+    rows.push_back({SeeksFront(session) ? "front" : "best value", "none"});
   }
   PrintTable(rows);
   PrintState(session, /*json=*/false);

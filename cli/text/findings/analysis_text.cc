@@ -1,4 +1,4 @@
-#include "cli/text/analysis_text.h"
+#include "cli/text/findings/analysis_text.h"
 
 #include <cmath>
 #include <iostream>
@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "cli/text/model_text.h"
+#include "cli/text/findings/model_text.h"
 #include "cli/text/session_text.h"
 #include "cli/text/terminal.h"
 #include "client/cpp/text.h"

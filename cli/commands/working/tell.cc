@@ -120,7 +120,7 @@ Command TellCommand() {
       .run = [arguments] { return Tell(*arguments); }};
   AddSessionFlags(command, arguments->session);
   command.Add("TRIAL", &arguments->trial, "The trial's id", {.required = true});
-  command.Add("VALUE", &arguments->value, "The objective, unless it is among the metrics",
+  command.Add("VALUE", &arguments->value, "The first objective, unless it is among the metrics",
               {.keeps_empty = true, .may_be_negative = true});
   command.Add("--metric", &arguments->metrics, "A measurement; may be repeated",
               {.value_name = "NAME=X"});

@@ -14,9 +14,10 @@
 #include "cli/server_connection.h"
 #include "cli/shared_flags.h"
 #include "cli/signals.h"
+#include "cli/text/findings/front_text.h"
+#include "cli/text/findings/uncertainty_text.h"
 #include "cli/text/session_text.h"
 #include "cli/text/terminal.h"
-#include "cli/text/uncertainty_text.h"
 #include "client/cpp/json_writer.h"
 #include "server/access/token_file.h"
 #include "server/store/folder_lock.h"
@@ -47,6 +48,31 @@ void LetOpenPagesSeeTheEnd(const server::Server& server) {
   Note("serving the final state to the open dashboard");
   ReleaseStopSignals();
   std::this_thread::sleep_for(kLastPollTime);
+}
+
+// Prints the session as the run leaves it, with its front or its standard errors.
+absl::Status PrintOutcome(const v1::Session& session, const Endpoint& server, bool as_json) {
+  std::optional<v1::Front> front;
+  std::optional<v1::Uncertainty> uncertainty;
+  if (SeeksFront(session) || session.best_trial().residual_count() > 0) {
+    NATGRAD_ASSIGN_OR_RETURN(const client::Client client, Connect(server, {}));
+    NATGRAD_ASSIGN_OR_RETURN(const client::Session handle, client.OpenSession(session.id()));
+    NATGRAD_ASSIGN_OR_RETURN(front, FetchFront(handle, session, as_json));
+    uncertainty = FetchUncertainty(handle, session);
+  }
+  if (as_json) {
+    client::JsonWriter json;
+    json.StartObject().MembersOf(Json(session));
+    if (front) json.Key("front").Encoded(Json(*front));
+    if (uncertainty) json.Key("uncertainty").Encoded(Json(*uncertainty));
+    PrintRecord(json.EndObject().Text());
+    return absl::OkStatus();
+  }
+  std::cerr << '\n';
+  PrintSession(session);
+  if (front) PrintFront(session.spec(), *front);
+  if (uncertainty) PrintUncertainty(*uncertainty);
+  return absl::OkStatus();
 }
 
 absl::Status Run(const RunArguments& arguments) {
@@ -81,23 +107,8 @@ absl::Status Run(const RunArguments& arguments) {
                                            .worker = "run",
                                            .stable_name = true,
                                            .owns_session = true}));
-  std::optional<v1::Uncertainty> uncertainty;
-  if (session.best_trial().residual_count() > 0) {
-    NATGRAD_ASSIGN_OR_RETURN(const client::Client client,
-                             Connect({server->address(), options.access.own_token}, {}));
-    NATGRAD_ASSIGN_OR_RETURN(const client::Session handle, client.OpenSession(session.id()));
-    uncertainty = FetchUncertainty(handle, session);
-  }
-  if (arguments.json) {
-    client::JsonWriter json;
-    json.StartObject().MembersOf(Json(session));
-    if (uncertainty) json.Key("uncertainty").Encoded(Json(*uncertainty));
-    PrintRecord(json.EndObject().Text());
-  } else {
-    std::cerr << '\n';
-    PrintSession(session);
-    if (uncertainty) PrintUncertainty(*uncertainty);
-  }
+  NATGRAD_RETURN_IF_ERROR(
+      PrintOutcome(session, {server->address(), options.access.own_token}, arguments.json));
   NoteHowToPassStall(session);
   if (dashboard)
     Note("the dashboard ends with the run; `natgrad serve --data " + data + "` shows it again");

@@ -1,4 +1,4 @@
-#include "cli/text/model_text.h"
+#include "cli/text/findings/model_text.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "cli/text/uncertainty_text.h"
+#include "cli/text/findings/uncertainty_text.h"
 
 #include <algorithm>
 #include <cmath>

@@ -11,7 +11,7 @@
 #include "cli/flag_values.h"
 #include "cli/server_connection.h"
 #include "cli/shared_flags.h"
-#include "cli/text/analysis_text.h"
+#include "cli/text/findings/analysis_text.h"
 #include "cli/text/session_text.h"
 #include "cli/text/terminal.h"
 #include "client/worker/process/files.h"

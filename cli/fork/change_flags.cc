@@ -1,9 +1,7 @@
-// `natgrad fork` has the server create a changed session that starts from another's results.
+#include "cli/fork/change_flags.h"
+
 #include <algorithm>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <vector>
+#include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -12,43 +10,11 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "base/suggestion.h"
-#include "cli/command.h"
 #include "cli/flag_values.h"
-#include "cli/jobs/job_formulas.h"
-#include "cli/server_connection.h"
-#include "cli/shared_flags.h"
-#include "cli/text/shell_word.h"
-#include "cli/text/terminal.h"
-#include "cli/text/transfer_report.h"
 #include "client/table/cell.h"
-#include "client/worker/job/job.h"
 
 namespace natgrad::cli {
 namespace {
-
-// The flags that change the session, in place of a job file.
-struct ChangeFlags {
-  std::optional<std::string> name;
-  std::vector<std::string> bounds;
-  std::vector<std::string> constraints;
-  std::vector<std::string> rules;
-  std::vector<std::string> dropped_rules;
-  std::vector<std::string> derived;
-  std::optional<std::string> minimize;
-  std::optional<std::string> maximize;
-  std::optional<std::string> algorithm;
-  std::optional<uint64_t> seed;
-  std::optional<int64_t> max_evaluations;
-  std::optional<int64_t> max_stall;
-  std::optional<double> target;
-};
-
-struct ForkArguments {
-  SessionArguments session;
-  std::string job;
-  ChangeFlags changes;
-  bool json = false;
-};
 
 // Parses NAME=LOW:HIGH into the bounds of `range`, and returns the name.
 template <typename Range>
@@ -93,7 +59,61 @@ absl::Status AddFormulaChanges(const ChangeFlags& flags, v1::SessionChanges& cha
   return absl::OkStatus();
 }
 
-absl::StatusOr<v1::SessionChanges> ChangesOf(const ChangeFlags& flags) {
+std::string FlagOf(v1::Direction direction) {
+  return direction == v1::DIRECTION_MAXIMIZE ? "--maximize" : "--minimize";
+}
+
+// Applies each METRIC=X to the new objectives. An empty X removes the threshold.
+absl::Status SetThresholds(const std::vector<std::string>& texts, v1::SessionChanges& changes) {
+  std::vector<std::string> names;
+  for (const v1::Objective& objective : changes.objectives()) names.push_back(objective.metric());
+  std::set<std::string> given;
+  for (const std::string& text : texts) {
+    NATGRAD_ASSIGN_OR_RETURN(const Setting setting, SplitSetting("--threshold", text));
+    const std::string flag = "--threshold " + setting.name;
+    const auto name = std::ranges::find(names, setting.name);
+    if (name == names.end()) {
+      return FieldError(flag, "is no objective; " + Suggest(setting.name, names));
+    }
+    if (!given.insert(setting.name).second) return FieldError(flag, "is given twice");
+    v1::Objective& objective = *changes.mutable_objectives(name - names.begin());
+    objective.clear_threshold();
+    if (setting.value.empty()) continue;
+    NATGRAD_ASSIGN_OR_RETURN(const double threshold, FlagNumber(flag, setting.value));
+    objective.set_threshold(threshold);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status AddObjectiveChanges(const ChangeFlags& flags, const client::Session& source,
+                                 v1::SessionChanges& changes) {
+  std::set<std::string> given;
+  for (const auto& [metric, direction] : flags.objectives) {
+    const std::string flag = FlagOf(direction);
+    NATGRAD_RETURN_IF_ERROR(RequireUtf8(flag, metric));
+    // The server would keep the old metric, and might turn its direction around.
+    if (metric.empty()) return FieldError(flag, "needs the name of a metric");
+    if (!given.insert(metric).second) {
+      return FieldError(flag, table::Quoted(metric) + " is an objective already");
+    }
+    v1::Objective& objective = *changes.add_objectives();
+    objective.set_metric(metric);
+    objective.set_direction(direction);
+  }
+  if (flags.objectives.empty() && !flags.thresholds.empty()) {
+    NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, source.Get());
+    *changes.mutable_objectives() = state.spec().objectives();
+  }
+  // A server that knows only one objective would ignore a list.
+  if (flags.objectives.size() == 1 && flags.thresholds.empty()) {
+    *changes.mutable_objective() = changes.objectives(0);
+    changes.clear_objectives();
+  }
+  return SetThresholds(flags.thresholds, changes);
+}
+
+absl::StatusOr<v1::SessionChanges> ChangesOf(const ChangeFlags& flags,
+                                             const client::Session& source) {
   if (!flags.name) return FieldError("--name", "is required, or else a job file");
   NATGRAD_RETURN_IF_ERROR(RequireUtf8("--name", *flags.name));
   v1::SessionChanges changes;
@@ -109,15 +129,7 @@ absl::StatusOr<v1::SessionChanges> ChangesOf(const ChangeFlags& flags) {
                              ParseNamedRange("--constraint", text, limits));
   }
   NATGRAD_RETURN_IF_ERROR(AddFormulaChanges(flags, changes));
-  if (const auto& metric = flags.minimize ? flags.minimize : flags.maximize) {
-    const char* flag = flags.minimize ? "--minimize" : "--maximize";
-    NATGRAD_RETURN_IF_ERROR(RequireUtf8(flag, *metric));
-    // The server would keep the old metric, and might turn its direction around.
-    if (metric->empty()) return FieldError(flag, "needs the name of a metric");
-    changes.mutable_objective()->set_metric(*metric);
-    changes.mutable_objective()->set_direction(flags.minimize ? v1::DIRECTION_MINIMIZE
-                                                              : v1::DIRECTION_MAXIMIZE);
-  }
+  NATGRAD_RETURN_IF_ERROR(AddObjectiveChanges(flags, source, changes));
   if (flags.algorithm) {
     NATGRAD_RETURN_IF_ERROR(RequireUtf8("--algorithm", *flags.algorithm));
     changes.set_algorithm(*flags.algorithm);
@@ -156,6 +168,14 @@ absl::Status BlameFlag(const absl::Status& refusal, const v1::SessionChanges& ch
   const std::optional<FieldViolation> violation = ViolationOf(refusal);
   if (!violation) return refusal;
   if (violation->field == "changes.id") return FieldError("--name", violation->cause);
+  if (violation->field.ends_with("budget.target")) return FieldError("--target", violation->cause);
+  if (violation->field.ends_with(".objectives")) {
+    return FieldError("--minimize and --maximize", violation->cause);
+  }
+  for (int i = 0; i < changes.objectives_size(); ++i) {
+    if (!violation->field.ends_with(absl::StrCat(".objectives[", i, "].threshold"))) continue;
+    return FieldError("--threshold " + changes.objectives(i).metric(), violation->cause);
+  }
   for (int i = 0; i < changes.bounds_size(); ++i) {
     const std::string field = absl::StrCat("changes.bounds[", i, "]");
     if (violation->field == field) return FieldError("--bounds", violation->cause);
@@ -169,81 +189,7 @@ absl::Status BlameFlag(const absl::Status& refusal, const v1::SessionChanges& ch
   return BlameFormulaFlag(refusal, *violation, changes, source);
 }
 
-absl::StatusOr<v1::ForkSessionResponse> ForkByFlags(const client::Session& source,
-                                                    const ChangeFlags& flags) {
-  NATGRAD_ASSIGN_OR_RETURN(const v1::SessionChanges changes, ChangesOf(flags));
-  absl::StatusOr<v1::ForkSessionResponse> response = source.Fork(changes);
-  if (!response.ok()) return BlameFlag(response.status(), changes, source);
-  return response;
-}
-
-absl::StatusOr<v1::ForkSessionResponse> ForkByJob(const client::Session& source,
-                                                  const std::string& path) {
-  NATGRAD_ASSIGN_OR_RETURN(const worker::Job job,
-                           worker::LoadJob(path, std::nullopt, ExamineFormulas));
-  absl::StatusOr<v1::ForkSessionResponse> response = source.Fork(job.session);
-  if (!response.ok()) return worker::Locate(job, response.status());
-  return response;
-}
-
-// No job file describes a session that was forked by flags, so the command must name the session.
-void NoteHowToContinue(const std::string& name, const ServerArguments& server) {
-  const std::string command = server.data ? "run" : "worker";
-  std::string place;
-  if (server.data && *server.data != kDefaultData) place = " --data " + ShellWord(*server.data);
-  if (!server.data && !server.address.empty()) place = " --server " + ShellWord(server.address);
-  Note(absl::StrCat("to go on with the simulator of the old job file JOB, use\nnatgrad ", command,
-                    " JOB --session", name.starts_with('-') ? "=" : " ", ShellWord(name), place));
-}
-
-// A fork may rightly need a metric that only its own simulator gives, so this is no refusal.
-void WarnIfNoResultHasMetric(const v1::ForkSessionResponse& response,
-                             const client::Session& source) {
-  const auto missing = std::ranges::find(response.left_out(), v1::LEFT_OUT_CAUSE_MISSING_METRIC,
-                                         &v1::LeftOutTrials::cause);
-  if (missing == response.left_out().end() || response.session().progress().completed() > 0) return;
-  std::vector<std::string> metrics;
-  if (const auto example = source.GetTrial(missing->example_trial_id()); example.ok()) {
-    for (const auto& [name, number] : example->metrics()) metrics.push_back(name);
-  }
-  std::ranges::sort(metrics);
-  Note(absl::StrCat("warning: the fork got no completed trial, because its goal needs the metric ",
-                    table::Quoted(missing->name()),
-                    metrics.empty() ? "" : "; " + Suggest(missing->name(), metrics)));
-  Note(
-      "a formula needs a name first, from --derived NAME=FORMULA or the job's [derived]; `natgrad "
-      "delete` removes a fork that was a mistake");
-}
-
-absl::Status Fork(const ForkArguments& arguments) {
-  NATGRAD_ASSIGN_OR_RETURN(const SessionConnection connection, ConnectToSession(arguments.session));
-  const bool by_flags = arguments.job.empty();
-  const absl::StatusOr<v1::ForkSessionResponse> response =
-      by_flags ? ForkByFlags(connection.session, arguments.changes)
-               : ForkByJob(connection.session, arguments.job);
-  if (absl::IsUnavailable(response.status())) {
-    return absl::UnavailableError(
-        absl::StrCat(response.status().message(), "\nRun the same command again to go on."));
-  }
-  if (absl::IsAlreadyExists(response.status())) {
-    return absl::AlreadyExistsError(
-        absl::StrCat(response.status().message(),
-                     "\nGive the fork another name, or free this one with `natgrad delete`."));
-  }
-  NATGRAD_RETURN_IF_ERROR(response.status());
-
-  TransferReport report{.added = response->added(),
-                        .already_there = response->already_present(),
-                        .enqueued = response->enqueued(),
-                        .session = response->session()};
-  for (const v1::LeftOutTrials& entry : response->left_out()) {
-    report.left_out.push_back({entry.count(), entry.description(), entry.example()});
-  }
-  PrintTransferReport(report, arguments.json);
-  WarnIfNoResultHasMetric(*response, connection.session);
-  if (by_flags && !arguments.json) NoteHowToContinue(report.session.id(), arguments.session.server);
-  return absl::OkStatus();
-}
+}  // namespace
 
 void AddChangeFlags(Command& command, ChangeFlags& changes) {
   const auto rules = [](const char* value_name) {
@@ -260,10 +206,15 @@ void AddChangeFlags(Command& command, ChangeFlags& changes) {
               rules("FORMULA"));
   command.Add("--derived", &changes.derived, "An empty formula drops it; may be repeated",
               rules("NAME=FORMULA"));
-  command.Add("--minimize", &changes.minimize, "The new objective", rules("METRIC"));
-  FlagRules maximize = rules("METRIC");
-  maximize.excludes.emplace_back("--minimize");
-  command.Add("--maximize", &changes.maximize, "The new objective", maximize);
+  for (const v1::Direction direction : {v1::DIRECTION_MINIMIZE, v1::DIRECTION_MAXIMIZE}) {
+    const FlagListener add = [&changes, direction](const std::string& metric) {
+      changes.objectives.emplace_back(metric, direction);
+    };
+    command.Add(FlagOf(direction), add, "A new objective; several make a front", rules("METRIC"));
+  }
+  command.Add("--threshold", &changes.thresholds,
+              "An objective's worst value of interest; empty removes it; may be repeated",
+              rules("METRIC=X"));
   command.Add("--algorithm", &changes.algorithm, "With its default options", rules("NAME"));
   command.Add("--seed", &changes.seed, "[the old one]", rules("N"));
   command.Add("--max-evaluations", &changes.max_evaluations, "New evaluations [the old limit]",
@@ -274,22 +225,12 @@ void AddChangeFlags(Command& command, ChangeFlags& changes) {
               rules("X"));
 }
 
-}  // namespace
-
-Command ForkCommand() {
-  const auto arguments = std::make_shared<ForkArguments>();
-  Command command{
-      .name = "fork",
-      .summary = "Start a changed session from another's results",
-      .examples =
-          {"natgrad fork filter wider.toml --data natgrad-data",
-           "natgrad fork filter --name wider --bounds r1=100:1e6 --constraint ringing_volts=:1e-4"},
-      .run = [arguments] { return Fork(*arguments); }};
-  AddSessionFlags(command, arguments->session);
-  command.Add("JOB", &arguments->job, "The new session's job file");
-  AddChangeFlags(command, arguments->changes);
-  AddJsonFlag(command, arguments->json);
-  return command;
+absl::StatusOr<v1::ForkSessionResponse> ForkByFlags(const client::Session& source,
+                                                    const ChangeFlags& flags) {
+  NATGRAD_ASSIGN_OR_RETURN(const v1::SessionChanges changes, ChangesOf(flags, source));
+  absl::StatusOr<v1::ForkSessionResponse> response = source.Fork(changes);
+  if (!response.ok()) return BlameFlag(response.status(), changes, source);
+  return response;
 }
 
 }  // namespace natgrad::cli

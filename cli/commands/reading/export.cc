@@ -17,6 +17,7 @@ struct ExportArguments {
   std::string filter;
   std::string order_by;
   std::string format = "csv";
+  bool front = false;
   bool json = false;
 };
 
@@ -65,7 +66,8 @@ absl::Status Export(const ExportArguments& arguments) {
   const client::ExportOptions options{
       .format = is_csv ? v1::EXPORT_FORMAT_CSV : v1::EXPORT_FORMAT_JSONL,
       .filter = arguments.filter,
-      .order_by = arguments.order_by};
+      .order_by = arguments.order_by,
+      .front_only = arguments.front};
   NATGRAD_ASSIGN_OR_RETURN(std::fstream file, DownloadExport(connection.session, options));
   return PrintExport(file, is_csv);
 }
@@ -77,13 +79,15 @@ Command ExportCommand() {
   Command command{.name = "export",
                   .summary = "Print a session's trials as CSV or JSON Lines",
                   .examples = {"natgrad export filter > trials.csv",
-                               "natgrad export filter --json --filter 'value < 0.5'"},
+                               "natgrad export filter --json --filter 'value < 0.5'",
+                               "natgrad export trade-off --front --order-by value > front.csv"},
                   .run = [arguments] { return Export(*arguments); }};
   AddSessionFlags(command, arguments->session);
   command.Add("--filter", &arguments->filter, "Such as 'feasible = true AND metrics.gain > 85'",
               {.must_be_utf8 = true});
   command.Add("--order-by", &arguments->order_by, "Such as value, or 'metrics.gain desc' [id]",
               {.must_be_utf8 = true});
+  command.Add("--front", &arguments->front, "Only the feasible trials that no other dominates");
   command.Add("--json", &arguments->json, "The same as --format jsonl", {.excludes = {"--format"}});
   command.Add("--format", &arguments->format, "[csv]", {.choices = {"csv", "jsonl"}});
   return command;

@@ -1,16 +1,14 @@
 // `natgrad rerun` evaluates a stored trial again, and shows the old and the new numbers.
 #include <algorithm>
 
-#include "absl/strings/numbers.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "cli/command.h"
-#include "cli/exit_code.h"
 #include "cli/jobs/jobs.h"
 #include "cli/jobs/single_trial.h"
 #include "cli/server_connection.h"
 #include "cli/shared_flags.h"
-#include "cli/text/limit_text.h"
+#include "cli/trial_choice.h"
 #include "client/worker/input/forms.h"
 #include "client/worker/result/verdict.h"
 
@@ -43,19 +41,13 @@ absl::Status RequireParameters(const v1::Spec& job, const v1::Spec& session) {
 
 // The connection is closed again on return, so that a long simulation does not hold a data folder.
 absl::StatusOr<v1::Trial> FetchTrial(const RerunArguments& arguments, const worker::Job& job) {
-  int64_t id = 0;
-  if (arguments.trial != "best" && (!absl::SimpleAtoi(arguments.trial, &id) || id < 1)) {
-    return FieldError("TRIAL", "must be a trial's number, or best");
-  }
+  NATGRAD_ASSIGN_OR_RETURN(const int64_t choice, ParseTrialChoice("TRIAL", arguments.trial));
   NATGRAD_ASSIGN_OR_RETURN(const ServerConnection connection, ConnectToServer(arguments.server));
   NATGRAD_ASSIGN_OR_RETURN(const auto session, connection.client.OpenSession(job.session.id()));
   NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, session.Get());
   NATGRAD_RETURN_IF_ERROR(RequireParameters(job.session.spec(), state.spec()));
-  if (id == 0) id = state.progress().best_trial_id();
-  if (id != 0) return session.GetTrial(id);
-  const std::string nearest = NearestText(state.progress());
-  return ExitWith(kNothingFeasible, "no trial is feasible, so none is the best" +
-                                        (nearest.empty() ? "" : "; " + nearest));
+  NATGRAD_ASSIGN_OR_RETURN(const int64_t id, ResolveTrialChoice(choice, state));
+  return session.GetTrial(id);
 }
 
 absl::Status Rerun(const RerunArguments& arguments) {

@@ -1,0 +1,27 @@
+// The Pareto front of a session with several objectives, as a table.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cli/text/terminal.h"
+#include "client/cpp/client.h"
+
+namespace natgrad::cli {
+
+// Asks the server for the whole front, or else for the spread that a table shows. Unset if the
+// session has one objective.
+absl::StatusOr<std::optional<v1::Front>> FetchFront(const client::Session& session,
+                                                    const v1::Session& state, bool whole);
+
+// Such as "hypervolume 12.5, from the reference point mass = 3, gain = 40". Empty if there is none.
+std::string HypervolumeText(const v1::Front& front);
+
+// A row for each objective, with its best and its worst value on the front.
+Rows FrontSpanRows(const v1::Front& front);
+
+// Prints the members' objectives, as many of their parameters as fit, and the hypervolume. `front`
+// may hold only a spread of its members. Prints nothing if it is empty.
+void PrintFront(const v1::Spec& spec, const v1::Front& front);
+
+}  // namespace natgrad::cli
