@@ -83,7 +83,7 @@ std::string ReportContents::Json() const {
   write_member("distribution", distribution);
   if (analysis) write_member("analysis", *analysis);
   if (uncertainty) write_member("uncertainty", *uncertainty);
-  if (front) write_member("front", *front);
+  if (overview.session().spec().objectives_size() > 1) write_member("front", front);
   write_list("importances", importances);
   write_list("best", best);
   write_list("estimates", estimates);

@@ -25,7 +25,7 @@ struct ReportContents {
   v1::Distribution distribution;
   std::optional<v1::AnalyzeResponse> analysis;
   std::optional<v1::Uncertainty> uncertainty;
-  std::optional<v1::Front> front;  // Only with several objectives.
+  v1::Front front;  // Only with several objectives.
   google::protobuf::RepeatedPtrField<v1::Importance> importances;
   // Empty if there is a front with members, since no trial is then better than all others.
   google::protobuf::RepeatedPtrField<v1::Trial> best;

@@ -36,16 +36,22 @@ void AddAllPairs(const std::vector<std::string>& names, v1::GetImportanceRequest
 
 }  // namespace
 
-google::protobuf::RepeatedPtrField<v1::Importance> ReportedImportances(const v1::Session& session,
-                                                                       ImportanceCall call) {
+google::protobuf::RepeatedPtrField<v1::Importance> ReportedImportances(
+    const v1::Session& session, const google::protobuf::RepeatedPtrField<v1::FrontMember>& members,
+    ImportanceCall call) {
   google::protobuf::RepeatedPtrField<v1::Importance> importances;
   if (session.progress().completed() == 0) return importances;
+  const auto member = std::find_if(members.begin(), members.end(), [](const v1::FrontMember& each) {
+    return !each.beyond_thresholds();
+  });
+  const int64_t trial_id =
+      member == members.end() ? session.progress().best_trial_id() : member->trial().id();
   for (const v1::Objective& objective : session.spec().objectives()) {
     v1::GetImportanceRequest request;
     request.set_session_id(session.id());
     request.set_session_uid(session.uid());
     request.set_metric(objective.metric());
-    request.set_trial_id(session.progress().best_trial_id());
+    request.set_trial_id(trial_id);
     absl::StatusOr<v1::Importance> importance = call(request);
     if (!importance.ok()) continue;
     AddAllPairs(LeadingVariables(*importance, MostContourVariables(session.spec())), request);

@@ -1,6 +1,6 @@
 // Reads a session's goal, limits and progress from the API's messages.
 
-import { formatBeside, formatExact, secondsOf } from "./format.js";
+import { formatBeside, formatExact, secondsOf, shortenInside } from "./format.js";
 
 /** @import { Numeric, Progress, Session, Spec } from "../server/messages.js" */
 
@@ -21,9 +21,10 @@ export const maximizes = (spec) => spec.objectives[0].direction === "DIRECTION_M
  * @param {Spec} spec
  */
 export function formatGoal({ objectives }) {
-  const aims = objectives.map(({ metric, direction }) =>
-    direction === "DIRECTION_MAXIMIZE" ? `maximize ${metric}` : `minimize ${metric}`,
-  );
+  const aims = objectives.map(({ metric, direction }) => {
+    const name = objectives.length > 1 ? shortenInside(metric, 28) : metric;
+    return direction === "DIRECTION_MAXIMIZE" ? `maximize ${name}` : `minimize ${name}`;
+  });
   return aims.join(", ").replace(/^m/, "M");
 }
 

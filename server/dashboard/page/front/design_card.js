@@ -39,6 +39,23 @@ function objectiveTable({ overview }, member) {
 }
 
 /**
+ * The member's trial without the metrics that would only repeat the table of its objectives.
+ * @param {import("../server/messages.js").Spec} spec
+ * @param {FrontMember} member
+ * @returns {Trial}
+ */
+function withoutObjectives({ objectives, constraints, noisy }, { trial }) {
+  /** @type {(list: {metric: string}[], name: string) => boolean} */
+  const names = (list, name) => list.some(({ metric }) => metric === name);
+  /** @param {[string, unknown]} entry */
+  const tellsMore = ([name]) => noisy || !names(objectives, name) || names(constraints, name);
+  const [metrics, derived] = [trial.metrics, trial.derived].map((all) =>
+    Object.fromEntries(Object.entries(all).filter(tellsMore)),
+  );
+  return { ...trial, metrics, derived };
+}
+
+/**
  * What the overview's sample knows of a trial.
  * @param {Snapshot} snapshot
  * @param {string} id
@@ -108,7 +125,8 @@ export function designCard(loadTrial, ...buttons) {
     shown = known ?? loading?.trial;
     copy.hidden = !shown;
     fill(heading, html("h3", {}, `Trial ${id}`), ...standing(snapshot, member, shown));
-    const tables = shown ? pointTables(spec, shown) : [sampledTable(snapshot, id)];
+    const rest = member ? withoutObjectives(spec, member) : shown;
+    const tables = rest ? pointTables(spec, rest) : [sampledTable(snapshot, id)];
     fill(body, member && objectiveTable(snapshot, member), ...tables);
   }
 

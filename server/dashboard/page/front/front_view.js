@@ -10,7 +10,8 @@ import { designCard } from "./design_card.js";
 import { frontChart } from "./front_plot.js";
 import { frontTable } from "./front_table.js";
 import { hypervolumeCard } from "./hypervolume_card.js";
-import { axisMenus } from "./name_menu.js";
+import { axisMenus } from "./names.js";
+import { firstMemberId } from "./selection.js";
 import { isLeader, kindKeys, objectiveDimensions, trialRows } from "./trial_rows.js";
 
 /** @import { Snapshot } from "../sessions/session_view.js" */
@@ -125,7 +126,7 @@ export function frontView(selection, loadTrial) {
     element.hidden = !snapshot?.front;
     if (!snapshot?.front) return;
     const { overview, front } = snapshot;
-    chosenId = selection.chosenId() || (front.members[0]?.trial.id ?? "");
+    chosenId = selection.chosenId() || firstMemberId(front);
     design.element.hidden = chosenId === "";
     noDesignCard.hidden = chosenId !== "";
     table.element.hidden = front.members.length === 0;

@@ -5,6 +5,7 @@ import { fill, html } from "../common/dom.js";
 import { counted, formatExact, formatNumber, MISSING } from "../common/format.js";
 import { resultsOf } from "../common/goal.js";
 import { scatter, trialAxis } from "../trials/sample_plots.js";
+import { nameCell } from "./names.js";
 
 /** @import { Front } from "./front_messages.js" */
 
@@ -18,9 +19,9 @@ function spanTable({ objectives }) {
   const numbers = (tag, texts) => texts.map((text) => html(tag, { class: "number" }, text));
   const lines = objectives.map(({ objective: { metric, threshold }, best, worst, reference }) => {
     const level = threshold === undefined ? MISSING : formatExact(threshold);
-    const [from, to, corner] = [best, worst, reference].map((value) => formatNumber(value, 5));
+    const [from, to, corner] = [best, worst, reference].map((value) => formatNumber(value));
     const cells = numbers("td", [from, to, level, corner]);
-    return html("tr", {}, html("th", { scope: "row" }, metric), ...cells);
+    return html("tr", {}, nameCell(metric), ...cells);
   });
   const headings = numbers("th", ["Best", "Worst", "Threshold", "Reference"]);
   const head = html("thead", {}, html("tr", {}, html("th", {}, "Objective"), ...headings));

@@ -32,9 +32,9 @@ const pathOf = ({ positions }) =>
     .map((position, i) => {
       if (Number.isNaN(position)) return "";
       const y = (1 - position).toFixed(4);
-      const isJoined = i > 0 && !Number.isNaN(positions[i - 1]);
-      // A short dash shows a value even if it has no neighbour.
-      return isJoined ? `L${i + 0.5} ${y}` : `M${i + 0.45} ${y}H${i + 0.55}H${i + 0.5}`;
+      if (Number.isFinite(positions[i - 1])) return `L${i + 0.5} ${y}`;
+      // A short dash shows a value that has no neighbour.
+      return Number.isFinite(positions[i + 1]) ? `M${i + 0.5} ${y}` : `M${i + 0.45} ${y}h0.1`;
     })
     .join("");
 

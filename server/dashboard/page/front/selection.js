@@ -1,5 +1,15 @@
 // What the user has picked among a session's trials. Several sections share it.
 
+/**
+ * The member that is shown until the user chooses a design: the first one within the thresholds, or
+ * else the first. Empty without a member.
+ * @param {import("./front_messages.js").Front | undefined} front
+ */
+export function firstMemberId(front) {
+  const members = front?.members ?? [];
+  return (members.find(({ beyondThresholds }) => !beyondThresholds) ?? members[0])?.trial.id ?? "";
+}
+
 /** Makes a selection in which nothing is chosen and nothing is brushed. */
 export function trialSelection() {
   const events = new EventTarget();
@@ -7,7 +17,7 @@ export function trialSelection() {
   /** @type {Set<string> | undefined} */
   let brushed;
   return {
-    /** The trial that the user has chosen. Empty: the page follows the session's best trial. */
+    /** The trial that the user has chosen. Empty: none. */
     chosenId: () => chosenId,
     /** @param {string} id */
     choose(id) {

@@ -109,7 +109,7 @@ export const objectiveDimensions = ({ session: { spec }, sample }) =>
       ...dimension,
       role: "objective",
       threshold,
-      format: (number) => formatBeside(number, levels, 5),
+      format: (number) => formatBeside(number, levels),
     };
   });
 

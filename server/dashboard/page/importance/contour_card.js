@@ -3,7 +3,7 @@
 import { plot } from "../common/charts.js";
 import { fill, html, svg } from "../common/dom.js";
 import { digitsWithin, formatNumber, shortenInside } from "../common/format.js";
-import { axisMenus } from "../front/name_menu.js";
+import { axisMenus } from "../front/names.js";
 import { trialRows } from "../front/trial_rows.js";
 import { scatter } from "../trials/sample_plots.js";
 import { BAND_COLORS, bandsOf, cellAt, contourImage, interpolate } from "./contour_image.js";

@@ -29,12 +29,14 @@ const [STRIPE_COLOR, DOT_COLOR] = [
 const EDGE_SHADE = 0.8;
 
 /**
- * Divides the range of the values into equal bands, on a logarithmic scale if they span decades.
+ * Divides the range of the values into equal bands. The scale is logarithmic if the values span
+ * decades, and half of the map would otherwise be in the lowest band.
  * @param {Contour} contour
  */
 export function bandsOf({ values }) {
   const known = values.map(Number).filter(Number.isFinite);
-  const log = suitsLogarithm(known);
+  const median = known.toSorted((a, b) => a - b)[known.length >> 1];
+  const log = suitsLogarithm(known) && median < Math.max(...known) / BAND_COLORS.length;
   const [warp, unwarp] = log ? [Math.log, Math.exp] : [Number, Number];
   const ends = [Math.min(...known), Math.max(...known)];
   const [low, high] = ends.map((end) => warp(plottable(end, log)));

@@ -2,6 +2,7 @@
 
 import { html, svg } from "../common/dom.js";
 import { counted, formatNumber } from "../common/format.js";
+import { nameCell } from "../front/names.js";
 
 /** @import { Child } from "../common/dom.js" */
 /** @import { Effect, RegionEffects } from "./importance_messages.js" */
@@ -32,7 +33,7 @@ function effectRow({ name, main, total, totalError }) {
   return html(
     "tr",
     {},
-    html("th", { scope: "row" }, name),
+    nameCell(name),
     html("td", { class: "bars" }, bars),
     html("td", { class: "number" }, formatShare(main)),
     html(

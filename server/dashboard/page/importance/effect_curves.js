@@ -2,6 +2,7 @@
 
 import { axis, color } from "../common/charts.js";
 import { formatNumber, shortenInside } from "../common/format.js";
+import { briefName } from "../front/names.js";
 import { scatter } from "../trials/sample_plots.js";
 import { formatShare } from "./effect_bars.js";
 import { variableAxis } from "./variable_axis.js";
@@ -46,6 +47,7 @@ export function curvePanels(overview, metric, effects) {
     const [first, last] = [data[0], data[data.length - 1]].map(({ note }) => note.join(": "));
     return {
       name,
+      title: briefName(name),
       remarks: [`total effect ${formatShare(total)}`],
       description: `From ${first} to ${last}.`,
       configure: () => scatter([series()], options(""), axis("", range)),

@@ -9,7 +9,8 @@ import { ApiError, call, isTransient, sessionPath } from "../server/api.js";
  * @typedef {object} Question
  * @property {Overview} overview
  * @property {string} metric
- * @property {string} trialId Empty: the session's best trial.
+ * @property {string} trialId The user's choice. Empty: see `usualId`.
+ * @property {string} usualId The front's member on show. Empty: the session's best trial.
  * @property {Pair} [pair] The variables of the contour. Unset: none is wanted.
  */
 
@@ -56,11 +57,11 @@ const lacksVariable = ({ overview: { sample }, pair }) =>
  * @returns {Promise<Answer>}
  */
 async function fetchAnswer(question, signal) {
-  const { overview, metric, trialId, pair } = question;
+  const { overview, metric, trialId, usualId, pair } = question;
   const path = sessionPath(overview.session.id);
   const body = {
     metric,
-    trialId: trialId || undefined,
+    trialId: trialId || usualId || undefined,
     contours: pair ? [pair] : [],
     sessionUid: overview.session.uid,
   };

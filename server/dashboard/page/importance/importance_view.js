@@ -3,7 +3,8 @@
 import { fill, html, toolSection } from "../common/dom.js";
 import { counted, shortenInside } from "../common/format.js";
 import { chooser } from "../common/widgets.js";
-import { nameMenu } from "../front/name_menu.js";
+import { nameMenu } from "../front/names.js";
+import { firstMemberId } from "../front/selection.js";
 import { plotGrid } from "../trials/sample_plots.js";
 import { contourCard } from "./contour_card.js";
 import { regionEffects } from "./effect_bars.js";
@@ -111,7 +112,8 @@ export function importanceView(source, selection) {
     const { overview } = snapshot;
     const trialId = source.isSaved ? "" : selection.chosenId();
     const isWanted = !element.hidden && (source.isSaved || (inView && !document.hidden));
-    source.want(isWanted ? { overview, metric, trialId, pair } : undefined);
+    const usualId = firstMemberId(snapshot.front);
+    source.want(isWanted ? { overview, metric, trialId, usualId, pair } : undefined);
     const isWaiting = !isOnPair(answer) && !isOnPair(refused);
     const then = answer?.question.overview.session.progress.completed;
     const isOld = then !== undefined && then !== overview.session.progress.completed;

@@ -1,7 +1,8 @@
 // Shows how far each variable may move from a trial before a limit breaks.
 
 import { html, svg } from "../common/dom.js";
-import { digitsWithin, formatBeside, shorten } from "../common/format.js";
+import { digitsWithin, formatBeside, formatNumber, shortenInside } from "../common/format.js";
+import { nameCell } from "../front/names.js";
 import { variableDimension } from "../front/trial_rows.js";
 import { declined } from "./effect_bars.js";
 
@@ -28,13 +29,12 @@ function leewayRow(overview, { name, value, lower, upper }) {
   const span = { lower: lower.value, upper: upper.value };
   const digits = span.lower < span.upper ? digitsWithin(span, 4) : 5;
   /** @param {LeewayEnd} end */
-  const endCell = (end) =>
-    html(
-      "td",
-      {},
-      html("code", {}, end.label || formatBeside(end.value, [value], digits)),
-      html("p", { class: "hint" }, CAUSES[end.cause]?.text(shorten(end.limit, 60))),
-    );
+  function endCell(end) {
+    const isBound = end.cause === "LEEWAY_CAUSE_BOUND";
+    const text = isBound ? formatNumber(end.value, 12) : formatBeside(end.value, [value], digits);
+    const cause = CAUSES[end.cause]?.text(shortenInside(end.limit, 40));
+    return html("td", {}, html("code", {}, end.label || text), html("p", { class: "hint" }, cause));
+  }
   const [from, at, to] = [lower.value, value, upper.value].map(log ? Math.log : Number);
   const x = from < to ? `${(100 * (at - from)) / (to - from)}%` : "50%";
   /** @type {(end: LeewayEnd, side: string) => SVGElement} */
@@ -49,7 +49,7 @@ function leewayRow(overview, { name, value, lower, upper }) {
     svg("circle", { cx: x, cy: "50%", r: 4 }),
   );
   const middle = html("td", {}, html("code", {}, format(value)), gauge);
-  return html("tr", {}, html("th", { scope: "row" }, name), endCell(lower), middle, endCell(upper));
+  return html("tr", {}, nameCell(name), endCell(lower), middle, endCell(upper));
 }
 
 /**

@@ -183,6 +183,7 @@ export function sampleLegend(overview, others = []) {
 /**
  * @typedef {object} Panel One plot of a grid.
  * @property {string} name
+ * @property {string} [title] Is shown in place of the name.
  * @property {Child} [mark] Stands after the name.
  * @property {Child[]} [remarks] Each stands on a line under the name.
  * @property {string} [absence] If set, it is shown in place of the plot.
@@ -218,9 +219,9 @@ export function plotGrid(kind = "Plot of") {
       cells.set(name, cell);
       return cell;
     });
-    panels.forEach(({ name, mark, remarks = [], absence, description, configure }, i) => {
+    panels.forEach(({ name, title, mark, remarks = [], absence, description, configure }, i) => {
       const lines = remarks.map((remark) => remark && html("span", { class: "hint" }, " ", remark));
-      fill(places[i].heading, name, mark, ...lines);
+      fill(places[i].heading, title ?? name, mark, ...lines);
       if (absence) places[i].chart.clear(absence);
       else places[i].chart.draw(configure, description);
     });

@@ -1,16 +1,28 @@
-// A menu of the user's names, whose entries change as the session goes on.
+// Shows the user's names in menus and tables. A long name loses its middle, and keeps its ends.
 
 import { fill, html } from "../common/dom.js";
 import { shortenInside } from "../common/format.js";
 
+const MAX_LENGTH = 28;
+
+/** @param {string} name */
+export const briefName = (name) => shortenInside(name, MAX_LENGTH);
+
 /**
+ * The heading of a table's row.
+ * @param {string} name
+ */
+export const nameCell = (name) => html("th", { scope: "row", title: name }, briefName(name));
+
+/**
+ * Makes a menu whose entries change as the session goes on.
  * @param {string} label
  * @param {(name: string) => void} onChange
  */
 export function nameMenu(label, onChange) {
   const select = html("select", { "aria-label": label, onchange: () => onChange(select.value) });
   /** @param {string} name */
-  const option = (name) => html("option", { value: name }, shortenInside(name, 40));
+  const option = (name) => html("option", { value: name }, briefName(name));
   return {
     element: html("label", { class: "name-menu" }, label, select),
     /** @type {(names: string[], current: string) => void} */
