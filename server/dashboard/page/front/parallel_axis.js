@@ -197,7 +197,7 @@ export function parallelAxis(onInput, onChange) {
       element.className = `axis of-${dimension.role}`;
       element.ariaLabel = `Axis of ${dimension.name}`;
       name.title = dimension.name;
-      fill(name, shortenInside(dimension.name, 22));
+      fill(name, shortenInside(dimension.name, 24));
       draw();
     },
   };

@@ -2,6 +2,7 @@
 
 import { axis } from "../common/charts.js";
 import { formatNumber, shortenInside } from "../common/format.js";
+import { roundValues } from "../front/round_values.js";
 import { variableDimension } from "../front/trial_rows.js";
 
 /** @import { Overview } from "../server/messages.js" */
@@ -22,35 +23,31 @@ export function variableAxis(overview, { name, values, log }) {
   const margin = hasLevels ? 0.5 : 0;
   const range = { min: places[0] - margin, max: places[places.length - 1] + margin };
   const stride = Math.ceil(places.length / MAX_LABELS);
-  const named = {
-    ticks: {
-      maxTicksLimit: undefined,
-      autoSkipPadding: 2,
-      maxRotation: 45,
-      callback: (/** @type {number} */ i) => shortenInside(labels[i] ?? "", 12),
-    },
-    afterBuildTicks: (/** @type {import("chart.js").Scale} */ scale) => {
-      scale.ticks = places.filter((_, i) => i % stride === 0).map((value) => ({ value }));
-    },
-  };
-  // The ends of a small box are not round, so they get no ticks of their own.
-  const numeric = {
+  // Chart.js would round the ends of the axis outward, or leave a narrow plot with a single tick.
+  const marked = hasLevels
+    ? places.filter((_, i) => i % stride === 0)
+    : roundValues(range.min, range.max, { log, whole });
+  /** @param {number} at */
+  const textOf = (at) => (hasLevels ? shortenInside(labels[at] ?? "", 12) : formatNumber(at, 12));
+  const options = {
+    ...range,
     log,
     afterDataLimits: (/** @type {object} */ scale) => Object.assign(scale, range),
+    afterBuildTicks: (/** @type {import("chart.js").Scale} */ scale) => {
+      scale.ticks = marked.map((value) => ({ value }));
+    },
     ticks: {
-      includeBounds: false,
-      maxTicksLimit: 6,
-      precision: whole ? 0 : undefined,
-      callback: (/** @type {number} */ value) => formatNumber(value, 10),
+      maxTicksLimit: undefined,
+      autoSkipPadding: 4,
+      maxRotation: hasLevels ? 45 : 0,
+      callback: textOf,
     },
   };
-  // Within a narrow range a logarithmic axis has no round tick, and looks linear anyway.
-  numeric.log &&= range.max > 2.5 * range.min;
   return {
     dimension,
     places,
     hasLevels,
     /** @param {string} title */
-    options: (title) => axis(title, { ...range, ...(hasLevels ? named : numeric) }),
+    options: (title) => axis(title, options),
   };
 }
