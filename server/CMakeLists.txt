@@ -48,7 +48,7 @@ target_link_libraries(natgrad_session
 natgrad_library(natgrad_query query)
 target_link_libraries(natgrad_query
   PUBLIC natgrad_records
-  PRIVATE natgrad_json PkgConfig::RE2)
+  PRIVATE natgrad_json absl::random_random PkgConfig::RE2)
 
 natgrad_library(natgrad_importance importance)
 target_link_libraries(natgrad_importance PUBLIC natgrad_query)

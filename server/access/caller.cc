@@ -24,6 +24,24 @@ bool WorkerMayUpdate(const v1::UpdateSessionRequest& request) {
 
 }  // namespace
 
+v1::Caller Caller::Describe() const {
+  v1::Caller view;
+  view.set_project(project->name);
+  switch (role) {
+    case Role::kReader:
+      view.set_role(v1::ROLE_READER);
+      break;
+    case Role::kWorker:
+      view.set_role(v1::ROLE_WORKER);
+      break;
+    case Role::kAdmin:
+      view.set_role(v1::ROLE_ADMIN);
+      break;
+  }
+  if (token_line > 0) view.set_name(absl::StrCat("token on line ", token_line));
+  return view;
+}
+
 absl::Status Caller::Allows(const v1::UpdateSessionRequest& request) const {
   if (role == Role::kAdmin || WorkerMayUpdate(request)) return absl::OkStatus();
   return absl::PermissionDeniedError(

@@ -20,11 +20,16 @@ struct Caller {
   absl::Status Allows(const v1::UpdateSessionRequest& request) const;
   absl::Status Allows(const google::protobuf::Message&) const { return absl::OkStatus(); }
 
+  // The answer to GetCaller.
+  v1::Caller Describe() const;
+
   Project* project = nullptr;
   Role role = Role::kReader;
   // An admin whose token names no project, or anyone on a server without tokens. The operator's
   // metrics and backups cover all projects; everyone else's cover `project` alone.
   bool is_operator = false;
+  // The token's line in the token file, which names it without revealing it. Zero: no token.
+  int token_line = 0;
 
   bool operator==(const Caller&) const = default;
 };

@@ -76,7 +76,8 @@ Gate::Privileges Gate::PrivilegesOf(const Grant& grant) {
   const std::string name = grant.project.value_or(kDefaultProject);
   Privileges privileges{.caller = {.project = &projects_.Get(name),
                                    .role = grant.role,
-                                   .is_operator = grant.role == Role::kAdmin && !grant.project}};
+                                   .is_operator = grant.role == Role::kAdmin && !grant.project,
+                                   .token_line = grant.line}};
   if (max_request_rate_ > 0)
     privileges.rate = &rates_.try_emplace(name, max_request_rate_).first->second;
   return privileges;

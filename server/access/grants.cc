@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -81,19 +80,20 @@ absl::StatusOr<std::vector<Grant>> ParseGrants(std::string_view text) {
   const std::string plain = absl::StrReplaceAll(
       std::string(text), {{"\xEF\xBB\xBF", ""}, {"\xC2\xA0", " "}, {"\r\n", "\n"}, {"\r", "\n"}});
   std::vector<Grant> grants;
-  std::map<std::string, std::pair<int, Grant>> first_seen;
+  std::map<std::string, Grant> first_seen;
   int number = 0;
   for (const absl::string_view line : absl::StrSplit(plain, '\n')) {
     ++number;
     const std::vector<std::string> words = WordsBeforeComment(line);
     if (words.empty()) continue;
     const std::string place = absl::StrCat("line ", number);
-    const absl::StatusOr<Grant> grant = ParseGrant(words);
+    absl::StatusOr<Grant> grant = ParseGrant(words);
     if (!grant.ok()) return Within(place, grant.status());
-    const auto [first, is_new] = first_seen.try_emplace(grant->token, number, *grant);
+    grant->line = number;
+    const auto [first, is_new] = first_seen.try_emplace(grant->token, *grant);
     if (is_new) grants.push_back(*grant);
-    if (first->second.second != *grant) {
-      return FieldError(place, absl::StrCat("gives the token of line ", first->second.first,
+    if (first->second != *grant) {
+      return FieldError(place, absl::StrCat("gives the token of line ", first->second.line,
                                             " another role or project"));
     }
   }

@@ -16,8 +16,11 @@ struct Grant {
   std::string token;
   Role role = Role::kAdmin;
   std::optional<std::string> project;
+  int line = 0;  // The first line that has the token. It is no part of what is granted.
 
-  bool operator==(const Grant&) const = default;
+  bool operator==(const Grant& other) const {
+    return token == other.token && role == other.role && project == other.project;
+  }
 };
 
 // An error gives the line's number but never its contents, since any word may be a misplaced token.

@@ -28,8 +28,11 @@
   METHOD(GetDistribution, kReader) \
   METHOD(GetOverview, kReader)     \
   METHOD(GetUncertainty, kReader)  \
+  METHOD(GetFront, kReader)        \
+  METHOD(GetImportance, kReader)   \
   METHOD(GetReport, kReader)       \
   METHOD(Analyze, kReader)         \
+  METHOD(GetCaller, kReader)       \
   METHOD(Backup, kAdmin)           \
   METHOD(Metrics, kReader)
 

@@ -35,7 +35,9 @@ class Projects {
   Project& Get(const std::string& name);
 
   backup::Streams& backups() { return backups_; }
-  Exports& exports() { return exports_; }
+
+  // Starts an export of one of the project's sessions, as Exports::Open does.
+  absl::StatusOr<Exports::Stream> OpenExport(Project& project, v1::ExportTrialsRequest request);
 
   // Visits the projects in the order of their names, without holding a lock.
   void ForEach(const std::function<void(Project&)>& visit);

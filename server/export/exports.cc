@@ -43,7 +43,8 @@ struct Exports::InProgress {
 };
 
 absl::StatusOr<Exports::Stream> Exports::Open(const std::string& project,
-                                              const v1::ExportTrialsRequest& request) {
+                                              const v1::ExportTrialsRequest& request,
+                                              const std::vector<int64_t>& front_ids) {
   NATGRAD_RETURN_IF_ERROR(CheckName("session_id", request.session_id()));
   std::unique_lock lock(mutex_);
   if (projects_in_progress_.count(project) >= kMaxInProject) {
@@ -55,7 +56,8 @@ absl::StatusOr<Exports::Stream> Exports::Open(const std::string& project,
 
   NATGRAD_ASSIGN_OR_RETURN(held->frozen_store,
                            store_.FreezeTrials({project, request.session_id()}));
-  NATGRAD_ASSIGN_OR_RETURN(held->file, TrialFile::Open(*held->frozen_store, project, request));
+  NATGRAD_ASSIGN_OR_RETURN(held->file,
+                           TrialFile::Open(*held->frozen_store, project, request, front_ids));
   return [this, held](const TrialFile::Send& send) {
     return held->file->Write([&](const v1::ExportTrialsResponse& message) {
       return ending_ ? absl::UnavailableError("the server is shutting down") : send(message);

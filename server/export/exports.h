@@ -6,6 +6,7 @@
 #include <mutex>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "server/export/trial_file.h"
@@ -29,8 +30,10 @@ class Exports {
   // The store must outlive this object, and this object must outlive its streams.
   explicit Exports(Store& store) : store_(store) {}
 
-  // Checks the request. At a limit, the error is RESOURCE_EXHAUSTED with a retry hint.
-  absl::StatusOr<Stream> Open(const std::string& project, const v1::ExportTrialsRequest& request);
+  // Checks the request. At a limit, the error is RESOURCE_EXHAUSTED with a retry hint. For
+  // `front_only`, `front_ids` are the members of the front, whose trials must be stored.
+  absl::StatusOr<Stream> Open(const std::string& project, const v1::ExportTrialsRequest& request,
+                              const std::vector<int64_t>& front_ids);
 
   // Makes every stream end with UNAVAILABLE.
   void End() { ending_ = true; }

@@ -133,6 +133,10 @@ absl::StatusOr<CsvLayout> CsvLayout::Create(const v1::Spec& spec, bool with_resi
   NATGRAD_ASSIGN_OR_RETURN(const SpaceCodec codec, SpaceCodec::Create(spec));
   CsvLayout layout(spec, with_residuals);
   codec.EncodeAll(Point(codec.space().size()), layout.sample_point_);
+  // A single objective has the column "value", even in a table without results.
+  if (spec.objectives_size() > 1) {
+    for (const v1::Objective& each : spec.objectives()) layout.metric_names_.insert(each.metric());
+  }
   return layout;
 }
 

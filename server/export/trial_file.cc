@@ -31,6 +31,10 @@ absl::Status CheckFormat(const v1::ExportTrialsRequest& request) {
   return absl::OkStatus();
 }
 
+bool HasStandingResult(const v1::Trial& trial) {
+  return trial.state() == v1::TRIAL_STATE_COMPLETED || trial.state() == v1::TRIAL_STATE_FAILED;
+}
+
 }  // namespace
 
 // Gathers columns and lines into messages of about kPieceBytes.
@@ -81,19 +85,23 @@ class TrialFile::Output {
 };
 
 absl::StatusOr<TrialFile> TrialFile::Open(StoreReader& frozen_store, const std::string& project,
-                                          const v1::ExportTrialsRequest& request) {
+                                          const v1::ExportTrialsRequest& request,
+                                          const std::vector<int64_t>& front_ids) {
   NATGRAD_RETURN_IF_ERROR(CheckFormat(request));
   NATGRAD_ASSIGN_OR_RETURN(const SessionRow session,
                            ReadSessionRow(frozen_store, {project, request.session_id()}));
   NATGRAD_ASSIGN_OR_RETURN(const auto definition,
                            ParseStored<storage::Definition>(session.definition));
-  if (!request.session_uid().empty() && request.session_uid() != UidOf(definition)) {
-    return FieldError("session_uid", "the session was deleted, and another now has its name",
-                      absl::StatusCode::kNotFound);
-  }
+  NATGRAD_RETURN_IF_ERROR(RequireSameUid(UidOf(definition), request.session_uid()));
   NATGRAD_ASSIGN_OR_RETURN(
       TrialSelection trials,
       TrialSelection::Create(frozen_store, session, definition.spec(), request));
+  if (request.front_only()) {
+    NATGRAD_ASSIGN_OR_RETURN(TrialTest is_of_member,
+                             TestForPooledTrials(definition.spec(), trials.history(), front_ids));
+    trials.Require(HasStandingResult);
+    trials.Require(std::move(is_of_member));
+  }
   return TrialFile(request, definition.spec(), std::move(trials));
 }
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "natgrad/v1/export.pb.h"
@@ -20,9 +21,10 @@ class TrialFile {
   using Send = std::function<absl::Status(const v1::ExportTrialsResponse&)>;
 
   // Checks the request, and reads no trial yet. The trials are read more than once, so the store
-  // must not change. It must outlive the file.
+  // must not change. It must outlive the file. For `front_only`, `front_ids` are the members.
   static absl::StatusOr<TrialFile> Open(StoreReader& frozen_store, const std::string& project,
-                                        const v1::ExportTrialsRequest& request);
+                                        const v1::ExportTrialsRequest& request,
+                                        const std::vector<int64_t>& front_ids);
 
   // Stops at the first error of `send`.
   absl::Status Write(const Send& send) const;

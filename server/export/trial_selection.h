@@ -39,6 +39,9 @@ class TrialSelection {
                                                const v1::ExportTrialsRequest& request,
                                                size_t sort_bytes = kDefaultSortBytes);
 
+  // Leaves out the trials that fail the test.
+  void Require(TrialTest test) { filter_.Require(std::move(test)); }
+
   absl::Status VisitInOrder(const Visitor& visitor) const;
 
   // Visits the same trials, and sorts them only if the limit requires it.

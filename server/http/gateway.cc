@@ -120,6 +120,12 @@ absl::Status StreamLines(const Call& call, HttpResponse& response) {
   return absl::OkStatus();
 }
 
+absl::Status AnswerCaller(const Call& call, HttpResponse& response) {
+  NATGRAD_RETURN_IF_ERROR(Assemble<v1::GetCallerRequest>(call).status());
+  response.body = PrintJson(call.caller.Describe());
+  return absl::OkStatus();
+}
+
 absl::Status AnswerMetrics(const Call& call, HttpResponse& response) {
   response.content_type = "text/plain; version=0.0.4; charset=utf-8";
   response.body = MetricsText(call.gate.projects(), call.caller);
@@ -147,7 +153,7 @@ absl::Status StreamExport(const Call& call, HttpResponse& response) {
     return FieldError("describe_columns", "needs gRPC, since the answer here is only the file");
   }
   NATGRAD_ASSIGN_OR_RETURN(const Exports::Stream stream,
-                           call.gate.projects().exports().Open(call.caller.project->name, request));
+                           call.gate.projects().OpenExport(*call.caller.project, request));
   const bool is_jsonl = request.format() == v1::EXPORT_FORMAT_JSONL;
   response.content_type = is_jsonl ? "application/x-ndjson" : "text/csv; charset=utf-8";
   response.headers["Content-Disposition"] =
@@ -249,8 +255,14 @@ std::deque<Route> MakeRoutes() {
                       Unary(Method::kGetOverview, &Service::GetOverview));
   routes.emplace_back("GET", session + "/uncertainty",
                       Unary(Method::kGetUncertainty, &Service::GetUncertainty));
+  routes.emplace_back("GET", session + "/front", Unary(Method::kGetFront, &Service::GetFront));
+  routes.emplace_back("GET", session + "/importance",
+                      Unary(Method::kGetImportance, &Service::GetImportance));
+  routes.emplace_back("POST", session + "/importance",
+                      Unary(Method::kGetImportance, &Service::GetImportance));
   routes.emplace_back("GET", session + "/report", Unary(Method::kGetReport, &Service::GetReport));
   routes.emplace_back("POST", "/v1:analyze", Unary(Method::kAnalyze, &Service::Analyze));
+  routes.emplace_back("GET", "/v1/caller", RouteHandler{Method::kGetCaller, AnswerCaller});
   routes.emplace_back("GET", "/metrics", RouteHandler{Method::kMetrics, AnswerMetrics});
   routes.emplace_back("GET", "/v1:backup", RouteHandler{Method::kBackup, StreamBackup});
   return routes;

@@ -4,6 +4,7 @@
 #include "server/query/limit_list.h"
 #include "server/records/history.h"
 #include "server/records/nearest_trial.h"
+#include "server/spec/proto_time.h"
 
 namespace natgrad::server {
 
@@ -26,6 +27,13 @@ absl::StatusOr<v1::Session> ViewSession(StoreReader& store, const SessionRow& ro
   session.set_unfinished_fork_of(status.unfinished_fork_of());
   *session.mutable_progress() = status.progress();
   *session.mutable_update_time() = status.update_time();
+  if (status.has_lease_expire_time()) {
+    *session.mutable_lease_expire_time() = status.lease_expire_time();
+  } else if (status.progress().running() > 0) {
+    // Storage format 1 did not keep this time. No lease was given or renewed after the last change.
+    *session.mutable_lease_expire_time() =
+        ToProto(FromProto(status.update_time()) + FromProto(session.spec().lease_duration()));
+  }
   const int64_t best_id = status.progress().best_trial_id();
   if (const int64_t id = best_id != 0 ? best_id : status.progress().nearest_trial_id(); id != 0) {
     absl::StatusOr<storage::TrialRecord> record = history.ReadTrial(id);

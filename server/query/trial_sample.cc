@@ -18,8 +18,8 @@ namespace {
 // what one plot can show against the size of an overview.
 constexpr int kMostColumns = 12;
 
-// Returns the metrics to show, apart from the objective: first those with a declared constraint,
-// then the others by name.
+// Returns the metrics to show, apart from the first objective: the other objectives, then those
+// with a declared constraint, and then the rest by name.
 std::vector<std::string> MetricNames(const std::vector<v1::Trial>& trials, const v1::Spec& spec) {
   std::vector<std::string> names;
   const auto add = [&](const std::string& name) {
@@ -28,6 +28,7 @@ std::vector<std::string> MetricNames(const std::vector<v1::Trial>& trials, const
       names.push_back(name);
     }
   };
+  for (const v1::Objective& objective : spec.objectives()) add(objective.metric());
   for (const v1::Constraint& constraint : spec.constraints()) add(constraint.metric());
   std::set<std::string> told;
   for (const v1::Trial& trial : trials) {

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "base/field_error.h"
 #include "base/status_macros.h"
 #include "core/support/stable_hash.h"
 
@@ -71,6 +72,12 @@ std::string UidOf(const storage::Definition& definition) {
   const uint64_t hash =
       CombineHash(CombineHash(definition.salt(), created.seconds()), created.nanos());
   return absl::StrCat(absl::Hex(hash, absl::kZeroPad16));
+}
+
+absl::Status RequireSameUid(const std::string& uid, const std::string& asked) {
+  if (asked.empty() || asked == uid) return absl::OkStatus();
+  return FieldError("session_uid", "the session was deleted, and another now has its name",
+                    absl::StatusCode::kNotFound);
 }
 
 }  // namespace natgrad::server

@@ -26,4 +26,7 @@ absl::Status RequireKnownFields(const google::protobuf::Message& record);
 // Returns the session's Session.uid.
 std::string UidOf(const storage::Definition& definition);
 
+// Returns NOT_FOUND, with the field "session_uid", unless `asked` is empty or equals `uid`.
+absl::Status RequireSameUid(const std::string& uid, const std::string& asked);
+
 }  // namespace natgrad::server

@@ -54,6 +54,8 @@ size_t MaxItemsOf(const google::protobuf::FieldDescriptor& field) {
       {FieldOf<v1::SessionChanges>("dropped_rules"), kMaxRules},
       {FieldOf<v1::SessionChanges>("added_rules"), kMaxRules},
       {FieldOf<v1::SessionChanges>("derived"), size_t{2} * kMaxDerivedValues},
+      {FieldOf<v1::SessionChanges>("objectives"), kMaxItemsOfShortList},
+      {FieldOf<v1::GetImportanceRequest>("contours"), kMaxItemsOfShortList},
       {FieldOf<v1::Function>("digests"), kMaxFunctionParts},
       {FieldOf<v1::Real>("values"), kMaxOptions},
       {FieldOf<v1::Choice>("options"), kMaxOptions},

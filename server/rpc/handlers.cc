@@ -14,6 +14,10 @@ namespace {
 // long is cut off.
 constexpr std::chrono::seconds kLongestStall(60);
 
+absl::Status SendAnswer(const google::protobuf::Message& answer, const RawService::Send& send) {
+  return send(answer) ? absl::OkStatus() : absl::InternalError("the answer cannot be encoded");
+}
+
 template <typename Request, typename Response>
 RawService::Handler UnaryHandler(Gate& gate, Method method,
                                  absl::StatusOr<Response> (Service::*serve)(Request)) {
@@ -24,7 +28,7 @@ RawService::Handler UnaryHandler(Gate& gate, Method method,
       NATGRAD_RETURN_IF_ERROR(caller.Allows(request));
       NATGRAD_ASSIGN_OR_RETURN(const Response answer,
                                (caller.service().*serve)(std::forward<Request>(request)));
-      return send(answer) ? absl::OkStatus() : absl::InternalError("the answer cannot be encoded");
+      return SendAnswer(answer, send);
     });
   };
 }
@@ -39,7 +43,15 @@ absl::Status AnswerFork(Gate& gate, RawCall& call, const RawService::Send& send)
     };
     NATGRAD_ASSIGN_OR_RETURN(const v1::ForkSessionResponse answer,
                              caller.service().ForkSession(request, stop_check));
-    return send(answer) ? absl::OkStatus() : absl::InternalError("the answer cannot be encoded");
+    return SendAnswer(answer, send);
+  });
+}
+
+absl::Status AnswerCaller(Gate& gate, RawCall& call, const RawService::Send& send) {
+  return TalliedCall(gate, call.authorization(), Method::kGetCaller, [&](const Caller& caller) {
+    v1::GetCallerRequest request;
+    NATGRAD_RETURN_IF_ERROR(call.Receive(kMaxSmallRequestBytes, request));
+    return SendAnswer(caller.Describe(), send);
   });
 }
 
@@ -84,7 +96,7 @@ absl::Status SendExport(Gate& gate, RawCall& call, const RawService::Send& send)
     v1::ExportTrialsRequest request;
     NATGRAD_RETURN_IF_ERROR(call.Receive(kMaxSmallRequestBytes, request));
     NATGRAD_ASSIGN_OR_RETURN(const Exports::Stream stream,
-                             gate.projects().exports().Open(caller.project->name, request));
+                             gate.projects().OpenExport(*caller.project, request));
     backup::Watchdog watchdog(kLongestStall, [&call] { call.context().TryCancel(); });
     return stream([&](const v1::ExportTrialsResponse& message) {
       NATGRAD_RETURN_IF_ERROR(gate.Confirm(call.authorization(), caller));
@@ -119,9 +131,12 @@ void AddApiHandlers(Gate& gate, RawService& service) {
   add(Method::kGetDistribution, &Service::GetDistribution);
   add(Method::kGetOverview, &Service::GetOverview);
   add(Method::kGetUncertainty, &Service::GetUncertainty);
+  add(Method::kGetFront, &Service::GetFront);
+  add(Method::kGetImportance, &Service::GetImportance);
   add(Method::kGetReport, &Service::GetReport);
   add(Method::kAnalyze, &Service::Analyze);
   service.AddUnary("ForkSession", std::bind_front(AnswerFork, std::ref(gate)));
+  service.AddUnary("GetCaller", std::bind_front(AnswerCaller, std::ref(gate)));
   service.AddStreaming("WatchSession", std::bind_front(SendWatch, std::ref(gate)));
   service.AddStreaming("ExportTrials", std::bind_front(SendExport, std::ref(gate)));
   service.AddStreaming("Backup", std::bind_front(SendBackup, std::ref(gate)));

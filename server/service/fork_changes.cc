@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "server/spec/goal.h"
 #include "server/spec/limits.h"
 #include "server/spec/map_entries.h"
 
@@ -133,13 +135,38 @@ void ReplaceConstraint(const v1::Constraint& replacement, v1::Spec& spec) {
   std::rotate(constraints.begin() + position, constraints.end() - 1, constraints.end());
 }
 
-void ChangeObjective(const v1::Objective& change, v1::Session& session) {
-  v1::Objective& objective = *session.mutable_spec()->mutable_objectives(0);
-  const v1::Objective before = objective;
+// Takes what `change` leaves unset from the objective that has its metric, or else from the first.
+v1::Objective OnlyObjective(const v1::Objective& change, const v1::Spec& spec) {
+  const auto named = std::ranges::find(spec.objectives(), change.metric(), &v1::Objective::metric);
+  v1::Objective objective = named == spec.objectives().end() ? spec.objectives(0) : *named;
+  objective.clear_threshold();
   objective.MergeFrom(change);
-  if (objective.metric() != before.metric() || objective.direction() != before.direction()) {
+  return objective;
+}
+
+// The objectives may still lack their defaults.
+bool SeekTheSame(const v1::Objective& left, const v1::Objective& right) {
+  const auto meaning = [](const v1::Objective& objective) {
+    return std::pair<std::string, bool>(
+        objective.metric().empty() ? kValueMetric : objective.metric(),
+        objective.direction() == v1::DIRECTION_MAXIMIZE);
+  };
+  return meaning(left) == meaning(right);
+}
+
+absl::Status ChangeObjectives(const v1::SessionChanges& changes, v1::Session& session) {
+  if (changes.has_objective() && !changes.objectives().empty()) {
+    return FieldError("objectives", "must not be given together with objective");
+  }
+  auto objectives = changes.objectives();
+  if (changes.has_objective())
+    *objectives.Add() = OnlyObjective(changes.objective(), session.spec());
+  if (objectives.empty()) return absl::OkStatus();
+  if (!std::ranges::equal(objectives, session.spec().objectives(), SeekTheSame)) {
     session.mutable_budget()->clear_target();
   }
+  *session.mutable_spec()->mutable_objectives() = std::move(objectives);
+  return absl::OkStatus();
 }
 
 void ChangeSearch(const v1::SessionChanges& changes, v1::Spec& spec) {
@@ -176,7 +203,7 @@ absl::StatusOr<v1::Session> ApplyChanges(const v1::Session& source,
   for (const v1::Constraint& constraint : changes.constraints()) {
     ReplaceConstraint(constraint, spec);
   }
-  ChangeObjective(changes.objective(), session);
+  NATGRAD_RETURN_IF_ERROR(ChangeObjectives(changes, session));
   ChangeSearch(changes, spec);
   ChangeBudget(changes.budget(), *session.mutable_budget());
   return session;

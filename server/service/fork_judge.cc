@@ -40,8 +40,8 @@ FieldViolation ViolationOrMessage(const absl::Status& refusal) {
   return ViolationOf(refusal).value_or(FieldViolation{"result", std::string(refusal.message())});
 }
 
-// Whether the objective is the same quantity in both specs. A derived one may use other derived
-// values, so all of them must be unchanged.
+// Whether the first objective is the same quantity in both specs. A derived one may use other
+// derived values, so all of them must be unchanged.
 bool HasSameObjective(const v1::Spec& source_spec, const v1::Spec& new_spec) {
   const std::string& metric = source_spec.objectives(0).metric();
   if (metric != new_spec.objectives(0).metric()) return false;

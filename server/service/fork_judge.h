@@ -55,8 +55,8 @@ class ForkJudge {
   // The designs found so far, in the source's order.
   const std::vector<DesignCopy>& designs() const { return designs_; }
 
-  // The sum of the squared residuals is the source's objective, so residuals are of use only if the
-  // objective is the same.
+  // The sum of the squared residuals is the source's first objective, so residuals are of use only
+  // if that is the same.
   bool keeps_residuals() const { return keeps_residuals_; }
   const Goal& goal() const { return goal_; }
   bool noisy() const { return noisy_; }

@@ -14,6 +14,7 @@
 #include "server/query/listing/trial_list.h"
 #include "server/query/overview.h"
 #include "server/query/report_contents.h"
+#include "server/query/report_importances.h"
 #include "server/query/session_view.h"
 #include "server/query/uncertainty_view.h"
 #include "server/records/history.h"
@@ -23,6 +24,10 @@
 
 namespace natgrad::server {
 namespace {
+
+// A report starts no more importances after this time, so that it arrives within the minute that
+// proxies commonly allow. The length was not tuned.
+constexpr absl::Duration kTimeForReportedImportances = absl::Seconds(20);
 
 // Ask and Tell are the two halves of TellAndAsk.
 template <typename Request>
@@ -132,7 +137,8 @@ absl::StatusOr<SessionRow> Service::CreateOrOpen(const v1::Session& asked) {
   NATGRAD_RETURN_IF_ERROR(CheckName("session.id", asked.id()));
   NATGRAD_RETURN_IF_ERROR(
       CheckSize("session.spec", asked.spec().ByteSizeLong(), kMaxSpecBytes, "bytes"));
-  NATGRAD_RETURN_IF_ERROR(Within("session.budget", CheckBudget(asked.budget())));
+  NATGRAD_RETURN_IF_ERROR(
+      Within("session.budget", CheckBudget(asked.budget(), asked.spec().objectives_size())));
   NATGRAD_RETURN_IF_ERROR(CheckFunction(asked.function()));
   NATGRAD_RETURN_IF_ERROR(CheckLabels(asked.labels()));
   bool reserved = false;
@@ -339,6 +345,24 @@ absl::StatusOr<v1::Uncertainty> Service::GetUncertainty(const v1::GetUncertainty
   return ReadUncertainty(store_, row);
 }
 
+absl::StatusOr<v1::Front> Service::GetFront(const v1::GetFrontRequest& request) {
+  NATGRAD_ASSIGN_OR_RETURN(const SessionRow row,
+                           ReadSessionRow(store_, Named(request.session_id())));
+  return fronts_.Read(store_, row, request,
+                      [&](const std::string& uid) { return CopyFront(row.id, uid); });
+}
+
+absl::StatusOr<FrontCopy> Service::CopyFront(const std::string& id, const std::string& uid) {
+  return WithSession(
+      id, uid, [](Session& session) { return absl::StatusOr<FrontCopy>(session.CopyFront()); });
+}
+
+absl::StatusOr<v1::Importance> Service::GetImportance(const v1::GetImportanceRequest& request) {
+  NATGRAD_ASSIGN_OR_RETURN(const SessionRow row,
+                           ReadSessionRow(store_, Named(request.session_id())));
+  return importances_.Read(store_, row, request);
+}
+
 absl::StatusOr<v1::Report> Service::GetReport(const v1::GetReportRequest& request) {
   NATGRAD_ASSIGN_OR_RETURN(const SessionRow row,
                            ReadSessionRow(store_, Named(request.session_id())));
@@ -361,9 +385,25 @@ absl::StatusOr<v1::Report> Service::GetReport(const v1::GetReportRequest& reques
     question.set_session_id(request.session_id());
     NATGRAD_ASSIGN_OR_RETURN(contents.uncertainty, GetUncertainty(question));
   }
+  NATGRAD_RETURN_IF_ERROR(AddFrontAndImportances(contents));
   v1::Report report;
   report.set_html(ReportPage(contents.Json()));
   return report;
+}
+
+absl::Status Service::AddFrontAndImportances(ReportContents& contents) {
+  const v1::Session& session = contents.overview.session();
+  if (session.spec().objectives_size() > 1) {
+    NATGRAD_ASSIGN_OR_RETURN(contents.front, GetFront(ReportedFrontRequest(session)));
+  }
+  const absl::Time deadline = SteadyNow() + kTimeForReportedImportances;
+  const auto in_time =
+      [&](const v1::GetImportanceRequest& question) -> absl::StatusOr<v1::Importance> {
+    if (SteadyNow() > deadline) return absl::DeadlineExceededError("the report has no time left");
+    return GetImportance(question);
+  };
+  contents.importances = ReportedImportances(session, contents.front.members(), in_time);
+  return absl::OkStatus();
 }
 
 absl::StatusOr<v1::AnalyzeResponse> Service::Analyze(const v1::AnalyzeRequest& request) {

@@ -5,6 +5,8 @@
 
 #include "absl/status/statusor.h"
 #include "natgrad/v1/service.pb.h"
+#include "server/importance/importance_reader.h"
+#include "server/query/front/front_reader.h"
 #include "server/query/watch_stream.h"
 #include "server/service/session_cache.h"
 #include "server/service/session_quota.h"
@@ -13,6 +15,8 @@
 #include "server/store/store.h"
 
 namespace natgrad::server {
+
+struct ReportContents;
 
 inline constexpr char kDefaultProject[] = "default";
 
@@ -55,8 +59,14 @@ class Service {
   absl::StatusOr<v1::Distribution> GetDistribution(const v1::GetDistributionRequest& request);
   absl::StatusOr<v1::Overview> GetOverview(const v1::GetOverviewRequest& request);
   absl::StatusOr<v1::Uncertainty> GetUncertainty(const v1::GetUncertaintyRequest& request);
+  absl::StatusOr<v1::Front> GetFront(const v1::GetFrontRequest& request);
+  absl::StatusOr<v1::Importance> GetImportance(const v1::GetImportanceRequest& request);
   absl::StatusOr<v1::Report> GetReport(const v1::GetReportRequest& request);
   absl::StatusOr<v1::AnalyzeResponse> Analyze(const v1::AnalyzeRequest& request);
+
+  // Returns the session's front, once the trials of its members are on disk. Unless `uid` is empty,
+  // it must be the session's.
+  absl::StatusOr<FrontCopy> CopyFront(const std::string& id, const std::string& uid);
 
   // Expires leases and drops idle sessions from memory. Call it about once a second.
   void Sweep();
@@ -96,6 +106,7 @@ class Service {
   absl::Status CreateIfMissing(v1::Session asked, StoreWriter& store,
                                std::unique_ptr<Session>& in_memory, bool& reserved);
   absl::StatusOr<v1::Distribution> Describe(const std::string& id);
+  absl::Status AddFrontAndImportances(ReportContents& contents);
   absl::StatusOr<v1::AnalyzeResponse> AnalyzeSession(const v1::AnalyzeRequest& request);
 
   Store& store_;
@@ -103,6 +114,8 @@ class Service {
   SessionCache sessions_;
   SessionQuota quota_;
   OpenWatchStreams streams_;
+  FrontReader fronts_;
+  ImportanceReader importances_;
   std::atomic<int> analyses_ = 0;  // The number of analyses in progress.
   std::atomic<int> forks_ = 0;     // The number of forks in progress.
 };

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/field_error.h"
 #include "base/status_macros.h"
 #include "server/records/nearest_trial.h"
 #include "server/session/progress/budget.h"
@@ -27,7 +26,8 @@ constexpr absl::Duration kPauseAfterImport = absl::Seconds(30);
 absl::StatusOr<storage::SessionStatus> Session::Update(const v1::UpdateSessionRequest& request) {
   using Response = storage::SessionStatus;
   return AnswerIdempotently<Response>(request, [&]() -> absl::StatusOr<Response> {
-    NATGRAD_ASSIGN_OR_RETURN(storage::SessionStatus updated, ApplyUpdate(status_, request));
+    NATGRAD_ASSIGN_OR_RETURN(storage::SessionStatus updated,
+                             ApplyUpdate(search_->goal(), status_, request));
     if (updated.budget().max_evaluations() != status_.budget().max_evaluations()) {
       search_->SetBudget(updated);
     }
@@ -46,12 +46,6 @@ std::optional<ModelView> Session::Model() const {
   std::optional<LearnedModel> model = search_->optimizer().Describe().model;
   if (!model) return std::nullopt;
   return ModelView(*std::move(model), search_->codec(), search_->goal());
-}
-
-absl::Status Session::RequireUid(const std::string& uid) const {
-  if (uid.empty() || uid == uid_) return absl::OkStatus();
-  return FieldError("session_uid", "the session was deleted, and another now has its name",
-                    absl::StatusCode::kNotFound);
 }
 
 void Session::Tick() {

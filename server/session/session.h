@@ -74,6 +74,7 @@ class Session {
   std::vector<v1::Estimate> Leaders(size_t count) const {
     return search_->best_keeper().Leaders(count);
   }
+  FrontCopy CopyFront() const { return search_->best_keeper().CopyFront(); }
 
   // Lets time pass without a call: leases expire, and the time limit may be reached.
   void Tick();
@@ -87,7 +88,7 @@ class Session {
   void NoteStall(absl::Duration length);
 
   // Returns NOT_FOUND unless `uid` is empty or this session's.
-  absl::Status RequireUid(const std::string& uid) const;
+  absl::Status RequireUid(const std::string& uid) const { return RequireSameUid(uid_, uid); }
 
   int64_t trial_count() const { return ledger_.trials(); }
   const std::string& unfinished_fork_of() const { return status_.unfinished_fork_of(); }

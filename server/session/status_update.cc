@@ -90,8 +90,9 @@ void DeclareBudget(const v1::Budget& declared, storage::SessionStatus& status) {
 
 }  // namespace
 
-absl::StatusOr<storage::SessionStatus> ApplyUpdate(storage::SessionStatus status,
+absl::StatusOr<storage::SessionStatus> ApplyUpdate(const Goal& goal, storage::SessionStatus status,
                                                    const v1::UpdateSessionRequest& request) {
+  const size_t objectives = goal.objectives().size();
   const v1::Budget& from = request.session().budget();
   v1::Budget& to = *status.mutable_budget();
   for (const std::string& path : PathsToUpdate(request)) {
@@ -104,7 +105,7 @@ absl::StatusOr<storage::SessionStatus> ApplyUpdate(storage::SessionStatus status
       CopyLimit(path, from, to);
     } else if (path == "declared_budget") {
       const v1::Budget& declared = request.session().declared_budget();
-      NATGRAD_RETURN_IF_ERROR(Within("session.budget", CheckBudget(declared)));
+      NATGRAD_RETURN_IF_ERROR(Within("session.budget", CheckBudget(declared, objectives)));
       DeclareBudget(declared, status);
     } else if (path == "labels") {
       *status.mutable_labels() = request.session().labels();
@@ -123,7 +124,7 @@ absl::StatusOr<storage::SessionStatus> ApplyUpdate(storage::SessionStatus status
                        "labels, labels.KEY, budget and its fields can be updated"));
     }
   }
-  NATGRAD_RETURN_IF_ERROR(Within("session.budget", CheckBudget(to)));
+  NATGRAD_RETURN_IF_ERROR(Within("session.budget", CheckBudget(to, objectives)));
   NATGRAD_RETURN_IF_ERROR(CheckLabels(status.labels()));
   return status;
 }

@@ -6,15 +6,26 @@
 namespace natgrad::server {
 
 Goal::Goal(const v1::Spec& spec)
-    : metric_(spec.objectives(0).metric()),
-      maximize_(spec.objectives(0).direction() == v1::DIRECTION_MAXIMIZE),
-      derived_(spec.derived().contains(metric_)),
+    : objectives_(spec.objectives().begin(), spec.objectives().end()),
+      derived_(spec.derived().contains(metric())),
       constraints_(spec.constraints().begin(), spec.constraints().end()) {}
+
+std::vector<double> Goal::Thresholds() const {
+  if (!has_several_objectives()) return {};
+  std::vector<double> thresholds(objectives_.size(), std::numeric_limits<double>::infinity());
+  for (size_t i = 0; i < objectives_.size(); ++i) {
+    if (objectives_[i].has_threshold()) thresholds[i] = Orient(objectives_[i].threshold(), i);
+  }
+  return thresholds;
+}
 
 Outcome Goal::OutcomeOf(const v1::Trial& trial) const {
   if (trial.state() != v1::TRIAL_STATE_COMPLETED) return Outcome::Failure();
   Outcome outcome{.value = Orient(trial.value()),
                   .constraints = {trial.constraints().begin(), trial.constraints().end()}};
+  for (size_t i = 1; i < objectives_.size(); ++i) {
+    outcome.other_values.push_back(Orient(trial.metrics().at(objectives_[i].metric()), i));
+  }
   for (const v1::Constraint& limits : constraints_) {
     const double metric = trial.metrics().at(limits.metric());
     if (limits.has_lower()) outcome.constraints.push_back(FiniteDifference(limits.lower(), metric));

@@ -1,4 +1,4 @@
-// The objective and the constraints that a session declares over its metrics.
+// The objectives and the constraints that a session declares over its metrics.
 #pragma once
 
 #include <string>
@@ -12,29 +12,36 @@ namespace natgrad::server {
 // The metric that a plain value is, unless the spec names another objective.
 inline constexpr char kValueMetric[] = "value";
 
-// Translates between the user's terms (named metrics, a direction, lower and upper limits) and the
-// optimizer's (a value to minimize, and constraints that must not be positive).
+// Translates between the user's terms (named metrics, directions, lower and upper limits) and the
+// optimizer's (values to minimize, and constraints that must not be positive).
 class Goal {
  public:
   // The spec must have passed CompleteSpec.
   explicit Goal(const v1::Spec& spec);
 
-  // The name of the metric that is the objective.
-  const std::string& metric() const { return metric_; }
-  bool maximizes() const { return maximize_; }
-  // Whether the objective is one of Spec.derived.
-  bool is_derived() const { return derived_; }
+  const std::vector<v1::Objective>& objectives() const { return objectives_; }
+  bool has_several_objectives() const { return objectives_.size() > 1; }
   const std::vector<v1::Constraint>& constraints() const { return constraints_; }
 
-  // Turns a value of the objective into one to minimize, or the other way round.
-  double Orient(double value) const { return maximize_ ? -value : value; }
+  // These three describe the first objective, to which a plain value, a gradient and residuals
+  // belong: its metric's name, its direction, and whether it is one of Spec.derived.
+  const std::string& metric() const { return objectives_.front().metric(); }
+  bool maximizes() const { return objectives_.front().direction() == v1::DIRECTION_MAXIMIZE; }
+  bool is_derived() const { return derived_; }
+
+  // Turns a value of an objective into one to minimize, or the other way round.
+  double Orient(double value, size_t objective = 0) const {
+    return objectives_[objective].direction() == v1::DIRECTION_MAXIMIZE ? -value : value;
+  }
+
+  // Returns the thresholds as Problem::thresholds holds them.
+  std::vector<double> Thresholds() const;
 
   // Returns a completed or failed trial in the optimizer's terms, without gradient and residuals.
   Outcome OutcomeOf(const v1::Trial& trial) const;
 
  private:
-  std::string metric_;
-  bool maximize_;
+  std::vector<v1::Objective> objectives_;
   bool derived_;
   std::vector<v1::Constraint> constraints_;
 };

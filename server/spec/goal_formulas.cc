@@ -47,7 +47,8 @@ absl::Status CheckGoalFormulas(const v1::Spec& spec) {
   if (spec.derived().empty()) return absl::OkStatus();
   NATGRAD_ASSIGN_OR_RETURN(const SpaceCodec codec, SpaceCodec::Create(spec));
   const Space& space = codec.space();
-  std::vector<std::string> needed = {spec.objectives(0).metric()};
+  std::vector<std::string> needed;
+  for (const v1::Objective& objective : spec.objectives()) needed.push_back(objective.metric());
   for (const v1::Constraint& limit : spec.constraints()) needed.push_back(limit.metric());
   NATGRAD_ASSIGN_OR_RETURN(const auto absent, FindAbsentValues(space, codec.grids(), needed));
   if (absent.empty()) return absl::OkStatus();

@@ -10,7 +10,7 @@
 namespace natgrad::server {
 
 // Refuses an objective or a limit that has no value at some allowed point. The spec must have its
-// objective.
+// objectives.
 absl::Status CheckGoalFormulas(const v1::Spec& spec);
 
 // A limit on a value that is derived from parameters alone is known before any evaluation, so

@@ -32,7 +32,29 @@ absl::Status CompleteObjective(v1::Objective& objective) {
     objective.set_direction(v1::DIRECTION_MINIMIZE);
   }
   if (!v1::Direction_IsValid(objective.direction())) return FieldError("direction", "is unknown");
+  if (!std::isfinite(objective.threshold())) return FieldError("threshold", "must be finite");
   return CheckName("metric", objective.metric());
+}
+
+absl::Status CompleteObjectives(v1::Spec& spec) {
+  NATGRAD_RETURN_IF_ERROR(
+      CheckSize("objectives", spec.objectives_size(), kMaxObjectives, "objectives"));
+  if (spec.objectives().empty()) spec.add_objectives();
+  absl::flat_hash_map<std::string, int> positions;
+  for (int i = 0; i < spec.objectives_size(); ++i) {
+    const std::string field = absl::StrCat("objectives[", i, "]");
+    NATGRAD_RETURN_IF_ERROR(Within(field, CompleteObjective(*spec.mutable_objectives(i))));
+    const std::string& metric = spec.objectives(i).metric();
+    if (const auto [first, is_new] = positions.try_emplace(metric, i); !is_new) {
+      return FieldError(field + ".metric", absl::StrCat("\"", metric, "\" is already objectives[",
+                                                        first->second, "]"));
+    }
+  }
+  if (spec.objectives_size() == 1 && spec.objectives(0).has_threshold()) {
+    return FieldError("objectives[0].threshold",
+                      "needs several objectives; with one, put a limit on the metric instead");
+  }
+  return absl::OkStatus();
 }
 
 absl::Status CheckConstraint(const v1::Constraint& constraint) {
@@ -51,9 +73,7 @@ absl::Status CheckConstraint(const v1::Constraint& constraint) {
 }
 
 absl::Status CompleteGoal(v1::Spec& spec) {
-  NATGRAD_RETURN_IF_ERROR(CheckSize("objectives", spec.objectives_size(), 1, "objectives"));
-  if (spec.objectives().empty()) spec.add_objectives();
-  NATGRAD_RETURN_IF_ERROR(Within("objectives[0]", CompleteObjective(*spec.mutable_objectives(0))));
+  NATGRAD_RETURN_IF_ERROR(CompleteObjectives(spec));
   NATGRAD_RETURN_IF_ERROR(
       CheckSize("constraints", spec.constraints_size(), kMaxConstraints, "constraints"));
   for (int i = 0; i < spec.constraints_size(); ++i) {
@@ -173,7 +193,7 @@ absl::Status CheckSameSpec(const v1::Spec& stored, const v1::Spec& asked) {
   return absl::AlreadyExistsError(kExistsWithOtherSpec + difference);
 }
 
-absl::Status CheckBudget(const v1::Budget& budget) {
+absl::Status CheckBudget(const v1::Budget& budget, size_t objectives) {
   if (budget.has_max_evaluations() && budget.max_evaluations() < 1) {
     return FieldError("max_evaluations",
                       absl::StrCat("is ", budget.max_evaluations(), "; it must be at least 1"));
@@ -181,6 +201,11 @@ absl::Status CheckBudget(const v1::Budget& budget) {
   if (budget.has_max_stall() && budget.max_stall() < 1) {
     return FieldError("max_stall",
                       absl::StrCat("is ", budget.max_stall(), "; it must be at least 1"));
+  }
+  if (budget.has_target() && objectives > 1) {
+    return FieldError("target",
+                      "needs a single objective; with several, say with thresholds which part of "
+                      "the front is of interest, and stop with max_stall");
   }
   if (!std::isfinite(budget.target())) return FieldError("target", "must be finite");
   if (budget.max_duration().nanos() < 0 || budget.max_duration().nanos() > 999'999'999) {
@@ -219,7 +244,8 @@ absl::StatusOr<Problem> ToProblem(const v1::Spec& spec, const Space& space) {
                   .seed = spec.seed(),
                   .noisy = spec.noisy(),
                   .generational = spec.schedule() == v1::SCHEDULE_GENERATIONAL,
-                  .constrained = !spec.constraints().empty()};
+                  .constrained = !spec.constraints().empty(),
+                  .thresholds = Goal(spec).Thresholds()};
   const auto add_option = [&problem](const std::string& name,
                                      const google::protobuf::Value& value) -> absl::Status {
     NATGRAD_RETURN_IF_ERROR(CheckName("options", name));

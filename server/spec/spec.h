@@ -21,8 +21,8 @@ absl::StatusOr<v1::Spec> CompleteSpec(v1::Spec spec, uint64_t default_seed);
 // order of the parameters and of the rules does not count as a difference.
 absl::Status CheckSameSpec(const v1::Spec& stored, const v1::Spec& asked);
 
-// Errors name fields within the budget.
-absl::Status CheckBudget(const v1::Budget& budget);
+// Checks the budget of a session with so many objectives. Errors name fields within the budget.
+absl::Status CheckBudget(const v1::Budget& budget, size_t objectives);
 
 // Errors name the field "session.function.digests".
 absl::Status CheckFunction(const v1::Function& function);

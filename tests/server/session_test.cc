@@ -48,7 +48,7 @@ TEST_F(SessionTest, BadSpecNamesItsFieldAndCreatesNothing) {
        "parameters[1].choice.options[1]"},
       {"parameters { name: 'a' choice { options { real: 1 } } initial { real: 2 } }",
        "parameters[1].initial"},
-      {"objectives {} objectives {}", "objectives"},
+      {"objectives {} objectives {}", "objectives[1].metric"},
       {"constraints { metric: 'm' }", "constraints[0]"},
       {"constraints { metric: 'm' lower: 2 upper: 1 }", "constraints[0].lower"},
       {"algorithm: 'magic'", "algorithm"},

@@ -103,6 +103,8 @@ NOT_FOUND = {
         "GetDistribution": {},
         "GetOverview": {"first_variable": 1},
         "GetUncertainty": {},
+        "GetFront": {},
+        "GetImportance": {},
         "GetReport": {},
     }.items()
 } | {

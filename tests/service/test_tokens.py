@@ -8,6 +8,7 @@ import stat
 import grpc
 import natgrad as ng
 import pytest
+from natgrad.v1 import caller_pb2
 from support.guarded_server import ADMIN, OPERATOR, READER, STRANGER, TOKENS, WORKER, bearer
 from support.http_client import HttpClient
 from support.raw_client import SERVICE, RawClient
@@ -37,6 +38,9 @@ RULES = {
     "GetDistribution": (READER, "GET /v1/sessions/s/distribution"),
     "GetOverview": (READER, "GET /v1/sessions/s/overview"),
     "GetUncertainty": (READER, "GET /v1/sessions/s/uncertainty"),
+    "GetFront": (READER, "GET /v1/sessions/s/front"),
+    "GetImportance": (READER, "POST /v1/sessions/s/importance"),
+    "GetCaller": (READER, "GET /v1/caller"),
     "GetReport": (READER, "GET /v1/sessions/s/report"),
     "Analyze": (READER, "POST /v1:analyze"),
     "Backup": (ADMIN, None),
@@ -57,6 +61,23 @@ def grpc_refusal(channel, name, token):
         if error.code().name in ("UNAUTHENTICATED", "PERMISSION_DENIED"):
             return error.code().name
     return None
+
+
+def test_a_caller_learns_its_project_and_role_but_no_token(guarded, start_server):
+    guarded.start()
+    gateway = HttpClient(guarded.http)
+    callers = [
+        gateway.send("GET", "/v1/caller", None, bearer(token)).json
+        for token in (OPERATOR, WORKER, READER, STRANGER)
+    ]
+    assert callers == [
+        {"project": "default", "role": "ROLE_ADMIN", "name": "token on line 1"},
+        {"project": "red", "role": "ROLE_WORKER", "name": "token on line 3"},
+        {"project": "red", "role": "ROLE_READER", "name": "token on line 4"},
+        {"project": "blue", "role": "ROLE_ADMIN", "name": "token on line 5"},
+    ]
+    caller = RawClient(start_server(in_memory=True).address).GetCaller()
+    assert caller == caller_pb2.Caller(project="default", role="ROLE_ADMIN")
 
 
 def test_every_method_needs_its_role_on_both_transports(guarded):

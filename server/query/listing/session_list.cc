@@ -1,18 +1,25 @@
 #include "server/query/listing/session_list.h"
 
 #include <algorithm>
+#include <functional>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "server/query/listing/filter_text.h"
+#include "server/query/listing/page_collector.h"
 #include "server/query/listing/page_request.h"
+#include "server/query/listing/session_order.h"
+#include "server/query/listing/session_search.h"
 #include "server/query/listing/trial_filter.h"
 #include "server/query/session_view.h"
 #include "server/records/history.h"
+#include "server/spec/limits.h"
 
 namespace natgrad::server {
 namespace {
@@ -52,16 +59,20 @@ absl::StatusOr<SessionFilter> ParseSessionFilter(const std::string& text) {
 }
 
 // A session that lacks a label passes no comparison of that label.
-bool LabelsMatch(const v1::Session& session, const std::vector<FilterTerm>& terms) {
-  return std::ranges::all_of(terms, [&session](const FilterTerm& term) {
-    const auto label = session.labels().find(term.field.substr(term.field.find('.') + 1));
-    return label != session.labels().end() && term.Holds(label->second, term.operand);
+bool LabelsMatch(const storage::SessionStatus& status, const std::vector<FilterTerm>& terms) {
+  return std::ranges::all_of(terms, [&status](const FilterTerm& term) {
+    const auto label = status.labels().find(term.field.substr(term.field.find('.') + 1));
+    return label != status.labels().end() && term.Holds(label->second, term.operand);
   });
 }
 
-absl::StatusOr<bool> BestTrialMatches(const v1::Session& session,
+absl::StatusOr<bool> BestTrialMatches(StoreReader& store, const SessionRow& row,
                                       const std::vector<FilterTerm>& terms) {
   if (terms.empty()) return true;
+  const absl::StatusOr<v1::Session> viewed = ViewSession(store, row);
+  if (absl::IsNotFound(viewed.status())) return false;  // It was deleted meanwhile.
+  NATGRAD_RETURN_IF_ERROR(viewed.status());
+  const v1::Session& session = *viewed;
   NATGRAD_ASSIGN_OR_RETURN(const TrialFilter filter,
                            TrialFilter::ForAnySpace(terms, session.spec()));
   if (!session.has_best_trial()) return filter.Matches(session.nearest_trial());
@@ -71,46 +82,104 @@ absl::StatusOr<bool> BestTrialMatches(const v1::Session& session,
   return filter.Matches(best);
 }
 
+// Which sessions a request asks for, and in which order.
+struct SessionQuery {
+  SessionFilter filter;
+  SessionSearch search;
+  SessionOrder order;
+  PageRequest page;
+  std::optional<SessionSortKey> after;
+};
+
+absl::StatusOr<SessionQuery> ParseSessionQuery(const v1::ListSessionsRequest& request) {
+  NATGRAD_ASSIGN_OR_RETURN(SessionFilter filter, ParseSessionFilter(request.filter()));
+  NATGRAD_ASSIGN_OR_RETURN(SessionSearch search, SessionSearch::Parse(request.search()));
+  NATGRAD_ASSIGN_OR_RETURN(const SessionOrder order, SessionOrder::Parse(request.order_by()));
+  const std::string list =
+      absl::StrCat(request.order_by(), "\n", request.search(), "\n", request.filter());
+  NATGRAD_ASSIGN_OR_RETURN(PageRequest page,
+                           PageRequest::Parse(request.page_size(), request.page_token(), list));
+  SessionQuery query{std::move(filter), std::move(search), order, std::move(page)};
+  if (!query.page.after.empty()) {
+    NATGRAD_ASSIGN_OR_RETURN(query.after, SessionSortKey::OfPlace(query.page.after));
+  }
+  return query;
+}
+
+// Returns the session's key if it matches the query, and comes after the last page. The best trial
+// costs another read of the store, so it is tested last.
+absl::StatusOr<std::optional<SessionSortKey>> KeyIfWanted(StoreReader& store, const SessionRow& row,
+                                                          const SessionQuery& query) {
+  NATGRAD_ASSIGN_OR_RETURN(const auto status, ParseStored<storage::SessionStatus>(row.status.body));
+  if (!LabelsMatch(status, query.filter.on_labels)) return std::nullopt;
+  if (!query.search.Matches(row.id, status.labels())) return std::nullopt;
+  NATGRAD_ASSIGN_OR_RETURN(SessionSortKey key, query.order.KeyOf(row, status));
+  if (query.after && !query.order.Precedes(*query.after, key)) return std::nullopt;
+  NATGRAD_ASSIGN_OR_RETURN(const bool matches,
+                           BestTrialMatches(store, row, query.filter.on_best_trial));
+  if (!matches) return std::nullopt;
+  return key;
+}
+
+struct PlacedSession {
+  std::string place;
+  SessionRow row;
+};
+
+// In the store's own order, reading starts after the last page and stops when this one is full. In
+// any other order, any session may belong to the page, so all are read.
+absl::StatusOr<Page<PlacedSession>> CollectSessions(StoreReader& store, const std::string& project,
+                                                    const SessionQuery& query) {
+  const bool in_order = query.order.is_stored_order();
+  std::string last_read = in_order && query.after ? query.after->id : "";
+  const PageLimit limit = query.page.limit;
+  const PageLimit batch = {in_order ? std::max(limit.rows, kDefaultPageSize) + 1 : kMaxPageSize,
+                           kMaxPageBytes};
+  PageCollector<SessionSortKey, PlacedSession> collector(
+      std::bind_front(&SessionOrder::Precedes, &query.order), limit);
+  for (bool more = true; more;) {
+    NATGRAD_ASSIGN_OR_RETURN(
+        Page<SessionRow> rows,
+        store.ListSessions({project, last_read}, query.filter.on_state, batch));
+    for (SessionRow& row : rows.rows) {
+      last_read = row.id;
+      NATGRAD_ASSIGN_OR_RETURN(const std::optional<SessionSortKey> key,
+                               KeyIfWanted(store, row, query));
+      if (!key) continue;
+      const size_t bytes = row.definition.size() + row.status.body.size();
+      collector.Offer(*key, {key->Place(), std::move(row)}, bytes);
+      if (in_order && collector.overflowed()) return collector.Take();
+    }
+    more = rows.more;
+  }
+  return collector.Take();
+}
+
 }  // namespace
 
 absl::StatusOr<v1::ListSessionsResponse> ReadSessionPage(StoreReader& store,
                                                          const std::string& project,
                                                          const v1::ListSessionsRequest& request) {
-  NATGRAD_ASSIGN_OR_RETURN(const SessionFilter filter, ParseSessionFilter(request.filter()));
-  NATGRAD_ASSIGN_OR_RETURN(
-      const PageRequest wanted,
-      PageRequest::Parse(request.page_size(), request.page_token(), request.filter()));
-
+  NATGRAD_ASSIGN_OR_RETURN(const SessionQuery query, ParseSessionQuery(request));
+  NATGRAD_ASSIGN_OR_RETURN(Page<PlacedSession> page, CollectSessions(store, project, query));
   v1::ListSessionsResponse response;
   size_t bytes = 0;
-  std::string last_read = wanted.after;
-  for (bool more = true; more;) {
-    NATGRAD_ASSIGN_OR_RETURN(
-        const Page<SessionRow> rows,
-        store.ListSessions({project, last_read}, filter.on_state, wanted.limit));
-    more = rows.more;
-    for (const SessionRow& row : rows.rows) {
-      last_read = row.id;
-      absl::StatusOr<v1::Session> session = ViewSession(store, row);
-      if (absl::IsNotFound(session.status())) continue;  // It was deleted meanwhile.
+  std::string last_place;
+  for (const PlacedSession& placed : page.rows) {
+    absl::StatusOr<v1::Session> session = ViewSession(store, placed.row);
+    if (!absl::IsNotFound(session.status())) {  // It may have been deleted meanwhile.
       NATGRAD_RETURN_IF_ERROR(session.status());
-      NATGRAD_ASSIGN_OR_RETURN(const bool matches,
-                               BestTrialMatches(*session, filter.on_best_trial));
-      if (!matches || !LabelsMatch(*session, filter.on_labels)) continue;
-
+      // With their best trials, fewer sessions may fit than did without.
       bytes += session->ByteSizeLong();
-      const bool too_large = bytes > wanted.limit.bytes && !response.sessions().empty();
-      if (too_large || response.sessions_size() == wanted.limit.rows) {
-        response.set_next_page_token(wanted.TokenAfter(response.sessions().rbegin()->id()));
-        return response;
+      if (bytes > query.page.limit.bytes && !response.sessions().empty()) {
+        page.more = true;
+        break;
       }
       *response.add_sessions() = *std::move(session);
     }
-    if (more && response.sessions_size() == wanted.limit.rows) {
-      response.set_next_page_token(wanted.TokenAfter(last_read));
-      return response;
-    }
+    last_place = placed.place;
   }
+  if (page.more) response.set_next_page_token(query.page.TokenAfter(last_place));
   return response;
 }
 

@@ -1,13 +1,14 @@
 // Selects trials by a filter such as `feasible = true AND metrics.gain > 85`.
 #pragma once
 
-#include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "natgrad/v1/session.pb.h"
 #include "server/query/listing/filter_text.h"
+#include "server/query/listing/pooled_trials.h"
 #include "server/records/history.h"
 #include "server/store/store.h"
 
@@ -28,6 +29,9 @@ class TrialFilter {
   static absl::StatusOr<TrialFilter> ForAnySpace(const std::vector<FilterTerm>& terms,
                                                  const v1::Spec& spec);
 
+  // Adds a test that no text of a filter can state.
+  void Require(TrialTest test) { tests_.push_back(std::move(test)); }
+
   bool Matches(const v1::Trial& trial) const;
 
   // The comparisons that a store can make from its columns, which saves reading most other trials.
@@ -40,7 +44,7 @@ class TrialFilter {
  private:
   absl::Status Add(const FilterTerm& term, const v1::Spec& spec);
 
-  std::vector<std::function<bool(const v1::Trial&)>> tests_;
+  std::vector<TrialTest> tests_;
   std::vector<Condition> store_conditions_;
 };
 

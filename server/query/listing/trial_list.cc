@@ -2,7 +2,7 @@
 
 #include <re2/re2.h>
 
-#include <map>
+#include <functional>
 #include <utility>
 
 #include "absl/strings/numbers.h"
@@ -10,6 +10,7 @@
 #include "absl/strings/str_format.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "server/query/listing/page_collector.h"
 #include "server/query/listing/page_request.h"
 #include "server/query/listing/trial_filter.h"
 #include "server/query/listing/trial_order.h"
@@ -42,47 +43,6 @@ absl::StatusOr<std::optional<SortKey>> KeyOfPlace(const std::string& place) {
   return key;
 }
 
-// Keeps those of the trials offered to it that come first in an order, up to one page of them.
-class PageCollector {
- public:
-  PageCollector(const TrialOrder& order, PageLimit limit)
-      : trials_(InOrder{&order}), limit_(limit) {}
-
-  void Offer(SortKey key, v1::Trial trial) {
-    if (first_left_out_ && trials_.key_comp()(*first_left_out_, key)) return;
-    bytes_ += trial.ByteSizeLong();
-    trials_.emplace(std::move(key), std::move(trial));
-    while (trials_.size() > limit_.rows || (bytes_ > limit_.bytes && trials_.size() > 1)) {
-      auto last = trials_.extract(std::prev(trials_.end()));
-      bytes_ -= last.mapped().ByteSizeLong();
-      first_left_out_ = std::move(last.key());
-    }
-  }
-
-  // Whether more was offered than one page holds.
-  bool overflowed() const { return first_left_out_.has_value(); }
-
-  Page<v1::Trial> Take() {
-    Page<v1::Trial> page{.more = overflowed()};
-    for (auto& [key, trial] : trials_) page.rows.push_back(std::move(trial));
-    return page;
-  }
-
- private:
-  struct InOrder {
-    bool operator()(const SortKey& left, const SortKey& right) const {
-      return order->Precedes(left, right);
-    }
-
-    const TrialOrder* order;
-  };
-
-  std::map<SortKey, v1::Trial, InOrder> trials_;
-  PageLimit limit_;
-  size_t bytes_ = 0;
-  std::optional<SortKey> first_left_out_;
-};
-
 // The page of matching trials that follows `after`. By id, reading starts there and stops when the
 // page is full. In any other order, any trial may belong to the page, so all are read.
 absl::StatusOr<Page<v1::Trial>> CollectPage(StoreReader& store, SessionKey session,
@@ -96,7 +56,8 @@ absl::StatusOr<Page<v1::Trial>> CollectPage(StoreReader& store, SessionKey sessi
   const PageLimit batch = {store_decides ? limit.rows + 1 : kMaxPageSize, kMaxPageBytes};
   const std::vector<Condition>& conditions = filter.store_conditions();
 
-  PageCollector collector(order, limit);
+  PageCollector<SortKey, v1::Trial> collector(std::bind_front(&TrialOrder::Precedes, &order),
+                                              limit);
   for (bool more = true; more;) {
     NATGRAD_ASSIGN_OR_RETURN(const Page<TrialRow> rows,
                              newest_first
@@ -108,7 +69,8 @@ absl::StatusOr<Page<v1::Trial>> CollectPage(StoreReader& store, SessionKey sessi
       if (!filter.Matches(record.trial())) continue;
       SortKey key = order.KeyOf(record.trial());
       if (after && !order.Precedes(*after, key)) continue;
-      collector.Offer(std::move(key), std::move(*record.mutable_trial()));
+      const size_t bytes = record.trial().ByteSizeLong();
+      collector.Offer(std::move(key), std::move(*record.mutable_trial()), bytes);
       if (order.by_id() && collector.overflowed()) return collector.Take();
     }
     more = rows.more;

@@ -1,27 +1,24 @@
 #include "server/query/listing/trial_order.h"
 
-#include <re2/re2.h>
-
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/match.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "server/query/listing/filter_text.h"
+#include "server/query/listing/order_text.h"
+#include "server/query/listing/pooled_trials.h"
+#include "server/query/listing/sortable_text.h"
 #include "server/records/history.h"
 #include "server/records/nearest_trial.h"
 #include "server/spec/goal.h"
-#include "server/spec/limits.h"
-#include "server/spec/space_codec.h"
 
 namespace natgrad::server {
 namespace {
 
 using KeyFunction = std::function<SortKey(const v1::Trial&)>;
-
-// A name of the greatest length, with an index and the words around it.
-constexpr size_t kMaxOrderBytes = 2 * kMaxNameBytes;
 
 // The groups of the order "best".
 constexpr int kAtBestPoint = 0;
@@ -40,28 +37,15 @@ absl::StatusOr<KeyFunction> KeyByField(const std::string& name, const v1::Spec& 
   });
 }
 
-// Under noise the best point is chosen by its mean, and a lucky draw elsewhere must not lead it.
-absl::StatusOr<std::function<bool(const v1::Trial&)>> TestForBestPoint(const v1::Spec& spec,
-                                                                       const History& history,
-                                                                       int64_t best_trial_id) {
-  if (!spec.noisy() || best_trial_id == 0) {
-    return [best_trial_id](const v1::Trial& trial) { return trial.id() == best_trial_id; };
-  }
-  NATGRAD_ASSIGN_OR_RETURN(const SpaceCodec codec, SpaceCodec::Create(spec));
-  NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord best, history.ReadTrial(best_trial_id));
-  NATGRAD_ASSIGN_OR_RETURN(const Point best_point, codec.Decode(best.trial().params()));
-  return [codec, best_point](const v1::Trial& trial) {
-    const absl::StatusOr<Point> point = codec.Decode(trial.params());
-    return point.ok() && *point == best_point;
-  };
-}
-
 absl::StatusOr<KeyFunction> KeyByMerit(const v1::Spec& spec, const History& history,
                                        const SessionRow& session) {
   NATGRAD_ASSIGN_OR_RETURN(auto status, ParseStored<storage::SessionStatus>(session.status.body));
   NATGRAD_RETURN_IF_ERROR(AddMissingLimitRecord(spec, history, status));
-  NATGRAD_ASSIGN_OR_RETURN(const auto is_at_best_point,
-                           TestForBestPoint(spec, history, status.progress().best_trial_id()));
+  // Under noise the best point is chosen by its mean, and a lucky draw elsewhere must not lead it.
+  std::vector<int64_t> best_ids;
+  if (const int64_t id = status.progress().best_trial_id(); id != 0) best_ids.push_back(id);
+  NATGRAD_ASSIGN_OR_RETURN(const TrialTest is_at_best_point,
+                           TestForPooledTrials(spec, history, best_ids));
   return KeyFunction([is_at_best_point, goal = Goal(spec),
                       scales = status.limit_record()](const v1::Trial& trial) -> SortKey {
     if (!trial.has_value()) return {.group = SortKey::kLacksField, .id = trial.id()};
@@ -69,6 +53,9 @@ absl::StatusOr<KeyFunction> KeyByMerit(const v1::Spec& spec, const History& hist
       return {kInfeasible, DistanceFromLimits(ReadLimits(goal, trial), scales), trial.id()};
     }
     if (is_at_best_point(trial)) return {.group = kAtBestPoint, .id = trial.id()};
+    if (goal.has_several_objectives()) {
+      return {kFeasible, SortableText(goal.OutcomeOf(trial).Values()), trial.id()};
+    }
     return {kFeasible, goal.Orient(trial.value()), trial.id()};
   });
 }
@@ -77,16 +64,11 @@ absl::StatusOr<KeyFunction> KeyByMerit(const v1::Spec& spec, const History& hist
 
 absl::StatusOr<TrialOrder> TrialOrder::Parse(const std::string& text, StoreReader& store,
                                              const SessionRow& session) {
-  NATGRAD_RETURN_IF_ERROR(CheckSize("order_by", text.size(), kMaxOrderBytes, "bytes"));
-  static const LazyRE2 kForm = {R"re((?is)\s*(.*?)(?:\s+(?:asc|(desc)))?\s*)re"};
-  std::string name;
-  std::string descending;
-  if (!RE2::FullMatch(text, *kForm, &name, &descending)) {
-    return FieldError("order_by", "is not UTF-8");
-  }
+  NATGRAD_ASSIGN_OR_RETURN(const OrderText parsed, OrderText::Parse(text));
+  const std::string& name = parsed.field;
   TrialOrder order;
-  order.descending_ = !descending.empty();
-  order.by_id_ = name.empty() || absl::EqualsIgnoreCase(name, "id");
+  order.descending_ = parsed.descending;
+  order.by_id_ = absl::EqualsIgnoreCase(name, "id");
   if (order.by_id_) {
     order.key_of_ = [](const v1::Trial& trial) { return SortKey{.id = trial.id()}; };
     return order;

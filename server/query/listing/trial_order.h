@@ -26,7 +26,7 @@ class TrialOrder {
  public:
   // `text` is a field of a trial or "best", which " desc" may follow. The order "best" puts the
   // feasible trials first, from the best value on, and then the infeasible ones, from the nearest
-  // to its limits on. Errors name the field "order_by".
+  // to its limits on. Later objectives break ties in the value. Errors name the field "order_by".
   static absl::StatusOr<TrialOrder> Parse(const std::string& text, StoreReader& store,
                                           const SessionRow& session);
 

@@ -49,8 +49,9 @@ bool ProgressRecorder::RecordBest(const v1::Estimate& best, const storage::Trial
     improvement.set_value(best.value());
     milestones_.NoteImprovement(std::move(improvement));
   }
-  if (!best_before_) return true;
   const Goal& goal = search_.goal();
+  if (goal.has_several_objectives()) return search_.best_keeper().front_gained();
+  if (!best_before_) return true;
   return !same_point && goal.Orient(best.value()) < goal.Orient(best_before_->value());
 }
 

@@ -16,7 +16,8 @@ void CountStalledEvaluation(storage::SessionStatus& status);
 
 // A result is a gain if another point takes the lead with a better value than the leader had. While
 // no trial is feasible, the leader is the nearest trial. Under noise, a new estimate of the
-// leader's own value is no gain, however lucky it is.
+// leader's own value is no gain, however lucky it is. With several objectives and a feasible trial,
+// FrontKeeper::Observe decides instead, and the curve of improvements follows the first objective.
 //
 // Make a recorder before the search gets the result, and call Record once afterwards.
 class ProgressRecorder {

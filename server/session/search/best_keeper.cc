@@ -2,7 +2,25 @@
 
 namespace natgrad::server {
 
+BestKeeper::BestKeeper(const Goal& goal, bool noisy)
+    : goal_(&goal), noisy_(noisy), incumbent_(noisy) {
+  if (goal.has_several_objectives()) front_.emplace(goal.Thresholds(), noisy);
+}
+
+void BestKeeper::Observe(int64_t trial_id, const Point& point, const Outcome& outcome) {
+  if (front_) {
+    front_gained_ = front_->Observe(trial_id, point, outcome);
+  } else {
+    incumbent_.Observe(trial_id, point, outcome);
+  }
+}
+
 std::optional<v1::Estimate> BestKeeper::Best() const {
+  if (front_) {
+    const std::optional<FrontMember> first = front_->first();
+    if (!first) return std::nullopt;
+    return ToEstimate(*first);
+  }
   const std::optional<Incumbent::Best> best = incumbent_.best();
   if (!best) return std::nullopt;
   return ToEstimate(*best);
@@ -15,9 +33,24 @@ std::vector<v1::Estimate> BestKeeper::Leaders(size_t count) const {
   return leaders;
 }
 
+FrontCopy BestKeeper::CopyFront() const {
+  if (front_) return front_->Copy();
+  FrontCopy copy;
+  if (const std::optional<Incumbent::Best> best = incumbent_.best()) {
+    FrontMember& member = copy.members.emplace_back();
+    member.id = best->id;
+    member.values.push_back(best->value);
+    if (best->standard_error) member.standard_errors.push_back(*best->standard_error);
+    member.results = best->results;
+    member.feasible_results = best->feasible_results;
+  }
+  return copy;
+}
+
 void BestKeeper::Report(storage::SessionStatus& status) const {
   if (noisy_) status.set_target_unconfirmed(!incumbent_.target_is_confirmed());
   v1::Progress& progress = *status.mutable_progress();
+  if (front_) progress.set_front_size(front_->size());
   if (const std::optional<v1::Estimate> best = Best()) {
     progress.set_best_trial_id(best->trial_id());
     progress.set_best_value(best->value());
@@ -27,6 +60,19 @@ void BestKeeper::Report(storage::SessionStatus& status) const {
     progress.clear_best_value();
     progress.clear_best_estimate();
   }
+}
+
+void BestKeeper::Transfer(Archive& archive) {
+  front_ ? front_->Transfer(archive) : incumbent_.Transfer(archive);
+}
+
+v1::Estimate BestKeeper::ToEstimate(const FrontMember& member) const {
+  Incumbent::Best best{.id = member.id,
+                       .value = member.values.front(),
+                       .results = member.results,
+                       .feasible_results = member.feasible_results};
+  if (!member.standard_errors.empty()) best.standard_error = member.standard_errors.front();
+  return ToEstimate(best);
 }
 
 v1::Estimate BestKeeper::ToEstimate(const Incumbent::Best& best) const {

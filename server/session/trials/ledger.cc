@@ -97,6 +97,19 @@ void Ledger::ReportCounts(storage::SessionStatus& status) const {
   progress.set_imported(counts_.imported());
   progress.set_retracted(counts_.retracted());
   status.set_retracted_evaluations(retracted_evaluations_);
+  if (running() > 0) {
+    *status.mutable_lease_expire_time() = ToProto(LastLeaseEnd());
+  } else {
+    status.clear_lease_expire_time();
+  }
+}
+
+// A worker that does not renew gets today's patience, as in Overdue. Its trial's own expiry time
+// may be a day away, if no evaluation had ended when it started.
+absl::Time Ledger::LastLeaseEnd() const {
+  const absl::Time renewed = expiries_.empty() ? absl::UnixEpoch() : expiries_.rbegin()->first;
+  if (silent_starts_.empty()) return renewed;
+  return std::max(renewed, silent_starts_.rbegin()->first + PatienceWithSilence());
 }
 
 const storage::TrialRecord* Ledger::FindOpen(int64_t id) const {

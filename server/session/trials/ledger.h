@@ -49,6 +49,7 @@ class Ledger {
   bool has_open_enqueued() const { return !open_enqueued_.empty(); }
   int64_t evaluations() const;
   int64_t results() const { return counts_.completed() + counts_.failed(); }
+  // Writes the counts into `status`, and when the last lease ends.
   void ReportCounts(storage::SessionStatus& status) const;
 
   // A moving mean of the durations of the trials that have finished since the session was loaded.
@@ -121,6 +122,8 @@ class Ledger {
 
   storage::TrialRecord& AddOpen(v1::Trial trial);
   absl::Duration PatienceWithSilence() const;
+  // When the last of the running trials may be taken back, unless its lease is renewed.
+  absl::Time LastLeaseEnd() const;
   void NoteDuration(const v1::Trial& ended, absl::Duration duration);
   void Index(const storage::TrialRecord& record);
   void Unindex(const v1::Trial& trial);

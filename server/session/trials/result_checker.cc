@@ -23,8 +23,9 @@ bool HasResult(const v1::Trial& trial) {
 
 bool IsSameOutcome(const Outcome& first, const Outcome& second) {
   return first.failed == second.failed && first.value == second.value &&
-         first.constraints == second.constraints && first.gradient == second.gradient &&
-         first.residuals == second.residuals && first.pieces == second.pieces;
+         first.other_values == second.other_values && first.constraints == second.constraints &&
+         first.gradient == second.gradient && first.residuals == second.residuals &&
+         first.pieces == second.pieces;
 }
 
 void ApplyVerdict(Verdict verdict, CheckedResult& checked) {

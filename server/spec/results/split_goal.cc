@@ -44,7 +44,9 @@ std::vector<double> EvaluatePieces(const std::vector<Formula>& pieces, FormulaVa
 SplitGoal::SplitGoal(Goal goal, Space space)
     : goal_(std::move(goal)),
       space_(std::move(space)),
-      objective_(PiecesOfMetric(space_, goal_.metric(), goal_.maximizes(), kMaxPieces)),
+      objective_(goal_.has_several_objectives()
+                     ? std::vector<Formula>()
+                     : PiecesOfMetric(space_, goal_.metric(), goal_.maximizes(), kMaxPieces)),
       has_pieces_(!objective_.empty()) {
   const auto derived_limits = std::ranges::count_if(goal_.constraints(), [&](const auto& range) {
     return space_.derived().Find(range.metric()) != nullptr;

@@ -17,9 +17,9 @@ class SplitGoal {
  public:
   SplitGoal(Goal goal, Space space);
 
-  // As Goal::OutcomeOf, but with one constraint for each piece of a limit, and with the objective's
-  // pieces. Every completed trial gets the same number of both. The outcome is feasible exactly if
-  // the trial is.
+  // As Goal::OutcomeOf, but with one constraint for each piece of a limit, and with the pieces of a
+  // single objective. Every completed trial gets the same number of both. The outcome is feasible
+  // exactly if the trial is.
   Outcome OutcomeOf(const v1::Trial& trial, const Point& point) const;
 
  private:

@@ -66,9 +66,10 @@ bool SameNumber(double left, double right) {
 
 std::string MetricField(const std::string& name) { return absl::StrCat("metrics[\"", name, "\"]"); }
 
-// The objective's metric, and then those of the limits.
+// The objectives' metrics, and then those of the limits.
 std::vector<const std::string*> MetricsOfGoal(const Goal& goal) {
-  std::vector<const std::string*> names = {&goal.metric()};
+  std::vector<const std::string*> names;
+  for (const v1::Objective& objective : goal.objectives()) names.push_back(&objective.metric());
   for (const v1::Constraint& constraint : goal.constraints()) names.push_back(&constraint.metric());
   return names;
 }
@@ -107,36 +108,56 @@ std::string DescribeNonFinite(const std::string& name, const JudgedNumbers& numb
   return cause ? absl::StrCat(describe(name), ", as ", describe(*cause)) : describe(name);
 }
 
+// Describes why a metric that the goal needs is of no use, or returns "" if it is finite. If it
+// should have been told and is missing, the error gives `need` as the reason.
+absl::StatusOr<std::string> FindFlawOfMetric(const std::string& name, const char* need,
+                                             const JudgedNumbers& numbers) {
+  const auto metric = numbers.trial.metrics().find(name);
+  if (metric != numbers.trial.metrics().end()) {
+    return std::isfinite(metric->second) ? "" : DescribeNonFinite(name, numbers);
+  }
+  if (const DerivedValues::Entry* entry = numbers.space.derived().Find(name)) {
+    return ExplainAbsence(*entry, numbers);
+  }
+  return FieldError(MetricField(name), absl::StrCat("is required, as ", need));
+}
+
+// As FindFlawOfMetric, for the first objective that has a flaw. Messages call a single measured
+// objective "the value", since its user may never have named it.
+absl::StatusOr<std::string> FindFlawOfObjectives(const Goal& goal, const JudgedNumbers& numbers) {
+  if (!goal.has_several_objectives() && !goal.is_derived()) {
+    const auto value = numbers.trial.metrics().find(goal.metric());
+    if (value == numbers.trial.metrics().end()) {
+      return FieldError("value", absl::StrCat("is required, or else ", MetricField(goal.metric())));
+    }
+    return std::isfinite(value->second) ? "" : "the value is " + NumberText(value->second);
+  }
+  for (const v1::Objective& objective : goal.objectives()) {
+    const std::string& name = objective.metric();
+    const char* need = name == kValueMetric && name != goal.metric()
+                           ? "it is an objective, and a plain value is only the first"
+                           : "it is an objective";
+    NATGRAD_ASSIGN_OR_RETURN(std::string flaw, FindFlawOfMetric(name, need, numbers));
+    if (!flaw.empty()) return flaw;
+  }
+  return "";
+}
+
 // Describes the first number that the goal needs and that is not finite, or returns "" if there is
 // none. A missing number is an error.
 absl::StatusOr<std::string> FindNonFinite(const Goal& goal, const JudgedNumbers& numbers) {
   const v1::Trial& trial = numbers.trial;
-  const auto value = trial.metrics().find(goal.metric());
-  if (value == trial.metrics().end()) {
-    if (const DerivedValues::Entry* entry = numbers.space.derived().Find(goal.metric())) {
-      return ExplainAbsence(*entry, numbers);
-    }
-    return FieldError("value", absl::StrCat("is required, or else ", MetricField(goal.metric())));
-  }
-  if (!std::isfinite(value->second)) {
-    return goal.is_derived() ? DescribeNonFinite(goal.metric(), numbers)
-                             : "the value is " + NumberText(value->second);
-  }
+  NATGRAD_ASSIGN_OR_RETURN(std::string flaw, FindFlawOfObjectives(goal, numbers));
+  if (!flaw.empty()) return flaw;
   for (int i = 0; i < trial.constraints_size(); ++i) {
     if (!std::isfinite(trial.constraints(i))) {
       return absl::StrCat("constraints[", i, "] is ", NumberText(trial.constraints(i)));
     }
   }
   for (const v1::Constraint& constraint : goal.constraints()) {
-    const std::string& name = constraint.metric();
-    const auto metric = trial.metrics().find(name);
-    if (metric == trial.metrics().end()) {
-      if (const DerivedValues::Entry* entry = numbers.space.derived().Find(name)) {
-        return ExplainAbsence(*entry, numbers);
-      }
-      return FieldError(MetricField(name), "is required, as a constraint limits it");
-    }
-    if (!std::isfinite(metric->second)) return DescribeNonFinite(name, numbers);
+    NATGRAD_ASSIGN_OR_RETURN(
+        flaw, FindFlawOfMetric(constraint.metric(), "a constraint limits it", numbers));
+    if (!flaw.empty()) return flaw;
   }
   return "";
 }
@@ -242,9 +263,11 @@ absl::StatusOr<Verdict> JudgeResult(const Goal& goal, const SpaceCodec& codec, c
     const double metric =
         trial.mutable_metrics()->insert({goal.metric(), result.value()}).first->second;
     if (!SameNumber(metric, result.value())) {
-      return FieldError("value",
-                        absl::StrCat("is ", NumberText(result.value()), " but ",
-                                     MetricField(goal.metric()), " is ", NumberText(metric)));
+      const char* advice =
+          goal.has_several_objectives() ? "; a plain value is the first objective" : "";
+      return FieldError(
+          "value", absl::StrCat("is ", NumberText(result.value()), " but ",
+                                MetricField(goal.metric()), " is ", NumberText(metric), advice));
     }
   }
 
