@@ -28,25 +28,18 @@ void AddWarpTerms(const OutputWarp& warp, const Eigen::MatrixXd& outputs,
 
 }  // namespace
 
-std::optional<LikelihoodLoss> EvaluateLikelihood(const TrainingInputs& inputs,
-                                                 const Eigen::MatrixXd& outputs,
-                                                 const Hyperparameters& hyperparameters) {
-  const auto& [metric, trend, nugget, remote_nugget, warp, unused] = hyperparameters;
-  const double freedom = inputs.count() - 1;
-  const Eigen::MatrixXd mapped = Product(metric, inputs.offsets);
-  ShapeMatrices shape = EvaluateShapeOfPairs(inputs.shape, mapped);
-
-  // One matrix is in turn K, its factor, its inverse, P, and the derivative by K.
-  Eigen::MatrixXd& matrix = shape.values;
-  matrix += trend * inputs.trend;
-  matrix.diagonal().array() += nugget + remote_nugget * inputs.remote_weights.array();
+// One matrix is in turn K, its factor, its inverse, P, and the derivative by K.
+std::optional<LikelihoodLoss> EvaluateLikelihoodOfCovariance(const Eigen::MatrixXd& outputs,
+                                                             const OutputWarp& warp,
+                                                             Eigen::MatrixXd& matrix) {
+  const double freedom = outputs.rows() - 1;
   if (!FactorInPlace(matrix)) return std::nullopt;
   LikelihoodLoss loss{.value = matrix.diagonal().array().log().sum()};
 
   // Solving with the factor keeps more digits of y'Py than multiplying by the inverse does.
   const Eigen::MatrixXd warped = outputs.unaryExpr([&](double y) { return warp.Apply(y); });
-  Eigen::MatrixXd solved(inputs.count(), outputs.cols() + 1);
-  solved << Eigen::VectorXd::Ones(inputs.count()), warped;
+  Eigen::MatrixXd solved(outputs.rows(), outputs.cols() + 1);
+  solved << Eigen::VectorXd::Ones(outputs.rows()), warped;
   SolveFactored(matrix, solved);
   const Eigen::VectorXd solved_ones = solved.col(0);
   const double ones_product = solved_ones.sum();
@@ -65,9 +58,24 @@ std::optional<LikelihoodLoss> EvaluateLikelihood(const TrainingInputs& inputs,
   AddWarpTerms(warp, outputs, warped, projected * weights.matrix().asDiagonal(), loss);
 
   Symmetrize(matrix);
-  loss.by_log_trend = trend * matrix.cwiseProduct(inputs.trend).sum();
-  loss.by_log_nugget = nugget * matrix.trace();
-  loss.by_log_remote_nugget = remote_nugget * matrix.diagonal().dot(inputs.remote_weights);
+  return loss;
+}
+
+std::optional<LikelihoodLoss> EvaluateLikelihood(const TrainingInputs& inputs,
+                                                 const Eigen::MatrixXd& outputs,
+                                                 const Hyperparameters& hyperparameters) {
+  const auto& [metric, trend, nugget, remote_nugget, warp, unused] = hyperparameters;
+  const Eigen::MatrixXd mapped = Product(metric, inputs.offsets);
+  ShapeMatrices shape = EvaluateShapeOfPairs(inputs.shape, mapped);
+
+  Eigen::MatrixXd& matrix = shape.values;
+  matrix += trend * inputs.trend;
+  matrix.diagonal().array() += nugget + remote_nugget * inputs.remote_weights.array();
+  std::optional<LikelihoodLoss> loss = EvaluateLikelihoodOfCovariance(outputs, warp, matrix);
+  if (!loss) return std::nullopt;
+  loss->by_log_trend = trend * matrix.cwiseProduct(inputs.trend).sum();
+  loss->by_log_nugget = nugget * matrix.trace();
+  loss->by_log_remote_nugget = remote_nugget * matrix.diagonal().dot(inputs.remote_weights);
 
   // With S the derivative by each squared distance and L = diag(S 1) - S its Laplacian, the
   // derivative by the metric is 4 metric X L X'.
@@ -75,7 +83,7 @@ std::optional<LikelihoodLoss> EvaluateLikelihood(const TrainingInputs& inputs,
   Eigen::MatrixXd laplacian = -matrix.cwiseProduct(shape.slopes);
   laplacian.diagonal().setZero();
   laplacian.diagonal() = -laplacian.colwise().sum();
-  loss.by_metric = 4 * Product(Product(mapped, laplacian), inputs.offsets.transpose());
+  loss->by_metric = 4 * Product(Product(mapped, laplacian), inputs.offsets.transpose());
   return loss;
 }
 

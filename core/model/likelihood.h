@@ -40,4 +40,10 @@ std::optional<LikelihoodLoss> EvaluateLikelihood(const TrainingInputs& inputs,
                                                  const Eigen::MatrixXd& outputs,
                                                  const Hyperparameters& hyperparameters);
 
+// The part of EvaluateLikelihood that holds for any kernel: the value and the derivatives by the
+// warp. `matrix` holds the lower triangle of K, and is replaced by the loss's derivative by K.
+std::optional<LikelihoodLoss> EvaluateLikelihoodOfCovariance(const Eigen::MatrixXd& outputs,
+                                                             const OutputWarp& warp,
+                                                             Eigen::MatrixXd& matrix);
+
 }  // namespace natgrad
