@@ -1,0 +1,147 @@
+#include "core/importance/checked_fit.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "core/importance/model/result_selection.h"
+
+namespace natgrad::importance {
+namespace {
+
+// On the tuning problems of bench/importance.py, total effects were off by more than 0.08 only
+// below this quality.
+constexpr double kLeastQuality = 0.8;
+
+// A model of the whole space takes at most this many results, which bounds its time. A model of a
+// smaller region takes some for each coordinate, since the rest lie far away.
+constexpr int kMostResults = 300;
+constexpr int kNearResultsPerCoordinate = 12;
+constexpr int kLeastNearCapacity = 60;
+
+// These gates are judgements, and were not tuned. A model needs more results than a linear one has
+// coefficients, and at least kFewestResults. The results must span kLeastSpan of the middle 90% of
+// each coordinate, and failures may be nearest to kMostFailedShare of the region.
+constexpr int kFewestResults = 10;
+constexpr double kLeastSpan = 0.5;
+constexpr double kMostFailedShare = 0.5;
+constexpr int kFailureSites = 256;
+
+// A refusal suggests this many more trials for each coordinate, rounded up to a power of two. That
+// was enough for each tuning problem.
+constexpr int kSuggestedPerCoordinate = 8;
+constexpr int kFewestSuggested = 32;
+
+std::string Remedy(const RegionSites& region) {
+  const unsigned count = std::bit_ceil<unsigned>(
+      std::max<int>(kSuggestedPerCoordinate * region.sites.cols(), kFewestSuggested));
+  return absl::StrCat("results that are spread ",
+                      region.width < 1 ? "around the trial" : "over the space",
+                      " would help, such as from a fork with the algorithm sobol",
+                      region.width < 1 ? ", narrower bounds" : "", " and ", count, " more trials");
+}
+
+CheckedFit TooFew(const std::string& cause, const RegionSites& region) {
+  return {.refusal =
+              Refusal{Refusal::Kind::kTooFewResults, absl::StrCat(cause, "; ", Remedy(region))}};
+}
+
+// Whether each of the region's sites has a result, as happens in a small discrete space.
+bool IsExhausted(const Sites& results, const Sites& region, const SiteMetric& metric) {
+  for (int j = 0; j < region.rows(); ++j) {
+    if (results.rows() == 0) return false;
+    if (metric.SquaredDistances(results, region.row(j)).minCoeff() > 0) return false;
+  }
+  return true;
+}
+
+bool SpansCoordinate(const Eigen::VectorXd& results, Eigen::VectorXd region, bool unordered) {
+  if (unordered) {
+    return std::ranges::all_of(region, [&](double at) { return (results.array() == at).any(); });
+  }
+  std::sort(region.begin(), region.end());
+  const int tail = region.size() / 20;
+  const double lower = region[tail];
+  const double upper = region[region.size() - 1 - tail];
+  const double span = std::min(upper, results.maxCoeff()) - std::max(lower, results.minCoeff());
+  return lower == upper || span >= kLeastSpan * (upper - lower);
+}
+
+double FailedShare(const MetricResults& results, const Sites& region) {
+  const int count = std::min<int>(kFailureSites, region.rows());
+  double failed = 0;
+  for (int j = 0; j < count; ++j) failed += results.IsNearestToFailure(region.row(j)) ? 1 : 0;
+  return failed / count;
+}
+
+int Capacity(const RegionSites& region, double work) {
+  const int dimension = region.sites.cols();
+  const int near =
+      std::clamp(kNearResultsPerCoordinate * dimension, kLeastNearCapacity, kMostResults);
+  return AffordableResults(region.width < 1 ? near : kMostResults, dimension, work);
+}
+
+Refusal PoorModel(double quality, int results, const RegionSites& region) {
+  const std::string rough = absl::StrCat("the metric is too rough or too noisy for a model of ",
+                                         results, " results, and narrower bounds may help");
+  return {Refusal::Kind::kPoorModel,
+          absl::StrFormat("the model predicts only %.0f%% of the metric's variance, and needs "
+                          "%.0f%%; %s",
+                          std::floor(100 * std::max(quality, 0.0)), 100 * kLeastQuality,
+                          results == kMostResults ? rough : Remedy(region))};
+}
+
+}  // namespace
+
+CheckedFit FitAndCheck(const MetricResults& results, const RegionSites& region,
+                       const SiteCoordinates& coordinates, bool noisy, double work) {
+  const SiteMetric& metric = results.metric();
+  const int dimension = region.sites.cols();
+  const int capacity = Capacity(region, work);
+  const std::vector<int> rows =
+      SelectResults(results.sites(), region.sites, region.width, metric, capacity);
+  const Sites sites = results.sites()(rows, Eigen::all);
+  const Eigen::VectorXd values = results.values()(rows);
+
+  const bool exhausted = IsExhausted(sites, region.sites, metric);
+  const int needed = std::max(kFewestResults, dimension + 2);
+  if (!exhausted && sites.rows() < needed) {
+    return TooFew(
+        absl::StrCat("a model needs ", needed, " results that lie apart, and has ", sites.rows()),
+        region);
+  }
+  if (values.minCoeff() == values.maxCoeff()) {
+    const bool everywhere = results.values().minCoeff() == results.values().maxCoeff();
+    return {.refusal = Refusal{Refusal::Kind::kConstant,
+                               absl::StrCat("the metric is the same in all results",
+                                            everywhere ? "" : " that stand for the region")}};
+  }
+  if (const double failed = FailedShare(results, region.sites); failed > kMostFailedShare) {
+    return {.refusal = Refusal{
+                Refusal::Kind::kTooFewResults,
+                absl::StrFormat("in %.0f%% of the region, the nearest trial has failed, lacks the "
+                                "metric or has a penalty value; bounds or rules that leave those "
+                                "parts out would help",
+                                100 * failed)}};
+  }
+  for (int i = 0; i < dimension; ++i) {
+    if (SpansCoordinate(sites.col(i), region.sites.col(i), metric.unordered[i])) continue;
+    return TooFew(absl::StrCat("the results cover too few of the values of ", coordinates.name(i)),
+                  region);
+  }
+
+  const Noise noise = noisy ? Noise::kExpected : exhausted ? Noise::kNone : Noise::kUnlikely;
+  CheckedFit fit{.model = FitRegionModel(sites, values, region.sites, metric,
+                                         {.noise = noise, .width = region.width, .work = work})};
+  if (fit.model->quality < kLeastQuality) {
+    fit.refusal = PoorModel(fit.model->quality, sites.rows(), region);
+  }
+  return fit;
+}
+
+}  // namespace natgrad::importance

@@ -1,0 +1,29 @@
+// Decides whether a metric's results support a model of a region, and says why if they do not.
+#pragma once
+
+#include <optional>
+
+#include "core/importance/findings.h"
+#include "core/importance/metric_results.h"
+#include "core/importance/model/region_model.h"
+#include "core/importance/region/site_coordinates.h"
+
+namespace natgrad::importance {
+
+// A region as a fit sees it.
+struct RegionSites {
+  Sites sites;
+  double width = 1;  // As a share of the whole space's.
+};
+
+struct CheckedFit {
+  // Set if a model was fitted, also a poor one. Its units are those of MetricResults::values.
+  std::optional<RegionModel> model = {};
+  std::optional<Refusal> refusal = {};
+};
+
+// `work` is in the units of LikelihoodWork.
+CheckedFit FitAndCheck(const MetricResults& results, const RegionSites& region,
+                       const SiteCoordinates& coordinates, bool noisy, double work);
+
+}  // namespace natgrad::importance

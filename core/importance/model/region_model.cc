@@ -1,0 +1,148 @@
+#include "core/importance/model/region_model.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "core/importance/model/held_out_set.h"
+#include "core/support/random.h"
+
+namespace natgrad::importance {
+namespace {
+
+// The constants of this file were chosen on the tuning problems of bench/importance.py.
+
+struct Candidate {
+  // Whether it is fitted only to the test set's representatives. A search may pile its results on a
+  // kink or a plateau, which says little about the rest of the region.
+  bool coarse = false;
+  bool warped = false;
+  Smoothness smoothness = Smoothness::kSmooth;
+};
+
+// They follow a first fit, which has the defaults.
+constexpr std::array kFurtherCandidates = {
+    Candidate{.warped = true}, Candidate{.coarse = true},
+    Candidate{.coarse = true, .smoothness = Smoothness::kRough},
+    Candidate{.coarse = true, .warped = true}};
+
+// No further candidate is fitted once one has this quality.
+constexpr double kAmpleQuality = 0.9999;
+// A quality below this is reported as this.
+constexpr double kWorstQuality = -1;
+
+constexpr int kFewestEvaluations = 30;
+constexpr int kMostEvaluations = 100;
+// A fit may take this share of the work, if its evaluations stay within those limits.
+constexpr double kWorkShareOfFit = 0.3;
+// A fit can always afford this many results.
+constexpr int kAlwaysAffordable = 40;
+
+// How many of the region's sites measure the cells, and how many a process's variances.
+constexpr int kCellSites = 2048;
+constexpr int kVarianceSites = 256;
+
+// The coordinates that seem not to matter still have this much weight together, against 1 for the
+// others, so that a model which overlooks them is tested on them.
+constexpr double kEvenWeight = 0.2;
+
+Sites FirstSites(const Sites& region, int count) {
+  return region.topRows(std::min<int>(count, region.rows()));
+}
+
+// Weighs each coordinate by how much the predictions change when its values are shuffled. Results
+// that differ only where it does not matter then count as one cluster.
+SiteMetric WeighByRelevance(SiteMetric metric, const AnovaProcess& process, const Sites& sites) {
+  std::vector<int> order(sites.rows());
+  std::iota(order.begin(), order.end(), 0);
+  Random(0).Shuffle(order);
+  std::vector<Move> moves;
+  moves.reserve(sites.cols());
+  for (int i = 0; i < sites.cols(); ++i) moves.push_back({{i}, sites.col(i)(order)});
+  const Eigen::ArrayXXd means = process.MeansAfterMoves(sites, moves);
+  Eigen::ArrayXd changes(sites.cols());
+  for (int i = 0; i < sites.cols(); ++i) {
+    changes[i] = (means.col(1 + i) - means.col(0)).square().sum();
+  }
+  if (changes.sum() > 0) metric.weights = changes / changes.sum() + kEvenWeight / sites.cols();
+  return metric;
+}
+
+struct TestedModel {
+  RegionModel model;
+  double error;  // The sum of the held-out and the posterior mean squared errors.
+};
+
+TestedModel Test(AnovaProcess process, const HeldOutSet& test_set, const Sites& sites,
+                 bool whole_space) {
+  const auto [means, deviations] = process.Predict(sites);
+  const double held_out = test_set.MeanSquaredError(process);
+  const double expected = deviations.square().mean();
+  // A model must not gain quality by predicting more variance than the results show. But the
+  // results that stand for a small region lie mostly at its center, and show too little.
+  double variance = (means - means.mean()).square().mean() + held_out;
+  if (whole_space) variance = std::min(variance, test_set.variance());
+  const double quality = std::fmax(1 - std::max(held_out, expected) / variance, kWorstQuality);
+  return {{std::move(process), quality, std::sqrt(std::fmax(held_out / expected, 1))},
+          held_out + expected};
+}
+
+}  // namespace
+
+Predictions RegionModel::Predict(const Sites& sites) const {
+  Predictions predictions = process.Predict(sites);
+  predictions.deviations *= overconfidence;
+  return predictions;
+}
+
+int AffordableResults(int wanted, int coordinates, double work) {
+  while (wanted > kAlwaysAffordable &&
+         kFewestEvaluations * LikelihoodWork(wanted, coordinates) > work) {
+    --wanted;
+  }
+  return wanted;
+}
+
+RegionModel FitRegionModel(const Sites& results, const Eigen::VectorXd& values, const Sites& region,
+                           const SiteMetric& metric, const RegionFitSettings& settings) {
+  double spent = 0;
+  const auto fit = [&](const Candidate& candidate, const Sites& sites, const Eigen::VectorXd& at) {
+    const double work = LikelihoodWork(sites.rows(), sites.cols());
+    const int evaluations = std::clamp<double>(kWorkShareOfFit * settings.work / work,
+                                               kFewestEvaluations, kMostEvaluations);
+    spent += evaluations * work;
+    const AnovaFitSettings fit_settings{.smoothness = candidate.smoothness,
+                                        .warped = candidate.warped,
+                                        .noise = settings.noise,
+                                        .width = settings.width,
+                                        .evaluations = evaluations};
+    return AnovaProcess(sites, at, FitAnovaKernel(sites, at, metric, fit_settings));
+  };
+
+  const Sites sites = FirstSites(region, kVarianceSites);
+  AnovaProcess first = fit({}, results, values);
+  const HeldOutSet test_set(results, values, FirstSites(region, kCellSites),
+                            WeighByRelevance(metric, first, sites),
+                            settings.noise == Noise::kExpected);
+  TestedModel best = Test(std::move(first), test_set, sites, settings.width == 1);
+
+  const Sites coarse_results = results(test_set.representatives(), Eigen::all);
+  const Eigen::VectorXd coarse_values = values(test_set.representatives());
+  // A coarse fit needs twice the results that a linear one does, or it could fit anything.
+  const bool coarse_possible = coarse_results.rows() > 2 * (results.cols() + 1) &&
+                               coarse_values.minCoeff() < coarse_values.maxCoeff();
+  for (const Candidate& candidate : kFurtherCandidates) {
+    if (spent >= settings.work || best.model.quality >= kAmpleQuality) break;
+    if (candidate.coarse && !coarse_possible) continue;
+    TestedModel tested = Test(candidate.coarse ? fit(candidate, coarse_results, coarse_values)
+                                               : fit(candidate, results, values),
+                              test_set, sites, settings.width == 1);
+    if (tested.error < best.error) best = std::move(tested);
+  }
+  return std::move(best.model);
+}
+
+}  // namespace natgrad::importance

@@ -1,0 +1,37 @@
+// Fits several Gaussian processes to a metric, and keeps the one that predicts a region best.
+#pragma once
+
+#include <Eigen/Core>
+
+#include "core/importance/model/anova_fit.h"
+#include "core/importance/model/anova_process.h"
+
+namespace natgrad::importance {
+
+struct RegionModel {
+  // The process's predictions, with the deviations widened by `overconfidence`.
+  Predictions Predict(const Sites& sites) const;
+
+  AnovaProcess process;
+  // The share of the region's variance that it predicts: by the held-out results or by its own
+  // posterior, whichever gives less.
+  double quality = 0;
+  // How many times greater its held-out errors are than its posterior expects. At least 1.
+  double overconfidence = 1;
+};
+
+struct RegionFitSettings {
+  Noise noise = Noise::kUnlikely;
+  double width = 1;  // Of the region, as a share of the whole space's.
+  double work = 0;   // In the units of LikelihoodWork. No further fit begins once it is spent.
+};
+
+// The most results, up to `wanted`, that a fit can afford with `work`.
+int AffordableResults(int wanted, int coordinates, double work);
+
+// `region` is a sample of the region. The values are finite, of order 1 at most, and not all equal.
+// Every process is given the first result.
+RegionModel FitRegionModel(const Sites& results, const Eigen::VectorXd& values, const Sites& region,
+                           const SiteMetric& metric, const RegionFitSettings& settings);
+
+}  // namespace natgrad::importance
