@@ -50,6 +50,19 @@ def chart(page, name):
     )
 
 
+def click_chart(page, name, x, y):
+    """Clicks a chart at these values of its axes."""
+    canvas = page.get_by_role("img", name=name, exact=True)
+    position = canvas.evaluate(
+        """(canvas, [x, y]) => {
+          const {scales} = Chart.getChart(canvas);
+          return {x: scales.x.getPixelForValue(x), y: scales.y.getPixelForValue(y)};
+        }""",
+        [x, y],
+    )
+    canvas.click(position=position)
+
+
 def clipboard(page):
     return page.evaluate("navigator.clipboard.readText()")
 

@@ -3,7 +3,7 @@
 import { plot } from "../common/charts.js";
 import { fill, html, svg } from "../common/dom.js";
 import { digitsWithin, formatNumber, shortenInside } from "../common/format.js";
-import { axisMenus } from "../front/names.js";
+import { axisMenus, briefName } from "../front/names.js";
 import { trialRows } from "../front/trial_rows.js";
 import { scatter } from "../trials/sample_plots.js";
 import { BAND_COLORS, bandsOf, cellAt, contourImage, interpolate } from "./contour_image.js";
@@ -81,6 +81,25 @@ function contourKeys(contour, rows, trialId) {
   return keys.map(
     ([isDrawn, style, text]) => isDrawn && html("span", { class: `swatch ${style}` }, text),
   );
+}
+
+/**
+ * What the reader must know so as not to misread the map.
+ * @param {Importance} importance
+ * @param {Pair} pair
+ * @param {Row[]} rows
+ * @param {number} variableCount
+ */
+function caveats({ whole, trialId }, { x, y }, rows, variableCount) {
+  const center = rows.find(({ id }) => id === trialId)?.values ?? [];
+  const inactive = [x, y].filter((_, i) => Number.isNaN(center[i]));
+  const sentences = [
+    !whole?.effects.length && `The map covers only a small box around trial ${trialId}.`,
+    variableCount > 2 && `All other variables are as at trial ${trialId}.`,
+    variableCount > 2 && "The trials differ in those, so their results need not match the map.",
+    ...inactive.map((name) => `At that trial, ${briefName(name)} is inactive.`),
+  ];
+  return sentences.filter(Boolean).join(" ");
 }
 
 /** @param {(pair: Pair) => void} onPair */
@@ -187,7 +206,8 @@ export function contourCard(onPair) {
      * @param {Pair} pair
      * @param {Trial[]} [trials] In place of the sample.
      */
-    show(snapshot, { contours, metric, trialId }, pair, trials) {
+    show(snapshot, importance, pair, trials) {
+      const { contours, metric, trialId } = importance;
       const contour = contourOf(contours, pair);
       if (!contour || bandsOf(contour).isEmpty) return false;
       const axes = [contour.x, contour.y].map((each) => variableAxis(snapshot.overview, each));
@@ -200,17 +220,13 @@ export function contourCard(onPair) {
       const isOnMap = (value, i) =>
         value >= axes[i].places[0] && value <= Number(axes[i].places.at(-1));
       const dimensions = axes.map(({ dimension }) => dimension);
-      const rows = trialRows(snapshot, dimensions, trials).filter(({ values }) =>
-        values.every(isOnMap),
-      );
+      const all = trialRows(snapshot, dimensions, trials);
+      const rows = all.filter(({ values }) => values.every(isOnMap));
       details.hidden = false;
       fill(heading, `Contour of ${shortenInside(metric, 40)}`);
       fill(bar, ...colorBar(contour));
       fill(legend, ...contourKeys(contour, rows, trialId));
-      const others =
-        `All other variables are as at trial ${trialId}. ` +
-        "The trials differ in those, so their results need not match the map.";
-      fill(remark, snapshot.overview.sample.variableCount > 2 && others);
+      fill(remark, caveats(importance, pair, all, snapshot.overview.sample.variableCount));
       chart.draw(() => configure(rows, trialId), `${metric} over ${pair.x} and ${pair.y}.`);
       return true;
     },

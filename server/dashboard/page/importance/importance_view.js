@@ -111,7 +111,7 @@ export function importanceView(source, selection) {
   function ask() {
     const { overview } = snapshot;
     const trialId = source.isSaved ? "" : selection.chosenId();
-    const isWanted = !element.hidden && (source.isSaved || (inView && !document.hidden));
+    const isWanted = !element.hidden && (source.isSaved || inView);
     const usualId = firstMemberId(snapshot.front);
     source.want(isWanted ? { overview, metric, trialId, usualId, pair } : undefined);
     const isWaiting = !isOnPair(answer) && !isOnPair(refused);
