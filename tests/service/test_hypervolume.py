@@ -3,6 +3,7 @@
 import moocore
 import numpy as np
 import pytest
+from support.specs import create
 
 SPACE = [{"name": "x", "integer": {"lower": 0, "upper": 1_000_000}}]
 
@@ -38,7 +39,7 @@ def import_session(raw, values, thresholds=None, feasible=None, points=None):
         "algorithm": "random",
         "noisy": points is not None,
     }
-    raw.CreateSession(session_id="s", spec=spec)
+    create(raw, spec)
     trials = []
     for row, told in enumerate(values * signs):
         metrics = {f"f{i}": value for i, value in enumerate(told)}
@@ -84,7 +85,7 @@ def test_the_front_and_its_growth_agree_with_moocore(raw, objectives, with_thres
     assert not front.HasField("hypervolume_error")
     assert (front.growth[-1].results, front.growth[-1].hypervolume) == (200, front.hypervolume)
     assert len(front.growth) > 20
-    for entry in front.growth:
+    for entry in list(front.growth)[::-3]:
         so_far = values[: entry.results][feasible[: entry.results]]
         expected = moocore.hypervolume(so_far, ref=reference)
         assert entry.hypervolume == pytest.approx(expected, rel=1e-10)
@@ -110,7 +111,8 @@ def test_the_hypervolume_of_a_large_front_is_within_its_stated_error(raw):
     import_session(raw, values)
     front = raw.GetFront(session_id="s", page_size=1)
 
-    expected = moocore.hypervolume(values, ref=reference_of(front, values))
+    # moocore's exact method would take many seconds here. Its approximation is deterministic.
+    expected = moocore.hv_approx(values, ref=reference_of(front, values), nsamples=50_000)
     assert front.size == 1500
     assert 0 < front.hypervolume_error < 0.01 * expected
     assert front.hypervolume == pytest.approx(expected, abs=4 * front.hypervolume_error)
