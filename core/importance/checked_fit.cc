@@ -14,8 +14,8 @@
 namespace natgrad::importance {
 namespace {
 
-// On the tuning problems of bench/importance.py, total effects were off by more than 0.08 only
-// below this quality.
+// On the tuning problems of bench/importance.py, a lower threshold let through total effects that
+// were off by more than 0.08, and a higher one declined right ones.
 constexpr double kLeastQuality = 0.8;
 
 // A model of the whole space takes at most this many results, which bounds its time. A model of a
@@ -86,14 +86,14 @@ int Capacity(const RegionSites& region, double work) {
   return AffordableResults(region.width < 1 ? near : kMostResults, dimension, work);
 }
 
-Refusal PoorModel(double quality, int results, const RegionSites& region) {
-  const std::string rough = absl::StrCat("the metric is too rough or too noisy for a model of ",
-                                         results, " results, and narrower bounds may help");
+// `full` says whether the model had room for no more results.
+Refusal PoorModel(double quality, bool full, const RegionSites& region) {
+  const char* caveat = full ? ", unless the metric is too rough or too noisy for any model" : "";
   return {Refusal::Kind::kPoorModel,
           absl::StrFormat("the model predicts only %.0f%% of the metric's variance, and needs "
-                          "%.0f%%; %s",
+                          "%.0f%%; %s%s",
                           std::floor(100 * std::max(quality, 0.0)), 100 * kLeastQuality,
-                          results == kMostResults ? rough : Remedy(region))};
+                          Remedy(region), caveat)};
 }
 
 }  // namespace
@@ -105,7 +105,7 @@ CheckedFit FitAndCheck(const MetricResults& results, const RegionSites& region,
   const int capacity = Capacity(region, work);
   const std::vector<int> rows =
       SelectResults(results.sites(), region.sites, region.width, metric, capacity);
-  const Sites sites = results.sites()(rows, Eigen::all);
+  const Sites sites = results.sites()(rows, Eigen::indexing::all);
   const Eigen::VectorXd values = results.values()(rows);
 
   const bool exhausted = IsExhausted(sites, region.sites, metric);
@@ -139,7 +139,7 @@ CheckedFit FitAndCheck(const MetricResults& results, const RegionSites& region,
   CheckedFit fit{.model = FitRegionModel(sites, values, region.sites, metric,
                                          {.noise = noise, .width = region.width, .work = work})};
   if (fit.model->quality < kLeastQuality) {
-    fit.refusal = PoorModel(fit.model->quality, sites.rows(), region);
+    fit.refusal = PoorModel(fit.model->quality, sites.rows() == capacity, region);
   }
   return fit;
 }

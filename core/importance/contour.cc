@@ -13,7 +13,8 @@ std::vector<bool> PredictFeasible(const Surroundings& around, const std::vector<
                                   const Sites& sites) {
   if (around.limits.empty()) return {};
   const std::vector<bool> in_box = around.InBox(points);
-  std::vector<bool> feasible(points.size(), true);
+  std::vector<bool> feasible(points.size());
+  for (int j = 0; j < sites.rows(); ++j) feasible[j] = around.FailedNear(sites.row(j)) == nullptr;
   for (const LimitModel& limit : around.limits) {
     const Excesses excesses = limit.Predict(sites, in_box);
     if (!excesses.deviations.allFinite()) return {};

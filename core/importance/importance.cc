@@ -54,9 +54,10 @@ RegionEffects EffectsOf(const CheckedFit& fit, double scale, const Region& regio
 // changes needs no model.
 std::string ModelLimits(const Trials& trials, const Sites& sites, const RegionSites& whole,
                         const RegionSites& near, Surroundings& around) {
-  if (std::ssize(trials.limits) > kMaxLimitedMetrics) {
+  const int most = std::min<int>(kMaxLimitedMetrics, kMaxLimitsTimesCoordinates / sites.cols());
+  if (std::ssize(trials.limits) > most) {
     return absl::StrCat("the session limits ", trials.limits.size(),
-                        " metrics and constraints; leeways take at most ", kMaxLimitedMetrics);
+                        " metrics and constraints; in this space, leeways take at most ", most);
   }
   std::vector<LimitModel> models;
   for (const LimitedMetric& limit : trials.limits) {

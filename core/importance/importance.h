@@ -18,6 +18,7 @@ inline constexpr int kMaxAnalyzedOptions = 100;      // Of one choice.
 inline constexpr int kMaxAnalyzedRuleParts = 200;    // Comparisons, in all rules together.
 inline constexpr int kMaxAnalyzedVariables = 1'000;  // With the fixed ones.
 inline constexpr int kMaxLimitedMetrics = 24;
+inline constexpr int kMaxLimitsTimesCoordinates = 512;
 
 struct LimitedMetric {
   std::string name;

@@ -14,9 +14,6 @@ namespace {
 
 using Cause = LeewayEnd::Cause;
 
-// A model is sure of what holds within this many standard deviations.
-constexpr double kSureDeviations = 3;
-
 // A limit ends a leeway if it is sure to break a little further on: by this share of the leeway,
 // plus this share of the variable's range. Otherwise the results do not show where it breaks.
 constexpr double kMarginOfLeeway = 0.1;
@@ -134,10 +131,8 @@ class Walk {
       const int sure = CountLeading(means + kSureDeviations * deviations <= limit.resolution());
       if (sure < doubt.first) doubt = {sure, &limit};
     }
-    // A failed trial lacks every metric, so one limit's results show them all.
-    const LimitModel& any = around_.limits.front();
     for (int j = 0; j < doubt.first; ++j) {
-      if (any.results().IsNearestToFailure(sites.row(j))) return {j, &any};
+      if (const LimitModel* failed = around_.FailedNear(sites.row(j))) return {j, failed};
     }
     return doubt;
   }

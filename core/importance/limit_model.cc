@@ -26,8 +26,11 @@ LimitModel::LimitModel(const LimitedMetric& limit, MetricResults results, const 
   CheckedFit of_whole = FitAndCheck(results_, whole, coordinates, noisy, work / 2);
   CheckedFit of_near = FitAndCheck(results_, near, coordinates, noisy, work / 2);
   if (!of_whole.refusal) whole_ = std::move(of_whole.model);
-  if (!of_near.refusal) near_ = std::move(of_near.model);
-  if (!whole_ && !near_) {
+  near_ = std::move(of_near.model);
+  // A poor model of the box still serves a limit that is far from binding. But its own idea of
+  // where it is accurate cannot be trusted.
+  if (near_ && of_near.refusal) least_near_deviation_ = near_->typical_error;
+  if (!whole_ && (!near_ || (of_near.refusal && !IsSureAtTrial()))) {
     refusal_ = std::move(of_whole.refusal);
     return;
   }
@@ -39,12 +42,18 @@ LimitModel::LimitModel(const LimitedMetric& limit, MetricResults results, const 
   resolution_ = std::min(kPrintedResolution * magnitude, variation) + kShareOfVariation * variation;
 }
 
+bool LimitModel::IsSureAtTrial() const {
+  const auto [means, deviations] = Predict(results_.sites().topRows(1), {true});
+  return means[0] + kSureDeviations * deviations[0] <= 0;
+}
+
 Excesses LimitModel::Predict(const Sites& sites, const std::vector<bool>& in_box) const {
   Predictions best{Eigen::ArrayXd::Zero(sites.rows()),
                    Eigen::ArrayXd::Constant(sites.rows(), kInfinity)};
   if (whole_) best = whole_->Predict(sites);
   if (near_ && std::ranges::count(in_box, true) > 0) {
-    const Predictions near = near_->Predict(sites);
+    Predictions near = near_->Predict(sites);
+    near.deviations = near.deviations.max(least_near_deviation_);
     for (int j = 0; j < sites.rows(); ++j) {
       if (!in_box[j] || near.deviations[j] >= best.deviations[j]) continue;
       best.means[j] = near.means[j];

@@ -11,6 +11,9 @@
 
 namespace natgrad::importance {
 
+// A model is sure of what holds within this many standard deviations.
+inline constexpr double kSureDeviations = 3;
+
 // How far a limited metric is predicted to lie beyond its limits, in the units of its model.
 struct Excesses {
   Eigen::ArrayXd means;       // Negative where the limits hold.
@@ -19,14 +22,14 @@ struct Excesses {
 
 class LimitModel {
  public:
-  // `results` are those of `limit`. `work` is for both models together.
+  // `results` are those of `limit`, the trial's first. `work` is for both models together.
   LimitModel(const LimitedMetric& limit, MetricResults results, const RegionSites& whole,
              const RegionSites& near, const SiteCoordinates& coordinates, bool noisy, double work);
 
   const std::string& name() const { return name_; }
   const MetricResults& results() const { return results_; }
 
-  // Why neither model is good enough.
+  // Why the models cannot tell where the limit holds.
   const std::optional<Refusal>& refusal() const { return refusal_; }
 
   // An excess below this cannot be told from zero.
@@ -36,6 +39,8 @@ class LimitModel {
   Excesses Predict(const Sites& sites, const std::vector<bool>& in_box) const;
 
  private:
+  bool IsSureAtTrial() const;
+
   std::string name_;
   MetricResults results_;
   double lower_;
@@ -43,6 +48,8 @@ class LimitModel {
   double resolution_ = 0;
   std::optional<RegionModel> whole_;
   std::optional<RegionModel> near_;
+  // The least deviation of the predictions of `near_`. It is zero unless that model is poor.
+  double least_near_deviation_ = 0;
   std::optional<Refusal> refusal_;
 };
 

@@ -64,8 +64,8 @@ MetricResults::MetricResults(const Sites& sites, std::span<const double> values,
     means[index] = std::lerp(means[index], values[j], 1.0 / ++counts[index]);
     greatest = std::max(greatest, std::abs(values[j]));
   }
-  sites_ = sites(distinct, Eigen::all);
-  failures_ = sites(failed, Eigen::all);
+  sites_ = sites(distinct, Eigen::indexing::all);
+  failures_ = sites(failed, Eigen::indexing::all);
   if (greatest > 0) scale_ = std::ldexp(1, std::ilogb(greatest));
   values_ = Eigen::VectorXd::Map(means.data(), std::ssize(means)) / scale_;
 }

@@ -14,8 +14,10 @@ namespace {
 // With this many knots, a curve misses about 0.1% of the variance of two periods of a sine.
 constexpr int kCurveKnots = 21;
 
-// How many draws estimate the error of a total effect. Their cost grows as the square.
-constexpr int kErrorDraws = 48;
+// How many draws estimate the error of a total effect. They are costly, so their number times that
+// of the coordinates is limited too.
+constexpr int kMostErrorDraws = 48;
+constexpr int kErrorDrawsTimesCoordinates = 768;
 
 // What is kept of an input's redrawn points.
 struct Draws {
@@ -29,7 +31,7 @@ Move MoveBetween(const Sites& before, const Sites& after) {
   for (int i = 0; i < before.cols(); ++i) {
     if (before.col(i) != after.col(i)) move.coordinates.push_back(i);
   }
-  move.values = after(Eigen::all, move.coordinates);
+  move.values = after(Eigen::indexing::all, move.coordinates);
   return move;
 }
 
@@ -65,20 +67,20 @@ void SetGroupEffects(const Region& region, const std::vector<bool>& swapped,
 double ErrorOfTotal(const RegionModel& model, const Sites& sites, const Move& move,
                     const Eigen::ArrayXd& offsets, const Eigen::ArrayXd& changes, double total) {
   if (move.coordinates.empty()) return 0;
-  constexpr int kCount = kErrorDraws;
-  Sites both(2 * kCount, sites.cols());
-  both << sites.topRows(kCount), sites.topRows(kCount);
-  both.bottomRows(kCount)(Eigen::all, move.coordinates) = move.values.topRows(kCount);
+  const int count = std::min<int>(kMostErrorDraws, kErrorDrawsTimesCoordinates / sites.cols());
+  Sites both(2 * count, sites.cols());
+  both << sites.topRows(count), sites.topRows(count);
+  both.bottomRows(count)(Eigen::indexing::all, move.coordinates) = move.values.topRows(count);
   const Eigen::MatrixXd covariance = model.process.Covariance(both);
 
-  const Eigen::ArrayXd change = changes.head(kCount);
-  const Eigen::ArrayXd offset = offsets.head(kCount);
-  Eigen::VectorXd functional(2 * kCount);
+  const Eigen::ArrayXd change = changes.head(count);
+  const Eigen::ArrayXd offset = offsets.head(count);
+  Eigen::VectorXd functional(2 * count);
   functional << -change - total * offset, change - total * (offset + change);
-  const double linear = functional.dot(Product(covariance, functional).col(0)) / (kCount * kCount);
-  const double of_changes = covariance.trace() / 2 - covariance.diagonal(kCount).sum();
-  const double of_variance = covariance.trace() / 2 - covariance.mean() * kCount;
-  const double bias = (of_changes - total * of_variance) / kCount;
+  const double linear = functional.dot(Product(covariance, functional).col(0)) / (count * count);
+  const double of_changes = covariance.trace() / 2 - covariance.diagonal(count).sum();
+  const double of_variance = covariance.trace() / 2 - covariance.mean() * count;
+  const double bias = (of_changes - total * of_variance) / count;
   const double widening = model.overconfidence;
   return std::hypot(widening * std::sqrt(std::max(linear, 0.0)), widening * widening * bias) /
          offsets.square().mean();

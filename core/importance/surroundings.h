@@ -1,7 +1,6 @@
 // What leeways and contours need to know about the points around a trial.
 #pragma once
 
-#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -21,6 +20,18 @@ struct Surroundings {
       }
     }
     return inside;
+  }
+
+  // Returns a limit for which the trial nearest to the site has failed or has a penalty value.
+  const LimitModel* FailedNear(const Eigen::RowVectorXd& site) const {
+    // A failed trial lacks every metric, so most limits have the same failures.
+    int checked = 0;
+    for (const LimitModel& limit : limits) {
+      if (limit.results().failure_count() == checked) continue;
+      if (limit.results().IsNearestToFailure(site)) return &limit;
+      checked = limit.results().failure_count();
+    }
+    return nullptr;
   }
 
   Space space;

@@ -41,7 +41,7 @@ HeldOutSet::HeldOutSet(const Sites& results, const Eigen::VectorXd& values, cons
   for (int j = 0; j < results.rows(); ++j) {
     if (j == 0 || all.known[j] > 0 || all.apart[j] > least) representatives_.push_back(j);
   }
-  sites_ = results(representatives_, Eigen::all);
+  sites_ = results(representatives_, Eigen::indexing::all);
   values_ = values(representatives_);
 
   const Cells cells = FindCells(sites_, region, metric_, noisy);

@@ -29,6 +29,10 @@ constexpr std::array kFurtherCandidates = {
     Candidate{.coarse = true, .smoothness = Smoothness::kRough},
     Candidate{.coarse = true, .warped = true}};
 
+// A coarse fit needs this many times the results that a linear one does. With fewer, its
+// hyperparameters adapt to the very results that test it.
+constexpr int kCoarseSurplus = 3;
+
 // No further candidate is fitted once one has this quality.
 constexpr double kAmpleQuality = 0.9999;
 // A quality below this is reported as this.
@@ -38,8 +42,8 @@ constexpr int kFewestEvaluations = 30;
 constexpr int kMostEvaluations = 100;
 // A fit may take this share of the work, if its evaluations stay within those limits.
 constexpr double kWorkShareOfFit = 0.3;
-// A fit can always afford this many results.
-constexpr int kAlwaysAffordable = 40;
+// A fit can always afford this many results more than it has coordinates.
+constexpr int kAlwaysAffordable = 30;
 
 // How many of the region's sites measure the cells, and how many a process's variances.
 constexpr int kCellSites = 2048;
@@ -85,8 +89,12 @@ TestedModel Test(AnovaProcess process, const HeldOutSet& test_set, const Sites& 
   // results that stand for a small region lie mostly at its center, and show too little.
   double variance = (means - means.mean()).square().mean() + held_out;
   if (whole_space) variance = std::min(variance, test_set.variance());
-  const double quality = std::fmax(1 - std::max(held_out, expected) / variance, kWorstQuality);
-  return {{std::move(process), quality, std::sqrt(std::fmax(held_out / expected, 1))},
+  const double worse = std::max(held_out, expected);
+  const double quality = std::fmax(1 - worse / variance, kWorstQuality);
+  return {{.process = std::move(process),
+           .quality = quality,
+           .typical_error = std::sqrt(worse),
+           .overconfidence = std::sqrt(std::fmax(held_out / expected, 1))},
           held_out + expected};
 }
 
@@ -99,7 +107,7 @@ Predictions RegionModel::Predict(const Sites& sites) const {
 }
 
 int AffordableResults(int wanted, int coordinates, double work) {
-  while (wanted > kAlwaysAffordable &&
+  while (wanted > coordinates + kAlwaysAffordable &&
          kFewestEvaluations * LikelihoodWork(wanted, coordinates) > work) {
     --wanted;
   }
@@ -129,10 +137,9 @@ RegionModel FitRegionModel(const Sites& results, const Eigen::VectorXd& values, 
                             settings.noise == Noise::kExpected);
   TestedModel best = Test(std::move(first), test_set, sites, settings.width == 1);
 
-  const Sites coarse_results = results(test_set.representatives(), Eigen::all);
+  const Sites coarse_results = results(test_set.representatives(), Eigen::indexing::all);
   const Eigen::VectorXd coarse_values = values(test_set.representatives());
-  // A coarse fit needs twice the results that a linear one does, or it could fit anything.
-  const bool coarse_possible = coarse_results.rows() > 2 * (results.cols() + 1) &&
+  const bool coarse_possible = coarse_results.rows() > kCoarseSurplus * (results.cols() + 1) &&
                                coarse_values.minCoeff() < coarse_values.maxCoeff();
   for (const Candidate& candidate : kFurtherCandidates) {
     if (spent >= settings.work || best.model.quality >= kAmpleQuality) break;

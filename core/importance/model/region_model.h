@@ -16,6 +16,7 @@ struct RegionModel {
   // The share of the region's variance that it predicts: by the held-out results or by its own
   // posterior, whichever gives less.
   double quality = 0;
+  double typical_error = 0;  // The root mean square error behind that quality.
   // How many times greater its held-out errors are than its posterior expects. At least 1.
   double overconfidence = 1;
 };

@@ -20,7 +20,9 @@ std::vector<int> ThinOut(const Sites& results, double spacing, const SiteMetric&
   for (int j = 0; j < results.rows(); ++j) {
     if (gaps[j] < spacing * spacing) continue;
     kept.push_back(j);
-    gaps = gaps.min(metric.SquaredDistances(results, results.row(j)));
+    const int later = results.rows() - j;
+    gaps.tail(later) =
+        gaps.tail(later).min(metric.SquaredDistances(results.bottomRows(later), results.row(j)));
   }
   return kept;
 }
@@ -32,7 +34,7 @@ std::vector<int> SelectResults(const Sites& results, const Sites& region, double
   std::vector<int> spaced = ThinOut(results, width * LeastSpacing(results.cols()), metric);
   if (std::ssize(spaced) <= most) return spaced;
 
-  const Sites candidates = results(spaced, Eigen::all);
+  const Sites candidates = results(spaced, Eigen::indexing::all);
   Eigen::ArrayXd taken = Eigen::ArrayXd::Zero(candidates.rows());
   std::vector<int> chosen;
   for (int next = 0; std::ssize(chosen) < most;) {

@@ -15,11 +15,15 @@ Eigen::ArrayXd SiteMetric::SquaredSteps(const Eigen::Ref<const Eigen::VectorXd>&
   return steps;
 }
 
-Eigen::ArrayXd SiteMetric::SquaredDistances(const Sites& sites,
+Eigen::ArrayXd SiteMetric::SquaredDistances(const Eigen::Ref<const Sites>& sites,
                                             const Eigen::RowVectorXd& from) const {
   Eigen::ArrayXd distances = Eigen::ArrayXd::Zero(sites.rows());
   for (int i = 0; i < sites.cols(); ++i) {
-    distances += weights[i] * SquaredSteps(sites.col(i), from[i], i);
+    if (unordered[i]) {
+      distances += weights[i] * SquaredSteps(sites.col(i), from[i], i);
+    } else {
+      distances += weights[i] * (sites.col(i).array() - from[i]).square();
+    }
   }
   return distances;
 }

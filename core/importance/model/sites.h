@@ -22,7 +22,8 @@ struct SiteMetric {
   Eigen::ArrayXd SquaredSteps(const Eigen::Ref<const Eigen::VectorXd>& values, double from,
                               int coordinate) const;
 
-  Eigen::ArrayXd SquaredDistances(const Sites& sites, const Eigen::RowVectorXd& from) const;
+  Eigen::ArrayXd SquaredDistances(const Eigen::Ref<const Sites>& sites,
+                                  const Eigen::RowVectorXd& from) const;
 
   // For each coordinate, whether it is the index of an option. Any two options are equally far
   // apart.
