@@ -3,10 +3,11 @@ import json
 import natgrad as ng
 import pytest
 from playwright.sync_api import expect
-from support.guarded_server import ADMIN, READER
-from support.workers import PLANE
+from support.guarded_server import ADMIN, READER, TOKENS, WORKER, bearer
+from support.http_client import HttpClient
+from support.workers import PLANE, eventually
 
-from dashboard.pages import button, clipboard, column, tab_to, tell_values, tile
+from dashboard.pages import button, clipboard, column, panel, tab_to, tell_values, tile
 
 
 def test_pause_and_resume(visit, client):
@@ -41,7 +42,7 @@ def test_a_raised_budget_lets_a_stopped_session_go_on(visit, client):
 
     notice = page.get_by_text("The session needs a worker to go on")
     expect(notice).to_be_visible()
-    expect(visit().get_by_text("needs a worker", exact=True)).to_be_visible()
+    expect(visit().get_by_text("no worker", exact=True)).to_be_visible()
     session.ask()
     expect(tile(visit("#/sessions/bowl"), "Running")).to_have_text("1")
     expect(notice).to_be_hidden()
@@ -152,15 +153,37 @@ def test_a_missing_wrong_or_revoked_token_asks_for_one(locked_page, guarded):
     expect(tile(page, "Best value")).to_be_hidden()
 
 
-def test_a_reader_is_told_that_it_may_not_control_and_can_sign_out(locked_page):
+def test_each_role_sees_its_project_and_its_own_controls(locked_page, guarded):
     page = locked_page
+    controls = page.locator(".controls > .row").get_by_role("button")
+    details = page.get_by_role("dialog").get_by_role("button")
     sign_in(page, READER)
-    button(page, "Pause").click()
-    expect(page.get_by_text("You may not do this.")).to_contain_text("reader")
-    expect(button(page, "Pause")).to_be_visible()
+    expect(panel(page, "Your access").locator("span")).to_have_text(["Project red", "reader"])
+    expect(controls).to_have_text(["Export"])
+    button(page, "Trial 1").click()
+    expect(details).to_have_text(["Close", "Copy as JSON"])
+    page.get_by_role("dialog").press("Escape")
+    page.get_by_role("link", name="Sessions").click()
+    expect(page.get_by_role("link", name="bowl")).to_be_visible()
+    expect(button(page, "Edit the labels of bowl")).to_be_hidden()
     button(page, "Sign out").click()
-    expect(page.get_by_label("Token")).to_be_visible()
+    expect(panel(page, "Your access")).to_be_hidden()
     assert page.evaluate("sessionStorage.length") == 0
+
+    sign_in(page, WORKER)
+    expect(button(page, "Edit the labels of bowl")).to_be_visible()
+    page.get_by_role("link", name="bowl").click()
+    expect(controls).to_have_text(["Pause", "Add a design", "Edit labels", "Export"])
+    button(page, "Pause").click()
+    expect(controls).to_have_text(["Add a design", "Edit labels", "Export"])
+
+    guarded.tokens.write_text(TOKENS.replace(f"{WORKER} worker", f"{WORKER} reader"))
+    http = HttpClient(guarded.http)
+    eventually(lambda: b"READER" in http.send("GET", "/v1/caller", None, bearer(WORKER)).body)
+    button(page, "Edit labels").click()
+    button(page, "Save").click()
+    expect(page.get_by_text("You may not do this.")).to_contain_text("reader")
+    expect(panel(page, "Your access")).to_contain_text("reader")
 
 
 def test_a_user_who_is_not_admitted_reads_why_and_is_asked_for_no_token(page, visit, client):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from dashboard.pages import MARKUP, evaluate, facts, panel, tile
+from dashboard.pages import MARKUP, button, column, evaluate, facts, panel, tile
 
 SPINS = 12
 
@@ -38,6 +38,9 @@ def test_the_graph_of_a_ring_is_a_ring_and_its_bound_proves_the_best_trial(visit
     pairs = [sorted([i, (i + 1) % SPINS]) for i in range(1, SPINS)]
     assert titles(page, ".term.negative") == {f"-1 s[{i}] s[{j}]" for i, j in pairs}
 
+    coefficients = column(page, "Coefficient", "Terms").all_inner_texts()
+    assert [text for text in coefficients if text != "0"] == ["2"] + ["-1"] * 11
+
     boxes = [circle.bounding_box() for circle in page.locator(".graph .ring").all()]
     places = [(box["x"], box["y"]) for box in boxes]
     for i, place in enumerate(places):
@@ -56,16 +59,22 @@ def test_a_maximized_model_keeps_its_sign_and_its_names(page, visit, client):
 
     def objective(trial):
         switch, spins = 1 if trial[MARKUP] == "on" else -1, trial["s"]
-        return 3 * switch * spins[0] * spins[1] - 2 * spins[2]
+        return 3 * switch * spins[0] * spins[1] - 2 * spins[2] + 1
 
     evaluate(session, objective, 400)
     page.set_viewport_size({"width": 360, "height": 740})
     visit("#/sessions/up")
-    terms = panel(page, "Strongest terms").get_by_role("listitem")
-    expect(terms).to_have_text([f"3 {MARKUP} · s[0] · s[1]", "-2 s[2]"])
+    terms, coefficients = (column(page, key, "Terms") for key in ("Term", "Coefficient"))
+    expect(terms).to_have_text([f"{MARKUP} · s[0] · s[1]", "s[2]", "constant"])
+    expect(coefficients).to_have_text(["3", "-2", "1"])
+    button(page, "Coefficient").click()
+    expect(coefficients).to_have_text(["-2", "1", "3"])
+    button(page, "Order").click()
+    button(page, "Order").click()
+    expect(column(page, "Order", "Terms")).to_have_text(["3", "1", "0"])
     expect(page.locator(".graph .term.positive rect")).to_have_count(1)
     expect(page.locator(".graph circle.term.negative")).to_have_count(1)
-    assert bound_facts(page)["Model's upper bound (LP)"] == "5"
+    assert bound_facts(page)["Model's upper bound (LP)"] == "6"
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 

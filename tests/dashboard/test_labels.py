@@ -36,9 +36,9 @@ def test_labels_are_edited_on_the_page_and_a_change_made_elsewhere_is_kept(
     expect(labels).to_have_text(expected)
 
 
-def test_a_click_on_a_label_filters_the_list(visit, client):
+def test_labels_filter_the_list_and_are_edited_in_it(visit, client):
     client.create_session("amp", PLANE, labels={"team": "rf", AWKWARD_KEY: AWKWARD_VALUE})
-    client.create_session("lens", PLANE, labels={"team": "optics"})
+    lens = client.create_session("lens", PLANE, labels={"team": "optics"})
     client.create_session("mixer", PLANE, labels={"team": "rf"})
     page = visit()
     links = table(page, "Sessions").get_by_role("link")
@@ -56,3 +56,9 @@ def test_a_click_on_a_label_filters_the_list(visit, client):
     expect(page.locator("#connection")).to_be_empty()
     typed.fill("")
     expect(links).to_have_count(3)
+
+    button(page, "Edit the labels of lens").click()
+    page.get_by_role("textbox", name="Value").fill("rf")
+    button(page, "Save").click()
+    expect(button(page, "team: rf")).to_have_count(3)
+    assert lens.labels == {"team": "rf"}

@@ -30,21 +30,65 @@ def test_the_list_is_live_and_keeps_the_focus_on_its_session(visit, client):
     expect(link).to_be_focused()
 
 
-def test_the_list_is_paged_and_filtered(visit, client):
-    sessions = [client.create_session(f"s{i:02}", PLANE) for i in range(27)]
+def test_the_list_is_paged_searched_and_sorted_and_keeps_its_place(visit, client):
+    sessions = [client.create_session(f"s{i:02}", PLANE, labels={"rig": "A"}) for i in range(40)]
+    client.create_session("tip", PLANE)
     sessions[3].pause()
+    tell_values(sessions[7], [2, 1])
     page = visit()
     links = table(page, "Sessions").get_by_role("link")
+    search = page.get_by_role("searchbox", name="Search")
     expect(links).to_have_count(25)
+    button(page, "Evaluations").click()
+    expect(links.first).to_have_text("s07")
+    page.get_by_label("Order").select_option(label="name, Z to A")
+    expect(links.first).to_have_text("tip")
+    search.fill("RIG=a")
+    expect(links.first).to_have_text("s39")
     button(page, "Next").click()
-    expect(links).to_have_text(["s25", "s26"])
+    second_page = [f"s{i:02}" for i in range(14, -1, -1)]
+    expect(links).to_have_text(second_page)
     expect(button(page, "Next")).to_be_disabled()
+
+    links.last.scroll_into_view_if_needed()
+    position = page.evaluate("scrollY")
+    assert position > 100
+    links.last.click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("s00")
+    page.go_back()
+    expect(links).to_have_text(second_page)
+    expect(search).to_have_value("RIG=a")
+    assert page.evaluate("scrollY") == position
+    assert page.url.endswith("#/?search=RIG%3Da&order=id+desc")
+
     button(page, "Previous").click()
-    expect(links.first).to_have_text("s00")
+    expect(links.first).to_have_text("s39")
     page.get_by_label("State").select_option("paused")
     expect(links).to_have_text(["s03"])
-    page.get_by_label("State").select_option("stopped")
+    search.fill("nothing")
     expect(page.get_by_text("No session matches.")).to_be_visible()
+    visit(f"#/?order=nonsense&search={'x' * 300}")
+    expect(page.get_by_role("main").get_by_role("alert")).to_contain_text("256")
+
+
+def test_running_is_told_from_no_worker_by_the_clock_of_the_server(page, visit, client):
+    client.create_session("bowl", PLANE).ask()
+    page.clock.install(time="2100-01-01")
+    row = visit().get_by_role("row").last
+    expect(row.locator(".badge")).to_have_text("running")
+
+    # The server soon takes an ended lease back, so the ended lease is written into its answers.
+    def with_ended_lease(route):
+        answer = route.fetch()
+        body = re.sub(r'(?<="leaseExpireTime":")\d{4}', "2001", answer.text())
+        route.fulfill(response=answer, body=body)
+
+    page.route(re.compile(r"/v1/sessions(/bowl(/overview)?)?(\?|$)"), with_ended_lease)
+    page.clock.fast_forward(1000)
+    expect(row.locator(".badge")).to_have_text("no worker")
+    page.get_by_role("link", name="bowl").click()
+    expect(page.get_by_text("No worker has renewed its lease in time")).to_be_visible()
+    page.unroute_all(behavior="ignoreErrors")
 
 
 def test_a_name_full_of_the_signs_of_a_url_opens(visit, client):

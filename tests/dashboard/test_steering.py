@@ -3,7 +3,6 @@
 import natgrad as ng
 import numpy as np
 from playwright.sync_api import expect
-from support.guarded_server import ADMIN, READER
 from support.workers import PLANE
 
 from dashboard.pages import (
@@ -74,22 +73,6 @@ def test_a_retraction_from_elsewhere_reaches_an_open_trial(visit, client):
     expect(page.get_by_role("dialog")).to_contain_text("the mesh was wrong")
     expect(column(page, "state")).to_have_text(["running", "retracted"])
     expect(page.get_by_text("Every result so far is retracted.").first).to_be_visible()
-
-
-def test_a_reader_may_neither_retract_nor_add_a_design(page, guarded):
-    guarded.start()
-    with ng.connect(guarded.address, ADMIN) as client:
-        tell_values(client.create_session("bowl", PLANE), [3])
-    page.add_init_script(f"sessionStorage.setItem('natgrad-token', '{READER}')")
-    page.goto(f"http://{guarded.http}/#/sessions/bowl")
-    refusal = page.get_by_role("dialog").get_by_role("alert")
-    retract(page, 1, "a hunch")
-    expect(refusal).to_contain_text("You may not do this.")
-    page.keyboard.press("Escape")
-    button(page, "Add a design").click()
-    button(page, "Add to the queue").click()
-    expect(refusal).to_contain_text("You may not do this.")
-    expect(tile(page, "Best value")).to_have_text("3")
 
 
 def test_a_design_starts_at_a_trial_with_every_digit_and_goes_out_as_typed(visit, client):

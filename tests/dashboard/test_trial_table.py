@@ -39,6 +39,11 @@ def test_feasible_trials_lead_the_best_and_a_typed_filter_selects(visit, client)
     button(page, "value").click()
     expect(column(page, "id")).to_have_text(["4", "2", "3", "1"])
 
+    for state, ids in [("feasible", ["4", "2"]), ("infeasible", ["3", "1"])]:
+        page.get_by_label("State").select_option(label=state)
+        expect(column(page, "id")).to_have_text(ids)
+    page.get_by_label("State").select_option(label="all")
+
     typed = page.get_by_role("searchbox", name="Filter")
     typed.fill("feasible = true AND metrics.gain < 95")
     typed.press("Enter")
@@ -49,15 +54,27 @@ def test_feasible_trials_lead_the_best_and_a_typed_filter_selects(visit, client)
     expect(page.get_by_text("The session has changed")).to_have_count(0)
 
 
-def test_failures_are_listed_with_their_whole_reasons(visit, client):
-    long_reason = "Traceback:\n" + "  in the solver\n" * 40 + "the mesh is tangled"
+def test_failures_are_listed_with_the_ends_of_their_reasons(visit, client):
+    long_reason = "Traceback:\n" + "  in the solver\n" * 40 + "the mesh is tangled at node 7"
     tell_values(client.create_session("bowl", PLANE), [1, "no convergence", 2, long_reason])
     page = visit("#/sessions/bowl")
     page.get_by_label("State").select_option("failed")
     expect(column(page, "id")).to_have_text(["4", "2"])
     expect(column(page, "Reason").last).to_have_text("no convergence")
+    lines = column(page, "Reason").first.locator("p")
+    expect(lines).to_have_text(["Traceback:", "… the mesh is tangled at node 7"])
+    expect(lines.last).to_be_visible()
     button(page, "Trial 4").click()
-    expect(page.get_by_role("dialog", name="Trial 4")).to_contain_text(long_reason)
+    whole = page.get_by_role("dialog", name="Trial 4").locator("pre.reason")
+    expect(whole).to_have_text(long_reason)
+    assert whole.evaluate(
+        """pre => {
+          const text = document.createRange();
+          text.selectNodeContents(pre);
+          const [all, seen] = [text, pre].map(each => each.getBoundingClientRect());
+          return all.top < seen.top && all.bottom <= seen.bottom;
+        }"""
+    )
 
 
 def test_rows_stay_while_some_are_selected_or_about_to_be_clicked(visit, client):

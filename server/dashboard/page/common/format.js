@@ -107,12 +107,4 @@ export const failureKindName = ({ failureKind }) =>
 export const shorten = (text, length) =>
   text.length > length ? `${text.slice(0, length - 1)}…` : text;
 
-/**
- * Shortens a text in its middle, since numbered names differ at their end.
- * @param {string} text
- * @param {number} length
- */
-export function shortenInside(text, length) {
-  const end = Math.floor(length / 2);
-  return text.length > length ? shorten(text, length - end) + text.slice(-end) : text;
-}
+export { shortName as shortenInside } from "./names.js";

@@ -1,6 +1,7 @@
 // Reads a session's goal, limits and progress from the API's messages.
 
-import { formatBeside, formatExact, secondsOf, shortenInside } from "./format.js";
+import { formatBeside, formatExact, secondsOf } from "./format.js";
+import { shortName } from "./names.js";
 
 /** @import { Numeric, Progress, Session, Spec } from "../server/messages.js" */
 
@@ -22,7 +23,7 @@ export const maximizes = (spec) => spec.objectives[0].direction === "DIRECTION_M
  */
 export function formatGoal({ objectives }) {
   const aims = objectives.map(({ metric, direction }) => {
-    const name = objectives.length > 1 ? shortenInside(metric, 28) : metric;
+    const name = objectives.length > 1 ? shortName(metric, 28) : metric;
     return direction === "DIRECTION_MAXIMIZE" ? `maximize ${name}` : `minimize ${name}`;
   });
   return aims.join(", ").replace(/^m/, "M");
@@ -49,7 +50,7 @@ export const trialsOf = (progress) =>
 export const isSameSession = (one, other) => one.uid === other.uid;
 
 /** @type {(session: Session, time: string) => number} */
-const secondsSinceChange = ({ updateTime }, time) =>
+export const secondsSinceChange = ({ updateTime }, time) =>
   Math.max(0, Date.parse(time) - Date.parse(updateTime)) / 1000;
 
 /**
@@ -60,20 +61,6 @@ const secondsSinceChange = ({ updateTime }, time) =>
 export const elapsedAt = (session, time) =>
   secondsOf(session.progress.elapsed) +
   (session.progress.running === "0" ? 0 : secondsSinceChange(session, time));
-
-// After this long without a running trial, a session is taken to have no worker. Not tuned: a
-// shorter time would flash the warning between two trials.
-const IDLE_SECONDS = 3;
-
-/**
- * Whether the session would hand out trials, but none has been running for a while.
- * @param {Session} session
- * @param {string} time
- */
-export const lacksWorker = (session, time) =>
-  session.progress.state === "SESSION_STATE_ACTIVE" &&
-  session.progress.running === "0" &&
-  secondsSinceChange(session, time) > IDLE_SECONDS;
 
 /**
  * Formats the best value with enough digits to show whether it has reached the target.

@@ -2,10 +2,10 @@
 
 import { axis, plottable } from "./charts.js";
 import { html } from "./dom.js";
-import { shorten } from "./format.js";
 import { maximizes, objectiveOf } from "./goal.js";
+import { shortName } from "./names.js";
 
-/** @import { Overview } from "../server/messages.js" */
+/** @import { Numeric, Session } from "../server/messages.js" */
 
 // The worst values are cut off if they would take this many times the room of the others, given
 // enough others to judge by. Both numbers are display choices that were not tuned.
@@ -60,7 +60,7 @@ export function valueAxisControl(onChange) {
   });
 
   /**
-   * @param {Overview} overview
+   * @param {{session: Session, sample: {values: Numeric[]}, improvements: {value: number}[]}} shown
    * @returns {ValueAxis}
    */
   function fit({ session, sample, improvements }) {
@@ -76,7 +76,7 @@ export function valueAxisControl(onChange) {
 
     const worst = plottable(worstShown(values, log), log);
     return {
-      options: (title = shorten(objectiveOf(session.spec), 32)) => axis(title, { log }),
+      options: (title = shortName(objectiveOf(session.spec), 32)) => axis(title, { log }),
       place: (value) => (sign * value > sign * worst ? worst : plottable(value, log)),
       worst,
       admits: (value) => (log ? value > 0 : Number.isFinite(value)),

@@ -13,6 +13,7 @@ const TONES = {
   active: "good",
   paused: "warning",
   running: "accent",
+  "no worker": "warning",
   queued: "warning",
   completed: "good",
   infeasible: "warning",
@@ -21,7 +22,7 @@ const TONES = {
 // A page that has lost its server shows these as "was active" and so on.
 const TRANSIENT_STATES = ["active", "paused", "running", "queued"];
 
-/** @param {string} state Of a session or a trial, or "infeasible". */
+/** @param {string} state Of a session or a trial, or "infeasible" or "no worker". */
 export function badge(state) {
   const name = stateName(state);
   const passing = TRANSIENT_STATES.includes(name) ? " passing" : "";
@@ -76,30 +77,28 @@ export function chooser(label, options, onChange) {
     { onchange: onChange, "aria-label": label },
     ...Object.entries(options).map(([value, text]) => html("option", { value }, text)),
   );
-  return { element: html("label", {}, label, select), value: () => select.value };
-}
-
-/**
- * A menu that selects one state or all. Its `filter` gives the choice as a filter of the API.
- * @param {string[]} states
- * @param {() => void} onChange
- */
-export function stateFilter(states, onChange) {
-  const options = Object.fromEntries(states.map((state) => [`state = ${state}`, state]));
-  const { element, value } = chooser("State", { "": "all", ...options }, onChange);
-  return { element, filter: value };
+  return {
+    element: html("label", {}, label, select),
+    value: () => select.value,
+    /** @param {string} value One that is no option selects the first. */
+    set(value) {
+      select.selectedIndex = Math.max(Object.keys(options).indexOf(value), 0);
+    },
+  };
 }
 
 /**
  * A field in which the user types a filter of the API. Its `filter` gives the text last entered.
  * @param {string} example
  * @param {() => void} onChange
+ * @param {string} [initial]
  */
-export function typedFilter(example, onChange) {
-  let entered = "";
+export function typedFilter(example, onChange, initial = "") {
+  let entered = initial;
   const input = html("input", {
     type: "search",
     class: "typed-filter",
+    value: initial,
     placeholder: example,
     spellcheck: "false",
     autocapitalize: "off",
@@ -175,10 +174,10 @@ export function dialog(title, ...children) {
  * The Previous and Next buttons of a list. They remember the tokens of the pages visited.
  * @param {string} name
  * @param {() => void} onTurn
+ * @param {string[]} [initial] What `tokens` gave on an earlier visit.
  */
-export function pager(name, onTurn) {
-  /** @type {string[]} */
-  let tokens = [];
+export function pager(name, onTurn, initial = []) {
+  let tokens = initial;
   let nextToken = "";
   const previous = button("Previous", () => turn(tokens.slice(0, -1)));
   const next = button("Next", () => turn([...tokens, nextToken]));
@@ -202,6 +201,7 @@ export function pager(name, onTurn) {
   return {
     element,
     token: () => tokens.at(-1) ?? "",
+    tokens: () => tokens,
     restart: () => turn([]),
     /**
      * @param {string} nextPageToken The token that came with the page now shown.

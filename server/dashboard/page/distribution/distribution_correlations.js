@@ -2,6 +2,7 @@
 // pairs.
 
 import { facts, fill, html } from "../common/dom.js";
+import { shortName } from "../common/names.js";
 import { panel } from "./distribution_panel.js";
 
 // RGB colors that show on a light and on a dark page. The legend in distribution.css has the same.
@@ -9,12 +10,6 @@ const POSITIVE = [232, 126, 30];
 const NEGATIVE = [74, 118, 240];
 const MAX_LABELS = 12;
 const STRONGEST_PAIRS = 6;
-
-/**
- * Shortens a name but keeps its end, where the elements of an array differ.
- * @param {string} name
- */
-const abridged = (name) => (name.length > 16 ? `${name.slice(0, 9)}…${name.slice(-6)}` : name);
 
 /**
  * Paints the matrix with one pixel for each entry.
@@ -73,7 +68,7 @@ export function correlationPanel() {
     paint(canvas, correlations, size);
     const labelled = size <= MAX_LABELS ? names : [names[0], names[size - 1]];
     labels.classList.toggle("ends", labelled !== names);
-    fill(labels, ...labelled.map((name) => html("span", {}, abridged(name))));
+    fill(labels, ...labelled.map((name) => html("span", {}, shortName(name, 16))));
     fill(
       strongest,
       html("p", { class: "hint" }, "Strongest pairs"),

@@ -1,7 +1,8 @@
 // The panels that plot how the distribution has changed, against the number of results.
 
 import { axis, color, seriesColor } from "../common/charts.js";
-import { counted, formatCount, formatNumber, shorten } from "../common/format.js";
+import { counted, formatCount, formatNumber } from "../common/format.js";
+import { shortName } from "../common/names.js";
 import { trialAxis } from "../trials/sample_plots.js";
 import { byName, chartPanel, firstOf } from "./distribution_panel.js";
 
@@ -96,7 +97,7 @@ function history(moments, series, reading, options = {}) {
             display: legend,
             labels: {
               filter: (/** @type {{text: string, datasetIndex: number}} */ item) => {
-                item.text = shorten(item.text, 24);
+                item.text = shortName(item.text, 24);
                 return item.datasetIndex < series.length;
               },
             },

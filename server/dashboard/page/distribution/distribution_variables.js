@@ -2,8 +2,9 @@
 
 import { axis, seriesColor } from "../common/charts.js";
 import { fill, html } from "../common/dom.js";
-import { formatNumber, shorten } from "../common/format.js";
+import { formatNumber } from "../common/format.js";
 import { levelNames } from "../common/levels.js";
+import { shortName } from "../common/names.js";
 import { dividedBar, largestOf, segmentKey, segmentsOf } from "../common/shares.js";
 import { variableOf } from "../common/values.js";
 import { chartPanel, firstOf, panel } from "./distribution_panel.js";
@@ -31,7 +32,7 @@ function dots(names, values, reading, scale) {
   const rising = data.toSorted((a, b) => a.y - b.y);
   /** @param {{x: number, y: number}} dot */
   const text = ({ x, y }) => `${names[x]}: ${formatNumber(y, 3)}`;
-  const callback = (/** @type {number} */ x) => shorten(names[x] ?? "", 12);
+  const callback = (/** @type {number} */ x) => shortName(names[x] ?? "", 12);
   return {
     reading: reading + firstOf(data.length, names.length),
     description: `From ${text(rising[0])} to ${text(rising[rising.length - 1])}.`,
@@ -101,7 +102,7 @@ function marginalRow({ variable, probabilities }, spec) {
   const nameOf = levelNames(variableOf(spec, variable).parameter);
   const segments = segmentsOf(
     probabilities,
-    (probability, level) => `${shorten(nameOf(level), 40)}: ${Math.round(100 * probability)}%`,
+    (probability, level) => `${shortName(nameOf(level), 40)}: ${Math.round(100 * probability)}%`,
   );
   return html(
     "li",

@@ -13,8 +13,9 @@ import {
   stepSizePanel,
 } from "./distribution_history.js";
 import { deviationPanel, optionPanel, probabilityPanel } from "./distribution_variables.js";
-import { boundPanel, termPanel } from "./interaction_bound.js";
+import { boundPanel } from "./interaction_bound.js";
 import { graphPanel } from "./interaction_graph.js";
+import { termPanel } from "./interaction_terms.js";
 
 /** @import { Snapshot } from "../sessions/session_view.js" */
 

@@ -1,5 +1,5 @@
-// The panels that say how far a learned model can be trusted, what its bound says about the best
-// trial, and which of its terms are strongest.
+// The panel that says how far a learned model can be trusted, and what its bound says about the
+// best trial.
 
 import { facts, fill, html } from "../common/dom.js";
 import { counted, formatBeside, formatNumber } from "../common/format.js";
@@ -9,7 +9,6 @@ import { termsByStrength } from "./interaction_graph.js";
 /** @import { Analysis, LearnedModel } from "../server/distribution_messages.js" */
 /** @import { Snapshot } from "../sessions/session_view.js" */
 
-const LISTED_TERMS = 10;
 // A number below this share of the sum of the coefficients' magnitudes is taken for rounding error.
 const ROUNDING = 1e-9;
 const BEATEN =
@@ -43,7 +42,7 @@ const KINDS = {
 const kindOf = ({ ofRanks, exact }) => KINDS[ofRanks ? "ranks" : exact ? "exact" : "approximate"];
 
 /** @param {LearnedModel} model */
-const roundingOf = ({ polynomial }) =>
+export const roundingOf = ({ polynomial }) =>
   ROUNDING * polynomial.terms.reduce((sum, { coefficient }) => sum + Math.abs(coefficient), 0);
 
 /**
@@ -143,18 +142,5 @@ export function boundPanel() {
     if (!model) return;
     reveal(kindOf(model).meaning);
     fill(body, modelFacts(model), ...boundParts(snapshot));
-  });
-}
-
-export function termPanel() {
-  const list = html("ol", { class: "terms" });
-  return panel("Strongest terms", [list], ({ distribution: { model } }, reveal) => {
-    const terms = model ? termsByStrength(model.polynomial).slice(0, LISTED_TERMS) : [];
-    if (terms.length === 0) return;
-    reveal("A variable stands as −1 for its smaller value or first option, and as +1 otherwise.");
-    const items = terms.map(({ variables, coefficient }) =>
-      html("li", {}, html("b", {}, formatNumber(coefficient, 4)), " ", variables.join(" · ")),
-    );
-    fill(list, ...items);
   });
 }

@@ -1,7 +1,8 @@
 // The panel that draws a learned model as a graph: variables are nodes, and terms join them.
 
 import { fill, html, svg } from "../common/dom.js";
-import { counted, formatCount, formatNumber, shorten } from "../common/format.js";
+import { counted, formatCount, formatNumber } from "../common/format.js";
+import { shortName } from "../common/names.js";
 import { panel } from "./distribution_panel.js";
 import { steadyLayout } from "./interaction_layout.js";
 
@@ -106,7 +107,7 @@ function drawing(terms, { positions, width, height }, room) {
       own ? titleOf(own) : svg("title", {}, name),
       svg("circle", { class: "ring", r: radius }),
       core && svg("circle", core),
-      unit >= NAMED_UNIT && svg("text", { y: radius + 12 }, shorten(name, Math.floor(unit / 6))),
+      unit >= NAMED_UNIT && svg("text", { y: radius + 12 }, shortName(name, Math.floor(unit / 6))),
     );
   });
   const size = { width: Math.floor(width * unit), height: Math.ceil(height * unit) };

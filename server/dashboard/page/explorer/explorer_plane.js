@@ -2,7 +2,7 @@
 // arrow key moves the start of the flows.
 
 import { fill, svg } from "../common/dom.js";
-import { shorten } from "../common/format.js";
+import { learnNames, shortName } from "../common/names.js";
 import { backdrop } from "./explorer_backdrop.js";
 import { criticalMark, lastWord, parameterNames } from "./explorer_marks.js";
 import { PLANES } from "./explorer_settings.js";
@@ -61,7 +61,9 @@ function axes(picture) {
       svg("text", { class: "end", x: -EDGE - 9, y: 4 - at }, label),
     ];
   });
-  const [across, up] = parameterNames(picture).map((name) => shorten(name, 40));
+  const names = parameterNames(picture);
+  learnNames(names);
+  const [across, up] = names.map((name) => shortName(name, 40));
   return [
     ...ticks,
     svg("text", { class: "name", y: EDGE + 37 }, across),

@@ -6,8 +6,9 @@ const TOKEN_KEY = "natgrad-token";
 const CALL_TIMEOUT_MS = 120_000;
 
 /**
- * Fires "unauthenticated" when the server wants another token, and "denied", with the server's
- * message as its detail, when the server will not let this user read at all.
+ * Fires "unauthenticated" when the server wants another token, "forbidden" when the user's role
+ * does not allow a change, and "denied", with the server's message as its detail, when the server
+ * will not let this user read at all.
  */
 export const access = new EventTarget();
 
@@ -104,6 +105,8 @@ function refusal(request, response, answer) {
   if (response.status === 401) access.dispatchEvent(new Event("unauthenticated"));
   if (response.status === 403 && request.method === "GET") {
     access.dispatchEvent(new CustomEvent("denied", { detail: message }));
+  } else if (response.status === 403) {
+    access.dispatchEvent(new Event("forbidden"));
   }
   return new ApiError(status, message, answer.error?.details?.[0]?.fieldViolations?.[0]);
 }
@@ -132,6 +135,20 @@ export async function call(path, { signal, ...options } = {}) {
   if (response.ok) return answer;
   throw refusal(request, response, answer);
 }
+
+/**
+ * Changes the fields of a session that `mask` names, and gives the session as it then is. With the
+ * uid, the change cannot reach another session that has taken this one's name.
+ * @param {import("./messages.js").Session} session
+ * @param {string[]} mask
+ * @param {object} fields
+ */
+export const updateSession = ({ id, uid }, mask, fields) =>
+  call(sessionPath(id), {
+    method: "PATCH",
+    query: { updateMask: mask.join(",") },
+    body: { uid, ...fields },
+  });
 
 /**
  * Gives the file that the server answers with, once all of it has arrived. The browser fills the

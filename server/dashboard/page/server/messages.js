@@ -167,6 +167,7 @@
  * @property {number} omittedLimits
  * @property {string} createTime
  * @property {string} updateTime
+ * @property {string} [leaseExpireTime]
  */
 
 /** @typedef {{results: string, elapsed?: string, trialId: string, value: number}} Improvement */

@@ -1,7 +1,7 @@
 // Shows a session's labels.
 
 import { html } from "../common/dom.js";
-import { shorten } from "../common/format.js";
+import { shortName } from "../common/names.js";
 
 /** @import { Session } from "../server/messages.js" */
 
@@ -34,10 +34,11 @@ export const labelBadges = (session) =>
 /**
  * The labels as buttons. The value of each is the filter that selects the sessions with that label.
  * @param {Session} session
+ * @param {HTMLElement} control Stands after the labels.
  */
-export const labelButtons = (session) =>
-  labelRow(
-    sortedLabels(session).map(([key, value]) =>
+export const labelButtons = (session, control) =>
+  labelRow([
+    ...sortedLabels(session).map(([key, value]) =>
       html(
         "button",
         {
@@ -45,7 +46,8 @@ export const labelButtons = (session) =>
           value: `labels.${quoted(key)} = ${quoted(value)}`,
           title: `Show only sessions with ${labelText(key, value)}`,
         },
-        labelText(shorten(key, MAX_LISTED_LENGTH), shorten(value, MAX_LISTED_LENGTH)),
+        labelText(shortName(key, MAX_LISTED_LENGTH), shortName(value, MAX_LISTED_LENGTH)),
       ),
     ),
-  );
+    control,
+  ]);

@@ -84,13 +84,14 @@ export function labelsDialog(change) {
     element,
     /** @param {Session} current */
     update: (current) => void (session = current),
-    open() {
+    /** @param {string} [title] */
+    open(title) {
       original = new Map(sortedLabels(session));
       rows.replaceChildren();
       for (const [key, value] of original) addRow(key, value);
       if (original.size === 0) addRow("", "");
       problem.clear();
-      open();
+      open(title);
       rows.querySelector("input")?.focus();
     },
   };

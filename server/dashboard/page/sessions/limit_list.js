@@ -1,8 +1,9 @@
 // Lists the limits that the nearest trial violates, or those that may hold the best trial back.
 
 import { html } from "../common/dom.js";
-import { counted, formatBeside, formatExact, formatNumber, shorten } from "../common/format.js";
+import { counted, formatBeside, formatExact, formatNumber } from "../common/format.js";
 import { briefFormula } from "../common/formulas.js";
+import { shortName } from "../common/names.js";
 import { namedValues } from "../trials/point_tables.js";
 
 /** @import { Child } from "../common/dom.js" */
@@ -37,7 +38,7 @@ export function formatNearest({ nearestTrialId, worstLimit, brokenLimits }) {
   if (!worstLimit) return "";
   const amount = formatShare(worstLimit) || formatNumber(worstLimit.excess, 3);
   const others = brokenLimits > 1 ? `, +${brokenLimits - 1} more` : "";
-  return `trial ${nearestTrialId} misses ${shorten(worstLimit.name, 24)} by ${amount}${others}`;
+  return `trial ${nearestTrialId} misses ${shortName(worstLimit.name, 24)} by ${amount}${others}`;
 }
 
 /** @param {Limit} limit */

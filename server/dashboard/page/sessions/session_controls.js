@@ -3,7 +3,8 @@
 import { fill, html } from "../common/dom.js";
 import { errorNotice } from "../common/error_notice.js";
 import { button, enable, singleButton } from "../common/widgets.js";
-import { call, sessionPath } from "../server/api.js";
+import { updateSession } from "../server/api.js";
+import { needing } from "../server/caller.js";
 import { budgetDialog } from "./budget_dialog.js";
 import { exportDialog } from "./export_dialog.js";
 import { labelsDialog } from "./labels_dialog.js";
@@ -31,10 +32,7 @@ export function sessionControls(onChanged, designs) {
   async function change(mask, fields, problem) {
     problem.clear();
     try {
-      const query = { updateMask: mask.join(",") };
-      // With the uid, the change cannot reach another session that has taken this one's name.
-      const body = { uid: session.uid, ...fields };
-      show(await call(sessionPath(session.id), { method: "PATCH", query, body }));
+      show(await updateSession(session, mask, fields));
     } catch (error) {
       problem.showRefusal(error);
       return false;
@@ -49,9 +47,9 @@ export function sessionControls(onChanged, designs) {
   const pause = singleButton("Pause", () =>
     change(["paused"], { paused: !session.paused }, refusal),
   );
-  const raise = button("Change budget", budget.open);
-  const add = button("Add a design", () => designs.open());
-  const relabel = button("Edit labels", labels.open);
+  const raise = needing("admin", button("Change budget", budget.open));
+  const add = needing("worker", button("Add a design", () => designs.open()));
+  const relabel = needing("worker", button("Edit labels", () => labels.open()));
   const save = button("Export", exporting.open);
 
   /** @param {Session} current */
@@ -60,6 +58,7 @@ export function sessionControls(onChanged, designs) {
     for (const form of [budget, designs, labels]) form.update(session);
     const { paused, progress } = session;
     fill(pause, paused ? "Resume" : "Pause");
+    needing(paused ? "admin" : "worker", pause);
     enable(pause, paused || progress.state === "SESSION_STATE_ACTIVE");
     pause.classList.toggle("primary", paused);
     raise.classList.toggle("primary", LIMIT_REASONS.test(progress.stopReason));

@@ -30,11 +30,12 @@ const MAX_MEMBERS = 500;
  * @param {Snapshot} snapshot
  * @param {Session} session The session as the server has just sent it.
  */
-function isCurrent({ time, overview }, { progress, updateTime }) {
+function isCurrent({ time, overview }, { progress, updateTime, leaseExpireTime }) {
   const age = Date.parse(serverTime()) - Date.parse(time);
   if (progress.running !== "0" && age > TIMELINE_LIFETIME_MS) return false;
-  // A restored backup can reach the same revision by other changes.
   const shown = overview.session;
+  if (leaseExpireTime !== shown.leaseExpireTime) return false;
+  // A restored backup can reach the same revision by other changes.
   return progress.revision === shown.progress.revision && updateTime === shown.updateTime;
 }
 
@@ -100,7 +101,9 @@ export function sessionPage(id, reopen) {
     if ((bestTrial ?? nearestTrial)?.id !== (latest.bestTrial ?? latest.nearestTrial)?.id) {
       latest = { ...latest, limits: [], omittedLimits: 0 };
     }
-    latest = { ...latest, progress, bestTrial, nearestTrial, updateTime: serverTime() };
+    // Nor does it bring the end of the leases.
+    const times = { updateTime: serverTime(), leaseExpireTime: undefined };
+    latest = { ...latest, progress, bestTrial, nearestTrial, ...times };
   }
 
   /** @param {AbortSignal} signal */

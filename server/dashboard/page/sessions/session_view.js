@@ -1,6 +1,7 @@
 // Assembles the sections that the live page and the saved report both show for a session.
 
 import { fill, html } from "../common/dom.js";
+import { learnNames } from "../common/names.js";
 import { distributionView } from "../distribution/distribution_view.js";
 import { frontView } from "../front/front_view.js";
 import { parallelView } from "../front/parallel_view.js";
@@ -12,6 +13,7 @@ import { bestView } from "./best_view.js";
 import { calibrationView } from "./calibration_view.js";
 import { formulasView } from "./formulas_view.js";
 import { progressView } from "./progress_view.js";
+import { sessionNames } from "./session_names.js";
 import { summaryView } from "./summary_view.js";
 import { workersView } from "./workers_view.js";
 
@@ -101,6 +103,7 @@ export function sessionView({ aside, trials, loadTrial, importances, onOtherVari
     update(snapshot) {
       const before = retracted;
       retracted = snapshot.overview.session.progress.retracted;
+      learnNames(sessionNames(snapshot.overview));
       for (const part of parts) part.update(snapshot);
       // The chosen trial may be the one that was retracted.
       if (retracted !== before) selection.choose("");

@@ -15,10 +15,10 @@ import {
   formatBestValue,
   formatGoal,
   hasSeveralObjectives,
-  lacksWorker,
   resultsOf,
 } from "../common/goal.js";
 import { badge } from "../common/widgets.js";
+import { lacksWorker, leasesEnded } from "./activity.js";
 import { labelBadges } from "./labels.js";
 import { formatNearest } from "./limit_list.js";
 
@@ -96,7 +96,11 @@ function tiles(session, time) {
       ),
       budgetBar(session),
     ),
-    tile("Running", formatCount(progress.running), ifAny(progress.queued, "queued")),
+    tile(
+      "Running",
+      formatCount(progress.running),
+      joined(leasesEnded(session, time) && "lease ended", ifAny(progress.queued, "queued")),
+    ),
     tile(
       "Failed",
       formatCount(progress.failed),
@@ -136,7 +140,9 @@ function explanation(session, time) {
   }
   if (!lacksWorker(session, time)) return ["", ""];
   const ways = "natgrad worker, natgrad run or your own program";
-  return ["warning", `No trial is running. The session needs a worker to go on: ${ways}.`];
+  const cause =
+    progress.running === "0" ? "No trial is running" : "No worker has renewed its lease in time";
+  return ["warning", `${cause}. The session needs a worker to go on: ${ways}.`];
 }
 
 /**

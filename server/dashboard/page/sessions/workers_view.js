@@ -2,7 +2,8 @@
 
 import { color, plot } from "../common/charts.js";
 import { fill, html, toolSection } from "../common/dom.js";
-import { counted, formatSeconds, formatTime, shortenInside, stateName } from "../common/format.js";
+import { counted, formatSeconds, formatTime, stateName } from "../common/format.js";
+import { shortName } from "../common/names.js";
 import { timeAxis } from "../common/time_axis.js";
 
 /** @import { Attempt } from "../server/messages.js" */
@@ -59,7 +60,7 @@ function laneLabels(lanes, laneHeight) {
   return lanes.map(({ worker }, i) => {
     if (worker === lanes[i - 1]?.worker || (i - labelled) * laneHeight < LABEL_HEIGHT) return "";
     labelled = i;
-    return shortenInside(worker, 22);
+    return shortName(worker, 22);
   });
 }
 
@@ -77,7 +78,7 @@ function timeline(lanes, laneHeight, first) {
       state: stateName(attempt.state),
       note: [
         `Trial ${attempt.trialId}: ${stateName(attempt.state)}`,
-        `${formatSeconds(end - start)} on ${shortenInside(worker, 64)}`,
+        `${formatSeconds(end - start)} on ${shortName(worker, 64)}`,
       ],
     })),
   );

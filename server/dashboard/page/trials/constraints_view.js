@@ -5,6 +5,7 @@ import { fill, html, toolSection } from "../common/dom.js";
 import { formatCount, shorten } from "../common/format.js";
 import { derivedMark, formulaCode, formulaOf } from "../common/formulas.js";
 import { AT_MOST_ZERO, breaks, formatLimits, formatMeasure, limitsOf } from "../common/goal.js";
+import { shortName } from "../common/names.js";
 import { suitsLogarithm } from "../common/value_axis.js";
 import { chooser } from "../common/widgets.js";
 import {
@@ -39,7 +40,7 @@ function panelOf(overview, { name, values }, limits, againstValue) {
     y: ys[i],
     note: [
       trialNote(sample.ids[i], Number(sample.values[i])),
-      `${shorten(name, 24)} = ${formatMeasure(ys[i], limits)}`,
+      `${shortName(name, 24)} = ${formatMeasure(ys[i], limits)}`,
     ],
   });
   const configure = () =>

@@ -1,7 +1,8 @@
 // Plots a mixture's course: a column for each trial, in which its shares are stacked.
 
 import { axis, color, seriesColor } from "../common/charts.js";
-import { counted, formatCount, shortenInside } from "../common/format.js";
+import { counted, formatCount } from "../common/format.js";
+import { shortName } from "../common/names.js";
 import { formatPercent, isPale } from "../common/shares.js";
 import { variableOf } from "../common/values.js";
 import { trialNote, trialPlaces } from "./sample_plots.js";
@@ -24,7 +25,7 @@ function layersOf({ sample, session }, parameter) {
     const variable = variableOf(session.spec, name);
     if (variable.parameter !== parameter) return [];
     const tint = () => seriesColor(variable.column, isPale(variable.column) ? 0.5 : 1);
-    return [{ label: shortenInside(name, 24), shares: values.map(Number), tint }];
+    return [{ label: shortName(name, 24), shares: values.map(Number), tint }];
   });
   if (layers.length === parameter.mixture?.size) return layers;
   const others = sample.ids.map((_, i) =>

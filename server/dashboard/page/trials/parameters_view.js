@@ -3,9 +3,10 @@
 
 import { axis } from "../common/charts.js";
 import { fill, html, toolSection } from "../common/dom.js";
-import { formatCount, shorten, shortenInside } from "../common/format.js";
+import { formatCount, shorten } from "../common/format.js";
 import { formulaCode } from "../common/formulas.js";
 import { formatBestValue, hasSeveralObjectives, resultsOf } from "../common/goal.js";
+import { shortName } from "../common/names.js";
 import { formatPercent } from "../common/shares.js";
 import { valueAxisControl } from "../common/value_axis.js";
 import {
@@ -78,7 +79,7 @@ function variableAxis(parameter) {
           ...TICKS_THAT_FIT,
           autoSkipPadding: 2,
           maxRotation: 45,
-          callback: (/** @type {number} */ i) => shortenInside(labels[i], 14),
+          callback: (/** @type {number} */ i) => shortName(labels[i], 14),
         },
         afterBuildTicks: (/** @type {import("chart.js").Scale} */ scale) => {
           const stride = Math.ceil(labels.length / 24);
@@ -116,7 +117,7 @@ function panelOf(overview, { name, values }, valueAxis) {
 
   /** @type {(id: string, number: number, value: number) => import("./sample_plots.js").Dot} */
   const dot = (id, number, value) => {
-    const note = [trialNote(id, value), `${shorten(name, 24)} = ${variable.name(number)}`];
+    const note = [trialNote(id, value), `${shortName(name, 24)} = ${variable.name(number)}`];
     // The number is NaN where the parameter is inactive, and such a dot is not drawn.
     const place = Number.isNaN(number) ? NaN : variable.place(number, Number(id));
     if (!valueAxis) return { x: placeOf(id), y: place, note };

@@ -2,8 +2,9 @@
 
 import { axis, color, plot } from "../common/charts.js";
 import { fill, html } from "../common/dom.js";
-import { counted, formatCount, formatExact, formatNumber, shorten } from "../common/format.js";
+import { counted, formatCount, formatExact, formatNumber } from "../common/format.js";
 import { hasSeveralObjectives, objectiveOf, trialsOf } from "../common/goal.js";
+import { shortName } from "../common/names.js";
 
 /** @import { Configuration } from "../common/charts.js" */
 /** @import { Child } from "../common/dom.js" */
@@ -161,7 +162,7 @@ export function sampleRemark(overview) {
  */
 export const firstObjectiveRemark = (spec) =>
   hasSeveralObjectives(spec) &&
-  html("span", {}, `The value is the first objective, ${shorten(objectiveOf(spec), 32)}.`);
+  html("span", {}, `The value is the first objective, ${shortName(objectiveOf(spec), 32)}.`);
 
 /**
  * The legend of the dots. It also says so if they are only a sample of the trials.
@@ -221,7 +222,8 @@ export function plotGrid(kind = "Plot of") {
     });
     panels.forEach(({ name, title, mark, remarks = [], absence, description, configure }, i) => {
       const lines = remarks.map((remark) => remark && html("span", { class: "hint" }, " ", remark));
-      fill(places[i].heading, title ?? name, mark, ...lines);
+      fill(places[i].heading, title ?? shortName(name, 48), mark, ...lines);
+      places[i].heading.title = name;
       if (absence) places[i].chart.clear(absence);
       else places[i].chart.draw(configure, description);
     });

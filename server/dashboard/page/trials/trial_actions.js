@@ -3,6 +3,7 @@
 import { html } from "../common/dom.js";
 import { errorNotice } from "../common/error_notice.js";
 import { button } from "../common/widgets.js";
+import { needing } from "../server/caller.js";
 import { hasResult } from "./trial_details.js";
 
 /** @import { Trial } from "../server/messages.js" */
@@ -67,7 +68,7 @@ export function trialActions(retract, startDesign) {
   }
 
   return {
-    buttons: [design, ask],
+    buttons: [design, ask].map((control) => needing("worker", control)),
     form,
     /** @param {Trial} current A trial that has just been opened, or has changed while open. */
     show(current) {

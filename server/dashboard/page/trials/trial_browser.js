@@ -3,9 +3,11 @@
 import { fill, html, toolSection } from "../common/dom.js";
 import { errorNotice } from "../common/error_notice.js";
 import { maximizes, resultsOf } from "../common/goal.js";
-import { allOf, button, enable, pager, stateFilter, typedFilter } from "../common/widgets.js";
+import { orderAfterClick, orderText } from "../common/sorting.js";
+import { allOf, button, chooser, enable, pager, typedFilter } from "../common/widgets.js";
 import { ApiError, call } from "../server/api.js";
 import { trialActions } from "./trial_actions.js";
+import { objectiveKey } from "./trial_columns.js";
 import { hasResult, isRetracted } from "./trial_details.js";
 import { trialTable } from "./trial_table.js";
 
@@ -16,6 +18,19 @@ const PAGE_SIZE = 15;
 // therefore reloaded only on request. They were not tuned.
 const MAX_TRIALS_RESCANNED = 5000;
 const MAX_NUMBERS_RESCANNED = 500_000;
+
+/** The entries of the State menu, by the filter that each stands for. */
+const STATES = {
+  "": "all",
+  "feasible = true": "feasible",
+  "state = completed AND feasible = false": "infeasible",
+  ...Object.fromEntries(
+    ["completed", "failed", "running", "queued", "abandoned", "retracted"].map((state) => [
+      `state = ${state}`,
+      state,
+    ]),
+  ),
+};
 
 /**
  * @param {string} path The session's path in the API.
@@ -32,11 +47,8 @@ export function trialBrowser(path, onChanged, startDesign) {
   let loading;
 
   const pages = pager("Pages of trials", request);
-  const states = stateFilter(
-    ["completed", "failed", "running", "queued", "abandoned", "retracted"],
-    pages.restart,
-  );
-  const typed = typedFilter("feasible = true AND metrics.gain > 85", pages.restart);
+  const states = chooser("State", STATES, pages.restart);
+  const typed = typedFilter("metrics.gain > 85 AND id > 100", pages.restart);
   const table = trialTable("Trials", sortBy, trialActions(retract, startDesign));
   const refresh = button("Refresh", request);
   const status = html("span", { class: "hint" });
@@ -44,8 +56,10 @@ export function trialBrowser(path, onChanged, startDesign) {
 
   /** @param {string} key */
   function sortBy(key) {
-    const bestFirst = key === "value" && maximizes(overview.session.spec);
-    order = { key, descending: key === order.key ? !order.descending : bestFirst };
+    const isMaximized = overview.session.spec.objectives.some(
+      (each, i) => objectiveKey(each, i) === key && each.direction === "DIRECTION_MAXIMIZE",
+    );
+    order = orderAfterClick(order, key, isMaximized);
     pages.restart();
   }
 
@@ -60,14 +74,14 @@ export function trialBrowser(path, onChanged, startDesign) {
   }
 
   function filter() {
-    return allOf(states.filter(), typed.filter());
+    return allOf(states.value(), typed.filter());
   }
 
   /** When the best values come first, the feasible trials go before all that break a limit. */
   function orderBy() {
     const bestFirst = order.descending === maximizes(overview.session.spec);
     if (order.key === "value" && bestFirst) return "best";
-    return order.key + (order.descending ? " desc" : "");
+    return orderText(order);
   }
 
   async function load() {

@@ -2,13 +2,7 @@
 
 import { html } from "../common/dom.js";
 import { formatError, formatFeasibleShare } from "../common/estimate.js";
-import {
-  failureKindName,
-  formatNumber,
-  MISSING,
-  shorten,
-  shortenInside,
-} from "../common/format.js";
+import { failureKindName, formatNumber, MISSING, shorten } from "../common/format.js";
 import { formulaOf, inactiveMark } from "../common/formulas.js";
 import {
   AT_MOST_ZERO,
@@ -19,6 +13,7 @@ import {
   limitsOf,
   objectiveOf,
 } from "../common/goal.js";
+import { shortName } from "../common/names.js";
 import { dividedBar, formatPercent } from "../common/shares.js";
 import {
   digitsOf,
@@ -41,7 +36,8 @@ import {
 
 /** @import { Child } from "../common/dom.js" */
 /** @import { Limits } from "../common/goal.js" */
-/** @import { Estimate, Numeric, Overview, Parameter, Trial, Value } from "../server/messages.js" */
+/** @import { Estimate, Numeric, Objective, Overview } from "../server/messages.js" */
+/** @import { Parameter, Trial, Value } from "../server/messages.js" */
 
 /**
  * @typedef {object} Column
@@ -56,6 +52,9 @@ import {
 // each parameter, up to this many.
 const MAX_PARAMETER_COLUMNS = 12;
 const DIGITS = 5;
+// About one line and two lines of the column of reasons.
+const REASON_START_LENGTH = 44;
+const REASON_END_LENGTH = 88;
 
 /**
  * A mixture in a single cell: its bar, with the percentages for a screen reader.
@@ -89,7 +88,7 @@ function columnsOfParameter(parameter, trials, splitsArrays) {
     cell: ifActive((value) => {
       const element = elementsOf(value)[index];
       if (mixture) return formatPercent(Number(element), digits);
-      return shorten(formatScalar(element, digits), 32);
+      return shortName(formatScalar(element, digits), 32);
     }),
   });
   if (isScalar(parameter)) return [elementColumn(0, "")];
@@ -140,11 +139,28 @@ const FAILURE_COLUMN = {
   cell: (trial) => failureKindName(trial).replace("_", " "),
 };
 
+/**
+ * The start of a long reason, which names the cause, above its end, where a simulator's error is.
+ * @param {string} reason
+ * @returns {Child}
+ */
+function briefReason(reason) {
+  const text = reason.trim();
+  const letters = [...text.replace(/\s+/g, " ")];
+  if (letters.length <= REASON_END_LENGTH) return letters.join("");
+  const start = shorten(text.split("\n")[0], REASON_START_LENGTH);
+  // The last line alone reads best, unless it is as short as "Stop." or a closing bracket.
+  const lastLine = [...text.slice(text.lastIndexOf("\n") + 1).replace(/\s+/g, " ")].length;
+  const length = lastLine < REASON_END_LENGTH / 4 ? Infinity : lastLine;
+  const end = letters.slice(-Math.min(length, REASON_END_LENGTH)).join("");
+  return html("div", {}, html("p", { class: "muted" }, start), html("p", {}, `… ${end}`));
+}
+
 /** @type {Column} */
 const REASON_COLUMN = {
   heading: "Reason",
   style: "reason",
-  cell: (trial) => shorten(reasonOf(trial), 200),
+  cell: (trial) => briefReason(reasonOf(trial)),
 };
 
 /**
@@ -172,6 +188,13 @@ export function pointColumns(overview, trials, estimates) {
 }
 
 /**
+ * The key by which ListTrials orders by an objective.
+ * @param {Objective} objective
+ * @param {number} index
+ */
+export const objectiveKey = ({ metric }, index) => (index === 0 ? "value" : `metrics.${metric}`);
+
+/**
  * @param {Overview} overview
  * @param {Trial[]} trials
  * @returns {Column[]}
@@ -184,6 +207,27 @@ export function trialColumns(overview, trials) {
     trial.id === progress.bestTrialId && !isRetracted(trial) && !hasSeveralObjectives(spec)
       ? html("span", { class: "badge best" }, spec.noisy ? "at the best point" : "best")
       : trialBadge(trial);
+  /** @type {(trial: Trial, name: string) => Numeric | undefined} */
+  const metricOf = (trial, name) => entryOf(trial.metrics, name) ?? entryOf(trial.derived, name);
+  const objectiveColumns = spec.objectives.map((objective, i) => {
+    const { metric } = objective;
+    return {
+      heading: metric,
+      key: objectiveKey(objective, i),
+      formula: formulaOf(spec, metric),
+      style: "number",
+      cell(/** @type {Trial} */ trial) {
+        const value = i === 0 ? trial.value : metricOf(trial, metric);
+        return measureCell(value, limitsOf(spec, metric), DIGITS + 1);
+      },
+    };
+  });
+  const reasons = [FAILURE_COLUMN, REASON_COLUMN].filter(({ cell }) => trials.some(cell));
+  // Columns without a value must not push the reasons out of view.
+  const hasValues = trials.some(({ value }) => value !== undefined);
+  const otherMetrics = metrics.filter(({ name }) =>
+    spec.objectives.every(({ metric }) => metric !== name),
+  );
   return [
     ID_COLUMN,
     {
@@ -191,22 +235,15 @@ export function trialColumns(overview, trials) {
       key: "state",
       cell: (trial) => html("span", {}, stateBadge(trial), ownDesignBadge(trial)),
     },
-    {
-      heading: objectiveOf(spec),
-      key: "value",
-      formula: formulaOf(spec, objectiveOf(spec)),
-      style: "number",
-      cell: ({ value }) => measureCell(value, limitsOf(spec, objectiveOf(spec)), DIGITS + 1),
-    },
-    ...[FAILURE_COLUMN, REASON_COLUMN].filter(({ cell }) => trials.some(cell)),
+    ...(hasValues ? [...objectiveColumns, ...reasons] : [...reasons, ...objectiveColumns]),
     ...parameterColumns(overview, trials),
-    ...metrics.map(({ name }) => ({
+    ...otherMetrics.map(({ name }) => ({
       heading: name,
       key: `metrics.${name}`,
       style: "number",
       formula: formulaOf(spec, name),
-      cell: (/** @type {Trial} */ { metrics, derived }) =>
-        measureCell(entryOf(metrics, name) ?? entryOf(derived, name), limitsOf(spec, name)),
+      cell: (/** @type {Trial} */ trial) =>
+        measureCell(metricOf(trial, name), limitsOf(spec, name)),
     })),
     ...constraints.map(({ name }, i) => ({
       heading: name,
@@ -217,7 +254,7 @@ export function trialColumns(overview, trials) {
       heading: "Worker",
       key: "worker",
       style: "muted",
-      cell: (trial) => (trial.imported ? "imported" : shortenInside(trial.worker, 32) || MISSING),
+      cell: (trial) => (trial.imported ? "imported" : shortName(trial.worker, 32) || MISSING),
     },
     {
       heading: "Duration",

@@ -2,7 +2,13 @@
 
 import { facts, html } from "../common/dom.js";
 import { plainEstimate } from "../common/estimate.js";
-import { failureKindName, formatCount, formatSeconds, formatTime } from "../common/format.js";
+import {
+  failureKindName,
+  formatCount,
+  formatSeconds,
+  formatTime,
+  shorten,
+} from "../common/format.js";
 import { hasSeveralObjectives } from "../common/goal.js";
 import { inOrder, plainPoint } from "../common/values.js";
 import { badge, copyButton } from "../common/widgets.js";
@@ -85,10 +91,13 @@ export const copyPointButton = (source) =>
  */
 export function trialDetails(spec, trial) {
   const hasOneValue = trial.value !== undefined && !hasSeveralObjectives(spec);
+  // The whole reason opens at its end, so its first line is repeated above it.
+  const [cause, ...output] = failureKindName(trial) ? trial.reason.trim().split("\n") : [];
   return [
     facts([
       ["State", html("span", {}, trialBadge(trial), ownDesignBadge(trial))],
       ["Failure", FAILURE_MEANINGS[failureKindName(trial)] ?? failureKindName(trial)],
+      ["Cause", output.length > 0 && shorten(cause, 200)],
       [spec.noisy ? "This draw" : "Value", hasOneValue && String(trial.value)],
       ["Worker", workerOf(trial)],
       ["Started", trial.startTime && formatTime(trial.startTime)],

@@ -1,33 +1,27 @@
 // A table of trials. A click on a trial's number opens its details.
 
 import { fill, html } from "../common/dom.js";
-import { shorten } from "../common/format.js";
 import { derivedMark } from "../common/formulas.js";
+import { learnNames, shortName } from "../common/names.js";
+import { sortHeading } from "../common/sorting.js";
 import { dialog } from "../common/widgets.js";
+import { sessionNames } from "../sessions/session_names.js";
 import { pointColumns, trialColumns } from "./trial_columns.js";
 import { copyPointButton, isRetracted, trialDetails } from "./trial_details.js";
 
+/** @import { Order } from "../common/sorting.js" */
 /** @import { Estimate, Overview, Spec, Trial } from "../server/messages.js" */
 /** @import { Column } from "./trial_columns.js" */
-/** @typedef {{key: string, descending: boolean}} Order The key is one of ListTrials.order_by. */
 
 /**
  * @param {Column} column
  * @param {Order | undefined} order
  */
 function headingCell({ heading, key, style, formula = "" }, order) {
-  const text = shorten(heading, 32);
-  const direction = order?.descending ? "descending" : "ascending";
-  return html(
-    "th",
-    {
-      class: style,
-      "data-key": key ?? heading,
-      "aria-sort": key && key === order?.key ? direction : undefined,
-    },
-    key && order ? html("button", { class: "sort", value: key }, text) : text,
-    derivedMark(formula),
-  );
+  const text = shortName(heading, 32);
+  const title = text === heading ? undefined : heading;
+  const attributes = { class: style, "data-key": key ?? heading, title };
+  return sortHeading(text, key, order, attributes, derivedMark(formula));
 }
 
 /**
@@ -87,6 +81,7 @@ export function trialTable(name, onSort, actions) {
     show(overview, trials, { order, estimates } = {}) {
       shown = { spec: overview.session.spec, trials };
       if (trials.length === 0) return fill(rows, html("p", { class: "empty" }, "No trials."));
+      learnNames([...sessionNames(overview), ...trials.map(({ worker }) => worker)]);
       const columns = estimates
         ? pointColumns(overview, trials, estimates)
         : trialColumns(overview, trials);
