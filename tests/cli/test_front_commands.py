@@ -97,7 +97,7 @@ def test_a_fork_by_flags_goes_to_several_objectives_and_back(cli):
     assert objectives(cli, "both", "--name", "moved", *flags) == [(*gain, 0.1), cost]
     assert objectives(cli, "both", "--name", "one", "--minimize", "cost") == [cost]
     for flags, error in [
-        (("--threshold", "gian=1"), '--threshold gian: is no objective; did you mean "gain"?'),
+        (("--threshold", "gains=1"), '--threshold gains: is no objective; did you mean "gain"?'),
         (("--minimize", "cost", "--threshold", "cost=1"), "--threshold cost: "),
         (("--minimize", "cost", "--maximize", "cost"), '--maximize: "cost" is an objective'),
         (("--target", "1"), "--target: "),

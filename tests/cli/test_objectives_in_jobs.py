@@ -55,7 +55,7 @@ def test_a_table_of_one_objective_is_the_same_session_as_the_short_form(cli):
         (BOTH.replace('"maximize"', "1") + METRICS, "objectives.gain", '"minimize" or "maximize"'),
         ('[goal]\nobjectives = ["mass", "gain"]', "goal.objectives", "must be a table such as"),
         ("[goal]\nobjectives = {}", "goal.objectives", "must be a table such as"),
-        (BOTH + "thresholds.gian = 1\n" + METRICS, "thresholds.gian", 'did you mean "gain"'),
+        (BOTH + "thresholds.gains = 1\n" + METRICS, "thresholds.gains", 'did you mean "gain"'),
         (BOTH + "thresholds.gain = nan\n" + METRICS, "thresholds.gain", "finite"),
         ("[goal]\nthresholds.value = 1", "thresholds.value", "several objectives"),
         (BOTH.replace("gain", "gian") + METRICS, "objectives.gian", "is not in [metrics]"),

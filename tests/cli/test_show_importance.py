@@ -60,7 +60,7 @@ def test_a_trial_is_shown_with_its_leeways(cli, server, plane):
     best = min((t for t in trials if t["feasible"]), key=lambda t: t["value"])
     assert cli.json(*show, "best", "--no-importance") == {"trial": best}
     cli(*show, 99, code=4)
-    failed = plane.ask()
+    [failed] = plane.ask(1)
     plane.fail(failed, "no mesh")
     assert cli(*show, failed.id).stdout.endswith("reason\n  no mesh\n")
 

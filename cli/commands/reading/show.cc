@@ -35,7 +35,7 @@ struct ShowArguments {
 
 // How long `show` waits for all of the importances that no flag has asked for. Not tuned: it is
 // about as long as a person waits for a status.
-constexpr absl::Duration kUnaskedImportanceTime = absl::Seconds(2);
+constexpr absl::Duration kUnaskedImportanceTime = absl::Seconds(3);
 
 // Asks for the importances of each chosen metric. Only a wrong --metric is an error. Any other
 // failure is noted on standard error, so that the user still sees the rest.
@@ -51,7 +51,12 @@ absl::StatusOr<std::vector<v1::Importance>> FetchImportances(const client::Sessi
   for (const std::string& metric :
        arguments.metrics.empty() ? worker::ObjectiveNames(state.spec()) : arguments.metrics) {
     client::ImportanceOptions options{.metric = metric, .trial_id = trial_id};
-    if (!is_asked) options.time_limit = deadline - absl::Now();
+    // With --data, this process has to finish any analysis that it begins, so its answer is
+    // awaited.
+    const absl::Duration left = deadline - absl::Now();
+    if (!is_asked && (!arguments.session.server.data || left <= absl::ZeroDuration())) {
+      options.time_limit = left;
+    }
     absl::StatusOr<v1::Importance> importance = session.GetImportance(options);
     if (importance.ok()) {
       importances.push_back(*std::move(importance));

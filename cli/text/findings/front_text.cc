@@ -63,6 +63,18 @@ int AddParameterColumns(const v1::Spec& spec, const v1::Front& front, Rows& rows
   return 0;
 }
 
+// Such as "hypervolume 12.5, from the reference point mass = 3, gain = 40".
+std::string HypervolumeText(const v1::Front& front) {
+  const auto coordinate = [](std::string* out, const v1::FrontAxis& axis) {
+    absl::StrAppend(out, axis.objective().metric(), " = ", Rounded(axis.reference()));
+  };
+  return Printable(absl::StrCat(
+      "hypervolume ", Rounded(front.hypervolume()),
+      front.has_hypervolume_error() ? absl::StrFormat(" ± %.2g", front.hypervolume_error()) : "",
+      ", from the reference point ", absl::StrJoin(front.objectives(), ", ", coordinate),
+      front.hypervolume() == 0 ? ", which no trial beats in every objective" : ""));
+}
+
 }  // namespace
 
 absl::StatusOr<std::optional<v1::Front>> FetchFront(const client::Session& session,
@@ -71,17 +83,6 @@ absl::StatusOr<std::optional<v1::Front>> FetchFront(const client::Session& sessi
   NATGRAD_ASSIGN_OR_RETURN(v1::Front front,
                            whole ? session.GetFront() : session.GetFrontSpread(kFrontRows));
   return front;
-}
-
-std::string HypervolumeText(const v1::Front& front) {
-  if (!front.has_hypervolume()) return "";
-  const auto coordinate = [](std::string* out, const v1::FrontAxis& axis) {
-    absl::StrAppend(out, axis.objective().metric(), " = ", Rounded(axis.reference()));
-  };
-  return Printable(absl::StrCat(
-      "hypervolume ", Rounded(front.hypervolume()),
-      front.has_hypervolume_error() ? absl::StrFormat(" ± %.2g", front.hypervolume_error()) : "",
-      ", from the reference point ", absl::StrJoin(front.objectives(), ", ", coordinate)));
 }
 
 Rows FrontSpanRows(const v1::Front& front) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include "cli/text/terminal.h"
 #include "client/cpp/client.h"
@@ -13,9 +12,6 @@ namespace natgrad::cli {
 // session has one objective.
 absl::StatusOr<std::optional<v1::Front>> FetchFront(const client::Session& session,
                                                     const v1::Session& state, bool whole);
-
-// Such as "hypervolume 12.5, from the reference point mass = 3, gain = 40". Empty if there is none.
-std::string HypervolumeText(const v1::Front& front);
 
 // A row for each objective, with its best and its worst value on the front.
 Rows FrontSpanRows(const v1::Front& front);

@@ -83,8 +83,8 @@ std::string LeewayEndText(const v1::LeewayEnd& end) {
     case v1::LEEWAY_CAUSE_BOUND:
       return value + " (its bound)";
     default:
-      return absl::StrCat(value, " (", end.limit(), end.limit().empty() ? "" : " ",
-                          "unknown beyond)");
+      return absl::StrCat(value, " (then ", end.limit().empty() ? "a limit" : end.limit(),
+                          " is uncertain)");
   }
 }
 
