@@ -34,22 +34,31 @@ RestartSchedule ReadRestartSchedule(OptionReader& options) {
   return name == "constant" ? RestartSchedule::kConstant : RestartSchedule::kIpop;
 }
 
+int MaxPopulation(const Space& space) {
+  return std::min(kMaxSamples, kMaxGenerationCoordinates / std::max(space.dimension(), 1));
+}
+
 }  // namespace
+
+absl::StatusOr<RunSettings> ReadRunSettings(const StrategyPlan& plan, const Space& space,
+                                            OptionReader& options) {
+  NATGRAD_RETURN_IF_ERROR(CheckChoices(plan, space));
+  const int dimension = std::max(space.dimension(), 1);
+  const int max_population = MaxPopulation(space);
+  const int population =
+      std::min(plan.population.value_or(DefaultPopulation(dimension)), max_population);
+  return RunSettings{.algorithm = plan.algorithm,
+                     .make_strategy = plan.make_strategy,
+                     .population = static_cast<int>(
+                         options.WholeNumber("population", 2, max_population).value_or(population)),
+                     .step_size = options.Number("step_size", 1e-12, 1e6).value_or(1),
+                     .late_counts_as_fresh = plan.late_counts_as_fresh};
+}
 
 absl::StatusOr<RunFactory> StrategyRuns(const StrategyPlan& plan, const Problem& problem,
                                         OptionReader& options) {
-  NATGRAD_RETURN_IF_ERROR(CheckChoices(plan, problem.space));
-  const int dimension = std::max(problem.space.dimension(), 1);
-  const int max_population = std::min(kMaxSamples, kMaxGenerationCoordinates / dimension);
-  const int population =
-      std::min(plan.population.value_or(DefaultPopulation(dimension)), max_population);
-  const RunSettings first{
-      .algorithm = plan.algorithm,
-      .make_strategy = plan.make_strategy,
-      .population = static_cast<int>(
-          options.WholeNumber("population", 2, max_population).value_or(population)),
-      .step_size = options.Number("step_size", 1e-12, 1e6).value_or(1),
-      .late_counts_as_fresh = plan.late_counts_as_fresh};
+  NATGRAD_ASSIGN_OR_RETURN(const RunSettings first, ReadRunSettings(plan, problem.space, options));
+  const int max_population = MaxPopulation(problem.space);
   const RestartSchedule schedule = ReadRestartSchedule(options);
 
   return [first, schedule, max_population, problem](int restart, uint64_t seed) {

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "core/gaussian/run/gaussian_run.h"
 #include "core/gaussian/strategy.h"
 #include "core/problem.h"
 #include "core/support/option_reader.h"
@@ -29,6 +30,10 @@ struct StrategyPlan {
   std::optional<int> population = {};  // Unset: DefaultPopulation.
   bool late_counts_as_fresh = false;   // As in RunSettings.
 };
+
+// Checks the space, and returns the settings of a first run. Reads "population" and "step_size".
+absl::StatusOr<RunSettings> ReadRunSettings(const StrategyPlan& plan, const Space& space,
+                                            OptionReader& options);
 
 // Makes single runs without the restarts around them, for an algorithm that wraps each run.
 absl::StatusOr<RunFactory> StrategyRuns(const StrategyPlan& plan, const Problem& problem,

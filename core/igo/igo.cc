@@ -72,6 +72,18 @@ absl::StatusOr<IgoSettings> ReadIgoSettings(OptionReader& options, int dimension
   return settings;
 }
 
+int MaxBatch(const Space& space) {
+  return std::min(kMaxPopulation, kMaxBatchNumbers / space.size());
+}
+
+BatchRules RulesFor(const IgoSettings& settings, int dimension, int max_batch) {
+  return {.population = settings.population,
+          .max_size = max_batch,
+          .stall_batches = std::max<int64_t>(
+              kLeastStallBatches, std::lround(kStallTimeConstants / settings.learning_rate)),
+          .stall_results = kStallResultsPerParameter * dimension};
+}
+
 // One run on a discrete space, from its first distribution until it stalls.
 class IgoRun final : public Optimizer {
  public:
@@ -135,21 +147,30 @@ class IgoRun final : public Optimizer {
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeIgo(const Problem& problem, OptionReader& options) {
   if (!IsCategorical(problem.space)) return MakeGaussianIgo(problem, options);
   const IgoFamilyPlan plan = PlanCategoricalFamily(problem.space, options);
-  const int max_batch = std::min(kMaxPopulation, kMaxBatchNumbers / problem.space.size());
+  const int max_batch = MaxBatch(problem.space);
   NATGRAD_ASSIGN_OR_RETURN(const IgoSettings settings,
                            ReadIgoSettings(options, plan.dimension, max_batch));
-  const BatchRules rules{
-      .population = settings.population,
-      .max_size = max_batch,
-      .stall_batches = std::max<int64_t>(kLeastStallBatches,
-                                         std::lround(kStallTimeConstants / settings.learning_rate)),
-      .stall_results = kStallResultsPerParameter * plan.dimension};
+  const BatchRules rules = RulesFor(settings, plan.dimension, max_batch);
   return WithRestarts(
       [plan, settings, rules](int restart, uint64_t seed) {
         return std::make_unique<IgoRun>(plan.start(/*from_initial=*/restart == 0), settings, rules,
                                         seed);
       },
       problem.seed, options);
+}
+
+int ReadLinearIgoPopulation(const Space& space, OptionReader& options) {
+  const int usual = Preset("linear", space.dimension()).population;
+  return options.WholeNumber("population", 2, MaxBatch(space))
+      .value_or(std::min(usual, MaxBatch(space)));
+}
+
+std::unique_ptr<Optimizer> MakeLinearIgoRun(std::unique_ptr<IgoFamily> family, const Space& space,
+                                            int population, uint64_t seed) {
+  IgoSettings settings = Preset("linear", space.dimension());
+  settings.population = std::min(population, MaxBatch(space));
+  return std::make_unique<IgoRun>(std::move(family), settings,
+                                  RulesFor(settings, space.dimension(), MaxBatch(space)), seed);
 }
 
 }  // namespace natgrad

@@ -19,6 +19,7 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
+#include "core/igo/family.h"
 #include "core/optimizer.h"
 #include "core/problem.h"
 #include "core/support/option_reader.h"
@@ -26,5 +27,11 @@
 namespace natgrad {
 
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeIgo(const Problem& problem, OptionReader& options);
+
+// These two are for an algorithm that makes its own runs on a space of two-valued variables, with
+// the preset "linear". The first reads the option "population".
+int ReadLinearIgoPopulation(const Space& space, OptionReader& options);
+std::unique_ptr<Optimizer> MakeLinearIgoRun(std::unique_ptr<IgoFamily> family, const Space& space,
+                                            int population, uint64_t seed);
 
 }  // namespace natgrad

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
+#include "core/gaussian/strategy.h"
 #include "core/optimizer.h"
 #include "core/problem.h"
 #include "core/support/option_reader.h"
@@ -18,6 +19,9 @@ namespace natgrad {
 // update and its rates are the later ones of diagonal decoding (cma/diagonal_update.h).
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeSepCmaEs(const Problem& problem,
                                                         OptionReader& options);
+
+// Its Strategy alone.
+StrategyFactory SeparableCmaStrategy(bool active = true);
 
 // The algorithm "lm-ma-es" learns a few directions along which to stretch the distribution. I.
 // Loshchilov, T. Glasmachers and H.-G. Beyer, "Limited-Memory Matrix Adaptation for Large Scale

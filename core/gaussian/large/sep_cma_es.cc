@@ -44,11 +44,14 @@ class SeparableCmaUpdate {
 
 }  // namespace
 
+StrategyFactory SeparableCmaStrategy(bool active) {
+  return Compose<SeparableGaussian, SeparableCmaUpdate>(active);
+}
+
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeSepCmaEs(const Problem& problem,
                                                         OptionReader& options) {
   const bool active = options.Flag("active").value_or(true);
-  return MakeWithRestarts({"sep-cma-es", Compose<SeparableGaussian, SeparableCmaUpdate>(active)},
-                          problem, options);
+  return MakeWithRestarts({"sep-cma-es", SeparableCmaStrategy(active)}, problem, options);
 }
 
 }  // namespace natgrad

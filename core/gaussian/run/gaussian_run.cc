@@ -35,6 +35,9 @@ constexpr int64_t kMaxFullCoordinates = 500'000;
 constexpr int kRegionSamples = 12;
 constexpr double kLeastWidthShare = 1e-4;
 
+// The share of each choice's probability that moves to its option in RunSettings::start. Not tuned.
+constexpr double kStartOptionShare = 0.7;
+
 class GaussianRun final : public Optimizer {
  public:
   GaussianRun(const Problem& problem, RunSettings settings, uint64_t seed)
@@ -45,13 +48,11 @@ class GaussianRun final : public Optimizer {
         excursions_(problem.space, problem.noisy),
         stall_(encoding_.parameter_count()) {
     if (problem.space.rules().empty() || !problem.allowed) {
-      const Eigen::VectorXd& start = encoding_.start();
-      strategy_ = settings_.make_strategy(
-          settings_.random_start ? encoding_.Encode(problem.space.Sample(random_), start) : start,
-          settings_.step_size);
+      strategy_ = settings_.make_strategy(FirstMean(problem.space), settings_.step_size);
     } else {
       StartWithinRules(problem.space, *problem.allowed);
     }
+    if (settings_.start) encoding_.Favour(*settings_.start, kStartOptionShare);
     encoding_.Confine(*strategy_);
     if (problem.noisy) noise_.emplace(settings_.population, encoding_.dimension());
   }
@@ -156,13 +157,20 @@ class GaussianRun final : public Optimizer {
     bool probe = false;  // Whether it is the Lagrangian's probe.
   };
 
+  Eigen::VectorXd FirstMean(const Space& space) {
+    const Eigen::VectorXd& middle = encoding_.start();
+    if (settings_.start) return encoding_.Encode(*settings_.start, middle);
+    return settings_.random_start ? encoding_.Encode(space.Sample(random_), middle) : middle;
+  }
+
   // Starts at an allowed point, and no wider than the allowed region, which may be tiny.
   void StartWithinRules(const Space& space, const AllowedPoints& allowed) {
     Point start = settings_.random_start ? allowed.Sample(random_) : allowed.center();
     for (int i = 0; i < space.size() && !settings_.random_start; ++i) {
       start[i] = space.variable(i).initial().value_or(start[i]);
     }
-    const Eigen::VectorXd mean = encoding_.Encode(start, encoding_.start());
+    const Eigen::VectorXd mean =
+        encoding_.Encode(settings_.start.value_or(start), encoding_.start());
     Eigen::VectorXd squares = Eigen::VectorXd::Zero(mean.size());
     for (int i = 0; i < kRegionSamples; ++i) {
       squares += (encoding_.Encode(allowed.Sample(random_), mean) - mean).cwiseAbs2();

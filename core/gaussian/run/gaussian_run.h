@@ -11,6 +11,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "core/gaussian/strategy.h"
@@ -29,6 +30,7 @@ struct RunSettings {
   // it counts as injected. This helps CMA-ES, where negative weights shape only the covariance, but
   // would mislead NES, where they also move the mean.
   bool late_counts_as_fresh = false;
+  std::optional<Point> start = {};  // If set, the run starts there, and favours its choices.
 };
 
 // The run uses `seed` and `settings`, and ignores the seed and the options of `problem`.
