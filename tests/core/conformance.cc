@@ -22,14 +22,13 @@ std::vector<Point> EventfulRun(Driver driver, const Space& space, int length, bo
   return driver.points();
 }
 
-// A grid ends before its budget and takes only small spaces, so it has tests of its own.
-std::vector<std::string> OpenEndedAlgorithms() {
-  std::vector<std::string> names = AlgorithmNames();
+}  // namespace
+
+std::vector<std::string> OpenEndedAlgorithms(int objectives) {
+  std::vector<std::string> names = AlgorithmNames(objectives);
   std::erase(names, "grid");
   return names;
 }
-
-}  // namespace
 
 std::vector<Space> Conformance::Accepted(const std::vector<Space>& spaces) {
   std::vector<Space> accepted;
@@ -45,8 +44,8 @@ std::vector<Space> Conformance::Accepted(const std::vector<Space>& spaces) {
   return accepted;
 }
 
-std::vector<Space> Conformance::LargeSpaces() {
-  return Accepted({
+std::vector<Space> SpacesOfEverySort() {
+  return {
       SpaceOf(Vector{4}, {0.5}),
       SpaceOf(Vector{3, {0}, {}}),
       SpaceOf(Spins{24}),
@@ -69,8 +68,10 @@ std::vector<Space> Conformance::LargeSpaces() {
                             {"grade", Ordinal{4}},
                             {"shape", Vector{2, {-1}, {1, 3}}},
                             {"taps", Bits{2}}})),
-  });
+  };
 }
+
+std::vector<Space> Conformance::LargeSpaces() { return Accepted(SpacesOfEverySort()); }
 
 std::vector<Space> Conformance::LearnableSpaces() {
   return Accepted({SpaceOf(Vector{5, {-5}, {5}}), SpaceOf(Bits{40})});
@@ -89,13 +90,13 @@ void Conformance::ExpectExactResume(Problem problem, const Objective& objective,
   }
 }
 
-Point Target(const Space& space) {
-  Random random(12345);
+Point Target(const Space& space, int objective) {
+  Random random(12345 + objective);
   return space.Sample(random);
 }
 
-Objective Bowl(const Space& space) {
-  return [space, target = Target(space)](const Point& point) {
+Objective Bowl(const Space& space, int objective) {
+  return [space, target = Target(space, objective)](const Point& point) {
     Outcome outcome;
     for (const int i : space.free_variables()) {
       const Variable& variable = space.variable(i);
@@ -107,11 +108,28 @@ Objective Bowl(const Space& space) {
   };
 }
 
-INSTANTIATE_TEST_SUITE_P(Algorithms, Conformance, testing::ValuesIn(OpenEndedAlgorithms()),
-                         [](const testing::TestParamInfo<std::string>& algorithm) {
-                           std::string name = algorithm.param;
-                           std::ranges::replace(name, '-', '_');
-                           return name;
-                         });
+Objective Bowls(const Space& space, int objectives) {
+  std::vector<Objective> bowls(objectives);
+  for (int k = 0; k < objectives; ++k) bowls[k] = Bowl(space, k);
+  return [bowls](const Point& point) {
+    Outcome outcome = bowls[0](point);
+    for (size_t k = 1; k < bowls.size(); ++k) outcome.other_values.push_back(bowls[k](point).value);
+    return outcome;
+  };
+}
+
+Problem WithObjectives(int objectives, Problem problem) {
+  problem.thresholds.assign(objectives, kInfinity);
+  return problem;
+}
+
+std::string AlgorithmTestName(const testing::TestParamInfo<std::string>& algorithm) {
+  std::string name = algorithm.param;
+  std::ranges::replace(name, '-', '_');
+  return name;
+}
+
+INSTANTIATE_TEST_SUITE_P(Algorithms, Conformance, testing::ValuesIn(OpenEndedAlgorithms(1)),
+                         AlgorithmTestName);
 
 }  // namespace natgrad

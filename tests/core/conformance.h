@@ -15,7 +15,7 @@ class Conformance : public testing::TestWithParam<std::string> {
   // Those that the algorithm accepts, which must be at least one.
   static std::vector<Space> Accepted(const std::vector<Space>& spaces);
 
-  // A space of every sort, each too large to exhaust.
+  // Those of SpacesOfEverySort that the algorithm accepts.
   static std::vector<Space> LargeSpaces();
 
   // Bounded spaces in which a search that learns is far ahead of one that does not.
@@ -38,10 +38,24 @@ class Conformance : public testing::TestWithParam<std::string> {
   static void ExpectExactResume(Problem problem, const Objective& objective, int length);
 };
 
+// A grid ends before its budget and takes only small spaces, so it has tests of its own.
+std::vector<std::string> OpenEndedAlgorithms(int objectives);
+
+std::string AlgorithmTestName(const testing::TestParamInfo<std::string>& algorithm);
+
+// Each is too large to exhaust.
+std::vector<Space> SpacesOfEverySort();
+
 // Where each variable is best.
-Point Target(const Space& space);
+Point Target(const Space& space, int objective = 0);
 
 // The squared distance from the target, in units of each variable's scale.
-Objective Bowl(const Space& space);
+Objective Bowl(const Space& space, int objective = 0);
+
+// A bowl for each objective, each around another target.
+Objective Bowls(const Space& space, int objectives);
+
+// `problem` with so many objectives, and no thresholds.
+Problem WithObjectives(int objectives, Problem problem);
 
 }  // namespace natgrad

@@ -33,6 +33,7 @@ Objective WithNoise(Objective objective, double deviation, uint64_t seed) {
   return [exact = std::move(objective), deviation, random = Random(seed)](const Point& x) mutable {
     Outcome outcome = exact(x);
     outcome.value += deviation * random.Normal();
+    for (double& value : outcome.other_values) value += deviation * random.Normal();
     return outcome;
   };
 }

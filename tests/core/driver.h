@@ -23,7 +23,7 @@ Space RuledSpace(std::vector<Parameter> parameters, std::vector<std::string> rul
 // One precision for every continuous variable.
 RoundingGrids GridsOf(const Space& space, RoundingGrid::Precision precision);
 
-// Adds normal noise to the value. A copy goes on with the same draws.
+// Adds normal noise to each objective. A copy goes on with the same draws.
 Objective WithNoise(Objective objective, double deviation, uint64_t seed = 0);
 
 class Driver {

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/support/option_reader.h"
@@ -35,6 +36,28 @@ TEST(RegistryTest, AutoTakesRulesAndOthersRefuseThemByName) {
   EXPECT_THAT(MakeOptimizer("pso", {blend}), IsFieldError("algorithm", "pso takes no rules"));
   EXPECT_THAT(MakeOptimizer("auto", {RuledSpace({{"x", Bits{8}}}, {"sum(x) == 9"})}),
               IsFieldError("rules", "cannot be met"));
+}
+
+TEST(RegistryTest, EachAlgorithmRefusesTheWrongNumberOfObjectivesByName) {
+  const Problem one{SpaceOf(Bits{8})};
+  const Problem three{.space = one.space, .thresholds = {1, kInfinity, kInfinity}};
+  EXPECT_EQ(ResolveAlgorithm("auto", three), "front-portfolio");
+  const std::vector<std::string> for_fronts = {"como-cma-es", "como-igo", "front-portfolio"};
+  const std::vector<std::string> designs = {"grid", "latin-hypercube", "random", "sobol"};
+  for (const std::string& name : for_fronts) {
+    EXPECT_THAT(MakeOptimizer(name, three), IsOk());
+    EXPECT_THAT(MakeOptimizer(name, one), IsFieldError("algorithm", name + " needs 2 to 6"));
+  }
+  for (const std::string& name : AlgorithmNames()) {
+    if (std::ranges::count(designs, name) > 0) {
+      EXPECT_THAT(MakeOptimizer(name, three), IsOk());
+    } else {
+      EXPECT_THAT(MakeOptimizer(name, three),
+                  IsFieldError("algorithm", name + " takes one objective, but there are 3"));
+    }
+  }
+  EXPECT_THAT(MakeOptimizer("como-igo", {.space = SpaceOf(Real{0, 1}), .thresholds = {1, 1}}),
+              IsFieldError("algorithm", "como-igo"));
 }
 
 TEST(RegistryTest, AnUnknownNameListsTheKnownOnes) {

@@ -1,4 +1,8 @@
-// The algorithm "como-cma-es", which searches for a Pareto front.
+// The algorithm "como-cma-es": a search for a front (front_search.h) whose kernels are runs of
+// CMA-ES. C. Toure, N. Hansen, A. Auger and D. Brockhoff, "Uncrowded Hypervolume Improvement:
+// COMO-CMA-ES and the Sofomore framework" (GECCO 2019).
+//
+// docs/reference/algorithms.md lists the options.
 #pragma once
 
 #include <memory>

@@ -1,4 +1,7 @@
-// The algorithm "como-igo", which searches for a Pareto front.
+// The algorithm "como-igo": a search for a front (front_search.h) on two-valued variables, whose
+// kernels are Bernoulli distributions that move along the natural gradient (igo/igo.h).
+//
+// docs/reference/algorithms.md lists the options.
 #pragma once
 
 #include <memory>
