@@ -106,5 +106,3 @@ export const failureKindName = ({ failureKind }) =>
  */
 export const shorten = (text, length) =>
   text.length > length ? `${text.slice(0, length - 1)}…` : text;
-
-export { shortName as shortenInside } from "./names.js";

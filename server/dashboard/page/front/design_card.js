@@ -5,6 +5,7 @@ import { formatError } from "../common/estimate.js";
 import { counted, MISSING } from "../common/format.js";
 import { namedValues, pointTables } from "../trials/point_tables.js";
 import { copyPointButton } from "../trials/trial_details.js";
+import { briefName } from "./name_widgets.js";
 import { allDimensions, kindNames, objectiveDimensions, trialRows } from "./trial_rows.js";
 
 /** @import { Child } from "../common/dom.js" */
@@ -34,7 +35,10 @@ function objectiveTable({ overview }, member) {
   return namedValues(
     overview.session.spec.noisy ? noisy : "Objectives",
     [...objectiveDimensions(overview).entries()],
-    ([i, objective]) => [objective.name, html("code", {}, formatMemberValue(member, objective, i))],
+    ([i, objective]) => [
+      html("span", { title: objective.name }, briefName(objective.name)),
+      html("code", {}, formatMemberValue(member, objective, i)),
+    ],
   );
 }
 

@@ -1,7 +1,7 @@
 // The chart of two objectives: the front, the other trials behind it, and the thresholds.
 
 import { axis, color, plottable } from "../common/charts.js";
-import { shortenInside } from "../common/format.js";
+import { shortName } from "../common/names.js";
 import { suitsLogarithm } from "../common/value_axis.js";
 import { scatter } from "../trials/sample_plots.js";
 import { isLeader, kindNames } from "./trial_rows.js";
@@ -101,7 +101,7 @@ export function frontChart({ snapshot, objectives, rows, pair, showsAll, chosenI
   /** @param {Row} row */
   function dotOf(row) {
     const readings = objectives.map(
-      ({ name, format }, i) => `${shortenInside(name, 24)} = ${format(row.values[i])}`,
+      ({ name, format }, i) => `${shortName(name, 24)} = ${format(row.values[i])}`,
     );
     const note = [`Trial ${row.id}: ${names[row.kind].toLowerCase()}`, ...readings];
     return { ...placeOf(row.values), id: row.id, leads: isLeader(row), note };
@@ -181,7 +181,7 @@ export function frontChart({ snapshot, objectives, rows, pair, showsAll, chosenI
   function axisOf({ index, log }) {
     const { metric, direction } = snapshot.overview.session.spec.objectives[index];
     const better = direction === "DIRECTION_MAXIMIZE" ? "more" : "less";
-    return axis(`${shortenInside(metric, 28)} (${better} is better)`, { log });
+    return axis(`${shortName(metric, 28)} (${better} is better)`, { log });
   }
 
   function configure() {

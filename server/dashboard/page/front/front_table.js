@@ -1,7 +1,8 @@
 // The table of the front's members. A click on a row chooses that design.
 
 import { fill, html } from "../common/dom.js";
-import { counted, formatCount, shortenInside } from "../common/format.js";
+import { counted, formatCount } from "../common/format.js";
+import { shortName } from "../common/names.js";
 import { pager } from "../common/widgets.js";
 import { parameterColumns } from "../trials/trial_columns.js";
 import { formatMemberValue } from "./design_card.js";
@@ -81,7 +82,7 @@ export function frontTable(selection) {
 
     const columns = columnsOf(overview, page);
     const headings = columns.map(({ heading, style }) =>
-      html("th", { class: style, title: heading }, shortenInside(heading, 32)),
+      html("th", { class: style, title: heading }, shortName(heading, 32)),
     );
     const lines = page.map((member) =>
       html(

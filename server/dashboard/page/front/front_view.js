@@ -10,7 +10,7 @@ import { designCard } from "./design_card.js";
 import { frontChart } from "./front_plot.js";
 import { frontTable } from "./front_table.js";
 import { hypervolumeCard } from "./hypervolume_card.js";
-import { axisMenus } from "./names.js";
+import { axisMenus } from "./name_widgets.js";
 import { firstMemberId } from "./selection.js";
 import { isLeader, kindKeys, objectiveDimensions, trialRows } from "./trial_rows.js";
 

@@ -5,7 +5,7 @@ import { fill, html } from "../common/dom.js";
 import { counted, formatExact, formatNumber, MISSING } from "../common/format.js";
 import { resultsOf } from "../common/goal.js";
 import { scatter, trialAxis } from "../trials/sample_plots.js";
-import { nameCell } from "./names.js";
+import { nameCell } from "./name_widgets.js";
 
 /** @import { Front } from "./front_messages.js" */
 

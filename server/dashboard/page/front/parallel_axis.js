@@ -1,7 +1,8 @@
 // One axis of the parallel coordinates, on which the pointer or the keyboard sets a range.
 
 import { fill, html, svg } from "../common/dom.js";
-import { formatExact, shortenInside } from "../common/format.js";
+import { formatExact } from "../common/format.js";
+import { shortName } from "../common/names.js";
 
 /** @import { Scale } from "./parallel_scale.js" */
 /** @import { Dimension } from "./trial_rows.js" */
@@ -54,7 +55,7 @@ export function parallelAxis(onInput, onChange) {
     if (!Number.isFinite(range[end])) return "not set";
     if (labels.length === 0) return formatExact(range[end]);
     const index = end === "lower" ? Math.ceil(range.lower) : Math.floor(range.upper);
-    return shortenInside(labels[index] ?? "none", 11);
+    return shortName(labels[index] ?? "none", 11);
   }
 
   /** @param {keyof Range} end */
@@ -197,7 +198,7 @@ export function parallelAxis(onInput, onChange) {
       element.className = `axis of-${dimension.role}`;
       element.ariaLabel = `Axis of ${dimension.name}`;
       name.title = dimension.name;
-      fill(name, shortenInside(dimension.name, 24));
+      fill(name, shortName(dimension.name, 24));
       draw();
     },
   };

@@ -1,7 +1,8 @@
 // The scale of one axis of the parallel coordinates.
 
 import { plottable } from "../common/charts.js";
-import { digitsWithin, formatNumber, shortenInside } from "../common/format.js";
+import { digitsWithin, formatNumber } from "../common/format.js";
+import { shortName } from "../common/names.js";
 import { suitsLogarithm, worstShown } from "../common/value_axis.js";
 import { roundValues } from "./round_values.js";
 import { isLeader } from "./trial_rows.js";
@@ -32,7 +33,7 @@ function optionScale(labels) {
     valueAt: (position) => Math.round(position * labels.length) - 0.5,
     step: 1 / labels.length,
     ticks: labels
-      .map((label, value) => ({ value, text: shortenInside(label, 11) }))
+      .map((label, value) => ({ value, text: shortName(label, 11) }))
       .filter(({ value }) => value % stride === 0),
   };
 }

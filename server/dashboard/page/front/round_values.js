@@ -1,7 +1,7 @@
 // Chooses the ticks of an axis whose ends are given.
 
 // A display choice, which was not tuned.
-const MAX_TICKS = 5;
+const MAX_TICKS = 6;
 
 /**
  * Round values between two ends.

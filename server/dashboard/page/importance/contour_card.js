@@ -2,8 +2,9 @@
 
 import { plot } from "../common/charts.js";
 import { fill, html, svg } from "../common/dom.js";
-import { digitsWithin, formatNumber, shortenInside } from "../common/format.js";
-import { axisMenus, briefName } from "../front/names.js";
+import { digitsWithin, formatNumber } from "../common/format.js";
+import { shortName } from "../common/names.js";
+import { axisMenus, briefName } from "../front/name_widgets.js";
 import { trialRows } from "../front/trial_rows.js";
 import { scatter } from "../trials/sample_plots.js";
 import { BAND_COLORS, bandsOf, cellAt, contourImage, interpolate } from "./contour_image.js";
@@ -24,6 +25,14 @@ const MARKS = {
   Infeasible: { pointStyle: "rect", pointRadius: 3.25, backgroundColor: "#f5a352", order: 2 },
   Center: { pointStyle: "rectRot", pointRadius: 7.5, backgroundColor: "#f085c3", order: 0 },
 };
+
+/**
+ * Moves a dot within the cell of its option, so that the dots there do not hide each other. The
+ * multiples of two different square roots, modulo 1, spread evenly over a square.
+ * @param {string} id The trial's.
+ * @param {number} axis 0 across, and 1 up.
+ */
+const offsetOf = (id, axis) => 0.6 * (((Number(id) * Math.sqrt(2 + axis)) % 1) - 0.5);
 
 /**
  * The contour of a pair, which the server may have given the other way round.
@@ -156,13 +165,13 @@ export function contourCard(onPair) {
       const { places, dimension } = shown.axes[i];
       const at = places[before] + part * (places[after] - places[before]);
       const text = dimension.format(dimension.whole ? Math.round(at) : at);
-      return `${shortenInside(dimension.name, 24)} = ${text}`;
+      return `${shortName(dimension.name, 24)} = ${text}`;
     });
     const prediction = `${formatNumber(value, 4)} ± ${formatNumber(deviation, 2)}`;
     const limits = feasible < 0.5 ? ", and a limit breaks" : "";
     const verdict = Number.isNaN(value)
       ? "a rule breaks"
-      : `${shortenInside(metric, 24)} ≈ ${prediction}${limits}`;
+      : `${shortName(metric, 24)} ≈ ${prediction}${limits}`;
     fill(reading, `At ${place.join(", ")}: ${verdict}.`);
   }
 
@@ -172,17 +181,22 @@ export function contourCard(onPair) {
     /** @param {Row} row */
     const markOf = ({ id, kind }) =>
       id === trialId ? "Center" : kind === "infeasible" ? "Infeasible" : "Feasible";
+    /** @param {Row} row */
+    function dotOf({ id, values }) {
+      const [x, y] = values.map((value, i) =>
+        axes[i].hasLevels && id !== trialId ? value + offsetOf(id, i) : value,
+      );
+      return { x, y, note: [`Trial ${id}`] };
+    }
     const datasets = Object.entries(MARKS).map(([label, style]) => ({
       label,
-      data: rows
-        .filter((row) => markOf(row) === label)
-        .map((row) => ({ x: row.values[0], y: row.values[1], note: [`Trial ${row.id}`] })),
+      data: rows.filter((row) => markOf(row) === label).map(dotOf),
       clip: false,
       borderColor: "#1a2030",
       borderWidth: label === "Center" ? 1.5 : 0.75,
       ...style,
     }));
-    const [x, y] = axes.map(({ options, dimension }) => options(shortenInside(dimension.name, 32)));
+    const [x, y] = axes.map(({ options, dimension }) => options(shortName(dimension.name, 32)));
     const { options, ...rest } = scatter(datasets, x, y);
     const interaction = { mode: "nearest", intersect: true };
     const plugins = [{ id: "contour", beforeDatasetsDraw: paint }];
@@ -223,7 +237,7 @@ export function contourCard(onPair) {
       const all = trialRows(snapshot, dimensions, trials);
       const rows = all.filter(({ values }) => values.every(isOnMap));
       details.hidden = false;
-      fill(heading, `Contour of ${shortenInside(metric, 40)}`);
+      fill(heading, `Contour of ${shortName(metric, 40)}`);
       fill(bar, ...colorBar(contour));
       fill(legend, ...contourKeys(contour, rows, trialId));
       fill(remark, caveats(importance, pair, all, snapshot.overview.sample.variableCount));

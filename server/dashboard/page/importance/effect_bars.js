@@ -2,7 +2,7 @@
 
 import { html, svg } from "../common/dom.js";
 import { counted, formatNumber } from "../common/format.js";
-import { nameCell } from "../front/names.js";
+import { nameCell } from "../front/name_widgets.js";
 
 /** @import { Child } from "../common/dom.js" */
 /** @import { Effect, RegionEffects } from "./importance_messages.js" */

@@ -1,8 +1,9 @@
 // The plots of the effects' curves: a metric's mean against each of the leading variables.
 
 import { axis, color } from "../common/charts.js";
-import { formatNumber, shortenInside } from "../common/format.js";
-import { briefName } from "../front/names.js";
+import { formatNumber } from "../common/format.js";
+import { shortName } from "../common/names.js";
+import { briefName } from "../front/name_widgets.js";
 import { scatter } from "../trials/sample_plots.js";
 import { formatShare } from "./effect_bars.js";
 import { variableAxis } from "./variable_axis.js";
@@ -31,8 +32,8 @@ export function curvePanels(overview, metric, effects) {
       x,
       y: Number(means[i]),
       note: [
-        `${shortenInside(name, 24)} = ${dimension.format(x)}`,
-        `Mean ${shortenInside(metric, 24)} = ${formatNumber(means[i], 4)}`,
+        `${shortName(name, 24)} = ${dimension.format(x)}`,
+        `Mean ${shortName(metric, 24)} = ${formatNumber(means[i], 4)}`,
       ],
     }));
     const series = () => ({

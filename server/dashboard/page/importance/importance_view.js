@@ -1,9 +1,10 @@
 // The section that says which variables matter for a metric. It asks only while it is in view.
 
 import { fill, html, toolSection } from "../common/dom.js";
-import { counted, shortenInside } from "../common/format.js";
+import { counted } from "../common/format.js";
+import { shortName } from "../common/names.js";
 import { chooser } from "../common/widgets.js";
-import { nameMenu } from "../front/names.js";
+import { nameMenu } from "../front/name_widgets.js";
 import { firstMemberId } from "../front/selection.js";
 import { plotGrid } from "../trials/sample_plots.js";
 import { contourCard } from "./contour_card.js";
@@ -128,7 +129,7 @@ export function importanceView(source, selection) {
     const isNear = far.length === 0 || (region.value() === "near" && close.length > 0);
     const panels = curvePanels(snapshot.overview, importance?.metric ?? "", isNear ? close : far);
     const where = isNear ? `near trial ${importance?.trialId}` : regions.whole;
-    const name = shortenInside(importance?.metric ?? "", 40);
+    const name = shortName(importance?.metric ?? "", 40);
     fill(curvesNote, `The mean of ${name} ${where}, for each value of a leading variable.`);
     curvesTop.hidden = panels.length === 0;
     curves.draw(panels);
@@ -154,7 +155,7 @@ export function importanceView(source, selection) {
     fill(problem, isRefused && `No importances: ${refused?.problem}.`);
     body.hidden = !importance || isRefused;
     if (!importance || body.hidden) return;
-    const name = shortenInside(importance.metric, 40);
+    const name = shortName(importance.metric, 40);
     const center = importance.trialId === "0" ? "the trial" : `trial ${importance.trialId}`;
     fill(whole, ...regionEffects(`Effects on ${name} over the whole space`, importance.whole));
     fill(near, ...regionEffects(`Effects on ${name} near ${center}`, importance.near));

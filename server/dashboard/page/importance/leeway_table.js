@@ -1,8 +1,9 @@
 // Shows how far each variable may move from a trial before a limit breaks.
 
 import { html, svg } from "../common/dom.js";
-import { digitsWithin, formatBeside, formatNumber, shortenInside } from "../common/format.js";
-import { nameCell } from "../front/names.js";
+import { digitsWithin, formatBeside, formatNumber } from "../common/format.js";
+import { shortName } from "../common/names.js";
+import { nameCell } from "../front/name_widgets.js";
 import { variableDimension } from "../front/trial_rows.js";
 import { declined } from "./effect_bars.js";
 
@@ -25,15 +26,18 @@ const CAUSES = {
  * @param {Leeway} leeway
  */
 function leewayRow(overview, { name, value, lower, upper }) {
-  const { format, log } = variableDimension(overview, name);
+  const { format, log, labels } = variableDimension(overview, name);
+  /** @param {number} number An option's index, a bit or a spin. */
+  const labelOf = (number) => labels[Math.max(number, 0)];
   const span = { lower: lower.value, upper: upper.value };
   const digits = span.lower < span.upper ? digitsWithin(span, 4) : 5;
   /** @param {LeewayEnd} end */
   function endCell(end) {
     const isBound = end.cause === "LEEWAY_CAUSE_BOUND";
     const text = isBound ? formatNumber(end.value, 12) : formatBeside(end.value, [value], digits);
-    const cause = CAUSES[end.cause]?.text(shortenInside(end.limit, 40));
-    return html("td", {}, html("code", {}, end.label || text), html("p", { class: "hint" }, cause));
+    const cause = CAUSES[end.cause]?.text(shortName(end.limit, 40));
+    const reading = html("code", {}, labelOf(end.value) ?? text);
+    return html("td", {}, reading, html("p", { class: "hint" }, cause));
   }
   const [from, at, to] = [lower.value, value, upper.value].map(log ? Math.log : Number);
   const x = from < to ? `${(100 * (at - from)) / (to - from)}%` : "50%";
@@ -48,7 +52,7 @@ function leewayRow(overview, { name, value, lower, upper }) {
     stop(upper, "100%"),
     svg("circle", { cx: x, cy: "50%", r: 4 }),
   );
-  const middle = html("td", {}, html("code", {}, format(value)), gauge);
+  const middle = html("td", {}, html("code", {}, labelOf(value) ?? format(value)), gauge);
   return html("tr", {}, nameCell(name), endCell(lower), middle, endCell(upper));
 }
 

@@ -1,7 +1,8 @@
 // The chart axis for the values at which the server gives an effect's curve or a contour.
 
 import { axis } from "../common/charts.js";
-import { formatNumber, shortenInside } from "../common/format.js";
+import { formatNumber } from "../common/format.js";
+import { shortName } from "../common/names.js";
 import { roundValues } from "../front/round_values.js";
 import { variableDimension } from "../front/trial_rows.js";
 
@@ -28,7 +29,7 @@ export function variableAxis(overview, { name, values, log }) {
     ? places.filter((_, i) => i % stride === 0)
     : roundValues(range.min, range.max, { log, whole });
   /** @param {number} at */
-  const textOf = (at) => (hasLevels ? shortenInside(labels[at] ?? "", 12) : formatNumber(at, 12));
+  const textOf = (at) => (hasLevels ? shortName(labels[at] ?? "", 12) : formatNumber(at, 12));
   const options = {
     ...range,
     log,

@@ -1,12 +1,12 @@
-// Shows the user's names in menus and tables. A long name loses its middle, and keeps its ends.
+// Shows the user's names in menus and tables, where a long name is shortened.
 
 import { fill, html } from "../common/dom.js";
-import { shortenInside } from "../common/format.js";
+import { shortName } from "../common/names.js";
 
 const MAX_LENGTH = 28;
 
 /** @param {string} name */
-export const briefName = (name) => shortenInside(name, MAX_LENGTH);
+export const briefName = (name) => shortName(name, MAX_LENGTH);
 
 /**
  * The heading of a table's row.
