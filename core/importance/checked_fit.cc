@@ -17,12 +17,15 @@ namespace {
 // On the tuning problems of bench/importance.py, a lower threshold let through total effects that
 // were off by more than 0.08, and a higher one declined right ones.
 constexpr double kLeastQuality = 0.8;
+// On the same problems, the effects near the best trial that were off by more than 0.08 all had a
+// greater standard error than this.
+constexpr double kMostNearError = 0.025;
 
 // A model of the whole space takes at most this many results, which bounds its time. A model of a
 // smaller region takes some for each coordinate, since the rest lie far away.
 constexpr int kMostResults = 300;
 constexpr int kNearResultsPerCoordinate = 12;
-constexpr int kLeastNearCapacity = 60;
+constexpr int kLeastNearCapacity = 150;
 
 // These gates are judgements, and were not tuned. A model needs more results than a linear one has
 // coefficients, and at least kFewestResults. The results must span kLeastSpan of the middle 90% of
@@ -142,6 +145,14 @@ CheckedFit FitAndCheck(const MetricResults& results, const RegionSites& region,
     fit.refusal = PoorModel(fit.model->quality, sites.rows() == capacity, region);
   }
   return fit;
+}
+
+std::optional<Refusal> CheckErrors(const std::vector<Effect>& effects, const RegionSites& region) {
+  const Effect& worst = *std::ranges::max_element(effects, {}, &Effect::total_error);
+  if (region.width == 1 || worst.total_error <= kMostNearError) return std::nullopt;
+  return Refusal{Refusal::Kind::kPoorModel,
+                 absl::StrFormat("the model leaves the effect of %s uncertain by %.2f; %s",
+                                 worst.name, worst.total_error, Remedy(region))};
 }
 
 }  // namespace natgrad::importance

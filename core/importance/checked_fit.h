@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "core/importance/findings.h"
 #include "core/importance/metric_results.h"
@@ -25,5 +26,9 @@ struct CheckedFit {
 // `work` is in the units of LikelihoodWork.
 CheckedFit FitAndCheck(const MetricResults& results, const RegionSites& region,
                        const SiteCoordinates& coordinates, bool noisy, double work);
+
+// Declines a small region's effects if they are too uncertain. Its held-out test rests on a few
+// clusters, so a good quality alone says too little there.
+std::optional<Refusal> CheckErrors(const std::vector<Effect>& effects, const RegionSites& region);
 
 }  // namespace natgrad::importance

@@ -41,12 +41,15 @@ bool IsOnePoint(const Sites& sites) {
 }
 
 RegionEffects EffectsOf(const CheckedFit& fit, double scale, const Region& region,
-                        const SiteCoordinates& coordinates) {
+                        const RegionSites& sites, const SiteCoordinates& coordinates) {
   RegionEffects found{.refusal = fit.refusal};
   if (!fit.model) return found;
   found.quality = fit.model->quality;
   found.results_used = fit.model->process.result_count();
-  if (!fit.refusal) EstimateEffects(*fit.model, scale, region, coordinates, found);
+  if (fit.refusal) return found;
+  EstimateEffects(*fit.model, scale, region, coordinates, found);
+  found.refusal = CheckErrors(found.effects, sites);
+  if (found.refusal) found.effects.clear();
   return found;
 }
 
@@ -199,8 +202,8 @@ Analysis::Analysis(const Trials& trials) {
   };
   CheckedFit whole_fit = fit(whole_sites, "the rules let no variable change");
   CheckedFit near_fit = fit(near_sites, "no variable can change by a little at the trial");
-  findings_.whole = EffectsOf(whole_fit, results.scale(), *whole, coordinates);
-  findings_.near = EffectsOf(near_fit, results.scale(), near, coordinates);
+  findings_.whole = EffectsOf(whole_fit, results.scale(), *whole, whole_sites, coordinates);
+  findings_.near = EffectsOf(near_fit, results.scale(), near, near_sites, coordinates);
 
   if (!trials.limits.empty() || !trials.space.rules().texts().empty()) {
     findings_.leeway_refusal = ModelLimits(trials, sites, whole_sites, near_sites, around);
@@ -210,7 +213,7 @@ Analysis::Analysis(const Trials& trials) {
     if (findings_.leeway_refusal.empty()) findings_.leeways = FindLeeways(around, whole->inputs());
   }
 
-  if (whole_fit.refusal && near_fit.refusal) return;
+  if (findings_.whole.refusal && findings_.near.refusal) return;
   const bool of_whole = !whole_fit.refusal;
   contours_ = std::make_unique<ContourModels>(
       ContourModels{std::move(around), *std::move(of_whole ? whole_fit : near_fit).model,

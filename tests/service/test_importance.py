@@ -171,18 +171,22 @@ def test_a_small_discrete_space_with_every_result_needs_no_prediction(client):
 
 
 def test_tight_clusters_do_not_pass_for_knowledge_of_the_space(client):
+    def waves(a, b, c):
+        return math.sin(9 * a) + math.sin(11 * b * c)
+
     random = np.random.default_rng(1)
     session = client.create_session("s", CUBE)
     points = np.repeat(random.uniform(0.05, 0.95, (14, 3)), 15, axis=0)
     points += random.uniform(-0.01, 0.01, points.shape)
-    session.import_trials(
-        ng.Result(dict(zip("abc", p, strict=True)), math.sin(9 * p[0]) + math.sin(11 * p[1] * p[2]))
-        for p in points
-    )
+    session.import_trials(ng.Result(dict(zip("abc", p, strict=True)), waves(*p)) for p in points)
     found = session.importance()
     assert (found.refusal, found.total) == ("poor_model", {})
     assert found.quality < 0.6
-    assert "sobol" in found.refusal_message
+    assert "a fork with the algorithm sobol" in found.refusal_message
+
+    fork = session.fork("spread", algorithm="sobol")
+    fork.tell_many([(trial, waves(**trial.params)) for trial in fork.ask(64, wait=False)])
+    assert fork.importance().quality > 0.95
 
 
 def test_a_variable_that_the_results_hardly_vary_is_not_called_unimportant(client):
