@@ -2,8 +2,8 @@
 
 import { axis, color, plottable } from "../common/charts.js";
 import { shortName } from "../common/names.js";
-import { suitsLogarithm } from "../common/value_axis.js";
 import { scatter } from "../trials/sample_plots.js";
+import { needsLogarithm } from "./log_scale.js";
 import { isLeader, kindNames } from "./trial_rows.js";
 
 /** @import { Snapshot } from "../sessions/session_view.js" */
@@ -56,7 +56,7 @@ function windowOf(rows, index, { threshold }, showsAll) {
   const members = valuesOf(rows.filter(isLeader));
   const zooms = !showsAll && new Set(members).size > 1;
   const spanned = [...(zooms ? members : valuesOf(rows)), threshold ?? NaN].filter(Number.isFinite);
-  const log = spanned.length > 0 && suitsLogarithm(spanned);
+  const log = needsLogarithm(spanned);
   const warp = log ? Math.log : Number;
   const [low, high] = [Math.min(...spanned), Math.max(...spanned)].map(warp);
   const margin = high - low;

@@ -3,7 +3,8 @@
 import { plottable } from "../common/charts.js";
 import { digitsWithin, formatNumber } from "../common/format.js";
 import { shortName } from "../common/names.js";
-import { suitsLogarithm, worstShown } from "../common/value_axis.js";
+import { worstShown } from "../common/value_axis.js";
+import { needsLogarithm } from "./log_scale.js";
 import { roundValues } from "./round_values.js";
 import { isLeader } from "./trial_rows.js";
 
@@ -53,7 +54,10 @@ function extentOf(dimension, rows, index) {
   if (rising.length === 0) return { lower: 0, upper: 1, log: false };
   const levels = [limits?.lower, limits?.upper, threshold].map(Number);
   const needed = [...valuesOf(rows.filter(isLeader)), ...levels].filter(Number.isFinite);
-  const log = dimension.log ?? suitsLogarithm([...rising, ...needed]);
+  // A penalty value alone is no reason for a logarithmic scale.
+  const ceiling = worstShown(rising, false);
+  const log =
+    dimension.log ?? needsLogarithm([...rising.filter((value) => value <= ceiling), ...needed]);
   const usual = [rising, rising.toReversed()].map((values) => worstShown(values, log));
   const spanned = role === "variable" ? rising : [...usual, ...needed];
   const [lower, upper] = [Math.min(...spanned), Math.max(...spanned)].map((end) =>

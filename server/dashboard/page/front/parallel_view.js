@@ -20,6 +20,8 @@ const USAGE =
   "Drag along an axis to select a range, and click the axis to clear it. " +
   "Or move the ends of a range with the arrow keys. Click a line for its design.";
 const MAX_LISTED = 12;
+// More members than this would merge into one area, so their lines are fainter. Not tuned.
+const MAX_STRONG_LINES = 100;
 // A click reaches a line this many pixels above or below it.
 const REACH = 12;
 
@@ -163,6 +165,7 @@ export function parallelView(selection, loadTrial) {
     const elements = [...axes.values()].map((axis) => axis.element);
     const isSame = elements.every((each, i) => each === row.children[i]);
     if (!isSame || elements.length !== row.children.length) row.replaceChildren(...elements);
+    paths.classList.toggle("crowded", rows.filter(isLeader).length > MAX_STRONG_LINES);
     drawing.setAttribute("viewBox", `0 0 ${axes.size} 1`);
     fill(paths, ...lines.map((line) => svg("path", { class: `as-${line.kind}`, d: pathOf(line) })));
 

@@ -2,7 +2,7 @@
 // model is unsure.
 
 import { plottable } from "../common/charts.js";
-import { suitsLogarithm } from "../common/value_axis.js";
+import { needsLogarithm } from "../front/log_scale.js";
 
 /** @import { Contour } from "./importance_messages.js" */
 
@@ -29,14 +29,12 @@ const [STRIPE_COLOR, DOT_COLOR] = [
 const EDGE_SHADE = 0.8;
 
 /**
- * Divides the range of the values into equal bands. The scale is logarithmic if the values span
- * decades, and half of the map would otherwise be in the lowest band.
+ * Divides the range of the values into equal bands.
  * @param {Contour} contour
  */
 export function bandsOf({ values }) {
   const known = values.map(Number).filter(Number.isFinite);
-  const median = known.toSorted((a, b) => a - b)[known.length >> 1];
-  const log = suitsLogarithm(known) && median < Math.max(...known) / BAND_COLORS.length;
+  const log = needsLogarithm(known);
   const [warp, unwarp] = log ? [Math.log, Math.exp] : [Number, Number];
   const ends = [Math.min(...known), Math.max(...known)];
   const [low, high] = ends.map((end) => warp(plottable(end, log)));
