@@ -13,7 +13,8 @@
 namespace natgrad::importance {
 namespace {
 
-// The constants of this file were chosen on the tuning problems of bench/importance.py.
+// The candidates and kCoarseSurplus were chosen on the tuning problems of bench/importance.py. The
+// other constants of this file are judgements.
 
 struct Candidate {
   // Whether it is fitted only to the test set's representatives. A search may pile its results on a
