@@ -65,6 +65,15 @@ assert trial.derived["area"] >= 0.5 and ("omega" in trial) == (trial["solver"] =
     run("reference/python", "", ['"omega"'], after)
 
 
+def test_several_objectives_and_importance(run):
+    before = (
+        "def amplifier(width, current):\n    return current, 10 * np.log(1 + 9 * width * current)"
+    )
+    after = "assert cheapest.metrics['gain'] >= 25 and importance.quality > 0.5"
+    output = run("reference/python", before, ['"amplifier"', "session.importance"], after)
+    assert output.startswith("A front of ") and "Effects on gain over the whole space" in output
+
+
 def test_asyncio(run):
     before = "async def simulate(trial):\n    return trial['r1']"
     output = run("reference/python", before, ["connect_async"], "asyncio.run(main())")

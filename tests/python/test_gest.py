@@ -136,8 +136,8 @@ def test_a_variable_may_lack_bounds(make):
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"objectives": {"f": "MINIMIZE", "g": "MAXIMIZE"}}, r"objectives: are \['f', 'g'\]"),
-        ({"objectives": {}}, "objectives: .* exactly one"),
+        ({"objectives": dict.fromkeys("abcdefg", "MINIMIZE")}, r"objectives: are \['a', 'b'"),
+        ({"objectives": {}}, "objectives: .* from 1 to 6"),
         ({"objectives": {"f": "EXPLORE"}}, r"\['f'\]: is ExploreObjective"),
         ({"objectives": {"f": MinimizeObjective(dtype=(float, (2,)))}}, r"\['f'\]: is an array"),
         ({"variables": {}}, "variables: is empty"),
@@ -153,6 +153,21 @@ def test_a_variable_may_lack_bounds(make):
 def test_what_cannot_be_searched_is_refused_at_once(changes, words):
     with pytest.raises(ValueError, match=words):
         NatgradGenerator(vocs(**changes))
+
+
+def test_several_objectives(make):
+    problem = vocs(
+        objectives={"sum": "MAXIMIZE", "f": "MINIMIZE"}, constraints={"f": ["LESS_THAN", 30]}
+    )
+    generator = make(problem, thresholds={"sum": -2})
+    rows = run(generator, 5, batch=4)
+    generator.ingest([generator.suggest(1)[0] | {"sum": 100}])
+    front = generator.session.front()
+    assert list(front.objectives.items()) == [("sum", "maximize"), ("f", "minimize")]
+    assert front.thresholds == {"sum": -2} and counts(generator, "failed") == (1,)
+    feasible = [[row["sum"], row["f"]] for row in rows if row["f"] < 30]
+    assert front.to_numpy().tolist()[0] == max(feasible)
+    assert front.to_numpy().tolist()[-1] == min(feasible, key=lambda values: values[1])
 
 
 def test_feasible_means_what_the_standard_checks(make):

@@ -266,10 +266,39 @@ def test_a_study_goes_on_when_its_space_is_exhausted(study, sampler):
     assert (len(study.trials), sampler.session.stop_reason) == (8, "exhausted")
 
 
-def test_several_objectives_are_refused(sampler):
-    study = optuna.create_study(directions=["minimize"] * 2, sampler=sampler)
-    with pytest.raises(ng.InvalidArgumentError, match="several objectives"):
-        study.optimize(lambda trial: (0, 0), n_trials=1)
+def test_a_study_with_several_directions_has_the_sessions_front(client):
+    def f(trial):
+        x, y = trial.suggest_float("x", 0, 1), trial.suggest_float("y", 0, 1)
+        return (math.nan, 0) if trial.number == 5 else (x + y, math.sqrt(x) - y)
+
+    sampler = NatgradSampler(
+        client, seed=1, thresholds=[None, 0.1], constraints_func=lambda t: [t.params["x"] - 0.6]
+    )
+    study = optuna.create_study(directions=["minimize", "maximize"], sampler=sampler)
+    study.optimize(f, n_trials=25)
+    front = sampler.session.front()
+    assert front.objectives == {"values_0": "minimize", "values_1": "maximize"}
+    assert front.thresholds == {"values_1": 0.1}
+    assert sorted(trial.values for trial in study.best_trials) == front.to_numpy().tolist()
+    assert len(front) > 3 and all(trial.params["x"] <= 0.6 for trial in study.best_trials)
+    assert any(trial.params["x"] > 0.6 for trial in study.trials)
+    assert (sampler.session.progress.completed, sampler.session.progress.failed) == (24, 1)
+
+
+@pytest.mark.parametrize(
+    ("count", "settings", "words"),
+    [
+        (7, {}, "study: has 7 directions; at most 6"),
+        (2, {"target": 0}, "target: needs a study with one direction"),
+        (2, {"thresholds": [1]}, "thresholds: must be a list .* 2 directions"),
+        (1, {"thresholds": [1]}, "thresholds: need a study with several"),
+    ],
+)
+def test_a_goal_that_does_not_fit_the_study_is_refused_before_a_trial(count, settings, words):
+    sampler = NatgradSampler("127.0.0.1:0", **settings)
+    study = optuna.create_study(directions=["minimize"] * count, sampler=sampler)
+    with pytest.raises(ng.InvalidArgumentError, match=words):
+        study.optimize(pytest.fail, n_trials=1)
 
 
 @pytest.mark.parametrize(
@@ -280,6 +309,7 @@ def test_several_objectives_are_refused(sampler):
         ({"constraints": {"gain": (0, 1)}}, "constraints_func"),
         ({"max_stall": 5}, "study.stop"),
         ({"direction": "maximize"}, "create_study"),
+        ({"objectives": {"a": "minimize"}}, "create_study"),
         ({"algoritm": "random"}, "algorithm"),
     ],
 )

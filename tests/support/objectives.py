@@ -11,6 +11,10 @@ def bowl_and_process(trial):
     return {"value": bowl(trial), "process": os.getpid()}
 
 
+def as_a_tuple(trial):
+    return trial["x"][0], trial["x"][1]
+
+
 def crash_in_trial_3(trial):
     if trial.id == 3:
         os._exit(7)

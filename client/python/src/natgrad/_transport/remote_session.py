@@ -14,7 +14,7 @@ from natgrad._requests.fork import argument_of
 from natgrad._transport.connection import Connection, new_request_id
 from natgrad._transport.leases import LeaseKeeper, SessionKey
 from natgrad._transport.sender import Sender
-from natgrad.errors import NatgradError, NotFoundError, UnimplementedError
+from natgrad.errors import NatgradError, NotFoundError, UnavailableError, UnimplementedError
 from natgrad.findings.front import Front, decode_front
 from natgrad.trial import Acknowledgement, Trial, decode_acknowledgement, decode_trial
 from natgrad.v1 import (
@@ -33,6 +33,8 @@ logger = logging.getLogger("natgrad")
 PAGE_SIZE = 1000
 # The longest pause of an `ask` that gets no trial, as its docstring promises.
 LONGEST_WAIT_SECONDS = 1.0
+# How often the reading of a front is begun. It was not tuned, since a second time is already rare.
+FRONT_ATTEMPTS = 3
 
 
 class RemoteSession:
@@ -132,13 +134,24 @@ class RemoteSession:
         return await self.connection.call("GetOverview", request, overview_pb2.Overview)
 
     async def front(self) -> Front:
-        """The whole front, read page by page."""
+        """The whole front.
+
+        The server keeps the front as it was at the first page. If it has lost that copy, as in a
+        restart, the pages may not fit together, and the reading starts again.
+        """
+        for _ in range(FRONT_ATTEMPTS):
+            pages = await self._front_pages()
+            if {page.size for page in pages} == {sum(len(page.members) for page in pages)}:
+                return decode_front(pages, self.decode)
+        raise UnavailableError(f"the front changed while it was read, {FRONT_ATTEMPTS} times")
+
+    async def _front_pages(self) -> list[front_pb2.Front]:
         request = front_pb2.GetFrontRequest(session_id=self.name, session_uid=self.uid)
         pages = []
         while True:
             pages.append(await self.connection.call("GetFront", request, front_pb2.Front))
             if not pages[-1].next_page_token:
-                return decode_front(pages, self.decode)
+                return pages
             request.page_token = pages[-1].next_page_token
 
     async def best_of(self, message: session_pb2.Session) -> Trial | None:

@@ -87,7 +87,12 @@ class Front(TrialList):
             errors = [self.standard_errors.get(trial.id, {}) for trial in self]
             for name in self.objectives:
                 columns[f"standard_errors.{name}"] = [each.get(name, math.nan) for each in errors]
-        return tables.dataframe("id", (trial.id for trial in self), columns)
+        table = tables.dataframe("id", (trial.id for trial in self), columns)
+        # An integer that is inactive in some members stays a column of numbers.
+        gapped = {int, type(pandas.NA)}
+        return table.astype(
+            {name: "Int64" for name, cells in columns.items() if set(map(type, cells)) == gapped}
+        )
 
 
 def decode_front(

@@ -71,13 +71,14 @@ def plot_parallel(
             table[:, place] = _draw_number_axis(axes, place, table[:, place], is_log)
 
     behind, ahead = np.split(table, [others.sum()])
-    faint = {"alpha": 0.2, "linewidth": 0.7}
+    faint = {"alpha": 0.3, "linewidth": 0.7}
     infeasible = faint | {"color": draw.INFEASIBLE["color"], "linestyle": "--"}
     _draw_lines(axes, behind[history.infeasible[others]], "infeasible", infeasible)
     feasible = faint | {"color": draw.LEVEL_LINE["color"]}
     _draw_lines(axes, behind[history.feasible[others]], "feasible", feasible)
     if front:
-        colours = draw.colour_map()(np.nan_to_num(_shares(ahead[:, len(variables)])))
+        ranks = np.argsort(np.argsort(ahead[:, len(variables)]))
+        colours = draw.colour_map()(_shares(ranks.astype(np.float64)))
         _draw_lines(axes, ahead, "front", {"color": colours, "linewidth": 1.2, "zorder": 3})
     else:
         _draw_lines(axes, ahead, "best", draw.BEST_LINE)
@@ -123,8 +124,7 @@ def _draw_number_axis(axes: "Axes", place: int, values: Array, is_log: bool | No
     if not known.size:
         return values
     if is_log is None:
-        is_log = known[0] > 0 and np.median(known) > draw.LOGARITHMIC_RATIO * known[0]
-        is_log = is_log or (known[0] > 0 and known[-1] > draw.LOGARITHMIC_RATIO * np.median(known))
+        is_log = known[-1] > draw.LOGARITHMIC_RATIO * known[0]
     is_log = is_log and known[0] > 0
     space = np.geomspace if is_log else np.linspace
     ticks = space(known[0], known[-1], min(len(known), 3))
