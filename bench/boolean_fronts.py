@@ -112,7 +112,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--algorithms", nargs="+", default=["como-igo"])
     parser.add_argument("--budget", type=int, default=5000)
-    parser.add_argument("--first-instance", type=int, default=1)
+    parser.add_argument("--first-instance", type=int, default=201, help="1 and 2 were tuned on")
     parser.add_argument("--instances", type=int, default=5, help="how many")
     arguments = parser.parse_args()
     solvers = [*arguments.algorithms, "nsga2"]

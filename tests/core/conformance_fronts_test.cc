@@ -80,7 +80,7 @@ TEST_P(FrontConformance, SpendsItsBudgetOnDistinctAllowedPoints) {
     EXPECT_EQ(distribution.algorithm, GetParam());
     if (Learns()) {
       EXPECT_TRUE(driver.IsAllowed(distribution.center.value()));
-      EXPECT_GT(distribution.updates, 0);
+      EXPECT_GT(distribution.results_used, 0);
     }
   }
 }

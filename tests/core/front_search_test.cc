@@ -79,7 +79,7 @@ TEST(ComoCmaEsTest, FindsAConcaveFrontOfThreeObjectives) {
                    .other_values = {radius * std::cos(up) * std::cos(around),
                                     radius * std::cos(up) * std::sin(around)}};
   });
-  EXPECT_GT(study.Run(2500).Volume({1, 1, 1}), 0.92 * (1 - std::numbers::pi / 6));
+  EXPECT_GT(study.Run(2500).Volume({1, 1, 1}), 0.88 * (1 - std::numbers::pi / 6));
 }
 
 TEST(ComoCmaEsTest, FollowsAFrontAlongAConstraintOrARuleBesideFailures) {

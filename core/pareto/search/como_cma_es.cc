@@ -20,6 +20,10 @@ constexpr int kMaxCorrelatedKernel = 100;
 // A time limit on the kernels that get a quadratic surrogate, as in lq-cma-es.
 constexpr int kMaxAssistedKernel = 20;
 
+// Tuned on instance 1 of bbob-biobj at d = 5.
+constexpr como::KernelShares kGaussianShares{
+    .first_ends = 0.6, .refine = 0.3, .exploring = 0.5, .fading = 0.3};
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeComoCmaEs(const Problem& problem,
@@ -48,6 +52,7 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeComoCmaEs(const Problem& problem,
   return como::MakeFrontSearch(problem, {.algorithm = first.algorithm,
                                          .make_kernel = make_kernel,
                                          .variations = como::GeneralVariations(problem.space),
+                                         .shares = kGaussianShares,
                                          .population = first.population,
                                          .step_size = first.step_size});
 }

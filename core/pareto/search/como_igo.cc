@@ -9,6 +9,14 @@
 #include "core/wrappers/repair.h"
 
 namespace natgrad {
+namespace {
+
+// Tuned on instances 1 and 2 of bench/boolean_fronts.py. Flips refine a front better than kernels
+// do.
+constexpr como::KernelShares kBernoulliShares{
+    .first_ends = 0.35, .refine = 0.03, .exploring = 0.6, .fading = 0.4};
+
+}  // namespace
 
 absl::StatusOr<std::unique_ptr<Optimizer>> MakeComoIgo(const Problem& problem,
                                                        OptionReader& options) {
@@ -30,6 +38,7 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeComoIgo(const Problem& problem,
                                {.algorithm = "como-igo",
                                 .make_kernel = make_kernel,
                                 .variations = como::BooleanVariations(problem.space),
+                                .shares = kBernoulliShares,
                                 .population = ReadLinearIgoPopulation(problem.space, options)});
 }
 

@@ -22,15 +22,8 @@ constexpr int kLeastNoisyLifePopulations = 30;
 
 // These are heuristics, most of which were tuned on instance 1 of bbob-biobj at d = 5.
 //
-// The shares of the proposals that go to kernels whatever they have gained, since a kernel gains
-// nothing until it reaches the front. That of the hops and restarts together grows with the
-// evidence for several basins.
-constexpr double kFirstEndsShare = 0.6;
-constexpr double kRefineShare = 0.3;
+// KernelShares::exploring where there is no evidence for several basins.
 constexpr double kLeastExploringShare = 0.05;
-constexpr double kGreatestExploringShare = 0.5;
-// In this last part of a budget, those shares fall to zero.
-constexpr double kFillingBudgetShare = 0.3;
 // A kernel that ends this far from the front as it was, on either side, is evidence for several
 // basins. Each restart replaces this share of the evidence.
 constexpr double kSurprisingDistance = 0.01;
@@ -184,13 +177,13 @@ class FrontSearch final : public Optimizer {
   // The slot's sure share of the proposals. Zero if it has no work now.
   double ShareOf(const Slot& slot) const {
     if (slot.role == Role::kFirstEnd) {
-      return slot.kernel ? kFirstEndsShare / archive_.objectives() : 0;
+      return slot.kernel ? plan_.shares.first_ends / archive_.objectives() : 0;
     }
     if (slot.role == Role::kRefine) {
-      return archive_.size() > 1 && results_ >= GenerationSize() ? kRefineShare : 0;
+      return archive_.size() > 1 && results_ >= GenerationSize() ? plan_.shares.refine : 0;
     }
     if (FirstEndsAreRunning()) return 0;
-    return std::lerp(kLeastExploringShare, kGreatestExploringShare, ruggedness_) / 2;
+    return std::lerp(kLeastExploringShare, plan_.shares.exploring, ruggedness_) / 2;
   }
 
   int ChooseSource() {
@@ -200,7 +193,7 @@ class FrontSearch final : public Optimizer {
     double total = std::accumulate(shares.begin(), shares.end(), 0.0);
     if (budget_) {
       const double left = 1 - 1.0 * proposals_ / std::max(*budget_, proposals_);
-      total *= std::min(1.0, left / kFillingBudgetShare);
+      total *= std::min(1.0, left / plan_.shares.fading);
     }
     if (archive_.size() < 2 || random_.Uniform() < total) return DrawByWeight(shares, random_);
     std::vector<double> weights = bandit_.Weights();

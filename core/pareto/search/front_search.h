@@ -16,11 +16,21 @@
 
 namespace natgrad::como {
 
+// The shares of the proposals that go to kernels whatever they have gained, since a kernel gains
+// nothing until it reaches the front.
+struct KernelShares {
+  double first_ends = 0;  // For all of them together.
+  double refine = 0;
+  double exploring = 0;  // For hops and restarts together, if there are clearly several basins.
+  double fading = 0;     // In this last part of a budget, the shares fall to zero.
+};
+
 // What distinguishes one such algorithm from another.
 struct FrontSearchPlan {
   std::string algorithm;
   KernelFactory make_kernel;
   std::vector<Variation> variations;
+  KernelShares shares;
   // Those of the first kernels.
   int population = 0;
   double step_size = 1;

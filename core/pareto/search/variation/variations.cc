@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <span>
 
 #include "core/pareto/search/variation/chart.h"
 #include "core/pareto/search/variation/model_step.h"
@@ -138,6 +139,46 @@ void Flip(const Space& space, int i, Point& point) {
   point[i] = point[i] == variable.lower() ? variable.upper() : variable.lower();
 }
 
+Variation SingleFlip(const Space& space) {
+  return [space](const FrontArchive& archive, const Parents& parents, Random& random) {
+    Point point = archive.point(parents.first);
+    Flip(space, space.free_variables()[random.Below(space.free_variables().size())], point);
+    return point;
+  };
+}
+
+// A random run of free variables. Those that are declared side by side often interact, as the
+// cells of a layout or the steps of a schedule do.
+std::span<const int> RandomRun(const Space& space, double greatest, Random& random) {
+  const std::span<const int> free = space.free_variables();
+  const size_t length =
+      std::min<size_t>(LogUniform(2, std::max(greatest, 3.0), random), free.size());
+  return free.subspan(random.Below(free.size() - length + 1), length);
+}
+
+// Flips the ends of a short run, and each variable between them with the chance 1/2.
+Variation RunFlips(const Space& space) {
+  return [space](const FrontArchive& archive, const Parents& parents, Random& random) {
+    Point point = archive.point(parents.first);
+    const std::span<const int> run = RandomRun(space, 7, random);
+    for (const int i : run) {
+      if (i == run.front() || i == run.back() || random.Below(2) == 0) Flip(space, i, point);
+    }
+    return point;
+  };
+}
+
+// Two-point crossover. A recent result is mostly a kernel's, and may bring parts of another basin.
+Variation RunCrossover(const Space& space, bool with_recent) {
+  return [space, with_recent](const FrontArchive& archive, const Parents& parents, Random& random) {
+    Point point = archive.point(parents.first);
+    const Point& donor = with_recent ? archive.recent()[random.Below(archive.recent().size())].point
+                                     : archive.point(NearOrAnyMember(archive, parents, random));
+    for (const int i : RandomRun(space, space.dimension(), random)) point[i] = donor[i];
+    return point;
+  };
+}
+
 // Raises one variable and lowers another, which keeps a sum and often a limit.
 Variation Swap(const Space& space) {
   return [space](const FrontArchive& archive, const Parents& parents, Random& random) {
@@ -193,8 +234,18 @@ std::vector<Variation> GeneralVariations(const Space& space) {
 
 std::vector<Variation> BooleanVariations(const Space& space) {
   if (space.free_variables().empty()) return {};
-  return {LevelChange(space, space.free_variables()), Swap(space), Crossover(space),
-          BorrowedFlips(space)};
+  // Single flips come three times. Most of them repeat a known point, which costs no evaluation but
+  // counts as a result without a gain.
+  return {SingleFlip(space),
+          SingleFlip(space),
+          SingleFlip(space),
+          LevelChange(space, space.free_variables()),
+          RunFlips(space),
+          Swap(space),
+          BorrowedFlips(space),
+          Crossover(space),
+          RunCrossover(space, /*with_recent=*/false),
+          RunCrossover(space, /*with_recent=*/true)};
 }
 
 }  // namespace natgrad::como
