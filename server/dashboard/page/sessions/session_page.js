@@ -30,12 +30,11 @@ const MAX_MEMBERS = 500;
  * @param {Snapshot} snapshot
  * @param {Session} session The session as the server has just sent it.
  */
-function isCurrent({ time, overview }, { progress, updateTime, leaseExpireTime }) {
+function isCurrent({ time, overview }, { progress, updateTime }) {
   const age = Date.parse(serverTime()) - Date.parse(time);
   if (progress.running !== "0" && age > TIMELINE_LIFETIME_MS) return false;
-  const shown = overview.session;
-  if (leaseExpireTime !== shown.leaseExpireTime) return false;
   // A restored backup can reach the same revision by other changes.
+  const shown = overview.session;
   return progress.revision === shown.progress.revision && updateTime === shown.updateTime;
 }
 
