@@ -46,7 +46,9 @@ class GaussianProcess {
   // The standard deviation of a result around the smooth output, which the nugget models.
   double roughness(int output) const;
 
-  // Maps a warped output back to the simulator's units. UnwarpSlope is the derivative of Unwarp.
+  // Unwarp maps a warped output back to the simulator's units. Warp is its inverse, and UnwarpSlope
+  // its derivative.
+  double Warp(int output, double value) const { return warp_.Apply(units_[output].Apply(value)); }
   double Unwarp(int output, double warped) const;
   double UnwarpSlope(int output, double warped) const;
 

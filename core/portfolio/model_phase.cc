@@ -27,6 +27,10 @@ constexpr int kMaxPlannedInFlight = 96;
 constexpr int64_t kOpenEndedSteps = 300;
 constexpr int kFruitlessRegions = 2;
 
+// With several objectives and an ample budget, the models hand over after this many steps. The
+// front then has its shape, and the successor fills it in with less CPU time.
+constexpr int64_t kFrontSteps = 200;
+
 // CMA-ES needs about this many results to improve on what the models have found.
 constexpr int kSuccessorBudget = 200;
 constexpr int kSuccessorBudgetPerVariable = 50;
@@ -52,6 +56,7 @@ class ModelPhase final : public ForwardingOptimizer {
       : ForwardingOptimizer(std::move(successor)),
         dimension_(problem.space.dimension()),
         noisy_(problem.noisy),
+        seeks_front_(problem.has_several_objectives()),
         values_only_(!problem.constrained &&
                      CoordinatesOf(problem.space).discrete_dimension() == 0),
         evidence_(problem.noisy),
@@ -153,7 +158,7 @@ class ModelPhase final : public ForwardingOptimizer {
   // precision sooner than the models do, and its large populations average out noise.
   bool ModelsLead() const {
     if (handed_over_) return false;
-    if (OnPlateau()) return true;
+    if (OnPlateau() || seeks_front_) return true;
     return !(BudgetIsAmple() && (values_only_ || noisy_));
   }
 
@@ -173,6 +178,7 @@ class ModelPhase final : public ForwardingOptimizer {
       return planned_ >= kOpenEndedSteps || basins.fruitless_count() >= kFruitlessRegions;
     const bool successor_has_time =
         *budget_ - proposals() >= kSuccessorBudget + kSuccessorBudgetPerVariable * dimension_;
+    if (seeks_front_) return successor_has_time && planned_ >= kFrontSteps;
     return successor_has_time &&
            (noisy_ ? planned_ >= kOpenEndedSteps : basins.settled_count() > 0);
   }
@@ -205,6 +211,7 @@ class ModelPhase final : public ForwardingOptimizer {
 
   const int dimension_;
   const bool noisy_;
+  const bool seeks_front_;
   bool values_only_;  // All variables are continuous, and results have only a value.
   Evidence evidence_;
   Plan plan_;

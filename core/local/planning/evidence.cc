@@ -3,9 +3,30 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "core/model/residual_sketch.h"
+#include "core/pareto/dominance.h"
 
 namespace natgrad {
+namespace {
+
+// Reorders results that are sorted by rank, so that the feasible ones that no other dominates come
+// first. Those are taken alternately, so that any first part of them still spans the front.
+void PutFrontFirst(std::vector<StepResult>& results) {
+  std::vector<Values> feasible;
+  for (const StepResult& result : results) {
+    if (result.outcome.feasible()) feasible.push_back(result.outcome.Values());
+  }
+  const std::vector<int> members = NonDominated(feasible);
+  absl::flat_hash_map<int64_t, int> turns;  // By the result's serial number.
+  for (int i = 0; i < members.size(); ++i) turns[results[members[i]].serial] = i % 2;
+  std::ranges::stable_sort(results, {}, [&](const StepResult& result) {
+    const auto turn = turns.find(result.serial);
+    return turn == turns.end() ? 2 : turn->second;
+  });
+}
+
+}  // namespace
 
 void Evidence::AddInFlight(Ticket ticket, Step step) { in_flight_[ticket] = std::move(step); }
 
@@ -33,6 +54,7 @@ void Evidence::Add(Ticket ticket, const Point& point, const Outcome& outcome) {
 
 void Evidence::ForgetWorseHalf() {
   std::ranges::stable_sort(results_, RanksBefore, &StepResult::outcome);
+  if (!results_.front().outcome.other_values.empty()) PutFrontFirst(results_);
   results_.resize(kCapacity / 2);
   std::ranges::sort(results_, {}, &StepResult::serial);
 }

@@ -22,13 +22,15 @@ struct Step {
   };
 
   bool local() const { return purpose == Purpose::kDescent || purpose == Purpose::kProbe; }
-  void Transfer(Archive& archive) { archive(point, purpose, region, radius); }
+  void Transfer(Archive& archive) { archive(point, purpose, region, radius, expected_gain); }
 
   Point point;
   Purpose purpose = Purpose::kExternal;
   // For a local step: the number of its trust region, and that region's radius at the time.
   int region = 0;
   double radius = 0;
+  // For a step that is to fill in a front: the gain in hypervolume that the models expect.
+  double expected_gain = 0;
 };
 
 // A step that has been evaluated.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/local/planning/front/front_step.h"
 #include "core/local/planning/steps/design.h"
 #include "core/local/planning/steps/global_step.h"
 #include "core/local/planning/steps/local_step.h"
@@ -61,6 +62,7 @@ bool LimitsGiveNoDirection(std::span<const StepResult* const> usable, const Meri
 Planner::Planner(const Problem& problem)
     : space_(problem.space),
       noisy_(problem.noisy),
+      thresholds_(problem.thresholds),
       coordinates_(problem),
       random_(CombineHash(problem.seed, StableHash("planner"))) {}
 
@@ -101,6 +103,10 @@ Step Planner::Choose(const Evidence& evidence, const std::optional<Budget>& budg
   }
 
   const bool final_phase = budget && budget->left <= kFinalPhaseShare * budget->total;
+  if (!thresholds_.empty() && merit.any_feasible()) {
+    return PlanFrontStep({evidence, merit, thresholds_, coordinates_, random_, noisy_, final_phase},
+                         front_reach_, local_kernels_);
+  }
   const StepContext context{evidence, merit, coordinates_, random_, noisy_, final_phase};
   if (final_phase) basins_.ReturnToBest(merit);
   if (!latest.residuals.empty() && &basins_.Best(merit) == &basins_.current()) {
@@ -192,8 +198,8 @@ bool Planner::GlobalStepIsDue(const Evidence& evidence, const Outcome& example) 
 }
 
 void Planner::Transfer(Archive& archive) {
-  archive(random_, basins_, slope_survey_, local_kernels_, global_kernels_, steps_, global_credit_,
-          steps_between_regions_, center_);
+  archive(random_, basins_, slope_survey_, front_reach_, local_kernels_, global_kernels_, steps_,
+          global_credit_, steps_between_regions_, center_);
 }
 
 }  // namespace natgrad

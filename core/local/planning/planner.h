@@ -1,5 +1,6 @@
 // Chooses the next point of a model-based search: a design until models can be fitted, and then
-// local and global steps. docs/internals/model-search.md explains the method.
+// local and global steps. With several objectives, the steps of front/ take over once a result is
+// feasible. docs/internals/model-search.md explains the method.
 //
 // The constants of this folder are heuristics unless they say otherwise. They were chosen on the
 // tuning problems of bench/small_budgets.py and some standard test functions, where the mean
@@ -14,6 +15,7 @@
 
 #include "core/local/planning/basins.h"
 #include "core/local/planning/evidence.h"
+#include "core/local/planning/front/front_reach.h"
 #include "core/local/planning/models/learned_kernels.h"
 #include "core/local/planning/steps/slope_survey.h"
 #include "core/problem.h"
@@ -54,11 +56,13 @@ class Planner {
 
   Space space_;
   bool noisy_;
-  StepSpace coordinates_;  // Its anchor is set before each use.
+  std::vector<double> thresholds_;  // Empty with one objective.
+  StepSpace coordinates_;           // Its anchor is set before each use.
 
   Random random_;
   Basins basins_;
   SlopeSurvey slope_survey_;
+  FrontReach front_reach_;
   LearnedKernels local_kernels_;
   LearnedKernels global_kernels_;
   int64_t steps_ = 0;

@@ -20,6 +20,7 @@ Eigen::MatrixXd LearnedKernels::JointMetric(int dimension) const {
   add(objective);
   for (const auto& [position, kernel] : constraints) add(kernel);
   for (const auto& [position, kernel] : pieces) add(kernel);
+  for (const auto& [position, kernel] : other_values) add(kernel);
   if (!(joint.trace() > 0 && joint.allFinite())) return joint.setIdentity();
   joint *= dimension / joint.trace();
   joint.diagonal().array() += kLeastWeight;

@@ -23,7 +23,7 @@ struct LearnedKernels {
   Eigen::MatrixXd JointMetric(int dimension) const;
 
   void Transfer(Archive& archive) {
-    archive(objective, sketch_error, failure, constraints, pieces);
+    archive(objective, sketch_error, failure, constraints, pieces, other_values);
   }
 
   LearnedKernel objective;
@@ -32,6 +32,7 @@ struct LearnedKernels {
   // Those of the constraints and of the objective's pieces that were modelled last, by position.
   std::map<int, LearnedKernel> constraints;
   std::map<int, LearnedKernel> pieces;
+  std::map<int, LearnedKernel> other_values;
 };
 
 }  // namespace natgrad

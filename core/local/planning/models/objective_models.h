@@ -5,36 +5,20 @@
 #include <memory>
 #include <vector>
 
+#include "core/local/planning/models/acquisition.h"
 #include "core/model/gaussian_process.h"
 #include "core/model/secant_model.h"
 
 namespace natgrad {
 
-class ObjectiveModel {
+// Its score is an increasing function of the predicted value, less `optimism` standard deviations.
+class ObjectiveModel : public Acquisition {
  public:
-  virtual ~ObjectiveModel() = default;
-
-  // The acquisition function, which a step minimizes: an increasing function of the predicted
-  // value, less `optimism` standard deviations. `gradient` may be null.
-  virtual double Score(const Eigen::VectorXd& offset, double optimism,
-                       Eigen::VectorXd* gradient) const = 0;
-
-  // Score is the greatest of this many smooth functions, which PieceScore gives.
-  virtual int piece_count() const { return 1; }
-  virtual double PieceScore(int /*piece*/, const Eigen::VectorXd& offset, double optimism,
-                            Eigen::VectorXd* gradient) const {
-    return Score(offset, optimism, gradient);
-  }
-
   // How much lower the predicted value is at `offset` than at the anchor.
   virtual double Gain(const Eigen::VectorXd& offset) const = 0;
 
   // The standard deviation of a result near the anchor around the smooth objective.
   virtual double Roughness() const = 0;
-
-  // Whether the model is a sum of squared residuals. Such a model is accurate along valleys that
-  // are too narrow for an ordinary solver.
-  virtual bool is_sum_of_squares() const { return false; }
 };
 
 // A model of the values themselves. Here and below, the processes must outlive the model.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <utility>
 
 #include "core/model/residual_sketch.h"
@@ -85,12 +86,22 @@ bool AllHave(const ChosenResults& selection, std::vector<double> Outcome::* list
          });
 }
 
+// The logarithm of the probability that a standard normal number is below z. Where erfc would
+// underflow, it is the first term of the asymptotic series.
+double LogNormalProbability(double z) {
+  constexpr double kLeastExact = -30;
+  if (z > kLeastExact) return std::log(std::erfc(-z / std::numbers::sqrt2) / 2);
+  return -z * z / 2 - std::log(-z * std::sqrt(2 * std::numbers::pi));
+}
+
 }  // namespace
 
 OutputModels::OutputModels(const ChosenResults& selection, const Merit& merit,
                            const Settings& settings, LearnedKernels& kernels)
     : settings_(settings) {
-  if (AllHave(selection, &Outcome::pieces)) {
+  if (AllHave(selection, &Outcome::other_values)) {
+    ModelAllObjectives(selection, kernels);
+  } else if (AllHave(selection, &Outcome::pieces)) {
     ModelPieces(selection, kernels);
   } else {
     ModelObjective(selection, kernels);
@@ -121,6 +132,20 @@ void OutputModels::ModelObjective(const ChosenResults& selection, LearnedKernels
     sketch_error = &AddProcess(inputs, errors, pending, fit, kernels.sketch_error);
   }
   objective_ = ModelOfResiduals(*objective_process_, sketch_error, inputs.dimension());
+}
+
+void OutputModels::ModelAllObjectives(const ChosenResults& selection, LearnedKernels& kernels) {
+  const FitSettings fit{.noisy = settings_.noisy, .evaluations = kFitEvaluations};
+  const auto add = [&](const Eigen::VectorXd& column, LearnedKernel& kernel) {
+    objective_processes_.push_back(
+        &AddProcess(selection.inputs, column, selection.pending, fit, kernel));
+  };
+  add(ValuesOf(selection), kernels.objective);
+  for (int j = 0; j < selection.results.front()->outcome.other_values.size(); ++j) {
+    add(ColumnOf(selection, &Outcome::other_values, j), kernels.other_values[j]);
+  }
+  objective_process_ = objective_processes_.front();
+  objective_ = ModelOfValues(*objective_process_, selection.inputs.dimension());
 }
 
 void OutputModels::ModelPieces(const ChosenResults& selection, LearnedKernels& kernels) {
@@ -205,6 +230,18 @@ double OutputModels::Limit(int index, const Eigen::VectorXd& offset, double caut
     *gradient *= process->UnwarpSlope(0, warped) / spread / std::sqrt(1 + scaled * scaled);
   }
   return std::asinh(scaled);
+}
+
+double OutputModels::LogChanceOfFeasibility(const Eigen::VectorXd& offset) const {
+  double sum = 0;
+  for (const LimitModel& limit : limits_) {
+    const GaussianProcess& process = *limit.process;
+    const GaussianProcess::Site site = process.At(offset);
+    const double deviation = std::hypot(
+        process.signal(0) * std::sqrt(process.VarianceShare(site, nullptr)), process.roughness(0));
+    sum += LogNormalProbability((process.Warp(0, 0) - process.Means(site)[0]) / deviation);
+  }
+  return sum;
 }
 
 double OutputModels::ConstraintRoughness(int index, const Eigen::VectorXd& offset) const {

@@ -39,6 +39,11 @@ class OutputModels {
   // objective is least known.
   const GaussianProcess& objective_process() const { return *objective_process_; }
 
+  // With several objectives, the process of each.
+  const std::vector<const GaussianProcess*>& objective_processes() const {
+    return objective_processes_;
+  }
+
   int limit_count() const { return limits_.size(); }
 
   // The predicted value of a limit, which holds when it is <= 0. A constraint is on the scale of
@@ -50,6 +55,9 @@ class OutputModels {
   // The standard deviation of a result around Limit's smooth value. Zero for the limit on failures.
   double ConstraintRoughness(int index, const Eigen::VectorXd& offset) const;
 
+  // The logarithm of the probability that a result keeps all limits, if they are independent.
+  double LogChanceOfFeasibility(const Eigen::VectorXd& offset) const;
+
  private:
   struct LimitModel {
     const GaussianProcess* process;
@@ -58,6 +66,7 @@ class OutputModels {
   };
 
   void ModelObjective(const ChosenResults& selection, LearnedKernels& kernels);
+  void ModelAllObjectives(const ChosenResults& selection, LearnedKernels& kernels);
   void ModelPieces(const ChosenResults& selection, LearnedKernels& kernels);
   void ModelConstraints(const ChosenResults& selection, const Merit& merit,
                         LearnedKernels& kernels);
@@ -78,6 +87,7 @@ class OutputModels {
   std::deque<GaussianProcess> processes_;
   std::unique_ptr<ObjectiveModel> objective_;
   const GaussianProcess* objective_process_ = nullptr;
+  std::vector<const GaussianProcess*> objective_processes_;
   std::vector<LimitModel> limits_;
 };
 

@@ -102,6 +102,28 @@ ChosenResults SelectNearest(const Evidence& evidence, const ModelCoordinates& co
   return selection;
 }
 
+ChosenResults SelectAround(const Evidence& evidence, const ModelCoordinates& coordinates,
+                           const Eigen::MatrixXd& metric,
+                           std::span<const StepResult* const> centers) {
+  const std::vector<const StepResult*> usable = evidence.Usable();
+  const Eigen::MatrixXd offsets = OffsetsOf(usable, coordinates);
+  const Eigen::MatrixXd center_offsets = OffsetsOf(centers, coordinates);
+  // The squared distances, with a row for each center: c'Mc - 2 c'Mx + x'Mx.
+  Eigen::MatrixXd distances = -2 * TransposedProduct(Product(metric, center_offsets), offsets);
+  distances.colwise() += SquaredLengths(center_offsets, metric);
+  distances.rowwise() += SquaredLengths(offsets, metric).transpose();
+  Eigen::VectorXd lengths = distances.colwise().minCoeff().cwiseMax(0);
+  for (int i = 0; i < usable.size(); ++i) {
+    if (std::ranges::find(centers, usable[i]) != centers.end()) lengths[i] = 0;
+  }
+  const std::vector<int> nearest = LeastFirst(lengths, kMaxNeighbours);
+  ChosenResults selection{
+      .inputs = {offsets(Eigen::all, nearest), lengths(nearest), KernelShape::kRationalQuadratic}};
+  for (const int i : nearest) selection.results.push_back(usable[i]);
+  AddUnusableAndPending(evidence, coordinates, metric, kInfinity, selection);
+  return selection;
+}
+
 ChosenResults SelectSpread(const Evidence& evidence, const ModelCoordinates& coordinates,
                            std::span<const StepResult* const> best_first, int count) {
   const Eigen::MatrixXd offsets = OffsetsOf(best_first, coordinates);

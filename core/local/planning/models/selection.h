@@ -24,6 +24,12 @@ struct ChosenResults {
 ChosenResults SelectNearest(const Evidence& evidence, const ModelCoordinates& coordinates,
                             const Eigen::MatrixXd& metric, bool noisy);
 
+// The usable results nearest to any of the `centers`, nearest first. Results that are far from all
+// centers count as remote (kernel.h).
+ChosenResults SelectAround(const Evidence& evidence, const ModelCoordinates& coordinates,
+                           const Eigen::MatrixXd& metric,
+                           std::span<const StepResult* const> centers);
+
 // At most `count` results from the whole space. Of several that lie close together, only the best
 // is chosen.
 ChosenResults SelectSpread(const Evidence& evidence, const ModelCoordinates& coordinates,

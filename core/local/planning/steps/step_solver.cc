@@ -58,7 +58,7 @@ std::optional<Candidate> StepSolver::Solve(const Box& box, const RiskAttitude& a
   best_.reset();
   std::vector<Point> samples(std::max(sample_count, kScaleSamples));
   for (Point& sample : samples) sample = box.Sample(coordinates_, random_);
-  MeasureScales(samples);
+  MeasureScales(samples, Eigen::VectorXd::Zero(coordinates_.dimension()));
   for (Point& sample : samples) Consider(Rate(std::move(sample)));
   const bool tries_neighbours = coordinates_.has_rules() && coordinates_.discrete_dimension() > 0;
   for (int i = 0; tries_neighbours && i < kNeighbours; ++i) {
@@ -69,16 +69,28 @@ std::optional<Candidate> StepSolver::Solve(const Box& box, const RiskAttitude& a
   return best_;
 }
 
-void StepSolver::MeasureScales(const std::vector<Point>& samples) {
+std::optional<Candidate> StepSolver::SolveFrom(const Box& box, const RiskAttitude& attitude,
+                                               const Point& start) {
+  box_ = box;
+  attitude_ = attitude;
+  best_.reset();
+  std::vector<Point> samples(kScaleSamples);
+  for (Point& sample : samples) sample = box.Sample(coordinates_, random_);
+  MeasureScales(samples, coordinates_.Offset(start));
+  Refine(start);
+  return best_;
+}
+
+void StepSolver::MeasureScales(const std::vector<Point>& samples, const Eigen::VectorXd& center) {
   std::vector<Eigen::VectorXd> offsets(kScaleSamples);
   for (int i = 0; i < kScaleSamples; ++i) offsets[i] = coordinates_.Offset(samples[i]);
   const auto scale_of = [&](const auto& function) {
     std::vector<double> values(offsets.size());
     std::ranges::transform(offsets, values.begin(), function);
-    return TypicalChange(values, function(Eigen::VectorXd::Zero(coordinates_.dimension())));
+    return TypicalChange(values, function(center));
   };
   score_scale_ =
-      scale_of([&](const auto& x) { return objective_.Score(x, attitude_.optimism, nullptr); });
+      scale_of([&](const auto& x) { return acquisition_.Score(x, attitude_.optimism, nullptr); });
   limit_scales_.clear();
   for (int j = 0; j < models_.limit_count(); ++j) {
     limit_scales_.push_back(
@@ -98,7 +110,7 @@ double StepSolver::Violation(const Eigen::VectorXd& offset) const {
 Candidate StepSolver::Rate(Point point) const {
   Candidate candidate{.offset = coordinates_.Offset(point)};
   candidate.point = std::move(point);
-  candidate.score = objective_.Score(candidate.offset, attitude_.optimism, nullptr);
+  candidate.score = acquisition_.Score(candidate.offset, attitude_.optimism, nullptr);
   const bool lost = best_ && best_->violation == 0 && candidate.score >= best_->score;
   candidate.violation = lost ? kInfinity : Violation(candidate.offset);
   return candidate;
@@ -219,10 +231,10 @@ Eigen::VectorXd StepSolver::ReduceViolation(const Subspace& subspace, const Rule
 Eigen::VectorXd StepSolver::ReduceScore(const Subspace& subspace, const RuleConstraints& rules,
                                         const Eigen::VectorXd& start) const {
   SmoothProblem problem = ProblemIn(subspace);
-  const double at_start = objective_.Score(subspace.Expand(start), attitude_.optimism, nullptr);
+  const double at_start = acquisition_.Score(subspace.Expand(start), attitude_.optimism, nullptr);
   problem.objective = [&](const Eigen::VectorXd& scaled, Eigen::VectorXd& gradient) {
     Eigen::VectorXd slopes;
-    const double score = objective_.Score(subspace.Expand(scaled), attitude_.optimism, &slopes);
+    const double score = acquisition_.Score(subspace.Expand(scaled), attitude_.optimism, &slopes);
     gradient = subspace.Slopes(slopes) / score_scale_;
     return (score - at_start) / score_scale_;
   };
@@ -239,20 +251,20 @@ Eigen::VectorXd StepSolver::ReduceScore(const Subspace& subspace, const RuleCons
     return limits;
   };
   rules.AddTo(problem);
-  if (const int count = objective_.piece_count(); count > 1) {
+  if (const int count = acquisition_.piece_count(); count > 1) {
     const auto pieces = [&](const Eigen::VectorXd& scaled, Eigen::MatrixXd& gradients) {
       const Eigen::VectorXd offset = subspace.Expand(scaled);
       Eigen::VectorXd scores(count);
       Eigen::VectorXd slopes;
       for (int j = 0; j < count; ++j) {
-        scores[j] = objective_.PieceScore(j, offset, attitude_.optimism, &slopes) - at_start;
+        scores[j] = acquisition_.PieceScore(j, offset, attitude_.optimism, &slopes) - at_start;
         gradients.col(j) = subspace.Slopes(slopes) / score_scale_;
       }
       return Eigen::VectorXd(scores / score_scale_);
     };
     return MinimizeGreatest(problem, pieces, count, start);
   }
-  if (!objective_.is_sum_of_squares()) return MinimizeBySlsqp(problem, start);
+  if (!acquisition_.is_sum_of_squares()) return MinimizeBySlsqp(problem, start);
   problem.max_evaluations *= kValleyEvaluationFactor;
   return MinimizeInValley(problem, start);
 }

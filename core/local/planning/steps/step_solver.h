@@ -31,17 +31,17 @@ struct Candidate {
   Point point;
   Eigen::VectorXd offset;
   double violation = 0;  // The norm of the limits that do not hold.
-  double score = 0;      // ObjectiveModel::Score.
+  double score = 0;      // Acquisition::Score.
 };
 
 class StepSolver {
  public:
   // The arguments must outlive the solver.
   StepSolver(const StepSpace& coordinates, const OutputModels& models,
-             const ObjectiveModel& objective, const Evidence& evidence, Random& random)
+             const Acquisition& acquisition, const Evidence& evidence, Random& random)
       : coordinates_(coordinates),
         models_(models),
-        objective_(objective),
+        acquisition_(acquisition),
         evidence_(evidence),
         random_(random) {}
 
@@ -49,8 +49,12 @@ class StepSolver {
   // is refined.
   std::optional<Candidate> Solve(const Box& box, const RiskAttitude& attitude, int sample_count);
 
+  // As Solve, but it refines only `start`, which must lie in the box.
+  std::optional<Candidate> SolveFrom(const Box& box, const RiskAttitude& attitude,
+                                     const Point& start);
+
  private:
-  void MeasureScales(const std::vector<Point>& samples);
+  void MeasureScales(const std::vector<Point>& samples, const Eigen::VectorXd& center);
   Candidate Rate(Point point) const;
   void Consider(Candidate candidate);
   void Refine(const Point& start);
@@ -68,7 +72,7 @@ class StepSolver {
 
   const StepSpace& coordinates_;
   const OutputModels& models_;
-  const ObjectiveModel& objective_;
+  const Acquisition& acquisition_;
   const Evidence& evidence_;
   Random& random_;
 
