@@ -1,5 +1,6 @@
 """The commands of the guide to trade-offs, on shortened jobs."""
 
+import re
 import shutil
 
 from support.manual import ROOT
@@ -7,11 +8,10 @@ from support.manual import ROOT
 
 def loosened(text):
     """With few simulations, and limits that the middle of the ranges meets."""
-    for strict, loose in {"lower = 85": "lower = 0", "lower = 60": "lower = 0"}.items():
-        text = text.replace(strict, loose)
-    for bandwidth in ("20e6", "40e6", "50e6"):
-        text = text.replace(bandwidth, "1")
-    return text.replace("evaluations = 300", "evaluations = 8").replace("ions 100", "ions 2")
+    text = re.sub(r"(lower =|pm >=) (85|60|65)\b", r"\1 0", text)
+    text = re.sub(r"[245]0e6", "1", text)
+    text = re.sub(r"--max-evaluations \d+", "--max-evaluations 2", text)
+    return text.replace("max_evaluations = 300", "max_evaluations = 8")
 
 
 def test_the_trade_offs_guide(reader):
@@ -25,6 +25,7 @@ def test_the_trade_offs_guide(reader):
         ("trade-off.toml", "that no other dominates"),
         ("--front", ", feasible)"),
         ("--importance", "which parameters matter for ugb"),
+        ("survey", "how far each parameter may move"),
         ("widened", "minimize power (threshold 1), maximize ugb"),
         ("at-40", "best parameters"),
     ]:
