@@ -8,6 +8,8 @@
 
 #include "core/pareto/hypervolume.h"
 #include "core/pareto/search/como_cma_es.h"
+#include "core/pareto/search/front_kernel.h"
+#include "core/registry.h"
 #include "core/support/archive.h"
 #include "tests/core/conformance.h"
 #include "tests/support/status_matchers.h"
@@ -80,6 +82,28 @@ TEST(ComoCmaEsTest, FindsAConcaveFrontOfThreeObjectives) {
                                     radius * std::cos(up) * std::sin(around)}};
   });
   EXPECT_GT(study.Run(2500).Volume({1, 1, 1}), 0.88 * (1 - std::numbers::pi / 6));
+}
+
+TEST(FrontKernelTest, EndsAtOnceWhenItsGainsAreFarBelowTheFrontsExtent) {
+  const Problem single{SpaceOf(Vector{2, {0}, {1}})};
+  const como::KernelFactory make_run = [&](const como::KernelStart& /*start*/) {
+    return Unwrap(MakeOptimizer("random", single));
+  };
+  como::FrontArchive archive({kInfinity, kInfinity});
+  archive.Add({0, 0}, {.value = 0.5, .other_values = {1}});
+  archive.Add({1, 1}, {.value = 1, .other_values = {0}});
+  const auto ends_after = [&](const Values& values) {
+    como::FrontKernel kernel(make_run, {.population = 10}, {}, archive);
+    Ticket ticket = 0;
+    for (const double value : values) {
+      const Point point = kernel.Propose(++ticket).value();
+      kernel.Observe(ticket, point, {.value = value, .other_values = {1}});
+    }
+    return kernel.Review(archive, /*tolerance=*/0, /*trailing_tolerance=*/0);
+  };
+  EXPECT_TRUE(ends_after({1e-17, 0.3, 1e-25, 1e-33}));
+  EXPECT_FALSE(ends_after({1e-3, 0.3, 1e-5, 1e-7}));
+  EXPECT_FALSE(ends_after({0, 0, 0, 0}));
 }
 
 TEST(ComoCmaEsTest, FollowsAFrontAlongAConstraintOrARuleBesideFailures) {

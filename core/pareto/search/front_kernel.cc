@@ -23,6 +23,11 @@ constexpr double kHopelessLag = 15;
 // cluster that an earlier kernel has left would give it a tiny step size.
 constexpr double kLeastStartDistance = 0.005;
 
+// A kernel only polishes if so many of its values differ from its best one by less than this share
+// of the front's extent. Neither number is tuned.
+constexpr int kPolishingResults = 2;
+constexpr double kNegligibleLength = 1e-9;
+
 bool AreClose(const Outcome& left, const Outcome& right, const ObjectiveScale& scale) {
   for (int k = 0; k < scale.size(); ++k) {
     if (std::abs(scale.Scaled(k, left) - scale.Scaled(k, right)) >= kLeastStartDistance) {
@@ -88,6 +93,7 @@ void FrontKernel::Offer(const Point& point, const Outcome& outcome) {
 }
 
 bool FrontKernel::Review(const FrontArchive& archive, double tolerance, double trailing_tolerance) {
+  if (OnlyPolishes(archive)) return true;
   if (values_.size() < kReviewPopulations * start_.population) return false;
   std::vector<double> values = std::exchange(values_, {});
   if (Niche newer(aim_, archive); niche_.IsOutdatedBy(newer)) {
@@ -115,6 +121,16 @@ void FrontKernel::Transfer(Archive& archive, const KernelFactory& make_run) {
   if (start_.population < 2 || !(start_.step_size > 0)) return archive.Reject();
   if (archive.restoring()) run_ = make_run(start_);
   archive(*run_);
+}
+
+// With a surrogate, a run can converge long before its next review. Equal values do not count,
+// since a run may still leave a plateau.
+bool FrontKernel::OnlyPolishes(const FrontArchive& archive) const {
+  const auto is_negligible = [&](double value) {
+    return value > best_value_ &&
+           niche_.Length(value - best_value_, archive.scale()) < kNegligibleLength;
+  };
+  return archive.size() > 1 && std::ranges::count_if(values_, is_negligible) >= kPolishingResults;
 }
 
 double FrontKernel::FrontValue(const FrontArchive& archive) const {

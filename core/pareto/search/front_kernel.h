@@ -50,7 +50,8 @@ class FrontKernel {
   // Call this after each result. Every few generations it lets the niche follow the front, and
   // returns whether the kernel has done its work: its values differ by less than `tolerance` on the
   // archive's scale, or by far less than they lag behind the front. While it has not beaten the
-  // front as it was when the niche was set, `trailing_tolerance` is enough too.
+  // front as it was when the niche was set, `trailing_tolerance` is enough too. A kernel whose
+  // gains have become negligible has done its work at once.
   bool Review(const FrontArchive& archive, double tolerance, double trailing_tolerance);
 
   // How far its best result lies before or behind that old front, on the archive's scale.
@@ -62,6 +63,7 @@ class FrontKernel {
   void Transfer(Archive& archive, const KernelFactory& make_run);
 
  private:
+  bool OnlyPolishes(const FrontArchive& archive) const;
   double FrontValue(const FrontArchive& archive) const;
   Outcome ForRun(const Outcome& outcome) const;
 
