@@ -26,6 +26,17 @@ def test_best_trials_are_feasible_first_and_failures_newest_first(client, raw):
     assert "analysis" not in report
 
 
+def test_a_noisy_session_without_a_front_lists_its_infeasible_points(client, raw):
+    goal = {"mass": "minimize", "gain": "maximize"}
+    session = client.create_session(
+        "s", {"x": ng.Real(0, 1)}, objectives=goal, constraints={"gain": (9, None)}, noisy=True
+    )
+    session.import_trials(({"x": 1}, values) for values in [(1, 2), (3, 4)])
+    report = contents(raw, "s")
+    assert [trial["id"] for trial in report["best"]] == ["1"]
+    assert [each["value"] for each in report["estimates"]] == [2]
+
+
 def test_a_learned_model_comes_with_its_bound(client, raw):
     session = client.create_session(
         "s", {"s": ng.Spins(8)}, algorithm="sparse-sngd", seed=1, max_evaluations=100

@@ -8,11 +8,8 @@ BestKeeper::BestKeeper(const Goal& goal, bool noisy)
 }
 
 void BestKeeper::Observe(int64_t trial_id, const Point& point, const Outcome& outcome) {
-  if (front_) {
-    front_gained_ = front_->Observe(trial_id, point, outcome);
-  } else {
-    incumbent_.Observe(trial_id, point, outcome);
-  }
+  if (front_) front_gained_ = front_->Observe(trial_id, point, outcome);
+  if (!front_ || noisy_) incumbent_.Observe(trial_id, point, outcome);
 }
 
 std::optional<v1::Estimate> BestKeeper::Best() const {
@@ -63,7 +60,8 @@ void BestKeeper::Report(storage::SessionStatus& status) const {
 }
 
 void BestKeeper::Transfer(Archive& archive) {
-  front_ ? front_->Transfer(archive) : incumbent_.Transfer(archive);
+  incumbent_.Transfer(archive);
+  if (front_) front_->Transfer(archive);
 }
 
 v1::Estimate BestKeeper::ToEstimate(const FrontMember& member) const {

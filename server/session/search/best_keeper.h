@@ -31,7 +31,8 @@ class BestKeeper {
   std::optional<v1::Estimate> Best() const;
 
   // Returns up to `count` points of a noisy session, the best first. Without noise there are none,
-  // since the stored trials can be ranked by their own values. Nor are there any beside a front.
+  // since the stored trials can be ranked by their own values. With several objectives, only the
+  // first counts.
   std::vector<v1::Estimate> Leaders(size_t count) const;
 
   // Whether the result that was last observed improved the front. False with one objective.
@@ -53,7 +54,7 @@ class BestKeeper {
 
   const Goal* goal_;
   bool noisy_;
-  Incumbent incumbent_;               // It gets no result if there is a front.
+  Incumbent incumbent_;               // Beside a front, it serves only Leaders.
   std::optional<FrontKeeper> front_;  // Only with several objectives.
   bool front_gained_ = false;
 };
