@@ -159,8 +159,14 @@ absl::Status ChangeObjectives(const v1::SessionChanges& changes, v1::Session& se
     return FieldError("objectives", "must not be given together with objective");
   }
   auto objectives = changes.objectives();
-  if (changes.has_objective())
+  if (changes.has_objective()) {
+    if (changes.objective().metric().empty() && session.spec().objectives_size() > 1) {
+      return FieldError("objective.metric",
+                        "is required, as the session has several objectives; name the one to keep, "
+                        "or give all of them with their directions as objectives");
+    }
     *objectives.Add() = OnlyObjective(changes.objective(), session.spec());
+  }
   if (objectives.empty()) return absl::OkStatus();
   if (!std::ranges::equal(objectives, session.spec().objectives(), SeekTheSame)) {
     session.mutable_budget()->clear_target();

@@ -56,6 +56,12 @@ def test_two_objectives(client):
     assert [len(lines[kind].get_segments()) for kind in ("feasible", "infeasible")] == [2, 1]
 
 
+def test_under_noise_a_member_with_one_result_is_marked(client):
+    session = client.create_session("s", {"x": ng.Real(0, 10)}, objectives=GOAL, noisy=True)
+    session.import_trials([({"x": 1}, (1, 10)), ({"x": 1}, (2, 12)), ({"x": 2}, (5, 20))])
+    assert drawn(ng.plot_front(session))["unconfirmed"] == [[5, 20]]
+
+
 def test_more_objectives(client):
     result = search(client, GOAL | {"heat": "maximize", "x": "minimize"})
     values = result.front.to_numpy()

@@ -125,6 +125,32 @@ def test_under_noise_the_members_have_their_means(client):
     assert (member.value, member.metrics) == (2, {"mass": 2, "gain": 12})
     assert front.standard_errors[member.id] == pytest.approx({"mass": 1, "gain": 2})
     assert "12 ± 2" in repr(front) and front.to_dataframe()["results"].tolist() == [2]
+    assert session.best().metrics == member.metrics and "unconfirmed" not in repr(front)
+
+
+def test_a_printed_front_warns_of_single_draws_and_of_missed_thresholds(client):
+    session = client.create_session("s", LINE, objectives=GOAL, thresholds={"gain": 50}, noisy=True)
+    session.import_trials([({"x": 1}, (1, 10)), ({"x": 2}, (2, 20))])
+    front = session.front()
+    for shown in (repr(front), front._repr_html_(), session._repr_html_()):
+        assert "none meets the thresholds; 2 unconfirmed" in shown
+        assert shown.count("1 (unconfirmed)") == 2
+    assert front.to_dataframe()["results"].tolist() == [1, 1]
+
+
+def test_a_newcomer_is_pointed_to_the_right_argument(client, session):
+    for call in (session.fork, lambda name, **goal: client.create_session(name, LINE, **goal)):
+        for goal in ({"objective": list(GOAL)}, {"direction": list(GOAL.values())}):
+            with pytest.raises(ng.InvalidArgumentError, match="For several, give `objectives`"):
+                call("new", **goal)
+    with pytest.raises(ng.InvalidArgumentError, match=r"^objective: is required.*several"):
+        session.fork("new", direction="maximize")
+    single = client.create_session("one", LINE, "random")
+    with pytest.raises(ng.InvalidArgumentError, match="with several `objectives`"):
+        single.tell(single.ask(1)[0], (1, 2))
+    named = client.create_session("x", LINE, "random", objectives=GOAL | {"x": "minimize"})
+    with pytest.raises(ng.InvalidArgumentError, match=r"parameter of that name.*derived"):
+        named.tell(named.ask(1)[0], {"mass": 1, "gain": 2})
 
 
 def test_every_form_of_a_result(client):
@@ -132,6 +158,7 @@ def test_every_form_of_a_result(client):
         (1, 2),
         [1, 2],
         np.array([1, 2]),
+        (np.array([1]), 2),
         Swapped(2, 1),
         {"gain": 2, "mass": 1},
         ng.Result(value=(1, 2)),
@@ -140,11 +167,11 @@ def test_every_form_of_a_result(client):
         (math.nan, 2),
         math.nan,
     ]
-    session = client.create_session("s", LINE, "random", objectives=GOAL, max_evaluations=10)
+    session = client.create_session("s", LINE, "random", objectives=GOAL, max_evaluations=11)
     session.optimize(lambda trial: forms[trial.id - 1])
     trials = session.trials()
-    assert [trial.metrics for trial in trials[:7]] == [{"mass": 1, "gain": 2}] * 7
-    assert [trial.failure_kind for trial in trials[7:]] == ["not_finite"] * 3
+    assert [trial.metrics for trial in trials[:8]] == [{"mass": 1, "gain": 2}] * 8
+    assert [trial.failure_kind for trial in trials[8:]] == ["not_finite"] * 3
     session.set_budget(max_evaluations=None)
     first, second = session.ask(2)
     with pytest.raises(ng.InvalidArgumentError, match=r"value: must be 2 numbers.*'mass', 'gain'"):

@@ -122,6 +122,18 @@ absl::StatusOr<std::string> FindFlawOfMetric(const std::string& name, const char
   return FieldError(MetricField(name), absl::StrCat("is required, as ", need));
 }
 
+// Why a result must have the metric of this objective, with advice for the likely mistakes.
+const char* NeedOfObjective(const std::string& name, const Goal& goal, const Space& space) {
+  if (name == kValueMetric && name != goal.metric()) {
+    return "it is an objective, and a plain value is only the first";
+  }
+  if (std::ranges::count(space.parameters(), name, &Parameter::name) > 0) {
+    return "it is an objective; to use the parameter of that name, make the objective a derived "
+           "value";
+  }
+  return "it is an objective";
+}
+
 // As FindFlawOfMetric, for the first objective that has a flaw. Messages call a single measured
 // objective "the value", since its user may never have named it.
 absl::StatusOr<std::string> FindFlawOfObjectives(const Goal& goal, const JudgedNumbers& numbers) {
@@ -134,9 +146,8 @@ absl::StatusOr<std::string> FindFlawOfObjectives(const Goal& goal, const JudgedN
   }
   for (const v1::Objective& objective : goal.objectives()) {
     const std::string& name = objective.metric();
-    const char* need = name == kValueMetric && name != goal.metric()
-                           ? "it is an objective, and a plain value is only the first"
-                           : "it is an objective";
+    const bool is_told = numbers.trial.metrics().contains(name);
+    const char* need = is_told ? "" : NeedOfObjective(name, goal, numbers.space);
     NATGRAD_ASSIGN_OR_RETURN(std::string flaw, FindFlawOfMetric(name, need, numbers));
     if (!flaw.empty()) return flaw;
   }

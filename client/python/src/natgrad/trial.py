@@ -221,11 +221,14 @@ def _with_named_objectives(prefix: str, result: Result, objectives: tuple[str, .
         given = given._asdict()  # The order of a named tuple may not be that of the objectives.
     if hasattr(given, "items"):
         values = check.named(path, given)
-    elif len(numbers := check.numbers(path, given, math.nan)) == len(objectives):
-        values = dict(zip(objectives, numbers, strict=True))
+    elif len(numbers := check.listed(path, given)) == len(objectives):
+        values = {
+            name: check.number(f"{path}[{index}]", numbers[index], math.nan)
+            for index, name in enumerate(objectives)
+        }
     else:
         what = f"{len(objectives)} numbers, one for each of the objectives {list(objectives)}"
-        raise check.expected(path, what, given)
+        raise check.expected(path, f"{what}, or a dict of metrics", given)
     metrics = check.named(f"{prefix}metrics", result.metrics)
     for name in values.keys() & metrics.keys():
         raise invalid(f"{prefix}metrics[{name!r}]", "is given in the value too")
@@ -242,6 +245,9 @@ def encode_outcome(
     """
     if objectives and np.iterable(result.value):
         result = _with_named_objectives(prefix, result, objectives)
+    elif isinstance(result.value, tuple | list) and len(result.value) > 1:
+        what = "a number, unless the session is created with several `objectives`"
+        raise check.expected(f"{prefix}value", what, result.value)
     if result.failure is not None and result.interruption is not None:
         raise invalid(f"{prefix}interruption", "cannot be given together with a failure")
     message = trial_pb2.Result()

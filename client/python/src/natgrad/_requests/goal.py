@@ -16,6 +16,8 @@ DIRECTIONS = {
     "maximize": session_pb2.DIRECTION_MAXIMIZE,
 }
 
+_EXAMPLE = 'a dict such as {"mass": "minimize", "gain": "maximize"}'
+
 
 class _Default(str):
     """A default that can be told from the same word given by the caller."""
@@ -32,8 +34,7 @@ def encode_goal(
     if objectives is not None:
         _refuse_beside_objectives(objective=objective, direction=direction)
         return _encode_objectives(objectives, thresholds)
-    if hasattr(objective, "items"):
-        raise invalid("objective", "is one metric's name. Give a dict as `objectives`")
+    _refuse_several(objective=objective, direction=direction)
     only: Any = {check.text("objective", objective): direction}
     check.keyword("direction", direction, DIRECTIONS)
     return _encode_objectives(only, thresholds)
@@ -53,6 +54,7 @@ def encode_goal_changes(
         _refuse_beside_objectives(objective=objective, direction=direction)
         changes.objectives.extend(_encode_objectives(objectives, thresholds))
     elif objective is not None or direction is not None:
+        _refuse_several(objective=objective, direction=direction)
         _refuse_with_one_objective(thresholds)
         if objective is not None:
             changes.objective.metric = check.text("objective", objective)
@@ -79,8 +81,7 @@ def _encode_objectives(
     objectives: Objectives, thresholds: Thresholds | None
 ) -> list[session_pb2.Objective]:
     if not hasattr(objectives, "items") or len(objectives) == 0:
-        example = 'a dict such as {"mass": "minimize", "gain": "maximize"}'
-        raise check.expected("objectives", example, objectives)
+        raise check.expected("objectives", _EXAMPLE, objectives)
     directions = check.named("objectives", objectives)
     levels = check.named("thresholds", thresholds)
     if len(directions) == 1:
@@ -97,6 +98,12 @@ def _encode_objectives(
         )
         for name, direction in directions.items()
     ]
+
+
+def _refuse_several(**arguments: object) -> None:
+    for name, given in arguments.items():
+        if isinstance(given, Mapping | list | tuple):
+            raise invalid(name, f"is for one objective. For several, give `objectives` {_EXAMPLE}")
 
 
 def _refuse_beside_objectives(**arguments: object) -> None:

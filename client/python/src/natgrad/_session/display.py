@@ -53,7 +53,7 @@ def _front(session: RemoteSession, connection: Connection) -> str:
         session_id=session.name, session_uid=session.uid, page_size=MOST_TRIALS, spread=True
     )
     page = finish(connection.call_once("GetFront", request, front_pb2.Front, WAIT_SECONDS))
-    return front_html(decode_front([page], session.decode), page.size)
+    return front_html(decode_front([page], session.decode, session.spec.noisy), page.size)
 
 
 def _facts(state: session_pb2.Session) -> dict[str, object]:

@@ -142,7 +142,7 @@ class RemoteSession:
         for _ in range(FRONT_ATTEMPTS):
             pages = await self._front_pages()
             if {page.size for page in pages} == {sum(len(page.members) for page in pages)}:
-                return decode_front(pages, self.decode)
+                return decode_front(pages, self.decode, self.spec.noisy)
         raise UnavailableError(f"the front changed while it was read, {FRONT_ATTEMPTS} times")
 
     async def _front_pages(self) -> list[front_pb2.Front]:
@@ -154,10 +154,19 @@ class RemoteSession:
                 return pages
             request.page_token = pages[-1].next_page_token
 
+    async def _first_member(self) -> Trial | None:
+        request = front_pb2.GetFrontRequest(
+            session_id=self.name, session_uid=self.uid, page_size=1, spread=True
+        )
+        page = await self.connection.call("GetFront", request, front_pb2.Front)
+        return next(iter(decode_front([page], self.decode, self.spec.noisy)), None)
+
     async def best_of(self, message: session_pb2.Session) -> Trial | None:
         """The session's best trial, with its residuals and, if noisy, the mean at its point."""
         if not message.HasField("best_trial"):
             return None
+        if self.several_objectives and self.spec.noisy and (member := await self._first_member()):
+            return member  # The session has the mean of the first objective alone.
         stored = message.best_trial
         best = await self.trial(stored.id) if stored.residual_count else self.decode(stored)
         return dataclasses.replace(best, value=message.progress.best_value)

@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -29,8 +29,9 @@ class Front(TrialList):
     is empty or there is one objective. `hypervolume_error` is None unless the volume is estimated.
     `growth` lists pairs of a number of results and the hypervolume at that time.
 
-    In a noisy session, a member's objectives are the means of the results at its point. `results`
-    counts those results, and `standard_errors` has the means' errors, both by the trial's id.
+    If the session is `noisy`, a member's objectives are the means of the results at its point.
+    `results` counts those results, and `standard_errors` has the means' errors, both by the trial's
+    id. A member with only one result may be a lucky draw.
     """
 
     objectives: dict[str, Direction]
@@ -40,6 +41,7 @@ class Front(TrialList):
     hypervolume_error: float | None
     reference: dict[str, float]
     growth: list[tuple[int, float]]
+    noisy: bool
     results: dict[int, int]
     standard_errors: dict[int, dict[str, float]]
 
@@ -82,7 +84,7 @@ class Front(TrialList):
             columns[f"params.{name}"] = [point.get(name, inactive) for point in points]
         if self.thresholds:
             columns["beyond_thresholds"] = [trial.id in self.beyond_thresholds for trial in self]
-        if self.standard_errors:
+        if self.noisy:
             columns["results"] = [self.results[trial.id] for trial in self]
             errors = [self.standard_errors.get(trial.id, {}) for trial in self]
             for name in self.objectives:
@@ -96,7 +98,7 @@ class Front(TrialList):
 
 
 def decode_front(
-    pages: Sequence[front_pb2.Front], decode_trial: Callable[[trial_pb2.Trial], Trial]
+    pages: Sequence[front_pb2.Front], decode_trial: Callable[[trial_pb2.Trial], Trial], noisy: bool
 ) -> Front:
     first = pages[0]
     members = [member for page in pages for member in page.members]
@@ -116,6 +118,7 @@ def decode_front(
         if axis.HasField("reference")
     }
     front.growth = [(each.results, each.hypervolume) for each in first.growth]
+    front.noisy = noisy
     front.results = {each.trial.id: each.results for each in members}
     front.standard_errors = {
         each.trial.id: dict(zip(names, each.standard_errors, strict=True))
@@ -157,7 +160,20 @@ def front_title(front: Front, size: int) -> str:
         title += f" ± {front.hypervolume_error:.2g}"
     if (shown := min(len(front), MOST_TRIALS)) < size:
         title += f" ({shown} of them, from end to end)"
+    if len(front) == size:
+        title += "".join(f"; {each}" for each in _warnings(front))
     return title
+
+
+def _warnings(front: Front) -> Iterator[str]:
+    if all(trial.id in front.beyond_thresholds for trial in front):
+        yield "none meets the thresholds"
+    if unconfirmed := sum(_is_unconfirmed(front, trial) for trial in front):
+        yield f"{unconfirmed:,} unconfirmed, from a single noisy result"
+
+
+def _is_unconfirmed(front: Front, trial: Trial) -> bool:
+    return front.noisy and trial.id not in front.standard_errors
 
 
 def front_table(front: Front) -> tuple[list[str], list[list[str]]]:
@@ -170,8 +186,8 @@ def front_table(front: Front) -> tuple[list[str], list[list[str]]]:
     for name, direction in front.objectives.items():
         heading = f"{short_cell(name)} ({direction[:3]})"
         columns.append((heading, [_objective_cell(front, trial, name) for trial in shown]))
-    if front.standard_errors:
-        columns.append(("results", [cell(front.results[trial.id]) for trial in shown]))
+    if front.noisy:
+        columns.append(("results", [_results_cell(front, trial) for trial in shown]))
     if front.beyond_thresholds:
         marks = ["missed" if trial.id in front.beyond_thresholds else "met" for trial in shown]
         columns.append(("thresholds", marks))
@@ -186,3 +202,8 @@ def front_table(front: Front) -> tuple[list[str], list[list[str]]]:
 def _objective_cell(front: Front, trial: Trial, name: str) -> str:
     error = front.standard_errors.get(trial.id, {}).get(name)
     return short_cell(trial.metrics[name]) + ("" if error is None else f" ± {error:.2g}")
+
+
+def _results_cell(front: Front, trial: Trial) -> str:
+    count = cell(front.results[trial.id])
+    return f"{count} (unconfirmed)" if _is_unconfirmed(front, trial) else count

@@ -183,6 +183,11 @@ def _draw_members(
         errors = [front.standard_errors.get(trial.id, {}) for trial in front]
         x_errors, y_errors = ([each.get(name, 0) for each in errors] for name in pair)
         axes.errorbar(xs, ys, y_errors, x_errors, fmt="none", color=green, linewidth=1)
+    single = np.array([trial.id not in front.standard_errors for trial in front], dtype=bool)
+    if front.noisy and single.any():
+        ring: draw.Style = draw.FRONT | {"marker": "o", "markersize": 11, "fillstyle": "none"}
+        ring["markeredgewidth"] = 1
+        axes.plot(xs[single], ys[single], label="unconfirmed", **ring)
     if len(front.objectives) == 2:
         # The steps are the edge of what the front dominates. A straight line between two members
         # would promise designs that nobody has found.
