@@ -169,6 +169,9 @@ absl::Status BlameFlag(const absl::Status& refusal, const v1::SessionChanges& ch
   if (!violation) return refusal;
   if (violation->field == "changes.id") return FieldError("--name", violation->cause);
   if (violation->field.ends_with("budget.target")) return FieldError("--target", violation->cause);
+  if (!changes.algorithm().empty() && violation->field.ends_with(".algorithm")) {
+    return FieldError("--algorithm", violation->cause);
+  }
   if (violation->field.ends_with(".objectives")) {
     return FieldError("--minimize and --maximize", violation->cause);
   }

@@ -332,7 +332,10 @@ void PrintSession(const v1::Session& session) {
 
 void PrintDistribution(const v1::Spec& spec, const v1::Distribution& distribution) {
   const v1::Gaussian& gaussian = distribution.gaussian();
-  std::cout << "\ndistribution\n";
+  // A front has no center, so the reader must not take this one for the answer.
+  const bool is_partial = spec.objectives_size() > 1 &&
+                          (distribution.has_gaussian() || !distribution.marginals().empty());
+  std::cout << "\ndistribution" << (is_partial ? ", for only one part of the front" : "") << '\n';
   Rows summary = {{"updates", absl::StrCat(distribution.updates())},
                   {"results used", absl::StrCat(distribution.results_used())},
                   {"population", absl::StrCat(distribution.population())},

@@ -101,6 +101,7 @@ def test_a_fork_by_flags_goes_to_several_objectives_and_back(cli):
         (("--minimize", "cost", "--threshold", "cost=1"), "--threshold cost: "),
         (("--minimize", "cost", "--maximize", "cost"), '--maximize: "cost" is an objective'),
         (("--target", "1"), "--target: "),
+        (("--algorithm", "cma-es"), "--algorithm: cma-es takes one objective"),
         ([f"--minimize=m{i}" for i in range(7)], "--minimize and --maximize: "),
     ]:
         assert error in cli("fork", "both", "--name", "bad", *flags, *DATA, code=2).stderr
@@ -153,9 +154,19 @@ def test_a_noisy_front_shows_means_with_their_errors(cli):
     cli("create", "job.toml", *DATA)
     (cli.folder / "draws.csv").write_text("x,y,cost,gain\n0.5,0.25,1,10\n0.5,0.25,3,14\n")
     cli("import", "job", "draws.csv", *DATA)
-    heading, row = table(cli("show", "job", "--no-importance", *DATA).stdout)
+    text = cli("show", "job", "--no-importance", *DATA).stdout
+    assert "Those give single draws" in text
+    assert "a single draw" in cli("show", "job", "--trial", 1, "--no-importance", *DATA).stdout
+    heading, row = table(text)
     assert heading == ["TRIAL", "cost", "gain", "RESULTS", "x", "y"]
     assert " ".join(row) == "1 2 ± 1 12 ± 2 2 0.5 0.25"
+
+
+def test_the_distribution_of_a_front_says_that_it_is_partial(cli, server, other_client):
+    aims = {"cost": "minimize", "gain": "maximize"}
+    other_client.create_session("s", {"x": ng.Bits(8)}, "como-igo", objectives=aims)
+    text = cli("show", "s", "--server", server.address).stdout
+    assert "distribution, for only one part of the front\n" in text
 
 
 def test_a_wide_table_keeps_its_objectives_and_escapes_text(cli):

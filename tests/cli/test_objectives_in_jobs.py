@@ -54,6 +54,8 @@ def test_a_table_of_one_objective_is_the_same_session_as_the_short_form(cli):
         (BOTH.replace("maximize", "maximise") + METRICS, "objectives.gain", 'mean "maximize"'),
         (BOTH.replace('"maximize"', "1") + METRICS, "objectives.gain", '"minimize" or "maximize"'),
         ('[goal]\nobjectives = ["mass", "gain"]', "goal.objectives", "must be a table such as"),
+        ('[goal]\nmetric = ["mass", "gain"]', "goal.metric", "for several, write objectives = {"),
+        (BOTH.replace("gain", "x") + METRICS, "objectives.x", "a formula in [derived]"),
         ("[goal]\nobjectives = {}", "goal.objectives", "must be a table such as"),
         (BOTH + "thresholds.gains = 1\n" + METRICS, "thresholds.gains", 'did you mean "gain"'),
         (BOTH + "thresholds.gain = nan\n" + METRICS, "thresholds.gain", "finite"),

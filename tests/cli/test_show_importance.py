@@ -65,6 +65,16 @@ def test_a_trial_is_shown_with_its_leeways(cli, server, plane):
     assert cli(*show, failed.id).stdout.endswith("reason\n  no mesh\n")
 
 
+def test_a_choice_is_not_rated_near_a_trial(cli, server, other_client):
+    space = SPACE | {"metal": ng.Choice(["tin", "gold"])}
+    session = other_client.create_session("s", space, "sobol", seed=1)
+    session.tell_many([(t, 2 * t["a"] + t["b"] + (t["metal"] == "gold")) for t in session.ask(32)])
+    text = cli("show", "s", "--server", server.address, "--trial", "best").stdout
+    effects = text.partition("which parameters matter")[2]
+    assert re.findall(r"^  (\w+) +[01]\.", effects, re.MULTILINE) == ["a", "b"]
+    assert "held fixed here, and so not rated: metal\n" in effects
+
+
 @pytest.mark.parametrize(
     "code", [grpc.StatusCode.RESOURCE_EXHAUSTED, grpc.StatusCode.UNIMPLEMENTED]
 )

@@ -118,6 +118,7 @@ void PrintChosenTrial(const v1::Spec& spec, const v1::Trial& trial) {
   if (trial.state() == v1::TRIAL_STATE_COMPLETED) {
     state = trial.feasible() ? "feasible" : "infeasible";
   }
+  if (spec.noisy() && trial.state() == v1::TRIAL_STATE_COMPLETED) state += ", a single draw";
   std::cout << "parameters (trial " << trial.id() << ", " << state << ")\n";
   PrintParametersAndMetrics(spec, trial);
   if (!trial.reason().empty()) std::cout << "\nreason\n  " << Printable(trial.reason()) << '\n';

@@ -124,6 +124,7 @@ void PrintFront(const v1::Spec& spec, const v1::Front& front) {
   if (front.has_hypervolume()) std::cout << HypervolumeText(front) << '\n';
   std::cout
       << "With every digit: `natgrad export --front` gives all, `natgrad show --trial N` one.\n";
+  if (spec.noisy()) std::cout << "Those give single draws, while this table has their means.\n";
 }
 
 }  // namespace natgrad::cli

@@ -4,9 +4,11 @@
 #include <array>
 #include <cmath>
 #include <iostream>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "cli/text/session_text.h"
 #include "cli/text/terminal.h"
 
@@ -48,6 +50,24 @@ std::string EffectCurve(const v1::Effect& effect, const CurveScale& scale) {
   return curve;
 }
 
+// A variable that has one value in the whole region, as a choice has near a trial, has an effect of
+// zero there however much it matters.
+bool IsHeld(const v1::Effect& effect) { return effect.axis().values_size() == 1; }
+
+void PrintHeldVariables(const v1::RegionEffects& region) {
+  std::vector<std::string> names;
+  for (const v1::Effect& effect : region.effects()) {
+    if (IsHeld(effect)) names.push_back(effect.name());
+  }
+  if (names.empty()) return;
+  if (const size_t count = names.size(); count > kShown) {
+    names.resize(kShown);
+    names.push_back(absl::StrCat("and ", count - kShown, " more"));
+  }
+  std::cout << "  held fixed here, and so not rated: " << Printable(absl::StrJoin(names, ", "))
+            << '\n';
+}
+
 void PrintEffects(const std::string& metric, const std::string& where,
                   const v1::RegionEffects& region) {
   std::cout << "\nwhich parameters matter for " << Printable(metric) << ", " << where << '\n';
@@ -57,9 +77,11 @@ void PrintEffects(const std::string& metric, const std::string& where,
   }
   const CurveScale scale = ScaleOfCurves(region);
   Rows rows = {{"PARAMETER", "TOTAL", "MAIN", "CURVE"}};
-  for (const v1::Effect& effect : region.effects()) {
+  std::vector<v1::Effect> varied(region.effects().begin(), region.effects().end());
+  std::erase_if(varied, IsHeld);
+  for (const v1::Effect& effect : varied) {
     if (rows.size() > kShown) {
-      rows.push_back({absl::StrCat("(", region.effects_size() - kShown, " more)")});
+      rows.push_back({absl::StrCat("(", varied.size() - kShown, " more)")});
       break;
     }
     rows.push_back({effect.name(),
@@ -71,6 +93,7 @@ void PrintEffects(const std::string& metric, const std::string& where,
   std::cout << absl::StrFormat(
       "  shares of the variance, by a model of %d results with a held-out quality of %.2f\n",
       region.results_used(), std::floor(100 * region.quality()) / 100);
+  PrintHeldVariables(region);
 }
 
 std::string LeewayEndText(const v1::LeewayEnd& end) {

@@ -8,6 +8,8 @@
 namespace natgrad::worker {
 namespace {
 
+constexpr char kObjectivesExample[] = R"({ mass = "minimize", gain = "maximize" })";
+
 std::string ObjectiveField(int64_t index) {
   return absl::StrCat("session.spec.objectives[", index, "]");
 }
@@ -22,6 +24,10 @@ v1::Direction ReadDirection(const Entry& entry) {
 void ReadSoleObjective(const Entry& goal, v1::Spec& spec) {
   v1::Objective& objective = *spec.add_objectives();
   const Entry metric = goal["metric"].As(ObjectiveField(0) + ".metric");
+  if (metric && metric.type() == Entry::Type::kList) {
+    metric.Fail(
+        absl::StrCat("names one metric; for several, write objectives = ", kObjectivesExample));
+  }
   objective.set_metric(metric ? metric.Text() : kDefaultMetric);
   const Entry direction = goal["direction"].As(ObjectiveField(0) + ".direction");
   objective.set_direction(direction ? ReadDirection(direction) : v1::DIRECTION_MINIMIZE);
@@ -36,7 +42,7 @@ void ReadObjectiveTable(const Entry& goal, v1::Spec& spec) {
   }
   const Entry table = goal["objectives"].As("session.spec.objectives");
   if (table.type() != Entry::Type::kTable || table.Members().empty()) {
-    table.Fail(R"(must be a table such as { mass = "minimize", gain = "maximize" })");
+    table.Fail(absl::StrCat("must be a table such as ", kObjectivesExample));
   }
   for (const Entry& entry : table.Members()) {
     const std::string field = ObjectiveField(spec.objectives_size());

@@ -106,6 +106,11 @@ void RequireGoal(const Entry& goal, const Simulator& simulator) {
   for (const auto& [name, facts] : simulator.formulas.derived) names.push_back(name);
   const auto require = [&](const Entry& user, const std::string& name) {
     if (std::ranges::count(names, name) > 0) return;
+    if (std::ranges::count(simulator.spec.parameters(), name, &v1::Parameter::name) > 0) {
+      user.Fail(absl::StrCat("\"", name, "\" is a parameter, and is not in [metrics]; to use it ",
+                             "in the goal, give it another name with a formula in [derived]"));
+      return;
+    }
     user.Fail(absl::StrCat("\"", name, "\" is not in [metrics]",
                            simulator.driver != nullptr ? " or among the driver's outputs; " : "; ",
                            Suggest(name, names)));
