@@ -73,3 +73,4 @@ def test_hypervolumes_share_an_axis_only_if_they_share_their_reference(visit, cl
     visit("#/compare?a=one&b=wide")
     expect(page.get_by_role("status")).to_contain_text("different reference points")
     assert chart(page, "Hypervolume of wide")["wide"][-1] == [1, 30]
+    expect(cells(page, "Hypervolume")).to_have_text(["7 (not comparable)", "30 (not comparable)"])

@@ -35,7 +35,7 @@ def beam(client):
     session = client.create_session(
         "beam",
         {"width": ng.Real(0, 10), "metal": ng.Choice(["tin", "gold"])},
-        "random",
+        "como-cma-es",
         objectives={"mass": "minimize", "gain": "maximize"},
         thresholds={"mass": 6, "gain": 20},
         constraints={"stress": (None, 5)},
@@ -83,6 +83,8 @@ def test_a_click_or_a_key_gives_the_design_on_the_page_and_in_the_report(visit, 
     page = visit("#/sessions/beam")
     check(page)
     expect(column(page, "state")).to_have_text(["infeasible", *["completed"] * 5])
+    distribution = page.get_by_role("region", name="Distribution")
+    expect(distribution).to_contain_text("only one part of the front")
     open_report(page)
     check(page)
 

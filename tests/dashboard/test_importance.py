@@ -75,3 +75,30 @@ def test_the_page_asks_only_in_view_and_the_report_holds_the_answers(
     assert totals(page, "load") == pytest.approx({"b": 1, "a": 0, "idle": 0}, abs=0.05)
     open_report(page)
     check()
+
+
+def test_choices_integers_and_failures_are_not_misread(visit, client):
+    space = {"a": ng.Real(0, 1), "n": ng.Integer(1, 3), "metal": ng.Choice(["tin", "gold"])}
+    session = client.create_session("mixed", space, "sobol", seed=1)
+    trials = session.ask(32)
+    failed = [trial for trial in trials if trial["a"] > 0.9]
+    for trial in failed:
+        session.fail(trial, "no mesh")
+    session.tell_many(
+        [(t, 2 * t["a"] + t["n"] + 3 * (t["metal"] == "gold")) for t in trials if t["a"] <= 0.9]
+    )
+    page = visit("#/sessions/mixed")
+    section = page.get_by_role("region", name="Importance")
+    section.scroll_into_view_if_needed()
+    assert totals(page, "value")["metal"] > 0.5
+    expect(section).to_contain_text("Held fixed here, and so not rated: metal.")
+    near = section.get_by_role("table", name="near trial")
+    expect(near.locator("tbody tr")).to_have_count(2)
+
+    # The second pick comes before the answer to the first, and must not undo it.
+    section.get_by_label("Across").select_option("n")
+    section.get_by_label("Up").select_option("a")
+    expect(page.get_by_role("img", name="Contour")).to_have_text("value over n and a.")
+    assert sorted(chart(page, "Contour")["Failed"]) == sorted([t["n"], t["a"]] for t in failed)
+    # The pointer is nearest to n = 2, so the prediction must be the one there.
+    assert reading_at(page, 2.4, 0.5)[0] == pytest.approx(3, abs=0.1)

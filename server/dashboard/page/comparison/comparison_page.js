@@ -80,7 +80,7 @@ export function comparisonPage(ids) {
     const verdict = comparability(sides);
     fill(caveats, ...verdict.caveats.map((text) => html("p", { class: "notice warning" }, text)));
     caveats.hidden = verdict.caveats.length === 0;
-    fill(table, comparisonTable(sides, serverTime()));
+    fill(table, comparisonTable(sides, serverTime(), verdict));
     const versions = sessions.map(versionOf).join();
     if (versions !== plotted) plots.show(sides, verdict);
     plotted = versions;

@@ -58,9 +58,10 @@ const referenceLines = ({ objectives }) =>
  * @param {Side} side
  * @param {Side} other
  * @param {string} time
+ * @param {boolean} sameScale
  * @returns {Record<string, Child>} By the heading of its row.
  */
-function cellsOf(side, other, time) {
+function cellsOf(side, other, time, sameScale) {
   const { front, overview } = side;
   const { session, sample } = overview;
   const { spec, progress, budget } = session;
@@ -68,7 +69,7 @@ function cellsOf(side, other, time) {
   return {
     State: activityBadge(session, time),
     Best: outcomeOf(session),
-    Hypervolume: front && formatHypervolume(front),
+    Hypervolume: front && formatHypervolume(front) + (sameScale ? "" : " (not comparable)"),
     "Reference point": front && referenceLines(front),
     Goal: formatGoal(spec) + (spec.noisy ? ", noisy" : ""),
     "Subject to": conditionLines(side, other),
@@ -85,9 +86,10 @@ function cellsOf(side, other, time) {
 /**
  * @param {Side[]} sides
  * @param {string} time By the server's clock.
+ * @param {import("./comparability.js").Verdict} verdict
  */
-export function comparisonTable(sides, time) {
-  const columns = sides.map((side, i) => cellsOf(side, sides[1 - i], time));
+export function comparisonTable(sides, time, { sameScale }) {
+  const columns = sides.map((side, i) => cellsOf(side, sides[1 - i], time, sameScale));
   const headings = sides.map(({ overview }, i) =>
     html("th", { scope: "col", class: `keyed tint-${i}` }, sessionLink(overview.session.id)),
   );

@@ -3,7 +3,7 @@
 
 import { fill, html, section } from "../common/dom.js";
 import { counted, formatCount, shorten } from "../common/format.js";
-import { resultsOf } from "../common/goal.js";
+import { hasSeveralObjectives, resultsOf } from "../common/goal.js";
 import { inactiveParameters, withoutParameters } from "./active_variables.js";
 import { correlationPanel } from "./distribution_correlations.js";
 import {
@@ -39,6 +39,14 @@ const REMARKS = {
     " shape of the good results, from which a natural-gradient search would start.",
   "boolean-portfolio": " Its probabilities are shares of the best points so far, up to 32.",
 };
+
+const PART_OF_FRONT =
+  " The plots are about the search for only one part of the front, and jump when it turns to" +
+  " another.";
+
+/** @param {Snapshot} snapshot */
+const remarkOf = ({ overview, distribution }) =>
+  hasSeveralObjectives(overview.session.spec) ? PART_OF_FRONT : REMARKS[distribution.algorithm];
 
 /**
  * A sentence that says why no panel is shown.
@@ -87,7 +95,7 @@ export function distributionView() {
       const active = withoutParameters(snapshot, inactive);
       panels.forEach((panel) => panel.update(active));
       grid.hidden = shapes.every(({ element }) => element.hidden);
-      const remark = grid.hidden ? absenceOf(active) : REMARKS[snapshot.distribution.algorithm];
+      const remark = grid.hidden ? absenceOf(active) : remarkOf(snapshot);
       fill(summary, summaryOf(snapshot), remark, inactiveNote(inactive));
     },
     dispose: () => panels.forEach((panel) => panel.dispose()),

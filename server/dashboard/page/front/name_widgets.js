@@ -39,15 +39,26 @@ export function nameMenu(label, onChange) {
  */
 export function axisMenus(onChange) {
   let [x, y] = ["", ""];
-  const across = nameMenu("Across", (name) => onChange({ x: name, y: name === y ? x : y }));
-  const up = nameMenu("Up", (name) => onChange({ x: name === x ? y : x, y: name }));
-  return {
-    element: html("div", { class: "row" }, across.element, up.element),
-    /** @type {(names: string[], pair: {x: string, y: string}) => void} */
-    show(names, pair) {
-      ({ x, y } = pair);
-      across.show(names, x);
-      up.show(names, y);
-    },
-  };
+  /** @type {string[]} */
+  let offered = [];
+  const across = nameMenu("Across", (name) => pick({ x: name, y: name === y ? x : y }));
+  const up = nameMenu("Up", (name) => pick({ x: name === x ? y : x, y: name }));
+
+  /** @type {(names: string[], pair: {x: string, y: string}) => void} */
+  function show(names, pair) {
+    [offered, { x, y }] = [names, pair];
+    across.show(names, x);
+    up.show(names, y);
+  }
+
+  /**
+   * The plot may follow much later, and a second pick until then must not undo this one.
+   * @param {{x: string, y: string}} pair
+   */
+  function pick(pair) {
+    show(offered, pair);
+    onChange(pair);
+  }
+
+  return { element: html("div", { class: "row" }, across.element, up.element), show };
 }

@@ -11,10 +11,12 @@ import { BAND_COLORS, bandsOf, cellAt, contourImage, interpolate } from "./conto
 import { variableAxis } from "./variable_axis.js";
 
 /** @import { Chart } from "chart.js" */
-/** @import { Row } from "../front/trial_rows.js" */
+/** @import { Dimension, RowKind } from "../front/trial_rows.js" */
 /** @import { Trial } from "../server/messages.js" */
 /** @import { Snapshot } from "../sessions/session_view.js" */
 /** @import { Contour, Importance, Pair } from "./importance_messages.js" */
+/** @typedef {ReturnType<typeof variableAxis>} VariableAxis */
+/** @typedef {{id: string, kind: RowKind | "failed", values: number[]}} Row */
 
 const HINT = "Point at the map, or tap it, to read the prediction there.";
 const MAX_DENSITY = 2;
@@ -23,6 +25,7 @@ const MAX_DENSITY = 2;
 const MARKS = {
   Feasible: { pointStyle: "circle", pointRadius: 2.75, backgroundColor: "#ffffff", order: 1 },
   Infeasible: { pointStyle: "rect", pointRadius: 3.25, backgroundColor: "#f5a352", order: 2 },
+  Failed: { pointStyle: "triangle", pointRadius: 5, backgroundColor: "#eb4052", order: 1 },
   Center: { pointStyle: "rectRot", pointRadius: 7.5, backgroundColor: "#f085c3", order: 0 },
 };
 
@@ -52,6 +55,30 @@ function contourOf(contours, pair) {
   return { x: y, y: x, ...grids };
 }
 
+/**
+ * The model extends over the places where trials failed, so the map must show those trials.
+ * @param {Snapshot} snapshot
+ * @param {Dimension[]} dimensions
+ * @returns {Row[]}
+ */
+const failedRows = ({ overview: { sample } }, dimensions) =>
+  sample.ids.flatMap((id, i) =>
+    sample.states[i] === "TRIAL_STATE_FAILED"
+      ? { id, kind: "failed", values: dimensions.map(({ sampled }) => sampled[i] ?? NaN) }
+      : [],
+  );
+
+/** @type {(row: Row) => "Feasible" | "Infeasible" | "Failed"} */
+const kindOf = ({ kind }) =>
+  kind === "failed" ? "Failed" : kind === "infeasible" ? "Infeasible" : "Feasible";
+
+/**
+ * What the stripes mean. The server also marks the points whose nearest trial has failed.
+ * @param {Snapshot} snapshot
+ */
+const stripeMeaning = ({ overview: { session } }) =>
+  session.progress.failed === "0" ? "a limit breaks" : "a limit breaks or trials fail";
+
 /** @param {Contour} contour */
 function colorBar(contour) {
   const { valueAt } = bandsOf(contour);
@@ -72,18 +99,21 @@ function colorBar(contour) {
  * @param {Contour} contour
  * @param {Row[]} rows
  * @param {string} trialId
+ * @param {string} stripes What they mean.
  */
-function contourKeys(contour, rows, trialId) {
+function contourKeys(contour, rows, trialId, stripes) {
   const { isUnsure } = bandsOf(contour);
   const values = contour.values.map(Number);
   const breaks = values.some((value, i) => !Number.isNaN(value) && contour.feasible[i] === false);
   const unsure = values.some((value, i) => isUnsure(value, Number(contour.deviations[i])));
+  const kinds = new Set(rows.map(kindOf));
   /** @type {[isDrawn: boolean, style: string, text: string][]} */
   const keys = [
     [rows.some(({ id }) => id === trialId), "center", `Trial ${trialId}`],
-    [rows.some(({ kind }) => kind !== "infeasible"), "feasible", "Feasible"],
-    [rows.some(({ kind }) => kind === "infeasible"), "infeasible", "Infeasible"],
-    [breaks, "striped", "A limit breaks"],
+    [kinds.has("Feasible"), "feasible", "Feasible"],
+    [kinds.has("Infeasible"), "infeasible", "Infeasible"],
+    [kinds.has("Failed"), "failed", "Failed"],
+    [breaks, "striped", stripes[0].toUpperCase() + stripes.slice(1)],
     [unsure, "dotted", "The model is unsure"],
     [values.some(Number.isNaN), "blank", "A rule breaks"],
   ];
@@ -113,7 +143,7 @@ function caveats({ whole, trialId }, { x, y }, rows, variableCount) {
 
 /** @param {(pair: Pair) => void} onPair */
 export function contourCard(onPair) {
-  /** @type {{contour: Contour, metric: string, axes: ReturnType<typeof variableAxis>[]}} */
+  /** @type {{contour: Contour, metric: string, stripes: string, axes: VariableAxis[]}} */
   let shown;
   // Chart.js redraws on each move of the pointer, and painting is too slow for that.
   /** @type {{key: string, image: OffscreenCanvas} | undefined} */
@@ -133,9 +163,13 @@ export function contourCard(onPair) {
    */
   const locators = ({ scales }) =>
     [scales.x, scales.y].map((scale, i) => {
-      const { places, hasLevels } = shown.axes[i];
+      const { places, hasLevels, dimension } = shown.axes[i];
       const lines = places.map((place) => scale.getPixelForValue(place));
-      return (/** @type {number} */ pixel) => cellAt(lines, pixel, hasLevels);
+      /** @param {number} pixel Nothing lies between two integers, so the nearest is taken. */
+      const snap = (pixel) =>
+        scale.getPixelForValue(Math.round(Number(scale.getValueForPixel(pixel))));
+      return (/** @type {number} */ pixel) =>
+        cellAt(lines, dimension.whole ? snap(pixel) : pixel, hasLevels);
     });
 
   /** @param {Chart} drawn */
@@ -156,7 +190,7 @@ export function contourCard(onPair) {
 
   /** @type {(pointer: {x: number, y: number}, found: unknown, drawn: Chart) => void} */
   function read(pointer, _, drawn) {
-    const { contour, metric } = shown;
+    const { contour, metric, stripes } = shown;
     const [x, y] = locators(drawn).map((locate, i) => locate([pointer.x, pointer.y][i]));
     const [value, deviation, feasible] = [contour.values, contour.deviations, contour.feasible].map(
       (grid) => interpolate(grid.map(Number), contour.x.values.length, x, y),
@@ -168,7 +202,7 @@ export function contourCard(onPair) {
       return `${shortName(dimension.name, 24)} = ${text}`;
     });
     const prediction = `${formatNumber(value, 4)} ± ${formatNumber(deviation, 2)}`;
-    const limits = feasible < 0.5 ? ", and a limit breaks" : "";
+    const limits = feasible < 0.5 ? `, and ${stripes}` : "";
     const verdict = Number.isNaN(value)
       ? "a rule breaks"
       : `${shortName(metric, 24)} ≈ ${prediction}${limits}`;
@@ -179,8 +213,7 @@ export function contourCard(onPair) {
   function configure(rows, trialId) {
     const { axes } = shown;
     /** @param {Row} row */
-    const markOf = ({ id, kind }) =>
-      id === trialId ? "Center" : kind === "infeasible" ? "Infeasible" : "Feasible";
+    const markOf = (row) => (row.id === trialId ? "Center" : kindOf(row));
     /** @param {Row} row */
     function dotOf({ id, values }) {
       const [x, y] = values.map((value, i) =>
@@ -229,17 +262,17 @@ export function contourCard(onPair) {
         painted = undefined;
         fill(reading, HINT);
       }
-      shown = { contour, metric, axes };
+      shown = { contour, metric, stripes: stripeMeaning(snapshot), axes };
       /** @type {(value: number, i: number) => boolean} */
       const isOnMap = (value, i) =>
         value >= axes[i].places[0] && value <= Number(axes[i].places.at(-1));
       const dimensions = axes.map(({ dimension }) => dimension);
-      const all = trialRows(snapshot, dimensions, trials);
+      const all = [...trialRows(snapshot, dimensions, trials), ...failedRows(snapshot, dimensions)];
       const rows = all.filter(({ values }) => values.every(isOnMap));
       details.hidden = false;
       fill(heading, `Contour of ${shortName(metric, 40)}`);
       fill(bar, ...colorBar(contour));
-      fill(legend, ...contourKeys(contour, rows, trialId));
+      fill(legend, ...contourKeys(contour, rows, trialId, shown.stripes));
       fill(remark, caveats(importance, pair, all, snapshot.overview.sample.variableCount));
       chart.draw(() => configure(rows, trialId), `${metric} over ${pair.x} and ${pair.y}.`);
       return true;

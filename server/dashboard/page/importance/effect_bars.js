@@ -1,8 +1,8 @@
 // Shows the main and total effects in one region as bars, or says why the model was declined.
 
 import { html, svg } from "../common/dom.js";
-import { counted, formatNumber } from "../common/format.js";
-import { nameCell } from "../front/name_widgets.js";
+import { counted, formatNumber, shorten } from "../common/format.js";
+import { briefName, nameCell } from "../front/name_widgets.js";
 
 /** @import { Child } from "../common/dom.js" */
 /** @import { Effect, RegionEffects } from "./importance_messages.js" */
@@ -15,6 +15,23 @@ const lengthOf = (share) => `${100 * Math.min(Math.max(share, 0), 1)}%`;
  * @param {number} share
  */
 export const formatShare = (share) => `${Math.round(100 * share)}%`;
+
+/**
+ * A variable that has one value in the whole region, as a choice has near a trial, has an effect of
+ * zero there however much it matters. So it is named, and not rated.
+ * @param {Effect} effect
+ */
+const isHeld = ({ axis }) => axis?.values.length === 1;
+
+/** @param {RegionEffects | undefined} region */
+export const ratedEffects = (region) => region?.effects.filter((effect) => !isHeld(effect)) ?? [];
+
+/** @param {RegionEffects} region */
+function heldNote({ effects }) {
+  const names = effects.filter(isHeld).map(({ name }) => briefName(name));
+  const text = `Held fixed here, and so not rated: ${shorten(names.join(", "), 200)}.`;
+  return names.length > 0 && html("p", { class: "hint" }, text);
+}
 
 /** @param {string} cause In the server's words. */
 export const declined = (cause) => html("p", { class: "notice warning" }, `Declined: ${cause}.`);
@@ -48,7 +65,9 @@ function effectRow({ name, main, total, totalError }) {
 /** @param {RegionEffects} region */
 function qualityNote({ quality, resultsUsed, effects, deviation }) {
   if (quality === undefined) return false;
-  const held = `Model quality ${quality.toFixed(2)}, from ${counted(resultsUsed, "result")}`;
+  // Rounded down, so that only a perfect model reads as 1, and a declined one never as good enough.
+  const rounded = (Math.floor(100 * quality) / 100).toFixed(2);
+  const held = `Model quality ${rounded}, from ${counted(resultsUsed, "result")}`;
   const spread = ` The metric's standard deviation here is ${formatNumber(deviation, 3)}.`;
   const scale = "1 is perfect on held-out results, and 0 is no better than their mean";
   return html("p", { class: "hint" }, `${held}: ${scale}.`, effects.length > 0 && spread);
@@ -77,7 +96,8 @@ export function regionEffects(title, region) {
     "table",
     { class: "effects", "aria-label": title },
     html("thead", {}, head),
-    html("tbody", {}, ...region.effects.map(effectRow)),
+    html("tbody", {}, ...ratedEffects(region).map(effectRow)),
   );
-  return [heading, html("div", { class: "scroller" }, table), qualityNote(region)];
+  const list = html("div", { class: "scroller" }, table);
+  return [heading, list, heldNote(region), qualityNote(region)];
 }

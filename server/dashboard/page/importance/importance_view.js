@@ -8,7 +8,7 @@ import { nameMenu } from "../front/name_widgets.js";
 import { firstMemberId } from "../front/selection.js";
 import { plotGrid } from "../trials/sample_plots.js";
 import { contourCard } from "./contour_card.js";
-import { regionEffects } from "./effect_bars.js";
+import { ratedEffects, regionEffects } from "./effect_bars.js";
 import { curvePanels } from "./effect_curves.js";
 import { leewayTable } from "./leeway_table.js";
 
@@ -42,9 +42,9 @@ function metricNames({ session: { spec, bestTrial, nearestTrial }, sample }) {
  * @param {boolean} onlySaved Whether no other contours can be had than those that it holds.
  */
 function contourVariables({ whole, near, contours }, onlySaved) {
-  const effects = [...(whole?.effects ?? []), ...(near?.effects ?? [])];
+  const effects = [whole, near].flatMap(ratedEffects);
   const axes = onlySaved ? contours.flatMap(({ x, y }) => [x, y]) : effects.map(({ axis }) => axis);
-  return [...new Set(axes.flatMap((axis) => axis?.name ?? []))];
+  return [...new Set(axes.flatMap((axis) => (axis && axis.values.length > 1 ? axis.name : [])))];
 }
 
 /**
@@ -124,7 +124,7 @@ export function importanceView(source, selection) {
 
   function drawCurves() {
     const importance = answer?.importance;
-    const [far, close] = [importance?.whole, importance?.near].map((each) => each?.effects ?? []);
+    const [far, close] = [importance?.whole, importance?.near].map(ratedEffects);
     region.element.hidden = far.length === 0 || close.length === 0;
     const isNear = far.length === 0 || (region.value() === "near" && close.length > 0);
     const panels = curvePanels(snapshot.overview, importance?.metric ?? "", isNear ? close : far);

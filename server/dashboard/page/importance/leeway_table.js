@@ -1,7 +1,7 @@
 // Shows how far each variable may move from a trial before a limit breaks.
 
 import { html, svg } from "../common/dom.js";
-import { digitsWithin, formatBeside, formatNumber } from "../common/format.js";
+import { digitsWithin, formatNumber, MAX_DIGITS } from "../common/format.js";
 import { shortName } from "../common/names.js";
 import { nameCell } from "../front/name_widgets.js";
 import { variableDimension } from "../front/trial_rows.js";
@@ -18,23 +18,34 @@ const CAUSES = {
   LEEWAY_CAUSE_LIMIT: { tone: "bad", text: (limit) => `then ${limit} breaks` },
   LEEWAY_CAUSE_RULE: { tone: "bad", text: (rule) => `then the rule ${rule} breaks` },
   LEEWAY_CAUSE_BOUND: { tone: "", text: () => "its bound" },
-  LEEWAY_CAUSE_UNKNOWN: { tone: "warning", text: (limit) => `then ${limit} is unknown` },
+  LEEWAY_CAUSE_UNKNOWN: { tone: "warning", text: (limit) => `then ${limit} is uncertain` },
 };
+
+/**
+ * A trial at a limit is very near to one end, and must not seem to lie on it or beyond it.
+ * @type {(numbers: number[], digits: number) => number}
+ */
+function digitsToTellApart(numbers, digits) {
+  const texts = new Set(numbers.map((number) => formatNumber(number, digits)));
+  const isEnough = texts.size === new Set(numbers).size || digits >= MAX_DIGITS;
+  return isEnough ? digits : digitsToTellApart(numbers, digits + 1);
+}
 
 /**
  * @param {Overview} overview
  * @param {Leeway} leeway
  */
 function leewayRow(overview, { name, value, lower, upper }) {
-  const { format, log, labels } = variableDimension(overview, name);
+  const { log, labels } = variableDimension(overview, name);
   /** @param {number} number An option's index, a bit or a spin. */
   const labelOf = (number) => labels[Math.max(number, 0)];
   const span = { lower: lower.value, upper: upper.value };
-  const digits = span.lower < span.upper ? digitsWithin(span, 4) : 5;
+  const fewest = span.lower < span.upper ? digitsWithin(span, 5) : 5;
+  const digits = digitsToTellApart([lower.value, value, upper.value], fewest);
   /** @param {LeewayEnd} end */
   function endCell(end) {
     const isBound = end.cause === "LEEWAY_CAUSE_BOUND";
-    const text = isBound ? formatNumber(end.value, 12) : formatBeside(end.value, [value], digits);
+    const text = formatNumber(end.value, isBound ? 12 : digits);
     const cause = CAUSES[end.cause]?.text(shortName(end.limit, 40));
     const reading = html("code", {}, labelOf(end.value) ?? text);
     return html("td", {}, reading, html("p", { class: "hint" }, cause));
@@ -52,7 +63,8 @@ function leewayRow(overview, { name, value, lower, upper }) {
     stop(upper, "100%"),
     svg("circle", { cx: x, cy: "50%", r: 4 }),
   );
-  const middle = html("td", {}, html("code", {}, labelOf(value) ?? format(value)), gauge);
+  const now = labelOf(value) ?? formatNumber(value, digits);
+  const middle = html("td", {}, html("code", {}, now), gauge);
   return html("tr", {}, nameCell(name), endCell(lower), middle, endCell(upper));
 }
 

@@ -21,7 +21,7 @@ export function variableAxis(overview, { name, values, log }) {
   const { labels, whole } = dimension;
   const hasLevels = labels.length > 0;
   const places = hasLevels ? values.map((value) => Math.max(value, 0)) : values;
-  const margin = hasLevels ? 0.5 : 0;
+  const margin = hasLevels || whole ? 0.5 : 0;
   const range = { min: places[0] - margin, max: places[places.length - 1] + margin };
   const stride = Math.ceil(places.length / MAX_LABELS);
   // Chart.js would round the ends of the axis outward, or leave a narrow plot with a single tick.
