@@ -1,7 +1,9 @@
 // Finds a variable's own effect from the changes of the metric when that variable alone is drawn
 // again. The curve g is the piecewise linear function that minimizes the sum of
 //
-//   (change - (g(new value) - g(old value)))^2.
+//   (change - (g(new value) - g(old value)))^2,
+//
+// plus a penalty on roughness, without which the interactions would leave sampling noise in it.
 //
 // For independent variables, g is the metric's mean over the others, up to a constant. Under rules
 // that mean would also show the effects of the variables that this one is tied to, and g does not.
