@@ -15,6 +15,7 @@
 #include "server/importance/importance_view.h"
 #include "server/query/session_view.h"
 #include "server/records/history.h"
+#include "server/records/stored_records.h"
 
 namespace natgrad::server {
 namespace {
@@ -102,10 +103,7 @@ ImportanceReader::~ImportanceReader() = default;
 absl::StatusOr<v1::Importance> ImportanceReader::Read(StoreReader& store, const SessionRow& row,
                                                       const v1::GetImportanceRequest& request) {
   NATGRAD_ASSIGN_OR_RETURN(const v1::Session session, ViewSession(store, row));
-  if (!request.session_uid().empty() && request.session_uid() != session.uid()) {
-    return FieldError("session_uid", "the session was deleted, and another now has its name",
-                      absl::StatusCode::kNotFound);
-  }
+  NATGRAD_RETURN_IF_ERROR(RequireSameUid(session.uid(), request.session_uid()));
   NATGRAD_RETURN_IF_ERROR(CheckNameLength("metric", request.metric()));
   const v1::Spec& spec = session.spec();
   NATGRAD_ASSIGN_OR_RETURN(const SpaceCodec codec, SpaceCodec::Create(spec));
