@@ -69,9 +69,9 @@ def sobol_g(*weights: float) -> Callable[[Array], Array]:
 
 
 def borehole(x: Array) -> Array:
-    well, reach, upper_flow, upper_head, lower_flow, lower_head, length, conductivity = x
-    logarithm = np.log(reach / well)
-    drag = 2 * length * upper_flow / (logarithm * well**2 * conductivity) + upper_flow / lower_flow
+    bore, reach, upper_flow, upper_head, lower_flow, lower_head, length, conductivity = x
+    logarithm = np.log(reach / bore)
+    drag = 2 * length * upper_flow / (logarithm * bore**2 * conductivity) + upper_flow / lower_flow
     return np.asarray(2 * np.pi * upper_flow * (upper_head - lower_head) / (logarithm * (1 + drag)))
 
 
@@ -137,6 +137,58 @@ def branin(x: Array) -> Array:
     return np.asarray(valley**2 + 10 * (1 - 1 / (8 * np.pi)) * np.cos(x[0]) + 10)
 
 
+def shifted_g(weights: Sequence[float], kinks: Sequence[float]) -> Callable[[Array], Array]:
+    """Sobol's g function with its kinks off the center."""
+    pairs = list(enumerate(zip(weights, kinks, strict=True)))
+    return lambda x: np.prod(
+        [(abs(x[i] - at) / (at * at - at + 0.5) + a) / (1 + a) for i, (a, at) in pairs], 0
+    )
+
+
+def distances(x: Array) -> Array:
+    aligned = 3 * abs(x[0] - 0.3) + 2 * abs(x[1] - 0.64) + abs(x[2] - 0.2)
+    return np.asarray(aligned + 2 * abs(x[3] - 0.5 * x[0] - 0.3))
+
+
+def worst_case(x: Array) -> Array:
+    return np.asarray(np.max([2 * x[0] + x[1], 2 - 2 * x[0] + x[2] ** 2, 1.5 * x[3] + 1 - x[1]], 0))
+
+
+def dixon_price(x: Array) -> Array:
+    return np.asarray((x[0] - 1) ** 2 + np.arange(2, len(x) + 1) @ (2 * x[1:] ** 2 - x[:-1]) ** 2)
+
+
+def styblinski(x: Array) -> Array:
+    return np.asarray(1 / np.arange(1, len(x) + 1) @ (x**4 - 16 * x**2 + 5 * x))
+
+
+def resonance(x: Array) -> Array:
+    return np.asarray(-x[2] / np.hypot(1 - x[0] * x[1], x[3] * x[0]))
+
+
+def ratio(x: Array) -> Array:
+    return np.asarray((x[0] * x[1] / x[2] - 1.3) ** 2 + 0.5 * x[3] * x[0] + np.exp(-3 * x[4]))
+
+
+def well(x: Array) -> Array:
+    bowl = 6 * (x[0] - 0.4) ** 2 + 3 * (x[1] - 0.7) ** 2 + 2 * (x[2] - x[0]) ** 2
+    return np.asarray(-np.exp(-bowl - 0.5 * x[3]))
+
+
+def penalties(x: Array) -> Array:
+    excess = 10 * np.maximum(0, 1 / (x[0] * x[3] + 0.3) - 1.5) + 3 * np.maximum(0, 0.6 - x[1])
+    return np.asarray(x[0] + x[1] * x[2] + excess)
+
+
+def log_bowl(x: Array) -> Array:
+    bowl = 4 * (x[0] - 0.3) ** 2 + 2 * (x[1] - 0.6) ** 2 + (x[2] - x[3]) ** 2
+    return np.asarray(np.log(0.01 + bowl))
+
+
+def waves(x: Array) -> Array:
+    return np.asarray(np.sin(4 * x[0] + 2 * x[1]) * (1 + x[2]) + x[3] * np.cos(5 * x[4]))
+
+
 def robot_arm(x: Array) -> Array:
     return np.asarray(np.abs(np.sum(x[4:] * np.exp(1j * np.cumsum(x[:4], axis=0)), axis=0)))
 
@@ -152,6 +204,32 @@ def filter_loss(x: Array) -> Array:
     resistance, capacitance, stages, kind = x[:4]
     turn = 2e3 * np.pi * resistance * capacitance * np.array([1, 0.5, 2])[kind.astype(int)]
     return np.asarray(np.abs(10 * stages * np.log10(1 + turn**2) - 20))
+
+
+def cantilever(x: Array) -> Array:
+    """The deflection of its tip under two loads."""
+    width, height, length, modulus, across, down = x
+    bending = np.hypot(down / height**2, across / width**2)
+    return np.asarray(4 * length**3 / (modulus * width * height) * bending)
+
+
+def oscillator(x: Array) -> Array:
+    """The margin of an undamped spring against yielding under a rectangular pulse."""
+    mass, first, second, reach, force, duration = x
+    swing = 2 * force / (first + second) * np.sin(np.sqrt((first + second) / mass) * duration / 2)
+    return np.asarray(3 * reach - np.abs(swing))
+
+
+def hartmann(x: Array) -> Array:
+    widths = np.array([[3, 10, 30], [0.1, 10, 35], [3, 10, 30], [0.1, 10, 35]])
+    centers = [[3689, 1170, 2673], [4699, 4387, 7470], [1091, 8732, 5547], [381, 5743, 8828]]
+    steps = x[:3] - 1e-4 * np.array(centers)[:, :, None]
+    return np.asarray(-np.array([1, 1.2, 3, 3.2]) @ np.exp(-(widths[:, :, None] * steps**2).sum(1)))
+
+
+def gear_train(x: Array) -> Array:
+    """The square of its ratio's distance from a target."""
+    return np.asarray((1 / 6.931 - x[0] * x[1] / (x[2] * x[3])) ** 2)
 
 
 UNIT = (0, 1)
@@ -172,6 +250,20 @@ PROBLEMS = {
     "heavy-tail": Problem(heavy_tail, box(*[UNIT] * 5)),
     "ackley": Problem(ackley, box(*[(-10, 10)] * 4)),
     "branin": Problem(branin, box((-5, 10), (0, 15), UNIT, UNIT)),
+    "shifted-g-6": Problem(shifted_g(
+        (0, 0.7, 2, 6, 50, 50), (0.37, 0.62, 0.44, 0.7, 0.3, 0.55)), box(*[UNIT] * 6)),
+    "shifted-g-5": Problem(shifted_g(
+        (0.4, 1, 1, 5, 20), (0.31, 0.58, 0.73, 0.4, 0.6)), box(*[UNIT] * 5)),
+    "distances": Problem(distances, box(*[UNIT] * 6)),
+    "worst-case": Problem(worst_case, box(*[UNIT] * 5)),
+    "dixon-price": Problem(dixon_price, box(*[(-3, 4)] * 5)),
+    "styblinski": Problem(styblinski, box(*[(-5, 4.5)] * 6)),
+    "resonance": Problem(resonance, box((0.5, 2), (0.5, 2), (1, 2), (0.2, 0.6), UNIT)),
+    "ratio": Problem(ratio, box(*[(0.5, 2)] * 6)),
+    "well": Problem(well, box(*[UNIT] * 6)),
+    "penalties": Problem(penalties, box(*[UNIT] * 5)),
+    "log-bowl": Problem(log_bowl, box(*[UNIT] * 5)),
+    "waves": Problem(waves, box(*[UNIT] * 7)),
     "piston": Problem(piston, box(
         (30, 60), (0.005, 0.02), (0.002, 0.01), (1000, 5000), (9e4, 11e4), (290, 296), (340, 360)),
         held_out=True),
@@ -184,5 +276,11 @@ PROBLEMS = {
     "filter": Problem(filter_loss, [
         Range(1e2, 1e4, "log"), Range(1e-8, 3e-7, "log"), Range(1, 4, "integer"),
         Range(0, 2, "choice"), Range(0, 1)], held_out=True),
+    "cantilever": Problem(cantilever, box(
+        (2, 4), (2, 5), (80, 120), (2.6e7, 3.2e7), (300, 700), (800, 1200)), held_out=True),
+    "oscillator": Problem(oscillator, box(
+        (0.5, 1.5), (0.5, 1.5), (0.05, 0.15), (0.4, 0.6), (0.5, 1.5), (0.5, 2)), held_out=True),
+    "hartmann": Problem(hartmann, box(*[UNIT] * 5), held_out=True),
+    "gear-train": Problem(gear_train, box(*[(20, 60)] * 4), held_out=True),
 }
 # fmt: on

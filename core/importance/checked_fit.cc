@@ -14,11 +14,11 @@
 namespace natgrad::importance {
 namespace {
 
-// On the tuning problems of bench/importance.py, a lower threshold let through total effects that
-// were off by more than 0.08, and a higher one declined right ones.
+// An answer needs this quality, and standard errors of at most these, in the whole space and near
+// the trial. On the tuning problems of bench/importance.py, looser gates let through many total
+// effects that were off by more than 0.08, and stricter ones declined mostly right ones.
 constexpr double kLeastQuality = 0.8;
-// On the same problems, the effects near the best trial that were off by more than 0.08 all had a
-// greater standard error than this.
+constexpr double kMostError = 0.05;
 constexpr double kMostNearError = 0.025;
 
 // A model of the whole space takes at most this many results, which bounds its time. A model of a
@@ -27,11 +27,18 @@ constexpr int kMostResults = 300;
 constexpr int kNearResultsPerCoordinate = 12;
 constexpr int kLeastNearCapacity = 150;
 
-// These gates are judgements, and were not tuned. A model needs more results than a linear one has
+// An expansion's results may lie this many times closer together than a process's. The limits on
+// them and on the coordinates and options bound its time.
+constexpr double kExpansionDensity = 15;
+constexpr int kMostExpansionResults = 200;
+constexpr int kMostExpansionCoordinates = 20;
+constexpr int kMostExpansionOptions = 40;
+
+// These gates are judgements. A model needs more results than a linear one has
 // coefficients, and at least kFewestResults. The results must span kLeastSpan of the middle 90% of
 // each coordinate, and failures may be nearest to kMostFailedShare of the region.
 constexpr int kFewestResults = 10;
-constexpr double kLeastSpan = 0.5;
+constexpr double kLeastSpan = 0.4;
 constexpr double kMostFailedShare = 0.5;
 constexpr int kFailureSites = 256;
 
@@ -89,6 +96,14 @@ int Capacity(const RegionSites& region, double work) {
   return AffordableResults(region.width < 1 ? near : kMostResults, dimension, work);
 }
 
+bool SuitsExpansion(const Sites& results, const SiteMetric& metric) {
+  double options = 0;
+  for (int i = 0; i < results.cols(); ++i) {
+    if (metric.unordered[i]) options += results.col(i).maxCoeff() + 1;
+  }
+  return results.cols() <= kMostExpansionCoordinates && options <= kMostExpansionOptions;
+}
+
 // `full` says whether the model had room for no more results.
 Refusal PoorModel(double quality, bool full, const RegionSites& region) {
   const char* caveat = full ? ", unless the metric is too rough or too noisy for any model" : "";
@@ -102,10 +117,10 @@ Refusal PoorModel(double quality, bool full, const RegionSites& region) {
 }  // namespace
 
 CheckedFit FitAndCheck(const MetricResults& results, const RegionSites& region,
-                       const SiteCoordinates& coordinates, bool noisy, double work) {
+                       const SiteCoordinates& coordinates, const FitSettings& settings) {
   const SiteMetric& metric = results.metric();
   const int dimension = region.sites.cols();
-  const int capacity = Capacity(region, work);
+  const int capacity = Capacity(region, settings.work);
   const std::vector<int> rows =
       SelectResults(results.sites(), region.sites, region.width, metric, capacity);
   const Sites sites = results.sites()(rows, Eigen::indexing::all);
@@ -138,9 +153,18 @@ CheckedFit FitAndCheck(const MetricResults& results, const RegionSites& region,
                   region);
   }
 
-  const Noise noise = noisy ? Noise::kExpected : exhausted ? Noise::kNone : Noise::kUnlikely;
-  CheckedFit fit{.model = FitRegionModel(sites, values, region.sites, metric,
-                                         {.noise = noise, .width = region.width, .work = work})};
+  const Noise noise = settings.noisy ? Noise::kExpected
+                      : exhausted    ? Noise::kNone
+                                     : Noise::kUnlikely;
+  RegionFitSettings fit_settings{.noise = noise, .width = region.width, .work = settings.work};
+  if (settings.expansion && noise == Noise::kUnlikely && SuitsExpansion(results.sites(), metric)) {
+    const std::vector<int> dense =
+        SelectResults(results.sites(), region.sites, region.width / kExpansionDensity, metric,
+                      kMostExpansionResults);
+    fit_settings.dense_results = results.sites()(dense, Eigen::indexing::all);
+    fit_settings.dense_values = results.values()(dense);
+  }
+  CheckedFit fit{.model = FitRegionModel(sites, values, region.sites, metric, fit_settings)};
   if (fit.model->quality < kLeastQuality) {
     fit.refusal = PoorModel(fit.model->quality, sites.rows() == capacity, region);
   }
@@ -149,7 +173,7 @@ CheckedFit FitAndCheck(const MetricResults& results, const RegionSites& region,
 
 std::optional<Refusal> CheckErrors(const std::vector<Effect>& effects, const RegionSites& region) {
   const Effect& worst = *std::ranges::max_element(effects, {}, &Effect::total_error);
-  if (region.width == 1 || worst.total_error <= kMostNearError) return std::nullopt;
+  if (worst.total_error <= (region.width < 1 ? kMostNearError : kMostError)) return std::nullopt;
   return Refusal{Refusal::Kind::kPoorModel,
                  absl::StrFormat("the model leaves the effect of %s uncertain by %.2f; %s",
                                  worst.name, worst.total_error, Remedy(region))};

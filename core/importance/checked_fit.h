@@ -23,12 +23,17 @@ struct CheckedFit {
   std::optional<Refusal> refusal = {};
 };
 
-// `work` is in the units of LikelihoodWork.
-CheckedFit FitAndCheck(const MetricResults& results, const RegionSites& region,
-                       const SiteCoordinates& coordinates, bool noisy, double work);
+struct FitSettings {
+  bool noisy = false;
+  double work = 0;         // For the Gaussian processes, in the units of LikelihoodWork.
+  bool expansion = false;  // Whether to try a sparse expansion too.
+};
 
-// Declines a small region's effects if they are too uncertain. Its held-out test rests on a few
-// clusters, so a good quality alone says too little there.
+CheckedFit FitAndCheck(const MetricResults& results, const RegionSites& region,
+                       const SiteCoordinates& coordinates, const FitSettings& settings);
+
+// Declines effects that are too uncertain. The held-out test may rest on a few results, so a good
+// quality alone says too little.
 std::optional<Refusal> CheckErrors(const std::vector<Effect>& effects, const RegionSites& region);
 
 }  // namespace natgrad::importance

@@ -45,7 +45,7 @@ RegionEffects EffectsOf(const CheckedFit& fit, double scale, const Region& regio
   RegionEffects found{.refusal = fit.refusal};
   if (!fit.model) return found;
   found.quality = fit.model->quality;
-  found.results_used = fit.model->process.result_count();
+  found.results_used = fit.model->surrogate->result_count();
   if (fit.refusal) return found;
   EstimateEffects(*fit.model, scale, region, coordinates, found);
   found.refusal = CheckErrors(found.effects, sites);
@@ -198,7 +198,9 @@ Analysis::Analysis(const Trials& trials) {
   const MetricResults results(sites, trials.values, coordinates.metric());
   const auto fit = [&](const RegionSites& region, const char* if_one_point) {
     if (IsOnePoint(region.sites)) return CheckedFit{.refusal = Unsuited(if_one_point)};
-    return FitAndCheck(results, region, coordinates, trials.noisy, kWorkOfRegion);
+    return FitAndCheck(
+        results, region, coordinates,
+        {.noisy = trials.noisy, .work = kWorkOfRegion, .expansion = region.width == 1});
   };
   CheckedFit whole_fit = fit(whole_sites, "the rules let no variable change");
   CheckedFit near_fit = fit(near_sites, "no variable can change by a little at the trial");

@@ -23,8 +23,9 @@ LimitModel::LimitModel(const LimitedMetric& limit, MetricResults results, const 
       results_(std::move(results)),
       lower_(limit.lower / results_.scale()),
       upper_(limit.upper / results_.scale()) {
-  CheckedFit of_whole = FitAndCheck(results_, whole, coordinates, noisy, work / 2);
-  CheckedFit of_near = FitAndCheck(results_, near, coordinates, noisy, work / 2);
+  CheckedFit of_whole =
+      FitAndCheck(results_, whole, coordinates, {.noisy = noisy, .work = work / 2});
+  CheckedFit of_near = FitAndCheck(results_, near, coordinates, {.noisy = noisy, .work = work / 2});
   if (!of_whole.refusal) whole_ = std::move(of_whole.model);
   near_ = std::move(of_near.model);
   // A poor model of the box still serves a limit that is far from binding. But its own idea of
@@ -35,7 +36,7 @@ LimitModel::LimitModel(const LimitedMetric& limit, MetricResults results, const 
     return;
   }
   const Eigen::ArrayXd means =
-      (near_ ? near_ : whole_)->process.Means(near.sites.topRows(kVariationSites));
+      (near_ ? near_ : whole_)->surrogate->Means(near.sites.topRows(kVariationSites));
   const double variation = std::sqrt((means - means.mean()).square().mean());
   const double magnitude = std::min(std::abs(lower_), std::abs(upper_));
   // A metric whose limit is far from zero may still vary in its fifth digit alone.

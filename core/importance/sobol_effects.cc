@@ -71,7 +71,7 @@ double ErrorOfTotal(const RegionModel& model, const Sites& sites, const Move& mo
   Sites both(2 * count, sites.cols());
   both << sites.topRows(count), sites.topRows(count);
   both.bottomRows(count)(Eigen::indexing::all, move.coordinates) = move.values.topRows(count);
-  const Eigen::MatrixXd covariance = model.process.Covariance(both);
+  const Eigen::MatrixXd covariance = model.surrogate->Covariance(both);
 
   const Eigen::ArrayXd change = changes.head(count);
   const Eigen::ArrayXd offset = offsets.head(count);
@@ -101,7 +101,7 @@ void EstimateEffects(const RegionModel& model, double scale, const Region& regio
     draws.push_back({ValuesAt(region.points(), position), ValuesAt(redrawn.points, position),
                      std::move(redrawn.swapped)});
   }
-  const Eigen::ArrayXXd means = model.process.MeansAfterMoves(sites, moves);
+  const Eigen::ArrayXXd means = model.surrogate->MeansAfterMoves(sites, moves);
   const double average = means.col(0).mean();
   const Eigen::ArrayXd offsets = means.col(0) - average;
   const double variance = offsets.square().mean();

@@ -56,6 +56,58 @@ def test_ishigami_after_a_search_with_five_digits(client):
     assert (found.metric, found.trial.id) == ("value", session.best().id)
 
 
+def test_a_polynomial_is_recovered_from_a_valley_and_a_few_other_results(client):
+    def function(a, b, c, d):
+        return 30 * (b - a * a) ** 2 + 3 * (c - d * d) ** 2 + a
+
+    random = np.random.default_rng(1)
+    a, d = random.uniform(0.4, 0.7, (2, 50))
+    valley = np.array([a, a * a, d * d, d]).T + random.normal(0, 0.02, (50, 4))
+    session = client.create_session("s", dict.fromkeys("abcd", UNIT))
+    session.import_trials(
+        ng.Result(dict(zip("abcd", p, strict=True)), float(f"{function(*p):.5g}"))
+        for p in [*valley, *random.random((6, 4))]
+    )
+    grid = function(*np.meshgrid(*[(np.arange(24) + 0.5) / 24] * 4, indexing="ij", sparse=True))
+    expected = {name: grid.var(axis).mean() / grid.var() for axis, name in enumerate("abcd")}
+    assert session.importance().total == approx(expected, abs=0.01)
+
+
+def test_a_product_of_kinks_is_recovered_from_results_along_one_kink(client):
+    def function(a, b, kind):
+        return abs(a - 0.37) * (0.2 + abs(b - 0.62)) * (1 + kind)
+
+    random = np.random.default_rng(1)
+    session = client.create_session("s", {**SQUARE, "kind": ng.Choice([0, 1])})
+    session.import_trials(
+        ng.Result({"a": a, "b": (b := random.random()), "kind": k % 2}, function(a, b, k % 2))
+        for k, a in enumerate([*random.normal(0.37, 0.01, 50), *random.uniform(0.1, 0.8, 20)])
+    )
+    steps = (np.arange(200) + 0.5) / 200
+    grid = function(*np.meshgrid(steps, steps, [0, 1], indexing="ij"))
+    expected = {name: grid.var(i).mean() / grid.var() for i, name in enumerate(["a", "b", "kind"])}
+    assert session.importance().total == approx(expected, abs=0.01)
+
+
+def test_a_good_quality_does_not_excuse_uncertain_effects(client):
+    session = evaluated(client, CUBE, lambda a, b, c: abs(a - b) + 0.3 * c, 20)
+    found = session.importance()
+    assert (found.refusal, found.total) == ("poor_model", {})
+    assert found.quality > 0.8
+    assert "uncertain by" in found.refusal_message
+
+
+def test_interactions_under_a_rule_leave_no_noise_in_a_curve(client):
+    space = {"width": ng.Real(10, 150), "cc": ng.Real(0.5, 5), "a": UNIT}
+
+    def function(width, cc, a):
+        return width * a / cc
+
+    found = evaluated(client, space, function, rules=["width + 20*cc <= 170"]).importance()
+    steps = np.diff(found.curves["width"].means)
+    assert np.abs(np.diff(steps, 2)).max() < 0.1 * steps.mean()
+
+
 def test_each_kind_of_flat_variable_is_drawn_on_its_own_scale(client):
     space = {
         "r": ng.Real(1, 1e4, log=True),

@@ -41,10 +41,6 @@ Eigen::VectorXd AnovaProcess::Whiten(Eigen::MatrixXd& covariances) const {
   return (1 - TransposedProduct(covariances, whitened_ones_).array()) / whitened_ones_.norm();
 }
 
-Eigen::ArrayXd AnovaProcess::Means(const Sites& sites) const {
-  return MeansAfterMoves(sites, {}).col(0);
-}
-
 Predictions AnovaProcess::Predict(const Sites& sites) const {
   Eigen::MatrixXd covariances = kernel_.Between(sites_, sites);
   const Eigen::ArrayXd means = WarpedMeans(covariances);

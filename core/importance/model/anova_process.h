@@ -7,13 +7,9 @@
 #include <span>
 
 #include "core/importance/model/anova_kernel.h"
+#include "core/importance/model/surrogate.h"
 
 namespace natgrad::importance {
-
-struct Predictions {
-  Eigen::ArrayXd means;
-  Eigen::ArrayXd deviations;  // Of a new result, so they include the noise.
-};
 
 // A result to be predicted from those alone that lie at least a distance away from it.
 struct HeldOutBall {
@@ -21,22 +17,18 @@ struct HeldOutBall {
   double squared_radius = 0;
 };
 
-class AnovaProcess {
+class AnovaProcess final : public Surrogate {
  public:
   AnovaProcess(Sites sites, const Eigen::VectorXd& values, AnovaKernel kernel);
 
-  int result_count() const { return sites_.rows(); }
-
-  // `sites` is not empty in any of these.
-  Eigen::ArrayXd Means(const Sites& sites) const;
-  Predictions Predict(const Sites& sites) const;
+  int result_count() const override { return sites_.rows(); }
+  Predictions Predict(const Sites& sites) const override;
 
   // The posterior covariance of the function, with the warp linearized.
-  Eigen::MatrixXd Covariance(const Sites& sites) const;
+  Eigen::MatrixXd Covariance(const Sites& sites) const override;
 
-  // Column 0 has the means at `sites`, and column 1 + i those after moves[i]. A move costs time
-  // only for the coordinates that it changes.
-  Eigen::ArrayXXd MeansAfterMoves(const Sites& sites, std::span<const Move> moves) const;
+  // A move costs time only for the coordinates that it changes.
+  Eigen::ArrayXXd MeansAfterMoves(const Sites& sites, std::span<const Move> moves) const override;
 
   // The prediction for each ball's result, with the kernel as it is. It is infinite if too few
   // results lie outside the ball.

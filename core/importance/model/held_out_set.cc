@@ -1,6 +1,9 @@
 #include "core/importance/model/held_out_set.h"
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
+#include <numeric>
 #include <utility>
 
 namespace natgrad::importance {
@@ -12,6 +15,10 @@ constexpr double kLeastCellShare = 0.3;
 // A ball is smaller than its cell's mean distance by this factor, so that in a discrete space the
 // neighbours at exactly that distance stay.
 constexpr double kBallShrinkage = 0.999;
+
+// A fold withholds many balls at once, so their radii are only this share. With whole cells, right
+// expansions failed the test on the tuning problems of bench/importance.py.
+constexpr double kFoldBallShare = 0.3;
 
 struct Cells {
   Eigen::ArrayXd apart;      // For each result, how many of the region's sites are nearest to it.
@@ -64,6 +71,30 @@ double HeldOutSet::MeanSquaredError(const AnovaProcess& process) const {
     }
   }
   return error;
+}
+
+std::vector<HeldOutFold> HeldOutSet::Folds(const Sites& results, int count) const {
+  const Eigen::ArrayXd weights = held_out_weights_ + known_weights_;
+  std::vector<int> order(weights.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](int j) { return weights[j]; });
+  std::vector<HeldOutFold> folds;
+  for (int first = 0; first < std::min<int>(count, order.size()); ++first) {
+    std::vector<int> held;
+    for (int k = first; k < std::ssize(order); k += count) held.push_back(order[k]);
+    Eigen::ArrayXd room = Eigen::ArrayXd::Ones(results.rows());
+    for (const int j : held) {
+      room = room.min(metric_.SquaredDistances(results, balls_[j].site) -
+                      kFoldBallShare * kFoldBallShare * balls_[j].squared_radius);
+    }
+    std::vector<int> training;
+    for (int j = 0; j < results.rows(); ++j) {
+      if (room[j] > 0) training.push_back(j);
+    }
+    folds.push_back(
+        {sites_(held, Eigen::indexing::all), values_(held), weights(held), std::move(training)});
+  }
+  return folds;
 }
 
 }  // namespace natgrad::importance

@@ -13,6 +13,14 @@
 
 namespace natgrad::importance {
 
+// Some of the representatives, and the results from which a model is to predict them.
+struct HeldOutFold {
+  Sites sites;
+  Eigen::ArrayXd values;
+  Eigen::ArrayXd weights;  // Those of all folds sum to 1.
+  std::vector<int> training_rows;
+};
+
 class HeldOutSet {
  public:
   // `region` is a sample of the region. Unless `noisy`, a site that is a result's own needs no
@@ -24,10 +32,17 @@ class HeldOutSet {
   // been given these.
   const std::vector<int>& representatives() const { return representatives_; }
 
+  const SiteMetric& metric() const { return metric_; }
+
   // The weighted variance of the results' values.
   double variance() const { return variance_; }
 
   double MeanSquaredError(const AnovaProcess& process) const;
+
+  // For a model that must be fitted again. Deals the representatives into at most `count` folds of
+  // similar weight, and withholds from each those of `results` that lie close to its
+  // representatives.
+  std::vector<HeldOutFold> Folds(const Sites& results, int count) const;
 
  private:
   SiteMetric metric_;

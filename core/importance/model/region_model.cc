@@ -4,9 +4,11 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <optional>
 #include <utility>
 #include <vector>
 
+#include "core/importance/expansion/expansion_model.h"
 #include "core/importance/model/held_out_set.h"
 #include "core/support/random.h"
 
@@ -36,6 +38,10 @@ constexpr int kCoarseSurplus = 3;
 
 // No further candidate is fitted once one has this quality.
 constexpr double kAmpleQuality = 0.9999;
+// An expansion is not tried beside a process of this quality. It is given up once its held-out
+// error is this share of the variance, since it would be declined anyway.
+constexpr double kQualityWithoutExpansion = 0.998;
+constexpr double kMostExpansionError = 0.2;
 // A quality below this is reported as this.
 constexpr double kWorstQuality = -1;
 
@@ -81,10 +87,9 @@ struct TestedModel {
   double error;  // The sum of the held-out and the posterior mean squared errors.
 };
 
-TestedModel Test(AnovaProcess process, const HeldOutSet& test_set, const Sites& sites,
-                 bool whole_space) {
-  const auto [means, deviations] = process.Predict(sites);
-  const double held_out = test_set.MeanSquaredError(process);
+TestedModel Test(std::shared_ptr<const Surrogate> surrogate, double held_out,
+                 const HeldOutSet& test_set, const Sites& sites, bool whole_space) {
+  const auto [means, deviations] = surrogate->Predict(sites);
   const double expected = deviations.square().mean();
   // A model must not gain quality by predicting more variance than the results show. But the
   // results that stand for a small region lie mostly at its center, and show too little.
@@ -92,7 +97,7 @@ TestedModel Test(AnovaProcess process, const HeldOutSet& test_set, const Sites& 
   if (whole_space) variance = std::min(variance, test_set.variance());
   const double worse = std::max(held_out, expected);
   const double quality = std::fmax(1 - worse / variance, kWorstQuality);
-  return {{.process = std::move(process),
+  return {{.surrogate = std::move(surrogate),
            .quality = quality,
            .typical_error = std::sqrt(worse),
            .overconfidence = std::sqrt(std::fmax(held_out / expected, 1))},
@@ -102,7 +107,7 @@ TestedModel Test(AnovaProcess process, const HeldOutSet& test_set, const Sites& 
 }  // namespace
 
 Predictions RegionModel::Predict(const Sites& sites) const {
-  Predictions predictions = process.Predict(sites);
+  Predictions predictions = surrogate->Predict(sites);
   predictions.deviations *= overconfidence;
   return predictions;
 }
@@ -136,7 +141,12 @@ RegionModel FitRegionModel(const Sites& results, const Eigen::VectorXd& values, 
   const HeldOutSet test_set(results, values, FirstSites(region, kCellSites),
                             WeighByRelevance(metric, first, sites),
                             settings.noise == Noise::kExpected);
-  TestedModel best = Test(std::move(first), test_set, sites, settings.width == 1);
+  const auto test = [&](AnovaProcess process) {
+    const double held_out = test_set.MeanSquaredError(process);
+    return Test(std::make_shared<AnovaProcess>(std::move(process)), held_out, test_set, sites,
+                settings.width == 1);
+  };
+  TestedModel best = test(std::move(first));
 
   const Sites coarse_results = results(test_set.representatives(), Eigen::indexing::all);
   const Eigen::VectorXd coarse_values = values(test_set.representatives());
@@ -145,12 +155,21 @@ RegionModel FitRegionModel(const Sites& results, const Eigen::VectorXd& values, 
   for (const Candidate& candidate : kFurtherCandidates) {
     if (spent >= settings.work || best.model.quality >= kAmpleQuality) break;
     if (candidate.coarse && !coarse_possible) continue;
-    TestedModel tested = Test(candidate.coarse ? fit(candidate, coarse_results, coarse_values)
-                                               : fit(candidate, results, values),
-                              test_set, sites, settings.width == 1);
+    TestedModel tested = test(candidate.coarse ? fit(candidate, coarse_results, coarse_values)
+                                               : fit(candidate, results, values));
     if (tested.error < best.error) best = std::move(tested);
   }
-  return std::move(best.model);
+  if (settings.dense_results.rows() == 0 || best.model.quality >= kQualityWithoutExpansion)
+    return std::move(best.model);
+
+  const double most_error = std::min(best.error, kMostExpansionError * test_set.variance());
+  std::optional<ExpansionModel> expansion = ExpansionModel::Fit(
+      settings.dense_results, settings.dense_values, region, test_set, most_error);
+  if (!expansion) return std::move(best.model);
+  const double held_out = expansion->held_out_error();
+  return Test(std::make_shared<ExpansionModel>(*std::move(expansion)), held_out, test_set, sites,
+              settings.width == 1)
+      .model;
 }
 
 }  // namespace natgrad::importance

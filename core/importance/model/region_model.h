@@ -1,18 +1,19 @@
-// Fits several Gaussian processes to a metric, and keeps the one that predicts a region best.
+// Fits several models to a metric, and keeps the one that predicts a region best.
 #pragma once
 
 #include <Eigen/Core>
+#include <memory>
 
 #include "core/importance/model/anova_fit.h"
-#include "core/importance/model/anova_process.h"
+#include "core/importance/model/surrogate.h"
 
 namespace natgrad::importance {
 
 struct RegionModel {
-  // The process's predictions, with the deviations widened by `overconfidence`.
+  // The surrogate's predictions, with the deviations widened by `overconfidence`.
   Predictions Predict(const Sites& sites) const;
 
-  AnovaProcess process;
+  std::shared_ptr<const Surrogate> surrogate;
   // The share of the region's variance that it predicts: by the held-out results or by its own
   // posterior, whichever gives less.
   double quality = 0;
@@ -25,6 +26,9 @@ struct RegionFitSettings {
   Noise noise = Noise::kUnlikely;
   double width = 1;  // Of the region, as a share of the whole space's.
   double work = 0;   // In the units of LikelihoodWork. No further fit begins once it is spent.
+  // The results for a sparse expansion, which are thinned less. Empty: none is tried.
+  Sites dense_results = {};
+  Eigen::VectorXd dense_values = {};
 };
 
 // The most results, up to `wanted`, that a fit can afford with `work`.
