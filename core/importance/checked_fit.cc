@@ -20,6 +20,8 @@ namespace {
 constexpr double kLeastQuality = 0.8;
 constexpr double kMostError = 0.05;
 constexpr double kMostNearError = 0.025;
+// Two effects with such errors differ by this much once in 200 times.
+constexpr double kMostDisagreement = 4 * kMostNearError;
 
 // A model of the whole space takes at most this many results, which bounds its time. A model of a
 // smaller region takes some for each coordinate, since the rest lie far away.
@@ -177,6 +179,20 @@ std::optional<Refusal> CheckErrors(const std::vector<Effect>& effects, const Reg
   return Refusal{Refusal::Kind::kPoorModel,
                  absl::StrFormat("the model leaves the effect of %s uncertain by %.2f; %s",
                                  worst.name, worst.total_error, Remedy(region))};
+}
+
+std::optional<Refusal> CheckAgreement(const std::vector<Effect>& effects,
+                                      const std::vector<Effect>& second,
+                                      const RegionSites& region) {
+  if (CheckErrors(second, region)) return std::nullopt;
+  for (const Effect& effect : effects) {
+    const double other = std::ranges::find(second, effect.name, &Effect::name)->total;
+    if (std::abs(effect.total - other) <= kMostDisagreement) continue;
+    return Refusal{Refusal::Kind::kPoorModel,
+                   absl::StrFormat("two models disagree on the effect of %s; %s", effect.name,
+                                   Remedy(region))};
+  }
+  return std::nullopt;
 }
 
 }  // namespace natgrad::importance

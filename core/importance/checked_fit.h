@@ -36,4 +36,9 @@ CheckedFit FitAndCheck(const MetricResults& results, const RegionSites& region,
 // quality alone says too little.
 std::optional<Refusal> CheckErrors(const std::vector<Effect>& effects, const RegionSites& region);
 
+// Declines a small region's effects if a second model is as sure of quite different ones. A test
+// on held-out results cannot see a direction in which no nearby result lies.
+std::optional<Refusal> CheckAgreement(const std::vector<Effect>& effects,
+                                      const std::vector<Effect>& second, const RegionSites& region);
+
 }  // namespace natgrad::importance

@@ -206,6 +206,12 @@ Analysis::Analysis(const Trials& trials) {
   CheckedFit near_fit = fit(near_sites, "no variable can change by a little at the trial");
   findings_.whole = EffectsOf(whole_fit, results.scale(), *whole, whole_sites, coordinates);
   findings_.near = EffectsOf(near_fit, results.scale(), near, near_sites, coordinates);
+  if (!findings_.whole.refusal && !findings_.near.refusal) {
+    RegionEffects second;
+    EstimateEffects(*whole_fit.model, results.scale(), near, coordinates, second);
+    findings_.near.refusal = CheckAgreement(findings_.near.effects, second.effects, near_sites);
+    if (findings_.near.refusal) findings_.near.effects.clear();
+  }
 
   if (!trials.limits.empty() || !trials.space.rules().texts().empty()) {
     findings_.leeway_refusal = ModelLimits(trials, sites, whole_sites, near_sites, around);
