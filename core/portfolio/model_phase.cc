@@ -27,9 +27,10 @@ constexpr int kMaxPlannedInFlight = 96;
 constexpr int64_t kOpenEndedSteps = 300;
 constexpr int kFruitlessRegions = 2;
 
-// With several objectives and an ample budget, the models hand over after this many steps. The
-// front then has its shape, and the successor fills it in with less CPU time.
-constexpr int64_t kFrontSteps = 200;
+// With several objectives the models stay ahead of the successor. But a budget above the first
+// number means cheap evaluations, so they then only give the front its shape, in so many steps.
+constexpr int64_t kCheapFrontBudget = 2'000;
+constexpr int64_t kCheapFrontSteps = 200;
 
 // CMA-ES needs about this many results to improve on what the models have found.
 constexpr int kSuccessorBudget = 200;
@@ -176,9 +177,9 @@ class ModelPhase final : public ForwardingOptimizer {
     const Basins& basins = plan_.planner.basins();
     if (!budget_)
       return planned_ >= kOpenEndedSteps || basins.fruitless_count() >= kFruitlessRegions;
+    if (seeks_front_) return *budget_ > kCheapFrontBudget && planned_ >= kCheapFrontSteps;
     const bool successor_has_time =
         *budget_ - proposals() >= kSuccessorBudget + kSuccessorBudgetPerVariable * dimension_;
-    if (seeks_front_) return successor_has_time && planned_ >= kFrontSteps;
     return successor_has_time &&
            (noisy_ ? planned_ >= kOpenEndedSteps : basins.settled_count() > 0);
   }

@@ -1,4 +1,4 @@
-// How well "como-cma-es" and "como-igo" find fronts whose hypervolume is known.
+// How well the searches for several objectives find fronts whose hypervolume is known.
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -6,6 +6,7 @@
 #include <numbers>
 #include <tuple>
 
+#include "core/local/planning/evidence.h"
 #include "core/pareto/hypervolume.h"
 #include "core/pareto/search/como_cma_es.h"
 #include "core/pareto/search/front_kernel.h"
@@ -56,6 +57,75 @@ Outcome TwoSpheres(const Point& x) {
   return outcome;
 }
 constexpr double kTwoSpheresVolume = 5.0 / 6;  // Up to (1, 1).
+
+TEST(FrontModelsTest, FillAFrontInFewEvaluationsWhateverTheWorkersAndTheUnits) {
+  for (const int workers : {1, 8}) {
+    FrontStudy study("auto", Box(4), [](const Point& x) {
+      Outcome outcome = TwoSpheres(x);
+      outcome.value = 1e9 * outcome.value - 1e9;
+      outcome.other_values[0] *= 1e-9;
+      return outcome;
+    });
+    EXPECT_GT(study.Run(80, workers).Volume({0, 1e-9}), kTwoSpheresVolume - 0.025) << workers;
+  }
+}
+
+TEST(FrontModelsTest, FollowAConstraintFromAnInfeasibleStartBesideFailures) {
+  // Outside a circle of radius 1. The middle of the space is inside it, and one corner fails.
+  FrontStudy study("auto", WithObjectives(2, {SpaceOf(Vector{2, {0}, {1.2}})}), [](const Point& x) {
+    if (x[0] > 0.9 && x[1] > 0.9) return Outcome::Failure();
+    return Outcome{
+        .value = x[0], .constraints = {1 - x[0] * x[0] - x[1] * x[1]}, .other_values = {x[1]}};
+  });
+  EXPECT_GT(study.Run(80).Volume({1, 1}), 0.92 * (1 - std::numbers::pi / 4));
+}
+
+TEST(FrontModelsTest, StayWithinThresholdsUnlessThoseAreOutOfReach) {
+  Problem problem = Box(3);
+  problem.thresholds = {0.1, 0.6};
+  FrontStudy focused("auto", problem, TwoSpheres);
+  const auto is_within = [&](const Values& values) { return Covers(values, problem.thresholds); };
+  EXPECT_GT(std::ranges::count_if(focused.Run(70).results(), is_within), 25);
+
+  problem.thresholds = {-1, -1};
+  FrontStudy out_of_reach("auto", problem, TwoSpheres);
+  EXPECT_GT(out_of_reach.Run(70).Volume({1, 1}), kTwoSpheresVolume - 0.05);
+}
+
+TEST(FrontModelsTest, DoNotChaseAnObjectiveBelowItsLeastPossibleValue) {
+  FrontStudy study("auto", WithObjectives(2, {SpaceOf(Vector{3, {0}, {1}})}), [](const Point& x) {
+    const double overshoot = std::max(x[0] - 0.3, 0.0) * (1 + x[1]);
+    return Outcome{.value = overshoot, .other_values = {1 - x[0] + x[2] * x[2]}};
+  });
+  const auto is_zero = [](const Values& values) { return values[0] == 0; };
+  EXPECT_LT(std::ranges::count_if(study.Run(70).results(), is_zero), 20);
+  // The front is the line from (0, 0.7) to (0.7, 0).
+  EXPECT_GT(study.Volume({0.7, 0.7}), 0.94 * 0.7 * 0.7 / 2);
+}
+
+TEST(FrontModelsTest, FindThePartOfTheFrontOfEachChoice) {
+  const Space space = Unwrap(Space::Create({{"x", Real{0, 1}}, {"kind", Choice{3}}}));
+  FrontStudy study("auto", WithObjectives(2, {space}), [](const Point& x) {
+    const double along = (x[1] + x[0]) / 3;
+    return Outcome{.value = along, .other_values = {1 - along}};
+  });
+  EXPECT_GT(study.Run(50).Volume({1, 1}), 0.48);
+}
+
+TEST(FrontModelsTest, KeepTheFrontOfMoreImportsThanTheyRemember) {
+  // Every hundredth result is on the front.
+  Evidence evidence(/*noisy=*/false);
+  for (int i = 0; i <= Evidence::kCapacity; ++i) {
+    const double share = static_cast<double>(i) / Evidence::kCapacity;
+    evidence.Add(kNoTicket, {share, 0},
+                 {.value = share, .other_values = {i % 100 == 0 ? -share : 1}});
+  }
+  const auto is_member = [](const StepResult& result) {
+    return result.outcome.other_values[0] <= 0;
+  };
+  EXPECT_EQ(std::ranges::count_if(evidence.results(), is_member), Evidence::kCapacity / 100 + 1);
+  EXPECT_EQ(evidence.results().size(), Evidence::kCapacity / 2U);
+}
 
 TEST(ComoCmaEsTest, FillsAFrontWhateverTheWorkersAndTheUnits) {
   for (const int workers : {1, 8, 60}) {
