@@ -35,6 +35,7 @@ FORMULAS = {
     "derived": {"area": "a * blend[1]", "worst": "max(mass, cost)"},
     "constraints": {"worst": (None, 6)},
 }
+TRADE_OFF = {"objectives": {"value": "minimize", "mass": "maximize"}}
 
 
 def sample(space, algorithm="auto", results=60, **settings):
@@ -47,6 +48,9 @@ SESSIONS = {
     "boolean-portfolio": sample(SPINS, "boolean-portfolio"),
     "cma-es": sample(REALS, "cma-es", options={"restart_schedule": "bipop", "active": False}),
     "cma-es generational": sample(REALS, "cma-es", schedule="generational"),
+    "como-cma-es": sample(REALS, "como-cma-es", **TRADE_OFF),
+    "como-igo": sample(SPINS, "como-igo", **TRADE_OFF),
+    "front-portfolio": sample(MIXED, "front-portfolio", results=32, **TRADE_OFF),
     "grid": sample(REALS, "grid", options={"levels": 4}),
     "igo discrete": sample(SPINS, "igo"),
     "igo Gaussian": sample(REALS, "igo"),
@@ -78,6 +82,8 @@ SESSIONS = {
     "auto with formulas": sample(CONDITIONAL, results=24, **FORMULAS),
     "auto with a rule on spins": sample(SPINS, results=16, rules=["sum(s) == 2"]),
     "cma-es with formulas": sample(CONDITIONAL, "cma-es", **FORMULAS),
+    "auto with thresholds": sample(REALS, results=24, thresholds={"mass": 0.5}, **TRADE_OFF),
+    "auto on a front with noise": sample(REALS, noisy=True, results=24, **TRADE_OFF),
     "auto after steering": sample(REALS, results=24, max_stall=500, labels={"team": "rf"}),
     "auto after an import": sample(REALS, target=-1e9, max_duration=1e6),
 }

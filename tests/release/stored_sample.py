@@ -27,9 +27,11 @@ def read_facts(raw, session_id):
     trials = raw.ListTrials(session_id=session_id, page_size=1000).trials
     for trial in trials:
         trial.ClearField("lease_expire_time")  # A restore renews it.
+    session = raw.GetSession(session_id=session_id)
+    session.ClearField("lease_expire_time")
     overview = plain(raw.GetOverview(session_id=session_id))
     return {
-        "session": plain(raw.GetSession(session_id=session_id)),
+        "session": plain(session),
         "trials": [plain(trial) for trial in trials],
         "improvements": overview["improvements"],
         "moments": overview["moments"],

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "core/pareto/dominance.h"
 #include "core/registry.h"
 #include "google/protobuf/util/message_differencer.h"
 #include "server/store/memory_store.h"
@@ -35,6 +36,8 @@ constexpr std::array kSpaces = {
     "parameters { name: 'y' real { lower: 0 upper: 1 } when: 'x >= 2' }",
     "parameters { name: 'x' bits { size: 6 } } rules: 'sum(x) == 2'",
 };
+constexpr char kTwoObjectives[] =
+    " objectives { metric: 'value' } objectives { metric: 'other' direction: DIRECTION_MAXIMIZE }";
 constexpr std::array kOddValues = {"0", "-0", "1e308", "-1e308", "5e-324", "nan", "inf", "1"};
 
 class Twins {
@@ -44,7 +47,8 @@ class Twins {
   }
 
   void Step(char verb, uint8_t number) {
-    const std::string trial = absl::StrCat("trial_id: ", newest_ - number % 8);
+    const std::string trial = absl::StrCat("trial_id: ", newest_ - number % 8,
+                                           " metrics { key: 'other' value: ", number * 5 % 7, "}");
     const std::string worker = absl::StrCat("worker: 'w", number % 2, "' ");
     switch (verb) {
       case 'a':
@@ -96,10 +100,35 @@ class Twins {
     for (Service* service : {&steady_, &*restarted_}) {
       const std::string complaint = server::Audit(*service, "s", told_);
       Require(complaint.empty(), complaint);
+      CheckFront(*service);
     }
   }
 
  private:
+  // Compares the front of two objectives without noise with its definition.
+  void CheckFront(Service& service) const {
+    const v1::Spec spec = Must(service.GetSession(get_)).spec();
+    if (spec.objectives_size() < 2 || spec.noisy()) return;
+    const v1::ListTrialsResponse feasible = Must(service.ListTrials(FromText<v1::ListTrialsRequest>(
+        "session_id: 's' page_size: 1000 filter: 'feasible = true'")));
+    if (!feasible.next_page_token().empty()) return;
+    const auto values = [](const v1::Trial& trial) {
+      return Values{trial.value(), -trial.metrics().at("other")};
+    };
+    std::set<int64_t> expected;
+    for (const v1::Trial& trial : feasible.trials()) {
+      const auto dominates = [&](const v1::Trial& other) {
+        return Dominates(values(other), values(trial));
+      };
+      if (std::ranges::none_of(feasible.trials(), dominates)) expected.insert(trial.id());
+    }
+    const v1::Front front =
+        Must(service.GetFront(FromText<v1::GetFrontRequest>("session_id: 's'")));
+    std::set<int64_t> reported;
+    for (const v1::FrontMember& member : front.members()) reported.insert(member.trial().id());
+    Require(reported == expected, "the front is not that of the trials");
+  }
+
   template <typename Request, typename Response>
   using Method = absl::StatusOr<Response> (Service::*)(const Request&);
 
@@ -161,6 +190,7 @@ class Twins {
     v1::ImportedTrial trial;
     *trial.mutable_params() = known->params();
     trial.mutable_result()->set_value(value);
+    (*trial.mutable_result()->mutable_metrics())["other"] = value % 3;
     Send(&Service::ImportTrials, "session_id: 's' trials {" + trial.ShortDebugString() + "}");
   }
 
@@ -218,13 +248,14 @@ absl::Status Requests(const std::string& input) {
   if (input.size() < 3) return absl::InvalidArgumentError("too short");
   spdlog::set_level(spdlog::level::off);
   const auto byte = [&input](size_t index) { return static_cast<uint8_t>(input[index]); };
-  std::vector<std::string> algorithms = AlgorithmNames();
+  const bool seeks_front = byte(2) / 4 % 2 == 1;
+  std::vector<std::string> algorithms = AlgorithmNames(seeks_front ? 2 : 1);
   algorithms.insert(algorithms.begin(), "auto");
   Twins twins;
   absl::Status created = twins.Create(
       absl::StrCat(kSpaces[byte(1) % kSpaces.size()], " seed: 1 max_attempts: 2 algorithm: '",
                    algorithms[(byte(0) ^ 'A') % algorithms.size()], "' noisy: ", byte(2) % 2,
-                   " schedule: ", 1 + byte(2) / 2 % 2));
+                   " schedule: ", 1 + byte(2) / 2 % 2, seeks_front ? kTwoObjectives : ""));
   if (!created.ok()) return created;
   for (size_t i = 3; i + 1 < input.size(); i += 2) twins.Step(input[i], byte(i + 1));
   twins.Check();

@@ -25,10 +25,10 @@ constexpr double kGreatestReach = 3;
 double Contribution(const StepResult& result, const KnownFront& front) {
   const auto member = std::ranges::find(front.members(), &result);
   if (member == front.members().end()) return 0;
+  const int position = member - front.members().begin();
+  const Values& values = front.scaled_values()[position];
   std::vector<Values> others = front.scaled_values();
-  const auto own = others.begin() + (member - front.members().begin());
-  const Values values = *own;
-  others.erase(own);
+  others.erase(others.begin() + position);
   return HypervolumeGain(others, values, Values(values.size(), kJudgedReference));
 }
 
