@@ -160,6 +160,9 @@ def test_a_noisy_front_shows_means_with_their_errors(cli):
     heading, row = table(text)
     assert heading == ["TRIAL", "cost", "gain", "RESULTS", "x", "y"]
     assert " ".join(row) == "1 2 ± 1 12 ± 2 2 0.5 0.25"
+    (cli.folder / "more.csv").write_text("x,y,cost,gain\n0.75,0.25,0,20\n")
+    cli("import", "job", "more.csv", *DATA)
+    assert "1 (unconfirmed)" in cli("show", "job", "--no-importance", *DATA).stdout
 
 
 def test_the_distribution_of_a_front_says_that_it_is_partial(cli, server, other_client):

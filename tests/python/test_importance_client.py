@@ -52,6 +52,7 @@ def test_effects_and_curves(session, importance):
     assert importance.main == pytest.approx(exact, abs=0.05)
     assert importance.quality > 0.95 and importance.refusal is None
     assert importance.trial.id == session.best().id
+    assert "kind" in importance.near.held and "kind" not in importance.near.total
     curve = importance.curves["a"]
     assert curve.means == pytest.approx(3 * np.array(curve.axis.values) + 1, abs=0.1)
     assert importance.curves[B].axis.log and importance.curves["kind"].axis.values == [None, 1]

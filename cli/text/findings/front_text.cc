@@ -30,7 +30,9 @@ std::vector<std::string> ObjectiveCells(const v1::FrontMember& member, bool nois
       absl::StrAppendFormat(&cells.back(), " ± %.2g", member.standard_errors(i));
     }
   }
-  if (noisy) cells.push_back(absl::StrCat(member.results()));
+  if (noisy) {
+    cells.push_back(member.results() == 1 ? "1 (unconfirmed)" : absl::StrCat(member.results()));
+  }
   return cells;
 }
 

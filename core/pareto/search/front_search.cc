@@ -33,6 +33,9 @@ constexpr double kEvidenceRate = 0.4;
 constexpr double kToleranceEvaluations = 4;
 // A hop or a restart that has not passed the front ends at this tolerance already.
 constexpr double kExploringTolerance = 0.003;
+// With so many evaluations left for each dimension, a first end keeps its full step size instead of
+// narrowing to the known results. It can then see past the basin that those lie in.
+constexpr int kWideEvaluations = 300;
 
 bool Explores(Role role) { return role == Role::kHop || role == Role::kRestart; }
 
@@ -209,7 +212,8 @@ class FrontSearch final : public Optimizer {
     auto [aim, start] = role == Role::kFirstEnd ? placer.FirstEnd(slot, archive_)
                                                 : placer.Next(role, archive_, horizon);
     FrontKernel kernel(plan_.make_kernel, std::move(start), std::move(aim), archive_);
-    if (!Explores(role)) kernel.StartFrom(archive_);
+    const bool starts_wide = role == Role::kFirstEnd && horizon > kWideEvaluations * dimension_;
+    if (!Explores(role) && !starts_wide) kernel.StartFrom(archive_);
     return kernel;
   }
 

@@ -14,7 +14,8 @@ namespace natgrad::server {
 namespace {
 
 // Returns the positions of `count` members, in rising order: the best in each objective, and others
-// at even steps. There must be at least that many members.
+// at even steps. Members that tie with the one before them are taken only once all others are.
+// There must be at least that many members.
 std::vector<size_t> SpreadPositions(const std::vector<FrontMember>& members, size_t count) {
   if (count == 0) return {};
   std::set<size_t> chosen;
@@ -22,13 +23,18 @@ std::vector<size_t> SpreadPositions(const std::vector<FrontMember>& members, siz
     const auto value = [i](const FrontMember& member) { return member.values[i]; };
     chosen.insert(std::ranges::min_element(members, {}, value) - members.begin());
   }
-  std::vector<size_t> others;
+  std::vector<size_t> distinct;
+  std::vector<size_t> tied;
   for (size_t position = 0; position < members.size(); ++position) {
-    if (!chosen.contains(position)) others.push_back(position);
+    if (chosen.contains(position)) continue;
+    const bool ties = position > 0 && members[position].values == members[position - 1].values;
+    (ties ? tied : distinct).push_back(position);
   }
-  const size_t steps = count - chosen.size();
-  for (size_t step = 0; step < steps; ++step) {
-    chosen.insert(others[((2 * step) + 1) * others.size() / (2 * steps)]);
+  for (const std::vector<size_t>* others : {&distinct, &tied}) {
+    const size_t steps = std::min(count - chosen.size(), others->size());
+    for (size_t step = 0; step < steps; ++step) {
+      chosen.insert((*others)[((2 * step) + 1) * others->size() / (2 * steps)]);
+    }
   }
   return {chosen.begin(), chosen.end()};
 }

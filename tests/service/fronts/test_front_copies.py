@@ -75,6 +75,14 @@ def test_a_server_without_the_first_page_goes_on_behind_its_last_member(servers)
     assert "deleted" in refusal(second.GetFront, session_id="s", session_uid=uid, code="NOT_FOUND")
 
 
+def test_a_spread_page_shows_every_distinct_trade_off_before_ties(raw):
+    create(raw)
+    tell(raw, *[(1, 1)] * 9, (2, 2), *[(3, 3)] * 9)
+    page = raw.GetFront(session_id="s", page_size=4, spread=True)
+    assert len(page.members) == 4
+    assert {tuple(member.values) for member in page.members} == {(1, 1), (2, 2), (3, 3)}
+
+
 def test_a_spread_page_has_both_ends_even_if_its_trials_are_large(raw):
     create(raw)
     tell(raw, *DIAGONAL)

@@ -8,7 +8,7 @@ namespace {
 
 // The least standard deviation, as a share of the front's span. It rounds off the kinks that the
 // gain has behind each member, where the solver would stall.
-constexpr double kLeastDeviation = 1e-4;
+constexpr double kLeastDeviation = 1e-5;
 
 }  // namespace
 

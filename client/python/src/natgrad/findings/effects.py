@@ -45,6 +45,8 @@ class Effects:
     `main` has the share of the metric's variance that each variable causes alone, and `total` the
     share that it causes alone or with others. `total_errors` are standard errors. `curves` show
     how the metric changes. `deviation` is the metric's standard deviation in the region.
+    `held` names the variables that have only one value there, as a choice has near a trial. They
+    are not rated.
 
     `quality` is the share of the variance that the model predicts for results which it was not
     fitted to, or None if no model was fitted. If the results cannot support the effects, the dicts
@@ -57,6 +59,7 @@ class Effects:
     main: dict[str, float]
     total_errors: dict[str, float]
     curves: dict[str, Curve]
+    held: list[str]
     deviation: float | None
     quality: float | None
     results_used: int
@@ -77,7 +80,9 @@ class Effects:
 
 
 def decode_effects(message: importance_pb2.RegionEffects, metric: str, options: Options) -> Effects:
-    effects, why = message.effects, message.refusal_message
+    held = [each.name for each in message.effects if len(each.axis.values) == 1]
+    effects = [each for each in message.effects if each.name not in held]
+    why = message.refusal_message
     curves = {
         each.name: Curve(decode_axis(each.axis, options), np.array(each.means))
         for each in effects
@@ -89,6 +94,7 @@ def decode_effects(message: importance_pb2.RegionEffects, metric: str, options: 
         main=ByVariable({each.name: each.main for each in effects}, why),
         total_errors=ByVariable({each.name: each.total_error for each in effects}, why),
         curves=ByVariable(curves, why),
+        held=held,
         deviation=None if message.refusal else message.deviation,
         quality=message.quality if message.HasField("quality") else None,
         results_used=message.results_used,
@@ -109,7 +115,10 @@ def effects_html(effects: Effects, title: str) -> str:
 def _verdict(effects: Effects) -> str:
     if effects.refusal or effects.quality is None:
         return f"not shown, because {cell(effects.refusal_message)}"
-    return f"model quality {effects.quality:.2f}, from {effects.results_used:,} results"
+    verdict = f"model quality {effects.quality:.2f}, from {effects.results_used:,} results"
+    if effects.held:
+        verdict += f"; held fixed, and so not rated: {cell(', '.join(effects.held))}"
+    return verdict
 
 
 def _effect_table(effects: Effects) -> tuple[list[str], list[list[str]]]:
