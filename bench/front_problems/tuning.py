@@ -73,7 +73,7 @@ def side_impact(point: Array) -> Evaluation:
     under ten limits of the European side-impact test. The variables are the gauges of seven panels
     (the response surfaces of Gu and others, 2001, in the form of Jain and Deb, 2014)."""
     pillar, brace, floor, cross, beam, belt, roof = point
-    weight = 1.98 + point @ [4.9, 6.67, 6.98, 4.01, 1.78, 1e-5, 2.73]
+    weight = 1.98 + float(point @ [4.9, 6.67, 6.98, 4.01, 1.78, 1e-5, 2.73])
     pelvis_force = 4.72 - 0.5 * cross - 0.19 * brace * floor
     pillar_speed = 10.58 - 0.674 * pillar * brace - 0.67275 * brace
     door_speed = 16.45 - 0.489 * floor * roof - 0.843 * beam * belt
@@ -146,7 +146,8 @@ PROBLEMS = [
         # Forty fins of 1.9 mm still leave a gap.
         [
             *_MIXED["heat-sink"].variables[:2],
-            *[Integer(8, 40), Real(0.3, 1.9, True)],
+            Integer(8, 40),
+            Real(0.3, 1.9, True),
             *_MIXED["heat-sink"].variables[4:],
         ],
         heat_sink,
