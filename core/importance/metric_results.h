@@ -21,8 +21,6 @@ class MetricResults {
   double scale() const { return scale_; }
   const SiteMetric& metric() const { return metric_; }
 
-  int failure_count() const { return failures_.rows(); }
-
   // Whether a failure is nearer to the site than any result is.
   bool IsNearestToFailure(const Eigen::RowVectorXd& site) const;
 

@@ -24,12 +24,8 @@ struct Surroundings {
 
   // Returns a limit for which the trial nearest to the site has failed or has a penalty value.
   const LimitModel* FailedNear(const Eigen::RowVectorXd& site) const {
-    // A failed trial lacks every metric, so most limits have the same failures.
-    int checked = 0;
     for (const LimitModel& limit : limits) {
-      if (limit.results().failure_count() == checked) continue;
       if (limit.results().IsNearestToFailure(site)) return &limit;
-      checked = limit.results().failure_count();
     }
     return nullptr;
   }

@@ -27,8 +27,8 @@ constexpr int kMaxPlannedInFlight = 96;
 constexpr int64_t kOpenEndedSteps = 300;
 constexpr int kFruitlessRegions = 2;
 
-// With several objectives the models stay ahead of the successor. But a budget above the first
-// number means cheap evaluations, so they then only give the front its shape, in so many steps.
+// With several objectives the models do better than the successor. But a budget above
+// kCheapFrontBudget implies cheap evaluations, so they then hand over after kCheapFrontSteps.
 constexpr int64_t kCheapFrontBudget = 2'000;
 constexpr int64_t kCheapFrontSteps = 200;
 

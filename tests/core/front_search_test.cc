@@ -112,6 +112,38 @@ TEST(FrontModelsTest, FindThePartOfTheFrontOfEachChoice) {
   EXPECT_GT(study.Run(50).Volume({1, 1}), 0.48);
 }
 
+TEST(FrontModelsTest, SeePastAPenaltyInOneObjective) {
+  FrontStudy study("auto", Box(3), [](const Point& x) {
+    Outcome outcome = TwoSpheres(x);
+    if (std::ranges::max(x) > 1.2) outcome.other_values[0] = 1e9;
+    return outcome;
+  });
+  EXPECT_GT(study.Run(80).Volume({1, 1}), kTwoSpheresVolume - 0.03);
+}
+
+TEST(FrontModelsTest, TakeNoTiedEndOfTheFrontForAPenalty) {
+  Evidence evidence(/*noisy=*/false);
+  const Outcome end{.value = 1, .other_values = {0}};
+  evidence.Add(kNoTicket, {0}, {.value = 0, .other_values = {1}});
+  for (const double x : {1, 2}) evidence.Add(kNoTicket, {x}, end);
+  EXPECT_FALSE(evidence.IsUnusable(end));
+  const Outcome dominated{.value = 5, .other_values = {5}};
+  for (const double x : {3, 4}) evidence.Add(kNoTicket, {x}, dominated);
+  EXPECT_TRUE(evidence.IsUnusable(dominated));
+}
+
+TEST(FrontModelsTest, ModelTheOnlyFeasibleResultAmongManyAtItsPoint) {
+  Problem problem = Box(1);
+  problem.noisy = true;
+  const auto optimizer = Unwrap(MakeOptimizer("auto", problem));
+  for (int i = 0; i <= 200; ++i) {
+    const double excess = i < 200 ? 1 + i : -1;
+    optimizer->Import({0.5},
+                      {.value = 1.0 * i, .constraints = {excess}, .other_values = {-1.0 * i}});
+  }
+  for (Ticket ticket = 1; ticket <= 3; ++ticket) EXPECT_TRUE(optimizer->Propose(ticket));
+}
+
 TEST(FrontModelsTest, KeepTheFrontOfMoreImportsThanTheyRemember) {
   // Every hundredth result is on the front.
   Evidence evidence(/*noisy=*/false);

@@ -330,12 +330,13 @@ def test_a_leeway_does_not_reach_beyond_what_the_results_show(client):
 
 def test_a_leeway_ends_before_a_penalty_value_of_any_limit(client):
     def function(a, b):
-        return {"value": a, "heat": a + b, "load": 1e9 if a > 0.7 else b}
+        # Equally many trials have each of the two penalties.
+        return {"value": a, "heat": 1e9 if a < 0.25 else a + b, "load": 1e9 if a > 0.75 else b}
 
     session = evaluated(client, SQUARE, function, constraints={"heat": (0, 5), "load": (0, 5)})
     leeway = session.importance().leeways["a"]
     assert (leeway.upper_cause, leeway.upper_limit) == ("unknown", "load")
-    assert leeway.upper == approx(0.7, abs=0.1)
+    assert leeway.upper == approx(0.75, abs=0.1)
 
 
 def test_a_contour_is_the_slice_through_the_trial(limited):

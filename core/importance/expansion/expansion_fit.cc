@@ -20,7 +20,8 @@ constexpr int kMostFirstTerms = 600;  // The degree of pairs is lowered to keep 
 constexpr double kFirstVariance = 10;
 constexpr double kFirstVarianceDecay = 0.3;  // For each degree and each factor.
 constexpr double kFirstNoise = 1e-4;
-constexpr double kLeastNoise = 1e-10;  // That of five digits, as a share of the mean square.
+// The variance of rounding to five digits, as a share of the targets' mean square.
+constexpr double kLeastNoise = 1e-10;
 constexpr double kJitter = 1e-15;
 
 constexpr int kTiedUpdates = 10;

@@ -11,18 +11,18 @@ namespace natgrad {
 namespace {
 
 // Reorders results that are sorted by rank, so that the feasible ones that no other dominates come
-// first. Those are taken alternately, so that any first part of them still spans the front.
+// first. Every second member comes first of all, so that cutting the list thins the front evenly.
 void PutFrontFirst(std::vector<StepResult>& results) {
   std::vector<Values> feasible;
   for (const StepResult& result : results) {
     if (result.outcome.feasible()) feasible.push_back(result.outcome.Values());
   }
   const std::vector<int> members = NonDominated(feasible);
-  absl::flat_hash_map<int64_t, int> turns;  // By the result's serial number.
-  for (int i = 0; i < members.size(); ++i) turns[results[members[i]].serial] = i % 2;
+  absl::flat_hash_map<int64_t, int> priorities;  // By the result's serial number.
+  for (int i = 0; i < members.size(); ++i) priorities[results[members[i]].serial] = i % 2;
   std::ranges::stable_sort(results, {}, [&](const StepResult& result) {
-    const auto turn = turns.find(result.serial);
-    return turn == turns.end() ? 2 : turn->second;
+    const auto priority = priorities.find(result.serial);
+    return priority == priorities.end() ? 2 : priority->second;
   });
 }
 
@@ -44,6 +44,11 @@ void Evidence::Add(Ticket ticket, const Point& point, const Outcome& outcome) {
 
   if (outcome.failed) return;
   ++success_count_;
+  if (!outcome.other_values.empty()) {
+    const Values values = outcome.Values();
+    penalties_.resize(values.size());
+    for (int j = 0; j < values.size(); ++j) penalties_[j].Observe(values[j]);
+  }
   if (RanksBefore(outcome, best_)) best_ = outcome.ValueAndConstraints();
   if (!highest_ || outcome.value > highest_->value) {
     highest_ = outcome.ValueAndConstraints();
@@ -61,10 +66,20 @@ void Evidence::ForgetWorseHalf() {
 
 bool Evidence::varied() const { return highest_ && (highest_count_ < result_count_); }
 
+bool Evidence::HasPenalty(const Outcome& outcome) const {
+  for (int j = 0; j < penalties_.size(); ++j) {
+    if (penalties_[j].Matches(j == 0 ? outcome.value : outcome.other_values[j - 1])) return true;
+  }
+  return false;
+}
+
 bool Evidence::IsUnusable(const Outcome& outcome) const {
-  if (outcome.failed) return true;
+  if (outcome.failed || HasPenalty(outcome)) return true;
   if (highest_count_ < 2 || !outcome.HasSameNumbers(*highest_)) return false;
-  return highest_count_ == success_count_ || (!noisy_ && RanksBefore(best_, outcome));
+  if (highest_count_ == success_count_) return true;
+  // With several objectives, the highest value may be that of the front's other end.
+  return !noisy_ && RanksBefore(best_, outcome) &&
+         (!outcome.feasible() || Covers(best_.Values(), outcome.Values()));
 }
 
 std::vector<const StepResult*> Evidence::Usable() const {
@@ -87,7 +102,7 @@ bool Evidence::Has(const Point& point) const {
 
 void Evidence::Transfer(Archive& archive) {
   archive(results_, in_flight_, result_count_, success_count_, residual_count_, best_, highest_,
-          highest_count_);
+          highest_count_, penalties_);
 }
 
 }  // namespace natgrad

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/local/planning/penalty_value.h"
 #include "core/optimizer.h"
 #include "core/support/archive.h"
 
@@ -74,7 +75,7 @@ class Evidence {
 
   // Whether a result has no numbers worth modelling. That is so if it has failed, if all successful
   // results are exactly alike, or if it is one of several identical results with the highest value,
-  // as when a simulator returns a fixed penalty.
+  // as when a simulator returns a fixed penalty. With several objectives, one penalty is enough.
   bool IsUnusable(const Outcome& outcome) const;
 
   // The results for which IsUnusable is false.
@@ -89,6 +90,7 @@ class Evidence {
 
  private:
   void ForgetWorseHalf();
+  bool HasPenalty(const Outcome& outcome) const;
 
   bool noisy_;
   std::vector<StepResult> results_;
@@ -101,6 +103,7 @@ class Evidence {
   // The outcome with the highest value, and how many results are just like it.
   std::optional<Outcome> highest_;
   int64_t highest_count_ = 0;
+  std::vector<PenaltyValue> penalties_;  // For each objective, if there are several.
 };
 
 }  // namespace natgrad

@@ -136,6 +136,10 @@ class FrontSearch final : public Optimizer {
   void Transfer(Archive& archive) override {
     archive(random_, archive_, placer_, bandit_, progress_, flights_, budget_, proposals_, results_,
             retired_updates_, ruggedness_);
+    for (const auto& [ticket, flight] : flights_) {
+      const int sources = slots_.size() + (flight.launch == 0 ? plan_.variations.size() : 0);
+      if (flight.source < 0 || flight.source >= sources) return archive.Reject();
+    }
     for (Slot& slot : slots_) {
       bool running = slot.kernel.has_value();
       archive(slot.launches, running);

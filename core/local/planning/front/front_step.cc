@@ -1,6 +1,7 @@
 #include "core/local/planning/front/front_step.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <optional>
 #include <utility>
@@ -60,7 +61,8 @@ constexpr double kFloorChance = 0.9;
 constexpr double kFinalPhaseFactor = 0.3;
 
 // The less an ordinary step would gain, the likelier it gives way to an exploring one. The chance
-// is at most the first number, and half of that at the second, a share of the front's unit cube.
+// is kGreatestExplorationChance / (1 + gain / kHalfExplorationGain), where the gain is a share of
+// the front's unit cube.
 constexpr double kGreatestExplorationChance = 0.3;
 constexpr double kHalfExplorationGain = 1e-3;
 // This share of the exploring steps are leaps, and the others are bold.
@@ -136,7 +138,8 @@ class FrontStep {
   Values PredictedValues(const Eigen::VectorXd& offset) const {
     Values values;
     for (const GaussianProcess* process : models_.objective_processes()) {
-      values.push_back(process->Unwarp(0, process->Means(process->At(offset))[0]));
+      const double value = process->Unwarp(0, process->Means(process->At(offset))[0]);
+      values.push_back(std::clamp(value, -DBL_MAX, DBL_MAX));
     }
     return values;
   }

@@ -65,9 +65,8 @@ void KnownFront::MeasureSpans(std::span<const Values> member_values,
 }
 
 // An objective may have a least possible value, such as an error of zero. Smooth models predict
-// values below it, and would send step after step there. Results that tie at the least value give
-// it away, so the floor lies a multiple of the gap between the least and the third least below
-// them.
+// values below it, and would send step after step there. Ties at the least value suggest such a
+// bound. So the floor lies below the least value by kFloorGaps times its gap to the third least.
 void KnownFront::GuessFloors(std::span<const Values> values) {
   floors_.assign(least_.size(), -kInfinity);
   if (values.size() <= kFloorRank) return;

@@ -113,10 +113,12 @@ ChosenResults SelectAround(const Evidence& evidence, const ModelCoordinates& coo
   distances.colwise() += SquaredLengths(center_offsets, metric);
   distances.rowwise() += SquaredLengths(offsets, metric).transpose();
   Eigen::VectorXd lengths = distances.colwise().minCoeff().cwiseMax(0);
+  // The centers come even before other results at their own points.
   for (int i = 0; i < usable.size(); ++i) {
-    if (std::ranges::find(centers, usable[i]) != centers.end()) lengths[i] = 0;
+    if (std::ranges::find(centers, usable[i]) != centers.end()) lengths[i] = -1;
   }
   const std::vector<int> nearest = LeastFirst(lengths, kMaxNeighbours);
+  lengths = lengths.cwiseMax(0);
   ChosenResults selection{
       .inputs = {offsets(Eigen::all, nearest), lengths(nearest), KernelShape::kRationalQuadratic}};
   for (const int i : nearest) selection.results.push_back(usable[i]);
