@@ -6,6 +6,7 @@ The true front of both problems is the positive part of the unit sphere.
 import os
 from pathlib import Path
 from statistics import mean
+from typing import Literal
 
 import natgrad as ng
 import numpy as np
@@ -17,7 +18,7 @@ NOISE = 0.1
 NOISY_BUDGET = 200
 
 
-def objectives_of(count: int) -> dict[str, str]:
+def objectives_of(count: int) -> dict[str, Literal["minimize"]]:
     return {f"f{index}": "minimize" for index in range(count)}
 
 
