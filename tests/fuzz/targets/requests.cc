@@ -47,8 +47,9 @@ class Twins {
   }
 
   void Step(char verb, uint8_t number) {
-    const std::string trial = absl::StrCat("trial_id: ", newest_ - number % 8,
-                                           " metrics { key: 'other' value: ", number * 5 % 7, "}");
+    const std::string lease = absl::StrCat("trial_id: ", newest_ - number % 8);
+    const std::string trial =
+        absl::StrCat(lease, " metrics { key: 'other' value: ", number * 5 % 7, "}");
     const std::string worker = absl::StrCat("worker: 'w", number % 2, "' ");
     switch (verb) {
       case 'a':
@@ -65,7 +66,7 @@ class Twins {
       case 'i':
         return Exchange("results {" + trial + " interruption: 'no' }");
       case 'l':
-        return Send(&Service::RenewLeases, "session_id: 's' leases {" + trial + "}");
+        return Send(&Service::RenewLeases, "session_id: 's' leases {" + lease + "}");
       case 'g':
         return Send(&Service::ReleaseLeases, "session_id: 's' " + worker);
       case 'm':
