@@ -61,6 +61,8 @@ def click_chart(page, name, x, y):
         [x, y],
     )
     canvas.click(position=position)
+    # Chart.js handles an event in the next frame.
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
 
 
 def clipboard(page):

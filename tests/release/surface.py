@@ -100,13 +100,20 @@ def listed_in_refusal(client, what, **settings):
 
 
 def algorithm_names(client):
-    return listed_in_refusal(client, "algorithms", space=SPACES["reals"], algorithm="?")
+    """Maps each name to a goal that the algorithm takes, which has one objective if it can."""
+    return {
+        name: goal
+        for goal in ({"objectives": {"a": "minimize", "b": "minimize"}}, {})
+        for name in listed_in_refusal(
+            client, "algorithms", space=SPACES["reals"], algorithm="?", **goal
+        )
+    }
 
 
 def algorithms(client):
-    for name in algorithm_names(client):
+    for name, goal in algorithm_names(client).items():
         for kind, space in SPACES.items():
-            settings = {"space": space, "algorithm": name, "options": {"?": 1}}
+            settings = {"space": space, "algorithm": name, "options": {"?": 1}, **goal}
             for option in listed_in_refusal(client, "options", **settings):
                 yield f"algorithm {name} on {kind} takes {option}"
 

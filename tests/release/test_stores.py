@@ -28,7 +28,7 @@ RELEASES = sorted(
     key=lambda name: [int(number) for number in name.split(".")],
 )
 REBUILT = "rebuilding an optimizer"
-AUTO_CHOICES = {"annealing", "boolean-portfolio", "real-portfolio", "sep-cma-es"}
+AUTO_CHOICES = {"front-portfolio", "annealing", "boolean-portfolio", "real-portfolio", "sep-cma-es"}
 
 
 @dataclass

@@ -131,7 +131,7 @@ def test_each_kind_of_flat_variable_is_drawn_on_its_own_scale(client):
     assert found.curves["n"].axis.values == [1, 2, 3, 4]
     assert found.curves["r"].axis.log
     assert found.curves["r"].axis.values[::10] == approx([1, 100, 1e4])
-    assert found.near.total["kind"] == found.near.total["bits[0]"] == 0
+    assert set(found.near.held) == {"kind", "bits[0]", "bits[1]"}
 
 
 @pytest.mark.parametrize(
