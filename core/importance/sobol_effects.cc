@@ -19,6 +19,9 @@ constexpr int kCurveKnots = 21;
 constexpr int kMostErrorDraws = 48;
 constexpr int kErrorDrawsTimesCoordinates = 768;
 
+// The models' total effects are compared on at most this many sites, which bounds the time.
+constexpr int kRivalSites = 1024;
+
 // What is kept of an input's redrawn points.
 struct Draws {
   std::vector<double> old_values;  // These two are of its first variable.
@@ -86,6 +89,31 @@ double ErrorOfTotal(const RegionModel& model, const Sites& sites, const Move& mo
          offsets.square().mean();
 }
 
+// `means` is as MeansAfterMoves gives it.
+Eigen::ArrayXd TotalEffects(const Eigen::ArrayXXd& means) {
+  const Eigen::ArrayXd before = means.col(0);
+  const Eigen::ArrayXXd changes = means.rightCols(means.cols() - 1).colwise() - before;
+  const double variance = (before - before.mean()).square().mean();
+  if (variance == 0) return Eigen::ArrayXd::Zero(changes.cols());
+  return changes.square().colwise().mean().transpose() / 2 / variance;
+}
+
+// For each move, the weighted root mean square by which the rivals' total effects differ from the
+// model's own.
+Eigen::ArrayXd SpreadOfRivals(const RegionModel& model, const Sites& sites, std::vector<Move> moves,
+                              const Eigen::ArrayXXd& means) {
+  const int count = std::min<int>(kRivalSites, sites.rows());
+  for (Move& move : moves) move.values = move.values.topRows(count).eval();
+  const Eigen::ArrayXd own = TotalEffects(means.topRows(count));
+  Eigen::ArrayXd squares = Eigen::ArrayXd::Zero(own.size());
+  for (const auto& [surrogate, weight] : model.rivals) {
+    const Eigen::ArrayXd totals =
+        TotalEffects(surrogate->MeansAfterMoves(sites.topRows(count), moves));
+    squares += weight * (totals - own).square();
+  }
+  return squares.sqrt();
+}
+
 }  // namespace
 
 void EstimateEffects(const RegionModel& model, double scale, const Region& region,
@@ -106,6 +134,7 @@ void EstimateEffects(const RegionModel& model, double scale, const Region& regio
   const Eigen::ArrayXd offsets = means.col(0) - average;
   const double variance = offsets.square().mean();
   found.deviation = scale * std::sqrt(variance);
+  const Eigen::ArrayXd spread = SpreadOfRivals(model, sites, moves, means);
 
   for (int i = 0; i < count; ++i) {
     const Input& input = region.inputs()[i];
@@ -125,7 +154,8 @@ void EstimateEffects(const RegionModel& model, double scale, const Region& regio
     }
     effect.total = std::min(effect.total, 1.0);
     effect.main = std::clamp(effect.main, 0.0, effect.total);
-    effect.total_error = ErrorOfTotal(model, sites, moves[i], offsets, changes, effect.total);
+    effect.total_error =
+        std::hypot(ErrorOfTotal(model, sites, moves[i], offsets, changes, effect.total), spread[i]);
   }
   std::ranges::stable_sort(found.effects, std::greater(), &Effect::total);
 }

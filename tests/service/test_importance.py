@@ -2,6 +2,7 @@
 
 import math
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import natgrad as ng
 import numpy as np
@@ -94,6 +95,21 @@ def test_a_good_quality_does_not_excuse_uncertain_effects(client):
     found = session.importance()
     assert (found.refusal, found.total) == ("poor_model", {})
     assert found.quality > 0.8
+    assert "uncertain by" in found.refusal_message
+
+
+def test_effects_are_declined_if_nearly_as_good_models_disagree(client):
+    # The points of a search. The best model of them is sure of effects that are off by 0.15.
+    points = np.loadtxt(Path(__file__).parent / "data/search_of_a_ratio.csv", delimiter=",")
+    a, b, c, d, e, _ = points.T
+    values = (a * b / c - 1.3) ** 2 + 0.5 * d * a + np.exp(-3 * e)
+    session = client.create_session("s", dict.fromkeys("abcdef", ng.Real(0.5, 2)))
+    session.import_trials(
+        ng.Result(dict(zip("abcdef", point, strict=True)), float(f"{value:.5g}"))
+        for point, value in zip(points, values, strict=True)
+    )
+    found = session.importance()
+    assert (found.refusal, found.total) == ("poor_model", {})
     assert "uncertain by" in found.refusal_message
 
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -44,6 +45,9 @@ constexpr double kQualityWithoutExpansion = 0.998;
 constexpr double kMostExpansionError = 0.2;
 // A quality below this is reported as this.
 constexpr double kWorstQuality = -1;
+
+// A rival with less weight than this is not worth its time.
+constexpr double kLeastRivalWeight = 0.005;
 
 constexpr int kFewestEvaluations = 30;
 constexpr int kMostEvaluations = 100;
@@ -104,6 +108,22 @@ TestedModel Test(std::shared_ptr<const Surrogate> surrogate, double held_out,
           held_out + expected};
 }
 
+// The model with the least error, with the others as its rivals. Belief falls with the square of
+// the error, which gave the truest standard errors on the tuning problems.
+TestedModel ChooseAmong(std::vector<TestedModel> tested) {
+  std::ranges::stable_sort(tested, {}, &TestedModel::error);
+  TestedModel best = tested.front();
+  if (!(best.error > 0)) return best;
+  const auto belief = [&](const TestedModel& each) { return std::pow(best.error / each.error, 2); };
+  double sum = 0;
+  for (const TestedModel& each : tested) sum += belief(each);
+  for (const TestedModel& each : std::span(tested).subspan(1)) {
+    const double weight = belief(each) / sum;
+    if (weight >= kLeastRivalWeight) best.model.rivals.push_back({each.model.surrogate, weight});
+  }
+  return best;
+}
+
 }  // namespace
 
 Predictions RegionModel::Predict(const Sites& sites) const {
@@ -146,19 +166,20 @@ RegionModel FitRegionModel(const Sites& results, const Eigen::VectorXd& values, 
     return Test(std::make_shared<AnovaProcess>(std::move(process)), held_out, test_set, sites,
                 settings.width == 1);
   };
-  TestedModel best = test(std::move(first));
+  std::vector<TestedModel> processes = {test(std::move(first))};
 
   const Sites coarse_results = results(test_set.representatives(), Eigen::indexing::all);
   const Eigen::VectorXd coarse_values = values(test_set.representatives());
   const bool coarse_possible = coarse_results.rows() > kCoarseSurplus * (results.cols() + 1) &&
                                coarse_values.minCoeff() < coarse_values.maxCoeff();
   for (const Candidate& candidate : kFurtherCandidates) {
-    if (spent >= settings.work || best.model.quality >= kAmpleQuality) break;
+    if (spent >= settings.work || ChooseAmong(processes).model.quality >= kAmpleQuality) break;
     if (candidate.coarse && !coarse_possible) continue;
     TestedModel tested = test(candidate.coarse ? fit(candidate, coarse_results, coarse_values)
                                                : fit(candidate, results, values));
-    if (tested.error < best.error) best = std::move(tested);
+    if (std::isfinite(tested.error)) processes.push_back(std::move(tested));
   }
+  TestedModel best = ChooseAmong(std::move(processes));
   if (settings.dense_results.rows() == 0 || best.model.quality >= kQualityWithoutExpansion)
     return std::move(best.model);
 
@@ -167,9 +188,10 @@ RegionModel FitRegionModel(const Sites& results, const Eigen::VectorXd& values, 
       settings.dense_results, settings.dense_values, region, test_set, most_error);
   if (!expansion) return std::move(best.model);
   const double held_out = expansion->held_out_error();
-  return Test(std::make_shared<ExpansionModel>(*std::move(expansion)), held_out, test_set, sites,
-              settings.width == 1)
-      .model;
+  // Its own refits take the place of rivals.
+  TestedModel tested = Test(std::make_shared<ExpansionModel>(*std::move(expansion)), held_out,
+                            test_set, sites, settings.width == 1);
+  return std::move(tested.error < best.error ? tested.model : best.model);
 }
 
 }  // namespace natgrad::importance

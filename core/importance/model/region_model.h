@@ -3,11 +3,18 @@
 
 #include <Eigen/Core>
 #include <memory>
+#include <vector>
 
 #include "core/importance/model/anova_fit.h"
 #include "core/importance/model/surrogate.h"
 
 namespace natgrad::importance {
+
+// A model that was fitted to the same results, and lost the test.
+struct Rival {
+  std::shared_ptr<const Surrogate> surrogate;
+  double weight = 0;  // The belief that it is the right one. The winner has the rest of 1.
+};
 
 struct RegionModel {
   // The surrogate's predictions, with the deviations widened by `overconfidence`.
@@ -20,6 +27,8 @@ struct RegionModel {
   double typical_error = 0;  // The root mean square error behind that quality.
   // How many times greater its held-out errors are than its posterior expects. At least 1.
   double overconfidence = 1;
+  // A posterior takes its own kernel and warp for certain. These show what others would say.
+  std::vector<Rival> rivals = {};
 };
 
 struct RegionFitSettings {
