@@ -4,6 +4,7 @@
 #include <bit>
 #include <cfloat>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 namespace natgrad {
@@ -35,6 +36,10 @@ double WithMargin(double best, double worst) {
   if (span == 0 && worst == 0) margin = 1;
   // The margin may be too small to change the sum, or so large that the sum overflows.
   return std::clamp(worst + margin, std::nextafter(worst, DBL_MAX), DBL_MAX);
+}
+
+bool BeatsInEvery(const Values& vector, const Values& reference) {
+  return std::ranges::equal(vector, reference, std::less());
 }
 
 bool ShareGrowthEntry(uint64_t earlier, uint64_t later) {
@@ -103,7 +108,10 @@ FrontSummary Summarize(const FrontCopy& front) {
   summary.worst = std::move(extent.worst);
   summary.reference = ReferencePoint(vectors, front.thresholds);
   const HypervolumeEstimate hypervolume = BoundedHypervolume(vectors, summary.reference);
-  if (std::isinf(hypervolume.volume)) return summary;
+  // Zero is right only if no member spans a volume. Otherwise the product has underflowed.
+  const bool spans_volume = std::ranges::any_of(
+      vectors, [&](const Values& vector) { return BeatsInEvery(vector, summary.reference); });
+  if (spans_volume && !std::isnormal(hypervolume.volume)) return summary;
   summary.hypervolume = hypervolume;
   summary.growth = GrowthOf(front, summary.reference, hypervolume.volume);
   return summary;

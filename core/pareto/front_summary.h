@@ -22,7 +22,7 @@ struct FrontSummary {
   Values best;
   Values worst;
   Values reference;
-  // Nothing if the front is empty, or if the volume is too large for a double.
+  // Nothing if the front is empty, or if the volume is too large or too small for a double.
   std::optional<HypervolumeEstimate> hypervolume;
   // Oldest first, with at most 64 entries for each doubling of the results. The last entry has all
   // results and the hypervolume. Empty if there is no hypervolume.

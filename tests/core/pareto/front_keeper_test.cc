@@ -217,6 +217,15 @@ TEST(FrontSummary, HasNoHypervolumeIfItIsEmptyOrTooLarge) {
   EXPECT_THAT(summary.growth, IsEmpty());
 }
 
+TEST(FrontSummary, HasNoHypervolumeIfItIsTooSmall) {
+  for (const double size : {1e-160, 1e-300}) {
+    FedKeeper keeper(2, /*noisy=*/false);
+    keeper.Tell({size, 0});
+    keeper.Tell({0, size});
+    EXPECT_FALSE(Summarize(keeper->Copy()).hypervolume) << size;
+  }
+}
+
 // Tells results that approach a sphere. Returns the least ratio between an entry of the growth and
 // the hypervolume of all results up to it.
 double LeastShareOfTrueGrowth(int objectives, bool noisy, int results, size_t stride) {

@@ -26,7 +26,8 @@ class Front(TrialList):
     that miss a threshold.
 
     `hypervolume` is the volume between the front and the point `reference`. It is None if the front
-    is empty or there is one objective. `hypervolume_error` is None unless the volume is estimated.
+    is empty, there is one objective, or a float cannot hold it. `hypervolume_error` is None unless
+    the volume is estimated.
     `growth` lists pairs of a number of results and the hypervolume at that time.
 
     If the session is `noisy`, a member's objectives are the means of the results at its point.
