@@ -166,7 +166,7 @@ def main() -> int:
     parser.add_argument("--solvers", nargs="+", default=["auto", "como-cma-es", *PEERS])
     parser.add_argument("--functions", type=int, nargs="+", default=GROUP_OF, choices=GROUP_OF)
     parser.add_argument("--dimensions", type=int, nargs="+", default=[5, 10])
-    parser.add_argument("--instance", type=int, default=7, help="natgrad was tuned on instance 1")
+    parser.add_argument("--instance", type=int, default=9, help="1 and 7 were used for tuning")
     parser.add_argument("--budget", type=int, default=1000, help="evaluations for each dimension")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--thresholds", action="store_true")

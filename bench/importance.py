@@ -157,7 +157,7 @@ def main() -> None:
     add("--problems", nargs="+", choices=PROBLEMS, default=list(PROBLEMS))
     add("--trials", type=int, default=200)
     add("--sobol", type=int, default=0, help="how many of the last trials a design replaces")
-    add("--seeds", type=int, nargs="+", default=[6, 7, 8], help="1 to 5 were used for tuning")
+    add("--seeds", type=int, nargs="+", default=[11, 12, 13], help="1 to 8 were used for tuning")
     add("--no-peers", action="store_true")
     add("--cache", type=Path, default=ROOT / "build/importance", help="keeps the searches' points")
     add("--binary", type=Path, default=ROOT / "build/bin/natgrad")
