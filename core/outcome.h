@@ -53,7 +53,7 @@ struct Outcome {
 
   template <typename Archive>
   void Transfer(Archive& archive) {
-    archive(value, constraints, failed, gradient, residuals, pieces, other_values);
+    archive(value, constraints, failed, gradient, residuals, pieces, other_values, stopped_early);
   }
 
   double value = 0;
@@ -73,6 +73,9 @@ struct Outcome {
   std::vector<double> pieces = {};
   // With several objectives, `value` is the first, and these are the others. Otherwise empty.
   std::vector<double> other_values = {};
+  // If true, the evaluation was cut short as hopeless. The value is then a guess, or NaN if there
+  // is none, and no other number is known.
+  bool stopped_early = false;
 };
 
 // Whether `left` is strictly better. Feasible outcomes rank first, by value. Infeasible ones
