@@ -76,6 +76,25 @@ absl::Status ReadAttachmentParts(server::StoreReader& reader, server::SessionKey
   }
 }
 
+absl::Status ReadMeasurementParts(server::StoreReader& reader, server::SessionKey session,
+                                  const PartSink& sink) {
+  for (int64_t after_id = -1, after_place = -1;;) {
+    NATGRAD_ASSIGN_OR_RETURN(auto page,
+                             reader.ListMeasurements(session, after_id, after_place, kPartLimit));
+    if (page.rows.empty()) return absl::OkStatus();
+    after_id = page.rows.back().trial_id;
+    after_place = page.rows.back().place;
+    Part part;
+    for (server::MeasurementRow& from : page.rows) {
+      Measurements::Row& row = *part.mutable_measurements()->add_rows();
+      row.set_trial_id(from.trial_id);
+      row.set_place(from.place);
+      row.set_body(std::move(from.body));
+    }
+    NATGRAD_RETURN_IF_ERROR(sink(part));
+  }
+}
+
 absl::Status ReadEventParts(server::StoreReader& reader, server::SessionKey session,
                             const PartSink& sink) {
   for (int64_t after = -1;;) {
@@ -100,6 +119,7 @@ absl::Status ReadSessionParts(server::StoreReader& reader, const std::string& pr
   NATGRAD_RETURN_IF_ERROR(sink(part));
   NATGRAD_RETURN_IF_ERROR(ReadTrialParts(reader, session.key, sink));
   NATGRAD_RETURN_IF_ERROR(ReadAttachmentParts(reader, session.key, sink));
+  NATGRAD_RETURN_IF_ERROR(ReadMeasurementParts(reader, session.key, sink));
   NATGRAD_RETURN_IF_ERROR(ReadEventParts(reader, session.key, sink));
   NATGRAD_RETURN_IF_ERROR(ReadMilestonePart(reader, session.key, sink));
   NATGRAD_ASSIGN_OR_RETURN(std::optional<std::string> snapshot, reader.FindSnapshot(session.key));

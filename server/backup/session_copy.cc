@@ -52,6 +52,7 @@ SessionCopy::~SessionCopy() {
 absl::Status SessionCopy::Add(const Part& part) {
   if (part.has_trials()) return AddTrials(part.trials());
   if (part.has_attachments()) return AddAttachments(part.attachments());
+  if (part.has_measurements()) return AddMeasurements(part.measurements());
   if (part.has_milestones()) return AddMilestones(part.milestones());
   return part.has_events() ? AddEvents(part.events()) : AddSnapshot(part.snapshot());
 }
@@ -102,6 +103,20 @@ absl::Status SessionCopy::AddAttachments(const Attachments& attachments) {
       writer_.ListAttachments(key_, last_attachment_, {attachments.rows_size(), SIZE_MAX}));
   if (!stored.rows.empty()) last_attachment_ = stored.rows.back().trial_id;
   return Check(stored.rows == rows, "attachments");
+}
+
+absl::Status SessionCopy::AddMeasurements(const Measurements& measurements) {
+  std::vector<server::MeasurementRow> rows;
+  for (const Measurements::Row& row : measurements.rows()) {
+    rows.push_back({row.trial_id(), row.place(), row.body()});
+  }
+  NATGRAD_RETURN_IF_ERROR(writer_.Await(Write({.measurements = rows})));
+  NATGRAD_ASSIGN_OR_RETURN(
+      const auto stored,
+      writer_.ListMeasurements(key_, last_measurements_.trial_id, last_measurements_.place,
+                               {measurements.rows_size(), SIZE_MAX}));
+  if (!stored.rows.empty()) last_measurements_ = stored.rows.back();
+  return Check(stored.rows == rows, "measurements");
 }
 
 absl::Status SessionCopy::AddEvents(const Events& events) {

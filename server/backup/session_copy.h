@@ -28,7 +28,7 @@ class SessionCopy {
   SessionCopy& operator=(const SessionCopy&) = delete;
   ~SessionCopy();
 
-  // Stores a part that holds trials, attachments, events, milestones or the snapshot.
+  // Stores a part that holds trials, attachments, measurements, events, milestones or the snapshot.
   absl::Status Add(const Part& part);
   absl::Status Finish(Origin origin);
 
@@ -40,6 +40,7 @@ class SessionCopy {
 
   absl::Status AddTrials(const Trials& trials);
   absl::Status AddAttachments(const Attachments& attachments);
+  absl::Status AddMeasurements(const Measurements& measurements);
   absl::Status AddEvents(const Events& events);
   absl::Status AddMilestones(const Milestones& milestones);
   absl::Status AddSnapshot(const std::string& snapshot);
@@ -56,6 +57,7 @@ class SessionCopy {
   server::WriteId last_write_ = 0;
   int64_t last_trial_ = -1;
   int64_t last_attachment_ = -1;
+  server::MeasurementRow last_measurements_{.trial_id = -1};
   int64_t last_revision_ = -1;
 };
 

@@ -50,6 +50,32 @@ absl::StatusOr<v1::Trial> History::WithResiduals(v1::Trial trial) const {
   return trial;
 }
 
+absl::StatusOr<storage::Curve> History::ReadCurve(const v1::Trial& trial) const {
+  if (!trial.has_last_measurement()) return storage::Curve();
+  NATGRAD_ASSIGN_OR_RETURN(storage::Curve curve, ReadKeptMeasurements(trial.id(), 0));
+  const v1::Measurement& last = trial.last_measurement();
+  if (curve.steps().empty() || last.step() > *curve.steps().rbegin()) {
+    curve.add_steps(last.step());
+    curve.add_values(last.value());
+  }
+  return curve;
+}
+
+absl::StatusOr<storage::Curve> History::ReadKeptMeasurements(int64_t id,
+                                                             int64_t first_place) const {
+  NATGRAD_ASSIGN_OR_RETURN(const std::vector<MeasurementRow> rows,
+                           store_->FindMeasurements(key_, id, first_place));
+  storage::Curve curve;
+  for (const MeasurementRow& row : rows) {
+    NATGRAD_ASSIGN_OR_RETURN(const auto stretch, ParseStored<storage::Curve>(row.body));
+    if (stretch.steps_size() != stretch.values_size()) {
+      return absl::DataLossError(absl::StrCat("the measurements of trial ", id, " are damaged"));
+    }
+    curve.MergeFrom(stretch);
+  }
+  return curve;
+}
+
 absl::StatusOr<History::Trials> History::ReadTrials(const std::vector<int64_t>& ids) const {
   Trials trials;
   if (ids.empty()) return trials;

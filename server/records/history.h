@@ -35,6 +35,18 @@ class History {
   // Returns the trial with its residuals, which are stored apart and which no other call reads.
   absl::StatusOr<v1::Trial> WithResiduals(v1::Trial trial) const;
 
+  // Returns the trial's curve, which is empty if it has no measurement. That case reads nothing.
+  absl::StatusOr<storage::Curve> ReadCurve(const v1::Trial& trial) const;
+
+  // Returns the measurements in a trial's rows from `first_place` on. The trial's last measurement
+  // may be in none of its rows.
+  absl::StatusOr<storage::Curve> ReadKeptMeasurements(int64_t id, int64_t first_place) const;
+
+  // Returns the ids of the last `count` trials that have measurements, newest first.
+  absl::StatusOr<std::vector<int64_t>> ListMeasuredTrials(int64_t count) const {
+    return store_->ListMeasuredTrials(key_, count);
+  }
+
   // Reads all these trials with one query. A missing one is DATA_LOSS.
   absl::StatusOr<Trials> ReadTrials(const std::vector<int64_t>& ids) const;
 

@@ -121,7 +121,7 @@ std::vector<LimitReading> BrokenLimits(const std::vector<LimitReading>& readings
 
 void RecordLimits(const Goal& goal, bool noisy, const v1::Trial& trial, const Point& point,
                   storage::SessionStatus& status) {
-  if (trial.state() != v1::TRIAL_STATE_COMPLETED) return;
+  if (!trial.has_value()) return;
   const std::vector<LimitReading> readings = ReadLimits(goal, trial);
   if (readings.empty()) return;
   const uint64_t key = noisy ? StableHash(point) : trial.id();
@@ -155,9 +155,9 @@ void ReportNearest(storage::SessionStatus& status) {
 absl::Status AddMissingLimitRecord(const v1::Spec& spec, const History& history,
                                    storage::SessionStatus& status) {
   const bool has_limits = !spec.constraints().empty() || status.told_constraints() > 0;
-  if (status.has_limit_record() || !has_limits || status.progress().completed() == 0) {
-    return absl::OkStatus();
-  }
+  const bool has_values =
+      status.progress().completed() > status.progress().curves().stopped_early();
+  if (status.has_limit_record() || !has_limits || !has_values) return absl::OkStatus();
   const Goal goal(spec);
   NATGRAD_ASSIGN_OR_RETURN(const SpaceCodec codec, SpaceCodec::Create(spec));
   // Once there is a best trial, only the typical gaps are needed, so the scan may stop early.

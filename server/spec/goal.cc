@@ -1,6 +1,7 @@
 #include "server/spec/goal.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 namespace natgrad::server {
@@ -21,6 +22,10 @@ std::vector<double> Goal::Thresholds() const {
 
 Outcome Goal::OutcomeOf(const v1::Trial& trial) const {
   if (trial.state() != v1::TRIAL_STATE_COMPLETED) return Outcome::Failure();
+  if (trial.stopped_early()) {
+    return {.value = trial.has_estimated_value() ? Orient(trial.estimated_value()) : NAN,
+            .stopped_early = true};
+  }
   Outcome outcome{.value = Orient(trial.value()),
                   .constraints = {trial.constraints().begin(), trial.constraints().end()}};
   for (size_t i = 1; i < objectives_.size(); ++i) {

@@ -25,6 +25,10 @@ inline constexpr int kMaxConstraints = 1'000;
 // three quantities at three levels each, and bounds the outputs that a model must fit.
 inline constexpr int kMaxPieces = 32;
 inline constexpr int kMaxResiduals = 100'000;
+// The most measurements that are stored of one curve, and the most curves in one answer. Together
+// they take 3.2 MB, which gRPC clients accept by default.
+inline constexpr int kMaxStoredMeasurements = 2'000;
+inline constexpr int kMaxCurves = 100;
 inline constexpr int kMaxLabels = 64;
 inline constexpr size_t kMaxNameBytes = 256;
 inline constexpr size_t kMaxReasonBytes = size_t{16} << 10U;

@@ -103,6 +103,21 @@ absl::Status CompleteScheduling(v1::Spec& spec) {
   return absl::OkStatus();
 }
 
+absl::Status CheckEarlyStopping(const v1::Spec& spec) {
+  if (!spec.stop_early()) return absl::OkStatus();
+  if (spec.objectives_size() > 1) {
+    return FieldError("stop_early",
+                      "needs a single objective, since a trial that loses in one of several may "
+                      "still belong to the front");
+  }
+  if (spec.schedule() == v1::SCHEDULE_GENERATIONAL) {
+    return FieldError("stop_early",
+                      "does not go with the generational schedule, whose trials must not depend on "
+                      "the order in which workers report");
+  }
+  return absl::OkStatus();
+}
+
 // Describes the first difference for a message, as in "modified: real.upper: 10 -> 20". Returns ""
 // if the messages are equal.
 std::string FirstDifference(const google::protobuf::Message& stored,
@@ -169,6 +184,7 @@ absl::StatusOr<v1::Spec> CompleteSpec(v1::Spec spec, uint64_t default_seed) {
   }
   NATGRAD_RETURN_IF_ERROR(CompleteGoal(spec));
   NATGRAD_RETURN_IF_ERROR(CompleteScheduling(spec));
+  NATGRAD_RETURN_IF_ERROR(CheckEarlyStopping(spec));
   NATGRAD_RETURN_IF_ERROR(CheckGoalFormulas(spec));
   return spec;
 }

@@ -21,6 +21,7 @@ struct SessionTables {
   absl::btree_map<int64_t, TrialRow> trials;
   absl::btree_set<int64_t> open_trials;
   absl::btree_map<int64_t, AttachmentRow> attachments;
+  absl::btree_map<std::pair<int64_t, int64_t>, MeasurementRow> measurements;  // By trial and place.
   absl::btree_map<int64_t, EventRow> events;
   absl::btree_map<int64_t, MilestoneRow> milestones;
   std::optional<std::string> snapshot;
@@ -109,6 +110,7 @@ class MemoryStore final : public Store {
                                       .status = session.status,
                                       .trials = session.trials,
                                       .attachments = session.attachments,
+                                      .measurements = session.measurements,
                                       .name = name};
     }
     return std::make_unique<MemoryStore>(std::move(copy));
@@ -214,6 +216,39 @@ class MemoryStore final : public Store {
                   [](const AttachmentRow&) { return true; });
   }
 
+  absl::StatusOr<std::vector<MeasurementRow>> FindMeasurements(SessionKey session, int64_t trial_id,
+                                                               int64_t first_place) override {
+    const std::lock_guard lock(mutex_);
+    const auto& measurements = TablesOf(session).measurements;
+    std::vector<MeasurementRow> rows;
+    for (auto next = measurements.lower_bound({trial_id, first_place});
+         next != measurements.end() && next->second.trial_id == trial_id; ++next) {
+      rows.push_back(next->second);
+    }
+    return rows;
+  }
+
+  absl::StatusOr<Page<MeasurementRow>> ListMeasurements(SessionKey session, int64_t after_id,
+                                                        int64_t after_place,
+                                                        PageLimit limit) override {
+    const std::lock_guard lock(mutex_);
+    const auto& measurements = TablesOf(session).measurements;
+    return PageOf(measurements.upper_bound({after_id, after_place}), measurements.end(), limit,
+                  [](const MeasurementRow&) { return true; });
+  }
+
+  absl::StatusOr<std::vector<int64_t>> ListMeasuredTrials(SessionKey session,
+                                                          int64_t count) override {
+    const std::lock_guard lock(mutex_);
+    const auto& measurements = TablesOf(session).measurements;
+    std::vector<int64_t> ids;
+    for (auto next = measurements.rbegin(); next != measurements.rend() && ids.size() < count;
+         ++next) {
+      if (next->second.place == 0) ids.push_back(next->second.trial_id);
+    }
+    return ids;
+  }
+
   absl::StatusOr<Page<EventRow>> ListEvents(SessionKey session, int64_t after_revision,
                                             PageLimit limit) override {
     const std::lock_guard lock(mutex_);
@@ -293,6 +328,14 @@ class MemoryStore final : public Store {
     for (AttachmentRow& attachment : change.attachments) {
       const int64_t id = attachment.trial_id;
       tables.attachments.insert_or_assign(id, std::move(attachment));
+    }
+    for (const int64_t id : change.erased_curves) {
+      tables.measurements.erase(tables.measurements.lower_bound({id, 0}),
+                                tables.measurements.upper_bound({id, INT64_MAX}));
+    }
+    for (MeasurementRow& row : change.measurements) {
+      const std::pair key(row.trial_id, row.place);
+      tables.measurements.insert_or_assign(key, std::move(row));
     }
     if (auto& event = change.event) {
       const int64_t revision = event->revision;

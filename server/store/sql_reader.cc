@@ -17,6 +17,8 @@ constexpr char kSelectSessions[] =
     "SELECT key, id, definition, state, body FROM sessions JOIN statuses ON session = key "
     "WHERE project = $1";
 constexpr char kSelectTrials[] = "SELECT id, state, open, value, body FROM ";
+constexpr char kSelectMeasurements[] =
+    "SELECT trial, place, body FROM measurements WHERE session = $1 AND ";
 
 // Each Read fills a row from the columns of its query, and returns the bytes that the row counts
 // for in a page.
@@ -39,6 +41,11 @@ size_t Read(const SqlRow& from, TrialRow& row) {
 
 size_t Read(const SqlRow& from, AttachmentRow& row) {
   row = {from.Integer(0), from.Bytes(1)};
+  return row.body.size();
+}
+
+size_t Read(const SqlRow& from, MeasurementRow& row) {
+  row = {from.Integer(0), from.Integer(1), from.Bytes(2)};
   return row.body.size();
 }
 
@@ -110,6 +117,14 @@ template <typename Row>
 absl::StatusOr<std::optional<Row>> SqlReader::Find(const SqlQuery& query) {
   NATGRAD_ASSIGN_OR_RETURN(std::vector<Row> rows, ListAll<Row>(query));
   return rows.empty() ? std::nullopt : std::optional(std::move(rows.front()));
+}
+
+template <typename Row>
+absl::StatusOr<Page<Row>> SqlReader::ListIfPresent(std::string_view table, const SqlQuery& query) {
+  NATGRAD_ASSIGN_OR_RETURN(const std::optional<std::string> found,
+                           Find<std::string>({dialect_.find_table, {table}}));
+  if (!found) return Page<Row>();
+  return List<Row>(query);
 }
 
 absl::StatusOr<std::vector<std::string>> SqlReader::ListProjects() {
@@ -202,15 +217,38 @@ absl::StatusOr<std::optional<std::string>> SqlReader::FindAttachment(SessionKey 
 
 absl::StatusOr<Page<AttachmentRow>> SqlReader::ListAttachments(SessionKey session, int64_t after_id,
                                                                PageLimit limit) {
-  // Storage format 1 lacks this table, and a backup reads such a store without migrating it.
-  NATGRAD_ASSIGN_OR_RETURN(
-      const std::optional<std::string> table,
-      Find<std::string>({dialect_.find_table, {std::string_view("attachments")}}));
-  if (!table) return Page<AttachmentRow>();
-  return List<AttachmentRow>(
+  return ListIfPresent<AttachmentRow>(
+      "attachments",
       {"SELECT trial, body FROM attachments WHERE session = $1 AND trial > $2 ORDER BY trial",
        {session, after_id},
        limit});
+}
+
+absl::StatusOr<std::vector<MeasurementRow>> SqlReader::FindMeasurements(SessionKey session,
+                                                                        int64_t trial_id,
+                                                                        int64_t first_place) {
+  return ListAll<MeasurementRow>(
+      {absl::StrCat(kSelectMeasurements, "trial = $2 AND place >= $3 ORDER BY place"),
+       {session, trial_id, first_place}});
+}
+
+absl::StatusOr<Page<MeasurementRow>> SqlReader::ListMeasurements(SessionKey session,
+                                                                 int64_t after_id,
+                                                                 int64_t after_place,
+                                                                 PageLimit limit) {
+  return ListIfPresent<MeasurementRow>(
+      "measurements",
+      {absl::StrCat(kSelectMeasurements, "(trial, place) > ($2, $3) ORDER BY trial, place"),
+       {session, after_id, after_place},
+       limit});
+}
+
+absl::StatusOr<std::vector<int64_t>> SqlReader::ListMeasuredTrials(SessionKey session,
+                                                                   int64_t count) {
+  return ListAll<int64_t>(
+      {"SELECT trial FROM measurements WHERE session = $1 AND place = 0 "
+       "ORDER BY trial DESC LIMIT $2",
+       {session, count}});
 }
 
 absl::StatusOr<Page<EventRow>> SqlReader::ListEvents(SessionKey session, int64_t after_revision,

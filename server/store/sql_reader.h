@@ -44,6 +44,13 @@ class SqlReader : public virtual StoreReader {
                                                             int64_t trial_id) override;
   absl::StatusOr<Page<AttachmentRow>> ListAttachments(SessionKey session, int64_t after_id,
                                                       PageLimit limit) override;
+  absl::StatusOr<std::vector<MeasurementRow>> FindMeasurements(SessionKey session, int64_t trial_id,
+                                                               int64_t first_place) override;
+  absl::StatusOr<Page<MeasurementRow>> ListMeasurements(SessionKey session, int64_t after_id,
+                                                        int64_t after_place,
+                                                        PageLimit limit) override;
+  absl::StatusOr<std::vector<int64_t>> ListMeasuredTrials(SessionKey session,
+                                                          int64_t count) override;
   absl::StatusOr<Page<EventRow>> ListEvents(SessionKey session, int64_t after_revision,
                                             PageLimit limit) override;
   absl::StatusOr<std::vector<RequestRow>> ListRequests(SessionKey session, int64_t count) override;
@@ -73,6 +80,10 @@ class SqlReader : public virtual StoreReader {
   absl::StatusOr<std::vector<Row>> ListAll(const SqlQuery& query);
   template <typename Row>
   absl::StatusOr<std::optional<Row>> Find(const SqlQuery& query);
+  // As List, but the page is empty if there is no such table. Storage format 1 lacks some, and a
+  // backup reads such a store without migrating it.
+  template <typename Row>
+  absl::StatusOr<Page<Row>> ListIfPresent(std::string_view table, const SqlQuery& query);
 
   Dialect dialect_;
 };

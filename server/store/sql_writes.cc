@@ -33,6 +33,16 @@ absl::Status WriteAllButStatus(const Change& change, SqlWriter& to) {
     NATGRAD_RETURN_IF_ERROR(to.Run("INSERT INTO attachments VALUES ($1, $2, $3)",
                                    {session, attachment.trial_id, Blob{attachment.body}}));
   }
+  for (const int64_t trial_id : change.erased_curves) {
+    NATGRAD_RETURN_IF_ERROR(
+        to.Run("DELETE FROM measurements WHERE session = $1 AND trial = $2", {session, trial_id}));
+  }
+  for (const MeasurementRow& row : change.measurements) {
+    NATGRAD_RETURN_IF_ERROR(
+        to.Run("INSERT INTO measurements VALUES ($1, $2, $3, $4) "
+               "ON CONFLICT (session, trial, place) DO UPDATE SET body = $4",
+               {session, row.trial_id, row.place, Blob{row.body}}));
+  }
   if (const auto& event = change.event) {
     NATGRAD_RETURN_IF_ERROR(
         to.Run("INSERT INTO events VALUES ($1, $2, $3, $4)",

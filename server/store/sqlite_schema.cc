@@ -34,6 +34,9 @@ constexpr std::array kMigrations = {R"sql(
     project TEXT NOT NULL, id TEXT NOT NULL, last_id INTEGER NOT NULL, UNIQUE (project, id));
   CREATE TABLE attachments (
     session INTEGER NOT NULL, trial INTEGER NOT NULL, body BLOB NOT NULL, UNIQUE (session, trial));
+  CREATE TABLE measurements (
+    session INTEGER NOT NULL, trial INTEGER NOT NULL, place INTEGER NOT NULL, body BLOB NOT NULL,
+    UNIQUE (session, trial, place));
 )sql"};
 
 constexpr int64_t kVersion = kMigrations.size();

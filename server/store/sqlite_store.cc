@@ -54,7 +54,7 @@ void MakeFilesPrivate(const std::filesystem::path& folder) {
 absl::StatusOr<bool> PurgeSome(SqliteConnection& connection) {
   for (const auto& [table, rows] :
        {std::pair("trials", kRowsPerPurge), std::pair("events", kRowsPerPurge),
-        std::pair("attachments", kAttachmentsPerPurge)}) {
+        std::pair("measurements", kRowsPerPurge), std::pair("attachments", kAttachmentsPerPurge)}) {
     NATGRAD_RETURN_IF_ERROR(
         connection.Run(absl::StrCat("DELETE FROM ", table, " WHERE rowid IN (SELECT rowid FROM ",
                                     table, " WHERE session IN deleted_sessions LIMIT ?)"),

@@ -52,6 +52,15 @@ struct AttachmentRow {
   std::string body;
 };
 
+// A stretch of one trial's curve. A trial's rows have the places 0, 1, 2 and so on, and are few.
+struct MeasurementRow {
+  bool operator==(const MeasurementRow&) const = default;
+
+  int64_t trial_id = 0;
+  int64_t place = 0;
+  std::string body;
+};
+
 // An entry of a session's journal: what changed at one revision.
 struct EventRow {
   int64_t revision = 0;
@@ -97,6 +106,9 @@ struct Change {
   std::optional<StatusRow> status;
   std::vector<TrialRow> trials;  // Each replaces the row of its id.
   std::vector<AttachmentRow> attachments;
+  // The trials whose rows of measurements are deleted, before those of this change are written.
+  std::vector<int64_t> erased_curves;
+  std::vector<MeasurementRow> measurements;  // Each replaces the row of its trial and place.
   std::optional<EventRow> event;
   std::vector<MilestoneRow> milestones;  // Each replaces the row of its place.
   std::optional<std::string> snapshot;   // Replaces the session's snapshot.
@@ -164,6 +176,19 @@ class StoreReader {
   // Lists the attachments of the trials after `after_id`, by trial id.
   virtual absl::StatusOr<Page<AttachmentRow>> ListAttachments(SessionKey session, int64_t after_id,
                                                               PageLimit limit) = 0;
+
+  // Returns one trial's rows from `first_place` on, in order.
+  virtual absl::StatusOr<std::vector<MeasurementRow>> FindMeasurements(SessionKey session,
+                                                                       int64_t trial_id,
+                                                                       int64_t first_place) = 0;
+  // Lists the rows after that of `after_id` and `after_place`, by trial id and then by place.
+  virtual absl::StatusOr<Page<MeasurementRow>> ListMeasurements(SessionKey session,
+                                                                int64_t after_id,
+                                                                int64_t after_place,
+                                                                PageLimit limit) = 0;
+  // Returns the ids of the last `count` trials that have rows of measurements, newest first.
+  virtual absl::StatusOr<std::vector<int64_t>> ListMeasuredTrials(SessionKey session,
+                                                                  int64_t count) = 0;
 
   virtual absl::StatusOr<Page<EventRow>> ListEvents(SessionKey session, int64_t after_revision,
                                                     PageLimit limit) = 0;
@@ -237,7 +262,8 @@ class Store : public StoreWriter {
   // must not outlive the store.
   virtual absl::StatusOr<std::unique_ptr<StoreReader>> Freeze() = 0;
 
-  // As Freeze, but the reader need only find that session, its trials and their attachments.
+  // As Freeze, but the reader need only find that session, and its trials with their attachments
+  // and measurements.
   virtual absl::StatusOr<std::unique_ptr<StoreReader>> FreezeTrials(const SessionName& /*name*/) {
     return Freeze();
   }

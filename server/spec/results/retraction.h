@@ -30,7 +30,7 @@ inline v1::Trial BeforeRetraction(const Goal& goal, v1::Trial trial) {
   if (trial.state() != v1::TRIAL_STATE_RETRACTED) return trial;
   trial.clear_reason();
   trial.set_state(StateOfResult(trial));
-  if (trial.state() == v1::TRIAL_STATE_FAILED) return trial;
+  if (trial.state() == v1::TRIAL_STATE_FAILED || trial.stopped_early()) return trial;
   trial.set_value(trial.metrics().at(goal.metric()));
   trial.set_feasible(goal.OutcomeOf(trial).feasible());
   return trial;

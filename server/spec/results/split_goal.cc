@@ -64,7 +64,7 @@ SplitGoal::SplitGoal(Goal goal, Space space)
 
 Outcome SplitGoal::OutcomeOf(const v1::Trial& trial, const Point& point) const {
   Outcome outcome = goal_.OutcomeOf(trial);
-  if (!has_pieces_ || outcome.failed) return outcome;
+  if (!has_pieces_ || outcome.failed || outcome.stopped_early) return outcome;
   const DerivedMetrics derived(space_, point, trial.metrics());
   if (!objective_.empty()) {
     outcome.pieces = EvaluatePieces(objective_, derived.inputs(), outcome.value);

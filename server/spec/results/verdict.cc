@@ -12,6 +12,7 @@
 #include "base/status_macros.h"
 #include "server/spec/limits.h"
 #include "server/spec/map_entries.h"
+#include "server/spec/results/measurements.h"
 
 namespace natgrad::server {
 namespace {
@@ -219,7 +220,29 @@ absl::Status CheckLengths(const v1::Result& result, ToldLengths& lengths) {
   return absl::OkStatus();
 }
 
+// Completes a trial that has its told metrics, and adds the derived values that those allow.
+void MarkStoppedEarly(const Goal& goal, const Space& space, const Point& point, v1::Trial& trial) {
+  MetricValues& metrics = *trial.mutable_metrics();
+  const std::optional<double> told =
+      metrics.contains(goal.metric()) ? std::optional(metrics.at(goal.metric())) : std::nullopt;
+  DerivedMetrics(space, point, metrics).WriteTo(metrics);
+  // A derived objective may be told without the metrics that it is derived from.
+  if (told) metrics.insert({goal.metric(), *told});
+  trial.clear_constraints();
+  trial.set_state(v1::TRIAL_STATE_COMPLETED);
+  trial.set_stopped_early(true);
+}
+
 }  // namespace
+
+absl::Status CheckCurveOfResult(const v1::Result& result) {
+  if (result.stopped_early() && result.problem_case() != v1::Result::PROBLEM_NOT_SET) {
+    return FieldError("stopped_early",
+                      absl::StrCat("cannot be given together with ",
+                                   result.has_failure() ? "a failure" : "an interruption"));
+  }
+  return CheckMeasurements(result.measurements());
+}
 
 absl::Status CheckResiduals(const Goal& goal, const v1::Result& result) {
   if (result.residuals().empty()) return absl::OkStatus();
@@ -263,6 +286,7 @@ absl::StatusOr<Verdict> JudgeResult(const Goal& goal, const SpaceCodec& codec, c
     return FieldError("failure_kind", "is given without a failure");
   }
   if (result.killed()) return FieldError("killed", "is given without an interruption");
+  NATGRAD_RETURN_IF_ERROR(CheckCurveOfResult(result));
   Verdict verdict;
   v1::Trial& trial = verdict.trial;
   *trial.mutable_constraints() = result.constraints();
@@ -280,6 +304,11 @@ absl::StatusOr<Verdict> JudgeResult(const Goal& goal, const SpaceCodec& codec, c
           "value", absl::StrCat("is ", NumberText(result.value()), " but ",
                                 MetricField(goal.metric()), " is ", NumberText(metric), advice));
     }
+  }
+
+  if (result.stopped_early()) {
+    MarkStoppedEarly(goal, codec.space(), point, trial);
+    return verdict;
   }
 
   const bool may_succeed =
@@ -340,6 +369,7 @@ std::optional<std::string> FindMissingMetric(const Goal& goal, const Space& spac
 
 std::string DescribeResult(const v1::Trial& trial) {
   if (trial.state() != v1::TRIAL_STATE_COMPLETED) return "a failure: " + trial.reason();
+  if (trial.stopped_early()) return "a result that was stopped early";
   std::string text = "the value " + NumberText(trial.value());
   if (!trial.constraints().empty()) {
     const auto append = [](std::string* out, double number) { out->append(NumberText(number)); };

@@ -16,16 +16,16 @@ namespace natgrad::server {
 // What an accepted result means for its trial.
 struct Verdict {
   // Holds only the fields that a result decides: the state, value, constraints, metrics, gradient,
-  // residuals, feasibility, reason and kind of failure.
+  // residuals, feasibility, reason and kind of failure, and whether it was stopped early.
   v1::Trial trial;
   // Explains to the client why a result that it told as a success counts as a failure.
   std::string note;
 };
 
-// The lengths of Result.constraints and Result.residuals. The first completed trial that has such a
-// list fixes its length for the whole session.
+// The lengths of Result.constraints and Result.residuals. The first trial with a value that has
+// such a list fixes its length for the whole session.
 struct ToldLengths {
-  // Unset until a trial is completed.
+  // Unset until a trial has a value.
   std::optional<int> constraints;
   // Zero until a trial is completed with residuals.
   int residuals = 0;
@@ -36,8 +36,8 @@ struct ToldLengths {
 bool ValueFeedsObjective(const Goal& goal, const Space& space, const v1::Result& result);
 
 // Judges a success or a failure at `point`, and adds the derived values to its metrics. A success
-// must agree with the `lengths` that are fixed, and fixes the others. Errors name fields within the
-// result.
+// must agree with the `lengths` that are fixed, and fixes the others. A result that was stopped
+// early needs no number, and keeps only its metrics. Errors name fields within the result.
 absl::StatusOr<Verdict> JudgeResult(const Goal& goal, const SpaceCodec& codec, const Point& point,
                                     const v1::Result& result, ToldLengths& lengths);
 
@@ -45,6 +45,9 @@ absl::StatusOr<Verdict> JudgeResult(const Goal& goal, const SpaceCodec& codec, c
 // and that `metrics` lacks.
 std::optional<std::string> FindMissingMetric(const Goal& goal, const Space& space,
                                              const Point& point, const MetricValues& metrics);
+
+// Checks Result.stopped_early and Result.measurements, as JudgeResult does.
+absl::Status CheckCurveOfResult(const v1::Result& result);
 
 // Refuses a result's residuals unless the sum of their squares can be the goal's objective.
 absl::Status CheckResiduals(const Goal& goal, const v1::Result& result);

@@ -37,6 +37,9 @@ constexpr std::array kPostgresMigrations = {R"sql(
   CREATE TABLE attachments (
     session bigint, trial bigint, body bytea NOT NULL, PRIMARY KEY (session, trial));
   ALTER TABLE attachments ALTER body SET STORAGE EXTERNAL;
+  CREATE TABLE measurements (
+    session bigint, trial bigint, place bigint, body bytea NOT NULL,
+    PRIMARY KEY (session, trial, place));
 )sql"};
 
 constexpr int64_t kPostgresVersion = kPostgresMigrations.size();

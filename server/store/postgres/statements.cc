@@ -34,6 +34,7 @@ absl::Status SendChanges(std::span<const Change> changes, PostgresConnection& to
   return WriteChanges(changes, to, [&to](SessionKey deleted) {
     NATGRAD_RETURN_IF_ERROR(to.Run("DELETE FROM trials WHERE session = $1", {deleted}));
     NATGRAD_RETURN_IF_ERROR(to.Run("DELETE FROM attachments WHERE session = $1", {deleted}));
+    NATGRAD_RETURN_IF_ERROR(to.Run("DELETE FROM measurements WHERE session = $1", {deleted}));
     return to.Run("DELETE FROM events WHERE session = $1", {deleted});
   });
 }
