@@ -4,6 +4,7 @@
 
 #include "base/status_macros.h"
 #include "cli/embedded.h"
+#include "cli/jobs/curve_reading.h"
 #include "cli/jobs/job_steering.h"
 #include "cli/jobs/jobs.h"
 #include "cli/jobs/single_trial.h"
@@ -40,6 +41,7 @@ absl::Status DryRun(const worker::Job& job, bool json) {
     Note((SeeksFront(judged) ? '"' + metric.name + '"' : "the goal") +
          " is the last number on standard output; a [metrics] table can choose another");
   }
+  if (evaluation.curve) NoteCurveTrouble(*evaluation.curve);
   Note(judged.has_nearest_trial()
            ? "the job works; this point breaks a constraint: " + NearestText(judged.progress())
            : "the job works");

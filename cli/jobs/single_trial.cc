@@ -7,6 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "base/field_error.h"
 #include "cli/exit_code.h"
+#include "cli/jobs/curve_reading.h"
 #include "cli/signals.h"
 #include "cli/text/formula_text.h"
 #include "cli/text/session_text.h"
@@ -45,6 +46,8 @@ Rows NumberRows(const std::string& objective, const v1::Trial& trial, const v1::
     return rows;
   }
   std::map<std::string, std::string> stored = ToldNumbers(trial);
+  // The numbers of a run that was cut short cannot be expected again.
+  if (trial.stopped_early()) stored.clear();
   if (stored.empty() && trial.has_value()) stored["value"] = NumberText(trial.value());
   // The server computed the stored objective from the residuals, so the new result lacks it.
   if (!trial.residuals().empty()) {
@@ -55,7 +58,8 @@ Rows NumberRows(const std::string& objective, const v1::Trial& trial, const v1::
   Rows rows = {{"metric", "stored", "new"}};
   for (const auto& [name, number] : fresh) {
     const std::string& before = stored.emplace(name, "none").first->second;
-    rows.push_back({name, before, number, before == number ? "same" : "differs"});
+    rows.push_back({name, before, number});
+    if (!trial.stopped_early()) rows.back().emplace_back(before == number ? "same" : "differs");
   }
   return rows;
 }
@@ -63,7 +67,10 @@ Rows NumberRows(const std::string& objective, const v1::Trial& trial, const v1::
 Rows SettingRows(const v1::Trial& trial, const worker::Evaluation& evaluation) {
   const auto word = [](std::string* out, const std::string& text) { *out += ShellWord(text); };
   Rows rows = {{"trial", absl::StrCat(trial.id())}, {"seed", absl::StrCat(trial.seed())}};
-  if (trial.has_end_time()) rows.push_back({"stored as", StateName(trial.state())});
+  if (trial.has_end_time()) {
+    rows.push_back(
+        {"stored as", StateName(trial.state()) + (trial.stopped_early() ? ", stopped early" : "")});
+  }
   if (trial.state() == v1::TRIAL_STATE_RETRACTED) rows.push_back({"reason", trial.reason()});
   rows.push_back({"command", absl::StrJoin(evaluation.invocation.command, " ", word)});
   for (const auto& [name, value] : evaluation.invocation.environment) {
@@ -72,6 +79,7 @@ Rows SettingRows(const v1::Trial& trial, const worker::Evaluation& evaluation) {
   const std::string& request = evaluation.request;
   if (!request.empty()) rows.push_back({"input", request.substr(0, request.size() - 1)});
   rows.push_back({"folder", evaluation.folder});
+  if (evaluation.curve) rows.push_back({"progress", CurveReadingText(*evaluation.curve)});
   return rows;
 }
 

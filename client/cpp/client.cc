@@ -8,11 +8,13 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
+#include "base/retry_hint.h"
 #include "base/status_macros.h"
 #include "client/cpp/connection.h"
 #include "client/cpp/field_path.h"
 #include "client/cpp/lease_keeper.h"
 #include "client/cpp/tickets.h"
+#include "client/cpp/trial.h"
 
 namespace natgrad::client {
 namespace {
@@ -21,6 +23,8 @@ namespace {
 constexpr int kPageSize = 1000;
 // The server's limit on the leases in one request.
 constexpr int kMaxBatch = 10'000;
+// How long ShouldStop waits for its answer. Not tuned: a server that hangs costs this much a call.
+constexpr absl::Duration kShouldStopTimeLimit = absl::Seconds(5);
 
 template <typename Request>
 Request RequestFor(const std::string& session_id) {
@@ -41,6 +45,8 @@ std::optional<int> UnknownTrialIndex(const absl::Status& status) {
   if (!absl::IsNotFound(status) || !error) return std::nullopt;
   return error->index;
 }
+
+bool IsTransient(const absl::Status& status) { return IsOutage(status) || RetryHintOf(status); }
 
 // What all copies of a Session handle share.
 struct Session::State {
@@ -176,6 +182,30 @@ absl::StatusOr<v1::TellAndAskResponse> Session::TellAndAsk(const std::vector<v1:
   return state_->CallAsWorker(&Stub::TellAndAsk, std::move(request));
 }
 
+absl::StatusOr<v1::ReportMeasurementsResponse> Session::ReportMeasurements(
+    const v1::Trial& trial, const std::vector<v1::Measurement>& measurements,
+    const MeasurementOptions& options) const {
+  auto request = RequestFor<v1::ReportMeasurementsRequest>(id());
+  request.set_session_uid(uid());
+  request.set_trial_id(trial.id());
+  request.set_attempt(trial.attempt());
+  request.set_ticket(trial.ticket());
+  request.mutable_measurements()->Add(measurements.begin(), measurements.end());
+  if (options.time_limit) {
+    return state_->connection->CallOnce(&Stub::ReportMeasurements, request, *options.time_limit,
+                                        options.cancel);
+  }
+  return state_->connection->Call(&Stub::ReportMeasurements, std::move(request), options.cancel);
+}
+
+absl::StatusOr<bool> Session::ShouldStop(const v1::Trial& trial, double step, double value) const {
+  const auto answer = ReportMeasurements(trial, {MakeMeasurement(step, value)},
+                                         {.time_limit = kShouldStopTimeLimit});
+  if (IsTransient(answer.status())) return false;
+  NATGRAD_RETURN_IF_ERROR(answer.status());
+  return answer->stop();
+}
+
 absl::Status Session::ReleaseLeases() const {
   auto request = RequestFor<v1::ReleaseLeasesRequest>(id());
   request.set_session_uid(state_->uid);
@@ -221,6 +251,15 @@ absl::StatusOr<v1::Distribution> Session::GetDistribution() const {
 
 absl::StatusOr<v1::Overview> Session::GetOverview() const {
   return state_->connection->Call(&Stub::GetOverview, RequestFor<v1::GetOverviewRequest>(id()));
+}
+
+absl::StatusOr<v1::Curves> Session::GetCurves(const std::vector<int64_t>& trial_ids,
+                                              int max_measurements) const {
+  auto request = RequestFor<v1::GetCurvesRequest>(id());
+  request.set_session_uid(uid());
+  request.mutable_trial_ids()->Add(trial_ids.begin(), trial_ids.end());
+  request.set_max_measurements(max_measurements);
+  return state_->connection->Call(&Stub::GetCurves, std::move(request));
 }
 
 absl::StatusOr<v1::Uncertainty> Session::GetUncertainty() const {

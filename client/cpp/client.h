@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -66,6 +67,14 @@ struct ImportanceOptions {
   std::optional<absl::Duration> time_limit;
 };
 
+// How long Session::ReportMeasurements may hold up its caller.
+struct MeasurementOptions {
+  // If set, the call is made only once, and fails with DEADLINE_EXCEEDED after this time.
+  std::optional<absl::Duration> time_limit = std::nullopt;
+  // Ends the call with CANCELLED.
+  std::stop_token cancel = {};
+};
+
 // One session on a server. The lease of each trial that it hands out is renewed in the background,
 // until the trial's result is told or the last copy of the handle is gone.
 class Session {
@@ -87,6 +96,14 @@ class Session {
   absl::StatusOr<v1::TellResponse> Tell(const std::vector<v1::Result>& results) const;
   absl::StatusOr<v1::TellAndAskResponse> TellAndAsk(const std::vector<v1::Result>& results,
                                                     int count = 1) const;
+  // Adds up to 10,000 measurements to a running trial's curve, oldest first. The answer says
+  // whether to stop the trial. A measurement whose step is not above the last is passed over.
+  absl::StatusOr<v1::ReportMeasurementsResponse> ReportMeasurements(
+      const v1::Trial& trial, const std::vector<v1::Measurement>& measurements,
+      const MeasurementOptions& options = {}) const;
+  // Reports one measurement, and returns whether to end the evaluation and tell StoppedEarly(). In
+  // an outage the measurement is dropped and the answer is false, so that the evaluation goes on.
+  absl::StatusOr<bool> ShouldStop(const v1::Trial& trial, double step, double value) const;
   // Queues the trials that an earlier process held under this client's worker name.
   absl::Status ReleaseLeases() const;
 
@@ -94,6 +111,10 @@ class Session {
   absl::StatusOr<v1::Session> Update(const SessionUpdate& update) const;
   absl::StatusOr<v1::Distribution> GetDistribution() const;
   absl::StatusOr<v1::Overview> GetOverview() const;
+  // The curves of up to 100 trials or, with no ids, of the best, the running and the newest ones.
+  // Each is thinned to `max_measurements`, unless that is zero.
+  absl::StatusOr<v1::Curves> GetCurves(const std::vector<int64_t>& trial_ids = {},
+                                       int max_measurements = 0) const;
   // The standard errors of a calibration. If there are none, `refusal` says why.
   absl::StatusOr<v1::Uncertainty> GetUncertainty() const;
   // The whole Pareto front, from all of its pages. With one objective, it has the best trial alone.
@@ -154,6 +175,9 @@ absl::Duration RetryDelay(const Answer& answer) {
 // If a Tell was refused because the session lacks one result's trial, as after a backup was
 // restored, this is that result's index. Session::ImportTrials can still store the result.
 std::optional<int> UnknownTrialIndex(const absl::Status& status);
+
+// Whether a call failed because the server was away, slow or busy, so that a later one may succeed.
+bool IsTransient(const absl::Status& status);
 
 // A connection to a server, through which sessions are created and opened.
 class Client {

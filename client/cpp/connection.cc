@@ -50,12 +50,6 @@ absl::Status FromGrpc(const grpc::Status& status) {
   return plain;
 }
 
-// A server that is shutting down cancels the calls it has not begun.
-bool IsOutage(const absl::Status& status) {
-  return absl::IsUnavailable(status) || absl::IsDeadlineExceeded(status) ||
-         absl::IsCancelled(status);
-}
-
 // How long to wait, if the status is a refusal for the request rate. The random part keeps the
 // clients that were refused together from coming back together.
 std::optional<absl::Duration> PauseForRate(const absl::Status& status, absl::Duration backoff) {
@@ -67,6 +61,12 @@ std::optional<absl::Duration> PauseForRate(const absl::Status& status, absl::Dur
 }
 
 }  // namespace
+
+// A server that is shutting down cancels the calls it has not begun.
+bool IsOutage(const absl::Status& status) {
+  return absl::IsUnavailable(status) || absl::IsDeadlineExceeded(status) ||
+         absl::IsCancelled(status);
+}
 
 absl::StatusOr<std::shared_ptr<Connection>> Connection::Open(const std::string& address,
                                                              ClientOptions options) {

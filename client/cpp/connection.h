@@ -19,6 +19,9 @@ namespace natgrad::client {
 
 using Stub = v1::NatgradService::Stub;
 
+// Whether a call failed because the server could not be reached, or did not answer.
+bool IsOutage(const absl::Status& status);
+
 // A channel to one server, which a Client and its sessions share. Thread-safe.
 class Connection {
  public:
@@ -48,12 +51,13 @@ class Connection {
   template <typename Request, typename Response>
   absl::StatusOr<Response> CallOnce(grpc::Status (Stub::*method)(grpc::ClientContext*,
                                                                  const Request&, Response*),
-                                    const Request& request, absl::Duration timeout) {
+                                    const Request& request, absl::Duration timeout,
+                                    const std::stop_token& cancel = {}) {
     Response response;
     const Send send = [&](grpc::ClientContext* context) {
       return (stub_.*method)(context, request, &response);
     };
-    NATGRAD_RETURN_IF_ERROR(Attempt(send, timeout, {}));
+    NATGRAD_RETURN_IF_ERROR(Attempt(send, timeout, cancel));
     return response;
   }
 

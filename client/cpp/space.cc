@@ -115,6 +115,11 @@ v1::Spec WithObjectives(v1::Spec spec, const std::vector<v1::Objective>& objecti
   return spec;
 }
 
+v1::Spec WithEarlyStopping(v1::Spec spec) {
+  spec.set_stop_early(true);
+  return spec;
+}
+
 v1::Value MakeValue(const Option& option) {
   v1::Value value;
   if (const auto* boolean = std::get_if<bool>(&option)) value.set_boolean(*boolean);

@@ -90,6 +90,9 @@ v1::Objective Maximize(const std::string& metric, std::optional<double> threshol
 // Returns the spec with these objectives. With several, the session searches for their front.
 v1::Spec WithObjectives(v1::Spec spec, const std::vector<v1::Objective>& objectives);
 
+// Returns the spec with `stop_early`, under which the server says to stop hopeless trials.
+v1::Spec WithEarlyStopping(v1::Spec spec);
+
 v1::Value MakeValue(const Option& option);
 
 // Makes a vector or, given a number of columns, a matrix whose numbers come row after row.

@@ -107,6 +107,13 @@ Matrix MatrixRows(const v1::Value& value) {
   return rows;
 }
 
+v1::Measurement MakeMeasurement(double step, double value) {
+  v1::Measurement measurement;
+  measurement.set_step(step);
+  measurement.set_value(value);
+  return measurement;
+}
+
 v1::Result Success(const v1::Trial& trial, double value, const Metrics& metrics) {
   v1::Result result = Success(trial, metrics);
   result.set_value(value);
@@ -132,6 +139,12 @@ void AddDerivative(v1::Result& result, const std::string& name, double derivativ
 void AddDerivatives(v1::Result& result, const std::string& name,
                     std::span<const double> derivatives) {
   (*result.mutable_gradient())[name] = MakeArray(derivatives);
+}
+
+v1::Result StoppedEarly(const v1::Trial& trial, const Metrics& metrics) {
+  v1::Result result = Success(trial, metrics);
+  result.set_stopped_early(true);
+  return result;
 }
 
 v1::Result Failure(const v1::Trial& trial, const std::string& reason) {

@@ -36,6 +36,9 @@ int Columns(const v1::Value& value);
 // The rows of a matrix. Empty for any other value.
 Matrix MatrixRows(const v1::Value& value);
 
+// What a running evaluation shows of its first objective, for Session::ReportMeasurements.
+v1::Measurement MakeMeasurement(double step, double value);
+
 using Metrics = std::map<std::string, double>;
 
 v1::Result Success(const v1::Trial& trial, double value, const Metrics& metrics = {});
@@ -49,6 +52,9 @@ v1::Result Fit(const v1::Trial& trial, std::span<const double> residuals,
 void AddDerivative(v1::Result& result, const std::string& name, double derivative);
 void AddDerivatives(v1::Result& result, const std::string& name,
                     std::span<const double> derivatives);
+// Reports that the evaluation was cut short as hopeless. It needs no number. Any `metrics` are
+// kept, but the trial gets no value.
+v1::Result StoppedEarly(const v1::Trial& trial, const Metrics& metrics = {});
 // Reports that the point cannot be evaluated, so that the search moves away from it. The reason may
 // be any bytes; its first 16 KiB are kept.
 v1::Result Failure(const v1::Trial& trial, const std::string& reason);

@@ -47,14 +47,15 @@ Evaluator::Evaluator(const Simulator& simulator, EvaluatorOptions options)
       runner_(simulator.persistent ? MakePersistentRunner(simulator)
                                    : MakeSingleRunner(simulator)) {}
 
-absl::StatusOr<Evaluation> Evaluator::Evaluate(const v1::Trial& trial, const Stop& stop) {
+absl::StatusOr<Evaluation> Evaluator::Evaluate(const v1::Trial& trial, const Stop& stop,
+                                               const Audience& audience) {
   if (const absl::Status fits = CheckFormats(simulator_, trial); !fits.ok()) {
     return Evaluation{.result = client::Failure(trial, std::string(fits.message()))};
   }
   const Retry& retry = simulator_.retry;
   absl::Duration delay = retry.delay;
   for (int attempt = 1; !stop.drain.is_set(); ++attempt) {
-    absl::StatusOr<Evaluation> evaluation = Attempt(trial, stop);
+    absl::StatusOr<Evaluation> evaluation = Attempt(trial, stop, audience);
     if (absl::IsResourceExhausted(evaluation.status())) {
       evaluation =
           Evaluation{client::Interruption(trial, std::string(evaluation.status().message()))};
@@ -77,12 +78,16 @@ absl::StatusOr<Evaluation> Evaluator::Evaluate(const v1::Trial& trial, const Sto
   return Evaluation{.result = client::Interruption(trial, kStoppedReason)};
 }
 
-absl::StatusOr<Evaluation> Evaluator::Attempt(const v1::Trial& trial, const Stop& stop) {
-  NATGRAD_ASSIGN_OR_RETURN(const Simulation simulation, runner_->Run(trial, stop.abort));
+absl::StatusOr<Evaluation> Evaluator::Attempt(const v1::Trial& trial, const Stop& stop,
+                                              const Audience& audience) {
+  Watch watch(simulator_, trial, audience);
+  NATGRAD_ASSIGN_OR_RETURN(const Simulation simulation, runner_->Run(trial, stop.abort, watch));
   Evaluation stopped{.result = client::Interruption(trial, kStoppedReason)};
   if (simulation.process.end == ProcessResult::End::kStopped) return stopped;
+  std::optional<CurveReading> curve = watch.Finish(simulation.process.end, stop.abort);
   Verdict verdict = Judge(simulator_, trial, simulation);
   if (EndedWithTheWorker(simulation.process, verdict.result, stop)) return stopped;
+  watch.Complete(verdict.result);
   const bool incomplete = !verdict.missing_metrics.empty();
   if (incomplete && verdict.result.has_failure()) {
     runner_->NoteIncompleteAnswer();
@@ -92,7 +97,8 @@ absl::StatusOr<Evaluation> Evaluator::Attempt(const v1::Trial& trial, const Stop
   }
   Evaluation evaluation{.result = std::move(verdict.result),
                         .invocation = simulation.invocation,
-                        .request = simulation.request};
+                        .request = simulation.request,
+                        .curve = std::move(curve)};
   const v1::Result& result = evaluation.result;
   const bool went_wrong = result.has_failure() || result.killed();
   if (result.has_interruption() && !went_wrong) return evaluation;

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -13,13 +14,15 @@ namespace natgrad::worker {
 
 // A trial's result, with what is needed to repeat its simulation by hand.
 struct Evaluation {
-  // A success, a failure or, after a kill or a request to stop, an interruption.
+  // A success, an early stop, a failure or, after a kill or a request to stop, an interruption.
   v1::Result result;
   Invocation invocation;
   // The text that was sent to the simulator's standard input.
   std::string request;
   // Where the trial's folder was kept. Empty if it was removed.
   std::filesystem::path folder;
+  // Unset if the job has no `progress`.
+  std::optional<CurveReading> curve;
 };
 
 struct EvaluatorOptions {
@@ -36,11 +39,13 @@ class Evaluator {
   Evaluator(const Simulator& simulator, EvaluatorOptions options);
 
   // An error means that this machine cannot run the simulator.
-  absl::StatusOr<Evaluation> Evaluate(const v1::Trial& trial, const Stop& stop);
+  absl::StatusOr<Evaluation> Evaluate(const v1::Trial& trial, const Stop& stop,
+                                      const Audience& audience = {});
 
  private:
   // Runs the simulator once.
-  absl::StatusOr<Evaluation> Attempt(const v1::Trial& trial, const Stop& stop);
+  absl::StatusOr<Evaluation> Attempt(const v1::Trial& trial, const Stop& stop,
+                                     const Audience& audience);
 
   const Simulator& simulator_;
   EvaluatorOptions options_;

@@ -61,7 +61,8 @@ class PersistentRunner : public Runner {
     process_->Finish(process_->Follow(kExitTimeout, nullptr));
   }
 
-  absl::StatusOr<Simulation> Run(const v1::Trial& trial, const Event& abort) override {
+  absl::StatusOr<Simulation> Run(const v1::Trial& trial, const Event& abort,
+                                 Watch& watch) override {
     using End = ProcessResult::End;
     // An exit or a signal between two trials is the fault of neither trial.
     if (process_ && (process_->Follow(absl::ZeroDuration(), nullptr) == End::kExited ||
@@ -69,14 +70,15 @@ class PersistentRunner : public Runner {
       process_.reset();
     }
     if (process_) {
-      NATGRAD_ASSIGN_OR_RETURN(Simulation simulation, Exchange(trial, simulator_.timeout, abort));
+      NATGRAD_ASSIGN_OR_RETURN(Simulation simulation,
+                               Exchange(trial, simulator_.timeout, abort, watch));
       const ProcessResult& run = simulation.process;
       // A simulator may exit cleanly after some trials. The trial then goes to a new process.
       const bool retired = run.end == End::kExited && run.code == 0 && run.group_signal == 0;
       if (!retired) return simulation;
     }
     NATGRAD_RETURN_IF_ERROR(Start());
-    return Exchange(trial, simulator_.startup_timeout + simulator_.timeout, abort);
+    return Exchange(trial, simulator_.startup_timeout + simulator_.timeout, abort, watch);
   }
 
   // The line that was taken for the answer may have been a log line. Without ids, the true answer
@@ -97,7 +99,7 @@ class PersistentRunner : public Runner {
   }
 
   absl::StatusOr<Simulation> Exchange(const v1::Trial& trial, absl::Duration timeout,
-                                      const Event& abort) {
+                                      const Event& abort, Watch& watch) {
     NATGRAD_ASSIGN_OR_RETURN(ScratchFolder scratch, ScratchFolder::Create(home_->path()));
     Simulation simulation{std::move(scratch), invocation_};
     const std::filesystem::path& folder = simulation.folder.path();
@@ -108,8 +110,13 @@ class PersistentRunner : public Runner {
 
     ReplyFinder finder(trial.id());
     process_->Send(simulation.request);
-    simulation.process = process_->Finish(
-        process_->Follow(timeout, &abort, std::bind_front(&ReplyFinder::Consume, &finder)));
+    watch.Begin({.folder = folder});
+    const auto listen = [&](absl::string_view piece) {
+      watch.Hear(piece);
+      return finder.Consume(piece);
+    };
+    simulation.process =
+        process_->Finish(process_->Follow(timeout, &abort, listen, watch.stop_event()));
     if (simulation.process.end == ProcessResult::End::kAnswered) {
       simulation.reply = finder.line();
       answers_with_ids_ = answers_with_ids_ || finder.has_id();

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "client/worker/process/process.h"
+#include "client/worker/progress/watch.h"
 #include "client/worker/result/earlier_files.h"
 #include "client/worker/simulator.h"
 
@@ -29,8 +30,10 @@ class Runner {
  public:
   virtual ~Runner() = default;
 
-  // An error means that this machine cannot run the simulator.
-  virtual absl::StatusOr<Simulation> Run(const v1::Trial& trial, const Event& abort) = 0;
+  // Runs one simulation under `watch`, whose comment says what a runner owes it. An error means
+  // that this machine cannot run the simulator.
+  virtual absl::StatusOr<Simulation> Run(const v1::Trial& trial, const Event& abort,
+                                         Watch& watch) = 0;
 
   // Tells the runner that the last simulation lacked a number that the goal needs.
   virtual void NoteIncompleteAnswer() {}
@@ -39,8 +42,8 @@ class Runner {
 // Makes a runner that starts a new process for each trial. `simulator` must outlive the runner.
 std::unique_ptr<Runner> MakeSingleRunner(const Simulator& simulator);
 
-// Makes a runner that keeps one process, and starts it again after a crash or a timeout. A
-// simulation's folder lasts until the next simulation is run.
+// Makes a runner that keeps one process, and starts it again after a crash, a timeout or an early
+// stop. A simulation's folder lasts until the next simulation is run.
 std::unique_ptr<Runner> MakePersistentRunner(const Simulator& simulator);
 
 }  // namespace natgrad::worker

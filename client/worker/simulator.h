@@ -14,6 +14,7 @@
 #include "client/worker/formula_facts.h"
 #include "client/worker/input/template.h"
 #include "client/worker/output/outputs.h"
+#include "client/worker/progress/progress_source.h"
 #include "client/worker/result/residuals.h"
 #include "natgrad/v1/session.pb.h"
 
@@ -92,6 +93,8 @@ struct Simulator {
   // With `measured`, these are the simulated values, from which the measurements are subtracted.
   std::optional<Source> residuals;
   std::optional<Measurements> measured;
+  // Where a running simulation shows its first objective. It bears on no result.
+  std::optional<ProgressSource> progress;
 
   // The exit codes of a success. Empty allows any code.
   std::set<int> success_codes = {0};

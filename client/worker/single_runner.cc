@@ -10,7 +10,8 @@ class SingleRunner : public Runner {
  public:
   explicit SingleRunner(const Simulator& simulator) : simulator_(simulator) {}
 
-  absl::StatusOr<Simulation> Run(const v1::Trial& trial, const Event& abort) override {
+  absl::StatusOr<Simulation> Run(const v1::Trial& trial, const Event& abort,
+                                 Watch& watch) override {
     const Values values = PlaceholderValues(simulator_, trial);
     NATGRAD_ASSIGN_OR_RETURN(ScratchFolder scratch, ScratchFolder::Create());
     Simulation simulation{std::move(scratch), MakeInvocation(simulator_, values)};
@@ -29,7 +30,13 @@ class SingleRunner : public Runner {
                              Process::Start(simulation.invocation, simulation.folder));
     process.Send(simulation.request);
     process.CloseInput();
-    simulation.process = process.Finish(process.Follow(simulator_.timeout, &abort));
+    watch.Begin({.folder = folder});
+    const auto listen = [&](absl::string_view piece) {
+      watch.Hear(piece);
+      return false;
+    };
+    simulation.process =
+        process.Finish(process.Follow(simulator_.timeout, &abort, listen, watch.stop_event()));
     return simulation;
   }
 

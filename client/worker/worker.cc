@@ -17,6 +17,7 @@
 #include "client/worker/failure_streak.h"
 #include "client/worker/function/guard.h"
 #include "client/worker/outbox.h"
+#include "client/worker/progress/long_runs.h"
 
 namespace natgrad::worker {
 namespace {
@@ -27,10 +28,10 @@ constexpr absl::Duration kTick = absl::Milliseconds(250);
 // How long a stopping worker waits for the server after its last simulation.
 constexpr absl::Duration kShutdownTimeout = absl::Seconds(5);
 
-// Raises the limit on open files, whose usual value would allow only about 130 slots. Simulators
+// Raises the limit on open files, whose usual value would allow only about 110 slots. Simulators
 // inherit the limit, so it is raised no further than needed.
 void AllowDescriptors(int slots) {
-  constexpr rlim_t kForEachSlot = 13;
+  constexpr rlim_t kForEachSlot = 15;
   constexpr rlim_t kForTheRest = 256;
   rlimit limit = {};
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
@@ -38,7 +39,13 @@ void AllowDescriptors(int slots) {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-// Runs one thread for each slot, and one more that saves unsent results and watches for a stop.
+// How many trials have run to their end and succeeded.
+int64_t FullResults(const v1::Progress& progress) {
+  return progress.completed() - progress.curves().stopped_early();
+}
+
+// Runs one thread for each slot, and one more that saves unsent results, notices long runs and
+// watches for a stop.
 class Worker {
  public:
   Worker(const client::Session& session, const Simulator& simulator, const WorkerOptions& options,
@@ -49,7 +56,13 @@ class Worker {
         stop_(stop),
         outbox_(session, options.unsent_folder, options.on_news),
         guard_(session, simulator, options.evaluator, options.on_news, stop.drain),
-        streak_(simulator.pause_after, options.on_news) {}
+        streak_(simulator.pause_after, options.on_news),
+        long_runs_(simulator.timeout),
+        audience_{.session = &session,
+                  .long_runs = &long_runs_,
+                  .on_refusal = [this](const std::string& why) {
+                    if (!told_of_refusal_.exchange(true)) options_.on_news(why);
+                  }} {}
 
   absl::Status Run(const client::Client& client) {
     const Event ended;
@@ -85,21 +98,26 @@ class Worker {
     NATGRAD_RETURN_IF_ERROR(guard_.Start(options_.slots));
     NATGRAD_ASSIGN_OR_RETURN(const std::vector<std::string> left, outbox_.Deliver());
     for (const std::string& why : left) options_.on_news(why);
+    NATGRAD_ASSIGN_OR_RETURN(const auto stored, NewestTrials(session_, /*filter=*/""));
+    long_runs_.NoteStored(stored);
     return absl::OkStatus();
+  }
+
+  void Tick() {
+    outbox_.SaveWaiting();
+    for (const std::string& notice : long_runs_.TakeNotices()) options_.on_news(notice);
   }
 
   // Saves waiting results until `ended` is set. After a request to stop, closes `client` if the
   // server stays silent, which cancels the slots' calls.
   void WatchOutboxAndStop(const client::Client& client, const Event& ended) {
-    while (!WaitForAny({ended.descriptor(), stop_.drain.descriptor()}, kTick)) {
-      outbox_.SaveWaiting();
-    }
+    while (!WaitForAny({ended.descriptor(), stop_.drain.descriptor()}, kTick)) Tick();
     Close(absl::OkStatus());
     if (simulating_ > 0 && !stop_.abort.is_set()) {
       options_.on_news("finishing the running trials; another signal gives them back");
     }
     for (absl::Duration quiet; !ended.Wait(kTick);) {
-      outbox_.SaveWaiting();
+      Tick();
       quiet = simulating_ > 0 ? absl::ZeroDuration() : quiet + kTick;
       if (quiet >= kShutdownTimeout) client.Close();
     }
@@ -162,11 +180,17 @@ class Worker {
       slot.digests = before;
     }
     ++simulating_;
-    const absl::StatusOr<Evaluation> evaluation = slot.evaluator->Evaluate(trial, stop_);
+    const absl::StatusOr<Evaluation> evaluation = slot.evaluator->Evaluate(trial, stop_, audience_);
     --simulating_;
     NATGRAD_RETURN_IF_ERROR(evaluation.status());
     const v1::Result& result = evaluation->result;
     if (result.has_interruption()) return result;
+    const std::optional<CurveReading>& curve = evaluation->curve;
+    if (curve && curve->tally.measurements == 0 && !result.has_failure() &&
+        !told_of_empty_curve_.exchange(true)) {
+      options_.on_news(absl::StrCat("simulator.progress found no measurement in trial ", trial.id(),
+                                    ": ", curve->why_empty));
+    }
 
     // The guard may wait for the server, and the result must be safe by then.
     const bool unchanged = guard_.IsUnchangedSince(before);
@@ -209,7 +233,8 @@ class Worker {
     }
     const std::string& note = answer->acknowledgements(0).note();
     if (!note.empty()) Report(result, "has a note: " + note);
-    if (success) streak_.NoteSuccess(answer->progress().completed());
+    // A trial that was stopped early leaves a streak as it is: it might have failed further on.
+    if (success && !result.stopped_early()) streak_.NoteSuccess(FullResults(answer->progress()));
     if (answer->acknowledgements(0).state() != v1::TRIAL_STATE_FAILED || success ||
         (result.has_interruption() && !result.killed())) {
       if (result.killed()) Report(result, "goes out again: " + result.interruption());
@@ -217,7 +242,7 @@ class Worker {
     }
     const std::string& reason = result.killed() ? result.interruption() : result.failure();
     Report(result, "failed: " + reason);
-    const auto alarm = streak_.NoteFailure(reason, answer->progress().completed());
+    const auto alarm = streak_.NoteFailure(reason, FullResults(answer->progress()));
     if (!alarm || closing_ || session_.done()) return false;
     Close(Pause(*alarm), /*only_on_error=*/true);
     return true;
@@ -274,8 +299,12 @@ class Worker {
   Outbox outbox_;
   FunctionGuard guard_;
   FailureStreak streak_;
+  LongRuns long_runs_;
+  const Audience audience_;
   std::atomic<int> simulating_ = 0;
   std::atomic<bool> told_of_limit_ = false;
+  std::atomic<bool> told_of_refusal_ = false;
+  std::atomic<bool> told_of_empty_curve_ = false;
 
   std::mutex mutex_;
   std::condition_variable idle_;

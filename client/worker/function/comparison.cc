@@ -140,6 +140,7 @@ absl::StatusOr<std::vector<v1::Trial>> ChooseTrialsToRepeat(const Simulator& sim
       const auto alike = [&](const v1::Trial& other) {
         return noisy ? other.id() == trial.id() : other.value() == trial.value();
       };
+      if (trial.stopped_early()) return false;
       if ((trial.imported() && !takes_imported) || std::ranges::any_of(chosen, alike)) return false;
       // A fork or an import may bring points that have more digits than the formats write.
       if (trial.imported() && !CheckFormats(simulator, trial).ok()) return false;
@@ -220,7 +221,8 @@ absl::StatusOr<std::optional<std::string>> Comparison::FindDifference(
   }
   NATGRAD_ASSIGN_OR_RETURN(const Trials trials,
                            ChooseTrialsToRepeat(simulator_, session, state, /*noisy=*/true));
-  NATGRAD_ASSIGN_OR_RETURN(const Trials stored, NewestTrials(session, "state = completed"));
+  NATGRAD_ASSIGN_OR_RETURN(Trials stored, NewestTrials(session, "state = completed"));
+  std::erase_if(stored, [](const v1::Trial& trial) { return trial.stopped_early(); });
   const auto compare = [&](const v1::Trial& trial) { return CompareNoisy(trial, stored); };
   // One stored value may be an outlier, so a doubtful difference needs a second one.
   size_t differences = 0;
@@ -234,7 +236,7 @@ absl::StatusOr<std::optional<std::string>> Comparison::FindDifference(
 }
 
 absl::StatusOr<bool> Comparison::GivesAgain(v1::Trial trial, const v1::Result& result) const {
-  if (result.has_failure()) {
+  if (result.has_failure() || result.stopped_early()) {
     // The run still shows which files the simulator writes.
     NATGRAD_RETURN_IF_ERROR(Repeat(trial, 0).status());
     return false;

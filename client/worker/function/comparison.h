@@ -35,8 +35,8 @@ class Comparison {
                                                             const v1::Session& state,
                                                             bool in_parallel) const;
 
-  // Whether the trial gives `result` again, for a result that is not stored yet. A failure never
-  // counts as the same.
+  // Whether the trial gives `result` again, for a result that is not stored yet. A failure or an
+  // early stop never counts as the same.
   absl::StatusOr<bool> GivesAgain(v1::Trial trial, const v1::Result& result) const;
 
  private:

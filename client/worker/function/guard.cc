@@ -19,10 +19,14 @@ std::string ListOfParts(std::vector<std::string> names) {
   return absl::StrJoin(names, ", ");
 }
 
+bool HasValues(const v1::Session& state) {
+  return state.progress().completed() > state.progress().curves().stopped_early();
+}
+
 // Whether the session has both values and the digests of their simulator. A session of storage
 // format 1, or one that a client program filled, has values but no digests.
 bool HasValuesOfKnownOrigin(const v1::Session& state) {
-  return state.progress().completed() > 0 && !state.function().digests().empty();
+  return HasValues(state) && !state.function().digests().empty();
 }
 
 // When the last of the newest trials ended, by the server's clock.
@@ -83,7 +87,8 @@ absl::StatusOr<bool> FunctionGuard::Admits(const v1::Trial& trial, const v1::Res
                                            Digests before) {
   // The simulation may have read the files at any time between the two.
   Digests after = fingerprint_.Take();
-  const bool learned = !result.has_failure() && fingerprint_.LearnFromSuccess(before, after);
+  const bool learned = !result.has_failure() && !result.stopped_early() &&
+                       fingerprint_.LearnFromSuccess(before, after);
   const std::lock_guard lock(mutex_);
   const bool has_news = std::exchange(has_new_files_, false) || learned;
   if (settled_ && !has_news && IsAccepted(before) && IsAccepted(after)) return true;
@@ -127,7 +132,7 @@ absl::Status FunctionGuard::Reconcile(const v1::Session& state, bool in_parallel
     if (HasValuesOfKnownOrigin(state)) return absl::OkStatus();
     accepted_ = {now};
   }
-  settled_ = state.progress().completed() > 0;
+  settled_ = HasValues(state);
   if (now == stored) return absl::OkStatus();
   return session_.Update({.function = FunctionOf(now)}).status();
 }

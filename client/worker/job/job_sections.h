@@ -60,6 +60,9 @@ Measurements ReadMeasurements(const Entry& section, const std::filesystem::path&
 // Reads the keys of [simulator] that say what becomes of a trial and of its folder.
 void ReadFailureRules(const Entry& section, Simulator& simulator);
 
+// Reads the simulator's `progress`, which `stop_early` needs.
+std::optional<ProgressSource> ReadProgress(const Entry& root);
+
 OutputFile ReadOutputFile(const Entry& entry);
 
 // Parses the entry's text with `parse`. An error is recorded at the entry.

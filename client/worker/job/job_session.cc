@@ -56,12 +56,13 @@ uint64_t ReadSeed(const Entry& entry) {
 }
 
 void ReadSearch(const Entry& search, v1::Spec& spec) {
-  search.Allow(
-      {"algorithm", "options", "seed", "noisy", "schedule", "lease_duration", "max_attempts"});
+  search.Allow({"algorithm", "options", "seed", "noisy", "schedule", "lease_duration",
+                "max_attempts", "stop_early"});
   const auto field = [&](const std::string& key) { return search[key].As("session.spec." + key); };
   if (const Entry entry = field("algorithm")) spec.set_algorithm(entry.Text());
   if (const Entry entry = field("seed")) spec.set_seed(ReadSeed(entry));
   if (const Entry entry = field("noisy")) spec.set_noisy(entry.Boolean());
+  if (const Entry entry = field("stop_early")) spec.set_stop_early(entry.Boolean());
   if (const Entry entry = field("max_attempts")) spec.set_max_attempts(entry.Integer(1));
   if (const Entry entry = field("schedule")) {
     const bool generational = entry.Word({"asynchronous", "generational"}) == "generational";

@@ -255,7 +255,8 @@ Simulator ReadSimulator(const Entry& root, const v1::Spec& spec, const FormulaFa
   section.Allow({"command",    "templates",       "files",    "environment", "stdin",
                  "persistent", "startup_timeout", "dakota",   "nomad",       "constraints",
                  "gradient",   "residuals",       "measured", "timeout",     "workers",
-                 "keep",       "success_codes",   "fail",     "retry",       "pause_after"});
+                 "keep",       "success_codes",   "fail",     "retry",       "pause_after",
+                 "progress"});
   std::error_code ignored;
   Simulator simulator{
       .spec = spec, .formulas = formulas, .job_folder = fs::canonical(job_folder / ".", ignored)};
@@ -269,6 +270,7 @@ Simulator ReadSimulator(const Entry& root, const v1::Spec& spec, const FormulaFa
   simulator.inputs = ReadInputs(section, shapes, job_folder);
   LimitPrecisions(section, simulator);
   ReadFailureRules(section, simulator);
+  simulator.progress = ReadProgress(root);
   if (const Entry timeout = section["timeout"]) simulator.timeout = timeout.Duration();
   RequireEveryParameter(root["space"], simulator);
   simulator.settings = ReadSettings(root, simulator);

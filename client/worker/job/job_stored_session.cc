@@ -145,6 +145,19 @@ void RequireStoredGoal(const Entry& root, const Simulator& simulator, const v1::
   }
 }
 
+// The file's `progress` shows the file's first objective. A session with another one must not take
+// those numbers for its own.
+void DropForeignProgress(const Entry& progress, Simulator& simulator, const v1::Session& stored) {
+  const std::string& own_metric = simulator.spec.objectives(0).metric();
+  const std::string& stored_metric = stored.spec().objectives(0).metric();
+  if (!simulator.progress || own_metric == stored_metric) return;
+  simulator.progress.reset();
+  if (!stored.spec().stop_early()) return;
+  progress.Fail(absl::StrCat("shows \"", own_metric, "\", but ", TheSession(stored),
+                             " stops trials early by \"", stored_metric,
+                             "\"; make that the goal here, and let `progress` show it"));
+}
+
 }  // namespace
 
 Simulator ReadSimulatorFor(const Entry& root, const v1::Spec& of_file,
@@ -164,6 +177,7 @@ Simulator ReadSimulatorFor(const Entry& root, const v1::Spec& of_file,
   RequireStoredInputs(root["derived"], of_file, formulas_of_file, simulator, stored);
   RequireEnoughDigits(root["space"], spec, simulator, stored);
   RequireStoredGoal(root, simulator, stored);
+  DropForeignProgress(root["simulator"]["progress"], simulator, stored);
   simulator.spec = spec;
   return simulator;
 }

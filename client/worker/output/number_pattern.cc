@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "client/table/cell.h"
+#include "client/worker/output/pattern_group.h"
 #include "client/worker/output/printed_text.h"
 #include "client/worker/output/star_lines.h"
 #include "client/worker/output/text_pattern.h"
@@ -21,34 +22,6 @@ namespace {
 // How far a line is read on each side of a value.
 constexpr size_t kLineContextBytes = 200;
 
-// The parts of a pattern before, in and after its one group.
-struct GroupContext {
-  std::string before;
-  std::string group;
-  std::string after;
-};
-
-GroupContext ContextOfGroup(const std::string& pattern) {
-  // Quoted text, an escape, a class of characters, the start of a group, or any other character.
-  static const RE2 token(
-      R"((?s)(\\Q.*?(?:\\E|\z)|\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|\(\?P?<|\(\?|.))",
-      RE2::Latin1);
-  GroupContext context;
-  re2::StringPiece rest(pattern);
-  std::string text;
-  while (RE2::Consume(&rest, token, &text) && text != "(" && text != "(?P<" && text != "(?<") {
-    context.before += text;
-  }
-  context.group = text;
-  for (int depth = 1; depth > 0 && RE2::Consume(&rest, token, &text);) {
-    context.group += text;
-    if (text.starts_with('(')) ++depth;
-    if (text == ")") --depth;
-  }
-  context.after = std::string(rest);
-  return context;
-}
-
 // Returns a part of a pattern without its escapes, character classes and flags.
 std::string LiteralText(std::string part) {
   static const RE2 syntax(R"(\\.|\[[^\]]*\]|\(\?\w*:?)", RE2::Latin1);
@@ -57,11 +30,11 @@ std::string LiteralText(std::string part) {
 }
 
 // Builds the pattern for NumberPattern::unforeseen_.
-std::string UnforeseenPattern(const GroupContext& context, bool takes_sign) {
+std::string UnforeseenPattern(const PatternGroup& context) {
   static const RE2 awaits_value(R"(=|[A-Za-z].*:)", RE2::Latin1);
   std::string words =
       absl::StrCat(R"((?:(?:tensor|np\.float\d+)\()?)", table::kNotFinitePattern, R"(\)?|)",
-                   takes_sign ? "" : "[-+]?", R"(\.?\d[\d.]*(?:[eEdD][-+]?\d+)?)");
+                   context.takes_sign ? "" : "[-+]?", R"(\.?\d[\d.]*(?:[eEdD][-+]?\d+)?)");
   // With nothing beside the group, a word such as "none" or a row of stars could be about anything.
   if (!context.before.empty() || !context.after.empty()) {
     absl::StrAppend(&words, "|", table::kNoValuePattern,
@@ -123,9 +96,6 @@ bool StandsForNoValue(absl::string_view word, const LineAround& line) {
 }  // namespace
 
 absl::StatusOr<NumberPattern> NumberPattern::Create(const std::string& pattern) {
-  static const RE2 counts_columns(R"(\.\{\d+\}|\.\.\.)", RE2::Latin1);
-  static const RE2 ends_in_mark(R"((?:[-\d,]|\\\.)[?\]]*$)", RE2::Latin1);
-  static const RE2 starts_with_mark(R"(^(?:\(\?:)?\[?(?:[-,eED]|\\[.d]))", RE2::Latin1);
   static const RE2 label("[A-Za-z=]", RE2::Latin1);
   NumberPattern result;
   result.pattern_ = pattern;
@@ -134,19 +104,11 @@ absl::StatusOr<NumberPattern> NumberPattern::Create(const std::string& pattern) 
     return absl::InvalidArgumentError(absl::StrCat(
         R"(needs one group around the number, as in 'gain = (\S+)', and has )", groups));
   }
-  const GroupContext context = ContextOfGroup(pattern);
+  NATGRAD_ASSIGN_OR_RETURN(const PatternGroup context, GroupOfPattern(pattern, 1));
   NATGRAD_ASSIGN_OR_RETURN(result.group_, CompilePattern(context.group));
-  const bool by_column = RE2::PartialMatch(pattern, counts_columns);
-  const bool after_mark = RE2::PartialMatch(context.before, ends_in_mark);
-  // A comma in front says where the field starts, but leaves the sign to the group.
-  const bool takes_sign = by_column || (after_mark && !context.before.ends_with(','));
-  result.edges_ = {.fixes_start = by_column || after_mark,
-                   .fixes_end = by_column || RE2::PartialMatch(context.after, starts_with_mark),
-                   .takes_fractions = Matches("1.5", *result.group_),
-                   .takes_minus = Matches("-1", *result.group_) || Matches("-1.5", *result.group_)};
+  result.edges_ = context.edges;
   result.labelled_ = RE2::PartialMatch(LiteralText(context.before + context.after), label);
-  NATGRAD_ASSIGN_OR_RETURN(result.unforeseen_,
-                           CompilePattern(UnforeseenPattern(context, takes_sign)));
+  NATGRAD_ASSIGN_OR_RETURN(result.unforeseen_, CompilePattern(UnforeseenPattern(context)));
   return result;
 }
 

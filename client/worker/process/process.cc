@@ -44,6 +44,11 @@ bool CatchesSigterm(pid_t pid) {
   return false;
 }
 
+bool HasExited(pid_t pid) {
+  siginfo_t info = {};
+  return waitid(P_PID, pid, &info, WEXITED | WNOWAIT | WNOHANG) == 0 && info.si_pid == pid;
+}
+
 // How long to wait for a signal after a run. A scheduler signals the processes of a job one by one,
 // so a simulator may exit before the SignalWitness gets its signal. The wait is a thousandth of the
 // run, to keep its cost small, and 50 ms more after a program that can turn SIGTERM into a clean
@@ -122,7 +127,8 @@ bool Process::WasSignalled() { return state_->witness->OutsideSignal() != 0; }
 
 void Process::CloseInput() { state_->input.Close(); }
 
-End Process::Follow(absl::Duration timeout, const Event* stop, const Listener& listener) {
+End Process::Follow(absl::Duration timeout, const Event* stop, const Listener& listener,
+                    const Event* stop_early) {
   const auto start = std::chrono::steady_clock::now();
   bool answered = false;
   const auto hear = [&](absl::string_view piece) {
@@ -138,14 +144,17 @@ End Process::Follow(absl::Duration timeout, const Event* stop, const Listener& l
     if (answered) return End::kAnswered;
     if (exited) return End::kExited;
     if (stop != nullptr && stop->is_set()) return End::kStopped;
+    if (stop_early != nullptr && stop_early->is_set()) return End::kStoppedEarly;
     const absl::Duration spent = absl::FromChrono(std::chrono::steady_clock::now() - start);
     if (spent >= timeout) return End::kTimedOut;
-    std::array<pollfd, 6> watched = {{{state_->exited.descriptor(), POLLIN},
-                                      {stop != nullptr ? stop->descriptor() : -1, POLLIN},
-                                      {state_->output.descriptor(), POLLIN},
-                                      {state_->errors.descriptor(), POLLIN},
-                                      {state_->witness->descriptor(), POLLIN},
-                                      {state_->input.waiting(), POLLOUT}}};
+    std::array<pollfd, 7> watched = {
+        {{state_->exited.descriptor(), POLLIN},
+         {stop != nullptr ? stop->descriptor() : -1, POLLIN},
+         {stop_early != nullptr ? stop_early->descriptor() : -1, POLLIN},
+         {state_->output.descriptor(), POLLIN},
+         {state_->errors.descriptor(), POLLIN},
+         {state_->witness->descriptor(), POLLIN},
+         {state_->input.waiting(), POLLOUT}}};
     WaitForAny(watched, timeout - spent);
   }
 }
@@ -157,6 +166,8 @@ ProcessResult Process::Finish(End end) {
                WaitForLateSignal(run, end == End::kExited && CatchesSigterm(state_->pid)));
   }
   ProcessResult result{.end = end, .group_signal = state_->witness->OutsideSignal()};
+  // A program that has ended by itself, up to the moment of the signal, has a full result.
+  if (end == End::kStoppedEarly && HasExited(state_->pid)) return Finish(End::kExited);
   if (end != End::kAnswered) {
     if (end != End::kExited) {
       kill(-state_->guard, SIGTERM);

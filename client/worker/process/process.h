@@ -21,8 +21,17 @@ inline constexpr absl::Duration kSignalLag = absl::Milliseconds(500);
 
 // How a run ended, and what it printed.
 struct ProcessResult {
-  // kStopped: the worker ended the run. kAnswered: a persistent simulator answered, and runs on.
-  enum class End : uint8_t { kExited, kSignalled, kTimedOut, kStopped, kAnswered };
+  enum class End : uint8_t {
+    kExited,
+    kSignalled,
+    kTimedOut,
+    // The worker ended the run, because it is stopping itself.
+    kStopped,
+    // The worker ended the run as hopeless, whatever the program then printed or returned.
+    kStoppedEarly,
+    // A persistent simulator answered, and runs on.
+    kAnswered,
+  };
 
   End end = End::kExited;
   // The exit code or the signal.
@@ -64,9 +73,10 @@ class Process {
   // Whether the group has got a signal from outside.
   bool WasSignalled();
 
-  // Passes input and output until the program exits or answers, the time is up or `stop` is set.
+  // Passes input and output until the program exits or answers, the time is up, or `stop` or
+  // `stop_early` is set.
   ProcessResult::End Follow(absl::Duration timeout, const Event* stop,
-                            const Listener& listener = nullptr);
+                            const Listener& listener = nullptr, const Event* stop_early = nullptr);
   // Returns the output since the last call. Unless `end` is kAnswered, this kills the group, and
   // the object must not be used again.
   ProcessResult Finish(ProcessResult::End end);

@@ -205,6 +205,8 @@ client::Metrics DerivedValuesOf(const Simulator& simulator, const v1::Trial& tri
 
 Verdict Judge(const Simulator& simulator, const v1::Trial& trial, const Simulation& simulation) {
   const ProcessResult& run = simulation.process;
+  // Its output is not read: a number in it is not final, and may have been cut off.
+  if (run.end == ProcessResult::End::kStoppedEarly) return {client::StoppedEarly(trial)};
   const std::filesystem::path& folder = simulation.folder.path();
   bool read_a_file = false;
   Outputs outputs(simulation.reply ? Tail{*simulation.reply} : run.output, folder,

@@ -8,8 +8,8 @@
 namespace natgrad::worker {
 
 struct Verdict {
-  // A success, a failure or an interruption. An interruption is `killed` if a signal from outside
-  // ended the simulation; any other asks for another try.
+  // A success, an early stop, a failure or an interruption. An interruption is `killed` if a signal
+  // from outside ended the simulation; any other asks for another try.
   v1::Result result;
   // A line for each metric that could not be read, with the reason. A success can lack only metrics
   // that the goal does not need.
