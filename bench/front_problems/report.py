@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
-import numpy as np
+from small_budget.estimate import Estimate
 from small_budget.measures import Measure
 from small_budget.problem import Problem
 from small_budget.report import print_table
@@ -16,30 +15,6 @@ from front_problems.solvers import OPTUNA_GP, PEERS
 
 # A table's rows: one problem or a whole set, under a label.
 Groups = Mapping[str, Sequence[Problem]]
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """The mean is NaN if runs are missing, and its standard error if there is only one seed."""
-
-    mean: float = math.nan
-    error: float = math.nan
-
-    @staticmethod
-    def of(samples: Sequence[Sequence[float]]) -> "Estimate":
-        """The mean on these very problems, each of which has a sample with a figure a seed."""
-        if not all(samples):
-            return Estimate()
-        variance = sum(np.var(each, ddof=1) / len(each) if each[1:] else np.nan for each in samples)
-        mean = np.mean([np.mean(each) for each in samples])
-        return Estimate(float(mean), math.sqrt(variance) / len(samples))
-
-    def __sub__(self, other: "Estimate") -> "Estimate":
-        return Estimate(self.mean - other.mean, math.hypot(self.error, other.error))
-
-    def cell(self, sign: str = "") -> str:
-        mean = "" if math.isnan(self.mean) else f"{self.mean:{sign}.3f}"
-        return mean if math.isnan(self.error) else f"{mean} ± {self.error:.3f}"
 
 
 class Results:
