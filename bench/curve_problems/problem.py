@@ -22,6 +22,7 @@ class CurveProblem:
     steps: int
     # Takes the variables by name, and computes one more step whenever it is asked for its outputs.
     model: Callable[..., Iterator[Outputs]]
+    limit_count: int = 0
 
     @property
     def name(self) -> str:

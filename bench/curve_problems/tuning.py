@@ -255,5 +255,6 @@ PROBLEMS = [
         },
         60,
         pid_loop,
+        limit_count=1,
     ),
 ]
