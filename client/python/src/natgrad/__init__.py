@@ -22,6 +22,7 @@ from natgrad.errors import (
     UnavailableError,
     UnimplementedError,
 )
+from natgrad.findings.curves import Curves, TrialCurve
 from natgrad.findings.effects import Effects
 from natgrad.findings.front import Front
 from natgrad.findings.importance import Importance
@@ -34,6 +35,7 @@ from natgrad.optimize_result import OptimizeResult
 from natgrad.overview import Attempt, Improvement, Moment, Overview, TrialSample
 from natgrad.plots import (
     plot_contour,
+    plot_curves,
     plot_effects,
     plot_front,
     plot_hypervolume,
@@ -45,7 +47,7 @@ from natgrad.plots import (
     plot_residuals,
 )
 from natgrad.private_server import start_server
-from natgrad.progress import Budget, Estimate, Progress, SessionState, Update
+from natgrad.progress import Budget, CurveSummary, Estimate, Progress, SessionState, Update
 from natgrad.session import Session
 from natgrad.space import (
     Bits,
@@ -67,7 +69,7 @@ from natgrad.space import (
     Vector,
 )
 from natgrad.tls import Tls
-from natgrad.trial import Acknowledgement, Result, Trial, TrialState
+from natgrad.trial import Acknowledgement, Measurement, Result, Trial, TrialState
 
 __all__ = [
     "Acknowledgement",
@@ -85,6 +87,8 @@ __all__ = [
     "Contour",
     "CriticalPoint",
     "Curve",
+    "CurveSummary",
+    "Curves",
     "Distribution",
     "Effects",
     "Estimate",
@@ -105,6 +109,7 @@ __all__ = [
     "Leeway",
     "Leeways",
     "Limit",
+    "Measurement",
     "Mixture",
     "Moment",
     "NatgradError",
@@ -133,6 +138,7 @@ __all__ = [
     "Tls",
     "Torus",
     "Trial",
+    "TrialCurve",
     "TrialSample",
     "TrialState",
     "UnauthenticatedError",
@@ -145,6 +151,7 @@ __all__ = [
     "connect_async",
     "minimize",
     "plot_contour",
+    "plot_curves",
     "plot_effects",
     "plot_front",
     "plot_hypervolume",

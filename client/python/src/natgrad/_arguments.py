@@ -77,6 +77,14 @@ def number(field: str, given: Any, missing: float | None = None) -> float:
         raise expected(field, "a number", given) from None
 
 
+def step(field: str, given: object) -> float:
+    """The step of a measurement. It is checked here, since a report may be sent much later."""
+    value = number(field, given)
+    if not 0 <= value < math.inf:
+        raise expected(field, "a finite number that is at least 0", given)
+    return value
+
+
 def optional_number(field: str, given: object) -> float | None:
     return None if given is None else number(field, given)
 

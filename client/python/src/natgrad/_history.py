@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from natgrad.findings.curves import Curves
 from natgrad.overview import Columns, Improvement
 from natgrad.progress import Progress
 from natgrad.trial import Trial
@@ -22,7 +23,7 @@ class History:
 
     Each array has one entry for each sampled trial. `outputs` holds the objective, the metrics and
     the told constraints. `options` lists the values of each choice or ordinal, whose entries in
-    `variables` are indices into that list.
+    `variables` are indices into that list. `curves` is None if no trial has measurements.
     """
 
     objective: str
@@ -42,6 +43,9 @@ class History:
     variable_count: int
     options: dict[str, list[object]]
     logarithmic: set[str]
+    # A pickle of an earlier release lacks these.
+    stopped: NDArray[np.bool_] | None = None
+    curves: Curves | None = None
 
     @property
     def numbers(self) -> NDArray[np.int64]:

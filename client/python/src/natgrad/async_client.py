@@ -22,13 +22,14 @@ from natgrad._transport.connection import (
     Connection,
 )
 from natgrad._transport.leases import LeaseKeeper
+from natgrad._transport.measurements.endpoint import Endpoint
 from natgrad._transport.remote_session import PAGE_SIZE, RemoteSession, create
 from natgrad.analysis import Analysis, decode_analysis
 from natgrad.async_session import AsyncSession
 from natgrad.caller import Caller, decode_caller
 from natgrad.errors import PermissionDeniedError, invalid
 from natgrad.space import Parameter
-from natgrad.tls import Tls, encryption_for
+from natgrad.tls import Tls, encryption_for, settings_for, with_absolute_paths
 from natgrad.v1 import analysis_pb2, caller_pb2, service_pb2, session_pb2
 
 if TYPE_CHECKING:
@@ -72,13 +73,15 @@ class AsyncClient:
         if retry_timeout is not DEFAULT_RETRY_SECONDS:
             retry_seconds = check.seconds("retry_timeout", retry_timeout)
             self._arguments["retry_timeout"] = retry_seconds
-        token, encryption = _token(token), encryption_for(tls)
+        token, tls = _token(token), settings_for(tls)
+        encryption = encryption_for(tls)
         # A user with a token or a certificate means to use a shared server.
         self._needs_own_server = is_default and not token and encryption is None
         settings = (address, token, retry_seconds, encryption)
         self._blocking = BlockingConnection(*settings)
         self._connection: Connection = self._blocking if blocking else AsyncioConnection(*settings)
         self._leases = LeaseKeeper(self._blocking)
+        self._endpoint = Endpoint.of_client(self._blocking, tls and with_absolute_paths(tls), token)
 
     def __repr__(self) -> str:
         return f"<natgrad.AsyncClient of {self.address}>"
@@ -103,6 +106,7 @@ class AsyncClient:
 
     async def close(self) -> None:
         """Closes the connection and ends calls in progress. Leases that are still held run out."""
+        self._endpoint.close()
         self._leases.close()
         await self._connection.close()
 
@@ -116,6 +120,7 @@ class AsyncClient:
         *,
         direction: Literal["minimize", "maximize"] = _goal.DEFAULT_DIRECTION,
         noisy: bool = False,
+        stop_early: bool = False,
         objective: str = _goal.DEFAULT_OBJECTIVE,
         objectives: _goal.Objectives | None = None,
         thresholds: _goal.Thresholds | None = None,
@@ -135,7 +140,8 @@ class AsyncClient:
 
         `space` maps names to kinds of parameter, as in {"x": Real(0, 1)}. `algorithm` names the
         search, and `options` are that algorithm's own. `seed` fixes the search's random numbers.
-        Set `noisy` if the same point can give different results.
+        Set `noisy` if the same point can give different results. With `stop_early`,
+        `trial.should_stop` tells the trials to stop that are unlikely to win.
 
         `objective` names the metric to minimize or maximize. `constraints` maps other metrics to
         (lower, upper) limits, with None for no limit.
@@ -170,6 +176,7 @@ class AsyncClient:
             algorithm=check.text("algorithm", algorithm),
             options=_spec.encode_options(options),
             noisy=check.flag("noisy", noisy),
+            stop_early=check.flag("stop_early", stop_early),
             schedule=check.keyword("schedule", schedule, _spec.SCHEDULES),
             lease_duration=check.duration("lease_duration", lease_duration),
         )
@@ -251,7 +258,9 @@ class AsyncClient:
         return decode_analysis(response)
 
     def _handle(self, message: session_pb2.Session) -> AsyncSession:
-        return AsyncSession(RemoteSession(self._connection, self._leases, self.worker, message))
+        return AsyncSession(
+            RemoteSession(self._connection, self._leases, self._endpoint, self.worker, message)
+        )
 
 
 def connect_async(

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterable, Mapping
 from datetime import timedelta
 from types import EllipsisType
-from typing import Any, Literal, SupportsFloat, SupportsIndex
+from typing import Any, Literal, SupportsFloat, SupportsIndex, cast
 
 from google.protobuf.empty_pb2 import Empty
 from google.protobuf.struct_pb2 import Struct
@@ -21,14 +21,16 @@ from natgrad._requests.results import (
     ImportedResults,
     Results,
     encode_imports,
+    encode_result,
     encode_results,
+    result_to_tell,
 )
 from natgrad._session.display import session_html
 from natgrad._session.queries import SessionQueries
 from natgrad._session.stored_space import decode_space
 from natgrad._transport.connection import new_request_id
 from natgrad._transport.remote_session import RemoteSession
-from natgrad._transport.trial_ids import ids_to_retract
+from natgrad._transport.trial_ids import ids_of
 from natgrad._trial_list import TrialList
 from natgrad.errors import (
     NotFoundError,
@@ -40,12 +42,12 @@ from natgrad.trial import (
     Result,
     Trial,
     Value,
-    encode_result,
 )
 from natgrad.v1 import (
     fork_pb2,
     service_pb2,
     session_pb2,
+    trial_pb2,
 )
 
 
@@ -65,6 +67,7 @@ class AsyncSession(SessionQueries):
         self.thresholds = _goal.thresholds_of(remote.spec.objectives)
         self.rules: list[str] = list(remote.spec.rules)
         self.derived: dict[str, str] = dict(sorted(remote.spec.derived.items()))
+        self.stop_early: bool = remote.spec.stop_early
         self._remote = remote
 
     def __repr__(self) -> str:
@@ -119,12 +122,13 @@ class AsyncSession(SessionQueries):
     async def tell(
         self,
         trial: Trial | SupportsIndex,
-        value: Value | None = None,
+        value: Value | Result | None = None,
         constraints: ArrayLike | None = None,
         metrics: Mapping[str, SupportsFloat] | None = None,
         *,
         gradient: Mapping[str, ArrayLike] | None = None,
         residuals: ArrayLike | None = None,
+        stopped_early: bool | None = None,
     ) -> Acknowledgement:
         """Stores the result of a trial, which may also be given by its id.
 
@@ -138,9 +142,22 @@ class AsyncSession(SessionQueries):
 
         `residuals` are a calibration's weighted differences between simulation and measurements, in
         any shape. The value is then the sum of their squares, and may be left out.
+
+        `stopped_early` says whether the evaluation was cut short as hopeless, in which case it
+        needs no number. By default it was if the last answer of `trial.should_stop` was True.
+
+        `value` may also be a dict of metrics or a `Result`, as `f` returns them under `optimize`.
         """
-        result = Result(trial, value, constraints, metrics, gradient=gradient, residuals=residuals)
-        return await self._tell_one(result)
+        result = Result(
+            trial,
+            cast("Value | None", value),
+            constraints,
+            metrics,
+            gradient=gradient,
+            residuals=residuals,
+            stopped_early=stopped_early,
+        )
+        return await self._tell_one(result_to_tell(result, self._remote.several_objectives))
 
     async def fail(
         self, trial: Trial | SupportsIndex, reason: str | BaseException = "no reason was given"
@@ -162,7 +179,7 @@ class AsyncSession(SessionQueries):
 
         If one of them is refused, none is stored.
         """
-        messages = encode_results(results, self.name, self._remote.several_objectives)
+        messages = self._encode(results)
         with self._remote.sender.saving_if_unanswered(messages):
             return await self._remote.sender.tell(messages)
 
@@ -174,7 +191,7 @@ class AsyncSession(SessionQueries):
         if count == 0:
             await self.tell_many(results)
             return []
-        messages = encode_results(results, self.name, self._remote.several_objectives)
+        messages = self._encode(results)
         with self._remote.sender.saving_if_unanswered(messages):
             await self._remote.prepare_to_ask()
             response = await self._remote.sender.exchange(
@@ -191,7 +208,8 @@ class AsyncSession(SessionQueries):
         """Stores up to 10,000 results that were obtained elsewhere. They cost no budget.
 
         Each is a (params, value) pair, or a `Result` with the params in place of the trial. If one
-        of them is refused, none is stored.
+        of them is refused, none is stored. A trial of another session may stand for its params, and
+        if it was stopped early, so is its copy.
 
         A noisy session counts each imported result as a new measurement. To import a list that
         grows, give it a name as `origin`: a later call with that name then adds only the new
@@ -222,7 +240,7 @@ class AsyncSession(SessionQueries):
         them. If one of them is refused, none is retracted.
         """
         reason = check.reason(check.text("reason", reason))
-        return await self._remote.retract(await ids_to_retract(self._remote, trials), reason)
+        return await self._remote.retract(await ids_of(self._remote, trials), reason)
 
     async def release_leases(self) -> list[int]:
         """Gives back every trial held under this client's worker name, and returns their ids."""
@@ -288,6 +306,7 @@ class AsyncSession(SessionQueries):
         max_evaluations: SupportsIndex | None = None,
         target: SupportsFloat | None = None,
         max_stall: SupportsIndex | None = None,
+        stop_early: bool | None = None,
     ) -> "AsyncSession":
         """A new session with the changes given, and with those of this one's results that fit it.
 
@@ -318,6 +337,8 @@ class AsyncSession(SessionQueries):
             changes.options.CopyFrom(_spec.encode_options(options) or Struct())
         if seed is not None:
             changes.seed = check.whole("seed", seed, check.UINT64_MAX)
+        if stop_early is not None:
+            changes.stop_early = check.flag("stop_early", stop_early)
         return AsyncSession(await self._remote.fork(changes))
 
     async def delete(self) -> None:
@@ -328,8 +349,13 @@ class AsyncSession(SessionQueries):
             await self._remote.connection.call("DeleteSession", request, Empty)
         self._remote.leases.drop_session(self._remote.key)
 
+    def _encode(self, results: Results) -> list[trial_pb2.Result]:
+        remote = self._remote
+        return encode_results(results, self.name, remote.several_objectives, remote.held_trial)
+
     async def _tell_one(self, result: Result) -> Acknowledgement:
-        messages = [encode_result("", result, self.name, self._remote.several_objectives)]
+        objectives, held = self._remote.several_objectives, self._remote.held_trial
+        messages = [encode_result("", result, self.name, objectives, held)]
         with self._remote.sender.saving_if_unanswered(messages):
             return (await self._remote.sender.tell(messages))[0]
 

@@ -8,7 +8,7 @@ from natgrad._display.text import cell
 from natgrad._history import History
 from natgrad.findings.front import Front, front_table, front_title
 from natgrad.limit import Limit, decode_limit, describe_nearest
-from natgrad.progress import decode_progress
+from natgrad.progress import decode_progress, describe_savings
 from natgrad.trial import Trial, other_metrics
 from natgrad.v1 import session_pb2
 
@@ -72,8 +72,12 @@ def summarize(
 ) -> OptimizeResult:
     progress = decode_progress(session.progress)
     message = progress.stop_message + ("" if best else "; no trial is feasible")
+    if nearest:
+        message += f"; the {describe_nearest(session.progress)}"
+    if savings := describe_savings(progress):
+        message += f"; {savings}"
     return OptimizeResult(
-        message=f"{message}; the {describe_nearest(session.progress)}" if nearest else message,
+        message=message,
         success=best is not None and progress.stop_reason != "all_equal",
         status=progress.stop_reason,
         fun=best.value if best else None,

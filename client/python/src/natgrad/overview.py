@@ -58,6 +58,7 @@ class TrialSample(ShownAsFields):
     variable_count: int
     metrics: Columns
     constraints: Columns
+    stopped_early: NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ class Attempt:
     worker: str
     start_time: datetime | None
     end_time: datetime | None
+    stopped_early: bool = False
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -121,6 +123,7 @@ def _decode_sample(message: overview_pb2.TrialSample) -> TrialSample:
         variable_count=message.variable_count,
         metrics=_decode_columns(message.metrics),
         constraints=_decode_columns(message.constraints),
+        stopped_early=np.array(message.stopped_early or [False] * len(message.ids), dtype=np.bool_),
     )
 
 
@@ -135,4 +138,5 @@ def _decode_attempt(message: overview_pb2.Attempt) -> Attempt:
         worker=message.worker,
         start_time=decode_time(message.start_time),
         end_time=decode_time(message.end_time),
+        stopped_early=message.stopped_early,
     )

@@ -47,6 +47,22 @@ class Estimate:
 
 
 @dataclass(frozen=True)
+class CurveSummary:
+    """What the measurements of the ended trials add up to.
+
+    `final_step` is where a typical trial ends that is not stopped, or None if none has.
+    `steps_saved` and `time_saved`, in seconds, estimate what the trials that were `stopped_early`
+    would still have taken.
+    """
+
+    stopped_early: int
+    final_step: float | None
+    steps_run: float
+    steps_saved: float
+    time_saved: float
+
+
+@dataclass(frozen=True)
 class Progress(ShownAsFields):
     """The state of a session, its counts of trials and its best value.
 
@@ -62,6 +78,9 @@ class Progress(ShownAsFields):
 
     With several objectives, `front_size` counts the front's members, and the best value is that of
     the first objective.
+
+    `completed` includes the trials that were `stopped_early`, and `curves` says what they saved. It
+    is None until a trial has ended that has measurements or was stopped.
     """
 
     state: SessionState
@@ -85,6 +104,11 @@ class Progress(ShownAsFields):
     stall: int = 0
     retracted: int = 0
     front_size: int = 0
+    curves: CurveSummary | None = None
+
+    @property
+    def stopped_early(self) -> int:
+        return self.curves.stopped_early if self.curves else 0
 
 
 @dataclass(frozen=True)
@@ -134,6 +158,41 @@ def decode_progress(message: session_pb2.Progress) -> Progress:
         stall=message.stall,
         retracted=message.retracted,
         front_size=message.front_size,
+        curves=_decode_summary(message.curves) if message.HasField("curves") else None,
+    )
+
+
+def describe_savings(progress: Progress) -> str:
+    """Such as "3 trials were stopped early, which saved about 40% of the steps", or else empty."""
+    if not (count := progress.stopped_early):
+        return ""
+    saved = describe_saved(progress)
+    subject = "1 trial was" if count == 1 else f"{count:,} trials were"
+    return f"{subject} stopped early" + (saved and f", which saved {saved}")
+
+
+def describe_saved(progress: Progress) -> str:
+    """Such as "about 40% of the steps (2.5 h)". It is empty while nothing is known to be saved."""
+    curves = progress.curves
+    if curves is None or not curves.steps_saved > 0:
+        return ""
+    share = curves.steps_saved / (curves.steps_saved + curves.steps_run)
+    units = (("days", 86400), ("h", 3600), ("min", 60), ("s", 1))
+    times = (
+        f" ({curves.time_saved / seconds:,.1f} {unit})"
+        for unit, seconds in units
+        if curves.time_saved >= seconds
+    )
+    return f"about {share:.0%} of the steps{next(times, '')}"
+
+
+def _decode_summary(message: session_pb2.CurveSummary) -> CurveSummary:
+    return CurveSummary(
+        stopped_early=message.stopped_early,
+        final_step=message.final_step if message.HasField("final_step") else None,
+        steps_run=message.steps_run,
+        steps_saved=message.steps_saved,
+        time_saved=message.time_saved.ToNanoseconds() / 1e9,
     )
 
 

@@ -42,6 +42,7 @@ class Session:
         self.thresholds = twin.thresholds
         self.rules = twin.rules
         self.derived = twin.derived
+        self.stop_early = twin.stop_early
         self._twin = twin
 
     def __repr__(self) -> str:
@@ -64,7 +65,8 @@ class Session:
         `f` returns a value, a dict of metrics or a `Result`. With several objectives, the value is
         a tuple in their order. If `f` raises or returns NaN, the point fails. If it raises `Retry`,
         the machine is at fault and the point is handed out again. After `max_failures` exceptions
-        in a row, this call raises `EvaluationError`.
+        in a row, this call raises `EvaluationError`. Once `trial.should_stop` has said True, `f`
+        may return whatever it has, even None.
 
         `executor` is a `concurrent.futures.Executor`, a Dask client or "processes". Without one, a
         single worker runs in the calling thread, and several run in threads. `progress` turns the
@@ -93,6 +95,7 @@ class Session:
     limits = blocking(AsyncSession.limits)
     trial = blocking(AsyncSession.trial)
     trials = blocking(AsyncSession.trials)
+    curves = blocking(AsyncSession.curves)
     to_dataframe = blocking(AsyncSession.to_dataframe)
     export = blocking(AsyncSession.export)
     overview = blocking(AsyncSession.overview)

@@ -34,12 +34,36 @@ class Encryption:
     options: tuple[tuple[str, str], ...]
 
 
-def encryption_for(given: Tls | bool | None) -> Encryption | None:
+def settings_for(given: Tls | bool | None) -> Tls | None:
+    """What the argument `tls` of `connect` asks for. None means no encryption."""
     tls = _from_environment() if given is None else Tls() if given is True else given
     if tls is False:
         return None
     if not isinstance(tls, Tls):
         raise invalid("tls", f"must be a natgrad.Tls, True or False, not {type(tls).__name__}")
+    return tls
+
+
+def with_absolute_paths(tls: Tls) -> Tls:
+    """The settings for another process, which may have another working directory."""
+    ca, cert, key = (str(Path(path).absolute()) if path else None for path in _files(tls))
+    return Tls(ca, cert, key, tls.server_name)
+
+
+def for_this_machine(tls: Tls) -> Tls:
+    """Another machine's settings or, if their files are not here, those of the environment."""
+    if all(Path(path).exists() for path in _files(tls) if path):
+        return tls
+    return settings_for(None) or tls
+
+
+def _files(tls: Tls) -> tuple[str | os.PathLike[str] | None, ...]:
+    return tls.ca, tls.cert, tls.key
+
+
+def encryption_for(tls: Tls | None) -> Encryption | None:
+    if tls is None:
+        return None
     ca = _read("tls.ca", tls.ca or ssl.get_default_verify_paths().cafile)
     cert, key = _read("tls.cert", tls.cert), _read("tls.key", tls.key)
     _check(tls)

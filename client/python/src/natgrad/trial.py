@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from enum import Enum
-from typing import Any, SupportsFloat, SupportsIndex
+from typing import Any, NamedTuple, Protocol, SupportsFloat, SupportsIndex
 
 import numpy as np
 from google.protobuf.timestamp_pb2 import Timestamp
@@ -15,7 +15,7 @@ from natgrad import _arguments as check
 from natgrad import _values
 from natgrad._display import html, text
 from natgrad._display.text import cell
-from natgrad.errors import NotFoundError, invalid
+from natgrad.errors import NotFoundError
 from natgrad.v1 import trial_pb2
 
 # One objective or, if there are several, all of them: in their order or by name.
@@ -48,13 +48,38 @@ _FAILURE_KINDS = {
 }
 
 
+class Measurement(NamedTuple):
+    """The objective's `value` when an evaluation had come as far as `step`."""
+
+    step: float
+    value: float
+
+
+class _Reporter(Protocol):
+    """What a running trial has of its client. `_transport.measurements` implements it."""
+
+    warning: str
+
+    @property
+    def has_measured(self) -> bool: ...
+
+    @property
+    def may_have_stopped(self) -> bool: ...
+
+    def add(self, step: float, value: float) -> None: ...
+
+    def should_stop(self, step: float, value: float) -> Any: ...
+
+    def complete(self, result: trial_pb2.Result) -> None: ...
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Trial:
     """A point to evaluate, with its state and result at the time when it was read.
 
-    `trial[name]` is the value of one parameter, and `params` holds all of them. A trial holds no
-    connection, so it can be pickled and sent to another process. The server uses its `ticket` to
-    check that a result belongs to this very point.
+    `trial[name]` is the value of one parameter, and `params` holds all of them. A trial can be
+    pickled and sent to another process. The server uses its `ticket` to check that a result belongs
+    to this very point.
 
     A parameter whose `when` does not hold is absent from `params`, and is named in `inactive`.
     `derived` has the session's derived values: those of the parameters alone and, once the trial
@@ -65,6 +90,9 @@ class Trial:
 
     A retracted trial has no `value`, and its `reason` says why the result was taken back.
     `enqueued` is set if the point came from `Session.enqueue`, and not from the search.
+
+    A trial that was `stopped_early` is completed, but has no `value` and is not `feasible`. The
+    search takes its `estimated_value` instead. `last_measurement` is the end of the trial's curve.
     """
 
     id: int
@@ -89,6 +117,24 @@ class Trial:
     enqueued: bool = False
     derived: dict[str, float] = field(default_factory=dict)
     inactive: tuple[str, ...] = ()
+    stopped_early: bool = False
+    last_measurement: Measurement | None = None
+    estimated_value: float | None = None
+
+    def should_stop(self, step: SupportsFloat, value: SupportsFloat) -> Any:
+        """Reports the objective's `value` so far, and returns whether to end the evaluation now.
+
+        `step` is how far the evaluation has come, such as an epoch, and must rise. After True,
+        return or tell whatever you have, even None. The trial is then stored as stopped early.
+
+        It works in any thread or process. If the server does not answer soon, it returns False and
+        sends the measurement later. For a trial that is not running, it only returns False.
+
+        With the asyncio client, write `await trial.should_stop(...)` in a coroutine.
+        """
+        measurement = check.step("step", step), check.number("value", value, math.nan)
+        reporter = reporter_of(self)
+        return reporter.should_stop(*measurement) if reporter else False
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({"derived": {}} | state)  # A pickle of an earlier release lacks it.
@@ -124,6 +170,9 @@ class Result:
 
     `failure` gives the reason why the point cannot be evaluated. `interruption` gives the reason
     why the machine failed, and the point is then handed out again.
+
+    `stopped_early` is as in `Session.tell`. `measurements` are (step, value) pairs that have not
+    been reported, such as the curve of an imported result.
     """
 
     trial: Trial | SupportsIndex | Mapping[str, Any] | None = None
@@ -134,6 +183,8 @@ class Result:
     interruption: str | BaseException | None = None
     gradient: Mapping[str, ArrayLike] | None = None
     residuals: ArrayLike | None = None
+    stopped_early: bool | None = None
+    measurements: Iterable[tuple[SupportsFloat, SupportsFloat]] | NDArray[Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -148,6 +199,16 @@ class Acknowledgement:
     state: TrialState
     repeated: bool
     note: str
+
+
+def attach_reporter(trial: Trial, reporter: _Reporter) -> None:
+    """The reporter is no field, so that a trial's fields remain plain data."""
+    vars(trial)["_reporter"] = reporter
+
+
+def reporter_of(trial: Trial) -> _Reporter | None:
+    """None unless the trial was running when it was read."""
+    return vars(trial).get("_reporter")
 
 
 def decode_trial(
@@ -182,6 +243,11 @@ def decode_trial(
         enqueued=message.enqueued,
         derived={name: derived[name] for name in derived_names if name in derived},
         inactive=tuple(name for name in names if name not in params),
+        stopped_early=message.stopped_early,
+        last_measurement=Measurement(message.last_measurement.step, message.last_measurement.value)
+        if message.HasField("last_measurement")
+        else None,
+        estimated_value=message.estimated_value if message.HasField("estimated_value") else None,
     )
 
 
@@ -199,108 +265,35 @@ def decode_acknowledgement(message: trial_pb2.Acknowledgement) -> Acknowledgemen
     return Acknowledgement(message.trial_id, state, message.repeated, message.note)
 
 
-def as_result(path: str, given: object) -> Result:
-    if isinstance(given, Result):
-        return given
-    return Result(*check.pair(path, "a Result or a pair that ends in the value", given))
-
-
-def _flat_residuals(path: str, given: ArrayLike) -> list[float]:
-    residuals = check.array(path, given, math.nan)
-    if not 0 < residuals.size <= check.MAX_RESIDUALS:
-        limit = check.MAX_RESIDUALS
-        raise invalid(path, f"has {residuals.size} numbers; it must have from 1 to {limit}")
-    return list(residuals.ravel().tolist())
-
-
-def _with_named_objectives(prefix: str, result: Result, objectives: tuple[str, ...]) -> Result:
-    """Moves a value that holds several objectives to the metrics."""
-    path = f"{prefix}value"
-    given: Any = result.value
-    if hasattr(given, "_fields") and not set(given._fields).isdisjoint(objectives):
-        given = given._asdict()  # The order of a named tuple may not be that of the objectives.
-    if hasattr(given, "items"):
-        values = check.named(path, given)
-    elif len(numbers := check.listed(path, given)) == len(objectives):
-        values = {
-            name: check.number(f"{path}[{index}]", numbers[index], math.nan)
-            for index, name in enumerate(objectives)
-        }
-    else:
-        what = f"{len(objectives)} numbers, one for each of the objectives {list(objectives)}"
-        raise check.expected(path, f"{what}, or a dict of metrics", given)
-    metrics = check.named(f"{prefix}metrics", result.metrics)
-    for name in values.keys() & metrics.keys():
-        raise invalid(f"{prefix}metrics[{name!r}]", "is given in the value too")
-    return replace(result, value=None, metrics=values | metrics)
-
-
-def encode_outcome(
-    prefix: str, result: Result, objectives: tuple[str, ...] = ()
-) -> trial_pb2.Result:
-    """Encodes a result without its trial. A missing number becomes NaN.
-
-    `prefix` starts the field's name in an error, as "results[3]." does. `objectives` are the
-    session's if it has several.
-    """
-    if objectives and np.iterable(result.value):
-        result = _with_named_objectives(prefix, result, objectives)
-    elif isinstance(result.value, tuple | list) and len(result.value) > 1:
-        what = "a number, unless the session is created with several `objectives`"
-        raise check.expected(f"{prefix}value", what, result.value)
-    if result.failure is not None and result.interruption is not None:
-        raise invalid(f"{prefix}interruption", "cannot be given together with a failure")
-    message = trial_pb2.Result()
-    if result.value is not None:
-        message.value = check.number(f"{prefix}value", result.value, math.nan)
-    if result.constraints is not None:
-        path = f"{prefix}constraints"
-        message.constraints.extend(check.numbers(path, result.constraints, math.nan))
-    if result.metrics is not None:
-        for name, x in check.named(f"{prefix}metrics", result.metrics).items():
-            message.metrics[name] = check.number(f"{prefix}metrics[{name!r}]", x, math.nan)
-    if result.gradient is not None:
-        for name, part in check.named(f"{prefix}gradient", result.gradient).items():
-            path = f"{prefix}gradient[{name!r}]"
-            message.gradient[name].CopyFrom(_values.encode_numbers(path, part, math.nan))
-    if result.residuals is not None:
-        message.residuals.extend(_flat_residuals(f"{prefix}residuals", result.residuals))
-    if result.failure is not None:
-        message.failure = check.reason(result.failure)
-    if result.interruption is not None:
-        message.interruption = check.reason(result.interruption)
-    return message
-
-
-def encode_result(
-    prefix: str, result: Result, session_name: str, objectives: tuple[str, ...]
-) -> trial_pb2.Result:
-    message = encode_outcome(prefix, result, objectives)
-    trial = result.trial
-    if not isinstance(trial, Trial):
-        if not isinstance(check.plain(trial), int):
-            raise check.expected(f"{prefix}trial", "one trial or its id", trial)
-        message.trial_id = check.whole(f"{prefix}trial", trial, check.INT64_MAX)
-    elif trial.session_name == session_name:
-        message.trial_id, message.attempt, message.ticket = trial.id, trial.attempt, trial.ticket
-    else:
-        raise invalid(f"{prefix}trial", f"belongs to the session {trial.session_name!r}")
-    return message
-
-
 def other_metrics(trial: Trial) -> dict[str, float]:
     """The trial's metrics without the default objective, which only repeats its value."""
     return {name: x for name, x in trial.metrics.items() if (name, x) != ("value", trial.value)}
 
 
-def state_label(trial: Trial) -> str:
-    return "infeasible" if trial.state == "completed" and not trial.feasible else str(trial.state)
+class _Judged(Protocol):
+    """A trial, or its curve."""
+
+    @property
+    def state(self) -> TrialState: ...
+
+    @property
+    def stopped_early(self) -> bool: ...
+
+    @property
+    def feasible(self) -> bool: ...
+
+
+def state_label(trial: _Judged) -> str:
+    if trial.state != "completed" or trial.feasible:
+        return str(trial.state)
+    return "stopped early" if trial.stopped_early else "infeasible"
 
 
 def _trial_text(trial: Trial) -> str:
     return (
         f"Trial(id={trial.id}, state={str(trial.state)!r}, "
         f"params={text.brief_repr(trial.params)}, value={trial.value!r}"
+        + (", stopped_early=True" if trial.stopped_early else "")
         + (", feasible=False)" if state_label(trial) == "infeasible" else ")")
     )
 
@@ -312,6 +305,10 @@ def _trial_html(trial: Trial) -> str:
         **trial.metrics,
         **{f"constraints[{i}]": number for i, number in enumerate(trial.constraints)},
     }
+    if trial.last_measurement:
+        outputs["last step"], outputs["last measured"] = trial.last_measurement
+    if trial.estimated_value is not None:
+        outputs["estimated value"] = trial.estimated_value
     return html.card(
         f"Trial {trial.id}: {state_label(trial)}",
         # The end of a traceback says what went wrong.

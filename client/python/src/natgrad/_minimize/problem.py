@@ -111,6 +111,12 @@ def read_problem(
     x0 = space if x0 is None else x0
     if x0 is None and bounds is None:
         raise invalid("space", "give a dict of parameters or, if f takes an array, x0 or bounds")
+    if check.flag("stop_early", settings.get("stop_early", False)):
+        raise invalid(
+            "stop_early",
+            "needs an f that takes a trial, and calls its should_stop. Give a space such as "
+            "{'x': ng.Vector(...)} in place of x0 and bounds",
+        )
     vector = read_vector(x0, bounds)
     size = int(vector.n)
     limits, rules = read_constraints([] if constraints is None else constraints, size)

@@ -68,7 +68,7 @@ def minimize(
 
     `max_evaluations` is the budget. `workers`, `executor`, `progress`, `max_failures` and what `f`
     may return are as in `Session.optimize`. Other keywords, such as `rules`, `derived`, `seed`,
-    `direction`, `target`, `max_stall` or `labels`, go to `Client.create_session`.
+    `direction`, `target`, `max_stall`, `stop_early` or `labels`, go to `Client.create_session`.
 
     With several `objectives`, such as {"mass": "minimize", "gain": "maximize"}, the result has the
     `front`, and the default budget is 500 evaluations for each variable in both forms.

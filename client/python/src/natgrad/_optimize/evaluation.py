@@ -10,11 +10,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
 from natgrad import _arguments as check
+from natgrad._requests.outcome import encode_outcome, result_of_dict
 from natgrad.errors import InvalidArgumentError, NotFoundError, Retry
-from natgrad.trial import Result, Trial, encode_outcome
+from natgrad.trial import Result, Trial, reporter_of
 from natgrad.v1 import trial_pb2
 
 Function = Callable[[Trial], Any]
@@ -95,8 +94,8 @@ def evaluate(f: Function, trial: Trial, objectives: tuple[str, ...]) -> Outcome:
     try:
         returned = f(trial)
     except Exception as error:
-        return _raised(error, trial)
-    return _timed(_returned(returned, trial, objectives), start)
+        return _with_measurements(_raised(error, trial), trial)
+    return _timed(_with_measurements(_returned(returned, trial, objectives), trial), start)
 
 
 async def evaluate_async(f: Function, trial: Trial, objectives: tuple[str, ...]) -> Outcome:
@@ -104,8 +103,18 @@ async def evaluate_async(f: Function, trial: Trial, objectives: tuple[str, ...])
     try:
         returned = await f(trial)
     except Exception as error:
-        return _raised(error, trial)
-    return _timed(_returned(returned, trial, objectives), start)
+        return _with_measurements(_raised(error, trial), trial)
+    return _timed(_with_measurements(_returned(returned, trial, objectives), trial), start)
+
+
+def _with_measurements(outcome: Outcome, trial: Trial) -> Outcome:
+    """Adds what only this process knows of the trial's calls of `should_stop`."""
+    if (reporter := reporter_of(trial)) and reporter.has_measured:
+        result = trial_pb2.Result.FromString(outcome.result)
+        reporter.complete(result)
+        outcome.result = result.SerializeToString()
+        outcome.warning = outcome.warning or reporter.warning
+    return outcome
 
 
 def _timed(outcome: Outcome, start: float) -> Outcome:
@@ -134,7 +143,7 @@ def _returned(returned: Any, trial: Trial, objectives: tuple[str, ...]) -> Outco
     if isinstance(returned, float):
         return Outcome(trial_pb2.Result(value=returned).SerializeToString())
     try:
-        result = _as_result(returned)
+        result = _as_result(returned, trial)
         retry_delay = 0 if result.interruption is None else _retry_delay(trial, None)
         message = encode_outcome("", result, objectives)
     except InvalidArgumentError as error:
@@ -150,21 +159,15 @@ def _returned(returned: Any, trial: Trial, objectives: tuple[str, ...]) -> Outco
     return Outcome(message.SerializeToString(), retry_delay=retry_delay, warning=warning)
 
 
-def _as_result(returned: Any) -> Result:
+def _as_result(returned: Any, trial: Trial) -> Result:
     if isinstance(returned, Result):
         if not isinstance(returned.trial, Trial | None):
             raise check.expected("Result.trial", "the trial, or left out", returned.trial)
         return returned
     if hasattr(returned, "items"):
-        metrics = check.named("metrics", returned)
-        keys = ["constraints", "gradient"]
-        # A single number named "residuals" is an ordinary metric, such as a solver's last residual.
-        if np.iterable(metrics.get("residuals")):
-            keys.append("residuals")
-        parts = {key: metrics.pop(key) for key in keys if key in metrics}
-        return Result(metrics=metrics, **parts)
-    if returned is None:  # Most likely `return` was forgotten.
-        raise check.expected("value", "a number", returned)
+        return result_of_dict(returned)
+    if returned is None and not ((reporter := reporter_of(trial)) and reporter.may_have_stopped):
+        raise check.expected("value", "a number", returned)  # Most likely `return` was forgotten.
     return Result(value=returned)
 
 

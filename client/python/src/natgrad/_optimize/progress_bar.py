@@ -35,6 +35,8 @@ class ProgressBar:
             notes = [f"{progress.front_size} on the front"]
         if nearest := describe_nearest(progress):
             notes.append(f"none feasible, {nearest}")
+        if stopped := progress.curves.stopped_early:
+            notes.append(f"{stopped} stopped early")
         if progress.failed:
             notes.append(f"{progress.failed} failed")
         if progress.state == session_pb2.SESSION_STATE_PAUSED:

@@ -57,7 +57,7 @@ async def check_function(session: RemoteSession, evaluator: Evaluator) -> None:
     if not stored.progress.completed:
         return
     early = await _early_trials(session)
-    if not early:  # The results were retracted a moment ago.
+    if not early:  # The trials were all stopped early, or were retracted a moment ago.
         return
     by_value = sorted({trial.value: trial for trial in early}.values(), key=lambda t: t.value)
     typical, best = by_value[(len(by_value) - 1) // 2], stored.best_trial
@@ -70,7 +70,7 @@ async def check_function(session: RemoteSession, evaluator: Evaluator) -> None:
 
 
 async def _early_trials(session: RemoteSession) -> list[trial_pb2.Trial]:
-    """The first completed trials. Imported ones are used only if there are no others.
+    """The first trials that have a value. Imported ones are used only if there are no others.
 
     A retracted trial is not completed, so a corrected function need not repeat its result.
     """
@@ -78,8 +78,9 @@ async def _early_trials(session: RemoteSession) -> list[trial_pb2.Trial]:
     imported: list[trial_pb2.Trial] = []
     async with contextlib.aclosing(session.pages("state = completed")) as pages:
         async for page in pages:
-            own.extend(trial for trial in page if not trial.imported)
-            imported = imported or [trial for trial in page if trial.imported]
+            full = [trial for trial in page if not trial.stopped_early]
+            own.extend(trial for trial in full if not trial.imported)
+            imported = imported or [trial for trial in full if trial.imported]
             if len(own) >= EARLY_TRIALS:
                 break
     return (own or imported)[:EARLY_TRIALS]
@@ -123,12 +124,14 @@ class _Check:
         """Raises if the function no longer gives the trial's result.
 
         Returns True if the first draw repeats the result, and False if the draws only scatter
-        around it.
+        around it, or if the function stops the trial by a rule of its own.
         """
         logger.info("evaluating trial %d again, to see whether f has changed", trial.id)
         draws: list[Numbers | str] = []
         while len(draws) < MOST_DRAWS:
-            draws.append(await self._draw(self._session.decode(trial)))
+            if (draw := await self._draw(self._session.decode(trial))) is None:
+                return False
+            draws.append(draw)
             if self._agree(trial, [draws[-1]], loosely=trial.imported):
                 return len(draws) == 1
             if self._agree(trial, draws, loosely=trial.imported):
@@ -153,8 +156,8 @@ class _Check:
         draws = [await self._draw(self._session.decode(trial)) for trial in order]
         return draws[1] != draws[3]
 
-    async def _draw(self, trial: Trial) -> Numbers | str:
-        """Evaluates the trial once. Returns its numbers, or the reason for its failure."""
+    async def _draw(self, trial: Trial) -> Numbers | str | None:
+        """Evaluates the trial once. Returns its numbers, why it failed, or None if it stopped."""
         for _ in range(MOST_INTERRUPTIONS):
             pending = self._evaluator.start(trial)
             while not pending.done():
@@ -167,7 +170,7 @@ class _Check:
             if result.HasField("failure"):
                 return result.failure
             if not result.HasField("interruption"):
-                return self._goal_numbers(result)
+                return None if result.stopped_early else self._goal_numbers(result)
             await self._evaluator.wait([], outcome.retry_delay)
         raise EvaluationError(f"trial {trial.id} cannot be evaluated again: {result.interruption}")
 

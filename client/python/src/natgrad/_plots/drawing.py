@@ -27,6 +27,7 @@ INFEASIBLE: Style = DOT | {
     "alpha": 0.8,
 }
 FAILED: Style = DOT | {"marker": "x", "color": "#d43d51", "clip_on": False}
+STOPPED: Style = DOT | {"marker": "|", "color": "#888888", "markersize": 7, "clip_on": False}
 BEST: Style = DOT | {"marker": "*", "color": "#009e73", "markersize": 13, "zorder": 4}
 FRONT: Style = DOT | {
     "marker": "D",
@@ -84,7 +85,7 @@ def trials(
     ys = np.where((history.feasible | history.infeasible) & np.isfinite(ys), ys, np.nan)
     needed = np.array([number for number in also_shown if math.isfinite(number)])
     low, high = _choose_scale(axes, ys[np.isfinite(ys)], needed)
-    # A trial that is off scale or failed is drawn on the frame, whose bottom is at 0 and top at 1.
+    # A trial that is off scale or has no value is drawn on the frame, which runs from 0 up to 1.
     on_frame = axes.get_xaxis_transform()
     for label, kind, style in (
         ("infeasible", history.infeasible, INFEASIBLE),
@@ -98,10 +99,22 @@ def trials(
                 edges = np.full(outside.sum(), edge)
                 name = f"{label}, off scale"
                 axes.plot(xs[outside], edges, transform=on_frame, label=name, **arrows)
-    if history.failed.any():
-        worst_edge = 0 if history.maximizes and output == history.objective else 1
-        edges = np.full(history.failed.sum(), worst_edge)
-        axes.plot(xs[history.failed], edges, transform=on_frame, label="failed", **FAILED)
+    worst_edge = 0 if history.maximizes and output == history.objective else 1
+    for label, valueless, style in (
+        ("stopped early", history.stopped, STOPPED),
+        ("failed", history.failed, FAILED),
+    ):
+        if valueless is not None and valueless.any():
+            edges = np.full(valueless.sum(), worst_edge)
+            axes.plot(xs[valueless], edges, transform=on_frame, label=label, **style)
+
+
+def fit_scale(axes: "Axes", values: NDArray[np.float64]) -> None:
+    """Sets the vertical scale of lines, and lets those that diverge run out of the frame."""
+    low, high = _choose_scale(axes, values, np.empty(0))
+    if values.size and low < high and (low, high) != (values.min(), values.max()):
+        margin = (high - low) / 20  # This is matplotlib's usual margin.
+        axes.set_ylim(low - margin, high + margin)
 
 
 def _choose_scale(

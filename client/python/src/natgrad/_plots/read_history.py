@@ -9,6 +9,7 @@ import numpy as np
 from natgrad._history import History, Range, outputs_of, split_element
 from natgrad._session.stored_space import options_of, shape_of
 from natgrad._transport.remote_session import RemoteSession
+from natgrad.findings.curves import Curves
 from natgrad.overview import Columns, TrialSample, decode_overview
 from natgrad.progress import Progress
 from natgrad.trial import TrialState
@@ -19,10 +20,11 @@ OVERVIEW_COLUMNS = 12
 # These limit the size of the history that the result of `minimize` keeps.
 KEPT_VARIABLES = 60
 KEPT_OUTPUTS = 1000
+KEPT_MEASUREMENTS = 256
 
 
 async def read_history(session: RemoteSession, variables: Sequence[str] | None = None) -> History:
-    """Reads the `variables` that are named, or by default the first `KEPT_VARIABLES`."""
+    """Reads the `variables` that are named, or else the first `KEPT_VARIABLES` and the curves."""
     await session.read()  # This raises if another session has taken the name.
     message = await session.overview()
     overview, spec, budget = decode_overview(message), message.session.spec, message.session.budget
@@ -40,7 +42,7 @@ async def read_history(session: RemoteSession, variables: Sequence[str] | None =
         ids=sample.ids,
         stride=_stride(sample, overview.progress),
         feasible=completed & sample.feasible,
-        infeasible=completed & ~sample.feasible,
+        infeasible=completed & ~sample.feasible & ~sample.stopped_early,
         failed=np.array([state in ended_badly for state in sample.states], dtype=bool),
         outputs=outputs,
         limits=_limits(spec, outputs),
@@ -52,7 +54,15 @@ async def read_history(session: RemoteSession, variables: Sequence[str] | None =
             for each in spec.parameters
             if each.real.log or each.real.series or each.integer.log
         },
+        stopped=completed & sample.stopped_early,
+        curves=await read_curves(session)
+        if variables is None and overview.progress.curves
+        else None,
     )
+
+
+async def read_curves(session: RemoteSession) -> Curves:
+    return await session.curves(None, KEPT_MEASUREMENTS)
 
 
 def _stride(sample: TrialSample, progress: Progress) -> int:

@@ -19,6 +19,8 @@ def argument_of(field: str, changes: fork_pb2.SessionChanges) -> str | None:
     """The argument of `fork` that gave this field of the request's changes."""
     if field == "changes.id":
         return "name"
+    if field == "changes.stop_early":
+        return "stop_early"
     if field == "changes.objective.metric":
         return "objective"
     if place := re.fullmatch(r"changes\.parameters\[(\d+)\]\.name", field):

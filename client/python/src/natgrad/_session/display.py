@@ -11,7 +11,7 @@ from natgrad.errors import NatgradError
 from natgrad.findings.front import decode_front
 from natgrad.limit import decode_limit
 from natgrad.optimize_result import front_html, leader_html
-from natgrad.progress import decode_progress
+from natgrad.progress import decode_progress, describe_saved
 from natgrad.v1 import front_pb2, service_pb2, session_pb2
 
 # A display tries each call once, for at most this long, so an outage cannot hold up a notebook.
@@ -76,4 +76,8 @@ def _facts(state: session_pb2.Session) -> dict[str, object]:
     for name in ("running", "failed", "abandoned", "retracted", "imported"):
         if count := getattr(progress, name):
             facts[name] = f"{count:,}"
+    if state.spec.stop_early or progress.stopped_early:
+        facts["stopped early"] = f"{progress.stopped_early:,}"
+    if saved := describe_saved(progress):
+        facts["saved"] = saved
     return facts | {"algorithm": state.chosen_algorithm, "seed": state.spec.seed}

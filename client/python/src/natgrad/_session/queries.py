@@ -1,7 +1,7 @@
 """The calls that only read a session: its state, its trials and what the search has learned."""
 
 import contextlib
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Iterable
 from typing import TYPE_CHECKING, Literal, SupportsIndex
 
 from natgrad import _arguments as check
@@ -11,13 +11,14 @@ from natgrad._requests.analysis import AnalysisOptions, encode_request
 from natgrad._requests.importance import Pairs, encode_pairs
 from natgrad._session.stored_space import options_of
 from natgrad._transport.remote_session import RemoteSession
-from natgrad._transport.trial_ids import id_of
+from natgrad._transport.trial_ids import id_of, ids_of
 from natgrad._trial_list import TrialList
 from natgrad.analysis import Analysis, decode_analysis
 from natgrad.distribution import Distribution, decode_distribution
 from natgrad.errors import (
     NoFeasibleTrialError,
 )
+from natgrad.findings.curves import Curves
 from natgrad.findings.front import Front
 from natgrad.findings.importance import Importance, decode_importance
 from natgrad.findings.uncertainty import Uncertainty, decode_uncertainty
@@ -82,9 +83,11 @@ class SessionQueries:
         best = await self._remote.best_of(message)
         if best is None:
             nearest = describe_nearest(progress)
+            stopped = progress.curves.stopped_early
             raise NoFeasibleTrialError(
-                f"session {self.name!r} has no feasible trial: {progress.completed} broke a "
-                f"constraint, {progress.failed} failed and {progress.running} are running"
+                f"session {self.name!r} has no feasible trial: {progress.completed - stopped} "
+                f"broke a constraint, {progress.failed} failed and {progress.running} are running"
+                + (f"; {stopped} stopped early" if stopped else "")
                 + (f"; {progress.retracted} retracted" if progress.retracted else "")
                 + (nearest and f"; the {nearest}")
             )
@@ -161,6 +164,23 @@ class SessionQueries:
             residuals=check.flag("residuals", residuals),
         )
         return TrialList([self._remote.decode(message) async for page in pages for message in page])
+
+    async def curves(
+        self,
+        trials: Trial | SupportsIndex | Iterable[Trial | SupportsIndex] | None = None,
+        *,
+        max_measurements: SupportsIndex | None = None,
+    ) -> Curves:
+        """The measurements of one trial or of several, which may be given by id, as a list.
+
+        By default these are up to 100 trials that have any: the best, the running ones and the
+        newest. `max_measurements` thins each curve, and keeps its first and its last.
+        """
+        most = 0
+        if max_measurements is not None:
+            most = check.whole("max_measurements", max_measurements, least=2)
+        ids = None if trials is None else await ids_of(self._remote, trials)
+        return await self._remote.curves(ids, most)
 
     async def to_dataframe(
         self,

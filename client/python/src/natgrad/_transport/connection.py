@@ -195,6 +195,16 @@ class Connection(ABC):
         except grpc.RpcError as error:
             raise from_rpc(error) from None
 
+    async def call_if_ready(
+        self, method: str, request: Message, response: type[Response], timeout: float
+    ) -> Response:
+        """As `call_once`, but raises `UnavailableError` at once if the server cannot be reached."""
+        try:
+            return await self._attempt(SERVICE + method, request, response, timeout, wait=False)
+        except grpc.RpcError as error:
+            refusal = from_rpc(error)
+            raise (UnavailableError(str(refusal)) if is_outage(error) else refusal) from None
+
     async def stream(
         self,
         method: str,

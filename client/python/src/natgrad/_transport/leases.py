@@ -124,6 +124,12 @@ class LeaseKeeper:
                 for lease in leases:
                     held.drop(lease)
 
+    def held_trial(self, session: SessionKey, trial_id: int) -> Trial | None:
+        with self._lock:
+            held = self._held.get(session)
+            reference = held.trials.get(trial_id) if held else None
+            return reference() if reference else None
+
     def drop_session(self, session: SessionKey) -> None:
         with self._lock:
             self._held.pop(session, None)

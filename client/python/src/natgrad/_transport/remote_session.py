@@ -11,13 +11,24 @@ from google.protobuf.field_mask_pb2 import FieldMask
 
 from natgrad import _arguments as check
 from natgrad._requests.fork import argument_of
-from natgrad._transport.connection import Connection, new_request_id
+from natgrad._transport.connection import AsyncioConnection, Connection, new_request_id
 from natgrad._transport.leases import LeaseKeeper, SessionKey
+from natgrad._transport.measurements.endpoint import Endpoint
+from natgrad._transport.measurements.reporter import Destination, Reporter
 from natgrad._transport.sender import Sender
 from natgrad.errors import NatgradError, NotFoundError, UnavailableError, UnimplementedError
+from natgrad.findings.curves import Curves, decode_curve
 from natgrad.findings.front import Front, decode_front
-from natgrad.trial import Acknowledgement, Trial, decode_acknowledgement, decode_trial
+from natgrad.progress import decode_progress
+from natgrad.trial import (
+    Acknowledgement,
+    Trial,
+    attach_reporter,
+    decode_acknowledgement,
+    decode_trial,
+)
 from natgrad.v1 import (
+    curves_pb2,
     fork_pb2,
     front_pb2,
     overview_pb2,
@@ -31,6 +42,8 @@ logger = logging.getLogger("natgrad")
 
 # The number of trials or sessions that one call of a listing asks for.
 PAGE_SIZE = 1000
+# The server's limit on the curves of one call.
+MAX_CURVES = 100
 # The longest pause of an `ask` that gets no trial, as its docstring promises.
 LONGEST_WAIT_SECONDS = 1.0
 # How often the reading of a front is begun. It was not tuned, since a second time is already rare.
@@ -44,7 +57,12 @@ class RemoteSession:
     """
 
     def __init__(
-        self, connection: Connection, leases: LeaseKeeper, worker: str, message: session_pb2.Session
+        self,
+        connection: Connection,
+        leases: LeaseKeeper,
+        endpoint: Endpoint,
+        worker: str,
+        message: session_pb2.Session,
     ) -> None:
         self.name: str = message.id
         self.uid: str = message.uid
@@ -60,6 +78,8 @@ class RemoteSession:
         self.leases = leases
         self.worker = worker
         self.sender = Sender(connection, leases, worker, self.key)
+        is_asyncio = isinstance(connection, AsyncioConnection)
+        self._destination = Destination(endpoint, self.name, self.uid, is_asyncio)
         self._derived_names = sorted(message.spec.derived)
         self._unknown_kinds = [p.name for p in message.spec.parameters if not p.WhichOneof("kind")]
 
@@ -86,7 +106,8 @@ class RemoteSession:
                 each.description,
                 each.example,
             )
-        return RemoteSession(self.connection, self.leases, self.worker, answer.session)
+        endpoint = self._destination.endpoint
+        return RemoteSession(self.connection, self.leases, endpoint, self.worker, answer.session)
 
     async def enqueue(
         self, argument: str, designs: Sequence[steering_pb2.Design], only_missing: bool = False
@@ -132,6 +153,29 @@ class RemoteSession:
             session_id=self.name, first_variable=first_variable
         )
         return await self.connection.call("GetOverview", request, overview_pb2.Overview)
+
+    async def curves(self, trial_ids: Sequence[int] | None, max_measurements: int = 0) -> Curves:
+        """The curves of these trials or, for None, of those that the server picks."""
+        ids = trial_ids or []
+        messages: list[curves_pb2.Curve] = []
+        for start in range(0, max(len(ids), 1), MAX_CURVES):
+            request = curves_pb2.GetCurvesRequest(
+                session_id=self.name,
+                session_uid=self.uid,
+                trial_ids=ids[start : start + MAX_CURVES],
+                max_measurements=max_measurements,
+            )
+            try:
+                answer = await self.connection.call("GetCurves", request, curves_pb2.Curves)
+            except NatgradError as error:
+                place = re.fullmatch(r"trial_ids\[(\d+)\]", error.field or "")
+                argument = f"trials[{start + int(place[1])}]" if place else "trials"
+                field = place[0] if place else "trial_ids"
+                raise _with_argument_name(error, field, argument) from None
+            if ids or trial_ids is None:
+                messages.extend(answer.curves)
+        objective = self.spec.objectives[0].metric
+        return Curves(map(decode_curve, messages), objective, decode_progress(answer.progress))
 
     async def front(self) -> Front:
         """The whole front.
@@ -212,7 +256,15 @@ class RemoteSession:
         await self.connection.call("UpdateSession", request, session_pb2.Session)
 
     def decode(self, message: trial_pb2.Trial) -> Trial:
-        return decode_trial(message, self.name, self.names, self._derived_names)
+        trial = decode_trial(message, self.name, self.names, self._derived_names)
+        if message.state == trial_pb2.TRIAL_STATE_RUNNING:
+            reporter = Reporter(self._destination, trial.id, trial.attempt, trial.ticket)
+            attach_reporter(trial, reporter)
+        return trial
+
+    def held_trial(self, trial_id: int) -> Trial | None:
+        """The trial of this id, if the program has it from this client and has not told it yet."""
+        return self.leases.held_trial(self.key, trial_id)
 
     def with_retry_timeout(self, seconds: float) -> "RemoteSession":
         """A view of this session whose calls wait at most `seconds` for the server."""

@@ -10,7 +10,7 @@ from natgrad.errors import NotFoundError, invalid
 from natgrad.trial import Trial
 
 
-async def ids_to_retract(session: RemoteSession, trials: Any) -> list[int]:
+async def ids_of(session: RemoteSession, trials: Any) -> list[int]:
     """The ids of one trial or of several, each of which may already be an id."""
     if isinstance(trials, Trial) or not np.iterable(trials):
         return [await id_of(session, "trials", trials)]

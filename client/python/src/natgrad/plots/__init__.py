@@ -4,6 +4,7 @@ Each draws on the axes given, or on a new figure, and returns the axes. Dots are
 of at most 500 trials, so a plot costs the same for a million trials.
 """
 
+from natgrad.plots.curves import plot_curves
 from natgrad.plots.front import plot_front, plot_hypervolume
 from natgrad.plots.importance import plot_contour, plot_effects, plot_importance
 from natgrad.plots.parallel import plot_parallel
@@ -11,6 +12,7 @@ from natgrad.plots.search import plot_limits, plot_parameters, plot_progress, pl
 
 __all__ = [
     "plot_contour",
+    "plot_curves",
     "plot_effects",
     "plot_front",
     "plot_hypervolume",

@@ -1,0 +1,1 @@
+"""Carries a running trial's measurements to the server, from whichever process evaluates it."""
