@@ -6,34 +6,36 @@
 #include "server/access/role.h"
 
 // Each method, and the least role that may call it. Caller::Allows narrows UpdateSession further.
-#define NATGRAD_METHODS(METHOD)    \
-  METHOD(CreateSession, kWorker)   \
-  METHOD(ForkSession, kWorker)     \
-  METHOD(GetSession, kReader)      \
-  METHOD(ListSessions, kReader)    \
-  METHOD(UpdateSession, kWorker)   \
-  METHOD(DeleteSession, kAdmin)    \
-  METHOD(WatchSession, kReader)    \
-  METHOD(Ask, kWorker)             \
-  METHOD(Tell, kWorker)            \
-  METHOD(TellAndAsk, kWorker)      \
-  METHOD(RenewLeases, kWorker)     \
-  METHOD(ReleaseLeases, kWorker)   \
-  METHOD(GetTrial, kReader)        \
-  METHOD(ListTrials, kReader)      \
-  METHOD(ExportTrials, kReader)    \
-  METHOD(ImportTrials, kWorker)    \
-  METHOD(EnqueueTrials, kWorker)   \
-  METHOD(RetractTrials, kWorker)   \
-  METHOD(GetDistribution, kReader) \
-  METHOD(GetOverview, kReader)     \
-  METHOD(GetUncertainty, kReader)  \
-  METHOD(GetFront, kReader)        \
-  METHOD(GetImportance, kReader)   \
-  METHOD(GetReport, kReader)       \
-  METHOD(Analyze, kReader)         \
-  METHOD(GetCaller, kReader)       \
-  METHOD(Backup, kAdmin)           \
+#define NATGRAD_METHODS(METHOD)       \
+  METHOD(CreateSession, kWorker)      \
+  METHOD(ForkSession, kWorker)        \
+  METHOD(GetSession, kReader)         \
+  METHOD(ListSessions, kReader)       \
+  METHOD(UpdateSession, kWorker)      \
+  METHOD(DeleteSession, kAdmin)       \
+  METHOD(WatchSession, kReader)       \
+  METHOD(Ask, kWorker)                \
+  METHOD(Tell, kWorker)               \
+  METHOD(TellAndAsk, kWorker)         \
+  METHOD(ReportMeasurements, kWorker) \
+  METHOD(RenewLeases, kWorker)        \
+  METHOD(ReleaseLeases, kWorker)      \
+  METHOD(GetTrial, kReader)           \
+  METHOD(ListTrials, kReader)         \
+  METHOD(ExportTrials, kReader)       \
+  METHOD(ImportTrials, kWorker)       \
+  METHOD(EnqueueTrials, kWorker)      \
+  METHOD(RetractTrials, kWorker)      \
+  METHOD(GetDistribution, kReader)    \
+  METHOD(GetOverview, kReader)        \
+  METHOD(GetCurves, kReader)          \
+  METHOD(GetUncertainty, kReader)     \
+  METHOD(GetFront, kReader)           \
+  METHOD(GetImportance, kReader)      \
+  METHOD(GetReport, kReader)          \
+  METHOD(Analyze, kReader)            \
+  METHOD(GetCaller, kReader)          \
+  METHOD(Backup, kAdmin)              \
   METHOD(Metrics, kReader)
 
 namespace natgrad::server {

@@ -87,6 +87,20 @@ absl::Status SetFromText(const FieldDescriptor& field, const std::string& text, 
   return absl::OkStatus();
 }
 
+// A list of ids may be given with commas between them, by repeating its name, or both.
+absl::Status AddIdsFromText(const FieldDescriptor& field, const std::string& text,
+                            Message& message) {
+  for (const absl::string_view item : absl::StrSplit(text, ',', absl::SkipEmpty())) {
+    int64_t id = 0;
+    if (!absl::SimpleAtoi(item, &id)) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("is \"", text, "\"; it must be whole numbers with commas between them"));
+    }
+    message.GetReflection()->AddInt64(&message, &field, id);
+  }
+  return absl::OkStatus();
+}
+
 absl::Status BindWithin(absl::string_view path, const std::string& text, Message& message) {
   const std::pair<std::string, std::string> names = absl::StrSplit(path, absl::MaxSplits('.', 1));
   const FieldDescriptor* field = message.GetDescriptor()->FindFieldByName(names.first);
@@ -94,8 +108,10 @@ absl::Status BindWithin(absl::string_view path, const std::string& text, Message
   if (field == nullptr || (nested && field->message_type() == nullptr)) {
     return absl::InvalidArgumentError("is not a field of this request");
   }
-  if (field->is_repeated())
+  if (field->is_repeated()) {
+    if (field->name() == "trial_ids") return AddIdsFromText(*field, text, message);
     return absl::InvalidArgumentError("belongs in the body, not in the URL");
+  }
   if (!nested) return SetFromText(*field, text, message);
   return BindWithin(names.second, text, *message.GetReflection()->MutableMessage(&message, field));
 }

@@ -223,6 +223,8 @@ std::deque<Route> MakeRoutes() {
                       Unary(Method::kTellAndAsk, &Service::TellAndAsk));
   routes.emplace_back("POST", session + ":ask", Unary(Method::kAsk, &Service::Ask));
   routes.emplace_back("POST", session + ":tell", Unary(Method::kTell, &Service::Tell));
+  routes.emplace_back("POST", session + ":reportMeasurements",
+                      Unary(Method::kReportMeasurements, &Service::ReportMeasurements));
   routes.emplace_back("POST", session + ":renewLeases",
                       Unary(Method::kRenewLeases, &Service::RenewLeases));
   routes.emplace_back("POST", session + ":releaseLeases",
@@ -253,6 +255,7 @@ std::deque<Route> MakeRoutes() {
                       Unary(Method::kGetDistribution, &Service::GetDistribution));
   routes.emplace_back("GET", session + "/overview",
                       Unary(Method::kGetOverview, &Service::GetOverview));
+  routes.emplace_back("GET", session + "/curves", Unary(Method::kGetCurves, &Service::GetCurves));
   routes.emplace_back("GET", session + "/uncertainty",
                       Unary(Method::kGetUncertainty, &Service::GetUncertainty));
   routes.emplace_back("GET", session + "/front", Unary(Method::kGetFront, &Service::GetFront));

@@ -38,6 +38,10 @@ class Scrape {
                                        std::pair("abandoned", &usage.abandoned_trials)}) {
       Counter("natgrad_trials_total", "Trials that ended.", With(labels, "state", state), *count);
     }
+    Counter("natgrad_trials_stopped_early_total", "Completed trials that were stopped early.",
+            labels, usage.trials_stopped_early);
+    Counter("natgrad_measurements_total", "Measurements that running trials reported.", labels,
+            usage.measurements);
     Counter("natgrad_expired_leases_total", "Leases that ran out.", labels, usage.expired_leases);
     Counter("natgrad_asks_at_limit_total", "Asks that a limit cut short.", labels,
             usage.asks_at_limit);

@@ -37,10 +37,12 @@ bool IsTimestamp(const FieldDescriptor& field) {
   return field.message_type() == google::protobuf::Timestamp::descriptor();
 }
 
-// Whether the field holds numbers of a Result, such as its value, constraints or metrics.
+// Whether the field holds numbers of a Result, such as its value, constraints or metrics, or the
+// value of a Measurement.
 bool IsMeasurement(const FieldDescriptor& field) {
   const google::protobuf::Descriptor* owner = field.containing_type();
   if (owner->options().map_entry()) owner = owner->containing_type();
+  if (owner == v1::Measurement::descriptor()) return field.name() == "value";
   return owner == v1::Result::descriptor() && field.type() == FieldDescriptor::TYPE_DOUBLE;
 }
 

@@ -31,6 +31,8 @@ size_t MaxItemsOf(const google::protobuf::FieldDescriptor& field) {
   static const absl::flat_hash_map<const google::protobuf::FieldDescriptor*, size_t> limits = {
       {FieldOf<v1::TellRequest>("results"), kMaxBatch},
       {FieldOf<v1::TellAndAskRequest>("results"), kMaxBatch},
+      {FieldOf<v1::ReportMeasurementsRequest>("measurements"), kMaxBatch},
+      {FieldOf<v1::GetCurvesRequest>("trial_ids"), kMaxCurves},
       {FieldOf<v1::RenewLeasesRequest>("leases"), kMaxBatch},
       {FieldOf<v1::ImportTrialsRequest>("trials"), kMaxBatch},
       {FieldOf<v1::ImportedTrial>("params"), kMaxParameters},
@@ -43,6 +45,7 @@ size_t MaxItemsOf(const google::protobuf::FieldDescriptor& field) {
       {FieldOf<v1::Result>("metrics"), kMaxMetrics + kMaxDerivedValues + 1},
       {FieldOf<v1::Result>("gradient"), kMaxParameters},
       {FieldOf<v1::Result>("residuals"), kMaxResiduals},
+      {FieldOf<v1::Result>("measurements"), kMaxBatch},
       {FieldOf<v1::Spec>("parameters"), kMaxParameters},
       {FieldOf<v1::Spec>("objectives"), kMaxItemsOfShortList},
       {FieldOf<v1::Spec>("constraints"), kMaxConstraints},

@@ -121,6 +121,7 @@ void AddApiHandlers(Gate& gate, RawService& service) {
   add(Method::kAsk, &Service::Ask);
   add(Method::kTell, &Service::Tell);
   add(Method::kTellAndAsk, &Service::TellAndAsk);
+  add(Method::kReportMeasurements, &Service::ReportMeasurements);
   add(Method::kRenewLeases, &Service::RenewLeases);
   add(Method::kReleaseLeases, &Service::ReleaseLeases);
   add(Method::kGetTrial, &Service::GetTrial);
@@ -130,6 +131,7 @@ void AddApiHandlers(Gate& gate, RawService& service) {
   add(Method::kRetractTrials, &Service::RetractTrials);
   add(Method::kGetDistribution, &Service::GetDistribution);
   add(Method::kGetOverview, &Service::GetOverview);
+  add(Method::kGetCurves, &Service::GetCurves);
   add(Method::kGetUncertainty, &Service::GetUncertainty);
   add(Method::kGetFront, &Service::GetFront);
   add(Method::kGetImportance, &Service::GetImportance);

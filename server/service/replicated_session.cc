@@ -52,11 +52,11 @@ class ReplicatedSession final : public CachedSession {
     const std::unique_lock lock(mutex_, std::try_to_lock);
     if (!lock || group_ || !session_) return 0;
     const bool idle = last_use_ < cutoff;
-    const bool has_writes = session_->TickIsDue() || (idle && session_->CheckpointIsDue());
+    const bool has_writes = session_->TickIsDue() || (idle && !session_->CanBeUnloaded());
     if (has_writes && Begin(SessionTransaction::IfLocked::kGiveUp).ok()) {
       Run([idle](StoreWriter&, std::unique_ptr<Session>& session) {
         if (session) session->Tick();
-        if (session && idle) session->Checkpoint();
+        if (session && idle) session->PrepareToUnload();
         return absl::OkStatus();
       }).IgnoreError();
       End();

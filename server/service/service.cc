@@ -10,6 +10,7 @@
 #include "server/analysis/analyze.h"
 #include "server/dashboard/report_page.h"
 #include "server/log/log.h"
+#include "server/query/curves/curves_view.h"
 #include "server/query/listing/session_list.h"
 #include "server/query/listing/trial_list.h"
 #include "server/query/overview.h"
@@ -276,6 +277,12 @@ absl::StatusOr<v1::TellAndAskResponse> Service::TellAndLease(const v1::TellAndAs
   }
 }
 
+absl::StatusOr<v1::ReportMeasurementsResponse> Service::ReportMeasurements(
+    const v1::ReportMeasurementsRequest& request) {
+  return WithSession(request.session_id(), request.session_uid(),
+                     [&](Session& session) { return session.Report(request); });
+}
+
 absl::StatusOr<v1::RenewLeasesResponse> Service::RenewLeases(
     const v1::RenewLeasesRequest& request) {
   return WithSession(request.session_id(), request.session_uid(),
@@ -335,6 +342,23 @@ absl::StatusOr<v1::Overview> Service::GetOverview(const v1::GetOverviewRequest& 
   NATGRAD_ASSIGN_OR_RETURN(const SessionRow row,
                            ReadSessionRow(store_, Named(request.session_id())));
   return ReadOverview(store_, row, request.first_variable());
+}
+
+absl::StatusOr<v1::Curves> Service::GetCurves(const v1::GetCurvesRequest& request) {
+  NATGRAD_RETURN_IF_ERROR(CheckName("session_id", request.session_id()));
+  StoreReports(request.session_id());
+  NATGRAD_ASSIGN_OR_RETURN(const SessionRow row,
+                           ReadSessionRow(store_, Named(request.session_id())));
+  return ReadCurves(store_, row, request);
+}
+
+// What is stored can still be read while the store takes no writes, so an error is ignored.
+void Service::StoreReports(const std::string& id) {
+  if (usage().sessions_with_unstored_reports == 0) return;
+  Use(id, [](StoreWriter&, std::unique_ptr<Session>& session) {
+    if (session) session->StoreReports();
+    return absl::OkStatus();
+  }).IgnoreError();
 }
 
 absl::StatusOr<v1::Uncertainty> Service::GetUncertainty(const v1::GetUncertaintyRequest& request) {

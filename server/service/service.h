@@ -47,6 +47,8 @@ class Service {
   // Takes the request by value, so that a large one is moved and not copied.
   absl::StatusOr<v1::TellResponse> Tell(v1::TellRequest request);
   absl::StatusOr<v1::TellAndAskResponse> TellAndAsk(const v1::TellAndAskRequest& request);
+  absl::StatusOr<v1::ReportMeasurementsResponse> ReportMeasurements(
+      const v1::ReportMeasurementsRequest& request);
   absl::StatusOr<v1::RenewLeasesResponse> RenewLeases(const v1::RenewLeasesRequest& request);
   absl::StatusOr<v1::ReleaseLeasesResponse> ReleaseLeases(const v1::ReleaseLeasesRequest& request);
 
@@ -58,6 +60,7 @@ class Service {
 
   absl::StatusOr<v1::Distribution> GetDistribution(const v1::GetDistributionRequest& request);
   absl::StatusOr<v1::Overview> GetOverview(const v1::GetOverviewRequest& request);
+  absl::StatusOr<v1::Curves> GetCurves(const v1::GetCurvesRequest& request);
   absl::StatusOr<v1::Uncertainty> GetUncertainty(const v1::GetUncertaintyRequest& request);
   absl::StatusOr<v1::Front> GetFront(const v1::GetFrontRequest& request);
   absl::StatusOr<v1::Importance> GetImportance(const v1::GetImportanceRequest& request);
@@ -105,6 +108,8 @@ class Service {
   absl::StatusOr<SessionRow> CreateOrOpen(const v1::Session& asked);
   absl::Status CreateIfMissing(v1::Session asked, StoreWriter& store,
                                std::unique_ptr<Session>& in_memory, bool& reserved);
+  // Stores the measurements that the session has answered from memory, if it is loaded.
+  void StoreReports(const std::string& id);
   absl::StatusOr<v1::Distribution> Describe(const std::string& id);
   absl::Status AddFrontAndImportances(ReportContents& contents);
   absl::StatusOr<v1::AnalyzeResponse> AnalyzeSession(const v1::AnalyzeRequest& request);

@@ -31,7 +31,7 @@ class SingleServerSession final : public CachedSession {
     const bool idle = last_use_ < cutoff;
     const auto tend = [idle](StoreWriter&, std::unique_ptr<Session>& session) {
       session->Tick();
-      if (idle) session->Checkpoint();
+      if (idle) session->PrepareToUnload();
       return absl::OkStatus();
     };
     RunCatchingExceptions(tend, *environment_.store, session_, last_write_).IgnoreError();

@@ -51,6 +51,7 @@ std::optional<ModelView> Session::Model() const {
 void Session::Tick() {
   BeginCall();
   if (now_ > last_import_ + kPauseAfterImport) known_results_ = {};
+  ledger_.StoreReports(now_, Ledger::Reports::kDue);
   ExpireLeases();
   UpdateProgress();
   Commit();
@@ -60,7 +61,7 @@ bool Session::TickIsDue() const {
   const absl::Time now = environment_.clock();
   if (ledger_.running() == 0) return false;
   if (ledger_.next_expiry() <= now && LeasesMayExpire(now)) return true;
-  if (ledger_.HasOverlongLease(now)) return true;
+  if (ledger_.HasOverlongLease(now) || ledger_.HasReportsToStore(now)) return true;
   const v1::Budget& budget = status_.budget();
   return budget.has_max_duration() && status_.progress().state() != v1::SESSION_STATE_STOPPED &&
          FromProto(status_.progress().elapsed()) + BusyUntil(now) >=
@@ -87,6 +88,7 @@ const v1::Progress& Session::UpdateProgress() {
   const v1::SessionState before = progress.state();
   ledger_.ReportCounts(status_);
   running_trials_.Set(progress.running());
+  unstored_reports_.Set(ledger_.has_unstored_reports() ? 1 : 0);
   search_->FollowBudget(status_);
   search_->best_keeper().Report(status_);
   ReportNearest(status_);
@@ -96,7 +98,10 @@ const v1::Progress& Session::UpdateProgress() {
     spdlog::info("the session stopped: {}", progress.stop_message());
     milestones_.NoteMoment(ledger_.results(), *search_);
   }
-  if (progress.state() != before || ledger_.has_changes() || search_->has_steps()) MarkChanged();
+  if (progress.state() != before || ledger_.has_changes() || search_->has_steps() ||
+      curves_.has_rows()) {
+    MarkChanged();
+  }
   return progress;
 }
 
@@ -114,8 +119,14 @@ void Session::Commit(Change change, std::optional<storage::Receipt> receipt) {
   if (receipt) *event.mutable_receipt() = *std::move(receipt);
   change.trials = ledger_.TakeChanges();
   change.attachments = ledger_.TakeAttachments();
+  change.erased_curves = ledger_.TakeErasedCurves();
+  change.measurements = curves_.TakeRows();
   change.milestones = milestones_.Take();
   for (const TrialRow& trial : change.trials) event.add_changed_trials(trial.id);
+  for (const MeasurementRow& row : change.measurements) {
+    const auto& ids = event.measured_trials();
+    if (ids.empty() || *ids.rbegin() != row.trial_id) event.add_measured_trials(row.trial_id);
+  }
   journal_.Append(std::move(change), status_, event);
   pacer_.AddWork(event.steps_size(), environment_.clock() - now_);
   if (pacer_.due()) Checkpoint();

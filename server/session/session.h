@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "natgrad/v1/service.pb.h"
 #include "server/records/journal.h"
 #include "server/session/clock.h"
+#include "server/session/curves/curve_keeper.h"
 #include "server/session/pending_ask.h"
 #include "server/session/progress/milestones.h"
 #include "server/session/project_limits.h"
@@ -37,8 +39,8 @@ struct Environment {
 // be sent once last_write() is on disk. Not safe for concurrent use.
 //
 // session.cc has the steps that every call goes through. The other methods are in
-// session_leases.cc, session_results.cc, session_enqueueing.cc, session_retraction.cc,
-// session_loading.cc and session_receipts.h.
+// session_leases.cc, session_results.cc, session_measurements.cc, session_enqueueing.cc,
+// session_retraction.cc, session_loading.cc and session_receipts.h.
 class Session {
  public:
   // The spec must be complete, and the id free. Errors name fields within the spec. Returns
@@ -58,6 +60,10 @@ class Session {
   // again.
   absl::StatusOr<std::optional<v1::TellAndAskResponse>> TellAndAsk(
       const v1::TellAndAskRequest& request, int count, PendingAsk& ask);
+  absl::StatusOr<v1::ReportMeasurementsResponse> Report(
+      const v1::ReportMeasurementsRequest& request);
+  // Queues the measurements that were answered from memory, without waiting until that is due.
+  void StoreReports();
   absl::StatusOr<v1::RenewLeasesResponse> Renew(const v1::RenewLeasesRequest& request);
   absl::StatusOr<v1::ReleaseLeasesResponse> Release(const v1::ReleaseLeasesRequest& request);
   absl::StatusOr<v1::ImportTrialsResponse> Import(const v1::ImportTrialsRequest& request);
@@ -80,9 +86,9 @@ class Session {
   void Tick();
   bool TickIsDue() const;
 
-  // Queues a snapshot, unless the last one is up to date.
-  void Checkpoint();
-  bool CheckpointIsDue() const { return !pacer_.up_to_date(); }
+  // Queues what only memory has: the reports that were answered from there, and a snapshot.
+  void PrepareToUnload();
+  bool CanBeUnloaded() const { return pacer_.up_to_date() && !ledger_.has_unstored_reports(); }
 
   // Notes that this session's calls were held up for so long, while its workers could not renew.
   void NoteStall(absl::Duration length);
@@ -100,7 +106,17 @@ class Session {
           const storage::Definition& definition, storage::SessionStatus status,
           std::unique_ptr<Search> search);
 
+  // Queues a snapshot, unless the last one is up to date.
+  void Checkpoint();
+
   absl::Status FollowEvents();
+  // What the events of other servers did to trials, by their ids.
+  struct FollowedTrials {
+    std::set<int64_t> changed;
+    std::set<int64_t> measured;
+    std::set<int64_t> with_result;
+  };
+  absl::Status FollowTrials(const FollowedTrials& followed, const History& history);
 
   // Answers a repeated request from its receipt, and a new one by calling `act`.
   template <typename Response, typename Request, typename Action>
@@ -150,6 +166,15 @@ class Session {
   void Apply(CheckedResults batch,
              google::protobuf::RepeatedPtrField<v1::Acknowledgement>& answers);
   void Finish(CheckedResult checked);
+
+  absl::StatusOr<v1::ReportMeasurementsResponse> AnswerEndedTrial(
+      const v1::ReportMeasurementsRequest& request);
+  bool ShouldStop(const v1::Trial& trial) const;
+  // These load the referee and the stored curves, if they are needed and missing. They read the
+  // store, so they must come before the first change of their call.
+  absl::Status PrepareCurve(const v1::Trial& trial);
+  absl::Status PrepareCurves(const CheckedResults& batch);
+
   bool LeasesMayExpire(absl::Time now) const;
   void ExpireLeases();
   void Lose(int64_t id, Ledger::Loss loss);
@@ -170,11 +195,13 @@ class Session {
   const Environment& environment_;
   const std::string uid_;
   const absl::Duration lease_duration_;
+  const bool stop_early_;
   storage::SessionStatus status_;
   std::unique_ptr<Search> search_;
   Ledger ledger_;
   Journal journal_;
   Milestones milestones_;
+  CurveKeeper curves_;
   SnapshotPacer pacer_;
   const std::shared_ptr<PlanningQueue> planning_queue_ = std::make_shared<PlanningQueue>();
   KnownResults known_results_;  // Empty unless an import is going on.
@@ -182,6 +209,7 @@ class Session {
   absl::Time last_stall_ = absl::InfinitePast();
   UsageShare running_trials_{environment_.usage.running_trials};
   UsageShare optimizer_bytes_{environment_.usage.optimizer_bytes};
+  UsageShare unstored_reports_{environment_.usage.sessions_with_unstored_reports};
 
   absl::Time now_;  // The time of the current call, or else of the last one.
   // Whether the current call has changed anything. Elapsed time alone is no change.

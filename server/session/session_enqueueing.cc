@@ -41,8 +41,11 @@ absl::StatusOr<std::vector<Point>> AdmitDesigns(const v1::EnqueueTrialsRequest& 
   return points;
 }
 
-// Under noise an imported draw counts, since a fork's copies of the designs' results are such.
+// Under noise an imported draw counts, since a fork's copies of the designs' results are such. A
+// point that was stopped early is enqueued to run it to its end, unless that trial was the design's
+// own and the request only fills gaps.
 bool CanStandForDesign(const v1::Trial& trial, bool noisy, bool only_missing) {
+  if (trial.stopped_early()) return only_missing && trial.enqueued();
   if (noisy) return trial.enqueued() || trial.imported();
   if (trial.state() == v1::TRIAL_STATE_RETRACTED) return only_missing;
   return trial.state() != v1::TRIAL_STATE_ABANDONED;

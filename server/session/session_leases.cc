@@ -179,6 +179,7 @@ bool Session::TakeBackOverdueTrial() {
 
 void Session::Lose(int64_t id, Ledger::Loss loss) {
   if (loss == Ledger::Loss::kLeaseExpired) ++environment_.usage.expired_leases;
+  curves_.Forget(id);
   if (ledger_.Lose(id, loss, now_) != v1::TRIAL_STATE_ABANDONED) return;
   NoteAbandoned(id);
   CountEndedTrial(v1::TRIAL_STATE_ABANDONED);

@@ -25,6 +25,7 @@ Session::Session(const Environment& environment, StoreWriter& store, SessionKey 
     : environment_(environment),
       uid_(UidOf(definition)),
       lease_duration_(FromProto(definition.spec().lease_duration())),
+      stop_early_(definition.spec().stop_early()),
       status_(std::move(status)),
       search_(std::move(search)),
       ledger_(definition.spec(), status_),
@@ -119,6 +120,7 @@ bool Session::CatchUp(const SessionTransaction::LockedRow& current) {
   status_ = *std::move(stored);
   ledger_.SetCounts(status_);
   running_trials_.Set(ledger_.running());
+  unstored_reports_.Set(ledger_.has_unstored_reports() ? 1 : 0);
   now_ = update_time;
   return true;
 }
@@ -126,12 +128,18 @@ bool Session::CatchUp(const SessionTransaction::LockedRow& current) {
 absl::Status Session::FollowEvents() {
   NATGRAD_ASSIGN_OR_RETURN(const History history, journal_.AwaitHistory());
   const absl::Time start = environment_.clock();
-  std::vector<int64_t> changed;
+  FollowedTrials followed;
   std::optional<uint32_t> parent;
   const auto note = [&](int64_t revision, const storage::Event& event) {
     if (!parent) parent = event.parent();
     journal_.Remember(revision, event);
-    changed.insert(changed.end(), event.changed_trials().begin(), event.changed_trials().end());
+    followed.changed.insert(event.changed_trials().begin(), event.changed_trials().end());
+    followed.measured.insert(event.measured_trials().begin(), event.measured_trials().end());
+    for (const storage::Step& step : event.steps()) {
+      if (step.has_observed()) followed.with_result.insert(step.observed());
+      // A referee cannot forget a result, so a new one is loaded when it is next needed.
+      if (step.has_retracted()) curves_ = {};
+    }
   };
   NATGRAD_ASSIGN_OR_RETURN(const int64_t steps,
                            search_->Follow(history, status_.progress().revision(), note));
@@ -139,17 +147,41 @@ absl::Status Session::FollowEvents() {
     return absl::AbortedError("the database was put back, and has gone on another way");
   }
   pacer_.AddWork(steps, environment_.clock() - start);
+  return FollowTrials(followed, history);
+}
+
+absl::Status Session::FollowTrials(const FollowedTrials& followed, const History& history) {
+  const std::vector<int64_t> changed(followed.changed.begin(), followed.changed.end());
   for (size_t first = 0; first < changed.size(); first += search_->trials_per_read()) {
     const size_t last = std::min(changed.size(), first + search_->trials_per_read());
     NATGRAD_ASSIGN_OR_RETURN(History::Trials trials,
                              history.ReadTrials({changed.begin() + first, changed.begin() + last}));
-    for (auto& [id, record] : trials) ledger_.Restore(std::move(record));
+    for (size_t i = first; i < last; ++i) {
+      storage::TrialRecord& record = trials.at(changed[i]);
+      if (curves_.has_referee() && followed.with_result.contains(changed[i])) {
+        NATGRAD_RETURN_IF_ERROR(curves_.ReadEnded(record.trial(), history));
+      } else {
+        curves_.Follow(record.trial());
+      }
+      ledger_.Restore(std::move(record));
+    }
+  }
+  if (!curves_.has_referee()) return absl::OkStatus();
+  for (const int64_t id : followed.measured) {
+    const storage::TrialRecord* open = ledger_.FindOpen(id);
+    if (open == nullptr || open->trial().state() != v1::TRIAL_STATE_RUNNING) continue;
+    NATGRAD_RETURN_IF_ERROR(curves_.Read(open->trial(), history));
   }
   return absl::OkStatus();
 }
 
+void Session::PrepareToUnload() {
+  StoreReports();
+  Checkpoint();
+}
+
 void Session::Checkpoint() {
-  if (!CheckpointIsDue()) return;
+  if (pacer_.up_to_date()) return;
   const size_t bytes = search_->StateBytes();
   pacer_.NoteSnapshot(bytes);
   optimizer_bytes_.Set(bytes);

@@ -27,6 +27,7 @@ absl::StatusOr<std::optional<v1::TellAndAskResponse>> Session::TellAndAsk(
     NATGRAD_RETURN_IF_ERROR(CheckLabel("worker", request.worker()));
     NATGRAD_ASSIGN_OR_RETURN(CheckedResults batch,
                              ResultChecker(*search_, ledger_, journal_, status_).Check(request));
+    NATGRAD_RETURN_IF_ERROR(PrepareCurves(batch));
     Apply(std::move(batch), *ask.told.emplace().mutable_acknowledgements());
   }
   Response& response = *ask.told;
@@ -80,12 +81,14 @@ absl::StatusOr<v1::ImportTrialsResponse> Session::ImportCopies(
 
 absl::StatusOr<v1::ImportTrialsResponse> Session::ApplyImport(
     const v1::ImportTrialsRequest& request, CheckedResults batch) {
+  NATGRAD_RETURN_IF_ERROR(PrepareCurves(batch));
   NATGRAD_RETURN_IF_ERROR(RetractImported(request, batch.results));
-  // Only a completed trial fixes the numbers of constraints and residuals for the session.
-  const auto is_completed = [](const CheckedResult& result) {
-    return result.record.trial().state() == v1::TRIAL_STATE_COMPLETED;
+  // Only a trial with a value fixes the numbers of constraints and residuals for the session.
+  const auto has_value = [](const CheckedResult& result) {
+    const v1::Trial& trial = result.record.trial();
+    return trial.state() == v1::TRIAL_STATE_COMPLETED && trial.has_value();
   };
-  if (std::ranges::none_of(batch.results, is_completed)) {
+  if (std::ranges::none_of(batch.results, has_value)) {
     batch.lengths = {.constraints = std::nullopt, .residuals = status_.told_residuals()};
   }
   if (ledger_.trials() == 0) {
@@ -107,11 +110,12 @@ void Session::Apply(CheckedResults batch,
   for (CheckedResult& checked : batch.results) {
     const v1::Trial& trial = checked.record.trial();
     v1::Acknowledgement& answer = *answers.Add();
-    answer.set_trial_id(trial.id());
+    answer.set_trial_id(checked.stopped_trial ? checked.stopped_trial->trial().id() : trial.id());
     answer.set_state(trial.state());
     answer.set_repeated(checked.effect == CheckedResult::Effect::kNone);
     answer.set_note(checked.note);
     if (checked.effect == CheckedResult::Effect::kInterrupt) {
+      curves_.Forget(trial.id());
       answer.set_state(ledger_.Interrupt(trial.id(), trial.reason(), checked.killed, now_));
       if (answer.state() == v1::TRIAL_STATE_ABANDONED) NoteAbandoned(trial.id());
     } else if (checked.effect == CheckedResult::Effect::kFinish) {
@@ -129,13 +133,21 @@ void Session::Finish(CheckedResult checked) {
     // ResultChecker has decoded this point before.
     checked.point = search_->codec().Decode(open->trial().params()).value();
   }
-  const v1::Trial& trial = checked.record.trial();
+  v1::Trial& trial = *checked.record.mutable_trial();
+  *trial.mutable_end_time() = ToProto(now_);
   *checked.record.mutable_elapsed() = status_.progress().elapsed();
+  if (checked.replaces_curve) {
+    curves_.Forget(trial.id());
+    ledger_.EraseCurve(checked.record);
+  }
+  curves_.Finish(trial, *checked.measurements);
+  if (checked.stopped_trial) ledger_.Amend(*checked.stopped_trial);
   if (trial.state() == v1::TRIAL_STATE_RETRACTED) {
     search_->NoteRetraction(trial.id());
   } else {
     ProgressRecorder recorder(*search_, status_, milestones_);
     search_->Observe(trial, checked.point);
+    if (trial.stopped_early()) ++environment_.usage.trials_stopped_early;
     recorder.Record(checked.record, checked.point, ledger_.results() + 1,
                     checked.previous_state == v1::TRIAL_STATE_ABANDONED);
   }

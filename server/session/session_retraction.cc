@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
+#include "server/session/curves/loaded_curves.h"
 #include "server/session/search/rebuilt_search.h"
 #include "server/session/session.h"
 #include "server/spec/limits.h"
@@ -98,6 +99,10 @@ absl::Status Session::ApplyRetractions(Retractions retractions, const History& h
   for (const auto& [id, retraction] : retractions) ids.insert(id);
   NATGRAD_ASSIGN_OR_RETURN(RebuiltSearch rebuilt,
                            RebuildSearch(*search_, status_, ledger_, history, ids));
+  if (curves_.has_referee()) {
+    NATGRAD_ASSIGN_OR_RETURN(curves_,
+                             LoadCurves(*rebuilt.search, rebuilt.status, ledger_, history, ids));
+  }
   search_ = std::move(rebuilt.search);
   status_ = std::move(rebuilt.status);
   milestones_ = std::move(rebuilt.milestones);

@@ -12,11 +12,14 @@ struct Usage {
   // Totals over the sessions in memory.
   std::atomic<int64_t> running_trials = 0;
   std::atomic<int64_t> optimizer_bytes = 0;
+  std::atomic<int64_t> sessions_with_unstored_reports = 0;
 
   // Counts since the server started.
   std::atomic<int64_t> completed_trials = 0;
   std::atomic<int64_t> failed_trials = 0;
   std::atomic<int64_t> abandoned_trials = 0;
+  std::atomic<int64_t> trials_stopped_early = 0;  // These are among the completed ones.
+  std::atomic<int64_t> measurements = 0;
   std::atomic<int64_t> expired_leases = 0;
   std::atomic<int64_t> asks_at_limit = 0;
   std::atomic<int64_t> session_loads = 0;

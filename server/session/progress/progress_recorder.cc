@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "server/records/nearest_trial.h"
+#include "server/session/curves/curve_summary.h"
 
 namespace natgrad::server {
 
@@ -12,6 +13,7 @@ void CountStalledEvaluation(storage::SessionStatus& status) {
 
 void ProgressRecorder::Record(const storage::TrialRecord& record, const Point& point,
                               int64_t results, bool was_abandoned) {
+  RecordCurve(search_.goal(), record, status_);
   const bool is_nearer = RecordNearest(record.trial(), point);
   const std::optional<v1::Estimate> best = search_.best_keeper().Best();
   if (best ? RecordBest(*best, record, results) : is_nearer) {

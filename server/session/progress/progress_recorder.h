@@ -1,5 +1,6 @@
 // Records what one result does to a session's progress: to the nearest trial, to the curve of
-// improvements, and to the count of evaluations without a gain.
+// improvements, to the summary of the trials' curves, and to the count of evaluations without a
+// gain.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,7 @@
 #include "server/session/search/best_keeper.h"
 
+#include "core/support/stable_hash.h"
+
 namespace natgrad::server {
 
 BestKeeper::BestKeeper(const Goal& goal, bool noisy)
@@ -8,8 +10,15 @@ BestKeeper::BestKeeper(const Goal& goal, bool noisy)
 }
 
 void BestKeeper::Observe(int64_t trial_id, const Point& point, const Outcome& outcome) {
+  front_gained_ = false;
+  if (outcome.stopped_early) return;
   if (front_) front_gained_ = front_->Observe(trial_id, point, outcome);
   if (!front_ || noisy_) incumbent_.Observe(trial_id, point, outcome);
+}
+
+bool BestKeeper::HasValueAt(const Point& point) const {
+  const PooledResults* pool = incumbent_.Find(StableHash(point));
+  return pool != nullptr && pool->values > 0;
 }
 
 std::optional<v1::Estimate> BestKeeper::Best() const {

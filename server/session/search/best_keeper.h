@@ -20,7 +20,11 @@ class BestKeeper {
   // The goal must outlive the keeper.
   BestKeeper(const Goal& goal, bool noisy);
 
+  // Ignores an outcome that was stopped early.
   void Observe(int64_t trial_id, const Point& point, const Outcome& outcome);
+
+  // Whether a noisy session has had a value at this point, as far as the incumbent remembers.
+  bool HasValueAt(const Point& point) const;
 
   // The value to minimize that the repeats of a noisy session must confirm.
   std::optional<double> target() const { return incumbent_.target(); }

@@ -58,7 +58,7 @@ class Relearner {
     storage::SessionStatus& status = rebuilt_.status;
     NATGRAD_ASSIGN_OR_RETURN(const v1::Trial trial, history_.WithResiduals(record.trial()));
     NATGRAD_ASSIGN_OR_RETURN(const Point point, search.codec().Decode(trial.params()));
-    if (trial.state() == v1::TRIAL_STATE_COMPLETED) {
+    if (trial.has_value()) {
       status.set_told_constraints(trial.constraints_size());
       status.set_told_residuals(std::max(status.told_residuals(), trial.residual_count()));
     }
@@ -117,6 +117,8 @@ absl::StatusOr<RebuiltSearch> RebuildSearch(const Search& search,
   rebuilt.status.clear_limit_record();
   rebuilt.status.clear_told_constraints();
   rebuilt.status.clear_told_residuals();
+  rebuilt.status.clear_curve_tally();
+  rebuilt.status.mutable_progress()->clear_curves();
   rebuilt.status.mutable_progress()->clear_stall();
   rebuilt.status.set_outside_evaluations(ledger.evaluations() + ledger.open());
   // What a search makes of a result depends on its budget and its target, so those come first.

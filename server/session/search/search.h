@@ -37,6 +37,7 @@ class Search {
   const BestKeeper& best_keeper() const { return best_keeper_; }
 
   // Returns a completed or failed trial as the optimizer sees it, with its gradient and residuals.
+  // One that was stopped early has its estimated value, or NaN.
   Outcome OutcomeOf(const v1::Trial& trial, const Point& point) const;
 
   // Passes the target and the number of evaluations that the time limit leaves to a noisy search,

@@ -54,10 +54,15 @@ std::vector<double> AllowancesOf(const Point& told, const Point& admitted, const
   return allowances;
 }
 
+// A result that was stopped early is no copy of a full one, even if their numbers are equal.
+bool EndedAlike(const v1::Trial& entry, const v1::Trial& stored) {
+  return entry.state() == StateOfResult(stored) && entry.stopped_early() == stored.stopped_early();
+}
+
 // A copy may lack some of the metrics, the gradient and the residuals. Its derived values were
 // computed anew from numbers that may have lost digits, so they are not compared.
 bool HasSameResult(const v1::Trial& copy, const v1::Trial& stored, const DerivedValues& derived) {
-  if (copy.state() != StateOfResult(stored)) return false;
+  if (!EndedAlike(copy, stored)) return false;
   if (!copy.gradient().empty() && stored.gradient().empty()) return false;
   if (copy.residual_count() > stored.residual_count()) return false;
   if (copy.has_value() &&
@@ -73,7 +78,7 @@ bool HasSameResult(const v1::Trial& copy, const v1::Trial& stored, const Derived
 
 // Whether the entry has every metric of the stored result, and the same constraints.
 bool RepeatsAllOf(const v1::Trial& entry, const v1::Trial& stored, const DerivedValues& derived) {
-  if (entry.state() != StateOfResult(stored)) return false;
+  if (!EndedAlike(entry, stored)) return false;
   if (entry.has_value() &&
       !std::ranges::equal(entry.constraints(), stored.constraints(), MayBeCopyOf)) {
     return false;
@@ -123,7 +128,7 @@ uint64_t IdentityOfResult(const Point& point, const v1::Trial& trial, bool noisy
   hash = CombineHash(hash,
                      StableHash(std::span(trial.constraints().data(), trial.constraints().size())));
   hash = CombineHash(CombineHash(hash, trial.state()), trial.gradient().size());
-  hash = CombineHash(hash, trial.residual_count());
+  hash = CombineHash(CombineHash(hash, trial.residual_count()), trial.stopped_early() ? 1 : 0);
   return CombineHash(hash, noisy ? StableHash(OriginOfCopy(trial)) : 0);
 }
 

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/support/stable_hash.h"
+#include "server/session/trials/stop_answers.h"
 #include "server/spec/limits.h"
 #include "server/spec/proto_time.h"
 #include "server/spec/results/retraction.h"
@@ -20,6 +21,17 @@ constexpr absl::Duration kClockSlack = absl::Seconds(1);
 // evaluation twice costs more than a late end of the search.
 constexpr int kPatienceFactor = 10;
 constexpr absl::Duration kPatienceAtFirst = absl::Hours(24);
+
+// A report may wait in memory for a sixth of a lease, so that reports cause at most twice as many
+// writes as renewals do. The limit keeps what readers see fresh under long leases. Neither was
+// tuned.
+constexpr int kReportWritesPerLease = 6;
+constexpr absl::Duration kLongestReportWait = absl::Seconds(10);
+
+absl::Time StartOfSilence(const storage::TrialRecord& record) {
+  return FromProto(record.has_reports() ? record.reports().last_time()
+                                        : record.trial().start_time());
+}
 
 bool IsOpen(v1::TrialState state) {
   return state == v1::TRIAL_STATE_RUNNING || state == v1::TRIAL_STATE_QUEUED;
@@ -53,7 +65,7 @@ void Ledger::SetCounts(const storage::SessionStatus& status) {
 void Ledger::Restore(storage::TrialRecord record) {
   const v1::Trial& trial = record.trial();
   if (const auto known = open_.extract(trial.id())) {
-    Unindex(known.mapped().trial());
+    Unindex(known.mapped());
     open_point_bytes_ -= PointBytes(known.mapped().trial());
   }
   if (!IsOpen(trial.state())) return;
@@ -155,7 +167,7 @@ const v1::Trial* Ledger::LeaseQueued(const Worker& worker, bool budget_covers_op
   if (next != queued_.begin() && record.trial().attempt() == 0 && !budget_covers_open) {
     return nullptr;
   }
-  Leave(record.trial());
+  Leave(record);
   StartAttempt(record, worker, now);
   return &record.trial();
 }
@@ -164,22 +176,80 @@ bool Ledger::Renew(const v1::Lease& lease, absl::Time now) {
   const auto found = open_.find(lease.trial_id());
   if (found == open_.end()) return false;
   storage::TrialRecord& record = found->second;
-  v1::Trial& trial = *record.mutable_trial();
-  if (lease.attempt() != 0 && lease.attempt() != trial.attempt()) return false;
+  const v1::Trial& trial = record.trial();
+  if (!IsHeld(record, lease.attempt() == 0 ? trial.attempt() : lease.attempt())) return false;
   if (!lease.ticket().empty() && lease.ticket() != trial.ticket()) return false;
-  if (trial.state() == v1::TRIAL_STATE_QUEUED) {
-    // A renewal that was on its way when the worker gave the trial back must not undo that.
-    if (!record.lapsed()) return false;
-    record.set_expired_leases(record.expired_leases() - 1);
-    record.set_lapsed(false);
-  }
-  Leave(trial);
+  Leave(record);
   record.set_silent(false);
-  trial.set_state(v1::TRIAL_STATE_RUNNING);
-  trial.clear_reason();
-  *trial.mutable_lease_expire_time() = ToProto(now + lease_duration_);
+  Resume(record, now + lease_duration_);
   Enter(record);
   return true;
+}
+
+// A renewal that was on its way when the worker gave the trial back must not undo that.
+bool Ledger::IsHeld(const storage::TrialRecord& record, int attempt) {
+  return attempt == record.trial().attempt() &&
+         (record.trial().state() == v1::TRIAL_STATE_RUNNING || record.lapsed());
+}
+
+void Ledger::Resume(storage::TrialRecord& record, absl::Time expiry) {
+  // The worker had not vanished after all, so the lapse does not count against the trial.
+  if (record.lapsed()) record.set_expired_leases(record.expired_leases() - 1);
+  record.set_lapsed(false);
+  v1::Trial& trial = *record.mutable_trial();
+  trial.set_state(v1::TRIAL_STATE_RUNNING);
+  trial.clear_reason();
+  *trial.mutable_lease_expire_time() = ToProto(expiry);
+}
+
+void Ledger::NoteReport(int64_t id, const Report& report, absl::Time now) {
+  storage::TrialRecord& record = open_.at(id);
+  const bool is_new_answer = RememberAnswer(record.trial().attempt(), report.stop, record);
+  const bool may_wait = !is_new_answer && !report.store_now && !ReportIsDue(id, now);
+  const absl::Time written = may_wait ? report_writes_.at(id) : now;
+  Leave(record);
+  if (!record.has_reports()) {
+    *record.mutable_reports()->mutable_first_time() = ToProto(now);
+    record.mutable_reports()->set_first_step(report.last.step());
+  }
+  *record.mutable_reports()->mutable_last_time() = ToProto(now);
+  *record.mutable_trial()->mutable_last_measurement() = report.last;
+  Resume(record, now + (record.silent() ? PatienceWithSilence() : lease_duration_));
+  Count(record.trial().state(), +1);
+  Index(record);
+  report_writes_[id] = written;
+  if (may_wait) {
+    unstored_reports_.insert(id);
+  } else {
+    QueueRow(record);
+  }
+}
+
+// The clock may have been set back since the write.
+bool Ledger::ReportIsDue(int64_t id, absl::Time now) const {
+  const auto written = report_writes_.find(id);
+  return written == report_writes_.end() ||
+         absl::AbsDuration(now - written->second) >=
+             std::min(lease_duration_ / kReportWritesPerLease, kLongestReportWait);
+}
+
+bool Ledger::HasReportsToStore(absl::Time now) const {
+  return std::ranges::any_of(unstored_reports_, [&](int64_t id) { return ReportIsDue(id, now); });
+}
+
+void Ledger::StoreReports(absl::Time now, Reports which) {
+  std::erase_if(unstored_reports_, [&](int64_t id) {
+    if (which == Reports::kDue && !ReportIsDue(id, now)) return false;
+    QueueRow(open_.at(id));
+    report_writes_[id] = now;
+    return true;
+  });
+}
+
+void Ledger::EraseCurve(storage::TrialRecord& record) {
+  record.clear_reports();
+  record.mutable_trial()->clear_last_measurement();
+  erased_curves_.push_back(record.trial().id());
 }
 
 v1::TrialState Ledger::Interrupt(int64_t id, const std::string& reason, bool killed,
@@ -255,7 +325,7 @@ void Ledger::Finish(storage::TrialRecord record, v1::TrialState previous, absl::
   v1::Trial& trial = *record.mutable_trial();
   if (IsOpen(previous)) {
     v1::Trial& open = *open_.at(trial.id()).mutable_trial();
-    Leave(open);
+    Leave(open_.at(trial.id()));
     open_point_bytes_ -= PointBytes(open);
     trial.mutable_params()->swap(*open.mutable_params());
     open_.erase(trial.id());
@@ -279,14 +349,14 @@ void Ledger::Finish(storage::TrialRecord record, v1::TrialState previous, absl::
 
 void Ledger::NoteDuration(const v1::Trial& ended, absl::Duration duration) {
   typical_duration_ = 0.9 * typical_duration_.value_or(duration) + 0.1 * duration;
-  if (ended.state() == v1::TRIAL_STATE_COMPLETED) {
+  if (ended.has_value()) {
     longest_evaluation_ = std::max(duration, longest_evaluation_.value_or(absl::ZeroDuration()));
   }
 }
 
 void Ledger::Retract(storage::TrialRecord record, const std::string& reason) {
   v1::Trial& trial = *record.mutable_trial();
-  Leave(trial);
+  Leave(record);
   if (trial.imported()) {
     counts_.set_imported(counts_.imported() - 1);
   } else {
@@ -304,6 +374,7 @@ void Ledger::StartAttempt(storage::TrialRecord& record, const Worker& worker, ab
   v1::Trial& trial = *record.mutable_trial();
   trial.set_state(v1::TRIAL_STATE_RUNNING);
   trial.clear_reason();
+  if (trial.has_last_measurement()) EraseCurve(record);
   trial.set_worker(worker.name);
   trial.set_attempt(trial.attempt() + 1);
   *trial.mutable_start_time() = ToProto(now);
@@ -314,7 +385,7 @@ void Ledger::StartAttempt(storage::TrialRecord& record, const Worker& worker, ab
 
 void Ledger::Queue(storage::TrialRecord& record, const std::string& reason) {
   v1::Trial& trial = *record.mutable_trial();
-  Leave(trial);
+  Leave(record);
   trial.set_state(v1::TRIAL_STATE_QUEUED);
   trial.set_reason(reason);
   trial.clear_lease_expire_time();
@@ -329,22 +400,29 @@ void Ledger::Abandon(const storage::TrialRecord& record, const std::string& reas
   Finish(std::move(abandoned), record.trial().state(), now);
 }
 
-void Ledger::Leave(const v1::Trial& trial) {
-  Count(trial.state(), -1);
-  Unindex(trial);
+void Ledger::Leave(const storage::TrialRecord& record) {
+  Count(record.trial().state(), -1);
+  Unindex(record);
 }
 
-void Ledger::Unindex(const v1::Trial& trial) {
+void Ledger::Unindex(const storage::TrialRecord& record) {
+  const v1::Trial& trial = record.trial();
   expiries_.erase({FromProto(trial.lease_expire_time()), trial.id()});
-  silent_starts_.erase({FromProto(trial.start_time()), trial.id()});
+  silent_starts_.erase({StartOfSilence(record), trial.id()});
   queued_.erase(trial.id());
   open_enqueued_.erase(trial.id());
+  report_writes_.erase(trial.id());
+  unstored_reports_.erase(trial.id());
 }
 
 void Ledger::Enter(const storage::TrialRecord& record) {
-  const v1::Trial& trial = record.trial();
-  Count(trial.state(), +1);
+  Count(record.trial().state(), +1);
   Index(record);
+  QueueRow(record);
+}
+
+void Ledger::QueueRow(const storage::TrialRecord& record) {
+  const v1::Trial& trial = record.trial();
   changes_.push_back({.id = trial.id(),
                       .state = trial.state(),
                       .open = IsOpen(trial.state()),
@@ -356,7 +434,7 @@ void Ledger::Index(const storage::TrialRecord& record) {
   const v1::Trial& trial = record.trial();
   if (trial.enqueued() && IsOpen(trial.state())) open_enqueued_.insert(trial.id());
   if (trial.state() == v1::TRIAL_STATE_RUNNING && record.silent()) {
-    silent_starts_.emplace(FromProto(trial.start_time()), trial.id());
+    silent_starts_.emplace(StartOfSilence(record), trial.id());
   } else if (trial.state() == v1::TRIAL_STATE_RUNNING) {
     expiries_.emplace(FromProto(trial.lease_expire_time()), trial.id());
   } else if (trial.state() == v1::TRIAL_STATE_QUEUED) {

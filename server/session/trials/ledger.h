@@ -80,6 +80,28 @@ class Ledger {
   // taken up again if the trial has not gone to another worker. Attempt zero means the current one.
   bool Renew(const v1::Lease& lease, absl::Time now);
 
+  // Whether that attempt holds the open trial, or may take up its expired lease again.
+  static bool IsHeld(const storage::TrialRecord& record, int attempt);
+
+  struct Report {
+    v1::Measurement last;
+    bool stop = false;  // The answer to the report.
+    bool store_now = false;
+  };
+  // Notes a report on a trial that is held, and extends its lease. A worker that does not renew
+  // keeps its patience. If the trial's row was written a moment ago and the answer is unchanged,
+  // the row waits for a later change or for StoreReports, unless the report says to store it now.
+  void NoteReport(int64_t id, const Report& report, absl::Time now);
+
+  enum class Reports : uint8_t { kDue, kAll };
+  // Queues the rows that NoteReport has let wait: those that have waited long enough, or all.
+  void StoreReports(absl::Time now, Reports which);
+  bool HasReportsToStore(absl::Time now) const;
+  bool has_unstored_reports() const { return !unstored_reports_.empty(); }
+
+  // Removes the curve from a trial's record, and its rows from the store.
+  void EraseCurve(storage::TrialRecord& record);
+
   // Queues a running trial, or abandons it after too many interruptions. Returns its new state.
   v1::TrialState Interrupt(int64_t id, const std::string& reason, bool killed, absl::Time now);
 
@@ -89,8 +111,8 @@ class Ledger {
   // The running trials whose leases have run out.
   std::vector<int64_t> Expired(absl::Time now) const;
 
-  // Returns the oldest trial of a worker that does not renew, if it has taken far longer than any
-  // completed one.
+  // Returns the oldest trial of a worker that does not renew, if it has been silent for far longer
+  // than any completed one took.
   std::optional<int64_t> Overdue(absl::Time now) const;
 
   enum class Loss : uint8_t { kLeaseExpired, kWorkerRestarted };
@@ -109,16 +131,21 @@ class Ledger {
   // Records that a completed or failed trial is retracted.
   void Retract(storage::TrialRecord record, const std::string& reason);
 
+  // Queues the row of an ended trial whose private notes have changed.
+  void Amend(const storage::TrialRecord& record) { QueueRow(record); }
+
   bool has_changes() const { return !changes_.empty(); }
   // Returns the rows to store since the last call, in order.
   std::vector<TrialRow> TakeChanges() { return std::exchange(changes_, {}); }
   std::vector<AttachmentRow> TakeAttachments() { return std::exchange(attachments_, {}); }
+  std::vector<int64_t> TakeErasedCurves() { return std::exchange(erased_curves_, {}); }
 
  private:
   // Every change of a trial's state stands between these two calls, which update the indexes and
   // counts. Enter also queues the trial's row.
-  void Leave(const v1::Trial& trial);
+  void Leave(const storage::TrialRecord& record);
   void Enter(const storage::TrialRecord& record);
+  void QueueRow(const storage::TrialRecord& record);
 
   storage::TrialRecord& AddOpen(v1::Trial trial);
   absl::Duration PatienceWithSilence() const;
@@ -126,7 +153,10 @@ class Ledger {
   absl::Time LastLeaseEnd() const;
   void NoteDuration(const v1::Trial& ended, absl::Duration duration);
   void Index(const storage::TrialRecord& record);
-  void Unindex(const v1::Trial& trial);
+  void Unindex(const storage::TrialRecord& record);
+  // Makes a trial that is held run until `expiry`. Call it between Leave and Enter.
+  static void Resume(storage::TrialRecord& record, absl::Time expiry);
+  bool ReportIsDue(int64_t id, absl::Time now) const;
   void Count(v1::TrialState state, int64_t difference);
   void StartAttempt(storage::TrialRecord& record, const Worker& worker, absl::Time now);
   void Queue(storage::TrialRecord& record, const std::string& reason);
@@ -143,14 +173,18 @@ class Ledger {
   int64_t open_point_bytes_ = 0;
   // The expiry times of the running trials whose workers renew.
   std::set<std::pair<absl::Time, int64_t>> expiries_;
-  // The start times of the other running trials.
+  // When the workers of the other running trials were last heard from.
   std::set<std::pair<absl::Time, int64_t>> silent_starts_;
   std::set<int64_t> queued_;
   std::set<int64_t> open_enqueued_;
+  // When a report last caused each trial's row to be written. Any other change removes the entry.
+  std::map<int64_t, absl::Time> report_writes_;
+  std::set<int64_t> unstored_reports_;  // The trials that have reported since that time.
   std::optional<absl::Duration> typical_duration_;
   std::optional<absl::Duration> longest_evaluation_;
   std::vector<TrialRow> changes_;
   std::vector<AttachmentRow> attachments_;  // The residuals of the trials in changes_.
+  std::vector<int64_t> erased_curves_;
 };
 
 }  // namespace natgrad::server

@@ -1,6 +1,7 @@
 #include "server/session/trials/result_checker.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <ranges>
 
@@ -10,6 +11,7 @@
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "server/records/withdrawn_design.h"
+#include "server/session/trials/stop_answers.h"
 #include "server/spec/limits.h"
 #include "server/spec/results/origin.h"
 #include "server/spec/results/retraction.h"
@@ -26,6 +28,17 @@ bool IsSameOutcome(const Outcome& first, const Outcome& second) {
          first.other_values == second.other_values && first.constraints == second.constraints &&
          first.gradient == second.gradient && first.residuals == second.residuals &&
          first.pieces == second.pieces;
+}
+
+bool HaveSameMetrics(const v1::Trial& first, const v1::Trial& second) {
+  const auto is_in_second = [&second](const auto& metric) {
+    const auto found = second.metrics().find(metric.first);
+    return found != second.metrics().end() &&
+           (found->second == metric.second ||
+            (std::isnan(found->second) && std::isnan(metric.second)));
+  };
+  return first.metrics_size() == second.metrics_size() &&
+         std::all_of(first.metrics().begin(), first.metrics().end(), is_in_second);
 }
 
 void ApplyVerdict(Verdict verdict, CheckedResult& checked) {
@@ -64,6 +77,7 @@ void SettleDesign(const v1::Trial& design, CheckedResult& checked) {
   trial.set_seed(design.seed());
   trial.set_ticket(design.ticket());
   checked.previous_state = design.state();
+  checked.replaces_curve = design.has_last_measurement();
 }
 
 // Makes an imported result a repeat of the one that the trial `id` has.
@@ -80,6 +94,14 @@ void MarkRepeat(int64_t id, bool holder_is_retracted, bool is_retraction, Checke
 }
 
 }  // namespace
+
+absl::Status CheckTicket(const std::string& ticket, const v1::Trial& trial) {
+  if (ticket.empty() || ticket == trial.ticket()) return absl::OkStatus();
+  return FieldError("ticket",
+                    absl::StrCat("is not that of trial ", trial.id(),
+                                 ": the session was replaced or put back since it was handed out"),
+                    absl::StatusCode::kNotFound);
+}
 
 ResultChecker::ResultChecker(const Search& search, const Ledger& ledger, const Journal& journal,
                              const storage::SessionStatus& status)
@@ -187,7 +209,9 @@ absl::Status ResultChecker::AssignIds(const v1::ImportTrialsRequest& request, Kn
   int64_t next_id = ledger_.next_id();
   for (int i = 0; i < request.trials_size(); ++i) {
     if (holders[i]) continue;
-    if (request.trials(i).retraction().empty() && designs.contains(results[i].point)) {
+    // A design that was stopped early elsewhere is still to be run to its end.
+    if (request.trials(i).retraction().empty() && !results[i].record.trial().stopped_early() &&
+        designs.contains(results[i].point)) {
       SettleDesign(*designs.extract(results[i].point).mapped(), results[i]);
     } else {
       results[i].record.mutable_trial()->set_id(next_id++);
@@ -228,20 +252,16 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckTold(const v1::Result& result)
   NATGRAD_ASSIGN_OR_RETURN(checked.record, ReadTrial(result.trial_id()));
   v1::Trial& trial = *checked.record.mutable_trial();
   checked.previous_state = trial.state();
-  if (!result.ticket().empty() && result.ticket() != trial.ticket()) {
-    return FieldError(
-        "ticket",
-        absl::StrCat("is not that of trial ", trial.id(),
-                     ": the session was replaced or put back since it was handed out"),
-        absl::StatusCode::kNotFound);
-  }
+  checked.measurements = &result.measurements();
+  NATGRAD_RETURN_IF_ERROR(CheckTicket(result.ticket(), trial));
   NATGRAD_ASSIGN_OR_RETURN(checked.point, search_.codec().Decode(trial.params()));
+  const int attempt = result.attempt() == 0 ? trial.attempt() : result.attempt();
 
   if (result.has_interruption()) {
+    NATGRAD_RETURN_IF_ERROR(CheckCurveOfResult(result));
     NATGRAD_RETURN_IF_ERROR(
         CheckSize("interruption", result.interruption().size(), kMaxReasonBytes, "bytes"));
-    const bool current = result.attempt() == 0 || result.attempt() == trial.attempt();
-    if (!current || trial.state() != v1::TRIAL_STATE_RUNNING) return checked;
+    if (attempt != trial.attempt() || trial.state() != v1::TRIAL_STATE_RUNNING) return checked;
     if (result.killed() && checked.record.kills() + 1 >= kMaxKills) {
       NATGRAD_ASSIGN_OR_RETURN(Verdict verdict,
                                JudgeKilledTooOften(result.interruption(), checked.point));
@@ -258,24 +278,89 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckTold(const v1::Result& result)
     return absl::AlreadyExistsError(
         absl::StrCat("trial ", trial.id(), " was retracted without a result: ", trial.reason()));
   }
-  const bool retracted = trial.state() == v1::TRIAL_STATE_RETRACTED;
-  NATGRAD_ASSIGN_OR_RETURN(Verdict verdict, Judge(result, checked.point, retracted));
-  if (!HasResult(trial) && !retracted) {
-    ApplyVerdict(std::move(verdict), checked);
+  NATGRAD_ASSIGN_OR_RETURN(Verdict verdict, JudgeTold(result, checked));
+  if (HasResult(trial) || trial.state() == v1::TRIAL_STATE_RETRACTED) {
+    NATGRAD_RETURN_IF_ERROR(CheckSecondResult(result, std::move(verdict), checked));
     return checked;
   }
+  ApplyVerdict(std::move(verdict), checked);
+  // A repeat of this result must not pass for a full one, even if it lacks the mark.
+  if (trial.stopped_early()) RememberAnswer(attempt, /*stop=*/true, checked.record);
+  checked.replaces_curve = attempt != trial.attempt() && trial.has_last_measurement();
+  return checked;
+}
+
+absl::StatusOr<Verdict> ResultChecker::JudgeTold(const v1::Result& result,
+                                                 const CheckedResult& checked) {
+  const storage::TrialRecord& record = checked.record;
+  const bool retracted = record.trial().state() == v1::TRIAL_STATE_RETRACTED;
+  if (result.has_stopped_early() || result.has_failure() ||
+      !WasToldToStop(record, result.attempt())) {
+    return Judge(result, checked.point, retracted);
+  }
+  v1::Result stopped = result;
+  stopped.set_stopped_early(true);
+  NATGRAD_ASSIGN_OR_RETURN(Verdict verdict, Judge(stopped, checked.point, retracted));
+  // A caller that has just been told to stop needs no note. This one may never have been.
+  if (result.attempt() == 0 && !WasToldToStop(record, record.trial().attempt())) {
+    verdict.note =
+        "an earlier attempt was told to stop, so the result counts as stopped early; if it is a "
+        "full one, tell it again with stopped_early set to false";
+  }
+  return verdict;
+}
+
+absl::Status ResultChecker::CheckSecondResult(const v1::Result& result, Verdict verdict,
+                                              CheckedResult& checked) {
+  const v1::Trial& trial = checked.record.trial();
+  if (verdict.trial.stopped_early()) {
+    if (trial.stopped_early() && HaveSameMetrics(trial, verdict.trial)) return absl::OkStatus();
+    if (WasToldToStop(checked.record, result.attempt())) {
+      checked.note = "it has a result already, so this one, which was stopped early, is not stored";
+      return absl::OkStatus();
+    }
+  } else if (verdict.trial.has_value() && trial.stopped_early()) {
+    if (const int64_t id = checked.record.full_result_id(); id != 0) {
+      NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord holder, ReadTrial(id));
+      return RequireSameResult(holder.trial(), verdict.trial, checked.point);
+    }
+    if (trial.state() != v1::TRIAL_STATE_RETRACTED) {
+      AddFullResult(std::move(verdict), checked);
+      return absl::OkStatus();
+    }
+  }
+  checked.note = verdict.note;
+  return RequireSameResult(trial, verdict.trial, checked.point);
+}
+
+absl::Status ResultChecker::RequireSameResult(const v1::Trial& trial, const v1::Trial& told,
+                                              const Point& point) const {
   NATGRAD_ASSIGN_OR_RETURN(const History history, journal_.AwaitHistory());
   NATGRAD_ASSIGN_OR_RETURN(const v1::Trial stored,
                            history.WithResiduals(BeforeRetraction(search_.goal(), trial)));
-  if (!IsSameOutcome(search_.OutcomeOf(stored, checked.point),
-                     search_.OutcomeOf(verdict.trial, checked.point))) {
-    const std::string result_text =
-        retracted ? "a result that was retracted: " + trial.reason() : DescribeResult(trial);
-    return absl::AlreadyExistsError(
-        absl::StrCat("trial ", trial.id(), " has already finished with ", result_text));
+  if (!stored.stopped_early() && !told.stopped_early() &&
+      IsSameOutcome(search_.OutcomeOf(stored, point), search_.OutcomeOf(told, point))) {
+    return absl::OkStatus();
   }
-  checked.note = verdict.note;
-  return checked;
+  const std::string result_text = trial.state() == v1::TRIAL_STATE_RETRACTED
+                                      ? "a result that was retracted: " + trial.reason()
+                                      : DescribeResult(trial);
+  return absl::AlreadyExistsError(
+      absl::StrCat("trial ", trial.id(), " has already finished with ", result_text));
+}
+
+// The stopped trial must stay as it is, since a replay reads what the search was told from it.
+void ResultChecker::AddFullResult(Verdict verdict, CheckedResult& checked) {
+  storage::TrialRecord& stopped = checked.stopped_trial.emplace(std::exchange(checked.record, {}));
+  checked.previous_state = v1::TRIAL_STATE_UNSPECIFIED;
+  ApplyVerdict(std::move(verdict), checked);
+  v1::Trial& added = *checked.record.mutable_trial();
+  added.set_id(ledger_.next_id() + added_trials_++);
+  added.set_imported(true);
+  *added.mutable_params() = stopped.trial().params();
+  stopped.set_full_result_id(added.id());
+  checked.note =
+      absl::StrCat("it was stopped early, so this full result is stored as trial ", added.id());
 }
 
 // Drops the copy of the point wherever it is not needed. The ledger has the points of open trials,
@@ -303,6 +388,7 @@ absl::StatusOr<CheckedResult> ResultChecker::CheckImported(const v1::ImportedTri
       Judge(imported.result(), checked.point, !imported.retraction().empty());
   if (!verdict.ok()) return Within("result", verdict.status());
   ApplyVerdict(*std::move(verdict), checked);
+  checked.measurements = &imported.result().measurements();
   v1::Trial& trial = *checked.record.mutable_trial();
   trial.set_imported(true);
   trial.set_origin(imported.origin());

@@ -11,6 +11,7 @@
 #include "server/session/search/search.h"
 #include "server/session/trials/known_results.h"
 #include "server/session/trials/ledger.h"
+#include "server/spec/results/measurements.h"
 #include "server/spec/results/verdict.h"
 
 namespace natgrad::server {
@@ -30,6 +31,12 @@ struct CheckedResult {
   std::string note;
   // Whether this is an imported retraction of a result that counts in the session until now.
   bool retracts_holder = false;
+  const Measurements* measurements = nullptr;  // Those of the result, within the request.
+  // Whether the trial's stored curve is that of another evaluation than the one with this result.
+  bool replaces_curve = false;
+  // Set if a full result was told for this trial, which was stopped early. `record` is then a new
+  // trial that holds the result.
+  std::optional<storage::TrialRecord> stopped_trial;
 };
 
 struct CheckedResults {
@@ -37,6 +44,9 @@ struct CheckedResults {
   // The lengths that later results must have.
   ToldLengths lengths;
 };
+
+// Returns NOT_FOUND, with the field "ticket", unless the ticket is empty or the trial's.
+absl::Status CheckTicket(const std::string& ticket, const v1::Trial& trial);
 
 // Checks the results of one request against a session, which it does not change.
 class ResultChecker {
@@ -52,6 +62,14 @@ class ResultChecker {
   // A retracted result may have lists of any length, and fixes none.
   absl::StatusOr<Verdict> Judge(const v1::Result& result, const Point& point, bool retracted);
   absl::StatusOr<CheckedResult> CheckTold(const v1::Result& result);
+  // Judges a success or a failure for a trial, which the answers to its reports may have stopped.
+  absl::StatusOr<Verdict> JudgeTold(const v1::Result& result, const CheckedResult& checked);
+  // Accepts a result for a trial that has one already, if it repeats that one, adds nothing to it,
+  // or is the full result of a trial that was stopped early.
+  absl::Status CheckSecondResult(const v1::Result& result, Verdict verdict, CheckedResult& checked);
+  absl::Status RequireSameResult(const v1::Trial& trial, const v1::Trial& told,
+                                 const Point& point) const;
+  void AddFullResult(Verdict verdict, CheckedResult& checked);
   absl::StatusOr<Verdict> JudgeKilledTooOften(const std::string& last_reason, const Point& point);
   void DropUnneededPoint(CheckedResult& checked) const;
   absl::StatusOr<CheckedResult> CheckImported(const v1::ImportedTrial& imported);
@@ -71,6 +89,7 @@ class ResultChecker {
   const Journal& journal_;
   const bool has_retracted_;
   ToldLengths lengths_;
+  int64_t added_trials_ = 0;  // By the told results that have been checked so far.
 };
 
 }  // namespace natgrad::server
