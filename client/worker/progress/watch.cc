@@ -140,7 +140,7 @@ std::optional<CurveReading> Watch::Finish(ProcessResult::End end, const Event& a
   const bool reads_on = file_ && end != ProcessResult::End::kStoppedEarly;
   const bool caught_up =
       !reads_on || file_->ReadNew(*reader_, [&] { return !by_itself || abort.is_set(); });
-  if (by_itself && caught_up) reader_->EndLine();
+  if (end == ProcessResult::End::kExited && caught_up) reader_->EndLine();
 
   CurveReading reading{.tally = reader_->tally()};
   if (!first_arrival_) {

@@ -8,6 +8,7 @@
 #include "client/table/cell.h"
 #include "client/worker/drivers/dakota_results.h"
 #include "client/worker/job/job.h"
+#include "client/worker/progress/curve_reader.h"
 #include "server/spec/space_codec.h"
 #include "server/spec/spec.h"
 #include "tests/fuzz/targets/targets.h"
@@ -39,6 +40,24 @@ absl::StatusOr<worker::Source> SourceOf(char sort, const std::string& place) {
   if (place.empty()) return worker::Source{};
   NATGRAD_ASSIGN_OR_RETURN(worker::NumberPattern pattern, worker::NumberPattern::Create(place));
   return worker::Source{std::move(pattern)};
+}
+
+// `place` is a pattern for the sort g, and otherwise the heading of the value's column.
+absl::Status ReadCurve(char sort, const std::string& place, const std::string& output) {
+  worker::ProgressSource source{worker::ProgressColumns{.value = place, .step = "step"}};
+  if (sort == 'g') {
+    NATGRAD_ASSIGN_OR_RETURN(source.place, worker::ProgressPattern::Create(place));
+  }
+  double last_step = -1;
+  worker::CurveReader reader(source, [&](worker::CurvePoint point) {
+    Require(std::isfinite(point.step) && point.step >= 0 && point.step > last_step,
+            "the server would not take the step");
+    last_step = point.step;
+  });
+  reader.Consume(output.substr(0, output.size() / 2));
+  reader.Consume(output.substr(output.size() / 2));
+  reader.EndLine();
+  return last_step < 0 ? absl::NotFoundError(reader.WhyEmpty()) : absl::OkStatus();
 }
 
 }  // namespace
@@ -78,10 +97,12 @@ absl::Status TemplateText(const std::string& input) {
   return absl::OkStatus();
 }
 
-// The first line is n (a number), or p, j or c with a pattern, JSON path or column. Output follows.
+// The first line is n (a number), or p, j or c with a pattern, JSON path or column, or g or t with
+// the pattern or column of a growing log or table. Output follows.
 absl::Status Measurement(const std::string& input) {
   const auto [head, output] = SplitLine(input);
   if (head.empty() || head[0] == 'n') return ReadNumber(output);
+  if (head[0] == 'g' || head[0] == 't') return ReadCurve(head[0], head.substr(1), output);
   NATGRAD_ASSIGN_OR_RETURN(const worker::Source source, SourceOf(head[0], head.substr(1)));
   worker::Outputs outputs({.text = output, .cut = head[0] == 'P'}, {});
   const absl::Status all = outputs.Numbers(source, {"a", "b"}).status();
