@@ -81,6 +81,7 @@ absl::Status AddAttempts(const std::vector<TrialRow>& newest_first, v1::Overview
     v1::Attempt& attempt = *overview.add_attempts();
     attempt.set_trial_id(trial.id());
     attempt.set_state(trial.state());
+    attempt.set_stopped_early(trial.stopped_early());
     attempt.set_worker(trial.worker());
     *attempt.mutable_start_time() = trial.start_time();
     if (trial.has_end_time()) *attempt.mutable_end_time() = trial.end_time();

@@ -40,7 +40,8 @@ google::protobuf::RepeatedPtrField<v1::Importance> ReportedImportances(
     const v1::Session& session, const google::protobuf::RepeatedPtrField<v1::FrontMember>& members,
     ImportanceCall call) {
   google::protobuf::RepeatedPtrField<v1::Importance> importances;
-  if (session.progress().completed() == 0) return importances;
+  if (session.progress().completed() == session.progress().curves().stopped_early())
+    return importances;
   const auto member = std::find_if(members.begin(), members.end(), [](const v1::FrontMember& each) {
     return !each.beyond_thresholds();
   });

@@ -32,31 +32,38 @@ std::vector<std::string> MetricNames(const std::vector<v1::Trial>& trials, const
   for (const v1::Constraint& constraint : spec.constraints()) add(constraint.metric());
   std::set<std::string> told;
   for (const v1::Trial& trial : trials) {
+    if (trial.stopped_early()) continue;
     for (const auto& [name, value] : trial.metrics()) told.insert(name);
   }
   std::ranges::for_each(told, add);
   return names;
 }
 
+// Here and for the constraints, a trial that was stopped early has NaN, since a plot would show its
+// numbers from mid-run as results.
 void AddMetrics(const std::vector<v1::Trial>& trials, const v1::Spec& spec,
                 v1::TrialSample& sample) {
   for (const std::string& name : MetricNames(trials, spec)) {
     v1::Column& column = *sample.add_metrics();
     column.set_name(name);
     for (const v1::Trial& trial : trials) {
-      column.add_values(trial.metrics().contains(name) ? trial.metrics().at(name) : NAN);
+      const bool is_known = !trial.stopped_early() && trial.metrics().contains(name);
+      column.add_values(is_known ? trial.metrics().at(name) : NAN);
     }
   }
 }
 
 void AddConstraints(const std::vector<v1::Trial>& trials, v1::TrialSample& sample) {
   int count = 0;
-  for (const v1::Trial& trial : trials) count = std::max(count, trial.constraints_size());
+  for (const v1::Trial& trial : trials) {
+    if (!trial.stopped_early()) count = std::max(count, trial.constraints_size());
+  }
   for (int i = 0; i < std::min(count, kMostColumns); ++i) {
     v1::Column& column = *sample.add_constraints();
     column.set_name(absl::StrCat("constraints[", i, "]"));
     for (const v1::Trial& trial : trials) {
-      column.add_values(i < trial.constraints_size() ? trial.constraints(i) : NAN);
+      const bool is_known = !trial.stopped_early() && i < trial.constraints_size();
+      column.add_values(is_known ? trial.constraints(i) : NAN);
     }
   }
 }
@@ -76,8 +83,10 @@ absl::StatusOr<v1::TrialSample> Tabulate(const std::vector<v1::Trial>& trials, c
   for (int i = first_variable; i < std::min(count, first_variable + kMostColumns); ++i) {
     sample.add_variables()->set_name(codec.space().VariableName(i));
   }
+  const bool any_stopped = std::ranges::any_of(trials, &v1::Trial::stopped_early);
   for (const v1::Trial& trial : trials) {
     sample.add_ids(trial.id());
+    if (any_stopped) sample.add_stopped_early(trial.stopped_early());
     sample.add_states(trial.state());
     sample.add_feasible(trial.feasible());
     sample.add_values(trial.has_value() ? trial.value() : NAN);

@@ -35,6 +35,8 @@ OptionalValue ReadImported(const v1::Trial& trial) { return trial.imported() ? 1
 
 OptionalValue ReadEnqueued(const v1::Trial& trial) { return trial.enqueued() ? 1.0 : 0.0; }
 
+OptionalValue ReadStoppedEarly(const v1::Trial& trial) { return trial.stopped_early() ? 1.0 : 0.0; }
+
 OptionalValue ReadValue(const v1::Trial& trial) {
   return trial.has_value() ? OptionalValue(trial.value()) : std::nullopt;
 }
@@ -54,15 +56,27 @@ OptionalValue UnlessNan(double number) {
   return std::isnan(number) ? std::nullopt : OptionalValue(number);
 }
 
+OptionalValue ReadLastStep(const v1::Trial& trial) {
+  return trial.has_last_measurement() ? UnlessNan(trial.last_measurement().step()) : std::nullopt;
+}
+
+OptionalValue ReadLastValue(const v1::Trial& trial) {
+  return trial.has_last_measurement() ? UnlessNan(trial.last_measurement().value()) : std::nullopt;
+}
+
+// The numbers of a trial that was stopped early are from mid-run. They would pass for results in a
+// filter or a ranking, so such a trial lacks this field and the next.
 TrialField MetricField(std::string name) {
-  return {.read = [name = std::move(name)](const v1::Trial& trial) {
+  return {.read = [name = std::move(name)](const v1::Trial& trial) -> OptionalValue {
+    if (trial.stopped_early()) return std::nullopt;
     const auto found = trial.metrics().find(name);
     return found == trial.metrics().end() ? std::nullopt : UnlessNan(found->second);
   }};
 }
 
 TrialField ToldConstraintField(int index) {
-  return {.read = [index](const v1::Trial& trial) {
+  return {.read = [index](const v1::Trial& trial) -> OptionalValue {
+    if (trial.stopped_early()) return std::nullopt;
     return index < trial.constraints_size() ? UnlessNan(trial.constraints(index)) : std::nullopt;
   }};
 }
@@ -120,6 +134,9 @@ absl::StatusOr<TrialField> FindTrialField(const std::string& name, const v1::Spe
   if (word == "feasible") return TrialField{FieldType::kBoolean, ReadFeasible};
   if (word == "imported") return TrialField{FieldType::kBoolean, ReadImported};
   if (word == "enqueued") return TrialField{FieldType::kBoolean, ReadEnqueued};
+  if (word == "stopped_early") return TrialField{FieldType::kBoolean, ReadStoppedEarly};
+  if (word == "last_measurement.step") return TrialField{FieldType::kNumber, ReadLastStep};
+  if (word == "last_measurement.value") return TrialField{FieldType::kNumber, ReadLastValue};
   if (word == "worker") return TrialField{FieldType::kText, ReadWorker};
   if (word == "duration") return TrialField{FieldType::kNumber, ReadDurationSeconds};
 
@@ -137,8 +154,8 @@ absl::StatusOr<TrialField> FindTrialField(const std::string& name, const v1::Spe
   return absl::InvalidArgumentError(
       absl::StrCat("\"", name,
                    "\" is no field of a trial; there are id, state, value, feasible, imported, "
-                   "enqueued, worker, duration, constraints[INDEX], metrics.NAME and "
-                   "params.VARIABLE"));
+                   "enqueued, stopped_early, last_measurement.step, last_measurement.value, "
+                   "worker, duration, constraints[INDEX], metrics.NAME and params.VARIABLE"));
 }
 
 absl::Status CheckMetricIsKnown(const std::string& request_field, const std::string& name,
