@@ -81,11 +81,14 @@ absl::StatusOr<Column> CsvColumns::Prefixed(const std::string& heading) const {
 
 Column CsvColumns::Plain(const std::string& heading, const std::set<Column>& taken) const {
   using enum Column::Kind;
-  static const std::map<std::string, Column::Kind> fields = {{"value", kValue},
-                                                             {"state", kState},
-                                                             {"reason", kReason},
-                                                             {"failure_kind", kFailureKind},
-                                                             {"feasible", kFeasible}};
+  static const std::map<std::string, Column::Kind> fields = {
+      {"value", kValue},
+      {"state", kState},
+      {"reason", kReason},
+      {"failure_kind", kFailureKind},
+      {"feasible", kFeasible},
+      {"last_measurement.step", kLastStep},
+      {"last_measurement.value", kLastValue}};
   std::vector<Column> meanings;
   if (const auto index = variables_.Find(heading)) meanings.push_back({kVariable, *index});
   if (const auto index = metrics_.Find(heading)) {
@@ -97,6 +100,7 @@ Column CsvColumns::Plain(const std::string& heading, const std::set<Column>& tak
   }
   const std::string lower = absl::AsciiStrToLower(heading);
   if (fields.contains(lower)) meanings.push_back({fields.at(lower)});
+  if (SpellsStoppedEarly(heading)) meanings.push_back({kStoppedEarly});
   if (IsBookkeeping(lower)) meanings.push_back({kBookkeeping});
   for (const Column& meaning : meanings) {
     if (!taken.contains(meaning)) return meaning;
@@ -115,6 +119,8 @@ absl::StatusOr<Column> CsvColumns::Foreign(const std::string& heading) const {
     return Column{.kind = kMetric, .metric = *name};
   }
   if (heading == "system_attrs_constraints") return Column{kConstraintList};
+  static const RE2 measurement(R"(intermediate_values_(\d+))");
+  if (int step = 0; RE2::FullMatch(heading, measurement, &step)) return Column{kMeasurement, step};
   if (const auto index = FindDakotaVariable(heading)) return Column{kVariable, *index};
   std::string prefix;
   std::string name;

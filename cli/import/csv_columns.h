@@ -31,14 +31,20 @@ struct Column {
     kState,
     kReason,
     kFailureKind,
-    kFeasible
+    kFeasible,
+    kStoppedEarly,
+    // The two numbers of the last measurement.
+    kLastStep,
+    kLastValue,
+    // The value at one step of a curve, as Optuna writes it.
+    kMeasurement
   };
 
   auto operator<=>(const Column&) const = default;
 
   Kind kind = Kind::kUnknown;
   // The position of a variable or derivative in the point, or of a constraint or residual in its
-  // list.
+  // list, or the step of a measurement.
   int index = 0;
   std::string metric;
 };

@@ -13,6 +13,7 @@
 #include "cli/import/option_cells.h"
 #include "cli/import/trial_record.h"
 #include "client/cpp/text.h"
+#include "client/cpp/trial.h"
 #include "client/table/cell.h"
 #include "client/worker/output/json_text.h"
 #include "server/spec/map_entries.h"
@@ -94,10 +95,48 @@ absl::Status ReadText(const JsonValue& json, std::string& text) {
   return absl::OkStatus();
 }
 
-// A trial's state and kind of failure, as the file spells them.
+// Returns a flag as the cell of a table would spell it.
+absl::StatusOr<std::string> FlagText(const JsonValue& json) {
+  if (json.has_bool_value()) return json.bool_value() ? "true" : "false";
+  if (json.has_number_value()) return NumberText(json.number_value());
+  if (json.has_string_value()) return json.string_value();
+  return absl::InvalidArgumentError("must be true or false");
+}
+
+// The member of an object with this key in any letter case, or a value of no kind.
+const JsonValue& MemberOf(const JsonValue& object, const char* key) {
+  for (const auto& [name, member] : object.struct_value().fields()) {
+    if (absl::EqualsIgnoreCase(name, key)) return member;
+  }
+  return JsonValue::default_instance();
+}
+
+absl::Status ReadLastMeasurement(const JsonValue& json, TrialRecord& record) {
+  NATGRAD_RETURN_IF_ERROR(
+      Within("step", ReadMember(MemberOf(json, "step"), record.last_step.emplace())));
+  return Within("value", ReadMember(MemberOf(json, "value"), record.last_value.emplace()));
+}
+
+absl::Status ReadCurve(const JsonValue& json, v1::Result& result) {
+  google::protobuf::RepeatedField<double> steps;
+  google::protobuf::RepeatedField<double> values;
+  NATGRAD_RETURN_IF_ERROR(Within("steps", AppendNumbers(MemberOf(json, "steps"), steps)));
+  NATGRAD_RETURN_IF_ERROR(Within("values", AppendNumbers(MemberOf(json, "values"), values)));
+  if (values.size() != steps.size()) {
+    return FieldError("values", absl::StrCat("has ", values.size(), " numbers, but there are ",
+                                             steps.size(), " steps"));
+  }
+  for (int i = 0; i < steps.size(); ++i) {
+    *result.add_measurements() = client::MakeMeasurement(steps[i], values[i]);
+  }
+  return absl::OkStatus();
+}
+
+// How a trial ended, as the file spells it.
 struct OutcomeWords {
   std::string state;
   std::string failure_kind;
+  std::string stopped_early;
 };
 
 absl::Status ReadField(const std::string& key, const JsonValue& json, TrialRecord& record,
@@ -121,8 +160,13 @@ absl::Status ReadField(const std::string& key, const JsonValue& json, TrialRecor
   if (key == "state") return ReadText(json, words.state);
   if (key == "failure_kind") return ReadText(json, words.failure_kind);
   if (key == "reason") return ReadText(json, record.reason);
-  if (key == "feasible") {
+  if (key == "last_measurement") return ReadLastMeasurement(json, record);
+  if (key == "curve") return ReadCurve(json, result);
+  if (SpellsStoppedEarly(key)) {
+    NATGRAD_ASSIGN_OR_RETURN(words.stopped_early, FlagText(json));
+  } else if (key == "feasible") {
     record.exported = true;
+    record.infeasible = json.has_bool_value() && !json.bool_value();
   } else if (key == "origin") {
     record.trial.set_origin(json.string_value());
   } else if (!IsBookkeeping(key)) {
@@ -186,6 +230,7 @@ absl::Status AddNested(const JsonValue& object, int64_t line, const ParsedOption
   NATGRAD_RETURN_IF_ERROR(server::CheckEntries(object.struct_value().fields(), read));
   NATGRAD_RETURN_IF_ERROR(ReadState(words.state, record));
   NATGRAD_RETURN_IF_ERROR(ReadFailureKind(words.failure_kind, record));
+  NATGRAD_RETURN_IF_ERROR(ReadStoppedEarly(words.stopped_early, record));
   NATGRAD_RETURN_IF_ERROR(RestoreOptions(options, *record.trial.mutable_params()));
   UnquoteNumbers(sink.spec(), *record.trial.mutable_params());
   return sink.AddRecord(std::move(record));

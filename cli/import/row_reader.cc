@@ -4,11 +4,13 @@
 #include <cmath>
 #include <limits>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "base/field_error.h"
 #include "base/status_macros.h"
 #include "client/cpp/text.h"
+#include "client/cpp/trial.h"
 #include "client/table/cell.h"
 #include "client/worker/drivers/driver.h"
 
@@ -99,10 +101,17 @@ absl::Status RowReader::Add(const table::Row& row, table::NumberReader& numbers)
   TrialRecord record{.line = row.line};
   NATGRAD_RETURN_IF_ERROR(InColumn(ReadState(CellOf(kState, row), record)));
   if (LeaveOutUnfinished(record, *sink_)) return absl::OkStatus();
-  // Optuna's trials may fail before they have all of their parameters.
-  if (const auto missing = record.state == "failed" ? MissingParameter(row) : std::nullopt) {
-    sink_->LeaveOut("no " + ColumnField(*missing), absl::StrCat("line ", row.line, " failed"));
+  NATGRAD_RETURN_IF_ERROR(InColumn(ReadStoppedEarly(CellOf(kStoppedEarly, row), record)));
+  // Optuna's trials may fail or be pruned before they have all of their parameters.
+  const bool has_failed = record.state == "failed";
+  const bool ended_early = has_failed || record.stopped_early.value_or(false);
+  const auto leave_out = [&](const std::string& missing) {
+    sink_->LeaveOut("no " + ColumnField(missing),
+                    absl::StrCat("line ", row.line, has_failed ? " failed" : " was stopped early"));
     return absl::OkStatus();
+  };
+  if (const auto missing = ended_early ? MissingParameter(row) : std::nullopt) {
+    return leave_out(*missing);
   }
   NATGRAD_RETURN_IF_ERROR(InColumn(ReadFailureKind(CellOf(kFailureKind, row), record)));
   constraints_.clear();
@@ -113,11 +122,12 @@ absl::Status RowReader::Add(const table::Row& row, table::NumberReader& numbers)
       record.trial.set_origin(client::ValidUtf8(Unguarded(row.cells[i])));
     }
   }
-  if (const auto missing =
-          record.state == "failed" ? MissingActiveParameter(record) : std::nullopt) {
-    sink_->LeaveOut("no " + ColumnField(*missing), absl::StrCat("line ", row.line, " failed"));
-    return absl::OkStatus();
+  if (const auto missing = ended_early ? MissingActiveParameter(record) : std::nullopt) {
+    return leave_out(*missing);
   }
+  // The columns of a curve may be in any order.
+  std::ranges::sort(*record.trial.mutable_result()->mutable_measurements(), {},
+                    &v1::Measurement::step);
   NATGRAD_RETURN_IF_ERROR(AppendConstraints(record));
   if (from_dakota_or_optuna_) MakeConstraintsFinite(sink_->spec(), *record.trial.mutable_result());
   return InColumn(sink_->AddRecord(std::move(record)));
@@ -155,7 +165,8 @@ absl::Status RowReader::ReadCell(const Column& column, const std::string& cell,
                                  table::NumberReader& numbers, TrialRecord& record) {
   using enum Column::Kind;
   const Column::Kind kind = column.kind;
-  if (kind == kUnknown || kind == kBookkeeping || kind == kState || kind == kFailureKind) {
+  if (kind == kUnknown || kind == kBookkeeping || kind == kState || kind == kFailureKind ||
+      kind == kStoppedEarly) {
     return absl::OkStatus();
   }
   if (client::ValidUtf8(cell) != cell) {
@@ -165,6 +176,7 @@ absl::Status RowReader::ReadCell(const Column& column, const std::string& cell,
     record.reason = Unguarded(cell);
   } else if (kind == kFeasible) {
     record.exported = true;
+    record.infeasible = absl::EqualsIgnoreCase(cell, "false") || cell == "0";
   } else if (kind == kConstraintList) {
     return ReadConstraintList(cell, record);
   } else if (kind == kVariable && !options_[parameter_of_[column.index]].empty()) {
@@ -215,6 +227,11 @@ absl::Status RowReader::ReadNumber(const Column& column, const std::string& cell
   if (column.kind == kMetric) (*result.mutable_metrics())[column.metric] = number;
   if (column.kind == kConstraint) constraints_[column.index] = number;
   if (column.kind == kValue) record.value = number;
+  if (column.kind == kLastStep) record.last_step = number;
+  if (column.kind == kLastValue) record.last_value = number;
+  if (column.kind == kMeasurement) {
+    *result.add_measurements() = client::MakeMeasurement(column.index, number);
+  }
   if (column.kind == kResidual) {
     // A residual that no cell gives stays NaN, and fails the trial.
     while (result.residuals_size() < residual_count_) {
@@ -264,6 +281,8 @@ std::string RowReader::FieldOf(const Column& column) const {
   if (column.kind == kValue) return "value";
   if (column.kind == kState) return "state";
   if (column.kind == kFailureKind) return "failure_kind";
+  if (column.kind == kStoppedEarly) return "stopped_early";
+  if (column.kind == kLastStep) return "last_measurement.step";
   if (column.kind == kReason) return "failure";
   if (column.kind == kMetric) return absl::StrCat("metrics[\"", column.metric, "\"]");
   if (column.kind != kVariable && column.kind != kDerivative) return "";

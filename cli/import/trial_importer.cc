@@ -11,6 +11,7 @@
 #include "base/status_macros.h"
 #include "cli/import/trial_record.h"
 #include "cli/text/terminal.h"
+#include "client/cpp/trial.h"
 #include "client/table/cell.h"
 #include "client/worker/simulator.h"
 #include "core/allowed/typed_points.h"
@@ -39,6 +40,7 @@ uint64_t Fingerprint(const Point& point, const v1::Trial& trial) {
   for (const auto& [name, number] : trial.metrics())
     metrics += HashNumber(StableHash(name), number);
   uint64_t hash = CombineHash(metrics, trial.state());
+  if (trial.stopped_early()) hash = CombineHash(hash, 1);
   for (const double number : point) hash = HashNumber(hash, number);
   for (const double number : trial.constraints()) hash = HashNumber(hash, number);
   return CombineHash(hash, trial.residual_count());
@@ -50,6 +52,39 @@ bool RepeatsMetric(const TrialRecord& record) {
   return record.exported &&
          std::ranges::any_of(record.trial.result().metrics(),
                              [&](const auto& metric) { return metric.second == record.value; });
+}
+
+bool ShowsOtherObjective(const TrialRecord& record, const v1::Spec& spec) {
+  if (!RepeatsMetric(record)) return false;
+  const auto& metrics = record.trial.result().metrics();
+  const auto objective = metrics.find(spec.objectives(0).metric());
+  return objective == metrics.end() || objective->second != record.value;
+}
+
+// An export shows a stopped trial's numbers among the metrics. If a user has removed the flag, they
+// must not pass for a result.
+absl::Status RequireFlagIfWithoutValue(const TrialRecord& record) {
+  const bool looks_stopped = record.infeasible && record.empty_value && record.state == "completed";
+  if (!looks_stopped || record.stopped_early.has_value()) return absl::OkStatus();
+  return FieldError(
+      "value",
+      "is empty, as an export has it for a trial that was stopped early; give the row "
+      "a stopped_early that is true or false");
+}
+
+// A table has only the end of each curve.
+absl::Status EndCurveAtLastMeasurement(TrialRecord& record) {
+  v1::Result& result = *record.trial.mutable_result();
+  if (!result.measurements().empty() || (!record.last_step && !record.last_value)) {
+    return absl::OkStatus();
+  }
+  if (!record.last_step || !std::isfinite(*record.last_step) || *record.last_step < 0) {
+    return FieldError("last_measurement.step", "must be a finite number, and at least 0");
+  }
+  // pandas writes NaN as an empty cell.
+  *result.add_measurements() =
+      client::MakeMeasurement(*record.last_step, record.last_value.value_or(NAN));
+  return absl::OkStatus();
 }
 
 // The first metric of the goal for which the record has a place but no value.
@@ -79,7 +114,7 @@ void ForgetDerivedValues(const v1::Spec& spec, TrialRecord& record) {
 // Whether an exported trial was retracted before it had a result.
 bool IsWithdrawnDesign(const TrialRecord& record) {
   return record.exported && record.state == "retracted" && !record.value &&
-         record.trial.result().metrics().empty() &&
+         !record.stopped_early.value_or(false) && record.trial.result().metrics().empty() &&
          record.failure_kind == v1::FAILURE_KIND_UNSPECIFIED;
 }
 
@@ -134,6 +169,9 @@ absl::Status TrialImporter::AddRecord(TrialRecord record) {
     LeaveOut("no result", absl::StrCat("line ", record.line, " is retracted"));
     return absl::OkStatus();
   }
+  NATGRAD_RETURN_IF_ERROR(RequireFlagIfWithoutValue(record));
+  NATGRAD_RETURN_IF_ERROR(EndCurveAtLastMeasurement(record));
+  has_other_objective_ = has_other_objective_ || ShowsOtherObjective(record, spec_);
   // In a table of the user's own, a column of this name may mean anything.
   if (!record.exported) record.trial.clear_origin();
   v1::Result& result = *record.trial.mutable_result();
@@ -169,6 +207,11 @@ absl::Status TrialImporter::AddRecord(TrialRecord record) {
 
   if (record.state == "retracted") {
     record.trial.set_retraction(has_reason ? record.reason : "retracted in the imported file");
+  }
+  if (record.stopped_early.value_or(false) && record.state != "failed") {
+    if (first_stopped_line_ == 0) first_stopped_line_ = record.line;
+    result.set_stopped_early(true);
+    return Add(std::move(record.trial), point);
   }
   // The reason for a retraction has replaced that of a failure, but the kind of failure is kept.
   const bool retracted_failure =
@@ -264,6 +307,11 @@ absl::Status TrialImporter::Send() {
   v1::ImportedTrial trial;
   NATGRAD_RETURN_IF_ERROR(spool_.Replay(trial, [&] {
     const int64_t row = next_row++;
+    if (has_other_objective_ && trial.result().stopped_early()) {
+      LeaveOut("stopped early under another objective", absl::StrCat("line ", first_stopped_line_));
+      return absl::OkStatus();
+    }
+    if (has_other_objective_) trial.mutable_result()->clear_measurements();
     if (spec_.noisy() && trial.origin().empty()) trial.set_origin(file_origins_.OriginOf(row));
     const auto twin = last_retracted_.find(fingerprints_[row]);
     if (trial.retraction().empty() && twin != last_retracted_.end() && twin->second > row) {

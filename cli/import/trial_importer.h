@@ -64,6 +64,10 @@ class TrialImporter final : public RecordSink {
   absl::flat_hash_map<uint64_t, int64_t> last_retracted_;
   FileOrigins file_origins_;
   bool lacks_origins_ = false;  // Whether the session is noisy, and a row names no origin.
+  // Whether the file is the export of a session with another first objective. Its curves, and its
+  // judgement of what was hopeless, then mean nothing here.
+  bool has_other_objective_ = false;
+  int64_t first_stopped_line_ = 0;
   int64_t added_ = 0;
   int64_t present_ = 0;
   int64_t retracted_ = 0;  // The session's trials that the file has retracted.

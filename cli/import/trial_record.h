@@ -32,12 +32,23 @@ struct TrialRecord {
   v1::FailureKind failure_kind = v1::FAILURE_KIND_UNSPECIFIED;
   // Whether the record comes from an export, which is known by its field `feasible`.
   bool exported = false;
+  // Whether that field says that the trial is not feasible.
+  bool infeasible = false;
+  // Unset: the file does not say.
+  std::optional<bool> stopped_early;
+  // The result's own measurements are the curve. These are for a file that has only its end.
+  std::optional<double> last_step;
+  std::optional<double> last_value;
 };
 
-// ReadState and ReadFailureKind set the record's member from the file's text. Errors name a
-// field.
+// These three set the record's member from the file's text. Errors name a field. A state such as
+// Optuna's PRUNED sets `stopped_early` too, and ReadStoppedEarly does not undo that.
 absl::Status ReadState(const std::string& text, TrialRecord& record);
 absl::Status ReadFailureKind(const std::string& text, TrialRecord& record);
+absl::Status ReadStoppedEarly(const std::string& text, TrialRecord& record);
+
+// Whether the text is "stopped_early" in any spelling, such as "Stopped early".
+bool SpellsStoppedEarly(const std::string& text);
 
 // Whether the record's state says that it has no result. If so, `sink` counts it.
 bool LeaveOutUnfinished(const TrialRecord& record, RecordSink& sink);

@@ -143,6 +143,8 @@ absl::StatusOr<CsvLayout> CsvLayout::Create(const v1::Spec& spec, bool with_resi
 void CsvLayout::MakeRoomFor(const v1::Trial& trial) {
   has_rows_ = true;
   has_enqueued_ = has_enqueued_ || trial.enqueued();
+  has_stopped_ = has_stopped_ || trial.stopped_early();
+  has_measurements_ = has_measurements_ || trial.has_last_measurement();
   for (const auto& [name, number] : trial.metrics()) metric_names_.insert(name);
   constraint_count_ = std::max(constraint_count_, trial.constraints_size());
   if (with_residuals_) residual_count_ = std::max(residual_count_, trial.residual_count());
@@ -168,6 +170,8 @@ std::vector<Column> CsvLayout::ListColumns(bool with_parameters) const {
   add("state", Column::TYPE_TEXT);
   add("value", Column::TYPE_REAL);
   add("feasible", Column::TYPE_BOOLEAN);
+  // It stands in front, where a reader sees it before the metrics that it qualifies.
+  if (has_stopped_) add("stopped_early", Column::TYPE_BOOLEAN);
   for (const v1::Parameter& parameter : spec_->parameters()) {
     if (!with_parameters) break;
     const v1::Value& sample = sample_point_.at(parameter.name());
@@ -195,6 +199,11 @@ std::vector<Column> CsvLayout::ListColumns(bool with_parameters) const {
   for (int i = 0; i < residual_count_; ++i) {
     add(absl::StrCat("residuals[", i, "]"), Column::TYPE_REAL);
   }
+  if (has_measurements_) {
+    add("last_measurement.step", Column::TYPE_REAL);
+    add("last_measurement.value", Column::TYPE_REAL);
+  }
+  if (has_stopped_) add("estimated_value", Column::TYPE_REAL);
   if (has_enqueued_) add("enqueued", Column::TYPE_BOOLEAN);
   return columns;
 }
@@ -205,6 +214,7 @@ std::string CsvLayout::Row(const v1::Trial& trial) const {
   line.Add(TrialStateName(trial.state()));
   line.Add(trial.has_value() ? NumberCell(trial.value()) : "");
   line.Add(BooleanCell(trial.feasible()));
+  if (has_stopped_) line.Add(BooleanCell(trial.stopped_early()));
   for (const v1::Parameter& parameter : spec_->parameters()) {
     line.AddValueOrGap(trial.params(), parameter.name(), sample_point_.at(parameter.name()));
   }
@@ -228,6 +238,12 @@ std::string CsvLayout::Row(const v1::Trial& trial) const {
   line.Add(FailureKindName(trial.failure_kind()));
   if (spec_->noisy()) line.Add(TextCell(OriginOfCopy(trial)));
   line.AddNumbers(trial.residuals(), residual_count_);
+  if (has_measurements_) {
+    line.Add(trial.has_last_measurement() ? NumberCell(trial.last_measurement().step()) : "");
+    line.Add(trial.has_last_measurement() ? NumberCell(trial.last_measurement().value()) : "");
+  }
+  if (has_stopped_)
+    line.Add(trial.has_estimated_value() ? NumberCell(trial.estimated_value()) : "");
   if (has_enqueued_) line.Add(BooleanCell(trial.enqueued()));
   return line.Take();
 }

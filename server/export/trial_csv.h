@@ -43,6 +43,8 @@ class CsvLayout {
   bool with_residuals_;
   bool has_rows_ = false;
   bool has_enqueued_ = false;
+  bool has_stopped_ = false;
+  bool has_measurements_ = false;
   Params sample_point_;     // Only the kinds and shapes of its values matter.
   Params sample_gradient_;  // The same, for each parameter that has a derivative in any trial.
   std::set<std::string> metric_names_;

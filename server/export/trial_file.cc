@@ -32,7 +32,7 @@ absl::Status CheckFormat(const v1::ExportTrialsRequest& request) {
 }
 
 bool HasStandingResult(const v1::Trial& trial) {
-  return trial.state() == v1::TRIAL_STATE_COMPLETED || trial.state() == v1::TRIAL_STATE_FAILED;
+  return trial.has_value() || trial.state() == v1::TRIAL_STATE_FAILED;
 }
 
 }  // namespace
@@ -108,7 +108,7 @@ absl::StatusOr<TrialFile> TrialFile::Open(StoreReader& frozen_store, const std::
 absl::Status TrialFile::Write(const Send& send) const {
   Output output(send);
   if (request_.format() == v1::EXPORT_FORMAT_JSONL) {
-    NATGRAD_RETURN_IF_ERROR(WriteLines(std::bind_front(TrialJson, std::cref(spec_)), output));
+    NATGRAD_RETURN_IF_ERROR(WriteJsonLines(output));
   } else {
     NATGRAD_RETURN_IF_ERROR(WriteCsv(output));
   }
@@ -128,13 +128,21 @@ absl::Status TrialFile::WriteCsv(Output& output) const {
   return WriteLines(std::bind_front(&CsvLayout::Row, &layout), output);
 }
 
-absl::Status TrialFile::WriteLines(const std::function<std::string(const v1::Trial&)>& line_of,
-                                   Output& output) const {
+absl::Status TrialFile::WriteJsonLines(Output& output) const {
+  const auto line_of = [this](const v1::Trial& trial) -> absl::StatusOr<std::string> {
+    NATGRAD_ASSIGN_OR_RETURN(const storage::Curve curve, trials_.history().ReadCurve(trial));
+    return TrialJsonWithCurve(spec_, trial, curve);
+  };
+  return WriteLines(line_of, output);
+}
+
+absl::Status TrialFile::WriteLines(const LineOfTrial& line_of, Output& output) const {
   const auto add_line = [&](v1::Trial trial) -> absl::Status {
     if (!request_.omit_residuals()) {
       NATGRAD_ASSIGN_OR_RETURN(trial, trials_.history().WithResiduals(std::move(trial)));
     }
-    return output.AddLine(line_of(trial));
+    NATGRAD_ASSIGN_OR_RETURN(std::string line, line_of(trial));
+    return output.AddLine(std::move(line));
   };
   return trials_.VisitInOrder(
       {.visit = add_line, .keep_alive = [&output] { return output.KeepAlive(); }});

@@ -31,13 +31,14 @@ class TrialFile {
 
  private:
   class Output;
+  using LineOfTrial = std::function<absl::StatusOr<std::string>(const v1::Trial&)>;
 
   TrialFile(v1::ExportTrialsRequest request, v1::Spec spec, TrialSelection trials)
       : request_(std::move(request)), spec_(std::move(spec)), trials_(std::move(trials)) {}
 
   absl::Status WriteCsv(Output& output) const;
-  absl::Status WriteLines(const std::function<std::string(const v1::Trial&)>& line_of,
-                          Output& output) const;
+  absl::Status WriteJsonLines(Output& output) const;
+  absl::Status WriteLines(const LineOfTrial& line_of, Output& output) const;
 
   v1::ExportTrialsRequest request_;
   v1::Spec spec_;

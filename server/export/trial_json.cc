@@ -24,7 +24,7 @@ class PlainJsonWriter {
  public:
   std::string text() const { return {buffer_.GetString(), buffer_.GetSize()}; }
 
-  void Trial(const v1::Spec& spec, const v1::Trial& trial) {
+  void Trial(const v1::Spec& spec, const v1::Trial& trial, const storage::Curve& curve) {
     json_.StartObject();
     json_.Key("id");
     json_.Int64(trial.id());
@@ -34,6 +34,10 @@ class PlainJsonWriter {
     trial.has_value() ? Number(trial.value()) : Null();
     json_.Key("feasible");
     json_.Bool(trial.feasible());
+    if (trial.stopped_early()) {
+      json_.Key("stopped_early");
+      json_.Bool(true);
+    }
     json_.Key("params");
     Point(spec, trial.params());
     json_.Key("metrics");
@@ -74,6 +78,18 @@ class PlainJsonWriter {
     if (trial.enqueued()) {
       json_.Key("enqueued");
       json_.Bool(true);
+    }
+    if (trial.has_estimated_value()) {
+      json_.Key("estimated_value");
+      Number(trial.estimated_value());
+    }
+    if (trial.has_last_measurement()) {
+      json_.Key("last_measurement");
+      Measurement(trial.last_measurement());
+    }
+    if (!curve.steps().empty()) {
+      json_.Key("curve");
+      Curve(curve);
     }
     json_.EndObject();
   }
@@ -119,6 +135,24 @@ class PlainJsonWriter {
     json_.StartArray();
     for (const double number : numbers) Number(number);
     json_.EndArray();
+  }
+
+  void Measurement(const v1::Measurement& measurement) {
+    json_.StartObject();
+    json_.Key("step");
+    Number(measurement.step());
+    json_.Key("value");
+    Number(measurement.value());
+    json_.EndObject();
+  }
+
+  void Curve(const storage::Curve& curve) {
+    json_.StartObject();
+    json_.Key("steps");
+    Numbers({curve.steps().data(), static_cast<size_t>(curve.steps_size())});
+    json_.Key("values");
+    Numbers({curve.values().data(), static_cast<size_t>(curve.values_size())});
+    json_.EndObject();
   }
 
   void Time(const google::protobuf::Timestamp& time) {
@@ -176,8 +210,13 @@ class PlainJsonWriter {
 }  // namespace
 
 std::string TrialJson(const v1::Spec& spec, const v1::Trial& trial) {
+  return TrialJsonWithCurve(spec, trial, storage::Curve());
+}
+
+std::string TrialJsonWithCurve(const v1::Spec& spec, const v1::Trial& trial,
+                               const storage::Curve& curve) {
   PlainJsonWriter writer;
-  writer.Trial(spec, trial);
+  writer.Trial(spec, trial, curve);
   return writer.text();
 }
 

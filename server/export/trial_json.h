@@ -6,11 +6,16 @@
 #include <string>
 
 #include "natgrad/v1/session.pb.h"
+#include "server/records/records.pb.h"
 
 namespace natgrad::server {
 
-// One object with no line break in it, as a line of a JSON Lines export has it.
+// One object with no line break in it. A JSON Lines export has these, with their curves.
 std::string TrialJson(const v1::Spec& spec, const v1::Trial& trial);
+
+// The same, with the trial's curve unless that is empty.
+std::string TrialJsonWithCurve(const v1::Spec& spec, const v1::Trial& trial,
+                               const storage::Curve& curve);
 
 // An object with the values in the order of the space. A matrix is a list of its rows.
 std::string PointJson(const v1::Spec& spec,

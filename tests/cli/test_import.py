@@ -200,10 +200,10 @@ def test_optunas_table(cli, parts, form):
     table = study.trials_dataframe()
     text = table.to_csv() if form == "csv" else table.to_json(orient="records", date_format="iso")
     assert import_text(cli, text).stderr == ""
-    expected = [study.trials[number] for number in (1, 3, 4)]
+    expected = [study.trials[number] for number in (1, 2, 3, 4)]
     for ours, theirs in zip(parts.trials(), expected, strict=True):
         assert {name: ours[name] for name in theirs.params} == pytest.approx(theirs.params)
-        assert ours.value == pytest.approx(theirs.value)
+        assert ours.value == (None if theirs.number == 2 else pytest.approx(theirs.value))
         assert ours.feasible == (theirs.number == 4)
 
 
