@@ -29,6 +29,7 @@ std::vector<Command> AllCommands() {
   NATGRAD_LIST_COMMAND(RetractCommand);
   NATGRAD_LIST_COMMAND(LabelCommand);
   NATGRAD_LIST_COMMAND(AskCommand);
+  NATGRAD_LIST_COMMAND(ShouldStopCommand);
   NATGRAD_LIST_COMMAND(TellCommand);
   NATGRAD_LIST_COMMAND(AnalyzeCommand);
   NATGRAD_LIST_COMMAND(PauseCommand);

@@ -13,6 +13,8 @@ inline constexpr int kNothingFeasible = 5;
 inline constexpr int kStopped = 6;
 inline constexpr int kNoTrialYet = 7;
 inline constexpr int kNotAllowed = 8;
+// The answer of `should-stop` for a trial that runs on. It is no error, so no message is printed.
+inline constexpr int kContinue = 9;
 // A command that a signal ended exits with this plus the signal's number, as shells report it.
 inline constexpr int kSignalled = 128;
 

@@ -27,6 +27,7 @@ Exit codes:
   1 another error    3 no server answers           5 a run found no feasible trial
   6 ask: the session has stopped                   7 ask: no trial can be given now
   8 the token is missing, wrong or of too low a role
+  9 should-stop: the trial is to run on
   130, 143 interrupted by SIGINT, SIGTERM
 
 NATGRAD_SERVER stands in for --server. NATGRAD_TOKEN is sent as a bearer token.
@@ -158,7 +159,7 @@ int Main(int argc, char** argv) {
     return kBadInput;
   }
   const absl::Status status = RunParsed(*chosen, {argv, argv + argc});
-  if (!status.ok()) {
+  if (!status.ok() && ExitCodeOf(status) != kContinue) {
     // A server that does not know a call answers with a code and no message.
     Note("natgrad: " + (status.message().empty() ? absl::StatusCodeToString(status.code())
                                                  : std::string(status.message())));

@@ -7,6 +7,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
 #include "base/field_error.h"
@@ -36,11 +37,15 @@ std::string AlgorithmText(const v1::Session& session) {
   const v1::Spec& spec = session.spec();
   return absl::StrCat(session.chosen_algorithm(),
                       spec.algorithm() == "auto" ? " (chosen by auto)" : "", ", ",
-                      LastWord(v1::Schedule_Name(spec.schedule())), spec.noisy() ? ", noisy" : "");
+                      LastWord(v1::Schedule_Name(spec.schedule())), spec.noisy() ? ", noisy" : "",
+                      spec.stop_early() ? ", stops hopeless trials early" : "");
 }
 
 std::string CountsText(const v1::Progress& progress) {
   std::string text = absl::StrCat(progress.completed(), " completed");
+  if (const int64_t stopped = progress.curves().stopped_early(); stopped > 0) {
+    absl::StrAppend(&text, " (", stopped, " of them stopped early)");
+  }
   for (const auto& [count, state] : {std::pair(progress.failed(), "failed"),
                                      {progress.abandoned(), "abandoned"},
                                      {progress.running(), "running"},
@@ -208,6 +213,20 @@ std::string DurationText(const google::protobuf::Duration& duration) {
   return absl::FormatDuration(absl::Seconds(duration.seconds()) + absl::Milliseconds(100 * tenths));
 }
 
+std::string SavingsText(const v1::CurveSummary& summary) {
+  const double saved = summary.steps_saved();
+  if (saved <= 0) return "";
+  const double all = saved + summary.steps_run();
+  // Steps may be a simulated time of any size. Counts are easier to read without a fraction.
+  const auto steps = [saved](double number) {
+    return saved >= 100 && number < 1e15 ? absl::StrFormat("%.0f", number) : Rounded(number);
+  };
+  std::string text = absl::StrFormat("about %s of %s steps (%.0f%%)", steps(saved), steps(all),
+                                     100 * (saved / all));
+  if (summary.time_saved().seconds() > 0) text += " and " + DurationText(summary.time_saved());
+  return text;
+}
+
 std::string TrialsText(int64_t count) {
   return absl::StrCat(count, count == 1 ? " trial" : " trials");
 }
@@ -217,6 +236,9 @@ std::string ProgressText(const v1::Progress& progress, const v1::Budget& budget,
                                   seeks_front ? FrontSizeText(progress) : BestValueText(progress));
   if (progress.nearest_trial_id() != 0) absl::StrAppend(&line, " (", NearestText(progress), ")");
   if (progress.running() > 0) absl::StrAppend(&line, ", ", progress.running(), " running");
+  if (const int64_t stopped = progress.curves().stopped_early(); stopped > 0) {
+    absl::StrAppend(&line, ", ", stopped, " stopped early");
+  }
   if (progress.failed() > 0) absl::StrAppend(&line, ", ", progress.failed(), " failed");
   if (progress.retracted() > 0) absl::StrAppend(&line, ", ", progress.retracted(), " retracted");
   absl::StrAppend(&line, ", ", DurationText(progress.elapsed()));
@@ -297,7 +319,9 @@ void PrintParametersAndMetrics(const v1::Spec& spec, const v1::Trial& trial) {
   std::ranges::sort(metrics);
   if (!trial.constraints().empty())
     metrics.push_back({"constraints", FirstNumbers(trial.constraints())});
-  if (!metrics.empty()) std::cout << "\nmetrics\n";
+  if (!metrics.empty()) {
+    std::cout << (trial.stopped_early() ? "\nmetrics from mid-run\n" : "\nmetrics\n");
+  }
   PrintTable(metrics, "  ");
   PrintDerived(spec, trial);
 }
@@ -312,6 +336,9 @@ void PrintSession(const v1::Session& session) {
                {"evaluations", EvaluationsText(progress, session.budget())},
                {"trials", CountsText(progress)},
                {"elapsed", ElapsedText(session)}};
+  if (const std::string savings = SavingsText(progress.curves()); !savings.empty()) {
+    rows.push_back({"saved", savings});
+  }
   if (session.budget().has_max_stall()) {
     rows.push_back({"stall", absl::StrCat(progress.stall(), " of ", session.budget().max_stall(),
                                           " evaluations without a gain")});

@@ -33,6 +33,12 @@ std::string DurationText(const google::protobuf::Duration& duration);
 // Whether the session has several objectives. Its best trial is then only one end of the front, so
 // text for people never presents it as the answer.
 inline bool SeeksFront(const v1::Session& session) { return session.spec().objectives_size() > 1; }
+// How many trials have a value: the completed ones, less those that were stopped early.
+inline int64_t FinishedCount(const v1::Progress& progress) {
+  return progress.completed() - progress.curves().stopped_early();
+}
+// Such as "about 1900 of 4000 steps (48%) and 2h3m". Empty if no step is known to be saved.
+std::string SavingsText(const v1::CurveSummary& summary);
 // Such as "1 trial" or "23 trials".
 std::string TrialsText(int64_t count);
 // Such as "120 of 500 evaluations, best 0.3, 8 running, 1m12s", or with "23 on the front".

@@ -23,6 +23,7 @@ using Lines = std::vector<std::string>;
 
 // These sizes are choices of layout, for a terminal of 80 x 24.
 constexpr size_t kWorkersShown = 3;
+constexpr size_t kRunningTrialsShown = 4;
 constexpr size_t kFailuresShown = 3;
 constexpr size_t kLimitsShown = 4;
 constexpr int kBarColumns = 12;
@@ -117,8 +118,8 @@ class WatchScreen final : public WatchView {
     return overview;
   }
 
-  void Show(const v1::Overview& overview, const std::deque<FailedTrial>& failures,
-            const std::string& outage) override {
+  void Show(const v1::Overview& overview, const std::vector<RunningTrial>& running,
+            const std::deque<FailedTrial>& failures, const std::string& outage) override {
     for (const FailedTrial& failure : failures) {
       std::erase_if(failures_,
                     [&](const FailedTrial& old) { return old.trial_id == failure.trial_id; });
@@ -126,7 +127,7 @@ class WatchScreen final : public WatchView {
       if (failures_.size() > kFailuresShown) failures_.pop_back();
     }
     const TerminalSize size = SizeOfTerminal(STDOUT_FILENO);
-    Lines lines = Compose(overview, outage, size);
+    Lines lines = Compose(overview, running, outage, size);
     // The cursor takes the last row, and cannot return to what has scrolled away.
     if (lines.size() >= size.rows) lines.resize(std::max<size_t>(size.rows - 1, 1));
     std::string frame;
@@ -141,13 +142,17 @@ class WatchScreen final : public WatchView {
   }
 
  private:
-  Lines Compose(const v1::Overview& overview, const std::string& outage,
-                const TerminalSize& size) const {
+  Lines Compose(const v1::Overview& overview, const std::vector<RunningTrial>& running,
+                const std::string& outage, const TerminalSize& size) const {
     const v1::Session& session = overview.session();
     Lines lines = {outage.empty() ? StateSentence(session) : Printable(outage),
                    Printable(GoalText(session) + "; " + session.chosen_algorithm()),
                    ProgressBar(session) +
                        ProgressText(session.progress(), session.budget(), SeeksFront(session))};
+    const v1::CurveSummary& summary = session.progress().curves();
+    if (const std::string savings = SavingsText(summary); !savings.empty()) {
+      lines.push_back("stopping early has saved " + savings);
+    }
     std::ranges::move(SeeksFront(session) ? CurveLines(front_, results_of_front_, size.columns)
                                           : CurveLines(overview, size.columns),
                       std::back_inserter(lines));
@@ -164,7 +169,12 @@ class WatchScreen final : public WatchView {
       AddSection(LimitsTitle(session), LimitRows(session), kLimitsShown, below,
                  session.omitted_limits());
     }
-    AddSection("workers", WorkerRows(overview), kWorkersShown, below);
+    // The running trials name their workers, and there is no room for both lists.
+    if (running.empty()) {
+      AddSection("workers", WorkerRows(overview), kWorkersShown, below);
+    } else {
+      AddSection("running trials", RunningTrialRows(running, summary), kRunningTrialsShown, below);
+    }
     AddSection("recent failures", failures, kFailuresShown, below);
 
     // The parameters get the rows that remain, less three for a blank line, a title and the cursor.

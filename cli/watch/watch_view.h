@@ -4,8 +4,10 @@
 #include <deque>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
+#include "cli/text/findings/curve_text.h"
 #include "cli/watch/session_feed.h"
 #include "client/cpp/client.h"
 
@@ -19,10 +21,9 @@ class WatchView {
   // Asks the server for as much of an overview as this view shows.
   virtual absl::StatusOr<v1::Overview> Read(const client::Session& session) = 0;
   // Shows the state. `failures` are the trials that failed since the last call. `outage` says why
-  // the
-  // server does not answer, and is empty while it does.
-  virtual void Show(const v1::Overview& overview, const std::deque<FailedTrial>& failures,
-                    const std::string& outage) = 0;
+  // the server does not answer, and is empty while it does.
+  virtual void Show(const v1::Overview& overview, const std::vector<RunningTrial>& running,
+                    const std::deque<FailedTrial>& failures, const std::string& outage) = 0;
 };
 
 // A panel that is redrawn in place.

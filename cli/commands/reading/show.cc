@@ -9,6 +9,7 @@
 #include "cli/flag_values.h"
 #include "cli/server_connection.h"
 #include "cli/shared_flags.h"
+#include "cli/text/findings/curve_text.h"
 #include "cli/text/findings/front_text.h"
 #include "cli/text/findings/importance_text.h"
 #include "cli/text/findings/model_text.h"
@@ -28,6 +29,7 @@ struct ShowArguments {
   std::vector<std::string> metrics;
   // A trial's id, or "best".
   std::optional<std::string> trial;
+  bool curve = false;
   bool importance = false;
   bool no_importance = false;
   bool json = false;
@@ -45,7 +47,7 @@ absl::StatusOr<std::vector<v1::Importance>> FetchImportances(const client::Sessi
                                                              int64_t trial_id) {
   std::vector<v1::Importance> importances;
   const bool is_asked = arguments.importance || !arguments.metrics.empty() || arguments.trial;
-  const bool is_default = !arguments.json && state.progress().completed() > 0;
+  const bool is_default = !arguments.json && FinishedCount(state.progress()) > 0;
   if (arguments.no_importance || (!is_asked && !is_default)) return importances;
   const absl::Time deadline = absl::Now() + kUnaskedImportanceTime;
   for (const std::string& metric :
@@ -88,8 +90,10 @@ absl::Status ShowSession(const client::Session& session, const v1::Session& stat
   NATGRAD_ASSIGN_OR_RETURN(const v1::Distribution distribution, session.GetDistribution());
   NATGRAD_ASSIGN_OR_RETURN(const auto front, FetchFront(session, state, /*whole=*/arguments.json));
   const std::optional<v1::Uncertainty> uncertainty = FetchUncertainty(session, state);
+  const std::vector<RunningTrial> running = FetchRunningTrials(session, state.progress());
   if (!arguments.json) {
     PrintSession(state);
+    PrintRunningTrials(running, state.progress().curves());
     if (front) PrintFront(state.spec(), *front);
     if (uncertainty) PrintUncertainty(*uncertainty);
     PrintDistribution(state.spec(), distribution);
@@ -106,6 +110,7 @@ absl::Status ShowSession(const client::Session& session, const v1::Session& stat
   client::JsonWriter json;
   WriteSessionMembers(state, json.StartObject());
   json.Key("distribution").Encoded(Json(distribution));
+  WriteRunningTrials(running, json);
   if (front) json.Key("front").Encoded(Json(*front));
   if (uncertainty) json.Key("uncertainty").Encoded(Json(*uncertainty));
   WriteImportances(importances, json);
@@ -113,16 +118,29 @@ absl::Status ShowSession(const client::Session& session, const v1::Session& stat
   return absl::OkStatus();
 }
 
-void PrintChosenTrial(const v1::Spec& spec, const v1::Trial& trial) {
-  std::string state = StateName(trial.state());
-  if (trial.state() == v1::TRIAL_STATE_COMPLETED) {
-    state = trial.feasible() ? "feasible" : "infeasible";
-  }
-  if (spec.noisy() && trial.state() == v1::TRIAL_STATE_COMPLETED) state += ", a single draw";
-  std::cout << "parameters (trial " << trial.id() << ", " << state << ")\n";
-  PrintParametersAndMetrics(spec, trial);
+std::string OutcomeInWords(const v1::Spec& spec, const v1::Trial& trial) {
+  if (trial.state() != v1::TRIAL_STATE_COMPLETED) return StateName(trial.state());
+  if (trial.stopped_early()) return "stopped early";
+  return absl::StrCat(trial.feasible() ? "feasible" : "infeasible",
+                      spec.noisy() ? ", a single draw" : "");
+}
+
+void PrintChosenTrial(const v1::Session& state, const v1::Trial& trial) {
+  std::cout << "parameters (trial " << trial.id() << ", " << OutcomeInWords(state.spec(), trial)
+            << ")\n";
+  PrintParametersAndMetrics(state.spec(), trial);
+  PrintCurveEnd(trial, state.progress().curves());
   if (!trial.reason().empty()) std::cout << "\nreason\n  " << Printable(trial.reason()) << '\n';
   std::cout.flush();
+}
+
+absl::Status ShowCurve(const client::Session& session, int64_t trial_id, bool as_json) {
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Curves answer, session.GetCurves({trial_id}));
+  for (const v1::Curve& curve : answer.curves()) {
+    if (curve.steps().empty()) Note(absl::StrCat("trial ", trial_id, " has no measurement"));
+    as_json ? PrintRecord(Json(curve)) : PrintCurveTable(curve);
+  }
+  return absl::OkStatus();
 }
 
 absl::Status ShowTrial(const client::Session& session, const v1::Session& state,
@@ -130,9 +148,10 @@ absl::Status ShowTrial(const client::Session& session, const v1::Session& state,
   NATGRAD_ASSIGN_OR_RETURN(const int64_t choice, ParseTrialChoice("--trial", *arguments.trial));
   NATGRAD_ASSIGN_OR_RETURN(const int64_t id, ResolveTrialChoice(choice, state));
   NATGRAD_ASSIGN_OR_RETURN(const v1::Trial trial, session.GetTrial(id));
-  if (!arguments.json) PrintChosenTrial(state.spec(), trial);
+  if (arguments.curve) return ShowCurve(session, id, arguments.json);
+  if (!arguments.json) PrintChosenTrial(state, trial);
   std::vector<v1::Importance> importances;
-  if (trial.state() == v1::TRIAL_STATE_COMPLETED) {
+  if (trial.has_value()) {
     NATGRAD_ASSIGN_OR_RETURN(importances, FetchImportances(session, state, arguments, id));
   }
   if (arguments.json) {
@@ -166,7 +185,8 @@ Command ShowCommand() {
       .name = "show",
       .summary = "Show a session's progress, best trial or front, and what matters",
       .examples = {"natgrad show filter", "natgrad show filter --data natgrad-data --json",
-                   "natgrad show filter --trial best --metric ringing_volts"},
+                   "natgrad show filter --trial best --metric ringing_volts",
+                   "natgrad show wing --trial 17 --curve"},
       .run = [arguments] { return Show(*arguments); }};
   AddSessionFlags(command, arguments->session);
   command.Add("--trial", &arguments->trial,
@@ -179,6 +199,8 @@ Command ShowCommand() {
               "Wait for the importances, and add them to --json");
   command.Add("--no-importance", &arguments->no_importance, "Leave the importances out",
               {.excludes = {"--importance", "--metric"}});
+  command.Add("--curve", &arguments->curve, "Only the trial's measurements, as a table",
+              {.excludes = {"--importance", "--metric"}, .needs = "--trial"});
   AddJsonFlag(command, arguments->json);
   return command;
 }

@@ -41,7 +41,10 @@ absl::Status KeepShowing(const client::Session& session, SessionFeed& feed, v1::
         feed.Update(*overview.mutable_session());
       }
     }
-    view.Show(overview, feed.TakeFailures(),
+    // A measurement is not sent by the stream, so the running trials are read each time.
+    std::vector<RunningTrial> running;
+    if (stream.ok() && !last) running = FetchRunningTrials(session, overview.session().progress());
+    view.Show(overview, running, feed.TakeFailures(),
               stream.ok() ? "" : absl::StrCat("waiting for the server: ", stream.message()));
   }
   return absl::OkStatus();
@@ -57,8 +60,8 @@ absl::Status Watch(const WatchArguments& arguments) {
                                               ? NewWatchScreen()
                                               : NewWatchLog(arguments.json);
   NATGRAD_ASSIGN_OR_RETURN(const v1::Overview overview, view->Read(session));
-  view->Show(overview, {}, "");
   const v1::Progress& progress = overview.session().progress();
+  view->Show(overview, FetchRunningTrials(session, progress), {}, "");
   // With --data this process holds the folder, so the session cannot change.
   if (arguments.session.server.data || progress.state() == v1::SESSION_STATE_STOPPED)
     return absl::OkStatus();

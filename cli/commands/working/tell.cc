@@ -30,6 +30,8 @@ struct TellArguments {
   std::optional<std::string> residuals;
   std::optional<std::string> failure;
   std::optional<std::string> interruption;
+  bool stopped_early = false;
+  bool ran_to_end = false;
   int attempt = 0;
   std::string ticket;
   bool json = false;
@@ -51,23 +53,25 @@ absl::Status ReadResiduals(const std::string& path, v1::Result& result) {
   return absl::OkStatus();
 }
 
+bool HasNumbers(const TellArguments& given) {
+  return given.value || !given.metrics.empty() || !given.constraints.empty() || given.residuals;
+}
+
 absl::StatusOr<v1::Result> ToldResult(const TellArguments& given) {
   v1::Trial trial;
   trial.set_id(given.trial);
   trial.set_attempt(given.attempt);
   trial.set_ticket(given.ticket);
-  const bool measured =
-      given.value || !given.metrics.empty() || !given.constraints.empty() || given.residuals;
   if (given.interruption) {
-    if (measured) return FieldError("--interrupt", "takes no value, metric or constraint");
+    if (HasNumbers(given)) return FieldError("--interrupt", "takes no value, metric or constraint");
     return client::Interruption(trial, *given.interruption);
-  }
-  if (!measured && !given.failure) {
-    return FieldError("VALUE", "is required, or else --metric, --fail or --interrupt");
   }
 
   v1::Result result = given.failure ? client::Failure(trial, *given.failure)
                                     : client::Success(trial, client::Metrics());
+  // Without either flag, the server goes by its last answer to `natgrad should-stop`.
+  result.clear_stopped_early();
+  if (given.stopped_early || given.ran_to_end) result.set_stopped_early(given.stopped_early);
   if (given.value) {
     NATGRAD_ASSIGN_OR_RETURN(const double value, FlagNumber("VALUE", *given.value));
     result.set_value(value);
@@ -89,10 +93,16 @@ absl::StatusOr<v1::Result> ToldResult(const TellArguments& given) {
   return result;
 }
 
-// The user gave one result, so an error should not name its position in the request's list.
-absl::Status WithoutListPosition(const absl::Status& status) {
+// The user gave one result, so an error should not name its position in the request's list. Only
+// the server knows whether a result needs numbers, since that of a stopped trial does not.
+absl::Status ExplainRefusal(const absl::Status& status, const TellArguments& given) {
   const std::optional<client::ElementError> error = client::ErrorInList(status, "results");
-  return error ? error->status : status;
+  if (!error) return status;
+  const bool lacks_numbers =
+      !HasNumbers(given) && !given.failure && !given.interruption && !given.stopped_early;
+  if (!lacks_numbers || !absl::IsInvalidArgument(status) || given.trial == 0) return error->status;
+  return FieldError("VALUE",
+                    "is required, or else --metric, --stopped-early, --fail or --interrupt");
 }
 
 absl::Status Tell(const TellArguments& arguments) {
@@ -100,7 +110,7 @@ absl::Status Tell(const TellArguments& arguments) {
   NATGRAD_ASSIGN_OR_RETURN(const SessionConnection connection, ConnectToSession(arguments.session));
   const client::Session& session = connection.session;
   const absl::StatusOr<v1::TellResponse> answer = session.Tell({result});
-  if (!answer.ok()) return WithoutListPosition(answer.status());
+  if (!answer.ok()) return ExplainRefusal(answer.status(), arguments);
   const std::string& note = answer->acknowledgements(0).note();
   if (!note.empty()) Note(absl::StrCat("trial ", result.trial_id(), ": ", note));
   if (arguments.json) PrintRecord(Json(*answer));
@@ -122,7 +132,7 @@ Command TellCommand() {
   command.Add("TRIAL", &arguments->trial, "The trial's id", {.required = true});
   command.Add("VALUE", &arguments->value, "The first objective, unless it is among the metrics",
               {.keeps_empty = true, .may_be_negative = true});
-  command.Add("--metric", &arguments->metrics, "A measurement; may be repeated",
+  command.Add("--metric", &arguments->metrics, "A named number; may be repeated",
               {.value_name = "NAME=X"});
   command.Add("--constraint", &arguments->constraints, "Holds when <= 0; may be repeated",
               {.value_name = "X"});
@@ -134,7 +144,13 @@ Command TellCommand() {
   command.Add("--interrupt", &arguments->interruption,
               "This machine failed; the point goes out again",
               {.value_name = "REASON", .excludes = {"--fail"}, .keeps_empty = true});
-  command.Add("--attempt", &arguments->attempt, "Interrupt only this attempt [the current one]");
+  command.Add("--stopped-early", &arguments->stopped_early,
+              "It was cut short as hopeless, and needs no number [as should-stop last said]",
+              {.excludes = {"--fail", "--interrupt"}});
+  command.Add("--ran-to-end", &arguments->ran_to_end,
+              "It is a full result, whatever should-stop said",
+              {.excludes = {"--fail", "--interrupt", "--stopped-early"}});
+  command.Add("--attempt", &arguments->attempt, "The attempt that this is about [the current one]");
   command.Add("--ticket", &arguments->ticket, "Refuse the result if the trial is now another point",
               {.value_name = "TEXT"});
   AddJsonFlag(command, arguments->json);
