@@ -11,6 +11,7 @@
 #include "base/status_macros.h"
 #include "base/suggestion.h"
 #include "cli/flag_values.h"
+#include "cli/text/terminal.h"
 #include "client/table/cell.h"
 
 namespace natgrad::cli {
@@ -85,7 +86,19 @@ absl::Status SetThresholds(const std::vector<std::string>& texts, v1::SessionCha
   return absl::OkStatus();
 }
 
-absl::Status AddObjectiveChanges(const ChangeFlags& flags, const client::Session& source,
+// An objective that stays one of several, in the same direction, keeps its threshold.
+void KeepThresholds(const v1::Spec& source, v1::SessionChanges& changes) {
+  if (changes.objectives_size() < 2) return;
+  for (v1::Objective& objective : *changes.mutable_objectives()) {
+    const auto old =
+        std::ranges::find(source.objectives(), objective.metric(), &v1::Objective::metric);
+    if (old != source.objectives().end() && old->direction() == objective.direction()) {
+      objective = *old;
+    }
+  }
+}
+
+absl::Status AddObjectiveChanges(const ChangeFlags& flags, const v1::Spec& source,
                                  v1::SessionChanges& changes) {
   std::set<std::string> given;
   for (const auto& [metric, direction] : flags.objectives) {
@@ -100,9 +113,9 @@ absl::Status AddObjectiveChanges(const ChangeFlags& flags, const client::Session
     objective.set_metric(metric);
     objective.set_direction(direction);
   }
+  KeepThresholds(source, changes);
   if (flags.objectives.empty() && !flags.thresholds.empty()) {
-    NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, source.Get());
-    *changes.mutable_objectives() = state.spec().objectives();
+    *changes.mutable_objectives() = source.objectives();
   }
   // A server that knows only one objective would ignore a list.
   if (flags.objectives.size() == 1 && flags.thresholds.empty()) {
@@ -112,8 +125,7 @@ absl::Status AddObjectiveChanges(const ChangeFlags& flags, const client::Session
   return SetThresholds(flags.thresholds, changes);
 }
 
-absl::StatusOr<v1::SessionChanges> ChangesOf(const ChangeFlags& flags,
-                                             const client::Session& source) {
+absl::StatusOr<v1::SessionChanges> ChangesOf(const ChangeFlags& flags, const v1::Spec& source) {
   if (!flags.name) return FieldError("--name", "is required, or else a job file");
   NATGRAD_RETURN_IF_ERROR(RequireUtf8("--name", *flags.name));
   v1::SessionChanges changes;
@@ -135,6 +147,7 @@ absl::StatusOr<v1::SessionChanges> ChangesOf(const ChangeFlags& flags,
     changes.set_algorithm(*flags.algorithm);
   }
   if (flags.seed) changes.set_seed(*flags.seed);
+  if (flags.stop_early || flags.no_stop_early) changes.set_stop_early(flags.stop_early);
   if (flags.max_evaluations) changes.mutable_budget()->set_max_evaluations(*flags.max_evaluations);
   if (flags.max_stall) changes.mutable_budget()->set_max_stall(*flags.max_stall);
   if (flags.target) changes.mutable_budget()->set_target(*flags.target);
@@ -143,15 +156,14 @@ absl::StatusOr<v1::SessionChanges> ChangesOf(const ChangeFlags& flags,
 
 // As BlameFlag, for the flags that give formulas.
 absl::Status BlameFormulaFlag(const absl::Status& refusal, const FieldViolation& violation,
-                              const v1::SessionChanges& changes, const client::Session& source) {
+                              const v1::SessionChanges& changes, const v1::Spec& source) {
   for (const auto& [name, formula] : changes.derived()) {
     if (absl::EndsWith(violation.field, absl::StrCat(".derived[\"", name, "\"]"))) {
       return FieldError("--derived " + name, violation.cause);
     }
   }
   if (!absl::StrContains(violation.field, "rules[")) return refusal;
-  NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, source.Get());
-  const std::vector<std::string> known(state.spec().rules().begin(), state.spec().rules().end());
+  const std::vector<std::string> known(source.rules().begin(), source.rules().end());
   for (int i = 0; i < changes.dropped_rules_size(); ++i) {
     if (violation.field != absl::StrCat("changes.dropped_rules[", i, "]")) continue;
     const std::string& rule = changes.dropped_rules(i);
@@ -164,13 +176,16 @@ absl::Status BlameFormulaFlag(const absl::Status& refusal, const FieldViolation&
 
 // Names the flag in place of the request's field, if the server has refused one that a flag gave.
 absl::Status BlameFlag(const absl::Status& refusal, const v1::SessionChanges& changes,
-                       const client::Session& source) {
+                       const v1::Spec& source) {
   const std::optional<FieldViolation> violation = ViolationOf(refusal);
   if (!violation) return refusal;
   if (violation->field == "changes.id") return FieldError("--name", violation->cause);
   if (violation->field.ends_with("budget.target")) return FieldError("--target", violation->cause);
   if (!changes.algorithm().empty() && violation->field.ends_with(".algorithm")) {
     return FieldError("--algorithm", violation->cause);
+  }
+  if (changes.stop_early() && violation->field.ends_with(".stop_early")) {
+    return FieldError("--stop-early", violation->cause);
   }
   if (violation->field.ends_with(".objectives")) {
     return FieldError("--minimize and --maximize", violation->cause);
@@ -183,13 +198,27 @@ absl::Status BlameFlag(const absl::Status& refusal, const v1::SessionChanges& ch
     const std::string field = absl::StrCat("changes.bounds[", i, "]");
     if (violation->field == field) return FieldError("--bounds", violation->cause);
     if (violation->field != field + ".parameter") continue;
-    NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, source.Get());
     std::vector<std::string> names;
-    for (const v1::Parameter& known : state.spec().parameters()) names.push_back(known.name());
+    for (const v1::Parameter& known : source.parameters()) names.push_back(known.name());
     return FieldError("--bounds", absl::StrCat(violation->cause, "; ",
                                                Suggest(changes.bounds(i).parameter(), names)));
   }
   return BlameFormulaFlag(refusal, *violation, changes, source);
+}
+
+void NoteDroppedSettings(const ChangeFlags& flags, const v1::Spec& source, const v1::Spec& fork) {
+  for (const v1::Objective& old : source.objectives()) {
+    const auto now = std::ranges::find(fork.objectives(), old.metric(), &v1::Objective::metric);
+    const bool has_threshold = now != fork.objectives().end() && now->has_threshold();
+    const bool was_removed = std::ranges::count(flags.thresholds, old.metric() + "=") > 0;
+    if (!old.has_threshold() || has_threshold || was_removed) continue;
+    Note(absl::StrCat("the threshold ", NumberText(old.threshold()), " of ",
+                      table::Quoted(old.metric()),
+                      " is dropped, since the objectives have changed"));
+  }
+  if (source.stop_early() && !fork.stop_early() && !flags.no_stop_early) {
+    Note("stop_early is dropped, since it needs a single objective");
+  }
 }
 
 }  // namespace
@@ -220,6 +249,11 @@ void AddChangeFlags(Command& command, ChangeFlags& changes) {
               rules("METRIC=X"));
   command.Add("--algorithm", &changes.algorithm, "With its default options", rules("NAME"));
   command.Add("--seed", &changes.seed, "[the old one]", rules("N"));
+  command.Add("--stop-early", &changes.stop_early, "Stop hopeless trials in mid-run [as before]",
+              rules(""));
+  FlagRules opposite = rules("");
+  opposite.excludes.emplace_back("--stop-early");
+  command.Add("--no-stop-early", &changes.no_stop_early, "Run every trial to its end", opposite);
   command.Add("--max-evaluations", &changes.max_evaluations, "New evaluations [the old limit]",
               rules("N"));
   command.Add("--max-stall", &changes.max_stall, "Evaluations without a gain [the old limit]",
@@ -230,9 +264,11 @@ void AddChangeFlags(Command& command, ChangeFlags& changes) {
 
 absl::StatusOr<v1::ForkSessionResponse> ForkByFlags(const client::Session& source,
                                                     const ChangeFlags& flags) {
-  NATGRAD_ASSIGN_OR_RETURN(const v1::SessionChanges changes, ChangesOf(flags, source));
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, source.Get());
+  NATGRAD_ASSIGN_OR_RETURN(const v1::SessionChanges changes, ChangesOf(flags, state.spec()));
   absl::StatusOr<v1::ForkSessionResponse> response = source.Fork(changes);
-  if (!response.ok()) return BlameFlag(response.status(), changes, source);
+  if (!response.ok()) return BlameFlag(response.status(), changes, state.spec());
+  NoteDroppedSettings(flags, state.spec(), response->session().spec());
   return response;
 }
 

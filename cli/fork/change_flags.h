@@ -25,6 +25,8 @@ struct ChangeFlags {
   std::vector<std::string> thresholds;
   std::optional<std::string> algorithm;
   std::optional<uint64_t> seed;
+  bool stop_early = false;
+  bool no_stop_early = false;
   std::optional<int64_t> max_evaluations;
   std::optional<int64_t> max_stall;
   std::optional<double> target;
@@ -33,7 +35,8 @@ struct ChangeFlags {
 // The command must have a positional argument JOB, which these flags exclude.
 void AddChangeFlags(Command& command, ChangeFlags& changes);
 
-// Forks `source` with these changes. An error names the flag at fault.
+// Forks `source` with these changes. An error names the flag at fault. A threshold or
+// `stop_early` that the fork loses although no flag names it is noted on standard error.
 absl::StatusOr<v1::ForkSessionResponse> ForkByFlags(const client::Session& source,
                                                     const ChangeFlags& flags);
 

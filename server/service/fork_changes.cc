@@ -183,6 +183,8 @@ void ChangeSearch(const v1::SessionChanges& changes, v1::Spec& spec) {
   if (changes.has_options()) *spec.mutable_options() = changes.options();
   if (spec.options().fields().empty() && changes.has_options()) spec.clear_options();
   if (changes.has_seed()) spec.set_seed(changes.seed());
+  if (spec.objectives_size() > 1) spec.clear_stop_early();
+  if (changes.has_stop_early()) spec.set_stop_early(changes.stop_early());
 }
 
 void ChangeBudget(const v1::Budget& change, v1::Budget& budget) {

@@ -26,6 +26,8 @@ std::string DescribeCause(v1::LeftOutCause cause, const std::string& name) {
       return absl::StrCat("no metric \"", name, "\"");
     case v1::LEFT_OUT_CAUSE_BREAKS_RULE:
       return absl::StrCat("breaks the rule \"", name, "\"");
+    case v1::LEFT_OUT_CAUSE_STOPPED_EARLY:
+      return "stopped early";
     default:
       return absl::StrCat(name, " does not fit");
   }
@@ -54,12 +56,29 @@ bool HasSameObjective(const v1::Spec& source_spec, const v1::Spec& new_spec) {
          std::all_of(new_spec.derived().begin(), new_spec.derived().end(), is_unchanged);
 }
 
+bool HasSameListOfObjectives(const v1::Spec& source_spec, const v1::Spec& new_spec) {
+  return std::ranges::equal(
+      source_spec.objectives(), new_spec.objectives(), [](const auto& before, const auto& now) {
+        return before.metric() == now.metric() && before.direction() == now.direction();
+      });
+}
+
 }  // namespace
 
 absl::StatusOr<ForkJudge> ForkJudge::Create(const v1::Spec& source_spec, const v1::Spec& new_spec,
-                                            ToldLengths lengths) {
+                                            ToldLengths lengths,
+                                            const std::optional<v1::Trial>& source_best) {
   NATGRAD_ASSIGN_OR_RETURN(SpaceCodec codec, SpaceCodec::Create(new_spec));
-  return ForkJudge(source_spec, new_spec, std::move(codec), lengths);
+  ForkJudge judge(source_spec, new_spec, std::move(codec), lengths);
+  // A trial was stopped because it would not beat the best one. That still holds under other
+  // limits, bounds and rules, as long as these do not rule the best one out.
+  if (!judge.keeps_curves() || !HasSameListOfObjectives(source_spec, new_spec)) {
+    judge.doubt_of_stops_ = "the objectives have changed";
+  } else if (source_best && !judge.KeepsStanding(*source_best)) {
+    judge.doubt_of_stops_ =
+        absl::StrCat("the best trial, ", source_best->id(), ", is left out or now infeasible");
+  }
+  return judge;
 }
 
 ForkJudge::ForkJudge(const v1::Spec& source_spec, const v1::Spec& new_spec, SpaceCodec codec,
@@ -76,7 +95,17 @@ ForkJudge::ForkJudge(const v1::Spec& source_spec, const v1::Spec& new_spec, Spac
   }
 }
 
-std::optional<TrialCopy> ForkJudge::Copy(v1::Trial trial) {
+bool ForkJudge::KeepsStanding(v1::Trial trial) const {
+  const absl::StatusOr<Point> point = codec_.Admit(trial.params());
+  if (!point.ok()) return false;
+  ToldLengths lengths = lengths_;
+  const absl::StatusOr<Verdict> verdict =
+      JudgeResult(goal_, codec_, *point, TakeResult(trial, *point), lengths);
+  // Under noise the best point is feasible on average, and this one draw need not be.
+  return verdict.ok() && (verdict->trial.feasible() || !trial.feasible());
+}
+
+std::optional<TrialCopy> ForkJudge::Copy(v1::Trial trial, const storage::Curve& curve) {
   if (IsWithdrawnDesign(trial)) {
     LeaveOut(trial.id(), v1::LEFT_OUT_CAUSE_NO_RESULT, "", " is retracted");
     return std::nullopt;
@@ -100,7 +129,17 @@ std::optional<TrialCopy> ForkJudge::Copy(v1::Trial trial) {
     AddDesign(trial, *point);
     return std::nullopt;
   }
+  if (trial.stopped_early() && !doubt_of_stops_.empty()) {
+    LeaveOut(trial.id(), v1::LEFT_OUT_CAUSE_STOPPED_EARLY, "",
+             " may no longer be hopeless, as " + doubt_of_stops_);
+    return std::nullopt;
+  }
   v1::Result result = TakeResult(trial, *point);
+  for (int i = 0; i < curve.steps_size(); ++i) {
+    v1::Measurement& measurement = *result.add_measurements();
+    measurement.set_step(curve.steps(i));
+    measurement.set_value(curve.values(i));
+  }
   // As in an import, a retracted result may have lists of any length, and fixes none.
   ToldLengths any_lengths;
   absl::StatusOr<Verdict> verdict =
@@ -139,6 +178,7 @@ v1::Result ForkJudge::TakeResult(v1::Trial& trial, const Point& point) const {
       codec_.AdmitGradient(trial.gradient(), point).ok()) {
     result.mutable_gradient()->swap(*trial.mutable_gradient());
   }
+  if (trial.stopped_early()) result.set_stopped_early(true);
   if (trial.state() == v1::TRIAL_STATE_FAILED) {
     result.set_failure(trial.reason());
     result.set_failure_kind(trial.failure_kind());

@@ -11,6 +11,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "natgrad/v1/service.pb.h"
+#include "server/records/records.pb.h"
 #include "server/spec/goal.h"
 #include "server/spec/results/verdict.h"
 #include "server/spec/space_codec.h"
@@ -40,12 +41,14 @@ struct DesignCopy {
 class ForkJudge {
  public:
   // Both specs must be complete. `lengths` are those that the new session's results must have.
-  // Errors name fields within `new_spec`.
+  // `source_best` is the source's best trial, if it has one. Errors name fields within `new_spec`.
   static absl::StatusOr<ForkJudge> Create(const v1::Spec& source_spec, const v1::Spec& new_spec,
-                                          ToldLengths lengths);
+                                          ToldLengths lengths,
+                                          const std::optional<v1::Trial>& source_best);
 
-  // Returns nothing if the trial is left out, or is added to designs().
-  std::optional<TrialCopy> Copy(v1::Trial trial);
+  // Returns nothing if the trial is left out, or is added to designs(). `curve` is empty unless
+  // keeps_curves().
+  std::optional<TrialCopy> Copy(v1::Trial trial, const storage::Curve& curve);
 
   // A hash of the point and the result of a trial of the new session. Retracting the trial does not
   // change it.
@@ -58,6 +61,8 @@ class ForkJudge {
   // The sum of the squared residuals is the source's first objective, so residuals are of use only
   // if that is the same.
   bool keeps_residuals() const { return keeps_residuals_; }
+  // A curve, too, is one of the source's first objective.
+  bool keeps_curves() const { return keeps_residuals_; }
   const Goal& goal() const { return goal_; }
   bool noisy() const { return noisy_; }
   const ToldLengths& lengths() const { return lengths_; }
@@ -69,6 +74,8 @@ class ForkJudge {
   ForkJudge(const v1::Spec& source_spec, const v1::Spec& new_spec, SpaceCodec codec,
             ToldLengths lengths);
 
+  // Whether a completed trial of the source is copied, and is feasible if it was so before.
+  bool KeepsStanding(v1::Trial trial) const;
   // Moves the point out of the trial.
   void AddDesign(v1::Trial& trial, const Point& point);
   // Moves the numbers out of the trial.
@@ -88,6 +95,8 @@ class ForkJudge {
   bool noisy_;
   bool keeps_gradients_;
   bool keeps_residuals_;
+  // Why the trials that were stopped early are left out. Empty if they are copied.
+  std::string doubt_of_stops_;
   // The derived values of both sessions. The new session computes its own from measured metrics.
   std::vector<std::string> derived_names_;
   std::map<std::pair<v1::LeftOutCause, std::string>, v1::LeftOutTrials> left_out_;

@@ -32,14 +32,22 @@ absl::StatusOr<ForkSource> ForkSource::Open(StoreReader& store, SessionKey key, 
 absl::StatusOr<std::vector<TrialCopy>> ForkSource::NextBatch() {
   std::vector<TrialCopy> batch;
   size_t bytes = 0;
+  bool has_curves = false;
   while (batch.size() < kMaxTrialsInForkBatch && bytes < kMaxBytesInForkBatch) {
     NATGRAD_ASSIGN_OR_RETURN(std::optional<v1::Trial> trial, NextTrial());
     if (!trial) break;
-    std::optional<TrialCopy> copy = judge_->Copy(*std::move(trial));
+    storage::Curve curve;
+    if (judge_->keeps_curves() && trial->has_last_measurement()) {
+      NATGRAD_ASSIGN_OR_RETURN(curve, History(*store_, key_).ReadCurve(*trial));
+      has_curves = true;
+    }
+    std::optional<TrialCopy> copy = judge_->Copy(*std::move(trial), curve);
     if (!copy) continue;
     bytes += copy->imported.ByteSizeLong();
     batch.push_back(*std::move(copy));
   }
+  // A curve of a deleted session reads as its last measurement alone, which must not be copied.
+  if (has_curves) NATGRAD_RETURN_IF_ERROR(RequireStillStored());
   return batch;
 }
 

@@ -36,6 +36,7 @@ struct SourceRecord {
   // Only the spec, the budget, the labels and the function.
   v1::Session session;
   std::optional<int> told_constraints;
+  std::optional<v1::Trial> best_trial;
 };
 
 absl::StatusOr<SourceRecord> ReadSource(StoreReader& store, const SessionName& name,
@@ -70,6 +71,12 @@ absl::StatusOr<SourceRecord> ReadSource(StoreReader& store, const SessionName& n
   *source.session.mutable_labels() = status.labels();
   if (status.has_function()) *source.session.mutable_function() = status.function();
   if (status.has_told_constraints()) source.told_constraints = status.told_constraints();
+  if (const int64_t best_id = status.progress().best_trial_id(); best_id != 0) {
+    absl::StatusOr<storage::TrialRecord> best = History(store, row->key).ReadTrial(best_id);
+    // If the session was deleted meanwhile, ForkSource says so.
+    if (!absl::IsNotFound(best.status())) NATGRAD_RETURN_IF_ERROR(best.status());
+    if (best.ok()) source.best_trial = std::move(*best->mutable_trial());
+  }
   return source;
 }
 
@@ -156,7 +163,8 @@ absl::StatusOr<v1::ForkSessionResponse> Service::ForkSession(const v1::ForkSessi
   if (!spec.ok()) return Within("session.spec", spec.status());
   NATGRAD_ASSIGN_OR_RETURN(const ToldLengths lengths,
                            LengthsForCopies(store_, Named(asked.id()), record));
-  absl::StatusOr<ForkJudge> judge = ForkJudge::Create(record.session.spec(), *spec, lengths);
+  absl::StatusOr<ForkJudge> judge =
+      ForkJudge::Create(record.session.spec(), *spec, lengths, record.best_trial);
   if (!judge.ok()) return Within("session.spec", judge.status());
   const StopCheck also_at_shutdown = [&] {
     return streams_.shutting_down ? absl::UnavailableError("the server is stopping") : stop_check();

@@ -96,6 +96,13 @@ def test_a_fork_by_flags_goes_to_several_objectives_and_back(cli):
     flags = ("--threshold", "cost=", "--threshold", "gain=0.1")
     assert objectives(cli, "both", "--name", "moved", *flags) == [(*gain, 0.1), cost]
     assert objectives(cli, "both", "--name", "one", "--minimize", "cost") == [cost]
+    flags = ("--minimize", "cost", "--minimize", "gain")
+    assert objectives(cli, "moved", "--name", "turned", *flags) == [cost, ("gain", cost[1])]
+    fork = cli("fork", "moved", "--name", "turned", *flags, *DATA)
+    assert 'the threshold 0.1 of "gain" is dropped' in fork.stderr
+    flags = ("--minimize", "cost", "--maximize", "gain")
+    assert objectives(cli, "both", "--name", "swapped", *flags) == [(*cost, 0.9), gain]
+    assert "dropped" not in cli("fork", "both", "--name", "swapped", *flags, *DATA).stderr
     for flags, error in [
         (("--threshold", "gains=1"), '--threshold gains: is no objective; did you mean "gain"?'),
         (("--minimize", "cost", "--threshold", "cost=1"), "--threshold cost: "),

@@ -11,6 +11,7 @@
 #include "cli/jobs/job_formulas.h"
 #include "cli/server_connection.h"
 #include "cli/shared_flags.h"
+#include "cli/text/session_text.h"
 #include "cli/text/shell_word.h"
 #include "cli/text/terminal.h"
 #include "cli/text/transfer_report.h"
@@ -51,7 +52,8 @@ void WarnIfNoResultHasMetric(const v1::ForkSessionResponse& response,
                              const client::Session& source) {
   const auto missing = std::ranges::find(response.left_out(), v1::LEFT_OUT_CAUSE_MISSING_METRIC,
                                          &v1::LeftOutTrials::cause);
-  if (missing == response.left_out().end() || response.session().progress().completed() > 0) return;
+  if (missing == response.left_out().end() || FinishedCount(response.session().progress()) > 0)
+    return;
   std::vector<std::string> metrics;
   if (const auto example = source.GetTrial(missing->example_trial_id()); example.ok()) {
     for (const auto& [name, number] : example->metrics()) metrics.push_back(name);
