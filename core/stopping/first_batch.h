@@ -1,0 +1,14 @@
+// Judges a trial by its running rivals, while too few runs have finished for a forecast.
+#pragma once
+
+#include <span>
+
+#include "core/stopping/curve.h"
+
+namespace natgrad::stopping {
+
+// Whether the curve is in the worse half of many rivals whose order has settled, and has itself
+// levelled off or is rising, far behind the leader. The rivals may include the curve.
+bool TrailsRivals(const Curve& curve, std::span<const Curve* const> rivals);
+
+}  // namespace natgrad::stopping
