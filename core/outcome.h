@@ -42,11 +42,17 @@ struct Outcome {
     return brief;
   }
   Outcome ValueAndConstraints() const {
-    return {
-        .value = value, .constraints = constraints, .failed = failed, .other_values = other_values};
+    return {.value = value,
+            .constraints = constraints,
+            .failed = failed,
+            .other_values = other_values,
+            .stopped_early = stopped_early};
   }
   Outcome ForRanking() const {
-    Outcome brief{.value = value, .failed = failed, .other_values = other_values};
+    Outcome brief{.value = value,
+                  .failed = failed,
+                  .other_values = other_values,
+                  .stopped_early = stopped_early};
     if (const double violation = Violation(); violation > 0) brief.constraints = {violation};
     return brief;
   }
@@ -74,7 +80,7 @@ struct Outcome {
   // With several objectives, `value` is the first, and these are the others. Otherwise empty.
   std::vector<double> other_values = {};
   // If true, the evaluation was cut short as hopeless. The value is then a guess, or NaN if there
-  // is none, and no other number is known.
+  // is none, and no other number is known. Algorithms get it through WithStoppedResults.
   bool stopped_early = false;
 };
 

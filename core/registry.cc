@@ -44,6 +44,7 @@
 #include "core/wrappers/repair.h"
 #include "core/wrappers/repeats/repeats.h"
 #include "core/wrappers/rounded_points.h"
+#include "core/wrappers/stopped_results.h"
 #include "core/wrappers/without_residuals.h"
 
 namespace natgrad {
@@ -51,7 +52,7 @@ namespace {
 
 // Raise this with any change to the Transfer of a wrapper, of the Incumbent, or of a type that many
 // algorithms use. Every session is then rebuilt from its stored trials.
-constexpr int kSharedStateVersion = 11;
+constexpr int kSharedStateVersion = 12;
 // StateVersion is kVersionsPerSharedVersion * kSharedStateVersion + the algorithm's own version.
 constexpr int kVersionsPerSharedVersion = 1'000;
 
@@ -310,6 +311,8 @@ absl::StatusOr<std::unique_ptr<Optimizer>> MakeOptimizer(const std::string& name
   optimizer = WithRoundingAndRepeats(std::move(optimizer), problem);
   if (algorithm->learns_model) optimizer = WithCheckedModel(std::move(optimizer), problem.space);
   optimizer = WithPatience(std::move(optimizer), problem.space, options);
+  // Inside the generations, since what it passes on depends on the order of the results.
+  optimizer = WithStoppedResults(std::move(optimizer));
   if (problem.generational) {
     optimizer = WithGenerations(std::move(optimizer), problem.noisy);
     // A second check, since the inner one does not see the results of an unfinished generation.

@@ -55,7 +55,7 @@ class CheckedModel final : public ForwardingOptimizer {
 
  private:
   void NoteResult(const Point& point, const Outcome& outcome) {
-    check_.Add({SpinsOf(space_, point), outcome.ForRanking()});
+    if (!outcome.stopped_early) check_.Add({SpinsOf(space_, point), outcome.ForRanking()});
     if (++results_ >= next_check_ || inner().Converged()) CheckInnerModel();
   }
 

@@ -54,6 +54,7 @@ Incumbent::Best BestOf(const PooledResults& pool) {
 }  // namespace
 
 void Incumbent::Observe(int64_t id, const Point& point, const Outcome& outcome) {
+  if (outcome.stopped_early) return;
   if (!noisy_) {
     if (!outcome.feasible()) return;
     const PooledResults result{

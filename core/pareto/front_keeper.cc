@@ -21,7 +21,7 @@ FrontKeeper& FrontKeeper::operator=(FrontKeeper&&) noexcept = default;
 FrontKeeper::~FrontKeeper() = default;
 
 bool FrontKeeper::Observe(int64_t id, const Point& point, const Outcome& outcome) {
-  return front_->Observe(id, point, outcome);
+  return !outcome.stopped_early && front_->Observe(id, point, outcome);
 }
 
 int64_t FrontKeeper::size() const { return std::ssize(front_->set().entries()); }

@@ -152,14 +152,19 @@ class ModelPhase final : public ForwardingOptimizer {
 
   // Whether more than two designs' worth of results have come, and all are equal or have failed.
   bool OnPlateau() const {
-    return evidence_.result_count() > 2 * dimension_ + 2 && !evidence_.varied();
+    return evidence_.result_count() - evidence_.stopped_count() > 2 * dimension_ + 2 &&
+           !evidence_.varied();
   }
+
+  // Evaluations that are worth stopping early are slow. Their number then says little about their
+  // cost, and the models make better use of a guess than the successor does.
+  bool EvaluationsAreStopped() const { return !seeks_front_ && evidence_.stopped_count() > 0; }
 
   // With an ample budget and nothing but a value to model, the successor's descents reach a high
   // precision sooner than the models do, and its large populations average out noise.
   bool ModelsLead() const {
     if (handed_over_) return false;
-    if (OnPlateau() || seeks_front_) return true;
+    if (OnPlateau() || seeks_front_ || EvaluationsAreStopped()) return true;
     return !(BudgetIsAmple() && (values_only_ || noisy_));
   }
 
@@ -173,7 +178,7 @@ class ModelPhase final : public ForwardingOptimizer {
   bool ShouldHandOver() const {
     if (!evidence_.varied()) return false;
     if (std::max(planned_, unplanned_) >= kMaxPlannedSteps) return true;
-    if (!ModelsLead()) return false;
+    if (!ModelsLead() || EvaluationsAreStopped()) return false;
     const Basins& basins = plan_.planner.basins();
     if (!budget_)
       return planned_ >= kOpenEndedSteps || basins.fruitless_count() >= kFruitlessRegions;
@@ -184,9 +189,14 @@ class ModelPhase final : public ForwardingOptimizer {
            (noisy_ ? planned_ >= kOpenEndedSteps : basins.settled_count() > 0);
   }
 
+  // Without noise a repeated point is answered from memory. A guess adds nothing to any result.
+  bool SaysNothingNew(const Point& point, const Outcome& outcome) const {
+    if (outcome.stopped_early) return evidence_.HasResultAt(point);
+    return !noisy_ && evidence_.HasFullResultAt(point);
+  }
+
   void Record(Ticket ticket, const Point& point, const Outcome& outcome) {
-    // A repeated point is answered from memory, and says nothing new.
-    if (handed_over_ || (!noisy_ && evidence_.HasResultAt(point))) {
+    if (handed_over_ || SaysNothingNew(point, outcome)) {
       evidence_.Withdraw(ticket);
       return;
     }

@@ -33,7 +33,7 @@ class Patience final : public ForwardingOptimizer {
 
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
     Note(outcome);
-    ++answered_;
+    if (!outcome.stopped_early) ++answered_;
     inner().Observe(ticket, point, outcome);
   }
 
@@ -67,6 +67,7 @@ class Patience final : public ForwardingOptimizer {
 
  private:
   void Note(const Outcome& outcome) {
+    if (outcome.stopped_early) return;
     if (results_++ == 0) first_ = outcome.ValueAndConstraints();
     varied_ = varied_ || !outcome.HasSameNumbers(first_);
   }

@@ -64,6 +64,7 @@ HeldOutFit TestOnBatch(const LearnedModel& regression, const RecentResults& rece
 bool StaysExact(const LearnedModel& regression, const RecentResults& recent) {
   const double tolerance = ExactTolerance(regression.polynomial).of_any_result();
   const auto reproduces = [&](const SpinVector& spins, const Outcome& outcome) {
+    if (outcome.stopped_early) return true;
     return outcome.feasible() &&
            std::abs(Evaluate(regression.polynomial, spins) - outcome.value) <= tolerance;
   };

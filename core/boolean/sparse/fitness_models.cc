@@ -40,12 +40,20 @@ constexpr int kSpareOrderedResults = 20;
 constexpr double kTiedRankPredictions = 1e-6;
 constexpr SelectionLimits kHazardLimits = {.max_order = 4, .max_terms = 200, .max_rounds = 4};
 
+// A result that was stopped early has a rank, but neither a value nor a known feasibility.
+bool HasRank(const Outcome& /*outcome*/) { return true; }
+bool HasFeasibility(const Outcome& outcome) { return !outcome.stopped_early; }
+bool HasFeasibleValue(const Outcome& outcome) {
+  return !outcome.stopped_early && outcome.feasible();
+}
+bool IsHazardous(const Outcome& outcome) { return !outcome.stopped_early && !outcome.feasible(); }
+
 // The rows of one regression.
 struct Design {
-  Design(const ResultTable& table, int first_new_row, bool feasible_only) {
+  Design(const ResultTable& table, int first_new_row, bool (*takes)(const Outcome&)) {
     std::vector<SpinVector> points;
     for (int row = 0; row < table.size(); ++row) {
-      if (feasible_only && !table.outcome(row).feasible()) continue;
+      if (!takes(table.outcome(row))) continue;
       if (row >= first_new_row && table.unguided(row)) held_out.push_back(points.size());
       points.push_back(table.point(row));
       outcomes.push_back(table.outcome(row));
@@ -232,12 +240,15 @@ std::optional<LearnedModel> FitnessModels::Describe() const {
 FitnessModels Refit(const ResultTable& table, const FitnessModels& previous, WorkMeter& meter) {
   FitnessModels models{.rows = table.size()};
   meter.Spend(4.0 * table.size() * table.spins());
-  const Design all(table, previous.rows, /*feasible_only=*/false);
+  const Design all(table, previous.rows, HasRank);
   if (!all.samples) return models;
   std::optional<Design> feasible;
-  if (!std::ranges::all_of(all.outcomes, &Outcome::feasible)) {
-    feasible.emplace(table, previous.rows, /*feasible_only=*/true);
-    models.hazard = FitHazard(all, previous.hazard, meter);
+  if (!std::ranges::all_of(all.outcomes, HasFeasibleValue)) {
+    feasible.emplace(table, previous.rows, HasFeasibleValue);
+  }
+  if (std::ranges::any_of(all.outcomes, IsHazardous)) {
+    const Design full(table, previous.rows, HasFeasibility);
+    if (full.samples) models.hazard = FitHazard(full, previous.hazard, meter);
   }
 
   const std::vector<double> scores = NormalScores(all.outcomes);

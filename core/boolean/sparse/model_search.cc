@@ -78,6 +78,11 @@ void ModelSearch::Observe(Ticket ticket, const Solution& result, const SearchPro
 void ModelSearch::AddRow(const Solution& result, bool unguided) {
   if (table_.full()) {
     ++new_results_;
+  } else if (result.outcome.stopped_early) {
+    // The point stays unknown, so that a later full result gets a row too.
+    if (known_.contains(HashOf(result.spins))) return;
+    table_.Add(result, unguided);
+    ++new_results_;
   } else if (noisy_ || known_.insert(HashOf(result.spins)).second) {
     table_.Add(result, unguided);
     ++new_results_;

@@ -50,13 +50,17 @@ void Basins::TakeNewResults(const Evidence& evidence, const Merit& merit,
     current_.emplace(settled_count_ + 1, *SortedByMerit(usable, merit).front());
     last_taken_ = evidence.result_count();
   }
+  const Outcome& example = usable.back()->outcome;
+  const bool guesses_are_modelled =
+      example.residuals.empty() && example.pieces.empty() && example.gradient.empty();
   for (const StepResult& result : evidence.results()) {
-    if (result.serial > last_taken_) Take(result, merit, coordinates);
+    if (result.serial > last_taken_) Take(result, guesses_are_modelled, merit, coordinates);
   }
   last_taken_ = evidence.result_count();
 }
 
-void Basins::Take(const StepResult& result, const Merit& merit, ModelCoordinates& coordinates) {
+void Basins::Take(const StepResult& result, bool guesses_are_modelled, const Merit& merit,
+                  ModelCoordinates& coordinates) {
   TrustRegion& region = *current_;
   const Outcome& outcome = result.outcome;
   const auto distance = [&] {
@@ -75,6 +79,8 @@ void Basins::Take(const StepResult& result, const Merit& merit, ModelCoordinates
       !region.outcome().feasible() && merit(outcome) > merit(region.outcome())) {
     penalty_ = std::min(kPenaltyGrowth * penalty_, kGreatestPenalty);
   }
+  // Models that have learned nothing from a step would choose it again.
+  if (outcome.stopped_early && !guesses_are_modelled) region.Exclude(result.step, distance());
   region.Update(result, distance(), merit, Tolerance(merit));
   const bool behind = &Best(merit) != &region;
   if (behind && IsNearSettled(region.anchor(), coordinates))

@@ -51,7 +51,8 @@ class Basins {
   void Transfer(Archive& archive);
 
  private:
-  void Take(const StepResult& result, const Merit& merit, ModelCoordinates& coordinates);
+  void Take(const StepResult& result, bool guesses_are_modelled, const Merit& merit,
+            ModelCoordinates& coordinates);
   bool IsNearSettled(const Point& point, ModelCoordinates& coordinates) const;
 
   std::optional<TrustRegion> current_;

@@ -39,10 +39,17 @@ void Evidence::Add(Ticket ticket, const Point& point, const Outcome& outcome) {
   result.outcome.pieces = outcome.pieces;
   result.outcome.residuals = SketchResiduals(outcome.residuals);
   if (!outcome.residuals.empty()) residual_count_ = outcome.residuals.size();
+  if (outcome.stopped_early) {
+    result.outcome.failed = true;
+    ++stopped_count_;
+  }
+  std::erase_if(results_, [&](const StepResult& earlier) {
+    return earlier.outcome.stopped_early && earlier.point() == point;
+  });
   results_.push_back(std::move(result));
   if (results_.size() > kCapacity) ForgetWorseHalf();
 
-  if (outcome.failed) return;
+  if (outcome.failed || outcome.stopped_early) return;
   ++success_count_;
   if (!outcome.other_values.empty()) {
     const Values values = outcome.Values();
@@ -64,7 +71,9 @@ void Evidence::ForgetWorseHalf() {
   std::ranges::sort(results_, {}, &StepResult::serial);
 }
 
-bool Evidence::varied() const { return highest_ && (highest_count_ < result_count_); }
+bool Evidence::varied() const {
+  return highest_ && highest_count_ < result_count_ - stopped_count_;
+}
 
 bool Evidence::HasPenalty(const Outcome& outcome) const {
   for (int j = 0; j < penalties_.size(); ++j) {
@@ -90,8 +99,22 @@ std::vector<const StepResult*> Evidence::Usable() const {
   return usable;
 }
 
+std::vector<const StepResult*> Evidence::Stopped() const {
+  std::vector<const StepResult*> stopped;
+  for (const StepResult& result : results_) {
+    if (result.outcome.stopped_early) stopped.push_back(&result);
+  }
+  return stopped;
+}
+
 bool Evidence::HasResultAt(const Point& point) const {
   return std::ranges::find(results_, point, &StepResult::point) != results_.end();
+}
+
+bool Evidence::HasFullResultAt(const Point& point) const {
+  return std::ranges::any_of(results_, [&](const StepResult& result) {
+    return !result.outcome.stopped_early && result.point() == point;
+  });
 }
 
 bool Evidence::Has(const Point& point) const {
@@ -101,8 +124,8 @@ bool Evidence::Has(const Point& point) const {
 }
 
 void Evidence::Transfer(Archive& archive) {
-  archive(results_, in_flight_, result_count_, success_count_, residual_count_, best_, highest_,
-          highest_count_, penalties_);
+  archive(results_, in_flight_, result_count_, stopped_count_, success_count_, residual_count_,
+          best_, highest_, highest_count_, penalties_);
 }
 
 }  // namespace natgrad

@@ -54,7 +54,8 @@ class Evidence {
   void AddInFlight(Ticket ticket, Step step);
   // Returns whether the ticket was in flight.
   bool Withdraw(Ticket ticket) { return in_flight_.erase(ticket) > 0; }
-  // Records a result. The ticket need not be in flight.
+  // Records a result. The ticket need not be in flight. One that was stopped early is kept as a
+  // failure with a guess, so it is never an anchor, until a full result at its point replaces it.
   void Add(Ticket ticket, const Point& point, const Outcome& outcome);
 
   // The results that are remembered, oldest first.
@@ -64,10 +65,13 @@ class Evidence {
   // The number of results so far, including forgotten ones.
   int64_t result_count() const { return result_count_; }
 
+  // How many of those were stopped early.
+  int64_t stopped_count() const { return stopped_count_; }
+
   // The number of residuals in the latest result that had any, before sketching.
   int residual_count() const { return residual_count_; }
 
-  // Whether any two results differ.
+  // Whether any two full results differ.
   bool varied() const;
 
   // Frees the memory of the results, once no more steps will be planned.
@@ -81,7 +85,11 @@ class Evidence {
   // The results for which IsUnusable is false.
   std::vector<const StepResult*> Usable() const;
 
+  // The results that were stopped early. Their values are guesses, or NaN.
+  std::vector<const StepResult*> Stopped() const;
+
   bool HasResultAt(const Point& point) const;
+  bool HasFullResultAt(const Point& point) const;
 
   // Whether a result or a point in flight has this point.
   bool Has(const Point& point) const;
@@ -96,6 +104,7 @@ class Evidence {
   std::vector<StepResult> results_;
   std::map<Ticket, Step> in_flight_;
   int64_t result_count_ = 0;
+  int64_t stopped_count_ = 0;
   int64_t success_count_ = 0;
   int residual_count_ = 0;
   Outcome best_ = Outcome::Failure();

@@ -91,10 +91,10 @@ Step Planner::Choose(const Evidence& evidence, const std::optional<Budget>& budg
   center_ = basins_.Best(merit).anchor();
   const Outcome& latest = usable.back()->outcome;
   const int design_size = DesignSize(latest, budget);
+  const int known = std::ssize(usable) + std::ssize(evidence.Stopped());
   // With many workers, do not wait for the whole design: models of half of it already choose better
   // points than more design steps would.
-  if (std::ssize(usable) + std::ssize(evidence.in_flight()) < design_size ||
-      2 * std::ssize(usable) < design_size) {
+  if (known + std::ssize(evidence.in_flight()) < design_size || 2 * known < design_size) {
     return DesignStep(evidence, usable);
   }
 
@@ -152,7 +152,7 @@ int Planner::DesignSize(const Outcome& example, const std::optional<Budget>& bud
 
 Step Planner::DesignStep(const Evidence& evidence, std::span<const StepResult* const> usable) {
   // Where most results are unusable, the usable ones probably lie close together.
-  if (evidence.results().size() > 2 * usable.size()) {
+  if (evidence.results().size() - evidence.Stopped().size() > 2 * usable.size()) {
     return SpreadAround(*center_, kGuessedDesignWidth * random_.Uniform(0.1, 1), evidence);
   }
   if (!usable.back()->outcome.residuals.empty()) {

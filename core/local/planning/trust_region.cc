@@ -94,6 +94,11 @@ void TrustRegion::Widen() {
   radius_ = std::max(radius_, std::min(kWidening * radius_, kGreatestWidenedRadius));
 }
 
+void TrustRegion::Exclude(const Step& step, double distance) {
+  if (step.radius > radius_) return;
+  radius_ = kShrink * std::clamp(distance, kShrink * radius_, radius_);
+}
+
 void TrustRegion::Transfer(Archive& archive) {
   archive(number_, anchor_, outcome_, radius_, failures_, infeasible_descents_, stalls_,
           anchor_at_last_gain_, best_at_last_gain_);

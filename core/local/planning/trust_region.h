@@ -42,6 +42,9 @@ class TrustRegion {
   // Enlarges the radius, when an output's roughness hides its shape within the region.
   void Widen();
 
+  // Shrinks the region so that it leaves out one of its steps, which lies at `distance`.
+  void Exclude(const Step& step, double distance);
+
   // Under noise the models' optimum is a better anchor than the luckiest result. The outcome stays.
   void Recenter(const Point& anchor) { anchor_ = anchor; }
 

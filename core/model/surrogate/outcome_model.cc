@@ -63,7 +63,14 @@ bool OutcomeModel::HasResultAt(const Point& point) const {
   return std::ranges::find(results_, point, &Result::point) != results_.end();
 }
 
+void OutcomeModel::ForgetGuessAt(const Point& point) {
+  std::erase_if(results_, [&](const Result& result) {
+    return result.outcome.stopped_early && result.point == point;
+  });
+}
+
 bool OutcomeModel::Add(const Point& point, const Outcome& outcome) {
+  if (!outcome.stopped_early) ForgetGuessAt(point);
   if (HasResultAt(point)) return false;
   const bool best = std::ranges::all_of(
       results_, [&](const Result& kept) { return RanksBefore(outcome, kept.outcome); });
@@ -75,6 +82,7 @@ bool OutcomeModel::Add(const Point& point, const Outcome& outcome) {
 }
 
 void OutcomeModel::AddImport(const Point& point, const Outcome& outcome) {
+  if (!outcome.stopped_early) ForgetGuessAt(point);
   if (outcome.failed || HasResultAt(point)) return;
   if (results_.size() == capacity_) {
     const auto worst = std::ranges::max_element(results_, RanksBefore, &Result::outcome);

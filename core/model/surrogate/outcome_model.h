@@ -48,6 +48,7 @@ class OutcomeModel {
   void Transfer(Archive& archive);
 
  private:
+  void ForgetGuessAt(const Point& point);
   struct Result {
     void Transfer(Archive& archive) { archive(point, outcome); }
 

@@ -23,6 +23,8 @@ bool KnownPoints::Add(uint64_t hash, const Outcome& outcome) {
   Entry& entry = Use(hash);
   if (!entry.has_outcome) {
     ++outcome_count_;
+  } else if (outcome.stopped_early != entry.stopped_early) {
+    if (outcome.stopped_early) return false;
   } else if (const Outcome known = entry.ToOutcome(); !RanksBefore(outcome, known)) {
     return outcome.feasible() && !Covers(known.other_values, outcome.other_values);
   }
@@ -51,6 +53,7 @@ void KnownPoints::Entry::Store(const Outcome& outcome) {
   other_value_count = outcome.other_values.size();
   has_outcome = true;
   failed = outcome.failed;
+  stopped_early = outcome.stopped_early;
 }
 
 Outcome KnownPoints::Entry::ToOutcome() const {
@@ -58,11 +61,12 @@ Outcome KnownPoints::Entry::ToOutcome() const {
   return {.value = value,
           .constraints = std::vector(constraints, numbers.end()),
           .failed = failed,
-          .other_values = std::vector(numbers.begin(), constraints)};
+          .other_values = std::vector(numbers.begin(), constraints),
+          .stopped_early = stopped_early};
 }
 
 void KnownPoints::Entry::Transfer(Archive& archive) {
-  archive(value, numbers, other_value_count, has_outcome, failed, withdrawals);
+  archive(value, numbers, other_value_count, has_outcome, failed, stopped_early, withdrawals);
   if (other_value_count > numbers.size()) archive.Reject();
 }
 

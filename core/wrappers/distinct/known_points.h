@@ -38,7 +38,7 @@ class KnownPoints {
 
   // Records an outcome. Returns false, and keeps the old one, if the point already has an outcome
   // that is at least as good. Of two that trade one objective for another, the one that ranks first
-  // is kept, and true is returned.
+  // is kept, and true is returned. A full result is better than any that was stopped early.
   bool Add(uint64_t hash, const Outcome& outcome);
 
   void NoteWithdrawal(uint64_t hash);
@@ -60,6 +60,7 @@ class KnownPoints {
     uint8_t other_value_count = 0;
     bool has_outcome = false;
     bool failed = false;
+    bool stopped_early = false;
     uint8_t withdrawals = 0;
   };
 

@@ -43,12 +43,12 @@ class FrontRepeats final : public ForwardingOptimizer {
 
   void Observe(Ticket ticket, const Point& point, const Outcome& outcome) override {
     const bool is_repeat = chooser_.EndFlight(ticket);
-    chooser_.Record(point, outcome, is_repeat);
+    if (!outcome.stopped_early) chooser_.Record(point, outcome, is_repeat);
     if (!is_repeat) inner().Observe(ticket, point, outcome);
   }
 
   void Import(const Point& point, const Outcome& outcome) override {
-    chooser_.Record(point, outcome, /*is_repeat=*/false);
+    if (!outcome.stopped_early) chooser_.Record(point, outcome, /*is_repeat=*/false);
     inner().Import(point, outcome);
   }
 

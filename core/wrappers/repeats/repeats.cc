@@ -228,7 +228,7 @@ class Repeats final : public ForwardingOptimizer {
   // Adapts the clearance. A point that has proved to violate the constraints loses its remaining
   // repeats to a leader that lies further inside.
   void ObserveRoundResult(const Point& point, const Outcome& outcome) {
-    if (outcome.failed || !incumbent_.feasibility_is_uncertain()) return;
+    if (outcome.failed || outcome.stopped_early || !incumbent_.feasibility_is_uncertain()) return;
     clearance_ =
         std::clamp<double>(clearance_ + (outcome.feasible() ? -kClearanceFall : kClearanceRise),
                            kLeastClearance, BestDraws::kMaxClearance);
@@ -239,6 +239,7 @@ class Repeats final : public ForwardingOptimizer {
   }
 
   void RecordResult(const Point& point, const Outcome& outcome, bool is_repeat) {
+    if (outcome.stopped_early) return;
     // The ids only break ties. A counter serves, since imported results have no ticket.
     incumbent_.Observe(++observed_, point, outcome);
     constraint_noise_.Observe(StableHash(point), outcome, is_repeat);
@@ -251,7 +252,7 @@ class Repeats final : public ForwardingOptimizer {
 
   // Starts a round if one is due. Call it after the inner optimizer has been given the result.
   void NoteSearchResult(const Point& point, const Outcome& outcome) {
-    if (outcome.feasible()) {
+    if (outcome.feasible() && !outcome.stopped_early) {
       best_draws_.Add(point, outcome.value, constraint_noise_.Clearance(outcome));
     }
     ++results_;

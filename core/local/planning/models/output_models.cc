@@ -61,6 +61,23 @@ Eigen::VectorXd ValuesOf(const ChosenResults& selection) {
   return values;
 }
 
+// One objective of each result behind ChosenResults::value_inputs. Where a stopped result has no
+// guess, it takes the worst of the other results, which turns the search away from it.
+Eigen::VectorXd ValuesWithGuesses(const ChosenResults& selection, int objective) {
+  const auto value_of = [&](const StepResult* result) {
+    const Outcome& outcome = result->outcome;
+    if (objective == 0) return outcome.value;
+    return outcome.stopped_early ? std::nan("") : outcome.other_values[objective - 1];
+  };
+  const auto& results =
+      selection.with_guesses ? selection.with_guesses->results : selection.results;
+  Eigen::VectorXd values(results.size());
+  std::ranges::transform(results, values.begin(), value_of);
+  double worst = value_of(selection.results.front());
+  for (const double value : values) worst = std::fmax(worst, value);
+  return values.array().isNaN().select(worst, values);
+}
+
 // The pieces of the objective that may take the lead in a step, the greatest at the anchor first.
 // As for constraints, one is left out if its gap to the value is large compared with how much that
 // gap varies.
@@ -111,11 +128,11 @@ OutputModels::OutputModels(const ChosenResults& selection, const Merit& merit,
 }
 
 void OutputModels::ModelObjective(const ChosenResults& selection, LearnedKernels& kernels) {
-  const auto& [results, inputs, unusable, pending] = selection;
+  const auto& [results, inputs, unusable, pending, with_guesses] = selection;
   FitSettings fit{.noisy = settings_.noisy, .evaluations = kFitEvaluations};
-  const Eigen::VectorXd values = ValuesOf(selection);
   if (!settings_.local || !AllHave(selection, &Outcome::residuals)) {
-    objective_process_ = &AddProcess(inputs, values, pending, fit, kernels.objective);
+    objective_process_ = &AddProcess(selection.value_inputs(), ValuesWithGuesses(selection, 0),
+                                     pending, fit, kernels.objective);
     objective_ = ModelOfValues(*objective_process_, inputs.dimension());
     return;
   }
@@ -128,7 +145,7 @@ void OutputModels::ModelObjective(const ChosenResults& selection, LearnedKernels
   objective_process_ = &AddProcess(inputs, residuals, pending, fit, kernels.objective);
   const GaussianProcess* sketch_error = nullptr;
   if (residuals.cols() == kMaxModelledResiduals) {
-    const Eigen::VectorXd errors = values - residuals.rowwise().squaredNorm();
+    const Eigen::VectorXd errors = ValuesOf(selection) - residuals.rowwise().squaredNorm();
     sketch_error = &AddProcess(inputs, errors, pending, fit, kernels.sketch_error);
   }
   objective_ = ModelOfResiduals(*objective_process_, sketch_error, inputs.dimension());
@@ -138,11 +155,11 @@ void OutputModels::ModelAllObjectives(const ChosenResults& selection, LearnedKer
   const FitSettings fit{.noisy = settings_.noisy, .evaluations = kFitEvaluations};
   const auto add = [&](const Eigen::VectorXd& column, LearnedKernel& kernel) {
     objective_processes_.push_back(
-        &AddProcess(selection.inputs, column, selection.pending, fit, kernel));
+        &AddProcess(selection.value_inputs(), column, selection.pending, fit, kernel));
   };
-  add(ValuesOf(selection), kernels.objective);
+  add(ValuesWithGuesses(selection, 0), kernels.objective);
   for (int j = 0; j < selection.results.front()->outcome.other_values.size(); ++j) {
-    add(ColumnOf(selection, &Outcome::other_values, j), kernels.other_values[j]);
+    add(ValuesWithGuesses(selection, j + 1), kernels.other_values[j]);
   }
   objective_process_ = objective_processes_.front();
   objective_ = ModelOfValues(*objective_process_, selection.inputs.dimension());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "core/linear/kernels.h"
 
@@ -27,6 +28,10 @@ constexpr int kMaxPending = 48;
 
 // Unusable results and points in flight count up to twice as far out as the fitted results.
 constexpr double kSquaredReach = 4;
+
+// What a guess adds to a result's factor on the remote nugget, which is 1 at the typical distance.
+// Tuned on bench/early_stopping.py.
+constexpr double kGuessRemoteness = 1;
 
 Eigen::MatrixXd OffsetsOf(std::span<const Point* const> points,
                           const ModelCoordinates& coordinates) {
@@ -65,6 +70,7 @@ void AddUnusableAndPending(const Evidence& evidence, const ModelCoordinates& coo
   };
   std::vector<const Point*> unusable;
   for (const StepResult& result : evidence.results()) {
+    if (result.outcome.stopped_early) continue;
     if (evidence.IsUnusable(result.outcome)) unusable.push_back(&result.point());
   }
   selection.unusable = nearest(unusable, kMaxUnusable);
@@ -84,29 +90,27 @@ std::vector<int> Thinned(const Eigen::MatrixXd& offsets, double gap, int count) 
   return kept;
 }
 
-}  // namespace
-
-ChosenResults SelectNearest(const Evidence& evidence, const ModelCoordinates& coordinates,
-                            const Eigen::MatrixXd& metric, bool noisy) {
-  const int needed = kNeighbours + kNeighboursPerVariable * coordinates.space().dimension();
-  const int count = std::min(noisy ? kNoisyNeighbourFactor * needed : needed, kMaxNeighbours);
-  const std::vector<const StepResult*> usable = evidence.Usable();
-  const Eigen::MatrixXd offsets = OffsetsOf(usable, coordinates);
+// Each of the next three functions chooses among `results`, and fills in only the chosen results
+// and their inputs.
+ChosenResults Nearest(std::span<const StepResult* const> results,
+                      const ModelCoordinates& coordinates, const Eigen::MatrixXd& metric, int count,
+                      double* squared_reach) {
+  const Eigen::MatrixXd offsets = OffsetsOf(results, coordinates);
   const Eigen::VectorXd lengths = SquaredLengths(offsets, metric);
   const std::vector<int> nearest = LeastFirst(lengths, count);
   ChosenResults selection{
       .inputs = {offsets(Eigen::all, nearest), lengths(nearest), KernelShape::kRationalQuadratic}};
-  for (const int i : nearest) selection.results.push_back(usable[i]);
-  const double reach = nearest.size() < count ? kInfinity : kSquaredReach * lengths[nearest.back()];
-  AddUnusableAndPending(evidence, coordinates, metric, reach, selection);
+  for (const int i : nearest) selection.results.push_back(results[i]);
+  if (squared_reach != nullptr) {
+    *squared_reach = nearest.size() < count ? kInfinity : kSquaredReach * lengths[nearest.back()];
+  }
   return selection;
 }
 
-ChosenResults SelectAround(const Evidence& evidence, const ModelCoordinates& coordinates,
-                           const Eigen::MatrixXd& metric,
-                           std::span<const StepResult* const> centers) {
-  const std::vector<const StepResult*> usable = evidence.Usable();
-  const Eigen::MatrixXd offsets = OffsetsOf(usable, coordinates);
+ChosenResults Around(std::span<const StepResult* const> results,
+                     const ModelCoordinates& coordinates, const Eigen::MatrixXd& metric,
+                     std::span<const StepResult* const> centers) {
+  const Eigen::MatrixXd offsets = OffsetsOf(results, coordinates);
   const Eigen::MatrixXd center_offsets = OffsetsOf(centers, coordinates);
   // The squared distances, with a row for each center: c'Mc - 2 c'Mx + x'Mx.
   Eigen::MatrixXd distances = -2 * TransposedProduct(Product(metric, center_offsets), offsets);
@@ -114,20 +118,19 @@ ChosenResults SelectAround(const Evidence& evidence, const ModelCoordinates& coo
   distances.rowwise() += SquaredLengths(offsets, metric).transpose();
   Eigen::VectorXd lengths = distances.colwise().minCoeff().cwiseMax(0);
   // The centers come even before other results at their own points.
-  for (int i = 0; i < usable.size(); ++i) {
-    if (std::ranges::find(centers, usable[i]) != centers.end()) lengths[i] = -1;
+  for (int i = 0; i < results.size(); ++i) {
+    if (std::ranges::find(centers, results[i]) != centers.end()) lengths[i] = -1;
   }
   const std::vector<int> nearest = LeastFirst(lengths, kMaxNeighbours);
   lengths = lengths.cwiseMax(0);
   ChosenResults selection{
       .inputs = {offsets(Eigen::all, nearest), lengths(nearest), KernelShape::kRationalQuadratic}};
-  for (const int i : nearest) selection.results.push_back(usable[i]);
-  AddUnusableAndPending(evidence, coordinates, metric, kInfinity, selection);
+  for (const int i : nearest) selection.results.push_back(results[i]);
   return selection;
 }
 
-ChosenResults SelectSpread(const Evidence& evidence, const ModelCoordinates& coordinates,
-                           std::span<const StepResult* const> best_first, int count) {
+ChosenResults Spread(std::span<const StepResult* const> best_first,
+                     const ModelCoordinates& coordinates, int count) {
   const Eigen::MatrixXd offsets = OffsetsOf(best_first, coordinates);
   std::vector<int> kept;
   for (double gap = kLeastGap * std::sqrt(offsets.rows()); kept.empty() || kept.size() > count;
@@ -137,9 +140,63 @@ ChosenResults SelectSpread(const Evidence& evidence, const ModelCoordinates& coo
   ChosenResults selection{.inputs = {offsets(Eigen::all, kept), Eigen::VectorXd::Zero(kept.size()),
                                      KernelShape::kMatern52}};
   for (const int i : kept) selection.results.push_back(best_first[i]);
-  AddUnusableAndPending(evidence, coordinates,
-                        Eigen::MatrixXd::Identity(offsets.rows(), offsets.rows()), kInfinity,
-                        selection);
+  return selection;
+}
+
+// Repeats a choice with the stopped results behind the usable ones, the best guess first. A guess
+// counts as remote (kernel.h), so the fit learns how far guesses can be trusted.
+template <typename Choose>
+void AddGuesses(const Evidence& evidence, std::span<const StepResult* const> usable,
+                const Choose& choose, ChosenResults& selection) {
+  std::vector<const StepResult*> results = evidence.Stopped();
+  if (results.empty()) return;
+  std::ranges::stable_sort(results, {}, [](const StepResult* result) {
+    return std::fmin(result->outcome.value, kInfinity);
+  });
+  results.insert(results.begin(), usable.begin(), usable.end());
+  ChosenResults all = choose(results);
+  for (int i = 0; i < all.results.size(); ++i) {
+    if (all.results[i]->outcome.stopped_early) all.inputs.remote_weights[i] += kGuessRemoteness;
+  }
+  selection.with_guesses = {std::move(all.results), std::move(all.inputs)};
+}
+
+}  // namespace
+
+ChosenResults SelectNearest(const Evidence& evidence, const ModelCoordinates& coordinates,
+                            const Eigen::MatrixXd& metric, bool noisy) {
+  const int needed = kNeighbours + kNeighboursPerVariable * coordinates.space().dimension();
+  const int count = std::min(noisy ? kNoisyNeighbourFactor * needed : needed, kMaxNeighbours);
+  const std::vector<const StepResult*> usable = evidence.Usable();
+  double squared_reach = 0;
+  ChosenResults selection = Nearest(usable, coordinates, metric, count, &squared_reach);
+  AddUnusableAndPending(evidence, coordinates, metric, squared_reach, selection);
+  const auto choose = [&](const auto& all) {
+    return Nearest(all, coordinates, metric, count, nullptr);
+  };
+  AddGuesses(evidence, usable, choose, selection);
+  return selection;
+}
+
+ChosenResults SelectAround(const Evidence& evidence, const ModelCoordinates& coordinates,
+                           const Eigen::MatrixXd& metric,
+                           std::span<const StepResult* const> centers) {
+  const std::vector<const StepResult*> usable = evidence.Usable();
+  const auto choose = [&](const auto& all) { return Around(all, coordinates, metric, centers); };
+  ChosenResults selection = choose(usable);
+  AddUnusableAndPending(evidence, coordinates, metric, kInfinity, selection);
+  AddGuesses(evidence, usable, choose, selection);
+  return selection;
+}
+
+ChosenResults SelectSpread(const Evidence& evidence, const ModelCoordinates& coordinates,
+                           std::span<const StepResult* const> best_first, int count) {
+  const auto choose = [&](const auto& all) { return Spread(all, coordinates, count); };
+  ChosenResults selection = choose(best_first);
+  const int dimension = coordinates.dimension();
+  AddUnusableAndPending(evidence, coordinates, Eigen::MatrixXd::Identity(dimension, dimension),
+                        kInfinity, selection);
+  AddGuesses(evidence, best_first, choose, selection);
   return selection;
 }
 

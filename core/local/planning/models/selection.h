@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -11,13 +12,26 @@
 
 namespace natgrad {
 
+// What a model of an objective's values is fitted to, once results have been stopped early.
+struct ResultsWithGuesses {
+  std::vector<const StepResult*> results;  // Each is usable, or was stopped early.
+  TrainingInputs inputs;
+};
+
 struct ChosenResults {
+  // The inputs of the models of the objectives' values.
+  const TrainingInputs& value_inputs() const {
+    return with_guesses ? with_guesses->inputs : inputs;
+  }
+
   std::vector<const StepResult*> results;  // All are usable.
   TrainingInputs inputs;
   // The offsets of the unusable results and of the points in flight that lie among the chosen
-  // results.
+  // results. A result that was stopped early is not among them, since it did not fail.
   Eigen::MatrixXd unusable;
   Eigen::MatrixXd pending;
+  // The same choice, made among the usable results and those that were stopped early, if any were.
+  std::optional<ResultsWithGuesses> with_guesses = {};
 };
 
 // The usable results nearest to the anchor, nearest first. The squared distance is x' metric x.

@@ -48,7 +48,7 @@ Step PlanGlobalStep(const StepContext& context, std::span<const StepResult* cons
       StepSolver(coordinates, models, models.objective(), evidence, random)
           .Solve(box, attitude, kGlobalSamples);
 
-  const Eigen::MatrixXd& known = selection.inputs.offsets;
+  const Eigen::MatrixXd& known = selection.value_inputs().offsets;
   const bool is_new = best && (known.colwise() - best->offset).colwise().norm().minCoeff() >
                                   kKnownDistance * std::sqrt(coordinates.dimension());
   return {is_new ? best->point : SpreadInBox(box, coordinates, evidence, random),
