@@ -150,19 +150,17 @@ def test_trials_that_are_enqueued_in_part_differ_in_the_rest(study):
     assert len({trial.params["y"] for trial in study.trials[2:]}) == 4
 
 
-def test_failed_and_pruned_trials_rank_worst(study, sampler):
+def test_failed_trials_rank_worst(study, sampler):
     def f(trial):
         trial.suggest_float("x", -5, 5)
         if trial.number == 2:
             raise ArithmeticError
         value = bowl(trial)
-        if trial.number == 3:
-            raise optuna.TrialPruned
         return math.nan if trial.number == 4 else value
 
     study.optimize(f, n_trials=6, catch=ArithmeticError)
     reasons = [trial.reason.split()[-1] for trial in sampler.session.trials("state != completed")]
-    assert reasons == ["FAIL", "PRUNED", "FAIL"]
+    assert reasons == ["FAIL", "FAIL"]
 
 
 @pytest.mark.filterwarnings("ignore:Fixed parameter")

@@ -19,11 +19,12 @@ from natgrad import _secrets
 from natgrad.errors import InvalidArgumentError, invalid
 
 # The server's limits on the trials of one call, the residuals of one result, a failure's reason,
-# and the objectives of a session.
+# the objectives of a session, and the measurements of one result.
 MAX_BATCH = 10_000
 MAX_RESIDUALS = 100_000
 MAX_REASON_BYTES = 16 * 1024
 MAX_OBJECTIVES = 6
+MAX_MEASUREMENTS = 10_000
 MAX_DURATION_SECONDS = 315_576_000_000  # The range of google.protobuf.Duration.
 INT32_MAX = 2**31 - 1
 INT64_MAX = 2**63 - 1

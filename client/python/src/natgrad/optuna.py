@@ -1,4 +1,4 @@
-"""An Optuna sampler whose points come from a natgrad session."""
+"""An Optuna sampler whose points come from a natgrad session, and a pruner to go with it."""
 
 import contextlib
 import logging
@@ -12,6 +12,7 @@ try:
     from optuna.distributions import BaseDistribution
 except ImportError as error:
     raise ImportError("natgrad.optuna needs Optuna: pip install optuna") from error
+from optuna.pruners import BasePruner
 from optuna.samplers import BaseSampler, TPESampler
 from optuna.study import Study
 from optuna.trial import FrozenTrial, TrialState
@@ -59,6 +60,7 @@ _REFUSALS = {
     "derived": f"cannot be computed, since a study gives only its value; {_USE_CONSTRAINTS_FUNC}",
     "constraints": f"cannot be judged, since a study gives no metrics; {_USE_CONSTRAINTS_FUNC}",
     "max_stall": "cannot stop a study; call `study.stop()` in a callback",
+    "stop_early": "follows the study's pruner; give `pruner=NatgradPruner()` to `create_study`",
     "direction": "is the study's own; give it to `optuna.create_study`",
     "objectives": "are the study's own; give `directions` to `optuna.create_study`",
 }
@@ -77,6 +79,8 @@ class NatgradSampler(Adapter, BaseSampler):
 
     A study may have up to six directions. `thresholds` is then a list with the worst value of
     interest in each of them, or None.
+
+    A pruned trial counts as stopped early, and intermediate values count as measurements.
 
     The study remains the record of the results: a new sampler starts a new session and imports the
     study's trials. One sampler serves one study.
@@ -128,6 +132,8 @@ class NatgradSampler(Adapter, BaseSampler):
         if self._study_name not in (None, study.study_name):
             raise invalid("study", f"this sampler already serves {self._study_name!r}")
         self._study_name = study.study_name
+        if isinstance(study.pruner, NatgradPruner):
+            study.pruner._sampler = self  # `study.sampler` may be a wrapper around this one.
         self._reset_if_forked()
         with self._lock:
             # Connect now, so that a missing server shows before a slow trial runs.
@@ -205,7 +211,9 @@ class NatgradSampler(Adapter, BaseSampler):
             if not (session := self._create_session(study, trial)):
                 return {}
             self._search = StudySession(session, self._inference.space, completed)
-        self._search.catch_up(completed)
+        self._search.catch_up(
+            completed, study.get_trials(deepcopy=False, states=[TrialState.PRUNED])
+        )
         space, point = self._inference.space, {}
         for key, value in self._search.ask(trial).items():
             name, distribution = space[key].name, space[key].distribution
@@ -234,6 +242,8 @@ class NatgradSampler(Adapter, BaseSampler):
                     {key: left[0] for key, left in kinds.items()},
                     # A resumed study must not draw its first points again.
                     seed=None if self._seed is None else self._seed + trial.number,
+                    stop_early=isinstance(study.pruner, NatgradPruner)
+                    and len(study.directions) == 1,
                     **with_goal_of(study, self._settings),
                 )
             except InvalidArgumentError as error:
@@ -244,3 +254,25 @@ class NatgradSampler(Adapter, BaseSampler):
                 if len(kinds[key]) == 1:
                     logger.warning("independent_sampler draws what natgrad cannot: %s", error)
         return None
+
+    def _should_prune(self, trial: FrozenTrial) -> bool:
+        with self._lock:
+            asked = self._search.report(trial) if self._search else None
+        if asked is None or (step := trial.last_step) is None:
+            return False
+        return bool(asked.should_stop(step, trial.intermediate_values[step]))
+
+
+class NatgradPruner(BasePruner):
+    """An Optuna pruner that lets natgrad's server decide. The study needs a `NatgradSampler`.
+
+    Only the trials whose points came from natgrad are pruned.
+    """
+
+    def __init__(self) -> None:
+        self._sampler: NatgradSampler | None = None
+
+    def prune(self, study: Study, trial: FrozenTrial) -> bool:
+        if self._sampler is None:
+            raise invalid("pruner", "NatgradPruner needs a study whose sampler is a NatgradSampler")
+        return self._sampler._should_prune(trial)

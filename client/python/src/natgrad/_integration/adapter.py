@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable
+from operator import length_hint
 from typing import Any
 
 from natgrad import _arguments as check
@@ -11,6 +12,9 @@ from natgrad.errors import InvalidArgumentError
 from natgrad.private_server import Location, client_for
 from natgrad.session import Session
 from natgrad.trial import Result
+
+# A larger import is split. This is a tenth of the server's limit on the items of a request.
+MOST_MEASUREMENTS = 100_000
 
 
 class Adapter:
@@ -70,7 +74,8 @@ def import_what_fits(
 
     The server refuses a whole batch for one point outside the space, so a refused batch is halved.
     """
-    if len(results) <= check.MAX_BATCH:
+    measurements = sum(length_hint(each.measurements) for each in results)
+    if len(results) <= check.MAX_BATCH and measurements <= MOST_MEASUREMENTS:
         try:
             answers = session.import_trials(results, origin=origin)
         except InvalidArgumentError as error:

@@ -75,7 +75,9 @@ class Endpoint:
         return self._client_process == os.getpid()
 
     def close(self) -> None:
-        """Makes the token in the pickles so far useless."""
+        """Makes the token in all pickles useless."""
+        if self._token:
+            self._token = None
         if self._destroy_seal is not None:
             self._destroy_seal()
 

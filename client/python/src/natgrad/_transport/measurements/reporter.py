@@ -88,7 +88,7 @@ class Reporter:
 
     def complete(self, result: trial_pb2.Result) -> None:
         """Adds the backlog to the result, and whether it is partial if that is known here."""
-        if result.HasField("interruption") or self._is_server_too_old:
+        if not self.has_measured or self._is_server_too_old or result.HasField("interruption"):
             return
         with forks.lock:
             given = max((each.step for each in result.measurements), default=-1)
