@@ -31,13 +31,19 @@ struct ReportContents {
   google::protobuf::RepeatedPtrField<v1::Trial> best;
   // Only for a noisy session: for each of `best`, the estimate from all results at its point.
   google::protobuf::RepeatedPtrField<v1::Estimate> estimates;
+  google::protobuf::RepeatedPtrField<v1::Trial> stopped;    // Stopped early, newest first.
   google::protobuf::RepeatedPtrField<v1::Trial> failed;     // Newest first.
   google::protobuf::RepeatedPtrField<v1::Trial> retracted;  // Newest first.
+  v1::Curves curves;
+  // The curves of the first few of `best`, if `curves` lacks them.
+  google::protobuf::RepeatedPtrField<v1::Curve> best_curves;
+  // The trials of `curves` that no other list has, newest first.
+  google::protobuf::RepeatedPtrField<v1::Trial> measured;
 };
 
-// Fills in the overview and the lists of trials, which come from the store. The caller adds the
-// rest. `leaders` are the best points of a noisy session, which are listed instead of its best
-// single results.
+// Fills in the overview, the lists of trials and the curves, which come from the store. The caller
+// adds the rest. `leaders` are the best points of a noisy session, which are listed instead of its
+// best single results.
 absl::StatusOr<ReportContents> ReadReportContents(StoreReader& store, const SessionRow& row,
                                                   std::span<const v1::Estimate> leaders);
 

@@ -61,17 +61,21 @@ applyTheme();
 darkScheme.addEventListener("change", applyTheme);
 
 /**
+ * @param {number} value
+ * @param {(lead: number) => number} round Such as Math.floor.
+ */
+export function roundToOneDigit(value, round) {
+  const [lead, power] = value.toExponential().split("e");
+  return Number(`${round(Number(lead))}e${power}`);
+}
+
+/**
  * Ends a logarithmic axis at numbers of one digit, where Chart.js would go on to a power of ten.
  * @param {import("chart.js").Scale} scale
  */
 function roundLogarithmicLimits(scale) {
-  /** @type {(value: number, round: (lead: number) => number) => number} */
-  const rounded = (value, round) => {
-    const [lead, power] = value.toExponential().split("e");
-    return Number(`${round(Number(lead))}e${power}`);
-  };
-  scale.min = rounded(plottable(scale.min, true), Math.floor);
-  scale.max = rounded(plottable(scale.max, true), Math.ceil);
+  scale.min = roundToOneDigit(plottable(scale.min, true), Math.floor);
+  scale.max = roundToOneDigit(plottable(scale.max, true), Math.ceil);
 }
 
 /**
@@ -184,6 +188,8 @@ export function plot(name) {
       darkScheme.addEventListener("change", render);
       render();
     },
+    /** Paints the chart again as it is laid out, for a plugin that has something else to show. */
+    repaint: () => chart?.render(),
     /** @param {string} reason Shown in the chart's place. */
     clear(reason) {
       dispose();

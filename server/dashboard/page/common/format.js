@@ -94,6 +94,13 @@ export const formatTime = (timestamp) =>
 export const stateName = (state) => state.replace(/^.*_STATE_/, "").toLowerCase();
 
 /**
+ * The name of a trial's state, or "stopped early" in place of "completed".
+ * @param {{state: string, stoppedEarly: boolean}} trial
+ */
+export const trialStateName = ({ state, stoppedEarly }) =>
+  stoppedEarly && state === "TRIAL_STATE_COMPLETED" ? "stopped early" : stateName(state);
+
+/**
  * "FAILURE_KIND_NOT_FINITE" gives "not_finite". Empty unless the trial has failed.
  * @param {import("../server/messages.js").Trial} trial
  */

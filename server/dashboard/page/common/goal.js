@@ -36,6 +36,15 @@ export function formatGoal({ objectives }) {
 export const resultsOf = (progress) => Number(progress.completed) + Number(progress.failed);
 
 /** @param {Progress} progress */
+export const stoppedEarlyOf = (progress) => Number(progress.curves?.stoppedEarly ?? 0);
+
+/**
+ * How many trials have a value: the completed ones, apart from those that were stopped early.
+ * @param {Progress} progress
+ */
+export const fullResultsOf = (progress) => Number(progress.completed) - stoppedEarlyOf(progress);
+
+/** @param {Progress} progress */
 export const trialsOf = (progress) =>
   [progress.running, progress.queued, progress.abandoned, progress.retracted].reduce(
     (sum, count) => sum + Number(count),

@@ -49,7 +49,7 @@ export function suitsLogarithm(numbers) {
  * Makes the checkbox for a logarithmic axis. The values decide its state until the user clicks it.
  * @param {() => void} onChange
  */
-export function valueAxisControl(onChange) {
+export function logScaleControl(onChange) {
   const checkbox = html("input", { type: "checkbox" });
   const element = html("label", {}, checkbox, "Log scale");
   /** @type {boolean | undefined} */
@@ -58,6 +58,27 @@ export function valueAxisControl(onChange) {
     userChoice = checkbox.checked;
     onChange();
   });
+  return {
+    element,
+    /**
+     * Gives whether the axis is logarithmic, and shows that.
+     * @param {boolean} isPossible
+     * @param {boolean} isSuitable
+     */
+    choose(isPossible, isSuitable) {
+      element.hidden = !isPossible;
+      checkbox.checked = isPossible && (userChoice ?? isSuitable);
+      return checkbox.checked;
+    },
+  };
+}
+
+/**
+ * Makes the axis for the trials' values, with its checkbox.
+ * @param {() => void} onChange
+ */
+export function valueAxisControl(onChange) {
+  const { element, choose } = logScaleControl(onChange);
 
   /**
    * @param {{session: Session, sample: {values: Numeric[]}, improvements: {value: number}[]}} shown
@@ -70,9 +91,7 @@ export function valueAxisControl(onChange) {
       .sort((a, b) => sign * (a - b));
     const positive = values.length > 0 && values.every((value) => value > 0);
     const spansDecades = positive && suitsLogarithm([values[0], worstShown(values, true)]);
-    const log = positive && (userChoice ?? (sign > 0 && spansDecades));
-    checkbox.checked = log;
-    element.hidden = !positive;
+    const log = choose(positive, sign > 0 && spansDecades);
 
     const worst = plottable(worstShown(values, log), log);
     return {

@@ -22,12 +22,22 @@ const TONES = {
 // A page that has lost its server shows these as "was active" and so on.
 const TRANSIENT_STATES = ["active", "paused", "running", "queued"];
 
-/** @param {string} state Of a session or a trial, or "infeasible" or "no worker". */
+/** @param {string} state Of a session or a trial, or a text such as "infeasible". */
 export function badge(state) {
   const name = stateName(state);
   const passing = TRANSIENT_STATES.includes(name) ? " passing" : "";
   return html("span", { class: `badge ${TONES[name] ?? ""}${passing}` }, name);
 }
+
+/** @type {(name: string, value: string, ...notes: Child[]) => HTMLElement} */
+export const tile = (name, value, ...notes) =>
+  html(
+    "div",
+    { class: "card tile", role: "group", "aria-label": name },
+    html("p", { class: "hint" }, name),
+    html("strong", {}, value),
+    html("div", { class: "hint" }, ...notes),
+  );
 
 /**
  * Turns a control on or off. Unlike the `disabled` attribute, this keeps the keyboard's focus.

@@ -8,8 +8,9 @@ import {
   formatSeconds,
   MISSING,
 } from "../common/format.js";
-import { elapsedAt, formatGoal } from "../common/goal.js";
+import { elapsedAt, formatGoal, stoppedEarlyOf } from "../common/goal.js";
 import { shortName } from "../common/names.js";
+import { formatTimeSaved } from "../curves/savings.js";
 import { outcomeOf, sessionLink } from "../list/session_table.js";
 import { activityBadge } from "../sessions/activity.js";
 import { labelBadges } from "../sessions/labels.js";
@@ -66,6 +67,7 @@ function cellsOf(side, other, time, sameScale) {
   const { session, sample } = overview;
   const { spec, progress, budget } = session;
   const limit = budget?.maxEvaluations ? ` of ${formatCount(budget.maxEvaluations)}` : "";
+  const stopped = stoppedEarlyOf(progress);
   return {
     State: activityBadge(session, time),
     Best: outcomeOf(session),
@@ -75,8 +77,10 @@ function cellsOf(side, other, time, sameScale) {
     "Subject to": conditionLines(side, other),
     Evaluations: formatCount(progress.evaluations) + limit,
     Imported: progress.imported !== "0" && `${formatCount(progress.imported)}, also plotted`,
+    "Stopped early": (spec.stopEarly || stopped > 0) && formatCount(stopped),
     Failed: formatCount(progress.failed),
     Elapsed: formatSeconds(elapsedAt(session, time)),
+    "Estimated time saved": formatTimeSaved(progress),
     Algorithm: session.chosenAlgorithm,
     Variables: formatCount(sample.variableCount),
     Labels: labelBadges(session),

@@ -100,7 +100,7 @@ export function frontView(selection, loadTrial) {
 
     const scene = { snapshot, objectives, rows, pair, chosenId, selection };
     const { shown, configure } = frontChart({ ...scene, showsAll: showsAll.checked });
-    if (rows.length === 0) chart.clear("No trial is completed.");
+    if (rows.length === 0) chart.clear("No trial has run to its end.");
     else chart.draw(configure, `The front has ${counted(front.size, "member")}. ${USAGE}`);
 
     const hasThreshold = pair.some((i) => objectives[i].threshold !== undefined);

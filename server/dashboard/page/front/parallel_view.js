@@ -3,7 +3,7 @@
 
 import { fill, html, svg, toolSection } from "../common/dom.js";
 import { counted, formatCount } from "../common/format.js";
-import { formatLimits, maximizes } from "../common/goal.js";
+import { formatLimits, fullResultsOf, maximizes, stoppedEarlyOf } from "../common/goal.js";
 import { button, enable } from "../common/widgets.js";
 import { sampleRemark } from "../trials/sample_plots.js";
 import { designCard } from "./design_card.js";
@@ -182,7 +182,9 @@ export function parallelView(selection, loadTrial) {
     const { variables, variableCount } = overview.sample;
     const some = `${variables.length} of ${counted(variableCount, "variable")}`;
     const which = ` The axes have the same ${some} as the plots of the parameters.`;
-    fill(remarks, USAGE, variables.length < variableCount && which);
+    const stopped = stoppedEarlyOf(overview.session.progress) > 0;
+    const without = " Trials that were stopped early have no line.";
+    fill(remarks, USAGE, variables.length < variableCount && which, stopped && without);
     showSelected();
     showChosen();
   }
@@ -192,7 +194,7 @@ export function parallelView(selection, loadTrial) {
     element,
     update(current) {
       snapshot = current;
-      element.hidden = Number(current.overview.session.progress.completed) < 2;
+      element.hidden = fullResultsOf(current.overview.session.progress) < 2;
       if (element.hidden) return selection.brush(undefined);
       draw();
       share();

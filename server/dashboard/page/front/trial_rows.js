@@ -1,5 +1,5 @@
-// The completed trials as rows of numbers: those of the overview's sample, and the front's members
-// or the best trial, which the sample may lack.
+// The trials that have a value, as rows of numbers: those of the overview's sample, and the front's
+// members or the best trial, which the sample may lack.
 
 import { html } from "../common/dom.js";
 import { formatBeside } from "../common/format.js";
@@ -161,11 +161,11 @@ export const isLeader = ({ kind }) => kind !== "completed" && kind !== "infeasib
 /**
  * @param {Snapshot} snapshot
  * @param {Dimension[]} dimensions Any objectives must come first, in their order.
- * @param {Trial[]} [trials] Completed trials to take in place of the sample.
+ * @param {Trial[]} [trials] Trials with a value, to take in place of the sample.
  * @returns {Row[]} The leaders come last, so that they are drawn on top.
  */
 export function trialRows(snapshot, dimensions, trials) {
-  const { ids, states, feasible } = snapshot.overview.sample;
+  const { ids, states, feasible, stoppedEarly } = snapshot.overview.sample;
   /** @type {(id: string, isFeasible: boolean, values: number[]) => Row} */
   const plain = (id, isFeasible, values) => ({
     id,
@@ -178,7 +178,7 @@ export function trialRows(snapshot, dimensions, trials) {
     ) ??
     ids
       .map((id, i) => plain(id, feasible[i], dimensions.map(({ sampled }) => sampled[i] ?? NaN)))
-      .filter((_, i) => states[i] === "TRIAL_STATE_COMPLETED");
+      .filter((_, i) => states[i] === "TRIAL_STATE_COMPLETED" && !stoppedEarly[i]);
   const leading = leaders(snapshot).map(({ trial, kind, values }) => ({
     id: trial.id,
     kind,

@@ -1,5 +1,6 @@
 // Where the section of importances gets its answers: from the server, or from a saved report.
 
+import { fullResultsOf } from "../common/goal.js";
 import { ApiError, call, isTransient, sessionPath } from "../server/api.js";
 
 /** @import { Overview, Trial } from "../server/messages.js" */
@@ -69,7 +70,7 @@ async function fetchAnswer(question, signal) {
   const importance = await call(`${path}/importance`, { body, signal });
   if (!lacksVariable(question)) return { question, importance };
   const query = {
-    filter: "state = completed",
+    filter: "state = completed AND stopped_early = false",
     orderBy: "id desc",
     pageSize: MAX_CONTOUR_TRIALS,
     omitResiduals: "true",
@@ -101,7 +102,7 @@ export function liveImportances() {
     if (!last || isRetracted(last.question)) return 0;
     if (topicOf(question) !== topicOf(last.question)) return SETTLE_MS;
     const [now, then] = [question, last.question].map(progressOf);
-    if (now.completed === then.completed && !last.failed) return Infinity;
+    if (fullResultsOf(now) === fullResultsOf(then) && !last.failed) return Infinity;
     // The server of `natgrad run` would be gone after the pause.
     const justStopped = now.state !== then.state && now.state === "SESSION_STATE_STOPPED";
     return justStopped ? 0 : last.pauseEnd - performance.now();

@@ -2,6 +2,7 @@
 
 import { fill, html, toolSection } from "../common/dom.js";
 import { counted } from "../common/format.js";
+import { fullResultsOf } from "../common/goal.js";
 import { shortName } from "../common/names.js";
 import { chooser } from "../common/widgets.js";
 import { nameMenu } from "../front/name_widgets.js";
@@ -116,8 +117,8 @@ export function importanceView(source, selection) {
     const usualId = firstMemberId(snapshot.front);
     source.want(isWanted ? { overview, metric, trialId, usualId, pair } : undefined);
     const isWaiting = !isOnPair(answer) && !isOnPair(refused);
-    const then = answer?.question.overview.session.progress.completed;
-    const isOld = then !== undefined && then !== overview.session.progress.completed;
+    const then = answer && fullResultsOf(answer.question.overview.session.progress);
+    const isOld = then !== undefined && then !== fullResultsOf(overview.session.progress);
     fill(status, isWaiting ? "Computing…" : isOld && `As of ${counted(then, "completed trial")}`);
     body.ariaBusy = String(!isOnTopic(answer));
   }
@@ -185,7 +186,7 @@ export function importanceView(source, selection) {
       snapshot = current;
       const known = metricNames(overview);
       const names = source.isSaved ? known.slice(0, spec.objectives.length) : known;
-      element.hidden = progress.completed === "0";
+      element.hidden = fullResultsOf(progress) === 0;
       if (!names.includes(metric)) metric = names[0];
       metrics.show(names, metric);
       metrics.element.hidden = names.length < 2;

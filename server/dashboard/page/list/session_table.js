@@ -3,7 +3,13 @@
 import { html } from "../common/dom.js";
 import { formatError } from "../common/estimate.js";
 import { counted, formatCount, formatSeconds, formatTime } from "../common/format.js";
-import { elapsedAt, formatBestValue, formatGoal, hasSeveralObjectives } from "../common/goal.js";
+import {
+  elapsedAt,
+  formatBestValue,
+  formatGoal,
+  hasSeveralObjectives,
+  stoppedEarlyOf,
+} from "../common/goal.js";
 import { learnNames } from "../common/names.js";
 import { sortHeading } from "../common/sorting.js";
 import { needing } from "../server/caller.js";
@@ -79,7 +85,11 @@ const COLUMNS = [
     cell(session) {
       const limit = session.budget?.maxEvaluations;
       const rest = limit && html("span", { class: "muted" }, ` / ${formatCount(limit)}`);
-      return html("div", {}, formatCount(session.progress.evaluations), rest, budgetBar(session));
+      const stopped = stoppedEarlyOf(session.progress);
+      const note =
+        stopped > 0 && html("p", { class: "hint" }, `${formatCount(stopped)} stopped early`);
+      const count = formatCount(session.progress.evaluations);
+      return html("div", {}, count, rest, budgetBar(session), note);
     },
   },
   {

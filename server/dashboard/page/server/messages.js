@@ -56,6 +56,7 @@
  * @property {boolean} noisy
  * @property {string} schedule
  * @property {string} [leaseDuration]
+ * @property {boolean} stopEarly
  */
 
 /**
@@ -105,6 +106,16 @@
  * @property {string} nearestTrialId
  * @property {number} brokenLimits
  * @property {Limit} [worstLimit]
+ * @property {CurveSummary} [curves]
+ */
+
+/**
+ * @typedef {object} CurveSummary
+ * @property {string} stoppedEarly
+ * @property {number} [finalStep]
+ * @property {Numeric} stepsRun
+ * @property {Numeric} stepsSaved
+ * @property {string} [timeSaved]
  */
 
 /**
@@ -148,6 +159,9 @@
  * @property {Record<string, Value>} gradient
  * @property {number[]} residuals
  * @property {number} residualCount
+ * @property {boolean} stoppedEarly
+ * @property {{step: number, value: Numeric}} [lastMeasurement]
+ * @property {number} [estimatedValue]
  */
 
 /**
@@ -191,6 +205,7 @@
  * @property {string[]} ids
  * @property {string[]} states
  * @property {boolean[]} feasible
+ * @property {boolean[]} stoppedEarly Empty if none was.
  * @property {Numeric[]} values
  * @property {Column[]} variables
  * @property {number} variableCount
@@ -205,6 +220,7 @@
  * @property {string} worker
  * @property {string} startTime
  * @property {string} [endTime]
+ * @property {boolean} stoppedEarly
  */
 
 /**

@@ -8,6 +8,7 @@ import {
   formatBestValue,
   formatGoal,
   formatLimits,
+  fullResultsOf,
   hasSeveralObjectives,
   limitsOf,
 } from "../common/goal.js";
@@ -33,6 +34,7 @@ export function setupFacts({ spec, chosenAlgorithm, createTime, updateTime }) {
     ["Options", shorten(options.join(", "), 400)],
     ["Values", spec.noisy ? "noisy" : "exact"],
     ["Schedule", spec.schedule.replace("SCHEDULE_", "").toLowerCase()],
+    ["Early stopping", spec.stopEarly ? "on" : "off"],
     ["Seed", spec.seed],
     ["Lease", spec.leaseDuration && formatSeconds(secondsOf(spec.leaseDuration))],
     ["Created", formatTime(createTime)],
@@ -60,8 +62,11 @@ function estimateFacts(session) {
  * A sentence that says why there is no best point to show.
  * @param {Session} session
  */
-function absence({ spec, progress: { bestTrialId, state } }) {
+function absence({ spec, progress }) {
+  const { bestTrialId, state, completed } = progress;
   const yet = state === "SESSION_STATE_STOPPED" ? "" : " yet";
+  const allStopped = completed !== "0" && fullResultsOf(progress) === 0;
+  if (allStopped) return `No trial has run to its end${yet}.`;
   if (bestTrialId === "0") return `No feasible ${spec.noisy ? "point" : "trial"}${yet}.`;
   const cause = "the server went away before it sent the point";
   return `Trial ${bestTrialId} is the best, but ${cause}. The command natgrad show prints it.`;

@@ -1,5 +1,6 @@
 // Asks the server for a calibration's standard errors, and adds them to the session's snapshots.
 
+import { fullResultsOf } from "../common/goal.js";
 import { call, sessionPath } from "../server/api.js";
 import { slowSource } from "../server/slow_source.js";
 
@@ -13,7 +14,7 @@ export const uncertaintySource = (id, show) =>
   slowSource(
     {
       subjectOf: ({ overview: { session } }) =>
-        session.bestTrial?.residualCount ? session.progress.completed : "",
+        session.bestTrial?.residualCount ? String(fullResultsOf(session.progress)) : "",
       ask: async (signal) => ({
         uncertainty: await call(`${sessionPath(id)}/uncertainty`, { signal }),
       }),

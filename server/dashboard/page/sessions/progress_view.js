@@ -3,16 +3,16 @@
 import { color, plot } from "../common/charts.js";
 import { card, fill, html, toolSection } from "../common/dom.js";
 import { counted, formatNumber, formatSeconds, secondsOf } from "../common/format.js";
-import { formatBestValue, hasSeveralObjectives, resultsOf } from "../common/goal.js";
+import { formatBestValue, fullResultsOf, hasSeveralObjectives, resultsOf } from "../common/goal.js";
 import { timeAxis } from "../common/time_axis.js";
 import { valueAxisControl } from "../common/value_axis.js";
 import {
   levelSeries,
   placeValue,
   sampleLegend,
+  sampleNote,
   scatter,
   trialAxis,
-  trialNote,
   trialPlaces,
   trialSeries,
 } from "../trials/sample_plots.js";
@@ -59,10 +59,11 @@ function bestSeries({ improvements, session: { progress, budget } }, valueAxis, 
 }
 
 /**
- * A sentence that says why no trial is completed.
+ * A sentence that says why no trial has a value.
  * @param {Progress} progress
  */
-function absence({ failed, retracted }) {
+function absence({ completed, failed, retracted }) {
+  if (completed !== "0") return "No trial has run to its end yet.";
   const causes = [failed !== "0" && "a failure", retracted !== "0" && "retracted"].filter(Boolean);
   return causes.length > 0 ? `Every result so far is ${causes.join(" or ")}.` : "No results yet.";
 }
@@ -90,7 +91,7 @@ export function progressView() {
     const placeOf = trialPlaces(overview);
     const dotOf = (/** @type {number} */ i) => {
       const value = Number(sample.values[i]);
-      const note = [trialNote(sample.ids[i], value)];
+      const note = [sampleNote(sample, i)];
       return { x: placeOf(sample.ids[i]), ...placeValue(valueAxis, value), note };
     };
     const againstCount = () =>
@@ -109,7 +110,7 @@ export function progressView() {
         valueAxis.options(),
       );
 
-    if (progress.completed === "0") {
+    if (fullResultsOf(progress) === 0) {
       byCount.clear(absence(progress));
       byTime.clear(absence(progress));
       fill(legend);

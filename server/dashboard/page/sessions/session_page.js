@@ -3,6 +3,7 @@
 import { html } from "../common/dom.js";
 import { hasSeveralObjectives, isSameSession } from "../common/goal.js";
 import { missingCard } from "../common/missing_view.js";
+import { curveSource } from "../curves/curve_source.js";
 import { boundSource } from "../distribution/distribution_source.js";
 import { liveImportances } from "../importance/importance_source.js";
 import { ApiError, call, hasStatus, sessionPath } from "../server/api.js";
@@ -19,8 +20,8 @@ import { sessionWatch } from "./session_watch.js";
 /** @import { Progress, Session, Trial } from "../server/messages.js" */
 /** @import { Snapshot } from "./session_view.js" */
 
-// A snapshot with running trials is reloaded at this age, since their bars in the timeline grow
-// even while nothing else changes.
+// A snapshot with running trials is reloaded at this age, since their bars in the timeline and
+// their curves grow even while nothing else changes.
 const TIMELINE_LIFETIME_MS = 10_000;
 // A larger front is shown by this many members from all over it, as many as a plot has other dots.
 const MAX_MEMBERS = 500;
@@ -53,7 +54,7 @@ export function sessionPage(id, reopen) {
   let outdated = false;
 
   const designs = designDialog(reload);
-  const trials = trialBrowser(path, reload, designs.open);
+  const trials = trialBrowser(path, reload, designs.open, (trialId) => curves.loadCurve(trialId));
   const view = sessionView({
     aside: sessionControls(reload, designs),
     trials,
@@ -64,7 +65,8 @@ export function sessionPage(id, reopen) {
       reload();
     },
   });
-  const uncertainty = uncertaintySource(id, view.update);
+  const curves = curveSource(id, view.update, trials.hasSeenMeasurement);
+  const uncertainty = uncertaintySource(id, curves.update);
   const bounds = boundSource(id, uncertainty.update);
   const watch = sessionWatch(path, applyWatchUpdate, () => polling.now());
   const element = html("div", {}, html("p", { class: "empty" }, "Loading…"));
@@ -150,6 +152,7 @@ export function sessionPage(id, reopen) {
     outdated = true;
     bounds.hold();
     uncertainty.hold();
+    curves.hold();
     const overview = { ...shown.overview, session: latest };
     view.showState({ ...shown, time: latest.updateTime, overview });
   }
@@ -173,6 +176,7 @@ export function sessionPage(id, reopen) {
       watch.dispose();
       bounds.dispose();
       uncertainty.dispose();
+      curves.dispose();
       view.dispose();
     },
   };

@@ -2,6 +2,7 @@
 
 import { fill, html } from "../common/dom.js";
 import { learnNames } from "../common/names.js";
+import { curvesView } from "../curves/curves_view.js";
 import { distributionView } from "../distribution/distribution_view.js";
 import { frontView } from "../front/front_view.js";
 import { parallelView } from "../front/parallel_view.js";
@@ -17,6 +18,8 @@ import { sessionNames } from "./session_names.js";
 import { summaryView } from "./summary_view.js";
 import { workersView } from "./workers_view.js";
 
+/** @import { Trial } from "../server/messages.js" */
+
 /**
  * @typedef {object} Snapshot Everything that the view draws, as of one time.
  * @property {string} time By the server's clock.
@@ -27,6 +30,8 @@ import { workersView } from "./workers_view.js";
  * @property {string} [analysisNote] Why there is no analysis.
  * @property {import("../server/messages.js").Uncertainty} [uncertainty]
  * @property {string} [uncertaintyNote] Why there is no uncertainty.
+ * @property {import("../curves/curve_messages.js").Curves} [curves]
+ * @property {string} [curvesNote] Why the curves are old.
  */
 
 /**
@@ -65,7 +70,7 @@ function contents(page) {
 /**
  * @param {object} differences The parts in which the live page and the report differ.
  * @param {Part} differences.aside Stands beside the session's name.
- * @param {Part} differences.trials
+ * @param {Part & {open: (trial: Trial) => void}} differences.trials `open` shows a trial's details.
  * @param {import("../front/design_card.js").TrialLoader} differences.loadTrial
  * @param {import("../importance/importance_source.js").ImportanceSource} differences.importances
  * @param {(firstVariable: number) => void} [differences.onOtherVariables]
@@ -80,6 +85,7 @@ export function sessionView({ aside, trials, loadTrial, importances, onOtherVari
   /** @type {Part[]} */
   const sections = [
     progressView(),
+    curvesView(loadTrial, trials.open),
     best,
     frontView(selection, loadTrial),
     formulas,

@@ -16,8 +16,9 @@ import {
   formatGoal,
   hasSeveralObjectives,
   resultsOf,
+  stoppedEarlyOf,
 } from "../common/goal.js";
-import { badge } from "../common/widgets.js";
+import { badge, tile } from "../common/widgets.js";
 import { lacksWorker, leasesEnded } from "./activity.js";
 import { labelBadges } from "./labels.js";
 import { formatNearest } from "./limit_list.js";
@@ -34,22 +35,12 @@ export function budgetBar({ budget, progress }) {
 /** @param {Child[]} texts */
 const joined = (...texts) => texts.filter(Boolean).join(" · ");
 
-/** @type {(count: string, what: string) => Child} */
+/** @type {(count: string | number, what: string) => Child} */
 const ifAny = (count, what) => Number(count) > 0 && `${formatCount(count)} ${what}`;
 
 /** @type {(stall: string, limit: string) => string} */
 const formatStall = (stall, limit) =>
   `${counted(stall, "evaluation")} without a gain, stops at ${formatCount(limit)}`;
-
-/** @type {(name: string, value: string, ...notes: Child[]) => HTMLElement} */
-const tile = (name, value, ...notes) =>
-  html(
-    "div",
-    { class: "card tile", role: "group", "aria-label": name },
-    html("p", { class: "hint" }, name),
-    html("strong", {}, value),
-    html("div", { class: "hint" }, ...notes),
-  );
 
 /**
  * The tile for what the session has found: its best value, or the size of its front.
@@ -92,6 +83,7 @@ function tiles(session, time) {
       joined(
         budget.maxEvaluations ? `of ${formatCount(budget.maxEvaluations)}` : "no limit",
         ifAny(progress.imported, "more imported"),
+        ifAny(stoppedEarlyOf(progress), "stopped early"),
         ifAny(progress.retracted, "retracted"),
       ),
       budgetBar(session),

@@ -2,7 +2,7 @@
 
 import { color, plot } from "../common/charts.js";
 import { fill, html, toolSection } from "../common/dom.js";
-import { counted, formatSeconds, formatTime, stateName } from "../common/format.js";
+import { counted, formatSeconds, formatTime, trialStateName } from "../common/format.js";
 import { shortName } from "../common/names.js";
 import { timeAxis } from "../common/time_axis.js";
 
@@ -13,6 +13,7 @@ import { timeAxis } from "../common/time_axis.js";
 /** @type {Record<string, string>} */
 const TONES = {
   completed: "accent",
+  "stopped early": "muted",
   running: "good",
   failed: "bad",
   queued: "series-1",
@@ -65,6 +66,16 @@ function laneLabels(lanes, laneHeight) {
 }
 
 /**
+ * The options that make bars outlines, as the marks of stopped trials are in the other plots.
+ * @param {string} tone
+ */
+const hollow = (tone) => ({
+  backgroundColor: color(tone, 0.12),
+  borderColor: color(tone),
+  borderWidth: 1,
+});
+
+/**
  * @param {Lane[]} lanes
  * @param {number} laneHeight
  * @param {Span} first
@@ -75,9 +86,9 @@ function timeline(lanes, laneHeight, first) {
     spans.map(({ attempt, start, end }) => ({
       x: [start - first.start, end - first.start],
       y: String(lane),
-      state: stateName(attempt.state),
+      state: trialStateName(attempt),
       note: [
-        `Trial ${attempt.trialId}: ${stateName(attempt.state)}`,
+        `Trial ${attempt.trialId}: ${trialStateName(attempt)}`,
         `${formatSeconds(end - start)} on ${shortName(worker, 64)}`,
       ],
     })),
@@ -92,6 +103,7 @@ function timeline(lanes, laneHeight, first) {
     grouped: false,
     minBarLength: 2.5,
     barThickness: Math.max(1, 0.7 * laneHeight),
+    ...(state === "stopped early" && hollow(tone)),
   }));
   const labels = laneLabels(lanes, laneHeight);
   const seconds = Math.max(...bars.map(({ x }) => x[1]));
@@ -147,7 +159,7 @@ export function workersView() {
       const workers = counted(new Set(lanes.map(({ worker }) => worker)).size, "worker");
       const summary = `The newest ${counted(spans.length, "trial")}, on ${workers}`;
       chart.draw(() => timeline(lanes, laneHeight, spans[0]), summary);
-      const states = new Set(attempts.map(({ state }) => stateName(state)));
+      const states = new Set(attempts.map(trialStateName));
       const keys = Object.keys(TONES).filter((state) => states.has(state));
       fill(
         legend,

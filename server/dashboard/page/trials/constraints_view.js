@@ -4,7 +4,14 @@ import { axis } from "../common/charts.js";
 import { fill, html, toolSection } from "../common/dom.js";
 import { formatCount, shorten } from "../common/format.js";
 import { derivedMark, formulaCode, formulaOf } from "../common/formulas.js";
-import { AT_MOST_ZERO, breaks, formatLimits, formatMeasure, limitsOf } from "../common/goal.js";
+import {
+  AT_MOST_ZERO,
+  breaks,
+  formatLimits,
+  formatMeasure,
+  fullResultsOf,
+  limitsOf,
+} from "../common/goal.js";
 import { shortName } from "../common/names.js";
 import { suitsLogarithm } from "../common/value_axis.js";
 import { chooser } from "../common/widgets.js";
@@ -13,9 +20,9 @@ import {
   levelSeries,
   plotGrid,
   sampleLegend,
+  sampleNote,
   scatter,
   trialAxis,
-  trialNote,
   trialPlaces,
   trialSeries,
 } from "./sample_plots.js";
@@ -38,10 +45,7 @@ function panelOf(overview, { name, values }, limits, againstValue) {
   const dotOf = (/** @type {number} */ i) => ({
     x: xs[i],
     y: ys[i],
-    note: [
-      trialNote(sample.ids[i], Number(sample.values[i])),
-      `${shortName(name, 24)} = ${formatMeasure(ys[i], limits)}`,
-    ],
+    note: [sampleNote(sample, i), `${shortName(name, 24)} = ${formatMeasure(ys[i], limits)}`],
   });
   const configure = () =>
     scatter(
@@ -80,13 +84,13 @@ export function constraintsView() {
       ),
       ...sample.constraints.map((each) => panelOf(overview, each, AT_MOST_ZERO, againstValue)),
     ];
-    element.hidden = panels.length === 0 || session.progress.completed === "0";
+    element.hidden = panels.length === 0 || fullResultsOf(session.progress) === 0;
     grid.draw(element.hidden ? [] : panels);
     const hasLimits =
       sample.constraints.length > 0 ||
       sample.metrics.some(({ name }) => formatLimits(limitsOf(session.spec, name)));
     const remark = againstValue && firstObjectiveRemark(session.spec);
-    fill(legend, remark, ...sampleLegend(overview, hasLimits ? ["Limit"] : []));
+    fill(legend, remark, ...sampleLegend(overview, hasLimits ? ["Limit"] : [], ["Stopped early"]));
   }
 
   return {

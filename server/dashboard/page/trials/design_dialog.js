@@ -2,33 +2,16 @@
 
 import { fill, html } from "../common/dom.js";
 import { errorNotice } from "../common/error_notice.js";
-import { shorten, stateName } from "../common/format.js";
+import { shorten } from "../common/format.js";
 import { formulaCode } from "../common/formulas.js";
 import { TypingError } from "../common/typed_numbers.js";
 import { entryOf } from "../common/values.js";
 import { dialog } from "../common/widgets.js";
 import { ApiError, call, sessionPath } from "../server/api.js";
 import { designField } from "./design_field.js";
+import { enqueueDesign, newRequestId } from "./design_queue.js";
 
-/** @import { Acknowledgement, Progress, Session, Trial, Value } from "../server/messages.js" */
-
-// crypto.randomUUID is missing from a page that comes over plain HTTP from another machine.
-const newRequestId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
-
-/**
- * The notice that says what has become of the design.
- * @param {{acknowledgements: Acknowledgement[], progress: Progress}} answer
- * @returns {[tone: string, text: string]}
- */
-function outcomeOf({ acknowledgements: [{ trialId, state, repeated }], progress }) {
-  if (repeated) {
-    const trial = `trial ${trialId} (${stateName(state)})`;
-    return ["warning", `Nothing was added: ${trial} is already at this point.`];
-  }
-  const queued = `Queued as trial ${trialId}`;
-  if (progress.state === "SESSION_STATE_ACTIVE") return ["good", `${queued}.`];
-  return ["warning", `${queued}, but it waits while the session is ${stateName(progress.state)}.`];
-}
+/** @import { Session, Trial, Value } from "../server/messages.js" */
 
 /**
  * A sentence that names the values which the server has dropped from a design, or "" if there are
@@ -127,16 +110,15 @@ export function designDialog(onChanged) {
     clearNotices();
     const params = readParams();
     if (!params) return;
-    const body = { designs: [{ params }], requestId, sessionUid: session.uid };
     let answer;
     try {
-      answer = await call(`${sessionPath(session.id)}/trials:enqueue`, { body });
+      answer = await enqueueDesign(session, params, requestId);
     } catch (error) {
       showRefusal(error);
       return problem.element.scrollIntoView({ block: "nearest" });
     }
-    const [tone, text] = outcomeOf(answer);
-    const dropped = await droppedValues(session, params, answer.acknowledgements[0].trialId);
+    const { trialId, tone, text } = answer;
+    const dropped = await droppedValues(session, params, trialId);
     outcome.className = `notice ${tone}`;
     fill(outcome, text + dropped);
     outcome.scrollIntoView({ block: "nearest" });

@@ -5,7 +5,7 @@ import { counted, formatCount } from "../common/format.js";
 import { shortName } from "../common/names.js";
 import { formatPercent, isPale } from "../common/shares.js";
 import { variableOf } from "../common/values.js";
-import { trialNote, trialPlaces } from "./sample_plots.js";
+import { sampleNote, trialPlaces } from "./sample_plots.js";
 
 /** @import { Overview, Parameter } from "../server/messages.js" */
 /** @typedef {{label: string, shares: number[], tint: () => string}} Layer */
@@ -40,7 +40,7 @@ function layersOf({ sample, session }, parameter) {
  * @returns {import("./sample_plots.js").Panel}
  */
 function coursePanel(overview, parameter) {
-  const { ids, states, values } = overview.sample;
+  const { ids, states } = overview.sample;
   const layers = layersOf(overview, parameter);
   const placeOf = trialPlaces(overview);
   const isDrawn = states.map(
@@ -58,7 +58,7 @@ function coursePanel(overview, parameter) {
     }));
   const callbacks = {
     title: (/** @type {{dataIndex: number}[]} */ [item]) =>
-      item ? trialNote(ids[item.dataIndex], Number(values[item.dataIndex])) : "",
+      item ? sampleNote(overview.sample, item.dataIndex) : "",
     label: (/** @type {any} */ { dataset, raw }) => `${dataset.label}: ${formatPercent(raw.y, 4)}`,
   };
   const filter = (/** @type {{dataIndex: number}} */ { dataIndex }) => isDrawn[dataIndex];

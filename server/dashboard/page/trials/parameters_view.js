@@ -5,7 +5,7 @@ import { axis } from "../common/charts.js";
 import { fill, html, toolSection } from "../common/dom.js";
 import { formatCount, shorten } from "../common/format.js";
 import { formulaCode } from "../common/formulas.js";
-import { formatBestValue, hasSeveralObjectives, resultsOf } from "../common/goal.js";
+import { formatBestValue, fullResultsOf, hasSeveralObjectives, resultsOf } from "../common/goal.js";
 import { shortName } from "../common/names.js";
 import { formatPercent } from "../common/shares.js";
 import { valueAxisControl } from "../common/value_axis.js";
@@ -26,16 +26,16 @@ import {
   placeValue,
   plotGrid,
   sampleLegend,
+  sampleNote,
   scatter,
   trialAxis,
-  trialNote,
   trialPlaces,
   trialSeries,
 } from "./sample_plots.js";
 
 /** @import { ValueAxis } from "../common/value_axis.js" */
 /** @import { Column, Overview, Parameter } from "../server/messages.js" */
-/** @import { Panel } from "./sample_plots.js" */
+/** @import { Dot, Panel } from "./sample_plots.js" */
 
 /**
  * Multiples of this, modulo 1, spread evenly. They give each trial's dot an offset that never
@@ -115,23 +115,24 @@ function panelOf(overview, { name, values }, valueAxis) {
   const scalar = bestTrial && read(bestTrial.params);
   const best = variable.optionValues?.indexOf(scalar ?? null) ?? Number(scalar);
 
-  /** @type {(id: string, number: number, value: number) => import("./sample_plots.js").Dot} */
-  const dot = (id, number, value) => {
-    const note = [trialNote(id, value), `${shortName(name, 24)} = ${variable.name(number)}`];
+  /** @type {(id: string, number: number, value: number, heading: string) => Dot} */
+  const dot = (id, number, value, heading) => {
+    const note = [heading, `${shortName(name, 24)} = ${variable.name(number)}`];
     // The number is NaN where the parameter is inactive, and such a dot is not drawn.
     const place = Number.isNaN(number) ? NaN : variable.place(number, Number(id));
     if (!valueAxis) return { x: placeOf(id), y: place, note };
     return { x: place, ...placeValue(valueAxis, value), note };
   };
   // In a noisy session the best value is a mean, which the best trial's own draw is not.
+  const bestNote = `Best value: ${formatBestValue(session)}`;
   const bestDots =
-    bestTrial && scalar !== undefined ? [dot(bestTrial.id, best, Number(progress.bestValue))] : [];
-  for (const { note } of bestDots) note[0] = `Best value: ${formatBestValue(session)}`;
+    bestTrial && scalar !== undefined
+      ? [dot(bestTrial.id, best, Number(progress.bestValue), bestNote)]
+      : [];
+  /** @param {number} i */
+  const dotOf = (i) => dot(sample.ids[i], +values[i], +sample.values[i], sampleNote(sample, i));
   const configure = () => {
-    const datasets = [
-      ...trialSeries(sample, (i) => dot(sample.ids[i], +values[i], +sample.values[i])),
-      dotSeries("Best", bestDots),
-    ];
+    const datasets = [...trialSeries(sample, dotOf), dotSeries("Best", bestDots)];
     return valueAxis
       ? scatter(datasets, variable.options(), valueAxis.options(""))
       : scatter(datasets, trialAxis(), variable.options());
@@ -180,7 +181,7 @@ export function parametersView(onTurn) {
     element.hidden = resultsOf(session.progress) === 0;
     if (element.hidden) return;
     const valueAxis = scale.fit(overview);
-    kind.element.hidden = session.progress.completed === "0";
+    kind.element.hidden = fullResultsOf(session.progress) === 0;
     const againstValue = kind.value() === "value" && !kind.element.hidden;
     scale.element.hidden ||= !againstValue;
     grid.draw(

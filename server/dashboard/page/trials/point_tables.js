@@ -186,6 +186,16 @@ function measureCells({ name, value, limits, formula }) {
 }
 
 /**
+ * A number that was told for an unfinished run says nothing about a limit, so it gets no verdict.
+ * @param {Measure} measure
+ * @returns {Cells}
+ */
+const partialCells = ({ name, value, formula }) => [
+  html("span", {}, name, derivedMark(formula)),
+  html("span", { class: "partial" }, `${formatNumber(value)} when stopped`),
+];
+
+/**
  * The tables of the trial's parameters, and of its metrics and constraints.
  * @param {Spec} spec
  * @param {Trial} trial
@@ -195,8 +205,11 @@ export function pointTables(spec, trial) {
     splitShortVector(parameter, entryOf(trial.params, parameter.name)),
   );
   const caption = spec.noisy ? `Metrics of a single draw, trial ${trial.id}` : "Metrics";
+  const measures = measuresOf(spec, trial);
   return [
     namedValues("Parameters", params, parameterCells),
-    namedValues(caption, measuresOf(spec, trial), measureCells),
+    trial.stoppedEarly
+      ? namedValues("Partial metrics, which are not results", measures, partialCells)
+      : namedValues(caption, measures, measureCells),
   ];
 }

@@ -16,6 +16,7 @@ const MARKS = {
   Best: { tone: "text", order: -1, pointStyle: "rectRot", pointRadius: 5.5 },
   Completed: { tone: "accent", order: 2, pointStyle: "circle", pointRadius: 2.25 },
   Infeasible: { tone: "series-1", order: 3, pointStyle: "rect", pointRadius: 2.75 },
+  "Stopped early": { tone: "muted", order: 4, pointStyle: "circle", pointRadius: 2.75 },
   Failed: { tone: "bad", order: 1, pointStyle: "crossRot", pointRadius: 4 },
 };
 
@@ -29,6 +30,7 @@ export function dotSeries(label, dots) {
   /** @type {<T>(triangle: T, usual: T) => T | T[]} */
   const ifOutlier = (triangle, usual) =>
     data.some((dot) => dot.outlier) ? data.map((dot) => (dot.outlier ? triangle : usual)) : usual;
+  const isHollow = label === "Stopped early";
   return {
     order,
     label,
@@ -36,40 +38,51 @@ export function dotSeries(label, dots) {
     clip: false,
     pointStyle: ifOutlier("triangle", pointStyle),
     pointRadius: ifOutlier(4.5, pointRadius),
-    backgroundColor: color(tone, label === "Best" ? 1 : 0.55),
+    backgroundColor: color(tone, label === "Best" ? 1 : isHollow ? 0 : 0.55),
     borderColor: color(label === "Best" ? "surface" : tone),
-    borderWidth: label === "Best" || label === "Failed" ? 1.25 : 0,
+    borderWidth: label === "Best" || label === "Failed" || isHollow ? 1.25 : 0,
   };
 }
 
 /**
- * The series of completed, infeasible and failed trials.
+ * The kind of dot for a trial of the sample. Undefined if the trial has no result.
+ * @param {TrialSample} sample
+ * @param {number} index
+ */
+function markOf({ states, stoppedEarly, feasible }, index) {
+  if (states[index] === "TRIAL_STATE_FAILED") return "Failed";
+  if (states[index] !== "TRIAL_STATE_COMPLETED") return undefined;
+  return stoppedEarly[index] ? "Stopped early" : feasible[index] ? "Completed" : "Infeasible";
+}
+
+/**
+ * The series of completed, infeasible, stopped and failed trials.
  * @param {TrialSample} sample
  * @param {(index: number) => Dot} dotOf
  */
 export function trialSeries(sample, dotOf) {
-  /** @type {(state: string, feasible: boolean) => Dot[]} */
-  const dots = (state, feasible) =>
-    sample.states.flatMap((each, i) =>
-      each === `TRIAL_STATE_${state}` && sample.feasible[i] === feasible ? [dotOf(i)] : [],
-    );
-  return [
-    dotSeries("Completed", dots("COMPLETED", true)),
-    dotSeries("Infeasible", dots("COMPLETED", false)),
-    dotSeries("Failed", dots("FAILED", false)),
-  ];
+  const labels = /** @type {const} */ (["Completed", "Infeasible", "Stopped early", "Failed"]);
+  return labels.map((label) =>
+    dotSeries(
+      label,
+      sample.ids.flatMap((_, i) => (markOf(sample, i) === label ? [dotOf(i)] : [])),
+    ),
+  );
 }
 
 /**
  * The first line of a dot's tooltip.
- * @param {string} id
- * @param {number} value NaN if the trial failed.
+ * @param {TrialSample} sample
+ * @param {number} index Of a trial that has a result.
  */
-export const trialNote = (id, value) =>
-  `Trial ${id}: ${Number.isNaN(value) ? "failed" : formatNumber(value)}`;
+export function sampleNote(sample, index) {
+  const value = Number(sample.values[index]);
+  const outcome = Number.isNaN(value) ? markOf(sample, index)?.toLowerCase() : formatNumber(value);
+  return `Trial ${sample.ids[index]}: ${outcome}`;
+}
 
 /**
- * A trial's position on the axis of values. A failure is drawn at the worst end.
+ * A trial's position on the axis of values. One that has no value is drawn at the worst end.
  * @param {import("../common/value_axis.js").ValueAxis} valueAxis
  * @param {number} value
  */
@@ -168,10 +181,11 @@ export const firstObjectiveRemark = (spec) =>
  * The legend of the dots. It also says so if they are only a sample of the trials.
  * @param {Overview} overview
  * @param {("Best" | "Target" | "Limit")[]} [others] What else is drawn.
+ * @param {(keyof typeof MARKS)[]} [absent] What is not drawn.
  */
-export function sampleLegend(overview, others = []) {
+export function sampleLegend(overview, others = [], absent = []) {
   const present = trialSeries(overview.sample, () => ({ x: 0, y: 0, note: [] }))
-    .filter(({ data }) => data.length > 0)
+    .filter(({ data, label }) => data.length > 0 && !absent.includes(label))
     .map(({ label }) => label);
   return [
     ...[...others, ...present].map((label) =>

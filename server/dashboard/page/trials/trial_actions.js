@@ -1,12 +1,15 @@
-// The controls in a trial's details: retract the trial, or start a design from its point.
+// The controls in a trial's details: retract the trial, start a design from its point, or run a
+// trial that was stopped early to its end.
 
-import { html } from "../common/dom.js";
+import { fill, html } from "../common/dom.js";
 import { errorNotice } from "../common/error_notice.js";
-import { button } from "../common/widgets.js";
+import { button, singleButton } from "../common/widgets.js";
 import { needing } from "../server/caller.js";
+import { newRequestId } from "./design_queue.js";
 import { hasResult } from "./trial_details.js";
 
 /** @import { Trial } from "../server/messages.js" */
+/** @import { Outcome } from "./design_queue.js" */
 
 const CONSEQUENCE =
   "The trial stays on record, but the best point, the plots and the search go on without its " +
@@ -15,10 +18,16 @@ const CONSEQUENCE =
 /**
  * @param {(trial: Trial, reason: string) => Promise<void>} retract Throws if it is refused.
  * @param {(trial: Trial) => void} startDesign
+ * @param {(trial: Trial, requestId: string) => Promise<Outcome>} enqueue Throws if it is refused.
  */
-export function trialActions(retract, startDesign) {
+export function trialActions(retract, startDesign, enqueue) {
   /** @type {Trial} */
   let trial;
+  // The id changes only with the trial, so a second click adds no second draw to a noisy session.
+  let requestId = "";
+  const queued = html("p", { class: "notice", role: "status" });
+  const notQueued = errorNotice();
+  const finish = singleButton("Run to the end", runToEnd);
   const reason = html("input", { autocomplete: "off" });
   const problem = errorNotice();
   const design = button("Add a design from this", () => startDesign(trial));
@@ -44,6 +53,21 @@ export function trialActions(retract, startDesign) {
     html("div", { class: "row" }, confirm, cancel),
   );
 
+  async function runToEnd() {
+    const asked = trial;
+    notQueued.clear();
+    try {
+      const { tone, text } = await enqueue(asked, requestId);
+      if (trial.id !== asked.id) return;
+      queued.className = `notice ${tone}`;
+      fill(queued, text);
+      queued.scrollIntoView({ block: "nearest" });
+    } catch (error) {
+      notQueued.showRefusal(error);
+      notQueued.element.scrollIntoView({ block: "nearest" });
+    }
+  }
+
   /** @param {boolean} shown */
   function showForm(shown) {
     form.hidden = !shown;
@@ -68,12 +92,18 @@ export function trialActions(retract, startDesign) {
   }
 
   return {
-    buttons: [design, ask].map((control) => needing("worker", control)),
-    form,
+    buttons: [finish, design, ask].map((control) => needing("worker", control)),
+    panels: [queued, notQueued.element, form],
     /** @param {Trial} current A trial that has just been opened, or has changed while open. */
     show(current) {
       const isTyping = form.checkVisibility() && current.id === trial.id && hasResult(current);
+      if (current.id !== trial?.id) {
+        requestId = newRequestId();
+        fill(queued);
+        notQueued.clear();
+      }
       trial = current;
+      finish.hidden = !trial.stoppedEarly;
       if (!isTyping) showForm(false);
     },
   };

@@ -6,12 +6,15 @@ import { maximizes, resultsOf } from "../common/goal.js";
 import { orderAfterClick, orderText } from "../common/sorting.js";
 import { allOf, button, chooser, enable, pager, typedFilter } from "../common/widgets.js";
 import { ApiError, call } from "../server/api.js";
+import { enqueueDesign } from "./design_queue.js";
 import { trialActions } from "./trial_actions.js";
 import { objectiveKey } from "./trial_columns.js";
 import { hasResult, isRetracted } from "./trial_details.js";
+import { trialDialog } from "./trial_dialog.js";
 import { trialTable } from "./trial_table.js";
 
 /** @import { Overview, Trial } from "../server/messages.js" */
+/** @import { Snapshot } from "../sessions/session_view.js" */
 
 const PAGE_SIZE = 15;
 // A sort or a filter makes the server read the whole session. Beyond these sizes the table is
@@ -23,7 +26,8 @@ const MAX_NUMBERS_RESCANNED = 500_000;
 const STATES = {
   "": "all",
   "feasible = true": "feasible",
-  "state = completed AND feasible = false": "infeasible",
+  "state = completed AND feasible = false AND stopped_early = false": "infeasible",
+  "state = completed AND stopped_early = true": "stopped early",
   ...Object.fromEntries(
     ["completed", "failed", "running", "queued", "abandoned", "retracted"].map((state) => [
       `state = ${state}`,
@@ -36,20 +40,22 @@ const STATES = {
  * @param {string} path The session's path in the API.
  * @param {() => void} onChanged
  * @param {(trial: Trial) => void} startDesign Opens the form for a design, at that trial's point.
- * @returns {import("../sessions/session_view.js").Part & {catchUp: () => void}}
+ * @param {import("../curves/trial_curve.js").CurveLoader} loadCurve
  */
-export function trialBrowser(path, onChanged, startDesign) {
+export function trialBrowser(path, onChanged, startDesign, loadCurve) {
   /** @type {Overview} */
   let overview;
   let order = { key: "id", descending: true };
   let shownRevision = "";
   /** @type {AbortController | undefined} */
   let loading;
+  let hasSeenMeasurement = false;
 
   const pages = pager("Pages of trials", request);
   const states = chooser("State", STATES, pages.restart);
   const typed = typedFilter("metrics.gain > 85 AND id > 100", pages.restart);
-  const table = trialTable("Trials", sortBy, trialActions(retract, startDesign));
+  const details = trialDialog(loadCurve, trialActions(retract, startDesign, runToEnd));
+  const table = trialTable("Trials", details, sortBy);
   const refresh = button("Refresh", request);
   const status = html("span", { class: "hint" });
   const problem = errorNotice();
@@ -71,6 +77,16 @@ export function trialBrowser(path, onChanged, startDesign) {
     const body = { trialIds: [id], reason, sessionUid: overview.session.uid };
     await call(`${path}/trials:retract`, { body });
     onChanged();
+  }
+
+  /**
+   * @param {Trial} trial
+   * @param {string} requestId
+   */
+  async function runToEnd({ params }, requestId) {
+    const outcome = await enqueueDesign(overview.session, params, requestId);
+    onChanged();
+    return outcome;
   }
 
   function filter() {
@@ -96,8 +112,10 @@ export function trialBrowser(path, onChanged, startDesign) {
       omitResiduals: "true",
     };
     try {
+      /** @type {{trials: Trial[], nextPageToken: string}} */
       const { trials, nextPageToken } = await call(`${path}/trials`, { query, signal });
       table.show(overview, trials, { order });
+      hasSeenMeasurement ||= trials.some(({ lastMeasurement }) => lastMeasurement);
       pages.show(nextPageToken);
       shownRevision = revision;
       problem.clear();
@@ -136,16 +154,16 @@ export function trialBrowser(path, onChanged, startDesign) {
     if (loading || shownRevision === overview.session.progress.revision) return;
     if (isCheap() && !table.isInUse()) return void load();
     showStaleness(true);
-    const trial = table.openTrial();
+    const trial = details.openTrial();
     if (trial && !hasResult(trial) && !isRetracted(trial)) reloadOpenTrial();
   }
 
   /** The rows are not reloaded while a trial's details are open, but that trial itself must be. */
   async function reloadOpenTrial() {
-    const id = table.openTrial()?.id;
+    const id = details.openTrial()?.id;
     if (!id) return;
     try {
-      table.showInDetails(await call(`${path}/trials/${id}`));
+      details.refresh(await call(`${path}/trials/${id}`));
     } catch (error) {
       // The page's own poll reports an outage, and this is tried again after it.
       if (!(error instanceof ApiError)) throw error;
@@ -154,9 +172,12 @@ export function trialBrowser(path, onChanged, startDesign) {
 
   refresh.hidden = true;
   const tools = [status, refresh, typed.element, states.element];
+  const parts = [problem, table, pages, details].map(({ element }) => element);
   return {
-    element: toolSection("Trials", tools, problem.element, table.element, pages.element),
+    element: toolSection("Trials", tools, ...parts),
+    /** @param {Snapshot} snapshot */
     update(snapshot) {
+      details.update(snapshot);
       const retractedBefore = overview?.session.progress.retracted;
       overview = snapshot.overview;
       if (overview.session.progress.retracted === retractedBefore) return catchUp();
@@ -165,6 +186,11 @@ export function trialBrowser(path, onChanged, startDesign) {
       reloadOpenTrial();
     },
     catchUp,
-    dispose: () => loading?.abort(),
+    open: details.open,
+    hasSeenMeasurement: () => hasSeenMeasurement,
+    dispose() {
+      loading?.abort();
+      details.dispose();
+    },
   };
 }

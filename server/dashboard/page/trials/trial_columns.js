@@ -116,10 +116,15 @@ export function parameterColumns({ session, sample }, trials) {
 }
 
 /**
+ * @param {Trial} trial
  * @param {Numeric | undefined} value
  * @param {Limits} limits
  */
-function measureCell(value, limits, digits = DIGITS) {
+function measureCell(trial, value, limits, digits = DIGITS) {
+  // In a column of results, a number from an unfinished run would pass for one.
+  if (trial.stoppedEarly && value !== undefined) {
+    return html("span", { class: "partial", title: `${value} when it was stopped` }, "partial");
+  }
   const text = formatMeasure(value, limits, digits);
   const broken = value !== undefined && breaks(limits, value);
   const title = `${value} is not ${formatLimits(limits)}`;
@@ -218,7 +223,7 @@ export function trialColumns(overview, trials) {
       style: "number",
       cell(/** @type {Trial} */ trial) {
         const value = i === 0 ? trial.value : metricOf(trial, metric);
-        return measureCell(value, limitsOf(spec, metric), DIGITS + 1);
+        return measureCell(trial, value, limitsOf(spec, metric), DIGITS + 1);
       },
     };
   });
@@ -243,12 +248,12 @@ export function trialColumns(overview, trials) {
       style: "number",
       formula: formulaOf(spec, name),
       cell: (/** @type {Trial} */ trial) =>
-        measureCell(metricOf(trial, name), limitsOf(spec, name)),
+        measureCell(trial, metricOf(trial, name), limitsOf(spec, name)),
     })),
     ...constraints.map(({ name }, i) => ({
       heading: name,
       style: "number",
-      cell: (/** @type {Trial} */ trial) => measureCell(trial.constraints[i], AT_MOST_ZERO),
+      cell: (/** @type {Trial} */ trial) => measureCell(trial, trial.constraints[i], AT_MOST_ZERO),
     })),
     {
       heading: "Worker",

@@ -5,9 +5,11 @@ import { plainEstimate } from "../common/estimate.js";
 import {
   failureKindName,
   formatCount,
+  formatNumber,
   formatSeconds,
   formatTime,
   shorten,
+  trialStateName,
 } from "../common/format.js";
 import { hasSeveralObjectives } from "../common/goal.js";
 import { inOrder, plainPoint } from "../common/values.js";
@@ -15,7 +17,7 @@ import { badge, copyButton } from "../common/widgets.js";
 import { namedValues, pointTables, valueCell } from "./point_tables.js";
 
 /** @import { Child } from "../common/dom.js" */
-/** @import { Estimate, Spec, Trial } from "../server/messages.js" */
+/** @import { Estimate, Progress, Session, Spec, Trial } from "../server/messages.js" */
 
 const RETRACTION_NOTICE = "This result no longer counts. It was retracted for this reason:";
 
@@ -46,8 +48,8 @@ const isWaitingDesign = ({ state, enqueued, startTime }) =>
 /** @param {Trial} trial */
 export function trialBadge(trial) {
   if (isWaitingDesign(trial)) return html("span", { class: "badge passing" }, "queued");
-  const { state, feasible } = trial;
-  return badge(state === "TRIAL_STATE_COMPLETED" && !feasible ? "infeasible" : state);
+  const name = trialStateName(trial);
+  return badge(name === "completed" && !trial.feasible ? "infeasible" : name);
 }
 
 /** @param {Trial} trial */
@@ -85,11 +87,29 @@ export const copyPointButton = (source) =>
   });
 
 /**
- * @param {Spec} spec
+ * Where a trial was stopped early, such as "at step 12 of about 100".
+ * @param {Trial} trial
+ * @param {Progress} progress
+ */
+function formatStop({ lastMeasurement }, { curves }) {
+  if (!lastMeasurement) return "before its end, with no measurement";
+  const finalStep = curves?.finalStep ?? 0;
+  const whole = lastMeasurement.step < finalStep ? ` of about ${formatNumber(finalStep, 3)}` : "";
+  return `at step ${formatNumber(lastMeasurement.step)}${whole}`;
+}
+
+/** @param {Trial} trial */
+const guessOf = ({ estimatedValue }) =>
+  estimatedValue !== undefined &&
+  html("span", { class: "partial" }, `${formatNumber(estimatedValue, 3)}, which is not a result`);
+
+/**
+ * What has happened to the trial.
+ * @param {Session} session
  * @param {Trial} trial
  * @returns {Child[]}
  */
-export function trialDetails(spec, trial) {
+export function trialFacts({ spec, progress }, trial) {
   const hasOneValue = trial.value !== undefined && !hasSeveralObjectives(spec);
   // The whole reason opens at its end, so its first line is repeated above it.
   const [cause, ...output] = failureKindName(trial) ? trial.reason.trim().split("\n") : [];
@@ -99,6 +119,8 @@ export function trialDetails(spec, trial) {
       ["Failure", FAILURE_MEANINGS[failureKindName(trial)] ?? failureKindName(trial)],
       ["Cause", output.length > 0 && shorten(cause, 200)],
       [spec.noisy ? "This draw" : "Value", hasOneValue && String(trial.value)],
+      ["Stopped", trial.stoppedEarly && formatStop(trial, progress)],
+      ["The search's guess", guessOf(trial)],
       ["Worker", workerOf(trial)],
       ["Started", trial.startTime && formatTime(trial.startTime)],
       ["Duration", formatDuration(trial)],
@@ -108,10 +130,20 @@ export function trialDetails(spec, trial) {
     ]),
     isRetracted(trial) && html("p", { class: "notice warning" }, RETRACTION_NOTICE),
     reasonOf(trial) && html("pre", { class: "reason", tabindex: 0 }, trial.reason),
+  ];
+}
+
+/**
+ * The trial's numbers.
+ * @param {Spec} spec
+ * @param {Trial} trial
+ * @returns {Child[]}
+ */
+export function trialTables(spec, trial) {
+  const caption = trial.stoppedEarly ? "Gradient when stopped" : "Gradient";
+  const gradient = inOrder(spec, trial.gradient);
+  return [
     ...pointTables(spec, trial),
-    namedValues("Gradient", inOrder(spec, trial.gradient), ([name, value]) => [
-      name,
-      valueCell(value),
-    ]),
+    namedValues(caption, gradient, ([name, value]) => [name, valueCell(value)]),
   ];
 }

@@ -4,13 +4,12 @@ import { fill, html } from "../common/dom.js";
 import { derivedMark } from "../common/formulas.js";
 import { learnNames, shortName } from "../common/names.js";
 import { sortHeading } from "../common/sorting.js";
-import { dialog } from "../common/widgets.js";
 import { sessionNames } from "../sessions/session_names.js";
 import { pointColumns, trialColumns } from "./trial_columns.js";
-import { copyPointButton, isRetracted, trialDetails } from "./trial_details.js";
+import { isRetracted } from "./trial_details.js";
 
 /** @import { Order } from "../common/sorting.js" */
-/** @import { Estimate, Overview, Spec, Trial } from "../server/messages.js" */
+/** @import { Estimate, Overview, Trial } from "../server/messages.js" */
 /** @import { Column } from "./trial_columns.js" */
 
 /**
@@ -26,36 +25,22 @@ function headingCell({ heading, key, style, formula = "" }, order) {
 
 /**
  * @param {string} name
+ * @param {import("./trial_dialog.js").TrialDialog} details
  * @param {(key: string) => void} [onSort]
- * @param {import("./trial_actions.js").TrialActions} [actions] Unset in a report.
  */
-export function trialTable(name, onSort, actions) {
-  /** @type {{spec: Spec, trials: Trial[]}} */
-  let shown;
-  /** @type {{spec: Spec, trial: Trial}} */
-  let opened;
-  const body = html("div", { class: "stack" });
-  const buttons = [copyPointButton(() => opened), ...(actions?.buttons ?? [])];
-  const details = dialog("Trial", body, html("div", { class: "row" }, ...buttons), actions?.form);
+export function trialTable(name, details, onSort) {
+  /** @type {Trial[]} */
+  let shown = [];
   const rows = html("div", { class: "card flush scroller trials" });
 
   rows.addEventListener("click", ({ target }) => {
     if (!(target instanceof HTMLButtonElement)) return;
     if (target.matches(".sort")) return onSort?.(target.value);
-    const trial = /** @type {Trial} */ (shown.trials.find(({ id }) => id === target.value));
-    fillDetails(trial);
-    details.open(`Trial ${trial.id}`);
+    details.open(/** @type {Trial} */ (shown.find(({ id }) => id === target.value)));
   });
 
-  /** @param {Trial} trial */
-  function fillDetails(trial) {
-    opened = { spec: shown.spec, trial };
-    fill(body, ...trialDetails(shown.spec, trial));
-    actions?.show(trial);
-  }
-
   return {
-    element: html("div", {}, rows, details.element),
+    element: html("div", {}, rows),
     /**
      * Whether the user is selecting, pointing at or reading a row, which new rows would disturb.
      */
@@ -65,12 +50,6 @@ export function trialTable(name, onSort, actions) {
       const aimedAt = rows.querySelector("td button:is(:focus-visible, :hover)") !== null;
       return selected || aimedAt || details.element.open;
     },
-    /** The trial whose details are open, if there is one. */
-    openTrial: () => (details.element.open ? opened.trial : undefined),
-    /** @param {Trial} trial Ignored unless its details are the open ones. */
-    showInDetails(trial) {
-      if (trial.id === opened.trial.id) fillDetails(trial);
-    },
     /**
      * @param {Overview} overview
      * @param {Trial[]} trials
@@ -79,7 +58,7 @@ export function trialTable(name, onSort, actions) {
      * @param {Estimate[]} [options.estimates] Each trial stands for the point that has this one.
      */
     show(overview, trials, { order, estimates } = {}) {
-      shown = { spec: overview.session.spec, trials };
+      shown = trials;
       if (trials.length === 0) return fill(rows, html("p", { class: "empty" }, "No trials."));
       learnNames([...sessionNames(overview), ...trials.map(({ worker }) => worker)]);
       const columns = estimates
