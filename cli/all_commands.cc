@@ -16,6 +16,7 @@ std::vector<Command> AllCommands() {
   NATGRAD_LIST_COMMAND(CreateCommand);
   NATGRAD_LIST_COMMAND(WorkerCommand);
   NATGRAD_LIST_COMMAND(RerunCommand);
+  NATGRAD_LIST_COMMAND(CancelCommand);
   NATGRAD_LIST_COMMAND(ServeCommand);
   NATGRAD_LIST_COMMAND(HealthCommand);
   NATGRAD_LIST_COMMAND(ListCommand);

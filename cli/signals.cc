@@ -34,7 +34,14 @@ const worker::Event& CatchStopSignals() {
 
 worker::Stop CatchWorkerSignals() { return {.drain = CatchStopSignals(), .abort = *abort_at_once}; }
 
-void ReleaseStopSignals() { HandleWith(SIG_DFL); }
+void CatchLogout() {
+  if (std::signal(SIGHUP, Handle) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);
+}
+
+void ReleaseStopSignals() {
+  HandleWith(SIG_DFL);
+  if (std::signal(SIGHUP, SIG_DFL) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);
+}
 
 int CaughtSignal() { return caught; }
 

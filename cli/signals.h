@@ -12,6 +12,10 @@ const worker::Event& CatchStopSignals();
 // work finish. SIGINT, and any second signal, also sets `abort`.
 worker::Stop CatchWorkerSignals();
 
+// From now on, SIGHUP counts as SIGTERM does, unless it is ignored, as under nohup. Call it after
+// one of the two above.
+void CatchLogout();
+
 // Lets the signals end the process again.
 void ReleaseStopSignals();
 

@@ -8,7 +8,8 @@ target_link_libraries(natgrad_table PUBLIC natgrad_base PRIVATE PkgConfig::RE2)
 
 find_package(tomlplusplus CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
-natgrad_proto_library(natgrad_unsent ROOT ${PROJECT_SOURCE_DIR} MESSAGES client/worker/unsent.proto)
+natgrad_proto_library(natgrad_unsent ROOT ${PROJECT_SOURCE_DIR}
+  MESSAGES client/worker/unsent.proto client/worker/scheduler/folder/record.proto)
 target_link_libraries(natgrad_unsent PUBLIC natgrad_proto)
 natgrad_library(natgrad_worker worker)
 target_link_libraries(natgrad_worker

@@ -17,6 +17,7 @@
 #include "cli/server_connection.h"
 #include "cli/signals.h"
 #include "cli/text/progress_view.h"
+#include "cli/text/shell_word.h"
 #include "cli/text/terminal.h"
 #include "client/worker/worker.h"
 
@@ -25,20 +26,13 @@ namespace {
 
 constexpr char kKeptFolder[] = "natgrad-trials";
 constexpr char kUnsentFolder[] = "natgrad-unsent";
+// The default of scheduler.max_jobs. Not tuned: more jobs at a time teach the search less each.
+constexpr int kDefaultMaxJobs = 8;
 
 // Counts the cores that this process may use. A batch scheduler may allow fewer than there are.
 int UsableCores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
-// Escapes a session's name, which may be any text, so that it names one folder and no other path.
-// The result is cut well below the 255 bytes that file systems allow.
-std::string FolderName(const std::string& session) {
-  constexpr size_t kMaxBytes = 200;
-  std::string name = absl::StrReplaceAll(session, {{"%", "%25"}, {"/", "%2F"}});
-  if (name.starts_with('.')) name.replace(0, 1, "%2E");
-  return name.substr(0, kMaxBytes);
 }
 
 // Options under which calls wait out an outage of any length, and report it in `view`.
@@ -63,7 +57,9 @@ std::string UnfinishedForkText(const v1::Session& session) {
 // and announces the start.
 absl::Status BeginWork(const client::Session& session, const worker::Job& job,
                        const WorkerRole& role, ProgressView& view) {
-  if (role.stable_name) NATGRAD_RETURN_IF_ERROR(session.ReleaseLeases());
+  // The trials of a scheduler's jobs have outlived the earlier worker.
+  const bool scheduled = job.simulator->scheduler.has_value();
+  if (role.stable_name && !scheduled) NATGRAD_RETURN_IF_ERROR(session.ReleaseLeases());
   absl::StatusOr<v1::Session> state = session.Get();
   if (state.ok() && !state->unfinished_fork_of().empty()) {
     const std::string unfinished = UnfinishedForkText(*state);
@@ -80,10 +76,12 @@ absl::Status BeginWork(const client::Session& session, const worker::Job& job,
   if (!state.ok()) return worker::Locate(job, state.status());
   const int64_t earlier = state->progress().evaluations();
   view.SetSession(*state);
+  if (scheduled) view.Update(state->progress());
   view.PrintMessage(
       absl::StrCat(earlier > 0 ? "resuming \"" : "starting \"", session.id(), "\"",
                    earlier > 0 ? absl::StrCat(" after ", earlier, " evaluations") : "", " with ",
-                   *job.workers, *job.workers == 1 ? " worker" : " workers"));
+                   scheduled ? "up to " : "", *job.workers, scheduled ? " job" : " worker",
+                   *job.workers == 1 ? "" : "s"));
   if (declares_budget &&
       !google::protobuf::util::MessageDifferencer::Equals(state->budget(), job.session.budget())) {
     view.PrintMessage(
@@ -107,7 +105,20 @@ void MakeJobFoldersPrivate(const std::string& session) {
   }
 }
 
+std::string CancelCommandFor(const worker::Job& job) {
+  return absl::StrCat("natgrad cancel ", ShellWord(job.path),
+                      job.declares_session ? "" : " --session " + ShellWord(job.session.id()));
+}
+
 }  // namespace
+
+// The result is cut well below the 255 bytes that file systems allow.
+std::string FolderName(const std::string& session) {
+  constexpr size_t kMaxBytes = 200;
+  std::string name = absl::StrReplaceAll(session, {{"%", "%25"}, {"/", "%2F"}});
+  if (name.starts_with('.')) name.replace(0, 1, "%2E");
+  return name.substr(0, kMaxBytes);
+}
 
 absl::StatusOr<std::optional<v1::Session>> ReadStoredSession(const std::optional<std::string>& name,
                                                              const ServerArguments& server) {
@@ -121,7 +132,9 @@ absl::StatusOr<worker::Job> LoadRunnableJob(const std::string& path, std::option
                                             const std::optional<v1::Session>& stored) {
   NATGRAD_ASSIGN_OR_RETURN(worker::Job job, worker::LoadJob(path, stored, ExamineFormulas));
   if (!job.simulator) return FieldError(path, "has no [simulator] to run");
-  job.workers = workers.value_or(job.workers.value_or(UsableCores()));
+  std::optional<worker::SchedulerSettings>& scheduler = job.simulator->scheduler;
+  if (scheduler) scheduler->session_folder_name = FolderName(job.session.id());
+  job.workers = workers.value_or(job.workers.value_or(scheduler ? kDefaultMaxJobs : UsableCores()));
   if (*job.workers < 1 || *job.workers > worker::kMaxSlots) {
     return FieldError("--workers", absl::StrCat("must be from 1 to ", worker::kMaxSlots));
   }
@@ -161,14 +174,18 @@ absl::StatusOr<v1::Session> WorkOnJob(const worker::Job& job, const WorkerRole& 
 
   const worker::WorkerOptions options{
       .slots = *job.workers,
+      .name = role.worker,
+      .cancel_command = CancelCommandFor(job),
       .unsent_folder = std::filesystem::path(kUnsentFolder) / FolderName(session.id()),
       .outlasts_pause = !role.owns_session,
       .evaluator = {.kept_prefix = KeptPrefix(job),
                     .on_trouble = std::bind_front(&ProgressView::PrintTrouble, &view)},
       .on_progress = std::bind_front(&ProgressView::Update, &view),
+      .on_queue = std::bind_front(&ProgressView::SetWaiting, &view),
       .on_news = std::bind_front(&ProgressView::PrintMessage, &view)};
-  NATGRAD_RETURN_IF_ERROR(
-      worker::RunWorker(client, session, *job.simulator, options, CatchWorkerSignals()));
+  const worker::Stop stop = CatchWorkerSignals();
+  if (job.simulator->scheduler) CatchLogout();
+  NATGRAD_RETURN_IF_ERROR(worker::RunWorker(client, session, *job.simulator, options, stop));
   if (const int signal = CaughtSignal()) {
     return ExitWith(kSignalled + signal, "interrupted; run the same command to go on");
   }

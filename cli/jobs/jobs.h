@@ -11,8 +11,12 @@
 
 namespace natgrad::cli {
 
+// Escapes a session's name, which may be any text, so that it names one folder and no other path.
+std::string FolderName(const std::string& session);
+
 // Loads a job that must have a simulator. Job::workers is set to `workers`, or else to the job's
-// own number, or else to the number of usable cores. With `stored`, the job is for that session.
+// own number, or else to a default: without a scheduler, the number of usable cores. With `stored`,
+// the job is for that session.
 absl::StatusOr<worker::Job> LoadRunnableJob(const std::string& path, std::optional<int> workers,
                                             const std::optional<v1::Session>& stored);
 

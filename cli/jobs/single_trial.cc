@@ -102,6 +102,7 @@ absl::StatusOr<worker::Evaluation> EvaluateAlone(const worker::Job& job, const v
   simulator.keep = worker::Keep::kAll;
   simulator.retry.max_attempts = 1;
   const worker::Event& signalled = CatchStopSignals();
+  if (simulator.scheduler) CatchLogout();
   auto evaluation = worker::Evaluator(simulator, {.kept_prefix = kept_prefix, .on_trouble = Note})
                         .Evaluate(trial, {.drain = signalled, .abort = signalled});
   if (const int signal = CaughtSignal()) return ExitWith(kSignalled + signal, "interrupted");

@@ -47,6 +47,11 @@ void ProgressView::Update(const v1::Progress& progress) {
   if (progress.evaluations() > budget_.max_evaluations()) budget_.clear_max_evaluations();
 }
 
+void ProgressView::SetWaiting(int trials) {
+  const std::lock_guard lock(mutex_);
+  waiting_ = trials;
+}
+
 void ProgressView::PrintMessage(const std::string& message) {
   const std::lock_guard lock(mutex_);
   Erase();
@@ -73,7 +78,7 @@ void ProgressView::Run(const std::stop_token& stop) {
 
 void ProgressView::Draw() {
   if (!progress_) return;
-  const std::string line = ProgressText(*progress_, budget_, seeks_front_);
+  const std::string line = ProgressText(*progress_, budget_, seeks_front_, waiting_);
   if (line == shown_) return;
   std::cerr << (terminal_ ? kEraseLine + CutToWidth(line, SizeOfTerminal(STDERR_FILENO))
                           : line + "\n");

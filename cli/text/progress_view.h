@@ -21,6 +21,8 @@ class ProgressView {
   // Takes the session's budget and the kind of its goal.
   void SetSession(const v1::Session& session);
   void Update(const v1::Progress& progress);
+  // Says how many of the running trials wait in a scheduler's queue.
+  void SetWaiting(int trials);
   // Prints a message above the progress line.
   void PrintMessage(const std::string& message);
   // Prints a message about trouble that may recur with every trial. Only the first few are printed.
@@ -34,10 +36,11 @@ class ProgressView {
   const bool terminal_;
   std::mutex mutex_;
   std::condition_variable_any stopped_;
-  // The next five are guarded by mutex_.
+  // The next six are guarded by mutex_.
   v1::Budget budget_;
   bool seeks_front_ = false;
   std::optional<v1::Progress> progress_;
+  int waiting_ = 0;
   std::string shown_;  // The progress line that was drawn last.
   int64_t trouble_messages_ = 0;
   std::jthread thread_;

@@ -231,11 +231,15 @@ std::string TrialsText(int64_t count) {
   return absl::StrCat(count, count == 1 ? " trial" : " trials");
 }
 
-std::string ProgressText(const v1::Progress& progress, const v1::Budget& budget, bool seeks_front) {
+std::string ProgressText(const v1::Progress& progress, const v1::Budget& budget, bool seeks_front,
+                         int64_t waiting) {
   std::string line = absl::StrCat(EvaluationsText(progress, budget), " evaluations, ",
                                   seeks_front ? FrontSizeText(progress) : BestValueText(progress));
   if (progress.nearest_trial_id() != 0) absl::StrAppend(&line, " (", NearestText(progress), ")");
-  if (progress.running() > 0) absl::StrAppend(&line, ", ", progress.running(), " running");
+  if (const int64_t running = progress.running() - waiting; running > 0) {
+    absl::StrAppend(&line, ", ", running, " running");
+  }
+  if (waiting > 0) absl::StrAppend(&line, ", ", waiting, " in the queue");
   if (const int64_t stopped = progress.curves().stopped_early(); stopped > 0) {
     absl::StrAppend(&line, ", ", stopped, " stopped early");
   }

@@ -42,7 +42,8 @@ std::string SavingsText(const v1::CurveSummary& summary);
 // Such as "1 trial" or "23 trials".
 std::string TrialsText(int64_t count);
 // Such as "120 of 500 evaluations, best 0.3, 8 running, 1m12s", or with "23 on the front".
-std::string ProgressText(const v1::Progress& progress, const v1::Budget& budget, bool seeks_front);
+std::string ProgressText(const v1::Progress& progress, const v1::Budget& budget, bool seeks_front,
+                         int64_t waiting = 0);
 // The objectives with their thresholds, the target and the limits.
 std::string GoalText(const v1::Session& session);
 // Such as "stage=layout, team=rf", in the order of the keys.

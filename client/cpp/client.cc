@@ -213,6 +213,24 @@ absl::Status Session::ReleaseLeases() const {
   return state_->connection->Call(&Stub::ReleaseLeases, std::move(request)).status();
 }
 
+absl::Status Session::ResumeLeases(const std::vector<v1::Trial>& trials) const {
+  if (trials.empty()) return absl::OkStatus();
+  NATGRAD_ASSIGN_OR_RETURN(const v1::Session session, Get());
+  const std::chrono::milliseconds duration(
+      google::protobuf::util::TimeUtil::DurationToMilliseconds(session.spec().lease_duration()));
+  LeaseKeeper::Leases resumed;
+  for (const v1::Trial& trial : trials) {
+    state_->leases.Hold(trial, duration);
+    v1::Lease& lease = resumed[trial.id()];
+    lease.set_trial_id(trial.id());
+    lease.set_attempt(trial.attempt());
+    lease.set_ticket(trial.ticket());
+  }
+  // The next renewal drops those that are lost.
+  state_->Renew(resumed, {});
+  return absl::OkStatus();
+}
+
 absl::StatusOr<v1::Session> Session::Get() const {
   return state_->CallAndKeepProgress(&Stub::GetSession, RequestFor<v1::GetSessionRequest>(id()));
 }

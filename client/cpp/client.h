@@ -106,6 +106,9 @@ class Session {
   absl::StatusOr<bool> ShouldStop(const v1::Trial& trial, double step, double value) const;
   // Queues the trials that an earlier process held under this client's worker name.
   absl::Status ReleaseLeases() const;
+  // Renews the leases of trials that an earlier process was given, now and from now on. A lease
+  // that has run out is taken up again, unless the trial has gone to another worker.
+  absl::Status ResumeLeases(const std::vector<v1::Trial>& trials) const;
 
   absl::StatusOr<v1::Session> Get() const;
   absl::StatusOr<v1::Session> Update(const SessionUpdate& update) const;

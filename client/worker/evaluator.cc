@@ -39,13 +39,19 @@ absl::StatusOr<std::filesystem::path> KeepFolder(const Simulation& simulation,
   return folder;
 }
 
+std::unique_ptr<Runner> MakeRunner(const Simulator& simulator, const EvaluatorOptions& options) {
+  if (simulator.scheduler) {
+    return MakeScheduledRunner(simulator, options.placement, options.on_trouble);
+  }
+  return simulator.persistent ? MakePersistentRunner(simulator) : MakeSingleRunner(simulator);
+}
+
 }  // namespace
 
 Evaluator::Evaluator(const Simulator& simulator, EvaluatorOptions options)
     : simulator_(simulator),
       options_(std::move(options)),
-      runner_(simulator.persistent ? MakePersistentRunner(simulator)
-                                   : MakeSingleRunner(simulator)) {}
+      runner_(MakeRunner(simulator, options_)) {}
 
 absl::StatusOr<Evaluation> Evaluator::Evaluate(const v1::Trial& trial, const Stop& stop,
                                                const Audience& audience) {
@@ -61,9 +67,10 @@ absl::StatusOr<Evaluation> Evaluator::Evaluate(const v1::Trial& trial, const Sto
           Evaluation{client::Interruption(trial, std::string(evaluation.status().message()))};
     }
     if (!evaluation.ok() || !evaluation->result.has_interruption() || evaluation->result.killed() ||
-        stop.drain.is_set()) {
+        evaluation->cut_off || stop.drain.is_set()) {
       return evaluation;
     }
+    runner_->NoteRetry();
     const std::string& reason = evaluation->result.interruption();
     if (attempt >= retry.max_attempts) {
       return absl::FailedPreconditionError(absl::StrCat("trial ", trial.id(),
@@ -98,10 +105,12 @@ absl::StatusOr<Evaluation> Evaluator::Attempt(const v1::Trial& trial, const Stop
   Evaluation evaluation{.result = std::move(verdict.result),
                         .invocation = simulation.invocation,
                         .request = simulation.request,
-                        .curve = std::move(curve)};
+                        .curve = std::move(curve),
+                        .cut_off = simulation.cut_off.has_value()};
   const v1::Result& result = evaluation.result;
   const bool went_wrong = result.has_failure() || result.killed();
   if (result.has_interruption() && !went_wrong) return evaluation;
+  if (options_.placement.work_folder != nullptr) return evaluation;
   if (simulator_.keep < (went_wrong ? Keep::kFailed : Keep::kAll)) return evaluation;
   const auto folder = KeepFolder(simulation, absl::StrCat(options_.kept_prefix, trial.id()));
   if (!folder.ok()) options_.on_trouble(std::string(folder.status().message()));

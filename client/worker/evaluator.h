@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "client/worker/runner.h"
+#include "client/worker/scheduler/scheduled_runner.h"
 
 namespace natgrad::worker {
 
@@ -23,6 +24,8 @@ struct Evaluation {
   std::filesystem::path folder;
   // Unset if the job has no `progress`.
   std::optional<CurveReading> curve;
+  // Whether a scheduler's job ended before its simulation did.
+  bool cut_off = false;
 };
 
 struct EvaluatorOptions {
@@ -31,6 +34,9 @@ struct EvaluatorOptions {
   // Called with a message when a simulation is retried or lacks a metric, or when its folder cannot
   // be kept.
   std::function<void(const std::string&)> on_trouble = [](const std::string&) {};
+  // Only for a simulator with a scheduler. The folders in its `work_folder` are not kept here,
+  // since they must stay where they are until the server has their results.
+  JobPlacement placement;
 };
 
 // Evaluates one trial at a time, with the job's retries. `simulator` must outlive it.

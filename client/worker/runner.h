@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "client/worker/process/process.h"
 #include "client/worker/progress/watch.h"
+#include "client/worker/result/cut_off.h"
 #include "client/worker/result/earlier_files.h"
 #include "client/worker/simulator.h"
 
@@ -23,9 +24,16 @@ struct Simulation {
   ProcessResult process;
   // The line with which a persistent simulator answered.
   std::optional<std::string> reply;
+  // Set if a scheduler's job ended before its simulation did.
+  std::optional<CutOff> cut_off;
 };
 
-// A way to run the simulator: as a new process for each trial, or as one persistent process.
+// Writes the trial's input files into `scratch`. The simulation has yet to be run.
+absl::StatusOr<Simulation> PrepareSimulation(const Simulator& simulator, const v1::Trial& trial,
+                                             ScratchFolder scratch);
+
+// A way to run the simulator: as a new process for each trial, as one persistent process, or as a
+// scheduler's job.
 class Runner {
  public:
   virtual ~Runner() = default;
@@ -37,6 +45,8 @@ class Runner {
 
   // Tells the runner that the last simulation lacked a number that the goal needs.
   virtual void NoteIncompleteAnswer() {}
+  // Tells the runner that the last simulation is void, and that its trial needs another.
+  virtual void NoteRetry() {}
 };
 
 // Makes a runner that starts a new process for each trial. `simulator` must outlive the runner.

@@ -16,6 +16,7 @@
 #include "client/worker/output/outputs.h"
 #include "client/worker/progress/progress_source.h"
 #include "client/worker/result/residuals.h"
+#include "client/worker/scheduler/settings.h"
 #include "natgrad/v1/session.pb.h"
 
 namespace natgrad::worker {
@@ -82,6 +83,8 @@ struct Simulator {
   std::shared_ptr<const Driver> driver;
   // Whether one process answers many trials, in JSON lines.
   bool persistent = false;
+  // Unset: the simulator runs on this machine.
+  std::optional<SchedulerSettings> scheduler;
 
   absl::Duration timeout = absl::InfiniteDuration();
   // Added to the timeout of a persistent process's first trial.

@@ -18,6 +18,7 @@
 #include "client/worker/function/guard.h"
 #include "client/worker/outbox.h"
 #include "client/worker/progress/long_runs.h"
+#include "client/worker/scheduler/controller.h"
 
 namespace natgrad::worker {
 namespace {
@@ -48,12 +49,14 @@ int64_t FullResults(const v1::Progress& progress) {
 // watches for a stop.
 class Worker {
  public:
+  // `controller` is null unless the simulator has a scheduler.
   Worker(const client::Session& session, const Simulator& simulator, const WorkerOptions& options,
-         const Stop& stop)
+         const Stop& stop, Controller* controller)
       : session_(session),
         simulator_(simulator),
         options_(options),
         stop_(stop),
+        controller_(controller),
         outbox_(session, options.unsent_folder, options.on_news),
         guard_(session, simulator, options.evaluator, options.on_news, stop.drain),
         streak_(simulator.pause_after, options.on_news),
@@ -68,13 +71,15 @@ class Worker {
     const Event ended;
     std::jthread watcher([&] { WatchOutboxAndStop(client, ended); });
     Close(Prepare(), /*only_on_error=*/true);
-    std::vector<std::jthread> slots(options_.slots);
-    // When one slot ends, the others ask for no more trials.
-    for (std::jthread& slot : slots) slot = std::jthread([this] { Close(RunSlot()); });
-    slots.clear();
+    RunSlots();
+    if (controller_ != nullptr && guard_.HasRefusedEdit()) {
+      const absl::Status discarded = controller_->DiscardTainted(guard_, stop_.drain);
+      if (!discarded.ok()) options_.on_news(std::string(discarded.message()));
+    }
     ended.Set();
     watcher.join();
     outbox_.Close();
+    if (controller_ != nullptr) controller_->TellOfJobsLeft();
     if (!absl::IsNotFound(status_)) return status_;
     return absl::NotFoundError(absl::StrCat(
         status_.message(), "\nThis worker stops, since the session that it worked for is gone."));
@@ -89,13 +94,23 @@ class Worker {
   struct SlotEvaluator {
     std::optional<Evaluator> evaluator;
     Digests digests;
+    // Whether an earlier worker started the simulation.
+    bool adopted = false;
   };
 
   // Checks the simulator against the session, and delivers the results that earlier workers left.
   absl::Status Prepare() {
     // Unsent results from before an edit are among those that the edited simulator must match.
     NATGRAD_RETURN_IF_ERROR(outbox_.Deliver().status());
-    NATGRAD_RETURN_IF_ERROR(guard_.Start(options_.slots));
+    std::vector<Digests> pending;
+    if (controller_ != nullptr) {
+      NATGRAD_RETURN_IF_ERROR(controller_->Adopt(stop_.drain));
+      pending = controller_->AdoptedDigests();
+    }
+    NATGRAD_RETURN_IF_ERROR(guard_.Start(options_.slots, pending));
+    if (controller_ != nullptr) {
+      NATGRAD_RETURN_IF_ERROR(controller_->DiscardUnchecked(guard_, stop_.drain));
+    }
     NATGRAD_ASSIGN_OR_RETURN(const std::vector<std::string> left, outbox_.Deliver());
     for (const std::string& why : left) options_.on_news(why);
     NATGRAD_ASSIGN_OR_RETURN(const auto stored, NewestTrials(session_, /*filter=*/""));
@@ -103,8 +118,27 @@ class Worker {
     return absl::OkStatus();
   }
 
+  // A trial that was taken over gets a slot at once, even beyond the number of slots. When one slot
+  // ends, the others ask for no more trials.
+  void RunSlots() {
+    std::vector<v1::Trial> adopted;
+    if (controller_ != nullptr && !closing_) adopted = controller_->AdoptedTrials();
+    AllowDescriptors(static_cast<int>(adopted.size()));
+    std::atomic<int64_t> surplus = std::ssize(adopted) - options_.slots;
+    std::vector<std::jthread> slots;
+    slots.reserve(adopted.size() + options_.slots);
+    for (const v1::Trial& trial : adopted) {
+      slots.emplace_back([&] {
+        Close(FinishAdopted(trial), /*only_on_error=*/true);
+        if (surplus-- <= 0) Close(RunSlot());
+      });
+    }
+    while (std::ssize(slots) < options_.slots) slots.emplace_back([this] { Close(RunSlot()); });
+  }
+
   void Tick() {
     outbox_.SaveWaiting();
+    if (controller_ != nullptr) controller_->TellOfQueue();
     for (const std::string& notice : long_runs_.TakeNotices()) options_.on_news(notice);
   }
 
@@ -113,7 +147,7 @@ class Worker {
   void WatchOutboxAndStop(const client::Client& client, const Event& ended) {
     while (!WaitForAny({ended.descriptor(), stop_.drain.descriptor()}, kTick)) Tick();
     Close(absl::OkStatus());
-    if (simulating_ > 0 && !stop_.abort.is_set()) {
+    if (simulating_ > 0 && !stop_.abort.is_set() && controller_ == nullptr) {
       options_.on_news("finishing the running trials; another signal gives them back");
     }
     for (absl::Duration quiet; !ended.Wait(kTick);) {
@@ -129,6 +163,7 @@ class Worker {
     const std::lock_guard lock(mutex_);
     if (!absl::IsCancelled(status) || !stop_.drain.is_set()) status_.Update(status);
     closing_ = true;
+    if (!status.ok() || stop_.drain.is_set()) leave_jobs_.Set();
     idle_.notify_all();
   }
 
@@ -159,31 +194,58 @@ class Worker {
       } else if (stop_.drain.is_set()) {
         finished.push_back(client::Interruption(trial, "the worker is stopping"));
       } else {
-        const absl::StatusOr<v1::Result> result = Simulate(slot, trial);
-        Close(result.status(), /*only_on_error=*/true);
-        finished.push_back(
-            result.ok() ? *result
-                        : client::Interruption(trial, std::string(result.status().message())));
+        NATGRAD_ASSIGN_OR_RETURN(
+            const bool needed, controller_ == nullptr ? absl::StatusOr<bool>(true)
+                                                      : controller_->AwaitTurn(trial, leave_jobs_));
+        if (needed) finished = Work(slot, trial);
       }
     }
+    return TellAll(finished);
+  }
+
+  absl::Status FinishAdopted(const v1::Trial& trial) {
+    SlotEvaluator slot{.adopted = true};
+    const FailureStreak::RunningTrial running(streak_);
+    Unreported finished = Work(slot, trial);
+    return TellAll(finished);
+  }
+
+  absl::Status TellAll(Unreported& finished) {
     while (!finished.empty()) {
       NATGRAD_RETURN_IF_ERROR(HandleAnswer(finished, session_.Tell(finished)).status());
     }
     return absl::OkStatus();
   }
 
+  // Returns what to tell of the trial. That is nothing if its job is left to the next worker.
+  Unreported Work(SlotEvaluator& slot, const v1::Trial& trial) {
+    const absl::StatusOr<v1::Result> result = Simulate(slot, trial);
+    Close(result.status(), /*only_on_error=*/true);
+    if (result.ok() && !result->has_interruption()) return {*result};
+    if (controller_ != nullptr && leave_jobs_.is_set() && controller_->HasJob(trial)) return {};
+    return {result.ok() ? *result
+                        : client::Interruption(trial, std::string(result.status().message()))};
+  }
+
   // Evaluates the trial, and puts its result in the outbox. An error ends this worker.
   absl::StatusOr<v1::Result> Simulate(SlotEvaluator& slot, const v1::Trial& trial) {
-    NATGRAD_ASSIGN_OR_RETURN(const Digests before, guard_.BeforeSimulation());
-    if (!slot.evaluator || !ChangedParts(slot.digests, before).empty()) {
-      slot.evaluator.emplace(simulator_, options_.evaluator);
+    NATGRAD_ASSIGN_OR_RETURN(Digests before, guard_.BeforeSimulation());
+    if (!slot.evaluator || !ChangedParts(slot.digests, before).empty() || controller_ != nullptr) {
+      EvaluatorOptions options = options_.evaluator;
+      if (controller_ != nullptr) options.placement = controller_->PlacementFor(before);
+      slot.evaluator.emplace(simulator_, std::move(options));
       slot.digests = before;
     }
+    if (slot.adopted) before = WithoutStamps(std::move(before));
     ++simulating_;
-    const absl::StatusOr<Evaluation> evaluation = slot.evaluator->Evaluate(trial, stop_, audience_);
+    const absl::StatusOr<Evaluation> evaluation = slot.evaluator->Evaluate(
+        trial, controller_ != nullptr ? Stop{leave_jobs_, leave_jobs_} : stop_, audience_);
     --simulating_;
     NATGRAD_RETURN_IF_ERROR(evaluation.status());
     const v1::Result& result = evaluation->result;
+    if (evaluation->cut_off && result.has_interruption() && !result.killed()) {
+      Report(result, "was " + result.interruption());
+    }
     if (result.has_interruption()) return result;
     const std::optional<CurveReading>& curve = evaluation->curve;
     if (curve && curve->tally.measurements == 0 && !result.has_failure() &&
@@ -223,10 +285,12 @@ class Worker {
     }
     if (client::UnknownTrialIndex(answer.status())) {
       if (!result.has_interruption()) ImportOrphan(result);
+      if (controller_ != nullptr) controller_->Release(result);
       return false;
     }
     if (!absl::IsAlreadyExists(answer.status())) NATGRAD_RETURN_IF_ERROR(answer.status());
     if (!result.has_interruption()) outbox_.Remove(result);
+    if (controller_ != nullptr) controller_->Release(result);
     if (!answer.ok()) {
       Report(result, absl::StrCat("was finished elsewhere: ", answer.status().message()));
       return false;
@@ -296,6 +360,9 @@ class Worker {
   const Simulator& simulator_;
   const WorkerOptions& options_;
   const Stop stop_;
+  Controller* const controller_;
+  // Set once the slots are to stop following the scheduler's jobs.
+  const Event leave_jobs_;
   Outbox outbox_;
   FunctionGuard guard_;
   FailureStreak streak_;
@@ -317,7 +384,12 @@ class Worker {
 absl::Status RunWorker(const client::Client& client, const client::Session& session,
                        const Simulator& simulator, const WorkerOptions& options, const Stop& stop) {
   AllowDescriptors(options.slots);
-  return Worker(session, simulator, options, stop).Run(client);
+  if (!simulator.scheduler) return Worker(session, simulator, options, stop, nullptr).Run(client);
+  NATGRAD_ASSIGN_OR_RETURN(const auto controller, Controller::Open(session, simulator, options));
+  // The check of an edited simulator shares the controller's polls.
+  WorkerOptions shared = options;
+  shared.evaluator.placement.scheduler = &controller->scheduler();
+  return Worker(session, simulator, shared, stop, controller.get()).Run(client);
 }
 
 }  // namespace natgrad::worker

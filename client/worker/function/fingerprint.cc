@@ -110,6 +110,13 @@ std::vector<std::string> ChangedParts(const Digests& before, const Digests& afte
   return changed;
 }
 
+Digests WithoutStamps(Digests digests) {
+  for (auto& [name, digest] : digests) {
+    if (digest.starts_with(kPresumedOutput)) digest = kPresumedOutput;
+  }
+  return digests;
+}
+
 Fingerprint::Fingerprint(const Simulator& simulator) : parts_(FindFunctionParts(simulator)) {
   for (const auto& [name, text] : parts_.texts) fixed_[name] = Sha256(text);
   for (const auto& [name, paths] : parts_.templates) fixed_[name] = DigestOfFiles(paths);
@@ -170,6 +177,35 @@ Digests Fingerprint::UnrecordedFiles(const Digests& stored, absl::Time time) {
     files[name] = DigestOfFiles(paths);
   }
   return files;
+}
+
+Digests Fingerprint::FilesMadeSince(const Digests& earlier) {
+  const std::lock_guard lock(mutex_);
+  const std::string of_nothing = Sha256("");
+  Digests files;
+  for (const auto& [name, paths] : parts_.files) {
+    if (earlier.contains(name) && earlier.at(name) != of_nothing) continue;
+    const std::string digest = DigestOfFiles(paths);
+    if (digest != of_nothing && std::ranges::none_of(paths, IsProgram)) files[name] = digest;
+  }
+  return files;
+}
+
+std::optional<absl::Time> Fingerprint::TimeOfEdit(const Digests& earlier) {
+  const std::vector<std::string> changed = Changes(earlier, Take());
+  const std::lock_guard lock(mutex_);
+  std::optional<absl::Time> first;
+  for (const std::string& name : changed) {
+    if (!parts_.files.contains(name) || !earlier.contains(name)) continue;
+    for (const std::filesystem::path& path : parts_.files.at(name)) {
+      struct stat status = {};
+      const absl::Time time = stat(path.c_str(), &status) == 0
+                                  ? absl::TimeFromTimespec(status.st_ctim)
+                                  : absl::InfinitePast();
+      first = std::min(time, first.value_or(time));
+    }
+  }
+  return first;
 }
 
 bool Fingerprint::LearnFromSuccess(Digests& before, Digests& after) {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -23,6 +24,10 @@ v1::Function FunctionOf(const Digests& digests);
 // Returns the names of the parts that differ. Files that the simulator writes are left out, and so
 // are metrics that only one side reads.
 std::vector<std::string> ChangedParts(const Digests& before, const Digests& after);
+
+// Returns digests for a simulation that began before they were taken. They cannot show that it has
+// left a presumed output alone.
+Digests WithoutStamps(Digests digests);
 
 // Digests a simulator's parts as they are at the moment, and learns which of the files that the job
 // names are written by the simulator itself, such as a log or a counter. Thread-safe.
@@ -47,6 +52,10 @@ class Fingerprint {
   // Returns the digests of the data files that `stored` lacks, although they have not changed since
   // `time`.
   Digests UnrecordedFiles(const Digests& stored, absl::Time time);
+  // Returns the digests of the data files that were absent or empty in `earlier`, and are not now.
+  Digests FilesMadeSince(const Digests& earlier);
+  // When the first of the files was last written that differ from `earlier`. Nothing if none does.
+  std::optional<absl::Time> TimeOfEdit(const Digests& earlier);
   // Learns from the digests around a successful simulation. A file that was absent at first and
   // changed during it is output. A presumed output that was left alone is an input after all, and
   // gets its real digest in `before` and `after`. Returns whether anything was learned.

@@ -50,11 +50,17 @@ FunctionGuard::FunctionGuard(const client::Session& session, const Simulator& si
       comparison_(simulator, options, stop),
       fingerprint_(simulator) {}
 
-absl::Status FunctionGuard::Start(int slots) {
+absl::Status FunctionGuard::Start(int slots, const std::vector<Digests>& pending) {
   const std::lock_guard lock(mutex_);
   NATGRAD_ASSIGN_OR_RETURN(const v1::Session state, ReadSession());
   Digests stored = DigestsOf(state.function());
   fingerprint_.PresumeOutput({}, stored);
+  // Before the first value, nobody has learned which files the running simulations make.
+  if (!HasValuesOfKnownOrigin(state)) {
+    for (const Digests& earlier : pending) {
+      fingerprint_.PresumeOutput(fingerprint_.FilesMadeSince(earlier), {});
+    }
+  }
   // Files are listed when a worker starts, so those that simulations have made since are new here.
   Digests new_files;
   if (HasValuesOfKnownOrigin(state) && !fingerprint_.Changes(stored, fingerprint_.Take()).empty()) {
@@ -67,6 +73,16 @@ absl::Status FunctionGuard::Start(int slots) {
   fingerprint_.PresumeOutput(new_files, {});
   has_new_files_ = !new_files.empty();
   return absl::OkStatus();
+}
+
+bool FunctionGuard::Accepts(const Digests& digests) {
+  const std::lock_guard lock(mutex_);
+  return IsAccepted(digests);
+}
+
+bool FunctionGuard::HasRefusedEdit() {
+  const std::lock_guard lock(mutex_);
+  return absl::IsInvalidArgument(refusal_);
 }
 
 absl::StatusOr<Digests> FunctionGuard::BeforeSimulation() {

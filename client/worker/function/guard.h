@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,8 +28,17 @@ class FunctionGuard {
   FunctionGuard(const client::Session& session, const Simulator& simulator,
                 const EvaluatorOptions& options, Notify notify, const Event& stop);
 
-  // Makes the first check. `slots` is the number of simulations that may run at a time.
-  absl::Status Start(int slots);
+  // Makes the first check. `slots` is the number of simulations that may run at a time, and
+  // `pending` has the digests of those that an earlier worker started.
+  absl::Status Start(int slots, const std::vector<Digests>& pending);
+  // Whether that version of the simulator is known to give the session's results.
+  bool Accepts(const Digests& digests);
+  // Whether an edit has been found to change the results.
+  bool HasRefusedEdit();
+  // See Fingerprint.
+  std::optional<absl::Time> TimeOfEdit(const Digests& earlier) {
+    return fingerprint_.TimeOfEdit(earlier);
+  }
 
   // Returns the digests with which a simulation starts. Waits while trials are being evaluated
   // again.

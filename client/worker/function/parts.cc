@@ -55,7 +55,8 @@ bool IsSystemFile(const fs::path& path) {
 
 // Whether an editor, version control, Python or natgrad itself left this among the user's files.
 bool IsToolFile(const fs::path& path) {
-  static const RE2 tool_file(R"(\.git|\..*\.sw.|.*~|__pycache__|natgrad-(data|trials|unsent))");
+  static const RE2 tool_file(
+      R"(\.git|\..*\.sw.|.*~|__pycache__|natgrad-(data|jobs|trials|unsent))");
   return RE2::FullMatch(path.filename().string(), tool_file);
 }
 

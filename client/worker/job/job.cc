@@ -88,18 +88,21 @@ absl::StatusOr<Job> LoadJob(const std::filesystem::path& path,
   Findings findings{.file = path};
   const Entry root(table, findings);
   root.Allow({"name", "rules", "space", "derived", "goal", "budget", "search", "simulator",
-              "metrics", "enqueue", "labels"});
+              "metrics", "scheduler", "enqueue", "labels"});
   RefuseMisplacedKeys(root);
 
-  Job job{.session = ReadSession(root)};
+  Job job{.session = ReadSession(root), .path = path};
   NATGRAD_RETURN_IF_ERROR(findings.status);
   job.places = findings.places;
   if (stored) job.unused_formulas = DescribeUnusedFormulas(job.session.spec(), *stored);
-  if (root["simulator"] || root["metrics"]) {
+  if (root["simulator"] || root["metrics"] || root["scheduler"]) {
     NATGRAD_RETURN_IF_ERROR(AddSimulator(root, path.parent_path(), stored, examine, job));
   }
   if (const Entry workers = root["simulator"]["workers"]) {
     job.workers = workers.Integer(1, kMaxSlots);
+  }
+  if (const Entry max_jobs = root["scheduler"]["max_jobs"]) {
+    job.workers = max_jobs.Integer(1, kMaxSlots);
   }
   if (!stored) ReadDesigns(root["enqueue"], path.parent_path(), job);
   NATGRAD_RETURN_IF_ERROR(findings.status);

@@ -18,6 +18,8 @@ namespace natgrad::worker {
 struct Job {
   // The id, the spec, the budget and the labels.
   v1::Session session;
+  // As the user gave it.
+  std::filesystem::path path;
   // False if `session` is a stored one, whose spec, budget, labels and designs the file has no
   // say in.
   bool declares_session = true;
@@ -29,6 +31,7 @@ struct Job {
   std::optional<std::filesystem::path> designs_file;
   // Unset if the job only declares a session.
   std::optional<Simulator> simulator;
+  // From `scheduler.max_jobs`, or else from `simulator.workers`.
   std::optional<int> workers;
   // "FILE:LINE: KEY" by the API's name for the field, such as "session.spec.parameters[2]".
   std::map<std::string, std::string> places;

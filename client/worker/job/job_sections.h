@@ -57,6 +57,9 @@ void ReadMetrics(const Entry& root, Simulator& simulator);
 // Reads [simulator.measured] and the file that it names.
 Measurements ReadMeasurements(const Entry& section, const std::filesystem::path& job_folder);
 
+// Reads [scheduler], but for `max_jobs`. The key `persistent` must have been read.
+std::optional<SchedulerSettings> ReadScheduler(const Entry& root, const Simulator& simulator);
+
 // Reads the keys of [simulator] that say what becomes of a trial and of its folder.
 void ReadFailureRules(const Entry& section, Simulator& simulator);
 

@@ -176,7 +176,12 @@ std::set<std::string> ParametersInUse(const Simulator& simulator) {
     used.insert(parameters.begin(), parameters.end());
   };
   std::ranges::for_each(GoalNames(simulator.spec), add_derived);
-  for (const Template* text : TemplatesOf(simulator)) {
+  std::vector<const Template*> texts = TemplatesOf(simulator);
+  if (const auto& scheduler = simulator.scheduler) {
+    for (const Template& option : scheduler->options) texts.push_back(&option);
+    for (const Template& argument : scheduler->submit.arguments) texts.push_back(&argument);
+  }
+  for (const Template* text : texts) {
     std::ranges::for_each(text->names(), add_derived);
     used.merge(text->names());
     for (const std::string& name : text->block_names()) {
@@ -217,6 +222,10 @@ std::map<std::string, std::string> ReadSettings(const Entry& root, const Simulat
     if (const Entry entry = root["simulator"][key]) {
       settings["simulator." + key] = entry.CanonicalText();
     }
+  }
+  // Another module may be another version of the solver.
+  if (const Entry setup = root["scheduler"]["setup"]) {
+    settings["scheduler.setup"] = setup.CanonicalText();
   }
   // A driver's outputs may take their names from the objectives, so that a fork which reorders
   // those would swap their numbers.
@@ -272,6 +281,7 @@ Simulator ReadSimulator(const Entry& root, const v1::Spec& spec, const FormulaFa
   ReadFailureRules(section, simulator);
   simulator.progress = ReadProgress(root);
   if (const Entry timeout = section["timeout"]) simulator.timeout = timeout.Duration();
+  simulator.scheduler = ReadScheduler(root, simulator);
   RequireEveryParameter(root["space"], simulator);
   simulator.settings = ReadSettings(root, simulator);
   return simulator;

@@ -113,7 +113,7 @@ absl::StatusOr<ScratchFolder> ScratchFolder::Create(fs::path parent) {
   if (mkdtemp(path.data()) == nullptr) {
     return SystemError("cannot make a folder in " + parent.string(), errno);
   }
-  return ScratchFolder(path);
+  return ScratchFolder(path, /*owned=*/true);
 }
 
 absl::StatusOr<fs::path> ScratchFolder::KeepAs(const fs::path& wanted) const {
@@ -134,7 +134,7 @@ absl::StatusOr<fs::path> ScratchFolder::KeepAs(const fs::path& wanted) const {
 
 ScratchFolder::~ScratchFolder() {
   std::error_code ignored;
-  if (!path_.empty()) fs::remove_all(path_, ignored);
+  if (owned_) fs::remove_all(path_, ignored);
 }
 
 }  // namespace natgrad::worker

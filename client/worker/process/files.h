@@ -50,8 +50,11 @@ class ScratchFolder {
  public:
   // Creates the folder in `parent`, or in TMPDIR if `parent` is empty.
   static absl::StatusOr<ScratchFolder> Create(std::filesystem::path parent = {});
+  // Stands for a folder that someone else has made, and will remove.
+  static ScratchFolder Borrow(std::filesystem::path path) { return {std::move(path), false}; }
 
-  ScratchFolder(ScratchFolder&& other) noexcept : path_(std::exchange(other.path_, {})) {}
+  ScratchFolder(ScratchFolder&& other) noexcept
+      : path_(std::move(other.path_)), owned_(std::exchange(other.owned_, false)) {}
   ~ScratchFolder();
 
   const std::filesystem::path& path() const { return path_; }
@@ -60,9 +63,10 @@ class ScratchFolder {
   absl::StatusOr<std::filesystem::path> KeepAs(const std::filesystem::path& wanted) const;
 
  private:
-  explicit ScratchFolder(std::filesystem::path path) : path_(std::move(path)) {}
+  ScratchFolder(std::filesystem::path path, bool owned) : path_(std::move(path)), owned_(owned) {}
 
   std::filesystem::path path_;
+  bool owned_;
 };
 
 }  // namespace natgrad::worker

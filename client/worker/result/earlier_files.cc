@@ -17,8 +17,8 @@ constexpr std::chrono::seconds kBackdating(4);
 // How much of a file's end is remembered, to tell an append from a rewrite.
 constexpr size_t kComparedEndBytes = 1 << 20;
 
-// The files that the job searches for numbers or messages, in which old lines could pass for new
-// ones.
+}  // namespace
+
 std::set<fs::path> SearchedLogs(const Simulator& simulator) {
   std::set<fs::path> logs;
   const auto add = [&](const Source& source) {
@@ -33,8 +33,6 @@ std::set<fs::path> SearchedLogs(const Simulator& simulator) {
   }
   return logs;
 }
-
-}  // namespace
 
 EarlierFiles::EarlierFiles(const Simulator& simulator, const fs::path& folder) : folder_(folder) {
   const std::set<fs::path> logs = SearchedLogs(simulator);

@@ -222,6 +222,17 @@ Verdict Judge(const Simulator& simulator, const v1::Trial& trial, const Simulati
     return absl::StrCat(WithoutSecrets(reason), Excerpt("standard output", run.output),
                         Excerpt("standard error", run.errors));
   };
+  if (const std::optional<CutOff>& cut_off = simulation.cut_off) {
+    if (cut_off->kind == CutOff::Kind::kInterruption) {
+      return {client::Interruption(trial, cut_off->reason)};
+    }
+    if (cut_off->kind == CutOff::Kind::kFailure) {
+      return {client::Failure(trial, explain(cut_off->reason))};
+    }
+    v1::Result killed = client::Interruption(trial, explain(cut_off->reason));
+    killed.set_killed(true);
+    return {killed};
+  }
   if (const int signal = SignalFromOutside(simulator, run)) {
     v1::Result killed = client::Interruption(trial, explain("killed by " + SignalText(signal)));
     killed.set_killed(true);

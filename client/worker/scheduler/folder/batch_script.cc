@@ -1,0 +1,187 @@
+#include "client/worker/scheduler/folder/batch_script.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "base/status_macros.h"
+#include "client/worker/process/secrets.h"
+
+namespace natgrad::worker {
+namespace {
+
+// A controller misses a job after `latency` without a pulse, so it sees at least three before that.
+constexpr int kPulsesInLatency = 4;
+
+// The file names are those of job_files.h. `-$$` is the script's process group. If the scheduler
+// has given it none of its own, no group has that id, and so no other process can be hit.
+constexpr char kBatchScript[] = R"sh(@HEAD@
+cd @FOLDER@ || exit 1
+# A duplicate, a requeued job and one that was withdrawn all end here.
+mkdir claim 2>/dev/null || exit 0
+exec </dev/null >>script.log 2>&1
+
+simulator= timer= signal=0 expired=0 timed_out=0
+# A simulator may catch a signal and exit with 0, so the script notes the signal itself.
+note() {
+  signal=$2
+  true >signalled
+  [ -z "$simulator" ] || kill -s "$1" "$simulator" 2>/dev/null
+}
+trap 'note HUP 1' HUP
+trap 'note INT 2' INT
+trap 'note QUIT 3' QUIT
+trap 'note USR1 10' USR1
+trap 'note USR2 12' USR2
+trap 'note TERM 15' TERM
+trap 'note XCPU 24' XCPU
+
+# Sleeps in a subshell, and leaves no process behind if that is told to end.
+nap() {
+  trap 'kill $! 2>/dev/null; exit' TERM
+  sleep "$1" &
+  wait $!
+}
+start_timer() {
+  (nap "$1" && kill -s ALRM $$) &
+  timer=$!
+}
+expire() {
+  [ -n "$simulator" ] || return 0
+  if [ "$expired" = 1 ]; then
+    kill -s KILL "$simulator"
+  else
+    expired=1 timed_out=$((signal == 0))
+    kill -s TERM -- -$$ 2>/dev/null || kill -s TERM "$simulator"
+    start_timer 10
+  fi
+}
+trap expire ALRM
+
+# Shows that the job lives, and ends it if the controller asked for that but could not cancel it.
+(
+  while kill -0 $$ 2>/dev/null; do
+    printf . >>pulse
+    nap @PULSE@
+    if [ -f ending ] || [ -f unwanted ]; then kill -s TERM $$; fi
+  done
+) &
+pulse=$!
+
+(
+@LAUNCH@
+) &
+simulator=$!
+@TIMER@
+# A signal ends the wait, but not always the simulator.
+while wait "$simulator"; code=$?; [ "$code" -gt 128 ] && kill -0 "$simulator" 2>/dev/null; do :; done
+simulator=
+mkdir ending 2>/dev/null
+
+# A scheduler signals a job's processes one by one, and the script may be the last.
+sleep 0.5 2>/dev/null || sleep 1
+trap '' TERM
+kill -s TERM -- -$$ 2>/dev/null || kill $pulse $timer 2>/dev/null
+
+launched=0
+[ ! -e launched ] || launched=1
+set --
+for file in ./stdout ./stderr@RESULT_FILES@; do
+  [ ! -f "$file" ] || set -- "$@" "$file"
+done
+echo "$code $signal $timed_out $launched" >end.part && { wc -c "$@" >>end.part; mv end.part end; }
+exit "$code"
+)sh";
+
+// As for a local program, a word ends at a null character.
+std::string Quoted(const std::string& word) {
+  return absl::StrCat("'", absl::StrReplaceAll(word.c_str(), {{"'", R"('\'')"}}), "'");
+}
+
+std::string WholeSeconds(absl::Duration duration) {
+  return absl::StrCat(absl::ToInt64Seconds(absl::Ceil(duration, absl::Seconds(1))));
+}
+
+// The comments at the start of the setup go to the top, where a scheduler looks for its directives
+// and the system for the interpreter.
+std::string ScriptHead(const std::string& setup) {
+  std::string head;
+  for (absl::string_view line : absl::StrSplit(setup, '\n', absl::SkipWhitespace())) {
+    line = absl::StripAsciiWhitespace(line);
+    if (!absl::StartsWith(line, "#")) break;
+    absl::StrAppend(&head, line, "\n");
+  }
+  return head.starts_with("#!") ? head : "#!/bin/sh\n" + head;
+}
+
+// The commands that become the simulator. The secrets are unset after the setup, which may read the
+// profile that exports them.
+std::string LaunchCommands(const SchedulerSettings& settings, const Invocation& invocation,
+                           const BatchJob& job) {
+  std::string text;
+  const auto add = [&](const auto&... pieces) { absl::StrAppend(&text, "  ", pieces..., "\n"); };
+  for (const std::string& name : invocation.unset_variables) add("unset ", Quoted(name));
+  for (const auto& [name, value] : invocation.environment) {
+    add("export ", Quoted(absl::StrCat(name, "=", value)));
+  }
+  if (!settings.setup.empty()) {
+    add("cd ", Quoted(settings.job_folder), " 2>/dev/null");
+    add(". ", Quoted(job.file(job_files::kSetup)), " || exit");
+  }
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string name(*entry, strcspn(*entry, "="));
+    if (IsSecretVariable(name) && !invocation.environment.contains(name)) add("unset ", name);
+  }
+  add("cd ", Quoted(job.file(job_files::kWork)), " || exit");
+  const std::string program = Quoted(invocation.command.front());
+  add(absl::StrContains(program, '/') ? absl::StrCat("[ -f ", program, " ] && [ -x ", program, " ]")
+                                      : absl::StrCat("command -v ", program, " >/dev/null"),
+      " ||");
+  add(R"(  { printf '%s is missing on %s, or cannot be run\n' )", program,
+      R"sh( "$(uname -n)"; exit 127; })sh");
+  add("true >../launched");
+  absl::StrAppend(&text, "  exec");
+  for (const std::string& word : invocation.command) absl::StrAppend(&text, " ", Quoted(word));
+  return text + " <../stdin >../stdout 2>../stderr";
+}
+
+// The words for the files, other than the streams, from which the result may be read.
+std::string ResultFileWords(const Simulator& simulator) {
+  std::string words = simulator.driver != nullptr ? " ./work/*" : "";
+  for (const std::filesystem::path& file : SearchedLogs(simulator)) {
+    absl::StrAppend(&words, " ./work/", Quoted(file));
+  }
+  return words;
+}
+
+}  // namespace
+
+absl::Status WriteBatchScript(const Simulator& simulator, const Simulation& simulation,
+                              const BatchJob& job) {
+  const SchedulerSettings& settings = *simulator.scheduler;
+  const bool timed = simulator.timeout != absl::InfiniteDuration();
+  // All are replaced in one pass, so no user's text is taken for a mark.
+  const std::string script = absl::StrReplaceAll(
+      kBatchScript, {{"@HEAD@", ScriptHead(settings.setup)},
+                     {"@FOLDER@", Quoted(job.folder())},
+                     {"@PULSE@", WholeSeconds(settings.latency / kPulsesInLatency)},
+                     {"@LAUNCH@", LaunchCommands(settings, simulation.invocation, job)},
+                     {"@TIMER@", timed ? "start_timer " + WholeSeconds(simulator.timeout) : ""},
+                     {"@RESULT_FILES@", ResultFileWords(simulator)}});
+  if (!settings.setup.empty()) {
+    NATGRAD_RETURN_IF_ERROR(WriteFile(job.file(job_files::kSetup), settings.setup + "\n"));
+  }
+  NATGRAD_RETURN_IF_ERROR(WriteFile(job.file(job_files::kInput), simulation.request));
+  NATGRAD_RETURN_IF_ERROR(WriteFile(job.file(job_files::kScript), script));
+  chmod(job.file(job_files::kScript).c_str(), S_IRWXU);
+  return absl::OkStatus();
+}
+
+}  // namespace natgrad::worker
