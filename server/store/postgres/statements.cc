@@ -22,10 +22,10 @@ absl::Status PostgresReader::QueryOn(PostgresConnection& connection, const SqlQu
   arguments.emplace_back(int64_t{query.limit->rows} + 1);
   arguments.emplace_back(static_cast<int64_t>(std::min<size_t>(query.limit->bytes, INT64_MAX)));
   const std::string sql = absl::StrCat(
-      "SELECT * FROM (SELECT *, row_number() OVER earlier AS place, sum(", query.row_bytes,
+      "SELECT * FROM (SELECT *, row_number() OVER earlier AS nth, sum(", query.row_bytes,
       ") OVER earlier AS bytes FROM (", query.sql, " LIMIT $", arguments.size() - 1,
       ") AS rows WINDOW earlier AS (ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)) AS sized "
-      "WHERE place <= 2 OR bytes <= $",
+      "WHERE nth <= 2 OR bytes <= $",
       arguments.size());
   return connection.Query(sql, arguments, visit);
 }
