@@ -36,6 +36,7 @@ class StoreConformance : public testing::TestWithParam<StoreKind> {
          .status = StatusRow{1, "status"},
          .trials = {{1, 3, false, 0.5, "one"}, {2, 1, true, {}, "two"}, {3, 3, false, -2, "three"}},
          .attachments = {{1, "first"}, {3, "third"}},
+         .measurements = {{1, 0, "1a"}, {3, 0, "3a"}, {3, 1, "3b"}},
          .event = EventRow{1, -7, "event"},
          .milestones = {{4, "milestone"}},
          .snapshot = "snapshot"});
@@ -133,6 +134,31 @@ TEST_P(StoreConformance, ListsEventsAndTheirRequests) {
               ElementsAre(Field(&RequestRow::revision, 4), Field(&RequestRow::revision, 3)));
 }
 
+TEST_P(StoreConformance, ListsMeasurementsByTrialAndPlace) {
+  CreateWithTrials(1, "a");
+  CreateWithTrials(2, "b");
+  Commit({.session = 1, .measurements = {{3, 1, "longer"}, {2, 0, "2a"}, {3, 2, "3c"}}});
+  EXPECT_THAT(Unwrap(store_->FindMeasurements(1, 3, 1)),
+              ElementsAre(MeasurementRow{3, 1, "longer"}, MeasurementRow{3, 2, "3c"}));
+  EXPECT_THAT(Unwrap(store_->ListMeasuredTrials(1, 2)), ElementsAre(3, 2));
+  const Page<MeasurementRow> page = Unwrap(store_->ListMeasurements(1, 1, 0, {2, 1000}));
+  EXPECT_THAT(page.rows, ElementsAre(MeasurementRow{2, 0, "2a"}, MeasurementRow{3, 0, "3a"}));
+  EXPECT_TRUE(page.more);
+  EXPECT_THAT(Unwrap(store_->ListMeasurements(1, 3, 1, kAll)).rows,
+              ElementsAre(MeasurementRow{3, 2, "3c"}));
+}
+
+TEST_P(StoreConformance, ErasesACurveBeforeItWritesTheNewOne) {
+  CreateWithTrials(1, "a");
+  CreateWithTrials(2, "b");
+  const std::unique_ptr<StoreReader> frozen = Unwrap(store_->FreezeTrials({"p", "a"}));
+  Commit({.session = 1, .erased_curves = {3}, .measurements = {{3, 0, "new"}}});
+  EXPECT_THAT(Unwrap(store_->ListMeasurements(1, 0, 0, kAll)).rows,
+              ElementsAre(MeasurementRow{1, 0, "1a"}, MeasurementRow{3, 0, "new"}));
+  EXPECT_EQ(Unwrap(store_->FindMeasurements(2, 3, 0)).size(), 2);
+  EXPECT_EQ(Unwrap(frozen->FindMeasurements(1, 3, 0)).size(), 2);
+}
+
 TEST_P(StoreConformance, SpentIdsOutlastTheirSession) {
   CreateWithTrials(1, "a");
   Commit({.session = 1, .spent_ids = {{{"p", "a"}, 2}}});
@@ -152,6 +178,8 @@ TEST_P(StoreConformance, DeletionTakesOnlyItsSession) {
   EXPECT_THAT(Unwrap(store_->ListEvents(1, 0, kAll)).rows, IsEmpty());
   EXPECT_THAT(Unwrap(store_->ListMilestones(1)), IsEmpty());
   EXPECT_TRUE(Unwrap(store_->FindTrial(2, 1)));
+  EXPECT_THAT(Unwrap(store_->ListMeasuredTrials(1, 10)), IsEmpty());
+  EXPECT_THAT(Unwrap(store_->ListMeasuredTrials(2, 10)), ElementsAre(3, 1));
   EXPECT_FALSE(Unwrap(store_->FindAttachment(1, 3)));
   EXPECT_EQ(Unwrap(store_->FindAttachment(2, 3)), "third");
   EXPECT_THAT(Unwrap(store_->ListAttachments(2, 1, kAll)).rows,

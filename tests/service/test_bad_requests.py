@@ -98,6 +98,8 @@ NOT_FOUND = {
         "TellAndAsk": {},
         "RenewLeases": {"leases": [{"trial_id": 1}]},
         "ReleaseLeases": {"worker": "w"},
+        "ReportMeasurements": {"trial_id": 1, "measurements": [{"step": 1}]},
+        "GetCurves": {},
         "GetTrial": {"trial_id": 1},
         "ListTrials": {},
         "GetDistribution": {},

@@ -51,6 +51,8 @@ def entries(number, count):
 
 TOO_MANY = {
     "results": ("Tell", field(2, b"") * 3_000_000),
+    "measurements": ("ReportMeasurements", field(3, b"") * 10_001),
+    "results[0].measurements": ("Tell", field(2, field(14, b"") * 10_001)),
     "leases": ("RenewLeases", field(2, b"") * 10_001),
     "trials": ("ImportTrials", field(2, b"") * 10_001),
     "designs": ("EnqueueTrials", field(2, b"") * 10_001),

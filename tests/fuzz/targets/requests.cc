@@ -1,6 +1,7 @@
 // Two services get the same calls. One restarts when the input says so, and the other never does.
 #include <spdlog/spdlog.h>
 
+#include <cmath>
 #include <set>
 
 #include "core/pareto/dominance.h"
@@ -65,6 +66,15 @@ class Twins {
         return Exchange("results {" + trial + " failure: 'no' }");
       case 'i':
         return Exchange("results {" + trial + " interruption: 'no' }");
+      case 'p':
+        return Report(newest_ - (number % 8), absl::StrCat(number / 8));
+      case 'q':
+        return Report(newest_ - (number % 8), kOddValues[number / 32]);
+      case 'h':
+        has_guesses_ = true;
+        return Exchange(absl::StrCat("results {", trial, " stopped_early: ", number / 8 % 2,
+                                     " attempt: ", number / 16 % 3, " value: ", number / 64,
+                                     " measurements { step: ", number, " value: 1 } }"));
       case 'l':
         return Send(&Service::RenewLeases, "session_id: 's' leases {" + lease + "}");
       case 'g':
@@ -99,13 +109,65 @@ class Twins {
 
   void Check() {
     for (Service* service : {&steady_, &*restarted_}) {
+      if (has_diverged_ && service != &steady_) continue;
       const std::string complaint = server::Audit(*service, "s", told_);
       Require(complaint.empty(), complaint);
       CheckFront(*service);
+      CheckCurves(*service);
     }
   }
 
  private:
+  static std::vector<v1::Trial> TrialsOf(Service& service) {
+    const v1::ListTrialsResponse page = Must(
+        service.ListTrials(FromText<v1::ListTrialsRequest>("session_id: 's' page_size: 1000")));
+    return {page.trials().begin(), page.trials().end()};
+  }
+
+  static void CheckCurves(Service& service) {
+    const v1::Curves curves =
+        Must(service.GetCurves(FromText<v1::GetCurvesRequest>("session_id: 's'")));
+    for (const v1::Curve& curve : curves.curves()) {
+      const auto& steps = curve.steps();
+      Require(
+          !steps.empty() && steps.size() == curve.values_size() &&
+              std::adjacent_find(steps.begin(), steps.end(), std::greater_equal()) == steps.end(),
+          "a curve's steps do not rise");
+    }
+    const std::vector<v1::Trial> trials = TrialsOf(service);
+    int64_t stopped = 0;
+    for (const v1::Trial& trial : trials) {
+      if (!trial.stopped_early()) continue;
+      stopped += trial.state() == v1::TRIAL_STATE_COMPLETED ? 1 : 0;
+      Require(!trial.has_value() && !trial.feasible() && std::isfinite(trial.estimated_value()) &&
+                  trial.id() != curves.progress().best_trial_id(),
+              "a stopped trial passes for a full one");
+    }
+    Require(trials.size() == 1000 || stopped == curves.progress().curves().stopped_early(),
+            "the stopped trials differ from their count");
+  }
+
+  // A referee that is loaded after a restart sees the trials in another order, and may judge them
+  // otherwise. From then on the two searches need not agree.
+  template <typename Response>
+  void NoteDivergence(const absl::StatusOr<Response>& answer,
+                      const absl::StatusOr<Response>& twin) {
+    if (!has_guesses_ || has_diverged_ || !answer.ok() || !twin.ok()) return;
+    if constexpr (std::is_same_v<Response, v1::ReportMeasurementsResponse>) {
+      Require(answer->lost() == twin->lost(), "a restart changed who holds a trial");
+      has_diverged_ = answer->stop() != twin->stop();
+    } else {
+      const auto same_guess = [](const v1::Trial& left, const v1::Trial& right) {
+        return left.has_estimated_value() == right.has_estimated_value() &&
+               left.estimated_value() == right.estimated_value();
+      };
+      const std::vector<v1::Trial> left = TrialsOf(steady_);
+      const std::vector<v1::Trial> right = TrialsOf(*restarted_);
+      const auto [first, second] = std::ranges::mismatch(left, right, same_guess);
+      has_diverged_ = first != left.end() && second != right.end();
+    }
+  }
+
   // Compares the front of two objectives without noise with its definition.
   void CheckFront(Service& service) const {
     const v1::Spec spec = Must(service.GetSession(get_)).spec();
@@ -139,15 +201,18 @@ class Twins {
     const int64_t revision = Revision();
     absl::StatusOr<Response> answer = (steady_.*method)(request);
     const absl::StatusOr<Response> twin = (*restarted_.*method)(request);
-    Require(answer.status() == twin.status(), "a restart changed the verdict on " + text);
+    NoteDivergence(answer, twin);
+    Require(has_diverged_ || answer.status() == twin.status(),
+            "a restart changed the verdict on " + text);
     Require(!absl::IsInternal(answer.status()) && !absl::IsDataLoss(answer.status()) &&
                 !absl::IsUnavailable(answer.status()),
             answer.status().ToString());
     Require(answer.ok() || Revision() == revision, "a refused call changed something: " + text);
     if constexpr (std::is_same_v<Response, v1::TellAndAskResponse>) {
       if (!answer.ok()) return answer;
-      Require(std::ranges::equal(answer->trials(), twin->trials(), SameButForTickets),
-              "a restart changed the trials");
+      Require(
+          has_diverged_ || std::ranges::equal(answer->trials(), twin->trials(), SameButForTickets),
+          "a restart changed the trials");
       // A call that changed nothing leaves no receipt.
       Require(Revision() == revision ||
                   MessageDifferencer::Equals(*answer, Must((steady_.*method)(request))),
@@ -167,6 +232,8 @@ class Twins {
     if (!answer.ok()) return;
     for (const v1::Acknowledgement& answered : answer->acknowledgements()) {
       if (answered.state() != v1::TRIAL_STATE_COMPLETED || answered.repeated()) continue;
+      // Its result was partial, or is a full one that another trial now holds.
+      if (GetTrial(answered.trial_id())->stopped_early()) continue;
       const double value = FromText<v1::TellAndAskRequest>(text).results(0).value();
       Require(told_.emplace(answered.trial_id(), value).second, "a trial took two results");
       Require(!retracted_.contains(answered.trial_id()), "a retracted trial took a result");
@@ -183,10 +250,26 @@ class Twins {
             "a trial went out past the budget");
   }
 
+  absl::StatusOr<v1::Trial> GetTrial(int64_t id) {
+    return steady_.GetTrial(
+        FromText<v1::GetTrialRequest>(absl::StrCat("session_id: 's' trial_id: ", id)));
+  }
+
+  // Reports the trial's next step.
+  void Report(int64_t id, const std::string& value) {
+    has_guesses_ = true;
+    const double step = GetTrial(id).value_or(v1::Trial()).last_measurement().step() + 1;
+    const std::string text = absl::StrCat("session_id: 's' trial_id: ", id,
+                                          " measurements { step: ", step, " value: ", value, "}");
+    const auto answer = Call(&Service::ReportMeasurements, text);
+    if (!answer.ok()) return;
+    Require(MessageDifferencer::Equals(*answer, Must(Call(&Service::ReportMeasurements, text))),
+            "a repeated report got another answer");
+  }
+
   // The point of an earlier trial, with another value.
   void Import(int64_t id, int value) {
-    const auto known = steady_.GetTrial(
-        FromText<v1::GetTrialRequest>(absl::StrCat("session_id: 's' trial_id: ", id)));
+    const auto known = GetTrial(id);
     if (!known.ok()) return;
     v1::ImportedTrial trial;
     *trial.mutable_params() = known->params();
@@ -197,8 +280,7 @@ class Twins {
 
   // The point of an earlier trial, twice. Unless `change` is 0, its first real number is moved.
   void Enqueue(int64_t id, int change) {
-    const auto known = steady_.GetTrial(
-        FromText<v1::GetTrialRequest>(absl::StrCat("session_id: 's' trial_id: ", id)));
+    const auto known = GetTrial(id);
     if (!known.ok()) return;
     v1::Design design;
     *design.mutable_params() = known->params();
@@ -240,6 +322,8 @@ class Twins {
   std::set<int64_t> retracted_;
   int64_t newest_ = 0;
   int calls_ = 0;
+  bool has_guesses_ = false;  // Whether a referee may have been at work.
+  bool has_diverged_ = false;
 };
 
 }  // namespace
@@ -253,10 +337,10 @@ absl::Status Requests(const std::string& input) {
   std::vector<std::string> algorithms = AlgorithmNames(seeks_front ? 2 : 1);
   algorithms.insert(algorithms.begin(), "auto");
   Twins twins;
-  absl::Status created = twins.Create(
-      absl::StrCat(kSpaces[byte(1) % kSpaces.size()], " seed: 1 max_attempts: 2 algorithm: '",
-                   algorithms[(byte(0) ^ 'A') % algorithms.size()], "' noisy: ", byte(2) % 2,
-                   " schedule: ", 1 + byte(2) / 2 % 2, seeks_front ? kTwoObjectives : ""));
+  absl::Status created = twins.Create(absl::StrCat(
+      kSpaces[byte(1) % kSpaces.size()], " seed: 1 max_attempts: 2 algorithm: '",
+      algorithms[(byte(0) ^ 'A') % algorithms.size()], "' noisy: ", byte(2) % 2, " schedule: ",
+      1 + byte(2) / 2 % 2, " stop_early: ", byte(2) / 8 % 2, seeks_front ? kTwoObjectives : ""));
   if (!created.ok()) return created;
   for (size_t i = 3; i + 1 < input.size(); i += 2) twins.Step(input[i], byte(i + 1));
   twins.Check();
