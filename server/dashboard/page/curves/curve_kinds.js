@@ -43,6 +43,9 @@ export const KINDS = /** @satisfies {Record<string, Look>} */ ({
   running: { label: "Running", tone: "good", mark: MARKS.arrow, dash: [5, 4], ...STRONG },
 });
 
+/** How a line that is singled out differs from its kind. */
+export const SINGLED_OUT = { tone: "series-3", width: 2.5, opacity: 1 };
+
 /** @typedef {keyof typeof KINDS} Kind */
 /** @typedef {{id: string, kind: Kind, steps: number[], values: number[], curve: Curve}} Line */
 
@@ -100,22 +103,26 @@ export function describeLine({ id, kind, steps, curve }) {
 }
 
 /**
+ * A legend's entry.
+ * @param {ReturnType<typeof lookOf>} look
+ */
+export function lineKey({ label, tone, mark, hollow, dash, width }) {
+  const stroke = `var(--${tone})`;
+  const sample = svg(
+    "svg",
+    { viewBox: "-20 -6 26 12", stroke, "stroke-width": 1.25, "aria-hidden": "true" },
+    svg("path", { d: "M-20 0H0", "stroke-width": width, "stroke-dasharray": dash.join(" ") }),
+    svg("path", { d: mark.path, fill: hollow ? "var(--surface)" : stroke }),
+  );
+  return html("span", { class: "curve-key" }, sample, label);
+}
+
+/**
  * A legend's entries for the kinds that occur among the lines.
  * @param {Line[]} lines
  */
-export function lineKeys(lines) {
-  const kinds = /** @type {Kind[]} */ (Object.keys(KINDS)).reverse();
-  return kinds
+export const lineKeys = (lines) =>
+  /** @type {Kind[]} */ (Object.keys(KINDS))
     .filter((kind) => lines.some((line) => line.kind === kind))
-    .map((kind) => {
-      const { label, tone, mark, hollow, dash, width } = lookOf(kind);
-      const stroke = `var(--${tone})`;
-      const sample = svg(
-        "svg",
-        { viewBox: "-20 -6 26 12", stroke, "stroke-width": 1.25, "aria-hidden": "true" },
-        svg("path", { d: "M-20 0H0", "stroke-width": width, "stroke-dasharray": dash.join(" ") }),
-        svg("path", { d: mark.path, fill: hollow ? "var(--surface)" : stroke }),
-      );
-      return html("span", { class: "curve-key", "data-key": kind }, sample, label);
-    });
-}
+    .map((kind) => lineKey(lookOf(kind)))
+    .reverse();

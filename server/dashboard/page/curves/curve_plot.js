@@ -4,13 +4,14 @@
 import { axis, color, plot } from "../common/charts.js";
 import { maximizes, objectiveOf } from "../common/goal.js";
 import { shortName } from "../common/names.js";
-import { KINDS, lookOf } from "./curve_kinds.js";
+import { KINDS, lookOf, SINGLED_OUT } from "./curve_kinds.js";
 import { curveScale } from "./curve_scale.js";
 
 /** @import { Chart } from "chart.js" */
 /** @import { Spec } from "../server/messages.js" */
 /** @import { Kind, Line } from "./curve_kinds.js" */
 /** @typedef {{x: number, y: number}} Place In pixels. `y` is NaN where the value is. */
+/** @typedef {{tone: string, opacity: number, width: number}} Weight */
 /** @typedef {{line: Line, places: Place[], end: Place}} Trace A line as it lies on the canvas. */
 
 const LAYERS = /** @type {Kind[]} */ (Object.keys(KINDS));
@@ -19,7 +20,7 @@ const LAYERS = /** @type {Kind[]} */ (Object.keys(KINDS));
 const FARTHEST = 10_000;
 // How many pixels the pointer may be from a line.
 const REACH = 16;
-// While one line is singled out, the others are drawn with this share of their opacity.
+// While one line is singled out, a crowd of others is drawn with this share of its opacity.
 const FADED = 0.45;
 
 /** @type {(value: number, low: number, high: number) => number} */
@@ -96,7 +97,7 @@ export function curvePlot(name) {
   /**
    * @param {Chart} instance
    * @param {Trace[]} some
-   * @param {(look: ReturnType<typeof lookOf>) => {opacity: number, width: number}} weightOf
+   * @param {(look: ReturnType<typeof lookOf>) => Weight} weightOf
    */
   function strokeAll({ ctx: context, chartArea: { left, top, right, bottom } }, some, weightOf) {
     context.save();
@@ -106,8 +107,8 @@ export function curvePlot(name) {
     context.lineCap = context.lineJoin = "round";
     for (const trace of some) {
       const look = lookOf(trace.line.kind);
-      const { opacity, width } = weightOf(look);
-      context.strokeStyle = color(look.tone, opacity);
+      const { tone, opacity, width } = weightOf(look);
+      context.strokeStyle = color(tone, opacity);
       context.lineWidth = width;
       context.setLineDash(look.dash);
       stroke(context, trace);
@@ -123,14 +124,14 @@ export function curvePlot(name) {
     afterLayout: layOut,
     beforeDatasetsDraw(instance) {
       const share = singledOut().length > 0 && traces.length > 2 ? FADED : 1;
-      strokeAll(instance, traces, ({ opacity, width }) => ({ opacity: share * opacity, width }));
+      strokeAll(instance, traces, (look) => ({ ...look, opacity: share * look.opacity }));
     },
     afterDatasetsDraw(instance) {
-      strokeAll(instance, singledOut(), () => ({ opacity: 1, width: 2.5 }));
+      strokeAll(instance, singledOut(), () => SINGLED_OUT);
       const { ctx: context } = instance;
-      for (const { line, end } of singledOut()) {
+      for (const { end } of singledOut()) {
         context.save();
-        context.strokeStyle = color(lookOf(line.kind).tone);
+        context.strokeStyle = color(SINGLED_OUT.tone);
         context.lineWidth = 1.5;
         context.beginPath();
         context.arc(end.x, end.y, 8, 0, 2 * Math.PI);

@@ -11,59 +11,80 @@ import { logScaleControl, suitsLogarithm } from "../common/value_axis.js";
 // These are display choices that were not tuned. The body of a curve is its values without this
 // share at either end.
 const TAIL = 0.1;
-// The usual range holds even if all but this share of the curves diverge.
-const SOUND_SHARE = 1 / 3;
-// A value is distant if it lies outside the usual range by this many times the range's width.
-const REACH = 4;
+// A value is distant if it lies outside a range by this many times the range's width.
+const REACH = 2;
+// Among many curves, a single spike or the start of a transient gets less room than that.
+const TAIL_REACH = 0.75;
+// Without a best curve and this many in all, little is known of what is usual. A value is
+// then distant only if it is this many times as large as the others.
+const FEWEST_TO_JUDGE = 10;
+const DIVERGED_FACTOR = 10;
 // The room at each end of a linear axis, as a share of its length.
 const MARGIN = 0.03;
-
-/** @type {(a: number, b: number) => number} */
-const ascending = (a, b) => a - b;
 
 /** @type {(numbers: number[]) => Range} */
 const rangeOf = (numbers) => [Math.min(...numbers), Math.max(...numbers)];
 
-/** @type {(sorted: number[], share: number) => number} */
-const fromBelow = (sorted, share) => sorted[Math.floor(share * (sorted.length - 1))];
-
-/** @type {(sorted: number[], share: number) => number} */
-const fromAbove = (sorted, share) => sorted[Math.ceil((1 - share) * (sorted.length - 1))];
+/** @type {(numbers: number[], share: number) => number} */
+function quantile(numbers, share) {
+  return numbers.toSorted((a, b) => a - b)[Math.round(share * (numbers.length - 1))];
+}
 
 /**
- * Three nested ranges of the lines' values, or nothing if no value can be drawn: the usual one, the
- * one without distant values, and the whole. The end of the best curve is always usual.
+ * What the axis needs to know of each line that has a value which it can show.
  * @param {Line[]} lines
  * @param {boolean} log
- * @returns {Record<"usual" | "near" | "whole", Range> | undefined}
  */
-function rangesOf(lines, log) {
-  /** @param {number[]} values */
-  const drawable = (values) =>
-    values
+function outlinesOf(lines, log) {
+  return lines.flatMap(({ kind, values: all }) => {
+    const values = all
       .filter((value) => Number.isFinite(value) && (!log || value > 0))
       .map((value) => plottable(value, log));
-  /** @param {Line[]} some */
-  const endsOf = (some) => drawable(some.flatMap(({ values }) => values.slice(-1)));
-  const sorted = lines
-    .map(({ values }) => drawable(values).sort(ascending))
-    .filter(({ length }) => length > 0);
-  if (sorted.length === 0) return undefined;
+    if (values.length === 0) return [];
+    const body = [quantile(values, TAIL), quantile(values, 1 - TAIL)];
+    return { kind, body, first: values[0], last: Number(values.at(-1)), whole: rangeOf(values) };
+  });
+}
 
-  const lows = sorted.map((values) => fromBelow(values, TAIL)).sort(ascending);
-  const highs = sorted.map((values) => fromAbove(values, TAIL)).sort(ascending);
-  const bestEnds = endsOf(lines.filter(({ kind }) => kind === "best"));
-  const usual = rangeOf([fromAbove(lows, SOUND_SHARE), fromBelow(highs, SOUND_SHARE), ...bestEnds]);
-
+/**
+ * The range of the lines' values, without the distant ones and with them. Nothing if no value can
+ * be drawn.
+ * @param {Line[]} lines
+ * @param {boolean} log
+ * @returns {{near: Range, whole: Range} | undefined}
+ */
+function rangesOf(lines, log) {
+  const outlines = outlinesOf(lines, log);
+  if (outlines.length === 0) return undefined;
   const warp = log ? Math.log : Number;
-  const [low, high] = usual.map(warp);
-  const reach = REACH * (high - low) || Infinity;
-  const extremes = sorted.flatMap(rangeOf);
-  // A curve that diverges passes through every value, so only these few of each curve count.
-  const near = [...extremes, ...lows, ...highs, ...endsOf(lines)].filter(
-    (value) => warp(value) >= low - reach && warp(value) <= high + reach,
-  );
-  return { usual, near: rangeOf(near), whole: rangeOf(extremes) };
+  /** @type {(range: Range, widths: number) => (value: number) => boolean} */
+  const within = (range, widths) => {
+    const [low, high] = range.map(warp);
+    const reach = widths * (high - low);
+    return (value) => warp(value) >= low - reach && warp(value) <= high + reach;
+  };
+
+  // Even a curve that diverges starts as the others do. So the usual range is that of the half of
+  // the curves which stay nearest to a typical start, and of the best curve's end.
+  const starts = outlines.map(({ first }) => first).sort((a, b) => Math.abs(a) - Math.abs(b));
+  const start = warp(starts[Math.floor((starts.length - 1) / 2)]);
+  /** @param {{body: number[]}} outline */
+  const drift = ({ body }) => Math.max(...body.map((value) => Math.abs(warp(value) - start)));
+  const calm = outlines.toSorted((a, b) => drift(a) - drift(b)).slice(0, (outlines.length + 1) / 2);
+  const best = outlines.filter(({ kind }) => kind === "best");
+  const usual = rangeOf([...calm.flatMap(({ body }) => body), ...best.map(({ last }) => last)]);
+
+  const canJudge = best.length > 0 && outlines.length >= FEWEST_TO_JUDGE && usual[0] < usual[1];
+  const largest = DIVERGED_FACTOR * Math.max(...usual.map(Math.abs)) || Infinity;
+  const isUsual = within(usual, REACH);
+  /** @param {number} value */
+  const isSound = (value) => isUsual(value) || (!canJudge && Math.abs(value) <= largest);
+  const sound = outlines.filter(({ body }) => body.every(isSound));
+  const bodies = rangeOf([...usual, ...sound.flatMap(({ body }) => body)]);
+  const tails = [...sound.flatMap(({ whole }) => whole), ...outlines.map(({ last }) => last)];
+  const isNear = canJudge ? within(bodies, TAIL_REACH) : isSound;
+  const near = rangeOf([...bodies, ...tails.filter(isNear)]);
+  return { near, whole: rangeOf(outlines.flatMap(({ whole }) => whole)) };
 }
 
 /**
@@ -103,7 +124,11 @@ export function curveScale(onChange) {
    */
   function fit(lines) {
     const [linear, logarithmic] = [rangesOf(lines, false), rangesOf(lines, true)];
-    const isPositive = linear !== undefined && linear.usual[0] > 0;
+    // A diverged curve may well be negative, but the best one must be in view.
+    const outlines = outlinesOf(lines, false);
+    const others = outlines.filter(({ body: [low], last }) => low <= 0 || last <= 0);
+    const isPositive =
+      2 * others.length < outlines.length && !others.some(({ kind }) => kind === "best");
     const spansDecades = logarithmic !== undefined && suitsLogarithm(logarithmic.near);
     const log = logScale.choose(isPositive, spansDecades);
     const { near, whole } = (log ? logarithmic : linear) ?? { near: [0, 1], whole: [0, 1] };

@@ -2,6 +2,7 @@
 
 import { ApiError, call, sessionPath } from "../server/api.js";
 import { slowSource } from "../server/slow_source.js";
+import { PAGE_SIZE } from "../trials/trial_browser.js";
 
 /** @import { Overview } from "../server/messages.js" */
 /** @import { Snapshot } from "../sessions/session_view.js" */
@@ -12,25 +13,29 @@ const MEASUREMENTS_IN_CARD = 100;
 const MEASUREMENTS_IN_DETAILS = 500;
 
 /**
- * Whether the session may have measurements. Its progress tells only of the trials that have ended,
- * so running trials get the benefit of the doubt, until one has completed without a measurement.
+ * Whether to ask for curves although the page has seen no measurement. The progress tells only of
+ * trials that have ended, and the table of trials only of the newest. Older running trials get the
+ * benefit of the doubt, until a trial has completed without a measurement.
  * @param {Overview} overview
  */
 function mayHaveCurves({ session: { spec, progress }, attempts }) {
   if (progress.curves) return true;
   if (progress.running === "0") return false;
-  return spec.stopEarly || !attempts.some(({ state }) => state === "TRIAL_STATE_COMPLETED");
+  if (spec.stopEarly) return true;
+  const states = attempts.map(({ state }) => state);
+  const newer = states.length - states.indexOf("TRIAL_STATE_RUNNING") + Number(progress.queued);
+  return newer > PAGE_SIZE && !states.includes("TRIAL_STATE_COMPLETED");
 }
 
 /**
  * @param {string} id The session's id.
  * @param {(snapshot: Snapshot) => void} show Called on each update, and again when an answer comes.
- * @param {() => boolean} hasSeenMeasurement Whether a trial that the page has loaded has one.
  */
-export function curveSource(id, show, hasSeenMeasurement) {
+export function curveSource(id, show) {
   /** @type {Partial<Snapshot>} The last answer, which stays on show until the next. */
   const known = {};
   let sessionUid = "";
+  let hasSeenMeasurement = false;
 
   /** @type {(query: object, signal?: AbortSignal) => Promise<Curves>} */
   const fetchCurves = (query, signal) =>
@@ -38,17 +43,14 @@ export function curveSource(id, show, hasSeenMeasurement) {
 
   const source = slowSource(
     {
-      subjectOf({ overview, time }) {
+      subjectOf({ overview }) {
         const { uid, progress } = overview.session;
         sessionUid = uid;
-        const isShown = Boolean(known.curves?.curves.length);
-        if (!isShown && !mayHaveCurves(overview) && !hasSeenMeasurement()) return "";
-        // A running trial's curve grows although nothing else changes. The page takes a new
-        // snapshot of such a session every few seconds.
-        return progress.running === "0" ? progress.revision : `${progress.revision} ${time}`;
+        return hasSeenMeasurement || mayHaveCurves(overview) ? progress.revision : "";
       },
       async ask(signal) {
         known.curves = await fetchCurves({ maxMeasurements: MEASUREMENTS_IN_CARD }, signal);
+        hasSeenMeasurement ||= known.curves.curves.length > 0;
         return known;
       },
       pending: known,
@@ -59,6 +61,11 @@ export function curveSource(id, show, hasSeenMeasurement) {
 
   return {
     ...source,
+    /** Tells the source that a trial which the page has loaded has a measurement. */
+    noteMeasurement() {
+      hasSeenMeasurement = true;
+      source.refresh();
+    },
     /** @type {import("./trial_curve.js").CurveLoader} */
     async loadCurve(trialIds) {
       try {

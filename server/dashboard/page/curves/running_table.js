@@ -72,8 +72,8 @@ export function runningTable(overview, answer, time) {
     {},
     heading("Running"),
     heading("Step"),
-    heading(`${shortName(objectiveOf(overview.session.spec), 24)} so far`, "number"),
-    heading("For", "number"),
+    heading(`Latest ${shortName(objectiveOf(overview.session.spec), 24)}`, "number"),
+    heading("Time", "number"),
     heading("Worker"),
   );
   const rows = runsOf(overview, answer).map(rowOf);

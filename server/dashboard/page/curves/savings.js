@@ -1,6 +1,6 @@
 // Shows what stopping trials early has saved.
 
-import { formatCount, formatNumber, formatSeconds, MISSING, secondsOf } from "../common/format.js";
+import { formatCount, formatNumber, MISSING, secondsOf } from "../common/format.js";
 import { stoppedEarlyOf } from "../common/goal.js";
 import { tile } from "../common/widgets.js";
 
@@ -8,23 +8,24 @@ import { tile } from "../common/widgets.js";
 
 // An estimate is good for no more digits than this.
 const DIGITS = 2;
+/** The seconds in each. */
+const UNITS = { d: 86_400, h: 3600, min: 60 };
 
 /** @param {number} number */
-const rounded = (number) => Number(number.toPrecision(DIGITS));
-
-/** @param {number} steps */
-const formatSteps = (steps) =>
-  steps >= 100 && steps < 1e9 ? formatCount(rounded(steps)) : formatNumber(rounded(steps));
+function formatRoughly(number) {
+  const rounded = Number(number.toPrecision(DIGITS));
+  return rounded >= 100 && rounded < 1e9 ? formatCount(rounded) : formatNumber(rounded);
+}
 
 /**
- * Such as "about 2 h 30 min". Empty if there is nothing to tell.
+ * Such as "about 2.5 h". Empty if there is nothing to tell.
  * @param {Progress} progress
  */
 export function formatTimeSaved({ curves }) {
   const seconds = secondsOf(curves?.timeSaved);
   if (!(seconds > 0)) return "";
-  const unit = [86_400, 3600, 60].find((length) => seconds >= length) ?? 1;
-  return `about ${formatSeconds(unit * rounded(seconds / unit))}`;
+  const [unit, length] = Object.entries(UNITS).find(([, each]) => seconds >= each) ?? ["s", 1];
+  return `about ${formatRoughly(seconds / length)} ${unit}`;
 }
 
 /** @param {Progress} progress */
@@ -49,7 +50,7 @@ export function savingTiles(progress) {
     ),
     tile(
       "Estimated steps saved",
-      steps > 0 ? `about ${formatSteps(steps)}` : MISSING,
+      steps > 0 ? `about ${formatRoughly(steps)}` : MISSING,
       steps > 0 ? `${share} of what full runs would have taken` : absence,
     ),
   ];

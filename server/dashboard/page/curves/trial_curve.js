@@ -1,7 +1,14 @@
 // The plot of one trial's curve in its details, with the best trial's curve to compare it with.
 
 import { fill, html } from "../common/dom.js";
-import { formatMeasurement, lineKeys, lineOf } from "./curve_kinds.js";
+import {
+  formatMeasurement,
+  lineKey,
+  lineKeys,
+  lineOf,
+  lookOf,
+  SINGLED_OUT,
+} from "./curve_kinds.js";
 import { curvePlot } from "./curve_plot.js";
 
 /** @import { Trial } from "../server/messages.js" */
@@ -40,7 +47,8 @@ export function trialCurve(loadCurve) {
     const ending = `Last measured: ${formatMeasurement(curve.steps.at(-1), curve.values.at(-1))}.`;
     chart.singleOut(id);
     chart.show(session.spec, lines, ending);
-    fill(legend, ...lineKeys(lines));
+    const own = lineKey({ ...lookOf(lines[0].kind), ...SINGLED_OUT, label: "This trial" });
+    fill(legend, own, ...lineKeys(lines.slice(1)));
     fill(caption, ending);
   }
 

@@ -92,6 +92,8 @@ export function slowSource({ subjectOf, ask, pending, refused }, show) {
       if (justStopped) endPause();
       else refresh();
     },
+    /** Asks if the subject has changed for a cause other than a new snapshot. */
+    refresh,
     /** Shows nothing more until the next update, since the last snapshot is known to be behind. */
     hold: () => void (latest = undefined),
     dispose: () => lifetime.abort(),

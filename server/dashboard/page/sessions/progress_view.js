@@ -15,6 +15,7 @@ import {
   trialAxis,
   trialPlaces,
   trialSeries,
+  valueScatter,
 } from "../trials/sample_plots.js";
 
 /** @import { ValueAxis } from "../common/value_axis.js" */
@@ -95,7 +96,8 @@ export function progressView() {
       return { x: placeOf(sample.ids[i]), ...placeValue(valueAxis, value), note };
     };
     const againstCount = () =>
-      scatter(
+      valueScatter(
+        session.spec,
         [
           ...bestSeries(overview, valueAxis, (moment) => Number(moment.results)),
           ...trialSeries(sample, dotOf),

@@ -20,8 +20,8 @@ import { sessionWatch } from "./session_watch.js";
 /** @import { Progress, Session, Trial } from "../server/messages.js" */
 /** @import { Snapshot } from "./session_view.js" */
 
-// A snapshot with running trials is reloaded at this age, since their bars in the timeline and
-// their curves grow even while nothing else changes.
+// A snapshot with running trials is reloaded at this age, since their bars in the timeline grow
+// even while nothing else changes.
 const TIMELINE_LIFETIME_MS = 10_000;
 // A larger front is shown by this many members from all over it, as many as a plot has other dots.
 const MAX_MEMBERS = 500;
@@ -54,7 +54,8 @@ export function sessionPage(id, reopen) {
   let outdated = false;
 
   const designs = designDialog(reload);
-  const trials = trialBrowser(path, reload, designs.open, (trialId) => curves.loadCurve(trialId));
+  const curves = curveSource(id, (snapshot) => view.update(snapshot));
+  const trials = trialBrowser(path, reload, designs.open, curves);
   const view = sessionView({
     aside: sessionControls(reload, designs),
     trials,
@@ -65,7 +66,6 @@ export function sessionPage(id, reopen) {
       reload();
     },
   });
-  const curves = curveSource(id, view.update, trials.hasSeenMeasurement);
   const uncertainty = uncertaintySource(id, curves.update);
   const bounds = boundSource(id, uncertainty.update);
   const watch = sessionWatch(path, applyWatchUpdate, () => polling.now());

@@ -163,7 +163,9 @@ export function workersView() {
       const keys = Object.keys(TONES).filter((state) => states.has(state));
       fill(
         legend,
-        ...keys.map((state) => html("span", { class: `key bar ${state}` }, state)),
+        ...keys.map((state) =>
+          html("span", { class: `key bar ${state}` }, state[0].toUpperCase() + state.slice(1)),
+        ),
         html("span", {}, summary),
       );
     },

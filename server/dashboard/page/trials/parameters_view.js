@@ -31,6 +31,7 @@ import {
   trialAxis,
   trialPlaces,
   trialSeries,
+  valueScatter,
 } from "./sample_plots.js";
 
 /** @import { ValueAxis } from "../common/value_axis.js" */
@@ -134,7 +135,7 @@ function panelOf(overview, { name, values }, valueAxis) {
   const configure = () => {
     const datasets = [...trialSeries(sample, dotOf), dotSeries("Best", bestDots)];
     return valueAxis
-      ? scatter(datasets, variable.options(), valueAxis.options(""))
+      ? valueScatter(spec, datasets, variable.options(), valueAxis.options(""))
       : scatter(datasets, trialAxis(), variable.options());
   };
   const atBest = scalar === undefined ? "where this is inactive" : `at ${variable.name(best)}`;

@@ -3,13 +3,16 @@
 import { axis, color, plot } from "../common/charts.js";
 import { fill, html } from "../common/dom.js";
 import { counted, formatCount, formatExact, formatNumber } from "../common/format.js";
-import { hasSeveralObjectives, objectiveOf, trialsOf } from "../common/goal.js";
+import { hasSeveralObjectives, maximizes, objectiveOf, trialsOf } from "../common/goal.js";
 import { shortName } from "../common/names.js";
 
 /** @import { Configuration } from "../common/charts.js" */
 /** @import { Child } from "../common/dom.js" */
 /** @import { Overview, TrialSample } from "../server/messages.js" */
 /** @typedef {{x: number, y: number, note: string[], outlier?: boolean}} Dot `note` is a tooltip. */
+
+// The axis of values is this many times as long as the strip of stopped trials beside it.
+const LENGTH_PER_STRIP = 6;
 
 /** Each kind of dot: its color in style.css, and its options in Chart.js. */
 const MARKS = {
@@ -35,6 +38,7 @@ export function dotSeries(label, dots) {
     order,
     label,
     data,
+    yAxisID: "y",
     clip: false,
     pointStyle: ifOutlier("triangle", pointStyle),
     pointRadius: ifOutlier(4.5, pointRadius),
@@ -82,7 +86,7 @@ export function sampleNote(sample, index) {
 }
 
 /**
- * A trial's position on the axis of values. One that has no value is drawn at the worst end.
+ * A trial's position on the axis of values. A failure is drawn at the worst end.
  * @param {import("../common/value_axis.js").ValueAxis} valueAxis
  * @param {number} value
  */
@@ -157,6 +161,41 @@ export function scatter(datasets, x, y) {
       plugins: { tooltip: { callbacks, filter: first } },
     },
   };
+}
+
+/**
+ * A scatter plot whose y axis has the trials' values. Trials that were stopped early have none, so
+ * they stand in a strip of their own, beyond the worst end of that axis.
+ * @param {import("../server/messages.js").Spec} spec
+ * @param {{label: string, data: {x: number}[]}[]} datasets
+ * @param {object} x
+ * @param {object} y
+ * @returns {Configuration}
+ */
+export function valueScatter(spec, datasets, x, y) {
+  const stopped = datasets.find(({ label }) => label === "Stopped early");
+  if (!stopped?.data.length) return scatter(datasets, x, y);
+  const data = stopped.data.map((dot) => ({ ...dot, y: 0 }));
+  const configuration = scatter(
+    datasets.map((each) => (each === stopped ? { ...stopped, yAxisID: "strip", data } : each)),
+    x,
+    { ...y, stack: "values", stackWeight: LENGTH_PER_STRIP },
+  );
+  configuration.options.scales.strip = axis("", {
+    axis: "y",
+    position: "left",
+    stack: "values",
+    weight: maximizes(spec) ? -1 : 1,
+    // The rings keep their distance from the last label of the values.
+    min: maximizes(spec) ? -1 : -4,
+    max: maximizes(spec) ? 4 : 1,
+    grid: { display: false, drawBorder: false },
+    ticks: { callback: () => "stopped" },
+    afterBuildTicks: (/** @type {import("chart.js").Scale} */ scale) => {
+      scale.ticks = [{ value: 0 }];
+    },
+  });
+  return configuration;
 }
 
 /**

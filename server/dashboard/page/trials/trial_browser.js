@@ -16,7 +16,7 @@ import { trialTable } from "./trial_table.js";
 /** @import { Overview, Trial } from "../server/messages.js" */
 /** @import { Snapshot } from "../sessions/session_view.js" */
 
-const PAGE_SIZE = 15;
+export const PAGE_SIZE = 15;
 // A sort or a filter makes the server read the whole session. Beyond these sizes the table is
 // therefore reloaded only on request. They were not tuned.
 const MAX_TRIALS_RESCANNED = 5000;
@@ -40,21 +40,20 @@ const STATES = {
  * @param {string} path The session's path in the API.
  * @param {() => void} onChanged
  * @param {(trial: Trial) => void} startDesign Opens the form for a design, at that trial's point.
- * @param {import("../curves/trial_curve.js").CurveLoader} loadCurve
+ * @param {ReturnType<typeof import("../curves/curve_source.js").curveSource>} curves
  */
-export function trialBrowser(path, onChanged, startDesign, loadCurve) {
+export function trialBrowser(path, onChanged, startDesign, curves) {
   /** @type {Overview} */
   let overview;
   let order = { key: "id", descending: true };
   let shownRevision = "";
   /** @type {AbortController | undefined} */
   let loading;
-  let hasSeenMeasurement = false;
 
   const pages = pager("Pages of trials", request);
   const states = chooser("State", STATES, pages.restart);
   const typed = typedFilter("metrics.gain > 85 AND id > 100", pages.restart);
-  const details = trialDialog(loadCurve, trialActions(retract, startDesign, runToEnd));
+  const details = trialDialog(curves.loadCurve, trialActions(retract, startDesign, runToEnd));
   const table = trialTable("Trials", details, sortBy);
   const refresh = button("Refresh", request);
   const status = html("span", { class: "hint" });
@@ -115,7 +114,7 @@ export function trialBrowser(path, onChanged, startDesign, loadCurve) {
       /** @type {{trials: Trial[], nextPageToken: string}} */
       const { trials, nextPageToken } = await call(`${path}/trials`, { query, signal });
       table.show(overview, trials, { order });
-      hasSeenMeasurement ||= trials.some(({ lastMeasurement }) => lastMeasurement);
+      if (trials.some(({ lastMeasurement }) => lastMeasurement)) curves.noteMeasurement();
       pages.show(nextPageToken);
       shownRevision = revision;
       problem.clear();
@@ -187,7 +186,6 @@ export function trialBrowser(path, onChanged, startDesign, loadCurve) {
     },
     catchUp,
     open: details.open,
-    hasSeenMeasurement: () => hasSeenMeasurement,
     dispose() {
       loading?.abort();
       details.dispose();
