@@ -87,6 +87,16 @@ def test_the_plot_of_curves(mixed, client):
         ng.plot_curves(client.create_session("empty", LINE))
 
 
+@pytest.mark.parametrize(("rate", "scale"), [(3, "linear"), (30, "log")])
+def test_a_curve_that_diverges_runs_out_of_the_frame(mixed, rate, scale):
+    [trial] = mixed.ask()
+    values = [*np.linspace(rate, 1, 30), 1e9]
+    mixed.tell(trial, ng.Result(failure="diverged", measurements=list(enumerate(values))))
+    axes = ng.plot_curves(mixed)
+    bottom, top = axes.get_ylim()
+    assert axes.get_yscale() == scale and 0 < bottom < 1 and max(rate, 9) < top < 50
+
+
 def test_a_copy_of_a_stopped_trial_stays_stopped(mixed, client):
     trials = mixed.trials("state = completed")
     copies = {

@@ -48,6 +48,10 @@ MOST_OPTION_LABELS = 20
 LONGEST_LABEL = 40
 # Positive numbers get a logarithmic axis if the usual ones are this many times the smallest.
 LOGARITHMIC_RATIO = 100
+# Curves get one sooner, since they start high and differ at their low ends.
+LINES_LOGARITHMIC_RATIO = 10
+# The ends of a vertical axis with matplotlib's usual margins, as shares of its height without them.
+MARGINS = ((0, -0.05), (0, 1.05))
 # On an axis that also shows 0, the logarithmic part spans at most this ratio.
 WIDEST_RATIO = 1e100
 # A number is off scale, as a penalty often is, if it lies further outside the usual range (the 10th
@@ -112,9 +116,12 @@ def trials(
 def fit_scale(axes: "Axes", values: NDArray[np.float64]) -> None:
     """Sets the vertical scale of lines, and lets those that diverge run out of the frame."""
     low, high = _choose_scale(axes, values, np.empty(0))
+    if 0 < LINES_LOGARITHMIC_RATIO * low < high:
+        axes.set_yscale("log")
     if values.size and low < high and (low, high) != (values.min(), values.max()):
-        margin = (high - low) / 20  # This is matplotlib's usual margin.
-        axes.set_ylim(low - margin, high + margin)
+        axes.set_ylim(low, high)
+        bottom, top = axes.transData.inverted().transform(axes.transAxes.transform(MARGINS))[:, 1]
+        axes.set_ylim(bottom, top)
 
 
 def _choose_scale(
