@@ -27,6 +27,10 @@ assert table["metrics.flame_speed"].between(0.4, 1.1).all()
 
 
 def test_tuning_a_model(reader):
-    checks = "assert result.nfev == 8 and result.fun == error_rate(result.trial) < 0.2"
+    checks = """
+assert result.nfev == 8 and result.fun == error_rate(result.trial) < 0.2
+assert len(ng.plot_curves(tuned).lines) == 8 and tuned.fun == validation_loss(tuned.trial)
+"""
     assert "error on the test images" in follow(reader, "docs/guides/tuning-a-model.md", 8, checks)
     assert (reader.folder / "digits.png").stat().st_size > 0
+    assert (reader.folder / "epochs.png").stat().st_size > 0

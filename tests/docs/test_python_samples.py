@@ -74,6 +74,15 @@ def test_several_objectives_and_importance(run):
     assert output.startswith("A front of ") and "Effects on gain over the whole space" in output
 
 
+def test_early_stopping(run):
+    before = """
+def solver_steps(r1, x):
+    return [simulate(r1, x) + 1 / step for step in range(1, 11)]
+"""
+    output = run("reference/python", before, ['"wing"'], "")
+    assert output.startswith("40 curves; ") and "stopped early, which saved about" in output
+
+
 def test_asyncio(run):
     before = "async def simulate(trial):\n    return trial['r1']"
     output = run("reference/python", before, ["connect_async"], "asyncio.run(main())")
@@ -119,7 +128,7 @@ def test_optuna(run):
 study.optimize(lambda trial: trial.suggest_float("x", 0, 1), n_trials=5)
 assert study.sampler.session.progress.evaluations == 4
 """
-    run("reference/python-optimize", "import optuna", ["NatgradSampler"], after)
+    run("reference/python-optimize", "import optuna", ["NatgradSampler", "NatgradPruner"], after)
 
 
 def test_a_generator_under_libensemble(reader):
