@@ -12,7 +12,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "core/importance/importance.h"
+#include "server/importance/session_analysis.h"
 #include "server/store/store.h"
 
 namespace natgrad::server {
@@ -33,7 +33,7 @@ struct AnalysisKey {
 // Safe for concurrent use.
 class AnalysisCache {
  public:
-  using Entry = std::shared_ptr<const importance::Analysis>;
+  using Entry = std::shared_ptr<const SessionAnalysis>;
 
   // Returns null if the analysis is not kept.
   Entry Find(const AnalysisKey& key);

@@ -32,6 +32,10 @@ constexpr size_t kTrialsPerQuery = 25;
 // An error about an unknown metric considers this many of the known ones.
 constexpr size_t kMostMetricsSuggested = 50;
 
+// A design of this many trials shows the poor parts of the space, whatever was stopped before it.
+// It is the least that a refusal suggests to any session.
+constexpr int kFewestInFairSample = 32;
+
 using RowsById = std::map<int64_t, std::string>;
 
 // One from each of equal stretches of the trials, in a random order. A fixed stride could keep step
@@ -89,6 +93,27 @@ absl::StatusOr<RowsById> ReadSampledRows(StoreReader& store, const SessionRow& r
   return rows;
 }
 
+// Counts the trials that a session's own design has spread over the space.
+class FairSample {
+ public:
+  explicit FairSample(const v1::Spec& spec)
+      : is_fair_(spec.algorithm() == "sobol" || spec.algorithm() == "latin-hypercube" ||
+                 spec.algorithm() == "random") {}
+
+  void Add(const v1::Trial& trial) {
+    if (trial.imported() || trial.enqueued()) return;
+    ++size_;
+    if (trial.stopped_early()) is_fair_ = false;
+  }
+
+  // Whether they are many, and none of them was stopped early.
+  bool suffices() const { return is_fair_ && size_ >= kFewestInFairSample; }
+
+ private:
+  bool is_fair_;
+  int size_ = 0;
+};
+
 std::string NameOfToldConstraint(int index) { return absl::StrCat("constraints[", index, "]"); }
 
 std::optional<int> IndexOfToldConstraint(const std::string& name, const v1::Trial& trial) {
@@ -134,10 +159,10 @@ std::vector<importance::LimitedMetric> LimitedMetricsOf(const v1::Spec& spec,
   return limits;
 }
 
-absl::StatusOr<importance::Trials> ReadAnalyzedTrials(StoreReader& store, const SessionRow& row,
-                                                      const v1::Spec& spec, const SpaceCodec& codec,
-                                                      const v1::Trial& trial,
-                                                      const std::string& metric) {
+absl::StatusOr<AnalyzedTrials> ReadAnalyzedTrials(StoreReader& store, const SessionRow& row,
+                                                  const v1::Spec& spec, const SpaceCodec& codec,
+                                                  const v1::Trial& trial,
+                                                  const std::string& metric) {
   importance::Trials trials{
       .space = codec.space(), .noisy = spec.noisy(), .limits = LimitedMetricsOf(spec, trial)};
   const std::optional<int> told = IndexOfToldConstraint(metric, trial);
@@ -157,12 +182,21 @@ absl::StatusOr<importance::Trials> ReadAnalyzedTrials(StoreReader& store, const 
 
   NATGRAD_RETURN_IF_ERROR(add(trial));
   NATGRAD_ASSIGN_OR_RETURN(const RowsById rows, ReadSampledRows(store, row, trial.id()));
+  std::vector<Point> stopped;
+  FairSample design(spec);
+  design.Add(trial);
   for (const auto& [id, body] : rows) {
     NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord record, ParseTrialRecord(body));
-    NATGRAD_RETURN_IF_ERROR(add(record.trial()));
+    design.Add(record.trial());
+    if (record.trial().stopped_early()) {
+      NATGRAD_ASSIGN_OR_RETURN(stopped.emplace_back(), codec.Decode(record.trial().params()));
+    } else {
+      NATGRAD_RETURN_IF_ERROR(add(record.trial()));
+    }
   }
   if (!known) return UnknownMetric(metric, trial);
-  return trials;
+  if (design.suffices()) stopped.clear();
+  return AnalyzedTrials{std::move(trials), std::move(stopped)};
 }
 
 }  // namespace natgrad::server

@@ -68,13 +68,14 @@ absl::StatusOr<std::vector<std::pair<int, int>>> FindContourPairs(
   return pairs;
 }
 
-// Returns a trial with the id 0 if none is completed.
+// Returns a trial with the id 0 if none has a value.
 absl::StatusOr<v1::Trial> ReadChosenTrial(const History& history, const v1::Session& session,
                                           int64_t id) {
   if (id == 0) return session.has_best_trial() ? session.best_trial() : session.nearest_trial();
   NATGRAD_ASSIGN_OR_RETURN(storage::TrialRecord record, history.ReadTrial(id));
-  if (record.trial().state() != v1::TRIAL_STATE_COMPLETED) {
-    return FieldError("trial_id", absl::StrCat("trial ", id, " is not completed"),
+  if (!record.trial().has_value()) {
+    const char* cause = record.trial().stopped_early() ? " was stopped early" : " is not completed";
+    return FieldError("trial_id", absl::StrCat("trial ", id, cause),
                       absl::StatusCode::kFailedPrecondition);
   }
   return std::move(*record.mutable_trial());
@@ -84,11 +85,11 @@ absl::StatusOr<AnalysisCache::Entry> AnalyzeTrials(StoreReader& store, const Ses
                                                    const v1::Spec& spec, const SpaceCodec& codec,
                                                    const v1::Trial& trial,
                                                    const std::string& metric) {
-  importance::Trials trials{.space = codec.space(), .limits = LimitedMetricsOf(spec, trial)};
+  AnalyzedTrials trials{.ended = {.space = codec.space(), .limits = LimitedMetricsOf(spec, trial)}};
   if (trial.id() != 0 && !importance::CheckSpace(codec.space())) {
     NATGRAD_ASSIGN_OR_RETURN(trials, ReadAnalyzedTrials(store, row, spec, codec, trial, metric));
   }
-  return std::make_shared<const importance::Analysis>(trials);
+  return std::make_shared<const SessionAnalysis>(trials);
 }
 
 }  // namespace
