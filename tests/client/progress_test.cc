@@ -148,6 +148,22 @@ TEST(LongRunsTest, NoticesATrialOnceAndOnlyAgainstEnoughFullRuns) {
   EXPECT_THAT(runs.TakeNotices(), IsEmpty());
 }
 
+TEST(WatchTest, DoesNotTakeRareLooksAtAFileForBufferedOutput) {
+  const ScratchFolder folder = Unwrap(ScratchFolder::Create());
+  const Simulator simulator{.progress = LogSource(R"(f (\S+))")};
+  const v1::Trial trial;
+  const Audience nobody;
+  std::ofstream(folder.path() / "out") << "f 9\nf 8\n";
+  for (const int minutes : {1, 30}) {
+    Watch watch(simulator, trial, nobody);
+    watch.Begin({.folder = folder.path(),
+                 .output_file = folder.path() / "out",
+                 .time = absl::Now() - absl::Hours(1),
+                 .least_pause = absl::Minutes(minutes)});
+    EXPECT_EQ(watch.Finish(ProcessResult::End::kExited, Event())->came_at_once, minutes == 1);
+  }
+}
+
 TEST(WatchTest, ReadsARunOnAnotherMachineFromItsBeginningAndThroughARestart) {
   const ScratchFolder folder = Unwrap(ScratchFolder::Create());
   const RunStart start{.folder = folder.path(),

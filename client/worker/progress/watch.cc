@@ -20,10 +20,11 @@ constexpr absl::Duration kLongestReportPause = absl::Seconds(10);
 // A report that takes longer is given up, and its measurements go with the next one.
 constexpr absl::Duration kReportTimeLimit = absl::Seconds(30);
 
-// Measurements came "at once" if they all did within this share of a run, in its second half. A
-// shorter run than the last limit is over too soon to tell. Not tuned.
+// Measurements came "at once" if they all did within this share of a run, in its second half. That
+// cannot be told of a run that is very short, or lasts for only a few looks at its file. Not tuned.
 constexpr double kAtOnceShare = 0.05;
 constexpr absl::Duration kShortestTimedRun = absl::Milliseconds(200);
+constexpr int kFewestTimedLooks = 6;
 
 // The file beside the job that `files` copies to `name` in a trial's folder, if any.
 std::optional<std::filesystem::path> OriginalOf(const Simulator& simulator,
@@ -76,9 +77,8 @@ void Watch::Begin(const RunStart& start) {
   } else if (start.output_file) {
     file_.emplace(*start.output_file);
   }
-  thread_ = std::jthread([this, least_pause = start.least_pause](const std::stop_token& cancel) {
-    ReadAndReport(cancel, least_pause);
-  });
+  least_pause_ = start.least_pause;
+  thread_ = std::jthread([this](const std::stop_token& cancel) { ReadAndReport(cancel); });
 }
 
 void Watch::Suspend() {
@@ -96,7 +96,7 @@ void Watch::NoteMeasurement(CurvePoint point) {
   backlog_.Add(point);
 }
 
-void Watch::ReadAndReport(const std::stop_token& cancel, absl::Duration least_pause) {
+void Watch::ReadAndReport(const std::stop_token& cancel) {
   const auto cancelled = [&] { return cancel.stop_requested(); };
   std::mutex mutex;
   std::unique_lock lock(mutex);
@@ -108,8 +108,8 @@ void Watch::ReadAndReport(const std::stop_token& cancel, absl::Duration least_pa
     const absl::Duration usual = absl::FromChrono(Clock::now() - *start_) / kPausesInRun;
     pause = std::clamp(failed ? std::max(2 * pause, usual) : usual, kShortestReportPause,
                        kLongestReportPause);
-  } while (!sleeper.wait_for(lock, cancel, absl::ToChronoMicroseconds(std::max(pause, least_pause)),
-                             cancelled));
+  } while (!sleeper.wait_for(lock, cancel,
+                             absl::ToChronoMicroseconds(std::max(pause, least_pause_)), cancelled));
 }
 
 bool Watch::Report(const std::stop_token& cancel) {
@@ -152,7 +152,8 @@ std::optional<CurveReading> Watch::Finish(ProcessResult::End end, const Event& a
     return reading;
   }
   reading.came_at_once =
-      reading.tally.measurements > 1 && duration_ >= kShortestTimedRun &&
+      reading.tally.measurements > 1 &&
+      duration_ >= std::max(kShortestTimedRun, kFewestTimedLooks * least_pause_) &&
       absl::FromChrono(*first_arrival_ - *start_) > duration_ / 2 &&
       absl::FromChrono(last_arrival_ - *first_arrival_) < kAtOnceShare * duration_;
   return reading;

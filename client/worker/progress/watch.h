@@ -98,7 +98,7 @@ class Watch {
   using Clock = std::chrono::steady_clock;
 
   void NoteMeasurement(CurvePoint point);
-  void ReadAndReport(const std::stop_token& cancel, absl::Duration least_pause);
+  void ReadAndReport(const std::stop_token& cancel);
   // Returns false if the server did not take the measurements.
   bool Report(const std::stop_token& cancel);
 
@@ -107,6 +107,7 @@ class Watch {
   const Audience& audience_;
   // Unset before the first Begin.
   std::optional<Clock::time_point> start_;
+  absl::Duration least_pause_;
   absl::Duration duration_;
   // If there is a file, the thread uses these four, and otherwise Hear does.
   std::optional<GrowingFile> file_;
