@@ -377,6 +377,33 @@ TEST_F(ClientTest, RenewsALeaseInTheBackground) {
   EXPECT_GT(expiry().seconds(), first_expiry);
 }
 
+TEST_F(ClientTest, ReportsACurveAndTellsItStopped) {
+  const Session session = Unwrap(Connect().CreateSession("s", WithEarlyStopping(Line())));
+  EXPECT_TRUE(Unwrap(session.Get()).spec().stop_early());
+  const v1::Trial trial = Unwrap(session.Ask()).trials(0);
+  EXPECT_FALSE(Unwrap(session.ShouldStop(trial, 1, 9)));
+  Unwrap(session.ReportMeasurements(trial, {MakeMeasurement(2, 8), MakeMeasurement(3, 7)}));
+  EXPECT_THAT(session.ShouldStop(trial, -1, 0), IsError(StatusCode::kInvalidArgument, "step"));
+  EXPECT_FALSE(
+      Unwrap(session.Tell({StoppedEarly(trial, {{"mass", 2}})})).progress().has_best_value());
+  EXPECT_TRUE(Unwrap(session.ShouldStop(trial, 4, 6)));
+
+  const v1::Curve curve = Unwrap(session.GetCurves()).curves(0);
+  EXPECT_TRUE(curve.stopped_early());
+  EXPECT_THAT(curve.values(), ::testing::ElementsAre(9, 8, 7));
+  EXPECT_THAT(Unwrap(session.GetCurves({trial.id()}, 2)).curves(0).steps(),
+              ::testing::ElementsAre(1, 3));
+  EXPECT_EQ(Unwrap(session.GetTrial(trial.id())).metrics().at("mass"), 2);
+}
+
+TEST_F(ClientTest, AnOutageDoesNotHoldUpAnEvaluationThatAsksWhetherToStop) {
+  const Session session =
+      Unwrap(Connect({.retry_timeout = absl::InfiniteDuration()}).CreateSession("s", Line()));
+  const v1::Trial trial = Unwrap(session.Ask()).trials(0);
+  server_.reset();
+  EXPECT_FALSE(Unwrap(session.ShouldStop(trial, 1, 9)));
+}
+
 TEST_F(ClientTest, TellsThroughARestart) {
   const Session session = Unwrap(ConnectWatching().CreateSession("line", Line()));
   const v1::Trial trial = Unwrap(session.Ask()).trials(0);
