@@ -46,6 +46,6 @@ class CurveProblem:
                 yield FAILURE
                 return
             # A simulator rounds the limited quantity, and not its small distance from the limit.
-            known = outputs.constraints if step == self.steps else []
+            known = outputs.constraints if step == self.steps else np.empty(0)
             constraints = np.array([_five_digits(excess + 1) - 1 for excess in known])
             yield Outputs(_five_digits(outputs.value), constraints)
