@@ -162,7 +162,9 @@ export function trialBrowser(path, onChanged, startDesign, curves) {
     const id = details.openTrial()?.id;
     if (!id) return;
     try {
-      details.refresh(await call(`${path}/trials/${id}`));
+      const trial = await call(`${path}/trials/${id}`);
+      if (trial.lastMeasurement) curves.noteMeasurement();
+      details.refresh(trial);
     } catch (error) {
       // The page's own poll reports an outage, and this is tried again after it.
       if (!(error instanceof ApiError)) throw error;
