@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/linear/kernels.h"
+#include "core/model/output_warp.h"
 
 namespace natgrad {
 namespace {
@@ -29,9 +30,10 @@ constexpr int kMaxPending = 48;
 // Unusable results and points in flight count up to twice as far out as the fitted results.
 constexpr double kSquaredReach = 4;
 
-// What a guess adds to a result's factor on the remote nugget, which is 1 at the typical distance.
-// Tuned on bench/early_stopping.py.
-constexpr double kGuessRemoteness = 1;
+// Scales GuessWeights, where a full result at the typical distance has a remote weight of 1. It is
+// large, so that allowing for the errors of guesses does not blur the full results. Values from 100
+// to 10,000 did equally well on bench/early_stopping.py.
+constexpr double kGuessWeight = 1'000;
 
 Eigen::MatrixXd OffsetsOf(std::span<const Point* const> points,
                           const ModelCoordinates& coordinates) {
@@ -143,8 +145,26 @@ ChosenResults Spread(std::span<const StepResult* const> best_first,
   return selection;
 }
 
-// Repeats a choice with the stopped results behind the usable ones, the best guess first. A guess
-// counts as remote (kernel.h), so the fit learns how far guesses can be trusted.
+// A trial is stopped once its distance from the best value is a few times the error of its guess.
+// So that distance says how uncertain the guess is, up to a factor that the fit learns as the
+// remote nugget (kernel.h). Full results have the weight zero.
+Eigen::VectorXd GuessWeights(std::span<const StepResult* const> results,
+                             std::span<const StepResult* const> usable) {
+  const double best = std::ranges::min(usable, RanksBefore, &StepResult::outcome)->outcome.value;
+  Eigen::VectorXd values(results.size());
+  for (int i = 0; i < values.size(); ++i) values[i] = std::fmax(results[i]->outcome.value, best);
+  const OutputUnits units(values);
+  Eigen::VectorXd weights = Eigen::VectorXd::Zero(results.size());
+  for (int i = 0; i < weights.size(); ++i) {
+    if (!results[i]->outcome.stopped_early) continue;
+    const bool has_guess = !std::isnan(results[i]->outcome.value);
+    const double gap = has_guess ? std::asinh(units.Apply(values[i]) - units.Apply(best)) : 1;
+    weights[i] = kGuessWeight * gap * gap;
+  }
+  return weights;
+}
+
+// Repeats a choice with the stopped results behind the usable ones, the best guess first.
 template <typename Choose>
 void AddGuesses(const Evidence& evidence, std::span<const StepResult* const> usable,
                 const Choose& choose, ChosenResults& selection) {
@@ -155,9 +175,7 @@ void AddGuesses(const Evidence& evidence, std::span<const StepResult* const> usa
   });
   results.insert(results.begin(), usable.begin(), usable.end());
   ChosenResults all = choose(results);
-  for (int i = 0; i < all.results.size(); ++i) {
-    if (all.results[i]->outcome.stopped_early) all.inputs.remote_weights[i] += kGuessRemoteness;
-  }
+  all.inputs.remote_weights += GuessWeights(all.results, usable);
   selection.with_guesses = {std::move(all.results), std::move(all.inputs)};
 }
 

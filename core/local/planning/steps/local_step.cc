@@ -32,6 +32,9 @@ constexpr double kOptimismReduction = 0.3;
 // With conditions it is raised, so that a branch gets a try before its own parameters are tuned.
 // Tuned on bench/conditional.py.
 constexpr double kConditionalOptimismFactor = 2.5;
+// Added once trials are stopped early, since a bold step that fails then costs only part of a run.
+// Tuned on bench/early_stopping.py.
+constexpr double kOptimismWithStops = 0.7;
 constexpr std::array kCautions = {0.0, 0.1, 0.3};
 constexpr std::array kFinalCautions = {1.0, 2.0};
 // The anchor may be infeasible. Caution grows with each infeasible descent, so that the best
@@ -223,6 +226,9 @@ class LocalStep {
 
   RiskAttitude DescentAttitude() const {
     RiskAttitude attitude{.optimism = objective().is_sum_of_squares() ? 0 : OneOf(kOptimisms)};
+    if (selection_.with_guesses && !objective().is_sum_of_squares()) {
+      attitude.optimism += kOptimismWithStops;
+    }
     if (coordinates_.has_conditions()) attitude.optimism *= kConditionalOptimismFactor;
     if (models_.limit_count() > 0) attitude.optimism *= kOptimismReduction;
     if (context_.final_phase) attitude.optimism *= kOptimismReduction;
