@@ -7,6 +7,7 @@ namespace natgrad::stopping {
 
 void Curve::Add(Measurement measurement) {
   if (!std::isfinite(measurement.step) || (count_ > 0 && measurement.step <= last_.step)) return;
+  if (count_ == 1) origin_ = std::max(last_.step - (measurement.step - last_.step), 0.0);
   last_ = measurement;
   ++count_;
   if (!std::isfinite(measurement.value)) {
@@ -28,6 +29,11 @@ void Curve::AddKnot(Measurement measurement) {
   }
   knots_.push_back(measurement);
   ++finite_count_;
+}
+
+double Curve::ShareBefore(double step) const {
+  if (step >= last_.step) return 1;
+  return step <= origin_ ? 0 : (step - origin_) / (last_.step - origin_);
 }
 
 bool Curve::Covers(double step) const {

@@ -25,6 +25,9 @@ class Curve {
   const Measurement& last() const { return last_; }
   int64_t count() const { return count_; }
 
+  // How much of the curve lies before `step`, from 0 to 1. Steps need not be counted from zero.
+  double ShareBefore(double step) const;
+
   // Whether there are knots on both sides of `step`, or at it.
   bool Covers(double step) const;
 
@@ -42,6 +45,7 @@ class Curve {
 
   std::vector<Measurement> knots_;
   Measurement last_;
+  double origin_ = 0;  // One interval before the first step, but not below zero.
   int64_t count_ = 0;
   int64_t finite_count_ = 0;
   int64_t stride_ = 1;  // Finite measurements from one knot to the next.

@@ -1,9 +1,12 @@
 #include "core/stopping/finished_runs.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <tuple>
 #include <utility>
+
+#include "core/support/statistics.h"
 
 namespace natgrad::stopping {
 namespace {
@@ -24,6 +27,14 @@ constexpr size_t kLowestPlace = 4;
 // their median, or only in the fifth digit.
 constexpr double kMissShare = 0.5;
 constexpr double kFifthDigit = 1e-4;
+
+// Curves predict if their rank correlation with the final values, averaged over these shares of
+// their knots, is this high. It must also be so many standard deviations of one correlation of
+// unrelated numbers. Curves that end at their values need fewer, which three runs can reach.
+constexpr std::array kCheckedShares = {0.55, 0.65, 0.75, 0.85};
+constexpr double kLeastCorrelation = 0.4;
+constexpr double kLeastDeviations = 1.4;
+constexpr double kLeastDeviationsOfProxy = 2.8;
 
 // A run is near its end beyond this share of its steps. A trial may be so if more than the second
 // share of the runs that came as far were.
@@ -53,6 +64,7 @@ void FinishedRuns::Add(Curve curve, double value, bool feasible) {
   runs_.push_back({std::move(curve), value, feasible});
   if (runs_.size() > kRememberedRuns) ForgetOne();
   curves_show_objective_ = CurvesEndAtValues();
+  curves_predict_ = CurvesCorrelateWithValues();
 }
 
 void FinishedRuns::ForgetOne() {
@@ -79,6 +91,23 @@ bool FinishedRuns::CurvesEndAtValues() const {
   return 4 * hits >= 3 * runs_.size();
 }
 
+bool FinishedRuns::CurvesCorrelateWithValues() const {
+  std::vector<double> values(runs_.size());
+  std::ranges::transform(runs_, values.begin(), &FinishedRun::value);
+  double correlation = 0;
+  for (const double share : kCheckedShares) {
+    std::vector<double> earlier;
+    for (const FinishedRun& run : runs_) {
+      const std::span<const Measurement> knots = run.curve.knots();
+      earlier.push_back(knots[static_cast<size_t>(share * (knots.size() - 1))].value);
+    }
+    correlation += RankCorrelation(earlier, values).value_or(0) / kCheckedShares.size();
+  }
+  const double deviations = std::abs(correlation) * std::sqrt(runs_.size() - 1);
+  return std::abs(correlation) >= kLeastCorrelation &&
+         deviations >= (curves_show_objective_ ? kLeastDeviations : kLeastDeviationsOfProxy);
+}
+
 std::optional<double> FinishedRuns::best() const {
   return leading_values_.empty() ? std::nullopt : std::optional(leading_values_.front());
 }
@@ -88,17 +117,13 @@ std::optional<double> FinishedRuns::Bar() const {
   return leading_values_[std::min<size_t>(feasible_count_ / kValuesPerPlace, kLowestPlace - 1)];
 }
 
-double FinishedRuns::ShareLeft(double step) const {
-  std::vector<double> ends;
-  int ending = 0;
+double FinishedRuns::ShareDone(double step) const {
+  std::vector<double> shares;
   for (const FinishedRun& run : runs_) {
-    const double end = run.curve.last().step;
-    if (end < step) continue;
-    ends.push_back(end);
-    if (step >= kNearEnd * end) ++ending;
+    if (run.curve.last().step >= step) shares.push_back(run.curve.ShareBefore(step));
   }
-  if (ends.empty() || ending > kEndingShare * ends.size()) return 0;
-  return 1 - step / MedianOf(std::move(ends));
+  const auto ending = std::ranges::count_if(shares, [](double share) { return share >= kNearEnd; });
+  return shares.empty() || ending > kEndingShare * shares.size() ? 1 : MedianOf(std::move(shares));
 }
 
 bool FinishedRuns::HasDiverged(const Curve& curve) const {

@@ -36,8 +36,14 @@ class FinishedRuns {
   // Whether curves end at about their trials' values, so that they show the objective itself.
   bool curves_show_objective() const { return curves_show_objective_; }
 
-  // The share of its steps that a run at `step` typically has left. Zero if it may be near its end.
-  double ShareLeft(double step) const;
+  // Whether the order of the curves in their second halves agrees with that of the final values, or
+  // with its reverse, beyond chance. A forecast's own evidence is tested at every step, so on
+  // curves of pure noise it would now and then pass.
+  bool curves_predict() const { return curves_predict_; }
+
+  // The share of its steps that a run at `step` has typically done. It is 1 if the run may be near
+  // its end, or if no finished run came as far.
+  double ShareDone(double step) const;
 
   // Whether a curve has lacked a finite value for much longer than any that reached its end.
   bool HasDiverged(const Curve& curve) const;
@@ -45,12 +51,14 @@ class FinishedRuns {
  private:
   void ForgetOne();
   bool CurvesEndAtValues() const;
+  bool CurvesCorrelateWithValues() const;
 
   bool noisy_;
   std::vector<FinishedRun> runs_;
   std::vector<double> leading_values_;  // The best few feasible values, best first.
   int64_t feasible_count_ = 0;
   bool curves_show_objective_ = true;
+  bool curves_predict_ = false;
   int64_t longest_warm_up_ = 0;
   int64_t longest_gap_ = 0;
 };

@@ -10,7 +10,7 @@ namespace {
 
 // These constants are cautious heuristics, since nothing is known yet of how curves end.
 constexpr size_t kLeastRivals = 7;
-constexpr size_t kLeastKnots = 8;
+constexpr size_t kLeastKnots = 9;
 // The rivals' order has settled if it correlates this well with their order at half of the steps.
 // Seven curves of pure noise do so about once in 300 times.
 constexpr double kSettledCorrelation = 0.9;
@@ -19,10 +19,11 @@ constexpr double kGapOverGain = 4;
 
 }  // namespace
 
-bool TrailsRivals(const Curve& curve, std::span<const Curve* const> rivals) {
+bool TrailsRivals(const Curve& curve, std::span<const Curve* const> rivals, int stopped) {
   if (curve.knots().size() < kLeastKnots) return false;
   const auto [start, start_value] = curve.knots().front();
-  const auto [now, value] = curve.knots().back();
+  // Rivals that run in step with the trial may not have reported its last step yet.
+  const auto [now, value] = curve.knots().end()[-2];
   const double halfway = start + (now - start) / 2;
   std::vector<double> earlier;
   std::vector<double> values;
@@ -31,9 +32,10 @@ bool TrailsRivals(const Curve& curve, std::span<const Curve* const> rivals) {
     earlier.push_back(rival->ValueAt(halfway));
     values.push_back(rival->ValueAt(now));
   }
-  if (values.size() < kLeastRivals) return false;
+  const size_t batch = values.size() + stopped;
+  if (batch < kLeastRivals) return false;
   const size_t ahead = std::ranges::count_if(values, [&](double other) { return other < value; });
-  if (2 * ahead <= values.size()) return false;
+  if (2 * ahead < batch) return false;
 
   // A slow starter gains as much in the second half as in the first, or has not moved yet.
   const double first_gain = start_value - curve.ValueAt(halfway);

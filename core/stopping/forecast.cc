@@ -20,8 +20,12 @@ constexpr std::array kSampleShares = {1.0, 0.9, 0.75, 0.55, 0.3};
 constexpr int kSamples = kSampleShares.size();
 // The features are the latest value times this weight, and the changes between the samples. Each
 // older change counts less, by the second factor.
-constexpr double kLevelWeight = 0.3;
+constexpr double kLevelWeight = 0.15;
 constexpr double kChangeDecay = 0.5;
+
+// With this many examples, the change since this sample is a trend, which extrapolates the slope.
+constexpr int kLeastExamplesForSlope = 4;
+constexpr int kSlopeSample = 2;
 
 constexpr int kMaxExamples = 16;
 // A run is no further example if it lies this close to one, as a share of its distance from the
@@ -35,8 +39,13 @@ constexpr double kLeastLogEvidence = 2;
 constexpr int kLeastExamplesOfProxy = 6;
 constexpr double kLeastLogEvidenceOfProxy = 5;
 
-// Outputs have about five digits, so no forecast is more exact than this, in warped units.
-constexpr double kLeastScale = 1e-5;
+// The chance of winning allows for an error that is larger than the forecast's own, by the share of
+// the steps done to minus this power. The examples were chosen for not looking hopeless, a trial is
+// judged again and again, and early in a run it costs little to wait.
+constexpr double kEarlyCaution = 0.8;
+
+// Keeps rounding errors from deciding, if the examples fit exactly. It is in warped units.
+constexpr double kLeastScale = 1e-9;
 
 using SampleSteps = std::array<double, kSamples>;
 using Runs = std::vector<const FinishedRun*>;
@@ -109,6 +118,22 @@ Eigen::MatrixXd FeaturesOf(const Eigen::MatrixXd& samples) {
   return features;
 }
 
+// Unless the curves show the objective, the latest value is a trend too, whose sign is learned.
+Eigen::MatrixXd TrendsOf(const Eigen::MatrixXd& samples, bool curves_show_objective) {
+  const int examples = samples.cols() - 1;
+  Eigen::MatrixXd trends(0, samples.cols());
+  const auto add_if_it_varies = [&](const Eigen::RowVectorXd& trend) {
+    if (trend.head(examples).maxCoeff() == trend.head(examples).minCoeff()) return;
+    trends.conservativeResize(trends.rows() + 1, Eigen::NoChange);
+    trends.bottomRows(1) = trend;
+  };
+  if (!curves_show_objective) add_if_it_varies(samples.row(0));
+  if (examples >= kLeastExamplesForSlope) {
+    add_if_it_varies(samples.row(0) - samples.row(kSlopeSample));
+  }
+  return trends;
+}
+
 // The columns that serve as examples for the last one, nearest first.
 std::vector<int> ChooseExamples(const Eigen::MatrixXd& features) {
   const int last = features.cols() - 1;
@@ -151,16 +176,21 @@ std::optional<Forecast> MakeForecast(const Curve& curve, const FinishedRuns& fin
 
   std::vector<int> columns = ChooseExamples(features);
   const int count = columns.size();
-  const Eigen::VectorXd targets = values(columns).unaryExpr(value_warp);
+  const Eigen::RowVectorXd targets = values(columns).unaryExpr(value_warp);
   columns.push_back(runs.size());
-  std::optional<Prediction> prediction =
-      Krige({features(Eigen::all, columns), samples(0, columns), targets, direct});
+  const Eigen::MatrixXd chosen = samples(Eigen::all, columns);
+  const std::optional<Prediction> prediction = Krige({.features = features(Eigen::all, columns),
+                                                      .baselines = (direct ? 1 : 0) * chosen.row(0),
+                                                      .trends = TrendsOf(chosen, direct),
+                                                      .targets = targets});
   if (!prediction) return std::nullopt;
 
-  Belief& belief = prediction->belief;
+  Belief belief = prediction->belief;
   belief.scale = std::hypot(belief.scale, kLeastScale);
+  Belief cautious = belief;
+  cautious.scale /= std::pow(finished.ShareDone(curve.last().step), kEarlyCaution);
   return Forecast{
-      .chance_of_winning = belief.ChanceBelow(value_warp(*bar)),
+      .chance_of_winning = cautious.ChanceBelow(value_warp(*bar)),
       .losing_value = value_warp.Undo(belief.MedianAbove(value_warp(*finished.best()))),
       .trusted = direct ? count >= kLeastExamples && prediction->log_evidence >= kLeastLogEvidence
                         : count >= kLeastExamplesOfProxy &&

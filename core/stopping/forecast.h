@@ -9,7 +9,7 @@
 namespace natgrad::stopping {
 
 struct Forecast {
-  // Of ending below FinishedRuns::Bar.
+  // Of ending below FinishedRuns::Bar. Early in a run it errs on the high side.
   double chance_of_winning = 1;
   // The median final value, given that the trial does not beat the best. It may overflow.
   double losing_value = 0;

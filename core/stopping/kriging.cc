@@ -17,9 +17,12 @@ namespace {
 
 // Tuned on bench/early_stopping.py. A power of 2 would be linear regression, and 1 a random walk.
 constexpr double kVariogramPower = 1.5;
-// Equal features need not have equal targets. Their difference has this share of the variance that
-// an example typically has from its nearest neighbour.
-constexpr double kNuggetShare = 0.3;
+// Equal features need not have equal targets. Their difference has this multiple of the variance
+// that an example typically has from its nearest neighbour.
+constexpr double kNugget = 1;
+
+// Keeps the fit defined when two trends are proportional, or one is constant.
+constexpr double kRidge = 1e-9;
 
 // Further out, the tail's probability would lose its digits.
 constexpr double kGreatestDeviations = 4;
@@ -43,7 +46,7 @@ Eigen::MatrixXd Variogram(const Eigen::MatrixXd& features) {
   }
   const auto median = nearest.begin() + (nearest.size() - 1) / 2;
   std::nth_element(nearest.begin(), median, nearest.end());
-  variogram.array() += kNuggetShare * *median;
+  variogram.array() += kNugget * *median;
   variogram.diagonal().setZero();
   return variogram;
 }
@@ -62,49 +65,55 @@ double Belief::MedianAbove(double bound) const {
 }
 
 std::optional<Prediction> Krige(const Examples& examples) {
-  const auto& [features, levels, targets, targets_follow_levels] = examples;
+  const auto& [features, baselines, trends, targets] = examples;
   const int count = targets.size() - 1;  // Of the differences from the first example.
-  const int freedom = targets_follow_levels ? count : count - 1;
+  const int freedom = count - trends.rows();
   if (freedom < 1) return std::nullopt;
 
   const Eigen::MatrixXd variogram = Variogram(features);
-  const auto from_first = variogram.col(0).tail(count + 1).replicate(1, count + 1);
+  const Eigen::MatrixXd from_first = variogram.col(0).tail(count + 1).replicate(1, count + 1);
   const Eigen::LLT<Eigen::MatrixXd> cholesky(
       (from_first + from_first.transpose() - variogram.bottomRightCorner(count + 1, count + 1)) /
       2);
   if (cholesky.info() != Eigen::Success) return std::nullopt;
   const Eigen::MatrixXd& factor = cholesky.matrixLLT();
-  const auto whitened = [&](const Eigen::VectorXd& numbers) -> Eigen::VectorXd {
+  const auto whitened = [&](const Eigen::RowVectorXd& numbers) -> Eigen::VectorXd {
     const Eigen::VectorXd differences = numbers.segment(1, count).array() - numbers[0];
     return factor.topLeftCorner(count, count).triangularView<Eigen::Lower>().solve(differences);
   };
-  const Eigen::VectorXd white_levels = whitened(levels);
-  const Eigen::VectorXd white_targets = whitened(targets);
   const Eigen::VectorXd weights = factor.row(count).head(count);
 
-  // The part of the case's level that the examples do not lead one to expect.
-  const double surprise = levels[count + 1] - levels[0] - weights.dot(white_levels);
-  double multiple = 1;
+  Eigen::VectorXd unexplained = whitened(targets - baselines.head(count + 1));
+  double center = baselines[count + 1] + (targets[0] - baselines[0]) + weights.dot(unexplained);
   double variance_share = std::pow(factor(count, count), 2);
-  if (!targets_follow_levels) {
-    multiple = white_levels.dot(white_targets) / white_levels.squaredNorm();
-    variance_share += surprise * surprise / white_levels.squaredNorm();
-  }
-  const double misfit = (white_targets - multiple * white_levels).squaredNorm();
-  const double scatter = (targets.array() - targets.mean()).square().sum();
 
-  const Prediction prediction{
-      .belief = {.center = targets[0] + weights.dot(white_targets) + multiple * surprise,
-                 .scale = std::sqrt(variance_share * misfit / freedom),
-                 .freedom = freedom},
-      // The ratio of the restricted likelihoods. A fitted multiple does not get its own freedom.
-      .log_evidence =
-          freedom / 2.0 * std::log(scatter / misfit) +
-          (std::log(count + 1.0) / 2 - factor.diagonal().head(count).array().log().sum()) *
-              freedom / count};
-  const bool usable = scatter > 0 && std::isfinite(prediction.belief.center) &&
-                      std::isfinite(prediction.belief.scale);
-  return usable ? std::optional(prediction) : std::nullopt;
+  // Generalized least squares. A trend's surprise is the part of its value in the case to predict
+  // that the examples do not lead one to expect.
+  if (trends.rows() > 0) {
+    Eigen::MatrixXd white_trends(count, trends.rows());
+    for (int k = 0; k < trends.rows(); ++k) white_trends.col(k) = whitened(trends.row(k));
+    const Eigen::VectorXd surprises =
+        trends.col(count + 1) - trends.col(0) - white_trends.transpose() * weights;
+    Eigen::MatrixXd information = white_trends.transpose() * white_trends;
+    information.diagonal().array() += kRidge * information.trace();
+    const Eigen::LLT<Eigen::MatrixXd> normal_equations(information);
+    if (normal_equations.info() != Eigen::Success) return std::nullopt;
+    const Eigen::VectorXd multiples =
+        normal_equations.solve(white_trends.transpose() * unexplained);
+    unexplained -= white_trends * multiples;
+    center += surprises.dot(multiples);
+    variance_share += surprises.dot(normal_equations.solve(surprises));
+  }
+
+  const double misfit = unexplained.squaredNorm();
+  const double scatter = (targets.array() - targets.mean()).square().sum();
+  const double scale = std::sqrt(variance_share * misfit / freedom);
+  if (!(scatter > 0) || !std::isfinite(center) || !std::isfinite(scale)) return std::nullopt;
+  // The logarithm of the ratio of the two restricted likelihoods, for each degree of freedom.
+  const double evidence =
+      std::log(scatter / count / (misfit / freedom)) / 2 +
+      (std::log(count + 1.0) / 2 - factor.diagonal().head(count).array().log().sum()) / count;
+  return Prediction{.belief = {center, scale, freedom}, .log_evidence = freedom * evidence};
 }
 
 }  // namespace natgrad::stopping

@@ -20,13 +20,13 @@ struct Belief {
 };
 
 struct Examples {
-  // A column for each example, and a last one for the case to predict. `levels` has the same order.
+  // Each has a column for each example, and a last one for the case to predict. A target is its
+  // baseline, plus a fitted multiple of each trend, plus what the features explain.
   Eigen::MatrixXd features;
-  Eigen::VectorXd levels;
-  Eigen::VectorXd targets;
-  // A target is a multiple of its level, plus what the features explain. If true that multiple is
-  // 1, and otherwise it is fitted.
-  bool targets_follow_levels = true;
+  Eigen::RowVectorXd baselines;
+  Eigen::MatrixXd trends;
+
+  Eigen::RowVectorXd targets;  // Of the examples alone.
 };
 
 struct Prediction {

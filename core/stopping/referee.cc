@@ -31,8 +31,8 @@ struct Referee::State {
     return entry == running.end() ? nullptr : &entry->second;
   }
 
-  // While no trial is feasible, any that is would win. And curves that do not show the objective
-  // say nothing until it is known how they relate to it.
+  // With limits, the leading rivals may turn out to be infeasible. And curves that do not show the
+  // objective say nothing until it is known how they relate to it.
   bool RivalsMayJudge() const {
     return finished.runs().size() < kFirstBatchRuns && !settings.limited &&
            finished.curves_show_objective();
@@ -41,7 +41,6 @@ struct Referee::State {
   std::vector<const Curve*> Rivals() const {
     std::vector<const Curve*> rivals;
     for (const FinishedRun& run : finished.runs()) rivals.push_back(&run.curve);
-    for (const Curve& curve : first_stopped) rivals.push_back(&curve);
     for (auto each = running.begin(); each != running.end() && rivals.size() < kMaxRivals; ++each) {
       rivals.push_back(&each->second);
     }
@@ -63,8 +62,7 @@ struct Referee::State {
   RefereeSettings settings;
   FinishedRuns finished;
   std::map<int64_t, Curve> running = {};
-  // The curves that their rivals have stopped, which remain rivals of the slower trials.
-  std::vector<Curve> first_stopped = {};
+  int stopped_by_rivals = 0;
 };
 
 Referee::Referee(RefereeSettings settings)
@@ -85,10 +83,7 @@ void Referee::NoteValue(int64_t trial, double value, bool feasible) {
 }
 
 void Referee::NoteStopped(int64_t trial) {
-  auto run = state_->running.extract(trial);
-  if (run && state_->RivalsMayJudge() && state_->first_stopped.size() < kMaxRivals / 2) {
-    state_->first_stopped.push_back(std::move(run.mapped()));
-  }
+  if (state_->running.erase(trial) > 0 && state_->RivalsMayJudge()) ++state_->stopped_by_rivals;
 }
 
 void Referee::Forget(int64_t trial) { state_->running.erase(trial); }
@@ -97,12 +92,14 @@ bool Referee::IsHopeless(int64_t trial) const {
   const Curve* curve = state_->Find(trial);
   if (curve == nullptr || curve->count() == 0) return false;
   const FinishedRuns& finished = state_->finished;
-  const double share_left = finished.ShareLeft(curve->last().step);
+  const double share_left = 1 - finished.ShareDone(curve->last().step);
   if (share_left == 0 && !finished.runs().empty()) return false;
   if (!std::isfinite(curve->last().value)) {
     return share_left > 0 && finished.best() && finished.HasDiverged(*curve);
   }
-  if (state_->RivalsMayJudge()) return TrailsRivals(*curve, state_->Rivals());
+  if (state_->RivalsMayJudge())
+    return TrailsRivals(*curve, state_->Rivals(), state_->stopped_by_rivals);
+  if (!finished.curves_predict()) return false;
   const std::optional<Forecast> forecast = MakeForecast(*curve, finished);
   return forecast && forecast->trusted &&
          forecast->chance_of_winning < kHopelessChance * share_left;

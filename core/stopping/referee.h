@@ -20,7 +20,7 @@ struct RefereeSettings {
   bool limited = false;
 };
 
-// It remembers the curves of at most this many ended trials: the best, and the newest.
+// It remembers the curves of at most this many ended trials: the first, the best, and the newest.
 inline constexpr int kMostRememberedCurves = 256;
 
 // Its memory, and the cost of each call, grow with neither the history nor the length of a curve.

@@ -77,7 +77,7 @@ Driver::Trial Driver::TakeTrial() {
 void Driver::Tell() {
   const Trial trial = TakeTrial();
   const Outcome outcome = objective_(trial.point);
-  if (RanksBefore(outcome, best_)) {
+  if (!outcome.stopped_early && RanksBefore(outcome, best_)) {
     best_ = outcome;
     best_point_ = trial.point;
   }
