@@ -98,6 +98,7 @@ def test_the_first_running_trial_is_followed_while_nothing_ends(page, visit, ser
     runs.measure(trial_id, [8, 7, 6.5])
     wait_for(page.get_by_role("dialog").get_by_text("6.5 at step 3").last)
     page.keyboard.press("Escape")
+    wait_for(table(page, "Running trials").get_by_text("6.5", exact=True))
     assert chart(page, PLOT)["Running"] == [[3, 6.5]]
 
     runs.tell(trial_id, value=6)
