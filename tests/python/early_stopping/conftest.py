@@ -28,7 +28,7 @@ class ScriptedTrials:
         trial = {"id": 1, "attempt": 1, "state": trial_pb2.TRIAL_STATE_RUNNING}
         self.scripted.script |= {
             "Ask": [{"trials": [trial], "lease_duration": {"seconds": 600}}],
-            "Tell": [{"acknowledgements": [{"trial_id": 1}]}] * 3,
+            "Tell": [{"acknowledgements": [{"trial_id": 1}]}] * 4,
             "ReportMeasurements": [
                 {"stop": each} if isinstance(each, bool) else each for each in answers
             ],

@@ -61,9 +61,8 @@ def dask_client():
 
 
 EXECUTORS = {
-    "own": lambda: contextlib.nullcontext("processes"),
-    "fork": lambda: ProcessPoolExecutor(2, FORK),
-    "spawn": lambda: ProcessPoolExecutor(1, multiprocessing.get_context("spawn")),
+    "own": lambda: contextlib.nullcontext("processes"),  # They are spawned.
+    "fork": lambda: ProcessPoolExecutor(1, FORK),
     "forkserver": lambda: ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")),
     "loky": lambda: loky.ProcessPoolExecutor(1),
     "dask": dask_client,
@@ -91,6 +90,7 @@ def test_minimize_with_a_private_server_and_a_forked_pool(natgrad_binary):
 
 
 def run_and_name_the_relay(trial, pipe):
+    pipe.recv()
     pipe.send((run(trial), forks.relay._process.pid))
 
 
@@ -105,7 +105,6 @@ def test_a_fork_in_the_middle_of_a_call(session):
     session.optimize(settle)
     session.set_budget(max_evaluations=100)
     trial = max(session.ask(4), key=lambda trial: trial["x"])
-    assert not trial.should_stop(0, 0)  # What this process heard must not outvote the child.
     updates = session.watch()
     waiting = threading.Thread(target=next, args=(updates,))
     waiting.start()
@@ -113,6 +112,8 @@ def test_a_fork_in_the_middle_of_a_call(session):
     near_end, far_end = FORK.Pipe()
     child = FORK.Process(target=run_and_name_the_relay, args=(trial, far_end))
     child.start()
+    assert not trial.should_stop(0, 0)  # What this process heard must not outvote the child.
+    near_end.send("go on")
     (step, was_stopped), relay = near_end.recv()
     child.join()
     session.tell(trial, -1)

@@ -2,9 +2,11 @@
 
 import asyncio
 import copy
+import dataclasses
 import math
 import pickle
 import signal
+import subprocess
 import time
 from types import SimpleNamespace
 
@@ -39,7 +41,16 @@ def test_the_loop_of_ask_and_tell(session):
     assert session.stop_early and session.best().value == min(t["x"] for t in session.trials())
 
 
-LEFTOVERS = [None, 0.0, math.nan, {}, {"heat": 3}, ng.Result(), ng.Result(value=-1, constraints=[])]
+LEFTOVERS = [
+    None,
+    0.0,
+    math.nan,
+    {},
+    {"heat": 3},
+    {"residuals": []},
+    ng.Result(),
+    ng.Result(value=-1, constraints=[]),
+]
 
 
 @pytest.mark.parametrize("by_optimize", [False, True])
@@ -64,6 +75,17 @@ def test_whatever_a_stopped_trial_gives_is_neither_a_value_nor_a_failure(session
 def test_an_exception_after_the_answer_to_stop_is_a_failure(session):
     session.optimize(lambda trial: 1 / 0 if run(trial)[1] else trial["x"])
     assert session.progress.failed and not session.progress.stopped_early
+
+
+def test_a_solver_that_is_killed_after_the_answer_to_stop_is_not_run_again(session):
+    def f(trial):
+        if run(trial)[1]:
+            raise subprocess.CalledProcessError(-signal.SIGTERM, "solve")
+        return trial["x"]
+
+    session.optimize(f, max_failures=1)
+    assert session.progress.stopped_early and not session.progress.failed
+    assert {trial.attempt for trial in session.trials()} == {1}
 
 
 def test_a_forgotten_return_is_still_noticed(session):
@@ -117,15 +139,30 @@ def test_the_user_has_the_last_word(play):
 
 
 def test_only_the_server_knows_what_a_copy_has_heard(play):
-    trial = play.ask(False, False)
+    trial = play.ask(False, False, DOWN)
     trial.should_stop(1, 1)
     shipped = pickle.loads(pickle.dumps(trial))
     for each in (trial, shipped):
         play.session.tell(each, 1)
         assert play.told_stopped() is None
-    trial.should_stop(2, 1)
+    trial.should_stop(2, 1)  # The copy may still ask after this.
+    play.session.tell(trial, 1)
+    assert play.told_stopped() is None
+    trial.should_stop(3, 1)  # The server may have said to stop, unheard.
     play.session.tell(trial, 1)
     assert play.told_stopped() is False
+
+
+@pytest.mark.parametrize(
+    "copied",
+    [copy.copy, lambda t: dataclasses.replace(t, params={"x": 1}), lambda t: ng.Trial(**vars(t))],
+)
+def test_a_copy_in_this_process_asks_for_the_original(play, copied):
+    trial = play.ask(True)
+    assert copied(trial).should_stop(1, 1)
+    play.session.tell(trial, 1)
+    assert play.told_stopped() is True
+    assert not any(name.startswith("_") for name in dataclasses.asdict(trial))
 
 
 class Tensor:
@@ -244,7 +281,10 @@ async def without_await(trial):
 def test_the_asyncio_client(server, session, f):
     async def main():
         async with ng.connect_async(server.address) as client:
-            await (await client.session("s")).optimize(f, workers=2)
+            twin = await client.session("s")
+            best = (await twin.optimize(f, workers=2)).trial
+            for again in (await awaiting(best), settle(best)):
+                assert (again["value"], again["was_stopped"]) == (best.value, False)
 
     asyncio.run(main())
     check_results(session)

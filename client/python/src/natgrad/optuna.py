@@ -274,5 +274,9 @@ class NatgradPruner(BasePruner):
 
     def prune(self, study: Study, trial: FrozenTrial) -> bool:
         if self._sampler is None:
-            raise invalid("pruner", "NatgradPruner needs a study whose sampler is a NatgradSampler")
+            raise invalid(
+                "pruner",
+                "NatgradPruner needs a study whose sampler is a NatgradSampler, and cannot be "
+                "wrapped in another pruner",
+            )
         return self._sampler._should_prune(trial)

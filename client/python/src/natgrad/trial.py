@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field
 from datetime import datetime, timezone
 from enum import Enum
 from typing import Any, NamedTuple, Protocol, SupportsFloat, SupportsIndex
@@ -15,6 +15,7 @@ from natgrad import _arguments as check
 from natgrad import _values
 from natgrad._display import html, text
 from natgrad._display.text import cell
+from natgrad._transport.measurements.awaitable_answers import AwaitableFalse, is_in_event_loop
 from natgrad.errors import NotFoundError
 from natgrad.v1 import trial_pb2
 
@@ -62,6 +63,9 @@ class _Reporter(Protocol):
 
     @property
     def has_measured(self) -> bool: ...
+
+    @property
+    def was_told_to_stop(self) -> bool: ...
 
     @property
     def may_have_stopped(self) -> bool: ...
@@ -120,6 +124,12 @@ class Trial:
     stopped_early: bool = False
     last_measurement: Measurement | None = None
     estimated_value: float | None = None
+    # It is no field, so that `asdict` gives plain data, but `replace` passes it on.
+    _reporter: InitVar[_Reporter | None] = None
+
+    def __post_init__(self, _reporter: _Reporter | None) -> None:
+        if _reporter is not None:
+            vars(self)["_reporter"] = _reporter
 
     def should_stop(self, step: SupportsFloat, value: SupportsFloat) -> Any:
         """Reports the objective's `value` so far, and returns whether to end the evaluation now.
@@ -133,8 +143,9 @@ class Trial:
         With the asyncio client, write `await trial.should_stop(...)` in a coroutine.
         """
         measurement = check.step("step", step), check.number("value", value, math.nan)
-        reporter = reporter_of(self)
-        return reporter.should_stop(*measurement) if reporter else False
+        if reporter := reporter_of(self):
+            return reporter.should_stop(*measurement)
+        return AwaitableFalse() if is_in_event_loop() else False
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({"derived": {}} | state)  # A pickle of an earlier release lacks it.
@@ -201,14 +212,15 @@ class Acknowledgement:
     note: str
 
 
-def attach_reporter(trial: Trial, reporter: _Reporter) -> None:
-    """The reporter is no field, so that a trial's fields remain plain data."""
-    vars(trial)["_reporter"] = reporter
-
-
 def reporter_of(trial: Trial) -> _Reporter | None:
     """None unless the trial was running when it was read."""
     return vars(trial).get("_reporter")
+
+
+def may_have_stopped(trial: Trial | None) -> bool:
+    """Whether `should_stop` may have said True, in any process, so that no number is needed."""
+    reporter = None if trial is None else reporter_of(trial)
+    return reporter is not None and reporter.may_have_stopped
 
 
 def decode_trial(
@@ -216,6 +228,7 @@ def decode_trial(
     session_name: str,
     names: tuple[str, ...],
     derived_names: Iterable[str],
+    reporter: _Reporter | None = None,
 ) -> Trial:
     metrics = message.metrics
     params = _values.decode_point(message.params, names)
@@ -248,6 +261,7 @@ def decode_trial(
         if message.HasField("last_measurement")
         else None,
         estimated_value=message.estimated_value if message.HasField("estimated_value") else None,
+        _reporter=reporter,
     )
 
 

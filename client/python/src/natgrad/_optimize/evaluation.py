@@ -13,7 +13,7 @@ from typing import Any
 from natgrad import _arguments as check
 from natgrad._requests.outcome import encode_outcome, result_of_dict
 from natgrad.errors import InvalidArgumentError, NotFoundError, Retry
-from natgrad.trial import Result, Trial, reporter_of
+from natgrad.trial import Result, Trial, may_have_stopped, reporter_of
 from natgrad.v1 import trial_pb2
 
 Function = Callable[[Trial], Any]
@@ -133,6 +133,8 @@ def _raised(error: Exception, trial: Trial) -> Outcome:
     if isinstance(error, Retry):
         return interrupted(error, trial, error.delay)
     if isinstance(error, subprocess.CalledProcessError) and -error.returncode in OUTSIDE_SIGNALS:
+        if (reporter := reporter_of(trial)) and reporter.was_told_to_stop:
+            return Outcome(_encode(Result(stopped_early=True)))  # The function sent that signal.
         return killed(error, trial)
     frames = error.__traceback__.tb_next if error.__traceback__ else None
     text = "".join(traceback.format_exception(type(error), error, frames))
@@ -145,7 +147,7 @@ def _returned(returned: Any, trial: Trial, objectives: tuple[str, ...]) -> Outco
     try:
         result = _as_result(returned, trial)
         retry_delay = 0 if result.interruption is None else _retry_delay(trial, None)
-        message = encode_outcome("", result, objectives)
+        message = encode_outcome("", result, objectives, may_have_stopped(trial))
     except InvalidArgumentError as error:
         return failed(f"what f returned is not a result: {error}", is_programming_error=True)
     warning = ""
@@ -166,7 +168,7 @@ def _as_result(returned: Any, trial: Trial) -> Result:
         return returned
     if hasattr(returned, "items"):
         return result_of_dict(returned)
-    if returned is None and not ((reporter := reporter_of(trial)) and reporter.may_have_stopped):
+    if returned is None and not may_have_stopped(trial):
         raise check.expected("value", "a number", returned)  # Most likely `return` was forgotten.
     return Result(value=returned)
 

@@ -38,9 +38,9 @@ def _encode_measurements(path: str, given: Any) -> list[trial_pb2.Measurement]:
     return messages
 
 
-def _flat_residuals(path: str, given: ArrayLike) -> list[float]:
+def _flat_residuals(path: str, given: ArrayLike, may_be_empty: bool) -> list[float]:
     residuals = check.array(path, given, math.nan)
-    if not 0 < residuals.size <= check.MAX_RESIDUALS:
+    if residuals.size > check.MAX_RESIDUALS or not (residuals.size or may_be_empty):
         limit = check.MAX_RESIDUALS
         raise invalid(path, f"has {residuals.size} numbers; it must have from 1 to {limit}")
     return list(residuals.ravel().tolist())
@@ -69,12 +69,12 @@ def _with_named_objectives(prefix: str, result: Result, objectives: tuple[str, .
 
 
 def encode_outcome(
-    prefix: str, result: Result, objectives: tuple[str, ...] = ()
+    prefix: str, result: Result, objectives: tuple[str, ...] = (), may_be_partial: bool = False
 ) -> trial_pb2.Result:
     """Encodes a result without its trial. A missing number becomes NaN.
 
     `prefix` starts the field's name in an error, as "results[3]." does. `objectives` are the
-    session's if it has several.
+    session's if it has several. `may_be_partial` says that the evaluation may have been stopped.
     """
     if objectives and np.iterable(result.value):
         result = _with_named_objectives(prefix, result, objectives)
@@ -97,7 +97,8 @@ def encode_outcome(
             path = f"{prefix}gradient[{name!r}]"
             message.gradient[name].CopyFrom(_values.encode_numbers(path, part, math.nan))
     if result.residuals is not None:
-        message.residuals.extend(_flat_residuals(f"{prefix}residuals", result.residuals))
+        path, may_be_empty = f"{prefix}residuals", may_be_partial or bool(result.stopped_early)
+        message.residuals.extend(_flat_residuals(path, result.residuals, may_be_empty))
     if result.failure is not None:
         message.failure = check.reason(result.failure)
     if result.interruption is not None:

@@ -8,7 +8,7 @@ from natgrad import _arguments as check
 from natgrad import _values
 from natgrad._requests.outcome import encode_outcome, result_of_dict
 from natgrad.errors import invalid
-from natgrad.trial import Result, Trial, Value, reporter_of
+from natgrad.trial import Result, Trial, Value, may_have_stopped, reporter_of
 from natgrad.v1 import service_pb2, trial_pb2
 
 Results = Iterable[Result | tuple[Trial | SupportsIndex, Value | None]]
@@ -41,17 +41,18 @@ def result_to_tell(given: Result, objectives: tuple[str, ...]) -> Result:
 def encode_result(
     prefix: str, result: Result, session_name: str, objectives: tuple[str, ...], held: HeldTrials
 ) -> trial_pb2.Result:
-    message = encode_outcome(prefix, result, objectives)
     trial = result.trial
     if not isinstance(trial, Trial):
         if not isinstance(check.plain(trial), int):
             raise check.expected(f"{prefix}trial", "one trial or its id", trial)
-        message.trial_id = check.whole(f"{prefix}trial", trial, check.INT64_MAX)
-        trial = held(message.trial_id)
+        trial_id = check.whole(f"{prefix}trial", trial, check.INT64_MAX)
+        trial, lease = held(trial_id), (trial_id, 0, "")
     elif trial.session_name == session_name:
-        message.trial_id, message.attempt, message.ticket = trial.id, trial.attempt, trial.ticket
+        lease = trial.id, trial.attempt, trial.ticket
     else:
         raise invalid(f"{prefix}trial", f"belongs to the session {trial.session_name!r}")
+    message = encode_outcome(prefix, result, objectives, may_have_stopped(trial))
+    message.trial_id, message.attempt, message.ticket = lease
     if trial is not None and (reporter := reporter_of(trial)):
         reporter.complete(message)
     return message

@@ -20,13 +20,7 @@ from natgrad.errors import NatgradError, NotFoundError, UnavailableError, Unimpl
 from natgrad.findings.curves import Curves, decode_curve
 from natgrad.findings.front import Front, decode_front
 from natgrad.progress import decode_progress
-from natgrad.trial import (
-    Acknowledgement,
-    Trial,
-    attach_reporter,
-    decode_acknowledgement,
-    decode_trial,
-)
+from natgrad.trial import Acknowledgement, Trial, decode_acknowledgement, decode_trial
 from natgrad.v1 import (
     curves_pb2,
     fork_pb2,
@@ -256,11 +250,10 @@ class RemoteSession:
         await self.connection.call("UpdateSession", request, session_pb2.Session)
 
     def decode(self, message: trial_pb2.Trial) -> Trial:
-        trial = decode_trial(message, self.name, self.names, self._derived_names)
+        reporter = None
         if message.state == trial_pb2.TRIAL_STATE_RUNNING:
-            reporter = Reporter(self._destination, trial.id, trial.attempt, trial.ticket)
-            attach_reporter(trial, reporter)
-        return trial
+            reporter = Reporter(self._destination, message.id, message.attempt, message.ticket)
+        return decode_trial(message, self.name, self.names, self._derived_names, reporter)
 
     def held_trial(self, trial_id: int) -> Trial | None:
         """The trial of this id, if the program has it from this client and has not told it yet."""

@@ -1,11 +1,13 @@
 """A client's way to its server, in a form that survives pickling and forking."""
 
 import collections
+import functools
 import os
 import re
 import socket
 import time
 import weakref
+from collections.abc import Callable
 from multiprocessing.util import Finalize
 from typing import Any
 
@@ -83,26 +85,26 @@ class Endpoint:
 
     def report(self, request: Request) -> Response:
         """Makes one attempt, and notes in `backoff` whether the server is down or slow."""
-        connection = self._connection()
-        relay = None if connection else forks.relay
-        if relay:
-            access = self._find_access()
-            relay.start()
+        send = self._prepare_to_send()  # Starting a relay is not the server's slowness.
         start = time.monotonic()
         try:
-            if relay:
-                response = relay.report(access, request)
-            else:
-                response = report(connection or connection_for(self._find_access()), request)
+            response = send(request)
         except UnavailableError:
             self.backoff.note_failure(time.monotonic() - start)
             raise
         self.backoff.note_answer(time.monotonic() - start)
         return response
 
-    def _connection(self) -> BlockingConnection | None:
+    def _prepare_to_send(self) -> Callable[[Request], Response]:
+        """Chooses the client's own connection, a relay after a fork, or else a new connection."""
         reference = self._client_connection
-        return reference() if reference and self.is_in_client_process else None
+        if reference and self.is_in_client_process and (connection := reference()):
+            return functools.partial(report, connection)
+        access = self._find_access()
+        if relay := forks.relay:
+            relay.start()
+            return functools.partial(relay.report, access)
+        return functools.partial(report, connection_for(access))
 
     def _find_access(self) -> Access:
         if self._access is None:

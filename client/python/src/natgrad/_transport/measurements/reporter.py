@@ -1,12 +1,11 @@
 """Reports the measurements of one attempt, and remembers what the evaluation was told."""
 
-import asyncio
 import logging
-from collections.abc import Generator
 from typing import Any, NamedTuple
 
 from natgrad import _arguments as check
 from natgrad._transport.measurements import forks
+from natgrad._transport.measurements.awaitable_answers import PendingAnswer, is_in_event_loop
 from natgrad._transport.measurements.backoff import Backoff
 from natgrad._transport.measurements.call import Request
 from natgrad._transport.measurements.endpoint import Endpoint
@@ -42,9 +41,10 @@ class Reporter:
         self._last_step = -1.0
         # The last answer that the evaluation got from this object, or None if it never asked.
         self._stop: bool | None = None
-        # These two tell whether a copy was made since then, which may have got a later answer.
-        self._was_pickled = False
-        self._forks = forks.count
+        self._pickles = 0
+        self._earlier_forks = forks.count
+        # How many copies there were at the last call, if the server did not answer it. Else 0.
+        self._copies_at_outage = 0
         self._refusals: Backoff | None = None
         self._is_server_too_old = False  # It would refuse a result that has measurements.
 
@@ -53,7 +53,7 @@ class Reporter:
 
     def __reduce__(self) -> tuple[Any, ...]:
         with forks.lock:
-            self._was_pickled = True
+            self._pickles += 1
             # The copy cannot rely on an answer to go on, since the original may ask again.
             state = {
                 "_backlog": self._backlog.copy(),
@@ -67,9 +67,18 @@ class Reporter:
         return self._last_step >= 0
 
     @property
+    def was_told_to_stop(self) -> bool:
+        return bool(self._stop)
+
+    @property
     def may_have_stopped(self) -> bool:
         """Whether the evaluation was told to stop, or could have been through a copy."""
-        return bool(self._stop) or self._was_pickled or self._forks != forks.count
+        return self.was_told_to_stop or self._copies > 0
+
+    @property
+    def _copies(self) -> int:
+        """How many copies were made by pickling or forking. Each may ask out of our sight."""
+        return self._pickles + forks.count - self._earlier_forks
 
     def add(self, step: float, value: float) -> None:
         with forks.lock:
@@ -78,12 +87,13 @@ class Reporter:
                 self._backlog.append((step, value))
                 if len(self._backlog) > LONGEST_BACKLOG:
                     del self._backlog[KEPT_AT_START]
-                self._note_answer(False)  # The evaluation has gone on.
+                self._stop = False  # The evaluation has gone on.
+                self._note_answer(None)
 
-    def should_stop(self, step: float, value: float) -> "bool | PendingAnswer":
+    def should_stop(self, step: float, value: float) -> bool | PendingAnswer:
         self.add(step, value)
-        if self._destination.is_asyncio and _is_in_event_loop():
-            return PendingAnswer(self, (step, value))
+        if self._destination.is_asyncio and is_in_event_loop():
+            return PendingAnswer(lambda: self._send((step, value)), self._note_answer)
         return self._note_answer(self._send((step, value)))
 
     def complete(self, result: trial_pb2.Result) -> None:
@@ -95,14 +105,16 @@ class Reporter:
             result.measurements.extend(_encode([each for each in self._backlog if each[0] > given]))
             if result.HasField("failure") or result.HasField("stopped_early"):
                 return
-            if self._stop or (self._stop is not None and not self.may_have_stopped):
+            # Only the server knows whether a copy was told to stop, so the field is then left to
+            # it. But after an outage, the server's last answer may be one that nobody has heard.
+            if self._stop or (self._stop is False and self._copies == self._copies_at_outage):
                 result.stopped_early = self._stop
 
     def _note_answer(self, stop: bool | None) -> bool:
         """Without an answer, a new step goes on, and a repeated step keeps its answer."""
         with forks.lock:
             self._stop = bool(self._stop) if stop is None else stop
-            self._was_pickled, self._forks = False, forks.count
+            self._copies_at_outage = self._copies if stop is None else 0
             return self._stop
 
     def _send(self, newest: tuple[float, float]) -> bool | None:
@@ -149,46 +161,6 @@ class Reporter:
         if warning != endpoint.last_warning:
             endpoint.last_warning = warning
             logger.warning("%s", warning)
-
-
-class PendingAnswer:
-    """What `should_stop` returns in an event loop. Awaiting it leaves the loop free.
-
-    A coroutine object would count as True where `await` is missing, as it must be in a plain
-    function that a coroutine calls. This object then waits for the real answer instead.
-    """
-
-    _has_warned = False
-
-    def __init__(self, reporter: Reporter, newest: tuple[float, float]) -> None:
-        self._reporter = reporter
-        self._newest = newest
-        self._stop: bool | None = None
-
-    def __repr__(self) -> str:
-        return "<the answer of should_stop, which is to be awaited>"
-
-    def __await__(self) -> Generator[Any, None, bool]:
-        if self._stop is None:
-            answer = yield from asyncio.to_thread(self._reporter._send, self._newest).__await__()
-            self._stop = self._reporter._note_answer(answer)
-        return self._stop
-
-    def __bool__(self) -> bool:
-        if self._stop is None:
-            if not PendingAnswer._has_warned:
-                PendingAnswer._has_warned = True
-                logger.warning("should_stop holds up the event loop unless it is awaited")
-            self._stop = self._reporter._note_answer(self._reporter._send(self._newest))
-        return self._stop
-
-
-def _is_in_event_loop() -> bool:
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        return False
-    return True
 
 
 def _encode(measurements: list[tuple[float, float]]) -> list[trial_pb2.Measurement]:
