@@ -67,9 +67,11 @@ absl::StatusOr<Evaluation> Evaluator::Evaluate(const v1::Trial& trial, const Sto
           Evaluation{client::Interruption(trial, std::string(evaluation.status().message()))};
     }
     if (!evaluation.ok() || !evaluation->result.has_interruption() || evaluation->result.killed() ||
-        evaluation->cut_off || stop.drain.is_set()) {
+        stop.drain.is_set()) {
       return evaluation;
     }
+    // A session's trial goes back to the server, so that its next job starts a new curve.
+    if (evaluation->cut_off && options_.placement.work_folder != nullptr) return evaluation;
     runner_->NoteRetry();
     const std::string& reason = evaluation->result.interruption();
     if (attempt >= retry.max_attempts) {

@@ -121,7 +121,7 @@ absl::Status Run(const RunArguments& arguments) {
 Command RunCommand() {
   const auto arguments = std::make_shared<RunArguments>();
   Command command{.name = "run",
-                  .summary = "Run a job on this machine; run it again to resume",
+                  .summary = "Run a job here or through a scheduler; run it again to resume",
                   .examples = {"natgrad run job.toml",
                                "natgrad run job.toml --workers 8 --http 127.0.0.1:7071"},
                   .run = [arguments] { return Run(*arguments); }};

@@ -80,6 +80,11 @@ bool FunctionGuard::Accepts(const Digests& digests) {
   return IsAccepted(digests);
 }
 
+bool FunctionGuard::CanCheckEdits() {
+  const std::lock_guard lock(mutex_);
+  return settled_;
+}
+
 bool FunctionGuard::HasRefusedEdit() {
   const std::lock_guard lock(mutex_);
   return absl::IsInvalidArgument(refusal_);

@@ -33,6 +33,8 @@ class FunctionGuard {
   absl::Status Start(int slots, const std::vector<Digests>& pending);
   // Whether that version of the simulator is known to give the session's results.
   bool Accepts(const Digests& digests);
+  // Whether the session has values against which an edit can be checked.
+  bool CanCheckEdits();
   // Whether an edit has been found to change the results.
   bool HasRefusedEdit();
   // See Fingerprint.

@@ -32,9 +32,9 @@ std::vector<Template> ReadSlurmOptions(const Entry& options, const Shapes& shape
   if (!options) return words;
   for (const Entry& item : options.Items()) {
     if (RE2::FullMatch(item.Text(), own)) {
-      item.Fail(item.Text() +
-                " cannot be used: natgrad submits one plain job for each trial, and " +
-                "sets its name, folder and log itself");
+      item.Fail(absl::StrCat(item.Text(),
+                             " cannot be used: natgrad submits one plain job for each ",
+                             "trial, and sets its name, folder and log itself"));
     } else if (RE2::FullMatch(item.Text(), other_cluster)) {
       item.Fail("would hide the jobs from squeue; export SLURM_CLUSTERS instead");
     }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "base/status_macros.h"
 #include "client/cpp/trial.h"
 #include "client/worker/scheduler/cancellation.h"
@@ -17,6 +18,12 @@ constexpr absl::Duration kTurnCheckPause = absl::Milliseconds(100);
 bool HasStoredResult(const v1::Trial& trial) {
   return trial.state() == v1::TRIAL_STATE_COMPLETED || trial.state() == v1::TRIAL_STATE_FAILED ||
          trial.state() == v1::TRIAL_STATE_RETRACTED;
+}
+
+// Whether the simulator is running, or has ended well.
+bool MayHoldResult(const JobSigns& signs) {
+  if (!signs.start || signs.unwanted) return false;
+  return !signs.end || (signs.end->code == 0 && signs.end->signal == 0);
 }
 
 std::string JobCountText(size_t count) {
@@ -134,11 +141,18 @@ absl::Status Controller::DiscardUnchecked(FunctionGuard& guard, const Event& abo
   std::vector<v1::Trial> unchecked;
   for (const auto& [key, adopted] : adopted_) {
     const Digests digests = DigestsOf(adopted.function());
+    const BatchJob job = *folder_->Find(key);
     if (!guard.Accepts(digests)) {
+      if (!guard.CanCheckEdits() && MayHoldResult(job.Look())) {
+        return absl::InvalidArgumentError(absl::StrCat(
+            "the simulator has changed (", absl::StrJoin(ChangedParts(digests, now), ", "),
+            ") since its jobs were submitted, and the session has no value yet by which to check "
+            "that.\nUndo the change to keep their results, or discard them with `",
+            options_.cancel_command, " --all`."));
+      }
       unchecked.push_back(adopted.trial());
     } else if (digests != now && guard.Accepts(now)) {
       // The session remembers only the newest version, so the next controller needs to be told.
-      const BatchJob job = *folder_->Find(key);
       NATGRAD_ASSIGN_OR_RETURN(JobRecord record, job.ReadRecord());
       *record.mutable_function() = FunctionOf(now);
       NATGRAD_RETURN_IF_ERROR(job.WriteRecord(record));
@@ -221,10 +235,9 @@ void Controller::TellOfQueue() {
 void Controller::TellOfJobsLeft() const {
   const size_t left = folder_->jobs().size();
   if (left == 0) return;
-  scheduler_.notify(
-      absl::StrCat("leaving ", JobCountText(left),
-                   " with the scheduler. Run the same command to go on, or cancel with `",
-                   options_.cancel_command, "`"));
+  scheduler_.notify(absl::StrCat("leaving ", JobCountText(left),
+                                 " with the scheduler, for the next run. To cancel, use `",
+                                 options_.cancel_command, "`"));
 }
 
 void Controller::KeepIfAsked(const BatchJob& job, int64_t trial_id, bool went_wrong) const {

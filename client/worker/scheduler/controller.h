@@ -38,6 +38,7 @@ class Controller {
   std::vector<Digests> AdoptedDigests() const;
 
   // Discards the adopted jobs of a simulator that is not known to give the session's results.
+  // INVALID_ARGUMENT: that would lose work which undoing the edit saves, so the user must choose.
   absl::Status DiscardUnchecked(FunctionGuard& guard, const Event& abort);
   // After the guard has refused an edit, discards the jobs that may have read the edited files.
   // Once the edit is undone, nothing would show that.

@@ -49,7 +49,7 @@ absl::StatusOr<std::string> AwaitResultFiles(const SchedulerSettings& settings,
                                              const Tracker& tracker, const Event& abort) {
   const absl::Time deadline = SteadyNow() + settings.latency;
   while (true) {
-    const std::string file = tracker.job().IncompleteFile(*tracker.signs().end);
+    std::string file = tracker.job().IncompleteFile(*tracker.signs().end);
     if (file.empty() || SteadyNow() > deadline) return file;
     if (abort.Wait(tracker.pause())) return absl::CancelledError("interrupted");
   }

@@ -93,7 +93,7 @@ class ScheduledRunner : public Runner {
     NATGRAD_ASSIGN_OR_RETURN(Simulation simulation, found ? Reload(trial, *found) : Prepare(trial));
     const BatchJob job = *folder_->Find(key);
 
-    const absl::Status status = SubmitAndFollow(trial, job, abort, watch, simulation);
+    absl::Status status = SubmitAndFollow(trial, job, abort, watch, simulation);
     if (status.ok()) {
       finished_ = key;
       return simulation;
@@ -167,8 +167,12 @@ class ScheduledRunner : public Runner {
                                      job.folder().string()));
     }
     NATGRAD_RETURN_IF_ERROR(Follow(tracker, abort, watch, counted));
-    const absl::Status status = ReadJobOutcome(settings_, tracker, trial, abort, simulation);
+    absl::Status status = ReadJobOutcome(settings_, tracker, trial, abort, simulation);
     if (status.ok() && tracker.signs().start) scheduler_.false_starts = 0;
+    // Only the scheduler may know that the output is void, and it forgets.
+    if (simulation.cut_off && simulation.cut_off->kind != CutOff::Kind::kFailure) {
+      job.MarkUnwanted().IgnoreError();
+    }
     if (!absl::IsFailedPrecondition(status)) return status;
     if (is_for_session() && ++scheduler_.false_starts < kMaxFalseStarts) {
       simulation.cut_off = {CutOff::Kind::kInterruption,

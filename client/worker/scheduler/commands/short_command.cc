@@ -14,6 +14,8 @@ absl::StatusOr<std::string> RunShortCommand(const Invocation& invocation, const 
   using End = ProcessResult::End;
   NATGRAD_ASSIGN_OR_RETURN(const ScratchFolder scratch, ScratchFolder::Create());
   NATGRAD_ASSIGN_OR_RETURN(Process process, Process::Start(invocation, scratch));
+  // The empty request starts the clock, by which Finish shortens its wait for a late signal.
+  process.Send("");
   process.CloseInput();
   ProcessResult run = process.Finish(process.Follow(kSchedulerCommandTimeout, &abort));
   if (run.end == End::kStopped) return absl::CancelledError("interrupted");

@@ -11,6 +11,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "client/worker/scheduler/commands/backend.h"
 
@@ -40,6 +41,12 @@ std::set<std::string> MisleadingSlurmVariables() {
     }
   }
   return names;
+}
+
+// Slurm expands % in a log's whole path, unless that has a backslash, which it takes for an escape.
+std::string SlurmPatternFor(const std::string& path) {
+  if (absl::StrContains(path, '\\')) return absl::StrReplaceAll(path, {{"\\", "\\\\"}});
+  return absl::StrReplaceAll(path, {{"%", "%%"}});
 }
 
 // The states are those of squeue(1). One that is not known counts as active.
@@ -72,11 +79,10 @@ class SlurmBackend : public Backend {
     for (const Template& option : settings_.options) {
       std::ranges::move(option.RenderWords(values), std::back_inserter(words));
     }
-    words.insert(
-        words.end(),
-        {"--parsable", "--job-name=" + job.name(), "--chdir=" + job.folder().string(),
-         "--open-mode=append", absl::StrCat("--output=", job_files::kSchedulerLog),
-         absl::StrCat("--error=", job_files::kSchedulerLog), job.file(job_files::kScript)});
+    const std::string log = SlurmPatternFor(job.file(job_files::kSchedulerLog));
+    words.insert(words.end(), {"--parsable", "--job-name=" + job.name(),
+                               "--chdir=" + job.folder().string(), "--open-mode=append",
+                               "--output=" + log, "--error=" + log, job.file(job_files::kScript)});
     return SlurmCommand(std::move(words));
   }
 

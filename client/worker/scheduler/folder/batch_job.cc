@@ -76,11 +76,11 @@ absl::StatusOr<BatchJob> BatchJob::Create(const fs::path& parent, const std::str
   std::string plain = label.substr(0, kMaxJobLabelBytes);
   RE2::GlobalReplace(&plain, awkward, "_");
   std::random_device random;
-  const BatchJob job(parent / absl::StrFormat("%s%s-%d-%08x%04x", kJobNamePrefix, plain, trial_id,
-                                              random(), random() & 0xffffU));
+  BatchJob job(parent / absl::StrFormat("%s%s-%d-%08x%04x", kJobNamePrefix, plain, trial_id,
+                                        random(), random() & 0xffffU));
   if (mkdir(job.folder().c_str(), S_IRWXU) != 0 ||
       mkdir(job.file(job_files::kWork).c_str(), S_IRWXU) != 0) {
-    const absl::Status status = SystemError("cannot make a folder in " + parent.string(), errno);
+    absl::Status status = SystemError("cannot make a folder in " + parent.string(), errno);
     rmdir(job.folder().c_str());
     return status;
   }

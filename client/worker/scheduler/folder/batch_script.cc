@@ -28,7 +28,7 @@ cd @FOLDER@ || exit 1
 mkdir claim 2>/dev/null || exit 0
 exec </dev/null >>script.log 2>&1
 
-simulator= timer= signal=0 expired=0 timed_out=0
+simulator='' timer='' signal=0 expired=0 timed_out=0
 # A simulator may catch a signal and exit with 0, so the script notes the signal itself.
 note() {
   signal=$2
@@ -45,12 +45,12 @@ trap 'note XCPU 24' XCPU
 
 # Sleeps in a subshell, and leaves no process behind if that is told to end.
 nap() {
-  trap 'kill $! 2>/dev/null; exit' TERM
+  trap 'kill $!; exit' TERM
   sleep "$1" &
   wait $!
 }
 start_timer() {
-  (nap "$1" && kill -s ALRM $$) &
+  (nap "$1" && kill -s ALRM $$) 2>/dev/null &
   timer=$!
 }
 expire() {
@@ -67,12 +67,12 @@ trap expire ALRM
 
 # Shows that the job lives, and ends it if the controller asked for that but could not cancel it.
 (
-  while kill -0 $$ 2>/dev/null; do
+  while kill -0 $$; do
     printf . >>pulse
     nap @PULSE@
     if [ -f ending ] || [ -f unwanted ]; then kill -s TERM $$; fi
   done
-) &
+) 2>/dev/null &
 pulse=$!
 
 (
@@ -81,7 +81,11 @@ pulse=$!
 simulator=$!
 @TIMER@
 # A signal ends the wait, but not always the simulator.
-while wait "$simulator"; code=$?; [ "$code" -gt 128 ] && kill -0 "$simulator" 2>/dev/null; do :; done
+while :; do
+  wait "$simulator"
+  code=$?
+  [ "$code" -gt 128 ] && kill -0 "$simulator" 2>/dev/null || break
+done
 simulator=
 mkdir ending 2>/dev/null
 
