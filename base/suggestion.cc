@@ -11,7 +11,8 @@
 namespace natgrad {
 namespace {
 
-constexpr size_t kMaxListed = 20;
+// Enough to list all keys of any table in a job file.
+constexpr size_t kMaxListed = 32;
 constexpr size_t kMaxWordBytes = 256;
 
 // The Levenshtein distance, ignoring letter case.
