@@ -153,6 +153,30 @@ def test_a_job_that_has_read_a_refused_edit_is_not_used_once_that_is_undone(cli,
     small.check_results(2)
 
 
+def test_a_refused_edit_under_a_running_controller_cancels_the_other_jobs(cli, small, editable):
+    small.edit("max_jobs = 1", "max_jobs = 2")
+    small.edit("max_evaluations = 2", "max_evaluations = 3")
+    process = small.start(3)
+    small.edit("$1", "-99", "model.sh")
+    small.release(2)
+    assert "discarding 2 jobs" in cli.finish(process, 2).stderr
+    assert [trial["state"] for trial in cli.trials()] == ["completed", "queued", "queued"]
+    small.check_nothing_left()
+
+
+def test_cancel_keeps_the_folders_while_the_scheduler_is_down(cli, small):
+    small.job(small.GATED, 1)
+    leave_jobs(small, 1)
+    small.hook("before-poll", "exit 1")
+    assert "so the folders stay" in cli("cancel", "job.toml", code=1).stderr
+    # The job sees that it is unwanted, and ends itself.
+    small.await_idle()
+    small.unhook("before-poll")
+    small.release()
+    cli("run", "job.toml")
+    assert small.check_results(1)[0]["attempt"] == 2
+
+
 def test_an_edit_before_the_first_value_leaves_the_choice_to_the_user(cli, small):
     small.job(small.GATED)
     leave_jobs(small, 2)
