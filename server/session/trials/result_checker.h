@@ -61,6 +61,9 @@ class ResultChecker {
  private:
   // A retracted result may have lists of any length, and fixes none.
   absl::StatusOr<Verdict> Judge(const v1::Result& result, const Point& point, bool retracted);
+  // Makes `checked` finish its trial with the verdict.
+  static void ApplyVerdict(Verdict verdict, CheckedResult& checked);
+
   absl::StatusOr<CheckedResult> CheckTold(const v1::Result& result);
   // Judges a success or a failure for a trial, which the answers to its reports may have stopped.
   absl::StatusOr<Verdict> JudgeTold(const v1::Result& result, const CheckedResult& checked);
@@ -72,6 +75,8 @@ class ResultChecker {
   void AddFullResult(Verdict verdict, CheckedResult& checked);
   absl::StatusOr<Verdict> JudgeKilledTooOften(const std::string& last_reason, const Point& point);
   void DropUnneededPoint(CheckedResult& checked) const;
+  absl::StatusOr<storage::TrialRecord> ReadTrial(int64_t id) const;
+
   absl::StatusOr<CheckedResult> CheckImported(const v1::ImportedTrial& imported);
   // Returns the trial that has each imported result, if any. A negative id stands for another entry
   // of the request: -1 for the first.
@@ -82,7 +87,6 @@ class ResultChecker {
   // it settles, or else the next free id.
   absl::Status AssignIds(const v1::ImportTrialsRequest& request, KnownResults& known,
                          std::vector<CheckedResult>& results) const;
-  absl::StatusOr<storage::TrialRecord> ReadTrial(int64_t id) const;
 
   const Search& search_;
   const Ledger& ledger_;
