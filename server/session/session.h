@@ -169,6 +169,8 @@ class Session {
 
   absl::StatusOr<v1::ReportMeasurementsResponse> AnswerEndedTrial(
       const v1::ReportMeasurementsRequest& request);
+  absl::StatusOr<v1::ReportMeasurementsResponse> ExtendAbandonedCurve(
+      storage::TrialRecord record, const Measurements& measurements);
   bool ShouldStop(const v1::Trial& trial) const;
   // These load the referee and the stored curves, if they are needed and missing. They read the
   // store, so they must come before the first change of their call.

@@ -65,8 +65,6 @@ absl::StatusOr<v1::ReportMeasurementsResponse> Session::Report(
   return AnswerToReport(stop, kHopeless, /*lost=*/false);
 }
 
-// The answer is remembered here too, or the partial value that the worker then tells could pass for
-// the full result of a trial that was stopped early.
 absl::StatusOr<v1::ReportMeasurementsResponse> Session::AnswerEndedTrial(
     const v1::ReportMeasurementsRequest& request) {
   NATGRAD_ASSIGN_OR_RETURN(const History history, journal_.AwaitHistory());
@@ -75,8 +73,13 @@ absl::StatusOr<v1::ReportMeasurementsResponse> Session::AnswerEndedTrial(
   NATGRAD_RETURN_IF_ERROR(CheckTicket(request.ticket(), trial));
   const int attempt = request.attempt() == 0 ? trial.attempt() : request.attempt();
   if (trial.state() == v1::TRIAL_STATE_ABANDONED) {
+    if (attempt == trial.attempt()) {
+      return ExtendAbandonedCurve(std::move(record), request.measurements());
+    }
     return AnswerToReport(WasToldToStop(record, attempt), kHopeless, /*lost=*/true);
   }
+  // The answer is remembered here too, or the partial value that the worker then tells could pass
+  // for the full result of a trial that was stopped early.
   if (attempt <= trial.attempt() && RememberAnswer(attempt, /*stop=*/true, record)) {
     BeginCall();
     ledger_.Amend(record);
@@ -84,6 +87,26 @@ absl::StatusOr<v1::ReportMeasurementsResponse> Session::AnswerEndedTrial(
     Commit();
   }
   return AnswerToReport(/*stop=*/true, kHasResult, /*lost=*/true);
+}
+
+// The last attempt of an abandoned trial may still be running, as a cluster's job does while its
+// controller is away. Its late result counts, so its curve must be whole. No lease says when that
+// attempt is gone, so the curve is read for each report and not held in memory.
+absl::StatusOr<v1::ReportMeasurementsResponse> Session::ExtendAbandonedCurve(
+    storage::TrialRecord record, const Measurements& measurements) {
+  v1::Trial& trial = *record.mutable_trial();
+  NATGRAD_RETURN_IF_ERROR(PrepareCurve(trial));
+  BeginCall();
+  if (const int added = curves_.Extend(trial, measurements); added > 0) {
+    environment_.usage.measurements += added;
+    *trial.mutable_last_measurement() = curves_.LastMeasurement(trial.id());
+    RememberAnswer(trial.attempt(), ShouldStop(trial), record);
+    ledger_.Amend(record);
+  }
+  curves_.Forget(trial.id());
+  UpdateProgress();
+  Commit();
+  return AnswerToReport(WasToldToStop(record, trial.attempt()), kHopeless, /*lost=*/false);
 }
 
 // The user wants an enqueued point's value, and a noisy search the value of a repeat, however poor.

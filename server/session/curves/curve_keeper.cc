@@ -93,8 +93,9 @@ v1::Measurement CurveKeeper::LastMeasurement(int64_t id) const {
 void CurveKeeper::Finish(v1::Trial& trial, const Measurements& measurements) {
   if (!referee_) return;
   Extend(trial, measurements);
-  if (running_.contains(trial.id()))
+  if (running_.contains(trial.id())) {
     *trial.mutable_last_measurement() = LastMeasurement(trial.id());
+  }
   // A guess of one objective among several would tell the search nothing.
   if (trial.stopped_early() && trial.state() == v1::TRIAL_STATE_COMPLETED &&
       !has_several_objectives_) {

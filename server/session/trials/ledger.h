@@ -131,7 +131,7 @@ class Ledger {
   // Records that a completed or failed trial is retracted.
   void Retract(storage::TrialRecord record, const std::string& reason);
 
-  // Queues the row of an ended trial whose private notes have changed.
+  // Queues the row of an ended trial whose state and result stay as they were.
   void Amend(const storage::TrialRecord& record) { QueueRow(record); }
 
   bool has_changes() const { return !changes_.empty(); }

@@ -7,6 +7,7 @@ import pytest
 from natgrad.v1 import trial_pb2
 from support.curves import STEPS, Lab, measured, settling
 from support.programs import run
+from support.workers import eventually
 
 
 def assert_stopped(trial):
@@ -78,6 +79,42 @@ def test_what_the_client_says_overrules_the_answer(lab):
     assert lab.tell(interrupted, interruption="preempted").state == trial_pb2.TRIAL_STATE_QUEUED
     lab.tell(lab.ask(), value=-1)
     assert lab.progress().best_trial_id == interrupted.id
+
+
+@pytest.mark.parametrize("heat", [-1, math.nan])
+def test_numbers_from_mid_run_are_not_judged_because_one_is_not_finite(lab, heat):
+    lab.create(stop_early=True, constraints=[{"metric": "heat", "upper": 0}])
+    best = lab.teach(metrics={"heat": -1})[0]
+    trial = lab.ask()
+    assert lab.report_losing(trial).stop
+    failure = {"failure": "a metric is NaN", "failure_kind": "FAILURE_KIND_NOT_FINITE"}
+    lab.tell(trial, value=-5, metrics={"heat": heat, "other": math.nan}, **failure)
+    assert_stopped(lab.trial(trial.id))
+    assert lab.progress().best_trial_id == best.id
+
+
+def test_the_last_attempt_of_an_abandoned_trial_is_still_measured_and_stopped(servers):
+    one, other = (Lab(server.address) for server in servers)
+    one.create(stop_early=True, lease_duration={"nanos": 100_000_000}, max_attempts=1)
+    one.teach()
+    winner, loser = one.ask(), one.ask()
+    one.report(winner, settling(0, 3))
+    # An ask expires leases at once, and under a pause it hands out nothing.
+    one.raw.UpdateSession(session={"id": "s", "paused": True})
+    eventually(lambda: one.call("Ask").progress.abandoned == 2)
+
+    for lab, steps in ((other, 10), (one, STEPS), (other, STEPS)):
+        answer = lab.report(winner, settling(0, steps))
+        assert not answer.stop and not answer.lost
+    assert other.report_losing(loser).stop
+    servers[0].restart()
+    one.tell(loser, value=-9)
+    one.tell(winner, value=0)
+    assert_stopped(other.trial(loser.id))
+    assert other.curve(winner.id) == settling(0)
+    progress = other.progress()
+    assert (progress.best_trial_id, progress.abandoned) == (winner.id, 0)
+    assert (progress.curves.steps_run, progress.curves.steps_saved) == (9 * STEPS + 15, STEPS - 15)
 
 
 def test_a_full_result_for_a_stopped_trial_is_added_once(servers):
