@@ -19,27 +19,30 @@ constexpr double kMostStoppedShare = 0.02;
 constexpr size_t kProbesOfRegion = 512;
 // The reach of the box around the trial, as in core/importance/importance.cc.
 constexpr double kReachOfBox = 0.1;
+// A leeway is tested at so many even steps, and so loses at most 0.4% of its length to them.
+constexpr int kProbesOfLeeway = 257;
 
-// Measures how much of a region lies nearer to a stopped trial than to any other. A stopped point
-// that has since been run to its end is nearest to nothing.
-class StoppedShare {
+// The part of the space that lies nearer to a stopped trial than to any other. A stopped point that
+// has since been run to its end is nearest to nothing.
+class StoppedPart {
  public:
-  StoppedShare(const AnalyzedTrials& trials, const importance::Region& whole)
+  StoppedPart(const AnalyzedTrials& trials, const importance::Region& whole)
       : coordinates_(whole.space(), whole.points()),
         ended_(coordinates_.SitesOf(trials.ended.points)),
         stopped_(coordinates_.SitesOf(trials.stopped)) {}
 
-  double Of(const importance::Region& region) const {
-    const std::span<const Point> points = region.points();
-    const importance::Sites probes =
-        coordinates_.SitesOf(points.first(std::min(points.size(), kProbesOfRegion)));
+  bool Contains(const Point& point) const {
+    const Eigen::RowVectorXd site = coordinates_.SitesOf({&point, 1}).row(0);
     const importance::SiteMetric& metric = coordinates_.metric();
-    double count = 0;
-    for (int i = 0; i < probes.rows(); ++i) {
-      const double to_stopped = metric.SquaredDistances(stopped_, probes.row(i)).minCoeff();
-      if (to_stopped < metric.SquaredDistances(ended_, probes.row(i)).minCoeff()) ++count;
-    }
-    return count / probes.rows();
+    return metric.SquaredDistances(stopped_, site).minCoeff() <
+           metric.SquaredDistances(ended_, site).minCoeff();
+  }
+
+  double ShareOf(const importance::Region& region) const {
+    const std::span<const Point> points = region.points();
+    const std::span<const Point> probes = points.first(std::min(points.size(), kProbesOfRegion));
+    const double count = std::ranges::count_if(probes, [&](const Point& p) { return Contains(p); });
+    return count / probes.size();
   }
 
  private:
@@ -47,6 +50,24 @@ class StoppedShare {
   importance::Sites ended_;
   importance::Sites stopped_;
 };
+
+// Moves the end of a leeway back to where it enters the stopped part, or leaves `trusted`.
+void ShortenLeeway(const StoppedPart& stopped, const importance::Region& trusted, Point trial,
+                   int position, importance::LeewayEnd& end) {
+  const importance::VariableRange& range = trusted.ranges()[position];
+  double last = trial[position];
+  if (end.value == last) return;
+  for (const double value : importance::EvenValues(trusted.space().variable(position), last,
+                                                   end.value, kProbesOfLeeway)) {
+    trial[position] = value;
+    const bool is_outside = trusted.width() < 1 && (value < range.lower() || value > range.upper());
+    if (is_outside || stopped.Contains(trial)) {
+      end = {last, importance::LeewayEnd::Cause::kUnknown};
+      return;
+    }
+    last = value;
+  }
+}
 
 // Returns whether the share is too great, and if so replaces the effects by a refusal.
 bool DeclineIfMuchIsStopped(double share, importance::RegionEffects& effects) {
@@ -69,12 +90,21 @@ SessionAnalysis::SessionAnalysis(const AnalyzedTrials& trials)
   if (trials.stopped.empty()) return;
   const std::optional<importance::Region> whole = importance::Region::Whole(trials.ended.space);
   if (!whole) return;
-  const StoppedShare share(trials, *whole);
-  const importance::Region near = whole->Around(trials.ended.points.front(), kReachOfBox);
-  const bool declines_whole = DeclineIfMuchIsStopped(share.Of(*whole), findings_.whole);
-  const bool declines_near = DeclineIfMuchIsStopped(share.Of(near), findings_.near);
+  const StoppedPart stopped(trials, *whole);
+  const Point& trial = trials.ended.points.front();
+  const importance::Region near = whole->Around(trial, kReachOfBox);
+  const bool declines_whole = DeclineIfMuchIsStopped(stopped.ShareOf(*whole), findings_.whole);
+  const bool declines_near = DeclineIfMuchIsStopped(stopped.ShareOf(near), findings_.near);
   // A contour spans the whole space if that has a model, even one whose effects are not given.
   has_contours_ = !declines_whole && !(declines_near && findings_.whole.refusal);
+
+  // Leeways that only rules set are computed, and owe nothing to the results.
+  if (trials.ended.limits.empty()) return;
+  for (importance::Leeway& leeway : findings_.leeways) {
+    for (importance::LeewayEnd* end : {&leeway.lower, &leeway.upper}) {
+      ShortenLeeway(stopped, declines_whole ? near : *whole, trial, leeway.position, *end);
+    }
+  }
 }
 
 }  // namespace natgrad::server

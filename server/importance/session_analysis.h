@@ -2,7 +2,8 @@
 //
 // Such a trial has no value, and it lacks one because that value would have been poor. A model of
 // the other trials therefore misses whatever makes the metric poor, and no test on those trials can
-// reveal that. So a region is declined if much of it is known only from stopped trials.
+// reveal that. So a region is declined if much of it is known only from stopped trials. What
+// spoils the objective often breaks a limit too, so a leeway ends where they begin.
 #pragma once
 
 #include <optional>
