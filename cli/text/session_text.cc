@@ -1,6 +1,7 @@
 #include "cli/text/session_text.h"
 
 #include <algorithm>
+#include <cmath>
 #include <iostream>
 #include <map>
 #include <numeric>
@@ -215,8 +216,8 @@ std::string DurationText(const google::protobuf::Duration& duration) {
 
 std::string SavingsText(const v1::CurveSummary& summary) {
   const double saved = summary.steps_saved();
-  if (saved <= 0) return "";
   const double all = saved + summary.steps_run();
+  if (saved <= 0 || !std::isfinite(all)) return "";
   // Steps may be a simulated time of any size. Counts are easier to read without a fraction.
   const auto steps = [saved](double number) {
     return saved >= 100 && number < 1e15 ? absl::StrFormat("%.0f", number) : Rounded(number);

@@ -39,8 +39,8 @@ std::vector<std::string> MetricNames(const std::vector<v1::Trial>& trials, const
   return names;
 }
 
-// Here and for the constraints, a trial that was stopped early has NaN, since a plot would show its
-// numbers from mid-run as results.
+// A trial that was stopped early has NaN, since a plot would show its numbers from mid-run as
+// results.
 void AddMetrics(const std::vector<v1::Trial>& trials, const v1::Spec& spec,
                 v1::TrialSample& sample) {
   for (const std::string& name : MetricNames(trials, spec)) {
@@ -55,15 +55,12 @@ void AddMetrics(const std::vector<v1::Trial>& trials, const v1::Spec& spec,
 
 void AddConstraints(const std::vector<v1::Trial>& trials, v1::TrialSample& sample) {
   int count = 0;
-  for (const v1::Trial& trial : trials) {
-    if (!trial.stopped_early()) count = std::max(count, trial.constraints_size());
-  }
+  for (const v1::Trial& trial : trials) count = std::max(count, trial.constraints_size());
   for (int i = 0; i < std::min(count, kMostColumns); ++i) {
     v1::Column& column = *sample.add_constraints();
     column.set_name(absl::StrCat("constraints[", i, "]"));
     for (const v1::Trial& trial : trials) {
-      const bool is_known = !trial.stopped_early() && i < trial.constraints_size();
-      column.add_values(is_known ? trial.constraints(i) : NAN);
+      column.add_values(i < trial.constraints_size() ? trial.constraints(i) : NAN);
     }
   }
 }

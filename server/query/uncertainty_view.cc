@@ -78,7 +78,7 @@ absl::Status AddNeighbours(StoreReader& store, SessionKey key, const SpaceCodec&
   std::vector<double> distances;
   for (const TrialRow& row : rows) {
     NATGRAD_ASSIGN_OR_RETURN(const storage::TrialRecord record, ParseTrialRecord(row.body));
-    if (record.trial().stopped_early() || record.trial().residual_count() == 0) continue;
+    if (record.trial().residual_count() == 0) continue;
     if (!HasExactlyTheParametersOf(codec.space(), record.trial())) continue;
     NATGRAD_ASSIGN_OR_RETURN(const Point point, codec.Decode(record.trial().params()));
     if (const std::optional<double> distance = sample.DistanceTo(point)) {

@@ -37,9 +37,9 @@ bool IsTimestamp(const FieldDescriptor& field) {
   return field.message_type() == google::protobuf::Timestamp::descriptor();
 }
 
-// Whether the field holds numbers of a Result, such as its value, constraints or metrics, or the
-// value of a Measurement.
-bool IsMeasurement(const FieldDescriptor& field) {
+// Whether the field holds what a simulator computed: numbers of a Result, such as its value,
+// constraints or metrics, or the value of a Measurement.
+bool IsSimulatorOutput(const FieldDescriptor& field) {
   const google::protobuf::Descriptor* owner = field.containing_type();
   if (owner->options().map_entry()) owner = owner->containing_type();
   if (owner == v1::Measurement::descriptor()) return field.name() == "value";
@@ -121,7 +121,7 @@ std::optional<std::string> ToBytes(const JsonScalar& scalar, const FieldDescript
 bool TryToWrite(const JsonScalar& scalar, const FieldDescriptor& field, WireWriter& writer) {
   switch (field.type()) {
     case FieldDescriptor::TYPE_DOUBLE: {
-      const bool is_nan = scalar.kind == Kind::kNull && IsMeasurement(field);
+      const bool is_nan = scalar.kind == Kind::kNull && IsSimulatorOutput(field);
       const std::optional<double> real = is_nan ? std::nan("") : ToReal(scalar);
       if (real) writer.AddDouble(field.number(), *real);
       return real.has_value();

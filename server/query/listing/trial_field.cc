@@ -65,7 +65,7 @@ OptionalValue ReadLastValue(const v1::Trial& trial) {
 }
 
 // The numbers of a trial that was stopped early are from mid-run. They would pass for results in a
-// filter or a ranking, so such a trial lacks this field and the next.
+// filter or a ranking, so such a trial lacks this field.
 TrialField MetricField(std::string name) {
   return {.read = [name = std::move(name)](const v1::Trial& trial) -> OptionalValue {
     if (trial.stopped_early()) return std::nullopt;
@@ -75,8 +75,7 @@ TrialField MetricField(std::string name) {
 }
 
 TrialField ToldConstraintField(int index) {
-  return {.read = [index](const v1::Trial& trial) -> OptionalValue {
-    if (trial.stopped_early()) return std::nullopt;
+  return {.read = [index](const v1::Trial& trial) {
     return index < trial.constraints_size() ? UnlessNan(trial.constraints(index)) : std::nullopt;
   }};
 }

@@ -6,7 +6,7 @@ import math
 import grpc
 import numpy as np
 import pytest
-from natgrad.v1 import service_pb2
+from natgrad.v1 import importance_pb2, service_pb2
 
 
 def test_filters_and_orders(sessions):
@@ -109,6 +109,14 @@ def test_show_and_watch_give_the_savings_and_the_running_trials(cli, sessions):
     assert any("trial 3 at step 40 of 100" in line for line in lines)
 
 
+def test_steps_too_great_to_add_up_show_no_savings(cli, sessions):
+    sessions.create("s")
+    sessions.tell("s", [(1.5e308, 1)], metrics={"loss": 1, "heat": 5})
+    sessions.tell("s", [(1, 9)], stopped_early=True)
+    text = cli("show", "s", "--no-importance").stdout
+    assert "1 of them stopped early" in text and "saved" not in text
+
+
 def import_points(sessions, points, function, is_stopped):
     """A stopped trial is told a value that would spoil any model."""
     trials = [
@@ -171,3 +179,26 @@ def test_importances_are_declined_until_a_stopped_cliff_is_run_to_its_end(sessio
     assert found.whole.effects[0].name == "a"
     assert found.whole.effects[0].total == pytest.approx(0.995, abs=0.02)
     assert found.contours
+
+
+@pytest.mark.parametrize("edge", [0.45, 0.7])
+def test_a_leeway_does_not_reach_over_a_cliff_where_all_trials_were_stopped(sessions, edge):
+    """Beyond the edge the limit may be broken. The trials with a value show it far from binding."""
+    parameters = [{"name": name, "real": {"lower": 0, "upper": 1}} for name in "ab"]
+    sessions.create("s", parameters=parameters)
+    random = np.random.default_rng(1)
+    points = [(0.4, 0.5), *random.random((60, 2)), *random.normal((0.4, 0.5), 0.05, (60, 2))]
+    trials = [
+        {
+            "params": {"a": {"real": a}, "b": {"real": b}},
+            "result": {"stopped_early": True}
+            if a > edge
+            else {"metrics": {"loss": (a - 0.4) ** 2 + (b - 0.5) ** 2, "heat": a + b}},
+        }
+        for a, b in points
+    ]
+    sessions.raw.ImportTrials(session_id="s", trials=trials)
+    leeway = sessions.raw.GetImportance(session_id="s").leeways[0]
+    assert leeway.upper.cause == importance_pb2.LEEWAY_CAUSE_UNKNOWN
+    assert leeway.upper.value == pytest.approx(min(edge, 0.5), abs=0.015)
+    assert leeway.lower.value == pytest.approx(0.3, abs=0.005)
