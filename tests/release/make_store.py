@@ -13,7 +13,7 @@ from pathlib import Path
 
 import natgrad as ng
 from release.sample_sessions import SESSIONS
-from release.simulation import advance, simulate
+from release.simulation import advance, curve_to, simulate
 from release.stored_sample import (
     BACKUP,
     DUMP,
@@ -66,6 +66,9 @@ def leave_midway(raw, name):
     answer = raw.TellAndAsk(**request)
     for extra in answer.trials[1:]:
         raw.Tell(session_id=name, results=[{"trial_id": extra.id, "interruption": "power cut"}])
+    if name.endswith("with curves"):
+        running = answer.trials[0].id
+        raw.ReportMeasurements(session_id=name, trial_id=running, measurements=curve_to(1, 1))
     return {"request": request, "answer": plain(answer)}
 
 

@@ -84,6 +84,7 @@ SESSIONS = {
     "cma-es with formulas": sample(CONDITIONAL, "cma-es", **FORMULAS),
     "auto with thresholds": sample(REALS, results=24, thresholds={"mass": 0.5}, **TRADE_OFF),
     "auto on a front with noise": sample(REALS, noisy=True, results=24, **TRADE_OFF),
+    "auto with curves": sample(REALS, results=24, stop_early=True),
     "auto after steering": sample(REALS, results=24, max_stall=500, labels={"team": "rf"}),
     "auto after an import": sample(REALS, target=-1e9, max_duration=1e6),
 }

@@ -14,6 +14,10 @@ def numbers_of(value):
     return [len(decoded) if isinstance(decoded, str) else float(decoded or 0)]
 
 
+def curve_to(value, steps):
+    return [{"step": step, "value": value + 10 - step} for step in range(1, steps + 1)]
+
+
 def simulate(session_id, trial):
     """A chain of coupled variables, as the fields of a Result."""
     parts = {name: numbers_of(trial.params[name]) for name in sorted(trial.params)}
@@ -31,6 +35,9 @@ def simulate(session_id, trial):
     value = sum(v * v - math.sin(i + 1) * v * x[i - 1] + 0.3 * v for i, v in enumerate(x))
     if session_id.endswith("with noise"):
         value += trial.seed / 2**31
+    if session_id.endswith("with curves"):
+        stopped = value > 10
+        result |= {"measurements": curve_to(value, 3 if stopped else 10), "stopped_early": stopped}
     if session_id.endswith("mixed space"):
         result["constraints"] = [x[1] - 0.5]
     return result | {"value": value, "metrics": {"mass": abs(x[0]), "cost": abs(x[-1]), "id": 1}}

@@ -33,6 +33,7 @@ def read_facts(raw, session_id):
     return {
         "session": plain(session),
         "trials": [plain(trial) for trial in trials],
+        "curves": [plain(curve) for curve in raw.GetCurves(session_id=session_id).curves],
         "improvements": overview["improvements"],
         "moments": overview["moments"],
     }

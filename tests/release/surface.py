@@ -34,11 +34,13 @@ JOB_TABLES = [
     "goal",
     "goal.constraints.NAME",
     "metrics.NAME",
+    "scheduler",
     "search",
     "simulator",
     "simulator.dakota",
     "simulator.fail",
     "simulator.nomad",
+    "simulator.progress",
     "simulator.retry",
 ]
 JOB_WORDS = [
@@ -57,7 +59,9 @@ SPACES = {
 def commands(binary):
     overview = run(binary, "--help")
     listing = overview.partition("Subcommands:\n")[2].partition("\n\n")[0]
-    pages = {name: run(binary, name, "--help") for name in re.findall(r"(?m)^  (\w+)", listing)}
+    pages = {
+        name: run(binary, name, "--help") for name in re.findall(r"(?m)^  (\w[\w-]*)", listing)
+    }
     for name, page in ({"natgrad": overview} | pages).items():
         yield f"command {name}"
         usage = re.search(r"Usage: .*\[OPTIONS\](.*)", page)[1]
@@ -176,6 +180,7 @@ def python_names():
     exported = {name: getattr(ng, name) for name in ng.__all__}
     exported["gest.NatgradGenerator"] = natgrad.gest.NatgradGenerator
     exported["optuna.NatgradSampler"] = natgrad.optuna.NatgradSampler
+    exported["optuna.NatgradPruner"] = natgrad.optuna.NatgradPruner
     for name, thing in exported.items():
         yield from (python_class if inspect.isclass(thing) else python_arguments)(name, thing)
     yield from (f"python analyze takes {keyword}" for keyword in AnalysisOptions.__annotations__)

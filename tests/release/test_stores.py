@@ -162,3 +162,6 @@ def test_the_newest_sample_has_every_algorithm_in_mid_run(unpack, client):
         assert {"completed", "failed", "running"} <= session["progress"].keys(), session["id"]
     states = {trial["state"] for each in facts for trial in each["trials"]}
     assert states == set(trial_pb2.TrialState.keys()[1:])
+    curves = [curve for each in facts for curve in each["curves"]]
+    assert any(curve.get("stopped_early") for curve in curves)
+    assert any(curve["state"] == "TRIAL_STATE_RUNNING" for curve in curves)
