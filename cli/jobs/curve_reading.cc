@@ -1,10 +1,25 @@
 #include "cli/jobs/curve_reading.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "absl/strings/str_cat.h"
 #include "base/field_error.h"
 #include "cli/text/terminal.h"
 
 namespace natgrad::cli {
+namespace {
+
+// A curve ends far from the objective if they differ by this share of the larger one. Not tuned: it
+// lets a curve pass that is printed only every few iterations.
+constexpr double kFarShare = 0.25;
+
+bool EndsNear(double last, double objective) {
+  return std::isfinite(last) &&
+         std::abs(last - objective) <= kFarShare * std::max(std::abs(last), std::abs(objective));
+}
+
+}  // namespace
 
 std::string CurveReadingText(const worker::CurveReading& curve) {
   const worker::CurveTally& tally = curve.tally;
@@ -17,7 +32,7 @@ std::string CurveReadingText(const worker::CurveReading& curve) {
                       text(tally.last));
 }
 
-void NoteCurveTrouble(const worker::CurveReading& curve) {
+void NoteCurveTrouble(const worker::CurveReading& curve, double objective) {
   const worker::CurveTally& tally = curve.tally;
   if (tally.measurements == 0) {
     return Note("simulator.progress found no measurement: " + curve.why_empty);
@@ -29,6 +44,12 @@ void NoteCurveTrouble(const worker::CurveReading& curve) {
   if (tally.not_rising > 0) {
     Note(absl::StrCat("simulator.progress passed over ", tally.not_rising,
                       " whose step was not above the one before"));
+  }
+  if (!EndsNear(tally.last.value, objective)) {
+    Note(absl::StrCat("the last measurement is ", NumberText(tally.last.value),
+                      ", but the objective is ", NumberText(objective),
+                      ".\nsimulator.progress must follow the objective itself, in its units and "
+                      "with its sign, and not a residual."));
   }
   if (curve.came_at_once) {
     Note(

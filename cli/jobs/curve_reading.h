@@ -11,6 +11,7 @@ namespace natgrad::cli {
 std::string CurveReadingText(const worker::CurveReading& curve);
 
 // Says on standard error what would keep such a simulation from being stopped in time, if anything.
-void NoteCurveTrouble(const worker::CurveReading& curve);
+// `objective` is the simulation's final value.
+void NoteCurveTrouble(const worker::CurveReading& curve, double objective);
 
 }  // namespace natgrad::cli

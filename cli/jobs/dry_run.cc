@@ -41,7 +41,11 @@ absl::Status DryRun(const worker::Job& job, bool json) {
     Note((SeeksFront(judged) ? '"' + metric.name + '"' : "the goal") +
          " is the last number on standard output; a [metrics] table can choose another");
   }
-  if (evaluation.curve) NoteCurveTrouble(*evaluation.curve);
+  if (evaluation.curve) {
+    // Only the server knows an objective that is derived, or a sum of squares.
+    NATGRAD_ASSIGN_OR_RETURN(const v1::Trial stored, session.GetTrial(trial.id()));
+    if (stored.has_value()) NoteCurveTrouble(*evaluation.curve, stored.value());
+  }
   Note(judged.has_nearest_trial()
            ? "the job works; this point breaks a constraint: " + NearestText(judged.progress())
            : "the job works");

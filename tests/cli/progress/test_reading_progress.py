@@ -42,6 +42,16 @@ def test_a_dry_run_shows_the_curve_and_what_was_passed_over(cli):
     assert "passed over 1 whose step was not above" in result.stderr
 
 
+@pytest.mark.parametrize(
+    ("last", "warns"), [("2.9", False), ("1e-06", True), ("-3", True), ("inf", True)]
+)
+def test_a_dry_run_warns_of_a_curve_that_ends_far_from_the_objective(cli, last, warns):
+    more = f"""{PATTERN}\n[metrics]\nhalf = 'half (\\S+)'
+        [derived]\ndrag = "2 * half"\n[goal]\nmetric = "drag"\nconstraints.half.upper = 1"""
+    said = dry_run(cli, f"echo iter 1 drag {last}; echo half 1.5", more).stderr
+    assert ("but the objective is 3." in said) == warns
+
+
 def test_a_dry_run_warns_of_buffered_output_until_it_is_flushed(cli):
     source = "import time\nfor i in range(6):\n print('iter', i, 'drag 1'); time.sleep(0.1)"
     python, *rest = cli.python(source)
