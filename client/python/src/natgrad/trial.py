@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from natgrad import _arguments as check
 from natgrad import _values
+from natgrad._awaitable_answers import AwaitableFalse, is_in_event_loop
 from natgrad._display import html, text
 from natgrad._display.text import cell
-from natgrad._transport.measurements.awaitable_answers import AwaitableFalse, is_in_event_loop
 from natgrad.errors import NotFoundError
 from natgrad.v1 import trial_pb2
 

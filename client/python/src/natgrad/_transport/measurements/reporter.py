@@ -4,8 +4,8 @@ import logging
 from typing import Any, NamedTuple
 
 from natgrad import _arguments as check
+from natgrad._awaitable_answers import PendingAnswer, is_in_event_loop
 from natgrad._transport.measurements import forks
-from natgrad._transport.measurements.awaitable_answers import PendingAnswer, is_in_event_loop
 from natgrad._transport.measurements.backoff import Backoff
 from natgrad._transport.measurements.call import Request
 from natgrad._transport.measurements.endpoint import Endpoint
