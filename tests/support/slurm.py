@@ -1,7 +1,6 @@
 """A private Slurm cluster of one node, which needs no root and listens only on the loopback."""
 
 import getpass
-import ipaddress
 import os
 import shutil
 import socket
@@ -13,12 +12,15 @@ from pathlib import Path
 
 PATIENCE_SECONDS = 60
 CPUS = 8
+# Slurm binds either to every address, or to that of the host's name, which in a container is no
+# loopback address. So its daemons are told another name.
+AS_LOCALHOST = {"LD_PRELOAD": "libnss_wrapper.so", "NSS_WRAPPER_HOSTNAME": "localhost"}
 
 # The node declares more processors than it may have. Slurm's delays are cut to their least. A job
-# of the partition "urgent" preempts those of "requeue" and of "cancel" in the way that they name.
+# of the partition "urgent" preempts those of the other partitions in the way that they name.
 CONFIGURATION = """\
 ClusterName=test
-SlurmctldHost={host}(127.0.0.1)
+SlurmctldHost=localhost(127.0.0.1)
 SlurmctldPort={ports[0]}
 SlurmdPort={ports[1]}
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
@@ -46,9 +48,10 @@ KillWait=2
 MessageTimeout=3
 MinJobAge=3600
 ReturnToService=2
-NodeName=node NodeHostname={host} NodeAddr=127.0.0.1 CPUs={cpus} RealMemory=1000
+NodeName=node NodeHostname=localhost NodeAddr=127.0.0.1 CPUs={cpus} RealMemory=1000
 PartitionName=requeue Nodes=node Default=YES PreemptMode=requeue
 PartitionName=cancel Nodes=node PreemptMode=cancel
+PartitionName=grace Nodes=node PreemptMode=cancel GraceTime=600
 PartitionName=urgent Nodes=node PriorityTier=2 PreemptMode=off
 """
 
@@ -87,14 +90,11 @@ class SlurmCluster:
             self.end_daemons()
 
     def start(self) -> None:
-        # Slurm can bind either to every address, or to that of the host's name.
-        host = socket.gethostname()
-        if not ipaddress.ip_address(socket.gethostbyname(host)).is_loopback:
-            raise CannotStartError(f"the name {host} is no loopback address")
+        name = subprocess.check_output(["hostname"], env=os.environ | AS_LOCALHOST, text=True)
+        assert name == "localhost\n", "nss_wrapper is missing: scripts/test installs it"
         self.folder.chmod(0o755)
         self.configuration.write_text(
             CONFIGURATION.format(
-                host=host.partition(".")[0],
                 ports=free_ports(2),
                 user=getpass.getuser(),
                 folder=self.folder,
@@ -117,7 +117,7 @@ class SlurmCluster:
         assert program, f"{name} is missing: scripts/test installs it"
         with (self.folder / f"{name}.log").open("ab") as log:
             self.daemons[name] = subprocess.Popen(
-                [program, *arguments], env=self.environment(), stdout=log, stderr=log
+                [program, *arguments], env=self.environment() | AS_LOCALHOST, stdout=log, stderr=log
             )
 
     def start_controller(self) -> None:
