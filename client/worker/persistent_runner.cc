@@ -110,7 +110,7 @@ class PersistentRunner : public Runner {
 
     ReplyFinder finder(trial.id());
     process_->Send(simulation.request);
-    watch.Begin({.folder = folder});
+    watch.Begin({.folder = folder, .earlier_files = &simulation.earlier_files});
     const auto listen = [&](absl::string_view piece) {
       watch.Hear(piece);
       return finder.Consume(piece);

@@ -19,7 +19,7 @@ class SingleRunner : public Runner {
                              Process::Start(simulation.invocation, simulation.folder));
     process.Send(simulation.request);
     process.CloseInput();
-    watch.Begin({.folder = simulation.folder.path()});
+    watch.Begin({.folder = simulation.folder.path(), .earlier_files = &simulation.earlier_files});
     const auto listen = [&](absl::string_view piece) {
       watch.Hear(piece);
       return false;

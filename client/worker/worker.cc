@@ -254,16 +254,22 @@ class Worker {
                                     ": ", curve->why_empty));
     }
 
-    // The guard may wait for the server, and the result must be safe by then.
-    const bool unchanged = guard_.IsUnchangedSince(before);
-    if (unchanged) outbox_.Add(trial, result, FunctionOf(before));
+    // The guard may wait for the server, and the result must be safe by then. That of a scheduler's
+    // job is safe in its folder.
+    const bool saved = controller_ == nullptr && guard_.IsUnchangedSince(before);
+    if (saved) outbox_.Add(trial, result, FunctionOf(before));
     const absl::StatusOr<bool> admitted = guard_.Admits(trial, result, before);
     if (admitted.ok() ? !*admitted : absl::IsInvalidArgument(admitted.status())) {
       outbox_.Remove(result);
     }
     NATGRAD_RETURN_IF_ERROR(admitted.status());
     if (!*admitted) return client::Interruption(trial, "the simulator was edited while it ran");
-    if (!unchanged) outbox_.Add(trial, result, FunctionOf(guard_.CurrentDigests()));
+    if (const auto flaw =
+            controller_ != nullptr ? controller_->FindFlaw(trial, result, guard_) : std::nullopt) {
+      Report(result, "goes out again: " + *flaw);
+      return client::Interruption(trial, *flaw);
+    }
+    if (!saved) outbox_.Add(trial, result, FunctionOf(guard_.CurrentDigests()));
     return result;
   }
 

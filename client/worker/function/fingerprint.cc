@@ -139,6 +139,23 @@ Digests Fingerprint::Take() {
   return digests;
 }
 
+Digests Fingerprint::TakeWithCopies(const std::filesystem::path& copies) {
+  Digests digests = Take();
+  const std::lock_guard lock(mutex_);
+  for (const auto& [name, paths] : parts_.files) {
+    if (CountsAsOutput(digests, name)) continue;
+    std::string of_files;
+    for (const std::filesystem::path& path : paths) {
+      const std::filesystem::path copy = copies / path.lexically_normal().relative_path();
+      std::error_code ignored;
+      of_files += DigestOfFile(std::filesystem::exists(copy, ignored) ? copy : path);
+      known_.erase(copy);
+    }
+    digests[name] = Sha256(of_files);
+  }
+  return digests;
+}
+
 std::vector<std::string> Fingerprint::Changes(const Digests& before, const Digests& after) {
   if (before == after) return {};
   std::vector<std::string> changed = DifferentParts(before, after);

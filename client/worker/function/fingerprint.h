@@ -42,6 +42,9 @@ class Fingerprint {
   // Returns the current digests. Reads only the files that were touched since the last call.
   Digests Take();
 
+  // The same, but a file that has a copy under `copies`, at its whole path, counts as that copy.
+  Digests TakeWithCopies(const std::filesystem::path& copies);
+
   // Like ChangedParts, but uses what has been learned so far about which files are output.
   std::vector<std::string> Changes(const Digests& before, const Digests& after);
 

@@ -33,6 +33,10 @@ class FunctionGuard {
   absl::Status Start(int slots, const std::vector<Digests>& pending);
   // Whether that version of the simulator is known to give the session's results.
   bool Accepts(const Digests& digests);
+  // The same for the version that has the files under `copies` in place of the present ones.
+  bool AcceptsCopies(const std::filesystem::path& copies) {
+    return Accepts(fingerprint_.TakeWithCopies(copies));
+  }
   // Whether the session has values against which an edit can be checked.
   bool CanCheckEdits();
   // Whether an edit has been found to change the results.

@@ -43,6 +43,34 @@ std::vector<Template> ReadSlurmOptions(const Entry& options, const Shapes& shape
   return words;
 }
 
+// Without B:, Slurm signals the simulator and not its script. A simulator that answers by printing
+// its last iterate would seem to have finished.
+void RefuseUnnoticedSignal(const Entry& entry, const std::string& options) {
+  static const RE2 unnoticed(R"(--sig\w*[=\s]+['"]?([Rr]:)?\w+(@|['"\s]|$))", RE2::Latin1);
+  if (!RE2::PartialMatch(options, unnoticed)) return;
+  entry.Fail(
+      "--signal needs B:, as in --signal=B:TERM@60, or a simulation that it cuts short could pass "
+      "for a finished one");
+}
+
+// sbatch takes options from `options`, and from the #SBATCH lines of `setup`.
+void CheckSlurmOptions(const Entry& section) {
+  static const RE2 directive(R"((?m)^\s*#SBATCH(.*))", RE2::Latin1);
+  static const RE2 not_overridden(R"(\s(--(wait|array|clusters?)([=\s]|$)|-[WaM]))", RE2::Latin1);
+  std::string options;
+  for (const Entry& item : section["options"].Items()) absl::StrAppend(&options, item.Text(), " ");
+  RefuseUnnoticedSignal(section["options"], options);
+  const Entry setup = section["setup"];
+  const std::string text = setup ? setup.Text() : "";
+  re2::StringPiece rest(text);
+  for (std::string line; RE2::FindAndConsume(&rest, directive, &line);) {
+    RefuseUnnoticedSignal(setup, line);
+    if (!RE2::PartialMatch(line, not_overridden)) continue;
+    setup.Fail(absl::StrCat("#SBATCH", line,
+                            " cannot be used: natgrad submits one plain job for each trial"));
+  }
+}
+
 SchedulerSettings::Command ReadSchedulerCommand(const Entry& entry, const char* example,
                                                 const Shapes& shapes,
                                                 const std::filesystem::path& job_folder) {
@@ -99,6 +127,19 @@ std::filesystem::path ReadSchedulerFolder(const Entry& entry,
   return folder.has_filename() ? folder : folder.parent_path();
 }
 
+// Each job would get a copy of all jobs, its own included.
+void RefuseFolderInInput(const Entry& section, const std::filesystem::path& folder,
+                         const Simulator& simulator) {
+  std::error_code ignored;
+  const std::filesystem::path any_job = std::filesystem::weakly_canonical(folder / "any", ignored);
+  for (const Input& input : simulator.inputs) {
+    const std::filesystem::path source = std::filesystem::canonical(input.source, ignored);
+    if (!StaysInside(any_job.lexically_relative(source))) continue;
+    section.Fail(absl::StrCat("`folder` must lie outside ", input.name.string(),
+                              ", which simulator.files copies for each trial"));
+  }
+}
+
 // The job's script is a shell's, and starts one process.
 void RequireSchedulable(const Entry& section, const Simulator& simulator) {
   static const RE2 shell_name(R"([A-Za-z_]\w*)");
@@ -124,14 +165,16 @@ std::optional<SchedulerSettings> ReadScheduler(const Entry& root, const Simulato
   SchedulerSettings settings{
       .job_folder = simulator.job_folder,
       .folder = ReadSchedulerFolder(section["folder"], simulator.job_folder)};
+  RefuseFolderInInput(section, settings.folder, simulator);
   if (!section["type"] && !section["submit"]) {
     section.Fail("needs type = \"slurm\", or the commands `submit`, `poll` and `cancel`");
   }
   if (section["type"] && section["type"].Word({"slurm", "commands"}) == "slurm") {
     settings.options = ReadSlurmOptions(section["options"], PlaceholderShapes(simulator));
+    CheckSlurmOptions(section);
     for (const char* key : {"submit", "poll", "cancel"}) {
-      if (section[key])
-        section[key].Fail("is not for type = \"slurm\", which has its own commands");
+      if (!section[key]) continue;
+      section[key].Fail("is not for type = \"slurm\", which has its own commands");
     }
   } else {
     settings.type = Type::kCommands;

@@ -44,14 +44,12 @@ absl::StatusOr<OpenedFile> OpenRegularFile(const std::filesystem::path& path) {
 
 }  // namespace
 
-void GrowingFile::SkipCopyOf(const std::filesystem::path& original, CurveReader& reader) {
-  const absl::StatusOr<OpenedFile> file = OpenRegularFile(original);
-  if (!file.ok()) return;
-  offset_ = file->size;
-  const auto end_bytes = std::min<off_t>(offset_, kRememberedEndBytes);
-  head_ = file->Read(0, end_bytes);
-  tail_ = file->Read(offset_ - end_bytes, end_bytes);
-  reader.ConsumeEarlier(file->Read(0, kFilePieceBytes));
+void GrowingFile::SkipEarlier(const EarlierFiles::Earlier& earlier, CurveReader& reader) {
+  offset_ = static_cast<off_t>(earlier.size);
+  head_ = earlier.beginning.substr(0, kRememberedEndBytes);
+  tail_ =
+      earlier.end.substr(earlier.end.size() - std::min(earlier.end.size(), kRememberedEndBytes));
+  reader.ConsumeEarlier(earlier.beginning);
 }
 
 bool GrowingFile::ReadNew(CurveReader& reader, absl::FunctionRef<bool()> cancelled) {

@@ -10,6 +10,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "client/worker/progress/curve_reader.h"
+#include "client/worker/result/earlier_files.h"
 
 namespace natgrad::worker {
 
@@ -19,8 +20,8 @@ class GrowingFile {
  public:
   explicit GrowingFile(std::filesystem::path path) : path_(std::move(path)) {}
 
-  // Says that the file started as a copy of `original`, whose lines are no measurements.
-  void SkipCopyOf(const std::filesystem::path& original, CurveReader& reader);
+  // Says what the file held before the simulation. Those lines are no measurements.
+  void SkipEarlier(const EarlierFiles::Earlier& earlier, CurveReader& reader);
 
   // Gives `reader` what the file has gained up to the time of this call. Returns false if
   // `cancelled` ended that early.

@@ -26,23 +26,6 @@ constexpr double kAtOnceShare = 0.05;
 constexpr absl::Duration kShortestTimedRun = absl::Milliseconds(200);
 constexpr int kFewestTimedLooks = 6;
 
-// The file beside the job that `files` copies to `name` in a trial's folder, if any.
-std::optional<std::filesystem::path> OriginalOf(const Simulator& simulator,
-                                                const std::filesystem::path& name) {
-  std::optional<std::filesystem::path> original;
-  if (simulator.persistent) return original;
-  for (const Input& input : simulator.inputs) {
-    const std::filesystem::path within = name.lexically_normal().lexically_relative(input.name);
-    std::error_code ignored;
-    if (within == ".") {
-      original = input.source;
-    } else if (StaysInside(within) && std::filesystem::exists(input.source / within, ignored)) {
-      original = input.source / within;
-    }
-  }
-  return original;
-}
-
 std::vector<v1::Measurement> MeasurementsOf(const Backlog& backlog) {
   std::vector<v1::Measurement> measurements;
   for (const CurvePoint& point : backlog.Points()) {
@@ -66,14 +49,17 @@ void Watch::Begin(const RunStart& start) {
   Suspend();
   start_ = Clock::now() -
            absl::ToChronoNanoseconds(std::max(absl::Now() - start.time, absl::ZeroDuration()));
-  if (audience_.long_runs != nullptr)
+  if (audience_.long_runs != nullptr) {
     audience_.long_runs->Start(trial_.id(), start.folder, *start_);
+  }
   if (!reader_) return;
   reader_->Rewind();
   file_.reset();
   if (const OutputFile& name = simulator_.progress->file) {
     file_.emplace(start.folder / *name);
-    if (const auto original = OriginalOf(simulator_, *name)) file_->SkipCopyOf(*original, *reader_);
+    const auto* earlier =
+        start.earlier_files != nullptr ? start.earlier_files->Find(*name) : nullptr;
+    if (earlier != nullptr) file_->SkipEarlier(*earlier, *reader_);
   } else if (start.output_file) {
     file_.emplace(*start.output_file);
   }

@@ -42,6 +42,8 @@ struct Audience {
 struct RunStart {
   // The trial's folder, as this machine sees it.
   std::filesystem::path folder;
+  // What that folder held before the simulation. Null: nothing.
+  const EarlierFiles* earlier_files = nullptr;
   // The file that gets standard output. It need not exist yet. Unset: the runner calls Hear.
   std::optional<std::filesystem::path> output_file = std::nullopt;
   // It may be hours ago. Time in a queue is no part of the run.

@@ -1,6 +1,7 @@
 #include "client/worker/result/earlier_files.h"
 
 #include <chrono>
+#include <fstream>
 #include <set>
 
 #include "absl/strings/ascii.h"
@@ -16,6 +17,15 @@ namespace fs = std::filesystem;
 constexpr std::chrono::seconds kBackdating(4);
 // How much of a file's end is remembered, to tell an append from a rewrite.
 constexpr size_t kComparedEndBytes = 1 << 20;
+// How much of a file's beginning is remembered. It holds the headings of a table.
+constexpr size_t kRememberedBeginningBytes = 256 << 10;
+
+std::string BeginningOf(const fs::path& path) {
+  std::string bytes(kRememberedBeginningBytes, '\0');
+  std::ifstream file(path, std::ios::binary);
+  bytes.resize(file.read(bytes.data(), std::ssize(bytes)).gcount());
+  return bytes;
+}
 
 }  // namespace
 
@@ -43,17 +53,27 @@ EarlierFiles::EarlierFiles(const Simulator& simulator, const fs::path& folder) :
     const fs::path& path = entry->path();
     const fs::path name = path.lexically_relative(folder);
     fs::last_write_time(path, fs::last_write_time(path, ignored) - kBackdating, ignored);
-    files_[name] = {
-        .write_time = fs::last_write_time(path, ignored),
-        .size = fs::file_size(path, ignored),
-        .end = logs.contains(name) ? ReadTail(path, kComparedEndBytes).value_or(Tail()).text : ""};
+    Earlier& earlier = files_[name];
+    earlier.write_time = fs::last_write_time(path, ignored);
+    earlier.size = fs::file_size(path, ignored);
+    const bool has_curve = simulator.progress && simulator.progress->file &&
+                           simulator.progress->file->lexically_normal() == name;
+    if (has_curve) earlier.beginning = BeginningOf(path);
+    if (has_curve || logs.contains(name)) {
+      earlier.end = ReadTail(path, kComparedEndBytes).value_or(Tail()).text;
+    }
   }
 }
 
-absl::StatusOr<Tail> EarlierFiles::NewPart(const fs::path& file, Tail content) const {
+const EarlierFiles::Earlier* EarlierFiles::Find(const fs::path& file) const {
   const auto found = files_.find(file.lexically_normal());
-  if (found == files_.end()) return content;
-  const Earlier& earlier = found->second;
+  return found == files_.end() ? nullptr : &found->second;
+}
+
+absl::StatusOr<Tail> EarlierFiles::NewPart(const fs::path& file, Tail content) const {
+  const Earlier* const found = Find(file);
+  if (found == nullptr) return content;
+  const Earlier& earlier = *found;
   std::error_code error;
   const size_t size = fs::file_size(folder_ / file, error);
   if (size == earlier.size && fs::last_write_time(folder_ / file, error) == earlier.write_time) {

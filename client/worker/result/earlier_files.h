@@ -24,8 +24,10 @@ class EarlierFiles {
   struct Earlier {
     std::filesystem::file_time_type write_time;
     size_t size = 0;
-    // The last lines, if the file is one that a simulation may append its results to.
+    // The last lines, if the file is one that a simulation may append its results or curve to.
     std::string end;
+    // The first lines, if the file is the one that `progress` follows.
+    std::string beginning;
   };
   // By their path in the folder.
   using Files = std::map<std::filesystem::path, Earlier>;
@@ -39,6 +41,8 @@ class EarlierFiles {
       : folder_(std::move(folder)), files_(std::move(files)) {}
 
   const Files& files() const { return files_; }
+  // Null if the folder did not hold the file.
+  const Earlier* Find(const std::filesystem::path& file) const;
 
   // Returns the part of `content`, which was read from `file`, that the simulation wrote. It is an
   // error if the simulation did not write the file at all.

@@ -30,6 +30,29 @@ std::string JobCountText(size_t count) {
   return absl::StrCat(count, count == 1 ? " job" : " jobs");
 }
 
+// Whether a path that the job's script uses is gone.
+bool WasMoved(const JobRecord& record) {
+  std::error_code ignored;
+  return !std::filesystem::exists(record.folder(), ignored) ||
+         !std::filesystem::exists(record.job_file_folder(), ignored);
+}
+
+// A run that is resumed in the wrong directory, or with the wrong server, makes a new session. That
+// would submit all of its jobs a second time.
+absl::Status RefuseJobsOfAnotherSession(const WorkFolder& folder, const WorkerOptions& options) {
+  if (!folder.jobs().empty()) return absl::OkStatus();
+  for (const BatchJob& job : folder.foreign_jobs()) {
+    const absl::StatusOr<JobRecord> record = job.ReadRecord();
+    if (!record.ok()) continue;
+    return absl::FailedPreconditionError(absl::StrCat(
+        folder.path().string(), " has ", JobCountText(folder.foreign_jobs().size()),
+        " of another session of this name, which ran in ", record->working_directory(),
+        ".\nTo resume that session, run there, with the same --data or --server as then.\n",
+        "To give up its jobs and their results, use `", options.cancel_command, " --all`."));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Controller>> Controller::Open(const client::Session& session,
@@ -37,12 +60,16 @@ absl::StatusOr<std::unique_ptr<Controller>> Controller::Open(const client::Sessi
                                                              const WorkerOptions& options) {
   NATGRAD_ASSIGN_OR_RETURN(auto folder,
                            WorkFolder::OpenForSession(*simulator.scheduler, session.uid()));
-  // They may be hours of work for a session in another data folder, so only the user removes them.
+  NATGRAD_RETURN_IF_ERROR(RefuseJobsOfAnotherSession(*folder, options));
   if (const size_t foreign = folder->foreign_jobs().size(); foreign > 0) {
-    options.on_news(absl::StrCat("ignoring ", JobCountText(foreign),
-                                 " of another session of this name in ", folder->path().string(),
-                                 "; after this run, `", options.cancel_command,
-                                 " --all` removes what is left there"));
+    options.on_news(absl::StrCat("ignoring ", JobCountText(foreign), " in ",
+                                 folder->path().string(),
+                                 " that this session cannot use; after this run, `",
+                                 options.cancel_command, " --all` removes what is left there"));
+  }
+  if (const size_t copied = folder->dropped_copies(); copied > 0) {
+    options.on_news(absl::StrCat(folder->path().string(), " is a copy; leaving ",
+                                 JobCountText(copied), " to its original"));
   }
   return std::unique_ptr<Controller>(
       new Controller(session, simulator, options, std::move(folder)));
@@ -74,6 +101,7 @@ absl::Status Controller::Adopt(const Event& abort) {
       ended.push_back(*stored);
       continue;
     }
+    if (WasMoved(record)) job.Revoke();
     record.clear_input_files();
     followed_[key] = record.trial().attempt();
     adopted_[key] = std::move(record);
@@ -206,6 +234,23 @@ absl::StatusOr<bool> Controller::AwaitTurn(const v1::Trial& trial, const Event& 
   followed_.erase(KeyOf(trial));
   NATGRAD_RETURN_IF_ERROR(stored.status());
   return false;
+}
+
+std::optional<std::string> Controller::FindFlaw(const v1::Trial& trial, const v1::Result& result,
+                                                FunctionGuard& guard) const {
+  const std::optional<BatchJob> job = folder_->Find(KeyOf(trial));
+  if (!job) return std::nullopt;
+  for (const char* copies : {job_files::kEditsAtStart, job_files::kEditsAtEnd}) {
+    std::error_code ignored;
+    if (std::filesystem::exists(job->file(copies), ignored) &&
+        !guard.AcceptsCopies(job->file(copies))) {
+      return "its job ran an edit of the simulator that was never checked";
+    }
+  }
+  if (!result.has_failure()) return std::nullopt;
+  const absl::StatusOr<JobRecord> record = job->ReadRecord();
+  if (record.ok() && WasMoved(*record)) return "its job failed after its folder was moved";
+  return std::nullopt;
 }
 
 void Controller::Release(const v1::Result& result) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,12 +17,13 @@
 
 namespace natgrad::worker {
 
-// The part of a worker that only a job with a scheduler has. PlacementFor, AwaitTurn, HasJob and
-// Release are for the slots' threads. The others are for before the slots start, or after their
-// end.
+// The part of a worker that only a job with a scheduler has. PlacementFor, AwaitTurn, HasJob,
+// FindFlaw and Release are for the slots' threads. The others are for before the slots start, or
+// after their end.
 class Controller {
  public:
-  // Locks the work folder. The arguments must outlive the controller.
+  // Locks the work folder. The arguments must outlive the controller. FAILED_PRECONDITION: the
+  // jobs there belong to another session of this name.
   static absl::StatusOr<std::unique_ptr<Controller>> Open(const client::Session& session,
                                                           const Simulator& simulator,
                                                           const WorkerOptions& options);
@@ -48,6 +50,10 @@ class Controller {
   // slot does, and returns whether the trial still needs to be evaluated.
   absl::StatusOr<bool> AwaitTurn(const v1::Trial& trial, const Event& abort);
   bool HasJob(const v1::Trial& trial) const { return folder_->Find(KeyOf(trial)).has_value(); }
+  // Why the result of the trial's job must not be used, although the guard admits it. That is so if
+  // the job ran an edit that has been undone, or failed after its folders were moved.
+  std::optional<std::string> FindFlaw(const v1::Trial& trial, const v1::Result& result,
+                                      FunctionGuard& guard) const;
   // Removes or keeps the folder of a result that the server now has.
   void Release(const v1::Result& result);
 

@@ -26,6 +26,7 @@ void SaveEarlierFiles(const EarlierFiles& earlier, JobRecord& record) {
     saved.set_write_time(file.write_time.time_since_epoch().count());
     saved.set_size(file.size);
     saved.set_end(file.end);
+    saved.set_beginning(file.beginning);
   }
 }
 
@@ -34,7 +35,7 @@ EarlierFiles LoadEarlierFiles(const JobRecord& record, const std::filesystem::pa
   EarlierFiles::Files files;
   for (const JobRecord::InputFile& saved : record.input_files()) {
     files[saved.path()] = {FileTime(FileTime::duration(saved.write_time())), saved.size(),
-                           saved.end()};
+                           saved.end(), saved.beginning()};
   }
   return {folder, std::move(files)};
 }
@@ -133,6 +134,10 @@ class ScheduledRunner : public Runner {
     record.set_session_uid(folder_->session_uid());
     *record.mutable_trial() = trial;
     *record.mutable_function() = placement_.function;
+    record.set_folder(job.folder().string());
+    record.set_job_file_folder(settings_.job_folder.string());
+    std::error_code ignored;
+    record.set_working_directory(std::filesystem::current_path(ignored).string());
     SaveEarlierFiles(simulation.earlier_files, record);
     NATGRAD_RETURN_IF_ERROR(job.WriteRecord(record));
     std::move(on_error).Cancel();
@@ -166,7 +171,7 @@ class ScheduledRunner : public Runner {
       scheduler_.notify(absl::StrCat("trial ", trial.id(), " is job ", tracker.id(), ", in ",
                                      job.folder().string()));
     }
-    NATGRAD_RETURN_IF_ERROR(Follow(tracker, abort, watch, counted));
+    NATGRAD_RETURN_IF_ERROR(Follow(tracker, simulation.earlier_files, abort, watch, counted));
     absl::Status status = ReadJobOutcome(settings_, tracker, trial, abort, simulation);
     if (status.ok() && tracker.signs().start) scheduler_.false_starts = 0;
     // Only the scheduler may know that the output is void, and it forgets.
@@ -183,7 +188,8 @@ class ScheduledRunner : public Runner {
     return status;
   }
 
-  absl::Status Follow(Tracker& tracker, const Event& abort, Watch& watch, CountedTrial& counted) {
+  absl::Status Follow(Tracker& tracker, const EarlierFiles& earlier_files, const Event& abort,
+                      Watch& watch, CountedTrial& counted) {
     const BatchJob& job = tracker.job();
     do {
       tracker.Update(abort);
@@ -194,6 +200,7 @@ class ScheduledRunner : public Runner {
         const absl::Time start =
             signs.end ? absl::Now() - (signs.end->time - *signs.start) : *signs.start;
         watch.Begin({.folder = job.file(job_files::kWork),
+                     .earlier_files = &earlier_files,
                      .output_file = job.file(job_files::kOutput),
                      .time = start,
                      .least_pause = tracker.pause()});

@@ -37,6 +37,7 @@ struct Scheduler {
   // Each of these troubles tends to come with every job, and is told once.
   std::atomic<bool> told_of_obstacle = false;
   std::atomic<bool> told_of_unlisted_job = false;
+  std::atomic<bool> told_of_lingering_job = false;
   std::atomic<bool> told_of_failed_cancel = false;
 };
 

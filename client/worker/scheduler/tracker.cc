@@ -40,16 +40,28 @@ void Tracker::Update(const Event& abort) {
   if (signs_.end) end_seen_ = std::min(end_seen_, now);
   const bool pulsed = signs_.pulse > pulse;
   if (pulsed || IsLive()) last_life_ = now;
+  TellOfWrongListing(pulsed);
+  over_ = DecideOver();
+}
+
+void Tracker::TellOfWrongListing(bool pulsed) const {
   if (pulsed && !signs_.end && !was_live_ && !is_listed() && absences_ >= kPollsToMiss &&
       !scheduler_.told_of_unlisted_job.exchange(true)) {
     scheduler_.notify(
         absl::StrCat("the job ", job_.name(), " runs, but the poll does not list it"));
   }
-  over_ = DecideOver();
+  if (scheduler_.settings.type == SchedulerSettings::Type::kCommands && IsLive() &&
+      listed_at_ > end_seen_ + scheduler_.settings.latency &&
+      !scheduler_.told_of_lingering_job.exchange(true)) {
+    scheduler_.notify(absl::StrCat("job ", id_,
+                                   " has ended, but the poll still lists it, which delays its "
+                                   "result; `poll` must list only queued and running jobs"));
+  }
 }
 
 void Tracker::TakeIn(const Listing& listing) {
   const std::string name = job_.name();
+  listed_at_ = listing.began;
   listed_.clear();
   for (const ListedJob& listed : listing.jobs) {
     if (scheduler_.backend->IsSameJob(listed, name, id_)) listed_.push_back(listed);

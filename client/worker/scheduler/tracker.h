@@ -42,6 +42,7 @@ class Tracker {
 
  private:
   void TakeIn(const Listing& listing);
+  void TellOfWrongListing(bool pulsed) const;
   bool IsLive() const;
   bool DecideOver();
 
@@ -53,6 +54,7 @@ class Tracker {
   bool over_ = false;
 
   // From the last poll that succeeded.
+  absl::Time listed_at_;
   std::vector<ListedJob> listed_;
   bool queued_again_ = false;
   bool was_live_ = false;

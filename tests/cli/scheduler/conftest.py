@@ -11,6 +11,13 @@ from support.slurm import CannotStartError, SlurmCluster
 
 SMALL_SCHEDULER = str(Path(__file__).with_name("small_scheduler.sh"))
 
+# A job's script sleeps for half a second at its end, in case a signal is on its way. Only one test
+# needs that time, so here it lasts for as long as the file `linger` exists.
+SLEEP = f"""#!/bin/sh
+[ "$1" = 0.5 ] || exec {shutil.which("sleep")} "$@"
+while [ -e "$NOTES/linger" ]; do touch "$NOTES/lingering"; sleep 0.05; done
+"""
+
 
 class Site:
     """A scheduler, and a job file that uses it. A simulator's value is its x."""
@@ -34,9 +41,16 @@ class Site:
     def __init__(self, cli, table):
         self.cli = cli
         self.table = table
+        self.install("sleep", SLEEP)
+
+    def install(self, name, script):
+        """Puts a program at the front of the PATH, for the controller and its jobs."""
+        program = self.cli.folder / "bin" / name
+        program.write_text(script)
+        program.chmod(0o755)
 
     def job(self, script=PLAIN, evaluations=2, simulator="", scheduler="", **options):
-        keys = {"poll_interval": '"0.2s"', "latency": '"2s"'} | self.table
+        keys = {"poll_interval": '"0.05s"', "latency": '"2s"'} | self.table
         lines = [f"{key} = {text}" for key, text in keys.items() if f"{key} =" not in scheduler]
         more = "\n".join([simulator, "[scheduler]", *lines, scheduler])
         self.cli.job(script, evaluations, more=more, **options)
@@ -65,6 +79,12 @@ class Site:
     def kill(self, process):
         process.kill()
         process.wait()
+
+    def leave_jobs(self, starts, finished=False):
+        self.kill(self.start(starts))
+        if finished:
+            self.release()
+            self.await_idle()
 
     def release(self, *trials):
         for name in [f"go-{trial}" for trial in trials] or ["go"]:
@@ -100,7 +120,7 @@ class Site:
 
 class SlurmSite(Site):
     def __init__(self, cli, cluster):
-        super().__init__(cli, {"type": '"slurm"'})
+        super().__init__(cli, {"type": '"slurm"', "poll_interval": '"0.1s"'})
         self.cluster = cluster
         self.earlier = set(cluster.jobs("all"))
 
@@ -119,11 +139,10 @@ class SlurmSite(Site):
         return job
 
     def wrap(self, command, script):
-        """Puts a script in place of one of Slurm's commands, which it knows as $real."""
-        wrapper = self.cli.folder / "bin" / command
+        """Gives the controller a script for one of Slurm's commands, which it knows as $real."""
         real = shutil.which(command, path=os.defpath)
-        wrapper.write_text(f'#!/bin/sh\nreal={real}\ncd "$NOTES"\n{script}\n')
-        wrapper.chmod(0o755)
+        start = f'real={real}; [ -z "$SLURM_JOB_ID" ] || exec "$real" "$@"; cd "$NOTES"'
+        self.install(command, f"#!/bin/sh\n{start}\n{script}\n")
 
 
 class SmallSite(Site):
@@ -171,13 +190,17 @@ def slurm_cluster():
 
 
 @pytest.fixture
-def slurm(cli, slurm_cluster, monkeypatch):
+def own_programs(cli, monkeypatch):
+    (cli.folder / "bin").mkdir()
+    monkeypatch.setenv("PATH", f"{cli.folder}/bin:{os.environ['PATH']}")
+
+
+@pytest.fixture
+def slurm(cli, slurm_cluster, own_programs, monkeypatch):
     environment = slurm_cluster.environment()
     for name in set(os.environ) - set(environment):
         monkeypatch.delenv(name)
     monkeypatch.setenv("SLURM_CONF", environment["SLURM_CONF"])
-    (cli.folder / "bin").mkdir()
-    monkeypatch.setenv("PATH", f"{cli.folder}/bin:{os.environ['PATH']}")
     yield SlurmSite(cli, slurm_cluster)
     for process in cli.started:
         process.kill()
@@ -185,7 +208,7 @@ def slurm(cli, slurm_cluster, monkeypatch):
 
 
 @pytest.fixture
-def small(cli):
+def small(cli, own_programs):
     site = SmallSite(cli)
     yield site
     for process in cli.started:

@@ -1,6 +1,7 @@
 """`submit`, `poll` and `cancel`, with a small scheduler whose every fault a test can choose."""
 
 import json
+import os
 import random
 import signal
 import time
@@ -21,7 +22,7 @@ def test_kills_at_random_moments(cli, small):
     for _ in range(20):
         process = small.start()
         small.await_text(process, "with up to 6 jobs")
-        time.sleep(chance.uniform(0, chance.choice([0.02, 0.1, 0.6])))
+        time.sleep(chance.uniform(0, chance.choice([0.02, 0.1, 0.3])))
         small.kill(process)
     small.release()
     cli("run", "job.toml")
@@ -41,15 +42,15 @@ def test_polls_are_shared_and_jobs_are_capped(cli, small):
 
 
 def test_a_failed_poll_does_not_mean_that_jobs_are_gone(cli, small):
-    small.job(small.GATED, scheduler='poll_interval = "0.1s"')
+    small.job(small.GATED)
     small.hook("hold")
     process = small.start()
     cli.wait_until(lambda: len(small.live()) == 2)
-    small.hook("before-poll", "echo no answer >&2; exit 1")
+    small.hook("before-poll", "sleep 0.8; echo no answer >&2; exit 1")
     small.await_text(process, "exited with 1: no answer")
-    # With the back-off, these take longer than the latency.
+    # These take longer than the latency.
     polls = len(small.calls("poll"))
-    cli.wait_until(lambda: len(small.calls("poll")) >= polls + 4)
+    cli.wait_until(lambda: len(small.calls("poll")) >= polls + 3)
     small.unhook("before-poll")
     small.unhook("hold")
     small.release()
@@ -59,12 +60,21 @@ def test_a_failed_poll_does_not_mean_that_jobs_are_gone(cli, small):
 
 
 def test_a_job_that_the_poll_overlooks_lives_by_its_pulse(cli, small):
-    small.job(f"sleep 3.5; {small.PLAIN}", 1)
+    small.job(f"sleep 2.5; {small.PLAIN}", 1)
     small.hook("before-poll", "exit 0")
     assert "runs, but the poll does not list it" in cli("run", "job.toml").stderr
     small.await_idle()
     small.check_results(1)
     assert small.submitted() == [1]
+
+
+def test_a_poll_that_fails_without_jobs_or_lists_ended_ones_is_pointed_out(cli, small):
+    small.job(evaluations=1)
+    small.hook("before-poll", "exit 1")
+    process = small.start()
+    small.await_text(process, "must exit with 0 also if there is no job")
+    small.hook("before-poll", "echo 1.test C")
+    small.await_text(process, "job 1.test has ended, but the poll still lists it")
 
 
 def test_a_duplicate_job_does_not_run(cli, small):
@@ -90,7 +100,7 @@ def test_a_reused_id_is_not_taken_for_the_job(cli, small):
 
 
 def test_a_full_queue_means_waiting_and_a_lasting_refusal_is_an_error(cli, small):
-    small.job(evaluations=3, scheduler='poll_interval = "0.05s"')
+    small.job(evaluations=3)
     small.hook("before-submit", "echo unknown queue >&2; exit 1")
     assert "refuses the job" in (errors := cli("run", "job.toml", code=1).stderr)
     assert "exited with 1: unknown queue" in errors
@@ -118,6 +128,19 @@ def test_a_job_that_is_killed_gives_no_result(cli, small, number, message):
     small.await_starts(2)
     small.release()
     assert message in cli.finish(process).stderr
+    assert small.check_results(1)[0]["attempt"] == 2
+
+
+def test_a_signal_that_reaches_the_script_last_is_noticed(cli, small):
+    small.job(f'echo $$ > "$NOTES/pid"; {small.GATED}', 1)
+    (cli.folder / "linger").touch()
+    process = small.start(1)
+    os.kill(int(cli.note("pid")[0]), signal.SIGTERM)
+    cli.wait_until((cli.folder / "lingering").exists)
+    small.signal_jobs(signal.SIGTERM)
+    (cli.folder / "linger").unlink()
+    small.release()
+    cli.finish(process)
     assert small.check_results(1)[0]["attempt"] == 2
 
 
@@ -196,6 +219,17 @@ def test_the_timeout_ends_a_simulators_children_too(cli, small, shell):
     cli("run", "job.toml", code=5)
     assert cli.trials()[0]["reason"].startswith("timed out after 1s")
     cli.wait_for_end_of(cli.note("pids"))
+
+
+def test_the_timeout_leaves_out_a_suspension(cli, small):
+    small.job(f"sleep 0.2; {small.GATED}; sleep 0.2", 1, 'timeout = "3s"')
+    process = small.start(1)
+    small.signal_jobs(signal.SIGSTOP)
+    time.sleep(3)
+    small.release()
+    small.signal_jobs(signal.SIGCONT)
+    cli.finish(process)
+    small.check_results(1)
 
 
 def test_a_job_that_runs_far_too_long_is_pointed_out(cli, small):

@@ -18,6 +18,11 @@ SLURM = 'type = "slurm"\n'
         ("", SLURM + 'options = ["--wait"]', "--wait cannot be used"),
         ("", SLURM + 'options = ["-J", "wing"]', "-J cannot be used"),
         ("", SLURM + 'options = ["--clusters=b"]', "export SLURM_CLUSTERS"),
+        ("", SLURM + 'options = ["--signal=TERM@60"]', "--signal needs B:"),
+        ("", SLURM + 'options = ["--signal", "R:10"]', "--signal needs B:"),
+        ("", SLURM + 'setup = "#SBATCH --signal=USR1"', "scheduler.setup: --signal needs B:"),
+        ("", SLURM + 'setup = "#SBATCH -n 2 --array=1-4"', "--array=1-4 cannot be used"),
+        ('files = ["scratch"]', SLURM + 'folder = "scratch"', "must lie outside scratch"),
         ("", SLURM + 'options = ["-n{{y}}"]', "unknown placeholder"),
         ("", SLURM + COMMANDS, 'scheduler.submit: is not for type = "slurm"'),
         ("", COMMANDS + 'options = ["-q"]', "put the options into `submit`"),
@@ -33,6 +38,12 @@ def test_mistakes_are_refused_with_their_place(cli, simulator, table, error):
     assert "job.toml:" in errors
     assert error in errors
     assert cli.names(cli.folder) == ["job.toml", "scratch"]
+
+
+def test_a_pasted_batch_header_is_accepted(cli):
+    header = "#SBATCH -J wing -A a-W --wait-all-nodes=1\\n#SBATCH --signal=B:TERM@60"
+    cli.job(more=f'[scheduler]\n{SLURM}setup = "{header}"')
+    assert cli.json("cancel", "job.toml") == {"removed": 0, "finished": 0}
 
 
 def test_a_persistent_simulator_is_refused(cli):

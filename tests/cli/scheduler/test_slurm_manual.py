@@ -19,7 +19,7 @@ def test_the_guide(cli, slurm):
     (table,) = samples_with("guides/slurm", '--ntasks=1"')
     job = re.sub(r"(?m)^command = .*\n", command, (cli.folder / "job.toml").read_text())
     job = job.replace("max_evaluations = 60", "max_evaluations = 2").replace("200", "2000")
-    (cli.folder / "job.toml").write_text(job + table)
+    (cli.folder / "job.toml").write_text(job + table + 'poll_interval = "0.1s"')
     cli("run", "job.toml")
     trials = cli.trials(session="heat-sink")
     assert trials[0]["value"] == 69.224

@@ -22,6 +22,19 @@ def test_preemption_is_an_interruption(cli, slurm, options):
     assert slurm.check_results(1)[0]["attempt"] == 2
 
 
+def test_a_job_that_ends_in_its_grace_time_gives_no_result_once_slurm_has_forgotten_it(cli, slurm):
+    slurm.job(slurm.GATED, 1, scheduler='options = ["--partition=grace"]')
+    slurm.leave_jobs(1)
+    slurm.cluster.run("sbatch", "-p", "urgent", "--exclusive", "-o", "/dev/null", "--wrap", "true")
+    preempt_time = ("squeue", "-h", "-j", slurm.job_of(1), "-O", "PreemptTime")
+    cli.wait_until(lambda: slurm.cluster.run(*preempt_time)[0].isdigit())
+    slurm.release()
+    slurm.await_idle()
+    slurm.wrap("squeue", FORGETFUL_SQUEUE)
+    assert "trial 1 was preempted" in cli("run", "job.toml").stderr
+    assert slurm.check_results(1)[0]["attempt"] == 2
+
+
 def test_cancelled_jobs_are_interruptions_also_once_slurm_has_forgotten_them(cli, slurm):
     slurm.job(slurm.GATED, 1)
     process = slurm.start()
@@ -69,7 +82,7 @@ def test_the_time_limit_fails_the_point(cli, slurm):
 
 def test_the_timeout_leaves_out_the_queue_and_needs_no_controller(cli, slurm):
     script = f'[ "$2" = 1 ] && echo "$1" || {{ {slurm.GATED}; }}'
-    slurm.job(script, simulator='timeout = "2s"', scheduler='options = ["--begin=now+3"]')
+    slurm.job(script, simulator='timeout = "1s"', scheduler='options = ["--begin=now+2"]')
     process = slurm.start()
     slurm.await_text(process, "2 in the queue")
     slurm.await_starts(1)
@@ -78,7 +91,7 @@ def test_the_timeout_leaves_out_the_queue_and_needs_no_controller(cli, slurm):
     cli("run", "job.toml")
     first, second = cli.trials()
     assert first["value"] == first["params"]["x"]
-    assert second["reason"].startswith("timed out after 2s")
+    assert second["reason"].startswith("timed out after 1s")
     slurm.check_nothing_left()
 
 
@@ -97,13 +110,21 @@ def test_a_crash_and_an_exit_code_fail_the_point_and_keep_its_folder(cli, slurm)
     slurm.check_nothing_left()
 
 
-def test_a_wrong_partition_is_an_error_that_costs_nothing(cli, slurm):
-    slurm.job(evaluations=3, scheduler='options = ["--partition=typo"]')
-    errors = cli("run", "job.toml", code=1).stderr
-    assert "invalid partition specified: typo" in errors
-    assert {trial["state"] for trial in cli.trials()} == {"queued"}
-    slurm.check_nothing_left()
-    slurm.edit("typo", "cancel")
+def test_wrong_options_are_errors_that_cost_nothing(cli, slurm):
+    for option, message in {
+        "--partition=typo": "invalid partition specified: typo",
+        # For this one sbatch exits with 255.
+        "--ntasks 2": "unrecognized option",
+        # Slurm lists this job as failed, although it has refused it.
+        "--mem=1T": "Memory specification can not be satisfied",
+    }.items():
+        slurm.job(evaluations=3, scheduler=f'options = ["{option}"]')
+        errors = cli("run", "job.toml", code=1).stderr
+        assert message in errors
+        assert "jobs wait" not in errors
+        assert {trial["state"] for trial in cli.trials()} == {"queued"}
+        slurm.check_nothing_left()
+    slurm.job(evaluations=3)
     cli("run", "job.toml")
     slurm.check_results(3)
 

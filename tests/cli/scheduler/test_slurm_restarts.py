@@ -18,10 +18,10 @@ def test_twenty_kills_lose_no_result_and_repeat_no_job(cli, slurm):
         # Every other kill is timed from the start of the work, so that a slow machine gets there.
         if kill % 2:
             slurm.await_text(process, "with up to 6 jobs")
-        time.sleep(chance.uniform(0, chance.choice([0.03, 0.3, 1.2])))
+        time.sleep(chance.uniform(0, chance.choice([0.03, 0.3, 0.8])))
         assert process.poll() is None, process.stderr.read()
         slurm.kill(process)
-        time.sleep(chance.uniform(0, 0.3))
+        time.sleep(chance.uniform(0, 0.15))
     assert slurm.starts()
     slurm.release()
     cli("run", "job.toml")

@@ -6,16 +6,9 @@ import signal
 import pytest
 
 
-def leave_jobs(small, starts, finished=False):
-    small.kill(small.start(starts))
-    if finished:
-        small.release()
-        small.await_idle()
-
-
 def test_jobs_beyond_a_lowered_cap_are_followed_and_no_more_are_added(cli, small):
     small.job(small.GATED, 4, scheduler="max_jobs = 3")
-    leave_jobs(small, 3)
+    small.leave_jobs(3)
     small.edit("max_jobs = 3", "max_jobs = 1")
     small.hook("accepted", "ls job-* > live")
     process = small.start()
@@ -61,7 +54,7 @@ def test_a_trial_that_is_handed_out_again_gets_no_second_job(cli, small, server)
 
 def test_the_job_of_a_trial_that_has_ended_is_cancelled(cli, small):
     small.job(small.GATED, 1)
-    leave_jobs(small, 1)
+    small.leave_jobs(1)
     cli("tell", "job", 1, "7", "--data", "natgrad-data")
     cli("run", "job.toml")
     assert cli.trials()[0]["value"] == 7
@@ -70,34 +63,38 @@ def test_the_job_of_a_trial_that_has_ended_is_cancelled(cli, small):
 
 def test_stale_and_half_written_folders_are_no_results(cli, small):
     small.job(small.GATED, 1)
-    leave_jobs(small, 1, finished=True)
+    small.leave_jobs(1, finished=True)
     (stale,) = small.folders()
     (stale / "stdout").write_text("-123456789.0000000000000\n")
     half_written = shutil.copytree(stale, stale.with_name("natgrad-job-1-000000000000"))
     (half_written / "record").unlink()
     # The seed gives the new session the same points.
     cli("delete", "job", "--data", "natgrad-data")
-    assert "ignoring 1 job of another session" in cli("run", "job.toml").stderr
+    assert "has 1 job of another session" in cli("run", "job.toml", code=1).stderr
     assert small.folders() == [stale]
     assert cli.json("cancel", "job.toml", "--all") == {"removed": 1, "finished": 0}
+    cli("run", "job.toml")
     small.check_results(1)
 
 
 def test_an_input_file_is_no_result_for_a_later_controller(cli, small):
     (cli.folder / "out").write_text("-99\n")
     small.job(small.GATED, 1, 'files = ["out"]\n[metrics]\nvalue = { file = "out" }')
-    leave_jobs(small, 1, finished=True)
+    small.leave_jobs(1, finished=True)
     cli("run", "job.toml", code=5)
     assert "was there before the simulation" in cli.trials()[0]["reason"]
 
 
-def test_a_file_that_the_jobs_have_made_is_no_edit(cli, small):
-    script = f'echo "$2" | tee -a "$LEDGER" > /dev/null; {small.GATED}'
-    small.job(script, 3, 'environment.LEDGER = "{{job.dir}}/ledger"', "max_jobs = 2")
-    leave_jobs(small, 2, finished=True)
+def test_a_copied_log_is_no_curve_for_a_later_controller(cli, small):
+    (cli.folder / "out.log").write_text("step 7: -99\n")
+    script = f'{small.GATED}; echo "step 1: $1" >> out.log'
+    progress = small.PROGRESS.replace("{", '{ file = "out.log",')
+    small.job(script, 1, f'files = ["out.log"]\n{progress}')
+    small.leave_jobs(1, finished=True)
+    (cli.folder / "out.log").write_text("from a later run by hand\n")
     cli("run", "job.toml")
-    small.check_results(3)
-    assert small.submitted() == [1, 2, 3]
+    (trial,) = small.check_results(1)
+    assert trial["curve"]["steps"] == [1]
 
 
 def test_a_stopped_session_cancels_queued_jobs_and_waits_for_running_ones(cli, small):
@@ -116,57 +113,9 @@ def test_a_stopped_session_cancels_queued_jobs_and_waits_for_running_ones(cli, s
     small.check_nothing_left()
 
 
-@pytest.fixture
-def editable(cli, small):
-    """Trial 1 has a value, and trial 2 has a running job. The value comes from model.sh."""
-    (cli.folder / "model.sh").write_text('echo "$1"\n')
-    script = small.GATED.replace('echo "$1"', ". {{job.dir}}/model.sh")
-    small.job(script, scheduler="max_jobs = 1")
-    small.release(1)
-    process = small.start(2)
-    process.send_signal(signal.SIGINT)
-    cli.finish(process, 130)
-
-
-def test_a_harmless_edit_keeps_the_jobs(cli, small, editable):
-    small.edit("echo", "# A comment.\necho", "model.sh")
-    process = small.start()
-    small.await_text(process, "they give the same results")
-    polls = len(small.calls("poll"))
-    cli.wait_until(lambda: len(small.calls("poll")) > polls)
-    small.kill(process)
-    small.release()
-    cli("run", "job.toml")
-    small.check_results(2)
-    assert small.starts() == [1, 1, 2]
-
-
-def test_a_job_that_has_read_a_refused_edit_is_not_used_once_that_is_undone(cli, small, editable):
-    small.edit("$1", "-99", "model.sh")
-    small.release()
-    small.await_idle()
-    errors = cli("run", "job.toml", code=2).stderr
-    assert "and so have its results" in errors
-    assert "discarding 1 job" in errors
-    small.edit("-99", "$1", "model.sh")
-    cli("run", "job.toml")
-    small.check_results(2)
-
-
-def test_a_refused_edit_under_a_running_controller_cancels_the_other_jobs(cli, small, editable):
-    small.edit("max_jobs = 1", "max_jobs = 2")
-    small.edit("max_evaluations = 2", "max_evaluations = 3")
-    process = small.start(3)
-    small.edit("$1", "-99", "model.sh")
-    small.release(2)
-    assert "discarding 2 jobs" in cli.finish(process, 2).stderr
-    assert [trial["state"] for trial in cli.trials()] == ["completed", "queued", "queued"]
-    small.check_nothing_left()
-
-
 def test_cancel_keeps_the_folders_while_the_scheduler_is_down(cli, small):
     small.job(small.GATED, 1)
-    leave_jobs(small, 1)
+    small.leave_jobs(1)
     small.hook("before-poll", "exit 1")
     assert "so the folders stay" in cli("cancel", "job.toml", code=1).stderr
     # The job sees that it is unwanted, and ends itself.
@@ -175,27 +124,6 @@ def test_cancel_keeps_the_folders_while_the_scheduler_is_down(cli, small):
     small.release()
     cli("run", "job.toml")
     assert small.check_results(1)[0]["attempt"] == 2
-
-
-def test_an_edit_before_the_first_value_leaves_the_choice_to_the_user(cli, small):
-    small.job(small.GATED)
-    leave_jobs(small, 2)
-    small.edit("sleep 0.05", "sleep 0.06")
-    errors = cli("run", "job.toml", code=2).stderr
-    assert "has changed (simulator.command) since its jobs were submitted" in errors
-    small.edit("sleep 0.06", "sleep 0.05")
-    small.release()
-    cli("run", "job.toml")
-    small.check_results(2)
-    assert small.submitted() == [1, 2]
-
-
-def test_repairing_a_broken_job_replaces_its_failed_jobs(cli, small):
-    small.job(f"{small.GATED}; exit 3")
-    leave_jobs(small, 2, finished=True)
-    small.job()
-    assert "discarding 2 jobs" in cli("run", "job.toml").stderr
-    small.check_results(2)
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "client/worker/scheduler/commands/short_command.h"
 
@@ -100,7 +101,11 @@ std::shared_ptr<const Listing> Poller::PollIfDue(bool hurried, const Event& abor
   last_end_ = SteadyNow();
   if (output.ok() && failures_in_a_row_ > 0) notify_("the scheduler answers again");
   if (!output.ok() && failures_in_a_row_ == 0) {
-    notify_(absl::StrCat("the scheduler cannot be polled: ", output.status().message()));
+    const bool silent = absl::EndsWith(output.status().message(), " exited with 1");
+    notify_(absl::StrCat("the scheduler cannot be polled: ", output.status().message(),
+                         silent ? "\n`poll` must exit with 0 also if there is no job. grep does "
+                                  "not, so filter with awk, or not at all."
+                                : ""));
   }
   failures_in_a_row_ = output.ok() ? 0 : failures_in_a_row_ + 1;
   newest_ = std::make_shared<const Listing>(std::move(listing));

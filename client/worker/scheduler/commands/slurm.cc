@@ -14,6 +14,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "client/worker/scheduler/commands/backend.h"
+#include "client/worker/scheduler/folder/batch_script.h"
 
 namespace natgrad::worker {
 namespace {
@@ -25,10 +26,12 @@ constexpr char kNodeFailed[] = "lost with its node";
 constexpr char kCancelledOutside[] = "cancelled in Slurm";
 
 // The variables that must not reach Slurm's commands. Some would hide jobs from squeue and scancel,
-// or keep sbatch from returning. And if the controller is a job itself, its own allocation must not
-// pass for that of the jobs that it submits.
+// keep sbatch from returning, or have a simulator signalled behind its script's back. And if the
+// controller is a job itself, its own allocation must not pass for that of the jobs that it
+// submits.
 std::set<std::string> MisleadingSlurmVariables() {
-  static const RE2 always("SQUEUE_.*|SCANCEL_.*|SBATCH_(WAIT|ARRAY_INX|CLUSTERS)");
+  static const RE2 always(
+      "SQUEUE_.*|SCANCEL_.*|SLURM_TIME_FORMAT|SBATCH_(WAIT|ARRAY_INX|CLUSTERS|SIGNAL)");
   static const RE2 of_allocation("SLURM_.*|SRUN_.*");
   static const RE2 of_cluster("SLURM_(CONF|CONF_SERVER|CLUSTERS|JWT)");
   const bool in_job = std::getenv("SLURM_JOB_ID") != nullptr;
@@ -94,7 +97,8 @@ class SlurmBackend : public Backend {
     return id;
   }
 
-  // sbatch exits with 1 whatever went wrong, so only its message tells.
+  // sbatch's exit code is the same for an outage as for a wrong partition, so only its message
+  // tells.
   Refusal JudgeRefusal(int /*exit_code*/, const std::string& errors) const override {
     static const RE2 temporary(
         "(?i)unable to contact slurm controller|socket timed out|zero bytes were transmitted|"
@@ -148,6 +152,7 @@ class SlurmBackend : public Backend {
     static const RE2 out_of_memory(R"(Detected \d+ oom.kill event|[Ee]xceeded (job )?memory limit)",
                                    RE2::Latin1);
     if (RE2::PartialMatch(log, out_of_memory)) return MemoryCutOff();
+    if (absl::StrContains(log, kPreemptionNote)) return SlurmInterruption(kPreempted);
     std::string rest;
     if (!RE2::PartialMatch(log, cancelled, &rest)) return std::nullopt;
     const auto due_to = [&](const char* cause) { return absl::StrContains(rest, cause); };

@@ -20,9 +20,11 @@ constexpr int kPollsToRuleOut = 2;
 // tuned: more tries ride out a longer hiccup, and delay the message about a wrong queue.
 constexpr int kMaxUnclearRefusals = 3;
 
-// A shell exits with these if it cannot run a command, and with more if that was killed.
+// A shell exits with the first two if it cannot run a command. If that was killed, it exits with
+// 128 plus the signal.
 constexpr int kShellCannotRun = 126;
 constexpr int kShellFoundNothing = 127;
+constexpr int kShellHighestSignal = 128 + 64;
 
 std::string RefusalText(const BatchJob& job, const Invocation& invocation,
                         std::optional<int> exit_code) {
@@ -114,7 +116,8 @@ Refusal Submitter::JudgeRefusal(const BatchJob& job, std::optional<int> exit_cod
     return Refusal::kPermanent;
   }
   if (!exit_code) return Refusal::kTemporary;
-  if (*exit_code > kShellFoundNothing) return Refusal::kUnclear;
+  if (*exit_code > kShellFoundNothing && *exit_code <= kShellHighestSignal)
+    return Refusal::kUnclear;
   return backend_.JudgeRefusal(*exit_code, job.ReadLog(job_files::kSubmitErrors));
 }
 
@@ -122,7 +125,10 @@ absl::StatusOr<bool> Submitter::ExistsAnyway(const BatchJob& job, Refusal refusa
                                              const Event& abort) {
   const std::string id = backend_.IdIn(job.ReadLog(job_files::kSubmitOutput));
   const std::string name = job.name();
-  const auto is_job = [&](const ListedJob& listed) { return backend_.IsSameJob(listed, name, id); };
+  // Slurm lists some jobs that it has refused as failed. One that did run has made its claim.
+  const auto is_job = [&](const ListedJob& listed) {
+    return listed.state != ListedJob::State::kEnded && backend_.IsSameJob(listed, name, id);
+  };
   Poller::Subscriber subscriber(poller_);
   for (int absences = 0; absences < kPollsToRuleOut;) {
     NATGRAD_ASSIGN_OR_RETURN(const auto listing, subscriber.AwaitNext(abort));

@@ -12,6 +12,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "base/status_macros.h"
+#include "client/worker/function/parts.h"
 #include "client/worker/process/secrets.h"
 
 namespace natgrad::worker {
@@ -49,8 +50,16 @@ nap() {
   sleep "$1" &
   wait $!
 }
+# Counts in short naps, so that the time for which a job is suspended hardly counts.
 start_timer() {
-  (nap "$1" && kill -s ALRM $$) 2>/dev/null &
+  (
+    left=$1
+    while [ "$left" -gt @PULSE@ ]; do
+      nap @PULSE@ || exit
+      left=$((left - @PULSE@))
+    done
+    nap "$left" && kill -s ALRM $$
+  ) 2>/dev/null &
   timer=$!
 }
 expire() {
@@ -65,6 +74,16 @@ expire() {
 }
 trap expire ALRM
 
+# Copies the simulator's files that were written since the submission, of up to 1 GiB, to the folder
+# $1. By the time that the result is read, such an edit may have been undone.
+copy_edits() {
+  [ -s watched ] || return 0
+  xargs -0 sh -c 'find -H "$@" -prune -type f -cnewer watched -size -2097153' sh <watched |
+    while IFS= read -r file; do
+      mkdir -p "$1${file%/*}" && cat "$file" >edit.part && mv edit.part "$1$file"
+    done
+} 2>/dev/null
+
 # Shows that the job lives, and ends it if the controller asked for that but could not cancel it.
 (
   while kill -0 $$; do
@@ -76,6 +95,7 @@ trap expire ALRM
 pulse=$!
 
 (
+  copy_edits edits-at-start
 @LAUNCH@
 ) &
 simulator=$!
@@ -94,6 +114,8 @@ sleep 0.5 2>/dev/null || sleep 1
 trap '' TERM
 kill -s TERM -- -$$ 2>/dev/null || kill $pulse $timer 2>/dev/null
 
+copy_edits edits-at-end
+@EPILOGUE@
 launched=0
 [ ! -e launched ] || launched=1
 set --
@@ -103,6 +125,13 @@ done
 echo "$code $signal $timed_out $launched" >end.part && { wc -c "$@" >>end.part; mv end.part end; }
 exit "$code"
 )sh";
+
+// In the grace time of a preemption, Slurm signals only the job's steps. It writes nothing to the
+// job's log, and may have forgotten the job by the time that a controller asks.
+constexpr char kSlurmEpilogue[] = R"sh(
+case $(SLURM_TIME_FORMAT=standard squeue -h -j "$SLURM_JOB_ID" -O PreemptTime 2>/dev/null) in
+  [0-9]*) echo @NOTE@ >>scheduler.log ;;
+esac)sh";
 
 // As for a local program, a word ends at a null character.
 std::string Quoted(const std::string& word) {
@@ -165,6 +194,25 @@ std::string ResultFileWords(const Simulator& simulator) {
   return words;
 }
 
+std::string Epilogue(const SchedulerSettings& settings) {
+  if (settings.type != SchedulerSettings::Type::kSlurm) return "";
+  return absl::StrReplaceAll(kSlurmEpilogue, {{"@NOTE@", Quoted(kPreemptionNote)}});
+}
+
+// The paths of the simulator's files, each ended by a null character.
+std::string WatchedPaths(const Simulator& simulator) {
+  const FunctionParts parts = FindFunctionParts(simulator);
+  std::string text;
+  for (const auto& [name, paths] : parts.files) {
+    if (parts.written.contains(name)) continue;
+    for (const std::filesystem::path& path : paths) {
+      // The script reads them back as lines.
+      if (!absl::StrContains(path.string(), '\n')) text += path.lexically_normal().string() + '\0';
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
 absl::Status WriteBatchScript(const Simulator& simulator, const Simulation& simulation,
@@ -178,11 +226,13 @@ absl::Status WriteBatchScript(const Simulator& simulator, const Simulation& simu
                      {"@PULSE@", WholeSeconds(settings.latency / kPulsesInLatency)},
                      {"@LAUNCH@", LaunchCommands(settings, simulation.invocation, job)},
                      {"@TIMER@", timed ? "start_timer " + WholeSeconds(simulator.timeout) : ""},
+                     {"@EPILOGUE@", Epilogue(settings)},
                      {"@RESULT_FILES@", ResultFileWords(simulator)}});
   if (!settings.setup.empty()) {
     NATGRAD_RETURN_IF_ERROR(WriteFile(job.file(job_files::kSetup), settings.setup + "\n"));
   }
   NATGRAD_RETURN_IF_ERROR(WriteFile(job.file(job_files::kInput), simulation.request));
+  NATGRAD_RETURN_IF_ERROR(WriteFile(job.file(job_files::kWatched), WatchedPaths(simulator)));
   NATGRAD_RETURN_IF_ERROR(WriteFile(job.file(job_files::kScript), script));
   chmod(job.file(job_files::kScript).c_str(), S_IRWXU);
   return absl::OkStatus();

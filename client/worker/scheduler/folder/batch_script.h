@@ -8,6 +8,9 @@
 
 namespace natgrad::worker {
 
+// What the script adds to the scheduler's log if Slurm was preempting the job when it ended.
+inline constexpr char kPreemptionNote[] = "natgrad: this job was being preempted";
+
 // Writes the script, with the setup and the standard input that it reads. `simulator` must have a
 // scheduler.
 absl::Status WriteBatchScript(const Simulator& simulator, const Simulation& simulation,

@@ -9,6 +9,7 @@ inline constexpr char kWork[] = "work";
 inline constexpr char kScript[] = "job.sh";
 inline constexpr char kSetup[] = "setup.sh";
 inline constexpr char kInput[] = "stdin";
+inline constexpr char kWatched[] = "watched";
 inline constexpr char kRecord[] = "record";
 
 // The submit command writes these.
@@ -27,6 +28,8 @@ inline constexpr char kOutput[] = "stdout";
 inline constexpr char kErrors[] = "stderr";
 inline constexpr char kPulse[] = "pulse";
 inline constexpr char kSignalled[] = "signalled";
+inline constexpr char kEditsAtStart[] = "edits-at-start";
+inline constexpr char kEditsAtEnd[] = "edits-at-end";
 inline constexpr char kEnd[] = "end";
 
 // The controller writes these while the job lives.

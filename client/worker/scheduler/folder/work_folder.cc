@@ -56,6 +56,15 @@ std::vector<fs::path> EntriesOf(const fs::path& folder, std::error_code& error) 
   return entries;
 }
 
+// Whether the job writes to another folder, of which this one is a copy. Only the inodes are
+// compared, because two mounts of one file system may differ in their device.
+bool IsCopy(const BatchJob& job, const JobRecord& record) {
+  struct stat here = {};
+  struct stat original = {};
+  return job.folder() != record.folder() && stat(job.folder().c_str(), &here) == 0 &&
+         stat(record.folder().c_str(), &original) == 0 && here.st_ino != original.st_ino;
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<WorkFolder>> WorkFolder::OpenForSession(
@@ -124,6 +133,10 @@ absl::Status WorkFolder::FindJobs() {
       job.Remove();
     } else if (!record.ok() && !absl::IsDataLoss(record.status())) {
       return record.status();
+    } else if (record.ok() && IsCopy(job, *record) && !job.Look().end) {
+      // The job is the original's, and must be neither followed nor cancelled from here.
+      job.Remove();
+      ++dropped_copies_;
     } else if (!record.ok() || record->session_uid() != session_uid_ ||
                !jobs_.emplace(KeyOf(record->trial()), job).second) {
       foreign_jobs_.push_back(job);
@@ -132,12 +145,15 @@ absl::Status WorkFolder::FindJobs() {
   return absl::OkStatus();
 }
 
+// The name follows the folder's path, since the worker that a copy names may still be at work.
 std::string WorkFolder::ReadWorkerName() const {
-  return ReadFile(path_ / kWorkerNameFile, kMaxWorkerNameBytes).value_or("");
+  const std::string text = ReadFile(path_ / kWorkerNameFile, kMaxWorkerNameBytes).value_or("");
+  const std::string here = path_.string() + '\n';
+  return text.starts_with(here) ? text.substr(here.size()) : "";
 }
 
 absl::Status WorkFolder::WriteWorkerName(const std::string& name) const {
-  return WritePrivateFile(path_ / kWorkerNameFile, name);
+  return WritePrivateFile(path_ / kWorkerNameFile, path_.string() + '\n' + name);
 }
 
 std::optional<BatchJob> WorkFolder::Find(const TrialKey& key) const {

@@ -45,7 +45,7 @@ class WorkFolder {
   const std::filesystem::path& path() const { return path_; }
   const std::string& session_uid() const { return session_uid_; }
 
-  // The name of the last worker that signed the folder. Empty if none has.
+  // The name of the last worker that signed the folder at this path. Empty if none has.
   std::string ReadWorkerName() const;
   absl::Status WriteWorkerName(const std::string& name) const;
 
@@ -58,6 +58,8 @@ class WorkFolder {
   // The jobs of other sessions of this name, and those whose record cannot be read.
   const std::vector<BatchJob>& foreign_jobs() const { return foreign_jobs_; }
   std::vector<BatchJob> AllJobs() const;
+  // How many unfinished jobs were removed at the opening, because their folders were only copies.
+  size_t dropped_copies() const { return dropped_copies_; }
 
  private:
   static absl::StatusOr<std::unique_ptr<WorkFolder>> Open(const SchedulerSettings& settings,
@@ -74,6 +76,7 @@ class WorkFolder {
   const std::string session_uid_;
   Descriptor lock_;
   std::vector<BatchJob> foreign_jobs_;
+  size_t dropped_copies_ = 0;
   mutable std::mutex mutex_;
   std::map<TrialKey, BatchJob> jobs_;  // Guarded by mutex_.
 };
