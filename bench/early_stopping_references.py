@@ -91,10 +91,10 @@ def main() -> None:
     for name in arguments.problems:
         paths = arguments.cache.glob(f"curve_*_{name}_*.json") if arguments.cache else []
         known = [point for path in paths if (point := Run.read(path).best_point)]
-        if stored := suite.references().get(name):
+        if stored := suite.REFERENCES.by_problem.get(name):
             known.append(stored.point)
         reference = survey(suite.PROBLEMS[name], known, arguments.starts, arguments.evaluations)
-        suite.store_reference(name, reference)
+        suite.REFERENCES.store(name, reference)
         print(f"{name}: {reference}", flush=True)
 
 

@@ -39,7 +39,7 @@ def main() -> None:
         runs = long_runs(suite.PROBLEMS[name], arguments.evaluations)
         front = front_of(np.vstack(runs))
         reference = suite.Reference.of(front)
-        suite.store_reference(name, reference)
+        suite.REFERENCES.store(name, reference)
         progress = ", ".join(
             f"{reference.share(run[: len(run) // 2]):.4f} then {reference.share(run):.4f}"
             for run in runs

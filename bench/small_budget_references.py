@@ -104,7 +104,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
 
-    problems, references = suite.problems(arguments.nist), suite.references()
+    problems, references = suite.problems(arguments.nist), suite.REFERENCES.by_problem
     print("| Problem | Found | Kept | Published | Scale |\n| --- | --- | --- | --- | --- |")
     for name in arguments.problems or problems:
         problem = problems[name]
@@ -118,7 +118,7 @@ def main() -> None:
                 optimum, point = stored.value, references[name].point
         if np.isinf(optimum):
             raise SystemExit(f"{name}: found no feasible point; try more --starts")
-        suite.store_reference(name, suite.Reference(optimum, scale_of(problem, optimum), point))
+        suite.REFERENCES.store(name, suite.Reference(optimum, scale_of(problem, optimum), point))
         figures = (search.best_value, optimum, problem.published, references[name].scale)
         cells = [f"{figure:.7g}" if figure else "" for figure in figures]
         print("|", " | ".join([name, *cells]), "|", flush=True)

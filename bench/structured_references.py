@@ -170,7 +170,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
 
-    references = suite.references()
+    references = suite.REFERENCES.by_problem
     print("| Problem | Found | Kept | Scale |\n| --- | --- | --- | --- |")
     for name in arguments.problems:
         problem = PROBLEMS[name]
@@ -183,7 +183,7 @@ def main() -> None:
         if np.isinf(optimum):
             raise SystemExit(f"{name}: found no feasible point; try more --starts")
         scale = (median_gap if problem.space.when else scale_of)(problem, optimum)
-        suite.store_reference(name, suite.Reference(optimum, scale, search.best_point.tolist()))
+        suite.REFERENCES.store(name, suite.Reference(optimum, scale, search.best_point.tolist()))
         print(f"| {name} | {found:.8g} | {optimum:.8g} | {scale:.4g} |", flush=True)
 
 

@@ -27,7 +27,7 @@ RESAMPLINGS = 400
 def print_problems(problems: Problems) -> None:
     rows = []
     for problem in problems:
-        reference = suite.references()[problem.name]
+        reference = suite.REFERENCES.by_problem[problem.name]
         counts = len(problem.variables), problem.steps, problem.limit_count
         correlations = reference.random_correlation, reference.good_correlation
         rows.append([problem.name, *map(str, counts), *(f"{each:.2f}" for each in correlations)])

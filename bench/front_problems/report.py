@@ -28,7 +28,7 @@ class Results:
 
     def share(self, solver: str, problems: Sequence[Problem], evaluations: int) -> Estimate:
         def shares(problem: Problem) -> list[float]:
-            reference = suite.references()[problem.name]
+            reference = suite.REFERENCES.by_problem[problem.name]
             runs = self._runs_of(solver, problem)
             return [reference.share(run.objectives[:evaluations]) for run in runs]
 

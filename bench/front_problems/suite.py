@@ -1,13 +1,12 @@
 """The problems, their split, and the measure: a share of the reference front's hypervolume."""
 
-import functools
-import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 import moocore
 import numpy as np
 from small_budget.problem import Array
+from small_budget.reference_file import ReferenceFile
 
 from front_problems import held_out, tuning
 
@@ -16,7 +15,6 @@ PROBLEMS = {problem.name: problem for members in SETS.values() for problem in me
 
 # Where the reference front spans the unit cube, the hypervolume's corner is this in each objective.
 CORNER = 1.1
-_REFERENCES_PATH = Path(__file__).with_name("references.json")
 
 
 def _hypervolume(objectives: Array, ideal: list[float], nadir: list[float]) -> float:
@@ -43,15 +41,5 @@ class Reference:
         return _hypervolume(objectives, self.ideal, self.nadir) / self.hypervolume
 
 
-@functools.cache
-def references() -> dict[str, Reference]:
-    """What front_references.py found."""
-    stored = json.loads(_REFERENCES_PATH.read_text())
-    return {name: Reference(**fields) for name, fields in stored.items()}
-
-
-def store_reference(name: str, reference: Reference) -> None:
-    known = references()
-    known[name] = reference
-    lines = [f'  "{key}": {json.dumps(asdict(known[key]))}' for key in sorted(known)]
-    _REFERENCES_PATH.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+# What front_references.py found.
+REFERENCES = ReferenceFile(Path(__file__).with_name("references.json"), Reference)

@@ -100,7 +100,7 @@ def of_opamp(runner: Runner, first_seed: int) -> Iterator[Measure]:
 
 
 def of_battery(runner: Runner, first_seed: int) -> Iterator[Measure]:
-    goal = suite.references()[BATTERY.name].optimum + 1
+    goal = suite.REFERENCES.by_problem[BATTERY.name].optimum + 1
     runs = runner.runs(BATTERY, "8-workers", 300, range(first_seed, first_seed + 10))
     median = float(np.median([evaluations_until(run.best <= goal) for run in runs]))
     yield Measure(

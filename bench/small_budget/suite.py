@@ -1,18 +1,16 @@
 """The problems in their fixed order, the split that follows from it, and the measure."""
 
-import functools
-import json
 import warnings
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from small_budget import bounds, calibration, constrained, mixed, nist, simulators
 from small_budget.problem import Array, Problem
+from small_budget.reference_file import ReferenceFile
 
 MOST_DIGITS = 4
-REFERENCES_PATH = Path(__file__).with_name("references.json")
 
 # Every third problem of a class is held out, so a new problem goes at the end of its class.
 # A string names one of NIST's files.
@@ -71,23 +69,13 @@ class Reference:
     point: list[float]
 
 
-@functools.cache
-def references() -> dict[str, Reference]:
-    """What small_budget_references.py and structured_references.py found."""
-    stored = json.loads(REFERENCES_PATH.read_text())
-    return {name: Reference(**fields) for name, fields in stored.items()}
-
-
-def store_reference(name: str, reference: Reference) -> None:
-    known = references()
-    known[name] = reference
-    lines = [f'  "{key}": {json.dumps(asdict(known[key]))}' for key in sorted(known)]
-    REFERENCES_PATH.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+# What small_budget_references.py and structured_references.py found.
+REFERENCES = ReferenceFile(Path(__file__).with_name("references.json"), Reference)
 
 
 def digits(problem: Problem, values: Array) -> Array:
     """The decades of the gap to the optimum that each value closes. Infinity closes none."""
-    reference = references()[problem.name]
+    reference = REFERENCES.by_problem[problem.name]
     gaps = (values - reference.optimum) / reference.scale
     if gaps.min() < -(10.0**-MOST_DIGITS):
         warnings.warn(f"{problem.name}: {values.min():.7g} beats the reference", stacklevel=1)

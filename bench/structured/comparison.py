@@ -89,7 +89,7 @@ def peer(arguments: argparse.Namespace, name: str, solver: Solver) -> Contestant
 
 def regrets(problem: Problem, values: Array) -> Array:
     """The share of the reference's scale that is left above the optimum, and at most 1."""
-    reference = suite.references()[problem.name]
+    reference = suite.REFERENCES.by_problem[problem.name]
     return np.asarray(np.minimum((values - reference.optimum) / reference.scale, 1))
 
 
