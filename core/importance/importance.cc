@@ -15,9 +15,6 @@
 namespace natgrad::importance {
 namespace {
 
-// The box around the trial reaches this share of each variable's range to either side.
-constexpr double kBoxReach = 0.1;
-
 // The work for the metric's models of each region, and for those of all limits together. See
 // LikelihoodWork for the unit.
 constexpr double kWorkOfRegion = 0.7e9;

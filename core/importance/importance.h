@@ -13,6 +13,9 @@
 
 namespace natgrad::importance {
 
+// The box around the trial reaches this share of each variable's range to either side.
+inline constexpr double kBoxReach = 0.1;
+
 // These limits bound the time of an analysis. Its coordinates are limited by kMaxKernelDimension.
 inline constexpr int kMaxAnalyzedOptions = 100;      // Of one choice.
 inline constexpr int kMaxAnalyzedRuleParts = 200;    // Comparisons, in all rules together.

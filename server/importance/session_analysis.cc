@@ -17,8 +17,6 @@ using importance::Refusal;
 constexpr double kMostStoppedShare = 0.02;
 // So many points of a region give a share of that size within about 0.006.
 constexpr size_t kProbesOfRegion = 512;
-// The reach of the box around the trial, as in core/importance/importance.cc.
-constexpr double kReachOfBox = 0.1;
 // A leeway is tested at so many even steps, and so loses at most 0.4% of its length to them.
 constexpr int kProbesOfLeeway = 257;
 
@@ -92,7 +90,7 @@ SessionAnalysis::SessionAnalysis(const AnalyzedTrials& trials)
   if (!whole) return;
   const StoppedPart stopped(trials, *whole);
   const Point& trial = trials.ended.points.front();
-  const importance::Region near = whole->Around(trial, kReachOfBox);
+  const importance::Region near = whole->Around(trial, importance::kBoxReach);
   const bool declines_whole = DeclineIfMuchIsStopped(stopped.ShareOf(*whole), findings_.whole);
   const bool declines_near = DeclineIfMuchIsStopped(stopped.ShareOf(near), findings_.near);
   // A contour spans the whole space if that has a model, even one whose effects are not given.
