@@ -16,6 +16,8 @@ constexpr size_t kLeastKnots = 9;
 constexpr double kSettledCorrelation = 0.9;
 // The trial must trail the leader by this many times its gain in the second half of its steps.
 constexpr double kGapOverGain = 4;
+// A curve has not started until it has moved this share of the way that the leader's has.
+constexpr double kLeastMoveShare = 0.1;
 
 }  // namespace
 
@@ -27,22 +29,29 @@ bool TrailsRivals(const Curve& curve, std::span<const Curve* const> rivals, int 
   const double halfway = start + (now - start) / 2;
   std::vector<double> earlier;
   std::vector<double> values;
+  const Curve* leader = &curve;
   for (const Curve* rival : rivals) {
     if (!rival->Covers(halfway) || !rival->Covers(now)) continue;
     earlier.push_back(rival->ValueAt(halfway));
     values.push_back(rival->ValueAt(now));
+    if (values.back() < leader->ValueAt(now)) leader = rival;
   }
   const size_t batch = values.size() + stopped;
   if (batch < kLeastRivals) return false;
   const size_t ahead = std::ranges::count_if(values, [&](double other) { return other < value; });
   if (2 * ahead < batch) return false;
 
-  // A slow starter gains as much in the second half as in the first, or has not moved yet.
+  // A slow starter has hardly moved yet, or gains as much in the second half as in the first.
+  const double lead = leader->ValueAt(now);
+  if (std::abs(value - start_value) < kLeastMoveShare * std::abs(lead - leader->ValueAt(start))) {
+    return false;
+  }
   const double first_gain = start_value - curve.ValueAt(halfway);
   const double second_gain = curve.ValueAt(halfway) - value;
-  const bool spent = second_gain < 0 || second_gain < first_gain / 3;
-  return spent && value - std::ranges::min(values) > kGapOverGain * second_gain &&
-         RankCorrelation(earlier, values) >= kSettledCorrelation;
+  const bool levelled = second_gain < first_gain / 3 && value - lead > kGapOverGain * second_gain;
+  // A rising curve may yet win if the leader's rises faster, as sums over the steps can.
+  const bool spent = second_gain < 0 ? second_gain < leader->ValueAt(halfway) - lead : levelled;
+  return spent && RankCorrelation(earlier, values) >= kSettledCorrelation;
 }
 
 }  // namespace natgrad::stopping

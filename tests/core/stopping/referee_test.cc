@@ -244,16 +244,15 @@ TEST(RefereeTest, StopsADivergenceButNotALapse) {
   EXPECT_EQ(study.Run(missing(10, 30, -kInf)), 0);
 }
 
-// Runs so many trials in step with each other, and returns the limits of those that are stopped.
-std::vector<double> StoppedInFirstBatch(int workers, RefereeSettings settings) {
+// Runs trials 1, 2 and so on in step with each other, and returns those that are stopped.
+std::vector<int> StoppedInFirstBatch(int workers, const std::function<Simulation(int)>& run_of,
+                                     RefereeSettings settings = {}) {
   Referee referee(settings);
-  std::vector<double> stopped;
+  std::vector<int> stopped;
   for (int step = 1; step <= kSteps / 2; ++step) {
     for (int trial = 1; trial <= workers; ++trial) {
       if (std::ranges::count(stopped, trial) > 0) continue;
-      // The last trial starts worst and slowest, and would win.
-      const Simulation run = trial == workers ? Decay(-100, 200, 100) : Decay(trial, 1, 2);
-      referee.Measure(trial, {1.0 * step, run.curve(step)});
+      referee.Measure(trial, {1.0 * step, run_of(trial).curve(step)});
       if (!referee.IsHopeless(trial)) continue;
       referee.NoteStopped(trial);
       stopped.push_back(trial);
@@ -265,10 +264,32 @@ std::vector<double> StoppedInFirstBatch(int workers, RefereeSettings settings) {
 TEST(RefereeTest, ThinsOutAFirstBatchUnlessThereAreLimits) {
   using testing::AllOf, testing::Each, testing::Ge, testing::Gt, testing::Lt, testing::SizeIs;
   for (const int workers : {8, 32}) {
-    EXPECT_THAT(StoppedInFirstBatch(workers, {}),
+    // The last trial starts worst and slowest.
+    const auto run_of = [&](int trial) {
+      return trial == workers ? Decay(-100, 200, 100) : Decay(trial, 1, 2);
+    };
+    EXPECT_THAT(StoppedInFirstBatch(workers, run_of),
                 AllOf(SizeIs(Ge(workers / 4)), Each(AllOf(Gt(workers / 2), Lt(workers)))));
-    EXPECT_THAT(StoppedInFirstBatch(workers, {.limited = true}), testing::IsEmpty());
+    EXPECT_THAT(StoppedInFirstBatch(workers, run_of, {.limited = true}), testing::IsEmpty());
   }
+}
+
+TEST(RefereeTest, AFirstBatchOfRisingCurvesKeepsThoseThatGainOnTheLeader) {
+  // The last trial is behind until step 35, and wins.
+  const auto crossing = [](int trial) {
+    return Simulation{[=](double t) { return trial + (1 - trial / 35.0) * t; }};
+  };
+  EXPECT_THAT(StoppedInFirstBatch(8, crossing), testing::IsEmpty());
+  const auto parting = [](int trial) { return Simulation{[=](double t) { return trial * t; }}; };
+  EXPECT_THAT(StoppedInFirstBatch(8, parting), testing::UnorderedElementsAre(5, 6, 7, 8));
+}
+
+TEST(RefereeTest, AFirstBatchKeepsASlowStarterThatOnlyJitters) {
+  const auto run_of = [](int trial) {
+    if (trial < 8) return Decay(trial, 1, 2);
+    return Simulation{[](double t) { return t < 25 ? 9 + 1e-3 * std::sin(t) : 0; }};
+  };
+  EXPECT_THAT(StoppedInFirstBatch(8, run_of), testing::UnorderedElementsAre(5, 6, 7));
 }
 
 TEST(RefereeTest, JudgesLongCurvesWithIrregularStepsThatStartLate) {
