@@ -2,6 +2,10 @@
 
 namespace natgrad::worker {
 
+bool IsSuccessCode(const Simulator& simulator, int code) {
+  return simulator.success_codes.empty() || simulator.success_codes.contains(code);
+}
+
 std::set<std::string> MetricsBehind(const Simulator& simulator, const std::string& name) {
   const auto derived = simulator.formulas.derived.find(name);
   return derived == simulator.formulas.derived.end() ? std::set{name} : derived->second.metrics;

@@ -108,6 +108,9 @@ struct Simulator {
   int pause_after = 10;
 };
 
+// Whether a simulation that exits with this code may have succeeded.
+bool IsSuccessCode(const Simulator& simulator, int code);
+
 // The simulator's metrics that `name` stands for: those that it reads if it is a derived value, and
 // otherwise the metric of that name.
 std::set<std::string> MetricsBehind(const Simulator& simulator, const std::string& name);

@@ -146,6 +146,12 @@ TEST(LongRunsTest, NoticesATrialOnceAndOnlyAgainstEnoughFullRuns) {
               ElementsAre(AllOf(HasSubstr("trial 1 has run for 4h"), HasSubstr("at most 1h)"),
                                 HasSubstr("/work/slow"), HasSubstr("timeout ends it at 9h"))));
   EXPECT_THAT(runs.TakeNotices(), IsEmpty());
+
+  // The stored hour may have been spent in a queue.
+  runs.NoteFullRun(absl::Minutes(20));
+  runs.NoteFullRun(absl::Minutes(15));
+  EXPECT_THAT(runs.TakeNotices(),
+              ElementsAre(AllOf(HasSubstr("trial 2 has run for 2h"), HasSubstr("at most 20m)"))));
 }
 
 TEST(WatchTest, DoesNotTakeRareLooksAtAFileForBufferedOutput) {

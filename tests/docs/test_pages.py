@@ -10,7 +10,7 @@ from release.surface import stored_surface
 from support.manual import PAGES, ROOT, anchors, links, prose, samples
 from support.raw_client import SERVICE
 
-COMMAND = re.compile(r"(?:^|[(/]|&& |; |  )natgrad ([a-z]+)\b([^|;&#)\n]*)", re.MULTILINE)
+COMMAND = re.compile(r"(?:^|[(/]|&& |; |  )natgrad ([a-z][a-z-]*)\b([^|;&#)\n]*)", re.MULTILINE)
 
 
 @pytest.fixture(scope="module")

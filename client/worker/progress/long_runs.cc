@@ -25,16 +25,22 @@ std::string RunTimeText(absl::Duration duration) {
 
 }  // namespace
 
+void LongRuns::FullRuns::Add(absl::Duration duration) {
+  ++count;
+  longest = std::max(longest, duration);
+}
+
 void LongRuns::NoteFullRun(absl::Duration duration) {
   const std::lock_guard lock(mutex_);
-  ++full_runs_;
-  longest_ = std::max(longest_, duration);
+  timed_.Add(duration);
+  timed_and_stored_.Add(duration);
 }
 
 void LongRuns::NoteStored(const std::vector<v1::Trial>& trials) {
+  const std::lock_guard lock(mutex_);
   for (const v1::Trial& trial : trials) {
     if (!trial.has_value() || trial.imported() || !trial.has_start_time()) continue;
-    NoteFullRun(SinceEpoch(trial.end_time()) - SinceEpoch(trial.start_time()));
+    timed_and_stored_.Add(SinceEpoch(trial.end_time()) - SinceEpoch(trial.start_time()));
   }
 }
 
@@ -52,13 +58,14 @@ void LongRuns::End(int64_t trial_id) {
 std::vector<std::string> LongRuns::TakeNotices() {
   const std::lock_guard lock(mutex_);
   std::vector<std::string> notices;
-  if (full_runs_ < kFewestFullRuns) return notices;
+  const auto [count, longest] = timed_.count >= kFewestFullRuns ? timed_ : timed_and_stored_;
+  if (count < kFewestFullRuns) return notices;
   for (const auto& [id, run] : running_) {
     const absl::Duration spent = absl::FromChrono(std::chrono::steady_clock::now() - run.start);
-    if (spent < kOverdueFactor * longest_ + kOverdueMargin || !noticed_.insert(id).second) continue;
+    if (spent < kOverdueFactor * longest + kOverdueMargin || !noticed_.insert(id).second) continue;
     notices.push_back(absl::StrCat(
         "trial ", id, " has run for ", RunTimeText(spent), ", far longer than any that succeeded ",
-        "before it (at most ", RunTimeText(longest_), ").\nIts folder is ", run.folder.string(),
+        "lately (at most ", RunTimeText(longest), ").\nIts folder is ", run.folder.string(),
         timeout_ == absl::InfiniteDuration()
             ? "\nIn case it hangs: simulator.timeout would end such a trial, and the job sets none."
             : "\nIn case it hangs: simulator.timeout ends it at " +

@@ -1,4 +1,4 @@
-// Notices a simulation that runs far longer than all before it, as one that hangs does.
+// Notices a simulation that runs far longer than those before it, as one that hangs does.
 #pragma once
 
 #include <chrono>
@@ -22,8 +22,8 @@ class LongRuns {
   explicit LongRuns(absl::Duration timeout) : timeout_(timeout) {}
 
   void NoteFullRun(absl::Duration duration);
-  // Learns from the times of a session's stored trials. Those include any time in a queue, which
-  // can only delay a notice.
+  // Learns from the times of a session's stored trials. Those include any time in a queue or
+  // without a controller, so they count only until enough runs have been timed here.
   void NoteStored(const std::vector<v1::Trial>& trials);
 
   void Start(int64_t trial_id, const std::filesystem::path& folder,
@@ -39,13 +39,20 @@ class LongRuns {
     std::chrono::steady_clock::time_point start;
   };
 
+  struct FullRuns {
+    void Add(absl::Duration duration);
+
+    int64_t count = 0;
+    absl::Duration longest;
+  };
+
   const absl::Duration timeout_;
   std::mutex mutex_;
   // All guarded by mutex_.
   std::map<int64_t, Running> running_;
   std::set<int64_t> noticed_;
-  int64_t full_runs_ = 0;
-  absl::Duration longest_;
+  FullRuns timed_;
+  FullRuns timed_and_stored_;
 };
 
 }  // namespace natgrad::worker

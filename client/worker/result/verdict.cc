@@ -78,8 +78,7 @@ absl::Status CheckEnd(const Simulator& simulator, const ProcessResult& run) {
   if (simulator.persistent) {
     return absl::UnknownError(absl::StrCat("exit code ", run.code, " before an answer"));
   }
-  const std::set<int>& allowed = simulator.success_codes;
-  if (allowed.empty() || allowed.contains(run.code)) return absl::OkStatus();
+  if (IsSuccessCode(simulator, run.code)) return absl::OkStatus();
   return absl::UnknownError(absl::StrCat("exit code ", run.code));
 }
 

@@ -21,9 +21,9 @@ bool HasStoredResult(const v1::Trial& trial) {
 }
 
 // Whether the simulator is running, or has ended well.
-bool MayHoldResult(const JobSigns& signs) {
+bool MayHoldResult(const Simulator& simulator, const JobSigns& signs) {
   if (!signs.start || signs.unwanted) return false;
-  return !signs.end || (signs.end->code == 0 && signs.end->signal == 0);
+  return !signs.end || (signs.end->signal == 0 && IsSuccessCode(simulator, signs.end->code));
 }
 
 std::string JobCountText(size_t count) {
@@ -171,7 +171,7 @@ absl::Status Controller::DiscardUnchecked(FunctionGuard& guard, const Event& abo
     const Digests digests = DigestsOf(adopted.function());
     const BatchJob job = *folder_->Find(key);
     if (!guard.Accepts(digests)) {
-      if (!guard.CanCheckEdits() && MayHoldResult(job.Look())) {
+      if (!guard.CanCheckEdits() && MayHoldResult(simulator_, job.Look())) {
         return absl::InvalidArgumentError(absl::StrCat(
             "the simulator has changed (", absl::StrJoin(ChangedParts(digests, now), ", "),
             ") since its jobs were submitted, and the session has no value yet by which to check "

@@ -75,6 +75,17 @@ def test_an_edit_before_the_first_value_leaves_the_choice_to_the_user(cli, small
     assert small.submitted() == [1, 2]
 
 
+def test_an_edit_keeps_the_jobs_that_ended_with_another_code_of_success(cli, small):
+    small.job(f"{small.GATED}; exit 3", simulator="success_codes = [3]")
+    small.leave_jobs(2, finished=True)
+    small.edit("sleep 0.05", "sleep 0.06")
+    assert "Undo the change to keep their results" in cli("run", "job.toml", code=2).stderr
+    small.edit("sleep 0.06", "sleep 0.05")
+    cli("run", "job.toml")
+    small.check_results(2)
+    assert small.submitted() == [1, 2]
+
+
 def test_repairing_a_broken_job_replaces_its_failed_jobs(cli, small):
     small.job(f"{small.GATED}; exit 3")
     small.leave_jobs(2, finished=True)
