@@ -13,6 +13,9 @@ ROOT = Path(__file__).resolve().parent.parent
 
 # A shell starts background jobs with SIGINT ignored, which the tests' children would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# So would they inherit nohup's ignored SIGHUP, but not a handler that does nothing.
+if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+    signal.signal(signal.SIGHUP, lambda *_: None)
 
 
 @pytest.fixture(autouse=True)
