@@ -80,6 +80,7 @@ void FinishedRuns::ForgetOne() {
 
 bool FinishedRuns::CurvesEndAtValues() const {
   std::vector<double> values;
+  values.reserve(runs_.size());
   for (const FinishedRun& run : runs_) values.push_back(run.value);
   const double median = MedianOf(values);
   for (double& value : values) value = std::abs(value - median);

@@ -147,7 +147,7 @@ TEST(StoppedResultsTest, ModelsReachALimitAmongStoppedResults) {
   const Space space = SpaceOf(Vector{3, {-2}, {2}});
   double best = kInfinity;
   Driver driver("auto", {.space = space, .constrained = true}, [&](const Point& x) {
-    const Outcome outcome{x[0] * x[0] + x[1] * x[1] + x[2] * x[2], {1 - x[0] - x[1] - x[2]}};
+    Outcome outcome{x[0] * x[0] + x[1] * x[1] + x[2] * x[2], {1 - x[0] - x[1] - x[2]}};
     if (outcome.value > 1.1 * best) return Stopped(outcome.value * (1 + std::sin(1e6 * x[0]) / 50));
     if (outcome.feasible()) best = std::min(best, outcome.value);
     return outcome;

@@ -97,7 +97,7 @@ bool Tracker::DecideOver() {
 
 std::optional<CutOff> Tracker::FindCutOff() const {
   // Of several jobs of one name, only the log tells about the one that ran.
-  const std::optional<CutOff> listed = listed_.size() == 1 ? listed_.front().cut_off : std::nullopt;
+  std::optional<CutOff> listed = listed_.size() == 1 ? listed_.front().cut_off : std::nullopt;
   if (listed && listed->kind != CutOff::Kind::kInterruption) return listed;
   // A requeued job is listed as cancelled once the controller has cancelled it.
   const auto logged = scheduler_.backend->CutOffIn(job_.ReadLog(job_files::kSchedulerLog));
