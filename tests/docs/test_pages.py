@@ -21,7 +21,7 @@ def flags(natgrad_binary):
         text = subprocess.check_output([natgrad_binary, *command, "--help"], text=True)
         return re.findall(pattern, text.partition("Examples:")[0], re.MULTILINE)
 
-    return {name: set(listed(r"--?[a-z][\w-]*", name)) for name in listed(r"^  ([a-z]+) ")}
+    return {name: set(listed(r"--?[a-z][\w-]*", name)) for name in listed(r"^  ([a-z][a-z-]*) ")}
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -40,7 +40,7 @@ def test_the_index_has_every_page():
 
 def test_the_command_line_page_has_every_command(flags):
     cells = " ".join(re.findall(r"^\| (.*?) \|", prose("docs/reference/cli.md"), re.MULTILINE))
-    assert set(flags) <= set(re.findall(r"`([a-z]+)\b", cells))
+    assert set(flags) <= set(re.findall(r"`([a-z][a-z-]*)\b", cells))
 
 
 def test_the_manual_names_every_flag_key_and_option():
