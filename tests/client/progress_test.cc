@@ -132,8 +132,8 @@ TEST(BacklogTest, KeepsEvenlySpacedMeasurementsAndTheNewest) {
 TEST(LongRunsTest, NoticesATrialOnceAndOnlyAgainstEnoughFullRuns) {
   const auto now = std::chrono::steady_clock::now();
   LongRuns runs(absl::Hours(9));
-  runs.Start(1, "/work/slow", now - std::chrono::hours(4));
-  runs.Start(2, "/work/usual", now - std::chrono::hours(2));
+  runs.Start(1, "trials/slow", now - std::chrono::hours(4));
+  runs.Start(2, "trials/usual", now - std::chrono::hours(2));
   v1::Trial stopped;
   stopped.mutable_start_time()->set_seconds(1000);
   stopped.mutable_end_time()->set_seconds(4600);
@@ -144,7 +144,7 @@ TEST(LongRunsTest, NoticesATrialOnceAndOnlyAgainstEnoughFullRuns) {
   runs.NoteFullRun(absl::Minutes(10));
   EXPECT_THAT(runs.TakeNotices(),
               ElementsAre(AllOf(HasSubstr("trial 1 has run for 4h"), HasSubstr("at most 1h)"),
-                                HasSubstr("/work/slow"), HasSubstr("timeout ends it at 9h"))));
+                                HasSubstr("trials/slow"), HasSubstr("timeout ends it at 9h"))));
   EXPECT_THAT(runs.TakeNotices(), IsEmpty());
 
   // The stored hour may have been spent in a queue.
